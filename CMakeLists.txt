@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.20)
+project(itt-trace VERSION 0.1.0 LANGUAGES C)
+
+option(ITT_TRACE_TESTS "Build the tests and benchmarks" OFF)
+option(ITT_TRACE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries go, relative to the prefix")
+include(GNUInstallDirs)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    $<$<BOOL:${ITT_TRACE_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 ITT_TRACE_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+# The build tree has the layout of an installed one, so the parts find each other in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(ITT_TRACE_MANIFEST_DIR share/vulkan/explicit_layer.d)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
+pkg_check_modules(GLFW REQUIRED IMPORTED_TARGET glfw3)
+pkg_check_modules(VULKAN REQUIRED IMPORTED_TARGET vulkan)
+
+add_subdirectory(capture)
+add_subdirectory(runtime)
+add_subdirectory(itt)
+add_subdirectory(layer)
+add_subdirectory(analysis)
+add_subdirectory(viewer)
+add_subdirectory(apps/itt-trace)
+add_subdirectory(apps/demo)
+
+if(ITT_TRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

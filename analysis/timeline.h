@@ -1,0 +1,124 @@
+/*
+ * A capture, understood: begins paired with ends, every clock mapped to CLOCK_MONOTONIC, frames
+ * numbered, submits tied to their GPU work.
+ *
+ * The timeline owns all that it points to. It never changes after loading, so any thread may read
+ * it. Texts are valid UTF-8 but otherwise the traced program's: escape them for where they go.
+ */
+#ifndef ITTG_ANALYSIS_TIMELINE_H
+#define ITTG_ANALYSIS_TIMELINE_H
+
+#include "capture/format.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ITTG_NO_TIME INT64_MIN /* Not measured. */
+#define ITTG_NO_INDEX UINT32_MAX
+
+/* Equal names from different processes are one name. */
+struct ittg_name {
+    enum ittg_category category;
+    enum ittg_role role;
+    const char *domain; /* Empty if it has none. */
+    const char *text;
+};
+
+struct ittg_span {
+    int64_t begin_ns;
+    int64_t end_ns;     /* For an open span, the last time at which its process was known alive. */
+    uint32_t name : 31; /* Into names. */
+    uint32_t open : 1;  /* It never ended, or its end is not in the file. */
+    uint32_t submit;    /* Into submits, for a submit call and for GPU work; else ITTG_NO_INDEX. */
+};
+
+/* Spans in time order that do not overlap. */
+struct ittg_lane {
+    struct ittg_span *spans;
+    size_t span_count;
+};
+
+struct ittg_instant {
+    int64_t time_ns;
+    uint32_t name;
+    enum ittg_scope scope;
+};
+
+struct ittg_process {
+    uint32_t pid;
+    const char *name; /* After an exec, the last program's. */
+};
+
+/* On a thread, lane N holds the spans at depth N. On a GPU queue the submissions come first, then
+ * the command buffers, then labels and passes, each below the spans that contain it. */
+struct ittg_track {
+    enum ittg_track_kind kind;
+    uint32_t process; /* Into processes. */
+    uint32_t tid;     /* Zero for a queue. */
+    const char *name;
+    const char *device; /* A queue's GPU, if it has timestamps; else NULL. */
+    bool approximate;   /* Its clock was placed by its submissions, not by calibration. */
+    struct ittg_lane *lanes;
+    uint32_t lane_count;
+    struct ittg_instant *instants; /* In time order. */
+    size_t instant_count;
+};
+
+struct ittg_frame {
+    int64_t begin_ns;
+    int64_t end_ns;
+    int64_t gpu_busy_ns; /* The union of the submissions made in it, or ITTG_NO_TIME. */
+};
+
+/* Finished frames by their begin; a frame's index is its place. A series has at least one. */
+struct ittg_series {
+    const char *source; /* "vulkan", "gl" or "itt" */
+    const char *name;
+    uint32_t process;
+    struct ittg_frame *frames;
+    size_t frame_count;
+};
+
+/* One submit call of the program's. */
+struct ittg_submit {
+    int64_t submit_ns;    /* When the call began. */
+    int64_t gpu_begin_ns; /* Both ITTG_NO_TIME if the GPU's side was not measured. */
+    int64_t gpu_end_ns;
+    uint32_t thread;      /* Into tracks. */
+    uint32_t thread_lane; /* Where the call's span is. */
+    uint32_t queue;       /* Into tracks. */
+};
+
+struct ittg_timeline {
+    int64_t begin_ns; /* Of everything in it; equal if it holds no event. */
+    int64_t end_ns;
+
+    struct ittg_name *names;
+    uint32_t name_count;
+    struct ittg_process *processes;
+    uint32_t process_count;
+    struct ittg_track *tracks; /* By process; within one, its threads and then its queues. */
+    uint32_t track_count;
+    struct ittg_series *series; /* The primary series first. */
+    uint32_t series_count;
+    struct ittg_submit *submits; /* By submit_ns. */
+    uint32_t submit_count;
+
+    uint64_t events; /* A span's begin and end count as two. */
+    uint64_t lost_events;
+    bool complete;
+    bool damaged; /* Parts of the file failed their checks and were left out. */
+
+    /* Sentences for the user, NULL-terminated: why the capture is not complete, what the recorder
+     * left out, which times are approximate. */
+    char **warnings;
+};
+
+/* NULL, with a message that names the file and the cause, if nothing can be read from it. A file
+ * that is cut off, live or partly damaged loads, and `warnings` says so. */
+struct ittg_timeline *ittg_timeline_load(const char *path, GError **error);
+
+void ittg_timeline_free(struct ittg_timeline *timeline);
+
+#endif

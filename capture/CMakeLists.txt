@@ -1,0 +1,4 @@
+add_library(ittg_capture STATIC
+  checksum.c
+  writer.c
+)

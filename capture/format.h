@@ -1,0 +1,366 @@
+/*
+ * The capture file, version 1. docs/format.md gives the reasons and the rules for readers.
+ *
+ * A file is a header block followed by chunks, each a whole number of blocks. A chunk belongs to
+ * one thread of one writer, and holds a stream of 32-bit words that ends at the first zero word.
+ * Everything is little-endian and of fixed width, with no implied padding, so that 32-bit and
+ * 64-bit processes share a file.
+ */
+#ifndef ITTG_CAPTURE_FORMAT_H
+#define ITTG_CAPTURE_FORMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "captures are little-endian");
+
+#define ITTG_FILE_MAGIC "\x89ITTCAP\n"
+#define ITTG_FORMAT_VERSION 1u
+#define ITTG_BLOCK_SIZE 4096u
+#define ITTG_MAX_CHUNK_SIZE (1u << 20)
+#define ITTG_CHUNK_MAGIC 0x4b4e4843u /* "CHNK" */
+
+/* Ids of names, tracks and clocks count from 1 within a writer, and stay at or below this. */
+#define ITTG_MAX_ID (1u << 20)
+
+/* ---- The header block ---- */
+
+enum ittg_file_flags {
+    ITTG_FILE_SUPERVISED = 1 << 0, /* Made by `itt-trace record`, which fills in exit_kind. */
+};
+
+enum ittg_stop_reason {
+    ITTG_STOP_NONE,
+    ITTG_STOP_SIZE_LIMIT, /* The file reached size_limit. */
+    ITTG_STOP_ERROR,      /* stop_errno says which. */
+};
+
+enum ittg_exit_kind {
+    ITTG_EXIT_UNKNOWN,     /* Still running, not supervised, or the supervisor was killed. */
+    ITTG_EXIT_STATUS,      /* exit_code is the program's status. */
+    ITTG_EXIT_SIGNAL,      /* exit_code is the signal that ended it. */
+    ITTG_EXIT_NOT_STARTED, /* exit_code is the errno of the failed exec. */
+};
+
+#define ITTG_LOSS_COUNTERS 16
+#define ITTG_RECENT_WRITERS 256
+
+struct ittg_file_header {
+    /* Written once, when the file is made. */
+    _Alignas(8) char magic[8];
+    uint32_t version;
+    uint32_t flags;
+    uint64_t run_id;
+    uint64_t created_ns; /* CLOCK_MONOTONIC */
+    uint64_t size_limit;
+    uint64_t ring_size; /* Zero unless chunks are reused. */
+    uint32_t session_id;
+    uint32_t reserved0;
+    uint64_t checksum; /* Of the bytes above, with seed 0. */
+
+    /* Shared by all writers, and changed only with atomic operations. */
+    uint64_t claimed;   /* The end of the space handed out to writers. */
+    uint64_t allocated; /* The file has been at least this long: a shorter one was cut. */
+    uint64_t chunks;    /* Chunks published so far, counted after publication. */
+    uint64_t frames;    /* Frames ended so far, for a summary that reads no chunk. */
+    uint32_t writers;   /* The last writer number handed out. */
+    uint32_t control;   /* Reserved for pausing; zero means "record". */
+    uint32_t stop_reason;
+    uint32_t stop_errno;
+    uint32_t exit_kind;
+    uint32_t exit_code;
+    uint8_t reserved1[904];
+
+    /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */
+    struct {
+        uint64_t events;
+        uint64_t reserved[7];
+    } lost[ITTG_LOSS_COUNTERS];
+
+    /* Process identities by writer number, wrapping: how a process finds its file after exec. */
+    uint64_t recent_writers[ITTG_RECENT_WRITERS];
+};
+
+/* ---- Chunks ---- */
+
+enum ittg_chunk_state {
+    ITTG_CHUNK_OWNED,  /* Its thread may still add to it, or died. */
+    ITTG_CHUNK_SEALED, /* Finished: `used` and `words_checksum` hold. A ring may reuse it. */
+    ITTG_CHUNK_PINNED, /* Sealed, and a ring must keep it. */
+};
+
+/* The thread number of a writer's stream of definitions, which a ring never reuses. */
+#define ITTG_DEFINITIONS_THREAD 0u
+
+#define ITTG_MAX_LISTED_SPANS 128u
+
+struct ittg_open_span {
+    uint64_t begin_ticks;
+    uint32_t name;
+    uint32_t reserved;
+};
+
+/* Followed by `listed` open spans, outermost first, and then by the words. */
+struct ittg_chunk_header {
+    _Alignas(8) uint32_t magic; /* Stored last. A block that starts with zero is unused. */
+    uint32_t size;              /* Bytes, this header included. */
+    uint32_t writer;            /* From 1. A process is a new writer after fork and after exec. */
+    uint32_t thread;            /* From 1 within the writer, or ITTG_DEFINITIONS_THREAD. */
+    uint32_t pid;
+    uint32_t tid;
+    uint32_t sequence;   /* From 0 within the thread. */
+    uint32_t generation; /* The ring's lap when the chunk was opened; zero in a plain file. */
+    uint64_t base_ticks; /* What the first delta counts from; with base_ns, a CPU clock pair. */
+    uint64_t base_ns;
+    uint32_t depth;           /* Spans open on the thread at base_ticks. */
+    uint32_t listed;          /* min(depth, ITTG_MAX_LISTED_SPANS) */
+    uint64_t header_checksum; /* See ittg_chunk_header_checksum. */
+
+    uint32_t state;          /* Stored after the two fields below. */
+    uint32_t used;           /* Bytes of words. */
+    uint64_t words_checksum; /* Of those bytes, with header_checksum as the seed. */
+};
+
+/* ---- Words ---- */
+
+/* The low two bits of an event's first word, which is stored last. Deltas are CPU ticks since the
+ * thread's previous begin, end or TICKS record, or since the chunk's base. */
+enum ittg_tag {
+    ITTG_TAG_RECORD,      /* bits 2-9 the kind, bits 10-31 the number of words that follow */
+    ITTG_TAG_END,         /* bits 2-31 the delta; ends the thread's newest span */
+    ITTG_TAG_SHORT_BEGIN, /* bits 2-15 the name, bits 16-31 the delta */
+    ITTG_TAG_BEGIN,       /* bits 2-31 the delta; the next word is the name */
+};
+
+#define ITTG_TAG_BITS 2
+#define ITTG_DELTA_BITS 30
+#define ITTG_SHORT_NAME_BITS 14
+#define ITTG_SHORT_DELTA_BITS 16
+#define ITTG_KIND_BITS 8
+
+static inline uint32_t ittg_end_word(uint32_t delta)
+{
+    return ITTG_TAG_END | delta << ITTG_TAG_BITS;
+}
+
+static inline uint32_t ittg_short_begin_word(uint32_t name, uint32_t delta)
+{
+    return ITTG_TAG_SHORT_BEGIN | name << ITTG_TAG_BITS |
+           delta << (ITTG_TAG_BITS + ITTG_SHORT_NAME_BITS);
+}
+
+static inline uint32_t ittg_begin_word(uint32_t delta)
+{
+    return ITTG_TAG_BEGIN | delta << ITTG_TAG_BITS;
+}
+
+static inline uint32_t ittg_record_word(uint32_t kind, uint32_t payload_words)
+{
+    return ITTG_TAG_RECORD | kind << ITTG_TAG_BITS |
+           payload_words << (ITTG_TAG_BITS + ITTG_KIND_BITS);
+}
+
+/* ---- Records ----
+ *
+ * A payload is the struct of its kind, then any text or array that its comment names. It is only
+ * 4-byte aligned: copy it out. A text ends with a zero byte and need not be valid UTF-8. Readers
+ * skip kinds that they do not know.
+ */
+
+enum ittg_record_kind {
+    /* In the stream of definitions. */
+    ITTG_RECORD_PROCESS = 1,
+    ITTG_RECORD_PROCESS_END = 2,
+    ITTG_RECORD_NAME = 3,
+    ITTG_RECORD_THREAD_NAME = 4,
+    ITTG_RECORD_TRACK = 5,
+    ITTG_RECORD_CLOCK = 6,
+    ITTG_RECORD_CLOCK_PAIR = 7,
+    ITTG_RECORD_NOTE = 8, /* Only a text: what was left out and why, for the user. */
+
+    /* In a thread's stream. */
+    ITTG_RECORD_TICKS = 32,
+    ITTG_RECORD_INSTANT = 33,
+    ITTG_RECORD_FRAME_EDGE = 34,
+    ITTG_RECORD_WHOLE_FRAME = 35,
+    ITTG_RECORD_SUBMIT = 36,
+    ITTG_RECORD_WORK = 37,
+};
+
+/* Then a text: the program's name. A writer's first record. */
+struct ittg_process_record {
+    uint64_t identity; /* The same before and after an exec; different for any other process. */
+    uint32_t pid;
+    uint32_t parent_pid;
+};
+
+/* The process is exiting in good order. Late destructors may still record after it. */
+struct ittg_process_end_record {
+    uint64_t ticks;
+};
+
+enum ittg_category {
+    ITTG_CATEGORY_TASK = 1,   /* Its domain is the ITT domain. */
+    ITTG_CATEGORY_API = 2,    /* Its domain is the API ("vulkan"); it has a role. */
+    ITTG_CATEGORY_MARKER = 3, /* Its domain is the ITT domain. */
+    ITTG_CATEGORY_SERIES = 4, /* A series of frames. Its domain is the source ("vulkan", "itt"). */
+    ITTG_CATEGORY_GPU_SUBMIT = 16,
+    ITTG_CATEGORY_GPU_COMMAND_BUFFER = 17,
+    ITTG_CATEGORY_GPU_LABEL = 18,
+    ITTG_CATEGORY_GPU_PASS = 19,
+};
+
+/* What an API call means for a frame, so that readers need not know any API's function names. */
+enum ittg_role {
+    ITTG_ROLE_NONE,
+    ITTG_ROLE_SUBMIT,
+    ITTG_ROLE_PRESENT, /* Presents, and waits for a present. */
+    ITTG_ROLE_ACQUIRE,
+    ITTG_ROLE_GPU_WAIT,
+};
+
+/* Then two texts: the domain and the name. */
+struct ittg_name_record {
+    uint32_t id;
+    uint16_t category;
+    uint16_t role;
+};
+
+enum ittg_thread_name_source {
+    ITTG_THREAD_NAMED_BY_SYSTEM,
+    ITTG_THREAD_NAMED_BY_PROGRAM, /* Outranks the system's name. Within a rank the last wins. */
+};
+
+/* Then a text. */
+struct ittg_thread_name_record {
+    uint32_t thread; /* Zero for a name given before recording began: the first with this tid. */
+    uint32_t tid;
+    uint32_t source;
+};
+
+enum ittg_track_kind {
+    ITTG_TRACK_THREAD = 0, /* Never defined by a record: a thread's chunks are its track. */
+    ITTG_TRACK_GPU_QUEUE = 1,
+};
+
+/* Then a text: its name. A second record with the same id renames the track. */
+struct ittg_track_record {
+    uint32_t id;
+    uint32_t kind;
+    uint32_t clock;      /* Of the spans in its WORK records; zero if it has none. */
+    uint32_t valid_bits; /* Their ticks wrap at this many bits. */
+};
+
+/* The clock of all fields named *_ticks, unless a comment says otherwise. It is never defined by
+ * a record, and is known only from its pairs. */
+#define ITTG_CPU_CLOCK 0u
+
+/* Then a text: the device's name. */
+struct ittg_clock_record {
+    double ns_per_tick; /* Nominal. */
+    uint32_t id;
+    uint32_t valid_bits; /* The ticks of its pairs wrap at this many bits. */
+};
+
+/* One moment on two clocks. */
+struct ittg_clock_pair_record {
+    uint64_t ticks; /* Of `clock`. */
+    uint64_t ns;    /* CLOCK_MONOTONIC */
+    uint32_t clock;
+    uint32_t deviation_ns;
+};
+
+/* Sets what the next delta counts from. It may step back a little, when a thread changes core. */
+struct ittg_ticks_record {
+    uint64_t ticks;
+};
+
+enum ittg_scope {
+    ITTG_SCOPE_THREAD,
+    ITTG_SCOPE_PROCESS,
+    ITTG_SCOPE_GLOBAL,
+    ITTG_SCOPE_TASK,
+};
+
+struct ittg_instant_record {
+    uint64_t ticks;
+    uint32_t name;
+    uint32_t scope;
+};
+
+enum ittg_frame_edge {
+    ITTG_FRAME_BEGIN, /* Also ends an open frame that has the same key. */
+    ITTG_FRAME_END,   /* Ignored unless a frame with the same key is open. */
+    ITTG_FRAME_NEXT,  /* A present: ends a frame and begins the next, which may never end. */
+};
+
+struct ittg_frame_key {
+    uint64_t parts[3];
+};
+
+/* Then a struct ittg_frame_key, unless it is all zero. Any thread of the writer may end a frame. */
+struct ittg_frame_edge_record {
+    uint64_t ticks;
+    uint32_t series; /* A name. */
+    uint32_t edge;
+};
+
+/* A frame reported after the fact, on CLOCK_MONOTONIC. */
+struct ittg_whole_frame_record {
+    uint64_t begin_ns;
+    uint64_t end_ns;
+    uint32_t series;
+    uint32_t reserved;
+};
+
+/* The thread's newest open span hands work to a queue. */
+struct ittg_submit_record {
+    uint32_t track;
+    uint32_t number; /* From 1 within the track. */
+};
+
+struct ittg_work_span {
+    uint64_t begin_ticks; /* Both on the track's clock. */
+    uint64_t end_ticks;
+    uint32_t name;
+    uint32_t reserved;
+};
+
+/*
+ * Then an array of struct ittg_work_span: those that ended in one submission, in the order of
+ * their ends. A label may have begun in an earlier submission. One submission may take several
+ * records, in any thread of the writer. Its ITTG_CATEGORY_GPU_SUBMIT span lies between the two
+ * CPU times, which is how a clock with no pairs is placed.
+ */
+struct ittg_work_record {
+    uint64_t submitted_ticks; /* Just before the driver was handed the work. */
+    uint64_t seen_ticks;      /* Just after the work was found finished. */
+    uint32_t track;
+    uint32_t number;
+};
+
+#define ITTG_PIN_SIZE(type, bytes) _Static_assert(sizeof(struct type) == (bytes), #type " moved")
+ITTG_PIN_SIZE(ittg_file_header, ITTG_BLOCK_SIZE);
+ITTG_PIN_SIZE(ittg_chunk_header, 80);
+ITTG_PIN_SIZE(ittg_open_span, 16);
+ITTG_PIN_SIZE(ittg_process_record, 16);
+ITTG_PIN_SIZE(ittg_process_end_record, 8);
+ITTG_PIN_SIZE(ittg_name_record, 8);
+ITTG_PIN_SIZE(ittg_thread_name_record, 12);
+ITTG_PIN_SIZE(ittg_track_record, 16);
+ITTG_PIN_SIZE(ittg_clock_record, 16);
+ITTG_PIN_SIZE(ittg_clock_pair_record, 24);
+ITTG_PIN_SIZE(ittg_ticks_record, 8);
+ITTG_PIN_SIZE(ittg_instant_record, 16);
+ITTG_PIN_SIZE(ittg_frame_key, 24);
+ITTG_PIN_SIZE(ittg_frame_edge_record, 16);
+ITTG_PIN_SIZE(ittg_whole_frame_record, 24);
+ITTG_PIN_SIZE(ittg_submit_record, 8);
+ITTG_PIN_SIZE(ittg_work_span, 24);
+ITTG_PIN_SIZE(ittg_work_record, 24);
+_Static_assert(offsetof(struct ittg_file_header, claimed) == 64 &&
+                   offsetof(struct ittg_file_header, lost) == 1024 &&
+                   offsetof(struct ittg_chunk_header, state) == 64,
+               "fields that are changed atomically must stay 8-byte aligned");
+
+#endif

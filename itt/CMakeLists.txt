@@ -1,0 +1,3 @@
+add_library(ittnotify INTERFACE)
+target_include_directories(ittnotify INTERFACE api/include)
+target_compile_definitions(ittnotify INTERFACE INTEL_NO_ITTNOTIFY_API)

@@ -1,0 +1,55 @@
+"""What the end-to-end tests share: where the build is, and how a user runs and reads things."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("ITT_TRACE_BUILD", SOURCE / "build")).resolve()
+ITT_TRACE = BUILD / "bin/itt-trace"
+VIEWER = BUILD / "bin/itt-gpuview"
+DEMO = BUILD / "bin/itt-trace-demo"
+RUNTIME = BUILD / "lib/libitt_trace.so"
+MANIFESTS = BUILD / "share/vulkan/explicit_layer.d"
+TEST_PROGRAMS = BUILD / "tests/bin"
+TEST_LIBRARIES = BUILD / "tests/lib"
+
+LAYER = {"VK_ADD_LAYER_PATH": str(MANIFESTS), "VK_INSTANCE_LAYERS": "VK_LAYER_itt_trace"}
+COLLECTOR = {"INTEL_LIBITTNOTIFY64": str(RUNTIME)}
+
+# Only so that a hang fails instead of blocking the run. No test asserts on speed.
+TIMEOUT_S = 120
+
+
+def environment(env=None):
+    return {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
+
+
+def run(*command, env=None, status=0, **options):
+    """Runs a command in the test's own folder. A status of None accepts any."""
+    result = subprocess.run(
+        [str(word) for word in command], env=environment(env), capture_output=True, text=True,
+        errors="replace", timeout=TIMEOUT_S, **options)
+    assert status is None or result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def record(*command, options=(), **run_options):
+    return run(ITT_TRACE, "record", *options, "--", *command, **run_options)
+
+
+def table(name, *options, capture="capture.bin"):
+    return json.loads(
+        run(ITT_TRACE, "report", capture, "--table", name, "--format", "json", *options).stdout)
+
+
+def summary(capture="capture.bin"):
+    (row,) = table("summary", capture=capture)
+    return row
+
+
+def calls(name, capture="capture.bin", **where):
+    """The `calls` column by name, of the rows whose other columns equal `where`."""
+    return {row["name"]: row["calls"] for row in table(name, capture=capture)
+            if all(row[column] == value for column, value in where.items())}

@@ -1,0 +1,2 @@
+add_subdirectory(itt)
+add_subdirectory(vulkan)
