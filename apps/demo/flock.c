@@ -1,0 +1,156 @@
+#include "apps/demo/flock.h"
+
+#include "apps/demo/trace.h"
+
+#include <glib.h>
+#include <ittnotify.h>
+#include <math.h>
+#include <pthread.h>
+
+#define WORKERS 3
+#define SHARE (ITTG_FIREFLIES / WORKERS)
+#define SIGHT 2.0f
+#define SPEED 0.075f /* Per step. */
+
+_Static_assert(ITTG_FIREFLIES % WORKERS == 0, "the workers take equal shares");
+
+struct firefly {
+    ittg_vec4 position;
+    ittg_vec4 velocity;
+};
+
+struct worker {
+    struct ittg_flock *flock;
+    GThread *thread;
+    char name[16];
+    int first;
+};
+
+struct ittg_flock {
+    struct worker workers[WORKERS];
+    pthread_barrier_t started;
+    pthread_barrier_t finished;
+
+    /* A step reads one state and writes the other, so the workers need no lock. */
+    struct firefly states[2][ITTG_FIREFLIES];
+    int current;
+    float time_s;
+    ittg_vec4 *output; /* NULL tells the workers to end. */
+};
+
+static float length_squared(ittg_vec4 v)
+{
+    v *= v;
+    return v[0] + v[1] + v[2];
+}
+
+static ittg_vec4 with_length(ittg_vec4 v, float length)
+{
+    return v * (length / sqrtf(length_squared(v) + 1e-9f));
+}
+
+/* Reynolds's rules (keep apart, fly alike, stay together), and a lure that wanders. */
+static ittg_vec4 steer(const struct firefly *all, int index, float time_s)
+{
+    const struct firefly *self = &all[index];
+    ittg_vec4 apart = {0}, alike = {0}, together = {0};
+    for (const struct firefly *other = all; other < all + ITTG_FIREFLIES; other++) {
+        ittg_vec4 offset = other->position - self->position;
+        float distance_squared = length_squared(offset);
+        if (distance_squared < SIGHT * SIGHT) {
+            apart -= offset / (distance_squared + 0.01f);
+            alike += other->velocity;
+            together += offset;
+        }
+    }
+    float phase = 0.3f * time_s + 2.1f * (index % 3);
+    ittg_vec4 lure = {10 * sinf(phase), 3, 7 * sinf(2 * phase), 0};
+    ittg_vec4 to_lure = (lure - self->position) * (ittg_vec4){1, 5, 1, 0};
+    return with_length(self->velocity + 0.0006f * apart + with_length(alike, 0.002f) +
+                           with_length(together, 0.001f) + 0.0002f * to_lure,
+                       SPEED);
+}
+
+static void step_share(struct ittg_flock *flock, int first)
+{
+    const struct firefly *before = flock->states[flock->current];
+    struct firefly *after = flock->states[!flock->current];
+
+    ittg_trace_begin(ITTG_TASK_STEER);
+    for (int i = first; i < first + SHARE; i++)
+        after[i].velocity = steer(before, i, flock->time_s);
+    ittg_trace_end(ITTG_TASK_STEER);
+
+    ittg_trace_begin(ITTG_TASK_FLY);
+    for (int i = first; i < first + SHARE; i++) {
+        after[i].position = before[i].position + after[i].velocity;
+        flock->output[i] = after[i].position;
+        flock->output[i][3] = 0.1f + powf(0.5f + 0.5f * sinf(2 * flock->time_s + i), 4);
+    }
+    ittg_trace_end(ITTG_TASK_FLY);
+}
+
+static void *work(void *data)
+{
+    struct worker *worker = data;
+    struct ittg_flock *flock = worker->flock;
+
+    __itt_thread_set_name(worker->name);
+    for (;;) {
+        pthread_barrier_wait(&flock->finished);
+        pthread_barrier_wait(&flock->started);
+        if (!flock->output)
+            return NULL;
+        ittg_trace_begin(ITTG_TASK_FLOCK);
+        step_share(flock, worker->first);
+        ittg_trace_end(ITTG_TASK_FLOCK);
+    }
+}
+
+struct ittg_flock *ittg_flock_create(void)
+{
+    struct ittg_flock *flock = g_aligned_alloc0(1, sizeof(*flock), _Alignof(struct ittg_flock));
+    for (int i = 0; i < ITTG_FIREFLIES; i++) {
+        float angle = 2.39996f * i, radius = 0.5f * sqrtf(i); /* A sunflower's spiral. */
+        flock->states[0][i] = (struct firefly){
+            .position = {radius * cosf(angle), 3 + 1.5f * sinf(i), radius * sinf(angle), 0},
+            .velocity = {-SPEED * sinf(angle), 0, SPEED * cosf(angle), 0},
+        };
+    }
+
+    pthread_barrier_init(&flock->started, NULL, WORKERS + 1);
+    pthread_barrier_init(&flock->finished, NULL, WORKERS + 1);
+    for (int i = 0; i < WORKERS; i++) {
+        struct worker *worker = &flock->workers[i];
+        *worker = (struct worker){.flock = flock, .first = i * SHARE};
+        g_snprintf(worker->name, sizeof(worker->name), "Flock worker %d", i + 1);
+        worker->thread = g_thread_new("flock", work, worker);
+    }
+    pthread_barrier_wait(&flock->finished);
+    return flock;
+}
+
+void ittg_flock_start_step(struct ittg_flock *flock, float time_s,
+                           ittg_vec4 fireflies[ITTG_FIREFLIES])
+{
+    flock->time_s = time_s;
+    flock->output = fireflies;
+    pthread_barrier_wait(&flock->started);
+}
+
+void ittg_flock_finish_step(struct ittg_flock *flock)
+{
+    pthread_barrier_wait(&flock->finished);
+    flock->current = !flock->current;
+}
+
+void ittg_flock_destroy(struct ittg_flock *flock)
+{
+    flock->output = NULL;
+    pthread_barrier_wait(&flock->started);
+    for (int i = 0; i < WORKERS; i++)
+        g_thread_join(flock->workers[i].thread);
+    pthread_barrier_destroy(&flock->started);
+    pthread_barrier_destroy(&flock->finished);
+    g_aligned_free(flock);
+}

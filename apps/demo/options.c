@@ -1,0 +1,118 @@
+#include "apps/demo/options.h"
+
+#include "apps/demo/trace.h"
+
+#include <glib.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define OFFSCREEN_FRAMES 300
+#define MAX_FRAMES 1000000000
+#define MAX_SIDE 16384
+#define MAX_CPU_LOAD_MS 10000
+#define MAX_GPU_LOAD 5000 /* lavapipe cuts a shader's loop short after 65535 turns. */
+
+void ittg_fail(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("itt-trace-demo: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(status);
+}
+
+static _Noreturn void reject(const char *flag, const char *text, const char *wanted)
+{
+    ittg_fail(ITTG_EXIT_USAGE, "%s takes %s, not \"%s\"", flag, wanted, g_strescape(text, NULL));
+}
+
+static bool read_whole(char *text, uint64_t min, uint64_t max, guint64 *value)
+{
+    return g_ascii_string_to_unsigned(g_strstrip(text), 10, min, max, value, NULL);
+}
+
+static uint64_t parse_whole(const char *flag, char *text, unsigned min, unsigned max)
+{
+    guint64 value;
+    if (!read_whole(text, min, max, &value))
+        reject(flag, text, g_strdup_printf("a whole number from %u to %u", min, max));
+    return value;
+}
+
+static double parse_cpu_load_ms(char *text)
+{
+    char *unit;
+    double ms = g_ascii_strtod(g_strstrip(text), &unit);
+    if (unit == text || !g_regex_match_simple("^ *(ms)?$", unit, G_REGEX_CASELESS, 0) ||
+        !(ms >= 0 && ms <= MAX_CPU_LOAD_MS))
+        reject("--cpu-load", text,
+               "milliseconds from 0 to " G_STRINGIFY(MAX_CPU_LOAD_MS) ", such as 2.5");
+    return ms;
+}
+
+static void parse_size(const char *text, struct ittg_options *options)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_auto(GStrv) sides = g_regex_split_simple("[xX×]", valid, 0, 0);
+    guint64 width, height;
+    if (g_strv_length(sides) != 2 || !read_whole(sides[0], 1, MAX_SIDE, &width) ||
+        !read_whole(sides[1], 1, MAX_SIDE, &height))
+        reject("--size", text,
+               "WIDTHxHEIGHT, each from 1 to " G_STRINGIFY(MAX_SIDE) ", such as 1280x720");
+    options->width = width;
+    options->height = height;
+}
+
+struct ittg_options ittg_options_parse(int argc, char **argv)
+{
+    struct ittg_options options = {
+        .width = 640, .height = 360, .gpu_load = 1, .hitch_frame = ITTG_NEVER};
+    gboolean offscreen = FALSE;
+    g_autofree char *frames = NULL, *size = NULL, *cpu_load = NULL, *gpu_load = NULL, *hitch = NULL;
+
+    /* As file names, values arrive as typed, whatever the locale. */
+    const GOptionArg text = G_OPTION_ARG_FILENAME;
+    const GOptionEntry entries[] = {
+        {"offscreen", 0, 0, G_OPTION_ARG_NONE, &offscreen,
+         "Open no window, and mark frames through the ITT API", NULL},
+        {"frames", 0, 0, text, &frames,
+         "Exit after N frames (offscreen default: " G_STRINGIFY(OFFSCREEN_FRAMES) ")", "N"},
+        {"size", 0, 0, text, &size, "Size in pixels (default: 640x360)", "WxH"},
+        {"cpu-load", 0, 0, text, &cpu_load,
+         "Spend MS milliseconds of each frame in the task \"" ITTG_CPU_LOAD_TASK "\"", "MS"},
+        {"gpu-load", 0, 0, text, &gpu_load,
+         "Do N times the work in \"Mist pass\" (1 to " G_STRINGIFY(MAX_GPU_LOAD) ")", "N"},
+        {"hitch", 0, 0, text, &hitch,
+         "Stall this frame (from 0) for " G_STRINGIFY(ITTG_HITCH_MS) " ms in \"" ITTG_HITCH_TASK
+                                                                     "\"",
+         "FRAME"},
+        {"screenshot", 0, 0, text, &options.screenshot, "Save the last frame", "OUT.png"},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, "A small Vulkan program to try itt-trace on:\n"
+                                          "  itt-trace record -- itt-trace-demo --hitch 100");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        ittg_fail(ITTG_EXIT_USAGE, "%s; see --help", g_strescape(error->message, NULL));
+    if (argc > 1)
+        ittg_fail(ITTG_EXIT_USAGE, "unexpected argument \"%s\"; see --help",
+                  g_strescape(argv[1], NULL));
+
+    options.offscreen = offscreen;
+    options.frames = offscreen ? OFFSCREEN_FRAMES : ITTG_NEVER;
+    if (frames)
+        options.frames = parse_whole("--frames", frames, 1, MAX_FRAMES);
+    if (size)
+        parse_size(size, &options);
+    if (cpu_load)
+        options.cpu_load_ms = parse_cpu_load_ms(cpu_load);
+    if (gpu_load)
+        options.gpu_load = parse_whole("--gpu-load", gpu_load, 1, MAX_GPU_LOAD);
+    if (hitch)
+        options.hitch_frame = parse_whole("--hitch", hitch, 0, MIN(options.frames, MAX_FRAMES) - 1);
+    return options;
+}

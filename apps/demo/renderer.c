@@ -1,0 +1,314 @@
+#include "apps/demo/renderer.h"
+
+#include "apps/demo/pass.h"
+#include "apps/demo/trace.h"
+
+#include "apps/demo/spirv/bloom_across.frag.h"
+#include "apps/demo/spirv/bloom_down.frag.h"
+#include "apps/demo/spirv/column.frag.h"
+#include "apps/demo/spirv/column.vert.h"
+#include "apps/demo/spirv/firefly.frag.h"
+#include "apps/demo/spirv/firefly.vert.h"
+#include "apps/demo/spirv/mist.frag.h"
+#include "apps/demo/spirv/screen.vert.h"
+#include "apps/demo/spirv/shadow.vert.h"
+#include "apps/demo/spirv/sky.frag.h"
+#include "apps/demo/spirv/tone_map.frag.h"
+#include "apps/demo/spirv/waves.comp.h"
+
+#include <glib.h>
+#include <string.h>
+
+#define SHADER(array)        \
+    {                        \
+        array, sizeof(array) \
+    }
+#define FULL_SCREEN(array)                                \
+    {                                                     \
+        3, SHADER(screen_vert), .fragment = SHADER(array) \
+    }
+#define POOL_VERTICES (ITTG_COLUMNS * ITTG_COLUMN_VERTICES)
+
+/* Every Vulkan device supports these in the ways that they are used here. */
+#define HDR VK_FORMAT_R16G16B16A16_SFLOAT
+#define DEPTH VK_FORMAT_D16_UNORM
+
+enum {
+    SHADOW,
+    LIT,
+    MIST,
+    BLOOM_ACROSS,
+    BLOOM_DOWN,
+    TONE_MAP,
+    PASSES
+};
+
+static const struct ittg_pass_plan plans[PASSES] = {
+    [SHADOW] = {"Shadow pass", .depth = DEPTH, .side = 512,
+                .draws = {{POOL_VERTICES, .vertex = SHADER(shadow_vert)}}},
+    [LIT] = {"Lighting pass", HDR, DEPTH,
+             .draws = {{POOL_VERTICES, SHADER(column_vert), .fragment = SHADER(column_frag)},
+                       FULL_SCREEN(sky_frag),
+                       {6 * ITTG_FIREFLIES, SHADER(firefly_vert), SHADER(firefly_frag),
+                        .glows = true}}},
+    [MIST] = {"Mist pass", HDR, .shrink = 1, .draws = {FULL_SCREEN(mist_frag)}},
+    [BLOOM_ACROSS] = {"Bloom pass X", HDR, .shrink = 2, .draws = {FULL_SCREEN(bloom_across_frag)}},
+    [BLOOM_DOWN] = {"Bloom pass Y", HDR, .shrink = 2, .draws = {FULL_SCREEN(bloom_down_frag)}},
+    [TONE_MAP] = {"Tone map pass", VK_FORMAT_B8G8R8A8_SRGB, .last = true,
+                  .draws = {FULL_SCREEN(tone_map_frag)}},
+};
+
+/* What a frame in flight has to itself. */
+struct frame {
+    VkCommandBuffer simulation;
+    VkCommandBuffer drawing;
+    VkFence finished;
+    struct ittg_buffer scene;
+    VkDescriptorSet set;
+};
+
+struct ittg_renderer {
+    const struct ittg_gpu *gpu;
+    VkSampler smooth_sampler;
+    VkSampler shadow_sampler;
+    VkDescriptorSetLayout set_layout; /* One for all shaders; each uses the part that it needs. */
+    VkDescriptorPool set_pool;
+    VkPipelineLayout layout;
+    VkPipeline wave_pipeline;
+    struct ittg_buffer waves;
+    struct ittg_pass passes[PASSES];
+    struct frame frames[ITTG_FRAMES_IN_FLIGHT];
+    uint64_t submitted;
+};
+
+static VkDescriptorType binding_type(uint32_t binding)
+{
+    return binding == ITTG_BINDING_SCENE   ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+           : binding == ITTG_BINDING_WAVES ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+                                           : VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+}
+
+static VkSampler create_sampler(VkDevice device, bool compares)
+{
+    VkSamplerCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+        .magFilter = VK_FILTER_LINEAR,
+        .minFilter = VK_FILTER_LINEAR,
+        .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+        .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+        .compareEnable = compares,
+        .compareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
+    };
+    VkSampler sampler;
+    ITTG_CHECK(vkCreateSampler, device, &info, NULL, &sampler);
+    return sampler;
+}
+
+static void create_layouts(struct ittg_renderer *renderer)
+{
+    VkDevice device = renderer->gpu->device;
+    VkDescriptorSetLayoutBinding bindings[ITTG_BINDINGS];
+    VkDescriptorPoolSize sizes[ITTG_BINDINGS];
+    for (uint32_t i = 0; i < ITTG_BINDINGS; i++) {
+        bindings[i] =
+            (VkDescriptorSetLayoutBinding){i, binding_type(i), 1, VK_SHADER_STAGE_ALL, NULL};
+        sizes[i] = (VkDescriptorPoolSize){binding_type(i), ITTG_FRAMES_IN_FLIGHT};
+    }
+    VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                           .bindingCount = ITTG_BINDINGS, .pBindings = bindings};
+    ITTG_CHECK(vkCreateDescriptorSetLayout, device, &set, NULL, &renderer->set_layout);
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                       .maxSets = ITTG_FRAMES_IN_FLIGHT,
+                                       .poolSizeCount = ITTG_BINDINGS, .pPoolSizes = sizes};
+    ITTG_CHECK(vkCreateDescriptorPool, device, &pool, NULL, &renderer->set_pool);
+    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                         .setLayoutCount = 1, .pSetLayouts = &renderer->set_layout};
+    ITTG_CHECK(vkCreatePipelineLayout, device, &layout, NULL, &renderer->layout);
+}
+
+static void create_waves(struct ittg_renderer *renderer)
+{
+    const struct ittg_gpu *gpu = renderer->gpu;
+    renderer->waves = ittg_buffer_create(
+        gpu, sizeof(ittg_vec4[2][ITTG_COLUMNS]),
+        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, ITTG_MEMORY_DEVICE);
+    struct ittg_shader shader = SHADER(waves_comp);
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = ittg_shader_stage(gpu, VK_SHADER_STAGE_COMPUTE_BIT, shader),
+        .layout = renderer->layout,
+    };
+    ITTG_CHECK(vkCreateComputePipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL,
+               &renderer->wave_pipeline);
+    vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
+}
+
+static void init_frame(struct frame *frame, const struct ittg_renderer *renderer)
+{
+    const struct ittg_gpu *gpu = renderer->gpu;
+    frame->simulation = ittg_commands_create(gpu, "Simulation commands");
+    frame->drawing = ittg_commands_create(gpu, "Drawing commands");
+    frame->scene = ittg_buffer_create(gpu, sizeof(struct ittg_scene),
+                                      VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, ITTG_MEMORY_HOST);
+    VkFenceCreateInfo fence = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO,
+                               .flags = VK_FENCE_CREATE_SIGNALED_BIT};
+    ITTG_CHECK(vkCreateFence, gpu->device, &fence, NULL, &frame->finished);
+    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
+                                       renderer->set_pool, 1, &renderer->set_layout};
+    ITTG_CHECK(vkAllocateDescriptorSets, gpu->device, &set, &frame->set);
+}
+
+struct ittg_renderer *ittg_renderer_create(const struct ittg_gpu *gpu, VkExtent2D size)
+{
+    struct ittg_renderer *renderer = g_new0(struct ittg_renderer, 1);
+    renderer->gpu = gpu;
+    renderer->smooth_sampler = create_sampler(gpu->device, false);
+    renderer->shadow_sampler = create_sampler(gpu->device, true);
+    create_layouts(renderer);
+    create_waves(renderer);
+    for (int i = 0; i < PASSES; i++)
+        ittg_pass_init(&renderer->passes[i], gpu, &plans[i], renderer->layout);
+    for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++)
+        init_frame(&renderer->frames[i], renderer);
+    ittg_renderer_resize(renderer, size);
+    return renderer;
+}
+
+static void write_binding(const struct ittg_renderer *renderer, const struct frame *frame,
+                          uint32_t binding)
+{
+    VkDescriptorBufferInfo buffer = {binding == ITTG_BINDING_SCENE ? frame->scene.handle
+                                                                   : renderer->waves.handle,
+                                     0, VK_WHOLE_SIZE};
+    VkDescriptorImageInfo image = {binding == ITTG_BINDING_SHADOW ? renderer->shadow_sampler
+                                                                  : renderer->smooth_sampler,
+                                   .imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+    if (binding >= ITTG_BINDING_SHADOW)
+        image.imageView = renderer->passes[binding - ITTG_BINDING_SHADOW].images[0].view;
+    VkWriteDescriptorSet write = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = frame->set,
+        .dstBinding = binding,
+        .descriptorCount = 1,
+        .descriptorType = binding_type(binding), /* Says which of the next two is read. */
+        .pImageInfo = &image,
+        .pBufferInfo = &buffer,
+    };
+    vkUpdateDescriptorSets(renderer->gpu->device, 1, &write, 0, NULL);
+}
+
+void ittg_renderer_resize(struct ittg_renderer *renderer, VkExtent2D size)
+{
+    for (int i = 0; i < PASSES; i++)
+        ittg_pass_resize(&renderer->passes[i], renderer->gpu, size);
+    for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++)
+        for (uint32_t binding = 0; binding < ITTG_BINDINGS; binding++)
+            write_binding(renderer, &renderer->frames[i], binding);
+}
+
+static void record_simulation(const struct ittg_renderer *renderer, const struct frame *frame)
+{
+    const VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    const VkPipelineStageFlags vertex = VK_PIPELINE_STAGE_VERTEX_SHADER_BIT;
+    VkCommandBuffer commands = frame->simulation;
+
+    ittg_commands_begin(commands);
+    if (renderer->submitted == 0)
+        vkCmdFillBuffer(commands, renderer->waves.handle, 0, VK_WHOLE_SIZE, 0);
+    ittg_barrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT | compute | vertex,
+                 VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT, compute,
+                 VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
+    ittg_label_begin(renderer->gpu, commands, "Waves");
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, renderer->wave_pipeline);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, renderer->layout, 0, 1,
+                            &frame->set, 0, NULL);
+    _Static_assert(ITTG_COLUMNS % ITTG_WAVE_GROUP_SIZE == 0, "the shader checks no bounds");
+    vkCmdDispatch(commands, ITTG_COLUMNS / ITTG_WAVE_GROUP_SIZE, 1, 1);
+    renderer->gpu->end_label(commands);
+    ittg_barrier(commands, compute, VK_ACCESS_SHADER_WRITE_BIT, vertex, VK_ACCESS_SHADER_READ_BIT);
+    ITTG_CHECK(vkEndCommandBuffer, commands);
+}
+
+static void record_passes(const struct ittg_renderer *renderer, VkCommandBuffer commands,
+                          const char *label, int first, int last)
+{
+    ittg_label_begin(renderer->gpu, commands, label);
+    for (int i = first; i <= last; i++)
+        ittg_pass_record(&renderer->passes[i], commands);
+    renderer->gpu->end_label(commands);
+}
+
+static void record_drawing(const struct ittg_renderer *renderer, const struct frame *frame)
+{
+    VkCommandBuffer commands = frame->drawing;
+
+    ittg_commands_begin(commands);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, renderer->layout, 0, 1,
+                            &frame->set, 0, NULL);
+    record_passes(renderer, commands, "Scene", SHADOW, LIT);
+    ittg_label_begin(renderer->gpu, commands, "Post-processing");
+    record_passes(renderer, commands, "Mist", MIST, MIST);
+    record_passes(renderer, commands, "Bloom", BLOOM_ACROSS, BLOOM_DOWN);
+    record_passes(renderer, commands, "Tone map", TONE_MAP, TONE_MAP);
+    renderer->gpu->end_label(commands);
+    ITTG_CHECK(vkEndCommandBuffer, commands);
+}
+
+static const struct frame *next_frame(const struct ittg_renderer *renderer)
+{
+    return &renderer->frames[renderer->submitted % ITTG_FRAMES_IN_FLIGHT];
+}
+
+void ittg_renderer_wait(struct ittg_renderer *renderer)
+{
+    ITTG_CHECK(vkWaitForFences, renderer->gpu->device, 1, &next_frame(renderer)->finished, VK_TRUE,
+               UINT64_MAX);
+}
+
+void ittg_renderer_draw(struct ittg_renderer *renderer, const struct ittg_scene *scene,
+                        const VkSubmitInfo *after)
+{
+    const struct frame *frame = next_frame(renderer);
+
+    ittg_trace_begin(ITTG_TASK_RECORD);
+    memcpy(frame->scene.mapped, scene, sizeof(*scene));
+    record_simulation(renderer, frame);
+    record_drawing(renderer, frame);
+    ittg_trace_end(ITTG_TASK_RECORD);
+
+    VkSubmitInfo batches[2] = {{
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .commandBufferCount = 2,
+        .pCommandBuffers = (VkCommandBuffer[]){frame->simulation, frame->drawing},
+    }};
+    if (after)
+        batches[1] = *after;
+    ITTG_CHECK(vkResetFences, renderer->gpu->device, 1, &frame->finished);
+    ITTG_CHECK(vkQueueSubmit, renderer->gpu->queue, after ? 2 : 1, batches, frame->finished);
+    renderer->submitted++;
+}
+
+struct ittg_picture ittg_renderer_picture(const struct ittg_renderer *renderer)
+{
+    const struct ittg_pass *last = &renderer->passes[TONE_MAP];
+    return (struct ittg_picture){last->images[0].handle, last->size};
+}
+
+void ittg_renderer_destroy(struct ittg_renderer *renderer)
+{
+    const struct ittg_gpu *gpu = renderer->gpu;
+    for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++) {
+        vkDestroyFence(gpu->device, renderer->frames[i].finished, NULL);
+        ittg_buffer_destroy(gpu, renderer->frames[i].scene);
+    }
+    for (int i = 0; i < PASSES; i++)
+        ittg_pass_finish(&renderer->passes[i], gpu);
+    ittg_buffer_destroy(gpu, renderer->waves);
+    vkDestroyPipeline(gpu->device, renderer->wave_pipeline, NULL);
+    vkDestroyPipelineLayout(gpu->device, renderer->layout, NULL);
+    vkDestroyDescriptorPool(gpu->device, renderer->set_pool, NULL);
+    vkDestroyDescriptorSetLayout(gpu->device, renderer->set_layout, NULL);
+    vkDestroySampler(gpu->device, renderer->shadow_sampler, NULL);
+    vkDestroySampler(gpu->device, renderer->smooth_sampler, NULL);
+    g_free(renderer);
+}

@@ -1,0 +1,45 @@
+#include "apps/demo/screenshot.h"
+
+#include "apps/demo/options.h"
+
+#include <cairo.h>
+#include <errno.h>
+#include <glib.h>
+
+static void read_back(const struct ittg_gpu *gpu, struct ittg_picture picture, VkBuffer buffer)
+{
+    VkCommandBuffer commands = ittg_commands_create(gpu, "Screenshot commands");
+    ittg_commands_begin(commands);
+    VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = 1},
+                                .imageExtent = {picture.size.width, picture.size.height, 1}};
+    vkCmdCopyImageToBuffer(commands, picture.image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, buffer, 1,
+                           &region);
+    ittg_barrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
+                 VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    ITTG_CHECK(vkEndCommandBuffer, commands);
+
+    VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                          .pCommandBuffers = &commands};
+    ITTG_CHECK(vkQueueSubmit, gpu->queue, 1, &batch, VK_NULL_HANDLE);
+    ITTG_CHECK(vkQueueWaitIdle, gpu->queue);
+}
+
+void ittg_screenshot_save(const struct ittg_gpu *gpu, struct ittg_picture picture, const char *path)
+{
+    int stride = 4 * picture.size.width;
+    struct ittg_buffer pixels =
+        ittg_buffer_create(gpu, (VkDeviceSize)stride * picture.size.height,
+                           VK_BUFFER_USAGE_TRANSFER_DST_BIT, ITTG_MEMORY_HOST);
+    read_back(gpu, picture, pixels.handle);
+
+    cairo_surface_t *surface = cairo_image_surface_create_for_data(
+        pixels.mapped, CAIRO_FORMAT_RGB24, picture.size.width, picture.size.height, stride);
+    cairo_status_t status = cairo_surface_write_to_png(surface, path);
+    if (status != CAIRO_STATUS_SUCCESS) {
+        const char *cause =
+            status == CAIRO_STATUS_WRITE_ERROR ? g_strerror(errno) : cairo_status_to_string(status);
+        ittg_fail(ITTG_EXIT_USAGE, "cannot write \"%s\": %s", g_strescape(path, NULL), cause);
+    }
+    cairo_surface_destroy(surface);
+    ittg_buffer_destroy(gpu, pixels);
+}
