@@ -2,7 +2,7 @@ find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 pkg_check_modules(DEMO_CAIRO REQUIRED IMPORTED_TARGET cairo)
 
 add_executable(itt-trace-demo
-  flock.c gpu.c main.c options.c pass.c renderer.c screenshot.c trace.c window.c)
+  flock.c gpu.c main.c options.c pass.c renderer.c screenshot.c window.c)
 target_include_directories(itt-trace-demo PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(itt-trace-demo PRIVATE
   ittnotify PkgConfig::DEMO_CAIRO PkgConfig::GLFW PkgConfig::GLIB PkgConfig::VULKAN
@@ -19,7 +19,7 @@ foreach(shader bloom_across.frag bloom_down.frag column.frag column.vert firefly
     OUTPUT ${header}
     COMMAND ${GLSLANG_VALIDATOR} --quiet -V -I${PROJECT_SOURCE_DIR} --vn ${array} -o ${header}
             ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader}
-    DEPENDS shaders/${shader} shaders/blur.glsl shaders/prism.glsl shaders/world.glsl scene.h
+    DEPENDS shaders/${shader} shaders/blur.glsl shaders/world.glsl scene.h
     VERBATIM)
   target_sources(itt-trace-demo PRIVATE ${header})
 endforeach()

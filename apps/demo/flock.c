@@ -3,9 +3,9 @@
 #include "apps/demo/trace.h"
 
 #include <glib.h>
-#include <ittnotify.h>
 #include <math.h>
 #include <pthread.h>
+#include <string.h>
 
 #define WORKERS 3
 #define SHARE (ITTG_FIREFLIES / WORKERS)
@@ -27,13 +27,14 @@ struct worker {
 };
 
 struct ittg_flock {
+    __itt_domain *domain;
     struct worker workers[WORKERS];
     pthread_barrier_t started;
     pthread_barrier_t finished;
 
     /* A step reads one state and writes the other, so the workers need no lock. */
-    struct firefly states[2][ITTG_FIREFLIES];
-    int current;
+    struct firefly before[ITTG_FIREFLIES];
+    struct firefly after[ITTG_FIREFLIES];
     float time_s;
     ittg_vec4 *output; /* NULL tells the workers to end. */
 };
@@ -50,7 +51,7 @@ static ittg_vec4 with_length(ittg_vec4 v, float length)
 }
 
 /* Reynolds's rules (keep apart, fly alike, stay together), and a lure that wanders. */
-static ittg_vec4 steer(const struct firefly *all, int index, float time_s)
+static ittg_vec4 next_velocity(const struct firefly *all, int index, float time_s)
 {
     const struct firefly *self = &all[index];
     ittg_vec4 apart = {0}, alike = {0}, together = {0};
@@ -71,23 +72,21 @@ static ittg_vec4 steer(const struct firefly *all, int index, float time_s)
                        SPEED);
 }
 
-static void step_share(struct ittg_flock *flock, int first)
+static void steer(struct ittg_flock *flock, int first)
 {
-    const struct firefly *before = flock->states[flock->current];
-    struct firefly *after = flock->states[!flock->current];
-
-    ittg_trace_begin(ITTG_TASK_STEER);
+    ITTG_TASK(flock->domain, "Steer");
     for (int i = first; i < first + SHARE; i++)
-        after[i].velocity = steer(before, i, flock->time_s);
-    ittg_trace_end(ITTG_TASK_STEER);
+        flock->after[i].velocity = next_velocity(flock->before, i, flock->time_s);
+}
 
-    ittg_trace_begin(ITTG_TASK_FLY);
+static void fly(struct ittg_flock *flock, int first)
+{
+    ITTG_TASK(flock->domain, "Fly");
     for (int i = first; i < first + SHARE; i++) {
-        after[i].position = before[i].position + after[i].velocity;
-        flock->output[i] = after[i].position;
+        flock->after[i].position = flock->before[i].position + flock->after[i].velocity;
+        flock->output[i] = flock->after[i].position;
         flock->output[i][3] = 0.1f + powf(0.5f + 0.5f * sinf(2 * flock->time_s + i), 4);
     }
-    ittg_trace_end(ITTG_TASK_FLY);
 }
 
 static void *work(void *data)
@@ -101,18 +100,19 @@ static void *work(void *data)
         pthread_barrier_wait(&flock->started);
         if (!flock->output)
             return NULL;
-        ittg_trace_begin(ITTG_TASK_FLOCK);
-        step_share(flock, worker->first);
-        ittg_trace_end(ITTG_TASK_FLOCK);
+        ITTG_TASK(flock->domain, "Update fireflies");
+        steer(flock, worker->first);
+        fly(flock, worker->first);
     }
 }
 
 struct ittg_flock *ittg_flock_create(void)
 {
     struct ittg_flock *flock = g_aligned_alloc0(1, sizeof(*flock), _Alignof(struct ittg_flock));
+    flock->domain = __itt_domain_create("demo.flock");
     for (int i = 0; i < ITTG_FIREFLIES; i++) {
         float angle = 2.39996f * i, radius = 0.5f * sqrtf(i); /* A sunflower's spiral. */
-        flock->states[0][i] = (struct firefly){
+        flock->after[i] = (struct firefly){
             .position = {radius * cosf(angle), 3 + 1.5f * sinf(i), radius * sinf(angle), 0},
             .velocity = {-SPEED * sinf(angle), 0, SPEED * cosf(angle), 0},
         };
@@ -133,6 +133,7 @@ struct ittg_flock *ittg_flock_create(void)
 void ittg_flock_start_step(struct ittg_flock *flock, float time_s,
                            ittg_vec4 fireflies[ITTG_FIREFLIES])
 {
+    memcpy(flock->before, flock->after, sizeof(flock->before));
     flock->time_s = time_s;
     flock->output = fireflies;
     pthread_barrier_wait(&flock->started);
@@ -140,8 +141,8 @@ void ittg_flock_start_step(struct ittg_flock *flock, float time_s,
 
 void ittg_flock_finish_step(struct ittg_flock *flock)
 {
+    ITTG_TASK(ittg_demo_domain, "Wait for flock");
     pthread_barrier_wait(&flock->finished);
-    flock->current = !flock->current;
 }
 
 void ittg_flock_destroy(struct ittg_flock *flock)

@@ -165,10 +165,10 @@ void ittg_label_begin(const struct ittg_gpu *gpu, VkCommandBuffer commands, cons
     gpu->begin_label(commands, &label);
 }
 
-void ittg_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags written,
-                  VkPipelineStageFlags to, VkAccessFlags accessed)
+void ittg_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to)
 {
-    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, written, accessed};
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
     vkCmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
@@ -194,7 +194,8 @@ struct ittg_buffer ittg_buffer_create(const struct ittg_gpu *gpu, VkDeviceSize s
                                       VkBufferUsageFlags usage, enum ittg_memory memory)
 {
     struct ittg_buffer buffer = {0};
-    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
+    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size,
+                               .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     ITTG_CHECK(vkCreateBuffer, gpu->device, &info, NULL, &buffer.handle);
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &needs);

@@ -55,9 +55,11 @@ void ittg_gpu_name(const struct ittg_gpu *gpu, VkObjectType type, uint64_t handl
 VkCommandBuffer ittg_commands_create(const struct ittg_gpu *gpu, const char *name);
 void ittg_commands_begin(VkCommandBuffer commands);
 void ittg_label_begin(const struct ittg_gpu *gpu, VkCommandBuffer commands, const char *name);
-void ittg_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags written,
-                  VkPipelineStageFlags to, VkAccessFlags accessed);
 
+/* Whatever the stages in `from` wrote, those in `to` will see. */
+void ittg_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to);
+
+/* Transfers may write to any buffer. */
 struct ittg_buffer ittg_buffer_create(const struct ittg_gpu *gpu, VkDeviceSize size,
                                       VkBufferUsageFlags usage, enum ittg_memory memory);
 void ittg_buffer_destroy(const struct ittg_gpu *gpu, struct ittg_buffer buffer);

@@ -30,18 +30,19 @@ struct demo {
     uint64_t frame;
 };
 
-static void spin(enum ittg_event task, double duration_ms)
+__itt_domain *ittg_demo_domain;
+
+static void spin(double duration_ms)
 {
-    ittg_trace_begin(task);
     gint64 end_us = g_get_monotonic_time() + (gint64)ceil(duration_ms * 1000);
     while (g_get_monotonic_time() <= end_us)
         continue;
-    ittg_trace_end(task);
 }
 
 /* Sways around the pool, looking at its middle. */
 static void move_camera(struct ittg_scene *scene, VkExtent2D size)
 {
+    ITTG_TASK(ittg_demo_domain, "Move camera");
     const float distance = 17, pitch = 0.24f, half_height = 0.5f;
     float half_width = half_height * size.width / size.height;
     float yaw = 0.3f * sinf(0.2f * scene->time_s);
@@ -57,7 +58,7 @@ static ittg_vec4 splash(uint64_t frame)
 {
     uint64_t number = frame / SPLASH_PERIOD_FRAMES, age = frame % SPLASH_PERIOD_FRAMES;
     if (age == 0)
-        ittg_trace_mark(ITTG_MARKER_SPLASH);
+        ITTG_MARK("Splash");
     return (ittg_vec4){6 * sinf(2.4f * number), age < SPLASH_FRAMES, -3 * cosf(1.7f * number), 0};
 }
 
@@ -66,36 +67,32 @@ static void update(struct demo *demo)
     const struct ittg_options *options = &demo->options;
     struct ittg_scene *scene = &demo->scene;
 
-    ittg_trace_begin(ITTG_TASK_UPDATE);
+    ITTG_TASK(ittg_demo_domain, "Update");
     scene->time_s = demo->frame * STEP_S;
     scene->parity = demo->frame % 2;
     scene->gpu_load = options->gpu_load;
     scene->splash = splash(demo->frame);
     ittg_flock_start_step(demo->flock, scene->time_s, scene->fireflies);
-
-    ittg_trace_begin(ITTG_TASK_MOVE_CAMERA);
     move_camera(scene, ittg_renderer_picture(demo->renderer).size);
-    ittg_trace_end(ITTG_TASK_MOVE_CAMERA);
-    if (options->cpu_load_ms > 0)
-        spin(ITTG_TASK_CPU_LOAD, options->cpu_load_ms);
-    if (demo->frame == options->hitch_frame)
-        spin(ITTG_TASK_HITCH, ITTG_HITCH_MS);
-
-    ittg_trace_begin(ITTG_TASK_WAIT_FOR_FLOCK);
+    if (options->cpu_load_ms > 0) {
+        ITTG_TASK(ittg_demo_domain, ITTG_CPU_LOAD_TASK);
+        spin(options->cpu_load_ms);
+    }
+    if (demo->frame == options->hitch_frame) {
+        ITTG_TASK(ittg_demo_domain, ITTG_HITCH_TASK);
+        spin(ITTG_HITCH_MS);
+    }
     ittg_flock_finish_step(demo->flock);
-    ittg_trace_end(ITTG_TASK_WAIT_FOR_FLOCK);
-    ittg_trace_end(ITTG_TASK_UPDATE);
 }
 
 static void render(struct demo *demo)
 {
-    ittg_trace_begin(ITTG_TASK_RENDER);
+    ITTG_TASK(ittg_demo_domain, "Render");
     ittg_renderer_wait(demo->renderer);
     if (demo->window)
         ittg_window_show(demo->window, demo->renderer, &demo->scene);
     else
         ittg_renderer_draw(demo->renderer, &demo->scene, NULL);
-    ittg_trace_end(ITTG_TASK_RENDER);
 }
 
 static void run(struct demo *demo)
@@ -104,11 +101,11 @@ static void run(struct demo *demo)
     do {
         /* With a window the presents are the frames, and marks would make a second series. */
         if (!demo->window)
-            ittg_trace_frame_begin();
+            __itt_frame_begin_v3(ittg_demo_domain, NULL);
         update(demo);
         render(demo);
         if (!demo->window)
-            ittg_trace_frame_end();
+            __itt_frame_end_v3(ittg_demo_domain, NULL);
     } while (++demo->frame < demo->options.frames &&
              (!demo->window || ittg_window_poll(demo->window)));
     ITTG_CHECK(vkDeviceWaitIdle, demo->gpu.device);
@@ -123,8 +120,9 @@ int main(int argc, char **argv)
     struct demo demo = {.options = ittg_options_parse(argc, argv)};
     VkExtent2D size = {demo.options.width, demo.options.height};
 
-    /* As in most engines, names and threads exist long before Vulkan loads any layer. */
-    ittg_trace_init();
+    /* As in most engines, domains and threads exist long before Vulkan loads any layer. */
+    ittg_demo_domain = __itt_domain_create("demo");
+    __itt_thread_set_name("Main");
     demo.flock = ittg_flock_create();
 
     if (demo.options.offscreen) {
@@ -134,7 +132,7 @@ int main(int argc, char **argv)
         demo.window = ittg_window_create(&demo.gpu, size);
     }
     demo.renderer = ittg_renderer_create(&demo.gpu, size);
-    ittg_trace_mark(ITTG_MARKER_READY);
+    ITTG_MARK("Ready");
 
     run(&demo);
     if (demo.options.screenshot)

@@ -1,7 +1,5 @@
 #include "apps/demo/options.h"
 
-#include "apps/demo/trace.h"
-
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,9 +83,7 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
         {"gpu-load", 0, 0, text, &gpu_load,
          "Do N times the work in \"Mist pass\" (1 to " G_STRINGIFY(MAX_GPU_LOAD) ")", "N"},
         {"hitch", 0, 0, text, &hitch,
-         "Stall this frame (from 0) for " G_STRINGIFY(ITTG_HITCH_MS) " ms in \"" ITTG_HITCH_TASK
-                                                                     "\"",
-         "FRAME"},
+         "Stall one frame, counted from 0, in the task \"" ITTG_HITCH_TASK "\"", "FRAME"},
         {"screenshot", 0, 0, text, &options.screenshot, "Save the last frame", "OUT.png"},
         {0},
     };

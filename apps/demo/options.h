@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #define ITTG_EXIT_USAGE 2
+#define ITTG_CPU_LOAD_TASK "Busy work"
+#define ITTG_HITCH_TASK "Load level on main thread"
 #define ITTG_HITCH_MS 300
 #define ITTG_NEVER UINT64_MAX
 

@@ -18,7 +18,8 @@ struct ittg_draw {
     uint32_t vertices; /* Zero ends the list. */
     struct ittg_shader vertex;
     struct ittg_shader fragment; /* Optional. */
-    bool glows;                  /* Adds to the colour, and leaves alpha and depth alone. */
+    bool indexed;
+    bool glows; /* Adds to the colour, and leaves alpha and depth alone. */
 };
 
 struct ittg_pass_plan {

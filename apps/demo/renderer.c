@@ -17,17 +17,16 @@
 #include "apps/demo/spirv/waves.comp.h"
 
 #include <glib.h>
-#include <string.h>
 
-#define SHADER(array)        \
-    {                        \
-        array, sizeof(array) \
-    }
-#define FULL_SCREEN(array)                                \
-    {                                                     \
-        3, SHADER(screen_vert), .fragment = SHADER(array) \
-    }
-#define POOL_VERTICES (ITTG_COLUMNS * ITTG_COLUMN_VERTICES)
+/* clang-format off */
+#define SHADER(array) {array, sizeof(array)}
+#define FULL_SCREEN(array) {3, SHADER(screen_vert), .fragment = SHADER(array)}
+/* clang-format on */
+#define POOL_INDICES (ITTG_COLUMNS * G_N_ELEMENTS(column_indices))
+
+/* A column's top and three of its sides; shaders/column.vert numbers the corners. */
+static const uint16_t column_indices[] = {0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4, 5, 6, 7, 1,
+                                          6, 1, 0, 7, 8, 2, 7, 2, 1, 8, 9, 3, 8, 3, 2};
 
 /* Every Vulkan device supports these in the ways that they are used here. */
 #define HDR VK_FORMAT_R16G16B16A16_SFLOAT
@@ -45,9 +44,9 @@ enum {
 
 static const struct ittg_pass_plan plans[PASSES] = {
     [SHADOW] = {"Shadow pass", .depth = DEPTH, .side = 512,
-                .draws = {{POOL_VERTICES, .vertex = SHADER(shadow_vert)}}},
+                .draws = {{6 * ITTG_COLUMNS, .vertex = SHADER(shadow_vert)}}},
     [LIT] = {"Lighting pass", HDR, DEPTH,
-             .draws = {{POOL_VERTICES, SHADER(column_vert), .fragment = SHADER(column_frag)},
+             .draws = {{POOL_INDICES, SHADER(column_vert), SHADER(column_frag), .indexed = true},
                        FULL_SCREEN(sky_frag),
                        {6 * ITTG_FIREFLIES, SHADER(firefly_vert), SHADER(firefly_frag),
                         .glows = true}}},
@@ -63,8 +62,6 @@ struct frame {
     VkCommandBuffer simulation;
     VkCommandBuffer drawing;
     VkFence finished;
-    struct ittg_buffer scene;
-    VkDescriptorSet set;
 };
 
 struct ittg_renderer {
@@ -73,9 +70,12 @@ struct ittg_renderer {
     VkSampler shadow_sampler;
     VkDescriptorSetLayout set_layout; /* One for all shaders; each uses the part that it needs. */
     VkDescriptorPool set_pool;
+    VkDescriptorSet set;
     VkPipelineLayout layout;
     VkPipeline wave_pipeline;
+    struct ittg_buffer scene;
     struct ittg_buffer waves;
+    struct ittg_buffer indices;
     struct ittg_pass passes[PASSES];
     struct frame frames[ITTG_FRAMES_IN_FLIGHT];
     uint64_t submitted;
@@ -112,26 +112,40 @@ static void create_layouts(struct ittg_renderer *renderer)
     for (uint32_t i = 0; i < ITTG_BINDINGS; i++) {
         bindings[i] =
             (VkDescriptorSetLayoutBinding){i, binding_type(i), 1, VK_SHADER_STAGE_ALL, NULL};
-        sizes[i] = (VkDescriptorPoolSize){binding_type(i), ITTG_FRAMES_IN_FLIGHT};
+        sizes[i] = (VkDescriptorPoolSize){binding_type(i), 1};
     }
     VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                            .bindingCount = ITTG_BINDINGS, .pBindings = bindings};
     ITTG_CHECK(vkCreateDescriptorSetLayout, device, &set, NULL, &renderer->set_layout);
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                       .maxSets = ITTG_FRAMES_IN_FLIGHT,
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
                                        .poolSizeCount = ITTG_BINDINGS, .pPoolSizes = sizes};
     ITTG_CHECK(vkCreateDescriptorPool, device, &pool, NULL, &renderer->set_pool);
+    VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
+                                       renderer->set_pool, 1, &renderer->set_layout};
+    ITTG_CHECK(vkAllocateDescriptorSets, device, &one, &renderer->set);
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          .setLayoutCount = 1, .pSetLayouts = &renderer->set_layout};
     ITTG_CHECK(vkCreatePipelineLayout, device, &layout, NULL, &renderer->layout);
 }
 
-static void create_waves(struct ittg_renderer *renderer)
+static void create_buffers(struct ittg_renderer *renderer)
 {
     const struct ittg_gpu *gpu = renderer->gpu;
-    renderer->waves = ittg_buffer_create(
-        gpu, sizeof(ittg_vec4[2][ITTG_COLUMNS]),
-        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, ITTG_MEMORY_DEVICE);
+    renderer->scene = ittg_buffer_create(gpu, sizeof(struct ittg_scene),
+                                         VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, ITTG_MEMORY_DEVICE);
+    renderer->waves = ittg_buffer_create(gpu, sizeof(ittg_vec4[2][ITTG_COLUMNS]),
+                                         VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, ITTG_MEMORY_DEVICE);
+    renderer->indices = ittg_buffer_create(gpu, POOL_INDICES * sizeof(uint16_t),
+                                           VK_BUFFER_USAGE_INDEX_BUFFER_BIT, ITTG_MEMORY_HOST);
+    uint16_t *index = renderer->indices.mapped;
+    for (int column = 0; column < ITTG_COLUMNS; column++)
+        for (size_t i = 0; i < G_N_ELEMENTS(column_indices); i++)
+            *index++ = column * ITTG_COLUMN_VERTICES + column_indices[i];
+}
+
+static void create_wave_pipeline(struct ittg_renderer *renderer)
+{
+    const struct ittg_gpu *gpu = renderer->gpu;
     struct ittg_shader shader = SHADER(waves_comp);
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -143,19 +157,13 @@ static void create_waves(struct ittg_renderer *renderer)
     vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
 }
 
-static void init_frame(struct frame *frame, const struct ittg_renderer *renderer)
+static void init_frame(struct frame *frame, const struct ittg_gpu *gpu)
 {
-    const struct ittg_gpu *gpu = renderer->gpu;
     frame->simulation = ittg_commands_create(gpu, "Simulation commands");
     frame->drawing = ittg_commands_create(gpu, "Drawing commands");
-    frame->scene = ittg_buffer_create(gpu, sizeof(struct ittg_scene),
-                                      VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, ITTG_MEMORY_HOST);
     VkFenceCreateInfo fence = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO,
                                .flags = VK_FENCE_CREATE_SIGNALED_BIT};
     ITTG_CHECK(vkCreateFence, gpu->device, &fence, NULL, &frame->finished);
-    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
-                                       renderer->set_pool, 1, &renderer->set_layout};
-    ITTG_CHECK(vkAllocateDescriptorSets, gpu->device, &set, &frame->set);
 }
 
 struct ittg_renderer *ittg_renderer_create(const struct ittg_gpu *gpu, VkExtent2D size)
@@ -165,29 +173,30 @@ struct ittg_renderer *ittg_renderer_create(const struct ittg_gpu *gpu, VkExtent2
     renderer->smooth_sampler = create_sampler(gpu->device, false);
     renderer->shadow_sampler = create_sampler(gpu->device, true);
     create_layouts(renderer);
-    create_waves(renderer);
+    create_buffers(renderer);
+    create_wave_pipeline(renderer);
     for (int i = 0; i < PASSES; i++)
         ittg_pass_init(&renderer->passes[i], gpu, &plans[i], renderer->layout);
     for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++)
-        init_frame(&renderer->frames[i], renderer);
+        init_frame(&renderer->frames[i], gpu);
     ittg_renderer_resize(renderer, size);
     return renderer;
 }
 
-static void write_binding(const struct ittg_renderer *renderer, const struct frame *frame,
-                          uint32_t binding)
+static void write_binding(const struct ittg_renderer *renderer, uint32_t binding)
 {
-    VkDescriptorBufferInfo buffer = {binding == ITTG_BINDING_SCENE ? frame->scene.handle
-                                                                   : renderer->waves.handle,
-                                     0, VK_WHOLE_SIZE};
-    VkDescriptorImageInfo image = {binding == ITTG_BINDING_SHADOW ? renderer->shadow_sampler
-                                                                  : renderer->smooth_sampler,
+    VkDescriptorBufferInfo buffer = {renderer->waves.handle, 0, VK_WHOLE_SIZE};
+    VkDescriptorImageInfo image = {renderer->smooth_sampler,
                                    .imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+    if (binding == ITTG_BINDING_SCENE)
+        buffer.buffer = renderer->scene.handle;
+    if (binding == ITTG_BINDING_SHADOW)
+        image.sampler = renderer->shadow_sampler;
     if (binding >= ITTG_BINDING_SHADOW)
         image.imageView = renderer->passes[binding - ITTG_BINDING_SHADOW].images[0].view;
     VkWriteDescriptorSet write = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-        .dstSet = frame->set,
+        .dstSet = renderer->set,
         .dstBinding = binding,
         .descriptorCount = 1,
         .descriptorType = binding_type(binding), /* Says which of the next two is read. */
@@ -201,31 +210,34 @@ void ittg_renderer_resize(struct ittg_renderer *renderer, VkExtent2D size)
 {
     for (int i = 0; i < PASSES; i++)
         ittg_pass_resize(&renderer->passes[i], renderer->gpu, size);
-    for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++)
-        for (uint32_t binding = 0; binding < ITTG_BINDINGS; binding++)
-            write_binding(renderer, &renderer->frames[i], binding);
+    for (uint32_t binding = 0; binding < ITTG_BINDINGS; binding++)
+        write_binding(renderer, binding);
 }
 
-static void record_simulation(const struct ittg_renderer *renderer, const struct frame *frame)
+static void record_simulation(const struct ittg_renderer *renderer, VkCommandBuffer commands,
+                              const struct ittg_scene *scene)
 {
+    const VkPipelineStageFlags transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
     const VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-    const VkPipelineStageFlags vertex = VK_PIPELINE_STAGE_VERTEX_SHADER_BIT;
-    VkCommandBuffer commands = frame->simulation;
+    const VkPipelineStageFlags shaders =
+        compute | VK_PIPELINE_STAGE_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT;
 
+    ITTG_TASK(ittg_demo_domain, "Record simulation");
     ittg_commands_begin(commands);
+    /* The frames in flight share the buffers, so the queue itself updates them. */
+    ittg_barrier(commands, shaders | transfer, transfer | compute);
     if (renderer->submitted == 0)
         vkCmdFillBuffer(commands, renderer->waves.handle, 0, VK_WHOLE_SIZE, 0);
-    ittg_barrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT | compute | vertex,
-                 VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT, compute,
-                 VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
+    vkCmdUpdateBuffer(commands, renderer->scene.handle, 0, sizeof(*scene), scene);
+    ittg_barrier(commands, transfer, shaders);
     ittg_label_begin(renderer->gpu, commands, "Waves");
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, renderer->wave_pipeline);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, renderer->layout, 0, 1,
-                            &frame->set, 0, NULL);
+                            &renderer->set, 0, NULL);
     _Static_assert(ITTG_COLUMNS % ITTG_WAVE_GROUP_SIZE == 0, "the shader checks no bounds");
     vkCmdDispatch(commands, ITTG_COLUMNS / ITTG_WAVE_GROUP_SIZE, 1, 1);
     renderer->gpu->end_label(commands);
-    ittg_barrier(commands, compute, VK_ACCESS_SHADER_WRITE_BIT, vertex, VK_ACCESS_SHADER_READ_BIT);
+    ittg_barrier(commands, compute, shaders);
     ITTG_CHECK(vkEndCommandBuffer, commands);
 }
 
@@ -238,13 +250,13 @@ static void record_passes(const struct ittg_renderer *renderer, VkCommandBuffer 
     renderer->gpu->end_label(commands);
 }
 
-static void record_drawing(const struct ittg_renderer *renderer, const struct frame *frame)
+static void record_drawing(const struct ittg_renderer *renderer, VkCommandBuffer commands)
 {
-    VkCommandBuffer commands = frame->drawing;
-
+    ITTG_TASK(ittg_demo_domain, "Record drawing");
     ittg_commands_begin(commands);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, renderer->layout, 0, 1,
-                            &frame->set, 0, NULL);
+                            &renderer->set, 0, NULL);
+    vkCmdBindIndexBuffer(commands, renderer->indices.handle, 0, VK_INDEX_TYPE_UINT16);
     record_passes(renderer, commands, "Scene", SHADOW, LIT);
     ittg_label_begin(renderer->gpu, commands, "Post-processing");
     record_passes(renderer, commands, "Mist", MIST, MIST);
@@ -269,12 +281,8 @@ void ittg_renderer_draw(struct ittg_renderer *renderer, const struct ittg_scene 
                         const VkSubmitInfo *after)
 {
     const struct frame *frame = next_frame(renderer);
-
-    ittg_trace_begin(ITTG_TASK_RECORD);
-    memcpy(frame->scene.mapped, scene, sizeof(*scene));
-    record_simulation(renderer, frame);
-    record_drawing(renderer, frame);
-    ittg_trace_end(ITTG_TASK_RECORD);
+    record_simulation(renderer, frame->simulation, scene);
+    record_drawing(renderer, frame->drawing);
 
     VkSubmitInfo batches[2] = {{
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -297,13 +305,13 @@ struct ittg_picture ittg_renderer_picture(const struct ittg_renderer *renderer)
 void ittg_renderer_destroy(struct ittg_renderer *renderer)
 {
     const struct ittg_gpu *gpu = renderer->gpu;
-    for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++) {
+    for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++)
         vkDestroyFence(gpu->device, renderer->frames[i].finished, NULL);
-        ittg_buffer_destroy(gpu, renderer->frames[i].scene);
-    }
     for (int i = 0; i < PASSES; i++)
         ittg_pass_finish(&renderer->passes[i], gpu);
+    ittg_buffer_destroy(gpu, renderer->scene);
     ittg_buffer_destroy(gpu, renderer->waves);
+    ittg_buffer_destroy(gpu, renderer->indices);
     vkDestroyPipeline(gpu->device, renderer->wave_pipeline, NULL);
     vkDestroyPipelineLayout(gpu->device, renderer->layout, NULL);
     vkDestroyDescriptorPool(gpu->device, renderer->set_pool, NULL);

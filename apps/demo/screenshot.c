@@ -14,8 +14,7 @@ static void read_back(const struct ittg_gpu *gpu, struct ittg_picture picture, V
                                 .imageExtent = {picture.size.width, picture.size.height, 1}};
     vkCmdCopyImageToBuffer(commands, picture.image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, buffer, 1,
                            &region);
-    ittg_barrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-                 VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    ittg_barrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT);
     ITTG_CHECK(vkEndCommandBuffer, commands);
 
     VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
@@ -28,8 +27,7 @@ void ittg_screenshot_save(const struct ittg_gpu *gpu, struct ittg_picture pictur
 {
     int stride = 4 * picture.size.width;
     struct ittg_buffer pixels =
-        ittg_buffer_create(gpu, (VkDeviceSize)stride * picture.size.height,
-                           VK_BUFFER_USAGE_TRANSFER_DST_BIT, ITTG_MEMORY_HOST);
+        ittg_buffer_create(gpu, (VkDeviceSize)stride * picture.size.height, 0, ITTG_MEMORY_HOST);
     read_back(gpu, picture, pixels.handle);
 
     cairo_surface_t *surface = cairo_image_surface_create_for_data(

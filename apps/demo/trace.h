@@ -1,35 +1,32 @@
-/* The demo's use of the ITT API. After ittg_trace_init, any thread may call the rest. */
+/* The demo's shorthands for the ITT API. Any thread may use them. */
 #ifndef ITTG_APPS_DEMO_TRACE_H
 #define ITTG_APPS_DEMO_TRACE_H
 
-#define ITTG_CPU_LOAD_TASK "Busy work"
-#define ITTG_HITCH_TASK "Load level on main thread"
+#include <glib.h>
+#include <ittnotify.h>
 
-enum ittg_event {
-    ITTG_TASK_UPDATE,
-    ITTG_TASK_MOVE_CAMERA,
-    ITTG_TASK_CPU_LOAD,
-    ITTG_TASK_HITCH,
-    ITTG_TASK_WAIT_FOR_FLOCK,
-    ITTG_TASK_RENDER,
-    ITTG_TASK_RECORD,
-    ITTG_TASK_FLOCK,
-    ITTG_TASK_STEER,
-    ITTG_TASK_FLY,
-    ITTG_MARKER_READY,
-    ITTG_MARKER_SPLASH,
-    ITTG_MARKER_RESIZED,
-    ITTG_EVENT_COUNT,
-};
+extern __itt_domain *ittg_demo_domain; /* Set before any other thread starts. */
 
-/* Creates the domains and the names, and names the calling thread. */
-void ittg_trace_init(void);
+/* The handle of a constant text, looked up once per place of use. */
+#define ITTG_NAME(text)                                \
+    ({                                                 \
+        static __itt_string_handle *_Atomic handle;    \
+        if (!handle)                                   \
+            handle = __itt_string_handle_create(text); \
+        handle;                                        \
+    })
 
-void ittg_trace_begin(enum ittg_event task);
-void ittg_trace_end(enum ittg_event task);
-void ittg_trace_mark(enum ittg_event marker);
+/* A task that lasts until the end of the block. */
+#define ITTG_TASK(domain, text)                                        \
+    __itt_task_begin(domain, __itt_null, __itt_null, ITTG_NAME(text)); \
+    __attribute__((cleanup(ittg_task_end), unused)) __itt_domain *G_PASTE(task_, __LINE__) = domain
 
-void ittg_trace_frame_begin(void);
-void ittg_trace_frame_end(void);
+#define ITTG_MARK(text) \
+    __itt_marker(ittg_demo_domain, __itt_null, ITTG_NAME(text), __itt_scope_track)
+
+static inline void ittg_task_end(__attribute__((unused)) __itt_domain **domain)
+{
+    __itt_task_end(*domain);
+}
 
 #endif

@@ -176,7 +176,7 @@ static uint32_t acquire(struct ittg_window *window, VkSemaphore acquired)
         if (window->stale) {
             ITTG_CHECK(vkDeviceWaitIdle, window->gpu->device);
             replace_swapchain(window);
-            ittg_trace_mark(ITTG_MARKER_RESIZED);
+            ITTG_MARK("Resized");
         }
         result = vkAcquireNextImageKHR(window->gpu->device, window->swapchain, UINT64_MAX, acquired,
                                        VK_NULL_HANDLE, &index);

@@ -8,8 +8,7 @@ layout(location = 1) flat out float brightness;
 void main()
 {
     vec4 firefly = scene.fireflies[gl_VertexIndex / 6];
-    int corner = gl_VertexIndex % 3 + gl_VertexIndex % 6 / 3;
-    offset = 2.0 * vec2(corner & 1, corner >> 1) - 1.0;
+    offset = quad_corner(gl_VertexIndex);
     brightness = firefly.w;
     gl_Position = project(firefly.xyz + 0.09 * (offset.x * normalize(scene.right.xyz) +
                                                 offset.y * normalize(scene.up.xyz)));

@@ -25,6 +25,6 @@ void main()
         sunlit += textureLod(shadow, mix(from, to, (i + offset) / steps), 0.0);
     sunlit /= steps;
 
-    color = vec4(range * (0.02 * sunlit * sunlit * halo(ray, 22.0) * SUN_COLOR +
-                          vec3(0.0002, 0.0003, 0.0008)), 0.0);
+    color = vec4(range * (0.016 * sunlit * sunlit * halo(ray, 40.0) * SUN_COLOR +
+                          vec3(0.0, 0.0001, 0.0004)), 0.0);
 }

@@ -17,5 +17,6 @@ void main()
                  textureLod(mist, round(uv * mist_size) / mist_size, 0.0).rgb +
                  0.7 * textureLod(bloom, uv, 0.0).rgb;
     light *= 1.0 - 1.2 * dot(uv - 0.5, uv - 0.5);
+    light += 0.1 * max(light.gbr + light.brg - 1.0, 0.0); // What is very bright turns white.
     color = vec4(1.0 - exp(-1.5 * light), 1.0);
 }

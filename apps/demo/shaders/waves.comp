@@ -38,15 +38,15 @@ void main()
     float shore = smoothstep(13.0, 20.0, length(center - vec2(0.0, 1.0)));
     vec2 from_splash = center - scene.splash.xz;
     vec2 ripple = waves[1 - scene.parity][column].xy;
-    ripple.y += 0.012 * (around - 6.0 * ripple.x) - 0.0008 * ripple.x -
-                0.05 * scene.splash.y * exp(-0.3 * dot(from_splash, from_splash));
-    ripple.y *= 0.997 - 0.15 * shore;
+    ripple.y += 0.008 * (around - 6.0 * ripple.x) - 0.003 * ripple.x -
+                0.045 * scene.splash.y * exp(-0.45 * dot(from_splash, from_splash));
+    ripple.y *= 0.996 - 0.15 * shore;
     ripple.x += ripple.y;
 
-    float swell = 0.2 * sin(0.5 * center.x + scene.time_s) * sin(0.4 * center.y - scene.time_s);
+    float swell = 0.12 * sin(0.5 * center.x + scene.time_s) * sin(0.4 * center.y - scene.time_s);
     float chance = random(column);
-    float pillar = chance > 0.93 ? 3.0 + 7.0 * random(column + ITTG_COLUMNS) : 0.0;
+    float pillar = chance > 0.9 ? 3.0 + 7.0 * random(column + ITTG_COLUMNS) : 0.0;
     float rock = shore * (1.5 * chance + 0.008 * center.x * center.x + pillar);
-    float glow = (1.0 - shore) * (0.03 + 2.0 * max(ripple.x + 0.4 * swell, 0.0));
+    float glow = (1.0 - shore) * (0.015 + 3.5 * max(ripple.x + 0.15 * swell, 0.0));
     waves[scene.parity][column] = vec4(ripple, ripple.x + swell + rock, glow);
 }
