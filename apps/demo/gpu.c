@@ -21,7 +21,7 @@ void ittg_gpu_check(VkResult result, const char *call)
 
 void ittg_gpu_init_instance(struct ittg_gpu *gpu, const char **extensions, uint32_t count)
 {
-    g_autofree const char **names = g_new(const char *, count + 1);
+    const char **names = g_newa(const char *, count + 1);
     for (uint32_t i = 0; i < count; i++)
         names[i] = extensions[i];
     names[count] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME; /* The loader itself provides it. */
@@ -52,7 +52,7 @@ static int find_family(VkPhysicalDevice physical, VkSurfaceKHR surface)
     const VkQueueFlags needed = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     uint32_t count;
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, NULL);
-    g_autofree VkQueueFamilyProperties *families = g_new(VkQueueFamilyProperties, count);
+    VkQueueFamilyProperties *families = g_newa(VkQueueFamilyProperties, count);
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         VkBool32 presents = !surface;
@@ -74,7 +74,7 @@ static void choose_device(struct ittg_gpu *gpu, VkSurfaceKHR surface)
     uint32_t count;
     if (vkEnumeratePhysicalDevices(gpu->instance, &count, NULL) < 0 || count == 0)
         ittg_fail(EXIT_FAILURE, "found no Vulkan device. " DRIVER_ADVICE);
-    g_autofree VkPhysicalDevice *devices = g_new(VkPhysicalDevice, count);
+    VkPhysicalDevice *devices = g_newa(VkPhysicalDevice, count);
     ITTG_CHECK(vkEnumeratePhysicalDevices, gpu->instance, &count, devices);
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceProperties properties;
@@ -94,28 +94,20 @@ void ittg_gpu_init_device(struct ittg_gpu *gpu, VkSurfaceKHR surface)
 {
     choose_device(gpu, surface);
     uint32_t family = find_family(gpu->physical, surface);
-    VkDeviceQueueCreateInfo queue = {
-        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-        .queueFamilyIndex = family,
-        .queueCount = 1,
-        .pQueuePriorities = &(float){1},
-    };
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = family, .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
     VkDeviceCreateInfo device = {
-        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-        .queueCreateInfoCount = 1,
-        .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = surface ? 1 : 0,
-        .ppEnabledExtensionNames = &(const char *){VK_KHR_SWAPCHAIN_EXTENSION_NAME},
-    };
+        VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
+        .pQueueCreateInfos = &queue, .enabledExtensionCount = surface ? 1 : 0,
+        .ppEnabledExtensionNames = &(const char *){VK_KHR_SWAPCHAIN_EXTENSION_NAME}};
     ITTG_CHECK(vkCreateDevice, gpu->physical, &device, NULL, &gpu->device);
     vkGetDeviceQueue(gpu->device, family, 0, &gpu->queue);
     ittg_gpu_name(gpu, VK_OBJECT_TYPE_QUEUE, (uintptr_t)gpu->queue, "Main queue");
 
-    VkCommandPoolCreateInfo pool = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-        .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-        .queueFamilyIndex = family,
-    };
+    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                    .queueFamilyIndex = family};
     ITTG_CHECK(vkCreateCommandPool, gpu->device, &pool, NULL, &gpu->pool);
 }
 
@@ -128,22 +120,16 @@ void ittg_gpu_finish(struct ittg_gpu *gpu)
 
 void ittg_gpu_name(const struct ittg_gpu *gpu, VkObjectType type, uint64_t handle, const char *name)
 {
-    VkDebugUtilsObjectNameInfoEXT info = {
-        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
-        .objectType = type,
-        .objectHandle = handle,
-        .pObjectName = name,
-    };
+    VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                          .objectType = type, .objectHandle = handle,
+                                          .pObjectName = name};
     ITTG_CHECK(gpu->set_name, gpu->device, &info);
 }
 
 VkCommandBuffer ittg_commands_create(const struct ittg_gpu *gpu, const char *name)
 {
-    VkCommandBufferAllocateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = gpu->pool,
-        .commandBufferCount = 1,
-    };
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .commandPool = gpu->pool, .commandBufferCount = 1};
     VkCommandBuffer commands;
     ITTG_CHECK(vkAllocateCommandBuffers, gpu->device, &info, &commands);
     ittg_gpu_name(gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands, name);
@@ -152,10 +138,8 @@ VkCommandBuffer ittg_commands_create(const struct ittg_gpu *gpu, const char *nam
 
 void ittg_commands_begin(VkCommandBuffer commands)
 {
-    VkCommandBufferBeginInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT,
-    };
+    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     ITTG_CHECK(vkBeginCommandBuffer, commands, &info);
 }
 

@@ -43,7 +43,7 @@ enum {
 };
 
 static const struct ittg_pass_plan plans[PASSES] = {
-    [SHADOW] = {"Shadow pass", .depth = DEPTH, .side = 512,
+    [SHADOW] = {"Shadow pass", .depth = DEPTH, .side = 384,
                 .draws = {{6 * ITTG_COLUMNS, .vertex = SHADER(shadow_vert)}}},
     [LIT] = {"Lighting pass", HDR, DEPTH,
              .draws = {{POOL_INDICES, SHADER(column_vert), SHADER(column_frag), .indexed = true},
@@ -148,10 +148,9 @@ static void create_wave_pipeline(struct ittg_renderer *renderer)
     const struct ittg_gpu *gpu = renderer->gpu;
     struct ittg_shader shader = SHADER(waves_comp);
     VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = ittg_shader_stage(gpu, VK_SHADER_STAGE_COMPUTE_BIT, shader),
-        .layout = renderer->layout,
-    };
+        .layout = renderer->layout};
     ITTG_CHECK(vkCreateComputePipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL,
                &renderer->wave_pipeline);
     vkDestroyShaderModule(gpu->device, info.stage.module, NULL);

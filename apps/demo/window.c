@@ -38,7 +38,7 @@ static VkSurfaceFormatKHR choose_format(const struct ittg_window *window)
     VkPhysicalDevice physical = window->gpu->physical;
     uint32_t count;
     ITTG_CHECK(vkGetPhysicalDeviceSurfaceFormatsKHR, physical, window->surface, &count, NULL);
-    g_autofree VkSurfaceFormatKHR *formats = g_new(VkSurfaceFormatKHR, count);
+    VkSurfaceFormatKHR *formats = g_newa(VkSurfaceFormatKHR, count);
     ITTG_CHECK(vkGetPhysicalDeviceSurfaceFormatsKHR, physical, window->surface, &count, formats);
     for (uint32_t i = 0; i < count; i++)
         if (formats[i].format == VK_FORMAT_B8G8R8A8_SRGB ||

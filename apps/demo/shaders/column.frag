@@ -22,7 +22,7 @@ void main()
     float fresnel = 0.05 + 0.6 * grazing * grazing * grazing;
     vec3 color = vec3(0.002, 0.004, 0.012) * (1.0 + normal.y) + fresnel * sky(mirrored) +
                  sunlit * SUN_COLOR *
-                     (0.6 * max(dot(normal, TO_SUN), 0.0) + 2.5 * fresnel * halo(mirrored, 90.0));
+                     (0.3 * max(dot(normal, TO_SUN), 0.0) + 4.0 * fresnel * halo(mirrored, 150.0));
 
     vec2 folded = abs(from_top.xz);
     float rim = smoothstep(0.3, 0.48, max(folded.x, dot(folded, vec2(0.5, 0.866))));

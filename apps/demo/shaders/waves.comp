@@ -47,6 +47,6 @@ void main()
     float chance = random(column);
     float pillar = chance > 0.9 ? 3.0 + 7.0 * random(column + ITTG_COLUMNS) : 0.0;
     float rock = shore * (1.5 * chance + 0.008 * center.x * center.x + pillar);
-    float glow = (1.0 - shore) * (0.015 + 3.5 * max(ripple.x + 0.15 * swell, 0.0));
-    waves[scene.parity][column] = vec4(ripple, ripple.x + swell + rock, glow);
+    float glow = (1.0 - shore) * (0.05 + 3.5 * max(ripple.x + 0.15 * swell, 0.0));
+    waves[scene.parity][column] = vec4(ripple, max(ripple.x + swell, POOL_FLOOR) + rock, glow);
 }

@@ -15,7 +15,7 @@ layout(binding = ITTG_BINDING_SCENE) uniform Scene {
 
 const float NEAR = 2.0;
 const float FAR = 70.0;
-const float POOL_FLOOR = -1.6;
+const float POOL_FLOOR = -1.0;
 const vec3 TO_SUN = normalize(vec3(0.22, 0.15, 1.0));
 const vec3 ACROSS_SUN = normalize(cross(vec3(0, 1, 0), TO_SUN));
 const vec3 SUN_COLOR = vec3(1.0, 0.38, 0.1);
