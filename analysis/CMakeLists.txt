@@ -1,0 +1,20 @@
+pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
+
+add_library(ittg_analysis STATIC
+  ../capture/reader.c
+  clock.c
+  definitions.c
+  frames.c
+  gpu_lanes.c
+  gpu_work.c
+  health.c
+  print.c
+  reports.c
+  selection.c
+  stats.c
+  table.c
+  text.c
+  threads.c
+  timeline.c
+)
+target_link_libraries(ittg_analysis PUBLIC ittg_capture PkgConfig::GLIB PRIVATE PkgConfig::JSON_C m)

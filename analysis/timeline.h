@@ -17,6 +17,9 @@
 #define ITTG_NO_TIME INT64_MIN /* Not measured. */
 #define ITTG_NO_INDEX UINT32_MAX
 
+/* The domain of every GError from analysis/. The message tells the cause; the code is zero. */
+#define ITTG_ERROR g_quark_from_static_string("itt-trace")
+
 /* Equal names from different processes are one name. */
 struct ittg_name {
     enum ittg_category category;
@@ -100,6 +103,7 @@ struct ittg_timeline {
     uint32_t process_count;
     struct ittg_track *tracks; /* By process; within one, its threads and then its queues. */
     uint32_t track_count;
+    uint32_t thread_count;      /* How many of the tracks are threads. */
     struct ittg_series *series; /* The primary series first. */
     uint32_t series_count;
     struct ittg_submit *submits; /* By submit_ns. */
@@ -113,6 +117,8 @@ struct ittg_timeline {
     /* Sentences for the user, NULL-terminated: why the capture is not complete, what the recorder
      * left out, which times are approximate. */
     char **warnings;
+
+    GStringChunk *texts; /* Holds the texts above. */
 };
 
 /* NULL, with a message that names the file and the cause, if nothing can be read from it. A file

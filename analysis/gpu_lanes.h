@@ -1,0 +1,18 @@
+/* Lays out the spans of one GPU queue, which unlike a thread's may partly overlap. */
+#ifndef ITTG_ANALYSIS_GPU_LANES_H
+#define ITTG_ANALYSIS_GPU_LANES_H
+
+#include "analysis/timeline.h"
+
+struct ittg_gpu_span {
+    struct ittg_span span;
+    enum ittg_category category;
+    bool secondary; /* A command buffer that another one executed. */
+    uint32_t order; /* Of recording. Of two spans with the same bounds, the later is the outer. */
+    uint32_t lane;  /* Set by ittg_lay_out_gpu_lanes. */
+};
+
+/* Gives `track` its lanes. Reorders `spans`, an array of struct ittg_gpu_span. */
+void ittg_lay_out_gpu_lanes(struct ittg_track *track, GArray *spans);
+
+#endif

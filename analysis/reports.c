@@ -1,0 +1,273 @@
+#include "analysis/reports.h"
+
+#include "analysis/stats.h"
+#include "analysis/text.h"
+
+#include <string.h>
+
+#define TEXT(value) ((union ittg_cell){.text = (value)})
+#define NUMBER(value) ((union ittg_cell){.number = (int64_t)(value)})
+
+/* Takes one cell for each of `columns`, and checks that when compiling. */
+#define ADD_ROW(table, columns, ...)                                                            \
+    do {                                                                                        \
+        const union ittg_cell cells[] = {__VA_ARGS__};                                          \
+        _Static_assert(G_N_ELEMENTS(cells) == G_N_ELEMENTS(columns), "a cell for each column"); \
+        ittg_table_add_row(table, cells);                                                       \
+    } while (0)
+
+static uint32_t pid_of(const struct ittg_timeline *timeline, const struct ittg_track *track)
+{
+    return timeline->processes[track->process].pid;
+}
+
+static void sort_by(struct ittg_table *table, const char *column)
+{
+    ittg_table_sort(table, ittg_find_column(table->columns, table->column_count, column, NULL));
+}
+
+/* ---- summary ---- */
+
+static const struct ittg_column summary_columns[] = {
+    {"processes", ITTG_COLUMN_COUNT},      {"threads", ITTG_COLUMN_COUNT},
+    {"events", ITTG_COLUMN_COUNT},         {"lost_events", ITTG_COLUMN_COUNT},
+    {"duration_ns", ITTG_COLUMN_DURATION}, {"complete", ITTG_COLUMN_FLAG},
+};
+
+static void fill_summary(struct ittg_table *table, const struct ittg_timeline *timeline,
+                         G_GNUC_UNUSED const struct ittg_selection *selection)
+{
+    ADD_ROW(table, summary_columns, NUMBER(timeline->process_count), NUMBER(timeline->thread_count),
+            NUMBER(timeline->events), NUMBER(timeline->lost_events),
+            NUMBER(timeline->end_ns - timeline->begin_ns), NUMBER(timeline->complete));
+}
+
+/* ---- frames ---- */
+
+static const struct ittg_column frame_columns[] = {
+    {"source", ITTG_COLUMN_TEXT},
+    {"series", ITTG_COLUMN_TEXT},
+    {"pid", ITTG_COLUMN_ID},
+    {"index", ITTG_COLUMN_ID},
+    {"start_ns", ITTG_COLUMN_INSTANT},
+    {"duration_ns", ITTG_COLUMN_DURATION},
+    {"cpu_busy_ns", ITTG_COLUMN_DURATION},
+    {"gpu_busy_ns", ITTG_COLUMN_DURATION},
+    {"bound", ITTG_COLUMN_TEXT},
+    {"draws", ITTG_COLUMN_COUNT},
+    {"dispatches", ITTG_COLUMN_COUNT},
+};
+
+static void add_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
+                       const struct ittg_series *series, size_t first, size_t last)
+{
+    for (size_t i = first; i <= last; i++) {
+        const struct ittg_frame *frame = &series->frames[i];
+        ADD_ROW(table, frame_columns, TEXT(series->source), TEXT(series->name),
+                NUMBER(timeline->processes[series->process].pid), NUMBER(i),
+                NUMBER(frame->begin_ns), NUMBER(frame->end_ns - frame->begin_ns),
+                NUMBER(ITTG_NO_TIME), NUMBER(frame->gpu_busy_ns), TEXT(NULL),
+                NUMBER(ITTG_NO_NUMBER), NUMBER(ITTG_NO_NUMBER));
+    }
+}
+
+static void fill_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
+                        const struct ittg_selection *selection)
+{
+    if (selection->narrowed) {
+        add_frames(table, timeline, selection->series, selection->frames.first,
+                   selection->frames.last);
+        return;
+    }
+    for (uint32_t i = 0; i < timeline->series_count; i++)
+        add_frames(table, timeline, &timeline->series[i], 0, timeline->series[i].frame_count - 1);
+}
+
+/* ---- submits ---- */
+
+static const struct ittg_column submit_columns[] = {
+    {"pid", ITTG_COLUMN_ID},
+    {"tid", ITTG_COLUMN_ID},
+    {"queue", ITTG_COLUMN_TEXT},
+    {"frame", ITTG_COLUMN_ID},
+    {"submit_ns", ITTG_COLUMN_INSTANT},
+    {"gpu_start_ns", ITTG_COLUMN_INSTANT},
+    {"gpu_end_ns", ITTG_COLUMN_INSTANT},
+    {"gpu_duration_ns", ITTG_COLUMN_DURATION},
+};
+
+/* Finds the frames of rising times. Where frames overlap, the one that began last wins. */
+struct frame_finder {
+    const struct ittg_series *series;
+    size_t begun;
+    GArray *running; /* Of size_t. All but the last may have ended. */
+};
+
+static int64_t find_frame(struct frame_finder *finder, int64_t ns)
+{
+    const struct ittg_series *series = finder->series;
+    GArray *running = finder->running;
+
+    for (; finder->begun < series->frame_count && series->frames[finder->begun].begin_ns <= ns;
+         finder->begun++)
+        g_array_append_val(running, finder->begun);
+    for (; running->len; g_array_set_size(running, running->len - 1)) {
+        size_t newest = g_array_index(running, size_t, running->len - 1);
+        if (ns < series->frames[newest].end_ns)
+            return (int64_t)newest;
+    }
+    return ITTG_NO_NUMBER;
+}
+
+static void fill_submits(struct ittg_table *table, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection)
+{
+    g_autoptr(GArray) running = g_array_new(false, false, sizeof(size_t));
+    struct frame_finder finder = {.series = selection->series, .running = running};
+
+    for (uint32_t i = 0; i < timeline->submit_count; i++) {
+        const struct ittg_submit *submit = &timeline->submits[i];
+        const struct ittg_track *thread = &timeline->tracks[submit->thread];
+        if (!ittg_selection_holds(selection, submit->submit_ns))
+            continue;
+
+        bool has_frames = finder.series && finder.series->process == thread->process;
+        bool measured = submit->gpu_begin_ns != ITTG_NO_TIME;
+        ADD_ROW(table, submit_columns, NUMBER(pid_of(timeline, thread)), NUMBER(thread->tid),
+                TEXT(timeline->tracks[submit->queue].name),
+                NUMBER(has_frames ? find_frame(&finder, submit->submit_ns) : ITTG_NO_NUMBER),
+                NUMBER(submit->submit_ns), NUMBER(submit->gpu_begin_ns), NUMBER(submit->gpu_end_ns),
+                NUMBER(measured ? submit->gpu_end_ns - submit->gpu_begin_ns : ITTG_NO_TIME));
+    }
+}
+
+/* ---- gpu, api and tasks ---- */
+
+/* clang-format off */
+#define STATS_COLUMNS                                                      \
+    {"calls", ITTG_COLUMN_COUNT},      {"total_ns", ITTG_COLUMN_DURATION}, \
+    {"self_ns", ITTG_COLUMN_DURATION}, {"mean_ns", ITTG_COLUMN_DURATION},  \
+    {"min_ns", ITTG_COLUMN_DURATION},  {"p50_ns", ITTG_COLUMN_DURATION},   \
+    {"p99_ns", ITTG_COLUMN_DURATION},  {"max_ns", ITTG_COLUMN_DURATION},   \
+    {"open", ITTG_COLUMN_COUNT}
+/* clang-format on */
+
+#define STATS_CELLS(stats)                                                       \
+    NUMBER((stats)->calls), NUMBER((stats)->total_ns), NUMBER((stats)->self_ns), \
+        NUMBER((stats)->spread.mean_ns), NUMBER((stats)->spread.min_ns),         \
+        NUMBER((stats)->spread.p50_ns), NUMBER((stats)->spread.p99_ns),          \
+        NUMBER((stats)->spread.max_ns), NUMBER((stats)->open)
+
+static const struct ittg_column gpu_columns[] = {
+    {"kind", ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, STATS_COLUMNS};
+static const struct ittg_column api_columns[] = {{"name", ITTG_COLUMN_TEXT}, STATS_COLUMNS};
+static const struct ittg_column task_columns[] = {
+    {"domain", ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, STATS_COLUMNS};
+
+static const char *const gpu_kinds[] = {
+    [ITTG_CATEGORY_GPU_SUBMIT] = "submit",
+    [ITTG_CATEGORY_GPU_COMMAND_BUFFER] = "command_buffer",
+    [ITTG_CATEGORY_GPU_LABEL] = "label",
+    [ITTG_CATEGORY_GPU_PASS] = "pass",
+};
+
+static void fill_stats(struct ittg_table *table, const struct ittg_timeline *timeline,
+                       const struct ittg_selection *selection, enum ittg_span_family family)
+{
+    g_autoptr(GArray) rows = ittg_stats_by_name(timeline, selection, family);
+
+    for (guint i = 0; i < rows->len; i++) {
+        const struct ittg_stats *stats = &g_array_index(rows, struct ittg_stats, i);
+        const struct ittg_name *name = &timeline->names[stats->name];
+        if (family == ITTG_FAMILY_GPU)
+            ADD_ROW(table, gpu_columns, TEXT(gpu_kinds[name->category]), TEXT(name->text),
+                    STATS_CELLS(stats));
+        else if (family == ITTG_FAMILY_API)
+            ADD_ROW(table, api_columns, TEXT(name->text), STATS_CELLS(stats));
+        else
+            ADD_ROW(table, task_columns, TEXT(name->domain), TEXT(name->text), STATS_CELLS(stats));
+    }
+    sort_by(table, "total_ns");
+}
+
+static void fill_gpu(struct ittg_table *table, const struct ittg_timeline *timeline,
+                     const struct ittg_selection *selection)
+{
+    fill_stats(table, timeline, selection, ITTG_FAMILY_GPU);
+}
+
+static void fill_api(struct ittg_table *table, const struct ittg_timeline *timeline,
+                     const struct ittg_selection *selection)
+{
+    fill_stats(table, timeline, selection, ITTG_FAMILY_API);
+}
+
+static void fill_tasks(struct ittg_table *table, const struct ittg_timeline *timeline,
+                       const struct ittg_selection *selection)
+{
+    fill_stats(table, timeline, selection, ITTG_FAMILY_TASKS);
+}
+
+/* ---- markers ---- */
+
+static const struct ittg_column marker_columns[] = {
+    {"domain", ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, {"time_ns", ITTG_COLUMN_INSTANT},
+    {"scope", ITTG_COLUMN_TEXT},  {"pid", ITTG_COLUMN_ID},    {"tid", ITTG_COLUMN_ID},
+};
+
+static const char *const scopes[] = {
+    [ITTG_SCOPE_THREAD] = "thread",
+    [ITTG_SCOPE_PROCESS] = "process",
+    [ITTG_SCOPE_GLOBAL] = "global",
+    [ITTG_SCOPE_TASK] = "task",
+};
+
+static void fill_markers(struct ittg_table *table, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection)
+{
+    for (uint32_t t = 0; t < timeline->track_count; t++) {
+        const struct ittg_track *track = &timeline->tracks[t];
+        for (size_t i = 0; i < track->instant_count; i++) {
+            const struct ittg_instant *instant = &track->instants[i];
+            const struct ittg_name *name = &timeline->names[instant->name];
+            if (ittg_selection_holds(selection, instant->time_ns))
+                ADD_ROW(table, marker_columns, TEXT(name->domain), TEXT(name->text),
+                        NUMBER(instant->time_ns), TEXT(scopes[instant->scope]),
+                        NUMBER(pid_of(timeline, track)), NUMBER(track->tid));
+        }
+    }
+    sort_by(table, "time_ns");
+}
+
+/* ---- All of them ---- */
+
+static const struct ittg_report reports[] = {
+    {"summary", summary_columns, G_N_ELEMENTS(summary_columns), fill_summary},
+    {"frames", frame_columns, G_N_ELEMENTS(frame_columns), fill_frames},
+    {"submits", submit_columns, G_N_ELEMENTS(submit_columns), fill_submits},
+    {"gpu", gpu_columns, G_N_ELEMENTS(gpu_columns), fill_gpu},
+    {"api", api_columns, G_N_ELEMENTS(api_columns), fill_api},
+    {"tasks", task_columns, G_N_ELEMENTS(task_columns), fill_tasks},
+    {"markers", marker_columns, G_N_ELEMENTS(marker_columns), fill_markers},
+};
+
+const struct ittg_report *ittg_find_report(const char *typed, GError **error)
+{
+    const char *names[G_N_ELEMENTS(reports) + 1] = {0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(reports); i++)
+        names[i] = reports[i].name;
+    int found = ittg_choose_word(typed, names, "table", error);
+    return found < 0 ? NULL : &reports[found];
+}
+
+struct ittg_table *ittg_report_table(const struct ittg_report *report,
+                                     const struct ittg_timeline *timeline,
+                                     const struct ittg_selection *selection)
+{
+    struct ittg_table *table = ittg_table_new(report->columns, report->column_count);
+
+    table->origin_ns = timeline->begin_ns;
+    report->fill(table, timeline, selection);
+    return table;
+}

@@ -1,0 +1,36 @@
+/* The part of a timeline that --series and --frames ask for. Errors quote what the user typed and
+ * the program's names: pass them through ittg_safe_text. */
+#ifndef ITTG_ANALYSIS_SELECTION_H
+#define ITTG_ANALYSIS_SELECTION_H
+
+#include "analysis/timeline.h"
+
+/* Inclusive. `last` is SIZE_MAX for "to the end". */
+struct ittg_frame_range {
+    size_t first;
+    size_t last;
+};
+
+/* Reads "10-20", "10..20", "10:20", "10-" and "10", with any spaces. */
+bool ittg_parse_frame_range(const char *text, struct ittg_frame_range *range, GError **error);
+
+/* Points into its timeline. */
+struct ittg_selection {
+    const struct ittg_series *series; /* The primary or the named one; NULL if there is none. */
+    bool narrowed;                    /* A series or a range was given. */
+    struct ittg_frame_range frames;   /* Of `series`, all of which exist. */
+    int64_t begin_ns;                 /* Those frames' time if a range was given, else all time. */
+    int64_t end_ns;
+};
+
+/* `series` is NULL for the primary one, or "[SOURCE:]NAME[@PID]", or "SOURCE". `frames` is NULL for
+ * everything; it may end, but not start, after the last frame. */
+bool ittg_select(struct ittg_selection *selection, const struct ittg_timeline *timeline,
+                 const char *series, const struct ittg_frame_range *frames, GError **error);
+
+static inline bool ittg_selection_holds(const struct ittg_selection *selection, int64_t ns)
+{
+    return ns >= selection->begin_ns && ns < selection->end_ns;
+}
+
+#endif

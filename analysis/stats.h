@@ -1,0 +1,48 @@
+/* Exact statistics of spans by name. docs/reports.md defines each figure. Any thread. */
+#ifndef ITTG_ANALYSIS_STATS_H
+#define ITTG_ANALYSIS_STATS_H
+
+#include "analysis/selection.h"
+
+/* Of a set of durations; all ITTG_NO_TIME if it is empty. Percentiles are by nearest rank. */
+struct ittg_spread {
+    int64_t mean_ns;
+    int64_t min_ns;
+    int64_t p50_ns;
+    int64_t p99_ns;
+    int64_t max_ns;
+};
+
+/* In linear time, whatever the values, none of which may be negative. */
+struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count);
+
+struct ittg_frame_times {
+    struct ittg_spread duration;
+    struct ittg_spread gpu_busy; /* Of the frames for which it was measured. */
+    size_t longest;              /* A frame's index. */
+};
+
+/* Of the selected frames. The selection must have a series. */
+struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selection);
+
+struct ittg_stats {
+    uint32_t name; /* Into the timeline's names. */
+    uint64_t calls;
+    uint64_t open;
+    int64_t total_ns; /* Both ITTG_NO_TIME if no instance finished. */
+    int64_t self_ns;
+    struct ittg_spread spread;
+};
+
+enum ittg_span_family {
+    ITTG_FAMILY_TASKS,
+    ITTG_FAMILY_API,
+    ITTG_FAMILY_GPU,
+};
+
+/* A new array of struct ittg_stats, one for each name that has a span in the selection. A thread's
+ * span is in it if it began there; GPU work, if it was submitted there. */
+GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
+                           const struct ittg_selection *selection, enum ittg_span_family family);
+
+#endif

@@ -1,0 +1,86 @@
+#include "analysis/table.h"
+
+#include "analysis/order.h"
+#include "analysis/text.h"
+
+#include <string.h>
+
+#define TIME_UNIT "_ns"
+
+struct sort_key {
+    const struct ittg_column *column;
+    size_t index;
+};
+
+struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count)
+{
+    struct ittg_table *table = g_new0(struct ittg_table, 1);
+
+    table->columns = columns;
+    table->column_count = column_count;
+    table->rows = g_array_new(false, false, (guint)(column_count * sizeof(union ittg_cell)));
+    return table;
+}
+
+void ittg_table_free(struct ittg_table *table)
+{
+    if (table)
+        g_array_unref(table->rows);
+    g_free(table);
+}
+
+void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells)
+{
+    g_array_append_vals(table->rows, cells, 1);
+}
+
+bool ittg_cell_is_null(const struct ittg_column *column, union ittg_cell cell)
+{
+    return column->type == ITTG_COLUMN_TEXT ? !cell.text : cell.number == ITTG_NO_NUMBER;
+}
+
+size_t ittg_column_title_length(const struct ittg_column *column)
+{
+    bool has_unit = g_str_has_suffix(column->name, TIME_UNIT);
+    return strlen(column->name) - (has_unit ? strlen(TIME_UNIT) : 0);
+}
+
+int ittg_find_column(const struct ittg_column *columns, size_t column_count, const char *typed,
+                     GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, column_count + 1);
+
+    for (size_t i = 0; i < column_count; i++) {
+        g_autofree char *title = g_strndup(columns[i].name, ittg_column_title_length(&columns[i]));
+        if (ittg_same_word(typed, title))
+            return (int)i;
+        names[i] = columns[i].name;
+    }
+    return ittg_choose_word(typed, names, "column", error);
+}
+
+static int compare_rows(const void *left, const void *right, void *data)
+{
+    const struct sort_key *key = data;
+    union ittg_cell a = ((const union ittg_cell *)left)[key->index];
+    union ittg_cell b = ((const union ittg_cell *)right)[key->index];
+    bool a_null = ittg_cell_is_null(key->column, a), b_null = ittg_cell_is_null(key->column, b);
+
+    if (a_null || b_null)
+        return a_null - b_null;
+    switch (key->column->type) {
+    case ITTG_COLUMN_TEXT:
+        return g_ascii_strcasecmp(a.text, b.text) ?: strcmp(a.text, b.text);
+    case ITTG_COLUMN_COUNT:
+    case ITTG_COLUMN_DURATION:
+        return ITTG_COMPARE(b.number, a.number);
+    default:
+        return ITTG_COMPARE(a.number, b.number);
+    }
+}
+
+void ittg_table_sort(struct ittg_table *table, size_t column)
+{
+    struct sort_key key = {&table->columns[column], column};
+    g_array_sort_with_data(table->rows, compare_rows, &key);
+}

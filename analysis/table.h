@@ -1,0 +1,62 @@
+/* A table of typed columns: the form of every result. It borrows its columns and its texts. */
+#ifndef ITTG_ANALYSIS_TABLE_H
+#define ITTG_ANALYSIS_TABLE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum ittg_column_type {
+    ITTG_COLUMN_TEXT,
+    ITTG_COLUMN_FLAG,
+    ITTG_COLUMN_ID,       /* A number that names something: a pid, an index. */
+    ITTG_COLUMN_COUNT,    /* Never negative. */
+    ITTG_COLUMN_DURATION, /* Nanoseconds. */
+    ITTG_COLUMN_INSTANT,  /* Nanoseconds on CLOCK_MONOTONIC. */
+};
+
+struct ittg_column {
+    const char *name; /* Ends in "_ns" if it holds a time. */
+    enum ittg_column_type type;
+};
+
+#define ITTG_NO_NUMBER INT64_MIN /* The same as ITTG_NO_TIME. */
+
+/* NULL or ITTG_NO_NUMBER if it was not measured. */
+union ittg_cell {
+    const char *text; /* Valid UTF-8. */
+    int64_t number;
+};
+
+struct ittg_table {
+    const struct ittg_column *columns;
+    size_t column_count;
+    GArray *rows;      /* Each element is `column_count` cells. */
+    int64_t origin_ns; /* People are shown instants as the time since this one. */
+};
+
+struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count);
+void ittg_table_free(struct ittg_table *table);
+
+/* Copies one cell for each column. */
+void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells);
+
+static inline const union ittg_cell *ittg_table_row(const struct ittg_table *table, size_t row)
+{
+    return (const union ittg_cell *)table->rows->data + row * table->column_count;
+}
+
+bool ittg_cell_is_null(const struct ittg_column *column, union ittg_cell cell);
+
+/* The length of a column's name without its unit. */
+size_t ittg_column_title_length(const struct ittg_column *column);
+
+/* Finds a column by its name as a user types it, with or without the unit. Otherwise -1, and an
+ * error that lists the columns. */
+int ittg_find_column(const struct ittg_column *columns, size_t column_count, const char *typed,
+                     GError **error);
+
+/* Stable. Counts and durations go largest first, the rest in rising order, and nulls last. */
+void ittg_table_sort(struct ittg_table *table, size_t column);
+
+#endif

@@ -1,0 +1,39 @@
+/* Text for people: times, counts, names that are safe on a terminal, and words as they are typed.
+ * Any thread. */
+#ifndef ITTG_ANALYSIS_TEXT_H
+#define ITTG_ANALYSIS_TEXT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Returned by value, so `ittg_format_count(n).text` can be passed straight to printf. */
+struct ittg_short_text {
+    char text[32];
+};
+
+/* Three significant digits: "850 ns", "12.3 µs", "16.7 ms", "2.50 s". "-" for ITTG_NO_TIME. */
+struct ittg_short_text ittg_format_duration(int64_t ns);
+
+/* "1,234,567" */
+struct ittg_short_text ittg_format_count(uint64_t count);
+
+/* A copy, to be freed, that is valid UTF-8 on one line. Whatever could drive a terminal or reorder
+ * the text around it is spelt out, as in "\x1b" and "\u202e". */
+char *ittg_safe_text(const char *text);
+
+/* The terminal columns that a safe text takes. */
+size_t ittg_text_width(const char *safe);
+
+/* Ends a safe text with an ellipsis if it is wider than `width`, which is at least 1. */
+void ittg_shorten_text(GString *safe, size_t width);
+
+/* Equal but for letter case, spaces, hyphens and underscores. */
+bool ittg_same_word(const char *a, const char *b);
+
+/* The index in the NULL-terminated `choices` of what the user typed. Otherwise -1, and an error
+ * that calls it a `what` and lists the choices. */
+int ittg_choose_word(const char *typed, const char *const *choices, const char *what,
+                     GError **error);
+
+#endif

@@ -1,0 +1,81 @@
+#include "analysis/text.h"
+#include "apps/itt-trace/commands.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"report", ittg_report_main, "Print a capture's frames, GPU work, API calls and tasks"},
+};
+
+void ittg_complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *safe = ittg_safe_text(message);
+    fprintf(stderr, "itt-trace: %s\n", safe);
+}
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: itt-trace COMMAND [OPTION...]\n\n"
+          "Traces the frames, GPU work and ITT tasks of a program.\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs(
+        "\n`itt-trace COMMAND --help` lists a command's options, and `itt-trace --version` gives\n"
+        "the version. `itt-gpuview FILE` shows a capture on a timeline.\n",
+        out);
+}
+
+static int run_command(int argc, char **argv)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    g_autoptr(GError) error = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        names[i] = commands[i].name;
+    int found = ittg_choose_word(argv[0], names, "command", &error);
+    if (found < 0) {
+        ittg_complain("%s", error->message);
+        return ITTG_STATUS_ERROR;
+    }
+
+    g_autofree char *program = g_strconcat("itt-trace ", names[found], NULL);
+    g_set_prgname(program);
+    return commands[found].run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    int status = 0;
+
+    setlocale(LC_CTYPE, ""); /* For GLib's help text. Numbers are the same in every locale. */
+    if (argc < 2) {
+        print_usage(stderr);
+        return ITTG_STATUS_ERROR;
+    }
+
+    if (ittg_same_word(argv[1], "--help") || strcmp(argv[1], "-h") == 0)
+        print_usage(stdout);
+    else if (ittg_same_word(argv[1], "--version"))
+        puts("itt-trace " ITT_TRACE_VERSION);
+    else
+        status = run_command(argc - 1, argv + 1);
+
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        ittg_complain("cannot write the output: %s", g_strerror(errno));
+        return ITTG_STATUS_ERROR;
+    }
+    return status;
+}

@@ -1,0 +1,170 @@
+#include "apps/itt-trace/overview.h"
+
+#include "analysis/print.h"
+#include "analysis/reports.h"
+#include "analysis/stats.h"
+#include "analysis/text.h"
+
+#include <string.h>
+
+#define TOP_ROWS 6
+#define LISTED_ITEMS 3
+#define NAME_WIDTH 36
+#define INDENT 2
+
+static void print_name(FILE *out, const char *name, size_t width)
+{
+    g_autofree char *safe = ittg_safe_text(name);
+    g_autoptr(GString) text = g_string_new(safe);
+
+    ittg_shorten_text(text, width);
+    fputs(text->str, out);
+}
+
+static void print_count(FILE *out, uint64_t count, const char *one, const char *many)
+{
+    fprintf(out, "%s %s", ittg_format_count(count).text, count == 1 ? one : many);
+}
+
+static void print_processes(FILE *out, const struct ittg_timeline *timeline)
+{
+    for (uint32_t i = 0; i < MIN(timeline->process_count, LISTED_ITEMS); i++) {
+        fputs(i ? ", " : "  Program  ", out);
+        print_name(out, timeline->processes[i].name, NAME_WIDTH);
+        fprintf(out, " (pid %u)", timeline->processes[i].pid);
+    }
+    if (timeline->process_count > LISTED_ITEMS)
+        fprintf(out, " and %u more", timeline->process_count - LISTED_ITEMS);
+    if (timeline->process_count)
+        fputc('\n', out);
+}
+
+static void print_devices(FILE *out, const struct ittg_timeline *timeline)
+{
+    const char *shown[LISTED_ITEMS + 1] = {0};
+    size_t count = 0;
+
+    for (uint32_t i = 0; i < timeline->track_count && count < LISTED_ITEMS; i++) {
+        const char *device = timeline->tracks[i].device;
+        if (device && !g_strv_contains(shown, device)) {
+            shown[count++] = device;
+            fputs("  GPU      ", out);
+            print_name(out, device, 2 * NAME_WIDTH);
+            fputc('\n', out);
+        }
+    }
+}
+
+static void print_heading(FILE *out, const char *path, const struct ittg_timeline *timeline)
+{
+    print_name(out, path, SIZE_MAX);
+    fprintf(out, ": %s, ", ittg_format_duration(timeline->end_ns - timeline->begin_ns).text);
+    print_count(out, timeline->events, "event", "events");
+    fputs(" on ", out);
+    print_count(out, timeline->thread_count, "thread", "threads");
+    if (timeline->submit_count) {
+        fputs(", ", out);
+        print_count(out, timeline->submit_count, "submit", "submits");
+    }
+    fputs(timeline->complete ? "\n" : " (incomplete)\n", out);
+    print_processes(out, timeline);
+    print_devices(out, timeline);
+}
+
+static void add_spread(struct ittg_table *table, const char *title, struct ittg_spread spread)
+{
+    const union ittg_cell cells[] = {
+        {.text = title},           {.number = spread.mean_ns}, {.number = spread.min_ns},
+        {.number = spread.p50_ns}, {.number = spread.p99_ns},  {.number = spread.max_ns},
+    };
+
+    if (spread.mean_ns != ITTG_NO_TIME)
+        ittg_table_add_row(table, cells);
+}
+
+static void print_frames(FILE *out, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection)
+{
+    static const struct ittg_column columns[] = {
+        {"", ITTG_COLUMN_TEXT},           {"mean_ns", ITTG_COLUMN_DURATION},
+        {"min_ns", ITTG_COLUMN_DURATION}, {"p50_ns", ITTG_COLUMN_DURATION},
+        {"p99_ns", ITTG_COLUMN_DURATION}, {"max_ns", ITTG_COLUMN_DURATION},
+    };
+    const struct ittg_series *series = selection->series;
+    struct ittg_frame_times times = ittg_frame_times_of(selection);
+
+    fprintf(out, "\nFrames %zu-%zu of ", selection->frames.first, selection->frames.last);
+    print_name(out, series->name, NAME_WIDTH);
+    fputs(" (", out);
+    print_name(out, series->source, NAME_WIDTH);
+    fputc(')', out);
+    if (times.duration.mean_ns > 0)
+        fprintf(out, ": %.1f a second; the longest is frame %zu",
+                1e9 / (double)times.duration.mean_ns, times.longest);
+    fputc('\n', out);
+
+    struct ittg_table *table = ittg_table_new(columns, G_N_ELEMENTS(columns));
+    add_spread(table, "frame time", times.duration);
+    add_spread(table, "GPU busy", times.gpu_busy);
+    ittg_print_text(out, table, (struct ittg_text_layout){.indent = INDENT});
+    ittg_table_free(table);
+    if (timeline->series_count > 1)
+        fprintf(out, "  and %u more series: --table frames, --series NAME\n",
+                timeline->series_count - 1);
+}
+
+static void print_top_rows(FILE *out, const char *title, const char *name,
+                           const struct ittg_timeline *timeline,
+                           const struct ittg_selection *selection, const char *sort)
+{
+    struct ittg_table *table = ittg_report_table(ittg_find_report(name, NULL), timeline, selection);
+    int column = sort ? ittg_find_column(table->columns, table->column_count, sort, NULL) : -1;
+    const char *sorted = column < 0 ? NULL : table->columns[column].name;
+    const char *const shown[] = {"kind",    "domain",  "name",   "calls", "total_ns",
+                                 "self_ns", "mean_ns", "max_ns", sorted,  NULL};
+    struct ittg_text_layout layout = {shown, TOP_ROWS, NAME_WIDTH, INDENT};
+
+    if (column >= 0)
+        ittg_table_sort(table, (size_t)column);
+    if (table->rows->len) {
+        fprintf(out, "\n%s", title);
+        if (table->rows->len > TOP_ROWS)
+            fprintf(out, ": the top %d of %s (--table %s)", TOP_ROWS,
+                    ittg_format_count(table->rows->len).text, name);
+        fputc('\n', out);
+        ittg_print_text(out, table, layout);
+    }
+    ittg_table_free(table);
+}
+
+static void print_marker_count(FILE *out, const struct ittg_timeline *timeline,
+                               const struct ittg_selection *selection)
+{
+    uint64_t count = 0;
+
+    for (uint32_t t = 0; t < timeline->track_count; t++) {
+        for (size_t i = 0; i < timeline->tracks[t].instant_count; i++)
+            count += ittg_selection_holds(selection, timeline->tracks[t].instants[i].time_ns);
+    }
+    if (count)
+        fprintf(out, "\nMarkers: %s (--table markers)\n", ittg_format_count(count).text);
+}
+
+void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection, const char *sort)
+{
+    print_heading(out, path, timeline);
+    if (timeline->events == 0) {
+        fputs("\nThe capture holds no events.\n", out);
+        return;
+    }
+
+    if (selection->series)
+        print_frames(out, timeline, selection);
+    else
+        fputs("\nNo frames: the capture holds no present and no finished ITT frame.\n", out);
+    print_top_rows(out, "GPU work", "gpu", timeline, selection, sort);
+    print_top_rows(out, "API calls", "api", timeline, selection, sort);
+    print_top_rows(out, "Tasks", "tasks", timeline, selection, sort);
+    print_marker_count(out, timeline, selection);
+}

@@ -1,0 +1,13 @@
+/* What `itt-trace report` prints when no table is named: one screen, for a person. */
+#ifndef ITTG_APPS_ITT_TRACE_OVERVIEW_H
+#define ITTG_APPS_ITT_TRACE_OVERVIEW_H
+
+#include "analysis/selection.h"
+
+#include <stdio.h>
+
+/* `sort` names the column that picks the top rows of the gpu, api and tasks tables, or is NULL. */
+void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection, const char *sort);
+
+#endif
