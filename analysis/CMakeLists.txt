@@ -9,6 +9,7 @@ add_library(ittg_analysis STATIC
   gpu_work.c
   health.c
   print.c
+  query.c
   reports.c
   selection.c
   stats.c

@@ -1,0 +1,109 @@
+#include "analysis/query.h"
+
+#define OVERLAPPING_FRAMES 256
+
+/* An array of structs, in the order of one of their times. */
+struct sorted {
+    const void *items;
+    size_t count;
+    size_t item_size;
+    size_t time_offset;
+};
+
+#define SORTED(items, count, field) \
+    ((struct sorted){items, count, sizeof(*(items)), offsetof(typeof(*(items)), field)})
+
+static int64_t time_of(struct sorted array, size_t index)
+{
+    const char *item = (const char *)array.items + index * array.item_size;
+    return *(const int64_t *)(item + array.time_offset);
+}
+
+/* Gallops before it bisects: a caller that walks along a lane stays in nearby memory. */
+static size_t first_at_or_after(struct sorted array, size_t from, int64_t time_ns)
+{
+    size_t low = MIN(from, array.count);
+    size_t high = low;
+    for (size_t step = 1; high < array.count && time_of(array, high) < time_ns; step *= 2) {
+        low = high + 1;
+        high = MIN(high + step, array.count);
+    }
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (time_of(array, middle) < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t ittg_find_span(const struct ittg_lane *lane, size_t from, int64_t time_ns)
+{
+    return first_at_or_after(SORTED(lane->spans, lane->span_count, end_ns), from, time_ns);
+}
+
+size_t ittg_find_instant(const struct ittg_track *track, size_t from, int64_t time_ns)
+{
+    return first_at_or_after(SORTED(track->instants, track->instant_count, time_ns), from, time_ns);
+}
+
+size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns)
+{
+    return first_at_or_after(SORTED(timeline->submits, timeline->submit_count, submit_ns), 0,
+                             time_ns);
+}
+
+size_t ittg_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns)
+{
+    return first_at_or_after(SORTED(series->frames, series->frame_count, begin_ns), from, time_ns);
+}
+
+size_t ittg_find_frame_at(const struct ittg_series *series, int64_t time_ns)
+{
+    size_t next = ittg_find_frame(series, 0, time_ns + 1);
+    for (size_t i = next; i > 0 && next - i < OVERLAPPING_FRAMES; i--) {
+        if (time_ns < series->frames[i - 1].end_ns)
+            return i - 1;
+    }
+    return series->frame_count;
+}
+
+uint32_t ittg_submit_gpu_lane(const struct ittg_timeline *timeline, uint32_t submit)
+{
+    int64_t begin_ns = timeline->submits[submit].gpu_begin_ns;
+    if (begin_ns == ITTG_NO_TIME)
+        return ITTG_NO_INDEX;
+
+    const struct ittg_track *queue = &timeline->tracks[timeline->submits[submit].queue];
+    for (uint32_t depth = 0; depth < queue->lane_count; depth++) {
+        const struct ittg_lane *lane = &queue->lanes[depth];
+        for (size_t i = ittg_find_span(lane, 0, begin_ns);
+             i < lane->span_count && lane->spans[i].begin_ns <= begin_ns; i++) {
+            if (lane->spans[i].submit == submit)
+                return depth;
+        }
+    }
+    return ITTG_NO_INDEX;
+}
+
+int64_t ittg_submit_latency_ns(const struct ittg_submit *submit)
+{
+    return submit->gpu_begin_ns == ITTG_NO_TIME ? ITTG_NO_TIME
+                                                : submit->gpu_begin_ns - submit->submit_ns;
+}
+
+struct ittg_frame_peak ittg_frames_peak(const struct ittg_series *series, size_t first, size_t last)
+{
+    struct ittg_frame_peak peak = {first, ITTG_NO_TIME, ITTG_NO_TIME, ITTG_NO_TIME};
+    for (size_t i = first; i <= last; i++) {
+        const struct ittg_frame *frame = &series->frames[i];
+        if (frame->end_ns - frame->begin_ns > peak.duration_ns) {
+            peak.longest = i;
+            peak.duration_ns = frame->end_ns - frame->begin_ns;
+        }
+        peak.gpu_busy_ns = MAX(peak.gpu_busy_ns, frame->gpu_busy_ns);
+        peak.end_ns = MAX(peak.end_ns, frame->end_ns);
+    }
+    return peak;
+}

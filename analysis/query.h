@@ -1,0 +1,46 @@
+/*
+ * Look-ups by time in a timeline. Any thread may call them.
+ *
+ * A search returns an index, or the array's length if nothing matches. One that takes `from`
+ * ignores what lies before that index, and costs the logarithm of the distance that it moves.
+ */
+#ifndef ITTG_ANALYSIS_QUERY_H
+#define ITTG_ANALYSIS_QUERY_H
+
+#include "analysis/timeline.h"
+
+/* The first span that ends at or after the time. */
+size_t ittg_find_span(const struct ittg_lane *lane, size_t from, int64_t time_ns);
+
+/* The first instant at or after the time. */
+size_t ittg_find_instant(const struct ittg_track *track, size_t from, int64_t time_ns);
+
+/* The first submit call that began at or after the time. */
+size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns);
+
+/* The first frame that begins at or after the time. */
+size_t ittg_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns);
+
+/* The frame in progress at the time; where frames overlap, the one that began last. One that has
+ * been overtaken by hundreds of later frames is not found. */
+size_t ittg_find_frame_at(const struct ittg_series *series, int64_t time_ns);
+
+/* The lane of its queue that holds a submit's whole GPU work; ITTG_NO_INDEX if not measured. */
+uint32_t ittg_submit_gpu_lane(const struct ittg_timeline *timeline, uint32_t submit);
+
+/* From the start of the call to the start of its GPU work; ITTG_NO_TIME if not measured. */
+int64_t ittg_submit_latency_ns(const struct ittg_submit *submit);
+
+/* The extremes of a run of frames. The two times may come from different frames. */
+struct ittg_frame_peak {
+    size_t longest; /* Into the series' frames. */
+    int64_t duration_ns;
+    int64_t gpu_busy_ns; /* ITTG_NO_TIME if no frame of the run has one. */
+    int64_t end_ns;      /* The latest end. */
+};
+
+/* Visits every frame from `first` to `last`, inclusive. */
+struct ittg_frame_peak ittg_frames_peak(const struct ittg_series *series, size_t first,
+                                        size_t last);
+
+#endif
