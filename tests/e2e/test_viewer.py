@@ -1,0 +1,486 @@
+"""itt-gpuview, as a user meets it: a real window under Xvfb, and exported pictures.
+
+The window's title gives the visible range and the details of what is under the pointer. It is set
+after each picture is shown, so tests wait for a title and then look.
+"""
+
+import io
+import os
+import re
+import subprocess
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image, ImageChops
+
+from harness import DEMO, TIMEOUT_S, VIEWER, record, run, table
+from written_capture import API, BLOCK, ROLE_PRESENT, Capture
+
+# The picture at 1000x600 with frames and no warning. The time axis runs from LEFT to RIGHT.
+SIZE = "1000x600"
+LEFT, RIGHT = 150, 988
+STRIP_Y, FRAMES_Y, FIRST_LANE_Y = 110, 164, 224
+LANE = 22
+# The rows of write_game().
+MARKERS_Y, OUTER_Y, INNER_Y = (FIRST_LANE_Y + i * LANE for i in range(3))
+SUBMISSION_Y, PASS_Y, WORKER_Y = 318, 340, 376
+
+BACKGROUND = (0x14, 0x17, 0x1d)
+ARROW = (0xff, 0xc8, 0x90)
+WARNING_PANEL = (0x2e, 0x28, 0x17)
+WHITE = (0xff, 0xff, 0xff)
+
+
+def write_game(path="capture.bin"):
+    """40 frames of 10 ms. The GPU runs a frame's second pass after the frame has ended."""
+    capture = Capture()
+    capture.thread("Main")
+    for start in range(0, 400, 10):
+        capture.frame(start, start + 10)
+        capture.begin(start, "Update")
+        capture.span(start + 1, start + 3, "Physics")
+        capture.end(start + 4)
+        capture.marker(start + 4, "Input read")
+        capture.submit(start + 5, start + 6, [(start + 7.5, start + 10.5, "Shadows"),
+                                              (start + 10.5, start + 12, "Lighting")])
+        capture.span(start + 6, start + 10, "vkQueuePresentKHR", category=API, domain="vulkan",
+                     role=ROLE_PRESENT)
+    capture.thread("Loader")
+    capture.begin(100, "Stream level")
+    capture.write(path)
+
+
+def with_one_frame(length_ms):
+    capture = Capture()
+    capture.thread("Main")
+    capture.frame(0, length_ms)
+    return capture
+
+
+def wait_for(probe):
+    deadline = time.monotonic() + TIMEOUT_S
+    while not (result := probe()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return result
+
+
+def export(*options, capture="capture.bin", status=0):
+    run(VIEWER, capture, "--size", SIZE, "--export", "out.png", *options, status=status)
+    return Image.open("out.png").convert("RGB")
+
+
+def same(one, other):
+    return one.size == other.size and ImageChops.difference(one, other).getbbox() is None
+
+
+def count(picture, colour):
+    return sum(n for n, found in picture.getcolors(2**24) if found == colour)
+
+
+def runs(picture, y, colour):
+    """The first x of each run of a colour along a row."""
+    return [x for x in range(LEFT, RIGHT)
+            if picture.getpixel((x, y)) == colour != picture.getpixel((x - 1, y))]
+
+
+class Window:
+    def __init__(self, *options):
+        run("xdotool", "mousemove", 1599, 999)
+        self.process = subprocess.Popen([VIEWER, "capture.bin", "--size", SIZE, *options])
+        self.id = wait_for(self.find)
+        run("xdotool", "windowfocus", "--sync", self.id)
+
+    def find(self):
+        assert self.process.poll() is None
+        return run("xdotool", "search", "--all", "--pid", self.process.pid, "--name", " to ",
+                   status=None).stdout.strip()
+
+    def do(self, *words):
+        run("xdotool", *words)
+
+    def point(self, x, y):
+        self.do("mousemove", "--window", self.id, round(x), round(y))
+
+    def title(self):
+        return run("xdotool", "getwindowname", self.id).stdout.strip()
+
+    def range_ms(self):
+        return tuple(map(float, re.search(r"\| (\S+) ms to (\S+) ms", self.title()).groups()))
+
+    def wait_for_range(self, left_ms, right_ms):
+        wanted = pytest.approx((left_ms, right_ms), abs=(right_ms - left_ms) / 500)
+        wait_for(lambda: self.range_ms() == wanted)
+
+    def x_of(self, ms):
+        left_ms, right_ms = self.range_ms()
+        return LEFT + (ms - left_ms) / (right_ms - left_ms) * (RIGHT - LEFT)
+
+    def details(self, heading):
+        wait_for(lambda: self.title().split(" | ")[2:3] == [heading])
+        return dict(fact.split(": ") for fact in self.title().split(" | ")[3:])
+
+    def picture(self):
+        shot = subprocess.run(["import", "-silent", "-window", self.id, "-depth", "8", "ppm:-"],
+                              capture_output=True, check=True, timeout=TIMEOUT_S)
+        return Image.open(io.BytesIO(shot.stdout)).convert("RGB")
+
+    def wait_for_picture(self, wanted):
+        wait_for(lambda: same(self.picture(), wanted))
+
+
+@pytest.fixture
+def open_window(display):
+    windows = []
+
+    def start(*options):
+        windows.append(Window(*options))
+        return windows[-1]
+
+    yield start
+    for window in windows:
+        window.process.kill()
+        window.process.wait()
+
+
+@pytest.fixture
+def game(open_window):
+    """Frames 20 and 21 of the game, and a margin of 2% on each side."""
+    write_game()
+    window = open_window("--frames", "20-21")
+    window.wait_for_range(199.6, 220.4)
+    return window
+
+
+# ---- The window ----
+
+
+def test_window_shows_the_exported_picture_at_any_size_and_quits(game):
+    game.wait_for_picture(export("--frames", "20-21"))
+    game.do("windowsize", game.id, 1301, 703)
+    game.wait_for_picture(export("--frames", "20-21", "--size", "1301x703"))
+    game.do("key", "q")
+    assert game.process.wait(TIMEOUT_S) == 0
+
+
+def test_wheel_zooms_at_the_pointer(game):
+    x = round(game.x_of(203))
+    before = game.picture()
+    physics = before.getpixel((x - 4, INNER_Y + 8))
+    game.point(x, 500)
+    game.do("click", "--repeat", 3, "--delay", 1, 4)
+    game.wait_for_range(203 - 3.4 / 1.25**3, 203 + 17.4 / 1.25**3)
+
+    # The span that ends at the pointer still does, and has grown to the left.
+    after = game.picture()
+    assert after.getpixel((x - 4, INNER_Y + 8)) == physics != after.getpixel((x + 4, INNER_Y + 8))
+    assert after.getpixel((x - 120, INNER_Y + 8)) == physics
+    assert before.getpixel((x - 120, INNER_Y + 8)) != physics
+
+    game.do("click", "--repeat", 3, "--delay", 1, 5)
+    game.wait_for_range(199.6, 220.4)
+
+
+def test_drag_and_keys_move_the_view(game):
+    game.point(800, 500)
+    game.do("mousedown", 1)
+    game.point(800 - (RIGHT - LEFT) / 2, 500)
+    game.do("mouseup", 1)
+    game.wait_for_range(210, 230.8)
+
+    game.do("key", "d", "d", "a")
+    game.wait_for_range(210 + 0.08 * 20.8, 230.8 + 0.08 * 20.8)
+    game.point(LEFT, 500)
+    game.do("key", "Left", "W")
+    game.wait_for_range(210, 210 + 20.8 / 1.25)
+    game.do("key", "s")
+    game.wait_for_range(210, 230.8)
+    game.do("key", "f")
+    game.wait_for_range(-0.02 * 402, 1.02 * 402)
+
+
+def test_strip_goes_to_a_frame_or_a_range(game):
+    column = (RIGHT - LEFT) / 40
+    game.point(LEFT + 7.5 * column, STRIP_Y)
+    assert game.details("Frame 7")["Duration"] == "10.0 ms"
+    game.do("mousedown", 1)
+    game.wait_for_range(69.8, 80.2)
+    game.point(LEFT + 3.5 * column, STRIP_Y)
+    game.do("mouseup", 1)
+    game.wait_for_range(29, 81)
+
+
+def test_hover_tells_what_is_under_the_pointer(game):
+    plain = game.picture()
+    game.point(game.x_of(202), INNER_Y)
+    assert game.details("Physics") == {
+        "Kind": "task", "Domain": "engine", "Duration": "2.00 ms", "Start": "201.000 ms",
+        "Frame": "20"}
+    card = ImageChops.difference(plain, game.picture()).getbbox()
+    assert card[3] > INNER_Y + 100
+
+    game.point(game.x_of(218), OUTER_Y)
+    assert game.details("vkQueuePresentKHR")["Kind"] == "API call, waiting"
+    game.point(game.x_of(214), MARKERS_Y)
+    assert game.details("Input read")["Time"] == "214.000 ms"
+    game.point(game.x_of(215), FRAMES_Y)
+    assert game.details("Frame 21")["GPU busy"] == "4.50 ms"
+    game.point(game.x_of(215), WORKER_Y)
+    assert game.details("Stream level")["Duration"] == "unfinished after 302 ms"
+
+    game.point(game.x_of(206), INNER_Y)
+    game.wait_for_picture(plain)
+
+
+def test_hover_ties_a_submit_to_its_gpu_work(game):
+    link = {"Frame": "20", "Queue": "Graphics", "Submit to GPU start": "2.50 ms"}
+    game.point(game.x_of(205.5), OUTER_Y)
+    assert game.details("vkQueueSubmit").items() >= link.items()
+    game.point(game.x_of(211), PASS_Y)
+    assert game.details("Lighting").items() >= link.items()
+    assert game.picture().getpixel((round(game.x_of(207.5)), SUBMISSION_Y - 17)) == WHITE
+
+
+def test_question_mark_lists_the_keys(game):
+    plain = game.picture()
+    game.do("key", "question")
+    wait_for(lambda: not same(game.picture(), plain))
+    game.do("key", "Escape")
+    game.wait_for_picture(plain)
+
+
+def test_idle_window_sleeps(game):
+    def wakeups():
+        status = Path(f"/proc/{game.process.pid}/status").read_text()
+        stat = Path(f"/proc/{game.process.pid}/stat").read_text().split()
+        return re.findall(r"ctxt_switches:\s*(\d+)", status), stat[13:15]
+
+    def slept_through():
+        before = wakeups()
+        time.sleep(0.5)
+        return wakeups() == before
+
+    assert wait_for(slept_through)
+
+
+def test_many_threads_and_lanes_scroll(open_window):
+    capture = with_one_frame(10)
+    for depth in range(20000):
+        capture.begin(0, "Deepest" if depth == 19999 else "Nested")
+    for depth in range(20000):
+        capture.end(10)
+    for number in range(1000):
+        capture.thread(f"Worker {number}")
+        capture.span(0, 10, f"Job {number}")
+    capture.write()
+
+    window = open_window()
+    window.point(500, 582)
+    window.details("Nested")
+    window.do("key", "End")
+    window.details("Job 999")
+    window.point(50, 582)
+    window.do("click", "--repeat", 6, "--delay", 1, 4)  # Six times three lanes are eleven tracks.
+    window.point(500, 582)
+    window.details("Job 988")
+
+    window.point(994, 590)
+    window.do("mousedown", 1)
+    window.point(994, 10)
+    window.do("mouseup", 1)
+    window.wait_for_picture(export())
+
+
+def test_content_scale_doubles_everything(open_window):
+    write_game()
+    run("xprop", "-root", "-f", "RESOURCE_MANAGER", "8s", "-set", "RESOURCE_MANAGER", "Xft.dpi:192")
+    try:
+        window = open_window("--frames", "20-21", "--size", "700x450")
+    finally:
+        run("xprop", "-root", "-remove", "RESOURCE_MANAGER")
+    wait_for(lambda: window.picture().size == (1400, 900))
+    window.point(2 * (130 + (202 - 199.6) / 20.8 * 558), 2 * INNER_Y)
+    assert window.details("Physics")["Start"] == "201.000 ms"
+
+
+def test_names_stay_plain_text(open_window):
+    names = {"<b>bold</b> &amp;": "<b>bold</b> &amp;", "Тени ظلال": "Тени ظلال",
+             "two\nlines\x1b[0m": r"two\x0alines\x1b[0m", "W" * 100000: "W" * 400 + "…"}
+    capture = with_one_frame(len(names))
+    for start, name in enumerate(names):
+        capture.span(start, start + 1, name)
+    capture.write()
+
+    window = open_window()
+    below = window.picture().crop((0, FIRST_LANE_Y + LANE, 1000, 600))
+    assert count(below, BACKGROUND) == below.width * below.height
+    for start, shown in enumerate(names.values()):
+        window.point(window.x_of(start + 0.5), FIRST_LANE_Y)
+        window.details(shown)
+
+
+def test_vkcube_opens_on_readable_frames_that_match_the_report(open_window):
+    record("vkcube", "--c", 100)
+    frames = table("frames")
+    window = open_window()
+    left_ms, right_ms = window.range_ms()
+    assert count(window.picture(), ARROW) > 0
+
+    window.point(window.x_of((left_ms + right_ms) / 2), FRAMES_Y)
+    index = int(wait_for(lambda: re.search(r"\| Frame (\d+) \|", window.title()))[1])
+    assert 40 < index < 60
+    value, unit = window.details(f"Frame {index}")["Duration"].split()
+    assert float(value) * {"µs": 1e3, "ms": 1e6, "s": 1e9}[unit] == pytest.approx(
+        frames[index]["duration_ns"], rel=0.01)
+
+
+# ---- The picture ----
+
+
+def test_arrows_end_where_gpu_work_begins_unless_crowded():
+    write_game()
+    heads = runs(export("--frames", "20-21"), SUBMISSION_Y - 16, ARROW)
+    starts = [LEFT + (ms - 199.6) / 20.8 * (RIGHT - LEFT) for ms in (207.5, 217.5)]
+    assert heads == pytest.approx(starts, abs=3)
+    assert count(export("--frames", "0-39"), ARROW) == 0
+
+
+def test_first_view_of_the_demo_has_arrows():
+    record(DEMO, "--offscreen", "--frames", 12)
+    assert count(export(), ARROW) > 0
+
+
+def test_one_long_span_and_frame_show_among_many_short_ones():
+    capture = Capture()
+    capture.thread("Main")
+    for step in range(12000):
+        start = step + (100 if step > 9000 else 0)
+        end = start + (101 if step == 9000 else 1)
+        capture.frame(start, end)
+        capture.span(start, end, "Long" if step == 9000 else "Short")
+    capture.write()
+
+    colour = export("--frames", "9000").getpixel((900, FIRST_LANE_Y))
+    picture = export("--frames", "0-")
+    assert runs(picture, FIRST_LANE_Y, colour) == [
+        pytest.approx(LEFT + (9000 / 12100 + 0.02) / 1.04 * (RIGHT - LEFT), abs=2)]
+    top_of_strip = [picture.getpixel((x, 60)) for x in range(LEFT + 5, RIGHT - 5)]
+    (tall,) = [x for x, found in enumerate(top_of_strip, LEFT + 5) if found != top_of_strip[0]]
+    assert tall == pytest.approx(LEFT + 0.75 * (RIGHT - LEFT), abs=1)
+
+
+def test_waits_are_hatched_and_work_is_solid():
+    write_game()
+    picture = export("--frames", "20")
+
+    def colours(ms):
+        x = round(LEFT + (ms - 199.8) / 10.4 * (RIGHT - LEFT))
+        return len(picture.crop((x, OUTER_Y - 5, x + 20, OUTER_Y + 5)).getcolors())
+
+    assert colours(3.5 + 200) == 1
+    assert colours(9.5 + 200) > 1
+
+
+def test_series_chooses_the_frames():
+    capture = Capture()
+    capture.thread("Main")
+    for start in range(4):
+        capture.frame(start, start + 1)
+    capture.frame(0, 4, series="slow")
+    capture.write()
+    assert not same(export("--series", " Slow"), export())
+    assert same(export("--series", "screen"), export())
+
+
+def test_svg_has_the_size_and_the_arrows():
+    write_game()
+    run(VIEWER, "capture.bin", "--export", "OUT.SVG", "--size", " 900 X 500", "--frames", "20 - 21")
+    root = ElementTree.parse("OUT.SVG").getroot()
+    assert root.get("viewBox") == "0 0 900 500"
+    strokes = re.findall(r"stroke[:=]\"?rgb\(100%, ?78\.43\d*%", Path("OUT.SVG").read_text())
+    assert len(strokes) == 2
+
+
+def test_what_is_missing_is_said():
+    Capture().write()
+    empty = export()
+    assert empty.crop((0, 40, 1000, 72)).getcolors(1) is None  # No frames.
+    assert empty.crop((0, 90, 1000, 600)).getcolors(1) is None  # No events.
+
+    capture = Capture()
+    capture.thread("Main")
+    capture.span(0, 1, "Work")
+    capture.write()
+    assert same(export().crop((0, 40, 1000, 72)), empty.crop((0, 40, 1000, 72)))
+
+
+# ---- Bad input ----
+
+
+def test_no_display_points_to_export_and_report():
+    write_game()
+    message = run(VIEWER, "capture.bin", status=2).stderr
+    assert "--export" in message and "itt-trace report" in message
+
+
+@pytest.mark.parametrize("content, cause", [
+    (None, "No such file"), (b"", "empty"), (b"plain text" * 1000, "not a")])
+def test_unreadable_file(content, cause):
+    if content is not None:
+        Path("bad.bin").write_bytes(content)
+    message = run(VIEWER, "bad.bin", "--export", "out.png", status=2).stderr
+    assert "bad.bin" in message and cause in message
+    assert not Path("out.png").exists()
+
+
+@pytest.mark.parametrize("word, status", [("cut off", 0), ("damaged", 2)])
+def test_broken_file_is_shown_with_a_warning(word, status):
+    write_game()
+    assert count(export(), WARNING_PANEL) == 0
+    content = bytearray(Path("capture.bin").read_bytes())
+    if word == "cut off":
+        del content[-BLOCK:]
+    else:
+        content[-BLOCK + 84] ^= 1
+    Path("capture.bin").write_bytes(content)
+
+    assert word in run(VIEWER, "capture.bin", "--export", "out.png", status=status).stderr
+    picture = export(status=status)
+    assert count(picture, WARNING_PANEL) > 0 and count(picture, ARROW) > 0
+
+
+@pytest.mark.parametrize("options, cause", [
+    (["--size", "big"], "'big' is not WIDTHxHEIGHT"),
+    (["--size", "10x10"], "from 480x360"),
+    (["--size", "800x99999999999999999999"], "to 16384x16384"),
+    (["--frames", "x"], "not a range of frames"),
+    (["--frames", "9-3"], "ends before it starts"),
+    (["--frames", "40-50"], "frames 0-39"),
+    (["--series", "other"], "screen"),
+    (["--export", "out.jpg"], ".png or .svg"),
+    (["--export", "missing/out.png"], "No such file or directory"),
+    (["--zoom"], "--zoom"),
+    (["second.bin"], "one capture file"),
+])
+def test_bad_option(options, cause):
+    write_game()
+    assert cause in run(VIEWER, "capture.bin", "--export", "out.png", *options, status=2).stderr
+    assert os.listdir() == ["capture.bin"]
+
+
+def test_full_disk():
+    write_game()
+    os.symlink("/dev/full", "out.png")
+    assert "No space left" in run(VIEWER, "capture.bin", "--export", "out.png", status=2).stderr
+
+
+def test_export_never_overwrites_the_capture():
+    write_game("capture.png")
+    content = Path("capture.png").read_bytes()
+    os.symlink("capture.png", "soft.png")
+    os.link("capture.png", "hard.svg")
+    for name in "./capture.png", "soft.png", "hard.svg":
+        assert "capture itself" in run(VIEWER, "capture.png", "--export", name, status=2).stderr
+    assert Path("capture.png").read_bytes() == content

@@ -1,0 +1,116 @@
+"""Writes captures with exact times, so that a test knows where everything must be drawn."""
+
+import struct
+
+BLOCK = 4096
+RUN_ID = 7
+PID = 1000
+ORIGIN_NS = 10**12  # A tick of every clock is a nanosecond.
+
+TASK, API, MARKER, SERIES, GPU_SUBMIT, GPU_PASS = 1, 2, 3, 4, 16, 19
+ROLE_SUBMIT, ROLE_PRESENT = 1, 2
+QUEUE = GPU_CLOCK = 1
+
+
+def checksum(seed, data):
+    sums, weighted = [0] * 8, [0] * 8
+    rows = len(data) // 32 * 32
+    for row in struct.iter_unpack("<8I", data[:rows]):
+        sums = [(a + b) % 2**32 for a, b in zip(sums, row)]
+        weighted = [(a + b) % 2**32 for a, b in zip(weighted, sums)]
+    lanes = struct.unpack("<8Q", struct.pack("<16I", *sums, *weighted))
+    for value in (len(data), *lanes, *(word for word, in struct.iter_unpack("<I", data[rows:]))):
+        seed = (seed ^ value) * 0x9e3779b97f4a7c15 % 2**64
+        seed ^= seed >> 32
+    return seed
+
+
+def record(kind, layout, *fields, texts=()):
+    payload = struct.pack("<" + layout, *fields) + b"".join(t.encode() + b"\0" for t in texts)
+    payload += bytes(-len(payload) % 4)
+    return struct.pack("<I", kind << 2 | len(payload) // 4 << 10) + payload
+
+
+def ticks(ms):
+    return ORIGIN_NS + round(ms * 1e6)
+
+
+def chunk(thread, words):
+    size = (80 + len(words)) // BLOCK * BLOCK + BLOCK
+    fields = struct.pack("<7I2Q2I", size, 1, thread, PID, PID + thread, 0, 0, ORIGIN_NS, ORIGIN_NS,
+                         0, 0)
+    header = checksum(checksum(RUN_ID, fields), b"")
+    seal = struct.pack("<Q2IQ", header, 1, len(words), checksum(header, words))
+    return (b"CHNK" + fields + seal + words).ljust(size, b"\0")
+
+
+class Capture:
+    """One process. Times are milliseconds; events go to the thread that was added last."""
+
+    def __init__(self):
+        self.definitions = bytearray(record(1, "Q2I", 1, PID, 1, texts=["game"]))
+        self.names = {}
+        self.threads = []
+        self.submits = 0
+        self.last_ms = 0
+
+    def name(self, category, domain, text, role=0):
+        if (category, text) not in self.names:
+            number = self.names[category, text] = len(self.names) + 1
+            self.definitions += record(3, "I2H", number, category, role, texts=[domain, text])
+        return self.names[category, text]
+
+    def thread(self, name):
+        self.threads.append(bytearray())
+        number = len(self.threads)
+        self.definitions += record(4, "3I", number, PID + number, 1, texts=[name])
+
+    def at(self, ms, *words):
+        self.last_ms = max(self.last_ms, ms)
+        self.threads[-1] += record(32, "Q", ticks(ms)) + struct.pack(f"<{len(words)}I", *words)
+
+    def begin(self, ms, text, category=TASK, domain="engine", role=0):
+        self.at(ms, 3, self.name(category, domain, text, role))
+
+    def end(self, ms):
+        self.at(ms, 1)
+
+    def span(self, begin_ms, end_ms, text, **kind):
+        self.begin(begin_ms, text, **kind)
+        self.end(end_ms)
+
+    def marker(self, ms, text):
+        self.threads[-1] += record(33, "Q2I", ticks(ms), self.name(MARKER, "engine", text), 0)
+
+    def frame(self, begin_ms, end_ms, series="screen"):
+        self.threads[-1] += record(35, "2Q2I", ticks(begin_ms), ticks(end_ms),
+                                   self.name(SERIES, "itt", series), 0)
+
+    def submit(self, begin_ms, end_ms, passes):
+        """`passes` are (begin, end, name), in order."""
+        if self.submits == 0:
+            self.definitions += record(6, "d2I", 1.0, GPU_CLOCK, 64, texts=["Written GPU"])
+            self.definitions += record(7, "2Q2I", ORIGIN_NS, ORIGIN_NS, GPU_CLOCK, 0)
+            self.definitions += record(5, "4I", QUEUE, 1, GPU_CLOCK, 64, texts=["Graphics"])
+        self.submits += 1
+        self.begin(begin_ms, "vkQueueSubmit", API, "vulkan", ROLE_SUBMIT)
+        self.threads[-1] += record(36, "2I", QUEUE, self.submits)
+        self.end(end_ms)
+
+        work = [(begin, end, self.name(GPU_PASS, "", text)) for begin, end, text in passes]
+        work.append((passes[0][0], passes[-1][1], self.name(GPU_SUBMIT, "", "Submission")))
+        fields = [field for begin, end, name in work
+                  for field in (ticks(begin), ticks(end), name, 0)]
+        self.threads[-1] += record(37, "2Q2I" * (len(work) + 1), ticks(begin_ms),
+                                   ticks(passes[-1][1]), QUEUE, self.submits, *fields)
+
+    def write(self, path="capture.bin"):
+        last = ticks(self.last_ms)
+        ending = record(7, "2Q2I", last, last, 0, 0) + record(2, "Q", last)
+        chunks = [chunk(number, bytes(words))
+                  for number, words in enumerate([self.definitions + ending, *self.threads])]
+        size = BLOCK + sum(map(len, chunks))
+        fixed = b"\x89ITTCAP\n" + struct.pack("<2I4Q2I", 1, 0, RUN_ID, ORIGIN_NS, 2**32, 0, 1, 0)
+        shared = struct.pack("<5QI", checksum(0, fixed), size, size, len(chunks), 0, 1)
+        with open(path, "wb") as file:
+            file.write((fixed + shared).ljust(BLOCK, b"\0") + b"".join(chunks))

@@ -1,0 +1,70 @@
+/*
+ * Boxes and text on a cairo surface, placed in points and snapped to whole pixels.
+ */
+#ifndef ITTG_VIEWER_CANVAS_H
+#define ITTG_VIEWER_CANVAS_H
+
+#include "viewer/layout.h"
+#include "viewer/theme.h"
+
+#include <pango/pangocairo.h>
+
+enum ittg_font {
+    ITTG_FONT_SMALL,
+    ITTG_FONT_NORMAL,
+    ITTG_FONT_BOLD,
+    ITTG_FONT_COUNT,
+};
+
+struct ittg_canvas {
+    cairo_t *cr;
+    double scale; /* Pixels in a point. */
+    struct {
+        PangoLayout *layout;
+        double baseline; /* Below the middle of a line. */
+    } fonts[ITTG_FONT_COUNT];
+};
+
+struct ittg_style {
+    enum ittg_font font;
+    uint32_t colour;
+    bool align_right;
+};
+
+void ittg_canvas_init(struct ittg_canvas *canvas, cairo_surface_t *surface, double scale);
+void ittg_canvas_finish(struct ittg_canvas *canvas);
+
+double ittg_canvas_snap(const struct ittg_canvas *canvas, double points);
+void ittg_canvas_set_colour(struct ittg_canvas *canvas, uint32_t colour);
+
+/* A box that is not empty covers at least one pixel. */
+void ittg_canvas_fill(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour);
+void ittg_canvas_outline(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour);
+void ittg_canvas_fill_rounded(struct ittg_canvas *canvas, struct ittg_box box, double radius,
+                              uint32_t colour);
+
+/* Clips nest. */
+void ittg_canvas_push_clip(struct ittg_canvas *canvas, struct ittg_box box);
+void ittg_canvas_pop_clip(struct ittg_canvas *canvas);
+
+/* Any UTF-8, as one line of plain text, in the middle of the box's height and shortened to its
+ * width. Returns the width that it took. */
+double ittg_canvas_text(struct ittg_canvas *canvas, struct ittg_box box, struct ittg_style style,
+                        const char *text);
+double ittg_canvas_text_width(struct ittg_canvas *canvas, enum ittg_font font, const char *text);
+
+/* What is left of a box when `width` is taken from its left. */
+static inline struct ittg_box ittg_box_after(struct ittg_box box, double width)
+{
+    return (struct ittg_box){box.x + width, box.y, box.width - width, box.height};
+}
+
+static inline struct ittg_box ittg_box_inset(struct ittg_box box, double x, double y)
+{
+    return (struct ittg_box){box.x + x, box.y + y, box.width - 2 * x, box.height - 2 * y};
+}
+
+/* The start of a text, with its control characters spelt out. The caller frees it. */
+char *ittg_one_line(const char *text);
+
+#endif

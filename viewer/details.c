@@ -1,0 +1,156 @@
+#include "viewer/details.h"
+
+#include "analysis/text.h"
+#include "viewer/canvas.h"
+#include "viewer/scale.h"
+
+void ittg_details_add(struct ittg_details *details, const char *label, char *value)
+{
+    g_assert(details->fact_count < ITTG_MAX_FACTS);
+    details->facts[details->fact_count].label = label;
+    details->facts[details->fact_count++].value = value;
+}
+
+void ittg_details_finish(struct ittg_details *details)
+{
+    g_free(details->heading);
+    for (size_t i = 0; i < details->fact_count; i++)
+        g_free(details->facts[i].value);
+}
+
+static const char *kind_of(const struct ittg_name *name)
+{
+    switch (name->category) {
+    case ITTG_CATEGORY_TASK:
+        return "task";
+    case ITTG_CATEGORY_API:
+        return ittg_name_is_wait(name) ? "API call, waiting" : "API call";
+    case ITTG_CATEGORY_MARKER:
+        return "marker";
+    case ITTG_CATEGORY_GPU_SUBMIT:
+        return "GPU submission";
+    case ITTG_CATEGORY_GPU_COMMAND_BUFFER:
+        return "GPU command buffer";
+    case ITTG_CATEGORY_GPU_LABEL:
+        return "GPU label";
+    case ITTG_CATEGORY_GPU_PASS:
+        return "GPU pass";
+    default:
+        return "span";
+    }
+}
+
+static char *format_measured(int64_t duration_ns)
+{
+    return g_strdup(duration_ns == ITTG_NO_TIME ? "not measured"
+                                                : ittg_format_duration(duration_ns).text);
+}
+
+/* To the microsecond, or to the pixel where that is finer. */
+static char *format_in_view(const struct ittg_view *view, double ns)
+{
+    double step_ns = MIN(view->width_ns / view->layout.tracks.width, 1000);
+    return ittg_format_moment(ns, step_ns, view->left_ns + view->width_ns);
+}
+
+static char *format_time(const struct ittg_view *view, int64_t time_ns)
+{
+    return format_in_view(view, (double)(time_ns - view->timeline->begin_ns));
+}
+
+static void add_name(struct ittg_details *details, const struct ittg_name *name)
+{
+    details->heading = ittg_one_line(name->text);
+    ittg_details_add(details, "Kind", g_strdup(kind_of(name)));
+    if (*name->domain)
+        ittg_details_add(details, "Domain", ittg_one_line(name->domain));
+}
+
+static void add_frame_number(struct ittg_details *details, const struct ittg_view *view,
+                             const struct ittg_track *track, int64_t time_ns)
+{
+    if (!view->series || view->series->process != track->process)
+        return;
+    size_t frame = ittg_find_frame_at(view->series, time_ns);
+    if (frame < view->series->frame_count)
+        ittg_details_add(details, "Frame", g_strdup_printf("%zu", frame));
+}
+
+static void describe_span(struct ittg_details *details, const struct ittg_view *view,
+                          const struct ittg_track *track, const struct ittg_span *span)
+{
+    const struct ittg_timeline *timeline = view->timeline;
+    add_name(details, &timeline->names[span->name]);
+    ittg_details_add(details, "Duration",
+                     g_strconcat(span->open ? "unfinished after " : "",
+                                 ittg_format_duration(span->end_ns - span->begin_ns).text, NULL));
+    ittg_details_add(details, "Start", format_time(view, span->begin_ns));
+    if (span->submit == ITTG_NO_INDEX) {
+        add_frame_number(details, view, track, span->begin_ns);
+        return;
+    }
+
+    /* GPU work belongs to the frame that submitted it, whenever it ran. */
+    const struct ittg_submit *submit = &timeline->submits[span->submit];
+    const struct ittg_track *queue = &timeline->tracks[submit->queue];
+    add_frame_number(details, view, track, submit->submit_ns);
+    ittg_details_add(details, "Queue", ittg_one_line(queue->name));
+    ittg_details_add(details, "Submit to GPU start",
+                     format_measured(ittg_submit_latency_ns(submit)));
+    if (queue->approximate)
+        ittg_details_add(details, "GPU clock", g_strdup("approximate"));
+}
+
+static void describe_marker(struct ittg_details *details, const struct ittg_view *view,
+                            const struct ittg_track *track, const struct ittg_instant *marker)
+{
+    add_name(details, &view->timeline->names[marker->name]);
+    ittg_details_add(details, "Time", format_time(view, marker->time_ns));
+    add_frame_number(details, view, track, marker->time_ns);
+}
+
+static void describe_frame(struct ittg_details *details, const struct ittg_view *view, size_t index)
+{
+    const struct ittg_frame *frame = &view->series->frames[index];
+    details->heading = g_strdup_printf("Frame %zu", index);
+    ittg_details_add(details, "Series", ittg_one_line(view->series->name));
+    ittg_details_add(details, "Duration", format_measured(frame->end_ns - frame->begin_ns));
+    ittg_details_add(details, "GPU busy", format_measured(frame->gpu_busy_ns));
+    ittg_details_add(details, "Start", format_time(view, frame->begin_ns));
+}
+
+struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_target target)
+{
+    struct ittg_details details = {0};
+    if (target.kind == ITTG_TARGET_FRAME) {
+        describe_frame(&details, view, target.index);
+        return details;
+    }
+    const struct ittg_track *track = &view->timeline->tracks[target.track];
+    if (target.kind == ITTG_TARGET_SPAN)
+        describe_span(&details, view, track, ittg_view_span(view, target));
+    else
+        describe_marker(&details, view, track, &track->instants[target.index]);
+    return details;
+}
+
+char *ittg_view_title(const struct ittg_view *view)
+{
+    g_autofree char *file = g_filename_display_basename(view->path);
+    g_autofree char *left = format_in_view(view, view->left_ns);
+    g_autofree char *right = format_in_view(view, view->left_ns + view->width_ns);
+    GString *title = g_string_new(NULL);
+    g_autofree char *file_line = ittg_one_line(file);
+    g_string_printf(title, "%s | %s to %s", file_line, left, right);
+
+    if (view->hover.kind != ITTG_TARGET_NONE) {
+        struct ittg_details details = ittg_details_of(view, view->hover);
+        g_string_append_printf(title, " | %s", details.heading);
+        for (size_t i = 0; i < details.fact_count; i++) {
+            g_string_append_printf(title, " | %s: %s", details.facts[i].label,
+                                   details.facts[i].value);
+        }
+        ittg_details_finish(&details);
+    }
+    return g_string_free(title, false);
+}

@@ -1,0 +1,36 @@
+#include "viewer/draw.h"
+
+#include "analysis/text.h"
+
+#define LABEL_GAP 7
+#define MIN_DURATION_WIDTH 36
+
+void ittg_draw(const struct ittg_view *view, cairo_surface_t *surface)
+{
+    struct ittg_canvas canvas;
+    ittg_canvas_init(&canvas, surface, view->scale);
+    ittg_canvas_fill(&canvas, view->layout.window, ITTG_COLOUR_BACKGROUND);
+    ittg_draw_header(view, &canvas);
+    ittg_draw_strip(view, &canvas);
+    ittg_draw_ruler(view, &canvas);
+    ittg_draw_tracks(view, &canvas);
+    ittg_draw_links(view, &canvas);
+    ittg_draw_overlays(view, &canvas);
+    ittg_canvas_finish(&canvas);
+    cairo_surface_flush(surface);
+}
+
+void ittg_draw_label(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour,
+                     const char *name, int64_t duration_ns)
+{
+    struct ittg_style style = {.font = ITTG_FONT_SMALL, .colour = colour};
+    box = ittg_box_after(box, ittg_canvas_text(canvas, box, style, name) + LABEL_GAP);
+    if (box.width < MIN_DURATION_WIDTH)
+        return;
+
+    struct ittg_short_text measured = ittg_format_duration(duration_ns);
+    const char *duration = duration_ns == ITTG_NO_TIME ? "unfinished" : measured.text;
+    style.colour = ittg_with_alpha(colour, 0xb0);
+    if (ittg_canvas_text_width(canvas, style.font, duration) <= box.width)
+        ittg_canvas_text(canvas, box, style, duration);
+}

@@ -1,0 +1,112 @@
+/*
+ * Where the viewer opens. A whole capture is a smear, and its start is loading: a few ordinary
+ * frames from the middle show how the program works.
+ */
+#include "viewer/view.h"
+
+#include "analysis/order.h"
+
+#include <stdlib.h>
+
+#define FRAMES_SHOWN 3
+#define SUBMITS_SHOWN 12
+#define SPANS_SHOWN 40
+#define CANDIDATES 15
+
+struct stretch {
+    size_t first_frame;
+    int64_t length_ns;
+};
+
+static int compare_stretches(const void *left, const void *right)
+{
+    const struct stretch *a = left;
+    const struct stretch *b = right;
+    return ITTG_COMPARE(a->length_ns, b->length_ns) ?: ITTG_COMPARE(a->first_frame, b->first_frame);
+}
+
+/* Of the stretches of `count` frames around the middle, the one of median length. */
+static size_t typical_first_frame(const struct ittg_series *series, size_t count)
+{
+    size_t choices = series->frame_count - count + 1;
+    size_t candidates = MIN(choices, CANDIDATES);
+    struct stretch stretches[CANDIDATES];
+    for (size_t i = 0; i < candidates; i++) {
+        size_t first = (choices - candidates) / 2 + i;
+        stretches[i] = (struct stretch){first, series->frames[first + count - 1].end_ns -
+                                                   series->frames[first].begin_ns};
+    }
+    qsort(stretches, candidates, sizeof(*stretches), compare_stretches);
+    return stretches[(candidates - 1) / 2].first_frame;
+}
+
+static void show_typical_frames(struct ittg_view *view)
+{
+    const struct ittg_series *series = view->series;
+    for (size_t count = MIN(series->frame_count, FRAMES_SHOWN); count > 0; count--) {
+        size_t first = typical_first_frame(series, count);
+        size_t last = first + count - 1;
+        ittg_view_show_frames(view, first, last);
+
+        size_t submits = ittg_find_submit(view->timeline, series->frames[last].end_ns) -
+                         ittg_find_submit(view->timeline, series->frames[first].begin_ns);
+        if (submits <= SUBMITS_SHOWN)
+            return;
+    }
+}
+
+static void show_middle_submits(struct ittg_view *view)
+{
+    const struct ittg_timeline *timeline = view->timeline;
+    if (timeline->submit_count <= SUBMITS_SHOWN)
+        return;
+    const struct ittg_submit *first =
+        &timeline->submits[(timeline->submit_count - SUBMITS_SHOWN) / 2];
+    const struct ittg_submit *last = first + SUBMITS_SHOWN - 1;
+    ittg_view_show(view, first->submit_ns, MAX(last[1].submit_ns, last->gpu_end_ns));
+}
+
+static void show_middle_spans(struct ittg_view *view)
+{
+    struct ittg_lane fullest = {0};
+    for (uint32_t i = 0; i < view->timeline->track_count; i++) {
+        const struct ittg_track *track = &view->timeline->tracks[i];
+        for (uint32_t lane = 0; lane < track->lane_count; lane++) {
+            if (track->lanes[lane].span_count > fullest.span_count)
+                fullest = track->lanes[lane];
+        }
+    }
+    if (fullest.span_count <= SPANS_SHOWN)
+        return;
+    const struct ittg_span *first = &fullest.spans[(fullest.span_count - SPANS_SHOWN) / 2];
+    ittg_view_show(view, first->begin_ns, first[SPANS_SHOWN - 1].end_ns);
+}
+
+void ittg_view_show_typical(struct ittg_view *view)
+{
+    ittg_view_show_all(view);
+    if (view->series)
+        show_typical_frames(view);
+    else if (view->timeline->submit_count > 0)
+        show_middle_submits(view);
+    else
+        show_middle_spans(view);
+}
+
+void ittg_view_scroll_to_subject(struct ittg_view *view)
+{
+    const struct ittg_timeline *timeline = view->timeline;
+    if (!view->series && timeline->submit_count == 0)
+        return;
+    uint32_t process =
+        view->series
+            ? view->series->process
+            : timeline->tracks[timeline->submits[timeline->submit_count / 2].queue].process;
+
+    for (size_t i = 0; i < view->layout.row_count; i++) {
+        if (view->layout.rows[i].process == process) {
+            ittg_view_scroll_to(view, view->layout.rows[i].top);
+            return;
+        }
+    }
+}

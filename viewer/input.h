@@ -1,0 +1,42 @@
+/*
+ * What the pointer and the keys do to the view. Positions are in points; keys are GLFW's.
+ */
+#ifndef ITTG_VIEWER_INPUT_H
+#define ITTG_VIEWER_INPUT_H
+
+#include "viewer/view.h"
+
+enum ittg_drag {
+    ITTG_DRAG_NONE,
+    ITTG_DRAG_TRACKS,
+    ITTG_DRAG_STRIP,
+    ITTG_DRAG_SCROLLBAR,
+};
+
+/* Zeroed but for `view`, which it borrows. */
+struct ittg_input {
+    struct ittg_view *view;
+    bool pointer_inside;
+    enum ittg_drag drag;
+    size_t drag_frame; /* Where a drag in the strip began. */
+    double drag_grip;  /* How far down the scrollbar's handle it is held. */
+    bool quit;
+};
+
+void ittg_input_move(struct ittg_input *input, double x, double y);
+void ittg_input_press(struct ittg_input *input);
+void ittg_input_release(struct ittg_input *input);
+void ittg_input_wheel(struct ittg_input *input, double right, double up, bool shift);
+void ittg_input_character(struct ittg_input *input, gunichar character);
+void ittg_input_key(struct ittg_input *input, int key);
+
+/* Finds what is under the pointer, after the pointer or the view has moved. */
+void ittg_input_update_hover(struct ittg_input *input);
+
+/* Ends with an entry of NULLs. */
+extern const struct ittg_key_help {
+    const char *keys;
+    const char *effect;
+} ittg_key_help[];
+
+#endif

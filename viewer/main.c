@@ -1,0 +1,154 @@
+/*
+ * itt-gpuview: shows a capture in a window, or writes the same picture to a file.
+ */
+#include "analysis/selection.h"
+#include "analysis/text.h"
+#include "viewer/export.h"
+#include "viewer/window.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define STATUS_BAD_INPUT 2
+#define MAX_SIDE 16384
+
+struct options {
+    const char *path;
+    char *export_path;
+    char *size;
+    char *frames;
+    char *series;
+    gboolean version;
+    int width;
+    int height;
+    struct ittg_frame_range range;
+};
+
+static void complain(const char *prefix, const char *message)
+{
+    g_autofree char *safe = ittg_safe_text(message);
+    fprintf(stderr, "itt-gpuview: %s%s\n", prefix, safe);
+}
+
+static bool parse_side(const GMatchInfo *match, int group, int least, int *side)
+{
+    g_autofree char *digits = g_match_info_fetch(match, group);
+    guint64 value = 0;
+    if (!g_ascii_string_to_unsigned(digits, 10, least, MAX_SIDE, &value, NULL))
+        return false;
+    *side = (int)value;
+    return true;
+}
+
+static bool parse_size(struct options *options, GError **error)
+{
+    g_autoptr(GRegex) pattern = g_regex_new("^\\s*(\\d+)\\s*[xX×]\\s*(\\d+)\\s*$", 0, 0, NULL);
+    g_autofree char *size = g_utf8_make_valid(options->size, -1);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(pattern, size, 0, &match) &&
+        parse_side(match, 1, ITTG_MIN_WIDTH, &options->width) &&
+        parse_side(match, 2, ITTG_MIN_HEIGHT, &options->height))
+        return true;
+
+    g_set_error(error, ITTG_ERROR, 0,
+                "--size '%s' is not WIDTHxHEIGHT from %dx%d to %dx%d, such as 1920x1080",
+                options->size, ITTG_MIN_WIDTH, ITTG_MIN_HEIGHT, MAX_SIDE, MAX_SIDE);
+    return false;
+}
+
+static bool parse_options(struct options *options, int argc, char **argv, GError **error)
+{
+    /* Taken as file names, so that the bytes are not converted from the locale's encoding. */
+    const GOptionEntry entries[] = {
+        {"export", 0, 0, G_OPTION_ARG_FILENAME, &options->export_path,
+         "Write the picture to a file; needs no display", "OUT.png|OUT.svg"},
+        {"size", 0, 0, G_OPTION_ARG_FILENAME, &options->size,
+         "Size of the window or the picture (default 1400x800)", "WxH"},
+        {"frames", 0, 0, G_OPTION_ARG_FILENAME, &options->frames,
+         "Show these frames (default: a few typical ones)", "A-B"},
+        {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
+         "The series of frames to use (default: the longest)", "NAME"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version", NULL},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("FILE");
+    g_option_context_set_summary(context, "Shows a capture's frames, threads and GPU queues on one "
+                                          "time axis. In the window, ? lists the keys.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, error))
+        return false;
+    if (options->version)
+        return true;
+
+    int first = argc > 1 && g_str_equal(argv[1], "--") ? 2 : 1;
+    if (argc != first + 1) {
+        g_set_error(error, ITTG_ERROR, 0,
+                    "give one capture file, as in `itt-gpuview capture.bin`; --help has more");
+        return false;
+    }
+    options->path = argv[first];
+    return (!options->size || parse_size(options, error)) &&
+           (!options->frames || ittg_parse_frame_range(options->frames, &options->range, error)) &&
+           (!options->export_path || ittg_export_check(options->export_path, options->path, error));
+}
+
+static bool show(const struct ittg_timeline *timeline, const struct options *options,
+                 GError **error)
+{
+    struct ittg_selection selection;
+    if (!ittg_select(&selection, timeline, options->series,
+                     options->frames ? &options->range : NULL, error))
+        return false;
+
+    struct ittg_view view;
+    ittg_view_init(&view, options->path, timeline, selection.series);
+    ittg_view_resize(&view, options->width, options->height, 1);
+    ittg_view_scroll_to_subject(&view);
+    if (options->frames)
+        ittg_view_show_frames(&view, selection.frames.first, selection.frames.last);
+    else
+        ittg_view_show_typical(&view);
+
+    bool shown = options->export_path
+                     ? ittg_export(&view, options->export_path, error)
+                     : ittg_window_run(&view, options->width, options->height, error);
+    ittg_view_finish(&view);
+    return shown;
+}
+
+static int run(struct options *options, int argc, char **argv, GError **error)
+{
+    if (!parse_options(options, argc, argv, error))
+        return STATUS_BAD_INPUT;
+    if (options->version) {
+        g_print("itt-gpuview " ITT_TRACE_VERSION "\n");
+        return EXIT_SUCCESS;
+    }
+
+    struct ittg_timeline *timeline = ittg_timeline_load(options->path, error);
+    if (!timeline)
+        return STATUS_BAD_INPUT;
+    for (char **warning = timeline->warnings; *warning; warning++)
+        complain("warning: ", *warning);
+
+    bool good = show(timeline, options, error) && !timeline->damaged;
+    ittg_timeline_free(timeline);
+    return good ? EXIT_SUCCESS : STATUS_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "");
+    struct options options = {.width = 1400, .height = 800};
+    g_autoptr(GError) error = NULL;
+    int status = run(&options, argc, argv, &error);
+    if (error)
+        complain("", error->message);
+
+    g_free(options.export_path);
+    g_free(options.size);
+    g_free(options.frames);
+    g_free(options.series);
+    return status;
+}

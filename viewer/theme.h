@@ -1,0 +1,47 @@
+/*
+ * The colours, as 0xRRGGBBAA.
+ */
+#ifndef ITTG_VIEWER_THEME_H
+#define ITTG_VIEWER_THEME_H
+
+#include "analysis/timeline.h"
+
+#define ITTG_COLOUR_BACKGROUND 0x14171dffu
+#define ITTG_COLOUR_PANEL 0x1c2028ffu
+#define ITTG_COLOUR_QUEUE 0x191e29ffu
+#define ITTG_COLOUR_POPUP 0x262c37ffu
+#define ITTG_COLOUR_RULE 0x2b313dffu
+#define ITTG_COLOUR_OUTLINE 0x4a5466ffu
+#define ITTG_COLOUR_SHADE 0x0b0d11b0u
+
+#define ITTG_COLOUR_TEXT 0xe4e8efffu
+#define ITTG_COLOUR_DIM_TEXT 0x97a1b3ffu
+#define ITTG_COLOUR_DARK_TEXT 0x10131affu
+#define ITTG_COLOUR_WARNING 0xf2c85bffu
+#define ITTG_COLOUR_WARNING_PANEL 0x2e2817ffu
+#define ITTG_COLOUR_HIGHLIGHT 0xffffffffu
+
+#define ITTG_COLOUR_FRAME 0x4d6f9cffu
+#define ITTG_COLOUR_FRAME_BOX 0x2c3646ffu
+#define ITTG_COLOUR_FRAME_LINE 0x97a1b340u
+#define ITTG_COLOUR_GPU 0xf0a35effu
+#define ITTG_COLOUR_LINK 0xffc890ffu
+#define ITTG_COLOUR_CROWD 0x76839bffu /* Several spans in one pixel. */
+#define ITTG_COLOUR_WAIT 0x272d38ffu
+#define ITTG_COLOUR_HATCH 0x414a5affu
+
+/* A call in which the thread waits for the GPU or the display, and does no work. */
+bool ittg_name_is_wait(const struct ittg_name *name);
+
+/* The same in every capture and every run. */
+uint32_t ittg_name_colour(const struct ittg_name *name);
+
+/* A colour for text that can be read on `fill`. */
+uint32_t ittg_text_colour_on(uint32_t fill);
+
+static inline uint32_t ittg_with_alpha(uint32_t colour, uint8_t alpha)
+{
+    return (colour & ~0xffu) | alpha;
+}
+
+#endif

@@ -1,0 +1,87 @@
+/*
+ * What the user is looking at. Input changes it; drawing only reads it. One thread uses it.
+ */
+#ifndef ITTG_VIEWER_VIEW_H
+#define ITTG_VIEWER_VIEW_H
+
+#include "viewer/layout.h"
+#include "viewer/strip.h"
+
+enum ittg_target_kind {
+    ITTG_TARGET_NONE,
+    ITTG_TARGET_SPAN,
+    ITTG_TARGET_MARKER,
+    ITTG_TARGET_FRAME,
+};
+
+/* A thing in the picture that the user can point at. */
+struct ittg_target {
+    enum ittg_target_kind kind;
+    uint32_t track; /* Of a span or a marker. */
+    uint32_t lane;  /* Of a span. */
+    size_t index;   /* Into the lane's spans, the track's instants or the series' frames. */
+};
+
+struct ittg_view {
+    /* Borrowed. */
+    const char *path;
+    const struct ittg_timeline *timeline;
+    const struct ittg_series *series; /* NULL if the capture has no frames. */
+
+    uint32_t *colours; /* By name. */
+    struct ittg_layout layout;
+    struct ittg_strip strip;
+    double scale; /* Pixels in a point. */
+
+    /* The visible range. It counts from the timeline's begin, so a double holds it exactly. */
+    double left_ns;
+    double width_ns;
+    double scroll; /* Points of the rows that are hidden above. */
+
+    double pointer_x, pointer_y;
+    struct ittg_target hover;
+    bool show_keys;
+};
+
+/* It shows the whole capture, and needs a size before anything else. */
+void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_timeline *timeline,
+                    const struct ittg_series *series);
+void ittg_view_finish(struct ittg_view *view);
+
+void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, double scale);
+
+/* These keep the view within reach of the capture. */
+void ittg_view_show(struct ittg_view *view, int64_t begin_ns, int64_t end_ns);
+void ittg_view_show_all(struct ittg_view *view);
+void ittg_view_show_frames(struct ittg_view *view, size_t first, size_t last);
+void ittg_view_zoom(struct ittg_view *view, double factor, double fixed_x);
+void ittg_view_pan(struct ittg_view *view, double points);
+void ittg_view_scroll_to(struct ittg_view *view, double scroll);
+
+/* Goes to a typical stretch that is short enough to read. */
+void ittg_view_show_typical(struct ittg_view *view);
+
+/* Scrolls to the process that the frames or the GPU work belong to. */
+void ittg_view_scroll_to_subject(struct ittg_view *view);
+
+/* How many of the timeline's warnings get a line in the picture. */
+size_t ittg_view_notice_count(const struct ittg_view *view);
+
+/* Between the timeline's times and the picture. Times far out of sight give an x that is nearer,
+ * because cairo's coordinates have only 24 bits. */
+double ittg_view_x(const struct ittg_view *view, int64_t time_ns);
+int64_t ittg_view_time(const struct ittg_view *view, double x);
+
+double ittg_view_row_y(const struct ittg_view *view, size_t row);
+double ittg_view_lane_y(const struct ittg_view *view, uint32_t track, uint32_t lane);
+
+/* The scrollbar's handle. Its height is zero if all rows fit. */
+struct ittg_box ittg_view_thumb(const struct ittg_view *view);
+
+/* The span that `target` names, or NULL if it is something else. */
+const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg_target target);
+
+/* What is at a point of the picture. */
+struct ittg_target ittg_view_pick(const struct ittg_view *view, double x, double y);
+
+#endif
