@@ -1,7 +1,6 @@
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
 add_library(ittg_analysis STATIC
-  ../capture/reader.c
   clock.c
   definitions.c
   frames.c

@@ -51,8 +51,9 @@ static inline bool ittg_chunk_has_room(const struct ittg_chunk_writer *writer, s
 static inline void ittg_chunk_commit(struct ittg_chunk_writer *writer, uint32_t first, size_t words)
 {
     uint32_t *at = writer->next;
-    writer->next = at + words;
     __atomic_store_n(at, first, __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_RELEASE); /* A handler that calls exit seals up to `next`. */
+    writer->next = at + words;
 }
 
 /* The caller has checked for room. */

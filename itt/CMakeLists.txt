@@ -1,3 +1,23 @@
-add_library(ittnotify INTERFACE)
-target_include_directories(ittnotify INTERFACE api/include)
-target_compile_definitions(ittnotify INTERFACE INTEL_NO_ITTNOTIFY_API)
+# The static part, which instrumented programs link.
+add_library(ittnotify STATIC api/early.c api/static_part.c)
+set_target_properties(ittnotify PROPERTIES
+  OUTPUT_NAME itt_trace_notify
+  ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_include_directories(ittnotify PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/itt-trace>)
+target_link_libraries(ittnotify PUBLIC ${CMAKE_DL_LIBS} -pthread)
+
+install(TARGETS ittnotify EXPORT itt-trace)
+install(FILES api/include/ittnotify.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/itt-trace)
+install(EXPORT itt-trace NAMESPACE itt-trace:: FILE itt-trace-config.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/itt-trace)
+file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig /prefix)
+configure_file(api/itt-trace.pc.in itt-trace.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/itt-trace.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+target_sources(itt_trace PRIVATE collector/collector.c collector/modules.c)
+target_include_directories(itt_trace PRIVATE api/include)
+
+add_library(ittg_mirror STATIC mirror/mirror.c)
+target_link_libraries(ittg_mirror PUBLIC ittnotify)

@@ -1,0 +1,21 @@
+add_library(ittg_settings STATIC settings.c)
+
+# The collector in itt/ adds its sources, so that it can inline the hot path.
+add_library(itt_trace SHARED
+  arena.c
+  clock.c
+  definitions.c
+  events.c
+  guest.c
+  intern.c
+  process.c
+  space.c
+  stream.c
+  system.c
+  thread.c
+)
+target_link_libraries(itt_trace PRIVATE ittg_capture ittg_settings Threads::Threads)
+target_compile_options(itt_trace PRIVATE -fno-semantic-interposition)
+# Never unloaded: thread destructors, fork handlers and bound modules all point into it.
+target_link_options(itt_trace PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
+install(TARGETS itt_trace)

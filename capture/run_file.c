@@ -1,0 +1,355 @@
+#include "capture/run_file.h"
+
+#include "capture/checksum.h"
+#include "capture/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Far above the numbers that a program which closes all descriptors will be handed next. */
+#define HIGH_DESCRIPTOR 200
+#define GATE_WAIT_MS 5000
+#define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
+
+static int open_high(const char *path, int flags)
+{
+    int low = open(path, OPEN_FLAGS | flags, 0666);
+    int high = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (high < 0)
+        return low;
+    close(low);
+    return high;
+}
+
+/* Growing a file past this limit would kill the program with SIGXFSZ. */
+static uint64_t process_size_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+static int make_absolute(char *out, const char *path)
+{
+    size_t used = 0;
+    if (path[0] != '/') {
+        if (!getcwd(out, PATH_MAX))
+            return errno;
+        used = strlen(out);
+    }
+    int length = snprintf(out + used, PATH_MAX - used, "%s%s", used > 1 ? "/" : "", path);
+    return used + length < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
+/* x.bin gives x.1.bin, and x gives x.1. */
+static int make_numbered(char *out, const char *path, unsigned number)
+{
+    const char *base = strrchr(path, '/') + 1;
+    const char *dot = strrchr(base, '.');
+    if (!dot || dot == base)
+        dot = base + strlen(base);
+    int length = snprintf(out, PATH_MAX, "%.*s.%u%s", (int)(dot - path), path, number, dot);
+    return length < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
+/* The gate is a lock on the first byte, apart from the flock. It is held only while a process
+ * decides what to do with the file; a holder that was stopped must not hang this program. */
+static int enter_gate(int descriptor)
+{
+    struct flock gate = {.l_type = F_WRLCK, .l_len = 1};
+    for (int waited_ms = 0; fcntl(descriptor, F_OFD_SETLK, &gate) != 0; waited_ms++) {
+        if (errno != EAGAIN && errno != EACCES)
+            return errno;
+        if (waited_ms == GATE_WAIT_MS)
+            return EBUSY;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    return 0;
+}
+
+static void leave_gate(int descriptor)
+{
+    fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_len = 1});
+}
+
+static bool is_live(int descriptor)
+{
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0)
+        return true;
+    flock(descriptor, LOCK_UN);
+    return false;
+}
+
+static bool may_join(int descriptor, const struct ittg_run_request *request)
+{
+    struct ittg_file_header header;
+    if (request->supervise || pread(descriptor, &header, sizeof(header), 0) != sizeof(header) ||
+        header.version != ITTG_FORMAT_VERSION ||
+        header.checksum != ittg_file_header_checksum(&header))
+        return false;
+    if (request->run_id)
+        return header.run_id == request->run_id;
+
+    for (size_t i = 0; i < ITTG_RECENT_WRITERS; i++) {
+        if (header.recent_writers[i] == request->identity)
+            return true;
+    }
+    return !(header.flags & ITTG_FILE_SUPERVISED) && header.session_id == (uint32_t)getsid(0) &&
+           is_live(descriptor);
+}
+
+static int write_header(int descriptor, const struct ittg_run_request *request)
+{
+    if (process_size_limit() < sizeof(struct ittg_file_header))
+        return EFBIG;
+
+    /* With copy-on-write, a page written twice needs new space, and a full disk is a SIGBUS. */
+    int attributes;
+    if (ioctl(descriptor, FS_IOC_GETFLAGS, &attributes) == 0) {
+        attributes |= FS_NOCOW_FL;
+        ioctl(descriptor, FS_IOC_SETFLAGS, &attributes);
+    }
+
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    struct ittg_file_header header = {
+        .flags = request->supervise ? ITTG_FILE_SUPERVISED : 0,
+        .created_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
+        .size_limit = request->size_limit,
+        .session_id = (uint32_t)getsid(0),
+    };
+    if (getentropy(&header.run_id, sizeof(header.run_id)) != 0)
+        return errno;
+    header.run_id |= 1;
+    ittg_file_header_finish(&header);
+
+    ssize_t written = pwrite(descriptor, &header, sizeof(header), 0);
+    return written == sizeof(header) ? 0 : written < 0 ? errno : ENOSPC;
+}
+
+static int become_writer(struct ittg_run_file *file, int descriptor)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || flock(descriptor, LOCK_SH | LOCK_NB) != 0)
+        return errno;
+    void *header =
+        mmap(NULL, sizeof(*file->header), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (header == MAP_FAILED)
+        return errno;
+
+    file->header = header;
+    file->descriptor = descriptor;
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    return 0;
+}
+
+static int start_run(struct ittg_run_file *file, int descriptor,
+                     const struct ittg_run_request *request)
+{
+    int error = write_header(descriptor, request);
+    return error ? error : become_writer(file, descriptor);
+}
+
+/* Making the new name first means that the rename can replace nothing but our own empty file. */
+static int set_aside(const char *path)
+{
+    for (unsigned number = 1;; number++) {
+        char numbered[PATH_MAX];
+        int error = make_numbered(numbered, path, number);
+        if (error)
+            return error;
+        int placeholder = open(numbered, OPEN_FLAGS | O_CREAT | O_EXCL, 0666);
+        if (placeholder < 0 && errno == EEXIST)
+            continue;
+        if (placeholder < 0)
+            return errno;
+        close(placeholder);
+        if (rename(path, numbered) == 0)
+            return 0;
+        error = errno;
+        unlink(numbered);
+        return error;
+    }
+}
+
+/* Takes the next free name, or joins a relative that has already gone there. */
+static int divert(struct ittg_run_file *file, const struct ittg_run_request *request)
+{
+    char wanted[PATH_MAX];
+    memcpy(wanted, file->path, sizeof(wanted));
+
+    for (unsigned number = 1;; number++) {
+        int error = make_numbered(file->path, wanted, number);
+        if (error)
+            return error;
+        int descriptor = open_high(file->path, O_CREAT | O_EXCL);
+        if (descriptor >= 0) {
+            file->diverted = true;
+            error = start_run(file, descriptor, request);
+        } else if (errno != EEXIST) {
+            return errno;
+        } else {
+            descriptor = open_high(file->path, 0);
+            bool ours = descriptor >= 0 && may_join(descriptor, request);
+            error = ours ? become_writer(file, descriptor) : EEXIST;
+        }
+        if (error && descriptor >= 0)
+            close(descriptor);
+        if (error != EEXIST)
+            return error;
+    }
+}
+
+/* Runs inside the gate. EAGAIN means that the path now names another file. */
+static int settle(struct ittg_run_file *file, int descriptor,
+                  const struct ittg_run_request *request)
+{
+    struct stat opened, named;
+    if (fstat(descriptor, &opened) != 0)
+        return errno;
+    if (!S_ISREG(opened.st_mode))
+        return ENODEV;
+    if (stat(file->path, &named) != 0 || named.st_ino != opened.st_ino)
+        return EAGAIN;
+
+    if (may_join(descriptor, request))
+        return become_writer(file, descriptor);
+    if (request->run_id)
+        return ESTALE;
+    if (is_live(descriptor))
+        return divert(file, request);
+    if (opened.st_size == 0)
+        return start_run(file, descriptor, request);
+    int error = set_aside(file->path);
+    return error ? error : EAGAIN;
+}
+
+int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request *request)
+{
+    *file = (struct ittg_run_file){.descriptor = -1};
+    int error = make_absolute(file->path, request->path);
+    if (error)
+        return error;
+
+    /* Each turn follows a rename, ours or another run's; the bound is for odd file systems. */
+    for (int turns = 0; turns < 100; turns++) {
+        int descriptor = open_high(file->path, request->run_id ? 0 : O_CREAT);
+        if (descriptor < 0)
+            return errno;
+        error = enter_gate(descriptor);
+        if (!error) {
+            error = settle(file, descriptor, request);
+            leave_gate(descriptor);
+        }
+        if (descriptor != file->descriptor)
+            close(descriptor);
+        if (error != EAGAIN)
+            break;
+    }
+    return error;
+}
+
+uint32_t ittg_run_file_add_writer(struct ittg_run_file *file, uint64_t identity)
+{
+    uint32_t writer = __atomic_add_fetch(&file->header->writers, 1, __ATOMIC_RELAXED);
+    __atomic_store_n(&file->header->recent_writers[writer % ITTG_RECENT_WRITERS], identity,
+                     __ATOMIC_RELAXED);
+    return writer;
+}
+
+static bool is_our_file(const struct ittg_run_file *file, int descriptor, struct stat *status)
+{
+    return fstat(descriptor, status) == 0 && status->st_dev == file->device &&
+           status->st_ino == file->inode;
+}
+
+/* If the program has closed our descriptor, its number may now be theirs: leave it and reopen. */
+static int check_descriptor(struct ittg_run_file *file)
+{
+    struct stat status;
+    if (!is_our_file(file, file->descriptor, &status)) {
+        int descriptor = open_high(file->path, 0);
+        if (descriptor < 0)
+            return errno;
+        if (!is_our_file(file, descriptor, &status)) {
+            close(descriptor);
+            return ENOENT;
+        }
+        file->descriptor = descriptor;
+    }
+    return status.st_nlink ? 0 : ENOENT;
+}
+
+static void raise_to(uint64_t *shared, uint64_t value)
+{
+    uint64_t seen = __atomic_load_n(shared, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(shared, &seen, value, true,
+                                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {
+    }
+}
+
+int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
+                        struct ittg_file_range *range)
+{
+    int error = check_descriptor(file);
+    if (error)
+        return error;
+
+    struct ittg_file_header *header = file->header;
+    uint64_t process_limit = process_size_limit();
+    uint64_t limit = process_limit < header->size_limit ? process_limit : header->size_limit;
+    uint64_t begin = __atomic_load_n(&header->claimed, __ATOMIC_RELAXED), end;
+    do {
+        /* Ending on a multiple of the size lets the page cache use large pages for the next. */
+        end = (begin + (least > wanted / 2 ? least : wanted / 2) + wanted - 1) / wanted * wanted;
+        if (end > limit)
+            end = limit / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
+        if (end < begin + least)
+            return limit == header->size_limit ? EOVERFLOW : EFBIG;
+    } while (!__atomic_compare_exchange_n(&header->claimed, &begin, end, true, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
+
+    do
+        error = posix_fallocate(file->descriptor, (off_t)begin, (off_t)(end - begin));
+    while (error == EINTR);
+    if (error)
+        return error;
+    raise_to(&header->allocated, end);
+
+    size_t lead = begin % (uint64_t)getpagesize();
+    range->mapping_size = lead + (size_t)(end - begin);
+    range->mapping = mmap(NULL, range->mapping_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                          file->descriptor, (off_t)(begin - lead));
+    if (range->mapping == MAP_FAILED)
+        return errno;
+    range->begin = (char *)range->mapping + lead;
+    range->end = (char *)range->mapping + range->mapping_size;
+    return 0;
+}
+
+const char *ittg_run_file_error_text(int error)
+{
+    switch (error) {
+    case ENODEV:
+        return "it must be a regular file that can be mapped";
+    case ESTALE:
+        return "it belongs to a later run";
+    case EOVERFLOW:
+        return "it has reached its size limit (--max-size)";
+    case EFBIG:
+        return "it has reached the file size limit (ulimit -f)";
+    default:
+        return strerror(error);
+    }
+}

@@ -1,0 +1,58 @@
+/*
+ * Creates or joins the file of a run, and grows it, without ever overwriting another capture.
+ *
+ * Every writer holds a shared flock, so "nobody holds one" means "finished". The header's mapping
+ * holds that lock as well as the descriptor does, so it outlives a program that closes every
+ * descriptor. The caller serialises calls on one file. Errors are errno values; zero is success.
+ */
+#ifndef ITTG_CAPTURE_RUN_FILE_H
+#define ITTG_CAPTURE_RUN_FILE_H
+
+#include "capture/format.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* How `itt-trace record` tells its process tree which run to join: the id, in hexadecimal. */
+#define ITTG_RUN_ID_VARIABLE "ITT_TRACE_RUN_ID"
+
+struct ittg_run_file {
+    struct ittg_file_header *header; /* Mapped shared, for the life of the process. */
+    int descriptor;
+    dev_t device;
+    ino_t inode;
+    bool diverted;       /* The path asked for was live under another run. */
+    char path[PATH_MAX]; /* Absolute. */
+};
+
+struct ittg_run_request {
+    const char *path;
+    uint64_t size_limit; /* Applies if the file is created. */
+    bool supervise;      /* Start a new run whatever is there. */
+    uint64_t run_id;     /* If not zero, join this run or fail with ESTALE. */
+    uint64_t identity;   /* This process's: it rejoins a file that it wrote before an exec. */
+};
+
+int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request *request);
+
+/* Takes a writer number, and notes the identity for a later exec. */
+uint32_t ittg_run_file_add_writer(struct ittg_run_file *file, uint64_t identity);
+
+/* A range of the file that belongs to this process alone, backed by disk space and zeroed. */
+struct ittg_file_range {
+    char *begin;
+    char *end;
+    void *mapping; /* For munmap. It starts before `begin` where pages are larger than blocks. */
+    size_t mapping_size;
+};
+
+/* Claims at least `least` bytes and about `wanted`, a power of two; both are whole blocks.
+ * Fails with EOVERFLOW at the file's size limit, and with ENOENT if the file was removed. */
+int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
+                        struct ittg_file_range *range);
+
+/* The errors above in words. The text is static. */
+const char *ittg_run_file_error_text(int error);
+
+#endif

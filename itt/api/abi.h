@@ -1,0 +1,93 @@
+/*
+ * How a module's static part and a collector meet. The layouts are those of Intel's ITT API 3.0,
+ * so that either half works with the other's counterpart from Intel.
+ *
+ * A collector exports __itt_api_init. A static part calls it once, holding its global's mutex, and
+ * the collector writes the slot of every row.
+ */
+#ifndef ITTG_ITT_API_ABI_H
+#define ITTG_ITT_API_ABI_H
+
+#include <ittnotify.h>
+#include <pthread.h>
+
+#if UINTPTR_MAX > UINT32_MAX
+#define ITTG_COLLECTOR_VARIABLE "INTEL_LIBITTNOTIFY64"
+#else
+#define ITTG_COLLECTOR_VARIABLE "INTEL_LIBITTNOTIFY32"
+#endif
+
+#define ITTG_RUNTIME_SONAME "libitt_trace.so"
+
+enum ittg_itt_group {
+    ITTG_ITT_GROUP_LEGACY = 1 << 0,
+    ITTG_ITT_GROUP_THREAD = 1 << 2,
+    ITTG_ITT_GROUP_STRUCTURE = 1 << 12,
+    ITTG_ITT_GROUP_ALL = -1,
+};
+
+enum ittg_itt_state {
+    ITTG_ITT_UNINITIALIZED = 0,
+    ITTG_ITT_COLLECTOR_ABSENT = 2,
+    ITTG_ITT_INIT_SUCCESSFUL = 4,
+};
+
+struct ittg_itt_row {
+    const char *name; /* NULL ends the table. */
+    void **slot;
+    void *init_function;
+    void *null_function; /* What the slot gets if the collector lacks the call. */
+    int group;
+};
+
+struct ittg_itt_thread {
+    const char *name;
+    void *wide_name;
+    pthread_t thread;
+    int state;
+    int tid; /* Intel's extra1. Their static part leaves this list empty. */
+    void *extra2;
+    struct ittg_itt_thread *next;
+};
+
+/* Older static parts end after `ipt_collect_events`. */
+struct ittg_itt_global {
+    unsigned char magic[8];
+    unsigned long version_major, version_minor, version_build;
+    volatile long api_initialized, mutex_initialized, atomic_counter;
+    pthread_mutex_t mutex; /* Recursive: collectors lock it again. */
+    void *library;
+    void *error_handler;
+    const char **library_path;
+    struct ittg_itt_row *rows;
+    struct ittg_itt_global *next;
+    /* Objects made before a collector was bound. */
+    struct ittg_itt_thread *threads;
+    __itt_domain *domains;
+    __itt_string_handle *strings;
+    int state;
+    void *counters;
+    unsigned ipt_collect_events;
+    void *histograms;
+    void *counter_metadata;
+};
+
+#ifdef __x86_64__
+_Static_assert(sizeof(struct ittg_itt_global) == 200 && sizeof(struct ittg_itt_row) == 40 &&
+                   sizeof(struct ittg_itt_thread) == 48 && sizeof(__itt_domain) == 48 &&
+                   sizeof(__itt_string_handle) == 40,
+               "these layouts are Intel's");
+#endif
+
+typedef void ittg_itt_init_function(struct ittg_itt_global *global, int groups);
+
+/*
+ * Our static part also leaves an ELF note, so that a runtime which loads after the module's first
+ * ITT call can bind it. The note holds the 32-bit distance from itself to a function of this type,
+ * which calls `init` with the module's global unless a collector is bound or about to be.
+ */
+#define ITTG_NOTE_OWNER "itt-trace"
+#define ITTG_NOTE_TYPE 1
+typedef void ittg_itt_late_bind_function(ittg_itt_init_function *init);
+
+#endif

@@ -1,0 +1,17 @@
+/* What libitt_trace.so exports as an ITT collector. Any thread. */
+#ifndef ITTG_ITT_COLLECTOR_COLLECTOR_H
+#define ITTG_ITT_COLLECTOR_COLLECTOR_H
+
+#include "itt/api/abi.h"
+#include "runtime/runtime.h"
+
+/* Starts the recorder and fills the module's slots; with null functions, if it cannot start.
+ * Nothing of `global` is kept, as its module may be unloaded unannounced. */
+ITTG_EXPORT void __itt_api_init(struct ittg_itt_global *global, int groups);
+
+/* Binds the modules built on our static library that have no collector yet. Its presence also
+ * tells our collector from anyone else's. */
+ITTG_EXPORT void ittg_collector_bind_modules(void);
+#define ITTG_COLLECTOR_SYMBOL "ittg_collector_bind_modules"
+
+#endif

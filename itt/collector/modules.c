@@ -1,0 +1,87 @@
+/* Finds the static parts that were loaded before the runtime, by their ELF notes. */
+#include "itt/collector/collector.h"
+
+#include "runtime/guest.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct module {
+    ittg_itt_late_bind_function *bind;
+    ElfW(Addr) base;
+    struct module *next;
+    char path[];
+};
+
+static size_t round_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static ittg_itt_late_bind_function *find_note(const char *notes, size_t size, size_t alignment)
+{
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *note = (const void *)(notes + at);
+        size_t value_at = round_up(at + sizeof(*note) + note->n_namesz, alignment);
+        at = round_up(value_at + note->n_descsz, alignment);
+        if (at <= size && note->n_type == ITTG_NOTE_TYPE && note->n_descsz == sizeof(int32_t) &&
+            note->n_namesz == sizeof(ITTG_NOTE_OWNER) &&
+            memcmp(note + 1, ITTG_NOTE_OWNER, sizeof(ITTG_NOTE_OWNER)) == 0) {
+            int32_t distance;
+            memcpy(&distance, notes + value_at, sizeof(distance));
+            return (ittg_itt_late_bind_function *)((intptr_t)notes + (intptr_t)value_at + distance);
+        }
+    }
+    return NULL;
+}
+
+static int list_module(struct dl_phdr_info *info, size_t info_size, void *list)
+{
+    (void)info_size;
+    ittg_itt_late_bind_function *bind = NULL;
+    for (unsigned i = 0; i < info->dlpi_phnum && !bind; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE)
+            bind = find_note((const char *)(info->dlpi_addr + segment->p_vaddr), segment->p_memsz,
+                             segment->p_align == 8 ? 8 : 4);
+    }
+
+    size_t path_size = strlen(info->dlpi_name) + 1;
+    struct module *module = bind ? malloc(sizeof(*module) + path_size) : NULL;
+    if (module) {
+        *module = (struct module){bind, info->dlpi_addr, *(struct module **)list};
+        memcpy(module->path, info->dlpi_name, path_size);
+        *(struct module **)list = module;
+    }
+    return 0;
+}
+
+/* Another thread may be half way through loading the module, or about to unload it. Opening it
+ * waits for the first and prevents the second. */
+static void bind_module(const struct module *module)
+{
+    void *handle = dlopen(*module->path ? module->path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    if (!handle) {
+        dlerror();
+        return;
+    }
+    struct link_map *loaded;
+    if (dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0 && loaded->l_addr == module->base)
+        module->bind(__itt_api_init);
+    dlclose(handle);
+}
+
+void ittg_collector_bind_modules(void)
+{
+    ITTG_AS_GUEST;
+    struct module *modules = NULL;
+    dl_iterate_phdr(list_module, &modules);
+    while (modules) {
+        struct module *module = modules;
+        modules = module->next;
+        bind_module(module);
+        free(module);
+    }
+}

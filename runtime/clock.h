@@ -1,0 +1,39 @@
+/* The CPU clock: the cycle counter where the kernel itself trusts it, else CLOCK_MONOTONIC.
+ * Chosen once, before any event; then any thread may read it. */
+#ifndef ITTG_RUNTIME_CLOCK_H
+#define ITTG_RUNTIME_CLOCK_H
+
+#include "capture/format.h"
+
+#include <stdbool.h>
+#include <time.h>
+
+extern __attribute__((visibility("hidden"))) bool ittg_clock_uses_cycles;
+
+void ittg_clock_choose(bool force_monotonic);
+
+static inline uint64_t ittg_monotonic_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Only if ittg_clock_uses_cycles. */
+static inline uint64_t ittg_cycles(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    return __builtin_ia32_rdtsc();
+#else
+    return 0;
+#endif
+}
+
+static inline uint64_t ittg_clock_ticks(void)
+{
+    return ittg_clock_uses_cycles ? ittg_cycles() : ittg_monotonic_ns();
+}
+
+struct ittg_clock_pair_record ittg_clock_read_pair(void);
+
+#endif

@@ -1,0 +1,177 @@
+#include "runtime/definitions.h"
+
+#include "runtime/clock.h"
+#include "runtime/guest.h"
+#include "runtime/intern.h"
+#include "runtime/process.h"
+#include "runtime/runtime.h"
+#include "runtime/stream.h"
+#include "runtime/system.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Pairs come at doubling intervals, so a killed process never leaves a stretch of events longer
+ * than the one over which the clock's rate was measured. The longest is under a second. */
+#define SHORTEST_PAIR_INTERVAL_TICKS (UINT64_C(1) << 18)
+#define LONGEST_PAIR_INTERVAL_TICKS (UINT64_C(1) << 30)
+
+#define ROLE_SHIFT 16
+
+static void write_name(struct ittg_interned *name);
+static void write_note(struct ittg_interned *note);
+
+static struct ittg_intern_table names = {.entry_size = sizeof(struct ittg_interned),
+                                         .added = write_name};
+static struct ittg_intern_table notes = {.entry_size = sizeof(struct ittg_interned),
+                                         .added = write_note};
+
+static struct ittg_stream stream;
+static struct ittg_clock_pair_record oldest_pair;
+static uint64_t next_pair_ticks;
+static uint32_t track_count, clock_count;
+
+static void put(const struct ittg_record *record)
+{
+    size_t words = ittg_record_words(record);
+    if (ittg_chunk_has_room(&stream.writer, words) ||
+        ittg_stream_next_chunk(&stream, words, 0, NULL))
+        ittg_chunk_put_record(&stream.writer, record);
+}
+
+static void put_with_text(enum ittg_record_kind kind, const void *fields, size_t size,
+                          const char *text)
+{
+    put(&(struct ittg_record){kind,
+                              {{fields, size}, {text, strnlen(text, ITTG_MAX_TEXT)}, {"", 1}}});
+}
+
+static void put_pair(const struct ittg_clock_pair_record *pair)
+{
+    put(&(struct ittg_record){ITTG_RECORD_CLOCK_PAIR, {{pair, sizeof(*pair)}}});
+}
+
+static void write_name(struct ittg_interned *name)
+{
+    if (!stream.writer_number)
+        return;
+    struct ittg_name_record fields = {name->id, (uint16_t)name->tag, name->tag >> ROLE_SHIFT};
+    put(&(struct ittg_record){ITTG_RECORD_NAME,
+                              {{&fields, sizeof(fields)},
+                               {name->domain, strlen(name->domain) + 1},
+                               {name->text, strlen(name->text) + 1}}});
+}
+
+static void write_note(struct ittg_interned *note)
+{
+    ittg_definitions_writer_locked();
+    put_with_text(ITTG_RECORD_NOTE, NULL, 0, note->text);
+}
+
+uint32_t ittg_definitions_writer_locked(void)
+{
+    if (stream.writer_number)
+        return stream.writer_number;
+
+    ITTG_AS_GUEST;
+    struct ittg_process_record process = {ittg_process_identity(), (uint32_t)getpid(),
+                                          (uint32_t)getppid()};
+    stream.writer_number = ittg_run_file_add_writer(ittg_process_file(), process.identity);
+    put_with_text(ITTG_RECORD_PROCESS, &process, sizeof(process), program_invocation_short_name);
+    put_pair(&oldest_pair);
+    for (struct ittg_interned *name = names.first; name; name = name->next)
+        write_name(name);
+    return stream.writer_number;
+}
+
+void ittg_definitions_start(const struct ittg_clock_pair_record *first_pair)
+{
+    ittg_process_lock();
+    oldest_pair = *first_pair;
+    ittg_definitions_writer_locked();
+    ittg_process_unlock();
+}
+
+void ittg_definitions_forget_writer(void)
+{
+    stream = (struct ittg_stream){0};
+}
+
+void ittg_definitions_name_thread_locked(const struct ittg_thread_name_record *thread,
+                                         const char *name)
+{
+    ittg_definitions_writer_locked();
+    put_with_text(ITTG_RECORD_THREAD_NAME, thread, sizeof(*thread), name);
+}
+
+uint64_t ittg_definitions_keep_time_locked(void)
+{
+    if (ittg_clock_ticks() >= next_pair_ticks) {
+        struct ittg_clock_pair_record pair = ittg_clock_read_pair();
+        put_pair(&pair);
+        uint64_t interval = pair.ticks - oldest_pair.ticks;
+        if (interval < SHORTEST_PAIR_INTERVAL_TICKS)
+            interval = SHORTEST_PAIR_INTERVAL_TICKS;
+        if (interval > LONGEST_PAIR_INTERVAL_TICKS)
+            interval = LONGEST_PAIR_INTERVAL_TICKS;
+        next_pair_ticks = pair.ticks + interval;
+    }
+    return next_pair_ticks;
+}
+
+void ittg_definitions_finish_locked(void)
+{
+    if (!stream.writer_number)
+        return;
+    struct ittg_clock_pair_record pair = ittg_clock_read_pair();
+    struct ittg_process_end_record end = {pair.ticks};
+    put_pair(&pair);
+    put(&(struct ittg_record){ITTG_RECORD_PROCESS_END, {{&end, sizeof(end)}}});
+    ittg_stream_seal(&stream);
+}
+
+uint32_t ittg_name(enum ittg_category category, enum ittg_role role, const char *domain,
+                   const char *text)
+{
+    struct ittg_interned *name = ittg_intern(&names, category | role << ROLE_SHIFT, domain, text);
+    if (name)
+        return name->id;
+    /* Events already under way may use this id; in a stopped capture an unknown one is allowed. */
+    ittg_process_stop(ENOMEM);
+    return ITTG_MAX_ID;
+}
+
+void ittg_note(const char *text)
+{
+    ittg_intern(&notes, 0, NULL, text);
+}
+
+static void define(enum ittg_record_kind kind, void *fields, size_t size, uint32_t *id,
+                   uint32_t *count, const char *name)
+{
+    ittg_process_lock();
+    ittg_definitions_writer_locked();
+    if (!*id && *count < ITTG_MAX_ID)
+        *id = ++*count;
+    if (*id)
+        put_with_text(kind, fields, size, name);
+    ittg_process_unlock();
+}
+
+void ittg_define_track(struct ittg_track_record *track, const char *name)
+{
+    define(ITTG_RECORD_TRACK, track, sizeof(*track), &track->id, &track_count, name);
+}
+
+void ittg_define_clock(struct ittg_clock_record *clock, const char *name)
+{
+    define(ITTG_RECORD_CLOCK, clock, sizeof(*clock), &clock->id, &clock_count, name);
+}
+
+void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair)
+{
+    ittg_process_lock();
+    ittg_definitions_writer_locked();
+    put_pair(pair);
+    ittg_process_unlock();
+}

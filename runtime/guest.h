@@ -1,0 +1,34 @@
+/* Manners for code that makes system calls on the traced program's threads. */
+#ifndef ITTG_RUNTIME_GUEST_H
+#define ITTG_RUNTIME_GUEST_H
+
+#include <errno.h>
+#include <pthread.h>
+
+struct ittg_host_state {
+    int error;
+    int cancel_state;
+};
+
+static inline struct ittg_host_state ittg_host_state_save(void)
+{
+    struct ittg_host_state state = {.error = errno};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state.cancel_state);
+    return state;
+}
+
+static inline void ittg_host_state_restore(const struct ittg_host_state *state)
+{
+    pthread_setcancelstate(state->cancel_state, NULL);
+    errno = state->error;
+}
+
+/* Until the end of the block: errno is kept, and the thread cannot be cancelled holding a lock. */
+#define ITTG_AS_GUEST                                         \
+    __attribute__((cleanup(ittg_host_state_restore), unused)) \
+    const struct ittg_host_state host_state = ittg_host_state_save()
+
+/* One line on stderr. Control characters become '?', and a broken stderr raises no signal. */
+__attribute__((format(printf, 1, 2))) void ittg_warn(const char *format, ...);
+
+#endif

@@ -1,0 +1,38 @@
+/* A set of texts that only grows. Any thread may use it: finding an entry takes no lock, and adding
+ * one takes the recorder's. Entries last as long as the process. */
+#ifndef ITTG_RUNTIME_INTERN_H
+#define ITTG_RUNTIME_INTERN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Stands for the texts that came after a table was full. */
+#define ITTG_OVERFLOW_TEXT "(too many names)"
+
+/* The first member of every entry. */
+struct ittg_interned {
+    uint32_t hash;
+    uint32_t tag;
+    uint32_t id; /* From 1, in the order of creation. */
+    const char *domain;
+    const char *text;
+    struct ittg_interned *next; /* In that order. Read it under the recorder's lock. */
+};
+
+/* Set the first two members and leave the rest zero. */
+struct ittg_intern_table {
+    size_t entry_size;
+    /* Runs under the recorder's lock, before other threads can find the entry. */
+    void (*added)(struct ittg_interned *entry);
+
+    struct ittg_intern_index *index;
+    struct ittg_interned *first, *last;
+    size_t bytes;
+};
+
+/* The entry for the three values, which is the tag's overflow entry once the table is full. NULL
+ * only without memory. A NULL text counts as empty; a long one is cut at ITTG_MAX_TEXT. */
+struct ittg_interned *ittg_intern(struct ittg_intern_table *table, uint32_t tag, const char *domain,
+                                  const char *text);
+
+#endif

@@ -1,0 +1,19 @@
+/* The recorder's life in one process: start, stop, fork and exit. Any thread, after ittg_start. */
+#ifndef ITTG_RUNTIME_PROCESS_H
+#define ITTG_RUNTIME_PROCESS_H
+
+#include "capture/run_file.h"
+
+struct ittg_run_file *ittg_process_file(void);
+
+/* The recorder's lock, for definitions and for threads coming and going. Nothing that could call
+ * back into the recorder, such as malloc, may run under it. */
+void ittg_process_lock(void);
+void ittg_process_unlock(void);
+bool ittg_process_try_lock(void);
+
+/* Ends the recording of the whole run. Only the first process to do so tells the user. */
+void ittg_process_stop(int error);
+bool ittg_process_has_stopped(void);
+
+#endif

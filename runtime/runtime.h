@@ -1,0 +1,58 @@
+/*
+ * The recorder, as producers see it. One per process, in libitt_trace.so, which is never unloaded.
+ * This interface is private to the project's own libraries.
+ *
+ * Any thread may call anything, but not from a signal handler. Every call keeps errno, copies its
+ * texts and cannot fail: once recording has stopped, events are counted as lost.
+ */
+#ifndef ITTG_RUNTIME_RUNTIME_H
+#define ITTG_RUNTIME_RUNTIME_H
+
+#include "capture/format.h"
+#include "runtime/settings.h"
+
+#define ITTG_EXPORT __attribute__((visibility("default")))
+
+/* Longer texts are cut. */
+#define ITTG_MAX_TEXT 4095
+
+/* Opens the capture on the first call. NULL if it cannot be written, which the user has been told;
+ * then make no other call. Loading the library alone does nothing. */
+ITTG_EXPORT const struct ittg_settings *ittg_start(void);
+
+/* Now, on the clock of all CPU events. */
+ITTG_EXPORT uint64_t ittg_ticks(void);
+
+/* ---- Definitions. These take a lock, unless the name is already known. ---- */
+
+/* Equal arguments give the same id, never zero. NULL texts are allowed. */
+ITTG_EXPORT uint32_t ittg_name(enum ittg_category category, enum ittg_role role, const char *domain,
+                               const char *text);
+
+/* These two fill in `id` if it is zero, and leave it zero past ITTG_MAX_ID. */
+ITTG_EXPORT void ittg_define_track(struct ittg_track_record *track, const char *name);
+ITTG_EXPORT void ittg_define_clock(struct ittg_clock_record *clock, const char *name);
+ITTG_EXPORT void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair);
+
+/* Tells the reader of the capture what was left out. A repeated text is written once. */
+ITTG_EXPORT void ittg_note(const char *text);
+
+/* ---- Events of the calling thread. These take no lock. ---- */
+
+ITTG_EXPORT void ittg_begin(uint32_t name);
+ITTG_EXPORT void ittg_end(void);
+ITTG_EXPORT void ittg_instant(uint32_t name, enum ittg_scope scope);
+
+/* `key` may be NULL. */
+ITTG_EXPORT void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge,
+                                 const struct ittg_frame_key *key);
+ITTG_EXPORT void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns);
+
+ITTG_EXPORT void ittg_submit(uint32_t track, uint32_t number);
+ITTG_EXPORT void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
+                           size_t span_count);
+
+/* For events that a producer had to drop. */
+ITTG_EXPORT void ittg_count_lost(uint64_t events);
+
+#endif

@@ -1,0 +1,34 @@
+/*
+ * Mapped file space for chunks. The process claims extents of growing size from the file and cuts
+ * chunks from them. Once it records enough to need one, a keeper thread has the next extent
+ * ready, with its pages faulted in, and unmaps those behind.
+ *
+ * Any thread may call. The lock in here is taken once per chunk, after the recorder's.
+ */
+#ifndef ITTG_RUNTIME_SPACE_H
+#define ITTG_RUNTIME_SPACE_H
+
+#include "capture/run_file.h"
+
+struct ittg_space {
+    void *memory; /* Zeroed. */
+    size_t size;
+    struct ittg_extent *extent;
+};
+
+/* `file` must outlive all use. */
+void ittg_space_start(struct ittg_run_file *file);
+
+/* Takes from `least` to `wanted` bytes, both whole blocks. Returns zero or an error of
+ * ittg_run_file_claim. */
+int ittg_space_take(struct ittg_space *space, size_t least, size_t wanted);
+
+void ittg_space_release(struct ittg_space *space);
+
+/* Starts the keeper if there is work for it. This may call malloc, so hold no lock. */
+void ittg_space_tend(void);
+
+void ittg_space_before_fork(void);
+void ittg_space_after_fork(bool in_child); /* In the child, all space taken so far is gone. */
+
+#endif

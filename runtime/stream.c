@@ -1,0 +1,53 @@
+#include "runtime/stream.h"
+
+#include "runtime/clock.h"
+#include "runtime/guest.h"
+#include "runtime/process.h"
+
+#include <unistd.h>
+
+/* Chunks double from one block up to 64 KiB, so that quiet threads stay cheap. */
+#define MAX_DOUBLINGS 4u
+
+void ittg_stream_seal(struct ittg_stream *stream)
+{
+    if (!stream->writer.chunk)
+        return;
+    ittg_chunk_seal(&stream->writer);
+    ittg_space_release(&stream->space);
+}
+
+bool ittg_stream_next_chunk(struct ittg_stream *stream, size_t words, uint32_t depth,
+                            const struct ittg_open_span *open_spans)
+{
+    ITTG_AS_GUEST;
+    ittg_stream_seal(stream);
+    if (ittg_process_has_stopped())
+        return false;
+
+    size_t least = ittg_chunk_overhead(depth) + words * sizeof(uint32_t);
+    least = (least + ITTG_BLOCK_SIZE - 1) / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
+    size_t wanted = ITTG_BLOCK_SIZE
+                    << (stream->sequence < MAX_DOUBLINGS ? stream->sequence : MAX_DOUBLINGS);
+    int error = ittg_space_take(&stream->space, least, wanted > least ? wanted : least);
+    if (error) {
+        ittg_process_stop(error);
+        return false;
+    }
+
+    struct ittg_clock_pair_record now = ittg_clock_read_pair();
+    struct ittg_chunk_header fields = {
+        .size = (uint32_t)stream->space.size,
+        .writer = stream->writer_number,
+        .thread = stream->thread_number,
+        .pid = (uint32_t)getpid(),
+        .tid = stream->tid,
+        .sequence = stream->sequence++,
+        .base_ticks = now.ticks,
+        .base_ns = now.ns,
+        .depth = depth,
+    };
+    ittg_chunk_open(&stream->writer, ittg_process_file()->header, stream->space.memory, &fields,
+                    open_spans);
+    return true;
+}

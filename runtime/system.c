@@ -1,0 +1,49 @@
+#include "runtime/system.h"
+
+#include "capture/checksum.h"
+#include "runtime/clock.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* proc(5): starttime is field 22 of stat, and field 2, the name, ends at the last ')'. */
+#define FIELDS_FROM_NAME_TO_START_TIME 20
+
+void ittg_read_small_file(const char *path, char *text, size_t size)
+{
+    ssize_t length = 0;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        length = read(descriptor, text, size - 1);
+        close(descriptor);
+    }
+    text[length > 0 ? length : 0] = '\0';
+}
+
+static uint64_t start_time(void)
+{
+    char status[512];
+    ittg_read_small_file("/proc/self/stat", status, sizeof(status));
+    const char *field = strrchr(status, ')');
+    for (int i = 0; field && i < FIELDS_FROM_NAME_TO_START_TIME; i++)
+        field = strchr(field + 1, ' ');
+    /* Without /proc an exec cannot be recognised, but two processes must still differ. */
+    return field ? strtoull(field, NULL, 10) : ittg_monotonic_ns();
+}
+
+uint64_t ittg_process_identity(void)
+{
+    struct {
+        uint64_t pid, pid_namespace, start_time;
+        char boot[40];
+    } facts = {.pid = (uint64_t)getpid(), .start_time = start_time()};
+
+    struct stat status;
+    if (stat("/proc/self/ns/pid", &status) == 0)
+        facts.pid_namespace = status.st_ino;
+    ittg_read_small_file("/proc/sys/kernel/random/boot_id", facts.boot, sizeof(facts.boot));
+    return ittg_checksum(0, &facts, sizeof(facts)) | 1;
+}
