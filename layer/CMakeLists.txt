@@ -1,0 +1,47 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_file(VULKAN_REGISTRY vk.xml REQUIRED
+          HINTS ${VULKAN_PREFIX} ENV VULKAN_SDK PATH_SUFFIXES share/vulkan/registry)
+
+add_custom_command(
+  OUTPUT device_table.h hooks.c
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${VULKAN_REGISTRY}
+          ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS generate.py hooks.py registry.py ${VULKAN_REGISTRY})
+
+add_library(VkLayer_itt_trace MODULE
+  buffers.c
+  calibration.c
+  create_info.c
+  device.c
+  entry.c
+  flight.c
+  handle_map.c
+  instance.c
+  objects.c
+  plan.c
+  queue.c
+  recording.c
+  slots.c
+  spans.c
+  submit.c
+  swapchain.c
+  vector.c
+  ${CMAKE_CURRENT_BINARY_DIR}/device_table.h
+  ${CMAKE_CURRENT_BINARY_DIR}/hooks.c
+)
+target_include_directories(VkLayer_itt_trace SYSTEM PRIVATE
+  ${CMAKE_CURRENT_BINARY_DIR} ${VULKAN_INCLUDE_DIRS})
+target_compile_definitions(VkLayer_itt_trace PRIVATE VK_NO_PROTOTYPES)
+target_link_libraries(VkLayer_itt_trace PRIVATE itt_trace ittg_mirror)
+# The loader unloads layers with each instance, but series numbers and ITT domains must last.
+target_link_options(VkLayer_itt_trace PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
+set_target_properties(VkLayer_itt_trace PROPERTIES INSTALL_RPATH $ORIGIN)
+
+math(EXPR POINTER_BITS "${CMAKE_SIZEOF_VOID_P} * 8")
+file(RELATIVE_PATH LAYER_FOLDER_FROM_MANIFEST /prefix/${ITT_TRACE_MANIFEST_DIR}
+     /prefix/${CMAKE_INSTALL_LIBDIR})
+set(MANIFEST ${PROJECT_BINARY_DIR}/${ITT_TRACE_MANIFEST_DIR}/VkLayer_itt_trace.json)
+configure_file(VkLayer_itt_trace.json.in ${MANIFEST} @ONLY)
+
+install(TARGETS VkLayer_itt_trace LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(FILES ${MANIFEST} DESTINATION ${ITT_TRACE_MANIFEST_DIR})

@@ -1,0 +1,196 @@
+#include "layer/device.h"
+
+#include "layer/buffers.h"
+#include "layer/create_info.h"
+#include "layer/hook.h"
+#include "layer/queue.h"
+
+#include <string.h>
+
+static struct ittg_handle_map devices;
+
+struct ittg_device *ittg_device_of(const void *handle)
+{
+    return ittg_handle_map_find(&devices, ittg_dispatch_key(handle));
+}
+
+static bool enables_dynamic_rendering(const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceVulkan13Features *core =
+        ittg_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+    const VkPhysicalDeviceDynamicRenderingFeatures *own =
+        ittg_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES);
+    return (core && core->dynamicRendering) || (own && own->dynamicRendering);
+}
+
+static const char *why_untimed(const VkQueueFamilyProperties *family,
+                               const VkDeviceCreateInfo *info)
+{
+    const VkDeviceGroupDeviceCreateInfo *group =
+        ittg_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    if (group && group->physicalDeviceCount > 1)
+        return "GPU times are left out for a device made of several GPUs";
+    if (!family->timestampValidBits)
+        return "GPU times are left out for a queue that has no timestamps";
+    if (!(family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)))
+        return "GPU times are left out for transfer-only and video queues, which cannot reset or "
+               "copy timestamps";
+    return NULL;
+}
+
+static bool survey_families(struct ittg_device *device, VkPhysicalDevice physical,
+                            const VkDeviceCreateInfo *info, uint32_t *fewest_bits)
+{
+    uint32_t count = 0;
+    device->instance->next.GetPhysicalDeviceQueueFamilyProperties(physical, &count, NULL);
+    VkQueueFamilyProperties *offered = calloc(count, sizeof(*offered));
+    device->families = calloc(count, sizeof(*device->families));
+    if (!offered || !device->families) {
+        free(offered);
+        return false;
+    }
+    device->instance->next.GetPhysicalDeviceQueueFamilyProperties(physical, &count, offered);
+
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
+        uint32_t index = info->pQueueCreateInfos[i].queueFamilyIndex;
+        struct ittg_family *family = &device->families[index];
+        family->queue_count += info->pQueueCreateInfos[i].queueCount;
+        family->untimed = why_untimed(&offered[index], info);
+        if (family->untimed || device->detail < ITTG_DETAIL_SUBMITS)
+            continue;
+        family->valid_bits = offered[index].timestampValidBits;
+        if (!*fewest_bits || family->valid_bits < *fewest_bits)
+            *fewest_bits = family->valid_bits;
+    }
+    free(offered);
+    return true;
+}
+
+static void fetch_functions(struct ittg_device *device)
+{
+    for (const struct ittg_entry *entry = ittg_entries; entry < ittg_entries + ittg_entry_count;
+         entry++) {
+        PFN_vkVoidFunction next = device->look_up(device->handle, entry->name);
+        *ittg_entry_in(&device->next, entry) =
+            next ? next : *ittg_entry_in(&device->instance->next_for_devices, entry);
+    }
+}
+
+/* Tries with the extension added, and then as the program asked. */
+static VkResult create_below(struct ittg_device *device, VkPhysicalDevice physical,
+                             const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                             VkDevice *handle, VkLayerDeviceCreateInfo *link)
+{
+    PFN_vkCreateDevice create = device->instance->next.CreateDevice;
+    VkLayerDeviceLink *below = link->u.pLayerInfo->pNext;
+    const char *added = device->calibration.added_extension;
+    const char **names =
+        added ? ittg_names_with(info->ppEnabledExtensionNames, info->enabledExtensionCount, added)
+              : NULL;
+    if (names) {
+        VkDeviceCreateInfo extended = *info;
+        extended.ppEnabledExtensionNames = names;
+        extended.enabledExtensionCount++;
+        link->u.pLayerInfo = below;
+        VkResult result = create(physical, &extended, allocator, handle);
+        free(names);
+        if (result == VK_SUCCESS)
+            return result;
+    }
+    if (added)
+        device->calibration = (struct ittg_calibration){0};
+    link->u.pLayerInfo = below;
+    return create(physical, info, allocator, handle);
+}
+
+static void start_timing(struct ittg_device *device, VkPhysicalDevice physical, uint32_t valid_bits)
+{
+    VkPhysicalDeviceProperties properties;
+    device->instance->next.GetPhysicalDeviceProperties(physical, &properties);
+    /* lavapipe queues a stamp with the current batch of raster work, and takes it when that batch
+     * is drawn. Only a barrier keeps the next pass or dispatch from overtaking it. */
+    device->stamps_need_barrier = strncmp(properties.deviceName, "llvmpipe", 8) == 0;
+    device->instance->next.GetPhysicalDeviceMemoryProperties(physical, &device->slots.memory_types);
+    ittg_calibration_start(device, &properties, valid_bits);
+}
+
+static void free_device(struct ittg_device *device)
+{
+    ittg_handle_map_finish(&device->swapchains, NULL);
+    ittg_objects_finish(&device->objects);
+    free(device->families);
+    free(device);
+}
+
+VkResult ittg_device_create(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+    VkLayerDeviceCreateInfo *link = ittg_chain_find_loader_info(
+        info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VK_LAYER_LINK_INFO);
+    const VkLayerDeviceCreateInfo *callback = ittg_chain_find_loader_info(
+        info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VK_LOADER_DATA_CALLBACK);
+    if (!link || !callback)
+        return VK_ERROR_INITIALIZATION_FAILED;
+
+    struct ittg_device *device = calloc(1, sizeof(*device));
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    device->instance = ittg_instance_of(physical);
+    if (device->instance->settings)
+        device->detail = device->instance->settings->detail;
+    device->look_up = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
+    device->set_loader_data = callback->u.pfnSetDeviceLoaderData;
+    device->has_dynamic_rendering = enables_dynamic_rendering(info);
+
+    uint32_t valid_bits = 0;
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (survey_families(device, physical, info, &valid_bits)) {
+        if (valid_bits)
+            ittg_calibration_choose(device, physical, info);
+        result = create_below(device, physical, info, allocator, handle, link);
+    }
+    if (result == VK_SUCCESS) {
+        device->handle = *handle;
+        fetch_functions(device);
+        if (ittg_handle_map_put(&devices, ittg_dispatch_key(*handle), device)) {
+            if (valid_bits)
+                start_timing(device, physical, valid_bits);
+            return VK_SUCCESS;
+        }
+        device->next.DestroyDevice(*handle, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    free_device(device);
+    return result;
+}
+
+void ittg_device_collect(struct ittg_device *device, VkResult result)
+{
+    if (result == VK_ERROR_DEVICE_LOST &&
+        !__atomic_exchange_n(&device->lost, true, __ATOMIC_RELAXED))
+        ittg_note("A Vulkan device was lost, so GPU times end there");
+    if (ittg_device_is_lost(device))
+        return;
+
+    for (struct ittg_queue *queue = __atomic_load_n(&device->first_queue, __ATOMIC_ACQUIRE); queue;
+         queue = queue->next)
+        ittg_queue_try_collect(queue);
+    ittg_calibration_keep(device);
+}
+
+void ittg_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+    if (!handle)
+        return;
+    struct ittg_device *device = ittg_handle_map_remove(&devices, ittg_dispatch_key(handle));
+    device->calibration.due_ns = 0;
+    ittg_device_collect(device, VK_SUCCESS);
+
+    /* A program that destroys a busy device is at fault, but may get away with it. Pulling our
+     * objects from under the GPU would end that, so then they go with the device. */
+    bool idle = ittg_queues_finish(device);
+    ittg_buffers_finish(device);
+    ittg_slots_finish(device, idle);
+    device->next.DestroyDevice(handle, allocator);
+    free_device(device);
+}

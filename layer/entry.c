@@ -1,0 +1,80 @@
+/* Where the loader enters: negotiation, and the look-up of functions. A hook is handed out only
+ * for a name that the next layer has, because programs detect features by NULL. */
+#include "layer/device.h"
+#include "layer/hook.h"
+#include "layer/swapchain.h"
+
+#include <string.h>
+#include <vulkan/vk_layer.h>
+
+#define LOADER_INTERFACE_VERSION 2
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle,
+                                                                     const char *name);
+
+static int compare_entry(const void *name, const void *entry)
+{
+    return strcmp(name, ((const struct ittg_entry *)entry)->name);
+}
+
+/* `device` is NULL when the program asks through the instance. */
+static PFN_vkVoidFunction device_function(const struct ittg_settings *settings,
+                                          const struct ittg_device *device, const char *name,
+                                          PFN_vkVoidFunction next)
+{
+    if (!next)
+        return NULL;
+    if (strcmp(name, "vkGetDeviceProcAddr") == 0)
+        return (PFN_vkVoidFunction)get_device_proc_addr;
+    if (strcmp(name, "vkDestroyDevice") == 0)
+        return (PFN_vkVoidFunction)ittg_device_destroy;
+
+    const struct ittg_entry *entry =
+        bsearch(name, ittg_entries, ittg_entry_count, sizeof(*entry), compare_entry);
+    if (!settings || !entry || !entry->hook || entry->detail > settings->detail ||
+        (entry->only_with_dynamic_rendering && device && !device->has_dynamic_rendering))
+        return next;
+    return entry->hook;
+}
+
+static PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char *name)
+{
+    const struct ittg_device *device = handle ? ittg_device_of(handle) : NULL;
+    if (!device || ittg_calibration_hides(&device->calibration, name))
+        return NULL;
+    return device_function(device->instance->settings, device, name, device->look_up(handle, name));
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle,
+                                                                       const char *name)
+{
+    if (strcmp(name, "vkGetInstanceProcAddr") == 0)
+        return (PFN_vkVoidFunction)get_instance_proc_addr;
+    if (strcmp(name, "vkCreateInstance") == 0)
+        return (PFN_vkVoidFunction)ittg_instance_create;
+    /* Some layers above ask for this one with no instance. */
+    if (strcmp(name, "vkCreateDevice") == 0)
+        return (PFN_vkVoidFunction)ittg_device_create;
+
+    const struct ittg_instance *instance = handle ? ittg_instance_of(handle) : NULL;
+    if (!instance)
+        return NULL;
+    if (strcmp(name, "vkDestroyInstance") == 0)
+        return (PFN_vkVoidFunction)ittg_instance_destroy;
+    PFN_vkVoidFunction next = instance->next.GetInstanceProcAddr(handle, name);
+    if (next && strcmp(name, "vkDestroySurfaceKHR") == 0)
+        return (PFN_vkVoidFunction)ittg_surface_destroy;
+    return device_function(instance->settings, NULL, name, next);
+}
+
+ITTG_EXPORT VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    if (pVersionStruct->loaderLayerInterfaceVersion < LOADER_INTERFACE_VERSION)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    pVersionStruct->loaderLayerInterfaceVersion = LOADER_INTERFACE_VERSION;
+    pVersionStruct->pfnGetInstanceProcAddr = get_instance_proc_addr;
+    pVersionStruct->pfnGetDeviceProcAddr = get_device_proc_addr;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}

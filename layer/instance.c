@@ -1,0 +1,114 @@
+#include "layer/instance.h"
+
+#include "itt/collector/collector.h"
+#include "layer/create_info.h"
+#include "layer/hook.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vk_layer.h>
+
+#define PROPERTIES2 VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME
+
+static struct ittg_handle_map instances;
+static const struct ittg_settings *settings;
+
+struct ittg_instance *ittg_instance_of(const void *handle)
+{
+    return ittg_handle_map_find(&instances, ittg_dispatch_key(handle));
+}
+
+static void start_recording(void)
+{
+    settings = ittg_start();
+    if (settings) {
+        ittg_mirror_start("Vulkan");
+        ittg_collector_bind_modules();
+    }
+}
+
+static void fetch_functions(struct ittg_instance *instance, PFN_vkGetInstanceProcAddr look_up)
+{
+#define FETCH(member, name) \
+    instance->next.member = (__typeof__(instance->next.member))look_up(instance->handle, name)
+#define FETCH_SAME(member) FETCH(member, "vk" #member)
+    instance->next.GetInstanceProcAddr = look_up;
+    FETCH_SAME(DestroyInstance);
+    FETCH_SAME(CreateDevice);
+    FETCH_SAME(DestroySurfaceKHR);
+    FETCH_SAME(EnumerateDeviceExtensionProperties);
+    FETCH_SAME(GetPhysicalDeviceProperties);
+    FETCH_SAME(GetPhysicalDeviceMemoryProperties);
+    FETCH_SAME(GetPhysicalDeviceQueueFamilyProperties);
+    FETCH(GetTimeDomainsEXT, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
+    FETCH(GetTimeDomainsKHR, "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR");
+
+    for (const struct ittg_entry *entry = ittg_entries; entry < ittg_entries + ittg_entry_count;
+         entry++) {
+        if (entry->of_instance_extension)
+            *ittg_entry_in(&instance->next_for_devices, entry) =
+                look_up(instance->handle, entry->name);
+    }
+}
+
+static bool has_properties2(const VkInstanceCreateInfo *info)
+{
+    return (info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1) ||
+           ittg_names_contain(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                              PROPERTIES2);
+}
+
+VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkInstance *handle)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_recording);
+
+    VkLayerInstanceCreateInfo *link = ittg_chain_find_loader_info(
+        info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    PFN_vkGetInstanceProcAddr look_up = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    PFN_vkCreateInstance create = (PFN_vkCreateInstance)look_up(NULL, "vkCreateInstance");
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+    struct ittg_instance *instance = calloc(1, sizeof(*instance));
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    /* The loader implements this extension for any driver, so adding it cannot fail the call. */
+    VkInstanceCreateInfo extended = *info;
+    const char **names = NULL;
+    if (settings && settings->detail >= ITTG_DETAIL_SUBMITS && !has_properties2(info))
+        names = ittg_names_with(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                PROPERTIES2);
+    if (names) {
+        extended.ppEnabledExtensionNames = names;
+        extended.enabledExtensionCount++;
+    }
+    instance->settings = settings;
+    instance->can_extend_devices = has_properties2(&extended);
+
+    VkResult result = create(&extended, allocator, handle);
+    free(names);
+    if (result == VK_SUCCESS) {
+        instance->handle = *handle;
+        fetch_functions(instance, look_up);
+        if (ittg_handle_map_put(&instances, ittg_dispatch_key(*handle), instance))
+            return VK_SUCCESS;
+        instance->next.DestroyInstance(*handle, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    free(instance);
+    return result;
+}
+
+void ittg_instance_destroy(VkInstance handle, const VkAllocationCallbacks *allocator)
+{
+    if (!handle)
+        return;
+    struct ittg_instance *instance = ittg_handle_map_remove(&instances, ittg_dispatch_key(handle));
+    instance->next.DestroyInstance(handle, allocator);
+    ittg_handle_map_finish(&instance->surfaces, free);
+    free(instance);
+}
