@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# What the scripts share: the Debian packages of each job, and the build. Source it; do not run it.
+
+source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
+
+# shellcheck disable=SC2034 # Each script uses the lists that it needs.
+{
+    build_packages=(build-essential cmake ninja-build pkg-config python3 glslang-tools libvulkan-dev
+        libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libglfw3-dev libgl-dev)
+    run_packages=(mesa-vulkan-drivers libgl1-mesa-dri fonts-dejavu-core xvfb xauth)
+    test_packages=(vulkan-tools vulkan-validationlayers libcmocka-dev python3-pytest python3-pil
+        xdotool x11-apps clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy git)
+}
+
+step() {
+    printf '\n== %s\n' "$*" >&2
+}
+
+install_missing() {
+    if ! command -v apt-get >/dev/null; then
+        step "This system has no apt-get. The build needs its equivalents of: $*"
+        return
+    fi
+
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    step "Installing ${missing[*]}"
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Arguments go to CMake. A folder that is already configured keeps its generator.
+build() {
+    step "Building in $build_dir"
+    CMAKE_GENERATOR=Ninja cmake -S "$source_dir" -B "$build_dir" --log-level=WARNING "$@" >/dev/null
+    cmake --build "$build_dir" --parallel "$(nproc)"
+}
