@@ -3,11 +3,16 @@
 #define ITTG_APPS_ITT_TRACE_COMMANDS_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Bad usage, input that cannot be read, or output that cannot be written. */
 #define ITTG_STATUS_ERROR 2
 
+int ittg_record_main(int argc, char **argv);
 int ittg_report_main(int argc, char **argv);
+
+/* As g_option_context_parse, with an error that points to the command's help. */
+bool ittg_parse_options(GOptionContext *context, int *argc, char ***argv, GError **error);
 
 /* Writes "itt-trace: " and one line to stderr, made safe for a terminal. */
 void ittg_complain(const char *format, ...) G_GNUC_PRINTF(1, 2);

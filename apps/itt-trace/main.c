@@ -11,6 +11,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"record", ittg_record_main, "Run a program, and capture it and its child processes"},
     {"report", ittg_report_main, "Print a capture's frames, GPU work, API calls and tasks"},
 };
 
@@ -23,6 +24,15 @@ void ittg_complain(const char *format, ...)
 
     g_autofree char *safe = ittg_safe_text(message);
     fprintf(stderr, "itt-trace: %s\n", safe);
+}
+
+bool ittg_parse_options(GOptionContext *context, int *argc, char ***argv, GError **error)
+{
+    if (g_option_context_parse(context, argc, argv, error))
+        return true;
+    g_autofree char *cause = (*error)->message;
+    (*error)->message = g_strdup_printf("%s; see `%s --help`", cause, g_get_prgname());
+    return false;
 }
 
 static void print_usage(FILE *out)

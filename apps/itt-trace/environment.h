@@ -1,0 +1,11 @@
+/* The variables that make a process tree load the tracer and join a capture. */
+#ifndef ITTG_APPS_ITT_TRACE_ENVIRONMENT_H
+#define ITTG_APPS_ITT_TRACE_ENVIRONMENT_H
+
+#include "capture/run_file.h"
+
+/* This process's environment with ours added, for g_strfreev. `flags` has a value or NULL for each
+ * of ittg_options. Warns of a setting of the user's that keeps something out of the capture. */
+char **ittg_traced_environment(const struct ittg_run_file *file, char *const *flags);
+
+#endif

@@ -1,0 +1,99 @@
+#include "apps/itt-trace/outcome.h"
+
+#include "analysis/stats.h"
+#include "analysis/text.h"
+#include "apps/itt-trace/commands.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* Up to here a capture loads in about a tenth of a second. Beyond, the header has to do. */
+#define LARGEST_LOADED_SIZE (16 << 20)
+
+static void add_count(GString *line, uint64_t count, const char *noun)
+{
+    g_string_append_printf(line, ", %s %s%s", ittg_format_count(count).text, noun,
+                           count == 1 ? "" : "s");
+}
+
+static void describe_timeline(GString *line, const struct ittg_timeline *timeline)
+{
+    struct ittg_selection all;
+
+    add_count(line, timeline->events, "event");
+    if (!ittg_select(&all, timeline, NULL, NULL, NULL) || !all.series) {
+        g_string_append(line, ", no frames");
+        return;
+    }
+    struct ittg_frame_times times = ittg_frame_times_of(&all);
+    add_count(line, all.series->frame_count, "frame");
+    g_string_append_printf(line, " (median %s, longest %s)",
+                           ittg_format_duration(times.duration.p50_ns).text,
+                           ittg_format_duration(times.duration.max_ns).text);
+}
+
+/* False if the capture is known to hold no event. */
+static bool tell_contents(const struct ittg_run_file *file, const char *shown_path, uint64_t size,
+                          bool live)
+{
+    g_autofree char *size_text = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
+    g_autoptr(GString) line = g_string_new(size_text);
+    struct ittg_timeline *timeline =
+        size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
+    bool has_events = !timeline || timeline->events;
+
+    if (timeline) {
+        describe_timeline(line, timeline);
+        ittg_timeline_free(timeline);
+    } else if (file->header->frames) {
+        add_count(line, file->header->frames, "frame");
+    }
+    if (has_events)
+        ittg_complain("wrote %s: %s", shown_path, line->str);
+    return has_events;
+}
+
+static void tell_why_empty(const struct ittg_file_header *header)
+{
+    if (header->stop_reason != ITTG_STOP_NONE)
+        return; /* The program has said why. */
+    if (header->writers) {
+        ittg_complain("nothing was captured: the program loaded the tracer, but made no Vulkan "
+                      "call that is traced and began no ITT task.");
+        return;
+    }
+    ittg_complain("nothing was captured: no process used Vulkan or the ITT API.");
+    ittg_complain("if one should have, check that it is not 32-bit, set-user-id, in a sandbox, or "
+                  "started by a launcher that was already running.");
+}
+
+static void tell_next_steps(const char *path)
+{
+    static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._/+-";
+    g_autofree char *not_a_flag = g_strconcat(*path == '-' ? "./" : "", path, NULL);
+    g_autofree char *word =
+        path[strspn(path, plain)] ? g_shell_quote(not_a_flag) : g_strdup(not_a_flag);
+
+    ittg_complain("open it with `itt-trace report %s` or `itt-gpuview %s`", word, word);
+}
+
+void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
+                       const struct ittg_program_end *end)
+{
+    struct stat status;
+
+    if (end->kind == ITTG_EXIT_SIGNAL)
+        ittg_complain("the program was ended by signal %d (%s)", end->code, g_strsignal(end->code));
+    if (fstat(file->descriptor, &status) != 0 || !status.st_nlink) {
+        ittg_complain("%s was removed while the program ran", shown_path);
+        return;
+    }
+
+    if (!tell_contents(file, shown_path, (uint64_t)status.st_size, end->left_processes)) {
+        tell_why_empty(file->header);
+        return;
+    }
+    if (end->left_processes)
+        ittg_complain("processes that the program started are still running, and go on recording");
+    tell_next_steps(shown_path);
+}

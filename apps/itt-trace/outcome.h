@@ -1,0 +1,13 @@
+/* The few lines that `itt-trace record` ends with. */
+#ifndef ITTG_APPS_ITT_TRACE_OUTCOME_H
+#define ITTG_APPS_ITT_TRACE_OUTCOME_H
+
+#include "apps/itt-trace/program.h"
+#include "capture/run_file.h"
+
+/* Says on stderr what was captured and how to open it, or why nothing was. `shown_path` is the file
+ * as the user knows it. Takes a moment at most, however large the capture. */
+void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
+                       const struct ittg_program_end *end);
+
+#endif

@@ -1,0 +1,97 @@
+#include "apps/itt-trace/program.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* What the program would have inherited. */
+struct signal_state {
+    sigset_t mask;
+    struct sigaction on_child;
+};
+
+/* Those that stop a process are left alone, so that the shell sees the whole job stop. */
+static void hold_signals(sigset_t *held, struct signal_state *before)
+{
+    static const int signals[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                  SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE, SIGXFSZ};
+
+    sigemptyset(held);
+    for (size_t i = 0; i < sizeof(signals) / sizeof(signals[0]); i++)
+        sigaddset(held, signals[i]);
+    sigprocmask(SIG_BLOCK, held, &before->mask);
+    /* If it were ignored, the kernel would throw the program's status away. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before->on_child);
+}
+
+/* GLib's spawning resets ignored signals, which would undo `nohup`. Returns zero or an errno. */
+static int start(char **command, char **environment, const struct signal_state *signals, pid_t *pid)
+{
+    int failure[2], error = 0;
+    if (pipe2(failure, O_CLOEXEC) != 0)
+        return errno;
+
+    *pid = fork();
+    if (*pid == 0) {
+        sigaction(SIGCHLD, &signals->on_child, NULL);
+        sigprocmask(SIG_SETMASK, &signals->mask, NULL);
+        execvpe(command[0], command, environment);
+        error = errno;
+        _exit(write(failure[1], &error, sizeof(error)) < 0);
+    }
+    if (*pid < 0)
+        error = errno;
+
+    close(failure[1]);
+    if (!error && read(failure[0], &error, sizeof(error)) != sizeof(error))
+        error = 0;
+    close(failure[0]);
+    return error;
+}
+
+/* A terminal signals the whole job, so the program has those already; but it tells only a
+ * session's leader that it has hung up. */
+static bool is_for_program(const siginfo_t *signal, pid_t program)
+{
+    if (signal->si_code != SI_KERNEL)
+        return signal->si_pid != program;
+    if (signal->si_signo == SIGHUP)
+        return getsid(0) == getpid();
+    return signal->si_signo != SIGINT && signal->si_signo != SIGQUIT;
+}
+
+struct ittg_program_end ittg_run_program(char **command, char **environment)
+{
+    struct signal_state before;
+    sigset_t held;
+    pid_t program = 0;
+
+    hold_signals(&held, &before);
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* To learn whether a launcher has left its game running. */
+    int error = start(command, environment, &before, &program);
+    if (error)
+        return (struct ittg_program_end){.kind = ITTG_EXIT_NOT_STARTED, .code = error};
+
+    struct ittg_program_end end = {.kind = ITTG_EXIT_UNKNOWN};
+    while (end.kind == ITTG_EXIT_UNKNOWN) {
+        siginfo_t signal;
+        if (sigwaitinfo(&held, &signal) < 0)
+            continue;
+        if (signal.si_signo != SIGCHLD && is_for_program(&signal, program))
+            kill(program, signal.si_signo);
+
+        int status;
+        pid_t ended;
+        while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+            if (ended == program) {
+                end.kind = WIFSIGNALED(status) ? ITTG_EXIT_SIGNAL : ITTG_EXIT_STATUS;
+                end.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+            }
+        }
+        end.left_processes = ended == 0;
+    }
+    return end;
+}

@@ -1,0 +1,19 @@
+/* Runs the user's program as if this process were not in between. Call from the only thread. */
+#ifndef ITTG_APPS_ITT_TRACE_PROGRAM_H
+#define ITTG_APPS_ITT_TRACE_PROGRAM_H
+
+#include "capture/format.h"
+
+#include <stdbool.h>
+
+struct ittg_program_end {
+    enum ittg_exit_kind kind;
+    int code;
+    bool left_processes; /* Some that it started are still running. */
+};
+
+/* The program gets this process's descriptors, signal mask and ignored signals. Until it ends,
+ * signals that are sent to this process go on to it; afterwards they stay blocked. */
+struct ittg_program_end ittg_run_program(char **command, char **environment);
+
+#endif

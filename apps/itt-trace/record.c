@@ -1,0 +1,132 @@
+/* itt-trace record: runs a program, and gathers its whole process tree in one capture. */
+#include "analysis/timeline.h"
+#include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/environment.h"
+#include "apps/itt-trace/outcome.h"
+#include "apps/itt-trace/program.h"
+#include "runtime/settings.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* As a shell reports them. */
+#define STATUS_NOT_EXECUTABLE 126
+#define STATUS_NOT_FOUND 127
+#define STATUS_SIGNAL_BASE 128
+
+struct request {
+    char *flags[ITTG_OPTION_COUNT]; /* As typed; NULL where not given. */
+    char **command;                 /* Points into argv. */
+    struct ittg_settings settings;
+};
+
+static bool read_flags(struct request *request, int argc, char **argv, GError **error)
+{
+    GOptionEntry entries[ITTG_OPTION_COUNT + 1] = {0};
+    for (size_t i = 0; i < ITTG_OPTION_COUNT; i++) {
+        const struct ittg_option *option = &ittg_options[i];
+        entries[i] = (GOptionEntry){.long_name = option->flag,
+                                    .short_name = option->letter,
+                                    .arg = G_OPTION_ARG_FILENAME,
+                                    .arg_data = &request->flags[i],
+                                    .description = option->help,
+                                    .arg_description = option->placeholder};
+    }
+
+    g_autoptr(GOptionContext) context = g_option_context_new("-- PROGRAM [ARGUMENT...]");
+    g_option_context_set_summary(
+        context, "Runs a program, and records it and its child processes in one capture.");
+    g_option_context_set_description(
+        context, "Each option is also a variable: --max-size is ITT_TRACE_MAX_SIZE.\n");
+    g_option_context_set_strict_posix(context, true); /* What follows the program is its own. */
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!ittg_parse_options(context, &argc, &argv, error))
+        return false;
+
+    argv[argc] = NULL;
+    request->command = argv + 1 + (argc > 1 && strcmp(argv[1], "--") == 0);
+    if (!*request->command)
+        g_set_error(error, ITTG_ERROR, 0, "name a program, as in `itt-trace record -- vkcube`");
+    return *request->command;
+}
+
+static bool read_settings(struct request *request, GError **error)
+{
+    request->settings = ittg_default_settings;
+    for (size_t i = 0; i < ITTG_OPTION_COUNT; i++) {
+        const struct ittg_option *option = &ittg_options[i];
+        const char *flag = request->flags[i];
+        const char *text = flag ?: g_getenv(option->variable);
+        if ((flag || (text && *text)) && !option->parse(&request->settings, text)) {
+            g_set_error(error, ITTG_ERROR, 0, "%s%s%c\"%s\": expected %s", flag ? "--" : "",
+                        flag ? option->flag : option->variable, flag ? ' ' : '=', text,
+                        option->valid_forms);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool open_capture(struct ittg_run_file *file, const struct ittg_settings *settings)
+{
+    struct ittg_run_request request = {
+        .path = settings->output, .size_limit = settings->max_size, .supervise = true};
+    int error = ittg_run_file_open(file, &request);
+
+    if (error)
+        ittg_complain("cannot record to %s: %s. The program runs untraced.", settings->output,
+                      ittg_run_file_error_text(error));
+    else if (file->diverted)
+        ittg_complain("another run is writing %s, so this one goes to %s", settings->output,
+                      file->path);
+    return !error;
+}
+
+static int status_of(const struct ittg_program_end *end)
+{
+    switch (end->kind) {
+    case ITTG_EXIT_NOT_STARTED:
+        return end->code == ENOENT || end->code == ENOTDIR ? STATUS_NOT_FOUND
+                                                           : STATUS_NOT_EXECUTABLE;
+    case ITTG_EXIT_SIGNAL:
+        return STATUS_SIGNAL_BASE + end->code;
+    default:
+        return end->code;
+    }
+}
+
+static int record(const struct request *request)
+{
+    struct ittg_run_file file;
+    bool recording = open_capture(&file, &request->settings);
+    g_auto(GStrv) environment =
+        recording ? ittg_traced_environment(&file, request->flags) : g_get_environ();
+
+    struct ittg_program_end end = ittg_run_program(request->command, environment);
+    if (recording) {
+        file.header->exit_code = (uint32_t)end.code;
+        __atomic_store_n(&file.header->exit_kind, end.kind, __ATOMIC_RELEASE);
+    }
+
+    if (end.kind == ITTG_EXIT_NOT_STARTED)
+        ittg_complain("cannot run %s: %s", request->command[0], g_strerror(end.code));
+    else if (recording)
+        ittg_tell_outcome(&file, file.diverted ? file.path : request->settings.output, &end);
+    return status_of(&end);
+}
+
+int ittg_record_main(int argc, char **argv)
+{
+    struct request request = {0};
+    g_autoptr(GError) error = NULL;
+    int status = ITTG_STATUS_ERROR;
+
+    if (read_flags(&request, argc, argv, &error) && read_settings(&request, &error))
+        status = record(&request);
+    else
+        ittg_complain("%s", error->message);
+
+    for (size_t i = 0; i < ITTG_OPTION_COUNT; i++)
+        g_free(request.flags[i]);
+    return status;
+}
