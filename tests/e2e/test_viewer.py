@@ -4,7 +4,6 @@ The window's title gives the visible range and the details of what is under the 
 after each picture is shown, so tests wait for a title and then look.
 """
 
-import io
 import os
 import re
 import subprocess
@@ -13,9 +12,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageGrab
 
-from harness import DEMO, TIMEOUT_S, VIEWER, record, run, table
+from harness import DEMO, LAYER, TIMEOUT_S, VIEWER, run, table
 from written_capture import API, BLOCK, ROLE_PRESENT, Capture
 
 # The picture at 1000x600 with frames and no warning. The time axis runs from LEFT to RIGHT.
@@ -123,9 +122,9 @@ class Window:
         return dict(fact.split(": ") for fact in self.title().split(" | ")[3:])
 
     def picture(self):
-        shot = subprocess.run(["import", "-silent", "-window", self.id, "-depth", "8", "ppm:-"],
-                              capture_output=True, check=True, timeout=TIMEOUT_S)
-        return Image.open(io.BytesIO(shot.stdout)).convert("RGB")
+        lines = run("xdotool", "getwindowgeometry", "--shell", self.id).stdout.split()
+        x, y, width, height = (int(line.split("=")[1]) for line in lines[1:5])
+        return ImageGrab.grab((x, y, x + width, y + height), xdisplay=os.environ["DISPLAY"])
 
     def wait_for_picture(self, wanted):
         wait_for(lambda: same(self.picture(), wanted))
@@ -322,7 +321,7 @@ def test_names_stay_plain_text(open_window):
 
 
 def test_vkcube_opens_on_readable_frames_that_match_the_report(open_window):
-    record("vkcube", "--c", 100)
+    run("vkcube", "--c", 100, env=LAYER)
     frames = table("frames")
     window = open_window()
     left_ms, right_ms = window.range_ms()
@@ -348,7 +347,7 @@ def test_arrows_end_where_gpu_work_begins_unless_crowded():
 
 
 def test_first_view_of_the_demo_has_arrows():
-    record(DEMO, "--offscreen", "--frames", 12)
+    run(DEMO, "--offscreen", "--frames", 12, env=LAYER)
     assert count(export(), ARROW) > 0
 
 
