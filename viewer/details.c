@@ -69,10 +69,8 @@ static void add_name(struct ittg_details *details, const struct ittg_name *name)
 static void add_frame_number(struct ittg_details *details, const struct ittg_view *view,
                              const struct ittg_track *track, int64_t time_ns)
 {
-    if (!view->series || view->series->process != track->process)
-        return;
-    size_t frame = ittg_find_frame_at(view->series, time_ns);
-    if (frame < view->series->frame_count)
+    size_t frame = 0;
+    if (ittg_view_frame_at(view, track, time_ns, &frame))
         ittg_details_add(details, "Frame", g_strdup_printf("%zu", frame));
 }
 
@@ -97,6 +95,9 @@ static void describe_span(struct ittg_details *details, const struct ittg_view *
     ittg_details_add(details, "Queue", ittg_one_line(queue->name));
     ittg_details_add(details, "Submit to GPU start",
                      format_measured(ittg_submit_latency_ns(submit)));
+    if (track != queue && submit->gpu_begin_ns != ITTG_NO_TIME)
+        ittg_details_add(details, "GPU time",
+                         format_measured(submit->gpu_end_ns - submit->gpu_begin_ns));
     if (queue->approximate)
         ittg_details_add(details, "GPU clock", g_strdup("approximate"));
 }

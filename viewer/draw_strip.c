@@ -7,8 +7,9 @@
 
 #include <math.h>
 
-#define HEADROOM 12 /* Above the ceiling, for the columns that pass it. */
+#define HEADROOM 16 /* Above the ceiling, for the signs of the columns that pass it. */
 #define FOOTROOM 6
+#define SIGN_ROOM 8
 #define MIN_GAPPED_WIDTH 4
 #define MIN_RANGE_WIDTH 3.0
 
@@ -33,11 +34,34 @@ static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int6
 
 static void draw_overflow_sign(struct ittg_canvas *canvas, struct ittg_box bar)
 {
-    cairo_move_to(canvas->cr, bar.x + bar.width / 2, bar.y - 8);
+    cairo_move_to(canvas->cr, bar.x + bar.width / 2, bar.y - 10);
     cairo_rel_line_to(canvas->cr, 4, 6);
     cairo_rel_line_to(canvas->cr, -8, 0);
     ittg_canvas_set_colour(canvas, ITTG_COLOUR_TEXT);
     cairo_fill(canvas->cr);
+}
+
+/* A bar that is cut short gets its duration beside its sign, unless the next sign is in the way. */
+static void draw_overflow_signs(const struct ittg_view *view, struct ittg_canvas *canvas)
+{
+    struct ittg_box strip = view->layout.strip;
+    double free_until_x = ittg_right(view->layout.window);
+    for (size_t i = view->strip.column_count; i-- > 0;) {
+        int64_t duration_ns = view->strip.columns[i].duration_ns;
+        if ((double)duration_ns <= view->strip.ceiling_ns)
+            continue;
+        struct ittg_box bar = bar_box(view, i, duration_ns);
+        draw_overflow_sign(canvas, bar);
+
+        struct ittg_short_text duration = ittg_format_duration(duration_ns);
+        double middle = bar.x + bar.width / 2;
+        struct ittg_box label = {middle + SIGN_ROOM, strip.y + 2,
+                                 ittg_canvas_text_width(canvas, ITTG_FONT_SMALL, duration.text),
+                                 HEADROOM - 2};
+        if (ittg_right(label) <= free_until_x)
+            ittg_canvas_text(canvas, label, ITTG_STYLE(SMALL, TEXT), duration.text);
+        free_until_x = middle - SIGN_ROOM;
+    }
 }
 
 /* Returns whether any column has a GPU time. */
@@ -49,8 +73,6 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
         bool hovered = view->hover.kind == ITTG_TARGET_FRAME && view->hover.index == peak->longest;
         struct ittg_box bar = bar_box(view, i, peak->duration_ns);
         ittg_canvas_fill(canvas, bar, hovered ? ITTG_COLOUR_TEXT : ITTG_COLOUR_FRAME);
-        if ((double)peak->duration_ns > view->strip.ceiling_ns)
-            draw_overflow_sign(canvas, bar);
 
         if (peak->gpu_busy_ns == ITTG_NO_TIME)
             continue;
@@ -84,7 +106,8 @@ static void draw_visible_range(const struct ittg_view *view, struct ittg_canvas 
     double left = strip_x(view, ittg_view_time(view, strip.x));
     double right = strip_x(view, ittg_view_time(view, ittg_right(strip)));
     double width = fmax(right - left, MIN_RANGE_WIDTH);
-    struct ittg_box range = {(left + right - width) / 2, strip.y + 2, width, strip.height - 4};
+    struct ittg_box range = {(left + right - width) / 2, strip.y + HEADROOM - 2, width,
+                             strip.height - HEADROOM};
     ittg_canvas_fill(canvas, range, ittg_with_alpha(ITTG_COLOUR_HIGHLIGHT, 0x20));
     ittg_canvas_outline(canvas, range, ittg_with_alpha(ITTG_COLOUR_HIGHLIGHT, 0xb0));
 }
@@ -119,6 +142,7 @@ void ittg_draw_strip(const struct ittg_view *view, struct ittg_canvas *canvas)
 
     bool has_gpu = draw_columns(view, canvas);
     draw_visible_range(view, canvas);
+    draw_overflow_signs(view, canvas);
 
     struct ittg_box line = ittg_layout_name_line(layout, plot.y + 14);
     draw_legend_entry(canvas, line, 10, ITTG_COLOUR_FRAME, "Frame time");

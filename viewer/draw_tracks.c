@@ -52,6 +52,21 @@ static double draw_open_end(struct ittg_canvas *canvas, struct ittg_box box, uin
     return 6 * slices;
 }
 
+/* A submission bears its queue's name, which the row already shows. Its frame says more, because
+ * the GPU often runs a frame or two behind the ruler. NULL for any other span. */
+static char *submission_label(const struct ittg_view *view, const struct ittg_span *span)
+{
+    const struct ittg_timeline *timeline = view->timeline;
+    const struct ittg_name *name = &timeline->names[span->name];
+    if (name->category != ITTG_CATEGORY_GPU_SUBMIT || span->submit == ITTG_NO_INDEX)
+        return NULL;
+    const struct ittg_submit *submit = &timeline->submits[span->submit];
+    size_t frame = 0;
+    if (!ittg_view_frame_at(view, &timeline->tracks[submit->queue], submit->submit_ns, &frame))
+        return g_strdup("Submission");
+    return g_strdup_printf("Frame %zu submission", frame);
+}
+
 static void draw_span(const struct ittg_view *view, struct ittg_canvas *canvas,
                       const struct ittg_span *span, struct ittg_box box)
 {
@@ -73,7 +88,8 @@ static void draw_span(const struct ittg_view *view, struct ittg_canvas *canvas,
         return;
     struct ittg_box label =
         ittg_box_inset((struct ittg_box){left, box.y, width, box.height}, LABEL_PADDING, 0);
-    ittg_draw_label(canvas, label, ittg_text_colour_on(colour), name->text,
+    g_autofree char *submission = submission_label(view, span);
+    ittg_draw_label(canvas, label, ittg_text_colour_on(colour), submission ?: name->text,
                     span->open ? ITTG_NO_TIME : span->end_ns - span->begin_ns);
 }
 

@@ -1,6 +1,10 @@
 #include "viewer/layout.h"
 
+#include "analysis/order.h"
+
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define TITLE_HEIGHT 38
 #define STRIP_HEIGHT 92
@@ -16,7 +20,11 @@ enum rank {
     RANK_SUBMITTER,
     RANK_QUEUE,
     RANK_OTHER,
-    RANK_COUNT,
+};
+
+struct place {
+    const struct ittg_track *track;
+    enum rank rank;
 };
 
 double ittg_lane_offset(const struct ittg_track *track, uint32_t lane)
@@ -39,14 +47,31 @@ static void add_row(struct ittg_layout *layout, uint32_t process, uint32_t track
     layout->rows_height += height;
 }
 
-static uint8_t *rank_tracks(const struct ittg_timeline *timeline)
+/* Threads start in a different order in each run, so they go by name: "Worker 2", "Worker 10". */
+static int compare_places(const void *left, const void *right)
 {
-    uint8_t *ranks = g_new(uint8_t, timeline->track_count);
-    for (uint32_t i = 0; i < timeline->track_count; i++)
-        ranks[i] = timeline->tracks[i].kind == ITTG_TRACK_GPU_QUEUE ? RANK_QUEUE : RANK_OTHER;
+    const struct place *a = left;
+    const struct place *b = right;
+    if (a->track->process != b->track->process)
+        return ITTG_COMPARE(a->track->process, b->track->process);
+    if (a->rank != b->rank)
+        return ITTG_COMPARE(a->rank, b->rank);
+    return strverscmp(a->track->name, b->track->name) ?: ITTG_COMPARE(a->track, b->track);
+}
+
+static struct place *order_tracks(const struct ittg_timeline *timeline)
+{
+    struct place *places = g_new(struct place, timeline->track_count);
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        const struct ittg_track *track = &timeline->tracks[i];
+        places[i] =
+            (struct place){track, track->kind == ITTG_TRACK_GPU_QUEUE ? RANK_QUEUE : RANK_OTHER};
+    }
     for (uint32_t i = 0; i < timeline->submit_count; i++)
-        ranks[timeline->submits[i].thread] = RANK_SUBMITTER;
-    return ranks;
+        places[timeline->submits[i].thread].rank = RANK_SUBMITTER;
+    if (timeline->track_count > 0)
+        qsort(places, timeline->track_count, sizeof(*places), compare_places);
+    return places;
 }
 
 void ittg_layout_init(struct ittg_layout *layout, const struct ittg_timeline *timeline)
@@ -55,22 +80,15 @@ void ittg_layout_init(struct ittg_layout *layout, const struct ittg_timeline *ti
         .rows = g_new(struct ittg_row, (size_t)timeline->process_count + timeline->track_count),
         .row_of_track = g_new(size_t, timeline->track_count),
     };
-    g_autofree uint8_t *ranks = rank_tracks(timeline);
+    g_autofree struct place *places = order_tracks(timeline);
 
-    for (uint32_t first = 0, end = 0; first < timeline->track_count; first = end) {
-        uint32_t process = timeline->tracks[first].process;
-        while (end < timeline->track_count && timeline->tracks[end].process == process)
-            end++;
-
-        add_row(layout, process, ITTG_NO_INDEX, HEADING_HEIGHT);
-        for (int rank = 0; rank < RANK_COUNT; rank++) {
-            for (uint32_t track = first; track < end; track++) {
-                if (ranks[track] != rank)
-                    continue;
-                layout->row_of_track[track] = layout->row_count;
-                add_row(layout, process, track, track_height(&timeline->tracks[track]));
-            }
-        }
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        const struct ittg_track *track = places[i].track;
+        if (i == 0 || track->process != places[i - 1].track->process)
+            add_row(layout, track->process, ITTG_NO_INDEX, HEADING_HEIGHT);
+        uint32_t index = (uint32_t)(track - timeline->tracks);
+        layout->row_of_track[index] = layout->row_count;
+        add_row(layout, track->process, index, track_height(track));
     }
 }
 

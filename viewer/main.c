@@ -12,6 +12,7 @@
 
 #define STATUS_BAD_INPUT 2
 #define MAX_SIDE 16384
+#define MAX_FITTED_HEIGHT 2000
 
 struct options {
     const char *path;
@@ -64,7 +65,7 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
         {"export", 0, 0, G_OPTION_ARG_FILENAME, &options->export_path,
          "Write the picture to a file; needs no display", "OUT.png|OUT.svg"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &options->size,
-         "Size of the window or the picture (default 1400x800)", "WxH"},
+         "Size in pixels (default 1400x800; an export is as tall as its tracks)", "WxH"},
         {"frames", 0, 0, G_OPTION_ARG_FILENAME, &options->frames,
          "Show these frames (default: a few typical ones)", "A-B"},
         {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
@@ -104,6 +105,11 @@ static bool show(const struct ittg_timeline *timeline, const struct options *opt
     struct ittg_view view;
     ittg_view_init(&view, options->path, timeline, selection.series);
     ittg_view_resize(&view, options->width, options->height, 1);
+    if (options->export_path && !options->size) {
+        double height = view.layout.tracks.y + view.layout.rows_height;
+        ittg_view_resize(&view, options->width,
+                         (int)CLAMP(height, ITTG_MIN_HEIGHT, MAX_FITTED_HEIGHT), 1);
+    }
     ittg_view_scroll_to_subject(&view);
     if (options->frames)
         ittg_view_show_frames(&view, selection.frames.first, selection.frames.last);

@@ -1,8 +1,10 @@
 #include "viewer/theme.h"
 
-/* From Paul Tol's "light" scheme, which is made for labelled cells and colour-blind readers. */
+/* The first seven are from Paul Tol's "light" scheme, which is made for labelled cells and
+ * colour-blind readers. The rest are as light, and make it rarer that neighbours look alike. */
 static const uint32_t palette[] = {
     0x77aaddff, 0x99ddffff, 0x44bb99ff, 0xbbcc33ff, 0xeedd88ff, 0xee8866ff, 0xffaabbff,
+    0xb9a3e3ff, 0x8fd694ff, 0xdd99ccff, 0xe8b872ff, 0x66ccccff, 0xc9b8a3ff,
 };
 
 /* What only holds other GPU work stays quiet, so that passes and labels stand out. */

@@ -146,3 +146,12 @@ const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg
         return NULL;
     return &view->timeline->tracks[target.track].lanes[target.lane].spans[target.index];
 }
+
+bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,
+                        int64_t time_ns, size_t *frame)
+{
+    if (!view->series || view->series->process != track->process)
+        return false;
+    *frame = ittg_find_frame_at(view->series, time_ns);
+    return *frame < view->series->frame_count;
+}

@@ -81,6 +81,10 @@ struct ittg_box ittg_view_thumb(const struct ittg_view *view);
 /* The span that `target` names, or NULL if it is something else. */
 const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg_target target);
 
+/* The frame in progress on a track's process at a time; false if there is none. */
+bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,
+                        int64_t time_ns, size_t *frame);
+
 /* What is at a point of the picture. */
 struct ittg_target ittg_view_pick(const struct ittg_view *view, double x, double y);
 

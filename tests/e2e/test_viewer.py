@@ -21,7 +21,8 @@ from written_capture import API, BLOCK, ROLE_PRESENT, Capture
 SIZE = "1000x600"
 LEFT, RIGHT = 150, 988
 STRIP_Y, FRAMES_Y, FIRST_LANE_Y = 110, 164, 224
-LANE = 22
+LANE, ONE_LANE_TRACK = 22, 36
+VKCUBE_SUBMISSION_Y = 274
 # The rows of write_game().
 MARKERS_Y, OUTER_Y, INNER_Y = (FIRST_LANE_Y + i * LANE for i in range(3))
 SUBMISSION_Y, PASS_Y, WORKER_Y = 318, 340, 376
@@ -85,6 +86,15 @@ def runs(picture, y, colour):
             if picture.getpixel((x, y)) == colour != picture.getpixel((x - 1, y))]
 
 
+def to_ns(text):
+    value, unit = text.split()
+    return float(value) * {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}[unit]
+
+
+def assert_shows(text, duration_ns):
+    assert to_ns(text) == pytest.approx(duration_ns, rel=0.01, abs=1)
+
+
 class Window:
     def __init__(self, *options):
         run("xdotool", "mousemove", 1599, 999)
@@ -116,6 +126,12 @@ class Window:
     def x_of(self, ms):
         left_ms, right_ms = self.range_ms()
         return LEFT + (ms - left_ms) / (right_ms - left_ms) * (RIGHT - LEFT)
+
+    def zoom_in(self, ms, width_ms):
+        while (shown := self.range_ms())[1] - shown[0] > width_ms:
+            self.point(self.x_of(ms), 500)
+            self.do("click", 4)
+            wait_for(lambda: self.range_ms() != shown)
 
     def details(self, heading):
         wait_for(lambda: self.title().split(" | ")[2:3] == [heading])
@@ -236,7 +252,7 @@ def test_hover_tells_what_is_under_the_pointer(game):
 def test_hover_ties_a_submit_to_its_gpu_work(game):
     link = {"Frame": "20", "Queue": "Graphics", "Submit to GPU start": "2.50 ms"}
     game.point(game.x_of(205.5), OUTER_Y)
-    assert game.details("vkQueueSubmit").items() >= link.items()
+    assert game.details("vkQueueSubmit").items() >= {**link, "GPU time": "4.50 ms"}.items()
     game.point(game.x_of(211), PASS_Y)
     assert game.details("Lighting").items() >= link.items()
     assert game.picture().getpixel((round(game.x_of(207.5)), SUBMISSION_Y - 17)) == WHITE
@@ -320,19 +336,48 @@ def test_names_stay_plain_text(open_window):
         window.details(shown)
 
 
-def test_vkcube_opens_on_readable_frames_that_match_the_report(open_window):
-    run("vkcube", "--c", 100, env=LAYER)
-    frames = table("frames")
-    window = open_window()
-    left_ms, right_ms = window.range_ms()
-    assert count(window.picture(), ARROW) > 0
+def test_threads_are_in_the_order_of_their_names(open_window):
+    capture = with_one_frame(1)
+    capture.span(0, 1, "Job of Main")
+    for name in "Worker 10", "Audio", "Worker 2":
+        capture.thread(name)
+        capture.span(0, 1, f"Job of {name}")
+    capture.write()
 
-    window.point(window.x_of((left_ms + right_ms) / 2), FRAMES_Y)
+    window = open_window()
+    for row, name in enumerate(["Audio", "Main", "Worker 2", "Worker 10"]):
+        window.point(500, FIRST_LANE_Y + row * ONE_LANE_TRACK)
+        assert window.details(f"Job of {name}")["Kind"] == "task"
+
+
+def test_vkcube_from_frame_to_gpu_work_to_submit_matches_the_report(open_window):
+    run("vkcube", "--c", 100, env=LAYER)
+    window = open_window()
+    wait_for(lambda: count(window.picture(), ARROW))
+
+    window.point((LEFT + RIGHT) / 2, FRAMES_Y)
     index = int(wait_for(lambda: re.search(r"\| Frame (\d+) \|", window.title()))[1])
     assert 40 < index < 60
-    value, unit = window.details(f"Frame {index}")["Duration"].split()
-    assert float(value) * {"µs": 1e3, "ms": 1e6, "s": 1e9}[unit] == pytest.approx(
-        frames[index]["duration_ns"], rel=0.01)
+    frame, shown = table("frames")[index], window.details(f"Frame {index}")
+    assert_shows(shown["Duration"], frame["duration_ns"])
+    origin_ns = frame["start_ns"] - to_ns(shown["Start"])
+
+    (submit,) = (row for row in table("submits") if row["frame"] == index)
+    called, began, ended = (submit[column] - origin_ns
+                            for column in ("submit_ns", "gpu_start_ns", "gpu_end_ns"))
+    window.point(window.x_of((began + ended) / 2e6), VKCUBE_SUBMISSION_Y)
+    shown = window.details(submit["queue"])
+    assert (shown["Kind"], shown["Frame"]) == ("GPU submission", str(index))
+    assert_shows(shown["Duration"], ended - began)
+
+    window.zoom_in(called / 1e6, width_ms=0.05)
+    window.point(window.x_of(called / 1e6 + 0.001), FIRST_LANE_Y)
+    shown = window.details("vkQueueSubmit")
+    assert to_ns(shown["Start"]) == pytest.approx(called, abs=1000)
+    assert_shows(shown["Submit to GPU start"], began - called)
+    assert_shows(shown["GPU time"], ended - began)
+    assert window.picture().getpixel(
+        (round(window.x_of(to_ns(shown["Start"]) / 1e6)), FIRST_LANE_Y + LANE // 2)) == WHITE
 
 
 # ---- The picture ----
@@ -368,6 +413,40 @@ def test_one_long_span_and_frame_show_among_many_short_ones():
     top_of_strip = [picture.getpixel((x, 60)) for x in range(LEFT + 5, RIGHT - 5)]
     (tall,) = [x for x, found in enumerate(top_of_strip, LEFT + 5) if found != top_of_strip[0]]
     assert tall == pytest.approx(LEFT + 0.75 * (RIGHT - LEFT), abs=1)
+
+
+def test_frame_taller_than_the_strip_gets_its_duration():
+    def above_the_strip(hitch_ms):
+        capture = with_one_frame(hitch_ms)
+        for start in range(hitch_ms, hitch_ms + 40):
+            capture.frame(start, start + 1)
+        capture.write()
+        return export("--frames", "0").crop((LEFT, 40, 1000, 52))
+
+    assert not same(above_the_strip(50), above_the_strip(70))
+
+
+def test_submission_is_labelled_with_its_frame():
+    def label(frame, y):
+        return export("--frames", frame).crop((780, y - 8, 900, y + 8))
+
+    write_game()
+    assert not same(label(20, SUBMISSION_Y), label(21, SUBMISSION_Y))
+    assert same(label(20, PASS_Y), label(21, PASS_Y))
+
+
+def test_export_is_as_tall_as_its_tracks():
+    def height(threads):
+        capture = with_one_frame(1)
+        for number in range(threads):
+            capture.thread(f"Worker {number}")
+            capture.span(0, 1, "Job")
+        capture.write()
+        run(VIEWER, "capture.bin", "--export", "out.png")
+        return Image.open("out.png").height
+
+    assert height(30) - height(10) == 20 * ONE_LANE_TRACK
+    assert (height(1), height(100)) == (360, 2000)
 
 
 def test_waits_are_hatched_and_work_is_solid():
