@@ -14,7 +14,7 @@ import pytest
 from PIL import Image, ImageStat
 
 import harness
-from harness import DEMO, calls, run, summary, table
+from harness import DEMO, calls, record, run, summary, table
 
 SMALL = ("--size", "160x90")
 WORKERS = 3
@@ -37,7 +37,7 @@ def with_layer(*command):
     return run(*command, env=harness.LAYER)
 
 
-either_way = pytest.mark.parametrize("trace", [with_layer])
+either_way = pytest.mark.parametrize("trace", [with_layer, record])
 
 
 def layer_settings(layers):
@@ -111,7 +111,7 @@ def test_windowed_counts_are_exact(display, trace):
 
 def test_offscreen_cpu_load_is_charged_to_its_task():
     load_ns = 100_000_000
-    with_layer(DEMO, "--offscreen", "--frames", 9, "--cpu-load", 100, *SMALL)
+    record(DEMO, "--offscreen", "--frames", 9, "--cpu-load", 100, *SMALL)
     tasks = {row["name"]: row for row in table("tasks")}
     busy = tasks.pop("Busy work")
     assert busy["calls"] == 9
@@ -125,10 +125,10 @@ def test_offscreen_cpu_load_is_charged_to_its_task():
 
 def test_offscreen_gpu_load_is_charged_to_its_pass():
     command = (DEMO, "--offscreen", "--frames", 5, "--size", "320x180")
-    with_layer(*command)
+    record(*command)
     plain = by_name("gpu", "min_ns")
     for load in 400, 5000:  # A driver that draws on the CPU would take minutes over the second.
-        with_layer(*command, "--gpu-load", load)
+        record(*command, "--gpu-load", load)
         loaded = by_name("gpu", "min_ns")
         if loaded["Drawing commands"] > max(5 * plain["Drawing commands"], 10_000_000):
             break
@@ -145,7 +145,7 @@ def test_offscreen_gpu_load_is_charged_to_its_pass():
 
 
 def test_offscreen_hitch_is_in_its_frame_and_task():
-    with_layer(DEMO, "--offscreen", "--frames", 21, "--hitch", 13, *SMALL)
+    record(DEMO, "--offscreen", "--frames", 21, "--hitch", 13, *SMALL)
     assert calls("tasks")[HITCH_TASK] == 1
     stall_ns = by_name("tasks", "total_ns")[HITCH_TASK]
     assert stall_ns >= 0.99 * HITCH_NS
@@ -159,7 +159,7 @@ def test_offscreen_picture_is_the_same_when_traced():
     command = (DEMO, "--offscreen", "--frames", 10, *SMALL, "--screenshot")
     run(*command, "plain.png")
     assert not Path("capture.bin").exists()
-    with_layer(*command, "traced.png")
+    record(*command, "traced.png")
     assert calls("gpu", kind="pass") == dict.fromkeys(PASSES, 10)
     assert Path("traced.png").read_bytes() == Path("plain.png").read_bytes()
 

@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image, ImageChops, ImageGrab
 
-from harness import DEMO, LAYER, TIMEOUT_S, VIEWER, run, table
+from harness import DEMO, TIMEOUT_S, VIEWER, record, run, table
 from written_capture import API, BLOCK, ROLE_PRESENT, Capture
 
 # The picture at 1000x600 with frames and no warning. The time axis runs from LEFT to RIGHT.
@@ -351,7 +351,7 @@ def test_threads_are_in_the_order_of_their_names(open_window):
 
 
 def test_vkcube_from_frame_to_gpu_work_to_submit_matches_the_report(open_window):
-    run("vkcube", "--c", 100, env=LAYER)
+    record("vkcube", "--c", 100)
     window = open_window()
     wait_for(lambda: count(window.picture(), ARROW))
 
@@ -392,7 +392,7 @@ def test_arrows_end_where_gpu_work_begins_unless_crowded():
 
 
 def test_first_view_of_the_demo_has_arrows():
-    run(DEMO, "--offscreen", "--frames", 12, env=LAYER)
+    record(DEMO, "--offscreen", "--frames", 12)
     assert count(export(), ARROW) > 0
 
 
