@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <ittnotify.h>
+#include <stdatomic.h>
 
 extern __itt_domain *ittg_demo_domain; /* Set before any other thread starts. */
 
@@ -13,7 +14,7 @@ extern __itt_domain *ittg_demo_domain; /* Set before any other thread starts. */
         static __itt_string_handle *_Atomic handle;    \
         if (!handle)                                   \
             handle = __itt_string_handle_create(text); \
-        handle;                                        \
+        atomic_load(&handle);                          \
     })
 
 /* A task that lasts until the end of the block. */
