@@ -13,6 +13,7 @@
 #define MIN_LINE_SPACING 24 /* On average, between the lines at frame boundaries. */
 #define DIGIT_WIDTH 7
 #define PADDING 5
+#define END_PADDING 3
 
 static void draw_times(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
@@ -71,6 +72,7 @@ static void draw_frame(const struct ittg_view *view, struct ittg_canvas *canvas,
     const struct ittg_frame *frame = &view->series->frames[index];
     bool roomy = box.width >= number_width(view) + 100;
     g_autofree char *name = g_strdup_printf(roomy ? "Frame %zu" : "%zu", index);
+    box.width -= END_PADDING;
     ittg_draw_label(canvas, ittg_box_after(box, PADDING), ITTG_COLOUR_TEXT, name,
                     frame->end_ns - frame->begin_ns);
 }
