@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import subprocess
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -14,6 +16,7 @@ RUNTIME = BUILD / "lib/libitt_trace.so"
 MANIFESTS = BUILD / "share/vulkan/explicit_layer.d"
 TEST_PROGRAMS = BUILD / "tests/bin"
 TEST_LIBRARIES = BUILD / "tests/lib"
+SCENARIOS = TEST_PROGRAMS / "itt-scenarios"
 
 LAYER = {"VK_ADD_LAYER_PATH": str(MANIFESTS), "VK_INSTANCE_LAYERS": "VK_LAYER_itt_trace"}
 COLLECTOR = {"INTEL_LIBITTNOTIFY64": str(RUNTIME)}
@@ -33,6 +36,22 @@ def run(*command, env=None, status=0, **options):
         errors="replace", timeout=TIMEOUT_S, **options)
     assert status is None or result.returncode == status, result.stdout + result.stderr
     return result
+
+
+@contextmanager
+def started(*command, env=None, **options):
+    """A command running in a process group of its own, which ends with the block."""
+    if not options.get("start_new_session"):
+        options["process_group"] = 0
+    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    with subprocess.Popen([str(word) for word in command], env=environment(env), text=True,
+                          **{**pipes, **options}) as process:
+        try:
+            yield process
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
 
 
 def record(*command, options=(), **run_options):

@@ -1,0 +1,92 @@
+"""The installed tree: it works after being moved, and programs build against it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, calls, run, table
+
+PROGRAM = """
+#include <ittnotify.h>
+int main(void)
+{
+    __itt_domain *domain = __itt_domain_create("app");
+    __itt_string_handle *name = __itt_string_handle_create("step");
+    (void)domain;
+    (void)name;
+    for (int i = 0; i < 4; i++) {
+        __itt_task_begin(domain, __itt_null, __itt_null, name);
+        __itt_task_end(domain);
+    }
+    return 0;
+}
+"""
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+GUEST_LIBRARIES = ["libitt_trace.so", "libVkLayer_itt_trace.so"]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def record_program(prefix, path):
+    run(prefix / "bin/itt-trace", "record", path)
+    return calls("tasks")
+
+
+def test_the_layer_and_record_work_from_a_moved_tree(prefix, display):
+    run("vkcube", "--c", 5, env={"VK_INSTANCE_LAYERS": "VK_LAYER_itt_trace",
+                                 "VK_ADD_LAYER_PATH": prefix / "share/vulkan/explicit_layer.d"})
+    assert len(table("frames")) == 5
+
+    Path("link").symlink_to(prefix / "bin/itt-trace")
+    result = run("./link", "record", "vkcube", "--c", 6, env={"LD_DEBUG": "files"})
+    assert len(table("frames")) == 6
+    assert f"{BUILD}/lib" not in result.stderr
+
+
+@pytest.mark.parametrize("compiler", [
+    ["gcc", "-std=c99"], ["clang", "-std=c11"], ["g++", "-std=c++11", "-xc++"],
+    ["gcc", "-O2", "-flto", "-Wl,--gc-sections"]])
+def test_a_program_builds_through_pkg_config(prefix, compiler):
+    Path("app.c").write_text(PROGRAM)
+    flags = run("pkg-config", "--cflags", "--libs", "itt-trace",
+                env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}).stdout.split()
+    run(*compiler, *STRICT, "app.c", *flags, "-o", "app")
+    assert record_program(prefix, "./app") == {"step": 4}
+
+
+def test_a_program_builds_through_find_package(prefix):
+    Path("app.c").write_text(PROGRAM)
+    Path("CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.20)
+        project(app C)
+        find_package(itt-trace REQUIRED)
+        add_executable(app app.c)
+        target_link_libraries(app itt-trace::ittnotify)""")
+    run("cmake", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", "out")
+    assert record_program(prefix, "out/app") == {"step": 4}
+
+
+def test_the_calls_compile_out(prefix):
+    Path("app.c").write_text(PROGRAM)
+    run("gcc", *STRICT, "-DINTEL_NO_ITTNOTIFY_API", f"-I{prefix}/include/itt-trace", "app.c")
+    assert record_program(prefix, "./a.out") == {}
+
+
+@pytest.mark.parametrize("library", GUEST_LIBRARIES)
+def test_code_in_the_traced_program_needs_libc_alone_and_exports_little(prefix, library):
+    path = prefix / "lib" / library
+    needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", path).stdout)
+    assert "libc.so.6" in needed
+    assert [name for name in needed if not re.match("libc.so|ld-linux|libitt_trace", name)] == []
+
+    exported = run("nm", "--dynamic", "--defined-only", "--just-symbols", path).stdout.split()
+    assert exported
+    assert [name for name in exported
+            if not re.match("ittg_|__itt_api_init$|vkNegotiateLoaderLayer", name)] == []
