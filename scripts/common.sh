@@ -8,9 +8,10 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
 {
     build_packages=(build-essential cmake ninja-build pkg-config python3 glslang-tools libvulkan-dev
         libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libglfw3-dev libgl-dev)
-    run_packages=(mesa-vulkan-drivers libgl1-mesa-dri fonts-dejavu-core xvfb xauth)
+    run_packages=(mesa-vulkan-drivers libgl1-mesa-dri fonts-dejavu-core)
+    virtual_display_packages=(xvfb xauth)
     test_packages=(vulkan-tools vulkan-validationlayers libcmocka-dev python3-pytest python3-pil
-        xdotool x11-apps clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy git)
+        xdotool x11-apps clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy)
 }
 
 step() {

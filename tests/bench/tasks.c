@@ -1,5 +1,5 @@
 /* The cost of one ITT task, in units of two bare reads of the clock that the recorder uses.
- * Run it under `itt-trace record`. */
+ * scripts/bench runs it, with our collector and an output set. */
 #include "runtime/clock.h"
 #include "tests/bench/measure.h"
 
@@ -91,7 +91,7 @@ int main(void)
     domain = __itt_domain_create("bench");
     name = __itt_string_handle_create("task");
     if (!__itt_api_version() || !output) {
-        fputs("Run this under `itt-trace record`.\n", stderr);
+        fputs("Run this through scripts/bench.\n", stderr);
         return 2;
     }
 

@@ -141,7 +141,7 @@ def test_a_collector_that_cannot_be_loaded_is_replaced():
 
 def test_our_collector_under_another_name_gives_no_warning():
     os.symlink(RUNTIME, "other.so")
-    result = record(SCENARIOS, "plain", 3, env={"INTEL_LIBITTNOTIFY64": Path("other.so").absolute()})
+    result = record(SCENARIOS, "plain", 3, env={"INTEL_LIBITTNOTIFY64": "./other.so"})
     assert "warning" not in result.stderr
     assert calls("tasks") == {"task": 3}
 
