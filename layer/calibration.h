@@ -9,9 +9,8 @@
 struct ittg_device;
 
 struct ittg_calibration {
-    const char *function_name; /* NULL if the device cannot calibrate. */
-    const char
-        *added_extension; /* What the layer enables beyond the program's list, if anything. */
+    const char *function_name;   /* NULL if the device cannot calibrate. */
+    const char *added_extension; /* What the layer adds to the program's list, if anything. */
     bool has_monotonic_domain;
     PFN_vkGetCalibratedTimestampsEXT sample;
     uint32_t clock; /* In the capture. */

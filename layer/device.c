@@ -91,11 +91,14 @@ static VkResult create_below(struct ittg_device *device, VkPhysicalDevice physic
         VkDeviceCreateInfo extended = *info;
         extended.ppEnabledExtensionNames = names;
         extended.enabledExtensionCount++;
+        /* A failure may overwrite the object that the loader passes down here. */
+        VkDevice from_loader = *handle;
         link->u.pLayerInfo = below;
         VkResult result = create(physical, &extended, allocator, handle);
         free(names);
         if (result == VK_SUCCESS)
             return result;
+        *handle = from_loader;
     }
     if (added)
         device->calibration = (struct ittg_calibration){0};

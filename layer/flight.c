@@ -42,6 +42,12 @@ void ittg_flight_destroy(struct ittg_device *device, struct ittg_flight *flight,
     free(flight);
 }
 
+void ittg_flight_give_up_slots(struct ittg_device *device, struct ittg_flight *flight)
+{
+    ittg_slots_give_back(device, &flight->blocks);
+    flight->steps.count = 0;
+}
+
 bool ittg_flight_matches(const struct ittg_flight *flight, const struct ittg_plan *plan)
 {
     return flight->steps.count == plan->steps.count &&

@@ -34,6 +34,9 @@ struct ittg_flight *ittg_flight_create(struct ittg_device *device, uint32_t fami
 void ittg_flight_destroy(struct ittg_device *device, struct ittg_flight *flight,
                          bool destroy_objects);
 
+/* For an idle flight, when slots are short. */
+void ittg_flight_give_up_slots(struct ittg_device *device, struct ittg_flight *flight);
+
 bool ittg_flight_matches(const struct ittg_flight *flight, const struct ittg_plan *plan);
 
 /* Readies the flight to carry out the plan, and takes the plan's contents. */

@@ -58,6 +58,39 @@ static bool has_properties2(const VkInstanceCreateInfo *info)
                               PROPERTIES2);
 }
 
+/* Tries with the extension that calibration depends on, and then as the program asked. */
+static VkResult create_below(struct ittg_instance *instance, const VkInstanceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkInstance *handle,
+                             VkLayerInstanceCreateInfo *link)
+{
+    PFN_vkCreateInstance create =
+        (PFN_vkCreateInstance)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(NULL,
+                                                                             "vkCreateInstance");
+    VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
+    const char **names = NULL;
+    if (settings && settings->detail >= ITTG_DETAIL_SUBMITS && !has_properties2(info))
+        names = ittg_names_with(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                PROPERTIES2);
+    if (names) {
+        VkInstanceCreateInfo extended = *info;
+        extended.ppEnabledExtensionNames = names;
+        extended.enabledExtensionCount++;
+        /* The loader passes its own object down in `*handle`, which a failure may overwrite. */
+        VkInstance from_loader = *handle;
+        link->u.pLayerInfo = below;
+        VkResult result = create(&extended, allocator, handle);
+        free(names);
+        if (result == VK_SUCCESS) {
+            instance->can_extend_devices = true;
+            return result;
+        }
+        *handle = from_loader;
+    }
+    instance->can_extend_devices = has_properties2(info);
+    link->u.pLayerInfo = below;
+    return create(info, allocator, handle);
+}
+
 VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkInstance *handle)
 {
@@ -69,28 +102,13 @@ VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
     PFN_vkGetInstanceProcAddr look_up = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    PFN_vkCreateInstance create = (PFN_vkCreateInstance)look_up(NULL, "vkCreateInstance");
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
     struct ittg_instance *instance = calloc(1, sizeof(*instance));
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-
-    /* The loader implements this extension for any driver, so adding it cannot fail the call. */
-    VkInstanceCreateInfo extended = *info;
-    const char **names = NULL;
-    if (settings && settings->detail >= ITTG_DETAIL_SUBMITS && !has_properties2(info))
-        names = ittg_names_with(info->ppEnabledExtensionNames, info->enabledExtensionCount,
-                                PROPERTIES2);
-    if (names) {
-        extended.ppEnabledExtensionNames = names;
-        extended.enabledExtensionCount++;
-    }
     instance->settings = settings;
-    instance->can_extend_devices = has_properties2(&extended);
 
-    VkResult result = create(&extended, allocator, handle);
-    free(names);
+    VkResult result = create_below(instance, info, allocator, handle, link);
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
         fetch_functions(instance, look_up);

@@ -1,7 +1,8 @@
 #include "layer/plan.h"
 
-void ittg_plan_begin(struct ittg_plan *plan)
+void ittg_plan_begin(struct ittg_plan *plan, bool resets_only)
 {
+    plan->resets_only = resets_only;
     plan->steps.count = plan->marks.count = plan->own_count = 0;
     plan->has_program_marks = plan->out_of_memory = false;
 }
@@ -154,7 +155,12 @@ void ittg_plan_batch(struct ittg_plan *plan, struct ittg_planned_buffer *buffers
 {
     while (count) {
         uint32_t length = find_segment(plan, buffers, count);
-        plan_segment(plan, buffers, length, time_buffers);
+        if (plan->resets_only) {
+            buffers[0].insert_before = true;
+            ittg_plan_resets_only(plan, buffers, length);
+        } else {
+            plan_segment(plan, buffers, length, time_buffers);
+        }
         buffers += length;
         count -= length;
     }

@@ -40,20 +40,21 @@ struct ittg_plan {
     ittg_steps steps;
     ittg_marks marks; /* A stamp's value is the number of the flight's slot that gets its result. */
     uint32_t own_count;
+    bool resets_only; /* It times nothing, and so needs no slot of its own. */
     bool has_program_marks;
     bool out_of_memory;
     uint64_t segment_count;
 };
 
-void ittg_plan_begin(struct ittg_plan *plan);
+void ittg_plan_begin(struct ittg_plan *plan, bool resets_only);
 void ittg_plan_add_mark(struct ittg_plan *plan, struct ittg_mark mark);
 
 /* Sets the insert flags. Without `time_buffers`, only the ends of the batch are stamped. */
 void ittg_plan_batch(struct ittg_plan *plan, struct ittg_planned_buffer *buffers, uint32_t count,
                      bool time_buffers);
 
-/* For a batch that cannot be added to: its stamps will run, so their slots must still be reset,
- * by one buffer in a batch ahead of it. */
+/* For buffers that cannot be timed: their stamps will run, so their slots must still be reset, by
+ * one buffer ahead of them. */
 void ittg_plan_resets_only(struct ittg_plan *plan, const struct ittg_planned_buffer *buffers,
                            uint32_t count);
 

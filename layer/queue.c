@@ -161,6 +161,16 @@ static void reclaim(struct ittg_queue *queue)
     }
 }
 
+static void begin_plan(struct ittg_queue *queue, bool resets_only)
+{
+    queue->planned.count = 0;
+    ittg_plan_begin(&queue->plan, resets_only);
+    for (uint32_t i = 0; i < queue->labels.count; i++)
+        ittg_plan_add_mark(&queue->plan, queue->labels.items[i]);
+    ittg_plan_add_mark(&queue->plan, (struct ittg_mark){.kind = ITTG_MARK_SUBMIT_BEGIN,
+                                                        .value = queue->span_name});
+}
+
 struct ittg_queue *ittg_queue_begin_submit(struct ittg_device *device, VkQueue handle)
 {
     struct ittg_queue *queue = find_and_lock(device, ITTG_KEY(handle));
@@ -170,14 +180,16 @@ struct ittg_queue *ittg_queue_begin_submit(struct ittg_device *device, VkQueue h
         define_track(queue);
     if (queue->track.id)
         ittg_submit(queue->track.id, ++queue->submit_count);
-
-    queue->planned.count = 0;
-    ittg_plan_begin(&queue->plan);
-    for (uint32_t i = 0; i < queue->labels.count; i++)
-        ittg_plan_add_mark(&queue->plan, queue->labels.items[i]);
-    ittg_plan_add_mark(&queue->plan, (struct ittg_mark){.kind = ITTG_MARK_SUBMIT_BEGIN,
-                                                        .value = queue->span_name});
+    begin_plan(queue, false);
     return queue;
+}
+
+bool ittg_queue_plan_again(struct ittg_queue *queue)
+{
+    if (!queue->plan.has_program_marks || queue->plan.resets_only)
+        return false;
+    begin_plan(queue, true);
+    return true;
 }
 
 static struct ittg_flight *take_idle(struct ittg_queue *queue)
@@ -213,6 +225,8 @@ struct ittg_flight *ittg_queue_take_flight(struct ittg_queue *queue)
 
     if (flight)
         make_idle(queue, flight);
+    for (flight = queue->idle; flight; flight = flight->next)
+        ittg_flight_give_up_slots(queue->device, flight);
     ittg_note("Some submissions have no GPU times: the layer ran out of memory or timestamp slots");
     ittg_count_lost(plan->own_count);
     return NULL;
@@ -226,6 +240,14 @@ VkFence ittg_queue_launch(struct ittg_queue *queue, struct ittg_flight *flight, 
     return flight->fenced ? flight->fence : fence;
 }
 
+static void fence_newest(struct ittg_queue *queue)
+{
+    struct ittg_flight *flight = queue->newest;
+    if (!flight->fenced)
+        flight->fenced =
+            queue->device->next.QueueSubmit(queue->handle, 0, NULL, flight->fence) == VK_SUCCESS;
+}
+
 static void add_in_flight(struct ittg_queue *queue, struct ittg_flight *flight)
 {
     flight->next = NULL;
@@ -236,9 +258,8 @@ static void add_in_flight(struct ittg_queue *queue, struct ittg_flight *flight)
     queue->unread_count++;
     queue->labels.count = 0;
 
-    if (!flight->fenced && ++queue->unfenced_count >= FLIGHTS_PER_EXTRA_SUBMIT)
-        flight->fenced =
-            queue->device->next.QueueSubmit(queue->handle, 0, NULL, flight->fence) == VK_SUCCESS;
+    if (++queue->unfenced_count >= FLIGHTS_PER_EXTRA_SUBMIT)
+        fence_newest(queue);
     if (flight->fenced)
         queue->unfenced_count = 0;
 }
@@ -253,20 +274,26 @@ void ittg_queue_end_submit(struct ittg_queue *queue, struct ittg_flight *flight,
     pthread_mutex_unlock(&queue->lock);
 }
 
-/* The program has waited for its work, but one of our fences may be signalled a moment later. */
-static bool settle(const struct ittg_queue *queue)
+/* The program has waited for its work, but ours may end a moment later: a fence of ours, or the
+ * copies behind a semaphore that is signalled at an early stage. */
+static bool settle(struct ittg_queue *queue)
 {
     const struct ittg_device *device = queue->device;
     if (ittg_device_is_lost(device))
         return true;
     if (queue->unread)
-        return false;
+        fence_newest(queue);
     for (const struct ittg_flight *flight = queue->oldest; flight; flight = flight->next) {
-        if (flight->fenced && device->next.WaitForFences(device->handle, 1, &flight->fence, VK_TRUE,
-                                                         DESTROY_WAIT_NS) == VK_TIMEOUT)
-            return false;
+        if (!flight->fenced)
+            continue;
+        VkResult result =
+            device->next.WaitForFences(device->handle, 1, &flight->fence, VK_TRUE, DESTROY_WAIT_NS);
+        if (result != VK_SUCCESS)
+            return result == VK_ERROR_DEVICE_LOST;
     }
-    return true;
+    while (queue->unread && queue->newest->fenced)
+        read_next(queue);
+    return !queue->unread;
 }
 
 static void destroy_flights(struct ittg_device *device, struct ittg_flight *flight, bool idle)

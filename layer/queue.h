@@ -2,7 +2,8 @@
  * A queue's flights, from submission to the capture.
  *
  * The lock is held across the program's submit, and never across a call that waits. Other threads
- * only try it. The queue itself is used only inside the program's own submit to it.
+ * only try it. The queue itself is used only inside the program's own submit to it, and in
+ * vkDestroyDevice.
  */
 #ifndef ITTG_LAYER_QUEUE_H
 #define ITTG_LAYER_QUEUE_H
@@ -55,6 +56,10 @@ bool ittg_queue_is_timed(const struct ittg_queue *queue);
 
 /* A flight that is ready to carry out the plan, or NULL if the call goes down unchanged. */
 struct ittg_flight *ittg_queue_take_flight(struct ittg_queue *queue);
+
+/* When there was no flight: true if it has begun a smaller plan, for the call's batches to be added
+ * to again, because stamps in the program's buffers will run and need their resets. */
+bool ittg_queue_plan_again(struct ittg_queue *queue);
 
 /* The fence to submit with, in place of the program's. Call it just before the driver. */
 VkFence ittg_queue_launch(struct ittg_queue *queue, struct ittg_flight *flight, VkFence fence);

@@ -116,6 +116,18 @@ static struct ittg_flight *take_flight(struct ittg_queue *queue, uint32_t batch_
     return ittg_queue_take_flight(queue);
 }
 
+static struct ittg_flight *plan_call(struct ittg_queue *queue, uint32_t count,
+                                     const VkSubmitInfo *batches)
+{
+    if (!ittg_queue_is_timed(queue))
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        plan_batch(queue, treatment_of(&batches[i]), batches[i].commandBufferCount,
+                   batches[i].pCommandBuffers, sizeof(VkCommandBuffer));
+    return take_flight(queue, count, 2 * sizeof(VkSubmitInfo) + sizeof(struct chain_copy),
+                       sizeof(VkCommandBuffer));
+}
+
 static uint32_t rewrite(const struct ittg_queue *queue, struct cursor at, uint32_t count,
                         const VkSubmitInfo *batches)
 {
@@ -153,12 +165,9 @@ VkResult ittg_queue_submit(struct ittg_device *device, PFN_vkQueueSubmit next, V
     if (!queue)
         return next(handle, count, batches, fence);
 
-    for (uint32_t i = 0, timed = ittg_queue_is_timed(queue) ? count : 0; i < timed; i++)
-        plan_batch(queue, treatment_of(&batches[i]), batches[i].commandBufferCount,
-                   batches[i].pCommandBuffers, sizeof(VkCommandBuffer));
-    struct ittg_flight *flight =
-        take_flight(queue, count, 2 * sizeof(VkSubmitInfo) + sizeof(struct chain_copy),
-                    sizeof(VkCommandBuffer));
+    struct ittg_flight *flight = plan_call(queue, count, batches);
+    if (!flight && ittg_queue_plan_again(queue))
+        flight = plan_call(queue, count, batches);
     if (flight) {
         count = rewrite(queue, (struct cursor){queue->planned.items, flight->buffers.items}, count,
                         batches);
@@ -168,6 +177,20 @@ VkResult ittg_queue_submit(struct ittg_device *device, PFN_vkQueueSubmit next, V
     VkResult result = next(handle, count, batches, fence);
     ittg_queue_end_submit(queue, flight, result);
     return result;
+}
+
+static struct ittg_flight *plan_call2(struct ittg_queue *queue, uint32_t count,
+                                      const VkSubmitInfo2 *batches)
+{
+    if (!ittg_queue_is_timed(queue))
+        return NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        if (batches[i].commandBufferInfoCount)
+            plan_batch(queue, treatment_of2(&batches[i]), batches[i].commandBufferInfoCount,
+                       &batches[i].pCommandBufferInfos->commandBuffer,
+                       sizeof(VkCommandBufferSubmitInfo));
+    }
+    return take_flight(queue, count, sizeof(VkSubmitInfo2), sizeof(VkCommandBufferSubmitInfo));
 }
 
 static VkCommandBufferSubmitInfo own_info(struct cursor *at)
@@ -203,14 +226,9 @@ VkResult ittg_queue_submit2(struct ittg_device *device, PFN_vkQueueSubmit2 next,
     if (!queue)
         return next(handle, count, batches, fence);
 
-    for (uint32_t i = 0, timed = ittg_queue_is_timed(queue) ? count : 0; i < timed; i++) {
-        if (batches[i].commandBufferInfoCount)
-            plan_batch(queue, treatment_of2(&batches[i]), batches[i].commandBufferInfoCount,
-                       &batches[i].pCommandBufferInfos->commandBuffer,
-                       sizeof(VkCommandBufferSubmitInfo));
-    }
-    struct ittg_flight *flight =
-        take_flight(queue, count, sizeof(VkSubmitInfo2), sizeof(VkCommandBufferSubmitInfo));
+    struct ittg_flight *flight = plan_call2(queue, count, batches);
+    if (!flight && ittg_queue_plan_again(queue))
+        flight = plan_call2(queue, count, batches);
     if (flight) {
         rewrite2(queue, (struct cursor){queue->planned.items, flight->buffers.items}, count,
                  batches);
