@@ -1,0 +1,35 @@
+find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
+
+set(shader_headers)
+foreach(shader cover.vert churn.frag churn.comp)
+  string(REPLACE "." "_" array ${shader})
+  add_custom_command(
+    OUTPUT ${shader}.inc
+    COMMAND ${GLSLANG_VALIDATOR} --quiet -V --vn ${array} -o ${shader}.inc
+            ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader}
+    DEPENDS shaders/${shader} shaders/churn.glsl)
+  list(APPEND shader_headers ${shader}.inc)
+endforeach()
+
+add_library(vulkan_rig OBJECT rig.c scene.c ${shader_headers})
+target_include_directories(vulkan_rig PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(vulkan_rig PUBLIC PkgConfig::VULKAN Threads::Threads)
+
+add_executable(vulkan-offscreen
+  offscreen.c scenarios/buffers.c scenarios/faults.c scenarios/labels.c scenarios/lifetimes.c
+  scenarios/passes.c scenarios/submits.c)
+target_link_libraries(vulkan-offscreen PRIVATE vulkan_rig)
+
+add_executable(vulkan-windowed windowed.c)
+target_link_libraries(vulkan-windowed PRIVATE vulkan_rig PkgConfig::GLFW)
+
+# The quirks layer looks up ittg_rig_made_call in the program.
+set_target_properties(vulkan-offscreen vulkan-windowed PROPERTIES ENABLE_EXPORTS ON)
+
+add_library(VkLayer_quirks MODULE
+  quirks/clock.c quirks/commands.c quirks/layer.c quirks/queues.c)
+target_include_directories(VkLayer_quirks PRIVATE ${VULKAN_INCLUDE_DIRS})
+target_link_libraries(VkLayer_quirks PRIVATE PkgConfig::GLIB ${CMAKE_DL_LIBS})
+target_link_options(VkLayer_quirks PRIVATE LINKER:-z,nodelete)
+configure_file(quirks/VkLayer_quirks.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/VkLayer_quirks.json
+               COPYONLY)

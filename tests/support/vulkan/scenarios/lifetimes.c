@@ -1,0 +1,102 @@
+#include "tests/support/vulkan/scenarios/scenarios.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void compute(struct ittg_stage stage)
+{
+    for (int i = 0; i < 10; i++) {
+        VkCommandBuffer commands = ittg_rig_begin(stage.rig, NULL, 0);
+        ittg_rig_barrier(commands);
+        ittg_scene_dispatch(stage.scene, commands, ITTG_LIGHT, "step");
+        ittg_rig_run(stage.rig, ittg_rig_end(commands));
+    }
+}
+
+static void compute_and_exit(struct ittg_stage stage)
+{
+    compute(stage);
+    exit(0);
+}
+
+static void compute_and_die(struct ittg_stage stage)
+{
+    compute(stage);
+    raise(SIGKILL);
+}
+
+/* The loader unloads its layers in between. */
+static void two_instances(struct ittg_stage stage)
+{
+    ittg_rig_run(stage.rig, ittg_rig_record_fill(stage.rig, NULL, "first"));
+    ittg_rig_close(stage.rig);
+    *stage.rig = ittg_rig_open((struct ittg_rig_options){0});
+    ittg_rig_run(stage.rig, ittg_rig_record_fill(stage.rig, NULL, "second"));
+}
+
+/* They take turns, and the first outlives the second. */
+static void two_devices(struct ittg_stage stage)
+{
+    struct ittg_rig *first = stage.rig;
+    struct ittg_rig second = ittg_rig_open((struct ittg_rig_options){.instance = first->instance});
+    ittg_rig_name(first, VK_OBJECT_TYPE_QUEUE, (uintptr_t)first->queue, "first");
+    ittg_rig_name(&second, VK_OBJECT_TYPE_QUEUE, (uintptr_t)second.queue, "second");
+    for (int i = 0; i < 3; i++) {
+        ittg_rig_run(first, ittg_rig_record_fill(first, NULL, "on first"));
+        ittg_rig_run(&second, ittg_rig_record_fill(&second, NULL, "on second"));
+    }
+    ittg_rig_close(&second);
+    ittg_rig_run(first, ittg_rig_record_fill(first, NULL, "on first"));
+}
+
+static void unlabelled_passes(struct ittg_stage stage)
+{
+    VkCommandBuffer commands = ittg_rig_begin(stage.rig, NULL, 0);
+    ittg_scene_prepare(stage.scene, commands);
+    ittg_scene_pass(stage.scene, commands, 0, ITTG_LIGHT, NULL);
+    ittg_rig_end(commands);
+    for (int i = 0; i < 5; i++)
+        ittg_rig_run(stage.rig, commands);
+}
+
+/* Everything is made anew for each submit. It prints the heap's size after each 1,000. */
+static void churn(struct ittg_stage stage)
+{
+    struct ittg_rig rig = *stage.rig;
+    for (int i = 1; i <= 4000; i++) {
+        rig.pool = ittg_rig_create_pool(&rig, rig.family);
+        ittg_rig_run(&rig, ittg_rig_record_fill(&rig, "short-lived", "fill"));
+        vkDestroyCommandPool(rig.device, rig.pool, NULL);
+        if (i % 1000 == 0) {
+            struct mallinfo2 heap = mallinfo2();
+            printf("heap %zu\n", heap.uordblks + heap.hblkhd);
+        }
+    }
+}
+
+/* Prints which of the functions that the arguments name can be looked up, and how. */
+static void look_up(struct ittg_stage stage)
+{
+    for (char **name = stage.arguments; *name; name++) {
+        if (vkGetInstanceProcAddr(VK_NULL_HANDLE, *name))
+            printf("found global %s\n", *name);
+        if (vkGetInstanceProcAddr(stage.rig->instance, *name))
+            printf("found instance %s\n", *name);
+        if (vkGetDeviceProcAddr(stage.rig->device, *name))
+            printf("found device %s\n", *name);
+    }
+}
+
+const struct ittg_scenario ittg_lifetime_scenarios[] = {
+    {"compute-and-exit", compute_and_exit, .scene = true},
+    {"compute-and-die", compute_and_die, .scene = true},
+    {"two-instances", two_instances, .scene = false},
+    {"two-devices", two_devices, .scene = false},
+    {"churn", churn, .scene = false},
+    {"bare", unlabelled_passes, .scene = true, .options.bare = true},
+    {"look-up", look_up, .scene = false},
+    {"look-up-bare", look_up, .options.bare = true},
+    {0},
+};
