@@ -11,7 +11,7 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
     run_packages=(mesa-vulkan-drivers libgl1-mesa-dri fonts-dejavu-core)
     virtual_display_packages=(xvfb xauth)
     test_packages=(vulkan-tools vulkan-validationlayers libcmocka-dev python3-pytest python3-pil
-        xdotool x11-apps clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy)
+        xdotool x11-utils clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy)
 }
 
 step() {

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -52,6 +53,14 @@ def started(*command, env=None, **options):
             if process.returncode is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
+
+
+def wait_for(probe):
+    deadline = time.monotonic() + TIMEOUT_S
+    while not (result := probe()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return result
 
 
 def record(*command, options=(), **run_options):

@@ -7,14 +7,13 @@ checks a real GPU. Where Khronos validation is not installed, set TEST_VALIDATIO
 import os
 import re
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 from PIL import Image, ImageStat
 
 import harness
-from harness import DEMO, calls, record, run, summary, table
+from harness import DEMO, calls, record, run, summary, table, wait_for
 
 SMALL = ("--size", "160x90")
 WORKERS = 3
@@ -85,14 +84,6 @@ def assert_counts(frames, source, labels=LABELS, command_buffers=COMMAND_BUFFERS
 
 def by_name(name, column):
     return {row["name"]: row[column] for row in table(name)}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + harness.TIMEOUT_S
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
 
 
 @either_way
@@ -196,10 +187,10 @@ def test_window_follows_a_resize_and_closes_on_escape(display):
             [DEMO, *SMALL, "--screenshot", "last.png"], stdout=out, stderr=err,
             env=harness.environment(layer_settings(OUR_LAYER + VALIDATION)))
     try:
-        window = wait_until(find_window)
-        wait_until(lambda: "Splash" in markers())
+        window = wait_for(find_window)
+        wait_for(lambda: "Splash" in markers())
         run("xdotool", "windowsize", window, 230, 120)
-        wait_until(lambda: "Resized" in markers())
+        wait_for(lambda: "Resized" in markers())
         run("xdotool", "windowfocus", "--sync", window, "key", "Escape")
         assert demo.wait(harness.TIMEOUT_S) == 0
     finally:

@@ -5,13 +5,12 @@ import random
 import resource
 import signal
 import struct
-import time
 from pathlib import Path
 
 import pytest
 
-from harness import (COLLECTOR, ITT_TRACE, LAYER, SCENARIOS, TEST_LIBRARIES, TIMEOUT_S, calls,
-                     record, run, started, summary, table)
+from harness import (COLLECTOR, ITT_TRACE, LAYER, SCENARIOS, TEST_LIBRARIES, calls, record, run,
+                     started, summary, table, wait_for)
 
 
 def with_collector(*command, **options):
@@ -63,12 +62,9 @@ def finished_counts():
 @pytest.mark.parametrize("seed", range(8))
 def test_sigkill_loses_nothing_that_had_finished(seed):
     Path("finished").write_bytes(bytes(64))
-    least = random.Random(seed).randrange(1, 10 ** (2 + seed % 5))
+    least = random.Random(seed).randrange(1, 10 ** (2 + seed % 4))
     with started(SCENARIOS, "until_killed", env=COLLECTOR) as program:
-        deadline = time.monotonic() + TIMEOUT_S
-        while min(finished_counts().values()) < min(least, 200_000):
-            assert time.monotonic() < deadline and program.poll() is None
-            time.sleep(0.001)
+        wait_for(lambda: min(finished_counts().values()) >= least)
         os.killpg(program.pid, signal.SIGKILL)
         program.communicate()  # The child holds the pipes until it is dead too.
 

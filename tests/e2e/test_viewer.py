@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image, ImageChops, ImageGrab
 
-from harness import DEMO, TIMEOUT_S, VIEWER, record, run, table
+from harness import DEMO, TIMEOUT_S, VIEWER, record, run, table, wait_for
 from written_capture import API, BLOCK, ROLE_PRESENT, Capture
 
 # The picture at 1000x600 with frames and no warning. The time axis runs from LEFT to RIGHT.
@@ -57,14 +57,6 @@ def with_one_frame(length_ms):
     capture.thread("Main")
     capture.frame(0, length_ms)
     return capture
-
-
-def wait_for(probe):
-    deadline = time.monotonic() + TIMEOUT_S
-    while not (result := probe()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
-    return result
 
 
 def export(*options, capture="capture.bin", status=0):
