@@ -30,20 +30,19 @@ int ittg_compare_names(const void *left, const void *right, G_GNUC_UNUSED void *
 
 uint32_t ittg_intern_name(struct ittg_loader *loader, struct ittg_name name)
 {
-    g_autofree char *domain = g_utf8_make_valid(name.domain, -1);
-    g_autofree char *text = g_utf8_make_valid(name.text, -1);
-
-    name.domain = domain;
-    name.text = text;
     uint32_t found = GPOINTER_TO_UINT(g_tree_lookup(loader->name_index, &name));
     if (found)
         return found - 1;
 
-    name.domain = g_string_chunk_insert(loader->timeline->texts, domain);
-    name.text = g_string_chunk_insert(loader->timeline->texts, text);
+    /* The key has the program's own bytes: made valid, two Latin-1 names may read the same. */
+    struct ittg_name *key = g_memdup2(&name, sizeof(name));
+    key->domain = g_string_chunk_insert(loader->timeline->texts, name.domain);
+    key->text = g_string_chunk_insert(loader->timeline->texts, name.text);
+
+    name.domain = ittg_keep_text(loader, name.domain);
+    name.text = ittg_keep_text(loader, name.text);
     g_array_append_val(loader->names, name);
-    g_tree_insert(loader->name_index, g_memdup2(&name, sizeof(name)),
-                  GUINT_TO_POINTER(loader->names->len));
+    g_tree_insert(loader->name_index, key, GUINT_TO_POINTER(loader->names->len));
     return loader->names->len - 1;
 }
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <json.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A wider cell pushes its own row to the right, and not the whole table. */
 #define MAX_ALIGNED_WIDTH 72
@@ -131,25 +132,31 @@ static void print_csv_text(FILE *out, const char *text)
         fputc('"', out);
 }
 
-static void print_csv_cell(FILE *out, const struct ittg_column *column, union ittg_cell cell)
+static void print_csv_cell(FILE *out, const struct ittg_column *column, union ittg_cell cell,
+                           bool on_terminal)
 {
     if (ittg_cell_is_null(column, cell))
         return;
-    if (column->type == ITTG_COLUMN_TEXT)
-        print_csv_text(out, cell.text);
-    else if (column->type == ITTG_COLUMN_FLAG)
+    if (column->type == ITTG_COLUMN_TEXT) {
+        /* CSV has no escapes, so a name is either exact or safe to show. */
+        g_autofree char *safe = on_terminal ? ittg_safe_text(cell.text) : NULL;
+        print_csv_text(out, safe ?: cell.text);
+    } else if (column->type == ITTG_COLUMN_FLAG) {
         fputs(cell.number ? "true" : "false", out);
-    else
+    } else {
         fprintf(out, "%" PRId64, cell.number);
+    }
 }
 
 void ittg_print_csv(FILE *out, const struct ittg_table *table)
 {
+    bool on_terminal = isatty(fileno(out));
+
     for (size_t i = 0; i < table->column_count; i++)
         fprintf(out, "%s%c", table->columns[i].name, i + 1 < table->column_count ? ',' : '\n');
     for (size_t row = 0; row < table->rows->len && !ferror(out); row++) {
         for (size_t i = 0; i < table->column_count; i++) {
-            print_csv_cell(out, &table->columns[i], ittg_table_row(table, row)[i]);
+            print_csv_cell(out, &table->columns[i], ittg_table_row(table, row)[i], on_terminal);
             fputc(i + 1 < table->column_count ? ',' : '\n', out);
         }
     }
@@ -168,6 +175,20 @@ static json_object *json_cell(const struct ittg_column *column, union ittg_cell 
     return json_object_new_int64(cell.number);
 }
 
+/* json-c escapes only the controls below U+0020, and a terminal obeys others too. */
+static void print_json_object(FILE *out, json_object *object)
+{
+    const char *json = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
+
+    for (const char *at = json; *at; at = g_utf8_next_char(at)) {
+        if ((unsigned char)*at > '~' && ittg_is_unsafe(g_utf8_get_char(at))) {
+            fprintf(out, "%.*s\\u%04x", (int)(at - json), json, g_utf8_get_char(at));
+            json = g_utf8_next_char(at);
+        }
+    }
+    fputs(json, out);
+}
+
 void ittg_print_json(FILE *out, const struct ittg_table *table)
 {
     /* One object serves every row: adding a key again replaces its value. */
@@ -179,7 +200,7 @@ void ittg_print_json(FILE *out, const struct ittg_table *table)
             json_object_object_add(object, table->columns[i].name,
                                    json_cell(&table->columns[i], ittg_table_row(table, row)[i]));
         fputs(row ? ",\n" : "\n", out);
-        fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE), out);
+        print_json_object(out, object);
     }
     fputs(table->rows->len ? "\n]\n" : "]\n", out);
     json_object_put(object);

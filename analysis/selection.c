@@ -13,7 +13,8 @@ bool ittg_parse_frame_range(const char *text, struct ittg_frame_range *range, GE
         g_regex_new("^\\s*([0-9]+)\\s*(?:(-|–|\\.\\.|:)\\s*([0-9]*)\\s*)?$", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
-    if (!g_regex_match(form, valid, 0, &match)) {
+    /* The conversion saturates, and a later message would quote a number that nobody typed. */
+    if (!g_regex_match(form, valid, 0, &match) || g_ascii_strtoull(valid, NULL, 10) >= SIZE_MAX) {
         g_set_error(error, ITTG_ERROR, 0,
                     "'%s' is not a range of frames; write 10-20, 10- or 10, counting from 0",
                     valid);

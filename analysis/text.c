@@ -44,7 +44,7 @@ struct ittg_short_text ittg_format_count(uint64_t count)
     return result;
 }
 
-static bool is_unsafe(gunichar c)
+bool ittg_is_unsafe(gunichar c)
 {
     GUnicodeType type = g_unichar_type(c);
     bool changes_direction = c == 0x061c || c == 0x200e || c == 0x200f ||
@@ -61,7 +61,7 @@ char *ittg_safe_text(const char *text)
 
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        if (is_unsafe(c))
+        if (ittg_is_unsafe(c))
             g_string_append_printf(safe, c <= 0xff ? "\\x%02x" : "\\u%04x", c);
         else
             g_string_append_unichar(safe, c);

@@ -18,8 +18,10 @@ struct ittg_short_text ittg_format_duration(int64_t ns);
 /* "1,234,567" */
 struct ittg_short_text ittg_format_count(uint64_t count);
 
-/* A copy, to be freed, that is valid UTF-8 on one line. Whatever could drive a terminal or reorder
- * the text around it is spelt out, as in "\x1b" and "\u202e". */
+/* Whether it could drive a terminal, break a line or reorder the text around it. */
+bool ittg_is_unsafe(gunichar c);
+
+/* A copy, to be freed, that is valid UTF-8. Unsafe characters are spelt out, as in "\x1b". */
 char *ittg_safe_text(const char *text);
 
 /* The terminal columns that a safe text takes. */
