@@ -2,6 +2,8 @@
 
 #include "analysis/order.h"
 
+#include <string.h>
+
 #define RADIX_BITS 8
 
 /* Sums are unsigned: a crafted file can make them wrap, which must not be undefined. */
@@ -75,8 +77,10 @@ struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count)
 
 struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selection)
 {
-    const struct ittg_frame *frames = &selection->series->frames[selection->frames.first];
-    size_t count = selection->frames.last - selection->frames.first + 1;
+    bool presented = strcmp(selection->series->source, "itt") != 0;
+    size_t first = selection->frames.first ?: presented && selection->frames.last > 0;
+    const struct ittg_frame *frames = &selection->series->frames[first];
+    size_t count = selection->frames.last - first + 1;
     g_autofree int64_t *durations = g_new(int64_t, count);
     g_autofree int64_t *gpu_busy = g_new(int64_t, count);
     size_t measured = 0, longest = 0;
@@ -91,7 +95,8 @@ struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selecti
     return (struct ittg_frame_times){
         .duration = ittg_spread_of(durations, count),
         .gpu_busy = ittg_spread_of(gpu_busy, measured),
-        .longest = selection->frames.first + longest,
+        .first = first,
+        .longest = first + longest,
     };
 }
 

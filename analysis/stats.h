@@ -19,10 +19,12 @@ struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count);
 struct ittg_frame_times {
     struct ittg_spread duration;
     struct ittg_spread gpu_busy; /* Of the frames for which it was measured. */
-    size_t longest;              /* A frame's index. */
+    size_t first;                /* Frames' indexes, both. */
+    size_t longest;
 };
 
-/* Of the selected frames. The selection must have a series. */
+/* Of the selected frames. Frame 0 of a presented series is start-up, and is left out unless it is
+ * the only one. The selection must have a series. */
 struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selection);
 
 struct ittg_stats {

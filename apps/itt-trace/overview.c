@@ -5,8 +5,6 @@
 #include "analysis/stats.h"
 #include "analysis/text.h"
 
-#include <string.h>
-
 #define TOP_ROWS 6
 #define LISTED_ITEMS 3
 #define NAME_WIDTH 36
@@ -82,6 +80,27 @@ static void add_spread(struct ittg_table *table, const char *title, struct ittg_
         ittg_table_add_row(table, cells);
 }
 
+static void print_frames_title(FILE *out, const struct ittg_selection *selection,
+                               const struct ittg_frame_times *times)
+{
+    struct ittg_frame_range range = selection->frames;
+    size_t count = range.last - range.first + 1;
+
+    fputc('\n', out);
+    print_count(out, count, "frame", "frames");
+    if (count < selection->series->frame_count)
+        fprintf(out, count > 1 ? " (%zu-%zu)" : " (%zu)", range.first, range.last);
+    fputs(" of ", out);
+    print_name(out, selection->series->name, NAME_WIDTH);
+    fputs(" (", out);
+    print_name(out, selection->series->source, NAME_WIDTH);
+    fputc(')', out);
+    if (count > 1 && times->duration.mean_ns > 0)
+        fprintf(out, ": %.1f fps; the longest is frame %zu", 1e9 / (double)times->duration.mean_ns,
+                times->longest);
+    fputc('\n', out);
+}
+
 static void print_frames(FILE *out, const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection)
 {
@@ -93,24 +112,29 @@ static void print_frames(FILE *out, const struct ittg_timeline *timeline,
     const struct ittg_series *series = selection->series;
     struct ittg_frame_times times = ittg_frame_times_of(selection);
 
-    fprintf(out, "\nFrames %zu-%zu of ", selection->frames.first, selection->frames.last);
-    print_name(out, series->name, NAME_WIDTH);
-    fputs(" (", out);
-    print_name(out, series->source, NAME_WIDTH);
-    fputc(')', out);
-    if (times.duration.mean_ns > 0)
-        fprintf(out, ": %.1f a second; the longest is frame %zu",
-                1e9 / (double)times.duration.mean_ns, times.longest);
-    fputc('\n', out);
-
+    print_frames_title(out, selection, &times);
     struct ittg_table *table = ittg_table_new(columns, G_N_ELEMENTS(columns));
     add_spread(table, "frame time", times.duration);
     add_spread(table, "GPU busy", times.gpu_busy);
     ittg_print_text(out, table, (struct ittg_text_layout){.indent = INDENT});
     ittg_table_free(table);
+    if (times.first != selection->frames.first)
+        fprintf(out, "  Frame 0 (%s) includes start-up and is left out of these figures.\n",
+                ittg_format_duration(series->frames->end_ns - series->frames->begin_ns).text);
     if (timeline->series_count > 1)
-        fprintf(out, "  and %u more series: --table frames, --series NAME\n",
+        fprintf(out, "  Other series: %u (--table frames, --series NAME)\n",
                 timeline->series_count - 1);
+}
+
+static bool any_top_row_is_open(const struct ittg_table *table)
+{
+    int column = ittg_find_column(table->columns, table->column_count, "open", NULL);
+
+    for (size_t row = 0; row < MIN(table->rows->len, TOP_ROWS); row++) {
+        if (ittg_table_row(table, row)[column].number)
+            return true;
+    }
+    return false;
 }
 
 static void print_top_rows(FILE *out, const char *title, const char *name,
@@ -118,21 +142,22 @@ static void print_top_rows(FILE *out, const char *title, const char *name,
                            const struct ittg_selection *selection, const char *sort)
 {
     struct ittg_table *table = ittg_report_table(ittg_find_report(name, NULL), timeline, selection);
-    int column = sort ? ittg_find_column(table->columns, table->column_count, sort, NULL) : -1;
-    const char *sorted = column < 0 ? NULL : table->columns[column].name;
-    const char *const shown[] = {"kind",    "domain",  "name",   "calls", "total_ns",
-                                 "self_ns", "mean_ns", "max_ns", sorted,  NULL};
-    struct ittg_text_layout layout = {shown, TOP_ROWS, NAME_WIDTH, INDENT};
+    /* By total, the top rows would be the submissions and the main loop, which contain the rest. */
+    int column = ittg_find_column(table->columns, table->column_count, sort ?: "self", NULL);
+    const struct ittg_column *sorted = &table->columns[column];
 
-    if (column >= 0)
-        ittg_table_sort(table, (size_t)column);
+    ittg_table_sort(table, (size_t)column);
+    const char *open = any_top_row_is_open(table) ? "open" : NULL;
+    const char *const shown[] = {"kind",    "domain", "name",       "calls", "total_ns", "self_ns",
+                                 "mean_ns", "max_ns", sorted->name, open,    NULL};
     if (table->rows->len) {
-        fprintf(out, "\n%s", title);
+        fprintf(out, "\n%s, by %.*s%s", title, (int)ittg_column_title_length(sorted), sorted->name,
+                sorted->type == ITTG_COLUMN_DURATION ? " time" : "");
         if (table->rows->len > TOP_ROWS)
             fprintf(out, ": the top %d of %s (--table %s)", TOP_ROWS,
                     ittg_format_count(table->rows->len).text, name);
         fputc('\n', out);
-        ittg_print_text(out, table, layout);
+        ittg_print_text(out, table, (struct ittg_text_layout){shown, TOP_ROWS, NAME_WIDTH, INDENT});
     }
     ittg_table_free(table);
 }

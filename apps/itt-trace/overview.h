@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* `sort` names the column that picks the top rows of the gpu, api and tasks tables, or is NULL. */
+/* `sort` names the column that picks the top rows of the gpu, api and tasks tables. NULL picks
+ * them by self time. */
 void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection, const char *sort);
 

@@ -51,11 +51,8 @@ static bool read_options(struct options *options, int argc, char **argv, GError 
 
     g_option_context_set_summary(context, "Prints an overview of a capture, or one of its tables.");
     g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, error)) {
-        g_autofree char *cause = (*error)->message;
-        (*error)->message = g_strconcat(cause, "; see `itt-trace report --help`", NULL);
+    if (!ittg_parse_options(context, &argc, &argv, error))
         return false;
-    }
     if (!options->files || options->files[1]) {
         g_set_error(error, ITTG_ERROR, 0, "name one capture, as in `itt-trace report capture.bin`");
         return false;
