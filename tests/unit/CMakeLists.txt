@@ -1,0 +1,17 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(ittg_script STATIC script.c)
+target_link_libraries(ittg_script PUBLIC ittg_analysis PkgConfig::CMOCKA)
+
+# Builds test_NAME.c, links it to the libraries that follow, and registers it with CTest.
+function(add_unit_test name)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name})
+  # Only so that a hang fails. A GLib warning means that it was handed something invalid.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT G_DEBUG=fatal-warnings)
+endfunction()
+
+foreach(name clock corruption frames gpu_work health reader stats text)
+  add_unit_test(${name} ittg_script)
+endforeach()

@@ -1,0 +1,210 @@
+/* Frames, their series, and what --series and --frames select. */
+#include "analysis/stats.h"
+#include "tests/unit/script.h"
+
+#define TIMES "index, start, duration"
+
+/* The series is created at time 0, and then presents every 100 ns. */
+static void add_frames(struct thread *thread, const char *source, const char *series, int count)
+{
+    for (int64_t i = 0; i <= count; i++)
+        add_present(thread, i * 100, source, series);
+}
+
+static void each_present_ends_one_frame(void **state)
+{
+    struct script *script = *state;
+
+    add_present(script->thread, 10, "vulkan", "window");
+    add_present(script->thread, 50, "vulkan", "window");
+    add_present(add_thread(script->process), 66, "vulkan", "window");
+    add_present(script->thread, 99, "vulkan", "window");
+    add_present(script->thread, 20, "vulkan", "never presented");
+
+    assert_table(script, "frames", TIMES, "0 10 40;1 50 16;2 66 33;");
+}
+
+static void series_are_numbered_apart(void **state)
+{
+    struct script *script = *state;
+
+    add_frames(script->thread, "vulkan", "map", 1);
+    add_frames(script->thread, "vulkan", "window", 3);
+    add_frames(add_thread(add_process(script, 200, "child")), "vulkan", "window", 2);
+
+    assert_table(script, "frames", "series, pid, index",
+                 "window 100 0;window 100 1;window 100 2;window 200 0;window 200 1;map 100 0;");
+}
+
+static void primary_series_has_most_frames_then_gl_vulkan_itt(void **state)
+{
+    struct script *script = *state;
+
+    add_frames(script->thread, "gl", "short", 1);
+    add_frames(script->thread, "itt", "a", 2);
+    add_frames(script->thread, "vulkan", "b", 2);
+    add_frames(script->thread, "gl", "c", 2);
+
+    assert_table(script, "frames", "series", "c;c;b;b;a;a;short;");
+    assert_string_equal(script->selection.series->name, "c");
+}
+
+static void itt_frames_may_have_time_between_them(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    add_itt_edge(thread, 5, ITTG_FRAME_END, 0);
+    add_itt_edge(thread, 10, ITTG_FRAME_BEGIN, 0);
+    add_itt_edge(thread, 30, ITTG_FRAME_END, 0);
+    add_itt_edge(thread, 35, ITTG_FRAME_END, 0);
+    add_itt_edge(thread, 50, ITTG_FRAME_BEGIN, 0);
+    add_itt_edge(thread, 60, ITTG_FRAME_BEGIN, 0); /* Ends the one before. */
+    add_itt_edge(thread, 90, ITTG_FRAME_END, 0);
+    add_itt_edge(thread, 90, ITTG_FRAME_BEGIN, 0);
+
+    assert_table(script, "frames", "source, " TIMES, "itt 0 10 20;itt 1 50 10;itt 2 60 30;");
+}
+
+static void itt_frames_with_keys_may_overlap_and_change_thread(void **state)
+{
+    struct script *script = *state;
+    struct thread *game = script->thread, *render = add_thread(script->process);
+
+    add_itt_edge(game, 10, ITTG_FRAME_BEGIN, 9);
+    add_itt_edge(game, 20, ITTG_FRAME_BEGIN, 8);
+    add_itt_edge(render, 25, ITTG_FRAME_END, 7);
+    add_itt_edge(render, 26, ITTG_FRAME_END, 0);
+    add_itt_edge(render, 40, ITTG_FRAME_END, 8);
+    add_itt_edge(render, 70, ITTG_FRAME_END, 9);
+    add_itt_edge(game, 80, ITTG_FRAME_BEGIN, 9);
+    add_itt_edge(render, 85, ITTG_FRAME_END, 9);
+    add_submit(game, 30, 1, 1);
+    add_submit(game, 50, 1, 2);
+    add_submit(game, 75, 1, 3);
+    add_queue(script->process, 1, 1, 64);
+
+    assert_table(script, "frames", TIMES, "0 10 60;1 20 20;2 80 5;");
+    assert_table(script, "submits", "submit, frame", "30 1;50 0;75 -;");
+}
+
+static void frame_reported_afterwards_takes_its_place_in_time(void **state)
+{
+    struct script *script = *state;
+    uint32_t series = name_id(script->process, ITTG_CATEGORY_SERIES, "itt", "engine");
+    struct ittg_whole_frame_record early = {ORIGIN_NS + 5, ORIGIN_NS + 9, series, 0};
+
+    add_itt_edge(script->thread, 10, ITTG_FRAME_BEGIN, 0);
+    add_itt_edge(script->thread, 30, ITTG_FRAME_END, 0);
+    put_record(script->thread,
+               (struct ittg_record){ITTG_RECORD_WHOLE_FRAME, {{&early, sizeof(early)}}});
+
+    assert_table(script, "frames", TIMES, "0 5 4;1 10 20;");
+}
+
+static void gap_is_not_taken_for_a_long_frame(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    make_ring(script);
+    for (int64_t i = 0; i < 6; i++) {
+        add_task(thread, i * 100, i * 100, "tick");
+        add_present(thread, i * 100, "vulkan", "window");
+        if (i == 1)
+            next_chunk(thread);
+        if (i == 3)
+            erase_chunk(script, next_chunk(thread));
+    }
+    assert_table(script, "frames", "start, duration", "0 100;400 100;");
+}
+
+static void range_selects_what_began_in_its_frames(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    add_frames(thread, "vulkan", "window", 4);
+    add_task(thread, 90, 100, "before");
+    add_task(thread, 100, 110, "first");
+    add_task(thread, 299, 350, "last");
+    add_task(thread, 350, 360, "after");
+    add_marker(thread, 100, "in");
+    add_marker(thread, 300, "out");
+    load(script);
+
+    select_part(script, NULL, "1-2");
+    assert_table(script, "frames", "index", "1;2;");
+    assert_table(script, "tasks", "name, total", "last 51;first 10;");
+    assert_table(script, "markers", "name, time", "in 100;");
+    select_part(script, NULL, "3-999");
+    assert_table(script, "frames", "index", "3;");
+}
+
+static void series_is_found_by_name_source_or_process(void **state)
+{
+    struct script *script = *state;
+    const char *const cases[][2] = {
+        {"Main Window", "vulkan 100;"},
+        {"main window", "itt 100;"},
+        {"ITT", "itt 100;"},
+        {"vulkan:MAIN_WINDOW", "vulkan 100;"},
+        {"map@200", "gl 200;"},
+        {" gl : map @ 100 ", "gl 100;"},
+    };
+    struct ittg_selection selection;
+    g_autoptr(GError) error = NULL;
+
+    add_frames(script->thread, "vulkan", "Main Window", 1);
+    add_frames(script->thread, "itt", "main window", 1);
+    add_frames(script->thread, "gl", "map", 1);
+    add_frames(add_thread(add_process(script, 200, "child")), "gl", "map", 1);
+    load(script);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        select_part(script, cases[i][0], NULL);
+        assert_table(script, "frames", "source, pid", cases[i][1]);
+    }
+    assert_false(ittg_select(&selection, script->timeline, "map", NULL, &error));
+    assert_string_equal(error->message,
+                        "more than one series 'map'; choose from: 'gl:map@100', 'gl:map@200'");
+}
+
+static void frame_times_leave_out_the_start_up_before_the_first_present(void **state)
+{
+    struct script *script = *state;
+    const int64_t edges[] = {0, 900, 910, 940};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(edges); i++) {
+        add_present(script->thread, edges[i], "vulkan", "window");
+        add_itt_edge(script->thread, edges[i], ITTG_FRAME_BEGIN, 0);
+    }
+    load(script);
+
+    struct ittg_frame_times times = ittg_frame_times_of(&script->selection);
+    assert_int_equal(times.first, 1);
+    assert_int_equal(times.longest, 2);
+    assert_int_equal(times.duration.mean_ns, 20);
+
+    select_part(script, NULL, "0");
+    assert_int_equal(ittg_frame_times_of(&script->selection).duration.mean_ns, 900);
+    select_part(script, "itt", NULL);
+    assert_int_equal(ittg_frame_times_of(&script->selection).duration.max_ns, 900);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(each_present_ends_one_frame),
+        SCRIPTED_TEST(series_are_numbered_apart),
+        SCRIPTED_TEST(primary_series_has_most_frames_then_gl_vulkan_itt),
+        SCRIPTED_TEST(itt_frames_may_have_time_between_them),
+        SCRIPTED_TEST(itt_frames_with_keys_may_overlap_and_change_thread),
+        SCRIPTED_TEST(frame_reported_afterwards_takes_its_place_in_time),
+        SCRIPTED_TEST(gap_is_not_taken_for_a_long_frame),
+        SCRIPTED_TEST(range_selects_what_began_in_its_frames),
+        SCRIPTED_TEST(series_is_found_by_name_source_or_process),
+        SCRIPTED_TEST(frame_times_leave_out_the_start_up_before_the_first_present),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

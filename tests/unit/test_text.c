@@ -1,0 +1,82 @@
+/* Figures and names as people read them, and ranges as people type them. */
+#include "analysis/text.h"
+#include "tests/unit/script.h"
+
+static void durations_have_three_digits(G_GNUC_UNUSED void **state)
+{
+    const struct {
+        int64_t ns;
+        const char *text;
+    } cases[] = {
+        {0, "0 ns"},           {999, "999 ns"},     {1000, "1.00 µs"},
+        {9996, "10.0 µs"},     {99960, "100 µs"},   {999600, "1.00 ms"},
+        {16666667, "16.7 ms"}, {ITTG_NO_TIME, "-"}, {7200 * SECONDS, "7200 s"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_string_equal(ittg_format_duration(cases[i].ns).text, cases[i].text);
+}
+
+static void counts_are_grouped_in_threes(G_GNUC_UNUSED void **state)
+{
+    assert_string_equal(ittg_format_count(999).text, "999");
+    assert_string_equal(ittg_format_count(1000).text, "1,000");
+    assert_string_equal(ittg_format_count(UINT64_MAX).text, "18,446,744,073,709,551,615");
+}
+
+static void safe_text_spells_out_controls(G_GNUC_UNUSED void **state)
+{
+    const char *const cases[][2] = {
+        {"影 é 🎮", "影 é 🎮"},   {"\x1b[2J\n\t\x7f", "\\x1b[2J\\x0a\\x09\\x7f"},
+        {"\xc2\x9b", "\\x9b"},  {"\xe2\x80\xa8", "\\u2028"},
+        {"a\xffz", "a\ufffdz"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *safe = ittg_safe_text(cases[i][0]);
+        assert_string_equal(safe, cases[i][1]);
+    }
+}
+
+static void shortening_counts_terminal_columns(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GString) text = g_string_new("e\xcc\x81影影影");
+
+    assert_int_equal(ittg_text_width(text->str), 7);
+    ittg_shorten_text(text, 7);
+    assert_string_equal(text->str, "e\xcc\x81影影影");
+    ittg_shorten_text(text, 5);
+    assert_string_equal(text->str, "e\xcc\x81影…");
+}
+
+static void ranges_are_read_as_typed(G_GNUC_UNUSED void **state)
+{
+    const struct {
+        const char *text;
+        struct ittg_frame_range range;
+    } cases[] = {
+        {"3-10", {3, 10}}, {" 3 - 10 ", {3, 10}}, {"3..10", {3, 10}},    {"3:10", {3, 10}},
+        {"3–10", {3, 10}}, {"010", {10, 10}},     {"3-", {3, SIZE_MAX}}, {"3 ", {3, 3}},
+    };
+    const char *const refused[] = {"", "-3", "a-b", "10-3", "1-2-3", "1.5", "1 2", "\xff"};
+    struct ittg_frame_range range;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_true(ittg_parse_frame_range(cases[i].text, &range, NULL));
+        assert_memory_equal(&range, &cases[i].range, sizeof(range));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++)
+        assert_false(ittg_parse_frame_range(refused[i], &range, NULL));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(durations_have_three_digits),
+        cmocka_unit_test(counts_are_grouped_in_threes),
+        cmocka_unit_test(safe_text_spells_out_controls),
+        cmocka_unit_test(shortening_counts_terminal_columns),
+        cmocka_unit_test(ranges_are_read_as_typed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
