@@ -25,11 +25,11 @@ static bool continues(const struct ittg_step *last, const struct ittg_step *step
 
 static void add_step(struct ittg_plan *plan, struct ittg_step step)
 {
-    struct ittg_step *last = plan->steps.count ? &plan->steps.items[plan->steps.count - 1] : NULL;
-    if (last && step.count && continues(last, &step))
-        last->count += step.count;
+    ittg_steps *steps = &plan->steps;
+    if (steps->count && step.count && continues(&steps->items[steps->count - 1], &step))
+        steps->items[steps->count - 1].count += step.count;
     else
-        plan->out_of_memory |= !ITTG_VECTOR_PUSH(&plan->steps, step);
+        plan->out_of_memory |= !ITTG_VECTOR_PUSH(steps, step);
 }
 
 static void add_own_range(struct ittg_plan *plan, enum ittg_action action, uint32_t first,

@@ -40,8 +40,8 @@ def _parse(element: ElementTree.Element) -> Command:
 def read_commands(path: str) -> dict[str, Command]:
     root = ElementTree.parse(path).getroot()
     elements = [element for element in root.iterfind("commands/command") if _is_for_vulkan(element)]
-    commands = {command.name: command
-                for command in (_parse(element) for element in elements if not element.get("alias"))}
+    parsed = (_parse(element) for element in elements if not element.get("alias"))
+    commands = {command.name: command for command in parsed}
     for element in elements:
         if alias := element.get("alias"):
             name = element.attrib["name"]
