@@ -70,6 +70,16 @@ def test_offscreen_transfer_only_queue_keeps_its_cpu_side():
     assert "transfer-only" in warning
 
 
+def test_offscreen_buffer_that_could_run_on_two_queues_at_once_is_timed_only_from_outside():
+    played = play("second-queue", quirks=["second-queue"])
+    assert [submit["queue"] for submit in table("submits")] == ["queue 0.0", "queue 0.1"] * 3
+    assert gpu_calls("command_buffer") == {"plain": 6, "simultaneous": 6}
+    assert gpu_calls("label") == {"in plain": 6}
+    assert_submits_fit_windows(played)
+    (warning,) = warnings()
+    assert "several queues" in warning
+
+
 def test_offscreen_failed_submit_returns_its_error_and_costs_no_other_its_time():
     played = play("forty-submits", quirks=["failing-submit"])
     assert played.numbers("result") == [[0]] * 4 + [[OUT_OF_DEVICE_MEMORY]] + [[0]] * 35

@@ -47,6 +47,12 @@ def test_offscreen_multiview_stamps_leave_their_neighbours_alone(style):
     assert_submits_fit_windows(played)
 
 
+def test_offscreen_subpasses_make_one_pass_and_keep_their_labels():
+    play("subpasses")
+    assert gpu_calls("pass") == {"render pass 32x16": 1}
+    assert gpu_calls("label") == {"first": 1, "second": 1, "third": 1}
+
+
 @pytest.mark.parametrize("style", DYNAMIC_STYLES)
 def test_offscreen_pass_suspended_across_buffers_is_one_pass(style):
     played = play("suspended", style)
@@ -91,7 +97,7 @@ def test_offscreen_labels_pair_across_buffers_and_submits():
 
 def test_offscreen_queue_label_covers_the_submits_within_it():
     play("queue-labels")
-    assert gpu_calls("label") == {"on the queue": 1, "in the buffer": 4}
+    assert gpu_calls("label") == {"on the queue": 1, "mark": 1, "in the buffer": 4}
     _, first, last, _ = table("submits")
     assert_label_spans("on the queue", first, last)
 

@@ -114,13 +114,13 @@ static void create_device(struct ittg_rig *rig)
         VK_KHR_SWAPCHAIN_EXTENSION_NAME,
     };
 
-    const float priority = 1;
+    const float priorities[] = {1, 1};
     VkDeviceQueueCreateInfo queues[2];
     queues[0] = queues[1] = (VkDeviceQueueCreateInfo){
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
         .queueFamilyIndex = rig->family,
-        .queueCount = 1,
-        .pQueuePriorities = &priority,
+        .queueCount = rig->options.second_queue ? 2 : 1,
+        .pQueuePriorities = priorities,
     };
     queues[1].queueFamilyIndex = rig->transfer_family;
     VkDeviceCreateInfo info = {

@@ -31,6 +31,7 @@
 struct ittg_rig_options {
     bool bare;           /* Vulkan 1.0, no extension and no feature: so no names or labels. */
     bool transfer_queue; /* Also a queue of a transfer-only family. */
+    bool second_queue;   /* Or a second of the main family. */
     VkInstance instance; /* Borrowed; else the rig makes its own. */
     const char **surface_extensions; /* With any, the device can make swapchains. */
     uint32_t surface_extension_count;

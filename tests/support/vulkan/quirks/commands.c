@@ -34,7 +34,8 @@ struct command {
 struct recording {
     GArray *commands;
     bool transfer_only;
-    uint32_t view_mask; /* Of the open pass, as is the next. */
+    uint32_t view_mask; /* Of the open pass, as are those below. */
+    bool secondaries_only;
     bool suspending;
 };
 
@@ -129,6 +130,8 @@ static void note(VkCommandBuffer buffer, struct command command)
         ittg_quirks_report("%s on a transfer-only queue", command.function);
     if (command.operation == WRITE_SLOTS && (ittg_quirks & ITTG_NO_TIMESTAMPS))
         ittg_quirks_report("%s on a queue with no timestamps", command.function);
+    if (recording->secondaries_only)
+        ittg_quirks_report("%s in a subpass that takes only secondaries", command.function);
     g_array_append_val(recording->commands, command);
 }
 
@@ -194,6 +197,16 @@ static VkResult create_render_pass(VkDevice device, const VkRenderPassCreateInfo
     return result;
 }
 
+static VkResult create_render_pass_2(VkDevice device, const VkRenderPassCreateInfo2 *info,
+                                     const VkAllocationCallbacks *allocator, VkRenderPass *pass)
+{
+    ITTG_LOCK_SCOPE();
+    VkResult result = ITTG_NEXT(vkCreateRenderPass2)(device, info, allocator, pass);
+    if (result == VK_SUCCESS)
+        g_hash_table_insert(view_masks, *pass, GUINT_TO_POINTER(info->pSubpasses[0].viewMask));
+    return result;
+}
+
 /* ---- Buffers and passes ---- */
 
 static VkResult begin_buffer(VkCommandBuffer buffer, const VkCommandBufferBeginInfo *info)
@@ -225,22 +238,31 @@ static void begin_render_pass(VkCommandBuffer buffer, const VkRenderPassBeginInf
                               VkSubpassContents contents)
 {
     recording_of(buffer)->view_mask = view_mask_of(info->renderPass);
+    recording_of(buffer)->secondaries_only = contents != VK_SUBPASS_CONTENTS_INLINE;
     ITTG_NEXT(vkCmdBeginRenderPass)(buffer, info, contents);
+}
+
+static void next_subpass(VkCommandBuffer buffer, VkSubpassContents contents)
+{
+    recording_of(buffer)->secondaries_only = contents != VK_SUBPASS_CONTENTS_INLINE;
+    ITTG_NEXT(vkCmdNextSubpass)(buffer, contents);
 }
 
 static void end_render_pass(VkCommandBuffer buffer)
 {
     recording_of(buffer)->view_mask = 0;
+    recording_of(buffer)->secondaries_only = false;
     ITTG_NEXT(vkCmdEndRenderPass)(buffer);
 }
 
 static void begin_rendering(VkCommandBuffer buffer, const VkRenderingInfo *info)
 {
     struct recording *recording = recording_of(buffer);
-    recording->view_mask = info->viewMask;
-    recording->suspending = info->flags & VK_RENDERING_SUSPENDING_BIT;
     if (info->flags & VK_RENDERING_RESUMING_BIT)
         note(buffer, (struct command){.operation = RESUME_PASS});
+    recording->view_mask = info->viewMask;
+    recording->secondaries_only = info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+    recording->suspending = info->flags & VK_RENDERING_SUSPENDING_BIT;
     ITTG_NEXT(vkCmdBeginRendering)(buffer, info);
 }
 
@@ -248,6 +270,7 @@ static void end_rendering(VkCommandBuffer buffer)
 {
     struct recording *recording = recording_of(buffer);
     recording->view_mask = 0;
+    recording->secondaries_only = false;
     if (recording->suspending)
         note(buffer, (struct command){.operation = SUSPEND_PASS});
     ITTG_NEXT(vkCmdEndRendering)(buffer);
@@ -309,9 +332,11 @@ const struct ittg_hook ittg_command_hooks[] = {
     ITTG_HOOK(vkCreateQueryPool, create_query_pool),
     ITTG_HOOK(vkDestroyQueryPool, destroy_query_pool),
     ITTG_HOOK(vkCreateRenderPass, create_render_pass),
+    ITTG_HOOK(vkCreateRenderPass2, create_render_pass_2),
     ITTG_HOOK(vkBeginCommandBuffer, begin_buffer),
     ITTG_HOOK(vkCmdExecuteCommands, execute_secondaries),
     ITTG_HOOK(vkCmdBeginRenderPass, begin_render_pass),
+    ITTG_HOOK(vkCmdNextSubpass, next_subpass),
     ITTG_HOOK(vkCmdEndRenderPass, end_render_pass),
     ITTG_HOOK(vkCmdBeginRendering, begin_rendering),
     ITTG_HOOK(vkCmdBeginRenderingKHR, begin_rendering),

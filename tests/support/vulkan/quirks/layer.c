@@ -37,6 +37,7 @@ __attribute__((constructor)) static void start(void)
         {"wrapping-clock", ITTG_WRAPPING_CLOCK},
         {"no-timestamps", ITTG_NO_TIMESTAMPS},
         {"transfer-family", ITTG_TRANSFER_FAMILY},
+        {"second-queue", ITTG_SECOND_QUEUE},
         {"failing-submit", ITTG_FAILING_SUBMIT},
         {"failing-fences", ITTG_FAILING_FENCES},
         {"device-loss", ITTG_DEVICE_LOSS},
@@ -141,6 +142,10 @@ static VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCr
     if (real.pQueueCreateInfos[real.queueCreateInfoCount - 1].queueFamilyIndex ==
         ittg_transfer_family)
         real.queueCreateInfoCount--;
+    VkDeviceQueueCreateInfo one_queue = info->pQueueCreateInfos[0];
+    one_queue.queueCount = 1;
+    if (ittg_quirks & ITTG_SECOND_QUEUE)
+        real.pQueueCreateInfos = &one_queue;
     return create(physical_device, &real, allocator, device);
 }
 

@@ -9,11 +9,11 @@
 
 uint32_t ittg_transfer_family = UINT32_MAX;
 
-/* The added family's queue. The loader keeps its table in a dispatchable object's first word. */
+/* The queue that a quirk adds. The loader keeps its table in a dispatchable object's first word. */
 static struct {
     void *loader_data;
     VkQueue real;
-} transfer_queue;
+} added_queue;
 
 static VkDevice newest_device;
 static atomic_bool lost;
@@ -38,6 +38,8 @@ static void get_families(VkPhysicalDevice device, uint32_t *count,
     *count = families ? MIN(*count, total) : total;
     for (uint32_t i = 0; families && i < *count; i++) {
         families[i] = all[i];
+        if (ittg_quirks & ITTG_SECOND_QUEUE)
+            families[i].queueCount = MAX(all[i].queueCount, 2);
         if (ittg_quirks & ITTG_WRAPPING_CLOCK)
             families[i].timestampValidBits = ITTG_WRAPPING_BITS;
         if (ittg_quirks & ITTG_NO_TIMESTAMPS)
@@ -48,13 +50,13 @@ static void get_families(VkPhysicalDevice device, uint32_t *count,
 static void get_queue(VkDevice device, uint32_t family, uint32_t index, VkQueue *queue)
 {
     newest_device = device;
-    if (family != ittg_transfer_family) {
+    if (family != ittg_transfer_family && !(index && (ittg_quirks & ITTG_SECOND_QUEUE))) {
         ITTG_NEXT(vkGetDeviceQueue)(device, family, index, queue);
         return;
     }
-    ITTG_NEXT(vkGetDeviceQueue)(device, 0, 0, &transfer_queue.real);
-    transfer_queue.loader_data = *(void **)transfer_queue.real;
-    *queue = (VkQueue)&transfer_queue;
+    ITTG_NEXT(vkGetDeviceQueue)(device, 0, 0, &added_queue.real);
+    added_queue.loader_data = *(void **)added_queue.real;
+    *queue = (VkQueue)&added_queue;
 }
 
 static void get_queue_2(VkDevice device, const VkDeviceQueueInfo2 *info, VkQueue *queue)
@@ -64,7 +66,7 @@ static void get_queue_2(VkDevice device, const VkDeviceQueueInfo2 *info, VkQueue
 
 static VkQueue real_queue(VkQueue queue)
 {
-    return queue == (VkQueue)&transfer_queue ? transfer_queue.real : queue;
+    return queue == (VkQueue)&added_queue ? added_queue.real : queue;
 }
 
 static VkResult fate_of_submit(bool has_work)

@@ -9,6 +9,7 @@
  *   wrapping-clock      36 bits of 52.083 ns, which wrap 0.2 s after they are first read
  *   no-timestamps       timestampValidBits is 0
  *   transfer-family     one more queue family, transfer-only, served by the first queue
+ *   second-queue        a family has at least two queues; the first serves the second
  *   failing-submit      the fifth submit that has work runs out of memory
  *   failing-fences      so does every submit that has none
  *   device-loss         the device is lost at the fifth submit that has work
@@ -43,7 +44,8 @@ enum ittg_quirk {
     ITTG_ONE_QUERY_POOL = 1 << 11,
     ITTG_LATE_EVENTS = 1 << 12,
     ITTG_NO_EXECUTION = 1 << 13,
-    ITTG_POLICE = 1 << 14,
+    ITTG_SECOND_QUEUE = 1 << 14,
+    ITTG_POLICE = 1 << 15,
 };
 
 #define ITTG_WRAPPING_BITS 36
@@ -61,7 +63,7 @@ struct ittg_hook {
 /* Compiles only if the function has the type that Vulkan gives that name. */
 /* clang-format off */
 #define ITTG_HOOK(name, function) \
-    {#name, (PFN_vkVoidFunction)_Generic(&(function), PFN_##name: function)}
+    {#name, (PFN_vkVoidFunction)_Generic(&(function), PFN_##name: (function))}
 /* clang-format on */
 
 /* The next layer's function. */

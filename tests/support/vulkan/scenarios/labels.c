@@ -84,13 +84,18 @@ static void queue_labels(struct ittg_stage stage)
 {
     ITTG_LOAD(stage.rig, vkQueueBeginDebugUtilsLabelEXT);
     ITTG_LOAD(stage.rig, vkQueueEndDebugUtilsLabelEXT);
+    ITTG_LOAD(stage.rig, vkQueueInsertDebugUtilsLabelEXT);
     VkDebugUtilsLabelEXT label = label_of("on the queue");
+    VkDebugUtilsLabelEXT mark = label_of("mark"), empty = label_of("around nothing");
     VkCommandBuffer commands = ittg_rig_record_fill(stage.rig, NULL, "in the buffer");
 
     ittg_rig_run(stage.rig, commands);
     vkQueueBeginDebugUtilsLabelEXT(stage.rig->queue, &label);
     ittg_rig_run(stage.rig, commands);
+    vkQueueInsertDebugUtilsLabelEXT(stage.rig->queue, &mark);
     ittg_rig_run(stage.rig, commands);
+    vkQueueEndDebugUtilsLabelEXT(stage.rig->queue);
+    vkQueueBeginDebugUtilsLabelEXT(stage.rig->queue, &empty);
     vkQueueEndDebugUtilsLabelEXT(stage.rig->queue);
     ittg_rig_run(stage.rig, commands);
 }

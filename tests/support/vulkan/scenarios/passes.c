@@ -12,6 +12,7 @@ static void weights(struct ittg_stage stage)
     ittg_scene_pass(stage.scene, commands, 0, ITTG_LIGHT, "light before");
     ittg_scene_pass(stage.scene, commands, 1, ITTG_HEAVY, "heavy pass");
     ittg_scene_pass(stage.scene, commands, 2, ITTG_LIGHT, "light after");
+    ittg_rig_barrier(commands); /* Or a GPU may hide the dispatch behind the heavy pass. */
     ittg_scene_dispatch(stage.scene, commands, ITTG_HEAVY, "heavy dispatch");
     ittg_rig_fill(stage.rig, commands, "light fill");
     ittg_rig_end(commands);
@@ -88,6 +89,61 @@ static void multiview(struct ittg_stage stage)
     ittg_rig_run(stage.rig, commands);
 }
 
+/* Three subpasses of two views each and no attachment. */
+static VkRenderPass create_three_subpasses(VkDevice device)
+{
+    const VkSubpassDescription2 subpass = {
+        .sType = VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_2,
+        .viewMask = 0x3,
+    };
+    VkRenderPassCreateInfo2 info = {
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO_2,
+        .subpassCount = 3,
+        .pSubpasses = (VkSubpassDescription2[]){subpass, subpass, subpass},
+    };
+    VkRenderPass pass;
+    ITTG_MUST(vkCreateRenderPass2, device, &info, NULL, &pass);
+    return pass;
+}
+
+static void empty_label(const struct ittg_rig *rig, VkCommandBuffer commands, const char *text)
+{
+    ittg_rig_push_label(rig, commands, text);
+    ittg_rig_pop_label(rig, commands);
+}
+
+/* The middle subpass takes only secondaries, so it may hold a label but no stamp. */
+static void subpasses(struct ittg_stage stage)
+{
+    const struct ittg_rig *rig = stage.rig;
+    VkRenderPassBeginInfo begin = {
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+        .renderPass = create_three_subpasses(rig->device),
+        .renderArea.extent = {32, 16},
+    };
+    VkFramebufferCreateInfo framebuffer = {
+        .sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+        .renderPass = begin.renderPass,
+        .width = begin.renderArea.extent.width,
+        .height = begin.renderArea.extent.height,
+        .layers = 1,
+    };
+    ITTG_MUST(vkCreateFramebuffer, rig->device, &framebuffer, NULL, &begin.framebuffer);
+
+    VkCommandBuffer commands = ittg_rig_begin(rig, NULL, 0);
+    vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    empty_label(rig, commands, "first");
+    vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    empty_label(rig, commands, "second");
+    vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
+    empty_label(rig, commands, "third");
+    vkCmdEndRenderPass(commands);
+    ittg_rig_run(rig, ittg_rig_end(commands));
+
+    vkDestroyFramebuffer(rig->device, begin.framebuffer, NULL);
+    vkDestroyRenderPass(rig->device, begin.renderPass, NULL);
+}
+
 static void record_part(struct ittg_stage stage, VkCommandBuffer commands, VkRenderingFlags flags,
                         enum ittg_weight weight)
 {
@@ -104,8 +160,7 @@ static void suspended(struct ittg_stage stage)
     ittg_scene_pass(stage.scene, first, 1, ITTG_LIGHT, "before");
     ittg_rig_push_label(stage.rig, first, "split");
     record_part(stage, first, SUSPENDING, ITTG_LIGHT);
-    ittg_rig_push_label(stage.rig, first, "seam");
-    ittg_rig_pop_label(stage.rig, first);
+    empty_label(stage.rig, first, "seam");
 
     VkCommandBuffer middle = ittg_rig_begin(stage.rig, "middle", 0);
     ittg_rig_push_label(stage.rig, middle, "seam");
@@ -114,8 +169,7 @@ static void suspended(struct ittg_stage stage)
     record_part(stage, middle, RESUMING | SUSPENDING, ITTG_LIGHT);
 
     VkCommandBuffer last = ittg_rig_begin(stage.rig, "last", 0);
-    ittg_rig_push_label(stage.rig, last, "seam");
-    ittg_rig_pop_label(stage.rig, last);
+    empty_label(stage.rig, last, "seam");
     record_part(stage, last, RESUMING, ITTG_LIGHT);
     ittg_scene_pass(stage.scene, last, 2, ITTG_LIGHT, "after");
     ittg_rig_pop_label(stage.rig, last);
@@ -135,8 +189,7 @@ static void suspended_over_gaps(struct ittg_stage stage)
     record_part(stage, first, SUSPENDING, ITTG_LIGHT);
 
     VkCommandBuffer idle = ittg_rig_begin(stage.rig, NULL, 0);
-    ittg_rig_push_label(stage.rig, idle, "seam");
-    ittg_rig_pop_label(stage.rig, idle);
+    empty_label(stage.rig, idle, "seam");
 
     VkCommandBuffer secondary =
         ittg_rig_begin_secondary(stage.rig, NULL, 0, (VkCommandBufferInheritanceInfo){0});
@@ -156,6 +209,7 @@ const struct ittg_scenario ittg_pass_scenarios[] = {
     {"pass-names", pass_names, .scene = true},
     {"passes-under-labels", passes_under_labels, .scene = true},
     {"multiview", multiview, .scene = true, .view_mask = 0x7},
+    {"subpasses", subpasses, .scene = false},
     {"suspended", suspended, .scene = true},
     {"suspended-over-gaps", suspended_over_gaps, .scene = true},
     {0},

@@ -236,6 +236,19 @@ static void transfer_queue(struct ittg_stage stage)
     vkDestroyCommandPool(transfer.device, transfer.pool, NULL);
 }
 
+/* Two queues of one family take turns with the same two buffers. */
+static void second_queue(struct ittg_stage stage)
+{
+    struct ittg_rig rigs[] = {*stage.rig, *stage.rig};
+    vkGetDeviceQueue(stage.rig->device, stage.rig->family, 1, &rigs[1].queue);
+    VkCommandBuffer buffers[] = {ittg_rig_record_fill(stage.rig, "plain", "in plain"),
+                                 ittg_rig_begin(stage.rig, "simultaneous", SIMULTANEOUS)};
+    ittg_rig_fill(stage.rig, buffers[1], "in simultaneous");
+    ittg_rig_end(buffers[1]);
+    for (int i = 0; i < 6; i++)
+        ittg_rig_run_batch(&rigs[i % 2], ittg_rig_batch(ITTG_COUNT(buffers), buffers));
+}
+
 const struct ittg_scenario ittg_submit_scenarios[] = {
     {"shapes", submit_shapes, .scene = false},
     {"device-group", device_group, .scene = false},
@@ -245,5 +258,6 @@ const struct ittg_scenario ittg_submit_scenarios[] = {
     {"forty-submits", forty_submits, .scene = false},
     {"held", held, .scene = false},
     {"transfer-queue", transfer_queue, .options.transfer_queue = true},
+    {"second-queue", second_queue, .options.second_queue = true},
     {0},
 };
