@@ -85,7 +85,7 @@ static bool rises(const struct ittg_clock *clock, guint kept, const struct ittg_
            ticks_between(first->ticks, pair->ticks) > ticks_between(first->ticks, last->ticks);
 }
 
-/* A clock with no nominal rate needs its newest pair, however close or vague, for the baseline. */
+/* A clock with no nominal rate needs its newest pair for the baseline, even a vague one. */
 static void thin_pairs(struct ittg_clock *clock, int64_t spacing_ns, bool keep_newest)
 {
     uint64_t limit_ns = deviation_limit_ns(clock);
@@ -93,17 +93,14 @@ static void thin_pairs(struct ittg_clock *clock, int64_t spacing_ns, bool keep_n
 
     for (guint i = 0; i < count; i++) {
         const struct ittg_clock_pair *pair = pair_at(clock, i);
-        const struct ittg_clock_pair *next = i + 1 < count ? pair + 1 : NULL;
-        bool spike =
-            next && ticks_between(pair->ticks, next->ticks) <= 0 && rises(clock, kept, next);
+        bool newest = i + 1 == count;
+        bool spike = !newest && ticks_between(pair->ticks, pair[1].ticks) <= 0 &&
+                     rises(clock, kept, &pair[1]);
         bool close = kept && pair->ns - pair_at(clock, kept - 1)->ns < spacing_ns;
         bool vague = pair->deviation_ns > limit_ns;
+        bool needed = keep_newest && newest && !(close && kept > 1);
 
-        if (spike || !rises(clock, kept, pair))
-            continue;
-        if (!close && !vague)
-            *pair_at(clock, kept++) = *pair;
-        else if (keep_newest && !next && !(close && kept > 1))
+        if (!spike && rises(clock, kept, pair) && (needed || (!close && !vague)))
             *pair_at(clock, kept++) = *pair;
     }
     g_array_set_size(clock->pairs, kept);

@@ -89,6 +89,7 @@ void ittg_lay_out_gpu_lanes(struct ittg_track *track, GArray *spans)
     }
     for (guint i = 0; i < spans->len; i++) {
         struct ittg_lane *lane = &track->lanes[all[i].lane];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): its lane was counted above. */
         lane->spans[lane->span_count++] = all[i].span;
     }
 }

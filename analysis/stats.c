@@ -81,8 +81,8 @@ struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selecti
     size_t first = selection->frames.first ?: presented && selection->frames.last > 0;
     const struct ittg_frame *frames = &selection->series->frames[first];
     size_t count = selection->frames.last - first + 1;
-    g_autofree int64_t *durations = g_new(int64_t, count);
-    g_autofree int64_t *gpu_busy = g_new(int64_t, count);
+    int64_t *durations = g_new(int64_t, count);
+    int64_t *gpu_busy = g_new(int64_t, count);
     size_t measured = 0, longest = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -92,12 +92,15 @@ struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selecti
         if (frames[i].gpu_busy_ns != ITTG_NO_TIME)
             gpu_busy[measured++] = frames[i].gpu_busy_ns;
     }
-    return (struct ittg_frame_times){
+    struct ittg_frame_times times = {
         .duration = ittg_spread_of(durations, count),
         .gpu_busy = ittg_spread_of(gpu_busy, measured),
         .first = first,
         .longest = first + longest,
     };
+    g_free(durations);
+    g_free(gpu_busy);
+    return times;
 }
 
 static inline bool is_selected(const struct census *census, const struct ittg_span *span)
@@ -160,7 +163,7 @@ struct level {
 
 static void add_thread(const struct census *census, const struct ittg_track *track)
 {
-    g_autofree struct level *levels = g_new0(struct level, (size_t)track->lane_count + 1);
+    struct level *levels = g_new0(struct level, (size_t)track->lane_count + 1);
     struct level *level = levels;
 
     for (uint32_t i = 0; i < track->lane_count; i++) {
@@ -172,7 +175,7 @@ static void add_thread(const struct census *census, const struct ittg_track *tra
     for (;;) {
         if (level->next == level->end || level->next->end_ns > level->parent_end_ns) {
             if (level == levels)
-                return;
+                break;
             level--;
             continue;
         }
@@ -191,6 +194,7 @@ static void add_thread(const struct census *census, const struct ittg_track *tra
         level->parent = parent;
         level->parent_end_ns = span->end_ns;
     }
+    g_free(levels);
 }
 
 struct queue_span {
@@ -283,7 +287,7 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
 {
     enum ittg_track_kind kind =
         family == ITTG_FAMILY_GPU ? ITTG_TRACK_GPU_QUEUE : ITTG_TRACK_THREAD;
-    g_autofree struct tally *tallies = g_new0(struct tally, timeline->name_count);
+    struct tally *tallies = g_new0(struct tally, timeline->name_count);
     g_autoptr(GPtrArray) tracks = g_ptr_array_new();
     struct census census = {timeline, selection, tallies};
     bool any_name = false;
@@ -300,7 +304,7 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
     }
 
     /* Every duration, those of each name together. One spare, so that it is never NULL. */
-    g_autofree int64_t *durations = g_new(int64_t, finished + 1);
+    int64_t *durations = g_new(int64_t, finished + 1);
     int64_t *next = durations;
     for (uint32_t name = 0; name < timeline->name_count; name++) {
         tallies[name].next_duration = next;
@@ -313,5 +317,8 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
         else
             add_queue(&census, tracks->pdata[i]);
     }
-    return summarise(&census);
+    GArray *rows = summarise(&census);
+    g_free(durations);
+    g_free(tallies);
+    return rows;
 }

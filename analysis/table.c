@@ -48,15 +48,16 @@ size_t ittg_column_title_length(const struct ittg_column *column)
 int ittg_find_column(const struct ittg_column *columns, size_t column_count, const char *typed,
                      GError **error)
 {
-    g_autofree const char **names = g_new0(const char *, column_count + 1);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
 
     for (size_t i = 0; i < column_count; i++) {
         g_autofree char *title = g_strndup(columns[i].name, ittg_column_title_length(&columns[i]));
         if (ittg_same_word(typed, title))
             return (int)i;
-        names[i] = columns[i].name;
+        g_ptr_array_add(names, (char *)columns[i].name);
     }
-    return ittg_choose_word(typed, names, "column", error);
+    g_ptr_array_add(names, NULL);
+    return ittg_choose_word(typed, (const char *const *)names->pdata, "column", error);
 }
 
 static int compare_rows(const void *left, const void *right, void *data)

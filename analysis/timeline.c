@@ -121,10 +121,10 @@ static void sort_submits(struct ittg_timeline *timeline)
     if (count == 0)
         return;
 
-    g_autofree struct ittg_submit *unsorted = timeline->submits;
-    g_autofree uint32_t *old_index = g_new(uint32_t, count);
-    g_autofree uint32_t *new_index = g_new(uint32_t, count);
-    g_autofree bool *linked = g_new0(bool, timeline->track_count);
+    struct ittg_submit *unsorted = timeline->submits;
+    uint32_t *old_index = g_new(uint32_t, count);
+    uint32_t *new_index = g_new(uint32_t, count);
+    bool *linked = g_new0(bool, timeline->track_count);
 
     for (uint32_t i = 0; i < count; i++)
         old_index[i] = i;
@@ -139,6 +139,10 @@ static void sort_submits(struct ittg_timeline *timeline)
         if (linked[i])
             renumber_submits(&timeline->tracks[i], new_index);
     }
+    g_free(linked);
+    g_free(new_index);
+    g_free(old_index);
+    g_free(unsorted);
 }
 
 static void include_time(struct ittg_timeline *timeline, int64_t begin_ns, int64_t end_ns)

@@ -245,6 +245,15 @@ static void record_that_overruns_an_unsealed_chunk_is_damage(void **state)
     assert_damaged(script, "runs past the end of its chunk", "a;");
 }
 
+static struct ittg_reader open_saved(const struct script *script)
+{
+    struct ittg_reader reader;
+    char error[ITTG_READER_ERROR_SIZE];
+
+    assert_true(ittg_reader_open(&reader, script->path, error));
+    return reader;
+}
+
 static size_t count_events(struct ittg_reader *reader)
 {
     size_t count = 0;
@@ -281,9 +290,6 @@ static void cut_at_any_offset_keeps_every_event_before_it(void **state)
 
     size_t expected = G_N_ELEMENTS(event_ends);
     for (size_t size = script->size - 1; size > 0; size--) {
-        struct ittg_reader reader;
-        char error[ITTG_READER_ERROR_SIZE];
-
         assert_int_equal(ftruncate(script->fd, (off_t)size), 0);
         if (size < ITTG_BLOCK_SIZE) {
             assert_refused(script->path, "cut off inside its header");
@@ -291,7 +297,7 @@ static void cut_at_any_offset_keeps_every_event_before_it(void **state)
         }
         while (expected && event_ends[expected - 1] > size)
             expected--;
-        assert_true(ittg_reader_open(&reader, script->path, error));
+        struct ittg_reader reader = open_saved(script);
         assert_int_equal(count_events(&reader), expected);
         assert_true(reader.cut);
         assert_null(reader.damage);
@@ -303,11 +309,9 @@ static void file_cut_after_it_was_opened_is_still_safe_to_read(void **state)
 {
     struct script *script = *state;
     size_t middle = write_three_chunks(script);
-    struct ittg_reader reader;
-    char error[ITTG_READER_ERROR_SIZE];
 
     save(script, script->size);
-    assert_true(ittg_reader_open(&reader, script->path, error));
+    struct ittg_reader reader = open_saved(script);
     save(script, middle);
     assert_int_equal(count_events(&reader), 2);
     assert_true(reader.cut);
@@ -318,12 +322,10 @@ static void chunk_that_a_live_ring_reuses_is_dropped_quietly(void **state)
 {
     struct script *script = *state;
     size_t middle = write_three_chunks(script);
-    struct ittg_reader reader;
-    char error[ITTG_READER_ERROR_SIZE];
 
     make_ring(script);
     save(script, script->size);
-    assert_true(ittg_reader_open(&reader, script->path, error));
+    struct ittg_reader reader = open_saved(script);
     chunk_at(script, middle)->generation++;
     save(script, script->size);
     assert_int_equal(count_events(&reader), 4);
