@@ -10,7 +10,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define TICKS_RECORD_WORDS (1 + sizeof(struct ittg_ticks_record) / sizeof(uint32_t))
+/* A TICKS record and a long begin. */
+#define LONGEST_EVENT_WORDS (1 + sizeof(struct ittg_ticks_record) / sizeof(uint32_t) + 2)
 
 /* The stand-ins. A thread is busy while it is in a slow path: if an instrumented malloc calls
  * back from there, both its begin and its end are dropped, and nesting holds. */
@@ -71,12 +72,9 @@ static struct ittg_thread *attach(void)
     return thread;
 }
 
-/* Returns the thread with room for `words`, or NULL if the event must be dropped. */
-static struct ittg_thread *make_room(size_t words)
+__attribute__((noinline)) static struct ittg_thread *open_chunk(size_t words)
 {
     struct ittg_thread *thread = ittg_self;
-    if (ittg_chunk_has_room(&thread->stream.writer, words) && thread->stream.writer.chunk)
-        return thread;
     if (thread == &busy || (!thread->stream.writer.chunk && ittg_process_has_stopped()))
         return NULL;
 
@@ -90,18 +88,33 @@ static struct ittg_thread *make_room(size_t words)
         thread->last_ticks = thread->stream.writer.chunk->base_ticks;
         ittg_space_tend();
     }
+    if (thread)
+        thread->hot_end = ittg_clock_uses_cycles ? thread->stream.writer.end : NULL;
     ittg_self = thread ? thread : &unattached;
     return opened ? thread : NULL;
 }
 
-static void rebase(struct ittg_thread *thread, uint64_t ticks)
+/* Returns the thread with room for `words`, or NULL if the event must be dropped. */
+static struct ittg_thread *make_room(size_t words)
 {
-    if (!((ticks - thread->last_ticks) >> ITTG_DELTA_BITS))
-        return;
+    struct ittg_thread *thread = ittg_self;
+    bool has_room =
+        ittg_chunk_has_room(&thread->stream.writer, words) && thread->stream.writer.chunk;
+    return ITTG_LIKELY(has_room) ? thread : open_chunk(words);
+}
+
+/* Moves the thread's time to `ticks`, and returns the delta for the event that must follow. */
+static uint32_t advance(struct ittg_thread *thread, uint64_t ticks)
+{
+    uint64_t delta = ticks - thread->last_ticks;
+    thread->last_ticks = ticks;
+    if (ITTG_LIKELY(!(delta >> ITTG_DELTA_BITS)))
+        return (uint32_t)delta;
+
     struct ittg_ticks_record record = {ticks};
     ittg_chunk_put_record(&thread->stream.writer,
                           &(struct ittg_record){ITTG_RECORD_TICKS, {{&record, sizeof(record)}}});
-    thread->last_ticks = ticks;
+    return 0;
 }
 
 /* Never waits: a thread that finds the lock taken tries again at its next event. */
@@ -118,31 +131,53 @@ static void do_chores(struct ittg_thread *thread, uint64_t now)
     ittg_self = thread;
 }
 
+void ittg_thread_begin_at(uint32_t name, uint64_t now)
+{
+    struct ittg_thread *thread = make_room(LONGEST_EVENT_WORDS);
+    if (!thread) {
+        ittg_count_lost(1);
+        return;
+    }
+
+    struct ittg_chunk_writer *writer = &thread->stream.writer;
+    uint32_t delta = advance(thread, now);
+    if (thread->depth < ITTG_MAX_LISTED_SPANS)
+        thread->open[thread->depth] = (struct ittg_open_span){.begin_ticks = now, .name = name};
+    thread->depth++;
+    if (delta >> ITTG_SHORT_DELTA_BITS | name >> ITTG_SHORT_NAME_BITS) {
+        writer->next[1] = name;
+        ittg_chunk_commit(writer, ittg_begin_word(delta), 2);
+    } else {
+        ittg_chunk_commit(writer, ittg_short_begin_word(name, delta), 1);
+    }
+}
+
 /* A begin reads the clock after making room, and an end before, so that our own work stays out of
  * the span. */
 void ittg_thread_begin_slowly(uint32_t name)
 {
-    struct ittg_thread *thread = make_room(TICKS_RECORD_WORDS + 2);
+    if (make_room(LONGEST_EVENT_WORDS))
+        ittg_thread_begin_at(name, ittg_clock_ticks());
+    else
+        ittg_count_lost(1);
+}
+
+void ittg_thread_end_at(uint64_t now)
+{
+    struct ittg_thread *thread = make_room(LONGEST_EVENT_WORDS);
     if (!thread) {
         ittg_count_lost(1);
         return;
     }
-    uint64_t now = ittg_clock_ticks();
-    rebase(thread, now);
-    ittg_thread_try_begin(thread, name, now);
+    uint32_t delta = advance(thread, now);
+    thread->depth -= thread->depth != 0;
+    ittg_chunk_commit(&thread->stream.writer, ittg_end_word(delta), 1);
+    do_chores(thread, now);
 }
 
 void ittg_thread_end_slowly(void)
 {
-    uint64_t now = ittg_clock_ticks();
-    struct ittg_thread *thread = make_room(TICKS_RECORD_WORDS + 1);
-    if (!thread) {
-        ittg_count_lost(1);
-        return;
-    }
-    rebase(thread, now);
-    ittg_thread_try_end(thread, now);
-    do_chores(thread, now);
+    ittg_thread_end_at(ittg_clock_ticks());
 }
 
 void ittg_thread_put(const struct ittg_record *record, uint64_t events, uint64_t now)
@@ -177,6 +212,7 @@ void ittg_thread_set_name_by_tid(uint32_t tid, const char *name)
 static void seal_locked(struct ittg_thread *thread)
 {
     follow_system_name_locked(thread);
+    thread->hot_end = NULL;
     ittg_stream_seal(&thread->stream);
 }
 

@@ -12,12 +12,12 @@
 #define ITTG_SYSTEM_NAME_SIZE 16
 
 struct ittg_thread {
-    uint64_t last_ticks;   /* What the next delta counts from. */
-    uint64_t chores_ticks; /* From then on, an end takes the slow path, which does the chores. */
+    uint64_t last_ticks; /* What the next delta counts from. */
+    uint32_t *hot_end;   /* The chunk's end; or NULL, which closes the hot path. */
     uint32_t depth;
     struct ittg_stream stream;
-    /* For the next chunk's header. Deeper spans all land in the extra element. */
-    struct ittg_open_span open[ITTG_MAX_LISTED_SPANS + 1];
+    struct ittg_open_span open[ITTG_MAX_LISTED_SPANS]; /* For the next chunk's header. */
+    uint64_t chores_ticks;                             /* When they are next due. */
     char system_name[ITTG_SYSTEM_NAME_SIZE];
     unsigned exit_rounds;
     struct ittg_thread *next_free;
@@ -28,60 +28,57 @@ struct ittg_thread {
 extern __thread struct ittg_thread *ittg_self
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
+/* For all but the commonest events. The second of each pair reads the clock itself. */
+void ittg_thread_begin_at(uint32_t name, uint64_t now);
 void ittg_thread_begin_slowly(uint32_t name);
+void ittg_thread_end_at(uint64_t now);
 void ittg_thread_end_slowly(void);
 
-static inline bool ittg_thread_try_begin(struct ittg_thread *thread, uint32_t name, uint64_t now)
+static inline bool ittg_thread_is_hot(const struct ittg_thread *thread)
 {
-    struct ittg_chunk_writer *writer = &thread->stream.writer;
-    uint64_t delta = now - thread->last_ticks;
-    if (!ITTG_LIKELY(ittg_chunk_has_room(writer, 2)))
-        return false;
-
-    if (ITTG_LIKELY(!(delta >> ITTG_SHORT_DELTA_BITS | name >> ITTG_SHORT_NAME_BITS))) {
-        ittg_chunk_commit(writer, ittg_short_begin_word(name, (uint32_t)delta), 1);
-    } else if (!(delta >> ITTG_DELTA_BITS)) {
-        writer->next[1] = name;
-        ittg_chunk_commit(writer, ittg_begin_word((uint32_t)delta), 2);
-    } else {
-        return false;
-    }
-
-    uint32_t depth = thread->depth++;
-    struct ittg_open_span *span =
-        &thread->open[depth < ITTG_MAX_LISTED_SPANS ? depth : ITTG_MAX_LISTED_SPANS];
-    span->begin_ticks = thread->last_ticks = now;
-    span->name = name;
-    return true;
-}
-
-static inline bool ittg_thread_try_end(struct ittg_thread *thread, uint64_t now)
-{
-    uint64_t delta = now - thread->last_ticks;
-    if (!ITTG_LIKELY(ittg_chunk_has_room(&thread->stream.writer, 1) && !(delta >> ITTG_DELTA_BITS)))
-        return false;
-    ittg_chunk_commit(&thread->stream.writer, ittg_end_word((uint32_t)delta), 1);
-    thread->last_ticks = now;
-    thread->depth -= thread->depth != 0;
-    return true;
+    return ITTG_LIKELY((uintptr_t)thread->stream.writer.next < (uintptr_t)thread->hot_end);
 }
 
 static inline void ittg_thread_begin(uint32_t name)
 {
-    if (!ITTG_LIKELY(ittg_clock_uses_cycles &&
-                     ittg_thread_try_begin(ittg_self, name, ittg_cycles())))
+    struct ittg_thread *thread = ittg_self;
+    if (!ittg_thread_is_hot(thread)) {
         ittg_thread_begin_slowly(name);
+        return;
+    }
+
+    uint64_t now = ittg_cycles(), delta = now - thread->last_ticks;
+    uint32_t depth = thread->depth;
+    if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS) ||
+        !ITTG_LIKELY(name < 1 << ITTG_SHORT_NAME_BITS) ||
+        !ITTG_LIKELY(depth < ITTG_MAX_LISTED_SPANS)) {
+        ittg_thread_begin_at(name, now);
+        return;
+    }
+    thread->open[depth].begin_ticks = thread->last_ticks = now;
+    thread->open[depth].name = name;
+    thread->depth = depth + 1;
+    ittg_chunk_commit(&thread->stream.writer, ittg_short_begin_word(name, (uint32_t)delta), 1);
 }
 
 static inline void ittg_thread_end(void)
 {
-    if (ITTG_LIKELY(ittg_clock_uses_cycles)) {
-        uint64_t now = ittg_cycles();
-        struct ittg_thread *thread = ittg_self;
-        if (ITTG_LIKELY(now < thread->chores_ticks && ittg_thread_try_end(thread, now)))
-            return;
+    struct ittg_thread *thread = ittg_self;
+    if (!ittg_thread_is_hot(thread)) {
+        ittg_thread_end_slowly();
+        return;
     }
-    ittg_thread_end_slowly();
+
+    /* A longer delta would fit, but is the cue for the chores. While events come this fast, the
+     * chunks' own clock pairs are enough. */
+    uint64_t now = ittg_cycles(), delta = now - thread->last_ticks;
+    if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS) || !ITTG_LIKELY(thread->depth)) {
+        ittg_thread_end_at(now);
+        return;
+    }
+    thread->last_ticks = now;
+    thread->depth--;
+    ittg_chunk_commit(&thread->stream.writer, ittg_end_word((uint32_t)delta), 1);
 }
 
 /* `events` is how many to count as lost if it cannot be written. `now` is ticks, or zero. */
