@@ -145,8 +145,7 @@ static inline uint32_t ittg_end_word(uint32_t delta)
 
 static inline uint32_t ittg_short_begin_word(uint32_t name, uint32_t delta)
 {
-    return ITTG_TAG_SHORT_BEGIN | name << ITTG_TAG_BITS |
-           delta << (ITTG_TAG_BITS + ITTG_SHORT_NAME_BITS);
+    return ITTG_TAG_SHORT_BEGIN + ((name + (delta << ITTG_SHORT_NAME_BITS)) << ITTG_TAG_BITS);
 }
 
 static inline uint32_t ittg_begin_word(uint32_t delta)

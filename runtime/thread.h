@@ -39,7 +39,12 @@ static inline bool ittg_thread_is_hot(const struct ittg_thread *thread)
     return ITTG_LIKELY((uintptr_t)thread->stream.writer.next < (uintptr_t)thread->hot_end);
 }
 
-static inline void ittg_thread_begin(uint32_t name)
+static inline bool ittg_name_is_short(uint32_t name)
+{
+    return name < 1 << ITTG_SHORT_NAME_BITS;
+}
+
+static inline void ittg_thread_begin_short(uint32_t name)
 {
     struct ittg_thread *thread = ittg_self;
     if (!ittg_thread_is_hot(thread)) {
@@ -48,17 +53,24 @@ static inline void ittg_thread_begin(uint32_t name)
     }
 
     uint64_t now = ittg_cycles(), delta = now - thread->last_ticks;
-    uint32_t depth = thread->depth;
+    size_t depth = thread->depth;
     if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS) ||
-        !ITTG_LIKELY(name < 1 << ITTG_SHORT_NAME_BITS) ||
         !ITTG_LIKELY(depth < ITTG_MAX_LISTED_SPANS)) {
         ittg_thread_begin_at(name, now);
         return;
     }
+    thread->depth = depth + 1;
     thread->open[depth].begin_ticks = thread->last_ticks = now;
     thread->open[depth].name = name;
-    thread->depth = depth + 1;
     ittg_chunk_commit(&thread->stream.writer, ittg_short_begin_word(name, (uint32_t)delta), 1);
+}
+
+static inline void ittg_thread_begin(uint32_t name)
+{
+    if (ITTG_LIKELY(ittg_name_is_short(name)))
+        ittg_thread_begin_short(name);
+    else
+        ittg_thread_begin_slowly(name);
 }
 
 static inline void ittg_thread_end(void)

@@ -16,7 +16,9 @@ struct domain {
     __itt_domain itt;
 };
 
-/* A string handle's extra2 points to its entry. */
+/* A string handle's strW, which Linux never uses, points to its entry. Its extra2 is the first
+ * domain that it named a task in, and its extra1 that task's name: the usual case, at one compare.
+ */
 struct string {
     struct ittg_interned interned;
     __itt_string_handle itt;
@@ -33,7 +35,7 @@ static void set_up_domain(struct ittg_interned *entry)
 static void set_up_string(struct ittg_interned *entry)
 {
     struct string *string = (struct string *)entry;
-    string->itt = (__itt_string_handle){.strA = entry->text, .extra2 = string};
+    string->itt = (__itt_string_handle){.strA = entry->text, .strW = string};
     memset(string->tasks, 0xff, sizeof(string->tasks));
 }
 
@@ -61,21 +63,45 @@ static uint32_t name_in(const __itt_domain *domain, enum ittg_category category,
                      handle && handle->strA ? handle->strA : UNNAMED);
 }
 
-__attribute__((noinline)) static void begin_uncached(const __itt_domain *domain,
-                                                     __itt_string_handle *handle)
+static uint32_t learn_task_name(const __itt_domain *domain, __itt_string_handle *handle)
 {
     uint32_t name = name_in(domain, ITTG_CATEGORY_TASK, handle);
     const __itt_domain *own_domain = domain_create(domain->nameA);
     const __itt_string_handle *own_handle = handle ? string_handle_create(handle->strA) : NULL;
-    if (own_domain && own_handle) {
-        uint32_t id = (uint32_t)__atomic_load_n(&own_domain->extra1, __ATOMIC_RELAXED);
-        struct string *string = __atomic_load_n(&own_handle->extra2, __ATOMIC_RELAXED);
-        __atomic_store_n(&string->tasks[id % CACHED_DOMAINS], (uint64_t)id << 32 | name,
-                         __ATOMIC_RELAXED);
-        __atomic_store_n(&((__itt_domain *)domain)->extra1, (int)id, __ATOMIC_RELAXED);
-        __atomic_store_n(&handle->extra2, string, __ATOMIC_RELEASE);
+    if (!own_domain || !own_handle)
+        return name;
+
+    uint32_t id = (uint32_t)__atomic_load_n(&own_domain->extra1, __ATOMIC_RELAXED);
+    struct string *string = __atomic_load_n(&own_handle->strW, __ATOMIC_RELAXED);
+    __atomic_store_n(&string->tasks[id % CACHED_DOMAINS], (uint64_t)id << 32 | name,
+                     __ATOMIC_RELAXED);
+    __atomic_store_n(&((__itt_domain *)domain)->extra1, (int)id, __ATOMIC_RELAXED);
+    __atomic_store_n(&handle->strW, string, __ATOMIC_RELEASE);
+
+    int unclaimed = 0;
+    if (ittg_name_is_short(name) &&
+        __atomic_compare_exchange_n(&handle->extra1, &unclaimed, (int)name, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED))
+        __atomic_store_n(&handle->extra2, (void *)domain, __ATOMIC_RELEASE);
+    return name;
+}
+
+static uint32_t task_name(const __itt_domain *domain, __itt_string_handle *handle)
+{
+    const struct string *string = handle ? __atomic_load_n(&handle->strW, __ATOMIC_ACQUIRE) : NULL;
+    if (string) {
+        uint32_t id = (uint32_t)__atomic_load_n(&domain->extra1, __ATOMIC_RELAXED);
+        uint64_t task = __atomic_load_n(&string->tasks[id % CACHED_DOMAINS], __ATOMIC_RELAXED);
+        if (task >> 32 == id)
+            return (uint32_t)task;
     }
-    ittg_thread_begin(name);
+    return learn_task_name(domain, handle);
+}
+
+__attribute__((noinline)) static void begin_in_any_domain(const __itt_domain *domain,
+                                                          __itt_string_handle *handle)
+{
+    ittg_thread_begin(task_name(domain, handle));
 }
 
 static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
@@ -83,18 +109,10 @@ static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
 {
     (void)id;
     (void)parent;
-    const struct string *string =
-        handle ? __atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) : NULL;
-    if (ITTG_LIKELY(string)) {
-        uint32_t domain_id = (uint32_t)__atomic_load_n(&domain->extra1, __ATOMIC_RELAXED);
-        uint64_t task =
-            __atomic_load_n(&string->tasks[domain_id % CACHED_DOMAINS], __ATOMIC_RELAXED);
-        if (ITTG_LIKELY(task >> 32 == domain_id)) {
-            ittg_thread_begin((uint32_t)task);
-            return;
-        }
-    }
-    begin_uncached(domain, handle);
+    if (ITTG_LIKELY(handle && __atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) == domain))
+        ittg_thread_begin_short((uint32_t)__atomic_load_n(&handle->extra1, __ATOMIC_RELAXED));
+    else
+        begin_in_any_domain(domain, handle);
 }
 
 static void task_end(const __itt_domain *domain)
