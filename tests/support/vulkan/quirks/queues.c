@@ -22,7 +22,9 @@ static void get_families(VkPhysicalDevice device, uint32_t *count,
                          VkQueueFamilyProperties *families)
 {
     VkQueueFamilyProperties all[MAX_FAMILIES + 1];
-    uint32_t total = MAX_FAMILIES;
+    uint32_t total;
+    ITTG_NEXT(vkGetPhysicalDeviceQueueFamilyProperties)(device, &total, NULL);
+    total = MIN(total, MAX_FAMILIES);
     ITTG_NEXT(vkGetPhysicalDeviceQueueFamilyProperties)(device, &total, all);
     if (ittg_quirks & ITTG_TRANSFER_FAMILY) {
         for (uint32_t i = 0; i < total; i++) { /* So that programs pass over the driver's own. */
