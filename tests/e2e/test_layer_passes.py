@@ -48,7 +48,7 @@ def test_offscreen_multiview_stamps_leave_their_neighbours_alone(style):
 
 
 def test_offscreen_subpasses_make_one_pass_and_keep_their_labels():
-    play("subpasses")
+    play("subpasses", validated=False)
     assert gpu_calls("pass") == {"render pass 32x16": 1}
     assert gpu_calls("label") == {"first": 1, "second": 1, "third": 1}
 

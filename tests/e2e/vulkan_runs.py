@@ -5,6 +5,7 @@ TEST_VALIDATION=0 leaves the second out, for a machine that does not have it.
 """
 
 import os
+import re
 from collections import Counter
 
 from harness import ITT_TRACE, MANIFESTS, TEST_LIBRARIES, TEST_PROGRAMS, calls, run, table
@@ -45,8 +46,10 @@ class Played:
 
     @property
     def complaints(self):
-        return [line for line in self.output.splitlines()
-                if "Validation" in line or line.startswith(("quirks: offence", "itt-trace"))]
+        # Newer validation layers obey VK_LAYER_ENABLES, but remark that it is deprecated.
+        lines = [line for line in self.output.splitlines() if "VALIDATION-SETTINGS" not in line]
+        return [line for line in lines if line.startswith(("quirks: offence", "itt-trace"))
+                or re.search(r"Validation (Error|Warning|Performance)", line)]
 
 
 def layer_stack(*quirks, traced=True, validated=True):

@@ -112,7 +112,8 @@ static void empty_label(const struct ittg_rig *rig, VkCommandBuffer commands, co
     ittg_rig_pop_label(rig, commands);
 }
 
-/* The middle subpass takes only secondaries, so it may hold a label but no stamp. */
+/* The middle subpass takes only secondaries. Its label breaks that rule, as programs do, and must
+ * not bring a stamp with it. */
 static void subpasses(struct ittg_stage stage)
 {
     const struct ittg_rig *rig = stage.rig;
