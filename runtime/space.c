@@ -13,6 +13,8 @@
 
 /* The keeper leaves when idle, so that it never keeps alive a process whose threads have ended. */
 #define KEEPER_IDLE_S 2
+#define KEEPER_NAPS 16
+#define KEEPER_NAP_NS 1000000
 
 struct ittg_extent {
     struct ittg_file_range range; /* Its `begin` moves up as chunks are cut. */
@@ -166,6 +168,14 @@ static void drop_spent_locked(void)
 
 static bool wait_for_work_locked(void)
 {
+    /* While work comes fast, look for it. Being woken costs the traced thread a system call, and
+     * tends to put the keeper on that thread's core. */
+    for (int i = 0; i < KEEPER_NAPS && !space.has_work; i++) {
+        pthread_mutex_unlock(&space.lock);
+        nanosleep(&(struct timespec){.tv_nsec = KEEPER_NAP_NS}, NULL);
+        pthread_mutex_lock(&space.lock);
+    }
+
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += KEEPER_IDLE_S;
