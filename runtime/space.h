@@ -21,9 +21,9 @@ void ittg_space_start(struct ittg_run_file *file);
 
 /* Takes from `least` to `wanted` bytes, both whole blocks. Returns zero or an error of
  * ittg_run_file_claim. */
-int ittg_space_take(struct ittg_space *space, size_t least, size_t wanted);
+int ittg_space_take(struct ittg_space *taken, size_t least, size_t wanted);
 
-void ittg_space_release(struct ittg_space *space);
+void ittg_space_release(struct ittg_space *taken);
 
 /* Starts the keeper if there is work for it. This may call malloc, so hold no lock. */
 void ittg_space_tend(void);

@@ -82,8 +82,9 @@ __attribute__((noinline)) static struct ittg_thread *open_chunk(size_t words)
     ittg_self = &busy;
     if (thread == &unattached)
         thread = attach();
-    bool opened =
-        thread && ittg_stream_next_chunk(&thread->stream, words, thread->depth, thread->open);
+    if (thread)
+        ittg_stream_next_chunk(&thread->stream, words, thread->depth, thread->open);
+    bool opened = thread && thread->stream.writer.chunk;
     if (opened) {
         thread->last_ticks = thread->stream.writer.chunk->base_ticks;
         ittg_space_tend();

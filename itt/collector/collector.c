@@ -78,8 +78,9 @@ static uint32_t learn_task_name(const __itt_domain *domain, __itt_string_handle 
     __atomic_store_n(&((__itt_domain *)domain)->extra1, (int)id, __ATOMIC_RELAXED);
     __atomic_store_n(&handle->strW, string, __ATOMIC_RELEASE);
 
+    /* A module may free its own domains when it is unloaded, so ours must not remember them. */
     int unclaimed = 0;
-    if (ittg_name_is_short(name) &&
+    if (ittg_name_is_short(name) && (domain == own_domain || handle != own_handle) &&
         __atomic_compare_exchange_n(&handle->extra1, &unclaimed, (int)name, false, __ATOMIC_RELAXED,
                                     __ATOMIC_RELAXED))
         __atomic_store_n(&handle->extra2, (void *)domain, __ATOMIC_RELEASE);
