@@ -3,6 +3,7 @@ pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 add_library(ittg_analysis STATIC
   clock.c
   definitions.c
+  frame_commands.c
   frames.c
   gpu_lanes.c
   gpu_work.c

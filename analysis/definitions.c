@@ -171,7 +171,9 @@ static bool read_name(struct ittg_loader *loader, struct ittg_writer *writer,
     case ITTG_CATEGORY_GPU_SUBMIT:
     case ITTG_CATEGORY_GPU_COMMAND_BUFFER:
     case ITTG_CATEGORY_GPU_LABEL:
-    case ITTG_CATEGORY_GPU_PASS: {
+    case ITTG_CATEGORY_GPU_PASS:
+    case ITTG_CATEGORY_GPU_DRAW:
+    case ITTG_CATEGORY_GPU_DISPATCH: {
         struct ittg_name name = {record.category, record.role, domain, text};
         struct ittg_name_binding binding = {record.id, ittg_intern_name(loader, name)};
         g_array_append_val(writer->bindings, binding);
@@ -207,9 +209,10 @@ static bool read_track(struct ittg_loader *loader, struct ittg_writer *writer,
 
     if (!name || !valid_id(record.id) || (record.clock && !valid_width(record.valid_bits)))
         return false;
-    if (record.kind == ITTG_TRACK_GPU_QUEUE) {
+    if (record.kind == ITTG_TRACK_GPU_QUEUE || record.kind == ITTG_TRACK_GPU_CONTEXT) {
         struct ittg_queue *queue = ittg_writer_queue(writer, record.id);
         queue->name = ittg_keep_text(loader, name);
+        queue->starts_early = record.kind == ITTG_TRACK_GPU_CONTEXT;
         queue->clock = record.clock;
         queue->valid_bits = record.valid_bits;
     }

@@ -177,7 +177,8 @@ static struct ittg_series make_series(const struct ittg_timeline *timeline,
     };
 
     for (size_t i = 0; i < count; i++)
-        series.frames[i] = (struct ittg_frame){frames[i].begin_ns, frames[i].end_ns, ITTG_NO_TIME};
+        series.frames[i] = (struct ittg_frame){frames[i].begin_ns, frames[i].end_ns, ITTG_NO_TIME,
+                                               ITTG_NO_COUNT, ITTG_NO_COUNT};
     return series;
 }
 
@@ -200,4 +201,5 @@ void ittg_build_series(struct ittg_loader *loader)
     timeline->series_count = all->len;
     timeline->series = (struct ittg_series *)g_array_free(all, false);
     measure_gpu_busy(loader);
+    ittg_count_frame_commands(timeline);
 }

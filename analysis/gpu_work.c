@@ -128,7 +128,8 @@ static void gather_submissions(struct placement *placement)
             if (link < queue->links->len && links[link].number == work->number) {
                 current->submit = links[link].submit;
                 int64_t call_ns = submit_at(placement->loader, current->submit)->submit_ns;
-                current->submitted_ns = MAX(current->submitted_ns, call_ns);
+                if (!queue->starts_early)
+                    current->submitted_ns = MAX(current->submitted_ns, call_ns);
             }
         }
         for (uint32_t s = 0; s < work->span_count; s++)

@@ -35,7 +35,8 @@ struct ittg_work {
 };
 
 struct ittg_queue {
-    const char *name; /* NULL until its record is read. */
+    const char *name;  /* NULL until its record is read. */
+    bool starts_early; /* Its work may start before the call that submits it. */
     uint32_t clock;
     uint32_t valid_bits;
     GArray *links; /* Of struct ittg_submit_link. */
@@ -140,6 +141,9 @@ void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer);
 
 /* Once the timeline has its names, tracks and submits. */
 void ittg_build_series(struct ittg_loader *loader);
+
+/* frame_commands.c: sets each frame's draws and dispatches. */
+void ittg_count_frame_commands(struct ittg_timeline *timeline);
 
 /* health.c */
 void ittg_warn(struct ittg_loader *loader, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -7,6 +7,7 @@
 
 #define TEXT(value) ((union ittg_cell){.text = (value)})
 #define NUMBER(value) ((union ittg_cell){.number = (int64_t)(value)})
+#define COUNT(value) NUMBER((value) == ITTG_NO_COUNT ? ITTG_NO_NUMBER : (value))
 
 /* Takes one cell for each of `columns`, and checks that when compiling. */
 #define ADD_ROW(table, columns, ...)                                                            \
@@ -66,8 +67,8 @@ static void add_frames(struct ittg_table *table, const struct ittg_timeline *tim
         ADD_ROW(table, frame_columns, TEXT(series->source), TEXT(series->name),
                 NUMBER(timeline->processes[series->process].pid), NUMBER(i),
                 NUMBER(frame->begin_ns), NUMBER(frame->end_ns - frame->begin_ns),
-                NUMBER(ITTG_NO_TIME), NUMBER(frame->gpu_busy_ns), TEXT(NULL),
-                NUMBER(ITTG_NO_NUMBER), NUMBER(ITTG_NO_NUMBER));
+                NUMBER(ITTG_NO_TIME), NUMBER(frame->gpu_busy_ns), TEXT(NULL), COUNT(frame->draws),
+                COUNT(frame->dispatches));
     }
 }
 
@@ -165,10 +166,9 @@ static const struct ittg_column task_columns[] = {
     {"domain", ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, STATS_COLUMNS};
 
 static const char *const gpu_kinds[] = {
-    [ITTG_CATEGORY_GPU_SUBMIT] = "submit",
-    [ITTG_CATEGORY_GPU_COMMAND_BUFFER] = "command_buffer",
-    [ITTG_CATEGORY_GPU_LABEL] = "label",
-    [ITTG_CATEGORY_GPU_PASS] = "pass",
+    [ITTG_CATEGORY_GPU_SUBMIT] = "submit", [ITTG_CATEGORY_GPU_COMMAND_BUFFER] = "command_buffer",
+    [ITTG_CATEGORY_GPU_LABEL] = "label",   [ITTG_CATEGORY_GPU_PASS] = "pass",
+    [ITTG_CATEGORY_GPU_DRAW] = "draw",     [ITTG_CATEGORY_GPU_DISPATCH] = "dispatch",
 };
 
 static void fill_stats(struct ittg_table *table, const struct ittg_timeline *timeline,

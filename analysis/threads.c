@@ -51,7 +51,8 @@ static inline uint32_t find_name(struct decoder *decoder, uint32_t id, enum ittg
         if (G_LIKELY(name->category >= first && name->category <= last))
             return found - 1;
     }
-    return unknown_name(decoder, first == ITTG_CATEGORY_GPU_SUBMIT ? last : first);
+    return unknown_name(decoder,
+                        first == ITTG_CATEGORY_GPU_SUBMIT ? ITTG_CATEGORY_GPU_PASS : first);
 }
 
 static inline void advance(struct decoder *decoder, uint64_t ticks)
@@ -226,10 +227,30 @@ static bool read_submit(struct decoder *decoder, struct ittg_event *event)
         .gpu_end_ns = ITTG_NO_TIME,
         .thread = loader->tracks->len,
         .thread_lane = (uint32_t)decoder->depth - 1,
+        .call = call->name,
+        .draws = ITTG_NO_COUNT,
+        .dispatches = ITTG_NO_COUNT,
     };
     call->submit = link.submit;
     g_array_append_val(loader->submits, submit);
     g_array_append_val(ittg_writer_queue(decoder->writer, record.track)->links, link);
+    return true;
+}
+
+static bool read_command_counts(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_command_counts_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    uint32_t index =
+        decoder->depth ? open_span(decoder, decoder->depth - 1)->submit : ITTG_NO_INDEX;
+    if (index != ITTG_NO_INDEX) {
+        struct ittg_submit *submit =
+            &g_array_index(decoder->loader->submits, struct ittg_submit, index);
+        submit->draws = MIN(record.draws, ITTG_NO_COUNT - 1);
+        submit->dispatches = MIN(record.dispatches, ITTG_NO_COUNT - 1);
+    }
     return true;
 }
 
@@ -249,7 +270,8 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
         .first_span = queue->spans->len,
     };
     for (; ittg_event_take(event, &span, sizeof(span)); work.span_count++) {
-        span.name = find_name(decoder, span.name, ITTG_CATEGORY_GPU_SUBMIT, ITTG_CATEGORY_GPU_PASS);
+        span.name =
+            find_name(decoder, span.name, ITTG_CATEGORY_GPU_SUBMIT, ITTG_CATEGORY_GPU_DISPATCH);
         g_array_append_val(queue->spans, span);
     }
     if (work.span_count)
@@ -272,6 +294,8 @@ G_GNUC_NO_INLINE static bool read_record(struct decoder *decoder, struct ittg_ev
         return read_whole_frame(decoder, &event);
     case ITTG_RECORD_SUBMIT:
         return read_submit(decoder, &event);
+    case ITTG_RECORD_COMMAND_COUNTS:
+        return read_command_counts(decoder, &event);
     case ITTG_RECORD_WORK:
         return read_work(decoder, &event);
     default:

@@ -16,6 +16,7 @@
 
 #define ITTG_NO_TIME INT64_MIN /* Not measured. */
 #define ITTG_NO_INDEX UINT32_MAX
+#define ITTG_NO_COUNT UINT32_MAX
 
 /* The domain of every GError from analysis/. The message tells the cause; the code is zero. */
 #define ITTG_ERROR g_quark_from_static_string("itt-trace")
@@ -72,6 +73,8 @@ struct ittg_frame {
     int64_t begin_ns;
     int64_t end_ns;
     int64_t gpu_busy_ns; /* The union of the submissions made in it, or ITTG_NO_TIME. */
+    uint32_t draws;      /* In those submissions. Both ITTG_NO_COUNT if they were not counted. */
+    uint32_t dispatches;
 };
 
 /* Finished frames by their begin; a frame's index is its place. A series has at least one. */
@@ -91,6 +94,9 @@ struct ittg_submit {
     uint32_t thread;      /* Into tracks. */
     uint32_t thread_lane; /* Where the call's span is. */
     uint32_t queue;       /* Into tracks. */
+    uint32_t call;        /* Into names. Its domain is the API. */
+    uint32_t draws;       /* Both ITTG_NO_COUNT if they were not counted. */
+    uint32_t dispatches;
 };
 
 struct ittg_timeline {

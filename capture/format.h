@@ -184,6 +184,7 @@ enum ittg_record_kind {
     ITTG_RECORD_WHOLE_FRAME = 35,
     ITTG_RECORD_SUBMIT = 36,
     ITTG_RECORD_WORK = 37,
+    ITTG_RECORD_COMMAND_COUNTS = 38,
 };
 
 /* Then a text: the program's name. A writer's first record. */
@@ -200,13 +201,15 @@ struct ittg_process_end_record {
 
 enum ittg_category {
     ITTG_CATEGORY_TASK = 1,   /* Its domain is the ITT domain. */
-    ITTG_CATEGORY_API = 2,    /* Its domain is the API ("vulkan"); it has a role. */
+    ITTG_CATEGORY_API = 2,    /* Its domain is the API ("vulkan", "gl"); it has a role. */
     ITTG_CATEGORY_MARKER = 3, /* Its domain is the ITT domain. */
-    ITTG_CATEGORY_SERIES = 4, /* A series of frames. Its domain is the source ("vulkan", "itt"). */
+    ITTG_CATEGORY_SERIES = 4, /* A series of frames. Its domain is the API, or "itt". */
     ITTG_CATEGORY_GPU_SUBMIT = 16,
     ITTG_CATEGORY_GPU_COMMAND_BUFFER = 17,
     ITTG_CATEGORY_GPU_LABEL = 18,
     ITTG_CATEGORY_GPU_PASS = 19,
+    ITTG_CATEGORY_GPU_DRAW = 20,
+    ITTG_CATEGORY_GPU_DISPATCH = 21,
 };
 
 /* What an API call means for a frame, so that readers need not know any API's function names. */
@@ -240,6 +243,7 @@ struct ittg_thread_name_record {
 enum ittg_track_kind {
     ITTG_TRACK_THREAD = 0, /* Never defined by a record: a thread's chunks are its track. */
     ITTG_TRACK_GPU_QUEUE = 1,
+    ITTG_TRACK_GPU_CONTEXT = 2, /* A queue whose work may start before the call that submits it. */
 };
 
 /* Then a text: its name. A second record with the same id renames the track. */
@@ -318,6 +322,12 @@ struct ittg_submit_record {
     uint32_t number; /* From 1 within the track. */
 };
 
+/* What the submission holds. It follows SUBMIT, within the same span. */
+struct ittg_command_counts_record {
+    uint32_t draws;
+    uint32_t dispatches;
+};
+
 struct ittg_work_span {
     uint64_t begin_ticks; /* Both on the track's clock. */
     uint64_t end_ticks;
@@ -332,7 +342,7 @@ struct ittg_work_span {
  * CPU times, which is how a clock with no pairs is placed.
  */
 struct ittg_work_record {
-    uint64_t submitted_ticks; /* Just before the driver was handed the work. */
+    uint64_t submitted_ticks; /* Just before the driver was handed the first of the work. */
     uint64_t seen_ticks;      /* Just after the work was found finished. */
     uint32_t track;
     uint32_t number;
@@ -355,6 +365,7 @@ ITTG_PIN_SIZE(ittg_frame_key, 24);
 ITTG_PIN_SIZE(ittg_frame_edge_record, 16);
 ITTG_PIN_SIZE(ittg_whole_frame_record, 24);
 ITTG_PIN_SIZE(ittg_submit_record, 8);
+ITTG_PIN_SIZE(ittg_command_counts_record, 8);
 ITTG_PIN_SIZE(ittg_work_span, 24);
 ITTG_PIN_SIZE(ittg_work_record, 24);
 _Static_assert(offsetof(struct ittg_file_header, claimed) == 64 &&

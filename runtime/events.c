@@ -6,6 +6,11 @@
 /* Keeps a record well within an ordinary chunk. */
 #define MAX_SPANS_PER_RECORD 128u
 
+bool ittg_is_paused(void)
+{
+    return __atomic_load_n(&ittg_process_file()->header->control, __ATOMIC_RELAXED) & 1;
+}
+
 void ittg_begin(uint32_t name)
 {
     ittg_thread_begin(name);
@@ -54,6 +59,13 @@ void ittg_submit(uint32_t track, uint32_t number)
 {
     struct ittg_submit_record submit = {track, number};
     ittg_thread_put(&(struct ittg_record){ITTG_RECORD_SUBMIT, {{&submit, sizeof(submit)}}}, 0, 0);
+}
+
+void ittg_command_counts(uint32_t draws, uint32_t dispatches)
+{
+    struct ittg_command_counts_record counts = {draws, dispatches};
+    ittg_thread_put(&(struct ittg_record){ITTG_RECORD_COMMAND_COUNTS, {{&counts, sizeof(counts)}}},
+                    0, 0);
 }
 
 void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,

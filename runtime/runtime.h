@@ -23,6 +23,10 @@ ITTG_EXPORT const struct ittg_settings *ittg_start(void);
 /* Now, on the clock of all CPU events. */
 ITTG_EXPORT uint64_t ittg_ticks(void);
 
+/* While true, the events below are dropped, except for ittg_work: a submission that was made before
+ * the pause still gets its times. So time no GPU work that is submitted during one. */
+ITTG_EXPORT bool ittg_is_paused(void);
+
 /* ---- Definitions. These take a lock, unless the name is already known. ---- */
 
 /* Equal arguments give the same id, never zero. NULL texts are allowed. */
@@ -49,6 +53,7 @@ ITTG_EXPORT void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge,
 ITTG_EXPORT void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns);
 
 ITTG_EXPORT void ittg_submit(uint32_t track, uint32_t number);
+ITTG_EXPORT void ittg_command_counts(uint32_t draws, uint32_t dispatches);
 ITTG_EXPORT void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
                            size_t span_count);
 

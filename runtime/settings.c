@@ -76,7 +76,7 @@ static bool parse_output(struct ittg_settings *settings, const char *text)
 
 static bool parse_detail(struct ittg_settings *settings, const char *text)
 {
-    static const char *const levels[] = {"frames", "submits", "passes"};
+    static const char *const levels[] = {"frames", "submits", "passes", "calls"};
     for (unsigned i = 0; i < sizeof(levels) / sizeof(levels[0]); i++) {
         if (is_word(text, levels[i])) {
             settings->detail = (enum ittg_detail)i;
@@ -108,8 +108,8 @@ const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
     [ITTG_OPTION_OUTPUT] = {"output", 'o', "ITT_TRACE_OUTPUT", "FILE",
                             "Where to write (default capture.bin)", "a file name", parse_output},
     [ITTG_OPTION_DETAIL] = {"detail", 0, "ITT_TRACE_DETAIL", "LEVEL",
-                            "frames, submits or passes (the default)", "frames, submits or passes",
-                            parse_detail},
+                            "frames, submits, passes (the default) or calls",
+                            "frames, submits, passes or calls", parse_detail},
     [ITTG_OPTION_MAX_SIZE] = {"max-size", 0, "ITT_TRACE_MAX_SIZE", "SIZE",
                               "Stop recording at this size (default 4G)",
                               "a size of at least 64K, such as 500M or 1.5 GiB", parse_max_size},

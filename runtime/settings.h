@@ -10,6 +10,7 @@ enum ittg_detail {
     ITTG_DETAIL_FRAMES,
     ITTG_DETAIL_SUBMITS,
     ITTG_DETAIL_PASSES,
+    ITTG_DETAIL_CALLS,
 };
 
 struct ittg_settings {

@@ -35,6 +35,10 @@ static const char *kind_of(const struct ittg_name *name)
         return "GPU label";
     case ITTG_CATEGORY_GPU_PASS:
         return "GPU pass";
+    case ITTG_CATEGORY_GPU_DRAW:
+        return "GPU draw";
+    case ITTG_CATEGORY_GPU_DISPATCH:
+        return "GPU dispatch";
     default:
         return "span";
     }

@@ -182,7 +182,7 @@ def test_sizes_are_read_as_people_type_them(typed, size):
     (["--max-size", "64"], {}, "at least 64K"),
     (["--max-size", "-1G"], {}, "expected a size"),
     (["--max-size", "9" * 400], {}, "expected a size"),
-    (["--detail", "all"], {}, "expected frames, submits or passes"),
+    (["--detail", "all"], {}, "expected frames, submits, passes or calls"),
     (["-o", ""], {}, "expected a file name"),
     (["--colour"], {}, "itt-trace record --help"),
     ([], {"ITT_TRACE_CLOCK": "sun"}, 'ITT_TRACE_CLOCK="sun": expected auto or monotonic')])

@@ -192,9 +192,40 @@ static void frame_times_leave_out_the_start_up_before_the_first_present(void **s
     assert_int_equal(ittg_frame_times_of(&script->selection).duration.max_ns, 900);
 }
 
+static void add_counted_submit(struct thread *thread, int64_t ns, const char *api, uint32_t draws)
+{
+    struct ittg_submit_record submit = {1, (uint32_t)ns};
+    struct ittg_command_counts_record counts = {draws, 1};
+
+    begin_named(thread, ns, name_id(thread->process, ITTG_CATEGORY_API, api, "submit"));
+    put_record(thread, (struct ittg_record){ITTG_RECORD_SUBMIT, {{&submit, sizeof(submit)}}});
+    put_record(thread,
+               (struct ittg_record){ITTG_RECORD_COMMAND_COUNTS, {{&counts, sizeof(counts)}}});
+    end_span(thread, ns + 1);
+}
+
+static void one_api_on_another_does_not_double_the_draws(void **state)
+{
+    struct script *script = *state;
+    struct thread *driver = add_thread(script->process);
+
+    add_queue(script->process, 1, 1, 64);
+    add_present(script->thread, 0, "gl", "window");
+    add_present(driver, 0, "vulkan", "swapchain");
+    add_counted_submit(script->thread, 10, "gl", 3);
+    add_counted_submit(script->thread, 20, "gl", 4);
+    add_counted_submit(driver, 30, "vulkan", 8);
+    add_present(script->thread, 100, "gl", "window");
+    add_present(driver, 100, "vulkan", "swapchain");
+    add_present(script->thread, 200, "gl", "window");
+
+    assert_table(script, "frames", "source,draws,dispatches", "gl 7 2;gl 0 0;vulkan 8 1;");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(one_api_on_another_does_not_double_the_draws),
         SCRIPTED_TEST(each_present_ends_one_frame),
         SCRIPTED_TEST(series_are_numbered_apart),
         SCRIPTED_TEST(primary_series_has_most_frames_then_gl_vulkan_itt),
