@@ -9,7 +9,7 @@
 
 /* Handles are pointers or, in 32-bit builds, may be 64-bit integers. */
 #define ITTG_KEY(handle) \
-    _Generic((handle), uint64_t : (uint64_t)(handle), default : (uint64_t)(uintptr_t)(handle))
+    _Generic((handle), uint64_t : (handle), default : (uint64_t)(uintptr_t)(handle))
 
 /* An instance shares it with its physical devices; a device with its queues and command buffers. */
 static inline uint64_t ittg_dispatch_key(const void *handle)
