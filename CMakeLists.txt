@@ -3,6 +3,7 @@ project(itt-trace VERSION 0.1.0 LANGUAGES C)
 
 option(ITT_TRACE_TESTS "Build the tests and benchmarks" OFF)
 option(ITT_TRACE_WERROR "Treat compiler warnings as errors" OFF)
+option(ITT_TRACE_32BIT "Also build the in-process libraries for 32-bit x86 programs" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -21,21 +22,36 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 ITT_TRACE_VERSION="${PR
 include_directories(${PROJECT_SOURCE_DIR})
 
 # The build tree has the layout of an installed one, so the parts find each other in both.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+# ITT_TRACE_OUTER_TREE is set in the nested build of cmake/32bit.cmake, which adds to that tree.
+if(ITT_TRACE_OUTER_TREE)
+  set(ITT_TRACE_TREE ${ITT_TRACE_OUTER_TREE})
+  set(ITT_TRACE_MANIFEST_NAME VkLayer_itt_trace_32.json)
+else()
+  set(ITT_TRACE_TREE ${PROJECT_BINARY_DIR})
+  set(ITT_TRACE_MANIFEST_NAME VkLayer_itt_trace.json)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${ITT_TRACE_TREE}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${ITT_TRACE_TREE}/${CMAKE_INSTALL_LIBDIR})
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(ITT_TRACE_MANIFEST_DIR share/vulkan/explicit_layer.d)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
-pkg_check_modules(GLFW REQUIRED IMPORTED_TARGET glfw3)
 pkg_check_modules(VULKAN REQUIRED IMPORTED_TARGET vulkan)
 
+# What runs inside the traced program.
 add_subdirectory(capture)
 add_subdirectory(runtime)
 add_subdirectory(itt)
 add_subdirectory(layer)
+if(ITT_TRACE_OUTER_TREE)
+  return()
+endif()
+include(cmake/32bit.cmake)
+
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
+pkg_check_modules(GLFW REQUIRED IMPORTED_TARGET glfw3)
+
 add_subdirectory(analysis)
 add_subdirectory(viewer)
 add_subdirectory(apps/itt-trace)

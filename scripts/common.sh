@@ -12,6 +12,10 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
     virtual_display_packages=(xvfb xauth)
     test_packages=(vulkan-tools vulkan-validationlayers libcmocka-dev python3-pytest python3-pil
         xdotool x11-utils clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy)
+    program_packages=(mesa-utils glmark2-x11 glmark2-es2-x11 vkd3d-demos ffmpeg)
+    heavy_packages=(mpv gtk-4-examples weston glmark2-es2-wayland wine wine64
+        gcc-mingw-w64-x86-64-win32 libvulkan1:i386 mesa-vulkan-drivers:i386 libgl1:i386
+        libgl1-mesa-dri:i386 libegl1:i386)
 }
 
 step() {
@@ -39,6 +43,7 @@ install_missing() {
         fi
         as_root=(sudo)
     fi
+    [[ ${missing[*]} != *:i386* ]] || "${as_root[@]}" dpkg --add-architecture i386
     "${as_root[@]}" apt-get -qq update
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null

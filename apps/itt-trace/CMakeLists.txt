@@ -10,8 +10,17 @@ add_executable(itt-trace
 target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings ${CMAKE_DL_LIBS})
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 
-file(RELATIVE_PATH LIBRARIES /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${CMAKE_INSTALL_LIBDIR})
-file(RELATIVE_PATH MANIFESTS /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${ITT_TRACE_MANIFEST_DIR})
-target_compile_definitions(itt-trace PRIVATE
-  LIBRARIES_FROM_EXECUTABLE="${LIBRARIES}" MANIFESTS_FROM_EXECUTABLE="${MANIFESTS}")
+function(define_folder name folder)
+  file(RELATIVE_PATH path /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${folder})
+  target_compile_definitions(itt-trace PRIVATE ${name}_FROM_EXECUTABLE="${path}")
+endfunction()
+
+define_folder(LIBRARIES ${CMAKE_INSTALL_LIBDIR})
+define_folder(MANIFESTS ${ITT_TRACE_MANIFEST_DIR})
+if(ITT_TRACE_PLATFORMS_DIR)
+  define_folder(PLATFORMS ${ITT_TRACE_PLATFORMS_DIR})
+endif()
+if(ITT_TRACE_32BIT)
+  define_folder(LIBRARIES_32 ${ITT_TRACE_LIBDIR_32})
+endif()
 install(TARGETS itt-trace)

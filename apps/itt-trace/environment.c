@@ -4,8 +4,10 @@
 #include "itt/collector/collector.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,11 +31,19 @@ static char *installed_path(const char *from_executable)
     return path;
 }
 
-static void put_first(char ***environment, const char *variable, const char *item)
+enum place {
+    FIRST,
+    LAST,
+};
+
+static void add_to_list(char ***environment, const char *variable, const char *item,
+                        enum place place)
 {
     const char *list = g_environ_getenv(*environment, variable) ?: "";
+    const char *colon = *list ? ":" : "";
     g_auto(GStrv) items = g_strsplit(list, ":", -1);
-    g_autofree char *longer = g_strconcat(item, *list ? ":" : "", list, NULL);
+    g_autofree char *longer = place == FIRST ? g_strconcat(item, colon, list, NULL)
+                                             : g_strconcat(list, colon, item, NULL);
 
     /* Where the user has already placed it, their order stands. */
     if (!g_strv_contains((const char *const *)items, item))
@@ -45,9 +55,9 @@ static void add_layer(char ***environment)
 {
     g_autofree char *manifests = installed_path(MANIFESTS_FROM_EXECUTABLE);
     /* The loader ignores the second variable when the first is set. */
-    put_first(environment, g_getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-              manifests);
-    put_first(environment, "VK_INSTANCE_LAYERS", LAYER_NAME);
+    add_to_list(environment, g_getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
+                manifests, FIRST);
+    add_to_list(environment, "VK_INSTANCE_LAYERS", LAYER_NAME, FIRST);
 }
 
 /* In a child, because loading someone else's library runs its code. */
@@ -70,24 +80,45 @@ static enum collector identify_collector(const char *path)
     return answered ? WEXITSTATUS(status) : COLLECTOR_FOREIGN;
 }
 
-static void add_collector(char ***environment)
+static void add_collector(char ***environment, const char *variable, const char *from_executable,
+                          enum collector (*identify)(const char *path))
 {
-    const char *theirs = g_getenv(ITTG_COLLECTOR_VARIABLE);
-    enum collector kind = theirs && *theirs ? identify_collector(theirs) : COLLECTOR_OURS;
+    const char *theirs = g_getenv(variable);
+    enum collector kind = theirs && *theirs ? identify(theirs) : COLLECTOR_OURS;
 
     if (kind == COLLECTOR_UNLOADABLE) {
-        ittg_complain("warning: " ITTG_COLLECTOR_VARIABLE " names %s, which cannot be loaded. "
-                      "Using itt-trace's collector.",
-                      theirs);
+        ittg_complain("warning: %s names %s, which cannot be loaded. Using itt-trace's collector.",
+                      variable, theirs);
     } else if (kind != COLLECTOR_OURS) {
-        ittg_complain("warning: " ITTG_COLLECTOR_VARIABLE " names %s, so the program's own ITT "
-                      "tasks go there and not into the capture.",
-                      theirs);
+        ittg_complain("warning: %s names %s, so the program's own ITT tasks go there and not into "
+                      "the capture.",
+                      variable, theirs);
         return;
     }
-    g_autofree char *runtime = installed_path(LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME);
-    *environment = g_environ_setenv(*environment, ITTG_COLLECTOR_VARIABLE, runtime, true);
+    g_autofree char *runtime = installed_path(from_executable);
+    *environment = g_environ_setenv(*environment, variable, runtime, true);
 }
+
+#ifdef LIBRARIES_32_FROM_EXECUTABLE
+/* This process cannot load it, so the file has to tell. */
+static enum collector identify_32bit_collector(const char *path)
+{
+    static const char start[] = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32};
+
+    if (!strchr(path, '/'))
+        return COLLECTOR_FOREIGN; /* Only the program's own search can find it. */
+
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    const char *bytes = file ? g_mapped_file_get_contents(file) : NULL;
+    if (size < sizeof(start) || memcmp(bytes, start, sizeof(start)) != 0)
+        return COLLECTOR_UNLOADABLE;
+    return memmem(bytes, size, ITTG_COLLECTOR_SYMBOL, sizeof(ITTG_COLLECTOR_SYMBOL))
+               ? COLLECTOR_OURS
+               : COLLECTOR_FOREIGN;
+}
+#endif
 
 char **ittg_traced_environment(const struct ittg_run_file *file, char *const *flags)
 {
@@ -101,6 +132,11 @@ char **ittg_traced_environment(const struct ittg_run_file *file, char *const *fl
     }
     environment = g_environ_setenv(environment, ITTG_RUN_ID_VARIABLE, run_id, true);
     add_layer(&environment);
-    add_collector(&environment);
+    add_collector(&environment, ITTG_COLLECTOR_VARIABLE,
+                  LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_collector);
+#ifdef LIBRARIES_32_FROM_EXECUTABLE
+    add_collector(&environment, "INTEL_LIBITTNOTIFY32",
+                  LIBRARIES_32_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_32bit_collector);
+#endif
     return environment;
 }

@@ -63,8 +63,11 @@ static void tell_why_empty(const struct ittg_file_header *header)
         return;
     }
     ittg_complain("nothing was captured: no process used Vulkan or the ITT API.");
-    ittg_complain("if one should have, check that it is not 32-bit, set-user-id, in a sandbox, or "
+    ittg_complain("if one should have, check that it is not set-user-id, in a sandbox, or "
                   "started by a launcher that was already running.");
+#if defined(__x86_64__) && !defined(LIBRARIES_32_FROM_EXECUTABLE)
+    ittg_complain("for a 32-bit program, build itt-trace with -DITT_TRACE_32BIT=ON.");
+#endif
 }
 
 static void tell_next_steps(const char *path)

@@ -1,17 +1,37 @@
 import os
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
+
+from harness import started, wait_for
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--all", action="store_true", help="also run the tests marked heavy")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "heavy: needs the packages of `scripts/test --all`")
+    config.addinivalue_line("markers", "hardware: may skip itself for want of a device")
+
+
+def left_out(item):
+    return item.get_closest_marker("heavy") and not item.config.getoption("--all")
+
+
+def pytest_collection_modifyitems(items):
+    for item in filter(left_out, items):
+        item.add_marker(pytest.mark.skip("needs large packages; run scripts/test --all"))
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
     report = (yield).get_result()
-    if report.skipped and item.config.getoption("--no-skips"):
+    may_skip = left_out(item) or item.get_closest_marker("hardware")
+    if report.skipped and item.config.getoption("--no-skips") and not may_skip:
         report.outcome = "failed"
 
 
@@ -45,3 +65,29 @@ def xvfb():
 @pytest.fixture
 def display(own_folder, xvfb, monkeypatch):
     monkeypatch.setenv("DISPLAY", xvfb)
+
+
+@pytest.fixture
+def home(own_folder, monkeypatch):
+    """For other people's programs, which read settings and leave caches and sockets behind."""
+    # Not in the test's folder, whose path can be too long for a socket.
+    with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
+        for name in list(os.environ):
+            if name.startswith(("XDG_", "DBUS_")):
+                monkeypatch.delenv(name)
+        monkeypatch.setenv("HOME", folder)
+        monkeypatch.setenv("XDG_RUNTIME_DIR", folder)
+        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:")
+        monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+        yield Path(folder)
+
+
+@pytest.fixture
+def wayland(home, monkeypatch):
+    """A compositor with no screen. Its package is among those of the heavy tests."""
+    with started("weston", "--backend=headless-backend.so", "--socket=wayland-test",
+                 "--idle-time=0", "--no-config", "--use-pixman", "--log=/dev/null") as weston:
+        wait_for(lambda: (home / "wayland-test").exists() or weston.poll() is not None)
+        assert weston.returncode is None, weston.stderr.read()
+        monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-test")
+        yield
