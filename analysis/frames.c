@@ -24,7 +24,7 @@ static int compare_chains(const struct ittg_edge *a, const struct ittg_edge *b)
 static int compare_edges(const void *left, const void *right)
 {
     const struct ittg_edge *a = left, *b = right;
-    return compare_chains(a, b) ?: ITTG_COMPARE(a->ns, b->ns);
+    return compare_chains(a, b) ?: ITTG_COMPARE(a->ns, b->ns) ?: ITTG_COMPARE(a->edge == ITTG_FRAME_BEGAN, b->edge == ITTG_FRAME_BEGAN);
 }
 
 /* Across a gap, two edges may be many frames apart, and must not be taken for one long frame. */
@@ -43,7 +43,8 @@ void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
     for (guint i = 1; i < writer->edges->len; i++) {
         const struct ittg_edge *end = &g_array_index(writer->edges, struct ittg_edge, i);
         const struct ittg_edge *begin = end - 1;
-        if (begin->edge != ITTG_FRAME_END && compare_chains(begin, end) == 0 &&
+        if (begin->edge != ITTG_FRAME_END && end->edge != ITTG_FRAME_BEGAN &&
+            compare_chains(begin, end) == 0 && begin->pauses == end->pauses &&
             nothing_lost_between(writer, begin, end)) {
             struct ittg_loose_frame frame = {begin->ns, end->ns, writer->process, end->series};
             g_array_append_val(loader->frames, frame);

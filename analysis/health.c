@@ -114,8 +114,23 @@ static void check_losses(struct ittg_loader *loader)
     if (loader->unmatched_ends)
         ittg_warn(loader, "Ends ignored because their begin was not recorded: %" PRIu64 ".",
                   loader->unmatched_ends);
+    if (loader->cut_spans)
+        ittg_warn(loader, "Spans cut by a pause, which count as open: %" PRIu64 ".",
+                  loader->cut_spans);
     if (loader->definitions_missing)
         ittg_warn(loader, "Some names are not in the file, and show as " ITTG_UNKNOWN_TEXT ".");
+}
+
+static void check_ring(struct ittg_loader *loader)
+{
+    const struct ittg_reader *reader = &loader->reader;
+
+    for (size_t i = 0; i < reader->chunk_count; i++) {
+        if (reader->chunks[i].header.generation) {
+            ittg_warn(loader, "The ring has wrapped, so older events are gone.");
+            break;
+        }
+    }
 }
 
 void ittg_judge_health(struct ittg_loader *loader)
@@ -129,10 +144,13 @@ void ittg_judge_health(struct ittg_loader *loader)
     timeline->damaged = reader->damage != NULL;
     timeline->complete = check_file(loader);
     timeline->complete &= check_stop(loader);
-    if (reader->header.flags & ITTG_FILE_SUPERVISED)
+    bool supervised = reader->header.flags & ITTG_FILE_SUPERVISED;
+    if (supervised)
         timeline->complete &= check_exit(loader);
-    else if (timeline->complete) /* Otherwise the marks were most likely lost with the rest. */
+    /* In an incomplete file the marks were most likely lost with the rest. */
+    if (timeline->complete && (!supervised || reader->held))
         timeline->complete = check_end_marks(loader);
+    check_ring(loader);
     check_losses(loader);
 
     g_ptr_array_extend_and_steal(loader->warnings, notes);

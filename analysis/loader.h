@@ -55,6 +55,7 @@ struct ittg_edge {
     int64_t ns;
     uint32_t series; /* Into names. */
     enum ittg_frame_edge edge;
+    uint32_t pauses;
     uint32_t stretch; /* Into its writer's stretches. */
 };
 
@@ -110,6 +111,7 @@ struct ittg_loader {
     GPtrArray *warnings;
     GTree *warned;
     uint64_t unmatched_ends;
+    uint64_t cut_spans;
     bool definitions_missing;
 };
 

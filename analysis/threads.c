@@ -23,6 +23,7 @@ struct decoder {
 
     /* After a gap: open spans too deep for the chunk to list. They sit on the listed ones. */
     uint32_t unlisted;
+    bool paused;
 
     GArray *instants;
     uint64_t event_count;
@@ -123,29 +124,77 @@ static inline void end_span(struct decoder *decoder)
     } else {
         struct ittg_span *span = open_span(decoder, --decoder->depth);
         span->end_ns = decoder->now_ns;
-        span->open = false;
+        span->open = span->cut;
         decoder->event_count++;
     }
 }
 
-/* Takes the open spans from a chunk's header. Those that it does not list ended out of sight. */
-static void adopt_open_spans(struct decoder *decoder, const struct ittg_chunk_header *header,
-                             const struct ittg_open_span *listed)
+static void mark_cut(struct decoder *decoder, struct ittg_span *span)
 {
-    size_t same = 0;
-    while (same < MIN(decoder->depth, header->listed) &&
+    decoder->loader->cut_spans += !span->cut;
+    span->cut = true;
+}
+
+static void abandon_spans(struct decoder *decoder, size_t depth)
+{
+    while (decoder->depth > depth)
+        open_span(decoder, --decoder->depth)->end_ns = decoder->now_ns;
+}
+
+/* Takes the open spans from a list. Those that it does not have ended out of sight. New ones begin
+ * at `resumed_ns`, unless that is ITTG_NO_TIME. */
+static void adopt_open_spans(struct decoder *decoder, uint32_t depth,
+                             const struct ittg_open_span *listed, int64_t resumed_ns)
+{
+    size_t same = 0, count = MIN(depth, ITTG_MAX_LISTED_SPANS);
+    while (same < MIN(decoder->depth, count) &&
            decoder->lanes[same].begin_ticks == listed[same].begin_ticks &&
            open_span(decoder, same)->name + 1u ==
                decoder->loader->name_by_id[MIN(listed[same].name, ITTG_MAX_ID)])
         same++;
 
-    while (decoder->depth > same)
-        open_span(decoder, --decoder->depth)->end_ns = decoder->now_ns;
-    for (size_t i = same; i < header->listed; i++) {
-        advance(decoder, listed[i].begin_ticks);
+    abandon_spans(decoder, same);
+    for (size_t i = same; i < count; i++) {
+        decoder->ticks = listed[i].begin_ticks;
+        if (resumed_ns == ITTG_NO_TIME)
+            advance(decoder, decoder->ticks);
+        else
+            decoder->now_ns = MAX(decoder->now_ns, resumed_ns);
         begin_span(decoder, listed[i].name);
     }
-    decoder->unlisted = header->depth - header->listed;
+    for (size_t i = 0; i < count; i++) {
+        if (listed[i].cut)
+            mark_cut(decoder, open_span(decoder, i));
+    }
+    decoder->unlisted = depth - (uint32_t)count;
+    decoder->paused = false;
+}
+
+static bool read_paused(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_paused_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    decoder->now_ns = MAX(decoder->now_ns, ittg_stored_ns(record.ns));
+    decoder->paused = true;
+    for (size_t i = 0; i < decoder->depth; i++)
+        mark_cut(decoder, open_span(decoder, i));
+    return true;
+}
+
+static bool read_resumed(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_resumed_record record;
+    struct ittg_open_span listed[ITTG_MAX_LISTED_SPANS];
+    uint64_t ticks = decoder->ticks;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) ||
+        !ittg_event_take(event, listed, MIN(record.depth, ITTG_MAX_LISTED_SPANS) * sizeof(*listed)))
+        return false;
+    adopt_open_spans(decoder, record.depth, listed, ittg_stored_ns(record.ns));
+    decoder->ticks = ticks;
+    return true;
 }
 
 static bool read_ticks(struct decoder *decoder, struct ittg_event *event)
@@ -178,12 +227,13 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_frame_edge_record record;
 
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.edge > ITTG_FRAME_NEXT)
+    if (!ittg_event_take(event, &record, sizeof(record)) || record.edge > ITTG_FRAME_BEGAN)
         return false;
     struct ittg_edge edge = {
         .ns = record_ns(decoder, record.ticks),
         .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
         .edge = record.edge,
+        .pauses = record.pauses,
         .stretch = decoder->writer->stretches->len - 1,
     };
     ittg_event_take(event, &edge.key, sizeof(edge.key)); /* A key of zeros is left out. */
@@ -286,6 +336,10 @@ G_GNUC_NO_INLINE static bool read_record(struct decoder *decoder, struct ittg_ev
     switch (event.kind) {
     case ITTG_RECORD_TICKS:
         return read_ticks(decoder, &event);
+    case ITTG_RECORD_PAUSED:
+        return read_paused(decoder, &event);
+    case ITTG_RECORD_RESUMED:
+        return read_resumed(decoder, &event);
     case ITTG_RECORD_INSTANT:
         return read_instant(decoder, &event);
     case ITTG_RECORD_FRAME_EDGE:
@@ -365,7 +419,7 @@ static void read_chunks(struct decoder *decoder, const struct ittg_chunk_entry *
             begin_stretch(decoder, header);
         }
         if (!follows || header->depth != decoder->depth + decoder->unlisted)
-            adopt_open_spans(decoder, header, chunk.open_spans);
+            adopt_open_spans(decoder, header->depth, chunk.open_spans, ITTG_NO_TIME);
 
         decoder->ticks = header->base_ticks;
         bool well_formed = read_events(decoder, chunk);
@@ -420,6 +474,8 @@ static void decode_thread(struct ittg_loader *loader, struct ittg_writer *writer
     };
 
     read_chunks(&decoder, entries, count);
+    if (decoder.paused)
+        abandon_spans(&decoder, 0);
     writer->last_ns = MAX(writer->last_ns, decoder.now_ns);
     loader->timeline->events += decoder.event_count;
     loader->timeline->thread_count++;

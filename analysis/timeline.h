@@ -32,8 +32,9 @@ struct ittg_name {
 struct ittg_span {
     int64_t begin_ns;
     int64_t end_ns;     /* For an open span, the last time at which its process was known alive. */
-    uint32_t name : 31; /* Into names. */
+    uint32_t name : 30; /* Into names. */
     uint32_t open : 1;  /* It never ended, or its end is not in the file. */
+    uint32_t cut : 1;   /* It is open because a pause hid a part of it. */
     uint32_t submit;    /* Into submits, for a submit call and for GPU work; else ITTG_NO_INDEX. */
 };
 

@@ -1,6 +1,8 @@
 add_library(ittg_capture STATIC
   checksum.c
+  control.c
   reader.c
+  ring.c
   run_file.c
   writer.c
 )

@@ -42,6 +42,14 @@ enum ittg_exit_kind {
     ITTG_EXIT_NOT_STARTED, /* exit_code is the errno of the failed exec. */
 };
 
+/* The control word once recording has ended on request. It never changes again. */
+#define ITTG_CONTROL_FINISHED UINT32_MAX
+
+/* Byte-range locks (F_OFD_SETLK): a write lock while deciding what to do with the file, and a read
+ * lock for as long as a process may write to it. */
+#define ITTG_GATE_BYTE 0
+#define ITTG_LIVE_BYTE 1
+
 #define ITTG_LOSS_COUNTERS 16
 #define ITTG_RECENT_WRITERS 256
 
@@ -53,10 +61,10 @@ struct ittg_file_header {
     uint64_t run_id;
     uint64_t created_ns; /* CLOCK_MONOTONIC */
     uint64_t size_limit;
-    uint64_t ring_size; /* Zero unless chunks are reused. */
+    uint64_t duration_ns; /* How long to record from the first moment that is recorded; or zero. */
     uint32_t session_id;
-    uint32_t reserved0;
-    uint64_t checksum; /* Of the bytes above, with seed 0. */
+    uint32_t ring_slot_size; /* Zero unless the file is a ring, whose size is size_limit. */
+    uint64_t checksum;       /* Of the bytes above, with seed 0. */
 
     /* Shared by all writers, and changed only with atomic operations. */
     uint64_t claimed;   /* The end of the space handed out to writers. */
@@ -64,12 +72,21 @@ struct ittg_file_header {
     uint64_t chunks;    /* Chunks published so far, counted after publication. */
     uint64_t frames;    /* Frames ended so far, for a summary that reads no chunk. */
     uint32_t writers;   /* The last writer number handed out. */
-    uint32_t control;   /* Reserved for pausing; zero means "record". */
+    uint32_t control;   /* Counts pauses and resumptions, so it is odd while paused. */
     uint32_t stop_reason;
     uint32_t stop_errno;
     uint32_t exit_kind;
     uint32_t exit_code;
-    uint8_t reserved1[904];
+    uint64_t ring_hand; /* Slots that a ring's writers have looked at. */
+
+    /* On CLOCK_MONOTONIC, and zero for none. */
+    uint64_t paused_ns; /* When `control` last changed, each way. */
+    uint64_t resumed_ns;
+    uint64_t resume_at_ns; /* When it is due to. */
+    uint64_t finish_at_ns;
+    uint64_t hitch_end_ns; /* The last long frame, whose aftermath a ring keeps. */
+    uint64_t hitch_length_ns;
+    uint8_t reserved1[848];
 
     /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */
     struct {
@@ -81,23 +98,52 @@ struct ittg_file_header {
     uint64_t recent_writers[ITTG_RECENT_WRITERS];
 };
 
+/* ---- A ring ----
+ *
+ * After the header comes a table with an entry for each slot, and then the slots, each of which
+ * holds one chunk or none. Only writers use the table.
+ */
+
+#define ITTG_RING_ENTRY_SIZE 48u
+
+static inline uint64_t ittg_ring_slot_count(const struct ittg_file_header *header)
+{
+    uint64_t reserved = 2 * ITTG_BLOCK_SIZE; /* The header, and the table's last part block. */
+    uint64_t each = (uint64_t)header->ring_slot_size + ITTG_RING_ENTRY_SIZE;
+    return header->size_limit > reserved ? (header->size_limit - reserved) / each : 0;
+}
+
+/* Where the first chunk may be, in a ring or a plain file. */
+static inline uint64_t ittg_first_chunk_offset(const struct ittg_file_header *header)
+{
+    uint64_t table =
+        header->ring_slot_size ? ittg_ring_slot_count(header) * ITTG_RING_ENTRY_SIZE : 0;
+    return ITTG_BLOCK_SIZE + (table + ITTG_BLOCK_SIZE - 1) / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
+}
+
 /* ---- Chunks ---- */
 
 enum ittg_chunk_state {
     ITTG_CHUNK_OWNED,  /* Its thread may still add to it, or died. */
-    ITTG_CHUNK_SEALED, /* Finished: `used` and `words_checksum` hold. A ring may reuse it. */
-    ITTG_CHUNK_PINNED, /* Sealed, and a ring must keep it. */
+    ITTG_CHUNK_SEALED, /* Finished: `used` and `words_checksum` hold. */
 };
 
-/* The thread number of a writer's stream of definitions, which a ring never reuses. */
+/* The thread numbers of a writer's streams of definitions. In a ring, clock pairs have the second
+ * to themselves, so that they can make way with the events of their time. */
 #define ITTG_DEFINITIONS_THREAD 0u
+#define ITTG_CLOCKS_THREAD UINT32_MAX
+
+static inline int ittg_holds_definitions(uint32_t thread)
+{
+    return thread == ITTG_DEFINITIONS_THREAD || thread == ITTG_CLOCKS_THREAD;
+}
 
 #define ITTG_MAX_LISTED_SPANS 128u
 
 struct ittg_open_span {
     uint64_t begin_ticks;
     uint32_t name;
-    uint32_t reserved;
+    uint32_t cut; /* 1 if a pause hid its begin or a part of it. */
 };
 
 /* Followed by `listed` open spans, outermost first, and then by the words. */
@@ -185,6 +231,8 @@ enum ittg_record_kind {
     ITTG_RECORD_SUBMIT = 36,
     ITTG_RECORD_WORK = 37,
     ITTG_RECORD_COMMAND_COUNTS = 38,
+    ITTG_RECORD_PAUSED = 39,
+    ITTG_RECORD_RESUMED = 40,
 };
 
 /* Then a text: the program's name. A writer's first record. */
@@ -278,6 +326,19 @@ struct ittg_ticks_record {
     uint64_t ticks;
 };
 
+/* The thread's events from this time on are left out. */
+struct ittg_paused_record {
+    uint64_t ns; /* CLOCK_MONOTONIC */
+};
+
+/* Then min(depth, ITTG_MAX_LISTED_SPANS) of struct ittg_open_span, as in a chunk's header. Spans
+ * that were open before and are not among them ended during the pause. */
+struct ittg_resumed_record {
+    uint64_t ns; /* CLOCK_MONOTONIC. Spans that began during the pause show from here. */
+    uint32_t depth;
+    uint32_t reserved;
+};
+
 enum ittg_scope {
     ITTG_SCOPE_THREAD,
     ITTG_SCOPE_PROCESS,
@@ -295,6 +356,7 @@ enum ittg_frame_edge {
     ITTG_FRAME_BEGIN, /* Also ends an open frame that has the same key. */
     ITTG_FRAME_END,   /* Ignored unless a frame with the same key is open. */
     ITTG_FRAME_NEXT,  /* A present: ends a frame and begins the next, which may never end. */
+    ITTG_FRAME_BEGAN, /* Repeats a begin that a ring may have overwritten. It ends nothing. */
 };
 
 struct ittg_frame_key {
@@ -305,7 +367,8 @@ struct ittg_frame_key {
 struct ittg_frame_edge_record {
     uint64_t ticks;
     uint32_t series; /* A name. */
-    uint32_t edge;
+    uint16_t edge;
+    uint16_t pauses; /* So far in the run, wrapping. Edges with a pause between make no frame. */
 };
 
 /* A frame reported after the fact, on CLOCK_MONOTONIC. */
@@ -360,6 +423,8 @@ ITTG_PIN_SIZE(ittg_track_record, 16);
 ITTG_PIN_SIZE(ittg_clock_record, 16);
 ITTG_PIN_SIZE(ittg_clock_pair_record, 24);
 ITTG_PIN_SIZE(ittg_ticks_record, 8);
+ITTG_PIN_SIZE(ittg_paused_record, 8);
+ITTG_PIN_SIZE(ittg_resumed_record, 16);
 ITTG_PIN_SIZE(ittg_instant_record, 16);
 ITTG_PIN_SIZE(ittg_frame_key, 24);
 ITTG_PIN_SIZE(ittg_frame_edge_record, 16);

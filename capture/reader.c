@@ -82,7 +82,8 @@ static bool read_header(struct ittg_reader *reader, char *error)
     if (got < sizeof(*header))
         return refuse(error, "cut off inside its header, after %zu bytes", got);
     if (header->version != ITTG_FORMAT_VERSION ||
-        header->checksum != ittg_file_header_checksum(header))
+        header->checksum != ittg_file_header_checksum(header) ||
+        header->ring_slot_size % ITTG_BLOCK_SIZE != 0)
         return refuse(error, "the header is damaged");
 
     /* After the header, so that a growing file is never shorter than the header says. */
@@ -90,6 +91,9 @@ static bool read_header(struct ittg_reader *reader, char *error)
         return refuse(error, "%s", strerror(errno));
     reader->file_size = (uint64_t)status.st_size;
     reader->cut = reader->file_size < header->allocated;
+
+    struct flock probe = {.l_type = F_WRLCK, .l_start = ITTG_LIVE_BYTE, .l_len = 1};
+    reader->held = fcntl(reader->fd, F_OFD_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
     return true;
 }
 
@@ -112,7 +116,7 @@ static enum block_kind examine_block(struct ittg_reader *reader, uint64_t offset
     bool valid = sizeof(*chunk) + listed_size == ittg_chunk_overhead(chunk->depth) &&
                  chunk->listed <= ITTG_MAX_LISTED_SPANS && chunk->size != 0 &&
                  chunk->size <= ITTG_MAX_CHUNK_SIZE && chunk->size % ITTG_BLOCK_SIZE == 0 &&
-                 chunk->state <= ITTG_CHUNK_PINNED &&
+                 chunk->state <= ITTG_CHUNK_SEALED &&
                  chunk->header_checksum == ittg_chunk_header_checksum(chunk, reader->header.run_id);
     return valid ? BLOCK_CHUNK : BLOCK_UNKNOWN;
 }
@@ -135,14 +139,16 @@ static bool add_chunk(struct ittg_reader *reader, size_t *capacity, uint64_t off
 static bool find_chunks(struct ittg_reader *reader)
 {
     size_t capacity = 0;
-    uint64_t offset = ITTG_BLOCK_SIZE;
+    /* A ring's slot may hold the remains of a chunk behind a first word of zero. */
+    uint64_t step = reader->header.ring_slot_size ?: ITTG_BLOCK_SIZE;
+    uint64_t offset = ittg_first_chunk_offset(&reader->header);
     uint64_t unused_from = offset; /* Where the run of unused blocks before `offset` starts. */
     uint64_t suspect = 0;
 
     while (offset < reader->file_size) {
         switch (examine_block(reader, offset)) {
         case BLOCK_UNUSED:
-            offset += ITTG_BLOCK_SIZE;
+            offset += step;
             break;
         case BLOCK_CHUNK:
             if (!add_chunk(reader, &capacity, offset))
@@ -160,7 +166,7 @@ static bool find_chunks(struct ittg_reader *reader)
                 offset = unused_from;
             } else {
                 ittg_reader_note_damage(reader, offset, "a chunk's header fails its check");
-                offset += ITTG_BLOCK_SIZE;
+                offset += step;
                 unused_from = offset;
             }
             break;
@@ -173,8 +179,8 @@ static int compare_places(const struct ittg_chunk_header *a, const struct ittg_c
 {
     if (a->writer != b->writer)
         return a->writer < b->writer ? -1 : 1;
-    if (a->thread != b->thread)
-        return a->thread < b->thread ? -1 : 1;
+    if (a->thread != b->thread) /* Adding one puts both streams of definitions first. */
+        return a->thread + 1 < b->thread + 1 ? -1 : 1;
     return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
@@ -187,7 +193,7 @@ static int compare_entries(const void *left, const void *right)
 
 static void order_chunks(struct ittg_reader *reader)
 {
-    bool ring = reader->header.ring_size != 0;
+    bool ring = reader->header.ring_slot_size != 0;
     size_t kept = 0;
 
     if (!reader->cut && !ring && reader->chunk_count < reader->header.chunks)
@@ -199,14 +205,13 @@ static void order_chunks(struct ittg_reader *reader)
         const struct ittg_chunk_header *chunk = &reader->chunks[i].header;
         const struct ittg_chunk_header *last = kept ? &reader->chunks[kept - 1].header : NULL;
         bool same_thread = last && last->writer == chunk->writer && last->thread == chunk->thread;
-        bool reusable = ring && chunk->thread != ITTG_DEFINITIONS_THREAD;
 
         if (same_thread && last->sequence == chunk->sequence) {
             ittg_reader_note_damage(reader, reader->chunks[i].offset, "a chunk appears twice");
             continue;
         }
-        if (chunk->sequence != (same_thread ? last->sequence + 1 : 0) && !reusable &&
-            !reader->cut && !reader->growing)
+        if (chunk->sequence != (same_thread ? last->sequence + 1 : 0) && !ring && !reader->cut &&
+            !reader->growing)
             ittg_reader_note_damage(reader, 0, "chunks are missing");
         reader->chunks[kept++] = reader->chunks[i];
     }
@@ -226,14 +231,25 @@ static bool scan(struct ittg_reader *reader, char *error)
     return true;
 }
 
-bool ittg_reader_open(struct ittg_reader *reader, const char *path,
-                      char error[ITTG_READER_ERROR_SIZE])
+bool ittg_reader_open_header(struct ittg_reader *reader, const char *path,
+                             char error[ITTG_READER_ERROR_SIZE])
 {
     /* O_NONBLOCK, or opening a FIFO would wait for its writer. */
     *reader = (struct ittg_reader){.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
     if (reader->fd < 0)
         return refuse(error, "%s", strerror(errno));
-    if (read_header(reader, error) && scan(reader, error))
+    if (read_header(reader, error))
+        return true;
+    ittg_reader_close(reader);
+    return false;
+}
+
+bool ittg_reader_open(struct ittg_reader *reader, const char *path,
+                      char error[ITTG_READER_ERROR_SIZE])
+{
+    if (!ittg_reader_open_header(reader, path, error))
+        return false;
+    if (scan(reader, error))
         return true;
     ittg_reader_close(reader);
     return false;
@@ -306,7 +322,7 @@ bool ittg_reader_read_chunk(struct ittg_reader *reader, const struct ittg_chunk_
         intact = false;
     }
 
-    if (reader->header.ring_size && !still_there(reader, entry))
+    if (reader->header.ring_slot_size && !still_there(reader, entry))
         return false;
     if (!intact || memcmp(copy, &entry->header, FIXED_HEADER_SIZE) != 0) {
         ittg_reader_note_damage(reader, entry->offset, "a chunk fails its checksum");

@@ -25,6 +25,7 @@ struct ittg_reader {
 
     bool cut;               /* The file has lost its end. */
     bool growing;           /* Chunks were added while it was being scanned. */
+    bool held;              /* Some process still has it open for writing. */
     const char *damage;     /* The first damage found, as a phrase; NULL if none. */
     uint64_t damage_offset; /* Zero if it has no one place. */
 
@@ -53,6 +54,10 @@ struct ittg_event {
  * after the file's name, and there is nothing to close. */
 bool ittg_reader_open(struct ittg_reader *reader, const char *path,
                       char error[ITTG_READER_ERROR_SIZE]);
+
+/* The same, but it looks for no chunks. */
+bool ittg_reader_open_header(struct ittg_reader *reader, const char *path,
+                             char error[ITTG_READER_ERROR_SIZE]);
 
 void ittg_reader_close(struct ittg_reader *reader);
 

@@ -1,12 +1,15 @@
 #include "capture/run_file.h"
 
 #include "capture/checksum.h"
+#include "capture/control.h"
+#include "capture/ring.h"
 #include "capture/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
@@ -25,9 +28,12 @@
 static int open_high(const char *path, int flags)
 {
     int low = open(path, OPEN_FLAGS | flags, 0666);
-    int high = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-    if (high < 0)
+    if (low < 0)
         return low;
+    /* With a low limit on descriptors, at least never stand in for a closed standard stream. */
+    int high = fcntl(low, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+    if (high < 0)
+        high = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(low);
     return high;
 }
@@ -62,12 +68,16 @@ static int make_numbered(char *out, const char *path, unsigned number)
     return length < PATH_MAX ? 0 : ENAMETOOLONG;
 }
 
-/* The gate is a lock on the first byte, apart from the flock. It is held only while a process
- * decides what to do with the file; a holder that was stopped must not hang this program. */
+static int lock_byte(int descriptor, off_t byte, short type)
+{
+    return fcntl(descriptor, F_OFD_SETLK,
+                 &(struct flock){.l_type = type, .l_start = byte, .l_len = 1});
+}
+
+/* A holder that was stopped must not hang this program. */
 static int enter_gate(int descriptor)
 {
-    struct flock gate = {.l_type = F_WRLCK, .l_len = 1};
-    for (int waited_ms = 0; fcntl(descriptor, F_OFD_SETLK, &gate) != 0; waited_ms++) {
+    for (int waited_ms = 0; lock_byte(descriptor, ITTG_GATE_BYTE, F_WRLCK) != 0; waited_ms++) {
         if (errno != EAGAIN && errno != EACCES)
             return errno;
         if (waited_ms == GATE_WAIT_MS)
@@ -75,11 +85,6 @@ static int enter_gate(int descriptor)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
     return 0;
-}
-
-static void leave_gate(int descriptor)
-{
-    fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_len = 1});
 }
 
 static bool is_live(int descriptor)
@@ -108,9 +113,30 @@ static bool may_join(int descriptor, const struct ittg_run_request *request)
            is_live(descriptor);
 }
 
+static int allocate(int descriptor, uint64_t begin, uint64_t end)
+{
+    int error;
+    do
+        error = posix_fallocate(descriptor, (off_t)begin, (off_t)(end - begin));
+    while (error == EINTR);
+    return error;
+}
+
+static void schedule(struct ittg_file_header *header, const struct ittg_run_request *request)
+{
+    if (request->paused)
+        ittg_control_pause(header, header->created_ns);
+    else
+        ittg_control_resume(header, header->created_ns); /* Starts the duration. */
+    if (request->delay_ns)
+        header->resume_at_ns = header->created_ns + request->delay_ns;
+}
+
 static int write_header(int descriptor, const struct ittg_run_request *request)
 {
-    if (process_size_limit() < sizeof(struct ittg_file_header))
+    uint64_t size = request->ring ? request->size_limit / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE
+                                  : sizeof(struct ittg_file_header);
+    if (process_size_limit() < size)
         return EFBIG;
 
     /* With copy-on-write, a page written twice needs new space, and a full disk is a SIGBUS. */
@@ -125,22 +151,32 @@ static int write_header(int descriptor, const struct ittg_run_request *request)
     struct ittg_file_header header = {
         .flags = request->supervise ? ITTG_FILE_SUPERVISED : 0,
         .created_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
-        .size_limit = request->size_limit,
+        .size_limit = request->ring ? size : request->size_limit,
+        .duration_ns = request->duration_ns,
         .session_id = (uint32_t)getsid(0),
+        .ring_slot_size = request->ring ? ittg_ring_slot_size(size) : 0,
     };
     if (getentropy(&header.run_id, sizeof(header.run_id)) != 0)
         return errno;
     header.run_id |= 1;
     ittg_file_header_finish(&header);
+    header.claimed = header.allocated = size;
+    schedule(&header, request);
 
-    ssize_t written = pwrite(descriptor, &header, sizeof(header), 0);
-    return written == sizeof(header) ? 0 : written < 0 ? errno : ENOSPC;
+    int error = request->ring ? allocate(descriptor, 0, size) : 0;
+    if (!error) {
+        ssize_t written = pwrite(descriptor, &header, sizeof(header), 0);
+        error = written == sizeof(header) ? 0 : written < 0 ? errno : ENOSPC;
+    }
+    /* It was empty, and must not go on filling a disk that is too small for it. */
+    return error && ftruncate(descriptor, 0) != 0 ? errno : error;
 }
 
 static int become_writer(struct ittg_run_file *file, int descriptor)
 {
     struct stat status;
-    if (fstat(descriptor, &status) != 0 || flock(descriptor, LOCK_SH | LOCK_NB) != 0)
+    if (fstat(descriptor, &status) != 0 || flock(descriptor, LOCK_SH | LOCK_NB) != 0 ||
+        lock_byte(descriptor, ITTG_LIVE_BYTE, F_RDLCK) != 0)
         return errno;
     void *header =
         mmap(NULL, sizeof(*file->header), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
@@ -162,11 +198,11 @@ static int start_run(struct ittg_run_file *file, int descriptor,
 }
 
 /* Making the new name first means that the rename can replace nothing but our own empty file. */
-static int set_aside(const char *path)
+static int set_aside(const char *path, unsigned *number)
 {
-    for (unsigned number = 1;; number++) {
+    for (*number = 1;; ++*number) {
         char numbered[PATH_MAX];
-        int error = make_numbered(numbered, path, number);
+        int error = make_numbered(numbered, path, *number);
         if (error)
             return error;
         int placeholder = open(numbered, OPEN_FLAGS | O_CREAT | O_EXCL, 0666);
@@ -211,6 +247,38 @@ static int divert(struct ittg_run_file *file, const struct ittg_run_request *req
     }
 }
 
+/* For a process that starts late, after another run has set the file of its own run aside. */
+static int follow_renamed(struct ittg_run_file *file, const struct ittg_run_request *request)
+{
+    char wanted[PATH_MAX];
+    memcpy(wanted, file->path, sizeof(wanted));
+
+    for (unsigned number = 1; make_numbered(file->path, wanted, number) == 0; number++) {
+        int descriptor = open_high(file->path, 0);
+        if (descriptor < 0)
+            break;
+        if (may_join(descriptor, request) && become_writer(file, descriptor) == 0)
+            return 0;
+        close(descriptor);
+    }
+    return ESTALE;
+}
+
+static int make_way(struct ittg_run_file *file, int descriptor, const struct stat *status)
+{
+    char magic[sizeof(ITTG_FILE_MAGIC)] = "";
+    bool is_capture =
+        pread(descriptor, magic, sizeof(magic) - 1, 0) > 0 && strcmp(magic, ITTG_FILE_MAGIC) == 0;
+    if (!is_capture && status->st_mode & S_IXUSR)
+        return ENOEXEC;
+
+    unsigned number;
+    int error = set_aside(file->path, &number);
+    if (!error && !is_capture)
+        file->displaced = number;
+    return error;
+}
+
 /* Runs inside the gate. EAGAIN means that the path now names another file. */
 static int settle(struct ittg_run_file *file, int descriptor,
                   const struct ittg_run_request *request)
@@ -220,19 +288,21 @@ static int settle(struct ittg_run_file *file, int descriptor,
         return errno;
     if (!S_ISREG(opened.st_mode))
         return ENODEV;
-    if (stat(file->path, &named) != 0 || named.st_ino != opened.st_ino)
+    /* It is a link's target that gets renamed, so that the link leads to the new capture. */
+    char target[PATH_MAX];
+    if (!realpath(file->path, target) || stat(target, &named) != 0 || named.st_ino != opened.st_ino)
         return EAGAIN;
+    memcpy(file->path, target, strlen(target) + 1);
 
     if (may_join(descriptor, request))
         return become_writer(file, descriptor);
     if (request->run_id)
-        return ESTALE;
+        return follow_renamed(file, request);
     if (is_live(descriptor))
         return divert(file, request);
     if (opened.st_size == 0)
         return start_run(file, descriptor, request);
-    int error = set_aside(file->path);
-    return error ? error : EAGAIN;
+    return make_way(file, descriptor, &opened) ?: EAGAIN;
 }
 
 int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request *request)
@@ -250,7 +320,7 @@ int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request
         error = enter_gate(descriptor);
         if (!error) {
             error = settle(file, descriptor, request);
-            leave_gate(descriptor);
+            lock_byte(descriptor, ITTG_GATE_BYTE, F_UNLCK);
         }
         if (descriptor != file->descriptor)
             close(descriptor);
@@ -320,9 +390,7 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
     } while (!__atomic_compare_exchange_n(&header->claimed, &begin, end, true, __ATOMIC_RELAXED,
                                           __ATOMIC_RELAXED));
 
-    do
-        error = posix_fallocate(file->descriptor, (off_t)begin, (off_t)(end - begin));
-    while (error == EINTR);
+    error = allocate(file->descriptor, begin, end);
     if (error)
         return error;
     raise_to(&header->allocated, end);
@@ -333,9 +401,30 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
                           file->descriptor, (off_t)(begin - lead));
     if (range->mapping == MAP_FAILED)
         return errno;
+    madvise(range->mapping, range->mapping_size, MADV_DONTFORK);
     range->begin = (char *)range->mapping + lead;
     range->end = (char *)range->mapping + range->mapping_size;
     return 0;
+}
+
+int ittg_run_file_map_ring(const struct ittg_run_file *file, void **memory)
+{
+    if (file->header->size_limit > SIZE_MAX)
+        return ENOMEM;
+    *memory = mmap(NULL, (size_t)file->header->size_limit, PROT_READ | PROT_WRITE, MAP_SHARED,
+                   file->descriptor, 0);
+    return *memory == MAP_FAILED ? errno : 0;
+}
+
+bool ittg_run_file_surprise(const struct ittg_run_file *file, const char *asked_path, char *text,
+                            size_t size)
+{
+    char moved[PATH_MAX];
+    if (file->diverted)
+        return snprintf(text, size, "another run is writing %s, so this one goes to %s", asked_path,
+                        file->path) > 0;
+    return file->displaced && make_numbered(moved, file->path, file->displaced) == 0 &&
+           snprintf(text, size, "%s was not a capture, and is now %s", asked_path, moved) > 0;
 }
 
 const char *ittg_run_file_error_text(int error)
@@ -345,6 +434,10 @@ const char *ittg_run_file_error_text(int error)
         return "it must be a regular file that can be mapped";
     case ESTALE:
         return "it belongs to a later run";
+    case ENOEXEC:
+        return "it is a program, not a capture";
+    case ENOBUFS:
+        return "its ring is too small for so many threads and names (--ring)";
     case EOVERFLOW:
         return "it has reached its size limit (--max-size)";
     case EFBIG:

@@ -23,21 +23,31 @@ struct ittg_run_file {
     dev_t device;
     ino_t inode;
     bool diverted;       /* The path asked for was live under another run. */
+    unsigned displaced;  /* If not zero: a file that was no capture now has this number. */
     char path[PATH_MAX]; /* Absolute. */
 };
 
 struct ittg_run_request {
     const char *path;
-    uint64_t size_limit; /* Applies if the file is created. */
-    bool supervise;      /* Start a new run whatever is there. */
-    uint64_t run_id;     /* If not zero, join this run or fail with ESTALE. */
-    uint64_t identity;   /* This process's: it rejoins a file that it wrote before an exec. */
+    bool supervise;    /* Start a new run whatever is there. */
+    uint64_t run_id;   /* If not zero, join this run, even if renamed, or fail with ESTALE. */
+    uint64_t identity; /* This process's: it rejoins a file that it wrote before an exec. */
+
+    /* These apply if the file is created. */
+    uint64_t size_limit;
+    bool ring; /* Of exactly `size_limit` bytes. */
+    bool paused;
+    uint64_t delay_ns;
+    uint64_t duration_ns;
 };
 
 int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request *request);
 
 /* Takes a writer number, and notes the identity for a later exec. */
 uint32_t ittg_run_file_add_writer(struct ittg_run_file *file, uint64_t identity);
+
+/* Maps all of a ring, for the life of the process. */
+int ittg_run_file_map_ring(const struct ittg_run_file *file, void **memory);
 
 /* A range of the file that belongs to this process alone, backed by disk space and zeroed. */
 struct ittg_file_range {
@@ -47,10 +57,15 @@ struct ittg_file_range {
     size_t mapping_size;
 };
 
-/* Claims at least `least` bytes and about `wanted`, a power of two; both are whole blocks.
+/* Forked children do not inherit the mapping.
+ * Claims at least `least` bytes and about `wanted`, a power of two; both are whole blocks.
  * Fails with EOVERFLOW at the file's size limit, and with ENOENT if the file was removed. */
 int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
                         struct ittg_file_range *range);
+
+/* If opening the file did anything that the user should hear of, puts that in `text`. */
+bool ittg_run_file_surprise(const struct ittg_run_file *file, const char *asked_path, char *text,
+                            size_t size);
 
 /* The errors above in words. The text is static. */
 const char *ittg_run_file_error_text(int error);

@@ -10,7 +10,7 @@
 
 #include <stdbool.h>
 
-/* The caller has set flags, run_id, created_ns, size_limit, ring_size and session_id. */
+/* The caller has set flags, run_id and the other fields before the checksum. */
 void ittg_file_header_finish(struct ittg_file_header *header);
 
 struct ittg_chunk_writer {

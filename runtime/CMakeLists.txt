@@ -1,4 +1,4 @@
-add_library(ittg_settings STATIC settings.c)
+add_library(ittg_settings STATIC settings.c values.c)
 
 # The collector in itt/ adds its sources, so that it can inline the hot path.
 add_library(itt_trace SHARED
@@ -7,12 +7,16 @@ add_library(itt_trace SHARED
   definitions.c
   events.c
   guest.c
+  hitches.c
   intern.c
+  pause.c
   process.c
+  slots.c
   space.c
   stream.c
   system.c
   thread.c
+  thread_life.c
 )
 target_link_libraries(itt_trace PRIVATE ittg_capture ittg_settings Threads::Threads)
 target_compile_options(itt_trace PRIVATE -fno-semantic-interposition)

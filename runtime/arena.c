@@ -2,16 +2,28 @@
 
 #include "runtime/guest.h"
 
+#include <stdbool.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #define SLAB_SIZE (256u << 10)
 #define ALIGNMENT 16u
+#define CACHE_LINE 64u
 
 struct slab {
     _Alignas(ALIGNMENT) size_t used;
 };
 
+/* Its bookkeeping is apart from its memory, since it must survive the wipe. */
+struct unforked_slab {
+    char *memory;
+    size_t used;
+    bool wiped_by_kernel;
+    struct unforked_slab *older;
+};
+
 static struct slab *current;
+static struct unforked_slab *newest_unforked;
 
 static void *map(size_t size)
 {
@@ -20,9 +32,14 @@ static void *map(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+static size_t round_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
 void *ittg_arena_allocate(size_t size)
 {
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size = round_up(size, ALIGNMENT);
     if (size > SLAB_SIZE / 8)
         return map(size);
 
@@ -40,4 +57,35 @@ void *ittg_arena_allocate(size_t size)
     slab->used = sizeof(*slab) + size;
     __atomic_store_n(&current, slab, __ATOMIC_RELEASE);
     return slab + 1;
+}
+
+void *ittg_arena_allocate_unforked(size_t size)
+{
+    size = round_up(size, CACHE_LINE);
+    struct unforked_slab *slab = __atomic_load_n(&newest_unforked, __ATOMIC_ACQUIRE);
+    if (slab) {
+        size_t offset = __atomic_fetch_add(&slab->used, size, __ATOMIC_RELAXED);
+        if (offset <= SLAB_SIZE - size)
+            return slab->memory + offset;
+    }
+
+    ITTG_AS_GUEST;
+    slab = ittg_arena_allocate(sizeof(*slab));
+    char *memory = slab ? map(SLAB_SIZE) : NULL;
+    if (!memory)
+        return NULL;
+    *slab = (struct unforked_slab){memory, size, madvise(memory, SLAB_SIZE, MADV_WIPEONFORK) == 0,
+                                   __atomic_load_n(&newest_unforked, __ATOMIC_RELAXED)};
+    while (!__atomic_compare_exchange_n(&newest_unforked, &slab->older, slab, true,
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {
+    }
+    return memory;
+}
+
+void ittg_arena_wipe_unforked(void)
+{
+    for (const struct unforked_slab *slab = newest_unforked; slab; slab = slab->older) {
+        if (!slab->wiped_by_kernel)
+            memset(slab->memory, 0, slab->used < SLAB_SIZE ? slab->used : SLAB_SIZE);
+    }
 }

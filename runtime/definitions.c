@@ -1,5 +1,6 @@
 #include "runtime/definitions.h"
 
+#include "runtime/arena.h"
 #include "runtime/clock.h"
 #include "runtime/guest.h"
 #include "runtime/intern.h"
@@ -26,17 +27,23 @@ static struct ittg_intern_table names = {.entry_size = sizeof(struct ittg_intern
 static struct ittg_intern_table notes = {.entry_size = sizeof(struct ittg_interned),
                                          .added = write_note};
 
-static struct ittg_stream stream;
+static struct {
+    struct ittg_stream lasting;
+    struct ittg_stream clocks; /* Only in a ring. */
+} * streams;
+
 static struct ittg_clock_pair_record oldest_pair;
 static uint64_t next_pair_ticks;
 static uint32_t track_count, clock_count;
 
 static void put(const struct ittg_record *record)
 {
+    bool passing = record->kind == ITTG_RECORD_CLOCK_PAIR && ittg_process_is_ring();
+    struct ittg_stream *stream = passing ? &streams->clocks : &streams->lasting;
     size_t words = ittg_record_words(record);
-    if (ittg_chunk_has_room(&stream.writer, words) ||
-        ittg_stream_next_chunk(&stream, words, 0, NULL))
-        ittg_chunk_put_record(&stream.writer, record);
+    if (ittg_chunk_has_room(&stream->writer, words) ||
+        ittg_stream_next_chunk(stream, words, 0, NULL))
+        ittg_chunk_put_record(&stream->writer, record);
 }
 
 static void put_with_text(enum ittg_record_kind kind, const void *fields, size_t size,
@@ -53,7 +60,7 @@ static void put_pair(const struct ittg_clock_pair_record *pair)
 
 static void write_name(struct ittg_interned *name)
 {
-    if (!stream.writer_number)
+    if (!streams->lasting.writer_number)
         return;
     struct ittg_name_record fields = {name->id, (uint16_t)name->tag, name->tag >> ROLE_SHIFT};
     put(&(struct ittg_record){ITTG_RECORD_NAME,
@@ -70,31 +77,38 @@ static void write_note(struct ittg_interned *note)
 
 uint32_t ittg_definitions_writer_locked(void)
 {
-    if (stream.writer_number)
-        return stream.writer_number;
+    if (streams->lasting.writer_number)
+        return streams->lasting.writer_number;
 
     ITTG_AS_GUEST;
     struct ittg_process_record process = {ittg_process_identity(), (uint32_t)getpid(),
                                           (uint32_t)getppid()};
-    stream.writer_number = ittg_run_file_add_writer(ittg_process_file(), process.identity);
+    streams->lasting.writer_number = streams->clocks.writer_number =
+        ittg_run_file_add_writer(&ittg_process_file, process.identity);
+    streams->clocks.thread_number = ITTG_CLOCKS_THREAD;
     put_with_text(ITTG_RECORD_PROCESS, &process, sizeof(process), program_invocation_short_name);
     put_pair(&oldest_pair);
     for (struct ittg_interned *name = names.first; name; name = name->next)
         write_name(name);
-    return stream.writer_number;
+    return streams->lasting.writer_number;
 }
 
-void ittg_definitions_start(const struct ittg_clock_pair_record *first_pair)
+uint32_t ittg_writer_number(void)
 {
     ittg_process_lock();
-    oldest_pair = *first_pair;
-    ittg_definitions_writer_locked();
+    uint32_t number = ittg_definitions_writer_locked();
     ittg_process_unlock();
+    return number;
 }
 
-void ittg_definitions_forget_writer(void)
+int ittg_definitions_start(const struct ittg_clock_pair_record *first_pair)
 {
-    stream = (struct ittg_stream){0};
+    streams = ittg_arena_allocate_unforked(sizeof(*streams));
+    if (!streams)
+        return ENOMEM;
+    oldest_pair = *first_pair;
+    ittg_writer_number();
+    return 0;
 }
 
 void ittg_definitions_name_thread_locked(const struct ittg_thread_name_record *thread,
@@ -121,13 +135,14 @@ uint64_t ittg_definitions_keep_time_locked(void)
 
 void ittg_definitions_finish_locked(void)
 {
-    if (!stream.writer_number)
+    if (!streams->lasting.writer_number)
         return;
     struct ittg_clock_pair_record pair = ittg_clock_read_pair();
     struct ittg_process_end_record end = {pair.ticks};
     put_pair(&pair);
     put(&(struct ittg_record){ITTG_RECORD_PROCESS_END, {{&end, sizeof(end)}}});
-    ittg_stream_seal(&stream);
+    ittg_stream_seal(&streams->lasting);
+    ittg_stream_seal(&streams->clocks);
 }
 
 uint32_t ittg_name(enum ittg_category category, enum ittg_role role, const char *domain,
@@ -168,10 +183,15 @@ void ittg_define_clock(struct ittg_clock_record *clock, const char *name)
     define(ITTG_RECORD_CLOCK, clock, sizeof(*clock), &clock->id, &clock_count, name);
 }
 
-void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair)
+void ittg_define(const struct ittg_record *record)
 {
     ittg_process_lock();
     ittg_definitions_writer_locked();
-    put_pair(pair);
+    put(record);
     ittg_process_unlock();
+}
+
+void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair)
+{
+    ittg_define(&(struct ittg_record){ITTG_RECORD_CLOCK_PAIR, {{pair, sizeof(*pair)}}});
 }

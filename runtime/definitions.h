@@ -5,8 +5,9 @@
 
 #include "capture/format.h"
 
-/* `first_pair` was read a while ago, so that the clock's rate is known from the start. */
-void ittg_definitions_start(const struct ittg_clock_pair_record *first_pair);
+/* `first_pair` was read a while ago, so that the clock's rate is known from the start. Zero or an
+ * errno value. */
+int ittg_definitions_start(const struct ittg_clock_pair_record *first_pair);
 
 /* This process's writer number. In a forked child the first call takes one, and writes the
  * inherited names again. */
@@ -19,8 +20,5 @@ void ittg_definitions_name_thread_locked(const struct ittg_thread_name_record *t
 uint64_t ittg_definitions_keep_time_locked(void);
 
 void ittg_definitions_finish_locked(void);
-
-/* In a forked child, whose inherited chunk is the parent's. */
-void ittg_definitions_forget_writer(void);
 
 #endif

@@ -1,15 +1,11 @@
 /* The producers' events, as records in the calling thread's stream. */
+#include "runtime/hitches.h"
 #include "runtime/process.h"
 #include "runtime/runtime.h"
 #include "runtime/thread.h"
 
 /* Keeps a record well within an ordinary chunk. */
 #define MAX_SPANS_PER_RECORD 128u
-
-bool ittg_is_paused(void)
-{
-    return __atomic_load_n(&ittg_process_file()->header->control, __ATOMIC_RELAXED) & 1;
-}
 
 void ittg_begin(uint32_t name)
 {
@@ -28,31 +24,59 @@ void ittg_instant(uint32_t name, enum ittg_scope scope)
                     instant.ticks);
 }
 
+void ittg_mark(const char *text)
+{
+    struct ittg_instant_record instant = {
+        ittg_clock_ticks(), ittg_name(ITTG_CATEGORY_MARKER, ITTG_ROLE_NONE, "control", text),
+        ITTG_SCOPE_GLOBAL};
+    ittg_thread_put_even_if_paused(
+        &(struct ittg_record){ITTG_RECORD_INSTANT, {{&instant, sizeof(instant)}}}, 1, 0);
+}
+
 static void count_frame(void)
 {
-    if (!ittg_process_has_stopped())
-        __atomic_fetch_add(&ittg_process_file()->header->frames, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);
+}
+
+static struct ittg_record edge_record(const struct ittg_frame_edge_record *frame,
+                                      const struct ittg_frame_key *key)
+{
+    bool keyed = key->parts[0] | key->parts[1] | key->parts[2];
+    return (struct ittg_record){ITTG_RECORD_FRAME_EDGE,
+                                {{frame, sizeof(*frame)}, {key, keyed ? sizeof(*key) : 0}}};
 }
 
 void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct ittg_frame_key *key)
 {
-    struct ittg_frame_edge_record frame = {ittg_clock_ticks(), series, edge};
-    bool keyed = key && (key->parts[0] | key->parts[1] | key->parts[2]);
-    ittg_thread_put(
-        &(struct ittg_record){ITTG_RECORD_FRAME_EDGE,
-                              {{&frame, sizeof(frame)}, {key, keyed ? sizeof(*key) : 0}}},
-        1, frame.ticks);
+    static const struct ittg_frame_key no_key;
+    struct ittg_frame_edge_record frame = {ittg_clock_ticks(), series, edge,
+                                           (uint16_t)ittg_pause_count()};
+    key = key ?: &no_key;
+    struct ittg_record record = edge_record(&frame, key);
+    if (!ittg_thread_put(&record, 1, frame.ticks))
+        return;
     if (edge != ITTG_FRAME_BEGIN)
         count_frame();
+
+    struct ittg_hitch hitch;
+    if (ittg_hitches_follow_edge(&frame, key, &hitch)) {
+        ittg_hitches_keep(hitch.begin_ns, hitch.end_ns);
+        frame.ticks = hitch.begin_ticks;
+        frame.edge = ITTG_FRAME_BEGAN;
+        ittg_thread_put(&record, 0, 0);
+        ittg_hitches_keep(hitch.begin_ns, hitch.end_ns); /* That may have opened another chunk. */
+    }
 }
 
 void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
 {
     struct ittg_whole_frame_record frame = {
         .begin_ns = begin_ns, .end_ns = end_ns, .series = series};
-    ittg_thread_put(&(struct ittg_record){ITTG_RECORD_WHOLE_FRAME, {{&frame, sizeof(frame)}}}, 2,
-                    0);
-    count_frame();
+    if (ittg_thread_put(&(struct ittg_record){ITTG_RECORD_WHOLE_FRAME, {{&frame, sizeof(frame)}}},
+                        2, 0)) {
+        count_frame();
+        ittg_hitches_keep(begin_ns, end_ns);
+    }
 }
 
 void ittg_submit(uint32_t track, uint32_t number)
@@ -73,7 +97,7 @@ void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span 
 {
     while (span_count) {
         size_t count = span_count < MAX_SPANS_PER_RECORD ? span_count : MAX_SPANS_PER_RECORD;
-        ittg_thread_put(
+        ittg_thread_put_even_if_paused(
             &(struct ittg_record){ITTG_RECORD_WORK,
                                   {{work, sizeof(*work)}, {spans, count * sizeof(*spans)}}},
             2 * count, work->seen_ticks);

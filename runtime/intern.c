@@ -110,11 +110,12 @@ static struct ittg_interned *add(struct ittg_intern_table *table, const struct k
     entry->hash = key->hash;
     entry->tag = key->tag;
     entry->id = entry_count(table) + 1;
-    *(table->last ? &table->last->next : &table->first) = entry;
-    table->last = entry;
     table->bytes += size;
-
     table->added(entry);
+
+    /* Another thread may fork between any two stores, and its child goes on with this table. */
+    __atomic_store_n(table->last ? &table->last->next : &table->first, entry, __ATOMIC_RELEASE);
+    __atomic_store_n(&table->last, entry, __ATOMIC_RELEASE);
     place(table->index, entry);
     return entry;
 }

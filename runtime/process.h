@@ -1,10 +1,15 @@
-/* The recorder's life in one process: start, stop, fork and exit. Any thread, after ittg_start. */
+/* The recorder's life in one process: start, stop and exit. Any thread, after ittg_start. */
 #ifndef ITTG_RUNTIME_PROCESS_H
 #define ITTG_RUNTIME_PROCESS_H
 
 #include "capture/run_file.h"
 
-struct ittg_run_file *ittg_process_file(void);
+extern __attribute__((visibility("hidden"))) struct ittg_run_file ittg_process_file;
+
+static inline bool ittg_process_is_ring(void)
+{
+    return ittg_process_file.header->ring_slot_size;
+}
 
 /* The recorder's lock, for definitions and for threads coming and going. Nothing that could call
  * back into the recorder, such as malloc, may run under it. */

@@ -8,13 +8,14 @@
 #ifndef ITTG_RUNTIME_RUNTIME_H
 #define ITTG_RUNTIME_RUNTIME_H
 
-#include "capture/format.h"
+#include "capture/writer.h"
 #include "runtime/settings.h"
 
 #define ITTG_EXPORT __attribute__((visibility("default")))
 
 /* Longer texts are cut. */
 #define ITTG_MAX_TEXT 4095
+#define ITTG_MAX_RECORD 9216
 
 /* Opens the capture on the first call. NULL if it cannot be written, which the user has been told;
  * then make no other call. Loading the library alone does nothing. */
@@ -22,6 +23,15 @@ ITTG_EXPORT const struct ittg_settings *ittg_start(void);
 
 /* Now, on the clock of all CPU events. */
 ITTG_EXPORT uint64_t ittg_ticks(void);
+
+/* ---- Control, of every process of the run. ---- */
+
+ITTG_EXPORT void ittg_pause(void);
+ITTG_EXPORT void ittg_resume(void);
+ITTG_EXPORT void ittg_finish(void); /* Pauses for good. */
+
+/* How many pauses have begun. If it is the same at two moments, none began between them. */
+ITTG_EXPORT uint32_t ittg_pause_count(void);
 
 /* While true, the events below are dropped, except for ittg_work: a submission that was made before
  * the pause still gets its times. So time no GPU work that is submitted during one. */
@@ -38,6 +48,14 @@ ITTG_EXPORT void ittg_define_track(struct ittg_track_record *track, const char *
 ITTG_EXPORT void ittg_define_clock(struct ittg_clock_record *clock, const char *name);
 ITTG_EXPORT void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair);
 
+/* Any other definition. A record, here or in a thread's stream, is at most ITTG_MAX_RECORD bytes.
+ */
+ITTG_EXPORT void ittg_define(const struct ittg_record *record);
+
+/* Changes in a forked child, which has the names of its parent but none of its other definitions.
+ */
+ITTG_EXPORT uint32_t ittg_writer_number(void);
+
 /* Tells the reader of the capture what was left out. A repeated text is written once. */
 ITTG_EXPORT void ittg_note(const char *text);
 
@@ -46,6 +64,9 @@ ITTG_EXPORT void ittg_note(const char *text);
 ITTG_EXPORT void ittg_begin(uint32_t name);
 ITTG_EXPORT void ittg_end(void);
 ITTG_EXPORT void ittg_instant(uint32_t name, enum ittg_scope scope);
+
+/* A marker of the user's own, which a pause does not drop. */
+ITTG_EXPORT void ittg_mark(const char *text);
 
 /* `key` may be NULL. */
 ITTG_EXPORT void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge,

@@ -1,69 +1,82 @@
 #include "runtime/settings.h"
 
+#include "runtime/values.h"
+
+#include <fnmatch.h>
 #include <string.h>
 
-#define SPACES " \t\r\n"
 #define SMALLEST_MAX_SIZE (64 << 10)
+#define SMALLEST_RING_SIZE (256 << 10)
+#define RING_SIZE_FOR_HITCHES (256 << 20)
 
-/* The traced program's locale must not change what a value means, so no <ctype.h> or strtod. */
-static char lower(char c)
+#define LIST_SEPARATORS ",;\n"
+#define LONGEST_DOMAIN_LIST 4095
+
+struct domain_entry {
+    bool drops;
+    char pattern[LONGEST_DOMAIN_LIST + 1];
+};
+
+/* Returns the rest of the list, or NULL if it had no more entries. */
+static const char *next_entry(const char *list, struct domain_entry *entry)
 {
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+    list += strspn(list, LIST_SEPARATORS ITTG_SPACES);
+    if (!*list)
+        return NULL;
+    entry->drops = *list == '-';
+    list += entry->drops;
+    list += strspn(list, " \t");
+
+    size_t whole = strcspn(list, LIST_SEPARATORS), length = whole;
+    while (length && strchr(ITTG_SPACES, list[length - 1]))
+        length--;
+    *(char *)mempcpy(entry->pattern, list, length) = '\0';
+    return list + whole;
 }
 
-static const char *skip_spaces(const char *text)
+bool ittg_settings_keep_domain(const struct ittg_settings *settings, const char *name)
 {
-    return text + strspn(text, SPACES);
+    struct domain_entry entry;
+    bool lists_keepers = false, kept = false;
+
+    for (const char *rest = settings->domains; (rest = next_entry(rest, &entry));) {
+        bool matches = strcmp(entry.pattern, name) == 0 ||
+                       fnmatch(entry.pattern, name, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+        if (matches && entry.drops)
+            return false;
+        lists_keepers |= !entry.drops;
+        kept |= matches;
+    }
+    return kept || !lists_keepers;
 }
 
-static bool is_word(const char *text, const char *word)
+bool ittg_settings_keep_api(const struct ittg_settings *settings, const char *api)
 {
-    for (text = skip_spaces(text); *word; text++, word++) {
-        if (lower(*text) != *word)
+    struct domain_entry entry;
+
+    for (const char *rest = settings->domains; (rest = next_entry(rest, &entry));) {
+        if (entry.drops && ittg_is_word(entry.pattern, api))
             return false;
     }
-    return !*skip_spaces(text);
-}
-
-/* Returns what follows the number, or NULL if there is none. */
-static const char *parse_decimal(const char *text, double *value)
-{
-    double scale = 1;
-    bool in_fraction = false, has_digit = false;
-
-    *value = 0;
-    for (text = skip_spaces(text);; text++) {
-        if (*text == '.' && !in_fraction) {
-            in_fraction = true;
-        } else if (*text >= '0' && *text <= '9') {
-            *value = *value * 10 + (*text - '0');
-            scale *= in_fraction ? 10 : 1;
-            has_digit = true;
-        } else {
-            *value /= scale;
-            return has_digit ? text : NULL;
-        }
-    }
-}
-
-static bool parse_size(const char *text, uint64_t *bytes)
-{
-    static const char prefixes[] = "kmgt";
-    double value;
-
-    text = parse_decimal(text, &value);
-    if (!text)
-        return false;
-    text = skip_spaces(text);
-    const char *prefix = *text ? strchr(prefixes, lower(*text)) : NULL;
-    if (prefix) {
-        value *= (double)(UINT64_C(1) << 10 * (prefix - prefixes + 1));
-        text += lower(text[1]) == 'i' ? 2 : 1;
-    }
-    if (!(is_word(text, "") || is_word(text, "b")) || !(value < 0x1p62))
-        return false;
-    *bytes = (uint64_t)value;
     return true;
+}
+
+struct ittg_run_request ittg_settings_request(const struct ittg_settings *settings)
+{
+    uint64_t ring_size = settings->ring_size ?: settings->hitch_ns ? RING_SIZE_FOR_HITCHES : 0;
+    bool ring = ring_size && settings->max_size >= SMALLEST_RING_SIZE;
+
+    /* The default limit is no reason to shrink a ring that the user has sized. */
+    bool limited = settings->max_size != ittg_default_settings.max_size;
+    return (struct ittg_run_request){
+        .path = settings->output,
+        .size_limit =
+            ring && !(limited && settings->max_size < ring_size) ? ring_size : settings->max_size,
+        .ring = ring,
+        .paused = settings->paused || settings->delay_ns,
+        .delay_ns = settings->delay_ns,
+        .duration_ns = settings->duration_ns,
+    };
 }
 
 static bool parse_output(struct ittg_settings *settings, const char *text)
@@ -78,7 +91,7 @@ static bool parse_detail(struct ittg_settings *settings, const char *text)
 {
     static const char *const levels[] = {"frames", "submits", "passes", "calls"};
     for (unsigned i = 0; i < sizeof(levels) / sizeof(levels[0]); i++) {
-        if (is_word(text, levels[i])) {
+        if (ittg_is_word(text, levels[i])) {
             settings->detail = (enum ittg_detail)i;
             return true;
         }
@@ -86,23 +99,76 @@ static bool parse_detail(struct ittg_settings *settings, const char *text)
     return false;
 }
 
+static bool parse_domains(struct ittg_settings *settings, const char *text)
+{
+    struct domain_entry entry;
+
+    if (strlen(text) > LONGEST_DOMAIN_LIST || !next_entry(text, &entry))
+        return false;
+    for (const char *rest = text; (rest = next_entry(rest, &entry));) {
+        if (!*entry.pattern)
+            return false;
+    }
+    settings->domains = text;
+    return true;
+}
+
+static bool parse_sync(struct ittg_settings *settings, const char *text)
+{
+    return ittg_parse_switch(text, &settings->sync);
+}
+
+static bool parse_paused(struct ittg_settings *settings, const char *text)
+{
+    return ittg_parse_switch(text, &settings->paused);
+}
+
+static bool parse_delay(struct ittg_settings *settings, const char *text)
+{
+    return ittg_parse_time(text, &settings->delay_ns);
+}
+
+static bool parse_at_least(bool (*parse)(const char *, uint64_t *), const char *text,
+                           uint64_t least, uint64_t *setting)
+{
+    uint64_t value;
+    if (!parse(text, &value) || value < least)
+        return false;
+    *setting = value;
+    return true;
+}
+
+static bool parse_duration(struct ittg_settings *settings, const char *text)
+{
+    return parse_at_least(ittg_parse_time, text, 1, &settings->duration_ns);
+}
+
 static bool parse_max_size(struct ittg_settings *settings, const char *text)
 {
-    uint64_t bytes;
-    if (!parse_size(text, &bytes) || bytes < SMALLEST_MAX_SIZE)
-        return false;
-    settings->max_size = bytes;
-    return true;
+    return parse_at_least(ittg_parse_size, text, SMALLEST_MAX_SIZE, &settings->max_size);
+}
+
+static bool parse_ring(struct ittg_settings *settings, const char *text)
+{
+    return parse_at_least(ittg_parse_size, text, SMALLEST_RING_SIZE, &settings->ring_size);
+}
+
+static bool parse_on_hitch(struct ittg_settings *settings, const char *text)
+{
+    return parse_at_least(ittg_parse_time, text, 1, &settings->hitch_ns);
 }
 
 static bool parse_clock(struct ittg_settings *settings, const char *text)
 {
-    bool monotonic = is_word(text, "monotonic");
-    if (!monotonic && !is_word(text, "auto"))
+    bool monotonic = ittg_is_word(text, "monotonic");
+    if (!monotonic && !ittg_is_word(text, "auto"))
         return false;
     settings->monotonic_clock = monotonic;
     return true;
 }
+
+#define SWITCH_FORMS "on or off"
+#define TIME_FORMS "a time with its unit, such as 500ms or 1.5s"
 
 const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
     [ITTG_OPTION_OUTPUT] = {"output", 'o', "ITT_TRACE_OUTPUT", "FILE",
@@ -110,9 +176,28 @@ const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
     [ITTG_OPTION_DETAIL] = {"detail", 0, "ITT_TRACE_DETAIL", "LEVEL",
                             "frames, submits, passes (the default) or calls",
                             "frames, submits, passes or calls", parse_detail},
+    [ITTG_OPTION_DOMAINS] = {"domains", 0, "ITT_TRACE_DOMAINS", "LIST",
+                             "ITT domains to keep or, with -, to drop",
+                             "names with commas between them, such as game,audio or -tbb*",
+                             parse_domains},
+    [ITTG_OPTION_SYNC] = {"sync", 0, "ITT_TRACE_SYNC", NULL,
+                          "Also record ITT synchronisation objects", SWITCH_FORMS, parse_sync},
+    [ITTG_OPTION_PAUSED] = {"paused", 0, "ITT_TRACE_PAUSED", NULL, "Start paused", SWITCH_FORMS,
+                            parse_paused},
+    [ITTG_OPTION_DELAY] = {"delay", 0, "ITT_TRACE_DELAY", "TIME",
+                           "Start paused, and resume after this long", TIME_FORMS, parse_delay},
+    [ITTG_OPTION_DURATION] = {"duration", 0, "ITT_TRACE_DURATION", "TIME",
+                              "Stop recording this long after it began", TIME_FORMS,
+                              parse_duration},
     [ITTG_OPTION_MAX_SIZE] = {"max-size", 0, "ITT_TRACE_MAX_SIZE", "SIZE",
                               "Stop recording at this size (default 4G)",
                               "a size of at least 64K, such as 500M or 1.5 GiB", parse_max_size},
+    [ITTG_OPTION_RING] = {"ring", 0, "ITT_TRACE_RING", "SIZE",
+                          "Keep only the newest data, in a file of this size",
+                          "a size of at least 256K, such as 64M or 1.5 GiB", parse_ring},
+    [ITTG_OPTION_ON_HITCH] = {"on-hitch", 0, "ITT_TRACE_ON_HITCH", "TIME",
+                              "Also keep the seconds around longer frames (implies --ring 256M)",
+                              TIME_FORMS, parse_on_hitch},
     [ITTG_OPTION_CLOCK] = {"clock", 0, "ITT_TRACE_CLOCK", "CLOCK",
                            "auto (the default) or monotonic, which is slower", "auto or monotonic",
                            parse_clock},
@@ -120,6 +205,7 @@ const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
 
 const struct ittg_settings ittg_default_settings = {
     .output = "capture.bin",
+    .domains = "",
     .detail = ITTG_DETAIL_PASSES,
     .max_size = UINT64_C(4) << 30,
 };

@@ -3,6 +3,8 @@
 #ifndef ITTG_RUNTIME_SETTINGS_H
 #define ITTG_RUNTIME_SETTINGS_H
 
+#include "capture/run_file.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -14,17 +16,24 @@ enum ittg_detail {
 };
 
 struct ittg_settings {
-    const char *output; /* Points into the text that was parsed. */
+    const char *output; /* These two point into the text that was parsed. */
+    const char *domains;
     enum ittg_detail detail;
-    uint64_t max_size;
+    bool sync;
     bool monotonic_clock;
+    bool paused;
+    uint64_t delay_ns; /* Zero means none, from here on. */
+    uint64_t duration_ns;
+    uint64_t max_size;
+    uint64_t ring_size;
+    uint64_t hitch_ns;
 };
 
 struct ittg_option {
     const char *flag;
     char letter; /* Zero if it has no short flag. */
     const char *variable;
-    const char *placeholder;
+    const char *placeholder; /* NULL for a switch, whose flag takes no value. */
     const char *help;
     const char *valid_forms; /* Completes "expected ...". */
     /* False, with `settings` unchanged, for a bad value. */
@@ -34,12 +43,28 @@ struct ittg_option {
 enum ittg_option_index {
     ITTG_OPTION_OUTPUT,
     ITTG_OPTION_DETAIL,
+    ITTG_OPTION_DOMAINS,
+    ITTG_OPTION_SYNC,
+    ITTG_OPTION_PAUSED,
+    ITTG_OPTION_DELAY,
+    ITTG_OPTION_DURATION,
     ITTG_OPTION_MAX_SIZE,
+    ITTG_OPTION_RING,
+    ITTG_OPTION_ON_HITCH,
     ITTG_OPTION_CLOCK,
     ITTG_OPTION_COUNT,
 };
 
 extern const struct ittg_option ittg_options[ITTG_OPTION_COUNT];
 extern const struct ittg_settings ittg_default_settings;
+
+/* Whether --domains keeps an ITT domain. */
+bool ittg_settings_keep_domain(const struct ittg_settings *settings, const char *name);
+
+/* The same for "vulkan" or "gl", which only an entry of their own drops. */
+bool ittg_settings_keep_api(const struct ittg_settings *settings, const char *api);
+
+/* What the settings ask of the capture file. */
+struct ittg_run_request ittg_settings_request(const struct ittg_settings *settings);
 
 #endif

@@ -25,39 +25,39 @@ struct ittg_extent {
 
 static struct {
     pthread_mutex_t lock;
+    /* Apart from the other, so that the keeper's system calls hold up no change of chunk. */
+    pthread_mutex_t file_lock;
     pthread_cond_t work_arrived;
     struct ittg_extent *current;
     struct ittg_extent *ready; /* The keeper's, made ahead. */
     struct ittg_extent *spent; /* Cut up completely, newest first. */
     struct ittg_extent *spare; /* Unmapped, for reuse of the struct. */
-    size_t next_size;
+    unsigned doublings;        /* Of the next extent's size. */
     bool keeper_runs, has_work;
-} space = {.lock = PTHREAD_MUTEX_INITIALIZER, .work_arrived = PTHREAD_COND_INITIALIZER};
+} * space;
 
 static struct ittg_run_file *run_file;
 
-/* Apart from the other lock, so that the keeper's system calls hold up no change of chunk. */
-static pthread_mutex_t file_lock = PTHREAD_MUTEX_INITIALIZER;
-
-void ittg_space_start(struct ittg_run_file *file)
+int ittg_space_start(struct ittg_run_file *file)
 {
     run_file = file;
-    space.next_size = FIRST_EXTENT_SIZE;
+    space = ittg_arena_allocate_unforked(sizeof(*space));
+    return space ? 0 : ENOMEM;
 }
 
 static int claim(size_t least, size_t wanted, struct ittg_file_range *range)
 {
-    pthread_mutex_lock(&file_lock);
+    pthread_mutex_lock(&space->file_lock);
     int error = ittg_run_file_claim(run_file, least, wanted, range);
-    pthread_mutex_unlock(&file_lock);
+    pthread_mutex_unlock(&space->file_lock);
     return error;
 }
 
 static struct ittg_extent *new_extent_locked(const struct ittg_file_range *range)
 {
-    struct ittg_extent *extent = space.spare;
+    struct ittg_extent *extent = space->spare;
     if (extent)
-        space.spare = extent->next;
+        space->spare = extent->next;
     else
         extent = ittg_arena_allocate(sizeof(*extent));
 
@@ -75,12 +75,12 @@ static size_t room(const struct ittg_extent *extent)
 
 static int advance_locked(size_t least)
 {
-    struct ittg_extent *fresh = space.ready;
+    struct ittg_extent *fresh = space->ready;
     if (room(fresh) >= least) {
-        space.ready = NULL;
+        space->ready = NULL;
     } else {
         struct ittg_file_range range;
-        int error = claim(least, space.next_size, &range);
+        int error = claim(least, FIRST_EXTENT_SIZE << space->doublings, &range);
         if (error)
             return error;
         fresh = new_extent_locked(&range);
@@ -88,39 +88,39 @@ static int advance_locked(size_t least)
             return ENOMEM;
     }
 
-    if (space.current) {
-        space.current->users--;
-        space.current->next = space.spent;
-        space.spent = space.current;
+    if (space->current) {
+        space->current->users--;
+        space->current->next = space->spent;
+        space->spent = space->current;
     }
-    space.current = fresh;
-    if (space.next_size < FULL_EXTENT_SIZE)
-        space.next_size *= 2;
+    space->current = fresh;
+    if (FIRST_EXTENT_SIZE << space->doublings < FULL_EXTENT_SIZE)
+        space->doublings++;
     else
-        __atomic_store_n(&space.has_work, true, __ATOMIC_RELAXED);
+        __atomic_store_n(&space->has_work, true, __ATOMIC_RELAXED);
     return 0;
 }
 
 int ittg_space_take(struct ittg_space *taken, size_t least, size_t wanted)
 {
-    pthread_mutex_lock(&space.lock);
-    int error = room(space.current) >= least ? 0 : advance_locked(least);
+    pthread_mutex_lock(&space->lock);
+    int error = room(space->current) >= least ? 0 : advance_locked(least);
     if (!error) {
-        struct ittg_extent *extent = space.current;
+        struct ittg_extent *extent = space->current;
         size_t size = wanted < room(extent) ? wanted : room(extent);
-        *taken = (struct ittg_space){extent->range.begin, size, extent};
+        *taken = (struct ittg_space){.memory = extent->range.begin, .size = size, .extent = extent};
         extent->range.begin += size;
         extent->users++;
     }
-    pthread_mutex_unlock(&space.lock);
+    pthread_mutex_unlock(&space->lock);
     return error;
 }
 
 void ittg_space_release(struct ittg_space *taken)
 {
-    pthread_mutex_lock(&space.lock);
+    pthread_mutex_lock(&space->lock);
     taken->extent->users--;
-    pthread_mutex_unlock(&space.lock);
+    pthread_mutex_unlock(&space->lock);
     *taken = (struct ittg_space){0};
 }
 
@@ -128,28 +128,28 @@ void ittg_space_release(struct ittg_space *taken)
 static void prepare_next_locked(void)
 {
     struct ittg_file_range range;
-    pthread_mutex_unlock(&space.lock);
+    pthread_mutex_unlock(&space->lock);
     int error = claim(ITTG_BLOCK_SIZE, FULL_EXTENT_SIZE, &range);
     if (!error)
         madvise(range.mapping, range.mapping_size, MADV_POPULATE_WRITE);
-    pthread_mutex_lock(&space.lock);
+    pthread_mutex_lock(&space->lock);
     if (!error)
-        space.ready = new_extent_locked(&range);
+        space->ready = new_extent_locked(&range);
 }
 
 /* Only the keeper unlinks, and others add at the head, so `link` survives the unlocked calls. */
 static void drop_spent_locked(void)
 {
     /* The newest is passed over: busy threads are still filling their last chunks from it. */
-    struct ittg_extent **link = space.spent ? &space.spent->next : &space.spent;
+    struct ittg_extent **link = space->spent ? &space->spent->next : &space->spent;
     while (*link) {
         struct ittg_extent *extent = *link;
         struct ittg_file_range range = extent->range;
         bool unused = extent->users == 0;
         if (unused) {
             *link = extent->next;
-            extent->next = space.spare;
-            space.spare = extent;
+            extent->next = space->spare;
+            space->spare = extent;
         } else {
             link = &extent->next;
             if (extent->trimmed)
@@ -157,12 +157,12 @@ static void drop_spent_locked(void)
             extent->trimmed = true;
         }
 
-        pthread_mutex_unlock(&space.lock);
+        pthread_mutex_unlock(&space->lock);
         if (unused)
             munmap(range.mapping, range.mapping_size);
         else
             madvise(range.mapping, range.mapping_size, MADV_DONTNEED);
-        pthread_mutex_lock(&space.lock);
+        pthread_mutex_lock(&space->lock);
     }
 }
 
@@ -170,32 +170,32 @@ static bool wait_for_work_locked(void)
 {
     /* While work comes fast, look for it. Being woken costs the traced thread a system call, and
      * tends to put the keeper on that thread's core. */
-    for (int i = 0; i < KEEPER_NAPS && !space.has_work; i++) {
-        pthread_mutex_unlock(&space.lock);
+    for (int i = 0; i < KEEPER_NAPS && !space->has_work; i++) {
+        pthread_mutex_unlock(&space->lock);
         nanosleep(&(struct timespec){.tv_nsec = KEEPER_NAP_NS}, NULL);
-        pthread_mutex_lock(&space.lock);
+        pthread_mutex_lock(&space->lock);
     }
 
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += KEEPER_IDLE_S;
-    while (!space.has_work && pthread_cond_clockwait(&space.work_arrived, &space.lock,
-                                                     CLOCK_MONOTONIC, &deadline) == 0) {
+    while (!space->has_work && pthread_cond_clockwait(&space->work_arrived, &space->lock,
+                                                      CLOCK_MONOTONIC, &deadline) == 0) {
     }
-    return __atomic_exchange_n(&space.has_work, false, __ATOMIC_RELAXED);
+    return __atomic_exchange_n(&space->has_work, false, __ATOMIC_RELAXED);
 }
 
 static void *keep(void *unused)
 {
     pthread_setname_np(pthread_self(), "itt-trace");
-    pthread_mutex_lock(&space.lock);
+    pthread_mutex_lock(&space->lock);
     while (wait_for_work_locked()) {
-        if (!space.ready)
+        if (!space->ready)
             prepare_next_locked();
         drop_spent_locked();
     }
-    space.keeper_runs = false;
-    pthread_mutex_unlock(&space.lock);
+    space->keeper_runs = false;
+    pthread_mutex_unlock(&space->lock);
     return unused;
 }
 
@@ -216,49 +216,22 @@ static bool start_keeper(void)
 
 void ittg_space_tend(void)
 {
-    if (!__atomic_load_n(&space.has_work, __ATOMIC_RELAXED))
+    if (!__atomic_load_n(&space->has_work, __ATOMIC_RELAXED))
         return;
 
-    pthread_mutex_lock(&space.lock);
-    bool was_running = space.keeper_runs;
-    space.keeper_runs = true;
-    pthread_mutex_unlock(&space.lock);
+    pthread_mutex_lock(&space->lock);
+    bool was_running = space->keeper_runs;
+    space->keeper_runs = true;
+    pthread_mutex_unlock(&space->lock);
 
     if (was_running) {
-        pthread_cond_signal(&space.work_arrived);
+        pthread_cond_signal(&space->work_arrived);
     } else if (!start_keeper()) {
         /* No thread to be had: memory must stay bounded all the same. */
-        pthread_mutex_lock(&space.lock);
-        __atomic_store_n(&space.has_work, false, __ATOMIC_RELAXED);
+        pthread_mutex_lock(&space->lock);
+        __atomic_store_n(&space->has_work, false, __ATOMIC_RELAXED);
         drop_spent_locked();
-        space.keeper_runs = false;
-        pthread_mutex_unlock(&space.lock);
+        space->keeper_runs = false;
+        pthread_mutex_unlock(&space->lock);
     }
-}
-
-void ittg_space_before_fork(void)
-{
-    pthread_mutex_lock(&space.lock);
-    pthread_mutex_lock(&file_lock);
-}
-
-static void unmap_all(struct ittg_extent *extent)
-{
-    for (; extent; extent = extent->next)
-        munmap(extent->range.mapping, extent->range.mapping_size);
-}
-
-void ittg_space_after_fork(bool in_child)
-{
-    if (in_child) {
-        unmap_all(space.current);
-        unmap_all(space.ready);
-        unmap_all(space.spent);
-        space.current = space.ready = space.spent = NULL;
-        space.next_size = FIRST_EXTENT_SIZE;
-        space.keeper_runs = space.has_work = false;
-        pthread_cond_init(&space.work_arrived, NULL);
-    }
-    pthread_mutex_unlock(&file_lock);
-    pthread_mutex_unlock(&space.lock);
 }

@@ -14,10 +14,11 @@ struct ittg_space {
     void *memory; /* Zeroed. */
     size_t size;
     struct ittg_extent *extent;
+    uint32_t slot, generation; /* Instead, in a ring. */
 };
 
-/* `file` must outlive all use. */
-void ittg_space_start(struct ittg_run_file *file);
+/* `file` must outlive all use. Zero or an errno value. */
+int ittg_space_start(struct ittg_run_file *file);
 
 /* Takes from `least` to `wanted` bytes, both whole blocks. Returns zero or an error of
  * ittg_run_file_claim. */
@@ -27,8 +28,5 @@ void ittg_space_release(struct ittg_space *taken);
 
 /* Starts the keeper if there is work for it. This may call malloc, so hold no lock. */
 void ittg_space_tend(void);
-
-void ittg_space_before_fork(void);
-void ittg_space_after_fork(bool in_child); /* In the child, all space taken so far is gone. */
 
 #endif

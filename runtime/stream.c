@@ -3,6 +3,7 @@
 #include "runtime/clock.h"
 #include "runtime/guest.h"
 #include "runtime/process.h"
+#include "runtime/slots.h"
 
 #include <unistd.h>
 
@@ -14,7 +15,22 @@ void ittg_stream_seal(struct ittg_stream *stream)
     if (!stream->writer.chunk)
         return;
     ittg_chunk_seal(&stream->writer);
-    ittg_space_release(&stream->space);
+    if (ittg_process_is_ring())
+        ittg_slots_release(&stream->space);
+    else
+        ittg_space_release(&stream->space);
+}
+
+static int take_space(struct ittg_stream *stream, size_t words, uint32_t depth)
+{
+    if (ittg_process_is_ring())
+        return ittg_slots_take(&stream->space, stream->writer_number, stream->thread_number);
+
+    size_t least = ittg_chunk_overhead(depth) + words * sizeof(uint32_t);
+    least = (least + ITTG_BLOCK_SIZE - 1) / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
+    size_t wanted = ITTG_BLOCK_SIZE
+                    << (stream->sequence < MAX_DOUBLINGS ? stream->sequence : MAX_DOUBLINGS);
+    return ittg_space_take(&stream->space, least, wanted > least ? wanted : least);
 }
 
 bool ittg_stream_next_chunk(struct ittg_stream *stream, size_t words, uint32_t depth,
@@ -25,11 +41,7 @@ bool ittg_stream_next_chunk(struct ittg_stream *stream, size_t words, uint32_t d
     if (ittg_process_has_stopped())
         return false;
 
-    size_t least = ittg_chunk_overhead(depth) + words * sizeof(uint32_t);
-    least = (least + ITTG_BLOCK_SIZE - 1) / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
-    size_t wanted = ITTG_BLOCK_SIZE
-                    << (stream->sequence < MAX_DOUBLINGS ? stream->sequence : MAX_DOUBLINGS);
-    int error = ittg_space_take(&stream->space, least, wanted > least ? wanted : least);
+    int error = take_space(stream, words, depth);
     if (error) {
         ittg_process_stop(error);
         return false;
@@ -43,11 +55,12 @@ bool ittg_stream_next_chunk(struct ittg_stream *stream, size_t words, uint32_t d
         .pid = (uint32_t)getpid(),
         .tid = stream->tid,
         .sequence = stream->sequence++,
+        .generation = stream->space.generation,
         .base_ticks = now.ticks,
         .base_ns = now.ns,
         .depth = depth,
     };
-    ittg_chunk_open(&stream->writer, ittg_process_file()->header, stream->space.memory, &fields,
+    ittg_chunk_open(&stream->writer, ittg_process_file.header, stream->space.memory, &fields,
                     open_spans);
     return true;
 }

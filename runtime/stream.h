@@ -13,8 +13,8 @@ struct ittg_stream {
     uint32_t sequence;
 };
 
-/* Seals the open chunk, if any, and opens one with room for `words`. False if recording has
- * stopped, and then no chunk is open. */
+/* Seals the open chunk, if any, and opens one with room for `words`, which with the open spans must
+ * fit in ITTG_SMALLEST_SLOT_SIZE. False if recording has stopped, and then no chunk is open. */
 bool ittg_stream_next_chunk(struct ittg_stream *stream, size_t words, uint32_t depth,
                             const struct ittg_open_span *open_spans);
 

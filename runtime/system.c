@@ -34,16 +34,21 @@ static uint64_t start_time(void)
     return field ? strtoull(field, NULL, 10) : ittg_monotonic_ns();
 }
 
+uint64_t ittg_pid_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
+}
+
 uint64_t ittg_process_identity(void)
 {
     struct {
         uint64_t pid, pid_namespace, start_time;
         char boot[40];
-    } facts = {.pid = (uint64_t)getpid(), .start_time = start_time()};
+    } facts = {.pid = (uint64_t)getpid(),
+               .pid_namespace = ittg_pid_namespace(),
+               .start_time = start_time()};
 
-    struct stat status;
-    if (stat("/proc/self/ns/pid", &status) == 0)
-        facts.pid_namespace = status.st_ino;
     ittg_read_small_file("/proc/sys/kernel/random/boot_id", facts.boot, sizeof(facts.boot));
     return ittg_checksum(0, &facts, sizeof(facts)) | 1;
 }

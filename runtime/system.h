@@ -11,4 +11,7 @@ void ittg_read_small_file(const char *path, char *text, size_t size);
 /* Never zero. It survives exec, and differs for any other process of any boot or container. */
 uint64_t ittg_process_identity(void);
 
+/* Zero if it cannot be told. */
+uint64_t ittg_pid_namespace(void);
+
 #endif

@@ -1,107 +1,126 @@
+/* The slow paths of a thread's events: a full chunk, a long silence, a pause. */
 #include "runtime/thread.h"
 
-#include "runtime/arena.h"
-#include "runtime/definitions.h"
 #include "runtime/guest.h"
-#include "runtime/process.h"
+#include "runtime/pause.h"
 #include "runtime/runtime.h"
-
-#include <string.h>
-#include <sys/prctl.h>
-#include <unistd.h>
+#include "runtime/thread_life.h"
 
 /* A TICKS record and a long begin. */
 #define LONGEST_EVENT_WORDS (1 + sizeof(struct ittg_ticks_record) / sizeof(uint32_t) + 2)
 
-/* The stand-ins. A thread is busy while it is in a slow path: if an instrumented malloc calls
- * back from there, both its begin and its end are dropped, and nesting holds. */
-static struct ittg_thread unattached, busy;
+/* The hot path never looks at the control word, so it gets only this far before the slow one does.
+ */
+#define HOT_WORDS 2048u
 
-__thread struct ittg_thread *ittg_self = &unattached;
-
-static pthread_key_t exit_key;
-static struct ittg_thread *free_threads;
-static uint32_t thread_count;
-
-void ittg_count_lost(uint64_t events)
+static bool is_paused(const struct ittg_thread *thread)
 {
-    size_t counter = (uintptr_t)ittg_self / sizeof(*ittg_self) % ITTG_LOSS_COUNTERS;
-    __atomic_fetch_add(&ittg_process_file()->header->lost[counter].events, events,
-                       __ATOMIC_RELAXED);
+    return ittg_control_is_paused(thread->control);
 }
 
-static void name_locked(const struct ittg_thread *thread, enum ittg_thread_name_source source,
-                        const char *name)
+static uint32_t listed_count(const struct ittg_thread *thread)
 {
-    struct ittg_thread_name_record record = {thread->stream.thread_number, thread->stream.tid,
-                                             source};
-    ittg_definitions_name_thread_locked(&record, name);
+    return thread->depth < ITTG_MAX_LISTED_SPANS ? thread->depth : ITTG_MAX_LISTED_SPANS;
 }
 
-/* Threads are often named after they start, so this is looked at again with each clock pair. */
-static void follow_system_name_locked(struct ittg_thread *thread)
+__attribute__((noinline)) static bool open_chunk(struct ittg_thread *thread, size_t words)
 {
+    struct ittg_stream *stream = &thread->stream;
+    if (!stream->writer.chunk && ittg_process_has_stopped())
+        return false;
+
     ITTG_AS_GUEST;
-    char name[ITTG_SYSTEM_NAME_SIZE] = "";
-    prctl(PR_GET_NAME, name);
-    if (memcmp(name, thread->system_name, sizeof(name)) != 0) {
-        memcpy(thread->system_name, name, sizeof(name));
-        name_locked(thread, ITTG_THREAD_NAMED_BY_SYSTEM, name);
+    ittg_self = &ittg_busy_thread;
+    ittg_thread_close_hot_path(thread);
+    /* Spans that begin during a pause have no time until it ends. */
+    ittg_stream_next_chunk(stream, words, is_paused(thread) ? 0 : thread->depth, thread->open);
+    const struct ittg_chunk_header *chunk = stream->writer.chunk;
+    if (chunk) {
+        thread->last_ticks = chunk->base_ticks;
+        if (chunk->sequence == 0)
+            ittg_thread_note_system_name(thread);
+        ittg_space_tend();
     }
+    ittg_self = thread;
+    return chunk;
 }
 
-static struct ittg_thread *attach(void)
+static bool make_room(struct ittg_thread *thread, size_t words)
 {
-    ITTG_AS_GUEST;
-    ittg_process_lock();
-    struct ittg_thread *thread = free_threads;
-    if (thread)
-        free_threads = thread->next_free;
-    else
-        thread = ittg_arena_allocate(sizeof(*thread));
-    if (thread) {
-        *thread = (struct ittg_thread){.stream = {.writer_number = ittg_definitions_writer_locked(),
-                                                  .thread_number = ++thread_count,
-                                                  .tid = (uint32_t)gettid()}};
-        follow_system_name_locked(thread);
-    }
-    ittg_process_unlock();
+    return ITTG_LIKELY(ittg_chunk_has_room(&thread->stream.writer, words)) ||
+           open_chunk(thread, words);
+}
 
-    if (!thread || pthread_setspecific(exit_key, thread) != 0)
-        ittg_process_stop(ENOMEM);
+static bool put(struct ittg_thread *thread, const struct ittg_record *record)
+{
+    if (!make_room(thread, ittg_record_words(record)))
+        return false;
+    ittg_chunk_put_record(&thread->stream.writer, record);
+    return true;
+}
+
+static void note_pause(struct ittg_thread *thread, const struct ittg_file_header *header)
+{
+    for (uint32_t i = 0; i < listed_count(thread); i++)
+        thread->open[i].cut = true;
+    struct ittg_paused_record paused = {__atomic_load_n(&header->paused_ns, __ATOMIC_RELAXED)};
+    thread->wrote_paused =
+        put(thread, &(struct ittg_record){ITTG_RECORD_PAUSED, {{&paused, sizeof(paused)}}});
+}
+
+static void note_resumption(struct ittg_thread *thread, const struct ittg_file_header *header)
+{
+    uint64_t now = ittg_clock_ticks();
+    for (uint32_t i = 0; i < listed_count(thread); i++)
+        thread->open[i].begin_ticks = thread->open[i].begin_ticks ?: now;
+    struct ittg_resumed_record resumed = {
+        .ns = __atomic_load_n(&header->resumed_ns, __ATOMIC_RELAXED), .depth = thread->depth};
+    put(thread,
+        &(struct ittg_record){ITTG_RECORD_RESUMED,
+                              {{&resumed, sizeof(resumed)},
+                               {thread->open, listed_count(thread) * sizeof(*thread->open)}}});
+    thread->wrote_paused = false;
+}
+
+/* A whole pause may have come and gone since the thread last looked. */
+__attribute__((noinline)) static struct ittg_thread *catch_up(void)
+{
+    const struct ittg_file_header *header = ittg_process_file.header;
+    struct ittg_thread *thread = ittg_thread_attach();
+    uint32_t word = ittg_pause_word();
+    if (!thread || word == thread->control)
+        return thread;
+
+    ittg_thread_close_hot_path(thread);
+    if (!is_paused(thread) && thread->depth)
+        note_pause(thread, header);
+    thread->control = word;
+    if (!is_paused(thread) && (thread->depth || thread->wrote_paused))
+        note_resumption(thread, header);
     return thread;
 }
 
-__attribute__((noinline)) static struct ittg_thread *open_chunk(size_t words)
+/* The calling thread, in step with the control word; or NULL if its event is lost. */
+static inline struct ittg_thread *current_thread(void)
 {
+    const struct ittg_file_header *header = ittg_process_file.header;
     struct ittg_thread *thread = ittg_self;
-    if (thread == &busy || (!thread->stream.writer.chunk && ittg_process_has_stopped()))
-        return NULL;
-
-    ITTG_AS_GUEST;
-    ittg_self = &busy;
-    if (thread == &unattached)
-        thread = attach();
-    if (thread)
-        ittg_stream_next_chunk(&thread->stream, words, thread->depth, thread->open);
-    bool opened = thread && thread->stream.writer.chunk;
-    if (opened) {
-        thread->last_ticks = thread->stream.writer.chunk->base_ticks;
-        ittg_space_tend();
-    }
-    if (thread)
-        thread->hot_end = ittg_clock_uses_cycles ? thread->stream.writer.end : NULL;
-    ittg_self = thread ? thread : &unattached;
-    return opened ? thread : NULL;
+    bool in_step = ittg_thread_is_attached(thread) &&
+                   ittg_control_word(header) == thread->control &&
+                   !ittg_control_has_schedule(header);
+    return ITTG_LIKELY(in_step) ? thread : catch_up();
 }
 
-/* Returns the thread with room for `words`, or NULL if the event must be dropped. */
-static struct ittg_thread *make_room(size_t words)
+/* A pause changes the word and then closes the hot paths, so one of us sees the other. */
+static void open_hot_path(struct ittg_thread *thread)
 {
-    struct ittg_thread *thread = ittg_self;
-    bool has_room =
-        ittg_chunk_has_room(&thread->stream.writer, words) && thread->stream.writer.chunk;
-    return ITTG_LIKELY(has_room) ? thread : open_chunk(words);
+    const struct ittg_chunk_writer *writer = &thread->stream.writer;
+    if (ittg_thread_is_hot(thread) || !ittg_clock_uses_cycles)
+        return;
+    uint32_t *end = ittg_chunk_has_room(writer, HOT_WORDS) ? writer->next + HOT_WORDS : writer->end;
+    __atomic_store_n(&thread->hot_end, end, __ATOMIC_SEQ_CST);
+    if (ittg_control_word(ittg_process_file.header) != thread->control)
+        ittg_thread_close_hot_path(thread);
 }
 
 /* Moves the thread's time to `ticks`, and returns the delta for the event that must follow. */
@@ -118,141 +137,113 @@ static uint32_t advance(struct ittg_thread *thread, uint64_t ticks)
     return 0;
 }
 
-/* Never waits: a thread that finds the lock taken tries again at its next event. */
-static void do_chores(struct ittg_thread *thread, uint64_t now)
+static void push(struct ittg_thread *thread, struct ittg_open_span span)
 {
-    if (now < thread->chores_ticks)
-        return;
-    ittg_self = &busy;
-    if (ittg_process_try_lock()) {
-        thread->chores_ticks = ittg_definitions_keep_time_locked();
-        follow_system_name_locked(thread);
-        ittg_process_unlock();
-    }
-    ittg_self = thread;
+    if (thread->depth < ITTG_MAX_LISTED_SPANS)
+        thread->open[thread->depth] = span;
+    thread->depth++;
 }
 
-void ittg_thread_begin_at(uint32_t name, uint64_t now)
+/* The thread, with room for the begin; or NULL if the begin has been dealt with. */
+static inline struct ittg_thread *admit_begin(uint32_t name)
 {
-    struct ittg_thread *thread = make_room(LONGEST_EVENT_WORDS);
-    if (!thread) {
+    struct ittg_thread *thread = current_thread();
+    if (thread && is_paused(thread))
+        push(thread, (struct ittg_open_span){.name = name, .cut = true});
+    else if (thread && make_room(thread, LONGEST_EVENT_WORDS))
+        return thread;
+    else
         ittg_count_lost(1);
-        return;
-    }
+    return NULL;
+}
 
+static inline struct ittg_thread *admit_end(void)
+{
+    struct ittg_thread *thread = current_thread();
+    if (thread && is_paused(thread))
+        thread->depth -= thread->depth != 0;
+    else if (thread)
+        return thread;
+    else
+        ittg_count_lost(1);
+    return NULL;
+}
+
+static void write_begin(struct ittg_thread *thread, uint32_t name, uint64_t now)
+{
     struct ittg_chunk_writer *writer = &thread->stream.writer;
     uint32_t delta = advance(thread, now);
-    if (thread->depth < ITTG_MAX_LISTED_SPANS)
-        thread->open[thread->depth] = (struct ittg_open_span){.begin_ticks = now, .name = name};
-    thread->depth++;
-    if (delta >> ITTG_SHORT_DELTA_BITS | name >> ITTG_SHORT_NAME_BITS) {
+    push(thread, (struct ittg_open_span){.begin_ticks = now, .name = name});
+    if (delta >> ITTG_SHORT_DELTA_BITS || !ittg_name_is_short(name)) {
         writer->next[1] = name;
         ittg_chunk_commit(writer, ittg_begin_word(delta), 2);
     } else {
         ittg_chunk_commit(writer, ittg_short_begin_word(name, delta), 1);
     }
+    open_hot_path(thread);
 }
 
-/* A begin reads the clock after making room, and an end before, so that our own work stays out of
- * the span. */
-void ittg_thread_begin_slowly(uint32_t name)
+static void write_end(struct ittg_thread *thread, uint64_t now)
 {
-    if (make_room(LONGEST_EVENT_WORDS))
-        ittg_thread_begin_at(name, ittg_clock_ticks());
-    else
-        ittg_count_lost(1);
-}
-
-void ittg_thread_end_at(uint64_t now)
-{
-    struct ittg_thread *thread = make_room(LONGEST_EVENT_WORDS);
-    if (!thread) {
+    if (!make_room(thread, LONGEST_EVENT_WORDS)) {
         ittg_count_lost(1);
         return;
     }
     uint32_t delta = advance(thread, now);
     thread->depth -= thread->depth != 0;
     ittg_chunk_commit(&thread->stream.writer, ittg_end_word(delta), 1);
-    do_chores(thread, now);
+    open_hot_path(thread);
+    ittg_thread_do_chores(thread, now);
+}
+
+void ittg_thread_begin_at(uint32_t name, uint64_t now)
+{
+    struct ittg_thread *thread = admit_begin(name);
+    if (thread)
+        write_begin(thread, name, now);
+}
+
+/* A begin reads the clock after making room, and an end before, so that our own work stays out of
+ * the span. Neither reads it while paused. */
+void ittg_thread_begin_slowly(uint32_t name)
+{
+    struct ittg_thread *thread = admit_begin(name);
+    if (thread)
+        write_begin(thread, name, ittg_clock_ticks());
+}
+
+void ittg_thread_end_at(uint64_t now)
+{
+    struct ittg_thread *thread = admit_end();
+    if (thread)
+        write_end(thread, now);
 }
 
 void ittg_thread_end_slowly(void)
 {
-    ittg_thread_end_at(ittg_clock_ticks());
+    struct ittg_thread *thread = admit_end();
+    if (thread)
+        write_end(thread, ittg_clock_ticks());
 }
 
-void ittg_thread_put(const struct ittg_record *record, uint64_t events, uint64_t now)
+static bool put_or_count(struct ittg_thread *thread, const struct ittg_record *record,
+                         uint64_t events, uint64_t now)
 {
-    struct ittg_thread *thread = make_room(ittg_record_words(record));
-    if (!thread) {
+    if (!thread || !put(thread, record)) {
         ittg_count_lost(events);
-        return;
+        return false;
     }
-    ittg_chunk_put_record(&thread->stream.writer, record);
-    do_chores(thread, now);
+    ittg_thread_do_chores(thread, now);
+    return true;
 }
 
-void ittg_thread_set_name(const char *name)
+bool ittg_thread_put(const struct ittg_record *record, uint64_t events, uint64_t now)
 {
-    const struct ittg_thread *thread = make_room(0);
-    if (!thread)
-        return;
-    ittg_process_lock();
-    name_locked(thread, ITTG_THREAD_NAMED_BY_PROGRAM, name);
-    ittg_process_unlock();
+    struct ittg_thread *thread = current_thread();
+    return !(thread && is_paused(thread)) && put_or_count(thread, record, events, now);
 }
 
-void ittg_thread_set_name_by_tid(uint32_t tid, const char *name)
+void ittg_thread_put_even_if_paused(const struct ittg_record *record, uint64_t events, uint64_t now)
 {
-    struct ittg_thread_name_record record = {.tid = tid, .source = ITTG_THREAD_NAMED_BY_PROGRAM};
-    ittg_process_lock();
-    ittg_definitions_name_thread_locked(&record, name);
-    ittg_process_unlock();
-}
-
-static void seal_locked(struct ittg_thread *thread)
-{
-    follow_system_name_locked(thread);
-    thread->hot_end = NULL;
-    ittg_stream_seal(&thread->stream);
-}
-
-void ittg_thread_seal_locked(void)
-{
-    if (ittg_self != &unattached)
-        seal_locked(ittg_self);
-}
-
-static void detach(void *pointer)
-{
-    /* Wait for a late round of destructors: the program's own may still end tasks. */
-    struct ittg_thread *thread = pointer;
-    if (++thread->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
-        pthread_setspecific(exit_key, thread) == 0)
-        return;
-
-    ittg_self = &busy;
-    ittg_process_lock();
-    seal_locked(thread);
-    thread->next_free = free_threads;
-    free_threads = thread;
-    ittg_process_unlock();
-    ittg_self = &unattached;
-}
-
-int ittg_thread_start(void)
-{
-    return pthread_key_create(&exit_key, detach);
-}
-
-bool ittg_thread_is_busy(void)
-{
-    return ittg_self == &busy;
-}
-
-void ittg_thread_forget_all(void)
-{
-    ittg_self = &unattached;
-    pthread_setspecific(exit_key, NULL);
-    thread_count = 0;
+    put_or_count(current_thread(), record, events, now);
 }

@@ -8,19 +8,25 @@
 #include "runtime/clock.h"
 #include "runtime/stream.h"
 
+#include <string.h>
+
 #define ITTG_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ITTG_SYSTEM_NAME_SIZE 16
 
+/* All zero in a forked child. Other threads may clear `hot_end`, and touch nothing else. */
 struct ittg_thread {
     uint64_t last_ticks; /* What the next delta counts from. */
-    uint32_t *hot_end;   /* The chunk's end; or NULL, which closes the hot path. */
+    uint32_t *hot_end;   /* Within the chunk; or NULL, which closes the hot path. */
     uint32_t depth;
+    uint32_t control; /* The header's word, as this thread last acted on it. */
     struct ittg_stream stream;
     struct ittg_open_span open[ITTG_MAX_LISTED_SPANS]; /* For the next chunk's header. */
     uint64_t chores_ticks;                             /* When they are next due. */
+    bool wrote_paused;
     char system_name[ITTG_SYSTEM_NAME_SIZE];
     unsigned exit_rounds;
     struct ittg_thread *next_free;
+    struct ittg_thread *next_of_all;
 };
 
 /* Never NULL: a thread with no stream has a stand-in with no room. Initial-exec is one load, and
@@ -36,7 +42,8 @@ void ittg_thread_end_slowly(void);
 
 static inline bool ittg_thread_is_hot(const struct ittg_thread *thread)
 {
-    return ITTG_LIKELY((uintptr_t)thread->stream.writer.next < (uintptr_t)thread->hot_end);
+    return ITTG_LIKELY((uintptr_t)thread->stream.writer.next <
+                       (uintptr_t)__atomic_load_n(&thread->hot_end, __ATOMIC_RELAXED));
 }
 
 static inline bool ittg_name_is_short(uint32_t name)
@@ -61,7 +68,8 @@ static inline void ittg_thread_begin_short(uint32_t name)
     }
     thread->depth = depth + 1;
     thread->open[depth].begin_ticks = thread->last_ticks = now;
-    thread->open[depth].name = name;
+    memcpy((char *)&thread->open[depth] + offsetof(struct ittg_open_span, name), &(uint64_t){name},
+           sizeof(uint64_t)); /* Clears `cut` too. */
     ittg_chunk_commit(&thread->stream.writer, ittg_short_begin_word(name, (uint32_t)delta), 1);
 }
 
@@ -93,19 +101,15 @@ static inline void ittg_thread_end(void)
     ittg_chunk_commit(&thread->stream.writer, ittg_end_word((uint32_t)delta), 1);
 }
 
-/* `events` is how many to count as lost if it cannot be written. `now` is ticks, or zero. */
-void ittg_thread_put(const struct ittg_record *record, uint64_t events, uint64_t now);
+/* False if it was dropped. `events` is how many to count as lost if it cannot be written; a pause
+ * loses nothing. `now` is ticks, or zero. */
+bool ittg_thread_put(const struct ittg_record *record, uint64_t events, uint64_t now);
+void ittg_thread_put_even_if_paused(const struct ittg_record *record, uint64_t events,
+                                    uint64_t now);
 
 void ittg_thread_set_name(const char *name);
 
 /* For a name that a thread gave itself before recording began. */
 void ittg_thread_set_name_by_tid(uint32_t tid, const char *name);
-
-/* ---- For process.c ---- */
-
-int ittg_thread_start(void); /* Zero or an errno value. */
-bool ittg_thread_is_busy(void);
-void ittg_thread_seal_locked(void);
-void ittg_thread_forget_all(void);
 
 #endif

@@ -84,7 +84,9 @@ static void describe_span(struct ittg_details *details, const struct ittg_view *
     const struct ittg_timeline *timeline = view->timeline;
     add_name(details, &timeline->names[span->name]);
     ittg_details_add(details, "Duration",
-                     g_strconcat(span->open ? "unfinished after " : "",
+                     g_strconcat(span->cut    ? "cut by a pause, seen for "
+                                 : span->open ? "unfinished after "
+                                              : "",
                                  ittg_format_duration(span->end_ns - span->begin_ns).text, NULL));
     ittg_details_add(details, "Start", format_time(view, span->begin_ns));
     if (span->submit == ITTG_NO_INDEX) {

@@ -1,4 +1,5 @@
 add_executable(itt-trace
+  control.c
   environment.c
   main.c
   outcome.c
@@ -7,7 +8,7 @@ add_executable(itt-trace
   record.c
   report.c
 )
-target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings ${CMAKE_DL_LIBS})
+target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings itt_trace ${CMAKE_DL_LIBS})
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 
 function(define_folder name folder)
@@ -23,4 +24,7 @@ endif()
 if(ITT_TRACE_32BIT)
   define_folder(LIBRARIES_32 ${ITT_TRACE_LIBDIR_32})
 endif()
+
+file(RELATIVE_PATH LIBRARIES /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${CMAKE_INSTALL_LIBDIR})
+set_target_properties(itt-trace PROPERTIES INSTALL_RPATH $ORIGIN/${LIBRARIES})
 install(TARGETS itt-trace)

@@ -15,7 +15,7 @@
 #define STATUS_SIGNAL_BASE 128
 
 struct request {
-    char *flags[ITTG_OPTION_COUNT]; /* As typed; NULL where not given. */
+    char *flags[ITTG_OPTION_COUNT]; /* As typed, or "on" for a switch; NULL where not given. */
     char **command;                 /* Points into argv. */
     struct ittg_settings settings;
 };
@@ -23,14 +23,16 @@ struct request {
 static bool read_flags(struct request *request, int argc, char **argv, GError **error)
 {
     GOptionEntry entries[ITTG_OPTION_COUNT + 1] = {0};
+    gboolean switches[ITTG_OPTION_COUNT] = {0};
     for (size_t i = 0; i < ITTG_OPTION_COUNT; i++) {
         const struct ittg_option *option = &ittg_options[i];
-        entries[i] = (GOptionEntry){.long_name = option->flag,
-                                    .short_name = option->letter,
-                                    .arg = G_OPTION_ARG_FILENAME,
-                                    .arg_data = &request->flags[i],
-                                    .description = option->help,
-                                    .arg_description = option->placeholder};
+        entries[i] = (GOptionEntry){
+            .long_name = option->flag,
+            .short_name = option->letter,
+            .arg = option->placeholder ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
+            .arg_data = option->placeholder ? (void *)&request->flags[i] : &switches[i],
+            .description = option->help,
+            .arg_description = option->placeholder};
     }
 
     g_autoptr(GOptionContext) context = g_option_context_new("-- PROGRAM [ARGUMENT...]");
@@ -43,6 +45,10 @@ static bool read_flags(struct request *request, int argc, char **argv, GError **
     if (!ittg_parse_options(context, &argc, &argv, error))
         return false;
 
+    for (size_t i = 0; i < ITTG_OPTION_COUNT; i++) {
+        if (switches[i])
+            request->flags[i] = g_strdup("on");
+    }
     argv[argc] = NULL;
     request->command = argv + 1 + (argc > 1 && strcmp(argv[1], "--") == 0);
     if (!*request->command)
@@ -69,16 +75,16 @@ static bool read_settings(struct request *request, GError **error)
 
 static bool open_capture(struct ittg_run_file *file, const struct ittg_settings *settings)
 {
-    struct ittg_run_request request = {
-        .path = settings->output, .size_limit = settings->max_size, .supervise = true};
+    struct ittg_run_request request = ittg_settings_request(settings);
+    request.supervise = true;
     int error = ittg_run_file_open(file, &request);
+    char surprise[2 * PATH_MAX];
 
     if (error)
         ittg_complain("cannot record to %s: %s. The program runs untraced.", settings->output,
                       ittg_run_file_error_text(error));
-    else if (file->diverted)
-        ittg_complain("another run is writing %s, so this one goes to %s", settings->output,
-                      file->path);
+    else if (ittg_run_file_surprise(file, settings->output, surprise, sizeof(surprise)))
+        ittg_complain("%s", surprise);
     return !error;
 }
 

@@ -52,9 +52,13 @@ def test_a_game_that_outlives_its_launcher_is_recorded_and_mentioned():
     assert calls("tasks") == {"first half": 4, "second half": 4}
 
 
-def test_a_straggler_never_joins_a_later_run():
+def test_a_straggler_finds_its_own_capture_and_never_joins_a_later_run():
     earlier = passed_environment()
     record(SCENARIOS, "plain", 2)
+    assert run(SCENARIOS, "plain", 5, env=earlier).stderr == ""
+    assert calls("tasks", capture="capture.1.bin") == {"task": 5}
+
+    os.remove("capture.1.bin")
     assert "later run" in run(SCENARIOS, "plain", 5, env=earlier).stderr
     assert calls("tasks") == {"task": 2}
 

@@ -320,7 +320,9 @@ void erase_chunk(struct script *script, size_t offset)
 
 void make_ring(struct script *script)
 {
-    script->header->ring_size = RESERVED_SIZE;
+    /* Too small a limit for a table, so that the chunks are where a plain file has them. */
+    script->header->ring_slot_size = ITTG_BLOCK_SIZE;
+    script->header->size_limit = 0;
     script->header->checksum = ittg_file_header_checksum(script->header);
 }
 

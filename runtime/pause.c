@@ -1,0 +1,57 @@
+#include "runtime/pause.h"
+
+#include "runtime/runtime.h"
+#include "runtime/thread_life.h"
+
+/* The coarse clock is several times cheaper, and behind by one scheduler tick at most. */
+#define COARSE_CLOCK_LAG_NS 20000000
+
+static bool is_nearly_due(const struct ittg_file_header *header)
+{
+    uint64_t due_ns = __atomic_load_n(&header->resume_at_ns, __ATOMIC_RELAXED)
+                          ?: __atomic_load_n(&header->finish_at_ns, __ATOMIC_RELAXED);
+    return due_ns && ittg_read_clock_ns(CLOCK_MONOTONIC_COARSE) + COARSE_CLOCK_LAG_NS >= due_ns;
+}
+
+static void change(bool (*step)(struct ittg_file_header *, uint64_t))
+{
+    if (step(ittg_process_file.header, ittg_monotonic_ns()))
+        ittg_thread_close_all_hot_paths();
+}
+
+uint32_t ittg_pause_word(void)
+{
+    if (is_nearly_due(ittg_process_file.header))
+        change(ittg_control_keep_time);
+    return ittg_control_word(ittg_process_file.header);
+}
+
+/* A delay that has run out must take effect first, or it would undo this pause. */
+void ittg_pause(void)
+{
+    ittg_pause_word();
+    ittg_control_pause(ittg_process_file.header, ittg_monotonic_ns());
+    ittg_thread_close_all_hot_paths(); /* Even if another process was first: ours may not know. */
+}
+
+void ittg_resume(void)
+{
+    ittg_pause_word();
+    change(ittg_control_resume);
+}
+
+void ittg_finish(void)
+{
+    change(ittg_control_finish);
+}
+
+bool ittg_is_paused(void)
+{
+    return ittg_control_is_paused(ittg_pause_word());
+}
+
+uint32_t ittg_pause_count(void)
+{
+    uint32_t word = ittg_control_word(ittg_process_file.header);
+    return word / 2 + word % 2;
+}

@@ -1,0 +1,169 @@
+#include "runtime/thread_life.h"
+
+#include "runtime/arena.h"
+#include "runtime/definitions.h"
+#include "runtime/guest.h"
+#include "runtime/process.h"
+#include "runtime/runtime.h"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static struct ittg_thread unattached;
+struct ittg_thread ittg_busy_thread;
+
+__thread struct ittg_thread *ittg_self = &unattached;
+
+static pthread_key_t exit_key;
+
+static struct {
+    struct ittg_thread *all; /* Only ever added to, so it can be walked without the lock. */
+    struct ittg_thread *free;
+    uint32_t count;
+} * threads;
+
+void ittg_count_lost(uint64_t events)
+{
+    size_t counter = (uintptr_t)ittg_self / sizeof(*ittg_self) % ITTG_LOSS_COUNTERS;
+    __atomic_fetch_add(&ittg_process_file.header->lost[counter].events, events, __ATOMIC_RELAXED);
+}
+
+static void name_locked(const struct ittg_thread *thread, enum ittg_thread_name_source source,
+                        const char *name)
+{
+    struct ittg_thread_name_record record = {thread->stream.thread_number, thread->stream.tid,
+                                             source};
+    ittg_definitions_name_thread_locked(&record, name);
+}
+
+/* Threads are often named after they start, so this is looked at again with each clock pair. */
+static void follow_system_name_locked(struct ittg_thread *thread)
+{
+    ITTG_AS_GUEST;
+    char name[ITTG_SYSTEM_NAME_SIZE] = "";
+    prctl(PR_GET_NAME, name);
+    if (memcmp(name, thread->system_name, sizeof(name)) != 0) {
+        memcpy(thread->system_name, name, sizeof(name));
+        name_locked(thread, ITTG_THREAD_NAMED_BY_SYSTEM, name);
+    }
+}
+
+void ittg_thread_note_system_name(struct ittg_thread *thread)
+{
+    ittg_process_lock();
+    follow_system_name_locked(thread);
+    ittg_process_unlock();
+}
+
+/* Never waits: a thread that finds the lock taken tries again at its next event. */
+void ittg_thread_do_due_chores(struct ittg_thread *thread)
+{
+    ittg_self = &ittg_busy_thread;
+    if (ittg_process_try_lock()) {
+        thread->chores_ticks = ittg_definitions_keep_time_locked();
+        follow_system_name_locked(thread);
+        ittg_process_unlock();
+    }
+    ittg_self = thread;
+}
+
+static struct ittg_thread *take_free_locked(void)
+{
+    struct ittg_thread *thread = threads->free;
+    if (thread) {
+        threads->free = thread->next_free;
+        size_t first = offsetof(struct ittg_thread, depth);
+        memset((char *)thread + first, 0, offsetof(struct ittg_thread, next_free) - first);
+    } else if ((thread = ittg_arena_allocate_unforked(sizeof(*thread)))) {
+        thread->next_of_all = threads->all;
+        __atomic_store_n(&threads->all, thread, __ATOMIC_SEQ_CST);
+    }
+    return thread;
+}
+
+struct ittg_thread *ittg_thread_attach(void)
+{
+    if (ittg_thread_is_attached(ittg_self))
+        return ittg_self;
+    if (ittg_self == &ittg_busy_thread)
+        return NULL;
+
+    ITTG_AS_GUEST;
+    ittg_self = &ittg_busy_thread;
+    ittg_process_lock();
+    struct ittg_thread *thread = take_free_locked();
+    if (thread)
+        thread->stream = (struct ittg_stream){.writer_number = ittg_definitions_writer_locked(),
+                                              .thread_number = ++threads->count,
+                                              .tid = (uint32_t)gettid()};
+    ittg_process_unlock();
+
+    if (!thread || pthread_setspecific(exit_key, thread) != 0)
+        ittg_process_stop(ENOMEM);
+    ittg_self = thread ?: &unattached;
+    return thread;
+}
+
+void ittg_thread_close_all_hot_paths(void)
+{
+    struct ittg_thread *thread = __atomic_load_n(&threads->all, __ATOMIC_SEQ_CST);
+    for (; thread; thread = thread->next_of_all)
+        ittg_thread_close_hot_path(thread);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+void ittg_thread_set_name(const char *name)
+{
+    const struct ittg_thread *thread = ittg_thread_attach();
+    if (!thread)
+        return;
+    ittg_process_lock();
+    name_locked(thread, ITTG_THREAD_NAMED_BY_PROGRAM, name);
+    ittg_process_unlock();
+}
+
+void ittg_thread_set_name_by_tid(uint32_t tid, const char *name)
+{
+    struct ittg_thread_name_record record = {.tid = tid, .source = ITTG_THREAD_NAMED_BY_PROGRAM};
+    ittg_process_lock();
+    ittg_definitions_name_thread_locked(&record, name);
+    ittg_process_unlock();
+}
+
+static void seal_locked(struct ittg_thread *thread)
+{
+    if (!thread->stream.writer.chunk)
+        return;
+    follow_system_name_locked(thread);
+    ittg_thread_close_hot_path(thread);
+    ittg_stream_seal(&thread->stream);
+}
+
+void ittg_thread_seal_locked(void)
+{
+    seal_locked(ittg_self);
+}
+
+static void detach(void *pointer)
+{
+    /* Wait for a late round of destructors: the program's own may still end tasks. */
+    struct ittg_thread *thread = pointer;
+    if (!ittg_thread_is_attached(thread) ||
+        (++thread->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
+         pthread_setspecific(exit_key, thread) == 0))
+        return;
+
+    ittg_self = &ittg_busy_thread;
+    ittg_process_lock();
+    seal_locked(thread);
+    thread->next_free = threads->free;
+    threads->free = thread;
+    ittg_process_unlock();
+    ittg_self = &unattached;
+}
+
+int ittg_thread_start(void)
+{
+    threads = ittg_arena_allocate_unforked(sizeof(*threads));
+    return threads ? pthread_key_create(&exit_key, detach) : ENOMEM;
+}

@@ -1,0 +1,18 @@
+/* Option values as people type them, in any letter case and with any spaces around them. The traced
+ * program's locale plays no part. Each is false for a bad value. Pure functions: any thread. */
+#ifndef ITTG_RUNTIME_VALUES_H
+#define ITTG_RUNTIME_VALUES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ITTG_SPACES " \t\r\n"
+
+/* `word` is in lower case. */
+bool ittg_is_word(const char *text, const char *word);
+
+bool ittg_parse_switch(const char *text, bool *on);
+bool ittg_parse_size(const char *text, uint64_t *bytes);
+bool ittg_parse_time(const char *text, uint64_t *ns);
+
+#endif
