@@ -7,7 +7,8 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
 # shellcheck disable=SC2034 # Each script uses the lists that it needs.
 {
     build_packages=(build-essential cmake ninja-build pkg-config python3 glslang-tools libvulkan-dev
-        libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libglfw3-dev libgl-dev)
+        libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libglfw3-dev libgl-dev
+        khronos-api)
     run_packages=(mesa-vulkan-drivers libgl1-mesa-dri fonts-dejavu-core)
     virtual_display_packages=(xvfb xauth)
     test_packages=(vulkan-tools vulkan-validationlayers libcmocka-dev python3-pytest python3-pil

@@ -1,0 +1,39 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_path(GL_REGISTRY_DIR gl.xml REQUIRED PATH_SUFFIXES share/khronos-api share/opengl-registry)
+
+add_custom_command(
+  OUTPUT entry_sizes.h stubs.inc wrappers.c
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/gl_generate.py
+          ${GL_REGISTRY_DIR}/gl.xml ${GL_REGISTRY_DIR}/glx.xml ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS gl_generate.py gl_hooks.py gl_registry.py ${GL_REGISTRY_DIR}/gl.xml
+          ${GL_REGISTRY_DIR}/glx.xml)
+
+add_library(itt_trace_gl MODULE
+  call.c
+  clock.c
+  context.c
+  drawable.c
+  driver.c
+  entries.c
+  libraries.c
+  look_up.c
+  map.c
+  queries.c
+  stubs.S
+  targets.c
+  timer.c
+  work.c
+  ${CMAKE_CURRENT_BINARY_DIR}/entry_sizes.h
+  ${CMAKE_CURRENT_BINARY_DIR}/wrappers.c
+)
+# Through the C compiler, so that its flags, such as -m32, apply.
+set_source_files_properties(stubs.S PROPERTIES LANGUAGE C COMPILE_OPTIONS -xassembler-with-cpp)
+# Thousands of functions of three calls each, on which more effort gains nothing.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/wrappers.c PROPERTIES
+  COMPILE_OPTIONS "-O1;-g1")
+target_include_directories(itt_trace_gl SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(itt_trace_gl PRIVATE itt_trace ittg_mirror ittg_settings)
+target_link_options(itt_trace_gl PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
+set_target_properties(itt_trace_gl PROPERTIES INSTALL_RPATH $ORIGIN)
+
+install(TARGETS itt_trace_gl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

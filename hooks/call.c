@@ -1,0 +1,111 @@
+#include "hooks/call.h"
+
+#include "hooks/context.h"
+#include "hooks/work.h"
+#include "itt/mirror/mirror.h"
+#include "runtime/guest.h"
+
+__thread struct ittg_gl_thread ittg_gl_thread;
+
+/* Atomic, and filled in at the first use. No function has GPU spans of two categories. */
+static struct {
+    uint32_t call, gpu;
+    __itt_string_handle *mirrored;
+} names[ITTG_GL_ENTRY_COUNT];
+
+static enum ittg_detail detail;
+static bool recording; /* Atomic. */
+
+static void start(void)
+{
+    ITTG_AS_GUEST;
+    if (!ittg_start() || !ittg_gl_contexts_start())
+        return;
+    detail = ittg_gl_detail();
+    ittg_mirror_start(ITTG_GL_DOMAIN);
+    __atomic_store_n(&recording, true, __ATOMIC_RELEASE);
+}
+
+static bool start_for(const struct ittg_gl_entry *entry)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (entry->effect != ITTG_GL_LOOK_UP)
+        pthread_once(&once, start);
+    return __atomic_load_n(&recording, __ATOMIC_ACQUIRE);
+}
+
+static uint32_t name_of_call(uint32_t *cache, enum ittg_category category, enum ittg_role role)
+{
+    uint32_t name = __atomic_load_n(cache, __ATOMIC_RELAXED);
+    if (!name) {
+        name =
+            ittg_name(category, role, ITTG_GL_DOMAIN, ittg_gl_entries[ittg_gl_thread.index].name);
+        __atomic_store_n(cache, name, __ATOMIC_RELAXED);
+    }
+    return name;
+}
+
+uint32_t ittg_gl_gpu_name_of_call(enum ittg_category category)
+{
+    return name_of_call(&names[ittg_gl_thread.index].gpu, category, ITTG_ROLE_NONE);
+}
+
+void ittg_gl_mirror_call(void)
+{
+    int index = ittg_gl_thread.index;
+    ittg_mirror_begin(ittg_gl_entries[index].name, &names[index].mirrored);
+    ittg_gl_thread.mirrored = true;
+}
+
+void *ittg_gl_enter(int index)
+{
+    struct ittg_gl_thread *thread = &ittg_gl_thread;
+    const struct ittg_gl_entry *entry = &ittg_gl_entries[index];
+    void *next = __atomic_load_n(&ittg_gl_onward[index].next, __ATOMIC_ACQUIRE);
+    if (thread->depth++)
+        return __atomic_load_n(&ittg_gl_onward[index].bottom, __ATOMIC_ACQUIRE) ?: next;
+
+    thread->index = index;
+    thread->traced = __atomic_load_n(&recording, __ATOMIC_ACQUIRE) || start_for(entry);
+    if (!thread->traced) {
+        thread->traced = entry->effect == ITTG_GL_LOOK_UP;
+        return next;
+    }
+
+    /* Stamps lie outside the call's span, but a submission must be made within it. */
+    struct ittg_gl_context *context = thread->context;
+    if (context && entry->effect >= ITTG_GL_TRANSFER)
+        ittg_gl_work_begin(context, entry->effect);
+    if (entry->timed <= detail) {
+        ittg_begin(name_of_call(&names[index].call, ITTG_CATEGORY_API, entry->role));
+        thread->in_span = true;
+    }
+    if (context && (entry->effect == ITTG_GL_FLUSH || entry->effect == ITTG_GL_FENCE))
+        ittg_gl_submit(context);
+    return next;
+}
+
+void ittg_gl_end_span(void)
+{
+    struct ittg_gl_thread *thread = &ittg_gl_thread;
+    if (thread->in_span)
+        ittg_end();
+    if (thread->mirrored)
+        ittg_mirror_end();
+    thread->in_span = thread->mirrored = false;
+}
+
+void ittg_gl_leave(void)
+{
+    struct ittg_gl_thread *thread = &ittg_gl_thread;
+    if (ittg_gl_call_is_traced()) {
+        enum ittg_gl_effect effect = ittg_gl_entries[thread->index].effect;
+        struct ittg_gl_context *context = thread->context;
+        ittg_gl_end_span();
+        if (context && context->work.in_command)
+            ittg_gl_work_end(context);
+        else if (context && (effect == ITTG_GL_FLUSH || effect == ITTG_GL_WAIT))
+            ittg_gl_collect(context);
+    }
+    thread->depth--;
+}

@@ -1,0 +1,40 @@
+/* What every wrapper does around the real function, and the calling thread's state. */
+#ifndef ITTG_HOOKS_CALL_H
+#define ITTG_HOOKS_CALL_H
+
+#include "hooks/entries.h"
+
+#define ITTG_GL_DOMAIN "gl"
+
+struct ittg_gl_thread {
+    struct ittg_gl_context *context; /* The current one, or NULL. */
+    uint32_t depth; /* Wrappers entered. Only the outermost is a call of the program's. */
+    /* Of that call. */
+    int index;
+    bool traced, in_span, mirrored;
+};
+
+extern ITTG_INTERNAL __thread struct ittg_gl_thread ittg_gl_thread
+    __attribute__((tls_model("initial-exec")));
+
+/* Returns the function to call. The first call that is a use of GL starts the recorder. */
+void *ittg_gl_enter(int index);
+void ittg_gl_leave(void);
+
+/* The rest is for use between those two. */
+
+static inline bool ittg_gl_call_is_traced(void)
+{
+    return ittg_gl_thread.depth == 1 && ittg_gl_thread.traced;
+}
+
+/* Ends the call's span before ittg_gl_leave would. */
+void ittg_gl_end_span(void);
+
+/* Shows the rest of the call to someone else's collector, as a submission. */
+void ittg_gl_mirror_call(void);
+
+/* The function's name, as that of a submission, a draw or a dispatch on the GPU. */
+uint32_t ittg_gl_gpu_name_of_call(enum ittg_category category);
+
+#endif

@@ -1,0 +1,20 @@
+/* A series of frames for each window, pbuffer or other surface. Any thread. */
+#ifndef ITTG_HOOKS_DRAWABLE_H
+#define ITTG_HOOKS_DRAWABLE_H
+
+#include "hooks/driver.h"
+
+#include <stdint.h>
+
+/* Call once, before the rest. False on failure. */
+bool ittg_gl_drawables_start(void);
+
+/* Begins the first frame, unless the drawable is already known. */
+void ittg_gl_drawable_use(enum ittg_gl_system system, void *display, uintptr_t drawable);
+void ittg_gl_drawable_swapped(enum ittg_gl_system system, uintptr_t drawable);
+
+/* Another drawable may then have the same handle. */
+void ittg_gl_drawable_forget(enum ittg_gl_system system, uintptr_t drawable);
+void ittg_gl_drawables_forget_all_of(void *egl_display);
+
+#endif

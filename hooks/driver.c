@@ -1,0 +1,125 @@
+#include "hooks/driver.h"
+
+#include "hooks/entries.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define VERSION(major, minor) ((major)*100 + (minor))
+
+struct probe {
+    struct ittg_gl_driver *driver;
+    void *(*get_proc_address)(const char *name);
+    bool incomplete; /* A function is missing. */
+    bool embedded;
+    long version;
+    const char *(*GetString)(GLenum name);
+    const char *(*GetStringi)(GLenum name, GLuint index);
+};
+
+static void *need(struct probe *probe, const char *stem, const char *suffix)
+{
+    char name[ITTG_GL_NAME_SIZE];
+    snprintf(name, sizeof(name), "gl%s%s", stem, suffix);
+    /* Before EGL 1.5, core functions could only be linked. */
+    void *function = probe->get_proc_address ? probe->get_proc_address(name) : NULL;
+    if (!function)
+        function = ittg_gl_real(name);
+    probe->incomplete |= !function;
+    return function;
+}
+
+/* "4.6 (Core Profile) ...", "OpenGL ES 3.2 ..." or "OpenGL ES-CM 1.1 ...". */
+static void read_version(struct probe *probe)
+{
+    const char *text = probe->GetString(GL_VERSION) ?: "";
+    char *rest;
+    long major = strtol(text + strcspn(text, "0123456789"), &rest, 10);
+    probe->version = VERSION(major, *rest == '.' ? strtol(rest + 1, NULL, 10) : 0);
+    probe->embedded = strncmp(text, "OpenGL ES", strlen("OpenGL ES")) == 0;
+}
+
+static bool lists_word(const char *list, const char *word)
+{
+    size_t length = strlen(word);
+    for (const char *at = list; at && (at = strstr(at, word)); at += length) {
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    }
+    return false;
+}
+
+static bool has_extension(const struct probe *probe, const char *name)
+{
+    /* The single string is an error in a core profile. */
+    if (!probe->GetStringi)
+        return lists_word(probe->GetString(GL_EXTENSIONS), name);
+    GLint count = 0;
+    probe->driver->GetIntegerv(GL_NUM_EXTENSIONS, &count);
+    for (GLint i = 0; i < count; i++) {
+        if (lists_word(probe->GetStringi(GL_EXTENSIONS, i), name))
+            return true;
+    }
+    return false;
+}
+
+static bool desktop_has(const struct probe *probe, long version, const char *extension)
+{
+    return !probe->embedded && (probe->version >= version || has_extension(probe, extension));
+}
+
+static void find_timer(struct probe *probe)
+{
+    struct ittg_gl_driver *driver = probe->driver;
+    driver->reports_disjoint = probe->embedded && probe->version >= VERSION(2, 0) &&
+                               has_extension(probe, "GL_EXT_disjoint_timer_query");
+    if (!driver->reports_disjoint && !desktop_has(probe, VERSION(3, 3), "GL_ARB_timer_query"))
+        return;
+
+    const char *suffix = probe->embedded ? "EXT" : "";
+    PFNGLGETQUERYIVPROC GetQueryiv = need(probe, "GetQueryiv", suffix);
+    driver->GenQueries = need(probe, "GenQueries", suffix);
+    driver->DeleteQueries = need(probe, "DeleteQueries", suffix);
+    driver->QueryCounter = need(probe, "QueryCounter", suffix);
+    driver->GetQueryObjectuiv = need(probe, "GetQueryObjectuiv", suffix);
+    driver->GetQueryObjectui64v = need(probe, "GetQueryObjectui64v", suffix);
+    driver->Flush = need(probe, "Flush", "");
+    if (probe->embedded ? probe->version >= VERSION(3, 0)
+                        : desktop_has(probe, VERSION(3, 2), "GL_ARB_sync"))
+        driver->GetInteger64v = need(probe, "GetInteger64v", "");
+
+    driver->has_query_buffer = desktop_has(probe, VERSION(4, 4), "GL_ARB_query_buffer_object") ||
+                               desktop_has(probe, VERSION(4, 4), "GL_AMD_query_buffer_object");
+    if (driver->has_query_buffer) {
+        driver->BindBuffer = need(probe, "BindBuffer", "");
+        driver->IsBuffer = need(probe, "IsBuffer", "");
+    }
+    if (!probe->incomplete)
+        GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &driver->timestamp_bits);
+    if (driver->timestamp_bits > 64)
+        driver->timestamp_bits = 64;
+}
+
+void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system system)
+{
+    struct probe probe = {
+        .driver = driver,
+        .get_proc_address =
+            ittg_gl_real(system == ITTG_EGL ? "eglGetProcAddress" : "glXGetProcAddressARB"),
+    };
+    probe.GetString = need(&probe, "GetString", "");
+    driver->GetIntegerv = need(&probe, "GetIntegerv", "");
+    if (probe.incomplete)
+        return;
+
+    snprintf(driver->renderer, sizeof(driver->renderer), "%s", probe.GetString(GL_RENDERER) ?: "");
+    /* llvmpipe takes a stamp when it draws the whole batch that holds it, wherever in that it is.
+     */
+    driver->stamps_need_flush = strncmp(driver->renderer, "llvmpipe", strlen("llvmpipe")) == 0;
+    read_version(&probe);
+    if (probe.version >= VERSION(3, 0))
+        probe.GetStringi = need(&probe, "GetStringi", "");
+    if (!probe.incomplete)
+        find_timer(&probe);
+}

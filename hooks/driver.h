@@ -1,0 +1,42 @@
+/* What a context can do, and the functions that the preload calls on it. Every call that is made
+ * through these is one that the context's version or extensions allow: we never cause an error, and
+ * never read one. */
+#ifndef ITTG_HOOKS_DRIVER_H
+#define ITTG_HOOKS_DRIVER_H
+
+#include <GL/gl.h>
+#include <GL/glext.h>
+#include <stdbool.h>
+
+/* From GL_EXT_disjoint_timer_query, which the desktop headers lack. */
+#define ITTG_GL_GPU_DISJOINT 0x8FBB
+
+enum ittg_gl_system {
+    ITTG_GLX,
+    ITTG_EGL,
+    ITTG_GL_SYSTEM_COUNT,
+};
+
+struct ittg_gl_driver {
+    char renderer[128];
+    GLint timestamp_bits; /* Zero if there is no timer; then the rest is not to be used. */
+    bool reports_disjoint;
+    bool has_query_buffer;
+    bool stamps_need_flush;
+
+    void (*GetIntegerv)(GLenum name, GLint *value);
+    void (*Flush)(void);
+    PFNGLGETINTEGER64VPROC GetInteger64v; /* NULL if the clock cannot be read. */
+    PFNGLGENQUERIESPROC GenQueries;
+    PFNGLDELETEQUERIESPROC DeleteQueries;
+    PFNGLQUERYCOUNTERPROC QueryCounter;
+    PFNGLGETQUERYOBJECTUIVPROC GetQueryObjectuiv;
+    PFNGLGETQUERYOBJECTUI64VPROC GetQueryObjectui64v;
+    PFNGLBINDBUFFERPROC BindBuffer;
+    PFNGLISBUFFERPROC IsBuffer;
+};
+
+/* Only just after a make-current that succeeded, since EGL's look-ups clear its error. */
+void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system system);
+
+#endif

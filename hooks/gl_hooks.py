@@ -1,0 +1,157 @@
+"""What the preload does in each function. Any other is only timed, at the detail CALLS."""
+
+import re
+from dataclasses import dataclass
+
+from gl_registry import Command
+
+
+@dataclass(frozen=True)
+class Hook:
+    hooked: str = "CALLS"  # The least detail at which the program's calls come through us.
+    timed: str = "CALLS"  # The least at which they are spans.
+    role: str = "NONE"
+    effect: str = "NONE"  # See enum ittg_gl_effect.
+    # C statements, in which {0} is the first parameter. `after` runs once the span has ended.
+    before: str = ""
+    after: str = ""
+
+
+def _timed(detail: str, role: str = "NONE", effect: str = "NONE", after: str = "") -> Hook:
+    return Hook(detail, detail, role, effect, after=after)
+
+
+def _work(effect: str, timed: str = "CALLS") -> Hook:
+    return Hook("SUBMITS", timed, effect=effect)
+
+
+def _window_system(before: str = "", after: str = "") -> Hook:
+    return Hook("FRAMES", "SUBMITS", before=before, after=after)
+
+
+def _make_current(system: str, display: str, context: str, drawable: str) -> Hook:
+    binding = f"(struct ittg_gl_binding){{{{ITTG_{system}, {display}, {context}, " \
+              f"(uintptr_t){drawable}}}}}"
+    return _window_system(f"ittg_gl_before_switch({binding})",
+                          f"if (result) ittg_gl_switched({binding})")
+
+
+def _swap(system: str, succeeded: str = "true") -> Hook:
+    return _timed("FRAMES", "PRESENT", "FLUSH",
+                  f"if ({succeeded}) ittg_gl_drawable_swapped(ITTG_{system}, (uintptr_t){{1}})")
+
+
+def _forget_drawable(system: str) -> Hook:
+    return Hook("FRAMES", before=f"ittg_gl_drawable_forget(ITTG_{system}, (uintptr_t){{1}})")
+
+
+def _query_use(arguments: str) -> Hook:
+    return Hook("SUBMITS", before=f"ittg_gl_program_uses_queries({arguments})")
+
+
+def _getter(c_type: str) -> Hook:
+    return Hook("SUBMITS", after=f"ITTG_GL_SHARE_DISJOINT({{0}}, ({c_type} *){{1}})")
+
+
+_VENDOR = "(ARB|EXT|OES|KHR|NV|APPLE|ANGLE|AMD)?"
+
+# Each key is a regular expression for whole names. The first that matches applies.
+HOOKS = {
+    "glXGetProcAddress(ARB)?|eglGetProcAddress":
+        Hook("FRAMES", effect="LOOK_UP",
+             after="result = (__typeof__(result))ittg_gl_substitute({0}, (void *)result)"),
+
+    "glXMake(Current|CurrentReadSGI|ContextCurrent)": _make_current("GLX", "{0}", "{last}", "{1}"),
+    "glXMakeAssociatedContextCurrentAMD": _make_current("GLX", "NULL", "{0}", "0"),
+    "eglMakeCurrent": _make_current("EGL", "{0}", "{3}", "{1}"),
+    "eglReleaseThread": _make_current("EGL", "NULL", "NULL", "0"),
+    r"glX(Create(New|Associated)?Context\w*|ImportContextEXT)":
+        _window_system(after="ittg_gl_context_created(ITTG_GLX, result)"),
+    "eglCreateContext": _window_system(after="ittg_gl_context_created(ITTG_EGL, result)"),
+    "glXDestroyContext": _window_system("ittg_gl_context_destroy(ITTG_GLX, {1})"),
+    "eglDestroyContext": _window_system("ittg_gl_context_destroy(ITTG_EGL, {1})"),
+    "eglTerminate": _window_system("ittg_gl_display_terminate({0})"),
+    "glXDestroy(Window|Pbuffer|Pixmap|GLXPixmap|GLXPbufferSGIX)": _forget_drawable("GLX"),
+    "eglDestroySurface": _forget_drawable("EGL"),
+
+    "glXSwapBuffers|glXCopySubBufferMESA": _swap("GLX"),
+    "glXSwapBuffersMscOML": _swap("GLX", "result >= 0"),
+    r"eglSwapBuffers\w*|eglPostSubBufferNV": _swap("EGL", "result"),
+    "glX(WaitForMscOML|WaitForSbcOML|WaitVideoSyncSGI|DelayBeforeSwapNV)":
+        _timed("FRAMES", "PRESENT"),
+    "glFlush": _timed("SUBMITS", "SUBMIT", "FLUSH"),
+    f"glFinish|glXWaitGL|eglWait(GL|Client)|glReadn?Pixels{_VENDOR}":
+        _timed("FRAMES", "GPU_WAIT", "FLUSH"),
+    f"gl(FenceSync|SetFence){_VENDOR}|eglCreateSync(KHR)?": _timed("SUBMITS", "SUBMIT", "FENCE"),
+    f"e?glClientWaitSync{_VENDOR}|glFinishFence{_VENDOR}": _timed("FRAMES", "GPU_WAIT", "WAIT"),
+
+    "glBegin": Hook("SUBMITS", effect="OPEN_PRIMITIVE"),
+    "glEnd": Hook("SUBMITS", after="ittg_gl_primitive_closed()"),
+    "glNewList": Hook("SUBMITS", before="ittg_gl_list_opening({0}, {1})"),
+    "glEndList": Hook("SUBMITS", after="ittg_gl_list_closed()"),
+    r"gl(Multi(Mode)?)?Draw(?!Buffer)\w+|glCall(Lists?|CommandListNV)|glRect[dfisx]v?(OES)?"
+    "|glEvalMesh[12]": _work("DRAW"),
+    r"glDispatchCompute\w*": _work("DISPATCH"),
+    f"glClear|glClearBuffer(fi|fv|iv|uiv)|glBlitFramebuffer{_VENDOR}|glCopyPixels|glBitmap|glAccum"
+    r"|gl(Stencil|Cover|StencilThenCover)(Fill|Stroke)Path\w*": _work("PAINT"),
+    r"gl(Compressed|Copy)?(Multi)?Tex(ture)?(Sub)?Image[123]D\w*|glGenerate\w*Mipmap\w*":
+        _work("TRANSFER", "PASSES"),
+    r"glCopy(Image|(Named)?Buffer)SubData\w*|glBlitNamedFramebuffer"
+    r"|glClear(Tex\w*Image|(Named)?Buffer(Sub)?Data|NamedFramebuffer)\w*": _work("TRANSFER"),
+
+    f"glBeginQuery{_VENDOR}": _query_use("1, &{1}, true"),
+    "glBeginQueryIndexed": _query_use("1, &{2}, true"),
+    f"gl(QueryCounter|BeginOcclusionQuery){_VENDOR}": _query_use("1, &{0}, true"),
+    f"glIsQuery{_VENDOR}": _query_use("1, &{0}, false"),
+    f"glDelete(Occlusion)?Queries{_VENDOR}": _query_use("{0}, {1}, false"),
+    "glGetBooleanv": _getter("GLboolean"),
+    "glGetIntegerv": _getter("GLint"),
+    f"glGetInteger64v{_VENDOR}": _getter("GLint64"),
+    "glGetFloatv": _getter("GLfloat"),
+
+    "glPushDebugGroup(KHR)?": Hook("PASSES", before="ittg_gl_group_push({3}, {2})"),
+    "glPushGroupMarkerEXT": Hook("PASSES", before="ittg_gl_group_push({1}, {0} ?: -1)"),
+    "glPopDebugGroup(KHR)?|glPopGroupMarkerEXT": Hook("PASSES", before="ittg_gl_group_pop()"),
+    f"glBindFramebuffer{_VENDOR}": Hook("PASSES", before="ittg_gl_target_bind({0}, {1})"),
+    r"glFramebuffer(Texture|Renderbuffer)\w*": Hook("PASSES", before="ittg_gl_target_attach({0})"),
+    f"glDeleteFramebuffers{_VENDOR}": Hook("PASSES", before="ittg_gl_targets_delete({0}, {1})"),
+    "glObjectLabel(KHR)?": Hook("PASSES", before="ittg_gl_object_label({0}, {1}, {3}, {2})"),
+    "glLabelObjectEXT": Hook("PASSES", before="ittg_gl_object_label({0}, {1}, {3}, {2} ?: -1)"),
+
+    # The calls that can hitch. A driver that compiles on other threads waits for them when the
+    # program asks for the status.
+    r"gl(CompileShader|LinkProgram|SpecializeShader|ShaderBinary|(Get)?ProgramBinary"
+    r"|CreateShaderProgram|ProgramString)\w*|glGet(Shader|Program)iv"
+    r"|gl(Named)?Buffer(Data|SubData|Storage)\w*|gl(Map|Unmap)(Named)?Buffer\w*"
+    r"|gl(Tex(ture)?|(Named)?Renderbuffer)Storage\w*": _timed("PASSES"),
+    r"glGetn?(Compressed)?(Multi)?Tex(ture)?(Sub)?Image\w*|glGet(Named)?BufferSubData\w*"
+    r"|glGetQueryObject\w+": _timed("PASSES", "GPU_WAIT"),
+}
+_PATTERNS = [(re.compile(names), hook) for names, hook in HOOKS.items()]
+
+
+def hook_of(name: str) -> Hook:
+    return next((hook for pattern, hook in _PATTERNS if pattern.fullmatch(name)), Hook())
+
+
+def _egl(names: str, result: str, *types: str) -> list[Command]:
+    parameters = tuple((c_type, f"argument{i}") for i, c_type in enumerate(types))
+    return [Command(f"egl{name}", result, parameters) for name in names.split()]
+
+
+# Debian ships no registry for EGL, so these are all of it that the preload knows.
+_POINTER, _INT, _BOOLEAN = "void *", "int32_t", "unsigned"
+EGL_COMMANDS = [
+    *_egl("GetProcAddress", _POINTER, _POINTER),
+    *_egl("CreateContext", _POINTER, *[_POINTER] * 4),
+    *_egl("MakeCurrent", _BOOLEAN, *[_POINTER] * 4),
+    *_egl("ReleaseThread WaitGL WaitClient", _BOOLEAN),
+    *_egl("Terminate", _BOOLEAN, _POINTER),
+    *_egl("SwapBuffers DestroyContext DestroySurface", _BOOLEAN, _POINTER, _POINTER),
+    *_egl("SwapBuffersWithDamageKHR SwapBuffersWithDamageEXT", _BOOLEAN, *[_POINTER] * 3, _INT),
+    *_egl("SwapBuffersRegionNOK SwapBuffersRegion2NOK",
+          _BOOLEAN, _POINTER, _POINTER, _INT, _POINTER),
+    *_egl("PostSubBufferNV", _BOOLEAN, _POINTER, _POINTER, *[_INT] * 4),
+    *_egl("CreateSync CreateSyncKHR", _POINTER, _POINTER, "unsigned", _POINTER),
+    *_egl("ClientWaitSync ClientWaitSyncKHR", _INT, _POINTER, _POINTER, _INT, "uint64_t"),
+]

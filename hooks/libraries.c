@@ -1,0 +1,122 @@
+#include "hooks/libraries.h"
+
+#include "hooks/entries.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#if defined(__x86_64__)
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#elif defined(__i386__)
+#define FIRST_GLIBC "GLIBC_2.0"
+#else
+#define FIRST_GLIBC "GLIBC_2.17"
+#endif
+
+static const char *const system_names[] = {"libGL.so.1",  "libOpenGL.so.0", "libGLX.so.0",
+                                           "libEGL.so.1", "libGLESv2.so.2", "libGLESv1_CM.so.1"};
+#define SYSTEM_COUNT (sizeof(system_names) / sizeof(system_names[0]))
+
+/* Atomic, and never closed: GLFW and SDL unload GL when they end, and may then start again. */
+static void *system_handles[SYSTEM_COUNT];
+
+ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libc_dlsym(void)
+{
+    static ittg_dlsym_function *volatile known;
+    /* glibc 2.34 moved it from libdl to libc, and kept the old version beside the new. */
+    if (!known)
+        known = dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
+    return known;
+}
+
+ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_next_dlsym(void)
+{
+    static ittg_dlsym_function *volatile known;
+    if (!known)
+        known = ittg_gl_libc_dlsym()(RTLD_NEXT, "dlsym");
+    return known;
+}
+
+struct owner_search {
+    uintptr_t address;
+    const char *path;
+};
+
+static int check_owner(struct dl_phdr_info *module, size_t size, void *data)
+{
+    (void)size;
+    struct owner_search *search = data;
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+            search->path = module->dlpi_name;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+/* NULL for the main program. dladdr would also search thousands of symbols. */
+static void *open_owner(const void *address)
+{
+    struct owner_search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(check_owner, &search);
+    return search.path && *search.path ? dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+}
+
+static void *system_handle(size_t i)
+{
+    void *handle = __atomic_load_n(&system_handles[i], __ATOMIC_ACQUIRE);
+    if (!handle && (handle = dlopen(system_names[i], RTLD_LAZY | RTLD_NOLOAD)))
+        __atomic_store_n(&system_handles[i], handle, __ATOMIC_RELEASE);
+    return handle;
+}
+
+static void *find_in(void *handle, const char *name)
+{
+    void *function = ittg_gl_libc_dlsym()(handle, name);
+    return ittg_gl_is_our_export(function) ? NULL : function;
+}
+
+void *ittg_gl_find_in_scope(const char *name, const void *caller)
+{
+    void *function = find_in(RTLD_NEXT, name);
+    void *module = function || !caller ? NULL : open_owner(caller);
+    if (module) {
+        function = find_in(module, name);
+        dlclose(module);
+    }
+    /* Failing again restores the error, which the calls in between have cleared. */
+    return function ?: find_in(RTLD_NEXT, name);
+}
+
+void *ittg_gl_find_anywhere(const char *name, const void *caller)
+{
+    void *function = ittg_gl_find_in_scope(name, caller);
+    if (function)
+        open_owner(function); /* Never closed. */
+    for (size_t i = 0; i < SYSTEM_COUNT && !function; i++) {
+        void *handle = system_handle(i);
+        function = handle ? find_in(handle, name) : NULL;
+    }
+    dlerror();
+    return function;
+}
+
+bool ittg_gl_keep_if_system(const void *function)
+{
+    void *owner = open_owner(function);
+    if (!owner)
+        return false;
+
+    /* Those already known come first: asking for one that is not loaded searches the disk. */
+    bool is_system = false;
+    for (size_t i = 0; i < SYSTEM_COUNT && !is_system; i++)
+        is_system = owner == __atomic_load_n(&system_handles[i], __ATOMIC_ACQUIRE);
+    for (size_t i = 0; i < SYSTEM_COUNT && !is_system; i++)
+        is_system = owner == system_handle(i);
+    dlclose(owner);
+    dlerror();
+    return is_system;
+}

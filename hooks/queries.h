@@ -1,0 +1,49 @@
+/*
+ * A context's pool of query objects, known by slot. Zero is an empty pool.
+ *
+ * A compatibility context lets the program use names that it never generated, and so ours. The pool
+ * gives such a name up, and its slot has none until it is next taken.
+ */
+#ifndef ITTG_HOOKS_QUERIES_H
+#define ITTG_HOOKS_QUERIES_H
+
+#include "hooks/driver.h"
+
+#include <stdint.h>
+
+/* The first batch has this many slots, and each later one doubles the pool. */
+#define ITTG_GL_FIRST_QUERIES 32u
+#define ITTG_GL_QUERY_BATCHES 12u
+#define ITTG_GL_MAX_QUERIES (ITTG_GL_FIRST_QUERIES << (ITTG_GL_QUERY_BATCHES - 1))
+
+struct ittg_gl_queries {
+    GLuint *names; /* By slot. */
+    uint32_t *free_slots;
+    uint32_t count, free_count, batch_count;
+    struct ittg_gl_name_range {
+        GLuint least, greatest;
+    } batches[ITTG_GL_QUERY_BATCHES];
+};
+
+/* False if the pool is used up. */
+bool ittg_gl_queries_take(struct ittg_gl_queries *queries, const struct ittg_gl_driver *driver,
+                          uint32_t *slot);
+
+static inline void ittg_gl_queries_return(struct ittg_gl_queries *queries, uint32_t slot)
+{
+    queries->free_slots[queries->free_count++] = slot;
+}
+
+static inline uint32_t ittg_gl_queries_left(const struct ittg_gl_queries *queries)
+{
+    return ITTG_GL_MAX_QUERIES - queries->count + queries->free_count;
+}
+
+/* Does nothing unless the name is the pool's. */
+void ittg_gl_queries_give_up(struct ittg_gl_queries *queries, const struct ittg_gl_driver *driver,
+                             GLuint name);
+
+/* Makes no GL call: the objects end with their context. */
+void ittg_gl_queries_finish(struct ittg_gl_queries *queries);
+
+#endif

@@ -1,0 +1,25 @@
+/* Follows which framebuffer a context draws to, and what the program calls it. The functions with
+ * no context act on the calling thread's, if it has one. */
+#ifndef ITTG_HOOKS_TARGETS_H
+#define ITTG_HOOKS_TARGETS_H
+
+#include "hooks/driver.h"
+#include "hooks/map.h"
+
+struct ittg_gl_targets {
+    GLuint bound;
+    struct ittg_gl_map names; /* From framebuffers to names in the capture. */
+};
+
+/* The name of a pass that draws to the bound framebuffer. */
+uint32_t ittg_gl_target_name(struct ittg_gl_targets *targets);
+
+/* Each comes before the program's call, and ends the pass if that changes what it draws to. */
+void ittg_gl_target_bind(GLenum target, GLuint framebuffer);
+void ittg_gl_target_attach(GLenum target);
+void ittg_gl_targets_delete(GLsizei count, const GLuint *framebuffers);
+
+/* A negative length stands for a terminated text. */
+void ittg_gl_object_label(GLenum type, GLuint object, const char *text, GLsizei length);
+
+#endif
