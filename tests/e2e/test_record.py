@@ -47,6 +47,8 @@ def test_a_game_that_outlives_its_launcher_is_recorded_and_mentioned():
     with started(ITT_TRACE, "record", "sh", "-c", 'exec 3<&0; "$0" handshake 4 <&3 &',
                  SCENARIOS) as launcher:
         assert launcher.wait() == 0
+        assert launcher.stdout.readline() == "ready\n"
+        assert not summary()["complete"]
         stderr = launcher.communicate()[1]
     assert "still running" in stderr
     assert calls("tasks") == {"first half": 4, "second half": 4}

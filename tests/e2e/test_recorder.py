@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (COLLECTOR, ITT_TRACE, LAYER, SCENARIOS, TEST_LIBRARIES, calls, record, run,
-                     started, summary, table, wait_for)
+from harness import (COLLECTOR, ITT_TRACE, LAYER, SCENARIOS, TEST_LIBRARIES, TEST_PROGRAMS, calls,
+                     record, run, started, summary, table, wait_for)
 
 
 def with_collector(*command, **options):
@@ -201,3 +201,38 @@ def test_a_bad_value_gives_one_warning_and_the_default():
     result = run(SCENARIOS, "plain", 5, env={**COLLECTOR, "ITT_TRACE_MAX_SIZE": "lots\x1b[2J"})
     assert 'ITT_TRACE_MAX_SIZE="lots?[2J": expected a size' in only_warning(result)
     assert calls("tasks") == {"task": 5}
+
+
+@pytest.mark.parametrize("kind, extra, kernel", [
+    ("handlers", {"prepare": 1, "child handler": 1}, {}), ("mutex", {"holding": 1}, {}),
+    ("raw", {}, {}), ("signal", {}, {}),
+    ("mutex", {"holding": 1}, {"LD_PRELOAD": TEST_LIBRARIES / "libno_wipe_on_fork.so"})])
+def test_awkward_forks_neither_hang_nor_mix_events(kind, extra, kernel):
+    run(TEST_PROGRAMS / "recorder-forks", kind, env={**COLLECTOR, **kernel})
+    assert calls("tasks") == {"before": 10, "parent": 100_000, "child": 100_000, **extra}
+    assert summary()["processes"] == 2
+
+
+def test_a_file_that_is_no_capture_is_moved_with_a_word_unless_it_is_a_program():
+    Path("capture.bin").write_text("notes")
+    assert "is now" in only_warning(with_collector(SCENARIOS, "plain", 1))
+    assert Path("capture.1.bin").read_text() == "notes"
+
+    Path("game").write_text("#!/bin/sh\necho played")
+    Path("game").chmod(0o755)
+    result = record("./game", options=["-o", "game"])
+    assert result.stdout == "played\n" and "is a program" in result.stderr
+
+
+def test_an_output_that_is_a_link_stays_one():
+    os.mkdir("disk")
+    os.symlink("disk/x.bin", "capture.bin")
+    for count in (1, 2):
+        with_collector(SCENARIOS, "plain", count)
+    assert os.path.islink("capture.bin")
+    assert (calls("tasks"), calls("tasks", capture="disk/x.1.bin")) == ({"task": 2}, {"task": 1})
+
+
+def test_the_capture_never_takes_the_place_of_a_closed_stream():
+    run("sh", "-c", 'ulimit -n 64; "$0" record "$1" plain 1 <&- 2>&-', ITT_TRACE, SCENARIOS)
+    assert calls("tasks") == {"task": 1}

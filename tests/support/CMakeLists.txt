@@ -1,2 +1,3 @@
 add_subdirectory(itt)
+add_subdirectory(recorder)
 add_subdirectory(vulkan)

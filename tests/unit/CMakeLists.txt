@@ -12,6 +12,6 @@ function(add_unit_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT G_DEBUG=fatal-warnings)
 endfunction()
 
-foreach(name clock corruption frames gpu_work health reader stats text)
+foreach(name clock corruption frames gpu_work health reader ring stats text)
   add_unit_test(${name} ittg_script)
 endforeach()

@@ -1,0 +1,122 @@
+/*
+ * Usage: recorder-ring game [FRAME:MILLISECONDS]... | children COUNT | threads COUNT
+ *
+ * The game runs frames until it is killed. Each is a task "frame" that holds STEPS
+ * tasks "step" with two "leaf" in each, all inside one task "game". A hitch sleeps in a task
+ * "hitch FRAME". Two workers run a "job" of three "part" for each step.
+ */
+#include "tests/support/itt/annotate.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define STEPS 50
+#define WORKERS 2
+
+static __itt_domain *domain;
+static sem_t work_arrived, work_done;
+
+static void run_parents(const char *parent, const char *child, long children)
+{
+    for (int i = 0; i < STEPS; i++) {
+        begin(domain, parent);
+        run_tasks(domain, child, children);
+        __itt_task_end(domain);
+    }
+}
+
+static void *work(void *unused)
+{
+    __itt_thread_set_name("worker");
+    while (sem_wait(&work_arrived) == 0) {
+        run_parents("job", "part", 3);
+        sem_post(&work_done);
+    }
+    return unused;
+}
+
+static void sleep_if_planted(long frame, char **hitches)
+{
+    for (; *hitches; hitches++) {
+        char *colon, name[32];
+        if (strtol(*hitches, &colon, 10) != frame)
+            continue;
+        snprintf(name, sizeof(name), "hitch %ld", frame);
+        begin(domain, name);
+        usleep(1000 * strtol(colon + 1, NULL, 10));
+        __itt_task_end(domain);
+    }
+}
+
+static void play(char **hitches)
+{
+    pthread_t thread;
+
+    sem_init(&work_arrived, 0, 0);
+    sem_init(&work_done, 0, 0);
+    for (int i = 0; i < WORKERS; i++)
+        REQUIRE(pthread_create(&thread, NULL, work, NULL) == 0);
+
+    begin(domain, "game");
+    for (long frame = 0;; frame++) {
+        __itt_frame_begin_v3(domain, NULL);
+        begin(domain, "frame");
+        for (int i = 0; i < WORKERS; i++)
+            sem_post(&work_arrived);
+        run_parents("step", "leaf", 2);
+        sleep_if_planted(frame, hitches);
+        for (int i = 0; i < WORKERS; i++)
+            sem_wait(&work_done);
+        __itt_task_end(domain);
+        __itt_frame_end_v3(domain, NULL);
+    }
+}
+
+/* Each dies with its chunks unsealed. */
+static void run_children(long count)
+{
+    for (long i = 0; i < count; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            run_tasks(domain, i == count - 1 ? "last child" : "child", 10);
+            raise(SIGKILL);
+        }
+        REQUIRE(waitpid(child, NULL, 0) == child);
+    }
+}
+
+static pthread_barrier_t all_started;
+
+static void *hold_a_chunk(void *unused)
+{
+    run_tasks(domain, "task", 1);
+    pthread_barrier_wait(&all_started);
+    return unused;
+}
+
+static void run_threads_at_once(long count)
+{
+    pthread_t thread;
+
+    pthread_barrier_init(&all_started, NULL, (unsigned)count + 1);
+    for (long i = 0; i < count; i++)
+        REQUIRE(pthread_create(&thread, NULL, hold_a_chunk, NULL) == 0);
+    pthread_barrier_wait(&all_started);
+}
+
+int main(int argc, char **argv)
+{
+    REQUIRE(argc >= 2);
+    domain = __itt_domain_create("test");
+    if (strcmp(argv[1], "game") == 0)
+        play(argv + 2);
+    REQUIRE(argc == 3);
+    (strcmp(argv[1], "children") == 0 ? run_children
+                                      : run_threads_at_once)(strtol(argv[2], NULL, 10));
+    puts("done");
+    return 0;
+}
