@@ -17,6 +17,7 @@
 
 static pthread_mutex_t *lock;
 static struct ittg_settings settings;
+static uint64_t run_id; /* Of the run to join, or zero. */
 static bool started;
 
 struct ittg_run_file ittg_process_file;
@@ -55,6 +56,13 @@ void ittg_process_stop(int error)
               ittg_run_file_error_text(error));
 }
 
+/* Programs write over their environment to set their title. */
+static const char *lasting_copy(const char *text)
+{
+    char *copy = text ? ittg_arena_allocate(strlen(text) + 1) : NULL;
+    return copy ? memcpy(copy, text, strlen(text) + 1) : text;
+}
+
 static void read_settings(void)
 {
     settings = ittg_default_settings;
@@ -65,19 +73,16 @@ static void read_settings(void)
             ittg_warn("%s=\"%s\": expected %s. Using the default.", option->variable, text,
                       option->valid_forms);
     }
-
-    /* Programs write over their environment to set their title. */
-    size_t size = strlen(settings.domains) + 1;
-    char *copy = ittg_arena_allocate(size);
-    settings.domains = copy ? memcpy(copy, settings.domains, size) : "";
+    run_id = strtoull(secure_getenv(ITTG_RUN_ID_VARIABLE) ?: "0", NULL, 16);
+    settings.domains = lasting_copy(settings.domains);
+    settings.gpu_metrics = lasting_copy(settings.gpu_metrics);
 }
 
 static int open_capture(void)
 {
     struct ittg_run_file *file = &ittg_process_file;
     struct ittg_run_request request = ittg_settings_request(&settings);
-    const char *run_id = secure_getenv(ITTG_RUN_ID_VARIABLE);
-    request.run_id = run_id ? strtoull(run_id, NULL, 16) : 0;
+    request.run_id = run_id;
     request.identity = ittg_process_identity();
 
     int error = ittg_run_file_open(file, &request);
@@ -95,7 +100,8 @@ static int open_capture(void)
 static void start(void)
 {
     ITTG_AS_GUEST;
-    read_settings();
+    if (!settings.output)
+        read_settings();
     ittg_clock_choose(settings.monotonic_clock);
     struct ittg_clock_pair_record first_pair = ittg_clock_read_pair();
 
@@ -119,6 +125,16 @@ const struct ittg_settings *ittg_start(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
     return started ? &settings : NULL;
+}
+
+bool ittg_start_beside(const char *path, uint64_t run)
+{
+    if (!settings.output) {
+        settings = ittg_default_settings;
+        settings.output = lasting_copy(path);
+        run_id = run;
+    }
+    return ittg_start();
 }
 
 /* Everything stays usable afterwards, for other threads and for later destructors. */

@@ -9,6 +9,10 @@
 #define SMALLEST_RING_SIZE (256 << 10)
 #define RING_SIZE_FOR_HITCHES (256 << 20)
 
+#define USUAL_SAMPLE_HZ 1000
+#define HIGHEST_SAMPLE_HZ 20000
+#define LONGEST_SET_NAME 255
+
 #define LIST_SEPARATORS ",;\n"
 #define LONGEST_DOMAIN_LIST 4095
 
@@ -158,6 +162,36 @@ static bool parse_on_hitch(struct ittg_settings *settings, const char *text)
     return parse_at_least(ittg_parse_time, text, 1, &settings->hitch_ns);
 }
 
+static bool parse_sample(struct ittg_settings *settings, const char *text)
+{
+    bool on;
+    uint64_t hz;
+    if (ittg_parse_switch(text, &on))
+        hz = on ? USUAL_SAMPLE_HZ : 0;
+    else if (!parse_at_least(ittg_parse_rate, text, 2, &hz) || hz > HIGHEST_SAMPLE_HZ)
+        return false;
+    settings->sample_hz = (uint32_t)hz;
+    return true;
+}
+
+static bool parse_functions(struct ittg_settings *settings, const char *text)
+{
+    return ittg_parse_switch(text, &settings->functions);
+}
+
+static bool parse_gpu_metrics(struct ittg_settings *settings, const char *text)
+{
+    if (ittg_is_word(text, "") || strlen(text) > LONGEST_SET_NAME)
+        return false;
+    settings->gpu_metrics = text;
+    return true;
+}
+
+static bool parse_gpu_period(struct ittg_settings *settings, const char *text)
+{
+    return parse_at_least(ittg_parse_time, text, 1, &settings->gpu_period_ns);
+}
+
 static bool parse_clock(struct ittg_settings *settings, const char *text)
 {
     bool monotonic = ittg_is_word(text, "monotonic");
@@ -172,40 +206,60 @@ static bool parse_clock(struct ittg_settings *settings, const char *text)
 
 const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
     [ITTG_OPTION_OUTPUT] = {"output", 'o', "ITT_TRACE_OUTPUT", "FILE",
-                            "Where to write (default capture.bin)", "a file name", parse_output},
+                            "Where to write (default capture.bin)", "a file name",
+                            .parse = parse_output},
     [ITTG_OPTION_DETAIL] = {"detail", 0, "ITT_TRACE_DETAIL", "LEVEL",
                             "frames, submits, passes (the default) or calls",
-                            "frames, submits, passes or calls", parse_detail},
+                            "frames, submits, passes or calls", .parse = parse_detail},
     [ITTG_OPTION_DOMAINS] = {"domains", 0, "ITT_TRACE_DOMAINS", "LIST",
                              "ITT domains to keep or, with -, to drop",
                              "names with commas between them, such as game,audio or -tbb*",
-                             parse_domains},
+                             .parse = parse_domains},
     [ITTG_OPTION_SYNC] = {"sync", 0, "ITT_TRACE_SYNC", NULL,
-                          "Also record ITT synchronisation objects", SWITCH_FORMS, parse_sync},
+                          "Also record ITT synchronisation objects", SWITCH_FORMS,
+                          .parse = parse_sync},
+    [ITTG_OPTION_SAMPLE] =
+        {"sample", 0, "ITT_TRACE_SAMPLE", "HZ",
+         "Sample stacks (1000 times a second, or --sample=HZ) and context switches",
+         "on, off or a rate from 2 to 20000, such as 500 or 2kHz", .parse = parse_sample,
+         .value_is_optional = true},
+    [ITTG_OPTION_FUNCTIONS] = {"functions", 0, "ITT_TRACE_FUNCTIONS", NULL,
+                               "Time the functions built with -finstrument-functions", SWITCH_FORMS,
+                               .parse = parse_functions},
+    [ITTG_OPTION_GPU_METRICS] = {"gpu-metrics", 0, "ITT_TRACE_GPU_METRICS", "SET",
+                                 "Sample Intel GPU counters; `list` prints the sets",
+                                 "the name of a metric set, such as RenderBasic",
+                                 .parse = parse_gpu_metrics},
+    [ITTG_OPTION_GPU_PERIOD] = {"gpu-period", 0, "ITT_TRACE_GPU_PERIOD", "TIME",
+                                "How often to sample them (default 1ms)", TIME_FORMS,
+                                .parse = parse_gpu_period},
     [ITTG_OPTION_PAUSED] = {"paused", 0, "ITT_TRACE_PAUSED", NULL, "Start paused", SWITCH_FORMS,
-                            parse_paused},
+                            .parse = parse_paused},
     [ITTG_OPTION_DELAY] = {"delay", 0, "ITT_TRACE_DELAY", "TIME",
-                           "Start paused, and resume after this long", TIME_FORMS, parse_delay},
+                           "Start paused, and resume after this long", TIME_FORMS,
+                           .parse = parse_delay},
     [ITTG_OPTION_DURATION] = {"duration", 0, "ITT_TRACE_DURATION", "TIME",
                               "Stop recording this long after it began", TIME_FORMS,
-                              parse_duration},
+                              .parse = parse_duration},
     [ITTG_OPTION_MAX_SIZE] = {"max-size", 0, "ITT_TRACE_MAX_SIZE", "SIZE",
                               "Stop recording at this size (default 4G)",
-                              "a size of at least 64K, such as 500M or 1.5 GiB", parse_max_size},
+                              "a size of at least 64K, such as 500M or 1.5 GiB",
+                              .parse = parse_max_size},
     [ITTG_OPTION_RING] = {"ring", 0, "ITT_TRACE_RING", "SIZE",
                           "Keep only the newest data, in a file of this size",
-                          "a size of at least 256K, such as 64M or 1.5 GiB", parse_ring},
+                          "a size of at least 256K, such as 64M or 1.5 GiB", .parse = parse_ring},
     [ITTG_OPTION_ON_HITCH] = {"on-hitch", 0, "ITT_TRACE_ON_HITCH", "TIME",
                               "Also keep the seconds around longer frames (implies --ring 256M)",
-                              TIME_FORMS, parse_on_hitch},
+                              TIME_FORMS, .parse = parse_on_hitch},
     [ITTG_OPTION_CLOCK] = {"clock", 0, "ITT_TRACE_CLOCK", "CLOCK",
                            "auto (the default) or monotonic, which is slower", "auto or monotonic",
-                           parse_clock},
+                           .parse = parse_clock},
 };
 
 const struct ittg_settings ittg_default_settings = {
     .output = "capture.bin",
     .domains = "",
     .detail = ITTG_DETAIL_PASSES,
+    .gpu_period_ns = 1000000,
     .max_size = UINT64_C(4) << 30,
 };

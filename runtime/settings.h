@@ -16,13 +16,17 @@ enum ittg_detail {
 };
 
 struct ittg_settings {
-    const char *output; /* These two point into the text that was parsed. */
+    const char *output; /* These three point into the text that was parsed. */
     const char *domains;
+    const char *gpu_metrics; /* NULL for none. */
     enum ittg_detail detail;
     bool sync;
     bool monotonic_clock;
     bool paused;
-    uint64_t delay_ns; /* Zero means none, from here on. */
+    bool functions;
+    uint64_t gpu_period_ns;
+    uint32_t sample_hz; /* Zero means none, from here on. */
+    uint64_t delay_ns;
     uint64_t duration_ns;
     uint64_t max_size;
     uint64_t ring_size;
@@ -38,6 +42,7 @@ struct ittg_option {
     const char *valid_forms; /* Completes "expected ...". */
     /* False, with `settings` unchanged, for a bad value. */
     bool (*parse)(struct ittg_settings *settings, const char *text);
+    bool value_is_optional; /* Then the bare flag means "on". */
 };
 
 enum ittg_option_index {
@@ -45,6 +50,10 @@ enum ittg_option_index {
     ITTG_OPTION_DETAIL,
     ITTG_OPTION_DOMAINS,
     ITTG_OPTION_SYNC,
+    ITTG_OPTION_SAMPLE,
+    ITTG_OPTION_FUNCTIONS,
+    ITTG_OPTION_GPU_METRICS,
+    ITTG_OPTION_GPU_PERIOD,
     ITTG_OPTION_PAUSED,
     ITTG_OPTION_DELAY,
     ITTG_OPTION_DURATION,

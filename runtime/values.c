@@ -107,3 +107,16 @@ bool ittg_parse_time(const char *text, uint64_t *ns)
     *ns = (uint64_t)value;
     return true;
 }
+
+bool ittg_parse_rate(const char *text, uint64_t *hz)
+{
+    double value;
+    const char *unit = parse_decimal(text, &value);
+    if (!unit || !IS_ONE_OF(unit, "", "hz", "k", "khz"))
+        return false;
+    value *= IS_ONE_OF(unit, "k", "khz") ? 1000 : 1;
+    if (!(value < 0x1p61))
+        return false;
+    *hz = (uint64_t)(value + 0.5);
+    return true;
+}

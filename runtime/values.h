@@ -13,6 +13,7 @@ bool ittg_is_word(const char *text, const char *word);
 
 bool ittg_parse_switch(const char *text, bool *on);
 bool ittg_parse_size(const char *text, uint64_t *bytes);
+bool ittg_parse_rate(const char *text, uint64_t *hz);
 bool ittg_parse_time(const char *text, uint64_t *ns);
 
 #endif

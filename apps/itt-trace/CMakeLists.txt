@@ -1,4 +1,5 @@
 add_executable(itt-trace
+  companions.c
   control.c
   environment.c
   main.c

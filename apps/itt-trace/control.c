@@ -6,8 +6,6 @@
 #include "capture/reader.h"
 #include "runtime/runtime.h"
 
-#include <inttypes.h>
-
 enum action {
     ACTION_PAUSE,
     ACTION_RESUME,
@@ -65,14 +63,9 @@ static bool join(struct ittg_run_file *file, const char *path, GError **error)
     return !cause;
 }
 
-/* This process becomes one more writer of the run. */
 static bool mark(const struct ittg_run_file *file, const char *text)
 {
-    g_autofree char *run_id = g_strdup_printf("%" PRIx64, file->header->run_id);
-
-    g_setenv(ittg_options[ITTG_OPTION_OUTPUT].variable, file->path, true);
-    g_setenv(ITTG_RUN_ID_VARIABLE, run_id, true);
-    if (!ittg_start())
+    if (!ittg_start_beside(file->path, file->header->run_id))
         return false;
     ittg_mark(text);
     return !__atomic_load_n(&file->header->stop_reason, __ATOMIC_RELAXED);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,28 +28,41 @@ static void hold_signals(sigset_t *held, struct signal_state *before)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before->on_child);
 }
 
-/* GLib's spawning resets ignored signals, which would undo `nohup`. Returns zero or an errno. */
-static int start(char **command, char **environment, const struct signal_state *signals, pid_t *pid)
+/* The child waits for a byte on `channel`, and answers with an errno value if it cannot exec.
+ * GLib's spawning resets ignored signals, which would undo `nohup`. Returns zero or an errno value.
+ */
+static int fork_waiting(char **command, char **environment, const struct signal_state *signals,
+                        pid_t *pid, int *channel)
 {
-    int failure[2], error = 0;
-    if (pipe2(failure, O_CLOEXEC) != 0)
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
 
     *pid = fork();
     if (*pid == 0) {
+        close(ends[0]);
+        if (read(ends[1], &(char){0}, 1) != 1)
+            _exit(1);
         sigaction(SIGCHLD, &signals->on_child, NULL);
         sigprocmask(SIG_SETMASK, &signals->mask, NULL);
         execvpe(command[0], command, environment);
-        error = errno;
-        _exit(write(failure[1], &error, sizeof(error)) < 0);
+        _exit(write(ends[1], &errno, sizeof(int)) < 0);
     }
-    if (*pid < 0)
-        error = errno;
+    int error = *pid < 0 ? errno : 0;
+    close(ends[1]);
+    if (error)
+        close(ends[0]);
+    *channel = ends[0];
+    return error;
+}
 
-    close(failure[1]);
-    if (!error && read(failure[0], &error, sizeof(error)) != sizeof(error))
+static int let_exec(int channel)
+{
+    int error;
+    if (send(channel, "", 1, MSG_NOSIGNAL) != 1 ||
+        read(channel, &error, sizeof(error)) != sizeof(error))
         error = 0;
-    close(failure[0]);
+    close(channel);
     return error;
 }
 
@@ -57,13 +71,14 @@ static int start(char **command, char **environment, const struct signal_state *
 static bool is_for_program(const siginfo_t *signal, pid_t program)
 {
     if (signal->si_code != SI_KERNEL)
-        return signal->si_pid != program;
+        return signal->si_pid != program && signal->si_pid != getpid();
     if (signal->si_signo == SIGHUP)
         return getsid(0) == getpid();
     return signal->si_signo != SIGINT && signal->si_signo != SIGQUIT;
 }
 
-struct ittg_program_end ittg_run_program(char **command, char **environment)
+struct ittg_program_end ittg_run_program(char **command, char **environment,
+                                         ittg_before_exec_function *before_exec, void *data)
 {
     struct signal_state before;
     sigset_t held;
@@ -71,7 +86,11 @@ struct ittg_program_end ittg_run_program(char **command, char **environment)
 
     hold_signals(&held, &before);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* To learn whether a launcher has left its game running. */
-    int error = start(command, environment, &before, &program);
+    int channel = -1, error = fork_waiting(command, environment, &before, &program, &channel);
+    if (!error) {
+        before_exec(program, data);
+        error = let_exec(channel);
+    }
     if (error)
         return (struct ittg_program_end){.kind = ITTG_EXIT_NOT_STARTED, .code = error};
 

@@ -5,6 +5,7 @@
 #include "capture/format.h"
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct ittg_program_end {
     enum ittg_exit_kind kind;
@@ -12,8 +13,13 @@ struct ittg_program_end {
     bool left_processes; /* Some that it started are still running. */
 };
 
+/* Runs while the program's process exists and waits to exec. It may start threads, which inherit
+ * the blocked signals, but no processes. */
+typedef void ittg_before_exec_function(pid_t program, void *data);
+
 /* The program gets this process's descriptors, signal mask and ignored signals. Until it ends,
  * signals that are sent to this process go on to it; afterwards they stay blocked. */
-struct ittg_program_end ittg_run_program(char **command, char **environment);
+struct ittg_program_end ittg_run_program(char **command, char **environment,
+                                         ittg_before_exec_function *before_exec, void *data);
 
 #endif

@@ -1,6 +1,7 @@
 /* itt-trace record: runs a program, and gathers its whole process tree in one capture. */
 #include "analysis/timeline.h"
 #include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/companions.h"
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/outcome.h"
 #include "apps/itt-trace/program.h"
@@ -19,6 +20,35 @@ struct request {
     char **command;                 /* Points into argv. */
     struct ittg_settings settings;
 };
+
+static const struct ittg_option *option_named(const char *word)
+{
+    for (const struct ittg_option *option = ittg_options; option < ittg_options + ITTG_OPTION_COUNT;
+         option++) {
+        bool is_short = option->letter && word[1] == option->letter && !word[2];
+        if (is_short || (word[1] == '-' && strcmp(word + 2, option->flag) == 0))
+            return option;
+    }
+    return NULL;
+}
+
+/* GLib would take the program's name for the value of a bare --sample, so give it one. */
+static void spell_out_bare_flags(char **argv)
+{
+    for (char **word = argv + 1; *word && **word == '-' && strcmp(*word, "--") != 0; word++) {
+        const struct ittg_option *option = option_named(*word);
+        struct ittg_settings scratch;
+        if (!option || !option->placeholder)
+            continue;
+        if (option->value_is_optional &&
+            !(word[1] && g_ascii_isdigit(*word[1]) && option->parse(&scratch, word[1]))) {
+            g_autofree char *whole = g_strconcat(*word, "=on", NULL);
+            *word = (char *)g_intern_string(whole);
+        } else if (word[1]) {
+            word++;
+        }
+    }
+}
 
 static bool read_flags(struct request *request, int argc, char **argv, GError **error)
 {
@@ -42,6 +72,7 @@ static bool read_flags(struct request *request, int argc, char **argv, GError **
         context, "Each option is also a variable: --max-size is ITT_TRACE_MAX_SIZE.\n");
     g_option_context_set_strict_posix(context, true); /* What follows the program is its own. */
     g_option_context_add_main_entries(context, entries, NULL);
+    spell_out_bare_flags(argv);
     if (!ittg_parse_options(context, &argc, &argv, error))
         return false;
 
@@ -108,7 +139,12 @@ static int record(const struct request *request)
     g_auto(GStrv) environment =
         recording ? ittg_traced_environment(&file, request->flags) : g_get_environ();
 
-    struct ittg_program_end end = ittg_run_program(request->command, environment);
+    struct ittg_run run = {.settings = &request->settings, .file = recording ? &file : NULL};
+    ittg_companions_prepare(&run, &environment);
+
+    struct ittg_program_end end =
+        ittg_run_program(request->command, environment, ittg_companions_start, &run);
+    ittg_companions_stop(&run);
     if (recording) {
         file.header->exit_code = (uint32_t)end.code;
         __atomic_store_n(&file.header->exit_kind, end.kind, __ATOMIC_RELEASE);

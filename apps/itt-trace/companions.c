@@ -1,0 +1,31 @@
+#include "apps/itt-trace/companions.h"
+
+static const struct ittg_companion *const companions[] = {
+    NULL,
+};
+
+void ittg_companions_prepare(const struct ittg_run *run, char ***environment)
+{
+    for (const struct ittg_companion *const *each = companions; run->file && *each; each++) {
+        if ((*each)->prepare)
+            (*each)->prepare(run, environment);
+    }
+}
+
+void ittg_companions_start(pid_t program, void *run)
+{
+    const struct ittg_run *started = run;
+
+    for (const struct ittg_companion *const *each = companions; started->file && *each; each++) {
+        if ((*each)->start)
+            (*each)->start(started, program);
+    }
+}
+
+void ittg_companions_stop(const struct ittg_run *run)
+{
+    for (const struct ittg_companion *const *each = companions; run->file && *each; each++) {
+        if ((*each)->stop)
+            (*each)->stop(run);
+    }
+}

@@ -1,0 +1,30 @@
+/* What `itt-trace record` runs in its own process, beside the program: the samplers. Call from the
+ * main thread, each function once and in this order. */
+#ifndef ITTG_APPS_ITT_TRACE_COMPANIONS_H
+#define ITTG_APPS_ITT_TRACE_COMPANIONS_H
+
+#include "runtime/settings.h"
+
+#include <sys/types.h>
+
+struct ittg_run {
+    const struct ittg_settings *settings;
+    const struct ittg_run_file *file; /* NULL if the program runs untraced. */
+};
+
+/* Any function may be NULL, and none is called for an untraced run. To write to the capture, call
+ * ittg_start_beside first. A companion's failure is one warning, and never stops the run. */
+struct ittg_companion {
+    /* May change the program's environment, a GStrv. No thread may be started yet. */
+    void (*prepare)(const struct ittg_run *run, char ***environment);
+    /* The program's process exists, and execs when this returns. */
+    void (*start)(const struct ittg_run *run, pid_t program);
+    /* The program has ended, or could not be started. */
+    void (*stop)(const struct ittg_run *run);
+};
+
+void ittg_companions_prepare(const struct ittg_run *run, char ***environment);
+void ittg_companions_start(pid_t program, void *run);
+void ittg_companions_stop(const struct ittg_run *run);
+
+#endif
