@@ -1,5 +1,5 @@
 # The static part, which instrumented programs link.
-add_library(ittnotify STATIC api/early.c api/static_part.c)
+add_library(ittnotify STATIC api/early.c api/jit.c api/library.c api/static_part.c)
 set_target_properties(ittnotify PROPERTIES
   OUTPUT_NAME itt_trace_notify
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
@@ -9,7 +9,7 @@ target_include_directories(ittnotify PUBLIC
 target_link_libraries(ittnotify PUBLIC ${CMAKE_DL_LIBS} -pthread)
 
 install(TARGETS ittnotify EXPORT itt-trace)
-install(FILES api/include/ittnotify.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/itt-trace)
+install(DIRECTORY api/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/itt-trace)
 install(EXPORT itt-trace NAMESPACE itt-trace:: FILE itt-trace-config.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/itt-trace)
 file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig /prefix)

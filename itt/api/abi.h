@@ -13,23 +13,39 @@
 
 #if UINTPTR_MAX > UINT32_MAX
 #define ITTG_COLLECTOR_VARIABLE "INTEL_LIBITTNOTIFY64"
+#define ITTG_JIT_VARIABLE "INTEL_JIT_PROFILER64"
 #else
 #define ITTG_COLLECTOR_VARIABLE "INTEL_LIBITTNOTIFY32"
+#define ITTG_JIT_VARIABLE "INTEL_JIT_PROFILER32"
 #endif
 
 #define ITTG_RUNTIME_SONAME "libitt_trace.so"
 
 enum ittg_itt_group {
     ITTG_ITT_GROUP_LEGACY = 1 << 0,
+    ITTG_ITT_GROUP_CONTROL = 1 << 1,
     ITTG_ITT_GROUP_THREAD = 1 << 2,
+    ITTG_ITT_GROUP_MARK = 1 << 3,
+    ITTG_ITT_GROUP_SYNC = 1 << 4,
+    ITTG_ITT_GROUP_FSYNC = 1 << 5,
+    ITTG_ITT_GROUP_JIT = 1 << 6,
+    ITTG_ITT_GROUP_MODEL = 1 << 7,
+    ITTG_ITT_GROUP_COUNTER = 1 << 8,
+    ITTG_ITT_GROUP_FRAME = 1 << 9,
+    ITTG_ITT_GROUP_STITCH = 1 << 10,
+    ITTG_ITT_GROUP_HEAP = 1 << 11,
     ITTG_ITT_GROUP_STRUCTURE = 1 << 12,
+    ITTG_ITT_GROUP_SUPPRESS = 1 << 13,
+    ITTG_ITT_GROUP_ARRAYS = 1 << 14,
+    ITTG_ITT_GROUP_MODULE = 1 << 15,
     ITTG_ITT_GROUP_ALL = -1,
-};
 
-enum ittg_itt_state {
-    ITTG_ITT_UNINITIALIZED = 0,
-    ITTG_ITT_COLLECTOR_ABSENT = 2,
-    ITTG_ITT_INIT_SUCCESSFUL = 4,
+    ITTG_ITT_GROUP_ANY = ~ITTG_ITT_GROUP_LEGACY,
+    ITTG_ITT_GROUP_ANY_SYNC = ITTG_ITT_GROUP_SYNC | ITTG_ITT_GROUP_FSYNC,
+    ITTG_ITT_GROUP_LEGACY_CONTROL = ITTG_ITT_GROUP_LEGACY | ITTG_ITT_GROUP_CONTROL,
+    ITTG_ITT_GROUP_LEGACY_THREAD = ITTG_ITT_GROUP_LEGACY | ITTG_ITT_GROUP_THREAD,
+    ITTG_ITT_GROUP_LEGACY_MARK = ITTG_ITT_GROUP_LEGACY | ITTG_ITT_GROUP_MARK,
+    ITTG_ITT_GROUP_LEGACY_SYNC = ITTG_ITT_GROUP_LEGACY | ITTG_ITT_GROUP_ANY_SYNC,
 };
 
 struct ittg_itt_row {
@@ -50,6 +66,19 @@ struct ittg_itt_thread {
     struct ittg_itt_thread *next;
 };
 
+/* What an __itt_counter points to. */
+struct ittg_itt_counter {
+    const char *name;
+    void *wide_name;
+    const char *domain; /* May be NULL. */
+    void *wide_domain;
+    __itt_metadata_type type;
+    long index;
+    int extra1; /* Intel's static part leaves both extras uninitialised. */
+    void *extra2;
+    struct ittg_itt_counter *next;
+};
+
 /* Older static parts end after `ipt_collect_events`. */
 struct ittg_itt_global {
     unsigned char magic[8];
@@ -57,7 +86,7 @@ struct ittg_itt_global {
     volatile long api_initialized, mutex_initialized, atomic_counter;
     pthread_mutex_t mutex; /* Recursive: collectors lock it again. */
     void *library;
-    void *error_handler;
+    __itt_error_handler_t *error_handler;
     const char **library_path;
     struct ittg_itt_row *rows;
     struct ittg_itt_global *next;
@@ -65,21 +94,25 @@ struct ittg_itt_global {
     struct ittg_itt_thread *threads;
     __itt_domain *domains;
     __itt_string_handle *strings;
-    int state;
-    void *counters;
+    __itt_collection_state state;
+    struct ittg_itt_counter *counters;
     unsigned ipt_collect_events;
     void *histograms;
-    void *counter_metadata;
+    __itt_counter_metadata *counter_metadata;
 };
 
 #ifdef __x86_64__
 _Static_assert(sizeof(struct ittg_itt_global) == 200 && sizeof(struct ittg_itt_row) == 40 &&
                    sizeof(struct ittg_itt_thread) == 48 && sizeof(__itt_domain) == 48 &&
-                   sizeof(__itt_string_handle) == 40,
+                   sizeof(__itt_string_handle) == 40 && sizeof(struct ittg_itt_counter) == 72,
                "these layouts are Intel's");
 #endif
 
 typedef void ittg_itt_init_function(struct ittg_itt_global *global, int groups);
+
+/* A JIT agent exports these two, as Initialize and NotifyEvent. */
+typedef unsigned ittg_jit_initialize_function(void);
+typedef unsigned ittg_jit_notify_function(unsigned event_type, void *data);
 
 /*
  * Our static part also leaves an ELF note, so that a runtime which loads after the module's first

@@ -1,112 +1,179 @@
 #include "early.h"
 
-#include <stdlib.h>
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* A program that makes a new string per use must not grow for ever while nobody traces it. */
 #define MAX_BYTES (8u << 20)
 #define OVERFLOW_TEXT "(too many names before recording began)"
-#define FIRST_BUCKET_COUNT 64u
+#define FIRST_INDEX_SIZE 32u
+#define FIRST_SLAB_SIZE 4096u
+#define THREAD_NAME_SIZE 256
 
 struct entry {
     union {
         __itt_domain domain;
         __itt_string_handle string;
+        struct ittg_itt_counter counter;
     };
-    struct entry *next_in_bucket;
-    char text[];
+    struct ittg_early_key key;
+    char texts[];
 };
 
-struct table {
-    struct entry **buckets;
-    size_t bucket_count, entry_count, bytes;
+/* Open addressing, at most half full. An outgrown index stays, for the threads still in it. */
+struct index {
+    size_t mask;
+    struct entry *slots[];
 };
 
-static struct table domains, strings;
+struct named_thread {
+    struct ittg_itt_thread itt;
+    char name[THREAD_NAME_SIZE];
+};
 
-static struct entry **bucket(const struct table *table, const char *text)
+static struct index *entries;
+static size_t entry_count, used_bytes;
+
+/* Zeroed. It outlives the module, so from malloc it would be a leak to every leak checker. */
+static void *allocate(size_t size)
 {
-    uint32_t hash = 2166136261u;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 16777619u;
-    return &table->buckets[hash & (table->bucket_count - 1)];
-}
+    static char *next;
+    static size_t room;
 
-static struct entry *find(const struct table *table, const char *text)
-{
-    struct entry *entry = table->buckets ? *bucket(table, text) : NULL;
-    while (entry && strcmp(entry->text, text) != 0)
-        entry = entry->next_in_bucket;
-    return entry;
-}
-
-static void link_entry(struct table *table, struct entry *entry)
-{
-    struct entry **head = bucket(table, entry->text);
-    entry->next_in_bucket = *head;
-    *head = entry;
-}
-
-static bool grow(struct table *table)
-{
-    struct table old = *table;
-    size_t count = old.bucket_count ? old.bucket_count * 2 : FIRST_BUCKET_COUNT;
-    struct entry **buckets = calloc(count, sizeof(*buckets));
-    if (!buckets)
-        return false;
-
-    table->buckets = buckets;
-    table->bucket_count = count;
-    for (size_t i = 0; i < old.bucket_count; i++) {
-        for (struct entry *entry = old.buckets[i], *next; entry; entry = next) {
-            next = entry->next_in_bucket;
-            link_entry(table, entry);
-        }
+    size = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+    if (size > room) {
+        size_t slab_size =
+            (size + used_bytes / 4) / FIRST_SLAB_SIZE * FIRST_SLAB_SIZE + FIRST_SLAB_SIZE;
+        int saved_errno = errno;
+        char *slab =
+            mmap(NULL, slab_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        errno = saved_errno;
+        if (slab == MAP_FAILED)
+            return NULL;
+        next = slab;
+        room = slab_size;
     }
-    free(old.buckets);
+    used_bytes += size;
+    room -= size;
+    next += size;
+    return next - size;
+}
+
+static size_t hash_text(uint64_t hash, const char *text)
+{
+    const uint64_t multiplier = 0x9e3779b97f4a7c15u;
+    size_t length = strlen(text);
+    uint64_t word;
+
+    for (; length >= sizeof(word); text += sizeof(word), length -= sizeof(word)) {
+        memcpy(&word, text, sizeof(word));
+        hash = (hash ^ word) * multiplier;
+        hash ^= hash >> 32;
+    }
+    for (word = 0; *text; text++)
+        word = word << 8 | (unsigned char)*text;
+    hash = (hash ^ word) * multiplier;
+    return (hash ^ hash >> 32) * multiplier >> 32;
+}
+
+static size_t hash_key(const struct ittg_early_key *key)
+{
+    return hash_text(*key->domain ? hash_text(0, key->domain) : key->kind, key->name);
+}
+
+static bool same_key(const struct ittg_early_key *a, const struct ittg_early_key *b)
+{
+    return a->kind == b->kind && strcmp(a->name, b->name) == 0 &&
+           (a->kind != ITTG_EARLY_COUNTER ||
+            (a->type == b->type && strcmp(a->domain, b->domain) == 0));
+}
+
+void *ittg_early_find(const struct ittg_early_key *key)
+{
+    struct index *index = __atomic_load_n(&entries, __ATOMIC_ACQUIRE);
+    if (!index)
+        return NULL;
+    for (size_t at = hash_key(key);; at++) {
+        struct entry *entry = __atomic_load_n(&index->slots[at & index->mask], __ATOMIC_ACQUIRE);
+        if (!entry || same_key(&entry->key, key))
+            return entry;
+    }
+}
+
+static void place(struct index *index, struct entry *entry)
+{
+    size_t at = hash_key(&entry->key);
+    while (index->slots[at & index->mask])
+        at++;
+    __atomic_store_n(&index->slots[at & index->mask], entry, __ATOMIC_RELEASE);
+}
+
+static bool make_room(void)
+{
+    size_t old_size = entries ? entries->mask + 1 : 0;
+    if (entry_count < old_size / 2)
+        return true;
+
+    size_t size = old_size ? old_size * 2 : FIRST_INDEX_SIZE;
+    struct index *index = allocate(sizeof(*index) + size * sizeof(index->slots[0]));
+    if (!index)
+        return false;
+    index->mask = size - 1;
+    for (size_t i = 0; i < old_size; i++) {
+        if (entries->slots[i])
+            place(index, entries->slots[i]);
+    }
+    __atomic_store_n(&entries, index, __ATOMIC_RELEASE);
     return true;
 }
 
-/* A new entry has all of its object zero. */
-static struct entry *look_up(struct table *table, const char *text, bool create)
+static void list_object(struct ittg_itt_global *global, struct entry *entry)
 {
-    struct entry *entry = find(table, text);
-    if (!entry && create && table->bytes > MAX_BYTES)
-        entry = find(table, text = OVERFLOW_TEXT);
-    if (entry || !create || (table->entry_count >= table->bucket_count && !grow(table)))
+    const struct ittg_early_key *key = &entry->key;
+
+    switch (key->kind) {
+    case ITTG_EARLY_DOMAIN:
+        entry->domain = (__itt_domain){.flags = 1, .nameA = key->name, .next = global->domains};
+        global->domains = &entry->domain;
+        break;
+    case ITTG_EARLY_STRING:
+        entry->string = (__itt_string_handle){.strA = key->name, .next = global->strings};
+        global->strings = &entry->string;
+        break;
+    case ITTG_EARLY_COUNTER:
+        entry->counter = (struct ittg_itt_counter){
+            .name = key->name, .domain = key->domain, .type = key->type, .next = global->counters};
+        global->counters = &entry->counter;
+        break;
+    }
+}
+
+void *ittg_early_create(struct ittg_itt_global *global, struct ittg_early_key key)
+{
+    struct entry *entry = ittg_early_find(&key);
+    if (!entry && used_bytes > MAX_BYTES) {
+        key.domain = "";
+        key.name = OVERFLOW_TEXT;
+        entry = ittg_early_find(&key);
+    }
+    if (entry || !make_room())
         return entry;
 
-    size_t text_size = strlen(text) + 1;
-    entry = calloc(1, sizeof(*entry) + text_size);
+    size_t name_size = strlen(key.name) + 1, domain_size = strlen(key.domain) + 1;
+    entry = allocate(sizeof(*entry) + name_size + domain_size);
     if (!entry)
         return NULL;
-    memcpy(entry->text, text, text_size);
-    link_entry(table, entry);
-    table->entry_count++;
-    table->bytes += sizeof(*entry) + text_size;
+    entry->key = key;
+    entry->key.name = memcpy(entry->texts, key.name, name_size);
+    entry->key.domain = memcpy(entry->texts + name_size, key.domain, domain_size);
+    list_object(global, entry);
+    place(entries, entry);
+    entry_count++;
     return entry;
-}
-
-__itt_domain *ittg_early_domain(struct ittg_itt_global *global, const char *name, bool create)
-{
-    struct entry *entry = look_up(&domains, name, create);
-    if (entry && !entry->domain.nameA) {
-        entry->domain = (__itt_domain){.flags = 1, .nameA = entry->text, .next = global->domains};
-        global->domains = &entry->domain;
-    }
-    return entry ? &entry->domain : NULL;
-}
-
-__itt_string_handle *ittg_early_string(struct ittg_itt_global *global, const char *text,
-                                       bool create)
-{
-    struct entry *entry = look_up(&strings, text, create);
-    if (entry && !entry->string.strA) {
-        entry->string = (__itt_string_handle){.strA = entry->text, .next = global->strings};
-        global->strings = &entry->string;
-    }
-    return entry ? &entry->string : NULL;
 }
 
 /* Keyed by pthread_t, which libc reuses, so the list stays as short as the most threads at once. */
@@ -116,17 +183,14 @@ void ittg_early_name_thread(struct ittg_itt_global *global, const char *name)
     while (thread && !pthread_equal(thread->thread, pthread_self()))
         thread = thread->next;
 
-    char *copy = strdup(name);
-    if (copy && !thread && (thread = calloc(1, sizeof(*thread)))) {
-        thread->thread = pthread_self();
-        thread->next = global->threads;
-        global->threads = thread;
-    }
-    if (!copy || !thread) {
-        free(copy);
+    struct named_thread *named = thread ? (struct named_thread *)thread : allocate(sizeof(*named));
+    if (!named)
         return;
+    snprintf(named->name, sizeof(named->name), "%s", name);
+    if (!thread) {
+        named->itt = (struct ittg_itt_thread){
+            .name = named->name, .thread = pthread_self(), .next = global->threads};
+        global->threads = &named->itt;
     }
-    free((void *)thread->name);
-    thread->name = copy;
-    thread->tid = gettid();
+    named->itt.tid = gettid();
 }

@@ -1,18 +1,29 @@
 /* The objects that a module makes while no collector is bound. They are real, so that a collector
- * which arrives later can use them, and are never freed. Call with the global's mutex held. */
+ * which arrives later can use them, and are never freed, since other modules may hold them. */
 #ifndef ITTG_ITT_API_EARLY_H
 #define ITTG_ITT_API_EARLY_H
 
 #include "abi.h"
 
-#include <stdbool.h>
+enum ittg_early_kind {
+    ITTG_EARLY_DOMAIN,
+    ITTG_EARLY_STRING,
+    ITTG_EARLY_COUNTER,
+};
 
-/* The object of that name, made first if `create`; else NULL. Past a limit on memory, one shared
- * object stands for all new names. */
-__itt_domain *ittg_early_domain(struct ittg_itt_global *global, const char *name, bool create);
-__itt_string_handle *ittg_early_string(struct ittg_itt_global *global, const char *text,
-                                       bool create);
+struct ittg_early_key {
+    enum ittg_early_kind kind;
+    __itt_metadata_type type; /* These two are a counter's; else zero and empty. */
+    const char *domain;
+    const char *name;
+};
 
+/* The object, or NULL. Any thread, with no lock. */
+void *ittg_early_find(const struct ittg_early_key *key);
+
+/* These need the global's mutex. Past a limit on memory, one object of each kind and type stands
+ * for all new names. */
+void *ittg_early_create(struct ittg_itt_global *global, struct ittg_early_key key);
 void ittg_early_name_thread(struct ittg_itt_global *global, const char *name);
 
 #endif

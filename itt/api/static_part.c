@@ -2,67 +2,50 @@
  * The half of the ITT API that is linked into each instrumented module: its slots, and the search
  * for a collector to fill them.
  *
- * The first call that creates an object starts the search. Slots begin as stubs that do the same,
- * for a module that only uses objects made by another.
+ * Slots begin as stubs, so that whichever call comes first starts the search.
  */
 #include "abi.h"
 #include "early.h"
+#include "library.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdlib.h>
+#include <stdbool.h>
 
 static void seek_collector(void);
 
-/* The calls that take a domain: name, parameters, arguments. */
-#define DOMAIN_CALLS(X)                                                                        \
-    X(task_begin,                                                                              \
-      (const __itt_domain *domain, __itt_id id, __itt_id parent, __itt_string_handle *name),   \
-      (domain, id, parent, name))                                                              \
-    X(task_end, (const __itt_domain *domain), (domain))                                        \
-    X(frame_begin_v3, (const __itt_domain *domain, __itt_id *id), (domain, id))                \
-    X(frame_end_v3, (const __itt_domain *domain, __itt_id *id), (domain, id))                  \
-    X(frame_submit_v3,                                                                         \
-      (const __itt_domain *domain, __itt_id *id, __itt_timestamp begin, __itt_timestamp end),  \
-      (domain, id, begin, end))                                                                \
-    X(marker,                                                                                  \
-      (const __itt_domain *domain, __itt_id id, __itt_string_handle *name, __itt_scope scope), \
-      (domain, id, name, scope))
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists.
-#define DEFINE_SLOT(call, parameters, arguments)               \
-    static void first_##call parameters                        \
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, types and parameter lists.
+#define DEFINE_STUB(result, call, parameters, forward)         \
+    static result first_##call parameters                      \
     {                                                          \
         seek_collector();                                      \
         __itt_##call##_function *bound = ITT_TRACE_LOAD(call); \
-        if (bound && bound != first_##call)                    \
-            bound arguments;                                   \
+        bool ready = bound && bound != first_##call;           \
+        forward;                                               \
     }                                                          \
     __itt_##call##_function *__itt_##call##_ptr__3_0 = first_##call;
+
+#define VOID_STUB(call, groups, parameters, arguments) \
+    DEFINE_STUB(void, call, parameters, if (ready) bound arguments)
+#define VALUE_STUB(result, call, groups, parameters, arguments) \
+    DEFINE_STUB(result, call, parameters, return ready ? bound arguments : (result)0)
+
+/* A stub could not pass the arguments on. These calls follow a task's begin, which has bound. */
+#define NO_STUB(call, groups, parameters) __itt_##call##_function *__itt_##call##_ptr__3_0;
 // NOLINTEND(bugprone-macro-parentheses)
 
-DOMAIN_CALLS(DEFINE_SLOT)
-__itt_domain_create_function *__itt_domain_create_ptr__3_0;
-__itt_string_handle_create_function *__itt_string_handle_create_ptr__3_0;
-__itt_thread_set_name_function *__itt_thread_set_name_ptr__3_0;
-__itt_api_version_function *__itt_api_version_ptr__3_0;
-__itt_get_timestamp_function *__itt_get_timestamp_ptr__3_0;
+ITT_TRACE_CALLS(VOID_STUB, VALUE_STUB, NO_STUB)
 
-#define ROW(call, groups) \
-    {.name = "__itt_" #call, .slot = (void **)&__itt_##call##_ptr__3_0, .group = (groups)},
-#define DOMAIN_ROW(call, parameters, arguments) ROW(call, ITTG_ITT_GROUP_STRUCTURE)
+#define ROW(call, groups, stub)                 \
+    {.name = "__itt_" #call,                    \
+     .slot = (void **)&__itt_##call##_ptr__3_0, \
+     .init_function = (stub),                   \
+     .group = ITTG_ITT_GROUP_##groups},
+#define VOID_ROW(call, groups, ...) ROW(call, groups, first_##call)
+#define VALUE_ROW(result, call, groups, ...) ROW(call, groups, first_##call)
+#define VARIADIC_ROW(call, groups, ...) ROW(call, groups, NULL)
 
-// clang-format off
-static struct ittg_itt_row rows[] = {
-    ROW(domain_create, ITTG_ITT_GROUP_STRUCTURE)
-    ROW(string_handle_create, ITTG_ITT_GROUP_STRUCTURE)
-    ROW(thread_set_name, ITTG_ITT_GROUP_THREAD)
-    ROW(api_version, ITTG_ITT_GROUP_ALL & ~ITTG_ITT_GROUP_LEGACY)
-    ROW(get_timestamp, ITTG_ITT_GROUP_STRUCTURE)
-    DOMAIN_CALLS(DOMAIN_ROW)
-    {0},
-};
-// clang-format on
+static struct ittg_itt_row rows[] = {ITT_TRACE_CALLS(VOID_ROW, VALUE_ROW, VARIADIC_ROW){0}};
 
 static struct ittg_itt_global global = {
     .magic = {0xED, 0xAB, 0xAB, 0xEC, 0x0D, 0xEE, 0xDA, 0x30},
@@ -94,7 +77,7 @@ static void unlock_in_child(void)
 
 static void bind_locked(ittg_itt_init_function *init)
 {
-    global.state = ITTG_ITT_INIT_SUCCESSFUL;
+    global.state = __itt_collection_init_successful;
     init(&global, ITTG_ITT_GROUP_ALL);
 }
 
@@ -106,42 +89,42 @@ static void bind_by_name(struct ittg_itt_global *module, int groups)
         __atomic_store_n(row->slot, dlsym(module->library, row->name), __ATOMIC_RELEASE);
 }
 
-/* The one that the user names, or else our runtime if a layer has already loaded it. */
-static void *open_collector(void)
+/* A slot goes from its stub straight to its final value, so that no call is missed. */
+static void clear_stubs(void)
 {
-    const char *path = secure_getenv(ITTG_COLLECTOR_VARIABLE);
-    void *library = path && *path ? dlopen(path, RTLD_LAZY) : NULL;
-    return library ? library : dlopen(ITTG_RUNTIME_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+    for (const struct ittg_itt_row *row = rows; row->name; row++) {
+        if (*row->slot == row->init_function)
+            __atomic_store_n(row->slot, NULL, __ATOMIC_RELAXED);
+    }
 }
 
-static void seek_collector(void)
+__attribute__((noinline)) static void seek_collector_slowly(void)
 {
-    if (__atomic_load_n(&global.api_initialized, __ATOMIC_ACQUIRE))
-        return;
-
     /* The dynamic linker is used outside the mutex: a constructor that runs under the linker's
      * lock, on another thread, may be waiting for it. */
     int saved_errno = errno;
-    void *library = open_collector();
+    void *library = ittg_open_collector(ITTG_COLLECTOR_VARIABLE);
     ittg_itt_init_function *init = library ? dlsym(library, "__itt_api_init") : NULL;
     dlerror();
 
     lock();
-    if (global.state == ITTG_ITT_UNINITIALIZED) {
-        global.state = ITTG_ITT_COLLECTOR_ABSENT;
+    if (global.state == __itt_collection_uninitialized) {
+        global.state = __itt_collection_collector_absent;
         global.library = library;
         pthread_atfork(NULL, NULL, unlock_in_child);
         if (library)
             bind_locked(init ? init : bind_by_name);
-            /* A slot goes from its stub straight to its final value, so that no call is missed. */
-#define CLEAR_STUB(call, parameters, arguments)  \
-    if (__itt_##call##_ptr__3_0 == first_##call) \
-        __atomic_store_n(&__itt_##call##_ptr__3_0, NULL, __ATOMIC_RELAXED);
-        DOMAIN_CALLS(CLEAR_STUB)
+        clear_stubs();
         __atomic_store_n(&global.api_initialized, 1, __ATOMIC_RELEASE);
     }
     unlock();
     errno = saved_errno;
+}
+
+static void seek_collector(void)
+{
+    if (!__atomic_load_n(&global.api_initialized, __ATOMIC_ACQUIRE))
+        seek_collector_slowly();
 }
 
 /* A module that has not looked yet does so now, so that the user's own collector still wins. */
@@ -150,7 +133,7 @@ static void bind_late(ittg_itt_init_function *init)
 {
     seek_collector();
     lock();
-    if (global.state == ITTG_ITT_COLLECTOR_ABSENT)
+    if (global.state == __itt_collection_collector_absent)
         bind_locked(init);
     unlock();
 }
@@ -168,43 +151,66 @@ __asm__(".pushsection .note.itt_trace, \"a\", %note\n"
         ".popsection");
 // clang-format on
 
-__itt_domain *__itt_domain_create(const char *name)
+/* NULL if it is for the collector to make, through `slot`. Bindings for other languages create an
+ * object at every use, so a known one takes no lock. */
+static void *early_object(void *const *slot, struct ittg_early_key key)
 {
-    if (!name)
-        return NULL;
     seek_collector();
-    lock();
-    __itt_domain_create_function *create = ITT_TRACE_LOAD(domain_create);
-    __itt_domain *early = ittg_early_domain(&global, name, !create);
-    unlock();
-    return early || !create ? early : create(name);
-}
-
-__itt_string_handle *__itt_string_handle_create(const char *name)
-{
-    if (!name)
-        return NULL;
-    seek_collector();
-    __itt_string_handle_create_function *create = ITT_TRACE_LOAD(string_handle_create);
-    /* Bindings for other languages make a handle at every use, so spare them the mutex. The list
-     * never changes once the slot is filled. */
-    if (create && !global.strings)
-        return create(name);
+    void *object = ittg_early_find(&key);
+    if (object || __atomic_load_n(slot, __ATOMIC_ACQUIRE))
+        return object;
 
     lock();
-    create = ITT_TRACE_LOAD(string_handle_create);
-    __itt_string_handle *early = ittg_early_string(&global, name, !create);
+    object = *slot ? ittg_early_find(&key) : ittg_early_create(&global, key);
     unlock();
-    return early || !create ? early : create(name);
+    return object;
 }
 
-void __itt_thread_set_name(const char *name)
+#define CREATE(call, arguments, ...)                                                       \
+    (early_object((void **)&__itt_##call##_ptr__3_0, (struct ittg_early_key){__VA_ARGS__}) \
+         ?: itt_trace_##call arguments)
+
+__itt_domain *itt_trace_always_domain_create(const char *name)
+{
+    return name ? CREATE(domain_create, (name), ITTG_EARLY_DOMAIN, 0, "", name) : NULL;
+}
+
+__itt_string_handle *itt_trace_always_string_handle_create(const char *name)
+{
+    return name ? CREATE(string_handle_create, (name), ITTG_EARLY_STRING, 0, "", name) : NULL;
+}
+
+__itt_counter itt_trace_always_counter_create(const char *name, const char *domain)
+{
+    return name ? CREATE(counter_create, (name, domain), ITTG_EARLY_COUNTER, __itt_metadata_u64,
+                         domain ?: "", name)
+                : NULL;
+}
+
+__itt_counter itt_trace_always_counter_create_typed(const char *name, const char *domain,
+                                                    __itt_metadata_type type)
+{
+    return name ? CREATE(counter_create_typed, (name, domain, type), ITTG_EARLY_COUNTER, type,
+                         domain ?: "", name)
+                : NULL;
+}
+
+__itt_counter itt_trace_always_counter_create_v3(const __itt_domain *domain, const char *name,
+                                                 __itt_metadata_type type)
+{
+    if (!name || !domain)
+        return NULL;
+    return CREATE(counter_create_v3, (domain, name, type), ITTG_EARLY_COUNTER, type,
+                  domain->nameA ?: "", name);
+}
+
+void itt_trace_always_thread_set_name(const char *name)
 {
     if (!name)
         return;
     seek_collector();
     lock();
-    if (global.state == ITTG_ITT_COLLECTOR_ABSENT)
+    if (global.state == __itt_collection_collector_absent)
         ittg_early_name_thread(&global, name);
     __itt_thread_set_name_function *set_name = ITT_TRACE_LOAD(thread_set_name);
     unlock();
@@ -212,16 +218,29 @@ void __itt_thread_set_name(const char *name)
         set_name(name);
 }
 
-const char *__itt_api_version(void)
+__itt_collection_state __itt_get_collection_state(void)
 {
     seek_collector();
-    __itt_api_version_function *version = ITT_TRACE_LOAD(api_version);
-    return version ? version() : NULL;
+    return __atomic_load_n(&global.state, __ATOMIC_RELAXED);
 }
 
-__itt_timestamp __itt_get_timestamp(void)
+__itt_error_handler_t *__itt_set_error_handler(__itt_error_handler_t *handler)
 {
-    seek_collector();
-    __itt_get_timestamp_function *now = ITT_TRACE_LOAD(get_timestamp);
-    return now ? now() : 0;
+    return __atomic_exchange_n(&global.error_handler, handler, __ATOMIC_RELAXED);
+}
+
+/* No public header of Intel's has these two, so the programs that use them declare them. Ours
+ * loads only the collector that the user names, and never unbinds it. */
+int __itt_init_ittlib(const char *path, int groups);
+void __itt_fini_ittlib(void);
+
+int __itt_init_ittlib(const char *path, int groups)
+{
+    (void)path;
+    (void)groups;
+    return __itt_get_collection_state() == __itt_collection_init_successful;
+}
+
+void __itt_fini_ittlib(void)
+{
 }

@@ -1,0 +1,2 @@
+/* The oldest name of the header. */
+#include "ittnotify.h"
