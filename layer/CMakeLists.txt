@@ -3,12 +3,13 @@ find_file(VULKAN_REGISTRY vk.xml REQUIRED
           HINTS ${VULKAN_PREFIX} ENV VULKAN_SDK PATH_SUFFIXES share/vulkan/registry)
 
 add_custom_command(
-  OUTPUT device_table.h hooks.c
+  OUTPUT tables.h hooks.c
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${VULKAN_REGISTRY}
           ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS generate.py hooks.py registry.py ${VULKAN_REGISTRY})
 
 add_library(VkLayer_itt_trace MODULE
+  boundary.c
   buffers.c
   calibration.c
   create_info.c
@@ -21,12 +22,13 @@ add_library(VkLayer_itt_trace MODULE
   plan.c
   queue.c
   recording.c
+  series.c
   slots.c
   spans.c
   submit.c
   swapchain.c
   vector.c
-  ${CMAKE_CURRENT_BINARY_DIR}/device_table.h
+  ${CMAKE_CURRENT_BINARY_DIR}/tables.h
   ${CMAKE_CURRENT_BINARY_DIR}/hooks.c
 )
 target_include_directories(VkLayer_itt_trace SYSTEM PRIVATE

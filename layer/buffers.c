@@ -4,7 +4,7 @@
 
 struct ittg_pool {
     struct ittg_buffer *first;
-    bool single_queue;
+    bool only_counted, single_queue;
 };
 
 static void clear(struct ittg_device *device, struct ittg_buffer *buffer)
@@ -37,11 +37,13 @@ void ittg_pool_add(struct ittg_device *device, VkCommandPool handle,
                    const VkCommandPoolCreateInfo *info)
 {
     const struct ittg_family *family = &device->families[info->queueFamilyIndex];
-    if (!family->valid_bits || info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT)
+    bool only_counted = !family->valid_bits || info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
+    if (only_counted && device->detail < ITTG_DETAIL_CALLS)
         return;
     struct ittg_pool *pool = calloc(1, sizeof(*pool));
     if (pool && ittg_handle_map_put(&device->pools, ITTG_KEY(handle), pool))
-        pool->single_queue = family->queue_count == 1;
+        *pool = (struct ittg_pool){.only_counted = only_counted,
+                                   .single_queue = family->queue_count == 1};
     else
         free(pool);
 }
@@ -85,6 +87,7 @@ void ittg_buffers_add(struct ittg_device *device, const VkCommandBufferAllocateI
                                        .next = pool->first,
                                        .name = span_name(secondary, NULL),
                                        .secondary = secondary,
+                                       .only_counted = pool->only_counted,
                                        .single_queue = pool->single_queue};
         if (!ittg_handle_map_put(&device->buffers, ITTG_KEY(handles[i]), buffer)) {
             free(buffer);
@@ -99,7 +102,7 @@ void ittg_buffers_add(struct ittg_device *device, const VkCommandBufferAllocateI
 void ittg_buffers_forget(struct ittg_device *device, uint32_t count, const VkCommandBuffer *handles)
 {
     for (uint32_t i = 0; i < count; i++) {
-        struct ittg_buffer *buffer = ittg_buffer_of(device, handles[i]);
+        struct ittg_buffer *buffer = ittg_counted_buffer_of(device, handles[i]);
         if (buffer)
             forget(device, buffer);
     }
@@ -113,10 +116,10 @@ void ittg_buffers_finish(struct ittg_device *device)
 
 struct ittg_buffer *ittg_buffer_reset(struct ittg_device *device, VkCommandBuffer handle)
 {
-    struct ittg_buffer *buffer = ittg_buffer_of(device, handle);
+    struct ittg_buffer *buffer = ittg_counted_buffer_of(device, handle);
     if (buffer)
         clear(device, buffer);
-    return buffer;
+    return buffer && !buffer->only_counted ? buffer : NULL;
 }
 
 void ittg_buffer_name(struct ittg_device *device, uint64_t key, const char *text)

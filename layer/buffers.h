@@ -20,6 +20,24 @@ enum ittg_place {
     ITTG_PLACE_SUSPENDED,
 };
 
+/* Each has a pipeline of its own bound. All but the first count as dispatches. */
+enum ittg_shader_work {
+    ITTG_GRAPHICS,
+    ITTG_COMPUTE,
+    ITTG_RAYS,
+    ITTG_SHADER_WORK_KINDS,
+};
+
+struct ittg_counts {
+    uint64_t draws, dispatches;
+};
+
+static inline void ittg_counts_add(struct ittg_counts *sum, struct ittg_counts more)
+{
+    sum->draws += more.draws;
+    sum->dispatches += more.dispatches;
+}
+
 /* What starts anew with each vkBeginCommandBuffer. */
 struct ittg_recording {
     enum ittg_place place;
@@ -30,9 +48,13 @@ struct ittg_recording {
     bool has_stamps;
     bool awaits_stamp; /* Its last mark has none yet. */
     bool will_suspend;
+    bool per_tile;
+    bool follows_draw; /* Nothing has run since the stamp that ended a draw. */
     VkRenderPass pass;
     uint32_t subpass, view_mask;
     uint32_t free_in_block;
+    uint32_t pipeline_names[ITTG_SHADER_WORK_KINDS];
+    struct ittg_counts counts; /* With those of the secondaries that it executes. */
 };
 
 struct ittg_buffer {
@@ -41,6 +63,7 @@ struct ittg_buffer {
     struct ittg_buffer *previous, *next; /* In the pool. */
     uint32_t name;                       /* Atomic: it may be named while another thread submits. */
     bool secondary;
+    bool only_counted; /* It can hold no stamp at all: it is protected, or its queue untimed. */
     bool single_queue; /* Its family has one queue, so it never runs twice at once. */
 
     struct ittg_recording recording;
@@ -50,10 +73,18 @@ struct ittg_buffer {
     uint64_t planned_in;            /* The planner's, under the queue's lock, if `has_stamps`. */
 };
 
-/* NULL for a buffer that can hold no stamp at all, such as a protected one. */
-static inline struct ittg_buffer *ittg_buffer_of(struct ittg_device *device, VkCommandBuffer handle)
+/* At the level of calls, every buffer has this state. */
+static inline struct ittg_buffer *ittg_counted_buffer_of(struct ittg_device *device,
+                                                         VkCommandBuffer handle)
 {
     return ittg_handle_map_find(&device->buffers, ITTG_KEY(handle));
+}
+
+/* NULL for a buffer that can hold no stamp at all. */
+static inline struct ittg_buffer *ittg_buffer_of(struct ittg_device *device, VkCommandBuffer handle)
+{
+    struct ittg_buffer *buffer = ittg_counted_buffer_of(device, handle);
+    return buffer && !buffer->only_counted ? buffer : NULL;
 }
 
 void ittg_pool_add(struct ittg_device *device, VkCommandPool handle,

@@ -53,8 +53,10 @@ void ittg_calibration_choose(struct ittg_device *device, VkPhysicalDevice physic
         const char *extension, *function;
         PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list_domains;
     } forms[] = {
-        {"VK_EXT_calibrated_timestamps", FUNCTION_STEM "EXT", instance->next.GetTimeDomainsEXT},
-        {"VK_KHR_calibrated_timestamps", FUNCTION_STEM "KHR", instance->next.GetTimeDomainsKHR},
+        {"VK_EXT_calibrated_timestamps", FUNCTION_STEM "EXT",
+         instance->next.GetPhysicalDeviceCalibrateableTimeDomainsEXT},
+        {"VK_KHR_calibrated_timestamps", FUNCTION_STEM "KHR",
+         instance->next.GetPhysicalDeviceCalibrateableTimeDomainsKHR},
     };
 
     for (size_t i = 0; i < sizeof(forms) / sizeof(forms[0]); i++) {

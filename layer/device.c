@@ -1,5 +1,6 @@
 #include "layer/device.h"
 
+#include "layer/boundary.h"
 #include "layer/buffers.h"
 #include "layer/create_info.h"
 #include "layer/hook.h"
@@ -70,6 +71,8 @@ static void fetch_functions(struct ittg_device *device)
 {
     for (const struct ittg_entry *entry = ittg_entries; entry < ittg_entries + ittg_entry_count;
          entry++) {
+        if (entry->of_instance)
+            continue;
         PFN_vkVoidFunction next = device->look_up(device->handle, entry->name);
         *ittg_entry_in(&device->next, entry) =
             next ? next : *ittg_entry_in(&device->instance->next_for_devices, entry);
@@ -135,12 +138,13 @@ VkResult ittg_device_create(VkPhysicalDevice physical, const VkDeviceCreateInfo 
     if (!link || !callback)
         return VK_ERROR_INITIALIZATION_FAILED;
 
+    struct ittg_instance *instance = ittg_instance_of(physical);
+    ITTG_TIME_SCOPE(instance->settings, vkCreateDevice);
     struct ittg_device *device = calloc(1, sizeof(*device));
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    device->instance = ittg_instance_of(physical);
-    if (device->instance->settings)
-        device->detail = device->instance->settings->detail;
+    device->instance = instance;
+    device->detail = instance->detail;
     device->look_up = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
     device->set_loader_data = callback->u.pfnSetDeviceLoaderData;
     device->has_dynamic_rendering = enables_dynamic_rendering(info);
@@ -158,6 +162,7 @@ VkResult ittg_device_create(VkPhysicalDevice physical, const VkDeviceCreateInfo 
         if (ittg_handle_map_put(&devices, ittg_dispatch_key(*handle), device)) {
             if (valid_bits)
                 start_timing(device, physical, valid_bits);
+            ittg_boundaries_start(device, info);
             return VK_SUCCESS;
         }
         device->next.DestroyDevice(*handle, allocator);
@@ -186,6 +191,7 @@ void ittg_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator
     if (!handle)
         return;
     struct ittg_device *device = ittg_handle_map_remove(&devices, ittg_dispatch_key(handle));
+    ITTG_TIME_SCOPE(device->instance->settings, vkDestroyDevice);
     device->calibration.due_ns = 0;
     ittg_device_collect(device, VK_SUCCESS);
 

@@ -6,6 +6,7 @@
 #include "layer/calibration.h"
 #include "layer/instance.h"
 #include "layer/objects.h"
+#include "layer/series.h"
 #include "layer/slots.h"
 
 #include <vulkan/vk_layer.h>
@@ -29,6 +30,7 @@ struct ittg_device {
     bool stamps_need_barrier;
     bool lost; /* Atomic. */
 
+    struct ittg_series boundaries;
     struct ittg_calibration calibration;
     struct ittg_slots slots;
     struct ittg_objects objects;

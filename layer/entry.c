@@ -2,7 +2,6 @@
  * for a name that the next layer has, because programs detect features by NULL. */
 #include "layer/device.h"
 #include "layer/hook.h"
-#include "layer/swapchain.h"
 
 #include <string.h>
 #include <vulkan/vk_layer.h>
@@ -18,7 +17,17 @@ static int compare_entry(const void *name, const void *entry)
 }
 
 /* `device` is NULL when the program asks through the instance. */
-static PFN_vkVoidFunction device_function(const struct ittg_settings *settings,
+static bool is_needed(const struct ittg_entry *entry, enum ittg_detail detail,
+                      const struct ittg_device *device)
+{
+    if (entry->detail <= detail)
+        return true;
+    if (entry->needed_earlier == ITTG_WITH_DYNAMIC_RENDERING)
+        return detail == ITTG_DETAIL_PASSES && (!device || device->has_dynamic_rendering);
+    return entry->needed_earlier == ITTG_WITH_FRAME_BOUNDARIES && device && device->boundaries.name;
+}
+
+static PFN_vkVoidFunction choose_function(const struct ittg_settings *settings,
                                           const struct ittg_device *device, const char *name,
                                           PFN_vkVoidFunction next)
 {
@@ -31,8 +40,7 @@ static PFN_vkVoidFunction device_function(const struct ittg_settings *settings,
 
     const struct ittg_entry *entry =
         bsearch(name, ittg_entries, ittg_entry_count, sizeof(*entry), compare_entry);
-    if (!settings || !entry || !entry->hook || entry->detail > settings->detail ||
-        (entry->only_with_dynamic_rendering && device && !device->has_dynamic_rendering))
+    if (!settings || !entry || !entry->hook || !is_needed(entry, settings->detail, device))
         return next;
     return entry->hook;
 }
@@ -42,7 +50,7 @@ static PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char *name
     const struct ittg_device *device = handle ? ittg_device_of(handle) : NULL;
     if (!device || ittg_calibration_hides(&device->calibration, name))
         return NULL;
-    return device_function(device->instance->settings, device, name, device->look_up(handle, name));
+    return choose_function(device->instance->settings, device, name, device->look_up(handle, name));
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle,
@@ -61,10 +69,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstanc
         return NULL;
     if (strcmp(name, "vkDestroyInstance") == 0)
         return (PFN_vkVoidFunction)ittg_instance_destroy;
-    PFN_vkVoidFunction next = instance->next.GetInstanceProcAddr(handle, name);
-    if (next && strcmp(name, "vkDestroySurfaceKHR") == 0)
-        return (PFN_vkVoidFunction)ittg_surface_destroy;
-    return device_function(instance->settings, NULL, name, next);
+    return choose_function(instance->settings, NULL, name, instance->look_up(handle, name));
 }
 
 ITTG_EXPORT VKAPI_ATTR VkResult VKAPI_CALL

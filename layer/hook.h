@@ -2,25 +2,32 @@
 #ifndef ITTG_LAYER_HOOK_H
 #define ITTG_LAYER_HOOK_H
 
-#include "device_table.h"
 #include "itt/mirror/mirror.h"
 #include "runtime/runtime.h"
+#include "tables.h"
 
-/* One for each member of struct ittg_device_table, sorted by name. */
+/* When a hook is needed below its own level of detail. */
+enum ittg_need {
+    ITTG_NEVER,
+    ITTG_WITH_DYNAMIC_RENDERING, /* From the level of passes on. */
+    ITTG_WITH_FRAME_BOUNDARIES,
+};
+
+/* One for each member of the two tables, sorted by name. */
 struct ittg_entry {
     const char *name;
     size_t offset;
-    PFN_vkVoidFunction hook; /* NULL if the layer only calls it. hooks.py explains the rest. */
-    enum ittg_detail detail;
-    bool only_with_dynamic_rendering;
+    bool of_instance; /* Which table. */
     bool of_instance_extension;
+    PFN_vkVoidFunction hook; /* NULL if entry.c has one written by hand. */
+    enum ittg_detail detail;
+    enum ittg_need needed_earlier;
 };
 
 extern const struct ittg_entry ittg_entries[];
 extern const size_t ittg_entry_count;
 
-static inline PFN_vkVoidFunction *ittg_entry_in(struct ittg_device_table *table,
-                                                const struct ittg_entry *entry)
+static inline PFN_vkVoidFunction *ittg_entry_in(void *table, const struct ittg_entry *entry)
 {
     return (PFN_vkVoidFunction *)((char *)table + entry->offset);
 }
@@ -30,6 +37,7 @@ struct ittg_call {
     const char *text;
     enum ittg_role role;
     uint32_t name;
+    uint32_t gpu_name; /* Of a draw or a dispatch whose pipeline has none. */
     __itt_string_handle *mirrored_name;
 };
 
@@ -51,5 +59,19 @@ static inline void ittg_call_end(const struct ittg_call *call)
     if (call->role == ITTG_ROLE_SUBMIT)
         ittg_mirror_end();
 }
+
+static inline void ittg_call_end_scope(struct ittg_call *const *call)
+{
+    if (*call)
+        ittg_call_end(*call);
+}
+
+/* For a hook that is written by hand: times the rest of the block, at the level of calls. */
+#define ITTG_TIME_SCOPE(settings, function)                                            \
+    static struct ittg_call call = {.text = #function};                                \
+    __attribute__((cleanup(ittg_call_end_scope))) struct ittg_call *const timed_call = \
+        (settings) && (settings)->detail == ITTG_DETAIL_CALLS ? &call : NULL;          \
+    if (timed_call)                                                                    \
+    ittg_call_begin(timed_call)
 
 #endif

@@ -27,28 +27,26 @@ static void start_recording(void)
     }
 }
 
-static void fetch_functions(struct ittg_instance *instance, PFN_vkGetInstanceProcAddr look_up)
+static void fetch_functions(struct ittg_instance *instance, const VkLayerInstanceLink *below)
 {
-#define FETCH(member, name) \
-    instance->next.member = (__typeof__(instance->next.member))look_up(instance->handle, name)
-#define FETCH_SAME(member) FETCH(member, "vk" #member)
-    instance->next.GetInstanceProcAddr = look_up;
-    FETCH_SAME(DestroyInstance);
-    FETCH_SAME(CreateDevice);
-    FETCH_SAME(DestroySurfaceKHR);
-    FETCH_SAME(EnumerateDeviceExtensionProperties);
-    FETCH_SAME(GetPhysicalDeviceProperties);
-    FETCH_SAME(GetPhysicalDeviceMemoryProperties);
-    FETCH_SAME(GetPhysicalDeviceQueueFamilyProperties);
-    FETCH(GetTimeDomainsEXT, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
-    FETCH(GetTimeDomainsKHR, "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR");
-
+    instance->look_up = below->pfnNextGetInstanceProcAddr;
     for (const struct ittg_entry *entry = ittg_entries; entry < ittg_entries + ittg_entry_count;
          entry++) {
-        if (entry->of_instance_extension)
+        if (entry->of_instance)
+            *ittg_entry_in(&instance->next, entry) =
+                instance->look_up(instance->handle, entry->name);
+        else if (entry->of_instance_extension)
             *ittg_entry_in(&instance->next_for_devices, entry) =
-                look_up(instance->handle, entry->name);
+                instance->look_up(instance->handle, entry->name);
     }
+
+    /* A loader that is older than this function finds it only by the other route. */
+    if (!instance->next.GetPhysicalDeviceCalibrateableTimeDomainsKHR &&
+        below->pfnNextGetPhysicalDeviceProcAddr)
+        instance->next.GetPhysicalDeviceCalibrateableTimeDomainsKHR =
+            (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)
+                below->pfnNextGetPhysicalDeviceProcAddr(
+                    instance->handle, "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR");
 }
 
 static bool has_properties2(const VkInstanceCreateInfo *info)
@@ -68,7 +66,7 @@ static VkResult create_below(struct ittg_instance *instance, const VkInstanceCre
                                                                              "vkCreateInstance");
     VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
     const char **names = NULL;
-    if (settings && settings->detail >= ITTG_DETAIL_SUBMITS && !has_properties2(info))
+    if (instance->detail >= ITTG_DETAIL_SUBMITS && !has_properties2(info))
         names = ittg_names_with(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                 PROPERTIES2);
     if (names) {
@@ -96,22 +94,24 @@ VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_recording);
+    ITTG_TIME_SCOPE(settings, vkCreateInstance);
 
     VkLayerInstanceCreateInfo *link = ittg_chain_find_loader_info(
         info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
-    PFN_vkGetInstanceProcAddr look_up = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    const VkLayerInstanceLink below = *link->u.pLayerInfo;
 
     struct ittg_instance *instance = calloc(1, sizeof(*instance));
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     instance->settings = settings;
+    instance->detail = settings ? settings->detail : ITTG_DETAIL_FRAMES;
 
     VkResult result = create_below(instance, info, allocator, handle, link);
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
-        fetch_functions(instance, look_up);
+        fetch_functions(instance, &below);
         if (ittg_handle_map_put(&instances, ittg_dispatch_key(*handle), instance))
             return VK_SUCCESS;
         instance->next.DestroyInstance(*handle, allocator);
@@ -125,6 +125,7 @@ void ittg_instance_destroy(VkInstance handle, const VkAllocationCallbacks *alloc
 {
     if (!handle)
         return;
+    ITTG_TIME_SCOPE(settings, vkDestroyInstance);
     struct ittg_instance *instance = ittg_handle_map_remove(&instances, ittg_dispatch_key(handle));
     instance->next.DestroyInstance(handle, allocator);
     ittg_handle_map_finish(&instance->surfaces, free);

@@ -2,27 +2,20 @@
 #ifndef ITTG_LAYER_INSTANCE_H
 #define ITTG_LAYER_INSTANCE_H
 
-#include "device_table.h"
 #include "layer/handle_map.h"
 #include "runtime/settings.h"
+#include "tables.h"
 
 struct ittg_instance {
     VkInstance handle;
     const struct ittg_settings *settings; /* NULL if nothing can be recorded. */
-    bool can_extend_devices;              /* It has what the calibration extensions depend on. */
+    enum ittg_detail detail;
+    bool can_extend_devices; /* It has what the calibration extensions depend on. */
+
+    PFN_vkGetInstanceProcAddr look_up;
 
     /* All fetched at creation: a later look-up may return a function of a layer above. */
-    struct {
-        PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
-        PFN_vkDestroyInstance DestroyInstance;
-        PFN_vkCreateDevice CreateDevice;
-        PFN_vkDestroySurfaceKHR DestroySurfaceKHR;
-        PFN_vkEnumerateDeviceExtensionProperties EnumerateDeviceExtensionProperties;
-        PFN_vkGetPhysicalDeviceProperties GetPhysicalDeviceProperties;
-        PFN_vkGetPhysicalDeviceMemoryProperties GetPhysicalDeviceMemoryProperties;
-        PFN_vkGetPhysicalDeviceQueueFamilyProperties GetPhysicalDeviceQueueFamilyProperties;
-        PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT GetTimeDomainsEXT, GetTimeDomainsKHR;
-    } next;
+    struct ittg_instance_table next;
     struct ittg_device_table next_for_devices; /* Only the commands of instance extensions. */
 
     struct ittg_handle_map surfaces; /* To their series of frames. */

@@ -10,6 +10,7 @@
 #define ITTG_LAYER_MARKS_H
 
 #include "layer/vector.h"
+#include "runtime/runtime.h"
 
 enum ittg_mark_kind {
     ITTG_MARK_STAMP,
@@ -23,7 +24,10 @@ enum ittg_mark_kind {
     ITTG_MARK_LABEL_END,
     ITTG_MARK_QUEUE_LABEL_BEGIN,
     ITTG_MARK_QUEUE_LABEL_END,
+    ITTG_MARK_SHADER_WORK_BEGIN,
+    ITTG_MARK_SHADER_WORK_END,
     ITTG_MARK_LABEL_POINT,
+    ITTG_MARK_GAP, /* Work went to the queue with no flight. No stamp follows it in its list. */
 };
 
 struct ittg_mark {
@@ -33,5 +37,12 @@ struct ittg_mark {
 };
 
 typedef ITTG_VECTOR(struct ittg_mark) ittg_marks;
+
+/* For marks and stamps that are dropped. During a pause nobody asked for them. */
+static inline void ittg_lose(uint64_t count)
+{
+    if (!ittg_is_paused())
+        ittg_count_lost(count);
+}
 
 #endif

@@ -11,6 +11,7 @@
 struct object {
     /* Kept as text: engines name thousands of views, and few of them ever name a pass. */
     char *name;
+    uint32_t span_name;     /* Zero until it is first needed. Atomic. */
     uint32_t subpass_count; /* Zero unless it is a multiview pass. */
     uint32_t view_masks[];
 };
@@ -41,8 +42,10 @@ static void name_in(struct ittg_objects *objects, struct ittg_handle_map *map, u
     struct object *object = ittg_handle_map_find(map, key);
     if (!object && name)
         object = add(map, key, 0);
-    if (object)
+    if (object) {
         ITTG_SWAP(object->name, name);
+        __atomic_store_n(&object->span_name, 0, __ATOMIC_RELAXED);
+    }
     pthread_mutex_unlock(&objects->names_lock);
     free(name);
 }
@@ -65,6 +68,8 @@ void ittg_object_name(struct ittg_device *device, VkObjectType type, uint64_t ke
         name_in(objects, &objects->framebuffers, key, text);
     else if (type == VK_OBJECT_TYPE_IMAGE_VIEW)
         name_in(objects, &objects->image_views, key, text);
+    else if (type == VK_OBJECT_TYPE_PIPELINE && device->detail == ITTG_DETAIL_CALLS)
+        name_in(objects, &objects->pipelines, key, text);
 }
 
 void ittg_object_forget(struct ittg_handle_map *map, uint64_t key)
@@ -72,15 +77,17 @@ void ittg_object_forget(struct ittg_handle_map *map, uint64_t key)
     free_object(ittg_handle_map_remove(map, key));
 }
 
-uint32_t ittg_object_pass_name(struct ittg_objects *objects, struct ittg_handle_map *map,
-                               uint64_t key)
+uint32_t ittg_object_span_name(struct ittg_objects *objects, struct ittg_handle_map *map,
+                               uint64_t key, enum ittg_category category)
 {
-    const struct object *object = ittg_handle_map_find(map, key);
-    if (!object)
-        return 0;
+    struct object *object = ittg_handle_map_find(map, key);
+    uint32_t name = object ? __atomic_load_n(&object->span_name, __ATOMIC_RELAXED) : 0;
+    if (!object || name)
+        return name;
     pthread_mutex_lock(&objects->names_lock);
-    uint32_t name =
-        object->name ? ittg_name(ITTG_CATEGORY_GPU_PASS, ITTG_ROLE_NONE, NULL, object->name) : 0;
+    if (object->name)
+        name = ittg_name(category, ITTG_ROLE_NONE, NULL, object->name);
+    __atomic_store_n(&object->span_name, name, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&objects->names_lock);
     return name;
 }
@@ -121,4 +128,5 @@ void ittg_objects_finish(struct ittg_objects *objects)
     ittg_handle_map_finish(&objects->render_passes, free_object);
     ittg_handle_map_finish(&objects->framebuffers, free_object);
     ittg_handle_map_finish(&objects->image_views, free_object);
+    ittg_handle_map_finish(&objects->pipelines, free_object);
 }

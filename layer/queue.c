@@ -74,10 +74,36 @@ bool ittg_queue_is_timed(const struct ittg_queue *queue)
     return queue->track.id && queue->track.clock && !ittg_device_is_lost(queue->device);
 }
 
+/* The mark belongs behind all that has been submitted. */
+static void add_late_mark(struct ittg_queue *queue, struct ittg_mark mark)
+{
+    if (!queue->unread)
+        ittg_spans_add_late_mark(&queue->spans, mark);
+    else if (!ITTG_VECTOR_PUSH(&queue->newest->marks, mark))
+        ittg_lose(1);
+}
+
+static bool ends_in_gap(const struct ittg_queue *queue)
+{
+    if (!queue->unread)
+        return false;
+    const ittg_marks *marks = &queue->newest->marks;
+    return marks->items[marks->count - 1].kind == ITTG_MARK_GAP;
+}
+
+/* Work has gone down with no flight, so a queue label that begins or ends at it has no time. */
+static void add_gap(struct ittg_queue *queue)
+{
+    if (!ends_in_gap(queue))
+        add_late_mark(queue, (struct ittg_mark){.kind = ITTG_MARK_GAP});
+    for (uint32_t i = 0; i < queue->labels.count; i++)
+        add_late_mark(queue, queue->labels.items[i]);
+    queue->labels.count = 0;
+}
+
 /* A label around no submission has no GPU time, and is dropped. */
 static void end_label(struct ittg_queue *queue)
 {
-    const struct ittg_mark end = {.kind = ITTG_MARK_QUEUE_LABEL_END};
     for (uint32_t i = queue->labels.count; i--;) {
         struct ittg_mark *mark = &queue->labels.items[i];
         if (mark->kind == ITTG_MARK_QUEUE_LABEL_BEGIN) {
@@ -85,10 +111,7 @@ static void end_label(struct ittg_queue *queue)
             return;
         }
     }
-    if (!queue->unread)
-        ittg_spans_add_late_mark(&queue->spans, end);
-    else if (!ITTG_VECTOR_PUSH(&queue->newest->marks, end))
-        ittg_count_lost(1);
+    add_late_mark(queue, (struct ittg_mark){.kind = ITTG_MARK_QUEUE_LABEL_END});
 }
 
 void ittg_queue_label(struct ittg_device *device, VkQueue handle, enum ittg_mark_kind kind,
@@ -103,7 +126,7 @@ void ittg_queue_label(struct ittg_device *device, VkQueue handle, enum ittg_mark
              (queue->labels.count == MAX_WAITING_LABELS ||
               !ITTG_VECTOR_PUSH(&queue->labels,
                                 (struct ittg_mark){kind, 0, ittg_label_name(text)})))
-        ittg_count_lost(1);
+        ittg_lose(1);
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -180,7 +203,8 @@ struct ittg_queue *ittg_queue_begin_submit(struct ittg_device *device, VkQueue h
         define_track(queue);
     if (queue->track.id)
         ittg_submit(queue->track.id, ++queue->submit_count);
-    begin_plan(queue, false);
+    queue->counts = (struct ittg_counts){0};
+    begin_plan(queue, ittg_is_paused());
     return queue;
 }
 
@@ -213,7 +237,8 @@ static struct ittg_flight *take_idle(struct ittg_queue *queue)
 struct ittg_flight *ittg_queue_take_flight(struct ittg_queue *queue)
 {
     struct ittg_plan *plan = &queue->plan;
-    if (!plan->steps.count && !plan->out_of_memory)
+    bool has_nothing_to_do = plan->resets_only ? !plan->has_program_marks : !plan->steps.count;
+    if (has_nothing_to_do && !plan->out_of_memory)
         return NULL;
     ittg_plan_add_mark(plan, (struct ittg_mark){.kind = ITTG_MARK_SUBMIT_END});
 
@@ -264,13 +289,24 @@ static void add_in_flight(struct ittg_queue *queue, struct ittg_flight *flight)
         queue->unfenced_count = 0;
 }
 
+static uint32_t saturated(uint64_t count)
+{
+    return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX - 1;
+}
+
 void ittg_queue_end_submit(struct ittg_queue *queue, struct ittg_flight *flight, VkResult result)
 {
+    struct ittg_counts ran = result == VK_SUCCESS ? queue->counts : (struct ittg_counts){0};
+    if (queue->device->detail == ITTG_DETAIL_CALLS && queue->track.id)
+        ittg_command_counts(saturated(ran.draws), saturated(ran.dispatches));
+
     /* After a loss, nothing says whether the flight was submitted; none is used again. */
     if (flight && result == VK_SUCCESS)
         add_in_flight(queue, flight);
     else if (flight)
         make_idle(queue, flight);
+    else if (result == VK_SUCCESS && queue->planned.count)
+        add_gap(queue);
     pthread_mutex_unlock(&queue->lock);
 }
 

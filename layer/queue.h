@@ -31,6 +31,8 @@ struct ittg_queue {
     ittg_marks labels; /* Queue labels that wait for the next submission. */
     struct ittg_span_builder spans;
 
+    struct ittg_counts counts; /* Of the submit call in progress. */
+
     /* Kept between calls only for their memory. */
     struct ittg_plan plan;
     ITTG_VECTOR(struct ittg_planned_buffer) planned;
@@ -49,7 +51,8 @@ bool ittg_queues_finish(struct ittg_device *device);
 
 /* ---- The steps of a submit call ---- */
 
-/* Locks the queue, records the call and begins the plan. NULL for a queue that is not known. */
+/* Locks the queue, records the call and begins the plan, which times nothing during a pause. NULL
+ * for a queue that is not known. */
 struct ittg_queue *ittg_queue_begin_submit(struct ittg_device *device, VkQueue handle);
 
 bool ittg_queue_is_timed(const struct ittg_queue *queue);

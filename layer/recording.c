@@ -1,16 +1,13 @@
 #include "layer/recording.h"
 
-#include "layer/buffers.h"
 #include "layer/create_info.h"
+#include "layer/newer.h"
 #include "runtime/runtime.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* Of VK_KHR_maintenance7, which is newer than some headers that we build with. */
-#define SUBPASS_CONTENTS_BOTH ((VkSubpassContents)1000451000)
-#define RENDERING_CONTENTS_INLINE_BIT 0x10u
-
+static const char within_tile[] = "GPU times are left out inside per-tile execution";
 static const char simultaneous_secondary[] =
     "GPU times are left out inside simultaneous-use secondary command buffers";
 static const char simultaneous_primary[] =
@@ -20,21 +17,22 @@ static const char simultaneous_primary[] =
 static void add_mark(struct ittg_buffer *buffer, enum ittg_mark_kind kind, uint32_t name)
 {
     if (!ITTG_VECTOR_PUSH(&buffer->marks, (struct ittg_mark){.kind = kind, .value = name}))
-        ittg_count_lost(1);
+        ittg_lose(1);
     buffer->recording.awaits_stamp = true;
+    buffer->recording.follows_draw = false;
 }
 
 static uint32_t take_slots(struct ittg_device *device, struct ittg_buffer *buffer, uint32_t width)
 {
     struct ittg_recording *recording = &buffer->recording;
-    if (recording->stampless) {
-        ittg_note(recording->stampless);
+    if (recording->stampless || recording->per_tile) {
+        ittg_note(recording->stampless ? recording->stampless : within_tile);
         return ITTG_NO_SLOT;
     }
     if (recording->free_in_block < width) {
         if (!ittg_slots_take(device, &buffer->blocks)) {
             ittg_note("Some GPU times are missing: the layer ran out of timestamp slots");
-            ittg_count_lost(1);
+            ittg_lose(1);
             return ITTG_NO_SLOT;
         }
         recording->free_in_block = ITTG_BLOCK_SLOTS;
@@ -115,6 +113,9 @@ void ittg_recording_begin(struct ittg_device *device, VkCommandBuffer handle,
         recording->place = ITTG_PLACE_INLINE;
         recording->continues_pass = true;
         recording->view_mask = inherited_view_mask(device, info->pInheritanceInfo);
+        const struct ittg_tile_shading *tiles =
+            ittg_chain_find(info->pInheritanceInfo->pNext, ITTG_STRUCTURE_TYPE_TILE_SHADING);
+        recording->per_tile = tiles && tiles->flags & ITTG_PER_TILE_EXECUTION_BIT;
     } else if (!device->has_dynamic_rendering) {
         show_outside(recording);
     }
@@ -129,13 +130,105 @@ void ittg_recording_end(struct ittg_device *device, VkCommandBuffer handle)
         add_stamped_mark(device, buffer, ITTG_MARK_BUFFER_END, 0);
 }
 
-void ittg_recording_work(struct ittg_device *device, VkCommandBuffer handle)
+void ittg_recording_work(struct ittg_device *device, VkCommandBuffer handle, bool outside)
 {
     struct ittg_buffer *buffer = ittg_buffer_of(device, handle);
-    if (buffer && buffer->recording.place == ITTG_PLACE_UNKNOWN) {
+    if (!buffer)
+        return;
+    buffer->recording.follows_draw = false;
+    if (outside && buffer->recording.place == ITTG_PLACE_UNKNOWN) {
         show_outside(&buffer->recording);
         stamp_if_legal(device, buffer);
     }
+}
+
+void ittg_recording_per_tile(struct ittg_device *device, VkCommandBuffer handle, bool per_tile)
+{
+    struct ittg_buffer *buffer = ittg_buffer_of(device, handle);
+    if (buffer) {
+        buffer->recording.per_tile = per_tile;
+        buffer->recording.follows_draw = false;
+    }
+}
+
+static enum ittg_category category_of(enum ittg_shader_work kind)
+{
+    return kind == ITTG_GRAPHICS ? ITTG_CATEGORY_GPU_DRAW : ITTG_CATEGORY_GPU_DISPATCH;
+}
+
+void ittg_bind_pipeline(struct ittg_device *device, VkCommandBuffer handle,
+                        VkPipelineBindPoint point, VkPipeline pipeline)
+{
+    static const VkPipelineBindPoint points[ITTG_SHADER_WORK_KINDS] = {
+        VK_PIPELINE_BIND_POINT_GRAPHICS, VK_PIPELINE_BIND_POINT_COMPUTE,
+        VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR};
+    struct ittg_buffer *buffer = ittg_buffer_of(device, handle);
+    for (enum ittg_shader_work kind = 0; buffer && kind < ITTG_SHADER_WORK_KINDS; kind++) {
+        if (points[kind] == point)
+            buffer->recording.pipeline_names[kind] =
+                ittg_object_span_name(&device->objects, &device->objects.pipelines,
+                                      ITTG_KEY(pipeline), category_of(kind));
+    }
+}
+
+void ittg_bind_shaders(struct ittg_device *device, VkCommandBuffer handle, uint32_t count,
+                       const VkShaderStageFlagBits *stages)
+{
+    struct ittg_buffer *buffer = ittg_buffer_of(device, handle);
+    for (uint32_t i = 0; buffer && i < count; i++) {
+        bool computes = stages[i] == VK_SHADER_STAGE_COMPUTE_BIT;
+        buffer->recording.pipeline_names[computes ? ITTG_COMPUTE : ITTG_GRAPHICS] = 0;
+    }
+}
+
+static uint32_t shader_work_name(const struct ittg_recording *recording, enum ittg_shader_work kind,
+                                 struct ittg_call *call)
+{
+    uint32_t name = recording->pipeline_names[kind];
+    if (!name)
+        name = __atomic_load_n(&call->gpu_name, __ATOMIC_RELAXED);
+    if (!name) {
+        name = ittg_name(category_of(kind), ITTG_ROLE_NONE, NULL, call->text);
+        __atomic_store_n(&call->gpu_name, name, __ATOMIC_RELAXED);
+    }
+    return name;
+}
+
+struct ittg_buffer *ittg_shader_work_begin(struct ittg_device *device, VkCommandBuffer handle,
+                                           enum ittg_shader_work kind, struct ittg_call *call)
+{
+    if (device->detail < ITTG_DETAIL_CALLS) {
+        ittg_recording_work(device, handle, true);
+        return NULL;
+    }
+    struct ittg_buffer *buffer = ittg_counted_buffer_of(device, handle);
+    if (!buffer)
+        return NULL;
+    struct ittg_recording *recording = &buffer->recording;
+    ++*(kind == ITTG_GRAPHICS ? &recording->counts.draws : &recording->counts.dispatches);
+    ittg_marks *marks = &buffer->marks;
+    if (buffer->only_counted || !ITTG_VECTOR_RESERVE(marks, marks->count + 1))
+        return NULL;
+
+    /* One stamp ends a draw and begins the next, which halves what the GPU has to do. */
+    bool shares_stamp = recording->follows_draw;
+    show_outside(recording);
+    add_mark(buffer, ITTG_MARK_SHADER_WORK_BEGIN, shader_work_name(recording, kind, call));
+    if (shares_stamp) {
+        ITTG_SWAP(marks->items[marks->count - 2], marks->items[marks->count - 1]);
+        recording->awaits_stamp = false;
+    }
+    stamp_if_legal(device, buffer);
+    return buffer;
+}
+
+void ittg_shader_work_end(struct ittg_device *device, struct ittg_buffer *buffer)
+{
+    if (!buffer)
+        return;
+    struct ittg_recording *recording = &buffer->recording;
+    add_stamped_mark(device, buffer, ITTG_MARK_SHADER_WORK_END, 0);
+    recording->follows_draw = recording->place == ITTG_PLACE_INLINE && !recording->awaits_stamp;
 }
 
 static void append_secondary(struct ittg_buffer *buffer, const struct ittg_buffer *secondary)
@@ -143,7 +236,7 @@ static void append_secondary(struct ittg_buffer *buffer, const struct ittg_buffe
     ittg_marks *marks = &buffer->marks;
     uint32_t count = secondary->marks.count;
     if (!count || !ITTG_VECTOR_RESERVE(marks, (size_t)marks->count + count)) {
-        ittg_count_lost(count);
+        ittg_lose(count);
         return;
     }
     memcpy(marks->items + marks->count, secondary->marks.items, count * sizeof(*marks->items));
@@ -157,14 +250,17 @@ static void append_secondary(struct ittg_buffer *buffer, const struct ittg_buffe
 void ittg_recording_execute(struct ittg_device *device, VkCommandBuffer handle, uint32_t count,
                             const VkCommandBuffer *secondaries)
 {
-    struct ittg_buffer *buffer = ittg_buffer_of(device, handle);
+    struct ittg_buffer *buffer = ittg_counted_buffer_of(device, handle);
     if (!buffer)
         return;
 
     struct ittg_recording *recording = &buffer->recording;
+    recording->follows_draw = false;
     for (uint32_t i = 0; i < count; i++) {
-        const struct ittg_buffer *secondary = ittg_buffer_of(device, secondaries[i]);
-        if (!secondary)
+        const struct ittg_buffer *secondary = ittg_counted_buffer_of(device, secondaries[i]);
+        if (secondary)
+            ittg_counts_add(&recording->counts, secondary->recording.counts);
+        if (!secondary || secondary->only_counted)
             continue;
         /* A stamp made now runs ahead of all the secondaries of this call. */
         if (secondary->recording.starts_outside) {
@@ -201,7 +297,7 @@ static void begin_pass(struct ittg_device *device, struct ittg_buffer *buffer, u
     if (!name && buffer->fresh_labels.count)
         name = pass_name(buffer->fresh_labels.items + innermost_fresh_label(buffer));
     if (!name)
-        name = ittg_object_pass_name(&device->objects, targets, target);
+        name = ittg_object_span_name(&device->objects, targets, target, ITTG_CATEGORY_GPU_PASS);
     if (!name) {
         char text[48];
         snprintf(text, sizeof(text), "render pass %ux%u", size.width, size.height);
@@ -214,7 +310,8 @@ static void begin_pass(struct ittg_device *device, struct ittg_buffer *buffer, u
 static void enter_subpass(struct ittg_device *device, struct ittg_recording *recording,
                           VkSubpassContents contents)
 {
-    bool is_inline = contents == VK_SUBPASS_CONTENTS_INLINE || contents == SUBPASS_CONTENTS_BOTH;
+    bool is_inline =
+        contents == VK_SUBPASS_CONTENTS_INLINE || contents == ITTG_SUBPASS_CONTENTS_BOTH;
     recording->place = is_inline ? ITTG_PLACE_INLINE : ITTG_PLACE_SECONDARIES;
     recording->view_mask =
         ittg_render_pass_view_mask(&device->objects, recording->pass, recording->subpass);
@@ -228,7 +325,8 @@ void ittg_pass_begin(struct ittg_device *device, VkCommandBuffer handle,
         return;
     struct ittg_objects *objects = &device->objects;
     begin_pass(device, buffer,
-               ittg_object_pass_name(objects, &objects->render_passes, ITTG_KEY(info->renderPass)),
+               ittg_object_span_name(objects, &objects->render_passes, ITTG_KEY(info->renderPass),
+                                     ITTG_CATEGORY_GPU_PASS),
                &objects->framebuffers, ITTG_KEY(info->framebuffer), info->renderArea.extent);
 
     struct ittg_recording *recording = &buffer->recording;
@@ -244,6 +342,7 @@ void ittg_pass_next(struct ittg_device *device, VkCommandBuffer handle, VkSubpas
     if (!buffer)
         return;
     buffer->recording.subpass++;
+    buffer->recording.follows_draw = false;
     enter_subpass(device, &buffer->recording, contents);
     stamp_if_legal(device, buffer);
 }
@@ -255,6 +354,7 @@ void ittg_pass_end(struct ittg_device *device, VkCommandBuffer handle)
         return;
     bool suspends = buffer->recording.will_suspend;
     buffer->fresh_labels.count = 0;
+    buffer->recording.follows_draw = false;
     buffer->recording.place = suspends ? ITTG_PLACE_SUSPENDED : ITTG_PLACE_OUTSIDE;
     if (!suspends)
         add_stamped_mark(device, buffer, ITTG_MARK_PASS_END, 0);
@@ -287,7 +387,7 @@ void ittg_rendering_begin(struct ittg_device *device, PFN_vkCmdBeginRendering ne
 
     struct ittg_recording *recording = &buffer->recording;
     bool is_inline = !(info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) ||
-                     info->flags & RENDERING_CONTENTS_INLINE_BIT;
+                     info->flags & ITTG_RENDERING_CONTENTS_INLINE_BIT;
     recording->place = is_inline ? ITTG_PLACE_INLINE : ITTG_PLACE_SECONDARIES;
     recording->view_mask = info->viewMask;
     recording->will_suspend = info->flags & VK_RENDERING_SUSPENDING_BIT;

@@ -18,9 +18,14 @@ static void flush(const struct ittg_span_builder *builder, struct batch *batch)
     batch->count = 0;
 }
 
-static void apply(struct ittg_span_builder *builder, struct batch *batch, struct ittg_mark mark,
-                  struct ittg_result time)
+static void apply(struct ittg_span_builder *builder, struct batch *batch, struct ittg_mark mark)
 {
+    if (mark.kind == ITTG_MARK_GAP) {
+        builder->latest = (struct ittg_result){0};
+        return;
+    }
+
+    const struct ittg_result time = builder->latest;
     struct ittg_begun begun = {time, mark.value};
     if (mark.kind != ITTG_MARK_LABEL_POINT) {
         struct ittg_open_spans *open = &builder->open[(mark.kind - 1) / 2];
@@ -59,11 +64,11 @@ void ittg_spans_add_submission(struct ittg_span_builder *builder,
         builder->latest =
             stamp->value == ITTG_NO_SLOT ? (struct ittg_result){0} : results[stamp->value];
         for (; waiting < i; waiting++)
-            apply(builder, &batch, marks->items[waiting], builder->latest);
+            apply(builder, &batch, marks->items[waiting]);
         waiting = i + 1;
     }
     for (; waiting < marks->count; waiting++)
-        apply(builder, &batch, marks->items[waiting], builder->latest);
+        apply(builder, &batch, marks->items[waiting]);
     flush(builder, &batch);
 }
 
@@ -71,6 +76,6 @@ void ittg_spans_add_late_mark(struct ittg_span_builder *builder, struct ittg_mar
 {
     struct batch batch;
     batch.count = 0;
-    apply(builder, &batch, mark, builder->latest);
+    apply(builder, &batch, mark);
     flush(builder, &batch);
 }

@@ -1,6 +1,7 @@
 #include "layer/submit.h"
 
 #include "layer/create_info.h"
+#include "layer/newer.h"
 #include "layer/queue.h"
 #include "runtime/runtime.h"
 
@@ -20,6 +21,7 @@ struct chain_copy {
     VkTimelineSemaphoreSubmitInfo timeline;
     VkProtectedSubmitInfo protection;
     VkPerformanceQuerySubmitInfoKHR performance;
+    struct ittg_frame_boundary boundary;
 };
 
 /* Walks the plan and the flight's buffers together while a call is rewritten. */
@@ -36,7 +38,7 @@ static bool drop_device_group(const void **chain, struct chain_copy *copy)
         return true;
     for (;;) {
         const VkBaseInStructure *node = *chain;
-        switch (node->sType) {
+        switch ((uint32_t)node->sType) {
         case VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO:
             *chain = node->pNext;
             return true;
@@ -51,6 +53,10 @@ static bool drop_device_group(const void **chain, struct chain_copy *copy)
         case VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR:
             *chain = memcpy(&copy->performance, node, sizeof(copy->performance));
             chain = &copy->performance.pNext;
+            break;
+        case ITTG_STRUCTURE_TYPE_FRAME_BOUNDARY:
+            *chain = memcpy(&copy->boundary, node, sizeof(copy->boundary));
+            chain = &copy->boundary.pNext;
             break;
         default:
             return false;
@@ -72,6 +78,13 @@ static enum treatment treatment_of(const VkSubmitInfo *batch)
 static enum treatment treatment_of2(const VkSubmitInfo2 *batch)
 {
     return batch->flags & VK_SUBMIT_PROTECTED_BIT ? LEAVE_ALONE : WRAP;
+}
+
+static void count_commands(struct ittg_queue *queue, VkCommandBuffer handle)
+{
+    const struct ittg_buffer *buffer = ittg_counted_buffer_of(queue->device, handle);
+    if (buffer)
+        ittg_counts_add(&queue->counts, buffer->recording.counts);
 }
 
 /* `handles` points to the first of `count` command buffers that lie `stride` bytes apart. */
@@ -165,6 +178,10 @@ VkResult ittg_queue_submit(struct ittg_device *device, PFN_vkQueueSubmit next, V
     if (!queue)
         return next(handle, count, batches, fence);
 
+    for (uint32_t i = 0; device->detail == ITTG_DETAIL_CALLS && i < count; i++) {
+        for (uint32_t b = 0; b < batches[i].commandBufferCount; b++)
+            count_commands(queue, batches[i].pCommandBuffers[b]);
+    }
     struct ittg_flight *flight = plan_call(queue, count, batches);
     if (!flight && ittg_queue_plan_again(queue))
         flight = plan_call(queue, count, batches);
@@ -226,6 +243,10 @@ VkResult ittg_queue_submit2(struct ittg_device *device, PFN_vkQueueSubmit2 next,
     if (!queue)
         return next(handle, count, batches, fence);
 
+    for (uint32_t i = 0; device->detail == ITTG_DETAIL_CALLS && i < count; i++) {
+        for (uint32_t b = 0; b < batches[i].commandBufferInfoCount; b++)
+            count_commands(queue, batches[i].pCommandBufferInfos[b].commandBuffer);
+    }
     struct ittg_flight *flight = plan_call2(queue, count, batches);
     if (!flight && ittg_queue_plan_again(queue))
         flight = plan_call2(queue, count, batches);

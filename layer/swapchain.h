@@ -10,7 +10,6 @@ void ittg_swapchains_add(struct ittg_device *device, uint32_t count,
 void ittg_swapchain_forget(struct ittg_device *device, VkSwapchainKHR swapchain);
 void ittg_swapchains_presented(struct ittg_device *device, const VkPresentInfoKHR *info);
 
-VKAPI_ATTR void VKAPI_CALL ittg_surface_destroy(VkInstance handle, VkSurfaceKHR surface,
-                                                const VkAllocationCallbacks *allocator);
+void ittg_surface_forget(struct ittg_instance *instance, VkSurfaceKHR surface);
 
 #endif
