@@ -1,5 +1,9 @@
 /* What the Vulkan layer adds to a frame. One process draws the same frames on two instances, only
- * one of which has the layer. The frames are tiny, so this is the worst case as a ratio. */
+ * one of which has the layer. The frames draw next to nothing, so this is the worst case as a
+ * ratio.
+ *
+ *     bench-layer [DRAWS]    that many draws in a frame; else one in each pass
+ */
 #include "tests/bench/measure.h"
 #include "tests/support/vulkan/scene.h"
 
@@ -8,9 +12,12 @@
 #include <unistd.h>
 
 #define ROUNDS 31
-#define FRAMES_PER_ROUND 100
 #define FRAMES_IN_FLIGHT 2
 #define PASSES 6
+#define MOST_FRAMES_PER_ROUND 100
+#define MOST_DRAWS_PER_ROUND 100000
+
+static long draws_per_frame = PASSES;
 
 struct side {
     struct ittg_rig rig;
@@ -67,8 +74,12 @@ static void submit_frame(const struct side *side, VkCommandBuffer commands, VkFe
     for (unsigned pass = 0; pass < PASSES; pass++) {
         if (pass % ITTG_SCENE_TARGETS == 0)
             ittg_scene_prepare(&side->scene, commands);
-        ittg_scene_pass(&side->scene, commands, pass % ITTG_SCENE_TARGETS, ITTG_LIGHT,
-                        labels[pass]);
+        ittg_rig_push_label(&side->rig, commands, labels[pass]);
+        ittg_scene_begin_pass(&side->scene, commands, pass % ITTG_SCENE_TARGETS, 0);
+        for (long draw = pass; draw < draws_per_frame; draw += PASSES)
+            ittg_scene_draw(&side->scene, commands, ITTG_LIGHT, NULL);
+        ittg_scene_end_pass(&side->scene, commands);
+        ittg_rig_pop_label(&side->rig, commands);
     }
     ittg_rig_end(commands);
     VkSubmitInfo batch = ittg_rig_batch(1, &commands);
@@ -77,10 +88,12 @@ static void submit_frame(const struct side *side, VkCommandBuffer commands, VkFe
 
 static struct cost measure(const struct side *side)
 {
+    long frames = MOST_DRAWS_PER_ROUND / draws_per_frame;
+    frames = frames < MOST_FRAMES_PER_ROUND ? frames : MOST_FRAMES_PER_ROUND;
     VkDevice device = side->rig.device;
     double calls_ns = 0, start_ns = read_ns(CLOCK_MONOTONIC);
 
-    for (int frame = 0; frame < FRAMES_PER_ROUND; frame++) {
+    for (int frame = 0; frame < frames; frame++) {
         const VkFence *fence = &side->fences[frame % FRAMES_IN_FLIGHT];
         ITTG_MUST(vkWaitForFences, device, 1, fence, VK_TRUE, UINT64_MAX);
         ITTG_MUST(vkResetFences, device, 1, fence);
@@ -89,8 +102,7 @@ static struct cost measure(const struct side *side)
         calls_ns += read_ns(CLOCK_MONOTONIC);
     }
     ITTG_MUST(vkDeviceWaitIdle, device);
-    return (struct cost){calls_ns / FRAMES_PER_ROUND,
-                         (read_ns(CLOCK_MONOTONIC) - start_ns) / FRAMES_PER_ROUND};
+    return (struct cost){calls_ns / frames, (read_ns(CLOCK_MONOTONIC) - start_ns) / frames};
 }
 
 static void print_cost(FILE *out, const char *what, double *plain_ns, const double *traced_ns)
@@ -106,10 +118,15 @@ static void print_cost(FILE *out, const char *what, double *plain_ns, const doub
             spread_of(plain_ns, ROUNDS).median / 1e3);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     struct side sides[2];
     double calls_ns[2][ROUNDS], frame_ns[2][ROUNDS];
+
+    if (argc > 1)
+        draws_per_frame = strtol(argv[1], NULL, 10);
+    ittg_rig_require(draws_per_frame > 0 && draws_per_frame <= MOST_DRAWS_PER_ROUND,
+                     "from 1 to 100000 draws");
 
     /* The rig logs its calls on stdout. */
     FILE *out = fdopen(dup(STDOUT_FILENO), "w");
@@ -127,8 +144,9 @@ int main(void)
 
     VkPhysicalDeviceProperties device;
     vkGetPhysicalDeviceProperties(sides[0].rig.physical_device, &device);
-    fprintf(out, "A frame of %d labelled passes at detail %s, against no layer, on %s\n", PASSES,
-            getenv("ITT_TRACE_DETAIL") ?: "passes", device.deviceName);
+    fprintf(out,
+            "A frame of %ld draws in %d labelled passes at detail %s, against no layer, on %s\n",
+            draws_per_frame, PASSES, getenv("ITT_TRACE_DETAIL") ?: "passes", device.deviceName);
     print_cost(out, "recording and submitting", calls_ns[0], calls_ns[1]);
     print_cost(out, "frame time", frame_ns[0], frame_ns[1]);
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, LAYER, calls, run, summary, table
+from harness import BUILD, LAYER, MANIFESTS, TEST_LIBRARIES, calls, run, summary, table
 from vulkan_runs import (OFFSCREEN, VALIDATION, Played, assert_submits_fit_windows, gpu_calls,
                          layer_stack, play, timed, warnings)
 
@@ -19,6 +19,14 @@ def test_offscreen_watchers_are_below_the_layer():
     chain = log.partition("vkCreateDevice layer callstack")[2]
     wanted = stack["VK_INSTANCE_LAYERS"].split(":")
     assert [name for name in re.findall(r"VK_LAYER_\w+", chain) if name in wanted] == wanted
+
+
+def test_offscreen_layer_also_works_below_another():
+    stack = {"VK_ADD_LAYER_PATH": f"{TEST_LIBRARIES}:{MANIFESTS}", "VK_LOADER_DEBUG": "layer",
+             "VK_INSTANCE_LAYERS": "VK_LAYER_TEST_quirks:VK_LAYER_itt_trace"}
+    chain = run(OFFSCREEN, "two-devices", env=stack).stderr.partition("vkCreateDevice layer")[2]
+    assert chain.index("VK_LAYER_TEST_quirks") < chain.index("VK_LAYER_itt_trace")
+    assert gpu_calls("label") == {"on first": 4, "on second": 3}
 
 
 def test_offscreen_watchers_report_the_mistakes_that_a_tracer_could_make():
@@ -99,11 +107,13 @@ def test_offscreen_program_runs_on_when_the_capture_cannot_be_written():
 def test_offscreen_function_that_is_null_stays_null(scenario):
     hooked = {name.decode() for name in re.findall(rb"(?<=\0)vk[A-Z]\w+", LIBRARY.read_bytes())}
     assert "vkCmdEndRendering2KHR" in hooked
-    names = sorted(hooked) + ["vkGetCalibratedTimestampsEXT", "vkCmdDraw", "vkInvented", ""]
+    names = sorted(hooked) + ["vkInvented", ""]
     alone = Played(run(OFFSCREEN, scenario, *names)).said("found")
     traced = Played(run(OFFSCREEN, scenario, *names, env=LAYER)).said("found")
     assert "device vkQueueSubmit" in alone and "device vkQueuePresentKHR" not in alone
-    assert traced == alone
+    # The loader itself offers these once the layer has added their extension to a 1.0 instance.
+    added = r"instance vkGetPhysicalDevice\w*(Features|Properties)2KHR"
+    assert [line for line in traced if line in alone or not re.match(added, line)] == alone
     assert summary()["processes"] == 1
 
 

@@ -14,6 +14,9 @@ OFFSCREEN = TEST_PROGRAMS / "vulkan-offscreen"
 WINDOWED = TEST_PROGRAMS / "vulkan-windowed"
 VALIDATION = os.environ.get("TEST_VALIDATION") != "0"
 
+COMPLAINT_PREFIXES = ("quirks: offence", "driver: offence", "itt-trace")
+CALLS = {"ITT_TRACE_DETAIL": "calls"}
+
 RENDER_PASS_STYLES = ["render-pass", "render-pass-2"]
 DYNAMIC_STYLES = ["dynamic", "dynamic-khr"]
 BOTH_KINDS_OF_PASS = ["render-pass", "dynamic"]
@@ -48,7 +51,7 @@ class Played:
     def complaints(self):
         # Newer validation layers obey VK_LAYER_ENABLES, but remark that it is deprecated.
         lines = [line for line in self.output.splitlines() if "VALIDATION-SETTINGS" not in line]
-        return [line for line in lines if line.startswith(("quirks: offence", "itt-trace"))
+        return [line for line in lines if line.startswith(COMPLAINT_PREFIXES)
                 or re.search(r"Validation (Error|Warning|Performance)", line)]
 
 
@@ -62,6 +65,14 @@ def layer_stack(*quirks, traced=True, validated=True):
         "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
         "VULKAN_QUIRKS": ",".join(["police", *quirks]),
     }
+
+
+def driver(**settings):
+    """The variables that choose the test driver. tests/support/vulkan/driver/driver.h lists the
+    settings."""
+    manifest = TEST_LIBRARIES / "drivers/test_driver.json"
+    text = ",".join(f"{name.replace('_', '-')}={value}" for name, value in settings.items())
+    return {"VK_ICD_FILENAMES": manifest, "VK_DRIVER_FILES": manifest, "VULKAN_TEST_DRIVER": text}
 
 
 def trace(*command, quirks=(), validated=True, env=None, status=0):
@@ -83,6 +94,10 @@ def gpu_calls(kind):
 
 def gpu_rows(kind):
     return {row["name"]: row for row in table("gpu") if row["kind"] == kind}
+
+
+def frame_counts():
+    return [(frame["draws"], frame["dispatches"]) for frame in table("frames")]
 
 
 def warnings():

@@ -16,9 +16,10 @@ target_include_directories(vulkan_rig PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(vulkan_rig PUBLIC PkgConfig::VULKAN Threads::Threads)
 
 add_executable(vulkan-offscreen
-  offscreen.c scenarios/buffers.c scenarios/faults.c scenarios/labels.c scenarios/lifetimes.c
-  scenarios/passes.c scenarios/submits.c)
-target_link_libraries(vulkan-offscreen PRIVATE vulkan_rig)
+  offscreen.c scenarios/buffers.c scenarios/counts.c scenarios/extensions.c scenarios/faults.c
+  scenarios/labels.c scenarios/lifetimes.c scenarios/passes.c scenarios/pauses.c scenarios/queues.c
+  scenarios/submits.c)
+target_link_libraries(vulkan-offscreen PRIVATE vulkan_rig ittnotify ${CMAKE_DL_LIBS})
 
 add_executable(vulkan-windowed windowed.c)
 target_link_libraries(vulkan-windowed PRIVATE vulkan_rig PkgConfig::GLFW)
@@ -32,4 +33,14 @@ target_include_directories(VkLayer_quirks PRIVATE ${VULKAN_INCLUDE_DIRS})
 target_link_libraries(VkLayer_quirks PRIVATE PkgConfig::GLIB ${CMAKE_DL_LIBS})
 target_link_options(VkLayer_quirks PRIVATE LINKER:-z,nodelete)
 configure_file(quirks/VkLayer_quirks.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/VkLayer_quirks.json
+               COPYONLY)
+
+add_library(vulkan_test_driver MODULE
+  driver/commands.c driver/entry.c driver/gpus.c driver/objects.c driver/queues.c
+  driver/swapchain.c driver/sync.c)
+target_include_directories(vulkan_test_driver PRIVATE ${VULKAN_INCLUDE_DIRS})
+target_compile_options(vulkan_test_driver PRIVATE -Wno-unused-parameter)
+target_link_libraries(vulkan_test_driver PRIVATE PkgConfig::GLIB)
+target_link_options(vulkan_test_driver PRIVATE LINKER:-z,nodelete)
+configure_file(driver/test_driver.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/drivers/test_driver.json
                COPYONLY)

@@ -1,14 +1,26 @@
 /* vulkan-offscreen SCENARIO [ARGUMENT...]: plays one scenario on the loader's first device. */
 #include "tests/support/vulkan/scenarios/scenarios.h"
 
+#include <ittnotify.h>
 #include <stdio.h>
 #include <string.h>
+
+void ittg_stage_mark_frame(bool begins)
+{
+    const __itt_domain *frames = __itt_domain_create("frames");
+    if (begins)
+        __itt_frame_begin_v3(frames, NULL);
+    else
+        __itt_frame_end_v3(frames, NULL);
+}
 
 static const struct ittg_scenario *find_scenario(const char *name)
 {
     static const struct ittg_scenario *const tables[] = {
-        ittg_buffer_scenarios,   ittg_fault_scenarios, ittg_label_scenarios,
-        ittg_lifetime_scenarios, ittg_pass_scenarios,  ittg_submit_scenarios,
+        ittg_buffer_scenarios, ittg_count_scenarios, ittg_extension_scenarios,
+        ittg_fault_scenarios,  ittg_label_scenarios, ittg_lifetime_scenarios,
+        ittg_pass_scenarios,   ittg_pause_scenarios, ittg_queue_scenarios,
+        ittg_submit_scenarios,
     };
     for (size_t i = 0; i < ITTG_COUNT(tables); i++) {
         for (const struct ittg_scenario *scenario = tables[i]; scenario->name; scenario++) {

@@ -53,9 +53,12 @@ uint64_t ittg_rig_now_ns(void)
 static VkInstance create_instance(const struct ittg_rig_options *options)
 {
     const char *extensions[MAX_EXTENSIONS] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
-    ittg_rig_require(options->surface_extension_count < MAX_EXTENSIONS, "fewer extensions");
+    uint32_t count = 1;
+    ittg_rig_require(options->surface_extension_count + 2 <= MAX_EXTENSIONS, "fewer extensions");
     for (uint32_t i = 0; i < options->surface_extension_count; i++)
-        extensions[i + 1] = options->surface_extensions[i];
+        extensions[count++] = options->surface_extensions[i];
+    if (options->instance_extension)
+        extensions[count++] = options->instance_extension;
 
     VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -64,7 +67,7 @@ static VkInstance create_instance(const struct ittg_rig_options *options)
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
     if (!options->bare) {
         info.pApplicationInfo = &application;
-        info.enabledExtensionCount = options->surface_extension_count + 1;
+        info.enabledExtensionCount = count;
         info.ppEnabledExtensionNames = extensions;
     }
     VkInstance instance;
@@ -89,35 +92,71 @@ static uint32_t find_family(VkPhysicalDevice physical_device, VkQueueFlags wante
     return family;
 }
 
-static void create_device(struct ittg_rig *rig)
+/* In read-only memory, so that a layer which edits the program's structures crashes. */
+static const void *features(bool protected)
 {
-    /* In read-only memory, so that a layer which edits the program's structures crashes. */
-    static const VkPhysicalDeviceVulkan11Features features_1_1 = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-        .multiview = VK_TRUE,
-    };
-    static const VkPhysicalDeviceVulkan12Features features_1_2 = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-        .pNext = (void *)&features_1_1,
-        .timelineSemaphore = VK_TRUE,
-    };
     static const VkPhysicalDeviceVulkan13Features features_1_3 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-        .pNext = (void *)&features_1_2,
         .synchronization2 = VK_TRUE,
         .dynamicRendering = VK_TRUE,
     };
-    static const char *const extensions[] = {
+    static const VkPhysicalDeviceVulkan12Features features_1_2 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        .pNext = (void *)&features_1_3,
+        .timelineSemaphore = VK_TRUE,
+    };
+    static const VkPhysicalDeviceVulkan11Features features_1_1[] = {
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, (void *)&features_1_2,
+         .multiview = VK_TRUE},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, (void *)&features_1_2,
+         .multiview = VK_TRUE, .protectedMemory = VK_TRUE},
+    };
+    return &features_1_1[protected];
+}
+
+static void create_device_of_all_gpus(struct ittg_rig *rig, VkDeviceCreateInfo info)
+{
+    VkPhysicalDeviceGroupProperties group = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GROUP_PROPERTIES};
+    uint32_t count;
+    ITTG_MUST(vkEnumeratePhysicalDeviceGroups, rig->instance, &count, NULL);
+    ittg_rig_require(count == 1, "one group of GPUs");
+    ITTG_MUST(vkEnumeratePhysicalDeviceGroups, rig->instance, &count, &group);
+    ittg_rig_require(group.physicalDeviceCount > 1, "several GPUs");
+    info.pNext = &(VkDeviceGroupDeviceCreateInfo){VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO,
+                                                  info.pNext, group.physicalDeviceCount,
+                                                  group.physicalDevices};
+    ITTG_MUST(vkCreateDevice, rig->physical_device, &info, NULL, &rig->device);
+}
+
+static void fetch_queue(struct ittg_rig *rig)
+{
+    const VkDeviceQueueInfo2 info = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL,
+                                     rig->options.queue_flags, rig->family, 0};
+    if (info.flags)
+        vkGetDeviceQueue2(rig->device, &info, &rig->queue);
+    else
+        vkGetDeviceQueue(rig->device, rig->family, 0, &rig->queue);
+}
+
+static void create_device(struct ittg_rig *rig)
+{
+    const char *extensions[MAX_EXTENSIONS] = {
         VK_KHR_DYNAMIC_RENDERING_EXTENSION_NAME,
         VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME,
         VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME,
-        VK_KHR_SWAPCHAIN_EXTENSION_NAME,
     };
+    uint32_t extension_count = 3;
+    if (rig->options.surface_extension_count)
+        extensions[extension_count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    if (rig->options.extension)
+        extensions[extension_count++] = rig->options.extension;
 
     const float priorities[] = {1, 1};
     VkDeviceQueueCreateInfo queues[2];
     queues[0] = queues[1] = (VkDeviceQueueCreateInfo){
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+        .flags = rig->options.queue_flags,
         .queueFamilyIndex = rig->family,
         .queueCount = rig->options.second_queue ? 2 : 1,
         .pQueuePriorities = priorities,
@@ -129,13 +168,15 @@ static void create_device(struct ittg_rig *rig)
         .pQueueCreateInfos = queues,
     };
     if (!rig->options.bare) {
-        info.pNext = &features_1_3;
-        info.enabledExtensionCount =
-            ITTG_COUNT(extensions) - (rig->options.surface_extension_count ? 0 : 1);
+        info.pNext = features(rig->options.queue_flags & VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT);
+        info.enabledExtensionCount = extension_count;
         info.ppEnabledExtensionNames = extensions;
     }
-    ITTG_MUST(vkCreateDevice, rig->physical_device, &info, NULL, &rig->device);
-    vkGetDeviceQueue(rig->device, rig->family, 0, &rig->queue);
+    if (rig->options.all_gpus)
+        create_device_of_all_gpus(rig, info);
+    else
+        ITTG_MUST(vkCreateDevice, rig->physical_device, &info, NULL, &rig->device);
+    fetch_queue(rig);
 }
 
 VkDeviceMemory ittg_rig_allocate_memory(const struct ittg_rig *rig, VkMemoryRequirements needs)
@@ -197,6 +238,10 @@ struct ittg_rig ittg_rig_open(struct ittg_rig_options options)
         rig.transfer_family = find_family(rig.physical_device, VK_QUEUE_TRANSFER_BIT);
 
     create_device(&rig);
+    ITTG_LOAD(&rig, vkCmdBeginDebugUtilsLabelEXT);
+    ITTG_LOAD(&rig, vkCmdEndDebugUtilsLabelEXT);
+    rig.begin_label = vkCmdBeginDebugUtilsLabelEXT;
+    rig.end_label = vkCmdEndDebugUtilsLabelEXT;
     create_buffer(&rig);
     if (!options.bare)
         create_timeline(&rig);
@@ -307,14 +352,12 @@ void ittg_rig_push_label(const struct ittg_rig *rig, VkCommandBuffer commands, c
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
         .pLabelName = text,
     };
-    ITTG_LOAD(rig, vkCmdBeginDebugUtilsLabelEXT);
-    vkCmdBeginDebugUtilsLabelEXT(commands, &label);
+    rig->begin_label(commands, &label);
 }
 
 void ittg_rig_pop_label(const struct ittg_rig *rig, VkCommandBuffer commands)
 {
-    ITTG_LOAD(rig, vkCmdEndDebugUtilsLabelEXT);
-    vkCmdEndDebugUtilsLabelEXT(commands);
+    rig->end_label(commands);
 }
 
 void ittg_rig_barrier(VkCommandBuffer commands)

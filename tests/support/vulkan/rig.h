@@ -32,8 +32,11 @@ struct ittg_rig_options {
     bool bare;           /* Vulkan 1.0, no extension and no feature: so no names or labels. */
     bool transfer_queue; /* Also a queue of a transfer-only family. */
     bool second_queue;   /* Or a second of the main family. */
-    VkInstance instance; /* Borrowed; else the rig makes its own. */
-    const char **surface_extensions; /* With any, the device can make swapchains. */
+    bool all_gpus; /* The device is made of the first group of GPUs, which must have several. */
+    VkDeviceQueueCreateFlags queue_flags;
+    const char *instance_extension, *extension; /* One more of each, or null. */
+    VkInstance instance;                        /* Borrowed; else the rig makes its own. */
+    const char **surface_extensions;            /* With any, the device can make swapchains. */
     uint32_t surface_extension_count;
 };
 
@@ -52,6 +55,10 @@ struct ittg_rig {
     uint64_t timeline_value;
     VkBuffer buffer;
     VkDeviceMemory buffer_memory;
+
+    /* Looked up once, since benchmarks call them. */
+    PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
+    PFN_vkCmdEndDebugUtilsLabelEXT end_label;
 };
 
 struct ittg_rig ittg_rig_open(struct ittg_rig_options options);

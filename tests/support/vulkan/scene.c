@@ -348,7 +348,6 @@ void ittg_scene_begin_pass(const struct ittg_scene *scene, VkCommandBuffer comma
 
 void ittg_scene_end_pass(const struct ittg_scene *scene, VkCommandBuffer commands)
 {
-    ITTG_LOAD(scene->rig, vkCmdEndRenderingKHR);
     VkSubpassEndInfo subpass = {.sType = VK_STRUCTURE_TYPE_SUBPASS_END_INFO};
     switch (scene->style) {
     case ITTG_RENDER_PASS:
@@ -360,9 +359,11 @@ void ittg_scene_end_pass(const struct ittg_scene *scene, VkCommandBuffer command
     case ITTG_DYNAMIC:
         vkCmdEndRendering(commands);
         break;
-    case ITTG_DYNAMIC_KHR:
+    case ITTG_DYNAMIC_KHR: {
+        ITTG_LOAD(scene->rig, vkCmdEndRenderingKHR);
         vkCmdEndRenderingKHR(commands);
         break;
+    }
     }
 }
 

@@ -28,7 +28,8 @@ static void create_swapchain(const struct ittg_rig *rig, struct window *window)
         .surface = window->surface,
         .minImageCount = limits.minImageCount,
         .imageFormat = VK_FORMAT_B8G8R8A8_UNORM,
-        .imageExtent = limits.currentExtent,
+        .imageExtent = limits.currentExtent.width == UINT32_MAX ? (VkExtent2D){SIDE, SIDE}
+                                                                : limits.currentExtent,
         .imageArrayLayers = 1,
         .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
         .preTransform = limits.currentTransform,

@@ -2,6 +2,7 @@
  * Notes what each command buffer does to queries, and plays that through when it is submitted:
  * only then is it known which slots have been reset, and whether a pass is suspended.
  */
+#include "tests/support/vulkan/newer.h"
 #include "tests/support/vulkan/quirks/quirks.h"
 
 enum operation {
@@ -261,7 +262,9 @@ static void begin_rendering(VkCommandBuffer buffer, const VkRenderingInfo *info)
     if (info->flags & VK_RENDERING_RESUMING_BIT)
         note(buffer, (struct command){.operation = RESUME_PASS});
     recording->view_mask = info->viewMask;
-    recording->secondaries_only = info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
+    recording->secondaries_only =
+        info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT &&
+        !(info->flags & ITTG_RENDERING_CONTENTS_INLINE);
     recording->suspending = info->flags & VK_RENDERING_SUSPENDING_BIT;
     ITTG_NEXT(vkCmdBeginRendering)(buffer, info);
 }

@@ -164,12 +164,14 @@ static PFN_vkVoidFunction get_instance_function(VkInstance instance, const char 
         ITTG_HOOK(vkCreateInstance, create_instance),
         ITTG_HOOK(vkCreateDevice, create_device),
     };
+    /* As strict as the specification allows. */
+    if (!instance && !g_str_has_suffix(name, "InstanceProcAddr") &&
+        strcmp(name, "vkCreateInstance") != 0)
+        return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++) {
         if (strcmp(own[i].name, name) == 0)
             return own[i].function;
     }
-    if (!instance)
-        return NULL;
     bool of_instance = strstr(name, "PhysicalDevice") || g_str_has_prefix(name, "vkEnumerate");
     return intercept(name, next_instance_function(instance, name), of_instance);
 }

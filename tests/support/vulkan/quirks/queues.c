@@ -63,7 +63,10 @@ static void get_queue(VkDevice device, uint32_t family, uint32_t index, VkQueue 
 
 static void get_queue_2(VkDevice device, const VkDeviceQueueInfo2 *info, VkQueue *queue)
 {
-    get_queue(device, info->queueFamilyIndex, info->queueIndex, queue);
+    if (info->flags)
+        ITTG_NEXT(vkGetDeviceQueue2)(device, info, queue);
+    else
+        get_queue(device, info->queueFamilyIndex, info->queueIndex, queue);
 }
 
 static VkQueue real_queue(VkQueue queue)
@@ -168,6 +171,14 @@ static VkResult wait_for_semaphores(VkDevice device, const VkSemaphoreWaitInfo *
     return ITTG_NEXT(vkWaitSemaphores)(device, info, timeout_ns);
 }
 
+static VkResult wait_for_semaphores_khr(VkDevice device, const VkSemaphoreWaitInfo *info,
+                                        uint64_t timeout_ns)
+{
+    if (timeout_ns)
+        check_blocking_call("vkWaitSemaphoresKHR");
+    return ITTG_NEXT(vkWaitSemaphoresKHR)(device, info, timeout_ns);
+}
+
 static VkResult wait_for_queue(VkQueue queue)
 {
     check_blocking_call("vkQueueWaitIdle");
@@ -200,7 +211,7 @@ const struct ittg_hook ittg_queue_hooks[] = {
     ITTG_HOOK(vkGetEventStatus, get_event_status),
     ITTG_HOOK(vkWaitForFences, wait_for_fences),
     ITTG_HOOK(vkWaitSemaphores, wait_for_semaphores),
-    ITTG_HOOK(vkWaitSemaphoresKHR, wait_for_semaphores),
+    ITTG_HOOK(vkWaitSemaphoresKHR, wait_for_semaphores_khr),
     ITTG_HOOK(vkQueueWaitIdle, wait_for_queue),
     ITTG_HOOK(vkDeviceWaitIdle, wait_for_device),
     ITTG_HOOK(vkGetQueryPoolResults, get_query_results),

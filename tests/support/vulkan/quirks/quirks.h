@@ -25,9 +25,10 @@
 #ifndef ITTG_TESTS_SUPPORT_VULKAN_QUIRKS_QUIRKS_H
 #define ITTG_TESTS_SUPPORT_VULKAN_QUIRKS_QUIRKS_H
 
+#include "tests/support/vulkan/function_table.h"
+
 #include <glib.h>
 #include <stdbool.h>
-#include <vulkan/vulkan.h>
 
 enum ittg_quirk {
     ITTG_NO_CALIBRATION = 1 << 0,
@@ -53,18 +54,6 @@ enum ittg_quirk {
 extern unsigned ittg_quirks;
 
 /* ---- layer.c ---- */
-
-/* A function that the layer replaces. Each file has a table of them, ended by a null name. */
-struct ittg_hook {
-    const char *name;
-    PFN_vkVoidFunction function;
-};
-
-/* Compiles only if the function has the type that Vulkan gives that name. */
-/* clang-format off */
-#define ITTG_HOOK(name, function) \
-    {#name, (PFN_vkVoidFunction)_Generic(&(function), PFN_##name: (function))}
-/* clang-format on */
 
 /* The next layer's function. */
 #define ITTG_NEXT(name) ((PFN_##name)ittg_quirks_next(#name))

@@ -1,5 +1,6 @@
 #include "tests/support/vulkan/scenarios/scenarios.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
@@ -89,6 +90,17 @@ static void look_up(struct ittg_stage stage)
     }
 }
 
+/* Prints where each of the named device functions lies: its library, and how far into it. */
+static void locate(struct ittg_stage stage)
+{
+    for (char **name = stage.arguments; *name; name++) {
+        char *function = (char *)vkGetDeviceProcAddr(stage.rig->device, *name);
+        Dl_info place;
+        if (function && dladdr(function, &place))
+            printf("place %s %s+%td\n", *name, place.dli_fname, function - (char *)place.dli_fbase);
+    }
+}
+
 const struct ittg_scenario ittg_lifetime_scenarios[] = {
     {"compute-and-exit", compute_and_exit, .scene = true},
     {"compute-and-die", compute_and_die, .scene = true},
@@ -98,5 +110,7 @@ const struct ittg_scenario ittg_lifetime_scenarios[] = {
     {"bare", unlabelled_passes, .scene = true, .options.bare = true},
     {"look-up", look_up, .scene = false},
     {"look-up-bare", look_up, .options.bare = true},
+    {"locate", locate, .scene = false},
+    {"locate-bare", locate, .options.bare = true},
     {0},
 };

@@ -11,6 +11,9 @@ struct ittg_stage {
     char **arguments;               /* Those after its name, and a null. */
 };
 
+/* Begins or ends an ITT frame. */
+void ittg_stage_mark_frame(bool begins);
+
 struct ittg_scenario {
     const char *name;
     void (*play)(struct ittg_stage stage);
@@ -20,10 +23,14 @@ struct ittg_scenario {
 };
 
 extern const struct ittg_scenario ittg_buffer_scenarios[];
+extern const struct ittg_scenario ittg_count_scenarios[];
+extern const struct ittg_scenario ittg_extension_scenarios[];
 extern const struct ittg_scenario ittg_fault_scenarios[];
 extern const struct ittg_scenario ittg_label_scenarios[];
 extern const struct ittg_scenario ittg_lifetime_scenarios[];
 extern const struct ittg_scenario ittg_pass_scenarios[];
+extern const struct ittg_scenario ittg_pause_scenarios[];
+extern const struct ittg_scenario ittg_queue_scenarios[];
 extern const struct ittg_scenario ittg_submit_scenarios[];
 
 #endif

@@ -129,6 +129,16 @@ static void *wait_until_passed(void *rig)
     return NULL;
 }
 
+static void *wait_until_passed_khr(void *argument)
+{
+    const struct ittg_rig *rig = argument;
+    ITTG_LOAD(rig, vkWaitSemaphoresKHR);
+    VkSemaphoreWaitInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
+                                .pSemaphores = &rig->timeline, .pValues = &(uint64_t){GATE_PASSED}};
+    ITTG_MUST(vkWaitSemaphoresKHR, rig->device, &info, UINT64_MAX);
+    return NULL;
+}
+
 static void *wait_for_fence(void *argument)
 {
     ittg_rig_wait(argument);
@@ -151,10 +161,11 @@ static void gated(struct ittg_stage stage)
 
     VkResult early = ITTG_TRY(vkWaitForFences, rig->device, 1, &rig->fence, VK_TRUE, 1000);
     ittg_rig_require(early == VK_TIMEOUT, "the gate to hold the work back");
-    pthread_t waiters[2];
+    pthread_t waiters[3];
     ittg_rig_require(!pthread_create(&waiters[0], NULL, wait_until_passed, rig) &&
-                         !pthread_create(&waiters[1], NULL, wait_for_fence, rig),
-                     "two threads");
+                         !pthread_create(&waiters[1], NULL, wait_until_passed_khr, rig) &&
+                         !pthread_create(&waiters[2], NULL, wait_for_fence, rig),
+                     "three threads");
     for (int i = 0; i < 100; i++) {
         usleep(100);
         ittg_rig_submit(rig, i % 2 ? commands : ittg_rig_record_fill(rig, NULL, "fill"));
