@@ -36,10 +36,10 @@ function(add_32bit_libraries)
                -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
                -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}
                -DCMAKE_C_FLAGS=${flags}
-               -DCMAKE_ASM_FLAGS=-m32
                -DCMAKE_INSTALL_LIBDIR=${ITT_TRACE_LIBDIR_32}
                -DCMAKE_INSTALL_INCLUDEDIR=${CMAKE_INSTALL_INCLUDEDIR}
                -DVULKAN_REGISTRY=${VULKAN_REGISTRY}
+               -DGL_REGISTRY_DIR=${GL_REGISTRY_DIR}
     BUILD_ALWAYS ON
     INSTALL_COMMAND "")
   install(SCRIPT ${folder}/cmake_install.cmake)
@@ -57,27 +57,29 @@ function(add_empty_32bit_preload folder)
   install(FILES ${library} DESTINATION ${folder})
 endfunction()
 
-function(link_platforms folder)
-  file(RELATIVE_PATH target /prefix/${ITT_TRACE_PLATFORMS_DIR} /prefix/${folder})
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${ITT_TRACE_PLATFORMS_DIR})
+function(link_platforms name folder)
+  set(links ${ITT_TRACE_PLATFORMS_DIR}/${name})
+  file(RELATIVE_PATH target /prefix/${links} /prefix/${folder})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${links})
   foreach(platform ${ARGN})
-    set(link ${PROJECT_BINARY_DIR}/${ITT_TRACE_PLATFORMS_DIR}/${platform})
-    file(CREATE_LINK ${target} ${link} SYMBOLIC)
-    install(FILES ${link} DESTINATION ${ITT_TRACE_PLATFORMS_DIR})
+    file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/${links}/${platform} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/${links}/${platform} DESTINATION ${links})
   endforeach()
 endfunction()
-
-if(ITT_TRACE_32BIT)
-  set(folder_32 ${ITT_TRACE_LIBDIR_32})
-  add_32bit_libraries()
-else()
-  set(folder_32 ${ITT_TRACE_PLATFORMS_DIR}/no-32bit)
-  add_empty_32bit_preload(${folder_32})
-endif()
 
 # One path in LD_PRELOAD must lead each width to its own library, so it needs one of the loader's
 # tokens. $LIB will not do: "lib" is 64-bit on Arch and 32-bit on Fedora, Debian has two values for
 # 32-bit programs, and a container brings its own. $PLATFORM names the processor, in the same way
 # everywhere. These are its values, from the kernel and from glibc.
-link_platforms(${CMAKE_INSTALL_LIBDIR} x86_64 haswell xeon_phi)
-link_platforms(${folder_32} i386 i486 i586 i686)
+set(PLATFORMS_64 x86_64 haswell xeon_phi)
+set(PLATFORMS_32 i386 i486 i586 i686)
+
+# `itt-trace record` picks a set of links by whether lib32 is there, as a packager may split it off.
+add_empty_32bit_preload(${ITT_TRACE_PLATFORMS_DIR}/empty32)
+link_platforms(only64 ${CMAKE_INSTALL_LIBDIR} ${PLATFORMS_64})
+link_platforms(only64 ${ITT_TRACE_PLATFORMS_DIR}/empty32 ${PLATFORMS_32})
+if(ITT_TRACE_32BIT)
+  add_32bit_libraries()
+  link_platforms(both ${CMAKE_INSTALL_LIBDIR} ${PLATFORMS_64})
+  link_platforms(both ${ITT_TRACE_LIBDIR_32} ${PLATFORMS_32})
+endif()

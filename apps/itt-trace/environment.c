@@ -12,6 +12,11 @@
 #include <unistd.h>
 
 #define LAYER_NAME "VK_LAYER_itt_trace"
+#define PRELOAD_NAME "libitt_trace_gl.so"
+
+/* The loader splits its lists at these, and has no way to quote them. */
+#define PRELOAD_SEPARATORS " :"
+#define LIBRARY_PATH_SEPARATORS ":;"
 
 enum collector {
     COLLECTOR_OURS,
@@ -20,15 +25,31 @@ enum collector {
 };
 
 /* The tree may have been moved since it was installed. */
-static char *installed_path(const char *from_executable)
+static char *path_in_tree(const char *from_executable)
 {
     g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(executable ?: "/");
-    char *path = g_canonicalize_filename(from_executable, folder);
+
+    return g_canonicalize_filename(from_executable, folder);
+}
+
+static char *installed_path(const char *from_executable)
+{
+    char *path = path_in_tree(from_executable);
 
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         ittg_complain("warning: %s is missing from this installation", path);
     return path;
+}
+
+bool ittg_lacks_32bit_libraries(void)
+{
+#ifdef PLATFORMS_FROM_EXECUTABLE
+    g_autofree char *path = path_in_tree(PLATFORMS_FROM_EXECUTABLE "/both/i686/" PRELOAD_NAME);
+    return !g_file_test(path, G_FILE_TEST_EXISTS);
+#else
+    return false;
+#endif
 }
 
 enum place {
@@ -58,6 +79,60 @@ static void add_layer(char ***environment)
     add_to_list(environment, g_getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
                 manifests, FIRST);
     add_to_list(environment, "VK_INSTANCE_LAYERS", LAYER_NAME, FIRST);
+}
+
+/* Last, as libraries such as libasan must come first. A copy that the user has listed gives up its
+ * place to ours, since with both every call would count twice. */
+static void list_preload(char ***environment, const char *ours)
+{
+    g_auto(GStrv) entries = g_strsplit_set(g_getenv("LD_PRELOAD") ?: "", PRELOAD_SEPARATORS, -1);
+
+    *environment = g_environ_unsetenv(*environment, "LD_PRELOAD");
+    for (char **entry = entries; *entry; entry++) {
+        g_autofree char *name = g_path_get_basename(*entry);
+        if (**entry)
+            add_to_list(environment, "LD_PRELOAD", strcmp(name, PRELOAD_NAME) ? *entry : ours,
+                        LAST);
+    }
+    add_to_list(environment, "LD_PRELOAD", ours, LAST);
+}
+
+/* For the loader to expand. cmake/32bit.cmake makes the folders, and says why not by $LIB. */
+static char *preload_folder(void)
+{
+#ifdef PLATFORMS_FROM_EXECUTABLE
+    g_autofree char *platforms = installed_path(PLATFORMS_FROM_EXECUTABLE);
+    return g_build_filename(platforms, ittg_lacks_32bit_libraries() ? "only64" : "both",
+                            "${PLATFORM}", NULL);
+#else
+    return installed_path(LIBRARIES_FROM_EXECUTABLE);
+#endif
+}
+
+static void add_preload(char ***environment)
+{
+    g_autofree char *library = installed_path(LIBRARIES_FROM_EXECUTABLE "/" PRELOAD_NAME);
+    if (!g_file_test(library, G_FILE_TEST_EXISTS))
+        return; /* One warning is enough: the loader would add one for every process. */
+
+    g_autofree char *folder = preload_folder();
+    g_autofree char *path = g_build_filename(folder, PRELOAD_NAME, NULL);
+    if (!strpbrk(folder, PRELOAD_SEPARATORS)) {
+        list_preload(environment, path);
+    } else if (!strpbrk(folder, LIBRARY_PATH_SEPARATORS)) {
+        /* Second best, since the scripts that start games often replace this variable. */
+        add_to_list(environment, "LD_LIBRARY_PATH", folder, LAST);
+        list_preload(environment, PRELOAD_NAME);
+    } else {
+        ittg_complain("warning: the loaders cannot be given the path %s, so %s not traced. Move "
+                      "itt-trace to a path with no colon or semicolon.",
+                      library, strchr(folder, ':') ? "Vulkan and GL are" : "GL is");
+        return;
+    }
+    /* gcc's shared AddressSanitizer refuses to start behind any preload, lest that replace malloc.
+     * The preload turns that check off, but not in a program with default options of its own. Of
+     * two settings the later wins, which is the user's. */
+    add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", FIRST);
 }
 
 /* In a child, because loading someone else's library runs its code. */
@@ -99,7 +174,7 @@ static void add_collector(char ***environment, const char *variable, const char 
     *environment = g_environ_setenv(*environment, variable, runtime, true);
 }
 
-#ifdef LIBRARIES_32_FROM_EXECUTABLE
+#ifdef PLATFORMS_FROM_EXECUTABLE
 /* This process cannot load it, so the file has to tell. */
 static enum collector identify_32bit_collector(const char *path)
 {
@@ -132,11 +207,14 @@ char **ittg_traced_environment(const struct ittg_run_file *file, char *const *fl
     }
     environment = g_environ_setenv(environment, ITTG_RUN_ID_VARIABLE, run_id, true);
     add_layer(&environment);
+    add_preload(&environment);
     add_collector(&environment, ITTG_COLLECTOR_VARIABLE,
                   LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_collector);
-#ifdef LIBRARIES_32_FROM_EXECUTABLE
-    add_collector(&environment, "INTEL_LIBITTNOTIFY32",
-                  LIBRARIES_32_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_32bit_collector);
+#ifdef PLATFORMS_FROM_EXECUTABLE
+    if (!ittg_lacks_32bit_libraries())
+        add_collector(&environment, "INTEL_LIBITTNOTIFY32",
+                      LIBRARIES_32_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME,
+                      identify_32bit_collector);
 #endif
     return environment;
 }

@@ -8,4 +8,7 @@
  * of ittg_options. Warns of a setting of the user's that keeps something out of the capture. */
 char **ittg_traced_environment(const struct ittg_run_file *file, char *const *flags);
 
+/* Whether this is a tree for x86-64 that cannot trace 32-bit programs. */
+bool ittg_lacks_32bit_libraries(void);
+
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/stats.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/environment.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -58,16 +59,16 @@ static void tell_why_empty(const struct ittg_file_header *header)
     if (header->stop_reason != ITTG_STOP_NONE)
         return; /* The program has said why. */
     if (header->writers) {
-        ittg_complain("nothing was captured: the program loaded the tracer, but made no Vulkan "
-                      "call that is traced and began no ITT task.");
+        ittg_complain(
+            "nothing was captured: the program loaded the tracer, but made no Vulkan or GL "
+            "call that is traced and began no ITT task.");
         return;
     }
-    ittg_complain("nothing was captured: no process used Vulkan or the ITT API.");
-    ittg_complain("if one should have, check that it is not set-user-id, in a sandbox, or "
-                  "started by a launcher that was already running.");
-#if defined(__x86_64__) && !defined(LIBRARIES_32_FROM_EXECUTABLE)
-    ittg_complain("for a 32-bit program, build itt-trace with -DITT_TRACE_32BIT=ON.");
-#endif
+    ittg_complain("nothing was captured: no process used Vulkan, GL or the ITT API.");
+    ittg_complain("if one should have, check that it is not set-user-id, in a sandbox, started by "
+                  "a launcher that was already running, or by a script that replaces LD_PRELOAD.");
+    if (ittg_lacks_32bit_libraries())
+        ittg_complain("for a 32-bit program, build itt-trace with -DITT_TRACE_32BIT=ON.");
 }
 
 static void tell_next_steps(const char *path)

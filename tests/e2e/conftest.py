@@ -7,6 +7,8 @@ import pytest
 
 from harness import started, wait_for
 
+pytest.register_assert_rewrite("program_runs", "vulkan_runs")
+
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")

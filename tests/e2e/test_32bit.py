@@ -7,11 +7,40 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, SCENARIOS, SOURCE, calls, record, run, summary, table
+from program_runs import both_levels, draws_by_frame, frames_by_source, needs_32bit
 
 LIBRARIES_32 = BUILD / "lib32"
 SUPPORT = SOURCE / "tests/support"
 
-pytestmark = pytest.mark.skipif(not LIBRARIES_32.exists(), reason="needs -DITT_TRACE_32BIT=ON")
+# Takes functions by all three routes, and with arguments of all sizes.
+GL_PROGRAM = """
+#include <GL/glx.h>
+#include <dlfcn.h>
+int main(void)
+{
+    Display *display = XOpenDisplay(NULL);
+    XVisualInfo *visual = glXChooseVisual(display, 0, (int[]){GLX_RGBA, GLX_DOUBLEBUFFER, None});
+    Window window = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 9, 9, 0, 0, 0);
+    glXMakeCurrent(display, window, glXCreateContext(display, visual, NULL, True));
+    typeof(glXSwapBuffers) *swap = dlsym(dlopen("libGL.so.1", RTLD_NOW), "glXSwapBuffers");
+    typeof(glDrawArrays) *draw = (void *)glXGetProcAddress((const GLubyte *)"glDrawArrays");
+
+    unsigned pixel = 0;
+    glOrtho(0, 1, 0, 1, -1, 1);
+    glColor3f(0, 1, 0);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    glVertexPointer(2, GL_FLOAT, 0, (float[]){0, 0, 2, 0, 0, 2});
+    for (int frame = 0; frame < 25; frame++) {
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        draw(GL_TRIANGLES, 0, 3);
+        glReadPixels(1, 1, 1, 1, GL_RGB, GL_UNSIGNED_BYTE, &pixel);
+        swap(display, window);
+    }
+    return pixel != 0x00ff00 || glGetError();
+}
+"""
+
+pytestmark = needs_32bit
 
 
 def compile_32bit(program, *arguments):
@@ -87,10 +116,26 @@ def test_vulkan_programs_of_both_widths_write_one_capture(tmp_path):
     folder = SUPPORT / "vulkan"
     program = compile_32bit(
         tmp_path / "offscreen", f"-I{BUILD}/tests/support/vulkan", folder / "offscreen.c",
-        folder / "rig.c", folder / "scene.c", *folder.glob("scenarios/*.c"), "-l:libvulkan.so.1")
+        folder / "rig.c", folder / "scene.c", *folder.glob("scenarios/*.c"), "-l:libvulkan.so.1",
+        LIBRARIES_32 / "libitt_trace_notify.a")
     result = record("sh", "-c", '"$0" threads & "$1" threads; wait', program,
                     BUILD / "tests/bin/vulkan-offscreen")
     assert loader_warnings(result) == []
     assert calls("gpu", kind="label") == {f"worker {i}": 2 * 150 for i in range(4)}
     timed = Counter(row["pid"] for row in table("submits") if row["gpu_start_ns"])
     assert list(timed.values()) == [200, 200]
+
+
+@pytest.mark.heavy
+@both_levels
+def test_gl_programs_of_both_widths_write_one_capture(home, display, options):
+    Path("gl.c").write_text(GL_PROGRAM)
+    arguments = ["gl.c", "-l:libGL.so.1", "-l:libX11.so.6"]
+    compile_32bit("narrow", *arguments)
+    run("gcc", *arguments, "-o", "wide")
+    result = record("sh", "-c", "./narrow & ./wide && wait $!", options=options)
+    assert loader_warnings(result) == []
+    assert frames_by_source() == [("gl", 25)] * 2
+    assert draws_by_frame("gl") == [2 if options else None] * 50
+    assert calls("api")["glReadPixels"] == 50
+    assert all(row["gpu_busy_ns"] for row in table("frames") if row["index"] < 20)

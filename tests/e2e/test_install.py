@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, calls, run, table
+from program_runs import needs_32bit
 
 PROGRAM = """
 #include <ittnotify.h>
@@ -23,7 +24,9 @@ int main(void)
 }
 """
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-GUEST_LIBRARIES = ["libitt_trace.so", "libVkLayer_itt_trace.so"]
+GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$",
+                 "libVkLayer_itt_trace.so": "ittg_|vkNegotiateLoaderLayer",
+                 "libitt_trace_gl.so": "ittg_|e?gl[A-Z]|dlsym$|__asan_default_options$"}
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +34,13 @@ def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
     run("cmake", "--install", BUILD, "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved")
+
+
+def build_through_pkg_config(libraries, compiler):
+    Path("app.c").write_text(PROGRAM)
+    flags = run("pkg-config", "--cflags", "--libs", "itt-trace",
+                env={"PKG_CONFIG_PATH": libraries / "pkgconfig"}).stdout.split()
+    run(*compiler, *STRICT, "app.c", *flags, "-o", "app")
 
 
 def record_program(prefix, path):
@@ -53,10 +63,13 @@ def test_the_layer_and_record_work_from_a_moved_tree(prefix, display):
     ["gcc", "-std=c99"], ["clang", "-std=c11"], ["g++", "-std=c++11", "-xc++"],
     ["gcc", "-O2", "-flto", "-Wl,--gc-sections"]])
 def test_a_program_builds_through_pkg_config(prefix, compiler):
-    Path("app.c").write_text(PROGRAM)
-    flags = run("pkg-config", "--cflags", "--libs", "itt-trace",
-                env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}).stdout.split()
-    run(*compiler, *STRICT, "app.c", *flags, "-o", "app")
+    build_through_pkg_config(prefix / "lib", compiler)
+    assert record_program(prefix, "./app") == {"step": 4}
+
+
+@needs_32bit
+def test_a_32bit_program_builds_through_pkg_config(prefix):
+    build_through_pkg_config(prefix / "lib32", ["gcc", "-m32"])
     assert record_program(prefix, "./app") == {"step": 4}
 
 
@@ -79,14 +92,14 @@ def test_the_calls_compile_out(prefix):
     assert record_program(prefix, "./a.out") == {}
 
 
-@pytest.mark.parametrize("library", GUEST_LIBRARIES)
-def test_code_in_the_traced_program_needs_libc_alone_and_exports_little(prefix, library):
-    path = prefix / "lib" / library
+@pytest.mark.parametrize("folder", ["lib", pytest.param("lib32", marks=needs_32bit)])
+@pytest.mark.parametrize("library", GUEST_EXPORTS)
+def test_code_in_the_traced_program_needs_libc_alone_and_exports_little(prefix, folder, library):
+    path = prefix / folder / library
     needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", path).stdout)
     assert "libc.so.6" in needed
     assert [name for name in needed if not re.match("libc.so|ld-linux|libitt_trace", name)] == []
 
     exported = run("nm", "--dynamic", "--defined-only", "--just-symbols", path).stdout.split()
     assert exported
-    assert [name for name in exported
-            if not re.match("ittg_|__itt_api_init$|vkNegotiateLoaderLayer", name)] == []
+    assert [name for name in exported if not re.match(GUEST_EXPORTS[library], name)] == []

@@ -32,7 +32,7 @@ def test_a_large_capture_is_summed_up_from_its_header():
 
 
 def test_it_says_why_nothing_was_captured_and_leaves_a_readable_file():
-    assert "no process used Vulkan or the ITT API" in record("true").stderr
+    assert "no process used Vulkan, GL or the ITT API" in record("true").stderr
     assert (summary()["events"], summary()["complete"]) == (0, True)
     assert "loaded the tracer" in record(SCENARIOS, "plain", 0).stderr
 

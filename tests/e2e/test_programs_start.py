@@ -1,0 +1,126 @@
+"""`record` puts the GL preload into every child. Each must start, quietly, and get it once."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, SCENARIOS, TEST_LIBRARIES, calls, record, run, table
+from program_runs import needs_32bit
+
+PRELOAD = "libitt_trace_gl.so"
+GLMARK2 = ["glmark2", "-s", "64x64", "-b", "build:nframes=5"]
+
+PRINT_MAPPINGS = """
+#include <stdio.h>
+int main(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    for (int byte; (byte = getc(maps)) != EOF;)
+        putchar(byte);
+    return fclose(maps);
+}
+"""
+
+
+def mapping_printer(*flags, compiler="gcc"):
+    run(compiler, *flags, "-xc", "-", "-o", "maps", input=PRINT_MAPPINGS)
+    return "./maps"
+
+
+def preloads_in(result):
+    """The copies that were mapped. The loader must have said nothing."""
+    assert "ld.so" not in result.stderr
+    return {Path(path) for path in re.findall(f" (/.*{PRELOAD})$", result.stdout, re.MULTILINE)}
+
+
+def install(name):
+    run("cmake", "--install", BUILD, "--prefix", "first")
+    return Path("first").rename(name).resolve()
+
+
+def record_from(prefix, *command, **options):
+    return run(prefix / "bin/itt-trace", "record", *command, **options)
+
+
+@pytest.mark.parametrize("name", ["moved", "my tools"])
+@pytest.mark.parametrize("flags, folder", [
+    ([], "lib"), pytest.param(["-m32"], "lib32", marks=needs_32bit)], ids=["64", "32"])
+def test_each_width_gets_its_own_library(name, flags, folder):
+    prefix = install(name)
+    result = record_from(prefix, "sh", "-c", mapping_printer(*flags))
+    assert preloads_in(result) == {prefix / folder / PRELOAD}
+    assert "warning" not in result.stderr and "ITT_TRACE_32BIT" not in result.stderr
+
+
+@needs_32bit
+@pytest.mark.parametrize("name", ["moved", "my tools"])
+def test_a_32bit_child_starts_quietly_with_no_32bit_libraries(name):
+    prefix = install(name)
+    shutil.rmtree(prefix / "lib32")
+    result = record_from(prefix, "sh", "-c", mapping_printer("-m32"))
+    assert [path.parent.name for path in preloads_in(result)] == ["empty32"]
+    assert "warning" not in result.stderr and "-DITT_TRACE_32BIT=ON" in result.stderr
+    assert preloads_in(record_from(prefix, mapping_printer())) == {prefix / "lib" / PRELOAD}
+
+
+@pytest.mark.parametrize("name", ["moved", "my tools"])
+def test_gl_and_vulkan_are_traced_from_a_moved_tree(name, home, display):
+    record_from(install(name), "sh", "-c", '"$@" && vkcube --c 3', "sh", *GLMARK2)
+    assert [row["source"] for row in table("frames")] == ["gl"] * 5 + ["vulkan"] * 3
+
+
+def test_a_path_that_no_loader_can_take_gives_one_warning():
+    result = record_from(install("a:b"), SCENARIOS, "plain", 3)
+    assert result.stderr.count("warning") == 1 and "no colon" in result.stderr
+    assert "ld.so" not in result.stderr
+    assert calls("tasks") == {"task": 3}
+
+
+def test_a_missing_preload_gives_one_warning():
+    prefix = install("moved")
+    os.remove(prefix / "lib" / PRELOAD)
+    result = record_from(prefix, "sh", "-c", mapping_printer())
+    assert preloads_in(result) == set()
+    assert result.stderr.count("warning") == 1 and f"{PRELOAD} is missing" in result.stderr
+
+
+def test_a_script_may_replace_the_library_path():
+    result = record("env", "LD_LIBRARY_PATH=.", mapping_printer())
+    assert preloads_in(result) == {BUILD / "lib" / PRELOAD}
+
+
+def test_the_users_preloads_come_first():
+    theirs = ["libm.so.6", str(TEST_LIBRARIES / "libforeign_collector.so")]
+    result = record("printenv", "LD_PRELOAD", env={"LD_PRELOAD": " ".join(theirs)})
+    *first, last = result.stdout.strip().split(":")
+    assert (first, Path(last).name) == (theirs, PRELOAD)
+
+
+def test_a_copy_that_the_user_preloads_is_replaced():
+    copy = install("other") / "lib" / PRELOAD
+    result = record(mapping_printer(), env={"LD_PRELOAD": copy})
+    assert preloads_in(result) == {BUILD / "lib" / PRELOAD}
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("gcc", ["-fsanitize=address"]), ("gcc", ["-fsanitize=address", "-static-libasan"]),
+    ("clang", ["-fsanitize=address"]), ("gcc", ["-fsanitize=undefined"])])
+def test_a_sanitized_program_starts(compiler, flags):
+    result = record(mapping_printer(*flags, compiler=compiler))
+    assert preloads_in(result) == {BUILD / "lib" / PRELOAD}
+
+
+def test_a_program_with_sanitizer_options_of_its_own_starts():
+    Path("own.c").write_text('const char *__asan_default_options(void) { return ""; }')
+    result = record(mapping_printer("-fsanitize=address", "own.c"))
+    assert preloads_in(result) == {BUILD / "lib" / PRELOAD}
+
+
+def test_address_sanitizer_still_finds_faults_and_obeys_the_user():
+    run("gcc", "-fsanitize=address", "-w", "-xc", "-", "-o", "overflow",
+        input="#include <stdlib.h>\nint main(void) { return ((char *)malloc(1))[1]; }")
+    result = record("./overflow", env={"ASAN_OPTIONS": "exitcode=42"}, status=42)
+    assert "heap-buffer-overflow" in result.stderr
