@@ -88,7 +88,8 @@ def test_offscreen_batch_that_cannot_be_added_to_keeps_its_cpu_side():
 
 def test_offscreen_work_may_wait_for_a_signal_that_comes_later():
     # Validation 1.3.239 now and then times out on its own state when one thread signals a timeline
-    # that others wait for. The scenario "held" puts a wait before its signal under validation.
+    # that others wait for, with or without the layer. The scenario "held" puts a wait before its
+    # signal under validation.
     played = play("gated", validated=False)
     assert gpu_calls("label") == {"fill": played.calls["vkQueueSubmit"]}
     ((opened_ns,),) = played.numbers("opened")

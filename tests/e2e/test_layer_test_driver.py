@@ -32,6 +32,13 @@ def test_offscreen_each_draw_and_dispatch_has_its_stated_time():
     assert_submits_fit_windows(played)
 
 
+def test_offscreen_draw_is_named_by_its_command_and_not_charged_with_a_clear_before_it():
+    play("kinds-of-draw", "dynamic", env=TIMED | CALLS, validated=False)
+    assert lengths_us("pass") == {UNNAMED_PASS: 5 * DRAW_US}
+    assert lengths_us("draw") == dict.fromkeys(
+        ["sky", "vkCmdDraw", "vkCmdDrawIndexed", "vkCmdDrawIndirect"], DRAW_US)
+
+
 def test_offscreen_suspended_pass_has_the_time_of_all_its_parts():
     play("suspended", "dynamic", env=TIMED | CALLS)
     assert lengths_us("pass") == {"before": DRAW_US, "split": 4 * DRAW_US, "after": DRAW_US}

@@ -9,6 +9,7 @@
 #define ITTG_INTERNALLY_SYNCHRONIZED_QUEUES "VK_KHR_internally_synchronized_queues"
 #define ITTG_MAINTENANCE_10 "VK_KHR_maintenance10"
 #define ITTG_NESTED_COMMAND_BUFFER "VK_EXT_nested_command_buffer"
+#define ITTG_SHADER_OBJECT "VK_EXT_shader_object"
 #define ITTG_TILE_SHADING "VK_QCOM_tile_shading"
 
 enum {
@@ -41,5 +42,9 @@ struct ittg_tile_info {
 
 /* vkCmdEndRendering2KHR, vkCmdBeginPerTileExecutionQCOM and vkCmdEndPerTileExecutionQCOM */
 typedef void (*ittg_newer_command)(VkCommandBuffer commands, const void *info);
+
+/* vkCmdBindShadersEXT */
+typedef void (*ittg_bind_shaders)(VkCommandBuffer commands, uint32_t count,
+                                  const VkShaderStageFlagBits *stages, const uint64_t *shaders);
 
 #endif

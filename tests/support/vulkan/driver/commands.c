@@ -267,6 +267,7 @@ const struct ittg_hook ittg_command_functions[] = {
     ITTG_HOOK(vkCmdSetEvent, set_event),
     ITTG_HOOK(vkCmdExecuteCommands, execute),
     {"vkCmdDraw", (PFN_vkVoidFunction)draw},
+    {"vkCmdClearAttachments", (PFN_vkVoidFunction)draw},
     {"vkCmdDrawIndexed", (PFN_vkVoidFunction)draw},
     {"vkCmdDrawIndirect", (PFN_vkVoidFunction)draw},
     {"vkCmdDrawIndexedIndirect", (PFN_vkVoidFunction)draw},

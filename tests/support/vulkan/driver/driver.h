@@ -8,7 +8,7 @@
  *
  * VULKAN_TEST_DRIVER is a list such as "draw-us=2000,refresh-hz=60". Each setting is 0 by default:
  *
- *   draw-us, dispatch-us   the GPU time of each draw, and of each dispatch
+ *   draw-us, dispatch-us   the GPU time of each draw or clear within a pass, and of each dispatch
  *   refresh-hz             a FIFO swapchain shows one image per refresh
  *   drift-ppm              the GPU's clock runs this much faster than it claims
  *   khr-calibration        1 offers VK_KHR_calibrated_timestamps in place of the EXT form

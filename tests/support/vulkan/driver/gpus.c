@@ -83,6 +83,7 @@ static VkResult get_device_extensions(VkPhysicalDevice gpu, const char *layer, u
         {ITTG_INTERNALLY_SYNCHRONIZED_QUEUES, 1},
         {ITTG_MAINTENANCE_10, 1},
         {ITTG_NESTED_COMMAND_BUFFER, 1},
+        {ITTG_SHADER_OBJECT, 1},
         {ITTG_TILE_SHADING, 1},
     };
     if (ittg_driver.khr_calibration)
@@ -186,7 +187,9 @@ static void get_properties_2(VkPhysicalDevice gpu, VkPhysicalDeviceProperties2 *
     get_properties(gpu, &properties->properties);
     for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext) {
         if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES) {
-            ((VkPhysicalDeviceVulkan11Properties *)link)->maxMultiviewViewCount = MAX_VIEWS;
+            VkPhysicalDeviceVulkan11Properties *core = (void *)link;
+            core->maxMultiviewViewCount = MAX_VIEWS;
+            core->maxMemoryAllocationSize = UINT32_MAX;
         } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES) {
             ((VkPhysicalDeviceMultiviewProperties *)link)->maxMultiviewViewCount = MAX_VIEWS;
         } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES) {

@@ -89,6 +89,24 @@ static void end_rendering_2(struct ittg_stage stage)
     ittg_rig_run(stage.rig, ittg_rig_end(commands));
 }
 
+/* A draw with a named pipeline; then three with shader objects, and a clear among them. */
+static void kinds_of_draw(struct ittg_stage stage)
+{
+    ittg_bind_shaders bind_shaders =
+        (ittg_bind_shaders)vkGetDeviceProcAddr(stage.rig->device, "vkCmdBindShadersEXT");
+    ittg_rig_name(stage.rig, VK_OBJECT_TYPE_PIPELINE, (uint64_t)stage.scene->graphics, "sky");
+    VkCommandBuffer commands = ittg_rig_begin(stage.rig, NULL, 0);
+    ittg_scene_begin_pass(stage.scene, commands, 0, 0);
+    ittg_scene_draw(stage.scene, commands, ITTG_LIGHT, NULL);
+    bind_shaders(commands, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_FRAGMENT_BIT}, NULL);
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    vkCmdClearAttachments(commands, 1, &(VkClearAttachment){0}, 1, &(VkClearRect){0});
+    vkCmdDrawIndexed(commands, 3, 1, 0, 0, 0);
+    vkCmdDrawIndirect(commands, stage.rig->buffer, 0, 1, 0);
+    ittg_scene_end_pass(stage.scene, commands);
+    ittg_rig_run(stage.rig, ittg_rig_end(commands));
+}
+
 static VkCommandBuffer begin_within_pass(const struct ittg_rig *rig, const char *name,
                                          const void *chain)
 {
@@ -154,6 +172,7 @@ const struct ittg_scenario ittg_extension_scenarios[] = {
     {"frame-boundaries", frame_boundaries, .options.extension = ITTG_FRAME_BOUNDARY},
     {"no-frame-boundaries", no_frame_boundaries, .options.extension = ITTG_FRAME_BOUNDARY},
     {"end-rendering-2", end_rendering_2, .scene = true, .options.extension = ITTG_MAINTENANCE_10},
+    {"kinds-of-draw", kinds_of_draw, .scene = true, .options.extension = ITTG_SHADER_OBJECT},
     {"nested-secondaries", nested_secondaries, .scene = true,
      .options.extension = ITTG_NESTED_COMMAND_BUFFER},
     {"per-tile", per_tile, .scene = true, .options.extension = ITTG_TILE_SHADING},

@@ -98,6 +98,8 @@ static void locate(struct ittg_stage stage)
         Dl_info place;
         if (function && dladdr(function, &place))
             printf("place %s %s+%td\n", *name, place.dli_fname, function - (char *)place.dli_fbase);
+        else if (function)
+            printf("place %s generated\n", *name);
     }
 }
 

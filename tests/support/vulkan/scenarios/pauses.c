@@ -1,23 +1,19 @@
-/* The program pauses its own recording, so that each pause falls between two known calls. */
-#include "capture/format.h"
+/* The program pauses its own recording, so that each pause falls between two known calls. The
+ * argument is the itt-trace command. */
 #include "tests/support/vulkan/scenarios/scenarios.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
+#include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-static void set_paused(bool paused)
+static void control(struct ittg_stage stage, char *action)
 {
-    int file = open("capture.bin", O_RDWR);
-    struct ittg_file_header *header =
-        mmap(NULL, sizeof(*header), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    ittg_rig_require(header != MAP_FAILED, "a capture");
-    if (paused)
-        __atomic_fetch_or(&header->control, 1, __ATOMIC_SEQ_CST);
-    else
-        __atomic_fetch_and(&header->control, ~1u, __ATOMIC_SEQ_CST);
-    munmap(header, sizeof(*header));
-    close(file);
+    char *words[] = {stage.arguments[0], "control", "capture.bin", action, NULL};
+    pid_t child;
+    int status;
+    ittg_rig_require(words[0] && !posix_spawn(&child, words[0], NULL, NULL, words, environ) &&
+                         waitpid(child, &status, 0) == child && status == 0,
+                     "itt-trace control to succeed");
 }
 
 static void paused(struct ittg_stage stage)
@@ -31,27 +27,27 @@ static void paused(struct ittg_stage stage)
     struct ittg_timeline_use gate = {.wait = 1};
     ittg_rig_use_timeline(rig, &batch, &gate);
     ITTG_MUST(vkQueueSubmit, rig->queue, 1, &batch, rig->fence);
-    set_paused(true);
+    control(stage, "pause");
     ittg_rig_signal_timeline(rig, gate.wait);
     ittg_rig_wait(rig);
 
     VkCommandBuffer late = ittg_rig_record_fill(rig, NULL, "recorded in the pause");
     for (int i = 0; i < 40; i++)
         ittg_rig_run(rig, i % 2 ? reused : ittg_rig_record_fill(rig, NULL, "only in the pause"));
-    set_paused(false);
+    control(stage, "resume");
     ittg_rig_run(rig, late);
     ittg_rig_run(rig, reused);
 }
 
 static void slots_run_out_in_a_pause(struct ittg_stage stage)
 {
-    set_paused(true);
+    control(stage, "pause");
     VkCommandBuffer commands = ittg_rig_begin(stage.rig, NULL, 0);
     for (int i = 0; i < 2500; i++)
         ittg_rig_fill(stage.rig, commands, "one of many");
     ittg_rig_run(stage.rig, ittg_rig_end(commands));
     vkFreeCommandBuffers(stage.rig->device, stage.rig->pool, 1, &commands);
-    set_paused(false);
+    control(stage, "resume");
     ittg_rig_run(stage.rig, ittg_rig_record_fill(stage.rig, NULL, "afterwards"));
 }
 
@@ -81,17 +77,18 @@ static void step_on_queue(const struct ittg_rig *rig, const char *label)
         vkQueueEndDebugUtilsLabelEXT(rig->queue);
 }
 
-static void cross_pause(const struct ittg_rig *rig,
+static void cross_pause(struct ittg_stage stage,
                         void (*step)(const struct ittg_rig *, const char *))
 {
+    const struct ittg_rig *rig = stage.rig;
     step(rig, "across");
     step(rig, "into the pause");
-    set_paused(true);
+    control(stage, "pause");
     step(rig, NULL);
     step(rig, "within");
     step(rig, NULL);
     step(rig, "out of the pause");
-    set_paused(false);
+    control(stage, "resume");
     step(rig, NULL);
     step(rig, NULL);
     step(rig, "afterwards");
@@ -100,12 +97,12 @@ static void cross_pause(const struct ittg_rig *rig,
 
 static void buffer_labels_cross_pause(struct ittg_stage stage)
 {
-    cross_pause(stage.rig, step_in_buffer);
+    cross_pause(stage, step_in_buffer);
 }
 
 static void queue_labels_cross_pause(struct ittg_stage stage)
 {
-    cross_pause(stage.rig, step_on_queue);
+    cross_pause(stage, step_on_queue);
 }
 
 const struct ittg_scenario ittg_pause_scenarios[] = {
