@@ -27,26 +27,17 @@ static void start_recording(void)
     }
 }
 
-static void fetch_functions(struct ittg_instance *instance, const VkLayerInstanceLink *below)
+static void fetch_functions(struct ittg_instance *instance, PFN_vkGetInstanceProcAddr look_up)
 {
-    instance->look_up = below->pfnNextGetInstanceProcAddr;
+    instance->look_up = look_up;
     for (const struct ittg_entry *entry = ittg_entries; entry < ittg_entries + ittg_entry_count;
          entry++) {
         if (entry->of_instance)
-            *ittg_entry_in(&instance->next, entry) =
-                instance->look_up(instance->handle, entry->name);
+            *ittg_entry_in(&instance->next, entry) = look_up(instance->handle, entry->name);
         else if (entry->of_instance_extension)
             *ittg_entry_in(&instance->next_for_devices, entry) =
-                instance->look_up(instance->handle, entry->name);
+                look_up(instance->handle, entry->name);
     }
-
-    /* A loader that is older than this function finds it only by the other route. */
-    if (!instance->next.GetPhysicalDeviceCalibrateableTimeDomainsKHR &&
-        below->pfnNextGetPhysicalDeviceProcAddr)
-        instance->next.GetPhysicalDeviceCalibrateableTimeDomainsKHR =
-            (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)
-                below->pfnNextGetPhysicalDeviceProcAddr(
-                    instance->handle, "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR");
 }
 
 static bool has_properties2(const VkInstanceCreateInfo *info)
@@ -100,7 +91,7 @@ VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
         info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
-    const VkLayerInstanceLink below = *link->u.pLayerInfo;
+    PFN_vkGetInstanceProcAddr look_up = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
 
     struct ittg_instance *instance = calloc(1, sizeof(*instance));
     if (!instance)
@@ -111,7 +102,7 @@ VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
     VkResult result = create_below(instance, info, allocator, handle, link);
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
-        fetch_functions(instance, &below);
+        fetch_functions(instance, look_up);
         if (ittg_handle_map_put(&instances, ittg_dispatch_key(*handle), instance))
             return VK_SUCCESS;
         instance->next.DestroyInstance(*handle, allocator);

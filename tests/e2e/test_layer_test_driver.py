@@ -156,7 +156,8 @@ def test_offscreen_driver_turns_down_a_bad_setting():
 
 @pytest.mark.usefixtures("display")
 def test_vkcube_has_a_frame_in_flight_while_it_submits_the_next():
-    trace("vkcube", "--c", "12", env=driver(draw_us=50_000))
+    # Newer validation layers fault vkcube 1.3.239 itself for how it reuses semaphores.
+    trace("vkcube", "--c", "12", env=driver(draw_us=50_000), validated=False)
     assert lengths_us("pass") == {"render pass 500x500": 50_000}
     _, *submits = table("submits")
     assert len(submits) == len(table("frames")) == 12

@@ -76,6 +76,12 @@ PFN_vkVoidFunction ittg_idle_function(const char *name)
     return NULL;
 }
 
+static void get_set_support(VkDevice device, const VkDescriptorSetLayoutCreateInfo *info,
+                            VkDescriptorSetLayoutSupport *support)
+{
+    support->supported = VK_TRUE;
+}
+
 static VkResult allocate_sets(VkDevice device, const VkDescriptorSetAllocateInfo *info,
                               VkDescriptorSet *sets)
 {
@@ -143,6 +149,7 @@ static void get_layout(VkDevice device, VkImage image, const VkImageSubresource 
 
 const struct ittg_hook ittg_object_functions[] = {
     ITTG_HOOK(vkAllocateDescriptorSets, allocate_sets),
+    ITTG_HOOK(vkGetDescriptorSetLayoutSupport, get_set_support),
     ITTG_HOOK(vkAllocateMemory, allocate_memory),
     ITTG_HOOK(vkMapMemory, map_memory),
     ITTG_HOOK(vkCreateBuffer, create_buffer),
