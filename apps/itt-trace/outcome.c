@@ -4,6 +4,7 @@
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/environment.h"
+#include "capture/control.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -59,9 +60,9 @@ static void tell_why_empty(const struct ittg_file_header *header)
     if (header->stop_reason != ITTG_STOP_NONE)
         return; /* The program has said why. */
     if (header->writers) {
-        ittg_complain(
-            "nothing was captured: the program loaded the tracer, but made no Vulkan or GL "
-            "call that is traced and began no ITT task.");
+        ittg_complain("nothing was captured: the program loaded the tracer, but made no Vulkan or "
+                      "GL call that is traced and began no ITT task%s.",
+                      ittg_control_word(header) ? " while recording was on" : "");
         return;
     }
     ittg_complain("nothing was captured: no process used Vulkan, GL or the ITT API.");

@@ -35,6 +35,7 @@ def test_it_says_why_nothing_was_captured_and_leaves_a_readable_file():
     assert "no process used Vulkan, GL or the ITT API" in record("true").stderr
     assert (summary()["events"], summary()["complete"]) == (0, True)
     assert "loaded the tracer" in record(SCENARIOS, "plain", 0).stderr
+    assert "while recording was on" in record(SCENARIOS, "plain", 3, options=["--paused"]).stderr
 
 
 def test_programs_that_run_one_after_another_in_other_folders_share_the_file():
