@@ -5,3 +5,6 @@ target_link_libraries(bench-tasks PRIVATE bench_measure ittnotify)
 
 add_executable(bench-layer layer.c)
 target_link_libraries(bench-layer PRIVATE bench_measure vulkan_rig)
+
+add_executable(bench-gl gl.c)
+target_link_libraries(bench-gl PRIVATE bench_measure gl_rig)

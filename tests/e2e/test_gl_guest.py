@@ -1,0 +1,70 @@
+"""The preload leaves a program's GL state alone. The programs check that for themselves, and any
+GL error or debug message fails a test. Those named offscreen suit any driver."""
+
+import pytest
+
+from gl_runs import APIS, FRAMES, frames_by_series, gpu, notes, play, timed_submits
+from harness import table
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_offscreen_errors_are_neither_caused_nor_taken(api):
+    play("errors", api=api, detail="calls")
+    assert frames_by_series().total() == FRAMES + 2  # The swaps that failed end no frame.
+
+
+def test_errors_survive_on_glx(display):
+    play("errors", system="glx", api="compatibility", detail="calls")
+    assert frames_by_series().total() == FRAMES + 1
+
+
+def test_an_old_context_is_asked_nothing_that_it_lacks():
+    play("errors", api="compatibility", detail="calls", env={
+        "MESA_GL_VERSION_OVERRIDE": "3.0",
+        "MESA_EXTENSION_OVERRIDE": "-GL_ARB_query_buffer_object -GL_AMD_query_buffer_object"})
+    assert set(timed_submits()) == {True}
+
+
+def test_offscreen_a_bound_query_buffer_is_untouched():
+    play("query_buffer")
+    assert timed_submits() == [True] * FRAMES
+
+
+def test_offscreen_the_programs_own_timer_queries_work():
+    play("own_timers", detail="calls")
+    assert gpu("draw") == {"glDrawArrays": FRAMES}
+
+
+@pytest.mark.parametrize("detail", ["submits", "calls"])
+def test_offscreen_query_names_that_the_program_invents_are_given_up(detail):
+    play("invented_names", api="compatibility", detail=detail)
+    timed = timed_submits()
+    assert timed[:1] + timed[2:] == [True] * FRAMES  # The second loses its opening stamp's name.
+
+
+def test_offscreen_a_query_in_a_display_list_stops_the_timing():
+    play("query_in_list", api="compatibility")
+    assert timed_submits() == [True] + [False] * (FRAMES + 1)
+    assert "display lists" in notes()
+
+
+def test_offscreen_no_stamp_goes_into_a_primitive_or_a_display_list():
+    untraced = play("immediate", api="compatibility", preloads=[])["pixels"]
+    assert play("immediate", api="compatibility", detail="calls")["pixels"] == untraced
+    assert [frame["draws"] for frame in table("frames")] == [3] * FRAMES
+    assert gpu("draw") == {"glBegin": FRAMES, "glCallList": FRAMES}
+    assert timed_submits() == [True] * (2 * FRAMES)
+
+
+def assert_contexts_are_kept_apart(system):
+    play("contexts", system=system)
+    assert len({submit["queue"] for submit in table("submits")}) == FRAMES + 1
+    assert timed_submits() == [True] * (2 * FRAMES)
+
+
+def test_offscreen_contexts_come_and_go():
+    assert_contexts_are_kept_apart("egl-pbuffer")
+
+
+def test_contexts_come_and_go_on_glx(display):
+    assert_contexts_are_kept_apart("glx")

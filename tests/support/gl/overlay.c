@@ -1,0 +1,40 @@
+/* Someone else's preload, such as a game overlay. It wraps a libc function through RTLD_NEXT, and
+ * eglSwapBuffers by the way that OVERLAY_FINDS names: next or handle. It counts both at exit. */
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+static unsigned swaps, clock_reads;
+static unsigned (*real_swap)(void *display, void *surface);
+
+EXPORT int clock_gettime(clockid_t clock_id, struct timespec *tp)
+{
+    static __typeof__(clock_gettime) *next;
+    if (!next)
+        next = dlsym(RTLD_NEXT, "clock_gettime");
+    clock_reads++;
+    return next(clock_id, tp);
+}
+
+__attribute__((constructor)) static void find_swap(void)
+{
+    bool by_handle = strcmp(getenv("OVERLAY_FINDS") ?: "", "handle") == 0;
+    real_swap = dlsym(by_handle ? dlopen("libEGL.so.1", RTLD_LAZY) : RTLD_NEXT, "eglSwapBuffers");
+}
+
+EXPORT unsigned eglSwapBuffers(void *display, void *surface);
+unsigned eglSwapBuffers(void *display, void *surface)
+{
+    swaps++;
+    return real_swap(display, surface);
+}
+
+__attribute__((destructor)) static void print_counts(void)
+{
+    printf("overlay-swaps %u\noverlay-clock-reads %u\n", swaps, clock_reads);
+}

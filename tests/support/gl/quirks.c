@@ -1,0 +1,179 @@
+/*
+ * A preload that goes below the tracer, and fakes what llvmpipe hides. It replaces only what comes
+ * from GetProcAddress. GL_QUIRKS lists any of:
+ *
+ *   offset, fast, wrap   the GPU's clock is an hour ahead; gains 0.1%; wraps at 30 bits
+ *   no-bits              the timer has no bits
+ *   stuck                no result is available until the program calls glFinish
+ *   disjoint             the flag is raised by the third draw and the sixth
+ *
+ * It supplies every variant of swap. At exit it prints how many stamps and clock readings it
+ * saw, and it complains of a result that is read before it is available.
+ */
+#include "tests/support/gl/functions.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define WRAP_BITS 30
+#define HOUR_NS UINT64_C(3600000000000)
+
+static void *(*next_get_proc_address)(const char *name);
+#define NEXT(name) ((__typeof__(name) *)next_get_proc_address(#name))
+
+static __typeof__(eglSwapBuffers) *egl_swap;
+static __typeof__(glXSwapBuffers) *glx_swap;
+
+static unsigned stamps, embedded_stamps, clock_readings, draws;
+static bool finished, disjoint;
+
+static bool has(const char *quirk)
+{
+    return strstr(getenv("GL_QUIRKS") ?: "", quirk);
+}
+
+static uint64_t gpu_ticks(uint64_t ns)
+{
+    uint64_t ticks = ns + (has("offset") ? HOUR_NS : 0) + (has("fast") ? ns / 1000 : 0);
+    return has("wrap") ? ticks % (UINT64_C(1) << WRAP_BITS) : ticks;
+}
+
+static void get_integer64(GLenum name, GLint64 *value)
+{
+    NEXT(glGetInteger64v)(name, value);
+    if (name == GL_TIMESTAMP) {
+        *value = gpu_ticks(*value);
+        clock_readings++;
+    }
+}
+
+static void get_query(GLenum target, GLenum name, GLint *value)
+{
+    NEXT(glGetQueryiv)(target, name, value);
+    if (name == GL_QUERY_COUNTER_BITS && (has("wrap") || has("no-bits")))
+        *value = has("wrap") ? WRAP_BITS : 0;
+}
+
+static void get_result(GLuint query, GLenum name, GLuint64 *value)
+{
+    if (has("stuck") && !finished)
+        puts("complaint a wait for the GPU");
+    NEXT(glGetQueryObjectui64v)(query, name, value);
+    *value = gpu_ticks(*value);
+}
+
+static void get_availability(GLuint query, GLenum name, GLuint *value)
+{
+    NEXT(glGetQueryObjectuiv)(query, name, value);
+    if (has("stuck") && !finished)
+        *value = 0;
+}
+
+static void stamp(GLuint query, GLenum target)
+{
+    stamps++;
+    NEXT(glQueryCounter)(query, target);
+}
+
+static void embedded_stamp(GLuint query, GLenum target)
+{
+    embedded_stamps++;
+    NEXT(glQueryCounter)(query, target);
+}
+
+static void finish(void)
+{
+    NEXT(glFinish)();
+    finished = true;
+}
+
+static void draw(GLenum mode, GLint first, GLsizei count)
+{
+    NEXT(glDrawArrays)(mode, first, count);
+    draws++;
+    disjoint |= has("disjoint") && (draws == 3 || draws == 6);
+}
+
+static bool take_disjoint(void)
+{
+    bool was = disjoint;
+    disjoint = false;
+    return was;
+}
+
+static void get_integer(GLenum name, GLint *value)
+{
+    NEXT(glGetIntegerv)(name, value);
+    if (name == GPU_DISJOINT)
+        *value = take_disjoint();
+}
+
+static void get_boolean(GLenum name, GLboolean *value)
+{
+    NEXT(glGetBooleanv)(name, value);
+    if (name == GPU_DISJOINT)
+        *value = take_disjoint();
+}
+
+/* These two ignore the arguments that the variants add. */
+static EGLBoolean swap_on_egl(EGLDisplay display, EGLSurface surface)
+{
+    return egl_swap(display, surface);
+}
+
+static int64_t swap_on_glx(Display *display, GLXDrawable drawable)
+{
+    glx_swap(display, drawable);
+    return 0;
+}
+
+static void *look_up(const char *getter, const char *name)
+{
+    static const struct {
+        const char *prefix;
+        void *function;
+    } fakes[] = {
+        {"glGetInteger64v", get_integer64},
+        {"glGetQueryiv", get_query},
+        {"glGetQueryObjectui64v", get_result},
+        {"glGetQueryObjectuiv", get_availability},
+        {"glQueryCounterEXT", embedded_stamp},
+        {"glQueryCounter", stamp},
+        {"glFinish", finish},
+        {"glDrawArrays", draw},
+        {"glGetIntegerv", get_integer},
+        {"glGetBooleanv", get_boolean},
+        {"eglSwapBuffers", swap_on_egl},
+        {"eglPostSubBuffer", swap_on_egl},
+        {"glXSwapBuffersMsc", swap_on_glx},
+        {"glXCopySubBuffer", swap_on_glx},
+    };
+
+    next_get_proc_address = dlsym(RTLD_NEXT, getter);
+    egl_swap = dlsym(RTLD_NEXT, "eglSwapBuffers");
+    glx_swap = dlsym(RTLD_NEXT, "glXSwapBuffers");
+    for (size_t i = 0; i < sizeof(fakes) / sizeof(fakes[0]); i++) {
+        if (strncmp(name, fakes[i].prefix, strlen(fakes[i].prefix)) == 0)
+            return fakes[i].function;
+    }
+    return next_get_proc_address(name);
+}
+
+EXPORT __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *procname)
+{
+    return look_up("eglGetProcAddress", procname);
+}
+
+EXPORT __GLXextFuncPtr glXGetProcAddressARB(const GLubyte *name)
+{
+    return look_up("glXGetProcAddressARB", (const char *)name);
+}
+
+__attribute__((destructor)) static void print_counts(void)
+{
+    printf("stamps %u\nembedded-stamps %u\nclock-readings %u\n", stamps, embedded_stamps,
+           clock_readings);
+}

@@ -1,0 +1,30 @@
+/* What the test programs can do. Each starts with the rig's context current, and leaves it so. */
+#ifndef TESTS_SUPPORT_GL_SCENARIOS_H
+#define TESTS_SUPPORT_GL_SCENARIOS_H
+
+#include "tests/support/gl/rig.h"
+
+/* tests/e2e/gl_runs.py has the same. */
+#define FRAMES 10
+
+#define LIGHT 1
+#define HEAVY 4000
+
+#define EACH_SCENARIO(X)                                                                        \
+    X(frames)                                                                                   \
+    X(waits)                                                                                    \
+    X(swap_variants)                                                                            \
+    X(windows) X(contexts) X(threads) X(pausing) X(passes) X(groups) X(dispatches) X(flood)     \
+        X(errors) X(query_buffer) X(invented_names) X(own_timers) X(immediate) X(query_in_list) \
+            X(disjoint)
+
+#define DECLARE_SCENARIO(name) void play_##name(struct rig *rig);
+EACH_SCENARIO(DECLARE_SCENARIO)
+
+/* A clear, a draw and a swap. */
+void draw_frame(const struct rig *rig);
+
+/* SCENARIO SYSTEM API ROUTE SYSTEM_LIBRARY GL_LIBRARY. rig.h and functions.h list the choices. */
+__attribute__((visibility("default"))) int play_scenario(int count, char **arguments);
+
+#endif

@@ -1,0 +1,129 @@
+/* Scenarios that check, for themselves, that their GL state is left alone. */
+#include "tests/support/gl/scenarios.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define INVENTED_NAMES 64
+
+static void require_full_count(GLuint query)
+{
+    GLuint samples = 0;
+    CALL(glGetQueryObjectuiv, query, GL_QUERY_RESULT, &samples);
+    require(samples == RIG_SIZE * RIG_SIZE, "the count of samples");
+}
+
+static void draw_counted(const struct rig *rig, GLuint query)
+{
+    CALL(glBeginQuery, GL_SAMPLES_PASSED, query);
+    scene_draw(rig, LIGHT);
+    CALL(glEndQuery, GL_SAMPLES_PASSED);
+}
+
+void play_errors(struct rig *rig)
+{
+    for (int frame = 0; frame < FRAMES; frame++) {
+        draw_frame(rig);
+        scene_check_errors();
+    }
+    if (!rig_is(rig, "es1"))
+        CALL(glDisable, GL_DEBUG_OUTPUT);
+    CALL(glEnable, 0);
+    draw_frame(rig);
+    CALL(glFinish);
+    require(CALL(glGetError) == GL_INVALID_ENUM, "the planted GL error");
+    if (rig->on_glx)
+        return;
+
+    /* Twice, since looking a function up for the first time clears the error. */
+    for (int round = 0; round < 2; round++) {
+        scene_draw(rig, LIGHT);
+        require(!CALL(eglSwapBuffers, rig->egl_display, EGL_NO_SURFACE), "a failed swap");
+        EGLint of_swap = CALL(eglGetError);
+        require(!CALL(eglMakeCurrent, rig->egl_display, NULL, NULL, (void *)rig),
+                "a failed switch");
+        EGLint of_switch = CALL(eglGetError);
+        require(!round || (of_swap != EGL_SUCCESS && of_switch != EGL_SUCCESS), "the EGL errors");
+    }
+    draw_frame(rig);
+}
+
+void play_query_buffer(struct rig *rig)
+{
+    static const char filling[] = "what the program left here";
+    char found[sizeof(filling)];
+    GLuint buffer;
+    GLint bound = 0;
+    CALL(glGenBuffers, 1, &buffer);
+    CALL(glBindBuffer, GL_QUERY_BUFFER, buffer);
+    CALL(glBufferData, GL_QUERY_BUFFER, sizeof(filling), filling, GL_DYNAMIC_READ);
+    for (int frame = 0; frame < FRAMES; frame++)
+        draw_frame(rig);
+    CALL(glFinish);
+    CALL(glGetIntegerv, GL_QUERY_BUFFER_BINDING, &bound);
+    CALL(glGetBufferSubData, GL_QUERY_BUFFER, 0, sizeof(found), found);
+    require((GLuint)bound == buffer, "the binding");
+    require(memcmp(found, filling, sizeof(found)) == 0, "the buffer's contents");
+}
+
+void play_invented_names(struct rig *rig)
+{
+    draw_frame(rig);
+    CALL(glFinish);
+    require(!CALL(glIsQuery, 1), "a name that is no query yet");
+    CALL(glDeleteQueries, 1, &(GLuint){2});
+    for (int frame = 0; frame < FRAMES; frame++) {
+        for (GLuint query = 1; query <= INVENTED_NAMES; query++)
+            draw_counted(rig, query);
+        rig_swap(rig, rig->surface);
+        for (GLuint query = 1; query <= INVENTED_NAMES; query++)
+            require_full_count(query);
+    }
+}
+
+void play_query_in_list(struct rig *rig)
+{
+    draw_frame(rig);
+    CALL(glFinish);
+    CALL(glNewList, 1, GL_COMPILE);
+    draw_counted(rig, 1);
+    CALL(glEndList);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        draw_frame(rig);
+        CALL(glCallList, 1);
+        require_full_count(1);
+    }
+}
+
+/* Its own query for elapsed time is active across each swap. */
+void play_own_timers(struct rig *rig)
+{
+    GLuint queries[3];
+    CALL(glGenQueries, 3, queries);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        GLuint64 results[3] = {0};
+        CALL(glQueryCounter, queries[0], GL_TIMESTAMP);
+        CALL(glBeginQuery, GL_TIME_ELAPSED, queries[1]);
+        draw_frame(rig);
+        CALL(glEndQuery, GL_TIME_ELAPSED);
+        CALL(glQueryCounter, queries[2], GL_TIMESTAMP);
+        for (int i = 0; i < 3; i++)
+            CALL(glGetQueryObjectui64v, queries[i], GL_QUERY_RESULT, &results[i]);
+        require(results[0] && results[0] < results[2], "the program's own stamps");
+    }
+}
+
+/* Prints the flag after each frame. Odd frames also read it before they finish. */
+void play_disjoint(struct rig *rig)
+{
+    for (int frame = 0; frame < FRAMES; frame++) {
+        GLint early = 0;
+        GLboolean late = 0;
+        scene_draw(rig, LIGHT);
+        if (frame % 2)
+            CALL(glGetIntegerv, GPU_DISJOINT, &early);
+        CALL(glFinish);
+        CALL(glGetBooleanv, GPU_DISJOINT, &late);
+        printf("disjoint %d\n", early + late);
+    }
+}

@@ -1,0 +1,131 @@
+/* Scenarios of what lies within a submission. */
+#include "tests/support/gl/scenarios.h"
+
+/* More than the preload has queries for. */
+#define FLOOD_GROUPS 40000
+
+static void push(const char *text, GLsizei length)
+{
+    CALL_EXTENSION(glPushDebugGroup, GL_DEBUG_SOURCE_APPLICATION, 0, length, text);
+}
+
+static void pop(void)
+{
+    CALL_EXTENSION(glPopDebugGroup);
+}
+
+static void draw_pass(const struct rig *rig, GLuint target, const char *group, int rounds)
+{
+    push(group, -1);
+    for (int half = 0; half < 2; half++) {
+        CALL(glBindFramebuffer, GL_FRAMEBUFFER, target);
+        CALL(glBindFramebuffer, GL_READ_FRAMEBUFFER, 0);
+        scene_draw(rig, rounds);
+    }
+    pop();
+}
+
+void play_passes(struct rig *rig)
+{
+    GLuint labelled = scene_create_target(), plain = scene_create_target();
+    CALL_EXTENSION(glObjectLabel, GL_FRAMEBUFFER, labelled, 6, "shadow, and no terminator");
+    for (int frame = 0; frame < FRAMES; frame++) {
+        draw_pass(rig, plain, "before", LIGHT);
+        draw_pass(rig, labelled, "heavy", HEAVY);
+        draw_pass(rig, 0, "after", LIGHT);
+        rig_swap(rig, rig->surface);
+    }
+
+    /* Deleting the bound one binds the default. The next may have its number, but not its label. */
+    CALL(glBindFramebuffer, GL_FRAMEBUFFER, labelled);
+    CALL(glDeleteFramebuffers, 1, &labelled);
+    scene_clear();
+    scene_create_target();
+    scene_clear();
+}
+
+void play_groups(struct rig *rig)
+{
+    push("whole run", -1);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        push("around the swap", -1);
+        push("empty", -1);
+        pop();
+        push("cut short here", 3);
+        scene_draw(rig, LIGHT);
+        pop();
+        rig_swap(rig, rig->surface);
+        pop();
+    }
+    pop();
+    push("never closed", -1);
+    scene_clear();
+}
+
+void play_dispatches(struct rig *rig)
+{
+    GLint drawing;
+    GLuint computing =
+        scene_link(rig, GL_COMPUTE_SHADER, "layout(local_size_x = 1) in; void main() {}", NULL);
+    CALL(glGetIntegerv, GL_CURRENT_PROGRAM, &drawing);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        CALL(glUseProgram, computing);
+        CALL(glDispatchCompute, 1, 1, 1);
+        CALL(glFlush);
+        CALL(glDispatchCompute, 2, 1, 1);
+        CALL(glUseProgram, drawing);
+        CALL(glDrawArraysInstanced, GL_TRIANGLES, 0, 3, 2);
+        draw_frame(rig);
+    }
+}
+
+void play_flood(struct rig *rig)
+{
+    for (int i = 0; i < FLOOD_GROUPS; i++) {
+        push("flood", -1);
+        CALL(glDrawArrays, GL_TRIANGLES, 0, 0);
+        pop();
+    }
+    CALL(glFinish);
+    push("afterwards", -1);
+    draw_frame(rig);
+    pop();
+}
+
+static void draw_primitive(GLuint list_of_vertices)
+{
+    CALL(glBegin, GL_TRIANGLES);
+    CALL(glCallList, list_of_vertices);
+    CALL(glEnd);
+}
+
+/* Each frame runs three draws: a primitive, a list, and a primitive as it is compiled. */
+void play_immediate(struct rig *rig)
+{
+    enum {
+        VERTICES = 1,
+        TRIANGLE,
+        SCRATCH
+    };
+
+    CALL(glUseProgram, 0);
+    CALL(glNewList, VERTICES, GL_COMPILE);
+    CALL(glVertex2f, -1, -1);
+    CALL(glVertex2f, 1, -1);
+    CALL(glVertex2f, 0, 1);
+    CALL(glEndList);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        scene_clear();
+        draw_primitive(VERTICES);
+        CALL(glNewList, TRIANGLE, GL_COMPILE);
+        draw_primitive(VERTICES);
+        CALL(glFlush);
+        CALL(glEndList);
+        CALL(glCallList, TRIANGLE);
+        CALL(glNewList, SCRATCH, GL_COMPILE_AND_EXECUTE);
+        draw_primitive(VERTICES);
+        CALL(glEndList);
+        scene_print_pixels();
+        rig_swap(rig, rig->surface);
+    }
+}
