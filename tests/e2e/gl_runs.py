@@ -1,5 +1,6 @@
 """Runs the GL programs of tests/support/gl under the preload, and reads what they did."""
 
+import re
 from collections import Counter
 
 from harness import BUILD, ITT_TRACE, TEST_LIBRARIES, TEST_PROGRAMS, calls, run, table
@@ -22,7 +23,7 @@ class Said:
         self.calls = Counter()
         for name, count in self["call"]:
             self.calls[name] += int(count)
-        assert not self["complaint"] and "itt-trace" not in result.stderr, result
+        assert not self["complaint"] and not re.search("itt-trace|ld.so", result.stderr), result
 
     def __getitem__(self, word):
         return [row[1:] for row in self.rows if row[:1] == [word]]

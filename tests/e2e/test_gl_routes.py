@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gl_runs import DETAILS, FRAMES, PRELOAD, Said, arguments, frames_by_series, gpu, play
-from harness import BUILD, TEST_LIBRARIES, TEST_PROGRAMS, calls, run, table
+from harness import BUILD, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, calls, run, table
 
 DRAWS = [frame + 1 for frame in range(FRAMES)]
 
@@ -67,6 +67,21 @@ def test_every_call_is_counted_once_by_every_route(display, program, system, api
     known = {name: count for name, count in said.calls.items() if name in traced or name[0] == "g"}
     assert {name: count for name, count in traced.items() if "ProcAddress" not in name} == known
     assert [frame["draws"] for frame in table("frames")] == DRAWS
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("system, route", [("glx", "linked"), ("egl-x11", "dlsym")])
+def test_a_32bit_program_is_traced(display, system, route):
+    sources = [SOURCE / f"tests/support/gl/{name}.c"
+               for name in "main scenarios frames work state rig scene functions".split()]
+    run("gcc", "-m32", "-D_GNU_SOURCE", f"-I{SOURCE}", *sources, "-o", "narrow",
+        *["-Wl,--no-as-needed", "-l:libGL.so.1"] * (route == "linked"))
+    how = dict(program=Path("narrow").resolve(), system=system, route=route,
+               libraries=["libEGL.so.1", "libGL.so.1"] if system != "glx" else None)
+    said = play("frames", detail="calls", preloads=[BUILD / "lib32" / PRELOAD.name], **how)
+    assert [frame["draws"] for frame in table("frames")] == DRAWS
+    assert gpu("draw") == {"glDrawArrays": sum(DRAWS)}
+    assert said["pixels"] == play("frames", preloads=[], **how)["pixels"]
 
 
 @pytest.mark.parametrize("system, route", [("glx", "linked"), ("egl-x11", "linked"),
@@ -177,7 +192,8 @@ def test_it_needs_only_libc_and_the_runtime_and_exports_only_gl():
 
 
 def test_the_installed_preload_is_found_by_its_bare_name():
-    run("cmake", "--install", BUILD, "--prefix", Path("prefix").resolve())
+    for part in "runtime", "hooks":
+        run("cmake", "--install", BUILD / part, "--prefix", Path("prefix").resolve())
     play("frames", preloads=[PRELOAD.name], env={"LD_LIBRARY_PATH": Path("prefix/lib").resolve()})
     assert frames_by_series().total() == FRAMES
 
