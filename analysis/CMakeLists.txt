@@ -2,12 +2,14 @@ pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
 add_library(ittg_analysis STATIC
   clock.c
+  comparison.c
   definitions.c
   frame_commands.c
   frames.c
   gpu_lanes.c
   gpu_work.c
   health.c
+  noise.c
   print.c
   query.c
   reports.c

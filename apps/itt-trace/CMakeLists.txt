@@ -1,5 +1,7 @@
 add_executable(itt-trace
+  changes.c
   companions.c
+  compare.c
   control.c
   environment.c
   main.c

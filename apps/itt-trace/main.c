@@ -13,6 +13,7 @@ static const struct {
 } commands[] = {
     {"record", ittg_record_main, "Run a program, and capture it and its child processes"},
     {"report", ittg_report_main, "Print a capture's frames, GPU work, API calls and tasks"},
+    {"compare", ittg_compare_main, "List what changed between captures, and gate on it"},
     {"control", ittg_control_main, "Pause, resume or mark a capture while it is being written"},
 };
 
