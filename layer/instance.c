@@ -20,11 +20,14 @@ struct ittg_instance *ittg_instance_of(const void *handle)
 
 static void start_recording(void)
 {
-    settings = ittg_start();
-    if (settings) {
+    const struct ittg_settings *started = ittg_start();
+    if (!started)
+        return;
+    if (ittg_records_api("vulkan")) {
+        settings = started;
         ittg_mirror_start("Vulkan");
-        ittg_collector_bind_modules();
     }
+    ittg_collector_bind_modules();
 }
 
 static void fetch_functions(struct ittg_instance *instance, PFN_vkGetInstanceProcAddr look_up)

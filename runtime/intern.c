@@ -41,11 +41,17 @@ static uint64_t hash_text(uint64_t hash, const char *text, size_t length)
     return mix(hash, word);
 }
 
+static size_t kept_length(const char *text)
+{
+    size_t length = strlen(text);
+    return length < ITTG_MAX_TEXT ? length : ITTG_MAX_TEXT;
+}
+
 static struct key make_key(uint32_t tag, const char *domain, const char *text)
 {
     struct key key = {.tag = tag, .domain = domain ? domain : "", .text = text ? text : ""};
-    key.domain_length = domain ? strnlen(domain, ITTG_MAX_TEXT) : 0;
-    key.text_length = text ? strnlen(text, ITTG_MAX_TEXT) : 0;
+    key.domain_length = kept_length(key.domain);
+    key.text_length = kept_length(key.text);
     key.hash = (uint32_t)hash_text(hash_text(tag, key.domain, key.domain_length), key.text,
                                    key.text_length);
     return key;

@@ -127,6 +127,11 @@ const struct ittg_settings *ittg_start(void)
     return started ? &settings : NULL;
 }
 
+bool ittg_records_api(const char *api)
+{
+    return ittg_settings_keep_api(&settings, api);
+}
+
 bool ittg_start_beside(const char *path, uint64_t run)
 {
     if (!settings.output) {

@@ -21,8 +21,11 @@
  * then make no other call. Loading the library alone does nothing. */
 ITTG_EXPORT const struct ittg_settings *ittg_start(void);
 
-/* Instead of that, for a command of ours that adds to a run from outside the traced program. It
- * reads no variable, and the result is false where ittg_start's would be NULL. */
+/* False if --domains drops "vulkan" or "gl". Then its producer passes every call through. */
+ITTG_EXPORT bool ittg_records_api(const char *api);
+
+/* Instead of ittg_start, for a command of ours that adds to a run from outside the traced program.
+ * It reads no variable, and the result is false where ittg_start's would be NULL. */
 ITTG_EXPORT bool ittg_start_beside(const char *path, uint64_t run);
 
 /* Now, on the clock of all CPU events. */

@@ -35,14 +35,14 @@ struct ittg_settings {
 
 struct ittg_option {
     const char *flag;
-    char letter; /* Zero if it has no short flag. */
+    char letter;            /* Zero if it has no short flag. */
+    bool value_is_optional; /* Then the bare flag means "on". */
     const char *variable;
     const char *placeholder; /* NULL for a switch, whose flag takes no value. */
     const char *help;
     const char *valid_forms; /* Completes "expected ...". */
     /* False, with `settings` unchanged, for a bad value. */
     bool (*parse)(struct ittg_settings *settings, const char *text);
-    bool value_is_optional; /* Then the bare flag means "on". */
 };
 
 enum ittg_option_index {
