@@ -86,7 +86,7 @@ int main(int argc, char **argv)
         REQUIRE(pthread_create(&thread, NULL, record_while_holding, NULL) == 0);
         sem_wait(&holding);
     } else if (strcmp(argv[1], "signal") == 0) {
-        signal(SIGALRM, fork_in_handler);
+        sigaction(SIGALRM, &(struct sigaction){.sa_handler = fork_in_handler}, NULL);
         raise(SIGALRM);
         for (long i = 0; i < 50000; i++) {
             char name[32];
