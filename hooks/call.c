@@ -2,6 +2,7 @@
 
 #include "hooks/context.h"
 #include "hooks/work.h"
+#include "itt/collector/collector.h"
 #include "itt/mirror/mirror.h"
 #include "runtime/guest.h"
 
@@ -23,6 +24,7 @@ static void start(void)
         return;
     detail = ittg_gl_detail();
     ittg_mirror_start(ITTG_GL_DOMAIN);
+    ittg_collector_bind_modules();
     __atomic_store_n(&recording, true, __ATOMIC_RELEASE);
 }
 
@@ -66,6 +68,7 @@ void *ittg_gl_enter(int index)
         return __atomic_load_n(&ittg_gl_onward[index].bottom, __ATOMIC_ACQUIRE) ?: next;
 
     thread->index = index;
+    thread->drawing = false;
     thread->traced = __atomic_load_n(&recording, __ATOMIC_ACQUIRE) || start_for(entry);
     if (!thread->traced) {
         thread->traced = entry->effect == ITTG_GL_LOOK_UP;
@@ -106,6 +109,7 @@ void ittg_gl_leave(void)
             ittg_gl_work_end(context);
         else if (context && (effect == ITTG_GL_FLUSH || effect == ITTG_GL_WAIT))
             ittg_gl_collect(context);
+        thread->drawing = effect == ITTG_GL_DRAW && detail < ITTG_DETAIL_CALLS;
     }
     thread->depth--;
 }

@@ -9,7 +9,9 @@
 struct ittg_gl_thread {
     struct ittg_gl_context *context; /* The current one, or NULL. */
     uint32_t depth; /* Wrappers entered. Only the outermost is a call of the program's. */
-    /* Of that call. */
+    /* The last call was a draw that is not timed by itself, so another would change nothing. */
+    bool drawing;
+    /* Of the outermost call. */
     int index;
     bool traced, in_span, mirrored;
 };
@@ -21,7 +23,21 @@ extern ITTG_INTERNAL __thread struct ittg_gl_thread ittg_gl_thread
 void *ittg_gl_enter(int index);
 void ittg_gl_leave(void);
 
-/* The rest is for use between those two. */
+/* In place of those two, for a draw while ittg_gl_thread.drawing is set. */
+static inline void *ittg_gl_enter_further_draw(int index)
+{
+    ittg_gl_thread.drawing = false;
+    ittg_gl_thread.depth = 1;
+    return __atomic_load_n(&ittg_gl_onward[index].next, __ATOMIC_ACQUIRE);
+}
+
+static inline void ittg_gl_leave_further_draw(void)
+{
+    ittg_gl_thread.drawing = true;
+    ittg_gl_thread.depth = 0;
+}
+
+/* The rest is for use between ittg_gl_enter and ittg_gl_leave. */
 
 static inline bool ittg_gl_call_is_traced(void)
 {

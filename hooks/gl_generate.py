@@ -15,17 +15,22 @@ def wrapper(index: int, command: Command) -> str:
     names = [name for _, name in command.parameters]
     declarations = ", ".join(f"{c_type} {name}" for c_type, name in command.parameters)
     returns = command.result != "void"
-    call = f"((__typeof__(&wrap_{command.name}))ittg_gl_enter({index}))({', '.join(names)})"
+
+    def call(function: str) -> str:
+        return f"((__typeof__(&wrap_{command.name})){function})({', '.join(names)});"
 
     def if_traced(statements: str) -> str:
         filled = statements.format(*names, last=names[-1] if names else "")
         return f"if (ittg_gl_call_is_traced()) {{ {filled}; }}"
 
     body = []
+    if hook.effect == "DRAW":
+        body.append(f"if (ittg_gl_thread.drawing) {{ {call(f'ittg_gl_enter_further_draw({index})')}"
+                    " ittg_gl_leave_further_draw(); return; }")
+    body.append(f"void *next = ittg_gl_enter({index});")
     if hook.before:
-        body = [f"void *next = ittg_gl_enter({index});", if_traced(hook.before)]
-        call = call.replace(f"ittg_gl_enter({index})", "next")
-    body.append(f"{command.result} result = {call};" if returns else f"{call};")
+        body.append(if_traced(hook.before))
+    body.append(f"{command.result} result = " * returns + call("next"))
     if hook.after:
         body.append(if_traced(f"ittg_gl_end_span(); {hook.after}"))
     body += ["ittg_gl_leave();"] + ["return result;"] * returns

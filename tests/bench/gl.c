@@ -14,9 +14,11 @@
 #define DRAWS_PER_ROUND 30000
 #define MAX_FRAMES_PER_ROUND 100
 
+// clang-format off
 #define EACH_FUNCTION(X) \
     X(glPushDebugGroup) X(glPopDebugGroup) X(glBindFramebuffer) X(glVertexAttrib1f) \
     X(glDrawArrays) X(glFlush) X(glFinish) X(eglSwapBuffers)
+// clang-format on
 
 struct side {
 #define DECLARE(name) __typeof__(name) *(name);
@@ -31,7 +33,8 @@ static struct side open_side(void *(*look_up)(void *, const char *))
     return (struct side){EACH_FUNCTION(FETCH)};
 }
 
-static void draw_frame(const struct rig *rig, const struct side *gl, const GLuint *targets, int draws)
+static void draw_frame(const struct rig *rig, const struct side *gl, const GLuint *targets,
+                       int draws)
 {
     static const char *const labels[PASSES] = {"shadow", "depth", "light", "fog", "bloom", "hud"};
 
@@ -82,9 +85,9 @@ int main(int argc, char **argv)
 
     struct spread ratio = spread_of(ratios, ROUNDS);
     double added = spread_of(added_ns, ROUNDS).median;
-    printf("  %d draws at %-8s %5.2f x (%.2f to %.2f)   %+.1f us on %.1f, or %+.1f ns a draw\n", draws,
-           getenv("ITT_TRACE_DETAIL") ?: "passes", ratio.median, ratio.low, ratio.high, added / 1e3,
-           spread_of(plain_ns, ROUNDS).median / 1e3, added / draws);
+    printf("  %d draws at %-8s %5.2f x (%.2f to %.2f)   %+.1f us on %.1f, or %+.1f ns a draw\n",
+           draws, getenv("ITT_TRACE_DETAIL") ?: "passes", ratio.median, ratio.low, ratio.high,
+           added / 1e3, spread_of(plain_ns, ROUNDS).median / 1e3, added / draws);
     rig_close(&rig);
     return 0;
 }

@@ -59,6 +59,13 @@ def test_offscreen_passes_and_groups_are_named_and_charged_rightly(api):
     assert least["shadow"] > 3 * least["default framebuffer"]
 
 
+def test_groups_within_one_pass_are_charged_rightly():
+    play("weights")
+    least = {row["name"]: row["min_ns"] for row in table("gpu")}
+    assert least["heavy"] > 3 * max(least["before"], least["after"])
+    assert least["heavy"] > least["glFinish"] / 2
+
+
 def test_offscreen_groups_may_be_empty_or_span_swaps():
     play("groups")
     assert gpu("label") == {"whole run": 1, "around the swap": FRAMES, "empty": FRAMES,

@@ -10,13 +10,12 @@
 #define LIGHT 1
 #define HEAVY 4000
 
-#define EACH_SCENARIO(X)                                                                   \
-    X(frames)                                                                              \
-    X(waits)                                                                               \
-    X(swap_variants)                                                                       \
-    X(windows)                                                                             \
-    X(contexts) X(threads) X(pausing) X(passes) X(groups) X(dispatches) X(flood) X(errors) \
-        X(query_buffer) X(invented_names) X(own_timers) X(immediate) X(query_in_list) X(disjoint)
+// clang-format off
+#define EACH_SCENARIO(X) \
+    X(frames) X(waits) X(swap_variants) X(windows) X(contexts) X(threads) X(pausing) \
+    X(passes) X(weights) X(groups) X(dispatches) X(flood) X(immediate) \
+    X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint)
+// clang-format on
 
 #define DECLARE_SCENARIO(name) void play_##name(struct rig *rig);
 EACH_SCENARIO(DECLARE_SCENARIO)

@@ -3,6 +3,7 @@
 
 /* More than the preload has queries for. */
 #define FLOOD_GROUPS 40000
+#define WIDE_SIZE 256
 
 static void push(const char *text, GLsizei length)
 {
@@ -42,6 +43,24 @@ void play_passes(struct rig *rig)
     scene_clear();
     scene_create_target();
     scene_clear();
+}
+
+/* Light, heavy and light again, all within one pass. llvmpipe misplaces stamps only on a target
+ * of several tiles. */
+void play_weights(struct rig *rig)
+{
+    GLuint target = scene_create_target(), storage;
+    CALL(glGenRenderbuffers, 1, &storage);
+    CALL(glBindRenderbuffer, GL_RENDERBUFFER, storage);
+    CALL(glRenderbufferStorage, GL_RENDERBUFFER, GL_RGBA8, WIDE_SIZE, WIDE_SIZE);
+    CALL(glFramebufferRenderbuffer, GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, storage);
+    CALL(glViewport, 0, 0, WIDE_SIZE, WIDE_SIZE);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        draw_pass(rig, target, "before", LIGHT);
+        draw_pass(rig, target, "heavy", HEAVY / 40);
+        draw_pass(rig, target, "after", LIGHT);
+        CALL(glFinish);
+    }
 }
 
 void play_groups(struct rig *rig)
