@@ -60,10 +60,10 @@ def test_offscreen_passes_and_groups_are_named_and_charged_rightly(api):
 
 
 def test_groups_within_one_pass_are_charged_rightly():
-    play("weights")
+    windows = play("weights")["window"]
     least = {row["name"]: row["min_ns"] for row in table("gpu")}
     assert least["heavy"] > 3 * max(least["before"], least["after"])
-    assert least["heavy"] > least["glFinish"] / 2
+    assert least["heavy"] > min(int(to_ns) - int(from_ns) for from_ns, to_ns in windows) / 4
 
 
 def test_offscreen_groups_may_be_empty_or_span_swaps():

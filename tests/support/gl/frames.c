@@ -2,9 +2,7 @@
 #include "tests/support/gl/scenarios.h"
 
 #include <dlfcn.h>
-#include <inttypes.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #define THREADS 3
@@ -47,7 +45,7 @@ void play_waits(struct rig *rig)
         } else {
             scene_print_pixels();
         }
-        printf("window %" PRIu64 " %" PRIu64 "\n", from_ns, now_ns());
+        print_window(from_ns);
     }
 }
 

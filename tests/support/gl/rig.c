@@ -1,6 +1,7 @@
 #include "tests/support/gl/rig.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -16,6 +17,11 @@ uint64_t now_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+void print_window(uint64_t from_ns)
+{
+    printf("window %" PRIu64 " %" PRIu64 "\n", from_ns, now_ns());
 }
 
 bool rig_is(const struct rig *rig, const char *api)

@@ -49,5 +49,6 @@ void scene_print_pixels(void);
 void scene_check_errors(void);
 
 uint64_t now_ns(void);
+void print_window(uint64_t from_ns);
 
 #endif

@@ -45,21 +45,31 @@ void play_passes(struct rig *rig)
     scene_clear();
 }
 
+static void draw_group(const struct rig *rig, const char *group, int rounds)
+{
+    push(group, -1);
+    scene_draw(rig, rounds);
+    pop();
+}
+
 /* Light, heavy and light again, all within one pass. llvmpipe misplaces stamps only on a target
  * of several tiles. */
 void play_weights(struct rig *rig)
 {
-    GLuint target = scene_create_target(), storage;
+    GLuint storage;
+    scene_create_target();
     CALL(glGenRenderbuffers, 1, &storage);
     CALL(glBindRenderbuffer, GL_RENDERBUFFER, storage);
     CALL(glRenderbufferStorage, GL_RENDERBUFFER, GL_RGBA8, WIDE_SIZE, WIDE_SIZE);
     CALL(glFramebufferRenderbuffer, GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, storage);
     CALL(glViewport, 0, 0, WIDE_SIZE, WIDE_SIZE);
     for (int frame = 0; frame < FRAMES; frame++) {
-        draw_pass(rig, target, "before", LIGHT);
-        draw_pass(rig, target, "heavy", HEAVY / 40);
-        draw_pass(rig, target, "after", LIGHT);
+        uint64_t from_ns = now_ns();
+        draw_group(rig, "before", LIGHT);
+        draw_group(rig, "heavy", HEAVY / 40);
+        draw_group(rig, "after", LIGHT);
         CALL(glFinish);
+        print_window(from_ns);
     }
 }
 
