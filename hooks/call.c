@@ -20,11 +20,13 @@ static bool recording; /* Atomic. */
 static void start(void)
 {
     ITTG_AS_GUEST;
-    if (!ittg_start() || !ittg_gl_contexts_start())
+    if (!ittg_start())
+        return;
+    ittg_collector_bind_modules();
+    if (!ittg_records_api(ITTG_GL_DOMAIN) || !ittg_gl_contexts_start())
         return;
     detail = ittg_gl_detail();
     ittg_mirror_start(ITTG_GL_DOMAIN);
-    ittg_collector_bind_modules();
     __atomic_store_n(&recording, true, __ATOMIC_RELEASE);
 }
 
