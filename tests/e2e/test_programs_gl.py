@@ -4,11 +4,22 @@ import pytest
 
 from harness import calls, run, table
 from program_runs import (EVERY_CALL, GLMARK2_FRAMES, GLMARK2_SCENE, MPV, VIDEO, both_levels,
-                          draws_by_frame, frames_by_source, trace_beside_plain_run, trace_until)
+                          complaints, draws_by_frame, frames_by_source, trace_beside_plain_run,
+                          trace_until)
 
 pytestmark = pytest.mark.usefixtures("home")
 # With threads, zink's last present races with the end of glmark2's window, traced or not.
 ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_THREAD": "0"}
+
+MAKE_AN_ERROR = """
+#include <GLFW/glfw3.h>
+int main(void)
+{
+    glfwInit();
+    glfwMakeContextCurrent(glfwCreateWindow(9, 9, "", NULL, NULL));
+    glEnable(GL_TRIANGLES);
+}
+"""
 
 TELL_CALLS = """
 #include <dlfcn.h>
@@ -41,6 +52,13 @@ def assert_most_frames_have_gpu_times(source="gl"):
     """The last few may still be on the GPU when the program ends."""
     busy = [row["gpu_busy_ns"] for row in table("frames") if row["source"] == source]
     assert None not in busy[1:len(busy) // 2]
+
+
+def test_a_gl_error_would_be_seen(display):
+    run("gcc", "-xc", "-", "-lglfw", "-lGL", "-o", "wrong", input=MAKE_AN_ERROR)
+    plain, traced = trace_beside_plain_run("./wrong")
+    (complaint,) = complaints(traced.stderr)
+    assert "GL_INVALID_ENUM in glEnable" in complaint and complaint in plain.stderr
 
 
 @both_levels
