@@ -68,3 +68,8 @@ def test_offscreen_contexts_come_and_go():
 
 def test_contexts_come_and_go_on_glx(display):
     assert_contexts_are_kept_apart("glx")
+
+
+def test_offscreen_domains_can_drop_gl():
+    play("frames", env={"ITT_TRACE_DOMAINS": "-GL"})
+    assert table("api") == table("frames") == []
