@@ -262,24 +262,24 @@ void ittg_reader_close(struct ittg_reader *reader)
     free(reader->buffer);
 }
 
-/* For a chunk with no usable checksum: ends it after its last whole event. */
-static void find_end(struct ittg_reader *reader, uint64_t offset, struct ittg_chunk *chunk)
+/* For a chunk with no usable checksum: ends it after its last whole event. False if that is
+ * followed by a record that runs past the end. */
+static bool find_end(struct ittg_reader *reader, uint64_t offset, struct ittg_chunk *chunk)
 {
     struct ittg_chunk probe = *chunk;
     struct ittg_event event;
 
     while (ittg_chunk_next_event(&probe, &event)) {
     }
-    if (chunk->whole && probe.next != probe.end && *probe.next) {
-        ittg_reader_note_damage(reader, offset, "a record runs past the end of its chunk");
-        chunk->whole = false;
-    }
+    bool overruns = chunk->whole && probe.next != probe.end && *probe.next;
+    chunk->whole &= !overruns;
     chunk->end = probe.next;
 
     /* An event's first word is stored last, so a copy made after we saw it has all of the event.
      * The first copy, racing with a live writer, may not. */
     size_t size = (size_t)((const char *)chunk->end - (const char *)reader->buffer);
     read_at(reader, reader->buffer, size, offset);
+    return !overruns;
 }
 
 static bool still_there(struct ittg_reader *reader, const struct ittg_chunk_entry *entry)
@@ -311,9 +311,9 @@ bool ittg_reader_read_chunk(struct ittg_reader *reader, const struct ittg_chunk_
     };
 
     /* The state is the scan's, which was read before `used` and the checksum were. */
-    bool intact = true;
+    bool intact = true, fits = true;
     if (entry->header.state == ITTG_CHUNK_OWNED || (cut && copy->used > room)) {
-        find_end(reader, entry->offset, chunk);
+        fits = find_end(reader, entry->offset, chunk);
     } else if (copy->used <= room && copy->used % sizeof(*words) == 0) {
         chunk->end = words + copy->used / sizeof(*words);
         chunk->whole = true;
@@ -324,6 +324,8 @@ bool ittg_reader_read_chunk(struct ittg_reader *reader, const struct ittg_chunk_
 
     if (reader->header.ring_slot_size && !still_there(reader, entry))
         return false;
+    if (!fits)
+        ittg_reader_note_damage(reader, entry->offset, "a record runs past the end of its chunk");
     if (!intact || memcmp(copy, &entry->header, FIXED_HEADER_SIZE) != 0) {
         ittg_reader_note_damage(reader, entry->offset, "a chunk fails its checksum");
         return false;
