@@ -195,7 +195,8 @@ static enum collector identify_32bit_collector(const char *path)
 }
 #endif
 
-char **ittg_traced_environment(const struct ittg_run_file *file, char *const *flags)
+char **ittg_traced_environment(const struct ittg_run_file *file,
+                               const struct ittg_settings *settings, char *const *flags)
 {
     char **environment = g_get_environ();
     g_autofree char *run_id = g_strdup_printf("%" PRIx64, file->header->run_id);
@@ -206,8 +207,10 @@ char **ittg_traced_environment(const struct ittg_run_file *file, char *const *fl
             environment = g_environ_setenv(environment, ittg_options[i].variable, value, true);
     }
     environment = g_environ_setenv(environment, ITTG_RUN_ID_VARIABLE, run_id, true);
-    add_layer(&environment);
-    add_preload(&environment);
+    if (ittg_settings_keep_api(settings, "vulkan"))
+        add_layer(&environment);
+    if (ittg_settings_keep_api(settings, "gl"))
+        add_preload(&environment);
     add_collector(&environment, ITTG_COLLECTOR_VARIABLE,
                   LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_collector);
 #ifdef PLATFORMS_FROM_EXECUTABLE

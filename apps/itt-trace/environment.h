@@ -2,11 +2,12 @@
 #ifndef ITTG_APPS_ITT_TRACE_ENVIRONMENT_H
 #define ITTG_APPS_ITT_TRACE_ENVIRONMENT_H
 
-#include "capture/run_file.h"
+#include "runtime/settings.h"
 
 /* This process's environment with ours added, for g_strfreev. `flags` has a value or NULL for each
  * of ittg_options. Warns of a setting of the user's that keeps something out of the capture. */
-char **ittg_traced_environment(const struct ittg_run_file *file, char *const *flags);
+char **ittg_traced_environment(const struct ittg_run_file *file,
+                               const struct ittg_settings *settings, char *const *flags);
 
 /* Whether this is a tree for x86-64 that cannot trace 32-bit programs. */
 bool ittg_lacks_32bit_libraries(void);

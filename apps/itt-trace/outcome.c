@@ -93,6 +93,11 @@ void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
         ittg_complain("%s was removed while the program ran", shown_path);
         return;
     }
+    struct stat named;
+    if (stat(file->path, &named) != 0 || named.st_ino != status.st_ino) {
+        ittg_complain("%s was renamed while the program ran", shown_path);
+        return;
+    }
 
     if (!tell_contents(file, shown_path, (uint64_t)status.st_size, end->left_processes)) {
         tell_why_empty(file->header);

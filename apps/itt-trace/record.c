@@ -137,7 +137,8 @@ static int record(const struct request *request)
     struct ittg_run_file file;
     bool recording = open_capture(&file, &request->settings);
     g_auto(GStrv) environment =
-        recording ? ittg_traced_environment(&file, request->flags) : g_get_environ();
+        recording ? ittg_traced_environment(&file, &request->settings, request->flags)
+                  : g_get_environ();
 
     struct ittg_run run = {.settings = &request->settings, .file = recording ? &file : NULL};
     ittg_companions_prepare(&run, &environment);

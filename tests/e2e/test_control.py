@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (COLLECTOR, DEMO, ITT_TRACE, SCENARIOS, TEST_PROGRAMS, calls, record, run,
-                     started, summary, table, wait_for)
+from harness import (COLLECTOR, DEMO, ITT_TRACE, LAYER, SCENARIOS, TEST_PROGRAMS, calls, record,
+                     run, started, summary, table, wait_for)
 
 PUPPET = TEST_PROGRAMS / "recorder-puppet"
 
@@ -193,7 +193,8 @@ def test_vulkan_frames_and_submits_stop_with_a_pause(display):
 
 @pytest.mark.parametrize("domains, kept", [(" -Vulkan ", False), ("demo", True), ("-gl,-x*", True)])
 def test_offscreen_only_its_own_entry_drops_an_api(domains, kept):
-    record(DEMO, "--offscreen", "--frames", 3, "--size", "64x64", options=["--domains", domains])
+    run(DEMO, "--offscreen", "--frames", 3, "--size", "64x64",
+        env={**LAYER, "ITT_TRACE_DOMAINS": domains})
     assert bool(table("api")) == bool(table("submits")) == kept
     assert len(table("frames")) == 3
 

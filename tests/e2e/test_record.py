@@ -200,3 +200,13 @@ def test_bad_usage_runs_nothing(options, env, message):
 
 def test_a_missing_program_name_is_explained():
     assert "name a program" in record(status=2).stderr
+
+
+def test_an_api_that_is_dropped_is_not_even_loaded():
+    passed = passed_environment(options=["--domains", "-gl, -vulkan"])
+    assert "LD_PRELOAD" not in passed and "VK_INSTANCE_LAYERS" not in passed
+
+
+def test_a_capture_that_was_renamed_is_not_offered_under_its_old_name():
+    stderr = record("mv", "capture.bin", "kept.bin").stderr
+    assert "renamed" in stderr and "open it" not in stderr
