@@ -1,17 +1,23 @@
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
 add_library(ittg_analysis STATIC
+  annotation_reports.c
   clock.c
+  code.c
   comparison.c
+  counters.c
   definitions.c
   frame_commands.c
   frames.c
   gpu_lanes.c
   gpu_work.c
   health.c
+  loose_spans.c
   noise.c
   print.c
   query.c
+  records.c
+  remarks.c
   reports.c
   selection.c
   stats.c
@@ -19,5 +25,7 @@ add_library(ittg_analysis STATIC
   text.c
   threads.c
   timeline.c
+  untidy.c
+  waits.c
 )
 target_link_libraries(ittg_analysis PUBLIC ittg_capture PkgConfig::GLIB PRIVATE PkgConfig::JSON_C m)

@@ -39,6 +39,8 @@ uint32_t ittg_intern_name(struct ittg_loader *loader, struct ittg_name name)
     key->domain = g_string_chunk_insert(loader->timeline->texts, name.domain);
     key->text = g_string_chunk_insert(loader->timeline->texts, name.text);
 
+    loader->untidy[ITTG_UNTIDY_BAD_TEXT] +=
+        !g_utf8_validate(name.domain, -1, NULL) || !g_utf8_validate(name.text, -1, NULL);
     name.domain = ittg_keep_text(loader, name.domain);
     name.text = ittg_keep_text(loader, name.text);
     g_array_append_val(loader->names, name);
@@ -163,24 +165,17 @@ static bool read_name(struct ittg_loader *loader, struct ittg_writer *writer,
 
     if (!text || !valid_id(record.id) || record.role > ITTG_ROLE_GPU_WAIT)
         return false;
-    switch ((enum ittg_category)record.category) {
-    case ITTG_CATEGORY_TASK:
-    case ITTG_CATEGORY_API:
-    case ITTG_CATEGORY_MARKER:
-    case ITTG_CATEGORY_SERIES:
-    case ITTG_CATEGORY_GPU_SUBMIT:
-    case ITTG_CATEGORY_GPU_COMMAND_BUFFER:
-    case ITTG_CATEGORY_GPU_LABEL:
-    case ITTG_CATEGORY_GPU_PASS:
-    case ITTG_CATEGORY_GPU_DRAW:
-    case ITTG_CATEGORY_GPU_DISPATCH: {
-        struct ittg_name name = {record.category, record.role, domain, text};
-        struct ittg_name_binding binding = {record.id, ittg_intern_name(loader, name)};
-        g_array_append_val(writer->bindings, binding);
-        return true;
-    }
-    }
-    return false;
+    bool on_cpu =
+        record.category >= ITTG_CATEGORY_TASK && record.category <= ITTG_CATEGORY_CODE_OWNER;
+    bool on_gpu = record.category >= ITTG_CATEGORY_GPU_SUBMIT &&
+                  record.category <= ITTG_CATEGORY_GPU_DISPATCH;
+    if (!on_cpu && !on_gpu)
+        return false;
+
+    struct ittg_name name = {record.category, record.role, domain, text};
+    struct ittg_name_binding binding = {record.id, ittg_intern_name(loader, name)};
+    g_array_append_val(writer->bindings, binding);
+    return true;
 }
 
 static bool read_thread_name(struct ittg_loader *loader, struct ittg_writer *writer,
@@ -254,7 +249,7 @@ static bool read_note(struct ittg_loader *loader, struct ittg_event *event)
     const char *text = ittg_event_take_text(event);
 
     if (text)
-        ittg_warn(loader, "%s", text);
+        ittg_take_note(loader, text);
     return text != NULL;
 }
 
@@ -281,6 +276,8 @@ static bool read_definition(struct ittg_loader *loader, struct ittg_writer *writ
         return read_clock_pair(writer, event);
     case ITTG_RECORD_NOTE:
         return read_note(loader, event);
+    case ITTG_RECORD_CODE:
+        return ittg_read_code(loader, writer, event);
     default:
         return true;
     }
@@ -319,6 +316,10 @@ void ittg_read_definitions(struct ittg_loader *loader, struct ittg_writer *write
     writer->queues = g_tree_new_full(compare_ids, NULL, NULL, free_queue);
     writer->edges = g_array_new(false, false, sizeof(struct ittg_edge));
     writer->stretches = g_array_new(false, false, sizeof(struct ittg_stretch));
+    writer->loose_edges = g_array_new(false, false, sizeof(struct ittg_loose_edge));
+    writer->remarks = g_array_new(false, false, sizeof(struct ittg_remark));
+    writer->pause_times = g_array_new(false, false, sizeof(int64_t));
+    writer->counters = g_tree_new_full(compare_ids, NULL, NULL, g_free);
 
     for (size_t i = 0; i < writer->chunk_count; i++) {
         const struct ittg_chunk_header *header = &writer->chunks[i].header;
@@ -342,4 +343,8 @@ void ittg_writer_clear(struct ittg_writer *writer)
     g_tree_unref(writer->queues);
     g_array_unref(writer->edges);
     g_array_unref(writer->stretches);
+    g_array_unref(writer->loose_edges);
+    g_array_unref(writer->remarks);
+    g_array_unref(writer->pause_times);
+    g_tree_unref(writer->counters);
 }

@@ -27,13 +27,12 @@ static int compare_edges(const void *left, const void *right)
     return compare_chains(a, b) ?: ITTG_COMPARE(a->ns, b->ns) ?: ITTG_COMPARE(a->edge == ITTG_FRAME_BEGAN, b->edge == ITTG_FRAME_BEGAN);
 }
 
-/* Across a gap, two edges may be many frames apart, and must not be taken for one long frame. */
-static bool nothing_lost_between(const struct ittg_writer *writer, const struct ittg_edge *begin,
-                                 const struct ittg_edge *end)
+bool ittg_nothing_lost(const struct ittg_writer *writer, uint32_t begin_stretch, int64_t begin_ns,
+                       uint32_t end_stretch, int64_t end_ns)
 {
     const struct ittg_stretch *stretches = (const struct ittg_stretch *)writer->stretches->data;
-    return begin->stretch == end->stretch || (stretches[begin->stretch].end_ns >= end->ns &&
-                                              stretches[end->stretch].begin_ns <= begin->ns);
+    return begin_stretch == end_stretch || (stretches[begin_stretch].end_ns >= end_ns &&
+                                            stretches[end_stretch].begin_ns <= begin_ns);
 }
 
 void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
@@ -45,7 +44,7 @@ void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
         const struct ittg_edge *begin = end - 1;
         if (begin->edge != ITTG_FRAME_END && end->edge != ITTG_FRAME_BEGAN &&
             compare_chains(begin, end) == 0 && begin->pauses == end->pauses &&
-            nothing_lost_between(writer, begin, end)) {
+            ittg_nothing_lost(writer, begin->stretch, begin->ns, end->stretch, end->ns)) {
             struct ittg_loose_frame frame = {begin->ns, end->ns, writer->process, end->series};
             g_array_append_val(loader->frames, frame);
         }
@@ -82,16 +81,8 @@ static GArray *measured_submits(const struct ittg_timeline *timeline)
 static guint first_submitted_from(const GArray *ranges, uint32_t process, int64_t ns)
 {
     struct gpu_range key = {.submit_ns = ns, .process = process};
-    guint low = 0, high = ranges->len;
-
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (compare_submit_times(&g_array_index(ranges, struct gpu_range, middle), &key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return (guint)ittg_lower_bound(ranges->data, ranges->len, sizeof(key), &key,
+                                   compare_submit_times);
 }
 
 static int64_t union_ns(GArray *ranges)

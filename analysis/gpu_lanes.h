@@ -1,4 +1,5 @@
-/* Lays out the spans of one GPU queue, which unlike a thread's may partly overlap. */
+/* Lays out the spans of a GPU queue or of another track where, unlike on a thread, they may
+ * partly overlap. */
 #ifndef ITTG_ANALYSIS_GPU_LANES_H
 #define ITTG_ANALYSIS_GPU_LANES_H
 

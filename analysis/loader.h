@@ -2,7 +2,8 @@
  * What the steps of ittg_timeline_load share. Private to analysis/.
  *
  * The first pass reads every writer's definitions and fits its clocks. The second, a process at a
- * time, decodes threads and then places the GPU work that they reported. Frames come last.
+ * time, decodes threads and then places what they reported: spans that are not on a stack,
+ * counters, code and GPU work. Frames come last.
  */
 #ifndef ITTG_ANALYSIS_LOADER_H
 #define ITTG_ANALYSIS_LOADER_H
@@ -66,6 +67,46 @@ struct ittg_loose_frame {
     uint32_t series; /* Into names. */
 };
 
+/* When a record was written. Records of one thread that share a time keep their order. */
+struct ittg_moment {
+    int64_t ns;
+    uint32_t order;
+    uint32_t thread; /* Into tracks. */
+};
+
+/* One EDGE record. */
+struct ittg_loose_edge {
+    struct ittg_key key;
+    struct ittg_moment written;
+    int64_t ns;
+    uint32_t name; /* Both into names, or ITTG_NO_INDEX. */
+    uint32_t track;
+    uint32_t stretch; /* Into its writer's stretches. */
+    uint16_t pauses;
+    uint8_t kind, pairing, scope;
+};
+
+/* A span or an instant that edges make. */
+struct ittg_loose_span {
+    const struct ittg_loose_edge *begin;
+    const struct ittg_loose_edge *end; /* NULL if it is open or an instant. */
+    struct ittg_span span;
+    bool instant;
+    struct ittg_place place;
+};
+
+/* One ARGUMENT, IDENTITY or LINK record. */
+struct ittg_remark {
+    enum ittg_record_kind kind;
+    enum ittg_subject_kind subject_kind;
+    struct ittg_subject subject; /* Unless that kind has a key. */
+    struct ittg_key key;
+    struct ittg_key id;
+    struct ittg_moment written;
+    uint32_t name;
+    const char *value;
+};
+
 struct ittg_name_binding {
     uint32_t id;
     uint32_t name; /* Into names. */
@@ -91,6 +132,23 @@ struct ittg_writer {
     GTree *queues;       /* Id to struct ittg_queue. */
     GArray *edges;       /* Of struct ittg_edge. */
     GArray *stretches;   /* Of struct ittg_stretch. */
+    GArray *loose_edges; /* Of struct ittg_loose_edge. */
+    GArray *remarks;     /* Of struct ittg_remark. */
+    GArray *pause_times; /* Of int64_t: when pauses began, as far as the file tells. */
+    GTree *counters;     /* counters.c's. */
+    GArray *code_events; /* code.c's, or NULL. */
+    uint32_t record_count;
+};
+
+/* What a program did that the user is told of, beside unmatched ends. */
+enum ittg_untidy {
+    ITTG_UNTIDY_LEFT_OPEN,
+    ITTG_UNTIDY_NULL_ID,
+    ITTG_UNTIDY_REUSED_ID,
+    ITTG_UNTIDY_UNKNOWN_ID,
+    ITTG_UNTIDY_BAD_TIME,
+    ITTG_UNTIDY_BAD_TEXT,
+    ITTG_UNTIDY_KINDS,
 };
 
 /* Look-ups use trees and not hash tables, which a crafted file could flood. */
@@ -99,10 +157,14 @@ struct ittg_loader {
     struct ittg_timeline *timeline;
     GArray *writers; /* Of struct ittg_writer. */
 
-    GArray *names; /* These four become the timeline's arrays. */
+    GArray *names; /* These become the timeline's arrays. */
     GArray *processes;
     GArray *tracks;
     GArray *submits;
+    GArray *arguments;
+    GArray *links;
+    GArray *sync_objects;
+    GArray *waits;
     GArray *frames; /* Of struct ittg_loose_frame. */
 
     GTree *name_index;    /* A struct ittg_name to its index plus one. */
@@ -112,6 +174,8 @@ struct ittg_loader {
     GTree *warned;
     uint64_t unmatched_ends;
     uint64_t cut_spans;
+    uint64_t untidy[ITTG_UNTIDY_KINDS];
+    GPtrArray *listed_notes; /* Of GString. */
     bool definitions_missing;
 };
 
@@ -135,10 +199,53 @@ const char *ittg_take_thread_name(struct ittg_writer *writer, uint32_t thread, u
 /* threads.c: adds a track for each thread, and gathers submits, GPU work and frame edges. */
 void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer);
 
+/* The first time from `ns` on at which a pause is known to have begun; else INT64_MAX. */
+int64_t ittg_next_pause_ns(const struct ittg_writer *writer, int64_t ns);
+
+/* loose_spans.c: pairs the edges and adds their tracks. A new array of struct ittg_loose_span. */
+GArray *ittg_place_loose_spans(struct ittg_loader *loader, struct ittg_writer *writer);
+int ittg_compare_keys(const struct ittg_key *a, const struct ittg_key *b);
+int ittg_compare_moments(const struct ittg_moment *a, const struct ittg_moment *b);
+
+/* waits.c: adds the objects that were waited for, and links their releases to the waits. */
+void ittg_gather_waits(struct ittg_loader *loader, const struct ittg_writer *writer,
+                       const GArray *loose_spans);
+
+/* remarks.c: finds what each is about, and adds arguments and links. */
+void ittg_resolve_remarks(struct ittg_loader *loader, const struct ittg_writer *writer,
+                          const GArray *loose_spans);
+
+/* counters.c */
+void ittg_add_sample(struct ittg_writer *writer, uint32_t name, uint32_t unit,
+                     struct ittg_sample sample);
+void ittg_add_counter_tracks(struct ittg_loader *loader, struct ittg_writer *writer);
+
+/* code.c. The first is false for a malformed record. */
+bool ittg_read_code(struct ittg_loader *loader, struct ittg_writer *writer,
+                    struct ittg_event *event);
+void ittg_map_code(struct ittg_loader *loader, struct ittg_writer *writer);
+struct ittg_code_map *ittg_code_map_new(void);
+void ittg_code_map_finish(struct ittg_code_map *map);
+void ittg_code_map_free(struct ittg_code_map *map);
+
+/* untidy.c */
+
+/* Notes of the form "HEADING\tITEM" that share a heading become one warning. */
+void ittg_take_note(struct ittg_loader *loader, const char *text);
+
+/* For a span that was still open at its writer's last event. */
+void ittg_count_left_open(struct ittg_loader *loader, const struct ittg_writer *writer,
+                          const struct ittg_span *span);
+void ittg_warn_of_untidiness(struct ittg_loader *loader);
+
 /* gpu_work.c: adds a track for each queue that was used. */
 void ittg_place_gpu_work(struct ittg_loader *loader, struct ittg_writer *writer);
 
 /* frames.c */
+
+/* Across a gap, two edges may be far apart, and must not be taken for one long frame or span. */
+bool ittg_nothing_lost(const struct ittg_writer *writer, uint32_t begin_stretch, int64_t begin_ns,
+                       uint32_t end_stretch, int64_t end_ns);
 void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer);
 
 /* Once the timeline has its names, tracks and submits. */

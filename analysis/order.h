@@ -2,6 +2,23 @@
 #ifndef ITTG_ANALYSIS_ORDER_H
 #define ITTG_ANALYSIS_ORDER_H
 
+#include <stddef.h>
+
 #define ITTG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The first of some sorted items that is not below `key`, which is shaped like one; or `count`. */
+static inline size_t ittg_lower_bound(const void *items, size_t count, size_t item_size,
+                                      const void *key, int (*compare)(const void *, const void *))
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare((const char *)items + middle * item_size, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
 
 #endif

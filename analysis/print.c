@@ -44,6 +44,9 @@ void ittg_format_cell(GString *text, const struct ittg_table *table, size_t row,
     case ITTG_COLUMN_DURATION:
         g_string_assign(text, ittg_format_duration(cell.number).text);
         break;
+    case ITTG_COLUMN_DECIMAL:
+        g_string_assign(text, ittg_format_number(ittg_cell_decimal(cell)).text);
+        break;
     case ITTG_COLUMN_INSTANT: {
         char seconds[G_ASCII_DTOSTR_BUF_SIZE];
         g_ascii_formatd(seconds, sizeof(seconds), "%.6f",
@@ -141,6 +144,8 @@ static void print_csv_cell(FILE *out, const struct ittg_column *column, union it
         /* CSV has no escapes, so a name is either exact or safe to show. */
         g_autofree char *safe = on_terminal ? ittg_safe_text(cell.text) : NULL;
         print_csv_text(out, safe ?: cell.text);
+    } else if (column->type == ITTG_COLUMN_DECIMAL) {
+        fputs(cell.text, out);
     } else if (column->type == ITTG_COLUMN_FLAG) {
         fputs(cell.number ? "true" : "false", out);
     } else {
@@ -170,6 +175,8 @@ static json_object *json_cell(const struct ittg_column *column, union ittg_cell 
         return json_object_new_null();
     if (column->type == ITTG_COLUMN_TEXT)
         return json_object_new_string(cell.text);
+    if (column->type == ITTG_COLUMN_DECIMAL)
+        return json_object_new_double_s((double)ittg_cell_decimal(cell), cell.text);
     if (column->type == ITTG_COLUMN_FLAG)
         return json_object_new_boolean(cell.number != 0);
     return json_object_new_int64(cell.number);

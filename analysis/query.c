@@ -1,5 +1,7 @@
 #include "analysis/query.h"
 
+#include "analysis/order.h"
+
 #define OVERLAPPING_FRAMES 256
 
 /* An array of structs, in the order of one of their times. */
@@ -52,6 +54,41 @@ size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns)
 {
     return first_at_or_after(SORTED(timeline->submits, timeline->submit_count, submit_ns), 0,
                              time_ns);
+}
+
+size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, int64_t time_ns)
+{
+    return first_at_or_after(SORTED(counter->samples, counter->sample_count, time_ns), from,
+                             time_ns + 1);
+}
+
+size_t ittg_find_link(const struct ittg_timeline *timeline, int64_t time_ns)
+{
+    return first_at_or_after(SORTED(timeline->links, timeline->link_count, to_ns), 0, time_ns);
+}
+
+int ittg_compare_places(const struct ittg_place *a, const struct ittg_place *b)
+{
+    return ITTG_COMPARE(a->track, b->track) ?: ITTG_COMPARE(a->lane, b->lane) ?: ITTG_COMPARE(a->index, b->index);
+}
+
+static int compare_argument_to_place(const void *argument, const void *place)
+{
+    return ittg_compare_places(&((const struct ittg_argument *)argument)->subject.place, place);
+}
+
+static size_t first_argument(const struct ittg_timeline *timeline, struct ittg_place place)
+{
+    return ittg_lower_bound(timeline->arguments, timeline->argument_count,
+                            sizeof(*timeline->arguments), &place, compare_argument_to_place);
+}
+
+size_t ittg_find_arguments(const struct ittg_timeline *timeline, struct ittg_place place,
+                           size_t *first)
+{
+    *first = first_argument(timeline, place);
+    place.index++;
+    return first_argument(timeline, place) - *first;
 }
 
 size_t ittg_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns)

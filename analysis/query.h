@@ -18,6 +18,25 @@ size_t ittg_find_instant(const struct ittg_track *track, size_t from, int64_t ti
 /* The first submit call that began at or after the time. */
 size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns);
 
+/* The first sample after the time. The one before that holds at the time. */
+size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, int64_t time_ns);
+
+/* Exact for every type. The sample must have a value. */
+long double ittg_sample_value(const struct ittg_sample *sample);
+
+/* Of the samples from `first` up to `end`, in time that grows with the logarithm of their count. */
+struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *counter, size_t first,
+                                           size_t end);
+
+/* The first link that arrives at or after the time. */
+size_t ittg_find_link(const struct ittg_timeline *timeline, int64_t time_ns);
+
+int ittg_compare_places(const struct ittg_place *a, const struct ittg_place *b);
+
+/* How many arguments the thing at a place has. They follow one another from `first`. */
+size_t ittg_find_arguments(const struct ittg_timeline *timeline, struct ittg_place place,
+                           size_t *first);
+
 /* The first frame that begins at or after the time. */
 size_t ittg_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns);
 

@@ -1,31 +1,10 @@
 #include "analysis/reports.h"
 
+#include "analysis/report_rows.h"
 #include "analysis/stats.h"
 #include "analysis/text.h"
 
 #include <string.h>
-
-#define TEXT(value) ((union ittg_cell){.text = (value)})
-#define NUMBER(value) ((union ittg_cell){.number = (int64_t)(value)})
-#define COUNT(value) NUMBER((value) == ITTG_NO_COUNT ? ITTG_NO_NUMBER : (value))
-
-/* Takes one cell for each of `columns`, and checks that when compiling. */
-#define ADD_ROW(table, columns, ...)                                                            \
-    do {                                                                                        \
-        const union ittg_cell cells[] = {__VA_ARGS__};                                          \
-        _Static_assert(G_N_ELEMENTS(cells) == G_N_ELEMENTS(columns), "a cell for each column"); \
-        ittg_table_add_row(table, cells);                                                       \
-    } while (0)
-
-static uint32_t pid_of(const struct ittg_timeline *timeline, const struct ittg_track *track)
-{
-    return timeline->processes[track->process].pid;
-}
-
-static void sort_by(struct ittg_table *table, const char *column)
-{
-    ittg_table_sort(table, ittg_find_column(table->columns, table->column_count, column, NULL));
-}
 
 /* ---- summary ---- */
 
@@ -142,7 +121,7 @@ static void fill_submits(struct ittg_table *table, const struct ittg_timeline *t
     }
 }
 
-/* ---- gpu, api and tasks ---- */
+/* ---- gpu, api, tasks and regions ---- */
 
 /* clang-format off */
 #define STATS_COLUMNS                                                      \
@@ -165,6 +144,11 @@ static const struct ittg_column api_columns[] = {{"name", ITTG_COLUMN_TEXT}, STA
 static const struct ittg_column task_columns[] = {
     {"domain", ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, STATS_COLUMNS};
 
+static const struct ittg_column region_columns[] = {{"kind", ITTG_COLUMN_TEXT},
+                                                    {"domain", ITTG_COLUMN_TEXT},
+                                                    {"name", ITTG_COLUMN_TEXT},
+                                                    STATS_COLUMNS};
+
 static const char *const gpu_kinds[] = {
     [ITTG_CATEGORY_GPU_SUBMIT] = "submit", [ITTG_CATEGORY_GPU_COMMAND_BUFFER] = "command_buffer",
     [ITTG_CATEGORY_GPU_LABEL] = "label",   [ITTG_CATEGORY_GPU_PASS] = "pass",
@@ -184,6 +168,10 @@ static void fill_stats(struct ittg_table *table, const struct ittg_timeline *tim
                     STATS_CELLS(stats));
         else if (family == ITTG_FAMILY_API)
             ADD_ROW(table, api_columns, TEXT(name->text), STATS_CELLS(stats));
+        else if (family == ITTG_FAMILY_REGIONS)
+            ADD_ROW(table, region_columns,
+                    TEXT(name->category == ITTG_CATEGORY_EVENT ? "event" : "region"),
+                    TEXT(name->domain), TEXT(name->text), STATS_CELLS(stats));
         else
             ADD_ROW(table, task_columns, TEXT(name->domain), TEXT(name->text), STATS_CELLS(stats));
     }
@@ -206,6 +194,12 @@ static void fill_tasks(struct ittg_table *table, const struct ittg_timeline *tim
                        const struct ittg_selection *selection)
 {
     fill_stats(table, timeline, selection, ITTG_FAMILY_TASKS);
+}
+
+static void fill_regions(struct ittg_table *table, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection)
+{
+    fill_stats(table, timeline, selection, ITTG_FAMILY_REGIONS);
 }
 
 /* ---- markers ---- */
@@ -233,7 +227,8 @@ static void fill_markers(struct ittg_table *table, const struct ittg_timeline *t
             if (ittg_selection_holds(selection, instant->time_ns))
                 ADD_ROW(table, marker_columns, TEXT(name->domain), TEXT(name->text),
                         NUMBER(instant->time_ns), TEXT(scopes[instant->scope]),
-                        NUMBER(pid_of(timeline, track)), NUMBER(track->tid));
+                        NUMBER(pid_of(timeline, track)),
+                        NUMBER(track->tid ? track->tid : ITTG_NO_NUMBER));
         }
     }
     sort_by(table, "time_ns");
@@ -241,14 +236,20 @@ static void fill_markers(struct ittg_table *table, const struct ittg_timeline *t
 
 /* ---- All of them ---- */
 
-static const struct ittg_report reports[] = {
-    {"summary", summary_columns, G_N_ELEMENTS(summary_columns), fill_summary},
-    {"frames", frame_columns, G_N_ELEMENTS(frame_columns), fill_frames},
-    {"submits", submit_columns, G_N_ELEMENTS(submit_columns), fill_submits},
-    {"gpu", gpu_columns, G_N_ELEMENTS(gpu_columns), fill_gpu},
-    {"api", api_columns, G_N_ELEMENTS(api_columns), fill_api},
-    {"tasks", task_columns, G_N_ELEMENTS(task_columns), fill_tasks},
-    {"markers", marker_columns, G_N_ELEMENTS(marker_columns), fill_markers},
+static const struct ittg_report *const reports[] = {
+    &(const struct ittg_report)REPORT("summary", summary_columns, fill_summary),
+    &(const struct ittg_report)REPORT("frames", frame_columns, fill_frames),
+    &(const struct ittg_report)REPORT("submits", submit_columns, fill_submits),
+    &(const struct ittg_report)REPORT("gpu", gpu_columns, fill_gpu),
+    &(const struct ittg_report)REPORT("api", api_columns, fill_api),
+    &(const struct ittg_report)REPORT("tasks", task_columns, fill_tasks),
+    &(const struct ittg_report)REPORT("regions", region_columns, fill_regions),
+    &(const struct ittg_report)REPORT("markers", marker_columns, fill_markers),
+    &ittg_counters_report,
+    &ittg_sync_report,
+    &ittg_metadata_report,
+    &ittg_relations_report,
+    &ittg_jit_report,
 };
 
 const struct ittg_report *ittg_find_report(const char *typed, GError **error)
@@ -256,9 +257,9 @@ const struct ittg_report *ittg_find_report(const char *typed, GError **error)
     const char *names[G_N_ELEMENTS(reports) + 1] = {0};
 
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++)
-        names[i] = reports[i].name;
+        names[i] = reports[i]->name;
     int found = ittg_choose_word(typed, names, "table", error);
-    return found < 0 ? NULL : &reports[found];
+    return found < 0 ? NULL : reports[found];
 }
 
 struct ittg_table *ittg_report_table(const struct ittg_report *report,

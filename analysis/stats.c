@@ -228,9 +228,9 @@ static void charge_deepest(GTree *running, int64_t now_ns, int64_t until_ns)
     }
 }
 
-/* A queue's spans may overlap without nesting, so self time comes from a sweep and not a tree.
- * Where they do nest, the two agree. */
-static void add_queue(const struct census *census, const struct ittg_track *track)
+/* These spans may overlap without nesting, so self time comes from a sweep and not a tree. Where
+ * they do nest, the two agree. */
+static void add_swept(const struct census *census, const struct ittg_track *track)
 {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct queue_span));
     g_autoptr(GTree) running = g_tree_new(compare_lanes);
@@ -239,7 +239,8 @@ static void add_queue(const struct census *census, const struct ittg_track *trac
     for (uint32_t lane = 0; lane < track->lane_count; lane++) {
         for (size_t i = 0; i < track->lanes[lane].span_count; i++) {
             struct queue_span span = {.span = &track->lanes[lane].spans[i], .lane = lane};
-            g_array_append_val(spans, span);
+            if (census->tallies[span.span->name].in_family)
+                g_array_append_val(spans, span);
         }
     }
     g_array_sort(spans, compare_begins);
@@ -248,8 +249,12 @@ static void add_queue(const struct census *census, const struct ittg_track *trac
         struct queue_span *span = &g_array_index(spans, struct queue_span, i);
         charge_deepest(running, now_ns, span->span->begin_ns);
         now_ns = span->span->begin_ns;
+        uint64_t earlier_total_ns = census->tallies[span->span->name].total_ns;
         span->tally = add_span(census, track, span->span);
-        g_tree_insert(running, GUINT_TO_POINTER(span->lane), span);
+        if (span->tally && track->kind == ITTG_TRACK_OVERLAPPING) /* They have no children. */
+            span->tally->self_ns += span->tally->total_ns - earlier_total_ns;
+        else
+            g_tree_insert(running, GUINT_TO_POINTER(span->lane), span);
     }
     charge_deepest(running, now_ns, INT64_MAX);
 }
@@ -258,7 +263,16 @@ static bool in_family(enum ittg_category category, enum ittg_span_family family)
 {
     if (family == ITTG_FAMILY_GPU)
         return category >= ITTG_CATEGORY_GPU_SUBMIT;
+    if (family == ITTG_FAMILY_REGIONS)
+        return category == ITTG_CATEGORY_REGION || category == ITTG_CATEGORY_EVENT;
     return category == (family == ITTG_FAMILY_API ? ITTG_CATEGORY_API : ITTG_CATEGORY_TASK);
+}
+
+static bool may_hold(const struct ittg_track *track, enum ittg_span_family family)
+{
+    if (family == ITTG_FAMILY_REGIONS)
+        return track->kind == ITTG_TRACK_OVERLAPPING;
+    return (family == ITTG_FAMILY_GPU) == (track->kind == ITTG_TRACK_GPU_QUEUE);
 }
 
 static GArray *summarise(const struct census *census)
@@ -285,8 +299,6 @@ static GArray *summarise(const struct census *census)
 GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
                            const struct ittg_selection *selection, enum ittg_span_family family)
 {
-    enum ittg_track_kind kind =
-        family == ITTG_FAMILY_GPU ? ITTG_TRACK_GPU_QUEUE : ITTG_TRACK_THREAD;
     struct tally *tallies = g_new0(struct tally, timeline->name_count);
     g_autoptr(GPtrArray) tracks = g_ptr_array_new();
     struct census census = {timeline, selection, tallies};
@@ -297,7 +309,7 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
         any_name |= tallies[name].in_family = in_family(timeline->names[name].category, family);
     for (uint32_t i = 0; any_name && i < timeline->track_count; i++) {
         struct ittg_track *track = &timeline->tracks[i];
-        size_t count = track->kind == kind ? count_spans(&census, track) : 0;
+        size_t count = may_hold(track, family) ? count_spans(&census, track) : 0;
         if (count)
             g_ptr_array_add(tracks, track);
         finished += count;
@@ -312,10 +324,11 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
     }
 
     for (guint i = 0; i < tracks->len; i++) {
-        if (kind == ITTG_TRACK_THREAD)
-            add_thread(&census, tracks->pdata[i]);
+        const struct ittg_track *track = tracks->pdata[i];
+        if (track->kind == ITTG_TRACK_THREAD)
+            add_thread(&census, track);
         else
-            add_queue(&census, tracks->pdata[i]);
+            add_swept(&census, track);
     }
     GArray *rows = summarise(&census);
     g_free(durations);

@@ -38,6 +38,7 @@ struct ittg_stats {
 
 enum ittg_span_family {
     ITTG_FAMILY_TASKS,
+    ITTG_FAMILY_REGIONS, /* And events. */
     ITTG_FAMILY_API,
     ITTG_FAMILY_GPU,
 };

@@ -19,13 +19,16 @@ struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t colu
     table->columns = columns;
     table->column_count = column_count;
     table->rows = g_array_new(false, false, (guint)(column_count * sizeof(union ittg_cell)));
+    table->texts = g_string_chunk_new(1024);
     return table;
 }
 
 void ittg_table_free(struct ittg_table *table)
 {
-    if (table)
-        g_array_unref(table->rows);
+    if (!table)
+        return;
+    g_array_unref(table->rows);
+    g_string_chunk_free(table->texts);
     g_free(table);
 }
 
@@ -34,9 +37,23 @@ void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells)
     g_array_append_vals(table->rows, cells, 1);
 }
 
+const char *ittg_table_keep(struct ittg_table *table, const char *text)
+{
+    return g_string_chunk_insert(table->texts, text);
+}
+
+long double ittg_cell_decimal(union ittg_cell cell)
+{
+    if (strpbrk(cell.text, ".e"))
+        return g_ascii_strtod(cell.text, NULL);
+    return *cell.text == '-' ? (long double)g_ascii_strtoll(cell.text, NULL, 10)
+                             : (long double)g_ascii_strtoull(cell.text, NULL, 10);
+}
+
 bool ittg_cell_is_null(const struct ittg_column *column, union ittg_cell cell)
 {
-    return column->type == ITTG_COLUMN_TEXT ? !cell.text : cell.number == ITTG_NO_NUMBER;
+    bool is_text = column->type == ITTG_COLUMN_TEXT || column->type == ITTG_COLUMN_DECIMAL;
+    return is_text ? !cell.text : cell.number == ITTG_NO_NUMBER;
 }
 
 size_t ittg_column_title_length(const struct ittg_column *column)
@@ -72,6 +89,8 @@ static int compare_rows(const void *left, const void *right, void *data)
     switch (key->column->type) {
     case ITTG_COLUMN_TEXT:
         return g_ascii_strcasecmp(a.text, b.text) ?: strcmp(a.text, b.text);
+    case ITTG_COLUMN_DECIMAL:
+        return ITTG_COMPARE(ittg_cell_decimal(b), ittg_cell_decimal(a));
     case ITTG_COLUMN_COUNT:
     case ITTG_COLUMN_DURATION:
         return ITTG_COMPARE(b.number, a.number);

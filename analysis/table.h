@@ -1,4 +1,5 @@
-/* A table of typed columns: the form of every result. It borrows its columns and its texts. */
+/* A table of typed columns: the form of every result. It borrows its columns, and its texts
+ * unless it was asked to keep them. */
 #ifndef ITTG_ANALYSIS_TABLE_H
 #define ITTG_ANALYSIS_TABLE_H
 
@@ -13,6 +14,7 @@ enum ittg_column_type {
     ITTG_COLUMN_COUNT,    /* Never negative. */
     ITTG_COLUMN_DURATION, /* Nanoseconds. */
     ITTG_COLUMN_INSTANT,  /* Nanoseconds on CLOCK_MONOTONIC. */
+    ITTG_COLUMN_DECIMAL,  /* Any number, as a text from ittg_format_exactly. */
 };
 
 struct ittg_column {
@@ -33,6 +35,7 @@ struct ittg_table {
     size_t column_count;
     GArray *rows;      /* Each element is `column_count` cells. */
     int64_t origin_ns; /* People are shown instants as the time since this one. */
+    GStringChunk *texts;
 };
 
 struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count);
@@ -40,6 +43,12 @@ void ittg_table_free(struct ittg_table *table);
 
 /* Copies one cell for each column. */
 void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells);
+
+/* A copy that lasts as long as the table. */
+const char *ittg_table_keep(struct ittg_table *table, const char *text);
+
+/* The value of a cell of an ITTG_COLUMN_DECIMAL. */
+long double ittg_cell_decimal(union ittg_cell cell);
 
 static inline const union ittg_cell *ittg_table_row(const struct ittg_table *table, size_t row)
 {
@@ -56,7 +65,8 @@ size_t ittg_column_title_length(const struct ittg_column *column);
 int ittg_find_column(const struct ittg_column *columns, size_t column_count, const char *typed,
                      GError **error);
 
-/* Stable. Counts and durations go largest first, the rest in rising order, and nulls last. */
+/* Stable. Counts, durations and decimals go largest first, the rest in rising order, and nulls
+ * last. */
 void ittg_table_sort(struct ittg_table *table, size_t column);
 
 #endif

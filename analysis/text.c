@@ -44,6 +44,36 @@ struct ittg_short_text ittg_format_count(uint64_t count)
     return result;
 }
 
+struct ittg_short_text ittg_format_exactly(enum ittg_value_type type, union ittg_number number)
+{
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    struct ittg_short_text result;
+
+    if (type == ITTG_VALUE_SIGNED)
+        g_snprintf(result.text, sizeof(result.text), "%" G_GINT64_FORMAT, number.integer);
+    else
+        g_snprintf(result.text, sizeof(result.text), "%" G_GUINT64_FORMAT, number.bits);
+    for (size_t i = 0; type == ITTG_VALUE_REAL && i < G_N_ELEMENTS(formats); i++) {
+        g_ascii_formatd(result.text, sizeof(result.text), formats[i], number.real);
+        if (g_ascii_strtod(result.text, NULL) == number.real)
+            break;
+    }
+    return result;
+}
+
+struct ittg_short_text ittg_format_number(long double number)
+{
+    long double size = number < 0 ? -number : number;
+    struct ittg_short_text result;
+
+    if (size < 0x1p64L && (size >= 1e5L || size == (long double)(uint64_t)size))
+        g_snprintf(result.text, sizeof(result.text), "%s%s", number < 0 ? "-" : "",
+                   ittg_format_count((uint64_t)(size < 0x1p63L ? size + 0.5L : size)).text);
+    else
+        g_ascii_formatd(result.text, sizeof(result.text), "%.6g", (double)number);
+    return result;
+}
+
 bool ittg_is_unsafe(gunichar c)
 {
     GUnicodeType type = g_unichar_type(c);

@@ -3,6 +3,8 @@
 #ifndef ITTG_ANALYSIS_TEXT_H
 #define ITTG_ANALYSIS_TEXT_H
 
+#include "capture/format.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,6 +19,12 @@ struct ittg_short_text ittg_format_duration(int64_t ns);
 
 /* "1,234,567" */
 struct ittg_short_text ittg_format_count(uint64_t count);
+
+/* With every digit that it takes to read the same number back, and in any locale. */
+struct ittg_short_text ittg_format_exactly(enum ittg_value_type type, union ittg_number number);
+
+/* "-1,234,567" for any whole 64-bit number; others to six significant digits, or to the unit. */
+struct ittg_short_text ittg_format_number(long double number);
 
 /* Whether it could drive a terminal, break a line or reorder the text around it. */
 bool ittg_is_unsafe(gunichar c);

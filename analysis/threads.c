@@ -1,60 +1,9 @@
-/* A thread's stream of events: begins paired with ends, and the records between them. */
-#include "analysis/loader.h"
+/* A thread's stream of events: begins paired with ends, across pauses and gaps. */
+#include "analysis/decoder.h"
 #include "analysis/order.h"
-
-struct growing_lane {
-    struct ittg_span *spans;
-    size_t count;
-    size_t capacity;
-    uint64_t begin_ticks; /* Of the last span, to know it again after a gap. */
-};
-
-struct decoder {
-    struct ittg_loader *loader;
-    struct ittg_writer *writer;
-    uint64_t ticks;
-    int64_t now_ns; /* Never steps back, so every span lies within its parent. */
-
-    /* The open spans are the last of each of the first `depth` lanes. */
-    struct growing_lane *lanes;
-    size_t lane_count;
-    size_t lane_capacity;
-    size_t depth;
-
-    /* After a gap: open spans too deep for the chunk to list. They sit on the listed ones. */
-    uint32_t unlisted;
-    bool paused;
-
-    GArray *instants;
-    uint64_t event_count;
-};
 
 /* An open span's end until its writer has been read to the last event. */
 #define STILL_RUNNING ITTG_NO_TIME
-
-G_GNUC_NO_INLINE static uint32_t unknown_name(struct decoder *decoder, enum ittg_category category)
-{
-    struct ittg_name name = {category, ITTG_ROLE_NONE, ITTG_UNKNOWN_TEXT, ITTG_UNKNOWN_TEXT};
-
-    ittg_note_undefined(decoder->loader, decoder->writer);
-    return ittg_intern_name(decoder->loader, name);
-}
-
-/* The name with this id, if its category is from `first` to `last`; else a placeholder. */
-static inline uint32_t find_name(struct decoder *decoder, uint32_t id, enum ittg_category first,
-                                 enum ittg_category last)
-{
-    const struct ittg_loader *loader = decoder->loader;
-    uint32_t found = id <= ITTG_MAX_ID ? loader->name_by_id[id] : 0;
-
-    if (G_LIKELY(found)) {
-        const struct ittg_name *name = &g_array_index(loader->names, struct ittg_name, found - 1);
-        if (G_LIKELY(name->category >= first && name->category <= last))
-            return found - 1;
-    }
-    return unknown_name(decoder,
-                        first == ITTG_CATEGORY_GPU_SUBMIT ? ITTG_CATEGORY_GPU_PASS : first);
-}
 
 static inline void advance(struct decoder *decoder, uint64_t ticks)
 {
@@ -62,16 +11,6 @@ static inline void advance(struct decoder *decoder, uint64_t ticks)
 
     decoder->ticks = ticks;
     decoder->now_ns = MAX(decoder->now_ns, ns);
-}
-
-/* For a record's own time, which does not move the thread's. */
-static int64_t record_ns(struct decoder *decoder, uint64_t ticks)
-{
-    struct ittg_writer *writer = decoder->writer;
-    int64_t ns = ittg_clock_ns(&writer->cpu_clock, ticks);
-
-    writer->last_ns = MAX(writer->last_ns, ns);
-    return ns;
 }
 
 G_GNUC_NO_INLINE static void add_lane(struct decoder *decoder)
@@ -102,16 +41,6 @@ static inline void begin_span(struct decoder *decoder, uint32_t name_id)
         .submit = ITTG_NO_INDEX,
     };
     decoder->event_count++;
-}
-
-static inline struct ittg_span *open_span(const struct decoder *decoder, size_t depth)
-{
-    return &decoder->lanes[depth].spans[decoder->lanes[depth].count - 1];
-}
-
-static inline bool newest_is_unlisted(const struct decoder *decoder)
-{
-    return decoder->unlisted && decoder->depth == ITTG_MAX_LISTED_SPANS;
 }
 
 static inline void end_span(struct decoder *decoder)
@@ -176,7 +105,9 @@ static bool read_paused(struct decoder *decoder, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    decoder->now_ns = MAX(decoder->now_ns, ittg_stored_ns(record.ns));
+    int64_t ns = ittg_stored_ns(record.ns);
+    g_array_append_val(decoder->writer->pause_times, ns);
+    decoder->now_ns = MAX(decoder->now_ns, ns);
     decoder->paused = true;
     for (size_t i = 0; i < decoder->depth; i++)
         mark_cut(decoder, open_span(decoder, i));
@@ -207,128 +138,6 @@ static bool read_ticks(struct decoder *decoder, struct ittg_event *event)
     return true;
 }
 
-static bool read_instant(struct decoder *decoder, struct ittg_event *event)
-{
-    struct ittg_instant_record record;
-
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.scope > ITTG_SCOPE_TASK)
-        return false;
-    struct ittg_instant instant = {
-        .time_ns = record_ns(decoder, record.ticks),
-        .name = find_name(decoder, record.name, ITTG_CATEGORY_MARKER, ITTG_CATEGORY_MARKER),
-        .scope = record.scope,
-    };
-    g_array_append_val(decoder->instants, instant);
-    decoder->event_count++;
-    return true;
-}
-
-static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
-{
-    struct ittg_frame_edge_record record;
-
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.edge > ITTG_FRAME_BEGAN)
-        return false;
-    struct ittg_edge edge = {
-        .ns = record_ns(decoder, record.ticks),
-        .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
-        .edge = record.edge,
-        .pauses = record.pauses,
-        .stretch = decoder->writer->stretches->len - 1,
-    };
-    ittg_event_take(event, &edge.key, sizeof(edge.key)); /* A key of zeros is left out. */
-    g_array_append_val(decoder->writer->edges, edge);
-    decoder->event_count++;
-    return true;
-}
-
-static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
-{
-    struct ittg_whole_frame_record record;
-
-    if (!ittg_event_take(event, &record, sizeof(record)))
-        return false;
-    struct ittg_loose_frame frame = {
-        .begin_ns = ittg_stored_ns(record.begin_ns),
-        .end_ns = ittg_stored_ns(MAX(record.begin_ns, record.end_ns)),
-        .process = decoder->writer->process,
-        .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
-    };
-    g_array_append_val(decoder->loader->frames, frame);
-    decoder->event_count += 2;
-    return true;
-}
-
-static bool read_submit(struct decoder *decoder, struct ittg_event *event)
-{
-    struct ittg_loader *loader = decoder->loader;
-    struct ittg_submit_record record;
-
-    if (!ittg_event_take(event, &record, sizeof(record)))
-        return false;
-    if (decoder->depth == 0 || newest_is_unlisted(decoder))
-        return true; /* The call is not in the file. Its GPU work still shows. */
-
-    struct ittg_span *call = open_span(decoder, decoder->depth - 1);
-    struct ittg_submit_link link = {record.number, loader->submits->len};
-    struct ittg_submit submit = {
-        .submit_ns = call->begin_ns,
-        .gpu_begin_ns = ITTG_NO_TIME,
-        .gpu_end_ns = ITTG_NO_TIME,
-        .thread = loader->tracks->len,
-        .thread_lane = (uint32_t)decoder->depth - 1,
-        .call = call->name,
-        .draws = ITTG_NO_COUNT,
-        .dispatches = ITTG_NO_COUNT,
-    };
-    call->submit = link.submit;
-    g_array_append_val(loader->submits, submit);
-    g_array_append_val(ittg_writer_queue(decoder->writer, record.track)->links, link);
-    return true;
-}
-
-static bool read_command_counts(struct decoder *decoder, struct ittg_event *event)
-{
-    struct ittg_command_counts_record record;
-
-    if (!ittg_event_take(event, &record, sizeof(record)))
-        return false;
-    uint32_t index =
-        decoder->depth ? open_span(decoder, decoder->depth - 1)->submit : ITTG_NO_INDEX;
-    if (index != ITTG_NO_INDEX) {
-        struct ittg_submit *submit =
-            &g_array_index(decoder->loader->submits, struct ittg_submit, index);
-        submit->draws = MIN(record.draws, ITTG_NO_COUNT - 1);
-        submit->dispatches = MIN(record.dispatches, ITTG_NO_COUNT - 1);
-    }
-    return true;
-}
-
-static bool read_work(struct decoder *decoder, struct ittg_event *event)
-{
-    struct ittg_work_record record;
-    struct ittg_work_span span;
-
-    if (!ittg_event_take(event, &record, sizeof(record)) || event->payload_size % sizeof(span))
-        return false;
-
-    struct ittg_queue *queue = ittg_writer_queue(decoder->writer, record.track);
-    struct ittg_work work = {
-        .submitted_ns = record_ns(decoder, record.submitted_ticks),
-        .seen_ns = record_ns(decoder, record.seen_ticks),
-        .number = record.number,
-        .first_span = queue->spans->len,
-    };
-    for (; ittg_event_take(event, &span, sizeof(span)); work.span_count++) {
-        span.name =
-            find_name(decoder, span.name, ITTG_CATEGORY_GPU_SUBMIT, ITTG_CATEGORY_GPU_DISPATCH);
-        g_array_append_val(queue->spans, span);
-    }
-    if (work.span_count)
-        g_array_append_val(queue->work, work);
-    return true;
-}
-
 /* False if it is malformed. Out of line and by value, so that the loop keeps its event in
  * registers. */
 G_GNUC_NO_INLINE static bool read_record(struct decoder *decoder, struct ittg_event event)
@@ -340,20 +149,8 @@ G_GNUC_NO_INLINE static bool read_record(struct decoder *decoder, struct ittg_ev
         return read_paused(decoder, &event);
     case ITTG_RECORD_RESUMED:
         return read_resumed(decoder, &event);
-    case ITTG_RECORD_INSTANT:
-        return read_instant(decoder, &event);
-    case ITTG_RECORD_FRAME_EDGE:
-        return read_frame_edge(decoder, &event);
-    case ITTG_RECORD_WHOLE_FRAME:
-        return read_whole_frame(decoder, &event);
-    case ITTG_RECORD_SUBMIT:
-        return read_submit(decoder, &event);
-    case ITTG_RECORD_COMMAND_COUNTS:
-        return read_command_counts(decoder, &event);
-    case ITTG_RECORD_WORK:
-        return read_work(decoder, &event);
     default:
-        return true;
+        return ittg_read_record(decoder, &event);
     }
 }
 
@@ -387,15 +184,9 @@ static void begin_stretch(struct decoder *decoder, const struct ittg_chunk_heade
 
 static void end_stretch(struct decoder *decoder)
 {
-    GArray *stretches = decoder->writer->stretches, *edges = decoder->writer->edges;
-    int64_t end_ns = decoder->now_ns;
+    GArray *stretches = decoder->writer->stretches;
+    int64_t end_ns = MAX(decoder->now_ns, decoder->last_edge_ns);
 
-    for (guint i = edges->len; i-- > 0;) {
-        const struct ittg_edge *edge = &g_array_index(edges, struct ittg_edge, i);
-        if (edge->stretch != stretches->len - 1)
-            break;
-        end_ns = MAX(end_ns, edge->ns);
-    }
     g_array_index(stretches, struct ittg_stretch, stretches->len - 1).end_ns = end_ns;
 }
 
@@ -442,6 +233,7 @@ static void add_track(struct decoder *decoder, const struct ittg_chunk_header *h
         .kind = ITTG_TRACK_THREAD,
         .process = decoder->writer->process,
         .tid = header->tid,
+        .thread = decoder->loader->tracks->len,
         .name = ittg_take_thread_name(decoder->writer, header->thread, header->tid),
         .lanes = g_new(struct ittg_lane, decoder->lane_count),
         .lane_count = (uint32_t)decoder->lane_count,
@@ -470,6 +262,7 @@ static void decode_thread(struct ittg_loader *loader, struct ittg_writer *writer
         .loader = loader,
         .writer = writer,
         .now_ns = -ITTG_MAX_NS,
+        .last_edge_ns = -ITTG_MAX_NS,
         .instants = g_array_new(false, false, sizeof(struct ittg_instant)),
     };
 
@@ -482,12 +275,15 @@ static void decode_thread(struct ittg_loader *loader, struct ittg_writer *writer
     add_track(&decoder, &entries->header);
 }
 
-static void end_running_spans(const struct ittg_track *track, int64_t end_ns)
+static void end_running_spans(struct ittg_loader *loader, const struct ittg_writer *writer,
+                              const struct ittg_track *track)
 {
     for (uint32_t i = 0; i < track->lane_count; i++) {
         struct ittg_span *last = &track->lanes[i].spans[track->lanes[i].span_count - 1];
-        if (last->end_ns == STILL_RUNNING)
-            last->end_ns = end_ns;
+        if (last->end_ns != STILL_RUNNING)
+            continue;
+        last->end_ns = writer->last_ns;
+        ittg_count_left_open(loader, writer, last);
     }
 }
 
@@ -499,6 +295,28 @@ static void bind_names(struct ittg_loader *loader, const struct ittg_writer *wri
             &g_array_index(writer->bindings, struct ittg_name_binding, i);
         loader->name_by_id[binding->id] = bound ? binding->name + 1 : 0;
     }
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    return ITTG_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* Threads note only the pauses that cut their own spans. The header has the last one of all. */
+static void order_pause_times(const struct ittg_loader *loader, struct ittg_writer *writer)
+{
+    int64_t last_ns = ittg_stored_ns(loader->reader.header.paused_ns);
+
+    if (last_ns)
+        g_array_append_val(writer->pause_times, last_ns);
+    g_array_sort(writer->pause_times, compare_times);
+}
+
+int64_t ittg_next_pause_ns(const struct ittg_writer *writer, int64_t ns)
+{
+    const GArray *times = writer->pause_times;
+    size_t next = ittg_lower_bound(times->data, times->len, sizeof(ns), &ns, compare_times);
+    return next < times->len ? g_array_index(times, int64_t, next) : INT64_MAX;
 }
 
 void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer)
@@ -522,5 +340,6 @@ void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer)
         writer->last_ns = MAX(writer->last_ns, end_ns);
     }
     for (guint i = first_track; i < loader->tracks->len; i++)
-        end_running_spans(&g_array_index(loader->tracks, struct ittg_track, i), writer->last_ns);
+        end_running_spans(loader, writer, &g_array_index(loader->tracks, struct ittg_track, i));
+    order_pause_times(loader, writer);
 }

@@ -1,7 +1,9 @@
 #include "analysis/timeline.h"
 
+#include "analysis/code.h"
 #include "analysis/loader.h"
 #include "analysis/order.h"
+#include "analysis/query.h"
 
 #include <string.h>
 
@@ -75,6 +77,16 @@ static void find_processes(struct ittg_loader *loader)
     g_array_sort(loader->writers, compare_processes);
 }
 
+static void place_annotations(struct ittg_loader *loader, struct ittg_writer *writer)
+{
+    g_autoptr(GArray) loose_spans = ittg_place_loose_spans(loader, writer);
+
+    ittg_gather_waits(loader, writer, loose_spans);
+    ittg_resolve_remarks(loader, writer, loose_spans);
+    ittg_add_counter_tracks(loader, writer);
+    ittg_map_code(loader, writer);
+}
+
 static void read_processes(struct ittg_loader *loader)
 {
     for (guint first = 0, end; first < loader->writers->len; first = end) {
@@ -87,6 +99,7 @@ static void read_processes(struct ittg_loader *loader)
         for (guint i = first; i < end; i++) {
             ittg_place_gpu_work(loader, writer_at(loader, i));
             ittg_pair_frames(loader, writer_at(loader, i));
+            place_annotations(loader, writer_at(loader, i));
         }
     }
 }
@@ -95,6 +108,32 @@ static void *take_array(GArray *array, uint32_t *count)
 {
     *count = array->len;
     return g_array_free(array, false);
+}
+
+static int compare_arguments(const void *left, const void *right)
+{
+    const struct ittg_argument *a = left, *b = right;
+    return ittg_compare_places(&a->subject.place, &b->subject.place)
+               ?: ITTG_COMPARE(a->time_ns, b->time_ns);
+}
+
+static int compare_links(const void *left, const void *right)
+{
+    const struct ittg_link *a = left, *b = right;
+    return ITTG_COMPARE(a->to_ns, b->to_ns);
+}
+
+static void take_annotations(struct ittg_loader *loader)
+{
+    struct ittg_timeline *timeline = loader->timeline;
+
+    g_array_sort(loader->arguments, compare_arguments);
+    g_array_sort(loader->links, compare_links);
+    timeline->arguments = take_array(loader->arguments, &timeline->argument_count);
+    timeline->links = take_array(loader->links, &timeline->link_count);
+    timeline->sync_objects = take_array(loader->sync_objects, &timeline->sync_object_count);
+    timeline->waits = take_array(loader->waits, &timeline->wait_count);
+    ittg_code_map_finish(timeline->code);
 }
 
 static int compare_submits(const void *left, const void *right, void *data)
@@ -162,10 +201,17 @@ static void find_extent(struct ittg_timeline *timeline, int64_t created_ns)
             const struct ittg_lane *lane = &track->lanes[i];
             include_time(timeline, lane->spans->begin_ns, lane->spans[lane->span_count - 1].end_ns);
         }
+        if (track->counter)
+            include_time(timeline, track->counter->samples->time_ns,
+                         track->counter->samples[track->counter->sample_count - 1].time_ns);
         if (track->instant_count)
             include_time(timeline, track->instants->time_ns,
                          track->instants[track->instant_count - 1].time_ns);
     }
+    size_t code_count;
+    const struct ittg_code_range *code = ittg_code_ranges(timeline, &code_count);
+    for (size_t i = 0; i < code_count && timeline->events == 0; i++)
+        include_time(timeline, code[i].load_ns, code[i].load_ns);
     for (uint32_t s = 0; s < timeline->series_count; s++) {
         const struct ittg_series *series = &timeline->series[s];
         for (size_t i = 0; i < series->frame_count; i++)
@@ -184,6 +230,12 @@ static void start_loading(struct ittg_loader *loader)
     loader->processes = g_array_new(false, false, sizeof(struct ittg_process));
     loader->tracks = g_array_new(false, false, sizeof(struct ittg_track));
     loader->submits = g_array_new(false, false, sizeof(struct ittg_submit));
+    loader->arguments = g_array_new(false, false, sizeof(struct ittg_argument));
+    loader->links = g_array_new(false, false, sizeof(struct ittg_link));
+    loader->sync_objects = g_array_new(false, false, sizeof(struct ittg_sync_object));
+    loader->waits = g_array_new(false, false, sizeof(struct ittg_wait));
+    loader->timeline->code = ittg_code_map_new();
+    loader->listed_notes = g_ptr_array_new();
     loader->frames = g_array_new(false, false, sizeof(struct ittg_loose_frame));
     loader->name_index = g_tree_new_full(ittg_compare_names, NULL, g_free, NULL);
     loader->name_by_id = g_new0(uint32_t, ITTG_MAX_ID + 1);
@@ -197,6 +249,7 @@ static void finish_loading(struct ittg_loader *loader)
         ittg_writer_clear(writer_at(loader, i));
     g_array_unref(loader->writers);
     g_array_unref(loader->frames);
+    g_ptr_array_unref(loader->listed_notes);
     g_tree_unref(loader->name_index);
     g_free(loader->name_by_id);
     g_tree_unref(loader->warned);
@@ -225,9 +278,11 @@ struct ittg_timeline *ittg_timeline_load(const char *path, GError **error)
     timeline->processes = take_array(loader.processes, &timeline->process_count);
     timeline->tracks = take_array(loader.tracks, &timeline->track_count);
     timeline->submits = take_array(loader.submits, &timeline->submit_count);
+    take_annotations(&loader);
     sort_submits(timeline);
     ittg_build_series(&loader);
     find_extent(timeline, ittg_stored_ns(loader.reader.header.created_ns));
+    ittg_warn_of_untidiness(&loader);
     ittg_judge_health(&loader);
     finish_loading(&loader);
     return timeline;
@@ -243,6 +298,11 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
             g_free(track->lanes[i].spans);
         g_free(track->lanes);
         g_free(track->instants);
+        if (track->counter) {
+            g_free(track->counter->samples);
+            g_free(track->counter->peaks);
+            g_free(track->counter);
+        }
     }
     for (uint32_t s = 0; s < timeline->series_count; s++)
         g_free(timeline->series[s].frames);
@@ -251,6 +311,11 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
     g_free(timeline->tracks);
     g_free(timeline->series);
     g_free(timeline->submits);
+    g_free(timeline->arguments);
+    g_free(timeline->links);
+    g_free(timeline->sync_objects);
+    g_free(timeline->waits);
+    ittg_code_map_free(timeline->code);
     g_strfreev(timeline->warnings);
     g_string_chunk_free(timeline->texts);
     g_free(timeline);

@@ -50,17 +50,40 @@ struct ittg_instant {
     enum ittg_scope scope;
 };
 
+/* A counter's value from a time until its next sample. */
+struct ittg_sample {
+    int64_t time_ns;
+    union ittg_number value;   /* Finite. */
+    enum ittg_value_type type; /* ITTG_VALUE_NONE where it is not known. */
+};
+
+struct ittg_extremes {
+    double min, max; /* The wrong way round if there is no value. */
+};
+
+struct ittg_counter_track {
+    uint32_t name;    /* Into names. */
+    const char *unit; /* Both may be empty. */
+    const char *description;
+    struct ittg_sample *samples; /* In time order. */
+    size_t sample_count;
+    int64_t end_ns;              /* Until when the last one holds. */
+    struct ittg_extremes *peaks; /* For ittg_counter_extremes. */
+};
+
 struct ittg_process {
     uint32_t pid;
     const char *name; /* After an exec, the last program's. */
 };
 
 /* On a thread, lane N holds the spans at depth N. On a GPU queue the submissions come first, then
- * the command buffers, then labels and passes, each below the spans that contain it. */
+ * the command buffers, then labels and passes, each below the spans that contain it. The same goes
+ * for the other spans, which are beside a thread or on a track that the program named. */
 struct ittg_track {
     enum ittg_track_kind kind;
     uint32_t process; /* Into processes. */
-    uint32_t tid;     /* Zero for a queue. */
+    uint32_t tid;     /* Zero unless it is a thread or beside one. */
+    uint32_t thread;  /* Into tracks, if it has a tid: itself, or the thread that it is beside. */
     const char *name;
     const char *device; /* A queue's GPU, if it has timestamps; else NULL. */
     bool approximate;   /* Its clock was placed by its submissions, not by calibration. */
@@ -68,6 +91,53 @@ struct ittg_track {
     uint32_t lane_count;
     struct ittg_instant *instants; /* In time order. */
     size_t instant_count;
+    struct ittg_counter_track *counter; /* NULL for any other kind. */
+};
+
+#define ITTG_INSTANTS_LANE (ITTG_NO_INDEX - 1)
+
+/* Where a span or an instant is. With no lane it is a whole track, and with no track nowhere. */
+struct ittg_place {
+    uint32_t track;
+    uint32_t lane;
+    size_t index;
+};
+
+#define ITTG_NOWHERE ((struct ittg_place){ITTG_NO_INDEX, ITTG_NO_INDEX, 0})
+
+/* A span, an instant or a group, which have names; else a thread, a process, or nothing known. */
+struct ittg_subject {
+    struct ittg_place place;
+    uint32_t name; /* Into names, or ITTG_NO_INDEX. */
+    bool process;
+};
+
+/* Metadata; or, if its name is a relation, that relation to the thing that `value` names. */
+struct ittg_argument {
+    struct ittg_subject subject;
+    int64_t time_ns;
+    uint32_t thread; /* Into tracks: the one that gave it. */
+    uint32_t name;
+    const char *value;
+};
+
+/* From a release to the wait that it ended, or between two related spans. It never goes back. */
+struct ittg_link {
+    struct ittg_place from, to;
+    int64_t from_ns, to_ns;
+};
+
+/* An address under one name. */
+struct ittg_sync_object {
+    uint64_t address;
+    uint32_t process;
+    uint32_t name;
+};
+
+struct ittg_wait {
+    struct ittg_place place;
+    uint32_t object; /* Into sync_objects. */
+    bool cancelled;
 };
 
 struct ittg_frame {
@@ -108,13 +178,22 @@ struct ittg_timeline {
     uint32_t name_count;
     struct ittg_process *processes;
     uint32_t process_count;
-    struct ittg_track *tracks; /* By process; within one, its threads and then its queues. */
+    struct ittg_track *tracks; /* By process; within one, its threads come first. */
     uint32_t track_count;
     uint32_t thread_count;      /* How many of the tracks are threads. */
     struct ittg_series *series; /* The primary series first. */
     uint32_t series_count;
     struct ittg_submit *submits; /* By submit_ns. */
     uint32_t submit_count;
+    struct ittg_argument *arguments; /* By the place of their subject. */
+    uint32_t argument_count;
+    struct ittg_link *links; /* By to_ns. */
+    uint32_t link_count;
+    struct ittg_sync_object *sync_objects;
+    uint32_t sync_object_count;
+    struct ittg_wait *waits; /* By object. */
+    uint32_t wait_count;
+    struct ittg_code_map *code; /* See code.h. */
 
     uint64_t events; /* A span's begin and end count as two. */
     uint64_t lost_events;

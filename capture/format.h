@@ -222,6 +222,7 @@ enum ittg_record_kind {
     ITTG_RECORD_CLOCK = 6,
     ITTG_RECORD_CLOCK_PAIR = 7,
     ITTG_RECORD_NOTE = 8, /* Only a text: what was left out and why, for the user. */
+    ITTG_RECORD_CODE = 9, /* May also be in a thread's stream. */
 
     /* In a thread's stream. */
     ITTG_RECORD_TICKS = 32,
@@ -233,6 +234,11 @@ enum ittg_record_kind {
     ITTG_RECORD_COMMAND_COUNTS = 38,
     ITTG_RECORD_PAUSED = 39,
     ITTG_RECORD_RESUMED = 40,
+    ITTG_RECORD_COUNTER = 41,
+    ITTG_RECORD_EDGE = 42,
+    ITTG_RECORD_ARGUMENT = 43,
+    ITTG_RECORD_IDENTITY = 44,
+    ITTG_RECORD_LINK = 45,
 };
 
 /* Then a text: the program's name. A writer's first record. */
@@ -252,6 +258,16 @@ enum ittg_category {
     ITTG_CATEGORY_API = 2,    /* Its domain is the API ("vulkan", "gl"); it has a role. */
     ITTG_CATEGORY_MARKER = 3, /* Its domain is the ITT domain. */
     ITTG_CATEGORY_SERIES = 4, /* A series of frames. Its domain is the API, or "itt". */
+    ITTG_CATEGORY_REGION = 5,
+    ITTG_CATEGORY_EVENT = 6,
+    ITTG_CATEGORY_SYNC = 7, /* Something to wait for. Its domain is its type. */
+    ITTG_CATEGORY_COUNTER = 8,
+    ITTG_CATEGORY_UNIT = 9,   /* Its domain is a counter's unit, and its text the description. */
+    ITTG_CATEGORY_TRACK = 10, /* Of the program's making. Its domain is its group. */
+    ITTG_CATEGORY_GROUP = 11, /* Of tasks. */
+    ITTG_CATEGORY_ARGUMENT = 12,
+    ITTG_CATEGORY_RELATION = 13,
+    ITTG_CATEGORY_CODE_OWNER = 14, /* A writer, in decimal, whose code this one has. */
     ITTG_CATEGORY_GPU_SUBMIT = 16,
     ITTG_CATEGORY_GPU_COMMAND_BUFFER = 17,
     ITTG_CATEGORY_GPU_LABEL = 18,
@@ -292,6 +308,12 @@ enum ittg_track_kind {
     ITTG_TRACK_THREAD = 0, /* Never defined by a record: a thread's chunks are its track. */
     ITTG_TRACK_GPU_QUEUE = 1,
     ITTG_TRACK_GPU_CONTEXT = 2, /* A queue whose work may start before the call that submits it. */
+
+    /* Readers make these, from edges and counter values. */
+    ITTG_TRACK_NESTED = 3,
+    ITTG_TRACK_OVERLAPPING = 4,
+    ITTG_TRACK_WAITS = 5,
+    ITTG_TRACK_COUNTER = 6,
 };
 
 /* Then a text: its name. A second record with the same id renames the track. */
@@ -411,6 +433,121 @@ struct ittg_work_record {
     uint32_t number;
 };
 
+enum ittg_value_type {
+    ITTG_VALUE_NONE,
+    ITTG_VALUE_UNSIGNED,
+    ITTG_VALUE_SIGNED,
+    ITTG_VALUE_REAL,
+    ITTG_VALUE_TEXT,
+};
+
+union ittg_number {
+    uint64_t bits;
+    int64_t integer;
+    double real;
+};
+
+/* The counter's value from this time on. With ITTG_VALUE_NONE it is not known. */
+struct ittg_counter_record {
+    uint64_t time;
+    uint64_t value; /* The bits of a union ittg_number. */
+    uint32_t name;
+    uint32_t unit; /* A name. */
+    uint32_t type;
+    uint32_t monotonic; /* 1 if `time` is on CLOCK_MONOTONIC; else it is CPU ticks. */
+};
+
+struct ittg_key {
+    uint64_t parts[3];
+};
+
+enum ittg_edge_kind {
+    ITTG_EDGE_BEGIN,
+    ITTG_EDGE_END,
+    ITTG_EDGE_POINT,   /* An instant. */
+    ITTG_EDGE_CANCEL,  /* Ends a wait that did not get its object. */
+    ITTG_EDGE_RELEASE, /* Of an object. It is linked to the waits that it lets end. */
+};
+
+/* Each has keys of its own, and a rule for a begin whose key is already open. */
+enum ittg_pairing {
+    ITTG_PAIRING_NESTED,     /* The key is a stack and a depth. The first stays unfinished. */
+    ITTG_PAIRING_OVERLAPPED, /* The key is an id. The same. */
+    ITTG_PAIRING_REGION,     /* The key is an id. The second is ignored. */
+    ITTG_PAIRING_EVENT,      /* They nest, and one that never ends is an instant. */
+    ITTG_PAIRING_WAIT, /* The key is the object, and each thread waits by itself. As the first. */
+};
+
+/* An edge of a span that is not on its thread's stack. Then a struct ittg_key, less the parts at
+ * its end that are zero. Any thread of the writer may end a span. */
+struct ittg_edge_record {
+    uint64_t ticks;
+    uint64_t ns;    /* The time that the program gave it, on CLOCK_MONOTONIC; or zero. */
+    uint32_t name;  /* Zero is allowed in an end that is not a wait's. */
+    uint32_t track; /* A name; or zero, for beside the thread. */
+    uint8_t kind;
+    uint8_t pairing;
+    uint16_t pauses; /* As in a frame's edge. */
+    uint32_t scope;  /* If it is an instant. */
+};
+
+enum ittg_subject_kind {
+    ITTG_SUBJECT_NOTHING,
+    ITTG_SUBJECT_PROCESS,
+    ITTG_SUBJECT_THREAD,
+    ITTG_SUBJECT_SPAN,    /* The thread's newest open one; or the thread, if it has none. */
+    ITTG_SUBJECT_INSTANT, /* The same for its newest instant. */
+    ITTG_SUBJECT_ID,      /* These three have a key, and mean the last thing that was given it. */
+    ITTG_SUBJECT_NESTED,
+    ITTG_SUBJECT_EVENT,
+};
+
+static inline int ittg_subject_has_key(uint32_t kind)
+{
+    return kind >= ITTG_SUBJECT_ID;
+}
+
+/*
+ * Says something about a subject. Then the subject's struct ittg_key if it has one, and then:
+ *   ARGUMENT  a text or an array of union ittg_number, by `type`. `name` is the argument's.
+ *   IDENTITY  a key: the id that the subject has from now on. With no subject, the id stands for
+ *             the group `name`; or if that is zero, for nothing any more.
+ *   LINK      a key: the id to which the subject has the relation `name`.
+ */
+struct ittg_remark_record {
+    uint64_t ticks;
+    uint32_t name;
+    uint16_t subject;
+    uint16_t type;
+};
+
+enum ittg_code_action {
+    ITTG_CODE_LOAD,   /* Also unloads the other methods whose code it overlaps. */
+    ITTG_CODE_INLINE, /* A part of its parent's code. */
+    ITTG_CODE_UPDATE, /* A load that keeps the method's names. */
+    ITTG_CODE_LINES, /* Adds to the line table of the record that has the same ticks and address. */
+    ITTG_CODE_UNLOAD,
+    ITTG_CODE_UNLOAD_ALL,
+};
+
+struct ittg_code_line {
+    uint32_t end; /* Where the line's code ends, from the start of the range. */
+    uint32_t line;
+};
+
+/* Generated code. For the first three actions, then three texts: the method's name, its module and
+ * its source file. For LINES, an array of struct ittg_code_line. */
+struct ittg_code_record {
+    uint64_t ticks;
+    uint64_t address;
+    uint32_t size;
+    uint32_t compiler; /* Methods are numbered within it. */
+    uint32_t method;
+    uint32_t parent;
+    uint32_t action;
+    uint32_t reserved;
+};
+
 #define ITTG_PIN_SIZE(type, bytes) _Static_assert(sizeof(struct type) == (bytes), #type " moved")
 ITTG_PIN_SIZE(ittg_file_header, ITTG_BLOCK_SIZE);
 ITTG_PIN_SIZE(ittg_chunk_header, 80);
@@ -433,6 +570,10 @@ ITTG_PIN_SIZE(ittg_submit_record, 8);
 ITTG_PIN_SIZE(ittg_command_counts_record, 8);
 ITTG_PIN_SIZE(ittg_work_span, 24);
 ITTG_PIN_SIZE(ittg_work_record, 24);
+ITTG_PIN_SIZE(ittg_counter_record, 32);
+ITTG_PIN_SIZE(ittg_edge_record, 32);
+ITTG_PIN_SIZE(ittg_remark_record, 16);
+ITTG_PIN_SIZE(ittg_code_record, 40);
 _Static_assert(offsetof(struct ittg_file_header, claimed) == 64 &&
                    offsetof(struct ittg_file_header, lost) == 1024 &&
                    offsetof(struct ittg_chunk_header, state) == 64,

@@ -16,7 +16,22 @@ file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconf
 configure_file(api/itt-trace.pc.in itt-trace.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/itt-trace.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-target_sources(itt_trace PRIVATE collector/collector.c collector/modules.c)
+target_sources(itt_trace PRIVATE
+  collector/address_map.c
+  collector/clocks.c
+  collector/collector.c
+  collector/counters.c
+  collector/emit.c
+  collector/frames.c
+  collector/jit.c
+  collector/markers.c
+  collector/metadata.c
+  collector/modules.c
+  collector/names.c
+  collector/relations.c
+  collector/sync.c
+  collector/tasks.c
+)
 target_include_directories(itt_trace PRIVATE api/include)
 
 add_library(ittg_mirror STATIC mirror/mirror.c)

@@ -4,6 +4,7 @@ add_library(ittg_settings STATIC settings.c values.c)
 add_library(itt_trace SHARED
   arena.c
   clock.c
+  counters.c
   definitions.c
   events.c
   guest.c

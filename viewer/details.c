@@ -7,15 +7,17 @@
 void ittg_details_add(struct ittg_details *details, const char *label, char *value)
 {
     g_assert(details->fact_count < ITTG_MAX_FACTS);
-    details->facts[details->fact_count].label = label;
+    details->facts[details->fact_count].label = ittg_one_line(label);
     details->facts[details->fact_count++].value = value;
 }
 
 void ittg_details_finish(struct ittg_details *details)
 {
     g_free(details->heading);
-    for (size_t i = 0; i < details->fact_count; i++)
+    for (size_t i = 0; i < details->fact_count; i++) {
+        g_free(details->facts[i].label);
         g_free(details->facts[i].value);
+    }
 }
 
 static const char *kind_of(const struct ittg_name *name)
@@ -27,6 +29,14 @@ static const char *kind_of(const struct ittg_name *name)
         return ittg_name_is_wait(name) ? "API call, waiting" : "API call";
     case ITTG_CATEGORY_MARKER:
         return "marker";
+    case ITTG_CATEGORY_REGION:
+        return "region";
+    case ITTG_CATEGORY_EVENT:
+        return "event";
+    case ITTG_CATEGORY_SYNC:
+        return "wait";
+    case ITTG_CATEGORY_COUNTER:
+        return "counter";
     case ITTG_CATEGORY_GPU_SUBMIT:
         return "GPU submission";
     case ITTG_CATEGORY_GPU_COMMAND_BUFFER:
@@ -67,7 +77,8 @@ static void add_name(struct ittg_details *details, const struct ittg_name *name)
     details->heading = ittg_one_line(name->text);
     ittg_details_add(details, "Kind", g_strdup(kind_of(name)));
     if (*name->domain)
-        ittg_details_add(details, "Domain", ittg_one_line(name->domain));
+        ittg_details_add(details, name->category == ITTG_CATEGORY_SYNC ? "Type" : "Domain",
+                         ittg_one_line(name->domain));
 }
 
 static void add_frame_number(struct ittg_details *details, const struct ittg_view *view,
@@ -116,6 +127,52 @@ static void describe_marker(struct ittg_details *details, const struct ittg_view
     add_frame_number(details, view, track, marker->time_ns);
 }
 
+static void describe_sample(struct ittg_details *details, const struct ittg_view *view,
+                            const struct ittg_counter_track *counter,
+                            const struct ittg_sample *sample)
+{
+    g_autofree char *value = g_strconcat(ittg_format_number(ittg_sample_value(sample)).text,
+                                         *counter->unit ? " " : "", counter->unit, NULL);
+
+    add_name(details, &view->timeline->names[counter->name]);
+    ittg_details_add(details, "Value", ittg_one_line(value));
+    ittg_details_add(details, "Since", format_time(view, sample->time_ns));
+    if (*counter->description)
+        ittg_details_add(details, "About", ittg_one_line(counter->description));
+}
+
+static void add_release(struct ittg_details *details, const struct ittg_timeline *timeline,
+                        struct ittg_place place, const struct ittg_span *wait)
+{
+    for (size_t i = ittg_find_link(timeline, wait->end_ns);
+         i < timeline->link_count && timeline->links[i].to_ns == wait->end_ns; i++) {
+        const struct ittg_link *link = &timeline->links[i];
+        if (ittg_compare_places(&link->to, &place) == 0) {
+            ittg_details_add(details, "Released by",
+                             ittg_one_line(timeline->tracks[link->from.track].name));
+            ittg_details_add(details, "Release to acquire",
+                             format_measured(link->to_ns - link->from_ns));
+            return;
+        }
+    }
+}
+
+static void add_arguments(struct ittg_details *details, const struct ittg_timeline *timeline,
+                          struct ittg_place place)
+{
+    size_t first, count = ittg_find_arguments(timeline, place, &first);
+    size_t room = ITTG_MAX_FACTS - details->fact_count;
+    size_t shown = count <= room ? count : room - 1;
+
+    for (size_t i = first; i < first + shown; i++) {
+        const struct ittg_argument *argument = &timeline->arguments[i];
+        ittg_details_add(details, timeline->names[argument->name].text,
+                         ittg_one_line(argument->value));
+    }
+    if (shown < count)
+        ittg_details_add(details, "More", g_strdup_printf("%zu, in the tables", count - shown));
+}
+
 static void describe_frame(struct ittg_details *details, const struct ittg_view *view, size_t index)
 {
     const struct ittg_frame *frame = &view->series->frames[index];
@@ -134,10 +191,18 @@ struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_ta
         return details;
     }
     const struct ittg_track *track = &view->timeline->tracks[target.track];
+    if (target.kind == ITTG_TARGET_SAMPLE) {
+        describe_sample(&details, view, track->counter, &track->counter->samples[target.index]);
+        return details;
+    }
     if (target.kind == ITTG_TARGET_SPAN)
         describe_span(&details, view, track, ittg_view_span(view, target));
     else
         describe_marker(&details, view, track, &track->instants[target.index]);
+    if (track->kind == ITTG_TRACK_WAITS)
+        add_release(&details, view->timeline, ittg_target_place(target),
+                    ittg_view_span(view, target));
+    add_arguments(&details, view->timeline, ittg_target_place(target));
     return details;
 }
 

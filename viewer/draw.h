@@ -21,6 +21,12 @@ void ittg_draw_tracks(const struct ittg_view *view, struct ittg_canvas *canvas);
 void ittg_draw_links(const struct ittg_view *view, struct ittg_canvas *canvas);
 void ittg_draw_overlays(const struct ittg_view *view, struct ittg_canvas *canvas);
 
+/* A counter's track; the mark on the sample that is pointed at; what the track's height stands for,
+ * which the caller frees. */
+void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track);
+void ittg_draw_counter_hover(const struct ittg_view *view, struct ittg_canvas *canvas);
+char *ittg_counter_scale_text(const struct ittg_counter_track *counter);
+
 /* Lines down a box at the boundaries of frames, unless they would crowd it. */
 void ittg_draw_frame_lines(const struct ittg_view *view, struct ittg_canvas *canvas,
                            struct ittg_box box);

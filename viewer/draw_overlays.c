@@ -30,6 +30,7 @@ static struct card measure_card(const struct ittg_view *view, struct ittg_canvas
         values =
             fmax(values, ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, details->facts[i].value));
     }
+    labels = fmin(labels, MAX_WIDTH / 3); /* They may be the program's. */
     double heading = ittg_canvas_text_width(canvas, ITTG_FONT_BOLD, details->heading);
     double width = fmax(heading, labels + COLUMN_GAP + values) + 2 * PADDING;
     return (struct card){
@@ -55,7 +56,8 @@ static void draw_card(struct ittg_canvas *canvas, struct card card,
     line.y += 2;
     for (size_t i = 0; i < details->fact_count; i++) {
         line.y += ITTG_LINE_HEIGHT;
-        ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, DIM_TEXT), details->facts[i].label);
+        struct ittg_box label = {line.x, line.y, card.labels_width - 1, line.height};
+        ittg_canvas_text(canvas, label, ITTG_STYLE(NORMAL, DIM_TEXT), details->facts[i].label);
         ittg_canvas_text(canvas, ittg_box_after(line, card.labels_width), ITTG_STYLE(NORMAL, TEXT),
                          details->facts[i].value);
     }

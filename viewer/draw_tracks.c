@@ -1,5 +1,5 @@
 /*
- * The rows: processes, and the spans and markers of their threads and GPU queues.
+ * The rows: processes, and the spans and markers of their tracks.
  */
 #include "viewer/draw.h"
 
@@ -186,6 +186,8 @@ static void draw_events(const struct ittg_view *view, struct ittg_canvas *canvas
     const struct ittg_track *track = &view->timeline->tracks[index];
     struct ittg_box tracks = view->layout.tracks;
     double top = ittg_view_lane_y(view, index, 0);
+    if (track->counter)
+        ittg_draw_counter(view, canvas, index);
     if (top > tracks.y)
         draw_markers(view, canvas, track, top - ITTG_LANE_HEIGHT);
 
@@ -210,6 +212,8 @@ static void draw_hover(const struct ittg_view *view, struct ittg_canvas *canvas)
         draw_diamond(canvas, ittg_view_x(view, time_ns),
                      ittg_view_lane_y(view, hover.track, 0) - ITTG_LANE_HEIGHT / 2.0,
                      MARKER_RADIUS + 2, ITTG_COLOUR_HIGHLIGHT);
+    } else if (hover.kind == ITTG_TARGET_SAMPLE) {
+        ittg_draw_counter_hover(view, canvas);
     }
 }
 
@@ -235,6 +239,21 @@ static void draw_track_name(const struct ittg_view *view, struct ittg_canvas *ca
         g_autofree char *tid = g_strdup_printf("%" PRIu32, track->tid);
         line.width -= ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), tid) + 6;
         ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, TEXT), track->name);
+        return;
+    }
+    if (track->tid) {
+        ittg_canvas_text(canvas, ittg_box_after(line, ITTG_MARGIN), ITTG_STYLE(SMALL, DIM_TEXT),
+                         track->kind == ITTG_TRACK_WAITS    ? "waits"
+                         : track->kind == ITTG_TRACK_NESTED ? "with their own times"
+                                                            : "overlapping");
+        return;
+    }
+    if (track->kind != ITTG_TRACK_GPU_QUEUE) {
+        g_autofree char *scale = track->counter ? ittg_counter_scale_text(track->counter) : NULL;
+        ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, TEXT), track->name);
+        line.y += ITTG_LINE_HEIGHT;
+        if (scale)
+            ittg_canvas_text(canvas, line, ITTG_STYLE(SMALL, DIM_TEXT), scale);
         return;
     }
     ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, GPU), track->name);

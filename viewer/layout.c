@@ -19,11 +19,14 @@
 enum rank {
     RANK_SUBMITTER,
     RANK_QUEUE,
-    RANK_OTHER,
+    RANK_THREAD,
+    RANK_NAMED,
+    RANK_COUNTER,
 };
 
 struct place {
     const struct ittg_track *track;
+    const struct ittg_track *leader; /* Itself, or the thread that it goes below. */
     enum rank rank;
 };
 
@@ -37,6 +40,8 @@ static double track_height(const struct ittg_track *track)
 {
     /* A queue's name takes two lines. */
     uint32_t least = track->kind == ITTG_TRACK_GPU_QUEUE ? 2 : track->instant_count == 0;
+    if (track->counter)
+        least = ITTG_COUNTER_LANES;
     return ittg_lane_offset(track, MAX(track->lane_count, least)) + TRACK_PADDING;
 }
 
@@ -56,7 +61,16 @@ static int compare_places(const void *left, const void *right)
         return ITTG_COMPARE(a->track->process, b->track->process);
     if (a->rank != b->rank)
         return ITTG_COMPARE(a->rank, b->rank);
-    return strverscmp(a->track->name, b->track->name) ?: ITTG_COMPARE(a->track, b->track);
+    return strverscmp(a->track->name, b->track->name) ?: ITTG_COMPARE(a->leader, b->leader) ?: ITTG_COMPARE(a->track, b->track);
+}
+
+static enum rank rank_of(const struct ittg_track *track)
+{
+    if (track->kind == ITTG_TRACK_GPU_QUEUE)
+        return RANK_QUEUE;
+    if (track->kind == ITTG_TRACK_COUNTER)
+        return RANK_COUNTER;
+    return track->kind == ITTG_TRACK_THREAD ? RANK_THREAD : RANK_NAMED;
 }
 
 static struct place *order_tracks(const struct ittg_timeline *timeline)
@@ -64,11 +78,16 @@ static struct place *order_tracks(const struct ittg_timeline *timeline)
     struct place *places = g_new(struct place, timeline->track_count);
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         const struct ittg_track *track = &timeline->tracks[i];
-        places[i] =
-            (struct place){track, track->kind == ITTG_TRACK_GPU_QUEUE ? RANK_QUEUE : RANK_OTHER};
+        places[i] = (struct place){track, track, rank_of(track)};
     }
     for (uint32_t i = 0; i < timeline->submit_count; i++)
         places[timeline->submits[i].thread].rank = RANK_SUBMITTER;
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        const struct ittg_track *track = &timeline->tracks[i];
+        if (track->tid)
+            places[i] =
+                (struct place){track, places[track->thread].track, places[track->thread].rank};
+    }
     if (timeline->track_count > 0)
         qsort(places, timeline->track_count, sizeof(*places), compare_places);
     return places;

@@ -11,6 +11,7 @@
 #define ITTG_MARGIN 12
 #define ITTG_LINE_HEIGHT 20
 #define ITTG_LANE_HEIGHT 22
+#define ITTG_COUNTER_LANES 2 /* How tall a counter is. */
 
 struct ittg_box {
     double x, y, width, height;

@@ -39,6 +39,25 @@ static struct ittg_target pick_marker(const struct ittg_view *view, uint32_t ind
     return (struct ittg_target){ITTG_TARGET_MARKER, index, 0, ahead <= behind ? next : next - 1};
 }
 
+/* Of the samples that hold within the pointer's pixel, the highest: it is what the eye sees. */
+static struct ittg_target pick_sample(const struct ittg_view *view, uint32_t track, double x)
+{
+    const struct ittg_counter_track *counter = view->timeline->tracks[track].counter;
+    int64_t left_ns = ittg_view_time(view, floor(x));
+    size_t first = ittg_find_sample(counter, 0, left_ns);
+    size_t end = ittg_find_sample(counter, first, ittg_view_time(view, floor(x) + 1));
+
+    first -= first > 0;
+    double highest = ittg_counter_extremes(counter, first, end).max;
+    if (highest == -INFINITY || left_ns > counter->end_ns)
+        return nothing;
+    while (end - first > 1) {
+        size_t middle = first + (end - first) / 2;
+        *(ittg_counter_extremes(counter, middle, end).max == highest ? &first : &end) = middle;
+    }
+    return (struct ittg_target){ITTG_TARGET_SAMPLE, track, 0, first};
+}
+
 static struct ittg_target pick_in_tracks(const struct ittg_view *view, double x, double y)
 {
     const struct ittg_layout *layout = &view->layout;
@@ -47,6 +66,8 @@ static struct ittg_target pick_in_tracks(const struct ittg_view *view, double x,
         return nothing;
 
     uint32_t track = layout->rows[row].track;
+    if (view->timeline->tracks[track].counter)
+        return pick_sample(view, track, x);
     double lane = floor((y - ittg_view_lane_y(view, track, 0)) / ITTG_LANE_HEIGHT);
     if (lane == -1)
         return pick_marker(view, track, x);

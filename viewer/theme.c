@@ -14,7 +14,7 @@ static const uint32_t palette[] = {
 bool ittg_name_is_wait(const struct ittg_name *name)
 {
     return name->role == ITTG_ROLE_PRESENT || name->role == ITTG_ROLE_ACQUIRE ||
-           name->role == ITTG_ROLE_GPU_WAIT;
+           name->role == ITTG_ROLE_GPU_WAIT || name->category == ITTG_CATEGORY_SYNC;
 }
 
 uint32_t ittg_name_colour(const struct ittg_name *name)

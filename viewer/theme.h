@@ -26,11 +26,12 @@
 #define ITTG_COLOUR_FRAME_LINE 0x97a1b340u
 #define ITTG_COLOUR_GPU 0xf0a35effu
 #define ITTG_COLOUR_LINK 0xffc890ffu
+#define ITTG_COLOUR_THREAD_LINK 0x8fd0ffffu
 #define ITTG_COLOUR_CROWD 0x76839bffu /* Several spans in one pixel. */
 #define ITTG_COLOUR_WAIT 0x272d38ffu
 #define ITTG_COLOUR_HATCH 0x414a5affu
 
-/* A call in which the thread waits for the GPU or the display, and does no work. */
+/* A span in which the thread waits for the GPU, the display or another thread, and does no work. */
 bool ittg_name_is_wait(const struct ittg_name *name);
 
 /* The same in every capture and every run. */

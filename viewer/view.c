@@ -147,6 +147,15 @@ const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg
     return &view->timeline->tracks[target.track].lanes[target.lane].spans[target.index];
 }
 
+struct ittg_place ittg_target_place(struct ittg_target target)
+{
+    if (target.kind == ITTG_TARGET_SPAN)
+        return (struct ittg_place){target.track, target.lane, target.index};
+    if (target.kind == ITTG_TARGET_MARKER)
+        return (struct ittg_place){target.track, ITTG_INSTANTS_LANE, target.index};
+    return ITTG_NOWHERE;
+}
+
 bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,
                         int64_t time_ns, size_t *frame)
 {

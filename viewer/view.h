@@ -12,14 +12,16 @@ enum ittg_target_kind {
     ITTG_TARGET_SPAN,
     ITTG_TARGET_MARKER,
     ITTG_TARGET_FRAME,
+    ITTG_TARGET_SAMPLE,
 };
 
 /* A thing in the picture that the user can point at. */
 struct ittg_target {
     enum ittg_target_kind kind;
-    uint32_t track; /* Of a span or a marker. */
+    uint32_t track; /* Of all but a frame. */
     uint32_t lane;  /* Of a span. */
-    size_t index;   /* Into the lane's spans, the track's instants or the series' frames. */
+    size_t
+        index; /* Into the lane's spans, the track's instants or samples, or the series' frames. */
 };
 
 struct ittg_view {
@@ -80,6 +82,9 @@ struct ittg_box ittg_view_thumb(const struct ittg_view *view);
 
 /* The span that `target` names, or NULL if it is something else. */
 const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg_target target);
+
+/* Where a span or a marker is; ITTG_NOWHERE for anything else. */
+struct ittg_place ittg_target_place(struct ittg_target target);
 
 /* The frame in progress on a track's process at a time; false if there is none. */
 bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,

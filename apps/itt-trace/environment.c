@@ -213,11 +213,17 @@ char **ittg_traced_environment(const struct ittg_run_file *file,
         add_preload(&environment);
     add_collector(&environment, ITTG_COLLECTOR_VARIABLE,
                   LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_collector);
+    add_collector(&environment, ITTG_JIT_VARIABLE,
+                  LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_collector);
 #ifdef PLATFORMS_FROM_EXECUTABLE
-    if (!ittg_lacks_32bit_libraries())
+    if (!ittg_lacks_32bit_libraries()) {
         add_collector(&environment, "INTEL_LIBITTNOTIFY32",
                       LIBRARIES_32_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME,
                       identify_32bit_collector);
+        add_collector(&environment, "INTEL_JIT_PROFILER32",
+                      LIBRARIES_32_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME,
+                      identify_32bit_collector);
+    }
 #endif
     return environment;
 }

@@ -1,5 +1,6 @@
 #include "apps/itt-trace/overview.h"
 
+#include "analysis/code.h"
 #include "analysis/print.h"
 #include "analysis/reports.h"
 #include "analysis/stats.h"
@@ -175,12 +176,57 @@ static void print_marker_count(FILE *out, const struct ittg_timeline *timeline,
         fprintf(out, "\nMarkers: %s (--table markers)\n", ittg_format_count(count).text);
 }
 
+static void print_first_rows(FILE *out, const char *title, const char *name,
+                             const char *const *shown, const struct ittg_timeline *timeline,
+                             const struct ittg_selection *selection)
+{
+    struct ittg_table *table = ittg_report_table(ittg_find_report(name, NULL), timeline, selection);
+
+    if (table->rows->len) {
+        fprintf(out, "\n%s", title);
+        if (table->rows->len > TOP_ROWS)
+            fprintf(out, ": the first %d of %s (--table %s)", TOP_ROWS,
+                    ittg_format_count(table->rows->len).text, name);
+        fputc('\n', out);
+        ittg_print_text(out, table, (struct ittg_text_layout){shown, TOP_ROWS, NAME_WIDTH, INDENT});
+    }
+    ittg_table_free(table);
+}
+
+/* These are too many or too long to list, so the overview only points to their tables. */
+static void print_other_counts(FILE *out, const struct ittg_timeline *timeline)
+{
+    uint64_t relations = 0;
+    size_t code_count;
+
+    for (uint32_t i = 0; i < timeline->argument_count; i++)
+        relations +=
+            timeline->names[timeline->arguments[i].name].category == ITTG_CATEGORY_RELATION;
+    ittg_code_ranges(timeline, &code_count);
+
+    const struct {
+        const char *title, *table;
+        uint64_t count;
+    } counts[] = {{"Metadata", "metadata", timeline->argument_count - relations},
+                  {"Relations", "relations", relations},
+                  {"JIT code", "jit", code_count}};
+    const char *gap = "\n";
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        if (!counts[i].count)
+            continue;
+        fprintf(out, "%s%s: %s (--table %s)\n", gap, counts[i].title,
+                ittg_format_count(counts[i].count).text, counts[i].table);
+        gap = "";
+    }
+}
+
 void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection, const char *sort)
 {
     print_heading(out, path, timeline);
     if (timeline->events == 0) {
         fputs("\nThe capture holds no events.\n", out);
+        print_other_counts(out, timeline);
         return;
     }
 
@@ -191,5 +237,14 @@ void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline
     print_top_rows(out, "GPU work", "gpu", timeline, selection, sort);
     print_top_rows(out, "API calls", "api", timeline, selection, sort);
     print_top_rows(out, "Tasks", "tasks", timeline, selection, sort);
+    print_top_rows(out, "Regions and events", "regions", timeline, selection, sort);
+    print_first_rows(
+        out, "Synchronisation, by wait time", "sync",
+        (const char *const[]){"name", "waits", "wait_ns", "max_wait_ns", "address", NULL}, timeline,
+        selection);
+    print_first_rows(out, "Counters", "counters",
+                     (const char *const[]){"name", "unit", "samples", "min", "mean", "max", NULL},
+                     timeline, selection);
     print_marker_count(out, timeline, selection);
+    print_other_counts(out, timeline);
 }

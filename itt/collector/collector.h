@@ -9,6 +9,11 @@
  * Nothing of `global` is kept, as its module may be unloaded unannounced. */
 ITTG_EXPORT void __itt_api_init(struct ittg_itt_global *global, int groups);
 
+/* The JIT agent, under the names that Intel's static part looks for. Initialize starts the
+ * recorder, and may be called more than once. */
+ITTG_EXPORT ittg_jit_initialize_function Initialize;
+ITTG_EXPORT ittg_jit_notify_function NotifyEvent;
+
 /* Binds the modules built on our static library that have no collector yet. Its presence also
  * tells our collector from anyone else's. */
 ITTG_EXPORT void ittg_collector_bind_modules(void);

@@ -24,7 +24,7 @@ int main(void)
 }
 """
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$",
+GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$|Initialize$|NotifyEvent$",
                  "libVkLayer_itt_trace.so": "ittg_|vkNegotiateLoaderLayer",
                  "libitt_trace_gl.so": "ittg_|e?gl[A-Z]|dlsym$|__asan_default_options$"}
 

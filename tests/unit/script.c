@@ -373,7 +373,7 @@ static void append_cell(GString *text, const struct ittg_column *column, union i
 
     if (ittg_cell_is_null(column, cell))
         g_string_append_c(text, '-');
-    else if (column->type == ITTG_COLUMN_TEXT)
+    else if (column->type == ITTG_COLUMN_TEXT || column->type == ITTG_COLUMN_DECIMAL)
         g_string_append(text, cell.text);
     else
         g_string_append_printf(text, "%" PRId64, cell.number - origin);

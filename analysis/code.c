@@ -1,0 +1,486 @@
+/*
+ * Each writer's CODE records are played in time order, which gives every range its lifetime.
+ *
+ * For look-ups, a range is filed under the smallest aligned block of 2^N addresses that holds it.
+ * The ranges of one block all cover its middle, so no two were there at once, and one binary search
+ * for each N finds the range at an address and a time, however often the address was reused.
+ */
+#include "analysis/code.h"
+
+#include "analysis/loader.h"
+#include "analysis/order.h"
+
+#include <string.h>
+
+#define RANGE(map, index) (&g_array_index((map)->ranges, struct ittg_code_range, index))
+#define DETAIL(map, index) (&g_array_index((map)->details, struct detail, index))
+
+/* Bounds the work for a crafted file. No compiler inlines as deep. */
+#define MAX_INLINE_DEPTH 256
+
+struct code_event {
+    struct ittg_code_record record;
+    int64_t ns;
+    const char *name, *module, *source;
+    uint32_t first_line, line_count;
+};
+
+/* What the map knows of a range beside its public part. Indexes are ITTG_NO_INDEX for none. */
+struct detail {
+    uint64_t method;
+    uint32_t parent, root, depth;
+    uint32_t next_of_method; /* The method's range that was loaded before it. */
+    uint32_t next_inline;    /* From a root through all that is inlined in it, newest first. */
+    uint32_t first_line, line_count;
+};
+
+struct filed {
+    uint32_t writer, level;
+    uint64_t block;
+    int64_t load_ns;
+    uint32_t range;
+};
+
+/* A writer's address space. */
+struct space {
+    uint32_t process, writer;
+    int64_t begin_ns;
+    uint32_t first_owner, owner_count; /* The writers whose code it has, oldest first. */
+};
+
+struct ittg_code_map {
+    GArray *ranges, *details; /* Side by side. */
+    GArray *lines, *filed, *spaces, *owners;
+    uint64_t levels; /* Bit N - 1 is set if level N has a range. Level 0 is always searched. */
+};
+
+struct player {
+    struct ittg_code_map *map;
+    struct space space;
+    GTree *live;    /* An address to the index of the root range that starts there. */
+    GTree *methods; /* A method to the index of its newest range. */
+};
+
+struct ittg_code_map *ittg_code_map_new(void)
+{
+    struct ittg_code_map *map = g_new0(struct ittg_code_map, 1);
+
+    map->ranges = g_array_new(false, false, sizeof(struct ittg_code_range));
+    map->details = g_array_new(false, false, sizeof(struct detail));
+    map->lines = g_array_new(false, false, sizeof(struct ittg_code_line));
+    map->filed = g_array_new(false, false, sizeof(struct filed));
+    map->spaces = g_array_new(false, false, sizeof(struct space));
+    map->owners = g_array_new(false, false, sizeof(uint32_t));
+    return map;
+}
+
+void ittg_code_map_free(struct ittg_code_map *map)
+{
+    GArray *arrays[] = {map->ranges, map->details, map->lines,
+                        map->filed,  map->spaces,  map->owners};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_free(map);
+}
+
+/* ---- Reading ---- */
+
+/* A table's parts come in order, but other threads' records may come between them. */
+static void add_lines(GArray *lines, GArray *events, const struct ittg_code_record *record,
+                      struct ittg_event *event)
+{
+    enum {
+        LOOK_BACK = 1024
+    };
+
+    for (guint i = events->len; i-- > 0 && events->len - i < LOOK_BACK;) {
+        struct code_event *load = &g_array_index(events, struct code_event, i);
+        if (load->record.ticks != record->ticks || load->record.address != record->address ||
+            load->record.method != record->method)
+            continue;
+
+        guint first = lines->len;
+        if (load->line_count && load->first_line + load->line_count != first) {
+            g_array_set_size(lines, first + load->line_count);
+            memcpy(&g_array_index(lines, struct ittg_code_line, first),
+                   &g_array_index(lines, struct ittg_code_line, load->first_line),
+                   load->line_count * sizeof(struct ittg_code_line));
+        }
+        load->first_line = lines->len - load->line_count;
+        for (struct ittg_code_line line; ittg_event_take(event, &line, sizeof(line));
+             load->line_count++)
+            g_array_append_val(lines, line);
+        return;
+    }
+}
+
+bool ittg_read_code(struct ittg_loader *loader, struct ittg_writer *writer,
+                    struct ittg_event *event)
+{
+    struct code_event code = {0};
+    const struct ittg_code_record *record = &code.record;
+
+    if (!ittg_event_take(event, &code.record, sizeof(code.record)) ||
+        record->action > ITTG_CODE_UNLOAD_ALL)
+        return false;
+    if (!writer->code_events)
+        writer->code_events = g_array_new(false, false, sizeof(code));
+    if (record->action == ITTG_CODE_LINES) {
+        add_lines(loader->timeline->code->lines, writer->code_events, record, event);
+        return true;
+    }
+
+    if (record->action <= ITTG_CODE_UPDATE) {
+        const char **texts[] = {&code.name, &code.module, &code.source};
+        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+            const char *text = ittg_event_take_text(event);
+            if (!text)
+                return false;
+            *texts[i] = ittg_keep_text(loader, text);
+        }
+        if (!record->size || record->address + record->size - 1 < record->address)
+            return true;
+    }
+    g_array_append_val(writer->code_events, code);
+    return true;
+}
+
+/* ---- Playing ---- */
+
+static int compare_numbers(const void *left, const void *right, G_GNUC_UNUSED void *unused)
+{
+    return ITTG_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void put_index(GTree *tree, uint64_t key, uint32_t index)
+{
+    g_tree_insert(tree, g_memdup2(&key, sizeof(key)), GUINT_TO_POINTER(index + 1));
+}
+
+static uint32_t find_index(GTree *tree, uint64_t key)
+{
+    return GPOINTER_TO_UINT(g_tree_lookup(tree, &key)) - 1;
+}
+
+static uint64_t method_key(const struct ittg_code_record *record, uint32_t method)
+{
+    return (uint64_t)record->compiler << 32 | method;
+}
+
+static bool holds(const struct ittg_code_range *range, uint64_t address)
+{
+    return address - range->address < range->size;
+}
+
+static bool is_live(const struct ittg_code_map *map, uint32_t index)
+{
+    return index != ITTG_NO_INDEX && RANGE(map, index)->unload_ns == ITTG_NO_TIME;
+}
+
+static void unload_range(struct player *player, uint32_t index, int64_t ns)
+{
+    struct ittg_code_map *map = player->map;
+    bool is_root = DETAIL(map, index)->root == index;
+
+    if (!is_live(map, index))
+        return;
+    if (is_root)
+        g_tree_remove(player->live, &RANGE(map, index)->address);
+    for (uint32_t i = index; i != ITTG_NO_INDEX;
+         i = is_root ? DETAIL(map, i)->next_inline : ITTG_NO_INDEX) {
+        if (is_live(map, i))
+            RANGE(map, i)->unload_ns = ns;
+    }
+}
+
+static void unload_method(struct player *player, uint64_t method, int64_t ns)
+{
+    for (uint32_t i = find_index(player->methods, method); i != ITTG_NO_INDEX;
+         i = DETAIL(player->map, i)->next_of_method)
+        unload_range(player, i, ns);
+    g_tree_remove(player->methods, &method);
+}
+
+/* The live root range with the highest address that starts at or below `last`. */
+static uint32_t root_below(const struct player *player, uint64_t last)
+{
+    GTreeNode *above = g_tree_upper_bound(player->live, &last);
+    GTreeNode *node = above ? g_tree_node_previous(above) : g_tree_node_last(player->live);
+    return node ? GPOINTER_TO_UINT(g_tree_node_value(node)) - 1 : ITTG_NO_INDEX;
+}
+
+/* A method's new code replaces only those of its own ranges that it overlaps. */
+static void clear_addresses(struct player *player, const struct code_event *event)
+{
+    const struct ittg_code_record *record = &event->record;
+
+    for (uint32_t i;
+         (i = root_below(player, record->address + record->size - 1)) != ITTG_NO_INDEX;) {
+        const struct ittg_code_range *old = RANGE(player->map, i);
+        uint64_t method = DETAIL(player->map, i)->method;
+        if (old->address < record->address && !holds(old, record->address))
+            return;
+        unload_range(player, i, event->ns);
+        if (method != method_key(record, record->method))
+            unload_method(player, method, event->ns);
+    }
+}
+
+static uint32_t add_range(struct player *player, const struct code_event *event, uint32_t parent)
+{
+    struct ittg_code_map *map = player->map;
+    const struct ittg_code_record *record = &event->record;
+    uint32_t index = map->ranges->len;
+    struct ittg_code_range range = {record->address, record->size,  player->space.process,
+                                    event->ns,       ITTG_NO_TIME,  event->name,
+                                    event->module,   event->source, NULL};
+    struct detail detail = {method_key(record, record->method),
+                            parent,
+                            index,
+                            .next_inline = ITTG_NO_INDEX,
+                            .first_line = event->first_line,
+                            .line_count = event->line_count};
+
+    detail.next_of_method = find_index(player->methods, detail.method);
+    if (detail.next_of_method != ITTG_NO_INDEX) {
+        const struct ittg_code_range *earlier = RANGE(map, detail.next_of_method);
+        range.name = earlier->name;
+        range.module = earlier->module;
+        range.source = *range.source ? range.source : earlier->source;
+    }
+    if (parent != ITTG_NO_INDEX) {
+        range.module = RANGE(map, parent)->module;
+        detail.root = DETAIL(map, parent)->root;
+        detail.depth = DETAIL(map, parent)->depth + 1;
+        detail.next_inline = DETAIL(map, detail.root)->next_inline;
+        DETAIL(map, detail.root)->next_inline = index;
+    }
+    range.name = *range.name ? range.name : ITTG_UNKNOWN_TEXT;
+    g_array_append_val(map->ranges, range);
+    g_array_append_val(map->details, detail);
+    put_index(player->methods, detail.method, index);
+    return index;
+}
+
+static uint64_t block_of(uint64_t address, uint32_t level)
+{
+    return level < 64 ? address >> level : 0;
+}
+
+static void load(struct player *player, const struct code_event *event)
+{
+    uint64_t address = event->record.address;
+    uint64_t differing = address ^ (address + event->record.size - 1);
+    uint32_t level = differing ? 64 - (uint32_t)__builtin_clzll(differing) : 0;
+
+    clear_addresses(player, event);
+    struct filed filed = {player->space.writer, level, block_of(address, level), event->ns,
+                          add_range(player, event, ITTG_NO_INDEX)};
+    g_array_append_val(player->map->filed, filed);
+    put_index(player->live, address, filed.range);
+    if (level)
+        player->map->levels |= UINT64_C(1) << (level - 1);
+}
+
+/* One whose parent has no code at its address is left out. */
+static void load_inline(struct player *player, const struct code_event *event)
+{
+    const struct ittg_code_map *map = player->map;
+    uint32_t parent = find_index(player->methods, method_key(&event->record, event->record.parent));
+
+    while (parent != ITTG_NO_INDEX &&
+           !(is_live(map, parent) && holds(RANGE(map, parent), event->record.address)))
+        parent = DETAIL(map, parent)->next_of_method;
+    if (parent != ITTG_NO_INDEX && DETAIL(map, parent)->depth < MAX_INLINE_DEPTH)
+        add_range(player, event, parent);
+}
+
+static void play(struct player *player, const struct code_event *event)
+{
+    switch (event->record.action) {
+    case ITTG_CODE_INLINE:
+        load_inline(player, event);
+        break;
+    case ITTG_CODE_UNLOAD:
+        unload_method(player, method_key(&event->record, event->record.method), event->ns);
+        break;
+    case ITTG_CODE_UNLOAD_ALL:
+        for (uint32_t i; (i = root_below(player, UINT64_MAX)) != ITTG_NO_INDEX;)
+            unload_range(player, i, event->ns);
+        g_tree_remove_all(player->methods);
+        break;
+    default:
+        load(player, event);
+    }
+}
+
+static int compare_events(const void *left, const void *right)
+{
+    const struct code_event *a = left, *b = right;
+    return ITTG_COMPARE(a->ns, b->ns);
+}
+
+static struct space add_space(struct ittg_loader *loader, const struct ittg_writer *writer)
+{
+    struct ittg_code_map *map = loader->timeline->code;
+    const struct ittg_chunk_header *first = &writer->chunks[0].header;
+    struct space space = {writer->process, first->writer, ittg_stored_ns(first->base_ns),
+                          map->owners->len, 0};
+
+    for (guint i = 0; i < writer->bindings->len; i++) {
+        uint32_t index = g_array_index(writer->bindings, struct ittg_name_binding, i).name;
+        const struct ittg_name *name = &g_array_index(loader->names, struct ittg_name, index);
+        uint32_t owner = name->category == ITTG_CATEGORY_CODE_OWNER
+                             ? (uint32_t)g_ascii_strtoull(name->text, NULL, 10)
+                             : 0;
+        if (owner && owner != space.writer)
+            g_array_append_val(map->owners, owner);
+    }
+    space.owner_count = map->owners->len - space.first_owner;
+    g_array_append_val(map->spaces, space);
+    return space;
+}
+
+void ittg_map_code(struct ittg_loader *loader, struct ittg_writer *writer)
+{
+    struct space space = add_space(loader, writer);
+    g_autoptr(GArray) events = g_steal_pointer(&writer->code_events);
+    if (!events)
+        return;
+
+    g_autoptr(GTree) live = g_tree_new_full(compare_numbers, NULL, g_free, NULL);
+    g_autoptr(GTree) methods = g_tree_new_full(compare_numbers, NULL, g_free, NULL);
+    struct player player = {loader->timeline->code, space, live, methods};
+
+    for (guint i = 0; i < events->len; i++) {
+        struct code_event *event = &g_array_index(events, struct code_event, i);
+        event->ns = ittg_clock_ns(&writer->cpu_clock, event->record.ticks);
+    }
+    g_array_sort(events, compare_events);
+    for (guint i = 0; i < events->len; i++)
+        play(&player, &g_array_index(events, struct code_event, i));
+}
+
+/* ---- Looking up ---- */
+
+static int compare_blocks(const struct filed *a, const struct filed *b)
+{
+    return ITTG_COMPARE(a->writer, b->writer) ?: ITTG_COMPARE(a->level, b->level) ?: ITTG_COMPARE(a->block, b->block);
+}
+
+static int compare_filed(const void *left, const void *right)
+{
+    const struct filed *a = left, *b = right;
+    return compare_blocks(a, b) ?: ITTG_COMPARE(a->load_ns, b->load_ns) ?: ITTG_COMPARE(a->range, b->range);
+}
+
+static int compare_spaces(const void *left, const void *right)
+{
+    const struct space *a = left, *b = right;
+    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
+}
+
+void ittg_code_map_finish(struct ittg_code_map *map)
+{
+    g_array_sort(map->filed, compare_filed);
+    g_array_sort(map->spaces, compare_spaces);
+    for (guint i = 0; i < map->ranges->len; i++) {
+        if (DETAIL(map, i)->parent != ITTG_NO_INDEX)
+            RANGE(map, i)->parent = RANGE(map, DETAIL(map, i)->parent);
+    }
+}
+
+const struct ittg_code_range *ittg_code_ranges(const struct ittg_timeline *timeline, size_t *count)
+{
+    *count = timeline->code->ranges->len;
+    return (const struct ittg_code_range *)timeline->code->ranges->data;
+}
+
+static bool was_there(const struct ittg_code_range *range, uint64_t address, int64_t ns)
+{
+    return holds(range, address) && range->load_ns <= ns &&
+           (range->unload_ns == ITTG_NO_TIME || ns < range->unload_ns);
+}
+
+static uint32_t find_root(const struct ittg_code_map *map, uint32_t writer, uint64_t address,
+                          int64_t ns)
+{
+    const struct filed *all = (const struct filed *)map->filed->data;
+
+    for (uint32_t level = 0; level <= 64; level++) {
+        if (level && !(map->levels >> (level - 1) & 1))
+            continue;
+        struct filed key = {writer, level, block_of(address, level), ns, ITTG_NO_INDEX};
+        size_t next = ittg_lower_bound(all, map->filed->len, sizeof(key), &key, compare_filed);
+        if (next && compare_blocks(&all[next - 1], &key) == 0 &&
+            was_there(RANGE(map, all[next - 1].range), address, ns))
+            return all[next - 1].range;
+    }
+    return ITTG_NO_INDEX;
+}
+
+/* Tables need not be in order: the line is the one that ends first after the address. */
+static uint32_t line_at(const struct ittg_code_map *map, uint32_t index, uint64_t address)
+{
+    const struct detail *detail = DETAIL(map, index);
+    const struct ittg_code_line *best = NULL;
+
+    for (uint32_t i = 0; i < detail->line_count; i++) {
+        const struct ittg_code_line *line =
+            &g_array_index(map->lines, struct ittg_code_line, detail->first_line + i);
+        if (line->end > address - RANGE(map, index)->address && (!best || line->end < best->end))
+            best = line;
+    }
+    return best ? best->line : 0;
+}
+
+uint32_t ittg_code_line_at(const struct ittg_timeline *timeline,
+                           const struct ittg_code_range *range, uint64_t address)
+{
+    return line_at(timeline->code, (uint32_t)(range - RANGE(timeline->code, 0)), address);
+}
+
+static struct ittg_code_hit find_in(const struct ittg_code_map *map, uint32_t writer,
+                                    uint64_t address, int64_t ns)
+{
+    uint32_t best = find_root(map, writer, address, ns);
+    if (best == ITTG_NO_INDEX)
+        return (struct ittg_code_hit){0};
+
+    for (uint32_t i = DETAIL(map, best)->next_inline; i != ITTG_NO_INDEX;
+         i = DETAIL(map, i)->next_inline) {
+        if (DETAIL(map, i)->depth > DETAIL(map, best)->depth &&
+            was_there(RANGE(map, i), address, ns))
+            best = i;
+    }
+    return (struct ittg_code_hit){RANGE(map, best), line_at(map, best, address)};
+}
+
+/* The last that had begun by then, or else the process's first. */
+static const struct space *space_at(const struct ittg_code_map *map, uint32_t process, int64_t ns)
+{
+    const struct space *all = (const struct space *)map->spaces->data;
+    struct space key = {.process = process, .begin_ns = ittg_clamp_ns(ns) + 1};
+    size_t next = ittg_lower_bound(all, map->spaces->len, sizeof(key), &key, compare_spaces);
+
+    if (next && all[next - 1].process == process)
+        return &all[next - 1];
+    return next < map->spaces->len && all[next].process == process ? &all[next] : NULL;
+}
+
+struct ittg_code_hit ittg_find_code(const struct ittg_timeline *timeline, uint32_t process,
+                                    uint64_t address, int64_t time_ns)
+{
+    const struct ittg_code_map *map = timeline->code;
+    const struct space *space = map->ranges->len ? space_at(map, process, time_ns) : NULL;
+    if (!space)
+        return (struct ittg_code_hit){0};
+
+    /* What an ancestor did after the fork is not this process's. */
+    struct ittg_code_hit hit = find_in(map, space->writer, address, time_ns);
+    for (uint32_t i = space->owner_count; !hit.range && i-- > 0;)
+        hit = find_in(map, g_array_index(map->owners, uint32_t, space->first_owner + i), address,
+                      MIN(time_ns, space->begin_ns));
+    return hit;
+}

@@ -1,0 +1,117 @@
+/* The program's own clocks. Their times are converted as they come, so that a program may reset
+ * them without end, and a ring needs no definition to keep. */
+#include "itt/collector/calls.h"
+#include "itt/collector/emit.h"
+#include "runtime/clock.h"
+#include "runtime/guest.h"
+#include "runtime/intern.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+/* A reset writes the next one, and leaves the current one to the threads that are reading it. */
+#define READINGS 4u
+
+struct reading {
+    __itt_clock_info info;
+    uint64_t ns;
+};
+
+/* A clock domain's extra2 is its entry. */
+struct clock {
+    struct ittg_interned interned;
+    __itt_clock_domain itt;
+    struct reading readings[READINGS];
+    unsigned started, current;
+    bool listed;
+    const void *module; /* The base of the one that `itt.fn` is in, if any. */
+    struct clock *next;
+};
+
+static void set_up_clock(struct ittg_interned *entry)
+{
+    ((struct clock *)entry)->itt.extra2 = entry;
+}
+
+static struct ittg_intern_table clocks = {.entry_size = sizeof(struct clock),
+                                          .added = set_up_clock};
+static struct clock *newest;
+
+static const void *module_of(__itt_get_clock_info_fn function)
+{
+    Dl_info found;
+    return dladdr((void *)function, &found) ? found.dli_fbase : NULL;
+}
+
+static void read_clock(struct clock *clock)
+{
+    struct reading reading = {0};
+    clock->itt.fn(&reading.info, clock->itt.fn_data);
+    reading.ns = ittg_monotonic_ns();
+
+    unsigned slot = __atomic_add_fetch(&clock->started, 1, __ATOMIC_RELAXED) % READINGS;
+    clock->readings[slot] = reading;
+    clock->itt.info = reading.info;
+    __atomic_store_n(&clock->current, slot, __ATOMIC_RELEASE);
+}
+
+static __itt_clock_domain *clock_domain_create(__itt_get_clock_info_fn function, void *data)
+{
+    ITTG_AS_GUEST;
+    char identity[64];
+    snprintf(identity, sizeof(identity), "%p %p", (void *)function, data);
+    struct clock *clock = function ? (struct clock *)ittg_intern(&clocks, 0, NULL, identity) : NULL;
+    if (!clock)
+        return NULL;
+
+    clock->itt.fn = function;
+    clock->itt.fn_data = data;
+    clock->module = module_of(function);
+    read_clock(clock);
+    if (!__atomic_exchange_n(&clock->listed, true, __ATOMIC_RELAXED)) {
+        while (!__atomic_compare_exchange_n(&newest, &clock->next, clock, true, __ATOMIC_RELEASE,
+                                            __ATOMIC_RELAXED))
+            continue;
+    }
+    return &clock->itt;
+}
+
+static void clock_domain_reset(void)
+{
+    ITTG_AS_GUEST;
+    for (struct clock *clock = __atomic_load_n(&newest, __ATOMIC_ACQUIRE); clock;
+         clock = clock->next) {
+        if (module_of(clock->itt.fn) == clock->module) /* Otherwise it has been unloaded. */
+            read_clock(clock);
+    }
+}
+
+uint64_t ittg_itt_clock_ns(const __itt_clock_domain *clock, uint64_t ticks)
+{
+    if (ticks == __itt_timestamp_none)
+        return 0;
+    if (!clock)
+        return ticks;
+
+    const struct clock *own = clock->extra2;
+    const struct reading *reading =
+        own ? &own->readings[__atomic_load_n(&own->current, __ATOMIC_ACQUIRE)] : NULL;
+    if (!reading || !reading->info.clock_freq)
+        return 0;
+    long double ns =
+        (long double)(int64_t)(ticks - reading->info.clock_base) * 1e9L / reading->info.clock_freq +
+        reading->ns + 0.5L;
+    return ns >= 1 && ns < 0x1p63L ? (uint64_t)ns : INT64_MAX; /* Readers know that for absurd. */
+}
+
+static __itt_timestamp get_timestamp(void)
+{
+    return ittg_monotonic_ns();
+}
+
+const struct ittg_itt_call ittg_itt_clock_calls[] = {
+    ITTG_ITT_CALL(clock_domain_create, clock_domain_create),
+    ITTG_ITT_CALL(clock_domain_reset, clock_domain_reset),
+    ITTG_ITT_CALL(get_timestamp, get_timestamp),
+    {0},
+};

@@ -1,0 +1,39 @@
+#include "runtime/counters.h"
+
+#include "runtime/thread.h"
+
+struct ittg_counter ittg_define_counter(const char *domain, const char *name, const char *unit,
+                                        const char *description)
+{
+    return (struct ittg_counter){ittg_name(ITTG_CATEGORY_COUNTER, ITTG_ROLE_NONE, domain, name),
+                                 ittg_name(ITTG_CATEGORY_UNIT, ITTG_ROLE_NONE, unit, description)};
+}
+
+static void put(struct ittg_counter counter, uint64_t ns, enum ittg_value_type type, uint64_t bits)
+{
+    uint64_t now = ittg_clock_ticks();
+    struct ittg_counter_record record = {ns ?: now,    bits, counter.name,
+                                         counter.unit, type, ns != ITTG_NOW};
+    ittg_thread_put(&(struct ittg_record){ITTG_RECORD_COUNTER, {{&record, sizeof(record)}}}, 1,
+                    now);
+}
+
+void ittg_counter_real(struct ittg_counter counter, uint64_t ns, double value)
+{
+    put(counter, ns, ITTG_VALUE_REAL, (union ittg_number){.real = value}.bits);
+}
+
+void ittg_counter_unsigned(struct ittg_counter counter, uint64_t ns, uint64_t value)
+{
+    put(counter, ns, ITTG_VALUE_UNSIGNED, value);
+}
+
+void ittg_counter_signed(struct ittg_counter counter, uint64_t ns, int64_t value)
+{
+    put(counter, ns, ITTG_VALUE_SIGNED, (uint64_t)value);
+}
+
+void ittg_counter_gap(struct ittg_counter counter, uint64_t ns)
+{
+    put(counter, ns, ITTG_VALUE_NONE, 0);
+}

@@ -1,0 +1,101 @@
+/*
+ * A counter's track: its value as steps, on a scale that holds zero and the whole capture. A pixel
+ * with several samples shows their true lowest and highest, so no spike is lost.
+ */
+#include "viewer/draw.h"
+
+#include "analysis/text.h"
+
+#include <math.h>
+
+#define FILL_ALPHA 0x48
+
+struct plot {
+    struct ittg_canvas *canvas;
+    struct ittg_box box;
+    struct ittg_extremes scale;
+    uint32_t colour;
+};
+
+static struct ittg_extremes scale_of(const struct ittg_counter_track *counter)
+{
+    struct ittg_extremes all = ittg_counter_extremes(counter, 0, counter->sample_count);
+    return (struct ittg_extremes){fmin(all.min, 0), fmax(all.max, 0)};
+}
+
+static struct plot plot_of(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track)
+{
+    const struct ittg_counter_track *counter = view->timeline->tracks[track].counter;
+    struct ittg_box box = view->layout.tracks;
+
+    box.y = ittg_view_lane_y(view, track, 0);
+    box.height = ITTG_COUNTER_LANES * ITTG_LANE_HEIGHT - 1;
+    return (struct plot){canvas, box, scale_of(counter), view->colours[counter->name]};
+}
+
+static double y_of(const struct plot *plot, double value)
+{
+    double half_range = plot->scale.max / 2 - plot->scale.min / 2; /* The whole may overflow. */
+    double share = half_range > 0 ? (value / 2 - plot->scale.min / 2) / half_range : 0;
+    return ittg_canvas_snap(plot->canvas, ittg_bottom(plot->box) - share * plot->box.height);
+}
+
+/* Faint from zero to the values, and bright from the lowest of them to the highest. */
+static void draw_values(const struct plot *plot, double left, double right,
+                        struct ittg_extremes values)
+{
+    if (values.min > values.max || right <= left)
+        return;
+    double top = y_of(plot, values.max), bottom = y_of(plot, values.min), zero = y_of(plot, 0);
+    struct ittg_box area = {left, fmin(top, zero), right - left,
+                            fmax(bottom, zero) - fmin(top, zero)};
+
+    ittg_canvas_fill(plot->canvas, area, ittg_with_alpha(plot->colour, FILL_ALPHA));
+    ittg_canvas_fill(plot->canvas, (struct ittg_box){left, top, right - left, bottom - top + 1},
+                     plot->colour);
+}
+
+void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track)
+{
+    const struct ittg_counter_track *counter = view->timeline->tracks[track].counter;
+    struct plot plot = plot_of(view, canvas, track);
+    double x = ittg_canvas_snap(canvas, plot.box.x), right = ittg_right(plot.box);
+    size_t next = ittg_find_sample(counter, 0, ittg_view_time(view, x) - 1);
+
+    while (x < right) {
+        bool more = next < counter->sample_count;
+        int64_t change_ns = more ? counter->samples[next].time_ns : counter->end_ns;
+        double change_x = floor(ittg_view_x(view, change_ns) * view->scale) / view->scale;
+        size_t holding = next - (next > 0);
+
+        draw_values(&plot, x, fmin(change_x, right), ittg_counter_extremes(counter, holding, next));
+        x = fmax(x, change_x);
+        if (!more || x >= right)
+            break;
+
+        double pixel_end = x + 1 / view->scale;
+        next = ittg_find_sample(counter, next + 1, ittg_view_time(view, pixel_end) - 1);
+        draw_values(&plot, x, pixel_end, ittg_counter_extremes(counter, holding, next));
+        x = pixel_end;
+    }
+}
+
+void ittg_draw_counter_hover(const struct ittg_view *view, struct ittg_canvas *canvas)
+{
+    const struct ittg_sample *sample =
+        &view->timeline->tracks[view->hover.track].counter->samples[view->hover.index];
+    struct plot plot = plot_of(view, canvas, view->hover.track);
+
+    cairo_new_path(canvas->cr);
+    cairo_arc(canvas->cr, ittg_view_x(view, sample->time_ns),
+              y_of(&plot, (double)ittg_sample_value(sample)), 3, 0, 2 * G_PI);
+    ittg_canvas_set_colour(canvas, ITTG_COLOUR_HIGHLIGHT);
+    cairo_fill(canvas->cr);
+}
+
+char *ittg_counter_scale_text(const struct ittg_counter_track *counter)
+{
+    struct ittg_extremes scale = scale_of(counter);
+    return g_strdup_printf("%s to %s %s", ittg_format_number(scale.min).text,
+                           ittg_format_number(scale.max).text, counter->unit);
+}
