@@ -91,6 +91,8 @@ struct ittg_loose_span {
     const struct ittg_loose_edge *begin;
     const struct ittg_loose_edge *end; /* NULL if it is open or an instant. */
     struct ittg_span span;
+    struct ittg_share share;
+    uint32_t parent; /* While edges are paired: the span that holds it, or ITTG_NO_INDEX. */
     bool instant;
     struct ittg_place place;
 };
@@ -142,7 +144,6 @@ struct ittg_writer {
 
 /* What a program did that the user is told of, beside unmatched ends. */
 enum ittg_untidy {
-    ITTG_UNTIDY_LEFT_OPEN,
     ITTG_UNTIDY_NULL_ID,
     ITTG_UNTIDY_REUSED_ID,
     ITTG_UNTIDY_UNKNOWN_ID,
@@ -232,10 +233,6 @@ void ittg_code_map_free(struct ittg_code_map *map);
 
 /* Notes of the form "HEADING\tITEM" that share a heading become one warning. */
 void ittg_take_note(struct ittg_loader *loader, const char *text);
-
-/* For a span that was still open at its writer's last event. */
-void ittg_count_left_open(struct ittg_loader *loader, const struct ittg_writer *writer,
-                          const struct ittg_span *span);
 void ittg_warn_of_untidiness(struct ittg_loader *loader);
 
 /* gpu_work.c: adds a track for each queue that was used. */

@@ -4,6 +4,9 @@
 #include "analysis/loader.h"
 #include "analysis/order.h"
 
+/* How far up a span looks for one of its own name. It bounds the work on a very deep stack. */
+#define SEARCHED_ANCESTORS 256
+
 struct pairer {
     struct ittg_loader *loader;
     const struct ittg_writer *writer;
@@ -70,8 +73,6 @@ static void leave_open(struct pairer *pairer, struct ittg_loose_span *loose,
         until_ns = pause_ns < until_ns ? pause_ns : begin->written.ns;
     loose->span.end_ns = MAX(MIN(MIN(until_ns, seen_ns), writer->last_ns), begin->ns);
     pairer->loader->cut_spans += loose->span.cut;
-    if (!later && seen_ns == INT64_MAX)
-        ittg_count_left_open(pairer->loader, writer, &loose->span);
 }
 
 static void abandon_all(struct pairer *pairer, const struct ittg_loose_edge *later)
@@ -89,6 +90,8 @@ static void add_span(struct pairer *pairer, const struct ittg_loose_edge *edge)
     struct ittg_loose_span loose = {
         .begin = edge,
         .span = {edge->ns, edge->ns, .name = edge->name, .open = true, .submit = ITTG_NO_INDEX},
+        .parent = pairer->open->len ? g_array_index(pairer->open, guint, pairer->open->len - 1)
+                                    : ITTG_NO_INDEX,
         .instant = edge->kind == ITTG_EDGE_POINT,
     };
     if (!loose.instant)
@@ -106,7 +109,8 @@ static void begin_span(struct pairer *pairer, const struct ittg_loose_edge *edge
         return;
     }
     pairer->loader->untidy[ITTG_UNTIDY_REUSED_ID] += by_id && repeated;
-    if (repeated && edge->pairing == ITTG_PAIRING_REGION)
+    /* libomp announces each wait for a critical section twice. */
+    if (repeated && (edge->pairing == ITTG_PAIRING_REGION || edge->pairing == ITTG_PAIRING_WAIT))
         return;
     if (!repeated || edge->pairing != ITTG_PAIRING_EVENT)
         abandon_all(pairer, edge);
@@ -147,6 +151,53 @@ static void pair_edges(struct pairer *pairer, const GArray *edges)
             end_span(pairer, edge);
     }
     abandon_all(pairer, NULL);
+}
+
+/* ---- Nesting. It follows the calls: times that a program gives may overlap without it. ---- */
+
+static int compare_begins(const void *left, const void *right)
+{
+    const struct ittg_loose_span *a = left, *b = right;
+    return compare_edges(a->begin, b->begin);
+}
+
+static uint32_t parent_on_stack(const GArray *spans, const struct ittg_loose_edge *begin)
+{
+    struct ittg_loose_edge above = *begin;
+    above.key.parts[1]--;
+    size_t next = ittg_lower_bound(spans->data, spans->len, sizeof(struct ittg_loose_span),
+                                   &(struct ittg_loose_span){.begin = &above}, compare_begins);
+    const struct ittg_loose_span *parent =
+        next ? &g_array_index(spans, struct ittg_loose_span, next - 1) : NULL;
+
+    if (!parent || !begin->key.parts[1] || compare_chains(parent->begin, &above) != 0 ||
+        !parent->end || ittg_compare_moments(&parent->end->written, &begin->written) < 0)
+        return ITTG_NO_INDEX;
+    return (uint32_t)next - 1;
+}
+
+/* The spans are in the order of their edges, so a parent comes before its children. */
+static void share_time(GArray *spans)
+{
+    struct ittg_loose_span *all = (struct ittg_loose_span *)spans->data;
+
+    for (guint i = 0; i < spans->len; i++) {
+        struct ittg_loose_span *loose = &all[i];
+        int64_t duration_ns = loose->end ? loose->span.end_ns - loose->span.begin_ns : 0;
+        loose->share = (struct ittg_share){duration_ns, duration_ns};
+        if (loose->begin->pairing == ITTG_PAIRING_NESTED)
+            loose->parent = parent_on_stack(spans, loose->begin);
+        if (loose->parent == ITTG_NO_INDEX || loose->instant)
+            continue;
+
+        struct ittg_share *parent = &all[loose->parent].share;
+        parent->self_ns = MAX(parent->self_ns - duration_ns, 0);
+        for (uint32_t up = loose->parent, steps = 0;
+             up != ITTG_NO_INDEX && steps < SEARCHED_ANCESTORS; up = all[up].parent, steps++) {
+            if (all[up].end && all[up].span.name == loose->span.name)
+                loose->share.total_ns = 0;
+        }
+    }
 }
 
 /* ---- Tracks ---- */
@@ -213,11 +264,16 @@ static void add_track(struct ittg_loader *loader, struct ittg_loose_span *loose,
     track.instants = (struct ittg_instant *)g_array_free(instants, false);
     ittg_lay_out_gpu_lanes(&track, spans);
 
-    g_autofree size_t *filled = g_new0(size_t, (size_t)track.lane_count + 1);
+    for (uint32_t i = 0; i < track.lane_count; i++) {
+        track.lanes[i].shares = g_new(struct ittg_share, track.lanes[i].span_count);
+        track.lanes[i].span_count = 0;
+    }
     for (guint i = 0; i < spans->len; i++) {
         const struct ittg_gpu_span *span = &g_array_index(spans, struct ittg_gpu_span, i);
-        loose[count - span->order].place.lane = span->lane;
-        loose[count - span->order].place.index = filled[span->lane]++;
+        struct ittg_loose_span *placed = &loose[count - span->order];
+        placed->place.lane = span->lane;
+        placed->place.index = track.lanes[span->lane].span_count++;
+        track.lanes[span->lane].shares[placed->place.index] = placed->share;
     }
     g_array_append_val(loader->tracks, track);
 }
@@ -229,6 +285,7 @@ GArray *ittg_place_loose_spans(struct ittg_loader *loader, struct ittg_writer *w
 
     g_array_sort(writer->loose_edges, compare_edges);
     pair_edges(&(struct pairer){loader, writer, spans, open}, writer->loose_edges);
+    share_time(spans);
 
     g_array_sort(spans, compare_spans);
     struct ittg_loose_span *all = (struct ittg_loose_span *)spans->data;

@@ -228,9 +228,9 @@ static void charge_deepest(GTree *running, int64_t now_ns, int64_t until_ns)
     }
 }
 
-/* These spans may overlap without nesting, so self time comes from a sweep and not a tree. Where
- * they do nest, the two agree. */
-static void add_swept(const struct census *census, const struct ittg_track *track)
+/* A queue's spans may overlap without nesting, so self time comes from a sweep and not a tree.
+ * Where they do nest, the two agree. */
+static void add_queue(const struct census *census, const struct ittg_track *track)
 {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct queue_span));
     g_autoptr(GTree) running = g_tree_new(compare_lanes);
@@ -239,8 +239,7 @@ static void add_swept(const struct census *census, const struct ittg_track *trac
     for (uint32_t lane = 0; lane < track->lane_count; lane++) {
         for (size_t i = 0; i < track->lanes[lane].span_count; i++) {
             struct queue_span span = {.span = &track->lanes[lane].spans[i], .lane = lane};
-            if (census->tallies[span.span->name].in_family)
-                g_array_append_val(spans, span);
+            g_array_append_val(spans, span);
         }
     }
     g_array_sort(spans, compare_begins);
@@ -249,14 +248,26 @@ static void add_swept(const struct census *census, const struct ittg_track *trac
         struct queue_span *span = &g_array_index(spans, struct queue_span, i);
         charge_deepest(running, now_ns, span->span->begin_ns);
         now_ns = span->span->begin_ns;
-        uint64_t earlier_total_ns = census->tallies[span->span->name].total_ns;
         span->tally = add_span(census, track, span->span);
-        if (span->tally && track->kind == ITTG_TRACK_OVERLAPPING) /* They have no children. */
-            span->tally->self_ns += span->tally->total_ns - earlier_total_ns;
-        else
-            g_tree_insert(running, GUINT_TO_POINTER(span->lane), span);
+        g_tree_insert(running, GUINT_TO_POINTER(span->lane), span);
     }
     charge_deepest(running, now_ns, INT64_MAX);
+}
+
+static void add_shares(const struct census *census, const struct ittg_track *track)
+{
+    for (const struct ittg_lane *lane = track->lanes; lane < track->lanes + track->lane_count;
+         lane++) {
+        for (size_t i = 0; i < lane->span_count; i++) {
+            const struct ittg_span *span = &lane->spans[i];
+            struct tally *tally = &census->tallies[span->name];
+            if (!tally->in_family || span->open || !is_selected(census, span))
+                continue;
+            tally->total_ns += (uint64_t)lane->shares[i].total_ns;
+            tally->self_ns += (uint64_t)lane->shares[i].self_ns;
+            *tally->next_duration++ = span->end_ns - span->begin_ns;
+        }
+    }
 }
 
 static bool in_family(enum ittg_category category, enum ittg_span_family family)
@@ -327,8 +338,10 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
         const struct ittg_track *track = tracks->pdata[i];
         if (track->kind == ITTG_TRACK_THREAD)
             add_thread(&census, track);
+        else if (track->kind == ITTG_TRACK_GPU_QUEUE)
+            add_queue(&census, track);
         else
-            add_swept(&census, track);
+            add_shares(&census, track);
     }
     GArray *rows = summarise(&census);
     g_free(durations);

@@ -235,7 +235,7 @@ static void add_track(struct decoder *decoder, const struct ittg_chunk_header *h
         .tid = header->tid,
         .thread = decoder->loader->tracks->len,
         .name = ittg_take_thread_name(decoder->writer, header->thread, header->tid),
-        .lanes = g_new(struct ittg_lane, decoder->lane_count),
+        .lanes = g_new0(struct ittg_lane, decoder->lane_count),
         .lane_count = (uint32_t)decoder->lane_count,
         .instant_count = decoder->instants->len,
     };
@@ -275,15 +275,12 @@ static void decode_thread(struct ittg_loader *loader, struct ittg_writer *writer
     add_track(&decoder, &entries->header);
 }
 
-static void end_running_spans(struct ittg_loader *loader, const struct ittg_writer *writer,
-                              const struct ittg_track *track)
+static void end_running_spans(const struct ittg_track *track, int64_t end_ns)
 {
     for (uint32_t i = 0; i < track->lane_count; i++) {
         struct ittg_span *last = &track->lanes[i].spans[track->lanes[i].span_count - 1];
-        if (last->end_ns != STILL_RUNNING)
-            continue;
-        last->end_ns = writer->last_ns;
-        ittg_count_left_open(loader, writer, last);
+        if (last->end_ns == STILL_RUNNING)
+            last->end_ns = end_ns;
     }
 }
 
@@ -340,6 +337,6 @@ void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer)
         writer->last_ns = MAX(writer->last_ns, end_ns);
     }
     for (guint i = first_track; i < loader->tracks->len; i++)
-        end_running_spans(loader, writer, &g_array_index(loader->tracks, struct ittg_track, i));
+        end_running_spans(&g_array_index(loader->tracks, struct ittg_track, i), writer->last_ns);
     order_pause_times(loader, writer);
 }

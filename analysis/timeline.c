@@ -294,8 +294,10 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
         return;
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         struct ittg_track *track = &timeline->tracks[t];
-        for (uint32_t i = 0; i < track->lane_count; i++)
+        for (uint32_t i = 0; i < track->lane_count; i++) {
             g_free(track->lanes[i].spans);
+            g_free(track->lanes[i].shares);
+        }
         g_free(track->lanes);
         g_free(track->instants);
         if (track->counter) {

@@ -38,10 +38,18 @@ struct ittg_span {
     uint32_t submit;    /* Into submits, for a submit call and for GPU work; else ITTG_NO_INDEX. */
 };
 
+/* What a finished span adds to its name's statistics, where its lane does not tell what holds it.
+ */
+struct ittg_share {
+    int64_t total_ns;
+    int64_t self_ns;
+};
+
 /* Spans in time order that do not overlap. */
 struct ittg_lane {
     struct ittg_span *spans;
     size_t span_count;
+    struct ittg_share *shares; /* One for each span; NULL on a thread or a queue. */
 };
 
 struct ittg_instant {
@@ -185,14 +193,12 @@ struct ittg_timeline {
     uint32_t series_count;
     struct ittg_submit *submits; /* By submit_ns. */
     uint32_t submit_count;
+
+    uint32_t argument_count, link_count, sync_object_count, wait_count;
     struct ittg_argument *arguments; /* By the place of their subject. */
-    uint32_t argument_count;
-    struct ittg_link *links; /* By to_ns. */
-    uint32_t link_count;
+    struct ittg_link *links;         /* By to_ns. */
     struct ittg_sync_object *sync_objects;
-    uint32_t sync_object_count;
-    struct ittg_wait *waits; /* By object. */
-    uint32_t wait_count;
+    struct ittg_wait *waits;    /* By object. */
     struct ittg_code_map *code; /* See code.h. */
 
     uint64_t events; /* A span's begin and end count as two. */

@@ -39,22 +39,9 @@ void ittg_take_note(struct ittg_loader *loader, const char *text)
         g_string_append(list, item);
 }
 
-/* In a process that was killed or still runs, open spans are no fault of the program's. */
-void ittg_count_left_open(struct ittg_loader *loader, const struct ittg_writer *writer,
-                          const struct ittg_span *span)
-{
-    enum ittg_category category =
-        g_array_index(loader->names, struct ittg_name, span->name).category;
-
-    if (writer->end_ticks && !span->cut &&
-        (category == ITTG_CATEGORY_TASK || category == ITTG_CATEGORY_REGION))
-        loader->untidy[ITTG_UNTIDY_LEFT_OPEN]++;
-}
-
 void ittg_warn_of_untidiness(struct ittg_loader *loader)
 {
     static const char *const sentences[ITTG_UNTIDY_KINDS] = {
-        [ITTG_UNTIDY_LEFT_OPEN] = "Tasks and regions that were still open at exit",
         [ITTG_UNTIDY_NULL_ID] = "Overlapped tasks and regions left out because their id was null",
         [ITTG_UNTIDY_REUSED_ID] =
             "Overlapped tasks and regions begun with an id that was still open",

@@ -475,7 +475,7 @@ enum ittg_pairing {
     ITTG_PAIRING_OVERLAPPED, /* The key is an id. The same. */
     ITTG_PAIRING_REGION,     /* The key is an id. The second is ignored. */
     ITTG_PAIRING_EVENT,      /* They nest, and one that never ends is an instant. */
-    ITTG_PAIRING_WAIT, /* The key is the object, and each thread waits by itself. As the first. */
+    ITTG_PAIRING_WAIT,       /* The key is the object, for each thread by itself. As a region. */
 };
 
 /* An edge of a span that is not on its thread's stack. Then a struct ittg_key, less the parts at

@@ -127,15 +127,14 @@ static void print_frames(FILE *out, const struct ittg_timeline *timeline,
                 timeline->series_count - 1);
 }
 
-static bool any_top_row_is_open(const struct ittg_table *table)
+static uint64_t count_open(const struct ittg_table *table, size_t row_count)
 {
     int column = ittg_find_column(table->columns, table->column_count, "open", NULL);
+    uint64_t count = 0;
 
-    for (size_t row = 0; row < MIN(table->rows->len, TOP_ROWS); row++) {
-        if (ittg_table_row(table, row)[column].number)
-            return true;
-    }
-    return false;
+    for (size_t row = 0; row < MIN(table->rows->len, row_count); row++)
+        count += (uint64_t)ittg_table_row(table, row)[column].number;
+    return count;
 }
 
 static void print_top_rows(FILE *out, const char *title, const char *name,
@@ -148,7 +147,7 @@ static void print_top_rows(FILE *out, const char *title, const char *name,
     const struct ittg_column *sorted = &table->columns[column];
 
     ittg_table_sort(table, (size_t)column);
-    const char *open = any_top_row_is_open(table) ? "open" : NULL;
+    const char *open = count_open(table, TOP_ROWS) ? "open" : NULL;
     const char *const shown[] = {"kind",    "domain", "name",       "calls", "total_ns", "self_ns",
                                  "mean_ns", "max_ns", sorted->name, open,    NULL};
     if (table->rows->len) {
@@ -160,6 +159,9 @@ static void print_top_rows(FILE *out, const char *title, const char *name,
         fputc('\n', out);
         ittg_print_text(out, table, (struct ittg_text_layout){shown, TOP_ROWS, NAME_WIDTH, INDENT});
     }
+    uint64_t hidden = count_open(table, SIZE_MAX) - count_open(table, TOP_ROWS);
+    if (hidden)
+        fprintf(out, "  Left open in the other rows: %s\n", ittg_format_count(hidden).text);
     ittg_table_free(table);
 }
 

@@ -8,8 +8,8 @@ import pytest
 
 from harness import (COLLECTOR, ITT_TRACE, LAYER, SCENARIOS, TEST_LIBRARIES, TEST_PROGRAMS, calls,
                      record, run, summary, table)
+from itt_builds import FOREIGN
 
-FOREIGN = {"INTEL_LIBITTNOTIFY64": TEST_LIBRARIES / "libforeign_collector.so"}
 BEFORE_VULKAN = [TEST_PROGRAMS / "itt-before-vulkan", TEST_LIBRARIES / "libitt_plugin.so"]
 
 
@@ -171,33 +171,3 @@ def test_our_static_library_feeds_a_foreign_collector():
     run(SCENARIOS, "plain", 7, env=FOREIGN)
     assert foreign_log() == {("task_begin", "test", "task"): 7, ("task_end", "test", ""): 7}
     assert os.listdir() == ["foreign.log"]
-
-
-def test_intels_static_part_in_their_python_binding():
-    python = os.environ.get("TEST_ITTAPI_PYTHON")
-    if not python:
-        pytest.skip("needs Intel's ittapi, which scripts/test installs where micromamba is present")
-    record(python, "-c", "\n".join([
-        "import ittapi",
-        "ittapi.thread_set_name('python main')",
-        "for _ in range(10):",
-        "    with ittapi.task('outer', domain='py'):",
-        "        for _ in range(3):",
-        "            with ittapi.task('inner', domain='py'):",
-        "                pass"]))
-    assert calls("tasks", domain="py") == {"outer": 10, "inner": 30}
-
-
-def test_intels_static_part_in_llvms_openmp_runtime():
-    Path("loop.c").write_text("""
-        int main(void) {
-            int sum = 0;
-            for (int i = 0; i < 10; i++) {
-                #pragma omp parallel num_threads(2) reduction(+ : sum)
-                sum++;
-            }
-            return sum != 20;
-        }""")
-    run("clang", "-fopenmp", "loop.c", "-o", "loop")
-    record("./loop")
-    assert sum("$omp$parallel" in row["series"] for row in table("frames")) == 10

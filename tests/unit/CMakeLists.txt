@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(ittg_script STATIC script.c)
+add_library(ittg_script STATIC annotate.c script.c)
 target_link_libraries(ittg_script PUBLIC ittg_analysis PkgConfig::CMOCKA)
 
 # Builds test_NAME.c, links it to the libraries that follow, and registers it with CTest.
@@ -12,7 +12,7 @@ function(add_unit_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT G_DEBUG=fatal-warnings)
 endfunction()
 
-foreach(name clock corruption frames gpu_work health reader ring stats text)
+foreach(name annotations clock code corruption frames gpu_work health reader ring stats text)
   add_unit_test(${name} ittg_script)
 endforeach()
 add_unit_test(noise ittg_analysis m)

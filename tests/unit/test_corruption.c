@@ -1,9 +1,26 @@
 /* Whatever happens to a file, loading it ends, and gives a timeline that keeps its promises. */
 #include "analysis/print.h"
 #include "capture/checksum.h"
-#include "tests/unit/script.h"
+#include "tests/unit/annotate.h"
 
 #define ROUNDS 1500
+
+static void annotate(struct thread *thread, int64_t ns, uint32_t step)
+{
+    enum ittg_edge_kind kind = step % 4 < 2 ? ITTG_EDGE_BEGIN : ITTG_EDGE_END;
+    struct ittg_code_record code = {cpu_ticks(ns), 4096 + step,  8, 0, step / 2,
+                                    step / 2 - 1,  step / 2 % 3, 0};
+
+    add_value(thread, ns, "load", step);
+    give_id(thread, ns, ITTG_SUBJECT_SPAN, step / 4);
+    describe_id(thread, ns, step / 4, "text");
+    relate_span(thread, ns, step / 8);
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_NESTED, kind, 2, 0, "timed", ns - 5, 0});
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_EVENT, kind, 1, 0, "event", 0, 0});
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_WAIT, kind, 8, 0, "lock", 0, 0});
+    put_record(thread,
+               (struct ittg_record){ITTG_RECORD_CODE, {{&code, sizeof(code)}, {"f\0m\0s", 6}}});
+}
 
 /* Something of every kind, with few unused bytes for a change to be wasted on. */
 static void write_busy_capture(struct script *script)
@@ -32,6 +49,7 @@ static void write_busy_capture(struct script *script)
                                             {at, at + 60, ITTG_CATEGORY_GPU_SUBMIT, "submit"}}});
         add_present(thread, ns + 20, "vulkan", "window");
         add_itt_edge(thread, ns + 30, i % 4 < 2 ? ITTG_FRAME_BEGIN : ITTG_FRAME_END, i / 4);
+        annotate(thread, ns + 31, i);
         if (i % 9 == 8)
             next_chunk(thread);
         end_span(thread, ns + 40);
@@ -56,8 +74,9 @@ static void check_lane(const struct ittg_timeline *timeline, const struct ittg_l
 
 static void check_timeline(struct script *script)
 {
-    static const char *const tables[] = {"summary", "frames", "submits", "gpu",
-                                         "api",     "tasks",  "markers"};
+    static const char *const tables[] = {"summary",  "frames",    "submits", "gpu",      "api",
+                                         "tasks",    "markers",   "regions", "counters", "sync",
+                                         "metadata", "relations", "jit"};
     const struct ittg_timeline *timeline = script->timeline;
     FILE *nowhere = fopen("/dev/null", "we");
 

@@ -64,7 +64,7 @@ typedef struct ___itt_id {
     unsigned long long d1, d2, d3; /* d3 is reserved, and zero. */
 } __itt_id;
 
-static const __itt_id __itt_null __attribute__((unused)) = {0, 0, 0};
+static const __itt_id __itt_null = {0, 0, 0};
 
 static __inline__ __itt_id __itt_id_make(void *address, unsigned long long extra)
 {

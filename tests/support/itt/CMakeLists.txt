@@ -1,5 +1,9 @@
-add_executable(itt-scenarios main.c names.c processes.c tasks.c upsets.c)
+add_executable(itt-scenarios main.c names.c processes.c strays.c tasks.c upsets.c)
 target_link_libraries(itt-scenarios PRIVATE ittnotify)
+
+add_executable(itt-whole-api whole_api.c)
+target_link_libraries(itt-whole-api PRIVATE ittnotify)
+set_target_properties(itt-whole-api PROPERTIES ENABLE_EXPORTS ON)
 
 add_executable(itt-before-vulkan before_vulkan.c)
 target_link_libraries(itt-before-vulkan PRIVATE ittnotify PkgConfig::VULKAN)

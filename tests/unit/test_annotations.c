@@ -1,0 +1,169 @@
+/* Counters, spans that are not on a stack, waits, and ids. */
+#include "analysis/query.h"
+#include "tests/unit/annotate.h"
+
+#include <math.h>
+
+static const struct ittg_track *last_track(struct script *script)
+{
+    const struct ittg_timeline *timeline = script->timeline ?: load(script);
+    return &timeline->tracks[timeline->track_count - 1];
+}
+
+static void a_counter_merges_threads_and_leaves_out_gaps(void **state)
+{
+    struct script *script = *state;
+
+    add_value(script->thread, 300, "busy", 0.1);
+    add_value(script->thread, 200, "busy", NAN);
+    add_value(add_thread(script->process), 100, "busy", 2.9);
+    assert_table(script, "counters", "name, unit, samples, min, mean, max, last, description",
+                 "busy % 2 0.1 1.5 2.9 0.1 How busy;");
+}
+
+static void the_extremes_of_any_run_are_exact(void **state)
+{
+    enum {
+        COUNT = 333
+    };
+    struct script *script = *state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    double values[COUNT];
+
+    for (int i = 0; i < COUNT; i++) {
+        values[i] = i % 50 == 7 ? NAN : g_rand_double_range(random, -1, 1);
+        add_value(script->thread, i, "noise", values[i]);
+    }
+    const struct ittg_counter_track *counter = last_track(script)->counter;
+    for (size_t first = 0; first < COUNT; first++) {
+        struct ittg_extremes expected = {INFINITY, -INFINITY};
+        for (size_t end = first + 1; end <= COUNT; end++) {
+            struct ittg_extremes found = ittg_counter_extremes(counter, first, end);
+            expected.min = values[end - 1] < expected.min ? values[end - 1] : expected.min;
+            expected.max = values[end - 1] > expected.max ? values[end - 1] : expected.max;
+            assert_true(found.min == expected.min && found.max == expected.max);
+        }
+    }
+}
+
+static void a_pause_ends_a_value_and_cuts_a_span(void **state)
+{
+    struct script *script = *state;
+
+    script->header->paused_ns = ORIGIN_NS + 150;
+    add_value(script->thread, 100, "busy", 1);
+    add_edge(script->thread, 100, EDGE(OVERLAPPED, BEGIN, 1, .name = "cut"));
+    add_edge(script->thread, 900, EDGE(OVERLAPPED, END, 1, .pauses = 1));
+    add_value(script->thread, 900, "busy", 2);
+
+    const struct ittg_track *track = last_track(script);
+    assert_int_equal(track->counter->samples[1].type, ITTG_VALUE_NONE);
+    assert_int_equal(track->counter->samples[1].time_ns, ORIGIN_NS + 150);
+    assert_true(track[-1].lanes->spans->cut);
+    assert_int_equal(track[-1].lanes->spans->end_ns, ORIGIN_NS + 150);
+    assert_table(script, "tasks", "name, calls, open", "cut 0 1;");
+}
+
+static void edges_are_not_paired_across_what_a_ring_overwrote(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    make_ring(script);
+    add_edge(thread, 100, EDGE(OVERLAPPED, BEGIN, 1, .name = "first"));
+    next_chunk(thread);
+    add_edge(thread, 200, EDGE(OVERLAPPED, END, 1));
+    add_edge(thread, 300, EDGE(OVERLAPPED, BEGIN, 1, .name = "second"));
+    add_task(thread, 310, 320, "lost");
+    size_t lost = next_chunk(thread);
+    add_edge(thread, 400, EDGE(OVERLAPPED, END, 1));
+    erase_chunk(script, lost);
+    assert_table(script, "tasks", "name, calls, open", "first 0 1;");
+    assert_int_equal(last_track(script)->lanes->spans->end_ns, ORIGIN_NS + 100);
+}
+
+static void nesting_follows_the_calls_and_not_the_times(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    add_edge(thread, 1, EDGE(NESTED, BEGIN, 2, 0, "walk", 1000));
+    add_edge(thread, 2, EDGE(NESTED, BEGIN, 2, 1, "walk", 1100));
+    add_edge(thread, 3, EDGE(NESTED, END, 2, 1, NULL, 1140));
+    add_edge(thread, 4, EDGE(NESTED, END, 2, 0, NULL, 1200));
+    add_edge(thread, 5, EDGE(NESTED, BEGIN, 2, 0, "sibling", 1010));
+    add_edge(thread, 6, EDGE(NESTED, END, 2, 0, NULL, 1060));
+    add_edge(thread, 10, EDGE(OVERLAPPED, BEGIN, 1, .name = "request"));
+    add_edge(thread, 15, EDGE(OVERLAPPED, BEGIN, 2, .name = "request"));
+    add_edge(thread, 20, EDGE(OVERLAPPED, END, 1));
+    add_edge(thread, 25, EDGE(OVERLAPPED, END, 2));
+    assert_table(script, "tasks", "name, calls, total, self, max",
+                 "walk 2 200 200 200;sibling 1 50 50 50;request 2 20 20 10;");
+}
+
+static void a_wait_is_linked_to_the_last_release_during_it(void **state)
+{
+    struct script *script = *state;
+    struct thread *holder = script->thread, *waiter = add_thread(script->process);
+
+    add_edge(holder, 50, EDGE(WAIT, RELEASE, 8, .name = "lock"));
+    add_edge(waiter, 60, EDGE(WAIT, BEGIN, 8, .name = "lock"));
+    add_edge(waiter, 70, EDGE(WAIT, END, 8, .name = "lock"));
+    add_edge(waiter, 100, EDGE(WAIT, BEGIN, 8, .name = "lock"));
+    add_edge(waiter, 101, EDGE(WAIT, BEGIN, 8, .name = "lock"));
+    add_edge(holder, 150, EDGE(WAIT, RELEASE, 8, .name = "lock"));
+    add_edge(holder, 180, EDGE(WAIT, RELEASE, 8, .name = "lock"));
+    add_edge(holder, 190, EDGE(WAIT, RELEASE, 16, .name = "lock"));
+    add_edge(waiter, 200, EDGE(WAIT, END, 8, .name = "lock"));
+    add_edge(holder, 210, EDGE(WAIT, RELEASE, 8, .name = "lock"));
+    assert_table(script, "sync", "address, waits, wait, max_wait", "0x8 2 110 100;0x10 0 0 -;");
+
+    const struct ittg_link *link = script->timeline->links;
+    assert_int_equal(script->timeline->link_count, 1);
+    assert_int_equal(link->from_ns, ORIGIN_NS + 180);
+    assert_int_equal(link->to_ns, ORIGIN_NS + 200);
+    assert_int_equal(link->from.track, 0);
+    assert_int_equal(link->to.index, 1);
+}
+
+static void an_id_means_what_had_it_at_the_time(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread, *other = add_thread(script->process);
+    const char *names[] = {"first", "second"};
+
+    for (int64_t i = 0, ns = 100; i < 2; i++, ns += 100) {
+        give_id(thread, ns, ITTG_SUBJECT_NOTHING, 1);
+        describe_id(other, ns + 5, 1, "before");
+        begin_task(thread, ns + 10, names[i]);
+        give_id(thread, ns + 10, ITTG_SUBJECT_SPAN, 1);
+        end_span(thread, ns + 20);
+        begin_task(other, ns + 30, "follower");
+        relate_span(other, ns + 30, 1);
+        end_span(other, ns + 35);
+        give_id(thread, ns + 40, ITTG_SUBJECT_NOTHING, 1);
+    }
+    describe_id(other, 300, 1, "too late");
+
+    assert_table(script, "metadata", "name, value", "first before;second before;- too late;");
+    assert_table(script, "relations", "name, to", "follower first;follower second;");
+    assert_warned(script, "nothing in the capture has: 1.");
+    size_t first;
+    assert_int_equal(ittg_find_arguments(script->timeline, (struct ittg_place){0, 0, 1}, &first),
+                     1);
+    assert_int_equal(script->timeline->arguments[first].time_ns, ORIGIN_NS + 205);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(a_counter_merges_threads_and_leaves_out_gaps),
+        SCRIPTED_TEST(the_extremes_of_any_run_are_exact),
+        SCRIPTED_TEST(a_pause_ends_a_value_and_cuts_a_span),
+        SCRIPTED_TEST(edges_are_not_paired_across_what_a_ring_overwrote),
+        SCRIPTED_TEST(nesting_follows_the_calls_and_not_the_times),
+        SCRIPTED_TEST(a_wait_is_linked_to_the_last_release_during_it),
+        SCRIPTED_TEST(an_id_means_what_had_it_at_the_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
