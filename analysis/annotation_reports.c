@@ -56,12 +56,15 @@ static void add_counter(struct ittg_table *table, const struct ittg_timeline *ti
     }
     struct ittg_sample mean = {.type = ITTG_VALUE_REAL,
                                .value.real = (double)(sum / MAX(count, 1))};
-    bool constant = count && ittg_sample_value(min) == ittg_sample_value(max);
+    /* Rounding must not take the mean of large integers beyond them. */
+    const struct ittg_sample *middle = !count || mean.value.real <= ittg_sample_value(min) ? min
+                                       : mean.value.real >= ittg_sample_value(max)         ? max
+                                                                                           : &mean;
     ADD_ROW(table, counter_columns, TEXT(track->name), TEXT(unless_empty(counter->unit)),
-            NUMBER(count), sample_cell(table, min),
-            sample_cell(table, constant || !count ? min : &mean), sample_cell(table, max),
-            sample_cell(table, last), TEXT(timeline->names[counter->name].domain),
-            NUMBER(pid_of(timeline, track)), TEXT(unless_empty(counter->description)));
+            NUMBER(count), sample_cell(table, min), sample_cell(table, middle),
+            sample_cell(table, max), sample_cell(table, last),
+            TEXT(timeline->names[counter->name].domain), NUMBER(pid_of(timeline, track)),
+            TEXT(unless_empty(counter->description)));
 }
 
 static void fill_counters(struct ittg_table *table, const struct ittg_timeline *timeline,

@@ -1,5 +1,7 @@
 /* The cost of one ITT task, in units of two bare reads of the clock that the recorder uses.
- * scripts/bench runs it, with our collector and an output set. */
+ * scripts/bench runs it, with our collector and an output set. It also builds against Intel's
+ * library, to compare what the calls cost when nothing is recorded. */
+#define INTEL_ITTNOTIFY_API_PRIVATE
 #include "runtime/clock.h"
 #include "tests/bench/measure.h"
 
@@ -8,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define ROUNDS 31
 #define TASKS_PER_ROUND 2000000 /* Several times what the recorder prepares ahead. */
@@ -41,6 +45,23 @@ static void run_tasks(void)
         __itt_task_begin(domain, __itt_null, __itt_null, name);
         __itt_task_end(domain);
     }
+}
+
+/* The barrier stands for a program's own work, across which nothing stays in a register. */
+static void run_tasks_apart(void)
+{
+    for (long i = 0; i < TASKS_PER_ROUND; i++) {
+        __itt_task_begin(domain, __itt_null, __itt_null, name);
+        __asm__ volatile("" : : : "memory");
+        __itt_task_end(domain);
+        __asm__ volatile("" : : : "memory");
+    }
+}
+
+static void create_strings(void)
+{
+    for (long i = 0; i < TASKS_PER_ROUND; i++)
+        name = __itt_string_handle_create("a string made at every use");
 }
 
 /* The thread's cost is time on the wall, so that waiting for the recorder's own thread counts.
@@ -82,15 +103,41 @@ static void print_ratio(const char *what, double *ratios, double target)
            ratio.high, target, ratio.median <= target ? "met" : "MISSED");
 }
 
+static void print_time(const char *what, void (*round)(void))
+{
+    double times[ROUNDS];
+    for (int i = 0; i < ROUNDS; i++)
+        times[i] = measure(round).thread_ns;
+    struct spread time = spread_of(times, ROUNDS);
+    printf("  %-26s %5.2f ns (%.2f to %.2f)\n", what, time.median, time.low, time.high);
+}
+
+/* In a child, as a process looks for a collector only once. */
+static void measure_with_no_collector(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        unsetenv("INTEL_LIBITTNOTIFY64");
+        domain = __itt_domain_create("bench");
+        name = __itt_string_handle_create("task");
+        puts("With no collector");
+        print_time("a task", run_tasks_apart);
+        print_time("a string handle", create_strings);
+        exit(0);
+    }
+    waitpid(child, NULL, 0);
+}
+
 int main(void)
 {
     double floors[ROUNDS], on_thread[ROUNDS], in_process[ROUNDS];
     bool cycles = recorder_uses_cycles();
     const char *output = getenv("ITT_TRACE_OUTPUT");
 
+    measure_with_no_collector();
     domain = __itt_domain_create("bench");
     name = __itt_string_handle_create("task");
-    if (!__itt_api_version() || !output) {
+    if (!(__itt_api_version()) || !output) {
         fputs("Run this through scripts/bench.\n", stderr);
         return 2;
     }
@@ -118,5 +165,8 @@ int main(void)
            bytes <= 12 ? "met" : "MISSED");
     printf("  %-26s %5.1f MiB\n", "peak resident memory",
            strtod(find_line("/proc/self/status", "VmHWM:"), NULL) / 1024);
+
+    domain->flags = 0;
+    print_time("in a muted domain", run_tasks_apart);
     return 0;
 }

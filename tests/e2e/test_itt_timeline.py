@@ -1,0 +1,89 @@
+"""Counters, waits and metadata in the viewer."""
+
+import pytest
+
+from test_viewer import (BACKGROUND, FIRST_LANE_Y, LANE, LEFT, ONE_LANE_TRACK, RIGHT, count, export,
+                         open_window, with_one_frame)
+from written_capture import record, ticks
+
+__all__ = ["open_window"]
+
+SYNC, COUNTER, UNIT, ARGUMENT = 7, 8, 9, 12
+BEGIN, END, RELEASE = 0, 1, 4
+THREAD_ARROW = (0x8f, 0xd0, 0xff)
+COUNTER_TOP = FIRST_LANE_Y - LANE // 2 + ONE_LANE_TRACK
+COUNTER_BOTTOM = COUNTER_TOP + 2 * LANE - 1
+
+
+def add_value(capture, ms, value):
+    names = capture.name(COUNTER, "", "Busy"), capture.name(UNIT, "%", "How busy")
+    capture.threads[-1] += record(41, "Qd4I", ticks(ms), value, *names, 3, 0)
+
+
+def add_wait_edge(capture, ms, kind):
+    name = capture.name(SYNC, "mutex", "Queue lock")
+    capture.threads[-1] += record(42, "2Q2I2BHIQ", ticks(ms), 0, name, 0, kind, 4, 0, 0, 64)
+
+
+def write_counter():
+    """Over 100 ms: a level of 50 with one sample of 100 and one of 0, and a gap from 80 to 90."""
+    capture = with_one_frame(100)
+    capture.span(0, 100, "Update")
+    for step in range(20_000):
+        add_value(capture, step / 250, {5001: 100, 15_003: 0}.get(step, 50))
+    add_value(capture, 80, float("nan"))
+    add_value(capture, 90, 25)
+    capture.write("capture.bin")
+
+
+def write_wait():
+    capture = with_one_frame(100)
+    capture.begin(10, "Produce")
+    for key, text in [("file", "a.png"), ("size", "large")]:
+        name = capture.name(ARGUMENT, "engine", key)
+        capture.threads[-1] += record(43, "QI2H", ticks(10), name, 3, 4, texts=[text])
+    capture.end(50)
+    add_wait_edge(capture, 50, RELEASE)
+    capture.thread("Worker")
+    add_wait_edge(capture, 20, BEGIN)
+    add_wait_edge(capture, 60, END)
+    capture.write("capture.bin")
+
+
+def test_a_counter_keeps_single_spikes_and_shows_its_gaps():
+    write_counter()
+    picture = export()
+    brightest = max((picture.getpixel((300, y)) for y in range(COUNTER_TOP, COUNTER_BOTTOM)),
+                    key=sum)
+
+    def columns(y):
+        return [x for x in range(LEFT, RIGHT) if picture.getpixel((x, y)) == brightest]
+
+    (spike,), (dip,) = columns(COUNTER_TOP + 1), columns(COUNTER_BOTTOM - 1)
+    per_ms = (dip - spike) / 40
+    assert per_ms == pytest.approx((RIGHT - LEFT) / 100, rel=0.1)
+    assert picture.getpixel((round(dip + 25 * per_ms), COUNTER_BOTTOM - 2)) == BACKGROUND
+    assert picture.getpixel((round(dip + 35 * per_ms), COUNTER_BOTTOM - 2)) != BACKGROUND
+
+
+def test_pointing_at_a_counter_gives_its_value(open_window):
+    write_counter()
+    window = open_window()
+    window.point(window.x_of(95), COUNTER_TOP + 5)
+    facts = window.details("Busy")
+    assert (facts["Value"], facts["About"]) == ("25 %", "How busy")
+
+
+def test_an_arrow_goes_from_the_release_to_the_wait(open_window):
+    write_wait()
+    assert count(export(), THREAD_ARROW) > 10
+
+    window = open_window()
+    window.point(window.x_of(40), FIRST_LANE_Y + 2 * ONE_LANE_TRACK)
+    facts = window.details("Queue lock")
+    assert (facts["Kind"], facts["Duration"]) == ("wait", "40.0 ms")
+    assert (facts["Released by"], facts["Release to acquire"]) == ("Main", "10.0 ms")
+
+    window.point(window.x_of(30), FIRST_LANE_Y)
+    facts = window.details("Produce")
+    assert (facts["file"], facts["size"]) == ("a.png", "large")
