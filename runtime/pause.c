@@ -50,6 +50,11 @@ bool ittg_is_paused(void)
     return ittg_control_is_paused(ittg_pause_word());
 }
 
+bool ittg_has_finished(void)
+{
+    return ittg_pause_word() == ITTG_CONTROL_FINISHED || ittg_process_has_stopped();
+}
+
 uint32_t ittg_pause_count(void)
 {
     uint32_t word = ittg_control_word(ittg_process_file.header);

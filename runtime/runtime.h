@@ -37,6 +37,9 @@ ITTG_EXPORT void ittg_pause(void);
 ITTG_EXPORT void ittg_resume(void);
 ITTG_EXPORT void ittg_finish(void); /* Pauses for good. */
 
+/* Whether nothing more will ever be recorded: on request, at a limit or after an error. */
+ITTG_EXPORT bool ittg_has_finished(void);
+
 /* How many pauses have begun. If it is the same at two moments, none began between them. */
 ITTG_EXPORT uint32_t ittg_pause_count(void);
 
