@@ -7,7 +7,10 @@
 #include "capture/ring.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* About this many, so that a pass over the table is quick. */
 #define WANTED_SLOTS 4096u
@@ -122,13 +125,30 @@ static uint64_t owner_word(const struct ittg_ring_taker *taker)
     return (uint64_t)taker->pid << 32 | taker->pid_namespace << STATE_BITS | OWNED;
 }
 
-/* A pid that has been reused only keeps a slot for longer. */
-static bool is_dead(uint64_t owner, const struct ittg_ring_taker *taker)
+static bool is_zombie(pid_t pid)
 {
+    struct pollfd process = {.fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN};
+    bool ended = process.fd >= 0 && poll(&process, 1, 0) > 0;
+    if (process.fd >= 0)
+        close(process.fd);
+    return ended;
+}
+
+struct search {
+    const struct ittg_ring *ring;
+    const struct ittg_ring_taker *taker;
+    uint32_t lap;
+    uint32_t lowest_pinned; /* Zero until it is needed. */
+};
+
+/* A pid that has been reused only keeps a slot for longer. The dearer test waits for a shortage. */
+static bool is_dead(const struct search *search, uint64_t owner)
+{
+    const struct ittg_ring_taker *taker = search->taker;
     uint32_t pid = (uint32_t)(owner >> 32);
     bool same_namespace = (uint32_t)(owner ^ owner_word(taker)) >> STATE_BITS == 0;
     return pid != taker->pid && taker->pid_namespace && same_namespace &&
-           kill((pid_t)pid, 0) != 0 && errno == ESRCH;
+           ((kill((pid_t)pid, 0) != 0 && errno == ESRCH) || (search->lap && is_zombie((pid_t)pid)));
 }
 
 static bool has_events(const struct ittg_ring *ring, uint32_t writer)
@@ -154,18 +174,11 @@ void ittg_ring_release(const struct ittg_ring *ring, uint32_t index, uint64_t no
     seal(ring, &ring->entries[index], LOAD(ring->entries[index].owner), now_ns);
 }
 
-struct search {
-    const struct ittg_ring *ring;
-    const struct ittg_ring_taker *taker;
-    uint32_t lap;
-    uint32_t lowest_pinned; /* Zero until it is needed. */
-};
-
 static bool can_spare(struct search *search, const struct ittg_ring_entry *entry, uint64_t owner)
 {
     const struct ittg_ring *ring = search->ring;
     if (LOAD(entry->holds_definitions))
-        return is_dead(owner, search->taker) && !has_events(ring, LOAD(entry->writer));
+        return is_dead(search, owner) && !has_events(ring, LOAD(entry->writer));
     if (search->lap == 0 && LOAD(ring->header->chunks) - LOAD(entry->sealed_at) < ring->count / 4)
         return false;
     if (search->lap >= LAPS_SPARING_PINS || !LOAD(entry->rank))
@@ -198,7 +211,7 @@ bool ittg_ring_take(const struct ittg_ring *ring, const struct ittg_ring_taker *
         search.lap = (uint32_t)(tries / ring->count);
 
         if (state == OWNED) {
-            if (is_dead(owner, taker))
+            if (is_dead(&search, owner))
                 seal(ring, entry, owner, taker->now_ns);
         } else if ((state == FREE || can_spare(&search, entry, owner)) &&
                    __atomic_compare_exchange_n(&entry->owner, &owner, owner_word(taker), false,

@@ -6,6 +6,7 @@
 #include "runtime/intern.h"
 #include "runtime/process.h"
 #include "runtime/runtime.h"
+#include "runtime/slots.h"
 #include "runtime/stream.h"
 #include "runtime/system.h"
 
@@ -17,40 +18,62 @@
 #define SHORTEST_PAIR_INTERVAL_TICKS (UINT64_C(1) << 18)
 #define LONGEST_PAIR_INTERVAL_TICKS (UINT64_C(1) << 30)
 
+/* Names never make way, so a process's may take only this part of a ring. */
+#define RING_SHARE_DIVISOR 8
+
 #define ROLE_SHIFT 16
 
 static void write_name(struct ittg_interned *name);
 static void write_note(struct ittg_interned *note);
+static bool crowd_the_ring(void);
 
-static struct ittg_intern_table names = {.entry_size = sizeof(struct ittg_interned),
-                                         .added = write_name};
+static struct ittg_intern_table names = {
+    .entry_size = sizeof(struct ittg_interned), .added = write_name, .is_full = crowd_the_ring};
 static struct ittg_intern_table notes = {.entry_size = sizeof(struct ittg_interned),
                                          .added = write_note};
 
 static struct {
     struct ittg_stream lasting;
-    struct ittg_stream clocks; /* Only in a ring. */
+    struct ittg_stream passing; /* Only in a ring: what makes way with the events of its time. */
 } * streams;
 
 static struct ittg_clock_pair_record oldest_pair;
 static uint64_t next_pair_ticks;
 static uint32_t track_count, clock_count;
 
-static void put(const struct ittg_record *record)
+static bool crowd_the_ring(void)
 {
-    bool passing = record->kind == ITTG_RECORD_CLOCK_PAIR && ittg_process_is_ring();
-    struct ittg_stream *stream = passing ? &streams->clocks : &streams->lasting;
+    return ittg_process_is_ring() &&
+           streams->lasting.sequence > ittg_slots_ring()->count / RING_SHARE_DIVISOR;
+}
+
+static void put_in_stream(const struct ittg_record *record, bool lasting)
+{
+    struct ittg_stream *stream =
+        lasting || !ittg_process_is_ring() ? &streams->lasting : &streams->passing;
     size_t words = ittg_record_words(record);
     if (ittg_chunk_has_room(&stream->writer, words) ||
         ittg_stream_next_chunk(stream, words, 0, NULL))
         ittg_chunk_put_record(&stream->writer, record);
 }
 
+static void put(const struct ittg_record *record)
+{
+    put_in_stream(record, record->kind != ITTG_RECORD_CLOCK_PAIR);
+}
+
+static struct ittg_record with_text(enum ittg_record_kind kind, const void *fields, size_t size,
+                                    const char *text)
+{
+    return (struct ittg_record){kind,
+                                {{fields, size}, {text, strnlen(text, ITTG_MAX_TEXT)}, {"", 1}}};
+}
+
 static void put_with_text(enum ittg_record_kind kind, const void *fields, size_t size,
                           const char *text)
 {
-    put(&(struct ittg_record){kind,
-                              {{fields, size}, {text, strnlen(text, ITTG_MAX_TEXT)}, {"", 1}}});
+    struct ittg_record record = with_text(kind, fields, size, text);
+    put(&record);
 }
 
 static void put_pair(const struct ittg_clock_pair_record *pair)
@@ -83,9 +106,9 @@ uint32_t ittg_definitions_writer_locked(void)
     ITTG_AS_GUEST;
     struct ittg_process_record process = {ittg_process_identity(), (uint32_t)getpid(),
                                           (uint32_t)getppid()};
-    streams->lasting.writer_number = streams->clocks.writer_number =
+    streams->lasting.writer_number = streams->passing.writer_number =
         ittg_run_file_add_writer(&ittg_process_file, process.identity);
-    streams->clocks.thread_number = ITTG_CLOCKS_THREAD;
+    streams->passing.thread_number = ITTG_CLOCKS_THREAD;
     put_with_text(ITTG_RECORD_PROCESS, &process, sizeof(process), program_invocation_short_name);
     put_pair(&oldest_pair);
     for (struct ittg_interned *name = names.first; name; name = name->next)
@@ -112,10 +135,11 @@ int ittg_definitions_start(const struct ittg_clock_pair_record *first_pair)
 }
 
 void ittg_definitions_name_thread_locked(const struct ittg_thread_name_record *thread,
-                                         const char *name)
+                                         const char *name, bool lasting)
 {
+    struct ittg_record record = with_text(ITTG_RECORD_THREAD_NAME, thread, sizeof(*thread), name);
     ittg_definitions_writer_locked();
-    put_with_text(ITTG_RECORD_THREAD_NAME, thread, sizeof(*thread), name);
+    put_in_stream(&record, lasting && !crowd_the_ring());
 }
 
 uint64_t ittg_definitions_keep_time_locked(void)
@@ -142,7 +166,7 @@ void ittg_definitions_finish_locked(void)
     put_pair(&pair);
     put(&(struct ittg_record){ITTG_RECORD_PROCESS_END, {{&end, sizeof(end)}}});
     ittg_stream_seal(&streams->lasting);
-    ittg_stream_seal(&streams->clocks);
+    ittg_stream_seal(&streams->passing);
 }
 
 uint32_t ittg_name(enum ittg_category category, enum ittg_role role, const char *domain,

@@ -5,6 +5,8 @@
 
 #include "capture/format.h"
 
+#include <stdbool.h>
+
 /* `first_pair` was read a while ago, so that the clock's rate is known from the start. Zero or an
  * errno value. */
 int ittg_definitions_start(const struct ittg_clock_pair_record *first_pair);
@@ -13,8 +15,9 @@ int ittg_definitions_start(const struct ittg_clock_pair_record *first_pair);
  * inherited names again. */
 uint32_t ittg_definitions_writer_locked(void);
 
+/* A ring may overwrite a name that is not `lasting`. */
 void ittg_definitions_name_thread_locked(const struct ittg_thread_name_record *thread,
-                                         const char *name);
+                                         const char *name, bool lasting);
 
 /* Writes a CPU clock pair if one is due, and returns the ticks at which the next will be. */
 uint64_t ittg_definitions_keep_time_locked(void);

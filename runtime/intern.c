@@ -136,7 +136,8 @@ struct ittg_interned *ittg_intern(struct ittg_intern_table *table, uint32_t tag,
 
     ittg_process_lock();
     entry = find(table, &key);
-    if (!entry && (entry_count(table) >= MAX_ENTRIES || table->bytes >= MAX_BYTES)) {
+    if (!entry && (entry_count(table) >= MAX_ENTRIES || table->bytes >= MAX_BYTES ||
+                   (table->is_full && table->is_full()))) {
         key = make_key(tag, NULL, ITTG_OVERFLOW_TEXT);
         entry = find(table, &key);
     }

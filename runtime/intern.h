@@ -3,6 +3,7 @@
 #ifndef ITTG_RUNTIME_INTERN_H
 #define ITTG_RUNTIME_INTERN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,11 +20,12 @@ struct ittg_interned {
     struct ittg_interned *next; /* In that order. Read it under the recorder's lock. */
 };
 
-/* Set the first two members and leave the rest zero. */
+/* Set the first three members and leave the rest zero. */
 struct ittg_intern_table {
     size_t entry_size;
     /* Runs under the recorder's lock, before other threads can find the entry. */
     void (*added)(struct ittg_interned *entry);
+    bool (*is_full)(void); /* Optional: a limit below the table's own. Also under the lock. */
 
     struct ittg_intern_index *index;
     struct ittg_interned *first, *last;

@@ -12,6 +12,7 @@
 
 #define ITTG_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ITTG_SYSTEM_NAME_SIZE 16
+#define ITTG_GIVEN_NAME_SIZE 64
 
 /* All zero in a forked child. Other threads may clear `hot_end`, and touch nothing else. */
 struct ittg_thread {
@@ -24,6 +25,8 @@ struct ittg_thread {
     uint64_t chores_ticks;                             /* When they are next due. */
     bool wrote_paused;
     char system_name[ITTG_SYSTEM_NAME_SIZE];
+    char given_name[ITTG_GIVEN_NAME_SIZE]; /* The program's, cut short. */
+    uint64_t settled_ticks; /* In a ring, when its names become lasting; zero once they are. */
     unsigned exit_rounds;
     struct ittg_thread *next_free;
     struct ittg_thread *next_of_all;

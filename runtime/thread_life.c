@@ -9,6 +9,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+/* About half a second. The names of threads that live less would fill any ring in the end. */
+#define SETTLING_TICKS (UINT64_C(1) << 30)
+
 static struct ittg_thread unattached;
 struct ittg_thread ittg_busy_thread;
 
@@ -33,7 +36,7 @@ static void name_locked(const struct ittg_thread *thread, enum ittg_thread_name_
 {
     struct ittg_thread_name_record record = {thread->stream.thread_number, thread->stream.tid,
                                              source};
-    ittg_definitions_name_thread_locked(&record, name);
+    ittg_definitions_name_thread_locked(&record, name, !thread->settled_ticks);
 }
 
 /* Threads are often named after they start, so this is looked at again with each clock pair. */
@@ -55,6 +58,17 @@ void ittg_thread_note_system_name(struct ittg_thread *thread)
     ittg_process_unlock();
 }
 
+static void settle_locked(struct ittg_thread *thread)
+{
+    if (!thread->settled_ticks || ittg_clock_ticks() < thread->settled_ticks)
+        return;
+    thread->settled_ticks = 0;
+    if (*thread->given_name)
+        name_locked(thread, ITTG_THREAD_NAMED_BY_PROGRAM, thread->given_name);
+    else
+        name_locked(thread, ITTG_THREAD_NAMED_BY_SYSTEM, thread->system_name);
+}
+
 /* Never waits: a thread that finds the lock taken tries again at its next event. */
 void ittg_thread_do_due_chores(struct ittg_thread *thread)
 {
@@ -62,6 +76,7 @@ void ittg_thread_do_due_chores(struct ittg_thread *thread)
     if (ittg_process_try_lock()) {
         thread->chores_ticks = ittg_definitions_keep_time_locked();
         follow_system_name_locked(thread);
+        settle_locked(thread);
         ittg_process_unlock();
     }
     ittg_self = thread;
@@ -98,6 +113,8 @@ struct ittg_thread *ittg_thread_attach(void)
                                               .tid = (uint32_t)gettid()};
     ittg_process_unlock();
 
+    if (thread && ittg_process_is_ring())
+        thread->settled_ticks = ittg_clock_ticks() + SETTLING_TICKS;
     if (!thread || pthread_setspecific(exit_key, thread) != 0)
         ittg_process_stop(ENOMEM);
     ittg_self = thread ?: &unattached;
@@ -114,9 +131,10 @@ void ittg_thread_close_all_hot_paths(void)
 
 void ittg_thread_set_name(const char *name)
 {
-    const struct ittg_thread *thread = ittg_thread_attach();
+    struct ittg_thread *thread = ittg_thread_attach();
     if (!thread)
         return;
+    strncpy(thread->given_name, name, sizeof(thread->given_name) - 1);
     ittg_process_lock();
     name_locked(thread, ITTG_THREAD_NAMED_BY_PROGRAM, name);
     ittg_process_unlock();
@@ -126,7 +144,7 @@ void ittg_thread_set_name_by_tid(uint32_t tid, const char *name)
 {
     struct ittg_thread_name_record record = {.tid = tid, .source = ITTG_THREAD_NAMED_BY_PROGRAM};
     ittg_process_lock();
-    ittg_definitions_name_thread_locked(&record, name);
+    ittg_definitions_name_thread_locked(&record, name, true);
     ittg_process_unlock();
 }
 

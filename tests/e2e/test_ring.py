@@ -108,6 +108,18 @@ def test_the_slots_of_dead_processes_are_reused():
     assert calls("tasks")["child"] % 10 == 0
 
 
+def test_endless_threads_and_names_do_not_fill_the_ring():
+    result = run(RING, "churn", 15000, env={**COLLECTOR, "ITT_TRACE_RING": "256K"})
+    found = calls("tasks")
+    assert result.stderr == "" and summary()["complete"]
+    assert found["after the threads"] >= 1 and found["(too many names)"] > 10000
+
+
+def test_a_lasting_threads_name_outlasts_the_laps():
+    play_and_kill("1:1500", RING="256K", lap_count=1000)
+    assert Path("capture.bin").read_bytes().count(b"worker\0") >= 2
+
+
 def test_a_live_ring_can_be_read_while_it_wraps():
     with started(RING, "game", env={**COLLECTOR, "ITT_TRACE_RING": "4M"}):
         wait_for(lambda: laps() >= 2)

@@ -1,5 +1,5 @@
 /*
- * Usage: recorder-ring game [FRAME:MILLISECONDS]... | children COUNT | threads COUNT
+ * Usage: recorder-ring game [FRAME:MILLISECONDS]... | children|threads|churn COUNT
  *
  * The game runs frames until it is killed. Each is a task "frame" that holds STEPS
  * tasks "step" with two "leaf" in each, all inside one task "game". A hitch sleeps in a task
@@ -76,7 +76,7 @@ static void play(char **hitches)
     }
 }
 
-/* Each dies with its chunks unsealed. */
+/* Each dies with its chunks unsealed, and every other one stays a zombie. */
 static void run_children(long count)
 {
     for (long i = 0; i < count; i++) {
@@ -85,7 +85,7 @@ static void run_children(long count)
             run_tasks(domain, i == count - 1 ? "last child" : "child", 10);
             raise(SIGKILL);
         }
-        REQUIRE(waitpid(child, NULL, 0) == child);
+        REQUIRE(waitid(P_PID, child, &(siginfo_t){0}, WEXITED | (i % 2 ? WNOWAIT : 0)) == 0);
     }
 }
 
@@ -108,6 +108,32 @@ static void run_threads_at_once(long count)
     pthread_barrier_wait(&all_started);
 }
 
+static void *run_once(void *name)
+{
+    __itt_thread_set_name(name);
+    run_tasks(domain, "brief", 1);
+    return NULL;
+}
+
+/* First a new thread for each turn, and then a new name. */
+static void churn(long count)
+{
+    char name[32];
+
+    for (long i = 0; i < count; i++) {
+        pthread_t thread;
+        snprintf(name, sizeof(name), "thread %ld", i);
+        REQUIRE(pthread_create(&thread, NULL, run_once, name) == 0);
+        pthread_join(thread, NULL);
+    }
+    run_tasks(domain, "after the threads", 1);
+    for (long i = 0; i < count; i++) {
+        snprintf(name, sizeof(name), "name %ld", i);
+        run_tasks(domain, name, 1);
+    }
+    run_tasks(domain, "after the threads", 1);
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc >= 2);
@@ -115,8 +141,13 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "game") == 0)
         play(argv + 2);
     REQUIRE(argc == 3);
-    (strcmp(argv[1], "children") == 0 ? run_children
-                                      : run_threads_at_once)(strtol(argv[2], NULL, 10));
+    long count = strtol(argv[2], NULL, 10);
+    if (strcmp(argv[1], "children") == 0)
+        run_children(count);
+    else if (strcmp(argv[1], "churn") == 0)
+        churn(count);
+    else
+        run_threads_at_once(count);
     puts("done");
     return 0;
 }
