@@ -116,7 +116,7 @@ def test_endless_threads_and_names_do_not_fill_the_ring():
 
 
 def test_a_lasting_threads_name_outlasts_the_laps():
-    play_and_kill("1:1500", RING="256K", lap_count=1000)
+    play_and_kill("1:1500", RING="256K")
     assert Path("capture.bin").read_bytes().count(b"worker\0") >= 2
 
 
