@@ -8,18 +8,23 @@ add_library(ittg_analysis STATIC
   counters.c
   definitions.c
   frame_commands.c
+  frame_figures.c
+  frame_reports.c
   frames.c
   gpu_lanes.c
   gpu_work.c
   health.c
+  hitches.c
   loose_spans.c
   noise.c
+  pacing.c
   print.c
   query.c
   records.c
   remarks.c
   reports.c
   selection.c
+  self_times.c
   stats.c
   table.c
   text.c

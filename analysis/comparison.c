@@ -29,6 +29,7 @@ struct run {
     struct ittg_comparison *comparison;
     enum ittg_side side;
     int64_t duration_ns;
+    double crowding;
 };
 
 const char *ittg_compared_name(enum ittg_compared kind)
@@ -99,6 +100,7 @@ static void add_samples(const struct run *run, struct ittg_change what, const GA
     }
     struct ittg_run_figure figure = ittg_summarise_run(
         what.statistic, (const int64_t *)samples_ns->data, samples_ns->len, run->duration_ns);
+    figure.crowding = run->crowding;
     g_array_append_val(measure->runs[run->side], figure);
 }
 
@@ -115,7 +117,7 @@ static void add_frames(const struct run *run, const struct ittg_selection *selec
     g_autoptr(GArray) durations = g_array_new(false, false, sizeof(int64_t));
     g_autoptr(GArray) gpu_busy = g_array_new(false, false, sizeof(int64_t));
 
-    for (size_t i = ittg_frame_times_of(selection).first; i <= selection->frames.last; i++) {
+    for (size_t i = ittg_first_counted_frame(selection); i <= selection->frames.last; i++) {
         const struct ittg_frame *frame = &selection->series->frames[i];
         int64_t duration_ns = frame->end_ns - frame->begin_ns;
         g_array_append_val(durations, duration_ns);
@@ -205,13 +207,32 @@ static void add_spans(const struct run *run, const struct ittg_timeline *timelin
     g_free(by_name);
 }
 
+/* Judged from the thread of the last frame, over all its readings. */
+static double crowding_of(const struct ittg_timeline *timeline,
+                          const struct ittg_selection *selection)
+{
+    if (!selection->series)
+        return 0;
+    const struct ittg_track *thread =
+        &timeline->tracks[selection->series->frames[selection->frames.last].thread];
+    if (thread->times_count < 2)
+        return 0;
+
+    const struct ittg_thread_times *first = thread->times, *last = first + thread->times_count - 1;
+    if (first->queued_ns == ITTG_NO_TIME || last->queued_ns <= first->queued_ns)
+        return 0;
+    return log1p((double)(last->queued_ns - first->queued_ns) /
+                 (double)MAX(last->running_ns - first->running_ns, 1));
+}
+
 void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_side side,
                          const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection)
 {
     struct run run = {comparison, side,
                       MIN(timeline->end_ns, selection->end_ns) -
-                          MAX(timeline->begin_ns, selection->begin_ns)};
+                          MAX(timeline->begin_ns, selection->begin_ns),
+                      crowding_of(timeline, selection)};
 
     if (selection->series)
         add_frames(&run, selection);
@@ -306,18 +327,19 @@ static const struct ittg_column change_columns[] = {
     {"after_samples", ITTG_COLUMN_COUNT},
     {"before_ns", ITTG_COLUMN_DURATION},
     {"after_ns", ITTG_COLUMN_DURATION},
-    {"after_low_ns", ITTG_COLUMN_DURATION},
-    {"after_high_ns", ITTG_COLUMN_DURATION},
+    {"change_pct", ITTG_COLUMN_DECIMAL},
+    {"low_pct", ITTG_COLUMN_DECIMAL},
+    {"high_pct", ITTG_COLUMN_DECIMAL},
     {"basis", ITTG_COLUMN_TEXT},
     {"outcome", ITTG_COLUMN_TEXT},
     {"gated", ITTG_COLUMN_FLAG},
     {"fails", ITTG_COLUMN_FLAG},
 };
 
-static union ittg_cell limit_cell(const struct ittg_change *change, double ratio)
+static union ittg_cell percent_cell(struct ittg_table *table, const struct ittg_change *change,
+                                    double ratio)
 {
-    double ns = fmin((double)change->value_ns[ITTG_BEFORE] * ratio, 0x1p62);
-    return (union ittg_cell){.number = ittg_change_is_judged(change) ? llround(ns) : ITTG_NO_TIME};
+    return ittg_rounded_cell(table, ittg_change_is_judged(change) ? 100 * (ratio - 1) : NAN);
 }
 
 static const char *basis_name(const struct ittg_change *change)
@@ -343,8 +365,9 @@ struct ittg_table *ittg_changes_table(const GArray *changes)
             {.number = (int64_t)change->samples[ITTG_AFTER]},
             {.number = change->value_ns[ITTG_BEFORE]},
             {.number = change->value_ns[ITTG_AFTER]},
-            limit_cell(change, change->shift.low),
-            limit_cell(change, change->shift.high),
+            percent_cell(table, change, change->shift.plain),
+            percent_cell(table, change, change->shift.low),
+            percent_cell(table, change, change->shift.high),
             {.text = ittg_change_is_judged(change) ? basis_name(change) : NULL},
             {.text = outcomes[change->outcome]},
             {.number = change->gated},

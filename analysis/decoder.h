@@ -29,6 +29,7 @@ struct decoder {
 
     int64_t last_edge_ns; /* Of a frame or of a span that is not on the stack. */
     GArray *instants;
+    GArray *times; /* Of struct ittg_thread_times. */
     uint64_t event_count;
 };
 

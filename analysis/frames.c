@@ -45,7 +45,16 @@ void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
         if (begin->edge != ITTG_FRAME_END && end->edge != ITTG_FRAME_BEGAN &&
             compare_chains(begin, end) == 0 && begin->pauses == end->pauses &&
             ittg_nothing_lost(writer, begin->stretch, begin->ns, end->stretch, end->ns)) {
-            struct ittg_loose_frame frame = {begin->ns, end->ns, writer->process, end->series};
+            struct ittg_loose_frame frame = {
+                .begin_ns = begin->ns,
+                .end_ns = end->ns,
+                .process = writer->process,
+                .series = end->series,
+                .thread = end->thread,
+                .pauses = (uint16_t)end->pauses,
+                .whole_since_ns =
+                    g_array_index(writer->stretches, struct ittg_stretch, begin->stretch).begin_ns,
+            };
             g_array_append_val(loader->frames, frame);
         }
     }
@@ -85,19 +94,23 @@ static guint first_submitted_from(const GArray *ranges, uint32_t process, int64_
                                    compare_submit_times);
 }
 
-static int64_t union_ns(GArray *ranges)
+/* Takes the frame's submissions in the order of their calls, and reorders them. */
+static void measure_frame(struct ittg_frame *frame, GArray *ranges)
 {
-    int64_t total_ns = 0, covered_ns = INT64_MIN;
+    const struct gpu_range *first = (const struct gpu_range *)ranges->data;
+    int64_t covered_ns = INT64_MIN;
 
+    frame->gpu_latency_ns = MAX(first->begin_ns - first->submit_ns, 0);
+    frame->gpu_busy_ns = 0;
     g_array_sort(ranges, compare_gpu_times);
-    for (guint i = 0; i < ranges->len; i++) {
-        const struct gpu_range *range = &g_array_index(ranges, struct gpu_range, i);
+    for (const struct gpu_range *range = first; range < first + ranges->len; range++) {
         if (range->end_ns > covered_ns) {
-            total_ns += range->end_ns - MAX(range->begin_ns, covered_ns);
+            frame->gpu_busy_ns += range->end_ns - MAX(range->begin_ns, covered_ns);
             covered_ns = range->end_ns;
         }
     }
-    return total_ns;
+    frame->gpu_begin_ns = first->begin_ns;
+    frame->gpu_end_ns = covered_ns;
 }
 
 static void measure_gpu_busy(struct ittg_loader *loader)
@@ -122,7 +135,7 @@ static void measure_gpu_busy(struct ittg_loader *loader)
             visits_left -= count;
             g_array_set_size(in_frame, 0);
             g_array_append_vals(in_frame, &g_array_index(ranges, struct gpu_range, first), count);
-            frame->gpu_busy_ns = union_ns(in_frame);
+            measure_frame(frame, in_frame);
         }
     }
 }
@@ -156,6 +169,13 @@ static int compare_series(const void *left, const void *right)
                ?: ITTG_COMPARE(source_rank(a->source), source_rank(b->source));
 }
 
+static bool has_gap_between(const struct ittg_loose_frame *earlier,
+                            const struct ittg_loose_frame *later)
+{
+    return earlier->pauses != later->pauses || (later->whole_since_ns > earlier->end_ns &&
+                                                later->whole_since_ns != earlier->whole_since_ns);
+}
+
 static struct ittg_series make_series(const struct ittg_timeline *timeline,
                                       const struct ittg_loose_frame *frames, size_t count)
 {
@@ -168,9 +188,20 @@ static struct ittg_series make_series(const struct ittg_timeline *timeline,
         .frame_count = count,
     };
 
-    for (size_t i = 0; i < count; i++)
-        series.frames[i] = (struct ittg_frame){frames[i].begin_ns, frames[i].end_ns, ITTG_NO_TIME,
-                                               ITTG_NO_COUNT, ITTG_NO_COUNT};
+    for (size_t i = 0; i < count; i++) {
+        series.frames[i] = (struct ittg_frame){
+            .begin_ns = frames[i].begin_ns,
+            .end_ns = frames[i].end_ns,
+            .gpu_busy_ns = ITTG_NO_TIME,
+            .draws = ITTG_NO_COUNT,
+            .dispatches = ITTG_NO_COUNT,
+            .gpu_begin_ns = ITTG_NO_TIME,
+            .gpu_end_ns = ITTG_NO_TIME,
+            .gpu_latency_ns = ITTG_NO_TIME,
+            .thread = frames[i].thread,
+            .follows_gap = i && has_gap_between(&frames[i - 1], &frames[i]),
+        };
+    }
     return series;
 }
 

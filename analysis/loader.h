@@ -57,6 +57,7 @@ struct ittg_edge {
     uint32_t series; /* Into names. */
     enum ittg_frame_edge edge;
     uint32_t pauses;
+    uint32_t thread;  /* Into tracks. */
     uint32_t stretch; /* Into its writer's stretches. */
 };
 
@@ -65,6 +66,9 @@ struct ittg_loose_frame {
     int64_t end_ns;
     uint32_t process;
     uint32_t series; /* Into names. */
+    uint32_t thread; /* Into tracks. */
+    uint16_t pauses;
+    int64_t whole_since_ns; /* From here on, the file has all events of the thread that began it. */
 };
 
 /* When a record was written. Records of one thread that share a time keep their order. */

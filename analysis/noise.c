@@ -21,6 +21,9 @@
 #define LEAST_SPREAD 0.025
 #define LEAST_SPREAD_OF_RUN 0.0005
 
+/* How much of a change in the quickest samples the statistic must share. */
+#define LEAST_FOLLOWING 0.25
+
 #define MAX_FREEDOM 200   /* Beyond this, t hardly changes. */
 #define MAX_LOG_MARGIN 14 /* A factor of a million: as good as no limit, but finite. */
 
@@ -40,16 +43,11 @@ static int64_t statistic_of(enum ittg_statistic statistic, const int64_t *sample
     return statistic == ITTG_STATISTIC_MEAN ? spread.mean_ns : spread.p50_ns;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return ITTG_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static double log_of_quickest(const int64_t *samples_ns, size_t count)
 {
     g_autofree int64_t *sorted = g_memdup2(samples_ns, count * sizeof(*samples_ns));
 
-    qsort(sorted, count, sizeof(*sorted), compare_times);
+    qsort(sorted, count, sizeof(*sorted), ittg_compare_times);
     return log_of_time(sorted[(count - 1) / QUICKEST_PART]);
 }
 
@@ -129,6 +127,7 @@ struct side {
     double within_squares;  /* Of their stretches, about each run's centre. */
     double within_freedom;
     double least_variance;
+    double crowding;
 };
 
 static struct side describe_side(struct ittg_runs runs, enum ittg_basis basis)
@@ -137,6 +136,7 @@ static struct side describe_side(struct ittg_runs runs, enum ittg_basis basis)
 
     for (const struct ittg_run_figure *run = runs.figures; run < runs.figures + runs.count; run++) {
         side.centre += run->levels[basis].centre / (double)runs.count;
+        side.crowding += run->crowding / (double)runs.count;
         side.within_squares += run->levels[basis].variance * run->freedom;
         side.within_freedom += run->freedom;
         side.least_variance += run->levels[basis].least_variance / (double)runs.count;
@@ -206,6 +206,10 @@ static struct ittg_shift shift_on(enum ittg_basis basis, struct ittg_runs before
     double margin =
         fmin(error * ittg_student_limit(risk, (unsigned)fmax(freedom, 1)), MAX_LOG_MARGIN);
 
+    /* A machine that was busier for one side may account for this much. The quickest escape it. */
+    if (basis == ITTG_BASIS_STATISTIC)
+        margin += fabs(b.crowding - a.crowding);
+
     double ratio = exp(b.centre - a.centre);
     return (struct ittg_shift){.ordinary = ratio,
                                .low = ratio * exp(-margin),
@@ -223,8 +227,8 @@ struct ittg_shift ittg_estimate_shift(struct ittg_runs before, struct ittg_runs 
         /* The quickest samples speak for the statistic only if it has moved with them. */
         struct ittg_shift quickest =
             shift_on(ITTG_BASIS_QUICKEST, before, after, risk / ITTG_BASES);
-        if ((quickest.low > 1 && plain >= quickest.low) ||
-            (quickest.high < 1 && plain <= quickest.high))
+        bool stands_out = quickest.low > 1 || quickest.high < 1;
+        if (stands_out && log(plain) / log(quickest.ordinary) >= LEAST_FOLLOWING)
             shift = quickest;
     }
     shift.plain = plain;

@@ -3,8 +3,14 @@
 #define ITTG_ANALYSIS_ORDER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define ITTG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int ittg_compare_times(const void *left, const void *right)
+{
+    return ITTG_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
 
 /* The first of some sorted items that is not below `key`, which is shaped like one; or `count`. */
 static inline size_t ittg_lower_bound(const void *items, size_t count, size_t item_size,

@@ -2,6 +2,8 @@
 
 #include "analysis/order.h"
 
+#include "analysis/order.h"
+
 #define OVERLAPPING_FRAMES 256
 
 /* An array of structs, in the order of one of their times. */
@@ -89,6 +91,19 @@ size_t ittg_find_arguments(const struct ittg_timeline *timeline, struct ittg_pla
     *first = first_argument(timeline, place);
     place.index++;
     return first_argument(timeline, place) - *first;
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+    const struct ittg_track *a = left, *b = right;
+    return ITTG_COMPARE(a->process, b->process);
+}
+
+size_t ittg_find_process_tracks(const struct ittg_timeline *timeline, uint32_t process)
+{
+    struct ittg_track key = {.process = process};
+    return ittg_lower_bound(timeline->tracks, timeline->track_count, sizeof(key), &key,
+                            compare_processes);
 }
 
 size_t ittg_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns)

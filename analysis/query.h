@@ -37,6 +37,9 @@ int ittg_compare_places(const struct ittg_place *a, const struct ittg_place *b);
 size_t ittg_find_arguments(const struct ittg_timeline *timeline, struct ittg_place place,
                            size_t *first);
 
+/* The first track of this process or a later one. */
+size_t ittg_find_process_tracks(const struct ittg_timeline *timeline, uint32_t process);
+
 /* The first frame that begins at or after the time. */
 size_t ittg_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns);
 

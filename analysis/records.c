@@ -2,6 +2,7 @@
  */
 #include "analysis/decoder.h"
 #include "analysis/text.h"
+#include "capture/format_frames.h"
 
 #include <math.h>
 
@@ -43,6 +44,7 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
         .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
         .edge = record.edge,
         .pauses = record.pauses,
+        .thread = decoder->loader->tracks->len,
         .stretch = decoder->writer->stretches->len - 1,
     };
     decoder->last_edge_ns = MAX(decoder->last_edge_ns, edge.ns);
@@ -55,6 +57,7 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
 static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_whole_frame_record record;
+    const GArray *stretches = decoder->writer->stretches;
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
@@ -63,9 +66,32 @@ static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
         .end_ns = ittg_stored_ns(MAX(record.begin_ns, record.end_ns)),
         .process = decoder->writer->process,
         .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
+        .thread = decoder->loader->tracks->len,
+        .pauses = (uint16_t)record.pauses,
+        .whole_since_ns =
+            g_array_index(stretches, struct ittg_stretch, stretches->len - 1).begin_ns,
     };
     g_array_append_val(decoder->loader->frames, frame);
     decoder->event_count += 2;
+    return true;
+}
+
+static bool read_thread_times(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_thread_times_record record;
+    GArray *all = decoder->times;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct ittg_thread_times times = {
+        .time_ns = record_ns(decoder, record.ticks),
+        .running_ns = ittg_stored_ns(record.running_ns),
+        .queued_ns = record.queued_ns == ITTG_QUEUED_UNKNOWN ? ITTG_NO_TIME
+                                                             : ittg_stored_ns(record.queued_ns),
+    };
+    if (!all->len ||
+        times.time_ns > g_array_index(all, struct ittg_thread_times, all->len - 1).time_ns)
+        g_array_append_val(all, times);
     return true;
 }
 
@@ -310,6 +336,8 @@ bool ittg_read_record(struct decoder *decoder, struct ittg_event *event)
         return read_frame_edge(decoder, event);
     case ITTG_RECORD_WHOLE_FRAME:
         return read_whole_frame(decoder, event);
+    case ITTG_RECORD_THREAD_TIMES:
+        return read_thread_times(decoder, event);
     case ITTG_RECORD_SUBMIT:
         return read_submit(decoder, event);
     case ITTG_RECORD_COMMAND_COUNTS:

@@ -31,6 +31,9 @@ static inline void sort_by(struct ittg_table *table, const char *column)
     ittg_table_sort(table, ittg_find_column(table->columns, table->column_count, column, NULL));
 }
 
+/* frame_reports.c */
+extern const struct ittg_report ittg_verdicts_report, ittg_frames_report, ittg_hitches_report;
+
 /* annotation_reports.c */
 extern const struct ittg_report ittg_counters_report, ittg_sync_report, ittg_metadata_report,
     ittg_relations_report, ittg_jit_report;

@@ -22,47 +22,6 @@ static void fill_summary(struct ittg_table *table, const struct ittg_timeline *t
             NUMBER(timeline->end_ns - timeline->begin_ns), NUMBER(timeline->complete));
 }
 
-/* ---- frames ---- */
-
-static const struct ittg_column frame_columns[] = {
-    {"source", ITTG_COLUMN_TEXT},
-    {"series", ITTG_COLUMN_TEXT},
-    {"pid", ITTG_COLUMN_ID},
-    {"index", ITTG_COLUMN_ID},
-    {"start_ns", ITTG_COLUMN_INSTANT},
-    {"duration_ns", ITTG_COLUMN_DURATION},
-    {"cpu_busy_ns", ITTG_COLUMN_DURATION},
-    {"gpu_busy_ns", ITTG_COLUMN_DURATION},
-    {"bound", ITTG_COLUMN_TEXT},
-    {"draws", ITTG_COLUMN_COUNT},
-    {"dispatches", ITTG_COLUMN_COUNT},
-};
-
-static void add_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
-                       const struct ittg_series *series, size_t first, size_t last)
-{
-    for (size_t i = first; i <= last; i++) {
-        const struct ittg_frame *frame = &series->frames[i];
-        ADD_ROW(table, frame_columns, TEXT(series->source), TEXT(series->name),
-                NUMBER(timeline->processes[series->process].pid), NUMBER(i),
-                NUMBER(frame->begin_ns), NUMBER(frame->end_ns - frame->begin_ns),
-                NUMBER(ITTG_NO_TIME), NUMBER(frame->gpu_busy_ns), TEXT(NULL), COUNT(frame->draws),
-                COUNT(frame->dispatches));
-    }
-}
-
-static void fill_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
-                        const struct ittg_selection *selection)
-{
-    if (selection->narrowed) {
-        add_frames(table, timeline, selection->series, selection->frames.first,
-                   selection->frames.last);
-        return;
-    }
-    for (uint32_t i = 0; i < timeline->series_count; i++)
-        add_frames(table, timeline, &timeline->series[i], 0, timeline->series[i].frame_count - 1);
-}
-
 /* ---- submits ---- */
 
 static const struct ittg_column submit_columns[] = {
@@ -238,7 +197,9 @@ static void fill_markers(struct ittg_table *table, const struct ittg_timeline *t
 
 static const struct ittg_report *const reports[] = {
     &(const struct ittg_report)REPORT("summary", summary_columns, fill_summary),
-    &(const struct ittg_report)REPORT("frames", frame_columns, fill_frames),
+    &ittg_verdicts_report,
+    &ittg_frames_report,
+    &ittg_hitches_report,
     &(const struct ittg_report)REPORT("submits", submit_columns, fill_submits),
     &(const struct ittg_report)REPORT("gpu", gpu_columns, fill_gpu),
     &(const struct ittg_report)REPORT("api", api_columns, fill_api),

@@ -75,10 +75,20 @@ struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count)
     };
 }
 
+bool ittg_starts_up(const struct ittg_series *series)
+{
+    return strcmp(series->source, "itt") != 0;
+}
+
+size_t ittg_first_counted_frame(const struct ittg_selection *selection)
+{
+    return selection->frames.first
+               ?: ittg_starts_up(selection->series) && selection->frames.last > 0;
+}
+
 struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selection)
 {
-    bool presented = strcmp(selection->series->source, "itt") != 0;
-    size_t first = selection->frames.first ?: presented && selection->frames.last > 0;
+    size_t first = ittg_first_counted_frame(selection);
     const struct ittg_frame *frames = &selection->series->frames[first];
     size_t count = selection->frames.last - first + 1;
     int64_t *durations = g_new(int64_t, count);

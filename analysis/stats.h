@@ -23,8 +23,13 @@ struct ittg_frame_times {
     size_t longest;
 };
 
-/* Of the selected frames. Frame 0 of a presented series is start-up, and is left out unless it is
- * the only one. The selection must have a series. */
+/* Whether frame 0 is start-up, as it is in a presented series. */
+bool ittg_starts_up(const struct ittg_series *series);
+
+/* The first selected frame that is not start-up, unless that is the only one. */
+size_t ittg_first_counted_frame(const struct ittg_selection *selection);
+
+/* Of the selected frames from that one on. For both, the selection must have a series. */
 struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selection);
 
 struct ittg_stats {

@@ -3,6 +3,7 @@
 #include "analysis/order.h"
 #include "analysis/text.h"
 
+#include <math.h>
 #include <string.h>
 
 #define TIME_UNIT "_ns"
@@ -40,6 +41,18 @@ void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells)
 const char *ittg_table_keep(struct ittg_table *table, const char *text)
 {
     return g_string_chunk_insert(table->texts, text);
+}
+
+union ittg_cell ittg_rounded_cell(struct ittg_table *table, double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+    if (!isfinite(value))
+        return (union ittg_cell){.text = NULL};
+    g_ascii_formatd(text, sizeof(text), "%.2f", fabs(value) < 0.005 ? 0 : value);
+    if (g_str_has_suffix(text, "0"))
+        text[strlen(text) - 1] = '\0';
+    return (union ittg_cell){.text = ittg_table_keep(table, text)};
 }
 
 long double ittg_cell_decimal(union ittg_cell cell)

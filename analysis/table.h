@@ -47,6 +47,9 @@ void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells);
 /* A copy that lasts as long as the table. */
 const char *ittg_table_keep(struct ittg_table *table, const char *text);
 
+/* A cell for an ITTG_COLUMN_DECIMAL, to two places; null unless the value is finite. */
+union ittg_cell ittg_rounded_cell(struct ittg_table *table, double value);
+
 /* The value of a cell of an ITTG_COLUMN_DECIMAL. */
 long double ittg_cell_decimal(union ittg_cell cell);
 

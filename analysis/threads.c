@@ -238,6 +238,7 @@ static void add_track(struct decoder *decoder, const struct ittg_chunk_header *h
         .lanes = g_new0(struct ittg_lane, decoder->lane_count),
         .lane_count = (uint32_t)decoder->lane_count,
         .instant_count = decoder->instants->len,
+        .times_count = decoder->times->len,
     };
 
     if (!track.name) {
@@ -252,6 +253,7 @@ static void add_track(struct decoder *decoder, const struct ittg_chunk_header *h
     g_free(decoder->lanes);
     g_array_sort(decoder->instants, compare_instants);
     track.instants = (struct ittg_instant *)g_array_free(decoder->instants, false);
+    track.times = (struct ittg_thread_times *)g_array_free(decoder->times, false);
     g_array_append_val(decoder->loader->tracks, track);
 }
 
@@ -264,6 +266,7 @@ static void decode_thread(struct ittg_loader *loader, struct ittg_writer *writer
         .now_ns = -ITTG_MAX_NS,
         .last_edge_ns = -ITTG_MAX_NS,
         .instants = g_array_new(false, false, sizeof(struct ittg_instant)),
+        .times = g_array_new(false, false, sizeof(struct ittg_thread_times)),
     };
 
     read_chunks(&decoder, entries, count);
@@ -294,11 +297,6 @@ static void bind_names(struct ittg_loader *loader, const struct ittg_writer *wri
     }
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return ITTG_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* Threads note only the pauses that cut their own spans. The header has the last one of all. */
 static void order_pause_times(const struct ittg_loader *loader, struct ittg_writer *writer)
 {
@@ -306,13 +304,13 @@ static void order_pause_times(const struct ittg_loader *loader, struct ittg_writ
 
     if (last_ns)
         g_array_append_val(writer->pause_times, last_ns);
-    g_array_sort(writer->pause_times, compare_times);
+    g_array_sort(writer->pause_times, ittg_compare_times);
 }
 
 int64_t ittg_next_pause_ns(const struct ittg_writer *writer, int64_t ns)
 {
     const GArray *times = writer->pause_times;
-    size_t next = ittg_lower_bound(times->data, times->len, sizeof(ns), &ns, compare_times);
+    size_t next = ittg_lower_bound(times->data, times->len, sizeof(ns), &ns, ittg_compare_times);
     return next < times->len ? g_array_index(times, int64_t, next) : INT64_MAX;
 }
 

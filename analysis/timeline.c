@@ -300,6 +300,7 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
         }
         g_free(track->lanes);
         g_free(track->instants);
+        g_free(track->times);
         if (track->counter) {
             g_free(track->counter->samples);
             g_free(track->counter->peaks);

@@ -79,6 +79,13 @@ struct ittg_counter_track {
     struct ittg_extremes *peaks; /* For ittg_counter_extremes. */
 };
 
+/* The kernel's totals for a thread, read at a frame's edge. */
+struct ittg_thread_times {
+    int64_t time_ns;
+    int64_t running_ns;
+    int64_t queued_ns; /* Able to run, but waiting for a core; or ITTG_NO_TIME. */
+};
+
 struct ittg_process {
     uint32_t pid;
     const char *name; /* After an exec, the last program's. */
@@ -99,6 +106,8 @@ struct ittg_track {
     uint32_t lane_count;
     struct ittg_instant *instants; /* In time order. */
     size_t instant_count;
+    struct ittg_thread_times *times; /* A thread's, in time order. */
+    size_t times_count;
     struct ittg_counter_track *counter; /* NULL for any other kind. */
 };
 
@@ -148,12 +157,18 @@ struct ittg_wait {
     bool cancelled;
 };
 
+/* frame_figures.h has the CPU's side. */
 struct ittg_frame {
     int64_t begin_ns;
     int64_t end_ns;
     int64_t gpu_busy_ns; /* The union of the submissions made in it, or ITTG_NO_TIME. */
     uint32_t draws;      /* In those submissions. Both ITTG_NO_COUNT if they were not counted. */
     uint32_t dispatches;
+    int64_t gpu_begin_ns; /* The bounds of that union. These three are measured if it is. */
+    int64_t gpu_end_ns;
+    int64_t gpu_latency_ns; /* From the first of the calls to the start of its work. */
+    uint32_t thread;        /* Into tracks: the one that ended it. */
+    bool follows_gap;       /* A pause or a ring may have taken frames from just before it. */
 };
 
 /* Finished frames by their begin; a frame's index is its place. A series has at least one. */

@@ -398,7 +398,7 @@ struct ittg_whole_frame_record {
     uint64_t begin_ns;
     uint64_t end_ns;
     uint32_t series;
-    uint32_t reserved;
+    uint32_t pauses; /* So far in the run, when it was reported. */
 };
 
 /* The thread's newest open span hands work to a queue. */

@@ -18,6 +18,7 @@ add_library(itt_trace SHARED
   system.c
   thread.c
   thread_life.c
+  thread_times.c
 )
 target_link_libraries(itt_trace PRIVATE ittg_capture ittg_settings Threads::Threads)
 target_compile_options(itt_trace PRIVATE -fno-semantic-interposition)

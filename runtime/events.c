@@ -3,6 +3,7 @@
 #include "runtime/process.h"
 #include "runtime/runtime.h"
 #include "runtime/thread.h"
+#include "runtime/thread_times.h"
 
 /* Keeps a record well within an ordinary chunk. */
 #define MAX_SPANS_PER_RECORD 128u
@@ -57,6 +58,7 @@ void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct it
         return;
     if (edge != ITTG_FRAME_BEGIN)
         count_frame();
+    ittg_thread_times_note(frame.ticks);
 
     struct ittg_hitch hitch;
     if (ittg_hitches_follow_edge(&frame, key, &hitch)) {
@@ -71,10 +73,11 @@ void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct it
 void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
 {
     struct ittg_whole_frame_record frame = {
-        .begin_ns = begin_ns, .end_ns = end_ns, .series = series};
+        .begin_ns = begin_ns, .end_ns = end_ns, .series = series, .pauses = ittg_pause_count()};
     if (ittg_thread_put(&(struct ittg_record){ITTG_RECORD_WHOLE_FRAME, {{&frame, sizeof(frame)}}},
                         2, 0)) {
         count_frame();
+        ittg_thread_times_note(ittg_clock_ticks());
         ittg_hitches_keep(begin_ns, end_ns);
     }
 }

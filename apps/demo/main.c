@@ -5,6 +5,7 @@
  */
 #include "apps/demo/flock.h"
 #include "apps/demo/options.h"
+#include "apps/demo/plants.h"
 #include "apps/demo/renderer.h"
 #include "apps/demo/screenshot.h"
 #include "apps/demo/trace.h"
@@ -31,13 +32,6 @@ struct demo {
 };
 
 __itt_domain *ittg_demo_domain;
-
-static void spin(double duration_ms)
-{
-    gint64 end_us = g_get_monotonic_time() + (gint64)ceil(duration_ms * 1000);
-    while (g_get_monotonic_time() <= end_us)
-        continue;
-}
 
 /* Sways around the pool, looking at its middle. */
 static void move_camera(struct ittg_scene *scene, VkExtent2D size)
@@ -74,14 +68,7 @@ static void update(struct demo *demo)
     scene->splash = splash(demo->frame);
     ittg_flock_start_step(demo->flock, scene->time_s, scene->fireflies);
     move_camera(scene, ittg_renderer_picture(demo->renderer).size);
-    if (options->cpu_load_ms > 0) {
-        ITTG_TASK(ittg_demo_domain, ITTG_CPU_LOAD_TASK);
-        spin(options->cpu_load_ms);
-    }
-    if (demo->frame == options->hitch_frame) {
-        ITTG_TASK(ittg_demo_domain, ITTG_HITCH_TASK);
-        spin(ITTG_HITCH_MS);
-    }
+    ittg_plant(options, demo->frame, demo->renderer);
     ittg_flock_finish_step(demo->flock);
 }
 
@@ -93,6 +80,8 @@ static void render(struct demo *demo)
         ittg_window_show(demo->window, demo->renderer, &demo->scene);
     else
         ittg_renderer_draw(demo->renderer, &demo->scene, NULL);
+    if (demo->options.take_turns)
+        ITTG_CHECK(vkQueueWaitIdle, demo->gpu.queue);
 }
 
 static void run(struct demo *demo)

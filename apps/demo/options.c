@@ -7,7 +7,7 @@
 #define OFFSCREEN_FRAMES 300
 #define MAX_FRAMES 1000000000
 #define MAX_SIDE 16384
-#define MAX_CPU_LOAD_MS 10000
+#define MAX_LOAD_MS 10000
 #define MAX_GPU_LOAD 5000 /* lavapipe cuts a shader's loop short after 65535 turns. */
 
 void ittg_fail(int status, const char *format, ...)
@@ -39,15 +39,25 @@ static uint64_t parse_whole(const char *flag, char *text, unsigned min, unsigned
     return value;
 }
 
-static double parse_cpu_load_ms(char *text)
+static double parse_ms(const char *flag, char *text)
 {
     char *unit;
     double ms = g_ascii_strtod(g_strstrip(text), &unit);
     if (unit == text || !g_regex_match_simple("^ *(ms)?$", unit, G_REGEX_CASELESS, 0) ||
-        !(ms >= 0 && ms <= MAX_CPU_LOAD_MS))
-        reject("--cpu-load", text,
-               "milliseconds from 0 to " G_STRINGIFY(MAX_CPU_LOAD_MS) ", such as 2.5");
+        !(ms >= 0 && ms <= MAX_LOAD_MS))
+        reject(flag, text, "milliseconds from 0 to " G_STRINGIFY(MAX_LOAD_MS) ", such as 2.5");
     return ms;
+}
+
+static enum ittg_hitch_kind parse_hitch_kind(char *text)
+{
+    static const char *const kinds[] = {"task", "pipeline", "pass", "lock"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (g_ascii_strcasecmp(g_strstrip(text), kinds[i]) == 0)
+            return i;
+    }
+    reject("--hitch-kind", text, "task, pipeline, pass or lock");
 }
 
 static void parse_size(const char *text, struct ittg_options *options)
@@ -67,8 +77,9 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
 {
     struct ittg_options options = {
         .width = 640, .height = 360, .gpu_load = 1, .hitch_frame = ITTG_NEVER};
-    gboolean offscreen = FALSE;
+    gboolean offscreen = FALSE, take_turns = FALSE;
     g_autofree char *frames = NULL, *size = NULL, *cpu_load = NULL, *gpu_load = NULL, *hitch = NULL;
+    g_autofree char *sleep_time = NULL, *hitch_kind = NULL;
 
     /* As file names, values arrive as typed, whatever the locale. */
     const GOptionArg text = G_OPTION_ARG_FILENAME;
@@ -82,8 +93,16 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
          "Spend MS milliseconds of each frame in the task \"" ITTG_CPU_LOAD_TASK "\"", "MS"},
         {"gpu-load", 0, 0, text, &gpu_load,
          "Do N times the work in \"Mist pass\" (1 to " G_STRINGIFY(MAX_GPU_LOAD) ")", "N"},
+        {"sleep", 0, 0, text, &sleep_time,
+         "Sleep for MS milliseconds of each frame in the task \"" ITTG_SLEEP_TASK "\"", "MS"},
+        {"take-turns", 0, 0, G_OPTION_ARG_NONE, &take_turns,
+         "Wait for the GPU to finish each frame before starting the next", NULL},
         {"hitch", 0, 0, text, &hitch,
          "Stall one frame, counted from 0, in the task \"" ITTG_HITCH_TASK "\"", "FRAME"},
+        {"hitch-kind", 0, 0, text, &hitch_kind,
+         "Stall it in a task (the default), a pipeline compile, a GPU pass, or the lock "
+         "\"" ITTG_HITCH_LOCK "\"",
+         "task|pipeline|pass|lock"},
         {"screenshot", 0, 0, text, &options.screenshot, "Save the last frame", "OUT.png"},
         {0},
     };
@@ -99,16 +118,23 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
                   g_strescape(argv[1], NULL));
 
     options.offscreen = offscreen;
+    options.take_turns = take_turns;
     options.frames = offscreen ? OFFSCREEN_FRAMES : ITTG_NEVER;
     if (frames)
         options.frames = parse_whole("--frames", frames, 1, MAX_FRAMES);
     if (size)
         parse_size(size, &options);
     if (cpu_load)
-        options.cpu_load_ms = parse_cpu_load_ms(cpu_load);
+        options.cpu_load_ms = parse_ms("--cpu-load", cpu_load);
+    if (sleep_time)
+        options.sleep_ms = parse_ms("--sleep", sleep_time);
     if (gpu_load)
         options.gpu_load = parse_whole("--gpu-load", gpu_load, 1, MAX_GPU_LOAD);
     if (hitch)
         options.hitch_frame = parse_whole("--hitch", hitch, 0, MIN(options.frames, MAX_FRAMES) - 1);
+    if (hitch_kind)
+        options.hitch_kind = parse_hitch_kind(hitch_kind);
+    if (hitch_kind && !hitch)
+        ittg_fail(ITTG_EXIT_USAGE, "--hitch-kind needs --hitch FRAME");
     return options;
 }

@@ -196,10 +196,12 @@ void ittg_pass_record(const struct ittg_pass *pass, VkCommandBuffer commands)
     vkCmdSetScissor(commands, 0, 1, &info.renderArea);
     for (int i = 0; i < ITTG_MAX_DRAWS && pass->pipelines[i]; i++) {
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pass->pipelines[i]);
-        if (pass->plan->draws[i].indexed)
-            vkCmdDrawIndexed(commands, pass->plan->draws[i].vertices, 1, 0, 0, 0);
-        else
-            vkCmdDraw(commands, pass->plan->draws[i].vertices, 1, 0, 0);
+        for (uint32_t turn = 0; turn <= pass->repeats; turn++) {
+            if (pass->plan->draws[i].indexed)
+                vkCmdDrawIndexed(commands, pass->plan->draws[i].vertices, 1, 0, 0, 0);
+            else
+                vkCmdDraw(commands, pass->plan->draws[i].vertices, 1, 0, 0);
+        }
     }
     vkCmdEndRenderPass(commands);
 }

@@ -39,6 +39,7 @@ struct ittg_pass {
     VkExtent2D size;
     struct ittg_image images[2]; /* The result first; then depth, if the result is colour. */
     VkFramebuffer framebuffer;
+    uint32_t repeats; /* Each draw is recorded this many more times. */
 };
 
 /* The caller destroys the stage's module. */

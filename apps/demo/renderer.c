@@ -293,6 +293,19 @@ void ittg_renderer_draw(struct ittg_renderer *renderer, const struct ittg_scene 
     ITTG_CHECK(vkResetFences, renderer->gpu->device, 1, &frame->finished);
     ITTG_CHECK(vkQueueSubmit, renderer->gpu->queue, after ? 2 : 1, batches, frame->finished);
     renderer->submitted++;
+    renderer->passes[MIST].repeats = 0;
+}
+
+void ittg_renderer_compile_spares(const struct ittg_renderer *renderer)
+{
+    struct ittg_pass spare;
+    ittg_pass_init(&spare, renderer->gpu, &plans[LIT], renderer->layout);
+    ittg_pass_finish(&spare, renderer->gpu);
+}
+
+void ittg_renderer_thicken_mist(struct ittg_renderer *renderer, uint32_t repeats)
+{
+    renderer->passes[MIST].repeats = repeats;
 }
 
 struct ittg_picture ittg_renderer_picture(const struct ittg_renderer *renderer)

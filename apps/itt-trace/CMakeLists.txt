@@ -10,6 +10,7 @@ add_executable(itt-trace
   program.c
   record.c
   report.c
+  verdict.c
 )
 target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings itt_trace ${CMAKE_DL_LIBS})
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)

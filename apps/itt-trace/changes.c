@@ -107,7 +107,7 @@ static void print_side(FILE *out, const char *title, const GPtrArray *files)
     fputc('\n', out);
 }
 
-static void add_row(struct ittg_table *table, GStringChunk *texts, const struct ittg_change *change)
+static void add_row(struct ittg_table *table, const struct ittg_change *change)
 {
     g_autofree char *name =
         change->kind == ITTG_COMPARED_FRAMES
@@ -122,13 +122,12 @@ static void add_row(struct ittg_table *table, GStringChunk *texts, const struct 
     bool judged = ittg_change_is_judged(change);
     const union ittg_cell cells[] = {
         {.text = ittg_compared_name(change->kind)},
-        {.text = g_string_chunk_insert(texts, name)},
+        {.text = ittg_table_keep(table, name)},
         {.number = change->value_ns[ITTG_BEFORE]},
         {.number = change->value_ns[ITTG_AFTER]},
-        {.text =
-             judged ? g_string_chunk_insert(texts, format_ratio(change->shift.plain).text) : NULL},
-        {.text = judged ? g_string_chunk_insert(texts, interval) : NULL},
-        {.text = g_string_chunk_insert(texts, outcome)},
+        {.text = judged ? ittg_table_keep(table, format_ratio(change->shift.plain).text) : NULL},
+        {.text = judged ? ittg_table_keep(table, interval) : NULL},
+        {.text = ittg_table_keep(table, outcome)},
     };
     ittg_table_add_row(table, cells);
 }
@@ -143,7 +142,6 @@ static void print_rows(FILE *out, const GArray *changes, unsigned left_out[ITTG_
         {"outcome", ITTG_COLUMN_TEXT},
     };
     struct ittg_table *table = ittg_table_new(columns, G_N_ELEMENTS(columns));
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     unsigned listed[ITTG_OUTCOME_COUNT] = {0};
 
     for (guint i = 0; i < changes->len; i++) {
@@ -151,7 +149,7 @@ static void print_rows(FILE *out, const GArray *changes, unsigned left_out[ITTG_
         unsigned room = change->outcome <= ITTG_OUTCOME_FASTER ? LISTED_CHANGES : LISTED_OTHERS;
         if (change->kind == ITTG_COMPARED_FRAMES || change->fails ||
             listed[change->outcome]++ < room)
-            add_row(table, texts, change);
+            add_row(table, change);
         else
             left_out[change->outcome]++;
     }

@@ -4,6 +4,7 @@
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/environment.h"
+#include "apps/itt-trace/verdict.h"
 #include "capture/control.h"
 
 #include <string.h>
@@ -43,6 +44,7 @@ static bool tell_contents(const struct ittg_run_file *file, const char *shown_pa
     struct ittg_timeline *timeline =
         size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
     bool has_events = !timeline || timeline->events;
+    g_auto(GStrv) verdict = timeline ? ittg_verdict_in_brief(timeline) : NULL;
 
     if (timeline) {
         describe_timeline(line, timeline);
@@ -52,6 +54,8 @@ static bool tell_contents(const struct ittg_run_file *file, const char *shown_pa
     }
     if (has_events)
         ittg_complain("wrote %s: %s", shown_path, line->str);
+    for (char **each = verdict; each && *each; each++)
+        ittg_complain("%s", *each);
     return has_events;
 }
 

@@ -5,8 +5,11 @@
 #include "analysis/reports.h"
 #include "analysis/stats.h"
 #include "analysis/text.h"
+#include "apps/itt-trace/verdict.h"
 
-#define TOP_ROWS 6
+#include <math.h>
+
+#define TOP_ROWS 4
 #define LISTED_ITEMS 3
 #define NAME_WIDTH 36
 #define INDENT 2
@@ -49,7 +52,7 @@ static void print_devices(FILE *out, const struct ittg_timeline *timeline)
             shown[count++] = device;
             fputs("  GPU      ", out);
             print_name(out, device, 2 * NAME_WIDTH);
-            fputc('\n', out);
+            fputs(ittg_is_software_device(device) ? ", in software\n" : "\n", out);
         }
     }
 }
@@ -82,7 +85,7 @@ static void add_spread(struct ittg_table *table, const char *title, struct ittg_
 }
 
 static void print_frames_title(FILE *out, const struct ittg_selection *selection,
-                               const struct ittg_frame_times *times)
+                               const struct ittg_frame_times *times, double fps)
 {
     struct ittg_frame_range range = selection->frames;
     size_t count = range.last - range.first + 1;
@@ -96,14 +99,25 @@ static void print_frames_title(FILE *out, const struct ittg_selection *selection
     fputs(" (", out);
     print_name(out, selection->series->source, NAME_WIDTH);
     fputc(')', out);
-    if (count > 1 && times->duration.mean_ns > 0)
-        fprintf(out, ": %.1f fps; the longest is frame %zu", 1e9 / (double)times->duration.mean_ns,
-                times->longest);
+    if (count > 1 && isfinite(fps))
+        fprintf(out, ": %.1f fps; the longest is frame %zu", fps, times->longest);
+    fputc('\n', out);
+}
+
+static void print_lows(FILE *out, const struct ittg_pacing *pacing)
+{
+    if (!isfinite(pacing->low_1.percentile_fps))
+        return;
+    fprintf(out, "  1%% low: %.1f fps by percentile, %.1f by average of the worst",
+            pacing->low_1.percentile_fps, pacing->low_1.average_fps);
+    if (isfinite(pacing->low_01.percentile_fps))
+        fprintf(out, "; 0.1%% low: %.1f and %.1f", pacing->low_01.percentile_fps,
+                pacing->low_01.average_fps);
     fputc('\n', out);
 }
 
 static void print_frames(FILE *out, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
+                         const struct ittg_selection *selection, const struct ittg_pacing *pacing)
 {
     static const struct ittg_column columns[] = {
         {"", ITTG_COLUMN_TEXT},           {"mean_ns", ITTG_COLUMN_DURATION},
@@ -113,12 +127,13 @@ static void print_frames(FILE *out, const struct ittg_timeline *timeline,
     const struct ittg_series *series = selection->series;
     struct ittg_frame_times times = ittg_frame_times_of(selection);
 
-    print_frames_title(out, selection, &times);
+    print_frames_title(out, selection, &times, pacing->fps);
     struct ittg_table *table = ittg_table_new(columns, G_N_ELEMENTS(columns));
     add_spread(table, "frame time", times.duration);
     add_spread(table, "GPU busy", times.gpu_busy);
     ittg_print_text(out, table, (struct ittg_text_layout){.indent = INDENT});
     ittg_table_free(table);
+    print_lows(out, pacing);
     if (times.first != selection->frames.first)
         fprintf(out, "  Frame 0 (%s) includes start-up and is left out of these figures.\n",
                 ittg_format_duration(series->frames->end_ns - series->frames->begin_ns).text);
@@ -222,19 +237,34 @@ static void print_other_counts(FILE *out, const struct ittg_timeline *timeline)
     }
 }
 
+static void print_answers(FILE *out, const char *path, const struct ittg_timeline *timeline,
+                          const struct ittg_selection *selection)
+{
+    struct ittg_explainer explainer = ittg_explainer_new(timeline);
+    struct ittg_pacing pacing = ittg_pacing_of(explainer.meter, selection);
+
+    ittg_print_verdict(out, &explainer, selection, &pacing);
+    ittg_print_hitches(out, &explainer, selection);
+    fputc('\n', out);
+    print_heading(out, path, timeline);
+    print_frames(out, timeline, selection, &pacing);
+    ittg_explainer_clear(&explainer);
+}
+
 void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection, const char *sort)
 {
-    print_heading(out, path, timeline);
+    if (selection->series)
+        print_answers(out, path, timeline, selection);
+    else
+        print_heading(out, path, timeline);
     if (timeline->events == 0) {
         fputs("\nThe capture holds no events.\n", out);
         print_other_counts(out, timeline);
         return;
     }
 
-    if (selection->series)
-        print_frames(out, timeline, selection);
-    else
+    if (!selection->series)
         fputs("\nNo frames: the capture holds no present and no finished ITT frame.\n", out);
     print_top_rows(out, "GPU work", "gpu", timeline, selection, sort);
     print_top_rows(out, "API calls", "api", timeline, selection, sort);

@@ -35,8 +35,8 @@ static bool read_options(struct options *options, int argc, char **argv, GError 
     /* As file names, which GLib hands over as they are, whatever the locale. */
     const GOptionEntry entries[] = {
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
-         "One of summary, frames, submits, gpu, api, tasks, markers, regions, counters, sync, "
-         "metadata, relations, jit",
+         "One of summary, verdicts, frames, hitches, submits, gpu, api, tasks, markers, regions, "
+         "counters, sync, metadata, relations, jit",
          "NAME"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format,
          "One of text (the default), csv, json", "FORMAT"},

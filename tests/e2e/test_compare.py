@@ -88,7 +88,8 @@ def test_figures_are_those_of_the_reports_and_the_interval_holds_the_truth():
         durations = [row["duration_ns"] for row in table("frames", capture=path)]
         assert changes["frame time", "median"][f"{side}_ns"] == statistics.median_low(durations)
     physics = changes["physics"]
-    assert physics["before_ns"] < physics["after_low_ns"] < 2.4e6 < physics["after_high_ns"]
+    assert physics["change_pct"] == round(100 * (physics["after_ns"] / physics["before_ns"] - 1), 2)
+    assert 0 < physics["low_pct"] < 20 < physics["high_pct"]
 
 
 def test_one_long_call_is_not_a_slowdown_and_the_doubt_is_told():

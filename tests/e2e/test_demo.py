@@ -159,6 +159,16 @@ def test_offscreen_picture_is_the_same_when_traced():
     assert min(ImageStat.Stat(picture).stddev) > 10
 
 
+@pytest.mark.parametrize("kind", ["pipeline", "pass", "lock"])
+def test_offscreen_hitch_is_valid_and_leaves_the_picture_the_same(kind):
+    command = (DEMO, "--offscreen", "--frames", 3, "--size", "48x32", "--screenshot")
+    run(*command, "plain.png")
+    result = run(*command, "hitched.png", "--hitch", 2, "--hitch-kind", kind, "--take-turns",
+                 env=layer_settings(VALIDATION))
+    assert_silent(VALIDATION, result.stdout, result.stderr)
+    assert Path("hitched.png").read_bytes() == Path("plain.png").read_bytes()
+
+
 def test_window_does_not_change_the_picture(display):
     run(DEMO, "--frames", 3, *SMALL, "--screenshot", "window.png")
     run(DEMO, "--frames", 3, *SMALL, "--screenshot", "offscreen.png", "--offscreen")
@@ -224,6 +234,9 @@ def test_offscreen_values_are_read_as_people_type_them():
     (["--cpu-load", "2s"], "--cpu-load takes milliseconds"),
     (["--gpu-load", "0"], "--gpu-load takes a whole number from 1"),
     (["--frames", "5", "--hitch", "5"], "--hitch takes a whole number from 0 to 4"),
+    (["--sleep", "soon"], "--sleep takes milliseconds"),
+    (["--hitch", "1", "--hitch-kind", "disk"], "--hitch-kind takes task, pipeline, pass or lock"),
+    (["--hitch-kind", "lock"], "--hitch-kind needs --hitch"),
     (["--fast"], "--fast"),
     (["extra"], '"extra"'),
     (["--frames", "1", *SMALL, "--screenshot", "missing/a.png"], "No such file or directory"),

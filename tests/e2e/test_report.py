@@ -24,8 +24,14 @@ CAPTURE = Path("capture.bin")
 STATS = "calls total_ns self_ns mean_ns min_ns p50_ns p99_ns max_ns open"
 COLUMNS = {
     "summary": "processes threads events lost_events duration_ns complete",
+    "verdicts": "source series pid frames bound bound_frames software hitches fps p50_ns p90_ns "
+                "p99_ns p999_ns max_ns low_1_percentile_fps low_1_average_fps "
+                "low_01_percentile_fps low_01_average_fps",
     "frames": "source series pid index start_ns duration_ns cpu_busy_ns gpu_busy_ns bound draws "
-              "dispatches",
+              "dispatches gpu_wait_ns present_wait_ns lock_wait_ns asleep_ns preempted_ns "
+              "gpu_latency_ns",
+    "hitches": "source series pid index duration_ns typical_ns cause cause_ns cause_kind path "
+               "track meanwhile",
     "submits": "pid tid queue frame submit_ns gpu_start_ns gpu_end_ns gpu_duration_ns",
     "gpu": "kind name " + STATS,
     "api": "name " + STATS,
@@ -163,11 +169,12 @@ def test_summary_is_the_default_table_for_scripts(game):
     assert report("--format", "csv").stdout.splitlines()[1] == "1,2,54,0,40000000,true"
 
 
-def test_frames_have_no_verdict(game):
+def test_frames_with_no_thread_clock_have_no_verdict(game):
     assert table("frames")[1] == dict(
         source="itt", series="screen", pid=PID, index=1, start_ns=ORIGIN_NS + 10 * MS,
         duration_ns=20 * MS, cpu_busy_ns=None, gpu_busy_ns=4 * MS, bound=None, draws=None,
-        dispatches=None)
+        dispatches=None, gpu_wait_ns=4 * MS, present_wait_ns=0, lock_wait_ns=0, asleep_ns=None,
+        preempted_ns=None, gpu_latency_ns=MS)
 
 
 def test_submits_and_markers_are_on_the_monotonic_clock(game):
@@ -339,7 +346,7 @@ def test_frames_cannot_be_chosen_where_there_are_none():
 
 def test_help_and_manual_name_every_table_and_option():
     usage = run(ITT_TRACE, "report", "--help").stdout
-    manual = (SOURCE / "docs/reports.md").read_text()
+    manual = (SOURCE / "docs/reports.md").read_text() + (SOURCE / "docs/answers.md").read_text()
     assert ", ".join(COLUMNS) in usage
     options = re.findall(r"(--\w+)=", usage)
     words = {*options, *COLUMNS, *" ".join(COLUMNS.values()).split()}
@@ -379,8 +386,10 @@ def sections(*options):
     return report(*options).stdout.split("\n\n")
 
 
-def test_overview_leads_with_frames_and_ranks_by_self_time(game):
-    heading, frames, gpu, api, tasks, markers = sections()
+def test_overview_leads_with_the_verdict_and_ranks_by_self_time(game):
+    answers, heading, frames, gpu, api, tasks, markers = sections()
+    assert answers.startswith("No verdict at 75.0 fps.\n")
+    assert "Hitches: 1\n  frame 1: 20.0 ms, usually 10.0 ms; " in answers
     assert heading.startswith("capture.bin: 40.0 ms, 54 events on 2 threads, 3 submits\n")
     assert frames.startswith("3 frames of screen (itt): 75.0 fps; the longest is frame 1\n")
     assert ["frame time", "13.3 ms", "10.0 ms", "10.0 ms", "20.0 ms", "20.0 ms"] in text_cells(
@@ -391,7 +400,7 @@ def test_overview_leads_with_frames_and_ranks_by_self_time(game):
 
 
 def test_overview_follows_the_options(game):
-    _, frames, gpu, *_ = sections("--frames", "1-2", "--sort", "total")
+    _, _, frames, gpu, *_ = sections("--frames", "1-2", "--sort", "total")
     assert frames.startswith("2 frames (1-2) of screen")
     assert text_cells(gpu)[2][:4] == ["submit", "Submission", "2", "8.00 ms"]
 
@@ -400,8 +409,8 @@ def test_overview_stays_small_however_many_and_long_the_names():
     write_tasks(f"{number} " + "long " * 100 for number in range(200))
     _, frames, tasks = sections()
     assert frames.startswith("No frames")
-    assert "the top 6 of 200 (--table tasks)" in tasks
-    assert len(tasks.splitlines()) == 8 and max(map(len, tasks.splitlines())) <= 100
+    assert "the top 4 of 200 (--table tasks)" in tasks
+    assert len(tasks.splitlines()) == 6 and max(map(len, tasks.splitlines())) <= 100
 
 
 def test_overview_of_an_empty_capture_says_so():
@@ -414,5 +423,5 @@ def test_overview_of_vkcube_fits_a_screen(display):
     result = report()
     lines = result.stdout.splitlines()
     assert len(lines) <= 40 and max(map(len, lines)) <= 100
-    assert "21 submits" in lines[0] and "\n20 frames of " in result.stdout
+    assert "21 submits" in result.stdout and "\n20 frames of " in result.stdout
     assert "includes start-up" in result.stdout

@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(ittg_script STATIC annotate.c script.c)
+add_library(ittg_script STATIC annotate.c game.c script.c)
 target_link_libraries(ittg_script PUBLIC ittg_analysis PkgConfig::CMOCKA)
 
 # Builds test_NAME.c, links it to the libraries that follow, and registers it with CTest.
@@ -16,3 +16,5 @@ foreach(name annotations clock code corruption frames gpu_work health reader rin
   add_unit_test(${name} ittg_script)
 endforeach()
 add_unit_test(noise ittg_analysis m)
+add_unit_test(hitches ittg_script)
+add_unit_test(verdicts ittg_script)

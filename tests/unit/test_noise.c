@@ -112,6 +112,25 @@ static void more_runs_find_a_smaller_change(void **state)
     assert_true(alarm_rate((struct model){0.01, 0.02, 0.5, 0, MAX_RUNS, 1.05}) >= 0.95);
 }
 
+static void a_busier_machine_accounts_for_a_slower_mean(void **state)
+{
+    int64_t alone_ns[SAMPLES], crowded_ns[SAMPLES];
+
+    (void)state;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        alone_ns[i] = 4000000;
+        crowded_ns[i] = i % 2 ? 4000000 : 8000000;
+    }
+    struct ittg_run_figure alone = ittg_summarise_run(ITTG_STATISTIC_MEAN, alone_ns, SAMPLES, 0);
+    struct ittg_run_figure crowded =
+        ittg_summarise_run(ITTG_STATISTIC_MEAN, crowded_ns, SAMPLES, 0);
+    struct ittg_runs before = {&alone, 1}, after = {&crowded, 1};
+
+    assert_true(ittg_estimate_shift(before, after, RISK).low > 1);
+    crowded.crowding = log(1.5);
+    assert_true(ittg_estimate_shift(before, after, RISK).low < 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +140,7 @@ int main(void)
         cmocka_unit_test(disturbed_samples_raise_few_false_alarms),
         cmocka_unit_test(a_fifth_more_is_found_in_one_run_a_side),
         cmocka_unit_test(a_fifth_more_is_found_among_disturbed_samples),
+        cmocka_unit_test(a_busier_machine_accounts_for_a_slower_mean),
         cmocka_unit_test(more_runs_find_a_smaller_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,117 @@
+#include "apps/demo/plants.h"
+
+#include "apps/demo/trace.h"
+
+#include <pthread.h>
+#include <time.h>
+
+#define HITCH_DRAWS 100
+
+struct asset_cache {
+    pthread_mutex_t lock;
+    pthread_barrier_t taken;
+};
+
+static double clock_ms(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static void spin(clockid_t clock, double duration_ms)
+{
+    for (double end_ms = clock_ms(clock) + duration_ms; clock_ms(clock) <= end_ms;)
+        continue;
+}
+
+/* Hitches go by the thread's own clock, so that they are real work on a busy machine too. */
+static void load_level(void)
+{
+    ITTG_TASK(ittg_demo_domain, ITTG_HITCH_TASK);
+    spin(CLOCK_THREAD_CPUTIME_ID, ITTG_HITCH_MS);
+}
+
+static void load_materials(const struct ittg_renderer *renderer)
+{
+    ITTG_TASK(ittg_demo_domain, "Load materials");
+    double end_ms = clock_ms(CLOCK_THREAD_CPUTIME_ID) + ITTG_HITCH_MS;
+    while (clock_ms(CLOCK_THREAD_CPUTIME_ID) <= end_ms)
+        ittg_renderer_compile_spares(renderer);
+}
+
+static void lock_cache(struct asset_cache *cache)
+{
+    __itt_sync_prepare(&cache->lock);
+    pthread_mutex_lock(&cache->lock);
+    __itt_sync_acquired(&cache->lock);
+}
+
+static void unlock_cache(struct asset_cache *cache)
+{
+    __itt_sync_releasing(&cache->lock);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static void *evict_assets(void *data)
+{
+    struct asset_cache *cache = data;
+
+    __itt_thread_set_name("Streamer");
+    lock_cache(cache);
+    pthread_barrier_wait(&cache->taken);
+    {
+        ITTG_TASK(ittg_demo_domain, "Evict assets");
+        spin(CLOCK_THREAD_CPUTIME_ID, ITTG_HITCH_MS);
+    }
+    unlock_cache(cache);
+    return NULL;
+}
+
+static void look_up_asset(void)
+{
+    struct asset_cache cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+    ITTG_TASK(ittg_demo_domain, "Look up asset");
+    __itt_sync_create(&cache.lock, "mutex", ITTG_HITCH_LOCK, 0);
+    pthread_barrier_init(&cache.taken, NULL, 2);
+    GThread *streamer = g_thread_new("streamer", evict_assets, &cache);
+    pthread_barrier_wait(&cache.taken);
+    lock_cache(&cache);
+    unlock_cache(&cache);
+    g_thread_join(streamer);
+    pthread_barrier_destroy(&cache.taken);
+    __itt_sync_destroy(&cache.lock);
+}
+
+static void hitch(enum ittg_hitch_kind kind, struct ittg_renderer *renderer)
+{
+    switch (kind) {
+    case ITTG_HITCH_IN_TASK:
+        load_level();
+        break;
+    case ITTG_HITCH_IN_PIPELINE:
+        load_materials(renderer);
+        break;
+    case ITTG_HITCH_IN_PASS:
+        ittg_renderer_thicken_mist(renderer, HITCH_DRAWS);
+        break;
+    case ITTG_HITCH_IN_LOCK:
+        look_up_asset();
+        break;
+    }
+}
+
+void ittg_plant(const struct ittg_options *options, uint64_t frame, struct ittg_renderer *renderer)
+{
+    if (options->cpu_load_ms > 0) {
+        ITTG_TASK(ittg_demo_domain, ITTG_CPU_LOAD_TASK);
+        spin(CLOCK_MONOTONIC, options->cpu_load_ms);
+    }
+    if (options->sleep_ms > 0) {
+        ITTG_TASK(ittg_demo_domain, ITTG_SLEEP_TASK);
+        g_usleep((gulong)(options->sleep_ms * 1000));
+    }
+    if (frame == options->hitch_frame)
+        hitch(options->hitch_kind, renderer);
+}

@@ -1,0 +1,250 @@
+/* Each frame's figures and bound, and those of a whole run. Every value is worked out by hand. */
+#include "analysis/pacing.h"
+#include "capture/format_frames.h"
+#include "tests/unit/game.h"
+
+#define PARTS "cpu_busy, gpu_wait, present_wait, lock_wait, asleep, preempted, bound"
+
+static void the_parts_of_a_frame_add_up(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    present_at(thread, 0, 700, 30);
+    wait_for_gpu(thread, 10, 30);
+    wait_for_lock(thread, 31, 34, "cache");
+    wait_in_acquire(thread, 40, 45);
+    wait_in_present(thread, 93, 100);
+    present_at(thread, 100, 725, 34);
+
+    assert_table_ms(script, "frames", PARTS, "29 20 12 3 36 4 idle;");
+}
+
+static void a_driver_that_spins_in_a_wait_is_not_busy(void **state)
+{
+    struct script *script = *state;
+
+    present_at(script->thread, 0, 0, 0);
+    wait_in_present(script->thread, 2, 16);
+    present_at(script->thread, 16, 15, 1);
+
+    assert_table_ms(script, "frames", PARTS, "2 0 14 0 0 0 present;");
+}
+
+static void each_bound_begins_at_its_threshold(void **state)
+{
+    /* Frames of 100 ms, whose thread works, waits for the GPU, waits to present, and sleeps. */
+    static const struct {
+        int64_t cpu, gpu_wait, present_wait, gpu;
+    } frames[] = {
+        {80, 0, 0, 80},  {81, 0, 0, 80}, {80, 0, 0, 1},   {1, 78, 0, 79},
+        {39, 40, 0, 40}, {9, 30, 31, 9}, {10, 0, 44, 10}, {10, 0, 45, 10},
+    };
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+    int64_t running_ms = 0;
+
+    present_at(thread, 0, 0, 0);
+    for (uint32_t i = 0; i < G_N_ELEMENTS(frames); i++) {
+        int64_t ms = 100 * (int64_t)i;
+        submit_pass(thread, (struct submission){1, i + 1, ms, ms, ms + frames[i].gpu, "sky"});
+        wait_for_gpu(thread, ms + 1, ms + 1 + frames[i].gpu_wait);
+        wait_in_present(thread, ms + 100 - frames[i].present_wait, ms + 100);
+        present_at(thread, ms + 100, running_ms += frames[i].cpu, 0);
+    }
+
+    assert_table(script, "frames", "bound", "gpu;cpu;cpu;sync;idle;present;idle;present;");
+}
+
+static void without_gpu_times_the_waits_stand_in(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    present_at(thread, 0, 0, -1);
+    wait_for_gpu(thread, 2, 10);
+    present_at(thread, 10, 2, -1);
+    wait_for_gpu(thread, 15, 20);
+    present_at(thread, 20, 7, -1);
+
+    assert_table_ms(script, "frames", "gpu_busy, gpu_latency, " PARTS,
+                    "- - 2 8 0 0 0 - gpu;- - 5 5 0 0 0 - sync;");
+}
+
+static void gpu_time_goes_to_the_frame_that_submitted_it(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    present_at(thread, 0, 0, 0);
+    submit_pass(thread, (struct submission){1, 1, 1, 21, 27, "sky"});
+    submit_pass(thread, (struct submission){2, 1, 2, 18, 24, "waves"});
+    present_at(thread, 10, 3, 0);
+    submit_pass(thread, (struct submission){1, 2, 13, 27, 30, "sky"});
+    present_at(thread, 20, 6, 0);
+
+    assert_table_ms(script, "frames", "gpu_busy, gpu_latency, bound", "9 20 gpu;3 14 idle;");
+    const struct ittg_frame *first = script->timeline->series->frames;
+    assert_int_equal(first->gpu_begin_ns, ORIGIN_NS + 18 * MS);
+    assert_int_equal(first->gpu_end_ns, ORIGIN_NS + 27 * MS);
+}
+
+static void a_present_that_blocks_on_rendering_waits_for_the_gpu(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    present_at(thread, 0, 0, 0);
+    submit_pass(thread, (struct submission){1, 1, 8, 9, 19, "sky"});
+    wait_in_present(thread, 9, 20);
+    present_at(thread, 20, 9, 0);
+    /* Under vsync: the call outlasts the rendering by 7 ms. */
+    submit_pass(thread, (struct submission){1, 2, 21, 22, 33, "sky"});
+    wait_in_present(thread, 22, 40);
+    present_at(thread, 40, 11, 0);
+    /* This one returns before the work ends, so it did not wait for it. */
+    submit_pass(thread, (struct submission){1, 3, 41, 42, 70, "sky"});
+    wait_in_present(thread, 58, 60);
+    present_at(thread, 60, 29, 0);
+
+    assert_table_ms(script, "frames", PARTS,
+                    "9 10 1 0 0 0 sync;2 11 7 0 0 0 present;18 0 2 0 0 0 gpu;");
+}
+
+static void only_the_outermost_wait_of_the_frame_thread_counts(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    wait_for_gpu(add_thread(script->process), 0, 20);
+    present_at(thread, 0, 0, 0);
+    wait_for_lock(thread, 2, 8, "queue");
+    wait_for_gpu(thread, 3, 5);
+    present_at(thread, 10, 4, 0);
+
+    assert_table_ms(script, "frames", PARTS, "4 0 0 6 0 0 idle;");
+}
+
+static void put_times_us(struct thread *thread, int64_t us, int64_t running_us)
+{
+    struct ittg_thread_times_record times = {cpu_ticks(us * US), (uint64_t)(running_us * US), 0};
+    put_record(thread, (struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_THREAD_TIMES,
+                                            {{&times, sizeof(times)}}});
+}
+
+static void frames_between_readings_share_them(void **state)
+{
+    struct script *script = *state;
+
+    for (int64_t us = 0; us <= 2500; us += 500)
+        add_present(script->thread, us * US, "vulkan", "window");
+    put_times_us(script->thread, 0, 0);
+    put_times_us(script->thread, 1000, 1000);
+    put_times_us(script->thread, 2000, 1500);
+
+    assert_table(script, "frames", "cpu_busy, bound",
+                 "500000 cpu;500000 cpu;250000 idle;250000 idle;250000 idle;");
+}
+
+static void a_brief_frame_is_not_charged_with_the_sleep_after_it(void **state)
+{
+    struct script *script = *state;
+
+    add_itt_edge(script->thread, 0, ITTG_FRAME_BEGIN, 0);
+    put_times_us(script->thread, 0, 0);
+    add_itt_edge(script->thread, 400 * US, ITTG_FRAME_END, 0);
+    put_times_us(script->thread, 16000, 450);
+
+    assert_table(script, "frames", "cpu_busy, asleep, bound", "400000 0 cpu;");
+}
+
+static void without_readings_only_a_certain_bound_is_given(void **state)
+{
+    struct script *script = *state;
+
+    add_present(script->thread, 0, "vulkan", "window");
+    wait_for_gpu(script->thread, 1, 10);
+    add_present(script->thread, 10 * MS, "vulkan", "window");
+    add_present(script->thread, 20 * MS, "vulkan", "window");
+
+    assert_table_ms(script, "frames", PARTS, "- 9 0 0 - - gpu;- 0 0 0 - - -;");
+    assert_table(script, "verdicts", "bound, bound_frames", "- -;");
+}
+
+static void rates_and_lows_follow_their_conventions(void **state)
+{
+    static const int64_t worst_ms[] = {250, 100, 50, 50, 50, 20, 20, 20, 20, 20,
+                                       20,  20,  20, 20, 20, 20, 20, 20, 20, 16};
+    struct script *script = *state;
+    int64_t ms = 5000;
+
+    present_at(script->thread, 0, 0, 0);
+    present_at(script->thread, ms, 0, 0); /* Start-up. */
+    for (int i = 0; i < 2000; i++) {
+        ms += i % 100 == 50 ? worst_ms[i / 100] : 10;
+        present_at(script->thread, ms, ms - 5000, 0);
+    }
+
+    /* 2000 frames in 19,800 + 796 ms. The worst 20 take 796 ms, and the worst two 350. */
+    assert_table_ms(script, "verdicts", "frames, bound, bound_frames, hitches, fps",
+                    "2000 cpu 2000 19 97.11;");
+    assert_table_ms(script, "verdicts", "p50, p90, p99, p999, max", "10 10 10 50 250;");
+    assert_table(
+        script, "verdicts",
+        "low_1_percentile_fps, low_1_average_fps, low_01_percentile_fps, low_01_average_fps",
+        "62.5 25.13 10.0 5.71;");
+
+    select_part(script, NULL, "1-99");
+    assert_table(script, "verdicts", "frames, low_1_percentile_fps, low_1_average_fps", "99 - -;");
+}
+
+static void the_rate_counts_time_between_frames_but_not_a_pause_or_a_gap(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+    static const int64_t starts_ms[] = {0, 1000, 2000, 3000};
+    size_t lost = 0;
+
+    for (size_t run = 0; run < G_N_ELEMENTS(starts_ms); run++) {
+        for (int64_t ms = starts_ms[run]; ms <= starts_ms[run] + 40; ms += 20) {
+            mark_frame(thread, ms, ITTG_FRAME_BEGIN, run > 0);
+            work_on(thread, ms, ms + 10, "update");
+            mark_frame(thread, ms + 10, ITTG_FRAME_END, run > 0);
+        }
+        size_t offset = next_chunk(thread);
+        lost = run == 2 ? offset : lost;
+    }
+    make_ring(script);
+    erase_chunk(script, lost);
+
+    /* Three runs of three frames, each from a begin to an end 50 ms later. */
+    assert_table(script, "verdicts", "frames, fps, hitches", "9 60.0 0;");
+}
+
+static void software_renderers_are_known_by_name(void **state)
+{
+    (void)state;
+    assert_true(ittg_is_software_device("llvmpipe (LLVM 15.0.6, 256 bits)"));
+    assert_true(ittg_is_software_device("SwiftShader Device (Subzero)"));
+    assert_false(ittg_is_software_device("AMD Radeon RX 6800 (radeonsi, navi21, LLVM 15.0.6)"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(the_parts_of_a_frame_add_up),
+        SCRIPTED_TEST(a_driver_that_spins_in_a_wait_is_not_busy),
+        SCRIPTED_TEST(each_bound_begins_at_its_threshold),
+        SCRIPTED_TEST(without_gpu_times_the_waits_stand_in),
+        SCRIPTED_TEST(gpu_time_goes_to_the_frame_that_submitted_it),
+        SCRIPTED_TEST(a_present_that_blocks_on_rendering_waits_for_the_gpu),
+        SCRIPTED_TEST(only_the_outermost_wait_of_the_frame_thread_counts),
+        SCRIPTED_TEST(frames_between_readings_share_them),
+        SCRIPTED_TEST(a_brief_frame_is_not_charged_with_the_sleep_after_it),
+        SCRIPTED_TEST(without_readings_only_a_certain_bound_is_given),
+        SCRIPTED_TEST(rates_and_lows_follow_their_conventions),
+        SCRIPTED_TEST(the_rate_counts_time_between_frames_but_not_a_pause_or_a_gap),
+        cmocka_unit_test(software_renderers_are_known_by_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
