@@ -10,8 +10,6 @@
 #include "analysis/loader.h"
 #include "analysis/order.h"
 
-#include <string.h>
-
 #define RANGE(map, index) (&g_array_index((map)->ranges, struct ittg_code_range, index))
 #define DETAIL(map, index) (&g_array_index((map)->details, struct detail, index))
 
@@ -22,7 +20,7 @@ struct code_event {
     struct ittg_code_record record;
     int64_t ns;
     const char *name, *module, *source;
-    uint32_t first_line, line_count;
+    GArray *lines; /* Of struct ittg_code_line, or NULL. */
 };
 
 /* What the map knows of a range beside its public part. Indexes are ITTG_NO_INDEX for none. */
@@ -86,8 +84,13 @@ void ittg_code_map_free(struct ittg_code_map *map)
 
 /* ---- Reading ---- */
 
+static void clear_event(void *event)
+{
+    g_clear_pointer(&((struct code_event *)event)->lines, g_array_unref);
+}
+
 /* A table's parts come in order, but other threads' records may come between them. */
-static void add_lines(GArray *lines, GArray *events, const struct ittg_code_record *record,
+static void add_lines(GArray *events, const struct ittg_code_record *record,
                       struct ittg_event *event)
 {
     enum {
@@ -100,17 +103,10 @@ static void add_lines(GArray *lines, GArray *events, const struct ittg_code_reco
             load->record.method != record->method)
             continue;
 
-        guint first = lines->len;
-        if (load->line_count && load->first_line + load->line_count != first) {
-            g_array_set_size(lines, first + load->line_count);
-            memcpy(&g_array_index(lines, struct ittg_code_line, first),
-                   &g_array_index(lines, struct ittg_code_line, load->first_line),
-                   load->line_count * sizeof(struct ittg_code_line));
-        }
-        load->first_line = lines->len - load->line_count;
-        for (struct ittg_code_line line; ittg_event_take(event, &line, sizeof(line));
-             load->line_count++)
-            g_array_append_val(lines, line);
+        if (!load->lines)
+            load->lines = g_array_new(false, false, sizeof(struct ittg_code_line));
+        g_array_append_vals(load->lines, event->payload,
+                            event->payload_size / sizeof(struct ittg_code_line));
         return;
     }
 }
@@ -124,10 +120,12 @@ bool ittg_read_code(struct ittg_loader *loader, struct ittg_writer *writer,
     if (!ittg_event_take(event, &code.record, sizeof(code.record)) ||
         record->action > ITTG_CODE_UNLOAD_ALL)
         return false;
-    if (!writer->code_events)
+    if (!writer->code_events) {
         writer->code_events = g_array_new(false, false, sizeof(code));
+        g_array_set_clear_func(writer->code_events, clear_event);
+    }
     if (record->action == ITTG_CODE_LINES) {
-        add_lines(loader->timeline->code->lines, writer->code_events, record, event);
+        add_lines(writer->code_events, record, event);
         return true;
     }
 
@@ -239,9 +237,11 @@ static uint32_t add_range(struct player *player, const struct code_event *event,
                             parent,
                             index,
                             .next_inline = ITTG_NO_INDEX,
-                            .first_line = event->first_line,
-                            .line_count = event->line_count};
+                            .first_line = map->lines->len,
+                            .line_count = event->lines ? event->lines->len : 0};
 
+    if (event->lines)
+        g_array_append_vals(map->lines, event->lines->data, event->lines->len);
     detail.next_of_method = find_index(player->methods, detail.method);
     if (detail.next_of_method != ITTG_NO_INDEX) {
         const struct ittg_code_range *earlier = RANGE(map, detail.next_of_method);

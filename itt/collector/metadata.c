@@ -14,7 +14,10 @@
 #define FORMATTED_KEY "formatted"
 
 /* Where the thread's stream stood when it last bound a module. */
-static __thread const uint32_t *bound_at __attribute__((tls_model("initial-exec")));
+static __thread struct {
+    bool ever;
+    const uint32_t *at;
+} binding __attribute__((tls_model("initial-exec")));
 
 static struct ittg_itt_subject by_id(__itt_id id)
 {
@@ -186,7 +189,8 @@ static void fill_in(struct line *line, const char *format, va_list *values)
 
 void ittg_itt_note_binding(void)
 {
-    bound_at = ittg_self->stream.writer.next;
+    binding.ever = true;
+    binding.at = ittg_self->stream.writer.next;
 }
 
 static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject subject,
@@ -195,7 +199,7 @@ static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject su
     /* If this is the call that bound its module, Intel's stub has not passed the values on. A call
      * that has a task to describe comes after that task's begin. */
     if (!ittg_itt_admits(domain) || !format || !format->strA ||
-        bound_at == ittg_self->stream.writer.next || ittg_is_paused())
+        (binding.ever && binding.at == ittg_self->stream.writer.next) || ittg_is_paused())
         return;
 
     ITTG_AS_GUEST;

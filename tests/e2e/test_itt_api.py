@@ -82,7 +82,8 @@ def test_metadata_reaches_its_subject(recorded):
         ("task", "described", "formatted", f"[x] -1% 2 {2**64 - 1} 影 1.500000"),
         ("task", "described", "scale", "0.5"), ("marker", "ready", "largest", str(2**64 - 1)),
         ("process", None, "build", "debug"), ("thread", None, "role", "main"),
-        ("event", "mark", "parameter", "why")])
+        ("event", "mark", "parameter", "why"),
+        ("task", "handed over", "formatted", "by the helper")])
 
 
 def test_relations_follow_ids_that_are_reused_or_come_later(recorded):
@@ -114,7 +115,7 @@ def test_jit_methods_and_what_replaced_them(recorded):
 
 def test_the_overview_points_to_everything(recorded):
     overview = run(ITT_TRACE, "report", "capture.bin").stdout
-    for part in ["Regions and events", "queue lock", "Counters", "Metadata: 10", "Relations: 8",
+    for part in ["Regions and events", "queue lock", "Counters", "Metadata: 11", "Relations: 8",
                  "JIT code: 4"]:
         assert part in overview
 

@@ -45,6 +45,7 @@ static void create_early(void)
 
 void *exported_function(void *argument)
 {
+    __itt_formatted_metadata_add_overlapped(app, ID(12), NAME("%s"), "by the helper");
     __itt_thread_set_name("helper");
     __itt_task_end_overlapped(app, ID(12));
     return argument;
