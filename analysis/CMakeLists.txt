@@ -34,3 +34,5 @@ add_library(ittg_analysis STATIC
   waits.c
 )
 target_link_libraries(ittg_analysis PUBLIC ittg_capture PkgConfig::GLIB PRIVATE PkgConfig::JSON_C m)
+
+add_subdirectory(export)

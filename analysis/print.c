@@ -118,7 +118,7 @@ void ittg_print_text(FILE *out, const struct ittg_table *table, struct ittg_text
 
 /* ---- CSV ---- */
 
-static void print_csv_text(FILE *out, const char *text)
+void ittg_print_csv_text(FILE *out, const char *text)
 {
     bool quoted = strpbrk(text, "\",\r\n") != NULL;
 
@@ -143,7 +143,7 @@ static void print_csv_cell(FILE *out, const struct ittg_column *column, union it
     if (column->type == ITTG_COLUMN_TEXT) {
         /* CSV has no escapes, so a name is either exact or safe to show. */
         g_autofree char *safe = on_terminal ? ittg_safe_text(cell.text) : NULL;
-        print_csv_text(out, safe ?: cell.text);
+        ittg_print_csv_text(out, safe ?: cell.text);
     } else if (column->type == ITTG_COLUMN_DECIMAL) {
         fputs(cell.text, out);
     } else if (column->type == ITTG_COLUMN_FLAG) {
@@ -194,6 +194,14 @@ static void print_json_object(FILE *out, json_object *object)
         }
     }
     fputs(json, out);
+}
+
+void ittg_print_json_text(FILE *out, const char *text)
+{
+    json_object *string = json_object_new_string(text);
+
+    print_json_object(out, string);
+    json_object_put(string);
 }
 
 void ittg_print_json(FILE *out, const struct ittg_table *table)

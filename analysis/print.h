@@ -22,4 +22,8 @@ void ittg_print_text(FILE *out, const struct ittg_table *table, struct ittg_text
 void ittg_print_csv(FILE *out, const struct ittg_table *table);
 void ittg_print_json(FILE *out, const struct ittg_table *table);
 
+/* One valid UTF-8 text, as those two print it in a cell. */
+void ittg_print_csv_text(FILE *out, const char *text);
+void ittg_print_json_text(FILE *out, const char *text);
+
 #endif

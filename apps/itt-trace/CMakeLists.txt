@@ -4,8 +4,10 @@ add_executable(itt-trace
   compare.c
   control.c
   environment.c
+  export.c
   main.c
   outcome.c
+  output.c
   overview.c
   program.c
   record.c
@@ -13,6 +15,7 @@ add_executable(itt-trace
   verdict.c
 )
 target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings itt_trace ${CMAKE_DL_LIBS})
+target_link_libraries(itt-trace PRIVATE ittg_exporters)
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 
 function(define_folder name folder)

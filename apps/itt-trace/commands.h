@@ -10,6 +10,7 @@
 
 int ittg_compare_main(int argc, char **argv);
 int ittg_control_main(int argc, char **argv);
+int ittg_export_main(int argc, char **argv);
 int ittg_record_main(int argc, char **argv);
 int ittg_report_main(int argc, char **argv);
 

@@ -14,6 +14,7 @@ static const struct {
     {"record", ittg_record_main, "Run a program, and capture it and its child processes"},
     {"report", ittg_report_main, "Print a capture's frames, GPU work, API calls and tasks"},
     {"compare", ittg_compare_main, "List what changed between captures, and gate on it"},
+    {"export", ittg_export_main, "Write a capture in the format of Perfetto or another tool"},
     {"control", ittg_control_main, "Pause, resume or mark a capture while it is being written"},
 };
 

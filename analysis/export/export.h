@@ -1,0 +1,33 @@
+/*
+ * Writes a timeline in other tools' formats, which docs/export.md describes.
+ *
+ * Each writer streams: its memory does not grow with the number of spans. It stops soon after a
+ * write error, which the caller finds with ferror. False means that the timeline has nothing for
+ * the format, and then nothing has been written.
+ */
+#ifndef ITTG_ANALYSIS_EXPORT_EXPORT_H
+#define ITTG_ANALYSIS_EXPORT_EXPORT_H
+
+#include "analysis/selection.h"
+
+#include <stdio.h>
+
+struct ittg_export {
+    FILE *out;
+    const struct ittg_timeline *timeline;
+    const struct ittg_selection *selection;
+};
+
+bool ittg_export_perfetto(const struct ittg_export *export, GError **error);
+bool ittg_export_chrome(const struct ittg_export *export, GError **error);
+
+/* As in the reports: a span is selected if it began in the selection, or was submitted there. */
+static inline bool ittg_export_holds(const struct ittg_export *export, const struct ittg_span *span)
+{
+    bool submitted = span->submit != ITTG_NO_INDEX;
+    return ittg_selection_holds(export->selection,
+                                submitted ? export->timeline->submits[span->submit].submit_ns
+                                          : span->begin_ns);
+}
+
+#endif

@@ -1,0 +1,326 @@
+"""Perfetto's trace processor must find exactly our slices, flows and counters in both exports."""
+
+import json
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from export_runs import OF_INSTANT, OF_PROCESS, ODD_NAMES, PAIR_REGION, REGION, Capture, export
+from gl_runs import play
+from harness import DEMO, SCENARIOS, TEST_PROGRAMS, calls, record, summary, table
+from trace_processor import count_names, start_processor
+from written_capture import ORIGIN_NS, PID, ticks
+
+QUEUE = "GPU: Graphics (Written GPU)"
+processor = pytest.fixture(scope="module")(start_processor)
+
+
+@pytest.fixture(params=["perfetto", "chrome"])
+def load(request, processor):
+    def exported(*options):
+        export("--format", request.param, "-o", "trace", *options)
+        return processor.load("trace")
+    return exported
+
+
+@pytest.fixture
+def capture():
+    written = Capture()
+    written.thread("main")
+    return written
+
+
+def ms(time_ns):
+    return (time_ns - ORIGIN_NS) / 1e6
+
+
+def layout(trace):
+    return sorted((s.row, s.depth, ms(s.ts), ms(s.ts + s.dur), s.name) for s in trace.slices)
+
+
+def arrows(trace):
+    return sorted((start.name, ms(start.ts), end.name, ms(end.ts)) for start, end in trace.flows)
+
+
+def arguments(trace):
+    return {found.name: dict(found.args) for found in trace.slices if found.args}
+
+
+def write_two_frames(capture):
+    for start in (0, 10):
+        capture.frame(start, start + 10)
+        capture.value(start + 1, "enemies", start + 3, unit="heads")
+        capture.begin(start + 1, "render")
+        capture.marker(start + 2, "culled")
+        capture.submit(start + 3, start + 4,
+                       [(start + 8, start + 9, "shadows"), (start + 9, start + 12, "light")])
+        capture.end(start + 5)
+    capture.write()
+
+
+def test_tasks_frames_gpu_work_markers_and_counters(capture, load):
+    write_two_frames(capture)
+    trace = load()
+    assert layout(trace) == sorted(
+        (row, depth, start + begin, start + end, name)
+        for index, start in enumerate((0, 10))
+        for row, depth, begin, end, name in [
+            ("Frames: itt:screen", 0, 0, 10, f"frame {index}"), ("main", 0, 1, 5, "render"),
+            ("main", 1, 2, 2, "culled"), ("main", 1, 3, 4, "vkQueueSubmit"),
+            (QUEUE, 0, 8, 12, "Submission"), (QUEUE, 1, 8, 9, "shadows"),
+            (QUEUE, 1, 9, 12, "light")])
+    assert {s.category for s in trace.slices} == {
+        "frame", "task,engine", "marker,engine", "api,vulkan", "gpu,submit", "gpu,pass"}
+    assert {s.pid for s in trace.slices} == {PID}
+    assert {s.tid for s in trace.slices if s.row == "main"} == {PID + 1}
+    assert arrows(trace) == [("vkQueueSubmit", 3, "Submission", 8),
+                             ("vkQueueSubmit", 13, "Submission", 18)]
+    # In Chrome's format, the unit follows the name.
+    assert [(pid, name.removesuffix(" heads"), ms(ts), value)
+            for pid, name, ts, value in trace.counters] == [(PID, "enemies", 1, 3),
+                                                            (PID, "enemies", 11, 13)]
+    assert b"heads" in Path("trace").read_bytes()
+
+
+def test_chosen_frames_keep_their_late_gpu_work_and_the_counters_value(capture, load):
+    write_two_frames(capture)
+    first, second = load("--frames", "0"), load("--frames", "1-")
+    assert sorted(layout(first) + layout(second)) == layout(load())
+    assert (QUEUE, 1, 9, 12, "light") in layout(first)
+    assert arrows(second) == [("vkQueueSubmit", 13, "Submission", 18)]
+    assert arguments(second) == {"frame 1": {"index": 1, "gpu_busy_ns": 4_000_000},
+                                 "vkQueueSubmit": {"submit": 1, "frame": 1},
+                                 "Submission": {"submit": 1, "frame": 1}}
+    assert [(ms(ts), value) for *_, ts, value in second.counters] == [(10, 3), (11, 13)]
+
+
+def test_overlapping_frames_and_a_chosen_series(capture, load):
+    for begin, end in [(0, 10), (2, 4), (5, 12), (10, 11)]:
+        capture.frame(begin, end)
+    capture.frame(1, 2, series="physics")
+    capture.write()
+    physics = ("Frames: itt:physics", 0, 1, 2, "frame 0")
+    assert layout(load()) == [
+        physics,
+        ("Frames: itt:screen", 0, 0, 10, "frame 0"), ("Frames: itt:screen", 0, 10, 11, "frame 3"),
+        ("Frames: itt:screen #2", 0, 2, 4, "frame 1"),
+        ("Frames: itt:screen #2", 0, 5, 12, "frame 2")]
+    assert layout(load("--series", "physics")) == [physics]
+
+
+def test_empty_spans_and_equal_times_keep_their_depths(capture, load):
+    for name in ("outer", "same bounds"):
+        capture.begin(1, name)
+    capture.span(1, 1, "empty first")
+    capture.span(2, 2, "empty last")
+    capture.end(2)
+    capture.end(2)
+    capture.span(2, 3, "next")
+    capture.span(3, 3, "empty after")
+    capture.submit(4, 4, [(4, 4, "empty pass")])
+    capture.submit(4, 4, [(4, 5, "pass"), (5, 5, "empty end")])
+    capture.submit(5, 5, [(5, 6, "next pass")])
+    capture.write()
+    trace = load()
+    assert {s.name: s.depth for s in trace.slices} == {
+        "outer": 0, "same bounds": 1, "empty first": 2, "empty last": 2, "next": 0,
+        "empty after": 0, "vkQueueSubmit": 0, "Submission": 0, "empty pass": 1, "pass": 1,
+        "empty end": 1, "next pass": 1}
+    assert {s.row for s in trace.slices} == {"main", QUEUE}
+    assert sorted((call.name, dict(call.args)["submit"], work.name, dict(work.args)["submit"])
+                  for call, work in trace.flows) == [
+        ("vkQueueSubmit", number, "Submission", number) for number in range(3)]
+
+
+def test_open_and_cut_spans_end_where_they_were_last_seen(capture, load):
+    capture.begin(1, "cut")
+    capture.pause(2, 5)
+    capture.begin(6, "open")
+    capture.span(7, 9, "whole")
+    capture.write()
+    trace = load()
+    assert layout(trace) == [("main", 0, 1, 2, "cut"), ("main", 0, 6, 9, "open"),
+                             ("main", 1, 7, 9, "whole")]
+    assert arguments(trace) == {"cut": {"unfinished": "cut by a pause"},
+                                "open": {"unfinished": "no end was recorded"}}
+
+
+def test_overlapping_submissions_keep_their_own_passes(capture, load):
+    capture.submit(1, 2, [(10, 20, "a"), (15, 30, "overlaps a")])
+    capture.submit(3, 4, [(12, 14, "b")])
+    capture.write()
+    trace = load()
+    assert [entry for entry in layout(trace) if entry[0] != "main"] == [
+        (QUEUE, 0, 10, 30, "Submission"), (QUEUE, 1, 10, 20, "a"),
+        (f"{QUEUE} #2", 0, 12, 14, "Submission"), (f"{QUEUE} #2", 0, 15, 30, "overlaps a"),
+        (f"{QUEUE} #2", 1, 12, 14, "b")]
+    assert arrows(trace) == [("vkQueueSubmit", 1, "Submission", 10),
+                             ("vkQueueSubmit", 3, "Submission", 12)]
+
+
+def test_gl_work_that_starts_or_ends_before_its_call(capture, load):
+    capture.flush(5, 6, [(3, 8, "starts early")])
+    capture.flush(15, 16, [(11, 12, "ends early")])
+    capture.write()
+    assert arrows(load()) == [("Submission", 11, "vkQueueSubmit", 15),
+                              ("vkQueueSubmit", 5, "Submission", 3)]
+
+
+@pytest.mark.parametrize("longest_ms", [6, 400])  # The second needs hundreds of rows.
+def test_random_overlaps_with_many_equal_times(capture, load, longest_ms):
+    chance = random.Random(longest_ms)
+    expected = []
+    for number in range(600):
+        begin = chance.randrange(200)
+        end = begin + chance.randrange(longest_ms)
+        capture.loose_span(begin, end, f"job {number}", key=number + 1)
+        capture.frame(begin, end + 1)
+        expected.append((f"job {number}", ticks(begin), ticks(end)))
+    capture.write()
+    trace = load()
+    assert sorted((s.name, s.ts, s.ts + s.dur) for s in trace.slices
+                  if s.category != "frame") == sorted(expected)
+    assert sorted((s.ts, s.dur, s.depth) for s in trace.slices if s.category == "frame") == sorted(
+        (begin, end - begin + 10**6, 0) for _, begin, end in expected)
+
+
+def test_releases_point_to_the_waits_that_they_end(capture, load):
+    capture.frame(0, 3)
+    capture.frame(3, 10)
+    capture.begin(1, "load")
+    capture.release(5, "queue", address=8)
+    capture.end(6)
+    for name, begin, end in [("first", 2, 5), ("second", 4, 7)]:
+        capture.thread(name)
+        capture.wait(begin, end, "queue", address=8)
+    capture.write()
+    trace = load()
+    assert sorted((start.category, start.row, ms(start.ts), end.row, ms(end.ts + end.dur))
+                  for start, end in trace.flows) == [("release", "main", 5, "first (waits)", 5),
+                                                     ("release", "main", 5, "second (waits)", 7)]
+    assert count_names(trace, "release") == {"queue": 1}
+    assert arrows(load("--frames", "0")) == []
+    assert arrows(load("--frames", "1")) == [("queue", 5, "queue", 4)]
+
+
+def test_relations_are_arrows_even_at_equal_times(capture, load):
+    capture.begin(1, "twin")
+    capture.relate(1, key=7)
+    capture.end(2)
+    capture.begin(3, "later")
+    capture.relate(3, key=7)
+    capture.end(4)
+    capture.thread("worker")
+    capture.begin(1, "source")
+    capture.identify(1, key=7)
+    capture.end(2)
+    capture.write()
+    trace = load()
+    assert arrows(trace) == [("source", 1, "later", 3), ("twin", 1, "source", 1)]
+    assert arguments(trace) == {name: {"depends on": "source"} for name in ("twin", "later")}
+
+
+def test_metadata_regions_and_counter_values(capture, load):
+    capture.argument(0, "build", "nightly", OF_PROCESS)
+    capture.loose_span(0, 9, "level", 1, PAIR_REGION, REGION)
+    capture.marker(1, "spawn")
+    capture.argument(1, "kind", "boss", OF_INSTANT)
+    capture.begin(2, "load")
+    for name, text in [("file", "a"), ("file", "b"), ("file", "c"), ("unfinished", "mine")]:
+        capture.argument(2, name, text)
+    values = [2**53, -5, 0.1, None, 2**64 - 1, 1e300]
+    for time, number in enumerate(values):
+        capture.value(time, "level", number)
+    capture.write()
+    trace = load()
+    assert arguments(trace) == {
+        "build": {"value": "nightly", "of": "process"}, "spawn": {"kind": "boss"},
+        "load": {"unfinished": "no end was recorded", "file": "a", "file #2": "b", "file #3": "c",
+                 "unfinished #2": "mine"}}
+    assert count_names(trace, "region") == {"level": 1}
+    assert [(ms(ts), value) for *_, ts, value in trace.counters] == [
+        (time, float(number)) for time, number in enumerate(values) if number is not None]
+
+
+def test_names_stay_exact_text(capture, load):
+    for time, name in enumerate(ODD_NAMES):
+        capture.thread(name[:60])
+        capture.begin(time, name)
+        capture.argument(time, name, name)
+        capture.end(time + 1)
+    capture.write()
+    assert [(s.row, s.name, [value for _, value in s.args]) for s in load().slices] == [
+        (name[:60], name, [name]) for name in ODD_NAMES]
+
+    text = export("--format", "chrome", "-o", "-").stdout
+    assert text.replace("\n", "").isprintable()
+    assert [event["name"] for event in json.loads(text)["traceEvents"]
+            if event["ph"] == "B"] == ODD_NAMES
+
+
+def test_a_capture_with_no_events(capture, load):
+    capture.write()
+    assert load() == ([], [], [])
+
+
+def assert_same_as_the_reports(trace):
+    for category, name in [("task", "tasks"), ("api", "api")]:
+        assert count_names(trace, category) == calls(name)
+    for row in table("gpu"):
+        found = [s.dur for s in trace.slices
+                 if (s.category, s.name) == (f"gpu,{row['kind']}", row["name"])]
+        assert (len(found), min(found), max(found)) == (row["calls"], row["min_ns"], row["max_ns"])
+    assert sorted((s.ts, s.dur) for s in trace.slices if s.category == "frame") == sorted(
+        (row["start_ns"], row["duration_ns"]) for row in table("frames"))
+
+    submits = [sorted(ends, key=lambda end: end.category) for ends in trace.flows
+               if "gpu,submit" in (end.category for end in ends)]
+    assert sorted((call.tid, call.ts, work.ts, work.dur) for call, work in submits) == sorted(
+        (row["tid"], row["submit_ns"], row["gpu_start_ns"], row["gpu_duration_ns"])
+        for row in table("submits") if row["gpu_start_ns"] is not None)
+
+
+def test_the_demo_offscreen(load):
+    record(DEMO, "--offscreen", "--frames", 12, "--size", "160x90", options=["--detail", "calls"])
+    trace = load()
+    assert count_names(trace, "task")["Render"] == 12 <= len(trace.flows)
+    assert_same_as_the_reports(trace)
+
+
+def test_a_gl_program(load):
+    play("frames", detail="calls")
+    trace = load()
+    assert trace.flows
+    assert_same_as_the_reports(trace)
+
+
+def test_a_program_that_uses_the_whole_itt_api(load):
+    record(TEST_PROGRAMS / "itt-whole-api", options=["--sync"])
+    trace = load()
+    assert_same_as_the_reports(trace)
+    assert count_names(trace, "region") + count_names(trace, "event") == Counter(
+        calls("regions")) + Counter(["event"])  # One that never ended is an instant.
+    assert count_names(trace, "wait") == {"queue lock": 2}
+    assert len(trace.counters) == sum(row["samples"] for row in table("counters"))
+    assert {("read", "decode"), ("decode", "upload"), ("queue lock", "queue lock")} <= {
+        (start.name, end.name) for start, end in trace.flows}
+    values = {value for found in trace.slices for _, value in found.args}
+    assert values >= {row["value"] for row in table("metadata")}
+
+
+def test_two_processes_an_exec_and_a_crash(load):
+    record("sh", "-c", '"$0" crash 5; "$0" exec_self', SCENARIOS)
+    trace = load()
+    assert sorted(Counter(s.pid for s in trace.slices).values()) == [5 + 1, 11 + 22]
+    assert {s.depth for s in trace.slices} == {0}
+    assert list(arguments(trace)) == ["crashing"]
+
+
+def test_a_cut_off_capture(load):
+    record(SCENARIOS, "plain", 5000)
+    whole = Path("capture.bin").read_bytes()
+    Path("capture.bin").write_bytes(whole[:len(whole) // 3])
+    assert not summary()["complete"]
+    assert 0 < len(load().slices) == sum(row["calls"] + row["open"] for row in table("tasks"))
