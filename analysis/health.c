@@ -1,5 +1,6 @@
 /* Whether a capture is complete, and the sentences that tell the user why not. */
 #include "analysis/loader.h"
+#include "capture/run_file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -53,7 +54,7 @@ static bool check_stop(struct ittg_loader *loader)
         ittg_warn(loader, "Recording stopped early, at the size limit of %s.", limit);
     } else if (header->stop_reason != ITTG_STOP_NONE) {
         ittg_warn(loader, "Recording stopped early, on an error: %s.",
-                  g_strerror((int)header->stop_errno));
+                  ittg_run_file_error_text((int)header->stop_errno));
     }
     return header->stop_reason == ITTG_STOP_NONE;
 }

@@ -17,6 +17,7 @@
 
 /* The time around a hitch ranks as a hitch this much shorter, so that other hitches come first. */
 #define SURROUNDINGS_DIVISOR 16
+#define HALVING_DISTANCE_NS 1e6 /* Short, so that even a busy program's slots rank apart. */
 #define RANKS 256u
 #define RANKS_PER_DOUBLING 8u
 
@@ -85,7 +86,7 @@ static uint32_t rank_near(uint64_t end_ns, uint64_t length_ns, uint64_t from_ns,
     if (!before_ns && !after_ns)
         return rank_of_length(length_ns);
 
-    double nearness = (double)length_ns / (double)(length_ns + before_ns + after_ns);
+    double nearness = HALVING_DISTANCE_NS / (HALVING_DISTANCE_NS + (double)(before_ns + after_ns));
     return rank_of_length((uint64_t)((double)length_ns * nearness / SURROUNDINGS_DIVISOR));
 }
 

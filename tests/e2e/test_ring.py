@@ -115,9 +115,9 @@ def test_endless_threads_and_names_do_not_fill_the_ring():
     assert found["after the threads"] >= 1 and found["(too many names)"] > 10000
 
 
-def test_a_lasting_threads_name_outlasts_the_laps():
+def test_the_name_of_a_thread_that_lasts_is_written_to_last():
     play_and_kill("1:1500", RING="256K")
-    assert Path("capture.bin").read_bytes().count(b"worker\0") >= 2
+    assert Path("capture.bin").read_bytes().count(b"worker\0") == 2 * 2  # As given, and lasting.
 
 
 def test_a_live_ring_can_be_read_while_it_wraps():
