@@ -10,6 +10,7 @@ import pytest
 
 from harness import DEMO, ITT_TRACE, record, run, started, table
 from vulkan_runs import driver
+from written_capture import Capture
 
 DRAWS_PER_FRAME = 8
 HITCH_FRAME = 6
@@ -93,3 +94,16 @@ def test_offscreen_software_renderer_is_labelled():
     assert table("verdicts")[0]["software"] == software
     assert ("on a software renderer" in overview().splitlines()[0]) == software
     assert ("on a software renderer" in result.stderr) == software
+
+
+def test_names_in_the_sentences_cannot_drive_the_terminal():
+    capture = Capture()
+    capture.thread("main")
+    for begin, end in (0, 10), (10, 20), (20, 90):
+        capture.begin(begin, "outer\x1b[2J")
+        capture.span(begin, end, "inner\x07\n")
+        capture.end(end)
+        capture.frame(begin, end)
+    capture.write()
+    assert r"inner\x07\x0a +60.0 ms, in outer\x1b[2J" in overview()
+    assert table("hitches")[0]["path"] == "outer\x1b[2J > inner\x07\n"

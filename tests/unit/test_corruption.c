@@ -2,6 +2,7 @@
 #include "analysis/print.h"
 #include "capture/checksum.h"
 #include "tests/unit/annotate.h"
+#include "tests/unit/game.h"
 
 #define ROUNDS 1500
 
@@ -32,7 +33,7 @@ static void write_busy_capture(struct script *script)
     add_queue(threads[1]->process, 1, 1, 64);
     for (uint32_t i = 0; i < 40; i++) {
         struct thread *thread = threads[i % 2];
-        int64_t ns = i * 5 * MS;
+        int64_t ms = i * 5 + (i > 20 ? 50 : 0), ns = ms * MS; /* With a hitch. */
         uint64_t at = (uint64_t)ns + 100;
 
         begin_task(thread, ns, "frame");
@@ -47,6 +48,7 @@ static void write_busy_capture(struct script *script)
                                             {at + 10, at + 40, ITTG_CATEGORY_GPU_LABEL, "label"},
                                             {at, at + 50, ITTG_CATEGORY_GPU_COMMAND_BUFFER, "all"},
                                             {at, at + 60, ITTG_CATEGORY_GPU_SUBMIT, "submit"}}});
+        note_times(thread, ms, ms / 2, i);
         add_present(thread, ns + 20, "vulkan", "window");
         add_itt_edge(thread, ns + 30, i % 4 < 2 ? ITTG_FRAME_BEGIN : ITTG_FRAME_END, i / 4);
         annotate(thread, ns + 31, i);
@@ -76,7 +78,7 @@ static void check_timeline(struct script *script)
 {
     static const char *const tables[] = {"summary",  "frames",    "submits", "gpu",      "api",
                                          "tasks",    "markers",   "regions", "counters", "sync",
-                                         "metadata", "relations", "jit"};
+                                         "metadata", "relations", "jit",     "verdicts", "hitches"};
     const struct ittg_timeline *timeline = script->timeline;
     FILE *nowhere = fopen("/dev/null", "we");
 
