@@ -21,6 +21,9 @@
 
 #define ITTG_RUNTIME_SONAME "libitt_trace.so"
 
+/* An int in the runtime, non-zero once it has bound the modules that were loaded before it. */
+#define ITTG_BINDING_SYMBOL "ittg_collector_is_binding"
+
 enum ittg_itt_group {
     ITTG_ITT_GROUP_LEGACY = 1 << 0,
     ITTG_ITT_GROUP_CONTROL = 1 << 1,

@@ -20,6 +20,14 @@ static bool program_is_static(void)
     return getauxval(AT_BASE) == 0;
 }
 
+/* The GL preload loads the runtime into every process, and starts it only in those that use GL. */
+static void *open_running_runtime(void)
+{
+    void *runtime = dlopen(ITTG_RUNTIME_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+    const int *binding = runtime ? dlsym(runtime, ITTG_BINDING_SYMBOL) : NULL;
+    return binding && __atomic_load_n(binding, __ATOMIC_SEQ_CST) ? runtime : NULL;
+}
+
 void *ittg_open_collector(const char *variable)
 {
     static bool warned;
@@ -35,5 +43,5 @@ void *ittg_open_collector(const char *variable)
         return NULL;
     }
     void *library = named ? dlopen(path, RTLD_LAZY) : NULL;
-    return library ? library : dlopen(ITTG_RUNTIME_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+    return library ? library : open_running_runtime();
 }

@@ -17,6 +17,7 @@ ITTG_EXPORT ittg_jit_notify_function NotifyEvent;
 /* Binds the modules built on our static library that have no collector yet. Its presence also
  * tells our collector from anyone else's. */
 ITTG_EXPORT void ittg_collector_bind_modules(void);
+ITTG_EXPORT extern int ittg_collector_is_binding;
 #define ITTG_COLLECTOR_SYMBOL "ittg_collector_bind_modules"
 
 #endif

@@ -73,9 +73,12 @@ static void bind_module(const struct module *module)
     dlclose(handle);
 }
 
+int ittg_collector_is_binding;
+
 void ittg_collector_bind_modules(void)
 {
     ITTG_AS_GUEST;
+    __atomic_store_n(&ittg_collector_is_binding, 1, __ATOMIC_SEQ_CST);
     struct module *modules = NULL;
     dl_iterate_phdr(list_module, &modules);
     while (modules) {

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (COLLECTOR, ITT_TRACE, LAYER, SCENARIOS, TEST_LIBRARIES, TEST_PROGRAMS, calls,
-                     record, run, summary, table)
+from harness import (COLLECTOR, ITT_TRACE, LAYER, RUNTIME, SCENARIOS, TEST_LIBRARIES,
+                     TEST_PROGRAMS, calls, record, run, summary, table)
 from itt_builds import FOREIGN
 
 BEFORE_VULKAN = [TEST_PROGRAMS / "itt-before-vulkan", TEST_LIBRARIES / "libitt_plugin.so"]
@@ -29,6 +29,11 @@ def test_with_no_collector_nothing_is_written_or_loaded():
     result = run(SCENARIOS, "threads", 2)
     assert (result.stdout, result.stderr, os.listdir()) == ("done\n", "", [])
     assert "libitt_trace" not in run("readelf", "--dynamic", SCENARIOS).stdout
+
+
+def test_the_gl_preload_alone_records_no_program_that_has_no_gl():
+    run(SCENARIOS, "threads", 2, env={"LD_PRELOAD": RUNTIME.with_name("libitt_trace_gl.so")})
+    assert os.listdir() == []
 
 
 @pytest.mark.parametrize("clock", ["auto", "monotonic"])
