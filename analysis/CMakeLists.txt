@@ -11,6 +11,7 @@ add_library(ittg_analysis STATIC
   frame_figures.c
   frame_reports.c
   frames.c
+  gpu_counters.c
   gpu_lanes.c
   gpu_work.c
   health.c

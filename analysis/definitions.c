@@ -1,6 +1,7 @@
 /* A writer's stream of definitions: its process, names, tracks, clocks and notes. */
 #include "analysis/loader.h"
 #include "analysis/order.h"
+#include "capture/format_gpu.h"
 
 #include <string.h>
 
@@ -274,6 +275,9 @@ static bool read_definition(struct ittg_loader *loader, struct ittg_writer *writ
         return read_clock(loader, writer, event);
     case ITTG_RECORD_CLOCK_PAIR:
         return read_clock_pair(writer, event);
+    case ITTG_RECORD_OBSERVER:
+        writer->observes = true;
+        return true;
     case ITTG_RECORD_NOTE:
         return read_note(loader, event);
     case ITTG_RECORD_CODE:

@@ -87,7 +87,7 @@ static bool check_end_marks(struct ittg_loader *loader)
 
     for (guint i = loader->writers->len; i-- > 0;) {
         const struct ittg_writer *writer = &g_array_index(loader->writers, struct ittg_writer, i);
-        if (!writer->ended) {
+        if (!writer->ended && !writer->observes) {
             first = writer;
             count++;
         }

@@ -127,7 +127,8 @@ struct ittg_writer {
     uint64_t identity;
     uint32_t pid;
     uint32_t process;
-    bool ended; /* It left its end mark, or an exec replaced it. */
+    bool observes; /* It is no part of the program. */
+    bool ended;    /* It left its end mark, or an exec replaced it. */
     uint64_t end_ticks;
     int64_t last_ns; /* The last time at which it is known to have been alive. */
 

@@ -182,6 +182,8 @@ static int64_t given_ns(struct decoder *decoder, uint64_t stored_ns, int64_t wri
     int64_t ns = ittg_stored_ns(stored_ns);
     int64_t created_ns = ittg_stored_ns(decoder->loader->reader.header.created_ns);
 
+    if (decoder->writer->observes) /* What it imports may be from any boot of any machine. */
+        return ns;
     if (ns >= created_ns - TIME_TOLERANCE_NS && ns <= decoder->writer->last_ns + TIME_TOLERANCE_NS)
         return ns;
     decoder->loader->untidy[ITTG_UNTIDY_BAD_TIME]++;
@@ -329,6 +331,7 @@ static bool read_remark(struct decoder *decoder, struct ittg_event *event)
 
 bool ittg_read_record(struct decoder *decoder, struct ittg_event *event)
 {
+    decoder->has_more_than_counters |= event->kind != ITTG_RECORD_COUNTER;
     switch (event->kind) {
     case ITTG_RECORD_INSTANT:
         return read_instant(decoder, event);

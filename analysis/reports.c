@@ -1,5 +1,6 @@
 #include "analysis/reports.h"
 
+#include "analysis/gpu_counters.h"
 #include "analysis/report_rows.h"
 #include "analysis/stats.h"
 #include "analysis/text.h"
@@ -17,8 +18,8 @@ static const struct ittg_column summary_columns[] = {
 static void fill_summary(struct ittg_table *table, const struct ittg_timeline *timeline,
                          G_GNUC_UNUSED const struct ittg_selection *selection)
 {
-    ADD_ROW(table, summary_columns, NUMBER(timeline->process_count), NUMBER(timeline->thread_count),
-            NUMBER(timeline->events), NUMBER(timeline->lost_events),
+    ADD_ROW(table, summary_columns, NUMBER(timeline->traced_process_count),
+            NUMBER(timeline->thread_count), NUMBER(timeline->events), NUMBER(timeline->lost_events),
             NUMBER(timeline->end_ns - timeline->begin_ns), NUMBER(timeline->complete));
 }
 
@@ -114,6 +115,11 @@ static const char *const gpu_kinds[] = {
     [ITTG_CATEGORY_GPU_DRAW] = "draw",     [ITTG_CATEGORY_GPU_DISPATCH] = "dispatch",
 };
 
+const char *ittg_gpu_kind(enum ittg_category category)
+{
+    return gpu_kinds[category];
+}
+
 static void fill_stats(struct ittg_table *table, const struct ittg_timeline *timeline,
                        const struct ittg_selection *selection, enum ittg_span_family family)
 {
@@ -207,6 +213,9 @@ static const struct ittg_report *const reports[] = {
     &(const struct ittg_report)REPORT("markers", marker_columns, fill_markers),
     &(const struct ittg_report)REPORT("regions", region_columns, fill_regions),
     &ittg_counters_report,
+    &ittg_frame_counters_report,
+    &ittg_pass_counters_report,
+    &ittg_gpu_samples_report,
     &ittg_sync_report,
     &ittg_metadata_report,
     &ittg_relations_report,

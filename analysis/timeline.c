@@ -53,11 +53,18 @@ static int compare_processes(const void *left, const void *right)
     return ITTG_COMPARE(a->process, b->process);
 }
 
+static int compare_roles(const void *left, const void *right)
+{
+    const struct ittg_writer *a = left, *b = right;
+    return ITTG_COMPARE(a->observes, b->observes);
+}
+
 /* Leaves the writers of each process together, in the order of its execs. */
 static void find_processes(struct ittg_loader *loader)
 {
     GTree *newest = g_tree_new(compare_identities);
 
+    g_array_sort(loader->writers, compare_roles);
     for (guint i = 0; i < loader->writers->len; i++) {
         struct ittg_writer *writer = writer_at(loader, i);
         struct ittg_writer *replaced = writer->program ? g_tree_lookup(newest, writer) : NULL;
@@ -67,9 +74,11 @@ static void find_processes(struct ittg_loader *loader)
         } else {
             writer->process = loader->processes->len;
             g_array_set_size(loader->processes, writer->process + 1);
+            loader->timeline->traced_process_count += !writer->observes;
         }
+        const char *name = writer->observes ? "GPU counters" : writer->program;
         g_array_index(loader->processes, struct ittg_process, writer->process) =
-            (struct ittg_process){writer->pid, writer->program ?: ITTG_UNKNOWN_TEXT};
+            (struct ittg_process){writer->pid, name ?: ITTG_UNKNOWN_TEXT};
         if (writer->program)
             g_tree_insert(newest, writer, writer);
     }

@@ -201,7 +201,8 @@ struct ittg_timeline {
     uint32_t name_count;
     struct ittg_process *processes;
     uint32_t process_count;
-    struct ittg_track *tracks; /* By process; within one, its threads come first. */
+    uint32_t traced_process_count; /* The first ones. The rest are ours, and only watched. */
+    struct ittg_track *tracks;     /* By process; within one, its threads come first. */
     uint32_t track_count;
     uint32_t thread_count;      /* How many of the tracks are threads. */
     struct ittg_series *series; /* The primary series first. */
@@ -216,7 +217,8 @@ struct ittg_timeline {
     struct ittg_wait *waits;    /* By object. */
     struct ittg_code_map *code; /* See code.h. */
 
-    uint64_t events; /* A span's begin and end count as two. */
+    uint64_t events;          /* A span's begin and end count as two. */
+    uint64_t observer_events; /* Those of them that are counters from a process that watched. */
     uint64_t lost_events;
     bool complete;
     bool damaged; /* Parts of the file failed their checks and were left out. */

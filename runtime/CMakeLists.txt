@@ -7,6 +7,7 @@ add_library(itt_trace SHARED
   counters.c
   definitions.c
   events.c
+  gpu_module.c
   guest.c
   hitches.c
   intern.c

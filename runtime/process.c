@@ -3,6 +3,7 @@
 #include "runtime/arena.h"
 #include "runtime/clock.h"
 #include "runtime/definitions.h"
+#include "runtime/gpu_module.h"
 #include "runtime/guest.h"
 #include "runtime/hitches.h"
 #include "runtime/runtime.h"
@@ -124,6 +125,8 @@ const struct ittg_settings *ittg_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
+    if (started)
+        ittg_gpu_module_load(&settings);
     return started ? &settings : NULL;
 }
 

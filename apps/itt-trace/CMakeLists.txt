@@ -3,8 +3,14 @@ add_executable(itt-trace
   companions.c
   compare.c
   control.c
+  doctor.c
+  doctor_gl.c
+  doctor_gpus.c
+  doctor_vulkan.c
   environment.c
   export.c
+  gpu_counters.c
+  import.c
   main.c
   outcome.c
   output.c
@@ -16,6 +22,7 @@ add_executable(itt-trace
 )
 target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings itt_trace ${CMAKE_DL_LIBS})
 target_link_libraries(itt-trace PRIVATE ittg_exporters)
+target_link_libraries(itt-trace PRIVATE ittg_gpu_perf)
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 
 function(define_folder name folder)

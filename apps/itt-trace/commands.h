@@ -11,6 +11,8 @@
 int ittg_compare_main(int argc, char **argv);
 int ittg_control_main(int argc, char **argv);
 int ittg_export_main(int argc, char **argv);
+int ittg_doctor_main(int argc, char **argv);
+int ittg_import_main(int argc, char **argv);
 int ittg_record_main(int argc, char **argv);
 int ittg_report_main(int argc, char **argv);
 

@@ -1,6 +1,9 @@
 #include "apps/itt-trace/companions.h"
 
+#include "apps/itt-trace/gpu_counters.h"
+
 static const struct ittg_companion *const companions[] = {
+    &ittg_gpu_companion,
     NULL,
 };
 

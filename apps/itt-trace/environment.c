@@ -25,7 +25,7 @@ enum collector {
 };
 
 /* The tree may have been moved since it was installed. */
-static char *path_in_tree(const char *from_executable)
+char *ittg_path_in_tree(const char *from_executable)
 {
     g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(executable ?: "/");
@@ -35,7 +35,7 @@ static char *path_in_tree(const char *from_executable)
 
 static char *installed_path(const char *from_executable)
 {
-    char *path = path_in_tree(from_executable);
+    char *path = ittg_path_in_tree(from_executable);
 
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         ittg_complain("warning: %s is missing from this installation", path);
@@ -45,7 +45,7 @@ static char *installed_path(const char *from_executable)
 bool ittg_lacks_32bit_libraries(void)
 {
 #ifdef PLATFORMS_FROM_EXECUTABLE
-    g_autofree char *path = path_in_tree(PLATFORMS_FROM_EXECUTABLE "/both/i686/" PRELOAD_NAME);
+    g_autofree char *path = ittg_path_in_tree(PLATFORMS_FROM_EXECUTABLE "/both/i686/" PRELOAD_NAME);
     return !g_file_test(path, G_FILE_TEST_EXISTS);
 #else
     return false;

@@ -9,6 +9,9 @@
 char **ittg_traced_environment(const struct ittg_run_file *file,
                                const struct ittg_settings *settings, char *const *flags);
 
+/* The absolute form, for g_free, of a path that is relative to this command's folder. */
+char *ittg_path_in_tree(const char *from_executable);
+
 /* Whether this is a tree for x86-64 that cannot trace 32-bit programs. */
 bool ittg_lacks_32bit_libraries(void);
 

@@ -16,6 +16,8 @@ static const struct {
     {"compare", ittg_compare_main, "List what changed between captures, and gate on it"},
     {"export", ittg_export_main, "Write a capture in the format of Perfetto or another tool"},
     {"control", ittg_control_main, "Pause, resume or mark a capture while it is being written"},
+    {"import", ittg_import_main, "Turn a recording of i915-perf-recorder into a capture"},
+    {"doctor", ittg_doctor_main, "Check the installation, the drivers and the permissions"},
 };
 
 void ittg_complain(const char *format, ...)

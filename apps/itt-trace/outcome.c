@@ -4,6 +4,7 @@
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/environment.h"
+#include "apps/itt-trace/gpu_counters.h"
 #include "apps/itt-trace/verdict.h"
 #include "capture/control.h"
 
@@ -35,7 +36,12 @@ static void describe_timeline(GString *line, const struct ittg_timeline *timelin
                            ittg_format_duration(times.duration.max_ns).text);
 }
 
-/* False if the capture is known to hold no event. */
+static uint32_t program_writers(const struct ittg_file_header *header)
+{
+    return header->writers - ittg_gpu_companion_has_written();
+}
+
+/* False if the capture is known to hold no event of the program's. */
 static bool tell_contents(const struct ittg_run_file *file, const char *shown_path, uint64_t size,
                           bool live)
 {
@@ -43,7 +49,8 @@ static bool tell_contents(const struct ittg_run_file *file, const char *shown_pa
     g_autoptr(GString) line = g_string_new(size_text);
     struct ittg_timeline *timeline =
         size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
-    bool has_events = !timeline || timeline->events;
+    bool has_events = timeline ? timeline->events > timeline->observer_events
+                               : !ittg_gpu_companion_has_written() || program_writers(file->header);
     g_auto(GStrv) verdict = timeline ? ittg_verdict_in_brief(timeline) : NULL;
 
     if (timeline) {
@@ -63,7 +70,7 @@ static void tell_why_empty(const struct ittg_file_header *header)
 {
     if (header->stop_reason != ITTG_STOP_NONE)
         return; /* The program has said why. */
-    if (header->writers) {
+    if (program_writers(header)) {
         ittg_complain("nothing was captured: the program loaded the tracer, but made no Vulkan or "
                       "GL call that is traced and began no ITT task%s.",
                       ittg_control_word(header) ? " while recording was on" : "");
@@ -105,6 +112,8 @@ void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
 
     if (!tell_contents(file, shown_path, (uint64_t)status.st_size, end->left_processes)) {
         tell_why_empty(file->header);
+        if (ittg_gpu_companion_has_written())
+            ittg_complain("%s has only what the GPU's sampler saw.", shown_path);
         return;
     }
     if (end->left_processes)

@@ -30,14 +30,14 @@ static void print_count(FILE *out, uint64_t count, const char *one, const char *
 
 static void print_processes(FILE *out, const struct ittg_timeline *timeline)
 {
-    for (uint32_t i = 0; i < MIN(timeline->process_count, LISTED_ITEMS); i++) {
+    for (uint32_t i = 0; i < MIN(timeline->traced_process_count, LISTED_ITEMS); i++) {
         fputs(i ? ", " : "  Program  ", out);
         print_name(out, timeline->processes[i].name, NAME_WIDTH);
         fprintf(out, " (pid %u)", timeline->processes[i].pid);
     }
-    if (timeline->process_count > LISTED_ITEMS)
-        fprintf(out, " and %u more", timeline->process_count - LISTED_ITEMS);
-    if (timeline->process_count)
+    if (timeline->traced_process_count > LISTED_ITEMS)
+        fprintf(out, " and %u more", timeline->traced_process_count - LISTED_ITEMS);
+    if (timeline->traced_process_count)
         fputc('\n', out);
 }
 

@@ -3,6 +3,7 @@
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/companions.h"
 #include "apps/itt-trace/environment.h"
+#include "apps/itt-trace/gpu_counters.h"
 #include "apps/itt-trace/outcome.h"
 #include "apps/itt-trace/program.h"
 #include "runtime/settings.h"
@@ -82,9 +83,7 @@ static bool read_flags(struct request *request, int argc, char **argv, GError **
     }
     argv[argc] = NULL;
     request->command = argv + 1 + (argc > 1 && strcmp(argv[1], "--") == 0);
-    if (!*request->command)
-        g_set_error(error, ITTG_ERROR, 0, "name a program, as in `itt-trace record -- vkcube`");
-    return *request->command;
+    return true;
 }
 
 static bool read_settings(struct request *request, GError **error)
@@ -134,6 +133,13 @@ static int status_of(const struct ittg_program_end *end)
 
 static int record(const struct request *request)
 {
+    if (ittg_asks_for_gpu_metrics(request->settings.gpu_metrics))
+        return ittg_list_gpu_metrics();
+    if (!*request->command) {
+        ittg_complain("name a program, as in `itt-trace record -- vkcube`");
+        return ITTG_STATUS_ERROR;
+    }
+
     struct ittg_run_file file;
     bool recording = open_capture(&file, &request->settings);
     g_auto(GStrv) environment =

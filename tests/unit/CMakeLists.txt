@@ -18,3 +18,7 @@ endforeach()
 add_unit_test(noise ittg_analysis m)
 add_unit_test(hitches ittg_script)
 add_unit_test(verdicts ittg_script)
+
+foreach(name fdinfo oa_report)
+  add_unit_test(${name} ittg_gpu_perf PkgConfig::GLIB)
+endforeach()

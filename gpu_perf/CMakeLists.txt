@@ -1,0 +1,25 @@
+pkg_check_modules(DRM REQUIRED IMPORTED_TARGET libdrm)
+
+add_library(ittg_gpu_perf STATIC
+  clients.c
+  decoder.c
+  devices.c
+  fdinfo.c
+  metrics.c
+  oa_clock.c
+  oa_errors.c
+  oa_report.c
+  oa_unit.c
+  recording.c
+  sampler.c
+  track.c
+)
+target_link_libraries(ittg_gpu_perf PUBLIC itt_trace PkgConfig::DRM Threads::Threads
+                                           ${CMAKE_DL_LIBS})
+
+# For a traced program that samples the GPU itself. The runtime loads it on request.
+add_library(itt_trace_gpu MODULE module.c ${PROJECT_SOURCE_DIR}/runtime/guest.c)
+target_link_libraries(itt_trace_gpu PRIVATE ittg_gpu_perf)
+target_link_options(itt_trace_gpu PRIVATE LINKER:-z,nodelete LINKER:-z,now)
+set_target_properties(itt_trace_gpu PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS itt_trace_gpu DESTINATION ${CMAKE_INSTALL_LIBDIR})

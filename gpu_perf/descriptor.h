@@ -1,0 +1,35 @@
+/* Descriptors that stay open inside a program which may close them and reuse their numbers. */
+#ifndef ITTG_GPU_PERF_DESCRIPTOR_H
+#define ITTG_GPU_PERF_DESCRIPTOR_H
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <unistd.h>
+
+/* A perf stream shares its inode with every eventfd, so fstat cannot identify it. The signal for
+ * O_ASYNC, which is never turned on, marks the open file itself. */
+#define ITTG_DESCRIPTOR_MARK SIGSTKFLT
+
+/* Returns its argument. A failure's -1 and errno pass through. */
+static inline int ittg_descriptor_mark(int descriptor)
+{
+    if (descriptor >= 0)
+        fcntl(descriptor, F_SETSIG, ITTG_DESCRIPTOR_MARK);
+    return descriptor;
+}
+
+static inline bool ittg_descriptor_is_ours(int descriptor)
+{
+    return descriptor >= 0 && fcntl(descriptor, F_GETSIG) == ITTG_DESCRIPTOR_MARK;
+}
+
+/* Safe in a forked child. */
+static inline void ittg_descriptor_close(int *descriptor)
+{
+    if (ittg_descriptor_is_ours(*descriptor))
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* Intel's metric sets and their formulas, from libi915_perf. This needs no device. */
+#ifndef ITTG_GPU_PERF_METRICS_H
+#define ITTG_GPU_PERF_METRICS_H
+
+#include "gpu_perf/igt_abi.h"
+#include "gpu_perf/oa_report.h"
+#include "gpu_perf/problem.h"
+
+#define ITTG_MAX_TOPOLOGY_SIZE 1024
+#define ITTG_MAX_METRICS 256 /* In one set. */
+
+/* What the formulas depend on. */
+struct ittg_oa_gpu {
+    uint32_t device_id;
+    uint32_t revision;
+    uint64_t timestamp_hz; /* Of the reports' timestamps. */
+    uint64_t min_hz;
+    uint64_t max_hz;
+    size_t topology_size;
+    _Alignas(8) uint8_t topology[ITTG_MAX_TOPOLOGY_SIZE]; /* As the kernel's query gives it. */
+};
+
+/* The sets of one GPU. It owns all the texts below. */
+struct ittg_metrics {
+    struct igt_perf *perf;
+    igt_free_function *free_perf;
+    size_t counter_size;
+};
+
+struct ittg_metric {
+    const char *symbol;
+    const char *description;
+    const char *unit;
+    bool adds_up; /* An amount within its interval, and not a level such as a percentage. */
+};
+
+/* `metrics` starts zeroed, and needs closing whatever the result. */
+bool ittg_metrics_open(struct ittg_metrics *metrics, const struct ittg_oa_gpu *gpu,
+                       struct ittg_problem *problem);
+void ittg_metrics_close(struct ittg_metrics *metrics);
+
+/* The first set if `set` is NULL, and NULL after the last. Leaves out those we cannot decode. */
+const struct igt_set *ittg_metrics_next_set(const struct ittg_metrics *metrics,
+                                            const struct igt_set *set);
+
+/* By its symbol, in any letter case. NULL if there is none. */
+const struct igt_set *ittg_metrics_find_set(const struct ittg_metrics *metrics, const char *symbol);
+
+struct ittg_metric ittg_metrics_describe(const struct ittg_metrics *metrics,
+                                         const struct igt_set *set, int counter);
+
+/* Fills in a value for each counter of the set. */
+void ittg_metrics_evaluate(const struct ittg_metrics *metrics, const struct igt_set *set,
+                           const struct ittg_oa_deltas *deltas, double *values);
+
+/* The shortest time in which a busy GPU can take a counter all the way round. */
+uint64_t ittg_metrics_lap_ns(const struct ittg_metrics *metrics, const struct igt_set *set);
+
+#endif

@@ -1,0 +1,63 @@
+#include "gpu_perf/module.h"
+
+#include "gpu_perf/descriptor.h"
+#include "gpu_perf/sampler.h"
+#include "runtime/guest.h"
+
+/* A write lock on this byte of the capture makes a process the one sampler of its run. */
+#define SAMPLER_BYTE (ITTG_LIVE_BYTE + 1)
+
+static struct ittg_gpu_sampler *sampler;
+static int claim = -1;
+
+/* The kernel lifts the lock however the process ends, so that a later one can take over. */
+static bool claim_run(const char *capture)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_start = SAMPLER_BYTE, .l_len = 1};
+
+    claim = ittg_descriptor_mark(open(capture, O_RDWR | O_CLOEXEC));
+    if (claim < 0 || fcntl(claim, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
+        return true; /* With no locks, the kernel still allows only one stream. */
+    ittg_descriptor_close(&claim);
+    return false;
+}
+
+static void leave_to_parent(void)
+{
+    int error = errno;
+
+    ittg_gpu_sampler_close_descriptors(sampler);
+    ittg_descriptor_close(&claim);
+    sampler = NULL;
+    errno = error;
+}
+
+static bool is_writing_already(void)
+{
+    return true;
+}
+
+static void warn(const char *text)
+{
+    ittg_warn("%s", text);
+}
+
+void ittg_gpu_module_start(const struct ittg_settings *settings, const char *capture)
+{
+    if (pthread_atfork(NULL, NULL, leave_to_parent) != 0 || !claim_run(capture))
+        return;
+    sampler = ittg_gpu_sampler_start(&(struct ittg_gpu_sampling){
+        .set = settings->gpu_metrics,
+        .period_ns = settings->gpu_period_ns,
+        .is_in_program = true,
+        .start_writing = is_writing_already,
+        .warn = warn,
+    });
+}
+
+/* This library needs the runtime, so this runs before the runtime's own destructor. */
+__attribute__((destructor)) static void stop(void)
+{
+    ITTG_AS_GUEST;
+    ittg_gpu_sampler_stop(__atomic_exchange_n(&sampler, NULL, __ATOMIC_ACQ_REL));
+}

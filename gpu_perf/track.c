@@ -1,0 +1,85 @@
+#include "gpu_perf/track.h"
+
+#include "capture/format_gpu.h"
+
+#include <inttypes.h>
+
+bool ittg_start_observing(const struct ittg_run_file *file)
+{
+    if (!ittg_start_beside(file->path, file->header->run_id))
+        return false;
+    ittg_define(&(struct ittg_record){.kind = ITTG_RECORD_OBSERVER});
+    return true;
+}
+
+void ittg_gpu_track_close(struct ittg_gpu_track *track)
+{
+    if (!track->end_ns)
+        return; /* The runtime may never have started. */
+
+    uint32_t pauses = ittg_pause_count();
+    if (ittg_is_paused())
+        return;
+    ittg_counter_gap(track->counter, (uint64_t)track->end_ns);
+    if (ittg_pause_count() == pauses)
+        track->end_ns = 0;
+}
+
+void ittg_gpu_track_put(struct ittg_gpu_track *track, int64_t begin_ns, int64_t end_ns,
+                        double value)
+{
+    uint32_t pauses = ittg_pause_count();
+
+    if (begin_ns != track->end_ns)
+        ittg_gpu_track_close(track);
+    if (ittg_is_paused())
+        return;
+    ittg_counter_real(track->counter, (uint64_t)begin_ns, value);
+    /* If a pause has just dropped it, the value before must not stretch over its interval. */
+    track->end_ns = ittg_pause_count() == pauses ? end_ns : begin_ns;
+}
+
+void ittg_set_tracks_define(struct ittg_set_tracks *tracks, const char *domain,
+                            const struct ittg_metrics *metrics, const struct igt_set *set)
+{
+    tracks->metrics = metrics;
+    tracks->set = set;
+    for (int i = 0; i < set->counter_count; i++) {
+        struct ittg_metric metric = ittg_metrics_describe(metrics, set, i);
+        char unit[64];
+        snprintf(unit, sizeof(unit), "%s%s%s", metric.unit,
+                 metric.adds_up && *metric.unit ? " " : "",
+                 metric.adds_up ? ITTG_PER_SAMPLE_UNIT : "");
+        tracks->each[i].counter =
+            ittg_define_counter(domain, metric.symbol, unit, metric.description);
+    }
+}
+
+void ittg_set_tracks_put(void *context, const struct ittg_oa_interval *interval)
+{
+    struct ittg_set_tracks *tracks = context;
+    double values[ITTG_MAX_METRICS];
+
+    if (interval->begin_ns <= 0 || interval->begin_ns < tracks->earliest_ns)
+        return;
+    ittg_metrics_evaluate(tracks->metrics, tracks->set, &interval->deltas, values);
+    for (int i = 0; i < tracks->set->counter_count; i++)
+        ittg_gpu_track_put(&tracks->each[i], interval->begin_ns, interval->end_ns, values[i]);
+    tracks->intervals++;
+}
+
+void ittg_set_tracks_close(struct ittg_set_tracks *tracks)
+{
+    for (int i = 0; tracks->set && i < tracks->set->counter_count; i++)
+        ittg_gpu_track_close(&tracks->each[i]);
+}
+
+bool ittg_describe_gaps(const struct ittg_oa_decoder *decoder, struct ittg_problem *problem)
+{
+    ittg_describe_problem(problem,
+                          "Intel GPU counters have gaps (lost reports: %" PRIu64
+                          ", lost buffers: %" PRIu64 ", jumps of the GPU's clock: %" PRIu64
+                          "). A longer period makes losses less likely.",
+                          decoder->report_losses, decoder->buffer_losses, decoder->time_jumps);
+    return decoder->report_losses || decoder->buffer_losses || decoder->time_jumps;
+}

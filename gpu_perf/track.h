@@ -1,0 +1,44 @@
+/* Writes values that each cover an interval as a counter of the capture, with a gap wherever one
+ * does not start at the end of the last. One thread at a time, after the runtime has started. */
+#ifndef ITTG_GPU_PERF_TRACK_H
+#define ITTG_GPU_PERF_TRACK_H
+
+#include "gpu_perf/decoder.h"
+#include "gpu_perf/metrics.h"
+#include "runtime/counters.h"
+
+/* As ittg_start_beside, for a process that is not to count as one of the program's. */
+bool ittg_start_observing(const struct ittg_run_file *file);
+
+struct ittg_gpu_track {
+    struct ittg_counter counter;
+    int64_t end_ns; /* Of the last value, or zero if a gap has been written after it. */
+};
+
+void ittg_gpu_track_put(struct ittg_gpu_track *track, int64_t begin_ns, int64_t end_ns,
+                        double value);
+
+/* Ends the last value. During a pause that has to wait for the next call. */
+void ittg_gpu_track_close(struct ittg_gpu_track *track);
+
+/* A track for each counter of a metric set. */
+struct ittg_set_tracks {
+    const struct ittg_metrics *metrics;
+    const struct igt_set *set;
+    int64_t earliest_ns; /* Intervals that begin before this are left out. */
+    uint64_t intervals;  /* How many were written. */
+    struct ittg_gpu_track each[ITTG_MAX_METRICS];
+};
+
+void ittg_set_tracks_define(struct ittg_set_tracks *tracks, const char *domain,
+                            const struct ittg_metrics *metrics, const struct igt_set *set);
+
+/* Its context is the tracks. */
+ittg_oa_interval_function ittg_set_tracks_put;
+
+void ittg_set_tracks_close(struct ittg_set_tracks *tracks);
+
+/* False if the decoder has left no gap. */
+bool ittg_describe_gaps(const struct ittg_oa_decoder *decoder, struct ittg_problem *problem);
+
+#endif

@@ -1,0 +1,46 @@
+#include "runtime/gpu_module.h"
+
+#include "gpu_perf/module.h"
+#include "runtime/guest.h"
+#include "runtime/process.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *open_beside_runtime(void)
+{
+    char path[PATH_MAX];
+    Dl_info runtime;
+    const char *own = dladdr(&ittg_process_file, &runtime) ? runtime.dli_fname : "";
+    const char *slash = strrchr(own, '/');
+
+    snprintf(path, sizeof(path), "%.*s" ITTG_GPU_MODULE_NAME, slash ? (int)(slash + 1 - own) : 0,
+             own);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+void ittg_gpu_module_load(const struct ittg_settings *settings)
+{
+    static bool tried;
+
+    if (!settings->gpu_metrics || ittg_process_file.header->flags & ITTG_FILE_SUPERVISED ||
+        __atomic_exchange_n(&tried, true, __ATOMIC_RELAXED))
+        return;
+
+    ITTG_AS_GUEST;
+    void *module = open_beside_runtime();
+    ittg_gpu_module_function *start = module ? dlsym(module, ITTG_GPU_MODULE_ENTRY) : NULL;
+    if (start) {
+        start(settings, ittg_process_file.path);
+        return;
+    }
+
+    char text[PATH_MAX];
+    snprintf(text, sizeof(text),
+             "No Intel GPU counters: the sampler cannot be loaded (%s). Use `itt-trace record`, "
+             "which also samples for 32-bit programs.",
+             dlerror());
+    ittg_warn("%s", text);
+    ittg_note(text);
+}
