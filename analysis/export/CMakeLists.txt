@@ -13,6 +13,7 @@ add_library(ittg_exporters STATIC
   flows.c
   nesting.c
   perfetto.c
+  presentmon.c
   trace.c
   ${CMAKE_CURRENT_BINARY_DIR}/perfetto.pb-c.c
 )

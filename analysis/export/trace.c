@@ -1,6 +1,7 @@
 #include "analysis/export/trace.h"
 
 #include "analysis/export/nesting.h"
+#include "analysis/frame_figures.h"
 #include "analysis/query.h"
 
 /* Above the kernel's limit on pids, and easy to tell from a real one. */
@@ -16,6 +17,7 @@ struct writer {
     const struct ittg_timeline *timeline;
     const struct ittg_trace_sink *sink;
     struct ittg_flows *flows;
+    struct ittg_frame_meter *meter;
     struct id_pool pid_pool;
     struct id_pool tid_pool;
     uint32_t *pids;    /* By process. */
@@ -370,10 +372,14 @@ static void write_frame(struct writer *writer, uint32_t tid, const struct ittg_s
                         size_t index)
 {
     const struct ittg_frame *frame = &series->frames[index];
+    const struct ittg_frame_figures figures = ittg_measure_frame(writer->meter, frame);
     char name[32];
 
     g_snprintf(name, sizeof(name), "frame %zu", index);
     add_number(writer, "index", (int64_t)index);
+    if (figures.bound != ITTG_BOUND_UNKNOWN)
+        add_text(writer, "bound", ittg_bound_name(figures.bound));
+    add_number(writer, "cpu_busy_ns", figures.cpu_busy_ns);
     add_number(writer, "gpu_busy_ns", frame->gpu_busy_ns);
     add_command_counts(writer, frame->draws, frame->dispatches);
     emit(writer, tid, made_up_event(ITTG_TRACE_BEGIN, "frame", name, frame->begin_ns));
@@ -435,6 +441,7 @@ static void clear_writer(struct writer *writer)
     g_free(writer->pids);
     g_free(writer->tids);
     ittg_flows_free(writer->flows);
+    ittg_frame_meter_free(writer->meter);
     g_hash_table_unref(writer->pid_pool.taken);
     g_hash_table_unref(writer->tid_pool.taken);
     g_hash_table_unref(writer->argument_names);
@@ -452,6 +459,7 @@ void ittg_write_trace(const struct ittg_export *export, const struct ittg_trace_
         .timeline = timeline,
         .sink = sink,
         .flows = ittg_flows_new(export),
+        .meter = ittg_frame_meter_new(timeline),
         /* Apart, since a thread whose tid is a pid is that process's main thread. */
         .pid_pool = {g_hash_table_new(NULL, NULL), FIRST_MADE_UP_ID},
         .tid_pool = {g_hash_table_new(NULL, NULL), FIRST_MADE_UP_ID + timeline->process_count},

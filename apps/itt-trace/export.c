@@ -16,6 +16,7 @@ struct format {
 static const struct format formats[] = {
     {"perfetto", ittg_export_perfetto, {".pftrace", ".perfetto-trace", ".perfetto"}, true},
     {"chrome", ittg_export_chrome, {".json"}, false},
+    {"presentmon", ittg_export_presentmon, {".csv"}, false},
 };
 
 /* As typed; NULL where not given. */
@@ -37,7 +38,7 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format,
-         "One of perfetto, chrome; by default, by OUT's extension", "FORMAT"},
+         "One of perfetto, chrome, presentmon; by default, by OUT's extension", "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
          "The file to write, or - for standard output", "OUT"},
         {"frames", 0, 0, G_OPTION_ARG_FILENAME, &options->frames,

@@ -272,8 +272,10 @@ def assert_same_as_the_reports(trace):
         found = [s.dur for s in trace.slices
                  if (s.category, s.name) == (f"gpu,{row['kind']}", row["name"])]
         assert (len(found), min(found), max(found)) == (row["calls"], row["min_ns"], row["max_ns"])
-    assert sorted((s.ts, s.dur) for s in trace.slices if s.category == "frame") == sorted(
-        (row["start_ns"], row["duration_ns"]) for row in table("frames"))
+    figures = ["index", "bound", "cpu_busy_ns", "gpu_busy_ns", "draws", "dispatches"]
+    assert {(s.ts, s.dur, *map(dict(s.args).get, figures))
+            for s in trace.slices if s.category == "frame"} == {
+        (row["start_ns"], row["duration_ns"], *map(row.get, figures)) for row in table("frames")}
 
     submits = [sorted(ends, key=lambda end: end.category) for ends in trace.flows
                if "gpu,submit" in (end.category for end in ends)]

@@ -1,0 +1,161 @@
+/* PresentMon's CSV: the default columns of version 2.6 with its meanings, and then our own. */
+#include "analysis/export/export.h"
+#include "analysis/frame_figures.h"
+#include "analysis/print.h"
+#include "analysis/query.h"
+#include "analysis/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NOT_MEASURED ITTG_NO_TIME
+
+struct cell {
+    const char *column;
+    int64_t ns;
+};
+
+struct sheet {
+    const struct ittg_export *export;
+    const struct ittg_series *series;
+    struct ittg_frame_meter *meter;
+};
+
+static bool is_presented(const struct ittg_series *series)
+{
+    return strcmp(series->source, "itt") != 0;
+}
+
+/* A frame's edge is recorded just after its present returns, so that call is the last one to have
+ * ended on the thread. A frame that something else ended has none. */
+static int64_t present_begin_ns(const struct sheet *sheet, const struct ittg_frame *frame)
+{
+    const struct ittg_timeline *timeline = sheet->export->timeline;
+    const struct ittg_track *thread = &timeline->tracks[frame->thread];
+    const struct ittg_span *last = NULL;
+
+    for (uint32_t i = 0; i < thread->lane_count; i++) {
+        size_t ended = ittg_find_span(&thread->lanes[i], 0, frame->end_ns + 1);
+        const struct ittg_span *span = ended ? &thread->lanes[i].spans[ended - 1] : NULL;
+        if (!span || span->begin_ns < frame->begin_ns)
+            continue;
+        const struct ittg_name *name = &timeline->names[span->name];
+        if (strcmp(name->domain, sheet->series->source) == 0 &&
+            name->category == ITTG_CATEGORY_API && (!last || span->end_ns > last->end_ns))
+            last = span;
+    }
+    return last && !last->open && timeline->names[last->name].role == ITTG_ROLE_PRESENT
+               ? last->begin_ns
+               : NOT_MEASURED;
+}
+
+static int64_t between(int64_t from_ns, int64_t to_ns)
+{
+    return from_ns == NOT_MEASURED || to_ns == NOT_MEASURED ? NOT_MEASURED : to_ns - from_ns;
+}
+
+static void print_milliseconds(FILE *out, int64_t ns)
+{
+    if (ns == NOT_MEASURED)
+        fputs(",NA", out);
+    else
+        fprintf(out, ",%s%" PRId64 ".%06" PRId64, ns < 0 ? "-" : "", imaxabs(ns / 1000000),
+                imaxabs(ns % 1000000));
+}
+
+static void print_header(FILE *out, const struct cell *cells, size_t count)
+{
+    fputs("Application,ProcessID,SwapChainAddress,PresentRuntime,SyncInterval,PresentFlags,"
+          "AllowsTearing,PresentMode",
+          out);
+    for (size_t i = 0; i < count; i++)
+        fprintf(out, ",%s", cells[i].column);
+    fputs(",Bound,FrameIndex\n", out);
+}
+
+static void print_frame(const struct sheet *sheet, size_t index, bool with_header)
+{
+    const struct ittg_timeline *timeline = sheet->export->timeline;
+    const struct ittg_frame *frame = &sheet->series->frames[index];
+    const struct ittg_frame_figures figures = ittg_measure_frame(sheet->meter, frame);
+    FILE *out = sheet->export->out;
+
+    /* To PresentMon a frame starts when the present before it returns. The first has none. */
+    int64_t start_ns = index || !is_presented(sheet->series) ? frame->begin_ns : NOT_MEASURED;
+    int64_t present_ns = present_begin_ns(sheet, frame);
+    int64_t previous_present_ns = index && frame[-1].end_ns == frame->begin_ns
+                                      ? present_begin_ns(sheet, frame - 1)
+                                      : NOT_MEASURED;
+    int64_t gpu_time_ns = between(frame->gpu_begin_ns, frame->gpu_end_ns);
+    int64_t gpu_latency_ns = between(start_ns, frame->gpu_begin_ns);
+    const struct cell cells[] = {
+        {"TimeInMs", between(timeline->begin_ns, present_ns)},
+        {"MsBetweenSimulationStart", NOT_MEASURED},
+        {"MsBetweenPresents", between(previous_present_ns, present_ns)},
+        {"MsBetweenDisplayChange", NOT_MEASURED},
+        {"MsInPresentAPI", between(present_ns, frame->end_ns)},
+        {"MsRenderPresentLatency", between(present_ns, frame->gpu_end_ns)},
+        {"MsUntilDisplayed", NOT_MEASURED},
+        {"CPUStartTimeInMs", between(timeline->begin_ns, start_ns)},
+        {"MsBetweenAppStart", between(start_ns, frame->end_ns)},
+        {"MsCPUBusy", between(start_ns, present_ns)},
+        {"MsCPUWait", between(present_ns, frame->end_ns)},
+        {"MsGPULatency", gpu_latency_ns == NOT_MEASURED ? NOT_MEASURED : MAX(gpu_latency_ns, 0)},
+        {"MsGPUTime", gpu_time_ns},
+        {"MsGPUBusy", frame->gpu_busy_ns},
+        {"MsGPUWait", between(frame->gpu_busy_ns, gpu_time_ns)},
+        {"MsAnimationError", NOT_MEASURED},
+        {"AnimationTime", NOT_MEASURED},
+        {"MsFlipDelay", NOT_MEASURED},
+        {"MsAllInputToPhotonLatency", NOT_MEASURED},
+        {"MsClickToPhotonLatency", NOT_MEASURED},
+
+        {"MsThreadBusy", figures.cpu_busy_ns},
+        {"MsBlockedOnGPU", figures.gpu_wait_ns},
+        {"MsBlockedOnPresent", figures.present_wait_ns},
+        {"MsBlockedOnLocks", figures.lock_wait_ns},
+        {"MsAsleep", figures.asleep_ns},
+    };
+
+    if (with_header)
+        print_header(out, cells, G_N_ELEMENTS(cells));
+    const struct ittg_process *process = &timeline->processes[sheet->series->process];
+    g_autofree char *application = ittg_safe_text(process->name);
+    ittg_print_csv_text(out, application);
+    /* "Other" is PresentMon's own word for every API but Direct3D. */
+    fprintf(out, ",%u,NA,%s,NA,NA,NA,NA", process->pid,
+            is_presented(sheet->series) ? "Other" : "NA");
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+        print_milliseconds(out, cells[i].ns);
+    fprintf(out, ",%s,%zu\n", ittg_bound_name(figures.bound) ?: "NA", index);
+}
+
+/* Its rows are presents, so ITT frames stand in only if there are none, or if they were chosen. */
+static const struct ittg_series *choose_series(const struct ittg_export *export)
+{
+    for (uint32_t i = 0; !export->selection->narrowed && i < export->timeline->series_count; i++) {
+        if (is_presented(&export->timeline->series[i]))
+            return &export->timeline->series[i];
+    }
+    return export->selection->series;
+}
+
+bool ittg_export_presentmon(const struct ittg_export *export, GError **error)
+{
+    struct sheet sheet = {export, choose_series(export), NULL};
+
+    if (!sheet.series) {
+        g_set_error(error, ITTG_ERROR, 0, "the capture has no frames, so no rows for PresentMon");
+        return false;
+    }
+    struct ittg_frame_range frames =
+        export->selection->narrowed ? export->selection->frames
+                                    : (struct ittg_frame_range){0, sheet.series->frame_count - 1};
+
+    sheet.meter = ittg_frame_meter_new(export->timeline);
+    for (size_t i = frames.first; i <= frames.last && !ferror(export->out); i++)
+        print_frame(&sheet, i, i == frames.first);
+    ittg_frame_meter_free(sheet.meter);
+    return true;
+}
