@@ -18,6 +18,7 @@ add_library(itt_trace_gl MODULE
   libraries.c
   look_up.c
   map.c
+  polling.c
   queries.c
   stubs.S
   targets.c

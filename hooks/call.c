@@ -8,9 +8,9 @@
 
 __thread struct ittg_gl_thread ittg_gl_thread;
 
-/* Atomic, and filled in at the first use. No function has GPU spans of two categories. */
+/* Atomic, and filled in at the first use. */
 static struct {
-    uint32_t call, gpu;
+    uint32_t call, submission, command;
     __itt_string_handle *mirrored;
 } names[ITTG_GL_ENTRY_COUNT];
 
@@ -51,7 +51,10 @@ static uint32_t name_of_call(uint32_t *cache, enum ittg_category category, enum 
 
 uint32_t ittg_gl_gpu_name_of_call(enum ittg_category category)
 {
-    return name_of_call(&names[ittg_gl_thread.index].gpu, category, ITTG_ROLE_NONE);
+    int index = ittg_gl_thread.index;
+    bool submission = category == ITTG_CATEGORY_GPU_SUBMIT;
+    return name_of_call(submission ? &names[index].submission : &names[index].command, category,
+                        ITTG_ROLE_NONE);
 }
 
 void ittg_gl_mirror_call(void)
@@ -85,7 +88,7 @@ void *ittg_gl_enter(int index)
         ittg_begin(name_of_call(&names[index].call, ITTG_CATEGORY_API, entry->role));
         thread->in_span = true;
     }
-    if (context && (entry->effect == ITTG_GL_FLUSH || entry->effect == ITTG_GL_FENCE))
+    if (context && entry->effect >= ITTG_GL_FLUSH && entry->effect <= ITTG_GL_FINISH)
         ittg_gl_submit(context);
     return next;
 }
@@ -109,8 +112,12 @@ void ittg_gl_leave(void)
         ittg_gl_end_span();
         if (context && context->work.in_command)
             ittg_gl_work_end(context);
-        else if (context && (effect == ITTG_GL_FLUSH || effect == ITTG_GL_WAIT))
-            ittg_gl_collect(context);
+        else if (context && effect == ITTG_GL_FLUSH)
+            ittg_gl_poll_if_due(context);
+        else if (context && effect == ITTG_GL_SWAP)
+            ittg_gl_poll_after_swap(context);
+        else if (context && effect == ITTG_GL_FINISH)
+            ittg_gl_poll_all(context);
         thread->drawing = effect == ITTG_GL_DRAW && detail < ITTG_DETAIL_CALLS;
     }
     thread->depth--;

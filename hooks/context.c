@@ -110,15 +110,18 @@ static struct ittg_gl_context *current_of(enum ittg_gl_system system)
 static void wind_up(struct ittg_gl_context *context)
 {
     ittg_gl_submit(context);
-    ittg_gl_collect(context);
+    ittg_gl_poll_all(context);
 }
 
 void ittg_gl_before_switch(struct ittg_gl_binding binding)
 {
     struct ittg_gl_context *context = current_of(binding.system);
-    if (context && (context->binding.handle != binding.handle ||
-                    context->binding.drawable != binding.drawable))
+    if (context && context->binding.handle != binding.handle) {
         wind_up(context);
+    } else if (context && context->binding.drawable != binding.drawable) {
+        ittg_gl_submit(context);
+        ittg_gl_poll_if_due(context);
+    }
 }
 
 void ittg_gl_switched(struct ittg_gl_binding binding)

@@ -8,6 +8,7 @@
 #ifndef ITTG_HOOKS_CONTEXT_H
 #define ITTG_HOOKS_CONTEXT_H
 
+#include "hooks/polling.h"
 #include "hooks/targets.h"
 #include "hooks/work.h"
 
@@ -23,6 +24,7 @@ struct ittg_gl_context {
     uint32_t references; /* Atomic. One for the handle, and one for the thread. */
     uint32_t track;
     struct ittg_gl_work work;
+    struct ittg_gl_polling polling;
     struct ittg_gl_targets targets;
     struct ittg_gl_timer timer;
 };

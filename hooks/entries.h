@@ -11,9 +11,10 @@
 enum ittg_gl_effect {
     ITTG_GL_NONE,
     ITTG_GL_LOOK_UP, /* None, and it is not yet a use of GL: it starts no recording. */
-    ITTG_GL_FLUSH,   /* Ends the submission, and hands it to the GPU. */
-    ITTG_GL_FENCE,   /* Ends the submission, which the driver may still hold back. */
-    ITTG_GL_WAIT,    /* Earlier submissions may have finished by its return. */
+    /* These three end the submission. */
+    ITTG_GL_FLUSH,
+    ITTG_GL_SWAP,
+    ITTG_GL_FINISH, /* It also waits for the GPU. */
     /* Work, from here on. */
     ITTG_GL_TRANSFER,
     ITTG_GL_DISPATCH,

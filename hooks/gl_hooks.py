@@ -37,12 +37,38 @@ def _make_current(system: str, display: str, context: str, drawable: str) -> Hoo
 
 
 def _swap(system: str, succeeded: str = "true") -> Hook:
-    return _timed("FRAMES", "PRESENT", "FLUSH",
+    return _timed("FRAMES", "PRESENT", "SWAP",
                   f"if ({succeeded}) ittg_gl_drawable_swapped(ITTG_{system}, (uintptr_t){{1}})")
 
 
 def _forget_drawable(system: str) -> Hook:
     return Hook("FRAMES", before=f"ittg_gl_drawable_forget(ITTG_{system}, (uintptr_t){{1}})")
+
+
+def _fence(handle: str) -> Hook:
+    return _timed("SUBMITS", "SUBMIT", "FLUSH", f"ittg_gl_fence_made((uintptr_t){handle})")
+
+
+def _if_signalled(condition: str, handle: str = "{0}") -> str:
+    return f"if ({condition}) ittg_gl_fence_signalled((uintptr_t){handle})"
+
+
+def _fence_wait(condition: str, handle: str = "{0}") -> Hook:
+    return _timed("FRAMES", "GPU_WAIT", after=_if_signalled(condition, handle))
+
+
+def _fence_poll(condition: str, handle: str = "{0}") -> Hook:
+    return Hook("SUBMITS", after=_if_signalled(condition, handle))
+
+
+def _egl_fence_poll(c_type: str) -> Hook:
+    return _fence_poll(f"result && {{2}} == {_EGL_SYNC_STATUS} && "
+                       f"*({c_type} *){{3}} == {_EGL_SIGNALED}", "{1}")
+
+
+def _map(reads: str) -> Hook:
+    return Hook("SUBMITS", "SUBMITS", before=f"if ({reads}) ittg_gl_before_read_back()",
+                after=f"if ({reads}) ittg_gl_after_read_back()")
 
 
 def _query_use(arguments: str) -> Hook:
@@ -54,6 +80,7 @@ def _getter(c_type: str) -> Hook:
 
 
 _VENDOR = "(ARB|EXT|OES|KHR|NV|APPLE|ANGLE|AMD)?"
+_EGL_SYNC_STATUS, _EGL_SIGNALED, _EGL_CONDITION_SATISFIED = 0x30F1, 0x30F2, 0x30F6
 
 # Each key is a regular expression for whole names. The first that matches applies.
 HOOKS = {
@@ -81,9 +108,25 @@ HOOKS = {
         _timed("FRAMES", "PRESENT"),
     "glFlush": _timed("SUBMITS", "SUBMIT", "FLUSH"),
     f"glFinish|glXWaitGL|eglWait(GL|Client)|glReadn?Pixels{_VENDOR}":
-        _timed("FRAMES", "GPU_WAIT", "FLUSH"),
-    f"gl(FenceSync|SetFence){_VENDOR}|eglCreateSync(KHR)?": _timed("SUBMITS", "SUBMIT", "FENCE"),
-    f"e?glClientWaitSync{_VENDOR}|glFinishFence{_VENDOR}": _timed("FRAMES", "GPU_WAIT", "WAIT"),
+        _timed("FRAMES", "GPU_WAIT", "FINISH"),
+    r"glGetn?(Compressed)?(Multi)?Tex(ture)?(Sub)?Image\w*|glGet(Named)?BufferSubData\w*":
+        _timed("SUBMITS", "GPU_WAIT", "FINISH"),
+    r"glMap(Named)?BufferRange\w*":
+        _map("({last} & (GL_MAP_READ_BIT | GL_MAP_UNSYNCHRONIZED_BIT)) == GL_MAP_READ_BIT"),
+    r"glMap(Named)?Buffer\w*": _map("{last} != GL_WRITE_ONLY"),
+
+    f"glFenceSync{_VENDOR}|eglCreateSync(KHR)?": _fence("result"),
+    f"glSetFence{_VENDOR}": _fence("{0}"),
+    f"glClientWaitSync{_VENDOR}":
+        _fence_wait("result == GL_ALREADY_SIGNALED || result == GL_CONDITION_SATISFIED"),
+    "eglClientWaitSync(KHR)?": _fence_wait(f"result == {_EGL_CONDITION_SATISFIED}", "{1}"),
+    f"glFinishFence{_VENDOR}": _fence_wait("true"),
+    f"glTestFence{_VENDOR}": _fence_poll("result"),
+    f"glGetSynciv{_VENDOR}":
+        _fence_poll("{1} == GL_SYNC_STATUS && {2} > 0 && {4} && *(GLint *){4} == GL_SIGNALED"),
+    "glGetFenceivNV": _fence_poll("{1} == GL_FENCE_STATUS_NV && {2} && *(GLint *){2}"),
+    "eglGetSyncAttrib": _egl_fence_poll("intptr_t"),
+    "eglGetSyncAttribKHR": _egl_fence_poll("int32_t"),
 
     "glBegin": Hook("SUBMITS", effect="OPEN_PRIMITIVE"),
     "glEnd": Hook("SUBMITS", after="ittg_gl_primitive_closed()"),
@@ -122,10 +165,9 @@ HOOKS = {
     # program asks for the status.
     r"gl(CompileShader|LinkProgram|SpecializeShader|ShaderBinary|(Get)?ProgramBinary"
     r"|CreateShaderProgram|ProgramString)\w*|glGet(Shader|Program)iv"
-    r"|gl(Named)?Buffer(Data|SubData|Storage)\w*|gl(Map|Unmap)(Named)?Buffer\w*"
+    r"|gl(Named)?Buffer(Data|SubData|Storage)\w*|glUnmap(Named)?Buffer\w*"
     r"|gl(Tex(ture)?|(Named)?Renderbuffer)Storage\w*": _timed("PASSES"),
-    r"glGetn?(Compressed)?(Multi)?Tex(ture)?(Sub)?Image\w*|glGet(Named)?BufferSubData\w*"
-    r"|glGetQueryObject\w+": _timed("PASSES", "GPU_WAIT"),
+    r"glGetQueryObject\w+": _timed("PASSES", "GPU_WAIT"),
 }
 _PATTERNS = [(re.compile(names), hook) for names, hook in HOOKS.items()]
 
@@ -153,5 +195,6 @@ EGL_COMMANDS = [
           _BOOLEAN, _POINTER, _POINTER, _INT, _POINTER),
     *_egl("PostSubBufferNV", _BOOLEAN, _POINTER, _POINTER, *[_INT] * 4),
     *_egl("CreateSync CreateSyncKHR", _POINTER, _POINTER, "unsigned", _POINTER),
+    *_egl("GetSyncAttrib GetSyncAttribKHR", _BOOLEAN, _POINTER, _POINTER, _INT, _POINTER),
     *_egl("ClientWaitSync ClientWaitSyncKHR", _INT, _POINTER, _POINTER, _INT, "uint64_t"),
 ]

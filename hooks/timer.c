@@ -132,25 +132,51 @@ static bool ends_submission(const struct ittg_gl_mark *mark)
     return mark->kind == END && mark->lane == ITTG_GL_SUBMISSION_LANE;
 }
 
-/* How many marks from the start of the list can be read with no wait. GL makes the results of one
- * kind of query available in order. */
-static uint32_t count_ready_marks(const struct ittg_gl_timer *timer)
+static bool begins_submission(const struct ittg_gl_mark *mark)
 {
-    uint32_t ready = 0;
-    GLuint last_query = 0;
-    for (uint32_t i = 0; i < timer->mark_count; i++) {
+    return mark->kind == BEGIN && mark->lane == ITTG_GL_SUBMISSION_LANE;
+}
+
+/* How many of the first `limit` marks make up whole submissions, up to the one numbered `last`. */
+static uint32_t count_whole_marks(const struct ittg_gl_timer *timer, uint32_t limit, uint32_t last)
+{
+    uint32_t whole = 0;
+    for (uint32_t i = 0; i < limit; i++) {
         const struct ittg_gl_mark *mark = &timer->marks[i];
-        last_query = query_of(timer, mark) ?: last_query;
-        /* A group that is popped between submissions ends with the earlier one. */
-        if (!ends_submission(mark) && !(i == ready && mark->kind == END))
-            continue;
-        GLuint available = !last_query;
-        if (last_query)
-            timer->driver.GetQueryObjectuiv(last_query, GL_QUERY_RESULT_AVAILABLE, &available);
-        if (!available)
+        if (begins_submission(mark) && (int32_t)(mark->value - last) > 0)
             break;
-        ready = i + 1;
-        last_query = 0;
+        /* A group that is popped between submissions ends with the earlier one. */
+        if (ends_submission(mark) || (i == whole && mark->kind == END))
+            whole = i + 1;
+    }
+    return whole;
+}
+
+/* GL makes the results of one kind of query available in order, so the last speaks for all. */
+static bool are_ready(const struct ittg_gl_timer *timer, uint32_t mark_count)
+{
+    GLuint query = 0, available = 0;
+    while (mark_count && !query)
+        query = query_of(timer, &timer->marks[--mark_count]);
+    if (query)
+        timer->driver.GetQueryObjectuiv(query, GL_QUERY_RESULT_AVAILABLE, &available);
+    return available || !query;
+}
+
+/* How many of the `wanted` marks can be read with no wait. Usually that is all, at one question. */
+static uint32_t count_ready_marks(const struct ittg_gl_timer *timer, uint32_t wanted, uint32_t last)
+{
+    if (are_ready(timer, wanted))
+        return wanted;
+    uint32_t ready = 0;
+    for (uint32_t low = 0, high = wanted; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2, whole = count_whole_marks(timer, middle, last);
+        if (whole == ready || are_ready(timer, whole)) {
+            ready = whole;
+            low = middle;
+        } else {
+            high = whole;
+        }
     }
     return ready;
 }
@@ -174,7 +200,7 @@ static void write_spans(struct ittg_gl_timer *timer, uint32_t mark_count)
 
     for (const struct ittg_gl_mark *mark = timer->marks; mark < timer->marks + mark_count; mark++) {
         uint64_t *begin_ticks = &timer->begin_ticks[mark->lane];
-        bool next_submission = mark->kind == BEGIN && mark->lane == ITTG_GL_SUBMISSION_LANE;
+        bool next_submission = begins_submission(mark);
         if (next_submission || count == SPANS_PER_WRITE) {
             ittg_work(&timer->work, spans, count);
             count = 0;
@@ -195,9 +221,9 @@ static void write_spans(struct ittg_gl_timer *timer, uint32_t mark_count)
     ittg_work(&timer->work, spans, count);
 }
 
-static void collect_into_memory(struct ittg_gl_timer *timer)
+static void collect_into_memory(struct ittg_gl_timer *timer, uint32_t wanted, uint32_t last)
 {
-    uint32_t ready = count_ready_marks(timer);
+    uint32_t ready = count_ready_marks(timer, wanted, last);
     if (!ready)
         return;
     if (read_disjoint(timer))
@@ -208,9 +234,10 @@ static void collect_into_memory(struct ittg_gl_timer *timer)
     ittg_gl_clock_keep(&timer->clock, &timer->driver);
 }
 
-void ittg_gl_timer_collect(struct ittg_gl_timer *timer)
+void ittg_gl_timer_collect(struct ittg_gl_timer *timer, uint32_t last)
 {
-    if (!timer->mark_count)
+    uint32_t wanted = count_whole_marks(timer, timer->mark_count, last);
+    if (!wanted)
         return;
     const struct ittg_gl_driver *driver = &timer->driver;
     int error = errno;
@@ -221,10 +248,10 @@ void ittg_gl_timer_collect(struct ittg_gl_timer *timer)
     if (driver->has_query_buffer)
         driver->GetIntegerv(GL_QUERY_BUFFER_BINDING, &buffer);
     if (!buffer) {
-        collect_into_memory(timer);
+        collect_into_memory(timer, wanted, last);
     } else if (driver->IsBuffer(buffer)) {
         driver->BindBuffer(GL_QUERY_BUFFER, 0);
-        collect_into_memory(timer);
+        collect_into_memory(timer, wanted, last);
         driver->BindBuffer(GL_QUERY_BUFFER, buffer);
     }
     errno = error;

@@ -61,8 +61,9 @@ void ittg_gl_timer_begin(struct ittg_gl_timer *timer, enum ittg_gl_lane lane);
 /* The lane must be open. */
 void ittg_gl_timer_end(struct ittg_gl_timer *timer, enum ittg_gl_lane lane, uint32_t name);
 
-/* Writes the spans of the submissions that have finished. Some drivers flush when asked. */
-void ittg_gl_timer_collect(struct ittg_gl_timer *timer);
+/* Writes the spans of the submissions that have finished, up to the one numbered `last`. If none of
+ * those is waiting, it makes no GL call. Some drivers flush when asked. */
+void ittg_gl_timer_collect(struct ittg_gl_timer *timer, uint32_t last);
 
 /* Voids the stamps in flight, since the GPU's clock has been upset. */
 void ittg_gl_timer_distrust(struct ittg_gl_timer *timer);

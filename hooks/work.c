@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* Without a limit, a compute program that never flushes would have one endless submission. */
+#define MAX_DISPATCHES 1024u
+
 static bool can_stamp(const struct ittg_gl_work *work)
 {
     return !work->in_primitive && !work->list_mode && !work->why_untimed;
@@ -55,9 +58,8 @@ static void open_submission(struct ittg_gl_context *context)
     if (work->why_untimed) {
         ittg_note(work->why_untimed);
     } else if (!ittg_is_paused()) {
-        /* A program that only ever makes fences gives no other chance. */
         if (!ittg_gl_timer_has_room(&context->timer))
-            ittg_gl_collect(context);
+            ittg_gl_poll_all(context);
         work->timed = can_stamp(work) && make_room(context);
         if (!work->timed)
             ittg_count_lost(2);
@@ -104,6 +106,15 @@ void ittg_gl_end_pass(struct ittg_gl_context *context)
     context->work.in_pass = false;
 }
 
+/* A submission needs a call's span to lie in, and this call may have none. */
+static void cut_submission(struct ittg_gl_context *context)
+{
+    ittg_begin(ittg_name(ITTG_CATEGORY_API, ITTG_ROLE_SUBMIT, ITTG_GL_DOMAIN, "dispatch limit"));
+    ittg_gl_submit(context);
+    ittg_end();
+    ittg_gl_poll_if_due(context);
+}
+
 void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect effect)
 {
     struct ittg_gl_work *work = &context->work;
@@ -113,6 +124,8 @@ void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect eff
         return;
 
     bool draw = effect >= ITTG_GL_DRAW, dispatch = effect == ITTG_GL_DISPATCH;
+    if (dispatch && work->in_submission && work->dispatches >= MAX_DISPATCHES)
+        cut_submission(context);
     bool pass = !work->in_pass && effect >= ITTG_GL_PAINT && work->detail >= ITTG_DETAIL_PASSES;
     bool command = (draw || dispatch) && work->detail == ITTG_DETAIL_CALLS;
     if (dispatch)
@@ -153,12 +166,6 @@ void ittg_gl_submit(struct ittg_gl_context *context)
     ittg_submit(context->track, work->submissions);
     if (work->detail == ITTG_DETAIL_CALLS)
         ittg_command_counts(work->draws, work->dispatches);
-}
-
-void ittg_gl_collect(struct ittg_gl_context *context)
-{
-    if (!context->work.in_primitive)
-        ittg_gl_timer_collect(&context->timer);
 }
 
 uint32_t ittg_gl_name_from_program(enum ittg_category category, const char *text, GLsizei length)
@@ -205,7 +212,7 @@ static void stop_timing(struct ittg_gl_context *context)
     const struct ittg_gl_queries *queries = &context->timer.queries;
     if (context->work.why_untimed)
         return;
-    ittg_gl_collect(context);
+    ittg_gl_poll_all(context);
     for (uint32_t slot = 0; slot < queries->count; slot++)
         ittg_gl_queries_give_up(&context->timer.queries, &context->timer.driver,
                                 queries->names[slot]);

@@ -41,7 +41,6 @@ void ittg_gl_end_pass(struct ittg_gl_context *context);
 
 /* Within the span of the call that ends the submission. With no command since the last, nothing. */
 void ittg_gl_submit(struct ittg_gl_context *context);
-void ittg_gl_collect(struct ittg_gl_context *context);
 
 /* A negative length stands for a terminated text. */
 uint32_t ittg_gl_name_from_program(enum ittg_category category, const char *text, GLsizei length);

@@ -83,6 +83,41 @@ def test_offscreen_draws_and_dispatches_are_timed_and_counted():
     assert [(frame["draws"], frame["dispatches"]) for frame in table("frames")] == [(2, 2)] * FRAMES
 
 
+@pytest.mark.parametrize("detail", ["submits", "passes"])
+def test_read_backs_end_submissions_and_yield_their_times(detail):
+    said = play_with_quirks("read_backs", detail=detail)
+    ends = ["glGetBufferSubData", "glGetTexImage", "glMapBuffer", "glMapBufferRange"]
+    assert gpu("submit") == dict.fromkeys(ends, FRAMES)
+    assert timed_submits() == [True] * (len(ends) * FRAMES)
+    assert said.number("polls-of-newest") >= len(ends) * FRAMES
+
+
+@pytest.mark.parametrize("api", ["core", "es3"])
+def test_offscreen_a_fence_that_is_polled_yields_the_times_before_it(api):
+    play("polled_fences", api=api)
+    assert timed_submits() == [True] * FRAMES
+
+
+@pytest.mark.parametrize("detail", ["submits", "calls"])
+def test_offscreen_compute_work_that_is_never_flushed_is_cut_into_submissions(detail):
+    dispatches = play("endless_compute", detail=detail).calls["glDispatchCompute"]
+    assert gpu("submit") == {"glDispatchCompute": dispatches // 1024, "glFinish": 1}
+    assert gpu("dispatch") == ({"glDispatchCompute": dispatches} if detail == "calls" else {})
+    assert timed_submits() == [True] * (dispatches // 1024 + 1)
+
+
+def test_flushes_seldom_ask_for_results():
+    said = play_with_quirks("flushes")
+    assert timed_submits() == [True] * said.calls["glFlush"]
+    assert said.number("polls") < said.calls["glFlush"] / 4
+
+
+@pytest.mark.parametrize("scenario", ["flushes", "dispatches"])
+def test_only_a_wait_asks_for_the_newest_result(scenario):
+    said = play_with_quirks(scenario)
+    assert said.number("polls-of-newest") == said.calls["glFinish"]
+
+
 def test_offscreen_running_out_of_queries_is_counted_and_passes():
     said = play("flood")
     labels = gpu("label")

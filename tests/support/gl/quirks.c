@@ -7,8 +7,8 @@
  *   stuck                no result is available until the program calls glFinish
  *   disjoint             the flag is raised by the third draw and the sixth
  *
- * It supplies every variant of swap. At exit it prints how many stamps and clock readings it
- * saw, and it complains of a result that is read before it is available.
+ * It supplies every variant of swap. At exit it prints how many stamps, polls and clock readings
+ * it saw, and it complains of a result that is read before it is available.
  */
 #include "tests/support/gl/functions.h"
 
@@ -28,6 +28,8 @@ static __typeof__(eglSwapBuffers) *egl_swap;
 static __typeof__(glXSwapBuffers) *glx_swap;
 
 static unsigned stamps, embedded_stamps, clock_readings, draws;
+static unsigned polls, polls_of_newest;
+static GLuint newest_query;
 static bool finished, disjoint;
 
 static bool has(const char *quirk)
@@ -67,6 +69,8 @@ static void get_result(GLuint query, GLenum name, GLuint64 *value)
 
 static void get_availability(GLuint query, GLenum name, GLuint *value)
 {
+    polls++;
+    polls_of_newest += query == newest_query;
     NEXT(glGetQueryObjectuiv)(query, name, value);
     if (has("stuck") && !finished)
         *value = 0;
@@ -75,6 +79,7 @@ static void get_availability(GLuint query, GLenum name, GLuint *value)
 static void stamp(GLuint query, GLenum target)
 {
     stamps++;
+    newest_query = query;
     NEXT(glQueryCounter)(query, target);
 }
 
@@ -176,4 +181,5 @@ __attribute__((destructor)) static void print_counts(void)
 {
     printf("stamps %u\nembedded-stamps %u\nclock-readings %u\n", stamps, embedded_stamps,
            clock_readings);
+    printf("polls %u\npolls-of-newest %u\n", polls, polls_of_newest);
 }

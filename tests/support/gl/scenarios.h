@@ -14,6 +14,7 @@
 #define EACH_SCENARIO(X) \
     X(frames) X(waits) X(swap_variants) X(windows) X(contexts) X(threads) X(pausing) \
     X(passes) X(weights) X(groups) X(dispatches) X(flood) X(immediate) \
+    X(read_backs) X(polled_fences) X(endless_compute) X(flushes) \
     X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint)
 // clang-format on
 

@@ -1,9 +1,13 @@
 /* Scenarios of what lies within a submission. */
 #include "tests/support/gl/scenarios.h"
 
+#include <stdlib.h>
+
 /* More than the preload has queries for. */
 #define FLOOD_GROUPS 40000
 #define WIDE_SIZE 256
+#define MANY_DISPATCHES 3000
+#define MANY_FLUSHES 500
 
 static void push(const char *text, GLsizei length)
 {
@@ -91,11 +95,15 @@ void play_groups(struct rig *rig)
     scene_clear();
 }
 
+static GLuint link_compute(const struct rig *rig)
+{
+    return scene_link(rig, GL_COMPUTE_SHADER, "layout(local_size_x = 1) in; void main() {}", NULL);
+}
+
 void play_dispatches(struct rig *rig)
 {
     GLint drawing;
-    GLuint computing =
-        scene_link(rig, GL_COMPUTE_SHADER, "layout(local_size_x = 1) in; void main() {}", NULL);
+    GLuint computing = link_compute(rig);
     CALL(glGetIntegerv, GL_CURRENT_PROGRAM, &drawing);
     for (int frame = 0; frame < FRAMES; frame++) {
         CALL(glUseProgram, computing);
@@ -105,6 +113,58 @@ void play_dispatches(struct rig *rig)
         CALL(glUseProgram, drawing);
         CALL(glDrawArraysInstanced, GL_TRIANGLES, 0, 3, 2);
         draw_frame(rig);
+    }
+}
+
+void play_read_backs(struct rig *rig)
+{
+    static uint8_t bytes[RIG_SIZE * RIG_SIZE];
+    scene_create_target();
+    CALL(glUseProgram, link_compute(rig));
+    for (int i = 0; i < FRAMES; i++) {
+        CALL(glDispatchCompute, 1, 1, 1);
+        CALL(glMapBufferRange, GL_ARRAY_BUFFER, 0, 1, GL_MAP_WRITE_BIT); /* This ends nothing. */
+        CALL(glUnmapBuffer, GL_ARRAY_BUFFER);
+        CALL(glGetBufferSubData, GL_ARRAY_BUFFER, 0, 1, bytes);
+        CALL(glDispatchCompute, 1, 1, 1);
+        CALL(glGetTexImage, GL_TEXTURE_2D, 0, GL_RED, GL_UNSIGNED_BYTE, bytes);
+        CALL(glDispatchCompute, 1, 1, 1);
+        CALL(glMapBuffer, GL_ARRAY_BUFFER, GL_READ_ONLY);
+        CALL(glUnmapBuffer, GL_ARRAY_BUFFER);
+        CALL(glDispatchCompute, 1, 1, 1);
+        CALL(glMapBufferRange, GL_ARRAY_BUFFER, 0, 1, GL_MAP_READ_BIT);
+        CALL(glUnmapBuffer, GL_ARRAY_BUFFER);
+    }
+}
+
+/* The fences are EGL's on GLES, and otherwise GL's. */
+void play_polled_fences(struct rig *rig)
+{
+    for (int i = 0; i < FRAMES; i++) {
+        scene_draw(rig, LIGHT);
+        void *fence = rig->embedded ? CALL(eglCreateSync, rig->egl_display, EGL_SYNC_FENCE, NULL)
+                                    : CALL(glFenceSync, GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+        CALL(glFlush);
+        for (EGLAttrib status = 0; rig->embedded && status != EGL_SIGNALED;)
+            CALL(eglGetSyncAttrib, rig->egl_display, fence, EGL_SYNC_STATUS, &status);
+        for (GLint status = 0; !rig->embedded && status != GL_SIGNALED;)
+            CALL(glGetSynciv, fence, GL_SYNC_STATUS, 1, NULL, &status);
+    }
+    exit(0); /* With no other chance to collect them. */
+}
+
+void play_endless_compute(struct rig *rig)
+{
+    CALL(glUseProgram, link_compute(rig));
+    for (int i = 0; i < MANY_DISPATCHES; i++)
+        CALL(glDispatchCompute, 1, 1, 1);
+}
+
+void play_flushes(struct rig *rig)
+{
+    for (int i = 0; i < MANY_FLUSHES; i++) {
+        scene_draw(rig, LIGHT);
+        CALL(glFlush);
     }
 }
 
