@@ -2,6 +2,7 @@ pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
 add_library(ittg_analysis STATIC
   annotation_reports.c
+  call_tree.c
   clock.c
   code.c
   comparison.c
@@ -11,6 +12,7 @@ add_library(ittg_analysis STATIC
   frame_figures.c
   frame_reports.c
   frames.c
+  functions.c
   gpu_counters.c
   gpu_lanes.c
   gpu_work.c
@@ -20,10 +22,13 @@ add_library(ittg_analysis STATIC
   noise.c
   pacing.c
   print.c
+  profile.c
+  profile_reports.c
   query.c
   records.c
   remarks.c
   reports.c
+  samples.c
   selection.c
   self_times.c
   stats.c

@@ -167,7 +167,7 @@ static bool read_name(struct ittg_loader *loader, struct ittg_writer *writer,
     if (!text || !valid_id(record.id) || record.role > ITTG_ROLE_GPU_WAIT)
         return false;
     bool on_cpu =
-        record.category >= ITTG_CATEGORY_TASK && record.category <= ITTG_CATEGORY_CODE_OWNER;
+        record.category >= ITTG_CATEGORY_TASK && record.category <= ITTG_CATEGORY_FUNCTION;
     bool on_gpu = record.category >= ITTG_CATEGORY_GPU_SUBMIT &&
                   record.category <= ITTG_CATEGORY_GPU_DISPATCH;
     if (!on_cpu && !on_gpu)

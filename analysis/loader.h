@@ -205,6 +205,9 @@ const char *ittg_take_thread_name(struct ittg_writer *writer, uint32_t thread, u
 /* threads.c: adds a track for each thread, and gathers submits, GPU work and frame edges. */
 void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer);
 
+/* Fills in `name_by_id` for a writer, or clears it again. */
+void ittg_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer, bool bound);
+
 /* The first time from `ns` on at which a pause is known to have begun; else INT64_MAX. */
 int64_t ittg_next_pause_ns(const struct ittg_writer *writer, int64_t ns);
 

@@ -2,6 +2,7 @@
  */
 #include "analysis/decoder.h"
 #include "analysis/text.h"
+#include "capture/format_cpu.h"
 #include "capture/format_frames.h"
 
 #include <math.h>
@@ -331,7 +332,9 @@ static bool read_remark(struct decoder *decoder, struct ittg_event *event)
 
 bool ittg_read_record(struct decoder *decoder, struct ittg_event *event)
 {
-    decoder->has_more_than_counters |= event->kind != ITTG_RECORD_COUNTER;
+    decoder->has_more_than_counters |= event->kind != ITTG_RECORD_COUNTER &&
+                                       event->kind != ITTG_RECORD_SAMPLE &&
+                                       event->kind != ITTG_RECORD_THREAD_STATE;
     switch (event->kind) {
     case ITTG_RECORD_INSTANT:
         return read_instant(decoder, event);

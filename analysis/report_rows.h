@@ -7,6 +7,7 @@
 #define TEXT(value) ((union ittg_cell){.text = (value)})
 #define NUMBER(value) ((union ittg_cell){.number = (int64_t)(value)})
 #define COUNT(value) NUMBER((value) == ITTG_NO_COUNT ? ITTG_NO_NUMBER : (value))
+#define POSITION_CELLS(at) TEXT((at).file), NUMBER((at).line ? (at).line : ITTG_NO_NUMBER)
 
 /* Takes one cell for each of `columns`, and checks that when compiling. */
 #define ADD_ROW(table, columns, ...)                                                            \
@@ -40,5 +41,9 @@ const char *ittg_gpu_kind(enum ittg_category category);
 /* annotation_reports.c */
 extern const struct ittg_report ittg_counters_report, ittg_sync_report, ittg_metadata_report,
     ittg_relations_report, ittg_jit_report;
+
+/* profile_reports.c */
+extern const struct ittg_report ittg_hotspots_report, ittg_lines_report, ittg_threads_report,
+    ittg_tree_reports[6];
 
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/reports.h"
 
 #include "analysis/gpu_counters.h"
+#include "analysis/profile.h"
 #include "analysis/report_rows.h"
 #include "analysis/stats.h"
 #include "analysis/text.h"
@@ -109,6 +110,12 @@ static const struct ittg_column region_columns[] = {{"kind", ITTG_COLUMN_TEXT},
                                                     {"name", ITTG_COLUMN_TEXT},
                                                     STATS_COLUMNS};
 
+static const struct ittg_column function_columns[] = {{"name", ITTG_COLUMN_TEXT},
+                                                      {"module", ITTG_COLUMN_TEXT},
+                                                      STATS_COLUMNS,
+                                                      {"file", ITTG_COLUMN_TEXT},
+                                                      {"line", ITTG_COLUMN_ID}};
+
 static const char *const gpu_kinds[] = {
     [ITTG_CATEGORY_GPU_SUBMIT] = "submit", [ITTG_CATEGORY_GPU_COMMAND_BUFFER] = "command_buffer",
     [ITTG_CATEGORY_GPU_LABEL] = "label",   [ITTG_CATEGORY_GPU_PASS] = "pass",
@@ -133,6 +140,10 @@ static void fill_stats(struct ittg_table *table, const struct ittg_timeline *tim
                     STATS_CELLS(stats));
         else if (family == ITTG_FAMILY_API)
             ADD_ROW(table, api_columns, TEXT(name->text), STATS_CELLS(stats));
+        else if (family == ITTG_FAMILY_FUNCTIONS)
+            ADD_ROW(table, function_columns, TEXT(name->text), TEXT(name->domain),
+                    STATS_CELLS(stats),
+                    POSITION_CELLS(ittg_function_position(timeline, stats->name)));
         else if (family == ITTG_FAMILY_REGIONS)
             ADD_ROW(table, region_columns,
                     TEXT(name->category == ITTG_CATEGORY_EVENT ? "event" : "region"),
@@ -165,6 +176,12 @@ static void fill_regions(struct ittg_table *table, const struct ittg_timeline *t
                          const struct ittg_selection *selection)
 {
     fill_stats(table, timeline, selection, ITTG_FAMILY_REGIONS);
+}
+
+static void fill_functions(struct ittg_table *table, const struct ittg_timeline *timeline,
+                           const struct ittg_selection *selection)
+{
+    fill_stats(table, timeline, selection, ITTG_FAMILY_FUNCTIONS);
 }
 
 /* ---- markers ---- */
@@ -220,6 +237,16 @@ static const struct ittg_report *const reports[] = {
     &ittg_metadata_report,
     &ittg_relations_report,
     &ittg_jit_report,
+    &(const struct ittg_report)REPORT("functions", function_columns, fill_functions),
+    &ittg_hotspots_report,
+    &ittg_lines_report,
+    &ittg_threads_report,
+    &ittg_tree_reports[0],
+    &ittg_tree_reports[1],
+    &ittg_tree_reports[2],
+    &ittg_tree_reports[3],
+    &ittg_tree_reports[4],
+    &ittg_tree_reports[5],
 };
 
 const struct ittg_report *ittg_find_report(const char *typed, GError **error)

@@ -284,6 +284,8 @@ static bool in_family(enum ittg_category category, enum ittg_span_family family)
 {
     if (family == ITTG_FAMILY_GPU)
         return category >= ITTG_CATEGORY_GPU_SUBMIT;
+    if (family == ITTG_FAMILY_FUNCTIONS)
+        return category == ITTG_CATEGORY_FUNCTION;
     if (family == ITTG_FAMILY_REGIONS)
         return category == ITTG_CATEGORY_REGION || category == ITTG_CATEGORY_EVENT;
     return category == (family == ITTG_FAMILY_API ? ITTG_CATEGORY_API : ITTG_CATEGORY_TASK);
@@ -346,7 +348,7 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
 
     for (guint i = 0; i < tracks->len; i++) {
         const struct ittg_track *track = tracks->pdata[i];
-        if (track->kind == ITTG_TRACK_THREAD)
+        if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS)
             add_thread(&census, track);
         else if (track->kind == ITTG_TRACK_GPU_QUEUE)
             add_queue(&census, track);

@@ -45,6 +45,7 @@ enum ittg_span_family {
     ITTG_FAMILY_TASKS,
     ITTG_FAMILY_REGIONS, /* And events. */
     ITTG_FAMILY_API,
+    ITTG_FAMILY_FUNCTIONS,
     ITTG_FAMILY_GPU,
 };
 

@@ -115,5 +115,6 @@ static int compare_rows(const void *left, const void *right, void *data)
 void ittg_table_sort(struct ittg_table *table, size_t column)
 {
     struct sort_key key = {&table->columns[column], column};
+    table->is_tree = false;
     g_array_sort_with_data(table->rows, compare_rows, &key);
 }

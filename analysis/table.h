@@ -36,6 +36,9 @@ struct ittg_table {
     GArray *rows;      /* Each element is `column_count` cells. */
     int64_t origin_ns; /* People are shown instants as the time since this one. */
     GStringChunk *texts;
+    /* Its first column is a depth, and its last two a name and a path. People are shown the name,
+     * indented, for all three. Sorting makes it a plain table. */
+    bool is_tree;
 };
 
 struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count);

@@ -22,6 +22,17 @@ G_GNUC_NO_INLINE static void add_lane(struct decoder *decoder)
     decoder->lanes[decoder->lane_count++] = (struct growing_lane){0};
 }
 
+static inline uint32_t find_span_name(struct decoder *decoder, uint32_t id)
+{
+    const struct ittg_loader *loader = decoder->loader;
+    uint32_t found = id <= ITTG_MAX_ID ? loader->name_by_id[id] : 0;
+
+    if (found && g_array_index(loader->names, struct ittg_name, found - 1).category ==
+                     ITTG_CATEGORY_FUNCTION)
+        return found - 1;
+    return find_name(decoder, id, ITTG_CATEGORY_TASK, ITTG_CATEGORY_API);
+}
+
 static inline void begin_span(struct decoder *decoder, uint32_t name_id)
 {
     if (G_UNLIKELY(decoder->depth == decoder->lane_count))
@@ -36,7 +47,7 @@ static inline void begin_span(struct decoder *decoder, uint32_t name_id)
     lane->spans[lane->count++] = (struct ittg_span){
         .begin_ns = decoder->now_ns,
         .end_ns = STILL_RUNNING,
-        .name = find_name(decoder, name_id, ITTG_CATEGORY_TASK, ITTG_CATEGORY_API),
+        .name = find_span_name(decoder, name_id),
         .open = true,
         .submit = ITTG_NO_INDEX,
     };
@@ -294,7 +305,7 @@ static void end_running_spans(const struct ittg_track *track, int64_t end_ns)
 }
 
 /* One table serves all writers in turn: one each would let a small file claim gigabytes. */
-static void bind_names(struct ittg_loader *loader, const struct ittg_writer *writer, bool bound)
+void ittg_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer, bool bound)
 {
     for (guint i = 0; i < writer->bindings->len; i++) {
         const struct ittg_name_binding *binding =
@@ -325,7 +336,7 @@ void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer)
     const struct ittg_chunk_entry *chunks = writer->chunks;
     guint first_track = loader->tracks->len;
 
-    bind_names(loader, writer, true);
+    ittg_bind_names(loader, writer, true);
     for (size_t first = writer->definition_chunk_count, end; first < writer->chunk_count;
          first = end) {
         end = first + 1;
@@ -334,7 +345,7 @@ void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer)
             end++;
         decode_thread(loader, writer, &chunks[first], end - first);
     }
-    bind_names(loader, writer, false);
+    ittg_bind_names(loader, writer, false);
 
     if (writer->end_ticks) {
         int64_t end_ns = ittg_clock_ns(&writer->cpu_clock, writer->end_ticks);

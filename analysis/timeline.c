@@ -3,6 +3,7 @@
 #include "analysis/code.h"
 #include "analysis/loader.h"
 #include "analysis/order.h"
+#include "analysis/profile_loader.h"
 #include "analysis/query.h"
 
 #include <string.h>
@@ -142,7 +143,6 @@ static void take_annotations(struct ittg_loader *loader)
     timeline->links = take_array(loader->links, &timeline->link_count);
     timeline->sync_objects = take_array(loader->sync_objects, &timeline->sync_object_count);
     timeline->waits = take_array(loader->waits, &timeline->wait_count);
-    ittg_code_map_finish(timeline->code);
 }
 
 static int compare_submits(const void *left, const void *right, void *data)
@@ -217,6 +217,15 @@ static void find_extent(struct ittg_timeline *timeline, int64_t created_ns)
             include_time(timeline, track->instants->time_ns,
                          track->instants[track->instant_count - 1].time_ns);
     }
+    for (uint32_t t = 0; t < timeline->profile->thread_count; t++) {
+        const struct ittg_sampled_thread *thread = &timeline->profile->threads[t];
+        if (thread->sample_count)
+            include_time(timeline, thread->samples->time_ns,
+                         thread->samples[thread->sample_count - 1].time_ns);
+        if (thread->state_count)
+            include_time(timeline, thread->states->begin_ns,
+                         thread->states[thread->state_count - 1].end_ns);
+    }
     size_t code_count;
     const struct ittg_code_range *code = ittg_code_ranges(timeline, &code_count);
     for (size_t i = 0; i < code_count && timeline->events == 0; i++)
@@ -281,6 +290,8 @@ struct ittg_timeline *ittg_timeline_load(const char *path, GError **error)
     share_cpu_rate(&loader);
     find_processes(&loader);
     read_processes(&loader);
+    ittg_code_map_finish(loader.timeline->code);
+    ittg_load_profile(&loader);
 
     struct ittg_timeline *timeline = loader.timeline;
     timeline->names = take_array(loader.names, &timeline->name_count);
@@ -327,6 +338,7 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
     g_free(timeline->links);
     g_free(timeline->sync_objects);
     g_free(timeline->waits);
+    ittg_profile_free(timeline->profile);
     ittg_code_map_free(timeline->code);
     g_strfreev(timeline->warnings);
     g_string_chunk_free(timeline->texts);

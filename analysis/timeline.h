@@ -202,9 +202,9 @@ struct ittg_timeline {
     struct ittg_process *processes;
     uint32_t process_count;
     uint32_t traced_process_count; /* The first ones. The rest are ours, and only watched. */
-    struct ittg_track *tracks;     /* By process; within one, its threads come first. */
+    struct ittg_track *tracks;     /* By process; within one, threads and their calls come first. */
     uint32_t track_count;
-    uint32_t thread_count;      /* How many of the tracks are threads. */
+    uint32_t thread_count;      /* Those with a track, and those that were only sampled. */
     struct ittg_series *series; /* The primary series first. */
     uint32_t series_count;
     struct ittg_submit *submits; /* By submit_ns. */
@@ -214,8 +214,9 @@ struct ittg_timeline {
     struct ittg_argument *arguments; /* By the place of their subject. */
     struct ittg_link *links;         /* By to_ns. */
     struct ittg_sync_object *sync_objects;
-    struct ittg_wait *waits;    /* By object. */
-    struct ittg_code_map *code; /* See code.h. */
+    struct ittg_wait *waits;      /* By object. */
+    struct ittg_code_map *code;   /* See code.h. */
+    struct ittg_profile *profile; /* See profile.h. */
 
     uint64_t events;          /* A span's begin and end count as two. */
     uint64_t observer_events; /* Those of them that are counters from a process that watched. */

@@ -268,6 +268,7 @@ enum ittg_category {
     ITTG_CATEGORY_ARGUMENT = 12,
     ITTG_CATEGORY_RELATION = 13,
     ITTG_CATEGORY_CODE_OWNER = 14, /* A writer, in decimal, whose code this one has. */
+    ITTG_CATEGORY_FUNCTION = 15,   /* See format_cpu.h. */
     ITTG_CATEGORY_GPU_SUBMIT = 16,
     ITTG_CATEGORY_GPU_COMMAND_BUFFER = 17,
     ITTG_CATEGORY_GPU_LABEL = 18,
@@ -314,6 +315,7 @@ enum ittg_track_kind {
     ITTG_TRACK_OVERLAPPING = 4,
     ITTG_TRACK_WAITS = 5,
     ITTG_TRACK_COUNTER = 6,
+    ITTG_TRACK_FUNCTIONS = 7, /* A thread's calls, unless it has nothing else. Laid out as it is. */
 };
 
 /* Then a text: its name. A second record with the same id renames the track. */

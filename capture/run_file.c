@@ -369,6 +369,12 @@ static void raise_to(uint64_t *shared, uint64_t value)
     }
 }
 
+static uint64_t reserve_size(const struct ittg_file_header *header)
+{
+    uint64_t share = header->size_limit / 8, most = 32 << 20;
+    return share < most ? share : most;
+}
+
 int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
                         struct ittg_file_range *range)
 {
@@ -378,7 +384,8 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
 
     struct ittg_file_header *header = file->header;
     uint64_t process_limit = process_size_limit();
-    uint64_t limit = process_limit < header->size_limit ? process_limit : header->size_limit;
+    uint64_t own_limit = header->size_limit - (file->leaves_reserve ? reserve_size(header) : 0);
+    uint64_t limit = process_limit < own_limit ? process_limit : own_limit;
     uint64_t begin = __atomic_load_n(&header->claimed, __ATOMIC_RELAXED), end;
     do {
         /* Ending on a multiple of the size lets the page cache use large pages for the next. */
@@ -386,7 +393,7 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
         if (end > limit)
             end = limit / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
         if (end < begin + least)
-            return limit == header->size_limit ? EOVERFLOW : EFBIG;
+            return limit == own_limit ? EOVERFLOW : EFBIG;
     } while (!__atomic_compare_exchange_n(&header->claimed, &begin, end, true, __ATOMIC_RELAXED,
                                           __ATOMIC_RELAXED));
 

@@ -22,6 +22,7 @@ struct ittg_run_file {
     int descriptor;
     dev_t device;
     ino_t inode;
+    bool leaves_reserve; /* Set it to stop short of the size limit, leaving room for symbols. */
     bool diverted;       /* The path asked for was live under another run. */
     unsigned displaced;  /* If not zero: a file that was no capture now has this number. */
     char path[PATH_MAX]; /* Absolute. */

@@ -47,13 +47,13 @@ endfunction()
 
 # LD_PRELOAD reaches children of both widths, and the loader of each warns of an entry that it
 # cannot load. An empty library keeps it quiet, and links with no 32-bit libc.
-function(add_empty_32bit_preload folder)
-  set(library ${PROJECT_BINARY_DIR}/${folder}/libitt_trace_gl.so)
+function(add_empty_32bit_preload folder name)
+  set(library ${PROJECT_BINARY_DIR}/${folder}/libitt_trace_${name}.so)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   add_custom_command(
     OUTPUT ${library}
     COMMAND ${CMAKE_C_COMPILER} -m32 -shared -nostdlib -x c /dev/null -o ${library})
-  add_custom_target(empty-32bit-preload ALL DEPENDS ${library})
+  add_custom_target(empty-32bit-${name} ALL DEPENDS ${library})
   install(FILES ${library} DESTINATION ${folder})
 endfunction()
 
@@ -75,7 +75,9 @@ set(PLATFORMS_64 x86_64 haswell xeon_phi)
 set(PLATFORMS_32 i386 i486 i586 i686)
 
 # `itt-trace record` picks a set of links by whether lib32 is there, as a packager may split it off.
-add_empty_32bit_preload(${ITT_TRACE_PLATFORMS_DIR}/empty32)
+foreach(name gl functions timer)
+  add_empty_32bit_preload(${ITT_TRACE_PLATFORMS_DIR}/empty32 ${name})
+endforeach()
 link_platforms(only64 ${CMAKE_INSTALL_LIBDIR} ${PLATFORMS_64})
 link_platforms(only64 ${ITT_TRACE_PLATFORMS_DIR}/empty32 ${PLATFORMS_32})
 if(ITT_TRACE_32BIT)

@@ -34,6 +34,11 @@ void ittg_mark(const char *text)
         &(struct ittg_record){ITTG_RECORD_INSTANT, {{&instant, sizeof(instant)}}}, 1, 0);
 }
 
+void ittg_put_earlier(const struct ittg_record *record)
+{
+    ittg_thread_put_even_if_paused(record, 1, 0);
+}
+
 static void count_frame(void)
 {
     __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);

@@ -36,3 +36,21 @@ void ittg_warn(const char *format, ...)
     line[length] = '\n';
     write_without_signals(line, length + 1);
 }
+
+struct ittg_signal_hold ittg_signals_hold(bool wanted)
+{
+    struct ittg_signal_hold hold = {.held = wanted};
+    sigset_t all;
+
+    if (wanted) {
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &hold.before);
+    }
+    return hold;
+}
+
+void ittg_signals_release(const struct ittg_signal_hold *hold)
+{
+    if (hold->held)
+        pthread_sigmask(SIG_SETMASK, &hold->before, NULL);
+}

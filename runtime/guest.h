@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
 
 struct ittg_host_state {
     int error;
@@ -27,6 +29,19 @@ static inline void ittg_host_state_restore(const struct ittg_host_state *state)
 #define ITTG_AS_GUEST                                         \
     __attribute__((cleanup(ittg_host_state_restore), unused)) \
     const struct ittg_host_state host_state = ittg_host_state_save()
+
+struct ittg_signal_hold {
+    bool held;
+    sigset_t before;
+};
+
+struct ittg_signal_hold ittg_signals_hold(bool wanted);
+void ittg_signals_release(const struct ittg_signal_hold *hold);
+
+/* Until the end of the block, if `wanted`: no handler can jump out of it with a lock held. */
+#define ITTG_HOLD_SIGNALS_IF(wanted)                       \
+    __attribute__((cleanup(ittg_signals_release), unused)) \
+    const struct ittg_signal_hold signal_hold = ittg_signals_hold(wanted)
 
 /* One line on stderr. Control characters become '?', and a broken stderr raises no signal. */
 __attribute__((format(printf, 1, 2))) void ittg_warn(const char *format, ...);

@@ -19,18 +19,21 @@
 static pthread_mutex_t *lock;
 static struct ittg_settings settings;
 static uint64_t run_id; /* Of the run to join, or zero. */
-static bool started;
+static bool started, uses_reserve;
 
 struct ittg_run_file ittg_process_file;
+__thread volatile bool ittg_holds_process_lock;
 
 void ittg_process_lock(void)
 {
+    ittg_holds_process_lock = true;
     pthread_mutex_lock(lock);
 }
 
 void ittg_process_unlock(void)
 {
     pthread_mutex_unlock(lock);
+    ittg_holds_process_lock = false;
 }
 
 bool ittg_process_try_lock(void)
@@ -40,8 +43,13 @@ bool ittg_process_try_lock(void)
 
 bool ittg_process_has_stopped(void)
 {
-    return __atomic_load_n(&ittg_process_file.header->stop_reason, __ATOMIC_RELAXED) !=
-           ITTG_STOP_NONE;
+    uint32_t reason = __atomic_load_n(&ittg_process_file.header->stop_reason, __ATOMIC_RELAXED);
+    return reason != ITTG_STOP_NONE && !(reason == ITTG_STOP_SIZE_LIMIT && uses_reserve);
+}
+
+void ittg_use_reserve(void)
+{
+    uses_reserve = true;
 }
 
 void ittg_process_stop(int error)
@@ -90,6 +98,12 @@ static int open_capture(void)
     char surprise[1024];
     if (!error && ittg_run_file_surprise(file, settings.output, surprise, sizeof(surprise)))
         ittg_warn("%s", surprise);
+    if (!error && !(file->header->flags & ITTG_FILE_SUPERVISED) &&
+        (settings.sample_hz || settings.functions))
+        ittg_warn("ITT_TRACE_SAMPLE and ITT_TRACE_FUNCTIONS work only under `itt-trace record`. "
+                  "Recording without them.");
+    else if (!error)
+        file->leaves_reserve = settings.functions;
     if (!error)
         error = ittg_space_start(file);
     if (!error && ittg_process_is_ring())
@@ -157,6 +171,7 @@ __attribute__((destructor)) static void finish(void)
     deadline.tv_sec += EXIT_LOCK_WAIT_S;
     if (pthread_mutex_timedlock(lock, &deadline) != 0)
         return;
+    ittg_holds_process_lock = true;
     ittg_thread_seal_locked();
     ittg_definitions_finish_locked();
     ittg_process_unlock();

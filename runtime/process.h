@@ -17,6 +17,10 @@ void ittg_process_lock(void);
 void ittg_process_unlock(void);
 bool ittg_process_try_lock(void);
 
+/* Set from before the thread waits for it, so that a signal handler knows to keep out. */
+extern __thread volatile bool ittg_holds_process_lock
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
 /* Ends the recording of the whole run. Only the first process to do so tells the user. */
 void ittg_process_stop(int error);
 bool ittg_process_has_stopped(void);

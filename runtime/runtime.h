@@ -28,6 +28,10 @@ ITTG_EXPORT bool ittg_records_api(const char *api);
  * It reads no variable, and the result is false where ittg_start's would be NULL. */
 ITTG_EXPORT bool ittg_start_beside(const char *path, uint64_t run);
 
+/* For that command, once its other threads have ended: lets it write on at the size limit, in the
+ * room that a program leaves when it records functions. */
+ITTG_EXPORT void ittg_use_reserve(void);
+
 /* Now, on the clock of all CPU events. */
 ITTG_EXPORT uint64_t ittg_ticks(void);
 
@@ -87,6 +91,9 @@ ITTG_EXPORT void ittg_submit(uint32_t track, uint32_t number);
 ITTG_EXPORT void ittg_command_counts(uint32_t draws, uint32_t dispatches);
 ITTG_EXPORT void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
                            size_t span_count);
+
+/* Any record of an earlier moment, which the caller has found to lie outside every pause. */
+ITTG_EXPORT void ittg_put_earlier(const struct ittg_record *record);
 
 /* For events that a producer had to drop. */
 ITTG_EXPORT void ittg_count_lost(uint64_t events);

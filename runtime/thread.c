@@ -29,6 +29,7 @@ __attribute__((noinline)) static bool open_chunk(struct ittg_thread *thread, siz
     if (!stream->writer.chunk && ittg_process_has_stopped())
         return false;
 
+    ITTG_HOLD_SIGNALS_IF(thread->holds_signals);
     ITTG_AS_GUEST;
     ittg_self = &ittg_busy_thread;
     ittg_thread_close_hot_path(thread);

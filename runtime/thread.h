@@ -24,6 +24,8 @@ struct ittg_thread {
     struct ittg_open_span open[ITTG_MAX_LISTED_SPANS]; /* For the next chunk's header. */
     uint64_t chores_ticks;                             /* When they are next due. */
     bool wrote_paused;
+    bool
+        holds_signals; /* In slow paths, since the program's code does not know that it calls us. */
     char system_name[ITTG_SYSTEM_NAME_SIZE];
     char given_name[ITTG_GIVEN_NAME_SIZE]; /* The program's, cut short. */
     uint64_t settled_ticks; /* In a ring, when its names become lasting; zero once they are. */

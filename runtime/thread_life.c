@@ -72,6 +72,7 @@ static void settle_locked(struct ittg_thread *thread)
 /* Never waits: a thread that finds the lock taken tries again at its next event. */
 void ittg_thread_do_due_chores(struct ittg_thread *thread)
 {
+    ITTG_HOLD_SIGNALS_IF(thread->holds_signals);
     ittg_self = &ittg_busy_thread;
     if (ittg_process_try_lock()) {
         thread->chores_ticks = ittg_definitions_keep_time_locked();
@@ -96,15 +97,8 @@ static struct ittg_thread *take_free_locked(void)
     return thread;
 }
 
-struct ittg_thread *ittg_thread_attach(void)
+struct ittg_thread *ittg_thread_open(void)
 {
-    if (ittg_thread_is_attached(ittg_self))
-        return ittg_self;
-    if (ittg_self == &ittg_busy_thread)
-        return NULL;
-
-    ITTG_AS_GUEST;
-    ittg_self = &ittg_busy_thread;
     ittg_process_lock();
     struct ittg_thread *thread = take_free_locked();
     if (thread)
@@ -115,6 +109,19 @@ struct ittg_thread *ittg_thread_attach(void)
 
     if (thread && ittg_process_is_ring())
         thread->settled_ticks = ittg_clock_ticks() + SETTLING_TICKS;
+    return thread;
+}
+
+struct ittg_thread *ittg_thread_attach(void)
+{
+    if (ittg_thread_is_attached(ittg_self))
+        return ittg_self;
+    if (ittg_self == &ittg_busy_thread)
+        return NULL;
+
+    ITTG_AS_GUEST;
+    ittg_self = &ittg_busy_thread;
+    struct ittg_thread *thread = ittg_thread_open();
     if (!thread || pthread_setspecific(exit_key, thread) != 0)
         ittg_process_stop(ENOMEM);
     ittg_self = thread ?: &unattached;
@@ -162,6 +169,15 @@ void ittg_thread_seal_locked(void)
     seal_locked(ittg_self);
 }
 
+void ittg_thread_close(struct ittg_thread *thread)
+{
+    ittg_process_lock();
+    seal_locked(thread);
+    thread->next_free = threads->free;
+    threads->free = thread;
+    ittg_process_unlock();
+}
+
 static void detach(void *pointer)
 {
     /* Wait for a late round of destructors: the program's own may still end tasks. */
@@ -172,11 +188,7 @@ static void detach(void *pointer)
         return;
 
     ittg_self = &ittg_busy_thread;
-    ittg_process_lock();
-    seal_locked(thread);
-    thread->next_free = threads->free;
-    threads->free = thread;
-    ittg_process_unlock();
+    ittg_thread_close(thread);
     ittg_self = &unattached;
 }
 

@@ -8,13 +8,13 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
 {
     build_packages=(build-essential cmake ninja-build pkg-config python3 glslang-tools libvulkan-dev
         libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libglfw3-dev libgl-dev
-        libprotobuf-c-dev protobuf-c-compiler khronos-api libdrm-dev libegl-dev)
+        libprotobuf-c-dev protobuf-c-compiler khronos-api libdrm-dev libdw-dev libegl-dev)
     run_packages=(mesa-vulkan-drivers libgl1-mesa-dri fonts-dejavu-core)
     gl_test_packages=(libegl-dev libgles-dev libopengl-dev libegl-mesa0)
     virtual_display_packages=(xvfb xauth)
     test_packages=(vulkan-tools vulkan-validationlayers libcmocka-dev python3-pytest python3-pil
         xdotool x11-utils clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy
-        libdnnl-dev libtbb-dev "${gl_test_packages[@]}")
+        libdnnl-dev libtbb-dev uftrace "${gl_test_packages[@]}")
     program_packages=(mesa-utils glmark2-x11 glmark2-es2-x11 vkd3d-demos ffmpeg intel-gpu-tools)
     heavy_packages=(mpv gtk-4-examples weston glmark2-es2-wayland wine wine64
         gcc-mingw-w64-x86-64-win32 libvulkan1:i386 mesa-vulkan-drivers:i386 libgl1:i386

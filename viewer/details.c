@@ -27,6 +27,8 @@ static const char *kind_of(const struct ittg_name *name)
         return "task";
     case ITTG_CATEGORY_API:
         return ittg_name_is_wait(name) ? "API call, waiting" : "API call";
+    case ITTG_CATEGORY_FUNCTION:
+        return "function";
     case ITTG_CATEGORY_MARKER:
         return "marker";
     case ITTG_CATEGORY_REGION:
@@ -77,7 +79,10 @@ static void add_name(struct ittg_details *details, const struct ittg_name *name)
     details->heading = ittg_one_line(name->text);
     ittg_details_add(details, "Kind", g_strdup(kind_of(name)));
     if (*name->domain)
-        ittg_details_add(details, name->category == ITTG_CATEGORY_SYNC ? "Type" : "Domain",
+        ittg_details_add(details,
+                         name->category == ITTG_CATEGORY_SYNC       ? "Type"
+                         : name->category == ITTG_CATEGORY_FUNCTION ? "Module"
+                                                                    : "Domain",
                          ittg_one_line(name->domain));
 }
 

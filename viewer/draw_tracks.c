@@ -243,9 +243,10 @@ static void draw_track_name(const struct ittg_view *view, struct ittg_canvas *ca
     }
     if (track->tid) {
         ittg_canvas_text(canvas, ittg_box_after(line, ITTG_MARGIN), ITTG_STYLE(SMALL, DIM_TEXT),
-                         track->kind == ITTG_TRACK_WAITS    ? "waits"
-                         : track->kind == ITTG_TRACK_NESTED ? "with their own times"
-                                                            : "overlapping");
+                         track->kind == ITTG_TRACK_WAITS       ? "waits"
+                         : track->kind == ITTG_TRACK_FUNCTIONS ? "functions"
+                         : track->kind == ITTG_TRACK_NESTED    ? "with their own times"
+                                                               : "overlapping");
         return;
     }
     if (track->kind != ITTG_TRACK_GPU_QUEUE) {

@@ -61,7 +61,7 @@ static int compare_places(const void *left, const void *right)
         return ITTG_COMPARE(a->track->process, b->track->process);
     if (a->rank != b->rank)
         return ITTG_COMPARE(a->rank, b->rank);
-    return strverscmp(a->track->name, b->track->name) ?: ITTG_COMPARE(a->leader, b->leader) ?: ITTG_COMPARE(a->track, b->track);
+    return strverscmp(a->track->name, b->track->name) ?: ITTG_COMPARE(a->leader, b->leader) ?: ITTG_COMPARE(a->track != a->leader, b->track != b->leader) ?: ITTG_COMPARE(a->track, b->track);
 }
 
 static enum rank rank_of(const struct ittg_track *track)

@@ -15,6 +15,7 @@ add_executable(itt-trace
   outcome.c
   output.c
   overview.c
+  profiler.c
   program.c
   record.c
   report.c
@@ -23,6 +24,7 @@ add_executable(itt-trace
 target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings itt_trace ${CMAKE_DL_LIBS})
 target_link_libraries(itt-trace PRIVATE ittg_exporters)
 target_link_libraries(itt-trace PRIVATE ittg_gpu_perf)
+target_link_libraries(itt-trace PRIVATE ittg_cpu_perf)
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 
 function(define_folder name folder)

@@ -1,11 +1,26 @@
 #include "apps/itt-trace/companions.h"
 
 #include "apps/itt-trace/gpu_counters.h"
+#include "gpu_perf/track.h"
 
 static const struct ittg_companion *const companions[] = {
     &ittg_gpu_companion,
+    &ittg_profiler,
     NULL,
 };
+
+static bool joined;
+
+bool ittg_companions_joined(void)
+{
+    return joined || ittg_gpu_companion_has_written();
+}
+
+bool ittg_companion_join(const struct ittg_run *run)
+{
+    joined = joined || ittg_start_observing(run->file);
+    return joined;
+}
 
 void ittg_companions_prepare(const struct ittg_run *run, char ***environment)
 {

@@ -13,7 +13,7 @@ struct ittg_run {
 };
 
 /* Any function may be NULL, and none is called for an untraced run. To write to the capture, call
- * ittg_start_beside first. A companion's failure is one warning, and never stops the run. */
+ * ittg_companion_join first. A companion's failure is one warning, and never stops the run. */
 struct ittg_companion {
     /* May change the program's environment, a GStrv. No thread may be started yet. */
     void (*prepare)(const struct ittg_run *run, char ***environment);
@@ -22,6 +22,13 @@ struct ittg_companion {
     /* The program has ended, or could not be started. */
     void (*stop)(const struct ittg_run *run);
 };
+
+extern const struct ittg_companion ittg_profiler;
+
+/* Starts the recorder, as a writer that readers do not take for a process of the program's. Call
+ * it any number of times. False if the capture cannot be written. */
+bool ittg_companion_join(const struct ittg_run *run);
+bool ittg_companions_joined(void);
 
 void ittg_companions_prepare(const struct ittg_run *run, char ***environment);
 void ittg_companions_start(pid_t program, void *run);

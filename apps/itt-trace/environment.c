@@ -83,16 +83,16 @@ static void add_layer(char ***environment)
 
 /* Last, as libraries such as libasan must come first. A copy that the user has listed gives up its
  * place to ours, since with both every call would count twice. */
-static void list_preload(char ***environment, const char *ours)
+static void list_preload(char ***environment, const char *our_name, const char *ours)
 {
-    g_auto(GStrv) entries = g_strsplit_set(g_getenv("LD_PRELOAD") ?: "", PRELOAD_SEPARATORS, -1);
+    const char *list = g_environ_getenv(*environment, "LD_PRELOAD") ?: "";
+    g_auto(GStrv) entries = g_strsplit_set(list, PRELOAD_SEPARATORS, -1);
 
     *environment = g_environ_unsetenv(*environment, "LD_PRELOAD");
     for (char **entry = entries; *entry; entry++) {
         g_autofree char *name = g_path_get_basename(*entry);
         if (**entry)
-            add_to_list(environment, "LD_PRELOAD", strcmp(name, PRELOAD_NAME) ? *entry : ours,
-                        LAST);
+            add_to_list(environment, "LD_PRELOAD", strcmp(name, our_name) ? *entry : ours, LAST);
     }
     add_to_list(environment, "LD_PRELOAD", ours, LAST);
 }
@@ -109,24 +109,28 @@ static char *preload_folder(void)
 #endif
 }
 
-static void add_preload(char ***environment)
+void ittg_add_preload(char ***environment, const char *name)
 {
-    g_autofree char *library = installed_path(LIBRARIES_FROM_EXECUTABLE "/" PRELOAD_NAME);
+    g_autofree char *from_executable = g_build_filename(LIBRARIES_FROM_EXECUTABLE, name, NULL);
+    g_autofree char *library = installed_path(from_executable);
     if (!g_file_test(library, G_FILE_TEST_EXISTS))
         return; /* One warning is enough: the loader would add one for every process. */
 
     g_autofree char *folder = preload_folder();
-    g_autofree char *path = g_build_filename(folder, PRELOAD_NAME, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     if (!strpbrk(folder, PRELOAD_SEPARATORS)) {
-        list_preload(environment, path);
+        list_preload(environment, name, path);
     } else if (!strpbrk(folder, LIBRARY_PATH_SEPARATORS)) {
         /* Second best, since the scripts that start games often replace this variable. */
         add_to_list(environment, "LD_LIBRARY_PATH", folder, LAST);
-        list_preload(environment, PRELOAD_NAME);
+        list_preload(environment, name, name);
     } else {
         ittg_complain("warning: the loaders cannot be given the path %s, so %s not traced. Move "
                       "itt-trace to a path with no colon or semicolon.",
-                      library, strchr(folder, ':') ? "Vulkan and GL are" : "GL is");
+                      library,
+                      strcmp(name, PRELOAD_NAME) != 0 ? "functions are"
+                      : strchr(folder, ':')           ? "Vulkan and GL are"
+                                                      : "GL is");
         return;
     }
     /* gcc's shared AddressSanitizer refuses to start behind any preload, lest that replace malloc.
@@ -210,7 +214,7 @@ char **ittg_traced_environment(const struct ittg_run_file *file,
     if (ittg_settings_keep_api(settings, "vulkan"))
         add_layer(&environment);
     if (ittg_settings_keep_api(settings, "gl"))
-        add_preload(&environment);
+        ittg_add_preload(&environment, PRELOAD_NAME);
     add_collector(&environment, ITTG_COLLECTOR_VARIABLE,
                   LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_collector);
     add_collector(&environment, ITTG_JIT_VARIABLE,

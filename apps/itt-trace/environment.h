@@ -12,6 +12,9 @@ char **ittg_traced_environment(const struct ittg_run_file *file,
 /* The absolute form, for g_free, of a path that is relative to this command's folder. */
 char *ittg_path_in_tree(const char *from_executable);
 
+/* Has programs of either width load one of our libraries, given by its file name. */
+void ittg_add_preload(char ***environment, const char *name);
+
 /* Whether this is a tree for x86-64 that cannot trace 32-bit programs. */
 bool ittg_lacks_32bit_libraries(void);
 

@@ -3,6 +3,7 @@
 #include "analysis/stats.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/companions.h"
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/gpu_counters.h"
 #include "apps/itt-trace/verdict.h"
@@ -38,7 +39,7 @@ static void describe_timeline(GString *line, const struct ittg_timeline *timelin
 
 static uint32_t program_writers(const struct ittg_file_header *header)
 {
-    return header->writers - ittg_gpu_companion_has_written();
+    return header->writers - ittg_companions_joined();
 }
 
 /* False if the capture is known to hold no event of the program's. */

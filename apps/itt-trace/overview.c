@@ -270,6 +270,11 @@ void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline
     print_top_rows(out, "API calls", "api", timeline, selection, sort);
     print_top_rows(out, "Tasks", "tasks", timeline, selection, sort);
     print_top_rows(out, "Regions and events", "regions", timeline, selection, sort);
+    print_top_rows(out, "Functions", "functions", timeline, selection, sort);
+    print_first_rows(
+        out, "Sampled functions, by self time", "hotspots",
+        (const char *const[]){"name", "module", "samples", "self_ns", "total_ns", NULL}, timeline,
+        selection);
     print_first_rows(
         out, "Synchronisation, by wait time", "sync",
         (const char *const[]){"name", "waits", "wait_ns", "max_wait_ns", "address", NULL}, timeline,

@@ -36,7 +36,9 @@ static bool read_options(struct options *options, int argc, char **argv, GError 
     const GOptionEntry entries[] = {
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
          "One of summary, verdicts, frames, hitches, submits, gpu, api, tasks, markers, regions, "
-         "counters, sync, metadata, relations, jit",
+         "counters, sync, metadata, relations, jit, functions, hotspots, lines, threads; or a "
+         "tree, "
+         "as {tasks,functions,samples}-{top-down,bottom-up}",
          "NAME"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format,
          "One of text (the default), csv, json", "FORMAT"},

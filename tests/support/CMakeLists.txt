@@ -1,4 +1,5 @@
 add_subdirectory(gl)
+add_subdirectory(cpu)
 add_subdirectory(i915)
 add_subdirectory(itt)
 add_subdirectory(recorder)

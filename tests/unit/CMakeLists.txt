@@ -16,6 +16,7 @@ foreach(name annotations clock code corruption frames gpu_work health reader rin
   add_unit_test(${name} ittg_script)
 endforeach()
 add_unit_test(noise ittg_analysis m)
+add_unit_test(profile ittg_script)
 add_unit_test(hitches ittg_script)
 add_unit_test(verdicts ittg_script)
 

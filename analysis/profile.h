@@ -1,0 +1,76 @@
+/* What --sample and --functions add to a timeline. It is the timeline's, and never changes. */
+#ifndef ITTG_ANALYSIS_PROFILE_H
+#define ITTG_ANALYSIS_PROFILE_H
+
+#include "analysis/timeline.h"
+#include "capture/format_cpu.h"
+
+struct ittg_source_position {
+    const char *file; /* NULL if it is not known. */
+    uint32_t line;    /* Zero if it is not known. */
+};
+
+/* One frame of a stack. Equal stacks share their frames, and a caller comes before its callees. */
+struct ittg_stack_frame {
+    uint32_t caller;   /* Into frames; ITTG_NO_INDEX for the outermost that was found. */
+    uint32_t function; /* Into names. Its domain is the module's file name. */
+    struct ittg_source_position position; /* Of the instruction. */
+};
+
+struct ittg_stack_sample {
+    int64_t time_ns;
+    uint32_t weight_ns; /* The CPU time that it stands for. */
+    uint32_t frame;     /* The innermost. */
+};
+
+struct ittg_state_interval {
+    int64_t begin_ns;
+    int64_t end_ns;
+    enum ittg_thread_state state;
+};
+
+/* A thread that the sampler saw, whether or not it recorded anything itself. */
+struct ittg_sampled_thread {
+    uint32_t process; /* Into processes. */
+    uint32_t tid;
+    const char *name;
+    bool has_track;
+    struct ittg_stack_sample *samples; /* In time order. */
+    size_t sample_count;
+    /* In time order, with no overlap. Between them, and with the timer, the state is not known. */
+    struct ittg_state_interval *states;
+    size_t state_count;
+};
+
+struct ittg_profile {
+    struct ittg_sampled_thread *threads;
+    uint32_t thread_count;
+    struct ittg_stack_frame *frames;
+    uint32_t frame_count;
+    uint32_t *thread_of_track;                /* Into threads, or ITTG_NO_INDEX. */
+    struct ittg_source_position *definitions; /* Of functions, by name; `definition_count` long. */
+    uint32_t definition_count;
+};
+
+/* Where the function with this name begins. */
+struct ittg_source_position ittg_function_position(const struct ittg_timeline *timeline,
+                                                   uint32_t name);
+
+/* The sampler's view of a thread's track; NULL if it has none. */
+const struct ittg_sampled_thread *ittg_sampled_thread_of(const struct ittg_timeline *timeline,
+                                                         uint32_t track);
+
+/* The first interval that ends after the time; `state_count` if there is none. */
+size_t ittg_find_state(const struct ittg_sampled_thread *thread, int64_t time_ns);
+
+struct ittg_state_times {
+    int64_t ns[ITTG_STATE_COUNT];
+    uint64_t entries[ITTG_STATE_COUNT]; /* How many intervals of each began in that time. */
+    int64_t known_ns;                   /* The sum of `ns`. Zero if nothing was measured. */
+};
+
+/* How a thread spent a stretch of time. `thread` may be NULL. */
+struct ittg_state_times ittg_state_times_of(const struct ittg_sampled_thread *thread,
+                                            int64_t begin_ns, int64_t end_ns);
+
+#endif

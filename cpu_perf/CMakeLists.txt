@@ -1,0 +1,33 @@
+# In the runtime, so that they can inline the hot path.
+target_sources(itt_trace PRIVATE guest/function_names.c guest/functions.c)
+
+add_library(itt_trace_functions MODULE guest/functions_preload.c)
+target_link_libraries(itt_trace_functions PRIVATE itt_trace)
+set_target_properties(itt_trace_functions PROPERTIES INSTALL_RPATH $ORIGIN)
+target_compile_options(itt_trace_functions PRIVATE -fno-plt)
+
+add_library(itt_trace_timer MODULE guest/timer.c guest/timer_preload.c)
+
+foreach(preload itt_trace_functions itt_trace_timer)
+  target_link_libraries(${preload} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  # Binding a symbol on first use would take kilobytes of a signal handler's stack.
+  target_link_options(${preload} PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
+  install(TARGETS ${preload} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endforeach()
+
+if(ITT_TRACE_OUTER_TREE)
+  return()
+endif()
+
+pkg_check_modules(CPU_PERF REQUIRED IMPORTED_TARGET libdw libelf glib-2.0)
+add_library(ittg_cpu_perf STATIC
+  host/address_space.c
+  host/mailbox.c
+  host/module.c
+  host/perf.c
+  host/sampler.c
+  host/scribe.c
+  host/source.c
+  host/symbols.c
+)
+target_link_libraries(ittg_cpu_perf PUBLIC PkgConfig::CPU_PERF PRIVATE ittg_capture itt_trace)

@@ -1,0 +1,25 @@
+/* The definitions that a preload's own functions hide. */
+#ifndef ITTG_CPU_PERF_GUEST_NEXT_H
+#define ITTG_CPU_PERF_GUEST_NEXT_H
+
+#include <dlfcn.h>
+
+/* Defines next_NAME(). It looks the function up as the preload loads, since a signal handler must
+ * not; or sooner, if another library's constructor needs it. */
+#define ITTG_DEFINE_NEXT(name)                                    \
+    static __typeof__(&(name)) next_##name(void)                  \
+    {                                                             \
+        static void *found;                                       \
+        void *next = __atomic_load_n(&found, __ATOMIC_RELAXED);   \
+        if (!next) {                                              \
+            next = dlsym(RTLD_NEXT, #name);                       \
+            __atomic_store_n(&found, next, __ATOMIC_RELAXED);     \
+        }                                                         \
+        return (__typeof__(&(name)))next;                         \
+    }                                                             \
+    __attribute__((constructor)) static void look_up_##name(void) \
+    {                                                             \
+        next_##name();                                            \
+    }
+
+#endif

@@ -1,0 +1,193 @@
+/* Samples from the timers in the program, and the mappings that /proc gives for their processes. */
+#include "cpu_perf/host/source.h"
+#include "runtime/clock.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define MAX_REMEMBERED_PROCESSES 256
+
+struct process {
+    char *code; /* The lines of its maps file that are executable. */
+    uint64_t read_in_round;
+};
+
+struct mailbox_source {
+    struct ittg_sample_source source;
+    struct ittg_mailbox *mailbox;
+    int descriptor;
+    uint64_t period_ns;
+    uint64_t round;
+    uint64_t last_round_ns;
+    GHashTable *processes; /* By pid. */
+};
+
+static void free_process(void *data)
+{
+    g_free(((struct process *)data)->code);
+    g_free(data);
+}
+
+static char *read_proc_file(uint32_t pid, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%" PRIu32 "/%s", pid, name);
+    char *text;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+static char *read_code_lines(uint32_t pid)
+{
+    g_autofree char *maps = read_proc_file(pid, "maps");
+    GString *code = g_string_new(NULL);
+
+    for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
+        const char *permissions = strchr(line, ' ');
+        if (permissions && strnlen(permissions, 4) == 4 && permissions[3] == 'x')
+            g_string_append_printf(code, "%s\n", line);
+    }
+    return g_string_free(code, false);
+}
+
+static void add_mappings(GPtrArray *events, struct ittg_cpu_event event, const char *code)
+{
+    g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
+    struct ittg_mapped_range *range = &event.range;
+
+    event.kind = ITTG_CPU_MAP;
+    for (char **line = lines; *line; line++) {
+        int path = 0;
+        if (sscanf(*line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 " %n",
+                   &range->begin, &range->end, &range->offset, &range->inode, &path) == 4)
+            ittg_add_cpu_event(events, event, *line + path, strlen(*line + path));
+    }
+}
+
+static void follow_process(struct mailbox_source *box, uint32_t pid, GPtrArray *events)
+{
+    struct process *process = g_hash_table_lookup(box->processes, GUINT_TO_POINTER(pid));
+
+    if (!process) {
+        process = g_new0(struct process, 1);
+        g_hash_table_insert(box->processes, GUINT_TO_POINTER(pid), process);
+    }
+    if (process->read_in_round == box->round)
+        return;
+    process->read_in_round = box->round;
+
+    g_autofree char *code = read_code_lines(pid);
+    if (!*code || g_strcmp0(code, process->code) == 0)
+        return;
+    g_autofree char *name = read_proc_file(pid, "comm");
+    struct ittg_cpu_event event = {
+        .kind = ITTG_CPU_NAME, .pid = pid, .tid = pid, .ns = box->last_round_ns};
+    ittg_add_cpu_event(events, event, name, strcspn(name, "\n"));
+    add_mappings(events, event, code);
+    g_free(process->code);
+    process->code = g_steal_pointer(&code);
+}
+
+/* The program can write here at any time, so every size is copied first and then checked. */
+static void read_slot(struct mailbox_source *box, const struct ittg_mailbox_slot *slot,
+                      GPtrArray *events)
+{
+    struct ittg_registers registers = slot->registers;
+    uint32_t stack_size = __atomic_load_n(&slot->stack_size, __ATOMIC_RELAXED);
+    struct ittg_cpu_event event = {.kind = ITTG_CPU_NAME,
+                                   .pid = slot->pid,
+                                   .tid = slot->tid,
+                                   .ns = MIN(slot->ns, ittg_monotonic_ns())};
+
+    follow_process(box, event.pid, events);
+    ittg_add_cpu_event(events, event, slot->thread_name, ITTG_COMM_SIZE);
+
+    registers.count = MIN(registers.count, ITTG_MAX_REGISTERS);
+    registers.word_size = registers.word_size == 4 ? 4 : 8;
+    event.kind = ITTG_CPU_SAMPLE;
+    event.weight_ns = slot->periods * box->period_ns;
+    event.registers = &registers;
+    ittg_add_cpu_event(events, event, slot->stack, MIN(stack_size, ITTG_STACK_COPY_SIZE));
+}
+
+static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
+{
+    struct mailbox_source *box = (struct mailbox_source *)source;
+    struct ittg_mailbox *mailbox = box->mailbox;
+    uint64_t now_ns = ittg_monotonic_ns();
+
+    box->round++;
+    if (g_hash_table_size(box->processes) > MAX_REMEMBERED_PROCESSES)
+        g_hash_table_remove_all(box->processes);
+    for (size_t i = 0; i < ITTG_MAILBOX_SLOTS; i++) {
+        if (__atomic_load_n(&mailbox->states[i], __ATOMIC_ACQUIRE) == ITTG_SLOT_FULL) {
+            read_slot(box, &mailbox->slots[i], events);
+            __atomic_store_n(&mailbox->states[i], ITTG_SLOT_FREE, __ATOMIC_RELEASE);
+        }
+    }
+    box->last_round_ns = now_ns;
+    return __atomic_exchange_n(&mailbox->lost, 0, __ATOMIC_RELAXED);
+}
+
+static void wait_for_time(G_GNUC_UNUSED struct ittg_sample_source *source, int timeout_ms)
+{
+    g_usleep((gulong)timeout_ms * 1000);
+}
+
+static void close_source(struct ittg_sample_source *source)
+{
+    struct mailbox_source *box = (struct mailbox_source *)source;
+
+    __atomic_store_n(&box->mailbox->closed, true, __ATOMIC_RELAXED);
+    munmap(box->mailbox, sizeof(*box->mailbox));
+    close(box->descriptor);
+    g_hash_table_unref(box->processes);
+    g_free(box);
+}
+
+static struct ittg_mailbox *map_mailbox(int descriptor)
+{
+    struct rlimit limit;
+
+    /* It holds for memory too, and passing it raises a signal. */
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(struct ittg_mailbox)) {
+        errno = EFBIG;
+        return MAP_FAILED;
+    }
+    if (ftruncate(descriptor, sizeof(struct ittg_mailbox)) != 0)
+        return MAP_FAILED;
+    return mmap(NULL, sizeof(struct ittg_mailbox), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
+                0);
+}
+
+struct ittg_sample_source *ittg_mailbox_open(uint64_t run_id, uint32_t hz, char ***environment)
+{
+    int descriptor = memfd_create("itt-trace-samples", MFD_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    struct ittg_mailbox *mailbox = map_mailbox(descriptor);
+    if (mailbox == MAP_FAILED) {
+        close(descriptor);
+        return NULL;
+    }
+
+    struct mailbox_source *box = g_new(struct mailbox_source, 1);
+    *box = (struct mailbox_source){
+        .source = {wait_for_time, take, close_source},
+        .mailbox = mailbox,
+        .descriptor = descriptor,
+        .period_ns = G_USEC_PER_SEC * 1000 / hz,
+        .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
+    };
+    mailbox->run_id = run_id;
+    mailbox->period_ns = (uint32_t)box->period_ns;
+
+    /* Not an inherited descriptor, which programs close; nor a file, which would outlive a crash.
+     */
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), descriptor);
+    *environment = g_environ_setenv(*environment, ITTG_MAILBOX_VARIABLE, path, true);
+    return &box->source;
+}

@@ -1,0 +1,308 @@
+/* Samples, context switches and mappings from perf_event_open. An event that children inherit can
+ * only be mapped for one core, so there is an event and a ring for each. */
+#include "capture/format_cpu.h"
+#include "cpu_perf/host/source.h"
+
+#include <asm/perf_regs.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Rings are locked memory, of which a user is sure of only 516 KiB a core. */
+#define LARGEST_RING (4u << 20)
+#define SMALLEST_RING (128u << 10)
+
+/* Beyond this rate, less of each stack is copied. */
+#define FULL_COPY_HZ 4000u
+
+#if defined(__x86_64__)
+#define REGISTER_MASK UINT64_C(0xff01ff) /* AX to IP, and R8 to R15. */
+#define STACK_REGISTER PERF_REG_X86_SP
+#define PC_REGISTER PERF_REG_X86_IP
+#elif defined(__aarch64__)
+#define REGISTER_MASK ((UINT64_C(1) << PERF_REG_ARM64_MAX) - 1)
+#define STACK_REGISTER PERF_REG_ARM64_SP
+#define PC_REGISTER PERF_REG_ARM64_PC
+#else
+#define REGISTER_MASK UINT64_C(0) /* The kernel refuses that. */
+#define STACK_REGISTER 0
+#define PC_REGISTER 0
+#endif
+
+struct ring {
+    int descriptor;
+    struct perf_event_mmap_page *page;
+};
+
+struct perf_source {
+    struct ittg_sample_source source;
+    GArray *rings;
+    GArray *polled; /* Of struct pollfd. */
+    size_t ring_size;
+    uint64_t period_ns;
+    uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* For one that wraps around its ring. */
+};
+
+/* The start of a sample, and the end of any other record. */
+struct stamp {
+    uint32_t pid, tid;
+    uint64_t ns;
+};
+
+static int open_event(pid_t process, int cpu, uint32_t hz, size_t ring_size)
+{
+    struct perf_event_attr attributes = {
+        .size = sizeof(attributes),
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .sample_period = G_USEC_PER_SEC * 1000 / hz,
+        .sample_type =
+            PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+        .sample_regs_user = REGISTER_MASK,
+        .sample_stack_user = ITTG_STACK_COPY_SIZE / (hz > FULL_COPY_HZ ? 4 : 1),
+        .disabled = true,
+        .enable_on_exec = true,
+        .inherit = true,
+        .mmap = true,
+        .mmap2 = true,
+        .comm = true,
+        .comm_exec = true,
+        .task = true,
+        .context_switch = true,
+        .sample_id_all = true,
+        .use_clockid = true,
+        .clockid = CLOCK_MONOTONIC,
+        .watermark = true,
+        .wakeup_watermark = (uint32_t)ring_size / 4,
+    };
+
+    /* Where it is allowed, time in the kernel goes to the function that entered it. */
+    long event = syscall(SYS_perf_event_open, &attributes, process, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    if (event < 0) {
+        attributes.exclude_kernel = attributes.exclude_hv = true;
+        event = syscall(SYS_perf_event_open, &attributes, process, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    }
+    return (int)event;
+}
+
+static void close_rings(struct perf_source *perf)
+{
+    for (guint i = 0; i < perf->rings->len; i++) {
+        const struct ring *ring = &g_array_index(perf->rings, struct ring, i);
+        munmap(ring->page, perf->ring_size + (size_t)getpagesize());
+        close(ring->descriptor);
+    }
+    g_array_set_size(perf->rings, 0);
+    g_array_set_size(perf->polled, 0);
+}
+
+/* Zero or an errno value. */
+static int open_rings(struct perf_source *perf, pid_t process, uint32_t hz)
+{
+    for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
+        struct ring ring = {.descriptor = open_event(process, cpu, hz, perf->ring_size)};
+        if (ring.descriptor < 0 && errno == ENODEV) /* The core is offline. */
+            continue;
+        if (ring.descriptor < 0)
+            return errno;
+
+        ring.page = mmap(NULL, perf->ring_size + (size_t)getpagesize(), PROT_READ | PROT_WRITE,
+                         MAP_SHARED, ring.descriptor, 0);
+        if (ring.page == MAP_FAILED) {
+            close(ring.descriptor);
+            return ENOMEM;
+        }
+        struct pollfd polled = {.fd = ring.descriptor, .events = POLLIN};
+        g_array_append_val(perf->rings, ring);
+        g_array_append_val(perf->polled, polled);
+    }
+    return perf->rings->len ? 0 : ENODEV;
+}
+
+static uint64_t register_in(const uint64_t *values, unsigned number)
+{
+    return values[__builtin_popcountll(REGISTER_MASK & ((UINT64_C(1) << number) - 1))];
+}
+
+static struct ittg_registers read_registers(const uint64_t *values, bool wide)
+{
+    struct ittg_registers registers = {.pc = register_in(values, PC_REGISTER),
+                                       .stack = register_in(values, STACK_REGISTER),
+                                       .word_size = wide ? 8 : 4};
+#ifdef __x86_64__
+#define X86(name) PERF_REG_X86_##name
+    static const uint8_t order_64[] = {X86(AX),  X86(DX),  X86(CX),  X86(BX),  X86(SI),  X86(DI),
+                                       X86(BP),  X86(SP),  X86(R8),  X86(R9),  X86(R10), X86(R11),
+                                       X86(R12), X86(R13), X86(R14), X86(R15), X86(IP)};
+    static const uint8_t order_32[] = {X86(AX), X86(CX), X86(DX), X86(BX), X86(SP),
+                                       X86(BP), X86(SI), X86(DI), X86(IP)};
+    registers.count = wide ? sizeof(order_64) : sizeof(order_32);
+    for (uint32_t i = 0; i < registers.count; i++)
+        registers.values[i] = register_in(values, wide ? order_64[i] : order_32[i]);
+#else
+    registers.count = wide ? PC_REGISTER : 0;
+    memcpy(registers.values, values, registers.count * sizeof(*values));
+#endif
+    return registers;
+}
+
+static void read_sample(const struct perf_source *perf, const void *body, GPtrArray *events)
+{
+    const struct stamp *stamp = body;
+    const uint64_t *word = (const uint64_t *)(stamp + 1);
+    uint64_t abi = *word++;
+
+    if (abi == PERF_SAMPLE_REGS_ABI_NONE)
+        return;
+    struct ittg_registers registers = read_registers(word, abi == PERF_SAMPLE_REGS_ABI_64);
+    word += __builtin_popcountll(REGISTER_MASK);
+    uint64_t room = *word++;
+    ittg_add_cpu_event(events,
+                       (struct ittg_cpu_event){.kind = ITTG_CPU_SAMPLE,
+                                               .pid = stamp->pid,
+                                               .tid = stamp->tid,
+                                               .ns = stamp->ns,
+                                               .weight_ns = perf->period_ns,
+                                               .registers = &registers},
+                       word, room ? word[room / sizeof(*word)] : 0);
+}
+
+static enum ittg_thread_state state_after(uint16_t flags)
+{
+    if (!(flags & PERF_RECORD_MISC_SWITCH_OUT))
+        return ITTG_STATE_RUNNING;
+    return flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? ITTG_STATE_PREEMPTED : ITTG_STATE_BLOCKED;
+}
+
+/* The layouts are those of perf_event_open(2). Returns how many events it says were lost. */
+static uint64_t read_other(const struct perf_event_header *header, GPtrArray *events)
+{
+    const struct stamp *stamp = (const struct stamp *)((const char *)header + header->size) - 1;
+    const uint32_t *ids = (const uint32_t *)(header + 1);
+    const uint64_t *words = (const uint64_t *)(header + 1);
+    struct ittg_cpu_event event = {.pid = stamp->pid, .tid = stamp->tid, .ns = stamp->ns};
+    const char *text = "";
+
+    switch (header->type) {
+    case PERF_RECORD_MMAP2:
+        event.kind = ITTG_CPU_MAP;
+        event.range = (struct ittg_mapped_range){words[1], words[1] + words[2], words[3], words[5]};
+        text = (const char *)&words[8];
+        break;
+    case PERF_RECORD_COMM:
+        event.kind = header->misc & PERF_RECORD_MISC_COMM_EXEC ? ITTG_CPU_EXEC : ITTG_CPU_NAME;
+        event.tid = ids[1];
+        text = (const char *)&words[1];
+        break;
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+        event.kind = header->type == PERF_RECORD_FORK ? ITTG_CPU_FORK : ITTG_CPU_EXIT;
+        event.pid = ids[0];
+        event.parent.pid = ids[1];
+        event.tid = ids[2];
+        event.parent.tid = ids[3];
+        break;
+    case PERF_RECORD_SWITCH:
+        event.kind = ITTG_CPU_SWITCH;
+        event.state = state_after(header->misc);
+        break;
+    case PERF_RECORD_LOST:
+        event.kind = ITTG_CPU_GAP;
+        break;
+    default:
+        return 0;
+    }
+    ittg_add_cpu_event(events, event, text, strlen(text));
+    return event.kind == ITTG_CPU_GAP ? words[1] : 0;
+}
+
+static uint64_t read_ring(struct perf_source *perf, struct perf_event_mmap_page *page,
+                          GPtrArray *events)
+{
+    const char *data = (const char *)page + getpagesize();
+    uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), lost = 0;
+
+    for (uint64_t tail = page->data_tail; tail < head;) {
+        size_t offset = tail % perf->ring_size, before_end = perf->ring_size - offset;
+        const struct perf_event_header *header = (const void *)(data + offset);
+        if (header->size > before_end) {
+            memcpy((char *)perf->record + before_end, data, header->size - before_end);
+            header = memcpy(perf->record, header, before_end);
+        }
+        if (header->type == PERF_RECORD_SAMPLE)
+            read_sample(perf, header + 1, events);
+        else
+            lost += read_other(header, events);
+        tail += header->size;
+    }
+    __atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
+    return lost;
+}
+
+static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
+{
+    struct perf_source *perf = (struct perf_source *)source;
+    uint64_t lost = 0;
+
+    for (guint i = 0; i < perf->rings->len; i++)
+        lost += read_ring(perf, g_array_index(perf->rings, struct ring, i).page, events);
+    return lost;
+}
+
+static void wait_for_rings(struct ittg_sample_source *source, int timeout_ms)
+{
+    const struct perf_source *perf = (struct perf_source *)source;
+    struct pollfd *polled = (struct pollfd *)perf->polled->data;
+
+    poll(polled, perf->polled->len, timeout_ms);
+    for (guint i = 0; i < perf->polled->len; i++) {
+        if (polled[i].revents & POLLHUP)
+            polled[i].fd = -1;
+    }
+}
+
+static void close_source(struct ittg_sample_source *source)
+{
+    struct perf_source *perf = (struct perf_source *)source;
+
+    close_rings(perf);
+    g_array_unref(perf->rings);
+    g_array_unref(perf->polled);
+    g_free(perf);
+}
+
+struct ittg_sample_source *ittg_perf_open(pid_t process, uint32_t hz)
+{
+    struct perf_source *perf = g_new0(struct perf_source, 1);
+    int error;
+
+    perf->source = (struct ittg_sample_source){wait_for_rings, take, close_source};
+    perf->rings = g_array_new(false, false, sizeof(struct ring));
+    perf->polled = g_array_new(false, false, sizeof(struct pollfd));
+    perf->period_ns = G_USEC_PER_SEC * 1000 / hz;
+    perf->ring_size = LARGEST_RING;
+    while ((error = open_rings(perf, process, hz)) == ENOMEM && perf->ring_size > SMALLEST_RING) {
+        close_rings(perf);
+        perf->ring_size /= 2;
+    }
+    if (!error)
+        return &perf->source;
+    close_source(&perf->source);
+    errno = error;
+    return NULL;
+}
+
+int ittg_perf_probe(uint32_t hz)
+{
+    struct ittg_sample_source *own = ittg_perf_open(0, hz);
+
+    if (!own)
+        return errno;
+    own->close(own);
+    return 0;
+}

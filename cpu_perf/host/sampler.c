@@ -1,0 +1,173 @@
+/* One thread only empties the source, whose buffers are small. The other unwinds and writes, and
+ * may stall for a second over a large library's debug information. */
+#include "cpu_perf/host/sampler.h"
+
+#include "capture/control.h"
+#include "cpu_perf/host/scribe.h"
+#include "runtime/clock.h"
+#include "runtime/runtime.h"
+
+#define ROUND_MS 10
+#define MAX_QUEUED_BYTES (256 << 20)
+
+struct ittg_sampler {
+    struct ittg_sample_source *source;
+    const struct ittg_file_header *header;
+    GThread *taker;
+    GThread *writer;
+    GAsyncQueue *batches; /* Of GPtrArray. An empty one is the last. */
+    int queued_bytes;
+    int stopping;
+
+    /* The taker's. */
+    GPtrArray *pending;
+    uint32_t control;
+    uint64_t last_round_ns;
+};
+
+static void add_moment(struct ittg_sampler *sampler, enum ittg_cpu_event_kind kind, uint64_t ns)
+{
+    ittg_add_cpu_event(sampler->pending, (struct ittg_cpu_event){.kind = kind, .ns = ns}, NULL, 0);
+}
+
+/* The header has only the latest change each way. If there were more, the whole round goes. */
+static void follow_control(struct ittg_sampler *sampler)
+{
+    const struct ittg_file_header *header = sampler->header;
+
+    ittg_is_paused(); /* Lets --delay and --duration take effect. */
+    uint32_t word = ittg_control_word(header), before = sampler->control;
+    if (word == before)
+        return;
+
+    bool once = word - before <= 2 || word == ITTG_CONTROL_FINISHED;
+    if (!ittg_control_is_paused(before))
+        add_moment(sampler, ITTG_CPU_PAUSE,
+                   once ? __atomic_load_n(&header->paused_ns, __ATOMIC_RELAXED)
+                        : sampler->last_round_ns);
+    if (!ittg_control_is_paused(word))
+        add_moment(sampler, ITTG_CPU_RESUME,
+                   __atomic_load_n(&header->resumed_ns, __ATOMIC_RELAXED));
+    sampler->control = word;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const struct ittg_cpu_event *const *a = left, *const *b = right;
+    return ((*a)->ns > (*b)->ns) - ((*a)->ns < (*b)->ns);
+}
+
+static int weight_of(const struct ittg_cpu_event *event)
+{
+    return (int)(sizeof(*event) + event->size);
+}
+
+/* Only mappings and names are indispensable. */
+static bool must_drop(struct ittg_sampler *sampler, struct ittg_cpu_event *event)
+{
+    int queued_bytes = g_atomic_int_get(&sampler->queued_bytes);
+    return (event->kind == ITTG_CPU_SAMPLE && queued_bytes > MAX_QUEUED_BYTES) ||
+           (event->kind == ITTG_CPU_SWITCH && queued_bytes > 2 * MAX_QUEUED_BYTES);
+}
+
+static void hand_over(struct ittg_sampler *sampler, uint64_t before_ns)
+{
+    GPtrArray *pending = sampler->pending, *batch = g_ptr_array_new_with_free_func(g_free);
+    guint count = 0;
+
+    g_ptr_array_sort(pending, compare_times);
+    for (; count < pending->len; count++) {
+        struct ittg_cpu_event *event = pending->pdata[count];
+        if (event->ns >= before_ns)
+            break;
+        if (must_drop(sampler, event)) {
+            ittg_count_lost(1);
+            g_free(event);
+        } else {
+            g_atomic_int_add(&sampler->queued_bytes, weight_of(event));
+            g_ptr_array_add(batch, event);
+        }
+    }
+    g_ptr_array_remove_range(pending, 0, count);
+    if (batch->len)
+        g_async_queue_push(sampler->batches, batch);
+    else
+        g_ptr_array_unref(batch);
+}
+
+/* Cores have their own buffers, so an event waits a round for any earlier one from another core. */
+static void *take_events(void *data)
+{
+    struct ittg_sampler *sampler = data;
+    struct ittg_sample_source *source = sampler->source;
+
+    for (bool last = false; !last;) {
+        last = g_atomic_int_get(&sampler->stopping);
+        uint64_t now_ns = ittg_monotonic_ns();
+        uint64_t lost = source->take(source, sampler->pending);
+        follow_control(sampler);
+        if (lost && !ittg_control_is_paused(sampler->control))
+            ittg_count_lost(lost);
+        if (last)
+            add_moment(sampler, ITTG_CPU_PAUSE, now_ns); /* Ends the states of what still runs. */
+
+        hand_over(sampler, last ? UINT64_MAX : sampler->last_round_ns);
+        sampler->last_round_ns = now_ns;
+        if (!last)
+            source->wait(source, ROUND_MS);
+    }
+    return NULL;
+}
+
+static void *write_events(void *data)
+{
+    struct ittg_sampler *sampler = data;
+    struct ittg_scribe *scribe = ittg_scribe_new();
+
+    for (bool last = false; !last;) {
+        g_autoptr(GPtrArray) batch = g_async_queue_pop(sampler->batches);
+        for (guint i = 0; i < batch->len; i++) {
+            if (__atomic_load_n(&sampler->header->stop_reason, __ATOMIC_RELAXED) == ITTG_STOP_NONE)
+                ittg_scribe_follow(scribe, batch->pdata[i]);
+            g_atomic_int_add(&sampler->queued_bytes, -weight_of(batch->pdata[i]));
+        }
+        last = batch->len == 0;
+    }
+    ittg_scribe_free(scribe);
+    return NULL;
+}
+
+struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
+                                        const struct ittg_file_header *header, GError **error)
+{
+    struct ittg_sampler *sampler = g_new(struct ittg_sampler, 1);
+
+    *sampler = (struct ittg_sampler){.source = source,
+                                     .header = header,
+                                     .batches = g_async_queue_new(),
+                                     .pending = g_ptr_array_new()};
+    follow_control(sampler);
+    sampler->writer = g_thread_try_new("unwinder", write_events, sampler, error);
+    if (sampler->writer)
+        sampler->taker = g_thread_try_new("sampler", take_events, sampler, error);
+    if (sampler->taker)
+        return sampler;
+    ittg_sampler_stop(sampler);
+    return NULL;
+}
+
+void ittg_sampler_stop(struct ittg_sampler *sampler)
+{
+    g_atomic_int_set(&sampler->stopping, true);
+    if (sampler->taker)
+        g_thread_join(sampler->taker);
+    sampler->source->close(sampler->source);
+    if (sampler->writer) {
+        g_async_queue_push(sampler->batches, g_ptr_array_new());
+        g_thread_join(sampler->writer);
+    }
+    g_ptr_array_set_free_func(sampler->pending, g_free);
+    g_ptr_array_unref(sampler->pending);
+    g_async_queue_unref(sampler->batches);
+    g_free(sampler);
+}

@@ -1,0 +1,16 @@
+/* Takes a source's events into the capture, on two threads of its own. The recorder must have been
+ * started. */
+#ifndef ITTG_CPU_PERF_HOST_SAMPLER_H
+#define ITTG_CPU_PERF_HOST_SAMPLER_H
+
+#include "capture/format.h"
+#include "cpu_perf/host/source.h"
+
+/* Takes over the source. NULL, with a message, if there are no threads to be had. */
+struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
+                                        const struct ittg_file_header *header, GError **error);
+
+/* Returns when all that has happened is in the capture. */
+void ittg_sampler_stop(struct ittg_sampler *sampler);
+
+#endif

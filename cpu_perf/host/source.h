@@ -1,0 +1,71 @@
+/* Where samples come from: perf events, or timers in the program. One thread at a time. */
+#ifndef ITTG_CPU_PERF_HOST_SOURCE_H
+#define ITTG_CPU_PERF_HOST_SOURCE_H
+
+#include "cpu_perf/mailbox.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+enum ittg_cpu_event_kind {
+    ITTG_CPU_SAMPLE, /* `data` is the copy of the stack. */
+    ITTG_CPU_MAP,    /* Code was mapped. `data` is its path. */
+    ITTG_CPU_NAME,   /* `data` is the thread's. */
+    ITTG_CPU_EXEC,   /* The same. */
+    ITTG_CPU_FORK,   /* Of a thread or a process. */
+    ITTG_CPU_EXIT,
+    ITTG_CPU_SWITCH,
+    ITTG_CPU_GAP, /* The kernel dropped events, so no thread's state is known. */
+    ITTG_CPU_PAUSE,
+    ITTG_CPU_RESUME,
+};
+
+struct ittg_mapped_range {
+    uint64_t begin;
+    uint64_t end;
+    uint64_t offset; /* In the file. */
+    uint64_t inode;
+};
+
+struct ittg_cpu_event {
+    enum ittg_cpu_event_kind kind;
+    uint32_t pid;
+    uint32_t tid;
+    uint32_t size; /* Of `data`. */
+    uint64_t ns;   /* CLOCK_MONOTONIC */
+    union {
+        struct ittg_mapped_range range;
+        struct {
+            uint32_t pid, tid;
+        } parent;
+        uint32_t state; /* The one that a switch leads to. */
+        uint64_t weight_ns;
+    };
+    struct ittg_registers *registers; /* Of a sample; in the same allocation. */
+    char data[];                      /* Followed by a zero. */
+};
+
+/* Appends an event, for g_free, with a copy of `data`. */
+struct ittg_cpu_event *ittg_add_cpu_event(GPtrArray *events, struct ittg_cpu_event fields,
+                                          const void *data, size_t size);
+
+struct ittg_sample_source {
+    /* Returns when there is much to take, or after the time. */
+    void (*wait)(struct ittg_sample_source *source, int timeout_ms);
+    /* Appends what has arrived, in any order. Returns how many events were lost. */
+    uint64_t (*take)(struct ittg_sample_source *source, GPtrArray *events);
+    void (*close)(struct ittg_sample_source *source);
+};
+
+/* Zero if this user may sample with perf events; else an errno value. */
+int ittg_perf_probe(uint32_t hz);
+
+/* These two return NULL and set errno if they fail. Perf events follow a process from its next
+ * exec, with all its threads and descendants. */
+struct ittg_sample_source *ittg_perf_open(pid_t process, uint32_t hz);
+
+/* Sets the variable that leads the timer's preload to it. */
+struct ittg_sample_source *ittg_mailbox_open(uint64_t run_id, uint32_t hz, char ***environment);
+
+#endif

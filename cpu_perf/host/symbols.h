@@ -1,0 +1,11 @@
+/* Symbols for the instrumented functions that a capture names. The recorder must have been started.
+ */
+#ifndef ITTG_CPU_PERF_HOST_SYMBOLS_H
+#define ITTG_CPU_PERF_HOST_SYMBOLS_H
+
+#include <stddef.h>
+
+/* Returns how many functions there are. The capture is told of modules that gave no symbol. */
+size_t ittg_append_function_symbols(const char *capture_path);
+
+#endif

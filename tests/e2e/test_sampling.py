@@ -1,0 +1,226 @@
+"""--sample, by perf events and by the timer, as a user who is not root. The program goes by its
+own CPU clock, so the expected times hold on a busy machine."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from cpu_runs import SPINNER, address_of, build_32bit, by_name, copy_plugins, paths, source_line
+from harness import BUILD, ITT_TRACE, SOURCE, TEST_PROGRAMS, VIEWER, run, summary, table
+from program_runs import needs_32bit
+
+MS = 1000000
+NOBODY = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
+
+
+@pytest.fixture(scope="module")
+def tree():
+    """A copy of the build that anyone may read."""
+    with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
+        os.chmod(folder, 0o755)
+        run("cmake", "--install", BUILD, "--prefix", folder)
+        for program in SPINNER, TEST_PROGRAMS / "no-perf":
+            shutil.copy(program, Path(folder, "bin"))
+        yield Path(folder)
+
+
+class Sampler:
+    def __init__(self, tree, by_timer):
+        self.programs = tree / "bin"
+        self.by_timer = by_timer
+
+    def record(self, *command, options=("--sample",), user=NOBODY):
+        refusal = [self.programs / "no-perf"] if self.by_timer else []
+        result = run(*refusal, self.programs / "itt-trace", "record", *options, "--", *command,
+                     **user)
+        fell_back = "a timer samples" in result.stderr
+        if fell_back and not self.by_timer:
+            pytest.skip("this system refuses perf events")
+        assert fell_back == self.by_timer
+        return result
+
+    def __call__(self, scenario, **options):
+        return self.record(self.programs / SPINNER.name, scenario, **options)
+
+
+@pytest.fixture
+def open_folder(own_folder, monkeypatch):
+    with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
+        os.chmod(folder, 0o777)
+        monkeypatch.chdir(folder)
+        yield
+
+
+@pytest.fixture(params=[pytest.param("perf", marks=pytest.mark.hardware), "timer"])
+def sample(request, tree, open_folder):
+    return Sampler(tree, request.param == "timer")
+
+
+def total_ms(name, *options):
+    return by_name("hotspots", *options).get(name, {"total_ns": 0})["total_ns"] / MS
+
+
+def about(ms):
+    """A virtual machine's host takes time away, and the two clocks then differ."""
+    return approx(ms, rel=0.5)
+
+
+def sampled_paths():
+    return [path[path.index("main"):] if "main" in path else path
+            for path in (row["path"].split(";") for row in table("samples-top-down"))]
+
+
+def test_a_planted_split_is_sampled_as_such(sample):
+    sample("split")
+    rows = by_name("hotspots")
+    heavy, light = rows["heavy"], rows["light"]
+    assert list(rows)[:2] == ["heavy", "light"]
+    assert heavy["self_ns"] / (heavy["self_ns"] + light["self_ns"]) == approx(0.7, abs=0.05)
+    assert heavy["samples"] / (heavy["samples"] + light["samples"]) == approx(0.7, abs=0.1)
+    assert total_ms("step") == about(800)
+    assert heavy["module"] == "cpu-spinner" and Path(heavy["file"]).name == "spinner.c"
+
+    assert rows["main"]["total_ns"] >= heavy["self_ns"] + light["self_ns"]
+    assert ["main", "split", "step", "heavy"] in sampled_paths()
+    assert paths("samples-bottom-up", "samples")["light;step;split;main"] == light["samples"]
+    assert "BURN(70)" in source_line(table("lines")[0])
+
+    facts = summary()
+    assert (facts["processes"], facts["threads"], facts["complete"]) == (1, 1, True)
+    assert "heavy" in run(ITT_TRACE, "report", "capture.bin").stdout
+    run(VIEWER, "capture.bin", "--export", "out.png")
+
+
+def test_the_rate_can_be_set_and_root_can_sample(sample):
+    sample("split", options=["--sample=50"], user={})
+    assert by_name("hotspots")["heavy"]["samples"] == about(0.56 * 50)
+    assert total_ms("step") == about(800)
+
+
+def test_a_recursive_function_counts_once_in_a_stack(sample):
+    sample("recursion")
+    assert total_ms("recurse") == total_ms("recursion") == about(70)
+    assert ["main", "recursion", *["recurse"] * 10, "heavy"] in sampled_paths()
+
+
+def test_frames_select_samples(sample):
+    sample("frames")
+    assert total_ms("heavy", "--frames", "1") == 0 < total_ms("light", "--frames", "1")
+    assert total_ms("light", "--frames", "2") == 0 < total_ms("heavy", "--frames", "2")
+    assert (summary()["processes"], summary()["threads"]) == (1, 1)
+
+
+def test_threads_and_children_are_sampled(sample):
+    sample("family")
+    threads = by_name("threads")
+    assert [threads[f"worker {i}"]["sampled_ns"] / MS for i in range(2)] == [about(70)] * 2
+    assert total_ms("step") == about(100)
+    assert total_ms("recursion") == about(70)
+    assert len({row["pid"] for row in table("threads")}) == summary()["processes"] == 2
+
+
+def test_a_pause_drops_samples_and_states(sample):
+    sample("paused")
+    assert total_ms("heavy") == 0
+    assert total_ms("light") == about(60)
+    (thread,) = table("threads")
+    seen_ns = sum(thread[f"{state}_ns"] or 0 for state in ("running", "preempted", "blocked"))
+    assert seen_ns <= summary()["duration_ns"] - 370 * MS
+
+
+def test_a_capture_that_stays_paused_has_no_samples(sample):
+    sample("recursion", options=["--sample", "--paused"])
+    assert summary()["events"] == 0
+
+
+def test_context_switches_are_seen_or_null(sample):
+    sample("states")
+    threads = by_name("threads")
+    workers = [threads["worker 0"], threads["worker 1"]]
+    if sample.by_timer:
+        assert {row["running_ns"] for row in workers} == {None}
+        assert "context switches" in run(ITT_TRACE, "report", "capture.bin").stderr
+        return
+    assert threads["cpu-spinner"]["blocks"] >= 10
+    assert threads["cpu-spinner"]["blocked_ns"] >= 200 * MS
+    assert all(row["running_ns"] >= 65 * MS for row in workers)
+    assert sum(row["preempted_ns"] for row in workers) >= 60 * MS  # They share one core.
+
+
+def test_libraries_that_take_turns_at_one_address_are_told_apart(sample):
+    copy_plugins("sampled")
+    sample("plugins")
+    for which in "first", "second":
+        os.remove(f"{which}.so")
+        assert by_name("hotspots")[f"in_{which}"]["module"] == f"{which}.so"
+        assert total_ms(f"in_{which}") == about(100)
+        assert ["main", "plugins", "run", f"in_{which}"] in sampled_paths()
+
+
+def test_generated_code_has_the_name_of_its_time(sample):
+    sample("jit")
+    assert [total_ms("first_method"), total_ms("second_method")] == [about(100)] * 2
+    assert ["main", "jit", "second_method"] in sampled_paths()
+
+
+def test_a_fibres_stack_is_unwound(sample):
+    sample("fibre")
+    assert total_ms("on_fibre") == about(70)
+
+
+def test_a_stripped_programs_functions_show_as_their_addresses(sample):
+    run("strip", SPINNER, "-o", "app")
+    sample.record("./app", "frames")
+    assert total_ms(address_of("heavy", SPINNER)) == about(140)
+    assert total_ms(address_of("light", SPINNER)) == about(30)
+
+
+@needs_32bit
+def test_a_32bit_program(sample):
+    sample.record(build_32bit("spinner.c"), "recursion")
+    assert total_ms("recursion") == about(70)
+    assert ["main", "recursion", *["recurse"] * 10, "heavy"] in sampled_paths()
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_sanitized_program_runs(sample, sanitizer):
+    run("clang", "-O1", f"-fsanitize={sanitizer}", "-D_GNU_SOURCE", f"-I{SOURCE}",
+        f"-I{SOURCE}/itt/api/include", SOURCE / "tests/support/cpu/spinner.c",
+        BUILD / "lib/libitt_trace_notify.a", "-o", "app")
+    sample.record("./app", "states")
+    assert total_ms("work") == about(140)
+
+
+def test_cxx_names_are_demangled(sample):
+    Path("app.cpp").write_text("""
+        namespace game { template <int N> __attribute__((noinline)) void spin(char) {
+            for (volatile int i = 0; i < 100000000; i = i + 1) {} } }
+        int main(int argc, char **) { game::spin<3>(argc); }""")
+    run("clang++", "-O2", "-g", "-no-pie", "app.cpp", "-o", "app")
+    sample.record("./app")
+    hottest = table("hotspots")[0]
+    assert (hottest["name"], hottest["line"]) == ("void game::spin<3>(char)", 2)
+
+
+def test_the_program_keeps_its_own_signals(sample):
+    sample("own_signals")
+    assert [total_ms("heavy"), total_ms("light")] == [about(70), about(30)]
+
+
+def test_no_system_call_is_interrupted(sample):
+    sample("sleeps", options=["--sample=10000"])
+    assert total_ms("sleeps") > 0
+
+
+def test_a_ring_keeps_the_symbols(sample):
+    sample("split", options=["--sample=10000", "--ring", "1M"])
+    assert list(by_name("hotspots"))[:2] == ["heavy", "light"]
+
+
+def test_a_killed_program_keeps_its_samples(sample):
+    sample.record("sh", "-c", "sh -c 'ulimit -t 1; while :; do :; done'; exit 0")
+    assert sum(row["sampled_ns"] for row in table("threads")) / MS > 500

@@ -1,0 +1,222 @@
+/* Call trees, samples and threads' states, on captures with exact times. */
+#include "analysis/call_tree.h"
+#include "analysis/profile.h"
+#include "capture/format_gpu.h"
+#include "tests/unit/script.h"
+
+#include <string.h>
+
+#define SAMPLED 1 /* The sampler's id for the script's first thread. */
+
+enum place {
+    MAIN = 1,
+    WALK,
+    WALK_LOOP,
+    DRAW,
+    STRIPPED
+};
+
+static void put(struct thread *thread, int kind, const void *fields, size_t size, const char *first,
+                const char *second)
+{
+    put_record(thread, (struct ittg_record){(enum ittg_record_kind)kind,
+                                            {{fields, size},
+                                             {first, first ? strlen(first) + 1 : 0},
+                                             {second, second ? strlen(second) + 1 : 0}}});
+}
+
+static uint32_t function_id(struct process *process, const char *key)
+{
+    return name_id(process, ITTG_CATEGORY_FUNCTION, "/opt/game", key);
+}
+
+static uint32_t add_symbol(struct process *command, const char *key, const char *text)
+{
+    struct ittg_symbol_record symbol = {function_id(command, key), 10};
+
+    put(command->definitions, ITTG_RECORD_SYMBOL, &symbol, sizeof(symbol), text, "game.c");
+    return symbol.function;
+}
+
+static void add_place(struct process *command, enum place id, uint32_t function, uint32_t line)
+{
+    struct ittg_place_record place = {.id = id, .function = function, .line = line};
+    put(command->definitions, ITTG_RECORD_PLACE, &place, sizeof(place), line ? "game.c" : "", NULL);
+}
+
+/* Returns the stream for its samples. */
+static struct thread *add_command(struct script *script)
+{
+    struct process *command = add_process(script, 7, "itt-trace");
+    struct ittg_sampled_thread_record thread = {SAMPLED, script->process->pid,
+                                                script->thread->writer.chunk->tid};
+
+    put(command->definitions, ITTG_RECORD_OBSERVER, NULL, 0, NULL, NULL);
+    put(command->definitions, ITTG_RECORD_SAMPLED_THREAD, &thread, sizeof(thread), "game", "game");
+    add_place(command, MAIN, add_symbol(command, "0x10 ab", "main"), 11);
+    add_place(command, WALK, add_symbol(command, "0x20 ab", "walk"), 21);
+    add_place(command, WALK_LOOP, function_id(command, "0x20 ab"), 22);
+    add_place(command, DRAW, add_symbol(command, "0x30 ab", "draw"), 31);
+    add_place(command, STRIPPED, function_id(command, ""), 0);
+    return add_thread(command);
+}
+
+#define add_sample(stream, ns, weight_ns, ...)                                                   \
+    put_record(stream, (struct ittg_record){                                                     \
+                           (enum ittg_record_kind)ITTG_RECORD_SAMPLE,                            \
+                           {{&(struct ittg_sample_record){ORIGIN_NS + (ns), SAMPLED, weight_ns}, \
+                             sizeof(struct ittg_sample_record)},                                 \
+                            {(uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__})}}})
+
+static void add_state(struct thread *stream, int64_t begin_ns, int64_t end_ns, uint32_t state)
+{
+    struct ittg_thread_state_record record = {ORIGIN_NS + begin_ns, ORIGIN_NS + end_ns, SAMPLED,
+                                              state};
+    put(stream, ITTG_RECORD_THREAD_STATE, &record, sizeof(record), NULL, NULL);
+}
+
+static void add_two_frames(struct thread *thread)
+{
+    for (int64_t ns = 0; ns <= 200; ns += 100)
+        add_itt_edge(thread, ns, ITTG_FRAME_BEGIN, 0);
+}
+
+static void test_task_trees(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    add_two_frames(thread);
+    begin_task(thread, 0, "loop");
+    add_task(thread, 10, 20, "copy");
+    begin_task(thread, 30, "load");
+    begin_call(thread, 35, "vkAllocateMemory"); /* Not a task, so its child is load's. */
+    add_task(thread, 40, 45, "copy");
+    end_span(thread, 50);
+    end_span(thread, 90);
+    add_task(thread, 110, 140, "copy");
+    end_span(thread, 200);
+    add_task(add_thread(script->process), 0, 7, "copy");
+
+    assert_table(script, "tasks-top-down", "depth,path,calls,total_ns,self_ns",
+                 "0 loop 1 200 100;1 loop;load 1 60 55;2 loop;load;copy 1 5 5;"
+                 "1 loop;copy 2 40 40;0 copy 1 7 7;");
+    assert_table(script, "tasks-bottom-up", "path,calls,self_ns",
+                 "loop 1 100;load 1 55;load;loop 1 55;copy 4 52;copy;loop 2 40;copy;load 1 5;"
+                 "copy;load;loop 1 5;");
+    select_part(script, NULL, "1");
+    assert_table(script, "tasks-top-down", "path,calls,total_ns,self_ns",
+                 "loop 0 30 0;loop;copy 1 30 30;");
+}
+
+static void test_a_deep_tree_keeps_its_time(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    for (int i = 0; i < 100; i++)
+        begin_task(thread, i, "again");
+    for (int i = 0; i < 100; i++)
+        end_span(thread, 100 + i);
+
+    g_autoptr(GArray) down =
+        ittg_top_down_tree(load(script), &script->selection, ITTG_STACKS_OF_TASKS);
+    g_autoptr(GArray) up = ittg_bottom_up_tree(down);
+    assert_int_equal(down->len, 100);
+    assert_int_equal(g_array_index(down, struct ittg_call_node, 99).parent, 98);
+    assert_int_equal(g_array_index(down, struct ittg_call_node, 0).total_ns, 199);
+    assert_int_equal(g_array_index(up, struct ittg_call_node, 0).total_ns, 199);
+    assert_int_equal(g_array_index(up, struct ittg_call_node, 0).count, 100);
+}
+
+static void test_hotspots(void **state)
+{
+    struct script *script = *state;
+    struct thread *stream = add_command(script);
+
+    add_two_frames(script->thread);
+    add_sample(stream, 10, 1000, WALK_LOOP, WALK, MAIN);
+    add_sample(stream, 20, 4000, WALK_LOOP, MAIN);
+    add_sample(stream, 30, 2000, DRAW, WALK, MAIN);
+    add_sample(stream, 110, 500, WALK, MAIN);
+    add_sample(stream, 120, 100, STRIPPED, DRAW, MAIN);
+
+    assert_table(script, "hotspots", "name,module,samples,self_ns,total_ns,line",
+                 "walk game 3 5500 7500 10;draw game 1 2000 2100 10;(no symbol) game 1 100 100 -;"
+                 "main game 0 0 7600 10;");
+    assert_table(script, "lines", "name,file,line,samples,self_ns",
+                 "walk game.c 22 2 5000;draw game.c 31 1 2000;walk game.c 21 1 500;"
+                 "(no symbol) - - 1 100;");
+    assert_table(script, "samples-top-down", "path,samples,total_ns,self_ns",
+                 "main 5 7600 0;main;walk 4 7500 4500;main;walk;draw 1 2000 2000;"
+                 "main;walk;walk 1 1000 1000;main;draw 1 100 0;main;draw;(no symbol) 1 100 100;");
+    assert_table(script, "summary", "processes,threads,complete", "1 1 1;");
+    select_part(script, NULL, "1");
+    assert_table(script, "samples-bottom-up", "path,samples,self_ns",
+                 "walk 1 500;walk;main 1 500;(no symbol) 1 100;(no symbol);draw 1 100;"
+                 "(no symbol);draw;main 1 100;");
+}
+
+static void test_states(void **state)
+{
+    struct script *script = *state;
+    struct thread *stream = add_command(script);
+
+    add_two_frames(script->thread);
+    add_state(stream, 0, 40, ITTG_STATE_RUNNING);
+    add_state(stream, 40, 130, ITTG_STATE_BLOCKED);
+    add_state(stream, 120, 150, ITTG_STATE_RUNNING); /* An overlap goes to the earlier one. */
+    add_state(stream, 180, 200, ITTG_STATE_PREEMPTED);
+
+    assert_table(script, "threads", "running_ns,preempted_ns,blocked_ns,preemptions,blocks",
+                 "60 20 90 1 1;");
+    select_part(script, NULL, "1");
+    assert_table(script, "threads", "running_ns,preempted_ns,blocked_ns,preemptions,blocks",
+                 "20 20 30 1 0;");
+
+    const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(script->timeline, 0);
+    assert_int_equal(ittg_state_times_of(thread, ORIGIN_NS + 140, ORIGIN_NS + 190).known_ns, 20);
+    assert_int_equal(ittg_state_times_of(thread, ORIGIN_NS + 150, ORIGIN_NS + 180).known_ns, 0);
+}
+
+static void test_functions_get_symbols_from_another_writer(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    add_command(script);
+    begin_named(thread, 0, function_id(script->process, "0x10 ab"));
+    begin_named(thread, 10, function_id(script->process, "0x20 cd")); /* Another build. */
+    end_span(thread, 40);
+    end_span(thread, 100);
+
+    assert_table(script, "functions", "name,module,calls,total_ns,self_ns,file",
+                 "main game 1 100 70 game.c;0x20 game 1 30 30 -;");
+    assert_table(script, "tasks", "name", "");
+}
+
+static void test_undefined_places_and_bad_states_are_damage(void **state)
+{
+    struct script *script = *state;
+    struct thread *stream = add_command(script);
+
+    add_sample(stream, 10, 1000, 99, 0, MAIN);
+    add_state(stream, 0, 40, ITTG_STATE_COUNT);
+
+    assert_table(script, "hotspots", "name,samples,total_ns", "(unknown) 1 1000;main 0 1000;");
+    assert_table(script, "threads", "samples,running_ns", "1 -;");
+    assert_true(script->timeline->damaged);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(test_task_trees),
+        SCRIPTED_TEST(test_a_deep_tree_keeps_its_time),
+        SCRIPTED_TEST(test_hotspots),
+        SCRIPTED_TEST(test_states),
+        SCRIPTED_TEST(test_functions_get_symbols_from_another_writer),
+        SCRIPTED_TEST(test_undefined_places_and_bad_states_are_damage),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
