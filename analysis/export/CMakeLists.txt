@@ -15,6 +15,7 @@ add_library(ittg_exporters STATIC
   perfetto.c
   presentmon.c
   trace.c
+  trace_writer.c
   ${CMAKE_CURRENT_BINARY_DIR}/perfetto.pb-c.c
 )
 target_include_directories(ittg_exporters SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -22,9 +22,10 @@ struct sheet {
     struct ittg_frame_meter *meter;
 };
 
+/* A Vulkan program may also mark the ends of frames itself, in any call to a queue. */
 static bool is_presented(const struct ittg_series *series)
 {
-    return strcmp(series->source, "itt") != 0;
+    return strcmp(series->source, "itt") != 0 && !g_str_has_prefix(series->name, "frame boundary");
 }
 
 /* A frame's edge is recorded just after its present returns, so that call is the last one to have
@@ -35,6 +36,8 @@ static int64_t present_begin_ns(const struct sheet *sheet, const struct ittg_fra
     const struct ittg_track *thread = &timeline->tracks[frame->thread];
     const struct ittg_span *last = NULL;
 
+    if (!is_presented(sheet->series))
+        return NOT_MEASURED;
     for (uint32_t i = 0; i < thread->lane_count; i++) {
         size_t ended = ittg_find_span(&thread->lanes[i], 0, frame->end_ns + 1);
         const struct ittg_span *span = ended ? &thread->lanes[i].spans[ended - 1] : NULL;
@@ -82,7 +85,8 @@ static void print_frame(const struct sheet *sheet, size_t index, bool with_heade
     FILE *out = sheet->export->out;
 
     /* To PresentMon a frame starts when the present before it returns. The first has none. */
-    int64_t start_ns = index || !is_presented(sheet->series) ? frame->begin_ns : NOT_MEASURED;
+    bool has_start = index || strcmp(sheet->series->source, "itt") == 0;
+    int64_t start_ns = has_start ? frame->begin_ns : NOT_MEASURED;
     int64_t present_ns = present_begin_ns(sheet, frame);
     int64_t previous_present_ns = index && frame[-1].end_ns == frame->begin_ns
                                       ? present_begin_ns(sheet, frame - 1)
@@ -131,7 +135,8 @@ static void print_frame(const struct sheet *sheet, size_t index, bool with_heade
     fprintf(out, ",%s,%zu\n", ittg_bound_name(figures.bound) ?: "NA", index);
 }
 
-/* Its rows are presents, so ITT frames stand in only if there are none, or if they were chosen. */
+/* Its rows are presents, so other frames stand in only if there are none, or if they were chosen.
+ */
 static const struct ittg_series *choose_series(const struct ittg_export *export)
 {
     for (uint32_t i = 0; !export->selection->narrowed && i < export->timeline->series_count; i++) {

@@ -5,10 +5,10 @@ import io
 
 import pytest
 
-from export_runs import FRAME_BEGIN, Capture, export
+from export_runs import FRAME_BEGIN, FRAME_NEXT, Capture, export
 from gl_runs import play
 from harness import DEMO, record, table
-from written_capture import API, PID, ROLE_PRESENT
+from written_capture import API, PID, ROLE_PRESENT, SERIES
 
 COLUMNS = (
     "Application,ProcessID,SwapChainAddress,PresentRuntime,SyncInterval,PresentFlags,AllowsTearing,"
@@ -79,6 +79,14 @@ def test_only_the_call_that_ended_a_frame_is_its_present(capture):
     capture.frame_edge(26)
     capture.write()
     assert [row["TimeInMs"] for row in rows()] == ["8.000000", "18.000000", "NA"]
+
+
+def test_a_frame_boundary_is_no_present(capture):
+    capture.add(12, 34, "I2H", capture.name(SERIES, "vulkan", "frame boundary 0"), FRAME_BEGIN, 0)
+    capture.present(18, 20)
+    capture.add(25, 34, "I2H", capture.name(SERIES, "vulkan", "frame boundary 0"), FRAME_NEXT, 0)
+    capture.write()
+    assert [row["TimeInMs"] for row in rows("--series", "frame boundary 0")] == ["NA"]
 
 
 def test_itt_frames_are_used_only_if_chosen_and_have_no_present(capture):

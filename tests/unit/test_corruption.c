@@ -1,4 +1,5 @@
 /* Whatever happens to a file, loading it ends, and gives a timeline that keeps its promises. */
+#include "analysis/export/export.h"
 #include "analysis/print.h"
 #include "capture/checksum.h"
 #include "tests/unit/annotate.h"
@@ -74,6 +75,13 @@ static void check_lane(const struct ittg_timeline *timeline, const struct ittg_l
     assert_true(free_ns <= timeline->end_ns);
 }
 
+static void check_exports(const struct ittg_export *export)
+{
+    assert_true(ittg_export_perfetto(export, NULL));
+    assert_true(ittg_export_chrome(export, NULL));
+    assert_int_equal(ittg_export_presentmon(export, NULL), export->timeline->series_count > 0);
+}
+
 static void check_timeline(struct script *script)
 {
     static const char *const tables[] = {"summary",  "frames",    "submits", "gpu",      "api",
@@ -101,6 +109,8 @@ static void check_timeline(struct script *script)
         ittg_print_text(nowhere, table, (struct ittg_text_layout){.max_rows = 2});
         ittg_table_free(table);
     }
+    check_exports(&(struct ittg_export){
+        .out = nowhere, .timeline = timeline, .selection = &script->selection});
     fclose(nowhere);
 }
 
