@@ -55,6 +55,9 @@ void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
                 .whole_since_ns =
                     g_array_index(writer->stretches, struct ittg_stretch, begin->stretch).begin_ns,
             };
+            bool nothing_missed = !frame.pauses && frame.whole_since_ns == INT64_MIN;
+            frame.opens_series =
+                end->edge == ITTG_FRAME_NEXT && (begin->edge == ITTG_FRAME_BEGIN || nothing_missed);
             g_array_append_val(loader->frames, frame);
         }
     }
@@ -186,6 +189,7 @@ static struct ittg_series make_series(const struct ittg_timeline *timeline,
         .process = frames->process,
         .frames = g_new(struct ittg_frame, count),
         .frame_count = count,
+        .starts_up = frames->opens_series,
     };
 
     for (size_t i = 0; i < count; i++) {

@@ -59,7 +59,7 @@ GArray *ittg_find_hitches(const struct ittg_selection *selection)
     const struct ittg_series *series = selection->series;
     GArray *hitches = g_array_new(false, false, sizeof(struct ittg_hitch));
 
-    for (struct ittg_frame_range run = {.first = ittg_starts_up(series)};
+    for (struct ittg_frame_range run = {.first = series->starts_up};
          run.first < series->frame_count; run.first = run.last + 1) {
         run.last = run.first;
         while (run.last + 1 < series->frame_count && !series->frames[run.last + 1].follows_gap)

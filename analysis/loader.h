@@ -68,6 +68,7 @@ struct ittg_loose_frame {
     uint32_t series; /* Into names. */
     uint32_t thread; /* Into tracks. */
     uint16_t pauses;
+    bool opens_series;      /* If it is a presented series' first, it is the program starting. */
     int64_t whole_since_ns; /* From here on, the file has all events of the thread that began it. */
 };
 

@@ -9,6 +9,7 @@
 /* Sums are unsigned: a crafted file can make them wrap, which must not be undefined. */
 struct tally {
     bool in_family;
+    bool gapped; /* Children are missing, whose time would pass for its own. */
     uint64_t calls;
     uint64_t open;
     uint64_t total_ns;
@@ -75,15 +76,9 @@ struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count)
     };
 }
 
-bool ittg_starts_up(const struct ittg_series *series)
-{
-    return strcmp(series->source, "itt") != 0;
-}
-
 size_t ittg_first_counted_frame(const struct ittg_selection *selection)
 {
-    return selection->frames.first
-               ?: ittg_starts_up(selection->series) && selection->frames.last > 0;
+    return selection->frames.first ?: selection->series->starts_up && selection->frames.last > 0;
 }
 
 struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selection)
@@ -159,6 +154,7 @@ static inline struct tally *add_span(const struct census *census, const struct i
         tally->total_ns += (uint64_t)(span->end_ns - MAX(span->begin_ns, tally->covered_ns));
         tally->covered_ns = span->end_ns;
     }
+    tally->gapped |= span->gapped;
     *tally->next_duration++ = span->end_ns - span->begin_ns;
     return tally;
 }
@@ -311,7 +307,7 @@ static GArray *summarise(const struct census *census)
             .calls = tally->calls,
             .open = tally->open,
             .total_ns = tally->calls ? (int64_t)tally->total_ns : ITTG_NO_TIME,
-            .self_ns = tally->calls ? (int64_t)tally->self_ns : ITTG_NO_TIME,
+            .self_ns = tally->calls && !tally->gapped ? (int64_t)tally->self_ns : ITTG_NO_TIME,
             .spread = ittg_spread_of(tally->next_duration - tally->calls, tally->calls),
         };
         g_array_append_val(rows, row);

@@ -23,9 +23,6 @@ struct ittg_frame_times {
     size_t longest;
 };
 
-/* Whether frame 0 is start-up, as it is in a presented series. */
-bool ittg_starts_up(const struct ittg_series *series);
-
 /* The first selected frame that is not start-up, unless that is the only one. */
 size_t ittg_first_counted_frame(const struct ittg_selection *selection);
 

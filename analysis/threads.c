@@ -222,6 +222,8 @@ static void read_chunks(struct decoder *decoder, const struct ittg_chunk_entry *
         }
         if (!follows || header->depth != decoder->depth + decoder->unlisted)
             adopt_open_spans(decoder, header->depth, chunk.open_spans, ITTG_NO_TIME);
+        for (size_t i = 0; !follows && i < decoder->depth; i++)
+            open_span(decoder, i)->gapped = true;
 
         decoder->ticks = header->base_ticks;
         bool well_formed = read_events(decoder, chunk);

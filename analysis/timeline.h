@@ -31,11 +31,12 @@ struct ittg_name {
 
 struct ittg_span {
     int64_t begin_ns;
-    int64_t end_ns;     /* For an open span, the last time at which its process was known alive. */
-    uint32_t name : 30; /* Into names. */
-    uint32_t open : 1;  /* It never ended, or its end is not in the file. */
-    uint32_t cut : 1;   /* It is open because a pause hid a part of it. */
-    uint32_t submit;    /* Into submits, for a submit call and for GPU work; else ITTG_NO_INDEX. */
+    int64_t end_ns;      /* For an open span, the last time at which its process was known alive. */
+    uint32_t name : 29;  /* Into names. */
+    uint32_t open : 1;   /* It never ended, or its end is not in the file. */
+    uint32_t cut : 1;    /* It is open because a pause hid a part of it. */
+    uint32_t gapped : 1; /* Some of what happened within it is not in the file. */
+    uint32_t submit;     /* Into submits, for a submit call and for GPU work; else ITTG_NO_INDEX. */
 };
 
 /* What a finished span adds to its name's statistics, where its lane does not tell what holds it.
@@ -178,6 +179,7 @@ struct ittg_series {
     uint32_t process;
     struct ittg_frame *frames;
     size_t frame_count;
+    bool starts_up; /* Frame 0 ends at a first present, and no pause or ring hid earlier ones. */
 };
 
 /* One submit call of the program's. */

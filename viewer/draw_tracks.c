@@ -296,7 +296,7 @@ static void draw_no_events(const struct ittg_view *view, struct ittg_canvas *can
     ittg_canvas_text(canvas, line, ITTG_STYLE(BOLD, TEXT), "This capture has no events.");
     line.y += ITTG_LINE_HEIGHT;
     ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, DIM_TEXT),
-                     "Events come from a program's Vulkan and ITT calls.");
+                     "Events come from a program's Vulkan, GL and ITT calls.");
 }
 
 void ittg_draw_tracks(const struct ittg_view *view, struct ittg_canvas *canvas)

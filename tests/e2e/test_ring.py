@@ -59,6 +59,7 @@ def test_a_wrapped_ring_holds_the_newest_tasks_and_the_spans_open_around_them(si
     found = tasks()
     assert os.path.getsize("capture.bin") == size
     assert (found["level"]["calls"], found["level"]["open"]) == (100, 0)
+    assert (found["level"]["self_ns"] is None) == (found["leaf"]["calls"] < 100_000)
     assert size / 16 < summary()["events"] / 2 < size / 8
     assert summary()["complete"]
     assert "ring has wrapped" in run(ITT_TRACE, "report", "capture.bin").stderr

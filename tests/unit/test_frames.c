@@ -222,9 +222,27 @@ static void one_api_on_another_does_not_double_the_draws(void **state)
     assert_table(script, "frames", "source,draws,dispatches", "gl 7 2;gl 0 0;vulkan 8 1;");
 }
 
+static void first_frame_after_a_pause_is_no_start_up(void **state)
+{
+    struct script *script = *state;
+    uint32_t series = name_id(script->process, ITTG_CATEGORY_SERIES, "gl", "resumed");
+
+    for (int64_t ns = 0; ns < 300; ns += 100) {
+        struct ittg_frame_edge_record edge = {cpu_ticks(ns), series, ITTG_FRAME_NEXT, 1};
+        put_record(script->thread,
+                   (struct ittg_record){ITTG_RECORD_FRAME_EDGE, {{&edge, sizeof(edge)}}});
+        add_present(script->thread, ns, "vulkan", "from the start");
+    }
+
+    const struct ittg_timeline *timeline = load(script);
+    assert_false(timeline->series[0].starts_up);
+    assert_true(timeline->series[1].starts_up);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(first_frame_after_a_pause_is_no_start_up),
         SCRIPTED_TEST(one_api_on_another_does_not_double_the_draws),
         SCRIPTED_TEST(each_present_ends_one_frame),
         SCRIPTED_TEST(series_are_numbered_apart),

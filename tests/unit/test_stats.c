@@ -211,7 +211,7 @@ static void ring_that_lost_the_oldest_chunk_keeps_the_spans_open_then(void **sta
     end_span(thread, 60);
     end_span(thread, 100);
 
-    assert_table(script, "tasks", SUMS, "main 1 90 70 0;load 1 20 20 0;");
+    assert_table(script, "tasks", SUMS, "main 1 90 - 0;load 1 20 - 0;");
     assert_true(script->timeline->complete);
     assert_null(script->timeline->warnings[0]);
 }
@@ -258,7 +258,7 @@ static void unlisted_spans_are_dropped_after_a_gap(void **state)
 
     make_ring(script);
     nest_deeply(script, true);
-    assert_table(script, "tasks", SUMS ", min", "deep 128 1000 990 0 746;leaf 1 10 10 0 10;");
+    assert_table(script, "tasks", SUMS ", min", "deep 128 1000 - 0 746;leaf 1 10 10 0 10;");
     assert_warned(script, "begin was not recorded: 72.");
 }
 
