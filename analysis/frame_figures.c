@@ -1,6 +1,7 @@
 #include "analysis/frame_figures.h"
 
 #include "analysis/order.h"
+#include "analysis/profile.h"
 #include "capture/format_frames.h"
 
 /* Frames this brief can fall between two readings of their thread's clock. */
@@ -9,6 +10,9 @@
 /* A frame that is reported after the fact has its readings beside its edges, and not on them. */
 #define EDGE_TOLERANCE_NS 100000
 #define EDGE_TOLERANCE_PART 16
+
+/* Context switches are used if they leave no more than this part of a frame unknown. */
+#define UNKNOWN_PART 100
 
 enum wait_kind {
     WAIT_GPU,
@@ -32,6 +36,9 @@ struct interval {
 struct thread_index {
     const struct ittg_track *lock_waits; /* Or NULL. */
     GArray *covers[WAIT_KINDS];          /* NULL until they are needed. */
+    GArray
+        *states[ITTG_STATE_COUNT]; /* From context switches: each one's time outside the waits. */
+    GArray *known;                 /* Where there is a state, in a wait or not. */
 };
 
 struct gpu_index {
@@ -174,6 +181,9 @@ void ittg_frame_meter_free(struct ittg_frame_meter *meter)
     for (uint32_t i = 0; i < meter->timeline->track_count; i++) {
         for (int kind = 0; kind < WAIT_KINDS; kind++)
             g_clear_pointer(&meter->threads[i].covers[kind], g_array_unref);
+        for (int state = 0; state < ITTG_STATE_COUNT; state++)
+            g_clear_pointer(&meter->threads[i].states[state], g_array_unref);
+        g_clear_pointer(&meter->threads[i].known, g_array_unref);
     }
     for (uint32_t i = 0; i < meter->timeline->process_count; i++) {
         g_clear_pointer(&meter->gpus[i].submissions, g_array_unref);
@@ -235,7 +245,39 @@ static void index_thread(const struct ittg_frame_meter *meter, const struct ittg
     }
 }
 
+/* Once the waits are indexed. */
+static void index_states(const struct ittg_sampled_thread *thread, struct thread_index *index)
+{
+    index->known = new_intervals();
+    for (int state = 0; state < ITTG_STATE_COUNT; state++)
+        index->states[state] = new_intervals();
+
+    for (size_t i = 0; thread && i < thread->state_count; i++) {
+        const struct ittg_state_interval *interval = &thread->states[i];
+        int64_t end_ns = interval->end_ns;
+        for (int kind = 0; kind < WAIT_KINDS; kind++)
+            end_ns -= covered_between(index->covers[kind], interval->begin_ns, interval->end_ns);
+        extend_cover(index->states[interval->state], interval->begin_ns, end_ns);
+        extend_cover(index->known, interval->begin_ns, interval->end_ns);
+    }
+}
+
 /* ---- Measuring ---- */
+
+/* As read_thread_times below, but exact, and only for the `free_ns` outside the waits. */
+static bool read_switches(const struct thread_index *index, const struct ittg_frame *frame,
+                          int64_t free_ns, struct ittg_thread_times *used)
+{
+    int64_t begin_ns = frame->begin_ns, end_ns = frame->end_ns, duration_ns = end_ns - begin_ns;
+    int64_t known_ns = covered_between(index->known, begin_ns, end_ns);
+    if (!known_ns || duration_ns - known_ns > duration_ns / UNKNOWN_PART)
+        return false;
+
+    int64_t blocked_ns = covered_between(index->states[ITTG_STATE_BLOCKED], begin_ns, end_ns);
+    used->queued_ns = covered_between(index->states[ITTG_STATE_PREEMPTED], begin_ns, end_ns);
+    used->running_ns = MAX(free_ns - blocked_ns - used->queued_ns, 0);
+    return true;
+}
 
 static int compare_readings(const void *left, const void *right)
 {
@@ -325,8 +367,10 @@ struct ittg_frame_figures ittg_measure_frame(struct ittg_frame_meter *meter,
     struct thread_index *index = &meter->threads[frame->thread];
     int64_t waits_ns[WAIT_KINDS], free_ns = frame->end_ns - frame->begin_ns;
 
-    if (!index->covers[0])
+    if (!index->known) {
         index_thread(meter, thread, index);
+        index_states(ittg_sampled_thread_of(meter->timeline, frame->thread), index);
+    }
     for (int kind = 0; kind < WAIT_KINDS; kind++) {
         waits_ns[kind] = covered_between(index->covers[kind], frame->begin_ns, frame->end_ns);
         free_ns -= waits_ns[kind];
@@ -342,7 +386,7 @@ struct ittg_frame_figures ittg_measure_frame(struct ittg_frame_meter *meter,
     };
 
     struct ittg_thread_times used;
-    if (!read_thread_times(thread, frame, &used)) {
+    if (!read_switches(index, frame, free_ns, &used) && !read_thread_times(thread, frame, &used)) {
         enum ittg_bound if_busy = judge(frame, waits_ns, free_ns, free_ns);
         figures.bound =
             if_busy == judge(frame, waits_ns, free_ns, 0) ? if_busy : ITTG_BOUND_UNKNOWN;

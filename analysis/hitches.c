@@ -75,7 +75,7 @@ GArray *ittg_find_hitches(const struct ittg_selection *selection)
 
 const char *ittg_cause_kind_name(enum ittg_cause_kind kind)
 {
-    static const char *const names[] = {NULL,   "task",       "call",  "pass",
+    static const char *const names[] = {NULL,   "task",       "call",  "function", "pass",
                                         "wait", "preemption", "sleep", "untraced"};
     return names[kind];
 }
@@ -104,6 +104,8 @@ static struct ittg_cause cause_of(const struct ittg_timeline *timeline,
         cause.kind = ITTG_CAUSE_WAIT;
     else if (name->category == ITTG_CATEGORY_API)
         cause.kind = ITTG_CAUSE_CALL;
+    else if (name->category == ITTG_CATEGORY_FUNCTION)
+        cause.kind = ITTG_CAUSE_FUNCTION;
     else if (name->category >= ITTG_CATEGORY_GPU_SUBMIT &&
              name->category <= ITTG_CATEGORY_GPU_DISPATCH)
         cause.kind = ITTG_CAUSE_PASS;

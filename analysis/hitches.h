@@ -20,6 +20,7 @@ enum ittg_cause_kind {
     ITTG_CAUSE_UNKNOWN,
     ITTG_CAUSE_TASK,
     ITTG_CAUSE_CALL,
+    ITTG_CAUSE_FUNCTION,
     ITTG_CAUSE_PASS, /* Or other GPU work. */
     ITTG_CAUSE_WAIT,
     ITTG_CAUSE_PREEMPTION,
@@ -27,7 +28,7 @@ enum ittg_cause_kind {
     ITTG_CAUSE_UNTRACED,
 };
 
-/* "task", "call", "pass", "wait", "preemption", "sleep" or "untraced"; NULL if unknown. */
+/* The last word of its name above, in lower case; NULL if unknown. */
 const char *ittg_cause_kind_name(enum ittg_cause_kind kind);
 
 /* All zero is an unknown one. */

@@ -178,8 +178,10 @@ static bool belongs_to(const struct ittg_track *track, uint32_t thread)
 
 static void sweep_frame_thread(const struct sweep *sweep, size_t first, size_t end)
 {
+    /* Instrumented functions get only the time that nothing else claims. */
     static const enum ittg_track_kind inside_out[] = {ITTG_TRACK_WAITS, ITTG_TRACK_THREAD,
-                                                      ITTG_TRACK_NESTED, ITTG_TRACK_OVERLAPPING};
+                                                      ITTG_TRACK_NESTED, ITTG_TRACK_OVERLAPPING,
+                                                      ITTG_TRACK_FUNCTIONS};
     const struct ittg_track *tracks = sweep->tallier->timeline->tracks;
     struct piece whole = {sweep->frame->begin_ns, sweep->frame->end_ns};
 

@@ -54,11 +54,12 @@ def test_vsync_is_present_bound(display):
     assert_verdict(result, "present", "Present-bound")
 
 
-def test_offscreen_waiting_for_a_core_is_not_sleep():
+@pytest.mark.parametrize("options", [[], ["--sample"]], ids=["plain", "sampled"])
+def test_offscreen_waiting_for_a_core_is_not_sleep(options):
     core = min(os.sched_getaffinity(0))
     with started("taskset", "-c", core, "sh", "-c", "while :; do :; done"):
         result = record("taskset", "-c", core, DEMO, "--offscreen", "--frames", 6, "--size", "8x8",
-                        "--cpu-load", 150, env=driver(draw_us=100))
+                        "--cpu-load", 150, env=driver(draw_us=100), options=options)
     assert_verdict(result, "cpu", "CPU-bound")
     frames = table("frames")
     assert sum(row["preempted_ns"] for row in frames) > sum(

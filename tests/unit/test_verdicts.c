@@ -1,6 +1,8 @@
 /* Each frame's figures and bound, and those of a whole run. Every value is worked out by hand. */
 #include "analysis/pacing.h"
+#include "capture/format_cpu.h"
 #include "capture/format_frames.h"
+#include "capture/format_gpu.h"
 #include "tests/unit/game.h"
 
 #define PARTS "cpu_busy, gpu_wait, present_wait, lock_wait, asleep, preempted, bound"
@@ -29,6 +31,41 @@ static void a_driver_that_spins_in_a_wait_is_not_busy(void **state)
     present_at(script->thread, 16, 15, 1);
 
     assert_table_ms(script, "frames", PARTS, "2 0 14 0 0 0 present;");
+}
+
+static void context_switches_tell_spinning_from_work(void **state)
+{
+    static const struct {
+        int64_t end_ms;
+        enum ittg_thread_state state;
+    } states[] = {{2, ITTG_STATE_RUNNING},  {3, ITTG_STATE_PREEMPTED},  {12, ITTG_STATE_BLOCKED},
+                  {17, ITTG_STATE_RUNNING}, {19, ITTG_STATE_PREEMPTED}, {25, ITTG_STATE_RUNNING}};
+    struct script *script = *state;
+    struct process *command = add_process(script, 7, "itt-trace");
+    struct thread *stream = add_thread(command);
+    struct ittg_sampled_thread_record sampled = {1, script->process->pid,
+                                                 script->thread->writer.chunk->tid};
+
+    put_record(command->definitions,
+               (struct ittg_record){.kind = (enum ittg_record_kind)ITTG_RECORD_OBSERVER});
+    put_record(command->definitions,
+               (struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_SAMPLED_THREAD,
+                                    {{&sampled, sizeof(sampled)}, {"game\0main", 10}}});
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+        struct ittg_thread_state_record record = {ORIGIN_NS + (i ? states[i - 1].end_ms : 0) * MS,
+                                                  ORIGIN_NS + states[i].end_ms * MS, sampled.id,
+                                                  states[i].state};
+        put_record(stream, (struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_THREAD_STATE,
+                                                {{&record, sizeof(record)}}});
+    }
+    /* Two frames alike, but the switches end within the second, which has only its readings. */
+    present_at(script->thread, 0, 0, 0);
+    wait_in_present(script->thread, 12, 20);
+    present_at(script->thread, 20, 8, 3);
+    wait_in_present(script->thread, 32, 40);
+    present_at(script->thread, 40, 16, 6);
+
+    assert_table_ms(script, "frames", PARTS, "3 0 8 0 9 1 idle;11 0 8 0 1 3 present;");
 }
 
 static void each_bound_begins_at_its_threshold(void **state)
@@ -234,6 +271,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST(the_parts_of_a_frame_add_up),
         SCRIPTED_TEST(a_driver_that_spins_in_a_wait_is_not_busy),
+        SCRIPTED_TEST(context_switches_tell_spinning_from_work),
         SCRIPTED_TEST(each_bound_begins_at_its_threshold),
         SCRIPTED_TEST(without_gpu_times_the_waits_stand_in),
         SCRIPTED_TEST(gpu_time_goes_to_the_frame_that_submitted_it),
