@@ -376,6 +376,23 @@ static void link_tracks(const struct ittg_loader *loader, struct ittg_profile *p
         loader->timeline->thread_count += !profile->threads[i].has_track;
 }
 
+/* The command is shown as a process only for the sake of its counters. */
+static void drop_idle_observer(struct ittg_loader *loader)
+{
+    const GArray *tracks = loader->tracks, *writers = loader->writers;
+    uint32_t traced = loader->timeline->traced_process_count;
+    bool used = false;
+
+    for (guint i = 0; i < tracks->len; i++)
+        used |= g_array_index(tracks, struct ittg_track, i).process >= traced;
+    for (guint i = 0; i < writers->len; i++) {
+        const struct ittg_writer *writer = &g_array_index(writers, struct ittg_writer, i);
+        used |= writer->observes && writer->code_events;
+    }
+    if (!used)
+        g_array_set_size(loader->processes, traced);
+}
+
 void ittg_load_profile(struct ittg_loader *loader)
 {
     struct ittg_profile *profile = loader->timeline->profile = g_new0(struct ittg_profile, 1);
@@ -402,6 +419,7 @@ void ittg_load_profile(struct ittg_loader *loader)
             read_writer(&reading, writer);
     }
 
+    drop_idle_observer(loader);
     take_threads(&reading, profile);
     link_tracks(loader, profile);
     profile->frame_count = reading.frames->len;

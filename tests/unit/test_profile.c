@@ -151,6 +151,7 @@ static void test_hotspots(void **state)
                  "main 5 7600 0;main;walk 4 7500 4500;main;walk;draw 1 2000 2000;"
                  "main;walk;walk 1 1000 1000;main;draw 1 100 0;main;draw;(no symbol) 1 100 100;");
     assert_table(script, "summary", "processes,threads,complete", "1 1 1;");
+    assert_int_equal(script->timeline->process_count, 1);
     select_part(script, NULL, "1");
     assert_table(script, "samples-bottom-up", "path,samples,self_ns",
                  "walk 1 500;walk;main 1 500;(no symbol) 1 100;(no symbol);draw 1 100;"
