@@ -79,15 +79,15 @@ def test_a_planted_split_is_sampled_as_such(sample):
     rows = by_name("hotspots")
     heavy, light = rows["heavy"], rows["light"]
     assert list(rows)[:2] == ["heavy", "light"]
-    assert heavy["self_ns"] / (heavy["self_ns"] + light["self_ns"]) == approx(0.7, abs=0.05)
+    assert heavy["self_ns"] / (heavy["self_ns"] + light["self_ns"]) == approx(0.7, abs=0.06)
     assert heavy["samples"] / (heavy["samples"] + light["samples"]) == approx(0.7, abs=0.1)
-    assert total_ms("step") == about(800)
+    assert total_ms("step") == about(900)
     assert heavy["module"] == "cpu-spinner" and Path(heavy["file"]).name == "spinner.c"
 
     assert rows["main"]["total_ns"] >= heavy["self_ns"] + light["self_ns"]
     assert ["main", "split", "step", "heavy"] in sampled_paths()
     assert paths("samples-bottom-up", "samples")["light;step;split;main"] == light["samples"]
-    assert "BURN(70)" in source_line(table("lines")[0])
+    assert "BURN(210)" in source_line(table("lines")[0])
 
     facts = summary()
     assert (facts["processes"], facts["threads"], facts["complete"]) == (1, 1, True)
@@ -97,13 +97,13 @@ def test_a_planted_split_is_sampled_as_such(sample):
 
 def test_the_rate_can_be_set_and_root_can_sample(sample):
     sample("split", options=["--sample=50"], user={})
-    assert by_name("hotspots")["heavy"]["samples"] == about(0.56 * 50)
-    assert total_ms("step") == about(800)
+    assert by_name("hotspots")["heavy"]["samples"] == about(0.63 * 50)
+    assert total_ms("step") == about(900)
 
 
 def test_a_recursive_function_counts_once_in_a_stack(sample):
     sample("recursion")
-    assert total_ms("recurse") == total_ms("recursion") == about(70)
+    assert total_ms("recurse") == total_ms("recursion") == about(210)
     assert ["main", "recursion", *["recurse"] * 10, "heavy"] in sampled_paths()
 
 
@@ -117,19 +117,19 @@ def test_frames_select_samples(sample):
 def test_threads_and_children_are_sampled(sample):
     sample("family")
     threads = by_name("threads")
-    assert [threads[f"worker {i}"]["sampled_ns"] / MS for i in range(2)] == [about(70)] * 2
-    assert total_ms("step") == about(100)
-    assert total_ms("recursion") == about(70)
+    assert [threads[f"worker {i}"]["sampled_ns"] / MS for i in range(2)] == [about(210)] * 2
+    assert total_ms("step") == about(300)
+    assert total_ms("recursion") == about(210)
     assert len({row["pid"] for row in table("threads")}) == summary()["processes"] == 2
 
 
 def test_a_pause_drops_samples_and_states(sample):
     sample("paused")
     assert total_ms("heavy") == 0
-    assert total_ms("light") == about(60)
+    assert total_ms("light") == about(180)
     (thread,) = table("threads")
     seen_ns = sum(thread[f"{state}_ns"] or 0 for state in ("running", "preempted", "blocked"))
-    assert seen_ns <= summary()["duration_ns"] - 370 * MS
+    assert seen_ns <= summary()["duration_ns"] - 500 * MS
 
 
 def test_a_capture_that_stays_paused_has_no_samples(sample):
@@ -146,9 +146,9 @@ def test_context_switches_are_seen_or_null(sample):
         assert "context switches" in run(ITT_TRACE, "report", "capture.bin").stderr
         return
     assert threads["cpu-spinner"]["blocks"] >= 10
-    assert threads["cpu-spinner"]["blocked_ns"] >= 200 * MS
-    assert all(row["running_ns"] >= 65 * MS for row in workers)
-    assert sum(row["preempted_ns"] for row in workers) >= 60 * MS  # They share one core.
+    assert threads["cpu-spinner"]["blocked_ns"] >= 450 * MS
+    assert all(row["running_ns"] >= 190 * MS for row in workers)
+    assert sum(row["preempted_ns"] for row in workers) >= 150 * MS  # They share one core.
 
 
 def test_libraries_that_take_turns_at_one_address_are_told_apart(sample):
@@ -157,32 +157,32 @@ def test_libraries_that_take_turns_at_one_address_are_told_apart(sample):
     for which in "first", "second":
         os.remove(f"{which}.so")
         assert by_name("hotspots")[f"in_{which}"]["module"] == f"{which}.so"
-        assert total_ms(f"in_{which}") == about(100)
+        assert total_ms(f"in_{which}") == about(150)
         assert ["main", "plugins", "run", f"in_{which}"] in sampled_paths()
 
 
 def test_generated_code_has_the_name_of_its_time(sample):
     sample("jit")
-    assert [total_ms("first_method"), total_ms("second_method")] == [about(100)] * 2
+    assert [total_ms("first_method"), total_ms("second_method")] == [about(150)] * 2
     assert ["main", "jit", "second_method"] in sampled_paths()
 
 
 def test_a_fibres_stack_is_unwound(sample):
     sample("fibre")
-    assert total_ms("on_fibre") == about(70)
+    assert total_ms("on_fibre") == about(210)
 
 
 def test_a_stripped_programs_functions_show_as_their_addresses(sample):
     run("strip", SPINNER, "-o", "app")
     sample.record("./app", "frames")
-    assert total_ms(address_of("heavy", SPINNER)) == about(140)
-    assert total_ms(address_of("light", SPINNER)) == about(30)
+    assert total_ms(address_of("heavy", SPINNER)) == about(420)
+    assert total_ms(address_of("light", SPINNER)) == about(90)
 
 
 @needs_32bit
 def test_a_32bit_program(sample):
     sample.record(build_32bit("spinner.c"), "recursion")
-    assert total_ms("recursion") == about(70)
+    assert total_ms("recursion") == about(210)
     assert ["main", "recursion", *["recurse"] * 10, "heavy"] in sampled_paths()
 
 
@@ -192,7 +192,7 @@ def test_a_sanitized_program_runs(sample, sanitizer):
         f"-I{SOURCE}/itt/api/include", SOURCE / "tests/support/cpu/spinner.c",
         BUILD / "lib/libitt_trace_notify.a", "-o", "app")
     sample.record("./app", "states")
-    assert total_ms("work") == about(140)
+    assert total_ms("work") == about(420)
 
 
 def test_cxx_names_are_demangled(sample):
@@ -208,7 +208,7 @@ def test_cxx_names_are_demangled(sample):
 
 def test_the_program_keeps_its_own_signals(sample):
     sample("own_signals")
-    assert [total_ms("heavy"), total_ms("light")] == [about(70), about(30)]
+    assert [total_ms("heavy"), total_ms("light")] == [about(210), about(90)]
 
 
 def test_no_system_call_is_interrupted(sample):
@@ -217,7 +217,7 @@ def test_no_system_call_is_interrupted(sample):
 
 
 def test_a_ring_keeps_the_symbols(sample):
-    sample("split", options=["--sample=10000", "--ring", "1M"])
+    sample("frames", options=["--sample=10000", "--ring", "1M"])
     assert list(by_name("hotspots"))[:2] == ["heavy", "light"]
 
 

@@ -16,5 +16,5 @@ foreach(which first second)
   target_compile_options(cpu_called_${which} PRIVATE -finstrument-functions)
 
   add_library(cpu_sampled_${which} MODULE plugin.c)
-  target_compile_definitions(cpu_sampled_${which} PRIVATE PLUGIN_WORK=in_${which} PLUGIN_MS=100)
+  target_compile_definitions(cpu_sampled_${which} PRIVATE PLUGIN_WORK=in_${which} PLUGIN_MS=150)
 endforeach()

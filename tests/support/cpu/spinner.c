@@ -29,14 +29,15 @@ static void fail(const char *condition)
     exit(1);
 }
 
+/* Long, since on a busy machine a timer can miss several ticks in a row. */
 APART static void heavy(void)
 {
-    BURN(70);
+    BURN(210);
 }
 
 APART static void light(void)
 {
-    BURN(30);
+    BURN(90);
 }
 
 APART static void step(void)
@@ -48,7 +49,7 @@ APART static void step(void)
 
 APART static void split(void)
 {
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < 3; i++)
         step();
     STAY();
 }
@@ -171,7 +172,7 @@ APART static void jit(void)
                                    .method_load_address = page,
                                    .method_size = sizeof(code)};
         iJIT_NotifyEvent(iJVM_EVENT_TYPE_METHOD_LOAD_FINISHED, &method);
-        FOR_CPU_MS(100)
+        FOR_CPU_MS(150)
         ((void (*)(int))page)(1000000);
     }
 }
