@@ -10,6 +10,7 @@ add_custom_command(
 
 add_library(itt_trace_gl MODULE
   call.c
+  callers.c
   clock.c
   context.c
   drawable.c

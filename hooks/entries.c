@@ -1,5 +1,6 @@
 #include "hooks/entries.h"
 
+#include "hooks/callers.h"
 #include "hooks/libraries.h"
 #include "runtime/guest.h"
 
@@ -51,8 +52,10 @@ bool ittg_gl_is_our_export(const void *function)
 
 static void set_if_unset(void **slot, void *function)
 {
-    void *unset = NULL;
-    __atomic_compare_exchange_n(slot, &unset, function, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+    void *unset = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+    if (!unset)
+        __atomic_compare_exchange_n(slot, &unset, function, false, __ATOMIC_RELEASE,
+                                    __ATOMIC_RELAXED);
 }
 
 void *ittg_gl_wrap(int index, void *next, void *bottom)
@@ -71,9 +74,15 @@ static uint64_t do_nothing(void)
 void *ittg_gl_bind(int index, const void *caller)
 {
     ITTG_AS_GUEST;
-    void *target = ittg_gl_find_anywhere(ittg_gl_entries[index].name, caller);
+    struct ittg_gl_provider provider = ittg_gl_provider_for(index, caller);
+    void *target = provider.function;
     if (!target)
         return do_nothing;
+    if (provider.scope == ITTG_GL_SYSTEM && ittg_gl_needs_hook(index))
+        return ittg_gl_wrap(index, target, target);
+    if (provider.scope != ITTG_GL_GLOBAL)
+        return target;
+
     if (ittg_gl_needs_hook(index)) {
         /* This outranks a look-up, which passes over the preloads that come after us. */
         __atomic_store_n(&ittg_gl_onward[index].next, target, __ATOMIC_RELEASE);

@@ -56,7 +56,7 @@ bool ittg_gl_is_our_export(const void *function);
 /* The wrapper, for a function that the program has looked up and found to be `next`. */
 void *ittg_gl_wrap(int index, void *next, void *bottom);
 
-/* Where a call to our export goes. Called by stubs.S, until it has found the real function. */
+/* Where a call to our export goes. Called by stubs.S, until the global scope has the function. */
 void *ittg_gl_bind(int index, const void *caller);
 
 /* A real function for the preload's own use, or NULL. */

@@ -138,6 +138,30 @@ print(ctypes.CDLL("./libEGL.so").eglSwapBuffers())
     assert nothing_written()
 
 
+@pytest.mark.parametrize("detail", ["frames", "calls"])
+@pytest.mark.parametrize("order", [["system", "one", "two"], ["one", "system", "two"]])
+def test_each_plugin_calls_the_gl_that_it_links_to(order, detail):
+    """The second call is a tail call. With no context, the system's glGetError gives 0."""
+    Path("plugin.c").write_text("int glGetError(void); int first;"
+                                "int ask(void) { first = glGetError(); return glGetError(); }")
+    answers = {"system": 0, "one": 1, "two": 2}
+    for name, answer in answers.items():
+        Path("copy.c").write_text(f"int glGetError(void) {{ return {answer}; }}")
+        run("cc", "-shared", "-o", f"gl-{name}.so", "copy.c")
+        run("cc", "-O2", "-fPIC", "-shared", "-o", f"{name}.so", "plugin.c",
+            f"./gl-{name}.so" if answer else "-lGL")
+    printed = python(f"""
+for unload in True, False, False:
+    for name in {order}:
+        plugin = ctypes.CDLL(f"./{{name}}.so")
+        print(plugin.ask(), ctypes.c_int.in_dll(plugin, "first").value)
+        if unload:
+            libc.dlclose(ctypes.c_void_p(plugin._handle))
+""", ITT_TRACE_DETAIL=detail)
+    assert printed == [str(answers[name]) for name in order for _ in range(2)] * 3
+    assert nothing_written() if detail == "frames" else calls("api") == {"glGetError": 6}
+
+
 def test_egl_may_be_opened_privately_and_called_before_any_get_proc():
     assert python("""
 egl = ctypes.CDLL("libEGL.so.1")
