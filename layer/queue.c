@@ -204,7 +204,7 @@ struct ittg_queue *ittg_queue_begin_submit(struct ittg_device *device, VkQueue h
     if (queue->track.id)
         ittg_submit(queue->track.id, ++queue->submit_count);
     queue->counts = (struct ittg_counts){0};
-    begin_plan(queue, ittg_is_paused());
+    begin_plan(queue, ittg_is_paused() || ittg_has_finished());
     return queue;
 }
 

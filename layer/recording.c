@@ -25,6 +25,8 @@ static void add_mark(struct ittg_buffer *buffer, enum ittg_mark_kind kind, uint3
 static uint32_t take_slots(struct ittg_device *device, struct ittg_buffer *buffer, uint32_t width)
 {
     struct ittg_recording *recording = &buffer->recording;
+    if (ittg_has_finished())
+        return ITTG_NO_SLOT;
     if (recording->stampless || recording->per_tile) {
         ittg_note(recording->stampless ? recording->stampless : within_tile);
         return ITTG_NO_SLOT;
@@ -285,9 +287,15 @@ static uint32_t innermost_fresh_label(const struct ittg_buffer *buffer)
     return previous_end ? (uint32_t)(previous_end + 1 - texts) : 0;
 }
 
+/* A mere pause is no reason to go without: the buffer may be submitted after it. */
+static uint32_t name_unless_finished(enum ittg_category category, const char *text)
+{
+    return ittg_has_finished() ? 0 : ittg_name(category, ITTG_ROLE_NONE, NULL, text);
+}
+
 static uint32_t pass_name(const char *text)
 {
-    return ittg_name(ITTG_CATEGORY_GPU_PASS, ITTG_ROLE_NONE, NULL, text);
+    return name_unless_finished(ITTG_CATEGORY_GPU_PASS, text);
 }
 
 /* `name` is the pass's own, or zero. An older label is about more than this pass. */
@@ -401,7 +409,7 @@ static const char *label_text(const char *text)
 
 uint32_t ittg_label_name(const char *text)
 {
-    return ittg_name(ITTG_CATEGORY_GPU_LABEL, ITTG_ROLE_NONE, NULL, label_text(text));
+    return name_unless_finished(ITTG_CATEGORY_GPU_LABEL, label_text(text));
 }
 
 void ittg_label_begin(struct ittg_device *device, VkCommandBuffer handle, const char *text)

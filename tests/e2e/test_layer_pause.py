@@ -1,5 +1,7 @@
 """GPU work before, during and after a pause."""
 
+from pathlib import Path
+
 import pytest
 
 from harness import ITT_TRACE, summary, table
@@ -20,6 +22,13 @@ def test_offscreen_pause_holds_at_the_level_of_submits():
     play("paused", ITT_TRACE, env={"ITT_TRACE_DETAIL": "submits"})
     assert gpu_calls("submit") == {"queue 0.0": 4}
     assert summary()["lost_events"] == 0
+
+
+def test_offscreen_nothing_is_stamped_or_named_once_the_recording_has_finished():
+    lines = play("finished", quirks=["tell-stamps"]).lines
+    end = lines.index("finished")
+    assert "stamp recorded" in lines[:end] and "stamp recorded" not in lines[end:]
+    assert b"too late" not in Path("capture.bin").read_bytes()
 
 
 def test_offscreen_stamps_that_find_no_slot_during_a_pause_are_not_lost_events():

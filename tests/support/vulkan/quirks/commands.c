@@ -131,6 +131,8 @@ static void note(VkCommandBuffer buffer, struct command command)
         ittg_quirks_report("%s on a transfer-only queue", command.function);
     if (command.operation == WRITE_SLOTS && (ittg_quirks & ITTG_NO_TIMESTAMPS))
         ittg_quirks_report("%s on a queue with no timestamps", command.function);
+    if (command.operation == WRITE_SLOTS && (ittg_quirks & ITTG_TELL_STAMPS))
+        g_print("stamp recorded\n");
     if (recording->secondaries_only)
         ittg_quirks_report("%s in a subpass that takes only secondaries", command.function);
     g_array_append_val(recording->commands, command);

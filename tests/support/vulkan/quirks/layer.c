@@ -45,6 +45,7 @@ __attribute__((constructor)) static void start(void)
         {"one-query-pool", ITTG_ONE_QUERY_POOL},
         {"late-events", ITTG_LATE_EVENTS},
         {"no-execution", ITTG_NO_EXECUTION},
+        {"tell-stamps", ITTG_TELL_STAMPS},
         {"police", ITTG_POLICE},
     };
     ittg_quirks = g_parse_debug_string(g_getenv("VULKAN_QUIRKS"), keys, G_N_ELEMENTS(keys));

@@ -17,6 +17,7 @@
  *   one-query-pool      creating a second runs out of memory
  *   late-events         no event is ever seen to be set
  *   no-execution        vkQueueSubmit passes down its fence alone, so faulty work cannot hang a GPU
+ *   tell-stamps         prints "stamp recorded" to stdout for each
  *   police              reports each offence, and at exit their number
  *
  * It writes lines that start with "quirks: " to stderr. It serves one driver, and takes all
@@ -47,6 +48,7 @@ enum ittg_quirk {
     ITTG_NO_EXECUTION = 1 << 13,
     ITTG_SECOND_QUEUE = 1 << 14,
     ITTG_POLICE = 1 << 15,
+    ITTG_TELL_STAMPS = 1 << 16,
 };
 
 #define ITTG_WRAPPING_BITS 36

@@ -2,7 +2,9 @@
  * argument is the itt-trace command. */
 #include "tests/support/vulkan/scenarios/scenarios.h"
 
+#include <dlfcn.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,6 +38,22 @@ static void paused(struct ittg_stage stage)
         ittg_rig_run(rig, i % 2 ? reused : ittg_rig_record_fill(rig, NULL, "only in the pause"));
     control(stage, "resume");
     ittg_rig_run(rig, late);
+    ittg_rig_run(rig, reused);
+}
+
+static void finished(struct ittg_stage stage)
+{
+    const struct ittg_rig *rig = stage.rig;
+    VkCommandBuffer reused = ittg_rig_record_fill(rig, NULL, "reused");
+    ittg_rig_run(rig, reused);
+
+    void *runtime = dlopen("libitt_trace.so", RTLD_LAZY | RTLD_NOLOAD);
+    void (*finish)(void) = runtime ? dlsym(runtime, "ittg_finish") : NULL;
+    ittg_rig_require(finish, "the runtime");
+    if (finish)
+        finish();
+    puts("finished");
+    ittg_rig_run(rig, ittg_rig_record_fill(rig, NULL, "too late"));
     ittg_rig_run(rig, reused);
 }
 
@@ -107,6 +125,7 @@ static void queue_labels_cross_pause(struct ittg_stage stage)
 
 const struct ittg_scenario ittg_pause_scenarios[] = {
     {"paused", paused, .scene = false},
+    {"finished", finished, .scene = false},
     {"slots-run-out-in-a-pause", slots_run_out_in_a_pause, .scene = false},
     {"buffer-labels-cross-pause", buffer_labels_cross_pause, .scene = false},
     {"queue-labels-cross-pause", queue_labels_cross_pause, .scene = false},
