@@ -26,7 +26,8 @@ static void drop_reference(struct ittg_gl_context *context)
     if (!context || __atomic_sub_fetch(&context->references, 1, __ATOMIC_ACQ_REL))
         return;
     ittg_gl_timer_finish(&context->timer);
-    free(context->targets.names.items);
+    ittg_gl_work_finish(&context->work);
+    ittg_gl_targets_finish(&context->targets);
     free(context);
 }
 

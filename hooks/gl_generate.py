@@ -24,7 +24,7 @@ def wrapper(index: int, command: Command) -> str:
         return f"if (ittg_gl_call_is_traced()) {{ {filled}; }}"
 
     body = []
-    if hook.effect == "DRAW":
+    if hook.effect == "DRAW" and not hook.before:
         body.append(f"if (ittg_gl_thread.drawing) {{ {call(f'ittg_gl_enter_further_draw({index})')}"
                     " ittg_gl_leave_further_draw(); return; }")
     body.append(f"void *next = ittg_gl_enter({index});")

@@ -128,11 +128,12 @@ HOOKS = {
     "eglGetSyncAttrib": _egl_fence_poll("intptr_t"),
     "eglGetSyncAttribKHR": _egl_fence_poll("int32_t"),
 
-    "glBegin": Hook("SUBMITS", effect="OPEN_PRIMITIVE"),
+    "glBegin": Hook("SUBMITS", effect="OPEN_PRIMITIVE", before="ittg_gl_primitive_opening()"),
+    "glCallLists?": Hook("SUBMITS", effect="DRAW", before="ittg_gl_list_calling()"),
     "glEnd": Hook("SUBMITS", after="ittg_gl_primitive_closed()"),
     "glNewList": Hook("SUBMITS", before="ittg_gl_list_opening({0}, {1})"),
     "glEndList": Hook("SUBMITS", after="ittg_gl_list_closed()"),
-    r"gl(Multi(Mode)?)?Draw(?!Buffer)\w+|glCall(Lists?|CommandListNV)|glRect[dfisx]v?(OES)?"
+    r"gl(Multi(Mode)?)?Draw(?!Buffer)\w+|glCallCommandListNV|glRect[dfisx]v?(OES)?"
     "|glEvalMesh[12]": _work("DRAW"),
     r"glDispatchCompute\w*": _work("DISPATCH"),
     f"glClear|glClearBuffer(fi|fv|iv|uiv)|glBlitFramebuffer{_VENDOR}|glCopyPixels|glBitmap|glAccum"

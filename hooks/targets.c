@@ -4,18 +4,54 @@
 #include "hooks/context.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+
+/* Drivers count numbers up, so a temporary framebuffer would add a name in every frame. */
+#define MAX_NUMBERED 256u
+
+static uint32_t pass_name(const char *text)
+{
+    return ittg_name(ITTG_CATEGORY_GPU_PASS, ITTG_ROLE_NONE, ITTG_GL_DOMAIN, text);
+}
+
+static uint32_t unlabelled_name(struct ittg_gl_targets *targets)
+{
+    if (!targets->bound)
+        return pass_name("default framebuffer");
+    uint32_t name = ittg_gl_map_find(&targets->numbered, targets->bound);
+    if (name || targets->numbered.count == MAX_NUMBERED)
+        return name ?: pass_name("other framebuffers");
+    char text[32];
+    snprintf(text, sizeof(text), "framebuffer %u", targets->bound);
+    name = pass_name(text);
+    ittg_gl_map_put(&targets->numbered, targets->bound, name);
+    return name;
+}
 
 uint32_t ittg_gl_target_name(struct ittg_gl_targets *targets)
 {
     uint32_t name = ittg_gl_map_find(&targets->names, targets->bound);
     if (!name) {
-        char text[32] = "default framebuffer";
-        if (targets->bound)
-            snprintf(text, sizeof(text), "framebuffer %u", targets->bound);
-        name = ittg_name(ITTG_CATEGORY_GPU_PASS, ITTG_ROLE_NONE, ITTG_GL_DOMAIN, text);
+        const char *label = (const char *)ittg_gl_map_find(&targets->labels, targets->bound);
+        name = label ? pass_name(label) : unlabelled_name(targets);
         ittg_gl_map_put(&targets->names, targets->bound, name);
     }
     return name;
+}
+
+static void forget(struct ittg_gl_targets *targets, GLuint framebuffer)
+{
+    free((void *)ittg_gl_map_remove(&targets->labels, framebuffer));
+    ittg_gl_map_remove(&targets->names, framebuffer);
+}
+
+void ittg_gl_targets_finish(struct ittg_gl_targets *targets)
+{
+    for (size_t i = 0; i < targets->labels.count; i++)
+        free((void *)targets->labels.items[i].value);
+    free(targets->labels.items);
+    free(targets->names.items);
+    free(targets->numbered.items);
 }
 
 static bool is_for_drawing(GLenum target)
@@ -44,7 +80,7 @@ void ittg_gl_targets_delete(GLsizei count, const GLuint *framebuffers)
     for (GLsizei i = 0; context && framebuffers && i < count; i++) {
         if (framebuffers[i] == context->targets.bound)
             ittg_gl_target_bind(GL_FRAMEBUFFER, 0);
-        ittg_gl_map_remove(&context->targets.names, framebuffers[i]);
+        forget(&context->targets, framebuffers[i]);
     }
 }
 
@@ -54,11 +90,10 @@ void ittg_gl_object_label(GLenum type, GLuint object, const char *text, GLsizei 
     if (!context || type != GL_FRAMEBUFFER)
         return;
     struct ittg_gl_targets *targets = &context->targets;
-    if (text && length && *text)
-        ittg_gl_map_put(&targets->names, object,
-                        ittg_gl_name_from_program(ITTG_CATEGORY_GPU_PASS, text, length));
-    else
-        ittg_gl_map_remove(&targets->names, object);
-    if (object == targets->bound)
+    forget(targets, object);
+    char *label = text && length && *text ? ittg_gl_copy_text(text, length) : NULL;
+    if (label && !ittg_gl_map_put(&targets->labels, object, (uintptr_t)label))
+        free(label);
+    if (object == targets->bound && context->timer.open[ITTG_GL_PASS_LANE])
         context->work.pass_name = ittg_gl_target_name(targets);
 }

@@ -8,8 +8,13 @@
 
 struct ittg_gl_targets {
     GLuint bound;
-    struct ittg_gl_map names; /* From framebuffers to names in the capture. */
+    /* All from framebuffers. A label becomes a name in the capture only once a pass needs it. */
+    struct ittg_gl_map labels;   /* To texts. */
+    struct ittg_gl_map names;    /* To the names that have been needed. */
+    struct ittg_gl_map numbered; /* To names that hold a number, even after deletion. */
 };
+
+void ittg_gl_targets_finish(struct ittg_gl_targets *targets);
 
 /* The name of a pass that draws to the bound framebuffer. */
 uint32_t ittg_gl_target_name(struct ittg_gl_targets *targets);

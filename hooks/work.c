@@ -2,11 +2,18 @@
 
 #include "hooks/call.h"
 #include "hooks/context.h"
+#include "runtime/guest.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Without a limit, a compute program that never flushes would have one endless submission. */
 #define MAX_DISPATCHES 1024u
+
+static bool is_recording(void)
+{
+    return !ittg_is_paused() && !ittg_has_finished();
+}
 
 static bool can_stamp(const struct ittg_gl_work *work)
 {
@@ -57,7 +64,7 @@ static void open_submission(struct ittg_gl_context *context)
 
     if (work->why_untimed) {
         ittg_note(work->why_untimed);
-    } else if (!ittg_is_paused()) {
+    } else if (is_recording()) {
         if (!ittg_gl_timer_has_room(&context->timer))
             ittg_gl_poll_all(context);
         work->timed = can_stamp(work) && make_room(context);
@@ -94,8 +101,10 @@ static void begin_spans(struct ittg_gl_context *context, bool pass, bool command
     work->unstamped = false;
     for (; group < work->group_depth && group < ITTG_GL_MAX_GROUPS; group++)
         ittg_gl_timer_begin(timer, ITTG_GL_FIRST_GROUP_LANE + group);
-    if (pass)
+    if (pass) {
+        work->pass_name = ittg_gl_target_name(&context->targets);
         ittg_gl_timer_begin(timer, ITTG_GL_PASS_LANE);
+    }
     if (command)
         ittg_gl_timer_begin(timer, ITTG_GL_COMMAND_LANE);
 }
@@ -130,10 +139,7 @@ void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect eff
     bool command = (draw || dispatch) && work->detail == ITTG_DETAIL_CALLS;
     if (dispatch)
         ittg_gl_end_pass(context);
-    if (pass) {
-        work->in_pass = true;
-        work->pass_name = ittg_gl_target_name(&context->targets);
-    }
+    work->in_pass |= pass;
     if (command)
         work->command_name =
             ittg_gl_gpu_name_of_call(draw ? ITTG_CATEGORY_GPU_DRAW : ITTG_CATEGORY_GPU_DISPATCH);
@@ -168,7 +174,14 @@ void ittg_gl_submit(struct ittg_gl_context *context)
         ittg_command_counts(work->draws, work->dispatches);
 }
 
-uint32_t ittg_gl_name_from_program(enum ittg_category category, const char *text, GLsizei length)
+char *ittg_gl_copy_text(const char *text, GLsizei length)
+{
+    ITTG_AS_GUEST;
+    return text ? strndup(text, length >= 0 && length < ITTG_MAX_TEXT ? length : ITTG_MAX_TEXT)
+                : NULL;
+}
+
+static uint32_t group_name(const char *text, GLsizei length)
 {
     char copy[ITTG_MAX_TEXT + 1];
     if (text && length >= 0) {
@@ -177,7 +190,7 @@ uint32_t ittg_gl_name_from_program(enum ittg_category category, const char *text
         copy[kept] = '\0';
         text = copy;
     }
-    return ittg_name(category, ITTG_ROLE_NONE, ITTG_GL_DOMAIN, text);
+    return ittg_name(ITTG_CATEGORY_GPU_LABEL, ITTG_ROLE_NONE, ITTG_GL_DOMAIN, text);
 }
 
 void ittg_gl_group_push(const char *text, GLsizei length)
@@ -185,12 +198,13 @@ void ittg_gl_group_push(const char *text, GLsizei length)
     struct ittg_gl_context *context = ittg_gl_thread.context;
     if (!context)
         return;
-    uint32_t group = context->work.group_depth++;
-    if (group < ITTG_GL_MAX_GROUPS)
-        context->work.group_names[group] =
-            ittg_gl_name_from_program(ITTG_CATEGORY_GPU_LABEL, text, length);
-    else
+    uint32_t depth = context->work.group_depth++;
+    if (depth >= ITTG_GL_MAX_GROUPS)
         ittg_count_lost(2);
+    else if (is_recording())
+        context->work.groups[depth].name = group_name(text, length);
+    else
+        context->work.groups[depth].text = ittg_gl_copy_text(text, length);
 }
 
 void ittg_gl_group_pop(void)
@@ -201,23 +215,75 @@ void ittg_gl_group_pop(void)
     struct ittg_gl_work *work = &context->work;
     if (work->groups_begun < work->group_depth) /* It is empty, but it is still counted. */
         begin_spans(context, false, false);
-    uint32_t group = work->groups_begun = --work->group_depth;
-    if (group < ITTG_GL_MAX_GROUPS)
-        end_span(context, ITTG_GL_FIRST_GROUP_LANE + group, work->group_names[group]);
+    uint32_t depth = work->groups_begun = --work->group_depth;
+    if (depth >= ITTG_GL_MAX_GROUPS)
+        return;
+    struct ittg_gl_group *group = &work->groups[depth];
+    enum ittg_gl_lane lane = ITTG_GL_FIRST_GROUP_LANE + depth;
+    if (context->timer.open[lane])
+        end_span(context, lane, group->name ?: group_name(group->text, -1));
+    free(group->text);
+    *group = (struct ittg_gl_group){0};
 }
 
-/* Once such a list exists, any glCallList might do what makes our next call an error. */
+void ittg_gl_work_finish(struct ittg_gl_work *work)
+{
+    for (uint32_t depth = 0; depth < ITTG_GL_MAX_GROUPS; depth++)
+        free(work->groups[depth].text);
+}
+
+/* Atomic. Some display list holds a query, or an unmatched glBegin or glEnd. Contexts share lists,
+ * so from then on any glCallList might do what makes our next call an error. */
+static bool has_unruly_list;
+
+static const char unruly_list_note[] =
+    "A GL context has no more GPU times, because one of the program's display lists holds a query, "
+    "or an unmatched glBegin or glEnd.";
+
+/* GL must not be between glBegin and glEnd. */
 static void stop_timing(struct ittg_gl_context *context)
 {
-    const struct ittg_gl_queries *queries = &context->timer.queries;
+    struct ittg_gl_timer *timer = &context->timer;
     if (context->work.why_untimed)
         return;
-    ittg_gl_poll_all(context);
-    for (uint32_t slot = 0; slot < queries->count; slot++)
-        ittg_gl_queries_give_up(&context->timer.queries, &context->timer.driver,
-                                queries->names[slot]);
-    context->work.why_untimed = "A GL context has no more GPU times, because one of its display "
-                                "lists holds a query or an unmatched glBegin.";
+    ittg_gl_timer_collect(timer, context->work.submissions);
+    for (uint32_t slot = 0; slot < timer->queries.count; slot++)
+        ittg_gl_queries_give_up(&timer->queries, &timer->driver, timer->queries.names[slot]);
+    context->work.why_untimed = unruly_list_note;
+    ittg_note(unruly_list_note);
+}
+
+static void found_unruly_list(void)
+{
+    __atomic_store_n(&has_unruly_list, true, __ATOMIC_RELAXED);
+}
+
+/* The thread's context, if it has one and there is such a list. */
+static struct ittg_gl_context *context_at_risk(void)
+{
+    bool at_risk = __atomic_load_n(&has_unruly_list, __ATOMIC_RELAXED);
+    return at_risk && ittg_gl_detail() > ITTG_DETAIL_FRAMES ? ittg_gl_thread.context : NULL;
+}
+
+/* The last chance to stop, should a list be called within the primitive. */
+void ittg_gl_primitive_opening(void)
+{
+    struct ittg_gl_context *context = context_at_risk();
+    if (context)
+        stop_timing(context);
+}
+
+void ittg_gl_list_calling(void)
+{
+    struct ittg_gl_context *context = context_at_risk();
+    if (!context)
+        return;
+    if (!context->work.in_primitive)
+        stop_timing(context);
+    else if (!context->work.why_untimed)
+        context->work.why_untimed = unruly_list_note;
+    /* The list may hold the glEnd. With no more stamps to place, a wrong guess does no harm. */
+    context->work.in_primitive = false;
 }
 
 void ittg_gl_primitive_closed(void)
@@ -225,6 +291,8 @@ void ittg_gl_primitive_closed(void)
     struct ittg_gl_context *context = ittg_gl_thread.context;
     if (!context)
         return;
+    if (context->work.list_mode && !context->work.list_in_primitive)
+        found_unruly_list();
     context->work.list_in_primitive = false;
     if (context->work.list_mode != GL_COMPILE) {
         context->work.in_primitive = false;
@@ -252,7 +320,7 @@ void ittg_gl_list_closed(void)
     if (!context || context->work.in_primitive)
         return;
     if (context->work.list_in_primitive)
-        stop_timing(context);
+        found_unruly_list();
     context->work.list_mode = 0;
     context->work.list_in_primitive = false;
 }
@@ -262,8 +330,10 @@ void ittg_gl_program_uses_queries(GLsizei count, const GLuint *names, bool compi
     struct ittg_gl_context *context = ittg_gl_thread.context;
     if (!context || !names || context->work.in_primitive)
         return;
-    if (compiled && context->work.list_mode)
+    if (compiled && context->work.list_mode) {
+        found_unruly_list();
         stop_timing(context);
+    }
     for (GLsizei i = 0; i < count; i++)
         ittg_gl_queries_give_up(&context->timer.queries, &context->timer.driver, names[i]);
 }

@@ -30,8 +30,14 @@ struct ittg_gl_work {
 
     uint32_t group_depth; /* It may exceed the array. */
     uint32_t groups_begun;
-    uint32_t group_names[ITTG_GL_MAX_GROUPS];
+    /* One that is pushed in a pause keeps its text, and gets a name only if it is timed. */
+    struct ittg_gl_group {
+        uint32_t name;
+        char *text;
+    } groups[ITTG_GL_MAX_GROUPS];
 };
+
+void ittg_gl_work_finish(struct ittg_gl_work *work);
 
 /* Around a command. The second is needed only if the first has set in_command. */
 void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect effect);
@@ -42,12 +48,14 @@ void ittg_gl_end_pass(struct ittg_gl_context *context);
 /* Within the span of the call that ends the submission. With no command since the last, nothing. */
 void ittg_gl_submit(struct ittg_gl_context *context);
 
-/* A negative length stands for a terminated text. */
-uint32_t ittg_gl_name_from_program(enum ittg_category category, const char *text, GLsizei length);
+/* A negative length stands for a terminated text. The caller frees the copy, which may be NULL. */
+char *ittg_gl_copy_text(const char *text, GLsizei length);
 void ittg_gl_group_push(const char *text, GLsizei length);
 void ittg_gl_group_pop(void);
 
+void ittg_gl_primitive_opening(void);
 void ittg_gl_primitive_closed(void);
+void ittg_gl_list_calling(void);
 void ittg_gl_list_opening(GLuint list, GLenum mode);
 void ittg_gl_list_closed(void);
 

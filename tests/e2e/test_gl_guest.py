@@ -48,6 +48,14 @@ def test_offscreen_a_query_in_a_display_list_stops_the_timing():
     assert "display lists" in notes()
 
 
+@pytest.mark.parametrize("detail", ["submits", "calls"])
+@pytest.mark.parametrize("scenario", ["begin_in_shared_list", "end_in_list"])
+def test_offscreen_half_a_primitive_in_a_display_list_stops_only_the_timing(scenario, detail):
+    play(scenario, api="compatibility", detail=detail)
+    assert timed_submits() == [False] * FRAMES
+    assert "display lists" in notes()
+
+
 def test_offscreen_no_stamp_goes_into_a_primitive_or_a_display_list():
     untraced = play("immediate", api="compatibility", preloads=[])["pixels"]
     assert play("immediate", api="compatibility", detail="calls")["pixels"] == untraced

@@ -195,6 +195,19 @@ def test_no_query_is_issued_while_paused():
     assert gpu("label") == {}
 
 
+def test_offscreen_a_name_given_in_a_pause_is_kept_only_if_it_is_needed():
+    play("names_in_a_pause")
+    assert (gpu("label"), gpu("pass")) == ({"seen group": 1, "inner": 1}, {"seen target": 1})
+    assert b"unseen" not in Path("capture.bin").read_bytes()
+
+
+def test_offscreen_only_so_many_framebuffers_are_named_by_number():
+    draws = play("temporary_targets").calls["glDrawArrays"]
+    passes = gpu("pass")
+    assert passes.pop("other framebuffers") == draws - 256
+    assert list(passes.values()) == [1] * 256
+
+
 def test_frames_and_submissions_reach_someone_elses_collector():
     play("frames", env={"INTEL_LIBITTNOTIFY64": TEST_LIBRARIES / "libforeign_collector.so"})
     logged = Counter(Path("foreign.log").read_text().splitlines())

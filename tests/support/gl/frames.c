@@ -15,6 +15,13 @@ void draw_frame(const struct rig *rig)
     rig_swap(rig, rig->surface);
 }
 
+void control_recording(const char *function)
+{
+    void (*control)(void) = dlsym(RTLD_DEFAULT, function);
+    require(control, "the runtime");
+    control();
+}
+
 /* Frame N has N + 1 draws. */
 void play_frames(struct rig *rig)
 {
@@ -151,8 +158,6 @@ void play_pausing(struct rig *rig)
             if (frame == FRAMES - 2)
                 CALL_EXTENSION(glPushDebugGroup, GL_DEBUG_SOURCE_APPLICATION, 0, -1, "across");
         }
-        void (*control)(void) = dlsym(RTLD_DEFAULT, stretch == 0 ? "ittg_pause" : "ittg_resume");
-        require(control, "the runtime");
-        control();
+        control_recording(stretch == 0 ? "ittg_pause" : "ittg_resume");
     }
 }

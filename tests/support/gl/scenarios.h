@@ -14,7 +14,8 @@
 #define EACH_SCENARIO(X) \
     X(frames) X(waits) X(swap_variants) X(windows) X(contexts) X(threads) X(pausing) \
     X(passes) X(weights) X(groups) X(dispatches) X(flood) X(immediate) \
-    X(read_backs) X(polled_fences) X(endless_compute) X(flushes) \
+    X(read_backs) X(polled_fences) X(endless_compute) X(flushes) X(temporary_targets) \
+    X(names_in_a_pause) X(begin_in_shared_list) X(end_in_list) \
     X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint)
 // clang-format on
 
@@ -23,6 +24,9 @@ EACH_SCENARIO(DECLARE_SCENARIO)
 
 /* A clear, a draw and a swap. */
 void draw_frame(const struct rig *rig);
+
+/* Calls the runtime's function of this name. */
+void control_recording(const char *function);
 
 /* SCENARIO SYSTEM API ROUTE SYSTEM_LIBRARY GL_LIBRARY. rig.h and functions.h list the choices. */
 __attribute__((visibility("default"))) int play_scenario(int count, char **arguments);

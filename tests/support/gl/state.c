@@ -95,6 +95,38 @@ void play_query_in_list(struct rig *rig)
     }
 }
 
+void play_begin_in_shared_list(struct rig *rig)
+{
+    CALL(glNewList, 1, GL_COMPILE);
+    CALL(glBegin, GL_POINTS);
+    CALL(glEndList);
+    void *sharing = CALL(eglCreateContext, rig->egl_display, rig->config, rig->context, NULL);
+    rig_make_current(rig, sharing, rig->surface);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        CALL(glRecti, 0, 0, 1, 1);
+        CALL(glCallList, 1);
+        CALL(glVertex2f, 0, 0);
+        CALL(glEnd);
+        rig_swap(rig, rig->surface);
+        scene_check_errors();
+    }
+    rig_make_current(rig, rig->context, rig->surface);
+}
+
+void play_end_in_list(struct rig *rig)
+{
+    CALL(glNewList, 1, GL_COMPILE);
+    CALL(glVertex2f, 0, 0);
+    CALL(glEnd);
+    CALL(glEndList);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        CALL(glBegin, GL_POINTS);
+        CALL(glCallList, 1);
+        draw_frame(rig);
+        scene_check_errors();
+    }
+}
+
 /* Its own query for elapsed time is active across each swap. */
 void play_own_timers(struct rig *rig)
 {

@@ -8,6 +8,7 @@
 #define WIDE_SIZE 256
 #define MANY_DISPATCHES 3000
 #define MANY_FLUSHES 500
+#define MANY_TARGETS 300
 
 static void push(const char *text, GLsizei length)
 {
@@ -47,6 +48,30 @@ void play_passes(struct rig *rig)
     scene_clear();
     scene_create_target();
     scene_clear();
+}
+
+void play_temporary_targets(struct rig *rig)
+{
+    GLuint targets[MANY_TARGETS];
+    for (int i = 0; i < MANY_TARGETS; i++) {
+        targets[i] = scene_create_target();
+        scene_draw(rig, LIGHT);
+    }
+    CALL(glDeleteFramebuffers, MANY_TARGETS, targets);
+}
+
+void play_names_in_a_pause(struct rig *rig)
+{
+    control_recording("ittg_pause");
+    GLuint unseen = scene_create_target(), seen = scene_create_target();
+    CALL_EXTENSION(glObjectLabel, GL_FRAMEBUFFER, unseen, -1, "unseen target");
+    CALL_EXTENSION(glObjectLabel, GL_FRAMEBUFFER, seen, -1, "seen target");
+    draw_pass(rig, unseen, "unseen group", LIGHT);
+    CALL(glFinish);
+    push("seen group, and no terminator", 10);
+    control_recording("ittg_resume");
+    draw_pass(rig, seen, "inner", LIGHT);
+    pop();
 }
 
 static void draw_group(const struct rig *rig, const char *group, int rounds)
