@@ -11,10 +11,12 @@ add_custom_command(
 add_library(ittg_exporters STATIC
   chrome.c
   flows.c
+  folded.c
   nesting.c
   perfetto.c
   presentmon.c
   trace.c
+  trace_profile.c
   trace_writer.c
   ${CMAKE_CURRENT_BINARY_DIR}/perfetto.pb-c.c
 )

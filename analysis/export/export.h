@@ -8,7 +8,7 @@
 #ifndef ITTG_ANALYSIS_EXPORT_EXPORT_H
 #define ITTG_ANALYSIS_EXPORT_EXPORT_H
 
-#include "analysis/selection.h"
+#include "analysis/call_tree.h"
 
 #include <stdio.h>
 
@@ -16,11 +16,13 @@ struct ittg_export {
     FILE *out;
     const struct ittg_timeline *timeline;
     const struct ittg_selection *selection;
+    const enum ittg_stack_source *stacks; /* To fold; NULL for the finest that the capture has. */
 };
 
 bool ittg_export_perfetto(const struct ittg_export *export, GError **error);
 bool ittg_export_chrome(const struct ittg_export *export, GError **error);
 bool ittg_export_presentmon(const struct ittg_export *export, GError **error);
+bool ittg_export_folded(const struct ittg_export *export, GError **error);
 
 /* As in the reports: a span is selected if it began in the selection, or was submitted there. */
 static inline bool ittg_export_holds(const struct ittg_export *export, const struct ittg_span *span)

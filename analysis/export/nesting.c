@@ -2,6 +2,9 @@
 
 #include "analysis/order.h"
 
+/* Perfetto's trace processor silently loses slices from a depth of 255 on. */
+#define ROW_DEPTH 200
+
 struct cursor {
     const struct ittg_span *next;
     const struct ittg_span *end;
@@ -33,10 +36,12 @@ static void walk_thread(struct cursor *cursors, const struct ittg_span_visitor *
         const struct ittg_span *parent = depth ? cursor[-1].next - 1 : NULL;
 
         if (cursor->next != cursor->end && (!parent || cursor->next->end_ns <= parent->end_ns)) {
-            if (!visitor->enter(visitor->data, 0, depth++, cursor->next++))
+            if (!visitor->enter(visitor->data, depth / ROW_DEPTH, depth, cursor->next++))
                 return;
+            depth++;
         } else if (parent) {
-            visitor->leave(visitor->data, 0, --depth, parent);
+            depth--;
+            visitor->leave(visitor->data, depth / ROW_DEPTH, depth, parent);
         } else {
             return;
         }
@@ -84,7 +89,7 @@ static uint32_t choose_row(GPtrArray *stacks, struct entered next,
             leave_innermost(stack, row, visitor);
         if (!stack->len)
             free_row = MIN(free_row, row);
-        else if (contains(innermost(stack), next))
+        else if (stack->len < ROW_DEPTH && contains(innermost(stack), next))
             return row;
     }
     return free_row;
@@ -139,7 +144,7 @@ void ittg_walk_nested(const struct ittg_timeline *timeline, const struct ittg_tr
 {
     struct cursor *cursors = start_cursors(track);
 
-    if (track->kind == ITTG_TRACK_THREAD)
+    if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS)
         walk_thread(cursors, visitor);
     else
         walk_overlapping(timeline, cursors, track->lane_count, visitor);

@@ -1,6 +1,6 @@
 /*
- * A track's spans as stacks, for formats in which spans must nest. A thread is one stack. Where
- * another track's spans overlap without nesting, they spill over into further rows.
+ * A track's spans as stacks, for formats in which spans must nest. Where they overlap without
+ * nesting, or lie hundreds deep, they spill over into further rows.
  */
 #ifndef ITTG_ANALYSIS_EXPORT_NESTING_H
 #define ITTG_ANALYSIS_EXPORT_NESTING_H

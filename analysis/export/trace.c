@@ -1,7 +1,7 @@
 #include "analysis/export/trace.h"
 
 #include "analysis/export/nesting.h"
-#include "analysis/export/trace_writer.h"
+#include "analysis/export/trace_profile.h"
 #include "analysis/frame_figures.h"
 #include "analysis/query.h"
 
@@ -121,6 +121,8 @@ static char *title_of(const struct ittg_track *track)
     case ITTG_TRACK_GPU_QUEUE:
         return g_strdup_printf("GPU: %s (%s%s)", track->name, track->device ?: "not timed",
                                track->approximate ? ", approximate" : "");
+    case ITTG_TRACK_FUNCTIONS:
+        return g_strdup_printf("%s (functions)", track->name);
     case ITTG_TRACK_WAITS:
         return g_strdup_printf("%s (waits)", track->name);
     case ITTG_TRACK_OVERLAPPING:
@@ -199,10 +201,7 @@ static void write_frame(struct ittg_trace_writer *writer, struct ittg_frame_mete
     ittg_trace_add_number(writer, "cpu_busy_ns", figures.cpu_busy_ns);
     ittg_trace_add_number(writer, "gpu_busy_ns", frame->gpu_busy_ns);
     ittg_trace_add_command_counts(writer, frame->draws, frame->dispatches);
-    ittg_trace_emit(writer, tid,
-                    ittg_trace_other_event(ITTG_TRACE_BEGIN, "frame", name, frame->begin_ns));
-    ittg_trace_emit(writer, tid,
-                    ittg_trace_other_event(ITTG_TRACE_END, "frame", name, frame->end_ns));
+    ittg_trace_emit_slice(writer, tid, "frame", name, frame->begin_ns, frame->end_ns);
 }
 
 /* Frames that overlap are never shown as nested. */
@@ -251,5 +250,6 @@ void ittg_write_trace(const struct ittg_export *export, const struct ittg_trace_
     for (uint32_t i = 0; i < export->timeline->track_count && !ittg_trace_failed(&writer); i++)
         write_track(&writer, i);
     write_loose_metadata(&writer);
+    ittg_trace_write_profile(&writer);
     ittg_trace_writer_clear(&writer);
 }

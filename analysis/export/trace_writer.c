@@ -49,6 +49,7 @@ static const char *kind_of(enum ittg_category category)
         [ITTG_CATEGORY_EVENT] = "event",
         [ITTG_CATEGORY_SYNC] = "wait",
         [ITTG_CATEGORY_COUNTER] = "counter",
+        [ITTG_CATEGORY_FUNCTION] = "function",
         [ITTG_CATEGORY_GPU_SUBMIT] = "gpu,submit",
         [ITTG_CATEGORY_GPU_COMMAND_BUFFER] = "gpu,command_buffer",
         [ITTG_CATEGORY_GPU_LABEL] = "gpu,label",
@@ -100,6 +101,14 @@ void ittg_trace_emit(struct ittg_trace_writer *writer, uint32_t tid, struct ittg
         if (gathered[i]->len)
             g_array_set_size(gathered[i], 0);
     }
+}
+
+void ittg_trace_emit_slice(struct ittg_trace_writer *writer, uint32_t tid, const char *category,
+                           const char *name, int64_t begin_ns, int64_t end_ns)
+{
+    ittg_trace_emit(writer, tid,
+                    ittg_trace_other_event(ITTG_TRACE_BEGIN, category, name, begin_ns));
+    ittg_trace_emit(writer, tid, ittg_trace_other_event(ITTG_TRACE_END, category, name, end_ns));
 }
 
 void ittg_trace_add_text(struct ittg_trace_writer *writer, const char *name, const char *text)

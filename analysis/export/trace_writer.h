@@ -66,4 +66,8 @@ void ittg_trace_add_metadata(struct ittg_trace_writer *writer, struct ittg_place
 /* Takes the arguments and the flows that have been gathered. */
 void ittg_trace_emit(struct ittg_trace_writer *writer, uint32_t tid, struct ittg_trace_event event);
 
+/* The same for a begin and its end, with nothing inside. */
+void ittg_trace_emit_slice(struct ittg_trace_writer *writer, uint32_t tid, const char *category,
+                           const char *name, int64_t begin_ns, int64_t end_ns);
+
 #endif

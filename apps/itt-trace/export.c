@@ -17,6 +17,14 @@ static const struct format formats[] = {
     {"perfetto", ittg_export_perfetto, {".pftrace", ".perfetto-trace", ".perfetto"}, true},
     {"chrome", ittg_export_chrome, {".json"}, false},
     {"presentmon", ittg_export_presentmon, {".csv"}, false},
+    {"folded", ittg_export_folded, {".folded"}, false},
+};
+
+static const char *const stack_names[] = {
+    [ITTG_STACKS_OF_TASKS] = "tasks",
+    [ITTG_STACKS_OF_FUNCTIONS] = "functions",
+    [ITTG_STACKS_OF_SAMPLES] = "samples",
+    NULL,
 };
 
 /* As typed; NULL where not given. */
@@ -26,11 +34,13 @@ struct options {
     char *output;
     char *frames;
     char *series;
+    char *stacks;
 };
 
 struct request {
     const struct format *format;
     struct ittg_frame_range frames;
+    enum ittg_stack_source stacks;
 };
 
 static bool parse_options(struct options *options, int argc, char **argv, GError **error)
@@ -38,13 +48,15 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format,
-         "One of perfetto, chrome, presentmon; by default, by OUT's extension", "FORMAT"},
+         "One of perfetto, chrome, presentmon, folded; by default, by OUT's extension", "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
          "The file to write, or - for standard output", "OUT"},
         {"frames", 0, 0, G_OPTION_ARG_FILENAME, &options->frames,
          "Export only frames A to B, counting from 0", "A-B"},
         {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
          "Export only this series of frames; NAME@PID picks a process", "NAME"},
+        {"stacks", 0, 0, G_OPTION_ARG_FILENAME, &options->stacks,
+         "What to fold: samples, functions or tasks; by default the first that there is", "KIND"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files, NULL, "FILE"},
         G_OPTION_ENTRY_NULL,
     };
@@ -84,10 +96,22 @@ static const struct format *choose_format(const struct options *options, GError 
     return NULL;
 }
 
+static bool choose_stacks(const char *typed, struct request *request, GError **error)
+{
+    if (request->format->write != ittg_export_folded) {
+        g_set_error(error, ITTG_ERROR, 0, "--stacks is only for the format folded");
+        return false;
+    }
+    int found = ittg_choose_word(typed, stack_names, "kind of stack", error);
+    request->stacks = MAX(found, 0);
+    return found >= 0;
+}
+
 static bool understand(const struct options *options, struct request *request, GError **error)
 {
     request->format = choose_format(options, error);
     return request->format &&
+           (!options->stacks || choose_stacks(options->stacks, request, error)) &&
            (!options->frames || ittg_parse_frame_range(options->frames, &request->frames, error));
 }
 
@@ -95,7 +119,8 @@ static bool write_timeline(const struct options *options, const struct request *
                            const struct ittg_timeline *timeline, FILE *out, GError **error)
 {
     struct ittg_selection selection;
-    const struct ittg_export export = {out, timeline, &selection};
+    const struct ittg_export export = {out, timeline, &selection,
+                                       options->stacks ? &request->stacks : NULL};
 
     for (char **warning = timeline->warnings; *warning; warning++)
         ittg_complain("warning: %s: %s", options->files[0], *warning);
@@ -137,6 +162,7 @@ int ittg_export_main(int argc, char **argv)
     g_free(options.output);
     g_free(options.frames);
     g_free(options.series);
+    g_free(options.stacks);
     if (error)
         ittg_complain("%s", error->message);
     return succeeded ? 0 : ITTG_STATUS_ERROR;

@@ -81,3 +81,10 @@ class Capture(written.Capture):
         self.definitions = self.definitions.replace(
             struct.pack("<4I", written.QUEUE, 1, written.GPU_CLOCK, 64),
             struct.pack("<4I", written.QUEUE, 2, written.GPU_CLOCK, 64))
+
+
+def new_capture():
+    """For a fixture."""
+    capture = Capture()
+    capture.thread("main")
+    return capture

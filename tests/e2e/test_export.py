@@ -13,7 +13,8 @@ import pytest
 from export_runs import Capture, export
 from harness import ITT_TRACE, SCENARIOS, TIMEOUT_S, record, run, started, wait_for
 
-FORMATS = {"perfetto": "a.pftrace", "chrome": "a.JSON", "presentmon": "a.csv"}
+FORMATS = {"perfetto": "a.pftrace", "chrome": "a.JSON", "presentmon": "a.csv",
+           "folded": "a.folded"}
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from export_runs import OF_INSTANT, OF_PROCESS, ODD_NAMES, PAIR_REGION, REGION, Capture, export
+from cpu_runs import CALLS, SPINNER
+from export_runs import (ODD_NAMES, OF_INSTANT, OF_PROCESS, PAIR_REGION, REGION, export,
+                         new_capture)
 from gl_runs import play
 from harness import DEMO, SCENARIOS, TEST_PROGRAMS, calls, record, summary, table
 from trace_processor import count_names, start_processor
@@ -15,6 +17,7 @@ from written_capture import ORIGIN_NS, PID, ticks
 
 QUEUE = "GPU: Graphics (Written GPU)"
 processor = pytest.fixture(scope="module")(start_processor)
+capture = pytest.fixture(new_capture, name="capture")
 
 
 @pytest.fixture(params=["perfetto", "chrome"])
@@ -23,13 +26,6 @@ def load(request, processor):
         export("--format", request.param, "-o", "trace", *options)
         return processor.load("trace")
     return exported
-
-
-@pytest.fixture
-def capture():
-    written = Capture()
-    written.thread("main")
-    return written
 
 
 def ms(time_ns):
@@ -132,6 +128,18 @@ def test_empty_spans_and_equal_times_keep_their_depths(capture, load):
     assert sorted((call.name, dict(call.args)["submit"], work.name, dict(work.args)["submit"])
                   for call, work in trace.flows) == [
         ("vkQueueSubmit", number, "Submission", number) for number in range(3)]
+
+
+def test_stacks_deeper_than_the_reader_allows(capture, load):
+    for depth in range(700):
+        capture.begin(depth, "walk")
+        capture.loose_span(depth, 2000 - depth, "job", key=depth + 1)
+    for depth in range(700):
+        capture.end(1000 + depth)
+    capture.write()
+    assert sorted((s.name, ms(s.ts), ms(s.ts + s.dur)) for s in load().slices) == [
+        *(("job", depth, 2000 - depth) for depth in range(700)),
+        *(("walk", depth, 1699 - depth) for depth in range(700))]
 
 
 def test_open_and_cut_spans_end_where_they_were_last_seen(capture, load):
@@ -310,6 +318,25 @@ def test_a_program_that_uses_the_whole_itt_api(load):
         (start.name, end.name) for start, end in trace.flows}
     values = {value for found in trace.slices for _, value in found.args}
     assert values >= {row["value"] for row in table("metadata")}
+
+
+def test_instrumented_functions_beside_tasks(load):
+    record(CALLS, "tasks", options=["--functions"])
+    trace = load()
+    assert count_names(trace, "function") == calls("functions") != {}
+    assert count_names(trace, "task") == calls("tasks") != {}
+
+
+def test_samples_and_context_switches(load):
+    result = record(SPINNER, "states", options=["--sample"])
+    trace = load()
+    samples = [(s.name, dict(s.args)) for s in trace.slices if s.category == "sample"]
+    assert sum(found["weight_ns"] for _, found in samples) == sum(
+        row["self_ns"] for row in table("hotspots")) > 0
+    assert all(found["stack"].splitlines()[0] == name for name, found in samples)
+    assert any(found["stack"].startswith("heavy\nwork\n") for _, found in samples)
+    by_timer = "a timer samples" in result.stderr
+    assert by_timer or set(count_names(trace, "scheduler")) >= {"running", "blocked"}
 
 
 def test_two_processes_an_exec_and_a_crash(load):
