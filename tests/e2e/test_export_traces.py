@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cpu_runs import CALLS, SPINNER
-from export_runs import (ODD_NAMES, OF_INSTANT, OF_PROCESS, PAIR_REGION, REGION, export,
+from export_runs import (COUNTER, ODD_NAMES, OF_INSTANT, OF_PROCESS, PAIR_REGION, REGION, export,
                          new_capture)
 from gl_runs import play
 from harness import DEMO, SCENARIOS, TEST_PROGRAMS, calls, record, summary, table
@@ -250,6 +250,16 @@ def test_metadata_regions_and_counter_values(capture, load):
     assert count_names(trace, "region") == {"level": 1}
     assert [(ms(ts), value) for *_, ts, value in trace.counters] == [
         (time, float(number)) for time, number in enumerate(values) if number is not None]
+
+
+def test_counters_of_one_name_in_two_domains_stay_apart(capture, load, processor):
+    capture.value(1, "load", 5)
+    capture.names["engine's"] = capture.names.pop((COUNTER, "load"))
+    capture.name(COUNTER, "audio", "load")
+    capture.value(2, "load", 7)
+    capture.write()
+    load()
+    assert processor.query("select count(distinct track_id), sum(value) from counter") == [(2, 12)]
 
 
 def test_names_stay_exact_text(capture, load):
