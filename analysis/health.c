@@ -151,6 +151,8 @@ void ittg_judge_health(struct ittg_loader *loader)
     /* In an incomplete file the marks were most likely lost with the rest. */
     if (timeline->complete && (!supervised || reader->held))
         timeline->complete = check_end_marks(loader);
+    if (reader->header.control == ITTG_CONTROL_FINISHED && !reader->header.duration_ns)
+        ittg_warn(loader, "A process ended the recording of the whole run, with __itt_detach.");
     check_ring(loader);
     check_losses(loader);
 

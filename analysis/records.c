@@ -55,6 +55,20 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
     return true;
 }
 
+/* One absurd time would stretch the whole timeline, so `written_ns` takes its place. */
+static int64_t given_ns(struct decoder *decoder, uint64_t stored_ns, int64_t written_ns)
+{
+    int64_t ns = ittg_stored_ns(stored_ns);
+    int64_t created_ns = ittg_stored_ns(decoder->loader->reader.header.created_ns);
+
+    if (decoder->writer->observes) /* What it imports may be from any boot of any machine. */
+        return ns;
+    if (ns >= created_ns - TIME_TOLERANCE_NS && ns <= decoder->writer->last_ns + TIME_TOLERANCE_NS)
+        return ns;
+    decoder->loader->untidy[ITTG_UNTIDY_BAD_TIME]++;
+    return written_ns;
+}
+
 static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_whole_frame_record record;
@@ -62,9 +76,16 @@ static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
+    if (given_ns(decoder, record.begin_ns, ITTG_NO_TIME) == ITTG_NO_TIME ||
+        given_ns(decoder, record.end_ns, ITTG_NO_TIME) == ITTG_NO_TIME)
+        return true;
+    if (record.end_ns < record.begin_ns) {
+        decoder->loader->untidy[ITTG_UNTIDY_BAD_TIME]++;
+        return true;
+    }
     struct ittg_loose_frame frame = {
         .begin_ns = ittg_stored_ns(record.begin_ns),
-        .end_ns = ittg_stored_ns(MAX(record.begin_ns, record.end_ns)),
+        .end_ns = ittg_stored_ns(record.end_ns),
         .process = decoder->writer->process,
         .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
         .thread = decoder->loader->tracks->len,
@@ -175,20 +196,6 @@ static struct ittg_moment moment_of(struct decoder *decoder, uint64_t ticks)
 {
     return (struct ittg_moment){record_ns(decoder, ticks), decoder->writer->record_count++,
                                 decoder->loader->tracks->len};
-}
-
-/* One absurd time would stretch the whole timeline, so `written_ns` takes its place. */
-static int64_t given_ns(struct decoder *decoder, uint64_t stored_ns, int64_t written_ns)
-{
-    int64_t ns = ittg_stored_ns(stored_ns);
-    int64_t created_ns = ittg_stored_ns(decoder->loader->reader.header.created_ns);
-
-    if (decoder->writer->observes) /* What it imports may be from any boot of any machine. */
-        return ns;
-    if (ns >= created_ns - TIME_TOLERANCE_NS && ns <= decoder->writer->last_ns + TIME_TOLERANCE_NS)
-        return ns;
-    decoder->loader->untidy[ITTG_UNTIDY_BAD_TIME]++;
-    return written_ns;
 }
 
 static bool read_counter(struct decoder *decoder, struct ittg_event *event)

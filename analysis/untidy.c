@@ -48,7 +48,7 @@ void ittg_warn_of_untidiness(struct ittg_loader *loader)
         [ITTG_UNTIDY_UNKNOWN_ID] =
             "Metadata and relations with an id that nothing in the capture has",
         [ITTG_UNTIDY_BAD_TIME] =
-            "Times replaced because they were hours off, or ended a task before its begin",
+            "Times not used because they were hours off, or ended a span before its begin",
         [ITTG_UNTIDY_BAD_TEXT] = "Names that are not valid UTF-8",
     };
 

@@ -69,7 +69,7 @@ static void note_pause(struct ittg_thread *thread, const struct ittg_file_header
         put(thread, &(struct ittg_record){ITTG_RECORD_PAUSED, {{&paused, sizeof(paused)}}});
 }
 
-static void note_resumption(struct ittg_thread *thread, const struct ittg_file_header *header)
+static void list_open_spans(struct ittg_thread *thread, const struct ittg_file_header *header)
 {
     uint64_t now = ittg_clock_ticks();
     for (uint32_t i = 0; i < listed_count(thread); i++)
@@ -97,7 +97,7 @@ __attribute__((noinline)) static struct ittg_thread *catch_up(void)
         note_pause(thread, header);
     thread->control = word;
     if (!is_paused(thread) && (thread->depth || thread->wrote_paused))
-        note_resumption(thread, header);
+        list_open_spans(thread, header);
     return thread;
 }
 
@@ -138,19 +138,21 @@ static uint32_t advance(struct ittg_thread *thread, uint64_t ticks)
     return 0;
 }
 
-static void push(struct ittg_thread *thread, struct ittg_open_span span)
+static void push(struct ittg_thread *thread, struct ittg_open_span span, uint32_t owner)
 {
-    if (thread->depth < ITTG_MAX_LISTED_SPANS)
+    if (thread->depth < ITTG_MAX_LISTED_SPANS) {
         thread->open[thread->depth] = span;
+        thread->owners[thread->depth] = owner;
+    }
     thread->depth++;
 }
 
 /* The thread, with room for the begin; or NULL if the begin has been dealt with. */
-static inline struct ittg_thread *admit_begin(uint32_t name)
+static inline struct ittg_thread *admit_begin(uint32_t name, uint32_t owner)
 {
     struct ittg_thread *thread = current_thread();
     if (thread && is_paused(thread))
-        push(thread, (struct ittg_open_span){.name = name, .cut = true});
+        push(thread, (struct ittg_open_span){.name = name, .cut = true}, owner);
     else if (thread && make_room(thread, LONGEST_EVENT_WORDS))
         return thread;
     else
@@ -170,11 +172,11 @@ static inline struct ittg_thread *admit_end(void)
     return NULL;
 }
 
-static void write_begin(struct ittg_thread *thread, uint32_t name, uint64_t now)
+static void write_begin(struct ittg_thread *thread, uint32_t name, uint32_t owner, uint64_t now)
 {
     struct ittg_chunk_writer *writer = &thread->stream.writer;
     uint32_t delta = advance(thread, now);
-    push(thread, (struct ittg_open_span){.begin_ticks = now, .name = name});
+    push(thread, (struct ittg_open_span){.begin_ticks = now, .name = name}, owner);
     if (delta >> ITTG_SHORT_DELTA_BITS || !ittg_name_is_short(name)) {
         writer->next[1] = name;
         ittg_chunk_commit(writer, ittg_begin_word(delta), 2);
@@ -197,20 +199,20 @@ static void write_end(struct ittg_thread *thread, uint64_t now)
     ittg_thread_do_chores(thread, now);
 }
 
-void ittg_thread_begin_at(uint32_t name, uint64_t now)
+void ittg_thread_begin_at(uint32_t name, uint32_t owner, uint64_t now)
 {
-    struct ittg_thread *thread = admit_begin(name);
+    struct ittg_thread *thread = admit_begin(name, owner);
     if (thread)
-        write_begin(thread, name, now);
+        write_begin(thread, name, owner, now);
 }
 
 /* A begin reads the clock after making room, and an end before, so that our own work stays out of
  * the span. Neither reads it while paused. */
-void ittg_thread_begin_slowly(uint32_t name)
+void ittg_thread_begin_slowly(uint32_t name, uint32_t owner)
 {
-    struct ittg_thread *thread = admit_begin(name);
+    struct ittg_thread *thread = admit_begin(name, owner);
     if (thread)
-        write_begin(thread, name, ittg_clock_ticks());
+        write_begin(thread, name, owner, ittg_clock_ticks());
 }
 
 void ittg_thread_end_at(uint64_t now)
@@ -225,6 +227,16 @@ void ittg_thread_end_slowly(void)
     struct ittg_thread *thread = admit_end();
     if (thread)
         write_end(thread, ittg_clock_ticks());
+}
+
+void ittg_thread_abandon(uint32_t depth)
+{
+    struct ittg_thread *thread = current_thread();
+    if (!thread)
+        return;
+    thread->depth = depth;
+    if (!is_paused(thread))
+        list_open_spans(thread, ittg_process_file.header);
 }
 
 static bool put_or_count(struct ittg_thread *thread, const struct ittg_record *record,

@@ -22,10 +22,11 @@ struct ittg_thread {
     uint32_t control; /* The header's word, as this thread last acted on it. */
     struct ittg_stream stream;
     struct ittg_open_span open[ITTG_MAX_LISTED_SPANS]; /* For the next chunk's header. */
-    uint64_t chores_ticks;                             /* When they are next due. */
+    uint32_t owners[ITTG_MAX_LISTED_SPANS]; /* Of those, as their producer gave them, or 0. */
+    uint64_t chores_ticks;                  /* When they are next due. */
     bool wrote_paused;
-    bool
-        holds_signals; /* In slow paths, since the program's code does not know that it calls us. */
+    /* In slow paths, since the program's code does not know that it calls us. */
+    bool holds_signals;
     char system_name[ITTG_SYSTEM_NAME_SIZE];
     char given_name[ITTG_GIVEN_NAME_SIZE]; /* The program's, cut short. */
     uint64_t settled_ticks; /* In a ring, when its names become lasting; zero once they are. */
@@ -40,8 +41,8 @@ extern __thread struct ittg_thread *ittg_self
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* For all but the commonest events. The second of each pair reads the clock itself. */
-void ittg_thread_begin_at(uint32_t name, uint64_t now);
-void ittg_thread_begin_slowly(uint32_t name);
+void ittg_thread_begin_at(uint32_t name, uint32_t owner, uint64_t now);
+void ittg_thread_begin_slowly(uint32_t name, uint32_t owner);
 void ittg_thread_end_at(uint64_t now);
 void ittg_thread_end_slowly(void);
 
@@ -56,11 +57,11 @@ static inline bool ittg_name_is_short(uint32_t name)
     return name < 1 << ITTG_SHORT_NAME_BITS;
 }
 
-static inline void ittg_thread_begin_short(uint32_t name)
+static inline void ittg_thread_begin_short(uint32_t name, uint32_t owner)
 {
     struct ittg_thread *thread = ittg_self;
     if (!ittg_thread_is_hot(thread)) {
-        ittg_thread_begin_slowly(name);
+        ittg_thread_begin_slowly(name, owner);
         return;
     }
 
@@ -68,23 +69,40 @@ static inline void ittg_thread_begin_short(uint32_t name)
     size_t depth = thread->depth;
     if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS) ||
         !ITTG_LIKELY(depth < ITTG_MAX_LISTED_SPANS)) {
-        ittg_thread_begin_at(name, now);
+        ittg_thread_begin_at(name, owner, now);
         return;
     }
     thread->depth = depth + 1;
+    thread->owners[depth] = owner;
     thread->open[depth].begin_ticks = thread->last_ticks = now;
     memcpy((char *)&thread->open[depth] + offsetof(struct ittg_open_span, name), &(uint64_t){name},
            sizeof(uint64_t)); /* Clears `cut` too. */
     ittg_chunk_commit(&thread->stream.writer, ittg_short_begin_word(name, (uint32_t)delta), 1);
 }
 
-static inline void ittg_thread_begin(uint32_t name)
+static inline void ittg_thread_begin_owned(uint32_t name, uint32_t owner)
 {
     if (ITTG_LIKELY(ittg_name_is_short(name)))
-        ittg_thread_begin_short(name);
+        ittg_thread_begin_short(name, owner);
     else
-        ittg_thread_begin_slowly(name);
+        ittg_thread_begin_slowly(name, owner);
 }
+
+static inline void ittg_thread_begin(uint32_t name)
+{
+    ittg_thread_begin_owned(name, 0);
+}
+
+static inline bool ittg_thread_newest_is_owned_by(uint32_t owner)
+{
+    const struct ittg_thread *thread = ittg_self;
+    uint32_t level = thread->depth - 1;
+    return ITTG_LIKELY(level < ITTG_MAX_LISTED_SPANS) &&
+           ITTG_LIKELY(thread->owners[level] == owner);
+}
+
+/* Gives up the spans above the first `depth`, which stay open in the capture. */
+void ittg_thread_abandon(uint32_t depth);
 
 static inline void ittg_thread_end(void)
 {

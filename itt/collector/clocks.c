@@ -1,5 +1,6 @@
 /* The program's own clocks. Their times are converted as they come, so that a program may reset
  * them without end, and a ring needs no definition to keep. */
+#include "capture/checksum.h"
 #include "itt/collector/calls.h"
 #include "itt/collector/emit.h"
 #include "runtime/clock.h"
@@ -8,6 +9,10 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <string.h>
+
+#define SMALLEST_PAGE 4096u
+#define CODE_BYTES 64u
 
 /* A reset writes the next one, and leaves the current one to the threads that are reading it. */
 #define READINGS 4u
@@ -24,7 +29,7 @@ struct clock {
     struct reading readings[READINGS];
     unsigned started, current;
     bool listed;
-    const void *module; /* The base of the one that `itt.fn` is in, if any. */
+    uint64_t code; /* A checksum of what `itt.fn` points to, or zero. */
     struct clock *next;
 };
 
@@ -37,10 +42,17 @@ static struct ittg_intern_table clocks = {.entry_size = sizeof(struct clock),
                                           .added = set_up_clock};
 static struct clock *newest;
 
-static const void *module_of(__itt_get_clock_info_fn function)
+/* After a hot reload the same address, even in a module of the same name, may be other code. */
+static uint64_t code_at(__itt_get_clock_info_fn function)
 {
     Dl_info found;
-    return dladdr((void *)function, &found) ? found.dli_fbase : NULL;
+    if (!dladdr((void *)function, &found))
+        return 0;
+    uint64_t place =
+        ittg_checksum((uintptr_t)found.dli_fbase, found.dli_fname, strlen(found.dli_fname) / 4 * 4);
+    size_t left_in_page = SMALLEST_PAGE - (uintptr_t)function % SMALLEST_PAGE;
+    return ittg_checksum(place, (void *)function,
+                         (left_in_page < CODE_BYTES ? left_in_page : CODE_BYTES) / 4 * 4);
 }
 
 static void read_clock(struct clock *clock)
@@ -66,7 +78,7 @@ static __itt_clock_domain *clock_domain_create(__itt_get_clock_info_fn function,
 
     clock->itt.fn = function;
     clock->itt.fn_data = data;
-    clock->module = module_of(function);
+    clock->code = code_at(function);
     read_clock(clock);
     if (!__atomic_exchange_n(&clock->listed, true, __ATOMIC_RELAXED)) {
         while (!__atomic_compare_exchange_n(&newest, &clock->next, clock, true, __ATOMIC_RELEASE,
@@ -81,7 +93,7 @@ static void clock_domain_reset(void)
     ITTG_AS_GUEST;
     for (struct clock *clock = __atomic_load_n(&newest, __ATOMIC_ACQUIRE); clock;
          clock = clock->next) {
-        if (module_of(clock->itt.fn) == clock->module) /* Otherwise it has been unloaded. */
+        if (code_at(clock->itt.fn) == clock->code) /* Otherwise it has been unloaded. */
             read_clock(clock);
     }
 }

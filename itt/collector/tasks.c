@@ -70,6 +70,17 @@ uint32_t ittg_itt_current_track(void)
 
 /* ---- The stacks ---- */
 
+/* Zero for a module's own object that has not yet been used. */
+static uint32_t known_id(const __itt_domain *domain)
+{
+    return (uint32_t)__atomic_load_n(&domain->extra1, __ATOMIC_RELAXED);
+}
+
+static uint32_t id_of(const __itt_domain *domain)
+{
+    return known_id(domain) ?: known_id(ittg_itt_domain(domain->nameA) ?: domain);
+}
+
 static uint32_t thread_depth(void)
 {
     return ittg_self->depth + self.timed_count;
@@ -108,7 +119,7 @@ static void put_nested_edge(enum ittg_edge_kind kind, uint32_t name, uint64_t ns
                       nested_key(level));
 }
 
-static void push(uint32_t name, uint64_t ns)
+static void push(const __itt_domain *domain, uint32_t name, uint64_t ns)
 {
     uint32_t level = thread_depth();
     bool timed = ns && level < MAX_TIMED_DEPTH;
@@ -125,7 +136,7 @@ static void push(uint32_t name, uint64_t ns)
         self.timed_count++;
         put_nested_edge(ITTG_EDGE_BEGIN, name, ns, level);
     } else {
-        ittg_thread_begin(name);
+        ittg_thread_begin_owned(name, id_of(domain));
     }
 }
 
@@ -151,14 +162,36 @@ static bool admit_begin(const __itt_domain *domain)
     return !self.ignored;
 }
 
-static void begin(uint32_t name, uint64_t ns, __itt_id id, __itt_id parent)
+static void begin(const __itt_domain *domain, uint32_t name, uint64_t ns, __itt_id id,
+                  __itt_id parent)
 {
-    push(name, ns);
+    push(domain, name, ns);
     if (ittg_itt_is_null(id) && ittg_itt_is_null(parent))
         return;
     struct ittg_itt_subject task = ittg_itt_current_task();
     ittg_itt_put_identity(task, 0, id);
     ittg_itt_put_relation(task, __itt_relation_is_child_of, parent);
+}
+
+/* An end closes the newest task of its own domain. Muting one half-way through a task, or an end
+ * with no begin, then spoils no task of another. */
+static void pop_from_thread(const __itt_domain *domain)
+{
+    const struct ittg_thread *thread = ittg_self;
+    uint32_t depth = thread->depth;
+
+    if (domain && depth <= ITTG_MAX_LISTED_SPANS && !self.timed_count) {
+        while (depth && thread->owners[depth - 1] && thread->owners[depth - 1] != id_of(domain))
+            depth--;
+        /* An API call that is under way is not for a task to end. */
+        if (thread->depth && (!depth || !thread->owners[depth - 1])) {
+            put_nested_edge(ITTG_EDGE_END, 0, 0, UINT32_MAX); /* Readers count a stray end. */
+            return;
+        }
+        if (depth < thread->depth)
+            ittg_thread_abandon(depth);
+    }
+    ittg_thread_end();
 }
 
 __attribute__((noinline)) static void end(const __itt_domain *domain, uint64_t ns)
@@ -173,7 +206,7 @@ __attribute__((noinline)) static void end(const __itt_domain *domain, uint64_t n
         self.timed_count--;
         put_nested_edge(ITTG_EDGE_END, 0, ns, thread_depth());
     } else {
-        ittg_thread_end();
+        pop_from_thread(domain);
     }
 }
 
@@ -183,7 +216,7 @@ __attribute__((noinline, used)) static void begin_any_task(const __itt_domain *d
                                                            __itt_string_handle *handle)
 {
     if (admit_begin(domain))
-        begin(ittg_itt_task_name(domain, handle), 0, id, parent);
+        begin(domain, ittg_itt_task_name(domain, handle), 0, id, parent);
 }
 
 static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
@@ -193,14 +226,16 @@ static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
         ITTG_LIKELY(
             !(((uintptr_t)__atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) ^ (uintptr_t)domain) |
               id.d1 | id.d2 | parent.d1 | parent.d2 | careful)))
-        ittg_thread_begin_short((uint32_t)__atomic_load_n(&handle->extra1, __ATOMIC_RELAXED));
+        ittg_thread_begin_short((uint32_t)__atomic_load_n(&handle->extra1, __ATOMIC_RELAXED),
+                                known_id(domain));
     else
         begin_any_task(domain, id, parent, handle);
 }
 
 static void task_end(const __itt_domain *domain)
 {
-    if (ITTG_LIKELY(!careful))
+    if (ITTG_LIKELY(!careful) && ITTG_LIKELY(domain) &&
+        ittg_thread_newest_is_owned_by(known_id(domain)))
         ittg_thread_end();
     else
         end(domain, 0);
@@ -217,20 +252,20 @@ static void task_begin_ex(const __itt_domain *domain, __itt_clock_domain *clock,
                           __itt_string_handle *handle)
 {
     if (admit_begin(domain))
-        begin(ittg_itt_task_name(domain, handle), begin_ns(clock, ticks), id, parent);
+        begin(domain, ittg_itt_task_name(domain, handle), begin_ns(clock, ticks), id, parent);
 }
 
 static void task_begin_fn(const __itt_domain *domain, __itt_id id, __itt_id parent, void *function)
 {
     if (admit_begin(domain))
-        begin(ittg_itt_function_name(domain, function), 0, id, parent);
+        begin(domain, ittg_itt_function_name(domain, function), 0, id, parent);
 }
 
 static void task_begin_fn_ex(const __itt_domain *domain, __itt_clock_domain *clock,
                              unsigned long long ticks, __itt_id id, __itt_id parent, void *function)
 {
     if (admit_begin(domain))
-        begin(ittg_itt_function_name(domain, function), begin_ns(clock, ticks), id, parent);
+        begin(domain, ittg_itt_function_name(domain, function), begin_ns(clock, ticks), id, parent);
 }
 
 static void task_end_ex(const __itt_domain *domain, __itt_clock_domain *clock,

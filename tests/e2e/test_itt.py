@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (COLLECTOR, ITT_TRACE, LAYER, RUNTIME, SCENARIOS, TEST_LIBRARIES,
+from harness import (COLLECTOR, ITT_TRACE, LAYER, RUNTIME, SCENARIOS, SOURCE, TEST_LIBRARIES,
                      TEST_PROGRAMS, calls, record, run, summary, table)
 from itt_builds import FOREIGN
 
@@ -111,6 +111,18 @@ def test_untidy_calls_skew_nothing_and_are_reported():
     assert "begin was not recorded: 1" in run(ITT_TRACE, "report", "capture.bin").stderr
 
 
+def test_an_end_closes_only_a_task_of_its_own_domain_and_absurd_frames_are_left_out():
+    run(SCENARIOS, "crossed", env=COLLECTOR)
+    tasks = tasks_by_name()
+    assert {name: (row["calls"], row["open"]) for name, row in tasks.items()} == {
+        "around a stray end": (1, 0), "inner": (1, 0), "around a muting": (1, 0),
+        "muted half-way": (0, 1), "afterwards": (2, 0)}
+    outer = tasks["around a stray end"]
+    assert outer["total_ns"] - outer["self_ns"] == tasks["inner"]["total_ns"]
+    assert table("frames") == []
+    assert "begin was not recorded: 1" in run(ITT_TRACE, "report", "capture.bin").stderr
+
+
 def test_one_name_in_many_domains_and_a_muted_domain():
     run(SCENARIOS, "domains", 9, env=COLLECTOR)
     assert calls_by_domain_and_name() == {
@@ -176,3 +188,27 @@ def test_our_static_library_feeds_a_foreign_collector():
     run(SCENARIOS, "plain", 7, env=FOREIGN)
     assert foreign_log() == {("task_begin", "test", "task"): 7, ("task_end", "test", ""): 7}
     assert os.listdir() == ["foreign.log"]
+
+
+def test_a_clock_of_a_plugin_that_was_swapped_for_another_is_not_called():
+    sources = {
+        "old.so": """
+            static void tell(__itt_clock_info *info, void *data) { info->clock_freq = 1000; }
+            void start(void) { __itt_clock_domain_create(tell, 0); }""",
+        "new.so": '__asm__(".text; .fill 4096, 1, 0xcc"); void start(void) { __itt_pause(); }',
+        "host": """
+            #include <dlfcn.h>
+            int main(void) {
+                void *plugin = dlopen("./old.so", RTLD_NOW);
+                ((void (*)(void))dlsym(plugin, "start"))();
+                dlclose(plugin);
+                plugin = dlopen("./new.so", RTLD_NOW);
+                __itt_clock_domain_reset();
+                return !plugin;
+            }"""}
+    for name, source in sources.items():
+        run("gcc", "-include", SOURCE / "itt/api/include/ittnotify.h", "-fPIC", "-o", name,
+            f"-I{SOURCE}/itt/api/include", *["-shared"] * name.endswith(".so"), "-xc", "-",
+            "-xnone", RUNTIME.with_name("libitt_trace_notify.a"), input=source)
+    record("./host")
+    assert summary()["complete"]

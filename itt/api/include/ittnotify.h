@@ -126,7 +126,7 @@ static __inline__ __attribute__((always_inline)) int itt_trace_no_status(void)
 #define __itt_resume_scoped(...) ITT_TRACE_CALL(resume_scoped, (__VA_ARGS__))
 #define __itt_enable_attach() ITT_TRACE_CALL(enable_attach, ())
 
-/* Tasks nest strictly on a thread: an end closes the newest. Both ids may be __itt_null. */
+/* Tasks nest on a thread: an end closes the newest of its domain. Both ids may be __itt_null. */
 #define __itt_task_begin(domain, ...) ITT_TRACE_WITH_DOMAIN(task_begin, domain, __VA_ARGS__)
 #define __itt_task_begin_fn(domain, ...) ITT_TRACE_WITH_DOMAIN(task_begin_fn, domain, __VA_ARGS__)
 #define __itt_task_begin_ex(domain, ...) ITT_TRACE_WITH_DOMAIN(task_begin_ex, domain, __VA_ARGS__)

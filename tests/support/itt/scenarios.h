@@ -6,7 +6,7 @@
 
 // clang-format off
 #define SCENARIOS(X) \
-    X(plain) X(threads) X(short_threads) X(recursion) X(deep) X(timed) X(frames) X(untidy) \
+    X(plain) X(threads) X(short_threads) X(recursion) X(deep) X(timed) X(frames) X(untidy) X(crossed) \
     X(domains) X(many_names) X(odd_names) \
     X(tree) X(exec_self) X(fork_from_threads) X(until_killed) X(crash) X(handshake) \
     X(close_descriptors) X(remove_output) X(keep_errno) X(late_calls) X(main_leaves_first) \

@@ -121,6 +121,27 @@ void scenario_frames(long count)
     __itt_frame_submit_v3(__itt_domain_create("submitted"), NULL, start, start + 1234567);
 }
 
+void scenario_crossed(long unused)
+{
+    __itt_domain *other = __itt_domain_create("other");
+
+    (void)unused;
+    begin(test_domain, "around a stray end");
+    __itt_task_end(other);
+    run_tasks(test_domain, "inner", 1);
+    __itt_task_end(test_domain);
+
+    begin(test_domain, "around a muting");
+    begin(other, "muted half-way");
+    other->flags = 0;
+    __itt_task_end(other);
+    __itt_task_end(test_domain);
+    run_tasks(test_domain, "afterwards", 2);
+
+    __itt_frame_submit_v3(test_domain, NULL, __itt_get_timestamp() * 1000, __itt_timestamp_none);
+    __itt_frame_submit_v3(test_domain, NULL, __itt_get_timestamp(), UINT64_C(1) << 60);
+}
+
 void scenario_untidy(long unused)
 {
     (void)unused;
