@@ -53,6 +53,14 @@ static void start_afresh(struct ittg_oa_decoder *decoder, uint32_t timestamp)
         decoder->open.begin_ns = begin_ns;
 }
 
+/* The kernel puts its record of lost reports ahead of all that it has buffered, and on Haswell
+ * gives only the first. So from then on, the length of a step has to tell where they are missing.
+ */
+static bool spans_lost_reports(const struct ittg_oa_decoder *decoder, int64_t step)
+{
+    return decoder->report_losses && step > (int64_t)(decoder->period_ticks * 3 / 2);
+}
+
 static void decode_report(struct ittg_oa_decoder *decoder, const uint8_t *report)
 {
     uint32_t timestamp = ittg_oa_timestamp(report);
@@ -60,6 +68,9 @@ static void decode_report(struct ittg_oa_decoder *decoder, const uint8_t *report
 
     if (decoder->has_previous && step < 0) {
         decoder->time_jumps++;
+        ittg_oa_decoder_break(decoder);
+    } else if (spans_lost_reports(decoder, step)) {
+        /* It would show as a spike, and might hide a counter's lap. */
         ittg_oa_decoder_break(decoder);
     }
     if (decoder->has_previous) {
@@ -83,9 +94,7 @@ void ittg_oa_decode(struct ittg_oa_decoder *decoder, const struct ittg_oa_record
             decode_report(decoder, record->payload);
         break;
     case DRM_I915_PERF_RECORD_OA_REPORT_LOST:
-        /* A step across the loss would show as a spike, and might hide a counter's lap. */
         decoder->report_losses++;
-        ittg_oa_decoder_break(decoder);
         break;
     case DRM_I915_PERF_RECORD_OA_BUFFER_LOST:
         decoder->buffer_losses++;

@@ -35,7 +35,8 @@ struct ittg_oa_decoder {
     /* The caller sets these, and zeroes the rest. */
     enum ittg_oa_format format;
     struct ittg_oa_clock clock;
-    uint64_t least_ticks; /* Steps are summed until they are this long. At least 1. */
+    uint64_t period_ticks; /* Of the timer that makes reports. */
+    uint64_t least_ticks;  /* Steps are summed until they are this long. At least 1. */
     ittg_oa_interval_function *take_interval;
     void *context;
 

@@ -3,6 +3,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#define REASON_AT 0
+#define TIMER_REASON (1u << 19) /* Haswell gives no reasons. */
 #define TIMESTAMP_AT 4
 #define CLOCKS_AT 12
 #define HIGH_BYTES_AT 160
@@ -54,6 +56,11 @@ static uint32_t word_at(const uint8_t *report, size_t at)
 uint32_t ittg_oa_timestamp(const uint8_t *report)
 {
     return word_at(report, TIMESTAMP_AT);
+}
+
+bool ittg_oa_is_periodic(enum ittg_oa_format format, const uint8_t *report)
+{
+    return format == ITTG_OA_FORMAT_HASWELL || word_at(report, REASON_AT) & TIMER_REASON;
 }
 
 static uint32_t step_32(const uint8_t *before, const uint8_t *after, size_t at)

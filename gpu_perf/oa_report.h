@@ -32,6 +32,9 @@ unsigned ittg_oa_a_counter_count(enum ittg_oa_format format);
 
 uint32_t ittg_oa_timestamp(const uint8_t *report);
 
+/* False for one that a context switch, say, has caused. */
+bool ittg_oa_is_periodic(enum ittg_oa_format format, const uint8_t *report);
+
 /* Adds the step from one report to the next, in which a counter may wrap once. */
 void ittg_oa_add_step(struct ittg_oa_deltas *sum, enum ittg_oa_format format, const uint8_t *before,
                       const uint8_t *after);

@@ -163,6 +163,7 @@ static uint64_t choose_exponent(struct ittg_oa_unit *unit, uint64_t period_ns)
 
     /* Context switches add reports at any time. Summing them keeps the intervals even. */
     unit->decoder.least_ticks = reports * report_ticks - report_ticks / 16;
+    unit->decoder.period_ticks = report_ticks;
     unit->report_period_ns = report_ticks * NS_PER_S / hz;
     return exponent;
 }

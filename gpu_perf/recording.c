@@ -227,6 +227,36 @@ void ittg_recording_close(struct ittg_recording *recording)
     ittg_oa_clock_reset(&recording->decoder.clock);
 }
 
+/* The file does not store the period. It is the mean of the timer's steps of the commonest bit
+ * length, which leaves out those across a loss. */
+static uint64_t find_period_ticks(const struct ittg_recording *recording)
+{
+    struct {
+        uint64_t count, ticks;
+    } steps[32] = {0}, *commonest = steps;
+    const uint8_t *cursor = recording->begin, *previous = NULL;
+    struct ittg_oa_record record;
+
+    while (ittg_oa_next_record(&cursor, recording->end, &record) == ITTG_OA_RECORD_READ) {
+        if (record.type != DRM_I915_PERF_RECORD_SAMPLE ||
+            !ittg_oa_is_periodic(recording->decoder.format, record.payload))
+            continue;
+        uint32_t step =
+            previous ? ittg_oa_timestamp(record.payload) - ittg_oa_timestamp(previous) : 0;
+        previous = record.payload;
+        if (step) {
+            int top_bit = 31 - __builtin_clz(step);
+            steps[top_bit].count++;
+            steps[top_bit].ticks += step;
+        }
+    }
+    for (size_t i = 1; i < sizeof(steps) / sizeof(steps[0]); i++) {
+        if (steps[i].count > commonest->count)
+            commonest = &steps[i];
+    }
+    return commonest->count ? commonest->ticks / commonest->count : 0;
+}
+
 void ittg_recording_decode(struct ittg_recording *recording,
                            ittg_oa_interval_function *take_interval, void *context)
 {
@@ -236,6 +266,7 @@ void ittg_recording_decode(struct ittg_recording *recording,
     const uint8_t *cursor = recording->begin;
     struct ittg_oa_record record;
 
+    decoder->period_ticks = find_period_ticks(recording);
     decoder->least_ticks = 1;
     decoder->take_interval = take_interval;
     decoder->context = context;

@@ -9,6 +9,7 @@ from harness import run
 
 SAMPLE, REPORT_LOST, BUFFER_LOST = 1, 2, 3
 VERSION, DEVICE, TOPOLOGY, CORRELATION = range(65536, 65540)
+TIMER_REASON, SWITCH_REASON = 1 << 19, 1 << 22
 START_NS = 1_000_000_000_000
 
 
@@ -60,11 +61,11 @@ class Recording:
         for name, count in counts.items():
             self.values[name] += count
 
-    def step(self, ticks, **counts):
+    def step(self, ticks, reason=TIMER_REASON, **counts):
         """Adds a report, this many of the command streamer's ticks on."""
         self.skip(ticks, **counts)
         report = bytearray(256)
-        struct.pack_into("<III", report, 0, 1 << 25 | 1 << 19 | 1 << 16,
+        struct.pack_into("<III", report, 0, 1 << 25 | reason | 1 << 16,
                          self.ticks * self.model.clock_ratio % 2**32, 1)
         for name, (low, high) in self.places.items():
             struct.pack_into("<I", report, low, self.values[name] % 2**32)

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from harness import ITT_TRACE, TIMEOUT_S, VIEWER, run, started, summary, table, wait_for
-from oa_recordings import (BUFFER_LOST, CORRELATION, REPORT_LOST, SAMPLE, START_NS, Recording,
-                           read_pairs, record)
+from oa_recordings import (BUFFER_LOST, CORRELATION, REPORT_LOST, SAMPLE, START_NS, SWITCH_REASON,
+                           Recording, read_pairs, record)
 from simulated_gpu import (DG2, HASWELL, METEOR_LAKE, MODELS, SKYLAKE, SONAME, TIGER_LAKE, Machine,
                            broken_library, end_of, gaps, library_with_wider_counters, samples)
 
@@ -117,6 +117,31 @@ def test_a_loss_is_a_gap_and_never_a_spike(loss, lost_s):
     sentence = "lost reports: 1" if loss == REPORT_LOST else "lost buffers: 1"
     assert sentence in result.stderr
     assert sentence in run(ITT_TRACE, "report", "capture.bin").stderr
+
+
+@pytest.mark.parametrize("model", [SKYLAKE, DG2], ids=str)
+def test_lost_reports_are_a_gap_where_they_are_missing_and_not_where_the_kernel_says_so(model):
+    recording = steady(Recording(model), 3)
+    recording.records.append(record(REPORT_LOST))
+    holes = []
+    for lost in 19, 1:
+        begin_ns = steady(recording, 3).now_ns
+        recording.step((lost + 1) * model.streamer_hz // 1000)
+        holes.append(pytest.approx((begin_ns, recording.now_ns), abs=3))
+    rows = imported(steady(recording, 2))["GpuTime"]
+    assert values(rows) == [MS] * 11
+    assert gaps(rows) == holes
+
+
+def test_context_switches_are_not_taken_for_the_period_after_a_loss():
+    recording = Recording(TIGER_LAKE)
+    recording.records.append(record(REPORT_LOST))
+    for _ in range(3):
+        for _ in range(4):
+            recording.step(100, reason=SWITCH_REASON)
+        recording.step(16_384 - 400)
+    rows = imported(recording)["GpuTime"]
+    assert (len(rows), gaps(rows)) == (15, [])
 
 
 def test_reports_at_one_time_lose_no_count_and_a_step_back_is_a_gap():

@@ -42,6 +42,7 @@ static struct {
     uint64_t cycle_ns, burst_ns, burst_percent, busy_percent, eu_count;
     uint64_t lose_report_at, lose_buffer_at, switches, test_error;
     uint64_t fail_at, read_errno, is_silent;
+    bool has_told_of_lost_reports;
 } stream = {.descriptor = -1, .lock = -1};
 
 /* The register passes through zero at wrap_ns. Ticks here are a lap ahead, to stay positive. */
@@ -146,6 +147,7 @@ int open_stream(int gpu, unsigned exponent)
     stream.period_ticks = UINT64_C(2) << exponent;
     stream.next_ticks = (uint64_t)ticks_at(&stream.clock, now_ns()) * stream.ratio;
     stream.reports = 0;
+    stream.has_told_of_lost_reports = false;
 
     stream.descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
     timerfd_settime(stream.descriptor, 0, &(struct itimerspec){{0, POLL_NS}, {0, POLL_NS}}, NULL);
@@ -165,22 +167,37 @@ static size_t put_sample(char *to, uint64_t ticks, uint32_t reason)
     return sizeof(sample);
 }
 
-static size_t put_loss(char *to, uint32_t type, uint64_t reports)
+static size_t put_loss(char *to, uint32_t type)
 {
     struct drm_i915_perf_record_header head = {type, 0, sizeof(head)};
-    stream.next_ticks += reports * stream.period_ticks;
     memcpy(to, &head, sizeof(head));
     return sizeof(head);
+}
+
+/* The kernel learns of them from a status bit, which it reports ahead of all that is buffered. */
+static size_t tell_of_lost_reports(char *to, uint64_t visible_ns)
+{
+    uint64_t periods_ahead = stream.lose_report_at - stream.reports - 1;
+
+    if (!stream.lose_report_at || stream.has_told_of_lost_reports ||
+        ns_at(stream.next_ticks + periods_ahead * stream.period_ticks) > visible_ns)
+        return 0;
+    stream.has_told_of_lost_reports = true;
+    return put_loss(to, DRM_I915_PERF_RECORD_OA_REPORT_LOST);
 }
 
 /* The records of one period. A loss takes the place of 5 or 50. */
 static size_t put_period(char *to)
 {
     stream.reports++;
-    if (stream.reports == stream.lose_report_at)
-        return put_loss(to, DRM_I915_PERF_RECORD_OA_REPORT_LOST, 5);
-    if (stream.reports == stream.lose_buffer_at)
-        return put_loss(to, DRM_I915_PERF_RECORD_OA_BUFFER_LOST, 50);
+    if (stream.reports == stream.lose_report_at) {
+        stream.next_ticks += 5 * stream.period_ticks;
+        return 0;
+    }
+    if (stream.reports == stream.lose_buffer_at) {
+        stream.next_ticks += 50 * stream.period_ticks;
+        return put_loss(to, DRM_I915_PERF_RECORD_OA_BUFFER_LOST);
+    }
 
     size_t used = 0;
     if (stream.switches && stream.reports > 1) {
@@ -205,6 +222,7 @@ ssize_t read_stream(void *buffer, size_t size)
     }
     if (size < most)
         return fail_with(ENOSPC);
+    used += tell_of_lost_reports(buffer, visible_ns);
     while (!stream.is_silent && size - used >= most && ns_at(stream.next_ticks) <= visible_ns)
         used += put_period((char *)buffer + used);
     if (used)
