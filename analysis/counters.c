@@ -7,6 +7,7 @@
 #include "analysis/loader.h"
 #include "analysis/order.h"
 #include "analysis/query.h"
+#include "capture/format_gpu.h"
 
 #include <math.h>
 
@@ -128,7 +129,9 @@ static gboolean add_track(void *key, void *value, void *data)
     struct ittg_counter_track *counter = g_new(struct ittg_counter_track, 1);
 
     g_array_sort(growing->samples, compare_samples);
-    add_gaps(builder->writer, growing->samples);
+    /* A sample of the whole GPU stays whole across the edge of a pause, and has its own end. */
+    if (!g_str_has_prefix(names[GPOINTER_TO_UINT(key)].domain, ITTG_WHOLE_GPU_DOMAIN))
+        add_gaps(builder->writer, growing->samples);
     *counter = (struct ittg_counter_track){
         .name = GPOINTER_TO_UINT(key),
         .unit = names[growing->unit].domain,

@@ -10,6 +10,7 @@ add_library(ittg_gpu_perf STATIC
   oa_errors.c
   oa_report.c
   oa_unit.c
+  pauses.c
   recording.c
   sampler.c
   track.c

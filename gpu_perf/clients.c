@@ -223,7 +223,7 @@ static void put_frequency(struct ittg_clients *clients, size_t index, int64_t en
     ittg_gpu_track_put(track, clients->sampled_ns, end_ns, (double)hz);
 }
 
-void ittg_clients_sample(struct ittg_clients *clients, int64_t earliest_ns)
+void ittg_clients_sample(struct ittg_clients *clients, struct ittg_pauses *pauses)
 {
     for (struct ittg_client **link = &clients->first, *client; (client = *link);) {
         if (sample_client(clients, client)) {
@@ -235,7 +235,7 @@ void ittg_clients_sample(struct ittg_clients *clients, int64_t earliest_ns)
     }
 
     int64_t now_ns = (int64_t)ittg_monotonic_ns();
-    bool is_wanted = clients->sampled_ns && clients->sampled_ns >= earliest_ns;
+    bool is_wanted = clients->sampled_ns && !ittg_pauses_cover(pauses, clients->sampled_ns, now_ns);
     for (struct ittg_client_track *sum = clients->first_track; sum; sum = sum->next) {
         if (sum->has_level && is_wanted)
             ittg_gpu_track_put(&sum->track, clients->sampled_ns, now_ns, sum->level);
@@ -244,8 +244,12 @@ void ittg_clients_sample(struct ittg_clients *clients, int64_t earliest_ns)
         sum->has_level = false;
         sum->level = 0;
     }
-    for (size_t i = 0; is_wanted && i < clients->devices->count; i++)
-        put_frequency(clients, i, now_ns);
+    for (size_t i = 0; i < clients->devices->count; i++) {
+        if (is_wanted)
+            put_frequency(clients, i, now_ns);
+        else
+            ittg_gpu_track_close(&clients->frequencies[i]);
+    }
     clients->sampled_ns = clients->first ? now_ns : 0;
 }
 

@@ -4,6 +4,7 @@
 #define ITTG_GPU_PERF_CLIENTS_H
 
 #include "gpu_perf/fdinfo.h"
+#include "gpu_perf/pauses.h"
 #include "gpu_perf/track.h"
 
 #include <sys/types.h>
@@ -24,9 +25,9 @@ struct ittg_clients {
 /* Looks through this process's descendants, and the process itself if asked. */
 void ittg_clients_search(struct ittg_clients *clients, bool with_self);
 
-/* Writes what has happened since the last call, unless that was before `earliest_ns`. The runtime
+/* Writes what has happened since the last call, unless the run was paused throughout. The runtime
  * must have started. */
-void ittg_clients_sample(struct ittg_clients *clients, int64_t earliest_ns);
+void ittg_clients_sample(struct ittg_clients *clients, struct ittg_pauses *pauses);
 
 /* The GPU that they have kept busiest, or NULL if none is known to have done anything. */
 const struct ittg_device *ittg_clients_busiest(const struct ittg_clients *clients);

@@ -13,7 +13,7 @@
 
 #define MS INT64_C(1000000)
 
-/* The GPU takes the samples, so waking seldom loses none. A pause loses those not yet read. */
+/* The GPU takes the samples, so waking seldom loses none. */
 #define WAKE_INTERVAL_NS (50 * MS)
 #define WAKES_PER_FDINFO 2
 
@@ -34,7 +34,7 @@ struct ittg_gpu_sampler {
     sem_t stop;
 
     bool is_writing;
-    uint32_t pauses;
+    struct ittg_pauses pauses;
     int64_t started_ns;
     int64_t next_search_ns;
 
@@ -46,11 +46,7 @@ struct ittg_gpu_sampler {
 
 static bool can_write(struct ittg_gpu_sampler *sampler)
 {
-    if (!sampler->is_writing && sampler->sampling.start_writing()) {
-        sampler->is_writing = true;
-        sampler->pauses = ittg_pause_count();
-        sampler->tracks.earliest_ns = ittg_is_paused() ? INT64_MAX : 0;
-    }
+    sampler->is_writing = sampler->is_writing || sampler->sampling.start_writing();
     return sampler->is_writing;
 }
 
@@ -73,28 +69,14 @@ static void refuse(struct ittg_gpu_sampler *sampler, const char *cause)
     tell(sampler, "No Intel GPU counters: %s", cause);
 }
 
-/* Samples are read some time after they were taken. So after a pause, all that were taken before
- * we saw it end are left out. */
-static void watch_for_pauses(struct ittg_gpu_sampler *sampler)
-{
-    int64_t *earliest_ns = &sampler->tracks.earliest_ns;
-    if (!sampler->is_writing)
-        return;
-
-    uint32_t pauses = ittg_pause_count();
-    if (ittg_is_paused())
-        *earliest_ns = INT64_MAX;
-    else if (*earliest_ns == INT64_MAX || pauses != sampler->pauses)
-        *earliest_ns = (int64_t)ittg_monotonic_ns();
-    sampler->pauses = pauses;
-}
-
 static void take_interval(void *context, const struct ittg_oa_interval *interval)
 {
     struct ittg_gpu_sampler *sampler = context;
 
-    watch_for_pauses(sampler);
-    ittg_set_tracks_put(&sampler->tracks, interval);
+    if (ittg_pauses_cover(&sampler->pauses, interval->begin_ns, interval->end_ns))
+        ittg_set_tracks_close(&sampler->tracks);
+    else
+        ittg_set_tracks_put(&sampler->tracks, interval);
 }
 
 static void start_unit(struct ittg_gpu_sampler *sampler, const struct ittg_device *device)
@@ -134,6 +116,9 @@ static void stop_unit(struct ittg_gpu_sampler *sampler, const struct ittg_proble
     else if (!unit->decoder.longest_step_ticks)
         refuse(sampler, "the stream opened, but gave no reports. Try `itt-trace doctor "
                         "--self-check`, and a newer kernel.");
+    else if (!sampler->tracks.intervals)
+        refuse(sampler, "the recording was paused or over for as long as they were sampled. Resume "
+                        "it, or give it a longer --duration.");
     if (ittg_describe_gaps(&unit->decoder, &gaps))
         tell(sampler, "%s", gaps.text);
     ittg_oa_unit_close(unit);
@@ -170,8 +155,7 @@ static void sample_clients(struct ittg_gpu_sampler *sampler)
     }
     if (!clients->first || !can_write(sampler))
         return;
-    watch_for_pauses(sampler);
-    ittg_clients_sample(clients, sampler->tracks.earliest_ns);
+    ittg_clients_sample(clients, &sampler->pauses);
     if (!had_problem && *clients->problem.text)
         tell(sampler, "%s", clients->problem.text);
 
@@ -244,6 +228,8 @@ static void *run(void *data)
         if (!wait_to_go_on(sampler, WAKE_INTERVAL_NS * (sampler->unit ? 1 : WAKES_PER_FDINFO)))
             break;
     }
+    if (has_ended_for_good(sampler) && sampler->clients.first)
+        ittg_clients_sample(&sampler->clients, &sampler->pauses);
     finish(sampler);
     return NULL;
 }

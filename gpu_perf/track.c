@@ -3,6 +3,7 @@
 #include "capture/format_gpu.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 bool ittg_start_observing(const struct ittg_run_file *file)
 {
@@ -14,29 +15,18 @@ bool ittg_start_observing(const struct ittg_run_file *file)
 
 void ittg_gpu_track_close(struct ittg_gpu_track *track)
 {
-    if (!track->end_ns)
-        return; /* The runtime may never have started. */
-
-    uint32_t pauses = ittg_pause_count();
-    if (ittg_is_paused())
-        return;
-    ittg_counter_gap(track->counter, (uint64_t)track->end_ns);
-    if (ittg_pause_count() == pauses)
-        track->end_ns = 0;
+    if (track->end_ns)
+        ittg_counter_earlier(track->counter, (uint64_t)track->end_ns, NAN);
+    track->end_ns = 0;
 }
 
 void ittg_gpu_track_put(struct ittg_gpu_track *track, int64_t begin_ns, int64_t end_ns,
                         double value)
 {
-    uint32_t pauses = ittg_pause_count();
-
     if (begin_ns != track->end_ns)
         ittg_gpu_track_close(track);
-    if (ittg_is_paused())
-        return;
-    ittg_counter_real(track->counter, (uint64_t)begin_ns, value);
-    /* If a pause has just dropped it, the value before must not stretch over its interval. */
-    track->end_ns = ittg_pause_count() == pauses ? end_ns : begin_ns;
+    ittg_counter_earlier(track->counter, (uint64_t)begin_ns, value);
+    track->end_ns = end_ns;
 }
 
 void ittg_set_tracks_define(struct ittg_set_tracks *tracks, const char *domain,
@@ -60,7 +50,7 @@ void ittg_set_tracks_put(void *context, const struct ittg_oa_interval *interval)
     struct ittg_set_tracks *tracks = context;
     double values[ITTG_MAX_METRICS];
 
-    if (interval->begin_ns <= 0 || interval->begin_ns < tracks->earliest_ns)
+    if (interval->begin_ns <= 0)
         return;
     ittg_metrics_evaluate(tracks->metrics, tracks->set, &interval->deltas, values);
     for (int i = 0; i < tracks->set->counter_count; i++)

@@ -1,5 +1,6 @@
 /* Writes values that each cover an interval as a counter of the capture, with a gap wherever one
- * does not start at the end of the last. One thread at a time, after the runtime has started. */
+ * does not start at the end of the last. One thread at a time, after the runtime has started.
+ * A pause drops nothing here: that is up to the caller. */
 #ifndef ITTG_GPU_PERF_TRACK_H
 #define ITTG_GPU_PERF_TRACK_H
 
@@ -18,15 +19,14 @@ struct ittg_gpu_track {
 void ittg_gpu_track_put(struct ittg_gpu_track *track, int64_t begin_ns, int64_t end_ns,
                         double value);
 
-/* Ends the last value. During a pause that has to wait for the next call. */
+/* Ends the last value, if there is one. */
 void ittg_gpu_track_close(struct ittg_gpu_track *track);
 
 /* A track for each counter of a metric set. */
 struct ittg_set_tracks {
     const struct ittg_metrics *metrics;
     const struct igt_set *set;
-    int64_t earliest_ns; /* Intervals that begin before this are left out. */
-    uint64_t intervals;  /* How many were written. */
+    uint64_t intervals; /* How many were written. */
     struct ittg_gpu_track each[ITTG_MAX_METRICS];
 };
 

@@ -1,7 +1,7 @@
 /*
  * Counters: values that change over time. Each value is absolute and holds until the next, so it
  * makes sense whatever a ring has overwritten. Any thread may call, after ittg_start; values may
- * come from any thread and in any order. A pause drops them.
+ * come from any thread and in any order. A pause drops them, except where noted.
  */
 #ifndef ITTG_RUNTIME_COUNTERS_H
 #define ITTG_RUNTIME_COUNTERS_H
@@ -28,5 +28,20 @@ ITTG_EXPORT void ittg_counter_signed(struct ittg_counter counter, uint64_t ns, i
 
 /* The value is not known from this time until the next one. */
 ITTG_EXPORT void ittg_counter_gap(struct ittg_counter counter, uint64_t ns);
+
+/* ---- For a sampler that learns of values late, and so has to leave out pauses by their times. */
+
+/* As ittg_counter_real, but written even during a pause, and after the last. */
+ITTG_EXPORT void ittg_counter_earlier(struct ittg_counter counter, uint64_t ns, double value);
+
+struct ittg_control_state {
+    uint32_t word; /* As capture/control.h reads it. */
+
+    /* The latest change each way, or zero. Either may be newer than the word. */
+    uint64_t paused_ns;
+    uint64_t resumed_ns;
+};
+
+ITTG_EXPORT struct ittg_control_state ittg_read_control(void);
 
 #endif

@@ -144,17 +144,48 @@ def test_a_pause_is_a_gap(machine):
     machine.add()
     with talking_to(*RECORD, CLIENT, env=machine.env) as client:
         wait_for_samples(10, after_ns=client.mark())
+        before_ns = time.monotonic_ns()
         run(ITT_TRACE, "control", "capture.bin", "pause")
         paused_ns = time.monotonic_ns()
         time.sleep(0.06)
         resumed_ns = time.monotonic_ns()
         run(ITT_TRACE, "control", "capture.bin", "resume")
+        after_ns = time.monotonic_ns()
         wait_for_samples(10, after_ns=resumed_ns)
 
     for rows in samples().values():
         ((begin_ns, end_ns),) = gaps(rows)
-        assert begin_ns <= paused_ns and end_ns >= resumed_ns
+        assert before_ns <= begin_ns <= paused_ns + 2 * MS
+        assert resumed_ns - 2 * MS <= end_ns <= after_ns
         assert max(row["duration_ns"] for row in rows) < 1.2 * period_ns(TIGER_LAKE)
+
+
+@pytest.mark.parametrize("way", ["record", "inside"])
+@pytest.mark.parametrize("line, frames, settings", [
+    ("frames", 10, {"ITT_TRACE_PAUSED": "on"}),
+    ("frames", 10, {"ITT_TRACE_PAUSED": "on", "ITT_TRACE_GPU_PERIOD": "200ms"}),
+    ("detach", 1, {}),
+])
+def test_frames_just_before_a_pause_have_all_their_counters(machine, inside, way, line, frames,
+                                                            settings):
+    machine.add()
+    command, env = (RECORD, machine.env) if way == "record" else ([], inside)
+    with talking_to(*command, CLIENT, env=env | settings) as client:
+        client.mark()
+        client.ask(line)
+    assert "Intel GPU counters" not in client.stderr
+
+    rows = [row for row in table("frame_counters") if row["counter"] == "VsThreads"]
+    assert len(rows) == frames
+    for row in rows:
+        assert row["covered_ns"] == row["duration_ns"]
+        assert row["value"] == pytest.approx(0.75 * row["duration_ns"] / 1000, rel=0.01)
+
+
+def test_a_run_that_is_never_resumed_says_why_it_has_no_counters(machine):
+    machine.add()
+    assert record_client(machine, "--paused").stderr.count("was paused or over") == 1
+    assert samples() == {}
 
 
 def is_gpu(descriptor):
@@ -164,11 +195,14 @@ def is_gpu(descriptor):
 
 def test_the_unit_is_let_go_when_the_recording_has_ended_for_good(machine):
     machine.add()
-    with talking_to(*RECORD, "--duration", "200ms", CLIENT, env=machine.env) as client:
+    with talking_to(*RECORD, "--paused", "--duration", "40ms", CLIENT, env=machine.env) as client:
         client.mark()
+        run(ITT_TRACE, "control", "capture.bin", "resume")
         opened = Path(f"/proc/{client.process.pid}/fd")
         wait_for(lambda: not any(map(is_gpu, opened.iterdir())))
     assert "warning" not in client.stderr
+    rows = samples("GpuBusy")
+    assert gaps(rows) == [] and end_of(rows[-1]) - rows[0]["start_ns"] >= 40 * MS
 
 
 def test_record_samples_in_its_own_process_which_is_not_one_of_the_captures(machine):

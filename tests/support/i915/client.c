@@ -4,6 +4,8 @@
  *   close        closes every descriptor above 2, and reuses their numbers for a full pipe
  *   check        fails if anything was read from that pipe
  *   fork         prints how many descriptors of the simulated stream a forked child has
+ *   frames       ten times over: resumes, spends 10 ms in a frame, and pauses for as long
+ *   detach       spends 10 ms in a frame, and ends the recording
  *   end-thread   ends the only thread
  * Any other line is a marker.
  */
@@ -19,6 +21,8 @@
 #include <unistd.h>
 
 #define LAST_DESCRIPTOR 32
+#define SINGLE_FRAMES 10
+#define FRAME_US 10000
 #define PIPE_TEXT "the program's own data"
 
 static int reuse_descriptors(void)
@@ -54,6 +58,29 @@ static void count_streams_in_child(void)
     printf("%d ", WEXITSTATUS(status));
 }
 
+static void spend_frame(const __itt_domain *domain)
+{
+    __itt_frame_begin_v3(domain, NULL);
+    usleep(FRAME_US);
+    __itt_frame_end_v3(domain, NULL);
+}
+
+static void record_single_frames(const __itt_domain *domain)
+{
+    for (int i = 0; i < SINGLE_FRAMES; i++) {
+        __itt_resume();
+        spend_frame(domain);
+        __itt_pause();
+        usleep(FRAME_US);
+    }
+}
+
+static void detach_after_frame(const __itt_domain *domain)
+{
+    spend_frame(domain);
+    __itt_detach();
+}
+
 int main(void)
 {
     __itt_domain *domain = __itt_domain_create("client");
@@ -71,6 +98,10 @@ int main(void)
             failed = check_descriptors();
         else if (strcmp(line, "fork") == 0)
             count_streams_in_child();
+        else if (strcmp(line, "frames") == 0)
+            record_single_frames(domain);
+        else if (strcmp(line, "detach") == 0)
+            detach_after_frame(domain);
         else if (strcmp(line, "end-thread") == 0)
             pthread_exit(NULL);
         else
