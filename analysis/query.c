@@ -2,7 +2,6 @@
 
 #include "analysis/order.h"
 
-#include "analysis/order.h"
 
 #define OVERLAPPING_FRAMES 256
 
