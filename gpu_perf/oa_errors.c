@@ -8,10 +8,11 @@
 /* The kernel's own ENOTSUPP, which libc has no name or text for. */
 #define KERNEL_ENOTSUPP 524
 
-#define PARANOID_TEXT                                                                        \
-    "the kernel lets only privileged processes sample the whole GPU. Run `sudo sysctl "      \
-    "dev.i915.perf_stream_paranoid=0`, which lets every user do so until the next boot and " \
-    "changes nothing else; or give the itt-trace command CAP_PERFMON, and use `itt-trace record`."
+#define PARANOID_TEXT                                                                          \
+    "the kernel lets only privileged processes sample the whole GPU. Run `sudo sysctl "        \
+    "dev.i915.perf_stream_paranoid=0`, which lets every user do so until the next boot and "   \
+    "changes nothing else; or give one run of `itt-trace record` CAP_PERFMON, as counters.md " \
+    "shows."
 #define NO_OA_TEXT                                                                               \
     "the kernel has no OA support for this GPU. That takes Haswell or later, and a kernel that " \
     "is newer than the GPU."

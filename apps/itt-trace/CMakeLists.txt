@@ -15,6 +15,7 @@ add_executable(itt-trace
   outcome.c
   output.c
   overview.c
+  privilege.c
   profiler.c
   program.c
   record.c

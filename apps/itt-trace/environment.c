@@ -1,6 +1,7 @@
 #include "apps/itt-trace/environment.h"
 
 #include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/privilege.h"
 #include "itt/collector/collector.h"
 
 #include <dlfcn.h>
@@ -147,6 +148,7 @@ static enum collector identify_collector(const char *path)
 
     pid_t child = fork();
     if (child == 0) {
+        ittg_drop_perfmon();
         void *library = dlopen(path, RTLD_LAZY);
         _exit(!library                                ? COLLECTOR_UNLOADABLE
               : dlsym(library, ITTG_COLLECTOR_SYMBOL) ? COLLECTOR_OURS

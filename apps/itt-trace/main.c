@@ -1,5 +1,6 @@
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/privilege.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -75,6 +76,7 @@ int main(int argc, char **argv)
 {
     int status = 0;
 
+    ittg_confine_privilege();
     setlocale(LC_CTYPE, ""); /* For GLib's help text. Numbers are the same in every locale. */
     if (argc < 2) {
         print_usage(stderr);

@@ -2,14 +2,15 @@
 
 import errno
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, COLLECTOR, DEMO, ITT_TRACE, LAYER, RUNTIME, record, run, summary, table,
-                     wait_for)
+from harness import (BUILD, COLLECTOR, DEMO, ITT_TRACE, LAYER, RUNTIME, TEST_LIBRARIES, record, run,
+                     summary, table, wait_for)
 from simulated_gpu import (CLIENT, DG2, MODELS, SONAME, TIGER_LAKE, Machine, Model, broken_library,
                            end_of, gaps, library_with_wider_counters, samples, talking_to)
 
@@ -319,6 +320,24 @@ def test_the_paranoid_sysctl_is_named(machine, set_is_loaded):
     machine.sysctl("dev.i915.perf_stream_paranoid", 1)
     assert_told_once(record_client(machine), "sysctl dev.i915.perf_stream_paranoid=0",
                      "CAP_PERFMON")
+
+
+def sets_with(capability, status):
+    masks = dict(re.findall(r"^Cap(Inh|Prm|Eff|Amb):\t(\w+)$", status, re.MULTILINE))
+    assert len(masks) == 4
+    return {name for name, mask in masks.items() if int(mask, 16) >> capability & 1}
+
+
+def test_an_ambient_capability_stays_with_record():
+    """A user namespace grants it with no privilege."""
+    sys_nice, perfmon = 23, 38
+    result = run("unshare", "--map-user=1", "--keep-caps", ITT_TRACE, "record", "--", "sh", "-c",
+                 "cat /proc/$PPID/status > record; cat /proc/self/status; echo $TMPDIR",
+                 env={"INTEL_LIBITTNOTIFY64": TEST_LIBRARIES / "libcapability_probe.so",
+                      "TMPDIR": "/kept"})
+    assert sets_with(perfmon, Path("record").read_text()) == {"Prm", "Eff"}
+    assert sets_with(perfmon, result.stdout) == sets_with(perfmon, result.stderr) == set()
+    assert "Amb" in sets_with(sys_nice, result.stdout) and result.stdout.endswith("/kept\n")
 
 
 def test_the_limit_on_the_rate_is_named(machine):

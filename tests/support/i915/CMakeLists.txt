@@ -14,3 +14,4 @@ add_executable(gpu-client client.c)
 target_link_libraries(gpu-client PRIVATE ittnotify Threads::Threads)
 
 add_library(crashing_driver MODULE crashing_driver.c)
+add_library(capability_probe MODULE capability_probe.c)
