@@ -10,16 +10,16 @@
 static struct ittg_gpu_sampler *sampler;
 static int claim = -1;
 
-/* The kernel lifts the lock however the process ends, so that a later one can take over. */
-static bool claim_run(const char *capture)
+/* The kernel lifts the lock however the process ends, so that another can take over. */
+static bool claim_run(void)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_start = SAMPLER_BYTE, .l_len = 1};
 
-    claim = ittg_descriptor_mark(open(capture, O_RDWR | O_CLOEXEC));
-    if (claim < 0 || fcntl(claim, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
-        return true; /* With no locks, the kernel still allows only one stream. */
-    ittg_descriptor_close(&claim);
-    return false;
+    if (claim >= 0 && !ittg_descriptor_is_ours(claim))
+        return false; /* The program has closed it. */
+    /* With no locks, the kernel still allows only one stream. */
+    return claim < 0 || fcntl(claim, F_OFD_SETLK, &lock) == 0 ||
+           (errno != EAGAIN && errno != EACCES);
 }
 
 static void leave_to_parent(void)
@@ -44,12 +44,14 @@ static void warn(const char *text)
 
 void ittg_gpu_module_start(const struct ittg_settings *settings, const char *capture)
 {
-    if (pthread_atfork(NULL, NULL, leave_to_parent) != 0 || !claim_run(capture))
+    if (pthread_atfork(NULL, NULL, leave_to_parent) != 0)
         return;
+    claim = ittg_descriptor_mark(open(capture, O_RDWR | O_CLOEXEC));
     sampler = ittg_gpu_sampler_start(&(struct ittg_gpu_sampling){
         .set = settings->gpu_metrics,
         .period_ns = settings->gpu_period_ns,
         .is_in_program = true,
+        .claim = claim_run,
         .start_writing = is_writing_already,
         .warn = warn,
     });

@@ -16,6 +16,7 @@
 /* The GPU takes the samples, so waking seldom loses none. */
 #define WAKE_INTERVAL_NS (50 * MS)
 #define WAKES_PER_FDINFO 2
+#define CLAIM_INTERVAL_NS (100 * MS)
 
 /* Programs tend to open the GPU early, and a search reads the link of every descriptor. */
 #define LONGEST_SEARCH_INTERVAL_NS (1000 * MS)
@@ -33,6 +34,7 @@ struct ittg_gpu_sampler {
     pthread_t thread;
     sem_t stop;
 
+    bool has_claim;
     bool is_writing;
     struct ittg_pauses pauses;
     int64_t started_ns;
@@ -194,6 +196,28 @@ static bool wait_to_go_on(struct ittg_gpu_sampler *sampler, int64_t wait_ns)
     return sem_clockwait(&sampler->stop, CLOCK_MONOTONIC, &wake) != 0;
 }
 
+static bool try_to_begin(struct ittg_gpu_sampler *sampler)
+{
+    sampler->has_claim = !sampler->sampling.claim || sampler->sampling.claim();
+    if (!sampler->has_claim)
+        return false;
+
+    sampler->started_ns = (int64_t)ittg_monotonic_ns();
+    if (sampler->sampling.set)
+        choose_unit(sampler);
+    return true;
+}
+
+/* The process that samples may be a launcher, which ends before its game. False if we end first. */
+static bool wait_for_claim(struct ittg_gpu_sampler *sampler)
+{
+    while (!sampler->has_claim && !try_to_begin(sampler)) {
+        if (ittg_has_finished() || is_last_thread() || !wait_to_go_on(sampler, CLAIM_INTERVAL_NS))
+            return false;
+    }
+    return true;
+}
+
 static void finish(struct ittg_gpu_sampler *sampler)
 {
     const struct ittg_device *busiest = ittg_clients_busiest(&sampler->clients);
@@ -217,6 +241,8 @@ static void *run(void *data)
     struct ittg_problem problem;
 
     pthread_setname_np(pthread_self(), "itt-trace-gpu");
+    if (!wait_for_claim(sampler))
+        return NULL;
     for (unsigned wakes = 0; !has_ended_for_good(sampler); wakes++) {
         if (sampler->unit && !ittg_oa_unit_read(sampler->unit, &problem))
             stop_unit(sampler, &problem);
@@ -254,11 +280,9 @@ struct ittg_gpu_sampler *ittg_gpu_sampler_start(const struct ittg_gpu_sampling *
 
     sampler->sampling = *sampling;
     sampler->clients.devices = &sampler->devices;
-    sampler->started_ns = (int64_t)ittg_monotonic_ns();
     sem_init(&sampler->stop, false, 0);
     ittg_find_devices(&sampler->devices);
-    if (sampling->set)
-        choose_unit(sampler);
+    try_to_begin(sampler);
 
     if (sampler->devices.count) {
         int error = start_thread(sampler);

@@ -11,6 +11,9 @@ struct ittg_gpu_sampling {
     uint64_t period_ns;
     bool is_in_program;
 
+    /* Whether it is this process's turn to sample. It is asked until it is. NULL for always. */
+    bool (*claim)(void);
+
     /* Both may be called from either thread. This one starts the runtime, before the first write.
      */
     bool (*start_writing)(void);

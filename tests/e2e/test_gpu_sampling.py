@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -410,6 +410,20 @@ def test_only_one_process_of_a_run_samples_and_a_forked_child_lets_go(machine, i
     assert [pid for pid, _ in gpu.calls("open")] == [first.process.pid]
     assert (summary()["processes"], summary()["complete"]) == (2, True)
     assert gaps(samples("GpuBusy")) == [] and end_of(samples("GpuBusy")[-1]) > last_ns
+
+
+def test_a_game_takes_over_from_a_launcher_that_ends(machine, inside):
+    gpu = machine.add()
+    with ExitStack() as game_runs:
+        with talking_to(CLIENT, env=inside) as launcher:
+            launcher.mark()
+            game = game_runs.enter_context(talking_to(CLIENT, env=inside))
+            game.mark()
+        wait_for(lambda: len(gpu.calls("open")) == 2)
+        last_ns = game.mark()
+    assert launcher.stderr == game.stderr == ""
+    assert [pid for pid, _ in gpu.calls("open")] == [launcher.process.pid, game.process.pid]
+    assert max(map(end_of, samples("GpuBusy"))) > last_ns
 
 
 def test_descriptors_that_the_program_takes_over_are_left_alone(machine, inside):
