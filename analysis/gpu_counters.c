@@ -15,6 +15,10 @@ struct gpu_counter {
     const char *scope;
     const char *unit; /* Of a sum or a mean; NULL if it has none. */
     bool adds_up;
+
+    /* Processes that take turns to sample have a track each, and those are neighbours in the list.
+     * The first says how many there are, and stands for all. */
+    guint parts;
 };
 
 /* Of the samples that overlap some stretches of time, each weighted by its overlap. */
@@ -34,12 +38,11 @@ static int64_t length_of(const struct ittg_counter_track *counter, size_t index)
                : 0;
 }
 
-static void add_overlap(struct overlap *overlap, const struct ittg_counter_track *counter,
+static void add_samples(struct overlap *overlap, const struct ittg_counter_track *counter,
                         int64_t begin_ns, int64_t end_ns)
 {
     size_t after = ittg_find_sample(counter, 0, begin_ns);
 
-    overlap->total_ns += (double)(end_ns - begin_ns);
     for (size_t i = after ? after - 1 : 0;
          i < counter->sample_count && counter->samples[i].time_ns < end_ns; i++) {
         const struct ittg_sample *sample = &counter->samples[i];
@@ -55,10 +58,33 @@ static void add_overlap(struct overlap *overlap, const struct ittg_counter_track
     }
 }
 
+static void add_overlap(struct overlap *overlap, const struct gpu_counter *counter,
+                        int64_t begin_ns, int64_t end_ns)
+{
+    overlap->total_ns += (double)(end_ns - begin_ns);
+    for (guint i = 0; i < counter->parts; i++)
+        add_samples(overlap, counter[i].track, begin_ns, end_ns);
+}
+
+static int compare_names(const struct gpu_counter *a, const struct gpu_counter *b)
+{
+    return strcmp(a->scope, b->scope) ?: strcmp(a->name, b->name);
+}
+
 static int compare_counters(const void *left, const void *right)
 {
     const struct gpu_counter *a = left, *b = right;
-    return strcmp(a->scope, b->scope) ?: strcmp(a->name, b->name);
+    return compare_names(a, b)
+               ?: ITTG_COMPARE(a->track->samples->time_ns, b->track->samples->time_ns);
+}
+
+static void count_parts(struct gpu_counter *counters, guint count)
+{
+    for (guint first = 0, i = 0; i < count; i++) {
+        if (compare_names(&counters[first], &counters[i]) != 0)
+            first = i;
+        counters[first].parts++;
+    }
 }
 
 /* Of struct gpu_counter. */
@@ -75,11 +101,13 @@ static GArray *find_counters(struct ittg_table *table, const struct ittg_timelin
         bool adds_up = g_str_has_suffix(track->unit, ITTG_PER_SAMPLE_UNIT);
         g_autofree char *unit = g_strchomp(g_strndup(
             track->unit, strlen(track->unit) - (adds_up ? strlen(ITTG_PER_SAMPLE_UNIT) : 0)));
-        struct gpu_counter counter = {track, name->text, name->domain,
-                                      *unit ? ittg_table_keep(table, unit) : NULL, adds_up};
+        struct gpu_counter counter = {track,        name->text,
+                                      name->domain, *unit ? ittg_table_keep(table, unit) : NULL,
+                                      adds_up,      0};
         g_array_append_val(found, counter);
     }
     g_array_sort(found, compare_counters);
+    count_parts((struct gpu_counter *)found->data, found->len);
     return found;
 }
 
@@ -124,8 +152,10 @@ static void fill_frames(struct ittg_table *table, const struct ittg_timeline *ti
         const struct ittg_frame *frame = &selection->series->frames[i];
         for (guint c = 0; c < counters->len; c++) {
             const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
+            if (!counter->parts)
+                continue;
             struct overlap overlap = {0};
-            add_overlap(&overlap, counter->track, frame->begin_ns, frame->end_ns);
+            add_overlap(&overlap, counter, frame->begin_ns, frame->end_ns);
             ADD_ROW(table, frame_columns, NUMBER(i), NUMBER(frame->end_ns - frame->begin_ns),
                     FIGURE_CELLS(table, counter, &overlap));
         }
@@ -182,7 +212,7 @@ static struct overlap overlap_of_union(const struct gpu_counter *counter,
     for (const struct ittg_span *span = spans; span < spans + count; span++) {
         if (span->end_ns <= reached_ns)
             continue;
-        add_overlap(&overlap, counter->track, MAX(span->begin_ns, reached_ns), span->end_ns);
+        add_overlap(&overlap, counter, MAX(span->begin_ns, reached_ns), span->end_ns);
         reached_ns = span->end_ns;
     }
     return overlap;
@@ -202,6 +232,8 @@ static void fill_passes(struct ittg_table *table, const struct ittg_timeline *ti
             end++;
         for (guint c = 0; c < counters->len; c++) {
             const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
+            if (!counter->parts)
+                continue;
             struct overlap overlap = overlap_of_union(counter, spans + first, end - first);
             ADD_ROW(table, pass_columns, TEXT(ittg_gpu_kind(name->category)), TEXT(name->text),
                     NUMBER(end - first), NUMBER(MIN(overlap.total_ns, 0x1p62)),

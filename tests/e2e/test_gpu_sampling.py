@@ -420,10 +420,12 @@ def test_a_game_takes_over_from_a_launcher_that_ends(machine, inside):
             game = game_runs.enter_context(talking_to(CLIENT, env=inside))
             game.mark()
         wait_for(lambda: len(gpu.calls("open")) == 2)
-        last_ns = game.mark()
+        wait_for_samples(1, after_ns=game.mark())
+        game.ask("detach")
     assert launcher.stderr == game.stderr == ""
     assert [pid for pid, _ in gpu.calls("open")] == [launcher.process.pid, game.process.pid]
-    assert max(map(end_of, samples("GpuBusy"))) > last_ns
+    (row,) = [row for row in table("frame_counters") if row["counter"] == "GpuBusy"]
+    assert (row["value"], row["covered_ns"]) == (pytest.approx(75, abs=0.01), row["duration_ns"])
 
 
 def test_descriptors_that_the_program_takes_over_are_left_alone(machine, inside):
