@@ -432,6 +432,8 @@ def test_descriptors_that_the_program_takes_over_are_left_alone(machine, inside)
     machine.add()
     with talking_to(CLIENT, env=inside) as client:
         client.mark()
+        # No check guards a descriptor that is taken while in use, so let the first round pass.
+        wait_for_samples(20)
         client.ask("close")
         wait_for(lambda: "stopped early" in run(ITT_TRACE, "report", "capture.bin").stderr)
         client.ask("check")
