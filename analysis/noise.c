@@ -99,11 +99,12 @@ struct ittg_run_figure ittg_summarise_run(enum ittg_statistic statistic, const i
 
     for (int basis = 0; basis < ITTG_BASES; basis++) {
         double logs[STRETCHES] = {0};
-        for (size_t i = 0; i < stretches; i++) {
-            size_t first = count * i / stretches, end = count * (i + 1) / stretches;
+        size_t parts = basis == ITTG_BASIS_WHOLE_RUN ? 1 : stretches;
+        for (size_t i = 0; i < parts; i++) {
+            size_t first = count * i / parts, end = count * (i + 1) / parts;
             logs[i] = log_on(basis, statistic, samples_ns + first, end - first);
         }
-        struct ittg_level level = level_of(logs, stretches);
+        struct ittg_level level = level_of(logs, parts);
         double total_ns = exp(level.centre) * (double)count;
         level.least_variance =
             square(LEAST_SPREAD) + square(log1p(LEAST_SPREAD_OF_RUN * (double)run_ns / total_ns));
@@ -151,10 +152,14 @@ static bool any_has_stretches(struct ittg_runs runs)
     return describe_side(runs, ITTG_BASIS_STATISTIC).within_freedom > 0;
 }
 
+static bool both_repeat(struct ittg_runs before, struct ittg_runs after)
+{
+    return before.count > 1 && after.count > 1;
+}
+
 bool ittg_runs_suffice(struct ittg_runs before, struct ittg_runs after)
 {
-    return (before.count > 1 && after.count > 1) ||
-           (any_has_stretches(before) && any_has_stretches(after));
+    return both_repeat(before, after) || (any_has_stretches(before) && any_has_stretches(after));
 }
 
 /* The chance that t is nearer zero than sqrt(freedom) * tan(angle): for whole degrees of freedom,
@@ -202,12 +207,15 @@ static struct ittg_shift shift_on(enum ittg_basis basis, struct ittg_runs before
     /* Satterthwaite's rule. The first part is given, not estimated. */
     double doubt = square(within) / within_freedom + square(excess) / between_freedom;
     double freedom = square(variance) / fmax(doubt, square(variance) / MAX_FREEDOM);
+    /* Whole runs hold every outlier, and a few of them may agree by chance. */
+    if (basis == ITTG_BASIS_WHOLE_RUN)
+        freedom = fmin(freedom, between_freedom);
     double error = sqrt(variance * (1 / (double)before.count + 1 / (double)after.count));
     double margin =
         fmin(error * ittg_student_limit(risk, (unsigned)fmax(freedom, 1)), MAX_LOG_MARGIN);
 
     /* A machine that was busier for one side may account for this much. The quickest escape it. */
-    if (basis == ITTG_BASIS_STATISTIC)
+    if (basis != ITTG_BASIS_QUICKEST)
         margin += fabs(b.crowding - a.crowding);
 
     double ratio = exp(b.centre - a.centre);
@@ -217,18 +225,28 @@ static struct ittg_shift shift_on(enum ittg_basis basis, struct ittg_runs before
                                .basis = basis};
 }
 
+static bool stands_out(struct ittg_shift shift)
+{
+    return shift.low > 1 || shift.high < 1;
+}
+
 struct ittg_shift ittg_estimate_shift(struct ittg_runs before, struct ittg_runs after, double risk)
 {
-    struct ittg_shift shift = shift_on(ITTG_BASIS_STATISTIC, before, after, risk / ITTG_BASES);
+    bool repeated = both_repeat(before, after);
+    double each_risk = risk / (repeated ? ITTG_BASES : ITTG_BASES - 1);
+    struct ittg_shift shift = shift_on(ITTG_BASIS_STATISTIC, before, after, each_risk);
     double plain =
         (double)MAX(ittg_runs_value_ns(after), 1) / (double)MAX(ittg_runs_value_ns(before), 1);
 
-    if (shift.low <= 1 && shift.high >= 1) {
+    if (repeated) {
+        struct ittg_shift whole = shift_on(ITTG_BASIS_WHOLE_RUN, before, after, each_risk);
+        if (stands_out(whole))
+            shift = whole;
+    }
+    if (!stands_out(shift)) {
         /* The quickest samples speak for the statistic only if it has moved with them. */
-        struct ittg_shift quickest =
-            shift_on(ITTG_BASIS_QUICKEST, before, after, risk / ITTG_BASES);
-        bool stands_out = quickest.low > 1 || quickest.high < 1;
-        if (stands_out && log(plain) / log(quickest.ordinary) >= LEAST_FOLLOWING)
+        struct ittg_shift quickest = shift_on(ITTG_BASIS_QUICKEST, before, after, each_risk);
+        if (stands_out(quickest) && log(plain) / log(quickest.ordinary) >= LEAST_FOLLOWING)
             shift = quickest;
     }
     shift.plain = plain;

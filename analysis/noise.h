@@ -15,10 +15,12 @@ enum ittg_statistic {
 };
 
 /* What is taken from each stretch of a run. A busy machine adds time to some samples and takes it
- * from none, so the quickest can show a change that the noise in the statistic hides. */
+ * from none, so the quickest can show a change that the noise in the statistic hides. A change
+ * in one scene leaves the ordinary stretches alone, and shows only in the whole run. */
 enum ittg_basis {
     ITTG_BASIS_STATISTIC,
     ITTG_BASIS_QUICKEST,
+    ITTG_BASIS_WHOLE_RUN, /* The statistic, with the run as one stretch. */
     ITTG_BASES,
 };
 
@@ -56,9 +58,10 @@ bool ittg_runs_suffice(struct ittg_runs before, struct ittg_runs after);
 
 /* Ratios of after to before. */
 struct ittg_shift {
-    double plain;    /* Of the two sides' values. */
-    double ordinary; /* Of their ordinary stretches, which a few outliers do not move. */
-    double low;      /* The interval, which holds both. */
+    double plain; /* Of the two sides' values. */
+    double
+        ordinary; /* Of their levels on the basis, which one long sample cannot make stand out. */
+    double low;   /* The interval, which holds both. */
     double high;
     enum ittg_basis basis; /* Of the last three. */
 };

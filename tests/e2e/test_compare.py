@@ -15,8 +15,12 @@ from written_capture import Capture
 USUAL_MS = {"physics": 2, "audio": 1, "shadows": 3}
 
 
-def write(path, frames=100, spread=0.03, tasks=("physics", "audio"), once_ms=0, **factors):
-    """Frames of 16 ms and more, with tasks and a pass whose times vary by `spread`."""
+def write(path, frames=100, spread=0.03, tasks=("physics", "audio"), once_ms=0, scene=(),
+          **factors):
+    """Frames of 16 ms and more, with tasks and a pass whose times vary by `spread`.
+
+    In the frames of `scene`, physics takes six times as long.
+    """
     noise = random.Random(path)
     capture = Capture()
     capture.thread("main")
@@ -28,6 +32,8 @@ def write(path, frames=100, spread=0.03, tasks=("physics", "audio"), once_ms=0, 
         begin = now
         for name in tasks:
             end = now + length(name) + (once_ms if index == frames // 2 else 0)
+            if name == "physics" and index in scene:
+                end += 5 * length(name)
             capture.span(now, end, name)
             now = end
         capture.submit(now, now + 0.1, [(now + 1, now + 1 + length("shadows"), "shadows")])
@@ -109,6 +115,21 @@ def test_spread_between_runs_is_measured_when_there_are_several():
     assert unsteady["physics"]["after_ns"] > 1.15 * unsteady["physics"]["before_ns"]
     assert failures("--fail-over=5", *side("c", 1, 1.01, 0.99), "--vs",
                     *side("d", 1.12, 1.13)) == {"physics"}
+
+
+@pytest.mark.parametrize("scene, elsewhere", [(range(80, 100), 1), (range(60, 100), 1),
+                                              (range(90, 100), 1.15)])
+def test_several_runs_show_a_slowdown_in_one_scene(scene, elsewhere):
+    before = [write(f"a{i}") for i in range(3)]
+    after = [write(f"b{i}", scene=scene, physics=elsewhere) for i in range(3)]
+    assert failures(*before, "--vs", *after, "--fail-over", 20) == {"physics"}
+    assert rows(*after, "--vs", *before)["physics"]["outcome"] == "faster"
+
+
+def test_one_long_call_in_one_of_several_runs_is_not_a_slowdown():
+    changes = rows(*map(write, "abc"), "--vs", write("d"), write("e"), write("f", once_ms=500),
+                   "--fail-over", 5)
+    assert changes["physics"]["outcome"] == "noise"
 
 
 def test_many_names_raise_no_alarm():

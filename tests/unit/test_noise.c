@@ -93,6 +93,15 @@ static void disturbed_samples_raise_few_false_alarms(void **state)
     assert_true(alarm_rate((struct model){0.02, 0.05, 0.5, 0.1, 1, 1}) <= RISK);
 }
 
+static void outliers_in_several_runs_raise_few_false_alarms(void **state)
+{
+    (void)state;
+    for (size_t runs = 2; runs <= MAX_RUNS; runs += 2) {
+        assert_true(alarm_rate((struct model){0.02, 0.05, 0.5, 0.01, runs, 1}) <= RISK);
+        assert_true(alarm_rate((struct model){0.02, 0.05, 0.5, 0.1, runs, 1}) <= RISK);
+    }
+}
+
 static void a_fifth_more_is_found_in_one_run_a_side(void **state)
 {
     (void)state;
@@ -138,6 +147,7 @@ int main(void)
         cmocka_unit_test(correlated_samples_raise_few_false_alarms),
         cmocka_unit_test(runs_that_differ_more_than_their_samples_raise_few_false_alarms),
         cmocka_unit_test(disturbed_samples_raise_few_false_alarms),
+        cmocka_unit_test(outliers_in_several_runs_raise_few_false_alarms),
         cmocka_unit_test(a_fifth_more_is_found_in_one_run_a_side),
         cmocka_unit_test(a_fifth_more_is_found_among_disturbed_samples),
         cmocka_unit_test(a_busier_machine_accounts_for_a_slower_mean),
