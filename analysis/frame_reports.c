@@ -92,7 +92,7 @@ static const struct ittg_column hitch_columns[] = {
 static const char *keep_path(struct ittg_table *table, const struct ittg_timeline *timeline,
                              const struct ittg_cause *cause)
 {
-    g_autofree char *around = cause->kind ? ittg_surroundings_of(timeline, cause->place) : NULL;
+    g_autofree char *around = cause->kind ? ittg_spans_around(timeline, cause) : NULL;
     if (!around)
         return cause->name;
 

@@ -71,6 +71,47 @@ GArray *ittg_find_hitches(const struct ittg_selection *selection)
     return hitches;
 }
 
+struct ittg_series ittg_gaps_of(const struct ittg_series *series)
+{
+    struct ittg_series gaps = *series;
+    int64_t reached_ns = 0;
+
+    gaps.frames = g_new(struct ittg_frame, series->frame_count);
+    for (size_t i = 0; i < series->frame_count; i++) {
+        const struct ittg_frame *next = &series->frames[i];
+        if (i == 0 || next->follows_gap)
+            reached_ns = next->begin_ns;
+        gaps.frames[i] = (struct ittg_frame){.begin_ns = MIN(reached_ns, next->begin_ns),
+                                             .end_ns = next->begin_ns,
+                                             .gpu_busy_ns = ITTG_NO_TIME,
+                                             .thread = next->thread,
+                                             .follows_gap = next->follows_gap};
+        reached_ns = MAX(reached_ns, next->end_ns);
+    }
+    return gaps;
+}
+
+GArray *ittg_find_long_gaps(const struct ittg_selection *selection, const struct ittg_series *gaps)
+{
+    struct ittg_selection between = *selection;
+    between.series = gaps;
+    between.frames.first++;
+
+    GArray *found = ittg_find_hitches(&between);
+    guint kept = 0;
+    for (guint i = 0; i < found->len; i++) {
+        struct ittg_hitch gap = g_array_index(found, struct ittg_hitch, i);
+        int64_t durations_ns[WINDOW] = {0};
+        size_t count = gap.around.last - gap.around.first + 1;
+        for (size_t f = 0; f < count; f++)
+            durations_ns[f] = duration_of(&selection->series->frames[gap.around.first + f]);
+        /* A frame limiter's gap grows as its frame shrinks, but never by a whole frame. */
+        if (gap.duration_ns - gap.typical_ns >= median_of(durations_ns, count))
+            g_array_index(found, struct ittg_hitch, kept++) = gap;
+    }
+    return g_array_set_size(found, kept);
+}
+
 /* ---- Explaining ---- */
 
 const char *ittg_cause_kind_name(enum ittg_cause_kind kind)
@@ -147,9 +188,9 @@ static struct ittg_cause most_grown(const struct inquiry *inquiry, enum ittg_wor
         struct ittg_cause cause =
             cause_of(explainer->timeline, entry,
                      entry->self_ns - median_tallied_ns(tallies, count, entry->name));
-        /* Another thread's wait is an effect of the hitch at most. */
-        if (cause.ns > best.ns &&
-            (worker != ITTG_WORKER_OTHER_THREADS || cause.kind != ITTG_CAUSE_WAIT))
+        /* Another thread's wait is an effect of the hitch at most, and a function may hide one. */
+        bool may_wait = cause.kind == ITTG_CAUSE_WAIT || cause.kind == ITTG_CAUSE_FUNCTION;
+        if (cause.ns > best.ns && (worker != ITTG_WORKER_OTHER_THREADS || !may_wait))
             best = cause;
     }
     return best;
@@ -210,7 +251,8 @@ struct ittg_explanation ittg_explain_hitch(const struct ittg_explainer *explaine
             .cause = {ITTG_CAUSE_PREEMPTION, "(pre-empted)", growth.preempted_ns, ITTG_NOWHERE}};
 
     struct ittg_cause cause = most_grown(&inquiry, ITTG_WORKER_FRAME_THREAD);
-    bool untraced = cause.kind == ITTG_CAUSE_UNTRACED,
+    /* Some function is always running, so being in one says nothing of what held the thread up. */
+    bool untraced = cause.kind == ITTG_CAUSE_UNTRACED || cause.kind == ITTG_CAUSE_FUNCTION,
          locked = is_lock(explainer->timeline, &cause);
 
     /* A long pass delays whichever frame next waits for the GPU, which may be a later one. */
@@ -228,8 +270,19 @@ struct ittg_explanation ittg_explain_hitch(const struct ittg_explainer *explaine
         return untraced ? (struct ittg_explanation){.cause = other}
                         : (struct ittg_explanation){cause, other};
     if (untraced && slept)
-        cause = (struct ittg_cause){ITTG_CAUSE_SLEEP, "(asleep)", cause.ns, ITTG_NOWHERE};
+        cause = (struct ittg_cause){ITTG_CAUSE_SLEEP, "(asleep)", cause.ns, cause.place};
     return (struct ittg_explanation){.cause = cause};
+}
+
+char *ittg_spans_around(const struct ittg_timeline *timeline, const struct ittg_cause *cause)
+{
+    struct ittg_place place = cause->place;
+    g_autofree char *outer = ittg_surroundings_of(timeline, place);
+    if (cause->kind != ITTG_CAUSE_SLEEP || place.track == ITTG_NO_INDEX)
+        return g_steal_pointer(&outer);
+
+    uint32_t function = timeline->tracks[place.track].lanes[place.lane].spans[place.index].name;
+    return g_strconcat(outer ?: "", outer ? " > " : "", timeline->names[function].text, NULL);
 }
 
 /* ---- The ordinary frame ---- */

@@ -16,6 +16,13 @@ struct ittg_hitch {
  * must have a series. */
 GArray *ittg_find_hitches(const struct ittg_selection *selection);
 
+/* A series whose frame N is the time between frame N and the frames before it. Free its `frames`,
+ * but only after any explainer that was asked about it. */
+struct ittg_series ittg_gaps_of(const struct ittg_series *series);
+
+/* As ittg_find_hitches, for the gaps between the selected frames. */
+GArray *ittg_find_long_gaps(const struct ittg_selection *selection, const struct ittg_series *gaps);
+
 enum ittg_cause_kind {
     ITTG_CAUSE_UNKNOWN,
     ITTG_CAUSE_TASK,
@@ -24,7 +31,7 @@ enum ittg_cause_kind {
     ITTG_CAUSE_PASS, /* Or other GPU work. */
     ITTG_CAUSE_WAIT,
     ITTG_CAUSE_PREEMPTION,
-    ITTG_CAUSE_SLEEP, /* These two are outside every span. */
+    ITTG_CAUSE_SLEEP, /* These two are outside every task and traced call. */
     ITTG_CAUSE_UNTRACED,
 };
 
@@ -36,8 +43,11 @@ struct ittg_cause {
     enum ittg_cause_kind kind;
     const char *name;        /* In brackets if it is not a span's. */
     int64_t ns;              /* How much its self time grew. */
-    struct ittg_place place; /* For ittg_surroundings_of. */
+    struct ittg_place place; /* For sleep, the function that slept, if any. */
 };
+
+/* As ittg_surroundings_of. */
+char *ittg_spans_around(const struct ittg_timeline *timeline, const struct ittg_cause *cause);
 
 struct ittg_explanation {
     struct ittg_cause cause;

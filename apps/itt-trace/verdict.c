@@ -4,6 +4,7 @@
 #include "analysis/text.h"
 
 #include <math.h>
+#include <string.h>
 
 #define LISTED_HITCHES 3
 #define NAME_WIDTH 40
@@ -71,15 +72,24 @@ static unsigned percent_of_frames(const struct ittg_pacing *pacing, enum ittg_bo
     return (unsigned)(100 * pacing->by_bound[bound] / pacing->frames);
 }
 
+static bool gaps_dominate(const struct ittg_pacing *pacing)
+{
+    return pacing->between_share > 0.5;
+}
+
 static void add_headline(GString *text, const struct ittg_pacing *pacing, bool software)
 {
     enum ittg_bound bound = pacing->typical.bound;
 
-    g_string_append(text, verdicts[bound].title);
+    g_string_append(text, gaps_dominate(pacing) ? "Mostly between frames" : verdicts[bound].title);
     if (isfinite(pacing->fps))
         g_string_append_printf(text, " at %.1f fps", pacing->fps);
     if (software)
         g_string_append(text, " on a software renderer");
+    if (gaps_dominate(pacing)) {
+        g_string_append_printf(text, " (%.0f%% of the time)", 100 * pacing->between_share);
+        return;
+    }
     if (!bound || pacing->frames == 1)
         return;
     g_string_append_printf(text, " (%u%% of frames", percent_of_frames(pacing, bound));
@@ -147,10 +157,27 @@ static void add_largest_cost(GString *text, const struct ittg_explainer *explain
     g_string_append_printf(text, "\", at %s.", DURATION(cost.ns));
 }
 
+static void add_advice(GString *text, const struct ittg_explainer *explainer,
+                       const struct ittg_series *series, const struct ittg_pacing *pacing)
+{
+    enum ittg_bound bound = pacing->typical.bound;
+
+    if (gaps_dominate(pacing)) {
+        g_string_append(text, "Look between one frame's end and the next one's begin: for a frame "
+                              "limiter, a present, I/O or other work. Mark the whole loop as the "
+                              "frame to get a verdict on it.");
+        return;
+    }
+    g_string_append(text, verdicts[bound].advice);
+    if (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_SYNC || bound == ITTG_BOUND_IDLE)
+        add_largest_cost(text, explainer, series, pacing, ITTG_WORKER_FRAME_THREAD);
+    if (bound == ITTG_BOUND_GPU || bound == ITTG_BOUND_SYNC)
+        add_largest_cost(text, explainer, series, pacing, ITTG_WORKER_GPU);
+}
+
 void ittg_print_verdict(FILE *out, const struct ittg_explainer *explainer,
                         const struct ittg_selection *selection, const struct ittg_pacing *pacing)
 {
-    enum ittg_bound bound = pacing->typical.bound;
     bool software = ittg_software_device_of(explainer->timeline, selection->series->process);
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -160,17 +187,13 @@ void ittg_print_verdict(FILE *out, const struct ittg_explainer *explainer,
     add_typical_frame(text, pacing);
     print_wrapped(out, text, 2, 2);
 
-    g_string_append(text, verdicts[bound].advice);
-    if (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_SYNC || bound == ITTG_BOUND_IDLE)
-        add_largest_cost(text, explainer, selection->series, pacing, ITTG_WORKER_FRAME_THREAD);
-    if (bound == ITTG_BOUND_GPU || bound == ITTG_BOUND_SYNC)
-        add_largest_cost(text, explainer, selection->series, pacing, ITTG_WORKER_GPU);
+    add_advice(text, explainer, selection->series, pacing);
     print_wrapped(out, text, 2, 2);
 
     if (is_notable(pacing->typical.preempted_ns, &pacing->typical))
         fprintf(out, "  The machine was busy: %s of the thread's work is a wait for a free core.\n",
                 DURATION(pacing->typical.preempted_ns));
-    if (pacing->between_share * NOTABLE_PART >= 1)
+    if (pacing->between_share * NOTABLE_PART >= 1 && !gaps_dominate(pacing))
         fprintf(out,
                 "  %.0f%% of the time lies between the frames. It counts in the fps, but not in "
                 "the verdict.\n",
@@ -200,7 +223,7 @@ static void add_hitch(GString *text, const struct ittg_explainer *explainer,
                            : cause->kind == ITTG_CAUSE_WAIT ? " of waiting"
                                                             : "");
 
-    g_autofree char *around = ittg_surroundings_of(explainer->timeline, cause->place);
+    g_autofree char *around = ittg_spans_around(explainer->timeline, cause);
     if (around) {
         g_string_append(text, ", in ");
         add_name(text, around, PATH_WIDTH);
@@ -233,6 +256,26 @@ static GArray *worst_hitches_first(const struct ittg_selection *selection)
     return hitches;
 }
 
+static void print_longest_gap(FILE *out, const struct ittg_timeline *timeline,
+                              const struct ittg_selection *selection)
+{
+    struct ittg_series gaps = ittg_gaps_of(selection->series);
+    g_autoptr(GArray) found = ittg_find_long_gaps(selection, &gaps);
+
+    if (found->len) {
+        struct ittg_explainer explainer = ittg_explainer_new(timeline);
+        g_autoptr(GString) text = g_string_new("before ");
+
+        g_array_sort(found, compare_excess);
+        fprintf(out, "Long gaps between frames: %s%s\n", found->len > 1 ? "the worst of " : "",
+                ittg_format_count(found->len).text);
+        add_hitch(text, &explainer, &gaps, (const struct ittg_hitch *)found->data);
+        print_wrapped(out, text, 2, 4);
+        ittg_explainer_clear(&explainer);
+    }
+    g_free(gaps.frames);
+}
+
 void ittg_print_hitches(FILE *out, const struct ittg_explainer *explainer,
                         const struct ittg_selection *selection)
 {
@@ -251,6 +294,9 @@ void ittg_print_hitches(FILE *out, const struct ittg_explainer *explainer,
                   &g_array_index(hitches, struct ittg_hitch, i));
         print_wrapped(out, text, 2, 4);
     }
+    /* Presented frames leave no time between them. */
+    if (strcmp(selection->series->source, "itt") == 0)
+        print_longest_gap(out, explainer->timeline, selection);
 }
 
 char **ittg_verdict_in_brief(const struct ittg_timeline *timeline)

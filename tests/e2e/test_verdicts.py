@@ -97,6 +97,39 @@ def test_offscreen_software_renderer_is_labelled():
     assert ("on a software renderer" in result.stderr) == software
 
 
+def write_frames_with_gaps(frame_ms, gaps_ms):
+    capture = Capture()
+    capture.thread("main")
+    now = 0
+    for gap in gaps_ms:
+        capture.span(now, now + frame_ms, "update")
+        capture.frame(now, now + frame_ms)
+        now += frame_ms
+        if gap:
+            capture.span(now, now + gap, "save")
+        now += gap
+    capture.write()
+
+
+def test_time_between_frames_takes_the_headline_when_it_is_most_of_the_run():
+    write_frames_with_gaps(3, [8] * 29 + [0])  # 232 ms of 322.
+    text = overview()
+    assert text.startswith("Mostly between frames at 93.2 fps (72% of the time).")
+    assert "Look between" in text and "Long gaps" not in text
+
+    write_frames_with_gaps(8, [3] * 29 + [0])  # 87 ms of 327.
+    text = overview()
+    assert "Mostly between" not in text and "27% of the time lies between" in text
+
+
+def test_a_long_gap_between_frames_is_named_but_is_no_hitch():
+    write_frames_with_gaps(16, [0] * 10 + [12] + [0] * 10 + [200] + [0] * 10)
+    text = overview()
+    assert "Long gaps between frames: 1\n  before frame 22: 200 ms" in text
+    assert "save +200 ms" in text and table("hitches") == []
+    assert "Long gaps" not in run(ITT_TRACE, "report", "capture.bin", "--frames", "22-").stdout
+
+
 def test_names_in_the_sentences_cannot_drive_the_terminal():
     capture = Capture()
     capture.thread("main")

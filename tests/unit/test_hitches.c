@@ -214,6 +214,54 @@ static void untraced_work_is_not_put_on_a_task(void **state)
     assert_table_ms(*state, "hitches", CAUSE, "12 (untraced code) 45 untraced (untraced code) -;");
 }
 
+static void begin_function(struct thread *thread, int64_t ms, const char *name)
+{
+    begin_named(thread, ms * MS, name_id(thread->process, ITTG_CATEGORY_FUNCTION, "game", name));
+}
+
+static void call_from_main(struct game *game, int64_t extra_ms)
+{
+    if (game->frame == 0)
+        begin_function(game->thread, 0, "main");
+    begin_function(game->thread, game->ms + 1, "load");
+    end_span(game->thread, (game->ms + 11 + extra_ms) * MS);
+    /* Perhaps only waiting for its next job. */
+    begin_function(game->worker, game->ms, "next_job");
+    end_span(game->worker, (game->ms + 10 + extra_ms) * MS);
+    game->running_ms += 16;
+}
+
+static void sleep_in_a_function_is_still_sleep(void **state)
+{
+    play(*state, call_from_main);
+    assert_table_ms(*state, "hitches", CAUSE, "12 (asleep) 45 sleep main > load > (asleep) -;");
+}
+
+static void work_in_a_function(struct game *game, int64_t extra_ms)
+{
+    call_from_main(game, extra_ms);
+    game->running_ms += extra_ms;
+}
+
+static void a_function_that_ran_is_named(void **state)
+{
+    play(*state, work_in_a_function);
+    assert_table_ms(*state, "hitches", CAUSE, "12 load 45 function main > load -;");
+}
+
+static void poll_the_gpu_in_a_function(struct game *game, int64_t extra_ms)
+{
+    submit_pass(game->thread, (struct submission){1, game->frame + 1, game->ms, game->ms + 1,
+                                                  game->ms + 10 + extra_ms, "shadows"});
+    work_in_a_function(game, extra_ms);
+}
+
+static void a_function_does_not_hide_a_long_pass(void **state)
+{
+    play(*state, poll_the_gpu_in_a_function);
+    assert_table_ms(*state, "hitches", CAUSE, "12 shadows 45 pass scene > shadows -;");
+}
+
 static void lose_the_core(struct game *game, int64_t extra_ms)
 {
     work_on(game->thread, game->ms, game->ms + 16 + extra_ms, "update");
@@ -269,6 +317,9 @@ int main(void)
         SCRIPTED_TEST(another_thread_is_named_if_the_frame_thread_only_slept),
         SCRIPTED_TEST(sleep_is_named_if_nothing_else_ended),
         SCRIPTED_TEST(untraced_work_is_not_put_on_a_task),
+        SCRIPTED_TEST(sleep_in_a_function_is_still_sleep),
+        SCRIPTED_TEST(a_function_that_ran_is_named),
+        SCRIPTED_TEST(a_function_does_not_hide_a_long_pass),
         SCRIPTED_TEST(preemption_is_named_if_the_work_did_not_grow),
         SCRIPTED_TEST(work_that_grew_is_named_on_a_busy_machine),
         SCRIPTED_TEST(itt_frames_alone_are_enough_and_the_first_one_counts),
