@@ -1,5 +1,6 @@
 """32-bit programs, alone and in one process tree with 64-bit ones."""
 
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -51,8 +52,9 @@ def compile_32bit(program, *arguments):
 
 @pytest.fixture(scope="module")
 def scenarios_32(tmp_path_factory):
-    sources = [SUPPORT / f"itt/{name}.c"
-               for name in ["main", "names", "processes", "tasks", "upsets"]]
+    listed = re.search(r"add_executable\(itt-scenarios([^)]*)",
+                       (SUPPORT / "itt/CMakeLists.txt").read_text())
+    sources = [SUPPORT / "itt" / name for name in listed[1].split()]
     return compile_32bit(tmp_path_factory.mktemp("32bit") / "itt-scenarios", *sources,
                          LIBRARIES_32 / "libitt_trace_notify.a")
 
