@@ -1,5 +1,10 @@
 # In the runtime, so that they can inline the hot path.
-target_sources(itt_trace PRIVATE guest/function_names.c guest/functions.c)
+target_sources(itt_trace PRIVATE
+  guest/function_names.c
+  guest/functions.c
+  guest/library_path.c
+  guest/spare_stack.c
+)
 
 add_library(itt_trace_functions MODULE guest/functions_preload.c)
 target_link_libraries(itt_trace_functions PRIVATE itt_trace)

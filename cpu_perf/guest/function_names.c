@@ -3,13 +3,13 @@
 
 #include "cpu_perf/function_key.h"
 #include "cpu_perf/guest/functions.h"
+#include "cpu_perf/guest/library_path.h"
 #include "runtime/arena.h"
 #include "runtime/guest.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -88,14 +88,7 @@ static struct ittg_function_key key_of(const struct module *module, uintptr_t ad
                              note ? note->n_descsz : 0);
 }
 
-/* Apart, so that only a library needs the room on the stack. */
-__attribute__((noinline)) static uint32_t name_in_library(const char *path, const char *key)
-{
-    char resolved[PATH_MAX];
-    return ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, realpath(path, resolved) ?: path, key);
-}
-
-static uint32_t learn(void *function)
+static uint32_t learn(void *function, uint32_t settled_era)
 {
     ITTG_HOLD_SIGNALS_IF(true);
     ITTG_AS_GUEST;
@@ -105,9 +98,10 @@ static uint32_t learn(void *function)
         return ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, NULL,
                          ittg_function_key((uintptr_t)function, NULL, 0).text);
     struct ittg_function_key key = key_of(&module, (uintptr_t)function);
-    return *module.map->l_name
-               ? name_in_library(module.map->l_name, key.text)
-               : ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, program_path, key.text);
+    const char *name = module.map->l_name;
+    const char *path =
+        *name ? ittg_library_path(name, (uintptr_t)module.header, settled_era) : program_path;
+    return ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, path, key.text);
 }
 
 /* NULL if the table is too full. */
@@ -135,7 +129,7 @@ uint32_t ittg_function_name(void *function)
     /* During an unload, another thread may already have loaded something else in its place. */
     uint64_t era = __atomic_load_n(&ittg_function_names->era, __ATOMIC_SEQ_CST);
     bool settled = !__atomic_load_n(&unloads_under_way, __ATOMIC_SEQ_CST);
-    name = learn(function);
+    name = learn(function, settled ? (uint32_t)era : 0);
     if (slot && settled)
         __atomic_store_n(&slot->name, era << 32 | name, __ATOMIC_RELEASE);
     return name;

@@ -8,6 +8,7 @@
 #include "cpu_perf/guest/functions.h"
 
 #include "cpu_perf/guest/function_names.h"
+#include "cpu_perf/guest/spare_stack.h"
 #include "runtime/guest.h"
 #include "runtime/process.h"
 #include "runtime/thread_life.h"
@@ -106,18 +107,25 @@ static void start(void)
     __atomic_store_n(recording && !error ? &started : &refused, true, __ATOMIC_RELEASE);
 }
 
+static void start_once(void *unused)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)unused;
+    pthread_once(&once, start);
+}
+
 /* For a new thread, and for a forked child, whose parent keeps the calls that were under way. */
 static bool attach(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (__atomic_load_n(&refused, __ATOMIC_RELAXED) ||
         (__atomic_load_n(&started, __ATOMIC_ACQUIRE) && ittg_process_has_stopped()))
         return false;
 
     ITTG_HOLD_SIGNALS_IF(true);
     ITTG_AS_GUEST;
-    pthread_once(&once, start);
-    if (!started)
+    if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE))
+        ittg_call_on_spare_stack(start_once, NULL);
+    if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE))
         return false;
 
     struct calls *calls = own.calls;

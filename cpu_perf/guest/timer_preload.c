@@ -6,14 +6,22 @@
  */
 #include "cpu_perf/guest/next.h"
 #include "cpu_perf/guest/timer.h"
+#include "runtime/guest.h"
 #include "runtime/runtime.h"
 
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <unistd.h>
+
+#define HANDLER_ROOM 2048u
+
+/* For kernels that do not say: enough for AVX-512. */
+#define USUAL_SIGNAL_FRAME 4096u
 
 ITTG_DEFINE_NEXT(pthread_create)
 ITTG_DEFINE_NEXT(pthread_sigmask)
 ITTG_DEFINE_NEXT(sigaction)
+ITTG_DEFINE_NEXT(sigaltstack)
 ITTG_DEFINE_NEXT(signal)
 ITTG_DEFINE_NEXT(sigprocmask)
 ITTG_DEFINE_NEXT(__sysv_signal)
@@ -25,6 +33,9 @@ static pid_t sampled_process;
 static struct sigaction their_action;
 
 static sigset_t only_ours;
+
+/* Some thread has had a signal stack on which our signal would be fatal. */
+static bool has_cramped_stack;
 
 static bool program_handles_signal(void)
 {
@@ -58,6 +69,8 @@ static int install_handler(void)
         action.sa_mask = their_action.sa_mask;
         action.sa_flags = SA_SIGINFO | (their_action.sa_flags & (SA_RESTART | SA_ONSTACK));
     }
+    if (__atomic_load_n(&has_cramped_stack, __ATOMIC_RELAXED))
+        action.sa_flags &= ~SA_ONSTACK;
     return next_sigaction()(ITTG_TIMER_SIGNAL, &action, NULL);
 }
 
@@ -195,6 +208,23 @@ ITTG_EXPORT int sigaction(int number, const struct sigaction *action, struct sig
     if (before)
         *before = earlier;
     return action ? install_handler() : 0;
+}
+
+static bool is_cramped(const stack_t *stack)
+{
+    ITTG_AS_GUEST;
+    return !(stack->ss_flags & SS_DISABLE) &&
+           stack->ss_size < (getauxval(AT_MINSIGSTKSZ) ?: USUAL_SIGNAL_FRAME) + HANDLER_ROOM;
+}
+
+ITTG_EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
+{
+    if (stack && is_cramped(stack)) {
+        __atomic_store_n(&has_cramped_stack, true, __ATOMIC_RELAXED);
+        if (is_shared(ITTG_TIMER_SIGNAL))
+            install_handler();
+    }
+    return next_sigaltstack()(stack, before);
 }
 
 static sighandler_t set_handler(sighandler_t handler, int flags)

@@ -176,7 +176,7 @@ struct ittg_sample_source *ittg_mailbox_open(uint64_t run_id, uint32_t hz, char 
 
     struct mailbox_source *box = g_new(struct mailbox_source, 1);
     *box = (struct mailbox_source){
-        .source = {wait_for_time, take, close_source},
+        .source = {.wait = wait_for_time, .take = take, .close = close_source},
         .mailbox = mailbox,
         .descriptor = descriptor,
         .period_ns = G_USEC_PER_SEC * 1000 / hz,

@@ -54,7 +54,7 @@ struct stamp {
     uint64_t ns;
 };
 
-static int open_event(pid_t process, int cpu, uint32_t hz, size_t ring_size)
+static int open_event(struct perf_source *perf, pid_t process, int cpu, uint32_t hz)
 {
     struct perf_event_attr attributes = {
         .size = sizeof(attributes),
@@ -78,7 +78,7 @@ static int open_event(pid_t process, int cpu, uint32_t hz, size_t ring_size)
         .use_clockid = true,
         .clockid = CLOCK_MONOTONIC,
         .watermark = true,
-        .wakeup_watermark = (uint32_t)ring_size / 4,
+        .wakeup_watermark = (uint32_t)perf->ring_size / 4,
     };
 
     /* Where it is allowed, time in the kernel goes to the function that entered it. */
@@ -86,6 +86,8 @@ static int open_event(pid_t process, int cpu, uint32_t hz, size_t ring_size)
     if (event < 0) {
         attributes.exclude_kernel = attributes.exclude_hv = true;
         event = syscall(SYS_perf_event_open, &attributes, process, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+        if (event >= 0)
+            perf->source.withheld_period_ns = perf->period_ns;
     }
     return (int)event;
 }
@@ -105,7 +107,7 @@ static void close_rings(struct perf_source *perf)
 static int open_rings(struct perf_source *perf, pid_t process, uint32_t hz)
 {
     for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
-        struct ring ring = {.descriptor = open_event(process, cpu, hz, perf->ring_size)};
+        struct ring ring = {.descriptor = open_event(perf, process, cpu, hz)};
         if (ring.descriptor < 0 && errno == ENODEV) /* The core is offline. */
             continue;
         if (ring.descriptor < 0)
@@ -281,7 +283,8 @@ struct ittg_sample_source *ittg_perf_open(pid_t process, uint32_t hz)
     struct perf_source *perf = g_new0(struct perf_source, 1);
     int error;
 
-    perf->source = (struct ittg_sample_source){wait_for_rings, take, close_source};
+    perf->source =
+        (struct ittg_sample_source){.wait = wait_for_rings, .take = take, .close = close_source};
     perf->rings = g_array_new(false, false, sizeof(struct ring));
     perf->polled = g_array_new(false, false, sizeof(struct pollfd));
     perf->period_ns = G_USEC_PER_SEC * 1000 / hz;

@@ -13,6 +13,7 @@
 struct ittg_sampler {
     struct ittg_sample_source *source;
     const struct ittg_file_header *header;
+    uint64_t withheld_period_ns;
     GThread *taker;
     GThread *writer;
     GAsyncQueue *batches; /* Of GPtrArray. An empty one is the last. */
@@ -122,7 +123,7 @@ static void *take_events(void *data)
 static void *write_events(void *data)
 {
     struct ittg_sampler *sampler = data;
-    struct ittg_scribe *scribe = ittg_scribe_new();
+    struct ittg_scribe *scribe = ittg_scribe_new(sampler->withheld_period_ns);
 
     for (bool last = false; !last;) {
         g_autoptr(GPtrArray) batch = g_async_queue_pop(sampler->batches);
@@ -144,6 +145,7 @@ struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
 
     *sampler = (struct ittg_sampler){.source = source,
                                      .header = header,
+                                     .withheld_period_ns = source->withheld_period_ns,
                                      .batches = g_async_queue_new(),
                                      .pending = g_ptr_array_new()};
     follow_control(sampler);

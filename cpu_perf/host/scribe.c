@@ -16,6 +16,14 @@
 
 #define UNKNOWN_STATE ITTG_STATE_COUNT
 
+#define KERNEL_NAME "(unsampled)"
+
+/* Each core counts towards a thread's next sample by itself, so samples may lag this far. */
+#define LAGGING_PERIODS 3
+
+/* Fewer withheld samples than this, or than one in this many, are not worth a note. */
+#define NOTABLE_SAMPLES 10
+
 struct process {
     struct ittg_address_space *space;
     char name[ITTG_COMM_SIZE];
@@ -30,6 +38,8 @@ struct thread {
     bool described; /* The capture has its latest name. */
     uint32_t state;
     uint64_t since_ns;
+    uint64_t counted_until_ns;
+    uint64_t unsampled_ns; /* Running time until then for which no sample stands yet. */
 };
 
 struct ittg_scribe {
@@ -39,6 +49,10 @@ struct ittg_scribe {
     GHashTable *places;    /* A struct ittg_code_address to its id. */
     uint32_t thread_count;
     uint32_t unwound_count;
+    uint32_t place_count;
+    uint32_t kernel_place;
+    uint64_t withheld_period_ns;
+    uint64_t samples, withheld_samples; /* The first includes the second. */
     bool paused;
 };
 
@@ -60,10 +74,11 @@ static void free_process(void *data)
     g_free(data);
 }
 
-struct ittg_scribe *ittg_scribe_new(void)
+struct ittg_scribe *ittg_scribe_new(uint64_t withheld_period_ns)
 {
     struct ittg_scribe *scribe = g_new0(struct ittg_scribe, 1);
 
+    scribe->withheld_period_ns = withheld_period_ns;
     scribe->processes = g_hash_table_new_full(NULL, NULL, NULL, free_process);
     scribe->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     scribe->modules =
@@ -74,6 +89,10 @@ struct ittg_scribe *ittg_scribe_new(void)
 
 void ittg_scribe_free(struct ittg_scribe *scribe)
 {
+    if (scribe->withheld_samples >= MAX(NOTABLE_SAMPLES, scribe->samples / NOTABLE_SAMPLES))
+        ittg_note("Much of the running time shows as " KERNEL_NAME
+                  ", in the kernel. To see which functions "
+                  "entered it, record as root or with kernel.perf_event_paranoid at 1.");
     g_hash_table_unref(scribe->places);
     g_hash_table_unref(scribe->threads);
     g_hash_table_unref(scribe->processes);
@@ -148,11 +167,58 @@ static void replace_space(struct process *process, const struct ittg_address_spa
     process->space = ittg_address_space_new(parent);
 }
 
+/* ---- Samples ---- */
+
+static uint32_t define_place(struct ittg_scribe *scribe, struct ittg_place_record record,
+                             const char *file)
+{
+    record.id = ++scribe->place_count;
+    ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_PLACE,
+                                      {{&record, sizeof(record)}, {file, strlen(file) + 1}}});
+    return record.id;
+}
+
+static void put_sample(struct ittg_scribe *scribe, struct thread *thread, uint64_t ns,
+                       uint64_t weight_ns, const uint32_t *places, size_t depth)
+{
+    struct ittg_sample_record record = {ns, id_of(scribe, thread),
+                                        (uint32_t)MIN(weight_ns, UINT32_MAX)};
+    ittg_put_earlier(
+        &(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_SAMPLE,
+                              {{&record, sizeof(record)}, {places, depth * sizeof(*places)}}});
+    thread->unsampled_ns -= MIN(weight_ns, thread->unsampled_ns);
+    scribe->samples++;
+}
+
+/* Context switches tell how long a thread ran, and so how many samples the kernel has withheld. */
+static void add_withheld_samples(struct ittg_scribe *scribe, struct thread *thread, uint64_t ns)
+{
+    uint64_t period_ns = scribe->withheld_period_ns;
+    uint64_t from_ns = MAX(thread->since_ns, thread->counted_until_ns);
+
+    if (!period_ns || scribe->paused || thread->state != ITTG_STATE_RUNNING || ns <= from_ns)
+        return;
+    thread->counted_until_ns = ns;
+    thread->unsampled_ns += ns - from_ns;
+    while (thread->unsampled_ns > LAGGING_PERIODS * period_ns) {
+        if (!scribe->kernel_place) {
+            uint32_t name =
+                ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, "(kernel)", KERNEL_NAME);
+            scribe->kernel_place =
+                define_place(scribe, (struct ittg_place_record){.function = name}, "");
+        }
+        put_sample(scribe, thread, ns - (thread->unsampled_ns - LAGGING_PERIODS * period_ns),
+                   period_ns, &scribe->kernel_place, 1);
+        scribe->withheld_samples++;
+    }
+}
+
 /* ---- States ---- */
 
 static void change_state(struct ittg_scribe *scribe, struct thread *thread, uint32_t state,
                          uint64_t ns)
 {
+    add_withheld_samples(scribe, thread, ns);
     if (!scribe->paused && thread->state != UNKNOWN_STATE && ns > thread->since_ns) {
         struct ittg_thread_state_record record = {thread->since_ns, ns, id_of(scribe, thread),
                                                   thread->state};
@@ -225,8 +291,7 @@ static uint32_t place_of(struct ittg_scribe *scribe, const struct ittg_code_addr
     if (id)
         return id;
 
-    struct ittg_place_record record = {.address = code->address,
-                                       .id = g_hash_table_size(scribe->places) + 1};
+    struct ittg_place_record record = {.address = code->address};
     struct ittg_source_line source = {0};
     if (code->module) {
         record.function = ittg_module_name_function(code->module, code->address);
@@ -235,12 +300,9 @@ static uint32_t place_of(struct ittg_scribe *scribe, const struct ittg_code_addr
     } else if (!code->address) {
         record.function = ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, "(unknown)", "");
     }
-    ittg_define(
-        &(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_PLACE,
-                              {{&record, sizeof(record)}, {source.file, strlen(source.file) + 1}}});
-    g_hash_table_insert(scribe->places, g_memdup2(code, sizeof(*code)),
-                        GUINT_TO_POINTER(record.id));
-    return record.id;
+    id = define_place(scribe, record, source.file);
+    g_hash_table_insert(scribe->places, g_memdup2(code, sizeof(*code)), GUINT_TO_POINTER(id));
+    return id;
 }
 
 static void rest_process(G_GNUC_UNUSED void *pid, void *value, G_GNUC_UNUSED void *unused)
@@ -264,11 +326,8 @@ static void follow_sample(struct ittg_scribe *scribe, const struct ittg_cpu_even
     size_t depth = ittg_unwind(thread->process->space, event, frames);
     for (size_t i = 0; i < depth; i++)
         places[i] = place_of(scribe, &frames[i]);
-    struct ittg_sample_record record = {event->ns, id_of(scribe, thread),
-                                        (uint32_t)MIN(event->weight_ns, UINT32_MAX)};
-    ittg_put_earlier(
-        &(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_SAMPLE,
-                              {{&record, sizeof(record)}, {places, depth * sizeof(*places)}}});
+    add_withheld_samples(scribe, thread, event->ns);
+    put_sample(scribe, thread, event->ns, event->weight_ns, places, depth);
 }
 
 void ittg_scribe_follow(struct ittg_scribe *scribe, const struct ittg_cpu_event *event)

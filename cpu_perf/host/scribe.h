@@ -4,7 +4,8 @@
 
 #include "cpu_perf/host/source.h"
 
-struct ittg_scribe *ittg_scribe_new(void);
+/* The argument is the source's. */
+struct ittg_scribe *ittg_scribe_new(uint64_t withheld_period_ns);
 
 /* In the order of their times. */
 void ittg_scribe_follow(struct ittg_scribe *scribe, const struct ittg_cpu_event *event);

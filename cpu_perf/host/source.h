@@ -56,6 +56,8 @@ struct ittg_sample_source {
     /* Appends what has arrived, in any order. Returns how many events were lost. */
     uint64_t (*take)(struct ittg_sample_source *source, GPtrArray *events);
     void (*close)(struct ittg_sample_source *source);
+    /* The sampling period, if the samples that fall in the kernel are withheld. Otherwise zero. */
+    uint64_t withheld_period_ns;
 };
 
 /* Zero if this user may sample with perf events; else an errno value. */

@@ -8,6 +8,9 @@ target_link_libraries(cpu-calls PRIVATE ittnotify)
 add_executable(cpu-spinner spinner.c)
 target_link_libraries(cpu-spinner PRIVATE ittnotify)
 
+add_executable(cpu-cramped cramped.c)
+target_link_libraries(cpu-cramped PRIVATE ${CMAKE_DL_LIBS})
+
 add_executable(no-perf no_perf.c)
 
 foreach(which first second)

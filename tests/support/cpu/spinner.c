@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -239,13 +240,27 @@ APART static void sleeps(void)
     }
 }
 
+APART static void in_kernel(void)
+{
+    static char bytes[1 << 20];
+    FOR_CPU_MS(600) CHECK(getrandom(bytes, sizeof(bytes), 0) > 0);
+}
+
+APART static void system_calls(void)
+{
+    in_kernel();
+    light();
+    STAY();
+}
+
 int main(int argc, char **argv)
 {
     static const char *const names[] = {"split",       "recursion", "frames",  "paused",
                                         "family",      "states",    "plugins", "jit",
-                                        "own_signals", "fibre",     "sleeps"};
-    static void (*const scenarios[])(void) = {
-        split, recursion, frames, paused, family, states, plugins, jit, own_signals, fibre, sleeps};
+                                        "own_signals", "fibre",     "sleeps",  "system_calls"};
+    static void (*const scenarios[])(void) = {split,       recursion, frames,  paused,
+                                              family,      states,    plugins, jit,
+                                              own_signals, fibre,     sleeps,  system_calls};
 
     for (size_t i = 0; argc == 2 && i < sizeof(names) / sizeof(*names); i++) {
         if (strcmp(argv[1], names[i]) == 0) {

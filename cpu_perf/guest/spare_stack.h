@@ -1,0 +1,11 @@
+/* A hook may run on a signal stack or a fibre, with only a few KiB to spare. */
+#ifndef ITTG_CPU_PERF_GUEST_SPARE_STACK_H
+#define ITTG_CPU_PERF_GUEST_SPARE_STACK_H
+
+#include <stdbool.h>
+
+/* Calls `work` on a large stack, with all signals blocked. False if there is no memory for one.
+ * Takes several system calls, and may change errno. */
+bool ittg_call_on_spare_stack(void (*work)(void *), void *argument);
+
+#endif
