@@ -67,10 +67,21 @@ static bool tell_contents(const struct ittg_run_file *file, const char *shown_pa
     return has_events;
 }
 
-static void tell_why_empty(const struct ittg_file_header *header)
+static void tell_why_no_profile(const struct ittg_file_header *header,
+                                const struct ittg_settings *settings)
 {
-    if (header->stop_reason != ITTG_STOP_NONE)
-        return; /* The program has said why. */
+    const char *when = ittg_control_word(header) ? " while recording was on" : "";
+
+    if (settings->functions)
+        ittg_complain("nothing was captured: no instrumented function was called%s.", when);
+    if (settings->sample_hz)
+        ittg_complain("%sno sample was taken%s. The program may have used too little CPU time. "
+                      "Without perf events it must also be linked dynamically.",
+                      settings->functions ? "" : "nothing was captured: ", when);
+}
+
+static void tell_why_no_calls(const struct ittg_file_header *header)
+{
     if (program_writers(header)) {
         ittg_complain("nothing was captured: the program loaded the tracer, but made no Vulkan or "
                       "GL call that is traced and began no ITT task%s.",
@@ -84,6 +95,24 @@ static void tell_why_empty(const struct ittg_file_header *header)
         ittg_complain("for a 32-bit program, build itt-trace with -DITT_TRACE_32BIT=ON.");
 }
 
+static void tell_why_empty(const struct ittg_file_header *header,
+                           const struct ittg_settings *settings)
+{
+    if (header->stop_reason != ITTG_STOP_NONE)
+        return; /* The program has said why. */
+
+    if (settings->functions || settings->sample_hz)
+        tell_why_no_profile(header, settings);
+    else if (*settings->domains && program_writers(header))
+        ittg_complain("nothing was captured, though the program loaded the tracer.");
+    else
+        tell_why_no_calls(header);
+    if (*settings->domains)
+        ittg_complain(
+            "the list `--domains %s` may be the cause: check what it keeps, and its spelling.",
+            settings->domains);
+}
+
 static void tell_next_steps(const char *path)
 {
     static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._/+-";
@@ -95,7 +124,7 @@ static void tell_next_steps(const char *path)
 }
 
 void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
-                       const struct ittg_program_end *end)
+                       const struct ittg_settings *settings, const struct ittg_program_end *end)
 {
     struct stat status;
 
@@ -112,7 +141,7 @@ void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
     }
 
     if (!tell_contents(file, shown_path, (uint64_t)status.st_size, end->left_processes)) {
-        tell_why_empty(file->header);
+        tell_why_empty(file->header, settings);
         if (ittg_gpu_companion_has_written())
             ittg_complain("%s has only what the GPU's sampler saw.", shown_path);
         return;

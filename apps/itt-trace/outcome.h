@@ -4,10 +4,11 @@
 
 #include "apps/itt-trace/program.h"
 #include "capture/run_file.h"
+#include "runtime/settings.h"
 
 /* Says on stderr what was captured and how to open it, or why nothing was. `shown_path` is the file
  * as the user knows it. Takes a moment at most, however large the capture. */
 void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
-                       const struct ittg_program_end *end);
+                       const struct ittg_settings *settings, const struct ittg_program_end *end);
 
 #endif

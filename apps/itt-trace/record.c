@@ -160,7 +160,8 @@ static int record(const struct request *request)
     if (end.kind == ITTG_EXIT_NOT_STARTED)
         ittg_complain("cannot run %s: %s", request->command[0], g_strerror(end.code));
     else if (recording)
-        ittg_tell_outcome(&file, file.diverted ? file.path : request->settings.output, &end);
+        ittg_tell_outcome(&file, file.diverted ? file.path : request->settings.output,
+                          &request->settings, &end);
     return status_of(&end);
 }
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from harness import BUILD, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, run, table
 
 CALLS = TEST_PROGRAMS / "cpu-calls"
+CRAMPED = TEST_PROGRAMS / "cpu-cramped"
 SPINNER = TEST_PROGRAMS / "cpu-spinner"
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from cpu_runs import CALLS, address_of, build_32bit, by_name, copy_plugins, paths, source_line
+from cpu_runs import (CALLS, CRAMPED, address_of, build_32bit, by_name, copy_plugins, paths,
+                      source_line)
 from harness import COLLECTOR, ITT_TRACE, SOURCE, VIEWER, calls, record, run, summary, table
 from program_runs import needs_32bit
 
@@ -178,6 +179,20 @@ def test_counts_are_exact_across_fibres():
         "main": 1, "fibres": 1, "resume": 11, "run_fibre": 1, "descend": 20, "yield": 10}
 
 
+@pytest.mark.parametrize("options", [[], ["--ring", "1M"]])
+@pytest.mark.parametrize("stack, size", [("signal", 8192), ("fibre", 4096)])
+def test_the_first_call_may_come_on_a_small_stack(stack, size, options):
+    copy_plugins("called")
+    trace(CRAMPED, Path("first.so").resolve(), stack, size, options=options)
+    assert calls("functions")["in_first"] == 1
+
+
+def test_a_library_is_found_after_the_program_has_left_its_folder():
+    copy_plugins("called")
+    trace(CRAMPED, "./first.so", "fibre", 4096)
+    assert calls("functions", module="first.so")["in_first"] == 1
+
+
 @needs_32bit
 def test_a_32bit_program():
     trace(build_32bit("calls.c", "-finstrument-functions"), "plain", "jumps")
@@ -218,6 +233,12 @@ def test_functions_with_no_symbols_show_as_addresses(script, cause):
 def test_a_program_that_is_not_instrumented_gets_advice():
     advice = trace("true").stderr
     assert "-finstrument-functions" in advice and "loaded the tracer" not in advice
+    assert "Vulkan" not in advice and "32-bit" not in advice
+
+
+def test_a_list_that_keeps_no_domain_is_named_as_a_cause():
+    advice = record(CALLS, "tasks", options=["--domains", "mistyped"]).stderr
+    assert "`--domains mistyped` may be the cause" in advice and "Vulkan" not in advice
 
 
 def test_the_preload_is_added_only_when_asked():

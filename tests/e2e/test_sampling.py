@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from cpu_runs import SPINNER, address_of, build_32bit, by_name, copy_plugins, paths, source_line
+from cpu_runs import (CRAMPED, SPINNER, address_of, build_32bit, by_name, copy_plugins, paths,
+                      source_line)
 from harness import BUILD, ITT_TRACE, SOURCE, TEST_PROGRAMS, VIEWER, run, summary, table
 from program_runs import needs_32bit
 
 MS = 1000000
+KERNEL = "(unsampled)"
 NOBODY = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
 
 
@@ -23,7 +25,7 @@ def tree():
     with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
         os.chmod(folder, 0o755)
         run("cmake", "--install", BUILD, "--prefix", folder)
-        for program in SPINNER, TEST_PROGRAMS / "no-perf":
+        for program in CRAMPED, SPINNER, TEST_PROGRAMS / "no-perf":
             shutil.copy(program, Path(folder, "bin"))
         yield Path(folder)
 
@@ -209,6 +211,25 @@ def test_cxx_names_are_demangled(sample):
 def test_the_program_keeps_its_own_signals(sample):
     sample("own_signals")
     assert [total_ms("heavy"), total_ms("light")] == [about(210), about(90)]
+
+
+def test_a_signal_stack_may_be_too_small_for_any_signal(sample):
+    copy_plugins("sampled")
+    sample.record(sample.programs / CRAMPED.name, "./first.so", "unused", 2048)
+    assert total_ms("in_first") == about(150)
+
+
+def test_time_in_the_kernel_is_not_left_out(sample):
+    sample("system_calls")
+    assert total_ms("in_kernel") + total_ms(KERNEL) == about(600)
+    assert total_ms("light") == about(90)
+    explained = "perf_event_paranoid at 1" in run(ITT_TRACE, "report", "capture.bin").stderr
+    assert explained == (total_ms(KERNEL) > 0)
+
+
+def test_an_empty_capture_gets_advice_on_sampling(sample):
+    advice = sample("recursion", options=["--sample", "--paused"]).stderr
+    assert "no sample was taken" in advice and "Vulkan" not in advice
 
 
 def test_no_system_call_is_interrupted(sample):
