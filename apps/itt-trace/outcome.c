@@ -95,6 +95,12 @@ static void tell_why_no_calls(const struct ittg_file_header *header)
         ittg_complain("for a 32-bit program, build itt-trace with -DITT_TRACE_32BIT=ON.");
 }
 
+/* A program that uses only such an API may leave no sign of it. */
+static bool drops_an_api(const struct ittg_settings *settings)
+{
+    return !ittg_settings_keep_api(settings, "gl") || !ittg_settings_keep_api(settings, "vulkan");
+}
+
 static void tell_why_empty(const struct ittg_file_header *header,
                            const struct ittg_settings *settings)
 {
@@ -103,8 +109,8 @@ static void tell_why_empty(const struct ittg_file_header *header,
 
     if (settings->functions || settings->sample_hz)
         tell_why_no_profile(header, settings);
-    else if (*settings->domains && program_writers(header))
-        ittg_complain("nothing was captured, though the program loaded the tracer.");
+    else if (*settings->domains && (program_writers(header) || drops_an_api(settings)))
+        ittg_complain("nothing was captured.");
     else
         tell_why_no_calls(header);
     if (*settings->domains)

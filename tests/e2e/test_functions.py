@@ -236,9 +236,11 @@ def test_a_program_that_is_not_instrumented_gets_advice():
     assert "Vulkan" not in advice and "32-bit" not in advice
 
 
-def test_a_list_that_keeps_no_domain_is_named_as_a_cause():
-    advice = record(CALLS, "tasks", options=["--domains", "mistyped"]).stderr
-    assert "`--domains mistyped` may be the cause" in advice and "Vulkan" not in advice
+@pytest.mark.parametrize("domains, command", [("mistyped", [CALLS, "tasks"]), ("-gl", ["true"])])
+def test_a_list_of_domains_is_named_as_a_cause_of_an_empty_capture(domains, command):
+    advice = record(*command, options=["--domains", domains]).stderr
+    assert f"`--domains {domains}` may be the cause" in advice
+    assert "Vulkan" not in advice and "32-bit" not in advice
 
 
 def test_the_preload_is_added_only_when_asked():
