@@ -47,13 +47,19 @@ static inline bool ittg_chunk_has_room(const struct ittg_chunk_writer *writer, s
     return (uintptr_t)writer->end - (uintptr_t)writer->next >= words * sizeof(uint32_t);
 }
 
-/* Stores an event's first word, after the rest of its `words`. The caller has checked for room. */
-static inline void ittg_chunk_commit(struct ittg_chunk_writer *writer, uint32_t first, size_t words)
+/* Stores an event's first word, after the rest of its `words`. The caller has checked for room.
+ * `at` is `writer->next`, which the hot path has at hand. */
+static inline void ittg_chunk_commit_at(struct ittg_chunk_writer *writer, uint32_t *at,
+                                        uint32_t first, size_t words)
 {
-    uint32_t *at = writer->next;
     __atomic_store_n(at, first, __ATOMIC_RELEASE);
     __atomic_signal_fence(__ATOMIC_RELEASE); /* A handler that calls exit seals up to `next`. */
     writer->next = at + words;
+}
+
+static inline void ittg_chunk_commit(struct ittg_chunk_writer *writer, uint32_t first, size_t words)
+{
+    ittg_chunk_commit_at(writer, writer->next, first, words);
 }
 
 /* The caller has checked for room. */

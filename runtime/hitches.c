@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 
 /* Beyond this many at once, the oldest is forgotten. */
 #define MAX_OPEN_FRAMES 64

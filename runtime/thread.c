@@ -13,6 +13,15 @@
  */
 #define HOT_WORDS 2048u
 
+static bool stay_cold; /* For all threads, so that it holds in a forked child too. */
+
+void ittg_thread_stay_cold(void)
+{
+    if (!__atomic_load_n(&stay_cold, __ATOMIC_RELAXED))
+        __atomic_store_n(&stay_cold, true, __ATOMIC_RELAXED);
+    ittg_thread_close_hot_path(ittg_self);
+}
+
 static bool is_paused(const struct ittg_thread *thread)
 {
     return ittg_control_is_paused(thread->control);
@@ -21,6 +30,14 @@ static bool is_paused(const struct ittg_thread *thread)
 static uint32_t listed_count(const struct ittg_thread *thread)
 {
     return thread->depth < ITTG_MAX_LISTED_SPANS ? thread->depth : ITTG_MAX_LISTED_SPANS;
+}
+
+static const struct ittg_open_span *gather_open_spans(struct ittg_thread *thread)
+{
+    for (uint32_t i = 0; i < listed_count(thread); i++)
+        thread->listed[i] = (struct ittg_open_span){thread->begin_ticks[i], thread->names[i],
+                                                    (thread->owners[i] & ITTG_CUT_BIT) != 0};
+    return thread->listed;
 }
 
 __attribute__((noinline)) static bool open_chunk(struct ittg_thread *thread, size_t words)
@@ -34,7 +51,8 @@ __attribute__((noinline)) static bool open_chunk(struct ittg_thread *thread, siz
     ittg_self = &ittg_busy_thread;
     ittg_thread_close_hot_path(thread);
     /* Spans that begin during a pause have no time until it ends. */
-    ittg_stream_next_chunk(stream, words, is_paused(thread) ? 0 : thread->depth, thread->open);
+    ittg_stream_next_chunk(stream, words, is_paused(thread) ? 0 : thread->depth,
+                           gather_open_spans(thread));
     const struct ittg_chunk_header *chunk = stream->writer.chunk;
     if (chunk) {
         thread->last_ticks = chunk->base_ticks;
@@ -63,7 +81,7 @@ static bool put(struct ittg_thread *thread, const struct ittg_record *record)
 static void note_pause(struct ittg_thread *thread, const struct ittg_file_header *header)
 {
     for (uint32_t i = 0; i < listed_count(thread); i++)
-        thread->open[i].cut = true;
+        thread->owners[i] |= ITTG_CUT_BIT;
     struct ittg_paused_record paused = {__atomic_load_n(&header->paused_ns, __ATOMIC_RELAXED)};
     thread->wrote_paused =
         put(thread, &(struct ittg_record){ITTG_RECORD_PAUSED, {{&paused, sizeof(paused)}}});
@@ -73,13 +91,13 @@ static void list_open_spans(struct ittg_thread *thread, const struct ittg_file_h
 {
     uint64_t now = ittg_clock_ticks();
     for (uint32_t i = 0; i < listed_count(thread); i++)
-        thread->open[i].begin_ticks = thread->open[i].begin_ticks ?: now;
+        thread->begin_ticks[i] = thread->begin_ticks[i] ?: now;
     struct ittg_resumed_record resumed = {
         .ns = __atomic_load_n(&header->resumed_ns, __ATOMIC_RELAXED), .depth = thread->depth};
-    put(thread,
-        &(struct ittg_record){ITTG_RECORD_RESUMED,
-                              {{&resumed, sizeof(resumed)},
-                               {thread->open, listed_count(thread) * sizeof(*thread->open)}}});
+    put(thread, &(struct ittg_record){
+                    ITTG_RECORD_RESUMED,
+                    {{&resumed, sizeof(resumed)},
+                     {gather_open_spans(thread), listed_count(thread) * sizeof(*thread->listed)}}});
     thread->wrote_paused = false;
 }
 
@@ -116,7 +134,8 @@ static inline struct ittg_thread *current_thread(void)
 static void open_hot_path(struct ittg_thread *thread)
 {
     const struct ittg_chunk_writer *writer = &thread->stream.writer;
-    if (ittg_thread_is_hot(thread) || !ittg_clock_uses_cycles)
+    if (ittg_thread_is_hot(thread) || !ittg_clock_uses_cycles ||
+        __atomic_load_n(&stay_cold, __ATOMIC_RELAXED))
         return;
     uint32_t *end = ittg_chunk_has_room(writer, HOT_WORDS) ? writer->next + HOT_WORDS : writer->end;
     __atomic_store_n(&thread->hot_end, end, __ATOMIC_SEQ_CST);
@@ -138,10 +157,11 @@ static uint32_t advance(struct ittg_thread *thread, uint64_t ticks)
     return 0;
 }
 
-static void push(struct ittg_thread *thread, struct ittg_open_span span, uint32_t owner)
+static void push(struct ittg_thread *thread, uint64_t ticks, uint32_t name, uint32_t owner)
 {
     if (thread->depth < ITTG_MAX_LISTED_SPANS) {
-        thread->open[thread->depth] = span;
+        thread->begin_ticks[thread->depth] = ticks;
+        thread->names[thread->depth] = name;
         thread->owners[thread->depth] = owner;
     }
     thread->depth++;
@@ -152,7 +172,7 @@ static inline struct ittg_thread *admit_begin(uint32_t name, uint32_t owner)
 {
     struct ittg_thread *thread = current_thread();
     if (thread && is_paused(thread))
-        push(thread, (struct ittg_open_span){.name = name, .cut = true}, owner);
+        push(thread, 0, name, owner | ITTG_CUT_BIT);
     else if (thread && make_room(thread, LONGEST_EVENT_WORDS))
         return thread;
     else
@@ -176,7 +196,7 @@ static void write_begin(struct ittg_thread *thread, uint32_t name, uint32_t owne
 {
     struct ittg_chunk_writer *writer = &thread->stream.writer;
     uint32_t delta = advance(thread, now);
-    push(thread, (struct ittg_open_span){.begin_ticks = now, .name = name}, owner);
+    push(thread, now, name, owner);
     if (delta >> ITTG_SHORT_DELTA_BITS || !ittg_name_is_short(name)) {
         writer->next[1] = name;
         ittg_chunk_commit(writer, ittg_begin_word(delta), 2);

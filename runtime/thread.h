@@ -8,11 +8,10 @@
 #include "runtime/clock.h"
 #include "runtime/stream.h"
 
-#include <string.h>
-
 #define ITTG_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ITTG_SYSTEM_NAME_SIZE 16
 #define ITTG_GIVEN_NAME_SIZE 64
+#define ITTG_CUT_BIT (1u << 31)
 
 /* All zero in a forked child. Other threads may clear `hot_end`, and touch nothing else. */
 struct ittg_thread {
@@ -21,8 +20,10 @@ struct ittg_thread {
     uint32_t depth;
     uint32_t control; /* The header's word, as this thread last acted on it. */
     struct ittg_stream stream;
-    struct ittg_open_span open[ITTG_MAX_LISTED_SPANS]; /* For the next chunk's header. */
-    uint32_t owners[ITTG_MAX_LISTED_SPANS]; /* Of those, as their producer gave them, or 0. */
+    /* The open spans, for the next chunk's header. As three arrays they need no address sums. */
+    uint64_t begin_ticks[ITTG_MAX_LISTED_SPANS];
+    uint32_t names[ITTG_MAX_LISTED_SPANS];
+    uint32_t owners[ITTG_MAX_LISTED_SPANS]; /* As their producer gave them, with ITTG_CUT_BIT. */
     uint64_t chores_ticks;                  /* When they are next due. */
     bool wrote_paused;
     /* In slow paths, since the program's code does not know that it calls us. */
@@ -33,6 +34,7 @@ struct ittg_thread {
     unsigned exit_rounds;
     struct ittg_thread *next_free;
     struct ittg_thread *next_of_all;
+    struct ittg_open_span listed[ITTG_MAX_LISTED_SPANS]; /* Scratch: the stack may be small. */
 };
 
 /* Never NULL: a thread with no stream has a stand-in with no room. Initial-exec is one load, and
@@ -57,14 +59,10 @@ static inline bool ittg_name_is_short(uint32_t name)
     return name < 1 << ITTG_SHORT_NAME_BITS;
 }
 
-static inline void ittg_thread_begin_short(uint32_t name, uint32_t owner)
+/* Only for the calling thread, while it is hot, and for a short name. */
+static inline void ittg_thread_begin_hot(struct ittg_thread *thread, uint32_t name, uint32_t owner)
 {
-    struct ittg_thread *thread = ittg_self;
-    if (!ittg_thread_is_hot(thread)) {
-        ittg_thread_begin_slowly(name, owner);
-        return;
-    }
-
+    uint32_t *next = thread->stream.writer.next;
     uint64_t now = ittg_cycles(), delta = now - thread->last_ticks;
     size_t depth = thread->depth;
     if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS) ||
@@ -72,18 +70,20 @@ static inline void ittg_thread_begin_short(uint32_t name, uint32_t owner)
         ittg_thread_begin_at(name, owner, now);
         return;
     }
-    thread->depth = depth + 1;
+    thread->begin_ticks[depth] = thread->last_ticks = now;
+    thread->names[depth] = name;
     thread->owners[depth] = owner;
-    thread->open[depth].begin_ticks = thread->last_ticks = now;
-    memcpy((char *)&thread->open[depth] + offsetof(struct ittg_open_span, name), &(uint64_t){name},
-           sizeof(uint64_t)); /* Clears `cut` too. */
-    ittg_chunk_commit(&thread->stream.writer, ittg_short_begin_word(name, (uint32_t)delta), 1);
+    thread->depth = depth + 1;
+    ittg_chunk_commit_at(&thread->stream.writer, next, ittg_short_begin_word(name, (uint32_t)delta),
+                         1);
 }
 
+/* `owner` is any number below ITTG_CUT_BIT by which a producer will know its own span. */
 static inline void ittg_thread_begin_owned(uint32_t name, uint32_t owner)
 {
-    if (ITTG_LIKELY(ittg_name_is_short(name)))
-        ittg_thread_begin_short(name, owner);
+    struct ittg_thread *thread = ittg_self;
+    if (ITTG_LIKELY(ittg_name_is_short(name)) && ittg_thread_is_hot(thread))
+        ittg_thread_begin_hot(thread, name, owner);
     else
         ittg_thread_begin_slowly(name, owner);
 }
@@ -93,29 +93,13 @@ static inline void ittg_thread_begin(uint32_t name)
     ittg_thread_begin_owned(name, 0);
 }
 
-static inline bool ittg_thread_newest_is_owned_by(uint32_t owner)
+/* Only for the calling thread, while it is hot and has a span open. */
+static inline void ittg_thread_end_hot(struct ittg_thread *thread)
 {
-    const struct ittg_thread *thread = ittg_self;
-    uint32_t level = thread->depth - 1;
-    return ITTG_LIKELY(level < ITTG_MAX_LISTED_SPANS) &&
-           ITTG_LIKELY(thread->owners[level] == owner);
-}
-
-/* Gives up the spans above the first `depth`, which stay open in the capture. */
-void ittg_thread_abandon(uint32_t depth);
-
-static inline void ittg_thread_end(void)
-{
-    struct ittg_thread *thread = ittg_self;
-    if (!ittg_thread_is_hot(thread)) {
-        ittg_thread_end_slowly();
-        return;
-    }
-
     /* A longer delta would fit, but is the cue for the chores. While events come this fast, the
      * chunks' own clock pairs are enough. */
     uint64_t now = ittg_cycles(), delta = now - thread->last_ticks;
-    if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS) || !ITTG_LIKELY(thread->depth)) {
+    if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS)) {
         ittg_thread_end_at(now);
         return;
     }
@@ -123,6 +107,29 @@ static inline void ittg_thread_end(void)
     thread->depth--;
     ittg_chunk_commit(&thread->stream.writer, ittg_end_word((uint32_t)delta), 1);
 }
+
+static inline void ittg_thread_end(void)
+{
+    struct ittg_thread *thread = ittg_self;
+    if (ittg_thread_is_hot(thread) && ITTG_LIKELY(thread->depth))
+        ittg_thread_end_hot(thread);
+    else
+        ittg_thread_end_slowly();
+}
+
+/* False too if a pause has cut it. */
+static inline bool ittg_thread_newest_is_owned_by(const struct ittg_thread *thread, uint32_t owner)
+{
+    size_t level = thread->depth - 1;
+    return ITTG_LIKELY(level < ITTG_MAX_LISTED_SPANS) &&
+           ITTG_LIKELY(thread->owners[level] == owner);
+}
+
+/* Gives up the spans above the first `depth`, which stay open in the capture. */
+void ittg_thread_abandon(uint32_t depth);
+
+/* For a producer that must see each event from now on: the calling thread is never hot again. */
+void ittg_thread_stay_cold(void);
 
 /* False if it was dropped. `events` is how many to count as lost if it cannot be written; a pause
  * loses nothing. `now` is ticks, or zero. */

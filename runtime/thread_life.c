@@ -6,6 +6,7 @@
 #include "runtime/process.h"
 #include "runtime/runtime.h"
 
+#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 

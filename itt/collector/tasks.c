@@ -35,14 +35,19 @@ static __thread struct {
 } self __attribute__((tls_model("initial-exec")));
 
 /* Set for good when any thread does more than nest plain tasks. It closes the shortest path, which
- * could not afford to look at `self`. Only the thread that sets it must see that at once, so it is
- * a plain word, which can be an operand of that path's one test. */
-static uintptr_t careful;
+ * could not afford to look at `self`. Only the thread that sets it must see that at once. */
+static bool careful;
+
+static bool is_careful(void)
+{
+    return __atomic_load_n(&careful, __ATOMIC_RELAXED);
+}
 
 static void be_careful(void)
 {
-    if (!careful)
-        careful = 1;
+    if (!is_careful())
+        __atomic_store_n(&careful, true, __ATOMIC_RELAXED);
+    ittg_thread_stay_cold();
 }
 
 bool ittg_itt_thread_is_ignored(void)
@@ -173,6 +178,12 @@ static void begin(const __itt_domain *domain, uint32_t name, uint64_t ns, __itt_
     ittg_itt_put_relation(task, __itt_relation_is_child_of, parent);
 }
 
+/* The domain of the newest of that many open spans; zero if there is none, or it is no task. */
+static uint32_t owner_at(uint32_t depth)
+{
+    return depth ? ittg_self->owners[depth - 1] & ~ITTG_CUT_BIT : 0;
+}
+
 /* An end closes the newest task of its own domain. Muting one half-way through a task, or an end
  * with no begin, then spoils no task of another. */
 static void pop_from_thread(const __itt_domain *domain)
@@ -181,10 +192,10 @@ static void pop_from_thread(const __itt_domain *domain)
     uint32_t depth = thread->depth;
 
     if (domain && depth <= ITTG_MAX_LISTED_SPANS && !self.timed_count) {
-        while (depth && thread->owners[depth - 1] && thread->owners[depth - 1] != id_of(domain))
+        while (owner_at(depth) && owner_at(depth) != id_of(domain))
             depth--;
         /* An API call that is under way is not for a task to end. */
-        if (thread->depth && (!depth || !thread->owners[depth - 1])) {
+        if (thread->depth && !owner_at(depth)) {
             put_nested_edge(ITTG_EDGE_END, 0, 0, UINT32_MAX); /* Readers count a stray end. */
             return;
         }
@@ -222,21 +233,33 @@ __attribute__((noinline, used)) static void begin_any_task(const __itt_domain *d
 static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
                        __itt_string_handle *handle)
 {
+    struct ittg_thread *thread = ittg_self;
     if (ITTG_LIKELY(handle) &&
-        ITTG_LIKELY(
-            !(((uintptr_t)__atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) ^ (uintptr_t)domain) |
-              id.d1 | id.d2 | parent.d1 | parent.d2 | careful)))
-        ittg_thread_begin_short((uint32_t)__atomic_load_n(&handle->extra1, __ATOMIC_RELAXED),
-                                known_id(domain));
-    else
-        begin_any_task(domain, id, parent, handle);
+        ITTG_LIKELY(__atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) == domain) &&
+        ITTG_LIKELY(!(id.d1 | id.d2 | parent.d1 | parent.d2))) {
+        uint32_t name = (uint32_t)__atomic_load_n(&handle->extra1, __ATOMIC_RELAXED);
+        if (ITTG_LIKELY(ittg_thread_is_hot(thread))) {
+            ittg_thread_begin_hot(thread, name, known_id(domain));
+            return;
+        }
+        if (!is_careful()) {
+            ittg_thread_begin_slowly(name, known_id(domain));
+            return;
+        }
+    }
+    begin_any_task(domain, id, parent, handle);
 }
 
 static void task_end(const __itt_domain *domain)
 {
-    if (ITTG_LIKELY(!careful) && ITTG_LIKELY(domain) &&
-        ittg_thread_newest_is_owned_by(known_id(domain)))
-        ittg_thread_end();
+    struct ittg_thread *thread = ittg_self;
+    if (!ITTG_LIKELY(domain))
+        end(NULL, 0);
+    else if (ittg_thread_is_hot(thread) && ittg_thread_newest_is_owned_by(thread, known_id(domain)))
+        ittg_thread_end_hot(thread);
+    else if (!is_careful() &&
+             ittg_thread_newest_is_owned_by(thread, known_id(domain) | ITTG_CUT_BIT))
+        ittg_thread_end_slowly(); /* As every task is while paused. */
     else
         end(domain, 0);
 }
