@@ -2,7 +2,6 @@
 
 #include "analysis/order.h"
 
-
 #define OVERLAPPING_FRAMES 256
 
 /* An array of structs, in the order of one of their times. */
