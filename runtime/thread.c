@@ -13,12 +13,12 @@
  */
 #define HOT_WORDS 2048u
 
-static bool stay_cold; /* For all threads, so that it holds in a forked child too. */
+bool ittg_threads_cold;
 
 void ittg_thread_stay_cold(void)
 {
-    if (!__atomic_load_n(&stay_cold, __ATOMIC_RELAXED))
-        __atomic_store_n(&stay_cold, true, __ATOMIC_RELAXED);
+    if (!ittg_threads_are_cold())
+        __atomic_store_n(&ittg_threads_cold, true, __ATOMIC_RELAXED);
     ittg_thread_close_hot_path(ittg_self);
 }
 
@@ -134,8 +134,7 @@ static inline struct ittg_thread *current_thread(void)
 static void open_hot_path(struct ittg_thread *thread)
 {
     const struct ittg_chunk_writer *writer = &thread->stream.writer;
-    if (ittg_thread_is_hot(thread) || !ittg_clock_uses_cycles ||
-        __atomic_load_n(&stay_cold, __ATOMIC_RELAXED))
+    if (ittg_thread_is_hot(thread) || !ittg_clock_uses_cycles || ittg_threads_are_cold())
         return;
     uint32_t *end = ittg_chunk_has_room(writer, HOT_WORDS) ? writer->next + HOT_WORDS : writer->end;
     __atomic_store_n(&thread->hot_end, end, __ATOMIC_SEQ_CST);

@@ -131,6 +131,14 @@ void ittg_thread_abandon(uint32_t depth);
 /* For a producer that must see each event from now on: the calling thread is never hot again. */
 void ittg_thread_stay_cold(void);
 
+/* One flag for all threads, so that it holds in a forked child too. */
+extern __attribute__((visibility("hidden"))) bool ittg_threads_cold;
+
+static inline bool ittg_threads_are_cold(void)
+{
+    return __atomic_load_n(&ittg_threads_cold, __ATOMIC_RELAXED);
+}
+
 /* False if it was dropped. `events` is how many to count as lost if it cannot be written; a pause
  * loses nothing. `now` is ticks, or zero. */
 bool ittg_thread_put(const struct ittg_record *record, uint64_t events, uint64_t now);

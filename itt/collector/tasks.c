@@ -25,6 +25,7 @@ struct track_group {
     __itt_track_group itt;
 };
 
+/* The shortest path cannot afford to look at this, so a thread stays cold once it matters. */
 static __thread struct {
     struct track *track;
     uint32_t serial;
@@ -33,22 +34,6 @@ static __thread struct {
     uint32_t ignored_depth;
     bool ignored;
 } self __attribute__((tls_model("initial-exec")));
-
-/* Set for good when any thread does more than nest plain tasks. It closes the shortest path, which
- * could not afford to look at `self`. Only the thread that sets it must see that at once. */
-static bool careful;
-
-static bool is_careful(void)
-{
-    return __atomic_load_n(&careful, __ATOMIC_RELAXED);
-}
-
-static void be_careful(void)
-{
-    if (!is_careful())
-        __atomic_store_n(&careful, true, __ATOMIC_RELAXED);
-    ittg_thread_stay_cold();
-}
 
 bool ittg_itt_thread_is_ignored(void)
 {
@@ -137,7 +122,7 @@ static void push(const __itt_domain *domain, uint32_t name, uint64_t ns)
     if (level < MAX_TIMED_DEPTH)
         self.timed[level / 8] = (self.timed[level / 8] & ~(1u << level % 8)) | timed << level % 8;
     if (timed) {
-        be_careful();
+        ittg_thread_stay_cold();
         self.timed_count++;
         put_nested_edge(ITTG_EDGE_BEGIN, name, ns, level);
     } else {
@@ -160,7 +145,7 @@ static void pop_from_track(uint64_t ns)
 static bool admit_begin(const __itt_domain *domain)
 {
     if (!ittg_itt_keeps(domain)) {
-        be_careful(); /* Its end may come too, and must not close another task. */
+        ittg_thread_stay_cold(); /* Its end may come too, and must not close another task. */
         return false;
     }
     self.ignored_depth += self.ignored;
@@ -242,7 +227,7 @@ static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
             ittg_thread_begin_hot(thread, name, known_id(domain));
             return;
         }
-        if (!is_careful()) {
+        if (!ittg_threads_are_cold()) {
             ittg_thread_begin_slowly(name, known_id(domain));
             return;
         }
@@ -257,7 +242,7 @@ static void task_end(const __itt_domain *domain)
         end(NULL, 0);
     else if (ittg_thread_is_hot(thread) && ittg_thread_newest_is_owned_by(thread, known_id(domain)))
         ittg_thread_end_hot(thread);
-    else if (!is_careful() &&
+    else if (!ittg_threads_are_cold() &&
              ittg_thread_newest_is_owned_by(thread, known_id(domain) | ITTG_CUT_BIT))
         ittg_thread_end_slowly(); /* As every task is while paused. */
     else
@@ -410,13 +395,13 @@ static __itt_track *track_create(__itt_track_group *group, __itt_string_handle *
 static void set_track(__itt_track *track)
 {
     if (track)
-        be_careful();
+        ittg_thread_stay_cold();
     self.track = track ? track->extra2 : NULL;
 }
 
 static void thread_ignore(void)
 {
-    be_careful();
+    ittg_thread_stay_cold();
     self.ignored = true;
 }
 
