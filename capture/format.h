@@ -128,8 +128,8 @@ enum ittg_chunk_state {
     ITTG_CHUNK_SEALED, /* Finished: `used` and `words_checksum` hold. */
 };
 
-/* The thread numbers of a writer's streams of definitions. In a ring, clock pairs have the second
- * to themselves, so that they can make way with the events of their time. */
+/* The thread numbers of a writer's streams of definitions. In a ring, the second holds what makes
+ * way with the events of its time: clock pairs, and the names of young threads. */
 #define ITTG_DEFINITIONS_THREAD 0u
 #define ITTG_CLOCKS_THREAD UINT32_MAX
 
