@@ -53,8 +53,20 @@ install_missing() {
 }
 
 # Arguments go to CMake. A folder that is already configured keeps its generator.
+configure() {
+    CMAKE_GENERATOR=Ninja cmake -S "$source_dir" -B "$build_dir" --log-level=WARNING "$@" >/dev/null
+}
+
 build() {
     step "Building in $build_dir"
-    CMAKE_GENERATOR=Ninja cmake -S "$source_dir" -B "$build_dir" --log-level=WARNING "$@" >/dev/null
+    configure "$@"
     cmake --build "$build_dir" --parallel "$(nproc)"
+}
+
+# In a configured folder. Prints only a failure.
+build_targets() {
+    local log
+    log=$(cmake --build "$build_dir" --parallel "$(nproc)" --target "$@" 2>&1) && return
+    echo "$log" >&2
+    return 1
 }

@@ -2,14 +2,11 @@
 one core, while a program idles on the simulated device. Run it in an empty folder."""
 
 import statistics
-import sys
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-
-from harness import ITT_TRACE, table  # noqa: E402
-from simulated_gpu import CLIENT, CLOCKSOURCE, Machine, talking_to  # noqa: E402
+from harness import ITT_TRACE, table
+from simulated_gpu import CLIENT, CLOCKSOURCE, Machine, talking_to
 
 ROUNDS = 9
 ROUND_S = 1
