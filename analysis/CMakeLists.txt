@@ -3,6 +3,9 @@ pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 add_library(ittg_analysis STATIC
   annotation_reports.c
   call_tree.c
+  causal/causal.c
+  causal/methods.c
+  causal/results.c
   clock.c
   code.c
   comparison.c

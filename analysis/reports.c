@@ -1,5 +1,6 @@
 #include "analysis/reports.h"
 
+#include "analysis/causal/results.h"
 #include "analysis/gpu_counters.h"
 #include "analysis/profile.h"
 #include "analysis/report_rows.h"
@@ -241,6 +242,7 @@ static const struct ittg_report *const reports[] = {
     &ittg_hotspots_report,
     &ittg_lines_report,
     &ittg_threads_report,
+    &ittg_causal_report,
     &ittg_tree_reports[0],
     &ittg_tree_reports[1],
     &ittg_tree_reports[2],

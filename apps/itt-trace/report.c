@@ -1,4 +1,5 @@
 /* itt-trace report: a capture's tables as text, CSV or JSON. */
+#include "analysis/causal/results.h"
 #include "analysis/print.h"
 #include "analysis/reports.h"
 #include "analysis/text.h"
@@ -36,9 +37,8 @@ static bool read_options(struct options *options, int argc, char **argv, GError 
     const GOptionEntry entries[] = {
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
          "One of summary, verdicts, frames, hitches, submits, gpu, api, tasks, markers, regions, "
-         "counters, sync, metadata, relations, jit, functions, hotspots, lines, threads; or a "
-         "tree, "
-         "as {tasks,functions,samples}-{top-down,bottom-up}",
+         "counters, sync, metadata, relations, jit, functions, hotspots, lines, threads, causal; "
+         "or a tree, as {tasks,functions,samples}-{top-down,bottom-up}",
          "NAME"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format,
          "One of text (the default), csv, json", "FORMAT"},
@@ -98,10 +98,30 @@ static bool understand(const struct options *options, struct request *request, G
     return !options->frames || ittg_parse_frame_range(options->frames, &request->frames, error);
 }
 
+/* The words lead the text. Beside CSV and JSON, only what is missing is told, and not among them.
+ */
+static struct ittg_table *explain_causal(enum format format, const struct ittg_timeline *timeline,
+                                         const struct ittg_selection *selection)
+{
+    struct ittg_causal *causal = ittg_causal_profile(timeline, selection);
+    struct ittg_table *table = ittg_causal_table(causal);
+
+    if (format == FORMAT_TEXT) {
+        ittg_print_causal(stdout, causal);
+        putchar('\n');
+    }
+    for (guint i = 0; format != FORMAT_TEXT && i < causal->reasons->len; i++)
+        ittg_complain("%s", (const char *)causal->reasons->pdata[i]);
+    ittg_causal_free(causal);
+    return table;
+}
+
 static void print_table(const struct request *request, const struct ittg_timeline *timeline,
                         const struct ittg_selection *selection)
 {
-    struct ittg_table *table = ittg_report_table(request->report, timeline, selection);
+    struct ittg_table *table = request->report == &ittg_causal_report
+                                   ? explain_causal(request->format, timeline, selection)
+                                   : ittg_report_table(request->report, timeline, selection);
 
     if (request->sort_column >= 0)
         ittg_table_sort(table, (size_t)request->sort_column);

@@ -1,0 +1,157 @@
+#include "analysis/causal/results.h"
+
+#include "analysis/report_rows.h"
+#include "analysis/text.h"
+
+#include <math.h>
+
+#define MOST_LISTED 10 /* For each point. */
+#define NAME_WIDTH 60
+
+static const struct ittg_column causal_columns[] = {
+    {"point", ITTG_COLUMN_TEXT},       {"kind", ITTG_COLUMN_TEXT},
+    {"name", ITTG_COLUMN_TEXT},        {"speedup_pct", ITTG_COLUMN_DECIMAL},
+    {"gain_pct", ITTG_COLUMN_DECIMAL}, {"error_pct", ITTG_COLUMN_DECIMAL},
+    {"method", ITTG_COLUMN_TEXT},      {"point_kind", ITTG_COLUMN_TEXT},
+    {"visits", ITTG_COLUMN_COUNT},     {"baseline_ns", ITTG_COLUMN_DURATION},
+};
+
+static void add_rows(struct ittg_table *table, const struct ittg_causal *causal)
+{
+    static const char *const point_kinds[] = {"frames", "throughput", "latency"};
+
+    for (guint c = 0; c < causal->curves->len; c++) {
+        const struct ittg_curve *curve = causal->curves->pdata[c];
+        const char *point = ittg_table_keep(table, curve->point);
+        const char *name = ittg_table_keep(table, curve->name);
+
+        for (guint e = 0; e < curve->estimates->len; e++) {
+            const struct ittg_estimate *at =
+                &g_array_index(curve->estimates, struct ittg_estimate, e);
+            ADD_ROW(table, causal_columns, TEXT(point), TEXT(ittg_target_kind_name(curve->kind)),
+                    TEXT(name), ittg_rounded_cell(table, at->speedup_pct),
+                    ittg_rounded_cell(table, at->gain_pct), ittg_rounded_cell(table, at->error_pct),
+                    TEXT(ittg_causal_method_name(curve->method)),
+                    TEXT(point_kinds[curve->point_kind]), NUMBER(at->visits),
+                    NUMBER(llround(curve->baseline_ns)));
+        }
+    }
+}
+
+static void fill_causal(struct ittg_table *table, const struct ittg_timeline *timeline,
+                        const struct ittg_selection *selection)
+{
+    struct ittg_causal *causal = ittg_causal_profile(timeline, selection);
+
+    add_rows(table, causal);
+    ittg_causal_free(causal);
+}
+
+const struct ittg_report ittg_causal_report = REPORT("causal", causal_columns, fill_causal);
+
+struct ittg_table *ittg_causal_table(const struct ittg_causal *causal)
+{
+    struct ittg_table *table = ittg_table_new(causal_columns, G_N_ELEMENTS(causal_columns));
+
+    add_rows(table, causal);
+    return table;
+}
+
+static void append_name(GString *words, const char *name)
+{
+    g_autofree char *safe = ittg_safe_text(name);
+    g_autoptr(GString) shown = g_string_new(safe);
+
+    ittg_shorten_text(shown, NAME_WIDTH);
+    g_string_append(words, shown->str);
+}
+
+static void append_measure(GString *words, const struct ittg_curve *curve)
+{
+    if (curve->point_kind == ITTG_POINT_FRAMES)
+        g_string_append(words, "frames");
+    else
+        g_string_append(words, curve->point_kind == ITTG_POINT_LATENCY ? "the latency"
+                                                                       : "the time per visit");
+}
+
+char *ittg_curve_sentence(const struct ittg_curve *curve)
+{
+    struct ittg_estimate headline = ittg_curve_headline(curve);
+    long gain = lround(headline.gain_pct);
+    GString *words = g_string_new(NULL);
+
+    if (headline.speedup_pct == 50)
+        g_string_append(words, "halving ");
+    else
+        g_string_printf(words, "taking %ld%% off ", lround(headline.speedup_pct));
+    append_name(words, curve->name);
+    g_string_append(words, gain < 0 ? " lengthens " : " shortens ");
+    append_measure(words, curve);
+    g_string_append_printf(words, " by %ld%%", labs(gain));
+    if (isnan(headline.error_pct))
+        g_string_append(words, " ± ?");
+    else if (lround(headline.error_pct))
+        g_string_append_printf(words, " ± %ld", lround(headline.error_pct));
+    return g_string_free(words, false);
+}
+
+static bool same_point(const struct ittg_curve *a, const struct ittg_curve *b)
+{
+    return a->point == b->point && a->point_kind == b->point_kind;
+}
+
+static void print_heading(FILE *out, const struct ittg_curve *curve)
+{
+    static const char *const kinds[] = {"Frames of ", "Throughput of ", "Latency of "};
+    g_autoptr(GString) words = g_string_new(kinds[curve->point_kind]);
+
+    append_name(words, curve->point);
+    fprintf(out, "%s, %s each:\n", words->str,
+            ittg_format_duration(llround(curve->baseline_ns)).text);
+}
+
+/* Returns the first curve of the next point. */
+static guint print_point(FILE *out, const GPtrArray *curves, guint first)
+{
+    guint end = first;
+
+    print_heading(out, curves->pdata[first]);
+    for (; end < curves->len && same_point(curves->pdata[first], curves->pdata[end]); end++) {
+        const struct ittg_curve *curve = curves->pdata[end];
+        if (end - first >= MOST_LISTED)
+            continue;
+        g_autofree char *sentence = ittg_curve_sentence(curve);
+        fprintf(out, "  %2u. %s  (%s, by %s)\n", end - first + 1, sentence,
+                ittg_target_kind_name(curve->kind), ittg_causal_method_name(curve->method));
+    }
+    if (end - first > MOST_LISTED)
+        fprintf(out, "      and %u more that gain no more than that\n", end - first - MOST_LISTED);
+    return end;
+}
+
+void ittg_print_causal(FILE *out, const struct ittg_causal *causal)
+{
+    static const char *const blind_spots[] = {
+        [ITTG_METHOD_REPLAY] =
+            "Replay runs the recorded work and waits again with one target shorter. It cannot see\n"
+            "waits that left no trace, work that would move between threads, or what threads and\n"
+            "passes cost each other in cores, caches and clock speed.\n",
+        [ITTG_METHOD_EXPERIMENT] =
+            "An experiment pauses the other threads while the target runs. It cannot pause a GPU,\n"
+            "a display, a disk or another machine, and flatters where threads outnumber cores.\n",
+    };
+    bool used[G_N_ELEMENTS(blind_spots)] = {0};
+
+    for (guint c = 0; c < causal->curves->len;)
+        c = print_point(out, causal->curves, c);
+    for (guint r = 0; r < causal->reasons->len; r++) {
+        g_autofree char *safe = ittg_safe_text(causal->reasons->pdata[r]);
+        fprintf(out, "%s\n", safe);
+    }
+    for (guint c = 0; c < causal->curves->len; c++)
+        used[((const struct ittg_curve *)causal->curves->pdata[c])->method] = true;
+    for (size_t m = 0; m < G_N_ELEMENTS(blind_spots); m++)
+        if (used[m])
+            fputs(blind_spots[m], out);
+}
