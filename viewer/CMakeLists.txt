@@ -1,10 +1,34 @@
 pkg_check_modules(PANGOCAIRO REQUIRED IMPORTED_TARGET pangocairo cairo-png cairo-svg)
 pkg_check_modules(GL REQUIRED IMPORTED_TARGET gl)
 
-add_executable(itt-gpuview
-  canvas.c details.c draw.c draw_counter.c draw_header.c draw_links.c draw_overlays.c draw_ruler.c
-  draw_strip.c draw_tracks.c export.c first_view.c input.c layout.c main.c pick.c scale.c strip.c
-  theme.c view.c window.c)
-target_link_libraries(itt-gpuview PRIVATE
+add_library(ittg_viewer STATIC
+  canvas.c
+  details.c
+  draw.c
+  draw_counter.c
+  draw_header.c
+  draw_links.c
+  draw_overlays.c
+  draw_ruler.c
+  draw_strip.c
+  draw_tracks.c
+  export.c
+  first_view.c
+  input.c
+  layout.c
+  navigate.c
+  pick.c
+  reload.c
+  scale.c
+  strip.c
+  theme.c
+  view.c
+  window.c
+)
+target_link_libraries(ittg_viewer PUBLIC
   ittg_analysis PkgConfig::GLIB PkgConfig::PANGOCAIRO PkgConfig::GLFW PkgConfig::GL m)
+add_subdirectory(panels)
+
+add_executable(itt-gpuview main.c)
+target_link_libraries(itt-gpuview PRIVATE ittg_viewer)
 install(TARGETS itt-gpuview)

@@ -2,6 +2,7 @@
 
 #include "analysis/text.h"
 #include "viewer/canvas.h"
+#include "viewer/panels/panels.h"
 #include "viewer/scale.h"
 
 void ittg_details_add(struct ittg_details *details, const char *label, char *value)
@@ -229,5 +230,8 @@ char *ittg_view_title(const struct ittg_view *view)
         }
         ittg_details_finish(&details);
     }
+    g_autofree char *panel = view->panels ? ittg_panels_title(view->panels) : NULL;
+    if (panel)
+        g_string_append_printf(title, " | Panel: %s", panel);
     return g_string_free(title, false);
 }

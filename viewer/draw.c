@@ -1,9 +1,29 @@
 #include "viewer/draw.h"
 
 #include "analysis/text.h"
+#include "viewer/panels/panels.h"
 
 #define LABEL_GAP 7
 #define MIN_DURATION_WIDTH 36
+
+static void draw_panel(const struct ittg_view *view, struct ittg_canvas *canvas)
+{
+    struct ittg_box panel = view->layout.panel;
+    ittg_canvas_push_clip(canvas, panel);
+    ittg_panels_draw(view->panels, canvas);
+    ittg_canvas_pop_clip(canvas);
+    ittg_canvas_fill(canvas, (struct ittg_box){0, panel.y, panel.width, 1}, ITTG_COLOUR_OUTLINE);
+
+    struct ittg_box button = ittg_layout_panel_button(&view->layout);
+    double rise = view->layout.panel_state == ITTG_PANEL_OPEN ? -5 : 5;
+    cairo_move_to(canvas->cr, button.x + button.width / 2 - 5,
+                  button.y + (button.height + rise) / 2);
+    cairo_rel_line_to(canvas->cr, 5, -rise);
+    cairo_rel_line_to(canvas->cr, 5, rise);
+    ittg_canvas_set_colour(canvas, ITTG_COLOUR_DIM_TEXT);
+    cairo_set_line_width(canvas->cr, 1.5);
+    cairo_stroke(canvas->cr);
+}
 
 void ittg_draw(const struct ittg_view *view, cairo_surface_t *surface)
 {
@@ -15,6 +35,8 @@ void ittg_draw(const struct ittg_view *view, cairo_surface_t *surface)
     ittg_draw_ruler(view, &canvas);
     ittg_draw_tracks(view, &canvas);
     ittg_draw_links(view, &canvas);
+    if (view->panels)
+        draw_panel(view, &canvas);
     ittg_draw_overlays(view, &canvas);
     ittg_canvas_finish(&canvas);
     cairo_surface_flush(surface);

@@ -1,9 +1,13 @@
 #include "viewer/input.h"
 
+#include "viewer/panels/panels.h"
+
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include <math.h>
 
+#define DIVIDER_REACH 4
+#define CLICK_SLOP 3
 #define ZOOM_STEP 1.25
 #define PAN_STEP 0.08 /* Of the visible range. */
 #define SCROLL_STEP (3 * ITTG_LANE_HEIGHT)
@@ -17,6 +21,7 @@ const struct ittg_key_help ittg_key_help[] = {
     {"Click in the strip", "Show that frame"},
     {"Drag in the strip", "Show those frames"},
     {"F", "Fit the whole capture"},
+    {"T", "Open or close the panel"},
     {"?", "Show or hide this list"},
     {"Q", "Quit"},
     {NULL, NULL},
@@ -43,7 +48,7 @@ static void drag_scrollbar(struct ittg_input *input)
     ittg_view_scroll_to(view, share * (view->layout.rows_height - bar.height));
 }
 
-void ittg_input_move(struct ittg_input *input, double x, double y)
+bool ittg_input_move(struct ittg_input *input, double x, double y)
 {
     struct ittg_view *view = input->view;
     if (input->drag == ITTG_DRAG_TRACKS) {
@@ -56,6 +61,11 @@ void ittg_input_move(struct ittg_input *input, double x, double y)
         drag_strip(input);
     else if (input->drag == ITTG_DRAG_SCROLLBAR)
         drag_scrollbar(input);
+    if (input->drag == ITTG_DRAG_DIVIDER) {
+        view->layout.panel_share = 1 - y / view->layout.window.height;
+        ittg_view_open_panel(view, true);
+    }
+    return ittg_panels_move(view->panels, x, y);
 }
 
 void ittg_input_press(struct ittg_input *input)
@@ -65,8 +75,16 @@ void ittg_input_press(struct ittg_input *input)
     double y = view->pointer_y;
     struct ittg_box thumb = ittg_view_thumb(view);
 
+    input->press_x = x;
+    input->press_y = y;
     if (view->show_keys) {
         view->show_keys = false;
+    } else if (fabs(y - view->layout.panel.y) <= DIVIDER_REACH) {
+        input->drag = ITTG_DRAG_DIVIDER;
+    } else if (ittg_box_holds(ittg_layout_panel_button(&view->layout), x, y)) {
+        ittg_view_open_panel(view, view->layout.panel_state != ITTG_PANEL_OPEN);
+    } else if (ittg_box_holds(view->layout.panel, x, y)) {
+        ittg_panels_press(view->panels, x, y);
     } else if (view->series && ittg_box_holds(view->layout.strip, x, y)) {
         input->drag = ITTG_DRAG_STRIP;
         input->drag_frame = strip_frame_at_pointer(view);
@@ -82,7 +100,12 @@ void ittg_input_press(struct ittg_input *input)
 
 void ittg_input_release(struct ittg_input *input)
 {
+    struct ittg_view *view = input->view;
+    if (input->drag == ITTG_DRAG_TRACKS &&
+        hypot(view->pointer_x - input->press_x, view->pointer_y - input->press_y) <= CLICK_SLOP)
+        ittg_view_select(view, ittg_view_pick(view, input->press_x, input->press_y));
     input->drag = ITTG_DRAG_NONE;
+    ittg_panels_release(view->panels);
 }
 
 /* At the pointer while it is on the time axis, and else at the middle. */
@@ -110,6 +133,10 @@ void ittg_input_wheel(struct ittg_input *input, double right, double up, bool sh
 {
     struct ittg_view *view = input->view;
     struct ittg_box tracks = view->layout.tracks;
+    if (view->pointer_y >= view->layout.panel.y) {
+        ittg_panels_wheel(view->panels, right, up);
+        return;
+    }
     pan(view, right);
     if (shift || view->pointer_x < tracks.x || view->pointer_x >= ittg_right(tracks))
         scroll(view, -up * SCROLL_STEP);
@@ -120,7 +147,12 @@ void ittg_input_wheel(struct ittg_input *input, double right, double up, bool sh
 void ittg_input_character(struct ittg_input *input, gunichar character)
 {
     struct ittg_view *view = input->view;
+    if (ittg_panels_character(view->panels, character))
+        return;
     switch (g_unichar_tolower(character)) {
+    case 't':
+        ittg_view_open_panel(view, view->layout.panel_state != ITTG_PANEL_OPEN);
+        break;
     case 'w':
         zoom(input, 1);
         break;
@@ -147,9 +179,11 @@ void ittg_input_character(struct ittg_input *input, gunichar character)
     }
 }
 
-void ittg_input_key(struct ittg_input *input, int key)
+void ittg_input_key(struct ittg_input *input, int key, int modifiers)
 {
     struct ittg_view *view = input->view;
+    if (ittg_panels_key(view->panels, key, modifiers))
+        return;
     switch (key) {
     case GLFW_KEY_LEFT:
         pan(view, -1);

@@ -11,6 +11,7 @@ enum ittg_drag {
     ITTG_DRAG_TRACKS,
     ITTG_DRAG_STRIP,
     ITTG_DRAG_SCROLLBAR,
+    ITTG_DRAG_DIVIDER,
 };
 
 /* Zeroed but for `view`, which it borrows. */
@@ -20,15 +21,17 @@ struct ittg_input {
     enum ittg_drag drag;
     size_t drag_frame; /* Where a drag in the strip began. */
     double drag_grip;  /* How far down the scrollbar's handle it is held. */
+    double press_x, press_y;
     bool quit;
 };
 
-void ittg_input_move(struct ittg_input *input, double x, double y);
+/* Returns whether the panels look different for it. */
+bool ittg_input_move(struct ittg_input *input, double x, double y);
 void ittg_input_press(struct ittg_input *input);
 void ittg_input_release(struct ittg_input *input);
 void ittg_input_wheel(struct ittg_input *input, double right, double up, bool shift);
 void ittg_input_character(struct ittg_input *input, gunichar character);
-void ittg_input_key(struct ittg_input *input, int key);
+void ittg_input_key(struct ittg_input *input, int key, int modifiers);
 
 /* Finds what is under the pointer, after the pointer or the view has moved. */
 void ittg_input_update_hover(struct ittg_input *input);

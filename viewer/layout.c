@@ -12,6 +12,9 @@
 #define RULER_HEIGHT 24
 #define HEADING_HEIGHT 28
 #define TRACK_PADDING 7
+#define MIN_TRACKS_HEIGHT 60
+#define MIN_PANEL_HEIGHT 90
+#define USUAL_PANEL_SHARE 0.32
 #define QUEUE_HEADROOM 14 /* For the arrows that end on it. */
 
 /* Queues come straight after the threads that feed them: arrows stay short, and the GPU stays on
@@ -98,6 +101,7 @@ void ittg_layout_init(struct ittg_layout *layout, const struct ittg_timeline *ti
     *layout = (struct ittg_layout){
         .rows = g_new(struct ittg_row, (size_t)timeline->process_count + timeline->track_count),
         .row_of_track = g_new(size_t, timeline->track_count),
+        .panel_share = USUAL_PANEL_SHARE,
     };
     g_autofree struct place *places = order_tracks(timeline);
 
@@ -122,6 +126,14 @@ static struct ittg_box below(struct ittg_box box, double height)
     return (struct ittg_box){box.x, ittg_bottom(box), box.width, height};
 }
 
+static double panel_height(const struct ittg_layout *layout)
+{
+    if (layout->panel_state != ITTG_PANEL_OPEN)
+        return layout->panel_state == ITTG_PANEL_CLOSED ? ITTG_PANEL_BAR_HEIGHT : 0;
+    double room = layout->window.height - ittg_bottom(layout->frames) - MIN_TRACKS_HEIGHT;
+    return round(fmax(fmin(layout->panel_share * layout->window.height, room), MIN_PANEL_HEIGHT));
+}
+
 void ittg_layout_resize(struct ittg_layout *layout, double width, double height,
                         size_t notice_count, bool has_frames)
 {
@@ -135,7 +147,9 @@ void ittg_layout_resize(struct ittg_layout *layout, double width, double height,
                                       has_frames ? STRIP_HEIGHT : EMPTY_STRIP_HEIGHT};
     layout->ruler = below(layout->strip, RULER_HEIGHT);
     layout->frames = below(layout->ruler, has_frames ? RULER_HEIGHT : 0);
-    layout->tracks = below(layout->frames, MAX(height - ittg_bottom(layout->frames), 1));
+    layout->panel =
+        (struct ittg_box){0, height - panel_height(layout), width, panel_height(layout)};
+    layout->tracks = below(layout->frames, MAX(layout->panel.y - ittg_bottom(layout->frames), 1));
     layout->scrollbar = (struct ittg_box){ittg_right(layout->tracks), layout->tracks.y, ITTG_MARGIN,
                                           layout->tracks.height};
 }

@@ -11,7 +11,9 @@
 #define ITTG_MARGIN 12
 #define ITTG_LINE_HEIGHT 20
 #define ITTG_LANE_HEIGHT 22
-#define ITTG_COUNTER_LANES 2 /* How tall a counter is. */
+#define ITTG_PANEL_BAR_HEIGHT 30
+#define ITTG_PANEL_BUTTON_WIDTH 34 /* At the right of that bar; it opens and closes the panel. */
+#define ITTG_COUNTER_LANES 2       /* How tall a counter is. */
 
 struct ittg_box {
     double x, y, width, height;
@@ -25,11 +27,21 @@ struct ittg_row {
     uint32_t track; /* ITTG_NO_INDEX for a heading. */
 };
 
+enum ittg_panel_state {
+    ITTG_PANEL_ABSENT, /* As in an export. */
+    ITTG_PANEL_CLOSED, /* Only its bar shows. */
+    ITTG_PANEL_OPEN,
+};
+
 struct ittg_layout {
     struct ittg_box window, title, notices, scrollbar;
 
     /* One above the other, with the column of names to their left. */
     struct ittg_box strip, ruler, frames, tracks;
+
+    struct ittg_box panel; /* Across the window, below the tracks. */
+    enum ittg_panel_state panel_state;
+    double panel_share; /* Of the window's height, while it is open. */
 
     struct ittg_row *rows; /* From top to bottom. */
     size_t row_count;
@@ -69,6 +81,12 @@ static inline struct ittg_box ittg_layout_band(const struct ittg_layout *layout,
                                                struct ittg_box box)
 {
     return (struct ittg_box){0, box.y, layout->window.width, box.height};
+}
+
+static inline struct ittg_box ittg_layout_panel_button(const struct ittg_layout *layout)
+{
+    return (struct ittg_box){ittg_right(layout->panel) - ITTG_PANEL_BUTTON_WIDTH, layout->panel.y,
+                             ITTG_PANEL_BUTTON_WIDTH, ITTG_PANEL_BAR_HEIGHT};
 }
 
 /* A line in the column of names. */

@@ -7,6 +7,7 @@
 #include "viewer/window.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -94,6 +95,18 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
            (!options->export_path || ittg_export_check(options->export_path, options->path, error));
 }
 
+static bool run_window(struct ittg_view *view, const struct options *options, GError **error)
+{
+    struct ittg_window *window = ittg_window_open(options->width, options->height, error);
+    if (!window)
+        return false;
+    ittg_window_show(window, view);
+    while (ittg_window_step(window, INFINITY))
+        continue;
+    ittg_window_close(window);
+    return true;
+}
+
 static bool show(const struct ittg_timeline *timeline, const struct options *options,
                  GError **error)
 {
@@ -116,9 +129,8 @@ static bool show(const struct ittg_timeline *timeline, const struct options *opt
     else
         ittg_view_show_typical(&view);
 
-    bool shown = options->export_path
-                     ? ittg_export(&view, options->export_path, error)
-                     : ittg_window_run(&view, options->width, options->height, error);
+    bool shown = options->export_path ? ittg_export(&view, options->export_path, error)
+                                      : run_window(&view, options, error);
     ittg_view_finish(&view);
     return shown;
 }

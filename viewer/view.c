@@ -40,11 +40,23 @@ size_t ittg_view_notice_count(const struct ittg_view *view)
 void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, double scale)
 {
     view->scale = scale;
-    ittg_layout_resize(&view->layout, width_px / scale, height_px / scale,
+    view->layout.window = (struct ittg_box){0, 0, width_px / scale, height_px / scale};
+    ittg_view_arrange(view);
+}
+
+void ittg_view_arrange(struct ittg_view *view)
+{
+    ittg_layout_resize(&view->layout, view->layout.window.width, view->layout.window.height,
                        ittg_view_notice_count(view), view->series != NULL);
     if (view->series)
-        ittg_strip_fit(&view->strip, view->series, view->layout.strip.width, scale);
+        ittg_strip_fit(&view->strip, view->series, view->layout.strip.width, view->scale);
     ittg_view_scroll_to(view, view->scroll);
+}
+
+void ittg_view_open_panel(struct ittg_view *view, bool open)
+{
+    view->layout.panel_state = open ? ITTG_PANEL_OPEN : ITTG_PANEL_CLOSED;
+    ittg_view_arrange(view);
 }
 
 static double capture_ns(const struct ittg_view *view)
@@ -154,6 +166,32 @@ struct ittg_place ittg_target_place(struct ittg_target target)
     if (target.kind == ITTG_TARGET_MARKER)
         return (struct ittg_place){target.track, ITTG_INSTANTS_LANE, target.index};
     return ITTG_NOWHERE;
+}
+
+struct ittg_target ittg_target_at(struct ittg_place place)
+{
+    if (place.track == ITTG_NO_INDEX || place.lane == ITTG_NO_INDEX)
+        return (struct ittg_target){.kind = ITTG_TARGET_NONE};
+    if (place.lane == ITTG_INSTANTS_LANE)
+        return (struct ittg_target){ITTG_TARGET_MARKER, place.track, 0, place.index};
+    return (struct ittg_target){ITTG_TARGET_SPAN, place.track, place.lane, place.index};
+}
+
+struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg_target target)
+{
+    if (target.kind == ITTG_TARGET_FRAME) {
+        const struct ittg_frame *frame = &view->series->frames[target.index];
+        return (struct ittg_interval){frame->begin_ns, frame->end_ns};
+    }
+    const struct ittg_span *span = ittg_view_span(view, target);
+    if (span)
+        return (struct ittg_interval){span->begin_ns, span->end_ns};
+
+    const struct ittg_track *track = &view->timeline->tracks[target.track];
+    int64_t time_ns = target.kind == ITTG_TARGET_MARKER
+                          ? track->instants[target.index].time_ns
+                          : track->counter->samples[target.index].time_ns;
+    return (struct ittg_interval){time_ns, time_ns};
 }
 
 bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,

@@ -24,6 +24,11 @@ struct ittg_target {
         index; /* Into the lane's spans, the track's instants or samples, or the series' frames. */
 };
 
+struct ittg_interval {
+    int64_t begin_ns;
+    int64_t end_ns;
+};
+
 struct ittg_view {
     /* Borrowed. */
     const char *path;
@@ -43,6 +48,13 @@ struct ittg_view {
     double pointer_x, pointer_y;
     struct ittg_target hover;
     bool show_keys;
+
+    struct ittg_target selected;
+    struct ittg_interval range; /* The one that the user dragged. Empty if there is none. */
+
+    /* Borrowed from the panels: by name, whether the search matches it. NULL with no search. */
+    const bool *matches;
+    struct ittg_panels *panels; /* The window's; NULL in an export. */
 };
 
 /* It shows the whole capture, and needs a size before anything else. */
@@ -50,7 +62,29 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
                     const struct ittg_series *series);
 void ittg_view_finish(struct ittg_view *view);
 
+/* Takes a newer load of the same capture, or another series, and keeps what it can of the zoom,
+ * the scroll, the folds and the selection. The old timeline may be freed afterwards. */
+void ittg_view_reload(struct ittg_view *view, const struct ittg_timeline *timeline,
+                      const struct ittg_series *series);
+
 void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, double scale);
+
+/* Places the parts again, after a change to what the layout depends on. */
+void ittg_view_arrange(struct ittg_view *view);
+
+void ittg_view_open_panel(struct ittg_view *view, bool open);
+
+void ittg_view_select(struct ittg_view *view, struct ittg_target target);
+
+/* These select a thing and bring it into sight. A whole track is only scrolled to. */
+void ittg_view_go_to(struct ittg_view *view, struct ittg_target target);
+void ittg_view_go_to_place(struct ittg_view *view, struct ittg_place place);
+void ittg_view_go_to_frame(struct ittg_view *view, size_t frame);
+
+static inline bool ittg_view_has_range(const struct ittg_view *view)
+{
+    return view->range.begin_ns < view->range.end_ns;
+}
 
 /* These keep the view within reach of the capture. */
 void ittg_view_show(struct ittg_view *view, int64_t begin_ns, int64_t end_ns);
@@ -85,6 +119,12 @@ const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg
 
 /* Where a span or a marker is; ITTG_NOWHERE for anything else. */
 struct ittg_place ittg_target_place(struct ittg_target target);
+
+/* The span or the marker at a place; else nothing. */
+struct ittg_target ittg_target_at(struct ittg_place place);
+
+/* `target` is not ITTG_TARGET_NONE. */
+struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg_target target);
 
 /* The frame in progress on a track's process at a time; false if there is none. */
 bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,

@@ -7,28 +7,32 @@
 #include "viewer/details.h"
 #include "viewer/draw.h"
 #include "viewer/input.h"
+#include "viewer/panels/panels.h"
 
 #define GL_GLEXT_PROTOTYPES
 #include <GLFW/glfw3.h>
+#include <math.h>
 
-struct window {
+struct ittg_window {
     GLFWwindow *handle;
     struct ittg_input input;
     cairo_surface_t *surface;
+    ittg_painter *painter;
+    void *painter_data;
     bool stale; /* The screen no longer shows the view. */
 };
 
 /* For the callbacks, nearly all of which change the picture. */
 static struct ittg_input *touch(GLFWwindow *handle)
 {
-    struct window *window = glfwGetWindowUserPointer(handle);
+    struct ittg_window *window = glfwGetWindowUserPointer(handle);
     window->stale = true;
     return &window->input;
 }
 
 static void on_move(GLFWwindow *handle, double x, double y)
 {
-    struct window *window = glfwGetWindowUserPointer(handle);
+    struct ittg_window *window = glfwGetWindowUserPointer(handle);
     struct ittg_input *input = &window->input;
     bool hovered = input->view->hover.kind != ITTG_TARGET_NONE;
 
@@ -37,7 +41,7 @@ static void on_move(GLFWwindow *handle, double x, double y)
     glfwGetWindowSize(handle, &width, NULL);
     double to_points = input->view->layout.window.width / MAX(width, 1);
     input->pointer_inside = true;
-    ittg_input_move(input, x * to_points, y * to_points);
+    window->stale |= ittg_input_move(input, x * to_points, y * to_points);
     ittg_input_update_hover(input);
 
     if (hovered || input->view->hover.kind != ITTG_TARGET_NONE || input->drag != ITTG_DRAG_NONE)
@@ -71,10 +75,10 @@ static void on_character(GLFWwindow *handle, unsigned character)
 }
 
 static void on_key(GLFWwindow *handle, int key, int scancode G_GNUC_UNUSED, int action,
-                   int modifiers G_GNUC_UNUSED)
+                   int modifiers)
 {
     if (action != GLFW_RELEASE)
-        ittg_input_key(touch(handle), key);
+        ittg_input_key(touch(handle), key, modifiers);
 }
 
 static void on_expose(GLFWwindow *handle)
@@ -92,29 +96,39 @@ static void on_rescale(GLFWwindow *handle, float x G_GNUC_UNUSED, float y G_GNUC
     touch(handle);
 }
 
-static void follow_size(struct window *window)
+/* Returns the pixels in a point. */
+static double follow_size(struct ittg_window *window)
 {
     int width = 0;
     int height = 0;
     float scale = 1;
     glfwGetFramebufferSize(window->handle, &width, &height);
     glfwGetWindowContentScale(window->handle, &scale, NULL);
-    ittg_view_resize(window->input.view, width, height, scale);
+    if (window->input.view)
+        ittg_view_resize(window->input.view, width, height, scale);
 
     if (window->surface && cairo_image_surface_get_width(window->surface) == width &&
         cairo_image_surface_get_height(window->surface) == height)
-        return;
+        return scale;
     cairo_surface_destroy(window->surface);
     window->surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
+    return scale;
 }
 
-static void redraw(struct window *window)
+static void paint(struct ittg_window *window, double scale)
 {
-    window->stale = false;
-    follow_size(window);
-    ittg_input_update_hover(&window->input);
-    ittg_draw(window->input.view, window->surface);
+    struct ittg_box box = {0, 0, cairo_image_surface_get_width(window->surface) / scale,
+                           cairo_image_surface_get_height(window->surface) / scale};
+    struct ittg_canvas canvas;
+    ittg_canvas_init(&canvas, window->surface, scale);
+    ittg_canvas_fill(&canvas, box, ITTG_COLOUR_BACKGROUND);
+    if (window->painter)
+        window->painter(&canvas, box, window->painter_data);
+    ittg_canvas_finish(&canvas);
+}
 
+static void present(struct ittg_window *window)
+{
     int width = cairo_image_surface_get_width(window->surface);
     int height = cairo_image_surface_get_height(window->surface);
     glViewport(0, 0, width, height);
@@ -123,6 +137,20 @@ static void redraw(struct window *window)
     glDrawPixels(width, height, GL_BGRA, GL_UNSIGNED_BYTE,
                  cairo_image_surface_get_data(window->surface));
     glfwSwapBuffers(window->handle);
+}
+
+static void redraw(struct ittg_window *window)
+{
+    window->stale = false;
+    double scale = follow_size(window);
+    if (!window->input.view) {
+        paint(window, scale);
+        present(window);
+        return;
+    }
+    ittg_input_update_hover(&window->input);
+    ittg_draw(window->input.view, window->surface);
+    present(window);
 
     g_autofree char *title = ittg_view_title(window->input.view);
     glfwSetWindowTitle(window->handle, title);
@@ -141,28 +169,10 @@ static GLFWwindow *open_window(int width, int height)
     return glfwCreateWindow(width, height, "itt-gpuview", NULL, NULL);
 }
 
-static void listen_to(struct window *window)
+struct ittg_window *ittg_window_open(int width, int height, GError **error)
 {
-    glfwSetWindowUserPointer(window->handle, window);
-    glfwSetCursorPosCallback(window->handle, on_move);
-    glfwSetCursorEnterCallback(window->handle, on_enter);
-    glfwSetMouseButtonCallback(window->handle, on_button);
-    glfwSetScrollCallback(window->handle, on_wheel);
-    glfwSetCharCallback(window->handle, on_character);
-    glfwSetKeyCallback(window->handle, on_key);
-    glfwSetWindowRefreshCallback(window->handle, on_expose);
-    glfwSetFramebufferSizeCallback(window->handle, on_resize);
-    glfwSetWindowContentScaleCallback(window->handle, on_rescale);
-}
-
-bool ittg_window_run(struct ittg_view *view, int width, int height, GError **error)
-{
-    struct window window = {
-        .handle = open_window(width, height),
-        .input.view = view,
-        .stale = true,
-    };
-    if (!window.handle) {
+    GLFWwindow *handle = open_window(width, height);
+    if (!handle) {
         const char *cause = NULL;
         glfwGetError(&cause);
         g_set_error(error, ITTG_ERROR, 0,
@@ -170,20 +180,71 @@ bool ittg_window_run(struct ittg_view *view, int width, int height, GError **err
                     "--export OUT.png, or read the figures with `itt-trace report`.",
                     cause ? cause : "no cause given");
         glfwTerminate();
-        return false;
+        return NULL;
     }
 
-    listen_to(&window);
-    glfwSetWindowSizeLimits(window.handle, ITTG_MIN_WIDTH, ITTG_MIN_HEIGHT, GLFW_DONT_CARE,
+    struct ittg_window *window = g_new(struct ittg_window, 1);
+    *window = (struct ittg_window){.handle = handle, .stale = true};
+    glfwSetWindowUserPointer(handle, window);
+    glfwSetWindowRefreshCallback(handle, on_expose);
+    glfwSetFramebufferSizeCallback(handle, on_resize);
+    glfwSetWindowContentScaleCallback(handle, on_rescale);
+    glfwSetWindowSizeLimits(handle, ITTG_MIN_WIDTH, ITTG_MIN_HEIGHT, GLFW_DONT_CARE,
                             GLFW_DONT_CARE);
-    glfwMakeContextCurrent(window.handle);
+    glfwMakeContextCurrent(handle);
     glfwSwapInterval(1);
-    while (!window.input.quit && !glfwWindowShouldClose(window.handle)) {
-        if (window.stale)
-            redraw(&window);
-        glfwWaitEvents();
-    }
-    cairo_surface_destroy(window.surface);
+    return window;
+}
+
+void ittg_window_close(struct ittg_window *window)
+{
+    if (window->input.view)
+        g_clear_pointer(&window->input.view->panels, ittg_panels_free);
+    cairo_surface_destroy(window->surface);
     glfwTerminate();
-    return true;
+    g_free(window);
+}
+
+void ittg_window_paint_with(struct ittg_window *window, ittg_painter *painter, void *data)
+{
+    window->painter = painter;
+    window->painter_data = data;
+    window->stale = true;
+}
+
+void ittg_window_show(struct ittg_window *window, struct ittg_view *view)
+{
+    window->input.view = view;
+    window->stale = true;
+    view->layout.panel_state = ITTG_PANEL_CLOSED;
+    follow_size(window);
+    view->panels = ittg_panels_new(view);
+
+    glfwSetCursorPosCallback(window->handle, on_move);
+    glfwSetCursorEnterCallback(window->handle, on_enter);
+    glfwSetMouseButtonCallback(window->handle, on_button);
+    glfwSetScrollCallback(window->handle, on_wheel);
+    glfwSetCharCallback(window->handle, on_character);
+    glfwSetKeyCallback(window->handle, on_key);
+}
+
+bool ittg_window_step(struct ittg_window *window, double timeout_s)
+{
+    if (window->stale)
+        redraw(window);
+    if (isinf(timeout_s))
+        glfwWaitEvents();
+    else
+        glfwWaitEventsTimeout(timeout_s);
+    return !window->input.quit && !glfwWindowShouldClose(window->handle);
+}
+
+void ittg_window_touch(struct ittg_window *window)
+{
+    window->stale = true;
+}
+
+void ittg_window_wake(void)
+{
+    glfwPostEmptyEvent();
 }

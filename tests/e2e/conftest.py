@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import started, wait_for
+from viewer_runs import Window
 
 pytest.register_assert_rewrite("program_runs", "vulkan_runs")
 
@@ -67,6 +68,20 @@ def xvfb():
 @pytest.fixture
 def display(own_folder, xvfb, monkeypatch):
     monkeypatch.setenv("DISPLAY", xvfb)
+
+
+@pytest.fixture
+def open_window(display):
+    windows = []
+
+    def start(*options):
+        windows.append(Window(*options))
+        return windows[-1]
+
+    yield start
+    for window in windows:
+        window.process.kill()
+        window.process.wait()
 
 
 @pytest.fixture

@@ -1,155 +1,20 @@
-"""itt-gpuview, as a user meets it: a real window under Xvfb, and exported pictures.
-
-The window's title gives the visible range and the details of what is under the pointer. It is set
-after each picture is shown, so tests wait for a title and then look.
-"""
+"""itt-gpuview: moving about in the window, the exported picture, and bad input."""
 
 import os
 import re
-import subprocess
 import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image, ImageChops, ImageGrab
+from PIL import Image, ImageChops
 
 from harness import DEMO, TIMEOUT_S, VIEWER, record, run, table, wait_for
-from written_capture import API, BLOCK, ROLE_PRESENT, Capture
-
-# The picture at 1000x600 with frames and no warning. The time axis runs from LEFT to RIGHT.
-SIZE = "1000x600"
-LEFT, RIGHT = 150, 988
-STRIP_Y, FRAMES_Y, FIRST_LANE_Y = 110, 164, 224
-LANE, ONE_LANE_TRACK = 22, 36
-VKCUBE_SUBMISSION_Y = 274
-# The rows of write_game().
-MARKERS_Y, OUTER_Y, INNER_Y = (FIRST_LANE_Y + i * LANE for i in range(3))
-SUBMISSION_Y, PASS_Y, WORKER_Y = 318, 340, 376
-
-BACKGROUND = (0x14, 0x17, 0x1d)
-ARROW = (0xff, 0xc8, 0x90)
-WARNING_PANEL = (0x2e, 0x28, 0x17)
-WHITE = (0xff, 0xff, 0xff)
-
-
-def write_game(path="capture.bin"):
-    """40 frames of 10 ms. The GPU runs a frame's second pass after the frame has ended."""
-    capture = Capture()
-    capture.thread("Main")
-    for start in range(0, 400, 10):
-        capture.frame(start, start + 10)
-        capture.begin(start, "Update")
-        capture.span(start + 1, start + 3, "Physics")
-        capture.end(start + 4)
-        capture.marker(start + 4, "Input read")
-        capture.submit(start + 5, start + 6, [(start + 7.5, start + 10.5, "Shadows"),
-                                              (start + 10.5, start + 12, "Lighting")])
-        capture.span(start + 6, start + 10, "vkQueuePresentKHR", category=API, domain="vulkan",
-                     role=ROLE_PRESENT)
-    capture.thread("Loader")
-    capture.begin(100, "Stream level")
-    capture.write(path)
-
-
-def with_one_frame(length_ms):
-    capture = Capture()
-    capture.thread("Main")
-    capture.frame(0, length_ms)
-    return capture
-
-
-def export(*options, capture="capture.bin", status=0):
-    run(VIEWER, capture, "--size", SIZE, "--export", "out.png", *options, status=status)
-    return Image.open("out.png").convert("RGB")
-
-
-def same(one, other):
-    return one.size == other.size and ImageChops.difference(one, other).getbbox() is None
-
-
-def count(picture, colour):
-    return sum(n for n, found in picture.getcolors(2**24) if found == colour)
-
-
-def runs(picture, y, colour):
-    """The first x of each run of a colour along a row."""
-    return [x for x in range(LEFT, RIGHT)
-            if picture.getpixel((x, y)) == colour != picture.getpixel((x - 1, y))]
-
-
-def to_ns(text):
-    value, unit = text.split()
-    return float(value) * {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}[unit]
-
-
-def assert_shows(text, duration_ns):
-    assert to_ns(text) == pytest.approx(duration_ns, rel=0.01, abs=1)
-
-
-class Window:
-    def __init__(self, *options):
-        run("xdotool", "mousemove", 1599, 999)
-        self.process = subprocess.Popen([VIEWER, "capture.bin", "--size", SIZE, *options])
-        self.id = wait_for(self.find)
-        run("xdotool", "windowfocus", "--sync", self.id)
-
-    def find(self):
-        assert self.process.poll() is None
-        return run("xdotool", "search", "--all", "--pid", self.process.pid, "--name", " to ",
-                   status=None).stdout.strip()
-
-    def do(self, *words):
-        run("xdotool", *words)
-
-    def point(self, x, y):
-        self.do("mousemove", "--window", self.id, round(x), round(y))
-
-    def title(self):
-        return run("xdotool", "getwindowname", self.id).stdout.strip()
-
-    def range_ms(self):
-        return tuple(map(float, re.search(r"\| (\S+) ms to (\S+) ms", self.title()).groups()))
-
-    def wait_for_range(self, left_ms, right_ms):
-        wanted = pytest.approx((left_ms, right_ms), abs=(right_ms - left_ms) / 500)
-        wait_for(lambda: self.range_ms() == wanted)
-
-    def x_of(self, ms):
-        left_ms, right_ms = self.range_ms()
-        return LEFT + (ms - left_ms) / (right_ms - left_ms) * (RIGHT - LEFT)
-
-    def zoom_in(self, ms, width_ms):
-        while (shown := self.range_ms())[1] - shown[0] > width_ms:
-            self.point(self.x_of(ms), 500)
-            self.do("click", 4)
-            wait_for(lambda: self.range_ms() != shown)
-
-    def details(self, heading):
-        wait_for(lambda: self.title().split(" | ")[2:3] == [heading])
-        return dict(fact.split(": ") for fact in self.title().split(" | ")[3:])
-
-    def picture(self):
-        lines = run("xdotool", "getwindowgeometry", "--shell", self.id).stdout.split()
-        x, y, width, height = (int(line.split("=")[1]) for line in lines[1:5])
-        return ImageGrab.grab((x, y, x + width, y + height), xdisplay=os.environ["DISPLAY"])
-
-    def wait_for_picture(self, wanted):
-        wait_for(lambda: same(self.picture(), wanted))
-
-
-@pytest.fixture
-def open_window(display):
-    windows = []
-
-    def start(*options):
-        windows.append(Window(*options))
-        return windows[-1]
-
-    yield start
-    for window in windows:
-        window.process.kill()
-        window.process.wait()
+from viewer_runs import (
+    ARROW, BACKGROUND, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LANE, LEFT, MARKERS_Y, ONE_LANE_TRACK,
+    OUTER_Y, PASS_Y, RIGHT, STRIP_Y, SUBMISSION_Y, VKCUBE_SUBMISSION_Y, WARNING_PANEL, WHITE,
+    WORKER_Y, assert_shows, count, export, runs, same, to_ns, with_one_frame, write_game)
+from written_capture import BLOCK, Capture
 
 
 @pytest.fixture
@@ -165,8 +30,8 @@ def game(open_window):
 
 
 def test_window_shows_the_exported_picture_at_any_size_and_quits(game):
-    game.wait_for_picture(export("--frames", "20-21"))
-    game.do("windowsize", game.id, 1301, 703)
+    game.wait_for_picture(export("--frames", "20-21", "--size", "1000x570"))
+    game.do("windowsize", game.id, 1301, 733)
     game.wait_for_picture(export("--frames", "20-21", "--size", "1301x703"))
     game.do("key", "q")
     assert game.process.wait(TIMEOUT_S) == 0
@@ -284,20 +149,20 @@ def test_many_threads_and_lanes_scroll(open_window):
     capture.write()
 
     window = open_window()
-    window.point(500, 582)
+    window.point(500, 552)
     window.details("Nested")
     window.do("key", "End")
     window.details("Job 999")
-    window.point(50, 582)
+    window.point(50, 552)
     window.do("click", "--repeat", 6, "--delay", 1, 4)  # Six times three lanes are eleven tracks.
-    window.point(500, 582)
+    window.point(500, 552)
     window.details("Job 988")
 
-    window.point(994, 590)
+    window.point(994, 560)
     window.do("mousedown", 1)
     window.point(994, 10)
     window.do("mouseup", 1)
-    window.wait_for_picture(export())
+    window.wait_for_picture(export("--size", "1000x570"))
 
 
 def test_content_scale_doubles_everything(open_window):
@@ -321,7 +186,7 @@ def test_names_stay_plain_text(open_window):
     capture.write()
 
     window = open_window()
-    below = window.picture().crop((0, FIRST_LANE_Y + LANE, 1000, 600))
+    below = window.picture().crop((0, FIRST_LANE_Y + LANE, 1000, 570))
     assert count(below, BACKGROUND) == below.width * below.height
     for start, shown in enumerate(names.values()):
         window.point(window.x_of(start + 0.5), FIRST_LANE_Y)

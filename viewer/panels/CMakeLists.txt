@@ -1,0 +1,3 @@
+target_sources(ittg_viewer PRIVATE
+  panels.c
+)
