@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import calls, record, run, table, wait_for
+from harness import calls, record, run, summary, table, wait_for
 from program_runs import (EVERY_CALL, GLMARK2_FRAMES, GLMARK2_SCENE, MPV, VIDEO, WATCHED,
                           both_levels, complaints, draws_by_frame, frames_by_source,
                           trace_beside_plain_run, trace_until)
@@ -17,28 +17,6 @@ int main(void)
     glfwInit();
     glfwMakeContextCurrent(glfwCreateWindow(9, 9, "", NULL, NULL));
     glEnable(GL_TRIANGLES);
-}
-"""
-
-POLL_A_TIMER = """
-#define GL_GLEXT_PROTOTYPES
-#define GLFW_INCLUDE_GLEXT
-#include <GLFW/glfw3.h>
-int main(void)
-{
-    GLuint queries[2], ready;
-    glfwInit();
-    GLFWwindow *window = glfwCreateWindow(320, 240, "", NULL, NULL);
-    glfwMakeContextCurrent(window);
-    glGenQueries(2, queries);
-    for (int frame = 0; frame < 20; frame++) {
-        glClear(GL_COLOR_BUFFER_BIT);
-        glQueryCounter(queries[frame % 2], GL_TIMESTAMP);
-        glfwSwapBuffers(window);
-        if (frame > 0)
-            glGetQueryObjectuiv(queries[(frame - 1) % 2], GL_QUERY_RESULT_AVAILABLE, &ready);
-    }
-    glfwTerminate();
 }
 """
 
@@ -127,7 +105,23 @@ def test_glmark2_reads_back_the_same_pixels(display, program):
     assert calls("api")["glReadPixels"] == 3
 
 
-def assert_zink_counts(options):
+def complaints_on_zink(runner, **options):
+    """With its threads on, zink's last present races with the end of the window, traced or not."""
+    def attempt():
+        result = runner("glmark2", *GLMARK2_SCENE, status=None, **options)
+        assert result.returncode == 0 or "X Error" in result.stderr, result.stderr
+        return result.returncode == 0 and result
+    result = wait_for(attempt)
+    return complaints(result.stdout + result.stderr)
+
+
+@both_levels
+@pytest.mark.parametrize("threads", [{}, {"GALLIUM_THREAD": "0"}], ids=["threaded", "unthreaded"])
+def test_zink_gives_a_series_for_each_api_and_counts_nothing_twice(display, options, threads):
+    env = WATCHED | ZINK | threads
+    untraced = complaints_on_zink(run, env=env)
+    assert complaints_on_zink(record, env=env, options=options) <= untraced
+    assert (summary()["lost_events"], summary()["complete"]) == (0, True)
     assert frames_by_source() == [("gl", GLMARK2_FRAMES), ("vulkan", GLMARK2_FRAMES)]
     assert table("frames")[0]["source"] == "gl"
     api = calls("api")
@@ -136,31 +130,6 @@ def assert_zink_counts(options):
     if options:
         assert draws_by_frame("gl") == [1] * GLMARK2_FRAMES
         assert sum(draws_by_frame("vulkan")) == GLMARK2_FRAMES
-
-
-@both_levels
-def test_zink_gives_a_series_for_each_api_and_counts_nothing_twice(display, options):
-    trace_beside_plain_run("glmark2", *GLMARK2_SCENE, options=options,
-                           env=ZINK | {"GALLIUM_THREAD": "0"})
-    assert_zink_counts(options)
-
-
-def test_threaded_zink_complains_only_as_it_does_of_any_program_that_polls_a_timer(display):
-    def complaints_of(runner, *command):
-        """zink's last present races with the end of the window, traced or not."""
-        def attempt():
-            result = runner(*command, env=WATCHED | ZINK, status=None)
-            if result.returncode and "X Error" in result.stderr:
-                return None
-            assert result.returncode == 0, result.stderr
-            return result
-        result = wait_for(attempt)
-        return complaints(result.stdout + result.stderr)
-
-    run("gcc", "-xc", "-", "-lglfw", "-lGL", "-o", "polls", input=POLL_A_TIMER)
-    untraced = complaints_of(run, "./polls") | complaints_of(run, "glmark2", *GLMARK2_SCENE)
-    assert complaints_of(record, "glmark2", *GLMARK2_SCENE) <= untraced
-    assert_zink_counts([])
 
 
 @both_levels
