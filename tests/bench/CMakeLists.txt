@@ -12,3 +12,6 @@ target_link_libraries(bench-layer PRIVATE bench_measure vulkan_rig)
 
 add_executable(bench-gl gl.c)
 target_link_libraries(bench-gl PRIVATE bench_measure gl_rig)
+
+add_executable(bench-write write.c)
+target_link_libraries(bench-write PRIVATE ittg_script)

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* Address space only. Chunks never move, so a writer may point into it. */
-#define RESERVED_SIZE ((size_t)1 << 30)
+#define RESERVED_SIZE ((size_t)1 << 32)
 
 #define TICKS_PER_NS 4
 #define ORIGIN_TICKS UINT64_C(0x7000000000000000)
@@ -41,7 +41,7 @@ int script_set_up(void **state)
     script->header->created_ns = ORIGIN_NS;
     script->header->size_limit = RESERVED_SIZE;
     ittg_file_header_finish(script->header);
-    script->size = ITTG_BLOCK_SIZE;
+    script->size = script->chunk_size = ITTG_BLOCK_SIZE;
     script->processes = g_ptr_array_new_with_free_func(free_process);
     script->process = add_process(script, 100, "game");
     script->thread = add_thread(script->process);
@@ -70,7 +70,7 @@ static void open_chunk(struct thread *thread)
     struct process *process = thread->process;
     struct script *script = process->script;
     struct ittg_chunk_header fields = {
-        .size = ITTG_BLOCK_SIZE,
+        .size = script->chunk_size,
         .writer = process->writer,
         .thread = thread->number,
         .pid = process->pid,

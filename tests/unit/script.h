@@ -44,6 +44,7 @@ struct script {
         struct ittg_file_header *header;
     };
     size_t size;
+    uint32_t chunk_size; /* Of those opened from now on. */
     int fd;
     char path[32];
     GPtrArray *processes;
