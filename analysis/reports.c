@@ -251,6 +251,11 @@ static const struct ittg_report *const reports[] = {
     &ittg_tree_reports[5],
 };
 
+const struct ittg_report *ittg_report_at(size_t index)
+{
+    return index < G_N_ELEMENTS(reports) ? reports[index] : NULL;
+}
+
 const struct ittg_report *ittg_find_report(const char *typed, GError **error)
 {
     const char *names[G_N_ELEMENTS(reports) + 1] = {0};

@@ -13,6 +13,9 @@ struct ittg_report {
                  const struct ittg_selection *selection);
 };
 
+/* All of them in turn, from 0. NULL after the last. */
+const struct ittg_report *ittg_report_at(size_t index);
+
 /* Finds one by its name as a user types it. Otherwise NULL, and an error that lists them. */
 const struct ittg_report *ittg_find_report(const char *typed, GError **error);
 

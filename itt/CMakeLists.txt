@@ -22,6 +22,7 @@ target_sources(itt_trace PRIVATE
   collector/collector.c
   collector/counters.c
   collector/emit.c
+  collector/formatted.c
   collector/frames.c
   collector/jit.c
   collector/markers.c

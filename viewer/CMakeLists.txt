@@ -19,7 +19,7 @@ add_library(ittg_viewer STATIC
   navigate.c
   pick.c
   reload.c
-  scale.c
+  scale.c size.c
   strip.c
   theme.c
   view.c

@@ -5,9 +5,8 @@
 #define ITTG_VIEWER_LAYOUT_H
 
 #include "analysis/timeline.h"
+#include "viewer/size.h"
 
-#define ITTG_MIN_WIDTH 480
-#define ITTG_MIN_HEIGHT 360
 #define ITTG_MARGIN 12
 #define ITTG_LINE_HEIGHT 20
 #define ITTG_LANE_HEIGHT 22

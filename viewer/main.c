@@ -4,6 +4,7 @@
 #include "analysis/selection.h"
 #include "analysis/text.h"
 #include "viewer/export.h"
+#include "viewer/size.h"
 #include "viewer/window.h"
 
 #include <locale.h>
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 
 #define STATUS_BAD_INPUT 2
-#define MAX_SIDE 16384
 #define MAX_FITTED_HEIGHT 2000
 
 struct options {
@@ -31,32 +31,6 @@ static void complain(const char *prefix, const char *message)
 {
     g_autofree char *safe = ittg_safe_text(message);
     fprintf(stderr, "itt-gpuview: %s%s\n", prefix, safe);
-}
-
-static bool parse_side(const GMatchInfo *match, int group, int least, int *side)
-{
-    g_autofree char *digits = g_match_info_fetch(match, group);
-    guint64 value = 0;
-    if (!g_ascii_string_to_unsigned(digits, 10, least, MAX_SIDE, &value, NULL))
-        return false;
-    *side = (int)value;
-    return true;
-}
-
-static bool parse_size(struct options *options, GError **error)
-{
-    g_autoptr(GRegex) pattern = g_regex_new("^\\s*(\\d+)\\s*[xX×]\\s*(\\d+)\\s*$", 0, 0, NULL);
-    g_autofree char *size = g_utf8_make_valid(options->size, -1);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match(pattern, size, 0, &match) &&
-        parse_side(match, 1, ITTG_MIN_WIDTH, &options->width) &&
-        parse_side(match, 2, ITTG_MIN_HEIGHT, &options->height))
-        return true;
-
-    g_set_error(error, ITTG_ERROR, 0,
-                "--size '%s' is not WIDTHxHEIGHT from %dx%d to %dx%d, such as 1920x1080",
-                options->size, ITTG_MIN_WIDTH, ITTG_MIN_HEIGHT, MAX_SIDE, MAX_SIDE);
-    return false;
 }
 
 static bool parse_options(struct options *options, int argc, char **argv, GError **error)
@@ -90,7 +64,8 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
         return false;
     }
     options->path = argv[first];
-    return (!options->size || parse_size(options, error)) &&
+    return (!options->size ||
+            ittg_parse_picture_size(options->size, &options->width, &options->height, error)) &&
            (!options->frames || ittg_parse_frame_range(options->frames, &options->range, error)) &&
            (!options->export_path || ittg_export_check(options->export_path, options->path, error));
 }

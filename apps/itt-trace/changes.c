@@ -191,3 +191,17 @@ void ittg_print_changes(FILE *out, const GArray *changes, GPtrArray *const files
               "b1.bin b2.bin b3.bin\n",
               out);
 }
+
+bool ittg_parse_gate(const char *typed, double *percent, GError **error)
+{
+    g_autofree char *valid = g_utf8_make_valid(typed, -1);
+
+    *percent = g_ascii_strtod(valid, NULL);
+    if (g_regex_match_simple("^\\s*\\+?([0-9]+\\.?[0-9]*|\\.[0-9]+)\\s*%?\\s*$", valid, 0, 0) &&
+        isfinite(*percent))
+        return true;
+    g_set_error(error, ITTG_ERROR, 0,
+                "--fail-over takes a percentage of 0 or more, such as 5, 5%% or 2.5, not \"%s\"",
+                valid);
+    return false;
+}

@@ -1,4 +1,4 @@
-/* What `itt-trace compare` prints for a person. */
+/* What `itt-trace compare` prints for a person, and the gate as a person types it. */
 #ifndef ITTG_APPS_ITT_TRACE_CHANGES_H
 #define ITTG_APPS_ITT_TRACE_CHANGES_H
 
@@ -11,6 +11,9 @@ struct ittg_change_counts {
     unsigned judged;
     unsigned failed;
 };
+
+/* Reads the value of --fail-over. */
+bool ittg_parse_gate(const char *typed, double *percent, GError **error);
 
 /* Both take an array of struct ittg_change. */
 struct ittg_change_counts ittg_count_changes(const GArray *changes);

@@ -96,20 +96,6 @@ static void clear_options(struct options *options)
     g_free(options->series);
 }
 
-static bool parse_percent(const char *typed, double *percent, GError **error)
-{
-    g_autofree char *valid = g_utf8_make_valid(typed, -1);
-
-    *percent = g_ascii_strtod(valid, NULL);
-    if (g_regex_match_simple("^ *\\+?([0-9]+\\.?[0-9]*|\\.[0-9]+) *%? *$", valid, 0, 0) &&
-        isfinite(*percent))
-        return true;
-    g_set_error(error, ITTG_ERROR, 0,
-                "--fail-over takes a percentage of 0 or more, such as 5, 5%% or 2.5, not \"%s\"",
-                valid);
-    return false;
-}
-
 /* What must be the same in two captures for their times to mean the same. */
 static char *describe_setting(const struct ittg_timeline *timeline,
                               const struct ittg_series *series)
@@ -222,7 +208,7 @@ static int compare(const struct options *options, GError **error)
     double limit_pct = INFINITY;
 
     int format = ittg_choose_word(options->format ?: "text", formats, "format", error);
-    if (format < 0 || (options->limit && !parse_percent(options->limit, &limit_pct, error)) ||
+    if (format < 0 || (options->limit && !ittg_parse_gate(options->limit, &limit_pct, error)) ||
         (options->frames && !ittg_parse_frame_range(options->frames, &session.frames, error)))
         return ITTG_STATUS_ERROR;
 

@@ -1,16 +1,14 @@
 /* Metadata, as arguments. Values go into the thread's stream, so they may differ without end. */
 #include "itt/collector/calls.h"
+#include "itt/collector/formatted.h"
 #include "itt/collector/names.h"
 #include "itt/collector/tasks.h"
 #include "runtime/guest.h"
 #include "runtime/thread.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <wchar.h>
 
 #define MAX_NUMBERS 256u
-#define MAX_FORMATTED_STRING 256
 #define FORMATTED_KEY "formatted"
 
 /* Where the thread's stream stood when it last bound a module. */
@@ -96,97 +94,6 @@ static void metadata_str_add_with_scope(const __itt_domain *domain, __itt_scope 
     add_text(domain, by_scope(scope), key, text, length);
 }
 
-/* ---- Formatted metadata. The format is parsed here, as printf would obey %n. ---- */
-
-struct line {
-    size_t length;
-    char text[ITTG_MAX_TEXT + 1];
-};
-
-__attribute__((format(printf, 2, 3))) static void append(struct line *line, const char *format, ...)
-{
-    size_t room = sizeof(line->text) - line->length;
-    va_list values;
-    va_start(values, format);
-    int length = vsnprintf(line->text + line->length, room, format, values);
-    va_end(values);
-    if (length > 0)
-        line->length += (size_t)length < room ? (size_t)length : room - 1;
-}
-
-/* As UTF-8, whatever the program's locale. */
-static void append_wide(struct line *line, const wchar_t *text)
-{
-    static const unsigned char leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-
-    for (size_t i = 0; i < MAX_FORMATTED_STRING && text[i]; i++) {
-        uint32_t code = (uint32_t)text[i] < 0x110000 ? (uint32_t)text[i] : 0xfffd;
-        int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        append(line, "%c", (int)(leads[trailing] | code >> 6 * trailing));
-        while (trailing--)
-            append(line, "%c", (int)(0x80 | (code >> 6 * trailing & 0x3f)));
-    }
-}
-
-static void append_string(struct line *line, const void *text, bool wide)
-{
-    if (text && wide)
-        append_wide(line, text);
-    else
-        append(line, "%.*s", MAX_FORMATTED_STRING, text ? (const char *)text : "(null)");
-}
-
-static void append_integer(struct line *line, int longs, bool is_short, bool is_signed,
-                           va_list *values)
-{
-    // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ in their types.
-    long long value = longs > 1 ? va_arg(*values, long long)
-                      : longs   ? va_arg(*values, long)
-                                : va_arg(*values, int);
-    unsigned long long bits = is_short    ? (unsigned short)value
-                              : longs > 1 ? (unsigned long long)value
-                              : longs     ? (unsigned long)value
-                                          : (unsigned)value;
-    if (is_signed)
-        append(line, "%lld", is_short ? (short)value : value);
-    else
-        append(line, "%llu", bits);
-}
-
-/* `format` follows a '%'. Returns what follows the conversion, or NULL if ITT does not allow it. */
-static const char *convert(struct line *line, const char *format, va_list *values)
-{
-    bool is_short = *format == 'h';
-    int longs = *format == 'l' ? 1 + (format[1] == 'l') : 0;
-
-    format += is_short + longs;
-    if (*format == '%')
-        append(line, "%%");
-    else if (*format == 's')
-        append_string(line, va_arg(*values, const void *), longs);
-    else if (*format == 'f')
-        append(line, "%f", va_arg(*values, double));
-    else if (*format == 'd' || *format == 'u')
-        append_integer(line, longs, is_short, *format == 'd', values);
-    else
-        return NULL;
-    return format + 1;
-}
-
-/* After a conversion that is not allowed, no value can be found, and the rest stays as it is. */
-static void fill_in(struct line *line, const char *format, va_list *values)
-{
-    for (const char *percent; (percent = strchr(format, '%'));) {
-        append(line, "%.*s", (int)(percent - format), format);
-        format = convert(line, percent + 1, values);
-        if (!format) {
-            format = percent;
-            break;
-        }
-    }
-    append(line, "%s", format);
-}
-
 void ittg_itt_note_binding(void)
 {
     binding.ever = true;
@@ -203,9 +110,8 @@ static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject su
         return;
 
     ITTG_AS_GUEST;
-    struct line line;
-    line.length = 0;
-    fill_in(&line, format->strA, values);
+    struct ittg_itt_line line;
+    ittg_itt_fill_in(&line, format->strA, values);
     ittg_itt_put_argument(
         subject, ittg_name(ITTG_CATEGORY_ARGUMENT, ITTG_ROLE_NONE, domain->nameA, FORMATTED_KEY),
         ITTG_VALUE_TEXT, line.text, line.length);
