@@ -4,6 +4,7 @@ project(itt-trace VERSION 0.1.0 LANGUAGES C)
 option(ITT_TRACE_TESTS "Build the tests and benchmarks" OFF)
 option(ITT_TRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(ITT_TRACE_32BIT "Also build the in-process libraries for 32-bit x86 programs" OFF)
+set(ITT_TRACE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -18,6 +19,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     $<$<BOOL:${ITT_TRACE_WERROR}>:-Werror>)
+if(ITT_TRACE_SANITIZE)
+  add_compile_options(-fsanitize=${ITT_TRACE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${ITT_TRACE_SANITIZE})
+endif()
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 ITT_TRACE_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
