@@ -21,6 +21,7 @@ add_executable(itt-trace
   record.c
   report.c
   verdict.c
+  witness.c
 )
 target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings itt_trace ${CMAKE_DL_LIBS})
 target_link_libraries(itt-trace PRIVATE ittg_exporters)
@@ -43,3 +44,11 @@ endif()
 
 set_target_properties(itt-trace PROPERTIES INSTALL_RPATH $ORIGIN/${LIBRARIES_FROM_EXECUTABLE})
 install(TARGETS itt-trace)
+
+set(helpers ${CMAKE_INSTALL_LIBEXECDIR}/itt-trace)
+define_folder(HELPERS ${helpers})
+add_executable(signal-witness witness_main.c)
+set_target_properties(signal-witness PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${helpers})
+add_dependencies(itt-trace signal-witness)
+install(TARGETS signal-witness DESTINATION ${helpers})

@@ -3,6 +3,8 @@
 #include "apps/itt-trace/gpu_counters.h"
 #include "gpu_perf/track.h"
 
+#include <glib.h>
+
 static const struct ittg_companion *const companions[] = {
     &ittg_gpu_companion,
     &ittg_profiler,
@@ -13,11 +15,14 @@ static bool joined;
 
 bool ittg_companions_joined(void)
 {
-    return joined || ittg_gpu_companion_has_written();
+    return joined;
 }
 
 bool ittg_companion_join(const struct ittg_run *run)
 {
+    static GMutex lock;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
     joined = joined || ittg_start_observing(run->file);
     return joined;
 }
@@ -46,4 +51,13 @@ void ittg_companions_stop(const struct ittg_run *run)
         if ((*each)->stop)
             (*each)->stop(run);
     }
+}
+
+const char *ittg_companions_own_events(void)
+{
+    const char *events = NULL;
+
+    for (const struct ittg_companion *const *each = companions; !events && *each; each++)
+        events = (*each)->own_events ? (*each)->own_events() : NULL;
+    return events;
 }

@@ -1,5 +1,5 @@
 /* What `itt-trace record` runs in its own process, beside the program: the samplers. Call from the
- * main thread, each function once and in this order. */
+ * main thread: prepare, start and stop, once each. */
 #ifndef ITTG_APPS_ITT_TRACE_COMPANIONS_H
 #define ITTG_APPS_ITT_TRACE_COMPANIONS_H
 
@@ -21,17 +21,20 @@ struct ittg_companion {
     void (*start)(const struct ittg_run *run, pid_t program);
     /* The program has ended, or could not be started. */
     void (*stop)(const struct ittg_run *run);
+    /* Names the events that it wrote which are not the program's. NULL if there are none. */
+    const char *(*own_events)(void);
 };
 
 extern const struct ittg_companion ittg_profiler;
 
 /* Starts the recorder, as a writer that readers do not take for a process of the program's. Call
- * it any number of times. False if the capture cannot be written. */
+ * it any number of times, from any thread. False if the capture cannot be written. */
 bool ittg_companion_join(const struct ittg_run *run);
 bool ittg_companions_joined(void);
 
 void ittg_companions_prepare(const struct ittg_run *run, char ***environment);
 void ittg_companions_start(pid_t program, void *run);
 void ittg_companions_stop(const struct ittg_run *run);
+const char *ittg_companions_own_events(void);
 
 #endif

@@ -4,21 +4,20 @@
 #include "apps/itt-trace/commands.h"
 #include "gpu_perf/oa_unit.h"
 #include "gpu_perf/sampler.h"
-#include "gpu_perf/track.h"
 
-static const struct ittg_run_file *capture;
+static const struct ittg_run *sampled_run;
 static struct ittg_gpu_sampler *sampler;
 static bool has_written;
 
 static bool start_writing(void)
 {
-    has_written = ittg_start_observing(capture);
+    has_written = ittg_companion_join(sampled_run);
     return has_written;
 }
 
-bool ittg_gpu_companion_has_written(void)
+static const char *own_events(void)
 {
-    return has_written;
+    return has_written ? "what the GPU's sampler saw" : NULL;
 }
 
 static void warn(const char *text)
@@ -28,7 +27,7 @@ static void warn(const char *text)
 
 static void start(const struct ittg_run *run, G_GNUC_UNUSED pid_t program)
 {
-    capture = run->file;
+    sampled_run = run;
     sampler = ittg_gpu_sampler_start(&(struct ittg_gpu_sampling){
         .set = run->settings->gpu_metrics,
         .period_ns = run->settings->gpu_period_ns,
@@ -42,7 +41,8 @@ static void stop(G_GNUC_UNUSED const struct ittg_run *run)
     ittg_gpu_sampler_stop(g_steal_pointer(&sampler));
 }
 
-const struct ittg_companion ittg_gpu_companion = {.start = start, .stop = stop};
+const struct ittg_companion ittg_gpu_companion = {
+    .start = start, .stop = stop, .own_events = own_events};
 
 bool ittg_asks_for_gpu_metrics(const char *value)
 {

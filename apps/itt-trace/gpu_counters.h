@@ -6,9 +6,6 @@
 
 extern const struct ittg_companion ittg_gpu_companion;
 
-/* Whether it made this process one of the capture's writers. Ask after it has stopped. */
-bool ittg_gpu_companion_has_written(void);
-
 /* Whether this value of --gpu-metrics, which may be NULL, asks for the list. */
 bool ittg_asks_for_gpu_metrics(const char *value);
 

@@ -5,7 +5,6 @@
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/companions.h"
 #include "apps/itt-trace/environment.h"
-#include "apps/itt-trace/gpu_counters.h"
 #include "apps/itt-trace/verdict.h"
 #include "capture/control.h"
 
@@ -51,7 +50,7 @@ static bool tell_contents(const struct ittg_run_file *file, const char *shown_pa
     struct ittg_timeline *timeline =
         size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
     bool has_events = timeline ? timeline->events > timeline->observer_events
-                               : !ittg_gpu_companion_has_written() || program_writers(file->header);
+                               : !ittg_companions_own_events() || program_writers(file->header);
     g_auto(GStrv) verdict = timeline ? ittg_verdict_in_brief(timeline) : NULL;
 
     if (timeline) {
@@ -148,8 +147,8 @@ void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
 
     if (!tell_contents(file, shown_path, (uint64_t)status.st_size, end->left_processes)) {
         tell_why_empty(file->header, settings);
-        if (ittg_gpu_companion_has_written())
-            ittg_complain("%s has only what the GPU's sampler saw.", shown_path);
+        if (ittg_companions_own_events())
+            ittg_complain("%s has only %s.", shown_path, ittg_companions_own_events());
         return;
     }
     if (end->left_processes)

@@ -99,4 +99,4 @@ static void stop(const struct ittg_run *run)
                       "built with -finstrument-functions and linked dynamically.");
 }
 
-const struct ittg_companion ittg_profiler = {prepare, start, stop};
+const struct ittg_companion ittg_profiler = {.prepare = prepare, .start = start, .stop = stop};

@@ -1,8 +1,12 @@
 #include "apps/itt-trace/program.h"
 
+#include "apps/itt-trace/witness.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -68,13 +72,53 @@ static int let_exec(int channel)
 
 /* A terminal signals the whole job, so the program has those already; but it tells only a
  * session's leader that it has hung up. */
-static bool is_for_program(const siginfo_t *signal, pid_t program)
+static bool is_for_program(const siginfo_t *signal, pid_t program, struct ittg_witness *witness)
 {
+    bool has_it = ittg_witness_saw(witness, signal) && getpgid(program) == getpgrp();
+
     if (signal->si_code != SI_KERNEL)
-        return signal->si_pid != program && signal->si_pid != getpid();
+        return !has_it && signal->si_pid != program && signal->si_pid != getpid();
     if (signal->si_signo == SIGHUP)
         return getsid(0) == getpid();
     return signal->si_signo != SIGINT && signal->si_signo != SIGQUIT;
+}
+
+static struct ittg_program_end wait_for_end(pid_t program, const sigset_t *held,
+                                            struct ittg_witness *witness)
+{
+    bool had_ctrl_c = false;
+
+    for (;;) {
+        siginfo_t signal;
+        if (sigwaitinfo(held, &signal) < 0)
+            continue;
+        had_ctrl_c |= signal.si_signo == SIGINT && signal.si_code == SI_KERNEL;
+        if (signal.si_signo != SIGCHLD) {
+            if (is_for_program(&signal, program, witness))
+                kill(program, signal.si_signo);
+            continue;
+        }
+
+        int status;
+        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+            if (ended != program)
+                continue;
+            if (WIFEXITED(status))
+                return (struct ittg_program_end){.kind = ITTG_EXIT_STATUS,
+                                                 .code = WEXITSTATUS(status)};
+            return (struct ittg_program_end){.kind = ITTG_EXIT_SIGNAL,
+                                             .code = WTERMSIG(status),
+                                             .by_ctrl_c = had_ctrl_c && WTERMSIG(status) == SIGINT};
+        }
+    }
+}
+
+static bool has_live_children(void)
+{
+    pid_t ended;
+    while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
+        continue;
+    return ended == 0;
 }
 
 struct ittg_program_end ittg_run_program(char **command, char **environment,
@@ -87,30 +131,38 @@ struct ittg_program_end ittg_run_program(char **command, char **environment,
     hold_signals(&held, &before);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* To learn whether a launcher has left its game running. */
     int channel = -1, error = fork_waiting(command, environment, &before, &program, &channel);
-    if (!error) {
-        before_exec(program, data);
-        error = let_exec(channel);
-    }
     if (error)
         return (struct ittg_program_end){.kind = ITTG_EXIT_NOT_STARTED, .code = error};
 
-    struct ittg_program_end end = {.kind = ITTG_EXIT_UNKNOWN};
-    while (end.kind == ITTG_EXIT_UNKNOWN) {
-        siginfo_t signal;
-        if (sigwaitinfo(&held, &signal) < 0)
-            continue;
-        if (signal.si_signo != SIGCHLD && is_for_program(&signal, program))
-            kill(program, signal.si_signo);
-
-        int status;
-        pid_t ended;
-        while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
-            if (ended == program) {
-                end.kind = WIFSIGNALED(status) ? ITTG_EXIT_SIGNAL : ITTG_EXIT_STATUS;
-                end.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-            }
-        }
-        end.left_processes = ended == 0;
-    }
+    /* After the fork, so that it sees no signal which the program has missed. */
+    struct ittg_witness witness = ittg_witness_start();
+    before_exec(program, data);
+    struct ittg_program_end end = {.kind = ITTG_EXIT_NOT_STARTED, .code = let_exec(channel)};
+    if (!end.code)
+        end = wait_for_end(program, &held, &witness);
+    ittg_witness_stop(&witness);
+    end.left_processes = end.kind != ITTG_EXIT_NOT_STARTED && has_live_children();
     return end;
+}
+
+/* These report a death by signal N as 128+N, so to them the status is the same either way. */
+static bool parent_is_shell(void)
+{
+    static const char *const shells[] = {"bash", "dash", "fish", "zsh", NULL};
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", getppid());
+    g_autofree char *path = g_file_read_link(link, NULL);
+
+    return path && g_strv_contains(shells, basename(path));
+}
+
+void ittg_pass_on_ctrl_c(const struct ittg_program_end *end)
+{
+    sigset_t interrupt;
+
+    if (!end->by_ctrl_c || !parent_is_shell())
+        return;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    raise(SIGINT);
+    pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
 }

@@ -11,6 +11,7 @@ struct ittg_program_end {
     enum ittg_exit_kind kind;
     int code;
     bool left_processes; /* Some that it started are still running. */
+    bool by_ctrl_c;
 };
 
 /* Runs while the program's process exists and waits to exec. It may start threads, which inherit
@@ -21,5 +22,9 @@ typedef void ittg_before_exec_function(pid_t program, void *data);
  * signals that are sent to this process go on to it; afterwards they stay blocked. */
 struct ittg_program_end ittg_run_program(char **command, char **environment,
                                          ittg_before_exec_function *before_exec, void *data);
+
+/* A shell leaves a loop or a script only if its child dies of the Ctrl-C. So if the program did,
+ * and the parent is a shell, this process does too. Call it last. */
+void ittg_pass_on_ctrl_c(const struct ittg_program_end *end);
 
 #endif

@@ -162,6 +162,7 @@ static int record(const struct request *request)
     else if (recording)
         ittg_tell_outcome(&file, file.diverted ? file.path : request->settings.output,
                           &request->settings, &end);
+    ittg_pass_on_ctrl_c(&end);
     return status_of(&end);
 }
 

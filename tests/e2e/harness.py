@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -18,6 +19,8 @@ MANIFESTS = BUILD / "share/vulkan/explicit_layer.d"
 TEST_PROGRAMS = BUILD / "tests/bin"
 TEST_LIBRARIES = BUILD / "tests/lib"
 SCENARIOS = TEST_PROGRAMS / "itt-scenarios"
+SANITIZE = "".join(
+    re.findall(r"^ITT_TRACE_SANITIZE:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M))
 
 LAYER = {"VK_ADD_LAYER_PATH": str(MANIFESTS), "VK_INSTANCE_LAYERS": "VK_LAYER_itt_trace"}
 COLLECTOR = {"INTEL_LIBITTNOTIFY64": str(RUNTIME)}
@@ -43,7 +46,7 @@ def run(*command, env=None, status=0, **options):
 def started(*command, env=None, **options):
     """A command running in a process group of its own, which ends with the block."""
     if not options.get("start_new_session"):
-        options["process_group"] = 0
+        options.setdefault("process_group", 0)
     pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     with subprocess.Popen([str(word) for word in command], env=environment(env), text=True,
                           **{**pipes, **options}) as process:

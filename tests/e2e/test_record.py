@@ -2,15 +2,17 @@
 
 import os
 import pty
+import re
 import shlex
 import signal
 import struct
+import sys
 from pathlib import Path
 
 import pytest
 
-from harness import (COLLECTOR, ITT_TRACE, MANIFESTS, RUNTIME, SCENARIOS, calls, record, run,
-                     started, summary)
+from harness import (COLLECTOR, ITT_TRACE, MANIFESTS, RUNTIME, SCENARIOS, TIMEOUT_S, calls, record,
+                     run, started, summary, wait_for)
 
 SIZE_LIMIT_OFFSET = 32  # In the file's header.
 
@@ -112,18 +114,70 @@ def test_a_signal_to_record_reaches_the_program(number):
     assert calls("tasks") == {"first half": 3}
 
 
-def test_ctrl_c_reaches_the_program_once_and_record_waits_for_it():
-    script = "trap 'echo interrupted' INT; echo ready; read line; sleep 0.3; exit 5"
+SIGNAL_PRINTER = """
+import signal
+wanted = {signal.SIGUSR1, signal.SIGTERM}
+signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
+print("ready", flush=True)
+while (got := signal.sigwaitinfo(wanted)).si_signo != signal.SIGTERM:
+    print(got.si_pid, flush=True)
+"""
+
+
+@pytest.mark.parametrize("launcher", [[], ["setsid"]])
+def test_a_signal_to_the_whole_group_reaches_the_program_once(launcher):
+    with started(ITT_TRACE, "record", *launcher, sys.executable, "-c", SIGNAL_PRINTER) as process:
+        assert process.stdout.readline() == "ready\n"
+        # A copy that came at once would merge with the first, and hide.
+        process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, process.pid, os.WSTOPPED)
+        os.killpg(process.pid, signal.SIGUSR1)
+        if not launcher:
+            assert int(process.stdout.readline()) == os.getpid()
+        process.send_signal(signal.SIGCONT)
+        process.send_signal(signal.SIGTERM)
+        passed_on = process.stdout.read().split()
+        assert process.wait() == 0
+    assert passed_on == [str(process.pid)] * len(launcher)
+
+
+def test_a_signal_to_record_alone_is_passed_on_after_one_to_the_group():
+    with started(ITT_TRACE, "record", sys.executable, "-c", SIGNAL_PRINTER) as process:
+        assert process.stdout.readline() == "ready\n"
+        os.killpg(process.pid, signal.SIGUSR1)
+        assert int(process.stdout.readline()) == os.getpid()
+        status = Path(f"/proc/{process.pid}/status")
+        wait_for(lambda: re.search(r"ShdPnd:\s0+\n", status.read_text()))
+        process.send_signal(signal.SIGUSR1)
+        assert int(process.stdout.readline()) == process.pid
+
+
+def after_ctrl_c(*command, then=b""):
+    """The status and the further output of a command on a terminal, which first says "ready"."""
     terminal, program_side = pty.openpty()
-    with started("setsid", "--ctty", "--wait", ITT_TRACE, "record", "sh", "-c", script,
-                 stdin=program_side,
+    with started("setsid", "--ctty", *command, stdin=program_side, process_group=None,
                  preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         assert process.stdout.readline() == "ready\n"
         os.write(terminal, b"\x03")
-        os.write(terminal, b"\n")
-        assert (process.communicate()[0], process.returncode) == ("interrupted\n", 5)
+        os.write(terminal, then)
+        output = process.communicate(timeout=TIMEOUT_S)[0]
     os.close(terminal)
     os.close(program_side)
+    return process.returncode, output
+
+
+def test_ctrl_c_reaches_the_program_once_and_record_waits_for_it():
+    script = "trap 'echo interrupted' INT; echo ready; read line; sleep 0.3; exit 5"
+    assert after_ctrl_c(ITT_TRACE, "record", "sh", "-c", script, then=b"\n") == (5, "interrupted\n")
+
+
+def test_ctrl_c_ends_a_shells_loop_and_the_status_is_130_for_everyone():
+    command = [ITT_TRACE, "record", SCENARIOS, "handshake", 3]
+    loop = 'for i in 1; do "$@"; echo went on; done'
+    assert after_ctrl_c("bash", "-c", loop, "bash", *command) == (-signal.SIGINT, "")
+    assert calls("tasks") == {"first half": 3}
+    assert after_ctrl_c("bash", "-c", 'trap : INT; "$@"; echo $?', "bash", *command) == (0, "130\n")
+    assert after_ctrl_c(*command) == (130, "")
 
 
 def test_it_adds_to_the_users_layers():
