@@ -27,6 +27,7 @@ add_library(ittg_analysis STATIC
   print.c
   profile.c
   profile_reports.c
+  progress.c
   query.c
   records.c
   remarks.c
@@ -36,6 +37,7 @@ add_library(ittg_analysis STATIC
   self_times.c
   stats.c
   table.c
+  tail.c
   text.c
   threads.c
   timeline.c

@@ -221,6 +221,10 @@ void ittg_build_series(struct ittg_loader *loader)
         while (end < loader->frames->len &&
                compare_series_of_frames(&frames[first], &frames[end]) == 0)
             end++;
+        while (first < end && frames[first].begin_ns < loader->horizon_ns)
+            first++;
+        if (first == end)
+            continue;
         struct ittg_series series = make_series(timeline, &frames[first], end - first);
         g_array_append_val(all, series);
     }

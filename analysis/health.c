@@ -118,7 +118,7 @@ static void check_losses(struct ittg_loader *loader)
     if (loader->cut_spans)
         ittg_warn(loader, "Spans cut by a pause, which count as open: %" PRIu64 ".",
                   loader->cut_spans);
-    if (loader->definitions_missing)
+    if (loader->definitions_missing && !timeline->live)
         ittg_warn(loader, "Some names are not in the file, and show as " ITTG_UNKNOWN_TEXT ".");
 }
 
@@ -145,15 +145,17 @@ void ittg_judge_health(struct ittg_loader *loader)
     timeline->damaged = reader->damage != NULL;
     timeline->complete = check_file(loader);
     timeline->complete &= check_stop(loader);
+    timeline->complete &= !timeline->live;
     bool supervised = reader->header.flags & ITTG_FILE_SUPERVISED;
-    if (supervised)
+    if (supervised && !timeline->live)
         timeline->complete &= check_exit(loader);
     /* In an incomplete file the marks were most likely lost with the rest. */
     if (timeline->complete && (!supervised || reader->held))
         timeline->complete = check_end_marks(loader);
     if (reader->header.control == ITTG_CONTROL_FINISHED && !reader->header.duration_ns)
         ittg_warn(loader, "A process ended the recording of the whole run, with __itt_detach.");
-    check_ring(loader);
+    if (!timeline->live)
+        check_ring(loader);
     check_losses(loader);
 
     g_ptr_array_extend_and_steal(loader->warnings, notes);

@@ -162,7 +162,8 @@ enum ittg_untidy {
 struct ittg_loader {
     struct ittg_reader reader;
     struct ittg_timeline *timeline;
-    GArray *writers; /* Of struct ittg_writer. */
+    GArray *writers;    /* Of struct ittg_writer. */
+    int64_t horizon_ns; /* What came before is only partly among the chunks; or INT64_MIN. */
 
     GArray *names; /* These become the timeline's arrays. */
     GArray *processes;
@@ -185,6 +186,15 @@ struct ittg_loader {
     GPtrArray *listed_notes; /* Of GString. */
     bool definitions_missing;
 };
+
+/* timeline.c */
+
+/* Of the chunks that the reader has found. NULL if its watcher ends the load. */
+struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool live,
+                                       int64_t horizon_ns);
+
+/* Names the file before the reader's phrase. */
+void ittg_set_reader_error(GError **error, const char *path, const char *cause);
 
 /* definitions.c */
 

@@ -271,21 +271,15 @@ static void finish_loading(struct ittg_loader *loader)
     g_tree_unref(loader->name_index);
     g_free(loader->name_by_id);
     g_tree_unref(loader->warned);
-    ittg_reader_close(&loader->reader);
 }
 
-struct ittg_timeline *ittg_timeline_load(const char *path, GError **error)
+struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool live,
+                                       int64_t horizon_ns)
 {
-    struct ittg_loader loader = {0};
-    char cause[ITTG_READER_ERROR_SIZE];
-
-    if (!ittg_reader_open(&loader.reader, path, cause)) {
-        g_autofree char *name = g_utf8_make_valid(path, -1);
-        g_set_error(error, ITTG_ERROR, 0, "%s: %s", name, cause);
-        return NULL;
-    }
+    struct ittg_loader loader = {.reader = *reader, .horizon_ns = horizon_ns};
 
     start_loading(&loader);
+    loader.timeline->live = live;
     find_writers(&loader);
     share_cpu_rate(&loader);
     find_processes(&loader);
@@ -302,10 +296,44 @@ struct ittg_timeline *ittg_timeline_load(const char *path, GError **error)
     sort_submits(timeline);
     ittg_build_series(&loader);
     find_extent(timeline, ittg_stored_ns(loader.reader.header.created_ns));
+    timeline->begin_ns = CLAMP(horizon_ns, timeline->begin_ns, timeline->end_ns);
     ittg_warn_of_untidiness(&loader);
     ittg_judge_health(&loader);
     finish_loading(&loader);
+    if (loader.reader.cancelled)
+        g_clear_pointer(&timeline, ittg_timeline_free);
     return timeline;
+}
+
+void ittg_set_reader_error(GError **error, const char *path, const char *cause)
+{
+    g_autofree char *name = g_utf8_make_valid(path, -1);
+    g_set_error(error, ITTG_ERROR, 0, "%s: %s", name, cause);
+}
+
+struct ittg_timeline *ittg_timeline_load_watched(const char *path,
+                                                 const struct ittg_watcher *watcher, GError **error)
+{
+    struct ittg_reader reader;
+    struct ittg_timeline *timeline = NULL;
+    char cause[ITTG_READER_ERROR_SIZE];
+
+    if (!ittg_reader_open_header(&reader, path, cause)) {
+        ittg_set_reader_error(error, path, cause);
+        return NULL;
+    }
+    reader.watcher = *watcher;
+    if (ittg_reader_scan(&reader, NULL, 0, cause))
+        timeline = ittg_load_chunks(&reader, false, INT64_MIN);
+    else
+        ittg_set_reader_error(error, path, cause);
+    ittg_reader_close(&reader);
+    return timeline;
+}
+
+struct ittg_timeline *ittg_timeline_load(const char *path, GError **error)
+{
+    return ittg_timeline_load_watched(path, &(struct ittg_watcher){0}, error);
 }
 
 void ittg_timeline_free(struct ittg_timeline *timeline)

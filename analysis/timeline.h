@@ -224,6 +224,7 @@ struct ittg_timeline {
     uint64_t observer_events; /* Those of them that are counters from a process that watched. */
     uint64_t lost_events;
     bool complete;
+    bool live;    /* It is the newest part of a run that goes on: see tail.h. */
     bool damaged; /* Parts of the file failed their checks and were left out. */
 
     /* Sentences for the user, NULL-terminated: why the capture is not complete, what the recorder
@@ -236,6 +237,11 @@ struct ittg_timeline {
 /* NULL, with a message that names the file and the cause, if nothing can be read from it. A file
  * that is cut off, live or partly damaged loads, and `warnings` says so. */
 struct ittg_timeline *ittg_timeline_load(const char *path, GError **error);
+
+/* The same, under a watcher from capture/reader.h. NULL with no error if that ends the load. */
+struct ittg_watcher;
+struct ittg_timeline *
+ittg_timeline_load_watched(const char *path, const struct ittg_watcher *watcher, GError **error);
 
 void ittg_timeline_free(struct ittg_timeline *timeline);
 

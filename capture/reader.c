@@ -15,6 +15,9 @@
 /* The part of a chunk's header that never changes once it is published. */
 #define FIXED_HEADER_SIZE offsetof(struct ittg_chunk_header, state)
 
+/* Of the whole work of reading, roughly. */
+#define SCAN_SHARE 0.05
+
 enum block_kind {
     BLOCK_UNUSED,
     BLOCK_CHUNK,
@@ -135,23 +138,34 @@ static bool add_chunk(struct ittg_reader *reader, size_t *capacity, uint64_t off
     return true;
 }
 
-/* False if memory ran out. */
-static bool find_chunks(struct ittg_reader *reader)
+/* For a step that takes the shares from `first` to `last`, and has dealt with `bytes`. */
+static bool may_proceed(struct ittg_reader *reader, double first, double last, uint64_t bytes)
 {
-    size_t capacity = 0;
+    double done = bytes < reader->file_size ? (double)bytes / (double)reader->file_size : 1;
+
+    if (reader->watcher.proceed && !reader->cancelled)
+        reader->cancelled =
+            !reader->watcher.proceed(reader->watcher.data, first + (last - first) * done);
+    return !reader->cancelled;
+}
+
+/* False if memory ran out. */
+static bool find_chunks(struct ittg_reader *reader, size_t *capacity, struct ittg_file_part part)
+{
     /* A ring's slot may hold the remains of a chunk behind a first word of zero. */
     uint64_t step = reader->header.ring_slot_size ?: ITTG_BLOCK_SIZE;
-    uint64_t offset = ittg_first_chunk_offset(&reader->header);
+    uint64_t offset = part.begin;
     uint64_t unused_from = offset; /* Where the run of unused blocks before `offset` starts. */
     uint64_t suspect = 0;
 
-    while (offset < reader->file_size) {
+    while (offset < part.end && offset < reader->file_size &&
+           may_proceed(reader, 0, SCAN_SHARE, offset)) {
         switch (examine_block(reader, offset)) {
         case BLOCK_UNUSED:
             offset += step;
             break;
         case BLOCK_CHUNK:
-            if (!add_chunk(reader, &capacity, offset))
+            if (!add_chunk(reader, capacity, offset))
                 return false;
             offset += reader->chunks[reader->chunk_count - 1].header.size;
             unused_from = offset;
@@ -191,12 +205,12 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static void order_chunks(struct ittg_reader *reader)
+static void order_chunks(struct ittg_reader *reader, bool partial)
 {
-    bool ring = reader->header.ring_slot_size != 0;
+    bool expects_all = !partial && !reader->cut && !reader->header.ring_slot_size;
     size_t kept = 0;
 
-    if (!reader->cut && !ring && reader->chunk_count < reader->header.chunks)
+    if (expects_all && reader->chunk_count < reader->header.chunks)
         ittg_reader_note_damage(reader, 0, "chunks are missing");
     if (reader->chunk_count)
         qsort(reader->chunks, reader->chunk_count, sizeof(*reader->chunks), compare_entries);
@@ -210,7 +224,7 @@ static void order_chunks(struct ittg_reader *reader)
             ittg_reader_note_damage(reader, reader->chunks[i].offset, "a chunk appears twice");
             continue;
         }
-        if (chunk->sequence != (same_thread ? last->sequence + 1 : 0) && !ring && !reader->cut &&
+        if (chunk->sequence != (same_thread ? last->sequence + 1 : 0) && expects_all &&
             !reader->growing)
             ittg_reader_note_damage(reader, 0, "chunks are missing");
         reader->chunks[kept++] = reader->chunks[i];
@@ -218,16 +232,29 @@ static void order_chunks(struct ittg_reader *reader)
     reader->chunk_count = kept;
 }
 
-static bool scan(struct ittg_reader *reader, char *error)
+bool ittg_reader_scan(struct ittg_reader *reader, const struct ittg_file_part *parts,
+                      size_t part_count, char error[ITTG_READER_ERROR_SIZE])
 {
-    reader->buffer = malloc(ITTG_MAX_CHUNK_SIZE);
-    if (!reader->buffer || !find_chunks(reader))
-        return refuse(error, "%s", strerror(ENOMEM));
+    free(reader->chunks);
+    *reader = (struct ittg_reader){
+        .watcher = reader->watcher,
+        .fd = reader->fd,
+        .buffer = reader->buffer ?: malloc(ITTG_MAX_CHUNK_SIZE),
+    };
+    if (!read_header(reader, error))
+        return false;
+
+    struct ittg_file_part whole = {ittg_first_chunk_offset(&reader->header), UINT64_MAX};
+    size_t capacity = 0;
+    for (size_t i = 0; i < (parts ? part_count : 1); i++) {
+        if (!reader->buffer || !find_chunks(reader, &capacity, parts ? parts[i] : whole))
+            return refuse(error, "%s", strerror(ENOMEM));
+    }
 
     uint64_t chunks_now = reader->header.chunks;
     read_at(reader, &chunks_now, sizeof(chunks_now), offsetof(struct ittg_file_header, chunks));
     reader->growing = chunks_now != reader->header.chunks;
-    order_chunks(reader);
+    order_chunks(reader, parts != NULL);
     return true;
 }
 
@@ -249,7 +276,7 @@ bool ittg_reader_open(struct ittg_reader *reader, const char *path,
 {
     if (!ittg_reader_open_header(reader, path, error))
         return false;
-    if (scan(reader, error))
+    if (ittg_reader_scan(reader, NULL, 0, error))
         return true;
     ittg_reader_close(reader);
     return false;
@@ -292,6 +319,10 @@ static bool still_there(struct ittg_reader *reader, const struct ittg_chunk_entr
 bool ittg_reader_read_chunk(struct ittg_reader *reader, const struct ittg_chunk_entry *entry,
                             struct ittg_chunk *chunk)
 {
+    if (!may_proceed(reader, SCAN_SHARE, 1, reader->bytes_read))
+        return false;
+    reader->bytes_read += entry->header.size;
+
     const struct ittg_chunk_header *copy = reader->buffer;
     size_t overhead = ittg_chunk_overhead(entry->header.depth);
     size_t got = read_at(reader, reader->buffer, entry->header.size, entry->offset);

@@ -17,6 +17,17 @@ struct ittg_chunk_entry {
     struct ittg_chunk_header header; /* Checked, up to and including `state`. */
 };
 
+/* Told again and again which share of a file, from 0 to 1, has been read. Once `proceed` returns
+ * false, the reader finds and reads no more chunks. */
+struct ittg_watcher {
+    bool (*proceed)(void *data, double share);
+    void *data;
+};
+
+struct ittg_file_part {
+    uint64_t begin, end;
+};
+
 struct ittg_reader {
     struct ittg_file_header header; /* Its counters have no checksum: size nothing by them. */
     uint64_t file_size;
@@ -28,6 +39,10 @@ struct ittg_reader {
     bool held;              /* Some process still has it open for writing. */
     const char *damage;     /* The first damage found, as a phrase; NULL if none. */
     uint64_t damage_offset; /* Zero if it has no one place. */
+
+    struct ittg_watcher watcher; /* None at first. */
+    bool cancelled;              /* By the watcher. */
+    uint64_t bytes_read;         /* Of chunks, since the last scan. */
 
     int fd;
     void *buffer;
@@ -58,6 +73,12 @@ bool ittg_reader_open(struct ittg_reader *reader, const char *path,
 /* The same, but it looks for no chunks. */
 bool ittg_reader_open_header(struct ittg_reader *reader, const char *path,
                              char error[ITTG_READER_ERROR_SIZE]);
+
+/* Forgets what it knew of the file, and checks the header and finds the chunks as they are now.
+ * With `parts`, which are in order and start where a chunk may, it finds only those that start in
+ * one of them. The reader stays open after a failure. */
+bool ittg_reader_scan(struct ittg_reader *reader, const struct ittg_file_part *parts,
+                      size_t part_count, char error[ITTG_READER_ERROR_SIZE]);
 
 void ittg_reader_close(struct ittg_reader *reader);
 

@@ -19,6 +19,7 @@ target_link_libraries(test_corruption PRIVATE ittg_exporters)
 add_unit_test(noise ittg_analysis m)
 add_unit_test(profile ittg_script)
 add_unit_test(hitches ittg_script)
+add_unit_test(tail ittg_script)
 add_unit_test(verdicts ittg_script)
 
 foreach(name fdinfo oa_report)

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* Address space only. Chunks never move, so a writer may point into it. */
-#define RESERVED_SIZE ((size_t)1 << 32)
+#define RESERVED_SIZE ((size_t)1 << 30)
 
 #define TICKS_PER_NS 4
 #define ORIGIN_TICKS UINT64_C(0x7000000000000000)

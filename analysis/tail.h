@@ -1,0 +1,20 @@
+/*
+ * Follows a capture while it is written. A read takes only the newest half minute or 4 MiB of
+ * events, so its cost does not grow with the run. One thread at a time may use a tail.
+ */
+#ifndef ITTG_ANALYSIS_TAIL_H
+#define ITTG_ANALYSIS_TAIL_H
+
+#include "analysis/timeline.h"
+#include "capture/reader.h"
+
+/* The file need not exist yet. Once it does, the tail stays with it, even if it is renamed. */
+struct ittg_tail *ittg_tail_new(const char *path, struct ittg_watcher watcher);
+void ittg_tail_free(struct ittg_tail *tail);
+
+/* A new timeline. It is `live`, and its frames count from its own first, until no process writes
+ * any more; then it is the whole capture. NULL with no error if there is nothing to show this
+ * time, or if the watcher ended the load. */
+struct ittg_timeline *ittg_tail_read(struct ittg_tail *tail, GError **error);
+
+#endif
