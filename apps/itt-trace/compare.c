@@ -1,6 +1,7 @@
 /* itt-trace compare: what changed between two sets of captures, and a gate for CI. */
 #include "analysis/comparison.h"
 #include "analysis/print.h"
+#include "analysis/progress.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/changes.h"
 #include "apps/itt-trace/commands.h"
@@ -126,7 +127,7 @@ static bool add_capture(struct session *session, enum ittg_side side, const char
 {
     const struct options *options = session->options;
     struct ittg_selection selection;
-    struct ittg_timeline *timeline = ittg_timeline_load(path, error);
+    struct ittg_timeline *timeline = ittg_timeline_load_with_progress(path, stderr, error);
     if (!timeline)
         return false;
 

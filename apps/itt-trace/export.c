@@ -1,5 +1,6 @@
 /* itt-trace export: a capture in another tool's format. */
 #include "analysis/export/export.h"
+#include "analysis/progress.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/output.h"
@@ -143,7 +144,7 @@ static bool export(const struct options *options, GError **error)
         g_set_error(error, ITTG_ERROR, 0, "the format %s is binary; send it to a file or a pipe",
                     request.format->name);
     else
-        timeline = ittg_timeline_load(options->files[0], error);
+        timeline = ittg_timeline_load_with_progress(options->files[0], stderr, error);
 
     bool written = timeline && write_timeline(options, &request, timeline, output.file, error);
     bool succeeded = ittg_output_close(&output, written, error) && written && !timeline->damaged;

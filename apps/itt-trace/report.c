@@ -1,6 +1,7 @@
 /* itt-trace report: a capture's tables as text, CSV or JSON. */
 #include "analysis/causal/results.h"
 #include "analysis/print.h"
+#include "analysis/progress.h"
 #include "analysis/reports.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
@@ -148,7 +149,7 @@ static bool report(const struct options *options, GError **error)
 
     if (!understand(options, &request, error))
         return false;
-    struct ittg_timeline *timeline = ittg_timeline_load(path, error);
+    struct ittg_timeline *timeline = ittg_timeline_load_with_progress(path, stderr, error);
     if (!timeline)
         return false;
 
