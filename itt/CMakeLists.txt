@@ -1,5 +1,5 @@
 # The static part, which instrumented programs link.
-add_library(ittnotify STATIC api/early.c api/jit.c api/library.c api/static_part.c)
+add_library(ittnotify STATIC api/early.c api/jit.c api/library.c api/progress.c api/static_part.c)
 set_target_properties(ittnotify PROPERTIES
   OUTPUT_NAME itt_trace_notify
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
@@ -29,6 +29,7 @@ target_sources(itt_trace PRIVATE
   collector/metadata.c
   collector/modules.c
   collector/names.c
+  collector/progress.c
   collector/relations.c
   collector/sync.c
   collector/tasks.c

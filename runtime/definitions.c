@@ -4,6 +4,7 @@
 #include "runtime/clock.h"
 #include "runtime/guest.h"
 #include "runtime/intern.h"
+#include "runtime/observer.h"
 #include "runtime/process.h"
 #include "runtime/runtime.h"
 #include "runtime/slots.h"
@@ -83,6 +84,7 @@ static void put_pair(const struct ittg_clock_pair_record *pair)
 
 static void write_name(struct ittg_interned *name)
 {
+    ITTG_OBSERVE(name(name->id, name->text));
     if (!streams->lasting.writer_number)
         return;
     struct ittg_name_record fields = {name->id, (uint16_t)name->tag, name->tag >> ROLE_SHIFT};

@@ -1,5 +1,6 @@
 /* The producers' events, as records in the calling thread's stream. */
 #include "runtime/hitches.h"
+#include "runtime/observer.h"
 #include "runtime/process.h"
 #include "runtime/runtime.h"
 #include "runtime/thread.h"
@@ -39,8 +40,9 @@ void ittg_put_earlier(const struct ittg_record *record)
     ittg_thread_put_even_if_paused(record, 1, 0);
 }
 
-static void count_frame(void)
+static void count_frame(uint32_t series)
 {
+    ITTG_OBSERVE(progress(series, ITTG_PROGRESS_FRAME));
     __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);
 }
 
@@ -62,7 +64,7 @@ void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct it
     if (!ittg_thread_put(&record, 1, frame.ticks))
         return;
     if (edge != ITTG_FRAME_BEGIN)
-        count_frame();
+        count_frame(series);
     ittg_thread_times_note(frame.ticks);
 
     struct ittg_hitch hitch;
@@ -81,7 +83,7 @@ void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
         .begin_ns = begin_ns, .end_ns = end_ns, .series = series, .pauses = ittg_pause_count()};
     if (ittg_thread_put(&(struct ittg_record){ITTG_RECORD_WHOLE_FRAME, {{&frame, sizeof(frame)}}},
                         2, 0)) {
-        count_frame();
+        count_frame(series);
         ittg_thread_times_note(ittg_clock_ticks());
         ittg_hitches_keep(begin_ns, end_ns);
     }

@@ -6,6 +6,7 @@
 #include "runtime/gpu_module.h"
 #include "runtime/guest.h"
 #include "runtime/hitches.h"
+#include "runtime/observer.h"
 #include "runtime/runtime.h"
 #include "runtime/slots.h"
 #include "runtime/system.h"
@@ -118,6 +119,7 @@ static void start(void)
     if (!settings.output)
         read_settings();
     ittg_clock_choose(settings.monotonic_clock);
+    ittg_threads_cold = ITTG_IS_OBSERVED;
     struct ittg_clock_pair_record first_pair = ittg_clock_read_pair();
 
     lock = ittg_arena_allocate_unforked(sizeof(*lock));

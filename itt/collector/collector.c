@@ -2,6 +2,7 @@
 #include "itt/collector/collector.h"
 
 #include "itt/collector/calls.h"
+#include "runtime/observer.h"
 #include "runtime/thread.h"
 
 #include <string.h>
@@ -37,12 +38,13 @@ static const struct ittg_itt_call control_calls[] = {
 static void *implementation_of(const struct ittg_itt_row *row, const struct ittg_settings *settings)
 {
     /* Sync calls outnumber all others many times over, so they stay unbound unless asked for. */
+    bool binds_sync = settings->sync || ITTG_IS_OBSERVED;
     const struct ittg_itt_call *const lists[] = {
         control_calls,          ittg_itt_clock_calls,
         ittg_itt_counter_calls, ittg_itt_frame_calls,
         ittg_itt_marker_calls,  ittg_itt_metadata_calls,
         ittg_itt_name_calls,    ittg_itt_relation_calls,
-        ittg_itt_task_calls,    settings->sync ? ittg_itt_sync_calls : NULL,
+        ittg_itt_task_calls,    binds_sync ? ittg_itt_sync_calls : NULL,
     };
 
     for (size_t i = 0; i < sizeof(lists) / sizeof(lists[0]); i++) {

@@ -3,6 +3,7 @@
 #define ITTG_ITT_COLLECTOR_COLLECTOR_H
 
 #include "itt/api/abi.h"
+#include "itt/api/progress.h"
 #include "runtime/runtime.h"
 
 /* Starts the recorder and fills the module's slots; with null functions, if it cannot start.
@@ -13,6 +14,9 @@ ITTG_EXPORT void __itt_api_init(struct ittg_itt_global *global, int groups);
  * recorder, and may be called more than once. */
 ITTG_EXPORT ittg_jit_initialize_function Initialize;
 ITTG_EXPORT ittg_jit_notify_function NotifyEvent;
+
+/* OmniTrace's progress points. */
+ITTG_EXPORT ittg_progress_function ittg_collector_progress;
 
 /* Binds the modules built on our static library that have no collector yet. Its presence also
  * tells our collector from anyone else's. */

@@ -5,6 +5,7 @@
 #include "itt/collector/names.h"
 #include "itt/collector/tasks.h"
 #include "runtime/intern.h"
+#include "runtime/observer.h"
 
 #define BUCKETS 32768u
 
@@ -74,7 +75,9 @@ static uint32_t name_of(const void *address)
 
 static void put(const void *address, enum ittg_edge_kind kind)
 {
-    if (!ittg_itt_thread_is_ignored())
+    ITTG_OBSERVE(sync(kind));
+    /* An observer has these calls bound even without --sync. */
+    if (!ittg_itt_thread_is_ignored() && (!ITTG_IS_OBSERVED || ittg_start()->sync))
         ittg_itt_put_edge((struct ittg_edge_record){.name = name_of(address),
                                                     .kind = kind,
                                                     .pairing = ITTG_PAIRING_WAIT},

@@ -8,6 +8,7 @@
 #include "itt/collector/calls.h"
 #include "itt/collector/names.h"
 #include "runtime/intern.h"
+#include "runtime/observer.h"
 #include "runtime/thread.h"
 
 #define MAX_TIMED_DEPTH 256u
@@ -155,6 +156,7 @@ static bool admit_begin(const __itt_domain *domain)
 static void begin(const __itt_domain *domain, uint32_t name, uint64_t ns, __itt_id id,
                   __itt_id parent)
 {
+    ITTG_OBSERVE(task_begin(name));
     push(domain, name, ns);
     if (ittg_itt_is_null(id) && ittg_itt_is_null(parent))
         return;
@@ -196,7 +198,10 @@ __attribute__((noinline)) static void end(const __itt_domain *domain, uint64_t n
         return;
     if (self.ignored_depth) {
         self.ignored_depth--;
-    } else if (self.track) {
+        return;
+    }
+    ITTG_OBSERVE(task_end());
+    if (self.track) {
         pop_from_track(ns);
     } else if (newest_is_timed()) {
         self.timed_count--;

@@ -1,0 +1,33 @@
+/*
+ * How a preload watches a process's tasks, waits and progress. It defines `ittg_observer`, which
+ * is otherwise null. An observed process never takes the hot path, so that path has no test for it.
+ *
+ * Calls come on the thread of the event. They must not call the recorder.
+ */
+#ifndef ITTG_RUNTIME_OBSERVER_H
+#define ITTG_RUNTIME_OBSERVER_H
+
+#include "capture/format.h"
+
+enum ittg_progress {
+    ITTG_PROGRESS_VISIT,
+    ITTG_PROGRESS_BEGIN,
+    ITTG_PROGRESS_END,
+    ITTG_PROGRESS_FRAME,
+};
+
+struct ittg_observer {
+    /* Before the name's first use, under the recorder's lock. The text is never freed. */
+    void (*name)(uint32_t name, const char *text);
+    void (*task_begin)(uint32_t name);
+    void (*task_end)(void);
+    void (*sync)(enum ittg_edge_kind kind);
+    void (*progress)(uint32_t name, enum ittg_progress kind);
+};
+
+extern const struct ittg_observer ittg_observer __attribute__((weak, visibility("default")));
+
+#define ITTG_IS_OBSERVED (&ittg_observer != NULL)
+#define ITTG_OBSERVE(call) (ITTG_IS_OBSERVED ? ittg_observer.call : (void)0)
+
+#endif
