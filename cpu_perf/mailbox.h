@@ -38,6 +38,8 @@ struct ittg_mailbox_slot {
     uint32_t pid;
     uint32_t tid;
     uint32_t stack_size;
+    uint32_t tag; /* From ittg_timer_tick, or zero. */
+    uint32_t reserved;
     char thread_name[ITTG_COMM_SIZE];
     uint8_t stack[ITTG_STACK_COPY_SIZE];
 };
@@ -51,6 +53,6 @@ struct ittg_mailbox {
     struct ittg_mailbox_slot slots[ITTG_MAILBOX_SLOTS];
 };
 
-_Static_assert(sizeof(struct ittg_mailbox_slot) == 328 + ITTG_STACK_COPY_SIZE, "a slot moved");
+_Static_assert(sizeof(struct ittg_mailbox_slot) == 336 + ITTG_STACK_COPY_SIZE, "a slot moved");
 
 #endif

@@ -20,6 +20,7 @@ add_executable(itt-trace
   program.c
   record.c
   report.c
+  request.c
   verdict.c
   witness.c
 )

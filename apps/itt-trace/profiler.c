@@ -82,7 +82,8 @@ static void start(const struct ittg_run *run, pid_t program)
     struct ittg_sample_source *source =
         perf_is_allowed ? ittg_perf_open(program, settings->sample_hz) : timer_source;
     if (source)
-        sampler = ittg_sampler_start(source, run->file->header, &error);
+        sampler =
+            ittg_sampler_start(source, run->file->header, (struct ittg_stack_listener){0}, &error);
     if (error || (perf_is_allowed && !source))
         complain_of_no_samples(error ? error->message : g_strerror(errno));
 }

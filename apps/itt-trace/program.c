@@ -83,10 +83,15 @@ static bool is_for_program(const siginfo_t *signal, pid_t program, struct ittg_w
     return signal->si_signo != SIGINT && signal->si_signo != SIGQUIT;
 }
 
+static bool asks_to_stop(int signal)
+{
+    return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
+}
+
 static struct ittg_program_end wait_for_end(pid_t program, const sigset_t *held,
                                             struct ittg_witness *witness)
 {
-    bool had_ctrl_c = false;
+    bool had_ctrl_c = false, signalled = false;
 
     for (;;) {
         siginfo_t signal;
@@ -96,6 +101,7 @@ static struct ittg_program_end wait_for_end(pid_t program, const sigset_t *held,
         if (signal.si_signo != SIGCHLD) {
             if (is_for_program(&signal, program, witness))
                 kill(program, signal.si_signo);
+            signalled |= asks_to_stop(signal.si_signo);
             continue;
         }
 
@@ -104,10 +110,11 @@ static struct ittg_program_end wait_for_end(pid_t program, const sigset_t *held,
             if (ended != program)
                 continue;
             if (WIFEXITED(status))
-                return (struct ittg_program_end){.kind = ITTG_EXIT_STATUS,
-                                                 .code = WEXITSTATUS(status)};
+                return (struct ittg_program_end){
+                    .kind = ITTG_EXIT_STATUS, .code = WEXITSTATUS(status), .signalled = signalled};
             return (struct ittg_program_end){.kind = ITTG_EXIT_SIGNAL,
                                              .code = WTERMSIG(status),
+                                             .signalled = signalled,
                                              .by_ctrl_c = had_ctrl_c && WTERMSIG(status) == SIGINT};
         }
     }
@@ -121,14 +128,27 @@ static bool has_live_children(void)
     return ended == 0;
 }
 
+bool ittg_stop_is_pending(void)
+{
+    sigset_t pending;
+
+    sigpending(&pending);
+    for (int signal = 1; signal < NSIG; signal++) {
+        if (asks_to_stop(signal) && sigismember(&pending, signal))
+            return true;
+    }
+    return false;
+}
+
 struct ittg_program_end ittg_run_program(char **command, char **environment,
                                          ittg_before_exec_function *before_exec, void *data)
 {
-    struct signal_state before;
-    sigset_t held;
+    static struct signal_state before;
+    static sigset_t held;
     pid_t program = 0;
 
-    hold_signals(&held, &before);
+    if (!sigismember(&held, SIGCHLD))
+        hold_signals(&held, &before);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* To learn whether a launcher has left its game running. */
     int channel = -1, error = fork_waiting(command, environment, &before, &program, &channel);
     if (error)

@@ -1,4 +1,5 @@
-/* Runs the user's program as if this process were not in between. Call from the only thread. */
+/* Runs the user's program as if this process were not in between. Any other thread must have
+ * been started by `before_exec`. */
 #ifndef ITTG_APPS_ITT_TRACE_PROGRAM_H
 #define ITTG_APPS_ITT_TRACE_PROGRAM_H
 
@@ -11,6 +12,7 @@ struct ittg_program_end {
     enum ittg_exit_kind kind;
     int code;
     bool left_processes; /* Some that it started are still running. */
+    bool signalled;      /* Someone asked for it to stop, with Ctrl-C for instance. */
     bool by_ctrl_c;
 };
 
@@ -19,12 +21,16 @@ struct ittg_program_end {
 typedef void ittg_before_exec_function(pid_t program, void *data);
 
 /* The program gets this process's descriptors, signal mask and ignored signals. Until it ends,
- * signals that are sent to this process go on to it; afterwards they stay blocked. */
+ * signals that are sent to this process go on to it; afterwards they stay blocked. It may be
+ * called again. */
 struct ittg_program_end ittg_run_program(char **command, char **environment,
                                          ittg_before_exec_function *before_exec, void *data);
 
 /* A shell leaves a loop or a script only if its child dies of the Ctrl-C. So if the program did,
  * and the parent is a shell, this process does too. Call it last. */
 void ittg_pass_on_ctrl_c(const struct ittg_program_end *end);
+
+/* Whether a request to stop has come since the program ended. */
+bool ittg_stop_is_pending(void);
 
 #endif

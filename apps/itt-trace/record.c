@@ -1,137 +1,12 @@
 /* itt-trace record: runs a program, and gathers its whole process tree in one capture. */
-#include "analysis/timeline.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/companions.h"
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/gpu_counters.h"
 #include "apps/itt-trace/outcome.h"
-#include "apps/itt-trace/program.h"
-#include "runtime/settings.h"
+#include "apps/itt-trace/request.h"
 
-#include <errno.h>
-#include <string.h>
-
-/* As a shell reports them. */
-#define STATUS_NOT_EXECUTABLE 126
-#define STATUS_NOT_FOUND 127
-#define STATUS_SIGNAL_BASE 128
-
-struct request {
-    char *flags[ITTG_OPTION_COUNT]; /* As typed, or "on" for a switch; NULL where not given. */
-    char **command;                 /* Points into argv. */
-    struct ittg_settings settings;
-};
-
-static const struct ittg_option *option_named(const char *word)
-{
-    for (const struct ittg_option *option = ittg_options; option < ittg_options + ITTG_OPTION_COUNT;
-         option++) {
-        bool is_short = option->letter && word[1] == option->letter && !word[2];
-        if (is_short || (word[1] == '-' && strcmp(word + 2, option->flag) == 0))
-            return option;
-    }
-    return NULL;
-}
-
-/* GLib would take the program's name for the value of a bare --sample, so give it one. */
-static void spell_out_bare_flags(char **argv)
-{
-    for (char **word = argv + 1; *word && **word == '-' && strcmp(*word, "--") != 0; word++) {
-        const struct ittg_option *option = option_named(*word);
-        struct ittg_settings scratch;
-        if (!option || !option->placeholder)
-            continue;
-        if (option->value_is_optional &&
-            !(word[1] && g_ascii_isdigit(*word[1]) && option->parse(&scratch, word[1]))) {
-            g_autofree char *whole = g_strconcat(*word, "=on", NULL);
-            *word = (char *)g_intern_string(whole);
-        } else if (word[1]) {
-            word++;
-        }
-    }
-}
-
-static bool read_flags(struct request *request, int argc, char **argv, GError **error)
-{
-    GOptionEntry entries[ITTG_OPTION_COUNT + 1] = {0};
-    gboolean switches[ITTG_OPTION_COUNT] = {0};
-    for (size_t i = 0; i < ITTG_OPTION_COUNT; i++) {
-        const struct ittg_option *option = &ittg_options[i];
-        entries[i] = (GOptionEntry){
-            .long_name = option->flag,
-            .short_name = option->letter,
-            .arg = option->placeholder ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
-            .arg_data = option->placeholder ? (void *)&request->flags[i] : &switches[i],
-            .description = option->help,
-            .arg_description = option->placeholder};
-    }
-
-    g_autoptr(GOptionContext) context = g_option_context_new("-- PROGRAM [ARGUMENT...]");
-    g_option_context_set_summary(
-        context, "Runs a program, and records it and its child processes in one capture.");
-    g_option_context_set_description(
-        context, "Each option is also a variable: --max-size is ITT_TRACE_MAX_SIZE.\n");
-    g_option_context_set_strict_posix(context, true); /* What follows the program is its own. */
-    g_option_context_add_main_entries(context, entries, NULL);
-    spell_out_bare_flags(argv);
-    if (!ittg_parse_options(context, &argc, &argv, error))
-        return false;
-
-    for (size_t i = 0; i < ITTG_OPTION_COUNT; i++) {
-        if (switches[i])
-            request->flags[i] = g_strdup("on");
-    }
-    argv[argc] = NULL;
-    request->command = argv + 1 + (argc > 1 && strcmp(argv[1], "--") == 0);
-    return true;
-}
-
-static bool read_settings(struct request *request, GError **error)
-{
-    request->settings = ittg_default_settings;
-    for (size_t i = 0; i < ITTG_OPTION_COUNT; i++) {
-        const struct ittg_option *option = &ittg_options[i];
-        const char *flag = request->flags[i];
-        const char *text = flag ?: g_getenv(option->variable);
-        if ((flag || (text && *text)) && !option->parse(&request->settings, text)) {
-            g_set_error(error, ITTG_ERROR, 0, "%s%s%c\"%s\": expected %s", flag ? "--" : "",
-                        flag ? option->flag : option->variable, flag ? ' ' : '=', text,
-                        option->valid_forms);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool open_capture(struct ittg_run_file *file, const struct ittg_settings *settings)
-{
-    struct ittg_run_request request = ittg_settings_request(settings);
-    request.supervise = true;
-    int error = ittg_run_file_open(file, &request);
-    char surprise[2 * PATH_MAX];
-
-    if (error)
-        ittg_complain("cannot record to %s: %s. The program runs untraced.", settings->output,
-                      ittg_run_file_error_text(error));
-    else if (ittg_run_file_surprise(file, settings->output, surprise, sizeof(surprise)))
-        ittg_complain("%s", surprise);
-    return !error;
-}
-
-static int status_of(const struct ittg_program_end *end)
-{
-    switch (end->kind) {
-    case ITTG_EXIT_NOT_STARTED:
-        return end->code == ENOENT || end->code == ENOTDIR ? STATUS_NOT_FOUND
-                                                           : STATUS_NOT_EXECUTABLE;
-    case ITTG_EXIT_SIGNAL:
-        return STATUS_SIGNAL_BASE + end->code;
-    default:
-        return end->code;
-    }
-}
-
-static int record(const struct request *request)
+static int record(const struct ittg_request *request)
 {
     if (ittg_asks_for_gpu_metrics(request->settings.gpu_metrics))
         return ittg_list_gpu_metrics();
@@ -141,7 +16,7 @@ static int record(const struct request *request)
     }
 
     struct ittg_run_file file;
-    bool recording = open_capture(&file, &request->settings);
+    bool recording = ittg_open_capture(&file, &request->settings);
     g_auto(GStrv) environment =
         recording ? ittg_traced_environment(&file, &request->settings, request->flags)
                   : g_get_environ();
@@ -152,10 +27,8 @@ static int record(const struct request *request)
     struct ittg_program_end end =
         ittg_run_program(request->command, environment, ittg_companions_start, &run);
     ittg_companions_stop(&run);
-    if (recording) {
-        file.header->exit_code = (uint32_t)end.code;
-        __atomic_store_n(&file.header->exit_kind, end.kind, __ATOMIC_RELEASE);
-    }
+    if (recording)
+        ittg_note_end(&file, &end);
 
     if (end.kind == ITTG_EXIT_NOT_STARTED)
         ittg_complain("cannot run %s: %s", request->command[0], g_strerror(end.code));
@@ -163,21 +36,23 @@ static int record(const struct request *request)
         ittg_tell_outcome(&file, file.diverted ? file.path : request->settings.output,
                           &request->settings, &end);
     ittg_pass_on_ctrl_c(&end);
-    return status_of(&end);
+    return ittg_status_of(&end);
 }
 
 int ittg_record_main(int argc, char **argv)
 {
-    struct request request = {0};
+    static const struct ittg_usage usage = {
+        .summary = "Runs a program, and records it and its child processes in one capture.",
+        .description = "Each option is also a variable: --max-size is ITT_TRACE_MAX_SIZE.\n"};
+    struct ittg_request request = {0};
     g_autoptr(GError) error = NULL;
     int status = ITTG_STATUS_ERROR;
 
-    if (read_flags(&request, argc, argv, &error) && read_settings(&request, &error))
+    if (ittg_read_request(&request, &usage, argc, argv, &error))
         status = record(&request);
     else
         ittg_complain("%s", error->message);
 
-    for (size_t i = 0; i < ITTG_OPTION_COUNT; i++)
-        g_free(request.flags[i]);
+    ittg_request_clear(&request);
     return status;
 }

@@ -174,6 +174,10 @@ static bool claim_slot(size_t index)
 
 static void post_sample(const siginfo_t *signal, const ucontext_t *context)
 {
+    uint32_t tag = ittg_timer_tick ? ittg_timer_tick() : 0;
+    if (ittg_timer_tick && !tag)
+        return;
+
     size_t index = 0;
     while (index < ITTG_MAILBOX_SLOTS && !claim_slot(index))
         index++;
@@ -185,6 +189,7 @@ static void post_sample(const siginfo_t *signal, const ucontext_t *context)
     /* The kernel looks at CPU clocks only at its own tick, and counts the periods that it missed.
      */
     struct ittg_mailbox_slot *slot = &mailbox->slots[index];
+    slot->tag = tag;
     slot->periods = 1 + (uint32_t)signal->si_overrun;
     long now[2] = {0}; /* The system call's timespec. */
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, now);

@@ -4,10 +4,15 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Few programs use it, and it is ignored by default: one that is pending over an exec, or arrives
  * after a reset of all handlers, does no harm. SIGPROF would kill. */
 #define ITTG_TIMER_SIGNAL SIGURG
+
+/* Another preload may define this, and is then called in the handler before each sample. It returns
+ * the sample's tag, or zero if none is to be taken. */
+__attribute__((weak, visibility("default"))) uint32_t ittg_timer_tick(void);
 
 /* Finds the command's mailbox. If false, call nothing else. */
 bool ittg_timer_open(void);

@@ -109,6 +109,7 @@ static void read_slot(struct mailbox_source *box, const struct ittg_mailbox_slot
     registers.word_size = registers.word_size == 4 ? 4 : 8;
     event.kind = ITTG_CPU_SAMPLE;
     event.weight_ns = slot->periods * box->period_ns;
+    event.tag = slot->tag;
     event.registers = &registers;
     ittg_add_cpu_event(events, event, slot->stack, MIN(stack_size, ITTG_STACK_COPY_SIZE));
 }

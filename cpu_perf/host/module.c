@@ -388,3 +388,9 @@ uint32_t ittg_module_name_function(struct ittg_module *module, uint64_t address)
     return ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, module->path,
                      nameless ? ittg_module_key(module, nameless->address).text : "");
 }
+
+char *ittg_module_function_text(struct ittg_module *module, uint64_t address)
+{
+    const struct symbol *symbol = find_symbol(module, address);
+    return symbol ? demangle(symbol->text) : NULL;
+}

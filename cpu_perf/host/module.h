@@ -41,6 +41,9 @@ bool ittg_module_define_function(struct ittg_module *module, uint64_t address);
 /* The id of the name of the function around `address`. Its symbol is written on first use. */
 uint32_t ittg_module_name_function(struct ittg_module *module, uint64_t address);
 
+/* What people call that function, for free; or NULL if it has no symbol. */
+char *ittg_module_function_text(struct ittg_module *module, uint64_t address);
+
 struct ittg_source_line {
     char file[PATH_MAX]; /* Empty if unknown. */
     uint32_t line;

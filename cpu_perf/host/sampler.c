@@ -3,7 +3,6 @@
 #include "cpu_perf/host/sampler.h"
 
 #include "capture/control.h"
-#include "cpu_perf/host/scribe.h"
 #include "runtime/clock.h"
 #include "runtime/runtime.h"
 
@@ -14,6 +13,7 @@ struct ittg_sampler {
     struct ittg_sample_source *source;
     const struct ittg_file_header *header;
     uint64_t withheld_period_ns;
+    struct ittg_stack_listener listener;
     GThread *taker;
     GThread *writer;
     GAsyncQueue *batches; /* Of GPtrArray. An empty one is the last. */
@@ -123,7 +123,7 @@ static void *take_events(void *data)
 static void *write_events(void *data)
 {
     struct ittg_sampler *sampler = data;
-    struct ittg_scribe *scribe = ittg_scribe_new(sampler->withheld_period_ns);
+    struct ittg_scribe *scribe = ittg_scribe_new(sampler->withheld_period_ns, sampler->listener);
 
     for (bool last = false; !last;) {
         g_autoptr(GPtrArray) batch = g_async_queue_pop(sampler->batches);
@@ -139,13 +139,15 @@ static void *write_events(void *data)
 }
 
 struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
-                                        const struct ittg_file_header *header, GError **error)
+                                        const struct ittg_file_header *header,
+                                        struct ittg_stack_listener listener, GError **error)
 {
     struct ittg_sampler *sampler = g_new(struct ittg_sampler, 1);
 
     *sampler = (struct ittg_sampler){.source = source,
                                      .header = header,
                                      .withheld_period_ns = source->withheld_period_ns,
+                                     .listener = listener,
                                      .batches = g_async_queue_new(),
                                      .pending = g_ptr_array_new()};
     follow_control(sampler);

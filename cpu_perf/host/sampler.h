@@ -4,11 +4,12 @@
 #define ITTG_CPU_PERF_HOST_SAMPLER_H
 
 #include "capture/format.h"
-#include "cpu_perf/host/source.h"
+#include "cpu_perf/host/scribe.h"
 
 /* Takes over the source. NULL, with a message, if there are no threads to be had. */
 struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
-                                        const struct ittg_file_header *header, GError **error);
+                                        const struct ittg_file_header *header,
+                                        struct ittg_stack_listener listener, GError **error);
 
 /* Returns when all that has happened is in the capture. */
 void ittg_sampler_stop(struct ittg_sampler *sampler);

@@ -1,6 +1,5 @@
 #include "cpu_perf/host/scribe.h"
 
-#include "cpu_perf/host/address_space.h"
 #include "runtime/runtime.h"
 
 #include <inttypes.h>
@@ -47,6 +46,7 @@ struct ittg_scribe {
     GHashTable *threads;   /* By tid. */
     GHashTable *modules;   /* By inode and path. */
     GHashTable *places;    /* A struct ittg_code_address to its id. */
+    struct ittg_stack_listener listener;
     uint32_t thread_count;
     uint32_t unwound_count;
     uint32_t place_count;
@@ -74,11 +74,13 @@ static void free_process(void *data)
     g_free(data);
 }
 
-struct ittg_scribe *ittg_scribe_new(uint64_t withheld_period_ns)
+struct ittg_scribe *ittg_scribe_new(uint64_t withheld_period_ns,
+                                    struct ittg_stack_listener listener)
 {
     struct ittg_scribe *scribe = g_new0(struct ittg_scribe, 1);
 
     scribe->withheld_period_ns = withheld_period_ns;
+    scribe->listener = listener;
     scribe->processes = g_hash_table_new_full(NULL, NULL, NULL, free_process);
     scribe->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     scribe->modules =
@@ -328,6 +330,8 @@ static void follow_sample(struct ittg_scribe *scribe, const struct ittg_cpu_even
         places[i] = place_of(scribe, &frames[i]);
     add_withheld_samples(scribe, thread, event->ns);
     put_sample(scribe, thread, event->ns, event->weight_ns, places, depth);
+    if (scribe->listener.hear)
+        scribe->listener.hear(scribe->listener.data, event->tag, frames, depth);
 }
 
 void ittg_scribe_follow(struct ittg_scribe *scribe, const struct ittg_cpu_event *event)

@@ -2,10 +2,17 @@
 #ifndef ITTG_CPU_PERF_HOST_SCRIBE_H
 #define ITTG_CPU_PERF_HOST_SCRIBE_H
 
-#include "cpu_perf/host/source.h"
+#include "cpu_perf/host/address_space.h"
 
-/* The argument is the source's. */
-struct ittg_scribe *ittg_scribe_new(uint64_t withheld_period_ns);
+/* Is shown each unwound stack, on the scribe's thread, where it may use the modules. */
+struct ittg_stack_listener {
+    void (*hear)(void *data, uint32_t tag, const struct ittg_code_address *frames, size_t depth);
+    void *data;
+};
+
+/* The period is the source's. The listener may be all zero. */
+struct ittg_scribe *ittg_scribe_new(uint64_t withheld_period_ns,
+                                    struct ittg_stack_listener listener);
 
 /* In the order of their times. */
 void ittg_scribe_follow(struct ittg_scribe *scribe, const struct ittg_cpu_event *event);

@@ -40,7 +40,10 @@ struct ittg_cpu_event {
             uint32_t pid, tid;
         } parent;
         uint32_t state; /* The one that a switch leads to. */
-        uint64_t weight_ns;
+        struct {
+            uint64_t weight_ns;
+            uint32_t tag; /* The mailbox slot's. */
+        };
     };
     struct ittg_registers *registers; /* Of a sample; in the same allocation. */
     char data[];                      /* Followed by a zero. */
