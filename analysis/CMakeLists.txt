@@ -11,16 +11,19 @@ add_library(ittg_analysis STATIC
   comparison.c
   counters.c
   definitions.c
+  digest.c
   frame_commands.c
   frame_figures.c
   frame_reports.c
   frames.c
   functions.c
+  gaps.c
   gpu_counters.c
   gpu_lanes.c
   gpu_work.c
   health.c
   hitches.c
+  links.c
   loose_spans.c
   noise.c
   pacing.c
@@ -42,6 +45,7 @@ add_library(ittg_analysis STATIC
   threads.c
   timeline.c
   untidy.c
+  verdict.c
   waits.c
 )
 target_link_libraries(ittg_analysis PUBLIC ittg_capture PkgConfig::GLIB PRIVATE PkgConfig::JSON_C m)

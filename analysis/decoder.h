@@ -26,6 +26,7 @@ struct decoder {
     /* After a gap: open spans too deep for the chunk to list. They sit on the listed ones. */
     uint32_t unlisted;
     bool paused;
+    int64_t paused_ns;
 
     int64_t last_edge_ns; /* Of a frame or of a span that is not on the stack. */
     GArray *instants;

@@ -173,6 +173,7 @@ struct ittg_loader {
     GArray *links;
     GArray *sync_objects;
     GArray *waits;
+    GArray *gaps;
     GArray *frames; /* Of struct ittg_loose_frame. */
 
     GTree *name_index;    /* A struct ittg_name to its index plus one. */

@@ -1,5 +1,6 @@
 /* A thread's stream of events: begins paired with ends, across pauses and gaps. */
 #include "analysis/decoder.h"
+#include "analysis/gaps.h"
 #include "analysis/order.h"
 
 /* An open span's end until its writer has been read to the last event. */
@@ -120,6 +121,7 @@ static bool read_paused(struct decoder *decoder, struct ittg_event *event)
     g_array_append_val(decoder->writer->pause_times, ns);
     decoder->now_ns = MAX(decoder->now_ns, ns);
     decoder->paused = true;
+    decoder->paused_ns = ns;
     for (size_t i = 0; i < decoder->depth; i++)
         mark_cut(decoder, open_span(decoder, i));
     return true;
@@ -134,6 +136,10 @@ static bool read_resumed(struct decoder *decoder, struct ittg_event *event)
     if (!ittg_event_take(event, &record, sizeof(record)) ||
         !ittg_event_take(event, listed, MIN(record.depth, ITTG_MAX_LISTED_SPANS) * sizeof(*listed)))
         return false;
+    if (decoder->paused)
+        ittg_note_gap(decoder->loader,
+                      (struct ittg_gap){decoder->paused_ns, ittg_stored_ns(record.ns),
+                                        ITTG_GAP_PAUSED, ITTG_NO_INDEX});
     adopt_open_spans(decoder, record.depth, listed, ittg_stored_ns(record.ns));
     decoder->ticks = ticks;
     return true;
@@ -191,6 +197,10 @@ static void begin_stretch(struct decoder *decoder, const struct ittg_chunk_heade
     struct ittg_stretch stretch = {begin_ns, INT64_MAX};
 
     g_array_append_val(decoder->writer->stretches, stretch);
+    if (!decoder->writer->observes)
+        ittg_note_gap(decoder->loader,
+                      (struct ittg_gap){MAX(decoder->now_ns, decoder->last_edge_ns), begin_ns,
+                                        ITTG_GAP_LOST, decoder->loader->tracks->len});
 }
 
 static void end_stretch(struct decoder *decoder)

@@ -1,6 +1,7 @@
 #include "analysis/timeline.h"
 
 #include "analysis/code.h"
+#include "analysis/gaps.h"
 #include "analysis/loader.h"
 #include "analysis/order.h"
 #include "analysis/profile_loader.h"
@@ -252,6 +253,7 @@ static void start_loading(struct ittg_loader *loader)
     loader->links = g_array_new(false, false, sizeof(struct ittg_link));
     loader->sync_objects = g_array_new(false, false, sizeof(struct ittg_sync_object));
     loader->waits = g_array_new(false, false, sizeof(struct ittg_wait));
+    loader->gaps = g_array_new(false, false, sizeof(struct ittg_gap));
     loader->timeline->code = ittg_code_map_new();
     loader->listed_notes = g_ptr_array_new();
     loader->frames = g_array_new(false, false, sizeof(struct ittg_loose_frame));
@@ -297,6 +299,7 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
     ittg_build_series(&loader);
     find_extent(timeline, ittg_stored_ns(loader.reader.header.created_ns));
     timeline->begin_ns = CLAMP(horizon_ns, timeline->begin_ns, timeline->end_ns);
+    ittg_settle_gaps(&loader);
     ittg_warn_of_untidiness(&loader);
     ittg_judge_health(&loader);
     finish_loading(&loader);
@@ -366,6 +369,7 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
     g_free(timeline->links);
     g_free(timeline->sync_objects);
     g_free(timeline->waits);
+    g_free(timeline->gaps);
     ittg_profile_free(timeline->profile);
     ittg_code_map_free(timeline->code);
     g_strfreev(timeline->warnings);

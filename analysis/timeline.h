@@ -216,7 +216,9 @@ struct ittg_timeline {
     struct ittg_argument *arguments; /* By the place of their subject. */
     struct ittg_link *links;         /* By to_ns. */
     struct ittg_sync_object *sync_objects;
-    struct ittg_wait *waits;      /* By object. */
+    struct ittg_wait *waits; /* By object. */
+    struct ittg_gap *gaps;   /* See gaps.h. */
+    size_t gap_count;
     struct ittg_code_map *code;   /* See code.h. */
     struct ittg_profile *profile; /* See profile.h. */
 

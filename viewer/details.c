@@ -230,6 +230,8 @@ char *ittg_view_title(const struct ittg_view *view)
         }
         ittg_details_finish(&details);
     }
+    if (view->status)
+        g_string_append_printf(title, " | Status: %s", view->status);
     g_autofree char *panel = view->panels ? ittg_panels_title(view->panels) : NULL;
     if (panel)
         g_string_append_printf(title, " | Panel: %s", panel);

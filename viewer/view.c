@@ -17,6 +17,7 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         .path = path,
         .timeline = timeline,
         .series = series,
+        .digest = series ? ittg_digest_new(timeline, series) : NULL,
         .colours = g_new(uint32_t, timeline->name_count),
     };
     for (uint32_t i = 0; i < timeline->name_count; i++)
@@ -30,6 +31,7 @@ void ittg_view_finish(struct ittg_view *view)
     ittg_strip_finish(&view->strip);
     ittg_layout_finish(&view->layout);
     g_free(view->colours);
+    g_clear_pointer(&view->digest, ittg_digest_free);
 }
 
 size_t ittg_view_notice_count(const struct ittg_view *view)

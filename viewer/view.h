@@ -4,6 +4,7 @@
 #ifndef ITTG_VIEWER_VIEW_H
 #define ITTG_VIEWER_VIEW_H
 
+#include "analysis/digest.h"
 #include "viewer/layout.h"
 #include "viewer/strip.h"
 
@@ -35,7 +36,8 @@ struct ittg_view {
     const struct ittg_timeline *timeline;
     const struct ittg_series *series; /* NULL if the capture has no frames. */
 
-    uint32_t *colours; /* By name. */
+    struct ittg_digest *digest; /* Of that series. */
+    uint32_t *colours;          /* By name. */
     struct ittg_layout layout;
     struct ittg_strip strip;
     double scale; /* Pixels in a point. */
@@ -54,10 +56,12 @@ struct ittg_view {
 
     /* Borrowed from the panels: by name, whether the search matches it. NULL with no search. */
     const bool *matches;
+    const char *status;         /* Borrowed: a few words for the header and the title; or NULL. */
     struct ittg_panels *panels; /* The window's; NULL in an export. */
 };
 
-/* It shows the whole capture, and needs a size before anything else. */
+/* It shows the whole capture, and needs a size before anything else. This is the slow part of
+ * a new view, and any thread may do it. */
 void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_timeline *timeline,
                     const struct ittg_series *series);
 void ittg_view_finish(struct ittg_view *view);
@@ -66,6 +70,9 @@ void ittg_view_finish(struct ittg_view *view);
  * the scroll, the folds and the selection. The old timeline may be freed afterwards. */
 void ittg_view_reload(struct ittg_view *view, const struct ittg_timeline *timeline,
                       const struct ittg_series *series);
+
+/* The same, with a view that has just been initialised. It takes what `fresh` owns. */
+void ittg_view_adopt(struct ittg_view *view, const struct ittg_view *fresh);
 
 void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, double scale);
 

@@ -12,6 +12,7 @@
 #define GL_GLEXT_PROTOTYPES
 #include <GLFW/glfw3.h>
 #include <math.h>
+#include <stdatomic.h>
 
 struct ittg_window {
     GLFWwindow *handle;
@@ -21,6 +22,8 @@ struct ittg_window {
     void *painter_data;
     bool stale; /* The screen no longer shows the view. */
 };
+
+static atomic_bool woken;
 
 /* For the callbacks, nearly all of which change the picture. */
 static struct ittg_input *touch(GLFWwindow *handle)
@@ -230,7 +233,7 @@ void ittg_window_show(struct ittg_window *window, struct ittg_view *view)
 
 bool ittg_window_step(struct ittg_window *window, double timeout_s)
 {
-    if (window->stale)
+    if (atomic_exchange(&woken, false) || window->stale)
         redraw(window);
     if (isinf(timeout_s))
         glfwWaitEvents();
@@ -246,5 +249,6 @@ void ittg_window_touch(struct ittg_window *window)
 
 void ittg_window_wake(void)
 {
+    atomic_store(&woken, true);
     glfwPostEmptyEvent();
 }

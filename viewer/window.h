@@ -25,7 +25,7 @@ bool ittg_window_step(struct ittg_window *window, double timeout_s);
 /* Says that something other than input has changed the picture. */
 void ittg_window_touch(struct ittg_window *window);
 
-/* Ends the wait of ittg_window_step. */
+/* The same from any thread. It also ends the wait of ittg_window_step. */
 void ittg_window_wake(void);
 
 #endif

@@ -127,7 +127,7 @@ class Window:
 
     def details(self, heading):
         wait_for(lambda: self.title().split(" | ")[2:3] == [heading])
-        hovered = re.split(r" \| (?:Selected|Range|Panel): ", self.title())[0]
+        hovered = re.split(r" \| (?:Selected|Range|Status|Panel): ", self.title())[0]
         return dict(fact.split(": ", 1) for fact in hovered.split(" | ")[3:])
 
     def picture(self):

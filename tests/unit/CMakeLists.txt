@@ -20,6 +20,7 @@ add_unit_test(noise ittg_analysis m)
 add_unit_test(profile ittg_script)
 add_unit_test(hitches ittg_script)
 add_unit_test(tail ittg_script)
+add_unit_test(links ittg_script)
 add_unit_test(verdicts ittg_script)
 
 foreach(name fdinfo oa_report)
