@@ -1,17 +1,23 @@
-add_library(bench_measure OBJECT measure.c)
+add_library(bench_rounds OBJECT rounds.c)
+target_link_libraries(bench_rounds PUBLIC Threads::Threads)
 
 add_executable(bench-tasks tasks.c)
-target_link_libraries(bench-tasks PRIVATE bench_measure ittnotify)
+target_link_libraries(bench-tasks PRIVATE bench_rounds ittnotify)
 
 add_executable(bench-functions functions.c)
 target_compile_options(bench-functions PRIVATE -finstrument-functions)
-target_link_libraries(bench-functions PRIVATE bench_measure)
+target_link_libraries(bench-functions PRIVATE bench_rounds)
 
 add_executable(bench-layer layer.c)
-target_link_libraries(bench-layer PRIVATE bench_measure vulkan_rig)
+target_link_libraries(bench-layer PRIVATE bench_rounds ittnotify vulkan_rig)
 
 add_executable(bench-gl gl.c)
-target_link_libraries(bench-gl PRIVATE bench_measure gl_rig)
+target_link_libraries(bench-gl PRIVATE bench_rounds gl_rig)
+
+add_library(bench_turns_xcb MODULE frame_turns.c)
+target_compile_definitions(bench_turns_xcb PRIVATE POLL=xcb_poll_for_event RESULT=intptr_t)
+add_library(bench_turns_xlib MODULE frame_turns.c)
+target_compile_definitions(bench_turns_xlib PRIVATE POLL=XPending RESULT=int)
 
 add_executable(bench-write write.c)
 target_link_libraries(bench-write PRIVATE ittg_script)

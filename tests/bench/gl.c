@@ -1,18 +1,13 @@
-/* What the GL preload adds to a frame. Run it under the preload: one offscreen context draws the
- * same frames through the functions that a program would get, and through the driver's own.
- *
- * bench-gl [DRAWS]: a frame is six labelled passes, which share that many draws. */
-#include "tests/bench/measure.h"
+/* bench-gl DRAWS: frames of six labelled passes, which share that many draws. Under the preload,
+ * "traced" draws them through the functions that a program would get, and "plain" through the
+ * driver's own. */
+#include "tests/bench/rounds.h"
 #include "tests/support/gl/rig.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#define ROUNDS 31
 #define PASSES 6
-#define DRAWS_PER_ROUND 30000
-#define MAX_FRAMES_PER_ROUND 100
 
 // clang-format off
 #define EACH_FUNCTION(X) \
@@ -20,10 +15,14 @@
     X(glDrawArrays) X(glFlush) X(glFinish) X(eglSwapBuffers)
 // clang-format on
 
-struct side {
+static struct side {
 #define DECLARE(name) __typeof__(name) *(name);
     EACH_FUNCTION(DECLARE)
-};
+} plain, traced;
+
+static struct rig rig;
+static GLuint targets[PASSES];
+static long draws;
 
 static struct side open_side(void *(*look_up)(void *, const char *))
 {
@@ -33,8 +32,7 @@ static struct side open_side(void *(*look_up)(void *, const char *))
     return (struct side){EACH_FUNCTION(FETCH)};
 }
 
-static void draw_frame(const struct rig *rig, const struct side *gl, const GLuint *targets,
-                       int draws)
+static void draw_frame(const struct side *gl)
 {
     static const char *const labels[PASSES] = {"shadow", "depth", "light", "fog", "bloom", "hud"};
 
@@ -42,52 +40,42 @@ static void draw_frame(const struct rig *rig, const struct side *gl, const GLuin
         gl->glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, labels[pass]);
         gl->glBindFramebuffer(GL_FRAMEBUFFER, targets[pass]);
         gl->glVertexAttrib1f(1, pass % 2);
-        for (int draw = pass; draw < draws; draw += PASSES)
+        for (long draw = pass; draw < draws; draw += PASSES)
             gl->glDrawArrays(GL_TRIANGLES, 0, 3);
         gl->glPopDebugGroup();
     }
-    gl->eglSwapBuffers(rig->egl_display, (void *)rig->surface);
+    gl->eglSwapBuffers(rig.egl_display, (void *)rig.surface);
     gl->glFlush(); /* Swapping a pbuffer does nothing. */
+}
+
+static void draw_plain(long count)
+{
+    while (count--)
+        draw_frame(&plain);
+}
+
+static void draw_traced(long count)
+{
+    while (count--)
+        draw_frame(&traced);
 }
 
 int main(int argc, char **argv)
 {
-    int draws = argc > 1 ? atoi(argv[1]) : PASSES;
-    require(draws >= PASSES && draws <= DRAWS_PER_ROUND, "a number of draws that is in range");
-    int frames = DRAWS_PER_ROUND / draws;
-    if (frames > MAX_FRAMES_PER_ROUND)
-        frames = MAX_FRAMES_PER_ROUND;
+    require(argc == 2, "a number of draws");
+    draws = strtol(argv[1], NULL, 10);
 
     functions_open("dlsym-proc", "libEGL.so.1", "libEGL.so.1");
-    struct rig rig = rig_open("egl-pbuffer", "core");
+    rig = rig_open("egl-pbuffer", "core");
     CALL(glDisable, GL_DEBUG_OUTPUT_SYNCHRONOUS);
     CALL(glViewport, 0, 0, 4, 4);
-    GLuint targets[PASSES];
     for (int pass = 0; pass < PASSES; pass++)
         targets[pass] = scene_create_target();
-    const struct side sides[2] = {open_side(dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34")),
-                                  open_side(dlsym)};
+    plain = open_side(dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34"));
+    traced = open_side(dlsym);
 
-    double plain_ns[ROUNDS], added_ns[ROUNDS], ratios[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-        double frame_ns[2];
-        for (int traced = 0; traced < 2; traced++) {
-            double start_ns = read_ns(CLOCK_MONOTONIC);
-            for (int frame = 0; frame < frames; frame++)
-                draw_frame(&rig, &sides[traced], targets, draws);
-            sides[traced].glFinish();
-            frame_ns[traced] = (read_ns(CLOCK_MONOTONIC) - start_ns) / frames;
-        }
-        plain_ns[round] = frame_ns[0];
-        added_ns[round] = frame_ns[1] - frame_ns[0];
-        ratios[round] = frame_ns[1] / frame_ns[0];
-    }
-
-    struct spread ratio = spread_of(ratios, ROUNDS);
-    double added = spread_of(added_ns, ROUNDS).median;
-    printf("  %d draws at %-8s %5.2f x (%.2f to %.2f)   %+.1f us on %.1f, or %+.1f ns a draw\n",
-           draws, getenv("ITT_TRACE_DETAIL") ?: "passes", ratio.median, ratio.low, ratio.high,
-           added / 1e3, spread_of(plain_ns, ROUNDS).median / 1e3, added / draws);
+    int status =
+        serve_rounds((struct subject[]){{"plain", draw_plain}, {"traced", draw_traced}, {0}});
     rig_close(&rig);
-    return 0;
+    return status;
 }

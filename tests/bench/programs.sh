@@ -1,0 +1,6 @@
+# vkcube and glmark2, beside GFXReconstruct, MangoHud and apitrace
+# shellcheck shell=bash disable=SC2154 # scripts/bench sets the folders.
+install_missing "${peer_packages[@]}" "${virtual_display_packages[@]}" vulkan-tools glmark2-x11
+build_targets itt-trace itt_trace_gl VkLayer_itt_trace vulkan_test_driver bench_turns_{xcb,xlib}
+xvfb-run --auto-servernum --server-args '-screen 0 640x480x24 -noreset' \
+    /usr/bin/python3 "$bench_dir/programs.py"
