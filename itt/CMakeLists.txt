@@ -12,6 +12,10 @@ install(TARGETS ittnotify EXPORT itt-trace)
 install(DIRECTORY api/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/itt-trace)
 install(EXPORT itt-trace NAMESPACE itt-trace:: FILE itt-trace-config.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/itt-trace)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(itt-trace-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/itt-trace-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/itt-trace)
 file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig /prefix)
 configure_file(api/itt-trace.pc.in itt-trace.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/itt-trace.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -215,7 +215,7 @@ const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
     [ITTG_OPTION_DETAIL] = {.flag = "detail",
                             .variable = "ITT_TRACE_DETAIL",
                             .placeholder = "LEVEL",
-                            .help = "frames, submits, passes (the default) or calls",
+                            .help = "One of frames, submits, passes (the default), calls",
                             .valid_forms = "frames, submits, passes or calls",
                             .parse = parse_detail},
     [ITTG_OPTION_DOMAINS] = {.flag = "domains",
@@ -294,7 +294,7 @@ const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
     [ITTG_OPTION_CLOCK] = {.flag = "clock",
                            .variable = "ITT_TRACE_CLOCK",
                            .placeholder = "CLOCK",
-                           .help = "auto (the default) or monotonic, which is slower",
+                           .help = "One of auto (the default), monotonic (slower)",
                            .valid_forms = "auto or monotonic",
                            .parse = parse_clock},
 };

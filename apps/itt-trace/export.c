@@ -57,7 +57,8 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
         {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
          "Export only this series of frames; NAME@PID picks a process", "NAME"},
         {"stacks", 0, 0, G_OPTION_ARG_FILENAME, &options->stacks,
-         "What to fold: samples, functions or tasks; by default the first that there is", "KIND"},
+         "What to fold, one of samples, functions, tasks; by default the first that there is",
+         "KIND"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files, NULL, "FILE"},
         G_OPTION_ENTRY_NULL,
     };

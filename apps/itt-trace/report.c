@@ -34,13 +34,13 @@ struct request {
 
 static bool read_options(struct options *options, int argc, char **argv, GError **error)
 {
+    g_autoptr(GString) tables = g_string_new("One of");
+    for (size_t i = 0; ittg_report_at(i); i++)
+        g_string_append_printf(tables, "%s %s", i ? "," : "", ittg_report_at(i)->name);
+
     /* As file names, which GLib hands over as they are, whatever the locale. */
     const GOptionEntry entries[] = {
-        {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
-         "One of summary, verdicts, frames, hitches, submits, gpu, api, tasks, markers, regions, "
-         "counters, sync, metadata, relations, jit, functions, hotspots, lines, threads, causal; "
-         "or a tree, as {tasks,functions,samples}-{top-down,bottom-up}",
-         "NAME"},
+        {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table, tables->str, "NAME"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format,
          "One of text (the default), csv, json", "FORMAT"},
         {"frames", 0, 0, G_OPTION_ARG_FILENAME, &options->frames,

@@ -24,9 +24,14 @@ int main(void)
 }
 """
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+GPU_MODULE = "libitt_trace_gpu.so"  # Loaded only on request, so it may need libdrm.
 GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$|Initialize$|NotifyEvent$",
-                 "libVkLayer_itt_trace.so": "ittg_|vkNegotiateLoaderLayer",
-                 "libitt_trace_gl.so": "ittg_|e?gl[A-Z]|dlsym$|__asan_default_options$"}
+                 "libVkLayer_itt_trace.so": "vkNegotiateLoaderLayerInterfaceVersion$",
+                 "libitt_trace_gl.so": "e?gl[A-Z]|dlsym$|__asan_default_options$",
+                 "libitt_trace_functions.so":
+                     "__cyg_profile_func_|__cxa_begin_catch$|.*longjmp|dlclose$",
+                 "libitt_trace_timer.so":
+                     "pthread_(create|sigmask)$|sig(action|altstack|procmask)$|(__sysv_)?signal$"}
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +46,10 @@ def build_through_pkg_config(libraries, compiler):
     flags = run("pkg-config", "--cflags", "--libs", "itt-trace",
                 env={"PKG_CONFIG_PATH": libraries / "pkgconfig"}).stdout.split()
     run(*compiler, *STRICT, "app.c", *flags, "-o", "app")
+
+
+def symbols(path, kind):
+    return run("nm", kind, "--defined-only", "--just-symbols", path).stdout.split()
 
 
 def record_program(prefix, path):
@@ -78,7 +87,7 @@ def test_a_program_builds_through_find_package(prefix):
     Path("CMakeLists.txt").write_text("""
         cmake_minimum_required(VERSION 3.20)
         project(app C)
-        find_package(itt-trace REQUIRED)
+        find_package(itt-trace 0.1 REQUIRED)
         add_executable(app app.c)
         target_link_libraries(app itt-trace::ittnotify)""")
     run("cmake", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -100,6 +109,18 @@ def test_code_in_the_traced_program_needs_libc_alone_and_exports_little(prefix, 
     assert "libc.so.6" in needed
     assert [name for name in needed if not re.match("libc.so|ld-linux|libitt_trace", name)] == []
 
-    exported = run("nm", "--dynamic", "--defined-only", "--just-symbols", path).stdout.split()
+    exported = symbols(path, "--dynamic")
     assert exported
     assert [name for name in exported if not re.match(GUEST_EXPORTS[library], name)] == []
+
+
+def test_every_installed_library_has_a_list_of_what_it_may_export(prefix):
+    assert {path.name for path in prefix.glob("lib/*.so")} == {*GUEST_EXPORTS, GPU_MODULE}
+    assert symbols(prefix / "lib" / GPU_MODULE, "--dynamic") == ["ittg_gpu_module_start"]
+
+
+def test_the_static_library_keeps_to_its_prefixes(prefix):
+    names = symbols(prefix / "lib/libitt_trace_notify.a", "--extern-only")
+    assert "__itt_domain_create_ptr__3_0" in names
+    assert [name for name in names
+            if not re.match("__itt_|iJIT_|itt_trace_|ittg_|omnitrace_user_", name)] == []
