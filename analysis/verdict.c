@@ -110,6 +110,16 @@ void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
     g_string_append_c(text, '.');
 }
 
+static void add_surroundings(GString *text, const struct ittg_timeline *timeline,
+                             const struct ittg_cause *cause)
+{
+    g_autofree char *around = ittg_spans_around(timeline, cause);
+    if (around) {
+        g_string_append(text, ", in ");
+        add_name(text, around, PATH_WIDTH);
+    }
+}
+
 static void add_largest_cost(GString *text, const struct ittg_explainer *explainer,
                              const struct ittg_series *series, const struct ittg_pacing *pacing,
                              enum ittg_worker worker)
@@ -129,7 +139,12 @@ static void add_largest_cost(GString *text, const struct ittg_explainer *explain
     g_string_append_printf(text, " The largest part on the %s is \"",
                            worker == ITTG_WORKER_GPU ? "GPU" : "thread");
     add_name(text, cost.name, NAME_WIDTH);
-    g_string_append_printf(text, "\", at %s.", DURATION(cost.ns));
+    g_string_append_printf(text, "\", at %s", DURATION(cost.ns));
+
+    /* A pass often has a name of our making, and only the labels around it are the program's. */
+    if (worker == ITTG_WORKER_GPU)
+        add_surroundings(text, explainer->timeline, &cost);
+    g_string_append_c(text, '.');
 }
 
 void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
@@ -187,12 +202,8 @@ void ittg_add_cause(GString *text, const struct ittg_timeline *timeline,
                            cause->kind == ITTG_CAUSE_PASS   ? " on the GPU"
                            : cause->kind == ITTG_CAUSE_WAIT ? " of waiting"
                                                             : "");
+    add_surroundings(text, timeline, cause);
 
-    g_autofree char *around = ittg_spans_around(timeline, cause);
-    if (around) {
-        g_string_append(text, ", in ");
-        add_name(text, around, PATH_WIDTH);
-    }
     const struct ittg_cause *elsewhere = why->meanwhile.kind ? &why->meanwhile : cause;
     if (elsewhere->kind == ITTG_CAUSE_PASS || elsewhere->place.track == ITTG_NO_INDEX)
         return;
