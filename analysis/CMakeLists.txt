@@ -2,6 +2,7 @@ pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
 add_library(ittg_analysis STATIC
   annotation_reports.c
+  bulk.c
   call_tree.c
   causal/causal.c
   causal/methods.c
@@ -27,11 +28,13 @@ add_library(ittg_analysis STATIC
   loose_spans.c
   noise.c
   pacing.c
+  plain_spans.c
   print.c
   profile.c
   profile_reports.c
   progress.c
   query.c
+  ranker.c
   records.c
   remarks.c
   reports.c

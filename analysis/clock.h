@@ -20,16 +20,18 @@ struct ittg_clock_pair {
     uint32_t deviation_ns; /* Zero if unknown. */
 };
 
+struct ittg_clock_segment {
+    uint64_t ticks;
+    uint64_t length_ticks;
+    int64_t ns;
+    double ns_per_tick;
+};
+
 /* All zero is a clock with no pairs. Add its pairs, fit it once, and then use it. */
 struct ittg_clock {
     GArray *pairs;      /* Of struct ittg_clock_pair; once fitted, rising in both fields. */
     double ns_per_tick; /* Outside the pairs. */
-    struct {
-        uint64_t ticks;
-        uint64_t length_ticks;
-        int64_t ns;
-        double ns_per_tick;
-    } segment;
+    struct ittg_clock_segment segment;
 };
 
 void ittg_clock_add_pair(struct ittg_clock *clock, uint64_t ticks, uint64_t ns,
@@ -51,12 +53,18 @@ void ittg_clock_clear(struct ittg_clock *clock);
 
 int64_t ittg_clock_seek(struct ittg_clock *clock, uint64_t ticks);
 
+/* For ticks within it. */
+static inline int64_t ittg_segment_ns(const struct ittg_clock_segment *segment, uint64_t ticks)
+{
+    double along = (double)(int64_t)(ticks - segment->ticks);
+    return segment->ns + (int64_t)(along * segment->ns_per_tick + 0.5);
+}
+
 static inline int64_t ittg_clock_ns(struct ittg_clock *clock, uint64_t ticks)
 {
-    uint64_t along = ticks - clock->segment.ticks;
-    if (G_UNLIKELY(along >= clock->segment.length_ticks))
+    if (G_UNLIKELY(ticks - clock->segment.ticks >= clock->segment.length_ticks))
         return ittg_clock_seek(clock, ticks);
-    return clock->segment.ns + (int64_t)((double)(int64_t)along * clock->segment.ns_per_tick + 0.5);
+    return ittg_segment_ns(&clock->segment, ticks);
 }
 
 /* Roughly the inverse: good enough to tell which lap a wrapping counter is on. */

@@ -4,6 +4,7 @@
  * `peaks` is a tree in an array. Its second half has the extremes of each block of samples, and
  * each item N of its first half those of items 2N and 2N + 1.
  */
+#include "analysis/bulk.h"
 #include "analysis/loader.h"
 #include "analysis/order.h"
 #include "analysis/query.h"
@@ -118,7 +119,7 @@ static void add_gaps(const struct ittg_writer *writer, GArray *samples)
             g_array_append_val(samples, gap);
     }
     if (samples->len > count)
-        g_array_sort(samples, compare_samples);
+        ittg_sort(samples, compare_samples);
 }
 
 static gboolean add_track(void *key, void *value, void *data)
@@ -128,7 +129,7 @@ static gboolean add_track(void *key, void *value, void *data)
     struct growing_counter *growing = value;
     struct ittg_counter_track *counter = g_new(struct ittg_counter_track, 1);
 
-    g_array_sort(growing->samples, compare_samples);
+    ittg_sort(growing->samples, compare_samples);
     /* A sample of the whole GPU stays whole across the edge of a pause, and has its own end. */
     if (!g_str_has_prefix(names[GPOINTER_TO_UINT(key)].domain, ITTG_WHOLE_GPU_DOMAIN))
         add_gaps(builder->writer, growing->samples);

@@ -1,13 +1,18 @@
-/* The state of one thread while its stream is read. Private to threads.c and records.c. */
+/* The state of one thread while its stream is read. Private to threads.c, plain_spans.c
+ * and records.c. */
 #ifndef ITTG_ANALYSIS_DECODER_H
 #define ITTG_ANALYSIS_DECODER_H
 
 #include "analysis/loader.h"
 
+/* An open span's end until its writer has been read to the last event. */
+#define STILL_RUNNING ITTG_NO_TIME
+
 struct growing_lane {
     struct ittg_span *spans;
     size_t count;
     size_t capacity;
+    uint32_t categories;
     uint64_t begin_ticks; /* Of the last span, to know it again after a gap. */
 };
 
@@ -37,6 +42,11 @@ struct decoder {
 
 /* Any record that does not change the thread's stack or its time. False if it is malformed. */
 bool ittg_read_record(struct decoder *decoder, struct ittg_event *event);
+
+/* Reads begins and ends for as long as nothing is unusual about them, and returns where it stopped.
+ */
+const uint32_t *ittg_read_plain_spans(struct decoder *decoder, const uint32_t *next,
+                                      const uint32_t *end);
 
 uint32_t ittg_unknown_name(struct decoder *decoder, enum ittg_category category);
 

@@ -1,5 +1,6 @@
 /* The draws and dispatches that each frame submitted. Where one API runs on another, as GL does on
  * zink, both count the same work, so a series takes the counts of one API only. */
+#include "analysis/bulk.h"
 #include "analysis/loader.h"
 #include "analysis/order.h"
 
@@ -37,7 +38,7 @@ static GArray *running_totals(const struct ittg_timeline *timeline)
         if (submit->draws != ITTG_NO_COUNT)
             g_array_append_val(totals, counted);
     }
-    g_array_sort(totals, compare_counted);
+    ittg_sort(totals, compare_counted);
     g_array_prepend_vals(totals, &(struct counted){0}, 1);
 
     struct counted *all = (struct counted *)totals->data;

@@ -1,5 +1,6 @@
 #include "analysis/frame_figures.h"
 
+#include "analysis/bulk.h"
 #include "analysis/order.h"
 #include "analysis/profile.h"
 #include "capture/format_frames.h"
@@ -151,12 +152,12 @@ static void index_gpus(struct ittg_frame_meter *meter)
         if (!gpu->submissions)
             continue;
         gpu->cover = new_intervals();
-        g_array_sort(gpu->submissions, compare_begins);
+        ittg_sort(gpu->submissions, compare_begins);
         for (guint i = 0; i < gpu->submissions->len; i++) {
             const struct interval *work = interval_at(gpu->submissions, i);
             extend_cover(gpu->cover, work->begin_ns, work->end_ns);
         }
-        g_array_sort(gpu->submissions, compare_ends);
+        ittg_sort(gpu->submissions, compare_ends);
     }
 }
 
@@ -227,7 +228,7 @@ static void index_thread(const struct ittg_frame_meter *meter, const struct ittg
 
     gather_waits(meter->timeline, track, waits);
     gather_waits(meter->timeline, index->lock_waits, waits);
-    g_array_sort(waits, compare_begins);
+    ittg_sort(waits, compare_begins);
     for (int kind = 0; kind < WAIT_KINDS; kind++)
         index->covers[kind] = new_intervals();
 

@@ -1,4 +1,5 @@
 /* Frames: their edges paired, their series ordered, and the GPU time that each one submitted. */
+#include "analysis/bulk.h"
 #include "analysis/loader.h"
 #include "analysis/order.h"
 
@@ -37,7 +38,7 @@ bool ittg_nothing_lost(const struct ittg_writer *writer, uint32_t begin_stretch,
 
 void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
 {
-    g_array_sort(writer->edges, compare_edges); /* Stable, so equal times keep their order. */
+    ittg_sort(writer->edges, compare_edges); /* Stable, so equal times keep their order. */
 
     for (guint i = 1; i < writer->edges->len; i++) {
         const struct ittg_edge *end = &g_array_index(writer->edges, struct ittg_edge, i);
@@ -86,7 +87,7 @@ static GArray *measured_submits(const struct ittg_timeline *timeline)
         if (submit->gpu_begin_ns != ITTG_NO_TIME)
             g_array_append_val(ranges, range);
     }
-    g_array_sort(ranges, compare_submit_times);
+    ittg_sort(ranges, compare_submit_times);
     return ranges;
 }
 
@@ -105,7 +106,7 @@ static void measure_frame(struct ittg_frame *frame, GArray *ranges)
 
     frame->gpu_latency_ns = MAX(first->begin_ns - first->submit_ns, 0);
     frame->gpu_busy_ns = 0;
-    g_array_sort(ranges, compare_gpu_times);
+    ittg_sort(ranges, compare_gpu_times);
     for (const struct gpu_range *range = first; range < first + ranges->len; range++) {
         if (range->end_ns > covered_ns) {
             frame->gpu_busy_ns += range->end_ns - MAX(range->begin_ns, covered_ns);
@@ -214,7 +215,7 @@ void ittg_build_series(struct ittg_loader *loader)
     struct ittg_timeline *timeline = loader->timeline;
     GArray *all = g_array_new(false, false, sizeof(struct ittg_series));
 
-    g_array_sort(loader->frames, compare_frames);
+    ittg_sort(loader->frames, compare_frames);
     const struct ittg_loose_frame *frames = (const struct ittg_loose_frame *)loader->frames->data;
     for (guint first = 0, end; first < loader->frames->len; first = end) {
         end = first + 1;
@@ -228,7 +229,7 @@ void ittg_build_series(struct ittg_loader *loader)
         struct ittg_series series = make_series(timeline, &frames[first], end - first);
         g_array_append_val(all, series);
     }
-    g_array_sort(all, compare_series);
+    ittg_sort(all, compare_series);
     timeline->series_count = all->len;
     timeline->series = (struct ittg_series *)g_array_free(all, false);
     measure_gpu_busy(loader);

@@ -6,6 +6,7 @@
  * calibrated clock the shift is zero unless noise breaks a bound. With none, or one that the bounds
  * refute, the clock is the nominal rate and the shift is the tightest lower bound nearby.
  */
+#include "analysis/bulk.h"
 #include "analysis/gpu_lanes.h"
 #include "analysis/loader.h"
 #include "analysis/order.h"
@@ -113,8 +114,8 @@ static void gather_submissions(struct placement *placement)
     struct submission *current = NULL;
     guint link = 0;
 
-    g_array_sort(queue->work, compare_work);
-    g_array_sort(queue->links, compare_links);
+    ittg_sort(queue->work, compare_work);
+    ittg_sort(queue->links, compare_links);
     placement->submissions = g_new(struct submission, queue->work->len);
 
     for (guint i = 0; i < queue->work->len; i++) {

@@ -176,8 +176,9 @@ struct ittg_loader {
     GArray *gaps;
     GArray *frames; /* Of struct ittg_loose_frame. */
 
-    GTree *name_index;    /* A struct ittg_name to its index plus one. */
-    uint32_t *name_by_id; /* For the writer being decoded: an index plus one, or zero. */
+    GTree *name_index;              /* A struct ittg_name to its index plus one. */
+    uint32_t *name_by_id;           /* For the writer being decoded: an index plus one, or zero. */
+    uint16_t *stack_category_by_id; /* Its category's bit, if it may be on a stack; else zero. */
 
     GPtrArray *warnings;
     GTree *warned;

@@ -1,80 +1,39 @@
 #include "analysis/stats.h"
 
 #include "analysis/order.h"
+#include "analysis/ranker.h"
 
-#include <string.h>
+/* Below this, a second thread costs more than it saves. */
+#define EVENTS_FOR_TWO_THREADS 500000
 
-#define RADIX_BITS 8
+/* The hardware does not see ahead along several lanes at once. */
+#define PREFETCHED_SPANS 32
 
 /* Sums are unsigned: a crafted file can make them wrap, which must not be undefined. */
 struct tally {
     bool in_family;
     bool gapped; /* Children are missing, whose time would pass for its own. */
-    uint64_t calls;
-    uint64_t open;
     uint64_t total_ns;
     uint64_t self_ns;
-    int64_t *next_duration;
     const struct ittg_track *track; /* Where `covered_ns` holds. */
     int64_t covered_ns;             /* The total includes this name's time up to here. */
 };
 
-struct census {
-    const struct ittg_timeline *timeline;
-    const struct ittg_selection *selection;
-    struct tally *tallies; /* By name. */
+struct count {
+    bool in_family;
+    uint64_t open;
+    struct ittg_ranker finished;
 };
 
-/* The value with `rank` others below it. Each pass fixes more of its leading bits. */
-static int64_t select_rank(const int64_t *values, size_t count, int64_t min, int64_t max,
-                           size_t rank)
-{
-    uint64_t low = (uint64_t)min;
-
-    for (int bits = min < max ? 64 - __builtin_clzll((uint64_t)(max - min)) : 0; bits > 0;) {
-        size_t buckets[1 << RADIX_BITS] = {0};
-        int shift = MAX(bits - RADIX_BITS, 0);
-        for (size_t i = 0; i < count; i++) {
-            uint64_t above = (uint64_t)values[i] - low;
-            if (above >> bits == 0)
-                buckets[above >> shift]++;
-        }
-
-        uint64_t bucket = 0;
-        while (rank >= buckets[bucket])
-            rank -= buckets[bucket++];
-        low += bucket << shift;
-        bits = shift;
-    }
-    return (int64_t)low;
-}
-
-static size_t nearest_rank(size_t count, size_t percent)
-{
-    return (count * percent + 99) / 100 - 1;
-}
-
-struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count)
-{
-    if (count == 0)
-        return (struct ittg_spread){ITTG_NO_TIME, ITTG_NO_TIME, ITTG_NO_TIME, ITTG_NO_TIME,
-                                    ITTG_NO_TIME};
-
-    int64_t min = INT64_MAX, max = 0;
-    uint64_t sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        min = MIN(min, durations_ns[i]);
-        max = MAX(max, durations_ns[i]);
-        sum += (uint64_t)durations_ns[i];
-    }
-    return (struct ittg_spread){
-        .mean_ns = (int64_t)(sum / count),
-        .min_ns = min,
-        .p50_ns = select_rank(durations_ns, count, min, max, nearest_rank(count, 50)),
-        .p99_ns = select_rank(durations_ns, count, min, max, nearest_rank(count, 99)),
-        .max_ns = max,
-    };
-}
+struct census {
+    const struct ittg_timeline *timeline;
+    struct ittg_selection selection;
+    bool selects_all;
+    enum ittg_span_family family;
+    uint32_t categories;   /* Of the family, as a lane has them. */
+    struct tally *tallies; /* Both by name. Each has a thread to itself. */
+    struct count *counts;
+};
 
 size_t ittg_first_counted_frame(const struct ittg_selection *selection)
 {
@@ -110,31 +69,11 @@ struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selecti
 
 static inline bool is_selected(const struct census *census, const struct ittg_span *span)
 {
+    if (census->selects_all)
+        return true;
     int64_t ns = span->submit == ITTG_NO_INDEX ? span->begin_ns
                                                : census->timeline->submits[span->submit].submit_ns;
-    return ittg_selection_holds(census->selection, ns);
-}
-
-/* Returns the number of finished spans that count. */
-static size_t count_spans(const struct census *census, const struct ittg_track *track)
-{
-    size_t finished = 0;
-
-    for (uint32_t i = 0; i < track->lane_count; i++) {
-        const struct ittg_span *span = track->lanes[i].spans;
-        for (const struct ittg_span *end = span + track->lanes[i].span_count; span < end; span++) {
-            struct tally *tally = &census->tallies[span->name];
-            if (!tally->in_family || !is_selected(census, span))
-                continue;
-            if (span->open) {
-                tally->open++;
-            } else {
-                tally->calls++;
-                finished++;
-            }
-        }
-    }
-    return finished;
+    return ittg_selection_holds(&census->selection, ns);
 }
 
 /* Takes a track's spans of the family by their begins. Returns the tally, if the span counts. */
@@ -150,12 +89,10 @@ static inline struct tally *add_span(const struct census *census, const struct i
         tally->covered_ns = INT64_MIN;
     }
     /* Time that an outer instance covers is not added again. An unfinished one covers none. */
-    if (span->end_ns > tally->covered_ns) {
-        tally->total_ns += (uint64_t)(span->end_ns - MAX(span->begin_ns, tally->covered_ns));
-        tally->covered_ns = span->end_ns;
-    }
+    int64_t from_ns = MAX(span->begin_ns, tally->covered_ns);
+    tally->covered_ns = MAX(span->end_ns, from_ns);
+    tally->total_ns += (uint64_t)(tally->covered_ns - from_ns);
     tally->gapped |= span->gapped;
-    *tally->next_duration++ = span->end_ns - span->begin_ns;
     return tally;
 }
 
@@ -173,9 +110,11 @@ static void add_thread(const struct census *census, const struct ittg_track *tra
     struct level *level = levels;
 
     for (uint32_t i = 0; i < track->lane_count; i++) {
-        levels[i].next = track->lanes[i].spans;
-        levels[i].end = levels[i].next + track->lanes[i].span_count;
+        const struct ittg_lane *lane = &track->lanes[i];
+        if (lane->categories & census->categories)
+            *level++ = (struct level){.next = lane->spans, .end = lane->spans + lane->span_count};
     }
+    level = levels;
     level->parent_end_ns = INT64_MAX;
 
     for (;;) {
@@ -187,6 +126,7 @@ static void add_thread(const struct census *census, const struct ittg_track *tra
         }
 
         const struct ittg_span *span = level->next++;
+        __builtin_prefetch(span + PREFETCHED_SPANS);
         struct tally *parent = level->parent;
         if (census->tallies[span->name].in_family) {
             uint64_t duration_ns = (uint64_t)(span->end_ns - span->begin_ns);
@@ -271,20 +211,20 @@ static void add_shares(const struct census *census, const struct ittg_track *tra
                 continue;
             tally->total_ns += (uint64_t)lane->shares[i].total_ns;
             tally->self_ns += (uint64_t)lane->shares[i].self_ns;
-            *tally->next_duration++ = span->end_ns - span->begin_ns;
         }
     }
 }
 
-static bool in_family(enum ittg_category category, enum ittg_span_family family)
+static uint32_t categories_of(enum ittg_span_family family)
 {
-    if (family == ITTG_FAMILY_GPU)
-        return category >= ITTG_CATEGORY_GPU_SUBMIT;
-    if (family == ITTG_FAMILY_FUNCTIONS)
-        return category == ITTG_CATEGORY_FUNCTION;
-    if (family == ITTG_FAMILY_REGIONS)
-        return category == ITTG_CATEGORY_REGION || category == ITTG_CATEGORY_EVENT;
-    return category == (family == ITTG_FAMILY_API ? ITTG_CATEGORY_API : ITTG_CATEGORY_TASK);
+    static const uint32_t categories[] = {
+        [ITTG_FAMILY_TASKS] = 1u << ITTG_CATEGORY_TASK,
+        [ITTG_FAMILY_REGIONS] = 1u << ITTG_CATEGORY_REGION | 1u << ITTG_CATEGORY_EVENT,
+        [ITTG_FAMILY_API] = 1u << ITTG_CATEGORY_API,
+        [ITTG_FAMILY_FUNCTIONS] = 1u << ITTG_CATEGORY_FUNCTION,
+        [ITTG_FAMILY_GPU] = UINT32_MAX << ITTG_CATEGORY_GPU_SUBMIT,
+    };
+    return categories[family];
 }
 
 static bool may_hold(const struct ittg_track *track, enum ittg_span_family family)
@@ -294,21 +234,87 @@ static bool may_hold(const struct ittg_track *track, enum ittg_span_family famil
     return (family == ITTG_FAMILY_GPU) == (track->kind == ITTG_TRACK_GPU_QUEUE);
 }
 
+static bool is_stack(const struct ittg_track *track)
+{
+    return track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS;
+}
+
+static void add_times(const struct census *census)
+{
+    for (uint32_t i = 0; i < census->timeline->track_count; i++) {
+        const struct ittg_track *track = &census->timeline->tracks[i];
+        if (!may_hold(track, census->family))
+            continue;
+        if (is_stack(track))
+            add_thread(census, track);
+        else if (track->kind == ITTG_TRACK_GPU_QUEUE)
+            add_queue(census, track);
+        else
+            add_shares(census, track);
+    }
+}
+
+static inline void rank_lane(const struct census *census, const struct ittg_lane *lane,
+                             bool first_round)
+{
+    const struct ittg_span *span = lane->spans;
+
+    for (const struct ittg_span *end = span + lane->span_count; span < end; span++) {
+        struct count *count = &census->counts[span->name];
+        __builtin_prefetch(span + 2 * PREFETCHED_SPANS);
+        if (!count->in_family || !is_selected(census, span))
+            continue;
+        if (G_UNLIKELY(span->open))
+            count->open += first_round;
+        else if (first_round)
+            ittg_ranker_add(&count->finished, span->end_ns - span->begin_ns);
+        else
+            ittg_ranker_add_again(&count->finished, span->end_ns - span->begin_ns);
+    }
+}
+
+/* True if some name needs another. */
+static bool rank_one_round(const struct census *census, bool first)
+{
+    const struct ittg_timeline *timeline = census->timeline;
+    bool again = false;
+
+    for (uint32_t t = 0; t < timeline->track_count; t++) {
+        const struct ittg_track *track = &timeline->tracks[t];
+        for (uint32_t i = 0; may_hold(track, census->family) && i < track->lane_count; i++) {
+            if (!is_stack(track) || track->lanes[i].categories & census->categories)
+                rank_lane(census, &track->lanes[i], first);
+        }
+    }
+    for (uint32_t name = 0; name < timeline->name_count; name++)
+        again |= ittg_ranker_end_round(&census->counts[name].finished);
+    return again;
+}
+
+static void *rank_durations(void *census)
+{
+    for (bool first = true; rank_one_round(census, first);)
+        first = false;
+    return NULL;
+}
+
 static GArray *summarise(const struct census *census)
 {
     GArray *rows = g_array_new(false, false, sizeof(struct ittg_stats));
 
     for (uint32_t name = 0; name < census->timeline->name_count; name++) {
         const struct tally *tally = &census->tallies[name];
-        if (!tally->calls && !tally->open)
+        struct count *count = &census->counts[name];
+        uint64_t calls = count->finished.count;
+        if (!calls && !count->open)
             continue;
         struct ittg_stats row = {
             .name = name,
-            .calls = tally->calls,
-            .open = tally->open,
-            .total_ns = tally->calls ? (int64_t)tally->total_ns : ITTG_NO_TIME,
-            .self_ns = tally->calls && !tally->gapped ? (int64_t)tally->self_ns : ITTG_NO_TIME,
-            .spread = ittg_spread_of(tally->next_duration - tally->calls, tally->calls),
+            .calls = calls,
+            .open = count->open,
+            .total_ns = calls ? (int64_t)tally->total_ns : ITTG_NO_TIME,
+            .self_ns = calls && !tally->gapped ? (int64_t)tally->self_ns : ITTG_NO_TIME,
+            .spread = ittg_ranker_finish(&count->finished),
         };
         g_array_append_val(rows, row);
     }
@@ -318,41 +324,32 @@ static GArray *summarise(const struct census *census)
 GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
                            const struct ittg_selection *selection, enum ittg_span_family family)
 {
-    struct tally *tallies = g_new0(struct tally, timeline->name_count);
-    g_autoptr(GPtrArray) tracks = g_ptr_array_new();
-    struct census census = {timeline, selection, tallies};
+    g_autofree struct tally *tallies = g_new0(struct tally, timeline->name_count);
+    g_autofree struct count *counts = g_new0(struct count, timeline->name_count);
+    struct census census = {
+        .timeline = timeline,
+        .selection = *selection,
+        .selects_all = selection->begin_ns == INT64_MIN && selection->end_ns == INT64_MAX,
+        .family = family,
+        .categories = categories_of(family),
+        .tallies = tallies,
+        .counts = counts,
+    };
     bool any_name = false;
-    size_t finished = 0;
 
-    for (uint32_t name = 0; name < timeline->name_count; name++)
-        any_name |= tallies[name].in_family = in_family(timeline->names[name].category, family);
-    for (uint32_t i = 0; any_name && i < timeline->track_count; i++) {
-        struct ittg_track *track = &timeline->tracks[i];
-        size_t count = may_hold(track, family) ? count_spans(&census, track) : 0;
-        if (count)
-            g_ptr_array_add(tracks, track);
-        finished += count;
-    }
-
-    /* Every duration, those of each name together. One spare, so that it is never NULL. */
-    int64_t *durations = g_new(int64_t, finished + 1);
-    int64_t *next = durations;
     for (uint32_t name = 0; name < timeline->name_count; name++) {
-        tallies[name].next_duration = next;
-        next += tallies[name].calls;
+        if (census.categories >> timeline->names[name].category & 1)
+            any_name = tallies[name].in_family = counts[name].in_family = true;
     }
-
-    for (guint i = 0; i < tracks->len; i++) {
-        const struct ittg_track *track = tracks->pdata[i];
-        if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS)
-            add_thread(&census, track);
-        else if (track->kind == ITTG_TRACK_GPU_QUEUE)
-            add_queue(&census, track);
+    if (any_name) {
+        GThread *ranking = timeline->events >= EVENTS_FOR_TWO_THREADS
+                               ? g_thread_try_new("ranking", rank_durations, &census, NULL)
+                               : NULL;
+        add_times(&census);
+        if (ranking)
+            g_thread_join(ranking);
         else
-            add_shares(&census, track);
+            rank_durations(&census);
     }
-    GArray *rows = summarise(&census);
-    g_free(durations);
-    g_free(tallies);
-    return rows;
+    return summarise(&census);
 }

@@ -1,10 +1,8 @@
 /* A thread's stream of events: begins paired with ends, across pauses and gaps. */
+#include "analysis/bulk.h"
 #include "analysis/decoder.h"
 #include "analysis/gaps.h"
 #include "analysis/order.h"
-
-/* An open span's end until its writer has been read to the last event. */
-#define STILL_RUNNING ITTG_NO_TIME
 
 static inline void advance(struct decoder *decoder, uint64_t ticks)
 {
@@ -25,13 +23,9 @@ G_GNUC_NO_INLINE static void add_lane(struct decoder *decoder)
 
 static inline uint32_t find_span_name(struct decoder *decoder, uint32_t id)
 {
-    const struct ittg_loader *loader = decoder->loader;
-    uint32_t found = id <= ITTG_MAX_ID ? loader->name_by_id[id] : 0;
-
-    if (found && g_array_index(loader->names, struct ittg_name, found - 1).category ==
-                     ITTG_CATEGORY_FUNCTION)
-        return found - 1;
-    return find_name(decoder, id, ITTG_CATEGORY_TASK, ITTG_CATEGORY_API);
+    return id <= ITTG_MAX_ID && decoder->loader->stack_category_by_id[id]
+               ? decoder->loader->name_by_id[id] - 1
+               : ittg_unknown_name(decoder, ITTG_CATEGORY_TASK);
 }
 
 static inline void begin_span(struct decoder *decoder, uint32_t name_id)
@@ -40,15 +34,17 @@ static inline void begin_span(struct decoder *decoder, uint32_t name_id)
         add_lane(decoder);
 
     struct growing_lane *lane = &decoder->lanes[decoder->depth++];
-    if (G_UNLIKELY(lane->count == lane->capacity)) {
-        lane->capacity = MAX(lane->capacity * 2, 1);
-        lane->spans = g_renew(struct ittg_span, lane->spans, lane->capacity);
-    }
+    if (G_UNLIKELY(lane->count == lane->capacity))
+        lane->spans = ittg_grow(lane->spans, &lane->capacity, sizeof(*lane->spans));
+
+    uint32_t name = find_span_name(decoder, name_id);
+    lane->categories |=
+        1u << g_array_index(decoder->loader->names, struct ittg_name, name).category;
     lane->begin_ticks = decoder->ticks;
     lane->spans[lane->count++] = (struct ittg_span){
         .begin_ns = decoder->now_ns,
         .end_ns = STILL_RUNNING,
-        .name = find_span_name(decoder, name_id),
+        .name = name,
         .open = true,
         .submit = ITTG_NO_INDEX,
     };
@@ -177,7 +173,10 @@ static bool read_events(struct decoder *decoder, struct ittg_chunk chunk)
     struct ittg_event event;
     bool well_formed = true;
 
-    while (ittg_chunk_next_event(&chunk, &event)) {
+    for (;;) {
+        chunk.next = ittg_read_plain_spans(decoder, chunk.next, chunk.end);
+        if (!ittg_chunk_next_event(&chunk, &event))
+            break;
         if (event.tag == ITTG_TAG_RECORD) {
             well_formed &= read_record(decoder, event);
             continue;
@@ -272,9 +271,10 @@ static void add_track(struct decoder *decoder, const struct ittg_chunk_header *h
         struct growing_lane *lane = &decoder->lanes[i];
         track.lanes[i].spans = g_renew(struct ittg_span, lane->spans, lane->count);
         track.lanes[i].span_count = lane->count;
+        track.lanes[i].categories = lane->categories;
     }
     g_free(decoder->lanes);
-    g_array_sort(decoder->instants, compare_instants);
+    ittg_sort(decoder->instants, compare_instants);
     track.instants = (struct ittg_instant *)g_array_free(decoder->instants, false);
     track.times = (struct ittg_thread_times *)g_array_free(decoder->times, false);
     g_array_append_val(decoder->loader->tracks, track);
@@ -319,10 +319,16 @@ static void end_running_spans(const struct ittg_track *track, int64_t end_ns)
 /* One table serves all writers in turn: one each would let a small file claim gigabytes. */
 void ittg_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer, bool bound)
 {
+    const uint16_t on_stacks =
+        1u << ITTG_CATEGORY_TASK | 1u << ITTG_CATEGORY_API | 1u << ITTG_CATEGORY_FUNCTION;
+
     for (guint i = 0; i < writer->bindings->len; i++) {
         const struct ittg_name_binding *binding =
             &g_array_index(writer->bindings, struct ittg_name_binding, i);
+        const struct ittg_name *name =
+            &g_array_index(loader->names, struct ittg_name, binding->name);
         loader->name_by_id[binding->id] = bound ? binding->name + 1 : 0;
+        loader->stack_category_by_id[binding->id] = bound ? on_stacks & 1u << name->category : 0;
     }
 }
 

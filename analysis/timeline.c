@@ -1,5 +1,6 @@
 #include "analysis/timeline.h"
 
+#include "analysis/bulk.h"
 #include "analysis/code.h"
 #include "analysis/gaps.h"
 #include "analysis/loader.h"
@@ -66,7 +67,7 @@ static void find_processes(struct ittg_loader *loader)
 {
     GTree *newest = g_tree_new(compare_identities);
 
-    g_array_sort(loader->writers, compare_roles);
+    ittg_sort(loader->writers, compare_roles);
     for (guint i = 0; i < loader->writers->len; i++) {
         struct ittg_writer *writer = writer_at(loader, i);
         struct ittg_writer *replaced = writer->program ? g_tree_lookup(newest, writer) : NULL;
@@ -85,7 +86,7 @@ static void find_processes(struct ittg_loader *loader)
             g_tree_insert(newest, writer, writer);
     }
     g_tree_unref(newest);
-    g_array_sort(loader->writers, compare_processes);
+    ittg_sort(loader->writers, compare_processes);
 }
 
 static void place_annotations(struct ittg_loader *loader, struct ittg_writer *writer)
@@ -138,8 +139,8 @@ static void take_annotations(struct ittg_loader *loader)
 {
     struct ittg_timeline *timeline = loader->timeline;
 
-    g_array_sort(loader->arguments, compare_arguments);
-    g_array_sort(loader->links, compare_links);
+    ittg_sort(loader->arguments, compare_arguments);
+    ittg_sort(loader->links, compare_links);
     timeline->arguments = take_array(loader->arguments, &timeline->argument_count);
     timeline->links = take_array(loader->links, &timeline->link_count);
     timeline->sync_objects = take_array(loader->sync_objects, &timeline->sync_object_count);
@@ -259,6 +260,7 @@ static void start_loading(struct ittg_loader *loader)
     loader->frames = g_array_new(false, false, sizeof(struct ittg_loose_frame));
     loader->name_index = g_tree_new_full(ittg_compare_names, NULL, g_free, NULL);
     loader->name_by_id = g_new0(uint32_t, ITTG_MAX_ID + 1);
+    loader->stack_category_by_id = g_new0(uint16_t, ITTG_MAX_ID + 1);
     loader->warnings = g_ptr_array_new();
     loader->warned = g_tree_new((GCompareFunc)strcmp);
 }
@@ -272,6 +274,7 @@ static void finish_loading(struct ittg_loader *loader)
     g_ptr_array_unref(loader->listed_notes);
     g_tree_unref(loader->name_index);
     g_free(loader->name_by_id);
+    g_free(loader->stack_category_by_id);
     g_tree_unref(loader->warned);
 }
 

@@ -51,6 +51,7 @@ struct ittg_lane {
     struct ittg_span *spans;
     size_t span_count;
     struct ittg_share *shares; /* One for each span; NULL on a thread or a queue. */
+    uint32_t categories;       /* On a thread or its calls: a bit for each that its spans have. */
 };
 
 struct ittg_instant {

@@ -21,3 +21,9 @@ target_compile_definitions(bench_turns_xlib PRIVATE POLL=XPending RESULT=int)
 
 add_executable(bench-write write.c)
 target_link_libraries(bench-write PRIVATE ittg_script)
+
+foreach(program bench-calls bench-calls-instrumented)
+  add_executable(${program} calls.c)
+  target_link_libraries(${program} PRIVATE ittnotify Threads::Threads)
+endforeach()
+target_compile_options(bench-calls-instrumented PRIVATE -finstrument-functions)

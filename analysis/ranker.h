@@ -1,0 +1,79 @@
+/*
+ * Exact percentiles of more durations than are worth keeping.
+ *
+ * The first round counts them by magnitude, which tells roughly where each percentile lies. Then
+ * the same durations are given again, and only those near one are looked at. That nearly always
+ * takes one more round, and about a byte for each duration at most. A few durations are simply kept.
+ */
+#ifndef ITTG_ANALYSIS_RANKER_H
+#define ITTG_ANALYSIS_RANKER_H
+
+#include "analysis/stats.h"
+
+#define ITTG_RANKER_SLOTS 512
+
+/* The duration is less than `width_ns` above `low_ns`, and `rank` of those there are below it. */
+struct ittg_rank_search {
+    uint64_t low_ns;
+    uint64_t width_ns; /* Zero once it is found. */
+    uint64_t rank;
+    uint64_t count; /* Of the durations there. */
+    int shift;      /* Each slot counts 2^`shift` ns. If negative, slots hold the durations. */
+    size_t filled;
+    int64_t *slots;
+};
+
+/* All zero is an empty one. */
+struct ittg_ranker {
+    uint64_t count;
+    uint64_t sum_ns;
+    int64_t min_ns;
+    int64_t max_ns;
+    int64_t *slots; /* The durations while they fit; after that, their counts by magnitude. */
+    struct ittg_rank_search *searches; /* For p50 and p99, after a first round of many. */
+};
+
+void ittg_ranker_add_early(struct ittg_ranker *ranker, int64_t ns);
+
+/* Eight to a power of two. */
+static inline size_t ittg_magnitude_of(uint64_t ns)
+{
+    int shift = 60 - __builtin_clzll(ns | 8);
+    return (size_t)shift * 8 + (ns >> shift);
+}
+
+/* In the first round. It must not be negative. */
+static inline void ittg_ranker_add(struct ittg_ranker *ranker, int64_t ns)
+{
+    if (G_LIKELY(ranker->count > ITTG_RANKER_SLOTS))
+        ranker->slots[ittg_magnitude_of((uint64_t)ns)]++;
+    else
+        ittg_ranker_add_early(ranker, ns);
+    ranker->count++;
+    ranker->sum_ns += (uint64_t)ns;
+    ranker->min_ns = MIN(ranker->min_ns, ns);
+    ranker->max_ns = MAX(ranker->max_ns, ns);
+}
+
+/* True if it needs the durations once more. */
+bool ittg_ranker_end_round(struct ittg_ranker *ranker);
+
+/* In any later round, whether this ranker needs it or not. */
+static inline void ittg_ranker_add_again(struct ittg_ranker *ranker, int64_t ns)
+{
+    for (int i = 0; ranker->searches && i < 2; i++) {
+        struct ittg_rank_search *search = &ranker->searches[i];
+        uint64_t above_ns = (uint64_t)ns - search->low_ns;
+        if (G_LIKELY(above_ns >= search->width_ns))
+            continue;
+        if (search->shift < 0)
+            search->slots[search->filled++] = ns;
+        else
+            search->slots[above_ns >> search->shift]++;
+    }
+}
+
+/* After the last round. Frees what it holds. */
+struct ittg_spread ittg_ranker_finish(struct ittg_ranker *ranker);
+
+#endif
