@@ -20,6 +20,8 @@ void ittg_thread_stay_cold(void)
     if (!ittg_threads_are_cold())
         __atomic_store_n(&ittg_threads_cold, true, __ATOMIC_RELAXED);
     ittg_thread_close_hot_path(ittg_self);
+    if (ittg_self->paused_by) /* Threads share their stand-ins, so those are only read. */
+        ittg_self->paused_by = NULL;
 }
 
 static bool is_paused(const struct ittg_thread *thread)
@@ -107,7 +109,11 @@ __attribute__((noinline)) static struct ittg_thread *catch_up(void)
     const struct ittg_file_header *header = ittg_process_file.header;
     struct ittg_thread *thread = ittg_thread_attach();
     uint32_t word = ittg_pause_word();
-    if (!thread || word == thread->control)
+    if (!thread)
+        return NULL;
+    bool stays_paused = ittg_control_is_paused(word) && !ittg_control_has_schedule(header);
+    thread->paused_by = stays_paused && !ittg_threads_are_cold() ? &header->control : NULL;
+    if (word == thread->control)
         return thread;
 
     ittg_thread_close_hot_path(thread);
@@ -156,22 +162,12 @@ static uint32_t advance(struct ittg_thread *thread, uint64_t ticks)
     return 0;
 }
 
-static void push(struct ittg_thread *thread, uint64_t ticks, uint32_t name, uint32_t owner)
-{
-    if (thread->depth < ITTG_MAX_LISTED_SPANS) {
-        thread->begin_ticks[thread->depth] = ticks;
-        thread->names[thread->depth] = name;
-        thread->owners[thread->depth] = owner;
-    }
-    thread->depth++;
-}
-
 /* The thread, with room for the begin; or NULL if the begin has been dealt with. */
 static inline struct ittg_thread *admit_begin(uint32_t name, uint32_t owner)
 {
     struct ittg_thread *thread = current_thread();
     if (thread && is_paused(thread))
-        push(thread, 0, name, owner | ITTG_CUT_BIT);
+        ittg_thread_push(thread, 0, name, owner | ITTG_CUT_BIT);
     else if (thread && make_room(thread, LONGEST_EVENT_WORDS))
         return thread;
     else
@@ -195,7 +191,7 @@ static void write_begin(struct ittg_thread *thread, uint32_t name, uint32_t owne
 {
     struct ittg_chunk_writer *writer = &thread->stream.writer;
     uint32_t delta = advance(thread, now);
-    push(thread, now, name, owner);
+    ittg_thread_push(thread, now, name, owner);
     if (delta >> ITTG_SHORT_DELTA_BITS || !ittg_name_is_short(name)) {
         writer->next[1] = name;
         ittg_chunk_commit(writer, ittg_begin_word(delta), 2);

@@ -19,6 +19,8 @@ struct ittg_thread {
     uint32_t *hot_end;   /* Within the chunk; or NULL, which closes the hot path. */
     uint32_t depth;
     uint32_t control; /* The header's word, as this thread last acted on it. */
+    /* That word, while it says paused and no --delay or --duration can end that; else NULL. */
+    const uint32_t *paused_by;
     struct ittg_stream stream;
     /* The open spans, for the next chunk's header. As three arrays they need no address sums. */
     uint64_t begin_ticks[ITTG_MAX_LISTED_SPANS];
@@ -57,6 +59,25 @@ static inline bool ittg_thread_is_hot(const struct ittg_thread *thread)
 static inline bool ittg_name_is_short(uint32_t name)
 {
     return name < 1 << ITTG_SHORT_NAME_BITS;
+}
+
+static inline void ittg_thread_push(struct ittg_thread *thread, uint64_t ticks, uint32_t name,
+                                    uint32_t owner)
+{
+    size_t depth = thread->depth;
+    if (ITTG_LIKELY(depth < ITTG_MAX_LISTED_SPANS)) {
+        thread->begin_ticks[depth] = ticks;
+        thread->names[depth] = name;
+        thread->owners[depth] = owner;
+    }
+    thread->depth = depth + 1;
+}
+
+/* If so, a begin is only pushed, with no time and with ITTG_CUT_BIT, and an end is only popped. */
+static inline bool ittg_thread_is_still_paused(const struct ittg_thread *thread)
+{
+    return ITTG_LIKELY(thread->paused_by) &&
+           ITTG_LIKELY(__atomic_load_n(thread->paused_by, __ATOMIC_RELAXED) == thread->control);
 }
 
 /* Only for the calling thread, while it is hot, and for a short name. */

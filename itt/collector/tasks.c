@@ -232,6 +232,10 @@ static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
             ittg_thread_begin_hot(thread, name, known_id(domain));
             return;
         }
+        if (ittg_thread_is_still_paused(thread)) {
+            ittg_thread_push(thread, 0, name, known_id(domain) | ITTG_CUT_BIT);
+            return;
+        }
         if (!ittg_threads_are_cold()) {
             ittg_thread_begin_slowly(name, known_id(domain));
             return;
@@ -247,9 +251,9 @@ static void task_end(const __itt_domain *domain)
         end(NULL, 0);
     else if (ittg_thread_is_hot(thread) && ittg_thread_newest_is_owned_by(thread, known_id(domain)))
         ittg_thread_end_hot(thread);
-    else if (!ittg_threads_are_cold() &&
+    else if (ittg_thread_is_still_paused(thread) &&
              ittg_thread_newest_is_owned_by(thread, known_id(domain) | ITTG_CUT_BIT))
-        ittg_thread_end_slowly(); /* As every task is while paused. */
+        thread->depth--;
     else
         end(domain, 0);
 }
