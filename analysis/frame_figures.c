@@ -148,7 +148,8 @@ static void index_gpus(struct ittg_frame_meter *meter)
         gpu->submissions = gpu->submissions ?: new_intervals();
         g_array_append_val(gpu->submissions, work);
     }
-    for (struct gpu_index *gpu = meter->gpus; gpu < meter->gpus + timeline->process_count; gpu++) {
+    for (uint32_t process = 0; process < timeline->process_count; process++) {
+        struct gpu_index *gpu = &meter->gpus[process];
         if (!gpu->submissions)
             continue;
         gpu->cover = new_intervals();

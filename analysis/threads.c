@@ -300,6 +300,7 @@ static void decode_thread(struct ittg_loader *loader, struct ittg_writer *writer
     if (writer->observes && !decoder.lane_count && !decoder.has_more_than_counters) {
         loader->timeline->observer_events += decoder.event_count;
         g_array_unref(decoder.instants);
+        g_array_unref(decoder.times);
         g_free(decoder.lanes);
         return;
     }

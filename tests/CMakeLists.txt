@@ -3,4 +3,5 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 
 add_subdirectory(support)
 add_subdirectory(unit)
+add_subdirectory(fuzz)
 add_subdirectory(bench)

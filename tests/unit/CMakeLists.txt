@@ -1,7 +1,11 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
-add_library(ittg_script STATIC annotate.c game.c script.c)
+add_library(ittg_script STATIC annotate.c busy.c game.c sampled.c script.c)
 target_link_libraries(ittg_script PUBLIC ittg_analysis PkgConfig::CMOCKA)
+
+add_library(ittg_promises STATIC promises.c)
+target_link_libraries(ittg_promises PUBLIC ittg_exporters PRIVATE PkgConfig::JSON_C)
 
 # Builds test_NAME.c, links it to the libraries that follow, and registers it with CTest.
 function(add_unit_test name)
@@ -15,7 +19,7 @@ endfunction()
 foreach(name annotations clock code corruption frames gpu_work health reader ring stats text)
   add_unit_test(${name} ittg_script)
 endforeach()
-target_link_libraries(test_corruption PRIVATE ittg_exporters)
+target_link_libraries(test_corruption PRIVATE ittg_promises)
 add_unit_test(noise ittg_analysis m)
 add_unit_test(profile ittg_script)
 add_unit_test(hitches ittg_script)

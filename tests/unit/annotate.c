@@ -14,7 +14,8 @@ void add_value(struct thread *thread, int64_t ns, const char *counter, double va
 
 void add_edge(struct thread *thread, int64_t ns, struct edge edge)
 {
-    enum ittg_category category = edge.pairing == ITTG_PAIRING_WAIT    ? ITTG_CATEGORY_SYNC
+    enum ittg_category category = edge.pairing == ITTG_PAIRING_REGION  ? ITTG_CATEGORY_REGION
+                                  : edge.pairing == ITTG_PAIRING_WAIT  ? ITTG_CATEGORY_SYNC
                                   : edge.pairing == ITTG_PAIRING_EVENT ? ITTG_CATEGORY_EVENT
                                                                        : ITTG_CATEGORY_TASK;
     struct ittg_key key = {{edge.key, edge.level}};

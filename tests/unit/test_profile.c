@@ -1,79 +1,9 @@
 /* Call trees, samples and threads' states, on captures with exact times. */
 #include "analysis/call_tree.h"
 #include "analysis/profile.h"
-#include "capture/format_gpu.h"
-#include "tests/unit/script.h"
+#include "tests/unit/sampled.h"
 
 #include <string.h>
-
-#define SAMPLED 1 /* The sampler's id for the script's first thread. */
-
-enum place {
-    MAIN = 1,
-    WALK,
-    WALK_LOOP,
-    DRAW,
-    STRIPPED
-};
-
-static void put(struct thread *thread, int kind, const void *fields, size_t size, const char *first,
-                const char *second)
-{
-    put_record(thread, (struct ittg_record){(enum ittg_record_kind)kind,
-                                            {{fields, size},
-                                             {first, first ? strlen(first) + 1 : 0},
-                                             {second, second ? strlen(second) + 1 : 0}}});
-}
-
-static uint32_t function_id(struct process *process, const char *key)
-{
-    return name_id(process, ITTG_CATEGORY_FUNCTION, "/opt/game", key);
-}
-
-static uint32_t add_symbol(struct process *command, const char *key, const char *text)
-{
-    struct ittg_symbol_record symbol = {function_id(command, key), 10};
-
-    put(command->definitions, ITTG_RECORD_SYMBOL, &symbol, sizeof(symbol), text, "game.c");
-    return symbol.function;
-}
-
-static void add_place(struct process *command, enum place id, uint32_t function, uint32_t line)
-{
-    struct ittg_place_record place = {.id = id, .function = function, .line = line};
-    put(command->definitions, ITTG_RECORD_PLACE, &place, sizeof(place), line ? "game.c" : "", NULL);
-}
-
-/* Returns the stream for its samples. */
-static struct thread *add_command(struct script *script)
-{
-    struct process *command = add_process(script, 7, "itt-trace");
-    struct ittg_sampled_thread_record thread = {SAMPLED, script->process->pid,
-                                                script->thread->writer.chunk->tid};
-
-    put(command->definitions, ITTG_RECORD_OBSERVER, NULL, 0, NULL, NULL);
-    put(command->definitions, ITTG_RECORD_SAMPLED_THREAD, &thread, sizeof(thread), "game", "game");
-    add_place(command, MAIN, add_symbol(command, "0x10 ab", "main"), 11);
-    add_place(command, WALK, add_symbol(command, "0x20 ab", "walk"), 21);
-    add_place(command, WALK_LOOP, function_id(command, "0x20 ab"), 22);
-    add_place(command, DRAW, add_symbol(command, "0x30 ab", "draw"), 31);
-    add_place(command, STRIPPED, function_id(command, ""), 0);
-    return add_thread(command);
-}
-
-#define add_sample(stream, ns, weight_ns, ...)                                                   \
-    put_record(stream, (struct ittg_record){                                                     \
-                           (enum ittg_record_kind)ITTG_RECORD_SAMPLE,                            \
-                           {{&(struct ittg_sample_record){ORIGIN_NS + (ns), SAMPLED, weight_ns}, \
-                             sizeof(struct ittg_sample_record)},                                 \
-                            {(uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__})}}})
-
-static void add_state(struct thread *stream, int64_t begin_ns, int64_t end_ns, uint32_t state)
-{
-    struct ittg_thread_state_record record = {ORIGIN_NS + begin_ns, ORIGIN_NS + end_ns, SAMPLED,
-                                              state};
-    put(stream, ITTG_RECORD_THREAD_STATE, &record, sizeof(record), NULL, NULL);
-}
 
 static void add_two_frames(struct thread *thread)
 {

@@ -15,3 +15,6 @@ add_library(foreign_collector MODULE foreign_collector.c)
 target_include_directories(foreign_collector PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 
 add_library(full_disk MODULE full_disk.c)
+
+add_executable(itt-limits limits.c)
+target_link_libraries(itt-limits PRIVATE ittnotify)

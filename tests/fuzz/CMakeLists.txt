@@ -1,0 +1,28 @@
+# scripts/fuzz builds these, with clang. Any other build only lists them for the linters.
+function(add_fuzzer name)
+  cmake_parse_arguments(FUZZER "" "" "SOURCES;LIBRARIES" ${ARGN})
+  list(TRANSFORM FUZZER_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${name}.c cpu_limit.c ${FUZZER_SOURCES})
+  target_link_libraries(fuzz-${name} PRIVATE ${FUZZER_LIBRARIES} PkgConfig::GLIB m)
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+add_fuzzer(captures
+  SOURCES tests/fuzz/capture_mutator.c apps/itt-trace/changes.c apps/itt-trace/overview.c
+          apps/itt-trace/verdict.c
+  LIBRARIES ittg_promises)
+add_fuzzer(fdinfo SOURCES gpu_perf/fdinfo.c)
+add_fuzzer(i915
+  SOURCES gpu_perf/decoder.c gpu_perf/metrics.c gpu_perf/oa_clock.c gpu_perf/oa_report.c
+          gpu_perf/recording.c
+  LIBRARIES ${CMAKE_DL_LIBS})
+add_fuzzer(metadata SOURCES itt/collector/formatted.c)
+add_fuzzer(options
+  SOURCES apps/itt-trace/changes.c viewer/size.c
+  LIBRARIES ittg_script ittg_settings)
+
+pkg_check_modules(DRM REQUIRED libdrm)
+target_include_directories(fuzz-i915 SYSTEM PRIVATE ${DRM_INCLUDE_DIRS})
+
+add_executable(write-busy-capture EXCLUDE_FROM_ALL write_busy_capture.c)
+target_link_libraries(write-busy-capture PRIVATE ittg_script)

@@ -1,0 +1,60 @@
+"""Usage: seeds.py TARGET FOLDER. Writes the inputs from which a fuzzer starts."""
+
+import lzma
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import SOURCE, TEST_PROGRAMS
+from oa_recordings import BUFFER_LOST, REPORT_LOST, SWITCH_REASON, Recording, record
+from simulated_gpu import MODELS
+
+
+def captures():
+    for arguments in [["2"], ["6"], ["12", "ring"], ["48"]]:
+        yield subprocess.check_output([TEST_PROGRAMS / "write-busy-capture", *arguments])
+    for released in sorted((SOURCE / "tests/e2e/released").glob("*.bin.xz")):
+        # All the tasks of a full ring would only slow the fuzzer down.
+        yield lzma.decompress(released.read_bytes())[:24576 if "ring" in released.name else None]
+
+
+def i915():
+    for model in MODELS:
+        recording = Recording(model, first_ticks=2**32 - 30_000)
+        recording.step_at_random(2)
+        recording.records.append(record(REPORT_LOST))
+        recording.step(100, SWITCH_REASON)
+        recording.correlate()
+        recording.records.append(record(BUFFER_LOST))
+        recording.step_at_random(2)
+        yield b"".join(recording.finish().records)
+
+
+def fdinfo():
+    for lines in [["driver:\ti915", "client-id:\t7", "pdev:\t0000:00:02.0", "engine-render:\tN ns",
+                   "engine-capacity-video:\t2", "total-system0:\tN KiB", "resident-local0:\tN MiB"],
+                  ["driver:\txe", "cycles-rcs:\tN", "total-cycles-rcs:\tN0", "memory-vram:\tN GiB"],
+                  [f"engine-e{number}:N ns" for number in range(33)]]:
+        text = "pos:\t0\n" + "".join(f"drm-{line}\n" for line in lines)
+        yield (text.replace("N", "1000") + "\0" + text.replace("N", "250000")).encode()
+
+
+def metadata():
+    for text in ["%s: %d of %u, %f%%", "%ls %hd %hu %ld %lu %lld %llu %lf", "%n %5d %", "%s" * 20]:
+        yield f"{text}\0level".encode()
+        yield text.encode() + b"\0" + b"\xe9\x20\x10\x01" * 64
+
+
+def options():
+    for text in ["1.5 GiB", "64k", "500ms", "2 µs", "1.5 minutes", "2kHz", "on", "false", "calls",
+                 "monotonic", "game, -gl;-tbb*,[a-z]?", "1-2", "1..", "0:3", "1920x1080", "2.5%",
+                 "tasks-top-down", "self_ns", "total", "9" * 20]:
+        for name in ["vulkan:window@100", "engine"]:
+            yield f"{text}\0{name}".encode()
+
+
+if __name__ == "__main__":
+    target, folder = sys.argv[1:]
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(globals()[target]()):
+        Path(folder, f"seed-{number}").write_bytes(seed)

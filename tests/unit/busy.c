@@ -1,0 +1,120 @@
+#include "tests/unit/busy.h"
+
+#include "capture/format_gpu.h"
+#include "tests/unit/annotate.h"
+#include "tests/unit/game.h"
+#include "tests/unit/sampled.h"
+
+static void annotate(struct thread *thread, int64_t ns, uint32_t step)
+{
+    enum ittg_edge_kind kind = step % 4 < 2 ? ITTG_EDGE_BEGIN : ITTG_EDGE_END;
+    struct ittg_code_record code = {cpu_ticks(ns), 4096 + step,  8, 0, step / 2,
+                                    step / 2 - 1,  step / 2 % 3, 0};
+
+    add_value(thread, ns, "load", step);
+    give_id(thread, ns, ITTG_SUBJECT_SPAN, step / 4);
+    describe_id(thread, ns, step / 4, "text");
+    relate_span(thread, ns, step / 8);
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_NESTED, kind, 2, 0, "timed", ns - 5, 0});
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_EVENT, kind, 1, 0, "event", 0, 0});
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_WAIT, kind, 8, 0, "lock", 0, 0});
+    put_record(thread,
+               (struct ittg_record){ITTG_RECORD_CODE, {{&code, sizeof(code)}, {"f\0m\0s", 6}}});
+}
+
+static void add_gpu_counter(struct thread *stream, int64_t ns, const char *unit)
+{
+    struct ittg_counter_record record = {
+        .time = ORIGIN_NS + ns,
+        .value = (uint64_t)ns % 97,
+        .name = name_id(stream->process, ITTG_CATEGORY_COUNTER, ITTG_WHOLE_GPU_DOMAIN, unit),
+        .unit = name_id(stream->process, ITTG_CATEGORY_UNIT, unit, "Of the GPU"),
+        .type = ITTG_VALUE_UNSIGNED,
+        .monotonic = true,
+    };
+    put(stream, ITTG_RECORD_COUNTER, &record, sizeof(record), NULL, NULL);
+}
+
+static void observe(struct thread *stream, struct thread *calls, int64_t ns)
+{
+    add_sample(stream, ns, MS, WALK_LOOP, WALK, MAIN);
+    add_sample(stream, ns + MS, MS, DRAW, STRIPPED);
+    add_state(stream, ns, ns + 2 * MS, (uint32_t)(ns / MS) % ITTG_STATE_COUNT);
+    add_gpu_counter(stream, ns + 110, "%");
+    add_gpu_counter(stream, ns + 130, ITTG_PER_SAMPLE_UNIT);
+    begin_named(calls, ns, function_id(calls->process, "0x10 ab"));
+    begin_named(calls, ns + 5, function_id(calls->process, "0x20 ab"));
+    end_span(calls, ns + 10);
+    end_span(calls, ns + 20);
+}
+
+static void add_rarities(struct thread *thread, int64_t ns)
+{
+    struct process *process = thread->process;
+    struct ittg_thread_name_record name = {thread->number, 0, ITTG_THREAD_NAMED_BY_PROGRAM};
+    struct ittg_whole_frame_record frame = {ORIGIN_NS + ns, ORIGIN_NS + ns + MS,
+                                            name_id(process, ITTG_CATEGORY_SERIES, "itt", "late"),
+                                            0};
+    struct ittg_paused_record paused = {ORIGIN_NS + ns + 10};
+    struct ittg_resumed_record resumed = {ORIGIN_NS + ns + 20, 1, 0};
+
+    put(process->definitions, ITTG_RECORD_THREAD_NAME, &name, sizeof(name), "=\"é\x1b\xff", NULL);
+    put(process->definitions, ITTG_RECORD_NOTE, NULL, 0, "Left out\tsomething", NULL);
+    put(thread, ITTG_RECORD_WHOLE_FRAME, &frame, sizeof(frame), NULL, NULL);
+    add_edge(thread, ns, EDGE(OVERLAPPED, BEGIN, 5, .name = "stream"));
+    add_edge(thread, ns, EDGE(REGION, BEGIN, 6, .name = "level"));
+    add_edge(thread, ns + 1, EDGE(WAIT, RELEASE, 8, .name = "lock"));
+    add_edge(thread, ns + 2, EDGE(OVERLAPPED, END, 5, .name = "stream"));
+    add_edge(thread, ns + 3, EDGE(REGION, END, 6, .name = "level"));
+    begin_task(thread, ns + 4, "across a pause");
+    put(thread, ITTG_RECORD_PAUSED, &paused, sizeof(paused), NULL, NULL);
+    put_record(thread, (struct ittg_record){
+                           ITTG_RECORD_RESUMED,
+                           {{&resumed, sizeof(resumed)}, {thread->open, sizeof(*thread->open)}}});
+    end_span(thread, ns + 30);
+}
+
+void write_busy_capture(struct script *script, uint32_t steps)
+{
+    struct thread *threads[] = {script->thread, add_thread(add_process(script, 200, "child"))};
+    struct thread *stream = add_command(script), *calls = add_thread(script->process);
+
+    add_queue(threads[0]->process, 1, 1, 36);
+    add_clock_pair(threads[0]->process, 1, 0, 0);
+    add_queue(threads[1]->process, 1, 1, 64);
+    for (uint32_t i = 0; i < steps; i++) {
+        struct thread *thread = threads[i % 2];
+        int64_t ms = i * 5 + (i > steps / 2 ? 50 : 0), ns = ms * MS; /* With a hitch. */
+        struct ittg_submit_record submit = {1, i + 1};
+        struct ittg_command_counts_record counts = {i, 1};
+        uint64_t at = (uint64_t)ns + 100;
+
+        begin_task(thread, ns, "frame");
+        add_task(thread, ns + 1, ns + 9, "update");
+        add_marker(thread, ns + 9, "mark");
+        begin_call(thread, ns + 10, "vkQueueSubmit");
+        put(thread, ITTG_RECORD_SUBMIT, &submit, sizeof(submit), NULL, NULL);
+        put(thread, ITTG_RECORD_COMMAND_COUNTS, &counts, sizeof(counts), NULL, NULL);
+        end_span(thread, ns + 11);
+        add_work(thread, (struct gpu_work){1,
+                                           i + 1,
+                                           ns + 10,
+                                           ns + MS,
+                                           {{at + 20, at + 30, ITTG_CATEGORY_GPU_PASS, "pass"},
+                                            {at + 10, at + 40, ITTG_CATEGORY_GPU_LABEL, "label"},
+                                            {at, at + 50, ITTG_CATEGORY_GPU_COMMAND_BUFFER, "all"},
+                                            {at, at + 60, ITTG_CATEGORY_GPU_SUBMIT, "submit"}}});
+        note_times(thread, ms, ms / 2, i);
+        add_present(thread, ns + 20, "vulkan", "window");
+        add_itt_edge(thread, ns + 30, i % 4 < 2 ? ITTG_FRAME_BEGIN : ITTG_FRAME_END, i / 4);
+        annotate(thread, ns + 31, i);
+        observe(stream, calls, ns);
+        if (i % 9 == 8)
+            next_chunk(thread);
+        end_span(thread, ns + 40);
+        wait_for_gpu(thread, ms + 1, ms + 2);
+        wait_in_present(thread, ms + 2, ms + 3);
+    }
+    add_rarities(threads[0], (steps * 5 + 50) * MS);
+    finish(script);
+}
