@@ -8,8 +8,9 @@ from rounds import take_turns
 
 DRAWS = 10_000
 STARTS = 5
-ROUNDS = 100
-FRAMES = 20
+ROUNDS = 240
+FRAMES = 50  # Those of all rounds fill several extents of the capture.
+FLOORS_PER_DRAW = 0.1
 
 
 def measure(api):
@@ -22,14 +23,16 @@ def measure(api):
     return floor, *([ns for times in rounds[side] for ns in times] for side in rounds)
 
 
-def p999(starts):
-    return statistics.quantiles([ns for times in starts for ns in times], n=1000)[-1]
+def above_neighbours(times):
+    for first in range(0, len(times), FRAMES):
+        neighbours = times[first:first + FRAMES]
+        usual = statistics.median(neighbours)
+        yield from (ns - usual for ns in neighbours)
 
 
 def recurring_spike(starts):
-    """The most that one frame is above the median in every start. Chance does not do that."""
-    least = [min(times) for times in zip(*starts)]
-    return max(least) - statistics.median(least)
+    """The most by which one frame stands out in every start, which chance does not make it do."""
+    return max(map(min, zip(*map(above_neighbours, starts))))
 
 
 def main():
@@ -37,13 +40,17 @@ def main():
         floors, plain, traced = zip(*(measure(api) for _ in range(STARTS)))
         added = [statistics.median(t - p for t, p in zip(*times)) / DRAWS
                  for times in zip(traced, plain)]
-        print_row(f"{api}, added to a draw / floor", ratios(added, floors), at_most=0.1, digits=3)
+        print_row(f"{api}, added to a draw / floor", ratios(added, floors),
+                  at_most=FLOORS_PER_DRAW, digits=3)
+        allowance_us = round(FLOORS_PER_DRAW * DRAWS * statistics.median(floors) / 1000)
+        print_row(f"{api}, recurring spike", [recurring_spike(traced) / 1000], "us",
+                  at_most=allowance_us, digits=0)
         for side, starts in ("untraced", plain), ("traced", traced):
             print_row(f"{api}, {side} frame, median",
                       [statistics.median(times) / 1000 for times in starts], "us", digits=0)
-            print_row(f"{api}, {side} frame, p99.9", [p999(starts) / 1000], "us", digits=0)
-            print_row(f"{api}, {side} frame, recurring spike", [recurring_spike(starts) / 1000],
-                      "us", digits=0)
+            print_row(f"{api}, {side} frame, p99.9",
+                      [statistics.quantiles(times, n=1000)[-1] / 1000 for times in starts], "us",
+                      digits=0)
 
 
 if __name__ == "__main__":

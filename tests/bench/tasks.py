@@ -3,15 +3,17 @@
 import socket
 import sys
 import threading
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from harness import COLLECTOR, TEST_PROGRAMS, wait_for
 from results import print_row, ratios
 from rounds import cpus, program, take_turns, walls
 
-ROUNDS = 21
+STARTS = 7
+ROUNDS = 4
 TASKS = 2_048_000  # Several times what the recorder prepares ahead.
+THREADS = 1, 2, 64
 ZONES = 300_000
 TRACY_PORT = 8086
 
@@ -40,44 +42,51 @@ def drained_tracy(path, protocol):
         tracy.process.kill()  # It would wait for a viewer's farewell.
 
 
-def measure():
-    with ExitStack() as stack:
-        ours = stack.enter_context(program(TEST_PROGRAMS / "bench-tasks", env=COLLECTOR))
-        absent = stack.enter_context(program(TEST_PROGRAMS / "bench-tasks"))
+def measure(tracy):
+    """The rounds of one start of our programs, and the bytes of a task."""
+    with (program(TEST_PROGRAMS / "bench-tasks", env=COLLECTOR) as ours,
+          program(TEST_PROGRAMS / "bench-tasks") as absent):
         measures = {threads: lambda threads=threads: ours.in_floors("task", TASKS, threads)
-                    for threads in (1, 2, 64)}
+                    for threads in THREADS}
         measures |= {
             "floor": lambda: ours.mean("floor", ZONES),
             "muted": lambda: ours.in_floors("muted", TASKS // 2),
             "paused": lambda: ours.in_floors("paused", TASKS // 2),
             "absent": lambda: absent.in_floors("task", TASKS // 2),
         }
-        if sys.argv[1:]:
-            tracy = stack.enter_context(drained_tracy(*sys.argv[1:]))
+        if tracy:
             measures["tracy"] = lambda: tracy.in_floors("task", ZONES)
-        return take_turns(ROUNDS, measures)
+        costs = take_turns(ROUNDS, measures)
+    capture = Path("capture.bin")
+    costs["bytes"] = [capture.stat().st_size / (len(THREADS) * (1 + ROUNDS) * TASKS)]
+    capture.unlink()
+    return costs
 
 
 def main():
-    costs = measure()
+    with drained_tracy(*sys.argv[1:]) if sys.argv[1:] else nullcontext() as tracy:
+        # A virtual machine may have given its free memory back to the host. The first start pays
+        # for that, and each later one gets the pages of the capture before it.
+        first, *starts = (measure(tracy) for _ in range(1 + STARTS))
+    costs = {name: [cost for start in starts for cost in start[name]] for name in first}
     print_row("Task, on the thread / floor", walls(costs[1]), at_most=1.1)
-    if "tracy" in costs:
+    if tracy:
         print_row("Task, on the thread / Tracy", ratios(walls(costs[1]), walls(costs["tracy"])),
                   at_most=1)
     print_row("Task, CPU of the process / floor", cpus(costs[1]), at_most=1.5)
-    if "tracy" in costs:
+    if tracy:
         print_row("Task, CPU of the process / Tracy", ratios(cpus(costs[1]), cpus(costs["tracy"])),
                   at_most=1)
-    for threads in 2, 64:
+    for threads in THREADS[1:]:
         print_row(f"Task, CPU with {threads} threads / with 1",
                   ratios(cpus(costs[threads]), cpus(costs[1])), at_most=1)
     print_row("Task in a muted domain / floor", walls(costs["muted"]), at_most=0.1)
     print_row("Task while paused / floor", walls(costs["paused"]), at_most=0.3)
     print_row("Task with no collector / floor", walls(costs["absent"]))
-    print_row("Task, in the file",
-              [Path("capture.bin").stat().st_size / (3 * (1 + ROUNDS) * TASKS)], "bytes")
+    print_row("Task, CPU of the process / floor, in the first start", cpus(first[1]))
+    print_row("Task, in the file", costs["bytes"], "bytes")
     print_row("The floor: two bare clock reads", walls(costs["floor"]), "ns")
-    if "tracy" in costs:
+    if tracy:
         print_row("Tracy, on the thread / floor", walls(costs["tracy"]))
         print_row("Tracy, CPU of the process / floor", cpus(costs["tracy"]))
 
