@@ -13,6 +13,9 @@
 
 #define MAX_TIMED_DEPTH 256u
 
+/* Where these few instructions fall among the cache lines is a sixth of a paused task's cost. */
+#define HOT_ENTRY __attribute__((aligned(64)))
+
 /* A track's extra2 is its entry. Any thread may set it, so its tasks have a stack of their own. */
 struct track {
     struct ittg_interned interned;
@@ -220,8 +223,8 @@ __attribute__((noinline, used)) static void begin_any_task(const __itt_domain *d
         begin(domain, ittg_itt_task_name(domain, handle), 0, id, parent);
 }
 
-static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
-                       __itt_string_handle *handle)
+HOT_ENTRY static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
+                                 __itt_string_handle *handle)
 {
     struct ittg_thread *thread = ittg_self;
     if (ITTG_LIKELY(handle) &&
@@ -244,7 +247,7 @@ static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
     begin_any_task(domain, id, parent, handle);
 }
 
-static void task_end(const __itt_domain *domain)
+HOT_ENTRY static void task_end(const __itt_domain *domain)
 {
     struct ittg_thread *thread = ittg_self;
     if (!ITTG_LIKELY(domain))
