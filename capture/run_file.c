@@ -23,6 +23,7 @@
 /* Far above the numbers that a program which closes all descriptors will be handed next. */
 #define HIGH_DESCRIPTOR 200
 #define GATE_WAIT_MS 5000
+#define MOST_TRIES 100
 #define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
 
 static int open_high(const char *path, int flags)
@@ -313,7 +314,7 @@ int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request
         return error;
 
     /* Each turn follows a rename, ours or another run's; the bound is for odd file systems. */
-    for (int turns = 0; turns < 100; turns++) {
+    for (int turns = 0; turns < MOST_TRIES; turns++) {
         int descriptor = open_high(file->path, request->run_id ? 0 : O_CREAT);
         if (descriptor < 0)
             return errno;
@@ -375,10 +376,44 @@ static uint64_t reserve_size(const struct ittg_file_header *header)
     return share < most ? share : most;
 }
 
+static int map_range(int descriptor, uint64_t begin, uint64_t end, struct ittg_file_range *range)
+{
+    size_t lead = begin % (uint64_t)getpagesize();
+    range->mapping_size = lead + (size_t)(end - begin);
+    range->mapping = mmap(NULL, range->mapping_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
+                          (off_t)(begin - lead));
+    if (range->mapping == MAP_FAILED)
+        return errno;
+    madvise(range->mapping, range->mapping_size, MADV_DONTFORK);
+    range->begin = (char *)range->mapping + lead;
+    range->end = (char *)range->mapping + range->mapping_size;
+    return 0;
+}
+
+/* Another thread of the program may take the descriptor meanwhile. Then the mapping may be of one
+ * of its files, and must not be used. */
+static int back_range(struct ittg_run_file *file, uint64_t begin, uint64_t end,
+                      struct ittg_file_range *range)
+{
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        struct stat status;
+        int error = check_descriptor(file);
+        if (error)
+            return error;
+        error = allocate(file->descriptor, begin, end)
+                    ?: map_range(file->descriptor, begin, end, range);
+        if (is_our_file(file, file->descriptor, &status))
+            return error;
+        if (!error)
+            munmap(range->mapping, range->mapping_size);
+    }
+    return EBADF;
+}
+
 int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
                         struct ittg_file_range *range)
 {
-    int error = check_descriptor(file);
+    int error = check_descriptor(file); /* So that no range is claimed in vain. */
     if (error)
         return error;
 
@@ -397,21 +432,10 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
     } while (!__atomic_compare_exchange_n(&header->claimed, &begin, end, true, __ATOMIC_RELAXED,
                                           __ATOMIC_RELAXED));
 
-    error = allocate(file->descriptor, begin, end);
-    if (error)
-        return error;
-    raise_to(&header->allocated, end);
-
-    size_t lead = begin % (uint64_t)getpagesize();
-    range->mapping_size = lead + (size_t)(end - begin);
-    range->mapping = mmap(NULL, range->mapping_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                          file->descriptor, (off_t)(begin - lead));
-    if (range->mapping == MAP_FAILED)
-        return errno;
-    madvise(range->mapping, range->mapping_size, MADV_DONTFORK);
-    range->begin = (char *)range->mapping + lead;
-    range->end = (char *)range->mapping + range->mapping_size;
-    return 0;
+    error = back_range(file, begin, end, range);
+    if (!error)
+        raise_to(&header->allocated, end);
+    return error;
 }
 
 int ittg_run_file_map_ring(const struct ittg_run_file *file, void **memory)

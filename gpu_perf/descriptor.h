@@ -1,4 +1,5 @@
-/* Descriptors that stay open inside a program which may close them and reuse their numbers. */
+/* Descriptors that stay open inside a program. Where the sampler gets no table of its own (see
+ * runtime/apart.h), the program may close them and reuse their numbers. */
 #ifndef ITTG_GPU_PERF_DESCRIPTOR_H
 #define ITTG_GPU_PERF_DESCRIPTOR_H
 
@@ -11,9 +12,15 @@
  * O_ASYNC, which is never turned on, marks the open file itself. */
 #define ITTG_DESCRIPTOR_MARK SIGSTKFLT
 
-/* Returns its argument. A failure's -1 and errno pass through. */
+/* Returns the descriptor, moved if it stood in for a closed standard stream. A failure's -1 and
+ * errno pass through. */
 static inline int ittg_descriptor_mark(int descriptor)
 {
+    if (descriptor >= 0 && descriptor <= STDERR_FILENO) {
+        int stream = descriptor;
+        descriptor = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(stream);
+    }
     if (descriptor >= 0)
         fcntl(descriptor, F_SETSIG, ITTG_DESCRIPTOR_MARK);
     return descriptor;

@@ -51,6 +51,7 @@ void ittg_gpu_module_start(const struct ittg_settings *settings, const char *cap
         .set = settings->gpu_metrics,
         .period_ns = settings->gpu_period_ns,
         .is_in_program = true,
+        .claim_descriptor = claim,
         .claim = claim_run,
         .start_writing = is_writing_already,
         .warn = warn,

@@ -4,6 +4,7 @@
 #include "gpu_perf/clients.h"
 #include "gpu_perf/descriptor.h"
 #include "gpu_perf/oa_unit.h"
+#include "runtime/apart.h"
 #include "runtime/clock.h"
 
 #include <pthread.h>
@@ -27,12 +28,19 @@
 /* proc(5): in stat, the state follows the name, and num_threads is 17 fields on. */
 #define FIELDS_FROM_STATE_TO_THREADS 17
 
+#define DESCRIPTORS 3
+
 struct ittg_gpu_sampler {
     struct ittg_gpu_sampling sampling;
     struct ittg_devices devices;
     struct ittg_clients clients;
     pthread_t thread;
     sem_t stop;
+
+    int descriptors[DESCRIPTORS]; /* Those that were opened before the thread started. */
+    sem_t has_descriptors;
+    pthread_t outer_thread;
+    bool is_apart;
 
     bool has_claim;
     bool is_writing;
@@ -169,8 +177,9 @@ static void sample_clients(struct ittg_gpu_sampler *sampler)
 }
 
 /* A program may end by ending its last thread, and ours must not keep it alive. */
-static bool is_last_thread(void)
+static bool is_last_thread(const struct ittg_gpu_sampler *sampler)
 {
+    int own_threads = pthread_equal(pthread_self(), sampler->outer_thread) ? 1 : 2;
     char status[512];
     ittg_read_text("/proc/self/stat", status, sizeof(status));
     const char *field = strrchr(status, ')');
@@ -179,7 +188,7 @@ static bool is_last_thread(void)
 
     for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_THREADS; i++)
         field = strchr(field + 1, ' ');
-    return field && strtol(field, NULL, 10) <= 2; /* The dead main thread counts. */
+    return field && strtol(field, NULL, 10) <= 1 + own_threads; /* The dead main thread counts. */
 }
 
 /* An open stream keeps the GPU awake, and other profilers out. */
@@ -212,7 +221,8 @@ static bool try_to_begin(struct ittg_gpu_sampler *sampler)
 static bool wait_for_claim(struct ittg_gpu_sampler *sampler)
 {
     while (!sampler->has_claim && !try_to_begin(sampler)) {
-        if (ittg_has_finished() || is_last_thread() || !wait_to_go_on(sampler, CLAIM_INTERVAL_NS))
+        if (ittg_has_finished() || is_last_thread(sampler) ||
+            !wait_to_go_on(sampler, CLAIM_INTERVAL_NS))
             return false;
     }
     return true;
@@ -235,20 +245,21 @@ static void finish(struct ittg_gpu_sampler *sampler)
              sampler->sampled->card, busiest->card, busiest->driver);
 }
 
-static void *run(void *data)
+static void sample(void *data)
 {
     struct ittg_gpu_sampler *sampler = data;
     struct ittg_problem problem;
 
-    pthread_setname_np(pthread_self(), "itt-trace-gpu");
+    sampler->is_apart = ittg_is_apart();
+    sem_post(&sampler->has_descriptors);
     if (!wait_for_claim(sampler))
-        return NULL;
+        return;
     for (unsigned wakes = 0; !has_ended_for_good(sampler); wakes++) {
         if (sampler->unit && !ittg_oa_unit_read(sampler->unit, &problem))
             stop_unit(sampler, &problem);
         if (!sampler->unit || wakes % WAKES_PER_FDINFO == 0) {
             sample_clients(sampler);
-            if (sampler->sampling.is_in_program && is_last_thread())
+            if (sampler->sampling.is_in_program && is_last_thread(sampler))
                 break;
         }
         if (!wait_to_go_on(sampler, WAKE_INTERVAL_NS * (sampler->unit ? 1 : WAKES_PER_FDINFO)))
@@ -257,6 +268,18 @@ static void *run(void *data)
     if (has_ended_for_good(sampler) && sampler->clients.first)
         ittg_clients_sample(&sampler->clients, &sampler->pauses);
     finish(sampler);
+}
+
+static void *run(void *data)
+{
+    struct ittg_gpu_sampler *sampler = data;
+
+    sampler->outer_thread = pthread_self();
+    pthread_setname_np(pthread_self(), "itt-trace-gpu");
+    if (sampler->sampling.is_in_program)
+        ittg_run_apart(sample, sampler, sampler->descriptors, DESCRIPTORS);
+    else
+        sample(sampler);
     return NULL;
 }
 
@@ -265,9 +288,17 @@ static int start_thread(struct ittg_gpu_sampler *sampler)
 {
     sigset_t all, before;
 
+    sampler->descriptors[0] = sampler->sampling.claim_descriptor;
+    sampler->descriptors[1] = sampler->unit ? sampler->unit->node : -1;
+    sampler->descriptors[2] = sampler->unit ? sampler->unit->stream : -1;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = pthread_create(&sampler->thread, NULL, run, sampler);
+    /* The program must not go on while the descriptors are still in its table. */
+    while (!error && sem_wait(&sampler->has_descriptors) != 0)
+        continue;
+    for (size_t i = 0; sampler->is_apart && i < DESCRIPTORS; i++)
+        ittg_descriptor_close(&sampler->descriptors[i]);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }
@@ -281,6 +312,7 @@ struct ittg_gpu_sampler *ittg_gpu_sampler_start(const struct ittg_gpu_sampling *
     sampler->sampling = *sampling;
     sampler->clients.devices = &sampler->devices;
     sem_init(&sampler->stop, false, 0);
+    sem_init(&sampler->has_descriptors, false, 0);
     ittg_find_devices(&sampler->devices);
     try_to_begin(sampler);
 

@@ -10,6 +10,7 @@ struct ittg_gpu_sampling {
     const char *set; /* NULL for none. It must outlive the sampler. */
     uint64_t period_ns;
     bool is_in_program;
+    int claim_descriptor; /* In a program: one that `claim` uses, or -1. The sampler takes it. */
 
     /* Whether it is this process's turn to sample. It is asked until it is. NULL for always. */
     bool (*claim)(void);

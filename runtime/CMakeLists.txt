@@ -2,6 +2,7 @@ add_library(ittg_settings STATIC settings.c values.c)
 
 # The collector in itt/ adds its sources, so that it can inline the hot path.
 add_library(itt_trace SHARED
+  apart.c
   arena.c
   clock.c
   counters.c

@@ -1,19 +1,42 @@
 #include "runtime/guest.h"
 
+#include "runtime/apart.h"
+
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-static void write_without_signals(const char *line, size_t length)
+static struct stat first_stderr;
+
+/* Before the other constructors, which may warn. */
+__attribute__((constructor(101))) static void note_stderr(void)
 {
+    ITTG_AS_GUEST;
+    fstat(STDERR_FILENO, &first_stderr);
+}
+
+/* The program may have closed it, and been given its number for a file of its own. */
+static bool has_same_stderr(void)
+{
+    struct stat now;
+    return fstat(STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
+           now.st_ino == first_stderr.st_ino;
+}
+
+static void write_without_signals(void *line)
+{
+    if (!has_same_stderr())
+        return;
+
     sigset_t fatal, before;
     sigemptyset(&fatal);
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    if (write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
+    if (write(STDERR_FILENO, line, strlen(line)) < 0 && (errno == EPIPE || errno == EFBIG))
         sigtimedwait(&fatal, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
@@ -26,7 +49,7 @@ void ittg_warn(const char *format, ...)
 
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line + length, sizeof(line) - length, format, arguments);
+    vsnprintf(line + length, sizeof(line) - length - 1, format, arguments);
     va_end(arguments);
 
     for (; line[length]; length++) {
@@ -34,7 +57,7 @@ void ittg_warn(const char *format, ...)
             line[length] = '?';
     }
     line[length] = '\n';
-    write_without_signals(line, length + 1);
+    ittg_run_errand(write_without_signals, line);
 }
 
 struct ittg_signal_hold ittg_signals_hold(bool wanted)

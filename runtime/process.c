@@ -1,5 +1,6 @@
 #include "runtime/process.h"
 
+#include "runtime/apart.h"
 #include "runtime/arena.h"
 #include "runtime/clock.h"
 #include "runtime/definitions.h"
@@ -14,6 +15,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EXIT_LOCK_WAIT_S 1
 
@@ -53,6 +55,39 @@ void ittg_use_reserve(void)
     uses_reserve = true;
 }
 
+struct claim {
+    size_t least, wanted;
+    struct ittg_file_range *range;
+    int error;
+};
+
+static void make_claim(void *data)
+{
+    struct claim *claim = data;
+    claim->error =
+        ittg_run_file_claim(&ittg_process_file, claim->least, claim->wanted, claim->range);
+}
+
+/* False if the file cannot be opened afresh: it has been renamed, or the program has changed user.
+ */
+__attribute__((noinline)) /* Its large frame stays off the program's stacks. */
+static bool
+make_claim_apart(struct claim *claim)
+{
+    struct ittg_run_file reopened = ittg_process_file;
+    reopened.descriptor = -1;
+    claim->error = ittg_run_file_claim(&reopened, claim->least, claim->wanted, claim->range);
+    return reopened.descriptor >= 0 && close(reopened.descriptor) == 0;
+}
+
+int ittg_process_claim(size_t least, size_t wanted, struct ittg_file_range *range)
+{
+    struct claim claim = {.least = least, .wanted = wanted, .range = range};
+    if (!ittg_is_apart() || !make_claim_apart(&claim))
+        ittg_run_errand(make_claim, &claim);
+    return claim.error;
+}
+
 void ittg_process_stop(int error)
 {
     uint32_t running = ITTG_STOP_NONE;
@@ -63,7 +98,7 @@ void ittg_process_stop(int error)
     if (reason == ITTG_STOP_ERROR)
         __atomic_store_n(&ittg_process_file.header->stop_errno, (uint32_t)error, __ATOMIC_RELAXED);
     ittg_warn("stopped recording to %s: %s. The program runs on.", ittg_process_file.path,
-              ittg_run_file_error_text(error));
+              error == ENOENT ? "it was removed" : ittg_run_file_error_text(error));
 }
 
 /* Programs write over their environment to set their title. */
@@ -106,7 +141,7 @@ static int open_capture(void)
     else if (!error)
         file->leaves_reserve = settings.functions;
     if (!error)
-        error = ittg_space_start(file);
+        error = ittg_space_start();
     if (!error && ittg_process_is_ring())
         error = ittg_slots_start(file) ?: ittg_hitches_start(settings.hitch_ns);
     return error;

@@ -21,6 +21,9 @@ bool ittg_process_try_lock(void);
 extern __thread volatile bool ittg_holds_process_lock
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
+/* ittg_run_file_claim, for a thread in any table of descriptors. The caller serialises calls. */
+int ittg_process_claim(size_t least, size_t wanted, struct ittg_file_range *range);
+
 /* Ends the recording of the whole run. Only the first process to do so tells the user. */
 void ittg_process_stop(int error);
 bool ittg_process_has_stopped(void);

@@ -1,6 +1,8 @@
 #include "runtime/space.h"
 
+#include "runtime/apart.h"
 #include "runtime/arena.h"
+#include "runtime/process.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -36,11 +38,8 @@ static struct {
     bool keeper_runs, has_work;
 } * space;
 
-static struct ittg_run_file *run_file;
-
-int ittg_space_start(struct ittg_run_file *file)
+int ittg_space_start(void)
 {
-    run_file = file;
     space = ittg_arena_allocate_unforked(sizeof(*space));
     return space ? 0 : ENOMEM;
 }
@@ -48,7 +47,7 @@ int ittg_space_start(struct ittg_run_file *file)
 static int claim(size_t least, size_t wanted, struct ittg_file_range *range)
 {
     pthread_mutex_lock(&space->file_lock);
-    int error = ittg_run_file_claim(run_file, least, wanted, range);
+    int error = ittg_process_claim(least, wanted, range);
     pthread_mutex_unlock(&space->file_lock);
     return error;
 }
@@ -185,9 +184,9 @@ static bool wait_for_work_locked(void)
     return __atomic_exchange_n(&space->has_work, false, __ATOMIC_RELAXED);
 }
 
-static void *keep(void *unused)
+static void keep(void *unused)
 {
-    pthread_setname_np(pthread_self(), "itt-trace");
+    (void)unused;
     pthread_mutex_lock(&space->lock);
     while (wait_for_work_locked()) {
         if (!space->ready)
@@ -196,10 +195,16 @@ static void *keep(void *unused)
     }
     space->keeper_runs = false;
     pthread_mutex_unlock(&space->lock);
+}
+
+static void *run_keeper(void *unused)
+{
+    pthread_setname_np(pthread_self(), "itt-trace");
+    ittg_run_apart(keep, NULL, NULL, 0);
     return unused;
 }
 
-static bool start_keeper(void)
+static void start_keeper(void *started)
 {
     pthread_attr_t attributes;
     pthread_t thread;
@@ -208,10 +213,9 @@ static bool start_keeper(void)
     sigfillset(&all);
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    bool started = pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
-                   pthread_create(&thread, &attributes, keep, NULL) == 0;
+    *(bool *)started = pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
+                       pthread_create(&thread, &attributes, run_keeper, NULL) == 0;
     pthread_attr_destroy(&attributes);
-    return started;
 }
 
 void ittg_space_tend(void)
@@ -220,13 +224,15 @@ void ittg_space_tend(void)
         return;
 
     pthread_mutex_lock(&space->lock);
-    bool was_running = space->keeper_runs;
+    bool runs = space->keeper_runs;
     space->keeper_runs = true;
     pthread_mutex_unlock(&space->lock);
 
-    if (was_running) {
+    if (runs)
         pthread_cond_signal(&space->work_arrived);
-    } else if (!start_keeper()) {
+    else
+        ittg_run_errand(start_keeper, &runs);
+    if (!runs) {
         /* No thread to be had: memory must stay bounded all the same. */
         pthread_mutex_lock(&space->lock);
         __atomic_store_n(&space->has_work, false, __ATOMIC_RELAXED);

@@ -18,7 +18,7 @@ struct ittg_space {
 };
 
 /* `file` must outlive all use. Zero or an errno value. */
-int ittg_space_start(struct ittg_run_file *file);
+int ittg_space_start(void);
 
 /* Takes from `least` to `wanted` bytes, both whole blocks. Returns zero or an error of
  * ittg_run_file_claim. */

@@ -179,7 +179,18 @@ void ittg_thread_close(struct ittg_thread *thread)
     ittg_process_unlock();
 }
 
-static void detach(void *pointer)
+void ittg_thread_detach(void)
+{
+    struct ittg_thread *thread = ittg_self;
+    if (!ittg_thread_is_attached(thread))
+        return;
+    pthread_setspecific(exit_key, NULL);
+    ittg_self = &ittg_busy_thread;
+    ittg_thread_close(thread);
+    ittg_self = &unattached;
+}
+
+static void detach_at_exit(void *pointer)
 {
     /* Wait for a late round of destructors: the program's own may still end tasks. */
     struct ittg_thread *thread = pointer;
@@ -187,14 +198,11 @@ static void detach(void *pointer)
         (++thread->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
          pthread_setspecific(exit_key, thread) == 0))
         return;
-
-    ittg_self = &ittg_busy_thread;
-    ittg_thread_close(thread);
-    ittg_self = &unattached;
+    ittg_thread_detach();
 }
 
 int ittg_thread_start(void)
 {
     threads = ittg_arena_allocate_unforked(sizeof(*threads));
-    return threads ? pthread_key_create(&exit_key, detach) : ENOMEM;
+    return threads ? pthread_key_create(&exit_key, detach_at_exit) : ENOMEM;
 }

@@ -42,6 +42,9 @@ static inline void ittg_thread_do_chores(struct ittg_thread *thread, uint64_t no
         ittg_thread_do_due_chores(thread);
 }
 
+/* Ends the calling thread's stream, as its exit would. */
+void ittg_thread_detach(void);
+
 /* For the calling thread, as the process exits. */
 void ittg_thread_seal_locked(void);
 

@@ -431,6 +431,14 @@ def test_a_game_takes_over_from_a_launcher_that_ends(machine, inside):
 def test_descriptors_that_the_program_takes_over_are_left_alone(machine, inside):
     machine.add()
     with talking_to(CLIENT, env=inside) as client:
+        wait_for_samples(20, after_ns=client.ask("close")[0])
+        client.ask("check")
+    assert client.stderr == "" and gaps(samples("GpuBusy")) == []
+
+
+def test_a_sampler_with_no_table_of_its_own_stops_if_its_descriptors_are_taken(machine, inside):
+    machine.add()
+    with talking_to(CLIENT, env=inside | {"NO_CLOSE_RANGE": 1}) as client:
         client.mark()
         # No check guards a descriptor that is taken while in use, so let the first round pass.
         wait_for_samples(20)
@@ -440,9 +448,16 @@ def test_descriptors_that_the_program_takes_over_are_left_alone(machine, inside)
     assert "the program closed the sampler's descriptors" in client.stderr
 
 
+def test_a_program_with_no_stderr_keeps_the_samplers_warning_out_of_the_capture(machine, inside):
+    machine.add()
+    run("sh", "-c", '"$0" 2>&-', CLIENT, input="mark\n",
+        env=inside | {"ITT_TRACE_GPU_METRICS": "Nope"})
+    assert '"Nope"' in run(ITT_TRACE, "report", "capture.bin").stderr
+
+
 def test_the_sampler_does_not_keep_a_program_alive(machine, inside):
     machine.add()
-    run(CLIENT, input="mark\nend-thread\n", env=inside)
+    assert run(CLIENT, input="mark\nend-thread\n", env=inside).stdout.endswith("unflushed\n")
     assert samples("GpuBusy") and summary()["complete"]
 
 

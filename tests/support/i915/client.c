@@ -6,7 +6,7 @@
  *   fork         prints how many descriptors of the simulated stream a forked child has
  *   frames       ten times over: resumes, spends 10 ms in a frame, and pauses for as long
  *   detach       spends 10 ms in a frame, and ends the recording
- *   end-thread   ends the only thread
+ *   end-thread   ends the only thread, and leaves a line for exit to flush
  * Any other line is a marker.
  */
 #include <fcntl.h>
@@ -81,6 +81,12 @@ static void detach_after_frame(const __itt_domain *domain)
     __itt_detach();
 }
 
+static void end_thread(void)
+{
+    puts("unflushed");
+    pthread_exit(NULL);
+}
+
 int main(void)
 {
     __itt_domain *domain = __itt_domain_create("client");
@@ -103,7 +109,7 @@ int main(void)
         else if (strcmp(line, "detach") == 0)
             detach_after_frame(domain);
         else if (strcmp(line, "end-thread") == 0)
-            pthread_exit(NULL);
+            end_thread();
         else
             __itt_marker(domain, __itt_null, step, __itt_scope_task);
 

@@ -248,6 +248,12 @@ INTERPOSE int ioctl(int fd, unsigned long request, ...)
                     : REAL(ioctl)(fd, request, argument);
 }
 
+/* As before Linux 5.9. */
+INTERPOSE int close_range(unsigned fd, unsigned max_fd, int flags)
+{
+    return getenv("NO_CLOSE_RANGE") ? fail_with(ENOSYS) : REAL(close_range)(fd, max_fd, flags);
+}
+
 INTERPOSE ssize_t read(int fd, void *buf, size_t nbytes)
 {
     if (!is_stream(fd))
