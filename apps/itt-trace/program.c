@@ -18,6 +18,23 @@ struct signal_state {
     struct sigaction on_child;
 };
 
+static void do_nothing(G_GNUC_UNUSED int number)
+{
+}
+
+/* Unlike ignoring the signal, a handler is not passed on to the program. */
+static void survive(int number)
+{
+    if (signal(number, do_nothing) == SIG_IGN)
+        signal(number, SIG_IGN);
+}
+
+void ittg_survive_failed_writes(void)
+{
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
+}
+
 /* Those that stop a process are left alone, so that the shell sees the whole job stop. */
 static void hold_signals(sigset_t *held, struct signal_state *before)
 {

@@ -16,6 +16,9 @@ struct ittg_program_end {
     bool by_ctrl_c;
 };
 
+/* So that a warning which cannot be written does not keep the program from running. */
+void ittg_survive_failed_writes(void);
+
 /* Runs while the program's process exists and waits to exec. It may start threads, which inherit
  * the blocked signals, but no processes. */
 typedef void ittg_before_exec_function(pid_t program, void *data);

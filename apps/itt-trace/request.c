@@ -111,6 +111,7 @@ bool ittg_open_capture(struct ittg_run_file *file, const struct ittg_settings *s
 {
     struct ittg_run_request request = ittg_settings_request(settings);
     request.supervise = true;
+    ittg_survive_failed_writes();
     int error = ittg_run_file_open(file, &request);
     char surprise[2 * PATH_MAX];
 
