@@ -27,6 +27,7 @@ add_library(ittg_analysis STATIC
   links.c
   loose_spans.c
   noise.c
+  out_of_memory.c
   pacing.c
   plain_spans.c
   print.c

@@ -8,6 +8,9 @@
 #define MAX_LISTS 16
 #define MAX_LIST_LENGTH 2000
 
+/* Deeper nesting is kept, since versions with no limit have written it. */
+#define MAX_DEPTH 1000000u
+
 static GString *list_with(struct ittg_loader *loader, const char *heading)
 {
     GPtrArray *lists = loader->listed_notes;
@@ -39,6 +42,26 @@ void ittg_take_note(struct ittg_loader *loader, const char *text)
         g_string_append(list, item);
 }
 
+static void warn_of_limits(struct ittg_loader *loader)
+{
+    const struct ittg_timeline *timeline = loader->timeline;
+
+    for (uint32_t i = 0; i < timeline->name_count; i++) {
+        if (g_str_has_prefix(timeline->names[i].text, ITTG_OVERFLOW_PREFIX))
+            ittg_warn(loader,
+                      "The program went past the limit on names, so the later ones all "
+                      "show as %s. Put what varies into metadata.",
+                      timeline->names[i].text);
+    }
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        if (timeline->tracks[i].lane_count > MAX_DEPTH)
+            ittg_warn(loader,
+                      "%u spans are open at once on %s, past the limit of %u. Most likely "
+                      "the program begins tasks that it never ends.",
+                      timeline->tracks[i].lane_count, timeline->tracks[i].name, MAX_DEPTH);
+    }
+}
+
 void ittg_warn_of_untidiness(struct ittg_loader *loader)
 {
     static const char *const sentences[ITTG_UNTIDY_KINDS] = {
@@ -61,4 +84,5 @@ void ittg_warn_of_untidiness(struct ittg_loader *loader)
         if (loader->untidy[i])
             ittg_warn(loader, "%s: %" PRIu64 ".", sentences[i], loader->untidy[i]);
     }
+    warn_of_limits(loader);
 }

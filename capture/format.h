@@ -23,6 +23,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "captures are little-e
 /* Ids of names, tracks and clocks count from 1 within a writer, and stay at or below this. */
 #define ITTG_MAX_ID (1u << 20)
 
+/* Past its limit on names, a writer gives all new ones a text that starts with this. */
+#define ITTG_OVERFLOW_PREFIX "(too many names"
+
 /* ---- The header block ---- */
 
 enum ittg_file_flags {

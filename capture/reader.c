@@ -18,6 +18,9 @@
 /* Of the whole work of reading, roughly. */
 #define SCAN_SHARE 0.05
 
+/* Far more than writers claim ahead. */
+#define LONGEST_USUAL_GAP (64u << 20)
+
 enum block_kind {
     BLOCK_UNUSED,
     BLOCK_CHUNK,
@@ -124,6 +127,16 @@ static enum block_kind examine_block(struct ittg_reader *reader, uint64_t offset
     return valid ? BLOCK_CHUNK : BLOCK_UNKNOWN;
 }
 
+/* A sparse file can claim terabytes, which would take hours to look through. */
+static uint64_t hole_size(const struct ittg_reader *reader, uint64_t offset)
+{
+    off_t data = lseek(reader->fd, (off_t)offset, SEEK_DATA);
+
+    if (data >= 0)
+        return (uint64_t)data - offset;
+    return errno == ENXIO && offset < reader->file_size ? reader->file_size - offset : 0;
+}
+
 static bool add_chunk(struct ittg_reader *reader, size_t *capacity, uint64_t offset)
 {
     if (reader->chunk_count == *capacity) {
@@ -163,6 +176,8 @@ static bool find_chunks(struct ittg_reader *reader, size_t *capacity, struct itt
         switch (examine_block(reader, offset)) {
         case BLOCK_UNUSED:
             offset += step;
+            if (offset - unused_from > LONGEST_USUAL_GAP)
+                offset += hole_size(reader, offset) / step * step;
             break;
         case BLOCK_CHUNK:
             if (!add_chunk(reader, capacity, offset))
@@ -235,12 +250,10 @@ static void order_chunks(struct ittg_reader *reader, bool partial)
 bool ittg_reader_scan(struct ittg_reader *reader, const struct ittg_file_part *parts,
                       size_t part_count, char error[ITTG_READER_ERROR_SIZE])
 {
+    void *buffer = reader->buffer ?: malloc(ITTG_MAX_CHUNK_SIZE);
+
     free(reader->chunks);
-    *reader = (struct ittg_reader){
-        .watcher = reader->watcher,
-        .fd = reader->fd,
-        .buffer = reader->buffer ?: malloc(ITTG_MAX_CHUNK_SIZE),
-    };
+    *reader = (struct ittg_reader){.watcher = reader->watcher, .fd = reader->fd, .buffer = buffer};
     if (!read_header(reader, error))
         return false;
 

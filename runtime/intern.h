@@ -3,12 +3,14 @@
 #ifndef ITTG_RUNTIME_INTERN_H
 #define ITTG_RUNTIME_INTERN_H
 
+#include "capture/format.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* Stands for the texts that came after a table was full. */
-#define ITTG_OVERFLOW_TEXT "(too many names)"
+#define ITTG_OVERFLOW_TEXT ITTG_OVERFLOW_PREFIX ")"
 
 /* The first member of every entry. */
 struct ittg_interned {

@@ -1,6 +1,7 @@
 /*
  * itt-gpuview: shows a capture in a window, or writes the same picture to a file.
  */
+#include "analysis/out_of_memory.h"
 #include "analysis/selection.h"
 #include "analysis/text.h"
 #include "viewer/export.h"
@@ -132,6 +133,7 @@ static int run(struct options *options, int argc, char **argv, GError **error)
 
 int main(int argc, char **argv)
 {
+    ittg_refuse_when_out_of_memory("itt-gpuview", STATUS_BAD_INPUT);
     setlocale(LC_CTYPE, "");
     struct options options = {.width = 1400, .height = 800};
     g_autoptr(GError) error = NULL;

@@ -1,3 +1,4 @@
+#include "analysis/out_of_memory.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/privilege.h"
@@ -77,6 +78,7 @@ int main(int argc, char **argv)
     int status = 0;
 
     ittg_confine_privilege();
+    ittg_refuse_when_out_of_memory("itt-trace", ITTG_STATUS_ERROR);
     setlocale(LC_CTYPE, ""); /* For GLib's help text. Numbers are the same in every locale. */
     if (argc < 2) {
         print_usage(stderr);

@@ -1,5 +1,6 @@
 #include "apps/itt-trace/output.h"
 
+#include "analysis/out_of_memory.h"
 #include "analysis/timeline.h"
 
 #include <errno.h>
@@ -27,6 +28,8 @@ static void remove_and_die(int signal_number)
 {
     if (unfinished_path)
         unlink(unfinished_path);
+    if (signal_number == SIGABRT || signal_number == SIGTRAP)
+        ittg_exit_if_out_of_memory();
     raise(signal_number);
 }
 

@@ -31,3 +31,8 @@ add_unit_test(verdicts ittg_script)
 foreach(name fdinfo oa_report)
   add_unit_test(${name} ittg_gpu_perf PkgConfig::GLIB)
 endforeach()
+
+add_unit_test(round_trip ittg_analysis ittnotify)
+add_dependencies(test_round_trip itt_trace)
+set_target_properties(test_round_trip PROPERTIES ENABLE_EXPORTS ON)
+target_compile_definitions(test_round_trip PRIVATE COLLECTOR="$<TARGET_FILE:itt_trace>")

@@ -1,0 +1,167 @@
+"""The limits of docs/limits.md, and files that lie about their sizes."""
+
+import os
+import resource
+import struct
+from pathlib import Path
+
+import pytest
+
+from harness import ITT_TRACE, SANITIZE, TEST_PROGRAMS, VIEWER, record, run, summary, table
+from written_capture import BLOCK, RUN_ID, Capture, checksum
+from written_capture import record as written_record
+
+MIB = 1 << 20
+LIMIT = 1_000_000
+READERS = {
+    "report": [ITT_TRACE, "report", "capture.bin"],
+    "tree": [ITT_TRACE, "report", "capture.bin", "--table", "tasks-top-down", "--format", "csv"],
+    "compare": [ITT_TRACE, "compare", "capture.bin", "capture.bin"],
+    "perfetto": [ITT_TRACE, "export", "capture.bin", "-o", "out.pftrace"],
+    "chrome": [ITT_TRACE, "export", "capture.bin", "-o", "out.json"],
+    "picture": [VIEWER, "capture.bin", "--export", "out.png"],
+}
+
+
+def read(reader, memory, status=0):
+    """With a small stack, and so little CPU time that a quadratic step runs out of it."""
+    def confine():
+        if SANITIZE:  # It reserves terabytes.
+            return
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+        resource.setrlimit(resource.RLIMIT_STACK, (MIB, MIB))
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+    return run(*READERS[reader], preexec_fn=confine, status=status, env={"MALLOC_ARENA_MAX": 1})
+
+
+def make(shape, count):
+    assert record(TEST_PROGRAMS / "itt-limits", shape, count).stdout == "done\n"
+
+
+def task_calls():
+    return sum(row["calls"] for row in table("tasks"))
+
+
+def counted(shape):
+    if shape in ("threads", "processes"):
+        return summary()[shape] - 1
+    if shape in ("frames", "series"):
+        return len(table("frames")) - 30
+    if shape == "unended":
+        return sum(row["open"] for row in table("tasks"))
+    return len(table("counters")) if shape == "counters" else task_calls()
+
+
+def at_full_size(shape, count):
+    return pytest.param(shape, count, marks=pytest.mark.heavy)
+
+
+@pytest.mark.parametrize("shape, count", [
+    ("nesting", LIMIT), ("unended", 100_000), ("names", 30_000), ("overlaps", 100_000),
+    ("frames", 30_000), ("tracks", 30_000), ("counters", 30_000), ("series", 30_000),
+    ("threads", 5000), ("processes", 500),
+    *(at_full_size(shape, LIMIT - 10) for shape in ["names", "overlaps", "tracks", "counters"]),
+    at_full_size("threads", 100_000), at_full_size("processes", 10_000)])
+def test_every_command_copes_with_a_great_many(shape, count):
+    make(shape, count)
+
+    assert counted(shape) == count
+    for reader in READERS:
+        assert "limit" not in read(reader, 256 * MIB + 2048 * count).stderr
+
+
+def test_nesting_past_the_limit_is_kept_with_a_warning():
+    make("nesting", LIMIT + 1)
+
+    assert task_calls() == LIMIT + 1
+    assert "past the limit of 1000000" in read("report", 512 * MIB).stderr
+
+
+@pytest.mark.parametrize("shape, count", [("names", LIMIT + 1000), at_full_size("texts", 70_000)])
+def test_names_past_the_limit_share_one_and_no_task_is_lost(shape, count):
+    make(shape, count)
+
+    result = run(ITT_TRACE, "report", "capture.bin", "--sort", "calls")
+    assert "past the limit on names" in result.stderr
+    assert "(too many names)" in result.stdout
+    assert summary()["events"] >= 2 * count
+
+
+def write_capture(definition=b"", events=b""):
+    capture = Capture()
+    capture.thread("main")
+    capture.span(0, 1, "task")
+    capture.definitions += definition
+    capture.threads[0] += events
+    capture.write()
+
+
+def patch(offset, layout, *values):
+    with open("capture.bin", "r+b") as file:
+        file.seek(offset)
+        file.write(struct.pack("<" + layout, *values))
+
+
+def lie_in_header(offset, layout, *values):
+    write_capture()
+    patch(offset, layout, *values)
+    patch(56, "Q", checksum(0, Path("capture.bin").read_bytes()[:56]))
+
+
+def lie_in_chunk(offset, *values):
+    """In the thread's, with a checksum that agrees."""
+    start = 2 * BLOCK
+    write_capture()
+    patch(start + offset, f"{len(values)}I", *values)
+    fields = Path("capture.bin").read_bytes()[start + 4:start + 56]
+    patch(start + 56, "Q", checksum(checksum(RUN_ID, fields), b""))
+
+
+def make_sparse():
+    lie_in_header(64, "3Q", 1 << 40, 1 << 40, 1 << 28)
+    os.truncate("capture.bin", 1 << 40)
+
+
+LIES = {
+    "sparse": (make_sparse, "chunks are missing"),
+    "chunk count": (lambda: lie_in_header(80, "Q", 1 << 62), "chunks are missing"),
+    "chunk size": (lambda: lie_in_chunk(4, 0xfffff000), "header fails its check"),
+    "open spans": (lambda: lie_in_chunk(48, 2**32 - 1, 2**32 - 1), "header fails its check"),
+    "used": (lambda: lie_in_chunk(68, 2**32 - 4), "fails its checksum"),
+    "record length": (lambda: write_capture(events=struct.pack("<I", 0xfffffc00 | 33 << 2)),
+                      "malformed"),
+    "name": (lambda: write_capture(written_record(3, "I2H", 2**32 - 1, 1, 0, texts="ab")),
+             "malformed"),
+    "track": (lambda: write_capture(written_record(5, "4I", 2**20 + 1, 1, 0, 64, texts="a")),
+              "malformed"),
+}
+
+
+@pytest.mark.parametrize("lie", LIES)
+def test_a_file_that_lies_is_refused_in_little_memory(lie):
+    write, cause = LIES[lie]
+    write()
+
+    for reader in READERS:
+        assert cause in read(reader, 256 * MIB, status=2).stderr
+
+
+def test_a_chunk_behind_a_terabyte_of_nothing_is_found():
+    write_capture()
+    whole = Path("capture.bin").read_bytes()
+    os.truncate("capture.bin", 2 * BLOCK)
+    patch(1 << 40, f"{BLOCK}s", whole[2 * BLOCK:])
+
+    assert "task" in read("tree", 256 * MIB).stdout
+
+
+@pytest.mark.parametrize("shape, count", [("nesting", 6 * LIMIT), ("names", LIMIT)])
+def test_a_good_capture_that_is_too_large_gets_a_message(shape, count):
+    """The one runs out in a large block, and the other in a small one."""
+    make(shape, count)
+
+    for reader in READERS:
+        result = read(reader, (160 if reader == "picture" else 64) * MIB, status=2)
+        assert "too large for the memory at hand" in result.stderr
+    assert os.listdir() == ["capture.bin"]
