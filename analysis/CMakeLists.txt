@@ -25,6 +25,7 @@ add_library(ittg_analysis STATIC
   health.c
   hitches.c
   links.c
+  instances.c
   loose_spans.c
   noise.c
   out_of_memory.c
@@ -39,9 +40,12 @@ add_library(ittg_analysis STATIC
   records.c
   remarks.c
   reports.c
+  row_subject.c
   samples.c
+  search.c
   selection.c
   self_times.c
+  standing.c
   stats.c
   table.c
   tail.c

@@ -201,6 +201,27 @@ static void add_samples(struct builder *builder, const struct ittg_profile *prof
 
 /* ---- The trees ---- */
 
+bool ittg_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_source source)
+{
+    if (source == ITTG_STACKS_OF_SAMPLES)
+        return timeline->profile->frame_count > 0;
+    if (source == ITTG_STACKS_OF_TASKS) {
+        for (uint32_t i = 0; i < timeline->name_count; i++) {
+            if (timeline->names[i].category == ITTG_CATEGORY_TASK)
+                return true;
+        }
+        return false;
+    }
+    /* Samples have functions' names too. Calls have tracks on which there is nothing else. */
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        const struct ittg_track *track = &timeline->tracks[i];
+        if (track->lane_count && track->lanes->span_count &&
+            timeline->names[track->lanes->spans->name].category == ITTG_CATEGORY_FUNCTION)
+            return true;
+    }
+    return false;
+}
+
 GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
                            const struct ittg_selection *selection, enum ittg_stack_source source)
 {

@@ -38,4 +38,8 @@ GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
  * the root's self time and count when it was reached through that path. */
 GArray *ittg_bottom_up_tree(const GArray *top_down);
 
+/* Whether a source has anything to put in a tree, in time that follows the number of tracks and
+ * names. */
+bool ittg_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_source source);
+
 #endif

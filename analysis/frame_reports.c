@@ -19,7 +19,7 @@ static void fill_by_series(struct ittg_table *table, const struct ittg_timeline 
 {
     struct ittg_explainer explainer = ittg_explainer_new(timeline);
 
-    if (selection->narrowed)
+    if (selection->narrowed && selection->series)
         add_rows(table, &explainer, selection);
     for (uint32_t i = 0; !selection->narrowed && i < timeline->series_count; i++) {
         struct ittg_selection whole = *selection;

@@ -190,10 +190,7 @@ static GArray *find_work(const struct ittg_timeline *timeline,
         for (uint32_t l = 0; track->kind == ITTG_TRACK_GPU_QUEUE && l < track->lane_count; l++) {
             for (size_t i = 0; i < track->lanes[l].span_count; i++) {
                 const struct ittg_span *span = &track->lanes[l].spans[i];
-                int64_t ns = span->submit == ITTG_NO_INDEX
-                                 ? span->begin_ns
-                                 : timeline->submits[span->submit].submit_ns;
-                if (!span->open && ittg_selection_holds(selection, ns))
+                if (!span->open && ittg_selection_holds_span(selection, timeline, span))
                     g_array_append_val(work, *span);
             }
         }

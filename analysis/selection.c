@@ -1,5 +1,6 @@
 #include "analysis/selection.h"
 
+#include "analysis/query.h"
 #include "analysis/text.h"
 
 #include <string.h>
@@ -139,4 +140,20 @@ bool ittg_select(struct ittg_selection *selection, const struct ittg_timeline *t
         return false;
     selection->frames.last = selection->series->frame_count - 1;
     return !frames || narrow_to_frames(selection, *frames, error);
+}
+
+struct ittg_selection ittg_select_time(const struct ittg_series *series, int64_t begin_ns,
+                                       int64_t end_ns)
+{
+    struct ittg_selection selection = {.narrowed = true, .begin_ns = begin_ns, .end_ns = end_ns};
+    if (!series)
+        return selection;
+
+    size_t first = MIN(ittg_find_frame_at(series, begin_ns), ittg_find_frame(series, 0, begin_ns));
+    size_t end = ittg_find_frame(series, first, end_ns);
+    if (first < end) {
+        selection.series = series;
+        selection.frames = (struct ittg_frame_range){first, end - 1};
+    }
+    return selection;
 }

@@ -28,9 +28,24 @@ struct ittg_selection {
 bool ittg_select(struct ittg_selection *selection, const struct ittg_timeline *timeline,
                  const char *series, const struct ittg_frame_range *frames, GError **error);
 
+/* A stretch of time, with the frames of `series` that it touches. If it touches none, or `series`
+ * is NULL, the selection has no series although it is narrowed. */
+struct ittg_selection ittg_select_time(const struct ittg_series *series, int64_t begin_ns,
+                                       int64_t end_ns);
+
 static inline bool ittg_selection_holds(const struct ittg_selection *selection, int64_t ns)
 {
     return ns >= selection->begin_ns && ns < selection->end_ns;
+}
+
+/* A thread's span is in it if it began there; GPU work, if it was submitted there. */
+static inline bool ittg_selection_holds_span(const struct ittg_selection *selection,
+                                             const struct ittg_timeline *timeline,
+                                             const struct ittg_span *span)
+{
+    return ittg_selection_holds(selection, span->submit == ITTG_NO_INDEX
+                                               ? span->begin_ns
+                                               : timeline->submits[span->submit].submit_ns);
 }
 
 #endif

@@ -11,6 +11,7 @@
 struct sort_key {
     const struct ittg_column *column;
     size_t index;
+    bool falling;
 };
 
 struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count)
@@ -90,6 +91,24 @@ int ittg_find_column(const struct ittg_column *columns, size_t column_count, con
     return ittg_choose_word(typed, (const char *const *)names->pdata, "column", error);
 }
 
+int ittg_column_named(const struct ittg_column *columns, size_t column_count, const char *name)
+{
+    for (size_t i = 0; i < column_count; i++) {
+        if (strcmp(columns[i].name, name) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
+static int compare_cells(enum ittg_column_type type, union ittg_cell a, union ittg_cell b)
+{
+    if (type == ITTG_COLUMN_TEXT)
+        return g_ascii_strcasecmp(a.text, b.text) ?: strcmp(a.text, b.text);
+    if (type == ITTG_COLUMN_DECIMAL)
+        return ITTG_COMPARE(ittg_cell_decimal(a), ittg_cell_decimal(b));
+    return ITTG_COMPARE(a.number, b.number);
+}
+
 static int compare_rows(const void *left, const void *right, void *data)
 {
     const struct sort_key *key = data;
@@ -99,22 +118,29 @@ static int compare_rows(const void *left, const void *right, void *data)
 
     if (a_null || b_null)
         return a_null - b_null;
-    switch (key->column->type) {
-    case ITTG_COLUMN_TEXT:
-        return g_ascii_strcasecmp(a.text, b.text) ?: strcmp(a.text, b.text);
-    case ITTG_COLUMN_DECIMAL:
-        return ITTG_COMPARE(ittg_cell_decimal(b), ittg_cell_decimal(a));
-    case ITTG_COLUMN_COUNT:
-    case ITTG_COLUMN_DURATION:
-        return ITTG_COMPARE(b.number, a.number);
-    default:
-        return ITTG_COMPARE(a.number, b.number);
-    }
+    return key->falling ? compare_cells(key->column->type, b, a)
+                        : compare_cells(key->column->type, a, b);
+}
+
+bool ittg_column_falls(const struct ittg_column *column)
+{
+    return column->type == ITTG_COLUMN_COUNT || column->type == ITTG_COLUMN_DURATION ||
+           column->type == ITTG_COLUMN_DECIMAL;
+}
+
+static void sort_rows(struct ittg_table *table, size_t column, bool falling)
+{
+    struct sort_key key = {&table->columns[column], column, falling};
+    table->is_tree = false;
+    g_array_sort_with_data(table->rows, compare_rows, &key);
 }
 
 void ittg_table_sort(struct ittg_table *table, size_t column)
 {
-    struct sort_key key = {&table->columns[column], column};
-    table->is_tree = false;
-    g_array_sort_with_data(table->rows, compare_rows, &key);
+    sort_rows(table, column, ittg_column_falls(&table->columns[column]));
+}
+
+void ittg_table_sort_reversed(struct ittg_table *table, size_t column)
+{
+    sort_rows(table, column, !ittg_column_falls(&table->columns[column]));
 }

@@ -75,4 +75,13 @@ int ittg_find_column(const struct ittg_column *columns, size_t column_count, con
  * last. */
 void ittg_table_sort(struct ittg_table *table, size_t column);
 
+/* The other way round, but nulls are still last. */
+void ittg_table_sort_reversed(struct ittg_table *table, size_t column);
+
+/* Whether ittg_table_sort puts the largest first. */
+bool ittg_column_falls(const struct ittg_column *column);
+
+/* The index of the column with exactly this name, or -1. */
+int ittg_column_named(const struct ittg_column *columns, size_t column_count, const char *name);
+
 #endif

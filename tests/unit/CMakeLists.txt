@@ -26,6 +26,7 @@ add_unit_test(hitches ittg_script)
 add_unit_test(ranker ittg_analysis)
 add_unit_test(tail ittg_script)
 add_unit_test(links ittg_script)
+add_unit_test(inspection ittg_script)
 add_unit_test(verdicts ittg_script)
 
 foreach(name fdinfo oa_report)

@@ -1,0 +1,27 @@
+/* From a report's table back to the timeline: what a row stands for, and why there may be none. Any
+ * thread. */
+#ifndef ITTG_ANALYSIS_ROW_SUBJECT_H
+#define ITTG_ANALYSIS_ROW_SUBJECT_H
+
+#include "analysis/instances.h"
+#include "analysis/reports.h"
+
+struct ittg_row_subject {
+    /* A span or a marker; with no lane, a whole track or, on a counter's, the sample at the index;
+     * with no track, only a time; with no time, nothing. */
+    struct ittg_instance instance;
+    const struct ittg_series *series; /* Not NULL if it is the frame at the index. */
+};
+
+/* For a row that sums up many things, the longest of those in the selection, or a counter's highest
+ * sample. It goes by the names of the columns, so it serves any table that keeps to them. It may
+ * take time in proportion to the timeline. */
+struct ittg_row_subject ittg_subject_of_row(const struct ittg_timeline *timeline,
+                                            const struct ittg_selection *selection,
+                                            const struct ittg_report *report,
+                                            const union ittg_cell *cells);
+
+/* A sentence for a table that has no rows: what it lists, and how to record that. */
+const char *ittg_report_advice(const struct ittg_report *report);
+
+#endif

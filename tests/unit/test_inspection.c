@@ -1,0 +1,300 @@
+/* What the viewer's panels show, on captures with exact times. */
+#include "analysis/call_tree.h"
+#include "analysis/order.h"
+#include "analysis/row_subject.h"
+#include "analysis/search.h"
+#include "analysis/standing.h"
+#include "tests/unit/annotate.h"
+#include "tests/unit/game.h"
+
+#include <math.h>
+
+static int64_t since_origin(struct ittg_instance instance)
+{
+    return instance.begin_ns - ORIGIN_NS;
+}
+
+static struct ittg_place longest_named(struct script *script, const char *typed)
+{
+    g_autofree bool *names = ittg_match_names(script->timeline, typed);
+    return ittg_longest_instance(script->timeline, &script->selection, names).place;
+}
+
+static void select_ms(struct script *script, int64_t begin_ms, int64_t end_ms)
+{
+    script->selection = ittg_select_time(script->timeline->series, ORIGIN_NS + begin_ms * MS,
+                                         ORIGIN_NS + end_ms * MS);
+}
+
+/* Three frames from 10 ms to 40 ms, with work before and after them. */
+static void write_game(struct script *script)
+{
+    struct thread *thread = script->thread;
+
+    work_on(thread, 0, 9, "step");
+    for (uint32_t frame = 1; frame <= 3; frame++) {
+        int64_t ms = 10 * frame;
+        mark_frame(thread, ms, ITTG_FRAME_BEGIN, 0);
+        work_on(thread, ms, ms + (frame == 2 ? 4 : frame), "step");
+        add_marker(thread, (ms + 4) * MS, "tick");
+        add_value(thread, (ms + 4) * MS, "load", frame == 2 ? 7.5 : -1);
+        submit_pass(thread, (struct submission){1, frame, ms + 5, ms + 6, ms + 6 + frame, "step"});
+        wait_for_lock(thread, ms + 6, ms + 10 - frame, "mutex");
+        mark_frame(thread, ms + 10, ITTG_FRAME_END, 0);
+    }
+    work_on(thread, 50, 51, "step");
+    load(script);
+}
+
+static void test_a_range_selects_the_frames_that_it_touches(void **state)
+{
+    struct script *script = *state;
+
+    write_game(script);
+    select_ms(script, 15, 30);
+    assert_table(script, "frames", "index", "0;1;");
+    assert_table_ms(script, "tasks", "calls,total_ns", "1 4;");
+    select_ms(script, 22, 23);
+    assert_table(script, "frames", "index", "1;");
+    select_ms(script, 0, 11);
+    assert_table(script, "frames", "index", "0;");
+
+    /* Every table takes a range with no frame in it. */
+    select_ms(script, 45, 60);
+    assert_table(script, "frames", "index", "");
+    assert_table_ms(script, "tasks", "calls,total_ns", "1 1;");
+    for (size_t i = 0; ittg_report_at(i); i++)
+        ittg_table_free(ittg_report_table(ittg_report_at(i), script->timeline, &script->selection));
+}
+
+static void test_sorting_in_reverse_keeps_nulls_last(void **state G_GNUC_UNUSED)
+{
+    static const struct ittg_column column = {"calls", ITTG_COLUMN_COUNT};
+    static const int64_t given[] = {2, ITTG_NO_NUMBER, 3, 1}, rising[] = {1, 2, 3, ITTG_NO_NUMBER};
+    struct ittg_table *table = ittg_table_new(&column, 1);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        ittg_table_add_row(table, &(union ittg_cell){.number = given[i]});
+    ittg_table_sort_reversed(table, 0);
+    assert_memory_equal(table->rows->data, rising, sizeof(rising));
+    ittg_table_free(table);
+}
+
+static struct ittg_row_subject subject_of(struct script *script, const char *name, size_t row)
+{
+    const struct ittg_report *report = ittg_find_report(name, NULL);
+    struct ittg_table *table = ittg_report_table(report, script->timeline, &script->selection);
+
+    assert_in_range(row, 0, (int)table->rows->len - 1);
+    struct ittg_row_subject subject = ittg_subject_of_row(script->timeline, &script->selection,
+                                                          report, ittg_table_row(table, row));
+    ittg_table_free(table);
+    return subject;
+}
+
+#define assert_leads_to(script, table, row, begin_ms, length_ns)              \
+    do {                                                                      \
+        struct ittg_instance found = subject_of(script, table, row).instance; \
+        assert_int_equal(since_origin(found), MS *(begin_ms));                \
+        assert_int_equal(found.end_ns - found.begin_ns, length_ns);           \
+    } while (0)
+
+static void test_rows_lead_to_what_they_stand_for(void **state)
+{
+    struct script *script = *state;
+
+    write_game(script);
+    assert_leads_to(script, "tasks", 0, 0, 9 * MS);
+    assert_leads_to(script, "tasks-bottom-up", 0, 0, 9 * MS);
+    assert_leads_to(script, "frames", 1, 20, 10 * MS);
+    assert_ptr_equal(subject_of(script, "frames", 1).series, script->timeline->series);
+    assert_leads_to(script, "submits", 2, 35, 1);
+    assert_leads_to(script, "markers", 1, 24, 0);
+    assert_int_equal(subject_of(script, "markers", 1).instance.place.lane, ITTG_INSTANTS_LANE);
+    assert_leads_to(script, "sync", 0, 16, 3 * MS);
+    assert_leads_to(script, "counters", 0, 24, 10 * MS);
+    assert_true(subject_of(script, "summary", 0).instance.begin_ns == ITTG_NO_TIME);
+
+    /* The pass is not mistaken for the longer task of its name. */
+    for (size_t row = 0; row < 3; row++)
+        assert_leads_to(script, "gpu", row, 36, 3 * MS);
+
+    select_ms(script, 25, 40);
+    assert_leads_to(script, "tasks", 0, 30, 3 * MS);
+    assert_leads_to(script, "sync", 0, 26, 2 * MS);
+    assert_leads_to(script, "verdicts", 0, 20, 10 * MS);
+    assert_contains(ittg_report_advice(ittg_find_report("hotspots", NULL)), "--sample");
+    assert_true(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_TASKS));
+    assert_false(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_FUNCTIONS));
+    assert_false(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_SAMPLES));
+}
+
+static void test_self_time_leaves_out_children_of_the_same_table(void **state)
+{
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+
+    begin_task(thread, 0, "outer");
+    add_task(thread, 10, 30, "child");
+    begin_call(thread, 40, "vkCall");
+    add_task(thread, 45, 50, "callback");
+    end_span(thread, 60);
+    end_span(thread, 100);
+
+    /* The two passes overlap from 240 to 290. */
+    add_queue(script->process, 1, 1, 64);
+    add_clock_pair(script->process, 1, 0, 0);
+    add_submit(thread, 150, 1, 1);
+    add_work(thread, (struct gpu_work){1,
+                                       1,
+                                       150,
+                                       400,
+                                       {{220, 290, ITTG_CATEGORY_GPU_PASS, "sky"},
+                                        {240, 300, ITTG_CATEGORY_GPU_PASS, "fog"},
+                                        {210, 310, ITTG_CATEGORY_GPU_SUBMIT, "batch"}}});
+    begin_task(thread, 6 * MS, "unfinished");
+    load(script);
+
+    assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "outer")), 75);
+    assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "vkCall")), 20);
+    assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "batch")), 20);
+    assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "sky")), 20);
+    assert_table(script, "gpu", "name,self_ns", "batch 20;sky 20;fog 60;");
+    assert_true(ittg_span_self_ns(script->timeline, longest_named(script, "unfinished")) ==
+                ITTG_NO_TIME);
+}
+
+static void test_a_span_stands_among_those_of_its_name_on_every_thread(void **state)
+{
+    struct script *script = *state;
+    struct thread *other = add_thread(script->process);
+
+    /* Ninety of a microsecond, nine of ten, and one of a hundred. */
+    for (int64_t i = 0; i < 99; i++)
+        add_task(script->thread, i * MS, i * MS + (i < 90 ? US : 10 * US), "job");
+    add_task(other, 0, 100 * US, "job");
+    add_task(other, MS, 2 * MS, "other");
+    begin_task(other, 3 * MS, "job");
+    const struct ittg_timeline *timeline = load(script);
+
+    struct ittg_place longest = longest_named(script, "job");
+    struct ittg_standing standing =
+        ittg_standing_at(timeline, (struct ittg_place){!longest.track, 0, 95});
+    assert_int_equal(standing.count, 100);
+    assert_true(standing.min == US && standing.median == US && standing.max == 100 * US);
+    assert_true(standing.own == 10 * US);
+    assert_int_equal(ittg_standing_percentile(&standing), 99);
+    assert_near(1000 * ittg_standing_axis(&standing, standing.own), 500, 1);
+    assert_int_equal(standing.tallest, 90);
+    assert_int_equal(standing.bins[0].count, 90);
+    assert_int_equal(standing.bins[ittg_standing_bin(&standing, standing.own)].count, 9);
+    assert_int_equal(standing.bins[ITTG_BIN_COUNT - 1].place.track, longest.track);
+
+    standing = ittg_standing_at(timeline, (struct ittg_place){longest.track, 0, 2});
+    assert_true(isnan(standing.own) && standing.count == 100);
+    standing = ittg_standing_at(timeline, longest_named(script, "other"));
+    assert_true(standing.count == 1 && standing.median == MS);
+    assert_int_equal(standing.bins[ITTG_BIN_COUNT / 2].count, 1);
+}
+
+static void test_the_median_is_exact(void **state)
+{
+    struct script *script = *state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    int64_t durations[300];
+
+    for (int64_t i = 0; i < 300; i++) {
+        durations[i] = i % 10 ? 900 * MS + g_rand_int_range(random, 0, i % 3 ? 50 : 9000000) : 0;
+        add_task(script->thread, i * SECONDS, i * SECONDS + durations[i], "job");
+    }
+    qsort(durations, 300, sizeof(*durations), ittg_compare_times);
+    load(script);
+    assert_int_equal(ittg_standing_at(script->timeline, longest_named(script, "job")).median,
+                     durations[149]);
+}
+
+static void test_markers_frames_and_samples_have_a_standing(void **state)
+{
+    struct script *script = *state;
+
+    write_game(script);
+    struct ittg_place marker = subject_of(script, "markers", 1).instance.place;
+    struct ittg_standing standing = ittg_standing_at(script->timeline, marker);
+    assert_true(standing.count == 2 && standing.own == 10 * MS);
+
+    standing = ittg_standing_of_frame(script->timeline->series, 2);
+    assert_true(standing.count == 3 && standing.median == 10 * MS);
+
+    struct ittg_place sample = subject_of(script, "counters", 0).instance.place;
+    standing = ittg_standing_of_sample(script->timeline, sample.track, 0);
+    assert_true(standing.own == -1 && standing.median == -1 && standing.max == 7.5);
+    assert_int_equal(ittg_standing_percentile(&standing), 66);
+    assert_int_equal(standing.bins[ITTG_BIN_COUNT - 1].place.index, 1);
+}
+
+static uint64_t count_matches(const struct ittg_timeline *timeline, const char *typed)
+{
+    g_autofree bool *names = ittg_match_names(timeline, typed);
+    return ittg_find_match(timeline, names, ITTG_NO_INSTANCE, false).count;
+}
+
+static void test_search_takes_names_as_they_are_typed(void **state)
+{
+    struct script *script = *state;
+    const char *const names[] = {"Shadow pass", "Тени", "Straße", "Caf\u00e9", "影の描画", "a.*b"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        work_on(script->thread, (int64_t)i, (int64_t)i + 1, names[i]);
+    const struct ittg_timeline *timeline = load(script);
+
+    const char *const typed[] = {"  W PASS\t", "тЕН", "STRASSE", "CAFE\u0301",
+                                 "\u3000描画", ".*",  "ｐａｓｓ"};
+    for (size_t i = 0; i < G_N_ELEMENTS(typed); i++)
+        assert_int_equal(count_matches(timeline, typed[i]), 1);
+    assert_int_equal(count_matches(timeline, "a"), 4);
+    assert_int_equal(count_matches(timeline, "light"), 0);
+    assert_null(ittg_match_names(timeline, " \u00a0"));
+}
+
+static void test_search_goes_round_in_time_order_across_tracks(void **state)
+{
+    struct script *script = *state;
+    struct thread *other = add_thread(script->process);
+    const int64_t begins_ns[] = {10, 10, 20, 30, 30, 40};
+
+    begin_task(script->thread, 10, "hit");
+    add_task(script->thread, 10, 15, "hit too");
+    add_marker(script->thread, 30, "Hit");
+    end_span(script->thread, 35);
+    add_task(other, 20, 21, "hit");
+    add_task(other, 25, 26, "miss");
+    add_task(other, 30, 31, "hit");
+    add_task(other, 40, 41, "hit");
+    const struct ittg_timeline *timeline = load(script);
+    g_autofree bool *names = ittg_match_names(timeline, "hit");
+
+    struct ittg_matches matches = {.found = {ITTG_NOWHERE, .begin_ns = ORIGIN_NS + 20}};
+    for (size_t step = 0; step < 16; step++) {
+        size_t expected = (step < 8 ? 2 + step : 16 - step) % 6;
+        matches = ittg_find_match(timeline, names, matches.found, step >= 8);
+        assert_int_equal(matches.count, 6);
+        assert_int_equal(matches.number, expected + 1);
+        assert_int_equal(since_origin(matches.found), begins_ns[expected]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(test_a_range_selects_the_frames_that_it_touches),
+        cmocka_unit_test(test_sorting_in_reverse_keeps_nulls_last),
+        SCRIPTED_TEST(test_rows_lead_to_what_they_stand_for),
+        SCRIPTED_TEST(test_self_time_leaves_out_children_of_the_same_table),
+        SCRIPTED_TEST(test_a_span_stands_among_those_of_its_name_on_every_thread),
+        SCRIPTED_TEST(test_the_median_is_exact),
+        SCRIPTED_TEST(test_markers_frames_and_samples_have_a_standing),
+        SCRIPTED_TEST(test_search_takes_names_as_they_are_typed),
+        SCRIPTED_TEST(test_search_goes_round_in_time_order_across_tracks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
