@@ -324,8 +324,8 @@ static GArray *summarise(const struct census *census)
 GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
                            const struct ittg_selection *selection, enum ittg_span_family family)
 {
-    g_autofree struct tally *tallies = g_new0(struct tally, timeline->name_count);
-    g_autofree struct count *counts = g_new0(struct count, timeline->name_count);
+    struct tally *tallies = g_new0(struct tally, timeline->name_count);
+    struct count *counts = g_new0(struct count, timeline->name_count);
     struct census census = {
         .timeline = timeline,
         .selection = *selection,
@@ -351,5 +351,8 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
         else
             rank_durations(&census);
     }
-    return summarise(&census);
+    GArray *rows = summarise(&census);
+    g_free(tallies);
+    g_free(counts);
+    return rows;
 }

@@ -166,7 +166,7 @@ static GArray *take_expired(struct ittg_tail *tail)
     struct ittg_reader *reader = &tail->reader;
     struct ittg_chunk_entry *chunks = reader->chunks;
     int64_t now_ns = newest_begin_ns(reader);
-    g_autofree struct lifetime *lifetimes = find_lifetimes(tail, now_ns);
+    struct lifetime *lifetimes = find_lifetimes(tail, now_ns);
     int64_t until_ns = expiry_ns(reader, lifetimes, now_ns);
     GArray *expired = g_array_new(false, false, sizeof(struct lifetime));
     size_t kept = 0;
@@ -191,6 +191,7 @@ static GArray *take_expired(struct ittg_tail *tail)
         }
     }
     reader->chunk_count = kept;
+    g_free(lifetimes);
     return expired;
 }
 
@@ -240,7 +241,7 @@ static bool has_ended(struct ittg_tail *tail)
 }
 
 /* False if the file cannot be read. */
-static bool read_file(struct ittg_tail *tail, struct ittg_timeline **timeline, char *cause)
+static bool read_file(struct ittg_tail *tail, bool only_whole, struct ittg_timeline **timeline, char *cause)
 {
     struct ittg_reader *reader = &tail->reader;
     const struct ittg_file_part *parts = (const struct ittg_file_part *)tail->parts->data;
@@ -255,19 +256,20 @@ static bool read_file(struct ittg_tail *tail, struct ittg_timeline **timeline, c
         g_autoptr(GArray) expired = take_expired(tail);
         if (!reader->header.ring_slot_size)
             strike(tail, expired);
+        if (!only_whole)
         *timeline = ittg_load_chunks(reader, true, tail->horizon_ns);
     }
     return true;
 }
 
-struct ittg_timeline *ittg_tail_read(struct ittg_tail *tail, GError **error)
+struct ittg_timeline *ittg_tail_read(struct ittg_tail *tail, bool only_whole, GError **error)
 {
     struct ittg_timeline *timeline = NULL;
     char cause[ITTG_READER_ERROR_SIZE];
 
     if (!tail->open && is_yet_to_come(tail->path))
         return NULL;
-    if (!(tail->open || open_file(tail, cause)) || !read_file(tail, &timeline, cause))
+    if (!(tail->open || open_file(tail, cause)) || !read_file(tail, only_whole, &timeline, cause))
         ittg_set_reader_error(error, tail->path, cause);
     return timeline;
 }

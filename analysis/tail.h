@@ -14,7 +14,7 @@ void ittg_tail_free(struct ittg_tail *tail);
 
 /* A new timeline. It is `live`, and its frames count from its own first, until no process writes
  * any more; then it is the whole capture. NULL with no error if there is nothing to show this
- * time, or if the watcher ended the load. */
-struct ittg_timeline *ittg_tail_read(struct ittg_tail *tail, GError **error);
+ * time, as for a live one with `only_whole`, or if the watcher ended the load. */
+struct ittg_timeline *ittg_tail_read(struct ittg_tail *tail, bool only_whole, GError **error);
 
 #endif

@@ -14,8 +14,10 @@ add_library(ittg_viewer STATIC
   draw_tracks.c
   export.c
   first_view.c
+  follow.c
   input.c
   layout.c
+  loading.c
   navigate.c
   pick.c
   reload.c

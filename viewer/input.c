@@ -1,5 +1,6 @@
 #include "viewer/input.h"
 
+#include "viewer/follow.h"
 #include "viewer/panels/panels.h"
 
 #define GLFW_INCLUDE_NONE
@@ -207,7 +208,10 @@ void ittg_input_key(struct ittg_input *input, int key, int modifiers)
         ittg_view_scroll_to(view, 0);
         break;
     case GLFW_KEY_END:
-        ittg_view_scroll_to(view, view->layout.rows_height);
+        if (view->timeline->live)
+            ittg_follow_return(view);
+        else
+            ittg_view_scroll_to(view, view->layout.rows_height);
         break;
     case GLFW_KEY_ESCAPE:
         view->show_keys = false;

@@ -5,8 +5,8 @@
 #include "analysis/selection.h"
 #include "analysis/text.h"
 #include "viewer/export.h"
+#include "viewer/follow.h"
 #include "viewer/size.h"
-#include "viewer/window.h"
 
 #include <locale.h>
 #include <math.h>
@@ -15,6 +15,7 @@
 
 #define STATUS_BAD_INPUT 2
 #define MAX_FITTED_HEIGHT 2000
+#define QUICK_LOAD_S 0.05 /* A file that is refused should not flash a window. */
 
 struct options {
     const char *path;
@@ -22,6 +23,7 @@ struct options {
     char *size;
     char *frames;
     char *series;
+    gboolean follow;
     gboolean version;
     int width;
     int height;
@@ -46,6 +48,8 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
          "Show these frames (default: a few typical ones)", "A-B"},
         {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
          "The series of frames to use (default: the longest)", "NAME"},
+        {"follow", 0, 0, G_OPTION_ARG_NONE, &options->follow,
+         "Show a running program live; waits for the file", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version", NULL},
         {0},
     };
@@ -64,6 +68,12 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
                     "give one capture file, as in `itt-gpuview capture.bin`; --help has more");
         return false;
     }
+    if (options->follow && (options->export_path || options->frames)) {
+        g_set_error(error, ITTG_ERROR, 0,
+                    "--follow shows the newest frames in a window, so it cannot go with %s",
+                    options->frames ? "--frames" : "--export");
+        return false;
+    }
     options->path = argv[first];
     return (!options->size ||
             ittg_parse_picture_size(options->size, &options->width, &options->height, error)) &&
@@ -71,44 +81,65 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
            (!options->export_path || ittg_export_check(options->export_path, options->path, error));
 }
 
-static bool run_window(struct ittg_view *view, const struct options *options, GError **error)
+static bool make_view(struct ittg_view *view, const struct ittg_timeline *timeline,
+                      const void *data, GError **error)
 {
-    struct ittg_window *window = ittg_window_open(options->width, options->height, error);
-    if (!window)
+    const struct options *options = data;
+    struct ittg_selection selection;
+    /* A live program may not have begun the series yet. */
+    if (!ittg_select(&selection, timeline, options->series,
+                     options->frames ? &options->range : NULL, timeline->live ? NULL : error) &&
+        !(timeline->live && ittg_select(&selection, timeline, NULL, NULL, error)))
         return false;
-    ittg_window_show(window, view);
-    while (ittg_window_step(window, INFINITY))
-        continue;
-    ittg_window_close(window);
+
+    ittg_view_init(view, options->path, timeline, selection.series);
+    ittg_view_resize(view, options->width, options->height, 1);
+    if (options->export_path && !options->size) {
+        double height = view->layout.tracks.y + view->layout.rows_height;
+        ittg_view_resize(view, options->width,
+                         (int)CLAMP(height, ITTG_MIN_HEIGHT, MAX_FITTED_HEIGHT), 1);
+    }
+    ittg_view_scroll_to_subject(view);
+    if (options->frames)
+        ittg_view_show_frames(view, selection.frames.first, selection.frames.last);
+    else
+        ittg_view_show_typical(view);
     return true;
 }
 
-static bool show(const struct ittg_timeline *timeline, const struct options *options,
-                 GError **error)
+static bool take_whole(struct ittg_loading *loading, struct ittg_loaded *shown, GError **error)
 {
-    struct ittg_selection selection;
-    if (!ittg_select(&selection, timeline, options->series,
-                     options->frames ? &options->range : NULL, error))
-        return false;
+    *shown = ittg_loading_take(loading, error);
+    return shown->timeline != NULL;
+}
 
-    struct ittg_view view;
-    ittg_view_init(&view, options->path, timeline, selection.series);
-    ittg_view_resize(&view, options->width, options->height, 1);
-    if (options->export_path && !options->size) {
-        double height = view.layout.tracks.y + view.layout.rows_height;
-        ittg_view_resize(&view, options->width,
-                         (int)CLAMP(height, ITTG_MIN_HEIGHT, MAX_FITTED_HEIGHT), 1);
-    }
-    ittg_view_scroll_to_subject(&view);
-    if (options->frames)
-        ittg_view_show_frames(&view, selection.frames.first, selection.frames.last);
-    else
-        ittg_view_show_typical(&view);
+static void warn(const struct ittg_timeline *timeline)
+{
+    for (char **warning = timeline->warnings; *warning; warning++)
+        complain("warning: ", *warning);
+}
 
-    bool shown = options->export_path ? ittg_export(&view, options->export_path, error)
-                                      : run_window(&view, options, error);
-    ittg_view_finish(&view);
-    return shown;
+/* Returns when the user closes the window, or after an error. */
+static void run_window(struct ittg_loading *loading, const struct options *options,
+                       struct ittg_loaded *shown, GError **error)
+{
+    if (!options->follow && ittg_loading_wait(loading, QUICK_LOAD_S) &&
+        !take_whole(loading, shown, error))
+        return;
+    struct ittg_window *window = ittg_window_open(options->width, options->height, error);
+    if (!window)
+        return;
+
+    bool whole = options->follow ? ittg_follow(window, loading, shown, error)
+                                 : shown->timeline || (ittg_loading_show(loading, window) &&
+                                                       take_whole(loading, shown, error));
+    if (whole)
+        warn(shown->timeline);
+    if (whole && !options->follow)
+        ittg_window_show(window, &shown->view);
+    while (whole && ittg_window_step(window, INFINITY))
+        continue;
+    ittg_window_close(window);
 }
 
 static int run(struct options *options, int argc, char **argv, GError **error)
@@ -120,14 +151,20 @@ static int run(struct options *options, int argc, char **argv, GError **error)
         return EXIT_SUCCESS;
     }
 
-    struct ittg_timeline *timeline = ittg_timeline_load(options->path, error);
-    if (!timeline)
-        return STATUS_BAD_INPUT;
-    for (char **warning = timeline->warnings; *warning; warning++)
-        complain("warning: ", *warning);
+    struct ittg_loading *loading =
+        ittg_loading_new(options->path, options->follow, make_view, options);
+    struct ittg_loaded shown = {0};
+    ittg_loading_begin(loading, false);
+    if (!options->export_path) {
+        run_window(loading, options, &shown, error);
+    } else if (take_whole(loading, &shown, error)) {
+        warn(shown.timeline);
+        ittg_export(&shown.view, options->export_path, error);
+    }
 
-    bool good = show(timeline, options, error) && !timeline->damaged;
-    ittg_timeline_free(timeline);
+    bool good = !*error && !(shown.timeline && shown.timeline->damaged);
+    ittg_loading_free(loading);
+    ittg_loaded_clear(&shown);
     return good ? EXIT_SUCCESS : STATUS_BAD_INPUT;
 }
 

@@ -77,6 +77,11 @@ static void on_character(GLFWwindow *handle, unsigned character)
     ittg_input_character(touch(handle), character);
 }
 
+static void on_character_without_view(GLFWwindow *handle, unsigned character)
+{
+    touch(handle)->quit |= g_unichar_tolower(character) == 'q';
+}
+
 static void on_key(GLFWwindow *handle, int key, int scancode G_GNUC_UNUSED, int action,
                    int modifiers)
 {
@@ -208,8 +213,11 @@ void ittg_window_close(struct ittg_window *window)
     g_free(window);
 }
 
-void ittg_window_paint_with(struct ittg_window *window, ittg_painter *painter, void *data)
+void ittg_window_paint_with(struct ittg_window *window, ittg_painter *painter, void *data,
+                            const char *title)
 {
+    glfwSetWindowTitle(window->handle, title);
+    glfwSetCharCallback(window->handle, on_character_without_view);
     window->painter = painter;
     window->painter_data = data;
     window->stale = true;
@@ -240,6 +248,11 @@ bool ittg_window_step(struct ittg_window *window, double timeout_s)
     else
         glfwWaitEventsTimeout(timeout_s);
     return !window->input.quit && !glfwWindowShouldClose(window->handle);
+}
+
+bool ittg_window_is_dragging(const struct ittg_window *window)
+{
+    return window->input.drag != ITTG_DRAG_NONE;
 }
 
 void ittg_window_touch(struct ittg_window *window)

@@ -11,9 +11,10 @@
 struct ittg_window *ittg_window_open(int width, int height, GError **error);
 void ittg_window_close(struct ittg_window *window);
 
-/* What to draw until there is a view. */
+/* What to draw, and the title, until there is a view. */
 typedef void ittg_painter(struct ittg_canvas *canvas, struct ittg_box box, void *data);
-void ittg_window_paint_with(struct ittg_window *window, ittg_painter *painter, void *data);
+void ittg_window_paint_with(struct ittg_window *window, ittg_painter *painter, void *data,
+                            const char *title);
 
 /* Gives the view its size and its panels. It must last until the window is closed. */
 void ittg_window_show(struct ittg_window *window, struct ittg_view *view);
@@ -21,6 +22,8 @@ void ittg_window_show(struct ittg_window *window, struct ittg_view *view);
 /* Draws if the picture has changed, and then handles input, for which it waits at most
  * `timeout_s`, which may be INFINITY. Returns false once the user has closed the window. */
 bool ittg_window_step(struct ittg_window *window, double timeout_s);
+
+bool ittg_window_is_dragging(const struct ittg_window *window);
 
 /* Says that something other than input has changed the picture. */
 void ittg_window_touch(struct ittg_window *window);

@@ -57,7 +57,7 @@ static const struct ittg_timeline *look(struct run *run)
     assert_int_equal(pwrite(script->fd, script->bytes, script->size, 0), script->size);
     run->visits = 0;
     ittg_timeline_free(script->timeline);
-    script->timeline = ittg_tail_read(run->tail, &error);
+    script->timeline = ittg_tail_read(run->tail, false, &error);
     assert_null(error);
     return script->timeline;
 }
@@ -189,12 +189,12 @@ static void it_waits_for_a_capture_but_refuses_another_file(void **state)
     struct ittg_tail *tail = ittg_tail_new(script->path, (struct ittg_watcher){0});
     g_autoptr(GError) error = NULL;
 
-    assert_null(ittg_tail_read(tail, &error));
+    assert_null(ittg_tail_read(tail, false, &error));
     assert_int_equal(ftruncate(script->fd, ITTG_BLOCK_SIZE), 0);
-    assert_null(ittg_tail_read(tail, &error));
+    assert_null(ittg_tail_read(tail, false, &error));
     assert_null(error);
     assert_int_equal(pwrite(script->fd, "text", 4, 0), 4);
-    assert_null(ittg_tail_read(tail, &error));
+    assert_null(ittg_tail_read(tail, false, &error));
     assert_contains(error->message, "not an itt-trace capture");
     ittg_tail_free(tail);
 }

@@ -16,3 +16,5 @@ add_ordeal(functions work_cpu.c)
 add_ordeal(gl work_gl.c gl_rig)
 add_ordeal(vulkan work_vulkan.c vulkan_rig)
 target_compile_options(ordeal-functions PRIVATE -finstrument-functions -DINSTRUMENTED)
+
+add_library(slow_disk MODULE slow_disk.c)

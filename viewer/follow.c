@@ -1,0 +1,170 @@
+#include "viewer/follow.h"
+
+#include <time.h>
+
+/* Loads are spaced so that the viewer, drawing included, uses about a tenth of a core. */
+#define CPU_SHARE 0.1
+#define SHORTEST_PERIOD_S 0.2
+#define LONGEST_PERIOD_S 2.0
+#define POLL_S 0.02
+
+#define FRAMES_SHOWN 6
+#define FRAMES_TO_JUDGE_BY 30
+#define WIDTH_WITHOUT_FRAMES_NS 1e9
+#define RIGHT_MARGIN 0.02
+
+struct follower {
+    struct ittg_window *window;
+    struct ittg_loading *loading;
+    struct ittg_loaded *shown;
+    double begun_s, begun_cpu_s; /* When the last load began. */
+    double chosen_width_ns;      /* Ours, until the user zooms; zero once it needs no change. */
+};
+
+static double read_s(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static double newest_ns(const struct ittg_view *view)
+{
+    return (double)(view->timeline->end_ns - view->timeline->begin_ns);
+}
+
+static bool keeps_up(const struct ittg_view *view)
+{
+    return view->left_ns + view->width_ns >= newest_ns(view) &&
+           view->selected.kind == ITTG_TARGET_NONE && !ittg_view_has_range(view);
+}
+
+static void show_newest(struct ittg_view *view)
+{
+    view->left_ns = newest_ns(view) - view->width_ns * (1 - RIGHT_MARGIN);
+}
+
+void ittg_follow_return(struct ittg_view *view)
+{
+    ittg_view_select(view, (struct ittg_target){ITTG_TARGET_NONE, 0, 0, 0});
+    view->range = (struct ittg_interval){0, 0};
+    show_newest(view);
+}
+
+/* A run starts with no frames, and then with slow ones. */
+static void choose_width(struct follower *follower, struct ittg_view *view)
+{
+    view->width_ns = view->digest ? FRAMES_SHOWN * (double)MAX(view->digest->pacing.p50_ns, 1000)
+                                  : WIDTH_WITHOUT_FRAMES_NS;
+    bool settled = view->series && view->series->frame_count >= FRAMES_TO_JUDGE_BY;
+    follower->chosen_width_ns = settled ? 0 : view->width_ns;
+}
+
+static bool differ(const struct ittg_timeline *a, const struct ittg_timeline *b)
+{
+    return a->events != b->events || a->end_ns != b->end_ns || a->live != b->live ||
+           g_strv_length(a->warnings) != g_strv_length(b->warnings);
+}
+
+static void show(struct follower *follower, struct ittg_loaded fresh)
+{
+    struct ittg_loaded *shown = follower->shown;
+    struct ittg_view *view = &shown->view;
+    bool first = !shown->timeline;
+    bool moves = first || keeps_up(view);
+    bool chooses = first || view->width_ns == follower->chosen_width_ns;
+
+    if (first) {
+        *shown = fresh;
+        ittg_window_show(follower->window, view);
+    } else if (differ(shown->timeline, fresh.timeline) && (moves || !fresh.timeline->live)) {
+        ittg_view_adopt(view, &fresh.view);
+        ittg_timeline_free(shown->timeline);
+        shown->timeline = fresh.timeline;
+    } else {
+        ittg_loaded_clear(&fresh);
+        return;
+    }
+
+    if (shown->timeline->live) {
+        if (chooses)
+            choose_width(follower, view);
+        show_newest(view);
+    } else if (moves && !first) {
+        ittg_view_show_all(view);
+    }
+    ittg_window_touch(follower->window);
+}
+
+static const char *status_of(const struct follower *follower)
+{
+    int percent = ittg_loading_percent(follower->loading);
+
+    if (percent >= 0) {
+        g_autofree char *text = g_strdup_printf("Reading: %d%%", percent);
+        return g_intern_string(text);
+    }
+    return keeps_up(&follower->shown->view) ? "Live" : "Held; End returns to live";
+}
+
+/* False once the user has closed the window. */
+static bool step(struct follower *follower, double timeout_s)
+{
+    struct ittg_view *view = &follower->shown->view;
+    const char *status = follower->shown->timeline ? status_of(follower) : NULL;
+
+    if (view->status != status) {
+        view->status = status;
+        ittg_window_touch(follower->window);
+    }
+    return ittg_window_step(follower->window, timeout_s);
+}
+
+/* A drag holds indexes into the timeline. */
+static bool wait_for_load(struct follower *follower)
+{
+    if (!follower->shown->timeline)
+        return ittg_loading_show(follower->loading, follower->window);
+    while (!ittg_loading_wait(follower->loading, 0) || ittg_window_is_dragging(follower->window)) {
+        if (!step(follower, POLL_S))
+            return false;
+    }
+    return true;
+}
+
+static bool rest(struct follower *follower)
+{
+    /* The first step draws, which is a part of the cost. */
+    for (double left_s = 0; left_s >= 0;) {
+        if (!step(follower, left_s))
+            return false;
+        double period_s = (read_s(CLOCK_PROCESS_CPUTIME_ID) - follower->begun_cpu_s) / CPU_SHARE;
+        left_s = follower->begun_s + CLAMP(period_s, SHORTEST_PERIOD_S, LONGEST_PERIOD_S) -
+                 read_s(CLOCK_MONOTONIC);
+    }
+    return true;
+}
+
+bool ittg_follow(struct ittg_window *window, struct ittg_loading *loading,
+                 struct ittg_loaded *shown, GError **error)
+{
+    struct follower follower = {.window = window, .loading = loading, .shown = shown};
+
+    while (wait_for_load(&follower)) {
+        struct ittg_loaded fresh = ittg_loading_take(loading, error);
+        if (*error)
+            return false;
+        if (fresh.timeline)
+            show(&follower, fresh);
+        if (shown->timeline && !shown->timeline->live) {
+            shown->view.status = NULL;
+            return true;
+        }
+        if (!rest(&follower))
+            return false;
+        follower.begun_s = read_s(CLOCK_MONOTONIC);
+        follower.begun_cpu_s = read_s(CLOCK_PROCESS_CPUTIME_ID);
+        ittg_loading_begin(loading, shown->timeline && !keeps_up(&shown->view));
+    }
+    return false;
+}
