@@ -5,8 +5,15 @@ add_library(ittg_analysis STATIC
   bulk.c
   call_tree.c
   causal/causal.c
+  causal/gpu_ties.c
+  causal/graph.c
   causal/methods.c
+  causal/pace.c
+  causal/replay.c
   causal/results.c
+  causal/stretch.c
+  causal/targets.c
+  causal/thread_ties.c
   clock.c
   code.c
   comparison.c

@@ -7,7 +7,7 @@
 
 #define HEADLINE_SPEEDUP_PCT 50
 
-const char *ittg_target_kind_name(enum ittg_target_kind kind)
+const char *ittg_curve_kind_name(enum ittg_curve_kind kind)
 {
     static const char *const names[] = {"task", "function", "line", "gpu"};
     return names[kind];

@@ -14,11 +14,11 @@ enum ittg_point_kind {
     ITTG_POINT_LATENCY,
 };
 
-enum ittg_target_kind {
-    ITTG_TARGET_TASK,
-    ITTG_TARGET_FUNCTION,
-    ITTG_TARGET_LINE,
-    ITTG_TARGET_GPU,
+enum ittg_curve_kind {
+    ITTG_CURVE_TASK,
+    ITTG_CURVE_FUNCTION,
+    ITTG_CURVE_LINE,
+    ITTG_CURVE_GPU,
 };
 
 enum ittg_causal_method {
@@ -27,7 +27,7 @@ enum ittg_causal_method {
 };
 
 /* As the table spells them. */
-const char *ittg_target_kind_name(enum ittg_target_kind kind);
+const char *ittg_curve_kind_name(enum ittg_curve_kind kind);
 const char *ittg_causal_method_name(enum ittg_causal_method method);
 
 struct ittg_estimate {
@@ -42,7 +42,7 @@ struct ittg_curve {
     const char *point;
     enum ittg_point_kind point_kind;
     const char *name;
-    enum ittg_target_kind kind;
+    enum ittg_curve_kind kind;
     enum ittg_causal_method method;
     double baseline_ns; /* The time per visit with no speed-up. */
     GArray *estimates;  /* Of struct ittg_estimate, by rising speed-up, from zero. */

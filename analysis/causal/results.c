@@ -7,6 +7,7 @@
 
 #define MOST_LISTED 10 /* For each point. */
 #define NAME_WIDTH 60
+#define LINE_WIDTH 100
 
 static const struct ittg_column causal_columns[] = {
     {"point", ITTG_COLUMN_TEXT},       {"kind", ITTG_COLUMN_TEXT},
@@ -28,7 +29,7 @@ static void add_rows(struct ittg_table *table, const struct ittg_causal *causal)
         for (guint e = 0; e < curve->estimates->len; e++) {
             const struct ittg_estimate *at =
                 &g_array_index(curve->estimates, struct ittg_estimate, e);
-            ADD_ROW(table, causal_columns, TEXT(point), TEXT(ittg_target_kind_name(curve->kind)),
+            ADD_ROW(table, causal_columns, TEXT(point), TEXT(ittg_curve_kind_name(curve->kind)),
                     TEXT(name), ittg_rounded_cell(table, at->speedup_pct),
                     ittg_rounded_cell(table, at->gain_pct), ittg_rounded_cell(table, at->error_pct),
                     TEXT(ittg_causal_method_name(curve->method)),
@@ -123,35 +124,53 @@ static guint print_point(FILE *out, const GPtrArray *curves, guint first)
             continue;
         g_autofree char *sentence = ittg_curve_sentence(curve);
         fprintf(out, "  %2u. %s  (%s, by %s)\n", end - first + 1, sentence,
-                ittg_target_kind_name(curve->kind), ittg_causal_method_name(curve->method));
+                ittg_curve_kind_name(curve->kind), ittg_causal_method_name(curve->method));
     }
     if (end - first > MOST_LISTED)
         fprintf(out, "      and %u more that gain no more than that\n", end - first - MOST_LISTED);
     return end;
 }
 
+const char *ittg_causal_method_limits(enum ittg_causal_method method)
+{
+    return method == ITTG_METHOD_REPLAY
+               ? "Replay cannot see waits that left no trace, a vsync limit that was never "
+                 "reached, work that would move between threads, or what threads and passes cost "
+                 "each other in cores, caches and clock speed."
+               : "An experiment pauses the other threads while the target runs. It cannot pause a "
+                 "GPU, a display, a disk or another machine, and flatters where threads outnumber "
+                 "cores.";
+}
+
+static void print_paragraph(FILE *out, const char *text)
+{
+    g_autofree char *safe = ittg_safe_text(text);
+    g_auto(GStrv) words = g_strsplit(safe, " ", 0);
+    size_t column = 0;
+
+    for (char **word = words; *word; word++) {
+        size_t width = ittg_text_width(*word);
+        bool fits = column + 1 + width <= LINE_WIDTH;
+        fprintf(out, "%s%s", !column ? "" : fits ? " " : "\n", *word);
+        column = column && fits ? column + 1 + width : width;
+    }
+    fputc('\n', out);
+}
+
 void ittg_print_causal(FILE *out, const struct ittg_causal *causal)
 {
-    static const char *const blind_spots[] = {
-        [ITTG_METHOD_REPLAY] =
-            "Replay runs the recorded work and waits again with one target shorter. It cannot see\n"
-            "waits that left no trace, work that would move between threads, or what threads and\n"
-            "passes cost each other in cores, caches and clock speed.\n",
-        [ITTG_METHOD_EXPERIMENT] =
-            "An experiment pauses the other threads while the target runs. It cannot pause a GPU,\n"
-            "a display, a disk or another machine, and flatters where threads outnumber cores.\n",
-    };
-    bool used[G_N_ELEMENTS(blind_spots)] = {0};
+    bool used[ITTG_METHOD_EXPERIMENT + 1] = {0};
 
     for (guint c = 0; c < causal->curves->len;)
         c = print_point(out, causal->curves, c);
-    for (guint r = 0; r < causal->reasons->len; r++) {
-        g_autofree char *safe = ittg_safe_text(causal->reasons->pdata[r]);
-        fprintf(out, "%s\n", safe);
-    }
+    if (causal->curves->len)
+        fputc('\n', out);
+    for (guint r = 0; r < causal->reasons->len; r++)
+        print_paragraph(out, causal->reasons->pdata[r]);
     for (guint c = 0; c < causal->curves->len; c++)
         used[((const struct ittg_curve *)causal->curves->pdata[c])->method] = true;
-    for (size_t m = 0; m < G_N_ELEMENTS(blind_spots); m++)
+    for (size_t m = 0; m < G_N_ELEMENTS(used); m++) {
         if (used[m])
-            fputs(blind_spots[m], out);
+            print_paragraph(out, ittg_causal_method_limits(m));
+    }
 }

@@ -10,6 +10,7 @@ add_custom_command(
 # Apart from ittg_analysis, so that the viewer does not need protobuf-c.
 add_library(ittg_exporters STATIC
   chrome.c
+  coz.c
   flows.c
   folded.c
   nesting.c
@@ -21,4 +22,4 @@ add_library(ittg_exporters STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/perfetto.pb-c.c
 )
 target_include_directories(ittg_exporters SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(ittg_exporters PUBLIC ittg_analysis PRIVATE PkgConfig::PROTOBUF_C)
+target_link_libraries(ittg_exporters PUBLIC ittg_analysis PRIVATE PkgConfig::PROTOBUF_C m)

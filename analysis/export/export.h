@@ -23,6 +23,7 @@ bool ittg_export_perfetto(const struct ittg_export *export, GError **error);
 bool ittg_export_chrome(const struct ittg_export *export, GError **error);
 bool ittg_export_presentmon(const struct ittg_export *export, GError **error);
 bool ittg_export_folded(const struct ittg_export *export, GError **error);
+bool ittg_export_coz(const struct ittg_export *export, GError **error);
 
 /* As in the reports: a span is selected if it began in the selection, or was submitted there. */
 static inline bool ittg_export_holds(const struct ittg_export *export, const struct ittg_span *span)

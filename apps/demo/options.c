@@ -7,6 +7,7 @@
 #define OFFSCREEN_FRAMES 300
 #define MAX_FRAMES 1000000000
 #define MAX_SIDE 16384
+#define MAX_MIST_DRAWS 1000
 #define MAX_LOAD_MS 10000
 #define MAX_GPU_LOAD 5000 /* lavapipe cuts a shader's loop short after 65535 turns. */
 
@@ -76,10 +77,10 @@ static void parse_size(const char *text, struct ittg_options *options)
 struct ittg_options ittg_options_parse(int argc, char **argv)
 {
     struct ittg_options options = {
-        .width = 640, .height = 360, .gpu_load = 1, .hitch_frame = ITTG_NEVER};
+        .width = 640, .height = 360, .gpu_load = 1, .mist_draws = 1, .hitch_frame = ITTG_NEVER};
     gboolean offscreen = FALSE, take_turns = FALSE;
     g_autofree char *frames = NULL, *size = NULL, *cpu_load = NULL, *gpu_load = NULL, *hitch = NULL;
-    g_autofree char *sleep_time = NULL, *hitch_kind = NULL;
+    g_autofree char *sleep_time = NULL, *hitch_kind = NULL, *mist_draws = NULL;
 
     /* As file names, values arrive as typed, whatever the locale. */
     const GOptionArg text = G_OPTION_ARG_FILENAME;
@@ -93,6 +94,8 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
          "Spend MS milliseconds of each frame in the task \"" ITTG_CPU_LOAD_TASK "\"", "MS"},
         {"gpu-load", 0, 0, text, &gpu_load,
          "Do N times the work in \"Mist pass\" (1 to " G_STRINGIFY(MAX_GPU_LOAD) ")", "N"},
+        {"mist-draws", 0, 0, text, &mist_draws,
+         "Draw \"Mist pass\" N times over (1 to " G_STRINGIFY(MAX_MIST_DRAWS) ")", "N"},
         {"sleep", 0, 0, text, &sleep_time,
          "Sleep for MS milliseconds of each frame in the task \"" ITTG_SLEEP_TASK "\"", "MS"},
         {"take-turns", 0, 0, G_OPTION_ARG_NONE, &take_turns,
@@ -130,6 +133,8 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
         options.sleep_ms = parse_ms("--sleep", sleep_time);
     if (gpu_load)
         options.gpu_load = parse_whole("--gpu-load", gpu_load, 1, MAX_GPU_LOAD);
+    if (mist_draws)
+        options.mist_draws = parse_whole("--mist-draws", mist_draws, 1, MAX_MIST_DRAWS);
     if (hitch)
         options.hitch_frame = parse_whole("--hitch", hitch, 0, MIN(options.frames, MAX_FRAMES) - 1);
     if (hitch_kind)

@@ -28,6 +28,7 @@ struct ittg_options {
     double cpu_load_ms;
     double sleep_ms;
     uint32_t gpu_load;
+    uint32_t mist_draws;
     bool take_turns;
     enum ittg_hitch_kind hitch_kind;
     uint64_t hitch_frame; /* Or ITTG_NEVER. */

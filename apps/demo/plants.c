@@ -112,6 +112,7 @@ void ittg_plant(const struct ittg_options *options, uint64_t frame, struct ittg_
         ITTG_TASK(ittg_demo_domain, ITTG_SLEEP_TASK);
         g_usleep((gulong)(options->sleep_ms * 1000));
     }
+    ittg_renderer_thicken_mist(renderer, options->mist_draws - 1);
     if (frame == options->hitch_frame)
         hitch(options->hitch_kind, renderer);
 }

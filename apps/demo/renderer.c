@@ -293,7 +293,6 @@ void ittg_renderer_draw(struct ittg_renderer *renderer, const struct ittg_scene 
     ITTG_CHECK(vkResetFences, renderer->gpu->device, 1, &frame->finished);
     ITTG_CHECK(vkQueueSubmit, renderer->gpu->queue, after ? 2 : 1, batches, frame->finished);
     renderer->submitted++;
-    renderer->passes[MIST].repeats = 0;
 }
 
 void ittg_renderer_compile_spares(const struct ittg_renderer *renderer)

@@ -28,8 +28,8 @@ void ittg_renderer_wait(struct ittg_renderer *renderer);
 void ittg_renderer_draw(struct ittg_renderer *renderer, const struct ittg_scene *scene,
                         const VkSubmitInfo *after);
 
-/* Two ways to make a hitch. The first builds pipelines and throws them away. The second has the
- * next frame draw its mist that many more times, which leaves the picture the same. */
+/* Two ways to make a hitch. The first builds pipelines and throws them away. The second has
+ * frames draw their mist that many more times, which leaves the picture the same. */
 void ittg_renderer_compile_spares(const struct ittg_renderer *renderer);
 void ittg_renderer_thicken_mist(struct ittg_renderer *renderer, uint32_t repeats);
 

@@ -19,6 +19,7 @@ static const struct format formats[] = {
     {"chrome", ittg_export_chrome, {".json"}, false},
     {"presentmon", ittg_export_presentmon, {".csv"}, false},
     {"folded", ittg_export_folded, {".folded"}, false},
+    {"coz", ittg_export_coz, {".coz"}, false},
 };
 
 static const char *const stack_names[] = {
@@ -49,7 +50,8 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format,
-         "One of perfetto, chrome, presentmon, folded; by default, by OUT's extension", "FORMAT"},
+         "One of perfetto, chrome, presentmon, folded, coz; by default, by OUT's extension",
+         "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
          "The file to write, or - for standard output", "OUT"},
         {"frames", 0, 0, G_OPTION_ARG_FILENAME, &options->frames,

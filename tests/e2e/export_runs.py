@@ -75,7 +75,7 @@ class Capture(written.Capture):
     def flush(self, begin_ms, end_ms, passes):
         """A submit to a GL context, whose work may start before the call."""
         self.submit(begin_ms, end_ms, passes)
-        self.threads[-1] = self.threads[-1].replace(
+        self.threads[-1][:] = self.threads[-1].replace(
             struct.pack("<2Q", ticks(begin_ms), ticks(passes[-1][1])),
             struct.pack("<2Q", ticks(passes[0][0]), ticks(passes[-1][1])))
         self.definitions = self.definitions.replace(
@@ -88,3 +88,22 @@ def new_capture():
     capture = Capture()
     capture.thread("main")
     return capture
+
+
+def coz_gains(text):
+    """Reads a profile by the rules of Coz's viewer: {(point, selected): {speed-up: gain}}, in
+    percent."""
+    times = {}
+    for line in text.splitlines():
+        kind, *pairs = line.split("\t")
+        fields = dict(pair.split("=") for pair in pairs)
+        assert len(fields) == len(pairs)
+        if kind == "experiment":
+            experiment = fields
+        elif kind not in ("startup", "runtime"):
+            visits = (int(fields["delta"]) if kind == "throughput-point" else
+                      int(fields["arrivals"]) / int(fields["difference"]))
+            curve = times.setdefault((fields["name"], experiment["selected"]), {})
+            curve[round(100 * float(experiment["speedup"]))] = int(experiment["duration"]) / visits
+    return {key: {speedup: 100 * (1 - time / curve[0]) for speedup, time in curve.items()}
+            for key, curve in times.items()}

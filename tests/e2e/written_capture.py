@@ -51,7 +51,7 @@ class Capture:
         self.definitions = bytearray(record(1, "Q2I", 1, PID, 1, texts=["game"]))
         self.names = {}
         self.threads = []
-        self.submits = 0
+        self.submits = {}
         self.last_ms = 0
 
     def name(self, category, domain, text, role=0):
@@ -86,15 +86,17 @@ class Capture:
         self.threads[-1] += record(35, "2Q2I", ticks(begin_ms), ticks(end_ms),
                                    self.name(SERIES, "itt", series), 0)
 
-    def submit(self, begin_ms, end_ms, passes):
+    def submit(self, begin_ms, end_ms, passes, queue=QUEUE):
         """`passes` are (begin, end, name), in order."""
-        if self.submits == 0:
+        if not self.submits:
             self.definitions += record(6, "d2I", 1.0, GPU_CLOCK, 64, texts=["Written GPU"])
             self.definitions += record(7, "2Q2I", ORIGIN_NS, ORIGIN_NS, GPU_CLOCK, 0)
-            self.definitions += record(5, "4I", QUEUE, 1, GPU_CLOCK, 64, texts=["Graphics"])
-        self.submits += 1
+        if queue not in self.submits:
+            self.definitions += record(5, "4I", queue, 1, GPU_CLOCK, 64,
+                                       texts=["Graphics" if queue == QUEUE else f"Queue {queue}"])
+        number = self.submits[queue] = self.submits.get(queue, 0) + 1
         self.begin(begin_ms, "vkQueueSubmit", API, "vulkan", ROLE_SUBMIT)
-        self.threads[-1] += record(36, "2I", QUEUE, self.submits)
+        self.threads[-1] += record(36, "2I", queue, number)
         self.end(end_ms)
 
         work = [(begin, end, self.name(GPU_PASS, "", text)) for begin, end, text in passes]
@@ -102,7 +104,7 @@ class Capture:
         fields = [field for begin, end, name in work
                   for field in (ticks(begin), ticks(end), name, 0)]
         self.threads[-1] += record(37, "2Q2I" * (len(work) + 1), ticks(begin_ms),
-                                   ticks(passes[-1][1]), QUEUE, self.submits, *fields)
+                                   ticks(passes[-1][1]), queue, number, *fields)
 
     def write(self, path="capture.bin"):
         last = ticks(self.last_ms)

@@ -1,0 +1,287 @@
+#include "analysis/causal/replay.h"
+
+#include "analysis/causal/stretch.h"
+#include "analysis/causal/targets.h"
+#include "analysis/noise.h"
+
+#include <math.h>
+
+/* A replay needs a few frames to fill or drain its queues. Those do not count. */
+#define LEAD_IN_FRAMES 4
+#define LEAST_FRAMES 10 /* In a row, those included. */
+#define STRETCH_FRAMES 256
+#define SHORT_STRETCH_FRAMES 32
+
+/* These bound the cost. A longer capture is replayed in stretches from all over it. */
+#define MOST_FRAMES 4096
+#define MOST_EVENTS 4000000
+
+#define BATCHES 16 /* Runs of frames whose gains give the error. */
+#define RISK 0.05
+
+/* Frames of the series, the lead-in first. */
+struct range {
+    size_t first;
+    size_t count;
+};
+
+struct tally {
+    struct ittg_lead saved[BATCHES];                /* With the likely ties. */
+    struct ittg_lead total_saved[ITTG_CERTAINTIES]; /* With the ties down to each certainty. */
+};
+
+struct replay {
+    const struct ittg_series *series;
+    struct ittg_targets *targets;
+    struct tally *tallies; /* By target. */
+    size_t frame_count;    /* Those that count, and how many of them have been replayed. */
+    size_t frames_done;
+    size_t batch_count;
+    double batch_ns[BATCHES];
+    double total_ns;
+    size_t paced_frames, untimed_frames;
+    int64_t beat_ns;
+};
+
+/* ---- Which frames ---- */
+
+/* In equal parts, each of which has the last frames of the one before as its lead-in. */
+static void split_run(GArray *ranges, size_t first, size_t end, size_t most_frames)
+{
+    if (end - first < LEAST_FRAMES)
+        return;
+
+    size_t counted = end - first - LEAD_IN_FRAMES, parts = (counted - 1) / most_frames + 1;
+    for (size_t part = 0; part < parts; part++) {
+        size_t from = counted * part / parts, to = counted * (part + 1) / parts;
+        struct range range = {first + from, LEAD_IN_FRAMES + to - from};
+        g_array_append_val(ranges, range);
+    }
+}
+
+static size_t counted_frames(const GArray *ranges)
+{
+    size_t count = 0;
+
+    for (guint i = 0; i < ranges->len; i++)
+        count += g_array_index(ranges, struct range, i).count - LEAD_IN_FRAMES;
+    return count;
+}
+
+static void thin_out(GArray *ranges, size_t most_frames)
+{
+    size_t frames = counted_frames(ranges);
+    if (frames <= most_frames)
+        return;
+
+    size_t kept = MAX(ranges->len * most_frames / frames, 1);
+    struct range *all = (struct range *)ranges->data;
+    for (size_t i = 0; i < kept; i++)
+        all[i] = all[(2 * i + 1) * ranges->len / (2 * kept)];
+    g_array_set_size(ranges, (guint)kept);
+}
+
+static GArray *choose_ranges(const struct ittg_timeline *timeline,
+                             const struct ittg_selection *selection, const bool *usable)
+{
+    const struct ittg_series *series = selection->series;
+    GArray *ranges = g_array_new(false, false, sizeof(struct range));
+    uint64_t events_per_frame = timeline->events / series->frame_count + 1;
+    size_t most_frames =
+        CLAMP(MOST_EVENTS / events_per_frame, 2 * SHORT_STRETCH_FRAMES, MOST_FRAMES);
+    size_t first = MAX(selection->frames.first, (size_t)series->starts_up);
+    size_t end = selection->frames.last + 1;
+    size_t stretch_frames =
+        end - selection->frames.first <= most_frames
+            ? STRETCH_FRAMES
+            : CLAMP(most_frames / BATCHES, SHORT_STRETCH_FRAMES, STRETCH_FRAMES);
+
+    for (size_t f = first; f <= end; f++) {
+        bool skipped = f == end || (usable && !usable[f]);
+        if (skipped || series->frames[f].follows_gap) {
+            split_run(ranges, first, f, stretch_frames);
+            first = f + skipped;
+        }
+    }
+    thin_out(ranges, most_frames);
+    return ranges;
+}
+
+/* ---- Replaying ---- */
+
+static size_t batch_of(const struct replay *replay, size_t frame)
+{
+    return (replay->frames_done + frame - LEAD_IN_FRAMES) * replay->batch_count /
+           replay->frame_count;
+}
+
+static void add_saving(struct ittg_lead *sum, const struct ittg_lead *from,
+                       const struct ittg_lead *to)
+{
+    for (int s = 0; s < ITTG_SPEEDUPS; s++)
+        sum->ns[s] += to->ns[s] - from->ns[s];
+}
+
+static void replay_target(const struct replay *replay, const struct ittg_frame_stretch *stretch,
+                          struct tally *tally)
+{
+    size_t count = stretch->frame_count;
+    g_autofree struct ittg_lead *leads = g_new(struct ittg_lead, count);
+
+    for (int least = ITTG_CERTAIN; least < ITTG_CERTAINTIES; least++) {
+        if (least == ITTG_CERTAIN || ittg_graph_has_ties(stretch->graph, least))
+            ittg_graph_replay(stretch->graph, least, leads, count);
+        add_saving(&tally->total_saved[least], &leads[LEAD_IN_FRAMES - 1], &leads[count - 1]);
+        for (size_t f = LEAD_IN_FRAMES; least == ITTG_LIKELY && f < count; f++)
+            add_saving(&tally->saved[batch_of(replay, f)], &leads[f - 1], &leads[f]);
+    }
+}
+
+static void replay_stretch(struct replay *replay, const struct ittg_frame_stretch *stretch)
+{
+    const GArray *chosen = replay->targets->chosen;
+    size_t counted = stretch->frame_count - LEAD_IN_FRAMES;
+
+    ittg_targets_locate(replay->targets, stretch->begin_ns, stretch->end_ns);
+    for (guint t = 0; t < chosen->len; t++) {
+        ittg_graph_aim(stretch->graph, g_array_index(chosen, struct ittg_target, t).work);
+        replay_target(replay, stretch, &replay->tallies[t]);
+    }
+    for (size_t f = LEAD_IN_FRAMES; f < stretch->frame_count; f++) {
+        replay->batch_ns[batch_of(replay, f)] += (double)stretch->frames[f].period_ns;
+        replay->total_ns += (double)stretch->frames[f].period_ns;
+    }
+    replay->frames_done += counted;
+    replay->paced_frames += stretch->beat_ns ? counted : 0;
+    replay->untimed_frames += stretch->lacks_gpu_times ? counted : 0;
+    replay->beat_ns = stretch->beat_ns ?: replay->beat_ns;
+}
+
+/* ---- Results ---- */
+
+/* The error has two parts: the spread of a ratio between batches, and how far the ties that could
+ * only be guessed would move it. */
+static struct ittg_estimate estimate(const struct replay *replay, const struct tally *tally,
+                                     int speedup, double student_limit)
+{
+    double saved_ns = tally->total_saved[ITTG_LIKELY].ns[speedup];
+    double gain = saved_ns / replay->total_ns, batches = (double)replay->batch_count, squares = 0;
+
+    for (size_t b = 0; b < replay->batch_count; b++)
+        squares += pow(tally->saved[b].ns[speedup] - gain * replay->batch_ns[b], 2);
+    double noise_ns = student_limit * sqrt(squares * batches / (batches - 1));
+    double doubt_ns = MAX(fabs(tally->total_saved[ITTG_CERTAIN].ns[speedup] - saved_ns),
+                          fabs(tally->total_saved[ITTG_POSSIBLE].ns[speedup] - saved_ns));
+    return (struct ittg_estimate){
+        .speedup_pct = speedup * ITTG_SPEEDUP_STEP_PCT,
+        .gain_pct = 100 * gain,
+        .error_pct = 100 * hypot(noise_ns, doubt_ns) / replay->total_ns,
+        .visits = replay->frame_count,
+    };
+}
+
+static void add_curves(struct ittg_causal *causal, const struct replay *replay)
+{
+    const GArray *chosen = replay->targets->chosen;
+    double student_limit = ittg_student_limit(RISK, (unsigned)replay->batch_count - 1);
+
+    for (guint t = 0; t < chosen->len; t++) {
+        const struct ittg_target *target = &g_array_index(chosen, struct ittg_target, t);
+        const struct ittg_curve like = {
+            .point = replay->series->name,
+            .point_kind = ITTG_POINT_FRAMES,
+            .name = target->name,
+            .kind = target->kind,
+            .method = ITTG_METHOD_REPLAY,
+            .baseline_ns = replay->total_ns / (double)replay->frame_count,
+        };
+        GArray *estimates = ittg_causal_add_curve(causal, &like, replay->frame_count)->estimates;
+
+        /* No speed-up is replayed too, so that its row shows whether the graph fits the capture. */
+        g_array_set_size(estimates, ITTG_SPEEDUPS);
+        for (int s = 0; s < ITTG_SPEEDUPS; s++)
+            g_array_index(estimates, struct ittg_estimate, s) =
+                estimate(replay, &replay->tallies[t], s, student_limit);
+    }
+}
+
+static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
+{
+    if (2 * replay->paced_frames > replay->frame_count)
+        ittg_causal_add_reason(causal,
+                               "The display or a frame limiter holds frames to %.1f fps, so only "
+                               "late frames can gain. Record with vsync and any limiter off to see "
+                               "what is worth making faster.",
+                               1e9 / (double)replay->beat_ns);
+    if (2 * replay->untimed_frames > replay->frame_count)
+        ittg_causal_add_reason(causal, "Frames wait for GPU work that has no times, and are taken "
+                                       "to be bound by it. Record with --detail passes.");
+    if (replay->targets->sampled)
+        ittg_causal_add_reason(causal, "A function's time is that of the samples in its own code, "
+                                       "without what it calls.");
+    if (replay->targets->left_out)
+        ittg_causal_add_reason(causal,
+                               "Only the %d longest targets of each kind were tried, which leaves "
+                               "out %zu.",
+                               ITTG_MOST_TARGETS_OF_KIND, replay->targets->left_out);
+}
+
+static void replay_ranges(struct ittg_causal *causal, struct replay *replay, const GArray *ranges)
+{
+    const struct ittg_timeline *timeline = replay->targets->timeline;
+    struct ittg_frame_meter *meter = ittg_frame_meter_new(timeline);
+    g_autofree struct tally *tallies = g_new0(struct tally, replay->targets->chosen->len);
+
+    replay->tallies = tallies;
+    replay->frame_count = counted_frames(ranges);
+    replay->batch_count = CLAMP(replay->frame_count / LEAD_IN_FRAMES, 2, BATCHES);
+    for (guint i = 0; i < ranges->len; i++) {
+        const struct range *range = &g_array_index(ranges, struct range, i);
+        struct ittg_frame_stretch *stretch =
+            ittg_stretch_new(timeline, meter, replay->series, range->first, range->count);
+        replay_stretch(replay, stretch);
+        ittg_stretch_free(stretch);
+    }
+    ittg_frame_meter_free(meter);
+
+    if (replay->total_ns <= 0) {
+        ittg_causal_add_reason(causal, "The frames of %s take no time.", replay->series->name);
+        return;
+    }
+    add_curves(causal, replay);
+    add_remarks(causal, replay);
+}
+
+void ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *timeline,
+                        const struct ittg_selection *selection, const bool *usable)
+{
+    const struct ittg_series *series = selection->series;
+    g_autoptr(GArray) ranges = choose_ranges(timeline, selection, usable);
+
+    if (!ranges->len) {
+        ittg_causal_add_reason(causal,
+                               "Too few frames of %s to replay: that takes %d in a row, with no "
+                               "start-up or pause among them. Record for longer%s.",
+                               series->name, LEAST_FRAMES,
+                               selection->narrowed ? ", or select more" : "");
+        return;
+    }
+
+    struct replay replay = {series, .targets = ittg_targets_new(timeline, series->process)};
+    for (guint i = 0; i < ranges->len; i++) {
+        const struct range *range = &g_array_index(ranges, struct range, i);
+        const struct ittg_frame *frames = &series->frames[range->first];
+        ittg_targets_weigh(replay.targets, frames->begin_ns, frames[range->count - 1].end_ns);
+    }
+    ittg_targets_choose(replay.targets);
+    if (replay.targets->chosen->len)
+        replay_ranges(causal, &replay, ranges);
+    else
+        ittg_causal_add_reason(
+            causal,
+            "The frames of %s hold no task, function or GPU work to make faster. "
+            "Add ITT tasks, or record with --detail passes, --sample or "
+            "--functions.",
+            series->name);
+    ittg_targets_free(replay.targets);
+}

@@ -1,0 +1,101 @@
+#include "analysis/causal/stretch.h"
+
+#include "analysis/order.h"
+#include "analysis/query.h"
+
+#include <stdlib.h>
+
+static int compare_ends(const void *left, const void *right)
+{
+    const struct ittg_stretch_frame *a = left, *b = right;
+    return ITTG_COMPARE(a->end.ns, b->end.ns);
+}
+
+static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
+                                          const struct ittg_frame *frame)
+{
+    struct ittg_frame_figures figures = ittg_measure_frame(meter, frame);
+    int64_t busy_ns = MAX(MAX(figures.cpu_busy_ns, frame->gpu_busy_ns), 0);
+
+    return (struct ittg_stretch_frame){
+        .end = {frame->thread, frame->end_ns},
+        .spare_ns = -busy_ns,
+        .asleep_ns = figures.asleep_ns,
+        .gpu_timed = frame->gpu_busy_ns != ITTG_NO_TIME,
+    };
+}
+
+struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline,
+                                            struct ittg_frame_meter *meter,
+                                            const struct ittg_series *series, size_t first,
+                                            size_t count)
+{
+    struct ittg_frame_stretch *stretch = g_new0(struct ittg_frame_stretch, 1);
+    struct ittg_stretch_frame *frames = g_new(struct ittg_stretch_frame, count);
+
+    for (size_t i = 0; i < count; i++)
+        frames[i] = describe(meter, &series->frames[first + i]);
+    qsort(frames, count, sizeof(*frames), compare_ends);
+
+    stretch->timeline = timeline;
+    stretch->process = series->process;
+    stretch->begin_ns = series->frames[first].begin_ns;
+    stretch->end_ns = frames[count - 1].end.ns;
+    stretch->frames = frames;
+    stretch->frame_count = count;
+    stretch->graph = ittg_graph_new(stretch->begin_ns);
+    for (size_t i = 0; i < count; i++) {
+        frames[i].period_ns = frames[i].end.ns - (i ? frames[i - 1].end.ns : stretch->begin_ns);
+        frames[i].spare_ns += frames[i].period_ns;
+        ittg_graph_watch(stretch->graph, i, frames[i].end);
+    }
+
+    ittg_tie_gpu(stretch);
+    ittg_tie_threads(stretch);
+    ittg_tie_pace(stretch);
+    ittg_graph_finish(stretch->graph);
+    return stretch;
+}
+
+void ittg_stretch_free(struct ittg_frame_stretch *stretch)
+{
+    ittg_graph_free(stretch->graph);
+    g_free(stretch->frames);
+    g_free(stretch);
+}
+
+size_t ittg_stretch_frame_at(const struct ittg_frame_stretch *stretch, int64_t ns)
+{
+    const struct ittg_stretch_frame key = {.end.ns = ns + 1};
+    return ittg_lower_bound(stretch->frames, stretch->frame_count - 1, sizeof(key), &key,
+                            compare_ends);
+}
+
+size_t ittg_process_tracks(const struct ittg_timeline *timeline, uint32_t process, size_t *first)
+{
+    *first = ittg_find_process_tracks(timeline, process);
+    return ittg_find_process_tracks(timeline, process + 1);
+}
+
+struct ittg_lane ittg_lane_between(const struct ittg_lane *lane, int64_t begin_ns, int64_t end_ns)
+{
+    size_t first = ittg_find_span(lane, 0, begin_ns + 1);
+    size_t end = ittg_find_span(lane, first, end_ns + 1);
+
+    end += end < lane->span_count && lane->spans[end].begin_ns < end_ns;
+    return (struct ittg_lane){.spans = end > first ? lane->spans + first : NULL,
+                              .span_count = end - first};
+}
+
+void ittg_stretch_depend(struct ittg_frame_stretch *stretch, size_t frame, struct ittg_moment done)
+{
+    ittg_graph_watch(stretch->graph, frame, done);
+    if (frame + ITTG_MOST_IN_FLIGHT >= stretch->frame_count)
+        return;
+
+    struct ittg_moment later = stretch->frames[frame + ITTG_MOST_IN_FLIGHT].end;
+    if (done.ns <= later.ns)
+        ittg_graph_tie(stretch->graph,
+                       ittg_graph_add_wait(stretch->graph, later.track, later.ns, later.ns), done,
+                       0, ITTG_CERTAIN);
+}

@@ -1,0 +1,64 @@
+/* An unbroken run of frames, for the files that work out its graph. docs/causal.md gives their
+ * rules. */
+#ifndef ITTG_ANALYSIS_CAUSAL_STRETCH_H
+#define ITTG_ANALYSIS_CAUSAL_STRETCH_H
+
+#include "analysis/causal/graph.h"
+#include "analysis/frame_figures.h"
+
+/* No swapchain or engine lets a frame's work fall further behind than this many frames. */
+#define ITTG_MOST_IN_FLIGHT 3
+
+/* A place in the program that blocked on something this often waits for it every time. */
+#define ITTG_LEAST_WITNESSES 3
+
+struct ittg_stretch_frame {
+    struct ittg_moment end;
+    int64_t period_ns;  /* Since the end before. */
+    int64_t spare_ns;   /* The part of that in which neither its thread nor the GPU need work. */
+    int64_t asleep_ns;  /* Its thread's sleep that nothing explains, or ITTG_NO_TIME. */
+    int64_t display_ns; /* In presents and acquires, after the GPU's work that ended in them. */
+    int64_t stalled_ns; /* The longest unexplained delay of a queue, or of a thread in step. */
+    int64_t untimed_ns; /* In waits for GPU work that has no times. */
+    bool gpu_timed;
+};
+
+struct ittg_frame_stretch {
+    const struct ittg_timeline *timeline;
+    uint32_t process;
+    int64_t begin_ns;
+    int64_t end_ns;
+    struct ittg_stretch_frame *frames; /* By their ends. */
+    size_t frame_count;
+    struct ittg_graph *graph;
+
+    /* For telling the user. */
+    int64_t beat_ns; /* The period to which a display or a limiter held it; or zero. */
+    bool lacks_gpu_times;
+};
+
+/* Of frames that follow one another, at least two. Its graph is finished. */
+struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline,
+                                            struct ittg_frame_meter *meter,
+                                            const struct ittg_series *series, size_t first,
+                                            size_t count);
+void ittg_stretch_free(struct ittg_frame_stretch *stretch);
+
+/* The first frame that ends after the time, or else the last. */
+size_t ittg_stretch_frame_at(const struct ittg_frame_stretch *stretch, int64_t ns);
+
+/* Tracks, from `first` up to the one returned. */
+size_t ittg_process_tracks(const struct ittg_timeline *timeline, uint32_t process, size_t *first);
+
+/* The part of a lane that touches a time. */
+struct ittg_lane ittg_lane_between(const struct ittg_lane *lane, int64_t begin_ns, int64_t end_ns);
+
+/* The frame is not over until that work is, and may not leave it too far behind. */
+void ittg_stretch_depend(struct ittg_frame_stretch *stretch, size_t frame, struct ittg_moment done);
+
+/* In this order. */
+void ittg_tie_gpu(struct ittg_frame_stretch *stretch);
+void ittg_tie_threads(struct ittg_frame_stretch *stretch);
+void ittg_tie_pace(struct ittg_frame_stretch *stretch);
+
+#endif

@@ -1,0 +1,484 @@
+/*
+ * What threads waited for each other: as ITT synchronisation objects tell, and else from timing.
+ *
+ * A thread that ends frames leads. The outermost spans of any other are its jobs, and it is taken
+ * to be idle in the longer gaps between them.
+ */
+#include "analysis/causal/stretch.h"
+#include "analysis/order.h"
+#include "analysis/profile.h"
+#include "analysis/query.h"
+
+#define LEAST_IDLE_NS 50000
+#define IDLE_PART 50 /* Nor is a gap idle if it is under this part of a frame. */
+#define WAKE_NS 200000
+#define LEAST_LOCK_WAIT_NS 2000
+#define STALL_NS 1000000
+
+struct thread {
+    bool leads;
+    bool in_step; /* It does a set piece of each frame's work. */
+    struct ittg_lane jobs;
+    int64_t rested_ns; /* In all its waits and idle gaps. */
+};
+
+/* A wait of one thread's that something on another ended. */
+struct handover {
+    uint32_t waiter;
+    struct ittg_moment from;
+    struct ittg_graph_node *wait;
+    int64_t end_ns;
+    bool last; /* Of those that the wait has. */
+};
+
+/* A time at which the leader recorded something. The site stands for its place in the program. */
+struct edge {
+    int64_t ns;
+    uint32_t site;
+};
+
+#define FRAME_END_SITE UINT32_MAX
+#define BEGIN_SITE(span) (2 * (uint32_t)(span)->name)
+#define END_SITE(span) (BEGIN_SITE(span) + 1)
+
+/* A worker's job ended while the leader was blocked before a site. */
+struct witness {
+    uint32_t site;
+    uint32_t worker;
+};
+
+struct threads {
+    struct ittg_frame_stretch *stretch;
+    size_t first, end;  /* The process's tracks. */
+    struct thread *all; /* By track, from `first`. */
+    GArray *job_ends;   /* Of struct ittg_moment, by time. */
+    GArray *handovers;
+    GArray *witnesses;
+    int64_t idle_ns; /* The shortest gap that is idle. */
+};
+
+static struct thread *thread_of(const struct threads *threads, size_t track)
+{
+    return &threads->all[track - threads->first];
+}
+
+static int compare_moments(const void *left, const void *right)
+{
+    const struct ittg_moment *a = left, *b = right;
+    return ITTG_COMPARE(a->ns, b->ns);
+}
+
+/* How many jobs had ended by the time. */
+static size_t jobs_ended(const struct threads *threads, int64_t ns)
+{
+    const struct ittg_moment key = {.ns = ns + 1};
+    return ittg_lower_bound(threads->job_ends->data, threads->job_ends->len, sizeof(key), &key,
+                            compare_moments);
+}
+
+static struct ittg_moment job_end(const struct threads *threads, size_t index)
+{
+    return g_array_index(threads->job_ends, struct ittg_moment, index);
+}
+
+/* From context switches; ITTG_NO_TIME without them. */
+static int64_t blocked_ns(const struct threads *threads, struct ittg_work within)
+{
+    struct ittg_state_times times =
+        ittg_state_times_of(ittg_sampled_thread_of(threads->stretch->timeline, within.track),
+                            within.begin_ns, within.end_ns);
+    return 2 * times.known_ns > within.end_ns - within.begin_ns ? times.ns[ITTG_STATE_BLOCKED]
+                                                                : ITTG_NO_TIME;
+}
+
+/* ---- Jobs ---- */
+
+/* A span around the thread's whole loop is no job. */
+static void find_jobs(struct threads *threads, uint32_t track)
+{
+    const struct ittg_frame_stretch *stretch = threads->stretch;
+    const struct ittg_track *spans = &stretch->timeline->tracks[track];
+    struct ittg_lane jobs = {0};
+
+    for (uint32_t l = 0; l < spans->lane_count; l++) {
+        jobs = ittg_lane_between(&spans->lanes[l], stretch->begin_ns, stretch->end_ns);
+        if (jobs.span_count != 1 ||
+            2 * (jobs.spans->end_ns - jobs.spans->begin_ns) < stretch->end_ns - stretch->begin_ns)
+            break;
+    }
+    thread_of(threads, track)->jobs = jobs;
+    for (size_t i = 0; i < jobs.span_count; i++) {
+        struct ittg_moment end = {track, jobs.spans[i].end_ns};
+        g_array_append_val(threads->job_ends, end);
+    }
+}
+
+/* Whether it begins the same number of jobs in four frames of five. */
+static bool works_by_frame(const struct ittg_frame_stretch *stretch, const struct ittg_lane *jobs)
+{
+    size_t usual = (jobs->span_count + stretch->frame_count / 2) / MAX(stretch->frame_count, 1);
+    size_t alike = 0, next = 0;
+
+    for (size_t f = 0; usual && f < stretch->frame_count; f++) {
+        size_t first = next;
+        while (next < jobs->span_count && jobs->spans[next].begin_ns < stretch->frames[f].end.ns)
+            next++;
+        alike += next - first == usual;
+    }
+    return 5 * alike >= 4 * stretch->frame_count;
+}
+
+static void depend_on_jobs(const struct threads *threads, uint32_t track)
+{
+    const struct ittg_lane *jobs = &thread_of(threads, track)->jobs;
+
+    for (size_t i = 0; i < jobs->span_count; i++) {
+        size_t frame = ittg_stretch_frame_at(threads->stretch, jobs->spans[i].begin_ns);
+        if (i + 1 == jobs->span_count ||
+            ittg_stretch_frame_at(threads->stretch, jobs->spans[i + 1].begin_ns) != frame)
+            ittg_stretch_depend(threads->stretch, frame,
+                                (struct ittg_moment){track, jobs->spans[i].end_ns});
+    }
+}
+
+static void witness_join(const struct threads *threads, struct ittg_work wait, uint32_t site)
+{
+    for (size_t ended = jobs_ended(threads, wait.end_ns);
+         ended && job_end(threads, ended - 1).ns > wait.begin_ns; ended--) {
+        struct witness witness = {site, job_end(threads, ended - 1).track};
+        g_array_append_val(threads->witnesses, witness);
+    }
+}
+
+/* ---- Synchronisation objects ---- */
+
+/* As a barrier or a count of jobs is, and a mutex is not. */
+static bool released_at_job_end(const struct threads *threads, struct ittg_moment release)
+{
+    const struct ittg_lane *jobs = &thread_of(threads, release.track)->jobs;
+    size_t job = ittg_find_span(jobs, 0, release.ns - WAKE_NS);
+
+    return job < jobs->span_count && jobs->spans[job].end_ns <= release.ns + WAKE_NS;
+}
+
+static struct ittg_graph_node *add_wait(const struct threads *threads, struct ittg_work wait)
+{
+    struct ittg_graph_node *node =
+        ittg_graph_add_wait(threads->stretch->graph, wait.track, wait.begin_ns, wait.end_ns);
+
+    if (node)
+        thread_of(threads, wait.track)->rested_ns += MIN(wait.end_ns, threads->stretch->end_ns) -
+                                                     MAX(wait.begin_ns, threads->stretch->begin_ns);
+    return node;
+}
+
+static const struct ittg_link *release_of(const struct ittg_timeline *timeline,
+                                          const struct ittg_span *wait)
+{
+    for (size_t i = ittg_find_link(timeline, wait->end_ns);
+         i < timeline->link_count && timeline->links[i].to_ns == wait->end_ns; i++) {
+        const struct ittg_link *link = &timeline->links[i];
+        const struct ittg_track *to = &timeline->tracks[link->to.track];
+        if (link->to.lane < to->lane_count &&
+            &to->lanes[link->to.lane].spans[link->to.index] == wait)
+            return link;
+    }
+    return NULL;
+}
+
+/* Those with no release are kept for later, when what the leader waited for is known. */
+static void add_lock_waits(struct threads *threads, const struct ittg_track *track,
+                           GArray *unreleased)
+{
+    const struct ittg_frame_stretch *stretch = threads->stretch;
+
+    for (uint32_t l = 0; l < track->lane_count; l++) {
+        struct ittg_lane lane =
+            ittg_lane_between(&track->lanes[l], stretch->begin_ns, stretch->end_ns);
+        for (size_t i = 0; i < lane.span_count; i++) {
+            const struct ittg_span *span = &lane.spans[i];
+            const struct ittg_link *link = release_of(stretch->timeline, span);
+            struct ittg_work wait = {track->thread, span->begin_ns, span->end_ns};
+            bool released =
+                link && link->from.track >= threads->first && link->from.track < threads->end;
+
+            if (wait.end_ns - wait.begin_ns < LEAST_LOCK_WAIT_NS)
+                continue;
+            if (!released) {
+                g_array_append_val(unreleased, wait);
+                continue;
+            }
+            struct handover handover = {wait.track,
+                                        {link->from.track, link->from_ns},
+                                        add_wait(threads, wait),
+                                        wait.end_ns,
+                                        true};
+            if (!handover.wait)
+                continue;
+            g_array_append_val(threads->handovers, handover);
+            if (thread_of(threads, wait.track)->leads &&
+                released_at_job_end(threads, handover.from))
+                witness_join(threads, wait, END_SITE(span));
+        }
+    }
+}
+
+/* ---- A leader that blocks, untraced, for other threads' jobs ---- */
+
+/* `gap` is a time in which the leader recorded nothing. It waited there if it went on just after a
+ * job ended, and if it slept as far as is known. */
+static void find_join(struct threads *threads, struct ittg_work gap, uint32_t site)
+{
+    struct ittg_frame_stretch *stretch = threads->stretch;
+    size_t ended = jobs_ended(threads, gap.end_ns);
+    if (!ended)
+        return;
+
+    int64_t last_ns = job_end(threads, ended - 1).ns, most_ns = last_ns - gap.begin_ns;
+    struct ittg_stretch_frame *frame =
+        &stretch->frames[ittg_stretch_frame_at(stretch, gap.begin_ns)];
+    int64_t slept_ns = blocked_ns(threads, gap);
+    if (slept_ns == ITTG_NO_TIME)
+        slept_ns = frame->asleep_ns;
+    bool known = slept_ns != ITTG_NO_TIME;
+    if (most_ns <= 0 || gap.end_ns - last_ns > MAX(WAKE_NS, known ? most_ns / 8 : 0) ||
+        (known && slept_ns < most_ns / 4))
+        return;
+
+    gap.begin_ns = known ? MAX(gap.begin_ns, last_ns - slept_ns) : gap.begin_ns;
+    struct handover handover = {gap.track, .wait = add_wait(threads, gap), .end_ns = gap.end_ns,
+                                .last = true};
+    if (!handover.wait)
+        return;
+    if (frame->asleep_ns != ITTG_NO_TIME)
+        frame->asleep_ns = MAX(frame->asleep_ns - (gap.end_ns - gap.begin_ns), 0);
+    witness_join(threads, gap, site);
+    for (; ended && job_end(threads, ended - 1).ns > gap.begin_ns; ended--) {
+        handover.from = job_end(threads, ended - 1);
+        g_array_append_val(threads->handovers, handover);
+        handover.last = false;
+    }
+}
+
+static void add_edges(GArray *edges, const struct ittg_frame_stretch *stretch,
+                      const struct ittg_track *track)
+{
+    for (uint32_t l = 0; l < track->lane_count; l++) {
+        struct ittg_lane lane =
+            ittg_lane_between(&track->lanes[l], stretch->begin_ns, stretch->end_ns);
+        for (const struct ittg_span *span = lane.spans; lane.span_count--; span++) {
+            struct edge both[] = {{MAX(span->begin_ns, stretch->begin_ns), BEGIN_SITE(span)},
+                                  {MIN(span->end_ns, stretch->end_ns), END_SITE(span)}};
+            g_array_append_vals(edges, both, G_N_ELEMENTS(both));
+        }
+    }
+}
+
+/* In the order of time. */
+static GArray *list_edges(const struct threads *threads, uint32_t leader)
+{
+    const struct ittg_frame_stretch *stretch = threads->stretch;
+    GArray *edges = g_array_new(false, false, sizeof(struct edge));
+
+    for (size_t t = threads->first; t < threads->end; t++) {
+        const struct ittg_track *track = &stretch->timeline->tracks[t];
+        if (track->tid && track->thread == leader)
+            add_edges(edges, stretch, track);
+    }
+    for (size_t f = 0; f < stretch->frame_count; f++) {
+        struct edge end = {stretch->frames[f].end.ns, FRAME_END_SITE};
+        g_array_append_val(edges, end);
+    }
+    g_array_sort(edges, ittg_compare_times);
+    return edges;
+}
+
+static void find_joins(struct threads *threads, uint32_t leader, const GArray *edges)
+{
+    const struct edge *all = (const struct edge *)edges->data;
+
+    for (guint i = 1; i < edges->len; i++) {
+        if (all[i].ns - all[i - 1].ns >= LEAST_IDLE_NS)
+            find_join(threads, (struct ittg_work){leader, all[i - 1].ns, all[i].ns}, all[i].site);
+    }
+}
+
+static int compare_witnesses(const void *left, const void *right)
+{
+    const struct witness *a = left, *b = right;
+    return ITTG_COMPARE(a->site, b->site) ?: ITTG_COMPARE(a->worker, b->worker);
+}
+
+/* Leaves one of each that is common enough, for the workers that are in step. */
+static void sift_witnesses(const struct threads *threads)
+{
+    guint kept = 0, alike = 0;
+    struct witness last = {0};
+
+    g_array_sort(threads->witnesses, compare_witnesses);
+    struct witness *all = (struct witness *)threads->witnesses->data;
+    for (guint i = 0; i < threads->witnesses->len; i++) {
+        alike = compare_witnesses(&last, &all[i]) == 0 ? alike + 1 : 1;
+        last = all[i];
+        if (alike == ITTG_LEAST_WITNESSES && thread_of(threads, last.worker)->in_step)
+            all[kept++] = last;
+    }
+    g_array_set_size(threads->witnesses, kept);
+}
+
+/* Where the leader blocked for a worker in some frames, it needs that worker's job in all. */
+static void foresee_joins(const struct threads *threads, uint32_t leader, const GArray *edges)
+{
+    struct ittg_graph *graph = threads->stretch->graph;
+
+    sift_witnesses(threads);
+    const struct witness *all = (const struct witness *)threads->witnesses->data;
+    for (guint e = 0, count = threads->witnesses->len; count && e < edges->len; e++) {
+        const struct edge *edge = &g_array_index(edges, struct edge, e);
+        const struct witness key = {edge->site, 0};
+
+        for (size_t w = ittg_lower_bound(all, count, sizeof(key), &key, compare_witnesses);
+             w < count && all[w].site == edge->site; w++) {
+            const struct ittg_lane *jobs = &thread_of(threads, all[w].worker)->jobs;
+            size_t done = ittg_find_span(jobs, 0, edge->ns + 1);
+            if (done && jobs->span_count)
+                ittg_graph_tie(graph, ittg_graph_add_wait(graph, leader, edge->ns, edge->ns),
+                               (struct ittg_moment){all[w].worker, jobs->spans[done - 1].end_ns}, 0,
+                               ITTG_CERTAIN);
+        }
+    }
+}
+
+/* ---- Other threads, idle until they are given work ---- */
+
+/* The work came from the leader; or, if that was waiting, from the last job that had ended since.
+ */
+static void tie_idle(const struct threads *threads, struct ittg_work idle)
+{
+    struct ittg_frame_stretch *stretch = threads->stretch;
+    struct ittg_stretch_frame *frame =
+        &stretch->frames[ittg_stretch_frame_at(stretch, idle.end_ns)];
+    struct ittg_moment from = {frame->end.track, idle.end_ns};
+    struct ittg_graph_node *wait = add_wait(threads, idle);
+    size_t ended = jobs_ended(threads, idle.end_ns);
+
+    if (!wait || thread_of(threads, idle.track)->leads)
+        return;
+    from.ns = ittg_graph_last_worked_ns(stretch->graph, from);
+    if (ended && job_end(threads, ended - 1).ns > MAX(from.ns, idle.begin_ns) &&
+        idle.end_ns - job_end(threads, ended - 1).ns <= WAKE_NS)
+        from = job_end(threads, ended - 1);
+    ittg_graph_tie(stretch->graph, wait, from, 0, ITTG_CERTAIN);
+
+    int64_t late_ns = idle.end_ns - MAX(from.ns, idle.begin_ns);
+    if (late_ns > STALL_NS && thread_of(threads, idle.track)->in_step)
+        frame->stalled_ns = MAX(frame->stalled_ns, late_ns);
+}
+
+/* A gap that holds a traced wait is left alone: what is around that wait is work. */
+static void tie_gaps(const struct threads *threads, uint32_t track)
+{
+    const struct ittg_lane *jobs = &thread_of(threads, track)->jobs;
+
+    for (size_t i = 0; i < jobs->span_count; i++) {
+        struct ittg_work gap = {track, i ? jobs->spans[i - 1].end_ns : threads->stretch->begin_ns,
+                                jobs->spans[i].begin_ns};
+        if (gap.end_ns - gap.begin_ns < threads->idle_ns)
+            continue;
+        int64_t slept_ns = blocked_ns(threads, gap);
+        if (slept_ns == ITTG_NO_TIME || 2 * slept_ns >= gap.end_ns - gap.begin_ns)
+            tie_idle(threads, gap);
+    }
+}
+
+/* ---- Putting it together ---- */
+
+static int compare_pairs(const struct handover *a, const struct handover *b)
+{
+    return ITTG_COMPARE(a->waiter, b->waiter) ?: ITTG_COMPARE(a->from.track, b->from.track);
+}
+
+static int compare_handovers(const void *left, const void *right)
+{
+    const struct handover *a = left, *b = right;
+    return compare_pairs(a, b) ?: ITTG_COMPARE(a->end_ns, b->end_ns);
+}
+
+/* A tie to a thread that goes its own way would hold the waiter back for ever after. So a rare
+ * wait for one is only as long as the work that it waited for. */
+static void tie_handovers(const struct threads *threads)
+{
+    const struct ittg_frame_stretch *stretch = threads->stretch;
+
+    g_array_sort(threads->handovers, compare_handovers);
+    const struct handover *all = (const struct handover *)threads->handovers->data;
+    for (guint first = 0, end; first < threads->handovers->len; first = end) {
+        const struct thread *source = thread_of(threads, all[first].from.track);
+        size_t frames = 1;
+
+        for (end = first + 1;
+             end < threads->handovers->len && compare_pairs(&all[first], &all[end]) == 0; end++)
+            frames += ittg_stretch_frame_at(stretch, all[end].end_ns - 1) !=
+                      ittg_stretch_frame_at(stretch, all[end - 1].end_ns - 1);
+        for (guint i = first; i < end; i++) {
+            if (source->leads || source->in_step || 2 * frames >= stretch->frame_count)
+                ittg_graph_tie(stretch->graph, all[i].wait, all[i].from, 0, ITTG_CERTAIN);
+            else if (all[i].last)
+                ittg_graph_borrow(stretch->graph, all[i].wait, all[i].from);
+        }
+    }
+}
+
+static void tie_follower(const struct threads *threads, uint32_t track)
+{
+    const struct ittg_frame_stretch *stretch = threads->stretch;
+    struct thread *thread = thread_of(threads, track);
+
+    thread->in_step = works_by_frame(stretch, &thread->jobs);
+    tie_gaps(threads, track);
+    /* One that never rests is given no work by the frames. */
+    thread->in_step &= thread->rested_ns >= threads->idle_ns * (int64_t)stretch->frame_count;
+    if (thread->in_step)
+        depend_on_jobs(threads, track);
+}
+
+void ittg_tie_threads(struct ittg_frame_stretch *stretch)
+{
+    const struct ittg_track *tracks = stretch->timeline->tracks;
+    g_autoptr(GArray) job_ends = g_array_new(false, false, sizeof(struct ittg_moment));
+    g_autoptr(GArray) handovers = g_array_new(false, false, sizeof(struct handover));
+    g_autoptr(GArray) witnesses = g_array_new(false, false, sizeof(struct witness));
+    g_autoptr(GArray) unreleased = g_array_new(false, false, sizeof(struct ittg_work));
+    int64_t period_ns = (stretch->end_ns - stretch->begin_ns) / (int64_t)stretch->frame_count;
+    struct threads threads = {stretch, .job_ends = job_ends, .handovers = handovers,
+                              .witnesses = witnesses,
+                              .idle_ns = MAX(LEAST_IDLE_NS, period_ns / IDLE_PART)};
+
+    threads.end = ittg_process_tracks(stretch->timeline, stretch->process, &threads.first);
+    threads.all = g_new0(struct thread, threads.end - threads.first);
+    for (size_t f = 0; f < stretch->frame_count; f++)
+        thread_of(&threads, stretch->frames[f].end.track)->leads = true;
+
+    for (uint32_t t = (uint32_t)threads.first; t < threads.end; t++) {
+        if (tracks[t].kind == ITTG_TRACK_THREAD && !thread_of(&threads, t)->leads)
+            find_jobs(&threads, t);
+    }
+    g_array_sort(job_ends, compare_moments);
+    for (size_t t = threads.first; t < threads.end; t++) {
+        if (tracks[t].kind == ITTG_TRACK_WAITS && tracks[t].tid)
+            add_lock_waits(&threads, &tracks[t], unreleased);
+    }
+
+    uint32_t leader = stretch->frames[stretch->frame_count / 2].end.track;
+    g_autoptr(GArray) edges = job_ends->len ? list_edges(&threads, leader) : NULL;
+    if (edges)
+        find_joins(&threads, leader, edges);
+    for (guint i = 0; i < unreleased->len; i++)
+        tie_idle(&threads, g_array_index(unreleased, struct ittg_work, i));
+    for (uint32_t t = (uint32_t)threads.first; t < threads.end; t++)
+        tie_follower(&threads, t);
+    tie_handovers(&threads);
+    if (edges)
+        foresee_joins(&threads, leader, edges);
+    g_free(threads.all);
+}

@@ -1,0 +1,499 @@
+"""Replay, on captures whose gains can be worked out by hand, and on real programs."""
+
+import random
+import statistics
+
+import pytest
+
+import export_runs
+import written_capture as written
+from export_runs import ODD_NAMES, export
+from harness import DEMO, ITT_TRACE, record, run, table
+from program_runs import GLMARK2_SCENE
+from scripted_game import ROLE_ACQUIRE, Game
+from vulkan_runs import driver
+
+SPEEDUPS = range(0, 101, 10)
+LEAD_IN = 4
+FUNCTION = 15
+
+
+def curves(*options):
+    found = {}
+    for row in table("causal", *options):
+        found.setdefault(row["name"], {})[row["speedup_pct"]] = row
+    return found
+
+
+def words(*options):
+    return " ".join(run(ITT_TRACE, "report", "capture.bin", "--table", "causal",
+                        *options).stdout.split())
+
+
+def assert_gains(*options, within=0.3, **expected):
+    """Each name has a function from the share that is taken off it to the gain, in percent."""
+    found = curves(*options)
+    for name, gain in expected.items():
+        assert [found[name][speedup]["gain_pct"] for speedup in SPEEDUPS] == pytest.approx(
+            [gain(speedup / 100) for speedup in SPEEDUPS], abs=within), name
+    return found
+
+
+def nothing(_):
+    return 0
+
+
+def pipelined(physics, shadow, lighting):
+    def frame(game, _):
+        game.task("physics", physics)
+        game.wait_for_fence()
+        game.draw(shadow=shadow, lighting=lighting)
+    return frame
+
+
+# ---- The CPU and the GPU ----
+
+def test_cpu_bound_frames_gain_from_tasks_alone():
+    def frame(game, _):
+        game.task("physics", 6)
+        game.task("audio", 4)
+        game.wait_for_fence()
+        game.draw(shadow=2, lighting=1)
+
+    Game().play(frame).write()
+    found = assert_gains(physics=lambda s: 60 * s, audio=lambda s: 40 * s, shadow=nothing)
+    assert list(found)[:2] == ["physics", "audio"]
+    assert found["shadow"][50] == {
+        "point": "swapchain 0", "kind": "gpu", "name": "shadow", "speedup_pct": 50, "gain_pct": 0,
+        "error_pct": 0, "method": "replay", "point_kind": "frames", "visits": 100,
+        "baseline_ns": pytest.approx(10_006_000, abs=2)}
+    text = words()
+    assert "1. halving physics shortens frames by 30% (task, by replay) 2. halving audio" in text
+    assert "Replay cannot see" in text
+
+
+def test_gpu_bound_frames_gain_from_passes_alone():
+    Game().play(pipelined(physics=3, shadow=6, lighting=4)).write()
+    assert_gains(shadow=lambda s: 60 * s, lighting=lambda s: 40 * s, physics=nothing)
+
+
+def test_frames_that_take_turns_gain_from_both():
+    def frame(game, _):
+        game.task("physics", 6)
+        game.draw(shadow=4)
+        game.wait_for_idle()
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: 60 * s, shadow=lambda s: 40 * s)
+
+
+def test_the_bottleneck_moves_to_the_gpu():
+    Game().play(pipelined(physics=10, shadow=4, lighting=2)).write()
+    assert_gains(physics=lambda s: min(100 * s, 40), shadow=nothing)
+
+
+def test_the_bottleneck_moves_to_the_cpu():
+    Game().play(pipelined(physics=7, shadow=8, lighting=2)).write()
+    assert_gains(shadow=lambda s: min(80 * s, 30), physics=nothing)
+
+
+def test_the_gpu_bounds_a_program_that_never_waits_for_it():
+    def frame(game, _):
+        game.task("physics", 10)
+        game.draw(shadow=6)
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: min(100 * s, 40))
+
+
+def update_then_record(update, shadow, wait):
+    def frame(game, number):
+        game.task("update", update)
+        wait(game)
+        game.task("record", 3)
+        game.draw(shadow=shadow(number))
+    return frame
+
+
+def test_one_frame_in_flight_overlaps_only_what_comes_before_the_wait():
+    Game().play(update_then_record(4, lambda _: 7, lambda game: game.wait_for_fence(1))).write()
+    assert_gains(update=nothing, record=lambda s: 30 * s, shadow=lambda s: min(70 * s, 30))
+
+
+def test_a_wait_for_idle_that_never_blocked_does_once_the_thread_is_faster():
+    def wait(game):
+        game.block("vkQueueWaitIdle", 0)
+
+    Game().play(update_then_record(7, lambda _: 6, wait)).write()
+    assert assert_gains(update=lambda s: min(70 * s, 10))["update"][50]["error_pct"] == 0
+
+
+def test_a_few_waits_that_blocked_tell_what_the_others_are_for():
+    Game().play(update_then_record(7, lambda number: 6 if number % 10 else 9,
+                                   lambda game: game.wait_for_fence(1))).write()
+    # Nine frames of ten go from 10 ms to 9 at best, and the tenth stays at 12.
+    assert_gains(update=lambda s: 100 * 9 * min(7 * s, 1) / 102)
+
+
+def test_the_error_covers_a_number_of_frames_in_flight_that_cannot_be_told():
+    Game().play(update_then_record(7, lambda _: 6, Game.wait_for_fence)).write()
+    halved = assert_gains(update=lambda s: min(70 * s, 40))["update"][50]
+    # With one in flight, the capture would be the same and the frame 9 ms.
+    assert halved["gain_pct"] - halved["error_pct"] == pytest.approx(10, abs=0.5)
+
+
+def test_a_queue_that_waits_for_another():
+    def frame(game, _):
+        game.task("physics", 2)
+        game.draw(after_ms=game.draw(queue=2, particles=3), shadow=5)
+        game.wait_for_idle()
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: 20 * s, particles=lambda s: 30 * s, shadow=lambda s: 50 * s)
+
+
+def test_queues_side_by_side():
+    def frame(game, _):
+        game.task("physics", 5)
+        game.draw(queue=2, particles=3)
+        game.draw(shadow=5)
+        game.wait_for_idle()
+
+    Game().play(frame).write()
+    assert_gains(particles=nothing, shadow=lambda s: min(50 * s, 20))
+
+
+def test_gl_work_that_starts_before_the_call_that_ends_it():
+    def frame(game, _):
+        begin = game.task("physics", 4)
+        game.task("record", 2)
+        game.flush(game.now, game.now + 0.001, [(begin, begin + 6, "shadow")])
+        game.work(0.001)
+        game.block("glFinish", begin + 6)
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: 40 * s, record=nothing)
+    assert curves()["shadow"][50]["gain_pct"] == pytest.approx(30, abs=0.15)
+
+
+def test_waits_for_untimed_gpu_work_promise_nothing():
+    def frame(game, number):
+        game.task("physics", 4)
+        game.block("vkWaitForFences", 11 * (number + 1))
+
+    Game().play(frame).write()
+    assert_gains(physics=nothing)
+    assert "Record with --detail passes" in words()
+
+
+@pytest.mark.parametrize("in_flight", [1, 2, 3])
+@pytest.mark.parametrize("name", ["update", "record", "shadow"])
+def test_uneven_frames_gain_what_they_do_when_the_work_is_really_halved(name, in_flight):
+    def play(**faster):
+        costs = random.Random(1)
+
+        def frame(game, _):
+            game.task("update", costs.uniform(2, 9))
+            game.wait_for_fence(in_flight)
+            game.task("record", costs.uniform(1, 4))
+            game.draw(shadow=costs.uniform(2, 10), lighting=costs.uniform(1, 3))
+        return Game(faster).play(frame, 400)
+
+    recorded, halved = play(), play(**{name: 0.5})
+    recorded.write()
+    assert curves()[name][50]["gain_pct"] == pytest.approx(
+        100 * (1 - halved.now / recorded.now), abs=1)
+
+
+# ---- The display and limiters ----
+
+def varied(ms, number, share):
+    return ms * (1 + share * random.Random(number).uniform(-1, 1))
+
+
+@pytest.mark.parametrize("variation", [0, 0.3])
+@pytest.mark.parametrize("hz", [60, 73.3])
+@pytest.mark.parametrize("call, role", [("vkAcquireNextImageKHR", ROLE_ACQUIRE),
+                                        ("glXSwapBuffers", written.ROLE_PRESENT)])
+def test_vsync_leaves_nothing_to_gain(call, role, hz, variation):
+    def frame(game, number):
+        game.task("physics", varied(5, number, variation))
+        game.draw(shadow=4)
+        game.block(call, game.next_beat(hz), role)
+
+    Game().play(frame).write()
+    assert assert_gains(physics=nothing, shadow=nothing)["physics"][50]["error_pct"] < 0.5
+    assert f"holds frames to {hz:.1f} fps" in words()
+
+
+def test_vsync_that_shows_only_as_a_late_queue():
+    def frame(game, number):
+        game.task("physics", varied(5, number, 0.3))
+        game.wait_for_fence()
+        game.draw(after_ms=(number + 1) * 1000 / 60, shadow=varied(4, -number, 0.3))
+
+    Game().play(frame).write()
+    assert_gains(physics=nothing, shadow=nothing, within=1)
+
+
+def test_under_vsync_late_frames_gain():
+    def frame(game, number):
+        game.task("physics", varied(5, number, 0.2))
+        if number % 20 == 10:
+            game.task("streaming", 24)
+        game.block("glXSwapBuffers", game.next_beat(60), written.ROLE_PRESENT)
+
+    Game().play(frame).write()
+    found = curves()
+    # 100 frames take 105 refreshes.
+    assert found["streaming"][100]["gain_pct"] == pytest.approx(100 * 5 / 105, abs=0.2)
+
+
+@pytest.mark.parametrize("hz, variation", [(50, 0), (47.3, 0.3)])
+def test_a_frame_limiter_leaves_nothing_to_gain(hz, variation):
+    def frame(game, number):
+        game.task("physics", varied(5, number, variation))
+        with game.inside("limiter"):
+            game.sleep_until(game.next_beat(hz))
+
+    Game().play(frame).write()
+    assert_gains(physics=nothing, limiter=nothing)
+
+
+def test_a_sleep_of_fixed_length_is_no_limiter():
+    def frame(game, number):
+        game.task("physics", varied(5, number, 0.3))
+        game.sleep_until(game.now + 16)
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: 100 * s * 5 / 21, within=0.5)
+
+
+# ---- Names ----
+
+@pytest.mark.parametrize("kind, category", [("task", written.TASK), ("function", FUNCTION)])
+def test_nested_and_recursive_names_count_once(kind, category):
+    def frame(game, _):
+        with game.inside("update", category=category):
+            game.work(2)
+            with game.inside("visit", category=category):
+                game.work(1)
+                with game.inside("visit", category=category):
+                    game.task("visit", 2, category=category)
+                    game.task("leaf", 1, category=category)
+        game.work(4)
+
+    game = Game()
+    with game.inside("main", category=category):
+        game.play(frame)
+    game.write()
+    found = assert_gains(update=lambda s: 60 * s, visit=lambda s: 40 * s, leaf=lambda s: 10 * s)
+    assert {name: curve[0]["kind"] for name, curve in found.items()} == dict.fromkeys(
+        ["update", "visit", "leaf"], kind)
+
+
+def test_a_task_is_not_credited_with_the_waits_in_it():
+    def frame(game, _):
+        with game.inside("render"):
+            game.work(3)
+            game.draw(shadow=7)
+            game.wait_for_idle()
+
+    Game().play(frame).write()
+    assert_gains(render=lambda s: 30 * s)
+
+
+def test_of_thousands_of_names_the_longest_are_tried():
+    def frame(game, _):
+        for number in range(2000):
+            game.task(f"job {number}", 0.001 * (1 + (number % 100 == 7)))
+
+    Game().play(frame, 12).write()
+    names = list(curves())
+    assert len(names) == 32
+    assert set(names[:20]) == {f"job {number}" for number in range(7, 2000, 100)}
+    assert "leaves out 1968" in words()
+
+
+# ---- Threads ----
+
+def with_workers(traced, costs):
+    """`costs` gives those of ai and cloth, on workers, and of physics beside them."""
+    def frame(game, number):
+        ai, cloth, physics = costs(number)
+        start = game.release_object("start") if traced else game.now
+        ends = []
+        for name, ms in ("ai", ai), ("cloth", cloth):
+            with game.on(f"{name} worker", 0 if traced else start):
+                if traced:
+                    game.wait_for_object("start", start)
+                ends.append(game.task(name, ms))
+                if traced:
+                    game.release_object("done")
+        game.task("physics", physics)
+        if traced:
+            game.wait_for_object("done", max(ends))
+        else:
+            game.sleep_until(max(ends))
+            game.work(0.002)
+        game.task("record", 2)
+    return frame
+
+
+@pytest.mark.parametrize("traced", [True, False])
+def test_workers_that_the_frame_waits_for(traced):
+    Game().play(with_workers(traced, lambda _: (8, 5, 2))).write()
+    assert_gains(ai=lambda s: min(80 * s, 30), cloth=nothing, physics=nothing,
+                 record=lambda s: 20 * s)
+
+
+@pytest.mark.parametrize("traced", [True, False])
+@pytest.mark.parametrize("name", ["ai", "physics"])
+def test_workers_that_are_only_sometimes_late(name, traced):
+    frame = with_workers(traced, lambda number: (varied(7, number, 0.4),
+                                                 varied(6, number + 1000, 0.4), 8))
+    recorded, halved = Game().play(frame, 200), Game({name: 0.5}).play(frame, 200)
+    recorded.write()
+    assert curves()[name][50]["gain_pct"] == pytest.approx(
+        100 * (1 - halved.now / recorded.now), abs=1)
+
+
+def test_the_bottleneck_moves_to_a_worker():
+    def frame(game, _):
+        with game.on("worker", game.now):
+            game.task("ai", 6)
+        game.task("physics", 10)
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: min(100 * s, 40), ai=nothing)
+
+
+def test_a_frame_thread_that_is_fed_by_another():
+    def frame(game, _):
+        with game.on("simulation"):
+            game.task("simulate", 10)
+            ready = game.release_object("queue")
+        game.wait_for_object("queue", ready)
+        game.task("render", 6)
+
+    Game().play(frame).write()
+    assert_gains(simulate=lambda s: min(100 * s, 40), render=nothing)
+
+
+def test_a_thread_that_goes_its_own_way_holds_nothing_back():
+    def frame(game, number):
+        done = game.task("physics", 10)
+        with game.on("streamer"):
+            while game.now < done:
+                game.task("decode", min(varied(3, round(game.now), 0.5), done - game.now + 1e-9))
+            if number % 20 == 10:
+                game.task("evict", 40)
+                done = game.release_object("cache")
+        game.wait_for_object("cache", done)
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: 100 * s * 10 / 12, evict=lambda s: 100 * s * 2 / 12,
+                 decode=nothing)
+
+
+# ---- Which frames ----
+
+def two_scenes():
+    game = Game().play(lambda game, _: game.task("load", 500), 1)
+    game.play(pipelined(physics=10, shadow=1, lighting=1), 54)
+    game.pause_for(1000)
+    return game.play(pipelined(physics=2, shadow=8, lighting=2), 54)
+
+
+def test_start_up_and_pauses_are_left_out():
+    two_scenes().write()
+    found = curves()
+    assert "load" not in found
+    assert found["physics"][0]["baseline_ns"] == pytest.approx(10e6, rel=0.001)
+    halved = found["physics"][50]
+    assert halved["gain_pct"] == pytest.approx(25, abs=0.2)
+    # Eight batches gain 50% and eight nothing: 2.131 * 25 / sqrt(15).
+    assert halved["error_pct"] == pytest.approx(13.76, abs=0.5)
+
+
+def test_frames_and_series_can_be_chosen():
+    game = two_scenes()
+    for number in range(12):
+        game.frame(500 + 20 * number, 520 + 20 * number, "tick")
+    game.write()
+    assert_gains("--frames", "1-50", physics=lambda s: min(100 * s, 80), shadow=nothing)
+    assert_gains("--frames", "60-", physics=nothing, shadow=lambda s: 80 * s)
+    row = curves("--series", "tick")["physics"][50]
+    assert (row["point"], row["baseline_ns"], round(row["gain_pct"])) == ("tick", 20e6, 50)
+
+
+def test_a_long_capture_is_replayed_in_stretches_from_all_over_it():
+    def frame(game, number):
+        game.task("early" if number < 5250 else "late", 1)
+
+    Game().play(frame, 7000).write()
+    found = assert_gains(early=lambda s: 75 * s, late=lambda s: 25 * s, within=2)
+    assert 3000 < found["early"][0]["visits"] <= 4096
+
+
+@pytest.mark.parametrize("frame, count, options, reason", [
+    (lambda game, _: game.task("physics", 1), 0, [], "no progress point"),
+    (lambda game, _: game.task("physics", 1), 10, [], "Too few frames of swapchain 0"),
+    (lambda game, _: game.task("physics", 1), 50, ["--frames", "3-8"], "or select more"),
+    (lambda game, _: game.work(1), 50, [], "Add ITT tasks"),
+])
+def test_an_empty_profile_says_why(frame, count, options, reason):
+    Game().play(frame, count).write()
+    assert reason in words(*options)
+    result = run(ITT_TRACE, "report", "capture.bin", "--table", "causal", "--format", "json",
+                 *options)
+    assert result.stdout.strip() == "[]" and reason in result.stderr
+    assert reason in export("-o", "out.coz", *options, status=2).stderr
+
+
+# ---- Export ----
+
+def test_the_coz_export_gives_the_same_gains_to_a_reader_of_that_format():
+    Game().play(pipelined(physics=7, shadow=8, lighting=2)).write()
+    gains = export_runs.coz_gains(export("--format", "coz", "-o", "-").stdout)
+    assert set(gains) == {("swapchain 0", name)
+                          for name in ["task physics", "gpu shadow", "gpu lighting"]}
+    assert gains["swapchain 0", "gpu shadow"] == pytest.approx(
+        {speedup: min(0.8 * speedup, 30) for speedup in SPEEDUPS}, abs=0.3)
+
+
+def test_names_stay_text():
+    names = ODD_NAMES + ["a\tspeedup=0.99", "b\nexperiment\tselected=c", ""]
+    Game().play(lambda game, _: [game.task(name, 1) for name in names], 20).write()
+    assert set(curves()) == set(names)
+    assert all(character.isprintable() for character in words())
+
+    text = export("--format", "coz", "-o", "-").stdout
+    gains = export_runs.coz_gains(text)
+    assert len(gains) == len(names) and "<" not in text
+    assert all(curve[100] == pytest.approx(100 / len(names), abs=0.1) for curve in gains.values())
+
+
+# ---- Real programs ----
+
+@pytest.mark.usefixtures("home", "display")
+@pytest.mark.parametrize("command, options, env", [
+    ([DEMO, "--frames", 60, "--cpu-load", 3, "--hitch", 20, "--hitch-kind", "lock"], ["--sync"],
+     driver(draw_us=300, refresh_hz=144)),
+    ([DEMO, "--offscreen", "--frames", 60, "--mist-draws", 9], ["--sample"], driver(draw_us=300)),
+    (["vkcube", "--c", 60, "--width", 160, "--height", 120], [], {}),
+    (["glmark2", *GLMARK2_SCENE], [], {}),
+], ids=["demo", "sampled demo", "vkcube", "glmark2"])
+def test_no_speed_up_reproduces_the_recorded_frames(command, options, env):
+    record(*command, options=options, env=env)
+    frames = table("frames")
+    first = LEAD_IN + (frames[0]["source"] != "itt")
+    ends = [frame["start_ns"] + frame["duration_ns"] for frame in frames[first - 1:]]
+    recorded_ns = statistics.mean(later - earlier for earlier, later in zip(ends, ends[1:]))
+
+    found = curves()
+    assert any(curve[0]["kind"] == "gpu" for curve in found.values())
+    for curve in found.values():
+        assert (curve[0]["gain_pct"], curve[0]["error_pct"]) == (0, 0)
+        assert curve[0]["baseline_ns"] == pytest.approx(recorded_ns, abs=1)
+        assert curve[0]["visits"] == len(ends) - 1
