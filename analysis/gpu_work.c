@@ -351,6 +351,21 @@ static void place_queue(struct ittg_loader *loader, struct ittg_queue *queue,
     g_free(placement.submissions);
 }
 
+/* Once for all: a search for each submit would be quadratic where submissions overlap. */
+static void note_gpu_lanes(struct ittg_loader *loader, const struct ittg_track *track)
+{
+    for (uint32_t depth = 0; depth < track->lane_count; depth++) {
+        for (size_t i = 0; i < track->lanes[depth].span_count; i++) {
+            const struct ittg_span *span = &track->lanes[depth].spans[i];
+            if (span->submit == ITTG_NO_INDEX)
+                continue;
+            struct ittg_submit *submit = submit_at(loader, span->submit);
+            if (span->begin_ns <= submit->gpu_begin_ns && span->end_ns >= submit->gpu_begin_ns)
+                submit->gpu_lane = MIN(submit->gpu_lane, depth);
+        }
+    }
+}
+
 static void add_queue(struct ittg_loader *loader, struct ittg_writer *writer,
                       struct ittg_queue *queue)
 {
@@ -369,7 +384,9 @@ static void add_queue(struct ittg_loader *loader, struct ittg_writer *writer,
     for (guint i = 0; i < queue->links->len; i++) {
         uint32_t submit = g_array_index(queue->links, struct ittg_submit_link, i).submit;
         submit_at(loader, submit)->queue = loader->tracks->len;
+        submit_at(loader, submit)->gpu_lane = ITTG_NO_INDEX;
     }
+    note_gpu_lanes(loader, &track);
     g_array_append_val(loader->tracks, track);
 }
 

@@ -121,20 +121,7 @@ size_t ittg_find_frame_at(const struct ittg_series *series, int64_t time_ns)
 
 uint32_t ittg_submit_gpu_lane(const struct ittg_timeline *timeline, uint32_t submit)
 {
-    int64_t begin_ns = timeline->submits[submit].gpu_begin_ns;
-    if (begin_ns == ITTG_NO_TIME)
-        return ITTG_NO_INDEX;
-
-    const struct ittg_track *queue = &timeline->tracks[timeline->submits[submit].queue];
-    for (uint32_t depth = 0; depth < queue->lane_count; depth++) {
-        const struct ittg_lane *lane = &queue->lanes[depth];
-        for (size_t i = ittg_find_span(lane, 0, begin_ns);
-             i < lane->span_count && lane->spans[i].begin_ns <= begin_ns; i++) {
-            if (lane->spans[i].submit == submit)
-                return depth;
-        }
-    }
-    return ITTG_NO_INDEX;
+    return timeline->submits[submit].gpu_lane;
 }
 
 int64_t ittg_submit_latency_ns(const struct ittg_submit *submit)

@@ -202,8 +202,8 @@ static void add_queue(const struct census *census, const struct ittg_track *trac
 
 static void add_shares(const struct census *census, const struct ittg_track *track)
 {
-    for (const struct ittg_lane *lane = track->lanes; lane < track->lanes + track->lane_count;
-         lane++) {
+    for (uint32_t depth = 0; depth < track->lane_count; depth++) {
+        const struct ittg_lane *lane = &track->lanes[depth];
         for (size_t i = 0; i < lane->span_count; i++) {
             const struct ittg_span *span = &lane->spans[i];
             struct tally *tally = &census->tallies[span->name];

@@ -191,6 +191,7 @@ struct ittg_submit {
     uint32_t thread;      /* Into tracks. */
     uint32_t thread_lane; /* Where the call's span is. */
     uint32_t queue;       /* Into tracks. */
+    uint32_t gpu_lane;    /* Of the queue: see ittg_submit_gpu_lane. */
     uint32_t call;        /* Into names. Its domain is the API. */
     uint32_t draws;       /* Both ITTG_NO_COUNT if they were not counted. */
     uint32_t dispatches;

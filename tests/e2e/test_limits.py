@@ -23,14 +23,14 @@ READERS = {
 }
 
 
-def read(reader, memory, status=0):
+def read(reader, memory, status=0, seconds=15):
     """With a small stack, and so little CPU time that a quadratic step runs out of it."""
     def confine():
         if SANITIZE:  # It reserves terabytes.
             return
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_STACK, (MIB, MIB))
-        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
     return run(*READERS[reader], preexec_fn=confine, status=status, env={"MALLOC_ARENA_MAX": 1})
 
@@ -68,7 +68,22 @@ def test_every_command_copes_with_a_great_many(shape, count):
 
     assert counted(shape) == count
     for reader in READERS:
-        assert "limit" not in read(reader, 256 * MIB + 2048 * count).stderr
+        result = read(reader, 256 * MIB + 2048 * count, seconds=15 + count // 20_000)
+        assert "limit" not in result.stderr
+
+
+def test_every_command_copes_with_submissions_that_all_overlap():
+    count = 60_000
+    capture = Capture()
+    for ms in range(count):
+        if ms % 5000 == 0:  # A written thread has only one chunk.
+            capture.thread("submitter")
+        capture.submit(ms, ms + 0.1, [(ms + 0.2, ms + count, "pass")])
+    capture.write()
+
+    assert [row["calls"] for row in table("gpu")] == [count, count]
+    for reader in READERS:
+        read(reader, 512 * MIB)
 
 
 def test_nesting_past_the_limit_is_kept_with_a_warning():
