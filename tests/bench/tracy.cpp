@@ -10,7 +10,7 @@ static const long burst = 10000;
 
 static void wait_until_drained()
 {
-    while (tracy::GetToken()->size_approx() > burst)
+    while (tracy::GetToken()->size_approx())
         std::this_thread::yield();
 }
 
