@@ -43,6 +43,7 @@ void ittg_put_earlier(const struct ittg_record *record)
 static void count_frame(uint32_t series)
 {
     ITTG_OBSERVE(progress(series, ITTG_PROGRESS_FRAME));
+    ittg_space_note_frame();
     __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);
 }
 
@@ -94,7 +95,9 @@ void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
 void ittg_submit(uint32_t track, uint32_t number)
 {
     struct ittg_submit_record submit = {track, number};
-    ittg_thread_put(&(struct ittg_record){ITTG_RECORD_SUBMIT, {{&submit, sizeof(submit)}}}, 0, 0);
+    if (ittg_thread_put(&(struct ittg_record){ITTG_RECORD_SUBMIT, {{&submit, sizeof(submit)}}}, 0,
+                        0))
+        ittg_space_note_frame();
 }
 
 void ittg_command_counts(uint32_t draws, uint32_t dispatches)

@@ -2,6 +2,7 @@
 
 #include "runtime/apart.h"
 #include "runtime/arena.h"
+#include "runtime/clock.h"
 #include "runtime/process.h"
 
 #include <errno.h>
@@ -10,13 +11,15 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#define NS_PER_S 1000000000
+
 #define FIRST_EXTENT_SIZE (32u << 10)
 #define FULL_EXTENT_SIZE (2u << 20)
 
 /* The keeper leaves when idle, so that it never keeps alive a process whose threads have ended. */
-#define KEEPER_IDLE_S 2
-#define KEEPER_NAPS 16
-#define KEEPER_NAP_NS 1000000
+#define KEEPER_IDLE_NS UINT64_C(2000000000)
+#define KEEPER_SHORTEST_NAP_NS UINT64_C(1000000)
+#define KEEPER_LONGEST_NAP_NS (KEEPER_IDLE_NS / 4)
 
 struct ittg_extent {
     struct ittg_file_range range; /* Its `begin` moves up as chunks are cut. */
@@ -36,6 +39,7 @@ static struct {
     struct ittg_extent *spare; /* Unmapped, for reuse of the struct. */
     unsigned doublings;        /* Of the next extent's size. */
     bool keeper_runs, has_work;
+    bool is_drawing; /* There has been a frame since the keeper last looked. */
 } * space;
 
 int ittg_space_start(void)
@@ -72,6 +76,11 @@ static size_t room(const struct ittg_extent *extent)
     return extent ? (size_t)(extent->range.end - extent->range.begin) : 0;
 }
 
+static bool is_drawing(void)
+{
+    return __atomic_load_n(&space->is_drawing, __ATOMIC_RELAXED);
+}
+
 static int advance_locked(size_t least)
 {
     struct ittg_extent *fresh = space->ready;
@@ -93,9 +102,9 @@ static int advance_locked(size_t least)
         space->spent = space->current;
     }
     space->current = fresh;
-    if (FIRST_EXTENT_SIZE << space->doublings < FULL_EXTENT_SIZE)
-        space->doublings++;
-    else
+    bool is_full_size = FIRST_EXTENT_SIZE << space->doublings == FULL_EXTENT_SIZE;
+    space->doublings += !is_full_size;
+    if (is_full_size || space->keeper_runs)
         __atomic_store_n(&space->has_work, true, __ATOMIC_RELAXED);
     return 0;
 }
@@ -110,6 +119,8 @@ int ittg_space_take(struct ittg_space *taken, size_t least, size_t wanted)
         *taken = (struct ittg_space){.memory = extent->range.begin, .size = size, .extent = extent};
         extent->range.begin += size;
         extent->users++;
+        if (is_drawing() && !space->keeper_runs)
+            __atomic_store_n(&space->has_work, true, __ATOMIC_RELAXED);
     }
     pthread_mutex_unlock(&space->lock);
     return error;
@@ -127,8 +138,9 @@ void ittg_space_release(struct ittg_space *taken)
 static void prepare_next_locked(void)
 {
     struct ittg_file_range range;
+    size_t size = FIRST_EXTENT_SIZE << space->doublings;
     pthread_mutex_unlock(&space->lock);
-    int error = claim(ITTG_BLOCK_SIZE, FULL_EXTENT_SIZE, &range);
+    int error = claim(ITTG_BLOCK_SIZE, size, &range);
     if (!error)
         madvise(range.mapping, range.mapping_size, MADV_POPULATE_WRITE);
     pthread_mutex_lock(&space->lock);
@@ -165,21 +177,23 @@ static void drop_spent_locked(void)
     }
 }
 
+/* The keeper looks for work, since waking it costs the traced thread a system call and tends to put
+ * the two on one core. Each nap is a quarter of the wait so far, so at a steady rate the next
+ * extent is ready in time. */
 static bool wait_for_work_locked(void)
 {
-    /* While work comes fast, look for it. Being woken costs the traced thread a system call, and
-     * tends to put the keeper on that thread's core. */
-    for (int i = 0; i < KEEPER_NAPS && !space->has_work; i++) {
-        pthread_mutex_unlock(&space->lock);
-        nanosleep(&(struct timespec){.tv_nsec = KEEPER_NAP_NS}, NULL);
-        pthread_mutex_lock(&space->lock);
-    }
+    uint64_t began_ns = ittg_monotonic_ns(), now_ns = began_ns, needed_ns = began_ns;
 
-    struct timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += KEEPER_IDLE_S;
-    while (!space->has_work && pthread_cond_clockwait(&space->work_arrived, &space->lock,
-                                                      CLOCK_MONOTONIC, &deadline) == 0) {
+    while (!space->has_work && now_ns - needed_ns < KEEPER_IDLE_NS) {
+        uint64_t nap_ns = KEEPER_SHORTEST_NAP_NS + (now_ns - began_ns) / 4;
+        uint64_t until_ns =
+            now_ns + (nap_ns < KEEPER_LONGEST_NAP_NS ? nap_ns : KEEPER_LONGEST_NAP_NS);
+        struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
+        pthread_cond_clockwait(&space->work_arrived, &space->lock, CLOCK_MONOTONIC, &until);
+
+        now_ns = ittg_monotonic_ns();
+        if (__atomic_exchange_n(&space->is_drawing, false, __ATOMIC_RELAXED))
+            needed_ns = now_ns;
     }
     return __atomic_exchange_n(&space->has_work, false, __ATOMIC_RELAXED);
 }
@@ -225,13 +239,14 @@ void ittg_space_tend(void)
 
     pthread_mutex_lock(&space->lock);
     bool runs = space->keeper_runs;
+    bool is_late = room(space->current) < space->current->range.mapping_size / 2;
     space->keeper_runs = true;
     pthread_mutex_unlock(&space->lock);
 
-    if (runs)
-        pthread_cond_signal(&space->work_arrived);
-    else
+    if (!runs)
         ittg_run_errand(start_keeper, &runs);
+    else if (is_late)
+        pthread_cond_signal(&space->work_arrived);
     if (!runs) {
         /* No thread to be had: memory must stay bounded all the same. */
         pthread_mutex_lock(&space->lock);
@@ -240,4 +255,10 @@ void ittg_space_tend(void)
         space->keeper_runs = false;
         pthread_mutex_unlock(&space->lock);
     }
+}
+
+void ittg_space_note_frame(void)
+{
+    if (!is_drawing())
+        __atomic_store_n(&space->is_drawing, true, __ATOMIC_RELAXED);
 }

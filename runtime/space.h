@@ -1,6 +1,6 @@
 /*
  * Mapped file space for chunks. The process claims extents of growing size from the file and cuts
- * chunks from them. Once it records enough to need one, a keeper thread has the next extent
+ * chunks from them. Once it draws or records much, a keeper thread has the next extent
  * ready, with its pages faulted in, and unmaps those behind.
  *
  * Any thread may call. The lock in here is taken once per chunk, after the recorder's.
@@ -28,5 +28,8 @@ void ittg_space_release(struct ittg_space *taken);
 
 /* Starts the keeper if there is work for it. This may call malloc, so hold no lock. */
 void ittg_space_tend(void);
+
+/* A process that draws needs the keeper at once: making an extent would show in a frame's time. */
+void ittg_space_note_frame(void);
 
 #endif

@@ -72,6 +72,12 @@ def test_spans_that_a_pause_cuts_stay_out_of_the_averages_and_nesting_holds():
     assert "ignored" not in warnings()
 
 
+def test_a_name_that_is_already_known_is_paused_and_resumed_like_a_new_one():
+    play("tasks known 2", "!pause", "tasks known 50", "begin known", "begin known", "!resume",
+         "end", "!pause", "tasks known 50", "!resume", "tasks known 3", "end")
+    assert calls_and_open() == {"known": (5, 2)}
+
+
 def test_a_pause_that_a_thread_sleeps_through_still_cuts_its_span():
     play("begin asleep", "!pause", "!resume", "!pause", "!resume", "end", "tasks next 1")
     assert calls_and_open() == {"asleep": (0, 1), "next": (1, 0)}
