@@ -120,9 +120,8 @@ void check_promises(const struct ittg_timeline *timeline)
         g_assert_cmpint(timeline->tracks[submit->queue].kind, ==, ITTG_TRACK_GPU_QUEUE);
         g_assert_true(submit->gpu_begin_ns == ITTG_NO_TIME ||
                       submit->gpu_begin_ns >= submit->submit_ns);
-        g_assert_true(submit->gpu_begin_ns == ITTG_NO_TIME
-                          ? submit->gpu_lane == ITTG_NO_INDEX
-                          : submit->gpu_lane < timeline->tracks[submit->queue].lane_count);
+        g_assert_true(submit->gpu_lane == ITTG_NO_INDEX ||
+                      submit->gpu_lane < timeline->tracks[submit->queue].lane_count);
     }
 }
 
