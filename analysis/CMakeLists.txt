@@ -38,6 +38,7 @@ add_library(ittg_analysis STATIC
   out_of_memory.c
   pacing.c
   plain_spans.c
+  parts.c
   print.c
   profile.c
   profile_reports.c

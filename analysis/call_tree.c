@@ -265,3 +265,25 @@ GArray *ittg_bottom_up_tree(const GArray *top_down)
     }
     return finish(&builder);
 }
+
+uint32_t *ittg_subtree_ends(const GArray *tree)
+{
+    uint32_t *ends = g_new0(uint32_t, tree->len);
+
+    for (uint32_t i = tree->len; i-- > 0;) {
+        uint32_t parent = node_at(tree, i)->parent;
+        ends[i] = MAX(ends[i], i + 1);
+        if (parent != ITTG_NO_INDEX)
+            ends[parent] = MAX(ends[parent], ends[i]);
+    }
+    return ends;
+}
+
+uint64_t ittg_tree_total_ns(const GArray *tree)
+{
+    uint64_t total_ns = 0;
+
+    for (uint32_t i = 0; i < tree->len; i++)
+        total_ns += node_at(tree, i)->depth ? 0 : node_at(tree, i)->total_ns;
+    return total_ns;
+}

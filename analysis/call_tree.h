@@ -38,6 +38,12 @@ GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
  * the root's self time and count when it was reached through that path. */
 GArray *ittg_bottom_up_tree(const GArray *top_down);
 
+/* For each node of either tree, the next one that is not below it. For g_free. */
+uint32_t *ittg_subtree_ends(const GArray *tree);
+
+/* The sum over its roots. */
+uint64_t ittg_tree_total_ns(const GArray *tree);
+
 /* Whether a source has anything to put in a tree, in time that follows the number of tracks and
  * names. */
 bool ittg_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_source source);

@@ -64,10 +64,27 @@ long double ittg_cell_decimal(union ittg_cell cell)
                              : (long double)g_ascii_strtoull(cell.text, NULL, 10);
 }
 
+static bool holds_text(const struct ittg_column *column)
+{
+    return column->type == ITTG_COLUMN_TEXT || column->type == ITTG_COLUMN_DECIMAL;
+}
+
 bool ittg_cell_is_null(const struct ittg_column *column, union ittg_cell cell)
 {
-    bool is_text = column->type == ITTG_COLUMN_TEXT || column->type == ITTG_COLUMN_DECIMAL;
-    return is_text ? !cell.text : cell.number == ITTG_NO_NUMBER;
+    return holds_text(column) ? !cell.text : cell.number == ITTG_NO_NUMBER;
+}
+
+struct ittg_table *ittg_table_copy_row(const struct ittg_table *table, size_t row)
+{
+    struct ittg_table *copy = ittg_table_new(table->columns, table->column_count);
+
+    ittg_table_add_row(copy, ittg_table_row(table, row));
+    for (size_t i = 0; i < table->column_count; i++) {
+        union ittg_cell *cell = (union ittg_cell *)copy->rows->data + i;
+        if (holds_text(&table->columns[i]) && cell->text)
+            cell->text = ittg_table_keep(copy, cell->text);
+    }
+    return copy;
 }
 
 size_t ittg_column_title_length(const struct ittg_column *column)

@@ -50,6 +50,9 @@ void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells);
 /* A copy that lasts as long as the table. */
 const char *ittg_table_keep(struct ittg_table *table, const char *text);
 
+/* A new table of that one row, which keeps its own texts. */
+struct ittg_table *ittg_table_copy_row(const struct ittg_table *table, size_t row);
+
 /* A cell for an ITTG_COLUMN_DECIMAL, to two places; null unless the value is finite. */
 union ittg_cell ittg_rounded_cell(struct ittg_table *table, double value);
 

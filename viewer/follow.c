@@ -1,5 +1,7 @@
 #include "viewer/follow.h"
 
+#include "viewer/panels/panels.h"
+
 #include <time.h>
 
 /* Loads are spaced so that the viewer, drawing included, uses about a tenth of a core. */
@@ -120,12 +122,13 @@ static bool step(struct follower *follower, double timeout_s)
     return ittg_window_step(follower->window, timeout_s);
 }
 
-/* A drag holds indexes into the timeline. */
+/* A drag holds indexes into the timeline, and the panels' workers read it. */
 static bool wait_for_load(struct follower *follower)
 {
     if (!follower->shown->timeline)
         return ittg_loading_show(follower->loading, follower->window);
-    while (!ittg_loading_wait(follower->loading, 0) || ittg_window_is_dragging(follower->window)) {
+    while (!ittg_loading_wait(follower->loading, 0) || ittg_window_is_dragging(follower->window) ||
+           ittg_panels_busy(follower->shown->view.panels)) {
         if (!step(follower, POLL_S))
             return false;
     }

@@ -1,6 +1,7 @@
 /* What the viewer's panels show, on captures with exact times. */
 #include "analysis/call_tree.h"
 #include "analysis/order.h"
+#include "analysis/parts.h"
 #include "analysis/row_subject.h"
 #include "analysis/search.h"
 #include "analysis/standing.h"
@@ -160,6 +161,13 @@ static void test_self_time_leaves_out_children_of_the_same_table(void **state)
     assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "batch")), 20);
     assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "sky")), 20);
     assert_table(script, "gpu", "name,self_ns", "batch 20;sky 20;fog 60;");
+
+    /* Its parts are of every kind: 60 of its own, the child, the call, and the callback. */
+    struct ittg_parts parts = ittg_parts_of_span(script->timeline, longest_named(script, "outer"));
+    assert_int_equal(parts.count, 4);
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(parts.parts[i].self_ns, ((int[]){60, 20, 15, 5})[i]);
+    assert_int_equal(ittg_parts_of_span(script->timeline, longest_named(script, "child")).count, 0);
     assert_true(ittg_span_self_ns(script->timeline, longest_named(script, "unfinished")) ==
                 ITTG_NO_TIME);
 }

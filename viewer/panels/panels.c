@@ -1,67 +1,293 @@
+/*
+ * The bar of tabs, and the way from input to the tab that is shown.
+ */
 #include "viewer/panels/panels.h"
 
+#include "analysis/text.h"
+#include "viewer/panels/search_box.h"
+#include "viewer/panels/tab.h"
+#include "viewer/window.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <math.h>
+
+#define TAB_WIDTH 88
+#define MIN_WIDE_BAR 900
+#define SEARCH_WIDTH 320.0
+#define CLOSED_SEARCH_WIDTH 160.0
+#define WHEEL_STEP (3 * ITTG_ROW_HEIGHT)
+
+static const struct ittg_tab *const tabs[] = {
+    &ittg_selection_tab, &ittg_tables_tab, &ittg_bottom_up_tab, &ittg_flame_tab, &ittg_causal_tab,
+};
+
+#define TAB_COUNT G_N_ELEMENTS(tabs)
+
 struct ittg_panels {
-    struct ittg_view *view;
+    struct ittg_ui ui;
+    struct ittg_search_box search;
+    struct ittg_interval range; /* The one that the tabs' results are for. */
+    void *states[TAB_COUNT];
+    size_t shown;
 };
 
 const struct ittg_key_help ittg_panel_key_help[] = {
+    {"1, 2, 3, 4, 5", "Show that tab of the panel"},
+    {"Tab, Shift+Tab", "Next or previous table, stacks or curve"},
+    {"/", "Search for a name; Esc ends it"},
+    {"Enter, Shift+Enter", "Next or previous match"},
     {NULL, NULL},
 };
+
+/* With no range, as `itt-trace report` with no options, or with --series. */
+static void select_range(struct ittg_panels *panels)
+{
+    const struct ittg_view *view = panels->ui.view;
+    struct ittg_selection *selection = &panels->ui.selection;
+
+    panels->range = ittg_view_has_range(view) ? view->range : (struct ittg_interval){0};
+    if (ittg_view_has_range(view)) {
+        *selection = ittg_select_time(view->series, view->range.begin_ns, view->range.end_ns);
+        return;
+    }
+    ittg_select(selection, view->timeline, NULL, NULL, NULL);
+    if (view->series && view->series != selection->series)
+        *selection = ittg_select_time(view->series, INT64_MIN, INT64_MAX);
+}
+
+static void forget(struct ittg_panels *panels)
+{
+    ittg_job_drop(&panels->ui.journey);
+    for (size_t i = 0; i < TAB_COUNT; i++)
+        tabs[i]->forget(panels->states[i]);
+}
 
 struct ittg_panels *ittg_panels_new(struct ittg_view *view)
 {
     struct ittg_panels *panels = g_new0(struct ittg_panels, 1);
-    panels->view = view;
+
+    ittg_ui_init(&panels->ui, view);
+    for (size_t i = 0; i < TAB_COUNT; i++)
+        panels->states[i] = g_malloc0(tabs[i]->state_size);
+    select_range(panels);
     return panels;
 }
 
 void ittg_panels_free(struct ittg_panels *panels)
 {
+    forget(panels);
+    ittg_search_close(&panels->ui, &panels->search);
+    ittg_ui_finish(&panels->ui);
+    for (size_t i = 0; i < TAB_COUNT; i++) {
+        if (tabs[i]->finish)
+            tabs[i]->finish(panels->states[i]);
+        g_free(panels->states[i]);
+    }
     g_free(panels);
 }
 
-void ittg_panels_reload(struct ittg_panels *panels G_GNUC_UNUSED)
+void ittg_panels_reload(struct ittg_panels *panels)
 {
+    forget(panels);
+    ittg_job_drop(&panels->search.job);
+    ittg_workers_wait(panels->ui.workers);
+    ittg_ui_begin(&panels->ui, NULL);
+    select_range(panels);
+    ittg_search_again(&panels->ui, &panels->search);
+}
+
+bool ittg_panels_busy(struct ittg_panels *panels)
+{
+    return ittg_workers_busy(panels->ui.workers);
+}
+
+static bool is_open(const struct ittg_panels *panels)
+{
+    return panels->ui.view->layout.panel_state == ITTG_PANEL_OPEN;
+}
+
+static void show_tab(struct ittg_ui *ui, void *state, size_t index)
+{
+    ((struct ittg_panels *)state)->shown = index;
+    ittg_view_open_panel(ui->view, true);
+}
+
+static void clear_range(struct ittg_ui *ui, void *state G_GNUC_UNUSED, size_t unused G_GNUC_UNUSED)
+{
+    ui->view->range = (struct ittg_interval){0};
+}
+
+/* ---- Drawing ---- */
+
+static void draw_tabs(struct ittg_panels *panels, struct ittg_box *bar, bool wide)
+{
+    struct ittg_canvas *canvas = panels->ui.canvas;
+
+    for (size_t i = 0; i < TAB_COUNT; i++) {
+        bool shown = i == panels->shown && is_open(panels);
+        double width = ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, tabs[i]->name);
+        struct ittg_box tab = ittg_box_take(bar, wide ? TAB_WIDTH : width + 12);
+        ittg_ui_row(&panels->ui, tab, false, (struct ittg_click){show_tab, panels, i});
+        ittg_canvas_text(canvas, ittg_box_after(tab, (tab.width - width) / 2),
+                         shown ? ITTG_STYLE(NORMAL, TEXT) : ITTG_STYLE(NORMAL, DIM_TEXT),
+                         tabs[i]->name);
+        ittg_box_take_top(&tab, tab.height - 2);
+        if (shown)
+            ittg_canvas_fill(canvas, ittg_box_inset(tab, 4, 0), ITTG_COLOUR_ACCENT);
+    }
+}
+
+static void draw_range(struct ittg_panels *panels, struct ittg_box room)
+{
+    struct ittg_ui *ui = &panels->ui;
+    struct ittg_short_text length =
+        ittg_format_duration(panels->range.end_ns - panels->range.begin_ns);
+    g_autofree char *whole = g_strdup_printf("Only the range of %s  ×", length.text);
+    const char *text = whole;
+
+    if (ittg_canvas_text_width(ui->canvas, ITTG_FONT_SMALL, text) + 16 > room.width)
+        text = "In range  ×";
+    room.width = fmin(ittg_canvas_text_width(ui->canvas, ITTG_FONT_SMALL, text) + 16, room.width);
+    bool hovered = ittg_ui_clickable(ui, room, (struct ittg_click){clear_range, NULL, 0});
+    ittg_canvas_fill_rounded(ui->canvas, room, 4, ITTG_COLOUR_CHOSEN);
+    ittg_canvas_text(ui->canvas, ittg_box_after(room, 8),
+                     hovered ? ITTG_STYLE(SMALL, TEXT) : ITTG_STYLE(SMALL, ACCENT), text);
+    ittg_ui_tell(ui, "Limited to", length.text);
+}
+
+static void draw_bar(struct ittg_panels *panels, struct ittg_box bar)
+{
+    struct ittg_ui *ui = &panels->ui;
+    bool wide = bar.width >= MIN_WIDE_BAR, searching = panels->search.text;
+
+    ittg_canvas_fill(ui->canvas, bar, ITTG_COLOUR_PANEL);
+    bar.width -= ITTG_PANEL_BUTTON_WIDTH;
+    ittg_box_take(&bar, 4);
+    /* In a small window the search box takes the place of the tabs. */
+    if (!searching || bar.width > 2 * SEARCH_WIDTH)
+        draw_tabs(panels, &bar, wide);
+    bar = ittg_box_inset(ittg_box_after(bar, 4), 0, 4);
+
+    double width = searching ? SEARCH_WIDTH : wide ? CLOSED_SEARCH_WIDTH : 24;
+    ittg_search_draw(ui, &panels->search, ittg_box_take_right(&bar, fmin(width, bar.width)));
+    bar.width -= 4;
+    if (ui->journey)
+        ittg_canvas_text(ui->canvas, bar, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), "Finding…");
+    if (ittg_view_has_range(ui->view) && is_open(panels) &&
+        tabs[panels->shown] != &ittg_selection_tab)
+        draw_range(panels, bar);
 }
 
 void ittg_panels_draw(struct ittg_panels *panels, struct ittg_canvas *canvas)
 {
-    ittg_canvas_fill(canvas, panels->view->layout.panel, ITTG_COLOUR_PANEL);
+    struct ittg_ui *ui = &panels->ui;
+    struct ittg_interval range =
+        ittg_view_has_range(ui->view) ? ui->view->range : (struct ittg_interval){0};
+    struct ittg_box box = ui->view->layout.panel;
+
+    if (range.begin_ns != panels->range.begin_ns || range.end_ns != panels->range.end_ns) {
+        forget(panels);
+        select_range(panels);
+    }
+    /* The tracks have been drawn already. */
+    if (ittg_ui_arrive(ui))
+        ittg_window_wake();
+    if (ittg_search_advance(ui, &panels->search))
+        ittg_window_wake();
+
+    ittg_ui_begin(ui, canvas);
+    ittg_canvas_fill(canvas, box, ITTG_COLOUR_BACKGROUND);
+    draw_bar(panels, ittg_box_take_top(&box, ITTG_PANEL_BAR_HEIGHT));
+    if (is_open(panels)) {
+        ittg_canvas_fill(canvas, ittg_box_take_top(&box, 1), ITTG_COLOUR_RULE);
+        tabs[panels->shown]->draw(ui, panels->states[panels->shown], box);
+    }
+    ui->canvas = NULL;
 }
 
-void ittg_panels_press(struct ittg_panels *panels, double x G_GNUC_UNUSED, double y G_GNUC_UNUSED)
+char *ittg_panels_title(struct ittg_panels *panels)
 {
-    ittg_view_open_panel(panels->view, true);
+    if (!is_open(panels) && !panels->ui.title->len)
+        return NULL;
+    return g_strconcat(is_open(panels) ? tabs[panels->shown]->name : "Closed",
+                       panels->ui.title->str, NULL);
 }
 
-void ittg_panels_wheel(struct ittg_panels *panels G_GNUC_UNUSED, double right G_GNUC_UNUSED,
-                       double up G_GNUC_UNUSED)
+/* ---- Input ---- */
+
+void ittg_panels_press(struct ittg_panels *panels, double x, double y)
 {
+    ittg_ui_move(&panels->ui, x, y);
+    ittg_ui_press(&panels->ui);
 }
 
-bool ittg_panels_move(struct ittg_panels *panels G_GNUC_UNUSED, double x G_GNUC_UNUSED,
-                      double y G_GNUC_UNUSED)
+void ittg_panels_release(struct ittg_panels *panels)
 {
-    return false;
+    struct ittg_ui *ui = &panels->ui;
+
+    ui->dragged = NULL;
+    if (panels->search.typing && !ittg_box_holds(panels->search.box, ui->pointer_x, ui->pointer_y))
+        ittg_search_leave(ui, &panels->search);
 }
 
-void ittg_panels_release(struct ittg_panels *panels G_GNUC_UNUSED)
+bool ittg_panels_move(struct ittg_panels *panels, double x, double y)
 {
+    return ittg_ui_move(&panels->ui, x, y);
 }
 
-bool ittg_panels_key(struct ittg_panels *panels G_GNUC_UNUSED, int key G_GNUC_UNUSED,
-                     int modifiers G_GNUC_UNUSED)
+void ittg_panels_wheel(struct ittg_panels *panels, double right, double up)
 {
-    return false;
+    struct ittg_scroll *scroll = ittg_ui_scroll_at_pointer(&panels->ui);
+    if (scroll)
+        ittg_scroll_by(scroll, right * WHEEL_STEP, -up * fmin(WHEEL_STEP, scroll->box.height / 2));
 }
 
-bool ittg_panels_character(struct ittg_panels *panels G_GNUC_UNUSED,
-                           gunichar character G_GNUC_UNUSED)
+static bool scroll_by_key(struct ittg_scroll *scroll, int key)
 {
-    return false;
+    bool too_wide = scroll->width > scroll->box.width;
+
+    if (key == GLFW_KEY_UP || key == GLFW_KEY_DOWN)
+        ittg_scroll_by(scroll, 0, key == GLFW_KEY_UP ? -ITTG_ROW_HEIGHT : ITTG_ROW_HEIGHT);
+    else if (key == GLFW_KEY_PAGE_UP || key == GLFW_KEY_PAGE_DOWN)
+        ittg_scroll_by(scroll, 0,
+                       key == GLFW_KEY_PAGE_UP ? -scroll->box.height : scroll->box.height);
+    else if (key == GLFW_KEY_HOME || key == GLFW_KEY_END)
+        ittg_scroll_by(scroll, 0, key == GLFW_KEY_HOME ? -scroll->height : scroll->height);
+    else if (too_wide && (key == GLFW_KEY_LEFT || key == GLFW_KEY_RIGHT))
+        ittg_scroll_by(scroll, key == GLFW_KEY_LEFT ? -WHEEL_STEP : WHEEL_STEP, 0);
+    else
+        return false;
+    return true;
 }
 
-char *ittg_panels_title(struct ittg_panels *panels G_GNUC_UNUSED)
+bool ittg_panels_key(struct ittg_panels *panels, int key, int modifiers)
 {
-    return NULL;
+    struct ittg_ui *ui = &panels->ui;
+    const struct ittg_tab *tab = tabs[panels->shown];
+    struct ittg_scroll *scroll = ittg_ui_scroll_at_pointer(ui);
+
+    if (ui->view->show_keys)
+        return false;
+    if (ittg_search_key(ui, &panels->search, key, modifiers))
+        return true;
+    if (!is_open(panels) || modifiers & GLFW_MOD_ALT)
+        return false;
+    if (key == GLFW_KEY_TAB && tab->step)
+        tab->step(ui, panels->states[panels->shown], modifiers & GLFW_MOD_SHIFT ? -1 : 1);
+    else if (key == GLFW_KEY_BACKSPACE && tab->back)
+        tab->back(ui, panels->states[panels->shown]);
+    else
+        return scroll && scroll_by_key(scroll, key);
+    return true;
+}
+
+bool ittg_panels_character(struct ittg_panels *panels, gunichar character)
+{
+    if (ittg_search_character(&panels->ui, &panels->search, character))
+        return true;
+    if (character < '1' || character >= '1' + TAB_COUNT)
+        return false;
+    show_tab(&panels->ui, panels, character - '1');
+    return true;
 }

@@ -16,6 +16,9 @@ void ittg_panels_free(struct ittg_panels *panels);
 /* The view has another timeline or series. The old timeline is still valid during the call. */
 void ittg_panels_reload(struct ittg_panels *panels);
 
+/* Whether work beside the window's thread is reading the timeline. A reload waits for it. */
+bool ittg_panels_busy(struct ittg_panels *panels);
+
 /* The canvas is clipped to the panel. */
 void ittg_panels_draw(struct ittg_panels *panels, struct ittg_canvas *canvas);
 

@@ -1,0 +1,309 @@
+"""The viewer's panels, in a real window under Xvfb. The title tells what they show, and what is
+under the pointer in them."""
+
+import re
+
+import pytest
+
+import scripted_game
+from harness import DEMO, record, table, wait_for
+from viewer_runs import INNER_Y, LEFT, assert_shows, count, to_ns
+from written_capture import Capture
+
+TABS = ["Selection", "Tables", "Bottom-up", "Flame", "Causal"]
+TAB_WIDTH, ROW = 88, 20
+ACCENT = (0x8f, 0xd0, 0xff)
+BAR = (0x4d, 0x6f, 0x9c)
+# The Selection tab's second and third columns.
+HISTOGRAM_LEFT, HISTOGRAM_RIGHT, LINKS_X = 344, 648, 800
+
+
+def write_level():
+    """40 frames of 10 ms and, as frame 30, one of 30 ms, of which Physics takes 20 more. Physics
+    takes 1 ms, or 2 ms in every fourth frame."""
+    capture = Capture()
+    capture.thread("Main")
+    start = 0
+    for frame in range(41):
+        physics = 21 if frame == 30 else 2 if frame % 4 == 0 else 1
+        end = start + (30 if frame == 30 else 10)
+        capture.frame(start, end)
+        capture.begin(start, "Update")
+        capture.span(start + 1, start + 1 + physics, "Physics")
+        capture.end(start + 2 + physics)
+        capture.marker(end - 5, "Input read")
+        capture.begin(end - 4, "Render")
+        capture.submit(end - 3.5, end - 3, [(end - 2, end - 1, "Shadows")])
+        capture.end(end - 2.5)
+        start = end
+    capture.thread("Loader")
+    capture.begin(205, "Загрузка")
+    capture.span(206, 206.5, "Physics")
+    capture.end(207)
+    capture.write()
+
+
+class Panel:
+    def __init__(self, window):
+        self.window = window
+        self.top = None
+
+    def facts(self):
+        """Of equal labels, the first."""
+        tab, *parts = self.window.title().partition(" | Panel: ")[2].split(" | ")
+        return dict([part.partition(": ")[::2] for part in reversed(parts)], Tab=tab)
+
+    def showing(self, *labels, **values):
+        def look():
+            facts = self.facts()
+            if "Working…" not in facts and all(label in facts for label in labels) and all(
+                    facts.get(label) == value for label, value in values.items()):
+                return facts
+        return wait_for(look)
+
+    def key(self, *keys):
+        self.window.do("key", *keys)
+
+    def open(self, tab):
+        """Finds the top of the panel's contents by the line under the tab."""
+        self.key(TABS.index(tab) + 1)
+        facts = self.showing(Tab=tab)
+        picture = self.window.picture()
+        x = 4 + TAB_WIDTH * TABS.index(tab) + 10
+        self.top = next(y for y in range(picture.height // 2, picture.height)
+                        if picture.getpixel((x, y)) == ACCENT == picture.getpixel((x + 60, y))) + 3
+        return facts
+
+    def row_y(self, row):
+        """Row -1 has the headings."""
+        return self.top + 32 + ROW * row
+
+    def point(self, x, y, label):
+        self.window.point(600, self.top - 15)
+        wait_for(lambda: label not in self.facts())
+        self.window.point(x, y)
+        return self.showing(label)
+
+    def row(self, row, label="name"):
+        return self.point(600, self.row_y(row), label)
+
+    def choose_table(self, name):
+        while (shown := self.showing("Table")["Table"]) != name:
+            self.key("Tab")
+            wait_for(lambda: self.facts()["Table"] != shown)
+        return self.showing("Rows")
+
+    def find_heading(self, title):
+        return next(x for x in range(LEFT + 10, 1000, 45)
+                    if self.point(x, self.row_y(-1), "Heading")["Heading"] == title)
+
+    def selected(self, **values):
+        """Looks at the Selection tab, and goes back."""
+        tab = self.facts()["Tab"]
+        self.key(1)
+        facts = self.showing("Name", Tab="Selection", **values)
+        self.key(TABS.index(tab) + 1)
+        self.showing(Tab=tab)
+        return facts
+
+    def picture(self):
+        picture = self.window.picture()
+        return picture.crop((0, self.top, picture.width, picture.height))
+
+
+@pytest.fixture
+def level(open_window):
+    write_level()
+    window = open_window("--frames", "20-21")
+    window.wait_for_range(199.6, 220.4)
+    return Panel(window)
+
+
+def start_ms(facts):
+    return pytest.approx(to_ns(facts["Start"]) / 1e6)
+
+
+def test_selection_tells_how_a_span_stands_and_a_bar_leads_to_another(level):
+    window = level.window
+    window.click(window.x_of(202), INNER_Y)
+    level.open("Selection")
+    facts = level.showing("Among", Name="Physics")
+    physics, = (row for row in table("tasks") if row["name"] == "Physics")
+    assert int(facts["Among"]) == physics["calls"] == 42
+    for label, column in ("Least", "min_ns"), ("Median", "p50_ns"), ("Most", "max_ns"):
+        assert_shows(facts[label], physics[column])
+    assert (facts["This"], facts["Inside"]) == ("2.00 ms, percentile 97", "Update")
+
+    # On a logarithmic axis from 0.5 to 21 ms, 1 ms is in the 8th bar of 40 and 2 ms in the 15th.
+    def bar(index):
+        x = round(HISTOGRAM_LEFT + (HISTOGRAM_RIGHT - HISTOGRAM_LEFT) * (index + 0.2) / 40)
+        picture = level.picture()
+        return picture.crop((x, 45, x + 1, picture.height))
+
+    assert count(bar(14), ACCENT) == pytest.approx(count(bar(7), BAR) * 11 / 29, abs=1)
+    assert count(bar(7), BAR) > 50 and count(bar(20), BAR) == 0 < count(bar(39), BAR)
+
+    assert level.point(HISTOGRAM_RIGHT - 4, level.top + 80, "Bar")["Bar"].startswith("1 from 21.0")
+    window.do("click", 1)
+    assert start_ms(level.showing(This="21.0 ms, percentile 100")) == 301
+    left_ms, right_ms = window.range_ms()
+    assert left_ms <= 301 and right_ms >= 322
+
+
+def test_links_lead_from_a_task_to_its_gpu_work_and_back(level):
+    level.open("Selection")
+    level.window.do("type", "/render")
+    level.key("Return")
+    facts = level.showing("Among", Name="Render")
+    assert (facts["Duration"], facts["Self time"]) == ("1.50 ms", "1.50 ms")
+    assert (facts["(itself)"], facts["vkQueueSubmit"]) == ("1.00 ms", "500 µs")
+    for row, name, ms in ((0, "vkQueueSubmit", 206.5), (1, "Submission", 208),
+                          (0, "vkQueueSubmit", 206.5), (0, "Render", 206)):
+        level.window.click(LINKS_X, level.top + 38 + ROW * row)
+        assert start_ms(level.showing("Among", Name=name)) == ms
+
+
+def test_tables_agree_with_the_report_and_sort_both_ways(level):
+    level.open("Tables")
+    rows = table("tasks")
+    assert level.showing(Table="tasks")["Rows"] == str(len(rows))
+    for index, row in enumerate(rows):
+        shown = level.row(index)
+        assert (shown["name"], int(shown["calls"])) == (row["name"], row["calls"])
+        assert_shows(shown["self_ns"], row["self_ns"])
+
+    x = level.find_heading("calls")
+    for direction, first in ("Falling", "Physics"), ("Rising", "Загрузка"):
+        level.window.click(x, level.row_y(-1))
+        level.showing(**{direction: "calls"})
+        assert level.row(0)["name"] == first
+
+    # The longest Physics, which is now the last row.
+    level.window.click(600, level.row_y(3))
+    assert start_ms(level.selected(Name="Physics")) == 301
+
+    level.choose_table("markers")
+    level.row(0)
+    level.key("End")
+    level.window.click(600, level.window.picture().height - 8)
+    assert to_ns(level.selected(Name="Input read")["Time"]) == pytest.approx(425e6)
+    assert "--sync" in level.choose_table("sync")["No rows in this capture"]
+
+
+def test_a_row_of_hitches_leads_to_the_frame_and_that_to_its_cause(level):
+    level.open("Tables")
+    level.window.click(60, level.top + 3.5 * ROW)
+    level.showing(Table="hitches", Rows="1")
+    level.window.click(600, level.row_y(0))
+    level.open("Selection")
+    facts = level.showing("Among", Name="Frame 30")
+    assert (facts["Grew most"], facts["Physics"]) == ("Physics, +20.0 ms", "21.0 ms")
+    assert (facts["Median"], facts["Shadows"]) == ("10.0 ms", "1.00 ms")
+    level.window.click(LINKS_X, level.top + 38)
+    assert start_ms(level.showing(Name="Physics")) == 301
+
+
+def test_search_counts_and_goes_through_the_matches_in_time_order(level):
+    level.open("Selection")
+    level.window.do("type", "/ pHYSx")
+    level.showing(Matches="no match")
+    level.key("BackSpace", "space")
+    level.showing(Matches="42 matches")
+    for key, number, ms in (("Return", 21, 201), ("Return", 22, 206), ("Return", 23, 211),
+                            ("shift+Return", 22, 206)):
+        level.key(key)
+        assert start_ms(level.showing("Start", Matches=f"{number} of 42")) == ms
+
+    level.key("Tab", "N", "N", "n")
+    assert start_ms(level.showing("Search", Matches="21 of 42")) == 201
+    level.key("Escape")
+    wait_for(lambda: "Matches" not in level.facts())
+
+    level.window.do("type", "--delay", 200, "/ЗАГ")
+    level.showing(Typing="ЗАГ", Matches="1 match")
+
+
+def test_bottom_up_opens_to_callers_and_the_flame_graph_zooms(level):
+    level.window.click(4 + 2.5 * TAB_WIDTH, level.window.picture().height - 12)
+    level.showing(Tab="Bottom-up", Stacks="tasks", Rows="4")
+    level.open("Bottom-up")
+    rows = table("tasks-bottom-up")
+    assert_shows(level.row(0, "Name")["Self"], rows[0]["self_ns"])
+    level.window.click(600, level.row_y(1))
+    level.showing(Rows="6")
+    for index, caller in enumerate(row for row in rows if row["path"].startswith("Physics;")):
+        shown = level.row(2 + index, "Caller")
+        assert (shown["Caller"], int(shown["Count"])) == (caller["name"], caller["calls"])
+
+    assert level.open("Flame")["Zoom"] == "All, 218 ms"
+
+    def width(depth):
+        """Of the boxes with the colour of that level's first one."""
+        picture = level.picture()
+        line = picture.crop((0, 27 + 18 * depth, picture.width, 28 + 18 * depth))
+        return count(line, line.getpixel((6, 0)))
+
+    total_ns = {row["path"]: row["total_ns"] for row in table("tasks-top-down")}
+    assert width(0) == pytest.approx(984 * total_ns["Update"] / 217.5e6, abs=2)
+    assert level.point(100, level.top + 52, "Name")["Time"].startswith("72.0 ms, 33.1%")
+    level.window.do("click", 1)
+    level.showing(Zoom="Physics")
+    level.window.point(600, level.top - 15)
+    wait_for(lambda: width(1) == 983)
+
+    level.window.click(100, level.top + 52)
+    assert start_ms(level.selected(Name="Physics")) == 301
+    level.key("BackSpace")
+    level.showing(Zoom="Update")
+    level.window.click(50, level.row_y(-1))
+    level.showing(Zoom="All, 218 ms")
+
+
+def test_samples_of_the_demo_fill_the_trees_and_lead_to_a_time(open_window):
+    record(DEMO, "--offscreen", "--frames", 8, "--size", "64x64", "--cpu-load", 10,
+           options=["--sample"])
+    panel = Panel(open_window())
+    assert panel.open("Bottom-up")["Stacks"] == "samples"
+    first, shown = table("samples-bottom-up")[0], panel.row(0, "Name")
+    assert (shown["Name"], int(shown["Count"])) == (first["name"], first["samples"])
+    before = panel.window.title().split(" | ")[1]
+    panel.window.click(930, panel.row_y(0))
+    wait_for(lambda: panel.window.title().split(" | ")[1] != before)
+    panel.key("Tab")
+    panel.showing("Rows", Stacks="tasks")
+
+
+def test_causal_ranks_the_targets_of_the_table_and_draws_their_curves(open_window):
+    def frame(game, _):
+        game.wait_for_fence()
+        game.task("physics", 2)
+        game.draw(shadows=8, sky=2)
+
+    scripted_game.Game().play(frame).write()
+    rows = [row for row in table("causal") if row["speedup_pct"] == 50]
+    panel = Panel(open_window())
+    facts = panel.open("Causal")
+    assert (facts["Targets"], facts["Method"]) == (str(len(rows)), "replay")
+
+    heights = []
+    for row in rows:
+        sentence = wait_for(lambda: re.match(f"Halving {row['name']} .*", panel.facts()["Curve"]))
+        assert f"{round(row['gain_pct'])}%" in sentence[0]
+        picture = panel.picture()
+        heights.append(min(y for y in range(picture.height) for x in range(940, 990)
+                           if picture.getpixel((x, y)) == ACCENT))
+        panel.key("Tab")
+    assert [row["name"] for row in rows] == ["shadows", "sky", "physics"]
+    assert heights[0] < heights[1] < heights[2]
+
+
+def test_every_tab_of_an_empty_capture_says_why_in_the_smallest_window(open_window):
+    capture = Capture()
+    capture.thread("Main")
+    capture.marker(1, "Alone")
+    capture.write()
+    panel = Panel(open_window("--size", "480x360"))
+    for key, label in ((1, "Nothing is selected"), (2, "Rows"), (3, "No stacks in this capture"),
+                       (4, "No stacks in this capture"), (5, "Note")):
+        panel.key(key)
+        assert panel.showing(label, Tab=TABS[key - 1])[label]

@@ -1,0 +1,290 @@
+/*
+ * What is worth making faster: the ranked targets, and the curve of the one that is chosen.
+ */
+#include "analysis/causal/results.h"
+#include "analysis/text.h"
+#include "viewer/panels/tab.h"
+#include "viewer/scale.h"
+
+#include <math.h>
+
+#define MAX_LIST_WIDTH 560.0
+#define MIN_WIDTH_FOR_SPARK 320
+#define MAX_PLOT_WIDTH 620.0
+#define MIN_PLOT_HEIGHT 120.0
+#define GAIN_WIDTH 104.0
+#define SPARK_WIDTH 56.0
+#define AXIS_WIDTH 40.0
+#define TICK_HEIGHT 16.0
+
+struct profile {
+    const struct ittg_timeline *timeline;
+    struct ittg_selection selection;
+    struct ittg_causal *causal;
+    double low_pct, high_pct; /* Every curve is on this one scale, so that they compare. */
+    bool many_points;
+};
+
+struct causal {
+    struct ittg_job *job;
+    size_t chosen;
+    struct ittg_scroll list, details;
+};
+
+static const struct ittg_estimate *estimate_of(const struct ittg_curve *curve, size_t index)
+{
+    return &g_array_index(curve->estimates, struct ittg_estimate, index);
+}
+
+static void make_profile(void *data)
+{
+    struct profile *profile = data;
+    const GPtrArray *curves =
+        (profile->causal = ittg_causal_profile(profile->timeline, &profile->selection))->curves;
+
+    profile->high_pct = 5;
+    for (guint i = 0; i < curves->len; i++) {
+        const struct ittg_curve *curve = curves->pdata[i], *first = curves->pdata[0];
+        profile->many_points |= !g_str_equal(curve->point, first->point);
+        for (guint e = 0; e < curve->estimates->len; e++) {
+            const struct ittg_estimate *estimate = estimate_of(curve, e);
+            double error_pct = fmax(estimate->error_pct, 0);
+            profile->low_pct = fmin(profile->low_pct, fmax(estimate->gain_pct - error_pct, -100));
+            profile->high_pct = fmax(profile->high_pct, fmin(estimate->gain_pct + error_pct, 100));
+        }
+    }
+}
+
+static void clear_profile(void *data)
+{
+    g_clear_pointer(&((struct profile *)data)->causal, ittg_causal_free);
+}
+
+static void choose(struct ittg_ui *ui G_GNUC_UNUSED, void *state, size_t index)
+{
+    struct causal *causal = state;
+    causal->chosen = index;
+    ittg_scroll_to_row(&causal->list, index);
+}
+
+static void step(struct ittg_ui *ui, void *state, int direction)
+{
+    struct causal *causal = state;
+    const struct profile *profile = ittg_job_result(causal->job);
+    if (profile && profile->causal->curves->len)
+        choose(ui, causal,
+               ittg_step_round(causal->chosen, direction, profile->causal->curves->len));
+}
+
+/* ---- A curve ---- */
+
+static double x_of(struct ittg_box plot, double speedup_pct)
+{
+    return plot.x + plot.width * speedup_pct / 100;
+}
+
+static double y_of(const struct profile *profile, struct ittg_box plot, double gain_pct)
+{
+    double share = (profile->high_pct - gain_pct) / (profile->high_pct - profile->low_pct);
+    return plot.y + plot.height * CLAMP(share, 0, 1);
+}
+
+static void draw_curve(struct ittg_canvas *canvas, const struct profile *profile,
+                       const struct ittg_curve *curve, struct ittg_box plot, uint32_t colour)
+{
+    for (guint i = 0; i < curve->estimates->len; i++)
+        cairo_line_to(canvas->cr, x_of(plot, estimate_of(curve, i)->speedup_pct),
+                      y_of(profile, plot, estimate_of(curve, i)->gain_pct));
+    cairo_set_line_width(canvas->cr, 1.5);
+    ittg_canvas_set_colour(canvas, colour);
+    cairo_stroke(canvas->cr);
+}
+
+static void draw_axes(struct ittg_canvas *canvas, const struct profile *profile,
+                      struct ittg_box plot)
+{
+    double step_pct = ittg_round_step((profile->high_pct - profile->low_pct) * 22 / plot.height);
+    char text[16];
+
+    for (int i = (int)ceil(profile->low_pct / step_pct); i * step_pct <= profile->high_pct; i++) {
+        double y = y_of(profile, plot, i * step_pct);
+        g_snprintf(text, sizeof(text), "%g%%", i * step_pct);
+        ittg_canvas_fill(canvas, (struct ittg_box){plot.x, y, plot.width, 1},
+                         i ? ITTG_COLOUR_RULE : ITTG_COLOUR_OUTLINE);
+        ittg_canvas_text(canvas,
+                         (struct ittg_box){plot.x - AXIS_WIDTH, y - TICK_HEIGHT / 2, AXIS_WIDTH - 7,
+                                           TICK_HEIGHT},
+                         ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), text);
+    }
+    for (int pct = 0; pct <= 100; pct += plot.width > 220 ? 25 : 50) {
+        g_snprintf(text, sizeof(text), "%d%%", pct);
+        double width = ittg_canvas_text_width(canvas, ITTG_FONT_SMALL, text);
+        ittg_canvas_text(canvas,
+                         (struct ittg_box){x_of(plot, pct) - width / 2, ittg_bottom(plot) + 4,
+                                           AXIS_WIDTH, TICK_HEIGHT},
+                         ITTG_STYLE(SMALL, DIM_TEXT), text);
+    }
+}
+
+static char *format_gain(const struct ittg_estimate *estimate)
+{
+    double gain_pct = fabs(estimate->gain_pct) < 0.05 ? 0 : estimate->gain_pct;
+    return isnan(estimate->error_pct)
+               ? g_strdup_printf("%.1f%%", gain_pct)
+               : g_strdup_printf("%.1f%% ± %.1f", gain_pct, estimate->error_pct);
+}
+
+/* Returns the one under the pointer, or NULL. */
+static const struct ittg_estimate *draw_estimates(struct ittg_ui *ui, struct causal *causal,
+                                                  const struct profile *profile,
+                                                  struct ittg_box plot)
+{
+    const struct ittg_curve *curve = profile->causal->curves->pdata[causal->chosen];
+    const struct ittg_estimate *hovered = NULL;
+
+    draw_curve(ui->canvas, profile, curve, plot, ITTG_COLOUR_ACCENT);
+    for (guint i = 0; i < curve->estimates->len; i++) {
+        const struct ittg_estimate *estimate = estimate_of(curve, i);
+        double x = ittg_canvas_snap(ui->canvas, x_of(plot, estimate->speedup_pct));
+        double y = y_of(profile, plot, estimate->gain_pct);
+        if (estimate->error_pct > 0) {
+            double top = y_of(profile, plot, estimate->gain_pct + estimate->error_pct);
+            double bottom = y_of(profile, plot, estimate->gain_pct - estimate->error_pct);
+            ittg_canvas_fill(ui->canvas, (struct ittg_box){x, top, 1, bottom - top},
+                             ITTG_COLOUR_TEXT);
+            ittg_canvas_fill(ui->canvas, (struct ittg_box){x - 3, top, 7, 1}, ITTG_COLOUR_TEXT);
+            ittg_canvas_fill(ui->canvas, (struct ittg_box){x - 3, bottom, 7, 1}, ITTG_COLOUR_TEXT);
+        }
+        ittg_canvas_fill_rounded(ui->canvas, (struct ittg_box){x - 2, y - 2.5, 5, 5}, 2.5,
+                                 ITTG_COLOUR_ACCENT);
+        if (ittg_ui_row(ui, (struct ittg_box){x - 8, plot.y, 17, plot.height}, false,
+                        (struct ittg_click){choose, causal, causal->chosen}))
+            hovered = estimate;
+    }
+    return hovered;
+}
+
+static void draw_reasons(struct ittg_ui *ui, const struct ittg_causal *causal, struct ittg_box *box)
+{
+    for (guint i = 0; i < causal->reasons->len; i++) {
+        const char *reason = causal->reasons->pdata[i];
+        box->y += ittg_ui_paragraph(ui, *box, ITTG_STYLE(NORMAL, DIM_TEXT), reason) + 4;
+        ittg_ui_tell(ui, "Note", reason);
+    }
+}
+
+static void draw_details(struct ittg_ui *ui, struct causal *causal, const struct profile *profile,
+                         struct ittg_box box)
+{
+    const struct ittg_curve *curve = profile->causal->curves->pdata[causal->chosen];
+    g_autofree char *sentence = ittg_curve_sentence(curve);
+    struct ittg_box room = ittg_ui_begin_scroll(ui, &causal->details, box);
+    double top = room.y;
+
+    sentence[0] = g_ascii_toupper(sentence[0]);
+    room = ittg_box_inset(room, ITTG_MARGIN, 4);
+    room.width = fmin(room.width, MAX_PLOT_WIDTH);
+    ittg_box_take_top(&room, ittg_ui_paragraph(ui, room, ITTG_STYLE(BOLD, TEXT), sentence));
+    ittg_ui_tell(ui, "Curve", sentence);
+    ittg_ui_tell(ui, "Method", ittg_causal_method_name(curve->method));
+
+    struct ittg_box caption = ittg_box_take_top(&room, TICK_HEIGHT);
+    struct ittg_box plot = ittg_box_take_top(&room, fmax(room.height - 12, MIN_PLOT_HEIGHT));
+    plot = (struct ittg_box){plot.x + AXIS_WIDTH, plot.y + 10, plot.width - AXIS_WIDTH - 18,
+                             plot.height - 14 - TICK_HEIGHT};
+    draw_axes(ui->canvas, profile, plot);
+    const struct ittg_estimate *hovered = draw_estimates(ui, causal, profile, plot);
+    g_autofree char *gain = hovered ? format_gain(hovered) : NULL;
+    g_autofree char *text =
+        hovered ? g_strdup_printf("A speed-up of %g%% gains %s", hovered->speedup_pct, gain)
+                : g_strdup_printf("Gain against speed-up, by %s, with 95%% intervals",
+                                  ittg_causal_method_name(curve->method));
+    ittg_canvas_text(ui->canvas, caption,
+                     hovered ? ITTG_STYLE(SMALL, TEXT) : ITTG_STYLE(SMALL, DIM_TEXT), text);
+    if (hovered)
+        ittg_ui_tell(ui, "Point", text);
+
+    room.y += ittg_ui_paragraph(ui, room, ITTG_STYLE(SMALL, DIM_TEXT),
+                                ittg_causal_method_limits(curve->method));
+    draw_reasons(ui, profile->causal, &room);
+    ittg_ui_end_scroll(ui, &causal->details, 0, room.y - top);
+}
+
+/* ---- The list ---- */
+
+static void draw_target(struct ittg_ui *ui, const struct profile *profile,
+                        const struct ittg_curve *curve, struct ittg_box line)
+{
+    struct ittg_estimate headline = ittg_curve_headline(curve);
+    g_autofree char *gain = format_gain(&headline);
+    g_autofree char *about = g_strdup_printf(
+        "%s%s%s, by %s", ittg_curve_kind_name(curve->kind), profile->many_points ? " for " : "",
+        profile->many_points ? curve->point : "", ittg_causal_method_name(curve->method));
+
+    line = ittg_box_inset(line, ITTG_MARGIN, 0);
+    if (line.width >= MIN_WIDTH_FOR_SPARK)
+        draw_curve(ui->canvas, profile, curve,
+                   ittg_box_inset(ittg_box_take(&line, SPARK_WIDTH), 4, 3), ITTG_COLOUR_ACCENT);
+    ittg_canvas_text(ui->canvas, ittg_box_take_right(&line, GAIN_WIDTH),
+                     ITTG_RIGHT_STYLE(NORMAL, TEXT), gain);
+    ittg_box_take(&line,
+                  10 + ittg_canvas_text(ui->canvas, line, ITTG_STYLE(NORMAL, TEXT), curve->name));
+    if (line.width > 50)
+        ittg_canvas_text(ui->canvas, line, ITTG_STYLE(SMALL, DIM_TEXT), about);
+}
+
+static void draw_list(struct ittg_ui *ui, struct causal *causal, const struct profile *profile,
+                      struct ittg_box box)
+{
+    const GPtrArray *curves = profile->causal->curves;
+    struct ittg_box headings = ittg_box_inset(ittg_ui_headings(ui, &box), ITTG_MARGIN, 0);
+
+    ittg_canvas_text(ui->canvas, headings, ITTG_STYLE(BOLD, DIM_TEXT), "target");
+    ittg_canvas_text(ui->canvas, headings, ITTG_RIGHT_STYLE(BOLD, DIM_TEXT), "gain if halved");
+    struct ittg_list list = ittg_ui_begin_list(ui, &causal->list, box, curves->len);
+    for (size_t i = list.first; i < list.end; i++) {
+        ittg_ui_row(ui, ittg_list_row(&list, i), i == causal->chosen,
+                    (struct ittg_click){choose, causal, i});
+        draw_target(ui, profile, curves->pdata[i], ittg_list_row(&list, i));
+    }
+    ittg_ui_end_list(ui, &list, 0);
+}
+
+static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
+{
+    static const struct ittg_job_kind kind = {sizeof(struct profile), make_profile, clear_profile};
+    struct causal *causal = state;
+
+    if (!causal->job)
+        causal->job = ittg_job_start(
+            ui->workers, &kind, &(struct profile){ui->view->timeline, .selection = ui->selection});
+    const struct profile *profile = ittg_ui_await(ui, box, causal->job);
+    if (!profile)
+        return;
+
+    guint count = profile->causal->curves->len;
+    ittg_ui_tell(ui, "Targets", ittg_format_count(count).text);
+    if (!count) {
+        struct ittg_box origin = ittg_ui_begin_scroll(ui, &causal->details, box);
+        struct ittg_box room = ittg_box_inset(origin, ITTG_MARGIN, 8);
+        room.width = fmin(room.width, MAX_PLOT_WIDTH);
+        room.y += ittg_ui_paragraph(ui, room, ITTG_STYLE(BOLD, TEXT), "No curves");
+        draw_reasons(ui, profile->causal, &room);
+        ittg_ui_end_scroll(ui, &causal->details, 0, room.y - origin.y);
+        return;
+    }
+    causal->chosen = MIN(causal->chosen, count - 1);
+    draw_list(ui, causal, profile,
+              ittg_box_take(&box, round(fmin(box.width * 0.48, MAX_LIST_WIDTH))));
+    ittg_canvas_fill(ui->canvas, ittg_box_take(&box, 1), ITTG_COLOUR_RULE);
+    draw_details(ui, causal, profile, box);
+}
+
+static void forget(void *state)
+{
+    ittg_job_drop(&((struct causal *)state)->job);
+}
+
+const struct ittg_tab ittg_causal_tab = {
+    "Causal", sizeof(struct causal), draw, forget, .step = step,
+};

@@ -1,0 +1,102 @@
+#include "viewer/panels/histogram.h"
+
+#include "analysis/text.h"
+
+#include <math.h>
+
+#define TEXT_HEIGHT 16.0
+#define MIN_BAR_HEIGHT 3.0 /* The one outlier among thousands is what the user is looking for. */
+
+static struct ittg_short_text format(const struct ittg_standing *standing, double value)
+{
+    return standing->of_times ? ittg_format_duration((int64_t)value) : ittg_format_number(value);
+}
+
+static double x_of(const struct ittg_standing *standing, struct ittg_box plot, double value)
+{
+    return plot.x + (plot.width - 1) * ittg_standing_axis(standing, value);
+}
+
+/* As nearly centred on `x` as the line allows. */
+static void draw_near(struct ittg_ui *ui, struct ittg_box line, double x, struct ittg_style style,
+                      const char *text)
+{
+    double width = ittg_canvas_text_width(ui->canvas, style.font, text) + 1;
+    line = ittg_box_after(line, fmax(fmin(x - width / 2, ittg_right(line) - width) - line.x, 0));
+    ittg_canvas_text(ui->canvas, line, style, text);
+}
+
+/* Returns the bin under the pointer, or NULL. */
+static const struct ittg_bin *draw_bars(struct ittg_ui *ui, struct ittg_box plot,
+                                        const struct ittg_standing *standing,
+                                        struct ittg_click click)
+{
+    const struct ittg_bin *hovered = NULL;
+    size_t own = isnan(standing->own) ? ITTG_BIN_COUNT : ittg_standing_bin(standing, standing->own);
+    double width = plot.width / ITTG_BIN_COUNT;
+
+    for (click.argument = 0; click.argument < ITTG_BIN_COUNT; click.argument++) {
+        const struct ittg_bin *bin = &standing->bins[click.argument];
+        struct ittg_box bar = ittg_box_take(&plot, width);
+        if (!bin->count)
+            continue;
+        if (ittg_ui_row(ui, bar, false, click))
+            hovered = bin;
+        double height = bar.height * (double)bin->count / (double)standing->tallest;
+        ittg_box_take_top(&bar, bar.height - fmax(height, MIN_BAR_HEIGHT));
+        bar.width -= 1;
+        ittg_canvas_fill(ui->canvas, bar,
+                         click.argument == own ? ITTG_COLOUR_ACCENT : ITTG_COLOUR_FRAME);
+    }
+    return hovered;
+}
+
+static void draw_axis(struct ittg_ui *ui, struct ittg_box line,
+                      const struct ittg_standing *standing)
+{
+    struct ittg_style style = ITTG_STYLE(SMALL, DIM_TEXT);
+    double median_x = x_of(standing, line, standing->median);
+    g_autofree char *median = g_strconcat("median ", format(standing, standing->median).text, NULL);
+
+    ittg_canvas_fill(ui->canvas, (struct ittg_box){line.x, line.y, line.width, 1},
+                     ITTG_COLOUR_OUTLINE);
+    ittg_ui_triangle(ui, (struct ittg_box){median_x, line.y, 1, 8}, ITTG_TO_UP, style.colour);
+    ittg_box_take_top(&line, 6);
+    ittg_box_take(&line, 10 + ittg_canvas_text(ui->canvas, line, style,
+                                               format(standing, standing->min).text));
+    line.width -= 10 + ittg_canvas_text(ui->canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT),
+                                        format(standing, standing->max).text);
+    draw_near(ui, line, median_x, style, median);
+    ittg_ui_tell(ui, "Least", format(standing, standing->min).text);
+    ittg_ui_tell(ui, "Median", format(standing, standing->median).text);
+    ittg_ui_tell(ui, "Most", format(standing, standing->max).text);
+}
+
+void ittg_draw_histogram(struct ittg_ui *ui, struct ittg_box box,
+                         const struct ittg_standing *standing, struct ittg_click click)
+{
+    struct ittg_box caption = ittg_box_take_top(&box, TEXT_HEIGHT + 2);
+    struct ittg_box plot = ittg_box_take_top(&box, box.height - TEXT_HEIGHT - 6);
+    const struct ittg_bin *hovered = draw_bars(ui, plot, standing, click);
+
+    draw_axis(ui, box, standing);
+    if (hovered) {
+        g_autofree char *text = g_strdup_printf(
+            "%s from %s to %s", ittg_format_count(hovered->count).text,
+            format(standing, hovered->min).text, format(standing, hovered->max).text);
+        draw_near(ui, caption, ui->pointer_x, ITTG_STYLE(SMALL, TEXT), text);
+        ittg_ui_tell(ui, "Bar", text);
+    }
+    if (isnan(standing->own))
+        return;
+
+    double x = x_of(standing, plot, standing->own);
+    g_autofree char *text =
+        g_strdup_printf("%s, percentile %u", format(standing, standing->own).text,
+                        ittg_standing_percentile(standing));
+    ittg_canvas_fill(ui->canvas, (struct ittg_box){x, plot.y - 2, 1, plot.height + 2},
+                     ITTG_COLOUR_HIGHLIGHT);
+    if (!hovered)
+        draw_near(ui, caption, x, ITTG_STYLE(SMALL, TEXT), text);
+    ittg_ui_tell(ui, "This", text);
+}

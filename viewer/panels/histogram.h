@@ -1,0 +1,14 @@
+/*
+ * How the selection stands among its like.
+ */
+#ifndef ITTG_VIEWER_PANELS_HISTOGRAM_H
+#define ITTG_VIEWER_PANELS_HISTOGRAM_H
+
+#include "analysis/standing.h"
+#include "viewer/panels/ui.h"
+
+/* The standing has at least one value. A click on a bar gets its bin as the argument. */
+void ittg_draw_histogram(struct ittg_ui *ui, struct ittg_box box,
+                         const struct ittg_standing *standing, struct ittg_click click);
+
+#endif

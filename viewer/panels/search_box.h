@@ -1,0 +1,40 @@
+/*
+ * The search box in the panel's bar.
+ */
+#ifndef ITTG_VIEWER_PANELS_SEARCH_BOX_H
+#define ITTG_VIEWER_PANELS_SEARCH_BOX_H
+
+#include "analysis/search.h"
+#include "viewer/panels/ui.h"
+
+/* Zeroed, it is closed. */
+struct ittg_search_box {
+    GString *text; /* NULL while it is closed. */
+    bool typing;
+    bool *names; /* The view borrows them. */
+    struct ittg_box box;
+
+    struct ittg_job *job;
+    struct ittg_matches matches; /* From the last job. */
+    bool counted;
+    int steps; /* Asked for and not yet begun; negative for backwards. */
+};
+
+void ittg_search_close(struct ittg_ui *ui, struct ittg_search_box *search);
+
+/* Gives the keys back, and keeps the search if there is one. */
+void ittg_search_leave(struct ittg_ui *ui, struct ittg_search_box *search);
+
+/* After the text or the timeline has changed. */
+void ittg_search_again(struct ittg_ui *ui, struct ittg_search_box *search);
+
+/* Takes what has been found by now. Returns whether that moved the view. */
+bool ittg_search_advance(struct ittg_ui *ui, struct ittg_search_box *search);
+
+/* Both return whether they used it. */
+bool ittg_search_key(struct ittg_ui *ui, struct ittg_search_box *search, int key, int modifiers);
+bool ittg_search_character(struct ittg_ui *ui, struct ittg_search_box *search, gunichar character);
+
+void ittg_search_draw(struct ittg_ui *ui, struct ittg_search_box *search, struct ittg_box box);
+
+#endif

@@ -1,0 +1,344 @@
+/*
+ * The tables of `itt-trace report`. Each is worked out when it is first shown.
+ */
+#include "analysis/call_tree.h"
+#include "analysis/print.h"
+#include "analysis/text.h"
+#include "viewer/panels/tab.h"
+
+#include <math.h>
+
+#define MEASURED_ROWS 2000 /* At each end. */
+#define MAX_COLUMN_WIDTH 420.0
+#define ARROW_WIDTH 12.0
+#define INDENT 12.0
+
+struct order {
+    bool chosen; /* Else the rows are as the report has them. */
+    size_t column;
+    bool reversed;
+};
+
+struct table_job {
+    const struct ittg_timeline *timeline;
+    struct ittg_selection selection;
+    const struct ittg_report *report;
+    struct order order;
+    struct ittg_table *table; /* If it is given, it is only sorted. */
+    size_t *widest_rows;      /* By column. */
+    double *widths;           /* By column, once it has been drawn. Zero for a hidden one. */
+};
+
+struct sheet {
+    struct ittg_job *job;
+    struct order order;
+    struct ittg_scroll scroll;
+    size_t clicked; /* That row plus one. */
+};
+
+struct tables {
+    const char **names;
+    struct sheet *sheets;
+    size_t count;
+    size_t shown;
+    struct ittg_scroll scroll;
+};
+
+static int64_t depth_of(const struct ittg_table *table, size_t row, size_t column)
+{
+    return table->is_tree && column == table->column_count - 2 ? ittg_table_row(table, row)->number
+                                                               : 0;
+}
+
+static size_t find_widest_row(const struct ittg_table *table, size_t column)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t count = table->rows->len, widest = 0, most = 0;
+
+    for (size_t row = 0; row < count; row++) {
+        if (row == MEASURED_ROWS)
+            row = MAX(row, count - MEASURED_ROWS);
+        ittg_format_cell(text, table, row, column);
+        size_t width = ittg_text_width(text->str) + 2 * (size_t)depth_of(table, row, column);
+        if (width > most) {
+            most = width;
+            widest = row;
+        }
+    }
+    return widest;
+}
+
+static void make_table(void *data)
+{
+    struct table_job *job = data;
+
+    if (!job->table)
+        job->table = ittg_report_table(job->report, job->timeline, &job->selection);
+    if (job->order.chosen && job->order.reversed)
+        ittg_table_sort_reversed(job->table, job->order.column);
+    else if (job->order.chosen)
+        ittg_table_sort(job->table, job->order.column);
+    job->widest_rows = g_new(size_t, job->table->column_count);
+    for (size_t i = 0; i < job->table->column_count; i++)
+        job->widest_rows[i] = find_widest_row(job->table, i);
+}
+
+static void clear_table(void *data)
+{
+    struct table_job *job = data;
+    ittg_table_free(job->table);
+    g_free(job->widest_rows);
+    g_free(job->widths);
+}
+
+static const struct ittg_job_kind table_kind = {sizeof(struct table_job), make_table, clear_table};
+
+/* Takes over the sheet's table, if it has one by now. */
+static void start_table(struct ittg_ui *ui, struct tables *tables)
+{
+    struct sheet *sheet = &tables->sheets[tables->shown];
+    struct table_job *old = ittg_job_result(sheet->job);
+    struct table_job job = {ui->view->timeline, ui->selection, ittg_report_at(tables->shown),
+                            sheet->order, .table = old ? g_steal_pointer(&old->table) : NULL};
+
+    ittg_job_drop(&sheet->job);
+    sheet->job = ittg_job_start(ui->workers, &table_kind, &job);
+    sheet->clicked = 0;
+}
+
+/* ---- Input ---- */
+
+static void choose_table(struct ittg_ui *ui G_GNUC_UNUSED, void *state, size_t index)
+{
+    struct tables *tables = state;
+    tables->shown = index;
+    ittg_scroll_to_row(&tables->scroll, index);
+}
+
+static void step(struct ittg_ui *ui, void *state, int direction)
+{
+    struct tables *tables = state;
+    if (tables->count)
+        choose_table(ui, tables, ittg_step_round(tables->shown, direction, tables->count));
+}
+
+static void sort(struct ittg_ui *ui, void *state, size_t column)
+{
+    struct tables *tables = state;
+    struct sheet *sheet = &tables->sheets[tables->shown];
+    struct order was = sheet->order;
+
+    if (column >= ittg_report_at(tables->shown)->column_count)
+        return;
+    sheet->order =
+        (struct order){true, column, was.chosen && was.column == column && !was.reversed};
+    sheet->scroll.y = 0;
+    start_table(ui, tables);
+}
+
+struct row_job {
+    struct ittg_row_subject subject;
+    const struct ittg_timeline *timeline;
+    struct ittg_selection selection;
+    const struct ittg_report *report;
+    struct ittg_table *row;
+};
+
+static void find_subject(void *data)
+{
+    struct row_job *job = data;
+    job->subject = ittg_subject_of_row(job->timeline, &job->selection, job->report,
+                                       ittg_table_row(job->row, 0));
+}
+
+static void clear_row(void *data)
+{
+    ittg_table_free(((struct row_job *)data)->row);
+}
+
+static void go_to_row(struct ittg_ui *ui, void *state, size_t row)
+{
+    static const struct ittg_job_kind kind = {sizeof(struct row_job), find_subject, clear_row};
+    struct tables *tables = state;
+    struct sheet *sheet = &tables->sheets[tables->shown];
+    const struct table_job *shown = ittg_job_result(sheet->job);
+
+    if (!shown || row >= shown->table->rows->len)
+        return;
+    sheet->clicked = row + 1;
+    ittg_ui_travel(ui, &kind,
+                   &(struct row_job){.timeline = shown->timeline,
+                                     .selection = shown->selection,
+                                     .report = shown->report,
+                                     .row = ittg_table_copy_row(shown->table, row)});
+}
+
+/* ---- Drawing ---- */
+
+static char *title_of(const struct ittg_column *column)
+{
+    return g_strdelimit(g_strndup(column->name, ittg_column_title_length(column)), "_", ' ');
+}
+
+static void measure_columns(struct ittg_canvas *canvas, struct table_job *job)
+{
+    const struct ittg_table *table = job->table;
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    job->widths = g_new0(double, table->column_count);
+    for (size_t i = table->is_tree; i < table->column_count - table->is_tree; i++) {
+        g_autofree char *title = title_of(&table->columns[i]);
+        ittg_format_cell(text, table, job->widest_rows[i], i);
+        /* Another cell may have fewer letters, but wider ones. */
+        double cell = 1.12 * ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, text->str) + 2;
+        double heading = ittg_canvas_text_width(canvas, ITTG_FONT_BOLD, title) + ARROW_WIDTH;
+        job->widths[i] = ceil(fmax(fmin(cell, MAX_COLUMN_WIDTH), heading)) + 2 * ITTG_CELL_PADDING +
+                         INDENT * (double)depth_of(table, job->widest_rows[i], i);
+    }
+}
+
+static void draw_heading(struct ittg_ui *ui, struct tables *tables, const struct table_job *job,
+                         size_t index, struct ittg_box box)
+{
+    const struct ittg_column *column = &job->table->columns[index];
+    bool sorted = job->order.chosen && job->order.column == index;
+    bool to_right = column->type != ITTG_COLUMN_TEXT;
+    g_autofree char *title = title_of(column);
+
+    if (ittg_ui_row(ui, box, false, (struct ittg_click){sort, tables, index}))
+        ittg_ui_tell(ui, "Heading", title);
+    box = ittg_box_inset(box, ITTG_CELL_PADDING, 0);
+    struct ittg_style style = {ITTG_FONT_BOLD, sorted ? ITTG_COLOUR_ACCENT : ITTG_COLOUR_DIM_TEXT,
+                               to_right};
+    double width = ittg_canvas_text(ui->canvas, box, style, title);
+    if (!sorted)
+        return;
+
+    bool falling = ittg_column_falls(column) != job->order.reversed;
+    box.x += to_right ? box.width - width - ARROW_WIDTH - 1 : width + 1;
+    box.width = ARROW_WIDTH;
+    ittg_ui_triangle(ui, box, falling ? ITTG_TO_DOWN : ITTG_TO_UP, style.colour);
+    ittg_ui_tell(ui, falling ? "Falling" : "Rising", title);
+}
+
+static void draw_cells(struct ittg_ui *ui, const struct table_job *job, size_t row,
+                       struct ittg_box line, bool hovered)
+{
+    const struct ittg_table *table = job->table;
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct ittg_column *column = &table->columns[i];
+        struct ittg_box cell = ittg_box_take(&line, job->widths[i]);
+        bool seen = cell.width && cell.x < ittg_right(ui->clip) && ittg_right(cell) > ui->clip.x;
+        if (seen || hovered)
+            ittg_format_cell(text, table, row, i);
+        if (hovered)
+            ittg_ui_tell(ui, column->name, text->str);
+        if (!seen)
+            continue;
+
+        bool null = ittg_cell_is_null(column, ittg_table_row(table, row)[i]);
+        cell = ittg_box_inset(cell, ITTG_CELL_PADDING, 0);
+        ittg_canvas_text(ui->canvas, ittg_box_after(cell, INDENT * (double)depth_of(table, row, i)),
+                         (struct ittg_style){ITTG_FONT_NORMAL,
+                                             null ? ITTG_COLOUR_DIM_TEXT : ITTG_COLOUR_TEXT,
+                                             column->type != ITTG_COLUMN_TEXT},
+                         text->str);
+    }
+}
+
+static void draw_table(struct ittg_ui *ui, struct tables *tables, struct table_job *job,
+                       struct ittg_box box)
+{
+    struct sheet *sheet = &tables->sheets[tables->shown];
+    struct ittg_box headings = ittg_ui_headings(ui, &box);
+
+    if (!job->widths)
+        measure_columns(ui->canvas, job);
+    sheet->scroll.width = ITTG_CELL_PADDING;
+    for (size_t i = 0; i < job->table->column_count; i++)
+        sheet->scroll.width += job->widths[i];
+
+    struct ittg_list list = ittg_ui_begin_list(ui, &sheet->scroll, box, job->table->rows->len);
+    for (size_t row = list.first; row < list.end; row++) {
+        struct ittg_box line = ittg_list_row(&list, row);
+        if (row % 2)
+            ittg_canvas_fill(ui->canvas, line, ITTG_COLOUR_STRIPE);
+        bool hovered = ittg_ui_row(ui, line, row + 1 == sheet->clicked,
+                                   (struct ittg_click){go_to_row, tables, row});
+        line.x = list.origin.x;
+        draw_cells(ui, job, row, line, hovered);
+    }
+    ittg_ui_end_list(ui, &list, sheet->scroll.width);
+
+    ui->clip = headings;
+    ittg_canvas_push_clip(ui->canvas, headings);
+    headings.x = list.origin.x;
+    for (size_t i = 0; i < job->table->column_count; i++) {
+        if (job->widths[i])
+            draw_heading(ui, tables, job, i, ittg_box_take(&headings, job->widths[i]));
+    }
+    ittg_canvas_pop_clip(ui->canvas);
+    ui->clip = ui->view->layout.panel;
+}
+
+static void list_tables(struct tables *tables, const struct ittg_timeline *timeline)
+{
+    const char *first = ittg_has_stacks(timeline, ITTG_STACKS_OF_TASKS) ? "tasks"
+                        : timeline->series_count                        ? "frames"
+                                                                        : "summary";
+    while (ittg_report_at(tables->count))
+        tables->count++;
+    tables->names = g_new0(const char *, tables->count + 1);
+    tables->sheets = g_new0(struct sheet, tables->count);
+    for (size_t i = 0; i < tables->count; i++) {
+        tables->names[i] = ittg_report_at(i)->name;
+        if (g_str_equal(tables->names[i], first))
+            tables->shown = i;
+    }
+}
+
+static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
+{
+    struct tables *tables = state;
+
+    if (!tables->names)
+        list_tables(tables, ui->view->timeline);
+    box = ittg_ui_sidebar(ui, &tables->scroll, box, tables->names,
+                          (struct ittg_click){choose_table, tables, tables->shown});
+    ittg_ui_tell(ui, "Table", tables->names[tables->shown]);
+    if (!tables->sheets[tables->shown].job)
+        start_table(ui, tables);
+
+    struct table_job *job = ittg_ui_await(ui, box, tables->sheets[tables->shown].job);
+    if (!job)
+        return;
+    struct ittg_short_text count = ittg_format_count(job->table->rows->len);
+    ittg_ui_tell(ui, "Rows", count.text);
+    if (job->table->rows->len)
+        draw_table(ui, tables, job, box);
+    else
+        ittg_ui_message(ui, box,
+                        ittg_view_has_range(ui->view) ? "No rows in the range"
+                                                      : "No rows in this capture",
+                        ittg_report_advice(job->report));
+}
+
+static void forget(void *state)
+{
+    struct tables *tables = state;
+    for (size_t i = 0; i < tables->count; i++)
+        ittg_job_drop(&tables->sheets[i].job);
+}
+
+static void finish(void *state)
+{
+    struct tables *tables = state;
+    g_free(tables->names);
+    g_free(tables->sheets);
+}
+
+const struct ittg_tab ittg_tables_tab = {
+    "Tables", sizeof(struct tables), draw, forget, .step = step, .finish = finish,
+};

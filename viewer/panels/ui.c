@@ -1,0 +1,353 @@
+#include "viewer/panels/ui.h"
+
+#include <math.h>
+#include <string.h>
+
+#define BAR_WIDTH 10.0
+#define MIN_THUMB 24.0
+#define MAX_MESSAGE_WIDTH 720.0
+#define LINE_HEIGHT 18.0
+
+/* Something to click, something that scrolls, or one of its bars. */
+struct zone {
+    struct ittg_box box;
+    struct ittg_click click;
+    struct ittg_scroll *scroll;
+};
+
+void ittg_ui_init(struct ittg_ui *ui, struct ittg_view *view)
+{
+    *ui = (struct ittg_ui){
+        .view = view,
+        .workers = ittg_workers_new(),
+        .title = g_string_new(NULL),
+        .zones = g_array_new(false, false, sizeof(struct zone)),
+    };
+}
+
+void ittg_ui_finish(struct ittg_ui *ui)
+{
+    ittg_job_drop(&ui->journey);
+    ittg_workers_free(ui->workers);
+    g_string_free(ui->title, true);
+    g_array_unref(ui->zones);
+}
+
+void ittg_ui_begin(struct ittg_ui *ui, struct ittg_canvas *canvas)
+{
+    ui->canvas = canvas;
+    ui->clip = ui->view->layout.panel;
+    g_string_truncate(ui->title, 0);
+    g_array_set_size(ui->zones, 0);
+}
+
+/* ---- Input ---- */
+
+static const struct zone *zone_at_pointer(const struct ittg_ui *ui, bool scrolling)
+{
+    for (guint i = ui->zones->len; i-- > 0;) {
+        const struct zone *zone = &g_array_index(ui->zones, struct zone, i);
+        if ((scrolling ? zone->scroll != NULL : zone->click.action != NULL) &&
+            ittg_box_holds(zone->box, ui->pointer_x, ui->pointer_y))
+            return zone;
+    }
+    return NULL;
+}
+
+static double thumb_length(double seen, double whole)
+{
+    return fmax(seen * seen / whole, fmin(MIN_THUMB, seen / 2));
+}
+
+/* How far the contents move when the handle moves by a point. */
+static double gearing(double seen, double whole)
+{
+    return (whole - seen) / (seen - thumb_length(seen, whole));
+}
+
+bool ittg_ui_move(struct ittg_ui *ui, double x, double y)
+{
+    const struct zone *before = zone_at_pointer(ui, false);
+    struct ittg_scroll *scroll = ui->dragged;
+
+    if (scroll && ui->dragged_across && scroll->width > scroll->box.width)
+        ittg_scroll_by(scroll, (x - ui->pointer_x) * gearing(scroll->box.width, scroll->width), 0);
+    else if (scroll && !ui->dragged_across && scroll->height > scroll->box.height)
+        ittg_scroll_by(scroll, 0,
+                       (y - ui->pointer_y) * gearing(scroll->box.height, scroll->height));
+    ui->pointer_x = x;
+    ui->pointer_y = y;
+    return scroll || zone_at_pointer(ui, false) != before;
+}
+
+void ittg_ui_press(struct ittg_ui *ui)
+{
+    const struct zone *zone = zone_at_pointer(ui, false);
+    if (zone)
+        zone->click.action(ui, zone->click.state, zone->click.argument);
+}
+
+struct ittg_scroll *ittg_ui_scroll_at_pointer(const struct ittg_ui *ui)
+{
+    const struct zone *zone = zone_at_pointer(ui, true);
+    return zone ? zone->scroll : NULL;
+}
+
+void ittg_scroll_by(struct ittg_scroll *scroll, double right, double down)
+{
+    scroll->x = fmax(fmin(scroll->x + right, scroll->width - scroll->box.width), 0);
+    scroll->y = fmax(fmin(scroll->y + down, scroll->height - scroll->box.height), 0);
+}
+
+void ittg_scroll_to_row(struct ittg_scroll *scroll, size_t row)
+{
+    double top = (double)row * ITTG_ROW_HEIGHT;
+    scroll->y = fmin(fmax(scroll->y, top + ITTG_ROW_HEIGHT - scroll->box.height), top);
+}
+
+/* A press beside the handle first brings its middle to the pointer. */
+static double grab_at(double pointer, double offset, double seen, double whole)
+{
+    double length = thumb_length(seen, whole), start = offset / gearing(seen, whole);
+    bool held = pointer >= start && pointer <= start + length;
+    return held ? 0 : (pointer - start - length / 2) * gearing(seen, whole);
+}
+
+static void grab(struct ittg_ui *ui, void *state, size_t across)
+{
+    struct ittg_scroll *scroll = ui->dragged = state;
+    struct ittg_box box = scroll->box;
+
+    ui->dragged_across = across;
+    if (across)
+        ittg_scroll_by(scroll, grab_at(ui->pointer_x - box.x, scroll->x, box.width, scroll->width),
+                       0);
+    else
+        ittg_scroll_by(scroll, 0,
+                       grab_at(ui->pointer_y - box.y, scroll->y, box.height, scroll->height));
+}
+
+void ittg_ui_travel(struct ittg_ui *ui, const struct ittg_job_kind *kind, const void *data)
+{
+    ittg_job_drop(&ui->journey);
+    ui->journey = ittg_job_start(ui->workers, kind, data);
+    ittg_ui_arrive(ui);
+}
+
+static void go_to_subject(struct ittg_view *view, const struct ittg_row_subject *subject)
+{
+    const struct ittg_instance *instance = &subject->instance;
+    struct ittg_place place = instance->place;
+
+    if (subject->series && subject->series == view->series) {
+        ittg_view_go_to_frame(view, place.index);
+    } else if (place.lane != ITTG_NO_INDEX) {
+        ittg_view_go_to_place(view, place);
+    } else if (place.track != ITTG_NO_INDEX && view->timeline->tracks[place.track].counter) {
+        ittg_view_go_to(view,
+                        (struct ittg_target){ITTG_TARGET_SAMPLE, place.track, 0, place.index});
+    } else if (instance->begin_ns != ITTG_NO_TIME) {
+        int64_t margin_ns = instance->end_ns > instance->begin_ns ? 0 : (int64_t)view->width_ns / 2;
+        ittg_view_show(view, instance->begin_ns - margin_ns, instance->end_ns + margin_ns);
+        ittg_view_go_to_place(view, place);
+    }
+}
+
+bool ittg_ui_arrive(struct ittg_ui *ui)
+{
+    const struct ittg_row_subject *subject = ittg_job_result(ui->journey);
+    if (!subject)
+        return false;
+    go_to_subject(ui->view, subject);
+    ittg_job_drop(&ui->journey);
+    return true;
+}
+
+/* ---- Drawing ---- */
+
+bool ittg_ui_clickable(struct ittg_ui *ui, struct ittg_box box, struct ittg_click click)
+{
+    struct zone zone = {{fmax(box.x, ui->clip.x), fmax(box.y, ui->clip.y), 0, 0}, click, NULL};
+
+    zone.box.width = fmin(ittg_right(box), ittg_right(ui->clip)) - zone.box.x;
+    zone.box.height = fmin(ittg_bottom(box), ittg_bottom(ui->clip)) - zone.box.y;
+    g_array_append_val(ui->zones, zone);
+    return !ui->dragged && ittg_box_holds(zone.box, ui->pointer_x, ui->pointer_y);
+}
+
+bool ittg_ui_row(struct ittg_ui *ui, struct ittg_box box, bool chosen, struct ittg_click click)
+{
+    bool hovered = ittg_ui_clickable(ui, box, click);
+    if (chosen || hovered)
+        ittg_canvas_fill(ui->canvas, box, chosen ? ITTG_COLOUR_CHOSEN : ITTG_COLOUR_HOVERED);
+    return hovered;
+}
+
+struct ittg_box ittg_ui_begin_scroll(struct ittg_ui *ui, struct ittg_scroll *scroll,
+                                     struct ittg_box box)
+{
+    scroll->box = ui->clip = box;
+    ittg_scroll_by(scroll, 0, 0);
+    g_array_append_val(ui->zones, ((struct zone){box, .scroll = scroll}));
+    ittg_canvas_push_clip(ui->canvas, box);
+    return (struct ittg_box){box.x - round(scroll->x), box.y - round(scroll->y), box.width,
+                             box.height};
+}
+
+static void draw_scrollbar(struct ittg_ui *ui, struct ittg_scroll *scroll, bool across)
+{
+    struct ittg_box bar = scroll->box, thumb;
+
+    if (across) {
+        ittg_box_take_top(&bar, bar.height - BAR_WIDTH);
+        thumb = ittg_box_after(bar, scroll->x / gearing(bar.width, scroll->width));
+        thumb.width = thumb_length(bar.width, scroll->width);
+    } else {
+        bar = thumb = ittg_box_after(bar, bar.width - BAR_WIDTH);
+        thumb.y += scroll->y / gearing(bar.height, scroll->height);
+        thumb.height = thumb_length(bar.height, scroll->height);
+    }
+    bool lit = ittg_ui_clickable(ui, bar, (struct ittg_click){grab, scroll, across}) ||
+               (ui->dragged == scroll && ui->dragged_across == across);
+    ittg_canvas_fill_rounded(ui->canvas, ittg_box_inset(thumb, 2, 2), 3,
+                             lit ? ITTG_COLOUR_DIM_TEXT : ITTG_COLOUR_OUTLINE);
+}
+
+void ittg_ui_end_scroll(struct ittg_ui *ui, struct ittg_scroll *scroll, double width, double height)
+{
+    bool too_wide = width > scroll->box.width;
+
+    scroll->width = width;
+    scroll->height = height + (too_wide ? BAR_WIDTH : 0);
+    if (too_wide)
+        draw_scrollbar(ui, scroll, true);
+    if (scroll->height > scroll->box.height)
+        draw_scrollbar(ui, scroll, false);
+    ittg_canvas_pop_clip(ui->canvas);
+    ui->clip = ui->view->layout.panel;
+}
+
+struct ittg_list ittg_ui_begin_list(struct ittg_ui *ui, struct ittg_scroll *scroll,
+                                    struct ittg_box box, size_t count)
+{
+    struct ittg_list list = {.scroll = scroll, .count = count};
+
+    scroll->height = (double)count * ITTG_ROW_HEIGHT + (scroll->width > box.width ? BAR_WIDTH : 0);
+    list.origin = ittg_ui_begin_scroll(ui, scroll, box);
+    list.first = (size_t)(scroll->y / ITTG_ROW_HEIGHT);
+    list.end = MIN((size_t)ceil((scroll->y + fmax(box.height, 0)) / ITTG_ROW_HEIGHT), count);
+    return list;
+}
+
+struct ittg_box ittg_list_row(const struct ittg_list *list, size_t row)
+{
+    return (struct ittg_box){list->scroll->box.x, list->origin.y + (double)row * ITTG_ROW_HEIGHT,
+                             list->origin.width, ITTG_ROW_HEIGHT};
+}
+
+void ittg_ui_end_list(struct ittg_ui *ui, const struct ittg_list *list, double width)
+{
+    ittg_ui_end_scroll(ui, list->scroll, width, (double)list->count * ITTG_ROW_HEIGHT);
+}
+
+struct ittg_box ittg_ui_sidebar(struct ittg_ui *ui, struct ittg_scroll *scroll, struct ittg_box box,
+                                const char *const *choices, struct ittg_click chosen)
+{
+    struct ittg_box side = ittg_box_take(&box, ui->view->layout.tracks.x);
+    ittg_canvas_fill(ui->canvas, side, ITTG_COLOUR_PANEL);
+    ittg_canvas_fill(ui->canvas, ittg_box_take_right(&side, 1), ITTG_COLOUR_RULE);
+
+    if (scroll->box.height != side.height) {
+        scroll->box = side;
+        ittg_scroll_to_row(scroll, chosen.argument);
+    }
+    struct ittg_list list = ittg_ui_begin_list(ui, scroll, side, g_strv_length((char **)choices));
+    for (size_t i = list.first; i < list.end; i++) {
+        struct ittg_box row = ittg_list_row(&list, i);
+        bool is_chosen = i == chosen.argument;
+        ittg_ui_row(ui, row, is_chosen, (struct ittg_click){chosen.action, chosen.state, i});
+        ittg_canvas_text(ui->canvas, ittg_box_after(ittg_box_inset(row, 4, 0), ITTG_MARGIN - 4),
+                         is_chosen ? ITTG_STYLE(NORMAL, TEXT) : ITTG_STYLE(NORMAL, DIM_TEXT),
+                         choices[i]);
+    }
+    ittg_ui_end_list(ui, &list, 0);
+    return box;
+}
+
+struct ittg_box ittg_ui_headings(struct ittg_ui *ui, struct ittg_box *box)
+{
+    struct ittg_box band = ittg_box_take_top(box, ITTG_ROW_HEIGHT + 1);
+    ittg_canvas_fill(ui->canvas, band, ITTG_COLOUR_PANEL);
+    ittg_canvas_fill(ui->canvas, ittg_box_take_top(box, 1), ITTG_COLOUR_RULE);
+    return band;
+}
+
+double ittg_ui_paragraph(struct ittg_ui *ui, struct ittg_box box, struct ittg_style style,
+                         const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    g_autoptr(GString) line = g_string_new(NULL);
+    double top = box.y;
+
+    for (char **word = words; *word; word++) {
+        g_string_append(line, *word);
+        g_autofree char *longer = word[1] ? g_strconcat(line->str, " ", word[1], NULL) : NULL;
+        if (longer && ittg_canvas_text_width(ui->canvas, style.font, longer) < box.width) {
+            g_string_append_c(line, ' ');
+            continue;
+        }
+        ittg_canvas_text(ui->canvas, ittg_box_take_top(&box, LINE_HEIGHT), style, line->str);
+        g_string_truncate(line, 0);
+    }
+    return box.y - top;
+}
+
+void ittg_ui_message(struct ittg_ui *ui, struct ittg_box box, const char *heading,
+                     const char *detail)
+{
+    box = ittg_box_inset(box, ITTG_MARGIN, fmin(ITTG_MARGIN, box.height / 20));
+    box.width = fmin(box.width, MAX_MESSAGE_WIDTH);
+    box.y += ittg_ui_paragraph(ui, box, ITTG_STYLE(BOLD, TEXT), heading);
+    if (detail)
+        ittg_ui_paragraph(ui, box, ITTG_STYLE(NORMAL, DIM_TEXT), detail);
+    ittg_ui_tell(ui, heading, detail ?: "");
+}
+
+void *ittg_ui_await(struct ittg_ui *ui, struct ittg_box box, struct ittg_job *job)
+{
+    void *result = ittg_job_result(job);
+    if (!result)
+        ittg_ui_message(ui, box, "Working…", NULL);
+    return result;
+}
+
+void ittg_ui_triangle(struct ittg_ui *ui, struct ittg_box box, enum ittg_direction direction,
+                      uint32_t colour)
+{
+    cairo_t *cr = ui->canvas->cr;
+
+    cairo_save(cr);
+    cairo_translate(cr, box.x + box.width / 2, box.y + box.height / 2);
+    cairo_rotate(cr, direction * G_PI_2);
+    cairo_move_to(cr, 3, 0);
+    cairo_line_to(cr, -2, 4);
+    cairo_line_to(cr, -2, -4);
+    cairo_restore(cr);
+    ittg_canvas_set_colour(ui->canvas, colour);
+    cairo_fill(cr);
+}
+
+struct ittg_box ittg_ui_swatch(struct ittg_ui *ui, struct ittg_box line, uint32_t colour)
+{
+    struct ittg_box swatch = {line.x, round(line.y + line.height / 2 - 5), 10, 10};
+    ittg_canvas_fill_rounded(ui->canvas, swatch, 2,
+                             colour == ITTG_COLOUR_WAIT ? ITTG_COLOUR_HATCH : colour);
+    return ittg_box_after(line, 16);
+}
+
+void ittg_ui_tell(struct ittg_ui *ui, const char *label, const char *value)
+{
+    g_autofree char *safe_label = ittg_one_line(label);
+    g_autofree char *safe_value = ittg_one_line(value);
+    g_string_append_printf(ui->title, " | %s: %s", safe_label, safe_value);
+}
