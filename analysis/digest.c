@@ -5,18 +5,24 @@
 
 #define BLOCK 32
 
-static size_t find_worst_frame(const struct ittg_digest *digest)
+const struct ittg_hitch *ittg_digest_worst_hitch(const struct ittg_digest *digest, size_t first,
+                                                 size_t last)
 {
-    const struct ittg_hitch *worst = digest->hitches;
+    const struct ittg_hitch *worst = NULL;
 
-    if (!digest->hitch_count)
-        return ittg_digest_peak(digest, digest->pacing.first, digest->series->frame_count - 1)
-            .longest;
-    for (size_t i = 1; i < digest->hitch_count; i++) {
-        if (ittg_compare_hitches(&digest->hitches[i], worst) < 0)
+    for (size_t i = ittg_digest_find_hitch(digest, first);
+         i < digest->hitch_count && digest->hitches[i].index <= last; i++) {
+        if (!worst || ittg_compare_hitches(&digest->hitches[i], worst) < 0)
             worst = &digest->hitches[i];
     }
-    return worst->index;
+    return worst;
+}
+
+static size_t find_worst_frame(const struct ittg_digest *digest)
+{
+    size_t last = digest->series->frame_count - 1;
+    const struct ittg_hitch *worst = ittg_digest_worst_hitch(digest, 0, last);
+    return worst ? worst->index : ittg_digest_peak(digest, digest->pacing.first, last).longest;
 }
 
 static void put_into_words(struct ittg_digest *digest)
@@ -82,6 +88,7 @@ struct ittg_frame_peak ittg_digest_peak(const struct ittg_digest *digest, size_t
         }
         peak.gpu_busy_ns = MAX(peak.gpu_busy_ns, part.gpu_busy_ns);
         peak.end_ns = MAX(peak.end_ns, part.end_ns);
+        peak.follows_gap |= part.follows_gap;
         first = end;
     }
     return peak;
@@ -106,6 +113,19 @@ const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, 
     return next < digest->hitch_count && digest->hitches[next].index == frame
                ? &digest->hitches[next]
                : NULL;
+}
+
+struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
+                                            const struct ittg_hitch *hitch, GString *text)
+{
+    /* A tallier does only so much work in its life, and a user may ask without end. */
+    struct ittg_explainer explainer = digest->explainer;
+    explainer.tallier = ittg_tallier_new(explainer.timeline);
+
+    struct ittg_explanation why = ittg_explain_hitch(&explainer, digest->series, hitch);
+    ittg_add_hitch(text, &explainer, digest->series, hitch);
+    ittg_tallier_free(explainer.tallier);
+    return why;
 }
 
 double ittg_digest_share_over(const struct ittg_digest *digest, int64_t budget_ns)

@@ -37,6 +37,14 @@ size_t ittg_digest_find_hitch(const struct ittg_digest *digest, size_t frame);
 /* NULL if the frame is no hitch. */
 const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, size_t frame);
 
+/* Among some frames; NULL if they have none. */
+const struct ittg_hitch *ittg_digest_worst_hitch(const struct ittg_digest *digest, size_t first,
+                                                 size_t last);
+
+/* Also appends its words to `text`, as ittg_add_hitch does. */
+struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
+                                            const struct ittg_hitch *hitch, GString *text);
+
 /* The share of the frames that count which take longer. It visits them all. */
 double ittg_digest_share_over(const struct ittg_digest *digest, int64_t budget_ns);
 

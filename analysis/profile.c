@@ -2,6 +2,8 @@
 
 #include "analysis/order.h"
 
+#include <string.h>
+
 struct ittg_source_position ittg_function_position(const struct ittg_timeline *timeline,
                                                    uint32_t name)
 {
@@ -45,4 +47,52 @@ struct ittg_state_times ittg_state_times_of(const struct ittg_sampled_thread *th
         times.known_ns += ns;
     }
     return times;
+}
+
+static int compare_sample_times(const void *left, const void *right)
+{
+    const struct ittg_stack_sample *a = left, *b = right;
+    return ITTG_COMPARE(a->time_ns, b->time_ns);
+}
+
+size_t ittg_find_stack_sample(const struct ittg_sampled_thread *thread, int64_t time_ns)
+{
+    struct ittg_stack_sample key = {.time_ns = time_ns};
+    return ittg_lower_bound(thread->samples, thread->sample_count, sizeof(key), &key,
+                            compare_sample_times);
+}
+
+int64_t ittg_stack_sample_begin_ns(const struct ittg_sampled_thread *thread, size_t index)
+{
+    const struct ittg_stack_sample *sample = &thread->samples[index];
+    return MAX(sample->time_ns - sample->weight_ns, index ? sample[-1].time_ns : INT64_MIN);
+}
+
+uint32_t ittg_stack_of(const struct ittg_profile *profile, uint32_t innermost,
+                       uint32_t frames[ITTG_MAX_STACK_SHOWN])
+{
+    uint32_t count = 0;
+
+    for (uint32_t frame = innermost; frame != ITTG_NO_INDEX && count < ITTG_MAX_STACK_SHOWN;
+         frame = profile->frames[frame].caller)
+        frames[ITTG_MAX_STACK_SHOWN - ++count] = frame;
+    memmove(frames, frames + ITTG_MAX_STACK_SHOWN - count, count * sizeof(*frames));
+    return count;
+}
+
+uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile)
+{
+    g_autofree uint8_t *depths = g_new0(uint8_t, profile->frame_count + 1);
+    uint32_t *deepest = g_new0(uint32_t, profile->thread_count);
+
+    for (uint32_t i = 0; i < profile->frame_count; i++) {
+        uint32_t caller = profile->frames[i].caller;
+        depths[i] = caller == ITTG_NO_INDEX ? 1 : MIN(depths[caller] + 1, ITTG_MAX_STACK_SHOWN);
+    }
+    for (uint32_t t = 0; t < profile->thread_count; t++) {
+        const struct ittg_sampled_thread *thread = &profile->threads[t];
+        for (size_t i = 0; i < thread->sample_count; i++)
+            deepest[t] = MAX(deepest[t], depths[thread->samples[i].frame]);
+    }
+    return deepest;
 }

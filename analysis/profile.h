@@ -60,6 +60,20 @@ struct ittg_source_position ittg_function_position(const struct ittg_timeline *t
 const struct ittg_sampled_thread *ittg_sampled_thread_of(const struct ittg_timeline *timeline,
                                                          uint32_t track);
 
+/* The first sample at or after the time; `sample_count` if there is none. */
+size_t ittg_find_stack_sample(const struct ittg_sampled_thread *thread, int64_t time_ns);
+
+/* A sample stands for its weight of time before it, but for none before the previous one. */
+int64_t ittg_stack_sample_begin_ns(const struct ittg_sampled_thread *thread, size_t index);
+
+/* The innermost frames of a stack, from the outermost of them. Returns how many there are. */
+#define ITTG_MAX_STACK_SHOWN 128
+uint32_t ittg_stack_of(const struct ittg_profile *profile, uint32_t innermost,
+                       uint32_t frames[ITTG_MAX_STACK_SHOWN]);
+
+/* A new array: by thread, the most that this returns for any of its samples. */
+uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile);
+
 /* The first interval that ends after the time; `state_count` if there is none. */
 size_t ittg_find_state(const struct ittg_sampled_thread *thread, int64_t time_ns);
 

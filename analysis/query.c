@@ -132,7 +132,7 @@ int64_t ittg_submit_latency_ns(const struct ittg_submit *submit)
 
 struct ittg_frame_peak ittg_frames_peak(const struct ittg_series *series, size_t first, size_t last)
 {
-    struct ittg_frame_peak peak = {first, ITTG_NO_TIME, ITTG_NO_TIME, ITTG_NO_TIME};
+    struct ittg_frame_peak peak = {first, ITTG_NO_TIME, ITTG_NO_TIME, ITTG_NO_TIME, false};
     for (size_t i = first; i <= last; i++) {
         const struct ittg_frame *frame = &series->frames[i];
         if (frame->end_ns - frame->begin_ns > peak.duration_ns) {
@@ -141,6 +141,7 @@ struct ittg_frame_peak ittg_frames_peak(const struct ittg_series *series, size_t
         }
         peak.gpu_busy_ns = MAX(peak.gpu_busy_ns, frame->gpu_busy_ns);
         peak.end_ns = MAX(peak.end_ns, frame->end_ns);
+        peak.follows_gap |= frame->follows_gap;
     }
     return peak;
 }

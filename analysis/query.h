@@ -59,6 +59,7 @@ struct ittg_frame_peak {
     int64_t duration_ns;
     int64_t gpu_busy_ns; /* ITTG_NO_TIME if no frame of the run has one. */
     int64_t end_ns;      /* The latest end. */
+    bool follows_gap;    /* One of them does. */
 };
 
 /* Visits every frame from `first` to `last`, inclusive. */

@@ -2,14 +2,19 @@ pkg_check_modules(PANGOCAIRO REQUIRED IMPORTED_TARGET pangocairo cairo-png cairo
 pkg_check_modules(GL REQUIRED IMPORTED_TARGET gl)
 
 add_library(ittg_viewer STATIC
+  arrows.c
+  budget.c
   canvas.c
   details.c
   draw.c
   draw_counter.c
+  draw_events.c
   draw_header.c
   draw_links.c
+  draw_marks.c
   draw_overlays.c
   draw_ruler.c
+  draw_samples.c
   draw_strip.c
   draw_tracks.c
   export.c
@@ -18,17 +23,21 @@ add_library(ittg_viewer STATIC
   input.c
   layout.c
   loading.c
+  lettering.c
   navigate.c
   pick.c
   reload.c
+  rows.c
   scale.c size.c
   strip.c
+  target.c
   theme.c
+  title.c
   view.c
   window.c
 )
 target_link_libraries(ittg_viewer PUBLIC
-  ittg_analysis PkgConfig::GLIB PkgConfig::PANGOCAIRO PkgConfig::GLFW PkgConfig::GL m)
+  ittg_analysis ittg_settings PkgConfig::GLIB PkgConfig::PANGOCAIRO PkgConfig::GLFW PkgConfig::GL m)
 add_subdirectory(panels)
 
 add_executable(itt-gpuview main.c)

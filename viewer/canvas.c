@@ -1,56 +1,46 @@
 #include "viewer/canvas.h"
 
-#include "analysis/text.h"
-
 #include <math.h>
 
-#define MAX_CHARACTERS 400
 #define MIN_TEXT_WIDTH 12
-
-static const char *const font_names[ITTG_FONT_COUNT] = {
-    [ITTG_FONT_SMALL] = "Sans 11px",
-    [ITTG_FONT_NORMAL] = "Sans 12px",
-    [ITTG_FONT_BOLD] = "Sans Bold 12px",
-};
+#define FAR_PIXELS 1000000
 
 void ittg_canvas_init(struct ittg_canvas *canvas, cairo_surface_t *surface, double scale)
 {
-    canvas->cr = cairo_create(surface);
-    canvas->scale = scale;
+    *canvas = (struct ittg_canvas){
+        .cr = cairo_create(surface),
+        .scale = scale,
+        .clips[0] = {0, 0, FAR_PIXELS, FAR_PIXELS},
+    };
     cairo_scale(canvas->cr, scale, scale);
+    ittg_lettering_prepare(scale);
+    if (cairo_surface_get_type(surface) != CAIRO_SURFACE_TYPE_IMAGE)
+        return;
 
-    /* Set here, so that every kind of surface lays text out alike. */
-    cairo_font_options_t *options = cairo_font_options_create();
-    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
-    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_ON);
-    PangoContext *context = pango_cairo_create_context(canvas->cr);
-    pango_cairo_context_set_font_options(context, options);
-    cairo_font_options_destroy(options);
-
-    for (int i = 0; i < ITTG_FONT_COUNT; i++) {
-        PangoFontDescription *font = pango_font_description_from_string(font_names[i]);
-        PangoLayout *layout = pango_layout_new(context);
-        pango_layout_set_font_description(layout, font);
-        pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
-        pango_layout_set_auto_dir(layout, false);
-        canvas->fonts[i].layout = layout;
-        canvas->fonts[i].baseline = 0.36 * pango_font_description_get_size(font) / PANGO_SCALE;
-        pango_font_description_free(font);
-    }
-    g_object_unref(context);
+    cairo_surface_flush(surface);
+    cairo_surface_mark_dirty(surface); /* Or cairo would take a new image for an empty one. */
+    canvas->pixels = (uint32_t *)cairo_image_surface_get_data(surface);
+    canvas->stride = (size_t)cairo_image_surface_get_stride(surface) / sizeof(uint32_t);
+    canvas->clips[0].right = cairo_image_surface_get_width(surface);
+    canvas->clips[0].bottom = cairo_image_surface_get_height(surface);
 }
 
 void ittg_canvas_finish(struct ittg_canvas *canvas)
 {
-    for (int i = 0; i < ITTG_FONT_COUNT; i++)
-        g_object_unref(canvas->fonts[i].layout);
     cairo_destroy(canvas->cr);
+}
+
+static int to_pixel(const struct ittg_canvas *canvas, double points)
+{
+    double pixels = points * canvas->scale;
+    return (int)((pixels > -FAR_PIXELS ? MIN(pixels, FAR_PIXELS) : -FAR_PIXELS) + FAR_PIXELS +
+                 0.5) -
+           FAR_PIXELS;
 }
 
 double ittg_canvas_snap(const struct ittg_canvas *canvas, double points)
 {
-    return round(points * canvas->scale) / canvas->scale;
+    return to_pixel(canvas, points) / canvas->scale;
 }
 
 void ittg_canvas_set_colour(struct ittg_canvas *canvas, uint32_t colour)
@@ -59,32 +49,135 @@ void ittg_canvas_set_colour(struct ittg_canvas *canvas, uint32_t colour)
                           (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0);
 }
 
-static void add_box(struct ittg_canvas *canvas, struct ittg_box box)
+/* The part of a box that the clip leaves. */
+static struct ittg_pixel_box visible_pixels(const struct ittg_canvas *canvas, struct ittg_box box)
 {
     if (box.width <= 0 || box.height <= 0)
+        return (struct ittg_pixel_box){0};
+
+    struct ittg_pixel_box clip = canvas->clips[canvas->clip];
+    int left = to_pixel(canvas, box.x), right = to_pixel(canvas, ittg_right(box));
+    int top = to_pixel(canvas, box.y), bottom = to_pixel(canvas, ittg_bottom(box));
+    return (struct ittg_pixel_box){MAX(left, clip.left), MAX(top, clip.top),
+                                   MIN(MAX(right, left + 1), clip.right),
+                                   MIN(MAX(bottom, top + 1), clip.bottom)};
+}
+
+static bool is_empty(struct ittg_pixel_box area)
+{
+    return area.left >= area.right || area.top >= area.bottom;
+}
+
+static void add_rectangle(struct ittg_canvas *canvas, struct ittg_pixel_box area)
+{
+    double scale = canvas->scale;
+    if (!is_empty(area))
+        cairo_rectangle(canvas->cr, area.left / scale, area.top / scale,
+                        (area.right - area.left) / scale, (area.bottom - area.top) / scale);
+}
+
+/* Pixels are 0xAARRGGBB. */
+static inline uint32_t blend(uint32_t under, uint32_t over, uint32_t share)
+{
+    return ittg_mix(under << 8, over << 8, share) >> 8 | 0xff000000;
+}
+
+static uint32_t opacity_of(uint32_t colour)
+{
+    return (colour & 0xff) + (colour >> 7 & 1);
+}
+
+static void fill_pixels(struct ittg_canvas *canvas, struct ittg_pixel_box area, uint32_t colour)
+{
+    size_t stride = canvas->stride;
+    uint32_t *row = canvas->pixels + area.top * stride + area.left;
+    uint32_t share = opacity_of(colour), solid = colour >> 8 | 0xff000000;
+    int width = area.right - area.left;
+
+    if (share == 256 && width == 1) {
+        for (int y = area.top; y < area.bottom; y++, row += stride)
+            *row = solid;
         return;
-    double x = ittg_canvas_snap(canvas, box.x);
-    double y = ittg_canvas_snap(canvas, box.y);
-    cairo_rectangle(canvas->cr, x, y,
-                    fmax(ittg_canvas_snap(canvas, ittg_right(box)) - x, 1 / canvas->scale),
-                    fmax(ittg_canvas_snap(canvas, ittg_bottom(box)) - y, 1 / canvas->scale));
+    }
+    for (int y = area.top; y < area.bottom; y++, row += stride) {
+        if (share == 256) {
+            for (int x = 0; x < width; x++)
+                row[x] = solid;
+        } else {
+            for (int x = 0; x < width; x++)
+                row[x] = blend(row[x], solid, share);
+        }
+    }
 }
 
 void ittg_canvas_fill(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour)
 {
+    struct ittg_pixel_box area = visible_pixels(canvas, box);
+    if (is_empty(area))
+        return;
+    if (canvas->pixels) {
+        fill_pixels(canvas, area, colour);
+        return;
+    }
     ittg_canvas_set_colour(canvas, colour);
-    add_box(canvas, box);
+    add_rectangle(canvas, area);
     cairo_fill(canvas->cr);
 }
 
 void ittg_canvas_outline(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour)
 {
+    if (box.width <= 2 || box.height <= 2) {
+        ittg_canvas_fill(canvas, box, colour);
+        return;
+    }
+    struct ittg_box side = {box.x, box.y + 1, 1, box.height - 2};
+    ittg_canvas_fill(canvas, side, colour);
+    side.x = ittg_right(box) - 1;
+    ittg_canvas_fill(canvas, side, colour);
+    ittg_canvas_fill(canvas, (struct ittg_box){box.x, box.y, box.width, 1}, colour);
+    ittg_canvas_fill(canvas, (struct ittg_box){box.x, ittg_bottom(box) - 1, box.width, 1}, colour);
+}
+
+static void stroke_hatching(struct ittg_canvas *canvas, struct ittg_box box, double spacing,
+                            uint32_t colour)
+{
+    ittg_canvas_push_clip(canvas, box);
+    for (int i = 0; i * spacing < box.width + box.height; i++) {
+        cairo_move_to(canvas->cr, box.x + i * spacing, box.y);
+        cairo_rel_line_to(canvas->cr, -box.height, box.height);
+    }
     ittg_canvas_set_colour(canvas, colour);
-    add_box(canvas, box);
-    add_box(canvas, ittg_box_inset(box, 1, 1));
-    cairo_set_fill_rule(canvas->cr, CAIRO_FILL_RULE_EVEN_ODD);
+    cairo_set_line_width(canvas->cr, 1);
+    cairo_stroke(canvas->cr);
+    ittg_canvas_pop_clip(canvas);
+}
+
+void ittg_canvas_hatch(struct ittg_canvas *canvas, struct ittg_box box, double spacing,
+                       uint32_t colour)
+{
+    if (!canvas->pixels) {
+        stroke_hatching(canvas, box, spacing, colour);
+        return;
+    }
+    struct ittg_pixel_box area = visible_pixels(canvas, box);
+    int step = MAX(to_pixel(canvas, spacing), 2), thickness = MAX(to_pixel(canvas, 1), 1);
+    for (int y = area.top; y < area.bottom; y++) {
+        uint32_t *row = canvas->pixels + y * canvas->stride;
+        for (int x = area.left - (area.left + y) % step; x < area.right; x += step) {
+            for (int i = MAX(x, area.left); i < MIN(x + thickness, area.right); i++)
+                row[i] = blend(row[i], colour >> 8, opacity_of(colour));
+        }
+    }
+}
+
+void ittg_canvas_pointer(struct ittg_canvas *canvas, double x, double y, double half_width,
+                         double height, uint32_t colour)
+{
+    cairo_move_to(canvas->cr, x, y);
+    cairo_rel_line_to(canvas->cr, -half_width, -height);
+    cairo_rel_line_to(canvas->cr, 2 * half_width, 0);
+    ittg_canvas_set_colour(canvas, colour);
     cairo_fill(canvas->cr);
-    cairo_set_fill_rule(canvas->cr, CAIRO_FILL_RULE_WINDING);
 }
 
 void ittg_canvas_fill_rounded(struct ittg_canvas *canvas, struct ittg_box box, double radius,
@@ -102,57 +195,97 @@ void ittg_canvas_fill_rounded(struct ittg_canvas *canvas, struct ittg_box box, d
 
 void ittg_canvas_push_clip(struct ittg_canvas *canvas, struct ittg_box box)
 {
+    struct ittg_pixel_box area = visible_pixels(canvas, box);
+
+    g_assert(canvas->clip + 1 < ITTG_MAX_CLIPS);
+    canvas->clips[++canvas->clip] = area;
     cairo_save(canvas->cr);
-    add_box(canvas, box);
+    add_rectangle(canvas, area);
     cairo_clip(canvas->cr);
 }
 
 void ittg_canvas_pop_clip(struct ittg_canvas *canvas)
 {
+    canvas->clip--;
     cairo_restore(canvas->cr);
 }
 
-char *ittg_one_line(const char *text)
+double ittg_canvas_text_width(struct ittg_canvas *canvas G_GNUC_UNUSED, enum ittg_font font,
+                              const char *text)
 {
-    const char *end = text;
-    for (int i = 0; *end && i < MAX_CHARACTERS; i++)
-        end = g_utf8_next_char(end);
-    g_autofree char *start = g_strdup_printf("%.*s%s", (int)(end - text), text, *end ? "…" : "");
-    return ittg_safe_text(start);
+    return ittg_lettering_of(font, text)->width;
 }
 
-/* Returns the text's width. `limit` is in Pango's units, or -1 for none. */
-static double lay_out(PangoLayout *layout, const char *text, int limit)
+static void stamp(struct ittg_canvas *canvas, const struct ittg_lettering *lettering,
+                  struct ittg_pixel_box area, int left, int top, uint32_t colour)
 {
-    g_autofree char *line = ittg_one_line(text);
-    pango_layout_set_text(layout, line, -1);
-    pango_layout_set_width(layout, limit);
-    int width = 0;
-    pango_layout_get_pixel_size(layout, &width, NULL);
-    return width;
+    const uint8_t *mask = cairo_image_surface_get_data(lettering->mask);
+    int stride = cairo_image_surface_get_stride(lettering->mask);
+    int right = MIN(area.right, left + cairo_image_surface_get_width(lettering->mask));
+    int bottom = MIN(area.bottom, top + cairo_image_surface_get_height(lettering->mask));
+    uint32_t opacity = opacity_of(colour);
+
+    for (int y = MAX(area.top, top); y < bottom; y++) {
+        uint32_t *row = canvas->pixels + y * canvas->stride;
+        for (int x = MAX(area.left, left); x < right; x++) {
+            uint32_t cover = mask[(y - top) * stride + x - left];
+            if (cover)
+                row[x] = blend(row[x], colour >> 8, (cover + (cover >> 7)) * opacity >> 8);
+        }
+    }
 }
 
-double ittg_canvas_text_width(struct ittg_canvas *canvas, enum ittg_font font, const char *text)
+/* From the left of a box, and cut off at its right. */
+static void write_within(struct ittg_canvas *canvas, const struct ittg_lettering *lettering,
+                         struct ittg_box box, uint32_t colour)
 {
-    return lay_out(canvas->fonts[font].layout, text, -1);
+    int x = to_pixel(canvas, box.x);
+    int y = to_pixel(canvas, box.y + box.height / 2 + lettering->baseline);
+
+    box = ittg_box_after(box, -1);
+    if (canvas->pixels) {
+        stamp(canvas, lettering, visible_pixels(canvas, box), x - lettering->mask_x,
+              y - lettering->mask_y, colour);
+        return;
+    }
+    ittg_canvas_push_clip(canvas, box);
+    ittg_canvas_set_colour(canvas, colour);
+    cairo_move_to(canvas->cr, x / canvas->scale, y / canvas->scale);
+    pango_cairo_show_layout_line(canvas->cr, pango_layout_get_line_readonly(lettering->layout, 0));
+    cairo_new_path(canvas->cr);
+    ittg_canvas_pop_clip(canvas);
+}
+
+static double last_break_within(const struct ittg_lettering *lettering, double width)
+{
+    const double *breaks = (const double *)lettering->breaks->data;
+    guint count = 0;
+
+    while (count < lettering->breaks->len && breaks[count] <= width)
+        count++;
+    return count ? breaks[count - 1] : 0;
 }
 
 double ittg_canvas_text(struct ittg_canvas *canvas, struct ittg_box box, struct ittg_style style,
                         const char *text)
 {
-    if (box.width < MIN_TEXT_WIDTH)
+    if (box.width < 1)
         return 0;
-    PangoLayout *layout = canvas->fonts[style.font].layout;
-    double width = lay_out(layout, text, pango_units_from_double(box.width));
-    double x = style.align_right ? ittg_right(box) - width : box.x;
-    double y = box.y + box.height / 2 + canvas->fonts[style.font].baseline;
+    const struct ittg_lettering *whole = ittg_lettering_of(style.font, text);
+    bool fits = whole->width <= box.width + 0.01;
+    if (!fits && box.width < MIN_TEXT_WIDTH)
+        return 0;
 
-    /* Stacked accents can reach any height. */
-    ittg_canvas_push_clip(canvas, ittg_box_inset(box, -1, 0));
-    ittg_canvas_set_colour(canvas, style.colour);
-    cairo_move_to(canvas->cr, ittg_canvas_snap(canvas, x), ittg_canvas_snap(canvas, y));
-    pango_cairo_show_layout_line(canvas->cr, pango_layout_get_line_readonly(layout, 0));
-    cairo_new_path(canvas->cr);
-    ittg_canvas_pop_clip(canvas);
+    const struct ittg_lettering *dots = fits ? NULL : ittg_lettering_of(style.font, "…");
+    double shown = dots ? last_break_within(whole, box.width - dots->width) : whole->width;
+    double width = shown + (dots ? dots->width : 0);
+
+    box.x = style.align_right ? ittg_right(box) - width : box.x;
+    box.width = shown + fits;
+    if (shown > 0)
+        write_within(canvas, whole, box, style.colour);
+    if (dots)
+        write_within(canvas, dots, (struct ittg_box){box.x + shown, box.y, dots->width, box.height},
+                     style.colour);
     return width;
 }

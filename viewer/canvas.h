@@ -1,28 +1,30 @@
 /*
  * Boxes and text on a cairo surface, placed in points and snapped to whole pixels.
+ *
+ * A picture has up to one box for each pixel of each lane, and cairo takes most of a microsecond to
+ * set one up. So on an image, boxes and text go straight into its memory. Anything else may be
+ * drawn through `cr`, which must keep its transform, and be clipped only by ittg_canvas_push_clip.
  */
 #ifndef ITTG_VIEWER_CANVAS_H
 #define ITTG_VIEWER_CANVAS_H
 
 #include "viewer/layout.h"
+#include "viewer/lettering.h"
 #include "viewer/theme.h"
 
-#include <pango/pangocairo.h>
+#define ITTG_MAX_CLIPS 16
 
-enum ittg_font {
-    ITTG_FONT_SMALL,
-    ITTG_FONT_NORMAL,
-    ITTG_FONT_BOLD,
-    ITTG_FONT_COUNT,
+struct ittg_pixel_box {
+    int left, top, right, bottom;
 };
 
 struct ittg_canvas {
     cairo_t *cr;
-    double scale; /* Pixels in a point. */
-    struct {
-        PangoLayout *layout;
-        double baseline; /* Below the middle of a line. */
-    } fonts[ITTG_FONT_COUNT];
+    double scale;     /* Pixels in a point. */
+    uint32_t *pixels; /* NULL unless the surface is an image. */
+    size_t stride;    /* In pixels. */
+    struct ittg_pixel_box clips[ITTG_MAX_CLIPS];
+    size_t clip; /* The one that holds. */
 };
 
 struct ittg_style {
@@ -42,6 +44,14 @@ void ittg_canvas_fill(struct ittg_canvas *canvas, struct ittg_box box, uint32_t 
 void ittg_canvas_outline(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour);
 void ittg_canvas_fill_rounded(struct ittg_canvas *canvas, struct ittg_box box, double radius,
                               uint32_t colour);
+
+/* Thin diagonal lines, `spacing` points apart. */
+void ittg_canvas_hatch(struct ittg_canvas *canvas, struct ittg_box box, double spacing,
+                       uint32_t colour);
+
+/* A triangle with its tip at a point. It points down if `height` is positive. */
+void ittg_canvas_pointer(struct ittg_canvas *canvas, double x, double y, double half_width,
+                         double height, uint32_t colour);
 
 /* Clips nest. */
 void ittg_canvas_push_clip(struct ittg_canvas *canvas, struct ittg_box box);
@@ -63,8 +73,5 @@ static inline struct ittg_box ittg_box_inset(struct ittg_box box, double x, doub
 {
     return (struct ittg_box){box.x + x, box.y + y, box.width - 2 * x, box.height - 2 * y};
 }
-
-/* The start of a text, with its control characters spelt out. The caller frees it. */
-char *ittg_one_line(const char *text);
 
 #endif

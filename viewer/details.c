@@ -1,9 +1,12 @@
 #include "viewer/details.h"
 
+#include "analysis/gaps.h"
+#include "analysis/profile.h"
 #include "analysis/text.h"
 #include "viewer/canvas.h"
-#include "viewer/panels/panels.h"
 #include "viewer/scale.h"
+
+#define MAX_CALLERS 8
 
 void ittg_details_add(struct ittg_details *details, const char *label, char *value)
 {
@@ -63,8 +66,7 @@ static char *format_measured(int64_t duration_ns)
                                                 : ittg_format_duration(duration_ns).text);
 }
 
-/* To the microsecond, or to the pixel where that is finer. */
-static char *format_in_view(const struct ittg_view *view, double ns)
+char *ittg_format_in_view(const struct ittg_view *view, double ns)
 {
     double step_ns = MIN(view->width_ns / view->layout.tracks.width, 1000);
     return ittg_format_moment(ns, step_ns, view->left_ns + view->width_ns);
@@ -72,7 +74,7 @@ static char *format_in_view(const struct ittg_view *view, double ns)
 
 static char *format_time(const struct ittg_view *view, int64_t time_ns)
 {
-    return format_in_view(view, (double)(time_ns - view->timeline->begin_ns));
+    return ittg_format_in_view(view, (double)(time_ns - view->timeline->begin_ns));
 }
 
 static void add_name(struct ittg_details *details, const struct ittg_name *name)
@@ -101,9 +103,10 @@ static void describe_span(struct ittg_details *details, const struct ittg_view *
     const struct ittg_timeline *timeline = view->timeline;
     add_name(details, &timeline->names[span->name]);
     ittg_details_add(details, "Duration",
-                     g_strconcat(span->cut    ? "cut by a pause, seen for "
-                                 : span->open ? "unfinished after "
-                                              : "",
+                     g_strconcat(span->cut                      ? "cut by a pause, seen for "
+                                 : span->open && timeline->live ? "running for "
+                                 : span->open                   ? "unfinished after "
+                                                                : "",
                                  ittg_format_duration(span->end_ns - span->begin_ns).text, NULL));
     ittg_details_add(details, "Start", format_time(view, span->begin_ns));
     if (span->submit == ITTG_NO_INDEX) {
@@ -179,61 +182,176 @@ static void add_arguments(struct ittg_details *details, const struct ittg_timeli
         ittg_details_add(details, "More", g_strdup_printf("%zu, in the tables", count - shown));
 }
 
-static void describe_frame(struct ittg_details *details, const struct ittg_view *view, size_t index)
+static void add_part(struct ittg_details *details, const char *label, int64_t ns)
 {
-    const struct ittg_frame *frame = &view->series->frames[index];
+    if (ns > 0)
+        ittg_details_add(details, label, format_measured(ns));
+}
+
+static void add_figures(struct ittg_details *details, const struct ittg_digest *digest,
+                        size_t index)
+{
+    const struct ittg_hitch *hitch = ittg_digest_hitch_at(digest, index);
+    struct ittg_frame_figures figures =
+        ittg_measure_frame(digest->explainer.meter, &digest->series->frames[index]);
+
+    if (hitch)
+        ittg_details_add(details, "Hitch, usually", format_measured(hitch->typical_ns));
+    ittg_details_add(details, "Bound", g_strdup(ittg_bound_name(figures.bound) ?: "not known"));
+    ittg_details_add(details, "CPU busy", format_measured(figures.cpu_busy_ns));
+    add_part(details, "Waiting for the GPU", figures.gpu_wait_ns);
+    add_part(details, "Waiting to present", figures.present_wait_ns);
+    add_part(details, "Waiting for locks", figures.lock_wait_ns);
+    add_part(details, "Asleep", figures.asleep_ns);
+}
+
+static void describe_frame(struct ittg_details *details, const struct ittg_view *view,
+                           const struct ittg_series *series, size_t index)
+{
+    const struct ittg_frame *frame = &series->frames[index];
     details->heading = g_strdup_printf("Frame %zu", index);
-    ittg_details_add(details, "Series", ittg_one_line(view->series->name));
+    ittg_details_add(details, "Series", ittg_one_line(series->name));
     ittg_details_add(details, "Duration", format_measured(frame->end_ns - frame->begin_ns));
+    if (series == view->series)
+        add_figures(details, view->digest, index);
     ittg_details_add(details, "GPU busy", format_measured(frame->gpu_busy_ns));
     ittg_details_add(details, "Start", format_time(view, frame->begin_ns));
+    if (series != view->series)
+        ittg_details_add(details, "Click", g_strdup("to put this series in the strip"));
+}
+
+static void add_times(struct ittg_details *details, const struct ittg_view *view,
+                      struct ittg_target target)
+{
+    struct ittg_interval time = ittg_view_time_of(view, target);
+    ittg_details_add(details, "Duration", format_measured(time.end_ns - time.begin_ns));
+    ittg_details_add(details, "Start", format_time(view, time.begin_ns));
+}
+
+static void describe_stack(struct ittg_details *details, const struct ittg_view *view,
+                           struct ittg_target target)
+{
+    const struct ittg_profile *profile = view->timeline->profile;
+    const struct ittg_stack_sample *sample = &profile->threads[target.track].samples[target.index];
+    uint32_t frames[ITTG_MAX_STACK_SHOWN], depth = ittg_stack_of(profile, sample->frame, frames);
+    if (!ittg_view_row_of(view, target)->folded)
+        depth = MIN(depth, target.lane + 1);
+
+    const struct ittg_stack_frame *frame = &profile->frames[frames[depth - 1]];
+    const struct ittg_name *function = &view->timeline->names[frame->function];
+    details->heading = ittg_one_line(function->text);
+    ittg_details_add(details, "Kind", g_strdup("stack sample"));
+    if (*function->domain)
+        ittg_details_add(details, "Module", ittg_one_line(function->domain));
+    if (frame->position.file) {
+        g_autofree char *at = g_strdup_printf("%s:%u", frame->position.file, frame->position.line);
+        ittg_details_add(details, "Line", ittg_one_line(at));
+    }
+    ittg_details_add(details, "Time", format_time(view, sample->time_ns));
+    for (int i = 0; i < MAX_CALLERS && frame->caller != ITTG_NO_INDEX; i++) {
+        frame = &profile->frames[frame->caller];
+        ittg_details_add(details, i ? "in" : "Called in",
+                         ittg_one_line(view->timeline->names[frame->function].text));
+    }
+}
+
+static void describe_state(struct ittg_details *details, const struct ittg_view *view,
+                           struct ittg_target target)
+{
+    static const char *const headings[ITTG_STATE_COUNT] = {
+        [ITTG_STATE_RUNNING] = "Running",
+        [ITTG_STATE_PREEMPTED] = "Pre-empted",
+        [ITTG_STATE_BLOCKED] = "Blocked",
+    };
+    const struct ittg_sampled_thread *thread = &view->timeline->profile->threads[target.track];
+    details->heading = g_strdup(headings[thread->states[target.index].state]);
+    ittg_details_add(details, "Thread", ittg_one_line(thread->name));
+    add_times(details, view, target);
+}
+
+const char *ittg_gap_heading(const struct ittg_gap *gap)
+{
+    return gap->kind == ITTG_GAP_PAUSED        ? "Recording paused"
+           : gap->kind == ITTG_GAP_OVERWRITTEN ? "Overwritten by the ring"
+                                               : "Events lost";
+}
+
+static void describe_link(struct ittg_details *details, const struct ittg_view *view, size_t index)
+{
+    const struct ittg_linked *linked = &g_array_index(view->links, struct ittg_linked, index);
+    const struct ittg_span *span = ittg_span_at(view->timeline, linked->other);
+
+    details->heading = g_strdup(ittg_linked_label(linked));
+    if (span)
+        ittg_details_add(details, "Name", ittg_one_line(view->timeline->names[span->name].text));
+    ittg_details_add(details, "On",
+                     ittg_one_line(view->timeline->tracks[linked->other.track].name));
+    ittg_details_add(details, "Delay", format_measured(linked->link.to_ns - linked->link.from_ns));
+    ittg_details_add(details, "Click", g_strdup("to go there"));
+}
+
+static void describe_row(struct ittg_details *details, const struct ittg_row *row)
+{
+    details->heading = ittg_one_line(row->name);
+    if (row->tid)
+        ittg_details_add(details, "Thread", g_strdup_printf("%u", row->tid));
+    if (row->foldable)
+        ittg_details_add(details, "Click", g_strdup(row->folded ? "to unfold" : "to fold"));
+}
+
+static void describe_event(struct ittg_details *details, const struct ittg_view *view,
+                           struct ittg_target target)
+{
+    const struct ittg_track *track = &view->timeline->tracks[target.track];
+    if (target.kind == ITTG_TARGET_SAMPLE) {
+        describe_sample(details, view, track->counter, &track->counter->samples[target.index]);
+        return;
+    }
+    if (target.kind == ITTG_TARGET_MARKER)
+        describe_marker(details, view, track, &track->instants[target.index]);
+    else
+        describe_span(details, view, track, ittg_view_span(view, target));
+    if (track->kind == ITTG_TRACK_WAITS && target.kind == ITTG_TARGET_SPAN)
+        add_release(details, view->timeline, ittg_target_place(target),
+                    ittg_view_span(view, target));
+    add_arguments(details, view->timeline, ittg_target_place(target));
 }
 
 struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_target target)
 {
+    static const char *const buttons[ITTG_BUTTON_COUNT] = {
+        "Previous hitch (P)", "Go to the worst hitch and its cause (H)", "Next hitch (N)"};
     struct ittg_details details = {0};
-    if (target.kind == ITTG_TARGET_FRAME) {
-        describe_frame(&details, view, target.index);
-        return details;
+
+    switch (target.kind) {
+    case ITTG_TARGET_FRAME:
+        describe_frame(&details, view, view->series, target.index);
+        break;
+    case ITTG_TARGET_OTHER_FRAME:
+        describe_frame(&details, view, &view->timeline->series[target.track], target.index);
+        break;
+    case ITTG_TARGET_STACK:
+        describe_stack(&details, view, target);
+        break;
+    case ITTG_TARGET_STATE:
+        describe_state(&details, view, target);
+        break;
+    case ITTG_TARGET_GAP:
+        details.heading = g_strdup(ittg_gap_heading(&view->timeline->gaps[target.index]));
+        add_times(&details, view, target);
+        break;
+    case ITTG_TARGET_LINK:
+        describe_link(&details, view, target.index);
+        break;
+    case ITTG_TARGET_ROW:
+        describe_row(&details, &view->rows.items[target.index]);
+        break;
+    case ITTG_TARGET_BUTTON:
+        details.heading = g_strdup(buttons[target.index]);
+        break;
+    default:
+        describe_event(&details, view, target);
+        break;
     }
-    const struct ittg_track *track = &view->timeline->tracks[target.track];
-    if (target.kind == ITTG_TARGET_SAMPLE) {
-        describe_sample(&details, view, track->counter, &track->counter->samples[target.index]);
-        return details;
-    }
-    if (target.kind == ITTG_TARGET_SPAN)
-        describe_span(&details, view, track, ittg_view_span(view, target));
-    else
-        describe_marker(&details, view, track, &track->instants[target.index]);
-    if (track->kind == ITTG_TRACK_WAITS)
-        add_release(&details, view->timeline, ittg_target_place(target),
-                    ittg_view_span(view, target));
-    add_arguments(&details, view->timeline, ittg_target_place(target));
     return details;
-}
-
-char *ittg_view_title(const struct ittg_view *view)
-{
-    g_autofree char *file = g_filename_display_basename(view->path);
-    g_autofree char *left = format_in_view(view, view->left_ns);
-    g_autofree char *right = format_in_view(view, view->left_ns + view->width_ns);
-    GString *title = g_string_new(NULL);
-    g_autofree char *file_line = ittg_one_line(file);
-    g_string_printf(title, "%s | %s to %s", file_line, left, right);
-
-    if (view->hover.kind != ITTG_TARGET_NONE) {
-        struct ittg_details details = ittg_details_of(view, view->hover);
-        g_string_append_printf(title, " | %s", details.heading);
-        for (size_t i = 0; i < details.fact_count; i++) {
-            g_string_append_printf(title, " | %s: %s", details.facts[i].label,
-                                   details.facts[i].value);
-        }
-        ittg_details_finish(&details);
-    }
-    if (view->status)
-        g_string_append_printf(title, " | Status: %s", view->status);
-    g_autofree char *panel = view->panels ? ittg_panels_title(view->panels) : NULL;
-    if (panel)
-        g_string_append_printf(title, " | Panel: %s", panel);
-    return g_string_free(title, false);
 }

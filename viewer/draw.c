@@ -3,6 +3,9 @@
 #include "analysis/text.h"
 #include "viewer/panels/panels.h"
 
+#include <math.h>
+
+#define LABEL_PADDING 4
 #define LABEL_GAP 7
 #define MIN_DURATION_WIDTH 36
 
@@ -35,6 +38,7 @@ void ittg_draw(const struct ittg_view *view, cairo_surface_t *surface)
     ittg_draw_ruler(view, &canvas);
     ittg_draw_tracks(view, &canvas);
     ittg_draw_links(view, &canvas);
+    ittg_draw_marks(view, &canvas);
     if (view->panels)
         draw_panel(view, &canvas);
     ittg_draw_overlays(view, &canvas);
@@ -42,16 +46,24 @@ void ittg_draw(const struct ittg_view *view, cairo_surface_t *surface)
     cairo_surface_flush(surface);
 }
 
-void ittg_draw_label(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour,
-                     const char *name, int64_t duration_ns)
+void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, struct ittg_box box,
+                     uint32_t colour, const char *name, int64_t duration_ns)
 {
+    struct ittg_box tracks = view->layout.tracks;
+    box = ittg_box_after(box, fmax(tracks.x - box.x, 0));
+    box.width = fmin(box.width, ittg_right(tracks) - box.x);
+    if (box.width < ITTG_MIN_LABELLED_WIDTH)
+        return;
+
+    box = ittg_box_inset(box, LABEL_PADDING, 0);
     struct ittg_style style = {.font = ITTG_FONT_SMALL, .colour = colour};
     box = ittg_box_after(box, ittg_canvas_text(canvas, box, style, name) + LABEL_GAP);
-    if (box.width < MIN_DURATION_WIDTH)
+    if (box.width < MIN_DURATION_WIDTH || duration_ns == 0)
         return;
 
     struct ittg_short_text measured = ittg_format_duration(duration_ns);
-    const char *duration = duration_ns == ITTG_NO_TIME ? "unfinished" : measured.text;
+    const char *unended = view->timeline->live ? "running" : "unfinished";
+    const char *duration = duration_ns == ITTG_NO_TIME ? unended : measured.text;
     style.colour = ittg_with_alpha(colour, 0xb0);
     if (ittg_canvas_text_width(canvas, style.font, duration) <= box.width)
         ittg_canvas_text(canvas, box, style, duration);

@@ -19,21 +19,42 @@ void ittg_draw_strip(const struct ittg_view *view, struct ittg_canvas *canvas);
 void ittg_draw_ruler(const struct ittg_view *view, struct ittg_canvas *canvas);
 void ittg_draw_tracks(const struct ittg_view *view, struct ittg_canvas *canvas);
 void ittg_draw_links(const struct ittg_view *view, struct ittg_canvas *canvas);
+void ittg_draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas);
 void ittg_draw_overlays(const struct ittg_view *view, struct ittg_canvas *canvas);
 
-/* A counter's track; the mark on the sample that is pointed at; what the track's height stands for,
- * which the caller frees. */
+/* What a row holds. */
+void ittg_draw_events(const struct ittg_view *view, struct ittg_canvas *canvas,
+                      const struct ittg_row *row);
+void ittg_draw_samples(const struct ittg_view *view, struct ittg_canvas *canvas,
+                       const struct ittg_row *row);
 void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track);
-void ittg_draw_counter_hover(const struct ittg_view *view, struct ittg_canvas *canvas);
+
+/* The mark on one of a counter's samples; what the track's height stands for, which the caller
+ * frees. */
+void ittg_draw_counter_mark(const struct ittg_view *view, struct ittg_canvas *canvas,
+                            struct ittg_target sample);
 char *ittg_counter_scale_text(const struct ittg_counter_track *counter);
 
-/* Lines down a box at the boundaries of frames, unless they would crowd it. */
+/* These fill a box that lies along the time axis. Lines at the boundaries of frames are left out
+ * where they would crowd it. Gaps are a thread's, or with ITTG_NO_INDEX the pauses. */
+void ittg_draw_frames(const struct ittg_view *view, struct ittg_canvas *canvas,
+                      const struct ittg_series *series, struct ittg_box box);
 void ittg_draw_frame_lines(const struct ittg_view *view, struct ittg_canvas *canvas,
                            struct ittg_box box);
+void ittg_draw_gaps(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track,
+                    struct ittg_box box, bool labelled);
 
-/* A name, and a duration after it if both fit whole. ITTG_NO_TIME reads "unfinished". */
-void ittg_draw_label(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour,
-                     const char *name, int64_t duration_ns);
+/* In the visible part of a span's box: a name, and a duration after it if both fit whole.
+ * ITTG_NO_TIME is for one that has not ended, and zero is left out. */
+void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, struct ittg_box box,
+                     uint32_t colour, const char *name, int64_t duration_ns);
+#define ITTG_MIN_LABELLED_WIDTH 30
+
+/* What is outside the search or the selected frame. */
+static inline uint32_t ittg_dimmed(uint32_t colour)
+{
+    return ittg_mix(ITTG_COLOUR_BACKGROUND, colour, 64);
+}
 
 #define ITTG_STYLE(font, colour) \
     ((struct ittg_style){ITTG_FONT_##font, ITTG_COLOUR_##colour, false})

@@ -26,10 +26,11 @@ static struct ittg_extremes scale_of(const struct ittg_counter_track *counter)
 static struct plot plot_of(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track)
 {
     const struct ittg_counter_track *counter = view->timeline->tracks[track].counter;
+    const struct ittg_row *row = &view->rows.items[view->rows.of_track[track]];
     struct ittg_box box = view->layout.tracks;
 
-    box.y = ittg_view_lane_y(view, track, 0);
-    box.height = ITTG_COUNTER_LANES * ITTG_LANE_HEIGHT - 1;
+    box.y = ittg_view_lane_y(view, row, 0);
+    box.height = row->lanes * ITTG_LANE_HEIGHT - 1;
     return (struct plot){canvas, box, scale_of(counter), view->colours[counter->name]};
 }
 
@@ -80,11 +81,12 @@ void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas,
     }
 }
 
-void ittg_draw_counter_hover(const struct ittg_view *view, struct ittg_canvas *canvas)
+void ittg_draw_counter_mark(const struct ittg_view *view, struct ittg_canvas *canvas,
+                            struct ittg_target target)
 {
     const struct ittg_sample *sample =
-        &view->timeline->tracks[view->hover.track].counter->samples[view->hover.index];
-    struct plot plot = plot_of(view, canvas, view->hover.track);
+        &view->timeline->tracks[target.track].counter->samples[target.index];
+    struct plot plot = plot_of(view, canvas, target.track);
 
     cairo_new_path(canvas->cr);
     cairo_arc(canvas->cr, ittg_view_x(view, sample->time_ns),

@@ -1,11 +1,12 @@
 /*
- * The title line, with what was recorded, and the capture's warnings.
+ * The answer in words: the verdict, its advice or a hitch's cause, and the capture's warnings.
  */
 #include "viewer/draw.h"
 
 #include "analysis/text.h"
 
 #define GAP 16
+#define MIN_DESCRIPTION_WIDTH 80
 #define SEPARATOR "  ·  "
 
 static void append_count(GString *text, uint64_t count, const char *one, const char *many)
@@ -36,18 +37,74 @@ static char *describe_capture(const struct ittg_view *view)
     return g_string_free(text, false);
 }
 
+/* The verdict has the first claim on the line, and what was recorded takes the rest. */
 static void draw_title(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
-    ittg_canvas_fill(canvas, view->layout.title, ITTG_COLOUR_PANEL);
     struct ittg_box line = ittg_box_inset(view->layout.title, ITTG_MARGIN, 0);
-    line.width -= ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), "? keys") + GAP;
-
     g_autofree char *file = g_filename_display_basename(view->path);
-    struct ittg_box half = {line.x, line.y, line.width / 2, line.height};
-    line = ittg_box_after(line, ittg_canvas_text(canvas, half, ITTG_STYLE(BOLD, TEXT), file) + GAP);
-
     g_autofree char *description = describe_capture(view);
-    ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, DIM_TEXT), description);
+    g_autofree char *both = g_strconcat(file, SEPARATOR, description, NULL);
+
+    if (view->panels)
+        line.width -= ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, TEXT), "? keys") + GAP;
+    if (view->status)
+        line.width -=
+            ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(BOLD, WARNING), view->status) + GAP;
+    if (view->digest) {
+        struct ittg_box chip = {line.x, line.y + line.height / 2 - 6, 12, 12};
+        ittg_canvas_fill_rounded(canvas, chip, 3,
+                                 ittg_bound_colour(view->digest->pacing.typical.bound));
+        line = ittg_box_after(line, chip.width + 8);
+    }
+    const char *headline = view->digest ? view->digest->headline : file;
+    line = ittg_box_after(line,
+                          ittg_canvas_text(canvas, line, ITTG_STYLE(LARGE, TEXT), headline) + GAP);
+    if (line.width >= MIN_DESCRIPTION_WIDTH)
+        ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT),
+                         view->digest ? both : description);
+}
+
+static void draw_button(const struct ittg_view *view, struct ittg_canvas *canvas, size_t index)
+{
+    struct ittg_box box = view->layout.buttons[index];
+    bool hovered = view->hover.kind == ITTG_TARGET_BUTTON && view->hover.index == index;
+    bool hitches = view->digest->hitch_count > 0;
+    const char *label = index == ITTG_BUTTON_PREVIOUS ? "‹"
+                        : index == ITTG_BUTTON_NEXT   ? "›"
+                        : hitches                     ? "Worst hitch (H)"
+                                                      : "Longest (H)";
+    uint32_t fill = hitches && index == ITTG_BUTTON_WORST
+                        ? ittg_mix(ITTG_COLOUR_PANEL, ITTG_COLOUR_HITCH, 96)
+                        : ITTG_COLOUR_FRAME_BOX;
+    struct ittg_style style =
+        index == ITTG_BUTTON_WORST ? ITTG_STYLE(NORMAL, TEXT) : ITTG_STYLE(LARGE, TEXT);
+
+    ittg_canvas_fill_rounded(canvas, box, 4, ittg_mix(fill, ITTG_COLOUR_HIGHLIGHT, hovered * 32));
+    double spare = box.width - ittg_canvas_text_width(canvas, style.font, label);
+    ittg_canvas_text(canvas, ittg_box_after(box, MAX(spare / 2, 0)), style, label);
+}
+
+static void draw_answer(const struct ittg_view *view, struct ittg_canvas *canvas)
+{
+    const struct ittg_box *buttons = view->layout.buttons;
+    struct ittg_box line = {ITTG_MARGIN, buttons->y, buttons->x - 2 * ITTG_MARGIN, buttons->height};
+
+    if (!view->digest) {
+        ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, DIM_TEXT),
+                         "This capture has no frames. A present, or an ITT frame, makes one.");
+        return;
+    }
+    for (size_t i = 0; i < ITTG_BUTTON_COUNT && buttons[i].width > 0; i++)
+        draw_button(view, canvas, i);
+    if (view->finding.text) {
+        ittg_canvas_pointer(canvas, line.x + 6, line.y + line.height / 2 + 5, 5, 9,
+                            view->digest->hitch_count ? ITTG_COLOUR_HITCH : ITTG_COLOUR_DIM_TEXT);
+        ittg_canvas_text(canvas, ittg_box_after(line, 20), ITTG_STYLE(BOLD, TEXT),
+                         view->finding.text);
+    } else {
+        ittg_canvas_text(canvas, ittg_box_after(line, 20), ITTG_STYLE(NORMAL, DIM_TEXT),
+                         view->digest->advice);
+    }
 }
 
 static void draw_notices(const struct ittg_view *view, struct ittg_canvas *canvas)
@@ -70,6 +127,9 @@ static void draw_notices(const struct ittg_view *view, struct ittg_canvas *canva
 
 void ittg_draw_header(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
+    ittg_canvas_fill(canvas, view->layout.title, ITTG_COLOUR_PANEL);
+    ittg_canvas_fill(canvas, view->layout.answer, ITTG_COLOUR_PANEL);
     draw_title(view, canvas);
+    draw_answer(view, canvas);
     draw_notices(view, canvas);
 }

@@ -4,7 +4,7 @@
 #include "viewer/draw.h"
 
 #include "viewer/details.h"
-#include "viewer/input.h"
+#include "viewer/panels/panels.h"
 
 #include <math.h>
 
@@ -13,6 +13,7 @@
 #define MAX_WIDTH 640.0
 #define POINTER_GAP 18
 #define RADIUS 6
+#define MAX_KEY_CARDS 2
 
 struct card {
     struct ittg_box box;
@@ -81,19 +82,41 @@ static void draw_hover_details(const struct ittg_view *view, struct ittg_canvas 
     ittg_details_finish(&details);
 }
 
+/* On as many cards side by side as the window's height calls for. */
 static void draw_keys(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
-    struct ittg_details keys = {.heading = g_strdup("Keys")};
-    for (const struct ittg_key_help *help = ittg_key_help; help->keys; help++)
-        ittg_details_add(&keys, help->keys, g_strdup(help->effect));
-
     struct ittg_box window = view->layout.window;
-    struct card card = measure_card(view, canvas, &keys);
-    card.box.x = (window.width - card.box.width) / 2;
-    card.box.y = (window.height - card.box.height) / 2;
+    struct ittg_details lists[MAX_KEY_CARDS] = {0};
+    struct card cards[MAX_KEY_CARDS];
+    const struct ittg_key_help *const sources[] = {ittg_key_help, ittg_panel_key_help};
+    size_t room = CLAMP((size_t)(window.height / ITTG_LINE_HEIGHT), 4, ITTG_MAX_FACTS) - 2;
+    size_t count = 0;
+    double width = 0, height = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        for (const struct ittg_key_help *help = sources[i]; help->keys; help++) {
+            if (count < MAX_KEY_CARDS && (count == 0 || lists[count - 1].fact_count == room))
+                lists[count++].heading = g_strdup("Keys");
+            if (lists[count - 1].fact_count < room)
+                ittg_details_add(&lists[count - 1], help->keys, g_strdup(help->effect));
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        cards[i] = measure_card(view, canvas, &lists[i]);
+        cards[i].box.width = fmin(cards[i].box.width, window.width / (double)count - PADDING);
+        cards[i].labels_width = fmin(cards[i].labels_width, cards[i].box.width / 2);
+        cards[i].box.x = width;
+        width += cards[i].box.width + PADDING;
+        height = fmax(height, cards[i].box.height);
+    }
+
     ittg_canvas_fill(canvas, window, ITTG_COLOUR_SHADE);
-    draw_card(canvas, card, &keys);
-    ittg_details_finish(&keys);
+    for (size_t i = 0; i < count; i++) {
+        cards[i].box.x += (window.width - width + PADDING) / 2;
+        cards[i].box.y = (window.height - height) / 2;
+        draw_card(canvas, cards[i], &lists[i]);
+        ittg_details_finish(&lists[i]);
+    }
 }
 
 void ittg_draw_overlays(const struct ittg_view *view, struct ittg_canvas *canvas)

@@ -13,7 +13,6 @@
 #define MIN_LINE_SPACING 24 /* On average, between the lines at frame boundaries. */
 #define DIGIT_WIDTH 7
 #define PADDING 5
-#define END_PADDING 3
 
 static void draw_times(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
@@ -35,61 +34,79 @@ static void draw_times(const struct ittg_view *view, struct ittg_canvas *canvas)
     }
 }
 
-/* The frames that touch the visible range, from `first` up to but not including `end`. */
-static void find_visible_frames(const struct ittg_view *view, size_t *first, size_t *end)
+/* The visible frames of a series, from `first` up to but not including `end`, and their box. */
+struct frame_row {
+    const struct ittg_view *view;
+    const struct ittg_series *series;
+    struct ittg_box box;
+    size_t first, end;
+    double number_width;
+};
+
+static struct frame_row frame_row_of(const struct ittg_view *view, const struct ittg_series *series,
+                                     struct ittg_box box)
 {
-    struct ittg_box box = view->layout.frames;
-    size_t inside = ittg_find_frame(view->series, 0, ittg_view_time(view, box.x));
-    *first = inside - (inside > 0);
-    *end = ittg_find_frame(view->series, inside, ittg_view_time(view, ittg_right(box)));
+    size_t inside = ittg_find_frame(series, 0, ittg_view_time(view, box.x));
+    return (struct frame_row){
+        .view = view,
+        .series = series,
+        .box = box,
+        .first = inside - (inside > 0),
+        .end = ittg_find_frame(series, inside, ittg_view_time(view, ittg_right(box))),
+        .number_width = DIGIT_WIDTH * (floor(log10((double)series->frame_count)) + 1) + 2 * PADDING,
+    };
 }
 
-static struct ittg_box frame_box(const struct ittg_view *view, size_t index)
+static struct ittg_box frame_box(const struct frame_row *row, size_t index)
 {
-    struct ittg_box row = view->layout.frames;
-    const struct ittg_frame *frame = &view->series->frames[index];
-    double left = fmax(ittg_view_x(view, frame->begin_ns), row.x - 1);
-    double right = fmin(ittg_view_x(view, frame->end_ns), ittg_right(row) + 1);
-    return (struct ittg_box){left, row.y, right - left, row.height - 4};
+    const struct ittg_frame *frame = &row->series->frames[index];
+    return ittg_view_box_between(row->view, frame->begin_ns, frame->end_ns, row->box.y,
+                                 row->box.height);
 }
 
-static double number_width(const struct ittg_view *view)
+static uint32_t frame_colour(const struct ittg_view *view, size_t index)
 {
-    return DIGIT_WIDTH * (floor(log10((double)view->series->frame_count)) + 1) + 2 * PADDING;
-}
-
-static void draw_frame(const struct ittg_view *view, struct ittg_canvas *canvas, size_t index)
-{
-    struct ittg_box box = frame_box(view, index);
-    bool numbered = box.width >= number_width(view);
+    if (index == view->lit_frame)
+        return ITTG_COLOUR_FRAME;
+    uint32_t colour = ittg_digest_hitch_at(view->digest, index)
+                          ? ittg_mix(ITTG_COLOUR_FRAME_BOX, ITTG_COLOUR_HITCH, 72)
+                          : ITTG_COLOUR_FRAME_BOX;
     bool hovered = view->hover.kind == ITTG_TARGET_FRAME && view->hover.index == index;
+    return hovered ? ittg_mix(colour, ITTG_COLOUR_HIGHLIGHT, 32) : colour;
+}
+
+static void draw_frame(const struct frame_row *row, struct ittg_canvas *canvas, size_t index)
+{
+    const struct ittg_view *view = row->view;
+    struct ittg_box box = frame_box(row, index);
+    bool in_strip = row->series == view->series;
     if (box.width >= MIN_BOX_WIDTH)
         box = ittg_box_after(box, 1);
-    ittg_canvas_fill(canvas, box, hovered ? ITTG_COLOUR_FRAME : ITTG_COLOUR_FRAME_BOX);
-    if (!numbered)
+    ittg_canvas_fill(canvas, box, in_strip ? frame_colour(view, index) : ITTG_COLOUR_FRAME_BOX);
+    if (in_strip)
+        ittg_canvas_fill(canvas, (struct ittg_box){box.x, ittg_bottom(box), box.width, 2},
+                         ittg_bound_colour(view->digest->bounds[index]));
+    if (box.width < row->number_width)
         return;
 
-    const struct ittg_frame *frame = &view->series->frames[index];
-    bool roomy = box.width >= number_width(view) + 100;
+    const struct ittg_frame *frame = &row->series->frames[index];
+    bool roomy = fmin(ittg_right(box), ittg_right(row->box)) - fmax(box.x, row->box.x) >=
+                 row->number_width + 100;
     g_autofree char *name = g_strdup_printf(roomy ? "Frame %zu" : "%zu", index);
-    box.width -= END_PADDING;
-    ittg_draw_label(canvas, ittg_box_after(box, PADDING), ITTG_COLOUR_TEXT, name,
-                    frame->end_ns - frame->begin_ns);
+    ittg_draw_label(view, canvas, box, ITTG_COLOUR_TEXT, name, frame->end_ns - frame->begin_ns);
 }
 
 /* Where frames are too narrow to hold their numbers, round numbers are written across them. */
-static void draw_round_numbers(const struct ittg_view *view, struct ittg_canvas *canvas,
-                               size_t first, size_t end)
+static void draw_round_numbers(const struct frame_row *row, struct ittg_canvas *canvas)
 {
-    struct ittg_box row = view->layout.frames;
-    double width = number_width(view);
-    size_t step = (size_t)ittg_round_step((double)(end - first) * NUMBER_SPACING / row.width);
-    double free_x = row.x;
+    double width = row->number_width, free_x = row->box.x;
+    size_t step =
+        (size_t)ittg_round_step((double)(row->end - row->first) * NUMBER_SPACING / row->box.width);
 
-    for (size_t i = (first + step - 1) / step * step; step > 1 && i < end; i += step) {
-        struct ittg_box box = frame_box(view, i);
-        size_t covered = ittg_find_frame(view->series, i, ittg_view_time(view, box.x + width));
-        if (box.x < free_x || frame_box(view, MAX(covered, i + 1) - 1).width >= width)
+    for (size_t i = (row->first + step - 1) / step * step; step > 1 && i < row->end; i += step) {
+        struct ittg_box box = frame_box(row, i);
+        size_t covered = ittg_find_frame(row->series, i, ittg_view_time(row->view, box.x + width));
+        if (box.x < free_x || frame_box(row, MAX(covered, i + 1) - 1).width >= width)
             continue;
 
         g_autofree char *number = g_strdup_printf("%zu", i);
@@ -102,19 +119,18 @@ static void draw_round_numbers(const struct ittg_view *view, struct ittg_canvas 
     }
 }
 
-static void draw_frames(const struct ittg_view *view, struct ittg_canvas *canvas)
+void ittg_draw_frames(const struct ittg_view *view, struct ittg_canvas *canvas,
+                      const struct ittg_series *series, struct ittg_box box)
 {
-    size_t first = 0;
-    size_t end = 0;
-    find_visible_frames(view, &first, &end);
-    for (size_t i = first; i < end;) {
-        draw_frame(view, canvas, i);
+    struct frame_row row = frame_row_of(view, series, box);
+    for (size_t i = row.first; i < row.end;) {
+        draw_frame(&row, canvas, i);
         /* Of the frames that begin within one pixel, the last is the one that can be long. */
-        double next_pixel = frame_box(view, i).x + 1 / view->scale;
-        size_t beyond = ittg_find_frame(view->series, i + 1, ittg_view_time(view, next_pixel));
+        double next_pixel = fmax(frame_box(&row, i).x, box.x) + 1 / view->scale;
+        size_t beyond = ittg_find_frame(series, i + 1, ittg_view_time(view, next_pixel));
         i = MAX(beyond - 1, i + 1);
     }
-    draw_round_numbers(view, canvas, first, end);
+    draw_round_numbers(&row, canvas);
 }
 
 void ittg_draw_frame_lines(const struct ittg_view *view, struct ittg_canvas *canvas,
@@ -122,18 +138,16 @@ void ittg_draw_frame_lines(const struct ittg_view *view, struct ittg_canvas *can
 {
     if (!view->series)
         return;
-    size_t first = 0;
-    size_t end = 0;
-    find_visible_frames(view, &first, &end);
-    if ((double)(end - first) * MIN_LINE_SPACING > box.width)
+    struct frame_row row = frame_row_of(view, view->series, box);
+    if ((double)(row.end - row.first) * MIN_LINE_SPACING > box.width)
         return;
 
     const struct ittg_frame *frames = view->series->frames;
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = row.first; i < row.end; i++) {
         struct ittg_box line = {ittg_view_x(view, frames[i].begin_ns), box.y, 1, box.height};
         ittg_canvas_fill(canvas, line, ITTG_COLOUR_FRAME_LINE);
         line.x = ittg_view_x(view, frames[i].end_ns);
-        if (i + 1 == end || fabs(ittg_view_x(view, frames[i + 1].begin_ns) - line.x) >= 2)
+        if (i + 1 == row.end || fabs(ittg_view_x(view, frames[i + 1].begin_ns) - line.x) >= 2)
             ittg_canvas_fill(canvas, line, ITTG_COLOUR_FRAME_LINE);
     }
 }
@@ -157,6 +171,8 @@ void ittg_draw_ruler(const struct ittg_view *view, struct ittg_canvas *canvas)
     ittg_canvas_push_clip(canvas, both);
     draw_times(view, canvas);
     if (view->series)
-        draw_frames(view, canvas);
+        ittg_draw_frames(
+            view, canvas, view->series,
+            (struct ittg_box){both.x, layout->frames.y, both.width, layout->frames.height - 4});
     ittg_canvas_pop_clip(canvas);
 }

@@ -7,18 +7,23 @@
 
 #include <math.h>
 
-#define HEADROOM 16 /* Above the ceiling, for the signs of the columns that pass it. */
-#define FOOTROOM 6
+#define FOOTROOM 1
 #define SIGN_ROOM 8
 #define MIN_GAPPED_WIDTH 4
 #define MIN_RANGE_WIDTH 3.0
+#define MIN_MARK_SPACING 2
+#define MIN_LABEL_WIDTH 56
+#define MIN_LEVEL_SPACING 12
+#define DASH 4
+#define SAMPLE_ROOM 15
+#define LEGEND_GAP 16
 
 static struct ittg_box plot_box(const struct ittg_view *view)
 {
     struct ittg_box strip = view->layout.strip;
-    return (struct ittg_box){strip.x, strip.y + HEADROOM,
+    return (struct ittg_box){strip.x, strip.y + ITTG_STRIP_HEADROOM,
                              view->strip.column_count * view->strip.column_width,
-                             strip.height - HEADROOM - FOOTROOM};
+                             strip.height - ITTG_STRIP_HEADROOM - FOOTROOM};
 }
 
 static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int64_t duration_ns)
@@ -32,55 +37,68 @@ static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int6
                              right - left - (width >= MIN_GAPPED_WIDTH), height};
 }
 
-static void draw_overflow_sign(struct ittg_canvas *canvas, struct ittg_box bar)
+/* A hitch gets a mark, and so does a bar that is cut short. Durations go where there is room. */
+static void draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
-    cairo_move_to(canvas->cr, bar.x + bar.width / 2, bar.y - 10);
-    cairo_rel_line_to(canvas->cr, 4, 6);
-    cairo_rel_line_to(canvas->cr, -8, 0);
-    ittg_canvas_set_colour(canvas, ITTG_COLOUR_TEXT);
-    cairo_fill(canvas->cr);
-}
+    double y = plot_box(view).y, free_until_x = ittg_right(view->layout.window);
 
-/* A bar that is cut short gets its duration beside its sign, unless the next sign is in the way. */
-static void draw_overflow_signs(const struct ittg_view *view, struct ittg_canvas *canvas)
-{
-    struct ittg_box strip = view->layout.strip;
-    double free_until_x = ittg_right(view->layout.window);
     for (size_t i = view->strip.column_count; i-- > 0;) {
-        int64_t duration_ns = view->strip.columns[i].duration_ns;
-        if ((double)duration_ns <= view->strip.ceiling_ns)
-            continue;
+        const struct ittg_column *column = &view->strip.columns[i];
+        int64_t duration_ns = column->hitch ? column->hitch->duration_ns : column->peak.duration_ns;
         struct ittg_box bar = bar_box(view, i, duration_ns);
-        draw_overflow_sign(canvas, bar);
+        double middle = bar.x + bar.width / 2;
+        if ((!column->hitch && (double)duration_ns <= view->strip.ceiling_ns) ||
+            middle > free_until_x + SIGN_ROOM - MIN_MARK_SPACING)
+            continue;
+        if (column->hitch)
+            ittg_canvas_pointer(canvas, middle, y - 3, 5, 9, ITTG_COLOUR_HITCH);
+        else
+            ittg_canvas_pointer(canvas, middle, y - 10, 4, -6, ITTG_COLOUR_DIM_TEXT);
 
         struct ittg_short_text duration = ittg_format_duration(duration_ns);
-        double middle = bar.x + bar.width / 2;
-        struct ittg_box label = {middle + SIGN_ROOM, strip.y + 2,
-                                 ittg_canvas_text_width(canvas, ITTG_FONT_SMALL, duration.text),
-                                 HEADROOM - 2};
-        if (ittg_right(label) <= free_until_x)
-            ittg_canvas_text(canvas, label, ITTG_STYLE(SMALL, TEXT), duration.text);
+        struct ittg_box label = {middle + SIGN_ROOM, view->layout.strip.y + 1,
+                                 free_until_x - middle - SIGN_ROOM, ITTG_STRIP_HEADROOM - 2};
+        if (label.width >= MIN_LABEL_WIDTH)
+            ittg_canvas_text(canvas, label,
+                             column->hitch ? ITTG_STYLE(SMALL, TEXT) : ITTG_STYLE(SMALL, DIM_TEXT),
+                             duration.text);
         free_until_x = middle - SIGN_ROOM;
+    }
+}
+
+static void draw_dashes(struct ittg_canvas *canvas, struct ittg_box line, uint32_t colour)
+{
+    bool upright = line.height > line.width;
+    for (int at = 0; at < fmax(line.width, line.height); at += 2 * DASH) {
+        struct ittg_box dash = {line.x + !upright * at, line.y + upright * at,
+                                upright ? 1 : fmin(DASH, line.width - at), upright ? DASH : 1};
+        ittg_canvas_fill(canvas, dash, colour);
     }
 }
 
 /* Returns whether any column has a GPU time. */
 static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
+    struct ittg_box plot = plot_box(view);
     bool has_gpu = false;
+
     for (size_t i = 0; i < view->strip.column_count; i++) {
-        const struct ittg_frame_peak *peak = &view->strip.columns[i];
+        const struct ittg_frame_peak *peak = &view->strip.columns[i].peak;
         bool hovered = view->hover.kind == ITTG_TARGET_FRAME && view->hover.index == peak->longest;
         struct ittg_box bar = bar_box(view, i, peak->duration_ns);
-        ittg_canvas_fill(canvas, bar, hovered ? ITTG_COLOUR_TEXT : ITTG_COLOUR_FRAME);
+        uint32_t colour = ittg_bound_colour(view->digest->bounds[peak->longest]);
+        ittg_canvas_fill(canvas, bar, hovered ? ITTG_COLOUR_HIGHLIGHT : colour);
+        if (peak->follows_gap)
+            draw_dashes(canvas, (struct ittg_box){bar.x - 1, plot.y, 1, plot.height},
+                        ITTG_COLOUR_WARNING);
 
         if (peak->gpu_busy_ns == ITTG_NO_TIME)
             continue;
         /* Only its top, so that it hides no frame that is shorter than its GPU work. */
         struct ittg_box level = bar_box(view, i, peak->gpu_busy_ns);
-        level.y -= 1;
-        level.height = 2;
-        ittg_canvas_fill(canvas, level, ITTG_COLOUR_GPU);
+        level.height = 1;
+        level.y = fmin(level.y, ittg_bottom(plot) - 1);
+        ittg_canvas_fill(canvas, level, ITTG_COLOUR_TEXT);
         has_gpu = true;
     }
     return has_gpu;
@@ -106,47 +124,96 @@ static void draw_visible_range(const struct ittg_view *view, struct ittg_canvas 
     double left = strip_x(view, ittg_view_time(view, strip.x));
     double right = strip_x(view, ittg_view_time(view, ittg_right(strip)));
     double width = fmax(right - left, MIN_RANGE_WIDTH);
-    struct ittg_box range = {(left + right - width) / 2, strip.y + HEADROOM - 2, width,
-                             strip.height - HEADROOM};
-    ittg_canvas_fill(canvas, range, ittg_with_alpha(ITTG_COLOUR_HIGHLIGHT, 0x20));
-    ittg_canvas_outline(canvas, range, ittg_with_alpha(ITTG_COLOUR_HIGHLIGHT, 0xb0));
+    struct ittg_box range = {(left + right - width) / 2, strip.y + ITTG_STRIP_HEADROOM - 2, width,
+                             strip.height - ITTG_STRIP_HEADROOM + 3};
+    ittg_canvas_outline(canvas, range, ittg_with_alpha(ITTG_COLOUR_HIGHLIGHT, 0xe0));
 }
 
-static void draw_legend_entry(struct ittg_canvas *canvas, struct ittg_box line, double thickness,
+/* Takes its room from the left of `line`. One that does not fit is left out. */
+static void draw_legend_entry(struct ittg_canvas *canvas, struct ittg_box *line, double thickness,
                               uint32_t colour, const char *text)
 {
-    struct ittg_box sample = {line.x, line.y + (line.height - thickness) / 2, 10, thickness};
-    ittg_canvas_fill(canvas, sample, colour);
-    ittg_canvas_text(canvas, ittg_box_after(line, 17), ITTG_STYLE(SMALL, TEXT), text);
+    double width = SAMPLE_ROOM + ittg_canvas_text_width(canvas, ITTG_FONT_SMALL, text);
+    if (width > line->width)
+        return;
+    struct ittg_box sample = {line->x, line->y + (line->height - thickness) / 2, 10, thickness};
+    if (colour == ITTG_COLOUR_HITCH)
+        ittg_canvas_pointer(canvas, sample.x + 5, ittg_bottom(sample), 5, thickness, colour);
+    else if (colour == ITTG_COLOUR_BUDGET)
+        draw_dashes(canvas, sample, colour);
+    else
+        ittg_canvas_fill(canvas, sample, colour);
+    ittg_canvas_text(canvas, ittg_box_after(*line, SAMPLE_ROOM), ITTG_STYLE(SMALL, DIM_TEXT), text);
+    *line = ittg_box_after(*line, width + LEGEND_GAP);
+}
+
+static char *format_share(const char *before, double share, const char *after)
+{
+    if (share > 0 && share < 0.01)
+        return g_strdup_printf("%s <1%%%s", before, after);
+    return g_strdup_printf("%s %.0f%%%s", before, floor(100 * share + 1e-9), after);
+}
+
+static void draw_legend(const struct ittg_view *view, struct ittg_canvas *canvas, bool has_gpu)
+{
+    static const char *const names[ITTG_BOUND_COUNT] = {"No verdict",    "CPU-bound",  "GPU-bound",
+                                                        "Present-bound", "Sync-bound", "Idle"};
+    const struct ittg_pacing *pacing = &view->digest->pacing;
+    struct ittg_box line = view->layout.legend;
+
+    for (int i = 1; i <= ITTG_BOUND_COUNT; i++) {
+        enum ittg_bound bound = i % ITTG_BOUND_COUNT;
+        g_autofree char *text = format_share(
+            names[bound], (double)pacing->by_bound[bound] / (double)pacing->frames, "");
+        if (pacing->by_bound[bound])
+            draw_legend_entry(canvas, &line, 10, ittg_bound_colour(bound), text);
+    }
+
+    g_autofree char *budget =
+        g_strdup_printf("Budget %s:", ittg_format_duration(view->budget_ns).text);
+    g_autofree char *over = format_share(budget, view->share_over_budget, " over");
+    draw_legend_entry(canvas, &line, 1, ITTG_COLOUR_BUDGET, over);
+    if (has_gpu)
+        draw_legend_entry(canvas, &line, 1, ITTG_COLOUR_TEXT, "GPU busy");
+    if (view->digest->hitch_count)
+        draw_legend_entry(canvas, &line, 9, ITTG_COLOUR_HITCH, "Hitch");
+}
+
+static void draw_level_label(const struct ittg_view *view, struct ittg_canvas *canvas, double y,
+                             uint32_t colour, int64_t ns)
+{
+    ittg_canvas_text(canvas, ittg_layout_name_line(&view->layout, y - ITTG_LINE_HEIGHT / 2.0),
+                     (struct ittg_style){ITTG_FONT_SMALL, colour, true},
+                     ittg_format_duration(ns).text);
+}
+
+static void draw_levels(const struct ittg_view *view, struct ittg_canvas *canvas)
+{
+    struct ittg_box line = {view->layout.strip.x, plot_box(view).y, view->layout.strip.width, 1};
+    double budget_y = bar_box(view, 0, view->budget_ns).y;
+    bool budget_shows = (double)view->budget_ns <= view->strip.ceiling_ns;
+
+    ittg_canvas_fill(canvas, line, ittg_with_alpha(ITTG_COLOUR_DIM_TEXT, 0x30));
+    if (!budget_shows || budget_y - line.y >= MIN_LEVEL_SPACING)
+        draw_level_label(view, canvas, line.y, ITTG_COLOUR_DIM_TEXT,
+                         (int64_t)view->strip.ceiling_ns);
+    if (!budget_shows)
+        return;
+    line.y = budget_y;
+    ittg_canvas_fill(canvas, line, ITTG_COLOUR_BACKGROUND); /* So that it shows on any bar. */
+    draw_dashes(canvas, line, ITTG_COLOUR_BUDGET);
+    draw_level_label(view, canvas, line.y, ITTG_COLOUR_BUDGET, view->budget_ns);
 }
 
 void ittg_draw_strip(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
-    const struct ittg_layout *layout = &view->layout;
-    if (!view->series) {
-        ittg_canvas_text(canvas,
-                         ittg_box_inset(ittg_layout_band(layout, layout->strip), ITTG_MARGIN, 0),
-                         ITTG_STYLE(NORMAL, DIM_TEXT),
-                         "This capture has no frames. A present, or an ITT frame, makes one.");
+    if (!view->series)
         return;
-    }
-
-    struct ittg_box plot = plot_box(view);
-    ittg_canvas_fill(canvas, (struct ittg_box){plot.x, plot.y, layout->strip.width, 1},
-                     ITTG_COLOUR_RULE);
-    ittg_canvas_text(canvas, ittg_layout_name_line(layout, plot.y - ITTG_LINE_HEIGHT / 2.0),
-                     ITTG_RIGHT_STYLE(SMALL, DIM_TEXT),
-                     ittg_format_duration((int64_t)view->strip.ceiling_ns).text);
-    ittg_canvas_text(canvas, ittg_layout_name_line(layout, ittg_bottom(plot) - 14),
-                     ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), "0");
-
     bool has_gpu = draw_columns(view, canvas);
+    draw_levels(view, canvas);
     draw_visible_range(view, canvas);
-    draw_overflow_signs(view, canvas);
-
-    struct ittg_box line = ittg_layout_name_line(layout, plot.y + 14);
-    draw_legend_entry(canvas, line, 10, ITTG_COLOUR_FRAME, "Frame time");
-    line.y += ITTG_LINE_HEIGHT;
-    if (has_gpu)
-        draw_legend_entry(canvas, line, 2, ITTG_COLOUR_GPU, "GPU busy");
+    draw_marks(view, canvas);
+    draw_legend(view, canvas, has_gpu);
+    ittg_canvas_text(canvas, ittg_layout_name_line(&view->layout, view->layout.legend.y),
+                     ITTG_STYLE(SMALL, DIM_TEXT), "Frame times");
 }

@@ -103,9 +103,9 @@ void ittg_view_scroll_to_subject(struct ittg_view *view)
             ? view->series->process
             : timeline->tracks[timeline->submits[timeline->submit_count / 2].queue].process;
 
-    for (size_t i = 0; i < view->layout.row_count; i++) {
-        if (view->layout.rows[i].process == process) {
-            ittg_view_scroll_to(view, view->layout.rows[i].top);
+    for (size_t i = 0; i < view->rows.count; i++) {
+        if (view->rows.items[i].process == process) {
+            ittg_view_scroll_to(view, view->rows.items[i].top);
             return;
         }
     }

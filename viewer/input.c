@@ -14,30 +14,103 @@
 #define SCROLL_STEP (3 * ITTG_LANE_HEIGHT)
 
 const struct ittg_key_help ittg_key_help[] = {
+    {"H", "Go to the worst hitch and its cause"},
+    {"N, P", "Next or previous hitch"},
     {"Wheel, W, S", "Zoom at the pointer"},
     {"Drag, A, D, ←, →", "Move along the time axis"},
     {"Shift+wheel, ↑, ↓", "Scroll the tracks"},
-    {"Page Up, Page Down", "Scroll by a screen"},
-    {"Home, End", "Scroll to the first or last track"},
-    {"Click in the strip", "Show that frame"},
-    {"Drag in the strip", "Show those frames"},
+    {"Page Up, Down, Home, End", "Scroll by a screen, or all the way"},
+    {"End, with --follow", "Return to the newest frames"},
     {"F", "Fit the whole capture"},
+    {"Z", "Fit the range or the selection"},
+    {"Click", "Select, or follow an arrow"},
+    {"[ and ]", "Follow a link back or forward"},
+    {", and .", "Select the previous or next"},
+    {"Shift+drag, drag the ruler", "Measure a range"},
+    {"Click or drag the strip", "Show those frames"},
+    {"Click a name, C", "Fold that track, or all"},
     {"T", "Open or close the panel"},
+    {"Esc", "Drop the range, then the selection"},
     {"?", "Show or hide this list"},
     {"Q", "Quit"},
     {NULL, NULL},
 };
 
-static size_t strip_frame_at_pointer(const struct ittg_view *view)
+static void press_button(struct ittg_view *view, enum ittg_button button)
 {
-    return ittg_strip_frame_at(&view->strip, view->pointer_x - view->layout.strip.x);
+    if (!view->series)
+        return;
+    if (button == ITTG_BUTTON_WORST)
+        ittg_view_go_to_hitch(view, view->digest->worst_frame);
+    else
+        ittg_view_step_hitch(view, button == ITTG_BUTTON_NEXT);
+}
+
+static void toggle_panel(struct ittg_view *view)
+{
+    ittg_view_open_panel(view, view->layout.panel_state != ITTG_PANEL_OPEN);
+}
+
+static void select_by_hand(struct ittg_view *view, struct ittg_target target)
+{
+    ittg_view_select(view, target);
+    if (!target.kind || target.kind == ITTG_TARGET_FRAME)
+        ittg_view_explain(view, ITTG_NO_FRAME);
+    if (target.kind == ITTG_TARGET_FRAME && ittg_digest_hitch_at(view->digest, target.index))
+        ittg_view_explain(view, target.index);
+}
+
+static void click(struct ittg_view *view, struct ittg_target target)
+{
+    switch (target.kind) {
+    case ITTG_TARGET_BUTTON:
+        press_button(view, (enum ittg_button)target.index);
+        break;
+    case ITTG_TARGET_LINK:
+        ittg_view_follow(view, target.index);
+        break;
+    case ITTG_TARGET_ROW:
+        if (view->rows.items[target.index].foldable)
+            ittg_view_fold(view, target.index, !view->rows.items[target.index].folded);
+        break;
+    case ITTG_TARGET_OTHER_FRAME:
+        ittg_view_reload(view, view->timeline, &view->timeline->series[target.track]);
+        select_by_hand(view, ittg_frame_target(target.index));
+        break;
+    default:
+        select_by_hand(view, target);
+        break;
+    }
+}
+
+static void press_strip(struct ittg_view *view)
+{
+    struct ittg_target frame = ittg_view_pick(view, view->pointer_x, view->pointer_y);
+    if (!frame.kind)
+        return;
+    if (ittg_digest_hitch_at(view->digest, frame.index)) {
+        ittg_view_go_to_hitch(view, frame.index);
+    } else {
+        ittg_view_explain(view, ITTG_NO_FRAME);
+        ittg_view_go_to(view, frame);
+    }
 }
 
 static void drag_strip(struct ittg_input *input)
 {
-    size_t frame = strip_frame_at_pointer(input->view);
-    ittg_view_show_frames(input->view, MIN(frame, input->drag_frame),
-                          MAX(frame, input->drag_frame));
+    struct ittg_view *view = input->view;
+    size_t from = ittg_strip_frame_at(&view->strip, input->press_x - view->layout.strip.x);
+    size_t to = ittg_strip_frame_at(&view->strip, view->pointer_x - view->layout.strip.x);
+    select_by_hand(view, ITTG_NOTHING);
+    ittg_view_show_frames(view, MIN(from, to), MAX(from, to));
+}
+
+static void drag_range(struct ittg_input *input)
+{
+    struct ittg_view *view = input->view;
+    struct ittg_box tracks = view->layout.tracks;
+    int64_t ns = ittg_view_time(view, CLAMP(view->pointer_x, tracks.x, ittg_right(tracks)));
+    view->range = (struct ittg_interval){MIN(ns, input->press_ns), MAX(ns, input->press_ns)};
 }
 
 static void drag_scrollbar(struct ittg_input *input)
@@ -46,65 +119,107 @@ static void drag_scrollbar(struct ittg_input *input)
     struct ittg_box bar = view->layout.scrollbar;
     double share =
         (view->pointer_y - input->drag_grip - bar.y) / (bar.height - ittg_view_thumb(view).height);
-    ittg_view_scroll_to(view, share * (view->layout.rows_height - bar.height));
+    ittg_view_scroll_to(view, share * (view->rows.height - bar.height));
 }
 
 bool ittg_input_move(struct ittg_input *input, double x, double y)
 {
     struct ittg_view *view = input->view;
-    if (input->drag == ITTG_DRAG_TRACKS) {
-        ittg_view_pan(view, view->pointer_x - x);
-        ittg_view_scroll_to(view, view->scroll + view->pointer_y - y);
-    }
+    double from_x = input->moved ? view->pointer_x : input->press_x;
+    double from_y = input->moved ? view->pointer_y : input->press_y;
+
     view->pointer_x = x;
     view->pointer_y = y;
-    if (input->drag == ITTG_DRAG_STRIP)
-        drag_strip(input);
-    else if (input->drag == ITTG_DRAG_SCROLLBAR)
+    input->moved |= hypot(x - input->press_x, y - input->press_y) > CLICK_SLOP;
+    switch (input->moved ? input->drag : ITTG_DRAG_NONE) {
+    case ITTG_DRAG_TRACKS:
+        ittg_view_pan(view, from_x - x);
+        ittg_view_scroll_to(view, view->scroll + from_y - y);
+        break;
+    case ITTG_DRAG_RANGE:
+        drag_range(input);
+        break;
+    case ITTG_DRAG_STRIP:
+        if (view->series)
+            drag_strip(input);
+        break;
+    case ITTG_DRAG_SCROLLBAR:
         drag_scrollbar(input);
-    if (input->drag == ITTG_DRAG_DIVIDER) {
+        break;
+    case ITTG_DRAG_DIVIDER:
         view->layout.panel_share = 1 - y / view->layout.window.height;
-        ittg_view_open_panel(view, true);
+        ittg_view_open_panel(view, y < view->layout.window.height - 2 * ITTG_PANEL_BAR_HEIGHT);
+        break;
+    case ITTG_DRAG_NONE:
+        break;
     }
     return ittg_panels_move(view->panels, x, y);
 }
 
-void ittg_input_press(struct ittg_input *input)
+enum ittg_drag ittg_input_drag_at_pointer(const struct ittg_input *input)
+{
+    const struct ittg_layout *layout = &input->view->layout;
+    double x = input->view->pointer_x, y = input->view->pointer_y;
+
+    if (input->drag != ITTG_DRAG_NONE)
+        return input->drag;
+    if (fabs(y - layout->panel.y) <= DIVIDER_REACH)
+        return ITTG_DRAG_DIVIDER;
+    if (ittg_box_holds(layout->strip, x, y))
+        return ITTG_DRAG_STRIP;
+    if (ittg_box_holds(layout->ruler, x, y))
+        return ITTG_DRAG_RANGE;
+    if (ittg_view_thumb(input->view).height > 0 && ittg_box_holds(layout->scrollbar, x, y))
+        return ITTG_DRAG_SCROLLBAR;
+    return y >= layout->frames.y && y < layout->panel.y ? ITTG_DRAG_TRACKS : ITTG_DRAG_NONE;
+}
+
+static void press_without_drag(struct ittg_view *view, double x, double y)
+{
+    struct ittg_target target = ittg_view_pick(view, x, y);
+    if (ittg_box_holds(ittg_layout_panel_button(&view->layout), x, y))
+        toggle_panel(view);
+    else if (ittg_box_holds(view->layout.panel, x, y))
+        ittg_panels_press(view->panels, x, y);
+    else if (target.kind)
+        click(view, target);
+}
+
+void ittg_input_press(struct ittg_input *input, bool measures)
 {
     struct ittg_view *view = input->view;
-    double x = view->pointer_x;
-    double y = view->pointer_y;
+    double x = view->pointer_x, y = view->pointer_y;
     struct ittg_box thumb = ittg_view_thumb(view);
 
-    input->press_x = x;
-    input->press_y = y;
     if (view->show_keys) {
         view->show_keys = false;
-    } else if (fabs(y - view->layout.panel.y) <= DIVIDER_REACH) {
-        input->drag = ITTG_DRAG_DIVIDER;
-    } else if (ittg_box_holds(ittg_layout_panel_button(&view->layout), x, y)) {
-        ittg_view_open_panel(view, view->layout.panel_state != ITTG_PANEL_OPEN);
-    } else if (ittg_box_holds(view->layout.panel, x, y)) {
-        ittg_panels_press(view->panels, x, y);
-    } else if (view->series && ittg_box_holds(view->layout.strip, x, y)) {
-        input->drag = ITTG_DRAG_STRIP;
-        input->drag_frame = strip_frame_at_pointer(view);
-        drag_strip(input);
-    } else if (thumb.height > 0 && ittg_box_holds(view->layout.scrollbar, x, y)) {
-        input->drag = ITTG_DRAG_SCROLLBAR;
+        return;
+    }
+    input->drag = ittg_input_drag_at_pointer(input);
+    input->moved = false;
+    input->press_x = x;
+    input->press_y = y;
+    input->press_ns = ittg_view_time(view, fmax(x, view->layout.tracks.x));
+
+    if (input->drag == ITTG_DRAG_TRACKS && measures) {
+        input->drag = ITTG_DRAG_RANGE;
+    } else if (input->drag == ITTG_DRAG_STRIP) {
+        press_strip(view);
+    } else if (input->drag == ITTG_DRAG_SCROLLBAR) {
         input->drag_grip = ittg_box_holds(thumb, x, y) ? y - thumb.y : thumb.height / 2;
         drag_scrollbar(input);
-    } else if (y >= view->layout.ruler.y) {
-        input->drag = ITTG_DRAG_TRACKS;
+    } else if (input->drag == ITTG_DRAG_NONE) {
+        press_without_drag(view, x, y);
     }
 }
 
 void ittg_input_release(struct ittg_input *input)
 {
     struct ittg_view *view = input->view;
-    if (input->drag == ITTG_DRAG_TRACKS &&
-        hypot(view->pointer_x - input->press_x, view->pointer_y - input->press_y) <= CLICK_SLOP)
-        ittg_view_select(view, ittg_view_pick(view, input->press_x, input->press_y));
+    if (input->drag == ITTG_DRAG_TRACKS && !input->moved)
+        click(view, ittg_view_pick(view, input->press_x, input->press_y));
+    if (input->drag == ITTG_DRAG_RANGE && !input->moved)
+        view->range = (struct ittg_interval){0};
     input->drag = ITTG_DRAG_NONE;
     ittg_panels_release(view->panels);
 }
@@ -151,8 +266,30 @@ void ittg_input_character(struct ittg_input *input, gunichar character)
     if (ittg_panels_character(view->panels, character))
         return;
     switch (g_unichar_tolower(character)) {
+    case 'h':
+        press_button(view, ITTG_BUTTON_WORST);
+        break;
+    case 'n':
+    case 'p':
+        press_button(view,
+                     g_unichar_tolower(character) == 'n' ? ITTG_BUTTON_NEXT : ITTG_BUTTON_PREVIOUS);
+        break;
+    case '[':
+    case ']':
+        ittg_view_follow_first(view, character == ']');
+        break;
+    case ',':
+    case '.':
+        ittg_view_go_beside(view, character == '.');
+        break;
+    case 'z':
+        ittg_view_zoom_to_selection(view);
+        break;
+    case 'c':
+        ittg_view_fold_all(view);
+        break;
     case 't':
-        ittg_view_open_panel(view, view->layout.panel_state != ITTG_PANEL_OPEN);
+        toggle_panel(view);
         break;
     case 'w':
         zoom(input, 1);
@@ -180,10 +317,20 @@ void ittg_input_character(struct ittg_input *input, gunichar character)
     }
 }
 
+static void escape(struct ittg_view *view)
+{
+    if (view->show_keys)
+        view->show_keys = false;
+    else if (ittg_view_has_range(view))
+        view->range = (struct ittg_interval){0};
+    else
+        select_by_hand(view, ITTG_NOTHING);
+}
+
 void ittg_input_key(struct ittg_input *input, int key, int modifiers)
 {
     struct ittg_view *view = input->view;
-    if (ittg_panels_key(view->panels, key, modifiers))
+    if (!view->show_keys && ittg_panels_key(view->panels, key, modifiers))
         return;
     switch (key) {
     case GLFW_KEY_LEFT:
@@ -211,10 +358,10 @@ void ittg_input_key(struct ittg_input *input, int key, int modifiers)
         if (view->timeline->live)
             ittg_follow_return(view);
         else
-            ittg_view_scroll_to(view, view->layout.rows_height);
+            ittg_view_scroll_to(view, view->rows.height);
         break;
     case GLFW_KEY_ESCAPE:
-        view->show_keys = false;
+        escape(view);
         break;
     default:
         break;
@@ -227,5 +374,5 @@ void ittg_input_update_hover(struct ittg_input *input)
     if (input->pointer_inside && input->drag == ITTG_DRAG_NONE && !view->show_keys)
         view->hover = ittg_view_pick(view, view->pointer_x, view->pointer_y);
     else
-        view->hover = (struct ittg_target){.kind = ITTG_TARGET_NONE};
+        view->hover = ITTG_NOTHING;
 }

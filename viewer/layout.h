@@ -4,26 +4,16 @@
 #ifndef ITTG_VIEWER_LAYOUT_H
 #define ITTG_VIEWER_LAYOUT_H
 
-#include "analysis/timeline.h"
 #include "viewer/size.h"
 
 #define ITTG_MARGIN 12
 #define ITTG_LINE_HEIGHT 20
-#define ITTG_LANE_HEIGHT 22
 #define ITTG_PANEL_BAR_HEIGHT 30
 #define ITTG_PANEL_BUTTON_WIDTH 34 /* At the right of that bar; it opens and closes the panel. */
-#define ITTG_COUNTER_LANES 2       /* How tall a counter is. */
+#define ITTG_USUAL_PANEL_SHARE 0.32
 
 struct ittg_box {
     double x, y, width, height;
-};
-
-/* A process's heading, or a track: its markers if it has any, and then its lanes. */
-struct ittg_row {
-    double top; /* From the first row's. */
-    double height;
-    uint32_t process;
-    uint32_t track; /* ITTG_NO_INDEX for a heading. */
 };
 
 enum ittg_panel_state {
@@ -32,33 +22,30 @@ enum ittg_panel_state {
     ITTG_PANEL_OPEN,
 };
 
+/* They go to hitches. */
+enum ittg_button {
+    ITTG_BUTTON_PREVIOUS,
+    ITTG_BUTTON_WORST,
+    ITTG_BUTTON_NEXT,
+    ITTG_BUTTON_COUNT,
+};
+
 struct ittg_layout {
-    struct ittg_box window, title, notices, scrollbar;
-
-    /* One above the other, with the column of names to their left. */
-    struct ittg_box strip, ruler, frames, tracks;
-
-    struct ittg_box panel; /* Across the window, below the tracks. */
+    /* The rest follows from these. */
+    struct ittg_box window;
     enum ittg_panel_state panel_state;
     double panel_share; /* Of the window's height, while it is open. */
 
-    struct ittg_row *rows; /* From top to bottom. */
-    size_t row_count;
-    size_t *row_of_track;
-    double rows_height;
+    struct ittg_box title, answer, notices, scrollbar;
+    struct ittg_box buttons[ITTG_BUTTON_COUNT]; /* At the right of `answer`; or of no width. */
+
+    /* One above the other, with the column of names to their left. */
+    struct ittg_box strip, legend, ruler, frames, tracks;
+
+    struct ittg_box panel; /* Across the window, below the tracks. */
 };
 
-void ittg_layout_init(struct ittg_layout *layout, const struct ittg_timeline *timeline);
-void ittg_layout_finish(struct ittg_layout *layout);
-
-void ittg_layout_resize(struct ittg_layout *layout, double width, double height,
-                        size_t notice_count, bool has_frames);
-
-/* The row that holds `top`, which counts from the first row's; row_count if it is below all. */
-size_t ittg_layout_row_at(const struct ittg_layout *layout, double top);
-
-/* From the top of a track's row. The markers are just above lane 0. */
-double ittg_lane_offset(const struct ittg_track *track, uint32_t lane);
+void ittg_layout_arrange(struct ittg_layout *layout, size_t notice_count, bool has_frames);
 
 static inline double ittg_right(struct ittg_box box)
 {

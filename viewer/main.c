@@ -23,11 +23,13 @@ struct options {
     char *size;
     char *frames;
     char *series;
+    char *budget;
     gboolean follow;
     gboolean version;
     int width;
     int height;
     struct ittg_frame_range range;
+    int64_t budget_ns;
 };
 
 static void complain(const char *prefix, const char *message)
@@ -48,6 +50,8 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
          "Show these frames (default: a few typical ones)", "A-B"},
         {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
          "The series of frames to use (default: the longest)", "NAME"},
+        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &options->budget,
+         "What a frame may take, such as 8.3ms or 120fps (default 60fps)", "TIME"},
         {"follow", 0, 0, G_OPTION_ARG_NONE, &options->follow,
          "Show a running program live; waits for the file", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version", NULL},
@@ -78,6 +82,7 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
     return (!options->size ||
             ittg_parse_picture_size(options->size, &options->width, &options->height, error)) &&
            (!options->frames || ittg_parse_frame_range(options->frames, &options->range, error)) &&
+           (!options->budget || ittg_parse_budget(options->budget, &options->budget_ns, error)) &&
            (!options->export_path || ittg_export_check(options->export_path, options->path, error));
 }
 
@@ -93,17 +98,21 @@ static bool make_view(struct ittg_view *view, const struct ittg_timeline *timeli
         return false;
 
     ittg_view_init(view, options->path, timeline, selection.series);
+    if (options->budget)
+        ittg_view_set_budget(view, options->budget_ns);
     ittg_view_resize(view, options->width, options->height, 1);
     if (options->export_path && !options->size) {
-        double height = view->layout.tracks.y + view->layout.rows_height;
+        double height = view->layout.tracks.y + view->rows.height;
         ittg_view_resize(view, options->width,
                          (int)CLAMP(height, ITTG_MIN_HEIGHT, MAX_FITTED_HEIGHT), 1);
     }
     ittg_view_scroll_to_subject(view);
-    if (options->frames)
+    if (options->frames) {
         ittg_view_show_frames(view, selection.frames.first, selection.frames.last);
-    else
+        ittg_view_explain_worst(view, selection.frames);
+    } else {
         ittg_view_show_typical(view);
+    }
     return true;
 }
 
@@ -182,5 +191,6 @@ int main(int argc, char **argv)
     g_free(options.size);
     g_free(options.frames);
     g_free(options.series);
+    g_free(options.budget);
     return status;
 }

@@ -5,21 +5,32 @@
 #ifndef ITTG_VIEWER_STRIP_H
 #define ITTG_VIEWER_STRIP_H
 
-#include "analysis/query.h"
+#include "analysis/digest.h"
+
+#define ITTG_STRIP_HEADROOM 16 /* Above the ceiling, for the marks. */
+
+struct ittg_column {
+    struct ittg_frame_peak peak;
+    const struct ittg_hitch *hitch; /* The worst of its frames, or NULL. */
+};
 
 struct ittg_strip {
-    struct ittg_frame_peak *columns;
+    struct ittg_column *columns;
     size_t column_count;
     double column_width;
-    double ceiling_ns; /* The top of the axis. A few columns may be taller. */
+    double usual_ceiling_ns; /* Enough for all but a few columns. */
+    double ceiling_ns;       /* The top of the axis: that, or a little more to hold the budget. */
 };
 
 /* `strip` is zeroed or was fitted before. `width` is in points, of `scale` pixels each. */
-void ittg_strip_fit(struct ittg_strip *strip, const struct ittg_series *series, double width,
-                    double scale);
+void ittg_strip_fit(struct ittg_strip *strip, const struct ittg_digest *digest, int64_t budget_ns,
+                    double width, double scale);
 void ittg_strip_finish(struct ittg_strip *strip);
 
 /* The longest frame of the column nearest to `x`, which counts from the strip's left edge. */
 size_t ittg_strip_frame_at(const struct ittg_strip *strip, double x);
+
+/* The worst of the hitches whose marks are within reach of `x`, or NULL. */
+const struct ittg_hitch *ittg_strip_hitch_near(const struct ittg_strip *strip, double x);
 
 #endif

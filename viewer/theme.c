@@ -1,10 +1,10 @@
 #include "viewer/theme.h"
 
-/* The first seven are from Paul Tol's "light" scheme, which is made for labelled cells and
- * colour-blind readers. The rest are as light, and make it rarer that neighbours look alike. */
+/* Paul Tol's "light" scheme and three more, each moved until all differ for eyes that lack any one
+ * kind of cone. The same holds among the colours of bounds. test_viewer_colours.py checks both. */
 static const uint32_t palette[] = {
-    0x77aaddff, 0x99ddffff, 0x44bb99ff, 0xbbcc33ff, 0xeedd88ff, 0xee8866ff, 0xffaabbff,
-    0xb9a3e3ff, 0x8fd694ff, 0xdd99ccff, 0xe8b872ff, 0x66ccccff, 0xc9b8a3ff,
+    0x79abddff, 0x99ddffff, 0x40bb9aff, 0xc4d332ff, 0xf0de89ff,
+    0xee8866ff, 0xffb0c4ff, 0xa58cf0ff, 0xb3ebb5ff, 0xdc9e3fff,
 };
 
 /* What only holds other GPU work stays quiet, so that passes and labels stand out. */
@@ -13,8 +13,7 @@ static const uint32_t palette[] = {
 
 bool ittg_name_is_wait(const struct ittg_name *name)
 {
-    return name->role == ITTG_ROLE_PRESENT || name->role == ITTG_ROLE_ACQUIRE ||
-           name->role == ITTG_ROLE_GPU_WAIT || name->category == ITTG_CATEGORY_SYNC;
+    return ittg_is_wait(name);
 }
 
 uint32_t ittg_name_colour(const struct ittg_name *name)
@@ -26,6 +25,23 @@ uint32_t ittg_name_colour(const struct ittg_name *name)
     if (name->category == ITTG_CATEGORY_GPU_COMMAND_BUFFER)
         return COMMAND_BUFFER_COLOUR;
     return palette[g_str_hash(name->text) % G_N_ELEMENTS(palette)];
+}
+
+uint32_t ittg_bound_colour(enum ittg_bound bound)
+{
+    static const uint32_t colours[ITTG_BOUND_COUNT] = {
+        [ITTG_BOUND_UNKNOWN] = 0x3a4250ff, [ITTG_BOUND_CPU] = 0x4488d3ff,
+        [ITTG_BOUND_GPU] = 0xf0a040ff,     [ITTG_BOUND_PRESENT] = 0x4bc8a1ff,
+        [ITTG_BOUND_SYNC] = 0xe0b8f0ff,    [ITTG_BOUND_IDLE] = 0x707a8cff,
+    };
+    return colours[bound];
+}
+
+uint32_t ittg_state_colour(enum ittg_thread_state state)
+{
+    return state == ITTG_STATE_RUNNING     ? 0x4bc8a1ff
+           : state == ITTG_STATE_PREEMPTED ? 0xee8866ff
+                                           : ITTG_COLOUR_OUTLINE;
 }
 
 uint32_t ittg_text_colour_on(uint32_t fill)

@@ -4,7 +4,8 @@
 #ifndef ITTG_VIEWER_THEME_H
 #define ITTG_VIEWER_THEME_H
 
-#include "analysis/timeline.h"
+#include "analysis/frame_figures.h"
+#include "capture/format_cpu.h"
 
 #define ITTG_COLOUR_BACKGROUND 0x14171dffu
 #define ITTG_COLOUR_PANEL 0x1c2028ffu
@@ -20,6 +21,10 @@
 #define ITTG_COLOUR_WARNING 0xf2c85bffu
 #define ITTG_COLOUR_WARNING_PANEL 0x2e2817ffu
 #define ITTG_COLOUR_HIGHLIGHT 0xffffffffu
+
+#define ITTG_COLOUR_HITCH 0xff6b81ffu
+#define ITTG_COLOUR_BUDGET 0xfff0b0ffu
+#define ITTG_COLOUR_RANGE 0x7cc4ffffu
 
 #define ITTG_COLOUR_FRAME 0x4d6f9cffu
 #define ITTG_COLOUR_FRAME_BOX 0x2c3646ffu
@@ -37,8 +42,19 @@ bool ittg_name_is_wait(const struct ittg_name *name);
 /* The same in every capture and every run. */
 uint32_t ittg_name_colour(const struct ittg_name *name);
 
+uint32_t ittg_bound_colour(enum ittg_bound bound);
+uint32_t ittg_state_colour(enum ittg_thread_state state);
+
 /* A colour for text that can be read on `fill`. */
 uint32_t ittg_text_colour_on(uint32_t fill);
+
+/* Opaque, with `share` 256ths of `over`. */
+static inline uint32_t ittg_mix(uint32_t under, uint32_t over, uint32_t share)
+{
+    uint32_t red_blue = (over >> 8 & 0xff00ff) * share + (under >> 8 & 0xff00ff) * (256 - share);
+    uint32_t green = (over >> 8 & 0xff00) * share + (under >> 8 & 0xff00) * (256 - share);
+    return (red_blue & 0xff00ff00) | (green & 0xff0000) | 0xff;
+}
 
 static inline uint32_t ittg_with_alpha(uint32_t colour, uint8_t alpha)
 {

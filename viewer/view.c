@@ -19,17 +19,24 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         .series = series,
         .digest = series ? ittg_digest_new(timeline, series) : NULL,
         .colours = g_new(uint32_t, timeline->name_count),
+        .layout.panel_share = ITTG_USUAL_PANEL_SHARE,
+        .links = g_array_new(false, false, sizeof(struct ittg_linked)),
+        .lit_frame = ITTG_NO_FRAME,
+        .finding.frame = ITTG_NO_FRAME,
     };
     for (uint32_t i = 0; i < timeline->name_count; i++)
         view->colours[i] = ittg_name_colour(&timeline->names[i]);
-    ittg_layout_init(&view->layout, timeline);
+    ittg_rows_init(&view->rows, timeline, series);
+    ittg_view_set_budget(view, ITTG_USUAL_BUDGET_NS);
     ittg_view_show_all(view);
 }
 
 void ittg_view_finish(struct ittg_view *view)
 {
     ittg_strip_finish(&view->strip);
-    ittg_layout_finish(&view->layout);
+    ittg_rows_finish(&view->rows);
+    g_array_unref(view->links);
+    g_free(view->finding.text);
     g_free(view->colours);
     g_clear_pointer(&view->digest, ittg_digest_free);
 }
@@ -48,10 +55,10 @@ void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, doubl
 
 void ittg_view_arrange(struct ittg_view *view)
 {
-    ittg_layout_resize(&view->layout, view->layout.window.width, view->layout.window.height,
-                       ittg_view_notice_count(view), view->series != NULL);
+    ittg_layout_arrange(&view->layout, ittg_view_notice_count(view), view->series != NULL);
     if (view->series)
-        ittg_strip_fit(&view->strip, view->series, view->layout.strip.width, view->scale);
+        ittg_strip_fit(&view->strip, view->digest, view->budget_ns, view->layout.strip.width,
+                       view->scale);
     ittg_view_scroll_to(view, view->scroll);
 }
 
@@ -59,6 +66,43 @@ void ittg_view_open_panel(struct ittg_view *view, bool open)
 {
     view->layout.panel_state = open ? ITTG_PANEL_OPEN : ITTG_PANEL_CLOSED;
     ittg_view_arrange(view);
+}
+
+void ittg_view_set_budget(struct ittg_view *view, int64_t budget_ns)
+{
+    view->budget_ns = budget_ns;
+    view->share_over_budget = view->digest ? ittg_digest_share_over(view->digest, budget_ns) : 0;
+}
+
+static void restack(struct ittg_view *view)
+{
+    ittg_rows_stack(&view->rows, view->timeline);
+    ittg_view_scroll_to(view, view->scroll);
+}
+
+void ittg_view_fold(struct ittg_view *view, size_t row, bool folded)
+{
+    view->rows.items[row].folded = folded;
+    view->scroll = fmin(view->scroll, view->rows.items[row].top);
+    restack(view);
+}
+
+static bool folds_with_all(const struct ittg_view *view, size_t index)
+{
+    const struct ittg_row *row = &view->rows.items[index];
+    return row->foldable && row->kind == ITTG_ROW_TRACK && row->leader == index;
+}
+
+void ittg_view_fold_all(struct ittg_view *view)
+{
+    bool any_unfolded = false;
+    for (size_t i = 0; i < view->rows.count; i++)
+        any_unfolded |= folds_with_all(view, i) && !view->rows.items[i].folded;
+    for (size_t i = 0; i < view->rows.count; i++) {
+        if (folds_with_all(view, i))
+            view->rows.items[i].folded = any_unfolded;
+    }
+    restack(view);
 }
 
 static double capture_ns(const struct ittg_view *view)
@@ -95,7 +139,7 @@ void ittg_view_show_all(struct ittg_view *view)
 void ittg_view_show_frames(struct ittg_view *view, size_t first, size_t last)
 {
     ittg_view_show(view, view->series->frames[first].begin_ns,
-                   ittg_frames_peak(view->series, first, last).end_ns);
+                   ittg_digest_peak(view->digest, first, last).end_ns);
 }
 
 void ittg_view_zoom(struct ittg_view *view, double factor, double fixed_x)
@@ -114,7 +158,7 @@ void ittg_view_pan(struct ittg_view *view, double points)
 
 void ittg_view_scroll_to(struct ittg_view *view, double scroll)
 {
-    view->scroll = fmax(fmin(scroll, view->layout.rows_height - view->layout.tracks.height), 0);
+    view->scroll = fmax(fmin(scroll, view->rows.height - view->layout.tracks.height), 0);
 }
 
 double ittg_view_x(const struct ittg_view *view, int64_t time_ns)
@@ -130,70 +174,28 @@ int64_t ittg_view_time(const struct ittg_view *view, double x)
     return view->timeline->begin_ns + (int64_t)ceil(view->left_ns + share * view->width_ns);
 }
 
-double ittg_view_row_y(const struct ittg_view *view, size_t row)
+double ittg_view_row_y(const struct ittg_view *view, const struct ittg_row *row)
 {
-    return view->layout.tracks.y + view->layout.rows[row].top - round(view->scroll);
+    return view->layout.tracks.y + row->top - round(view->scroll);
 }
 
-double ittg_view_lane_y(const struct ittg_view *view, uint32_t track, uint32_t lane)
+double ittg_view_lane_y(const struct ittg_view *view, const struct ittg_row *row, uint32_t lane)
 {
-    return ittg_view_row_y(view, view->layout.row_of_track[track]) +
-           ittg_lane_offset(&view->timeline->tracks[track], lane);
+    return ittg_view_row_y(view, row) + row->lanes_top +
+           (lane < row->lanes ? (double)lane * ITTG_LANE_HEIGHT : 0);
 }
 
 struct ittg_box ittg_view_thumb(const struct ittg_view *view)
 {
     struct ittg_box bar = view->layout.scrollbar;
-    double hidden = view->layout.rows_height - bar.height;
+    double hidden = view->rows.height - bar.height;
     if (hidden <= 0)
         return (struct ittg_box){bar.x, bar.y, bar.width, 0};
 
-    double height = fmax(bar.height * bar.height / view->layout.rows_height,
-                         fmin(MIN_THUMB_HEIGHT, bar.height / 2));
+    double height =
+        fmax(bar.height * bar.height / view->rows.height, fmin(MIN_THUMB_HEIGHT, bar.height / 2));
     return (struct ittg_box){bar.x, bar.y + view->scroll / hidden * (bar.height - height),
                              bar.width, height};
-}
-
-const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg_target target)
-{
-    if (target.kind != ITTG_TARGET_SPAN)
-        return NULL;
-    return &view->timeline->tracks[target.track].lanes[target.lane].spans[target.index];
-}
-
-struct ittg_place ittg_target_place(struct ittg_target target)
-{
-    if (target.kind == ITTG_TARGET_SPAN)
-        return (struct ittg_place){target.track, target.lane, target.index};
-    if (target.kind == ITTG_TARGET_MARKER)
-        return (struct ittg_place){target.track, ITTG_INSTANTS_LANE, target.index};
-    return ITTG_NOWHERE;
-}
-
-struct ittg_target ittg_target_at(struct ittg_place place)
-{
-    if (place.track == ITTG_NO_INDEX || place.lane == ITTG_NO_INDEX)
-        return (struct ittg_target){.kind = ITTG_TARGET_NONE};
-    if (place.lane == ITTG_INSTANTS_LANE)
-        return (struct ittg_target){ITTG_TARGET_MARKER, place.track, 0, place.index};
-    return (struct ittg_target){ITTG_TARGET_SPAN, place.track, place.lane, place.index};
-}
-
-struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg_target target)
-{
-    if (target.kind == ITTG_TARGET_FRAME) {
-        const struct ittg_frame *frame = &view->series->frames[target.index];
-        return (struct ittg_interval){frame->begin_ns, frame->end_ns};
-    }
-    const struct ittg_span *span = ittg_view_span(view, target);
-    if (span)
-        return (struct ittg_interval){span->begin_ns, span->end_ns};
-
-    const struct ittg_track *track = &view->timeline->tracks[target.track];
-    int64_t time_ns = target.kind == ITTG_TARGET_MARKER
-                          ? track->instants[target.index].time_ns
-                          : track->counter->samples[target.index].time_ns;
-    return (struct ittg_interval){time_ns, time_ns};
 }
 
 bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,

@@ -5,29 +5,20 @@
 #define ITTG_VIEWER_VIEW_H
 
 #include "analysis/digest.h"
+#include "analysis/links.h"
+#include "viewer/budget.h"
 #include "viewer/layout.h"
+#include "viewer/rows.h"
 #include "viewer/strip.h"
+#include "viewer/target.h"
 
-enum ittg_target_kind {
-    ITTG_TARGET_NONE,
-    ITTG_TARGET_SPAN,
-    ITTG_TARGET_MARKER,
-    ITTG_TARGET_FRAME,
-    ITTG_TARGET_SAMPLE,
-};
+#define ITTG_NO_FRAME SIZE_MAX
 
-/* A thing in the picture that the user can point at. */
-struct ittg_target {
-    enum ittg_target_kind kind;
-    uint32_t track; /* Of all but a frame. */
-    uint32_t lane;  /* Of a span. */
-    size_t
-        index; /* Into the lane's spans, the track's instants or samples, or the series' frames. */
-};
-
-struct ittg_interval {
-    int64_t begin_ns;
-    int64_t end_ns;
+/* The slow frame that is being shown, and why it is slow. */
+struct ittg_finding {
+    size_t frame; /* ITTG_NO_FRAME if there is none. */
+    char *text;
+    struct ittg_explanation why; /* All zero if the frame is no hitch. */
 };
 
 struct ittg_view {
@@ -39,8 +30,12 @@ struct ittg_view {
     struct ittg_digest *digest; /* Of that series. */
     uint32_t *colours;          /* By name. */
     struct ittg_layout layout;
+    struct ittg_rows rows;
     struct ittg_strip strip;
     double scale; /* Pixels in a point. */
+
+    int64_t budget_ns;
+    double share_over_budget;
 
     /* The visible range. It counts from the timeline's begin, so a double holds it exactly. */
     double left_ns;
@@ -52,6 +47,9 @@ struct ittg_view {
     bool show_keys;
 
     struct ittg_target selected;
+    GArray *links; /* Of struct ittg_linked: the selection's own, and then the rest of its chain. */
+    size_t lit_frame; /* All but its work is dimmed; or ITTG_NO_FRAME. */
+    struct ittg_finding finding;
     struct ittg_interval range; /* The one that the user dragged. Empty if there is none. */
 
     /* Borrowed from the panels: by name, whether the search matches it. NULL with no search. */
@@ -60,19 +58,13 @@ struct ittg_view {
     struct ittg_panels *panels; /* The window's; NULL in an export. */
 };
 
+/* ---- view.c ---- */
+
 /* It shows the whole capture, and needs a size before anything else. This is the slow part of
  * a new view, and any thread may do it. */
 void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_timeline *timeline,
                     const struct ittg_series *series);
 void ittg_view_finish(struct ittg_view *view);
-
-/* Takes a newer load of the same capture, or another series, and keeps what it can of the zoom,
- * the scroll, the folds and the selection. The old timeline may be freed afterwards. */
-void ittg_view_reload(struct ittg_view *view, const struct ittg_timeline *timeline,
-                      const struct ittg_series *series);
-
-/* The same, with a view that has just been initialised. It takes what `fresh` owns. */
-void ittg_view_adopt(struct ittg_view *view, const struct ittg_view *fresh);
 
 void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, double scale);
 
@@ -80,18 +72,12 @@ void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, doubl
 void ittg_view_arrange(struct ittg_view *view);
 
 void ittg_view_open_panel(struct ittg_view *view, bool open);
+void ittg_view_set_budget(struct ittg_view *view, int64_t budget_ns);
 
-void ittg_view_select(struct ittg_view *view, struct ittg_target target);
+void ittg_view_fold(struct ittg_view *view, size_t row, bool folded);
 
-/* These select a thing and bring it into sight. A whole track is only scrolled to. */
-void ittg_view_go_to(struct ittg_view *view, struct ittg_target target);
-void ittg_view_go_to_place(struct ittg_view *view, struct ittg_place place);
-void ittg_view_go_to_frame(struct ittg_view *view, size_t frame);
-
-static inline bool ittg_view_has_range(const struct ittg_view *view)
-{
-    return view->range.begin_ns < view->range.end_ns;
-}
+/* Folds every track, or unfolds them if all are folded. */
+void ittg_view_fold_all(struct ittg_view *view);
 
 /* These keep the view within reach of the capture. */
 void ittg_view_show(struct ittg_view *view, int64_t begin_ns, int64_t end_ns);
@@ -101,12 +87,6 @@ void ittg_view_zoom(struct ittg_view *view, double factor, double fixed_x);
 void ittg_view_pan(struct ittg_view *view, double points);
 void ittg_view_scroll_to(struct ittg_view *view, double scroll);
 
-/* Goes to a typical stretch that is short enough to read. */
-void ittg_view_show_typical(struct ittg_view *view);
-
-/* Scrolls to the process that the frames or the GPU work belong to. */
-void ittg_view_scroll_to_subject(struct ittg_view *view);
-
 /* How many of the timeline's warnings get a line in the picture. */
 size_t ittg_view_notice_count(const struct ittg_view *view);
 
@@ -115,27 +95,89 @@ size_t ittg_view_notice_count(const struct ittg_view *view);
 double ittg_view_x(const struct ittg_view *view, int64_t time_ns);
 int64_t ittg_view_time(const struct ittg_view *view, double x);
 
-double ittg_view_row_y(const struct ittg_view *view, size_t row);
-double ittg_view_lane_y(const struct ittg_view *view, uint32_t track, uint32_t lane);
+/* A lane that is folded away is where the row's first is. */
+double ittg_view_row_y(const struct ittg_view *view, const struct ittg_row *row);
+double ittg_view_lane_y(const struct ittg_view *view, const struct ittg_row *row, uint32_t lane);
 
 /* The scrollbar's handle. Its height is zero if all rows fit. */
 struct ittg_box ittg_view_thumb(const struct ittg_view *view);
 
-/* The span that `target` names, or NULL if it is something else. */
-const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg_target target);
-
-/* Where a span or a marker is; ITTG_NOWHERE for anything else. */
-struct ittg_place ittg_target_place(struct ittg_target target);
-
-/* The span or the marker at a place; else nothing. */
-struct ittg_target ittg_target_at(struct ittg_place place);
-
-/* `target` is not ITTG_TARGET_NONE. */
-struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg_target target);
-
 /* The frame in progress on a track's process at a time; false if there is none. */
 bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,
                         int64_t time_ns, size_t *frame);
+
+static inline bool ittg_view_has_range(const struct ittg_view *view)
+{
+    return view->range.begin_ns < view->range.end_ns;
+}
+
+/* ---- reload.c ---- */
+
+/* Takes a newer load of the same capture, or another series, and keeps what it can of the zoom,
+ * the scroll, the folds and the selection. The old timeline may be freed afterwards. */
+void ittg_view_reload(struct ittg_view *view, const struct ittg_timeline *timeline,
+                      const struct ittg_series *series);
+
+/* The same, with a view that has just been initialised. It takes what `fresh` owns. */
+void ittg_view_adopt(struct ittg_view *view, const struct ittg_view *fresh);
+
+/* ---- first_view.c ---- */
+
+/* Goes to a typical stretch that is short enough to read. */
+void ittg_view_show_typical(struct ittg_view *view);
+
+/* Scrolls to the process that the frames or the GPU work belong to. */
+void ittg_view_scroll_to_subject(struct ittg_view *view);
+
+/* ---- navigate.c ---- */
+
+void ittg_view_select(struct ittg_view *view, struct ittg_target target);
+
+/* These select a thing and bring it into sight. A whole track is only scrolled to. */
+void ittg_view_go_to(struct ittg_view *view, struct ittg_target target);
+void ittg_view_go_to_place(struct ittg_view *view, struct ittg_place place);
+void ittg_view_go_to_frame(struct ittg_view *view, size_t frame);
+
+/* To one of `links`, or to the selection's first cause or effect. */
+void ittg_view_follow(struct ittg_view *view, size_t link);
+void ittg_view_follow_first(struct ittg_view *view, bool forward);
+
+/* To the next or the previous thing of the selection's lane. */
+void ittg_view_go_beside(struct ittg_view *view, bool forward);
+
+/* Fills the view with the range, or else with the selection. */
+void ittg_view_zoom_to_selection(struct ittg_view *view);
+
+/* Shows a frame as the finding, with its cause selected if it is a hitch. */
+void ittg_view_go_to_hitch(struct ittg_view *view, size_t frame);
+
+/* To the next or the previous hitch, round and round. */
+void ittg_view_step_hitch(struct ittg_view *view, bool forward);
+
+/* Makes a frame the finding, or none, and moves nothing. */
+void ittg_view_explain(struct ittg_view *view, size_t frame);
+
+/* Makes the worst hitch among some frames the finding, if there is one, and scrolls to its cause.
+ */
+void ittg_view_explain_worst(struct ittg_view *view, struct ittg_frame_range frames);
+
+/* ---- target.c and pick.c ---- */
+
+/* The span that `target` names, or NULL if it is something else. */
+const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg_target target);
+
+struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg_target target);
+
+/* NULL for what is in no one row. */
+struct ittg_row *ittg_view_row_of(const struct ittg_view *view, struct ittg_target target);
+
+/* It reaches at most ITTG_OVERHANG out of sight; one that is all beyond has a negative width. */
+#define ITTG_OVERHANG 60
+struct ittg_box ittg_view_box_between(const struct ittg_view *view, int64_t begin_ns,
+                                      int64_t end_ns, double y, double height);
+
+/* All zero if it is in no row, folded away or far out of sight. */
+struct ittg_box ittg_view_box_of(const struct ittg_view *view, struct ittg_target target);
 
 /* What is at a point of the picture. */
 struct ittg_target ittg_view_pick(const struct ittg_view *view, double x, double y);

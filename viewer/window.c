@@ -20,7 +20,8 @@ struct ittg_window {
     cairo_surface_t *surface;
     ittg_painter *painter;
     void *painter_data;
-    bool stale; /* The screen no longer shows the view. */
+    GLFWcursor *cursors[ITTG_DRAG_DIVIDER + 1]; /* By the drag that a press would begin. */
+    bool stale;                                 /* The screen no longer shows the view. */
 };
 
 static atomic_bool woken;
@@ -47,6 +48,7 @@ static void on_move(GLFWwindow *handle, double x, double y)
     window->stale |= ittg_input_move(input, x * to_points, y * to_points);
     ittg_input_update_hover(input);
 
+    glfwSetCursor(handle, window->cursors[ittg_input_drag_at_pointer(input)]);
     if (hovered || input->view->hover.kind != ITTG_TARGET_NONE || input->drag != ITTG_DRAG_NONE)
         window->stale = true;
 }
@@ -56,11 +58,11 @@ static void on_enter(GLFWwindow *handle, int entered)
     touch(handle)->pointer_inside = entered;
 }
 
-static void on_button(GLFWwindow *handle, int button G_GNUC_UNUSED, int action,
-                      int modifiers G_GNUC_UNUSED)
+static void on_button(GLFWwindow *handle, int button, int action, int modifiers)
 {
     if (action == GLFW_PRESS)
-        ittg_input_press(touch(handle));
+        ittg_input_press(touch(handle),
+                         button == GLFW_MOUSE_BUTTON_RIGHT || modifiers & GLFW_MOD_SHIFT);
     else
         ittg_input_release(touch(handle));
 }
@@ -193,6 +195,8 @@ struct ittg_window *ittg_window_open(int width, int height, GError **error)
 
     struct ittg_window *window = g_new(struct ittg_window, 1);
     *window = (struct ittg_window){.handle = handle, .stale = true};
+    window->cursors[ITTG_DRAG_RANGE] = glfwCreateStandardCursor(GLFW_HRESIZE_CURSOR);
+    window->cursors[ITTG_DRAG_DIVIDER] = glfwCreateStandardCursor(GLFW_VRESIZE_CURSOR);
     glfwSetWindowUserPointer(handle, window);
     glfwSetWindowRefreshCallback(handle, on_expose);
     glfwSetFramebufferSizeCallback(handle, on_resize);

@@ -78,7 +78,7 @@ def test_strip_goes_to_a_frame_or_a_range(game):
     game.point(LEFT + 7.5 * column, STRIP_Y)
     assert game.details("Frame 7")["Duration"] == "10.0 ms"
     game.do("mousedown", 1)
-    game.wait_for_range(69.8, 80.2)
+    game.wait_for_range(69.76, 82.24)  # With its GPU work.
     game.point(LEFT + 3.5 * column, STRIP_Y)
     game.do("mouseup", 1)
     game.wait_for_range(29, 81)
@@ -267,7 +267,7 @@ def test_one_long_span_and_frame_show_among_many_short_ones():
     picture = export("--frames", "0-")
     assert runs(picture, FIRST_LANE_Y, colour) == [
         pytest.approx(LEFT + (9000 / 12100 + 0.02) / 1.04 * (RIGHT - LEFT), abs=2)]
-    top_of_strip = [picture.getpixel((x, 60)) for x in range(LEFT + 5, RIGHT - 5)]
+    top_of_strip = [picture.getpixel((x, 80)) for x in range(LEFT + 5, RIGHT - 5)]
     (tall,) = [x for x, found in enumerate(top_of_strip, LEFT + 5) if found != top_of_strip[0]]
     assert tall == pytest.approx(LEFT + 0.75 * (RIGHT - LEFT), abs=1)
 
@@ -278,7 +278,7 @@ def test_frame_taller_than_the_strip_gets_its_duration():
         for start in range(hitch_ms, hitch_ms + 40):
             capture.frame(start, start + 1)
         capture.write()
-        return export("--frames", "0").crop((LEFT, 40, 1000, 52))
+        return export("--frames", "0").crop((LEFT, 60, 1000, 72))
 
     assert not same(above_the_strip(50), above_the_strip(70))
 
@@ -341,14 +341,14 @@ def test_svg_has_the_size_and_the_arrows():
 def test_what_is_missing_is_said():
     Capture().write()
     empty = export()
-    assert empty.crop((0, 40, 1000, 72)).getcolors(1) is None  # No frames.
+    assert empty.crop((0, 34, 1000, 56)).getcolors(1) is None  # No frames.
     assert empty.crop((0, 90, 1000, 600)).getcolors(1) is None  # No events.
 
     capture = Capture()
     capture.thread("Main")
     capture.span(0, 1, "Work")
     capture.write()
-    assert same(export().crop((0, 40, 1000, 72)), empty.crop((0, 40, 1000, 72)))
+    assert same(export().crop((0, 34, 1000, 56)), empty.crop((0, 34, 1000, 56)))
 
 
 # ---- Bad input ----
@@ -393,6 +393,8 @@ def test_broken_file_is_shown_with_a_warning(word, status):
     (["--frames", "x"], "not a range of frames"),
     (["--frames", "9-3"], "ends before it starts"),
     (["--frames", "40-50"], "frames 0-39"),
+    (["--budget", "60"], "such as 120fps"),
+    (["--budget", "0ms"], "from 1us to 1h"),
     (["--series", "other"], "screen"),
     (["--export", "out.jpg"], ".png or .svg"),
     (["--export", "missing/out.png"], "No such file or directory"),

@@ -17,12 +17,13 @@ from written_capture import API, ROLE_PRESENT, Capture
 # The picture at 1000x600 with frames and no warning. The time axis runs from LEFT to RIGHT.
 SIZE = "1000x600"
 LEFT, RIGHT = 150, 988
-STRIP_Y, FRAMES_Y, FIRST_LANE_Y = 110, 164, 224
+STRIP_Y, FRAMES_Y, FIRST_LANE_Y = 110, 184, 244
 LANE, ONE_LANE_TRACK = 22, 36
-VKCUBE_SUBMISSION_Y = 274
+VKCUBE_SUBMISSION_Y = 294
+HEADER_HEIGHT = 58
 # The rows of write_game().
 MARKERS_Y, OUTER_Y, INNER_Y = (FIRST_LANE_Y + i * LANE for i in range(3))
-SUBMISSION_Y, PASS_Y, WORKER_Y = 318, 340, 376
+SUBMISSION_Y, PASS_Y, WORKER_Y = 338, 360, 396
 
 BACKGROUND = (0x14, 0x17, 0x1d)
 ARROW = (0xff, 0xc8, 0x90)
@@ -127,8 +128,16 @@ class Window:
 
     def details(self, heading):
         wait_for(lambda: self.title().split(" | ")[2:3] == [heading])
-        hovered = re.split(r" \| (?:Selected|Range|Status|Panel): ", self.title())[0]
+        hovered = self.title().split(" | Verdict: ")[0]
         return dict(fact.split(": ", 1) for fact in hovered.split(" | ")[3:])
+
+    def part(self, name):
+        """Of the title: Verdict, Finding, Selected, Range, Status or Panel. None if absent."""
+        found = re.search(rf" \| {name}: (.*?)(?= \| |$)", self.title())
+        return found and found[1]
+
+    def wait_for_part(self, name, text):
+        wait_for(lambda: self.part(name) == text)
 
     def picture(self):
         lines = run("xdotool", "getwindowgeometry", "--shell", self.id).stdout.split()
@@ -136,5 +145,6 @@ class Window:
         return ImageGrab.grab((x, y, x + width, y + height), xdisplay=os.environ["DISPLAY"])
 
     def wait_for_picture(self, wanted):
-        """An export has no panel, so it is compared with the top of the window."""
-        wait_for(lambda: same(self.picture().crop((0, 0, *wanted.size)), wanted))
+        """An export has no panel, and no buttons in its header, so those are left out."""
+        box = (0, HEADER_HEIGHT, *wanted.size)
+        wait_for(lambda: same(self.picture().crop(box), wanted.crop(box)))

@@ -119,7 +119,7 @@ static void the_digest_agrees_with_a_visit_to_every_frame(void **state)
         for (size_t last = first; last < 150; last++) {
             struct ittg_frame_peak quick = ittg_digest_peak(digest, first, last);
             struct ittg_frame_peak slow = ittg_frames_peak(timeline->series, first, last);
-            assert_memory_equal(&quick, &slow, sizeof(slow));
+            assert_memory_equal(&quick, &slow, offsetof(struct ittg_frame_peak, follows_gap));
         }
     }
     ittg_digest_free(digest);

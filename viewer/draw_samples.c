@@ -1,0 +1,103 @@
+/*
+ * A sampled thread: when it ran, was pre-empted and was blocked, and its stacks as a flame chart.
+ * A pixel shows the first state and the first sample that end in it or beyond.
+ */
+#include "viewer/draw.h"
+
+#include "analysis/profile.h"
+
+#include <math.h>
+
+#define JOIN_WIDTH 1.5 /* Samples of one function that are nearer than this make one box. */
+#define MIN_GAPPED_WIDTH 4
+
+static double next_pixel(const struct ittg_view *view, struct ittg_canvas *canvas, double x,
+                         int64_t end_ns)
+{
+    return fmax(ittg_canvas_snap(canvas, ittg_view_x(view, end_ns)), x + 1 / view->scale);
+}
+
+/* Their heights differ too, for eyes that cannot tell the colours apart. */
+static void draw_states(const struct ittg_view *view, struct ittg_canvas *canvas,
+                        const struct ittg_sampled_thread *thread, double y)
+{
+    static const double insets[ITTG_STATE_COUNT] = {
+        [ITTG_STATE_PREEMPTED] = 2, [ITTG_STATE_BLOCKED] = 3};
+    double x = view->layout.tracks.x, right = ittg_right(view->layout.tracks);
+
+    for (size_t i; x < right &&
+                   (i = ittg_find_state(thread, ittg_view_time(view, x))) < thread->state_count;) {
+        const struct ittg_state_interval *state = &thread->states[i];
+        double left = fmax(ittg_canvas_snap(canvas, ittg_view_x(view, state->begin_ns)), x);
+        x = next_pixel(view, canvas, left, state->end_ns);
+        struct ittg_box box = {left, y, x - left, ITTG_STATES_HEIGHT - 2};
+        ittg_canvas_fill(canvas, ittg_box_inset(box, 0, insets[state->state]),
+                         ittg_state_colour(state->state));
+    }
+}
+
+/* Samples in a row that have one function at one depth, and the same callers. */
+struct run {
+    uint32_t function;
+    double left, right;
+};
+
+static void draw_run(const struct ittg_view *view, struct ittg_canvas *canvas, struct run run,
+                     double y)
+{
+    struct ittg_box box = {run.left, y, run.right - run.left, ITTG_LANE_HEIGHT - 1};
+    if (box.width <= 0)
+        return;
+
+    /* Paler than spans, because their edges are estimates. */
+    bool lit = !view->matches || view->matches[run.function];
+    uint32_t colour = ittg_mix(ITTG_COLOUR_BACKGROUND, view->colours[run.function], lit ? 104 : 32);
+    box.width -= box.width >= MIN_GAPPED_WIDTH;
+    ittg_canvas_fill(canvas, box, colour);
+    ittg_draw_label(view, canvas, box, lit ? ITTG_COLOUR_TEXT : ITTG_COLOUR_DIM_TEXT,
+                    view->timeline->names[run.function].text, 0);
+}
+
+static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas,
+                        const struct ittg_row *row, double top)
+{
+    const struct ittg_profile *profile = view->timeline->profile;
+    const struct ittg_sampled_thread *thread = &profile->threads[row->item];
+    struct run runs[ITTG_MAX_STACK_SHOWN] = {0};
+    double x = view->layout.tracks.x, right = ittg_right(view->layout.tracks);
+
+    for (size_t i = ittg_find_stack_sample(thread, ittg_view_time(view, x));
+         i < thread->sample_count && x < right;) {
+        uint32_t frames[ITTG_MAX_STACK_SHOWN], depth = 1;
+        frames[0] = thread->samples[i].frame;
+        if (!row->folded)
+            depth = ittg_stack_of(profile, frames[0], frames);
+
+        double begin_x = ittg_view_x(view, ittg_stack_sample_begin_ns(thread, i));
+        double left = fmax(ittg_canvas_snap(canvas, begin_x), x);
+        bool same = left - x < JOIN_WIDTH;
+        x = next_pixel(view, canvas, left, thread->samples[i].time_ns);
+        for (uint32_t lane = 0; lane < depth; lane++) {
+            uint32_t function = profile->frames[frames[lane]].function;
+            same &= runs[lane].function == function && left - runs[lane].right < JOIN_WIDTH;
+            if (!same) {
+                draw_run(view, canvas, runs[lane], top + lane * ITTG_LANE_HEIGHT);
+                runs[lane] = (struct run){.function = function, .left = left};
+            }
+            runs[lane].right = x;
+        }
+        size_t beyond = ittg_find_stack_sample(thread, ittg_view_time(view, x));
+        i = MAX(beyond, i + 1);
+    }
+    for (uint32_t lane = 0; lane < row->lanes; lane++)
+        draw_run(view, canvas, runs[lane], top + lane * ITTG_LANE_HEIGHT);
+}
+
+void ittg_draw_samples(const struct ittg_view *view, struct ittg_canvas *canvas,
+                       const struct ittg_row *row)
+{
+    double top = ittg_view_lane_y(view, row, 0);
+    draw_states(view, canvas, &view->timeline->profile->threads[row->item],
+                top - ITTG_STATES_HEIGHT);
+    draw_stacks(view, canvas, row, top);
+}

@@ -1,0 +1,142 @@
+#include "viewer/lettering.h"
+
+#include "analysis/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_CHARACTERS 400
+#define MAX_BYTES (4 * MAX_CHARACTERS + 1)
+#define MAX_KEPT 4096
+#define MAX_MASK_WIDTH 16384
+
+static const char *const font_names[ITTG_FONT_COUNT] = {
+    [ITTG_FONT_SMALL] = "Sans 11px",
+    [ITTG_FONT_NORMAL] = "Sans 12px",
+    [ITTG_FONT_BOLD] = "Sans Bold 12px",
+    [ITTG_FONT_LARGE] = "Sans Bold 14px",
+};
+
+static struct {
+    double scale;
+    PangoContext *context;
+    GTree *kept[ITTG_FONT_COUNT]; /* From a text to its struct ittg_lettering. */
+} cache;
+
+char *ittg_one_line(const char *text)
+{
+    const char *end = text;
+    for (int i = 0; *end && i < MAX_CHARACTERS; i++)
+        end = g_utf8_next_char(end);
+    g_autofree char *start = g_strdup_printf("%.*s%s", (int)(end - text), text, *end ? "…" : "");
+    return ittg_safe_text(start);
+}
+
+static void free_lettering(void *data)
+{
+    struct ittg_lettering *lettering = data;
+    g_object_unref(lettering->layout);
+    g_array_unref(lettering->breaks);
+    cairo_surface_destroy(lettering->mask);
+    g_free(lettering);
+}
+
+static int compare_texts(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+    return strncmp(left, right, MAX_BYTES);
+}
+
+/* The options are set here, so that every kind of surface lays text out alike. */
+static PangoContext *new_context(double scale)
+{
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_ON);
+    pango_cairo_context_set_font_options(context, options);
+    cairo_font_options_destroy(options);
+    pango_context_set_matrix(context, &(PangoMatrix){.xx = scale, .yy = scale});
+    return context;
+}
+
+void ittg_lettering_prepare(double scale)
+{
+    for (int font = 0; font < ITTG_FONT_COUNT; font++) {
+        if (!cache.kept[font])
+            cache.kept[font] = g_tree_new_full(compare_texts, NULL, g_free, free_lettering);
+        if (scale != cache.scale || g_tree_nnodes(cache.kept[font]) > MAX_KEPT)
+            g_tree_remove_all(cache.kept[font]);
+    }
+    if (scale != cache.scale) {
+        g_clear_object(&cache.context);
+        cache.context = new_context(scale);
+        cache.scale = scale;
+    }
+}
+
+static GArray *find_breaks(const PangoLayoutLine *line)
+{
+    GArray *breaks = g_array_new(false, false, sizeof(double));
+    double x = 0;
+
+    for (const GSList *run = line->runs; run; run = run->next) {
+        const PangoGlyphString *glyphs = ((const PangoGlyphItem *)run->data)->glyphs;
+        for (int i = 0; i < glyphs->num_glyphs; i++) {
+            if (i == 0 || glyphs->log_clusters[i] != glyphs->log_clusters[i - 1])
+                g_array_append_val(breaks, x);
+            x += pango_units_to_double(glyphs->glyphs[i].geometry.width);
+        }
+    }
+    return breaks;
+}
+
+/* Stacked accents can reach any height, so the mask has a fixed one. */
+static void render_mask(struct ittg_lettering *lettering, PangoLayoutLine *line, double size)
+{
+    double scale = cache.scale;
+    lettering->mask_x = (int)ceil(scale);
+    lettering->mask_y = (int)ceil(1.25 * size * scale);
+    lettering->mask = cairo_image_surface_create(
+        CAIRO_FORMAT_A8, (int)fmin(ceil((lettering->width + 3) * scale), MAX_MASK_WIDTH),
+        (int)ceil(1.75 * size * scale));
+
+    cairo_t *cr = cairo_create(lettering->mask);
+    cairo_move_to(cr, lettering->mask_x, lettering->mask_y);
+    cairo_scale(cr, scale, scale);
+    pango_cairo_show_layout_line(cr, line);
+    cairo_destroy(cr);
+    cairo_surface_flush(lettering->mask);
+}
+
+static struct ittg_lettering *new_lettering(enum ittg_font font, const char *text)
+{
+    g_autofree char *safe = ittg_one_line(text);
+    PangoFontDescription *description = pango_font_description_from_string(font_names[font]);
+    double size = pango_units_to_double(pango_font_description_get_size(description));
+    PangoLayout *layout = pango_layout_new(cache.context);
+    int width = 0;
+
+    pango_layout_set_font_description(layout, description);
+    pango_font_description_free(description);
+    pango_layout_set_auto_dir(layout, false);
+    pango_layout_set_text(layout, safe, -1);
+    pango_layout_get_pixel_size(layout, &width, NULL);
+
+    PangoLayoutLine *line = pango_layout_get_line_readonly(layout, 0);
+    struct ittg_lettering *lettering = g_new(struct ittg_lettering, 1);
+    *lettering = (struct ittg_lettering){
+        .layout = layout, .width = width, .baseline = 0.36 * size, .breaks = find_breaks(line)};
+    render_mask(lettering, line, size);
+    return lettering;
+}
+
+const struct ittg_lettering *ittg_lettering_of(enum ittg_font font, const char *text)
+{
+    struct ittg_lettering *lettering = g_tree_lookup(cache.kept[font], text);
+    if (!lettering) {
+        lettering = new_lettering(font, text);
+        g_tree_insert(cache.kept[font], g_strndup(text, MAX_BYTES), lettering);
+    }
+    return lettering;
+}

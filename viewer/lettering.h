@@ -1,0 +1,36 @@
+/*
+ * Lines of text, shaped and rendered once and then kept: a picture has thousands, and the next one
+ * nearly the same. All of them share one cache, so only one thread may draw.
+ */
+#ifndef ITTG_VIEWER_LETTERING_H
+#define ITTG_VIEWER_LETTERING_H
+
+#include <pango/pangocairo.h>
+
+enum ittg_font {
+    ITTG_FONT_SMALL,
+    ITTG_FONT_NORMAL,
+    ITTG_FONT_BOLD,
+    ITTG_FONT_LARGE,
+    ITTG_FONT_COUNT,
+};
+
+struct ittg_lettering {
+    PangoLayout *layout;
+    double width;          /* In points. */
+    double baseline;       /* Points below the middle of a line. */
+    GArray *breaks;        /* Of double: where it may be cut, from left to right. */
+    cairo_surface_t *mask; /* Its coverage of each pixel. */
+    int mask_x, mask_y;    /* Where the baseline starts in that. */
+};
+
+/* Any UTF-8, as plain text. It lasts until the next ittg_lettering_prepare. */
+const struct ittg_lettering *ittg_lettering_of(enum ittg_font font, const char *text);
+
+/* Call it before each picture, with the pixels in a point. */
+void ittg_lettering_prepare(double scale);
+
+/* The start of a text, with its control characters spelt out. The caller frees it. */
+char *ittg_one_line(const char *text);
+
+#endif

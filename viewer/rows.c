@@ -1,0 +1,223 @@
+#include "viewer/rows.h"
+
+#include "analysis/order.h"
+#include "analysis/profile.h"
+
+#include <string.h>
+
+#define HEADING_HEIGHT 28
+#define PADDING 7
+#define FOLDED_PADDING 3
+#define QUEUE_HEADROOM 14 /* For the arrows that end on it. */
+#define COUNTER_LANES 2
+
+/* Queues come straight after the threads that feed them: arrows stay short, and the GPU stays on
+ * the first screen however many threads there are. */
+enum rank {
+    RANK_SERIES,
+    RANK_SUBMITTER,
+    RANK_QUEUE,
+    RANK_THREAD,
+    RANK_ONLY_SAMPLED,
+    RANK_NAMED,
+    RANK_COUNTER,
+};
+
+struct entry {
+    struct ittg_row row;
+    enum rank rank;
+    size_t leader; /* Into the unsorted entries: itself, or the thread that it goes below. */
+    bool follows;
+};
+
+/* Threads start in a different order in each run, so they go by name: "Worker 2", "Worker 10". */
+static int compare_entries(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+    int order = ITTG_COMPARE(a->row.process, b->row.process) ?: ITTG_COMPARE(a->rank, b->rank);
+    order = order ?: strverscmp(a->row.name, b->row.name);
+    order = order ?: ITTG_COMPARE(a->leader, b->leader);
+    return order ?: ITTG_COMPARE(a->follows, b->follows);
+}
+
+static void add_entry(GArray *entries, struct ittg_row row, enum rank rank)
+{
+    struct entry entry = {row, rank, entries->len, false};
+    g_array_append_val(entries, entry);
+}
+
+static void follow_thread(GArray *entries, size_t index, uint32_t track)
+{
+    struct entry *all = (struct entry *)entries->data;
+    all[index].row.name = all[track].row.name;
+    all[index].rank = all[track].rank;
+    all[index].leader = track;
+    all[index].follows = true;
+}
+
+static enum rank rank_of(const struct ittg_track *track)
+{
+    if (track->kind == ITTG_TRACK_GPU_QUEUE)
+        return RANK_QUEUE;
+    if (track->kind == ITTG_TRACK_COUNTER)
+        return RANK_COUNTER;
+    return track->kind == ITTG_TRACK_THREAD ? RANK_THREAD : RANK_NAMED;
+}
+
+/* They come first, so that a track's index is its entry's. */
+static void add_tracks(GArray *entries, const struct ittg_timeline *timeline)
+{
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        const struct ittg_track *track = &timeline->tracks[i];
+        uint32_t depth = track->counter ? COUNTER_LANES : track->lane_count;
+        struct ittg_row row = {ITTG_ROW_TRACK,
+                               track->process,
+                               i,
+                               track->name,
+                               track->tid,
+                               depth,
+                               .foldable = depth + (track->instant_count > 0) > 1};
+        add_entry(entries, row, rank_of(track));
+    }
+    for (uint32_t i = 0; i < timeline->submit_count; i++)
+        g_array_index(entries, struct entry, timeline->submits[i].thread).rank = RANK_SUBMITTER;
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        if (timeline->tracks[i].tid && timeline->tracks[i].thread != i)
+            follow_thread(entries, i, timeline->tracks[i].thread);
+    }
+}
+
+static void add_sampled_threads(GArray *entries, const struct ittg_timeline *timeline)
+{
+    const struct ittg_profile *profile = timeline->profile;
+    g_autofree uint32_t *depths = ittg_deepest_stacks(profile);
+    size_t first = entries->len;
+
+    for (uint32_t i = 0; i < profile->thread_count; i++) {
+        const struct ittg_sampled_thread *thread = &profile->threads[i];
+        struct ittg_row row = {
+            ITTG_ROW_SAMPLES,          thread->process, i, thread->name, thread->tid, depths[i],
+            .foldable = depths[i] > 1, .folded = true};
+        add_entry(entries, row, RANK_ONLY_SAMPLED);
+    }
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(timeline, i);
+        if (thread && timeline->tracks[i].kind == ITTG_TRACK_THREAD)
+            follow_thread(entries, first + (size_t)(thread - profile->threads), i);
+    }
+}
+
+static void add_other_series(GArray *entries, const struct ittg_timeline *timeline,
+                             const struct ittg_series *in_strip)
+{
+    for (uint32_t i = 0; i < timeline->series_count; i++) {
+        const struct ittg_series *series = &timeline->series[i];
+        if (series != in_strip)
+            add_entry(
+                entries,
+                (struct ittg_row){ITTG_ROW_SERIES, series->process, i, series->name, .depth = 1},
+                RANK_SERIES);
+    }
+}
+
+static void add_row(struct ittg_rows *rows, struct ittg_row row, bool follows)
+{
+    const struct ittg_row *above = &rows->items[rows->count - (rows->count > 0)];
+
+    row.heading = row.kind == ITTG_ROW_PROCESS ? rows->count : above->heading;
+    row.leader = follows ? above->leader : rows->count;
+    if (follows)
+        rows->items[row.leader].foldable = true;
+    if (row.kind == ITTG_ROW_TRACK)
+        rows->of_track[row.item] = rows->count;
+    if (row.kind == ITTG_ROW_SAMPLES)
+        rows->of_sampled_thread[row.item] = rows->count;
+    rows->items[rows->count++] = row;
+}
+
+void ittg_rows_init(struct ittg_rows *rows, const struct ittg_timeline *timeline,
+                    const struct ittg_series *in_strip)
+{
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
+    add_tracks(entries, timeline);
+    add_sampled_threads(entries, timeline);
+    add_other_series(entries, timeline, in_strip);
+    g_array_sort(entries, compare_entries);
+
+    *rows = (struct ittg_rows){
+        .items = g_new0(struct ittg_row, (size_t)timeline->process_count + entries->len),
+        .of_track = g_new(size_t, timeline->track_count),
+        .of_sampled_thread = g_new(size_t, timeline->profile->thread_count),
+    };
+    for (guint i = 0; i < entries->len; i++) {
+        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        uint32_t process = entry->row.process;
+        struct ittg_row heading = {ITTG_ROW_PROCESS, process, process,
+                                   timeline->processes[process].name, .foldable = true};
+        if (i == 0 || process != entry[-1].row.process)
+            add_row(rows, heading, false);
+        add_row(rows, entry->row, entry->follows);
+    }
+    ittg_rows_stack(rows, timeline);
+}
+
+void ittg_rows_finish(struct ittg_rows *rows)
+{
+    g_free(rows->items);
+    g_free(rows->of_track);
+    g_free(rows->of_sampled_thread);
+}
+
+static void measure(struct ittg_row *row, bool follows, const struct ittg_timeline *timeline)
+{
+    bool compact = row->folded || row->kind == ITTG_ROW_SERIES;
+    double padding = compact ? FOLDED_PADDING : PADDING;
+    uint32_t least = 1;
+
+    row->lanes = row->folded ? MIN(row->depth, 1) : row->depth;
+    row->lanes_top = follows ? 0 : padding;
+    if (row->kind == ITTG_ROW_SAMPLES) {
+        bool has_states = timeline->profile->threads[row->item].state_count > 0;
+        row->lanes_top = (follows ? 0 : FOLDED_PADDING) + has_states * ITTG_STATES_HEIGHT;
+        padding = FOLDED_PADDING;
+    } else if (row->kind == ITTG_ROW_TRACK) {
+        const struct ittg_track *track = &timeline->tracks[row->item];
+        row->shows_markers = track->instant_count && (!row->folded || !row->depth);
+        row->lanes_top += row->shows_markers * ITTG_LANE_HEIGHT;
+        least = !row->shows_markers;
+        if (track->kind == ITTG_TRACK_GPU_QUEUE && !row->folded) {
+            row->lanes_top += QUEUE_HEADROOM;
+            least = 2; /* For the two lines of its name. */
+        }
+    }
+    row->height = row->lanes_top + (double)MAX(row->lanes, least) * ITTG_LANE_HEIGHT + padding;
+}
+
+void ittg_rows_stack(struct ittg_rows *rows, const struct ittg_timeline *timeline)
+{
+    rows->height = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        struct ittg_row *row = &rows->items[i];
+        bool follows = row->leader != i;
+
+        measure(row, follows, timeline);
+        if (row->kind == ITTG_ROW_PROCESS)
+            row->height = HEADING_HEIGHT;
+        else if (rows->items[row->heading].folded || (follows && rows->items[row->leader].folded))
+            row->height = 0;
+        row->top = rows->height;
+        rows->height += row->height;
+    }
+}
+
+static int compare_bottoms(const void *left, const void *right)
+{
+    const struct ittg_row *row = left, *key = right;
+    return row->top + row->height <= key->top ? -1 : 1;
+}
+
+size_t ittg_rows_at(const struct ittg_rows *rows, double top)
+{
+    struct ittg_row key = {.top = top};
+    return ittg_lower_bound(rows->items, rows->count, sizeof(key), &key, compare_bottoms);
+}

@@ -1,0 +1,60 @@
+/*
+ * The window's title: the file, the visible range, what is under the pointer, and then the rest of
+ * what the window says, each part after its name.
+ */
+#include "viewer/details.h"
+
+#include "analysis/text.h"
+#include "viewer/panels/panels.h"
+
+static void add_hover(GString *title, const struct ittg_view *view)
+{
+    struct ittg_details details = ittg_details_of(view, view->hover);
+    g_string_append_printf(title, " | %s", details.heading);
+    for (size_t i = 0; i < details.fact_count; i++)
+        g_string_append_printf(title, " | %s: %s", details.facts[i].label, details.facts[i].value);
+    ittg_details_finish(&details);
+}
+
+static void add_timed(GString *title, const struct ittg_view *view, const char *part,
+                      const char *what, int64_t begin_ns)
+{
+    g_autofree char *begin =
+        ittg_format_in_view(view, (double)(begin_ns - view->timeline->begin_ns));
+    g_string_append_printf(title, " | %s: %s at %s", part, what, begin);
+}
+
+static void add_part(GString *title, const char *part, const char *text)
+{
+    if (text)
+        g_string_append_printf(title, " | %s: %s", part, text);
+}
+
+char *ittg_view_title(const struct ittg_view *view)
+{
+    g_autofree char *file = g_filename_display_basename(view->path);
+    g_autofree char *file_line = ittg_one_line(file);
+    g_autofree char *left = ittg_format_in_view(view, view->left_ns);
+    g_autofree char *right = ittg_format_in_view(view, view->left_ns + view->width_ns);
+    g_autofree char *panel = view->panels ? ittg_panels_title(view->panels) : NULL;
+    GString *title = g_string_new(NULL);
+
+    g_string_printf(title, "%s | %s to %s", file_line, left, right);
+    if (view->hover.kind)
+        add_hover(title, view);
+    add_part(title, "Verdict", view->digest ? view->digest->headline : "no frames");
+    add_part(title, "Finding", view->finding.text);
+    if (view->selected.kind) {
+        struct ittg_details details = ittg_details_of(view, view->selected);
+        add_timed(title, view, "Selected", details.heading,
+                  ittg_view_time_of(view, view->selected).begin_ns);
+        ittg_details_finish(&details);
+    }
+    if (ittg_view_has_range(view))
+        add_timed(title, view, "Range",
+                  ittg_format_duration(view->range.end_ns - view->range.begin_ns).text,
+                  view->range.begin_ns);
+    add_part(title, "Status", view->status);
+    add_part(title, "Panel", panel);
+    return g_string_free(title, false);
+}
