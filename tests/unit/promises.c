@@ -176,6 +176,7 @@ void check_exports(const struct ittg_timeline *timeline, const struct ittg_selec
     g_assert_true(ittg_export_presentmon(&export, NULL) == (timeline->series_count > 0));
     fclose(export.out);
     check_text_export(ittg_export_chrome, export, parse_json ? PRINTER_JSON : PRINTER_CSV);
+    check_text_export(ittg_export_coz, export, PRINTER_CSV);
     for (enum ittg_stack_source stacks = 0; stacks <= ITTG_STACKS_OF_SAMPLES; stacks++) {
         export.stacks = &stacks;
         check_text_export(ittg_export_folded, export, PRINTER_TEXT);
