@@ -27,3 +27,6 @@ foreach(program bench-calls bench-calls-instrumented)
   target_link_libraries(${program} PRIVATE ittnotify Threads::Threads)
 endforeach()
 target_compile_options(bench-calls-instrumented PRIVATE -finstrument-functions)
+
+add_executable(bench-redraw redraw.c)
+target_link_libraries(bench-redraw PRIVATE ittg_viewer)
