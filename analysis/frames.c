@@ -62,6 +62,7 @@ void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
             g_array_append_val(loader->frames, frame);
         }
     }
+    g_free(g_array_steal(writer->edges, NULL));
 }
 
 static int compare_submit_times(const void *left, const void *right)
@@ -232,6 +233,7 @@ void ittg_build_series(struct ittg_loader *loader)
     ittg_sort(all, compare_series);
     timeline->series_count = all->len;
     timeline->series = (struct ittg_series *)g_array_free(all, false);
+    g_free(g_array_steal(loader->frames, NULL));
     measure_gpu_busy(loader);
     ittg_count_frame_commands(timeline);
 }

@@ -16,4 +16,10 @@ struct ittg_gpu_span {
 /* Gives `track` its lanes. Reorders `spans`, an array of struct ittg_gpu_span. */
 void ittg_lay_out_gpu_lanes(struct ittg_track *track, GArray *spans);
 
+/* The same in parts, so that the spans need not all be held at once. Those of a part begin later
+ * than any of an earlier part, and their `lane` means nothing. Finishing frees the layout. */
+struct ittg_gpu_layout *ittg_gpu_layout_new(void);
+void ittg_gpu_layout_add(struct ittg_gpu_layout *layout, GArray *spans);
+void ittg_gpu_layout_finish(struct ittg_gpu_layout *layout, struct ittg_track *track);
+
 #endif

@@ -317,6 +317,41 @@ static void add_spans(const struct placement *placement, const struct submission
     }
 }
 
+static int64_t begin_of(const GArray *spans, guint index)
+{
+    return g_array_index(spans, struct ittg_gpu_span, index).span.begin_ns;
+}
+
+/* Submissions are laid out a few at a time, wherever none that follows reaches back among them. */
+static void lay_out(const struct placement *placement, struct ittg_track *track)
+{
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct ittg_gpu_span));
+    int64_t *earliest_ns = g_new(int64_t, (size_t)placement->count + 1); /* From each one on. */
+    struct ittg_gpu_layout *layout = ittg_gpu_layout_new();
+    int64_t latest_ns = INT64_MIN;
+
+    earliest_ns[placement->count] = INT64_MAX;
+    for (uint32_t i = placement->count; i-- > 0;) {
+        add_spans(placement, &placement->submissions[i], g_array_set_size(spans, 0));
+        earliest_ns[i] = earliest_ns[i + 1];
+        for (guint s = 0; s < spans->len; s++)
+            earliest_ns[i] = MIN(earliest_ns[i], begin_of(spans, s));
+    }
+    g_array_set_size(spans, 0);
+    for (uint32_t i = 0; i < placement->count; i++) {
+        guint first = spans->len;
+        add_spans(placement, &placement->submissions[i], spans);
+        for (guint s = first; s < spans->len; s++)
+            latest_ns = MAX(latest_ns, begin_of(spans, s));
+        if (latest_ns < earliest_ns[i + 1]) {
+            ittg_gpu_layout_add(layout, spans);
+            g_array_set_size(spans, 0);
+        }
+    }
+    ittg_gpu_layout_finish(layout, track);
+    g_free(earliest_ns);
+}
+
 static void place_queue(struct ittg_loader *loader, struct ittg_queue *queue,
                         struct ittg_gpu_clock *gpu, struct ittg_track *track)
 {
@@ -340,12 +375,8 @@ static void place_queue(struct ittg_loader *loader, struct ittg_queue *queue,
     }
     keep_within_bounds(&placement);
 
-    g_autoptr(GArray) spans =
-        g_array_sized_new(false, false, sizeof(struct ittg_gpu_span), queue->spans->len);
-    for (uint32_t i = 0; i < placement.count; i++)
-        add_spans(&placement, &placement.submissions[i], spans);
-    loader->timeline->events += 2 * (uint64_t)spans->len;
-    ittg_lay_out_gpu_lanes(track, spans);
+    lay_out(&placement, track);
+    loader->timeline->events += 2 * (uint64_t)queue->spans->len;
 
     ittg_clock_clear(&nominal);
     g_free(placement.submissions);
@@ -397,4 +428,5 @@ void ittg_place_gpu_work(struct ittg_loader *loader, struct ittg_writer *writer)
         if (queue->links->len || queue->work->len)
             add_queue(loader, writer, queue);
     }
+    g_tree_remove_all(writer->queues);
 }

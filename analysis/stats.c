@@ -1,6 +1,6 @@
 #include "analysis/stats.h"
 
-#include "analysis/order.h"
+#include "analysis/heap.h"
 #include "analysis/ranker.h"
 
 /* Below this, a second thread costs more than it saves. */
@@ -143,61 +143,72 @@ static void add_thread(const struct census *census, const struct ittg_track *tra
     g_free(levels);
 }
 
-struct queue_span {
-    const struct ittg_span *span;
-    uint32_t lane;
+/* One lane's part in a sweep of a queue. */
+struct cursor {
+    const struct ittg_span *next;
+    const struct ittg_span *end;
+    int64_t running_until_ns; /* Of the span before `next`, like the tally. */
     struct tally *tally;
 };
 
-static int compare_begins(const void *left, const void *right)
-{
-    const struct queue_span *a = left, *b = right;
-    return ITTG_COMPARE(a->span->begin_ns, b->span->begin_ns);
-}
+struct sweep {
+    struct cursor *cursors;
+    struct ittg_heap waiting; /* Lanes with spans to come, by their next begin. */
+    struct ittg_heap running; /* Lanes whose last span may not have ended, the deepest first. */
+    int64_t now_ns;
+};
 
-static int compare_lanes(const void *left, const void *right)
+/* Gives each moment up to `until_ns` to the deepest span that is running. */
+static void charge_deepest(struct sweep *sweep, int64_t until_ns)
 {
-    return ITTG_COMPARE(GPOINTER_TO_UINT(right), GPOINTER_TO_UINT(left));
-}
-
-/* Gives each moment from `now_ns` to `until_ns` to the deepest span that is running. */
-static void charge_deepest(GTree *running, int64_t now_ns, int64_t until_ns)
-{
-    for (GTreeNode *node; now_ns < until_ns && (node = g_tree_node_first(running));) {
-        const struct queue_span *deepest = g_tree_node_value(node);
-        int64_t end_ns = CLAMP(deepest->span->end_ns, now_ns, until_ns);
+    while (sweep->now_ns < until_ns && sweep->running.count) {
+        struct cursor *deepest = &sweep->cursors[sweep->running.items->index];
+        int64_t end_ns = CLAMP(deepest->running_until_ns, sweep->now_ns, until_ns);
         if (deepest->tally)
-            deepest->tally->self_ns += (uint64_t)(end_ns - now_ns);
-        now_ns = end_ns;
-        if (deepest->span->end_ns <= until_ns)
-            g_tree_remove(running, g_tree_node_key(node));
+            deepest->tally->self_ns += (uint64_t)(end_ns - sweep->now_ns);
+        sweep->now_ns = end_ns;
+        if (deepest->running_until_ns <= until_ns) {
+            deepest->running_until_ns = ITTG_NO_TIME;
+            ittg_heap_pop(&sweep->running);
+        }
     }
+    sweep->now_ns = until_ns;
 }
 
 /* A queue's spans may overlap without nesting, so self time comes from a sweep and not a tree.
  * Where they do nest, the two agree. */
 static void add_queue(const struct census *census, const struct ittg_track *track)
 {
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct queue_span));
-    g_autoptr(GTree) running = g_tree_new(compare_lanes);
-    int64_t now_ns = INT64_MIN;
+    struct sweep sweep = {
+        .cursors = g_new(struct cursor, track->lane_count),
+        .waiting.items = g_new(struct ittg_heap_item, track->lane_count),
+        .running.items = g_new(struct ittg_heap_item, track->lane_count),
+        .now_ns = INT64_MIN,
+    };
 
-    for (uint32_t lane = 0; lane < track->lane_count; lane++) {
-        for (size_t i = 0; i < track->lanes[lane].span_count; i++) {
-            struct queue_span span = {.span = &track->lanes[lane].spans[i], .lane = lane};
-            g_array_append_val(spans, span);
-        }
+    for (uint32_t i = 0; i < track->lane_count; i++) {
+        const struct ittg_lane *lane = &track->lanes[i];
+        sweep.cursors[i] =
+            (struct cursor){lane->spans, lane->spans + lane->span_count, ITTG_NO_TIME, NULL};
+        ittg_heap_push(&sweep.waiting, (struct ittg_heap_item){lane->spans->begin_ns, i});
     }
-    g_array_sort(spans, compare_begins);
+    while (sweep.waiting.count) {
+        uint32_t lane = ittg_heap_pop(&sweep.waiting).index;
+        struct cursor *cursor = &sweep.cursors[lane];
+        const struct ittg_span *span = cursor->next++;
 
-    for (guint i = 0; i < spans->len; i++) {
-        struct queue_span *span = &g_array_index(spans, struct queue_span, i);
-        charge_deepest(running, now_ns, span->span->begin_ns);
-        now_ns = span->span->begin_ns;
-        span->tally = add_span(census, track, span->span);
-        g_tree_insert(running, GUINT_TO_POINTER(span->lane), span);
+        charge_deepest(&sweep, span->begin_ns);
+        if (cursor->running_until_ns == ITTG_NO_TIME)
+            ittg_heap_push(&sweep.running, (struct ittg_heap_item){-(int64_t)lane, lane});
+        cursor->running_until_ns = span->end_ns;
+        cursor->tally = add_span(census, track, span);
+        if (cursor->next < cursor->end)
+            ittg_heap_push(&sweep.waiting, (struct ittg_heap_item){cursor->next->begin_ns, lane});
     }
-    charge_deepest(running, now_ns, INT64_MAX);
+    charge_deepest(&sweep, INT64_MAX);
+    g_free(sweep.cursors);
+    g_free(sweep.waiting.items);
+    g_free(sweep.running.items);
 }
 
 static void add_shares(const struct census *census, const struct ittg_track *track)

@@ -167,8 +167,11 @@ static void renumber_submits(const struct ittg_track *track, const uint32_t *new
 
 static void sort_submits(struct ittg_timeline *timeline)
 {
-    uint32_t count = timeline->submit_count;
-    if (count == 0)
+    uint32_t count = timeline->submit_count, in_order = 1;
+    while (in_order < count &&
+           timeline->submits[in_order - 1].submit_ns <= timeline->submits[in_order].submit_ns)
+        in_order++;
+    if (in_order >= count)
         return;
 
     struct ittg_submit *unsorted = timeline->submits;
