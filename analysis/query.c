@@ -2,6 +2,8 @@
 
 #include "analysis/order.h"
 
+#include <string.h>
+
 #define OVERLAPPING_FRAMES 256
 
 /* An array of structs, in the order of one of their times. */
@@ -18,7 +20,10 @@ struct sorted {
 static int64_t time_of(struct sorted array, size_t index)
 {
     const char *item = (const char *)array.items + index * array.item_size;
-    return *(const int64_t *)(item + array.time_offset);
+    int64_t ns;
+
+    memcpy(&ns, item + array.time_offset, sizeof(ns));
+    return ns;
 }
 
 /* Gallops before it bisects: a caller that walks along a lane stays in nearby memory. */

@@ -54,17 +54,18 @@ struct ittg_lane {
     uint32_t categories;       /* On a thread or its calls: a bit for each that its spans have. */
 };
 
-struct ittg_instant {
+/* Packed, like a sample, since there may be a hundred million. */
+struct __attribute__((packed, aligned(4))) ittg_instant {
     int64_t time_ns;
-    uint32_t name;
-    enum ittg_scope scope;
+    uint32_t name : 29;
+    enum ittg_scope scope : 3;
 };
 
 /* A counter's value from a time until its next sample. */
-struct ittg_sample {
+struct __attribute__((packed)) ittg_sample {
     int64_t time_ns;
-    union ittg_number value;   /* Finite. */
-    enum ittg_value_type type; /* ITTG_VALUE_NONE where it is not known. */
+    union ittg_number value;       /* Finite. */
+    enum ittg_value_type type : 8; /* ITTG_VALUE_NONE where it is not known. */
 };
 
 struct ittg_extremes {

@@ -13,10 +13,11 @@ from harness import TEST_PROGRAMS, run, wait_for
 from results import print_row, ratios
 from viewer_runs import Window
 
-# The last three take 14 to 36 bytes an event in the file, so they are smaller.
-EVENTS = {"tasks": 100_000_000, "functions": 100_000_000, "frames": 17_000_000,
+SMALL, LARGE = 1_000_000, 100_000_000
+# The last three take up to 36 bytes an event in the file. They are smaller, and their memory is
+# scaled up, but for that of an empty window.
+EVENTS = {"tasks": LARGE, "functions": LARGE, "frames": 17_000_000,
           "markers": 25_000_000, "counters": 25_000_000}
-SMALL = 1_000_000
 
 
 def write(kind, events, path):
@@ -65,9 +66,9 @@ def main():
         write(kind, SMALL, "small.bin")
         write(kind, events, "capture.bin")
         os.sync()
-        scaled = empty_bytes + (peak_bytes() - empty_bytes) * 100_000_000 / events
-        print_row("Peak memory an event" + ("" if events == 100_000_000 else ", scaled to 100 million"),
-                  [scaled / 100_000_000], "bytes", at_most=16, digits=1)
+        scaled = empty_bytes + (peak_bytes() - empty_bytes) * LARGE / events
+        print_row("Peak memory an event, at 100 million", [scaled / LARGE], "bytes", at_most=16,
+                  digits=1)
         print_redraws()
 
 
