@@ -43,7 +43,7 @@ static void draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
     double y = plot_box(view).y, free_until_x = ittg_right(view->layout.window);
 
     for (size_t i = view->strip.column_count; i-- > 0;) {
-        const struct ittg_column *column = &view->strip.columns[i];
+        const struct ittg_strip_column *column = &view->strip.columns[i];
         int64_t duration_ns = column->hitch ? column->hitch->duration_ns : column->peak.duration_ns;
         struct ittg_box bar = bar_box(view, i, duration_ns);
         double middle = bar.x + bar.width / 2;

@@ -9,13 +9,13 @@
 
 #define ITTG_STRIP_HEADROOM 16 /* Above the ceiling, for the marks. */
 
-struct ittg_column {
+struct ittg_strip_column {
     struct ittg_frame_peak peak;
     const struct ittg_hitch *hitch; /* The worst of its frames, or NULL. */
 };
 
 struct ittg_strip {
-    struct ittg_column *columns;
+    struct ittg_strip_column *columns;
     size_t column_count;
     double column_width;
     double usual_ceiling_ns; /* Enough for all but a few columns. */

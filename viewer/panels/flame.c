@@ -10,6 +10,7 @@
 #define LEVEL_HEIGHT 18.0
 #define MIN_BOX_WIDTH 1.5
 #define MIN_LABEL_WIDTH 28
+#define DURATION_WIDTH 50
 
 struct flame {
     struct ittg_ui *ui;
@@ -61,10 +62,18 @@ static void draw_node(struct flame *flame, uint32_t index, double x, double widt
     ittg_canvas_fill(ui->canvas, box, faint ? ittg_with_alpha(colour, 0x48) : colour);
     if (flame->hovered == index)
         ittg_canvas_outline(ui->canvas, box, ITTG_COLOUR_HIGHLIGHT);
-    if (width >= MIN_LABEL_WIDTH)
-        ittg_draw_label(ui->canvas, ittg_box_inset(box, 4, 0),
-                        faint ? ITTG_COLOUR_TEXT : ittg_text_colour_on(colour),
-                        flame->tree->timeline->names[node->name].text, (int64_t)node->total_ns);
+    if (width < MIN_LABEL_WIDTH)
+        return;
+
+    struct ittg_style style = {ITTG_FONT_SMALL,
+                               .colour = faint ? ITTG_COLOUR_TEXT : ittg_text_colour_on(colour)};
+    box = ittg_box_inset(box, 4, 0);
+    ittg_box_take(&box, 7 + ittg_canvas_text(ui->canvas, box, style,
+                                             flame->tree->timeline->names[node->name].text));
+    style.colour = ittg_with_alpha(style.colour, 0xb0);
+    if (box.width >= DURATION_WIDTH)
+        ittg_canvas_text(ui->canvas, box, style,
+                         ittg_format_duration((int64_t)node->total_ns).text);
 }
 
 static void draw_nodes(struct flame *flame)
