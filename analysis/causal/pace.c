@@ -8,8 +8,10 @@
 
 #define IDLE_SHARE 0.03 /* Of a frame, for it to count as having waited. */
 #define MUCH_IDLE_SHARE 0.1
-#define STEADY_SHARE 0.02 /* Of the period, for its spread. */
-#define ROUND_RATE_ERROR 0.007
+#define STEADY_SHARE 0.02   /* Of the period, for its spread. */
+#define RATE_ERROR 0.002    /* As between 59.94 and 60. */
+#define OVERSLEEP_NS 150000 /* What a limiter that never catches up adds to each frame. */
+#define WAKE_JITTER_NS 30000
 #define LONGEST_WINDOW 32
 
 /* A frame is held to the beat of one this much earlier, so that a late frame and the early one
@@ -49,81 +51,140 @@ static bool idled(const struct ittg_stretch_frame *frame)
     return frame->period_ns > 0 && idle_ns(frame) >= IDLE_SHARE * (double)frame->period_ns;
 }
 
+static double work_ns(const struct ittg_stretch_frame *frame)
+{
+    return (double)frame->period_ns - idle_ns(frame);
+}
+
+static double period_ns(const struct ittg_stretch_frame *frame)
+{
+    return (double)frame->period_ns;
+}
+
+static double display_ns(const struct ittg_stretch_frame *frame)
+{
+    return MIN((double)frame->display_ns, idle_ns(frame));
+}
+
+/* The work that a deadline in the frame could make up for: its own, and that of the frame before.
+ */
+static double recent_work_ns(const struct ittg_stretch_frame *frame)
+{
+    return work_ns(frame) + work_ns(frame - 1);
+}
+
+static int compare_recent_work(const void *left, const void *right)
+{
+    return ITTG_COMPARE(recent_work_ns(*(void *const *)left),
+                        recent_work_ns(*(void *const *)right));
+}
+
+static struct middle middle_of_frames(void *const *frames, size_t count,
+                                      double (*figure)(const struct ittg_stretch_frame *))
+{
+    double *values = g_new(double, count);
+
+    for (size_t i = 0; i < count; i++)
+        values[i] = figure(frames[i]);
+    struct middle middle = middle_of(values, count);
+    g_free(values);
+    return middle;
+}
+
 /* Of the frames that idled. */
 struct rhythm {
     struct middle period, idle, display;
-    struct middle beat; /* The period over many frames, less the beats that were missed. */
+    struct middle beat; /* The period over many frames, with missed beats counted in. */
     size_t window;      /* How many. */
+    double yielded;     /* The share of extra work by which idle time clearly shrinks; or zero. */
 };
 
-static double missed_less(const struct ittg_stretch_frame *frame, const struct rhythm *rhythm)
+static struct middle measure_beat(const struct ittg_frame_stretch *stretch,
+                                  const struct rhythm *rhythm)
 {
-    double length_ns = (double)(frame->end.ns - (frame - rhythm->window)->end.ns);
-    return length_ns / MAX(round(length_ns / rhythm->period.median), 1);
+    g_autoptr(GArray) beats = g_array_new(false, false, sizeof(double));
+
+    for (size_t f = rhythm->window; f < stretch->frame_count; f++) {
+        const struct ittg_stretch_frame *last = &stretch->frames[f], *first = last - rhythm->window;
+        double length_ns = (double)(last->end.ns - first->end.ns);
+        double beat_ns = length_ns / MAX(round(length_ns / rhythm->period.median), 1);
+        if (idled(first) && idled(last))
+            g_array_append_val(beats, beat_ns);
+    }
+    return beats->len ? middle_of((double *)beats->data, beats->len) : rhythm->period;
+}
+
+/* Sets the half of the frames that worked more beside the half that worked less. */
+static double measure_yield(GPtrArray *frames, double idle_spread_ns)
+{
+    size_t half = frames->len / 2;
+
+    g_ptr_array_sort(frames, compare_recent_work);
+    void *const *light = frames->pdata, *const *heavy = light + frames->len - half;
+    double rise_ns = middle_of_frames(heavy, half, work_ns).median -
+                     middle_of_frames(light, half, work_ns).median;
+    double drop_ns = middle_of_frames(light, half, idle_ns).median -
+                     middle_of_frames(heavy, half, idle_ns).median;
+    /* Three standard errors of a difference between two medians. */
+    bool clear = drop_ns > 11 * idle_spread_ns / sqrt(frames->len);
+    return clear && rise_ns > 0 ? drop_ns / rise_ns : 0;
 }
 
 static bool measure_rhythm(const struct ittg_frame_stretch *stretch, struct rhythm *rhythm)
 {
-    size_t count = 0, all = stretch->frame_count;
-    g_autoptr(GArray) values = g_array_sized_new(false, false, sizeof(double), (guint)(3 * all));
-    double *periods = (double *)values->data, *idles = periods + all, *displays = idles + all;
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
 
-    for (const struct ittg_stretch_frame *at = stretch->frames; at < stretch->frames + all; at++) {
-        if (!idled(at))
-            continue;
-        periods[count] = (double)at->period_ns;
-        idles[count] = idle_ns(at);
-        displays[count++] = MIN((double)at->display_ns, idle_ns(at));
+    for (size_t f = 1; f < stretch->frame_count; f++) {
+        if (idled(&stretch->frames[f]))
+            g_ptr_array_add(frames, &stretch->frames[f]);
     }
-    if (count < MAX(all / 4, 4))
+    if (frames->len < MAX(stretch->frame_count / 4, 4))
         return false;
-    rhythm->period = middle_of(periods, count);
-    rhythm->idle = middle_of(idles, count);
-    rhythm->display = middle_of(displays, count);
-    rhythm->window = CLAMP(all / 4, 2, LONGEST_WINDOW);
-
-    count = 0;
-    for (size_t f = rhythm->window; f < all; f++) {
-        if (idled(&stretch->frames[f]) && idled(&stretch->frames[f - rhythm->window]))
-            periods[count++] = missed_less(&stretch->frames[f], rhythm);
-    }
-    rhythm->beat = count ? middle_of(periods, count) : rhythm->period;
+    rhythm->period = middle_of_frames(frames->pdata, frames->len, period_ns);
+    rhythm->idle = middle_of_frames(frames->pdata, frames->len, idle_ns);
+    rhythm->display = middle_of_frames(frames->pdata, frames->len, display_ns);
+    rhythm->window = CLAMP(stretch->frame_count / 4, 2, LONGEST_WINDOW);
+    rhythm->beat = measure_beat(stretch, rhythm);
+    rhythm->yielded = measure_yield(frames, rhythm->idle.spread);
     return true;
 }
 
-/* Displays and limiters run at multiples of 5 or 12 a second, or a thousandth less. */
-static bool is_round_rate(double period_ns)
+static bool is_usual_rate(double beat_ns, double late_ns)
 {
-    double rate = 1e9 / period_ns;
-    return rate > 4 && rate < 1000 &&
-           MIN(fabs(remainder(rate, 5)), fabs(remainder(rate, 12))) <= ROUND_RATE_ERROR * rate;
+    static const double rates[] = {10, 15, 20, 24,  25,  30,  40,  45,  48,  50,  60,  72, 75,
+                                   80, 85, 90, 100, 120, 144, 165, 170, 180, 200, 240, 360};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        double usual_ns = 1e9 / rates[i];
+        if (beat_ns >= usual_ns * (1 - RATE_ERROR) &&
+            beat_ns <= usual_ns * (1 + RATE_ERROR) + late_ns)
+            return true;
+    }
+    return false;
 }
 
 /* ITTG_CERTAINTIES if the frames run free. */
 static enum ittg_certainty judge(const struct rhythm *rhythm)
 {
-    double period_ns = rhythm->period.median, window = (double)rhythm->window;
+    double typical_ns = rhythm->period.median, window = (double)rhythm->window;
     double wander_ns = rhythm->beat.spread * window;
-    bool round_rate = is_round_rate(rhythm->beat.median);
 
-    /* The idle time shrinks as the work grows. */
-    if (rhythm->period.spread < rhythm->idle.spread / 2)
-        return ITTG_CERTAIN;
     /* Free frames wander by the square root of their number, and frames on a clock do not. */
     bool on_clock =
-        wander_ns < rhythm->period.spread * pow(window, 0.25) && wander_ns < period_ns / 8;
-    if (on_clock && round_rate)
-        return ITTG_CERTAIN;
-
+        wander_ns < rhythm->period.spread * pow(window, 0.25) && wander_ns < typical_ns / 8;
     /* Work that never varies cannot show whether the wait would make up for it. */
-    bool untried = rhythm->period.spread <= STEADY_SHARE * period_ns &&
-                   rhythm->period.spread <= 1.3 * rhythm->idle.spread &&
-                   rhythm->idle.median >= MUCH_IDLE_SHARE * period_ns;
-    if (untried && rhythm->display.median >= MUCH_IDLE_SHARE * period_ns)
+    bool untried = rhythm->period.spread <= STEADY_SHARE * typical_ns &&
+                   rhythm->period.spread <= 1.3 * rhythm->idle.spread + WAKE_JITTER_NS &&
+                   rhythm->idle.median >= MUCH_IDLE_SHARE * typical_ns;
+
+    if (rhythm->period.spread < rhythm->idle.spread / 2 ||
+        (on_clock && is_usual_rate(rhythm->beat.median, 0)) ||
+        (untried && rhythm->display.median >= MUCH_IDLE_SHARE * typical_ns))
         return ITTG_CERTAIN;
-    if (untried && (round_rate || on_clock))
+    if (rhythm->yielded >= 0.5 ||
+        (untried && (on_clock || is_usual_rate(typical_ns, OVERSLEEP_NS))))
         return ITTG_LIKELY;
-    return untried || on_clock ? ITTG_POSSIBLE : ITTG_CERTAINTIES;
+    return untried || rhythm->yielded >= 0.2 ? ITTG_POSSIBLE : ITTG_CERTAINTIES;
 }
 
 /* The frame ends at least `least_ns` after the earlier one. */

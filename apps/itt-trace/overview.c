@@ -1,5 +1,6 @@
 #include "apps/itt-trace/overview.h"
 
+#include "analysis/causal/results.h"
 #include "analysis/code.h"
 #include "analysis/print.h"
 #include "analysis/reports.h"
@@ -237,6 +238,20 @@ static void print_other_counts(FILE *out, const struct ittg_timeline *timeline)
     }
 }
 
+/* Only if the gain stands out from its error. */
+static void print_best_target(FILE *out, const struct ittg_timeline *timeline,
+                              const struct ittg_selection *selection)
+{
+    struct ittg_causal *causal = ittg_causal_profile(timeline, selection);
+    const struct ittg_curve *best = causal->curves->len ? causal->curves->pdata[0] : NULL;
+
+    if (best && ittg_curve_headline(best).gain_pct > MAX(ittg_curve_headline(best).error_pct, 1)) {
+        g_autofree char *sentence = ittg_curve_sentence(best);
+        fprintf(out, "Best target: %s (--table causal)\n", sentence);
+    }
+    ittg_causal_free(causal);
+}
+
 static void print_answers(FILE *out, const char *path, const struct ittg_timeline *timeline,
                           const struct ittg_selection *selection)
 {
@@ -245,6 +260,7 @@ static void print_answers(FILE *out, const char *path, const struct ittg_timelin
 
     ittg_print_verdict(out, &explainer, selection, &pacing);
     ittg_print_hitches(out, &explainer, selection);
+    print_best_target(out, timeline, selection);
     fputc('\n', out);
     print_heading(out, path, timeline);
     print_frames(out, timeline, selection, &pacing);

@@ -30,6 +30,10 @@ def words(*options):
                         *options).stdout.split())
 
 
+def overview():
+    return run(ITT_TRACE, "report", "capture.bin").stdout
+
+
 def assert_gains(*options, within=0.3, **expected):
     """Each name has a function from the share that is taken off it to the gain, in percent."""
     found = curves(*options)
@@ -70,6 +74,7 @@ def test_cpu_bound_frames_gain_from_tasks_alone():
     text = words()
     assert "1. halving physics shortens frames by 30% (task, by replay) 2. halving audio" in text
     assert "Replay cannot see" in text
+    assert "Best target: halving physics shortens frames by 30% (--table causal)" in overview()
 
 
 def test_gpu_bound_frames_gain_from_passes_alone():
@@ -224,6 +229,7 @@ def test_vsync_leaves_nothing_to_gain(call, role, hz, variation):
     Game().play(frame).write()
     assert assert_gains(physics=nothing, shadow=nothing)["physics"][50]["error_pct"] < 0.5
     assert f"holds frames to {hz:.1f} fps" in words()
+    assert "Best target" not in overview()
 
 
 def test_vsync_that_shows_only_as_a_late_queue():
@@ -449,6 +455,38 @@ def test_an_empty_profile_says_why(frame, count, options, reason):
                  *options)
     assert result.stdout.strip() == "[]" and reason in result.stderr
     assert reason in export("-o", "out.coz", *options, status=2).stderr
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_tangle_of_work_and_waits_replays_as_it_was_recorded(seed):
+    """Times are whole milliseconds or nearly, so that many things happen at once. The waits keep
+    no rule, so some end before what they seem to wait for."""
+    chance = random.Random(seed)
+
+    def act(game):
+        ms, soon = chance.randrange(3), game.now + chance.randrange(3)
+        name = chance.choice("abc")
+        chance.choice([
+            lambda: game.task(name, ms),
+            lambda: game.sleep_until(round(soon)),
+            lambda: game.draw(chance.randint(1, 3), round(soon), **{name.upper(): ms}),
+            lambda: game.block(chance.choice(["vkWaitForFences", "vkQueueWaitIdle"]), round(soon)),
+            lambda: game.block("vkAcquireNextImageKHR", round(soon) - 0.01, ROLE_ACQUIRE),
+            lambda: game.wait_for_object(name, round(soon)),
+            lambda: game.release_object(name),
+        ])()
+
+    def frame(game, _):
+        for thread in chance.choices(["main", "main", "one", "two"], k=12):
+            with game.on(thread, game.now - 2):
+                act(game)
+
+    Game().play(frame, 80).write()
+    found = curves()
+    assert set(found) == set("abcABC")
+    for curve in found.values():
+        assert (curve[0]["gain_pct"], curve[0]["error_pct"]) == (0, 0)
+        assert all(-2 < row["gain_pct"] < 100 for row in curve.values())
 
 
 # ---- Export ----
