@@ -5,6 +5,7 @@ add_library(ittg_analysis STATIC
   bulk.c
   call_tree.c
   causal/causal.c
+  causal/experiments.c
   causal/gpu_ties.c
   causal/graph.c
   causal/methods.c

@@ -1,4 +1,5 @@
 /* A writer's stream of definitions: its process, names, tracks, clocks and notes. */
+#include "analysis/causal/experiments.h"
 #include "analysis/loader.h"
 #include "analysis/order.h"
 #include "capture/format_gpu.h"
@@ -283,7 +284,7 @@ static bool read_definition(struct ittg_loader *loader, struct ittg_writer *writ
     case ITTG_RECORD_CODE:
         return ittg_read_code(loader, writer, event);
     default:
-        return true;
+        return ittg_read_experiment(loader, event);
     }
 }
 

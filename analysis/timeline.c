@@ -1,6 +1,7 @@
 #include "analysis/timeline.h"
 
 #include "analysis/bulk.h"
+#include "analysis/causal/experiments.h"
 #include "analysis/code.h"
 #include "analysis/gaps.h"
 #include "analysis/loader.h"
@@ -377,6 +378,7 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
     g_free(timeline->waits);
     g_free(timeline->gaps);
     ittg_profile_free(timeline->profile);
+    ittg_experiments_free(timeline->experiments);
     ittg_code_map_free(timeline->code);
     g_strfreev(timeline->warnings);
     g_string_chunk_free(timeline->texts);

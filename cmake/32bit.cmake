@@ -75,7 +75,7 @@ set(PLATFORMS_64 x86_64 haswell xeon_phi)
 set(PLATFORMS_32 i386 i486 i586 i686)
 
 # `itt-trace record` picks a set of links by whether lib32 is there, as a packager may split it off.
-foreach(name gl functions timer)
+foreach(name causal gl functions timer)
   add_empty_32bit_preload(${ITT_TRACE_PLATFORMS_DIR}/empty32 ${name})
 endforeach()
 link_platforms(only64 ${CMAKE_INSTALL_LIBDIR} ${PLATFORMS_64})

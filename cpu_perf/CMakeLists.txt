@@ -11,7 +11,7 @@ target_link_libraries(itt_trace_functions PRIVATE itt_trace)
 set_target_properties(itt_trace_functions PROPERTIES INSTALL_RPATH $ORIGIN)
 target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 
-add_library(itt_trace_timer MODULE guest/timer.c guest/timer_preload.c)
+add_library(itt_trace_timer MODULE guest/shared_memory.c guest/timer.c guest/timer_preload.c)
 
 foreach(preload itt_trace_functions itt_trace_timer)
   target_link_libraries(${preload} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -32,6 +32,7 @@ add_library(ittg_cpu_perf STATIC
   host/perf.c
   host/sampler.c
   host/scribe.c
+  host/shared_memory.c
   host/source.c
   host/symbols.c
 )

@@ -38,7 +38,7 @@ struct ittg_mailbox_slot {
     uint32_t pid;
     uint32_t tid;
     uint32_t stack_size;
-    uint32_t tag; /* From ittg_timer_tick, or zero. */
+    uint32_t tag; /* From the timer's client, or zero. */
     uint32_t reserved;
     char thread_name[ITTG_COMM_SIZE];
     uint8_t stack[ITTG_STACK_COPY_SIZE];

@@ -1,5 +1,6 @@
 /* Chooses the methods for a capture, and puts their results together. */
 #include "analysis/causal/causal.h"
+#include "analysis/causal/experiments.h"
 #include "analysis/causal/replay.h"
 
 struct ittg_causal *ittg_causal_profile(const struct ittg_timeline *timeline,
@@ -7,6 +8,7 @@ struct ittg_causal *ittg_causal_profile(const struct ittg_timeline *timeline,
 {
     struct ittg_causal *causal = ittg_causal_new();
 
+    ittg_estimate_experiments(causal, timeline, selection);
     if (selection->series)
         ittg_replay_frames(causal, timeline, selection, NULL);
     if (!causal->curves->len && !causal->reasons->len)

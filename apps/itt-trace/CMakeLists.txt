@@ -1,4 +1,6 @@
 add_executable(itt-trace
+  causal.c
+  causal_options.c
   changes.c
   companions.c
   compare.c
@@ -27,7 +29,7 @@ add_executable(itt-trace
 target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings itt_trace ${CMAKE_DL_LIBS})
 target_link_libraries(itt-trace PRIVATE ittg_exporters)
 target_link_libraries(itt-trace PRIVATE ittg_gpu_perf)
-target_link_libraries(itt-trace PRIVATE ittg_cpu_perf)
+target_link_libraries(itt-trace PRIVATE ittg_causal ittg_cpu_perf m)
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 
 function(define_folder name folder)

@@ -8,6 +8,7 @@
 /* Bad usage, input that cannot be read, or output that cannot be written. */
 #define ITTG_STATUS_ERROR 2
 
+int ittg_causal_main(int argc, char **argv);
 int ittg_compare_main(int argc, char **argv);
 int ittg_control_main(int argc, char **argv);
 int ittg_export_main(int argc, char **argv);

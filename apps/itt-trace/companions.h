@@ -27,6 +27,12 @@ struct ittg_companion {
 
 extern const struct ittg_companion ittg_profiler;
 
+#define ITTG_TIMER_PRELOAD "libitt_trace_timer.so"
+
+/* A sampler holds every module open. Call it after the fork, so that the program keeps its limit.
+ */
+void ittg_allow_many_files(void);
+
 /* Starts the recorder, as a writer that readers do not take for a process of the program's. Call
  * it any number of times, from any thread. False if the capture cannot be written. */
 bool ittg_companion_join(const struct ittg_run *run);

@@ -16,6 +16,7 @@ static const struct {
     {"record", ittg_record_main, "Run a program, and capture it and its child processes"},
     {"report", ittg_report_main, "Print a capture's frames, GPU work, API calls and tasks"},
     {"compare", ittg_compare_main, "List what changed between captures, and gate on it"},
+    {"causal", ittg_causal_main, "Find by experiment what is worth making faster"},
     {"export", ittg_export_main, "Write a capture in the format of Perfetto or another tool"},
     {"control", ittg_control_main, "Pause, resume or mark a capture while it is being written"},
     {"import", ittg_import_main, "Turn a recording of i915-perf-recorder into a capture"},

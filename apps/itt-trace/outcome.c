@@ -118,12 +118,17 @@ static void tell_why_empty(const struct ittg_file_header *header,
             settings->domains);
 }
 
-static void tell_next_steps(const char *path)
+char *ittg_path_as_word(const char *path)
 {
     static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._/+-";
     g_autofree char *not_a_flag = g_strconcat(*path == '-' ? "./" : "", path, NULL);
-    g_autofree char *word =
-        path[strspn(path, plain)] ? g_shell_quote(not_a_flag) : g_strdup(not_a_flag);
+
+    return path[strspn(path, plain)] ? g_shell_quote(not_a_flag) : g_strdup(not_a_flag);
+}
+
+static void tell_next_steps(const char *path)
+{
+    g_autofree char *word = ittg_path_as_word(path);
 
     ittg_complain("open it with `itt-trace report %s` or `itt-gpuview %s`", word, word);
 }

@@ -11,4 +11,7 @@
 void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
                        const struct ittg_settings *settings, const struct ittg_program_end *end);
 
+/* As it would be typed in a command, for g_free. */
+char *ittg_path_as_word(const char *path);
+
 #endif

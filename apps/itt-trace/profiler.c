@@ -10,7 +10,6 @@
 #include <sys/resource.h>
 
 #define FUNCTIONS_PRELOAD "libitt_trace_functions.so"
-#define TIMER_PRELOAD "libitt_trace_timer.so"
 
 static bool perf_is_allowed;
 static struct ittg_sample_source *timer_source;
@@ -30,7 +29,7 @@ static void prepare_timer(const struct ittg_run *run, int perf_error, char ***en
         complain_of_no_samples(g_strerror(errno));
         return;
     }
-    ittg_add_preload(environment, TIMER_PRELOAD);
+    ittg_add_preload(environment, ITTG_TIMER_PRELOAD);
     fallback_note = g_strdup_printf(
         "Perf events are not available (%s), so a timer samples at the kernel's tick rate at most, "
         "and context switches are not seen.%s",
@@ -54,8 +53,7 @@ static void prepare(const struct ittg_run *run, char ***environment)
     }
 }
 
-/* Every module is held open. The program has been forked, and keeps the limit that it was given. */
-static void allow_many_files(void)
+void ittg_allow_many_files(void)
 {
     struct rlimit limit;
 
@@ -72,7 +70,7 @@ static void start(const struct ittg_run *run, pid_t program)
 
     if (!(perf_is_allowed || timer_source || settings->functions) || !ittg_companion_join(run))
         return;
-    allow_many_files();
+    ittg_allow_many_files();
     if (fallback_note) {
         ittg_complain("warning: %s", fallback_note);
         ittg_note(fallback_note);

@@ -6,13 +6,15 @@
 
 /* Defines next_NAME(). It looks the function up as the preload loads, since a signal handler must
  * not; or sooner, if another library's constructor needs it. */
-#define ITTG_DEFINE_NEXT(name)                                    \
+#define ITTG_DEFINE_NEXT(name) ITTG_DEFINE_NEXT_AS(name, dlsym(RTLD_NEXT, #name))
+
+#define ITTG_DEFINE_NEXT_AS(name, search)                         \
     static __typeof__(&(name)) next_##name(void)                  \
     {                                                             \
         static void *found;                                       \
         void *next = __atomic_load_n(&found, __ATOMIC_RELAXED);   \
         if (!next) {                                              \
-            next = dlsym(RTLD_NEXT, #name);                       \
+            next = (search);                                      \
             __atomic_store_n(&found, next, __ATOMIC_RELAXED);     \
         }                                                         \
         return (__typeof__(&(name)))next;                         \

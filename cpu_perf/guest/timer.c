@@ -6,15 +6,11 @@
  */
 #include "cpu_perf/guest/timer.h"
 
-#include "capture/run_file.h"
+#include "cpu_perf/guest/shared_memory.h"
 #include "cpu_perf/mailbox.h"
 #include "runtime/guest.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <ucontext.h>
@@ -63,22 +59,11 @@ static void find_own_stack(void)
 bool ittg_timer_open(void)
 {
     ITTG_AS_GUEST;
-    const char *path = secure_getenv(ITTG_MAILBOX_VARIABLE);
-    const char *run = secure_getenv(ITTG_RUN_ID_VARIABLE);
-    struct stat status;
 
-    /* Once the command has gone, the path may lead to anything. */
-    if (!path || !run || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size != sizeof(*mailbox))
-        return false;
-    int descriptor = open(path, O_RDWR | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    mailbox = mmap(NULL, sizeof(*mailbox), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    close(descriptor);
-    find_own_stack();
-    return mailbox != MAP_FAILED && mailbox->run_id == strtoull(run, NULL, 16) &&
-           pthread_key_create(&exit_key, stop_thread) == 0;
+    mailbox = ittg_map_shared_memory(ITTG_MAILBOX_VARIABLE, sizeof(*mailbox));
+    if (mailbox)
+        find_own_stack();
+    return mailbox && pthread_key_create(&exit_key, stop_thread) == 0;
 }
 
 /* glibc keeps a thread's descriptor at the top of its stack. */
@@ -174,8 +159,8 @@ static bool claim_slot(size_t index)
 
 static void post_sample(const siginfo_t *signal, const ucontext_t *context)
 {
-    uint32_t tag = ittg_timer_tick ? ittg_timer_tick() : 0;
-    if (ittg_timer_tick && !tag)
+    uint32_t tag = &ittg_timer_client ? ittg_timer_client.tick() : 0;
+    if (&ittg_timer_client && !tag)
         return;
 
     size_t index = 0;

@@ -10,9 +10,17 @@
  * after a reset of all handlers, does no harm. SIGPROF would kill. */
 #define ITTG_TIMER_SIGNAL SIGURG
 
-/* Another preload may define this, and is then called in the handler before each sample. It returns
- * the sample's tag, or zero if none is to be taken. */
-__attribute__((weak, visibility("default"))) uint32_t ittg_timer_tick(void);
+/* Another preload may define `ittg_timer_client`, which is otherwise null. */
+struct ittg_timer_client {
+    /* In the signal's handler. Returns the sample's tag, or zero if none is to be taken. */
+    uint32_t (*tick)(void);
+    /* Before a thread is created; and then first on that thread, with the result. */
+    uint64_t (*bequeath)(void *(*routine)(void *));
+    void (*inherit)(uint64_t legacy);
+};
+
+extern const struct ittg_timer_client ittg_timer_client
+    __attribute__((weak, visibility("default")));
 
 /* Finds the command's mailbox. If false, call nothing else. */
 bool ittg_timer_open(void);

@@ -109,6 +109,7 @@ static struct thread_start {
     void *(*routine)(void *); /* NULL while unused. */
     void *argument;
     size_t stack_size;
+    uint64_t legacy;
 } starts[4096];
 
 static struct thread_start *claim_start(void *(*routine)(void *))
@@ -144,6 +145,8 @@ static void *run_thread(void *pointer)
     void *(*routine)(void *) = __atomic_load_n(&start->routine, __ATOMIC_RELAXED);
     void *argument = start->argument;
 
+    if (&ittg_timer_client)
+        ittg_timer_client.inherit(start->legacy);
     start_thread(start->stack_size);
     release_start(start);
     return routine(argument);
@@ -161,6 +164,7 @@ ITTG_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribut
 
     start->argument = argument;
     start->stack_size = stack_size_in(attributes);
+    start->legacy = &ittg_timer_client ? ittg_timer_client.bequeath(routine) : 0;
     int error = next_pthread_create()(thread, attributes, run_thread, start);
     if (error)
         release_start(start);

@@ -1,14 +1,11 @@
 /* Samples from the timers in the program, and the mappings that /proc gives for their processes. */
+#include "cpu_perf/host/shared_memory.h"
 #include "cpu_perf/host/source.h"
 #include "runtime/clock.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #define MAX_REMEMBERED_PROCESSES 256
 
@@ -20,7 +17,7 @@ struct process {
 struct mailbox_source {
     struct ittg_sample_source source;
     struct ittg_mailbox *mailbox;
-    int descriptor;
+    struct ittg_shared_memory memory;
     uint64_t period_ns;
     uint64_t round;
     uint64_t last_round_ns;
@@ -143,52 +140,26 @@ static void close_source(struct ittg_sample_source *source)
     struct mailbox_source *box = (struct mailbox_source *)source;
 
     __atomic_store_n(&box->mailbox->closed, true, __ATOMIC_RELAXED);
-    munmap(box->mailbox, sizeof(*box->mailbox));
-    close(box->descriptor);
+    ittg_shared_memory_close(&box->memory);
     g_hash_table_unref(box->processes);
     g_free(box);
 }
 
-static struct ittg_mailbox *map_mailbox(int descriptor)
-{
-    struct rlimit limit;
-
-    /* It holds for memory too, and passing it raises a signal. */
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(struct ittg_mailbox)) {
-        errno = EFBIG;
-        return MAP_FAILED;
-    }
-    if (ftruncate(descriptor, sizeof(struct ittg_mailbox)) != 0)
-        return MAP_FAILED;
-    return mmap(NULL, sizeof(struct ittg_mailbox), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
-                0);
-}
-
 struct ittg_sample_source *ittg_mailbox_open(uint64_t run_id, uint32_t hz, char ***environment)
 {
-    int descriptor = memfd_create("itt-trace-samples", MFD_CLOEXEC);
-    if (descriptor < 0)
+    struct ittg_shared_memory memory;
+    if (!ittg_shared_memory_open(&memory, sizeof(struct ittg_mailbox), run_id,
+                                 ITTG_MAILBOX_VARIABLE, environment))
         return NULL;
-    struct ittg_mailbox *mailbox = map_mailbox(descriptor);
-    if (mailbox == MAP_FAILED) {
-        close(descriptor);
-        return NULL;
-    }
 
     struct mailbox_source *box = g_new(struct mailbox_source, 1);
     *box = (struct mailbox_source){
         .source = {.wait = wait_for_time, .take = take, .close = close_source},
-        .mailbox = mailbox,
-        .descriptor = descriptor,
+        .mailbox = memory.bytes,
+        .memory = memory,
         .period_ns = G_USEC_PER_SEC * 1000 / hz,
         .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
     };
-    mailbox->run_id = run_id;
-    mailbox->period_ns = (uint32_t)box->period_ns;
-
-    /* Not an inherited descriptor, which programs close; nor a file, which would outlive a crash.
-     */
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), descriptor);
-    *environment = g_environ_setenv(*environment, ITTG_MAILBOX_VARIABLE, path, true);
+    box->mailbox->period_ns = (uint32_t)box->period_ns;
     return &box->source;
 }

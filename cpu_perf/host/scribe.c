@@ -331,7 +331,7 @@ static void follow_sample(struct ittg_scribe *scribe, const struct ittg_cpu_even
     add_withheld_samples(scribe, thread, event->ns);
     put_sample(scribe, thread, event->ns, event->weight_ns, places, depth);
     if (scribe->listener.hear)
-        scribe->listener.hear(scribe->listener.data, event->tag, frames, depth);
+        scribe->listener.hear(scribe->listener.data, event->tag, frames, places, depth);
 }
 
 void ittg_scribe_follow(struct ittg_scribe *scribe, const struct ittg_cpu_event *event)

@@ -76,11 +76,11 @@ void ittg_collector_progress(enum ittg_progress_call call, const char *label)
     uint32_t name = ittg_name(is_visit ? ITTG_CATEGORY_MARKER : ITTG_CATEGORY_TASK, ITTG_ROLE_NONE,
                               DOMAIN_NAME, label);
 
-    ITTG_OBSERVE(progress(name, is_visit ? ITTG_PROGRESS_VISIT
-                                : begins ? ITTG_PROGRESS_BEGIN
-                                         : ITTG_PROGRESS_END));
     if (is_kept && is_visit)
         ittg_instant(name, ITTG_SCOPE_THREAD);
     else if (is_kept)
         put_edge(name, begins);
+    ITTG_OBSERVE(progress(name, is_visit ? ITTG_PROGRESS_VISIT
+                                : begins ? ITTG_PROGRESS_BEGIN
+                                         : ITTG_PROGRESS_END));
 }

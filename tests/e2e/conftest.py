@@ -1,11 +1,12 @@
 import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import started, wait_for
+from harness import BUILD, TEST_PROGRAMS, run, started, wait_for
 from viewer_runs import Window
 
 pytest.register_assert_rewrite("program_runs", "vulkan_runs")
@@ -48,6 +49,25 @@ def own_folder(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+
+
+@pytest.fixture
+def open_folder(own_folder, monkeypatch):
+    with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
+        os.chmod(folder, 0o777)
+        monkeypatch.chdir(folder)
+        yield
+
+
+@pytest.fixture(scope="session")
+def tree():
+    """A copy of the build that anyone may read, with the programs that run as nobody."""
+    with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
+        os.chmod(folder, 0o755)
+        run("cmake", "--install", BUILD, "--prefix", folder)
+        for program in "causal-workloads", "cpu-cramped", "cpu-spinner", "no-perf":
+            shutil.copy(TEST_PROGRAMS / program, Path(folder, "bin"))
+        yield Path(folder)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """What the tests of --functions and --sample share."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from harness import BUILD, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, run, table
 CALLS = TEST_PROGRAMS / "cpu-calls"
 CRAMPED = TEST_PROGRAMS / "cpu-cramped"
 SPINNER = TEST_PROGRAMS / "cpu-spinner"
+
+NOBODY = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
 
 
 def copy_plugins(kind):

@@ -2,32 +2,18 @@
 own CPU clock, so the expected times hold on a busy machine."""
 
 import os
-import shutil
-import tempfile
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from cpu_runs import (CRAMPED, SPINNER, address_of, build_32bit, by_name, copy_plugins, paths,
-                      source_line)
-from harness import BUILD, ITT_TRACE, SOURCE, TEST_PROGRAMS, VIEWER, run, summary, table
+from cpu_runs import (CRAMPED, NOBODY, SPINNER, address_of, build_32bit, by_name, copy_plugins,
+                      paths, source_line)
+from harness import BUILD, ITT_TRACE, SOURCE, VIEWER, run, summary, table
 from program_runs import needs_32bit
 
 MS = 1000000
 KERNEL = "(unsampled)"
-NOBODY = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
-
-
-@pytest.fixture(scope="module")
-def tree():
-    """A copy of the build that anyone may read."""
-    with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
-        os.chmod(folder, 0o755)
-        run("cmake", "--install", BUILD, "--prefix", folder)
-        for program in CRAMPED, SPINNER, TEST_PROGRAMS / "no-perf":
-            shutil.copy(program, Path(folder, "bin"))
-        yield Path(folder)
 
 
 class Sampler:
@@ -47,14 +33,6 @@ class Sampler:
 
     def __call__(self, scenario, **options):
         return self.record(self.programs / SPINNER.name, scenario, **options)
-
-
-@pytest.fixture
-def open_folder(own_folder, monkeypatch):
-    with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
-        os.chmod(folder, 0o777)
-        monkeypatch.chdir(folder)
-        yield
 
 
 @pytest.fixture(params=[pytest.param("perf", marks=pytest.mark.hardware), "timer"])

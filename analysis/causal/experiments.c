@@ -1,0 +1,346 @@
+#include "analysis/causal/experiments.h"
+
+#include "analysis/loader.h"
+#include "analysis/noise.h"
+#include "analysis/order.h"
+#include "capture/format_causal.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Fewer say too little about their own noise. */
+#define LEAST_EXPERIMENTS 3
+#define RISK 0.05
+#define NORMAL_LIMIT 1.96
+
+/* With more freedom than this, Student's limit hardly changes. */
+#define AMPLE_FREEDOM 1000u
+
+struct experiment {
+    struct ittg_experiment_record record;
+    const char *point;
+    const char *target;
+};
+
+struct target {
+    struct ittg_target_record record;
+    const char *name;
+};
+
+struct ittg_experiments {
+    GArray *experiments;
+    GArray *targets;
+    GArray *delays;
+    GPtrArray *advice;
+};
+
+/* ---- Reading ---- */
+
+static struct ittg_experiments *experiments_of(struct ittg_timeline *timeline)
+{
+    if (!timeline->experiments) {
+        timeline->experiments = g_new(struct ittg_experiments, 1);
+        *timeline->experiments = (struct ittg_experiments){
+            g_array_new(false, false, sizeof(struct experiment)),
+            g_array_new(false, false, sizeof(struct target)),
+            g_array_new(false, false, sizeof(struct ittg_delay)), g_ptr_array_new()};
+    }
+    return timeline->experiments;
+}
+
+void ittg_experiments_free(struct ittg_experiments *experiments)
+{
+    if (!experiments)
+        return;
+    g_array_unref(experiments->experiments);
+    g_array_unref(experiments->targets);
+    g_array_unref(experiments->delays);
+    g_ptr_array_unref(experiments->advice);
+    g_free(experiments);
+}
+
+static const char *take_text(struct ittg_loader *loader, struct ittg_event *event)
+{
+    const char *text = ittg_event_take_text(event);
+    return text ? ittg_keep_text(loader, text) : NULL;
+}
+
+/* Kinds of points and targets that a later release adds are passed over. */
+static bool read_experiment(struct ittg_loader *loader, struct ittg_event *event)
+{
+    struct experiment read;
+    const struct ittg_experiment_record *record = &read.record;
+
+    if (!ittg_event_take(event, &read.record, sizeof(read.record)))
+        return false;
+    read.point = take_text(loader, event);
+    read.target = read.point ? take_text(loader, event) : NULL;
+    if (!read.target || !record->plain.count || !record->sped_up.count || !record->speedup_pct ||
+        record->speedup_pct > 100)
+        return false;
+    if (record->point_kind < ITTG_RECORDED_POINT_KINDS &&
+        record->target_kind < ITTG_RECORDED_TARGET_KINDS)
+        g_array_append_val(experiments_of(loader->timeline)->experiments, read);
+    return true;
+}
+
+static bool read_target(struct ittg_loader *loader, struct ittg_event *event)
+{
+    struct target read;
+
+    read.name =
+        ittg_event_take(event, &read.record, sizeof(read.record)) ? take_text(loader, event) : NULL;
+    if (read.name)
+        g_array_append_val(experiments_of(loader->timeline)->targets, read);
+    return read.name;
+}
+
+static bool read_delays(struct ittg_loader *loader, struct ittg_event *event)
+{
+    struct ittg_delays_record record;
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+
+    GArray *delays = experiments_of(loader->timeline)->delays;
+    struct ittg_delay delay = {ittg_stored_ns(record.begin_ns), ittg_stored_ns(record.end_ns)};
+    if (delays->len)
+        delay.begin_ns =
+            MAX(delay.begin_ns, g_array_index(delays, struct ittg_delay, delays->len - 1).end_ns);
+    if (delay.begin_ns < delay.end_ns)
+        g_array_append_val(delays, delay);
+    return true;
+}
+
+static bool read_advice(struct ittg_loader *loader, struct ittg_event *event)
+{
+    const char *text = take_text(loader, event);
+
+    if (text)
+        g_ptr_array_add(experiments_of(loader->timeline)->advice, (char *)text);
+    return text;
+}
+
+bool ittg_read_experiment(struct ittg_loader *loader, struct ittg_event *event)
+{
+    switch (event->kind) {
+    case ITTG_RECORD_EXPERIMENT:
+        return read_experiment(loader, event);
+    case ITTG_RECORD_TARGET:
+        return read_target(loader, event);
+    case ITTG_RECORD_DELAYS:
+        return read_delays(loader, event);
+    case ITTG_RECORD_ADVICE:
+        return read_advice(loader, event);
+    default:
+        return true;
+    }
+}
+
+const GArray *ittg_experiment_delays(const struct ittg_timeline *timeline)
+{
+    return timeline->experiments ? timeline->experiments->delays : NULL;
+}
+
+/* ---- Pooling ---- */
+
+struct pool {
+    const struct experiment *first, *end;
+    double plain_ns, plain_visits, sped_up_ns, sped_up_visits, running_ns, elapsed_ns;
+};
+
+struct pooling {
+    struct ittg_causal *causal;
+    GArray *targets; /* Sorted. */
+    double gpu_idle_share;
+    unsigned thin_curves;
+};
+
+typedef int comparison(const struct experiment *a, const struct experiment *b);
+
+static int compare_curves(const struct experiment *a, const struct experiment *b)
+{
+    return ITTG_COMPARE(a->record.point_kind, b->record.point_kind)
+               ?: strcmp(a->point, b->point)
+                  ?: ITTG_COMPARE(a->record.target_kind, b->record.target_kind)
+                     ?: strcmp(a->target, b->target);
+}
+
+static int compare_speedups(const struct experiment *a, const struct experiment *b)
+{
+    return compare_curves(a, b) ?: ITTG_COMPARE(a->record.speedup_pct, b->record.speedup_pct);
+}
+
+static int compare_targets(const void *left, const void *right)
+{
+    const struct target *a = left, *b = right;
+    return ITTG_COMPARE(a->record.kind, b->record.kind) ?: strcmp(a->name, b->name);
+}
+
+/* The experiments from `first` on that are equal to it. */
+static struct pool pool_from(const struct experiment *first, const struct experiment *end,
+                             comparison *compare)
+{
+    struct pool pool = {.first = first, .end = first};
+
+    for (; pool.end < end && compare(first, pool.end) == 0; pool.end++) {
+        const struct ittg_experiment_record *record = &pool.end->record;
+        pool.plain_ns += (double)record->plain.total_ns;
+        pool.plain_visits += (double)record->plain.count;
+        pool.sped_up_ns += (double)record->sped_up.total_ns;
+        pool.sped_up_visits += (double)record->sped_up.count;
+        pool.running_ns += (double)record->presence.running_ns;
+        pool.elapsed_ns += (double)record->presence.elapsed_ns;
+    }
+    return pool;
+}
+
+static uint64_t whole_count(double count)
+{
+    return (uint64_t)MIN(count, (double)(INT64_MAX / 2));
+}
+
+/* The gain is one less a ratio of two times per visit. Its variance comes from the experiments'
+ * first-order effects on that ratio, in which what both halves of one share cancels. */
+static struct ittg_estimate estimate_of(const struct pool *pool)
+{
+    double plain = pool->plain_ns / pool->plain_visits;
+    double sped_up = pool->sped_up_ns / pool->sped_up_visits, squares = 0;
+    double count = (double)(pool->end - pool->first);
+
+    for (const struct experiment *each = pool->first; each < pool->end; each++) {
+        const struct ittg_visits *without = &each->record.plain, *with = &each->record.sped_up;
+        double on_plain =
+            ((double)without->total_ns - plain * (double)without->count) / pool->plain_visits;
+        double on_sped_up =
+            ((double)with->total_ns - sped_up * (double)with->count) / pool->sped_up_visits;
+        squares += pow((on_sped_up - sped_up / plain * on_plain) / plain, 2);
+    }
+    double limit = ittg_student_limit(RISK, (unsigned)MIN(count - 1, AMPLE_FREEDOM));
+    return (struct ittg_estimate){.speedup_pct = pool->first->record.speedup_pct,
+                                  .gain_pct = 100 * (1 - sped_up / plain),
+                                  .error_pct = 100 * limit * sqrt(squares * count / (count - 1)),
+                                  .visits = whole_count(pool->sped_up_visits)};
+}
+
+/* Phase correction: a target may have run more in its own experiments than in the whole run. */
+static void correct_for_phases(struct ittg_estimate *estimate, const struct pool *curve,
+                               const struct ittg_target_record *whole)
+{
+    if (curve->running_ns > 0 && whole->presence.elapsed_ns) {
+        double factor = (double)whole->presence.running_ns / (double)whole->presence.elapsed_ns *
+                        curve->elapsed_ns / curve->running_ns;
+        estimate->gain_pct *= factor;
+        estimate->error_pct *= factor;
+    }
+    estimate->error_pct =
+        hypot(estimate->error_pct, NORMAL_LIMIT * estimate->gain_pct * whole->error_ppm / 1e6);
+}
+
+static struct ittg_curve *add_curve(struct ittg_causal *causal, const struct pool *all)
+{
+    static const enum ittg_point_kind point_kinds[] = {ITTG_POINT_FRAMES, ITTG_POINT_THROUGHPUT,
+                                                       ITTG_POINT_LATENCY};
+    static const enum ittg_curve_kind kinds[] = {ITTG_CURVE_TASK, ITTG_CURVE_FUNCTION,
+                                                 ITTG_CURVE_LINE};
+    const struct experiment *first = all->first;
+
+    return ittg_causal_add_curve(
+        causal,
+        &(struct ittg_curve){.point = first->point,
+                             .point_kind = point_kinds[first->record.point_kind],
+                             .name = first->target,
+                             .kind = kinds[first->record.target_kind],
+                             .method = ITTG_METHOD_EXPERIMENT,
+                             .baseline_ns =
+                                 MIN(all->plain_ns / all->plain_visits, (double)(INT64_MAX / 2))},
+        whole_count(all->plain_visits));
+}
+
+static void pool_curve(struct pooling *pooling, const struct pool *all)
+{
+    const struct experiment *first = all->first;
+    struct target key = {.record.kind = first->record.target_kind, .name = first->target};
+    bool is_latency = first->record.point_kind == ITTG_RECORDED_LATENCY;
+    struct ittg_curve *curve = NULL;
+    guint found;
+    bool has_target = g_array_binary_search(pooling->targets, &key, compare_targets, &found);
+
+    for (struct pool pool = {.end = first}; pool.end < all->end;) {
+        pool = pool_from(pool.end, all->end, compare_speedups);
+        if (pool.end - pool.first < LEAST_EXPERIMENTS || pool.plain_ns <= 0)
+            continue;
+        struct ittg_estimate estimate = estimate_of(&pool);
+        if (has_target)
+            correct_for_phases(&estimate, all,
+                               &g_array_index(pooling->targets, struct target, found).record);
+        estimate.gain_pct =
+            MIN(estimate.gain_pct, 100 * (is_latency ? 1 : pooling->gpu_idle_share));
+        curve = curve ?: add_curve(pooling->causal, all);
+        g_array_append_val(curve->estimates, estimate);
+    }
+    pooling->thin_curves += !curve;
+}
+
+/* A GPU does not pause, so experiments cannot see that frames would come to wait for it. */
+static double gpu_idle_share(const struct ittg_series *series, const GArray *delays)
+{
+    double busy_ns = 0, all_ns = 0;
+    guint next = 0;
+
+    for (size_t i = series ? series->starts_up : 0; series && i < series->frame_count; i++) {
+        const struct ittg_frame *frame = &series->frames[i];
+        while (next < delays->len &&
+               g_array_index(delays, struct ittg_delay, next).end_ns <= frame->begin_ns)
+            next++;
+        if (frame->gpu_busy_ns == ITTG_NO_TIME ||
+            (next < delays->len &&
+             g_array_index(delays, struct ittg_delay, next).begin_ns < frame->end_ns))
+            continue;
+        busy_ns += (double)frame->gpu_busy_ns;
+        all_ns += (double)(frame->end_ns - frame->begin_ns);
+    }
+    return all_ns > 0 ? MAX(1 - busy_ns / all_ns, 0) : 1;
+}
+
+static GArray *select_experiments(const GArray *all, const struct ittg_selection *selection)
+{
+    GArray *kept = g_array_new(false, false, sizeof(struct experiment));
+
+    for (guint i = 0; i < all->len; i++) {
+        const struct experiment *each = &g_array_index(all, struct experiment, i);
+        if (!selection->narrowed ||
+            ittg_selection_holds(selection, ittg_stored_ns(each->record.end_ns)))
+            g_array_append_val(kept, *each);
+    }
+    g_array_sort(kept, (GCompareFunc)compare_speedups);
+    return kept;
+}
+
+void ittg_estimate_experiments(struct ittg_causal *causal, const struct ittg_timeline *timeline,
+                               const struct ittg_selection *selection)
+{
+    const struct ittg_experiments *recorded = timeline->experiments;
+    if (!recorded)
+        return;
+
+    g_autoptr(GArray) experiments = select_experiments(recorded->experiments, selection);
+    g_autoptr(GArray) targets = g_array_copy(recorded->targets);
+    struct pooling pooling = {causal, targets, gpu_idle_share(selection->series, recorded->delays),
+                              0};
+    g_array_sort(targets, compare_targets);
+    for (guint done = 0; done < experiments->len;) {
+        const struct experiment *all = (const struct experiment *)experiments->data;
+        struct pool curve = pool_from(all + done, all + experiments->len, compare_curves);
+        pool_curve(&pooling, &curve);
+        done = (guint)(curve.end - all);
+    }
+
+    for (guint i = 0; i < recorded->advice->len; i++)
+        ittg_causal_add_reason(causal, "%s", (const char *)recorded->advice->pdata[i]);
+    if (pooling.thin_curves || (!experiments->len && !recorded->advice->len))
+        ittg_causal_add_reason(
+            causal,
+            "Targets with fewer than %d experiments at one speed-up are left out. "
+            "Run the program for longer, or with --repeat or --target.",
+            LEAST_EXPERIMENTS);
+}

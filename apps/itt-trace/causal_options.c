@@ -1,0 +1,135 @@
+#include "apps/itt-trace/causal.h"
+
+#include "analysis/text.h"
+#include "analysis/timeline.h"
+#include "runtime/values.h"
+
+#include <string.h>
+
+#define USUAL_MOST_RUNS 100
+#define USUAL_PRECISION_PCT 2
+#define MOST_RUNS 100000
+
+/* Experiments have the timer to themselves, and must see all of the run. */
+#define LEFT_OUT                                                                           \
+    (1 << ITTG_OPTION_SAMPLE | 1 << ITTG_OPTION_FUNCTIONS | 1 << ITTG_OPTION_GPU_METRICS | \
+     1 << ITTG_OPTION_GPU_PERIOD | 1 << ITTG_OPTION_ON_HITCH)
+
+struct typed {
+    char *select, *speedups, *most_runs, *precision;
+    gboolean repeats;
+};
+
+static bool refuse(const char *flag, const char *text, const char *valid_forms, GError **error)
+{
+    g_set_error(error, ITTG_ERROR, 0, "--%s \"%s\": expected %s", flag, text, valid_forms);
+    return false;
+}
+
+/* Zero unless it is a number from above 0 to `most`. A percent sign may follow. */
+static double read_number(const char *text, double most)
+{
+    char *end;
+    double number = g_ascii_strtod(text, &end);
+
+    return !end[strspn(end, ITTG_SPACES "%")] && number > 0 && number <= most ? number : 0;
+}
+
+static uint32_t read_whole_number(const char *text, uint32_t most)
+{
+    double number = read_number(text, most);
+    return number == (uint32_t)number ? (uint32_t)number : 0;
+}
+
+static bool read_kind(struct ittg_experiment_plan *plan, const char *text, GError **error)
+{
+    static const char *const kinds[] = {"task", "function", "line", NULL};
+    static const char *const plurals[] = {"tasks", "functions", "lines", NULL};
+    int kind = text ? ittg_choose_word(text, plurals, "", NULL) : ITTG_ANY_TARGET_KIND;
+
+    plan->kind = kind = kind < 0 ? ittg_choose_word(text, kinds, "kind of target", error) : kind;
+    return kind >= 0;
+}
+
+/* Zero is allowed, since every experiment has it anyway. */
+static bool read_speedups(struct ittg_experiment_plan *plan, const char *text, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, ",;%" ITTG_SPACES, -1);
+    bool is_valid = true;
+
+    plan->speedups = g_array_new(false, false, sizeof(uint32_t));
+    for (char **word = words; *word; word++) {
+        uint32_t pct = read_whole_number(*word, 100);
+        if (pct)
+            g_array_append_val(plan->speedups, pct);
+        is_valid &= pct || !(*word)[strspn(*word, "0")];
+    }
+    return (is_valid && plan->speedups->len) ||
+           refuse("speedup", text, "whole percentages from 1 to 100, such as 25,50", error);
+}
+
+static bool read_repeats(struct ittg_causal_request *request, const struct typed *typed,
+                         GError **error)
+{
+    bool repeats = typed->repeats || typed->precision;
+
+    request->most_runs = typed->most_runs ? read_whole_number(typed->most_runs, MOST_RUNS)
+                         : repeats        ? USUAL_MOST_RUNS
+                                          : 1;
+    request->precision_pct =
+        typed->precision ? read_number(typed->precision, 100) : USUAL_PRECISION_PCT;
+    if (!request->most_runs)
+        return refuse("max-runs", typed->most_runs,
+                      "a whole number from 1 to " G_STRINGIFY(MOST_RUNS), error);
+    return request->precision_pct > 0 ||
+           refuse("precision", typed->precision, "percentage points, such as 2 or 0.5", error);
+}
+
+bool ittg_read_causal_request(struct ittg_causal_request *request, int argc, char **argv,
+                              GError **error)
+{
+    struct ittg_experiment_plan *plan = &request->plan;
+    struct typed typed = {0};
+    const GOptionEntry entries[] = {
+        {"select", 0, 0, G_OPTION_ARG_FILENAME, &typed.select,
+         "What to speed up (default: tasks if it has any, else functions)", "task|function|line"},
+        {"target", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan->wanted,
+         "Only this task, function or FILE:LINE; may be given again", "NAME"},
+        {"speedup", 0, 0, G_OPTION_ARG_FILENAME, &typed.speedups,
+         "Only these speed-ups, in percent (default 25,50,75,100)", "LIST"},
+        {"repeat", 0, 0, G_OPTION_ARG_NONE, &typed.repeats,
+         "Run the program again until the gains are known to --precision", NULL},
+        {"max-runs", 0, 0, G_OPTION_ARG_FILENAME, &typed.most_runs,
+         "Repeat, but run it at most this often (default " G_STRINGIFY(USUAL_MOST_RUNS) ")", "N"},
+        {"precision", 0, 0, G_OPTION_ARG_FILENAME, &typed.precision,
+         "Repeat until each 95% interval is within this (default " G_STRINGIFY(
+             USUAL_PRECISION_PCT) ")",
+         "POINTS"},
+        {0},
+    };
+    const struct ittg_usage usage = {
+        .summary = "Runs a program, and finds by experiment what is worth making faster.",
+        .description =
+            "The program needs a progress point: frames, <omnitrace/causal.h> or <coz.h>.\n",
+        .own_entries = entries,
+        .left_out = LEFT_OUT};
+
+    bool is_read = ittg_read_request(&request->recording, &usage, argc, argv, error) &&
+                   read_kind(plan, typed.select, error) &&
+                   (!typed.speedups || read_speedups(plan, typed.speedups, error)) &&
+                   read_repeats(request, &typed, error);
+    for (char **name = plan->wanted; name && *name; name++)
+        g_strstrip(*name);
+    g_free(typed.select);
+    g_free(typed.speedups);
+    g_free(typed.most_runs);
+    g_free(typed.precision);
+    return is_read;
+}
+
+void ittg_causal_request_clear(struct ittg_causal_request *request)
+{
+    ittg_request_clear(&request->recording);
+    g_strfreev(request->plan.wanted);
+    g_clear_pointer(&request->plan.speedups, g_array_unref);
+}

@@ -1,0 +1,20 @@
+add_library(itt_trace_causal MODULE
+  guest/delays.c
+  guest/points.c
+  guest/waits.c
+  ${PROJECT_SOURCE_DIR}/cpu_perf/guest/shared_memory.c
+)
+target_link_libraries(itt_trace_causal PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(itt_trace_causal PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")
+  target_link_options(itt_trace_causal PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/guest/versions.map)
+endif()
+install(TARGETS itt_trace_causal LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+
+if(ITT_TRACE_OUTER_TREE)
+  return()
+endif()
+
+add_library(ittg_causal STATIC host/conductor.c host/points.c host/roster.c)
+target_link_libraries(ittg_causal PUBLIC ittg_cpu_perf PRIVATE itt_trace m)

@@ -1,0 +1,419 @@
+/* An experiment is two stretches in random order, one with a speed-up and one without. They are
+ * neighbours, so that the program's phases and the machine's moods affect both alike. */
+#include "causal/host/conductor.h"
+
+#include "causal/host/points.h"
+#include "cpu_perf/host/sampler.h"
+#include "cpu_perf/host/shared_memory.h"
+#include "runtime/clock.h"
+#include "runtime/runtime.h"
+
+#include <string.h>
+
+#define MS UINT64_C(1000000)
+
+/* Any rate from the kernel's own up gives a sample at each of its ticks. */
+#define TIMER_HZ 1000
+
+#define USUAL_STRETCH_NS (50 * MS)
+#define SHORTEST_STRETCH_NS (5 * MS) /* For a program that ends sooner than the usual. */
+#define LONGEST_STRETCH_NS (8000 * MS)
+#define VISITS_PER_STRETCH 12
+#define LEAST_VISITS 3
+
+/* A point that is slower than this does not set the pace, unless all are. */
+#define SLOWEST_PERIOD_NS (250 * MS)
+
+/* Before each stretch, this part of its length lets queues and debts settle. */
+#define SETTLING_DIVISOR 4
+
+#define POLL_NS (MS / 2)
+#define IDLE_POLL_NS (2 * MS)
+
+/* The ranking is by this speed-up, so each target has it first and most often. */
+#define HEADLINE_PCT 50
+#define HEADLINE_FIRST 6
+
+/* A point's threads that sleep this share of the time may be holding a rate. */
+#define NOTABLE_SLEEP_DIVISOR 10
+
+struct stretch {
+    struct ittg_visits visits[ITTG_BOARD_POINTS];
+    struct ittg_presence presence; /* If it was plain. */
+};
+
+struct ittg_conductor {
+    struct ittg_experiment_plan plan;
+    const struct ittg_file_header *header;
+    struct ittg_shared_memory memory;
+    struct ittg_board *board;
+    struct ittg_sample_source *timer; /* Until the sampler takes it over. */
+    struct ittg_sampler *sampler;
+    struct ittg_roster *roster;
+
+    GThread *thread;
+    GMutex lock;
+    GCond ended;
+    bool has_ended;
+
+    /* The thread's, during a run. */
+    struct ittg_point_reader reader;
+    uint64_t plain_visits[ITTG_BOARD_POINTS], plain_ns, all_ns;
+    uint64_t least_stretch_ns;
+    unsigned experiments, stretches;
+
+    /* The experiment under way, which the next run may finish. */
+    struct ittg_target *target;
+    uint32_t speedup_pct;
+    uint64_t stretch_ns;
+    bool speeds_up_next, is_half_done;
+    struct stretch plain, sped_up;
+};
+
+/* ---- Stretches ---- */
+
+/* False if the run has ended. The points have been read either way. */
+static bool let_time_pass(struct ittg_conductor *conductor, uint64_t ns)
+{
+    uint64_t now_ns = ittg_monotonic_ns(), end_ns = now_ns + ns;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&conductor->lock);
+
+    for (;; now_ns = ittg_monotonic_ns()) {
+        bool polls = ittg_read_points(&conductor->reader);
+        if (conductor->has_ended || now_ns >= end_ns)
+            return !conductor->has_ended;
+        uint64_t until_ns = polls ? MIN(now_ns + POLL_NS, end_ns) : end_ns;
+        g_cond_wait_until(&conductor->ended, &conductor->lock, (gint64)(until_ns / 1000) + 1);
+    }
+}
+
+/* From each point's last visit before this time to its last within it. */
+static bool count_visits(struct ittg_conductor *conductor, uint64_t ns,
+                         struct ittg_visits visits[ITTG_BOARD_POINTS])
+{
+    const struct ittg_read_point *points = conductor->reader.points;
+
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
+        visits[i] = points[i].so_far;
+    bool goes_on = let_time_pass(conductor, ns);
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
+        visits[i] = (struct ittg_visits){points[i].so_far.count - visits[i].count,
+                                         points[i].so_far.total_ns - visits[i].total_ns};
+    return goes_on;
+}
+
+static bool count_plainly(struct ittg_conductor *conductor, uint64_t ns, struct stretch *stretch)
+{
+    ittg_begin_plain_stretch(conductor->roster);
+    bool goes_on = count_visits(conductor, ns, stretch->visits);
+    stretch->presence = ittg_end_plain_stretch(conductor->roster);
+    conductor->plain_ns += stretch->presence.elapsed_ns;
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
+        conductor->plain_visits[i] += stretch->visits[i].count;
+    return goes_on;
+}
+
+static void set_speedup(struct ittg_board *board, uint32_t pct, uint64_t until_ns)
+{
+    ITTG_SET(board->speedup, pct * ITTG_WHOLE / 100);
+    ITTG_SET(board->until_ns, until_ns);
+    ITTG_SET(board->forgiven_ns, ITTG_GET(board->delay_ns));
+}
+
+static bool run_stretch(struct ittg_conductor *conductor, uint32_t pct, struct stretch *stretch)
+{
+    struct ittg_visits settling[ITTG_BOARD_POINTS];
+    struct ittg_delays_record delays = {.begin_ns = ittg_monotonic_ns()};
+    uint64_t ns = conductor->stretch_ns;
+
+    set_speedup(conductor->board, pct, delays.begin_ns + 2 * ns + 1000 * MS);
+    bool goes_on = count_visits(conductor, ns / SETTLING_DIVISOR, settling) &&
+                   (pct ? count_visits(conductor, ns, stretch->visits)
+                        : count_plainly(conductor, ns, stretch));
+    set_speedup(conductor->board, 0, 0);
+    delays.end_ns = ittg_monotonic_ns();
+    if (pct)
+        ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_DELAYS,
+                                          {{&delays, sizeof(delays)}}});
+
+    /* Otherwise the first interval would reach back to another speed-up, or another run. */
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
+        stretch->visits[i].count *= settling[i].count != 0;
+    return goes_on;
+}
+
+/* Zero if no point has been visited enough. */
+static uint64_t fitting_stretch_ns(const struct ittg_conductor *conductor)
+{
+    uint64_t fastest_ns = UINT64_MAX, slowest_ns = 0;
+
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
+        if (conductor->plain_visits[i] < LEAST_VISITS)
+            continue;
+        uint64_t period_ns = conductor->plain_ns / conductor->plain_visits[i];
+        fastest_ns = MIN(fastest_ns, period_ns);
+        if (period_ns <= SLOWEST_PERIOD_NS)
+            slowest_ns = MAX(slowest_ns, period_ns);
+    }
+    if (fastest_ns == UINT64_MAX)
+        return 0;
+    uint64_t ns = VISITS_PER_STRETCH * MAX(fastest_ns, slowest_ns);
+    return CLAMP(ns, conductor->least_stretch_ns, LONGEST_STRETCH_NS);
+}
+
+/* ---- Experiments ---- */
+
+static uint32_t choose_speedup(const struct ittg_conductor *conductor)
+{
+    static const uint32_t usual[] = {HEADLINE_PCT, HEADLINE_PCT, HEADLINE_PCT, 25, 75, 100};
+    const GArray *given = conductor->plan.speedups;
+
+    if (given)
+        return g_array_index(given, uint32_t, g_random_int_range(0, (gint32)given->len));
+    return conductor->target->experiments < HEADLINE_FIRST
+               ? HEADLINE_PCT
+               : usual[g_random_int_range(0, G_N_ELEMENTS(usual))];
+}
+
+static bool plan_experiment(struct ittg_conductor *conductor)
+{
+    conductor->stretch_ns = fitting_stretch_ns(conductor);
+    conductor->target = conductor->stretch_ns ? ittg_choose_target(conductor->roster) : NULL;
+    if (!conductor->target)
+        return false;
+    conductor->speedup_pct = choose_speedup(conductor);
+    conductor->speeds_up_next = g_random_boolean();
+    ittg_aim_at(conductor->roster, conductor->target);
+    return true;
+}
+
+static bool is_measured(const struct ittg_visits *visits)
+{
+    return (int64_t)visits->count > 0 && (int64_t)visits->total_ns >= 0;
+}
+
+static void record_experiment(struct ittg_conductor *conductor)
+{
+    struct ittg_target *target = conductor->target;
+    bool counts = false;
+
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
+        const struct ittg_board_name *name = &conductor->board->point_names[i];
+        g_autofree char *point = ittg_board_text(name);
+        struct ittg_experiment_record record = {
+            .end_ns = ittg_monotonic_ns(),
+            .plain = conductor->plain.visits[i],
+            .sped_up = conductor->sped_up.visits[i],
+            .presence = conductor->plain.presence,
+            .point_kind = (uint16_t)(name->kind % ITTG_RECORDED_POINT_KINDS),
+            .target_kind = target->kind,
+            .speedup_pct = conductor->speedup_pct};
+        if (!point || !is_measured(&record.plain) || !is_measured(&record.sped_up))
+            continue;
+        ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_EXPERIMENT,
+                                          {{&record, sizeof(record)},
+                                           {point, strlen(point) + 1},
+                                           {target->name, strlen(target->name) + 1}}});
+        counts = true;
+    }
+    conductor->experiments += counts;
+    target->experiments += counts;
+}
+
+/* False if the run has ended. */
+static bool take_step(struct ittg_conductor *conductor)
+{
+    struct stretch unused;
+    bool is_paused = ittg_is_paused() || ittg_has_finished();
+
+    ITTG_SET(conductor->board->wants_samples,
+             !is_paused && ittg_roster_needs_samples(conductor->roster));
+    if (is_paused) {
+        conductor->is_half_done = false;
+        return let_time_pass(conductor, USUAL_STRETCH_NS);
+    }
+    if (!conductor->is_half_done && !plan_experiment(conductor))
+        return count_plainly(conductor, conductor->least_stretch_ns, &unused);
+
+    bool speeds_up = conductor->speeds_up_next;
+    if (!run_stretch(conductor, speeds_up ? conductor->speedup_pct : 0,
+                     speeds_up ? &conductor->sped_up : &conductor->plain))
+        return false;
+    conductor->stretches++;
+    conductor->speeds_up_next = !speeds_up;
+    if (conductor->is_half_done)
+        record_experiment(conductor);
+    conductor->is_half_done = !conductor->is_half_done;
+    return true;
+}
+
+/* What a program does before its first progress is not worth an experiment. */
+static bool await_progress(struct ittg_conductor *conductor)
+{
+    struct ittg_visits visits[ITTG_BOARD_POINTS];
+
+    while (count_visits(conductor, IDLE_POLL_NS, visits)) {
+        conductor->plan.show_progress(conductor->experiments, conductor->plan.data);
+        for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
+            if (visits[i].count)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void *conduct(void *data)
+{
+    struct ittg_conductor *conductor = data;
+    unsigned stretches = conductor->stretches;
+    uint64_t begin_ns = ittg_monotonic_ns();
+
+    for (bool goes_on = await_progress(conductor); goes_on; goes_on = take_step(conductor))
+        conductor->plan.show_progress(conductor->experiments, conductor->plan.data);
+    ITTG_SET(conductor->board->wants_samples, false);
+    conductor->all_ns += ittg_monotonic_ns() - begin_ns;
+    if (conductor->stretches == stretches) {
+        conductor->least_stretch_ns = MAX(conductor->least_stretch_ns / 2, SHORTEST_STRETCH_NS);
+        conductor->is_half_done = false;
+    }
+    return NULL;
+}
+
+/* ---- Advice ---- */
+
+static void advise(const char *text)
+{
+    ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_ADVICE,
+                                      {{text, strlen(text) + 1}}});
+}
+
+static uint64_t most_visits(const struct ittg_conductor *conductor)
+{
+    uint64_t most = 0;
+
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
+        most = MAX(most, conductor->reader.points[i].so_far.count);
+    return most;
+}
+
+static void advise_on_sleep(const struct ittg_conductor *conductor)
+{
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
+        const struct ittg_board_name *name = &conductor->board->point_names[i];
+        g_autofree char *point = ittg_board_text(name);
+        if (!point || name->kind == ITTG_RECORDED_LATENCY ||
+            ITTG_GET(conductor->board->points[i].slept_ns) <
+                conductor->all_ns / NOTABLE_SLEEP_DIVISOR)
+            continue;
+        g_autofree char *text =
+            g_strdup_printf("The threads that reach \"%s\" sleep a good deal. If that is to hold a "
+                            "rate, they would "
+                            "sleep away the gains that experiments show: turn the limiter off.",
+                            point);
+        advise(text);
+    }
+}
+
+static void give_advice(struct ittg_conductor *conductor)
+{
+    g_auto(GStrv) missing = ittg_explain_missing_targets(conductor->roster);
+    g_autofree char *too_few = g_strdup_printf(
+        "Too few visits for an experiment: the busiest progress point had %" G_GUINT64_FORMAT
+        ", and each experiment takes 30 of them and a tenth of a second. Run the program for "
+        "longer or with --repeat, or put a progress point in an inner loop.",
+        most_visits(conductor));
+
+    if (!ITTG_GET(conductor->board->is_joined))
+        advise(
+            "No process took part in the experiments. The program must be linked dynamically, "
+            "not set-user-id, and not in a sandbox or behind a script that replaces LD_PRELOAD.");
+    else if (!most_visits(conductor))
+        advise(
+            "The program reached no progress point. Presents, swaps and ITT frames are such; or "
+            "put OMNITRACE_CAUSAL_PROGRESS, from <omnitrace/causal.h>, where a unit of work ends.");
+    else if (!conductor->experiments && (!*missing || !fitting_stretch_ns(conductor)))
+        advise(too_few);
+    else
+        for (char **text = missing; *text; text++)
+            advise(*text);
+    if (ITTG_GET(conductor->board->has_spare_names))
+        advise("Experiments have room for 64 progress points and about 1,000 names of tasks. The "
+               "later ones are left out.");
+    if (conductor->experiments)
+        advise_on_sleep(conductor);
+}
+
+/* ---- Runs ---- */
+
+struct ittg_conductor *ittg_conductor_new(const struct ittg_experiment_plan *plan,
+                                          const struct ittg_file_header *header,
+                                          char ***environment)
+{
+    struct ittg_shared_memory memory;
+    if (!ittg_shared_memory_open(&memory, sizeof(struct ittg_board), header->run_id,
+                                 ITTG_BOARD_VARIABLE, environment))
+        return NULL;
+    struct ittg_sample_source *timer = ittg_mailbox_open(header->run_id, TIMER_HZ, environment);
+    if (!timer) {
+        ittg_shared_memory_close(&memory);
+        return NULL;
+    }
+
+    struct ittg_conductor *conductor = g_new(struct ittg_conductor, 1);
+    *conductor =
+        (struct ittg_conductor){.plan = *plan,
+                                .header = header,
+                                .memory = memory,
+                                .board = memory.bytes,
+                                .timer = timer,
+                                .roster = ittg_roster_new(memory.bytes, plan->kind, plan->wanted),
+                                .reader.board = memory.bytes,
+                                .least_stretch_ns = USUAL_STRETCH_NS};
+    g_mutex_init(&conductor->lock);
+    g_cond_init(&conductor->ended);
+    return conductor;
+}
+
+bool ittg_conductor_begin_run(struct ittg_conductor *conductor, GError **error)
+{
+    if (conductor->timer)
+        conductor->sampler =
+            ittg_sampler_start(g_steal_pointer(&conductor->timer), conductor->header,
+                               ittg_roster_listener(conductor->roster), error);
+    ittg_drop_requests(conductor->board);
+    conductor->has_ended = false;
+    if (conductor->sampler)
+        conductor->thread = g_thread_try_new("experiments", conduct, conductor, error);
+    return conductor->thread;
+}
+
+bool ittg_conductor_end_run(struct ittg_conductor *conductor)
+{
+    if (!conductor->thread)
+        return false;
+    g_mutex_lock(&conductor->lock);
+    conductor->has_ended = true;
+    g_cond_signal(&conductor->ended);
+    g_mutex_unlock(&conductor->lock);
+    g_thread_join(g_steal_pointer(&conductor->thread));
+    return most_visits(conductor) && !ittg_has_finished();
+}
+
+unsigned ittg_conductor_finish(struct ittg_conductor *conductor)
+{
+    unsigned experiments = conductor->experiments;
+
+    if (conductor->sampler) {
+        ittg_sampler_stop(conductor->sampler);
+        ittg_record_targets(conductor->roster);
+        give_advice(conductor);
+    }
+    if (conductor->timer)
+        conductor->timer->close(conductor->timer);
+    ittg_roster_free(conductor->roster);
+    ittg_shared_memory_close(&conductor->memory);
+    g_cond_clear(&conductor->ended);
+    g_mutex_clear(&conductor->lock);
+    g_free(conductor);
+    return experiments;
+}

@@ -1,0 +1,32 @@
+/* Runs experiments on a program, and writes them to the capture. Call from one thread, in this
+ * order; the runs may repeat. */
+#ifndef ITTG_CAUSAL_HOST_CONDUCTOR_H
+#define ITTG_CAUSAL_HOST_CONDUCTOR_H
+
+#include "causal/host/roster.h"
+
+/* What it points to must outlive the conductor. */
+struct ittg_experiment_plan {
+    enum ittg_recorded_target kind; /* Or ITTG_ANY_TARGET_KIND. */
+    char **wanted;                  /* The targets' names, or NULL for the busiest. */
+    GArray *speedups;               /* Of uint32_t, in percent; or NULL for the usual ones. */
+    /* Called on the conductor's thread, several times a second. */
+    void (*show_progress)(unsigned experiments, void *data);
+    void *data;
+};
+
+/* Sets the variables that the preloads need. NULL, with errno set, if it fails. */
+struct ittg_conductor *ittg_conductor_new(const struct ittg_experiment_plan *plan,
+                                          const struct ittg_file_header *header,
+                                          char ***environment);
+
+/* Starts threads. The recorder must have been started. */
+bool ittg_conductor_begin_run(struct ittg_conductor *conductor, GError **error);
+
+/* Returns false if further runs are sure to give no experiment. */
+bool ittg_conductor_end_run(struct ittg_conductor *conductor);
+
+/* Writes the last records, if there was a run, and frees it. Returns the count of experiments. */
+unsigned ittg_conductor_finish(struct ittg_conductor *conductor);
+
+#endif

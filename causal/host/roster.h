@@ -1,0 +1,44 @@
+/* The tasks, functions and lines that could be sped up, and how much each runs. The listener may be
+ * called from the sampler's thread while one other thread uses the rest. */
+#ifndef ITTG_CAUSAL_HOST_ROSTER_H
+#define ITTG_CAUSAL_HOST_ROSTER_H
+
+#include "causal/board.h"
+#include "cpu_perf/host/scribe.h"
+
+/* Tasks if the program has them, and otherwise functions. */
+#define ITTG_ANY_TARGET_KIND ITTG_RECORDED_TARGET_KINDS
+
+struct ittg_target {
+    enum ittg_recorded_target kind;
+    char *name;
+    unsigned experiments; /* The caller's to count. */
+};
+
+/* `wanted` is NULL for the busiest targets, or else their names, which must outlive the result. */
+struct ittg_roster *ittg_roster_new(struct ittg_board *board, enum ittg_recorded_target kind,
+                                    char *const *wanted);
+void ittg_roster_free(struct ittg_roster *roster);
+
+struct ittg_stack_listener ittg_roster_listener(struct ittg_roster *roster);
+
+/* False once it is clear that only tasks matter. */
+bool ittg_roster_needs_samples(const struct ittg_roster *roster);
+
+/* At random. NULL if none is known well enough yet. It lasts as long as the roster. */
+struct ittg_target *ittg_choose_target(struct ittg_roster *roster);
+
+/* Tells the program what to speed up. */
+void ittg_aim_at(struct ittg_roster *roster, const struct ittg_target *target);
+
+/* Around a stretch with no delays. The result is that of the target aimed at. */
+void ittg_begin_plain_stretch(struct ittg_roster *roster);
+struct ittg_presence ittg_end_plain_stretch(struct ittg_roster *roster);
+
+/* Writes a record for each target of an experiment. */
+void ittg_record_targets(struct ittg_roster *roster);
+
+/* Sentences, for g_strfreev: why no target was found, or some wanted one. */
+char **ittg_explain_missing_targets(struct ittg_roster *roster);
+
+#endif

@@ -1,0 +1,229 @@
+"""`itt-trace causal` on real programs. How large the gains are is for the benchmark to say."""
+
+import json
+import os
+import re
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from cpu_runs import NOBODY
+from export_runs import coz_gains
+from harness import (BUILD, ITT_TRACE, SOURCE, TEST_PROGRAMS, record, run, started, summary, table,
+                     wait_for)
+
+WORKLOADS = TEST_PROGRAMS / "causal-workloads"
+WORKLOADS_SOURCE = SOURCE / "tests/support/causal/workloads.c"
+PRELOAD = BUILD / "lib/libitt_trace_causal.so"
+
+# As many runs as it takes to get a result, however busy the machine is.
+UNTIL_A_RESULT = ["--precision", "100", "--speedup", "50"]
+
+
+def causal(*options, program, **run_options):
+    return run(ITT_TRACE, "causal", *options, "--", *program, **run_options)
+
+
+def curves():
+    rows = [row for row in table("causal") if row["speedup_pct"]]
+    assert all(row["method"] == "experiment" and row["visits"] > 0 for row in rows)
+    return {(row["point"], row["point_kind"], row["kind"], row["name"]) for row in rows}
+
+
+def build_workloads(*flags):
+    run("gcc", "-O2", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{SOURCE}/itt/api/include", *flags,
+        WORKLOADS_SOURCE, BUILD / "lib/libitt_trace_notify.a", "-o", "app")
+    return "./app"
+
+
+def line_of(part):
+    lines = WORKLOADS_SOURCE.read_text().splitlines()
+    return next(n for n, line in enumerate(lines, 1) if line.startswith(f"PART({part},"))
+
+
+def test_a_thread_pays_for_the_target_unless_the_thread_that_woke_it_has_paid():
+    ledger = json.loads(record(TEST_PROGRAMS / "causal-ledger",
+                               f"{PRELOAD}:{BUILD}/lib/libitt_trace_timer.so").stdout)
+    not_woken = ["cancelled ITT sync", "sleep", "time-out", "pipe"]
+    woken = ["mutex", "timed mutex", "clock mutex", "C11 mutex", "reader", "writer", "condition",
+             "timed condition", "clock condition", "barrier", "semaphore", "timed semaphore",
+             "futex", "ITT sync", "join", "new thread", "target"]
+    assert ledger == {**dict.fromkeys(not_woken, 100_000 // 2), **dict.fromkeys(woken, 0)}
+
+
+@pytest.mark.parametrize("select", ["task", "function"])
+def test_a_program_that_uses_every_primitive_and_forks_behaves_the_same(select):
+    result = causal("--select", select, "--target", "work", "--speedup", "100", "--precision", 100,
+                    program=[TEST_PROGRAMS / "causal-guest", 700])
+    assert set(result.stdout.splitlines()) == {"done"}
+    ((point, *rest),) = curves()
+    assert re.search(r"guest\.c:\d+$", point) and rest == ["throughput", select, "work"]
+    assert summary()["lost_events"] == 0
+
+
+def test_tasks_are_the_default_and_the_ranked_list_ends_the_output():
+    result = causal(*UNTIL_A_RESULT, program=[WORKLOADS, "lock", 700, "--tasks"])
+    assert {name for *_, name in curves()} <= {"commit", "search"}
+    assert {curve[:3] for curve in curves()} == {("round", "throughput", "task")}
+    assert re.search(r"Throughput of round.*\n +1\. halving (commit|search) ", result.stderr)
+    assert re.fullmatch(r"(\d+\n)+", result.stdout)
+    assert table("sync") == []
+
+
+def test_functions_are_the_default_without_tasks_and_need_no_root_or_perf(tree, open_folder):
+    run(tree / "bin/no-perf", tree / "bin/itt-trace", "causal", *UNTIL_A_RESULT,
+        tree / "bin" / WORKLOADS.name, "queue", 700, **NOBODY)
+    assert {curve[:3] for curve in curves()} == {("request", "latency", "function")}
+    assert {name for *_, name in curves()} & {"encode", "decode", "store"}
+
+
+def test_a_line_is_named_by_the_end_of_its_path_through_a_wrapper_script():
+    line = line_of("commit")
+    causal(*UNTIL_A_RESULT, "--target", f" workloads.c:{line} ",
+           program=["sh", "-c", f"{WORKLOADS} lock 700; true"])
+    assert curves() == {("round", "throughput", "line", f"{WORKLOADS_SOURCE}:{line}")}
+
+
+@pytest.mark.parametrize("workload, point, kind, part", [("lock", "round", "throughput", "commit"),
+                                                         ("queue", "request", "latency", "decode")])
+def test_a_program_built_with_cozs_header_works_unchanged(workload, point, kind, part):
+    causal(*UNTIL_A_RESULT, "--target", part, program=[build_workloads("-DFOR_COZ"), workload, 700])
+    assert curves() == {(point, kind, "function", part)}
+    run(ITT_TRACE, "export", "capture.bin", "--format", "coz", "-o", "profile.coz")
+    (exported,) = coz_gains(Path("profile.coz").read_text()).values()
+    assert exported[50] == pytest.approx(table("causal")[-1]["gain_pct"], abs=0.1)
+
+
+# ---- No result ----
+
+def reasons(*options, program):
+    """The capture must give them again later."""
+    said = causal(*options, program=program).stderr
+    later = run(ITT_TRACE, "report", "capture.bin", "--table", "causal")
+    assert table("causal") == [] and said.splitlines()[-1] in later.stdout + later.stderr
+    return said
+
+
+def test_with_no_progress_point_it_says_what_to_add_and_does_not_repeat():
+    said = reasons("--repeat", program=["true"])
+    assert "no progress point" in said and "OMNITRACE_CAUSAL_PROGRESS" in said
+    assert "in 1 run\n" in said
+
+
+def test_with_too_few_visits_it_counts_them():
+    assert re.search("Too few visits.* had 1,.*--repeat", reasons(program=[WORKLOADS, "paths", 0]))
+
+
+def test_with_no_tasks_it_says_so():
+    said = reasons("--select", "task", program=[WORKLOADS, "lock", 300])
+    assert "no ITT task" in said and "--select function" in said
+
+
+@pytest.mark.parametrize("select, flag, advice", [("line", "-g0", "Build it with -g"),
+                                                  ("function", "-s", "Do not strip")])
+def test_with_no_lines_or_symbols_it_says_how_to_build(select, flag, advice):
+    Path("app.c").write_text("""
+        #include <omnitrace/causal.h>
+        #include <time.h>
+        int main(void) {
+            while (clock() < CLOCKS_PER_SEC) {
+                for (volatile int i = 0; i < 100000; i++);
+                OMNITRACE_CAUSAL_PROGRESS
+            }
+        }""")
+    run("gcc", flag, f"-I{SOURCE}/itt/api/include", "app.c", BUILD / "lib/libitt_trace_notify.a")
+    run("strip", "--strip-debug", "a.out")
+    assert advice in reasons("--select", select, program=["./a.out"])
+
+
+def test_a_target_that_never_runs_is_named():
+    assert 'The target "comit" was not seen' in reasons("--target", "comit",
+                                                        program=[WORKLOADS, "lock", 300])
+
+
+def test_a_static_program_is_told_apart():
+    Path("app.c").write_text("int main(void) { return 0; }")
+    run("gcc", "-static", "app.c")
+    assert "linked dynamically" in reasons(program=["./a.out"])
+
+
+# ---- Manners ----
+
+def test_streams_and_status_are_the_programs_and_an_earlier_capture_is_kept():
+    record("true")
+    earlier = Path("capture.bin").read_bytes()
+    result = causal(program=["sh", "-c", "cat; exit 3"], input="typed\n", status=3)
+    assert result.stdout == "typed\n"
+    assert Path("capture.1.bin").read_bytes() == earlier
+    assert "cannot run" in causal(program=["./missing"], status=127).stderr
+    causal(program=["sh", "-c", "kill -TERM $$"], status=128 + signal.SIGTERM)
+
+
+def test_repeating_stops_at_the_cap_and_each_run_starts_alike():
+    script = f"grep ^SigBlk /proc/self/status; ulimit -n; {WORKLOADS} paths 0 >/dev/null"
+    result = causal("--max-runs", 3, program=["sh", "-c", script])
+    assert result.stdout == run("sh", "-c", script).stdout * 3
+    assert "stopped at --max-runs 3" in result.stderr
+
+
+def test_a_program_that_fails_is_not_repeated():
+    result = causal("--repeat", program=["sh", "-c", f"{WORKLOADS} paths 0; exit 1"], status=1)
+    assert len(result.stdout.split()) == 1 and "not run again" in result.stderr
+
+
+def test_a_program_too_short_for_one_experiment_gets_them_over_many_runs():
+    causal(*UNTIL_A_RESULT, "--max-runs", 2000, "--target", "commit",
+           program=[WORKLOADS, "lock", 40, "--tasks"])
+    assert curves() == {("round", "throughput", "task", "commit")}
+
+
+def test_ctrl_c_ends_the_repeats_and_keeps_what_was_measured():
+    with started(ITT_TRACE, "causal", "--precision", "0.000001", "--max-runs", 100000, "--speedup",
+                 50, "--target", "commit", WORKLOADS, "lock", 600, "--tasks") as command:
+        command.stdout.readline()
+        wait_for(curves)
+        os.killpg(command.pid, signal.SIGINT)
+        assert "halving commit" in command.communicate()[1]
+    assert curves() == {("round", "throughput", "task", "commit")}
+
+
+def test_the_program_runs_on_if_the_command_is_killed():
+    with started(ITT_TRACE, "causal", "--speedup", 100, "--", "sh", "-c",
+                 f"echo; {TEST_PROGRAMS}/causal-guest 800") as command:
+        command.stdout.readline()
+        time.sleep(0.3)
+        command.kill()
+        assert command.stdout.read() == "done\n"
+
+
+def test_progress_shows_on_a_terminal_and_is_erased():
+    spawn = "import pty, sys; pty.spawn(sys.argv[1:])"
+    shown = run(sys.executable, "-c", spawn, ITT_TRACE, "causal", WORKLOADS, "lock", 1200,
+                env={"TERM": "xterm"}, input="").stdout
+    assert re.search(r"\x1b\[Kitt-trace: \d+ experiments so far.*\x1b\[Kitt-trace: wrote", shown,
+                     re.DOTALL)
+
+
+@pytest.mark.parametrize("options", [["--select", " Tasks "], ["--select=LINE"],
+                                     ["--speedup", "0, 25%;50 %"], ["--precision", "0.5%"],
+                                     ["--max-runs", " 2 "], ["-o", "other.bin", "--sync"]])
+def test_options_are_read_as_people_type_them(options):
+    assert causal(*options, program=["echo", "ran"]).stdout == "ran\n"
+
+
+@pytest.mark.parametrize("option, value, valid", [
+    ("--select", "module", "function"), ("--speedup", "150", "1 to 100"),
+    ("--speedup", "0", "1 to 100"), ("--speedup", "0.5", "whole"), ("--max-runs", "-1", "from 1"),
+    ("--precision", "tight", "points"), ("--precision", "nan", "points")])
+def test_a_bad_value_is_refused_before_anything_runs(option, value, valid):
+    result = causal(option, value, program=["echo", "ran"], status=2)
+    assert value in result.stderr and valid in result.stderr
+    assert result.stdout == "" and not Path("capture.bin").exists()
+
+
+def test_the_preload_needs_libc_alone():
+    needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", PRELOAD).stdout)
+    assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
