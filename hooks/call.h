@@ -23,17 +23,20 @@ extern ITTG_INTERNAL __thread struct ittg_gl_thread ittg_gl_thread
 void *ittg_gl_enter(int index);
 void ittg_gl_leave(void);
 
-/* In place of those two, for a draw while ittg_gl_thread.drawing is set. */
+static inline bool ittg_gl_is_further_draw(void)
+{
+    return __builtin_expect(ittg_gl_thread.drawing && !ittg_gl_thread.depth, true);
+}
+
+/* For such a draw, in place of ittg_gl_enter and ittg_gl_leave. */
 static inline void *ittg_gl_enter_further_draw(int index)
 {
-    ittg_gl_thread.drawing = false;
     ittg_gl_thread.depth = 1;
     return __atomic_load_n(&ittg_gl_onward[index].next, __ATOMIC_ACQUIRE);
 }
 
 static inline void ittg_gl_leave_further_draw(void)
 {
-    ittg_gl_thread.drawing = true;
     ittg_gl_thread.depth = 0;
 }
 

@@ -17,26 +17,34 @@ def wrapper(index: int, command: Command) -> str:
     returns = command.result != "void"
 
     def call(function: str) -> str:
-        return f"((__typeof__(&wrap_{command.name})){function})({', '.join(names)});"
+        pointer = f"{command.result} (*)({declarations or 'void'})"
+        return f"(({pointer}){function})({', '.join(names)});"
 
     def if_traced(statements: str) -> str:
         filled = statements.format(*names, last=names[-1] if names else "")
         return f"if (ittg_gl_call_is_traced()) {{ {filled}; }}"
 
-    body = []
-    if hook.effect == "DRAW" and not hook.before:
-        body.append(f"if (ittg_gl_thread.drawing) {{ {call(f'ittg_gl_enter_further_draw({index})')}"
-                    " ittg_gl_leave_further_draw(); return; }")
-    body.append(f"void *next = ittg_gl_enter({index});")
+    def define(prefix: str, statements: list[str]) -> str:
+        lines = "".join(f"    {line}\n" for line in statements)
+        return f"static {command.result} {prefix}_{command.name}({declarations or 'void'})\n" \
+               f"{{\n{lines}}}\n\n"
+
+    body = [f"void *next = ittg_gl_enter({index});"]
     if hook.before:
         body.append(if_traced(hook.before))
     body.append(f"{command.result} result = " * returns + call("next"))
     if hook.after:
         body.append(if_traced(f"ittg_gl_end_span(); {hook.after}"))
     body += ["ittg_gl_leave();"] + ["return result;"] * returns
-    lines = "".join(f"    {line}\n" for line in body)
-    return f"static {command.result} wrap_{command.name}({declarations or 'void'})\n" \
-           f"{{\n{lines}}}\n\n"
+    if hook.effect != "DRAW" or hook.before:
+        return define("wrap", body)
+
+    # With the first draw of a run apart, the further ones need not save their arguments.
+    return "__attribute__((noinline)) " + define("first", body) + define("wrap", [
+        "if (!ittg_gl_is_further_draw())",
+        f"    {{ first_{command.name}({', '.join(names)}); return; }}",
+        call(f"ittg_gl_enter_further_draw({index})"),
+        "ittg_gl_leave_further_draw();"])
 
 
 def entry(command: Command) -> str:
