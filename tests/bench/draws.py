@@ -1,5 +1,6 @@
 """Frames of 10,000 draws at the default detail: the cost of a draw, and the slowest frames."""
 
+import operator
 import statistics
 
 from apis import APIS, drawing
@@ -14,20 +15,34 @@ FLOORS_PER_DRAW = 0.1
 
 
 def measure(api):
-    """The floor, and the time of every frame with and without the hooks."""
+    """The floor; then without and with the hooks, the frame times of every round."""
     with drawing(api, DRAWS) as running:
         rounds = take_turns(ROUNDS, {
             side: lambda side=side: running.ask("each", side, FRAMES)
             for side in ("plain", "traced")})
         floor = min(running.mean("floor", 100_000).wall for _ in range(5))
-    return floor, *([ns for times in rounds[side] for ns in times] for side in rounds)
+    return floor, rounds["plain"], rounds["traced"]
 
 
-def above_neighbours(times):
-    for first in range(0, len(times), FRAMES):
-        neighbours = times[first:first + FRAMES]
-        usual = statistics.median(neighbours)
-        yield from (ns - usual for ns in neighbours)
+def firsts(rounds):
+    """These follow a wait, as every frame of a game does, so they find the caches cold."""
+    return [times[0] for times in rounds]
+
+
+def others(rounds):
+    return [ns for times in rounds for ns in times[1:]]
+
+
+def added(traced, plain, chosen):
+    """For each start."""
+    return [statistics.median(map(operator.sub, chosen(with_hooks), chosen(without)))
+            for with_hooks, without in zip(traced, plain)]
+
+
+def above_neighbours(rounds):
+    for times in rounds:
+        usual = statistics.median(times)
+        yield from (ns - usual for ns in times[1:])
 
 
 def recurring_spike(starts):
@@ -35,22 +50,24 @@ def recurring_spike(starts):
     return max(map(min, zip(*map(above_neighbours, starts))))
 
 
+def print_us(what, values_ns, **target):
+    print_row(what, [ns / 1000 for ns in values_ns], "us", digits=0, **target)
+
+
 def main():
     for api in APIS:
         floors, plain, traced = zip(*(measure(api) for _ in range(STARTS)))
-        added = [statistics.median(t - p for t, p in zip(*times)) / DRAWS
-                 for times in zip(traced, plain)]
-        print_row(f"{api}, added to a draw / floor", ratios(added, floors),
+        print_row(f"{api}, added to a draw / floor",
+                  ratios([ns / DRAWS for ns in added(traced, plain, others)], floors),
                   at_most=FLOORS_PER_DRAW, digits=3)
-        allowance_us = round(FLOORS_PER_DRAW * DRAWS * statistics.median(floors) / 1000)
-        print_row(f"{api}, recurring spike", [recurring_spike(traced) / 1000], "us",
-                  at_most=allowance_us, digits=0)
+        print_us(f"{api}, recurring spike", [recurring_spike(traced)],
+                 at_most=round(FLOORS_PER_DRAW * DRAWS * statistics.median(floors) / 1000))
         for side, starts in ("untraced", plain), ("traced", traced):
-            print_row(f"{api}, {side} frame, median",
-                      [statistics.median(times) / 1000 for times in starts], "us", digits=0)
-            print_row(f"{api}, {side} frame, p99.9",
-                      [statistics.quantiles(times, n=1000)[-1] / 1000 for times in starts], "us",
-                      digits=0)
+            print_us(f"{api}, {side} frame, median",
+                     [statistics.median(others(rounds)) for rounds in starts])
+            print_us(f"{api}, {side} frame, p99.9",
+                     [statistics.quantiles(others(rounds), n=1000)[-1] for rounds in starts])
+        print_us(f"{api}, added to a frame that follows a wait", added(traced, plain, firsts))
 
 
 if __name__ == "__main__":
