@@ -37,6 +37,7 @@ add_library(ittg_analysis STATIC
   loose_spans.c
   noise.c
   out_of_memory.c
+  outline.c
   pacing.c
   plain_spans.c
   parts.c

@@ -138,6 +138,8 @@ static void draw_lane(const struct ittg_view *view, struct ittg_canvas *canvas,
     double fold_ns = FOLD_WIDTH * view->scale * pixel_ns;
     struct stripe stripe = {0};
 
+    if (!view->matches) /* An outline could lack the one match in a pixel. */
+        lane = ittg_outline_of(view->outlines, lane, pixel_ns);
     size_t i = ittg_find_span(lane, 0, left_ns);
     while (i < lane->span_count && lane->spans[i].begin_ns < right_ns) {
         const struct ittg_span *span = &lane->spans[i];

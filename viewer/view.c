@@ -18,6 +18,7 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         .timeline = timeline,
         .series = series,
         .digest = series ? ittg_digest_new(timeline, series) : NULL,
+        .outlines = ittg_outlines_new(timeline),
         .colours = g_new(uint32_t, timeline->name_count),
         .layout.panel_share = ITTG_USUAL_PANEL_SHARE,
         .links = g_array_new(false, false, sizeof(struct ittg_linked)),
@@ -38,6 +39,7 @@ void ittg_view_finish(struct ittg_view *view)
     g_array_unref(view->links);
     g_free(view->finding.text);
     g_free(view->colours);
+    ittg_outlines_free(view->outlines);
     g_clear_pointer(&view->digest, ittg_digest_free);
 }
 

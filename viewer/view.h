@@ -6,6 +6,7 @@
 
 #include "analysis/digest.h"
 #include "analysis/links.h"
+#include "analysis/outline.h"
 #include "viewer/budget.h"
 #include "viewer/layout.h"
 #include "viewer/rows.h"
@@ -28,7 +29,8 @@ struct ittg_view {
     const struct ittg_series *series; /* NULL if the capture has no frames. */
 
     struct ittg_digest *digest; /* Of that series. */
-    uint32_t *colours;          /* By name. */
+    struct ittg_outlines *outlines;
+    uint32_t *colours; /* By name. */
     struct ittg_layout layout;
     struct ittg_rows rows;
     struct ittg_strip strip;

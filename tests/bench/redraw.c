@@ -16,8 +16,8 @@
 static const struct zoom {
     const char *name;
     double width_s;
-} zooms[] = {{"everything", 1e9}, {"40 s", 40},   {"4 s", 4},      {"400 ms", 0.4},
-             {"40 ms", 0.04},     {"4 ms", 4e-3}, {"400 us", 4e-4}};
+} zooms[] = {{"everything", 1e9}, {"40 s", 40},    {"12 s", 12},   {"4 s", 4},
+             {"400 ms", 0.4},     {"40 ms", 0.04}, {"4 ms", 4e-3}, {"400 us", 4e-4}};
 
 static double redraw_ms(struct ittg_view *view, cairo_surface_t *surface, double width_s, int round)
 {
