@@ -11,8 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Up to here a capture loads in about a tenth of a second. Beyond, the header has to do. */
-#define LARGEST_LOADED_SIZE (16 << 20)
+/* So much takes 0.2 s to load if it is tasks, and 0.6 s if frames. Beyond, the header has to do. */
+#define LARGEST_LOADED_SIZE (64 << 20)
 
 static void add_count(GString *line, uint64_t count, const char *noun)
 {

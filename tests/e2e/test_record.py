@@ -29,7 +29,7 @@ def test_it_ends_with_the_frames_and_what_to_open(display):
 
 
 def test_a_large_capture_is_summed_up_from_its_header():
-    stderr = record("sh", "-c", '"$0" plain 3000000; "$0" frames 96', SCENARIOS).stderr
+    stderr = record("sh", "-c", '"$0" plain 9000000; "$0" frames 96', SCENARIOS).stderr
     assert "100 frames" in stderr and "events" not in stderr
 
 
