@@ -205,9 +205,14 @@ static void add_curves(struct ittg_causal *causal, const struct replay *replay)
     }
 }
 
+static bool mostly_paced(const struct replay *replay)
+{
+    return 2 * replay->paced_frames > replay->frame_count;
+}
+
 static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
 {
-    if (2 * replay->paced_frames > replay->frame_count)
+    if (mostly_paced(replay))
         ittg_causal_add_reason(causal,
                                "The display or a frame limiter holds frames to %.1f fps, so only "
                                "late frames can gain. Record with vsync and any limiter off to see "
@@ -252,7 +257,7 @@ static void replay_ranges(struct ittg_causal *causal, struct replay *replay, con
     add_remarks(causal, replay);
 }
 
-void ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *timeline,
+bool ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *timeline,
                         const struct ittg_selection *selection, const bool *usable)
 {
     const struct ittg_series *series = selection->series;
@@ -264,7 +269,7 @@ void ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *
                                "start-up or pause among them. Record for longer%s.",
                                series->name, LEAST_FRAMES,
                                selection->narrowed ? ", or select more" : "");
-        return;
+        return false;
     }
 
     struct replay replay = {series, .targets = ittg_targets_new(timeline, series->process)};
@@ -274,9 +279,8 @@ void ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *
         ittg_targets_weigh(replay.targets, frames->begin_ns, frames[range->count - 1].end_ns);
     }
     ittg_targets_choose(replay.targets);
-    if (replay.targets->chosen->len)
-        replay_ranges(causal, &replay, ranges);
-    else
+    replay_ranges(causal, &replay, ranges);
+    if (!replay.targets->chosen->len)
         ittg_causal_add_reason(
             causal,
             "The frames of %s hold no task, function or GPU work to make faster. "
@@ -284,4 +288,5 @@ void ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *
             "--functions.",
             series->name);
     ittg_targets_free(replay.targets);
+    return mostly_paced(&replay);
 }

@@ -5,8 +5,9 @@
 #include "analysis/causal/causal.h"
 
 /* Adds curves for the selected frames, or the reason why it cannot. The selection has a series.
- * `usable`, unless it is NULL, has a flag for each frame of the series. */
-void ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *timeline,
+ * `usable`, unless it is NULL, has a flag for each frame of the series. Returns whether a display
+ * or a limiter paced most of them. */
+bool ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *timeline,
                         const struct ittg_selection *selection, const bool *usable);
 
 #endif

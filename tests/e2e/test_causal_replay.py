@@ -16,6 +16,7 @@ from vulkan_runs import driver
 SPEEDUPS = range(0, 101, 10)
 LEAD_IN = 4
 FUNCTION = 15
+EXPERIMENT, DELAYS = 96, 98
 
 
 def curves(*options):
@@ -487,6 +488,44 @@ def test_any_tangle_of_work_and_waits_replays_as_it_was_recorded(seed):
     for curve in found.values():
         assert (curve[0]["gain_pct"], curve[0]["error_pct"]) == (0, 0)
         assert all(-2 < row["gain_pct"] < 100 for row in curve.values())
+
+
+# ---- Beside experiments ----
+
+def with_experiments(frame):
+    """Frames 40 to 79 are delayed, for experiments that credit physics with 25%."""
+    def delayed(game, number):
+        if 40 <= number < 80:
+            game.task("delay", 20)
+        frame(game, number)
+
+    game = Game().play(delayed, 120)
+    begin, end = (written.ticks(game.frame_ends[number]) for number in (40, 80))
+    game.definitions += written.record(DELAYS, "2Q", begin, end)
+    game.definitions += 3 * written.record(EXPERIMENT, "7Q2HI", end, 10, 10**8, 10, 75 * 10**6,
+                                           0, 0, 0, 0, 50, texts=["swapchain 0", "physics"])
+    game.write()
+    return {name: (curve[50]["method"], round(curve[50]["gain_pct"]))
+            for name, curve in curves().items()}
+
+
+def test_experiments_take_the_place_of_replay_in_cpu_bound_frames():
+    assert with_experiments(pipelined(physics=10, shadow=1, lighting=1)) == {
+        "physics": ("experiment", 25), "shadow": ("replay", 0), "lighting": ("replay", 0)}
+
+
+def test_experiments_are_withheld_in_gpu_bound_frames():
+    assert with_experiments(pipelined(physics=3, shadow=6, lighting=4)) == {
+        "physics": ("replay", 0), "shadow": ("replay", 30), "lighting": ("replay", 20)}
+    assert "The experiments are left out" in words()
+
+
+def test_experiments_are_withheld_under_a_limiter():
+    def frame(game, number):
+        game.task("physics", varied(5, number, 0.3))
+        game.sleep_until(game.next_beat(60))
+
+    assert with_experiments(frame) == {"physics": ("replay", 0)}
 
 
 # ---- Export ----

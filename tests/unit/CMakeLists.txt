@@ -30,6 +30,7 @@ add_unit_test(tail ittg_script)
 add_unit_test(links ittg_script)
 add_unit_test(inspection ittg_script)
 add_unit_test(verdicts ittg_script)
+add_unit_test(replay ittg_script)
 
 foreach(name fdinfo oa_report)
   add_unit_test(${name} ittg_gpu_perf PkgConfig::GLIB)
