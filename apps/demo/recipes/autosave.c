@@ -1,0 +1,37 @@
+/* A rare hitch: once in a long run, the game is saved on the frame's thread. The fix hands the
+ * saving to another. */
+#include "apps/demo/recipes/recipe.h"
+
+#define SAVE_FRAME 500
+
+static GThread *saver;
+
+static void *save(G_GNUC_UNUSED void *data)
+{
+    ITTG_STEP("Autosave");
+    ittg_compute(150000);
+    return NULL;
+}
+
+static void frame(int index)
+{
+    ITTG_STEP("Update");
+    for (int i = 0; i < 20; i++) {
+        ITTG_STEP("Think");
+        ittg_compute(10);
+    }
+    if (index == SAVE_FRAME && ittg_fixed)
+        saver = g_thread_new("Saver", save, NULL);
+    else if (index == SAVE_FRAME)
+        save(NULL);
+    glClear(GL_COLOR_BUFFER_BIT);
+}
+
+static void stop(void)
+{
+    if (saver)
+        g_thread_join(saver);
+}
+
+const struct ittg_recipe ittg_autosave = {
+    .name = "autosave", .frames = 8000, .frame = frame, .stop = stop};
