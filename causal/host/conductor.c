@@ -60,6 +60,7 @@ struct ittg_conductor {
     struct ittg_point_reader reader;
     uint64_t plain_visits[ITTG_BOARD_POINTS], plain_ns, all_ns;
     uint64_t least_stretch_ns;
+    uint64_t watch_ns; /* How long to take samples before the next experiment. */
     unsigned experiments, stretches;
 
     /* The experiment under way, which the next run may finish. */
@@ -220,20 +221,30 @@ static void record_experiment(struct ittg_conductor *conductor)
     target->experiments += counts;
 }
 
+/* Samples are taken only here, between experiments. Unwinding them takes a core from the program
+ * now and then, which would cost a sped-up stretch more than a plain one. */
+static bool watch(struct ittg_conductor *conductor, uint64_t ns)
+{
+    struct stretch unused;
+
+    ITTG_SET(conductor->board->wants_samples, ittg_roster_sample_need(conductor->roster) > 0);
+    bool goes_on = count_plainly(conductor, ns, &unused);
+    ITTG_SET(conductor->board->wants_samples, false);
+    return goes_on;
+}
+
 /* False if the run has ended. */
 static bool take_step(struct ittg_conductor *conductor)
 {
-    struct stretch unused;
-    bool is_paused = ittg_is_paused() || ittg_has_finished();
+    uint64_t owed_ns = conductor->watch_ns;
 
-    ITTG_SET(conductor->board->wants_samples,
-             !is_paused && ittg_roster_needs_samples(conductor->roster));
-    if (is_paused) {
+    conductor->watch_ns = 0;
+    if (ittg_is_paused() || ittg_has_finished()) {
         conductor->is_half_done = false;
         return let_time_pass(conductor, USUAL_STRETCH_NS);
     }
-    if (!conductor->is_half_done && !plan_experiment(conductor))
-        return count_plainly(conductor, conductor->least_stretch_ns, &unused);
+    if (owed_ns || (!conductor->is_half_done && !plan_experiment(conductor)))
+        return watch(conductor, owed_ns ?: conductor->least_stretch_ns);
 
     bool speeds_up = conductor->speeds_up_next;
     if (!run_stretch(conductor, speeds_up ? conductor->speedup_pct : 0,
@@ -241,8 +252,11 @@ static bool take_step(struct ittg_conductor *conductor)
         return false;
     conductor->stretches++;
     conductor->speeds_up_next = !speeds_up;
-    if (conductor->is_half_done)
+    if (conductor->is_half_done) {
         record_experiment(conductor);
+        conductor->watch_ns =
+            (uint64_t)((double)conductor->stretch_ns * ittg_roster_sample_need(conductor->roster));
+    }
     conductor->is_half_done = !conductor->is_half_done;
     return true;
 }
@@ -270,7 +284,6 @@ static void *conduct(void *data)
 
     for (bool goes_on = await_progress(conductor); goes_on; goes_on = take_step(conductor))
         conductor->plan.show_progress(conductor->experiments, conductor->plan.data);
-    ITTG_SET(conductor->board->wants_samples, false);
     conductor->all_ns += ittg_monotonic_ns() - begin_ns;
     if (conductor->stretches == stretches) {
         conductor->least_stretch_ns = MAX(conductor->least_stretch_ns / 2, SHORTEST_STRETCH_NS);

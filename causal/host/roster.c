@@ -15,6 +15,7 @@
 #define LEAST_TASK_SHARE 0.01
 
 #define LEAST_SAMPLES 50u
+#define AMPLE_SAMPLES 500u
 
 struct target {
     struct ittg_target shown;
@@ -166,9 +167,13 @@ struct ittg_stack_listener ittg_roster_listener(struct ittg_roster *roster)
     return (struct ittg_stack_listener){hear, roster};
 }
 
-bool ittg_roster_needs_samples(const struct ittg_roster *roster)
+double ittg_roster_sample_need(struct ittg_roster *roster)
 {
-    return roster->kind != ITTG_RECORDED_TASK;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+
+    if (roster->kind == ITTG_RECORDED_TASK)
+        return 0;
+    return roster->sample_count < AMPLE_SAMPLES ? 2 : 0.5;
 }
 
 /* Contexts that have no sample are taken to be like those that have just one. */
@@ -305,7 +310,7 @@ struct ittg_target *ittg_choose_target(struct ittg_roster *roster)
         if (g_random_double() * total < odds)
             chosen = candidates->pdata[i];
     }
-    if (chosen && !roster->wanted)
+    if (chosen && !(roster->wanted && roster->wanted[1]))
         roster->kind = chosen->shown.kind;
     return chosen ? &chosen->shown : NULL;
 }

@@ -22,8 +22,8 @@ void ittg_roster_free(struct ittg_roster *roster);
 
 struct ittg_stack_listener ittg_roster_listener(struct ittg_roster *roster);
 
-/* False once it is clear that only tasks matter. */
-bool ittg_roster_needs_samples(const struct ittg_roster *roster);
+/* How long to take samples between experiments, in stretches. Zero if only tasks matter. */
+double ittg_roster_sample_need(struct ittg_roster *roster);
 
 /* At random. NULL if none is known well enough yet. It lasts as long as the roster. */
 struct ittg_target *ittg_choose_target(struct ittg_roster *roster);
