@@ -1,5 +1,6 @@
 #include "tests/unit/busy.h"
 
+#include "capture/format_causal.h"
 #include "capture/format_gpu.h"
 #include "tests/unit/annotate.h"
 #include "tests/unit/game.h"
@@ -48,6 +49,23 @@ static void observe(struct thread *stream, struct thread *calls, int64_t ns)
     end_span(calls, ns + 20);
 }
 
+static void add_experiments(struct thread *definitions, int64_t ns)
+{
+    struct ittg_target_record target = {{MS, 4 * MS}, ITTG_RECORDED_LINE, 1000};
+    struct ittg_delays_record delays = {ORIGIN_NS + ns, ORIGIN_NS + ns + 100};
+
+    for (uint64_t i = 0; i < 3; i++) {
+        struct ittg_experiment_record experiment = {
+            ORIGIN_NS + ns,     {10, MS}, {12 + i, MS}, {MS, 2 * MS}, ITTG_RECORDED_LATENCY,
+            ITTG_RECORDED_LINE, 50};
+        put(definitions, ITTG_RECORD_EXPERIMENT, &experiment, sizeof(experiment), "request",
+            "a.c:1");
+    }
+    put(definitions, ITTG_RECORD_TARGET, &target, sizeof(target), "a.c:1", NULL);
+    put(definitions, ITTG_RECORD_DELAYS, &delays, sizeof(delays), NULL, NULL);
+    put(definitions, ITTG_RECORD_ADVICE, NULL, 0, "Try\x1b again.", NULL);
+}
+
 static void add_rarities(struct thread *thread, int64_t ns)
 {
     struct process *process = thread->process;
@@ -60,6 +78,7 @@ static void add_rarities(struct thread *thread, int64_t ns)
 
     put(process->definitions, ITTG_RECORD_THREAD_NAME, &name, sizeof(name), "=\"é\x1b\xff", NULL);
     put(process->definitions, ITTG_RECORD_NOTE, NULL, 0, "Left out\tsomething", NULL);
+    add_experiments(process->definitions, ns);
     put(thread, ITTG_RECORD_WHOLE_FRAME, &frame, sizeof(frame), NULL, NULL);
     add_edge(thread, ns, EDGE(OVERLAPPED, BEGIN, 5, .name = "stream"));
     add_edge(thread, ns, EDGE(REGION, BEGIN, 6, .name = "level"));
