@@ -3,6 +3,7 @@
 #include "analysis/gaps.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
+#include "analysis/verdict.h"
 #include "viewer/canvas.h"
 #include "viewer/scale.h"
 
@@ -299,6 +300,67 @@ static void describe_row(struct ittg_details *details, const struct ittg_row *ro
         ittg_details_add(details, "Click", g_strdup(row->folded ? "to unfold" : "to fold"));
 }
 
+static void append_count(GString *text, uint64_t count, const char *one, const char *many)
+{
+    g_string_append_printf(text, "%s %s" ITTG_SEPARATOR, ittg_format_count(count).text,
+                           count == 1 ? one : many);
+}
+
+char *ittg_describe_capture(const struct ittg_view *view)
+{
+    const struct ittg_timeline *timeline = view->timeline;
+    const char *device = NULL;
+    for (uint32_t i = 0; i < timeline->track_count && !device; i++) {
+        if (timeline->tracks[i].lane_count > 0)
+            device = timeline->tracks[i].device;
+    }
+
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s" ITTG_SEPARATOR,
+                    ittg_format_duration(timeline->end_ns - timeline->begin_ns).text);
+    if (view->series)
+        append_count(text, view->series->frame_count, "frame", "frames");
+    if (timeline->traced_process_count > 1)
+        append_count(text, timeline->traced_process_count, "process", "processes");
+    append_count(text, timeline->thread_count, "thread", "threads");
+    append_count(text, timeline->events, "event", "events");
+    g_string_append(text, device ? device : "no GPU times were recorded");
+    return g_string_free(text, false);
+}
+
+/* A line for each of its parts. */
+static void add_split(struct ittg_details *details, const char *label, const char *pattern,
+                      const char *text)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
+    for (char **part = parts; *part && details->fact_count < ITTG_MAX_FACTS; part++)
+        ittg_details_add(details, part == parts ? label : "", ittg_one_line(*part));
+}
+
+/* In full, because a narrow window cuts it short. */
+static void describe_header(struct ittg_details *details, const struct ittg_view *view)
+{
+    static const char clauses[] = "(?<=[.;]) ";
+    g_autofree char *file = g_filename_display_basename(view->path);
+    g_autofree char *description = ittg_describe_capture(view);
+
+    details->heading = ittg_one_line(file);
+    add_split(details, "Recorded", ITTG_SEPARATOR, description);
+    if (!view->digest)
+        return;
+    g_autoptr(GString) typical = g_string_new(NULL);
+    g_auto(GStrv) caveats =
+        ittg_verdict_caveats(view->timeline, view->series, &view->digest->pacing);
+    ittg_add_typical_frame(typical, &view->digest->pacing);
+    add_split(details, "Run", "(?<=\\),) ", view->digest->headline);
+    add_split(details, "Frames", clauses, typical->str);
+    add_split(details, "Advice", clauses, view->digest->advice);
+    for (char **caveat = caveats; *caveat; caveat++)
+        add_split(details, "Note", clauses, *caveat);
+    if (view->finding.text)
+        add_split(details, "Shown", clauses, view->finding.text);
+}
+
 static void describe_event(struct ittg_details *details, const struct ittg_view *view,
                            struct ittg_target target)
 {
@@ -345,6 +407,9 @@ struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_ta
         break;
     case ITTG_TARGET_ROW:
         describe_row(&details, &view->rows.items[target.index]);
+        break;
+    case ITTG_TARGET_HEADER:
+        describe_header(&details, view);
         break;
     case ITTG_TARGET_BUTTON:
         details.heading = g_strdup(buttons[target.index]);

@@ -6,7 +6,7 @@
 
 #include "viewer/view.h"
 
-#define ITTG_MAX_FACTS 32
+#define ITTG_MAX_FACTS 40
 
 struct ittg_details {
     char *heading;
@@ -23,6 +23,10 @@ struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_ta
 /* Takes `value`, and copies `label`. */
 void ittg_details_add(struct ittg_details *details, const char *label, char *value);
 void ittg_details_finish(struct ittg_details *details);
+
+/* Its length, its counts and its GPU, on one line. The caller frees it. */
+#define ITTG_SEPARATOR "  ·  "
+char *ittg_describe_capture(const struct ittg_view *view);
 
 const char *ittg_gap_heading(const struct ittg_gap *gap);
 

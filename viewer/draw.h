@@ -53,7 +53,7 @@ void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, s
 /* What is outside the search or the selected frame. */
 static inline uint32_t ittg_dimmed(uint32_t colour)
 {
-    return ittg_mix(ITTG_COLOUR_BACKGROUND, colour, 64);
+    return ittg_mix(ITTG_COLOUR_BACKGROUND, ittg_mix(colour, ITTG_COLOUR_FRAME, 96), 68);
 }
 
 #define ITTG_STYLE(font, colour) \

@@ -73,9 +73,11 @@ static void draw_span(const struct ittg_view *view, struct ittg_canvas *canvas,
     struct ittg_box box =
         ittg_view_box_between(view, span->begin_ns, span->end_ns, y, ITTG_LANE_HEIGHT - 1);
     bool wait = view->colours[span->name] == ITTG_COLOUR_WAIT;
-    uint32_t colour = lit ? view->colours[span->name] : ittg_dimmed(view->colours[span->name]);
+    uint32_t colour = view->colours[span->name];
     uint32_t outline = lit ? ITTG_COLOUR_OUTLINE : ITTG_COLOUR_RULE;
 
+    if (!lit)
+        colour = wait ? ITTG_COLOUR_QUEUE : ittg_dimmed(colour);
     if (span->open)
         box.width -= draw_open_end(canvas, box, wait ? outline : colour);
     else if (box.width >= MIN_GAPPED_WIDTH)

@@ -3,47 +3,18 @@
  */
 #include "viewer/draw.h"
 
-#include "analysis/text.h"
+#include "viewer/details.h"
 
 #define GAP 16
 #define MIN_DESCRIPTION_WIDTH 80
-#define SEPARATOR "  ·  "
-
-static void append_count(GString *text, uint64_t count, const char *one, const char *many)
-{
-    g_string_append_printf(text, "%s %s" SEPARATOR, ittg_format_count(count).text,
-                           count == 1 ? one : many);
-}
-
-static char *describe_capture(const struct ittg_view *view)
-{
-    const struct ittg_timeline *timeline = view->timeline;
-    const char *device = NULL;
-    for (uint32_t i = 0; i < timeline->track_count && !device; i++) {
-        if (timeline->tracks[i].lane_count > 0)
-            device = timeline->tracks[i].device;
-    }
-
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s" SEPARATOR,
-                    ittg_format_duration(timeline->end_ns - timeline->begin_ns).text);
-    if (view->series)
-        append_count(text, view->series->frame_count, "frame", "frames");
-    if (timeline->traced_process_count > 1)
-        append_count(text, timeline->traced_process_count, "process", "processes");
-    append_count(text, timeline->thread_count, "thread", "threads");
-    append_count(text, timeline->events, "event", "events");
-    g_string_append(text, device ? device : "no GPU times were recorded");
-    return g_string_free(text, false);
-}
 
 /* The verdict has the first claim on the line, and what was recorded takes the rest. */
 static void draw_title(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     struct ittg_box line = ittg_box_inset(view->layout.title, ITTG_MARGIN, 0);
     g_autofree char *file = g_filename_display_basename(view->path);
-    g_autofree char *description = describe_capture(view);
-    g_autofree char *both = g_strconcat(file, SEPARATOR, description, NULL);
+    g_autofree char *description = ittg_describe_capture(view);
+    g_autofree char *both = g_strconcat(file, ITTG_SEPARATOR, description, NULL);
 
     if (view->panels)
         line.width -= ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, TEXT), "? keys") + GAP;

@@ -215,5 +215,5 @@ void ittg_draw_strip(const struct ittg_view *view, struct ittg_canvas *canvas)
     draw_marks(view, canvas);
     draw_legend(view, canvas, has_gpu);
     ittg_canvas_text(canvas, ittg_layout_name_line(&view->layout, view->layout.legend.y),
-                     ITTG_STYLE(SMALL, DIM_TEXT), "Frame times");
+                     ITTG_STYLE(SMALL, DIM_TEXT), has_gpu ? "Frame times" : "No GPU times");
 }

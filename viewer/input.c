@@ -66,6 +66,8 @@ static void click(struct ittg_view *view, struct ittg_target target)
     case ITTG_TARGET_BUTTON:
         press_button(view, (enum ittg_button)target.index);
         break;
+    case ITTG_TARGET_HEADER:
+        break;
     case ITTG_TARGET_LINK:
         ittg_view_follow(view, target.index);
         break;

@@ -101,18 +101,18 @@ static bool make_view(struct ittg_view *view, const struct ittg_timeline *timeli
     if (options->budget)
         ittg_view_set_budget(view, options->budget_ns);
     ittg_view_resize(view, options->width, options->height, 1);
+    if (options->frames)
+        ittg_view_show_frames(view, selection.frames.first, selection.frames.last);
+    else
+        ittg_view_show_typical(view);
     if (options->export_path && !options->size) {
         double height = view->layout.tracks.y + view->rows.height;
         ittg_view_resize(view, options->width,
                          (int)CLAMP(height, ITTG_MIN_HEIGHT, MAX_FITTED_HEIGHT), 1);
     }
     ittg_view_scroll_to_subject(view);
-    if (options->frames) {
-        ittg_view_show_frames(view, selection.frames.first, selection.frames.last);
+    if (options->frames)
         ittg_view_explain_worst(view, selection.frames);
-    } else {
-        ittg_view_show_typical(view);
-    }
     return true;
 }
 

@@ -180,15 +180,15 @@ void ittg_view_go_beside(struct ittg_view *view, bool forward)
 void ittg_view_zoom_to_selection(struct ittg_view *view)
 {
     struct ittg_interval time = ittg_view_time_of(view, view->selected);
-    if (ittg_view_has_range(view))
-        time = view->range;
-    else
-        reveal_lane(view, view->selected);
-
+    if (ittg_view_has_range(view)) {
+        ittg_view_show(view, view->range.begin_ns, view->range.end_ns);
+        return;
+    }
     if (time.begin_ns < time.end_ns)
         ittg_view_show(view, time.begin_ns, time.end_ns);
     else if (view->selected.kind != ITTG_TARGET_NONE)
         reveal_time(view, time, false);
+    reveal_lane(view, view->selected);
 }
 
 /* ---- Hitches ---- */

@@ -48,8 +48,11 @@ static void keep_rows(struct ittg_view *view, const struct ittg_view *old,
                       struct ittg_row *const *matches)
 {
     for (size_t i = 0; i < old->rows.count; i++) {
-        if (matches[i])
+        if (matches[i]) {
             matches[i]->folded = old->rows.items[i].folded;
+            matches[i]->dormant =
+                old->rows.items[i].dormant && view->rows.queue_count >= old->rows.queue_count;
+        }
     }
     ittg_rows_stack(&view->rows, view->timeline);
 

@@ -10,6 +10,7 @@
 #define FOLDED_PADDING 3
 #define QUEUE_HEADROOM 14 /* For the arrows that end on it. */
 #define COUNTER_LANES 2
+#define MAX_STEADY_QUEUES 2
 
 /* Queues come straight after the threads that feed them: arrows stay short, and the GPU stays on
  * the first screen however many threads there are. */
@@ -157,6 +158,7 @@ void ittg_rows_init(struct ittg_rows *rows, const struct ittg_timeline *timeline
         if (i == 0 || process != entry[-1].row.process)
             add_row(rows, heading, false);
         add_row(rows, entry->row, entry->follows);
+        rows->queue_count += entry->rank == RANK_QUEUE;
     }
     ittg_rows_stack(rows, timeline);
 }
@@ -203,11 +205,39 @@ void ittg_rows_stack(struct ittg_rows *rows, const struct ittg_timeline *timelin
         measure(row, follows, timeline);
         if (row->kind == ITTG_ROW_PROCESS)
             row->height = HEADING_HEIGHT;
-        else if (rows->items[row->heading].folded || (follows && rows->items[row->leader].folded))
+        else if (row->dormant || rows->items[row->heading].folded ||
+                 (follows && rows->items[row->leader].folded))
             row->height = 0;
         row->top = rows->height;
         rows->height += row->height;
     }
+}
+
+static bool is_dormant(const struct ittg_track *track, int64_t begin_ns, int64_t end_ns)
+{
+    if (track->kind != ITTG_TRACK_GPU_QUEUE || !track->lane_count)
+        return false;
+    for (const struct ittg_lane *lane = track->lanes; lane < track->lanes + track->lane_count;
+         lane++) {
+        if (lane->spans->begin_ns <= end_ns && lane->spans[lane->span_count - 1].end_ns >= begin_ns)
+            return false;
+    }
+    return true;
+}
+
+void ittg_rows_focus(struct ittg_rows *rows, const struct ittg_timeline *timeline, int64_t begin_ns,
+                     int64_t end_ns)
+{
+    bool changed = false;
+
+    for (uint32_t i = 0; rows->queue_count > MAX_STEADY_QUEUES && i < timeline->track_count; i++) {
+        struct ittg_row *row = &rows->items[rows->of_track[i]];
+        bool dormant = is_dormant(&timeline->tracks[i], begin_ns, end_ns);
+        changed |= dormant != row->dormant;
+        row->dormant = dormant;
+    }
+    if (changed)
+        ittg_rows_stack(rows, timeline);
 }
 
 static int compare_bottoms(const void *left, const void *right)

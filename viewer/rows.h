@@ -27,6 +27,7 @@ struct ittg_row {
     size_t leader;  /* The row of the thread that it goes below; else its own. */
     bool foldable;
     bool folded;
+    bool dormant; /* A queue, one of many, that has no work near the visible range. */
 
     /* These follow from the folds. A row that is folded away has no height. */
     double top; /* From the first row's. */
@@ -41,6 +42,7 @@ struct ittg_rows {
     size_t count;
     size_t *of_track;
     size_t *of_sampled_thread;
+    size_t queue_count;
     double height;
 };
 
@@ -50,6 +52,11 @@ void ittg_rows_finish(struct ittg_rows *rows);
 
 /* Call it after a change of `folded`. */
 void ittg_rows_stack(struct ittg_rows *rows, const struct ittg_timeline *timeline);
+
+/* Leaves out the queues that have no work yet, or no more, near a range of time. A GL program may
+ * make a context for each of its scenes, and the one in use would be far from its thread. */
+void ittg_rows_focus(struct ittg_rows *rows, const struct ittg_timeline *timeline, int64_t begin_ns,
+                     int64_t end_ns);
 
 /* The row that holds `top`, which counts from the first row's; `count` if it is below all. */
 size_t ittg_rows_at(const struct ittg_rows *rows, double top);

@@ -21,6 +21,7 @@ enum ittg_target_kind {
     ITTG_TARGET_LINK,
     ITTG_TARGET_ROW,
     ITTG_TARGET_BUTTON,
+    ITTG_TARGET_HEADER,
 };
 
 struct ittg_target {

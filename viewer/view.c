@@ -55,13 +55,24 @@ void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, doubl
     ittg_view_arrange(view);
 }
 
+/* With half a screen to spare on each side, for the arrows that lead there. */
+static void focus_rows(struct ittg_view *view)
+{
+    int64_t left_ns = view->timeline->begin_ns + (int64_t)view->left_ns;
+    int64_t width_ns = (int64_t)view->width_ns;
+
+    ittg_rows_focus(&view->rows, view->timeline, left_ns - width_ns / 2,
+                    left_ns + width_ns + width_ns / 2);
+    ittg_view_scroll_to(view, view->scroll);
+}
+
 void ittg_view_arrange(struct ittg_view *view)
 {
     ittg_layout_arrange(&view->layout, ittg_view_notice_count(view), view->series != NULL);
     if (view->series)
         ittg_strip_fit(&view->strip, view->digest, view->budget_ns, view->layout.strip.width,
                        view->scale);
-    ittg_view_scroll_to(view, view->scroll);
+    focus_rows(view);
 }
 
 void ittg_view_open_panel(struct ittg_view *view, bool open)
@@ -123,6 +134,7 @@ static void set_range(struct ittg_view *view, double left_ns, double width_ns)
     double slack_ns = fmin(margin_ns, width_ns / 2);
     view->width_ns = width_ns;
     view->left_ns = fmax(fmin(left_ns, capture_ns(view) + slack_ns - width_ns), -slack_ns);
+    focus_rows(view);
 }
 
 void ittg_view_show(struct ittg_view *view, int64_t begin_ns, int64_t end_ns)
