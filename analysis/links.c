@@ -198,20 +198,25 @@ static void add_gpu_links(const struct inquiry *inquiry)
     add_calls_within(inquiry);
 }
 
-/* A release is tied only to its thread. */
-static struct ittg_place innermost_at(const struct ittg_timeline *timeline, struct ittg_place track,
-                                      int64_t time_ns)
+/* A release is tied only to its thread. It is put down to the innermost span around it, or else to
+ * the one that ended last before it, if that was during the wait. */
+static struct ittg_place releaser_of(const struct ittg_timeline *timeline,
+                                     const struct ittg_link *link)
 {
-    for (struct ittg_place place = {track.track, 0, 0}; find_holder(timeline, &place, time_ns);
-         place.lane++)
-        track = place;
-    return track;
+    const struct ittg_span *wait = ittg_span_at(timeline, link->to);
+    struct ittg_place found = link->from, place = {found.track, 0, 0};
+
+    for (; find_holder(timeline, &place, link->from_ns); place.lane++)
+        found = place;
+    if (place.lane > 0 || place.index == 0 || !wait)
+        return found;
+    place.index--;
+    return ittg_span_at(timeline, place)->end_ns > wait->begin_ns ? place : found;
 }
 
-static bool starts_here(const struct inquiry *inquiry, const struct ittg_link *link)
+/* Any span around a release has a part in it. */
+static bool holds_release(const struct inquiry *inquiry, const struct ittg_link *link)
 {
-    if (link->from.lane != ITTG_NO_INDEX)
-        return ittg_compare_places(&link->from, &inquiry->place) == 0;
     return inquiry->span && link->from.track == inquiry->place.track &&
            link->from_ns >= inquiry->span->begin_ns && link->from_ns <= inquiry->span->end_ns;
 }
@@ -223,12 +228,15 @@ static void add_recorded_links(const struct inquiry *inquiry, int64_t begin_ns)
     for (size_t i = ittg_find_link(timeline, begin_ns);
          i < timeline->link_count && inquiry->found->len < ITTG_MAX_LINKS; i++) {
         struct ittg_link link = timeline->links[i];
-        bool forward = starts_here(inquiry, &link), release = link.from.lane == ITTG_NO_INDEX;
-        if (!forward && ittg_compare_places(&link.to, &inquiry->place) != 0)
+        bool arrives = ittg_compare_places(&link.to, &inquiry->place) == 0;
+        bool release = link.from.lane == ITTG_NO_INDEX;
+        if (!arrives && link.from.track != inquiry->place.track)
             continue;
         if (release)
-            link.from = innermost_at(timeline, link.from, link.from_ns);
-        add(inquiry, release ? ITTG_LINK_RELEASE : ITTG_LINK_RELATION, forward, link);
+            link.from = releaser_of(timeline, &link);
+        if (arrives || ittg_compare_places(&link.from, &inquiry->place) == 0 ||
+            (release && holds_release(inquiry, &link)))
+            add(inquiry, release ? ITTG_LINK_RELEASE : ITTG_LINK_RELATION, !arrives, link);
     }
 }
 

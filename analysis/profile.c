@@ -69,25 +69,25 @@ int64_t ittg_stack_sample_begin_ns(const struct ittg_sampled_thread *thread, siz
 }
 
 uint32_t ittg_stack_of(const struct ittg_profile *profile, uint32_t innermost,
-                       uint32_t frames[ITTG_MAX_STACK_SHOWN])
+                       uint32_t frames[ITTG_MAX_SAMPLE_DEPTH])
 {
     uint32_t count = 0;
 
-    for (uint32_t frame = innermost; frame != ITTG_NO_INDEX && count < ITTG_MAX_STACK_SHOWN;
+    for (uint32_t frame = innermost; frame != ITTG_NO_INDEX && count < ITTG_MAX_SAMPLE_DEPTH;
          frame = profile->frames[frame].caller)
-        frames[ITTG_MAX_STACK_SHOWN - ++count] = frame;
-    memmove(frames, frames + ITTG_MAX_STACK_SHOWN - count, count * sizeof(*frames));
+        frames[ITTG_MAX_SAMPLE_DEPTH - ++count] = frame;
+    memmove(frames, frames + ITTG_MAX_SAMPLE_DEPTH - count, count * sizeof(*frames));
     return count;
 }
 
 uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile)
 {
-    g_autofree uint8_t *depths = g_new0(uint8_t, profile->frame_count + 1);
+    g_autofree uint16_t *depths = g_new0(uint16_t, profile->frame_count + 1);
     uint32_t *deepest = g_new0(uint32_t, profile->thread_count);
 
     for (uint32_t i = 0; i < profile->frame_count; i++) {
         uint32_t caller = profile->frames[i].caller;
-        depths[i] = caller == ITTG_NO_INDEX ? 1 : MIN(depths[caller] + 1, ITTG_MAX_STACK_SHOWN);
+        depths[i] = caller == ITTG_NO_INDEX ? 1 : depths[caller] + 1;
     }
     for (uint32_t t = 0; t < profile->thread_count; t++) {
         const struct ittg_sampled_thread *thread = &profile->threads[t];

@@ -66,10 +66,9 @@ size_t ittg_find_stack_sample(const struct ittg_sampled_thread *thread, int64_t 
 /* A sample stands for its weight of time before it, but for none before the previous one. */
 int64_t ittg_stack_sample_begin_ns(const struct ittg_sampled_thread *thread, size_t index);
 
-/* The innermost frames of a stack, from the outermost of them. Returns how many there are. */
-#define ITTG_MAX_STACK_SHOWN 128
+/* The frames of a stack, from the outermost. Returns how many there are. */
 uint32_t ittg_stack_of(const struct ittg_profile *profile, uint32_t innermost,
-                       uint32_t frames[ITTG_MAX_STACK_SHOWN]);
+                       uint32_t frames[ITTG_MAX_SAMPLE_DEPTH]);
 
 /* A new array: by thread, the most that this returns for any of its samples. */
 uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile);

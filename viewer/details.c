@@ -234,7 +234,7 @@ static void describe_stack(struct ittg_details *details, const struct ittg_view 
 {
     const struct ittg_profile *profile = view->timeline->profile;
     const struct ittg_stack_sample *sample = &profile->threads[target.track].samples[target.index];
-    uint32_t frames[ITTG_MAX_STACK_SHOWN], depth = ittg_stack_of(profile, sample->frame, frames);
+    uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = ittg_stack_of(profile, sample->frame, frames);
     if (!ittg_view_row_of(view, target)->folded)
         depth = MIN(depth, target.lane + 1);
 

@@ -63,12 +63,12 @@ static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas
 {
     const struct ittg_profile *profile = view->timeline->profile;
     const struct ittg_sampled_thread *thread = &profile->threads[row->item];
-    struct run runs[ITTG_MAX_STACK_SHOWN] = {0};
+    struct run runs[ITTG_MAX_SAMPLE_DEPTH] = {0};
     double x = view->layout.tracks.x, right = ittg_right(view->layout.tracks);
 
     for (size_t i = ittg_find_stack_sample(thread, ittg_view_time(view, x));
          i < thread->sample_count && x < right;) {
-        uint32_t frames[ITTG_MAX_STACK_SHOWN], depth = 1;
+        uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = 1;
         frames[0] = thread->samples[i].frame;
         if (!row->folded)
             depth = ittg_stack_of(profile, frames[0], frames);

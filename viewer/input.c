@@ -252,7 +252,7 @@ void ittg_input_wheel(struct ittg_input *input, double right, double up, bool sh
     struct ittg_view *view = input->view;
     struct ittg_box tracks = view->layout.tracks;
     if (view->pointer_y >= view->layout.panel.y) {
-        ittg_panels_wheel(view->panels, right, up);
+        ittg_panels_wheel(view->panels, shift ? right - up : right, shift ? 0 : up);
         return;
     }
     pan(view, right);

@@ -84,7 +84,7 @@ static struct ittg_target pick_in_samples(const struct ittg_view *view, const st
     }
     struct ittg_target stack = {ITTG_TARGET_STACK, row->item, (uint32_t)lane,
                                 ittg_find_stack_sample(thread, time_ns)};
-    uint32_t frames[ITTG_MAX_STACK_SHOWN];
+    uint32_t frames[ITTG_MAX_SAMPLE_DEPTH];
     stack = nearest(view, stack, thread->sample_count, x);
     if (!stack.kind || lane >= row->lanes ||
         lane >= ittg_stack_of(profile, thread->samples[stack.index].frame, frames))

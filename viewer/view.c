@@ -77,8 +77,14 @@ void ittg_view_arrange(struct ittg_view *view)
 
 void ittg_view_open_panel(struct ittg_view *view, bool open)
 {
+    struct ittg_box selected = ittg_view_box_of(view, view->selected);
+    bool was_in_sight = selected.height > 0 && selected.y < ittg_bottom(view->layout.tracks);
+
     view->layout.panel_state = open ? ITTG_PANEL_OPEN : ITTG_PANEL_CLOSED;
     ittg_view_arrange(view);
+    double covered = ittg_bottom(selected) + ITTG_LANE_HEIGHT - ittg_bottom(view->layout.tracks);
+    if (open && was_in_sight && covered > 0)
+        ittg_view_scroll_to(view, view->scroll + covered);
 }
 
 void ittg_view_set_budget(struct ittg_view *view, int64_t budget_ns)

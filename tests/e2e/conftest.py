@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, TEST_PROGRAMS, run, started, wait_for
-from viewer_runs import Window
+from viewer_runs import Window, write_game
 
 pytest.register_assert_rewrite("program_runs", "vulkan_runs")
 
@@ -102,6 +102,15 @@ def open_window(display):
     for window in windows:
         window.process.kill()
         window.process.wait()
+
+
+@pytest.fixture
+def game(open_window):
+    """A window on frames 20 and 21 of the game, and a margin of 2% on each side."""
+    write_game()
+    window = open_window("--frames", "20-21")
+    window.wait_for_range(199.6, 220.4)
+    return window
 
 
 @pytest.fixture

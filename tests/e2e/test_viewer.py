@@ -17,15 +17,6 @@ from viewer_runs import (
 from written_capture import BLOCK, Capture
 
 
-@pytest.fixture
-def game(open_window):
-    """Frames 20 and 21 of the game, and a margin of 2% on each side."""
-    write_game()
-    window = open_window("--frames", "20-21")
-    window.wait_for_range(199.6, 220.4)
-    return window
-
-
 # ---- The window ----
 
 

@@ -29,6 +29,7 @@ BACKGROUND = (0x14, 0x17, 0x1d)
 ARROW = (0xff, 0xc8, 0x90)
 WARNING_PANEL = (0x2e, 0x28, 0x17)
 WHITE = (0xff, 0xff, 0xff)
+HITCH = (0xff, 0x6b, 0x81)
 
 
 def write_game(path="capture.bin"):
@@ -105,6 +106,12 @@ class Window:
 
     def click(self, x, y, button=1):
         self.do("mousemove", "--window", self.id, round(x), round(y), "click", button)
+
+    def drag(self, start, end, button=1):
+        self.point(*start)
+        self.do("mousedown", button)
+        self.point(*end)
+        self.do("mouseup", button)
 
     def title(self):
         return run("xdotool", "getwindowname", self.id).stdout.strip()

@@ -8,7 +8,9 @@ PID = 1000
 ORIGIN_NS = 10**12  # A tick of every clock is a nanosecond.
 
 TASK, API, MARKER, SERIES, GPU_SUBMIT, GPU_PASS = 1, 2, 3, 4, 16, 19
-ROLE_SUBMIT, ROLE_PRESENT = 1, 2
+SYNC, FUNCTION = 7, 15
+EDGE_BEGIN, EDGE_END, EDGE_RELEASE, PAIRING_WAIT = 0, 1, 4, 4
+ROLE_SUBMIT, ROLE_PRESENT, ROLE_GPU_WAIT = 1, 2, 4
 QUEUE = GPU_CLOCK = 1
 
 
@@ -35,10 +37,10 @@ def ticks(ms):
     return ORIGIN_NS + round(ms * 1e6)
 
 
-def chunk(thread, words):
+def chunk(thread, words, writer=1):
     size = (80 + len(words)) // BLOCK * BLOCK + BLOCK
-    fields = struct.pack("<7I2Q2I", size, 1, thread, PID, PID + thread, 0, 0, ORIGIN_NS, ORIGIN_NS,
-                         0, 0)
+    fields = struct.pack("<7I2Q2I", size, writer, thread, PID, PID + thread, 0, 0, ORIGIN_NS,
+                         ORIGIN_NS, 0, 0)
     header = checksum(checksum(RUN_ID, fields), b"")
     seal = struct.pack("<Q2IQ", header, 1, len(words), checksum(header, words))
     return (b"CHNK" + fields + seal + words).ljust(size, b"\0")
@@ -52,6 +54,7 @@ class Capture:
         self.names = {}
         self.threads = []
         self.submits = {}
+        self.sampler = None
         self.last_ms = 0
 
     def name(self, category, domain, text, role=0):
@@ -106,13 +109,69 @@ class Capture:
         self.threads[-1] += record(37, "2Q2I" * (len(work) + 1), ticks(begin_ms),
                                    ticks(passes[-1][1]), queue, number, *fields)
 
-    def write(self, path="capture.bin"):
+    def wait(self, begin_ms, end_ms, lock):
+        for ms, kind in (begin_ms, EDGE_BEGIN), (end_ms, EDGE_END):
+            self.sync_edge(ms, kind, lock)
+
+    def release(self, ms, lock):
+        self.sync_edge(ms, EDGE_RELEASE, lock)
+
+    def sync_edge(self, ms, kind, lock):
+        name = self.name(SYNC, "mutex", lock)
+        self.threads[-1] += record(42, "2Q2I2BHIQ", ticks(ms), 0, name, 0, kind, PAIRING_WAIT, 0, 0,
+                                   name)
+
+    def pause(self, begin_ms, end_ms):
+        self.threads[-1] += record(39, "Q", ticks(begin_ms))
+        self.threads[-1] += record(40, "Q2I", ticks(end_ms), 0, 0)
+
+    def times(self, ms, running_ms):
+        """The thread's CPU time so far."""
+        self.threads[-1] += record(88, "3Q", ticks(ms), round(running_ms * 1e6), 0)
+
+    def chunks(self, writer):
         last = ticks(self.last_ms)
         ending = record(7, "2Q2I", last, last, 0, 0) + record(2, "Q", last)
-        chunks = [chunk(number, bytes(words))
-                  for number, words in enumerate([self.definitions + ending, *self.threads])]
+        return [chunk(number, bytes(words), writer)
+                for number, words in enumerate([self.definitions + ending, *self.threads])]
+
+    def write(self, path="capture.bin"):
+        chunks = self.chunks(1) + (self.sampler.chunks(2) if self.sampler else [])
         size = BLOCK + sum(map(len, chunks))
         fixed = b"\x89ITTCAP\n" + struct.pack("<2I4Q2I", 1, 0, RUN_ID, ORIGIN_NS, 2**32, 0, 1, 0)
-        shared = struct.pack("<5QI", checksum(0, fixed), size, size, len(chunks), 0, 1)
+        shared = struct.pack("<5QI", checksum(0, fixed), size, size, len(chunks), 0,
+                             2 if self.sampler else 1)
         with open(path, "wb") as file:
             file.write((fixed + shared).ljust(BLOCK, b"\0") + b"".join(chunks))
+
+
+class Sampler(Capture):
+    """What `record --sample` adds. Make it a capture's `sampler`."""
+
+    def __init__(self):
+        super().__init__()
+        self.definitions = bytearray(record(1, "Q2I", 2, 1, 0, texts=["itt-trace"]))
+        self.definitions += record(24, "")
+        self.thread("Sampler")
+        self.sampled = 0
+        self.places = {}
+
+    def sampled_thread(self, name, tid):
+        """Stacks and states go to the one that was added last."""
+        self.sampled += 1
+        self.definitions += record(19, "3I", self.sampled, PID, tid, texts=["game", name])
+
+    def stack(self, begin_ms, end_ms, *functions):
+        """From the outermost."""
+        for text in functions:
+            if text not in self.places:
+                self.places[text] = len(self.places) + 1
+                self.definitions += record(18, "Q4I", 0, self.places[text],
+                                           self.name(FUNCTION, "game", text), 0, 0, texts=[""])
+        places = [self.places[text] for text in reversed(functions)]
+        self.threads[-1] += record(64, f"Q{2 + len(places)}I", ticks(end_ms), self.sampled,
+                                   ticks(end_ms) - ticks(begin_ms), *places)
+
+    def state(self, begin_ms, end_ms, state):
+        self.threads[-1] += record(65, "2Q2I", ticks(begin_ms), ticks(end_ms), self.sampled,
+                                   ["running", "preempted", "blocked"].index(state))

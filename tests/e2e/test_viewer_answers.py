@@ -1,0 +1,139 @@
+"""itt-gpuview opens on the answer: the verdict, the strip, and one key to a hitch's cause."""
+
+import pytest
+
+from harness import DEMO, ITT_TRACE, record, run, table, wait_for
+from viewer_runs import (
+    FIRST_LANE_Y, HEADER_HEIGHT, HITCH, LEFT, RIGHT, STRIP_Y, count, export, runs, same, write_game)
+from written_capture import Capture
+
+FRAMES = 60
+STALLS = {10: (20, "Compile shader"), 30: (90, "Load level"), 50: (40, "Collect garbage")}
+MARKS_Y, FLOOR_Y = 66, 127
+CPU_BOUND, IDLE, BUDGET = (0x44, 0x88, 0xd3), (0x70, 0x7a, 0x8c), (0xff, 0xf0, 0xb0)
+
+
+def write_stalls(threads_above=0):
+    """Frames of 10 ms, and three that stall. The thread works in the first 45, and then sleeps."""
+    capture = Capture()
+    for number in range(threads_above):
+        capture.thread(f"Audio {number}")
+        capture.marker(0, "Started")
+    capture.thread("Main")
+    start = running = 0
+    for frame in range(FRAMES):
+        stall_ms, name = STALLS.get(frame, (0, None))
+        capture.times(start, running)
+        capture.frame(start, start + 10 + stall_ms)
+        capture.begin(start, "Update")
+        if name:
+            capture.span(start + 1, start + 1 + stall_ms, name)
+        start += 10 + stall_ms
+        running += stall_ms + (10 if frame < 45 else 1)
+        capture.end(start)
+    capture.times(start, running)
+    capture.write()
+
+
+def column_x(frame):
+    return LEFT + (frame + 0.5) / FRAMES * (RIGHT - LEFT)
+
+
+def tracks_of(picture):
+    return picture.crop((LEFT, FIRST_LANE_Y - 20, RIGHT, picture.height))
+
+
+def test_one_key_goes_to_the_cause_in_the_reports_words(open_window):
+    write_stalls(threads_above=30)
+    report = run(ITT_TRACE, "report", "capture.bin").stdout
+    window = open_window()
+    headline, hitches = window.part("Verdict").split(", with ")
+    assert (headline + ".", hitches) == (report.splitlines()[0], "3 hitches")
+    assert count(tracks_of(window.picture()), HITCH) == 0
+
+    window.do("key", "h")
+    window.wait_for_part("Selected", "Load level at 321.000 ms")
+    words = "frame 30: 100 ms, usually 10.0 ms; Load level +90.0 ms, in Update"
+    assert window.part("Finding") == "Hitch 2 of 3, " + words and words in report
+
+    # It is ringed, and was scrolled into sight from below 30 other threads.
+    picture, x = window.picture(), round(window.x_of(340))
+    top = next(y for y in range(FIRST_LANE_Y - 20, 570) if picture.getpixel((x, y)) == HITCH)
+    window.point(x, top + 12)
+    assert window.details("Load level")["Frame"] == "30"
+
+
+def test_keys_buttons_and_marks_step_through_the_hitches(open_window):
+    write_stalls()
+    window = open_window("--frames", "0-2")
+
+    def wait_for_frame(frame):
+        wait_for(lambda: (window.part("Selected") or "").startswith(STALLS[frame][1]))
+        assert f"frame {frame}: " in window.part("Finding")
+
+    for key, frame in zip("nnnnpp", (10, 30, 50, 10, 50, 30)):
+        window.do("key", key)
+        wait_for_frame(frame)
+    window.click(column_x(10) + 4, MARKS_Y)
+    wait_for_frame(10)
+    window.click(column_x(50), STRIP_Y)
+    wait_for_frame(50)
+    for x, frame in (900, 30), (836, 10), (975, 30):
+        window.click(x, HEADER_HEIGHT - 15)
+        wait_for_frame(frame)
+    window.do("key", "Escape")
+    window.wait_for_part("Finding", None)
+
+
+def test_with_no_hitch_the_key_goes_to_the_longest_frame(game):
+    game.do("key", "h")
+    game.wait_for_part("Finding", "No hitch; the longest is frame 0: 10.0 ms")
+
+
+def test_the_demos_planted_hitch(open_window):
+    record(DEMO, "--offscreen", "--size", "64x64", "--frames", 30, "--hitch", 20)
+    worst = max(table("hitches"), key=lambda row: row["duration_ns"] - row["typical_ns"])
+    window = open_window()
+    window.do("key", "h")
+    finding = wait_for(lambda: window.part("Finding"))
+    assert f"frame {worst['index']}: " in finding and worst["cause"] in finding
+
+
+def test_strip_has_each_frames_bound_and_marks_the_hitches():
+    write_stalls()
+    picture = export("--frames", "0-2")
+    colours = {"cpu": CPU_BOUND, "idle": IDLE}
+    expected = [colours[row["bound"]] for row in table("frames")]
+    assert set(expected) == {CPU_BOUND, IDLE}
+    assert [picture.getpixel((round(column_x(i)), FLOOR_Y)) for i in range(FRAMES)] == expected
+    assert runs(picture, MARKS_Y, HITCH) == pytest.approx(list(map(column_x, STALLS)), abs=4)
+
+
+def test_budget_line_is_at_its_height():
+    def height(*options):
+        picture = export(*options)
+        (y,) = (y for y in range(HEADER_HEIGHT, FLOOR_Y) if picture.getpixel((LEFT, y)) == BUDGET)
+        return FLOOR_Y + 2 - y
+
+    write_stalls()
+    assert height("--budget", "30ms") == pytest.approx(3 * height("--budget", " 100 FPS"), abs=2)
+    assert height() == height("--budget", "60Hz") == height("--budget", "16.67 ms")
+
+
+def test_export_of_frames_with_a_hitch_points_to_its_cause():
+    write_stalls()
+    assert count(tracks_of(export("--frames", "28-32")), HITCH) > 500
+    assert count(tracks_of(export("--frames", "20-24")), HITCH) == 0
+
+
+def test_missing_gpu_times_are_said(open_window):
+    def legend():
+        return export().crop((0, FLOOR_Y + 8, LEFT, FLOOR_Y + 22))
+
+    write_game()
+    with_gpu = legend()
+    write_stalls()
+    assert not same(legend(), with_gpu)
+    window = open_window()
+    window.point(100, 15)
+    wait_for(lambda: "no GPU times were recorded" in window.title())
