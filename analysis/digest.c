@@ -3,7 +3,10 @@
 #include "analysis/order.h"
 #include "analysis/verdict.h"
 
+#include <stdlib.h>
+
 #define BLOCK 32
+#define TYPICAL_OF 9
 
 const struct ittg_hitch *ittg_digest_worst_hitch(const struct ittg_digest *digest, size_t first,
                                                  size_t last)
@@ -92,6 +95,24 @@ struct ittg_frame_peak ittg_digest_peak(const struct ittg_digest *digest, size_t
         first = end;
     }
     return peak;
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+    const struct ittg_frame *a = *(const struct ittg_frame *const *)left;
+    const struct ittg_frame *b = *(const struct ittg_frame *const *)right;
+    return ITTG_COMPARE(a->end_ns - a->begin_ns, b->end_ns - b->begin_ns);
+}
+
+size_t ittg_digest_typical(const struct ittg_digest *digest, size_t first, size_t last)
+{
+    const struct ittg_frame *tried[TYPICAL_OF], *frames = digest->series->frames;
+    size_t all = last - first + 1, count = MIN(all, TYPICAL_OF);
+
+    for (size_t i = 0; i < count; i++)
+        tried[i] = &frames[first + i * all / count];
+    qsort(tried, count, sizeof(*tried), compare_lengths);
+    return (size_t)(tried[(count - 1) / 2] - frames);
 }
 
 static int compare_indices(const void *left, const void *right)

@@ -31,6 +31,9 @@ void ittg_digest_free(struct ittg_digest *digest);
 struct ittg_frame_peak ittg_digest_peak(const struct ittg_digest *digest, size_t first,
                                         size_t last);
 
+/* The frame of median length among a few that are spread evenly from `first` to `last`. */
+size_t ittg_digest_typical(const struct ittg_digest *digest, size_t first, size_t last);
+
 /* The first hitch at or after a frame; `hitch_count` if there is none. */
 size_t ittg_digest_find_hitch(const struct ittg_digest *digest, size_t frame);
 

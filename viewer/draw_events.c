@@ -108,7 +108,7 @@ static uint32_t stripe_colour(const struct ittg_view *view, const struct ittg_tr
     if (colour == ITTG_COLOUR_WAIT)
         colour = ITTG_COLOUR_OUTLINE;
     else if (count > 2)
-        colour = ittg_mix(ITTG_COLOUR_CROWD, colour, 128);
+        colour = ittg_mix(ITTG_COLOUR_CROWD, colour, 88);
     return is_lit(view, track, span) ? colour : ittg_dimmed(colour);
 }
 

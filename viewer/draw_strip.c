@@ -11,7 +11,6 @@
 #define SIGN_ROOM 8
 #define MIN_GAPPED_WIDTH 4
 #define MIN_RANGE_WIDTH 3.0
-#define MIN_MARK_SPACING 2
 #define MIN_LABEL_WIDTH 56
 #define MIN_LEVEL_SPACING 12
 #define DASH 4
@@ -37,7 +36,7 @@ static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int6
                              right - left - (width >= MIN_GAPPED_WIDTH), height};
 }
 
-/* A hitch gets a mark, and so does a bar that is cut short. Durations go where there is room. */
+/* A hitch gets a mark unless a worse one is in the way, and so does a bar that is cut short. */
 static void draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     double y = plot_box(view).y, free_until_x = ittg_right(view->layout.window);
@@ -47,8 +46,11 @@ static void draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
         int64_t duration_ns = column->hitch ? column->hitch->duration_ns : column->peak.duration_ns;
         struct ittg_box bar = bar_box(view, i, duration_ns);
         double middle = bar.x + bar.width / 2;
-        if ((!column->hitch && (double)duration_ns <= view->strip.ceiling_ns) ||
-            middle > free_until_x + SIGN_ROOM - MIN_MARK_SPACING)
+        bool marked = column->hitch
+                          ? column->hitch ==
+                                ittg_strip_hitch_near(&view->strip, middle - view->layout.strip.x)
+                          : (double)duration_ns > view->strip.ceiling_ns && middle < free_until_x;
+        if (!marked)
             continue;
         if (column->hitch)
             ittg_canvas_pointer(canvas, middle, y - 3, 5, 9, ITTG_COLOUR_HITCH);
@@ -76,6 +78,20 @@ static void draw_dashes(struct ittg_canvas *canvas, struct ittg_box line, uint32
     }
 }
 
+/* Where frames share a column, the longest alone would paint the run in the colour of its hitches.
+ */
+static void draw_bars(const struct ittg_view *view, struct ittg_canvas *canvas, size_t index)
+{
+    const struct ittg_strip_column *column = &view->strip.columns[index];
+    const struct ittg_frame *typical = &view->series->frames[column->typical];
+    uint32_t longest_colour = ittg_bound_colour(view->digest->bounds[column->peak.longest]);
+
+    ittg_canvas_fill(canvas, bar_box(view, index, column->peak.duration_ns),
+                     ittg_mix(ITTG_COLOUR_BACKGROUND, longest_colour, 160));
+    ittg_canvas_fill(canvas, bar_box(view, index, typical->end_ns - typical->begin_ns),
+                     ittg_bound_colour(view->digest->bounds[column->typical]));
+}
+
 /* Returns whether any column has a GPU time. */
 static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
@@ -86,8 +102,9 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
         const struct ittg_frame_peak *peak = &view->strip.columns[i].peak;
         bool hovered = view->hover.kind == ITTG_TARGET_FRAME && view->hover.index == peak->longest;
         struct ittg_box bar = bar_box(view, i, peak->duration_ns);
-        uint32_t colour = ittg_bound_colour(view->digest->bounds[peak->longest]);
-        ittg_canvas_fill(canvas, bar, hovered ? ITTG_COLOUR_HIGHLIGHT : colour);
+        draw_bars(view, canvas, i);
+        if (hovered)
+            ittg_canvas_fill(canvas, bar, ITTG_COLOUR_HIGHLIGHT);
         if (peak->follows_gap)
             draw_dashes(canvas, (struct ittg_box){bar.x - 1, plot.y, 1, plot.height},
                         ITTG_COLOUR_WARNING);

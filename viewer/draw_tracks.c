@@ -76,7 +76,7 @@ static void draw_name(const struct ittg_view *view, struct ittg_canvas *canvas,
 
     g_autofree char *tid = row->tid ? g_strdup_printf("%" PRIu32, row->tid) : NULL;
     const char *aside = row->kind == ITTG_ROW_SERIES ? "frames" : tid;
-    if (aside && line.width >= MIN_WIDTH_FOR_TIDS)
+    if (aside && line.width >= MIN_WIDTH_FOR_TIDS && !g_str_has_suffix(row->name, aside))
         line.width -= ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), aside) + 6;
     bool queue = track && track->kind == ITTG_TRACK_GPU_QUEUE;
     ittg_canvas_text(canvas, line, queue ? ITTG_STYLE(NORMAL, GPU) : ITTG_STYLE(NORMAL, TEXT),

@@ -46,7 +46,8 @@ static void cut_into_columns(struct ittg_strip *strip, const struct ittg_digest 
     for (size_t i = 0; i < count; i++) {
         size_t first = i * frames / count, last = (i + 1) * frames / count - 1;
         strip->columns[i] = (struct ittg_strip_column){
-            ittg_digest_peak(digest, first, last), ittg_digest_worst_hitch(digest, first, last)};
+            ittg_digest_peak(digest, first, last), ittg_digest_typical(digest, first, last),
+            ittg_digest_worst_hitch(digest, first, last)};
     }
     strip->usual_ceiling_ns = choose_ceiling_ns(strip);
 }

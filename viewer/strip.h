@@ -11,6 +11,7 @@
 
 struct ittg_strip_column {
     struct ittg_frame_peak peak;
+    size_t typical;
     const struct ittg_hitch *hitch; /* The worst of its frames, or NULL. */
 };
 

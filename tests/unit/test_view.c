@@ -1,0 +1,100 @@
+/* The viewer without a window: what needs millions of spans, or two loads of one run. */
+#include "tests/unit/game.h"
+#include "viewer/draw.h"
+
+#define WIDTH 1000
+#define HEIGHT 600
+#define SHORT_SPANS 2000000
+#define SPANS_IN_CHUNK 100
+
+static size_t pixels_of(const struct ittg_view *view, uint32_t colour)
+{
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
+    ittg_draw(view, surface);
+
+    const uint32_t *pixels = (const uint32_t *)cairo_image_surface_get_data(surface);
+    size_t y = (size_t)ittg_view_lane_y(view, &view->rows.items[1], 0) + 1, count = 0;
+    for (size_t x = 0; x < WIDTH; x++)
+        count += pixels[y * WIDTH + x] << 8 == (colour & ~0xffu);
+    cairo_surface_destroy(surface);
+    return count;
+}
+
+static void one_long_span_among_millions_shows_at_every_zoom(void **state)
+{
+    struct script *script = *state;
+    int64_t ns = 0;
+    for (int i = 0; i < SHORT_SPANS; i++) {
+        bool is_long = i == SHORT_SPANS / 3;
+        int64_t length_ns = is_long ? 10 * MS : US;
+        add_task(script->thread, ns, ns + length_ns, is_long ? "Long" : "Short");
+        ns += length_ns;
+        if (i % SPANS_IN_CHUNK == 0)
+            next_chunk(script->thread);
+    }
+
+    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_span *span = &timeline->tracks->lanes->spans[SHORT_SPANS / 3];
+    struct ittg_view view;
+    ittg_view_init(&view, "capture.bin", timeline, NULL);
+    ittg_view_resize(&view, WIDTH, HEIGHT, 1);
+    while (view.width_ns > 100 * MS) {
+        double left = ittg_view_x(&view, span->begin_ns), right = ittg_view_x(&view, span->end_ns);
+        assert_near(pixels_of(&view, view.colours[span->name]), right - left, 2);
+        ittg_view_zoom(&view, 1.3, left);
+    }
+    ittg_view_finish(&view);
+}
+
+/* Thirty frames, and a worker with two lanes. */
+static const struct ittg_timeline *load_run(struct script *script, int64_t first_ms)
+{
+    struct thread *worker = add_thread(script->process);
+
+    for (int64_t ms = first_ms; ms < first_ms + 300; ms += 10) {
+        present_at(script->thread, ms, ms, 0);
+        work_on(script->thread, ms + 1, ms + 4, "Update");
+        begin_task(worker, (ms + 1) * MS, "Job");
+        work_on(worker, ms + 2, ms + 3, "Step");
+        end_span(worker, (ms + 4) * MS);
+    }
+    return load(script);
+}
+
+static void a_newer_load_keeps_the_zoom_the_folds_and_the_selection(void **state)
+{
+    void *later_script = NULL;
+    script_set_up(&later_script);
+    const struct ittg_timeline *early = load_run(*state, 0), *later = load_run(later_script, 100);
+    struct ittg_view view;
+    ittg_view_init(&view, "capture.bin", early, early->series);
+    ittg_view_resize(&view, WIDTH, HEIGHT, 1);
+    ittg_view_go_to_place(&view, (struct ittg_place){0, 0, 15});
+    ittg_view_fold(&view, view.rows.of_track[1], true);
+    int64_t left_ns = ittg_view_time(&view, 200), right_ns = ittg_view_time(&view, 900);
+
+    ittg_view_reload(&view, later, later->series);
+    assert_near(ittg_view_time(&view, 200), left_ns, 1);
+    assert_near(ittg_view_time(&view, 900), right_ns, 1);
+    assert_true(view.rows.items[view.rows.of_track[1]].folded);
+    assert_int_equal(ittg_view_span(&view, view.selected)->begin_ns, ORIGIN_NS + 151 * MS);
+
+    ittg_view_select(&view, ittg_frame_target(2));
+    ittg_view_reload(&view, early, early->series);
+    assert_int_equal(view.selected.index, 12);
+
+    ittg_view_go_to_place(&view, (struct ittg_place){0, 0, 3});
+    ittg_view_reload(&view, later, later->series);
+    assert_int_equal(view.selected.kind, ITTG_TARGET_NONE);
+    ittg_view_finish(&view);
+    script_tear_down(&later_script);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(one_long_span_among_millions_shows_at_every_zoom),
+        SCRIPTED_TEST(a_newer_load_keeps_the_zoom_the_folds_and_the_selection),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
