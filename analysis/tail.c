@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define KEPT_NS (INT64_C(30) * 1000000000)
@@ -55,6 +56,14 @@ void ittg_tail_free(struct ittg_tail *tail)
     g_array_unref(tail->lasts);
     g_free(tail->path);
     g_free(tail);
+}
+
+bool ittg_tail_is_replaced(const struct ittg_tail *tail)
+{
+    struct stat ours, named;
+
+    return tail->open && fstat(tail->reader.fd, &ours) == 0 && stat(tail->path, &named) == 0 &&
+           (ours.st_dev != named.st_dev || ours.st_ino != named.st_ino);
 }
 
 /* A recorder makes the file first, and may fill it with zeros before it writes the header. */
@@ -241,7 +250,8 @@ static bool has_ended(struct ittg_tail *tail)
 }
 
 /* False if the file cannot be read. */
-static bool read_file(struct ittg_tail *tail, bool only_whole, struct ittg_timeline **timeline, char *cause)
+static bool read_file(struct ittg_tail *tail, bool only_whole, struct ittg_timeline **timeline,
+                      char *cause)
 {
     struct ittg_reader *reader = &tail->reader;
     const struct ittg_file_part *parts = (const struct ittg_file_part *)tail->parts->data;
@@ -257,7 +267,7 @@ static bool read_file(struct ittg_tail *tail, bool only_whole, struct ittg_timel
         if (!reader->header.ring_slot_size)
             strike(tail, expired);
         if (!only_whole)
-        *timeline = ittg_load_chunks(reader, true, tail->horizon_ns);
+            *timeline = ittg_load_chunks(reader, true, tail->horizon_ns);
     }
     return true;
 }

@@ -17,4 +17,7 @@ void ittg_tail_free(struct ittg_tail *tail);
  * time, as for a live one with `only_whole`, or if the watcher ended the load. */
 struct ittg_timeline *ittg_tail_read(struct ittg_tail *tail, bool only_whole, GError **error);
 
+/* Whether its path now names another file than the one that it reads. */
+bool ittg_tail_is_replaced(const struct ittg_tail *tail);
+
 #endif

@@ -289,6 +289,7 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
 
     start_loading(&loader);
     loader.timeline->live = live;
+    loader.timeline->trimmed = horizon_ns != INT64_MIN;
     find_writers(&loader);
     share_cpu_rate(&loader);
     find_processes(&loader);

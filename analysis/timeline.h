@@ -231,6 +231,7 @@ struct ittg_timeline {
     uint64_t lost_events;
     bool complete;
     bool live;    /* It is the newest part of a run that goes on: see tail.h. */
+    bool trimmed; /* It is live, and leaves out the start of the run. */
     bool damaged; /* Parts of the file failed their checks and were left out. */
 
     /* Sentences for the user, NULL-terminated: why the capture is not complete, what the recorder

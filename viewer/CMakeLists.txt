@@ -23,6 +23,7 @@ add_library(ittg_viewer STATIC
   input.c
   layout.c
   loading.c
+  lookout.c
   lettering.c
   navigate.c
   pick.c

@@ -1,7 +1,9 @@
 #include "viewer/follow.h"
 
+#include "viewer/lookout.h"
 #include "viewer/panels/panels.h"
 
+#include <math.h>
 #include <time.h>
 
 /* Loads are spaced so that the viewer, drawing included, uses about a tenth of a core. */
@@ -19,6 +21,7 @@ struct follower {
     struct ittg_window *window;
     struct ittg_loading *loading;
     struct ittg_loaded *shown;
+    bool started;                /* That is of this run. */
     double begun_s, begun_cpu_s; /* When the last load began. */
     double chosen_width_ns;      /* Ours, until the user zooms; zero once it needs no change. */
 };
@@ -41,16 +44,11 @@ static bool keeps_up(const struct ittg_view *view)
            view->selected.kind == ITTG_TARGET_NONE && !ittg_view_has_range(view);
 }
 
-static void show_newest(struct ittg_view *view)
-{
-    view->left_ns = newest_ns(view) - view->width_ns * (1 - RIGHT_MARGIN);
-}
-
 void ittg_follow_return(struct ittg_view *view)
 {
     ittg_view_select(view, (struct ittg_target){ITTG_TARGET_NONE, 0, 0, 0});
     view->range = (struct ittg_interval){0, 0};
-    show_newest(view);
+    view->left_ns = newest_ns(view) - view->width_ns * (1 - RIGHT_MARGIN);
 }
 
 /* A run starts with no frames, and then with slow ones. */
@@ -72,14 +70,16 @@ static void show(struct follower *follower, struct ittg_loaded fresh)
 {
     struct ittg_loaded *shown = follower->shown;
     struct ittg_view *view = &shown->view;
-    bool first = !shown->timeline;
-    bool moves = first || keeps_up(view);
+    bool first = !follower->started;
+    bool moves = first || keeps_up(view), had_view = shown->timeline != NULL;
     bool chooses = first || view->width_ns == follower->chosen_width_ns;
 
-    if (first) {
+    follower->started = true;
+    if (!had_view) {
         *shown = fresh;
         ittg_window_show(follower->window, view);
-    } else if (differ(shown->timeline, fresh.timeline) && (moves || !fresh.timeline->live)) {
+    } else if (first ||
+               (differ(shown->timeline, fresh.timeline) && (moves || !fresh.timeline->live))) {
         ittg_view_adopt(view, &fresh.view);
         ittg_timeline_free(shown->timeline);
         shown->timeline = fresh.timeline;
@@ -91,8 +91,8 @@ static void show(struct follower *follower, struct ittg_loaded fresh)
     if (shown->timeline->live) {
         if (chooses)
             choose_width(follower, view);
-        show_newest(view);
-    } else if (moves && !first) {
+        ittg_follow_return(view);
+    } else if (moves && had_view) {
         ittg_view_show_all(view);
     }
     ittg_window_touch(follower->window);
@@ -106,14 +106,17 @@ static const char *status_of(const struct follower *follower)
         g_autofree char *text = g_strdup_printf("Reading: %d%%", percent);
         return g_intern_string(text);
     }
-    return keeps_up(&follower->shown->view) ? "Live" : "Held; End returns to live";
+    if (!keeps_up(&follower->shown->view))
+        return "Held; End returns to live";
+    return follower->shown->timeline->trimmed ? "Live; counting from the oldest frame kept"
+                                              : "Live";
 }
 
 /* False once the user has closed the window. */
 static bool step(struct follower *follower, double timeout_s)
 {
     struct ittg_view *view = &follower->shown->view;
-    const char *status = follower->shown->timeline ? status_of(follower) : NULL;
+    const char *status = follower->started ? status_of(follower) : NULL;
 
     if (view->status != status) {
         view->status = status;
@@ -159,7 +162,7 @@ bool ittg_follow(struct ittg_window *window, struct ittg_loading *loading,
             return false;
         if (fresh.timeline)
             show(&follower, fresh);
-        if (shown->timeline && !shown->timeline->live) {
+        if (follower.started && !shown->timeline->live) {
             shown->view.status = NULL;
             return true;
         }
@@ -167,7 +170,21 @@ bool ittg_follow(struct ittg_window *window, struct ittg_loading *loading,
             return false;
         follower.begun_s = read_s(CLOCK_MONOTONIC);
         follower.begun_cpu_s = read_s(CLOCK_PROCESS_CPUTIME_ID);
-        ittg_loading_begin(loading, shown->timeline && !keeps_up(&shown->view));
+        ittg_loading_begin(loading, follower.started && !keeps_up(&shown->view));
     }
     return false;
+}
+
+bool ittg_follow_await_next_run(struct ittg_window *window, struct ittg_loading *loading,
+                                const char *path)
+{
+    struct ittg_lookout *lookout = ittg_lookout_new(path);
+    bool open = true;
+
+    while (open && !ittg_loading_turn_to_new_file(loading))
+        open = ittg_window_step(window, INFINITY);
+    g_clear_pointer(&lookout, ittg_lookout_free);
+    if (open)
+        ittg_loading_begin(loading, false);
+    return open;
 }

@@ -95,6 +95,15 @@ void ittg_loading_free(struct ittg_loading *loading)
     g_free(loading);
 }
 
+bool ittg_loading_turn_to_new_file(struct ittg_loading *loading)
+{
+    if (!ittg_tail_is_replaced(loading->tail))
+        return false;
+    ittg_tail_free(loading->tail);
+    loading->tail = ittg_tail_new(loading->path, (struct ittg_watcher){note_progress, loading});
+    return true;
+}
+
 void ittg_loading_begin(struct ittg_loading *loading, bool only_whole)
 {
     loading->only_whole = only_whole;

@@ -27,6 +27,10 @@ struct ittg_loading *ittg_loading_new(const char *path, bool follows, ittg_view_
 /* Ends a load that is running, and drops its result. */
 void ittg_loading_free(struct ittg_loading *loading);
 
+/* Between loads of a tail: turns to the file at its path, and returns true, if that is a new one.
+ */
+bool ittg_loading_turn_to_new_file(struct ittg_loading *loading);
+
 /* With `only_whole`, a capture that is still live gives no timeline. */
 void ittg_loading_begin(struct ittg_loading *loading, bool only_whole);
 

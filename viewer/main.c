@@ -139,15 +139,19 @@ static void run_window(struct ittg_loading *loading, const struct options *optio
     if (!window)
         return;
 
-    bool whole = options->follow ? ittg_follow(window, loading, shown, error)
-                                 : shown->timeline || (ittg_loading_show(loading, window) &&
-                                                       take_whole(loading, shown, error));
-    if (whole)
+    if (options->follow) {
+        while (ittg_follow(window, loading, shown, error)) {
+            warn(shown->timeline);
+            if (!ittg_follow_await_next_run(window, loading, options->path))
+                break;
+        }
+    } else if (shown->timeline ||
+               (ittg_loading_show(loading, window) && take_whole(loading, shown, error))) {
         warn(shown->timeline);
-    if (whole && !options->follow)
         ittg_window_show(window, &shown->view);
-    while (whole && ittg_window_step(window, INFINITY))
-        continue;
+        while (ittg_window_step(window, INFINITY))
+            continue;
+    }
     ittg_window_close(window);
 }
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (COLLECTOR, ITT_TRACE, TEST_LIBRARIES, TEST_PROGRAMS, VIEWER,
+from harness import (COLLECTOR, ITT_TRACE, TEST_LIBRARIES, TEST_PROGRAMS, TIMEOUT_S, VIEWER,
                      record, run, started, summary, wait_for)
 from viewer_runs import Window, same, to_ns, write_game
 
@@ -132,8 +132,7 @@ def test_the_window_shows_progress_and_then_the_capture(loading_window):
 
 def test_the_window_can_be_closed_during_a_load(loading_window):
     loading_window.do("key", "q")
-    wait_for(lambda: loading_window.process.poll() is not None)
-    assert loading_window.process.returncode == 0
+    assert loading_window.process.wait(TIMEOUT_S) == 0
 
 
 @contextmanager
@@ -209,13 +208,20 @@ def test_follow_outlasts_a_fast_program_and_warns_only_once_it_is_killed(display
     assert "warning" in warnings and "damaged" not in warnings
 
 
-def test_follow_shows_a_finished_capture_as_without_it(display):
+def test_follow_shows_a_finished_capture_as_usual_and_then_the_next_run(display):
     record(GAME, "churn", 5)
     with viewing() as window:
         usual = window.range_ns()
     with viewing("--follow") as window:
         assert window.range_ns() == usual
         wait_for(window.stays_asleep)
+        with puppet(ITT_TRACE, "record", "--") as play:
+            play(40)
+            window.wait_for_title("Status: Live")
+            window.wait_for_newest()
+        wait_for(lambda: "Status" not in window.title())
+        window.do("key", "q")
+        assert window.process.wait(TIMEOUT_S) == 0
 
 
 @pytest.mark.parametrize("options, cause", [
