@@ -50,7 +50,8 @@ static void show_progress(unsigned experiments, void *data)
     g_autoptr(GString) line = g_string_new(NULL);
     if (session->request->most_runs > 1)
         g_string_printf(line, "run %u of at most %u, ", session->runs, session->request->most_runs);
-    g_string_append_printf(line, "%u experiments so far", experiments);
+    g_string_append_printf(line, "%u experiment%s so far", experiments,
+                           experiments == 1 ? "" : "s");
     if (isfinite(session->widest_pct))
         g_string_append_printf(line, ", within ± %.1f", session->widest_pct);
     if (on_terminal)
@@ -93,20 +94,27 @@ static struct ittg_causal *read_profile(const char *path)
 static bool is_precise(struct session *session)
 {
     struct ittg_causal *causal = read_profile(session->run.file->path);
-    unsigned curves = 0;
+    const struct ittg_curve *first = NULL;
+    unsigned curves = 0; /* Of one point, since an experiment serves them all. */
     double widest_pct = 0;
 
     if (!causal)
         return true; /* More runs will not help. */
     for (guint i = 0; i < causal->curves->len; i++) {
-        const struct ittg_curve *curve = causal->curves->pdata[i], *best = causal->curves->pdata[0];
+        const struct ittg_curve *curve = causal->curves->pdata[i];
+        if (curve->method != ITTG_METHOD_EXPERIMENT)
+            continue;
+        first = first ?: curve;
         widest_pct = fmax(widest_pct, ittg_curve_headline(curve).error_pct);
-        curves += curve->point == best->point && curve->point_kind == best->point_kind;
+        curves += curve->point == first->point && curve->point_kind == first->point_kind;
     }
+    /* Where replay has overruled the experiments, more of them will not help. */
+    bool is_overruled =
+        !curves && causal->curves->len && session->experiments >= 3 * LEAST_EXPERIMENTS_A_CURVE;
     ittg_causal_free(causal);
     session->widest_pct = curves ? widest_pct : INFINITY;
-    return session->widest_pct <= session->request->precision_pct &&
-           session->experiments >= LEAST_EXPERIMENTS_A_CURVE * curves;
+    return is_overruled || (session->widest_pct <= session->request->precision_pct &&
+                            session->experiments >= LEAST_EXPERIMENTS_A_CURVE * curves);
 }
 
 static struct ittg_program_end run_until_precise(struct session *session, char **environment)
@@ -157,6 +165,9 @@ static void tell_results(const struct session *session, const struct ittg_progra
     ittg_complain("wrote %s: %u experiment%s in %u run%s", shown_path, session->experiments,
                   session->experiments == 1 ? "" : "s", session->runs,
                   session->runs == 1 ? "" : "s");
+    if (end->left_processes)
+        ittg_complain("processes that the program started are still running, but the experiments "
+                      "ended with it: name the game itself, not its launcher");
     if (causal->curves->len)
         ittg_complain(
             "for the curves, run `itt-trace report %s --table causal` or `itt-gpuview %s`", word,

@@ -85,6 +85,31 @@ static bool read_repeats(struct ittg_causal_request *request, const struct typed
            refuse("precision", typed->precision, "percentage points, such as 2 or 0.5", error);
 }
 
+static bool takes_next_word(const char *word)
+{
+    for (const struct ittg_option *option = ittg_options; option < ittg_options + ITTG_OPTION_COUNT;
+         option++) {
+        if (!option->placeholder && word[1] == '-' && strcmp(word + 2, option->flag) == 0)
+            return false;
+    }
+    return !strchr(word, '=') && strcmp(word, "--repeat") != 0;
+}
+
+/* People give --repeat a count, which is what --max-runs is. */
+static void spell_out_repeat(char **argv)
+{
+    for (char **word = argv + 1; *word && **word == '-' && strcmp(*word, "--") != 0; word++) {
+        if (g_str_has_prefix(*word, "--repeat=")) {
+            g_autofree char *whole = g_strconcat("--max-runs", strchr(*word, '='), NULL);
+            *word = (char *)g_intern_string(whole);
+        } else if (strcmp(*word, "--repeat") == 0 && word[1] &&
+                   read_number(word[1], G_MAXDOUBLE) > 0) {
+            *word = (char *)"--max-runs";
+        }
+        word += word[1] && takes_next_word(*word);
+    }
+}
+
 bool ittg_read_causal_request(struct ittg_causal_request *request, int argc, char **argv,
                               GError **error)
 {
@@ -114,6 +139,7 @@ bool ittg_read_causal_request(struct ittg_causal_request *request, int argc, cha
         .own_entries = entries,
         .left_out = LEFT_OUT};
 
+    spell_out_repeat(argv);
     bool is_read = ittg_read_request(&request->recording, &usage, argc, argv, error) &&
                    read_kind(plan, typed.select, error) &&
                    (!typed.speedups || read_speedups(plan, typed.speedups, error)) &&

@@ -1,5 +1,6 @@
 #include "apps/itt-trace/overview.h"
 
+#include "analysis/causal/experiments.h"
 #include "analysis/causal/results.h"
 #include "analysis/code.h"
 #include "analysis/print.h"
@@ -274,8 +275,16 @@ void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline
         print_answers(out, path, timeline, selection);
     else
         print_heading(out, path, timeline);
+    bool leads_with_experiments = !selection->series && ittg_experiment_delays(timeline);
+    if (leads_with_experiments) {
+        struct ittg_causal *causal = ittg_causal_profile(timeline, selection);
+        fputc('\n', out);
+        ittg_print_causal(out, causal);
+        ittg_causal_free(causal);
+    }
     if (timeline->events == 0) {
-        fputs("\nThe capture holds no events.\n", out);
+        if (!leads_with_experiments)
+            fputs("\nThe capture holds no events.\n", out);
         print_other_counts(out, timeline);
         return;
     }

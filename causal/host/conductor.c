@@ -12,8 +12,9 @@
 
 #define MS UINT64_C(1000000)
 
-/* Any rate from the kernel's own up gives a sample at each of its ticks. */
-#define TIMER_HZ 1000
+/* The kernel looks at the timer only at its own tick. At this rate it is then always due, even on a
+ * thread that lives for less than a millisecond. */
+#define TIMER_HZ 100000
 
 #define USUAL_STRETCH_NS (50 * MS)
 #define SHORTEST_STRETCH_NS (5 * MS) /* For a program that ends sooner than the usual. */
@@ -77,7 +78,7 @@ struct ittg_conductor {
 static bool let_time_pass(struct ittg_conductor *conductor, uint64_t ns)
 {
     uint64_t now_ns = ittg_monotonic_ns(), end_ns = now_ns + ns;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&conductor->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&conductor->lock);
 
     for (;; now_ns = ittg_monotonic_ns()) {
         bool polls = ittg_read_points(&conductor->reader);
@@ -332,8 +333,8 @@ static void give_advice(struct ittg_conductor *conductor)
     g_auto(GStrv) missing = ittg_explain_missing_targets(conductor->roster);
     g_autofree char *too_few = g_strdup_printf(
         "Too few visits for an experiment: the busiest progress point had %" G_GUINT64_FORMAT
-        ", and each experiment takes 30 of them and a tenth of a second. Run the program for "
-        "longer or with --repeat, or put a progress point in an inner loop.",
+        ", and a result takes over a hundred, and about a second. Run the program for longer or "
+        "with --repeat, or put a progress point in an inner loop.",
         most_visits(conductor));
 
     if (!ITTG_GET(conductor->board->is_joined))

@@ -145,7 +145,7 @@ static void hear(void *data, uint32_t tag, const struct ittg_code_address *frame
                  const uint32_t *places, size_t depth)
 {
     struct ittg_roster *roster = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
     uint32_t context = (tag - 1) % ITTG_BOARD_CONTEXTS;
     bool has_met_scope = false;
 
@@ -169,7 +169,7 @@ struct ittg_stack_listener ittg_roster_listener(struct ittg_roster *roster)
 
 double ittg_roster_sample_need(struct ittg_roster *roster)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
 
     if (roster->kind == ITTG_RECORDED_TASK)
         return 0;
@@ -205,7 +205,7 @@ static bool answers_to(const struct target *target, const char *typed)
     const char *name = target->shown.name;
     size_t length = strlen(typed), whole = strlen(name);
 
-    if (strcmp(name, typed) == 0)
+    if (g_ascii_strcasecmp(name, typed) == 0)
         return true;
     if (target->shown.kind == ITTG_RECORDED_LINE)
         return g_str_has_suffix(name, typed) && name[whole - length - 1] == '/';
@@ -299,7 +299,7 @@ static double odds_of(const struct ittg_roster *roster, const struct target *tar
 
 struct ittg_target *ittg_choose_target(struct ittg_roster *roster)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
     g_autoptr(GPtrArray) candidates = find_candidates(roster);
     struct target *chosen = NULL;
     double total = 0;
@@ -319,7 +319,7 @@ struct ittg_target *ittg_choose_target(struct ittg_roster *roster)
 
 void ittg_aim_at(struct ittg_roster *roster, const struct ittg_target *shown)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
     const struct target *target = (const struct target *)shown;
     double unsampled = unsampled_share(roster, target);
 
@@ -380,7 +380,7 @@ static void record_target(const struct ittg_roster *roster, const struct target 
 
 void ittg_record_targets(struct ittg_roster *roster)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
     GHashTableIter each;
 
     for (size_t kind = 0; kind < ITTG_RECORDED_TARGET_KINDS; kind++) {
@@ -410,7 +410,7 @@ static const char *why_no_candidate(const struct ittg_roster *roster)
 
 char **ittg_explain_missing_targets(struct ittg_roster *roster)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
     g_autoptr(GPtrArray) found = find_candidates(roster);
     g_autoptr(GStrvBuilder) advice = g_strv_builder_new();
 

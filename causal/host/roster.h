@@ -29,7 +29,7 @@ double ittg_roster_sample_need(struct ittg_roster *roster);
 struct ittg_target *ittg_choose_target(struct ittg_roster *roster);
 
 /* Tells the program what to speed up. */
-void ittg_aim_at(struct ittg_roster *roster, const struct ittg_target *target);
+void ittg_aim_at(struct ittg_roster *roster, const struct ittg_target *shown);
 
 /* Around a stretch with no delays. The result is that of the target aimed at. */
 void ittg_begin_plain_stretch(struct ittg_roster *roster);

@@ -328,10 +328,12 @@ static void follow_sample(struct ittg_scribe *scribe, const struct ittg_cpu_even
     size_t depth = ittg_unwind(thread->process->space, event, frames);
     for (size_t i = 0; i < depth; i++)
         places[i] = place_of(scribe, &frames[i]);
+    if (scribe->listener.hear) {
+        scribe->listener.hear(scribe->listener.data, event->tag, frames, places, depth);
+        return;
+    }
     add_withheld_samples(scribe, thread, event->ns);
     put_sample(scribe, thread, event->ns, event->weight_ns, places, depth);
-    if (scribe->listener.hear)
-        scribe->listener.hear(scribe->listener.data, event->tag, frames, places, depth);
 }
 
 void ittg_scribe_follow(struct ittg_scribe *scribe, const struct ittg_cpu_event *event)

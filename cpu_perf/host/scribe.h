@@ -4,8 +4,8 @@
 
 #include "cpu_perf/host/address_space.h"
 
-/* Is shown each unwound stack, on the scribe's thread, where it may use the modules. `places`
- * numbers the frames' addresses, from 1 and with no gaps. */
+/* Gets each unwound stack in place of the capture, on the scribe's thread, where it may use the
+ * modules. `places` numbers the frames' addresses, from 1 and with no gaps. */
 struct ittg_stack_listener {
     void (*hear)(void *data, uint32_t tag, const struct ittg_code_address *frames,
                  const uint32_t *places, size_t depth);

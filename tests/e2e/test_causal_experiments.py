@@ -12,8 +12,9 @@ import pytest
 
 from cpu_runs import NOBODY
 from export_runs import coz_gains
-from harness import (BUILD, ITT_TRACE, SOURCE, TEST_PROGRAMS, record, run, started, summary, table,
-                     wait_for)
+from harness import (BUILD, DEMO, ITT_TRACE, SOURCE, TEST_PROGRAMS, record, run, started, summary,
+                     table, wait_for)
+from vulkan_runs import driver
 
 WORKLOADS = TEST_PROGRAMS / "causal-workloads"
 WORKLOADS_SOURCE = SOURCE / "tests/support/causal/workloads.c"
@@ -28,15 +29,33 @@ def causal(*options, program, **run_options):
 
 
 def curves():
-    rows = [row for row in table("causal") if row["speedup_pct"]]
-    assert all(row["method"] == "experiment" and row["visits"] > 0 for row in rows)
-    return {(row["point"], row["point_kind"], row["kind"], row["name"]) for row in rows}
+    return {(row["point"], row["point_kind"], row["kind"], row["name"]) for row in table("causal")
+            if row["method"] == "experiment" and row["speedup_pct"] and row["visits"]}
 
 
 def build_workloads(*flags):
     run("gcc", "-O2", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{SOURCE}/itt/api/include", *flags,
         WORKLOADS_SOURCE, BUILD / "lib/libitt_trace_notify.a", "-o", "app")
     return "./app"
+
+
+def build_loop(step, *flags):
+    """Rounds of work that end with `step`."""
+    Path("app.c").write_text("""
+        #include <ittnotify.h>
+        #include <omnitrace/causal.h>
+        #include <time.h>
+        #include <unistd.h>
+        int main(void) {
+            __itt_domain *domain = __itt_domain_create("loop");
+            while (clock() < CLOCKS_PER_SEC * 7 / 10) {
+                for (volatile int i = 0; i < 2000000; i++);
+                %s;
+            }
+        }""" % step)
+    run("gcc", *flags, f"-I{SOURCE}/itt/api/include", "app.c", BUILD / "lib/libitt_trace_notify.a")
+    run("strip", "--strip-debug", "a.out")
+    return "./a.out"
 
 
 def line_of(part):
@@ -92,9 +111,53 @@ def test_a_line_is_named_by_the_end_of_its_path_through_a_wrapper_script():
 def test_a_program_built_with_cozs_header_works_unchanged(workload, point, kind, part):
     causal(*UNTIL_A_RESULT, "--target", part, program=[build_workloads("-DFOR_COZ"), workload, 700])
     assert curves() == {(point, kind, "function", part)}
+    assert f"halving {part}" in run(ITT_TRACE, "report", "capture.bin").stdout
     run(ITT_TRACE, "export", "capture.bin", "--format", "coz", "-o", "profile.coz")
     (exported,) = coz_gains(Path("profile.coz").read_text()).values()
     assert exported[50] == pytest.approx(table("causal")[-1]["gain_pct"], abs=0.1)
+
+
+def test_threads_that_live_for_less_than_a_millisecond_are_sampled():
+    Path("app.cpp").write_text("""
+        #include <coz.h>
+        #include <thread>
+        namespace job {
+            [[gnu::noinline]] void run(int n) { for (volatile int i = 0; i < n; i++); }
+        }
+        int main() {
+            while (clock() < CLOCKS_PER_SEC) {
+                std::thread(job::run, 200000).join();
+                COZ_PROGRESS;
+            }
+        }""")
+    run("g++", "-O2", "-std=c++17", "app.cpp")
+    causal(*UNTIL_A_RESULT, "--target", "job::run", program=["./a.out"])
+    assert {name for *_, name in curves()} == {"job::run(int)"}
+
+
+def test_itt_frames_are_a_progress_point():
+    program = build_loop("__itt_frame_end_v3(domain, 0); __itt_frame_begin_v3(domain, 0)")
+    causal(*UNTIL_A_RESULT, "--target", "main", program=[program])
+    assert curves() == {("loop", "frames", "function", "main")}
+
+
+def test_a_sleep_that_may_be_a_limiter_is_remarked_on():
+    program = build_loop('usleep(1000); OMNITRACE_CAUSAL_PROGRESS_NAMED("tick")')
+    assert 'The threads that reach "tick" sleep' in causal(program=[program]).stderr
+
+
+def test_presents_are_a_progress_point(display):
+    causal(*UNTIL_A_RESULT, "--target", "Busy work", env=driver(),
+           program=[DEMO, "--frames", 300, "--cpu-load", 3])
+    assert curves() == {("swapchain 0", "frames", "task", "Busy work")}
+
+
+@pytest.mark.parametrize("settings", [dict(draw_us=3000, dispatch_us=3000), dict(refresh_hz=50)])
+def test_experiments_promise_nothing_to_frames_that_wait_for_gpu_or_display(display, settings):
+    said = causal("--target", "Busy work", "--speedup", 100, env=driver(**settings),
+                  program=[DEMO, "--frames", 130, "--cpu-load", 4]).stderr
+    assert re.search(r" [1-9]\d* experiments? in", said) and "experiments are left out" in said
+    assert {row["method"] for row in table("causal")} == {"replay"}
 
 
 # ---- No result ----
@@ -125,18 +188,8 @@ def test_with_no_tasks_it_says_so():
 @pytest.mark.parametrize("select, flag, advice", [("line", "-g0", "Build it with -g"),
                                                   ("function", "-s", "Do not strip")])
 def test_with_no_lines_or_symbols_it_says_how_to_build(select, flag, advice):
-    Path("app.c").write_text("""
-        #include <omnitrace/causal.h>
-        #include <time.h>
-        int main(void) {
-            while (clock() < CLOCKS_PER_SEC) {
-                for (volatile int i = 0; i < 100000; i++);
-                OMNITRACE_CAUSAL_PROGRESS
-            }
-        }""")
-    run("gcc", flag, f"-I{SOURCE}/itt/api/include", "app.c", BUILD / "lib/libitt_trace_notify.a")
-    run("strip", "--strip-debug", "a.out")
-    assert advice in reasons("--select", select, program=["./a.out"])
+    program = build_loop("OMNITRACE_CAUSAL_PROGRESS", flag)
+    assert advice in reasons("--select", select, program=[program])
 
 
 def test_a_target_that_never_runs_is_named():
@@ -162,11 +215,16 @@ def test_streams_and_status_are_the_programs_and_an_earlier_capture_is_kept():
     causal(program=["sh", "-c", "kill -TERM $$"], status=128 + signal.SIGTERM)
 
 
-def test_repeating_stops_at_the_cap_and_each_run_starts_alike():
+@pytest.mark.parametrize("cap", [["--max-runs", 3], ["--sync", "--repeat", 3], ["--repeat=3"]])
+def test_repeating_stops_at_the_cap_and_each_run_starts_alike(cap):
     script = f"grep ^SigBlk /proc/self/status; ulimit -n; {WORKLOADS} paths 0 >/dev/null"
-    result = causal("--max-runs", 3, program=["sh", "-c", script])
+    result = causal(*cap, program=["sh", "-c", script])
     assert result.stdout == run("sh", "-c", script).stdout * 3
     assert "stopped at --max-runs 3" in result.stderr
+
+
+def test_what_follows_the_program_is_its_own():
+    assert run(ITT_TRACE, "causal", "--repeat", "echo", "--repeat", 3).stdout == "--repeat 3\n"
 
 
 def test_a_program_that_fails_is_not_repeated():
@@ -203,7 +261,7 @@ def test_progress_shows_on_a_terminal_and_is_erased():
     spawn = "import pty, sys; pty.spawn(sys.argv[1:])"
     shown = run(sys.executable, "-c", spawn, ITT_TRACE, "causal", WORKLOADS, "lock", 1200,
                 env={"TERM": "xterm"}, input="").stdout
-    assert re.search(r"\x1b\[Kitt-trace: \d+ experiments so far.*\x1b\[Kitt-trace: wrote", shown,
+    assert re.search(r"\x1b\[Kitt-trace: \d+ experiments? so far.*\x1b\[Kitt-trace: wrote", shown,
                      re.DOTALL)
 
 

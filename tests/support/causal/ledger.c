@@ -54,7 +54,7 @@ long bare_call(long number, long a, long b, long c, long d, long e, long f)
         ITTG_ADD(jumped_s, PAUSE_S);
         return 0;
     }
-    next = next ?: dlsym(RTLD_NEXT, "syscall");
+    next = next ?: (__typeof__(next))dlsym(RTLD_NEXT, "syscall");
     return next(number, a, b, c, d, e, f);
 }
 
