@@ -228,7 +228,12 @@ static void observe(const struct gpu *gpu, struct wait *wait, struct site *site)
 
     wait->site = site;
     wait->blocked = work;
-    tie_to_work(gpu, wait->node, work, ITTG_CERTAIN);
+    /* The rest of a wait for a fence is the thread waking, which it is spared if it need not block.
+     * That of a present or a read-back may be a copy. */
+    if (work)
+        ittg_graph_tie(stretch->graph, wait->node,
+                       (struct ittg_moment){work->queue, work->gpu_end_ns},
+                       purpose == FOR_CHOSEN_WORK ? rest_ns : 0, ITTG_CERTAIN);
     if (work && work->gpu_end_ns - span->begin_ns >= CLEAR_BLOCK_NS)
         witness(site, queue, wait->frame - ittg_stretch_frame_at(stretch, work->submit_ns));
     if (purpose == FOR_DISPLAY)

@@ -4,7 +4,7 @@
  * wait.
  *
  * A wait is over once its track has reached it and all that it is tied to has happened. The time
- * that it took beyond that in the recording, such as to wake a thread, it takes again. So with no
+ * that it took beyond that in the recording, such as to copy a picture, it takes again. So with no
  * speed-up everything happens when it did.
  *
  * Build it, finish it, then replay it any number of times, from one thread.

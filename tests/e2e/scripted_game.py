@@ -85,8 +85,9 @@ class Game(export_runs.Capture):
             self.sleep_until(until_ms)
             self.work(CALL_MS)
 
-    def wait_for_fence(self, in_flight=2):
-        self.block("vkWaitForFences", ([0] * in_flight + self.fences)[-in_flight])
+    def wait_for_fence(self, in_flight=2, wake_ms=0):
+        done = ([0] * in_flight + self.fences)[-in_flight]
+        self.block("vkWaitForFences", done + wake_ms * (done > self.now))
 
     def wait_for_idle(self):
         self.block("vkDeviceWaitIdle", max(self.queues.values()))

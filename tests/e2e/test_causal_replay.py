@@ -103,6 +103,16 @@ def test_the_bottleneck_moves_to_the_cpu():
     assert_gains(shadow=lambda s: min(80 * s, 30), physics=nothing)
 
 
+def test_a_thread_that_no_longer_blocks_is_spared_its_waking():
+    def frame(game, _):
+        game.task("physics", 6)
+        game.wait_for_fence(wake_ms=0.5)
+        game.draw(shadow=10)
+
+    Game().play(frame).write()
+    assert_gains(shadow=lambda s: min(100 * s, 40), within=0.5)
+
+
 def test_the_gpu_bounds_a_program_that_never_waits_for_it():
     def frame(game, _):
         game.task("physics", 10)
