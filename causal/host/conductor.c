@@ -9,6 +9,7 @@
 #include "runtime/runtime.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define MS UINT64_C(1000000)
 
@@ -62,7 +63,7 @@ struct ittg_conductor {
     uint64_t plain_visits[ITTG_BOARD_POINTS], plain_ns, all_ns;
     uint64_t least_stretch_ns;
     uint64_t watch_ns; /* How long to take samples before the next experiment. */
-    unsigned experiments, stretches;
+    unsigned experiments, stretches, crowded_stretches;
 
     /* The experiment under way, which the next run may finish. */
     struct ittg_target *target;
@@ -120,6 +121,17 @@ static void set_speedup(struct ittg_board *board, uint32_t pct, uint64_t until_n
     ITTG_SET(board->speedup, pct * ITTG_WHOLE / 100);
     ITTG_SET(board->until_ns, until_ns);
     ITTG_SET(board->forgiven_ns, ITTG_GET(board->delay_ns));
+}
+
+/* Whether some thread on this machine is waiting for a core, other than for the caller's. */
+static bool is_crowded(void)
+{
+    g_autofree char *load = NULL;
+    g_auto(GStrv) fields =
+        g_file_get_contents("/proc/loadavg", &load, NULL, NULL) ? g_strsplit(load, " ", 0) : NULL;
+
+    return fields && g_strv_length(fields) > 3 &&
+           g_ascii_strtoll(fields[3], NULL, 10) - 1 > sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 static bool run_stretch(struct ittg_conductor *conductor, uint32_t pct, struct stretch *stretch)
@@ -252,6 +264,7 @@ static bool take_step(struct ittg_conductor *conductor)
                      speeds_up ? &conductor->sped_up : &conductor->plain))
         return false;
     conductor->stretches++;
+    conductor->crowded_stretches += !speeds_up && is_crowded();
     conductor->speeds_up_next = !speeds_up;
     if (conductor->is_half_done) {
         record_experiment(conductor);
@@ -353,6 +366,10 @@ static void give_advice(struct ittg_conductor *conductor)
     if (ITTG_GET(conductor->board->has_spare_names))
         advise("Experiments have room for 64 progress points and about 1,000 names of tasks. The "
                "later ones are left out.");
+    /* Half the stretches are looked at, so this is half of those. */
+    if (conductor->experiments && conductor->crowded_stretches > conductor->stretches / 4)
+        advise("More threads were ready to run than there are cores, which distorts experiments. "
+               "Stop other work, or give the program fewer threads.");
     if (conductor->experiments)
         advise_on_sleep(conductor);
 }

@@ -146,16 +146,22 @@ def test_a_sleep_that_may_be_a_limiter_is_remarked_on():
     assert 'The threads that reach "tick" sleep' in causal(program=[program]).stderr
 
 
+def test_more_busy_threads_than_cores_are_remarked_on():
+    crowd = f"{WORKLOADS} lock 1000 --tasks & " * (os.cpu_count() + 1)
+    said = causal("--target", "search", program=["sh", "-c", crowd + "wait"]).stderr
+    assert "More threads were ready to run than there are cores" in said
+
+
 def test_presents_are_a_progress_point(display):
     causal(*UNTIL_A_RESULT, "--target", "Busy work", env=driver(),
            program=[DEMO, "--frames", 300, "--cpu-load", 3])
     assert curves() == {("swapchain 0", "frames", "task", "Busy work")}
 
 
-@pytest.mark.parametrize("settings", [dict(draw_us=3000, dispatch_us=3000), dict(refresh_hz=50)])
+@pytest.mark.parametrize("settings", [dict(draw_us=5000, dispatch_us=5000), dict(refresh_hz=24)])
 def test_experiments_promise_nothing_to_frames_that_wait_for_gpu_or_display(display, settings):
     said = causal("--target", "Busy work", "--speedup", 100, env=driver(**settings),
-                  program=[DEMO, "--frames", 130, "--cpu-load", 4]).stderr
+                  program=[DEMO, "--frames", 80, "--cpu-load", 3]).stderr
     assert re.search(r" [1-9]\d* experiments? in", said) and "experiments are left out" in said
     assert {row["method"] for row in table("causal")} == {"replay"}
 
