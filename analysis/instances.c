@@ -70,22 +70,23 @@ struct ittg_instance ittg_longest_instance(const struct ittg_timeline *timeline,
     return longest;
 }
 
-static struct ittg_place track_of(const struct ittg_timeline *timeline, uint32_t sampled_thread)
+static uint32_t level_of(const struct ittg_profile *profile, uint32_t innermost, const bool *names)
 {
-    for (uint32_t t = 0; t < timeline->track_count; t++) {
-        if (ittg_sampled_thread_of(timeline, t) == &timeline->profile->threads[sampled_thread])
-            return (struct ittg_place){t, ITTG_NO_INDEX, 0};
+    uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = ittg_stack_of(profile, innermost, frames);
+
+    for (uint32_t level = 0; level < depth; level++) {
+        if (names[profile->frames[frames[level]].function])
+            return level;
     }
-    return ITTG_NOWHERE;
+    return 0;
 }
 
-struct ittg_instance ittg_longest_sampled_run(const struct ittg_timeline *timeline,
-                                              const struct ittg_selection *selection,
-                                              const bool *names)
+void ittg_visit_sampled_runs(const struct ittg_timeline *timeline,
+                             const struct ittg_selection *selection, const bool *names,
+                             ittg_instance_visitor *visit, void *data)
 {
     const struct ittg_profile *profile = timeline->profile;
     bool *on_stack = g_new(bool, profile->frame_count);
-    struct ittg_instance longest = ITTG_NO_INSTANCE;
 
     for (uint32_t i = 0; i < profile->frame_count; i++) {
         const struct ittg_stack_frame *frame = &profile->frames[i];
@@ -93,23 +94,37 @@ struct ittg_instance ittg_longest_sampled_run(const struct ittg_timeline *timeli
             names[frame->function] || (frame->caller != ITTG_NO_INDEX && on_stack[frame->caller]);
     }
     for (uint32_t t = 0; t < profile->thread_count; t++) {
-        /* Until the longest is known, `index` holds the sampled thread. */
-        struct ittg_instance run = {.place.index = t};
-        bool running = false;
-        for (size_t i = 0; i < profile->threads[t].sample_count; i++) {
-            const struct ittg_stack_sample *sample = &profile->threads[t].samples[i];
-            if (!running ||
-                sample->time_ns - run.end_ns > RUN_GAP_PERIODS * (int64_t)sample->weight_ns)
-                run.begin_ns = sample->time_ns - sample->weight_ns;
+        const struct ittg_sampled_thread *thread = &profile->threads[t];
+        struct ittg_instance run = ITTG_NO_INSTANCE;
+        for (size_t i = 0; i < thread->sample_count; i++) {
+            const struct ittg_stack_sample *sample = &thread->samples[i];
+            bool counts = on_stack[sample->frame] &&
+                          (!selection || ittg_selection_holds(selection, sample->time_ns));
+            if (run.place.track == t &&
+                (!counts ||
+                 sample->time_ns - run.end_ns > RUN_GAP_PERIODS * (int64_t)sample->weight_ns)) {
+                visit(data, &run);
+                run = ITTG_NO_INSTANCE;
+            }
+            if (counts && run.place.track != t) {
+                run.place = (struct ittg_place){t, level_of(profile, sample->frame, names), i};
+                run.begin_ns = ittg_stack_sample_begin_ns(thread, i);
+            }
             run.end_ns = sample->time_ns;
-            running = on_stack[sample->frame] && ittg_selection_holds(selection, sample->time_ns);
-            if (running)
-                ittg_keep_longest(&longest, &run);
         }
+        if (run.place.track == t)
+            visit(data, &run);
     }
     g_free(on_stack);
-    if (longest.begin_ns != ITTG_NO_TIME)
-        longest.place = track_of(timeline, (uint32_t)longest.place.index);
+}
+
+struct ittg_instance ittg_longest_sampled_run(const struct ittg_timeline *timeline,
+                                              const struct ittg_selection *selection,
+                                              const bool *names)
+{
+    struct ittg_instance longest = ITTG_NO_INSTANCE;
+
+    ittg_visit_sampled_runs(timeline, selection, names, visit_for_longest, &longest);
     return longest;
 }
 

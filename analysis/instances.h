@@ -34,9 +34,12 @@ struct ittg_instance ittg_longest_instance(const struct ittg_timeline *timeline,
                                            const struct ittg_selection *selection,
                                            const bool *names);
 
-/* The longest run of one thread's samples that all have such a function on their stacks. Its place
- * is the thread's whole track, or nowhere if it has none; its times are missing if there is no run.
- */
+/* The same for runs of one thread's samples that all have such a function on their stacks. A run's
+ * place is its first sample: `track` is one of the profile's threads, and `lane` is where the
+ * function is in what ittg_stack_of gives. */
+void ittg_visit_sampled_runs(const struct ittg_timeline *timeline,
+                             const struct ittg_selection *selection, const bool *names,
+                             ittg_instance_visitor *visit, void *data);
 struct ittg_instance ittg_longest_sampled_run(const struct ittg_timeline *timeline,
                                               const struct ittg_selection *selection,
                                               const bool *names);

@@ -53,7 +53,8 @@ static const struct note {
     {"lines", ONLY(FUNCTION), true, NO_SAMPLES},
     {"samples", ONLY(FUNCTION), true, NO_SAMPLES},
     {"threads", 0, false, NO_SAMPLES},
-    {"", ANYTHING, false, "`itt-trace report` on this capture may say why."},
+    {"causal", ANYTHING, false, "The Causal tab, or `itt-trace report --table causal`, says why."},
+    {"", ANYTHING, false, "`itt-trace report` may say why."},
 };
 
 static const struct note *note_on(const struct ittg_report *report)
@@ -113,7 +114,8 @@ static struct ittg_row_subject frame_subject(const struct ittg_series *series, s
 {
     const struct ittg_frame *frame = &series->frames[index];
     return (struct ittg_row_subject){
-        {{ITTG_NO_INDEX, ITTG_NO_INDEX, index}, frame->begin_ns, frame->end_ns, false}, series};
+        {{ITTG_NO_INDEX, ITTG_NO_INDEX, index}, frame->begin_ns, frame->end_ns, false},
+        .series = series};
 }
 
 static struct ittg_row_subject find_frame(const struct row *row)
@@ -250,26 +252,38 @@ static bool allows_name(const struct row *row, const struct note *note,
 {
     if (!(note->categories >> name->category & 1) || !allows_text(row, "name", name->text))
         return false;
+    const char *kind = text_in(row, "kind");
+    if (note->categories == ANYTHING && kind) /* As in the causal table. */
+        return g_str_equal(kind, "gpu") == (name->category >= ITTG_CATEGORY_GPU_SUBMIT);
     if (note->categories == GPU_WORK)
         return allows_text(row, "kind", ittg_gpu_kind(name->category));
     return allows_text(row, "domain", name->domain) && allows_text(row, "module", name->domain);
 }
 
-static struct ittg_instance find_longest(const struct row *row, const struct note *note)
+struct ittg_row_subject ittg_subject_of_names(const struct ittg_timeline *timeline,
+                                              const struct ittg_selection *selection,
+                                              const bool *names, bool sampled)
+{
+    struct ittg_instance longest =
+        sampled ? ITTG_NO_INSTANCE : ittg_longest_instance(timeline, selection, names);
+    if (longest.begin_ns != ITTG_NO_TIME)
+        return just(longest);
+
+    longest = ittg_longest_sampled_run(timeline, selection, names);
+    return (struct ittg_row_subject){longest, .sampled = longest.begin_ns != ITTG_NO_TIME};
+}
+
+static struct ittg_row_subject find_longest(const struct row *row, const struct note *note)
 {
     const struct ittg_timeline *timeline = row->timeline;
     bool *names = g_new0(bool, timeline->name_count);
 
     for (uint32_t i = 0; i < timeline->name_count; i++)
         names[i] = allows_name(row, note, &timeline->names[i]);
-
-    struct ittg_instance longest = ITTG_NO_INSTANCE;
-    if (!note->sampled)
-        longest = ittg_longest_instance(timeline, row->selection, names);
-    if (longest.begin_ns == ITTG_NO_TIME)
-        longest = ittg_longest_sampled_run(timeline, row->selection, names);
+    struct ittg_row_subject subject =
+        ittg_subject_of_names(timeline, row->selection, names, note->sampled);
     g_free(names);
-    return longest;
+    return subject;
 }
 
 struct ittg_row_subject ittg_subject_of_row(const struct ittg_timeline *timeline,
@@ -300,5 +314,5 @@ struct ittg_row_subject ittg_subject_of_row(const struct ittg_timeline *timeline
         return just(find_highest_sample(row));
     if (report == &ittg_sync_report)
         return just(find_longest_wait(row));
-    return just(text_in(row, "name") ? find_longest(row, note) : ITTG_NO_INSTANCE);
+    return text_in(row, "name") ? find_longest(row, note) : just(ITTG_NO_INSTANCE);
 }

@@ -11,6 +11,7 @@ struct ittg_row_subject {
      * with no track, only a time; with no time, nothing. */
     struct ittg_instance instance;
     const struct ittg_series *series; /* Not NULL if it is the frame at the index. */
+    bool sampled;                     /* It is a run of samples. */
 };
 
 /* For a row that sums up many things, the longest of those in the selection, or a counter's highest
@@ -20,6 +21,12 @@ struct ittg_row_subject ittg_subject_of_row(const struct ittg_timeline *timeline
                                             const struct ittg_selection *selection,
                                             const struct ittg_report *report,
                                             const union ittg_cell *cells);
+
+/* The longest span or marker of some names; or, if there is none or if `sampled` asks for it, their
+ * longest run of samples. */
+struct ittg_row_subject ittg_subject_of_names(const struct ittg_timeline *timeline,
+                                              const struct ittg_selection *selection,
+                                              const bool *names, bool sampled);
 
 /* A sentence for a table that has no rows: what it lists, and how to record that. */
 const char *ittg_report_advice(const struct ittg_report *report);

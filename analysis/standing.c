@@ -3,6 +3,7 @@
 #include "analysis/standing.h"
 
 #include "analysis/instances.h"
+#include "analysis/profile.h"
 #include "analysis/query.h"
 #include "analysis/stats.h"
 
@@ -24,6 +25,7 @@ struct survey {
     uint64_t rank;                 /* How many of its values come before that. */
     struct ittg_bin *slices;       /* Of `middle`. */
     struct ittg_instance previous; /* Marker. */
+    int64_t sample_ns;             /* When the stack that was asked about was sampled. */
 };
 
 double ittg_standing_axis(const struct ittg_standing *standing, double value)
@@ -166,6 +168,50 @@ struct ittg_standing ittg_standing_of_sample(const struct ittg_timeline *timelin
             if (counter->samples[i].type != ITTG_VALUE_NONE)
                 add_value(&survey, (double)ittg_sample_value(&counter->samples[i]),
                           (struct ittg_place){track, ITTG_NO_INDEX, i});
+        }
+    } while (walk_again(&survey));
+    return survey.standing;
+}
+
+static void add_run(void *data, const struct ittg_instance *run)
+{
+    struct survey *survey = data;
+
+    if (run->place.track == survey->own.track && run->place.index <= survey->own.index &&
+        run->end_ns >= survey->sample_ns)
+        survey->own = run->place;
+    add_value(survey, (double)(run->end_ns - run->begin_ns), run->place);
+}
+
+struct ittg_standing ittg_standing_of_stack(const struct ittg_timeline *timeline,
+                                            struct ittg_place place)
+{
+    const struct ittg_profile *profile = timeline->profile;
+    const struct ittg_stack_sample *sample = &profile->threads[place.track].samples[place.index];
+    uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = ittg_stack_of(profile, sample->frame, frames);
+    struct survey survey = new_survey(true, place);
+    bool *names = g_new0(bool, timeline->name_count);
+
+    survey.sample_ns = sample->time_ns;
+    names[profile->frames[frames[MIN(place.lane, depth - 1)]].function] = true;
+    do {
+        ittg_visit_sampled_runs(timeline, NULL, names, add_run, &survey);
+    } while (walk_again(&survey));
+    g_free(names);
+    return survey.standing;
+}
+
+struct ittg_standing ittg_standing_of_state(const struct ittg_timeline *timeline, uint32_t thread,
+                                            size_t index)
+{
+    const struct ittg_state_interval *states = timeline->profile->threads[thread].states;
+    struct survey survey = new_survey(true, (struct ittg_place){thread, ITTG_NO_INDEX, index});
+
+    do {
+        for (size_t i = 0; i < timeline->profile->threads[thread].state_count; i++) {
+            if (states[i].state == states[index].state)
+                add_value(&survey, (double)(states[i].end_ns - states[i].begin_ns),
+                          (struct ittg_place){thread, ITTG_NO_INDEX, i});
         }
     } while (walk_again(&survey));
     return survey.standing;

@@ -36,6 +36,15 @@ struct ittg_standing ittg_standing_of_frame(const struct ittg_series *series, si
 struct ittg_standing ittg_standing_of_sample(const struct ittg_timeline *timeline, uint32_t track,
                                              size_t index);
 
+/* Of the run of samples that one is in, for the function at a level of its stack: the place is as
+ * for ittg_visit_sampled_runs, and so are those of the bins. */
+struct ittg_standing ittg_standing_of_stack(const struct ittg_timeline *timeline,
+                                            struct ittg_place place);
+
+/* Among the intervals that one of the profile's threads spent in the same state. */
+struct ittg_standing ittg_standing_of_state(const struct ittg_timeline *timeline, uint32_t thread,
+                                            size_t index);
+
 /* Where a value is on the axis: from 0 at `min` to 1 at `max`, or a half if those are equal. */
 double ittg_standing_axis(const struct ittg_standing *standing, double value);
 size_t ittg_standing_bin(const struct ittg_standing *standing, double value);

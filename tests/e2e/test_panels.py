@@ -6,8 +6,8 @@ import re
 import pytest
 
 import scripted_game
-from harness import DEMO, record, table, wait_for
-from viewer_runs import INNER_Y, LEFT, assert_shows, count, to_ns
+from harness import COLLECTOR, DEMO, record, started, table, wait_for
+from viewer_runs import FRAMES_Y, INNER_Y, LEFT, OUTER_Y, assert_shows, count, to_ns
 from written_capture import Capture
 
 TABS = ["Selection", "Tables", "Bottom-up", "Flame", "Causal"]
@@ -143,7 +143,7 @@ def test_selection_tells_how_a_span_stands_and_a_bar_leads_to_another(level):
     assert count(bar(14), ACCENT) == pytest.approx(count(bar(7), BAR) * 11 / 29, abs=1)
     assert count(bar(7), BAR) > 50 and count(bar(20), BAR) == 0 < count(bar(39), BAR)
 
-    assert level.point(HISTOGRAM_RIGHT - 4, level.top + 80, "Bar")["Bar"].startswith("1 from 21.0")
+    assert level.point(HISTOGRAM_RIGHT - 4, level.top + 80, "Bar")["Bar"] == "1 of 21.0 ms"
     window.do("click", 1)
     assert start_ms(level.showing(This="21.0 ms, percentile 100")) == 301
     left_ms, right_ms = window.range_ms()
@@ -157,6 +157,7 @@ def test_links_lead_from_a_task_to_its_gpu_work_and_back(level):
     facts = level.showing("Among", Name="Render")
     assert (facts["Duration"], facts["Self time"]) == ("1.50 ms", "1.50 ms")
     assert (facts["(itself)"], facts["vkQueueSubmit"]) == ("1.00 ms", "500 µs")
+    assert facts["GPU work"] == "Submission, 1.00 ms, on Graphics"
     for row, name, ms in ((0, "vkQueueSubmit", 206.5), (1, "Submission", 208),
                           (0, "vkQueueSubmit", 206.5), (0, "Render", 206)):
         level.window.click(LINKS_X, level.top + 38 + ROW * row)
@@ -190,6 +191,30 @@ def test_tables_agree_with_the_report_and_sort_both_ways(level):
     assert "--sync" in level.choose_table("sync")["No rows in this capture"]
 
 
+def test_a_dragged_range_is_measured_and_limits_tables_and_trees(level):
+    window = level.window
+    level.open("Selection")
+    window.point(window.x_of(200.5), FRAMES_Y - 22)
+    window.do("mousedown", 1)
+    window.point(window.x_of(209.5), FRAMES_Y - 22)
+    window.do("mouseup", 1)
+    wait_for(lambda: to_ns(level.showing("Length")["Length"]) == pytest.approx(9e6, abs=5e4))
+    assert level.showing("Frames")["Frames"] == "20"
+
+    # Update began before the range.
+    assert "Limited to" in level.open("Tables")
+    assert level.showing("Rows")["Rows"] == "3"
+    shown = level.row(0)
+    assert (shown["name"], shown["calls"], shown["total_ns"]) == ("Physics", "2", "2.50 ms")
+    window.do("click", 1)
+    assert start_ms(level.selected(Name="Physics")) == 201
+    assert "No rows in the range" in level.choose_table("regions")
+    assert level.open("Flame")["Zoom"] == "All, 5.50 ms"
+
+    window.click(480, level.top - 15)
+    assert "Limited to" not in level.showing(Zoom="All, 218 ms")
+
+
 def test_a_row_of_hitches_leads_to_the_frame_and_that_to_its_cause(level):
     level.open("Tables")
     level.window.click(60, level.top + 3.5 * ROW)
@@ -199,16 +224,22 @@ def test_a_row_of_hitches_leads_to_the_frame_and_that_to_its_cause(level):
     facts = level.showing("Among", Name="Frame 30")
     assert (facts["Grew most"], facts["Physics"]) == ("Physics, +20.0 ms", "21.0 ms")
     assert (facts["Median"], facts["Shadows"]) == ("10.0 ms", "1.00 ms")
+    assert facts["Bound"] == (table("frames")[30]["bound"] or "not known")
     level.window.click(LINKS_X, level.top + 38)
     assert start_ms(level.showing(Name="Physics")) == 301
 
 
 def test_search_counts_and_goes_through_the_matches_in_time_order(level):
     level.open("Selection")
+    places = [(round(level.window.x_of(ms)), y + 8)
+              for ms, y in ((202.8, INNER_Y), (203.8, OUTER_Y))]
+    physics, update = map(level.window.picture().getpixel, places)
     level.window.do("type", "/ pHYSx")
     level.showing(Matches="no match")
     level.key("BackSpace", "space")
     level.showing(Matches="42 matches")
+    match, other = map(level.window.picture().getpixel, places)
+    assert match == physics and sum(other) < sum(update) / 1.5
     for key, number, ms in (("Return", 21, 201), ("Return", 22, 206), ("Return", 23, 211),
                             ("shift+Return", 22, 206)):
         level.key(key)
@@ -259,16 +290,15 @@ def test_bottom_up_opens_to_callers_and_the_flame_graph_zooms(level):
     level.showing(Zoom="All, 218 ms")
 
 
-def test_samples_of_the_demo_fill_the_trees_and_lead_to_a_time(open_window):
+def test_samples_of_the_demo_fill_the_trees_and_lead_to_a_sample(open_window):
     record(DEMO, "--offscreen", "--frames", 8, "--size", "64x64", "--cpu-load", 10,
            options=["--sample"])
     panel = Panel(open_window())
     assert panel.open("Bottom-up")["Stacks"] == "samples"
     first, shown = table("samples-bottom-up")[0], panel.row(0, "Name")
     assert (shown["Name"], int(shown["Count"])) == (first["name"], first["samples"])
-    before = panel.window.title().split(" | ")[1]
     panel.window.click(930, panel.row_y(0))
-    wait_for(lambda: panel.window.title().split(" | ")[1] != before)
+    assert panel.selected(Name=first["name"])["Kind"] == "stack sample"
     panel.key("Tab")
     panel.showing("Rows", Stacks="tasks")
 
@@ -295,6 +325,21 @@ def test_causal_ranks_the_targets_of_the_table_and_draws_their_curves(open_windo
         panel.key("Tab")
     assert [row["name"] for row in rows] == ["shadows", "sky", "physics"]
     assert heights[0] < heights[1] < heights[2]
+
+
+def test_tables_and_search_grow_with_a_live_program(open_window):
+    with started(DEMO, "--offscreen", "--frames", 20000, "--size", "64x64", "--sleep", 20,
+                 env=COLLECTOR):
+        panel = Panel(open_window("--follow"))
+        panel.open("Tables")
+        panel.window.do("type", "/limiter")
+        panel.showing(Typing="limiter")
+        panel.row(0)
+        seen = set()
+        wait_for(lambda: seen.add(panel.showing("calls")["calls"]) or len(seen) > 1)
+    wait_for(lambda: panel.window.part("Status") is None)
+    spans = sum(row["calls"] + row["open"] for row in table("tasks") if "limiter" in row["name"])
+    panel.showing(Matches=f"{spans:,} matches")
 
 
 def test_every_tab_of_an_empty_capture_says_why_in_the_smallest_window(open_window):

@@ -1,6 +1,9 @@
 /* Call trees, samples and threads' states, on captures with exact times. */
 #include "analysis/call_tree.h"
 #include "analysis/profile.h"
+#include "analysis/row_subject.h"
+#include "analysis/search.h"
+#include "analysis/standing.h"
 #include "tests/unit/sampled.h"
 
 #include <string.h>
@@ -139,6 +142,46 @@ static void test_undefined_places_and_bad_states_are_damage(void **state)
     assert_true(script->timeline->damaged);
 }
 
+static void test_runs_of_samples_and_states_have_a_standing(void **state)
+{
+    struct script *script = *state;
+    struct thread *stream = add_command(script);
+
+    /* Runs of `walk` of 10, 30 and, after a sleep, 20. */
+    add_task(script->thread, 0, 300, "all");
+    add_sample(stream, 10, 10, WALK, MAIN);
+    add_sample(stream, 20, 10, DRAW, MAIN);
+    add_sample(stream, 30, 10, WALK, MAIN);
+    add_sample(stream, 40, 10, DRAW, WALK, MAIN);
+    add_sample(stream, 50, 10, WALK_LOOP, MAIN);
+    add_sample(stream, 200, 10, WALK, MAIN);
+    add_sample(stream, 210, 10, WALK, MAIN);
+    add_state(stream, 0, 50, ITTG_STATE_RUNNING);
+    add_state(stream, 50, 190, ITTG_STATE_BLOCKED);
+    add_state(stream, 190, 210, ITTG_STATE_RUNNING);
+    const struct ittg_timeline *timeline = load(script);
+
+    g_autofree bool *names = ittg_match_names(timeline, "walk");
+    struct ittg_row_subject longest =
+        ittg_subject_of_names(timeline, &script->selection, names, false);
+    assert_true(longest.sampled);
+    assert_int_equal(longest.instance.begin_ns - ORIGIN_NS, 20);
+    assert_int_equal(longest.instance.end_ns - ORIGIN_NS, 50);
+    assert_int_equal(longest.instance.place.lane, 1);
+
+    struct ittg_standing standing = ittg_standing_of_stack(timeline, (struct ittg_place){0, 1, 3});
+    assert_true(standing.count == 3 && standing.own == 30 && standing.median == 20);
+    standing = ittg_standing_of_state(timeline, 0, 2);
+    assert_true(standing.count == 2 && standing.own == 20 && standing.max == 50);
+
+    /* main; its walk, with a draw below that; and its own draw. */
+    g_autoptr(GArray) tree =
+        ittg_top_down_tree(timeline, &script->selection, ITTG_STACKS_OF_SAMPLES);
+    g_autofree uint32_t *ends = ittg_subtree_ends(tree);
+    assert_memory_equal(ends, ((uint32_t[]){4, 3, 3, 4}), 4 * sizeof(*ends));
+    assert_int_equal(ittg_tree_total_ns(tree), 70);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +189,7 @@ int main(void)
         SCRIPTED_TEST(test_a_deep_tree_keeps_its_time),
         SCRIPTED_TEST(test_hotspots),
         SCRIPTED_TEST(test_states),
+        SCRIPTED_TEST(test_runs_of_samples_and_states_have_a_standing),
         SCRIPTED_TEST(test_functions_get_symbols_from_another_writer),
         SCRIPTED_TEST(test_undefined_places_and_bad_states_are_damage),
     };

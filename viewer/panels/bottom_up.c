@@ -11,25 +11,34 @@
 #define INDENT 14.0
 #define MIN_WIDTH_FOR_ALL 520
 
-static void list_rows(struct ittg_tree *tree)
+static bool is_expanded(const struct ittg_tree_tab *tab, const struct ittg_tree *tree, size_t node)
+{
+    return tab->expanded && g_hash_table_contains(tab->expanded, &tree->paths[node]);
+}
+
+static void list_rows(const struct ittg_tree_tab *tab, struct ittg_tree *tree)
 {
     g_array_set_size(tree->rows, 0);
-    for (uint32_t i = 0; i < tree->nodes->len; i = tree->expanded[i] ? i + 1 : tree->ends[i])
+    for (uint32_t i = 0; i < tree->nodes->len;
+         i = is_expanded(tab, tree, i) ? i + 1 : tree->ends[i])
         g_array_append_val(tree->rows, i);
 }
 
 static void toggle(struct ittg_ui *ui G_GNUC_UNUSED, void *state, size_t node)
 {
-    struct ittg_tree *tree = ittg_tree_with(state, node);
+    struct ittg_tree_tab *tab = state;
+    struct ittg_tree *tree = ittg_tree_with(tab, node);
     if (!tree)
         return;
 
-    /* A chain of only callers holds no choice, so it opens in one go. */
-    tree->expanded[node] = !tree->expanded[node];
-    for (size_t i = node + 1;
-         tree->expanded[node] && i < tree->ends[node] && tree->ends[i] == tree->ends[node]; i++)
-        tree->expanded[i] = true;
-    list_rows(tree);
+    if (!tab->expanded)
+        tab->expanded = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    if (!g_hash_table_remove(tab->expanded, &tree->paths[node])) {
+        /* A chain of only callers holds no choice, so it opens in one go. */
+        for (size_t i = node; i < tree->ends[node] && tree->ends[i] == tree->ends[node]; i++)
+            g_hash_table_add(tab->expanded, g_memdup2(&tree->paths[i], sizeof(*tree->paths)));
+    }
+    list_rows(tab, tree);
 }
 
 static void draw_figure(struct ittg_ui *ui, struct ittg_box *line, struct ittg_style style,
@@ -76,7 +85,7 @@ static void draw_row(struct ittg_ui *ui, struct ittg_tree_tab *tab, const struct
     ittg_box_take(&line, fmin(node->depth * INDENT, line.width * 0.6));
     struct ittg_box arrow = ittg_box_take(&line, 18);
     if (tree->ends[index] > index + 1)
-        ittg_ui_triangle(ui, arrow, tree->expanded[index] ? ITTG_TO_DOWN : ITTG_TO_RIGHT,
+        ittg_ui_triangle(ui, arrow, is_expanded(tab, tree, index) ? ITTG_TO_DOWN : ITTG_TO_RIGHT,
                          ITTG_COLOUR_DIM_TEXT);
     line = ittg_ui_swatch(ui, line, ui->view->colours[node->name]);
     bool matches = ui->view->matches && ui->view->matches[node->name];
@@ -93,8 +102,9 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
     struct ittg_tree *tree = ittg_tree_prepare(ui, tab, &box, true);
     if (!tree)
         return;
-    if (!tree->rows->len)
-        list_rows(tree);
+    if (!tree->drawn)
+        list_rows(tab, tree);
+    tree->drawn = true;
     ittg_ui_tell(ui, "Rows", ittg_format_count(tree->rows->len).text);
 
     struct ittg_box headings = ittg_ui_headings(ui, &box);
@@ -115,6 +125,12 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
     ittg_ui_end_list(ui, &list, 0);
 }
 
+static void finish(void *state)
+{
+    g_clear_pointer(&((struct ittg_tree_tab *)state)->expanded, g_hash_table_unref);
+}
+
 const struct ittg_tab ittg_bottom_up_tab = {
-    "Bottom-up", sizeof(struct ittg_tree_tab), draw, ittg_tree_forget, .step = ittg_tree_step,
+    "Bottom-up",      sizeof(struct ittg_tree_tab), draw,
+    ittg_tree_forget, .step = ittg_tree_step,       .finish = finish,
 };

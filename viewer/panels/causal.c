@@ -224,7 +224,7 @@ static void draw_target(struct ittg_ui *ui, const struct profile *profile,
     line = ittg_box_inset(line, ITTG_MARGIN, 0);
     if (line.width >= MIN_WIDTH_FOR_SPARK)
         draw_curve(ui->canvas, profile, curve,
-                   ittg_box_inset(ittg_box_take(&line, SPARK_WIDTH), 4, 3), ITTG_COLOUR_ACCENT);
+                   ittg_box_inset(ittg_box_take(&line, SPARK_WIDTH), 8, 3), ITTG_COLOUR_ACCENT);
     ittg_canvas_text(ui->canvas, ittg_box_take_right(&line, GAIN_WIDTH),
                      ITTG_RIGHT_STYLE(NORMAL, TEXT), gain);
     ittg_box_take(&line,

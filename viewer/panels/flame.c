@@ -31,6 +31,7 @@ static void zoom(struct ittg_ui *ui, void *state, size_t node)
     if (tree->zoomed == node)
         ittg_tree_go_to_longest(ui, tab, node);
     tree->zoomed = (uint32_t)node;
+    tab->zoomed = node == ITTG_NO_INDEX ? 0 : tree->paths[node];
     /* Its caller stays in sight, as a way back. */
     uint32_t depth = node == ITTG_NO_INDEX ? 0 : ittg_tree_node(tree, node)->depth;
     tab->scroll.y = depth > 1 ? (depth - 1) * LEVEL_HEIGHT : 0;
@@ -135,9 +136,14 @@ static void draw_details(const struct flame *flame, struct ittg_box line)
 static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
 {
     struct ittg_tree_tab *tab = state;
-    const struct ittg_tree *tree = ittg_tree_prepare(ui, tab, &box, false);
+    struct ittg_tree *tree = ittg_tree_prepare(ui, tab, &box, false);
     if (!tree)
         return;
+    for (uint32_t i = 0; !tree->drawn && i < tree->nodes->len; i++) {
+        if (tree->paths[i] == tab->zoomed)
+            tree->zoomed = i;
+    }
+    tree->drawn = true;
 
     struct ittg_box line = ittg_ui_headings(ui, &box);
     bool whole = tree->zoomed == ITTG_NO_INDEX;

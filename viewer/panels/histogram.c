@@ -81,9 +81,13 @@ void ittg_draw_histogram(struct ittg_ui *ui, struct ittg_box box,
 
     draw_axis(ui, box, standing);
     if (hovered) {
-        g_autofree char *text = g_strdup_printf(
-            "%s from %s to %s", ittg_format_count(hovered->count).text,
-            format(standing, hovered->min).text, format(standing, hovered->max).text);
+        struct ittg_short_text count = ittg_format_count(hovered->count);
+        struct ittg_short_text min = format(standing, hovered->min),
+                               max = format(standing, hovered->max);
+        g_autofree char *text =
+            g_str_equal(min.text, max.text)
+                ? g_strdup_printf("%s of %s", count.text, min.text)
+                : g_strdup_printf("%s from %s to %s", count.text, min.text, max.text);
         draw_near(ui, caption, ui->pointer_x, ITTG_STYLE(SMALL, TEXT), text);
         ittg_ui_tell(ui, "Bar", text);
     }

@@ -36,7 +36,7 @@ const struct ittg_key_help ittg_panel_key_help[] = {
     {"1, 2, 3, 4, 5", "Show that tab of the panel"},
     {"Tab, Shift+Tab", "Next or previous table, stacks or curve"},
     {"/", "Search for a name; Esc ends it"},
-    {"Enter, Shift+Enter", "Next or previous match"},
+    {"Enter, Shift+Enter", "Next or previous match; n, N outside the box"},
     {NULL, NULL},
 };
 
@@ -267,8 +267,6 @@ bool ittg_panels_key(struct ittg_panels *panels, int key, int modifiers)
     const struct ittg_tab *tab = tabs[panels->shown];
     struct ittg_scroll *scroll = ittg_ui_scroll_at_pointer(ui);
 
-    if (ui->view->show_keys)
-        return false;
     if (ittg_search_key(ui, &panels->search, key, modifiers))
         return true;
     if (!is_open(panels) || modifiers & GLFW_MOD_ALT)

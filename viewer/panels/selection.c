@@ -1,7 +1,6 @@
 /*
  * All about what is selected, in sections that flow into as many columns as fit.
  */
-#include "analysis/links.h"
 #include "analysis/parts.h"
 #include "analysis/text.h"
 #include "viewer/details.h"
@@ -17,9 +16,12 @@
 #define COLUMN_GAP 28
 #define SECTION_GAP 8
 #define LABEL_WIDTH 134.0
+#define LINK_LABEL_WIDTH 104.0
 #define FIGURE_WIDTH 64.0
 #define SHARE_WIDTH 48.0
 #define MAX_GPU_PARTS 4
+#define MIN_PLOT_HEIGHT 90
+#define MAX_PLOT_HEIGHT 170
 
 struct findings {
     const struct ittg_timeline *timeline;
@@ -29,7 +31,6 @@ struct findings {
     struct ittg_standing standing;
     int64_t self_ns;
     struct ittg_parts parts;
-    GArray *links; /* NULL for what cannot have any. */
 };
 
 struct selection {
@@ -58,9 +59,13 @@ static void find(void *data)
         found->standing = ittg_standing_of_frame(found->series, target.index);
     } else if (target.kind == ITTG_TARGET_SAMPLE) {
         found->standing = ittg_standing_of_sample(found->timeline, target.track, target.index);
+    } else if (target.kind == ITTG_TARGET_STACK) {
+        found->standing = ittg_standing_of_stack(
+            found->timeline, (struct ittg_place){target.track, target.lane, target.index});
+    } else if (target.kind == ITTG_TARGET_STATE) {
+        found->standing = ittg_standing_of_state(found->timeline, target.track, target.index);
     } else if (place.lane != ITTG_NO_INDEX) {
         found->standing = ittg_standing_at(found->timeline, place);
-        found->links = ittg_links_of(found->timeline, place);
     }
     if (target.kind == ITTG_TARGET_SPAN) {
         found->self_ns = ittg_span_self_ns(found->timeline, place);
@@ -68,9 +73,10 @@ static void find(void *data)
     }
 }
 
-static void clear_findings(void *data)
+static void follow_link(struct ittg_ui *ui, void *state G_GNUC_UNUSED, size_t link)
 {
-    g_clear_pointer(&((struct findings *)data)->links, g_array_unref);
+    if (link < ui->view->links->len)
+        ittg_view_follow(ui->view, link);
 }
 
 static void go_to_place(struct ittg_ui *ui, void *state, size_t index)
@@ -86,13 +92,10 @@ static void go_to_bin(struct ittg_ui *ui, void *state, size_t bin)
         return;
 
     struct ittg_place place = found->standing.bins[bin].place;
-    if (found->target.kind == ITTG_TARGET_FRAME)
-        ittg_view_go_to_frame(ui->view, place.index);
-    else if (found->target.kind == ITTG_TARGET_SAMPLE)
-        ittg_view_go_to(ui->view,
-                        (struct ittg_target){ITTG_TARGET_SAMPLE, place.track, 0, place.index});
-    else
-        ittg_view_go_to_place(ui->view, place);
+    ittg_view_go_to(
+        ui->view,
+        (struct ittg_target){found->target.kind, place.track == ITTG_NO_INDEX ? 0 : place.track,
+                             place.lane >= ITTG_INSTANTS_LANE ? 0 : place.lane, place.index});
 }
 
 /* ---- Lines ---- */
@@ -119,46 +122,60 @@ static void add_heading(struct page *page, const char *text)
     ittg_canvas_text(page->ui->canvas, begin_section(page), ITTG_STYLE(BOLD, DIM_TEXT), text);
 }
 
-/* A line that leads to a place, unless that is nowhere. */
-static struct ittg_box next_link(struct page *page, struct ittg_place place, const char *text)
+/* No click at all, for nowhere. */
+static struct ittg_click click_to(struct page *page, struct ittg_place place)
 {
-    struct ittg_box line = next_line(page);
     GArray *places = page->selection->places;
 
     if (place.track == ITTG_NO_INDEX)
-        return line;
+        return (struct ittg_click){0};
     g_array_append_val(places, place);
-    if (ittg_ui_row(page->ui, ittg_box_inset(line, -4, 0), false,
-                    (struct ittg_click){go_to_place, page->selection, places->len - 1}))
-        ittg_ui_tell(page->ui, "Pointing at", text);
+    return (struct ittg_click){go_to_place, page->selection, places->len - 1};
+}
+
+static struct ittg_box next_link(struct page *page, struct ittg_click click)
+{
+    struct ittg_box line = next_line(page);
+
+    if (click.action)
+        ittg_ui_row(page->ui, ittg_box_inset(line, -4, 0), false, click);
     return line;
 }
 
-static void add_linked_fact(struct page *page, const char *label, const char *value,
-                            struct ittg_place place)
+/* It begins on the line that was last taken, and takes as many more as it needs. */
+static void add_wrapped(struct page *page, struct ittg_box line, struct ittg_style style,
+                        const char *text)
 {
-    struct ittg_box line = next_link(page, place, label);
-    struct ittg_box left = ittg_box_take(&line, LABEL_WIDTH);
+    g_autofree char *start = ittg_one_line(text);
+    double height = ittg_ui_paragraph(page->ui, ittg_box_inset(line, 0, 1), style, start);
+    ittg_box_take_top(page->column, fmax(height + 2 - ITTG_ROW_HEIGHT, 0));
+}
+
+static void add_linked_fact(struct page *page, const char *label, const char *value,
+                            struct ittg_click click)
+{
+    struct ittg_box line = next_link(page, click);
+    struct ittg_box left = ittg_box_take(&line, click.action ? LINK_LABEL_WIDTH : LABEL_WIDTH);
 
     left.width -= 4;
     ittg_canvas_text(page->ui->canvas, left, ITTG_STYLE(NORMAL, DIM_TEXT), label);
-    ittg_canvas_text(page->ui->canvas, line,
-                     place.track == ITTG_NO_INDEX ? ITTG_STYLE(NORMAL, TEXT)
-                                                  : ITTG_STYLE(NORMAL, ACCENT),
-                     value);
     ittg_ui_tell(page->ui, label, value);
+    if (click.action)
+        ittg_canvas_text(page->ui->canvas, line, ITTG_STYLE(NORMAL, ACCENT), value);
+    else
+        add_wrapped(page, line, ITTG_STYLE(NORMAL, TEXT), value);
 }
 
 static void add_fact(struct page *page, const char *label, const char *value)
 {
-    add_linked_fact(page, label, value, ITTG_NOWHERE);
+    add_linked_fact(page, label, value, (struct ittg_click){0});
 }
 
 static void add_share(struct page *page, const char *name, uint32_t colour,
                       struct ittg_self_time part, int64_t whole_ns)
 {
     struct ittg_canvas *canvas = page->ui->canvas;
-    struct ittg_box line = next_link(page, part.place, name);
+    struct ittg_box line = next_link(page, click_to(page, part.place));
     struct ittg_box bar = ittg_box_inset(ittg_box_take_right(&line, SHARE_WIDTH), 0, 6);
     struct ittg_short_text time = ittg_format_duration(part.self_ns);
 
@@ -205,7 +222,7 @@ static void add_facts(struct page *page, const struct findings *found)
 
     if (span)
         line = ittg_ui_swatch(page->ui, line, view->colours[span->name]);
-    ittg_canvas_text(page->ui->canvas, line, ITTG_STYLE(BOLD, TEXT), details.heading);
+    add_wrapped(page, line, ITTG_STYLE(BOLD, TEXT), details.heading);
     ittg_ui_tell(page->ui, "Name", details.heading);
 
     bool self_due = span;
@@ -222,7 +239,9 @@ static void add_facts(struct page *page, const struct findings *found)
     if (span) {
         g_autofree char *around =
             ittg_surroundings_of(view->timeline, ittg_target_place(view->selected));
-        add_fact(page, "Track", view->timeline->tracks[view->selected.track].name);
+        const struct ittg_track *track = &view->timeline->tracks[view->selected.track];
+        if (track->kind != ITTG_TRACK_GPU_QUEUE)
+            add_fact(page, "Track", track->name);
         if (around)
             add_fact(page, "Inside", around);
     }
@@ -245,7 +264,8 @@ static void add_links(struct page *page, const GArray *links)
             g_strconcat(name, span ? ", " : "",
                         span ? ittg_format_duration(span->end_ns - span->begin_ns).text : "",
                         elsewhere ? ", on " : NULL, track->name, NULL);
-        add_linked_fact(page, ittg_linked_label(linked), text, linked->other);
+        add_linked_fact(page, ittg_linked_label(linked), text,
+                        (struct ittg_click){follow_link, NULL, i});
     }
 }
 
@@ -274,7 +294,7 @@ static void add_cause(struct page *page, const char *label, const struct ittg_ca
         return;
     g_autofree char *text =
         g_strdup_printf("%s, +%s", cause->name, ittg_format_duration(cause->ns).text);
-    add_linked_fact(page, label, text, cause->place);
+    add_linked_fact(page, label, text, click_to(page, cause->place));
 }
 
 static void add_frame(struct page *page, size_t index)
@@ -309,6 +329,8 @@ static void add_standing(struct page *page, const struct findings *found, double
                         kind == ITTG_TARGET_FRAME    ? "frames"
                         : kind == ITTG_TARGET_SAMPLE ? "samples"
                         : kind == ITTG_TARGET_MARKER ? "times since the one before"
+                        : kind == ITTG_TARGET_STACK  ? "runs of samples in it"
+                        : kind == ITTG_TARGET_STATE  ? "such times of its thread"
                                                      : "of its name");
     struct ittg_box line = begin_section(page);
 
@@ -317,22 +339,26 @@ static void add_standing(struct page *page, const struct findings *found, double
     if (standing->of_times && line.width > 60)
         ittg_canvas_text(page->ui->canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), "log scale");
     ittg_ui_tell(page->ui, "Among", count.text);
-    ittg_draw_histogram(page->ui, ittg_box_take_top(page->column, CLAMP(height, 90, 170)), standing,
+    ittg_draw_histogram(page->ui, ittg_box_take_top(page->column, height), standing,
                         (struct ittg_click){go_to_bin, page->selection, 0});
 }
 
+/* The histogram's room is kept for it, so that no link moves when it comes. */
 static void add_selected(struct page *page, double height)
 {
     const struct findings *found = ittg_job_result(page->selection->job);
     struct ittg_target target = page->selection->target;
 
     add_facts(page, found);
-    if (!found)
+    if (!found) {
         add_heading(page, "Working…");
-    else if (found->standing.count > (isnan(found->standing.own) ? 0 : 1))
-        add_standing(page, found, height - ITTG_ROW_HEIGHT - 2 * SECTION_GAP);
-    if (found && found->links && found->links->len)
-        add_links(page, found->links);
+        ittg_box_take_top(page->column, height);
+        ittg_ui_tell(page->ui, "Working…", "");
+    } else if (found->standing.count > (isnan(found->standing.own) ? 0 : 1)) {
+        add_standing(page, found, height);
+    }
+    if (page->ui->view->links->len)
+        add_links(page, page->ui->view->links);
     if (target.kind == ITTG_TARGET_FRAME)
         add_frame(page, target.index);
     else if (found)
@@ -341,10 +367,13 @@ static void add_selected(struct page *page, double height)
 
 static void follow_selection(struct ittg_ui *ui, struct selection *selection)
 {
-    static const struct ittg_job_kind kind = {sizeof(struct findings), find, clear_findings};
+    static const struct ittg_job_kind kind = {sizeof(struct findings), find, NULL};
     const struct ittg_view *view = ui->view;
     struct ittg_target was = selection->target, now = view->selected;
 
+    /* A folded row of samples shows their innermost functions. */
+    if (now.kind == ITTG_TARGET_STACK && ittg_view_row_of(view, now)->folded)
+        now.lane = ITTG_NO_INDEX;
     if (was.kind != now.kind || was.track != now.track || was.lane != now.lane ||
         was.index != now.index) {
         ittg_job_drop(&selection->job);
@@ -354,6 +383,16 @@ static void follow_selection(struct ittg_ui *ui, struct selection *selection)
     if (!selection->job && now.kind != ITTG_TARGET_NONE)
         selection->job = ittg_job_start(
             ui->workers, &kind, &(struct findings){view->timeline, view->series, .target = now});
+}
+
+/* One for each section, as far as that is known at once, so that few sections get wide ones. */
+static int columns_wanted(const struct ittg_view *view)
+{
+    struct ittg_target target = view->selected;
+    bool has_parts = target.kind == ITTG_TARGET_SPAN &&
+                     view->timeline->tracks[target.track].kind == ITTG_TRACK_THREAD;
+    int count = 2 + has_parts + (view->links->len > 0) + ittg_view_has_range(view);
+    return target.kind == ITTG_TARGET_FRAME ? MAX_COLUMNS : MIN(count, MAX_COLUMNS);
 }
 
 static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
@@ -376,7 +415,7 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
     room.width += COLUMN_GAP - ITTG_MARGIN - 6;
     struct page page = {ui, selection,
                         .column_count = (size_t)CLAMP(room.width / (MIN_COLUMN_WIDTH + COLUMN_GAP),
-                                                      1, MAX_COLUMNS)};
+                                                      1, columns_wanted(ui->view))};
     double width =
         fmin(floor(room.width / (double)page.column_count) - COLUMN_GAP, MAX_COLUMN_WIDTH);
     for (size_t i = 0; i < page.column_count; i++) {
@@ -385,7 +424,8 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
     }
 
     if (selected)
-        add_selected(&page, box.height);
+        add_selected(&page, CLAMP(box.height - ITTG_ROW_HEIGHT - 2 * SECTION_GAP, MIN_PLOT_HEIGHT,
+                                  MAX_PLOT_HEIGHT));
     if (ittg_view_has_range(ui->view))
         add_range(&page);
 

@@ -1,6 +1,7 @@
 #include "viewer/panels/tree.h"
 
 #define SOURCE_COUNT 3
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 struct sources {
     size_t count;
@@ -35,7 +36,14 @@ static void grow_tree(void *data)
     tree->nodes = tree->bottom_up ? ittg_bottom_up_tree(top_down) : g_array_ref(top_down);
     tree->ends = ittg_subtree_ends(tree->nodes);
     tree->total_ns = ittg_tree_total_ns(tree->nodes);
-    tree->expanded = g_new0(bool, tree->nodes->len);
+    tree->paths = g_new(uint64_t, tree->nodes->len);
+    for (guint i = 0; i < tree->nodes->len; i++) {
+        const struct ittg_call_node *node = ittg_tree_node(tree, i);
+        const struct ittg_name *name = &tree->timeline->names[node->name];
+        uint64_t path = (node->depth ? tree->paths[node->parent] : 1) * HASH_MULTIPLIER;
+        tree->paths[i] =
+            (path + g_str_hash(name->domain)) * HASH_MULTIPLIER + g_str_hash(name->text);
+    }
     tree->rows = g_array_new(false, false, sizeof(uint32_t));
 }
 
@@ -45,7 +53,7 @@ static void clear_tree(void *data)
     g_clear_pointer(&tree->nodes, g_array_unref);
     g_clear_pointer(&tree->rows, g_array_unref);
     g_free(tree->ends);
-    g_free(tree->expanded);
+    g_free(tree->paths);
 }
 
 void ittg_tree_forget(void *state)
@@ -123,9 +131,7 @@ static void find_longest(void *data)
     bool *names = g_new0(bool, job->timeline->name_count);
 
     names[job->name] = true;
-    job->subject.instance = job->sampled
-                                ? ittg_longest_sampled_run(job->timeline, &job->selection, names)
-                                : ittg_longest_instance(job->timeline, &job->selection, names);
+    job->subject = ittg_subject_of_names(job->timeline, &job->selection, names, job->sampled);
     g_free(names);
 }
 

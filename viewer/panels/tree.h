@@ -17,10 +17,11 @@ struct ittg_tree {
     uint32_t *ends; /* By node: the next one that is not below it. */
     uint64_t total_ns;
 
-    /* What the user has done with it. */
-    bool *expanded;  /* By node. */
-    GArray *rows;    /* Of uint32_t: the nodes that are listed. Empty until it is drawn. */
-    uint32_t zoomed; /* A node, or ITTG_NO_INDEX. */
+    uint64_t *paths; /* By node: a hash of its name and those above it. */
+
+    bool drawn;      /* The rest is set then. */
+    GArray *rows;    /* Of uint32_t: the nodes that the bottom-up list has. */
+    uint32_t zoomed; /* The flame graph's top node, or ITTG_NO_INDEX. */
 };
 
 /* The state of either tab. */
@@ -28,6 +29,10 @@ struct ittg_tree_tab {
     struct ittg_job *job;
     size_t choice; /* Among the sources that the capture has. */
     struct ittg_scroll choices, scroll;
+
+    /* By their paths, so that they outlast a new range or a newer load of a live capture. */
+    GHashTable *expanded;
+    uint64_t zoomed;
 };
 
 /* Draws the choice of stacks, and takes it from the box. Returns the tree; or NULL, and then the

@@ -7,6 +7,7 @@
 #define MIN_THUMB 24.0
 #define MAX_MESSAGE_WIDTH 720.0
 #define LINE_HEIGHT 18.0
+#define MAX_LINE_CHARACTERS 200
 
 /* Something to click, something that scrolls, or one of its bars. */
 struct zone {
@@ -140,7 +141,16 @@ static void go_to_subject(struct ittg_view *view, const struct ittg_row_subject 
     struct ittg_place place = instance->place;
 
     if (subject->series && subject->series == view->series) {
-        ittg_view_go_to_frame(view, place.index);
+        if (ittg_digest_hitch_at(view->digest, place.index))
+            ittg_view_go_to_hitch(view, place.index);
+        else
+            ittg_view_go_to_frame(view, place.index);
+        ittg_view_select(view, ittg_frame_target(place.index));
+    } else if (subject->sampled) {
+        int64_t margin_ns = instance->end_ns - instance->begin_ns;
+        ittg_view_go_to(
+            view, (struct ittg_target){ITTG_TARGET_STACK, place.track, place.lane, place.index});
+        ittg_view_show(view, instance->begin_ns - margin_ns, instance->end_ns + margin_ns);
     } else if (place.lane != ITTG_NO_INDEX) {
         ittg_view_go_to_place(view, place);
     } else if (place.track != ITTG_NO_INDEX && view->timeline->tracks[place.track].counter) {
@@ -149,7 +159,8 @@ static void go_to_subject(struct ittg_view *view, const struct ittg_row_subject 
     } else if (instance->begin_ns != ITTG_NO_TIME) {
         int64_t margin_ns = instance->end_ns > instance->begin_ns ? 0 : (int64_t)view->width_ns / 2;
         ittg_view_show(view, instance->begin_ns - margin_ns, instance->end_ns + margin_ns);
-        ittg_view_go_to_place(view, place);
+        if (place.track != ITTG_NO_INDEX)
+            ittg_view_go_to_place(view, place);
     }
 }
 
@@ -207,6 +218,8 @@ static void draw_scrollbar(struct ittg_ui *ui, struct ittg_scroll *scroll, bool 
         thumb.y += scroll->y / gearing(bar.height, scroll->height);
         thumb.height = thumb_length(bar.height, scroll->height);
     }
+    if (scroll->width > scroll->box.width) /* The contents run on below the bars. */
+        ittg_canvas_fill(ui->canvas, bar, ITTG_COLOUR_PANEL);
     bool lit = ittg_ui_clickable(ui, bar, (struct ittg_click){grab, scroll, across}) ||
                (ui->dragged == scroll && ui->dragged_across == across);
     ittg_canvas_fill_rounded(ui->canvas, ittg_box_inset(thumb, 2, 2), 3,
@@ -282,22 +295,39 @@ struct ittg_box ittg_ui_headings(struct ittg_ui *ui, struct ittg_box *box)
     return band;
 }
 
+/* The bytes of a text that go on one line: up to a space or a slash, if there is one. */
+static size_t line_length(struct ittg_canvas *canvas, enum ittg_font font, const char *text,
+                          double width)
+{
+    long fitting = 1;
+
+    for (long most = MIN(g_utf8_strlen(text, -1), MAX_LINE_CHARACTERS); fitting < most;) {
+        long tried = (fitting + most + 1) / 2;
+        g_autofree char *start = g_utf8_substring(text, 0, tried);
+        if (ittg_canvas_text_width(canvas, font, start) < width)
+            fitting = tried;
+        else
+            most = tried - 1;
+    }
+    size_t length = (size_t)(g_utf8_offset_to_pointer(text, fitting) - text);
+    for (size_t end = length; text[length] && end > 1; end--) {
+        if (text[end] == ' ' || text[end - 1] == '/')
+            return end;
+    }
+    return length;
+}
+
 double ittg_ui_paragraph(struct ittg_ui *ui, struct ittg_box box, struct ittg_style style,
                          const char *text)
 {
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    g_autoptr(GString) line = g_string_new(NULL);
     double top = box.y;
 
-    for (char **word = words; *word; word++) {
-        g_string_append(line, *word);
-        g_autofree char *longer = word[1] ? g_strconcat(line->str, " ", word[1], NULL) : NULL;
-        if (longer && ittg_canvas_text_width(ui->canvas, style.font, longer) < box.width) {
-            g_string_append_c(line, ' ');
-            continue;
-        }
-        ittg_canvas_text(ui->canvas, ittg_box_take_top(&box, LINE_HEIGHT), style, line->str);
-        g_string_truncate(line, 0);
+    while (*text) {
+        g_autofree char *line =
+            g_strndup(text, line_length(ui->canvas, style.font, text, box.width));
+        ittg_canvas_text(ui->canvas, ittg_box_take_top(&box, LINE_HEIGHT), style, line);
+        text += strlen(line);
+        text += strspn(text, " ");
     }
     return box.y - top;
 }
@@ -325,14 +355,12 @@ void ittg_ui_triangle(struct ittg_ui *ui, struct ittg_box box, enum ittg_directi
                       uint32_t colour)
 {
     cairo_t *cr = ui->canvas->cr;
+    double x = box.x + box.width / 2, y = box.y + box.height / 2;
+    double right = cos(direction * G_PI_2), down = sin(direction * G_PI_2);
 
-    cairo_save(cr);
-    cairo_translate(cr, box.x + box.width / 2, box.y + box.height / 2);
-    cairo_rotate(cr, direction * G_PI_2);
-    cairo_move_to(cr, 3, 0);
-    cairo_line_to(cr, -2, 4);
-    cairo_line_to(cr, -2, -4);
-    cairo_restore(cr);
+    cairo_move_to(cr, x + 3 * right, y + 3 * down);
+    cairo_rel_line_to(cr, -5 * right - 4 * down, -5 * down + 4 * right);
+    cairo_rel_line_to(cr, 8 * down, -8 * right);
     ittg_canvas_set_colour(ui->canvas, colour);
     cairo_fill(cr);
 }

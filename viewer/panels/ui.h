@@ -106,7 +106,7 @@ struct ittg_box ittg_ui_sidebar(struct ittg_ui *ui, struct ittg_scroll *scroll, 
 /* The band of a list's headings, at the top of `box`, from which it is taken. */
 struct ittg_box ittg_ui_headings(struct ittg_ui *ui, struct ittg_box *box);
 
-/* Breaks a text into lines from the top of the box. Returns their height. */
+/* Breaks valid UTF-8 into lines from the top of the box. Returns their height. */
 double ittg_ui_paragraph(struct ittg_ui *ui, struct ittg_box box, struct ittg_style style,
                          const char *text);
 
