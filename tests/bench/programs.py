@@ -4,8 +4,9 @@ import shutil
 import statistics
 import sysconfig
 import tempfile
-from collections import defaultdict
+import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from apis import GL_PRELOAD, NULL_GL, NULL_VULKAN
@@ -15,11 +16,20 @@ from rounds import program, take_turns
 
 STARTS = 9  # Where a process's code and data happen to lie changes its speed a little.
 ROUNDS = 25
+REST_S = 0.002
 APITRACE = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "apitrace/wrappers/glxtrace.so")
 
 
+def hurried_and_rested(running, frames):
+    """The mean of many frames in a row, and the time of one that follows a wait, in us."""
+    time.sleep(REST_S)
+    (rested,) = running.ask(1)
+    (hurried,) = running.ask(frames)
+    return hurried / 1000, rested / 1000
+
+
 def frame_times(command, environments, frames):
-    """For each environment, the time of a frame in every round."""
+    """For each environment, those two figures in every round."""
     folder = Path(tempfile.mkdtemp(dir=Path.cwd()))
     with ExitStack() as stack:
         measures = {}
@@ -28,48 +38,45 @@ def frame_times(command, environments, frames):
             running = stack.enter_context(program(*command, env={
                 "HOME": folder, "XDG_RUNTIME_DIR": folder, "ITT_TRACE_OUTPUT": output,
                 "GFXRECON_CAPTURE_FILE": output, "TRACE_FILE": output, **env}))
-            measures[name] = lambda running=running: running.ask(frames)[0]
+            measures[name] = partial(hurried_and_rested, running, frames)
         times = take_turns(ROUNDS, measures)
 
     # The preload's idea of a frame is checked against the presents in a capture.
     presents = len(table("frames", capture=folder / "passes.bin"))
-    assert abs(presents - (1 + ROUNDS) * frames) <= 2, presents
+    assert abs(presents - (1 + ROUNDS) * (1 + frames)) <= 2, presents
     shutil.rmtree(folder)
     return times
 
 
-def added_us(command, environments, frames):
-    """For each environment, what it adds to "plain": the median round of every start."""
-    added = defaultdict(list)
-    for _ in range(STARTS):
-        times = frame_times(command, environments, frames)
-        plain = times.pop("plain")
-        added["plain"].append(statistics.median(plain) / 1000)
-        for name, traced in times.items():
-            added[name].append(statistics.median(t - p for t, p in zip(traced, plain)) / 1000)
-    return added
+def added_us(starts, figure):
+    """For each tracer, what it adds to one of the figures: the median round of every start."""
+    return {name: [statistics.median(traced[figure] - plain[figure]
+                                     for traced, plain in zip(times[name], times["plain"]))
+                   for times in starts]
+            for name in starts[0] if name != "plain"}
 
 
-def print_times(name, added):
-    print_row(f"{name}, a frame with no tracer", added.pop("plain"), "us")
-    for tracer, times in added.items():
-        print_row(f"{name}, added by {tracer}", times, "us")
+def compare(name, command, environments, frames, targets):
+    starts = [frame_times(command, environments, frames) for _ in range(STARTS)]
+    hurried, rested = added_us(starts, 0), added_us(starts, 1)
+    for detail, peer, most in targets:
+        print_row(f"{name}, added at {detail} / {peer}", ratios(hurried[detail], hurried[peer]),
+                  at_most=most, digits=3)
+    for tracer, times in hurried.items():
+        print_row(f"{name}, added to a frame: {tracer}", times, "us")
+    for tracer, times in rested.items():
+        print_row(f"{name}, added to a frame after a wait: {tracer}", times, "us", digits=0)
 
 
 def vkcube():
     plain = {**NULL_VULKAN, "LD_PRELOAD": TEST_LIBRARIES / "libbench_turns_xcb.so"}
-    added = added_us(["vkcube", "--width", 64, "--height", 64], {
+    compare("vkcube", ["vkcube", "--width", 64, "--height", 64], {
         "plain": plain,
         **{detail: {**plain, **LAYER, "ITT_TRACE_DETAIL": detail}
            for detail in ("frames", "passes")},
         "GFXReconstruct": {**plain, "VK_INSTANCE_LAYERS": "VK_LAYER_LUNARG_gfxreconstruct"},
         "MangoHud": {**plain, "MANGOHUD": 1, "MANGOHUD_CONFIG": "no_display"},
-    }, frames=1000)
-    print_row("vkcube, added at passes / GFXReconstruct",
-              ratios(added["passes"], added["GFXReconstruct"]), at_most=0.1, digits=3)
-    print_row("vkcube, added at frames / hidden MangoHud",
-              ratios(added["frames"], added["MangoHud"]), at_most=1)
-    print_times("vkcube", added)
+    }, frames=1000, targets=[("passes", "GFXReconstruct", 0.1), ("frames", "MangoHud", 1)])
 
 
 def glmark2():
@@ -77,14 +84,11 @@ def glmark2():
         libraries = TEST_LIBRARIES / "libbench_turns_xlib.so", *tracer
         return {**NULL_GL, "LD_PRELOAD": " ".join(map(str, libraries))}
 
-    added = added_us(["glmark2", "--size", "64x64", "--benchmark", "build:duration=1000"], {
+    compare("glmark2", ["glmark2", "--size", "64x64", "--benchmark", "build:duration=1000"], {
         "plain": preloading(),
         "passes": preloading(GL_PRELOAD),
         "apitrace": preloading(APITRACE),
-    }, frames=300)
-    print_row("glmark2, added at passes / apitrace", ratios(added["passes"], added["apitrace"]),
-              at_most=0.5)
-    print_times("glmark2", added)
+    }, frames=300, targets=[("passes", "apitrace", 0.5)])
 
 
 if __name__ == "__main__":
