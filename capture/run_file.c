@@ -26,9 +26,8 @@
 #define MOST_TRIES 100
 #define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
 
-static int open_high(const char *path, int flags)
+int ittg_move_descriptor_high(int low)
 {
-    int low = open(path, OPEN_FLAGS | flags, 0666);
     if (low < 0)
         return low;
     /* With a low limit on descriptors, at least never stand in for a closed standard stream. */
@@ -37,6 +36,11 @@ static int open_high(const char *path, int flags)
         high = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(low);
     return high;
+}
+
+static int open_high(const char *path, int flags)
+{
+    return ittg_move_descriptor_high(open(path, OPEN_FLAGS | flags, 0666));
 }
 
 /* Growing a file past this limit would kill the program with SIGXFSZ. */

@@ -68,6 +68,10 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
 bool ittg_run_file_surprise(const struct ittg_run_file *file, const char *asked_path, char *text,
                             size_t size);
 
+/* Out of the way of the program's own. Closes `low`. The result is negative if that is, or on
+ * failure. */
+int ittg_move_descriptor_high(int low);
+
 /* The errors above in words. The text is static. */
 const char *ittg_run_file_error_text(int error);
 

@@ -1,11 +1,15 @@
 #include "runtime/thread_times.h"
 
 #include "capture/format_frames.h"
+#include "capture/run_file.h"
 #include "runtime/guest.h"
 #include "runtime/system.h"
 #include "runtime/thread.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* The time spent queued is in a file, which costs many times as much as the clock. It cannot
  * have grown by more than the time off the CPU, so it is read only once that is this much. */
@@ -14,7 +18,21 @@
 /* Longer than the system calls take by themselves. */
 #define READING_NS 100000
 
+#define QUEUE_FILE "/proc/thread-self/schedstat"
+
+/* With cold caches, opening the file costs more than all else in a frame, so the first few threads
+ * keep it open. None closes it, as the number may be the program's by then. */
+#define MAX_KEPT_FILES 4u
+
+struct kept_file {
+    uint32_t tid; /* Zero for none. A forked child has its parent's file. */
+    int descriptor;
+    dev_t device;
+    ino_t inode;
+};
+
 static __thread struct {
+    struct kept_file file;
     uint64_t due_ns;
     uint64_t off_cpu_ns; /* When the file was last read. Its origin means nothing. */
     uint64_t queued_ns;
@@ -30,12 +48,44 @@ static bool is_due(uint64_t now_ns)
     return true;
 }
 
+static bool is_still_open(const struct kept_file *file)
+{
+    struct stat status;
+    return file->tid == ittg_self->stream.tid && fstat(file->descriptor, &status) == 0 &&
+           status.st_dev == file->device && status.st_ino == file->inode;
+}
+
+static bool keep_open(struct kept_file *file)
+{
+    static uint32_t count;
+    struct stat status;
+
+    file->tid = 0;
+    if (__atomic_load_n(&count, __ATOMIC_RELAXED) >= MAX_KEPT_FILES ||
+        __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED) >= MAX_KEPT_FILES)
+        return false;
+    int descriptor = ittg_move_descriptor_high(open(QUEUE_FILE, O_RDONLY | O_CLOEXEC));
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0)
+        *file = (struct kept_file){ittg_self->stream.tid, descriptor, status.st_dev, status.st_ino};
+    return file->tid;
+}
+
+static void read_queue_file(char *text, size_t size)
+{
+    if (is_still_open(&last.file) || keep_open(&last.file)) {
+        ssize_t length = pread(last.file.descriptor, text, size - 1, 0);
+        text[length > 0 ? length : 0] = '\0';
+    } else {
+        ittg_read_small_file(QUEUE_FILE, text, size);
+    }
+}
+
 /* The total at `edge_ns`. The file holds the time run, the time queued, and a count of turns. */
 static uint64_t read_queued_ns(uint64_t edge_ns)
 {
     char text[64], *rest;
 
-    ittg_read_small_file("/proc/thread-self/schedstat", text, sizeof(text));
+    read_queue_file(text, sizeof(text));
     strtoull(text, &rest, 10);
     uint64_t queued_ns = strtoull(rest, &rest, 10);
     if (!strtoull(rest, NULL, 10)) /* No file, or a kernel that keeps no such figures. */

@@ -4,11 +4,13 @@
  *
  *     begin NAME | end | tasks NAME COUNT | marker NAME | frame-begin | frame-end
  *     thread NAME COUNT    runs those tasks on a new thread
+ *     take - COUNT         makes every descriptor from 3 up to that count a copy of stdout
  */
 #include "tests/support/itt/annotate.h"
 
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 static __itt_domain *domain;
 static const char *name;
@@ -18,6 +20,12 @@ static void *run_given_tasks(void *unused)
 {
     run_tasks(domain, name, count);
     return unused;
+}
+
+static void take_descriptors(void)
+{
+    for (int number = STDERR_FILENO + 1; number < count; number++)
+        REQUIRE(dup2(STDOUT_FILENO, number) == number);
 }
 
 static void obey(const char *verb)
@@ -39,6 +47,8 @@ static void obey(const char *verb)
     else if (strcmp(verb, "thread") == 0)
         REQUIRE(pthread_create(&thread, NULL, run_given_tasks, NULL) == 0 &&
                 pthread_join(thread, NULL) == 0);
+    else if (strcmp(verb, "take") == 0)
+        take_descriptors();
     else
         REQUIRE(strcmp(verb, "hello") == 0);
 }
