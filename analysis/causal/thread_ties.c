@@ -14,6 +14,7 @@
 #define WAKE_NS 200000
 #define LEAST_LOCK_WAIT_NS 2000
 #define STALL_NS 1000000
+#define WITNESS_PART 20 /* Blocks in less than this part of a site's visits may be chance. */
 
 struct thread {
     bool leads;
@@ -310,17 +311,25 @@ static int compare_witnesses(const void *left, const void *right)
 }
 
 /* Leaves one of each that is common enough, for the workers that are in step. */
-static void sift_witnesses(const struct threads *threads)
+static void sift_witnesses(const struct threads *threads, const GArray *edges)
 {
+    g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL);
     guint kept = 0, alike = 0;
     struct witness last = {0};
 
+    for (guint e = 0; threads->witnesses->len && e < edges->len; e++) {
+        void *site = GUINT_TO_POINTER(g_array_index(edges, struct edge, e).site);
+        guint before = GPOINTER_TO_UINT(g_hash_table_lookup(visits, site));
+        g_hash_table_insert(visits, site, GUINT_TO_POINTER(before + 1));
+    }
     g_array_sort(threads->witnesses, compare_witnesses);
     struct witness *all = (struct witness *)threads->witnesses->data;
     for (guint i = 0; i < threads->witnesses->len; i++) {
         alike = compare_witnesses(&last, &all[i]) == 0 ? alike + 1 : 1;
         last = all[i];
-        if (alike == ITTG_LEAST_WITNESSES && thread_of(threads, last.worker)->in_step)
+        guint visited = GPOINTER_TO_UINT(g_hash_table_lookup(visits, GUINT_TO_POINTER(last.site)));
+        if (alike == MAX(ITTG_LEAST_WITNESSES, visited / WITNESS_PART) &&
+            thread_of(threads, last.worker)->in_step)
             all[kept++] = last;
     }
     g_array_set_size(threads->witnesses, kept);
@@ -331,7 +340,7 @@ static void foresee_joins(const struct threads *threads, uint32_t leader, const 
 {
     struct ittg_graph *graph = threads->stretch->graph;
 
-    sift_witnesses(threads);
+    sift_witnesses(threads, edges);
     const struct witness *all = (const struct witness *)threads->witnesses->data;
     for (guint e = 0, count = threads->witnesses->len; count && e < edges->len; e++) {
         const struct edge *edge = &g_array_index(edges, struct edge, e);
