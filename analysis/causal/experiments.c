@@ -13,6 +13,10 @@
 #define RISK 0.05
 #define NORMAL_LIMIT 1.96
 
+/* A smaller phase correction is more likely a hiccup of the machine's, and only widens the error.
+ */
+#define LEAST_PHASE_EFFECT 0.1
+
 /* With more freedom than this, Student's limit hardly changes. */
 #define AMPLE_FREEDOM 1000u
 
@@ -229,8 +233,12 @@ static void correct_for_phases(struct ittg_estimate *estimate, const struct pool
     if (curve->running_ns > 0 && whole->presence.elapsed_ns) {
         double factor = (double)whole->presence.running_ns / (double)whole->presence.elapsed_ns *
                         curve->elapsed_ns / curve->running_ns;
-        estimate->gain_pct *= factor;
-        estimate->error_pct *= factor;
+        if (fabs(factor - 1) < LEAST_PHASE_EFFECT) {
+            estimate->error_pct = hypot(estimate->error_pct, (factor - 1) * estimate->gain_pct);
+        } else {
+            estimate->gain_pct *= factor;
+            estimate->error_pct *= factor;
+        }
     }
     estimate->error_pct =
         hypot(estimate->error_pct, NORMAL_LIMIT * estimate->gain_pct * whole->error_ppm / 1e6);

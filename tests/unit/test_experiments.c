@@ -114,6 +114,16 @@ static void a_target_of_one_phase_gains_only_in_that_phase(void **state)
     assert_gain(*state, 10, 0.98);
 }
 
+/* 47.5% of all the time against 50%: a twentieth of the 40% is in doubt. */
+static void a_slight_phase_only_widens_the_error(void **state)
+{
+    struct ittg_target_record whole = {{475 * MS, 1 * SECONDS}, ITTG_RECORDED_FUNCTION, 0};
+
+    add_steady(*state, ITTG_RECORDED_THROUGHPUT, "hot", 50, 60);
+    define(*state, ITTG_RECORD_TARGET, &whole, sizeof(whole), "hot", NULL);
+    assert_gain(*state, 40, 2);
+}
+
 /* The GPU is busy for 7 ms of each 10, but for the frames that were delayed. */
 static void no_gain_takes_frames_below_the_gpus_time(void **state)
 {
@@ -178,6 +188,7 @@ int main(void)
         SCRIPTED_TEST(times_and_visits_are_summed_before_they_are_divided),
         SCRIPTED_TEST(a_slow_spell_that_both_halves_share_adds_no_error),
         SCRIPTED_TEST(a_target_of_one_phase_gains_only_in_that_phase),
+        SCRIPTED_TEST(a_slight_phase_only_widens_the_error),
         SCRIPTED_TEST(no_gain_takes_frames_below_the_gpus_time),
         SCRIPTED_TEST(two_experiments_give_a_reason_and_no_figure),
         SCRIPTED_TEST(a_malformed_experiment_is_damage_and_spoils_no_other),
