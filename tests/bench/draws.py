@@ -62,6 +62,7 @@ def main():
                   at_most=FLOORS_PER_DRAW, digits=3)
         print_us(f"{api}, recurring spike", [recurring_spike(traced)],
                  at_most=round(FLOORS_PER_DRAW * DRAWS * statistics.median(floors) / 1000))
+        print_us(f"{api}, recurring spike of the driver alone", [recurring_spike(plain)])
         for side, starts in ("untraced", plain), ("traced", traced):
             print_us(f"{api}, {side} frame, median",
                      [statistics.median(others(rounds)) for rounds in starts])
