@@ -4,6 +4,7 @@
 #include "analysis/text.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MOST_LISTED 10 /* For each point. */
 #define NAME_WIDTH 60
@@ -61,8 +62,13 @@ struct ittg_table *ittg_causal_table(const struct ittg_causal *causal)
 static void append_name(GString *words, const char *name)
 {
     g_autofree char *safe = ittg_safe_text(name);
-    g_autoptr(GString) shown = g_string_new(safe);
+    const char *rest = safe;
 
+    /* Of a source line, the end tells the most. */
+    while (*rest == '/' && ittg_text_width(rest) >= NAME_WIDTH && strchr(rest + 1, '/'))
+        rest = strchr(rest + 1, '/');
+    g_autoptr(GString) shown = g_string_new(rest == safe ? "" : "…");
+    g_string_append(shown, rest);
     ittg_shorten_text(shown, NAME_WIDTH);
     g_string_append(words, shown->str);
 }

@@ -14,6 +14,10 @@
 /* Tasks are the default if one of them has this share of all running time. */
 #define LEAST_TASK_SHARE 0.01
 
+/* A target is favoured until it has enough experiments for a result. */
+#define FIRST_EXPERIMENTS 3u
+#define NEWCOMER_ODDS 8
+
 #define LEAST_SAMPLES 50u
 #define AMPLE_SAMPLES 500u
 
@@ -294,7 +298,8 @@ static double odds_of(const struct ittg_roster *roster, const struct target *tar
 {
     if (!target->task && roster->sample_count < LEAST_SAMPLES)
         return 0;
-    return roster->wanted ? 1 : sqrt(target->weight);
+    return (roster->wanted ? 1 : sqrt(target->weight)) *
+           (target->shown.experiments < FIRST_EXPERIMENTS ? NEWCOMER_ODDS : 1);
 }
 
 struct ittg_target *ittg_choose_target(struct ittg_roster *roster)

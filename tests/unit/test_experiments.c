@@ -1,5 +1,6 @@
 /* Written-out experiments, with gains and intervals worked out by hand. */
 #include "analysis/causal/experiments.h"
+#include "analysis/causal/results.h"
 #include "capture/format_causal.h"
 #include "tests/unit/script.h"
 
@@ -150,6 +151,18 @@ static void no_gain_takes_frames_below_the_gpus_time(void **state)
     assert_int_equal(ittg_experiment_delays(script->timeline)->len, 1);
 }
 
+static void a_long_path_keeps_its_file_and_line_in_the_list(void **state)
+{
+    add_steady(*state, ITTG_RECORDED_THROUGHPUT,
+               "/home/someone/projects/an-engine/source/runtime/physics/broad_phase.c:120", 50, 80);
+
+    struct ittg_causal *causal = estimate(*state);
+    g_autofree char *sentence = ittg_curve_sentence(causal->curves->pdata[0]);
+    assert_contains(sentence,
+                    "halving …/an-engine/source/runtime/physics/broad_phase.c:120 shortens");
+    ittg_causal_free(causal);
+}
+
 static void two_experiments_give_a_reason_and_no_figure(void **state)
 {
     add_trial(*state, ITTG_RECORDED_THROUGHPUT, "hot", 50, (struct trial){10, 100, 10, 50});
@@ -190,6 +203,7 @@ int main(void)
         SCRIPTED_TEST(a_target_of_one_phase_gains_only_in_that_phase),
         SCRIPTED_TEST(a_slight_phase_only_widens_the_error),
         SCRIPTED_TEST(no_gain_takes_frames_below_the_gpus_time),
+        SCRIPTED_TEST(a_long_path_keeps_its_file_and_line_in_the_list),
         SCRIPTED_TEST(two_experiments_give_a_reason_and_no_figure),
         SCRIPTED_TEST(a_malformed_experiment_is_damage_and_spoils_no_other),
         SCRIPTED_TEST(an_ordinary_capture_has_none),
