@@ -82,7 +82,7 @@ uint32_t ittg_stack_of(const struct ittg_profile *profile, uint32_t innermost,
 
 uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile)
 {
-    g_autofree uint16_t *depths = g_new0(uint16_t, profile->frame_count + 1);
+    uint16_t *depths = g_new0(uint16_t, profile->frame_count + 1);
     uint32_t *deepest = g_new0(uint32_t, profile->thread_count);
 
     for (uint32_t i = 0; i < profile->frame_count; i++) {
@@ -94,5 +94,6 @@ uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile)
         for (size_t i = 0; i < thread->sample_count; i++)
             deepest[t] = MAX(deepest[t], depths[thread->samples[i].frame]);
     }
+    g_free(depths);
     return deepest;
 }

@@ -32,7 +32,7 @@ void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas,
 /* The mark on one of a counter's samples; what the track's height stands for, which the caller
  * frees. */
 void ittg_draw_counter_mark(const struct ittg_view *view, struct ittg_canvas *canvas,
-                            struct ittg_target sample);
+                            struct ittg_target target);
 char *ittg_counter_scale_text(const struct ittg_counter_track *counter);
 
 /* These fill a box that lies along the time axis. Lines at the boundaries of frames are left out
@@ -42,7 +42,7 @@ void ittg_draw_frames(const struct ittg_view *view, struct ittg_canvas *canvas,
 void ittg_draw_frame_lines(const struct ittg_view *view, struct ittg_canvas *canvas,
                            struct ittg_box box);
 void ittg_draw_gaps(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track,
-                    struct ittg_box box, bool labelled);
+                    struct ittg_box area, bool labelled);
 
 /* In the visible part of a span's box: a name, and a duration after it if both fit whole.
  * ITTG_NO_TIME is for one that has not ended, and zero is left out. */

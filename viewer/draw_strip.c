@@ -36,36 +36,59 @@ static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int6
                              right - left - (width >= MIN_GAPPED_WIDTH), height};
 }
 
+static double middle_of(const struct ittg_view *view, size_t column)
+{
+    struct ittg_box bar = bar_box(view, column, 0);
+    return bar.x + bar.width / 2;
+}
+
+/* After its mark, or else before it. It covers whatever else is there. */
+static void label_worst_hitch(const struct ittg_view *view, struct ittg_canvas *canvas,
+                              size_t column, double free_until_x)
+{
+    struct ittg_short_text text =
+        ittg_format_duration(view->strip.columns[column].hitch->duration_ns);
+    double width = ittg_canvas_text_width(canvas, ITTG_FONT_SMALL, text.text);
+    struct ittg_box label = {middle_of(view, column) + SIGN_ROOM, view->layout.strip.y + 1, width,
+                             ITTG_STRIP_HEADROOM - 3};
+
+    if (ittg_right(label) > free_until_x)
+        label.x -= width + 2 * SIGN_ROOM;
+    ittg_canvas_fill(canvas, ittg_box_inset(label, -2, 0), ITTG_COLOUR_BACKGROUND);
+    ittg_canvas_text(canvas, label, ITTG_STYLE(SMALL, TEXT), text.text);
+}
+
 /* A hitch gets a mark unless a worse one is in the way, and so does a bar that is cut short. */
 static void draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
-    double y = plot_box(view).y, free_until_x = ittg_right(view->layout.window);
+    const struct ittg_strip *strip = &view->strip;
+    double y = plot_box(view).y, free_until_x = ittg_right(view->layout.window), worst_free_x = 0;
+    size_t worst = strip->column_count;
 
-    for (size_t i = view->strip.column_count; i-- > 0;) {
-        const struct ittg_strip_column *column = &view->strip.columns[i];
-        int64_t duration_ns = column->hitch ? column->hitch->duration_ns : column->peak.duration_ns;
-        struct ittg_box bar = bar_box(view, i, duration_ns);
-        double middle = bar.x + bar.width / 2;
-        bool marked = column->hitch
-                          ? column->hitch ==
-                                ittg_strip_hitch_near(&view->strip, middle - view->layout.strip.x)
-                          : (double)duration_ns > view->strip.ceiling_ns && middle < free_until_x;
-        if (!marked)
-            continue;
-        if (column->hitch)
+    for (size_t i = strip->column_count; i-- > 0;) {
+        const struct ittg_hitch *hitch = strip->columns[i].hitch;
+        int64_t duration_ns = hitch ? hitch->duration_ns : strip->columns[i].peak.duration_ns;
+        double middle = middle_of(view, i);
+        if (hitch && hitch == ittg_strip_hitch_near(strip, middle - view->layout.strip.x))
             ittg_canvas_pointer(canvas, middle, y - 3, 5, 9, ITTG_COLOUR_HITCH);
-        else
+        else if (!hitch && (double)duration_ns > strip->ceiling_ns && middle < free_until_x)
             ittg_canvas_pointer(canvas, middle, y - 10, 4, -6, ITTG_COLOUR_DIM_TEXT);
+        else
+            continue;
 
-        struct ittg_short_text duration = ittg_format_duration(duration_ns);
         struct ittg_box label = {middle + SIGN_ROOM, view->layout.strip.y + 1,
-                                 free_until_x - middle - SIGN_ROOM, ITTG_STRIP_HEADROOM - 2};
-        if (label.width >= MIN_LABEL_WIDTH)
-            ittg_canvas_text(canvas, label,
-                             column->hitch ? ITTG_STYLE(SMALL, TEXT) : ITTG_STYLE(SMALL, DIM_TEXT),
-                             duration.text);
+                                 free_until_x - middle - SIGN_ROOM, ITTG_STRIP_HEADROOM - 3};
+        if (hitch && hitch->index == view->digest->worst_frame) {
+            worst = i;
+            worst_free_x = free_until_x;
+        } else if (label.width >= MIN_LABEL_WIDTH) {
+            ittg_canvas_text(canvas, label, ITTG_STYLE(SMALL, DIM_TEXT),
+                             ittg_format_duration(duration_ns).text);
+        }
         free_until_x = middle - SIGN_ROOM;
     }
+    if (worst < strip->column_count)
+        label_worst_hitch(view, canvas, worst, worst_free_x);
 }
 
 static void draw_dashes(struct ittg_canvas *canvas, struct ittg_box line, uint32_t colour)
@@ -115,7 +138,7 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
         struct ittg_box level = bar_box(view, i, peak->gpu_busy_ns);
         level.height = 1;
         level.y = fmin(level.y, ittg_bottom(plot) - 1);
-        ittg_canvas_fill(canvas, level, ITTG_COLOUR_TEXT);
+        ittg_canvas_fill(canvas, level, ittg_with_alpha(ITTG_COLOUR_TEXT, 0xb0));
         has_gpu = true;
     }
     return has_gpu;

@@ -104,9 +104,8 @@ static void draw_contents(const struct ittg_view *view, struct ittg_canvas *canv
         ittg_draw_counter(view, canvas, row->item);
     } else {
         ittg_draw_events(view, canvas, row);
-        if (row->tid)
-            ittg_draw_gaps(view, canvas, timeline->tracks[row->item].thread, box,
-                           row == &view->rows.items[row->leader]);
+        if (row->source != ITTG_NO_INDEX)
+            ittg_draw_gaps(view, canvas, row->source, box, row->source == row->item);
     }
 }
 

@@ -124,8 +124,8 @@ static struct ittg_target pick_in_row(const struct ittg_view *view, const struct
         return pick_in_samples(view, row, lane, x);
 
     struct ittg_target target = pick_in_track(view, row, lane, x);
-    if (!target.kind && row->tid)
-        return pick_gap(view, view->timeline->tracks[row->item].thread, x);
+    if (!target.kind && row->source != ITTG_NO_INDEX)
+        return pick_gap(view, row->source, x);
     return target;
 }
 

@@ -144,9 +144,10 @@ void ittg_view_adopt(struct ittg_view *view, const struct ittg_view *fresh)
     if (view->budget_ns != old.budget_ns)
         ittg_view_set_budget(view, old.budget_ns);
 
-    g_autofree struct ittg_row **matches = match_rows(&old, view);
+    struct ittg_row **matches = match_rows(&old, view);
     keep_rows(view, &old, matches);
     keep_selection(view, &old, matches);
+    g_free(matches);
     ittg_view_arrange(view);
     if (view->panels)
         ittg_panels_reload(view->panels);

@@ -65,6 +65,22 @@ static enum rank rank_of(const struct ittg_track *track)
     return track->kind == ITTG_TRACK_THREAD ? RANK_THREAD : RANK_NAMED;
 }
 
+/* A queue's work is written by the threads that submit it. */
+static void note_submits(GArray *entries, const struct ittg_timeline *timeline)
+{
+    struct entry *all = (struct entry *)entries->data;
+    const struct ittg_submit *end = timeline->submits + timeline->submit_count;
+
+    for (const struct ittg_submit *submit = timeline->submits; submit < end; submit++) {
+        all[submit->thread].rank = RANK_SUBMITTER;
+        all[submit->queue].row.source = submit->thread;
+    }
+    for (const struct ittg_submit *submit = timeline->submits; submit < end; submit++) {
+        if (all[submit->queue].row.source != submit->thread)
+            all[submit->queue].row.source = ITTG_NO_INDEX;
+    }
+}
+
 /* They come first, so that a track's index is its entry's. */
 static void add_tracks(GArray *entries, const struct ittg_timeline *timeline)
 {
@@ -77,11 +93,12 @@ static void add_tracks(GArray *entries, const struct ittg_timeline *timeline)
                                track->name,
                                track->tid,
                                depth,
+                               .source = track->tid ? track->thread : ITTG_NO_INDEX,
                                .foldable = depth + (track->instant_count > 0) > 1};
         add_entry(entries, row, rank_of(track));
     }
-    for (uint32_t i = 0; i < timeline->submit_count; i++)
-        g_array_index(entries, struct entry, timeline->submits[i].thread).rank = RANK_SUBMITTER;
+    if (timeline->submit_count)
+        note_submits(entries, timeline);
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         if (timeline->tracks[i].tid && timeline->tracks[i].thread != i)
             follow_thread(entries, i, timeline->tracks[i].thread);

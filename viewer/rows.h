@@ -22,9 +22,10 @@ struct ittg_row {
     uint32_t item; /* Into the series, the tracks or the profile's threads. */
     const char *name;
     uint32_t tid;
-    uint32_t depth; /* The lanes that it has unfolded. */
-    size_t heading; /* Its process's row. */
-    size_t leader;  /* The row of the thread that it goes below; else its own. */
+    uint32_t depth;  /* The lanes that it has unfolded. */
+    size_t heading;  /* Its process's row. */
+    size_t leader;   /* The row of the thread that it goes below; else its own. */
+    uint32_t source; /* Of a track: the one thread that wrote its events, or ITTG_NO_INDEX. */
     bool foldable;
     bool folded;
     bool dormant; /* A queue, one of many, that has no work near the visible range. */
