@@ -7,6 +7,10 @@ target_include_directories(ittnotify PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/itt-trace>)
 target_link_libraries(ittnotify PUBLIC ${CMAKE_DL_LIBS} -pthread)
+if(ITT_TRACE_SANITIZE MATCHES address)
+  # Programs link it without a sanitizer's library, so it keeps only the checks that need none.
+  target_compile_options(ittnotify PRIVATE -fno-sanitize=address -fsanitize-undefined-trap-on-error)
+endif()
 
 install(TARGETS ittnotify EXPORT itt-trace)
 install(DIRECTORY api/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/itt-trace)

@@ -126,8 +126,10 @@ static void copy_registers(struct ittg_registers *registers, const mcontext_t *m
 #endif
 }
 
-/* Nobody knows where a fibre's stack ends, so there the kernel copies, and stops at a fault. */
-static size_t copy_stack(uint8_t *copy, uintptr_t from, pid_t pid)
+/* Nobody knows where a fibre's stack ends, so there the kernel copies, and stops at a fault.
+ * It reads across frames, and so through a sanitizer's guards. */
+__attribute__((no_sanitize("address"))) static size_t copy_stack(uint8_t *copy, uintptr_t from,
+                                                                 pid_t pid)
 {
     if (from >= own.stack_begin && from < own.stack_end) {
         size_t size = own.stack_end - from;

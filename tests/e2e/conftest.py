@@ -10,6 +10,7 @@ from harness import BUILD, TEST_PROGRAMS, run, started, wait_for
 from viewer_runs import Window, write_game
 
 pytest.register_assert_rewrite("program_runs", "vulkan_runs")
+pytest_plugins = ["sanitizers"]
 
 
 def pytest_addoption(parser):

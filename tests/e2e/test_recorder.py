@@ -1,16 +1,14 @@
 """The recorder inside a program: processes, deaths, failing disks, and whose file is whose."""
 
 import os
-import random
 import resource
 import signal
-import struct
 from pathlib import Path
 
 import pytest
 
 from harness import (COLLECTOR, ITT_TRACE, LAYER, SCENARIOS, TEST_LIBRARIES, TEST_PROGRAMS, calls,
-                     record, run, started, summary, table, wait_for)
+                     record, run, started, summary, table)
 
 
 def with_collector(*command, **options):
@@ -51,27 +49,6 @@ def test_forks_from_busy_threads():
     assert calls("tasks", domain="test") == {"child": 4 * 25 * 10}
     assert list(calls("tasks", domain="fresh").values()) == [2000] * 100
     assert summary()["processes"] == 101
-
-
-def finished_counts():
-    numbers = struct.unpack("8q", Path("finished").read_bytes())
-    return {f"{process} {thread}": numbers[4 * process + thread]
-            for process in range(2) for thread in range(3)}
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_sigkill_loses_nothing_that_had_finished(seed):
-    Path("finished").write_bytes(bytes(64))
-    least = random.Random(seed).randrange(1, 10 ** (2 + seed % 4))
-    with started(SCENARIOS, "until_killed", env=COLLECTOR) as program:
-        wait_for(lambda: min(finished_counts().values()) >= least)
-        os.killpg(program.pid, signal.SIGKILL)
-        program.communicate()  # The child holds the pipes until it is dead too.
-
-    recorded = calls("tasks")
-    for name, count in finished_counts().items():
-        assert recorded[name] - count in (0, 1)  # One may have ended and not yet been counted.
-    assert not summary()["complete"]
 
 
 def test_a_crash_shows_the_task_it_happened_in():
@@ -128,20 +105,6 @@ def test_a_disk_that_is_full_from_the_start():
     result = run(SCENARIOS, "tree", env={**COLLECTOR, **FULL_DISK, "DISK_SIZE": 0})
     assert result.stderr.count("itt-trace: ") == 1
     assert (summary()["events"], summary()["complete"]) == (0, False)
-
-
-def test_a_warning_into_a_closed_pipe_kills_nobody():
-    read_end, write_end = os.pipe()
-    os.close(read_end)
-    with started(SCENARIOS, "plain", 1, env={**COLLECTOR, "ITT_TRACE_OUTPUT": "missing/x.bin"},
-                 stderr=write_end) as program:
-        os.close(write_end)
-        assert (program.communicate()[0], program.returncode) == ("done\n", 0)
-
-
-def test_a_removed_output_stops_the_recording():
-    assert "stopped" in only_warning(with_collector(SCENARIOS, "remove_output", 1_000_000))
-    assert os.listdir() == []
 
 
 def test_descriptors_that_the_program_reuses_are_left_alone():

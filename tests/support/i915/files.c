@@ -262,8 +262,9 @@ INTERPOSE ssize_t read(int fd, void *buf, size_t nbytes)
     return read_stream(buf, nbytes);
 }
 
-/* Perf events are allowed as on Debian, whatever the real kernel says. */
-INTERPOSE long syscall(long sysno, ...)
+/* Perf events are allowed as on Debian, whatever the real kernel says. Like libc's own, this reads
+ * more arguments than it may have been given. */
+__attribute__((no_sanitize("address"))) INTERPOSE long syscall(long sysno, ...)
 {
     long words[6];
     char paranoid[16];

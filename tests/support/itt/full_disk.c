@@ -1,5 +1,5 @@
-/* A preload under which no file can be allocated past DISK_SIZE bytes. Mounting a small file
- * system instead would need privileges. */
+/* A preload under which no file can be allocated past DISK_SIZE bytes. For where a test may not
+ * mount a small file system. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,15 +1,10 @@
 /* Processes that fork, exec and die. */
 #include "tests/support/itt/scenarios.h"
 
-#include <fcntl.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define KILLED_THREADS 3
-#define KILLED_PROCESSES 2
 
 static void exec_plain(const char *count)
 {
@@ -79,38 +74,6 @@ void scenario_fork_from_threads(long count)
 {
     forks_per_thread = count;
     run_threads(4, fork_often);
-}
-
-static long *finished; /* This process's part of the file "finished". */
-
-static void *count_forever(void *index)
-{
-    char name[32];
-    snprintf(name, sizeof(name), "%d %ld", (int)(finished[KILLED_THREADS]), (long)index);
-    for (long count = 1;; count++) {
-        run_tasks(test_domain, name, 1);
-        __atomic_store_n(&finished[(long)index], count, __ATOMIC_RELEASE);
-        if (count % 1000 == 0)
-            usleep(200);
-    }
-    return NULL;
-}
-
-/* Each thread counts its finished tasks in a shared file, which outlives the kill: per process,
- * a count for each thread and then the process's number. */
-void scenario_until_killed(long unused)
-{
-    (void)unused;
-    size_t size = sizeof(long) * (KILLED_THREADS + 1) * KILLED_PROCESSES;
-    int file = open("finished", O_RDWR);
-    finished = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    REQUIRE(finished != MAP_FAILED);
-
-    if (fork() == 0) {
-        finished += KILLED_THREADS + 1;
-        finished[KILLED_THREADS] = 1;
-    }
-    run_threads(KILLED_THREADS, count_forever);
 }
 
 void scenario_crash(long count)

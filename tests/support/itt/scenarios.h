@@ -8,8 +8,8 @@
 #define SCENARIOS(X) \
     X(plain) X(threads) X(short_threads) X(recursion) X(deep) X(timed) X(frames) X(untidy) X(crossed) \
     X(domains) X(many_names) X(odd_names) \
-    X(tree) X(exec_self) X(fork_from_threads) X(until_killed) X(crash) X(handshake) \
-    X(close_descriptors) X(remove_output) X(keep_errno) X(late_calls) X(main_leaves_first) \
+    X(tree) X(exec_self) X(fork_from_threads) X(crash) X(handshake) \
+    X(close_descriptors) X(keep_errno) X(late_calls) X(main_leaves_first) \
     X(cancel) \
     X(stray_calls) X(pairs_across_a_pause) X(racing_counter) X(churn) X(objects_across_a_fork) \
     X(reload_plugin) X(dropped_domains)

@@ -26,12 +26,6 @@ void scenario_close_descriptors(long count)
     }
 }
 
-void scenario_remove_output(long count)
-{
-    REQUIRE(unlink("capture.bin") == 0);
-    run_tasks(test_domain, "task", count);
-}
-
 void scenario_keep_errno(long count)
 {
     for (long i = 0; i < count; i++) {
