@@ -8,6 +8,11 @@
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
 #define MALLOC_OVERHEAD 64
 
+void ittg_prepare_for_bulk(void)
+{
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_SIZE / 2);
+}
+
 void *ittg_grow(void *items, size_t *capacity, size_t item_size)
 {
     size_t size = MAX(2 * *capacity, 1) * item_size;

@@ -4,6 +4,10 @@
 
 #include <glib.h>
 
+/* Gives every large block of the process a mapping of its own, which grows without a copy and
+ * leaves no hole. By itself, malloc stops doing so once it has freed one. */
+void ittg_prepare_for_bulk(void);
+
 /* Makes room for more items in memory from g_malloc, or NULL, and raises `capacity` to match.
  * Room that is never written to takes no memory. */
 void *ittg_grow(void *items, size_t *capacity, size_t item_size);

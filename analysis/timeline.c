@@ -287,6 +287,7 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
 {
     struct ittg_loader loader = {.reader = *reader, .horizon_ns = horizon_ns};
 
+    ittg_prepare_for_bulk();
     start_loading(&loader);
     loader.timeline->live = live;
     loader.timeline->trimmed = horizon_ns != INT64_MIN;

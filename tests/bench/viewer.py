@@ -21,6 +21,7 @@ EVENTS = {"tasks": LARGE, "functions": LARGE, "frames": 17_000_000,
 
 
 def write(kind, events, path):
+    Path(path).unlink(missing_ok=True)
     run(TEST_PROGRAMS / "bench-write", kind, events, path)
 
 

@@ -184,8 +184,7 @@ int main(int argc, char **argv)
     finish(script);
 
     g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents_full(argv[3], (const char *)script->bytes, (gssize)script->size,
-                                  G_FILE_SET_CONTENTS_NONE, 0644, &error))
+    if (!g_file_set_contents(argv[3], (const char *)script->bytes, (gssize)script->size, &error))
         fprintf(stderr, "bench-write: %s\n", error->message);
     script_tear_down((void **)&script);
     g_rand_free(game.random);
