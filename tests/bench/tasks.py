@@ -42,10 +42,11 @@ def drained_tracy(path, protocol):
         tracy.process.kill()  # It would wait for a viewer's farewell.
 
 
-def measure(tracy):
-    """The rounds of one start of our programs, and the bytes of a task."""
+def measure(peer):
+    """The rounds of one start of the programs, and the bytes of a task."""
     with (program(TEST_PROGRAMS / "bench-tasks", env=COLLECTOR) as ours,
-          program(TEST_PROGRAMS / "bench-tasks") as absent):
+          program(TEST_PROGRAMS / "bench-tasks") as absent,
+          drained_tracy(*peer) if peer else nullcontext() as tracy):
         measures = {threads: lambda threads=threads: ours.in_floors("task", TASKS, threads)
                     for threads in THREADS}
         measures |= {
@@ -64,10 +65,10 @@ def measure(tracy):
 
 
 def main():
-    with drained_tracy(*sys.argv[1:]) if sys.argv[1:] else nullcontext() as tracy:
-        # A virtual machine may have given its free memory back to the host. The first start pays
-        # for that, and each later one gets the pages of the capture before it.
-        first, *starts = (measure(tracy) for _ in range(1 + STARTS))
+    tracy = sys.argv[1:]
+    # A virtual machine may have given its free memory back to the host. The first start pays for
+    # that, and each later one gets the pages of the capture before it.
+    first, *starts = (measure(tracy) for _ in range(1 + STARTS))
     costs = {name: [cost for start in starts for cost in start[name]] for name in first}
     print_row("Task, on the thread / floor", walls(costs[1]), at_most=1.1)
     if tracy:
