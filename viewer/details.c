@@ -328,11 +328,10 @@ char *ittg_describe_capture(const struct ittg_view *view)
     return g_string_free(text, false);
 }
 
-/* A line for each of its parts. */
-static void add_split(struct ittg_details *details, const char *label, const char *pattern,
-                      const char *text)
+/* A line for each of its clauses. */
+static void add_split(struct ittg_details *details, const char *label, const char *text)
 {
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
+    g_auto(GStrv) parts = g_regex_split_simple("(?<=[.;]) ", text, 0, 0);
     for (char **part = parts; *part && details->fact_count < ITTG_MAX_FACTS; part++)
         ittg_details_add(details, part == parts ? label : "", ittg_one_line(*part));
 }
@@ -340,25 +339,24 @@ static void add_split(struct ittg_details *details, const char *label, const cha
 /* In full, because a narrow window cuts it short. */
 static void describe_header(struct ittg_details *details, const struct ittg_view *view)
 {
-    static const char clauses[] = "(?<=[.;]) ";
     g_autofree char *file = g_filename_display_basename(view->path);
     g_autofree char *description = ittg_describe_capture(view);
 
     details->heading = ittg_one_line(file);
-    add_split(details, "Recorded", ITTG_SEPARATOR, description);
+    ittg_details_add(details, "Recorded", ittg_one_line(description));
     if (!view->digest)
         return;
     g_autoptr(GString) typical = g_string_new(NULL);
     g_auto(GStrv) caveats =
         ittg_verdict_caveats(view->timeline, view->series, &view->digest->pacing);
     ittg_add_typical_frame(typical, &view->digest->pacing);
-    add_split(details, "Run", "(?<=\\),) ", view->digest->headline);
-    add_split(details, "Frames", clauses, typical->str);
-    add_split(details, "Advice", clauses, view->digest->advice);
+    ittg_details_add(details, "Run", g_strdup(view->digest->headline));
+    add_split(details, "Frames", typical->str);
+    add_split(details, "Advice", view->digest->advice);
     for (char **caveat = caveats; *caveat; caveat++)
-        add_split(details, "Note", clauses, *caveat);
+        add_split(details, "Note", *caveat);
     if (view->finding.text)
-        add_split(details, "Shown", clauses, view->finding.text);
+        add_split(details, "Shown", view->finding.text);
 }
 
 static void describe_event(struct ittg_details *details, const struct ittg_view *view,

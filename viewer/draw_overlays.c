@@ -10,7 +10,7 @@
 
 #define PADDING 10
 #define COLUMN_GAP 16
-#define MAX_WIDTH 640.0
+#define MAX_WIDTH 760.0
 #define POINTER_GAP 18
 #define RADIUS 6
 

@@ -139,6 +139,8 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
         level.height = 1;
         level.y = fmin(level.y, ittg_bottom(plot) - 1);
         ittg_canvas_fill(canvas, level, ittg_with_alpha(ITTG_COLOUR_TEXT, 0xb0));
+        level.y += 1; /* A shadow, so that it shows on a pale bar. */
+        ittg_canvas_fill(canvas, level, ittg_with_alpha(ITTG_COLOUR_BACKGROUND, 0x70));
         has_gpu = true;
     }
     return has_gpu;

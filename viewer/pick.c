@@ -180,7 +180,7 @@ struct ittg_target ittg_view_pick(const struct ittg_view *view, double x, double
         if (ittg_box_holds(layout->buttons[i], x, y))
             return (struct ittg_target){.kind = ITTG_TARGET_BUTTON, .index = i};
     }
-    if (ittg_box_holds(layout->title, x, y) || ittg_box_holds(layout->answer, x, y))
+    if (ittg_box_holds(layout->answer, x, y) && x < layout->buttons->x)
         return (struct ittg_target){.kind = ITTG_TARGET_HEADER};
     return ITTG_NOTHING;
 }

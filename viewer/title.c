@@ -11,8 +11,11 @@ static void add_hover(GString *title, const struct ittg_view *view)
 {
     struct ittg_details details = ittg_details_of(view, view->hover);
     g_string_append_printf(title, " | %s", details.heading);
-    for (size_t i = 0; i < details.fact_count; i++)
-        g_string_append_printf(title, " | %s: %s", details.facts[i].label, details.facts[i].value);
+    for (size_t i = 0; i < details.fact_count; i++) {
+        if (*details.facts[i].label)
+            g_string_append_printf(title, " | %s:", details.facts[i].label);
+        g_string_append_printf(title, " %s", details.facts[i].value);
+    }
     ittg_details_finish(&details);
 }
 

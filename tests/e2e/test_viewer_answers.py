@@ -135,5 +135,5 @@ def test_missing_gpu_times_are_said(open_window):
     write_stalls()
     assert not same(legend(), with_gpu)
     window = open_window()
-    window.point(100, 15)
+    window.point(100, HEADER_HEIGHT - 15)
     wait_for(lambda: "no GPU times were recorded" in window.title())
