@@ -2,14 +2,11 @@
 
 import pytest
 
-from test_viewer import (BACKGROUND, FIRST_LANE_Y, LANE, LEFT, ONE_LANE_TRACK, RIGHT, count, export,
-                         open_window, with_one_frame)
+from viewer_runs import (
+    BACKGROUND, FIRST_LANE_Y, LANE, LEFT, ONE_LANE_TRACK, RIGHT, count, export, with_one_frame)
 from written_capture import record, ticks
 
-__all__ = ["open_window"]
-
-SYNC, COUNTER, UNIT, ARGUMENT = 7, 8, 9, 12
-BEGIN, END, RELEASE = 0, 1, 4
+COUNTER, UNIT, ARGUMENT = 8, 9, 12
 THREAD_ARROW = (0x8f, 0xd0, 0xff)
 COUNTER_TOP = FIRST_LANE_Y - LANE // 2 + ONE_LANE_TRACK
 COUNTER_BOTTOM = COUNTER_TOP + 2 * LANE - 1
@@ -18,11 +15,6 @@ COUNTER_BOTTOM = COUNTER_TOP + 2 * LANE - 1
 def add_value(capture, ms, value):
     names = capture.name(COUNTER, "", "Busy"), capture.name(UNIT, "%", "How busy")
     capture.threads[-1] += record(41, "Qd4I", ticks(ms), value, *names, 3, 0)
-
-
-def add_wait_edge(capture, ms, kind):
-    name = capture.name(SYNC, "mutex", "Queue lock")
-    capture.threads[-1] += record(42, "2Q2I2BHIQ", ticks(ms), 0, name, 0, kind, 4, 0, 0, 64)
 
 
 def write_counter():
@@ -43,10 +35,9 @@ def write_wait():
         name = capture.name(ARGUMENT, "engine", key)
         capture.threads[-1] += record(43, "QI2H", ticks(10), name, 3, 4, texts=[text])
     capture.end(50)
-    add_wait_edge(capture, 50, RELEASE)
+    capture.release(50, "Queue lock")
     capture.thread("Worker")
-    add_wait_edge(capture, 20, BEGIN)
-    add_wait_edge(capture, 60, END)
+    capture.wait(20, 60, "Queue lock")
     capture.write("capture.bin")
 
 
