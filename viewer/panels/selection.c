@@ -308,7 +308,7 @@ static void add_frame(struct page *page, size_t index)
         if (why.cause.kind)
             add_heading(page, "Why it is a hitch");
         add_cause(page, "Grew most", &why.cause);
-        add_cause(page, "Grew meanwhile", &why.meanwhile);
+        add_cause(page, "Meanwhile", &why.meanwhile);
     }
     add_parts(page, "Where its thread's time went",
               ittg_largest_parts(
