@@ -3,15 +3,14 @@
 #include "analysis/order.h"
 #include "analysis/profile.h"
 
+#define FIRST_SLOT_BITS 8
+
+/* A capture can have millions of paths, so the index has four bytes a slot and no keys. */
 struct builder {
     GArray *nodes;
-    GTree *index;        /* A struct edge to its node plus one. */
-    GArray *last_looked; /* For each node, the child last asked for: loops ask again and again. */
-};
-
-struct edge {
-    uint32_t parent;
-    uint32_t name;
+    uint32_t *slots; /* A node plus one, or zero; at most half are taken. */
+    unsigned slot_bits;
+    uint64_t multiplier; /* Random, so that no file can make its paths collide. */
 };
 
 static struct ittg_call_node *node_at(const GArray *nodes, uint32_t index)
@@ -19,17 +18,35 @@ static struct ittg_call_node *node_at(const GArray *nodes, uint32_t index)
     return &g_array_index(nodes, struct ittg_call_node, index);
 }
 
-static int compare_edges(const void *left, const void *right, G_GNUC_UNUSED void *unused)
-{
-    const struct edge *a = left, *b = right;
-    return ITTG_COMPARE(a->parent, b->parent) ?: ITTG_COMPARE(a->name, b->name);
-}
-
 static struct builder new_builder(void)
 {
     return (struct builder){g_array_new(false, false, sizeof(struct ittg_call_node)),
-                            g_tree_new_full(compare_edges, NULL, g_free, NULL),
-                            g_array_new(false, true, sizeof(uint32_t))};
+                            g_new0(uint32_t, 1 << FIRST_SLOT_BITS), FIRST_SLOT_BITS,
+                            (uint64_t)g_random_int() << 32 | g_random_int() | 1};
+}
+
+/* The one that holds this child, or else the one that it would go in. */
+static uint32_t *slot_of(const struct builder *builder, uint32_t parent, uint32_t name)
+{
+    uint64_t hash = ((uint64_t)parent << 32 | name) * builder->multiplier;
+    size_t mask = ((size_t)1 << builder->slot_bits) - 1;
+
+    hash = (hash ^ hash >> 32) * builder->multiplier;
+    for (size_t at = hash >> (64 - builder->slot_bits);; at = (at + 1) & mask) {
+        uint32_t *slot = &builder->slots[at];
+        if (!*slot || (node_at(builder->nodes, *slot - 1)->parent == parent &&
+                       node_at(builder->nodes, *slot - 1)->name == name))
+            return slot;
+    }
+}
+
+static void grow_index(struct builder *builder)
+{
+    g_free(builder->slots);
+    builder->slots = g_new0(uint32_t, (size_t)1 << ++builder->slot_bits);
+    for (uint32_t i = 0; i < builder->nodes->len; i++)
+        *slot_of(builder, node_at(builder->nodes, i)->parent, node_at(builder->nodes, i)->name) =
+            i + 1;
 }
 
 static bool is_deepest(const struct builder *builder, uint32_t node)
@@ -39,25 +56,16 @@ static bool is_deepest(const struct builder *builder, uint32_t node)
 
 static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t name)
 {
-    bool root = parent == ITTG_NO_INDEX;
-    uint32_t found = root ? 0 : g_array_index(builder->last_looked, uint32_t, parent);
-    struct edge edge = {parent, name};
+    uint32_t *slot = slot_of(builder, parent, name);
+    if (*slot)
+        return *slot - 1;
 
-    if (found && node_at(builder->nodes, found - 1)->name == name)
-        return found - 1;
-    found = GPOINTER_TO_UINT(g_tree_lookup(builder->index, &edge));
-    if (!found) {
-        struct ittg_call_node node = {.parent = parent,
-                                      .name = name,
-                                      .depth =
-                                          root ? 0 : node_at(builder->nodes, parent)->depth + 1};
-        found = g_array_append_val(builder->nodes, node)->len;
-        g_array_set_size(builder->last_looked, found);
-        g_tree_insert(builder->index, g_memdup2(&edge, sizeof(edge)), GUINT_TO_POINTER(found));
-    }
-    if (!root)
-        g_array_index(builder->last_looked, uint32_t, parent) = found;
-    return found - 1;
+    uint32_t depth = parent == ITTG_NO_INDEX ? 0 : node_at(builder->nodes, parent)->depth + 1;
+    struct ittg_call_node node = {.parent = parent, .name = name, .depth = depth};
+    *slot = g_array_append_val(builder->nodes, node)->len;
+    if (builder->nodes->len >> (builder->slot_bits - 1))
+        grow_index(builder);
+    return builder->nodes->len - 1;
 }
 
 static int compare_totals(const void *left, const void *right, void *nodes)
@@ -75,8 +83,7 @@ static GArray *finish(struct builder *builder)
     uint32_t *taken = g_new0(uint32_t, nodes->len + 1);  /* By children; roots last. */
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(uint32_t));
 
-    g_tree_unref(builder->index);
-    g_array_unref(builder->last_looked);
+    g_free(builder->slots);
     for (uint32_t i = nodes->len; i-- > 0;) {
         const struct ittg_call_node *node = node_at(nodes, i);
         size[i] += size[i] || node->count;

@@ -250,8 +250,14 @@ def test_search_counts_and_goes_through_the_matches_in_time_order(level):
     level.key("Escape")
     wait_for(lambda: "Matches" not in level.facts())
 
-    level.window.do("type", "--delay", 200, "/ЗАГ")
-    level.showing(Typing="ЗАГ", Matches="1 match")
+    def type_in_russian():
+        """xdotool lends a key to each letter for a moment, which a busy window can miss."""
+        level.key("ctrl+u")
+        level.window.do("type", "--delay", 200, "ЗАГ")
+        return {("Typing", "ЗАГ"), ("Matches", "1 match")} <= level.facts().items()
+
+    level.key("slash")
+    wait_for(type_in_russian)
 
 
 def test_bottom_up_opens_to_callers_and_the_flame_graph_zooms(level):

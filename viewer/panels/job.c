@@ -2,7 +2,8 @@
 
 #include "viewer/window.h"
 
-#define THREAD_COUNT 2 /* So that one slow table does not hold up everything else. */
+#define THREAD_COUNT 6 /* So that a slow job in each tab does not hold up the search. */
+#define MAX_AWAITED 2
 #define PATIENCE_US (40 * G_TIME_SPAN_MILLISECOND)
 
 struct ittg_workers {
@@ -90,7 +91,7 @@ struct ittg_job *ittg_job_start(struct ittg_workers *workers, const struct ittg_
 
     /* Behind others it will not be quick, and a dragged range starts one at every move. */
     g_mutex_lock(&workers->lock);
-    if (workers->unfinished++ < THREAD_COUNT)
+    if (workers->unfinished++ < MAX_AWAITED)
         job->patient_until_us = g_get_monotonic_time() + PATIENCE_US;
     g_mutex_unlock(&workers->lock);
     g_thread_pool_push(workers->pool, job, NULL);
