@@ -18,10 +18,12 @@
 #define TIMER_HZ 100000
 
 #define USUAL_STRETCH_NS (50 * MS)
-#define SHORTEST_STRETCH_NS (5 * MS) /* For a program that ends sooner than the usual. */
 #define LONGEST_STRETCH_NS (8000 * MS)
 #define VISITS_PER_STRETCH 12
 #define LEAST_VISITS 3
+
+/* For a program that ends before a stretch does. */
+#define MOST_HALVINGS 3u
 
 /* A point that is slower than this does not set the pace, unless all are. */
 #define SLOWEST_PERIOD_NS (250 * MS)
@@ -61,7 +63,7 @@ struct ittg_conductor {
     /* The thread's, during a run. */
     struct ittg_point_reader reader;
     uint64_t plain_visits[ITTG_BOARD_POINTS], plain_ns, all_ns;
-    uint64_t least_stretch_ns;
+    unsigned halvings;
     uint64_t watch_ns; /* How long to take samples before the next experiment. */
     unsigned experiments, stretches, crowded_stretches;
 
@@ -134,6 +136,26 @@ static bool is_crowded(void)
            g_ascii_strtoll(fields[3], NULL, 10) - 1 > sysconf(_SC_NPROCESSORS_ONLN);
 }
 
+static bool has_any(const struct ittg_visits visits[ITTG_BOARD_POINTS])
+{
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
+        if (visits[i].count)
+            return true;
+    }
+    return false;
+}
+
+/* It goes on for longer while there is no visit, up to the length of the stretch. */
+static bool settle(struct ittg_conductor *conductor, struct ittg_visits visits[ITTG_BOARD_POINTS])
+{
+    for (int part = 1; count_visits(conductor, conductor->stretch_ns / SETTLING_DIVISOR, visits);
+         part++) {
+        if (has_any(visits) || part == SETTLING_DIVISOR)
+            return true;
+    }
+    return false;
+}
+
 static bool run_stretch(struct ittg_conductor *conductor, uint32_t pct, struct stretch *stretch)
 {
     struct ittg_visits settling[ITTG_BOARD_POINTS];
@@ -141,9 +163,9 @@ static bool run_stretch(struct ittg_conductor *conductor, uint32_t pct, struct s
     uint64_t ns = conductor->stretch_ns;
 
     set_speedup(conductor->board, pct, delays.begin_ns + 2 * ns + 1000 * MS);
-    bool goes_on = count_visits(conductor, ns / SETTLING_DIVISOR, settling) &&
-                   (pct ? count_visits(conductor, ns, stretch->visits)
-                        : count_plainly(conductor, ns, stretch));
+    bool goes_on =
+        settle(conductor, settling) && (pct ? count_visits(conductor, ns, stretch->visits)
+                                            : count_plainly(conductor, ns, stretch));
     set_speedup(conductor->board, 0, 0);
     delays.end_ns = ittg_monotonic_ns();
     if (pct)
@@ -171,8 +193,9 @@ static uint64_t fitting_stretch_ns(const struct ittg_conductor *conductor)
     }
     if (fastest_ns == UINT64_MAX)
         return 0;
-    uint64_t ns = VISITS_PER_STRETCH * MAX(fastest_ns, slowest_ns);
-    return CLAMP(ns, conductor->least_stretch_ns, LONGEST_STRETCH_NS);
+    uint64_t period_ns = MAX(fastest_ns, slowest_ns);
+    uint64_t ns = MAX(VISITS_PER_STRETCH * period_ns, USUAL_STRETCH_NS) >> conductor->halvings;
+    return MIN(MAX(ns, LEAST_VISITS * period_ns), LONGEST_STRETCH_NS);
 }
 
 /* ---- Experiments ---- */
@@ -257,7 +280,7 @@ static bool take_step(struct ittg_conductor *conductor)
         return let_time_pass(conductor, USUAL_STRETCH_NS);
     }
     if (owed_ns || (!conductor->is_half_done && !plan_experiment(conductor)))
-        return watch(conductor, owed_ns ?: conductor->least_stretch_ns);
+        return watch(conductor, owed_ns ?: USUAL_STRETCH_NS >> conductor->halvings);
 
     bool speeds_up = conductor->speeds_up_next;
     if (!run_stretch(conductor, speeds_up ? conductor->speedup_pct : 0,
@@ -282,10 +305,8 @@ static bool await_progress(struct ittg_conductor *conductor)
 
     while (count_visits(conductor, IDLE_POLL_NS, visits)) {
         conductor->plan.show_progress(conductor->experiments, conductor->plan.data);
-        for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
-            if (visits[i].count)
-                return true;
-        }
+        if (has_any(visits))
+            return true;
     }
     return false;
 }
@@ -300,7 +321,7 @@ static void *conduct(void *data)
         conductor->plan.show_progress(conductor->experiments, conductor->plan.data);
     conductor->all_ns += ittg_monotonic_ns() - begin_ns;
     if (conductor->stretches == stretches) {
-        conductor->least_stretch_ns = MAX(conductor->least_stretch_ns / 2, SHORTEST_STRETCH_NS);
+        conductor->halvings = MIN(conductor->halvings + 1, MOST_HALVINGS);
         conductor->is_half_done = false;
     }
     return NULL;
@@ -398,8 +419,7 @@ struct ittg_conductor *ittg_conductor_new(const struct ittg_experiment_plan *pla
                                 .board = memory.bytes,
                                 .timer = timer,
                                 .roster = ittg_roster_new(memory.bytes, plan->kind, plan->wanted),
-                                .reader.board = memory.bytes,
-                                .least_stretch_ns = USUAL_STRETCH_NS};
+                                .reader.board = memory.bytes};
     g_mutex_init(&conductor->lock);
     g_cond_init(&conductor->ended);
     return conductor;

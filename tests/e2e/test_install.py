@@ -30,6 +30,8 @@ GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$|Initialize$|NotifyEve
                  "libitt_trace_gl.so": "e?gl[A-Z]|dlsym$|__asan_default_options$",
                  "libitt_trace_functions.so":
                      "__cyg_profile_func_|__cxa_begin_catch$|.*longjmp|dlclose$",
+                 "libitt_trace_causal.so":
+                     "ittg_|_coz_|(pthread|sem|mtx|cnd)_|.*sleep$|syscall$|GLIBC_2.3.2$",
                  "libitt_trace_timer.so":
                      "pthread_(create|sigmask)$|sig(action|altstack|procmask)$|(__sysv_)?signal$"}
 
