@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-#define BLOCK 32
+#define BLOCK ITTG_SAMPLE_BLOCK
 
 static const struct ittg_extremes no_values = {INFINITY, -INFINITY};
 
@@ -63,9 +63,13 @@ static struct ittg_extremes scan(const struct ittg_counter_track *counter, size_
     struct ittg_extremes found = no_values;
 
     for (size_t i = first; i < end; i++) {
-        if (counter->samples[i].type == ITTG_VALUE_NONE)
+        const struct ittg_sample *sample = &counter->samples[i];
+        if (sample->type == ITTG_VALUE_NONE)
             continue;
-        double value = (double)ittg_sample_value(&counter->samples[i]);
+        /* Not through long double, which would take most of a redraw. */
+        double value = sample->type == ITTG_VALUE_REAL     ? sample->value.real
+                       : sample->type == ITTG_VALUE_SIGNED ? (double)sample->value.integer
+                                                           : (double)sample->value.bits;
         found = widest(found, (struct ittg_extremes){value, value});
     }
     return found;
@@ -95,8 +99,11 @@ static void find_peaks(struct ittg_counter_track *counter)
     size_t blocks = counter->sample_count / BLOCK;
 
     counter->peaks = g_new0(struct ittg_extremes, 2 * blocks + 1);
-    for (size_t i = 0; i < blocks; i++)
+    counter->block_times_ns = g_new(int64_t, blocks);
+    for (size_t i = 0; i < blocks; i++) {
         counter->peaks[blocks + i] = scan(counter, i * BLOCK, (i + 1) * BLOCK);
+        counter->block_times_ns[i] = counter->samples[i * BLOCK].time_ns;
+    }
     for (size_t i = blocks; i-- > 1;)
         counter->peaks[i] = widest(counter->peaks[2 * i], counter->peaks[2 * i + 1]);
 }

@@ -63,8 +63,14 @@ size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns)
 
 size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, int64_t time_ns)
 {
-    return first_at_or_after(SORTED(counter->samples, counter->sample_count, time_ns), from,
-                             time_ns + 1);
+    struct sorted blocks = {counter->block_times_ns, counter->sample_count / ITTG_SAMPLE_BLOCK,
+                            sizeof(int64_t), 0};
+    size_t later = first_at_or_after(blocks, from / ITTG_SAMPLE_BLOCK, time_ns + 1);
+    size_t first = MAX(from, (MAX(later, 1) - 1) * ITTG_SAMPLE_BLOCK);
+
+    while (first < counter->sample_count && counter->samples[first].time_ns <= time_ns)
+        first++;
+    return MIN(first, counter->sample_count);
 }
 
 size_t ittg_find_link(const struct ittg_timeline *timeline, int64_t time_ns)

@@ -364,6 +364,7 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
         if (track->counter) {
             g_free(track->counter->samples);
             g_free(track->counter->peaks);
+            g_free(track->counter->block_times_ns);
             g_free(track->counter);
         }
     }

@@ -72,6 +72,8 @@ struct ittg_extremes {
     double min, max; /* The wrong way round if there is no value. */
 };
 
+#define ITTG_SAMPLE_BLOCK 32
+
 struct ittg_counter_track {
     uint32_t name;    /* Into names. */
     const char *unit; /* Both may be empty. */
@@ -80,6 +82,7 @@ struct ittg_counter_track {
     size_t sample_count;
     int64_t end_ns;              /* Until when the last one holds. */
     struct ittg_extremes *peaks; /* For ittg_counter_extremes. */
+    int64_t *block_times_ns; /* Of each block's first sample: a search there stays in the cache. */
 };
 
 /* The kernel's totals for a thread, read at a frame's edge. */

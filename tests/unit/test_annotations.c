@@ -154,9 +154,27 @@ static void an_id_means_what_had_it_at_the_time(void **state)
     assert_int_equal(script->timeline->arguments[first].time_ns, ORIGIN_NS + 205);
 }
 
+static void a_sample_is_found_from_anywhere(void **state)
+{
+    struct script *script = *state;
+    const size_t count = 3 * ITTG_SAMPLE_BLOCK + 5, repeats = 3;
+
+    for (size_t i = 0; i < count; i++)
+        add_value(script->thread, (int64_t)(i / repeats), "level", 1);
+    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_counter_track *counter = timeline->tracks[timeline->track_count - 1].counter;
+
+    for (size_t from = 0; from <= count + 1; from++) {
+        for (size_t passed = 0; passed <= count / repeats + 1; passed++)
+            assert_int_equal(ittg_find_sample(counter, from, ORIGIN_NS + (int64_t)passed - 1),
+                             MIN(MAX(from, passed * repeats), count));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SCRIPTED_TEST(a_sample_is_found_from_anywhere),
         SCRIPTED_TEST(a_counter_merges_threads_and_leaves_out_gaps),
         SCRIPTED_TEST(the_extremes_of_any_run_are_exact),
         SCRIPTED_TEST(a_pause_ends_a_value_and_cuts_a_span),
