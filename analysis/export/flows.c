@@ -1,5 +1,6 @@
 #include "analysis/export/flows.h"
 
+#include "analysis/links.h"
 #include "analysis/order.h"
 #include "analysis/query.h"
 
@@ -12,35 +13,12 @@ struct ittg_flows {
     guint next_release; /* Into ends. */
 };
 
-static const struct ittg_span *span_at(const struct ittg_timeline *timeline,
-                                       struct ittg_place place)
-{
-    if (place.lane == ITTG_NO_INDEX || place.lane == ITTG_INSTANTS_LANE)
-        return NULL;
-    return &timeline->tracks[place.track].lanes[place.lane].spans[place.index];
-}
-
 static void add_id(const struct ittg_flow_ids *ids, uint64_t id, bool starts)
 {
     g_array_append_val(starts ? ids->starting : ids->ending, id);
 }
 
 /* ---- Submits ---- */
-
-static const struct ittg_span *find_submit_span(const struct ittg_track *track, uint32_t lane_index,
-                                                int64_t begin_ns, uint32_t submit)
-{
-    if (lane_index >= track->lane_count)
-        return NULL;
-
-    const struct ittg_lane *lane = &track->lanes[lane_index];
-    for (size_t i = ittg_find_span(lane, 0, begin_ns);
-         i < lane->span_count && lane->spans[i].begin_ns <= begin_ns; i++) {
-        if (lane->spans[i].submit == submit)
-            return &lane->spans[i];
-    }
-    return NULL;
-}
 
 static void add_submit_flow(const struct ittg_timeline *timeline, const struct ittg_span *span,
                             bool at_end, const struct ittg_flow_ids *ids)
@@ -50,11 +28,8 @@ static void add_submit_flow(const struct ittg_timeline *timeline, const struct i
     if (submit->gpu_begin_ns == ITTG_NO_TIME ||
         (span->begin_ns != submit->submit_ns && span->begin_ns > submit->gpu_begin_ns))
         return;
-    const struct ittg_span *call = find_submit_span(
-        &timeline->tracks[submit->thread], submit->thread_lane, submit->submit_ns, span->submit);
-    const struct ittg_span *work = find_submit_span(&timeline->tracks[submit->queue],
-                                                    ittg_submit_gpu_lane(timeline, span->submit),
-                                                    submit->gpu_begin_ns, span->submit);
+    const struct ittg_span *call = ittg_span_at(timeline, ittg_submit_call(timeline, span->submit));
+    const struct ittg_span *work = ittg_span_at(timeline, ittg_submit_work(timeline, span->submit));
     if (!call || !work)
         return;
 
@@ -85,7 +60,7 @@ static int64_t time_of(const struct ittg_flows *flows, uint32_t end)
 
 static bool is_selected(const struct ittg_flows *flows, uint32_t end)
 {
-    const struct ittg_span *span = span_at(flows->export->timeline, *place_of(flows, end));
+    const struct ittg_span *span = ittg_span_at(flows->export->timeline, *place_of(flows, end));
     return span ? ittg_export_holds(flows->export, span)
                 : ittg_selection_holds(flows->export->selection, time_of(flows, end));
 }
@@ -161,7 +136,7 @@ void ittg_flows_at(struct ittg_flows *flows, struct ittg_place place, bool at_en
                    const struct ittg_flow_ids *ids)
 {
     const struct ittg_timeline *timeline = flows->export->timeline;
-    const struct ittg_span *span = span_at(timeline, place);
+    const struct ittg_span *span = ittg_span_at(timeline, place);
 
     if (span && span->submit != ITTG_NO_INDEX)
         add_submit_flow(timeline, span, at_end, ids);

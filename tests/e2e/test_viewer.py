@@ -13,7 +13,8 @@ from harness import DEMO, TIMEOUT_S, VIEWER, record, run, table, wait_for
 from viewer_runs import (
     ARROW, BACKGROUND, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LANE, LEFT, MARKERS_Y, ONE_LANE_TRACK,
     OUTER_Y, PASS_Y, RIGHT, STRIP_Y, SUBMISSION_Y, VKCUBE_SUBMISSION_Y, WARNING_PANEL, WHITE,
-    WORKER_Y, assert_shows, count, export, runs, same, to_ns, with_one_frame, write_game)
+    WORKER_Y, assert_shows, count, export, runs, same, to_ns, with_one_frame, write_game,
+    write_two_series)
 from written_capture import BLOCK, Capture
 
 
@@ -125,6 +126,9 @@ def test_idle_window_sleeps(game):
         time.sleep(0.5)
         return wakeups() == before
 
+    assert wait_for(slept_through)
+    game.do("key", "h", "t")
+    wait_for(lambda: game.part("Panel"))
     assert wait_for(slept_through)
 
 
@@ -310,12 +314,7 @@ def test_waits_are_hatched_and_work_is_solid():
 
 
 def test_series_chooses_the_frames():
-    capture = Capture()
-    capture.thread("Main")
-    for start in range(4):
-        capture.frame(start, start + 1)
-    capture.frame(0, 4, series="slow")
-    capture.write()
+    write_two_series()
     assert not same(export("--series", " Slow"), export())
     assert same(export("--series", "screen"), export())
 

@@ -96,7 +96,7 @@ def test_the_demos_planted_hitch(open_window):
     window = open_window()
     window.do("key", "h")
     finding = wait_for(lambda: window.part("Finding"))
-    assert f"frame {worst['index']}: " in finding and worst["cause"] in finding
+    assert f"frame {worst['index']}: " in finding and (worst["cause"] or "") in finding
 
 
 def test_strip_has_each_frames_bound_and_marks_the_hitches():

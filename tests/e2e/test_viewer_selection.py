@@ -3,7 +3,7 @@
 from harness import wait_for
 from viewer_runs import (
     BACKGROUND, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LANE, LEFT, ONE_LANE_TRACK, OUTER_Y, PASS_Y,
-    SUBMISSION_Y, WHITE, count, export, same, with_one_frame)
+    SUBMISSION_Y, WHITE, count, export, same, with_one_frame, write_two_series)
 from written_capture import API, ROLE_GPU_WAIT, Capture, Sampler
 
 RULER_Y, PROCESS_Y = FRAMES_Y - 24, FIRST_LANE_Y - 32
@@ -191,13 +191,7 @@ def test_samples_and_states_of_a_thread_that_has_no_track(open_window):
 
 
 def test_another_series_has_a_row_and_a_click_puts_it_in_the_strip(open_window):
-    capture = Capture()
-    capture.thread("Main")
-    for start in range(4):
-        capture.frame(start, start + 1)
-    capture.frame(0, 4, series="slow")
-    capture.write()
-
+    write_two_series()
     window = open_window()
     assert "1000.0 fps" in window.part("Verdict")
     window.point(500, FIRST_LANE_Y - 4)

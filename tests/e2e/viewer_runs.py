@@ -51,6 +51,15 @@ def write_game(path="capture.bin"):
     capture.write(path)
 
 
+def write_two_series():
+    capture = Capture()
+    capture.thread("Main")
+    for start in range(4):
+        capture.frame(start, start + 1)
+    capture.frame(0, 4, series="slow")
+    capture.write()
+
+
 def with_one_frame(length_ms):
     capture = Capture()
     capture.thread("Main")
