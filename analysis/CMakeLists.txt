@@ -12,6 +12,7 @@ add_library(ittg_analysis STATIC
   causal/pace.c
   causal/replay.c
   causal/results.c
+  causal/sleeps.c
   causal/stretch.c
   causal/targets.c
   causal/thread_ties.c

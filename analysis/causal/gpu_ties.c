@@ -166,12 +166,18 @@ static void depend_on_queue(const struct gpu *gpu, const struct queue *queue)
 {
     struct ittg_frame_stretch *stretch = gpu->stretch;
 
-    for (size_t f = 0;
-         2 * (size_t)queue->submits->len > stretch->frame_count && f < stretch->frame_count; f++) {
+    if (2 * (size_t)queue->submits->len <= stretch->frame_count)
+        return;
+    for (size_t f = 0; f < stretch->frame_count; f++) {
         int64_t end_ns = stretch->frames[f].end.ns;
         const struct ittg_submit *work = last_work(queue, end_ns - 1, INT64_MAX - 1);
-        if (work && work->submit_ns >= end_ns - stretch->frames[f].period_ns)
-            ittg_stretch_depend(stretch, f, (struct ittg_moment){work->queue, work->gpu_end_ns});
+        if (!work || work->submit_ns < end_ns - stretch->frames[f].period_ns)
+            continue;
+
+        struct ittg_moment done = {work->queue, work->gpu_end_ns};
+        ittg_stretch_depend(stretch, f, done);
+        if (work == queue->submits->pdata[queue->submits->len - 1])
+            ittg_stretch_depend_last(stretch, f, done);
     }
 }
 
@@ -238,7 +244,7 @@ static void observe(const struct gpu *gpu, struct wait *wait, struct site *site)
         witness(site, queue, wait->frame - ittg_stretch_frame_at(stretch, work->submit_ns));
     if (purpose == FOR_DISPLAY)
         frame->display_ns += rest_ns;
-    if (!work && !frame->gpu_timed && purpose != FOR_ALL_WORK)
+    if (!work && frame->gpu_busy_ns == ITTG_NO_TIME && purpose != FOR_ALL_WORK)
         frame->untimed_ns += rest_ns;
 }
 

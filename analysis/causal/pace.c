@@ -8,8 +8,9 @@
 
 #define IDLE_SHARE 0.03 /* Of a frame, for it to count as having waited. */
 #define MUCH_IDLE_SHARE 0.1
-#define STEADY_SHARE 0.02   /* Of the period, for its spread. */
-#define RATE_ERROR 0.002    /* As between 59.94 and 60. */
+#define STEADY_SHARE 0.02 /* Of the period, for its spread. */
+#define RATE_ERROR 0.002  /* As between 59.94 and 60. */
+#define EXACT_RATE_ERROR 0.0001
 #define OVERSLEEP_NS 150000 /* What a limiter that never catches up adds to each frame. */
 #define WAKE_JITTER_NS 30000
 #define LONGEST_WINDOW 32
@@ -46,9 +47,17 @@ static double idle_ns(const struct ittg_stretch_frame *frame)
                        frame->spare_ns);
 }
 
+typedef bool frame_test(const struct ittg_stretch_frame *frame);
+
 static bool idled(const struct ittg_stretch_frame *frame)
 {
     return frame->period_ns > 0 && idle_ns(frame) >= IDLE_SHARE * (double)frame->period_ns;
+}
+
+static bool left_gpu_idle(const struct ittg_stretch_frame *frame)
+{
+    return frame->period_ns > 0 &&
+           (double)frame->gpu_busy_ns < (1 - IDLE_SHARE) * (double)frame->period_ns;
 }
 
 static double work_ns(const struct ittg_stretch_frame *frame)
@@ -73,6 +82,12 @@ static double recent_work_ns(const struct ittg_stretch_frame *frame)
     return work_ns(frame) + work_ns(frame - 1);
 }
 
+/* From one waking to the next, where a frame sleeps first and works after. */
+static double cycle_ns(const struct ittg_stretch_frame *frame)
+{
+    return work_ns(frame - 1) + idle_ns(frame);
+}
+
 static int compare_recent_work(const void *left, const void *right)
 {
     return ITTG_COMPARE(recent_work_ns(*(void *const *)left),
@@ -91,15 +106,15 @@ static struct middle middle_of_frames(void *const *frames, size_t count,
     return middle;
 }
 
-/* Of the frames that idled. */
+/* Of the frames that pass a test. */
 struct rhythm {
-    struct middle period, idle, display;
+    struct middle period, cycle, idle, display;
     struct middle beat; /* The period over many frames, with missed beats counted in. */
     size_t window;      /* How many. */
     double yielded;     /* The share of extra work by which idle time clearly shrinks; or zero. */
 };
 
-static struct middle measure_beat(const struct ittg_frame_stretch *stretch,
+static struct middle measure_beat(const struct ittg_frame_stretch *stretch, frame_test *counts,
                                   const struct rhythm *rhythm)
 {
     g_autoptr(GArray) beats = g_array_new(false, false, sizeof(double));
@@ -108,7 +123,7 @@ static struct middle measure_beat(const struct ittg_frame_stretch *stretch,
         const struct ittg_stretch_frame *last = &stretch->frames[f], *first = last - rhythm->window;
         double length_ns = (double)(last->end.ns - first->end.ns);
         double beat_ns = length_ns / MAX(round(length_ns / rhythm->period.median), 1);
-        if (idled(first) && idled(last))
+        if (counts(first) && counts(last))
             g_array_append_val(beats, beat_ns);
     }
     return beats->len ? middle_of((double *)beats->data, beats->len) : rhythm->period;
@@ -130,59 +145,73 @@ static double measure_yield(GPtrArray *frames, double idle_spread_ns)
     return clear && rise_ns > 0 ? drop_ns / rise_ns : 0;
 }
 
-static bool measure_rhythm(const struct ittg_frame_stretch *stretch, struct rhythm *rhythm)
+static bool measure_rhythm(const struct ittg_frame_stretch *stretch, frame_test *counts,
+                           struct rhythm *rhythm)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
 
     for (size_t f = 1; f < stretch->frame_count; f++) {
-        if (idled(&stretch->frames[f]))
+        if (counts(&stretch->frames[f]))
             g_ptr_array_add(frames, &stretch->frames[f]);
     }
     if (frames->len < MAX(stretch->frame_count / 4, 4))
         return false;
     rhythm->period = middle_of_frames(frames->pdata, frames->len, period_ns);
+    rhythm->cycle = middle_of_frames(frames->pdata, frames->len, cycle_ns);
     rhythm->idle = middle_of_frames(frames->pdata, frames->len, idle_ns);
     rhythm->display = middle_of_frames(frames->pdata, frames->len, display_ns);
     rhythm->window = CLAMP(stretch->frame_count / 4, 2, LONGEST_WINDOW);
-    rhythm->beat = measure_beat(stretch, rhythm);
+    rhythm->beat = measure_beat(stretch, counts, rhythm);
     rhythm->yielded = measure_yield(frames, rhythm->idle.spread);
     return true;
 }
 
-static bool is_usual_rate(double beat_ns, double late_ns)
+static bool is_usual_rate(double beat_ns, double error, double late_ns)
 {
     static const double rates[] = {10, 15, 20, 24,  25,  30,  40,  45,  48,  50,  60,  72, 75,
                                    80, 85, 90, 100, 120, 144, 165, 170, 180, 200, 240, 360};
 
     for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
         double usual_ns = 1e9 / rates[i];
-        if (beat_ns >= usual_ns * (1 - RATE_ERROR) &&
-            beat_ns <= usual_ns * (1 + RATE_ERROR) + late_ns)
+        if (beat_ns >= usual_ns * (1 - error) && beat_ns <= usual_ns * (1 + error) + late_ns)
             return true;
     }
     return false;
 }
 
+/* Free frames wander by the square root of their number, and frames on a clock do not. */
+static bool keeps_to_clock(const struct rhythm *rhythm)
+{
+    double window = (double)rhythm->window, wander_ns = rhythm->beat.spread * window;
+    return wander_ns < rhythm->period.spread * pow(window, 0.25) &&
+           wander_ns < rhythm->period.median / 8;
+}
+
+/* A limiter that spins, or that sleeps on another thread, shows in nothing but the rate. */
+static bool keeps_usual_rate(const struct rhythm *rhythm)
+{
+    return rhythm->period.spread > 0 &&
+           rhythm->period.spread <= STEADY_SHARE * rhythm->period.median &&
+           (keeps_to_clock(rhythm) ? is_usual_rate(rhythm->beat.median, RATE_ERROR, 0)
+                                   : is_usual_rate(rhythm->period.median, EXACT_RATE_ERROR, 0));
+}
+
 /* ITTG_CERTAINTIES if the frames run free. */
 static enum ittg_certainty judge(const struct rhythm *rhythm)
 {
-    double typical_ns = rhythm->period.median, window = (double)rhythm->window;
-    double wander_ns = rhythm->beat.spread * window;
-
-    /* Free frames wander by the square root of their number, and frames on a clock do not. */
-    bool on_clock =
-        wander_ns < rhythm->period.spread * pow(window, 0.25) && wander_ns < typical_ns / 8;
+    double typical_ns = rhythm->period.median;
+    bool on_clock = keeps_to_clock(rhythm);
     /* Work that never varies cannot show whether the wait would make up for it. */
     bool untried = rhythm->period.spread <= STEADY_SHARE * typical_ns &&
                    rhythm->period.spread <= 1.3 * rhythm->idle.spread + WAKE_JITTER_NS &&
                    rhythm->idle.median >= MUCH_IDLE_SHARE * typical_ns;
 
-    if (rhythm->period.spread < rhythm->idle.spread / 2 ||
-        (on_clock && is_usual_rate(rhythm->beat.median, 0)) ||
+    if (MIN(rhythm->period.spread, rhythm->cycle.spread) < rhythm->idle.spread / 2 ||
+        (on_clock && is_usual_rate(rhythm->beat.median, RATE_ERROR, 0)) ||
         (untried && rhythm->display.median >= MUCH_IDLE_SHARE * typical_ns))
         return ITTG_CERTAIN;
     if (rhythm->yielded >= 0.5 ||
-        (untried && (on_clock || is_usual_rate(typical_ns, OVERSLEEP_NS))))
+        (untried && (on_clock || is_usual_rate(typical_ns, RATE_ERROR, OVERSLEEP_NS))))
         return ITTG_LIKELY;
     return untried || rhythm->yielded >= 0.2 ? ITTG_POSSIBLE : ITTG_CERTAINTIES;
 }
@@ -236,8 +265,11 @@ void ittg_tie_pace(struct ittg_frame_stretch *stretch)
 {
     struct rhythm rhythm;
     enum ittg_certainty certainty =
-        measure_rhythm(stretch, &rhythm) ? judge(&rhythm) : ITTG_CERTAINTIES;
+        measure_rhythm(stretch, idled, &rhythm) ? judge(&rhythm) : ITTG_CERTAINTIES;
 
+    if (certainty == ITTG_CERTAINTIES && measure_rhythm(stretch, left_gpu_idle, &rhythm) &&
+        keeps_usual_rate(&rhythm))
+        certainty = ITTG_LIKELY;
     if (certainty != ITTG_CERTAINTIES)
         hold_to_beat(stretch, &rhythm, certainty);
     if (certainty != ITTG_CERTAIN)

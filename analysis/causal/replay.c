@@ -39,7 +39,7 @@ struct replay {
     size_t batch_count;
     double batch_ns[BATCHES];
     double total_ns;
-    size_t paced_frames, untimed_frames;
+    size_t paced_frames, untimed_frames, unclear_frames;
     int64_t beat_ns;
 };
 
@@ -154,6 +154,7 @@ static void replay_stretch(struct replay *replay, const struct ittg_frame_stretc
     replay->frames_done += counted;
     replay->paced_frames += stretch->beat_ns ? counted : 0;
     replay->untimed_frames += stretch->lacks_gpu_times ? counted : 0;
+    replay->unclear_frames += stretch->hides_waits ? counted : 0;
     replay->beat_ns = stretch->beat_ns ?: replay->beat_ns;
 }
 
@@ -221,6 +222,11 @@ static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
     if (2 * replay->untimed_frames > replay->frame_count)
         ittg_causal_add_reason(causal, "Frames wait for GPU work that has no times, and are taken "
                                        "to be bound by it. Record with --detail passes.");
+    if (2 * replay->unclear_frames > replay->frame_count)
+        ittg_causal_add_reason(causal,
+                               "A thread keeps in step with the frames but shows no wait, so "
+                               "it may be what limits them, and the errors cover that. "
+                               "Record its waits with --sample or --sync.");
     if (replay->targets->sampled)
         ittg_causal_add_reason(causal, "A function's time is that of the samples in its own code, "
                                        "without what it calls.");

@@ -11,17 +11,21 @@ static int compare_ends(const void *left, const void *right)
     return ITTG_COMPARE(a->end.ns, b->end.ns);
 }
 
+/* With the time since the frame before, which is where an ITT frame's limiter or swap may be. */
 static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
-                                          const struct ittg_frame *frame)
+                                          const struct ittg_frame *frame, bool is_first)
 {
-    struct ittg_frame_figures figures = ittg_measure_frame(meter, frame);
+    struct ittg_frame whole = *frame;
+
+    whole.begin_ns = is_first ? frame->begin_ns : MIN(frame->begin_ns, frame[-1].end_ns);
+    struct ittg_frame_figures figures = ittg_measure_frame(meter, &whole);
     int64_t busy_ns = MAX(MAX(figures.cpu_busy_ns, frame->gpu_busy_ns), 0);
 
     return (struct ittg_stretch_frame){
         .end = {frame->thread, frame->end_ns},
         .spare_ns = -busy_ns,
         .asleep_ns = figures.asleep_ns,
-        .gpu_timed = frame->gpu_busy_ns != ITTG_NO_TIME,
+        .gpu_busy_ns = frame->gpu_busy_ns,
     };
 }
 
@@ -34,7 +38,7 @@ struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline
     struct ittg_stretch_frame *frames = g_new(struct ittg_stretch_frame, count);
 
     for (size_t i = 0; i < count; i++)
-        frames[i] = describe(meter, &series->frames[first + i]);
+        frames[i] = describe(meter, &series->frames[first + i], i == 0);
     qsort(frames, count, sizeof(*frames), compare_ends);
 
     stretch->timeline = timeline;
@@ -71,6 +75,14 @@ size_t ittg_stretch_frame_at(const struct ittg_frame_stretch *stretch, int64_t n
                             compare_ends);
 }
 
+void ittg_stretch_explain_sleep(struct ittg_frame_stretch *stretch, struct ittg_work sleep)
+{
+    int64_t *asleep_ns = &stretch->frames[ittg_stretch_frame_at(stretch, sleep.begin_ns)].asleep_ns;
+
+    if (*asleep_ns != ITTG_NO_TIME)
+        *asleep_ns = MAX(*asleep_ns - (sleep.end_ns - sleep.begin_ns), 0);
+}
+
 size_t ittg_process_tracks(const struct ittg_timeline *timeline, uint32_t process, size_t *first)
 {
     *first = ittg_find_process_tracks(timeline, process);
@@ -98,4 +110,11 @@ void ittg_stretch_depend(struct ittg_frame_stretch *stretch, size_t frame, struc
         ittg_graph_tie(stretch->graph,
                        ittg_graph_add_wait(stretch->graph, later.track, later.ns, later.ns), done,
                        0, ITTG_CERTAIN);
+}
+
+void ittg_stretch_depend_last(struct ittg_frame_stretch *stretch, size_t frame,
+                              struct ittg_moment done)
+{
+    if (frame + ITTG_MOST_IN_FLIGHT + 1 >= stretch->frame_count)
+        ittg_graph_watch(stretch->graph, stretch->frame_count - 1, done);
 }

@@ -14,13 +14,13 @@
 
 struct ittg_stretch_frame {
     struct ittg_moment end;
-    int64_t period_ns;  /* Since the end before. */
-    int64_t spare_ns;   /* The part of that in which neither its thread nor the GPU need work. */
-    int64_t asleep_ns;  /* Its thread's sleep that nothing explains, or ITTG_NO_TIME. */
-    int64_t display_ns; /* In presents and acquires, after the GPU's work that ended in them. */
-    int64_t stalled_ns; /* The longest unexplained delay of a queue, or of a thread in step. */
-    int64_t untimed_ns; /* In waits for GPU work that has no times. */
-    bool gpu_timed;
+    int64_t period_ns;   /* Since the end before. */
+    int64_t spare_ns;    /* The part of that in which neither its thread nor the GPU need work. */
+    int64_t asleep_ns;   /* Its thread's sleep that nothing explains, or ITTG_NO_TIME. */
+    int64_t display_ns;  /* In presents and acquires, after the GPU's work that ended in them. */
+    int64_t stalled_ns;  /* The longest unexplained delay of a queue, or of a thread in step. */
+    int64_t untimed_ns;  /* In waits for GPU work that has no times. */
+    int64_t gpu_busy_ns; /* Or ITTG_NO_TIME. */
 };
 
 struct ittg_frame_stretch {
@@ -35,6 +35,7 @@ struct ittg_frame_stretch {
     /* For telling the user. */
     int64_t beat_ns; /* The period to which a display or a limiter held it; or zero. */
     bool lacks_gpu_times;
+    bool hides_waits; /* A thread keeps in step with no wait that shows. */
 };
 
 /* Of frames that follow one another, at least two. Its graph is finished. */
@@ -55,6 +56,14 @@ struct ittg_lane ittg_lane_between(const struct ittg_lane *lane, int64_t begin_n
 
 /* The frame is not over until that work is, and may not leave it too far behind. */
 void ittg_stretch_depend(struct ittg_frame_stretch *stretch, size_t frame, struct ittg_moment done);
+
+/* For a track's last work, which may be for a frame just before the last. Else the last frame could
+ * run ahead, and a short stretch would seem to gain that much. */
+void ittg_stretch_depend_last(struct ittg_frame_stretch *stretch, size_t frame,
+                              struct ittg_moment done);
+
+/* Takes a sleep that something ended out of its frame's `asleep_ns`. */
+void ittg_stretch_explain_sleep(struct ittg_frame_stretch *stretch, struct ittg_work sleep);
 
 /* In this order. */
 void ittg_tie_gpu(struct ittg_frame_stretch *stretch);

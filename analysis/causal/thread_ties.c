@@ -4,14 +4,12 @@
  * A thread that ends frames leads. The outermost spans of any other are its jobs, and it is taken
  * to be idle in the longer gaps between them.
  */
-#include "analysis/causal/stretch.h"
+#include "analysis/causal/sleeps.h"
 #include "analysis/order.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
 
-#define LEAST_IDLE_NS 50000
 #define IDLE_PART 50 /* Nor is a gap idle if it is under this part of a frame. */
-#define WAKE_NS 200000
 #define LEAST_LOCK_WAIT_NS 2000
 #define STALL_NS 1000000
 #define WITNESS_PART 20 /* Blocks in less than this part of a site's visits may be chance. */
@@ -20,6 +18,7 @@ struct thread {
     bool leads;
     bool in_step; /* It does a set piece of each frame's work. */
     struct ittg_lane jobs;
+    size_t wakings;    /* How often the leader was waiting for it. */
     int64_t rested_ns; /* In all its waits and idle gaps. */
 };
 
@@ -31,16 +30,6 @@ struct handover {
     int64_t end_ns;
     bool last; /* Of those that the wait has. */
 };
-
-/* A time at which the leader recorded something. The site stands for its place in the program. */
-struct edge {
-    int64_t ns;
-    uint32_t site;
-};
-
-#define FRAME_END_SITE UINT32_MAX
-#define BEGIN_SITE(span) (2 * (uint32_t)(span)->name)
-#define END_SITE(span) (BEGIN_SITE(span) + 1)
 
 /* A worker's job ended while the leader was blocked before a site. */
 struct witness {
@@ -114,19 +103,25 @@ static void find_jobs(struct threads *threads, uint32_t track)
     }
 }
 
-/* Whether it begins the same number of jobs in four frames of five. */
+static size_t jobs_per_frame(const struct ittg_frame_stretch *stretch, const struct ittg_lane *jobs)
+{
+    return (jobs->span_count + stretch->frame_count / 2) / MAX(stretch->frame_count, 1);
+}
+
+/* Whether it begins the same number of jobs in four frames of five; or, as in a job system, any
+ * number that are over by the frame's end in nineteen of twenty. */
 static bool works_by_frame(const struct ittg_frame_stretch *stretch, const struct ittg_lane *jobs)
 {
-    size_t usual = (jobs->span_count + stretch->frame_count / 2) / MAX(stretch->frame_count, 1);
-    size_t alike = 0, next = 0;
+    size_t usual = jobs_per_frame(stretch, jobs), alike = 0, contained = 0, next = 0;
 
     for (size_t f = 0; usual && f < stretch->frame_count; f++) {
         size_t first = next;
         while (next < jobs->span_count && jobs->spans[next].begin_ns < stretch->frames[f].end.ns)
             next++;
         alike += next - first == usual;
+        contained += next > first && jobs->spans[next - 1].end_ns < stretch->frames[f].end.ns;
     }
-    return 5 * alike >= 4 * stretch->frame_count;
+    return 5 * alike >= 4 * stretch->frame_count || 20 * contained >= 19 * stretch->frame_count;
 }
 
 static void depend_on_jobs(const struct threads *threads, uint32_t track)
@@ -135,10 +130,14 @@ static void depend_on_jobs(const struct threads *threads, uint32_t track)
 
     for (size_t i = 0; i < jobs->span_count; i++) {
         size_t frame = ittg_stretch_frame_at(threads->stretch, jobs->spans[i].begin_ns);
-        if (i + 1 == jobs->span_count ||
+        struct ittg_moment done = {track, jobs->spans[i].end_ns};
+        bool is_last = i + 1 == jobs->span_count;
+
+        if (is_last ||
             ittg_stretch_frame_at(threads->stretch, jobs->spans[i + 1].begin_ns) != frame)
-            ittg_stretch_depend(threads->stretch, frame,
-                                (struct ittg_moment){track, jobs->spans[i].end_ns});
+            ittg_stretch_depend(threads->stretch, frame, done);
+        if (is_last)
+            ittg_stretch_depend_last(threads->stretch, frame, done);
     }
 }
 
@@ -157,9 +156,9 @@ static void witness_join(const struct threads *threads, struct ittg_work wait, u
 static bool released_at_job_end(const struct threads *threads, struct ittg_moment release)
 {
     const struct ittg_lane *jobs = &thread_of(threads, release.track)->jobs;
-    size_t job = ittg_find_span(jobs, 0, release.ns - WAKE_NS);
+    size_t job = ittg_find_span(jobs, 0, release.ns - ITTG_WAKE_NS);
 
-    return job < jobs->span_count && jobs->spans[job].end_ns <= release.ns + WAKE_NS;
+    return job < jobs->span_count && jobs->spans[job].end_ns <= release.ns + ITTG_WAKE_NS;
 }
 
 static struct ittg_graph_node *add_wait(const struct threads *threads, struct ittg_work wait)
@@ -217,9 +216,10 @@ static void add_lock_waits(struct threads *threads, const struct ittg_track *tra
             if (!handover.wait)
                 continue;
             g_array_append_val(threads->handovers, handover);
+            thread_of(threads, link->from.track)->wakings += thread_of(threads, wait.track)->leads;
             if (thread_of(threads, wait.track)->leads &&
                 released_at_job_end(threads, handover.from))
-                witness_join(threads, wait, END_SITE(span));
+                witness_join(threads, wait, ITTG_END_SITE(span));
         }
     }
 }
@@ -236,13 +236,11 @@ static void find_join(struct threads *threads, struct ittg_work gap, uint32_t si
         return;
 
     int64_t last_ns = job_end(threads, ended - 1).ns, most_ns = last_ns - gap.begin_ns;
-    struct ittg_stretch_frame *frame =
-        &stretch->frames[ittg_stretch_frame_at(stretch, gap.begin_ns)];
     int64_t slept_ns = blocked_ns(threads, gap);
     if (slept_ns == ITTG_NO_TIME)
-        slept_ns = frame->asleep_ns;
+        slept_ns = stretch->frames[ittg_stretch_frame_at(stretch, gap.begin_ns)].asleep_ns;
     bool known = slept_ns != ITTG_NO_TIME;
-    if (most_ns <= 0 || gap.end_ns - last_ns > MAX(WAKE_NS, known ? most_ns / 8 : 0) ||
+    if (most_ns <= 0 || gap.end_ns - last_ns > MAX(ITTG_WAKE_NS, known ? most_ns / 8 : 0) ||
         (known && slept_ns < most_ns / 4))
         return;
 
@@ -251,9 +249,9 @@ static void find_join(struct threads *threads, struct ittg_work gap, uint32_t si
                                 .last = true};
     if (!handover.wait)
         return;
-    if (frame->asleep_ns != ITTG_NO_TIME)
-        frame->asleep_ns = MAX(frame->asleep_ns - (gap.end_ns - gap.begin_ns), 0);
+    ittg_stretch_explain_sleep(stretch, gap);
     witness_join(threads, gap, site);
+    thread_of(threads, job_end(threads, ended - 1).track)->wakings++;
     for (; ended && job_end(threads, ended - 1).ns > gap.begin_ns; ended--) {
         handover.from = job_end(threads, ended - 1);
         g_array_append_val(threads->handovers, handover);
@@ -261,45 +259,12 @@ static void find_join(struct threads *threads, struct ittg_work gap, uint32_t si
     }
 }
 
-static void add_edges(GArray *edges, const struct ittg_frame_stretch *stretch,
-                      const struct ittg_track *track)
+static void find_joins(struct threads *threads, uint32_t leader, const GArray *visits)
 {
-    for (uint32_t l = 0; l < track->lane_count; l++) {
-        struct ittg_lane lane =
-            ittg_lane_between(&track->lanes[l], stretch->begin_ns, stretch->end_ns);
-        for (const struct ittg_span *span = lane.spans; lane.span_count--; span++) {
-            struct edge both[] = {{MAX(span->begin_ns, stretch->begin_ns), BEGIN_SITE(span)},
-                                  {MIN(span->end_ns, stretch->end_ns), END_SITE(span)}};
-            g_array_append_vals(edges, both, G_N_ELEMENTS(both));
-        }
-    }
-}
+    const struct ittg_visit *all = (const struct ittg_visit *)visits->data;
 
-/* In the order of time. */
-static GArray *list_edges(const struct threads *threads, uint32_t leader)
-{
-    const struct ittg_frame_stretch *stretch = threads->stretch;
-    GArray *edges = g_array_new(false, false, sizeof(struct edge));
-
-    for (size_t t = threads->first; t < threads->end; t++) {
-        const struct ittg_track *track = &stretch->timeline->tracks[t];
-        if (track->tid && track->thread == leader)
-            add_edges(edges, stretch, track);
-    }
-    for (size_t f = 0; f < stretch->frame_count; f++) {
-        struct edge end = {stretch->frames[f].end.ns, FRAME_END_SITE};
-        g_array_append_val(edges, end);
-    }
-    g_array_sort(edges, ittg_compare_times);
-    return edges;
-}
-
-static void find_joins(struct threads *threads, uint32_t leader, const GArray *edges)
-{
-    const struct edge *all = (const struct edge *)edges->data;
-
-    for (guint i = 1; i < edges->len; i++) {
-        if (all[i].ns - all[i - 1].ns >= LEAST_IDLE_NS)
+    for (guint i = 1; i < visits->len; i++) {
+        if (all[i].ns - all[i - 1].ns >= ITTG_LEAST_IDLE_NS)
             find_join(threads, (struct ittg_work){leader, all[i - 1].ns, all[i].ns}, all[i].site);
     }
 }
@@ -311,23 +276,18 @@ static int compare_witnesses(const void *left, const void *right)
 }
 
 /* Leaves one of each that is common enough, for the workers that are in step. */
-static void sift_witnesses(const struct threads *threads, const GArray *edges)
+static void sift_witnesses(const struct threads *threads, const GArray *visits)
 {
-    g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) counts = ittg_count_visits(visits);
     guint kept = 0, alike = 0;
     struct witness last = {0};
 
-    for (guint e = 0; threads->witnesses->len && e < edges->len; e++) {
-        void *site = GUINT_TO_POINTER(g_array_index(edges, struct edge, e).site);
-        guint before = GPOINTER_TO_UINT(g_hash_table_lookup(visits, site));
-        g_hash_table_insert(visits, site, GUINT_TO_POINTER(before + 1));
-    }
     g_array_sort(threads->witnesses, compare_witnesses);
     struct witness *all = (struct witness *)threads->witnesses->data;
     for (guint i = 0; i < threads->witnesses->len; i++) {
         alike = compare_witnesses(&last, &all[i]) == 0 ? alike + 1 : 1;
         last = all[i];
-        guint visited = GPOINTER_TO_UINT(g_hash_table_lookup(visits, GUINT_TO_POINTER(last.site)));
+        guint visited = GPOINTER_TO_UINT(g_hash_table_lookup(counts, GUINT_TO_POINTER(last.site)));
         if (alike == MAX(ITTG_LEAST_WITNESSES, visited / WITNESS_PART) &&
             thread_of(threads, last.worker)->in_step)
             all[kept++] = last;
@@ -336,22 +296,23 @@ static void sift_witnesses(const struct threads *threads, const GArray *edges)
 }
 
 /* Where the leader blocked for a worker in some frames, it needs that worker's job in all. */
-static void foresee_joins(const struct threads *threads, uint32_t leader, const GArray *edges)
+static void foresee_joins(const struct threads *threads, uint32_t leader, const GArray *visits)
 {
     struct ittg_graph *graph = threads->stretch->graph;
 
-    sift_witnesses(threads, edges);
+    if (threads->witnesses->len)
+        sift_witnesses(threads, visits);
     const struct witness *all = (const struct witness *)threads->witnesses->data;
-    for (guint e = 0, count = threads->witnesses->len; count && e < edges->len; e++) {
-        const struct edge *edge = &g_array_index(edges, struct edge, e);
-        const struct witness key = {edge->site, 0};
+    for (guint e = 0, count = threads->witnesses->len; count && e < visits->len; e++) {
+        const struct ittg_visit *visit = &g_array_index(visits, struct ittg_visit, e);
+        const struct witness key = {visit->site, 0};
 
         for (size_t w = ittg_lower_bound(all, count, sizeof(key), &key, compare_witnesses);
-             w < count && all[w].site == edge->site; w++) {
+             w < count && all[w].site == visit->site; w++) {
             const struct ittg_lane *jobs = &thread_of(threads, all[w].worker)->jobs;
-            size_t done = ittg_find_span(jobs, 0, edge->ns + 1);
+            size_t done = ittg_find_span(jobs, 0, visit->ns + 1);
             if (done && jobs->span_count)
-                ittg_graph_tie(graph, ittg_graph_add_wait(graph, leader, edge->ns, edge->ns),
+                ittg_graph_tie(graph, ittg_graph_add_wait(graph, leader, visit->ns, visit->ns),
                                (struct ittg_moment){all[w].worker, jobs->spans[done - 1].end_ns}, 0,
                                ITTG_CERTAIN);
         }
@@ -375,7 +336,7 @@ static void tie_idle(const struct threads *threads, struct ittg_work idle)
         return;
     from.ns = ittg_graph_last_worked_ns(stretch->graph, from);
     if (ended && job_end(threads, ended - 1).ns > MAX(from.ns, idle.begin_ns) &&
-        idle.end_ns - job_end(threads, ended - 1).ns <= WAKE_NS)
+        idle.end_ns - job_end(threads, ended - 1).ns <= ITTG_WAKE_NS)
         from = job_end(threads, ended - 1);
     ittg_graph_tie(stretch->graph, wait, from, 0, ITTG_CERTAIN);
 
@@ -398,6 +359,36 @@ static void tie_gaps(const struct threads *threads, uint32_t track)
         if (slept_ns == ITTG_NO_TIME || 2 * slept_ns >= gap.end_ns - gap.begin_ns)
             tie_idle(threads, gap);
     }
+}
+
+/* Waits within its jobs, where context switches show the leader ending them. */
+static void tie_blocks(const struct threads *threads, uint32_t track, const GArray *visits)
+{
+    g_autoptr(GArray) blocks = ittg_list_blocks(threads->stretch, track);
+
+    for (guint i = 0; i < blocks->len; i++) {
+        struct ittg_work block = g_array_index(blocks, struct ittg_work, i);
+        if (ittg_waking_visit(visits, block))
+            tie_idle(threads, block);
+    }
+}
+
+/* A thread that never drifts from the frames waits for them somewhere, but perhaps only briefly. */
+static void suspect_hidden_waits(const struct threads *threads, uint32_t track)
+{
+    struct ittg_frame_stretch *stretch = threads->stretch;
+    const struct ittg_lane *jobs = &thread_of(threads, track)->jobs;
+    size_t usual = jobs_per_frame(stretch, jobs), in_lockstep = usual * stretch->frame_count;
+
+    if (jobs->span_count + usual < in_lockstep || jobs->span_count > in_lockstep + usual + 1)
+        return;
+    for (size_t f = 0; f < stretch->frame_count; f++) {
+        struct ittg_moment end = stretch->frames[f].end;
+        ittg_graph_tie(
+            stretch->graph, ittg_graph_add_wait(stretch->graph, end.track, end.ns, end.ns),
+            (struct ittg_moment){track, end.ns - stretch->frames[f].period_ns}, 0, ITTG_POSSIBLE);
+    }
+    stretch->hides_waits = true;
 }
 
 /* ---- Putting it together ---- */
@@ -438,17 +429,41 @@ static void tie_handovers(const struct threads *threads)
     }
 }
 
-static void tie_follower(const struct threads *threads, uint32_t track)
+static bool rests(const struct threads *threads, uint32_t track)
 {
-    const struct ittg_frame_stretch *stretch = threads->stretch;
+    return thread_of(threads, track)->rested_ns >=
+           threads->idle_ns * (int64_t)threads->stretch->frame_count;
+}
+
+static void tie_follower(const struct threads *threads, uint32_t track, const GArray *visits,
+                         const GArray *sleeps)
+{
     struct thread *thread = thread_of(threads, track);
 
-    thread->in_step = works_by_frame(stretch, &thread->jobs);
+    thread->in_step = works_by_frame(threads->stretch, &thread->jobs);
     tie_gaps(threads, track);
-    /* One that never rests is given no work by the frames. */
-    thread->in_step &= thread->rested_ns >= threads->idle_ns * (int64_t)stretch->frame_count;
+    if (!thread->in_step)
+        return;
+
+    if (sleeps->len)
+        thread->wakings += ittg_tie_sleeps(threads->stretch, sleeps, track);
+    if (!rests(threads, track))
+        tie_blocks(threads, track, visits);
+    /* One that never rests is given no work by the frames, as far as can be seen. */
+    thread->in_step = rests(threads, track);
     if (thread->in_step)
         depend_on_jobs(threads, track);
+    else if (2 * thread->wakings < threads->stretch->frame_count)
+        suspect_hidden_waits(threads, track);
+}
+
+static bool has_slept(const struct ittg_frame_stretch *stretch)
+{
+    for (size_t f = 0; f < stretch->frame_count; f++) {
+        if (stretch->frames[f].asleep_ns >= ITTG_LEAST_IDLE_NS)
+            return true;
+    }
+    return false;
 }
 
 void ittg_tie_threads(struct ittg_frame_stretch *stretch)
@@ -461,7 +476,7 @@ void ittg_tie_threads(struct ittg_frame_stretch *stretch)
     int64_t period_ns = (stretch->end_ns - stretch->begin_ns) / (int64_t)stretch->frame_count;
     struct threads threads = {stretch, .job_ends = job_ends, .handovers = handovers,
                               .witnesses = witnesses,
-                              .idle_ns = MAX(LEAST_IDLE_NS, period_ns / IDLE_PART)};
+                              .idle_ns = MAX(ITTG_LEAST_IDLE_NS, period_ns / IDLE_PART)};
 
     threads.end = ittg_process_tracks(stretch->timeline, stretch->process, &threads.first);
     threads.all = g_new0(struct thread, threads.end - threads.first);
@@ -479,15 +494,16 @@ void ittg_tie_threads(struct ittg_frame_stretch *stretch)
     }
 
     uint32_t leader = stretch->frames[stretch->frame_count / 2].end.track;
-    g_autoptr(GArray) edges = job_ends->len ? list_edges(&threads, leader) : NULL;
-    if (edges)
-        find_joins(&threads, leader, edges);
+    g_autoptr(GArray) visits = job_ends->len || has_slept(stretch)
+                                   ? ittg_list_visits(stretch, leader)
+                                   : g_array_new(false, false, sizeof(struct ittg_visit));
+    find_joins(&threads, leader, visits);
     for (guint i = 0; i < unreleased->len; i++)
         tie_idle(&threads, g_array_index(unreleased, struct ittg_work, i));
+    g_autoptr(GArray) sleeps = ittg_add_sleeps(stretch, leader, visits);
     for (uint32_t t = (uint32_t)threads.first; t < threads.end; t++)
-        tie_follower(&threads, t);
+        tie_follower(&threads, t, visits, sleeps);
     tie_handovers(&threads);
-    if (edges)
-        foresee_joins(&threads, leader, edges);
+    foresee_joins(&threads, leader, visits);
     g_free(threads.all);
 }

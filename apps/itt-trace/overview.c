@@ -246,7 +246,7 @@ static void print_best_target(FILE *out, const struct ittg_timeline *timeline,
     struct ittg_causal *causal = ittg_causal_profile(timeline, selection);
     const struct ittg_curve *best = causal->curves->len ? causal->curves->pdata[0] : NULL;
 
-    if (best && ittg_curve_headline(best).gain_pct > MAX(ittg_curve_headline(best).error_pct, 1)) {
+    if (best && ittg_curve_headline(best).gain_pct > ittg_curve_headline(best).error_pct + 1) {
         g_autofree char *sentence = ittg_curve_sentence(best);
         fprintf(out, "Best target: %s (--table causal)\n", sentence);
     }

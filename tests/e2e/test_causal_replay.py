@@ -10,42 +10,14 @@ import written_capture as written
 from export_runs import ODD_NAMES, export
 from harness import DEMO, ITT_TRACE, record, run, table
 from program_runs import GLMARK2_SCENE
+from replay_runs import (SPEEDUPS, assert_gains, assert_predicts_halving, curves, nothing, overview,
+                         varied, words)
 from scripted_game import ROLE_ACQUIRE, Game
 from vulkan_runs import driver
 
-SPEEDUPS = range(0, 101, 10)
 LEAD_IN = 4
 FUNCTION = 15
 EXPERIMENT, DELAYS = 96, 98
-
-
-def curves(*options):
-    found = {}
-    for row in table("causal", *options):
-        found.setdefault(row["name"], {})[row["speedup_pct"]] = row
-    return found
-
-
-def words(*options):
-    return " ".join(run(ITT_TRACE, "report", "capture.bin", "--table", "causal",
-                        *options).stdout.split())
-
-
-def overview():
-    return run(ITT_TRACE, "report", "capture.bin").stdout
-
-
-def assert_gains(*options, within=0.3, **expected):
-    """Each name has a function from the share that is taken off it to the gain, in percent."""
-    found = curves(*options)
-    for name, gain in expected.items():
-        assert [found[name][speedup]["gain_pct"] for speedup in SPEEDUPS] == pytest.approx(
-            [gain(speedup / 100) for speedup in SPEEDUPS], abs=within), name
-    return found
-
-
-def nothing(_):
-    return 0
 
 
 def pipelined(physics, shadow, lighting):
@@ -120,6 +92,12 @@ def test_the_gpu_bounds_a_program_that_never_waits_for_it():
 
     Game().play(frame).write()
     assert_gains(physics=lambda s: min(100 * s, 40))
+
+
+def test_the_gpu_bounds_last_frames_whose_work_has_no_times():
+    game = Game().play(pipelined(physics=10, shadow=8, lighting=1), 20)
+    game.play(lambda game, _: game.task("physics", 10), 2).write()
+    assert curves()["physics"][50]["gain_pct"] == pytest.approx(10, abs=1.5)
 
 
 def update_then_record(update, shadow, wait):
@@ -222,10 +200,6 @@ def test_uneven_frames_gain_what_they_do_when_the_work_is_really_halved(name, in
 
 
 # ---- The display and limiters ----
-
-def varied(ms, number, share):
-    return ms * (1 + share * random.Random(number).uniform(-1, 1))
-
 
 @pytest.mark.parametrize("variation", [0, 0.3])
 @pytest.mark.parametrize("hz", [60, 73.3])
@@ -369,10 +343,7 @@ def test_workers_that_the_frame_waits_for(traced):
 def test_workers_that_are_only_sometimes_late(name, traced):
     frame = with_workers(traced, lambda number: (varied(7, number, 0.4),
                                                  varied(6, number + 1000, 0.4), 8))
-    recorded, halved = Game().play(frame, 200), Game({name: 0.5}).play(frame, 200)
-    recorded.write()
-    assert curves()[name][50]["gain_pct"] == pytest.approx(
-        100 * (1 - halved.now / recorded.now), abs=1)
+    assert_predicts_halving(frame, name)
 
 
 def test_the_bottleneck_moves_to_a_worker():

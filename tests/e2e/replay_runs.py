@@ -1,0 +1,51 @@
+"""Reading a replay's results."""
+
+import random
+
+import pytest
+
+from harness import ITT_TRACE, run, table
+from scripted_game import Game
+
+SPEEDUPS = range(0, 101, 10)
+
+
+def curves(*options):
+    found = {}
+    for row in table("causal", *options):
+        found.setdefault(row["name"], {})[row["speedup_pct"]] = row
+    return found
+
+
+def words(*options):
+    return " ".join(run(ITT_TRACE, "report", "capture.bin", "--table", "causal",
+                        *options).stdout.split())
+
+
+def overview():
+    return run(ITT_TRACE, "report", "capture.bin").stdout
+
+
+def assert_gains(*options, within=0.3, **expected):
+    """Each name has a function from the share that is taken off it to the gain, in percent."""
+    found = curves(*options)
+    for name, gain in expected.items():
+        assert [found[name][speedup]["gain_pct"] for speedup in SPEEDUPS] == pytest.approx(
+            [gain(speedup / 100) for speedup in SPEEDUPS], abs=within), name
+    return found
+
+
+def nothing(_):
+    return 0
+
+
+def varied(ms, number, share):
+    return ms * (1 + share * random.Random(number).uniform(-1, 1))
+
+
+def assert_predicts_halving(frame, name, count=200):
+    """Sets the prediction beside the same game with that name really halved."""
+    recorded, halved = Game().play(frame, count), Game({name: 0.5}).play(frame, count)
+    recorded.write()
+    assert curves()[name][50]["gain_pct"] == pytest.approx(
+        100 * (1 - halved.now / recorded.now), abs=1)
