@@ -220,7 +220,6 @@ static int experiment(struct ittg_causal_request *request)
         ittg_complain("cannot run %s: %s", request->recording.command[0], g_strerror(end.code));
     else if (session.run.file)
         tell_results(&session, &end);
-    ittg_pass_on_ctrl_c(&end);
     return ittg_status_of(&end);
 }
 

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -33,6 +32,12 @@ void ittg_survive_failed_writes(void)
 {
     survive(SIGPIPE);
     survive(SIGXFSZ);
+
+    /* A socket of ours must not stand in for a closed stream. The program still finds it closed. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+    }
 }
 
 /* Those that stop a process are left alone, so that the shell sees the whole job stop. */
@@ -108,13 +113,12 @@ static bool asks_to_stop(int signal)
 static struct ittg_program_end wait_for_end(pid_t program, const sigset_t *held,
                                             struct ittg_witness *witness)
 {
-    bool had_ctrl_c = false, signalled = false;
+    bool signalled = false;
 
     for (;;) {
         siginfo_t signal;
         if (sigwaitinfo(held, &signal) < 0)
             continue;
-        had_ctrl_c |= signal.si_signo == SIGINT && signal.si_code == SI_KERNEL;
         if (signal.si_signo != SIGCHLD) {
             if (is_for_program(&signal, program, witness))
                 kill(program, signal.si_signo);
@@ -124,15 +128,11 @@ static struct ittg_program_end wait_for_end(pid_t program, const sigset_t *held,
 
         int status;
         for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-            if (ended != program)
-                continue;
-            if (WIFEXITED(status))
+            if (ended == program)
                 return (struct ittg_program_end){
-                    .kind = ITTG_EXIT_STATUS, .code = WEXITSTATUS(status), .signalled = signalled};
-            return (struct ittg_program_end){.kind = ITTG_EXIT_SIGNAL,
-                                             .code = WTERMSIG(status),
-                                             .signalled = signalled,
-                                             .by_ctrl_c = had_ctrl_c && WTERMSIG(status) == SIGINT};
+                    .kind = WIFEXITED(status) ? ITTG_EXIT_STATUS : ITTG_EXIT_SIGNAL,
+                    .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
+                    .signalled = signalled};
         }
     }
 }
@@ -180,26 +180,4 @@ struct ittg_program_end ittg_run_program(char **command, char **environment,
     ittg_witness_stop(&witness);
     end.left_processes = end.kind != ITTG_EXIT_NOT_STARTED && has_live_children();
     return end;
-}
-
-/* These report a death by signal N as 128+N, so to them the status is the same either way. */
-static bool parent_is_shell(void)
-{
-    static const char *const shells[] = {"bash", "dash", "fish", "zsh", NULL};
-    g_autofree char *link = g_strdup_printf("/proc/%d/exe", getppid());
-    g_autofree char *path = g_file_read_link(link, NULL);
-
-    return path && g_strv_contains(shells, basename(path));
-}
-
-void ittg_pass_on_ctrl_c(const struct ittg_program_end *end)
-{
-    sigset_t interrupt;
-
-    if (!end->by_ctrl_c || !parent_is_shell())
-        return;
-    sigemptyset(&interrupt);
-    sigaddset(&interrupt, SIGINT);
-    raise(SIGINT);
-    pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
 }

@@ -13,10 +13,9 @@ struct ittg_program_end {
     int code;
     bool left_processes; /* Some that it started are still running. */
     bool signalled;      /* Someone asked for it to stop, with Ctrl-C for instance. */
-    bool by_ctrl_c;
 };
 
-/* So that a warning which cannot be written does not keep the program from running. */
+/* So that a warning which cannot be written does no harm. */
 void ittg_survive_failed_writes(void);
 
 /* Runs while the program's process exists and waits to exec. It may start threads, which inherit
@@ -28,10 +27,6 @@ typedef void ittg_before_exec_function(pid_t program, void *data);
  * called again. */
 struct ittg_program_end ittg_run_program(char **command, char **environment,
                                          ittg_before_exec_function *before_exec, void *data);
-
-/* A shell leaves a loop or a script only if its child dies of the Ctrl-C. So if the program did,
- * and the parent is a shell, this process does too. Call it last. */
-void ittg_pass_on_ctrl_c(const struct ittg_program_end *end);
 
 /* Whether a request to stop has come since the program ended. */
 bool ittg_stop_is_pending(void);

@@ -35,7 +35,6 @@ static int record(const struct ittg_request *request)
     else if (recording)
         ittg_tell_outcome(&file, file.diverted ? file.path : request->settings.output,
                           &request->settings, &end);
-    ittg_pass_on_ctrl_c(&end);
     return ittg_status_of(&end);
 }
 

@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import select
 import shlex
 import signal
 import struct
@@ -152,6 +153,22 @@ def test_a_signal_to_record_alone_is_passed_on_after_one_to_the_group():
         assert int(process.stdout.readline()) == process.pid
 
 
+def test_closed_streams_stay_closed_and_no_socket_of_records_takes_their_place():
+    script = "test ! -e /proc/$$/fd/0 -a ! -e /proc/$$/fd/2 -a ! -S /proc/$PPID/fd/2"
+    run("sh", "-c", '"$@" <&- 2>&-', "sh", ITT_TRACE, "record", "sh", "-c", script)
+
+
+def test_killing_record_ends_its_witness_and_not_the_program():
+    with started(ITT_TRACE, "record", "sh", "-c", "echo $$; read line; echo on") as process:
+        program = process.stdout.readline().strip()
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        witness, = [os.pidfd_open(int(child)) for child in children if child != program]
+        process.kill()
+        assert select.select([witness], [], [], TIMEOUT_S)[0]
+        os.close(witness)
+        assert process.communicate("\n")[0] == "on\n"
+
+
 def after_ctrl_c(*command, then=b""):
     """The status and the further output of a command on a terminal, which first says "ready"."""
     terminal, program_side = pty.openpty()
@@ -171,12 +188,10 @@ def test_ctrl_c_reaches_the_program_once_and_record_waits_for_it():
     assert after_ctrl_c(ITT_TRACE, "record", "sh", "-c", script, then=b"\n") == (5, "interrupted\n")
 
 
-def test_ctrl_c_ends_a_shells_loop_and_the_status_is_130_for_everyone():
+def test_ctrl_c_gives_130_and_a_script_goes_on_to_read_the_capture():
     command = [ITT_TRACE, "record", SCENARIOS, "handshake", 3]
-    loop = 'for i in 1; do "$@"; echo went on; done'
-    assert after_ctrl_c("bash", "-c", loop, "bash", *command) == (-signal.SIGINT, "")
+    assert after_ctrl_c("bash", "-c", '"$@"; echo $?', "bash", *command) == (0, "130\n")
     assert calls("tasks") == {"first half": 3}
-    assert after_ctrl_c("bash", "-c", 'trap : INT; "$@"; echo $?', "bash", *command) == (0, "130\n")
     assert after_ctrl_c(*command) == (130, "")
 
 
