@@ -1,10 +1,12 @@
 #include "runtime/apart.h"
 
+#include "runtime/guest.h"
 #include "runtime/thread_life.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 struct pair {
@@ -19,6 +21,19 @@ struct pair {
 };
 
 static __thread struct pair *own_pair __attribute__((tls_model("initial-exec")));
+
+static int first_seccomp_mode;
+
+__attribute__((constructor(101))) static void note_seccomp_mode(void)
+{
+    ITTG_AS_GUEST;
+    first_seccomp_mode = prctl(PR_GET_SECCOMP);
+}
+
+bool ittg_has_entered_sandbox(void)
+{
+    return prctl(PR_GET_SECCOMP) != first_seccomp_mode;
+}
 
 bool ittg_is_apart(void)
 {
@@ -89,7 +104,7 @@ void ittg_run_apart(ittg_job *job, void *data, const int *kept, size_t kept_coun
 
     sem_init(&pair.asked, false, 0);
     sem_init(&pair.answered, false, 0);
-    if (pthread_create(&inner, NULL, run_inner, &pair) != 0) {
+    if (ittg_has_entered_sandbox() || pthread_create(&inner, NULL, run_inner, &pair) != 0) {
         job(data);
         return;
     }

@@ -15,11 +15,15 @@ typedef void ittg_job(void *data);
 
 /* Runs the job on an inner thread, and returns when it is done. Call it with signals blocked.
  * The inner table has copies of the `kept` descriptors, which are -1 or above the standard streams.
- * Where the system refuses a thread or a table (before Linux 5.9), the job runs in the program's.
- */
+ * In a sandbox, or where the system refuses a thread or a table (before Linux 5.9), the job runs in
+ * the program's. */
 ITTG_EXPORT void ittg_run_apart(ittg_job *job, void *data, const int *kept, size_t kept_count);
 
 ITTG_EXPORT bool ittg_is_apart(void);
+
+/* Whether the program has put this thread under a seccomp filter since this library was loaded.
+ * Unlike a container's, such a filter tends to kill for any call that was not foreseen. */
+bool ittg_has_entered_sandbox(void);
 
 /* Runs the job in the program's table, and waits for it. Any thread. */
 ITTG_EXPORT void ittg_run_errand(ittg_job *job, void *data);

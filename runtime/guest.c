@@ -18,17 +18,24 @@ __attribute__((constructor(101))) static void note_stderr(void)
     fstat(STDERR_FILENO, &first_stderr);
 }
 
-/* The program may have closed it, and been given its number for a file of its own. */
-static bool has_same_stderr(void)
+static bool is_same_file(const struct stat *one, const struct stat *other)
 {
-    struct stat now;
-    return fstat(STDERR_FILENO, &now) == 0 && now.st_dev == first_stderr.st_dev &&
-           now.st_ino == first_stderr.st_ino;
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+/* The program may have closed it, and been given its number for a file of its own. One that stdout
+ * shares is no such accident, but a log. */
+static bool has_stderr(void)
+{
+    struct stat now, output;
+    return fstat(STDERR_FILENO, &now) == 0 &&
+           (is_same_file(&now, &first_stderr) ||
+            (fstat(STDOUT_FILENO, &output) == 0 && is_same_file(&now, &output)));
 }
 
 static void write_without_signals(void *line)
 {
-    if (!has_same_stderr())
+    if (!has_stderr())
         return;
 
     sigset_t fatal, before;

@@ -43,7 +43,7 @@ void ittg_signals_release(const struct ittg_signal_hold *hold);
     __attribute__((cleanup(ittg_signals_release), unused)) \
     const struct ittg_signal_hold signal_hold = ittg_signals_hold(wanted)
 
-/* One line on stderr, if that is what it was when this library was loaded. Control characters
+/* One line on stderr, unless its number may have gone to another file. Control characters
  * become '?', and a broken stderr raises no signal. */
 __attribute__((format(printf, 1, 2))) void ittg_warn(const char *format, ...);
 

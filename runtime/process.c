@@ -83,7 +83,7 @@ make_claim_apart(struct claim *claim)
 int ittg_process_claim(size_t least, size_t wanted, struct ittg_file_range *range)
 {
     struct claim claim = {.least = least, .wanted = wanted, .range = range};
-    if (!ittg_is_apart() || !make_claim_apart(&claim))
+    if (!ittg_is_apart() || ittg_has_entered_sandbox() || !make_claim_apart(&claim))
         ittg_run_errand(make_claim, &claim);
     return claim.error;
 }

@@ -17,7 +17,7 @@ struct ittg_space {
     uint32_t slot, generation; /* Instead, in a ring. */
 };
 
-/* `file` must outlive all use. Zero or an errno value. */
+/* Zero or an errno value. */
 int ittg_space_start(void);
 
 /* Takes from `least` to `wanted` bytes, both whole blocks. Returns zero or an error of

@@ -59,6 +59,8 @@ static bool tell_contents(const struct ittg_run_file *file, const char *shown_pa
     } else if (file->header->frames) {
         add_count(line, file->header->frames, "frame");
     }
+    if (file->header->stop_reason != ITTG_STOP_NONE)
+        g_string_append(line, "; it stopped early");
     if (has_events)
         ittg_complain("wrote %s: %s", shown_path, line->str);
     for (char **each = verdict; each && *each; each++)
@@ -103,8 +105,10 @@ static bool drops_an_api(const struct ittg_settings *settings)
 static void tell_why_empty(const struct ittg_file_header *header,
                            const struct ittg_settings *settings)
 {
-    if (header->stop_reason != ITTG_STOP_NONE)
-        return; /* The program has said why. */
+    if (header->stop_reason != ITTG_STOP_NONE) {
+        ittg_complain("nothing was captured: recording stopped early."); /* The program says why. */
+        return;
+    }
 
     if (settings->functions || settings->sample_hz)
         tell_why_no_profile(header, settings);

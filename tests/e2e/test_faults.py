@@ -285,9 +285,24 @@ def test_descriptors_that_the_program_closes_and_reuses(way, size):
 
 
 def test_a_warning_never_goes_into_a_file_that_took_the_number_of_stderr(way):
-    assert steps_done(way.run("no-stderr", MANY_STEPS, {"max_size": "256K"}).stdout)
+    result = way.run("no-stderr", MANY_STEPS, {"max_size": "256K"})
+    assert steps_done(result.stdout) and ("stopped early" in result.stderr) == bool(way.launcher)
     assert os.path.getsize("own") == 0
     assert "size limit" in run(ITT_TRACE, "report", OUTPUT).stderr
+
+
+def test_a_warning_follows_stderr_to_where_stdout_goes(way):
+    assert "stopped recording" in way.run("redirected", MANY_STEPS, {"max_size": "256K"}).stdout
+
+
+def test_a_pipe_and_a_lock_that_the_program_closes_are_let_go(way):
+    assert_nothing_is_lost(way, way.run("pipe-and-lock", MANY_STEPS * 3).stdout)
+
+
+@pytest.mark.parametrize("steps_before", [1, 1_500_000])  # Without and with the tracer's threads.
+@pytest.mark.parametrize("way", [name for name in WAYS if WAYS[name].work == "itt"], indirect=True)
+def test_a_program_that_enters_a_sandbox(way, steps_before):
+    assert_nothing_is_lost(way, way.run("sandbox", steps_before).stdout)
 
 
 def test_forks_from_threads(way, size):

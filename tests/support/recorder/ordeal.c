@@ -5,12 +5,19 @@
 #include "tests/support/itt/annotate.h"
 #include "tests/support/recorder/work.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +27,7 @@
 #define STEPS_PER_ROUND 200
 #define STEPS_PER_TAKEOVER 2000
 #define FEW_STEPS 10
+#define MANY_STEPS 1500000
 #define LAST_REUSED 255
 
 /* The file "counts". The test reads `finished`, which outlives a kill. */
@@ -125,6 +133,46 @@ static void no_stderr(void)
     plain();
 }
 
+static void redirected(void)
+{
+    do_steps(1);
+    REQUIRE(dup2(STDOUT_FILENO, STDERR_FILENO) == STDERR_FILENO);
+    plain();
+}
+
+/* After COUNT steps, no thread may open a file or make a call that its sandbox has not heard of.
+ * Within another filter, such as a container's, the recorder cannot tell, so it is only refused. */
+static void sandbox(void)
+{
+    unsigned penalty = prctl(PR_GET_SECCOMP) ? SECCOMP_RET_ERRNO | EPERM : SECCOMP_RET_KILL_PROCESS;
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_close_range, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, penalty),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof(rules) / sizeof(*rules), rules};
+
+    do_steps(count);
+    usleep(100000); /* For the recorder to finish what it had begun. */
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter) == 0);
+    do_steps(MANY_STEPS);
+}
+
+/* The recorder's threads start while the pipe and the lock are there. */
+static void pipe_and_lock(void)
+{
+    int ends[2], locked = open("own", O_RDWR | O_CREAT, 0666);
+    REQUIRE(pipe2(ends, O_NONBLOCK) == 0 && flock(locked, LOCK_EX) == 0);
+    plain();
+    close(ends[1]);
+    close(locked);
+    REQUIRE(read(ends[0], &(char){0}, 1) == 0);
+    REQUIRE(flock(open("own", O_RDWR), LOCK_EX | LOCK_NB) == 0);
+}
+
 /* In rounds, so that a ring never laps a thread. With a COUNT of 1 each step also sets a counter to
  * its number, which shows how far a ring that has wrapped goes. */
 static void *count_forever(void *index)
@@ -177,6 +225,9 @@ int main(int argc, char **argv)
                    {"forks", forks},
                    {"descriptors", descriptors},
                    {"no-stderr", no_stderr},
+                   {"redirected", redirected},
+                   {"sandbox", sandbox},
+                   {"pipe-and-lock", pipe_and_lock},
                    {"until-killed", until_killed}};
 
     REQUIRE(argc == 3);
