@@ -141,12 +141,23 @@ static void depend_on_jobs(const struct threads *threads, uint32_t track)
     }
 }
 
+/* Whether the job is its thread's last to end by the time. Its earlier ones tell nothing more. */
+static bool is_last_by(const struct threads *threads, struct ittg_moment done, int64_t ns)
+{
+    const struct ittg_lane *jobs = &thread_of(threads, done.track)->jobs;
+    size_t next = ittg_find_span(jobs, 0, done.ns + 1);
+
+    return next == jobs->span_count || jobs->spans[next].end_ns > ns;
+}
+
 static void witness_join(const struct threads *threads, struct ittg_work wait, uint32_t site)
 {
     for (size_t ended = jobs_ended(threads, wait.end_ns);
          ended && job_end(threads, ended - 1).ns > wait.begin_ns; ended--) {
-        struct witness witness = {site, job_end(threads, ended - 1).track};
-        g_array_append_val(threads->witnesses, witness);
+        struct ittg_moment done = job_end(threads, ended - 1);
+        struct witness witness = {site, done.track};
+        if (is_last_by(threads, done, wait.end_ns))
+            g_array_append_val(threads->witnesses, witness);
     }
 }
 
@@ -254,7 +265,8 @@ static void find_join(struct threads *threads, struct ittg_work gap, uint32_t si
     thread_of(threads, job_end(threads, ended - 1).track)->wakings++;
     for (; ended && job_end(threads, ended - 1).ns > gap.begin_ns; ended--) {
         handover.from = job_end(threads, ended - 1);
-        g_array_append_val(threads->handovers, handover);
+        if (is_last_by(threads, handover.from, gap.end_ns))
+            g_array_append_val(threads->handovers, handover);
         handover.last = false;
     }
 }
