@@ -118,32 +118,45 @@ static void guess_blocks(const struct ittg_frame_stretch *stretch, uint32_t lead
 
 /* ---- What woke it ---- */
 
-/* A GL driver may block in any call, and few of those are traced. */
+/* The last end of any GPU work in the sleep, or else its begin. */
+static struct ittg_moment last_gpu_end(const struct ittg_frame_stretch *stretch,
+                                       struct ittg_work sleep)
+{
+    struct ittg_moment last = {sleep.track, sleep.begin_ns};
+    size_t t, end = ittg_process_tracks(stretch->timeline, stretch->process, &t);
+
+    for (; t < end; t++) {
+        const struct ittg_track *track = &stretch->timeline->tracks[t];
+        if (track->kind != ITTG_TRACK_GPU_QUEUE && track->kind != ITTG_TRACK_GPU_CONTEXT)
+            continue;
+        for (const struct ittg_lane *lane = track->lanes; lane < track->lanes + track->lane_count;
+             lane++) {
+            size_t ended = ittg_find_span(lane, 0, sleep.end_ns + 1);
+            if (ended && lane->spans[ended - 1].end_ns > last.ns)
+                last = (struct ittg_moment){(uint32_t)t, lane->spans[ended - 1].end_ns};
+        }
+    }
+    return last;
+}
+
+/* A GL driver may block in any call, for any pass, and few of those calls are traced. */
 static void tie_to_gpu(struct ittg_frame_stretch *stretch, const struct ittg_sleep *sleep)
 {
-    const struct ittg_timeline *timeline = stretch->timeline;
-    size_t f = ittg_stretch_frame_at(stretch, sleep->extent.begin_ns);
+    struct ittg_work extent = sleep->extent;
+    size_t f = ittg_stretch_frame_at(stretch, extent.begin_ns);
     const struct ittg_stretch_frame *frame = &stretch->frames[f];
-    const struct ittg_stretch_frame *oldest = frame - MIN(f, ITTG_MOST_IN_FLIGHT);
     /* The work that fills a frame may be its own or that of the one before. */
     int64_t busy_ns = MAX(frame->gpu_busy_ns, (frame - MIN(f, 1))->gpu_busy_ns);
     if (busy_ns < frame->period_ns - frame->period_ns / 5 ||
-        sleep->extent.end_ns - sleep->extent.begin_ns < frame->period_ns / 10)
+        extent.end_ns - extent.begin_ns < frame->period_ns / 10)
         return;
 
-    size_t first = ittg_find_submit(timeline, oldest->end.ns - oldest->period_ns);
-    for (size_t i = ittg_find_submit(timeline, sleep->extent.end_ns); i-- > first;) {
-        const struct ittg_submit *work = &timeline->submits[i];
-        if (work->thread == sleep->extent.track && work->gpu_begin_ns != ITTG_NO_TIME &&
-            work->gpu_end_ns > sleep->extent.begin_ns && work->gpu_end_ns <= sleep->extent.end_ns) {
-            ittg_graph_tie(stretch->graph, sleep->node,
-                           (struct ittg_moment){work->queue, work->gpu_end_ns}, 0, ITTG_CERTAIN);
-            ittg_stretch_explain_sleep(
-                stretch,
-                (struct ittg_work){work->thread, sleep->extent.begin_ns, work->gpu_end_ns});
-            return;
-        }
-    }
+    struct ittg_moment done = last_gpu_end(stretch, extent);
+    if (done.ns == extent.begin_ns)
+        return;
+    ittg_graph_tie(stretch->graph, sleep->node, done, 0, ITTG_CERTAIN);
+    extent.end_ns = done.ns;
+    ittg_stretch_explain_sleep(stretch, extent);
 }
 
 GArray *ittg_add_sleeps(struct ittg_frame_stretch *stretch, uint32_t leader, const GArray *visits)

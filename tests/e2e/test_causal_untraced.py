@@ -113,3 +113,30 @@ def test_a_worker_with_any_number_of_jobs_in_a_frame(name):
         game.task("record", 2)
 
     assert_predicts_halving(frame, name)
+
+
+def test_a_gl_driver_that_waits_for_a_pass_of_work_that_is_not_yet_submitted():
+    def frame(game, number):
+        begin = max(game.now, game.queues.get(1, 0))
+        middle = begin + varied(6, number, 0.1)
+        game.queues[1] = middle + 5
+        game.sleep_until(middle + 0.01)
+        game.flush(game.now, game.now + 0.1,
+                   [(begin, middle, "across"), (middle, middle + 5, "down")])
+        game.work(0.1)
+
+    Game().play(frame).write()
+    found = curves()
+    assert [found[name][50]["gain_pct"] for name in ("across", "down")] == pytest.approx(
+        [50 * 6 / 11, 50 * 5 / 11], abs=1)
+
+
+@pytest.mark.parametrize("hz", [60, 47.3])
+def test_a_limiter_that_leaves_the_gpu_nearly_full_is_still_one(hz):
+    def frame(game, number):
+        game.task("physics", varied(3, number, 0.3))
+        game.draw(shadow=varied(440 / hz, number + 1000, 0.03), lighting=420 / hz)
+        game.sleep_until(game.next_beat(hz))
+
+    Game().play(frame).write()
+    assert_gains(shadow=nothing, lighting=nothing, physics=nothing, within=1)
