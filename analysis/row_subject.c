@@ -314,5 +314,7 @@ struct ittg_row_subject ittg_subject_of_row(const struct ittg_timeline *timeline
         return just(find_highest_sample(row));
     if (report == &ittg_sync_report)
         return just(find_longest_wait(row));
-    return text_in(row, "name") ? find_longest(row, note) : just(ITTG_NO_INSTANCE);
+    if (text_in(row, "name"))
+        return find_longest(row, note);
+    return just((struct ittg_instance){ITTG_NOWHERE, timeline->begin_ns, timeline->end_ns, false});
 }

@@ -6,12 +6,14 @@
 #include "analysis/text.h"
 #include "viewer/export.h"
 #include "viewer/follow.h"
+#include "viewer/panels/panels.h"
 #include "viewer/size.h"
 
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define STATUS_BAD_INPUT 2
 #define MAX_FITTED_HEIGHT 2000
@@ -152,6 +154,9 @@ static void run_window(struct ittg_loading *loading, const struct options *optio
         while (ittg_window_step(window, INFINITY))
             continue;
     }
+    /* The panels' analysis cannot be interrupted, and nobody wants its results any more. */
+    if (!*error && shown->timeline && ittg_panels_busy(shown->view.panels))
+        _exit(shown->timeline->damaged ? STATUS_BAD_INPUT : EXIT_SUCCESS);
     ittg_window_close(window);
 }
 

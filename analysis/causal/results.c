@@ -108,22 +108,23 @@ static bool same_point(const struct ittg_curve *a, const struct ittg_curve *b)
     return a->point == b->point && a->point_kind == b->point_kind;
 }
 
-static void print_heading(FILE *out, const struct ittg_curve *curve)
+char *ittg_point_heading(const struct ittg_curve *curve)
 {
     static const char *const kinds[] = {"Frames of ", "Throughput of ", "Latency of "};
     g_autoptr(GString) words = g_string_new(kinds[curve->point_kind]);
 
     append_name(words, curve->point);
-    fprintf(out, "%s, %s each:\n", words->str,
-            ittg_format_duration(llround(curve->baseline_ns)).text);
+    return g_strdup_printf("%s, %s each", words->str,
+                           ittg_format_duration(llround(curve->baseline_ns)).text);
 }
 
 /* Returns the first curve of the next point. */
 static guint print_point(FILE *out, const GPtrArray *curves, guint first)
 {
+    g_autofree char *heading = ittg_point_heading(curves->pdata[first]);
     guint end = first;
 
-    print_heading(out, curves->pdata[first]);
+    fprintf(out, "%s:\n", heading);
     for (; end < curves->len && same_point(curves->pdata[first], curves->pdata[end]); end++) {
         const struct ittg_curve *curve = curves->pdata[end];
         if (end - first >= MOST_LISTED)

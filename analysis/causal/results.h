@@ -15,6 +15,9 @@ struct ittg_table *ittg_causal_table(const struct ittg_causal *causal);
 /* "halving shadow_pass shortens frames by 18% ± 2": safe for a terminal, and to be freed. */
 char *ittg_curve_sentence(const struct ittg_curve *curve);
 
+/* "Frames of swapchain 0, 16.7 ms each": likewise. */
+char *ittg_point_heading(const struct ittg_curve *curve);
+
 /* What a method cannot see, in a sentence or two. */
 const char *ittg_causal_method_limits(enum ittg_causal_method method);
 

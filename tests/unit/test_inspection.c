@@ -114,7 +114,7 @@ static void test_rows_lead_to_what_they_stand_for(void **state)
     assert_int_equal(subject_of(script, "markers", 1).instance.place.lane, ITTG_INSTANTS_LANE);
     assert_leads_to(script, "sync", 0, 16, 3 * MS);
     assert_leads_to(script, "counters", 0, 24, 10 * MS);
-    assert_true(subject_of(script, "summary", 0).instance.begin_ns == ITTG_NO_TIME);
+    assert_int_equal(subject_of(script, "summary", 0).instance.end_ns, script->timeline->end_ns);
 
     /* The pass is not mistaken for the longer task of its name. */
     for (size_t row = 0; row < 3; row++)

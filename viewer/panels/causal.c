@@ -8,20 +8,25 @@
 
 #include <math.h>
 
-#define MAX_LIST_WIDTH 560.0
+#define MAX_LIST_WIDTH 480.0
 #define MIN_WIDTH_FOR_SPARK 320
 #define MAX_PLOT_WIDTH 620.0
 #define MIN_PLOT_HEIGHT 120.0
-#define GAIN_WIDTH 104.0
+#define MIN_WIDTH_FOR_NOTES 720
+#define NOTES_WIDTH 320.0
 #define SPARK_WIDTH 56.0
-#define AXIS_WIDTH 40.0
+#define AXIS_WIDTH 48.0
 #define TICK_HEIGHT 16.0
+
+struct axis {
+    double low_pct, high_pct;
+};
 
 struct profile {
     const struct ittg_timeline *timeline;
     struct ittg_selection selection;
     struct ittg_causal *causal;
-    double low_pct, high_pct; /* Every curve is on this one scale, so that they compare. */
+    struct axis axis; /* Holds every target's best gain, so that the curves compare. */
     bool many_points;
 };
 
@@ -36,22 +41,28 @@ static const struct ittg_estimate *estimate_of(const struct ittg_curve *curve, s
     return &g_array_index(curve->estimates, struct ittg_estimate, index);
 }
 
+static struct axis widen(struct axis axis, const struct ittg_curve *curve, bool for_errors)
+{
+    for (guint i = 0; i < curve->estimates->len; i++) {
+        const struct ittg_estimate *estimate = estimate_of(curve, i);
+        double error_pct = for_errors ? fmax(estimate->error_pct, 0) : 0;
+        axis.low_pct = fmin(axis.low_pct, fmax(estimate->gain_pct - error_pct, -100));
+        axis.high_pct = fmax(axis.high_pct, fmin(estimate->gain_pct + error_pct, 100));
+    }
+    return axis;
+}
+
 static void make_profile(void *data)
 {
     struct profile *profile = data;
     const GPtrArray *curves =
         (profile->causal = ittg_causal_profile(profile->timeline, &profile->selection))->curves;
 
-    profile->high_pct = 5;
+    profile->axis.high_pct = 5;
     for (guint i = 0; i < curves->len; i++) {
         const struct ittg_curve *curve = curves->pdata[i], *first = curves->pdata[0];
         profile->many_points |= !g_str_equal(curve->point, first->point);
-        for (guint e = 0; e < curve->estimates->len; e++) {
-            const struct ittg_estimate *estimate = estimate_of(curve, e);
-            double error_pct = fmax(estimate->error_pct, 0);
-            profile->low_pct = fmin(profile->low_pct, fmax(estimate->gain_pct - error_pct, -100));
-            profile->high_pct = fmax(profile->high_pct, fmin(estimate->gain_pct + error_pct, 100));
-        }
+        profile->axis.high_pct = widen(profile->axis, curve, false).high_pct;
     }
 }
 
@@ -83,31 +94,30 @@ static double x_of(struct ittg_box plot, double speedup_pct)
     return plot.x + plot.width * speedup_pct / 100;
 }
 
-static double y_of(const struct profile *profile, struct ittg_box plot, double gain_pct)
+static double y_of(struct axis axis, struct ittg_box plot, double gain_pct)
 {
-    double share = (profile->high_pct - gain_pct) / (profile->high_pct - profile->low_pct);
+    double share = (axis.high_pct - gain_pct) / (axis.high_pct - axis.low_pct);
     return plot.y + plot.height * CLAMP(share, 0, 1);
 }
 
-static void draw_curve(struct ittg_canvas *canvas, const struct profile *profile,
-                       const struct ittg_curve *curve, struct ittg_box plot, uint32_t colour)
+static void draw_curve(struct ittg_canvas *canvas, struct axis axis, const struct ittg_curve *curve,
+                       struct ittg_box plot, uint32_t colour)
 {
     for (guint i = 0; i < curve->estimates->len; i++)
         cairo_line_to(canvas->cr, x_of(plot, estimate_of(curve, i)->speedup_pct),
-                      y_of(profile, plot, estimate_of(curve, i)->gain_pct));
+                      y_of(axis, plot, estimate_of(curve, i)->gain_pct));
     cairo_set_line_width(canvas->cr, 1.5);
     ittg_canvas_set_colour(canvas, colour);
     cairo_stroke(canvas->cr);
 }
 
-static void draw_axes(struct ittg_canvas *canvas, const struct profile *profile,
-                      struct ittg_box plot)
+static void draw_axes(struct ittg_canvas *canvas, struct axis axis, struct ittg_box plot)
 {
-    double step_pct = ittg_round_step((profile->high_pct - profile->low_pct) * 22 / plot.height);
+    double step_pct = ittg_round_step((axis.high_pct - axis.low_pct) * 22 / plot.height);
     char text[16];
 
-    for (int i = (int)ceil(profile->low_pct / step_pct); i * step_pct <= profile->high_pct; i++) {
-        double y = y_of(profile, plot, i * step_pct);
+    for (int i = (int)ceil(axis.low_pct / step_pct); i * step_pct <= axis.high_pct; i++) {
+        double y = y_of(axis, plot, i * step_pct);
         g_snprintf(text, sizeof(text), "%g%%", i * step_pct);
         ittg_canvas_fill(canvas, (struct ittg_box){plot.x, y, plot.width, 1},
                          i ? ITTG_COLOUR_RULE : ITTG_COLOUR_OUTLINE);
@@ -136,20 +146,19 @@ static char *format_gain(const struct ittg_estimate *estimate)
 
 /* Returns the one under the pointer, or NULL. */
 static const struct ittg_estimate *draw_estimates(struct ittg_ui *ui, struct causal *causal,
-                                                  const struct profile *profile,
+                                                  const struct ittg_curve *curve, struct axis axis,
                                                   struct ittg_box plot)
 {
-    const struct ittg_curve *curve = profile->causal->curves->pdata[causal->chosen];
     const struct ittg_estimate *hovered = NULL;
 
-    draw_curve(ui->canvas, profile, curve, plot, ITTG_COLOUR_ACCENT);
+    draw_curve(ui->canvas, axis, curve, plot, ITTG_COLOUR_ACCENT);
     for (guint i = 0; i < curve->estimates->len; i++) {
         const struct ittg_estimate *estimate = estimate_of(curve, i);
         double x = ittg_canvas_snap(ui->canvas, x_of(plot, estimate->speedup_pct));
-        double y = y_of(profile, plot, estimate->gain_pct);
+        double y = y_of(axis, plot, estimate->gain_pct);
         if (estimate->error_pct > 0) {
-            double top = y_of(profile, plot, estimate->gain_pct + estimate->error_pct);
-            double bottom = y_of(profile, plot, estimate->gain_pct - estimate->error_pct);
+            double top = y_of(axis, plot, estimate->gain_pct + estimate->error_pct);
+            double bottom = y_of(axis, plot, estimate->gain_pct - estimate->error_pct);
             ittg_canvas_fill(ui->canvas, (struct ittg_box){x, top, 1, bottom - top},
                              ITTG_COLOUR_TEXT);
             ittg_canvas_fill(ui->canvas, (struct ittg_box){x - 3, top, 7, 1}, ITTG_COLOUR_TEXT);
@@ -164,13 +173,50 @@ static const struct ittg_estimate *draw_estimates(struct ittg_ui *ui, struct cau
     return hovered;
 }
 
-static void draw_reasons(struct ittg_ui *ui, const struct ittg_causal *causal, struct ittg_box *box)
+static void draw_reasons(struct ittg_ui *ui, const struct ittg_causal *causal,
+                         struct ittg_style style, struct ittg_box *box)
 {
     for (guint i = 0; i < causal->reasons->len; i++) {
-        const char *reason = causal->reasons->pdata[i];
-        box->y += ittg_ui_paragraph(ui, *box, ITTG_STYLE(NORMAL, DIM_TEXT), reason) + 4;
+        g_autofree char *reason = ittg_safe_text(causal->reasons->pdata[i]);
+        box->y += ittg_ui_paragraph(ui, *box, style, reason) + 4;
         ittg_ui_tell(ui, "Note", reason);
     }
+}
+
+static void draw_plot(struct ittg_ui *ui, struct causal *causal, const struct profile *profile,
+                      struct ittg_box plot)
+{
+    const struct ittg_curve *curve = profile->causal->curves->pdata[causal->chosen];
+    struct axis axis = widen(profile->axis, curve, true);
+    struct ittg_box caption = ittg_box_take_top(&plot, TICK_HEIGHT);
+
+    plot = (struct ittg_box){plot.x + AXIS_WIDTH, plot.y + 10, plot.width - AXIS_WIDTH - 18,
+                             plot.height - 14 - TICK_HEIGHT};
+    draw_axes(ui->canvas, axis, plot);
+    const struct ittg_estimate *hovered = draw_estimates(ui, causal, curve, axis, plot);
+    if (!hovered) {
+        ittg_canvas_text(ui->canvas, caption, ITTG_STYLE(SMALL, DIM_TEXT),
+                         "Gain against speed-up, with 95% intervals");
+        return;
+    }
+    g_autofree char *gain = format_gain(hovered);
+    g_autofree char *text =
+        g_strdup_printf("A speed-up of %g%% gains %s", hovered->speedup_pct, gain);
+    ittg_canvas_text(ui->canvas, caption, ITTG_STYLE(SMALL, TEXT), text);
+    ittg_ui_tell(ui, "Estimate", text);
+}
+
+/* What the curve is of, and how far to trust it. Returns the bottom of the text. */
+static double draw_notes(struct ittg_ui *ui, const struct ittg_causal *causal,
+                         const struct ittg_curve *curve, struct ittg_box box)
+{
+    g_autofree char *point = ittg_point_heading(curve);
+
+    box.y += ittg_ui_paragraph(ui, box, ITTG_STYLE(NORMAL, TEXT), point) + 4;
+    ittg_ui_tell(ui, "Point", point);
+    draw_reasons(ui, causal, ITTG_STYLE(SMALL, WARNING), &box);
+    return box.y + ittg_ui_paragraph(ui, box, ITTG_STYLE(SMALL, DIM_TEXT),
+                                     ittg_causal_method_limits(curve->method));
 }
 
 static void draw_details(struct ittg_ui *ui, struct causal *causal, const struct profile *profile,
@@ -178,36 +224,23 @@ static void draw_details(struct ittg_ui *ui, struct causal *causal, const struct
 {
     const struct ittg_curve *curve = profile->causal->curves->pdata[causal->chosen];
     g_autofree char *sentence = ittg_curve_sentence(curve);
-    struct ittg_box room = ittg_ui_begin_scroll(ui, &causal->details, box);
-    double top = room.y;
+    struct ittg_box origin = ittg_ui_begin_scroll(ui, &causal->details, box);
+    struct ittg_box room = ittg_box_inset(origin, ITTG_MARGIN, 4), notes = room;
+    bool beside = room.width >= MIN_WIDTH_FOR_NOTES;
 
     sentence[0] = g_ascii_toupper(sentence[0]);
-    room = ittg_box_inset(room, ITTG_MARGIN, 4);
-    room.width = fmin(room.width, MAX_PLOT_WIDTH);
+    room.width = fmin(room.width - (beside ? NOTES_WIDTH : 0), MAX_PLOT_WIDTH);
     ittg_box_take_top(&room, ittg_ui_paragraph(ui, room, ITTG_STYLE(BOLD, TEXT), sentence));
     ittg_ui_tell(ui, "Curve", sentence);
     ittg_ui_tell(ui, "Method", ittg_causal_method_name(curve->method));
 
-    struct ittg_box caption = ittg_box_take_top(&room, TICK_HEIGHT);
-    struct ittg_box plot = ittg_box_take_top(&room, fmax(room.height - 12, MIN_PLOT_HEIGHT));
-    plot = (struct ittg_box){plot.x + AXIS_WIDTH, plot.y + 10, plot.width - AXIS_WIDTH - 18,
-                             plot.height - 14 - TICK_HEIGHT};
-    draw_axes(ui->canvas, profile, plot);
-    const struct ittg_estimate *hovered = draw_estimates(ui, causal, profile, plot);
-    g_autofree char *gain = hovered ? format_gain(hovered) : NULL;
-    g_autofree char *text =
-        hovered ? g_strdup_printf("A speed-up of %g%% gains %s", hovered->speedup_pct, gain)
-                : g_strdup_printf("Gain against speed-up, by %s, with 95%% intervals",
-                                  ittg_causal_method_name(curve->method));
-    ittg_canvas_text(ui->canvas, caption,
-                     hovered ? ITTG_STYLE(SMALL, TEXT) : ITTG_STYLE(SMALL, DIM_TEXT), text);
-    if (hovered)
-        ittg_ui_tell(ui, "Point", text);
-
-    room.y += ittg_ui_paragraph(ui, room, ITTG_STYLE(SMALL, DIM_TEXT),
-                                ittg_causal_method_limits(curve->method));
-    draw_reasons(ui, profile->causal, &room);
-    ittg_ui_end_scroll(ui, &causal->details, 0, room.y - top);
+    /* Below the plot, the notes' first line stays in sight. */
+    double height = fmax(room.height - (beside ? 0 : ITTG_ROW_HEIGHT), MIN_PLOT_HEIGHT);
+    draw_plot(ui, causal, profile, ittg_box_take_top(&room, height));
+    notes = beside ? ittg_box_after(notes, room.width + ITTG_MARGIN) : room;
+    notes.width = fmin(notes.width, MAX_PLOT_WIDTH);
+    double bottom = fmax(room.y, draw_notes(ui, profile->causal, curve, notes));
+    ittg_ui_end_scroll(ui, &causal->details, 0, bottom - origin.y);
 }
 
 /* ---- The list ---- */
@@ -216,17 +249,20 @@ static void draw_target(struct ittg_ui *ui, const struct profile *profile,
                         const struct ittg_curve *curve, struct ittg_box line)
 {
     struct ittg_estimate headline = ittg_curve_headline(curve);
-    g_autofree char *gain = format_gain(&headline);
+    g_autofree char *figure = format_gain(&headline);
+    /* A curve may stop short of the heading's 50%. */
+    g_autofree char *gain = headline.speedup_pct == 50
+                                ? g_strdup(figure)
+                                : g_strdup_printf("%s at %g%%", figure, headline.speedup_pct);
     g_autofree char *about = g_strdup_printf(
         "%s%s%s, by %s", ittg_curve_kind_name(curve->kind), profile->many_points ? " for " : "",
         profile->many_points ? curve->point : "", ittg_causal_method_name(curve->method));
 
     line = ittg_box_inset(line, ITTG_MARGIN, 0);
     if (line.width >= MIN_WIDTH_FOR_SPARK)
-        draw_curve(ui->canvas, profile, curve,
+        draw_curve(ui->canvas, widen(profile->axis, curve, false), curve,
                    ittg_box_inset(ittg_box_take(&line, SPARK_WIDTH), 8, 3), ITTG_COLOUR_ACCENT);
-    ittg_canvas_text(ui->canvas, ittg_box_take_right(&line, GAIN_WIDTH),
-                     ITTG_RIGHT_STYLE(NORMAL, TEXT), gain);
+    line.width -= 10 + ittg_canvas_text(ui->canvas, line, ITTG_RIGHT_STYLE(NORMAL, TEXT), gain);
     ittg_box_take(&line,
                   10 + ittg_canvas_text(ui->canvas, line, ITTG_STYLE(NORMAL, TEXT), curve->name));
     if (line.width > 50)
@@ -269,7 +305,7 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
         struct ittg_box room = ittg_box_inset(origin, ITTG_MARGIN, 8);
         room.width = fmin(room.width, MAX_PLOT_WIDTH);
         room.y += ittg_ui_paragraph(ui, room, ITTG_STYLE(BOLD, TEXT), "No curves");
-        draw_reasons(ui, profile->causal, &room);
+        draw_reasons(ui, profile->causal, ITTG_STYLE(NORMAL, DIM_TEXT), &room);
         ittg_ui_end_scroll(ui, &causal->details, 0, room.y - origin.y);
         return;
     }

@@ -5,12 +5,15 @@
 #define THREAD_COUNT 6 /* So that a slow job in each tab does not hold up the search. */
 #define MAX_AWAITED 2
 #define PATIENCE_US (40 * G_TIME_SPAN_MILLISECOND)
+#define TIME_ON_SHOW_US G_TIME_SPAN_SECOND
 
 struct ittg_workers {
     GThreadPool *pool;
     GMutex lock; /* Also for the jobs' flags. */
     GCond changed;
     unsigned unfinished;
+    bool missed; /* The last picture lacks a result. */
+    int64_t on_show_until_us;
 };
 
 struct ittg_job {
@@ -67,12 +70,11 @@ void ittg_workers_free(struct ittg_workers *workers)
     g_free(workers);
 }
 
-void ittg_workers_wait(struct ittg_workers *workers)
+void ittg_workers_begin_picture(struct ittg_workers *workers)
 {
-    g_mutex_lock(&workers->lock);
-    while (workers->unfinished)
-        g_cond_wait(&workers->changed, &workers->lock);
-    g_mutex_unlock(&workers->lock);
+    if (workers->missed)
+        workers->on_show_until_us = g_get_monotonic_time() + TIME_ON_SHOW_US;
+    workers->missed = false;
 }
 
 bool ittg_workers_busy(struct ittg_workers *workers)
@@ -80,7 +82,7 @@ bool ittg_workers_busy(struct ittg_workers *workers)
     g_mutex_lock(&workers->lock);
     bool busy = workers->unfinished > 0;
     g_mutex_unlock(&workers->lock);
-    return busy;
+    return busy || workers->missed || g_get_monotonic_time() < workers->on_show_until_us;
 }
 
 struct ittg_job *ittg_job_start(struct ittg_workers *workers, const struct ittg_job_kind *kind,
@@ -109,6 +111,7 @@ void *ittg_job_result(struct ittg_job *job)
         g_cond_wait_until(&workers->changed, &workers->lock, job->patient_until_us);
     void *result = job->done ? job->data : NULL;
     g_mutex_unlock(&workers->lock);
+    workers->missed |= !result;
     return result;
 }
 

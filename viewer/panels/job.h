@@ -12,10 +12,13 @@
 
 struct ittg_workers *ittg_workers_new(void);
 
-/* Both wait for the jobs that have begun. */
+/* Waits for the jobs that have begun. */
 void ittg_workers_free(struct ittg_workers *workers);
-void ittg_workers_wait(struct ittg_workers *workers);
 
+/* Comes before each picture. */
+void ittg_workers_begin_picture(struct ittg_workers *workers);
+
+/* Whether a job is unfinished, or a result that was waited for has not yet had its time on show. */
 bool ittg_workers_busy(struct ittg_workers *workers);
 
 struct ittg_job_kind {

@@ -3,6 +3,7 @@
  */
 #include "viewer/panels/panels.h"
 
+#include "analysis/causal/experiments.h"
 #include "analysis/text.h"
 #include "viewer/panels/search_box.h"
 #include "viewer/panels/tab.h"
@@ -16,6 +17,8 @@
 #define MIN_WIDE_BAR 900
 #define SEARCH_WIDTH 320.0
 #define CLOSED_SEARCH_WIDTH 160.0
+#define RANGE_WIDTH 80.0
+#define MIN_BAR_FOR_ALL 700
 #define WHEEL_STEP (3 * ITTG_ROW_HEIGHT)
 
 static const struct ittg_tab *const tabs[] = {
@@ -63,6 +66,12 @@ static void forget(struct ittg_panels *panels)
         tabs[i]->forget(panels->states[i]);
 }
 
+static void show_tab(struct ittg_ui *ui, void *state, size_t index)
+{
+    ((struct ittg_panels *)state)->shown = index;
+    ittg_view_open_panel(ui->view, true);
+}
+
 struct ittg_panels *ittg_panels_new(struct ittg_view *view)
 {
     struct ittg_panels *panels = g_new0(struct ittg_panels, 1);
@@ -71,6 +80,11 @@ struct ittg_panels *ittg_panels_new(struct ittg_view *view)
     for (size_t i = 0; i < TAB_COUNT; i++)
         panels->states[i] = g_malloc0(tabs[i]->state_size);
     select_range(panels);
+    /* The curves are what such a capture was made for. */
+    for (size_t i = 0; i < TAB_COUNT; i++) {
+        if (tabs[i] == &ittg_causal_tab && ittg_experiment_delays(view->timeline))
+            show_tab(&panels->ui, panels, i);
+    }
     return panels;
 }
 
@@ -90,8 +104,6 @@ void ittg_panels_free(struct ittg_panels *panels)
 void ittg_panels_reload(struct ittg_panels *panels)
 {
     forget(panels);
-    ittg_job_drop(&panels->search.job);
-    ittg_workers_wait(panels->ui.workers);
     ittg_ui_begin(&panels->ui, NULL);
     select_range(panels);
     ittg_search_again(&panels->ui, &panels->search);
@@ -107,12 +119,6 @@ static bool is_open(const struct ittg_panels *panels)
     return panels->ui.view->layout.panel_state == ITTG_PANEL_OPEN;
 }
 
-static void show_tab(struct ittg_ui *ui, void *state, size_t index)
-{
-    ((struct ittg_panels *)state)->shown = index;
-    ittg_view_open_panel(ui->view, true);
-}
-
 static void clear_range(struct ittg_ui *ui, void *state G_GNUC_UNUSED, size_t unused G_GNUC_UNUSED)
 {
     ui->view->range = (struct ittg_interval){0};
@@ -123,22 +129,24 @@ static void clear_range(struct ittg_ui *ui, void *state G_GNUC_UNUSED, size_t un
 static void draw_tabs(struct ittg_panels *panels, struct ittg_box *bar, bool wide)
 {
     struct ittg_canvas *canvas = panels->ui.canvas;
+    bool cramped = panels->search.text && bar->width < MIN_BAR_FOR_ALL;
 
     for (size_t i = 0; i < TAB_COUNT; i++) {
         bool shown = i == panels->shown && is_open(panels);
-        double width = ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, tabs[i]->name);
+        const char key[] = {(char)('1' + i), '\0'};
+        const char *name = cramped && i != panels->shown ? key : tabs[i]->name;
+        double width = ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, name);
         struct ittg_box tab = ittg_box_take(bar, wide ? TAB_WIDTH : width + 12);
         ittg_ui_row(&panels->ui, tab, false, (struct ittg_click){show_tab, panels, i});
         ittg_canvas_text(canvas, ittg_box_after(tab, (tab.width - width) / 2),
-                         shown ? ITTG_STYLE(NORMAL, TEXT) : ITTG_STYLE(NORMAL, DIM_TEXT),
-                         tabs[i]->name);
+                         shown ? ITTG_STYLE(NORMAL, TEXT) : ITTG_STYLE(NORMAL, DIM_TEXT), name);
         ittg_box_take_top(&tab, tab.height - 2);
         if (shown)
             ittg_canvas_fill(canvas, ittg_box_inset(tab, 4, 0), ITTG_COLOUR_ACCENT);
     }
 }
 
-static void draw_range(struct ittg_panels *panels, struct ittg_box room)
+static void draw_range(struct ittg_panels *panels, struct ittg_box *bar)
 {
     struct ittg_ui *ui = &panels->ui;
     struct ittg_short_text length =
@@ -146,9 +154,10 @@ static void draw_range(struct ittg_panels *panels, struct ittg_box room)
     g_autofree char *whole = g_strdup_printf("Only the range of %s  ×", length.text);
     const char *text = whole;
 
-    if (ittg_canvas_text_width(ui->canvas, ITTG_FONT_SMALL, text) + 16 > room.width)
+    if (ittg_canvas_text_width(ui->canvas, ITTG_FONT_SMALL, text) + 16 > bar->width)
         text = "In range  ×";
-    room.width = fmin(ittg_canvas_text_width(ui->canvas, ITTG_FONT_SMALL, text) + 16, room.width);
+    struct ittg_box room =
+        ittg_box_take(bar, ittg_canvas_text_width(ui->canvas, ITTG_FONT_SMALL, text) + 16);
     bool hovered = ittg_ui_clickable(ui, room, (struct ittg_click){clear_range, NULL, 0});
     ittg_canvas_fill_rounded(ui->canvas, room, 4, ITTG_COLOUR_CHOSEN);
     ittg_canvas_text(ui->canvas, ittg_box_after(room, 8),
@@ -160,23 +169,27 @@ static void draw_bar(struct ittg_panels *panels, struct ittg_box bar)
 {
     struct ittg_ui *ui = &panels->ui;
     bool wide = bar.width >= MIN_WIDE_BAR, searching = panels->search.text;
+    bool limited = ittg_view_has_range(ui->view) && is_open(panels) &&
+                   tabs[panels->shown] != &ittg_selection_tab;
 
     ittg_canvas_fill(ui->canvas, bar, ITTG_COLOUR_PANEL);
     bar.width -= ITTG_PANEL_BUTTON_WIDTH;
     ittg_box_take(&bar, 4);
-    /* In a small window the search box takes the place of the tabs. */
-    if (!searching || bar.width > 2 * SEARCH_WIDTH)
-        draw_tabs(panels, &bar, wide);
+    draw_tabs(panels, &bar, wide);
     bar = ittg_box_inset(ittg_box_after(bar, 4), 0, 4);
 
     double width = searching ? SEARCH_WIDTH : wide ? CLOSED_SEARCH_WIDTH : 24;
-    ittg_search_draw(ui, &panels->search, ittg_box_take_right(&bar, fmin(width, bar.width)));
+    width = fmin(width, bar.width - (limited ? RANGE_WIDTH : 0));
+    ittg_search_draw(ui, &panels->search, ittg_box_take_right(&bar, width));
     bar.width -= 4;
-    if (ui->journey)
-        ittg_canvas_text(ui->canvas, bar, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), "Finding…");
-    if (ittg_view_has_range(ui->view) && is_open(panels) &&
-        tabs[panels->shown] != &ittg_selection_tab)
-        draw_range(panels, bar);
+    if (limited)
+        draw_range(panels, &bar);
+    if (ui->journey || ui->nowhere) {
+        const char *text = ui->journey ? "Finding…" : "That is not in the tracks";
+        ittg_canvas_text(ui->canvas, ittg_box_inset(bar, 4, 0), ITTG_RIGHT_STYLE(SMALL, DIM_TEXT),
+                         text);
+        ittg_ui_tell(ui, text, "");
+    }
 }
 
 void ittg_panels_draw(struct ittg_panels *panels, struct ittg_canvas *canvas)
@@ -190,6 +203,7 @@ void ittg_panels_draw(struct ittg_panels *panels, struct ittg_canvas *canvas)
         forget(panels);
         select_range(panels);
     }
+    ittg_workers_begin_picture(ui->workers);
     /* The tracks have been drawn already. */
     if (ittg_ui_arrive(ui))
         ittg_window_wake();
@@ -267,6 +281,7 @@ bool ittg_panels_key(struct ittg_panels *panels, int key, int modifiers)
     const struct ittg_tab *tab = tabs[panels->shown];
     struct ittg_scroll *scroll = ittg_ui_scroll_at_pointer(ui);
 
+    ui->nowhere = false;
     if (ittg_search_key(ui, &panels->search, key, modifiers))
         return true;
     if (!is_open(panels) || modifiers & GLFW_MOD_ALT)

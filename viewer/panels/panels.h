@@ -13,10 +13,11 @@
 struct ittg_panels *ittg_panels_new(struct ittg_view *view);
 void ittg_panels_free(struct ittg_panels *panels);
 
-/* The view has another timeline or series. The old timeline is still valid during the call. */
+/* The view has another series, or another timeline. The old timeline is still valid in the call. */
 void ittg_panels_reload(struct ittg_panels *panels);
 
-/* Whether work beside the window's thread is reading the timeline. A reload waits for it. */
+/* Whether they need their timeline: other threads are reading it, or a slow result has only just
+ * come. It must not be replaced meanwhile, and freeing the panels would wait. */
 bool ittg_panels_busy(struct ittg_panels *panels);
 
 /* The canvas is clipped to the panel. */

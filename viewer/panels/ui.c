@@ -84,6 +84,7 @@ bool ittg_ui_move(struct ittg_ui *ui, double x, double y)
 void ittg_ui_press(struct ittg_ui *ui)
 {
     const struct zone *zone = zone_at_pointer(ui, false);
+    ui->nowhere = false;
     if (zone)
         zone->click.action(ui, zone->click.state, zone->click.argument);
 }
@@ -169,6 +170,7 @@ bool ittg_ui_arrive(struct ittg_ui *ui)
     const struct ittg_row_subject *subject = ittg_job_result(ui->journey);
     if (!subject)
         return false;
+    ui->nowhere = subject->instance.begin_ns == ITTG_NO_TIME;
     go_to_subject(ui->view, subject);
     ittg_job_drop(&ui->journey);
     return true;

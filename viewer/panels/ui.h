@@ -29,6 +29,7 @@ struct ittg_ui {
     struct ittg_selection selection; /* The dragged range, or everything. */
     struct ittg_workers *workers;
     struct ittg_job *journey; /* Its data starts with the struct ittg_row_subject to go to. */
+    bool nowhere;             /* The last one found nothing, and no input has come since. */
 
     struct ittg_canvas *canvas; /* While drawing. */
     struct ittg_box clip;
