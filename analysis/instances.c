@@ -13,10 +13,10 @@ struct ittg_instance ittg_instance_at(const struct ittg_timeline *timeline, stru
 
     if (place.lane == ITTG_INSTANTS_LANE) {
         int64_t time_ns = track->instants[place.index].time_ns;
-        return (struct ittg_instance){place, time_ns, time_ns, false};
+        return (struct ittg_instance){place, time_ns, time_ns, .open = false};
     }
     const struct ittg_span *span = &track->lanes[place.lane].spans[place.index];
-    return (struct ittg_instance){place, span->begin_ns, span->end_ns, span->open};
+    return (struct ittg_instance){place, span->begin_ns, span->end_ns, .open = span->open};
 }
 
 void ittg_visit_instances(const struct ittg_timeline *timeline,
@@ -30,16 +30,18 @@ void ittg_visit_instances(const struct ittg_timeline *timeline,
             for (size_t i = 0, count = track->lanes[lane].span_count; i < count; i++) {
                 if (names[spans[i].name] &&
                     (!selection || ittg_selection_holds_span(selection, timeline, &spans[i])))
-                    visit(data,
-                          &(struct ittg_instance){
-                              {t, lane, i}, spans[i].begin_ns, spans[i].end_ns, spans[i].open});
+                    visit(data, &(struct ittg_instance){{t, lane, i},
+                                                        spans[i].begin_ns,
+                                                        spans[i].end_ns,
+                                                        .open = spans[i].open});
             }
         }
         for (size_t i = 0; i < track->instant_count; i++) {
             int64_t ns = track->instants[i].time_ns;
             if (names[track->instants[i].name] &&
                 (!selection || ittg_selection_holds(selection, ns)))
-                visit(data, &(struct ittg_instance){{t, ITTG_INSTANTS_LANE, i}, ns, ns, false});
+                visit(data,
+                      &(struct ittg_instance){{t, ITTG_INSTANTS_LANE, i}, ns, ns, .open = false});
         }
     }
 }
@@ -108,6 +110,7 @@ void ittg_visit_sampled_runs(const struct ittg_timeline *timeline,
             }
             if (counts && run.place.track != t) {
                 run.place = (struct ittg_place){t, level_of(profile, sample->frame, names), i};
+                run.sampled = true;
                 run.begin_ns = ittg_stack_sample_begin_ns(thread, i);
             }
             run.end_ns = sample->time_ns;

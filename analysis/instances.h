@@ -11,9 +11,11 @@ struct ittg_instance {
     int64_t begin_ns;
     int64_t end_ns;
     bool open;
+    bool sampled; /* It is a run of samples instead; see below. */
 };
 
-#define ITTG_NO_INSTANCE ((struct ittg_instance){ITTG_NOWHERE, ITTG_NO_TIME, ITTG_NO_TIME, false})
+#define ITTG_NO_INSTANCE \
+    ((struct ittg_instance){ITTG_NOWHERE, ITTG_NO_TIME, ITTG_NO_TIME, .open = false})
 
 /* In constant time. */
 struct ittg_instance ittg_instance_at(const struct ittg_timeline *timeline,

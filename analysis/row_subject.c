@@ -1,5 +1,6 @@
 #include "analysis/row_subject.h"
 
+#include "analysis/profile.h"
 #include "analysis/query.h"
 #include "analysis/report_rows.h"
 #include "analysis/stats.h"
@@ -40,7 +41,8 @@ static const struct note {
     {"regions", ONLY(REGION) | ONLY(EVENT), false,
      "Regions come from __itt_region_begin, and events from __itt_event_start."},
     {"counters", 0, false, "Counters come from __itt_counter_create and from --gpu-metrics SET."},
-    {"sync", ONLY(SYNC), false, "Record ITT synchronisation objects with --sync."},
+    {"sync", ONLY(SYNC), false,
+     "Objects that the program marks with __itt_sync_create are recorded with --sync."},
     {"metadata", ANYTHING, false,
      "Metadata comes from __itt_metadata_add and __itt_metadata_str_add."},
     {"relations", ANYTHING, false,
@@ -114,7 +116,7 @@ static struct ittg_row_subject frame_subject(const struct ittg_series *series, s
 {
     const struct ittg_frame *frame = &series->frames[index];
     return (struct ittg_row_subject){
-        {{ITTG_NO_INDEX, ITTG_NO_INDEX, index}, frame->begin_ns, frame->end_ns, false},
+        {{ITTG_NO_INDEX, ITTG_NO_INDEX, index}, frame->begin_ns, frame->end_ns, .open = false},
         .series = series};
 }
 
@@ -158,7 +160,7 @@ static struct ittg_instance find_submit(const struct row *row, int64_t time_ns)
                     timeline, (struct ittg_place){submit->thread, submit->thread_lane, s});
         }
     }
-    return (struct ittg_instance){ITTG_NOWHERE, time_ns, time_ns, false};
+    return (struct ittg_instance){ITTG_NOWHERE, time_ns, time_ns, .open = false};
 }
 
 static struct ittg_instance find_marker(const struct row *row, int64_t time_ns)
@@ -174,7 +176,7 @@ static struct ittg_instance find_marker(const struct row *row, int64_t time_ns)
                                         (struct ittg_place){t, ITTG_INSTANTS_LANE, i});
         }
     }
-    return (struct ittg_instance){ITTG_NOWHERE, time_ns, time_ns, false};
+    return (struct ittg_instance){ITTG_NOWHERE, time_ns, time_ns, .open = false};
 }
 
 static struct ittg_instance find_argument(const struct row *row, int64_t time_ns, const char *value)
@@ -187,7 +189,33 @@ static struct ittg_instance find_argument(const struct row *row, int64_t time_ns
             allows_track(row, &row->timeline->tracks[argument->thread]))
             return ittg_instance_at(row->timeline, place);
     }
-    return (struct ittg_instance){ITTG_NOWHERE, time_ns, time_ns, false};
+    return (struct ittg_instance){ITTG_NOWHERE, time_ns, time_ns, .open = false};
+}
+
+/* Its longest time on a core; failing that, its longest other state, or its first sample. */
+static struct ittg_instance find_activity(const struct row *row, uint32_t index)
+{
+    const struct ittg_sampled_thread *thread = &row->timeline->profile->threads[index];
+    struct ittg_instance found = ITTG_NO_INSTANCE;
+
+    for (size_t i = 0; i < thread->state_count; i++) {
+        const struct ittg_state_interval *state = &thread->states[i];
+        if (state->end_ns > row->selection->begin_ns && state->begin_ns < row->selection->end_ns)
+            ittg_keep_longest(&found,
+                              &(struct ittg_instance){{index, ITTG_NO_INDEX, i},
+                                                      state->begin_ns,
+                                                      state->end_ns,
+                                                      .open = state->state != ITTG_STATE_RUNNING,
+                                                      .sampled = true});
+    }
+    for (size_t i = 0; !found.sampled && i < thread->sample_count; i++) {
+        if (ittg_selection_holds(row->selection, thread->samples[i].time_ns))
+            found = (struct ittg_instance){{index, 0, i},
+                                           ittg_stack_sample_begin_ns(thread, i),
+                                           thread->samples[i].time_ns,
+                                           .sampled = true};
+    }
+    return found;
 }
 
 static struct ittg_instance find_thread(const struct row *row)
@@ -197,7 +225,13 @@ static struct ittg_instance find_thread(const struct row *row)
             return (struct ittg_instance){{t, ITTG_NO_INDEX, 0},
                                           MAX(row->selection->begin_ns, row->timeline->begin_ns),
                                           MIN(row->selection->end_ns, row->timeline->end_ns),
-                                          false};
+                                          .open = false};
+    }
+    for (uint32_t t = 0; t < row->timeline->profile->thread_count; t++) {
+        const struct ittg_sampled_thread *thread = &row->timeline->profile->threads[t];
+        if (thread->tid == number_in(row, "tid") &&
+            row->timeline->processes[thread->process].pid == number_in(row, "pid"))
+            return find_activity(row, t);
     }
     return ITTG_NO_INSTANCE;
 }
@@ -223,7 +257,8 @@ static struct ittg_instance find_highest_sample(const struct row *row)
                 continue;
             highest = sample;
             int64_t end_ns = i + 1 < counter->sample_count ? sample[1].time_ns : counter->end_ns;
-            found = (struct ittg_instance){{t, ITTG_NO_INDEX, i}, sample->time_ns, end_ns, false};
+            found = (struct ittg_instance){
+                {t, ITTG_NO_INDEX, i}, sample->time_ns, end_ns, .open = false};
         }
     }
     return found;
@@ -266,11 +301,9 @@ struct ittg_row_subject ittg_subject_of_names(const struct ittg_timeline *timeli
 {
     struct ittg_instance longest =
         sampled ? ITTG_NO_INSTANCE : ittg_longest_instance(timeline, selection, names);
-    if (longest.begin_ns != ITTG_NO_TIME)
-        return just(longest);
-
-    longest = ittg_longest_sampled_run(timeline, selection, names);
-    return (struct ittg_row_subject){longest, .sampled = longest.begin_ns != ITTG_NO_TIME};
+    return just(longest.begin_ns != ITTG_NO_TIME
+                    ? longest
+                    : ittg_longest_sampled_run(timeline, selection, names));
 }
 
 static struct ittg_row_subject find_longest(const struct row *row, const struct note *note)
@@ -283,6 +316,11 @@ static struct ittg_row_subject find_longest(const struct row *row, const struct 
     struct ittg_row_subject subject =
         ittg_subject_of_names(timeline, row->selection, names, note->sampled);
     g_free(names);
+
+    /* Generated code that was never sampled. */
+    int64_t load_ns = number_in(row, "load_ns");
+    if (subject.instance.begin_ns == ITTG_NO_TIME && load_ns != ITTG_NO_NUMBER)
+        subject.instance.begin_ns = subject.instance.end_ns = load_ns;
     return subject;
 }
 
@@ -307,7 +345,8 @@ struct ittg_row_subject ittg_subject_of_row(const struct ittg_timeline *timeline
     if (time_ns != ITTG_NO_NUMBER)
         return just(find_marker(row, time_ns));
     if (start_ns != ITTG_NO_NUMBER && duration_ns != ITTG_NO_NUMBER)
-        return just((struct ittg_instance){ITTG_NOWHERE, start_ns, start_ns + duration_ns, false});
+        return just(
+            (struct ittg_instance){ITTG_NOWHERE, start_ns, start_ns + duration_ns, .open = false});
     if (number_in(row, "tid") != ITTG_NO_NUMBER)
         return just(find_thread(row));
     if (report == &ittg_counters_report)
@@ -316,5 +355,6 @@ struct ittg_row_subject ittg_subject_of_row(const struct ittg_timeline *timeline
         return just(find_longest_wait(row));
     if (text_in(row, "name"))
         return find_longest(row, note);
-    return just((struct ittg_instance){ITTG_NOWHERE, timeline->begin_ns, timeline->end_ns, false});
+    return just(
+        (struct ittg_instance){ITTG_NOWHERE, timeline->begin_ns, timeline->end_ns, .open = false});
 }

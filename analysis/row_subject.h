@@ -7,11 +7,10 @@
 #include "analysis/reports.h"
 
 struct ittg_row_subject {
-    /* A span or a marker; with no lane, a whole track or, on a counter's, the sample at the index;
+    /* With no lane, a whole track, or a counter's sample or a sampled thread's state at the index;
      * with no track, only a time; with no time, nothing. */
     struct ittg_instance instance;
     const struct ittg_series *series; /* Not NULL if it is the frame at the index. */
-    bool sampled;                     /* It is a run of samples. */
 };
 
 /* For a row that sums up many things, the longest of those in the selection, or a counter's highest

@@ -44,7 +44,7 @@ struct scan {
 
 static int compare_instances(const struct ittg_instance *a, const struct ittg_instance *b)
 {
-    return ITTG_COMPARE(a->begin_ns, b->begin_ns) ?: ittg_compare_places(&a->place, &b->place);
+    return ITTG_COMPARE(a->begin_ns, b->begin_ns) ?: ITTG_COMPARE(a->sampled, b->sampled) ?: ittg_compare_places(&a->place, &b->place);
 }
 
 static void add_match(void *data, const struct ittg_instance *match)
@@ -69,6 +69,7 @@ struct ittg_matches ittg_find_match(const struct ittg_timeline *timeline, const 
     struct scan scan = {.from = from, .backwards = backwards};
 
     ittg_visit_instances(timeline, NULL, names, add_match, &scan);
+    ittg_visit_sampled_runs(timeline, NULL, names, add_match, &scan);
     uint64_t count = scan.before.count + scan.after.count;
     if (!count)
         return (struct ittg_matches){.found = ITTG_NO_INSTANCE};

@@ -1,4 +1,4 @@
-/* Finds spans and markers by a part of their names. Any thread. */
+/* Finds spans, markers and runs of samples by a part of their names. Any thread. */
 #ifndef ITTG_ANALYSIS_SEARCH_H
 #define ITTG_ANALYSIS_SEARCH_H
 

@@ -1,14 +1,19 @@
 """The viewer's panels, in a real window under Xvfb. The title tells what they show, and what is
 under the pointer in them."""
 
+import lzma
 import re
+from pathlib import Path
 
 import pytest
 
 import scripted_game
-from harness import COLLECTOR, DEMO, record, started, table, wait_for
-from viewer_runs import FRAMES_Y, INNER_Y, LEFT, OUTER_Y, assert_shows, count, to_ns
-from written_capture import Capture
+from harness import (COLLECTOR, DEMO, ITT_TRACE, TEST_PROGRAMS, TIMEOUT_S, record, run, started,
+                     table, wait_for)
+from simulated_gpu import Machine
+from viewer_runs import (FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, assert_shows, count,
+                         to_ns, with_one_frame, write_two_series)
+from written_capture import Capture, Sampler
 
 TABS = ["Selection", "Tables", "Bottom-up", "Flame", "Causal"]
 TAB_WIDTH, ROW = 88, 20
@@ -51,7 +56,8 @@ class Panel:
     def facts(self):
         """Of equal labels, the first."""
         tab, *parts = self.window.title().partition(" | Panel: ")[2].split(" | ")
-        return dict([part.partition(": ")[::2] for part in reversed(parts)], Tab=tab)
+        facts = [part.removesuffix(":").partition(": ")[::2] for part in reversed(parts)]
+        return dict(facts, Tab=tab)
 
     def showing(self, *labels, **values):
         def look():
@@ -73,6 +79,11 @@ class Panel:
         self.top = next(y for y in range(picture.height // 2, picture.height)
                         if picture.getpixel((x, y)) == ACCENT == picture.getpixel((x + 60, y))) + 3
         return facts
+
+    def bar_y(self):
+        picture = self.window.picture()
+        return next(y for y in reversed(range(picture.height))
+                    if picture.getpixel((100, y)) == ACCENT) - 10
 
     def row_y(self, row):
         """Row -1 has the headings."""
@@ -219,6 +230,7 @@ def test_a_row_of_hitches_leads_to_the_frame_and_that_to_its_cause(level):
     level.open("Tables")
     level.window.click(60, level.top + 3.5 * ROW)
     level.showing(Table="hitches", Rows="1")
+    level.find_heading("cause time")
     level.window.click(600, level.row_y(0))
     level.open("Selection")
     facts = level.showing("Among", Name="Frame 30")
@@ -309,6 +321,30 @@ def test_samples_of_the_demo_fill_the_trees_and_lead_to_a_sample(open_window):
     panel.showing("Rows", Stacks="tasks")
 
 
+def test_search_and_the_threads_table_reach_a_thread_that_was_only_sampled(open_window):
+    capture = with_one_frame(10)
+    sampler = capture.sampler = Sampler()
+    sampler.sampled_thread("Driver", tid=2000)
+    for begin, end, state in (0, 1, "running"), (1, 6, "blocked"), (6, 9, "running"):
+        sampler.state(begin, end, state)
+    for start, inner in (0, "parse"), (6, "link"), (7, "parse"), (8, "parse"):
+        sampler.stack(start, start + 1, "main", inner)
+    capture.write()
+
+    panel = Panel(open_window())
+    panel.open("Tables")
+    panel.window.do("type", "/parse")
+    panel.showing(Matches="2 matches")
+    for number, ms in (1, 0), (2, 7), (1, 0):
+        panel.key("Return")
+        panel.showing(Matches=f"{number} of 2")
+        assert panel.window.part("Selected").startswith(f"parse at {ms}.")
+    panel.key("Escape")
+    panel.choose_table("threads")
+    panel.window.click(600, panel.row_y(0))
+    wait_for(lambda: panel.window.part("Selected").startswith("Running at 6."))
+
+
 def test_causal_ranks_the_targets_of_the_table_and_draws_their_curves(open_window):
     def frame(game, _):
         game.wait_for_fence()
@@ -331,6 +367,120 @@ def test_causal_ranks_the_targets_of_the_table_and_draws_their_curves(open_windo
         panel.key("Tab")
     assert [row["name"] for row in rows] == ["shadows", "sky", "physics"]
     assert heights[0] < heights[1] < heights[2]
+
+
+def test_a_capture_of_experiments_opens_on_their_curves(open_window):
+    run(ITT_TRACE, "causal", "--precision", 100, "--max-runs", 20, "--speedup", 50, "--select",
+        "function", "--", TEST_PROGRAMS / "causal-workloads", "lock", 700)
+    rows = [row for row in table("causal") if row["speedup_pct"] == 50]
+    panel = Panel(open_window())
+    facts = panel.showing("Curve", Tab="Causal")
+    assert (facts["Targets"], facts["Method"]) == (str(len(rows)), "experiment")
+    assert facts["Curve"].startswith(f"Halving {rows[0]['name']} ")
+    point = re.fullmatch("Throughput of round, (.*) each", facts["Point"])
+    assert_shows(point[1], rows[0]["baseline_ns"])
+
+    # Experiments keep no spans or samples of a function.
+    panel.open("Tables")
+    panel.choose_table("causal")
+    panel.window.click(600, panel.row_y(0))
+    panel.showing("That is not in the tracks")
+
+
+def record_gpu_counters():
+    machine = Machine()
+    machine.add()
+    record(DEMO, "--offscreen", "--frames", 4, "--size", "64x64", "--cpu-load", 5,
+           options=["--gpu-metrics", "RenderBasic"], env=machine.env)
+
+
+def unpack_profile():
+    packed = Path(__file__).with_name("released") / "version1-profile.bin.xz"
+    Path("capture.bin").write_bytes(lzma.decompress(packed.read_bytes()))
+
+
+def click_a_row_of_each_table(panel, clicked):
+    """Adds the tables that have rows to `clicked`, and returns all."""
+    window, names = panel.window, []
+    panel.open("Tables")
+    while (name := (facts := panel.showing("Rows"))["Table"]) not in names:
+        names.append(name)
+        if facts["Rows"] != "0" and name not in clicked:
+            clicked.add(name)
+            rows = table(name)
+            assert facts["Rows"] == f"{len(rows):,}"
+            if window.part("Selected"):
+                panel.key("Escape")
+                window.wait_for_part("Selected", None)
+            before = window.title().split(" | ")[1]
+            panel.key("w")
+            wait_for(lambda: window.title().split(" | ")[1] != before)
+            before = window.title().split(" | ")[1]
+            window.click(LEFT + 20, panel.row_y(0))
+            if name in ("summary", "threads", "gpu_samples", "jit"):
+                wait_for(lambda: window.title().split(" | ")[1] != before)
+            else:
+                selected = wait_for(lambda: window.part("Selected"))
+                assert selected.startswith(rows[0].get("name") or ""), name
+        panel.key("Tab")
+        wait_for(lambda: panel.facts()["Table"] != name)
+    return names
+
+
+def test_a_row_of_every_table_leads_somewhere(open_window):
+    clicked = set()
+    for write in write_level, unpack_profile, record_gpu_counters:
+        write()
+        names = click_a_row_of_each_table(Panel(open_window()), clicked)
+        Path("capture.bin").unlink()
+    assert clicked == set(names)
+
+
+def stall_sorting(monkeypatch, seconds):
+    """Makes the panels' workers as slow as a huge capture would."""
+    Path("stall.c").write_text("""
+        #define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <string.h>
+        #include <sys/prctl.h>
+        #include <unistd.h>
+        void g_array_sort_with_data(void *array, void *compare, void *data) {
+            char thread[16];
+            prctl(PR_GET_NAME, thread);
+            if (!strncmp(thread, "pool", 4))
+                sleep(SECONDS);
+            ((void (*)(void *, void *, void *))dlsym(RTLD_NEXT, __func__))(array, compare, data);
+        }""")
+    run("gcc", "-shared", "-fPIC", f"-DSECONDS={seconds}", "stall.c", "-o", "stall.so")
+    monkeypatch.setenv("LD_PRELOAD", str(Path("stall.so").resolve()))
+
+
+def test_slow_work_holds_up_no_search_change_of_series_or_quit(open_window, monkeypatch):
+    stall_sorting(monkeypatch, 10 * TIMEOUT_S)
+    write_two_series()
+    panel = Panel(open_window())
+    window = panel.window
+    panel.key(2)
+    panel.showing("Rows")
+    panel.key("Tab", "Tab", "Tab")
+    wait_for(lambda: {("Table", "gpu"), ("Working…", "")} <= panel.facts().items())
+    window.do("type", "/nothing")
+    wait_for(lambda: panel.facts().get("Matches") == "no match")
+    panel.key("Escape")
+    window.click(500, FIRST_LANE_Y - 4)
+    wait_for(lambda: "250.0 fps" in window.part("Verdict"))
+    panel.key("q")
+    assert window.process.wait(TIMEOUT_S) == 0
+
+
+def test_a_slow_table_of_a_live_program_is_shown_when_it_comes(open_window, monkeypatch):
+    with started(DEMO, "--offscreen", "--frames", 20000, "--size", "64x64", "--sleep", 20,
+                 env=COLLECTOR):
+        stall_sorting(monkeypatch, 1)
+        panel = Panel(open_window("--follow"))
+        wait_for(lambda: "fps" in panel.window.part("Verdict"))
+        panel.key(2)
+        panel.showing("Rows", Table="tasks")
 
 
 def test_tables_and_search_grow_with_a_live_program(open_window):
@@ -358,3 +508,9 @@ def test_every_tab_of_an_empty_capture_says_why_in_the_smallest_window(open_wind
                        (4, "No stacks in this capture"), (5, "Note")):
         panel.key(key)
         assert panel.showing(label, Tab=TABS[key - 1])[label]
+
+    # Beside the search box, the tabs are their digits.
+    panel.window.do("type", "/alone")
+    panel.showing(Matches="1 match")
+    panel.window.click(34, panel.bar_y())
+    panel.showing(Tab="Tables", Search="alone")

@@ -32,14 +32,17 @@ static void clear_job(void *data)
 /* The selection while it is in sight, and else the edge of what is. */
 static struct ittg_instance starting_point(const struct ittg_view *view, int direction)
 {
-    struct ittg_place selected = ittg_target_place(view->selected);
+    struct ittg_target target = view->selected;
+    bool sampled = target.kind == ITTG_TARGET_STACK;
+    struct ittg_place place = sampled ? (struct ittg_place){target.track, target.lane, target.index}
+                                      : ittg_target_place(target);
     int64_t left_ns = ittg_view_time(view, view->layout.tracks.x);
     int64_t right_ns = ittg_view_time(view, ittg_right(view->layout.tracks));
 
-    if (selected.lane != ITTG_NO_INDEX) {
-        struct ittg_instance instance = ittg_instance_at(view->timeline, selected);
-        if (instance.end_ns >= left_ns && instance.begin_ns <= right_ns)
-            return instance;
+    if (place.lane != ITTG_NO_INDEX) {
+        struct ittg_interval time = ittg_view_time_of(view, target);
+        if (time.end_ns >= left_ns && time.begin_ns <= right_ns)
+            return (struct ittg_instance){place, time.begin_ns, time.end_ns, .sampled = sampled};
     }
     return (struct ittg_instance){ITTG_NOWHERE, .begin_ns = direction < 0 ? right_ns : left_ns};
 }
@@ -91,7 +94,7 @@ bool ittg_search_advance(struct ittg_ui *ui, struct ittg_search_box *search)
         search->matches = done->matches;
         search->counted = true;
         if (done->direction && done->matches.count) {
-            ittg_view_go_to_place(ui->view, done->matches.found.place);
+            ittg_view_go_to(ui->view, ittg_instance_target(&done->matches.found));
             moved = true;
         }
         ittg_job_drop(&search->job);
@@ -196,7 +199,6 @@ bool ittg_search_character(struct ittg_ui *ui, struct ittg_search_box *search, g
 static char *count_text(const struct ittg_view *view, const struct ittg_search_box *search)
 {
     const struct ittg_matches *matches = &search->matches;
-    struct ittg_place selected = ittg_target_place(view->selected);
     struct ittg_short_text count = ittg_format_count(matches->count);
 
     if (!search->names)
@@ -205,7 +207,7 @@ static char *count_text(const struct ittg_view *view, const struct ittg_search_b
         return g_strdup("counting…");
     if (!matches->count)
         return g_strdup("no match");
-    if (ittg_compare_places(&selected, &matches->found.place) == 0)
+    if (ittg_same_target(view->selected, ittg_instance_target(&matches->found)))
         return g_strdup_printf("%s of %s", ittg_format_count(matches->number).text, count.text);
     return g_strdup_printf("%s %s", count.text, matches->count == 1 ? "match" : "matches");
 }

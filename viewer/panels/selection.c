@@ -369,13 +369,12 @@ static void follow_selection(struct ittg_ui *ui, struct selection *selection)
 {
     static const struct ittg_job_kind kind = {sizeof(struct findings), find, NULL};
     const struct ittg_view *view = ui->view;
-    struct ittg_target was = selection->target, now = view->selected;
+    struct ittg_target now = view->selected;
 
     /* A folded row of samples shows their innermost functions. */
     if (now.kind == ITTG_TARGET_STACK && ittg_view_row_of(view, now)->folded)
         now.lane = ITTG_NO_INDEX;
-    if (was.kind != now.kind || was.track != now.track || was.lane != now.lane ||
-        was.index != now.index) {
+    if (!ittg_same_target(selection->target, now)) {
         ittg_job_drop(&selection->job);
         selection->scroll.y = 0;
     }

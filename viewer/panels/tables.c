@@ -175,9 +175,15 @@ static void go_to_row(struct ittg_ui *ui, void *state, size_t row)
 
 /* ---- Drawing ---- */
 
-static char *title_of(const struct ittg_column *column)
+/* Beside a column `cause`, `cause_ns` is "cause time". */
+static char *title_of(const struct ittg_table *table, size_t index)
 {
-    return g_strdelimit(g_strndup(column->name, ittg_column_title_length(column)), "_", ' ');
+    const struct ittg_column *column = &table->columns[index];
+    g_autofree char *bare = g_strndup(column->name, ittg_column_title_length(column));
+    int twin = ittg_column_named(table->columns, table->column_count, bare);
+
+    return g_strdelimit(g_strconcat(bare, twin >= 0 && twin != (int)index ? " time" : "", NULL),
+                        "_", ' ');
 }
 
 static void measure_columns(struct ittg_canvas *canvas, struct table_job *job)
@@ -187,7 +193,7 @@ static void measure_columns(struct ittg_canvas *canvas, struct table_job *job)
 
     job->widths = g_new0(double, table->column_count);
     for (size_t i = table->is_tree; i < table->column_count - table->is_tree; i++) {
-        g_autofree char *title = title_of(&table->columns[i]);
+        g_autofree char *title = title_of(table, i);
         ittg_format_cell(text, table, job->widest_rows[i], i);
         /* Another cell may have fewer letters, but wider ones. */
         double cell = 1.12 * ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, text->str) + 2;
@@ -203,7 +209,7 @@ static void draw_heading(struct ittg_ui *ui, struct tables *tables, const struct
     const struct ittg_column *column = &job->table->columns[index];
     bool sorted = job->order.chosen && job->order.column == index;
     bool to_right = column->type != ITTG_COLUMN_TEXT;
-    g_autofree char *title = title_of(column);
+    g_autofree char *title = title_of(job->table, index);
 
     if (ittg_ui_row(ui, box, false, (struct ittg_click){sort, tables, index}))
         ittg_ui_tell(ui, "Heading", title);

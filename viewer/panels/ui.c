@@ -136,6 +136,17 @@ void ittg_ui_travel(struct ittg_ui *ui, const struct ittg_job_kind *kind, const 
     ittg_ui_arrive(ui);
 }
 
+struct ittg_target ittg_instance_target(const struct ittg_instance *instance)
+{
+    struct ittg_place place = instance->place;
+
+    if (!instance->sampled)
+        return ittg_target_at(place);
+    if (place.lane == ITTG_NO_INDEX)
+        return (struct ittg_target){ITTG_TARGET_STATE, place.track, 0, place.index};
+    return (struct ittg_target){ITTG_TARGET_STACK, place.track, place.lane, place.index};
+}
+
 static void go_to_subject(struct ittg_view *view, const struct ittg_row_subject *subject)
 {
     const struct ittg_instance *instance = &subject->instance;
@@ -147,10 +158,9 @@ static void go_to_subject(struct ittg_view *view, const struct ittg_row_subject 
         else
             ittg_view_go_to_frame(view, place.index);
         ittg_view_select(view, ittg_frame_target(place.index));
-    } else if (subject->sampled) {
+    } else if (instance->sampled) {
         int64_t margin_ns = instance->end_ns - instance->begin_ns;
-        ittg_view_go_to(
-            view, (struct ittg_target){ITTG_TARGET_STACK, place.track, place.lane, place.index});
+        ittg_view_go_to(view, ittg_instance_target(instance));
         ittg_view_show(view, instance->begin_ns - margin_ns, instance->end_ns + margin_ns);
     } else if (place.lane != ITTG_NO_INDEX) {
         ittg_view_go_to_place(view, place);

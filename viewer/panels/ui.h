@@ -67,6 +67,14 @@ struct ittg_scroll *ittg_ui_scroll_at_pointer(const struct ittg_ui *ui);
 void ittg_scroll_by(struct ittg_scroll *scroll, double right, double down);
 void ittg_scroll_to_row(struct ittg_scroll *scroll, size_t row);
 
+/* What to select for it. */
+struct ittg_target ittg_instance_target(const struct ittg_instance *instance);
+
+static inline bool ittg_same_target(struct ittg_target a, struct ittg_target b)
+{
+    return a.kind == b.kind && a.track == b.track && a.lane == b.lane && a.index == b.index;
+}
+
 /* Starts a journey, in place of any other. */
 void ittg_ui_travel(struct ittg_ui *ui, const struct ittg_job_kind *kind, const void *data);
 
