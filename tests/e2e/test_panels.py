@@ -197,7 +197,9 @@ def test_tables_agree_with_the_report_and_sort_both_ways(level):
     level.choose_table("markers")
     level.row(0)
     level.key("End")
-    level.window.click(600, level.window.picture().height - 8)
+    level.window.point(600, level.window.picture().height - 8)
+    level.showing(time_ns="0.425000 s")
+    level.window.do("click", 1)
     assert to_ns(level.selected(Name="Input read")["Time"]) == pytest.approx(425e6)
     assert "--sync" in level.choose_table("sync")["No rows in this capture"]
 
@@ -473,12 +475,18 @@ def test_slow_work_holds_up_no_search_change_of_series_or_quit(open_window, monk
     assert window.process.wait(TIMEOUT_S) == 0
 
 
+def follow(open_window):
+    """The first load may come before the first task."""
+    window = open_window("--follow")
+    wait_for(lambda: "fps" in window.part("Verdict"))
+    return Panel(window)
+
+
 def test_a_slow_table_of_a_live_program_is_shown_when_it_comes(open_window, monkeypatch):
     with started(DEMO, "--offscreen", "--frames", 20000, "--size", "64x64", "--sleep", 20,
                  env=COLLECTOR):
         stall_sorting(monkeypatch, 1)
-        panel = Panel(open_window("--follow"))
-        wait_for(lambda: "fps" in panel.window.part("Verdict"))
+        panel = follow(open_window)
         panel.key(2)
         panel.showing("Rows", Table="tasks")
 
@@ -486,7 +494,7 @@ def test_a_slow_table_of_a_live_program_is_shown_when_it_comes(open_window, monk
 def test_tables_and_search_grow_with_a_live_program(open_window):
     with started(DEMO, "--offscreen", "--frames", 20000, "--size", "64x64", "--sleep", 20,
                  env=COLLECTOR):
-        panel = Panel(open_window("--follow"))
+        panel = follow(open_window)
         panel.open("Tables")
         panel.window.do("type", "/limiter")
         panel.showing(Typing="limiter")
