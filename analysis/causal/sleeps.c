@@ -109,10 +109,11 @@ static void guess_blocks(const struct ittg_frame_stretch *stretch, uint32_t lead
             continue;
         int64_t sleep_ns = stretch->frames[ittg_stretch_frame_at(stretch, all[i].ns - 1)].asleep_ns;
         int64_t room_ns = room_before(stretch, leader, &all[i]);
-        struct ittg_work block = {leader, all[i].ns - MIN(sleep_ns, room_ns), all[i].ns};
         /* Of several visits in a frame, only one can have most of its sleep. */
-        if (sleep_ns >= ITTG_LEAST_IDLE_NS && 2 * room_ns > sleep_ns)
-            g_array_append_val(blocks, block);
+        if (sleep_ns < ITTG_LEAST_IDLE_NS || 2 * room_ns <= sleep_ns)
+            continue;
+        struct ittg_work block = {leader, all[i].ns - MIN(sleep_ns, room_ns), all[i].ns};
+        g_array_append_val(blocks, block);
     }
 }
 

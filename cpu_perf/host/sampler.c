@@ -127,6 +127,8 @@ static void *write_events(void *data)
 
     for (bool last = false; !last;) {
         g_autoptr(GPtrArray) batch = g_async_queue_pop(sampler->batches);
+        /* Shows the hand-over to ThreadSanitizer, which cannot see GLib's locks. */
+        (void)g_atomic_int_get(&sampler->queued_bytes);
         for (guint i = 0; i < batch->len; i++) {
             if (__atomic_load_n(&sampler->header->stop_reason, __ATOMIC_RELAXED) == ITTG_STOP_NONE)
                 ittg_scribe_follow(scribe, batch->pdata[i]);

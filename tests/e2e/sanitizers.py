@@ -59,13 +59,14 @@ def sanitizer_logs():
         for program in CHECKED_FOR_LEAKS:
             (folder / program).write_text("detect_leaks=1")
         leaks = shutil.copy(SOURCE / "tests/support/others_leaks.txt", folder)
+        races = shutil.copy(SOURCE / "tests/support/false_races.txt", folder)
         log = f"log_path={folder}/report:log_exe_name=1"
         os.environ.update(
             ASAN_OPTIONS=f"{log}:verify_asan_link_order=0:detect_leaks=0:"
                          f"include_if_exists={folder}/%b",
             LSAN_OPTIONS=f"suppressions={leaks}:print_suppressions=0",
             UBSAN_OPTIONS=f"{log}:print_stacktrace=1",
-            TSAN_OPTIONS=f"{log}:die_after_fork=0:atexit_sleep_ms=0")
+            TSAN_OPTIONS=f"{log}:suppressions={races}:die_after_fork=0:atexit_sleep_ms=0")
         yield folder
 
 
