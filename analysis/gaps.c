@@ -13,7 +13,8 @@ static int compare_tracks(const void *left, const void *right)
 static int compare_begins(const void *left, const void *right)
 {
     const struct ittg_gap *a = left, *b = right;
-    return compare_tracks(a, b) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
+    int order = compare_tracks(a, b) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
+    return order ?: ITTG_COMPARE(b->end_ns, a->end_ns);
 }
 
 static int compare_ends(const void *left, const void *right)
@@ -88,6 +89,19 @@ static void note_last_pause(struct ittg_loader *loader)
         ittg_note_gap(loader, pause);
 }
 
+/* A thread that sleeps from one pause into a later one reports the two, and all between, as one. */
+static void end_pauses_at_first_resumption(GArray *gaps)
+{
+    int64_t resumed_ns = INT64_MAX;
+
+    g_array_sort(gaps, compare_begins);
+    for (guint i = gaps->len; i-- > 0;) {
+        struct ittg_gap *gap = &g_array_index(gaps, struct ittg_gap, i);
+        if (gap->kind == ITTG_GAP_PAUSED && gap->begin_ns < gap->end_ns)
+            gap->end_ns = resumed_ns = MIN(gap->end_ns, resumed_ns);
+    }
+}
+
 static bool touches_any(struct ittg_gaps gaps, struct ittg_gap gap)
 {
     size_t next = ittg_find_gap(gaps, gap.begin_ns);
@@ -114,7 +128,8 @@ static struct ittg_gap longest_silence(const struct ittg_track *thread, struct i
     return best;
 }
 
-/* A pause that cut no span leaves no record. Frames tell that there was one, and nearly when. */
+/* Older recorders wrote nothing of a pause that cut no span. Frames tell that there was one, and
+ * nearly when. */
 static void infer_pauses(const struct ittg_timeline *timeline, GArray *gaps)
 {
     struct ittg_gaps known = {(const struct ittg_gap *)gaps->data, gaps->len};
@@ -139,6 +154,7 @@ void ittg_settle_gaps(struct ittg_loader *loader)
     struct ittg_timeline *timeline = loader->timeline;
 
     note_last_pause(loader);
+    end_pauses_at_first_resumption(loader->gaps);
     tidy(loader->gaps, timeline);
     if (loader->reader.header.control)
         infer_pauses(timeline, loader->gaps);

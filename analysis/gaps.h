@@ -23,8 +23,7 @@ struct ittg_gaps {
     size_t count;
 };
 
-/* What is missing of one thread's track, or with ITTG_NO_INDEX the pauses. A pause is known if it
- * cut a span or a series of frames, or was the last. */
+/* What is missing of one thread's track, or with ITTG_NO_INDEX the pauses. */
 struct ittg_gaps ittg_gaps_in(const struct ittg_timeline *timeline, uint32_t track);
 
 /* The first that ends after the time. */

@@ -117,7 +117,7 @@ __attribute__((noinline)) static struct ittg_thread *catch_up(void)
         return thread;
 
     ittg_thread_close_hot_path(thread);
-    if (!is_paused(thread) && thread->depth)
+    if (!is_paused(thread) && (thread->depth || thread->stream.writer.chunk))
         note_pause(thread, header);
     thread->control = word;
     if (!is_paused(thread) && (thread->depth || thread->wrote_paused))

@@ -9,6 +9,7 @@ import pytest
 
 from harness import (COLLECTOR, DEMO, ITT_TRACE, LAYER, SCENARIOS, TEST_PROGRAMS, calls, record,
                      run, started, summary, table, wait_for)
+from viewer_runs import BACKGROUND, export, runs
 
 PUPPET = TEST_PROGRAMS / "recorder-puppet"
 
@@ -46,6 +47,15 @@ def calls_and_open():
 
 def warnings():
     return run(ITT_TRACE, "report", "capture.bin").stderr
+
+
+@pytest.mark.parametrize("during", ["hello", "tasks hidden 1"])
+def test_every_pause_shows_though_it_cuts_no_span_and_no_frame(during):
+    with puppet() as tell:
+        for step in ["tasks shown 1", "!pause", during, "!resume"] * 3 + ["tasks shown 1"]:
+            tell(step)
+            time.sleep(0.03)
+    assert len(runs(export(), 500, BACKGROUND)) == 3
 
 
 @pytest.mark.parametrize("options", [[], ["--clock", "monotonic"], ["--ring", "1M"]])

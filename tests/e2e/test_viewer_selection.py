@@ -217,6 +217,23 @@ def test_a_pause_is_drawn_across_all_tracks(open_window):
     assert window.details("Recording paused") == {"Duration": "5.00 ms", "Start": "2.000 ms"}
 
 
+def test_a_thread_that_slept_through_two_pauses_does_not_join_them(open_window):
+    capture = with_one_frame(1)
+    capture.pause(2, 3)
+    capture.span(4, 5, "Update")
+    capture.pause(6, 7)
+    capture.thread("Sleeper")
+    capture.pause(2, 7)
+    capture.span(8, 10, "Woken")
+    capture.write()
+
+    window = open_window("--frames", "0")
+    window.do("key", "f")
+    window.wait_for_range(-0.2, 10.2)
+    assert [brightness(window, ms, 500) > sum(BACKGROUND) for ms in (2.5, 4.5, 6.5)] == [
+        True, False, True]
+
+
 def test_the_queue_in_use_is_next_to_its_thread_however_many_there_were():
     def queue_row(queues):
         capture = Capture()
