@@ -66,6 +66,34 @@ static bool differ(const struct ittg_timeline *a, const struct ittg_timeline *b)
            g_strv_length(a->warnings) != g_strv_length(b->warnings);
 }
 
+static const struct ittg_series *find_series_again(const struct ittg_view *view,
+                                                   const struct ittg_timeline *timeline)
+{
+    const struct ittg_series *old = view->series;
+
+    for (size_t i = 0; i < timeline->series_count; i++) {
+        const struct ittg_series *series = &timeline->series[i];
+        if (g_str_equal(series->source, old->source) && g_str_equal(series->name, old->name) &&
+            timeline->processes[series->process].pid == view->timeline->processes[old->process].pid)
+            return series;
+    }
+    return NULL;
+}
+
+/* The loading thread made its view of the series that the options name. */
+static void adopt(struct ittg_view *view, struct ittg_loaded *fresh)
+{
+    const struct ittg_series *chosen =
+        view->series_chosen ? find_series_again(view, fresh->timeline) : NULL;
+
+    if (chosen && chosen != fresh->view.series) {
+        ittg_view_finish(&fresh->view);
+        ittg_view_init(&fresh->view, view->path, fresh->timeline, chosen);
+    }
+    ittg_view_adopt(view, &fresh->view);
+    view->series_chosen = chosen != NULL;
+}
+
 static void show(struct follower *follower, struct ittg_loaded fresh)
 {
     struct ittg_loaded *shown = follower->shown;
@@ -80,7 +108,7 @@ static void show(struct follower *follower, struct ittg_loaded fresh)
         ittg_window_show(follower->window, view);
     } else if (first ||
                (differ(shown->timeline, fresh.timeline) && (moves || !fresh.timeline->live))) {
-        ittg_view_adopt(view, &fresh.view);
+        adopt(view, &fresh);
         ittg_timeline_free(shown->timeline);
         shown->timeline = fresh.timeline;
     } else {

@@ -77,6 +77,7 @@ static void click(struct ittg_view *view, struct ittg_target target)
         break;
     case ITTG_TARGET_OTHER_FRAME:
         ittg_view_reload(view, view->timeline, &view->timeline->series[target.track]);
+        view->series_chosen = true;
         select_by_hand(view, ittg_frame_target(target.index));
         break;
     default:

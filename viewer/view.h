@@ -27,6 +27,7 @@ struct ittg_view {
     const char *path;
     const struct ittg_timeline *timeline;
     const struct ittg_series *series; /* NULL if the capture has no frames. */
+    bool series_chosen;               /* By a click. */
 
     struct ittg_digest *digest; /* Of that series. */
     struct ittg_outlines *outlines;

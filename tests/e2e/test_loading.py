@@ -14,7 +14,7 @@ import pytest
 
 from harness import (COLLECTOR, ITT_TRACE, TEST_LIBRARIES, TEST_PROGRAMS, TIMEOUT_S, VIEWER,
                      record, run, started, summary, wait_for)
-from viewer_runs import Window, same, to_ns, write_game
+from viewer_runs import FIRST_LANE_Y, Window, same, to_ns, write_game
 
 PUPPET = TEST_PROGRAMS / "recorder-puppet"
 GAME = TEST_PROGRAMS / "recorder-ring"
@@ -138,14 +138,21 @@ def test_the_window_can_be_closed_during_a_load(loading_window):
 @contextmanager
 def puppet(*command, env=None):
     with started(*command, PUPPET, env=env) as process:
-        def play(frames):
+        def tell(*orders):
+            for order in orders:
+                print(order, file=process.stdin, flush=True)
+                assert process.stdout.readline() == "ok\n"
+
+        def play(frames, within=None):
+            """`within` names another series, of which they make one frame."""
+            if within:
+                tell(f"frame-begin {within}")
             for _ in range(frames):
-                for order in ("frame-begin", "begin Update", None, "end", "frame-end"):
-                    if order is None:
-                        time.sleep(0.005)
-                        continue
-                    print(order, file=process.stdin, flush=True)
-                    assert process.stdout.readline() == "ok\n"
+                tell("frame-begin", "begin Update")
+                time.sleep(0.005)
+                tell("end", "frame-end")
+            if within:
+                tell(f"frame-end {within}")
         yield play
         process.communicate()
 
@@ -190,6 +197,27 @@ def test_the_end_of_the_program_leaves_a_held_view_where_it_is(display):
             play(40)
         wait_for(lambda: "Status" not in window.title())
         assert window.range_ns() == pytest.approx(held, rel=0.001)
+
+
+def test_a_series_chosen_by_a_click_stays_in_the_strip(display):
+    def rate():
+        return re.search(r"\S+ fps", window.part("Verdict"))[0]
+
+    with viewing("--follow") as window:
+        with puppet(ITT_TRACE, "record", "--") as play:
+            play(40, within="level")
+            window.wait_for_newest()
+            window.point(500, FIRST_LANE_Y - 4)
+            window.wait_for_title("Series: level")
+            window.do("click", 1)
+            window.wait_for_title("Selected: Frame 0")
+            chosen = rate()
+            window.do("key", "End")
+            play(20)
+            window.wait_for_newest()
+            assert rate() == chosen
+        wait_for(lambda: "Status" not in window.title())
+        assert rate() == chosen
 
 
 @pytest.mark.parametrize("setting", [{"ITT_TRACE_RING": "2M"}, {"ITT_TRACE_MAX_SIZE": "200M"}],

@@ -2,7 +2,7 @@
  * Makes the ITT calls that it reads on stdin, and answers each line with "ok". So a test decides
  * exactly what comes before, during and after a pause.
  *
- *     begin NAME | end | tasks NAME COUNT | marker NAME | frame-begin | frame-end
+ *     begin NAME | end | tasks NAME COUNT | marker NAME | frame-begin [SERIES] | frame-end [SERIES]
  *     thread NAME COUNT    runs those tasks on a new thread
  *     take - COUNT         makes every descriptor from 3 up to that count a copy of stdout
  */
@@ -41,9 +41,9 @@ static void obey(const char *verb)
     else if (strcmp(verb, "marker") == 0)
         __itt_marker(domain, __itt_null, __itt_string_handle_create(name), __itt_scope_track);
     else if (strcmp(verb, "frame-begin") == 0)
-        __itt_frame_begin_v3(domain, NULL);
+        __itt_frame_begin_v3(name ? __itt_domain_create(name) : domain, NULL);
     else if (strcmp(verb, "frame-end") == 0)
-        __itt_frame_end_v3(domain, NULL);
+        __itt_frame_end_v3(name ? __itt_domain_create(name) : domain, NULL);
     else if (strcmp(verb, "thread") == 0)
         REQUIRE(pthread_create(&thread, NULL, run_given_tasks, NULL) == 0 &&
                 pthread_join(thread, NULL) == 0);
