@@ -20,6 +20,20 @@ static struct ittg_point end_at(const struct ittg_view *view, int64_t time_ns, d
                                CLAMP(y, tracks.y - FAR_POINTS, ittg_bottom(tracks) + FAR_POINTS)};
 }
 
+/* A GL driver may start on commands before the call that flushes them. An arrow to the start of
+ * that work would run back in time, so it joins the work where it is by then. */
+static int64_t arrival_ns(const struct ittg_view *view, const struct ittg_link *link)
+{
+    const struct ittg_track *track = &view->timeline->tracks[link->to.track];
+    if (link->from_ns <= link->to_ns || track->kind != ITTG_TRACK_GPU_QUEUE ||
+        link->to.lane >= track->lane_count)
+        return link->to_ns;
+
+    const struct ittg_lane *lane = &track->lanes[link->to.lane];
+    size_t work = ittg_find_span(lane, 0, link->to_ns + 1);
+    return work < lane->span_count ? MIN(link->from_ns, lane->spans[work].end_ns) : link->to_ns;
+}
+
 bool ittg_arrow_of(const struct ittg_view *view, const struct ittg_link *link,
                    struct ittg_arrow *arrow)
 {
@@ -34,7 +48,8 @@ bool ittg_arrow_of(const struct ittg_view *view, const struct ittg_link *link,
     int down = from_y < to_y ? 1 : -1;
     struct ittg_point from =
         end_at(view, link->from_ns, from_y + (from_y <= to_y) * (ITTG_LANE_HEIGHT - 1));
-    struct ittg_point to = end_at(view, link->to_ns, to_y + (down < 0) * (ITTG_LANE_HEIGHT - 1));
+    struct ittg_point to =
+        end_at(view, arrival_ns(view, link), to_y + (down < 0) * (ITTG_LANE_HEIGHT - 1));
 
     double neck_y = to.y - down * ITTG_ARROW_HEAD_LENGTH;
     double bend = down * fmin(fabs(neck_y - from.y) * 0.7, MAX_BEND);

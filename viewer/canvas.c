@@ -235,14 +235,15 @@ static void stamp(struct ittg_canvas *canvas, const struct ittg_lettering *lette
     }
 }
 
-/* From the left of a box, and cut off at its right. */
+/* From `left`, and cut off outside the box. */
 static void write_within(struct ittg_canvas *canvas, const struct ittg_lettering *lettering,
-                         struct ittg_box box, uint32_t colour)
+                         double left, struct ittg_box box, uint32_t colour)
 {
-    int x = to_pixel(canvas, box.x);
+    int x = to_pixel(canvas, left);
     int y = to_pixel(canvas, box.y + box.height / 2 + lettering->baseline);
 
-    box = ittg_box_after(box, -1);
+    if (left == box.x)
+        box = ittg_box_after(box, -1); /* A first letter may overhang. */
     if (canvas->pixels) {
         stamp(canvas, lettering, visible_pixels(canvas, box), x - lettering->mask_x,
               y - lettering->mask_y, colour);
@@ -282,10 +283,17 @@ double ittg_canvas_text(struct ittg_canvas *canvas, struct ittg_box box, struct 
 
     box.x = style.align_right ? ittg_right(box) - width : box.x;
     box.width = shown + fits;
+    double left = box.x;
+    if (dots) {
+        struct ittg_box end = {box.x + (whole->from_right ? 0 : shown), box.y, dots->width,
+                               box.height};
+        write_within(canvas, dots, end.x, end, style.colour);
+        if (whole->from_right) {
+            box.x += dots->width;
+            left = ittg_right(box) - whole->width;
+        }
+    }
     if (shown > 0)
-        write_within(canvas, whole, box, style.colour);
-    if (dots)
-        write_within(canvas, dots, (struct ittg_box){box.x + shown, box.y, dots->width, box.height},
-                     style.colour);
+        write_within(canvas, whole, left, box, style.colour);
     return width;
 }

@@ -86,11 +86,16 @@ static void draw_cause(const struct ittg_view *view, struct ittg_canvas *canvas,
     if (box.height == 0 || left > right)
         return;
 
-    bool above = ittg_bottom(box)<tracks.y, below = box.y> ittg_bottom(tracks);
-    g_autofree char *text = g_strdup_printf("%s: +%s%s", word, ittg_format_duration(cause->ns).text,
-                                            above   ? "  ↑"
-                                            : below ? "  ↓"
-                                                    : "");
+    bool above = ittg_bottom(box) < tracks.y;
+    bool below = box.y > ittg_bottom(tracks);
+    struct ittg_interval time = ittg_view_time_of(view, target);
+    bool one_of_several = time.end_ns - time.begin_ns < cause->ns;
+    g_autofree char *text =
+        g_strdup_printf("%s: +%s%s%s", word, ittg_format_duration(cause->ns).text,
+                        one_of_several ? " in all; this is the longest" : "",
+                        above   ? "  ↑"
+                        : below ? "  ↓"
+                                : "");
     double middle = (left + right) / 2;
     if (above || below) {
         draw_tag(view, canvas, middle, above ? tracks.y + 2 : ittg_bottom(tracks) - TAG_HEIGHT - 2,

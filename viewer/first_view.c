@@ -4,47 +4,46 @@
  */
 #include "viewer/view.h"
 
-#include "analysis/order.h"
-
 #include <stdlib.h>
 
 #define FRAMES_SHOWN 3
 #define SUBMITS_SHOWN 12
 #define SPANS_SHOWN 40
-#define CANDIDATES 15
+#define CANDIDATES 101
 
-struct stretch {
-    size_t first_frame;
-    int64_t length_ns;
-};
-
-static int compare_stretches(const void *left, const void *right)
+/* How far a stretch of frames is from what the verdict describes. */
+static int64_t oddness_ns(const struct ittg_digest *digest, size_t first, size_t count)
 {
-    const struct stretch *a = left;
-    const struct stretch *b = right;
-    return ITTG_COMPARE(a->length_ns, b->length_ns) ?: ITTG_COMPARE(a->first_frame, b->first_frame);
+    int64_t typical_ns = digest->pacing.p50_ns, sum_ns = 0;
+
+    for (size_t i = first; i < first + count; i++) {
+        const struct ittg_frame *frame = &digest->series->frames[i];
+        bool odd =
+            digest->bounds[i] != digest->pacing.typical.bound || (i > first && frame->follows_gap);
+        sum_ns += llabs(frame->end_ns - frame->begin_ns - typical_ns) + odd * typical_ns;
+    }
+    return sum_ns;
 }
 
-/* Of the stretches of `count` frames around the middle, the one of median length. */
-static size_t typical_first_frame(const struct ittg_series *series, size_t count)
+/* Of the stretches of `count` frames around the middle, the least odd; of equals, the nearest. */
+static size_t typical_first_frame(const struct ittg_digest *digest, size_t count)
 {
-    size_t choices = series->frame_count - count + 1;
-    size_t candidates = MIN(choices, CANDIDATES);
-    struct stretch stretches[CANDIDATES];
-    for (size_t i = 0; i < candidates; i++) {
-        size_t first = (choices - candidates) / 2 + i;
-        stretches[i] = (struct stretch){first, series->frames[first + count - 1].end_ns -
-                                                   series->frames[first].begin_ns};
+    size_t choices = digest->series->frame_count - count + 1;
+    size_t middle = (choices - 1) / 2, best = middle;
+
+    for (size_t i = 1; i < MIN(choices, CANDIDATES); i++) {
+        size_t first = i % 2 ? middle + (i + 1) / 2 : middle - i / 2;
+        if (oddness_ns(digest, first, count) < oddness_ns(digest, best, count))
+            best = first;
     }
-    qsort(stretches, candidates, sizeof(*stretches), compare_stretches);
-    return stretches[(candidates - 1) / 2].first_frame;
+    return best;
 }
 
 static void show_typical_frames(struct ittg_view *view)
 {
     const struct ittg_series *series = view->series;
     for (size_t count = MIN(series->frame_count, FRAMES_SHOWN); count > 0; count--) {
-        size_t first = typical_first_frame(series, count);
+        size_t first = typical_first_frame(view->digest, count);
         size_t last = first + count - 1;
         ittg_view_show_frames(view, first, last);
 

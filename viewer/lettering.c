@@ -1,5 +1,6 @@
 #include "viewer/lettering.h"
 
+#include "analysis/order.h"
 #include "analysis/text.h"
 
 #include <math.h>
@@ -9,6 +10,7 @@
 #define MAX_BYTES (4 * MAX_CHARACTERS + 1)
 #define MAX_KEPT 4096
 #define MAX_MASK_WIDTH 16384
+#define RIGHT_TO_LEFT "[\\p{Arabic}\\p{Hebrew}\\p{Nko}\\p{Syriac}\\p{Thaana}]"
 
 static const char *const font_names[ITTG_FONT_COUNT] = {
     [ITTG_FONT_SMALL] = "Sans 11px",
@@ -75,7 +77,12 @@ void ittg_lettering_prepare(double scale)
     }
 }
 
-static GArray *find_breaks(const PangoLayoutLine *line)
+static int compare_breaks(const void *left, const void *right)
+{
+    return ITTG_COMPARE(*(const double *)left, *(const double *)right);
+}
+
+static GArray *find_breaks(const PangoLayoutLine *line, bool from_right)
 {
     GArray *breaks = g_array_new(false, false, sizeof(double));
     double x = 0;
@@ -88,7 +95,23 @@ static GArray *find_breaks(const PangoLayoutLine *line)
             x += pango_units_to_double(glyphs->glyphs[i].geometry.width);
         }
     }
+    g_array_append_val(breaks, x);
+    if (from_right) {
+        for (guint i = 0; i < breaks->len; i++)
+            g_array_index(breaks, double, i) = x - g_array_index(breaks, double, i);
+        g_array_sort(breaks, compare_breaks);
+    }
     return breaks;
+}
+
+/* In one of our sentences, a right-to-left name would take the figure after it to its own left. A
+ * left-to-right mark ends its reach. */
+static char *end_right_to_left_runs(const char *text)
+{
+    static GRegex *last_letter;
+    if (!last_letter)
+        last_letter = g_regex_new(RIGHT_TO_LEFT "\\p{M}*+(?!\\P{L}*" RIGHT_TO_LEFT ")", 0, 0, NULL);
+    return g_regex_replace(last_letter, text, -1, 0, "\\0\u200e", 0, NULL);
 }
 
 /* Stacked accents can reach any height, so the mask has a fixed one. */
@@ -119,14 +142,22 @@ static struct ittg_lettering *new_lettering(enum ittg_font font, const char *tex
 
     pango_layout_set_font_description(layout, description);
     pango_font_description_free(description);
-    pango_layout_set_auto_dir(layout, false);
     pango_layout_set_text(layout, safe, -1);
+    bool from_right =
+        pango_layout_get_line_readonly(layout, 0)->resolved_dir == PANGO_DIRECTION_RTL;
+    if (!from_right && !g_str_is_ascii(safe)) {
+        g_autofree char *marked = end_right_to_left_runs(safe);
+        pango_layout_set_text(layout, marked, -1);
+    }
     pango_layout_get_pixel_size(layout, &width, NULL);
 
     PangoLayoutLine *line = pango_layout_get_line_readonly(layout, 0);
     struct ittg_lettering *lettering = g_new(struct ittg_lettering, 1);
-    *lettering = (struct ittg_lettering){
-        .layout = layout, .width = width, .baseline = 0.36 * size, .breaks = find_breaks(line)};
+    *lettering = (struct ittg_lettering){.layout = layout,
+                                         .width = width,
+                                         .baseline = 0.36 * size,
+                                         .from_right = from_right,
+                                         .breaks = find_breaks(line, from_right)};
     render_mask(lettering, line, size);
     return lettering;
 }

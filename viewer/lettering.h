@@ -6,6 +6,7 @@
 #define ITTG_VIEWER_LETTERING_H
 
 #include <pango/pangocairo.h>
+#include <stdbool.h>
 
 enum ittg_font {
     ITTG_FONT_SMALL,
@@ -19,7 +20,8 @@ struct ittg_lettering {
     PangoLayout *layout;
     double width;          /* In points. */
     double baseline;       /* Points below the middle of a line. */
-    GArray *breaks;        /* Of double: where it may be cut, from left to right. */
+    bool from_right;       /* It is read from right to left. */
+    GArray *breaks;        /* Of double: where it may be cut, counted from where reading starts. */
     cairo_surface_t *mask; /* Its coverage of each pixel. */
     int mask_x, mask_y;    /* Where the baseline starts in that. */
 };

@@ -219,11 +219,58 @@ static struct ittg_target target_of(const struct ittg_cause *cause)
     return cause->kind ? ittg_target_at(cause->place) : ITTG_NOTHING;
 }
 
+/* From the upper thread's name to the tag below the lower lane. */
+static struct ittg_box box_around_lanes(const struct ittg_view *view, struct ittg_target one,
+                                        struct ittg_target other)
+{
+    const struct ittg_row *a = ittg_view_row_of(view, one), *b = ittg_view_row_of(view, other);
+    double top = ittg_view_row_y(view, &view->rows.items[MIN(a->leader, b->leader)]);
+    double lane_y =
+        fmax(ittg_view_lane_y(view, a, one.lane), ittg_view_lane_y(view, b, other.lane));
+    return (struct ittg_box){.y = top, .height = lane_y + 2.5 * ITTG_LANE_HEIGHT - top};
+}
+
+/* The tracks between them are folded, but only if that is needed and is enough. */
+static void reveal_together(struct ittg_view *view, struct ittg_target one,
+                            struct ittg_target other)
+{
+    struct ittg_row *a = ittg_view_row_of(view, one), *b = ittg_view_row_of(view, other);
+    if (!a || !b)
+        return;
+
+    struct ittg_box tracks = view->layout.tracks;
+    g_autoptr(GPtrArray) folded = g_ptr_array_new();
+    if (box_around_lanes(view, one, other).height > tracks.height) {
+        for (size_t i = MIN(a->leader, b->leader) + 1; i < MAX(a->leader, b->leader); i++) {
+            struct ittg_row *row = &view->rows.items[i];
+            if (row->kind == ITTG_ROW_TRACK && row->leader == i && row->foldable && !row->folded) {
+                row->folded = true;
+                g_ptr_array_add(folded, row);
+            }
+        }
+        ittg_rows_stack(&view->rows, view->timeline);
+    }
+
+    struct ittg_box both = box_around_lanes(view, one, other);
+    if (both.height <= tracks.height) {
+        ittg_view_scroll_to(view, view->scroll + fmin(both.y - tracks.y, 0) +
+                                      fmax(ittg_bottom(both) - ittg_bottom(tracks), 0));
+        return;
+    }
+    for (guint i = 0; i < folded->len; i++)
+        ((struct ittg_row *)folded->pdata[i])->folded = false;
+    ittg_rows_stack(&view->rows, view->timeline);
+}
+
 static void reveal_cause(struct ittg_view *view)
 {
+    struct ittg_target cause = target_of(&view->finding.why.cause);
+    struct ittg_target meanwhile = target_of(&view->finding.why.meanwhile);
+
     reveal_track(view, view->series->frames[view->finding.frame].thread);
-    reveal_lane(view, target_of(&view->finding.why.meanwhile));
-    reveal_lane(view, target_of(&view->finding.why.cause));
+    reveal_lane(view, meanwhile);
+    reveal_lane(view, cause);
+    reveal_together(view, cause, meanwhile);
 }
 
 void ittg_view_go_to_hitch(struct ittg_view *view, size_t frame)

@@ -188,6 +188,24 @@ def test_names_stay_plain_text(open_window):
         window.details(shown)
 
 
+@pytest.mark.parametrize("start, one_end, other_end", [
+    ("Update the physics", " now", " later"), ("עדכון הפיזיקה של העולם", " עכשיו", " אחר כך"),
+    ("تحديث الفيزياء والتصادم", " الآن", " لاحقا")], ids=["Latin", "Hebrew", "Arabic"])
+def test_a_name_that_is_cut_keeps_its_start(start, one_end, other_end):
+    def label(name):
+        capture = with_one_frame(10)
+        capture.span(0, 1.2, name)
+        capture.write()
+        box = export().crop((LEFT + 19, FIRST_LANE_Y - 8, LEFT + 110, FIRST_LANE_Y + 8))
+        return box.convert("L").point(lambda light: 255 * (light < 70))
+
+    def differences(one, other):
+        return ImageChops.difference(label(one), label(other)).histogram()[255]
+
+    assert differences(start + one_end, start + other_end) < 40
+    assert differences(one_end + start, other_end + start) > 80
+
+
 def test_threads_are_in_the_order_of_their_names(open_window):
     capture = with_one_frame(1)
     capture.span(0, 1, "Job of Main")
@@ -241,6 +259,15 @@ def test_arrows_end_where_gpu_work_begins_unless_crowded():
     starts = [LEFT + (ms - 199.6) / 20.8 * (RIGHT - LEFT) for ms in (207.5, 217.5)]
     assert heads == pytest.approx(starts, abs=3)
     assert count(export("--frames", "0-39"), ARROW) == 0
+
+
+def test_an_arrow_to_work_that_began_before_its_call_runs_straight_down():
+    capture = with_one_frame(10)
+    capture.submit(6, 7, [(1, 9, "Scene")])
+    capture.write()
+    picture = export()
+    columns = [x for x in range(LEFT, RIGHT) if count(picture.crop((x, 200, x + 1, 600)), ARROW)]
+    assert 0 < columns[-1] - columns[0] < 10
 
 
 def test_first_view_of_the_demo_has_arrows():

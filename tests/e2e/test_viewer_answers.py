@@ -1,10 +1,14 @@
 """itt-gpuview opens on the answer: the verdict, the strip, and one key to a hitch's cause."""
 
+from itertools import groupby
+
 import pytest
+from PIL import Image, ImageChops
 
 from harness import DEMO, ITT_TRACE, record, run, table, wait_for
 from viewer_runs import (
-    FIRST_LANE_Y, HEADER_HEIGHT, HITCH, LEFT, RIGHT, STRIP_Y, count, export, runs, same, write_game)
+    FIRST_LANE_Y, HEADER_HEIGHT, HITCH, LANE, LEFT, RIGHT, STRIP_Y, count, export, runs, same,
+    write_game)
 from written_capture import Capture
 
 FRAMES = 60
@@ -124,6 +128,86 @@ def test_export_of_frames_with_a_hitch_points_to_its_cause():
     write_stalls()
     assert count(tracks_of(export("--frames", "28-32")), HITCH) > 500
     assert count(tracks_of(export("--frames", "20-24")), HITCH) == 0
+
+
+def write_one_hitch(fill):
+    """Frame 20 takes 50 ms, from 200 ms on, and the others 10."""
+    capture = Capture()
+    capture.thread("Main")
+    for start in [*range(0, 210, 10), *range(250, 400, 10)]:
+        capture.frame(start, start + (50 if start == 200 else 10))
+    fill(capture)
+    capture.write()
+
+
+def runs_down(picture, x, colour):
+    column = (picture.getpixel((x, y)) for y in range(FIRST_LANE_Y - 20, picture.height))
+    return sum(found == colour for found, _ in groupby(column))
+
+
+def tags_of(picture):
+    """The widths of the tags, from top to bottom. A ring is thinner than a tag."""
+    rows = [count(picture.crop((LEFT, y, RIGHT, y + 1)), HITCH)
+            for y in range(FIRST_LANE_Y - 20, picture.height)]
+    thick = [list(group) for is_tag, group in groupby(rows, lambda width: width > 10) if is_tag]
+    return [group[-3] for group in thick if len(group) > 12]
+
+
+def test_a_cause_that_ran_many_times_is_not_put_down_to_one_run():
+    def tag_width(runs_ms):
+        write_one_hitch(lambda capture: [capture.span(start, start + runs_ms, "Compile")
+                                         for start in range(201, 249, runs_ms)])
+        (width,) = tags_of(export("--frames", "20"))
+        return width
+
+    assert tag_width(4) > 2 * tag_width(48)
+
+
+@pytest.mark.parametrize("workers, folds", [(1, False), (6, True), (30, False)])
+def test_tracks_fold_if_that_shows_a_wait_and_its_holder_together(open_window, workers, folds):
+    def fill(capture):
+        capture.wait(201, 249, "Cache")
+        for number in range(workers):
+            capture.thread(f"Pool {number}")
+            for name in "Job", "Step", "Part":
+                capture.begin(210, name)
+            for _ in range(3):
+                capture.end(220)
+        capture.thread("Streamer")
+        capture.span(201, 249, "Evict")
+
+    write_one_hitch(fill)
+    window = open_window()
+    window.do("key", "h")
+    wait_for(lambda: "meanwhile Evict" in (window.part("Finding") or ""))
+    rings = runs_down(window.picture(), round(window.x_of(205)), HITCH) / 2
+    assert rings == (2 if workers < 30 else 1)
+    window.do("key", "Home")
+    window.point(window.x_of(215), FIRST_LANE_Y + 3 * LANE + 16)
+    window.details("Job" if folds else "Step")
+
+
+def test_the_first_view_avoids_odd_frames_in_the_middle(open_window):
+    capture = Capture()
+    capture.thread("Main")
+    start = 0
+    for frame in range(80):
+        capture.frame(start, start := start + (30 if 30 <= frame < 50 else 10))
+    capture.write()
+    left_ms, right_ms = open_window().range_ms()
+    assert right_ms - left_ms == pytest.approx(3 * 10 * 1.04)
+
+
+def test_a_right_to_left_cause_leaves_its_figure_where_it_is():
+    def end_of_finding(name):
+        write_one_hitch(lambda capture: capture.span(201, 249, name))
+        line = export("--frames", "20").crop((0, 32, 780, HEADER_HEIGHT - 2))
+        right = ImageChops.difference(
+            line, Image.new("RGB", line.size, line.getpixel((779, 0)))).getbbox()[2]
+        return line.crop((right - 55, 0, right, line.height))
+
+    latin = end_of_finding("Load")
+    assert all(same(end_of_finding(name), latin) for name in ("טעינה", "تحميل المستوى"))
 
 
 def test_missing_gpu_times_are_said(open_window):
