@@ -77,7 +77,8 @@ def same(one, other):
 
 
 def count(picture, colour):
-    return sum(n for n, found in picture.getcolors(2**24) if found == colour)
+    return sum(n for n, found in picture.getcolors(picture.width * picture.height)
+               if found == colour)
 
 
 def runs(picture, y, colour):
