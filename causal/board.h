@@ -56,7 +56,7 @@ struct ittg_board_point {
     /* A tally as of the last visit: their count, and virtual time or, for latency, the integral of
      * the requests in flight. */
     uint64_t last_visit;
-    uint64_t slept_ns;  /* By the threads that visit it. */
+    uint64_t idle_ns;   /* Of the threads that visit it. */
     uint32_t is_polled; /* It is Coz's, and has only the two counters. */
 };
 

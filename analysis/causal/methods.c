@@ -22,6 +22,14 @@ static GArray *find_undelayed(const struct ittg_series *series, const GArray *de
     return flags;
 }
 
+/* A wait for a core counts as busy, so a starved thread can pass for what sets the pace. */
+static bool waits_for_gpu_or_display(struct ittg_frame_figures frame)
+{
+    return frame.bound == ITTG_BOUND_GPU || frame.bound == ITTG_BOUND_PRESENT ||
+           (frame.preempted_ns != ITTG_NO_TIME &&
+            frame.present_wait_ns > frame.cpu_busy_ns - frame.preempted_ns);
+}
+
 static bool mostly_gpu_or_display_bound(const struct ittg_timeline *timeline,
                                         const struct ittg_selection *selection, const bool *usable)
 {
@@ -31,8 +39,8 @@ static bool mostly_gpu_or_display_bound(const struct ittg_timeline *timeline,
     for (size_t f = selection->frames.first; f <= selection->frames.last; f++) {
         if (!usable[f])
             continue;
-        enum ittg_bound bound = ittg_measure_frame(meter, &selection->series->frames[f]).bound;
-        bound_frames += bound == ITTG_BOUND_GPU || bound == ITTG_BOUND_PRESENT;
+        bound_frames +=
+            waits_for_gpu_or_display(ittg_measure_frame(meter, &selection->series->frames[f]));
         frames++;
     }
     ittg_frame_meter_free(meter);

@@ -103,7 +103,7 @@ static void spell_out_repeat(char **argv)
             g_autofree char *whole = g_strconcat("--max-runs", strchr(*word, '='), NULL);
             *word = (char *)g_intern_string(whole);
         } else if (strcmp(*word, "--repeat") == 0 && word[1] &&
-                   read_number(word[1], G_MAXDOUBLE) > 0) {
+                   !word[1][strspn(word[1], ITTG_SPACES "0123456789.")]) {
             *word = (char *)"--max-runs";
         }
         word += word[1] && takes_next_word(*word);
@@ -144,8 +144,9 @@ bool ittg_read_causal_request(struct ittg_causal_request *request, int argc, cha
                    read_kind(plan, typed.select, error) &&
                    (!typed.speedups || read_speedups(plan, typed.speedups, error)) &&
                    read_repeats(request, &typed, error);
-    for (char **name = plan->wanted; name && *name; name++)
-        g_strstrip(*name);
+    for (char **name = plan->wanted; is_read && name && *name; name++)
+        is_read =
+            *g_strstrip(*name) || refuse("target", "", "a task, function or FILE:LINE", error);
     g_free(typed.select);
     g_free(typed.speedups);
     g_free(typed.most_runs);

@@ -40,7 +40,7 @@ static __thread struct {
     uint64_t mark_ns;
     uint64_t cpu_mark_ns;
     uint64_t running_ns;
-    uint64_t slept_ns;
+    uint64_t idle_ns;
     uint64_t lease_ns;
     struct ittg_board_runner *runner;
     uint32_t depth;
@@ -239,9 +239,10 @@ static bool settle(enum ittg_wait_end end)
     uint64_t ran_ns = advance(now_ns);
     if (!self.is_waiting) {
         count_work(ran_ns);
-    } else if (end == ITTG_WAIT_SLEPT) {
-        self.slept_ns += elapsed_ns;
-    } else if (end == ITTG_WAIT_WOKEN) {
+        self.idle_ns += elapsed_ns - ran_ns;
+    } else if (end == ITTG_WAIT_FAILED) {
+        self.idle_ns += elapsed_ns;
+    } else {
         uint64_t waker_ns = ITTG_GET(board->waker_ns);
         self.paid_ns = MAX(self.paid_ns, MIN(waker_ns, self.paid_ns + elapsed_ns));
     }
@@ -329,9 +330,9 @@ struct ittg_moment ittg_reach_point(uint32_t site)
     if (!settle(ITTG_WAIT_WOKEN))
         return (struct ittg_moment){ittg_monotonic_ns() - self.paid_ns, 0};
 
-    struct ittg_moment moment = {pay(), self.slept_ns};
+    struct ittg_moment moment = {pay(), self.idle_ns};
     moment.virtual_ns -= self.paid_ns;
-    self.slept_ns = 0;
+    self.idle_ns = 0;
     resume_at(site);
     return moment;
 }

@@ -24,9 +24,8 @@ void ittg_before_wake(uint32_t site);
 void ittg_before_wait(bool also_wakes);
 
 enum ittg_wait_end {
-    ITTG_WAIT_WOKEN, /* By a thread, which has paid for both. */
-    ITTG_WAIT_FAILED,
-    ITTG_WAIT_SLEPT,
+    ITTG_WAIT_WOKEN,  /* By a thread, which has paid for both. */
+    ITTG_WAIT_FAILED, /* Or it was a sleep. */
 };
 
 void ittg_after_wait(enum ittg_wait_end end, uint32_t site);
@@ -39,7 +38,7 @@ void ittg_leave_task(void);
 
 struct ittg_moment {
     uint64_t virtual_ns;
-    uint64_t slept_ns; /* Since the thread's last such moment. */
+    uint64_t idle_ns; /* Since its last such moment: not running, nor waiting for a thread. */
 };
 
 /* Pays, for a progress point. There must be a board. */

@@ -129,8 +129,8 @@ static void make_progress(uint32_t name, enum ittg_progress progress)
         progress == ITTG_PROGRESS_END ? depart(point, moment.virtual_ns) : moment.virtual_ns;
     ITTG_SET(point->last_visit,
              tally(ITTG_ADD(point->visits.count, 1) & ITTG_TALLY_COUNT_MASK, ns));
-    if (moment.slept_ns)
-        ITTG_ADD(point->slept_ns, moment.slept_ns);
+    if (moment.idle_ns)
+        ITTG_ADD(point->idle_ns, moment.idle_ns);
 }
 
 const struct ittg_observer ittg_observer = {note_name, begin_task, ittg_leave_task, follow_sync,

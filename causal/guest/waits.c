@@ -43,7 +43,7 @@
 #define JOIN(name, parameters, arguments) \
     BLOCK(ANY, int, name, parameters, arguments, false, end_of_join(result))
 #define SLEEP(type, name, parameters, arguments) \
-    BLOCK(ANY, type, name, parameters, arguments, false, ITTG_WAIT_SLEPT)
+    BLOCK(ANY, type, name, parameters, arguments, false, ITTG_WAIT_FAILED)
 
 typedef const struct timespec *time_limit;
 

@@ -38,8 +38,11 @@
 #define HEADLINE_PCT 50
 #define HEADLINE_FIRST 6
 
-/* A point's threads that sleep this share of the time may be holding a rate. */
-#define NOTABLE_SLEEP_DIVISOR 10
+/* A point's threads that are idle for this share of the time may be held to a rate. */
+#define NOTABLE_IDLE_DIVISOR 10
+
+/* A target that has not shown up in this much time is not worth another run. */
+#define LONGEST_SEARCH_NS (3000 * MS)
 
 struct stretch {
     struct ittg_visits visits[ITTG_BOARD_POINTS];
@@ -344,20 +347,20 @@ static uint64_t most_visits(const struct ittg_conductor *conductor)
     return most;
 }
 
-static void advise_on_sleep(const struct ittg_conductor *conductor)
+static void advise_on_idling(const struct ittg_conductor *conductor)
 {
     for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
         const struct ittg_board_name *name = &conductor->board->point_names[i];
         g_autofree char *point = ittg_board_text(name);
         if (!point || name->kind == ITTG_RECORDED_LATENCY ||
-            ITTG_GET(conductor->board->points[i].slept_ns) <
-                conductor->all_ns / NOTABLE_SLEEP_DIVISOR)
+            ITTG_GET(conductor->board->points[i].idle_ns) <
+                conductor->all_ns / NOTABLE_IDLE_DIVISOR)
             continue;
-        g_autofree char *text =
-            g_strdup_printf("The threads that reach \"%s\" sleep a good deal. If that is to hold a "
-                            "rate, they would "
-                            "sleep away the gains that experiments show: turn the limiter off.",
-                            point);
+        g_autofree char *text = g_strdup_printf(
+            "The threads that reach \"%s\" often wait for a clock, for I/O or for a core. If a "
+            "limiter or a fixed load sets their rate, its gains are false: run the program flat "
+            "out.",
+            point);
         advise(text);
     }
 }
@@ -392,7 +395,7 @@ static void give_advice(struct ittg_conductor *conductor)
         advise("More threads were ready to run than there are cores, which distorts experiments. "
                "Stop other work, or give the program fewer threads.");
     if (conductor->experiments)
-        advise_on_sleep(conductor);
+        advise_on_idling(conductor);
 }
 
 /* ---- Runs ---- */
@@ -447,7 +450,10 @@ bool ittg_conductor_end_run(struct ittg_conductor *conductor)
     g_cond_signal(&conductor->ended);
     g_mutex_unlock(&conductor->lock);
     g_thread_join(g_steal_pointer(&conductor->thread));
-    return most_visits(conductor) && !ittg_has_finished();
+
+    bool lacks_target = !conductor->target && conductor->plain_ns > LONGEST_SEARCH_NS &&
+                        !ittg_roster_may_find_target(conductor->roster);
+    return most_visits(conductor) && !lacks_target && !ittg_has_finished();
 }
 
 unsigned ittg_conductor_finish(struct ittg_conductor *conductor)

@@ -103,11 +103,18 @@ static struct target *target_named(struct ittg_roster *roster, enum ittg_recorde
 
 /* ---- Samples ---- */
 
-/* The user cannot change the system's libraries, so time in them counts for their callers. */
+/* The user cannot change the system's libraries and headers, so time in them counts for their
+ * callers. Clang names some headers by way of /usr/bin/../lib. */
+static bool is_the_systems(const char *path)
+{
+    g_autofree char *plain = g_canonicalize_filename(path, "/");
+    return *path == '/' &&
+           g_regex_match_simple("^(/usr)?/(lib(32|64|x32|exec)?|include)/", plain, G_REGEX_RAW, 0);
+}
+
 static bool is_in_scope(const char *path)
 {
-    return *path == '/' && !g_str_has_prefix(path, "/usr/lib") && !g_str_has_prefix(path, "/lib") &&
-           !strstr(strrchr(path, '/'), "itt_trace");
+    return *path == '/' && !is_the_systems(path) && !strstr(strrchr(path, '/'), "itt_trace");
 }
 
 static void learn_place(struct ittg_roster *roster, struct place *place,
@@ -122,8 +129,10 @@ static void learn_place(struct ittg_roster *roster, struct place *place,
         function[strnlen(function, ITTG_MAX_TEXT)] = '\0';
     struct ittg_source_line source;
     ittg_module_find_line(code->module, code->address, &source);
+    if (is_the_systems(source.file))
+        ittg_module_find_inlining_line(code->module, code->address, is_the_systems, &source);
     g_autofree char *line = source.line ? g_strdup_printf("%s:%u", source.file, source.line) : NULL;
-    place->in_scope = is_in_scope(ittg_module_path(code->module));
+    place->in_scope = is_in_scope(ittg_module_path(code->module)) && !is_the_systems(source.file);
     place->function = function ? target_named(roster, ITTG_RECORDED_FUNCTION, function) : NULL;
     place->line = line ? target_named(roster, ITTG_RECORDED_LINE, line) : NULL;
 }
@@ -209,12 +218,13 @@ static bool answers_to(const struct target *target, const char *typed)
     const char *name = target->shown.name;
     size_t length = strlen(typed), whole = strlen(name);
 
-    if (g_ascii_strcasecmp(name, typed) == 0)
-        return true;
+    if (length >= whole)
+        return g_ascii_strcasecmp(name, typed) == 0;
     if (target->shown.kind == ITTG_RECORDED_LINE)
-        return g_str_has_suffix(name, typed) && name[whole - length - 1] == '/';
-    return target->shown.kind == ITTG_RECORDED_FUNCTION && g_str_has_prefix(name, typed) &&
-           strchr("(.", name[length]);
+        return g_ascii_strcasecmp(name + whole - length, typed) == 0 &&
+               name[whole - length - 1] == '/';
+    return target->shown.kind == ITTG_RECORDED_FUNCTION &&
+           g_ascii_strncasecmp(name, typed, length) == 0 && strchr("(.", name[length]);
 }
 
 static int compare_weights(const void *left, const void *right)
@@ -318,6 +328,15 @@ struct ittg_target *ittg_choose_target(struct ittg_roster *roster)
     if (chosen && !(roster->wanted && roster->wanted[1]))
         roster->kind = chosen->shown.kind;
     return chosen ? &chosen->shown : NULL;
+}
+
+bool ittg_roster_may_find_target(struct ittg_roster *roster)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    g_autoptr(GPtrArray) candidates = find_candidates(roster);
+
+    return candidates->len ||
+           (roster->kind != ITTG_RECORDED_TASK && roster->sample_count < AMPLE_SAMPLES);
 }
 
 /* ---- Running times ---- */

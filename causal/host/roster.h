@@ -28,6 +28,9 @@ double ittg_roster_sample_need(struct ittg_roster *roster);
 /* At random. NULL if none is known well enough yet. It lasts as long as the roster. */
 struct ittg_target *ittg_choose_target(struct ittg_roster *roster);
 
+/* False if it has seen enough of the program, and found none. */
+bool ittg_roster_may_find_target(struct ittg_roster *roster);
+
 /* Tells the program what to speed up. */
 void ittg_aim_at(struct ittg_roster *roster, const struct ittg_target *shown);
 

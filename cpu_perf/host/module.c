@@ -225,27 +225,38 @@ static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address)
     return row && dwarf_lineaddr(row, &found) == 0 && found == address ? row : NULL;
 }
 
-static void find_line(struct ittg_module *module, uint64_t address,
-                      Dwarf_Line *(*find_row)(Dwarf_Die *, Dwarf_Addr),
-                      struct ittg_source_line *source)
+static Dwarf_Die *unit_at(struct ittg_module *module, uint64_t address)
 {
     if (!module->units)
         read_units(module);
 
     address -= module->dwarf_bias;
     struct unit_range *range = last_from(module->units, address);
-    Dwarf_Line *row = range && address < range->end ? find_row(&range->unit, address) : NULL;
+    return range && address < range->end ? &range->unit : NULL;
+}
+
+static void name_file(Dwarf_Die *unit, const char *file, struct ittg_source_line *source)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    bool joined = *file != '/' && folder && *folder == '/';
+    g_autofree char *whole = joined ? g_canonicalize_filename(file, folder) : NULL;
+
+    g_strlcpy(source->file, whole ?: file, sizeof(source->file));
+}
+
+static void find_line(struct ittg_module *module, uint64_t address,
+                      Dwarf_Line *(*find_row)(Dwarf_Die *, Dwarf_Addr),
+                      struct ittg_source_line *source)
+{
+    Dwarf_Die *unit = unit_at(module, address);
+    Dwarf_Line *row = unit ? find_row(unit, address - module->dwarf_bias) : NULL;
     const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
     int line = 0;
 
     *source->file = '\0';
-    if (file && dwarf_lineno(row, &line) == 0) {
-        Dwarf_Attribute attribute;
-        const char *folder = dwarf_formstring(dwarf_attr(&range->unit, DW_AT_comp_dir, &attribute));
-        bool joined = *file != '/' && folder && *folder == '/';
-        g_autofree char *whole = joined ? g_canonicalize_filename(file, folder) : NULL;
-        g_strlcpy(source->file, whole ?: file, sizeof(source->file));
-    }
+    if (file && dwarf_lineno(row, &line) == 0)
+        name_file(unit, file, source);
     source->line = (uint32_t)MAX(line, 0);
 }
 
@@ -253,6 +264,47 @@ void ittg_module_find_line(struct ittg_module *module, uint64_t address,
                            struct ittg_source_line *source)
 {
     find_line(module, address, dwarf_getsrc_die, source);
+}
+
+/* Moves to the function or block within `scope` that holds the address. libdw's own search misses
+ * the functions that Clang puts in namespaces, and GCC in local classes. */
+static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
+{
+    g_autoptr(GArray) parents = g_array_new(false, false, sizeof(Dwarf_Die));
+
+    g_array_append_val(parents, *scope);
+    for (guint i = 0; i < parents->len; i++) {
+        for (int end = dwarf_child(&g_array_index(parents, Dwarf_Die, i), scope); !end;
+             end = dwarf_siblingof(scope, scope)) {
+            if (dwarf_haspc(scope, address) > 0)
+                return true;
+            if (dwarf_haschildren(scope) > 0 && dwarf_tag(scope) != DW_TAG_inlined_subroutine)
+                g_array_append_val(parents, *scope);
+        }
+    }
+    return false;
+}
+
+void ittg_module_find_inlining_line(struct ittg_module *module, uint64_t address,
+                                    bool (*skipped)(const char *file),
+                                    struct ittg_source_line *source)
+{
+    Dwarf_Die *unit = unit_at(module, address);
+    Dwarf_Files *files;
+    if (!unit || dwarf_getsrcfiles(unit, &files, NULL) != 0)
+        return;
+
+    for (Dwarf_Die scope = *unit; enter_scope(&scope, address - module->dwarf_bias);) {
+        Dwarf_Attribute attribute;
+        Dwarf_Word index, line;
+        if (dwarf_formudata(dwarf_attr(&scope, DW_AT_call_file, &attribute), &index) != 0 ||
+            dwarf_formudata(dwarf_attr(&scope, DW_AT_call_line, &attribute), &line) != 0)
+            continue;
+        struct ittg_source_line call = {.line = (uint32_t)line};
+        name_file(unit, dwarf_filesrc(files, index, NULL, NULL) ?: "", &call);
+        if (*call.file && !skipped(call.file))
+            *source = call;
+    }
 }
 
 /* ---- Symbols ---- */

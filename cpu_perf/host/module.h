@@ -52,4 +52,10 @@ struct ittg_source_line {
 void ittg_module_find_line(struct ittg_module *module, uint64_t address,
                            struct ittg_source_line *source);
 
+/* Of the calls that were inlined at `address`, the innermost in a file that is not `skipped`.
+ * Leaves `source` alone if there is none. */
+void ittg_module_find_inlining_line(struct ittg_module *module, uint64_t address,
+                                    bool (*skipped)(const char *file),
+                                    struct ittg_source_line *source);
+
 #endif

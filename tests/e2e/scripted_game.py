@@ -24,7 +24,7 @@ class Game(export_runs.Capture):
         self.queues = {}
         self.fences = []
         self.frame_ends = []
-        self.running = self.pauses = 0
+        self.running = self.queued = self.pauses = 0
         self.current = None
         self.switch("main")
         self.end_frame()
@@ -107,7 +107,7 @@ class Game(export_runs.Capture):
 
     def end_frame(self):
         self.frame_edge(self.now, export_runs.FRAME_NEXT, self.pauses)
-        self.add(self.now, THREAD_TIMES, "2Q", round(self.running * 1e6), 0)
+        self.add(self.now, THREAD_TIMES, "2Q", round(self.running * 1e6), round(self.queued * 1e6))
         self.frame_ends.append(self.now)
 
     def pause_for(self, ms):

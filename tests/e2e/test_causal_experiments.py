@@ -14,6 +14,7 @@ from cpu_runs import NOBODY
 from export_runs import coz_gains
 from harness import (BUILD, DEMO, ITT_TRACE, SOURCE, TEST_PROGRAMS, record, run, started, summary,
                      table, wait_for)
+from program_runs import needs_32bit
 from vulkan_runs import driver
 
 WORKLOADS = TEST_PROGRAMS / "causal-workloads"
@@ -44,6 +45,8 @@ def build_loop(step, *flags):
     Path("app.c").write_text("""
         #include <ittnotify.h>
         #include <omnitrace/causal.h>
+        #include <poll.h>
+        #include <semaphore.h>
         #include <time.h>
         #include <unistd.h>
         int main(void) {
@@ -101,9 +104,38 @@ def test_functions_are_the_default_without_tasks_and_need_no_root_or_perf(tree, 
 
 def test_a_line_is_named_by_the_end_of_its_path_through_a_wrapper_script():
     line = line_of("commit")
-    causal(*UNTIL_A_RESULT, "--target", f" workloads.c:{line} ",
+    causal(*UNTIL_A_RESULT, "--target", f" Workloads.c:{line} ",
            program=["sh", "-c", f"{WORKLOADS} lock 700; true"])
-    assert curves() == {("round", "throughput", "line", f"{WORKLOADS_SOURCE}:{line}")}
+    ((*rest, name),) = curves()
+    assert rest == ["round", "throughput", "line"]
+    assert name.endswith(f"/{WORKLOADS_SOURCE.relative_to(SOURCE)}:{line}")
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_time_in_the_standard_librarys_headers_counts_for_the_users_line(compiler):
+    Path("app.cpp").write_text("""#include <algorithm>
+        #include <coz.h>
+        #include <ctime>
+        int cards[20000];
+        namespace job { [[gnu::noinline]] void run() {
+            std::make_heap(cards, cards + 20000); std::sort(cards, cards + 20000);
+        } }
+        int main() {
+            while (clock() < CLOCKS_PER_SEC * 7 / 10) { job::run(); COZ_PROGRESS; }
+        }""")
+    run(compiler, "-O2", "-gdwarf-5", "app.cpp")
+    causal(*UNTIL_A_RESULT, "--select", "line", program=["./a.out"])
+    assert {Path(name).name for *_, name in curves()} == {"app.cpp:6"}
+
+
+@needs_32bit
+def test_a_32_bit_program_takes_part():
+    folder = WORKLOADS_SOURCE.parent
+    run("gcc", "-m32", "-O1", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{SOURCE}/itt/api/include",
+        folder / "guest.c", folder / "primitives.c", BUILD / "lib32/libitt_trace_notify.a")
+    result = causal(*UNTIL_A_RESULT, "--target", "work", program=["./a.out", 700])
+    assert set(result.stdout.splitlines()) == {"done"}
+    assert {curve[1:] for curve in curves()} == {("throughput", "task", "work")}
 
 
 @pytest.mark.parametrize("workload, point, kind, part", [("lock", "round", "throughput", "commit"),
@@ -131,7 +163,7 @@ def test_threads_that_live_for_less_than_a_millisecond_are_sampled():
             }
         }""")
     run("g++", "-O2", "-std=c++17", "app.cpp")
-    causal(*UNTIL_A_RESULT, "--target", "job::run", program=["./a.out"])
+    causal(*UNTIL_A_RESULT, "--target", "Job::Run", program=["./a.out"])
     assert {name for *_, name in curves()} == {"job::run(int)"}
 
 
@@ -141,9 +173,13 @@ def test_itt_frames_are_a_progress_point():
     assert curves() == {("loop", "frames", "function", "main")}
 
 
-def test_a_sleep_that_may_be_a_limiter_is_remarked_on():
-    program = build_loop('usleep(1000); OMNITRACE_CAUSAL_PROGRESS_NAMED("tick")')
-    assert 'The threads that reach "tick" sleep' in causal(program=[program]).stderr
+@pytest.mark.parametrize("wait", ["usleep(2000)", "poll(0, 0, 2)", """
+    struct timespec at; clock_gettime(CLOCK_REALTIME, &at); at.tv_nsec |= (1 << 22) - 1;
+    sem_timedwait(&(sem_t){0}, &at)"""], ids=["sleep", "poll", "time-out"])
+def test_a_wait_that_may_hold_a_rate_is_remarked_on(wait):
+    program = build_loop(wait + '; OMNITRACE_CAUSAL_PROGRESS_NAMED("tick")')
+    said = causal(*UNTIL_A_RESULT, program=[program]).stderr
+    assert 'The threads that reach "tick" often wait' in said
 
 
 def test_more_busy_threads_than_cores_are_remarked_on():
@@ -156,6 +192,11 @@ def test_presents_are_a_progress_point(display):
     causal(*UNTIL_A_RESULT, "--target", "Busy work", env=driver(),
            program=[DEMO, "--frames", 300, "--cpu-load", 3])
     assert curves() == {("swapchain 0", "frames", "task", "Busy work")}
+
+
+def test_gl_swaps_are_a_progress_point(display):
+    causal(*UNTIL_A_RESULT, "--target", "Cull", program=[BUILD / "bin/itt-trace-recipe", "audio"])
+    assert curves() == {("window 0", "frames", "task", "Cull")}
 
 
 @pytest.mark.parametrize("settings", [dict(draw_us=5000, dispatch_us=5000), dict(refresh_hz=24)])
@@ -201,6 +242,11 @@ def test_with_no_lines_or_symbols_it_says_how_to_build(select, flag, advice):
 def test_a_target_that_never_runs_is_named():
     assert 'The target "comit" was not seen' in reasons("--target", "comit",
                                                         program=[WORKLOADS, "lock", 300])
+
+
+def test_a_program_with_no_target_is_not_repeated_for_long():
+    said = reasons("--repeat", "--select", "task", program=[WORKLOADS, "queue", 1100])
+    assert "no ITT task" in said and "stopped at --max-runs" not in said
 
 
 def test_a_static_program_is_told_apart():
@@ -281,7 +327,8 @@ def test_options_are_read_as_people_type_them(options):
 @pytest.mark.parametrize("option, value, valid", [
     ("--select", "module", "function"), ("--speedup", "150", "1 to 100"),
     ("--speedup", "0", "1 to 100"), ("--speedup", "0.5", "whole"), ("--max-runs", "-1", "from 1"),
-    ("--precision", "tight", "points"), ("--precision", "nan", "points")])
+    ("--precision", "tight", "points"), ("--precision", "nan", "points"),
+    ("--repeat", "0", "from 1"), ("--target", "", "FILE:LINE")])
 def test_a_bad_value_is_refused_before_anything_runs(option, value, valid):
     result = causal(option, value, program=["echo", "ran"], status=2)
     assert value in result.stderr and valid in result.stderr

@@ -501,6 +501,16 @@ def test_experiments_are_withheld_in_gpu_bound_frames():
     assert "The experiments are left out" in words()
 
 
+def test_experiments_are_withheld_where_a_wait_for_a_core_hides_that_for_the_display():
+    def frame(game, number):
+        game.task("physics", 2)
+        game.sleep_until(game.now + varied(30, number, 0.2))
+        game.queued += varied(30, number, 0.2)
+        game.block("vkAcquireNextImageKHR", game.now + 5, ROLE_ACQUIRE)
+
+    assert with_experiments(frame)["physics"][0] == "replay"
+
+
 def test_experiments_are_withheld_under_a_limiter():
     def frame(game, number):
         game.task("physics", varied(5, number, 0.3))
