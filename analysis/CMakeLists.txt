@@ -1,9 +1,25 @@
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
 add_library(ittg_analysis STATIC
-  annotation_reports.c
   bulk.c
-  call_tree.c
+  code.c
+  counters.c
+  gaps.c
+  out_of_memory.c
+  profile.c
+  query.c
+  ranker.c
+  selection.c
+  stats.c
+  text.c
+  timeline.c
+  answers/digest.c
+  answers/frame_figures.c
+  answers/hitches.c
+  answers/pacing.c
+  answers/parts.c
+  answers/self_times.c
+  answers/verdict.c
   causal/causal.c
   causal/experiments.c
   causal/gpu_ties.c
@@ -16,56 +32,40 @@ add_library(ittg_analysis STATIC
   causal/stretch.c
   causal/targets.c
   causal/thread_ties.c
-  clock.c
-  code.c
-  comparison.c
-  counters.c
-  definitions.c
-  digest.c
-  frame_commands.c
-  frame_figures.c
-  frame_reports.c
-  frames.c
-  functions.c
-  gaps.c
-  gpu_counters.c
-  gpu_lanes.c
-  gpu_work.c
-  health.c
-  hitches.c
-  links.c
-  instances.c
-  loose_spans.c
-  noise.c
-  out_of_memory.c
-  outline.c
-  pacing.c
-  plain_spans.c
-  parts.c
-  print.c
-  profile.c
-  profile_reports.c
-  progress.c
-  query.c
-  ranker.c
-  records.c
-  remarks.c
-  reports.c
-  row_subject.c
-  samples.c
-  search.c
-  selection.c
-  self_times.c
-  standing.c
-  stats.c
-  table.c
-  tail.c
-  text.c
-  threads.c
-  timeline.c
-  untidy.c
-  verdict.c
-  waits.c
+  compare/comparison.c
+  compare/noise.c
+  inspect/instances.c
+  inspect/links.c
+  inspect/outline.c
+  inspect/row_subject.c
+  inspect/search.c
+  inspect/standing.c
+  load/clock.c
+  load/definitions.c
+  load/frame_commands.c
+  load/frames.c
+  load/functions.c
+  load/gpu_lanes.c
+  load/gpu_work.c
+  load/health.c
+  load/loose_spans.c
+  load/plain_spans.c
+  load/progress.c
+  load/records.c
+  load/remarks.c
+  load/samples.c
+  load/tail.c
+  load/threads.c
+  load/untidy.c
+  load/waits.c
+  tables/annotation_reports.c
+  tables/call_tree.c
+  tables/frame_reports.c
+  tables/gpu_counters.c
+  tables/print.c
+  tables/profile_reports.c
+  tables/reports.c
+  tables/table.c
 )
 target_link_libraries(ittg_analysis PUBLIC ittg_capture PkgConfig::GLIB PRIVATE PkgConfig::JSON_C m)
 

@@ -7,7 +7,7 @@
  */
 #include "analysis/code.h"
 
-#include "analysis/loader.h"
+#include "analysis/load/loader.h"
 #include "analysis/order.h"
 
 #define RANGE(map, index) (&g_array_index((map)->ranges, struct ittg_code_range, index))

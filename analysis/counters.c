@@ -5,7 +5,7 @@
  * each item N of its first half those of items 2N and 2N + 1.
  */
 #include "analysis/bulk.h"
-#include "analysis/loader.h"
+#include "analysis/load/loader.h"
 #include "analysis/order.h"
 #include "analysis/query.h"
 #include "capture/format_gpu.h"

@@ -1,6 +1,6 @@
 #include "analysis/gaps.h"
 
-#include "analysis/loader.h"
+#include "analysis/load/loader.h"
 #include "analysis/order.h"
 #include "analysis/query.h"
 

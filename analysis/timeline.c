@@ -4,9 +4,9 @@
 #include "analysis/causal/experiments.h"
 #include "analysis/code.h"
 #include "analysis/gaps.h"
-#include "analysis/loader.h"
+#include "analysis/load/loader.h"
+#include "analysis/load/profile_loader.h"
 #include "analysis/order.h"
-#include "analysis/profile_loader.h"
 #include "analysis/query.h"
 
 #include <string.h>

@@ -59,7 +59,7 @@ bool ittg_arrow_of(const struct ittg_view *view, const struct ittg_link *link,
            ittg_box_holds(view->layout.tracks, to.x, to.y);
 }
 
-struct ittg_point ittg_arrow_point(const struct ittg_arrow *arrow, double share)
+static struct ittg_point point_at(const struct ittg_arrow *arrow, double share)
 {
     double rest = 1 - share;
     double weights[4] = {rest * rest * rest, 3 * rest * rest * share, 3 * rest * share * share,
@@ -86,8 +86,8 @@ double ittg_arrow_distance(const struct ittg_arrow *arrow, struct ittg_point poi
     double nearest = distance_to_segment(point, arrow->curve[3], arrow->tip);
 
     for (int i = 0; i < SEGMENTS; i++) {
-        struct ittg_point a = ittg_arrow_point(arrow, (double)i / SEGMENTS);
-        struct ittg_point b = ittg_arrow_point(arrow, (i + 1.0) / SEGMENTS);
+        struct ittg_point a = point_at(arrow, (double)i / SEGMENTS);
+        struct ittg_point b = point_at(arrow, (i + 1.0) / SEGMENTS);
         nearest = fmin(nearest, distance_to_segment(point, a, b));
     }
     return nearest;

@@ -23,9 +23,6 @@ struct ittg_arrow {
 bool ittg_arrow_of(const struct ittg_view *view, const struct ittg_link *link,
                    struct ittg_arrow *arrow);
 
-/* The point of its curve at a share of the way. */
-struct ittg_point ittg_arrow_point(const struct ittg_arrow *arrow, double share);
-
 double ittg_arrow_distance(const struct ittg_arrow *arrow, struct ittg_point point);
 
 #endif

@@ -1,9 +1,9 @@
 #include "viewer/details.h"
 
+#include "analysis/answers/verdict.h"
 #include "analysis/gaps.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
-#include "analysis/verdict.h"
 #include "viewer/canvas.h"
 #include "viewer/scale.h"
 

@@ -3,9 +3,9 @@
  */
 #include "viewer/view.h"
 
+#include "analysis/answers/verdict.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
-#include "analysis/verdict.h"
 
 #include <math.h>
 

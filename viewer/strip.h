@@ -5,7 +5,7 @@
 #ifndef ITTG_VIEWER_STRIP_H
 #define ITTG_VIEWER_STRIP_H
 
-#include "analysis/digest.h"
+#include "analysis/answers/digest.h"
 
 #define ITTG_STRIP_HEADROOM 16 /* Above the ceiling, for the marks. */
 

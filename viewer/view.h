@@ -4,9 +4,9 @@
 #ifndef ITTG_VIEWER_VIEW_H
 #define ITTG_VIEWER_VIEW_H
 
-#include "analysis/digest.h"
-#include "analysis/links.h"
-#include "analysis/outline.h"
+#include "analysis/answers/digest.h"
+#include "analysis/inspect/links.h"
+#include "analysis/inspect/outline.h"
 #include "viewer/budget.h"
 #include "viewer/layout.h"
 #include "viewer/rows.h"

@@ -1,7 +1,7 @@
 #include "analysis/causal/experiments.h"
 
-#include "analysis/loader.h"
-#include "analysis/noise.h"
+#include "analysis/compare/noise.h"
+#include "analysis/load/loader.h"
 #include "analysis/order.h"
 #include "capture/format_causal.h"
 

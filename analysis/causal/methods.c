@@ -1,8 +1,8 @@
 /* Chooses the methods for a capture, and puts their results together. */
+#include "analysis/answers/frame_figures.h"
 #include "analysis/causal/causal.h"
 #include "analysis/causal/experiments.h"
 #include "analysis/causal/replay.h"
-#include "analysis/frame_figures.h"
 
 #include <string.h>
 

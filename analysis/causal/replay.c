@@ -2,7 +2,7 @@
 
 #include "analysis/causal/stretch.h"
 #include "analysis/causal/targets.h"
-#include "analysis/noise.h"
+#include "analysis/compare/noise.h"
 
 #include <math.h>
 

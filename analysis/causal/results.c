@@ -1,6 +1,6 @@
 #include "analysis/causal/results.h"
 
-#include "analysis/report_rows.h"
+#include "analysis/tables/report_rows.h"
 #include "analysis/text.h"
 
 #include <math.h>

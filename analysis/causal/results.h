@@ -3,7 +3,7 @@
 #define ITTG_ANALYSIS_CAUSAL_RESULTS_H
 
 #include "analysis/causal/causal.h"
-#include "analysis/reports.h"
+#include "analysis/tables/reports.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
 #ifndef ITTG_ANALYSIS_CAUSAL_STRETCH_H
 #define ITTG_ANALYSIS_CAUSAL_STRETCH_H
 
+#include "analysis/answers/frame_figures.h"
 #include "analysis/causal/graph.h"
-#include "analysis/frame_figures.h"
 
 /* No swapchain or engine lets a frame's work fall further behind than this many frames. */
 #define ITTG_MOST_IN_FLIGHT 3

@@ -5,7 +5,7 @@
  * point, and cannot tell from times alone which span holds an empty one, or an arrow's end.
  */
 #include "analysis/export/trace.h"
-#include "analysis/print.h"
+#include "analysis/tables/print.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

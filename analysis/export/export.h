@@ -8,7 +8,7 @@
 #ifndef ITTG_ANALYSIS_EXPORT_EXPORT_H
 #define ITTG_ANALYSIS_EXPORT_EXPORT_H
 
-#include "analysis/call_tree.h"
+#include "analysis/tables/call_tree.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "analysis/export/flows.h"
 
-#include "analysis/links.h"
+#include "analysis/inspect/links.h"
 #include "analysis/order.h"
 #include "analysis/query.h"
 

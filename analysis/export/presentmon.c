@@ -1,8 +1,8 @@
 /* PresentMon's CSV: the default columns of version 2.6 with its meanings, and then our own. */
+#include "analysis/answers/frame_figures.h"
 #include "analysis/export/export.h"
-#include "analysis/frame_figures.h"
-#include "analysis/print.h"
 #include "analysis/query.h"
+#include "analysis/tables/print.h"
 #include "analysis/text.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "analysis/export/trace.h"
 
+#include "analysis/answers/frame_figures.h"
 #include "analysis/export/nesting.h"
 #include "analysis/export/trace_profile.h"
-#include "analysis/frame_figures.h"
 #include "analysis/query.h"
 
 /* ---- Tracks ---- */

@@ -1,6 +1,6 @@
 #include "apps/itt-trace/changes.h"
 
-#include "analysis/print.h"
+#include "analysis/tables/print.h"
 #include "analysis/text.h"
 
 #include <math.h>

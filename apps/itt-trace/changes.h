@@ -2,7 +2,7 @@
 #ifndef ITTG_APPS_ITT_TRACE_CHANGES_H
 #define ITTG_APPS_ITT_TRACE_CHANGES_H
 
-#include "analysis/comparison.h"
+#include "analysis/compare/comparison.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* itt-trace compare: what changed between two sets of captures, and a gate for CI. */
-#include "analysis/comparison.h"
-#include "analysis/print.h"
-#include "analysis/progress.h"
+#include "analysis/compare/comparison.h"
+#include "analysis/load/progress.h"
+#include "analysis/tables/print.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/changes.h"
 #include "apps/itt-trace/commands.h"

@@ -1,6 +1,6 @@
 /* itt-trace export: a capture in another tool's format. */
 #include "analysis/export/export.h"
-#include "analysis/progress.h"
+#include "analysis/load/progress.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/output.h"

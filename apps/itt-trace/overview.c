@@ -3,9 +3,9 @@
 #include "analysis/causal/experiments.h"
 #include "analysis/causal/results.h"
 #include "analysis/code.h"
-#include "analysis/print.h"
-#include "analysis/reports.h"
 #include "analysis/stats.h"
+#include "analysis/tables/print.h"
+#include "analysis/tables/reports.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/verdict.h"
 

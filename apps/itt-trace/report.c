@@ -1,8 +1,8 @@
 /* itt-trace report: a capture's tables as text, CSV or JSON. */
 #include "analysis/causal/results.h"
-#include "analysis/print.h"
-#include "analysis/progress.h"
-#include "analysis/reports.h"
+#include "analysis/load/progress.h"
+#include "analysis/tables/print.h"
+#include "analysis/tables/reports.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/overview.h"

@@ -1,7 +1,7 @@
 #include "apps/itt-trace/verdict.h"
 
+#include "analysis/answers/verdict.h"
 #include "analysis/text.h"
-#include "analysis/verdict.h"
 
 #include <string.h>
 

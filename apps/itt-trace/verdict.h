@@ -2,7 +2,7 @@
 #ifndef ITTG_APPS_ITT_TRACE_VERDICT_H
 #define ITTG_APPS_ITT_TRACE_VERDICT_H
 
-#include "analysis/hitches.h"
+#include "analysis/answers/hitches.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 #include "tests/unit/promises.h"
 
 #include "analysis/export/export.h"
-#include "analysis/print.h"
 #include "analysis/query.h"
-#include "analysis/reports.h"
+#include "analysis/tables/print.h"
+#include "analysis/tables/reports.h"
 #include "analysis/text.h"
 
 #include <json.h>

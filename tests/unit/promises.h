@@ -3,7 +3,7 @@
 #define ITTG_TESTS_PROMISES_H
 
 #include "analysis/selection.h"
-#include "analysis/table.h"
+#include "analysis/tables/table.h"
 
 #include <stdio.h>
 

@@ -7,7 +7,7 @@
 #ifndef ITTG_TESTS_SCRIPT_H
 #define ITTG_TESTS_SCRIPT_H
 
-#include "analysis/reports.h"
+#include "analysis/tables/reports.h"
 #include "capture/writer.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
 /* Ticks to CLOCK_MONOTONIC. */
-#include "analysis/clock.h"
+#include "analysis/load/clock.h"
 #include "tests/unit/script.h"
 
 #define LAP_36 (UINT64_C(1) << 36)

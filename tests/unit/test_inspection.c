@@ -1,10 +1,10 @@
 /* What the viewer's panels show, on captures with exact times. */
-#include "analysis/call_tree.h"
+#include "analysis/answers/parts.h"
+#include "analysis/inspect/row_subject.h"
+#include "analysis/inspect/search.h"
+#include "analysis/inspect/standing.h"
 #include "analysis/order.h"
-#include "analysis/parts.h"
-#include "analysis/row_subject.h"
-#include "analysis/search.h"
-#include "analysis/standing.h"
+#include "analysis/tables/call_tree.h"
 #include "tests/unit/annotate.h"
 #include "tests/unit/game.h"
 

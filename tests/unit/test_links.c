@@ -1,7 +1,7 @@
 /* What ties spans together, what is missing between them, and the digest of their frames. */
-#include "analysis/digest.h"
+#include "analysis/answers/digest.h"
 #include "analysis/gaps.h"
-#include "analysis/links.h"
+#include "analysis/inspect/links.h"
 #include "tests/unit/game.h"
 
 static struct ittg_place place_of(const struct ittg_timeline *timeline, const char *text,

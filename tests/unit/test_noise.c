@@ -1,5 +1,5 @@
 /* The statistics behind `compare`, against published values and simulated runs. */
-#include "analysis/noise.h"
+#include "analysis/compare/noise.h"
 #include "tests/unit/unit.h"
 
 #include <glib.h>

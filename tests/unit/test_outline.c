@@ -1,5 +1,5 @@
 /* A thinned lane must look like the whole one. */
-#include "analysis/outline.h"
+#include "analysis/inspect/outline.h"
 #include "tests/unit/script.h"
 
 #define SPANS 400000

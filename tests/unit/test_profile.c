@@ -1,9 +1,9 @@
 /* Call trees, samples and threads' states, on captures with exact times. */
-#include "analysis/call_tree.h"
+#include "analysis/inspect/row_subject.h"
+#include "analysis/inspect/search.h"
+#include "analysis/inspect/standing.h"
 #include "analysis/profile.h"
-#include "analysis/row_subject.h"
-#include "analysis/search.h"
-#include "analysis/standing.h"
+#include "analysis/tables/call_tree.h"
 #include "tests/unit/sampled.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A capture that is followed while it grows. */
-#include "analysis/tail.h"
+#include "analysis/load/tail.h"
 #include "tests/unit/script.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Each frame's figures and bound, and those of a whole run. Every value is worked out by hand. */
-#include "analysis/pacing.h"
+#include "analysis/answers/pacing.h"
 #include "capture/format_cpu.h"
 #include "capture/format_frames.h"
 #include "capture/format_gpu.h"

@@ -4,7 +4,7 @@
 #ifndef ITTG_VIEWER_PANELS_HISTOGRAM_H
 #define ITTG_VIEWER_PANELS_HISTOGRAM_H
 
-#include "analysis/standing.h"
+#include "analysis/inspect/standing.h"
 #include "viewer/panels/ui.h"
 
 /* The standing has at least one value. A click on a bar gets its bin as the argument. */

@@ -4,7 +4,7 @@
 #ifndef ITTG_VIEWER_PANELS_SEARCH_BOX_H
 #define ITTG_VIEWER_PANELS_SEARCH_BOX_H
 
-#include "analysis/search.h"
+#include "analysis/inspect/search.h"
 #include "viewer/panels/ui.h"
 
 /* Zeroed, it is closed. */

@@ -1,7 +1,7 @@
 /*
  * All about what is selected, in sections that flow into as many columns as fit.
  */
-#include "analysis/parts.h"
+#include "analysis/answers/parts.h"
 #include "analysis/text.h"
 #include "viewer/details.h"
 #include "viewer/panels/histogram.h"

@@ -1,8 +1,8 @@
 /*
  * The tables of `itt-trace report`. Each is worked out when it is first shown.
  */
-#include "analysis/call_tree.h"
-#include "analysis/print.h"
+#include "analysis/tables/call_tree.h"
+#include "analysis/tables/print.h"
 #include "analysis/text.h"
 #include "viewer/panels/tab.h"
 

@@ -4,7 +4,7 @@
 #ifndef ITTG_VIEWER_PANELS_TREE_H
 #define ITTG_VIEWER_PANELS_TREE_H
 
-#include "analysis/call_tree.h"
+#include "analysis/tables/call_tree.h"
 #include "viewer/panels/tab.h"
 
 struct ittg_tree {

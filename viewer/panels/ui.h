@@ -5,7 +5,7 @@
 #ifndef ITTG_VIEWER_PANELS_UI_H
 #define ITTG_VIEWER_PANELS_UI_H
 
-#include "analysis/row_subject.h"
+#include "analysis/inspect/row_subject.h"
 #include "viewer/draw.h"
 #include "viewer/panels/job.h"
 

@@ -1,0 +1,160 @@
+#include "analysis/answers/digest.h"
+
+#include "analysis/answers/verdict.h"
+#include "analysis/order.h"
+
+#include <stdlib.h>
+
+#define BLOCK 32
+#define TYPICAL_OF 9
+
+const struct ittg_hitch *ittg_digest_worst_hitch(const struct ittg_digest *digest, size_t first,
+                                                 size_t last)
+{
+    const struct ittg_hitch *worst = NULL;
+
+    for (size_t i = ittg_digest_find_hitch(digest, first);
+         i < digest->hitch_count && digest->hitches[i].index <= last; i++) {
+        if (!worst || ittg_compare_hitches(&digest->hitches[i], worst) < 0)
+            worst = &digest->hitches[i];
+    }
+    return worst;
+}
+
+static size_t find_worst_frame(const struct ittg_digest *digest)
+{
+    size_t last = digest->series->frame_count - 1;
+    const struct ittg_hitch *worst = ittg_digest_worst_hitch(digest, 0, last);
+    return worst ? worst->index : ittg_digest_peak(digest, digest->pacing.first, last).longest;
+}
+
+static void put_into_words(struct ittg_digest *digest)
+{
+    GString *headline = g_string_new(NULL), *advice = g_string_new(NULL);
+
+    ittg_add_headline(headline, digest->explainer.timeline, digest->series, &digest->pacing);
+    ittg_add_hitch_count(headline, digest->hitch_count);
+    ittg_add_advice(advice, &digest->explainer, digest->series, &digest->pacing);
+    digest->headline = g_string_free(headline, false);
+    digest->advice = g_string_free(advice, false);
+}
+
+struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
+                                    const struct ittg_series *series)
+{
+    size_t count = series->frame_count;
+    struct ittg_selection all = {series, false, {0, count - 1}, INT64_MIN, INT64_MAX};
+    GArray *hitches = ittg_find_hitches(&all);
+    struct ittg_digest *digest = g_new(struct ittg_digest, 1);
+
+    *digest = (struct ittg_digest){
+        .series = series,
+        .explainer = ittg_explainer_new(timeline),
+        .bounds = g_new(uint8_t, count),
+        .hitch_count = hitches->len,
+        .blocks = g_new(struct ittg_frame_peak, count / BLOCK),
+    };
+    digest->hitches = (struct ittg_hitch *)g_array_free(hitches, false);
+    digest->pacing = ittg_pacing_of(digest->explainer.meter, &all);
+    for (size_t i = 0; i < count; i++)
+        digest->bounds[i] = ittg_measure_frame(digest->explainer.meter, &series->frames[i]).bound;
+    for (size_t i = 0; i < count / BLOCK; i++)
+        digest->blocks[i] = ittg_frames_peak(series, i * BLOCK, (i + 1) * BLOCK - 1);
+    digest->worst_frame = find_worst_frame(digest);
+    put_into_words(digest);
+    return digest;
+}
+
+void ittg_digest_free(struct ittg_digest *digest)
+{
+    ittg_explainer_clear(&digest->explainer);
+    g_free(digest->headline);
+    g_free(digest->advice);
+    g_free(digest->bounds);
+    g_free(digest->hitches);
+    g_free(digest->blocks);
+    g_free(digest);
+}
+
+struct ittg_frame_peak ittg_digest_peak(const struct ittg_digest *digest, size_t first, size_t last)
+{
+    struct ittg_frame_peak peak = ittg_frames_peak(digest->series, first, first);
+
+    while (first <= last) {
+        size_t end = MIN(first / BLOCK * BLOCK + BLOCK, last + 1);
+        struct ittg_frame_peak part = end - first == BLOCK
+                                          ? digest->blocks[first / BLOCK]
+                                          : ittg_frames_peak(digest->series, first, end - 1);
+        if (part.duration_ns > peak.duration_ns) {
+            peak.longest = part.longest;
+            peak.duration_ns = part.duration_ns;
+        }
+        peak.gpu_busy_ns = MAX(peak.gpu_busy_ns, part.gpu_busy_ns);
+        peak.end_ns = MAX(peak.end_ns, part.end_ns);
+        peak.follows_gap |= part.follows_gap;
+        first = end;
+    }
+    return peak;
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+    const struct ittg_frame *a = *(const struct ittg_frame *const *)left;
+    const struct ittg_frame *b = *(const struct ittg_frame *const *)right;
+    return ITTG_COMPARE(a->end_ns - a->begin_ns, b->end_ns - b->begin_ns);
+}
+
+size_t ittg_digest_typical(const struct ittg_digest *digest, size_t first, size_t last)
+{
+    const struct ittg_frame *tried[TYPICAL_OF], *frames = digest->series->frames;
+    size_t all = last - first + 1, count = MIN(all, TYPICAL_OF);
+
+    for (size_t i = 0; i < count; i++)
+        tried[i] = &frames[first + i * all / count];
+    qsort(tried, count, sizeof(*tried), compare_lengths);
+    return (size_t)(tried[(count - 1) / 2] - frames);
+}
+
+static int compare_indices(const void *left, const void *right)
+{
+    const struct ittg_hitch *a = left, *b = right;
+    return ITTG_COMPARE(a->index, b->index);
+}
+
+size_t ittg_digest_find_hitch(const struct ittg_digest *digest, size_t frame)
+{
+    struct ittg_hitch key = {.index = frame};
+    return ittg_lower_bound(digest->hitches, digest->hitch_count, sizeof(key), &key,
+                            compare_indices);
+}
+
+const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, size_t frame)
+{
+    size_t next = ittg_digest_find_hitch(digest, frame);
+    return next < digest->hitch_count && digest->hitches[next].index == frame
+               ? &digest->hitches[next]
+               : NULL;
+}
+
+struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
+                                            const struct ittg_hitch *hitch, GString *text)
+{
+    /* A tallier does only so much work in its life, and a user may ask without end. */
+    struct ittg_explainer explainer = digest->explainer;
+    explainer.tallier = ittg_tallier_new(explainer.timeline);
+
+    struct ittg_explanation why = ittg_explain_hitch(&explainer, digest->series, hitch);
+    ittg_add_hitch(text, &explainer, digest->series, hitch);
+    ittg_tallier_free(explainer.tallier);
+    return why;
+}
+
+double ittg_digest_share_over(const struct ittg_digest *digest, int64_t budget_ns)
+{
+    const struct ittg_frame *frames = &digest->series->frames[digest->pacing.first];
+    size_t over = 0;
+
+    for (size_t i = 0; i < digest->pacing.frames; i++)
+        over += frames[i].end_ns - frames[i].begin_ns > budget_ns;
+    return (double)over / (double)digest->pacing.frames;
+}

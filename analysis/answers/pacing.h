@@ -1,0 +1,39 @@
+/* A run of frames as a whole: its rate, its worst frames and its verdict. docs/answers.md defines
+ * each figure. */
+#ifndef ITTG_ANALYSIS_ANSWERS_PACING_H
+#define ITTG_ANALYSIS_ANSWERS_PACING_H
+
+#include "analysis/answers/frame_figures.h"
+#include "analysis/selection.h"
+
+/* Both NAN if that share of the frames is less than one frame. */
+struct ittg_low {
+    double percentile_fps; /* The rate of the shortest of the worst frames. */
+    double average_fps;    /* The rate of all of them. */
+};
+
+struct ittg_pacing {
+    size_t first; /* The first frame that counts, which leaves out start-up. */
+    size_t frames;
+    double fps;           /* NAN if they take no time. */
+    double between_share; /* Of the recorded time, what no frame covers. */
+    int64_t p50_ns, p90_ns, p99_ns, p999_ns, max_ns;
+    struct ittg_low low_1, low_01; /* Of the worst 1% and 0.1%. */
+
+    size_t by_bound[ITTG_BOUND_COUNT];
+    /* The bound of most frames, and the median of each figure over those frames. */
+    struct ittg_frame_figures typical;
+    int64_t typical_gpu_busy_ns;
+};
+
+/* The selection must have a series. */
+struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
+                                  const struct ittg_selection *selection);
+
+/* Whether the name is that of a driver that draws on the CPU. */
+bool ittg_is_software_device(const char *device);
+
+/* Such a device that the process used, or NULL. */
+const char *ittg_software_device_of(const struct ittg_timeline *timeline, uint32_t process);
+
+#endif

@@ -1,0 +1,22 @@
+/* What took most of a frame or a span. */
+#ifndef ITTG_ANALYSIS_ANSWERS_PARTS_H
+#define ITTG_ANALYSIS_ANSWERS_PARTS_H
+
+#include "analysis/answers/self_times.h"
+
+#define ITTG_MAX_PARTS 8
+
+/* The largest first. None is zero. */
+struct ittg_parts {
+    size_t count;
+    struct ittg_self_time parts[ITTG_MAX_PARTS];
+};
+
+/* Of an array from ittg_tally. */
+struct ittg_parts ittg_largest_parts(const GArray *tally);
+
+/* Of a span on a thread's own track, with itself as one of them; none for any other span, or one
+ * that holds nothing else. Any thread. */
+struct ittg_parts ittg_parts_of_span(const struct ittg_timeline *timeline, struct ittg_place place);
+
+#endif

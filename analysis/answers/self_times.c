@@ -1,0 +1,286 @@
+/* Lanes are swept from the innermost out, and a span keeps the time that none so far has covered.
+ * That serves a thread, whose spans nest, and a queue, whose spans need not. */
+#include "analysis/answers/self_times.h"
+
+#include "analysis/order.h"
+#include "analysis/query.h"
+
+#define VISITS_PER_ITEM 16
+#define SPARE_VISITS (1u << 27)
+#define MAX_SURROUNDINGS 16
+
+struct piece {
+    int64_t begin_ns;
+    int64_t end_ns;
+};
+
+/* What one name has gathered in the current tally. */
+struct slot {
+    uint32_t entry; /* Its index plus one, or zero. */
+    uint32_t group;
+    int64_t group_ns;
+    int64_t largest_ns;
+};
+
+struct kept_tally {
+    const struct ittg_frame *frame;
+    GArray *entries;
+};
+
+struct ittg_tallier {
+    const struct ittg_timeline *timeline;
+    struct kept_tally kept[ITTG_WORKERS][ITTG_KEPT_TALLIES];
+    struct slot *slots; /* By name. */
+    GArray *covered;    /* Both of struct piece, in order and apart. */
+    GArray *merged;
+    int64_t visits_left;
+};
+
+/* One tally in the making. A name's time is the most that any one group gives it. */
+struct sweep {
+    struct ittg_tallier *tallier;
+    const struct ittg_frame *frame;
+    enum ittg_worker worker;
+    GArray *entries;
+    uint32_t group;
+};
+
+struct ittg_tallier *ittg_tallier_new(const struct ittg_timeline *timeline)
+{
+    struct ittg_tallier *tallier = g_new0(struct ittg_tallier, 1);
+
+    tallier->timeline = timeline;
+    tallier->slots = g_new0(struct slot, timeline->name_count);
+    tallier->covered = g_array_new(false, false, sizeof(struct piece));
+    tallier->merged = g_array_new(false, false, sizeof(struct piece));
+    tallier->visits_left = (int64_t)timeline->events * VISITS_PER_ITEM + SPARE_VISITS;
+    return tallier;
+}
+
+void ittg_tallier_free(struct ittg_tallier *tallier)
+{
+    for (int worker = 0; worker < ITTG_WORKERS; worker++) {
+        for (int i = 0; i < ITTG_KEPT_TALLIES; i++)
+            g_clear_pointer(&tallier->kept[worker][i].entries, g_array_unref);
+    }
+    g_array_unref(tallier->covered);
+    g_array_unref(tallier->merged);
+    g_free(tallier->slots);
+    g_free(tallier);
+}
+
+static void credit(const struct sweep *sweep, uint32_t name, struct ittg_place place, int64_t ns)
+{
+    struct slot *slot = &sweep->tallier->slots[name];
+
+    if (!slot->entry) {
+        g_array_append_val(sweep->entries, ((struct ittg_self_time){.name = name}));
+        slot->entry = sweep->entries->len;
+    }
+    struct ittg_self_time *entry =
+        &g_array_index(sweep->entries, struct ittg_self_time, slot->entry - 1);
+    slot->group_ns = (slot->group == sweep->group ? slot->group_ns : 0) + ns;
+    slot->group = sweep->group;
+    entry->self_ns = MAX(entry->self_ns, slot->group_ns);
+    if (ns > slot->largest_ns) {
+        slot->largest_ns = ns;
+        entry->place = place;
+    }
+}
+
+/* Takes pieces by their begins. */
+static void add_piece(GArray *pieces, struct piece piece)
+{
+    struct piece *last = pieces->len ? &g_array_index(pieces, struct piece, pieces->len - 1) : NULL;
+
+    if (last && piece.begin_ns <= last->end_ns)
+        last->end_ns = MAX(last->end_ns, piece.end_ns);
+    else
+        g_array_append_val(pieces, piece);
+}
+
+static int64_t overlap_ns(const GArray *pieces, guint from, struct piece piece)
+{
+    int64_t total_ns = 0;
+
+    for (guint i = from; i < pieces->len; i++) {
+        const struct piece *other = &g_array_index(pieces, struct piece, i);
+        if (other->begin_ns >= piece.end_ns)
+            break;
+        total_ns += MIN(other->end_ns, piece.end_ns) - MAX(other->begin_ns, piece.begin_ns);
+    }
+    return total_ns;
+}
+
+static bool takes_time(const struct sweep *sweep, const struct ittg_track *track,
+                       const struct ittg_span *span)
+{
+    enum ittg_category category = sweep->tallier->timeline->names[span->name].category;
+    bool in_background =
+        sweep->worker == ITTG_WORKER_OTHER_THREADS || track->kind == ITTG_TRACK_OVERLAPPING;
+
+    /* What is still going on when the frame ends cannot have held it up from elsewhere. */
+    if (in_background && span->end_ns > sweep->frame->end_ns)
+        return false;
+    if (span->open && track->kind != ITTG_TRACK_THREAD)
+        return false;
+    return category != ITTG_CATEGORY_GPU_DRAW && category != ITTG_CATEGORY_GPU_DISPATCH;
+}
+
+static void sweep_lane(const struct sweep *sweep, struct ittg_place place)
+{
+    struct ittg_tallier *tallier = sweep->tallier;
+    const struct ittg_track *track = &tallier->timeline->tracks[place.track];
+    const struct ittg_lane *lane = &track->lanes[place.lane];
+    const struct ittg_frame *frame = sweep->frame;
+    GArray *covered = tallier->covered, *merged = g_array_set_size(tallier->merged, 0);
+    guint passed = 0;
+
+    for (place.index = ittg_find_span(lane, 0, frame->begin_ns + 1);
+         place.index < lane->span_count && lane->spans[place.index].begin_ns < frame->end_ns;
+         place.index++) {
+        const struct ittg_span *span = &lane->spans[place.index];
+        struct piece piece = {MAX(span->begin_ns, frame->begin_ns),
+                              MIN(span->end_ns, frame->end_ns)};
+        tallier->visits_left--;
+        if (!takes_time(sweep, track, span))
+            continue;
+
+        while (passed < covered->len &&
+               g_array_index(covered, struct piece, passed).end_ns <= piece.begin_ns)
+            add_piece(merged, g_array_index(covered, struct piece, passed++));
+        int64_t self_ns = piece.end_ns - piece.begin_ns - overlap_ns(covered, passed, piece);
+        if (self_ns > 0)
+            credit(sweep, span->name, place, self_ns);
+        /* The piece that it begins in is not passed yet, as the next span may overlap that too. */
+        if (passed < covered->len)
+            piece.begin_ns =
+                MIN(piece.begin_ns, g_array_index(covered, struct piece, passed).begin_ns);
+        add_piece(merged, piece);
+    }
+    while (passed < covered->len)
+        add_piece(merged, g_array_index(covered, struct piece, passed++));
+    tallier->visits_left -= covered->len + 1;
+    tallier->covered = merged;
+    tallier->merged = covered;
+}
+
+static void sweep_track(const struct sweep *sweep, size_t track)
+{
+    for (uint32_t lane = sweep->tallier->timeline->tracks[track].lane_count; lane-- > 0;)
+        sweep_lane(sweep, (struct ittg_place){(uint32_t)track, lane, 0});
+}
+
+static bool belongs_to(const struct ittg_track *track, uint32_t thread)
+{
+    return track->tid && track->thread == thread;
+}
+
+static void sweep_frame_thread(const struct sweep *sweep, size_t first, size_t end)
+{
+    /* Instrumented functions get only the time that nothing else claims. */
+    static const enum ittg_track_kind inside_out[] = {ITTG_TRACK_WAITS, ITTG_TRACK_THREAD,
+                                                      ITTG_TRACK_NESTED, ITTG_TRACK_OVERLAPPING,
+                                                      ITTG_TRACK_FUNCTIONS};
+    const struct ittg_track *tracks = sweep->tallier->timeline->tracks;
+    struct piece whole = {sweep->frame->begin_ns, sweep->frame->end_ns};
+
+    g_array_set_size(sweep->tallier->covered, 0);
+    for (size_t layer = 0; layer < G_N_ELEMENTS(inside_out); layer++) {
+        for (size_t i = first; i < end; i++) {
+            if (tracks[i].kind == inside_out[layer] && belongs_to(&tracks[i], sweep->frame->thread))
+                sweep_track(sweep, i);
+        }
+    }
+    struct ittg_self_time outside = {ITTG_NO_INDEX,
+                                     whole.end_ns - whole.begin_ns -
+                                         overlap_ns(sweep->tallier->covered, 0, whole),
+                                     ITTG_NOWHERE};
+    g_array_append_val(sweep->entries, outside);
+}
+
+static void sweep_each_track(struct sweep *sweep, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        const struct ittg_track *track = &sweep->tallier->timeline->tracks[i];
+        bool on_gpu = track->kind == ITTG_TRACK_GPU_QUEUE || track->kind == ITTG_TRACK_GPU_CONTEXT;
+        if (on_gpu != (sweep->worker == ITTG_WORKER_GPU) || belongs_to(track, sweep->frame->thread))
+            continue;
+        g_array_set_size(sweep->tallier->covered, 0);
+        sweep->group = (uint32_t)i;
+        sweep_track(sweep, i);
+    }
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const struct ittg_self_time *a = left, *b = right;
+    return ITTG_COMPARE(a->name, b->name);
+}
+
+const GArray *ittg_tally(struct ittg_tallier *tallier, const struct ittg_series *series,
+                         size_t index, enum ittg_worker worker)
+{
+    struct kept_tally *kept = &tallier->kept[worker][index % ITTG_KEPT_TALLIES];
+    if (kept->frame == &series->frames[index])
+        return kept->entries;
+
+    kept->frame = &series->frames[index];
+    kept->entries = kept->entries ? g_array_set_size(kept->entries, 0)
+                                  : g_array_new(false, false, sizeof(struct ittg_self_time));
+    if (tallier->visits_left < 0)
+        return kept->entries;
+
+    struct sweep sweep = {tallier, kept->frame, worker, kept->entries, 0};
+    size_t first = ittg_find_process_tracks(tallier->timeline, series->process);
+    size_t end = ittg_find_process_tracks(tallier->timeline, series->process + 1);
+    tallier->visits_left -= (int64_t)(end - first);
+    if (worker == ITTG_WORKER_FRAME_THREAD)
+        sweep_frame_thread(&sweep, first, end);
+    else
+        sweep_each_track(&sweep, first, end);
+
+    for (guint i = 0; i < kept->entries->len; i++) {
+        uint32_t name = g_array_index(kept->entries, struct ittg_self_time, i).name;
+        if (name != ITTG_NO_INDEX)
+            tallier->slots[name] = (struct slot){0};
+    }
+    g_array_sort(kept->entries, compare_names);
+    return kept->entries;
+}
+
+int64_t ittg_tallied_ns(const GArray *tally, uint32_t name)
+{
+    struct ittg_self_time key = {.name = name};
+    const struct ittg_self_time *found =
+        tally->len ? bsearch(&key, tally->data, tally->len, sizeof(key), compare_names) : NULL;
+    return found ? found->self_ns : 0;
+}
+
+char *ittg_surroundings_of(const struct ittg_timeline *timeline, struct ittg_place place)
+{
+    if (place.track == ITTG_NO_INDEX)
+        return NULL;
+
+    const struct ittg_track *track = &timeline->tracks[place.track];
+    const struct ittg_span *inner = &track->lanes[place.lane].spans[place.index];
+    GString *path = g_string_new(NULL);
+    size_t count = 0;
+
+    if (track->kind == ITTG_TRACK_WAITS && track->tid) {
+        track = &timeline->tracks[track->thread];
+        place.lane = track->lane_count;
+    }
+    while (place.lane-- > 0 && count <= MAX_SURROUNDINGS) {
+        const struct ittg_lane *lane = &track->lanes[place.lane];
+        size_t index = ittg_find_span(lane, 0, inner->end_ns);
+        if (index == lane->span_count || lane->spans[index].begin_ns > inner->begin_ns)
+            continue;
+        const struct ittg_name *name = &timeline->names[lane->spans[index].name];
+        if (name->category == ITTG_CATEGORY_GPU_SUBMIT)
+            continue;
+        g_string_prepend(path, count ? " > " : "");
+        g_string_prepend(path, count++ < MAX_SURROUNDINGS ? name->text : "…");
+    }
+    return g_string_free(path, count == 0);
+}

@@ -1,0 +1,40 @@
+/* What ran during one frame: each name's self time between the frame's edges. */
+#ifndef ITTG_ANALYSIS_ANSWERS_SELF_TIMES_H
+#define ITTG_ANALYSIS_ANSWERS_SELF_TIMES_H
+
+#include "analysis/timeline.h"
+
+enum ittg_worker {
+    ITTG_WORKER_FRAME_THREAD,  /* Its tasks, calls and waits, and its time outside all of them. */
+    ITTG_WORKER_OTHER_THREADS, /* Their work that ended in the frame; for each name, one thread's.
+                                */
+    ITTG_WORKER_GPU,           /* The process's queues, down to passes. */
+    ITTG_WORKERS,
+};
+
+struct ittg_self_time {
+    uint32_t name; /* Into names; ITTG_NO_INDEX for the time outside every span. */
+    int64_t self_ns;
+    struct ittg_place place; /* The instance that has most of it. */
+};
+
+/* One thread at a time may use it. Free it before the timeline. */
+struct ittg_tallier;
+
+struct ittg_tallier *ittg_tallier_new(const struct ittg_timeline *timeline);
+void ittg_tallier_free(struct ittg_tallier *tallier);
+
+/* An array of struct ittg_self_time, by name, which the tallier keeps until it has been asked about
+ * a frame at least ITTG_KEPT_TALLIES away. It is empty once far more has been tallied than the
+ * timeline holds, as when thousands of frames overlap. */
+#define ITTG_KEPT_TALLIES 32
+const GArray *ittg_tally(struct ittg_tallier *tallier, const struct ittg_series *series,
+                         size_t index, enum ittg_worker worker);
+
+/* Zero if the name is not in that array. */
+int64_t ittg_tallied_ns(const GArray *tally, uint32_t name);
+
+/* The spans around a span, outermost first, as "Update > Load level". To be freed; NULL if none. */
+char *ittg_surroundings_of(const struct ittg_timeline *timeline, struct ittg_place place);
+
+#endif

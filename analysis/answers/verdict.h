@@ -1,0 +1,29 @@
+/* What bounds a run of frames and why one hitched, in the words that the report and the viewer
+ * share. Each call appends to `text`, with the program's names made safe and shortened. */
+#ifndef ITTG_ANALYSIS_ANSWERS_VERDICT_H
+#define ITTG_ANALYSIS_ANSWERS_VERDICT_H
+
+#include "analysis/answers/hitches.h"
+
+/* "GPU-bound at 48.2 fps (93% of frames)", and ", with 2 hitches". */
+void ittg_add_headline(GString *text, const struct ittg_timeline *timeline,
+                       const struct ittg_series *series, const struct ittg_pacing *pacing);
+void ittg_add_hitch_count(GString *text, size_t count);
+
+/* Whole sentences. */
+void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing);
+void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
+                     const struct ittg_series *series, const struct ittg_pacing *pacing);
+
+/* What qualifies the verdict: a NULL-terminated list of sentences, to be freed. */
+char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
+                            const struct ittg_pacing *pacing);
+
+/* "frame 100: 309 ms, usually 24 ms; " and its cause: "Load level +285 ms, in Update". */
+void ittg_add_hitch(GString *text, const struct ittg_explainer *explainer,
+                    const struct ittg_series *series, const struct ittg_hitch *hitch);
+
+/* Orders struct ittg_hitch from the worst: that which most exceeds its neighbours. */
+int ittg_compare_hitches(const void *left, const void *right);
+
+#endif

@@ -1,0 +1,105 @@
+/* Time is cut into cells of 2^shift ns, and a copy has the first span that ends in each. */
+#include "analysis/inspect/outline.h"
+
+#include "analysis/bulk.h"
+
+#define CELLS_PER_PIXEL 3
+#define FEW_SPANS 16384 /* A lane of these is quick to draw as it is. */
+#define FIRST_THINNING 16
+#define LATER_THINNING 4
+#define SAMPLES 4096
+#define MAX_SHIFT 62
+
+struct outline {
+    struct ittg_lane lane;
+    int shift;
+    struct outline *coarser;
+};
+
+struct ittg_outlines {
+    GHashTable *by_lane; /* To its finest outline. */
+};
+
+static bool opens_cell(const struct ittg_span *span, int shift)
+{
+    return span->end_ns >> shift != span[-1].end_ns >> shift;
+}
+
+/* The least that keeps no more than one span in `thinning`, judged from a sample. */
+static int choose_shift(const struct ittg_lane *lane, size_t thinning)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1); /* A stride could fall in with the frames. */
+    size_t by_least_shift[MAX_SHIFT + 1] = {0}, kept = SAMPLES; /* That drops the span. */
+    int shift = 0;
+
+    for (int i = 0; i < SAMPLES; i++) {
+        size_t index = 1 + (size_t)(g_rand_double(random) * (double)(lane->span_count - 1));
+        uint64_t changed = (uint64_t)(lane->spans[index].end_ns ^ lane->spans[index - 1].end_ns);
+        by_least_shift[MIN(changed ? 64 - __builtin_clzll(changed) : 0, MAX_SHIFT)]++;
+    }
+    while ((kept -= by_least_shift[shift]) > SAMPLES / thinning)
+        shift++;
+    return shift;
+}
+
+static struct outline *thin(const struct ittg_lane *lane, size_t thinning)
+{
+    struct outline *outline = g_new0(struct outline, 1);
+    struct ittg_span *spans = NULL;
+    size_t count = 0, capacity = 0;
+    int shift = choose_shift(lane, thinning);
+
+    for (size_t i = 0; i < lane->span_count; i++) {
+        if (i && !opens_cell(&lane->spans[i], shift))
+            continue;
+        if (count == capacity)
+            spans = ittg_grow(spans, &capacity, sizeof(*spans));
+        spans[count++] = lane->spans[i];
+    }
+    outline->lane.spans = g_renew(struct ittg_span, spans, count);
+    outline->lane.span_count = count;
+    outline->shift = shift;
+    if (count > FEW_SPANS && count < lane->span_count / 2)
+        outline->coarser = thin(&outline->lane, LATER_THINNING);
+    return outline;
+}
+
+static void free_outline(void *data)
+{
+    for (struct outline *outline = data, *next; outline; outline = next) {
+        next = outline->coarser;
+        g_free(outline->lane.spans);
+        g_free(outline);
+    }
+}
+
+struct ittg_outlines *ittg_outlines_new(const struct ittg_timeline *timeline)
+{
+    struct ittg_outlines *outlines = g_new(struct ittg_outlines, 1);
+
+    outlines->by_lane = g_hash_table_new_full(NULL, NULL, NULL, free_outline);
+    for (uint32_t t = 0; t < timeline->track_count; t++) {
+        for (uint32_t i = 0; i < timeline->tracks[t].lane_count; i++) {
+            struct ittg_lane *lane = &timeline->tracks[t].lanes[i];
+            if (lane->span_count > FEW_SPANS)
+                g_hash_table_insert(outlines->by_lane, lane, thin(lane, FIRST_THINNING));
+        }
+    }
+    return outlines;
+}
+
+void ittg_outlines_free(struct ittg_outlines *outlines)
+{
+    g_hash_table_unref(outlines->by_lane);
+    g_free(outlines);
+}
+
+const struct ittg_lane *ittg_outline_of(const struct ittg_outlines *outlines,
+                                        const struct ittg_lane *lane, double pixel_ns)
+{
+    for (const struct outline *outline = g_hash_table_lookup(outlines->by_lane, lane);
+         outline && (double)(INT64_C(1) << outline->shift) <= pixel_ns / CELLS_PER_PIXEL;
+         outline = outline->coarser)
+        lane = &outline->lane;
+    return lane;
+}

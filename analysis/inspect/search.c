@@ -1,0 +1,81 @@
+#include "analysis/inspect/search.h"
+
+#include "analysis/order.h"
+#include "analysis/query.h"
+
+#include <string.h>
+
+static char *fold(const char *text)
+{
+    if (g_str_is_ascii(text))
+        return g_ascii_strdown(text, -1);
+
+    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKD);
+    g_autofree char *folded = g_utf8_casefold(plain, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
+}
+
+bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed)
+{
+    /* Folding has made plain spaces of the wide and the unbreakable ones. */
+    g_autofree char *wanted = g_strstrip(fold(typed));
+    if (!*wanted)
+        return NULL;
+
+    bool *names = g_new0(bool, (size_t)timeline->name_count + 1);
+    for (uint32_t i = 0; i < timeline->name_count; i++) {
+        g_autofree char *name = fold(timeline->names[i].text);
+        names[i] = strstr(name, wanted) != NULL;
+    }
+    return names;
+}
+
+/* The matches on one side of where the search starts. */
+struct side {
+    uint64_t count;
+    struct ittg_instance first, last;
+};
+
+struct scan {
+    struct ittg_instance from;
+    bool backwards;
+    struct side before, after;
+};
+
+static int compare_instances(const struct ittg_instance *a, const struct ittg_instance *b)
+{
+    return ITTG_COMPARE(a->begin_ns, b->begin_ns) ?: ITTG_COMPARE(a->sampled, b->sampled) ?: ittg_compare_places(&a->place, &b->place);
+}
+
+static void add_match(void *data, const struct ittg_instance *match)
+{
+    struct scan *scan = data;
+    int order = scan->from.place.track == ITTG_NO_INDEX
+                    ? ITTG_COMPARE(match->begin_ns, scan->from.begin_ns) ?: 1
+                    : compare_instances(match, &scan->from);
+    /* The start itself is met last, after going all the way round. */
+    struct side *side = order > 0 || (order == 0 && scan->backwards) ? &scan->after : &scan->before;
+
+    if (!side->count || compare_instances(match, &side->first) < 0)
+        side->first = *match;
+    if (!side->count || compare_instances(match, &side->last) > 0)
+        side->last = *match;
+    side->count++;
+}
+
+struct ittg_matches ittg_find_match(const struct ittg_timeline *timeline, const bool *names,
+                                    struct ittg_instance from, bool backwards)
+{
+    struct scan scan = {.from = from, .backwards = backwards};
+
+    ittg_visit_instances(timeline, NULL, names, add_match, &scan);
+    ittg_visit_sampled_runs(timeline, NULL, names, add_match, &scan);
+    uint64_t count = scan.before.count + scan.after.count;
+    if (!count)
+        return (struct ittg_matches){.found = ITTG_NO_INSTANCE};
+    if (backwards)
+        return scan.before.count ? (struct ittg_matches){count, scan.before.count, scan.before.last}
+                                 : (struct ittg_matches){count, count, scan.after.last};
+    return scan.after.count ? (struct ittg_matches){count, scan.before.count + 1, scan.after.first}
+                            : (struct ittg_matches){count, 1, scan.before.first};
+}

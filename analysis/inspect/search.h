@@ -1,0 +1,24 @@
+/* Finds spans, markers and runs of samples by a part of their names. Any thread. */
+#ifndef ITTG_ANALYSIS_INSPECT_SEARCH_H
+#define ITTG_ANALYSIS_INSPECT_SEARCH_H
+
+#include "analysis/inspect/instances.h"
+
+/* A flag for each name that holds the UTF-8 `typed`, for g_free. Letter case, the spaces around
+ * `typed`, and how a letter is composed make no difference. NULL if nothing but spaces was typed.
+ */
+bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed);
+
+/* Matches are in the order of their begins, and then of their places. */
+struct ittg_matches {
+    uint64_t count;
+    uint64_t number; /* Of `found`, from 1. */
+    struct ittg_instance found;
+};
+
+/* The match after `from`, or the one before it, going round at the ends. If `from` has no place, a
+ * match at its time comes after it. It takes time in proportion to the timeline. */
+struct ittg_matches ittg_find_match(const struct ittg_timeline *timeline, const bool *names,
+                                    struct ittg_instance from, bool backwards);
+
+#endif

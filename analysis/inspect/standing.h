@@ -1,0 +1,58 @@
+/* How one span, marker, frame or counter's sample stands among its like in the whole capture. Any
+ * thread. */
+#ifndef ITTG_ANALYSIS_INSPECT_STANDING_H
+#define ITTG_ANALYSIS_INSPECT_STANDING_H
+
+#include "analysis/timeline.h"
+
+#define ITTG_BIN_COUNT 40
+
+struct ittg_bin {
+    uint64_t count;
+    double min, max;
+    /* Of the one with `max`. A frame has only an index, and a sample has no lane. */
+    struct ittg_place place;
+};
+
+struct ittg_standing {
+    bool
+        of_times; /* Nanoseconds, on a logarithmic axis; else a counter's values, on an even one. */
+    uint64_t count; /* If it is zero, the rest means nothing. */
+    double min, median, max;
+    double own;                           /* NAN if it is not one of those that count. */
+    uint64_t not_over;                    /* How many are at most `own`. */
+    uint64_t tallest;                     /* The largest count of a bin. */
+    struct ittg_bin bins[ITTG_BIN_COUNT]; /* Equally wide on the axis. */
+};
+
+/* A span's duration, among the finished spans of its name. For a marker, the time since the one
+ * before it with its name on its track. */
+struct ittg_standing ittg_standing_at(const struct ittg_timeline *timeline,
+                                      struct ittg_place place);
+
+/* Start-up does not count. */
+struct ittg_standing ittg_standing_of_frame(const struct ittg_series *series, size_t index);
+
+struct ittg_standing ittg_standing_of_sample(const struct ittg_timeline *timeline, uint32_t track,
+                                             size_t index);
+
+/* Of the run of samples that one is in, for the function at a level of its stack: the place is as
+ * for ittg_visit_sampled_runs, and so are those of the bins. */
+struct ittg_standing ittg_standing_of_stack(const struct ittg_timeline *timeline,
+                                            struct ittg_place place);
+
+/* Among the intervals that one of the profile's threads spent in the same state. */
+struct ittg_standing ittg_standing_of_state(const struct ittg_timeline *timeline, uint32_t thread,
+                                            size_t index);
+
+/* Where a value is on the axis: from 0 at `min` to 1 at `max`, or a half if those are equal. */
+double ittg_standing_axis(const struct ittg_standing *standing, double value);
+size_t ittg_standing_bin(const struct ittg_standing *standing, double value);
+
+/* The highest whole percentile, by nearest rank, that is at most `own`. */
+static inline unsigned ittg_standing_percentile(const struct ittg_standing *standing)
+{
+    return (unsigned)(standing->not_over * 100 / standing->count);
+}
+
+#endif

@@ -1,0 +1,89 @@
+/* The state of one thread while its stream is read. Private to threads.c, plain_spans.c
+ * and records.c. */
+#ifndef ITTG_ANALYSIS_LOAD_DECODER_H
+#define ITTG_ANALYSIS_LOAD_DECODER_H
+
+#include "analysis/load/loader.h"
+
+/* An open span's end until its writer has been read to the last event. */
+#define STILL_RUNNING ITTG_NO_TIME
+
+struct growing_lane {
+    struct ittg_span *spans;
+    size_t count;
+    size_t capacity;
+    uint32_t categories;
+    uint64_t begin_ticks; /* Of the last span, to know it again after a gap. */
+};
+
+struct decoder {
+    struct ittg_loader *loader;
+    struct ittg_writer *writer;
+    uint64_t ticks;
+    int64_t now_ns; /* Never steps back, so every span lies within its parent. */
+
+    /* The open spans are the last of each of the first `depth` lanes. */
+    struct growing_lane *lanes;
+    size_t lane_count;
+    size_t lane_capacity;
+    size_t depth;
+
+    /* After a gap: open spans too deep for the chunk to list. They sit on the listed ones. */
+    uint32_t unlisted;
+    bool paused;
+    int64_t paused_ns;
+
+    int64_t last_edge_ns; /* Of a frame or of a span that is not on the stack. */
+    GArray *instants;
+    GArray *times; /* Of struct ittg_thread_times. */
+    uint64_t event_count;
+    bool has_more_than_counters; /* Among the records that records.c reads. */
+};
+
+/* Any record that does not change the thread's stack or its time. False if it is malformed. */
+bool ittg_read_record(struct decoder *decoder, struct ittg_event *event);
+
+/* Reads begins and ends for as long as nothing is unusual about them, and returns where it stopped.
+ */
+const uint32_t *ittg_read_plain_spans(struct decoder *decoder, const uint32_t *next,
+                                      const uint32_t *end);
+
+uint32_t ittg_unknown_name(struct decoder *decoder, enum ittg_category category);
+
+/* The name with this id, if its category is from `first` to `last`; else a placeholder. */
+static inline uint32_t find_name(struct decoder *decoder, uint32_t id, enum ittg_category first,
+                                 enum ittg_category last)
+{
+    const struct ittg_loader *loader = decoder->loader;
+    uint32_t found = id <= ITTG_MAX_ID ? loader->name_by_id[id] : 0;
+
+    if (G_LIKELY(found)) {
+        const struct ittg_name *name = &g_array_index(loader->names, struct ittg_name, found - 1);
+        if (G_LIKELY(name->category >= first && name->category <= last))
+            return found - 1;
+    }
+    return ittg_unknown_name(decoder,
+                             first == ITTG_CATEGORY_GPU_SUBMIT ? ITTG_CATEGORY_GPU_PASS : first);
+}
+
+/* For a record's own time, which does not move the thread's. */
+static inline int64_t record_ns(struct decoder *decoder, uint64_t ticks)
+{
+    struct ittg_writer *writer = decoder->writer;
+    int64_t ns = ittg_clock_ns(&writer->cpu_clock, ticks);
+
+    writer->last_ns = MAX(writer->last_ns, ns);
+    return ns;
+}
+
+static inline struct ittg_span *open_span(const struct decoder *decoder, size_t depth)
+{
+    return &decoder->lanes[depth].spans[decoder->lanes[depth].count - 1];
+}
+
+static inline bool newest_is_unlisted(const struct decoder *decoder)
+{
+    return decoder->unlisted && decoder->depth == ITTG_MAX_LISTED_SPANS;
+}
+
+#endif

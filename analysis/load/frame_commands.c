@@ -1,0 +1,98 @@
+/* The draws and dispatches that each frame submitted. Where one API runs on another, as GL does on
+ * zink, both count the same work, so a series takes the counts of one API only. */
+#include "analysis/bulk.h"
+#include "analysis/load/loader.h"
+#include "analysis/order.h"
+
+#include <string.h>
+
+struct counted {
+    uint32_t process;
+    const char *api;
+    int64_t submit_ns;
+    uint64_t draws; /* Both are totals up to and including this submit. */
+    uint64_t dispatches;
+};
+
+static int compare_sources(const struct counted *a, const struct counted *b)
+{
+    return ITTG_COMPARE(a->process, b->process) ?: strcmp(a->api, b->api);
+}
+
+static int compare_counted(const void *left, const void *right)
+{
+    const struct counted *a = left, *b = right;
+    return compare_sources(a, b) ?: ITTG_COMPARE(a->submit_ns, b->submit_ns);
+}
+
+/* The first element is all zero, so that every total has one before it. */
+static GArray *running_totals(const struct ittg_timeline *timeline)
+{
+    GArray *totals = g_array_new(false, false, sizeof(struct counted));
+
+    for (uint32_t i = 0; i < timeline->submit_count; i++) {
+        const struct ittg_submit *submit = &timeline->submits[i];
+        struct counted counted = {timeline->tracks[submit->thread].process,
+                                  timeline->names[submit->call].domain, submit->submit_ns,
+                                  submit->draws, submit->dispatches};
+        if (submit->draws != ITTG_NO_COUNT)
+            g_array_append_val(totals, counted);
+    }
+    ittg_sort(totals, compare_counted);
+    g_array_prepend_vals(totals, &(struct counted){0}, 1);
+
+    struct counted *all = (struct counted *)totals->data;
+    for (guint i = 1; i < totals->len; i++) {
+        all[i].draws += all[i - 1].draws;
+        all[i].dispatches += all[i - 1].dispatches;
+    }
+    return totals;
+}
+
+static const struct counted *total_before(const GArray *totals, uint32_t process, const char *api,
+                                          int64_t ns)
+{
+    const struct counted *all = (const struct counted *)totals->data;
+    struct counted key = {.process = process, .api = api, .submit_ns = ns};
+    guint low = 1, high = totals->len;
+
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (compare_counted(&all[middle], &key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &all[low - 1];
+}
+
+/* NULL if the process counted nothing. Frames that the program marks itself take the upper API. */
+static const char *api_of(const GArray *totals, const struct ittg_series *series)
+{
+    const char *const choices[] = {series->source, "gl", "vulkan"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
+        if (total_before(totals, series->process, choices[i], INT64_MIN) !=
+            total_before(totals, series->process, choices[i], INT64_MAX))
+            return choices[i];
+    }
+    return NULL;
+}
+
+void ittg_count_frame_commands(struct ittg_timeline *timeline)
+{
+    g_autoptr(GArray) totals = running_totals(timeline);
+
+    for (uint32_t s = 0; s < timeline->series_count; s++) {
+        const struct ittg_series *series = &timeline->series[s];
+        const char *api = api_of(totals, series);
+        for (size_t i = 0; api && i < series->frame_count; i++) {
+            struct ittg_frame *frame = &series->frames[i];
+            const struct counted *from =
+                total_before(totals, series->process, api, frame->begin_ns);
+            const struct counted *to = total_before(totals, series->process, api, frame->end_ns);
+            frame->draws = (uint32_t)MIN(to->draws - from->draws, ITTG_NO_COUNT - 1);
+            frame->dispatches = (uint32_t)MIN(to->dispatches - from->dispatches, ITTG_NO_COUNT - 1);
+        }
+    }
+}

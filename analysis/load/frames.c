@@ -1,0 +1,239 @@
+/* Frames: their edges paired, their series ordered, and the GPU time that each one submitted. */
+#include "analysis/bulk.h"
+#include "analysis/load/loader.h"
+#include "analysis/order.h"
+
+#include <string.h>
+
+/* A submit counts towards every frame that it was made in. These bound that work for a file in
+ * which thousands of frames overlap. */
+#define FRAMES_PER_SUBMIT 64
+#define SPARE_VISITS (1u << 22)
+
+struct gpu_range {
+    int64_t submit_ns;
+    int64_t begin_ns;
+    int64_t end_ns;
+    uint32_t process;
+};
+
+static int compare_chains(const struct ittg_edge *a, const struct ittg_edge *b)
+{
+    return ITTG_COMPARE(a->series, b->series) ?: memcmp(&a->key, &b->key, sizeof(a->key));
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+    const struct ittg_edge *a = left, *b = right;
+    return compare_chains(a, b) ?: ITTG_COMPARE(a->ns, b->ns) ?: ITTG_COMPARE(a->edge == ITTG_FRAME_BEGAN, b->edge == ITTG_FRAME_BEGAN);
+}
+
+bool ittg_nothing_lost(const struct ittg_writer *writer, uint32_t begin_stretch, int64_t begin_ns,
+                       uint32_t end_stretch, int64_t end_ns)
+{
+    const struct ittg_stretch *stretches = (const struct ittg_stretch *)writer->stretches->data;
+    return begin_stretch == end_stretch || (stretches[begin_stretch].end_ns >= end_ns &&
+                                            stretches[end_stretch].begin_ns <= begin_ns);
+}
+
+void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
+{
+    ittg_sort(writer->edges, compare_edges); /* Stable, so equal times keep their order. */
+
+    for (guint i = 1; i < writer->edges->len; i++) {
+        const struct ittg_edge *end = &g_array_index(writer->edges, struct ittg_edge, i);
+        const struct ittg_edge *begin = end - 1;
+        if (begin->edge != ITTG_FRAME_END && end->edge != ITTG_FRAME_BEGAN &&
+            compare_chains(begin, end) == 0 && begin->pauses == end->pauses &&
+            ittg_nothing_lost(writer, begin->stretch, begin->ns, end->stretch, end->ns)) {
+            struct ittg_loose_frame frame = {
+                .begin_ns = begin->ns,
+                .end_ns = end->ns,
+                .process = writer->process,
+                .series = end->series,
+                .thread = end->thread,
+                .pauses = (uint16_t)end->pauses,
+                .whole_since_ns =
+                    g_array_index(writer->stretches, struct ittg_stretch, begin->stretch).begin_ns,
+            };
+            bool nothing_missed = !frame.pauses && frame.whole_since_ns == INT64_MIN;
+            frame.opens_series =
+                end->edge == ITTG_FRAME_NEXT && (begin->edge == ITTG_FRAME_BEGIN || nothing_missed);
+            g_array_append_val(loader->frames, frame);
+        }
+    }
+    g_free(g_array_steal(writer->edges, NULL));
+}
+
+static int compare_submit_times(const void *left, const void *right)
+{
+    const struct gpu_range *a = left, *b = right;
+    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->submit_ns, b->submit_ns);
+}
+
+static int compare_gpu_times(const void *left, const void *right)
+{
+    const struct gpu_range *a = left, *b = right;
+    return ITTG_COMPARE(a->begin_ns, b->begin_ns);
+}
+
+static GArray *measured_submits(const struct ittg_timeline *timeline)
+{
+    GArray *ranges = g_array_new(false, false, sizeof(struct gpu_range));
+
+    for (uint32_t i = 0; i < timeline->submit_count; i++) {
+        const struct ittg_submit *submit = &timeline->submits[i];
+        struct gpu_range range = {submit->submit_ns, submit->gpu_begin_ns, submit->gpu_end_ns,
+                                  timeline->tracks[submit->thread].process};
+        if (submit->gpu_begin_ns != ITTG_NO_TIME)
+            g_array_append_val(ranges, range);
+    }
+    ittg_sort(ranges, compare_submit_times);
+    return ranges;
+}
+
+static guint first_submitted_from(const GArray *ranges, uint32_t process, int64_t ns)
+{
+    struct gpu_range key = {.submit_ns = ns, .process = process};
+    return (guint)ittg_lower_bound(ranges->data, ranges->len, sizeof(key), &key,
+                                   compare_submit_times);
+}
+
+/* Takes the frame's submissions in the order of their calls, and reorders them. */
+static void measure_frame(struct ittg_frame *frame, GArray *ranges)
+{
+    const struct gpu_range *first = (const struct gpu_range *)ranges->data;
+    int64_t covered_ns = INT64_MIN;
+
+    frame->gpu_latency_ns = MAX(first->begin_ns - first->submit_ns, 0);
+    frame->gpu_busy_ns = 0;
+    ittg_sort(ranges, compare_gpu_times);
+    for (const struct gpu_range *range = first; range < first + ranges->len; range++) {
+        if (range->end_ns > covered_ns) {
+            frame->gpu_busy_ns += range->end_ns - MAX(range->begin_ns, covered_ns);
+            covered_ns = range->end_ns;
+        }
+    }
+    frame->gpu_begin_ns = first->begin_ns;
+    frame->gpu_end_ns = covered_ns;
+}
+
+static void measure_gpu_busy(struct ittg_loader *loader)
+{
+    const struct ittg_timeline *timeline = loader->timeline;
+    g_autoptr(GArray) ranges = measured_submits(timeline);
+    g_autoptr(GArray) in_frame = g_array_new(false, false, sizeof(struct gpu_range));
+    uint64_t visits_left = (uint64_t)ranges->len * FRAMES_PER_SUBMIT + SPARE_VISITS;
+
+    for (uint32_t s = 0; s < timeline->series_count; s++) {
+        const struct ittg_series *series = &timeline->series[s];
+        for (size_t i = 0; i < series->frame_count; i++) {
+            struct ittg_frame *frame = &series->frames[i];
+            guint first = first_submitted_from(ranges, series->process, frame->begin_ns);
+            guint count = first_submitted_from(ranges, series->process, frame->end_ns) - first;
+            if (count > visits_left) {
+                ittg_warn(loader, "So many frames overlap that some were given no GPU time.");
+                return;
+            }
+            if (count == 0)
+                continue;
+            visits_left -= count;
+            g_array_set_size(in_frame, 0);
+            g_array_append_vals(in_frame, &g_array_index(ranges, struct gpu_range, first), count);
+            measure_frame(frame, in_frame);
+        }
+    }
+}
+
+static int compare_series_of_frames(const struct ittg_loose_frame *a,
+                                    const struct ittg_loose_frame *b)
+{
+    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->series, b->series);
+}
+
+static int compare_frames(const void *left, const void *right)
+{
+    const struct ittg_loose_frame *a = left, *b = right;
+    return compare_series_of_frames(a, b) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
+}
+
+static size_t source_rank(const char *source)
+{
+    static const char *const preferred[] = {"gl", "vulkan", "itt"};
+    size_t rank = 0;
+
+    while (rank < G_N_ELEMENTS(preferred) && strcmp(source, preferred[rank]) != 0)
+        rank++;
+    return rank;
+}
+
+static int compare_series(const void *left, const void *right)
+{
+    const struct ittg_series *a = left, *b = right;
+    return ITTG_COMPARE(b->frame_count, a->frame_count)
+               ?: ITTG_COMPARE(source_rank(a->source), source_rank(b->source));
+}
+
+static bool has_gap_between(const struct ittg_loose_frame *earlier,
+                            const struct ittg_loose_frame *later)
+{
+    return earlier->pauses != later->pauses || (later->whole_since_ns > earlier->end_ns &&
+                                                later->whole_since_ns != earlier->whole_since_ns);
+}
+
+static struct ittg_series make_series(const struct ittg_timeline *timeline,
+                                      const struct ittg_loose_frame *frames, size_t count)
+{
+    const struct ittg_name *name = &timeline->names[frames->series];
+    struct ittg_series series = {
+        .source = name->domain,
+        .name = name->text,
+        .process = frames->process,
+        .frames = g_new(struct ittg_frame, count),
+        .frame_count = count,
+        .starts_up = frames->opens_series,
+    };
+
+    for (size_t i = 0; i < count; i++) {
+        series.frames[i] = (struct ittg_frame){
+            .begin_ns = frames[i].begin_ns,
+            .end_ns = frames[i].end_ns,
+            .gpu_busy_ns = ITTG_NO_TIME,
+            .draws = ITTG_NO_COUNT,
+            .dispatches = ITTG_NO_COUNT,
+            .gpu_begin_ns = ITTG_NO_TIME,
+            .gpu_end_ns = ITTG_NO_TIME,
+            .gpu_latency_ns = ITTG_NO_TIME,
+            .thread = frames[i].thread,
+            .follows_gap = i && has_gap_between(&frames[i - 1], &frames[i]),
+        };
+    }
+    return series;
+}
+
+void ittg_build_series(struct ittg_loader *loader)
+{
+    struct ittg_timeline *timeline = loader->timeline;
+    GArray *all = g_array_new(false, false, sizeof(struct ittg_series));
+
+    ittg_sort(loader->frames, compare_frames);
+    const struct ittg_loose_frame *frames = (const struct ittg_loose_frame *)loader->frames->data;
+    for (guint first = 0, end; first < loader->frames->len; first = end) {
+        end = first + 1;
+        while (end < loader->frames->len &&
+               compare_series_of_frames(&frames[first], &frames[end]) == 0)
+            end++;
+        while (first < end && frames[first].begin_ns < loader->horizon_ns)
+            first++;
+        if (first == end)
+            continue;
+        struct ittg_series series = make_series(timeline, &frames[first], end - first);
+        g_array_append_val(all, series);
+    }
+    ittg_sort(all, compare_series);
+    timeline->series_count = all->len;
+    timeline->series = (struct ittg_series *)g_array_free(all, false);
+    g_free(g_array_steal(loader->frames, NULL));
+    measure_gpu_busy(loader);
+    ittg_count_frame_commands(timeline);
+}

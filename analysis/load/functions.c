@@ -1,0 +1,59 @@
+/* Instrumented functions: their names, and the tracks of their calls. */
+#include "analysis/load/profile_loader.h"
+#include "analysis/order.h"
+
+#include <string.h>
+
+static const char *file_name_in(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+void ittg_shorten_function_names(struct ittg_loader *loader)
+{
+    for (guint i = 0; i < loader->names->len; i++) {
+        struct ittg_name *name = &g_array_index(loader->names, struct ittg_name, i);
+        if (name->category != ITTG_CATEGORY_FUNCTION)
+            continue;
+        name->domain = file_name_in(name->domain);
+        name->text = *name->text ? g_string_chunk_insert_len(loader->timeline->texts, name->text,
+                                                             (gssize)strcspn(name->text, " "))
+                                 : ITTG_NO_SYMBOL_TEXT;
+    }
+}
+
+static bool holds_functions(const struct ittg_loader *loader, const struct ittg_track *track)
+{
+    return track->lane_count &&
+           g_array_index(loader->names, struct ittg_name, track->lanes->spans->name).category ==
+               ITTG_CATEGORY_FUNCTION;
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct ittg_track *a = left, *b = right;
+    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->tid, b->tid);
+}
+
+void ittg_place_function_tracks(struct ittg_loader *loader)
+{
+    struct ittg_track *tracks = (struct ittg_track *)loader->tracks->data;
+    g_autoptr(GTree) threads = g_tree_new(compare_threads);
+
+    for (guint i = 0; i < loader->tracks->len; i++) {
+        if (tracks[i].kind == ITTG_TRACK_THREAD && !holds_functions(loader, &tracks[i]))
+            g_tree_insert(threads, &tracks[i], &tracks[i]);
+    }
+    for (guint i = 0; i < loader->tracks->len; i++) {
+        struct ittg_track *calls = &tracks[i];
+        bool of_calls = calls->kind == ITTG_TRACK_THREAD && holds_functions(loader, calls);
+        const struct ittg_track *thread = of_calls ? g_tree_lookup(threads, calls) : NULL;
+        if (!thread)
+            continue;
+        calls->kind = ITTG_TRACK_FUNCTIONS;
+        calls->thread = (uint32_t)(thread - tracks);
+        calls->name = thread->name;
+        loader->timeline->thread_count--;
+    }
+}

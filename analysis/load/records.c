@@ -1,0 +1,373 @@
+/* The records between a thread's begins and ends, gathered for the steps that make sense of them.
+ */
+#include "analysis/load/decoder.h"
+#include "analysis/text.h"
+#include "capture/format_cpu.h"
+#include "capture/format_frames.h"
+
+#include <math.h>
+
+/* A time of the program's that is further than this from the recording is on some other clock. */
+#define TIME_TOLERANCE_NS (INT64_C(3600) * 1000000000)
+
+uint32_t ittg_unknown_name(struct decoder *decoder, enum ittg_category category)
+{
+    struct ittg_name name = {category, ITTG_ROLE_NONE, ITTG_UNKNOWN_TEXT, ITTG_UNKNOWN_TEXT};
+
+    ittg_note_undefined(decoder->loader, decoder->writer);
+    return ittg_intern_name(decoder->loader, name);
+}
+
+static bool read_instant(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_instant_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) || record.scope > ITTG_SCOPE_TASK)
+        return false;
+    struct ittg_instant instant = {
+        .time_ns = record_ns(decoder, record.ticks),
+        .name = find_name(decoder, record.name, ITTG_CATEGORY_MARKER, ITTG_CATEGORY_MARKER),
+        .scope = record.scope,
+    };
+    g_array_append_val(decoder->instants, instant);
+    decoder->event_count++;
+    return true;
+}
+
+static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_frame_edge_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) || record.edge > ITTG_FRAME_BEGAN)
+        return false;
+    struct ittg_edge edge = {
+        .ns = record_ns(decoder, record.ticks),
+        .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
+        .edge = record.edge,
+        .pauses = record.pauses,
+        .thread = decoder->loader->tracks->len,
+        .stretch = decoder->writer->stretches->len - 1,
+    };
+    decoder->last_edge_ns = MAX(decoder->last_edge_ns, edge.ns);
+    ittg_event_take(event, &edge.key, sizeof(edge.key)); /* A key of zeros is left out. */
+    g_array_append_val(decoder->writer->edges, edge);
+    decoder->event_count++;
+    return true;
+}
+
+/* One absurd time would stretch the whole timeline, so `written_ns` takes its place. */
+static int64_t given_ns(struct decoder *decoder, uint64_t stored_ns, int64_t written_ns)
+{
+    int64_t ns = ittg_stored_ns(stored_ns);
+    int64_t created_ns = ittg_stored_ns(decoder->loader->reader.header.created_ns);
+
+    if (decoder->writer->observes) /* What it imports may be from any boot of any machine. */
+        return ns;
+    if (ns >= created_ns - TIME_TOLERANCE_NS && ns <= decoder->writer->last_ns + TIME_TOLERANCE_NS)
+        return ns;
+    decoder->loader->untidy[ITTG_UNTIDY_BAD_TIME]++;
+    return written_ns;
+}
+
+static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_whole_frame_record record;
+    const GArray *stretches = decoder->writer->stretches;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    if (given_ns(decoder, record.begin_ns, ITTG_NO_TIME) == ITTG_NO_TIME ||
+        given_ns(decoder, record.end_ns, ITTG_NO_TIME) == ITTG_NO_TIME)
+        return true;
+    if (record.end_ns < record.begin_ns) {
+        decoder->loader->untidy[ITTG_UNTIDY_BAD_TIME]++;
+        return true;
+    }
+    struct ittg_loose_frame frame = {
+        .begin_ns = ittg_stored_ns(record.begin_ns),
+        .end_ns = ittg_stored_ns(record.end_ns),
+        .process = decoder->writer->process,
+        .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
+        .thread = decoder->loader->tracks->len,
+        .pauses = (uint16_t)record.pauses,
+        .whole_since_ns =
+            g_array_index(stretches, struct ittg_stretch, stretches->len - 1).begin_ns,
+    };
+    g_array_append_val(decoder->loader->frames, frame);
+    decoder->event_count += 2;
+    return true;
+}
+
+static bool read_thread_times(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_thread_times_record record;
+    GArray *all = decoder->times;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct ittg_thread_times times = {
+        .time_ns = record_ns(decoder, record.ticks),
+        .running_ns = ittg_stored_ns(record.running_ns),
+        .queued_ns = record.queued_ns == ITTG_QUEUED_UNKNOWN ? ITTG_NO_TIME
+                                                             : ittg_stored_ns(record.queued_ns),
+    };
+    if (!all->len ||
+        times.time_ns > g_array_index(all, struct ittg_thread_times, all->len - 1).time_ns)
+        g_array_append_val(all, times);
+    return true;
+}
+
+static bool read_submit(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_loader *loader = decoder->loader;
+    struct ittg_submit_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    if (decoder->depth == 0 || newest_is_unlisted(decoder))
+        return true; /* The call is not in the file. Its GPU work still shows. */
+
+    struct ittg_span *call = open_span(decoder, decoder->depth - 1);
+    struct ittg_submit_link link = {record.number, loader->submits->len};
+    struct ittg_submit submit = {
+        .submit_ns = call->begin_ns,
+        .gpu_begin_ns = ITTG_NO_TIME,
+        .gpu_end_ns = ITTG_NO_TIME,
+        .thread = loader->tracks->len,
+        .thread_lane = (uint32_t)decoder->depth - 1,
+        .call = call->name,
+        .draws = ITTG_NO_COUNT,
+        .dispatches = ITTG_NO_COUNT,
+    };
+    call->submit = link.submit;
+    g_array_append_val(loader->submits, submit);
+    g_array_append_val(ittg_writer_queue(decoder->writer, record.track)->links, link);
+    return true;
+}
+
+static bool read_command_counts(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_command_counts_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    uint32_t index =
+        decoder->depth ? open_span(decoder, decoder->depth - 1)->submit : ITTG_NO_INDEX;
+    if (index != ITTG_NO_INDEX) {
+        struct ittg_submit *submit =
+            &g_array_index(decoder->loader->submits, struct ittg_submit, index);
+        submit->draws = MIN(record.draws, ITTG_NO_COUNT - 1);
+        submit->dispatches = MIN(record.dispatches, ITTG_NO_COUNT - 1);
+    }
+    return true;
+}
+
+static bool read_work(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_work_record record;
+    struct ittg_work_span span;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) || event->payload_size % sizeof(span))
+        return false;
+
+    struct ittg_queue *queue = ittg_writer_queue(decoder->writer, record.track);
+    struct ittg_work work = {
+        .submitted_ns = record_ns(decoder, record.submitted_ticks),
+        .seen_ns = record_ns(decoder, record.seen_ticks),
+        .number = record.number,
+        .first_span = queue->spans->len,
+    };
+    for (; ittg_event_take(event, &span, sizeof(span)); work.span_count++) {
+        span.name =
+            find_name(decoder, span.name, ITTG_CATEGORY_GPU_SUBMIT, ITTG_CATEGORY_GPU_DISPATCH);
+        g_array_append_val(queue->spans, span);
+    }
+    if (work.span_count)
+        g_array_append_val(queue->work, work);
+    return true;
+}
+
+static uint32_t name_of(struct decoder *decoder, uint32_t id, enum ittg_category category)
+{
+    return find_name(decoder, id, category, category);
+}
+
+static struct ittg_moment moment_of(struct decoder *decoder, uint64_t ticks)
+{
+    return (struct ittg_moment){record_ns(decoder, ticks), decoder->writer->record_count++,
+                                decoder->loader->tracks->len};
+}
+
+static bool read_counter(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_counter_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) || record.type > ITTG_VALUE_REAL)
+        return false;
+    struct ittg_sample sample = {
+        .time_ns = record.monotonic
+                       ? given_ns(decoder, record.time,
+                                  ittg_clock_ns(&decoder->writer->cpu_clock, decoder->ticks))
+                       : record_ns(decoder, record.time),
+        .value.bits = record.value,
+        .type = record.type,
+    };
+    if (sample.type == ITTG_VALUE_REAL && !isfinite(sample.value.real))
+        sample.type = ITTG_VALUE_NONE;
+    ittg_add_sample(decoder->writer, name_of(decoder, record.name, ITTG_CATEGORY_COUNTER),
+                    name_of(decoder, record.unit, ITTG_CATEGORY_UNIT), sample);
+    decoder->event_count++;
+    return true;
+}
+
+static uint32_t edge_name(struct decoder *decoder, const struct ittg_edge_record *record)
+{
+    static const enum ittg_category categories[] = {
+        [ITTG_PAIRING_NESTED] = ITTG_CATEGORY_TASK,
+        [ITTG_PAIRING_OVERLAPPED] = ITTG_CATEGORY_TASK,
+        [ITTG_PAIRING_REGION] = ITTG_CATEGORY_REGION,
+        [ITTG_PAIRING_EVENT] = ITTG_CATEGORY_EVENT,
+        [ITTG_PAIRING_WAIT] = ITTG_CATEGORY_SYNC,
+    };
+
+    if (record->kind == ITTG_EDGE_POINT)
+        return name_of(decoder, record->name, ITTG_CATEGORY_MARKER);
+    if (record->kind == ITTG_EDGE_BEGIN || record->pairing == ITTG_PAIRING_WAIT)
+        return name_of(decoder, record->name, categories[record->pairing]);
+    return ITTG_NO_INDEX;
+}
+
+static bool read_edge(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_edge_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) || record.pairing > ITTG_PAIRING_WAIT ||
+        record.scope > ITTG_SCOPE_TASK)
+        return false;
+    bool of_wait = record.pairing == ITTG_PAIRING_WAIT;
+    if (record.kind > (of_wait ? ITTG_EDGE_RELEASE : ITTG_EDGE_POINT) ||
+        (of_wait && record.kind == ITTG_EDGE_POINT))
+        return false;
+
+    struct ittg_loose_edge edge = {
+        .written = moment_of(decoder, record.ticks),
+        .name = edge_name(decoder, &record),
+        .track = record.track ? name_of(decoder, record.track, ITTG_CATEGORY_TRACK) : ITTG_NO_INDEX,
+        .stretch = decoder->writer->stretches->len - 1,
+        .pauses = record.pauses,
+        .kind = record.kind,
+        .pairing = record.pairing,
+        .scope = (uint8_t)record.scope,
+    };
+    edge.ns = record.ns ? given_ns(decoder, record.ns, edge.written.ns) : edge.written.ns;
+    ittg_event_take(event, &edge.key, MIN(event->payload_size, sizeof(edge.key)));
+    g_array_append_val(decoder->writer->loose_edges, edge);
+    decoder->last_edge_ns = MAX(decoder->last_edge_ns, edge.written.ns);
+    decoder->event_count++;
+    return true;
+}
+
+/* Those that have a key are found later. */
+static struct ittg_subject subject_at_hand(const struct decoder *decoder,
+                                           enum ittg_subject_kind kind)
+{
+    struct ittg_subject subject = {ITTG_NOWHERE, ITTG_NO_INDEX, kind == ITTG_SUBJECT_PROCESS};
+
+    if (kind >= ITTG_SUBJECT_THREAD && !ittg_subject_has_key(kind))
+        subject.place.track = decoder->loader->tracks->len;
+    if (kind == ITTG_SUBJECT_SPAN && decoder->depth && !newest_is_unlisted(decoder)) {
+        subject.place.lane = (uint32_t)decoder->depth - 1;
+        subject.place.index = decoder->lanes[subject.place.lane].count - 1;
+        subject.name = open_span(decoder, subject.place.lane)->name;
+    } else if (kind == ITTG_SUBJECT_INSTANT && decoder->instants->len) {
+        subject.place.lane = ITTG_INSTANTS_LANE;
+        subject.place.index = decoder->instants->len - 1;
+        subject.name =
+            g_array_index(decoder->instants, struct ittg_instant, subject.place.index).name;
+    }
+    return subject;
+}
+
+/* NULL if it is malformed. */
+static const char *read_value(struct decoder *decoder, struct ittg_event *event, uint32_t type)
+{
+    if (type == ITTG_VALUE_TEXT) {
+        const char *text = ittg_event_take_text(event);
+        return text ? ittg_keep_text(decoder->loader, text) : NULL;
+    }
+    if (type == ITTG_VALUE_NONE || type > ITTG_VALUE_TEXT)
+        return NULL;
+
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (union ittg_number number; ittg_event_take(event, &number, sizeof(number));)
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "",
+                               ittg_format_exactly(type, number).text);
+    return ittg_keep_text(decoder->loader, list->str);
+}
+
+static bool read_remark(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_remark_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) || record.subject > ITTG_SUBJECT_EVENT)
+        return false;
+    struct ittg_remark remark = {
+        .kind = event->kind,
+        .subject_kind = record.subject,
+        .subject = subject_at_hand(decoder, record.subject),
+        .written = moment_of(decoder, record.ticks),
+    };
+    if (ittg_subject_has_key(record.subject) &&
+        !ittg_event_take(event, &remark.key, sizeof(remark.key)))
+        return false;
+
+    if (remark.kind == ITTG_RECORD_ARGUMENT) {
+        remark.name = name_of(decoder, record.name, ITTG_CATEGORY_ARGUMENT);
+        remark.value = read_value(decoder, event, record.type);
+    } else if (remark.kind == ITTG_RECORD_LINK) {
+        remark.name = name_of(decoder, record.name, ITTG_CATEGORY_RELATION);
+    } else if (record.name) {
+        remark.subject.name = name_of(decoder, record.name, ITTG_CATEGORY_GROUP);
+    }
+    if (remark.kind == ITTG_RECORD_ARGUMENT
+            ? !remark.value
+            : !ittg_event_take(event, &remark.id, sizeof(remark.id)))
+        return false;
+    g_array_append_val(decoder->writer->remarks, remark);
+    return true;
+}
+
+bool ittg_read_record(struct decoder *decoder, struct ittg_event *event)
+{
+    decoder->has_more_than_counters |= event->kind != ITTG_RECORD_COUNTER &&
+                                       event->kind != ITTG_RECORD_SAMPLE &&
+                                       event->kind != ITTG_RECORD_THREAD_STATE;
+    switch (event->kind) {
+    case ITTG_RECORD_INSTANT:
+        return read_instant(decoder, event);
+    case ITTG_RECORD_FRAME_EDGE:
+        return read_frame_edge(decoder, event);
+    case ITTG_RECORD_WHOLE_FRAME:
+        return read_whole_frame(decoder, event);
+    case ITTG_RECORD_THREAD_TIMES:
+        return read_thread_times(decoder, event);
+    case ITTG_RECORD_SUBMIT:
+        return read_submit(decoder, event);
+    case ITTG_RECORD_COMMAND_COUNTS:
+        return read_command_counts(decoder, event);
+    case ITTG_RECORD_WORK:
+        return read_work(decoder, event);
+    case ITTG_RECORD_COUNTER:
+        return read_counter(decoder, event);
+    case ITTG_RECORD_EDGE:
+        return read_edge(decoder, event);
+    case ITTG_RECORD_ARGUMENT:
+    case ITTG_RECORD_IDENTITY:
+    case ITTG_RECORD_LINK:
+        return read_remark(decoder, event);
+    case ITTG_RECORD_CODE:
+        return ittg_read_code(decoder->loader, decoder->writer, event);
+    default:
+        return true;
+    }
+}

@@ -1,0 +1,446 @@
+/* What `itt-trace record` writes about the program: symbols, stack samples and threads' states. */
+#include "analysis/code.h"
+#include "analysis/load/profile_loader.h"
+#include "analysis/order.h"
+
+#include <string.h>
+
+#define JIT_MODULE "(jit)"
+
+struct place {
+    uint64_t address;
+    uint32_t function; /* Into names; ITTG_NO_INDEX for code in no file. */
+    struct ittg_source_position position;
+};
+
+struct thread {
+    struct ittg_sampled_thread result;
+    uint32_t pid;
+    const char *program;
+    GArray *samples;
+    GArray *states;
+};
+
+struct reading {
+    struct ittg_loader *loader;
+    GArray *definitions; /* These three make the profile. */
+    GArray *frames;
+    GArray *threads;
+    GTree *frame_index;   /* A struct ittg_stack_frame to its index plus one. */
+    GTree *process_index; /* A pid to its index plus one. */
+
+    /* Of the writer being read. Its ids count from 1 in these. */
+    const struct ittg_writer *writer;
+    GArray *places;
+    guint first_thread;
+};
+
+static int compare_numbers(const void *left, const void *right)
+{
+    return ITTG_COMPARE(GPOINTER_TO_UINT(left), GPOINTER_TO_UINT(right));
+}
+
+static int compare_frames(const void *left, const void *right, G_GNUC_UNUSED void *unused)
+{
+    const struct ittg_stack_frame *a = left, *b = right;
+    return ITTG_COMPARE(a->caller, b->caller)
+               ?: ITTG_COMPARE(a->function, b->function)
+                  ?: ITTG_COMPARE(a->position.line, b->position.line)
+                     ?: g_strcmp0(a->position.file, b->position.file);
+}
+
+/* ---- Definitions ---- */
+
+static struct ittg_name *name_at(const struct reading *reading, uint32_t index)
+{
+    return &g_array_index(reading->loader->names, struct ittg_name, index);
+}
+
+/* ITTG_NO_INDEX unless the id is a function's. */
+static uint32_t find_function(const struct reading *reading, uint32_t id)
+{
+    uint32_t found = id <= ITTG_MAX_ID ? reading->loader->name_by_id[id] : 0;
+    return found && name_at(reading, found - 1)->category == ITTG_CATEGORY_FUNCTION ? found - 1
+                                                                                    : ITTG_NO_INDEX;
+}
+
+static struct ittg_source_position position_in(struct reading *reading, const char *file,
+                                               uint32_t line)
+{
+    return (struct ittg_source_position){*file ? ittg_keep_text(reading->loader, file) : NULL,
+                                         line};
+}
+
+static bool read_symbol(struct reading *reading, struct ittg_event *event)
+{
+    struct ittg_symbol_record record;
+    const char *text =
+        ittg_event_take(event, &record, sizeof(record)) ? ittg_event_take_text(event) : NULL;
+    const char *file = text ? ittg_event_take_text(event) : NULL;
+    uint32_t name = file ? find_function(reading, record.function) : ITTG_NO_INDEX;
+
+    if (name != ITTG_NO_INDEX) {
+        name_at(reading, name)->text = ittg_keep_text(reading->loader, text);
+        g_array_set_size(reading->definitions, MAX(reading->definitions->len, name + 1));
+        g_array_index(reading->definitions, struct ittg_source_position, name) =
+            position_in(reading, file, record.line);
+    }
+    return file;
+}
+
+/* After a damaged chunk the ids no longer follow on, and the rest stay unknown. */
+static bool read_place(struct reading *reading, struct ittg_event *event)
+{
+    struct ittg_place_record record;
+    const char *file =
+        ittg_event_take(event, &record, sizeof(record)) ? ittg_event_take_text(event) : NULL;
+
+    if (file && record.id == reading->places->len + 1) {
+        struct place place = {record.address, find_function(reading, record.function),
+                              position_in(reading, file, record.line)};
+        g_array_append_val(reading->places, place);
+    }
+    return file;
+}
+
+static struct thread *find_thread(const struct reading *reading, uint32_t id)
+{
+    return id >= 1 && id <= reading->threads->len - reading->first_thread
+               ? &g_array_index(reading->threads, struct thread, reading->first_thread + id - 1)
+               : NULL;
+}
+
+static bool read_thread(struct reading *reading, struct ittg_event *event)
+{
+    struct ittg_sampled_thread_record record;
+    const char *program =
+        ittg_event_take(event, &record, sizeof(record)) ? ittg_event_take_text(event) : NULL;
+    const char *name = program ? ittg_event_take_text(event) : NULL;
+
+    if (name && record.id == reading->threads->len - reading->first_thread + 1) {
+        struct thread added = {
+            .result = {.tid = record.tid},
+            .pid = record.pid,
+            .samples = g_array_new(false, false, sizeof(struct ittg_stack_sample)),
+            .states = g_array_new(false, false, sizeof(struct ittg_state_interval)),
+        };
+        g_array_append_val(reading->threads, added);
+    }
+    struct thread *thread = name ? find_thread(reading, record.id) : NULL;
+    if (thread) {
+        thread->program = *program ? ittg_keep_text(reading->loader, program) : ITTG_UNKNOWN_TEXT;
+        thread->result.name = ittg_keep_text(reading->loader, name);
+    }
+    return name;
+}
+
+static bool read_definition(struct reading *reading, struct ittg_event *event)
+{
+    switch (event->kind) {
+    case ITTG_RECORD_SYMBOL:
+        return read_symbol(reading, event);
+    case ITTG_RECORD_PLACE:
+        return read_place(reading, event);
+    case ITTG_RECORD_SAMPLED_THREAD:
+        return read_thread(reading, event);
+    default:
+        return true;
+    }
+}
+
+/* A process that recorded nothing itself is known only from here. It goes before the observers. */
+static void find_processes(struct reading *reading)
+{
+    GArray *processes = reading->loader->processes, *tracks = reading->loader->tracks;
+    uint32_t *count = &reading->loader->timeline->traced_process_count, known = *count;
+
+    for (guint i = reading->first_thread; i < reading->threads->len; i++) {
+        struct thread *thread = &g_array_index(reading->threads, struct thread, i);
+        void *pid = GUINT_TO_POINTER(thread->pid);
+        if (!g_tree_lookup(reading->process_index, pid)) {
+            struct ittg_process process = {.pid = thread->pid, .name = thread->program};
+            g_array_insert_val(processes, *count, process);
+            g_tree_insert(reading->process_index, pid, GUINT_TO_POINTER(++*count));
+        }
+        thread->result.process = GPOINTER_TO_UINT(g_tree_lookup(reading->process_index, pid)) - 1;
+    }
+    for (guint i = 0; i < tracks->len; i++) {
+        struct ittg_track *track = &g_array_index(tracks, struct ittg_track, i);
+        track->process += track->process >= known ? *count - known : 0;
+    }
+}
+
+/* ---- Events ---- */
+
+static uint32_t add_frame(struct reading *reading, struct ittg_stack_frame frame)
+{
+    uint32_t found = GPOINTER_TO_UINT(g_tree_lookup(reading->frame_index, &frame));
+    if (found)
+        return found - 1;
+    g_array_append_val(reading->frames, frame);
+    g_tree_insert(reading->frame_index, g_memdup2(&frame, sizeof(frame)),
+                  GUINT_TO_POINTER(reading->frames->len));
+    return reading->frames->len - 1;
+}
+
+static uint32_t name_function(struct reading *reading, const char *module, const char *text)
+{
+    return ittg_intern_name(
+        reading->loader, (struct ittg_name){ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, module, text});
+}
+
+/* A method comes with those that it is inlined into. */
+static uint32_t add_generated_frames(struct reading *reading, uint32_t caller, uint32_t process,
+                                     uint64_t address, int64_t ns)
+{
+    const struct ittg_timeline *timeline = reading->loader->timeline;
+    const struct ittg_code_range *chain[ITTG_MAX_SAMPLE_DEPTH];
+    size_t count = 0;
+
+    for (const struct ittg_code_range *range = ittg_find_code(timeline, process, address, ns).range;
+         range && count < G_N_ELEMENTS(chain); range = range->parent)
+        chain[count++] = range;
+    if (!count)
+        return add_frame(reading,
+                         (struct ittg_stack_frame){
+                             .caller = caller,
+                             .function = name_function(reading, JIT_MODULE, ITTG_NO_SYMBOL_TEXT)});
+
+    while (count--) {
+        const struct ittg_code_range *range = chain[count];
+        uint32_t function =
+            name_function(reading, *range->module ? range->module : JIT_MODULE, range->name);
+        struct ittg_source_position position = {*range->source ? range->source : NULL,
+                                                ittg_code_line_at(timeline, range, address)};
+        caller = add_frame(reading, (struct ittg_stack_frame){caller, function, position});
+    }
+    return caller;
+}
+
+static uint32_t add_place(struct reading *reading, uint32_t caller, uint32_t id, uint32_t process,
+                          int64_t ns)
+{
+    if (id < 1 || id > reading->places->len) {
+        ittg_note_undefined(reading->loader, reading->writer);
+        uint32_t unknown = name_function(reading, ITTG_UNKNOWN_TEXT, ITTG_UNKNOWN_TEXT);
+        return add_frame(reading, (struct ittg_stack_frame){.caller = caller, .function = unknown});
+    }
+
+    const struct place *place = &g_array_index(reading->places, struct place, id - 1);
+    return place->function == ITTG_NO_INDEX
+               ? add_generated_frames(reading, caller, process, place->address, ns)
+               : add_frame(reading,
+                           (struct ittg_stack_frame){caller, place->function, place->position});
+}
+
+static bool read_sample(struct reading *reading, struct ittg_event *event)
+{
+    struct ittg_sample_record record;
+    uint32_t ids[ITTG_MAX_SAMPLE_DEPTH];
+    size_t depth = 0;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    while (depth < G_N_ELEMENTS(ids) && ittg_event_take(event, &ids[depth], sizeof(*ids)))
+        depth++;
+    struct thread *thread = find_thread(reading, record.thread);
+    if (!thread || !depth) {
+        ittg_note_undefined(reading->loader, reading->writer);
+        return depth;
+    }
+
+    struct ittg_stack_sample sample = {ittg_stored_ns(record.ns), record.weight_ns, ITTG_NO_INDEX};
+    while (depth--)
+        sample.frame =
+            add_place(reading, sample.frame, ids[depth], thread->result.process, sample.time_ns);
+    g_array_append_val(thread->samples, sample);
+    reading->loader->timeline->events++;
+    return true;
+}
+
+static bool read_state(struct reading *reading, struct ittg_event *event)
+{
+    struct ittg_thread_state_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) || record.state >= ITTG_STATE_COUNT)
+        return false;
+    struct thread *thread = find_thread(reading, record.thread);
+    if (!thread) {
+        ittg_note_undefined(reading->loader, reading->writer);
+        return true;
+    }
+
+    GArray *states = thread->states;
+    struct ittg_state_interval interval = {ittg_stored_ns(record.begin_ns),
+                                           ittg_stored_ns(record.end_ns), record.state};
+    if (states->len)
+        interval.begin_ns =
+            MAX(interval.begin_ns,
+                g_array_index(states, struct ittg_state_interval, states->len - 1).end_ns);
+    if (interval.begin_ns < interval.end_ns)
+        g_array_append_val(states, interval);
+    reading->loader->timeline->events++;
+    return true;
+}
+
+static bool read_event(struct reading *reading, struct ittg_event *event)
+{
+    if (event->kind == ITTG_RECORD_SAMPLE)
+        return read_sample(reading, event);
+    return event->kind != ITTG_RECORD_THREAD_STATE || read_state(reading, event);
+}
+
+/* ---- All of it ---- */
+
+static void read_chunks(struct reading *reading, bool definitions)
+{
+    struct ittg_reader *reader = &reading->loader->reader;
+
+    for (size_t i = 0; i < reading->writer->chunk_count; i++) {
+        const struct ittg_chunk_entry *entry = &reading->writer->chunks[i];
+        struct ittg_chunk chunk;
+        struct ittg_event event;
+        bool well_formed = true;
+        if ((bool)ittg_holds_definitions(entry->header.thread) != definitions ||
+            !ittg_reader_read_chunk(reader, entry, &chunk))
+            continue;
+
+        while (ittg_chunk_next_event(&chunk, &event))
+            well_formed &=
+                definitions ? read_definition(reading, &event) : read_event(reading, &event);
+        if (!well_formed || chunk.next != chunk.end)
+            ittg_reader_note_damage(reader, entry->offset, "a sampler's record is malformed");
+    }
+}
+
+static void read_writer(struct reading *reading, const struct ittg_writer *writer)
+{
+    reading->writer = writer;
+    reading->first_thread = reading->threads->len;
+    g_array_set_size(reading->places, 0);
+
+    ittg_bind_names(reading->loader, writer, true);
+    read_chunks(reading, true);
+    ittg_bind_names(reading->loader, writer, false);
+    find_processes(reading);
+    read_chunks(reading, false);
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    const struct ittg_stack_sample *a = left, *b = right;
+    return ITTG_COMPARE(a->time_ns, b->time_ns);
+}
+
+static void take_threads(struct reading *reading, struct ittg_profile *profile)
+{
+    profile->thread_count = reading->threads->len;
+    profile->threads = g_new(struct ittg_sampled_thread, profile->thread_count);
+    for (guint i = 0; i < reading->threads->len; i++) {
+        struct thread *read = &g_array_index(reading->threads, struct thread, i);
+        struct ittg_sampled_thread *thread = &profile->threads[i];
+        g_array_sort(read->samples, compare_samples);
+        *thread = read->result;
+        thread->sample_count = read->samples->len;
+        thread->samples = (struct ittg_stack_sample *)g_array_free(read->samples, false);
+        thread->state_count = read->states->len;
+        thread->states = (struct ittg_state_interval *)g_array_free(read->states, false);
+    }
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct ittg_sampled_thread *a = left, *b = right;
+    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->tid, b->tid);
+}
+
+static void link_tracks(const struct ittg_loader *loader, struct ittg_profile *profile)
+{
+    g_autoptr(GTree) threads = g_tree_new(compare_threads);
+
+    for (uint32_t i = 0; i < profile->thread_count; i++)
+        g_tree_insert(threads, &profile->threads[i], &profile->threads[i]);
+    profile->thread_of_track = g_new(uint32_t, loader->tracks->len);
+    for (guint i = 0; i < loader->tracks->len; i++) {
+        const struct ittg_track *track = &g_array_index(loader->tracks, struct ittg_track, i);
+        struct ittg_sampled_thread key = {.process = track->process, .tid = track->tid};
+        struct ittg_sampled_thread *thread = track->tid ? g_tree_lookup(threads, &key) : NULL;
+        profile->thread_of_track[i] =
+            thread ? (uint32_t)(thread - profile->threads) : ITTG_NO_INDEX;
+        if (thread && track->kind == ITTG_TRACK_THREAD) {
+            thread->has_track = true;
+            thread->name = track->name; /* The program may have given it a better one. */
+        }
+    }
+    for (uint32_t i = 0; i < profile->thread_count; i++)
+        loader->timeline->thread_count += !profile->threads[i].has_track;
+}
+
+/* The command is shown as a process only for the sake of its counters. */
+static void drop_idle_observer(struct ittg_loader *loader)
+{
+    const GArray *tracks = loader->tracks, *writers = loader->writers;
+    uint32_t traced = loader->timeline->traced_process_count;
+    bool used = false;
+
+    for (guint i = 0; i < tracks->len; i++)
+        used |= g_array_index(tracks, struct ittg_track, i).process >= traced;
+    for (guint i = 0; i < writers->len; i++) {
+        const struct ittg_writer *writer = &g_array_index(writers, struct ittg_writer, i);
+        used |= writer->observes && writer->code_events;
+    }
+    if (!used)
+        g_array_set_size(loader->processes, traced);
+}
+
+void ittg_load_profile(struct ittg_loader *loader)
+{
+    struct ittg_profile *profile = loader->timeline->profile = g_new0(struct ittg_profile, 1);
+    struct reading reading = {
+        .loader = loader,
+        .definitions = g_array_new(false, true, sizeof(struct ittg_source_position)),
+        .frames = g_array_new(false, false, sizeof(struct ittg_stack_frame)),
+        .threads = g_array_new(false, false, sizeof(struct thread)),
+        .frame_index = g_tree_new_full(compare_frames, NULL, g_free, NULL),
+        .process_index = g_tree_new(compare_numbers),
+        .places = g_array_new(false, false, sizeof(struct place)),
+    };
+
+    ittg_shorten_function_names(loader);
+    ittg_place_function_tracks(loader);
+    for (guint i = 0; i < loader->timeline->traced_process_count; i++)
+        g_tree_insert(
+            reading.process_index,
+            GUINT_TO_POINTER(g_array_index(loader->processes, struct ittg_process, i).pid),
+            GUINT_TO_POINTER(i + 1));
+    for (guint i = 0; i < loader->writers->len; i++) {
+        const struct ittg_writer *writer = &g_array_index(loader->writers, struct ittg_writer, i);
+        if (writer->observes)
+            read_writer(&reading, writer);
+    }
+
+    drop_idle_observer(loader);
+    take_threads(&reading, profile);
+    link_tracks(loader, profile);
+    profile->frame_count = reading.frames->len;
+    profile->frames = (struct ittg_stack_frame *)g_array_free(reading.frames, false);
+    profile->definition_count = reading.definitions->len;
+    profile->definitions = (struct ittg_source_position *)g_array_free(reading.definitions, false);
+    g_array_unref(reading.threads);
+    g_array_unref(reading.places);
+    g_tree_unref(reading.frame_index);
+    g_tree_unref(reading.process_index);
+}
+
+void ittg_profile_free(struct ittg_profile *profile)
+{
+    for (uint32_t i = 0; i < profile->thread_count; i++) {
+        g_free(profile->threads[i].samples);
+        g_free(profile->threads[i].states);
+    }
+    g_free(profile->threads);
+    g_free(profile->frames);
+    g_free(profile->thread_of_track);
+    g_free(profile->definitions);
+    g_free(profile);
+}

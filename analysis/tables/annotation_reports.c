@@ -1,0 +1,229 @@
+/* The tables of counters, synchronisation, metadata, relations and generated code. */
+#include "analysis/code.h"
+#include "analysis/query.h"
+#include "analysis/tables/report_rows.h"
+#include "analysis/text.h"
+
+#include <inttypes.h>
+
+static union ittg_cell address_cell(struct ittg_table *table, uint64_t address)
+{
+    char text[sizeof("0x") + 2 * sizeof(address)];
+    g_snprintf(text, sizeof(text), "0x%" PRIx64, address);
+    return TEXT(ittg_table_keep(table, text));
+}
+
+static const char *unless_empty(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+/* ---- counters ---- */
+
+static const struct ittg_column counter_columns[] = {
+    {"name", ITTG_COLUMN_TEXT},     {"unit", ITTG_COLUMN_TEXT},
+    {"samples", ITTG_COLUMN_COUNT}, {"min", ITTG_COLUMN_DECIMAL},
+    {"mean", ITTG_COLUMN_DECIMAL},  {"max", ITTG_COLUMN_DECIMAL},
+    {"last", ITTG_COLUMN_DECIMAL},  {"domain", ITTG_COLUMN_TEXT},
+    {"pid", ITTG_COLUMN_ID},        {"description", ITTG_COLUMN_TEXT},
+};
+
+static union ittg_cell sample_cell(struct ittg_table *table, const struct ittg_sample *sample)
+{
+    return TEXT(sample
+                    ? ittg_table_keep(table, ittg_format_exactly(sample->type, sample->value).text)
+                    : NULL);
+}
+
+static void add_counter(struct ittg_table *table, const struct ittg_timeline *timeline,
+                        const struct ittg_selection *selection, const struct ittg_track *track)
+{
+    const struct ittg_counter_track *counter = track->counter;
+    const struct ittg_sample *min = NULL, *max = NULL, *last = NULL;
+    long double sum = 0;
+    uint64_t count = 0;
+
+    for (size_t i = 0; i < counter->sample_count; i++) {
+        const struct ittg_sample *sample = &counter->samples[i];
+        if (sample->type == ITTG_VALUE_NONE || !ittg_selection_holds(selection, sample->time_ns))
+            continue;
+        long double value = ittg_sample_value(sample);
+        min = min && ittg_sample_value(min) <= value ? min : sample;
+        max = max && ittg_sample_value(max) >= value ? max : sample;
+        last = sample;
+        sum += value;
+        count++;
+    }
+    struct ittg_sample mean = {.type = ITTG_VALUE_REAL,
+                               .value.real = (double)(sum / MAX(count, 1))};
+    /* Rounding must not take the mean of large integers beyond them. */
+    const struct ittg_sample *middle = !count || mean.value.real <= ittg_sample_value(min) ? min
+                                       : mean.value.real >= ittg_sample_value(max)         ? max
+                                                                                           : &mean;
+    ADD_ROW(table, counter_columns, TEXT(track->name), TEXT(unless_empty(counter->unit)),
+            NUMBER(count), sample_cell(table, min), sample_cell(table, middle),
+            sample_cell(table, max), sample_cell(table, last),
+            TEXT(timeline->names[counter->name].domain), NUMBER(pid_of(timeline, track)),
+            TEXT(unless_empty(counter->description)));
+}
+
+static void fill_counters(struct ittg_table *table, const struct ittg_timeline *timeline,
+                          const struct ittg_selection *selection)
+{
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        if (timeline->tracks[i].counter)
+            add_counter(table, timeline, selection, &timeline->tracks[i]);
+    }
+    sort_by(table, "name");
+}
+
+const struct ittg_report ittg_counters_report = REPORT("counters", counter_columns, fill_counters);
+
+/* ---- sync ---- */
+
+static const struct ittg_column sync_columns[] = {
+    {"name", ITTG_COLUMN_TEXT},        {"waits", ITTG_COLUMN_COUNT},
+    {"wait_ns", ITTG_COLUMN_DURATION}, {"max_wait_ns", ITTG_COLUMN_DURATION},
+    {"cancelled", ITTG_COLUMN_COUNT},  {"open", ITTG_COLUMN_COUNT},
+    {"type", ITTG_COLUMN_TEXT},        {"pid", ITTG_COLUMN_ID},
+    {"address", ITTG_COLUMN_TEXT},
+};
+
+struct wait_tally {
+    uint64_t waits, wait_ns, cancelled, open;
+    int64_t max_ns;
+};
+
+static void add_wait(struct wait_tally *tally, const struct ittg_timeline *timeline,
+                     const struct ittg_selection *selection, const struct ittg_wait *wait)
+{
+    struct ittg_place place = wait->place;
+    const struct ittg_span *span =
+        &timeline->tracks[place.track].lanes[place.lane].spans[place.index];
+
+    if (!ittg_selection_holds(selection, span->begin_ns))
+        return;
+    tally->open += span->open;
+    if (span->open)
+        return;
+    tally->waits++;
+    tally->cancelled += wait->cancelled;
+    tally->wait_ns += (uint64_t)(span->end_ns - span->begin_ns);
+    tally->max_ns = MAX(tally->max_ns, span->end_ns - span->begin_ns);
+}
+
+static void fill_sync(struct ittg_table *table, const struct ittg_timeline *timeline,
+                      const struct ittg_selection *selection)
+{
+    for (uint32_t i = 0, next = 0; i < timeline->sync_object_count; i++) {
+        const struct ittg_sync_object *object = &timeline->sync_objects[i];
+        const struct ittg_name *name = &timeline->names[object->name];
+        struct wait_tally tally = {.max_ns = ITTG_NO_TIME};
+
+        for (; next < timeline->wait_count && timeline->waits[next].object == i; next++)
+            add_wait(&tally, timeline, selection, &timeline->waits[next]);
+        ADD_ROW(table, sync_columns, TEXT(name->text), NUMBER(tally.waits), NUMBER(tally.wait_ns),
+                NUMBER(tally.max_ns), NUMBER(tally.cancelled), NUMBER(tally.open),
+                TEXT(unless_empty(name->domain)), NUMBER(timeline->processes[object->process].pid),
+                address_cell(table, object->address));
+    }
+    sort_by(table, "wait_ns");
+}
+
+const struct ittg_report ittg_sync_report = REPORT("sync", sync_columns, fill_sync);
+
+/* ---- metadata and relations ---- */
+
+/* clang-format off */
+#define ARGUMENT_COLUMNS(key, value)                                                       \
+    {"kind", ITTG_COLUMN_TEXT},  {"name", ITTG_COLUMN_TEXT},       {key, ITTG_COLUMN_TEXT}, \
+    {value, ITTG_COLUMN_TEXT},   {"time_ns", ITTG_COLUMN_INSTANT}, {"pid", ITTG_COLUMN_ID}, \
+    {"tid", ITTG_COLUMN_ID}
+/* clang-format on */
+
+static const struct ittg_column metadata_columns[] = {ARGUMENT_COLUMNS("key", "value")};
+static const struct ittg_column relation_columns[] = {ARGUMENT_COLUMNS("relation", "to")};
+
+static const char *kind_of(const struct ittg_timeline *timeline, const struct ittg_subject *subject)
+{
+    static const char *const kinds[] = {
+        [ITTG_CATEGORY_TASK] = "task",     [ITTG_CATEGORY_API] = "call",
+        [ITTG_CATEGORY_MARKER] = "marker", [ITTG_CATEGORY_REGION] = "region",
+        [ITTG_CATEGORY_EVENT] = "event",   [ITTG_CATEGORY_GROUP] = "group",
+    };
+
+    if (subject->name == ITTG_NO_INDEX)
+        return subject->process                        ? "process"
+               : subject->place.track != ITTG_NO_INDEX ? "thread"
+                                                       : NULL;
+    size_t category = timeline->names[subject->name].category;
+    return category < G_N_ELEMENTS(kinds) ? kinds[category] : NULL;
+}
+
+static void fill_arguments(struct ittg_table *table, const struct ittg_timeline *timeline,
+                           const struct ittg_selection *selection, enum ittg_category category)
+{
+    for (uint32_t i = 0; i < timeline->argument_count; i++) {
+        const struct ittg_argument *argument = &timeline->arguments[i];
+        const struct ittg_subject *subject = &argument->subject;
+        const struct ittg_track *thread = &timeline->tracks[argument->thread];
+        const struct ittg_name *key = &timeline->names[argument->name];
+        if (key->category == category && ittg_selection_holds(selection, argument->time_ns))
+            ADD_ROW(
+                table, metadata_columns, TEXT(kind_of(timeline, subject)),
+                TEXT(subject->name == ITTG_NO_INDEX ? NULL : timeline->names[subject->name].text),
+                TEXT(key->text), TEXT(argument->value), NUMBER(argument->time_ns),
+                NUMBER(pid_of(timeline, thread)), NUMBER(thread->tid));
+    }
+    sort_by(table, "time_ns");
+}
+
+static void fill_metadata(struct ittg_table *table, const struct ittg_timeline *timeline,
+                          const struct ittg_selection *selection)
+{
+    fill_arguments(table, timeline, selection, ITTG_CATEGORY_ARGUMENT);
+}
+
+static void fill_relations(struct ittg_table *table, const struct ittg_timeline *timeline,
+                           const struct ittg_selection *selection)
+{
+    fill_arguments(table, timeline, selection, ITTG_CATEGORY_RELATION);
+}
+
+const struct ittg_report ittg_metadata_report = REPORT("metadata", metadata_columns, fill_metadata);
+const struct ittg_report ittg_relations_report =
+    REPORT("relations", relation_columns, fill_relations);
+
+/* ---- jit ---- */
+
+static const struct ittg_column jit_columns[] = {
+    {"name", ITTG_COLUMN_TEXT},       {"inlined_in", ITTG_COLUMN_TEXT},
+    {"module", ITTG_COLUMN_TEXT},     {"source", ITTG_COLUMN_TEXT},
+    {"line", ITTG_COLUMN_ID},         {"pid", ITTG_COLUMN_ID},
+    {"address", ITTG_COLUMN_TEXT},    {"size", ITTG_COLUMN_COUNT},
+    {"load_ns", ITTG_COLUMN_INSTANT}, {"unload_ns", ITTG_COLUMN_INSTANT},
+};
+
+static void fill_jit(struct ittg_table *table, const struct ittg_timeline *timeline,
+                     const struct ittg_selection *selection)
+{
+    size_t count;
+    const struct ittg_code_range *ranges = ittg_code_ranges(timeline, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        const struct ittg_code_range *range = &ranges[i];
+        bool gone = range->unload_ns != ITTG_NO_TIME && range->unload_ns < selection->begin_ns;
+        uint32_t line = ittg_code_line_at(timeline, range, range->address);
+        if (!gone && range->load_ns < selection->end_ns)
+            ADD_ROW(table, jit_columns, TEXT(range->name),
+                    TEXT(range->parent ? range->parent->name : NULL),
+                    TEXT(unless_empty(range->module)), TEXT(unless_empty(range->source)),
+                    NUMBER(line ? line : ITTG_NO_NUMBER),
+                    NUMBER(timeline->processes[range->process].pid),
+                    address_cell(table, range->address), NUMBER(range->size),
+                    NUMBER(range->load_ns), NUMBER(range->unload_ns));
+    }
+    sort_by(table, "load_ns");
+}
+
+const struct ittg_report ittg_jit_report = REPORT("jit", jit_columns, fill_jit);

@@ -1,0 +1,180 @@
+/* The tables that judge frames: frames, hitches and verdicts. */
+#include "analysis/answers/hitches.h"
+#include "analysis/tables/report_rows.h"
+
+/* clang-format off */
+#define SERIES_COLUMNS \
+    {"source", ITTG_COLUMN_TEXT}, {"series", ITTG_COLUMN_TEXT}, {"pid", ITTG_COLUMN_ID}
+/* clang-format on */
+
+#define SERIES_CELLS(timeline, of) \
+    TEXT((of)->source), TEXT((of)->name), NUMBER((timeline)->processes[(of)->process].pid)
+
+typedef void add_series_rows(struct ittg_table *table, const struct ittg_explainer *explainer,
+                             const struct ittg_selection *selection);
+
+/* Takes every series, unless one or some of its frames were asked for. */
+static void fill_by_series(struct ittg_table *table, const struct ittg_timeline *timeline,
+                           const struct ittg_selection *selection, add_series_rows *add_rows)
+{
+    struct ittg_explainer explainer = ittg_explainer_new(timeline);
+
+    if (selection->narrowed && selection->series)
+        add_rows(table, &explainer, selection);
+    for (uint32_t i = 0; !selection->narrowed && i < timeline->series_count; i++) {
+        struct ittg_selection whole = *selection;
+        whole.series = &timeline->series[i];
+        whole.frames = (struct ittg_frame_range){0, whole.series->frame_count - 1};
+        add_rows(table, &explainer, &whole);
+    }
+    ittg_explainer_clear(&explainer);
+}
+
+/* ---- frames ---- */
+
+static const struct ittg_column frame_columns[] = {
+    SERIES_COLUMNS,
+    {"index", ITTG_COLUMN_ID},
+    {"start_ns", ITTG_COLUMN_INSTANT},
+    {"duration_ns", ITTG_COLUMN_DURATION},
+    {"cpu_busy_ns", ITTG_COLUMN_DURATION},
+    {"gpu_busy_ns", ITTG_COLUMN_DURATION},
+    {"bound", ITTG_COLUMN_TEXT},
+    {"draws", ITTG_COLUMN_COUNT},
+    {"dispatches", ITTG_COLUMN_COUNT},
+    {"gpu_wait_ns", ITTG_COLUMN_DURATION},
+    {"present_wait_ns", ITTG_COLUMN_DURATION},
+    {"lock_wait_ns", ITTG_COLUMN_DURATION},
+    {"asleep_ns", ITTG_COLUMN_DURATION},
+    {"preempted_ns", ITTG_COLUMN_DURATION},
+    {"gpu_latency_ns", ITTG_COLUMN_DURATION},
+};
+
+static void add_frames(struct ittg_table *table, const struct ittg_explainer *explainer,
+                       const struct ittg_selection *selection)
+{
+    for (size_t i = selection->frames.first; i <= selection->frames.last; i++) {
+        const struct ittg_frame *frame = &selection->series->frames[i];
+        struct ittg_frame_figures figures = ittg_measure_frame(explainer->meter, frame);
+        ADD_ROW(table, frame_columns, SERIES_CELLS(explainer->timeline, selection->series),
+                NUMBER(i), NUMBER(frame->begin_ns), NUMBER(figures.duration_ns),
+                NUMBER(figures.cpu_busy_ns), NUMBER(frame->gpu_busy_ns),
+                TEXT(ittg_bound_name(figures.bound)), COUNT(frame->draws), COUNT(frame->dispatches),
+                NUMBER(figures.gpu_wait_ns), NUMBER(figures.present_wait_ns),
+                NUMBER(figures.lock_wait_ns), NUMBER(figures.asleep_ns),
+                NUMBER(figures.preempted_ns), NUMBER(frame->gpu_latency_ns));
+    }
+}
+
+static void fill_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
+                        const struct ittg_selection *selection)
+{
+    fill_by_series(table, timeline, selection, add_frames);
+}
+
+const struct ittg_report ittg_frames_report = REPORT("frames", frame_columns, fill_frames);
+
+/* ---- hitches ---- */
+
+static const struct ittg_column hitch_columns[] = {
+    SERIES_COLUMNS,
+    {"index", ITTG_COLUMN_ID},
+    {"duration_ns", ITTG_COLUMN_DURATION},
+    {"typical_ns", ITTG_COLUMN_DURATION},
+    {"cause", ITTG_COLUMN_TEXT},
+    {"cause_ns", ITTG_COLUMN_DURATION},
+    {"cause_kind", ITTG_COLUMN_TEXT},
+    {"path", ITTG_COLUMN_TEXT},
+    {"track", ITTG_COLUMN_TEXT},
+    {"meanwhile", ITTG_COLUMN_TEXT},
+};
+
+static const char *keep_path(struct ittg_table *table, const struct ittg_timeline *timeline,
+                             const struct ittg_cause *cause)
+{
+    g_autofree char *around = cause->kind ? ittg_spans_around(timeline, cause) : NULL;
+    if (!around)
+        return cause->name;
+
+    g_autofree char *path = g_strconcat(around, " > ", cause->name, NULL);
+    return ittg_table_keep(table, path);
+}
+
+static void add_hitches(struct ittg_table *table, const struct ittg_explainer *explainer,
+                        const struct ittg_selection *selection)
+{
+    const struct ittg_timeline *timeline = explainer->timeline;
+    const struct ittg_series *series = selection->series;
+    g_autoptr(GArray) hitches = ittg_find_hitches(selection);
+
+    for (guint i = 0; i < hitches->len; i++) {
+        const struct ittg_hitch *hitch = &g_array_index(hitches, struct ittg_hitch, i);
+        struct ittg_explanation why = ittg_explain_hitch(explainer, series, hitch);
+        bool placed = why.cause.kind && why.cause.place.track != ITTG_NO_INDEX;
+        uint32_t track = placed ? why.cause.place.track : series->frames[hitch->index].thread;
+        ADD_ROW(table, hitch_columns, SERIES_CELLS(timeline, series), NUMBER(hitch->index),
+                NUMBER(hitch->duration_ns), NUMBER(hitch->typical_ns), TEXT(why.cause.name),
+                NUMBER(why.cause.kind ? why.cause.ns : ITTG_NO_TIME),
+                TEXT(ittg_cause_kind_name(why.cause.kind)),
+                TEXT(keep_path(table, timeline, &why.cause)), TEXT(timeline->tracks[track].name),
+                TEXT(why.meanwhile.name));
+    }
+}
+
+static void fill_hitches(struct ittg_table *table, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection)
+{
+    fill_by_series(table, timeline, selection, add_hitches);
+}
+
+const struct ittg_report ittg_hitches_report = REPORT("hitches", hitch_columns, fill_hitches);
+
+/* ---- verdicts ---- */
+
+static const struct ittg_column verdict_columns[] = {
+    SERIES_COLUMNS,
+    {"frames", ITTG_COLUMN_COUNT},
+    {"bound", ITTG_COLUMN_TEXT},
+    {"bound_frames", ITTG_COLUMN_COUNT},
+    {"software", ITTG_COLUMN_FLAG},
+    {"hitches", ITTG_COLUMN_COUNT},
+    {"fps", ITTG_COLUMN_DECIMAL},
+    {"p50_ns", ITTG_COLUMN_DURATION},
+    {"p90_ns", ITTG_COLUMN_DURATION},
+    {"p99_ns", ITTG_COLUMN_DURATION},
+    {"p999_ns", ITTG_COLUMN_DURATION},
+    {"max_ns", ITTG_COLUMN_DURATION},
+    {"low_1_percentile_fps", ITTG_COLUMN_DECIMAL},
+    {"low_1_average_fps", ITTG_COLUMN_DECIMAL},
+    {"low_01_percentile_fps", ITTG_COLUMN_DECIMAL},
+    {"low_01_average_fps", ITTG_COLUMN_DECIMAL},
+};
+
+static void add_verdict(struct ittg_table *table, const struct ittg_explainer *explainer,
+                        const struct ittg_selection *selection)
+{
+    struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, selection);
+    g_autoptr(GArray) hitches = ittg_find_hitches(selection);
+    enum ittg_bound bound = pacing.typical.bound;
+    bool software = ittg_software_device_of(explainer->timeline, selection->series->process);
+    bool device_known = software || pacing.typical_gpu_busy_ns != ITTG_NO_TIME;
+
+    ADD_ROW(table, verdict_columns, SERIES_CELLS(explainer->timeline, selection->series),
+            NUMBER(pacing.frames), TEXT(ittg_bound_name(bound)),
+            NUMBER(bound ? (int64_t)pacing.by_bound[bound] : ITTG_NO_NUMBER),
+            NUMBER(device_known ? software : ITTG_NO_NUMBER), NUMBER(hitches->len),
+            ittg_rounded_cell(table, pacing.fps), NUMBER(pacing.p50_ns), NUMBER(pacing.p90_ns),
+            NUMBER(pacing.p99_ns), NUMBER(pacing.p999_ns), NUMBER(pacing.max_ns),
+            ittg_rounded_cell(table, pacing.low_1.percentile_fps),
+            ittg_rounded_cell(table, pacing.low_1.average_fps),
+            ittg_rounded_cell(table, pacing.low_01.percentile_fps),
+            ittg_rounded_cell(table, pacing.low_01.average_fps));
+}
+
+static void fill_verdicts(struct ittg_table *table, const struct ittg_timeline *timeline,
+                          const struct ittg_selection *selection)
+{
+    fill_by_series(table, timeline, selection, add_verdict);
+}
+
+const struct ittg_report ittg_verdicts_report = REPORT("verdicts", verdict_columns, fill_verdicts);

@@ -1,0 +1,276 @@
+#include "analysis/tables/gpu_counters.h"
+
+#include "analysis/order.h"
+#include "analysis/query.h"
+#include "analysis/tables/report_rows.h"
+#include "analysis/text.h"
+#include "capture/format_gpu.h"
+
+#include <math.h>
+#include <string.h>
+
+struct gpu_counter {
+    const struct ittg_counter_track *track;
+    const char *name;
+    const char *scope;
+    const char *unit; /* Of a sum or a mean; NULL if it has none. */
+    bool adds_up;
+
+    /* Processes that take turns to sample have a track each, and those are neighbours in the list.
+     * The first says how many there are, and stands for all. */
+    guint parts;
+};
+
+/* Of the samples that overlap some stretches of time, each weighted by its overlap. */
+struct overlap {
+    double amount;      /* Each value times the share of its sample that lies within them. */
+    double level_by_ns; /* Each value times the nanoseconds of its sample within them. */
+    double covered_ns;
+    double total_ns;
+};
+
+/* Zero unless it has a value and an end. A sampler that was killed left its last one without. */
+static int64_t length_of(const struct ittg_counter_track *counter, size_t index)
+{
+    const struct ittg_sample *sample = &counter->samples[index];
+    return index + 1 < counter->sample_count && sample->type != ITTG_VALUE_NONE
+               ? sample[1].time_ns - sample->time_ns
+               : 0;
+}
+
+static void add_samples(struct overlap *overlap, const struct ittg_counter_track *counter,
+                        int64_t begin_ns, int64_t end_ns)
+{
+    size_t after = ittg_find_sample(counter, 0, begin_ns);
+
+    for (size_t i = after ? after - 1 : 0;
+         i < counter->sample_count && counter->samples[i].time_ns < end_ns; i++) {
+        const struct ittg_sample *sample = &counter->samples[i];
+        int64_t length_ns = length_of(counter, i);
+        int64_t shared_ns =
+            MIN(end_ns, sample->time_ns + length_ns) - MAX(begin_ns, sample->time_ns);
+        if (shared_ns <= 0)
+            continue;
+        double value_by_ns = (double)ittg_sample_value(sample) * (double)shared_ns;
+        overlap->amount += value_by_ns / (double)length_ns;
+        overlap->level_by_ns += value_by_ns;
+        overlap->covered_ns += (double)shared_ns;
+    }
+}
+
+static void add_overlap(struct overlap *overlap, const struct gpu_counter *counter,
+                        int64_t begin_ns, int64_t end_ns)
+{
+    overlap->total_ns += (double)(end_ns - begin_ns);
+    for (guint i = 0; i < counter->parts; i++)
+        add_samples(overlap, counter[i].track, begin_ns, end_ns);
+}
+
+static int compare_names(const struct gpu_counter *a, const struct gpu_counter *b)
+{
+    return strcmp(a->scope, b->scope) ?: strcmp(a->name, b->name);
+}
+
+static int compare_counters(const void *left, const void *right)
+{
+    const struct gpu_counter *a = left, *b = right;
+    return compare_names(a, b)
+               ?: ITTG_COMPARE(a->track->samples->time_ns, b->track->samples->time_ns);
+}
+
+static void count_parts(struct gpu_counter *counters, guint count)
+{
+    for (guint first = 0, i = 0; i < count; i++) {
+        if (compare_names(&counters[first], &counters[i]) != 0)
+            first = i;
+        counters[first].parts++;
+    }
+}
+
+/* Of struct gpu_counter. */
+static GArray *find_counters(struct ittg_table *table, const struct ittg_timeline *timeline)
+{
+    GArray *found = g_array_new(false, false, sizeof(struct gpu_counter));
+
+    for (uint32_t i = 0; i < timeline->track_count; i++) {
+        const struct ittg_counter_track *track = timeline->tracks[i].counter;
+        const struct ittg_name *name = track ? &timeline->names[track->name] : NULL;
+        if (!name || !g_str_has_prefix(name->domain, ITTG_WHOLE_GPU_DOMAIN))
+            continue;
+
+        bool adds_up = g_str_has_suffix(track->unit, ITTG_PER_SAMPLE_UNIT);
+        g_autofree char *unit = g_strchomp(g_strndup(
+            track->unit, strlen(track->unit) - (adds_up ? strlen(ITTG_PER_SAMPLE_UNIT) : 0)));
+        struct gpu_counter counter = {track,        name->text,
+                                      name->domain, *unit ? ittg_table_keep(table, unit) : NULL,
+                                      adds_up,      0};
+        g_array_append_val(found, counter);
+    }
+    g_array_sort(found, compare_counters);
+    count_parts((struct gpu_counter *)found->data, found->len);
+    return found;
+}
+
+static union ittg_cell decimal_cell(struct ittg_table *table, double value)
+{
+    if (!isfinite(value))
+        return TEXT(NULL);
+    return TEXT(ittg_table_keep(
+        table, ittg_format_exactly(ITTG_VALUE_REAL, (union ittg_number){.real = value}).text));
+}
+
+static double value_of(const struct gpu_counter *counter, const struct overlap *overlap)
+{
+    if (overlap->covered_ns == 0)
+        return NAN;
+    return counter->adds_up ? overlap->amount : overlap->level_by_ns / overlap->covered_ns;
+}
+
+/* clang-format off */
+#define FIGURE_COLUMNS                                                  \
+    {"counter", ITTG_COLUMN_TEXT}, {"value", ITTG_COLUMN_DECIMAL},      \
+    {"unit", ITTG_COLUMN_TEXT},    {"covered_ns", ITTG_COLUMN_DURATION}, \
+    {"scope", ITTG_COLUMN_TEXT}
+/* clang-format on */
+
+#define FIGURE_CELLS(table, counter, overlap)                                                      \
+    TEXT((counter)->name), decimal_cell(table, value_of(counter, overlap)), TEXT((counter)->unit), \
+        NUMBER(MIN((overlap)->covered_ns, 0x1p62)), TEXT((counter)->scope)
+
+/* ---- frame_counters ---- */
+
+static const struct ittg_column frame_columns[] = {
+    {"frame", ITTG_COLUMN_ID}, {"duration_ns", ITTG_COLUMN_DURATION}, FIGURE_COLUMNS};
+
+static void fill_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
+                        const struct ittg_selection *selection)
+{
+    g_autoptr(GArray) counters = find_counters(table, timeline);
+
+    for (size_t i = selection->frames.first; selection->series && i <= selection->frames.last;
+         i++) {
+        const struct ittg_frame *frame = &selection->series->frames[i];
+        for (guint c = 0; c < counters->len; c++) {
+            const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
+            if (!counter->parts)
+                continue;
+            struct overlap overlap = {0};
+            add_overlap(&overlap, counter, frame->begin_ns, frame->end_ns);
+            ADD_ROW(table, frame_columns, NUMBER(i), NUMBER(frame->end_ns - frame->begin_ns),
+                    FIGURE_CELLS(table, counter, &overlap));
+        }
+    }
+}
+
+const struct ittg_report ittg_frame_counters_report =
+    REPORT("frame_counters", frame_columns, fill_frames);
+
+/* ---- pass_counters ---- */
+
+static const struct ittg_column pass_columns[] = {{"kind", ITTG_COLUMN_TEXT},
+                                                  {"name", ITTG_COLUMN_TEXT},
+                                                  {"calls", ITTG_COLUMN_COUNT},
+                                                  {"total_ns", ITTG_COLUMN_DURATION},
+                                                  FIGURE_COLUMNS};
+
+static int compare_spans(const void *left, const void *right)
+{
+    const struct ittg_span *a = left, *b = right;
+    return ITTG_COMPARE(a->name, b->name) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
+}
+
+/* The finished GPU work that was submitted in the selection, by name and then by time. */
+static GArray *find_work(const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection)
+{
+    GArray *work = g_array_new(false, false, sizeof(struct ittg_span));
+
+    for (uint32_t t = 0; t < timeline->track_count; t++) {
+        const struct ittg_track *track = &timeline->tracks[t];
+        for (uint32_t l = 0; track->kind == ITTG_TRACK_GPU_QUEUE && l < track->lane_count; l++) {
+            for (size_t i = 0; i < track->lanes[l].span_count; i++) {
+                const struct ittg_span *span = &track->lanes[l].spans[i];
+                if (!span->open && ittg_selection_holds_span(selection, timeline, span))
+                    g_array_append_val(work, *span);
+            }
+        }
+    }
+    g_array_sort(work, compare_spans);
+    return work;
+}
+
+/* Time in which several instances ran counts once, as the counters are of the whole GPU. */
+static struct overlap overlap_of_union(const struct gpu_counter *counter,
+                                       const struct ittg_span *spans, size_t count)
+{
+    struct overlap overlap = {0};
+    int64_t reached_ns = INT64_MIN;
+
+    for (const struct ittg_span *span = spans; span < spans + count; span++) {
+        if (span->end_ns <= reached_ns)
+            continue;
+        add_overlap(&overlap, counter, MAX(span->begin_ns, reached_ns), span->end_ns);
+        reached_ns = span->end_ns;
+    }
+    return overlap;
+}
+
+static void fill_passes(struct ittg_table *table, const struct ittg_timeline *timeline,
+                        const struct ittg_selection *selection)
+{
+    g_autoptr(GArray) counters = find_counters(table, timeline);
+    g_autoptr(GArray) work = find_work(timeline, selection);
+    const struct ittg_span *spans = (const struct ittg_span *)work->data;
+
+    for (size_t first = 0, end; first < work->len; first = end) {
+        const struct ittg_name *name = &timeline->names[spans[first].name];
+        end = first + 1;
+        while (end < work->len && spans[end].name == spans[first].name)
+            end++;
+        for (guint c = 0; c < counters->len; c++) {
+            const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
+            if (!counter->parts)
+                continue;
+            struct overlap overlap = overlap_of_union(counter, spans + first, end - first);
+            ADD_ROW(table, pass_columns, TEXT(ittg_gpu_kind(name->category)), TEXT(name->text),
+                    NUMBER(end - first), NUMBER(MIN(overlap.total_ns, 0x1p62)),
+                    FIGURE_CELLS(table, counter, &overlap));
+        }
+    }
+    sort_by(table, "total_ns");
+}
+
+const struct ittg_report ittg_pass_counters_report =
+    REPORT("pass_counters", pass_columns, fill_passes);
+
+/* ---- gpu_samples ---- */
+
+static const struct ittg_column sample_columns[] = {
+    {"counter", ITTG_COLUMN_TEXT},
+    {"start_ns", ITTG_COLUMN_INSTANT},
+    {"duration_ns", ITTG_COLUMN_DURATION},
+    {"value", ITTG_COLUMN_DECIMAL},
+    {"unit", ITTG_COLUMN_TEXT},
+    {"scope", ITTG_COLUMN_TEXT},
+};
+
+static void fill_samples(struct ittg_table *table, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection)
+{
+    g_autoptr(GArray) counters = find_counters(table, timeline);
+
+    for (guint c = 0; c < counters->len; c++) {
+        const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
+        for (size_t i = 0; i < counter->track->sample_count; i++) {
+            const struct ittg_sample *sample = &counter->track->samples[i];
+            int64_t length_ns = length_of(counter->track, i);
+            if (length_ns && ittg_selection_holds(selection, sample->time_ns))
+                ADD_ROW(table, sample_columns, TEXT(counter->name), NUMBER(sample->time_ns),
+                        NUMBER(length_ns), decimal_cell(table, (double)ittg_sample_value(sample)),
+                        TEXT(counter->unit), TEXT(counter->scope));
+        }
+    }
+}
+
+const struct ittg_report ittg_gpu_samples_report =
+    REPORT("gpu_samples", sample_columns, fill_samples);

@@ -1,0 +1,29 @@
+/* Prints tables, a row at a time. They stop at a write error, which the caller finds with ferror.
+ */
+#ifndef ITTG_ANALYSIS_TABLES_PRINT_H
+#define ITTG_ANALYSIS_TABLES_PRINT_H
+
+#include "analysis/tables/table.h"
+
+#include <stdio.h>
+
+/* Replaces the contents of `text` with a cell as a person reads it, safe for a terminal. */
+void ittg_format_cell(GString *text, const struct ittg_table *table, size_t row, size_t column);
+
+/* All zero prints every row and column in full. */
+struct ittg_text_layout {
+    const char *const *columns; /* Names, NULL-terminated. */
+    size_t max_rows;
+    size_t max_text_width; /* Longer texts are shortened. */
+    int indent;
+};
+
+void ittg_print_text(FILE *out, const struct ittg_table *table, struct ittg_text_layout layout);
+void ittg_print_csv(FILE *out, const struct ittg_table *table);
+void ittg_print_json(FILE *out, const struct ittg_table *table);
+
+/* One valid UTF-8 text, as those two print it in a cell. */
+void ittg_print_csv_text(FILE *out, const char *text);
+void ittg_print_json_text(FILE *out, const char *text);
+
+#endif

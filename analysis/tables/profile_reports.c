@@ -1,0 +1,239 @@
+/* The tables of samples, threads' states and call trees. docs/profiling.md defines them. */
+#include "analysis/order.h"
+#include "analysis/profile.h"
+#include "analysis/tables/call_tree.h"
+#include "analysis/tables/report_rows.h"
+
+#include <string.h>
+
+struct tally {
+    uint64_t samples;
+    uint64_t self_ns;
+    uint64_t total_ns;
+};
+
+static void add_tally(struct tally *sum, const struct tally *part)
+{
+    sum->samples += part->samples;
+    sum->self_ns += part->self_ns;
+    sum->total_ns += part->total_ns;
+}
+
+/* For each stack frame, the selected samples in which it is innermost. For g_free. */
+static struct tally *tally_frames(const struct ittg_profile *profile,
+                                  const struct ittg_selection *selection)
+{
+    struct tally *tallies = g_new0(struct tally, profile->frame_count);
+
+    for (uint32_t t = 0; t < profile->thread_count; t++) {
+        const struct ittg_sampled_thread *thread = &profile->threads[t];
+        for (size_t i = 0; i < thread->sample_count; i++) {
+            const struct ittg_stack_sample *sample = &thread->samples[i];
+            if (ittg_selection_holds(selection, sample->time_ns))
+                add_tally(&tallies[sample->frame], &(struct tally){1, sample->weight_ns, 0});
+        }
+    }
+    return tallies;
+}
+
+/* ---- hotspots ---- */
+
+static const struct ittg_column hotspot_columns[] = {
+    {"name", ITTG_COLUMN_TEXT},         {"module", ITTG_COLUMN_TEXT},
+    {"samples", ITTG_COLUMN_COUNT},     {"self_ns", ITTG_COLUMN_DURATION},
+    {"total_ns", ITTG_COLUMN_DURATION}, {"file", ITTG_COLUMN_TEXT},
+    {"line", ITTG_COLUMN_ID},
+};
+
+static void fill_hotspots(struct ittg_table *table, const struct ittg_timeline *timeline,
+                          const struct ittg_selection *selection)
+{
+    const struct ittg_profile *profile = timeline->profile;
+    struct tally *frames = tally_frames(profile, selection);
+    struct tally *functions = g_new0(struct tally, timeline->name_count);
+    /* The last stack that counted for each, so that a recursive one counts once. */
+    uint32_t *last_stack = g_new0(uint32_t, timeline->name_count);
+
+    for (uint32_t i = 0; i < profile->frame_count; i++) {
+        if (!frames[i].samples)
+            continue;
+        add_tally(&functions[profile->frames[i].function], &frames[i]);
+        for (uint32_t at = i; at != ITTG_NO_INDEX; at = profile->frames[at].caller) {
+            uint32_t function = profile->frames[at].function;
+            functions[function].total_ns += last_stack[function] == i + 1 ? 0 : frames[i].self_ns;
+            last_stack[function] = i + 1;
+        }
+    }
+    for (uint32_t i = 0; i < timeline->name_count; i++) {
+        struct ittg_source_position position = ittg_function_position(timeline, i);
+        if (last_stack[i])
+            ADD_ROW(table, hotspot_columns, TEXT(timeline->names[i].text),
+                    TEXT(timeline->names[i].domain), NUMBER(functions[i].samples),
+                    NUMBER(functions[i].self_ns), NUMBER(functions[i].total_ns),
+                    POSITION_CELLS(position));
+    }
+    g_free(last_stack);
+    g_free(functions);
+    g_free(frames);
+    sort_by(table, "total_ns");
+    sort_by(table, "self_ns");
+}
+
+/* ---- lines ---- */
+
+static const struct ittg_column line_columns[] = {
+    {"name", ITTG_COLUMN_TEXT},        {"module", ITTG_COLUMN_TEXT}, {"samples", ITTG_COLUMN_COUNT},
+    {"self_ns", ITTG_COLUMN_DURATION}, {"file", ITTG_COLUMN_TEXT},   {"line", ITTG_COLUMN_ID},
+};
+
+static int compare_lines(const void *left, const void *right)
+{
+    const struct ittg_stack_frame *a = left, *b = right;
+    return ITTG_COMPARE(a->function, b->function)
+               ?: ITTG_COMPARE(a->position.line, b->position.line)
+                  ?: g_strcmp0(a->position.file, b->position.file);
+}
+
+static void fill_lines(struct ittg_table *table, const struct ittg_timeline *timeline,
+                       const struct ittg_selection *selection)
+{
+    const struct ittg_profile *profile = timeline->profile;
+    struct tally *frames = tally_frames(profile, selection);
+    g_autoptr(GTree) lines = g_tree_new(compare_lines);
+
+    for (uint32_t i = 0; i < profile->frame_count; i++) {
+        struct tally *first = g_tree_lookup(lines, &profile->frames[i]);
+        if (first)
+            add_tally(first, &frames[i]);
+        else if (frames[i].samples)
+            g_tree_insert(lines, &profile->frames[i], &frames[i]);
+    }
+    for (GTreeNode *node = g_tree_node_first(lines); node; node = g_tree_node_next(node)) {
+        const struct ittg_stack_frame *frame = g_tree_node_key(node);
+        const struct tally *tally = g_tree_node_value(node);
+        const struct ittg_name *name = &timeline->names[frame->function];
+        ADD_ROW(table, line_columns, TEXT(name->text), TEXT(name->domain), NUMBER(tally->samples),
+                NUMBER(tally->self_ns), POSITION_CELLS(frame->position));
+    }
+    g_free(frames);
+    sort_by(table, "self_ns");
+}
+
+/* ---- threads ---- */
+
+static const struct ittg_column thread_columns[] = {
+    {"pid", ITTG_COLUMN_ID},
+    {"tid", ITTG_COLUMN_ID},
+    {"name", ITTG_COLUMN_TEXT},
+    {"samples", ITTG_COLUMN_COUNT},
+    {"sampled_ns", ITTG_COLUMN_DURATION},
+    {"running_ns", ITTG_COLUMN_DURATION},
+    {"preempted_ns", ITTG_COLUMN_DURATION},
+    {"blocked_ns", ITTG_COLUMN_DURATION},
+    {"preemptions", ITTG_COLUMN_COUNT},
+    {"blocks", ITTG_COLUMN_COUNT},
+};
+
+static void fill_threads(struct ittg_table *table, const struct ittg_timeline *timeline,
+                         const struct ittg_selection *selection)
+{
+    for (uint32_t t = 0; t < timeline->profile->thread_count; t++) {
+        const struct ittg_sampled_thread *thread = &timeline->profile->threads[t];
+        struct ittg_state_times times =
+            ittg_state_times_of(thread, selection->begin_ns, selection->end_ns);
+        struct tally tally = {0};
+        for (size_t i = 0; i < thread->sample_count; i++) {
+            if (ittg_selection_holds(selection, thread->samples[i].time_ns))
+                add_tally(&tally, &(struct tally){1, thread->samples[i].weight_ns, 0});
+        }
+        if (!tally.samples && !times.known_ns)
+            continue;
+
+#define MEASURED(value) NUMBER(times.known_ns ? (int64_t)(value) : ITTG_NO_NUMBER)
+        ADD_ROW(table, thread_columns, NUMBER(timeline->processes[thread->process].pid),
+                NUMBER(thread->tid), TEXT(thread->name), NUMBER(tally.samples),
+                NUMBER(tally.self_ns), MEASURED(times.ns[ITTG_STATE_RUNNING]),
+                MEASURED(times.ns[ITTG_STATE_PREEMPTED]), MEASURED(times.ns[ITTG_STATE_BLOCKED]),
+                MEASURED(times.entries[ITTG_STATE_PREEMPTED]),
+                MEASURED(times.entries[ITTG_STATE_BLOCKED]));
+    }
+    sort_by(table, "sampled_ns");
+}
+
+/* ---- Trees ---- */
+
+/* clang-format off */
+#define TOP_DOWN_COLUMNS(count, owner)                                                             \
+    {{"depth", ITTG_COLUMN_ID}, {count, ITTG_COLUMN_COUNT}, {"total_ns", ITTG_COLUMN_DURATION},    \
+     {"self_ns", ITTG_COLUMN_DURATION}, {owner, ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT},     \
+     {"path", ITTG_COLUMN_TEXT}}
+#define BOTTOM_UP_COLUMNS(count, owner)                                                            \
+    {{"depth", ITTG_COLUMN_ID}, {count, ITTG_COLUMN_COUNT}, {"self_ns", ITTG_COLUMN_DURATION},     \
+     {owner, ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, {"path", ITTG_COLUMN_TEXT}}
+/* clang-format on */
+
+static const struct ittg_column tasks_down[] = TOP_DOWN_COLUMNS("calls", "domain");
+static const struct ittg_column tasks_up[] = BOTTOM_UP_COLUMNS("calls", "domain");
+static const struct ittg_column functions_down[] = TOP_DOWN_COLUMNS("calls", "module");
+static const struct ittg_column functions_up[] = BOTTOM_UP_COLUMNS("calls", "module");
+static const struct ittg_column samples_down[] = TOP_DOWN_COLUMNS("samples", "module");
+static const struct ittg_column samples_up[] = BOTTOM_UP_COLUMNS("samples", "module");
+
+static void fill_tree(struct ittg_table *table, const struct ittg_timeline *timeline,
+                      const struct ittg_selection *selection, enum ittg_stack_source source)
+{
+    bool top_down = table->column_count == G_N_ELEMENTS(tasks_down);
+    g_autoptr(GArray) callers_first = ittg_top_down_tree(timeline, selection, source);
+    g_autoptr(GArray) nodes =
+        top_down ? g_array_ref(callers_first) : ittg_bottom_up_tree(callers_first);
+    g_autoptr(GString) path = g_string_new(NULL);
+    size_t lengths[ITTG_MAX_TREE_DEPTH + 1] = {0};
+
+    table->is_tree = true;
+    for (guint i = 0; i < nodes->len; i++) {
+        const struct ittg_call_node *node = &g_array_index(nodes, struct ittg_call_node, i);
+        const struct ittg_name *name = &timeline->names[node->name];
+        g_string_truncate(path, lengths[node->depth]);
+        g_string_append(g_string_append(path, node->depth ? ";" : ""), name->text);
+        lengths[node->depth + 1] = path->len;
+
+        const char *kept = ittg_table_keep(table, path->str);
+        if (top_down)
+            ADD_ROW(table, tasks_down, NUMBER(node->depth), NUMBER(node->count),
+                    NUMBER(node->total_ns), NUMBER(node->self_ns), TEXT(name->domain),
+                    TEXT(name->text), TEXT(kept));
+        else
+            ADD_ROW(table, tasks_up, NUMBER(node->depth), NUMBER(node->count),
+                    NUMBER(node->total_ns), TEXT(name->domain), TEXT(name->text), TEXT(kept));
+    }
+}
+
+static void fill_task_tree(struct ittg_table *table, const struct ittg_timeline *timeline,
+                           const struct ittg_selection *selection)
+{
+    fill_tree(table, timeline, selection, ITTG_STACKS_OF_TASKS);
+}
+
+static void fill_function_tree(struct ittg_table *table, const struct ittg_timeline *timeline,
+                               const struct ittg_selection *selection)
+{
+    fill_tree(table, timeline, selection, ITTG_STACKS_OF_FUNCTIONS);
+}
+
+static void fill_sample_tree(struct ittg_table *table, const struct ittg_timeline *timeline,
+                             const struct ittg_selection *selection)
+{
+    fill_tree(table, timeline, selection, ITTG_STACKS_OF_SAMPLES);
+}
+
+const struct ittg_report ittg_hotspots_report = REPORT("hotspots", hotspot_columns, fill_hotspots);
+const struct ittg_report ittg_lines_report = REPORT("lines", line_columns, fill_lines);
+const struct ittg_report ittg_threads_report = REPORT("threads", thread_columns, fill_threads);
+const struct ittg_report ittg_tree_reports[] = {
+    REPORT("tasks-top-down", tasks_down, fill_task_tree),
+    REPORT("tasks-bottom-up", tasks_up, fill_task_tree),
+    REPORT("functions-top-down", functions_down, fill_function_tree),
+    REPORT("functions-bottom-up", functions_up, fill_function_tree),
+    REPORT("samples-top-down", samples_down, fill_sample_tree),
+    REPORT("samples-bottom-up", samples_up, fill_sample_tree),
+};

@@ -1,0 +1,27 @@
+/* The tables that users ask for by name. docs/reports.md defines their columns. Any thread. */
+#ifndef ITTG_ANALYSIS_TABLES_REPORTS_H
+#define ITTG_ANALYSIS_TABLES_REPORTS_H
+
+#include "analysis/selection.h"
+#include "analysis/tables/table.h"
+
+struct ittg_report {
+    const char *name;
+    const struct ittg_column *columns;
+    size_t column_count;
+    void (*fill)(struct ittg_table *table, const struct ittg_timeline *timeline,
+                 const struct ittg_selection *selection);
+};
+
+/* All of them in turn, from 0. NULL after the last. */
+const struct ittg_report *ittg_report_at(size_t index);
+
+/* Finds one by its name as a user types it. Otherwise NULL, and an error that lists them. */
+const struct ittg_report *ittg_find_report(const char *typed, GError **error);
+
+/* Free the table before the timeline, whose texts it borrows. */
+struct ittg_table *ittg_report_table(const struct ittg_report *report,
+                                     const struct ittg_timeline *timeline,
+                                     const struct ittg_selection *selection);
+
+#endif
