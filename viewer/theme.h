@@ -29,6 +29,7 @@
 #define ITTG_COLOUR_FRAME 0x4d6f9cffu
 #define ITTG_COLOUR_FRAME_BOX 0x2c3646ffu
 #define ITTG_COLOUR_FRAME_LINE 0x97a1b340u
+#define ITTG_COLOUR_GPU 0xf0a35effu
 #define ITTG_COLOUR_LINK 0xffc890ffu
 #define ITTG_COLOUR_THREAD_LINK 0x8fd0ffffu
 #define ITTG_COLOUR_CROWD 0x76839bffu /* Several spans in one pixel. */
