@@ -164,7 +164,7 @@ static void test_runs_of_samples_and_states_have_a_standing(void **state)
     g_autofree bool *names = ittg_match_names(timeline, "walk");
     struct ittg_row_subject longest =
         ittg_subject_of_names(timeline, &script->selection, names, false);
-    assert_true(longest.sampled);
+    assert_true(longest.instance.sampled);
     assert_int_equal(longest.instance.begin_ns - ORIGIN_NS, 20);
     assert_int_equal(longest.instance.end_ns - ORIGIN_NS, 50);
     assert_int_equal(longest.instance.place.lane, 1);
