@@ -4,6 +4,7 @@ add_library(ittg_analysis STATIC
   bulk.c
   code.c
   counters.c
+  experiments.c
   gaps.c
   out_of_memory.c
   profile.c
@@ -41,13 +42,18 @@ add_library(ittg_analysis STATIC
   inspect/search.c
   inspect/standing.c
   load/clock.c
+  load/code.c
+  load/counters.c
   load/definitions.c
+  load/experiments.c
   load/frame_commands.c
   load/frames.c
   load/functions.c
+  load/gaps.c
   load/gpu_lanes.c
   load/gpu_work.c
   load/health.c
+  load/loader.c
   load/loose_spans.c
   load/plain_spans.c
   load/progress.c

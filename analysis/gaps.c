@@ -1,20 +1,11 @@
 #include "analysis/gaps.h"
 
-#include "analysis/load/loader.h"
 #include "analysis/order.h"
-#include "analysis/query.h"
 
 static int compare_tracks(const void *left, const void *right)
 {
     const struct ittg_gap *a = left, *b = right;
     return ITTG_COMPARE(a->track, b->track);
-}
-
-static int compare_begins(const void *left, const void *right)
-{
-    const struct ittg_gap *a = left, *b = right;
-    int order = compare_tracks(a, b) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
-    return order ?: ITTG_COMPARE(b->end_ns, a->end_ns);
 }
 
 static int compare_ends(const void *left, const void *right)
@@ -29,7 +20,7 @@ static size_t first_of_track(struct ittg_gaps all, uint32_t track)
     return ittg_lower_bound(all.items, all.count, sizeof(key), &key, compare_tracks);
 }
 
-static struct ittg_gaps of_track(struct ittg_gaps all, uint32_t track)
+struct ittg_gaps ittg_gaps_among(struct ittg_gaps all, uint32_t track)
 {
     if (!all.count)
         return all;
@@ -40,125 +31,11 @@ static struct ittg_gaps of_track(struct ittg_gaps all, uint32_t track)
 
 struct ittg_gaps ittg_gaps_in(const struct ittg_timeline *timeline, uint32_t track)
 {
-    return of_track((struct ittg_gaps){timeline->gaps, timeline->gap_count}, track);
+    return ittg_gaps_among((struct ittg_gaps){timeline->gaps, timeline->gap_count}, track);
 }
 
 size_t ittg_find_gap(struct ittg_gaps gaps, int64_t time_ns)
 {
     struct ittg_gap key = {.end_ns = time_ns + 1};
     return ittg_lower_bound(gaps.items, gaps.count, sizeof(key), &key, compare_ends);
-}
-
-void ittg_note_gap(struct ittg_loader *loader, struct ittg_gap gap)
-{
-    if (gap.kind == ITTG_GAP_LOST && loader->reader.header.ring_slot_size)
-        gap.kind = ITTG_GAP_OVERWRITTEN;
-    g_array_append_val(loader->gaps, gap);
-}
-
-/* Cuts them to the timeline, and joins those of a track that overlap. */
-static void tidy(GArray *gaps, const struct ittg_timeline *timeline)
-{
-    guint kept = 0;
-
-    g_array_sort(gaps, compare_begins);
-    struct ittg_gap *all = (struct ittg_gap *)gaps->data;
-    for (guint i = 0; i < gaps->len; i++) {
-        struct ittg_gap gap = all[i], *last = kept ? &all[kept - 1] : NULL;
-        gap.begin_ns = MAX(gap.begin_ns, timeline->begin_ns);
-        gap.end_ns = MIN(gap.end_ns, timeline->end_ns);
-        if (gap.begin_ns >= gap.end_ns)
-            continue;
-        if (last && last->track == gap.track && gap.begin_ns <= last->end_ns)
-            last->end_ns = MAX(last->end_ns, gap.end_ns);
-        else
-            all[kept++] = gap;
-    }
-    g_array_set_size(gaps, kept);
-}
-
-static void note_last_pause(struct ittg_loader *loader)
-{
-    const struct ittg_file_header *header = &loader->reader.header;
-    struct ittg_gap pause = {ittg_stored_ns(header->paused_ns), ittg_stored_ns(header->resumed_ns),
-                             ITTG_GAP_PAUSED, ITTG_NO_INDEX};
-
-    if (pause.end_ns < pause.begin_ns)
-        pause.end_ns = INT64_MAX;
-    if (header->paused_ns)
-        ittg_note_gap(loader, pause);
-}
-
-/* A thread that sleeps from one pause into a later one reports the two, and all between, as one. */
-static void end_pauses_at_first_resumption(GArray *gaps)
-{
-    int64_t resumed_ns = INT64_MAX;
-
-    g_array_sort(gaps, compare_begins);
-    for (guint i = gaps->len; i-- > 0;) {
-        struct ittg_gap *gap = &g_array_index(gaps, struct ittg_gap, i);
-        if (gap->kind == ITTG_GAP_PAUSED && gap->begin_ns < gap->end_ns)
-            gap->end_ns = resumed_ns = MIN(gap->end_ns, resumed_ns);
-    }
-}
-
-static bool touches_any(struct ittg_gaps gaps, struct ittg_gap gap)
-{
-    size_t next = ittg_find_gap(gaps, gap.begin_ns);
-    return next < gaps.count && gaps.items[next].begin_ns < gap.end_ns;
-}
-
-/* The longest part of a gap in which the thread has no span. */
-static struct ittg_gap longest_silence(const struct ittg_track *thread, struct ittg_gap within)
-{
-    struct ittg_lane lane = thread->lane_count ? thread->lanes[0] : (struct ittg_lane){0};
-    struct ittg_gap best = within;
-    int64_t since_ns = within.begin_ns;
-
-    best.end_ns = best.begin_ns;
-    for (size_t i = ittg_find_span(&lane, 0, since_ns); since_ns < within.end_ns; i++) {
-        bool more = i < lane.span_count;
-        int64_t until_ns = more ? MIN(lane.spans[i].begin_ns, within.end_ns) : within.end_ns;
-        if (until_ns - since_ns > best.end_ns - best.begin_ns) {
-            best.begin_ns = since_ns;
-            best.end_ns = until_ns;
-        }
-        since_ns = more ? lane.spans[i].end_ns : within.end_ns;
-    }
-    return best;
-}
-
-/* Older recorders wrote nothing of a pause that cut no span. Frames tell that there was one, and
- * nearly when. */
-static void infer_pauses(const struct ittg_timeline *timeline, GArray *gaps)
-{
-    struct ittg_gaps known = {(const struct ittg_gap *)gaps->data, gaps->len};
-    g_autoptr(GArray) inferred = g_array_new(false, false, sizeof(struct ittg_gap));
-    int64_t reached_ns = INT64_MIN;
-
-    for (size_t i = 0; timeline->series_count && i < timeline->series->frame_count; i++) {
-        const struct ittg_frame *frame = &timeline->series->frames[i];
-        struct ittg_gap between = {reached_ns, frame->begin_ns, ITTG_GAP_PAUSED, ITTG_NO_INDEX};
-        reached_ns = MAX(reached_ns, frame->end_ns);
-        if (!frame->follows_gap || touches_any(of_track(known, ITTG_NO_INDEX), between) ||
-            touches_any(of_track(known, frame->thread), between))
-            continue;
-        between = longest_silence(&timeline->tracks[frame->thread], between);
-        g_array_append_val(inferred, between);
-    }
-    g_array_append_vals(gaps, inferred->data, inferred->len);
-}
-
-void ittg_settle_gaps(struct ittg_loader *loader)
-{
-    struct ittg_timeline *timeline = loader->timeline;
-
-    note_last_pause(loader);
-    end_pauses_at_first_resumption(loader->gaps);
-    tidy(loader->gaps, timeline);
-    if (loader->reader.header.control)
-        infer_pauses(timeline, loader->gaps);
-    tidy(loader->gaps, timeline);
-    timeline->gap_count = loader->gaps->len;
-    timeline->gaps = (struct ittg_gap *)g_array_free(g_steal_pointer(&loader->gaps), false);
 }

@@ -26,14 +26,10 @@ struct ittg_gaps {
 /* What is missing of one thread's track, or with ITTG_NO_INDEX the pauses. */
 struct ittg_gaps ittg_gaps_in(const struct ittg_timeline *timeline, uint32_t track);
 
+/* The same among gaps that are in the order of their tracks. */
+struct ittg_gaps ittg_gaps_among(struct ittg_gaps all, uint32_t track);
+
 /* The first that ends after the time. */
 size_t ittg_find_gap(struct ittg_gaps gaps, int64_t time_ns);
-
-/* For the loader. A noted gap may overlap others, and reach beyond the timeline. */
-struct ittg_loader;
-void ittg_note_gap(struct ittg_loader *loader, struct ittg_gap gap);
-
-/* Once the timeline has its series and its extent. */
-void ittg_settle_gaps(struct ittg_loader *loader);
 
 #endif

@@ -97,3 +97,16 @@ uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile)
     g_free(depths);
     return deepest;
 }
+
+void ittg_profile_free(struct ittg_profile *profile)
+{
+    for (uint32_t i = 0; i < profile->thread_count; i++) {
+        g_free(profile->threads[i].samples);
+        g_free(profile->threads[i].states);
+    }
+    g_free(profile->threads);
+    g_free(profile->frames);
+    g_free(profile->thread_of_track);
+    g_free(profile->definitions);
+    g_free(profile);
+}

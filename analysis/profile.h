@@ -86,4 +86,7 @@ struct ittg_state_times {
 struct ittg_state_times ittg_state_times_of(const struct ittg_sampled_thread *thread,
                                             int64_t begin_ns, int64_t end_ns);
 
+/* For ittg_timeline_free. */
+void ittg_profile_free(struct ittg_profile *profile);
+
 #endif

@@ -28,6 +28,9 @@ long double ittg_sample_value(const struct ittg_sample *sample);
 struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *counter, size_t first,
                                            size_t end);
 
+/* For the loader: makes the indexes of a counter that has all its samples. */
+void ittg_find_peaks(struct ittg_counter_track *counter);
+
 /* The first link that arrives at or after the time. */
 size_t ittg_find_link(const struct ittg_timeline *timeline, int64_t time_ns);
 

@@ -227,7 +227,7 @@ struct ittg_timeline {
     size_t gap_count;
     struct ittg_code_map *code;           /* See code.h. */
     struct ittg_profile *profile;         /* See profile.h. */
-    struct ittg_experiments *experiments; /* See causal/experiments.h. */
+    struct ittg_experiments *experiments; /* See experiments.h. */
 
     uint64_t events;          /* A span's begin and end count as two. */
     uint64_t observer_events; /* Those of them that are counters from a process that watched. */

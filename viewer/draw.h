@@ -49,6 +49,7 @@ void ittg_draw_gaps(const struct ittg_view *view, struct ittg_canvas *canvas, ui
 void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, struct ittg_box box,
                      uint32_t colour, const char *name, int64_t duration_ns);
 #define ITTG_MIN_LABELLED_WIDTH 30
+#define ITTG_MIN_GAPPED_WIDTH 4 /* A narrower box touches its neighbour. */
 
 /* What is outside the search or the selected frame. */
 static inline uint32_t ittg_dimmed(uint32_t colour)

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #define FOLD_WIDTH 2.0 /* Narrower spans share a stripe with their neighbours. */
-#define MIN_GAPPED_WIDTH 4
 #define MAX_SEARCHED_IN_PIXEL 16
 #define HATCH_SPACING 7
 #define MARKER_RADIUS 5
@@ -80,7 +79,7 @@ static void draw_span(const struct ittg_view *view, struct ittg_canvas *canvas,
         colour = wait ? ITTG_COLOUR_QUEUE : ittg_dimmed(colour);
     if (span->open)
         box.width -= draw_open_end(canvas, box, wait ? outline : colour);
-    else if (box.width >= MIN_GAPPED_WIDTH)
+    else if (box.width >= ITTG_MIN_GAPPED_WIDTH)
         box.width -= 1;
     ittg_canvas_fill(canvas, box, colour);
     if (wait) {

@@ -9,7 +9,6 @@
 #include <math.h>
 
 #define JOIN_WIDTH 1.5 /* Samples of one function that are nearer than this make one box. */
-#define MIN_GAPPED_WIDTH 4
 
 static double next_pixel(const struct ittg_view *view, struct ittg_canvas *canvas, double x,
                          int64_t end_ns)
@@ -52,7 +51,7 @@ static void draw_run(const struct ittg_view *view, struct ittg_canvas *canvas, s
     /* Paler than spans, because their edges are estimates. */
     bool lit = !view->matches || view->matches[run.function];
     uint32_t colour = ittg_mix(ITTG_COLOUR_BACKGROUND, view->colours[run.function], lit ? 104 : 32);
-    box.width -= box.width >= MIN_GAPPED_WIDTH;
+    box.width -= box.width >= ITTG_MIN_GAPPED_WIDTH;
     ittg_canvas_fill(canvas, box, colour);
     ittg_draw_label(view, canvas, box, lit ? ITTG_COLOUR_TEXT : ITTG_COLOUR_DIM_TEXT,
                     view->timeline->names[run.function].text, 0);

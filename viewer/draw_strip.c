@@ -9,7 +9,6 @@
 
 #define FOOTROOM 1
 #define SIGN_ROOM 8
-#define MIN_GAPPED_WIDTH 4
 #define MIN_RANGE_WIDTH 3.0
 #define MIN_LABEL_WIDTH 56
 #define MIN_LEVEL_SPACING 12
@@ -33,7 +32,7 @@ static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int6
     double left = round((plot.x + column * width) * view->scale) / view->scale;
     double right = round((plot.x + (column + 1) * width) * view->scale) / view->scale;
     return (struct ittg_box){left, ittg_bottom(plot) - height,
-                             right - left - (width >= MIN_GAPPED_WIDTH), height};
+                             right - left - (width >= ITTG_MIN_GAPPED_WIDTH), height};
 }
 
 static double middle_of(const struct ittg_view *view, size_t column)

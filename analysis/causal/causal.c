@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#define HEADLINE_SPEEDUP_PCT 50
-
 const char *ittg_curve_kind_name(enum ittg_curve_kind kind)
 {
     static const char *const names[] = {"task", "function", "line", "gpu"};
@@ -74,16 +72,16 @@ struct ittg_estimate ittg_curve_headline(const struct ittg_curve *curve)
     const struct ittg_estimate *above = &g_array_index(curve->estimates, struct ittg_estimate, 0);
     const struct ittg_estimate *last = above + curve->estimates->len - 1;
 
-    while (above < last && above->speedup_pct < HEADLINE_SPEEDUP_PCT)
+    while (above < last && above->speedup_pct < ITTG_HEADLINE_PCT)
         above++;
-    if (above->speedup_pct <= HEADLINE_SPEEDUP_PCT)
+    if (above->speedup_pct <= ITTG_HEADLINE_PCT)
         return *above;
 
     const struct ittg_estimate *below = above - 1;
     double share =
-        (HEADLINE_SPEEDUP_PCT - below->speedup_pct) / (above->speedup_pct - below->speedup_pct);
+        (ITTG_HEADLINE_PCT - below->speedup_pct) / (above->speedup_pct - below->speedup_pct);
     return (struct ittg_estimate){
-        .speedup_pct = HEADLINE_SPEEDUP_PCT,
+        .speedup_pct = ITTG_HEADLINE_PCT,
         .gain_pct = below->gain_pct + share * (above->gain_pct - below->gain_pct),
         .error_pct = below->error_pct + share * (above->error_pct - below->error_pct),
         .visits = below->visits + above->visits,

@@ -62,8 +62,10 @@ struct ittg_causal *ittg_causal_profile(const struct ittg_timeline *timeline,
                                         const struct ittg_selection *selection);
 void ittg_causal_free(struct ittg_causal *causal);
 
-/* What a curve is ranked by: its estimate at 50%, between its neighbours if it has none there.
- * A curve that stops short of that gives its last one. */
+#define ITTG_HEADLINE_PCT 50
+
+/* What a curve is ranked by: its estimate at that speed-up, between its neighbours if it has none
+ * there. A curve that stops short of that gives its last one. */
 struct ittg_estimate ittg_curve_headline(const struct ittg_curve *curve);
 
 /* ---- For the methods ---- */

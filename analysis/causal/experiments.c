@@ -1,9 +1,9 @@
 #include "analysis/causal/experiments.h"
 
 #include "analysis/compare/noise.h"
-#include "analysis/load/loader.h"
+#include "analysis/experiments.h"
+#include "analysis/load/clock.h"
 #include "analysis/order.h"
-#include "capture/format_causal.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,135 +20,8 @@
 /* With more freedom than this, Student's limit hardly changes. */
 #define AMPLE_FREEDOM 1000u
 
-struct experiment {
-    struct ittg_experiment_record record;
-    const char *point;
-    const char *target;
-};
-
-struct target {
-    struct ittg_target_record record;
-    const char *name;
-};
-
-struct ittg_experiments {
-    GArray *experiments;
-    GArray *targets;
-    GArray *delays;
-    GPtrArray *advice;
-};
-
-/* ---- Reading ---- */
-
-static struct ittg_experiments *experiments_of(struct ittg_timeline *timeline)
-{
-    if (!timeline->experiments) {
-        timeline->experiments = g_new(struct ittg_experiments, 1);
-        *timeline->experiments = (struct ittg_experiments){
-            g_array_new(false, false, sizeof(struct experiment)),
-            g_array_new(false, false, sizeof(struct target)),
-            g_array_new(false, false, sizeof(struct ittg_delay)), g_ptr_array_new()};
-    }
-    return timeline->experiments;
-}
-
-void ittg_experiments_free(struct ittg_experiments *experiments)
-{
-    if (!experiments)
-        return;
-    g_array_unref(experiments->experiments);
-    g_array_unref(experiments->targets);
-    g_array_unref(experiments->delays);
-    g_ptr_array_unref(experiments->advice);
-    g_free(experiments);
-}
-
-static const char *take_text(struct ittg_loader *loader, struct ittg_event *event)
-{
-    const char *text = ittg_event_take_text(event);
-    return text ? ittg_keep_text(loader, text) : NULL;
-}
-
-/* Kinds of points and targets that a later release adds are passed over. */
-static bool read_experiment(struct ittg_loader *loader, struct ittg_event *event)
-{
-    struct experiment read;
-    const struct ittg_experiment_record *record = &read.record;
-
-    if (!ittg_event_take(event, &read.record, sizeof(read.record)))
-        return false;
-    read.point = take_text(loader, event);
-    read.target = read.point ? take_text(loader, event) : NULL;
-    if (!read.target || !record->plain.count || !record->sped_up.count || !record->speedup_pct ||
-        record->speedup_pct > 100)
-        return false;
-    if (record->point_kind < ITTG_RECORDED_POINT_KINDS &&
-        record->target_kind < ITTG_RECORDED_TARGET_KINDS)
-        g_array_append_val(experiments_of(loader->timeline)->experiments, read);
-    return true;
-}
-
-static bool read_target(struct ittg_loader *loader, struct ittg_event *event)
-{
-    struct target read;
-
-    read.name =
-        ittg_event_take(event, &read.record, sizeof(read.record)) ? take_text(loader, event) : NULL;
-    if (read.name)
-        g_array_append_val(experiments_of(loader->timeline)->targets, read);
-    return read.name;
-}
-
-static bool read_delays(struct ittg_loader *loader, struct ittg_event *event)
-{
-    struct ittg_delays_record record;
-    if (!ittg_event_take(event, &record, sizeof(record)))
-        return false;
-
-    GArray *delays = experiments_of(loader->timeline)->delays;
-    struct ittg_delay delay = {ittg_stored_ns(record.begin_ns), ittg_stored_ns(record.end_ns)};
-    if (delays->len)
-        delay.begin_ns =
-            MAX(delay.begin_ns, g_array_index(delays, struct ittg_delay, delays->len - 1).end_ns);
-    if (delay.begin_ns < delay.end_ns)
-        g_array_append_val(delays, delay);
-    return true;
-}
-
-static bool read_advice(struct ittg_loader *loader, struct ittg_event *event)
-{
-    const char *text = take_text(loader, event);
-
-    if (text)
-        g_ptr_array_add(experiments_of(loader->timeline)->advice, (char *)text);
-    return text;
-}
-
-bool ittg_read_experiment(struct ittg_loader *loader, struct ittg_event *event)
-{
-    switch (event->kind) {
-    case ITTG_RECORD_EXPERIMENT:
-        return read_experiment(loader, event);
-    case ITTG_RECORD_TARGET:
-        return read_target(loader, event);
-    case ITTG_RECORD_DELAYS:
-        return read_delays(loader, event);
-    case ITTG_RECORD_ADVICE:
-        return read_advice(loader, event);
-    default:
-        return true;
-    }
-}
-
-const GArray *ittg_experiment_delays(const struct ittg_timeline *timeline)
-{
-    return timeline->experiments ? timeline->experiments->delays : NULL;
-}
-
-/* ---- Pooling ---- */
-
 struct pool {
-    const struct experiment *first, *end;
+    const struct ittg_experiment *first, *end;
     double plain_ns, plain_visits, sped_up_ns, sped_up_visits, running_ns, elapsed_ns;
 };
 
@@ -159,9 +32,9 @@ struct pooling {
     unsigned thin_curves;
 };
 
-typedef int comparison(const struct experiment *a, const struct experiment *b);
+typedef int comparison(const struct ittg_experiment *a, const struct ittg_experiment *b);
 
-static int compare_curves(const struct experiment *a, const struct experiment *b)
+static int compare_curves(const struct ittg_experiment *a, const struct ittg_experiment *b)
 {
     return ITTG_COMPARE(a->record.point_kind, b->record.point_kind)
                ?: strcmp(a->point, b->point)
@@ -169,19 +42,19 @@ static int compare_curves(const struct experiment *a, const struct experiment *b
                      ?: strcmp(a->target, b->target);
 }
 
-static int compare_speedups(const struct experiment *a, const struct experiment *b)
+static int compare_speedups(const struct ittg_experiment *a, const struct ittg_experiment *b)
 {
     return compare_curves(a, b) ?: ITTG_COMPARE(a->record.speedup_pct, b->record.speedup_pct);
 }
 
 static int compare_targets(const void *left, const void *right)
 {
-    const struct target *a = left, *b = right;
+    const struct ittg_experiment_target *a = left, *b = right;
     return ITTG_COMPARE(a->record.kind, b->record.kind) ?: strcmp(a->name, b->name);
 }
 
 /* The experiments from `first` on that are equal to it. */
-static struct pool pool_from(const struct experiment *first, const struct experiment *end,
+static struct pool pool_from(const struct ittg_experiment *first, const struct ittg_experiment *end,
                              comparison *compare)
 {
     struct pool pool = {.first = first, .end = first};
@@ -211,7 +84,7 @@ static struct ittg_estimate estimate_of(const struct pool *pool)
     double sped_up = pool->sped_up_ns / pool->sped_up_visits, squares = 0;
     double count = (double)(pool->end - pool->first);
 
-    for (const struct experiment *each = pool->first; each < pool->end; each++) {
+    for (const struct ittg_experiment *each = pool->first; each < pool->end; each++) {
         const struct ittg_visits *without = &each->record.plain, *with = &each->record.sped_up;
         double on_plain =
             ((double)without->total_ns - plain * (double)without->count) / pool->plain_visits;
@@ -250,7 +123,7 @@ static struct ittg_curve *add_curve(struct ittg_causal *causal, const struct poo
                                                        ITTG_POINT_LATENCY};
     static const enum ittg_curve_kind kinds[] = {ITTG_CURVE_TASK, ITTG_CURVE_FUNCTION,
                                                  ITTG_CURVE_LINE};
-    const struct experiment *first = all->first;
+    const struct ittg_experiment *first = all->first;
 
     return ittg_causal_add_curve(
         causal,
@@ -266,8 +139,9 @@ static struct ittg_curve *add_curve(struct ittg_causal *causal, const struct poo
 
 static void pool_curve(struct pooling *pooling, const struct pool *all)
 {
-    const struct experiment *first = all->first;
-    struct target key = {.record.kind = first->record.target_kind, .name = first->target};
+    const struct ittg_experiment *first = all->first;
+    struct ittg_experiment_target key = {.record.kind = first->record.target_kind,
+                                         .name = first->target};
     bool is_latency = first->record.point_kind == ITTG_RECORDED_LATENCY;
     struct ittg_curve *curve = NULL;
     guint found;
@@ -279,8 +153,9 @@ static void pool_curve(struct pooling *pooling, const struct pool *all)
             continue;
         struct ittg_estimate estimate = estimate_of(&pool);
         if (has_target)
-            correct_for_phases(&estimate, all,
-                               &g_array_index(pooling->targets, struct target, found).record);
+            correct_for_phases(
+                &estimate, all,
+                &g_array_index(pooling->targets, struct ittg_experiment_target, found).record);
         estimate.gain_pct =
             MIN(estimate.gain_pct, 100 * (is_latency ? 1 : pooling->gpu_idle_share));
         curve = curve ?: add_curve(pooling->causal, all);
@@ -312,10 +187,10 @@ static double gpu_idle_share(const struct ittg_series *series, const GArray *del
 
 static GArray *select_experiments(const GArray *all, const struct ittg_selection *selection)
 {
-    GArray *kept = g_array_new(false, false, sizeof(struct experiment));
+    GArray *kept = g_array_new(false, false, sizeof(struct ittg_experiment));
 
     for (guint i = 0; i < all->len; i++) {
-        const struct experiment *each = &g_array_index(all, struct experiment, i);
+        const struct ittg_experiment *each = &g_array_index(all, struct ittg_experiment, i);
         if (!selection->narrowed ||
             ittg_selection_holds(selection, ittg_stored_ns(each->record.end_ns)))
             g_array_append_val(kept, *each);
@@ -337,7 +212,7 @@ void ittg_estimate_experiments(struct ittg_causal *causal, const struct ittg_tim
                               0};
     g_array_sort(targets, compare_targets);
     for (guint done = 0; done < experiments->len;) {
-        const struct experiment *all = (const struct experiment *)experiments->data;
+        const struct ittg_experiment *all = (const struct ittg_experiment *)experiments->data;
         struct pool curve = pool_from(all + done, all + experiments->len, compare_curves);
         pool_curve(&pooling, &curve);
         done = (guint)(curve.end - all);

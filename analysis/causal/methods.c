@@ -3,6 +3,7 @@
 #include "analysis/causal/causal.h"
 #include "analysis/causal/experiments.h"
 #include "analysis/causal/replay.h"
+#include "analysis/experiments.h"
 
 #include <string.h>
 

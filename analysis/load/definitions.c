@@ -1,5 +1,4 @@
 /* A writer's stream of definitions: its process, names, tracks, clocks and notes. */
-#include "analysis/causal/experiments.h"
 #include "analysis/load/loader.h"
 #include "analysis/order.h"
 #include "capture/format_gpu.h"

@@ -8,6 +8,7 @@
 #ifndef ITTG_ANALYSIS_LOAD_LOADER_H
 #define ITTG_ANALYSIS_LOAD_LOADER_H
 
+#include "analysis/gaps.h"
 #include "analysis/load/clock.h"
 #include "analysis/timeline.h"
 #include "capture/reader.h"
@@ -189,7 +190,7 @@ struct ittg_loader {
     bool definitions_missing;
 };
 
-/* timeline.c */
+/* loader.c */
 
 /* Of the chunks that the reader has found. NULL if its watcher ends the load. */
 struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool live,
@@ -246,9 +247,14 @@ void ittg_add_counter_tracks(struct ittg_loader *loader, struct ittg_writer *wri
 bool ittg_read_code(struct ittg_loader *loader, struct ittg_writer *writer,
                     struct ittg_event *event);
 void ittg_map_code(struct ittg_loader *loader, struct ittg_writer *writer);
-struct ittg_code_map *ittg_code_map_new(void);
-void ittg_code_map_finish(struct ittg_code_map *map);
-void ittg_code_map_free(struct ittg_code_map *map);
+
+/* experiments.c: takes any definition. False if it is one of the experiments' and malformed. */
+bool ittg_read_experiment(struct ittg_loader *loader, struct ittg_event *event);
+
+/* gaps.c. A noted gap may overlap others, and reach beyond the timeline. They are settled once the
+ * timeline has its series and its extent. */
+void ittg_note_gap(struct ittg_loader *loader, struct ittg_gap gap);
+void ittg_settle_gaps(struct ittg_loader *loader);
 
 /* untidy.c */
 

@@ -10,7 +10,6 @@
 /* samples.c: reads what `itt-trace record` wrote, once the program's threads have their tracks and
  * its generated code is mapped. It may add names and processes. */
 void ittg_load_profile(struct ittg_loader *loader);
-void ittg_profile_free(struct ittg_profile *profile);
 
 /* functions.c */
 

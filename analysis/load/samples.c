@@ -431,16 +431,3 @@ void ittg_load_profile(struct ittg_loader *loader)
     g_tree_unref(reading.frame_index);
     g_tree_unref(reading.process_index);
 }
-
-void ittg_profile_free(struct ittg_profile *profile)
-{
-    for (uint32_t i = 0; i < profile->thread_count; i++) {
-        g_free(profile->threads[i].samples);
-        g_free(profile->threads[i].states);
-    }
-    g_free(profile->threads);
-    g_free(profile->frames);
-    g_free(profile->thread_of_track);
-    g_free(profile->definitions);
-    g_free(profile);
-}

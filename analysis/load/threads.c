@@ -1,6 +1,5 @@
 /* A thread's stream of events: begins paired with ends, across pauses and gaps. */
 #include "analysis/bulk.h"
-#include "analysis/gaps.h"
 #include "analysis/load/decoder.h"
 #include "analysis/order.h"
 

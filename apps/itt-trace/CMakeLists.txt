@@ -2,6 +2,7 @@ add_executable(itt-trace
   causal.c
   causal_options.c
   changes.c
+  commands.c
   companions.c
   compare.c
   control.c

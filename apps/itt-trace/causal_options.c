@@ -117,7 +117,8 @@ bool ittg_read_causal_request(struct ittg_causal_request *request, int argc, cha
     struct typed typed = {0};
     const GOptionEntry entries[] = {
         {"select", 0, 0, G_OPTION_ARG_FILENAME, &typed.select,
-         "What to speed up (default: tasks if it has any, else functions)", "task|function|line"},
+         "What to speed up (default: tasks if one takes 1% of the CPU, else functions)",
+         "task|function|line"},
         {"target", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan->wanted,
          "Only this task, function or FILE:LINE; may be given again", "NAME"},
         {"speedup", 0, 0, G_OPTION_ARG_FILENAME, &typed.speedups,

@@ -8,8 +8,14 @@
 #include "apps/itt-trace/verdict.h"
 #include "capture/control.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+
+/* As a shell reports them. */
+#define STATUS_NOT_EXECUTABLE 126
+#define STATUS_NOT_FOUND 127
+#define STATUS_SIGNAL_BASE 128
 
 /* So much takes 0.2 s to load if it is tasks, and 0.6 s if frames. Beyond, the header has to do. */
 #define LARGEST_LOADED_SIZE (64 << 20)
@@ -163,4 +169,39 @@ void ittg_tell_outcome(const struct ittg_run_file *file, const char *shown_path,
     if (end->left_processes)
         ittg_complain("processes that the program started are still running, and go on recording");
     tell_next_steps(shown_path);
+}
+
+bool ittg_open_capture(struct ittg_run_file *file, const struct ittg_settings *settings)
+{
+    struct ittg_run_request request = ittg_settings_request(settings);
+    request.supervise = true;
+    ittg_survive_failed_writes();
+    int error = ittg_run_file_open(file, &request);
+    char surprise[2 * PATH_MAX];
+
+    if (error)
+        ittg_complain("cannot record to %s: %s. The program runs untraced.", settings->output,
+                      ittg_run_file_error_text(error));
+    else if (ittg_run_file_surprise(file, settings->output, surprise, sizeof(surprise)))
+        ittg_complain("%s", surprise);
+    return !error;
+}
+
+void ittg_note_end(const struct ittg_run_file *file, const struct ittg_program_end *end)
+{
+    file->header->exit_code = (uint32_t)end->code;
+    __atomic_store_n(&file->header->exit_kind, end->kind, __ATOMIC_RELEASE);
+}
+
+int ittg_status_of(const struct ittg_program_end *end)
+{
+    switch (end->kind) {
+    case ITTG_EXIT_NOT_STARTED:
+        return end->code == ENOENT || end->code == ENOTDIR ? STATUS_NOT_FOUND
+                                                           : STATUS_NOT_EXECUTABLE;
+    case ITTG_EXIT_SIGNAL:
+        return STATUS_SIGNAL_BASE + end->code;
+    default:
+        return end->code;
+    }
 }

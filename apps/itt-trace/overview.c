@@ -1,8 +1,8 @@
 #include "apps/itt-trace/overview.h"
 
-#include "analysis/causal/experiments.h"
 #include "analysis/causal/results.h"
 #include "analysis/code.h"
+#include "analysis/experiments.h"
 #include "analysis/stats.h"
 #include "analysis/tables/print.h"
 #include "analysis/tables/reports.h"

@@ -3,13 +3,7 @@
 #include "analysis/timeline.h"
 #include "apps/itt-trace/commands.h"
 
-#include <errno.h>
 #include <string.h>
-
-/* As a shell reports them. */
-#define STATUS_NOT_EXECUTABLE 126
-#define STATUS_NOT_FOUND 127
-#define STATUS_SIGNAL_BASE 128
 
 static const struct ittg_option *option_named(const char *word)
 {
@@ -105,39 +99,4 @@ void ittg_request_clear(struct ittg_request *request)
 {
     for (size_t i = 0; i < ITTG_OPTION_COUNT; i++)
         g_free(request->flags[i]);
-}
-
-bool ittg_open_capture(struct ittg_run_file *file, const struct ittg_settings *settings)
-{
-    struct ittg_run_request request = ittg_settings_request(settings);
-    request.supervise = true;
-    ittg_survive_failed_writes();
-    int error = ittg_run_file_open(file, &request);
-    char surprise[2 * PATH_MAX];
-
-    if (error)
-        ittg_complain("cannot record to %s: %s. The program runs untraced.", settings->output,
-                      ittg_run_file_error_text(error));
-    else if (ittg_run_file_surprise(file, settings->output, surprise, sizeof(surprise)))
-        ittg_complain("%s", surprise);
-    return !error;
-}
-
-void ittg_note_end(const struct ittg_run_file *file, const struct ittg_program_end *end)
-{
-    file->header->exit_code = (uint32_t)end->code;
-    __atomic_store_n(&file->header->exit_kind, end->kind, __ATOMIC_RELEASE);
-}
-
-int ittg_status_of(const struct ittg_program_end *end)
-{
-    switch (end->kind) {
-    case ITTG_EXIT_NOT_STARTED:
-        return end->code == ENOENT || end->code == ENOTDIR ? STATUS_NOT_FOUND
-                                                           : STATUS_NOT_EXECUTABLE;
-    case ITTG_EXIT_SIGNAL:
-        return STATUS_SIGNAL_BASE + end->code;
-    default:
-        return end->code;
-    }
 }

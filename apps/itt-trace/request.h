@@ -1,8 +1,7 @@
-/* What the commands that run a program share: options, the capture, and the exit status. */
+/* The options of the commands that run a program. */
 #ifndef ITTG_APPS_ITT_TRACE_REQUEST_H
 #define ITTG_APPS_ITT_TRACE_REQUEST_H
 
-#include "apps/itt-trace/program.h"
 #include "runtime/settings.h"
 
 #include <glib.h>
@@ -24,13 +23,5 @@ struct ittg_request {
 bool ittg_read_request(struct ittg_request *request, const struct ittg_usage *usage, int argc,
                        char **argv, GError **error);
 void ittg_request_clear(struct ittg_request *request);
-
-/* False, and the user has been told, if the program must run untraced. */
-bool ittg_open_capture(struct ittg_run_file *file, const struct ittg_settings *settings);
-
-void ittg_note_end(const struct ittg_run_file *file, const struct ittg_program_end *end);
-
-/* As a shell would report it. */
-int ittg_status_of(const struct ittg_program_end *end);
 
 #endif

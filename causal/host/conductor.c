@@ -2,6 +2,7 @@
  * neighbours, so that the program's phases and the machine's moods affect both alike. */
 #include "causal/host/conductor.h"
 
+#include "analysis/causal/causal.h"
 #include "causal/host/points.h"
 #include "cpu_perf/host/sampler.h"
 #include "cpu_perf/host/shared_memory.h"
@@ -35,7 +36,6 @@
 #define IDLE_POLL_NS (2 * MS)
 
 /* The ranking is by this speed-up, so each target has it first and most often. */
-#define HEADLINE_PCT 50
 #define HEADLINE_FIRST 6
 
 /* A point's threads that are idle for this share of the time may be held to a rate. */
@@ -205,13 +205,14 @@ static uint64_t fitting_stretch_ns(const struct ittg_conductor *conductor)
 
 static uint32_t choose_speedup(const struct ittg_conductor *conductor)
 {
-    static const uint32_t usual[] = {HEADLINE_PCT, HEADLINE_PCT, HEADLINE_PCT, 25, 75, 100};
+    static const uint32_t usual[] = {
+        ITTG_HEADLINE_PCT, ITTG_HEADLINE_PCT, ITTG_HEADLINE_PCT, 25, 75, 100};
     const GArray *given = conductor->plan.speedups;
 
     if (given)
         return g_array_index(given, uint32_t, g_random_int_range(0, (gint32)given->len));
     return conductor->target->experiments < HEADLINE_FIRST
-               ? HEADLINE_PCT
+               ? ITTG_HEADLINE_PCT
                : usual[g_random_int_range(0, G_N_ELEMENTS(usual))];
 }
 

@@ -3,7 +3,7 @@
  */
 #include "viewer/panels/panels.h"
 
-#include "analysis/causal/experiments.h"
+#include "analysis/experiments.h"
 #include "analysis/text.h"
 #include "viewer/panels/search_box.h"
 #include "viewer/panels/tab.h"
