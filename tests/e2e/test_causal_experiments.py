@@ -69,10 +69,10 @@ def line_of(part):
 def test_a_thread_pays_for_the_target_unless_the_thread_that_woke_it_has_paid():
     ledger = json.loads(record(TEST_PROGRAMS / "causal-ledger",
                                f"{PRELOAD}:{BUILD}/lib/libitt_trace_timer.so").stdout)
-    not_woken = ["cancelled ITT sync", "sleep", "time-out", "pipe"]
+    not_woken = ["cancelled ITT sync", "failed Coz block", "sleep", "time-out", "pipe"]
     woken = ["mutex", "timed mutex", "clock mutex", "C11 mutex", "reader", "writer", "condition",
              "timed condition", "clock condition", "barrier", "semaphore", "timed semaphore",
-             "futex", "ITT sync", "join", "new thread", "target"]
+             "futex", "ITT sync", "Coz block", "join", "new thread", "target"]
     assert ledger == {**dict.fromkeys(not_woken, 100_000 // 2), **dict.fromkeys(woken, 0)}
 
 

@@ -40,9 +40,16 @@ frames
 itt-trace record --sample --detail calls -- itt-trace-demo --offscreen --size 64x64 --frames 14 >&2
 frames
 itt-trace report capture.bin >&2
+itt-trace report capture.bin --table causal >&2
 itt-trace compare before.bin before.bin --fail-over 5 >&2
 itt-trace export capture.bin --format perfetto -o game.pftrace
 itt-gpuview capture.bin --export picture.png
+itt-trace doctor >&2
+itt-trace causal --select line -- itt-trace-demo --offscreen --size 64x64 --frames 16 >&2
+frames
+itt-trace record --on-hitch 50ms --ring 4M -- vkcube --c 17
+frames
+timeout 1 itt-gpuview capture.bin --follow || test $? = 124
 cat >app.c <<END
 #include <ittnotify.h>
 int main(void)
@@ -93,7 +100,7 @@ def test_a_user_who_is_not_root_traces_after_a_system_install(package, display, 
         result = run("unshare", "--mount", "sh", "-ec", INSTALL_AND_USE.format(
             scratch=scratch, install=shlex.join(map(str, install)), uses=shlex.quote(USES),
             build=shlex.quote(str(BUILD)), source=shlex.quote(str(SOURCE))))
-    assert result.stdout.split() == ["11", "12", "13", "14", "15"]
+    assert result.stdout.split() == ["11", "12", "13", "14", "16", "17", "15"]
     assert "ld.so" not in result.stderr
 
 

@@ -4,9 +4,10 @@ from harness import wait_for
 from viewer_runs import (
     BACKGROUND, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LANE, LEFT, ONE_LANE_TRACK, OUTER_Y, PASS_Y,
     SUBMISSION_Y, WHITE, count, export, same, with_one_frame, write_two_series)
-from written_capture import API, ROLE_GPU_WAIT, Capture, Sampler
+from written_capture import API, ROLE_GPU_WAIT, Capture, Sampler, chunk
 
 RULER_Y, PROCESS_Y = FRAMES_Y - 24, FIRST_LANE_Y - 32
+WARNING_HEIGHT = 28
 RANGE, DIVIDER = (0x7c, 0xc4, 0xff), (0x4a, 0x54, 0x66)
 
 
@@ -215,6 +216,25 @@ def test_a_pause_is_drawn_across_all_tracks(open_window):
     assert brightness(window, 4, 500) > sum(BACKGROUND)
     window.point(window.x_of(4), 500)
     assert window.details("Recording paused") == {"Duration": "5.00 ms", "Start": "2.000 ms"}
+
+
+def test_lost_events_are_drawn_in_their_thread_only(open_window):
+    capture, later = with_one_frame(1), Capture()
+    capture.span(1, 2, "Update")
+    later.names = capture.names
+    later.thread("Main")
+    later.span(7, 10, "Update")
+    chunks = capture.chunks(1) + [chunk(1, bytes(later.threads[0]), sequence=2, base_ms=7)]
+    capture.chunks = lambda writer: chunks
+    capture.write()
+
+    window = open_window("--frames", "0")
+    window.do("key", "f")
+    window.wait_for_range(-0.2, 10.2)
+    y = FIRST_LANE_Y + WARNING_HEIGHT
+    assert brightness(window, 6, y) > sum(BACKGROUND) == brightness(window, 6, 500)
+    window.point(window.x_of(6), y)
+    assert window.details("Events lost") == {"Duration": "5.00 ms", "Start": "2.000 ms"}
 
 
 def test_a_thread_that_slept_through_two_pauses_does_not_join_them(open_window):

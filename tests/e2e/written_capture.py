@@ -37,10 +37,10 @@ def ticks(ms):
     return ORIGIN_NS + round(ms * 1e6)
 
 
-def chunk(thread, words, writer=1):
+def chunk(thread, words, writer=1, sequence=0, base_ms=0):
     size = (80 + len(words)) // BLOCK * BLOCK + BLOCK
-    fields = struct.pack("<7I2Q2I", size, writer, thread, PID, PID + thread, 0, 0, ORIGIN_NS,
-                         ORIGIN_NS, 0, 0)
+    fields = struct.pack("<7I2Q2I", size, writer, thread, PID, PID + thread, sequence, 0,
+                         ticks(base_ms), ticks(base_ms), 0, 0)
     header = checksum(checksum(RUN_ID, fields), b"")
     seal = struct.pack("<Q2IQ", header, 1, len(words), checksum(header, words))
     return (b"CHNK" + fields + seal + words).ljust(size, b"\0")

@@ -18,7 +18,8 @@ add_fuzzer(i915
   LIBRARIES ${CMAKE_DL_LIBS})
 add_fuzzer(metadata SOURCES itt/collector/formatted.c)
 add_fuzzer(options
-  SOURCES apps/itt-trace/changes.c viewer/size.c
+  SOURCES apps/itt-trace/causal_options.c apps/itt-trace/changes.c apps/itt-trace/commands.c
+          apps/itt-trace/request.c viewer/budget.c viewer/size.c
   LIBRARIES ittg_script ittg_settings)
 
 pkg_check_modules(DRM REQUIRED libdrm)

@@ -1,10 +1,12 @@
 /* A text as the value of every option that has a grammar, and the name of a domain to look up. */
 #include "analysis/text.h"
+#include "apps/itt-trace/causal.h"
 #include "apps/itt-trace/changes.h"
 #include "runtime/settings.h"
 #include "runtime/values.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/unit/busy.h"
+#include "viewer/budget.h"
 #include "viewer/size.h"
 
 #include <math.h>
@@ -79,6 +81,7 @@ static void check_reading_options(const char *text)
     GError *error = NULL;
     double percent;
     int width, height;
+    int64_t budget_ns;
 
     const struct ittg_report *report = ittg_find_report(text, &error);
     if (!is_taken(report, &error))
@@ -91,19 +94,43 @@ static void check_reading_options(const char *text)
     if (is_taken(ittg_parse_picture_size(text, &width, &height, &error), &error))
         g_assert_true(width >= ITTG_MIN_WIDTH && height >= ITTG_MIN_HEIGHT &&
                       MAX(width, height) <= ITTG_MAX_SIDE);
+    if (is_taken(ittg_parse_budget(text, &budget_ns, &error), &error))
+        g_assert_cmpint(budget_ns, >, 0);
 
     /* As a message quotes it. */
     g_autofree char *safe = ittg_safe_text(text);
     g_assert_true(g_utf8_validate(safe, -1, NULL) && !strpbrk(safe, "\033\n\r"));
 }
 
+static void check_causal_option(const char *flag, const char *text)
+{
+    g_autofree char *word = g_strconcat(flag, text, NULL);
+    char *argv[] = {"causal", word, "--", "app", NULL};
+    struct ittg_causal_request request = {0};
+    GError *error = NULL;
+
+    if (is_taken(ittg_read_causal_request(&request, G_N_ELEMENTS(argv) - 1, argv, &error),
+                 &error)) {
+        const GArray *speedups = request.plan.speedups;
+        g_assert_true(request.most_runs && request.precision_pct > 0);
+        g_assert_cmpstr(*request.recording.command, ==, "app");
+        for (guint i = 0; speedups && i < speedups->len; i++)
+            g_assert_cmpuint(g_array_index(speedups, uint32_t, i) - 1, <, 100);
+    }
+    ittg_causal_request_clear(&request);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static const char *const causal_flags[] = {
+        "--select=", "--target=", "--speedup=", "--max-runs=", "--precision="};
     g_autofree char *text = NULL, *name = NULL;
 
     split_input(data, size, &text, &name);
     check_recording_options(text, name);
     check_selection(text, name);
     check_reading_options(text);
+    for (size_t i = 0; i < G_N_ELEMENTS(causal_flags); i++)
+        check_causal_option(causal_flags[i], text);
     return 0;
 }

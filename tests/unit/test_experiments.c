@@ -1,6 +1,7 @@
 /* Written-out experiments, with gains and intervals worked out by hand. */
 #include "analysis/causal/experiments.h"
 #include "analysis/causal/results.h"
+#include "analysis/experiments.h"
 #include "capture/format_causal.h"
 #include "tests/unit/script.h"
 

@@ -1,5 +1,6 @@
 #include "tests/support/causal/primitives.h"
 
+#include <dlfcn.h>
 #include <ittnotify.h>
 #include <limits.h>
 #include <linux/futex.h>
@@ -42,6 +43,27 @@ static void block_unseen(void)
         poll(NULL, 0, 1);
 }
 
+/* As coz.h finds them. Without the preload there are none. */
+static void block_for_coz(int was_woken)
+{
+    void (*before)(void) = dlsym(RTLD_DEFAULT, "_coz_pre_block");
+    void (*after)(int) = dlsym(RTLD_DEFAULT, "_coz_post_block");
+
+    if (before)
+        before();
+    block_unseen();
+    if (after)
+        after(was_woken);
+}
+
+static void catch_up_for_coz(void)
+{
+    void (*catch_up)(void) = dlsym(RTLD_DEFAULT, "_coz_add_delays");
+
+    if (catch_up)
+        catch_up();
+}
+
 // clang-format off
 STEP(shut, is_open = 0)
 STEP(open_unseen, OPEN)
@@ -74,6 +96,9 @@ STEP(wake_futex, OPEN; syscall(SYS_futex, &is_open, FUTEX_WAKE_PRIVATE, 1))
 STEP(acquire, __itt_sync_prepare(&is_open); block_unseen(); __itt_sync_acquired(&is_open))
 STEP(give_up, __itt_sync_prepare(&is_open); block_unseen(); __itt_sync_cancel(&is_open))
 STEP(release, __itt_sync_releasing(&is_open); OPEN)
+STEP(block_until_woken, block_for_coz(1))
+STEP(block_in_vain, block_for_coz(0))
+STEP(catch_up_and_open, catch_up_for_coz(); OPEN)
 STEP(doze, while (!IS_OPEN) usleep(1000))
 STEP(time_out, block_unseen(); make_semaphore(); sem_timedwait(&semaphore, &past))
 STEP(make_pipe, if (!pipe_ends[1] && pipe(pipe_ends) != 0) abort())
@@ -97,6 +122,8 @@ const struct primitive primitives[] = {
     {"futex", shut, wait_on_futex, wake_futex},
     {"ITT sync", shut, acquire, release},
     {"cancelled ITT sync", shut, give_up, release},
+    {"Coz block", shut, block_until_woken, catch_up_and_open},
+    {"failed Coz block", shut, block_in_vain, catch_up_and_open},
     {"sleep", shut, doze, open_unseen},
     {"time-out", shut, time_out, open_unseen},
     {"pipe", make_pipe, read_pipe, write_pipe},
