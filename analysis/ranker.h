@@ -3,7 +3,8 @@
  *
  * The first round counts them by magnitude, which tells roughly where each percentile lies. Then
  * the same durations are given again, and only those near one are looked at. That nearly always
- * takes one more round, and about a byte for each duration at most. A few durations are simply kept.
+ * takes one more round, and about a byte for each duration at most. A few durations are simply
+ * kept.
  */
 #ifndef ITTG_ANALYSIS_RANKER_H
 #define ITTG_ANALYSIS_RANKER_H

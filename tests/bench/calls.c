@@ -41,11 +41,10 @@ UNTRACED static void work(uint32_t *random, uint32_t calls, __itt_string_handle 
 
 #define EIGHT(each, n) \
     each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
-#define ALL(each)                                                                   \
-    EIGHT(each, 00)                                                                 \
-    EIGHT(each, 01)                                                                 \
-    EIGHT(each, 02) EIGHT(each, 03) EIGHT(each, 04) EIGHT(each, 05) EIGHT(each, 06) \
-        EIGHT(each, 07)
+#define ALL(each)   \
+    EIGHT(each, 00) \
+    EIGHT(each, 01) \
+    EIGHT(each, 02) EIGHT(each, 03) EIGHT(each, 04) EIGHT(each, 05) EIGHT(each, 06) EIGHT(each, 07)
 #define DEFINE(octal)                                          \
     static void step_##octal(uint32_t *random, uint32_t calls) \
     {                                                          \
