@@ -227,10 +227,12 @@ def test_vkcube_from_frame_to_gpu_work_to_submit_matches_the_report(open_window)
 
     window.point((LEFT + RIGHT) / 2, FRAMES_Y)
     index = int(wait_for(lambda: re.search(r"\| Frame (\d+) \|", window.title()))[1])
-    assert 40 < index < 60
     frame, shown = table("frames")[index], window.details(f"Frame {index}")
     assert_shows(shown["Duration"], frame["duration_ns"])
-    origin_ns = frame["start_ns"] - to_ns(shown["Start"])
+    start_ms = to_ns(shown["Start"]) / 1e6
+    origin_ns = frame["start_ns"] - start_ms * 1e6
+    assert (window.x_of(start_ms) - 2 < (LEFT + RIGHT) / 2
+            < window.x_of(start_ms + frame["duration_ns"] / 1e6) + 2)
 
     (submit,) = (row for row in table("submits") if row["frame"] == index)
     called, began, ended = (submit[column] - origin_ns
