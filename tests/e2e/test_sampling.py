@@ -44,6 +44,11 @@ def total_ms(name, *options):
     return by_name("hotspots", *options).get(name, {"total_ns": 0})["total_ns"] / MS
 
 
+def two_hottest():
+    """Of the program's functions: what the kernel and the host take varies with the machine."""
+    return [name for name in by_name("hotspots") if name != KERNEL][:2]
+
+
 def about(ms):
     """A virtual machine's host takes time away, and the two clocks then differ."""
     return approx(ms, rel=0.5)
@@ -58,7 +63,7 @@ def test_a_planted_split_is_sampled_as_such(sample):
     sample("split")
     rows = by_name("hotspots")
     heavy, light = rows["heavy"], rows["light"]
-    assert list(rows)[:2] == ["heavy", "light"]
+    assert two_hottest() == ["heavy", "light"]
     assert heavy["self_ns"] / (heavy["self_ns"] + light["self_ns"]) == approx(0.7, abs=0.06)
     assert heavy["samples"] / (heavy["samples"] + light["samples"]) == approx(0.7, abs=0.1)
     assert total_ms("step") == about(900)
@@ -217,7 +222,7 @@ def test_no_system_call_is_interrupted(sample):
 
 def test_a_ring_keeps_the_symbols(sample):
     sample("frames", options=["--sample=10000", "--ring", "1M"])
-    assert list(by_name("hotspots"))[:2] == ["heavy", "light"]
+    assert two_hottest() == ["heavy", "light"]
 
 
 def test_a_killed_program_keeps_its_samples(sample):
