@@ -73,9 +73,9 @@ void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct it
         ittg_hitches_keep(hitch.begin_ns, hitch.end_ns);
         frame.ticks = hitch.begin_ticks;
         frame.edge = ITTG_FRAME_BEGAN;
-        uint32_t chunks = ittg_self->stream.sequence;
+        uint32_t chunks = ittg_self()->stream.sequence;
         ittg_thread_put(&record, 0, 0);
-        if (ittg_self->stream.sequence != chunks)
+        if (ittg_self()->stream.sequence != chunks)
             ittg_hitches_keep(hitch.begin_ns, hitch.end_ns);
     }
 }

@@ -82,5 +82,5 @@ bool ittg_hitches_follow_edge(const struct ittg_frame_edge_record *edge,
 void ittg_hitches_keep(uint64_t begin_ns, uint64_t end_ns)
 {
     if (is_hitch(begin_ns, end_ns))
-        ittg_ring_keep_hitch(ittg_slots_ring(), begin_ns, end_ns, ittg_self->stream.space.slot);
+        ittg_ring_keep_hitch(ittg_slots_ring(), begin_ns, end_ns, ittg_self()->stream.space.slot);
 }

@@ -199,7 +199,7 @@ bool ittg_start_beside(const char *path, uint64_t run)
 /* Everything stays usable afterwards, for other threads and for later destructors. */
 __attribute__((destructor)) static void finish(void)
 {
-    if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE) || ittg_self == &ittg_busy_thread)
+    if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE) || ittg_self() == &ittg_busy_thread)
         return;
 
     /* A signal handler may have called exit while its own thread held the lock. */

@@ -19,9 +19,9 @@ void ittg_thread_stay_cold(void)
 {
     if (!ittg_threads_are_cold())
         __atomic_store_n(&ittg_threads_cold, true, __ATOMIC_RELAXED);
-    ittg_thread_close_hot_path(ittg_self);
-    if (ittg_self->paused_by) /* Threads share their stand-ins, so those are only read. */
-        ittg_self->paused_by = NULL;
+    ittg_thread_close_hot_path(ittg_self());
+    if (ittg_self()->paused_by) /* Threads share their stand-ins, so those are only read. */
+        ittg_self()->paused_by = NULL;
 }
 
 static bool is_paused(const struct ittg_thread *thread)
@@ -50,7 +50,7 @@ __attribute__((noinline)) static bool open_chunk(struct ittg_thread *thread, siz
 
     ITTG_HOLD_SIGNALS_IF(thread->holds_signals);
     ITTG_AS_GUEST;
-    ittg_self = &ittg_busy_thread;
+    ittg_set_self(&ittg_busy_thread);
     ittg_thread_close_hot_path(thread);
     /* Spans that begin during a pause have no time until it ends. */
     ittg_stream_next_chunk(stream, words, is_paused(thread) ? 0 : thread->depth,
@@ -62,7 +62,7 @@ __attribute__((noinline)) static bool open_chunk(struct ittg_thread *thread, siz
             ittg_thread_note_system_name(thread);
         ittg_space_tend();
     }
-    ittg_self = thread;
+    ittg_set_self(thread);
     return chunk;
 }
 
@@ -129,7 +129,7 @@ __attribute__((noinline)) static struct ittg_thread *catch_up(void)
 static inline struct ittg_thread *current_thread(void)
 {
     const struct ittg_file_header *header = ittg_process_file.header;
-    struct ittg_thread *thread = ittg_self;
+    struct ittg_thread *thread = ittg_self();
     bool in_step = ittg_thread_is_attached(thread) &&
                    ittg_control_word(header) == thread->control &&
                    !ittg_control_has_schedule(header);

@@ -39,10 +39,27 @@ struct ittg_thread {
     struct ittg_open_span listed[ITTG_MAX_LISTED_SPANS]; /* Scratch: the stack may be small. */
 };
 
-/* Never NULL: a thread with no stream has a stand-in with no room. Initial-exec is one load, and
- * glibc keeps far more than these few bytes of it for libraries that are loaded late. */
-extern __thread struct ittg_thread *ittg_self
+/* Stands in for a thread with no stream. It has no room. */
+extern __attribute__((visibility("hidden"))) struct ittg_thread ittg_unattached_thread;
+
+/*
+ * From that stand-in, so that it starts as zero, as all our thread-locals must: glibc misses the
+ * initial values in a thread that is being created while another loads the library. Initial-exec is
+ * one load, and glibc keeps far more than our few bytes of it for libraries that are loaded late.
+ */
+extern __thread uintptr_t ittg_self_offset
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* Never NULL. */
+static inline struct ittg_thread *ittg_self(void)
+{
+    return (struct ittg_thread *)((uintptr_t)&ittg_unattached_thread + ittg_self_offset);
+}
+
+static inline void ittg_set_self(struct ittg_thread *thread)
+{
+    ittg_self_offset = (uintptr_t)thread - (uintptr_t)&ittg_unattached_thread;
+}
 
 /* For all but the commonest events. The second of each pair reads the clock itself. */
 void ittg_thread_begin_at(uint32_t name, uint32_t owner, uint64_t now);
@@ -102,7 +119,7 @@ static inline void ittg_thread_begin_hot(struct ittg_thread *thread, uint32_t na
 /* `owner` is any number below ITTG_CUT_BIT by which a producer will know its own span. */
 static inline void ittg_thread_begin_owned(uint32_t name, uint32_t owner)
 {
-    struct ittg_thread *thread = ittg_self;
+    struct ittg_thread *thread = ittg_self();
     if (ITTG_LIKELY(ittg_name_is_short(name)) && ittg_thread_is_hot(thread))
         ittg_thread_begin_hot(thread, name, owner);
     else
@@ -131,7 +148,7 @@ static inline void ittg_thread_end_hot(struct ittg_thread *thread)
 
 static inline void ittg_thread_end(void)
 {
-    struct ittg_thread *thread = ittg_self;
+    struct ittg_thread *thread = ittg_self();
     if (ittg_thread_is_hot(thread) && ITTG_LIKELY(thread->depth))
         ittg_thread_end_hot(thread);
     else

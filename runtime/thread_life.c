@@ -13,10 +13,10 @@
 /* About half a second. The names of threads that live less would fill any ring in the end. */
 #define SETTLING_TICKS (UINT64_C(1) << 30)
 
-static struct ittg_thread unattached;
+struct ittg_thread ittg_unattached_thread;
 struct ittg_thread ittg_busy_thread;
 
-__thread struct ittg_thread *ittg_self = &unattached;
+__thread uintptr_t ittg_self_offset;
 
 static pthread_key_t exit_key;
 
@@ -28,7 +28,7 @@ static struct {
 
 void ittg_count_lost(uint64_t events)
 {
-    size_t counter = (uintptr_t)ittg_self / sizeof(*ittg_self) % ITTG_LOSS_COUNTERS;
+    size_t counter = (uintptr_t)ittg_self() / sizeof(struct ittg_thread) % ITTG_LOSS_COUNTERS;
     __atomic_fetch_add(&ittg_process_file.header->lost[counter].events, events, __ATOMIC_RELAXED);
 }
 
@@ -74,14 +74,14 @@ static void settle_locked(struct ittg_thread *thread)
 void ittg_thread_do_due_chores(struct ittg_thread *thread)
 {
     ITTG_HOLD_SIGNALS_IF(thread->holds_signals);
-    ittg_self = &ittg_busy_thread;
+    ittg_set_self(&ittg_busy_thread);
     if (ittg_process_try_lock()) {
         thread->chores_ticks = ittg_definitions_keep_time_locked();
         follow_system_name_locked(thread);
         settle_locked(thread);
         ittg_process_unlock();
     }
-    ittg_self = thread;
+    ittg_set_self(thread);
 }
 
 static struct ittg_thread *take_free_locked(void)
@@ -115,17 +115,17 @@ struct ittg_thread *ittg_thread_open(void)
 
 struct ittg_thread *ittg_thread_attach(void)
 {
-    if (ittg_thread_is_attached(ittg_self))
-        return ittg_self;
-    if (ittg_self == &ittg_busy_thread)
+    if (ittg_thread_is_attached(ittg_self()))
+        return ittg_self();
+    if (ittg_self() == &ittg_busy_thread)
         return NULL;
 
     ITTG_AS_GUEST;
-    ittg_self = &ittg_busy_thread;
+    ittg_set_self(&ittg_busy_thread);
     struct ittg_thread *thread = ittg_thread_open();
     if (!thread || pthread_setspecific(exit_key, thread) != 0)
         ittg_process_stop(ENOMEM);
-    ittg_self = thread ?: &unattached;
+    ittg_set_self(thread ?: &ittg_unattached_thread);
     return thread;
 }
 
@@ -167,7 +167,7 @@ static void seal_locked(struct ittg_thread *thread)
 
 void ittg_thread_seal_locked(void)
 {
-    seal_locked(ittg_self);
+    seal_locked(ittg_self());
 }
 
 void ittg_thread_close(struct ittg_thread *thread)
@@ -181,13 +181,13 @@ void ittg_thread_close(struct ittg_thread *thread)
 
 void ittg_thread_detach(void)
 {
-    struct ittg_thread *thread = ittg_self;
+    struct ittg_thread *thread = ittg_self();
     if (!ittg_thread_is_attached(thread))
         return;
     pthread_setspecific(exit_key, NULL);
-    ittg_self = &ittg_busy_thread;
+    ittg_set_self(&ittg_busy_thread);
     ittg_thread_close(thread);
-    ittg_self = &unattached;
+    ittg_set_self(&ittg_unattached_thread);
 }
 
 static void detach_at_exit(void *pointer)

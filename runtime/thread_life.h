@@ -19,7 +19,7 @@ static inline bool ittg_thread_is_attached(const struct ittg_thread *thread)
 /* The calling thread, which is given a stream if it has none. NULL if it is busy or cannot be. */
 struct ittg_thread *ittg_thread_attach(void);
 
-/* A further stream for the calling thread, which makes it `ittg_self` to write to it. NULL without
+/* A further stream for the calling thread, which writes to it after ittg_set_self(). NULL without
  * memory. */
 struct ittg_thread *ittg_thread_open(void);
 void ittg_thread_close(struct ittg_thread *thread);

@@ -35,27 +35,32 @@ struct calls {
 static struct ittg_thread no_stream;
 static struct calls no_calls = {.stream = &no_stream};
 
-/* Little, because the library may be loaded late: see ittg_self. */
+/* Little, because the library may be loaded late: see ittg_self_offset. */
 static __thread struct {
-    struct calls *calls;
+    struct calls *calls;              /* NULL until the thread has a stack. */
     struct ittg_thread *first_stream; /* Set while a hook runs, which keeps out nested ones. */
     uintptr_t hook_stack;
-} own __attribute__((tls_model("initial-exec"))) = {.calls = &no_calls};
+} own __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
 static bool started, refused;
+
+static inline struct calls *own_calls(void)
+{
+    return own.calls ?: &no_calls;
+}
 
 __attribute__((always_inline)) static inline void claim_thread(void)
 {
     own.hook_stack = (uintptr_t)__builtin_dwarf_cfa();
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    own.first_stream = ittg_self;
+    own.first_stream = ittg_self();
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
 static inline void release_thread(void)
 {
-    ittg_self = own.first_stream;
+    ittg_set_self(own.first_stream);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     own.first_stream = NULL;
 }
@@ -85,10 +90,10 @@ static void leave_thread(void *unused)
     (void)unused;
     ittg_functions_unwind(UINTPTR_MAX);
 
-    struct calls *calls = own.calls;
+    struct calls *calls = own_calls();
     claim_thread();
-    own.calls = &no_calls;
-    ittg_self = &ittg_busy_thread;
+    own.calls = NULL;
+    ittg_set_self(&ittg_busy_thread);
     if (ittg_thread_is_attached(calls->stream))
         ittg_thread_close(calls->stream);
     if (calls != &no_calls)
@@ -128,7 +133,7 @@ static bool attach(void)
     if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE))
         return false;
 
-    struct calls *calls = own.calls;
+    struct calls *calls = own_calls();
     if (calls == &no_calls) {
         calls = mmap(NULL, FIRST_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
                      -1, 0);
@@ -178,7 +183,7 @@ static bool is_on_signal_stack(void)
 /* A signal handler or the program's malloc may have interrupted the recorder. */
 static inline bool is_reentered(void)
 {
-    return own.first_stream || ittg_self == &ittg_busy_thread || ittg_holds_process_lock;
+    return own.first_stream || ittg_self() == &ittg_busy_thread || ittg_holds_process_lock;
 }
 
 static void count_lost_call(void)
@@ -197,10 +202,10 @@ __attribute__((noinline)) static void enter_slowly(void *function, void *call_si
         return;
     }
     claim_thread();
-    if ((ittg_thread_is_attached(own.calls->stream) || attach()) &&
+    if ((ittg_thread_is_attached(own_calls()->stream) || attach()) &&
         (own.calls->top < own.calls->last || grow(own.calls))) {
-        struct calls *calls = own.calls;
-        ittg_self = calls->stream;
+        struct calls *calls = own_calls();
+        ittg_set_self(calls->stream);
         if (was_left(calls->top, &call) && !is_on_signal_stack()) {
             while (was_left(calls->top, &call))
                 end_newest(calls);
@@ -220,14 +225,14 @@ void ittg_function_enter(void *function, void *call_site, uintptr_t stack, void 
 
     if (ITTG_LIKELY(!is_reentered())) {
         claim_thread();
-        struct calls *calls = own.calls;
+        struct calls *calls = own_calls();
         uintptr_t address = (uintptr_t)function;
         bool usual = ittg_thread_is_attached(calls->stream) && calls->top < calls->last &&
                      !was_left(calls->top, &call);
         uint32_t name = usual ? ittg_function_name_in(ittg_function_slot(address, 0), address) : 0;
         if (ITTG_LIKELY(name)) {
             *++calls->top = call;
-            ittg_self = calls->stream;
+            ittg_set_self(calls->stream);
             ittg_thread_begin(name);
             release_thread();
             return;
@@ -252,9 +257,9 @@ void ittg_function_exit(void *function)
     if (!ITTG_LIKELY(!is_reentered()))
         return;
     claim_thread();
-    struct calls *calls = own.calls;
+    struct calls *calls = own_calls();
     if (ITTG_LIKELY(ittg_thread_is_attached(calls->stream))) {
-        ittg_self = calls->stream;
+        ittg_set_self(calls->stream);
         if (ITTG_LIKELY(calls->top->function == function))
             end_newest(calls);
         else
@@ -288,7 +293,7 @@ static void recover_from_hook(struct calls *calls, uintptr_t stack)
                (calls->top > calls->entries && is_left_for(calls->top, stack)))
             calls->top--;
         stream->depth = (uint32_t)(calls->top - calls->entries);
-        ittg_self = &ittg_busy_thread;
+        ittg_set_self(&ittg_busy_thread);
         ittg_thread_close_hot_path(stream);
         ittg_stream_seal(&stream->stream);
     }
@@ -297,7 +302,7 @@ static void recover_from_hook(struct calls *calls, uintptr_t stack)
 
 void ittg_functions_unwind(uintptr_t stack)
 {
-    struct calls *calls = own.calls;
+    struct calls *calls = own_calls();
 
     if (own.first_stream && stack >= own.hook_stack && !ittg_holds_process_lock)
         recover_from_hook(calls, stack);
@@ -305,7 +310,7 @@ void ittg_functions_unwind(uintptr_t stack)
         return;
 
     claim_thread();
-    ittg_self = calls->stream;
+    ittg_set_self(calls->stream);
     while (calls->top > calls->entries && is_left_for(calls->top, stack))
         end_newest(calls);
     release_thread();

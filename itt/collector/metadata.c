@@ -97,7 +97,7 @@ static void metadata_str_add_with_scope(const __itt_domain *domain, __itt_scope 
 void ittg_itt_note_binding(void)
 {
     binding.ever = true;
-    binding.at = ittg_self->stream.writer.next;
+    binding.at = ittg_self()->stream.writer.next;
 }
 
 static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject subject,
@@ -106,7 +106,7 @@ static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject su
     /* If this is the call that bound its module, Intel's stub has not passed the values on. A call
      * that has a task to describe comes after that task's begin. */
     if (!ittg_itt_admits(domain) || !format || !format->strA ||
-        (binding.ever && binding.at == ittg_self->stream.writer.next) || ittg_is_paused())
+        (binding.ever && binding.at == ittg_self()->stream.writer.next) || ittg_is_paused())
         return;
 
     ITTG_AS_GUEST;

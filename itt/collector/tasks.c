@@ -77,7 +77,7 @@ static uint32_t id_of(const __itt_domain *domain)
 
 static uint32_t thread_depth(void)
 {
-    return ittg_self->depth + self.timed_count;
+    return ittg_self()->depth + self.timed_count;
 }
 
 static bool newest_is_timed(void)
@@ -171,14 +171,14 @@ static void begin(const __itt_domain *domain, uint32_t name, uint64_t ns, __itt_
 /* The domain of the newest of that many open spans; zero if there is none, or it is no task. */
 static uint32_t owner_at(uint32_t depth)
 {
-    return depth ? ittg_self->owners[depth - 1] & ~ITTG_CUT_BIT : 0;
+    return depth ? ittg_self()->owners[depth - 1] & ~ITTG_CUT_BIT : 0;
 }
 
 /* An end closes the newest task of its own domain. Muting one half-way through a task, or an end
  * with no begin, then spoils no task of another. */
 static void pop_from_thread(const __itt_domain *domain)
 {
-    const struct ittg_thread *thread = ittg_self;
+    const struct ittg_thread *thread = ittg_self();
     uint32_t depth = thread->depth;
 
     if (domain && depth <= ITTG_MAX_LISTED_SPANS && !self.timed_count) {
@@ -226,7 +226,7 @@ __attribute__((noinline, used)) static void begin_any_task(const __itt_domain *d
 HOT_ENTRY static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
                                  __itt_string_handle *handle)
 {
-    struct ittg_thread *thread = ittg_self;
+    struct ittg_thread *thread = ittg_self();
     if (ITTG_LIKELY(handle) &&
         ITTG_LIKELY(__atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) == domain) &&
         ITTG_LIKELY(!(id.d1 | id.d2 | parent.d1 | parent.d2))) {
@@ -249,7 +249,7 @@ HOT_ENTRY static void task_begin(const __itt_domain *domain, __itt_id id, __itt_
 
 HOT_ENTRY static void task_end(const __itt_domain *domain)
 {
-    struct ittg_thread *thread = ittg_self;
+    struct ittg_thread *thread = ittg_self();
     if (!ITTG_LIKELY(domain))
         end(NULL, 0);
     else if (ittg_thread_is_hot(thread) && ittg_thread_newest_is_owned_by(thread, known_id(domain)))

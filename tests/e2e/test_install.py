@@ -116,6 +116,13 @@ def test_code_in_the_traced_program_needs_libc_alone_and_exports_little(prefix, 
     assert [name for name in exported if not re.match(GUEST_EXPORTS[library], name)] == []
 
 
+@pytest.mark.parametrize("library", GUEST_EXPORTS)
+def test_thread_locals_start_as_zero(prefix, library):
+    """glibc gives no other initial value to a thread that is created during dlopen."""
+    sections = run("readelf", "--sections", "--wide", prefix / "lib" / library).stdout
+    assert ".text" in sections and ".tdata" not in sections
+
+
 def test_every_installed_library_has_a_list_of_what_it_may_export(prefix):
     assert {path.name for path in prefix.glob("lib/*.so")} == {*GUEST_EXPORTS, GPU_MODULE}
     assert symbols(prefix / "lib" / GPU_MODULE, "--dynamic") == ["ittg_gpu_module_start"]

@@ -103,8 +103,10 @@ static void run_threads_at_once(long count)
     pthread_t thread;
 
     pthread_barrier_init(&all_started, NULL, (unsigned)count + 1);
-    for (long i = 0; i < count; i++)
+    for (long i = 0; i < count; i++) {
         REQUIRE(pthread_create(&thread, NULL, hold_a_chunk, NULL) == 0);
+        pthread_detach(thread);
+    }
     pthread_barrier_wait(&all_started);
 }
 
