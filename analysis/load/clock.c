@@ -13,6 +13,9 @@
 #define DEVIATION_MEDIANS 4
 #define HARMLESS_DEVIATION_NS 1000
 
+/* A counter that is further from its nominal rate has not drifted, but stood still or jumped. */
+#define LARGEST_DRIFT 0.01
+
 /* Two clocks that agree this well on one moment read the same counter. */
 #define SAME_COUNTER_NS 10000000
 
@@ -123,6 +126,26 @@ static uint64_t ticks_from_pair(const struct ittg_clock *clock, guint index, int
     return pair->ticks + (uint64_t)round_within_range((double)(ns - pair->ns) / clock->ns_per_tick);
 }
 
+static int compare_rates(const void *left, const void *right)
+{
+    return ITTG_COMPARE(*(const double *)left, *(const double *)right);
+}
+
+/* The end of a run lies up to a second past the last pair, and has drifted as the rest did. */
+static void correct_nominal_rate(struct ittg_clock *clock)
+{
+    g_autoptr(GArray) rates = g_array_new(false, false, sizeof(double));
+
+    for (guint i = 1; i < pair_count(clock); i++) {
+        double rate = rate_between(pair_at(clock, i - 1), pair_at(clock, i));
+        if (fabs(rate / clock->ns_per_tick - 1) < LARGEST_DRIFT)
+            g_array_append_val(rates, rate);
+    }
+    g_array_sort(rates, compare_rates);
+    if (rates->len)
+        clock->ns_per_tick = g_array_index(rates, double, rates->len / 2);
+}
+
 void ittg_clock_fit_nominal(struct ittg_clock *clock, double ns_per_tick, uint32_t valid_bits)
 {
     clock->ns_per_tick = ns_per_tick;
@@ -135,6 +158,7 @@ void ittg_clock_fit_nominal(struct ittg_clock *clock, double ns_per_tick, uint32
         pair->ticks = ittg_widen_near(pair->ticks, valid_bits, expected);
     }
     thin_pairs(clock, NOMINAL_PAIR_SPACING_NS, false);
+    correct_nominal_rate(clock);
 }
 
 int64_t ittg_clock_baseline_ns(const struct ittg_clock *clock)

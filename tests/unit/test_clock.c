@@ -75,6 +75,19 @@ static void pairs_correct_a_drifting_counter(G_GNUC_UNUSED void **state)
         assert_near(ittg_clock_ns(&clock, drifting_ticks(ns)), ns, 80);
 }
 
+static void drift_goes_on_after_the_last_pair_but_a_standstill_does_not(G_GNUC_UNUSED void **state)
+{
+    g_auto(cleared_clock) clock = {0};
+    const int64_t stood_ns = 500 * MS;
+
+    for (int64_t ns = 0; ns <= 3 * SECONDS; ns += SECONDS)
+        ittg_clock_add_pair(&clock, drifting_ticks(ns), ns < 2 * SECONDS ? ns : ns + stood_ns, 0);
+    ittg_clock_fit_nominal(&clock, 80, 64);
+
+    /* The nominal rate would be 100 microseconds out. */
+    assert_near(ittg_clock_ns(&clock, drifting_ticks(4 * SECONDS)), 4 * SECONDS + stood_ns, 80);
+}
+
 static void counter_of_36_bits_may_lap_between_pairs(G_GNUC_UNUSED void **state)
 {
     g_auto(cleared_clock) clock = {0};
@@ -153,6 +166,7 @@ int main(void)
         cmocka_unit_test(rate_is_local_between_pairs_and_overall_outside),
         cmocka_unit_test(counter_keeps_its_precision_across_64_bits),
         cmocka_unit_test(pairs_correct_a_drifting_counter),
+        cmocka_unit_test(drift_goes_on_after_the_last_pair_but_a_standstill_does_not),
         cmocka_unit_test(counter_of_36_bits_may_lap_between_pairs),
         cmocka_unit_test(widening_picks_the_right_lap),
         cmocka_unit_test(pairs_that_cannot_be_trusted_are_ignored),
