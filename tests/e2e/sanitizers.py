@@ -17,7 +17,9 @@ CHECKED_FOR_LEAKS = ["itt-trace", "itt-gpuview"]
 # Why, and parts of the names of the tests that therefore cannot work.
 LEFT_OUT = {
     "our libraries need the sanitizer's, and export its symbols": [
-        "needs_libc_alone", "needs_only_libc"],
+        "needs_libc_alone", "needs_only_libc", "holds_only_glibc"],
+    "the test clears the environment, and with it the sanitizer's options": [
+        "after_a_system_install"],
     "a process cannot hold two sanitizers": ["test_a_sanitized_program"],
     "the sanitizer needs more stack than the test leaves": [
         "first_call_may_come_on_a_small_stack", "after_the_program_has_left_its_folder"],

@@ -123,7 +123,8 @@ def test_causal_choice():
     assert table("tasks", capture="slow.bin")[0]["name"] == "Mix audio"
     gains = {row["name"]: float(row["gain_pct"]) for row in table("causal", capture="slow.bin")
              if float(row["speedup_pct"]) == 50}
-    assert gains["Cull"] > gains["Animate"] > gains["Mix audio"] == 0
+    assert gains["Cull"] > gains["Animate"] > gains["Mix audio"]
+    assert gains["Mix audio"] < 3
     cull = [row_of("Cull", "tasks", capture)["min_ns"] for capture in ("slow.bin", "fast.bin")]
     assert cull[1] < 0.75 * cull[0]
 

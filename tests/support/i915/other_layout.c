@@ -31,7 +31,7 @@ struct igt_perf *intel_perf_for_devinfo(uint32_t device_id, uint32_t revision,
                                         uint64_t timestamp_hz, uint64_t min_hz, uint64_t max_hz,
                                         const void *topology)
 {
-    void *real = dlopen(getenv("REAL_I915_PERF"), RTLD_NOW | RTLD_DEEPBIND);
+    void *real = dlopen(getenv("REAL_I915_PERF"), RTLD_NOW);
     igt_open_function *open_real = dlsym(real, "intel_perf_for_devinfo");
     struct igt_perf *perf = open_real(device_id, revision, timestamp_hz, min_hz, max_hz, topology);
 

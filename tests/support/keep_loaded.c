@@ -1,0 +1,8 @@
+/* For sanitized builds. What an unloaded driver had kept in its globals would look leaked. */
+#include <dlfcn.h>
+
+__attribute__((visibility("default"))) int dlclose(void *library)
+{
+    (void)library;
+    return 0;
+}
