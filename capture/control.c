@@ -3,12 +3,12 @@
 /* The time goes first, so that whoever sees the new word sees a time that is at least as new. */
 static bool step(struct ittg_file_header *header, bool to_paused, uint64_t ns)
 {
+    ittg_aligned_u64 *changed_ns = to_paused ? &header->paused_ns : &header->resumed_ns;
     uint32_t word = ittg_control_word(header), next;
     do {
         if (word == ITTG_CONTROL_FINISHED || ittg_control_is_paused(word) == to_paused)
             return false;
-        __atomic_store_n(to_paused ? &header->paused_ns : &header->resumed_ns, ns,
-                         __ATOMIC_RELAXED);
+        __atomic_store_n(changed_ns, ns, __ATOMIC_RELAXED);
         next = word + 1 == ITTG_CONTROL_FINISHED ? 1 : word + 1;
     } while (!__atomic_compare_exchange_n(&header->control, &word, next, false, __ATOMIC_SEQ_CST,
                                           __ATOMIC_SEQ_CST));

@@ -56,6 +56,9 @@ enum ittg_exit_kind {
 #define ITTG_LOSS_COUNTERS 16
 #define ITTG_RECENT_WRITERS 256
 
+/* For a field that is changed atomically through a pointer: i386 aligns a uint64_t to only 4. */
+typedef uint64_t ittg_aligned_u64 __attribute__((aligned(8)));
+
 struct ittg_file_header {
     /* Written once, when the file is made. */
     _Alignas(8) char magic[8];
@@ -70,12 +73,12 @@ struct ittg_file_header {
     uint64_t checksum;       /* Of the bytes above, with seed 0. */
 
     /* Shared by all writers, and changed only with atomic operations. */
-    uint64_t claimed;   /* The end of the space handed out to writers. */
-    uint64_t allocated; /* The file has been at least this long: a shorter one was cut. */
-    uint64_t chunks;    /* Chunks published so far, counted after publication. */
-    uint64_t frames;    /* Frames ended so far, for a summary that reads no chunk. */
-    uint32_t writers;   /* The last writer number handed out. */
-    uint32_t control;   /* Counts pauses and resumptions, so it is odd while paused. */
+    uint64_t claimed;           /* The end of the space handed out to writers. */
+    ittg_aligned_u64 allocated; /* The file has been at least this long: a shorter one was cut. */
+    uint64_t chunks;            /* Chunks published so far, counted after publication. */
+    uint64_t frames;            /* Frames ended so far, for a summary that reads no chunk. */
+    uint32_t writers;           /* The last writer number handed out. */
+    uint32_t control;           /* Counts pauses and resumptions, so it is odd while paused. */
     uint32_t stop_reason;
     uint32_t stop_errno;
     uint32_t exit_kind;

@@ -366,7 +366,7 @@ static int check_descriptor(struct ittg_run_file *file)
     return status.st_nlink ? 0 : ENOENT;
 }
 
-static void raise_to(uint64_t *shared, uint64_t value)
+static void raise_to(ittg_aligned_u64 *shared, uint64_t value)
 {
     uint64_t seen = __atomic_load_n(shared, __ATOMIC_RELAXED);
     while (seen < value && !__atomic_compare_exchange_n(shared, &seen, value, true,

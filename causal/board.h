@@ -62,7 +62,8 @@ struct ittg_board_point {
 
 /* A thread in the target, which earns a delay that it has not yet added to `delay_ns`. */
 struct ittg_board_runner {
-    _Alignas(64) uint64_t until_ns; /* Free after this time. Odd while it is being written. */
+    /* Free after this time. Odd while it is being written. */
+    _Alignas(64) ittg_aligned_u64 until_ns;
     uint64_t since_ns;
     uint64_t paid_ns; /* At that time. */
     uint32_t rate;
@@ -81,8 +82,8 @@ struct ittg_board {
     uint32_t is_joined;
     uint32_t has_spare_names; /* Some found no entry. */
     uint32_t runner_count;    /* Of those ever used. */
-    _Alignas(64) uint64_t delay_ns;
-    uint64_t waker_ns; /* What the last thread to wake another had paid. */
+    _Alignas(64) ittg_aligned_u64 delay_ns;
+    ittg_aligned_u64 waker_ns; /* What the last thread to wake another had paid. */
     struct ittg_board_runner runners[ITTG_BOARD_RUNNERS];
     struct ittg_board_point points[ITTG_BOARD_POINTS];
     struct ittg_board_name point_names[ITTG_BOARD_POINTS];

@@ -50,13 +50,14 @@ static __thread struct {
     } open[MAX_TASK_DEPTH];
 } self __attribute__((tls_model("initial-exec")));
 
-static bool replace(uint64_t *field, uint64_t expected, uint64_t value) // NOLINT(*-non-const-*)
+// NOLINTNEXTLINE(*-non-const-*)
+static bool replace(ittg_aligned_u64 *field, uint64_t expected, uint64_t value)
 {
     return __atomic_compare_exchange_n(field, &expected, value, false, __ATOMIC_ACQ_REL,
                                        __ATOMIC_RELAXED);
 }
 
-static void raise_to(uint64_t *field, uint64_t value)
+static void raise_to(ittg_aligned_u64 *field, uint64_t value)
 {
     for (uint64_t seen; (seen = ITTG_GET(*field)) < value && !replace(field, seen, value);)
         continue;
