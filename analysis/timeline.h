@@ -108,6 +108,7 @@ struct ittg_track {
     const char *name;
     const char *device; /* A queue's GPU, if it has timestamps; else NULL. */
     bool approximate;   /* Its clock was placed by its submissions, not by calibration. */
+    bool starts_early;  /* A GL context: its work may start before the call that submits it. */
     struct ittg_lane *lanes;
     uint32_t lane_count;
     struct ittg_instant *instants; /* In time order. */

@@ -364,6 +364,7 @@ static void place_queue(struct ittg_loader *loader, struct ittg_queue *queue,
     struct ittg_clock nominal = {0};
     bool calibrated = gpu->clock.pairs != NULL;
 
+    track->starts_early = queue->starts_early;
     gather_submissions(&placement);
     if (!calibrated || !place_by_calibration(&placement)) {
         place_by_bounds(&placement, &nominal, gpu->ns_per_tick);

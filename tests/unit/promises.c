@@ -119,7 +119,8 @@ void check_promises(const struct ittg_timeline *timeline)
         const struct ittg_submit *submit = &timeline->submits[i];
         g_assert_cmpint(timeline->tracks[submit->queue].kind, ==, ITTG_TRACK_GPU_QUEUE);
         g_assert_true(submit->gpu_begin_ns == ITTG_NO_TIME ||
-                      submit->gpu_begin_ns >= submit->submit_ns);
+                      submit->gpu_begin_ns >= submit->submit_ns ||
+                      timeline->tracks[submit->queue].starts_early);
         g_assert_true(submit->gpu_lane == ITTG_NO_INDEX ||
                       submit->gpu_lane < timeline->tracks[submit->queue].lane_count);
     }
