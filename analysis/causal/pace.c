@@ -216,6 +216,26 @@ static enum ittg_certainty judge(const struct rhythm *rhythm)
     return untried || rhythm->yielded >= 0.2 ? ITTG_POSSIBLE : ITTG_CERTAINTIES;
 }
 
+/* Under a beat, only late frames have no idle time, so with those that catch up they last a beat or
+ * more. If they are shorter the idle time was an interruption, as by a virtual machine's host. */
+static bool is_outrun(const struct ittg_frame_stretch *stretch, const struct rhythm *rhythm)
+{
+    size_t count = 0, since_idle = BEATS_TIED;
+    double total_ns = 0;
+
+    for (size_t f = 1; f < stretch->frame_count; f++) {
+        const struct ittg_stretch_frame *frame = &stretch->frames[f];
+        if (idled(frame)) {
+            since_idle = 0;
+        } else if (since_idle++ < BEATS_TIED && frame->period_ns > 0) {
+            total_ns += period_ns(frame);
+            count++;
+        }
+    }
+    return 4 * count >= stretch->frame_count &&
+           total_ns < (1 - IDLE_SHARE) * rhythm->period.median * (double)count;
+}
+
 /* The frame ends at least `least_ns` after the earlier one. */
 static void hold(struct ittg_frame_stretch *stretch, size_t frame, size_t earlier, int64_t least_ns,
                  enum ittg_certainty certainty)
@@ -264,9 +284,10 @@ static void hold_to_untimed_work(struct ittg_frame_stretch *stretch)
 void ittg_tie_pace(struct ittg_frame_stretch *stretch)
 {
     struct rhythm rhythm;
-    enum ittg_certainty certainty =
-        measure_rhythm(stretch, idled, &rhythm) ? judge(&rhythm) : ITTG_CERTAINTIES;
+    enum ittg_certainty certainty = ITTG_CERTAINTIES;
 
+    if (measure_rhythm(stretch, idled, &rhythm) && !is_outrun(stretch, &rhythm))
+        certainty = judge(&rhythm);
     if (certainty == ITTG_CERTAINTIES && measure_rhythm(stretch, left_gpu_idle, &rhythm) &&
         keeps_usual_rate(&rhythm))
         certainty = ITTG_LIKELY;

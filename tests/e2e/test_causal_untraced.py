@@ -23,6 +23,18 @@ def test_a_task_is_not_credited_with_its_sleep(physics):
                  physics=lambda s: 100 * s * physics / (physics + 5.5), within=1)
 
 
+def test_time_that_a_host_takes_away_is_no_limiter():
+    """Every third frame is interrupted, and is longer than the others though it works less."""
+    def frame(game, number):
+        lost = varied(1.5, number, 0.5) if number % 3 == 0 else 0
+        with game.inside("physics"):
+            game.work(10.8 - lost if lost else 10)
+            game.sleep_until(game.now + lost)
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: 100 * s * (10 + 10 + 9.3) / (10 + 10 + 10.8), within=1)
+
+
 @pytest.mark.parametrize("count", [12, 100])
 def test_a_limiter_between_itt_frames_leaves_nothing_to_gain(count):
     game = Game()
