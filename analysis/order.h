@@ -12,6 +12,11 @@ static inline int ittg_compare_times(const void *left, const void *right)
     return ITTG_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
+static inline int ittg_compare_doubles(const void *left, const void *right)
+{
+    return ITTG_COMPARE(*(const double *)left, *(const double *)right);
+}
+
 /* The first of some sorted items that is not below `key`, which is shaped like one; or `count`. */
 static inline size_t ittg_lower_bound(const void *items, size_t count, size_t item_size,
                                       const void *key, int (*compare)(const void *, const void *))

@@ -77,11 +77,6 @@ void ittg_lettering_prepare(double scale)
     }
 }
 
-static int compare_breaks(const void *left, const void *right)
-{
-    return ITTG_COMPARE(*(const double *)left, *(const double *)right);
-}
-
 static GArray *find_breaks(const PangoLayoutLine *line, bool from_right)
 {
     GArray *breaks = g_array_new(false, false, sizeof(double));
@@ -99,7 +94,7 @@ static GArray *find_breaks(const PangoLayoutLine *line, bool from_right)
     if (from_right) {
         for (guint i = 0; i < breaks->len; i++)
             g_array_index(breaks, double, i) = x - g_array_index(breaks, double, i);
-        g_array_sort(breaks, compare_breaks);
+        g_array_sort(breaks, ittg_compare_doubles);
     }
     return breaks;
 }

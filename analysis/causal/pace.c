@@ -24,20 +24,15 @@ struct middle {
     double spread; /* The median distance from it. */
 };
 
-static int compare_values(const void *left, const void *right)
-{
-    return ITTG_COMPARE(*(const double *)left, *(const double *)right);
-}
-
 /* Overwrites the values, of which there is at least one. */
 static struct middle middle_of(double *values, size_t count)
 {
-    qsort(values, count, sizeof(*values), compare_values);
+    qsort(values, count, sizeof(*values), ittg_compare_doubles);
     double median = values[count / 2];
 
     for (size_t i = 0; i < count; i++)
         values[i] = fabs(values[i] - median);
-    qsort(values, count, sizeof(*values), compare_values);
+    qsort(values, count, sizeof(*values), ittg_compare_doubles);
     return (struct middle){median, values[count / 2]};
 }
 

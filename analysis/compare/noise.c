@@ -51,11 +51,6 @@ static double log_of_quickest(const int64_t *samples_ns, size_t count)
     return log_of_time(sorted[(count - 1) / QUICKEST_PART]);
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    return ITTG_COMPARE(*(const double *)left, *(const double *)right);
-}
-
 static size_t untrimmed(size_t count)
 {
     return count - 2 * (count / TRIMMED_PART);
@@ -67,7 +62,7 @@ static struct ittg_level level_of(double *logs, size_t count)
     size_t trimmed = count / TRIMMED_PART, kept = untrimmed(count);
     double sum = 0, squares = 0;
 
-    qsort(logs, count, sizeof(*logs), compare_doubles);
+    qsort(logs, count, sizeof(*logs), ittg_compare_doubles);
     for (size_t i = trimmed; i < trimmed + kept; i++)
         sum += logs[i];
     double low = logs[trimmed], high = logs[trimmed + kept - 1];

@@ -126,11 +126,6 @@ static uint64_t ticks_from_pair(const struct ittg_clock *clock, guint index, int
     return pair->ticks + (uint64_t)round_within_range((double)(ns - pair->ns) / clock->ns_per_tick);
 }
 
-static int compare_rates(const void *left, const void *right)
-{
-    return ITTG_COMPARE(*(const double *)left, *(const double *)right);
-}
-
 /* The end of a run lies up to a second past the last pair, and has drifted as the rest did. */
 static void correct_nominal_rate(struct ittg_clock *clock)
 {
@@ -141,7 +136,7 @@ static void correct_nominal_rate(struct ittg_clock *clock)
         if (fabs(rate / clock->ns_per_tick - 1) < LARGEST_DRIFT)
             g_array_append_val(rates, rate);
     }
-    g_array_sort(rates, compare_rates);
+    g_array_sort(rates, ittg_compare_doubles);
     if (rates->len)
         clock->ns_per_tick = g_array_index(rates, double, rates->len / 2);
 }
