@@ -7,6 +7,7 @@ add_library(ittg_analysis STATIC
   experiments.c
   gaps.c
   out_of_memory.c
+  packed_samples.c
   profile.c
   query.c
   ranker.c

@@ -30,13 +30,13 @@ static struct ittg_extremes scan(const struct ittg_counter_track *counter, size_
     struct ittg_extremes found = no_values;
 
     for (size_t i = first; i < end; i++) {
-        const struct ittg_sample *sample = &counter->samples[i];
-        if (sample->type == ITTG_VALUE_NONE)
+        struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
+        if (sample.type == ITTG_VALUE_NONE)
             continue;
         /* Not through long double, which would take most of a redraw. */
-        double value = sample->type == ITTG_VALUE_REAL     ? sample->value.real
-                       : sample->type == ITTG_VALUE_SIGNED ? (double)sample->value.integer
-                                                           : (double)sample->value.bits;
+        double value = sample.type == ITTG_VALUE_REAL     ? sample.value.real
+                       : sample.type == ITTG_VALUE_SIGNED ? (double)sample.value.integer
+                                                          : (double)sample.value.bits;
         found = widest(found, (struct ittg_extremes){value, value});
     }
     return found;
@@ -45,7 +45,7 @@ static struct ittg_extremes scan(const struct ittg_counter_track *counter, size_
 struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *counter, size_t first,
                                            size_t end)
 {
-    size_t blocks = counter->sample_count / BLOCK;
+    size_t blocks = counter->samples.count / BLOCK;
     size_t low = (first + BLOCK - 1) / BLOCK, high = end / BLOCK;
 
     if (low >= high)
@@ -63,14 +63,11 @@ struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *coun
 
 void ittg_find_peaks(struct ittg_counter_track *counter)
 {
-    size_t blocks = counter->sample_count / BLOCK;
+    size_t blocks = counter->samples.count / BLOCK;
 
     counter->peaks = g_new0(struct ittg_extremes, 2 * blocks + 1);
-    counter->block_times_ns = g_new(int64_t, blocks);
-    for (size_t i = 0; i < blocks; i++) {
+    for (size_t i = 0; i < blocks; i++)
         counter->peaks[blocks + i] = scan(counter, i * BLOCK, (i + 1) * BLOCK);
-        counter->block_times_ns[i] = counter->samples[i * BLOCK].time_ns;
-    }
     for (size_t i = blocks; i-- > 1;)
         counter->peaks[i] = widest(counter->peaks[2 * i], counter->peaks[2 * i + 1]);
 }

@@ -63,14 +63,15 @@ size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns)
 
 size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, int64_t time_ns)
 {
-    struct sorted blocks = {counter->block_times_ns, counter->sample_count / ITTG_SAMPLE_BLOCK,
-                            sizeof(int64_t), 0};
-    size_t later = first_at_or_after(blocks, from / ITTG_SAMPLE_BLOCK, time_ns + 1);
+    const struct ittg_packed_samples *samples = &counter->samples;
+    size_t block_count = (samples->count + ITTG_SAMPLE_BLOCK - 1) / ITTG_SAMPLE_BLOCK;
+    size_t later = first_at_or_after(SORTED(samples->blocks, block_count, least_ns),
+                                     from / ITTG_SAMPLE_BLOCK, time_ns + 1);
     size_t first = MAX(from, (MAX(later, 1) - 1) * ITTG_SAMPLE_BLOCK);
 
-    while (first < counter->sample_count && counter->samples[first].time_ns <= time_ns)
+    while (first < samples->count && ittg_sample_time(counter, first) <= time_ns)
         first++;
-    return MIN(first, counter->sample_count);
+    return MIN(first, samples->count);
 }
 
 size_t ittg_find_link(const struct ittg_timeline *timeline, int64_t time_ns)

@@ -21,6 +21,18 @@ size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns);
 /* The first sample after the time. The one before that holds at the time. */
 size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, int64_t time_ns);
 
+static inline int64_t ittg_sample_time(const struct ittg_counter_track *counter, size_t index)
+{
+    return ittg_sample_at(&counter->samples, index).time_ns;
+}
+
+/* Until when it holds. */
+static inline int64_t ittg_sample_end(const struct ittg_counter_track *counter, size_t index)
+{
+    return index + 1 < counter->samples.count ? ittg_sample_time(counter, index + 1)
+                                              : counter->end_ns;
+}
+
 /* Exact for every type. The sample must have a value. */
 long double ittg_sample_value(const struct ittg_sample *sample);
 
@@ -28,7 +40,7 @@ long double ittg_sample_value(const struct ittg_sample *sample);
 struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *counter, size_t first,
                                            size_t end);
 
-/* For the loader: makes the indexes of a counter that has all its samples. */
+/* For the loader: makes the index of a counter that has all its samples. */
 void ittg_find_peaks(struct ittg_counter_track *counter);
 
 /* The first link that arrives at or after the time. */

@@ -18,9 +18,8 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
         g_free(track->instants);
         g_free(track->times);
         if (track->counter) {
-            g_free(track->counter->samples);
+            ittg_packed_samples_clear(&track->counter->samples);
             g_free(track->counter->peaks);
-            g_free(track->counter->block_times_ns);
             g_free(track->counter);
         }
     }

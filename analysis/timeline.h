@@ -8,6 +8,7 @@
 #ifndef ITTG_ANALYSIS_TIMELINE_H
 #define ITTG_ANALYSIS_TIMELINE_H
 
+#include "analysis/packed_samples.h"
 #include "capture/format.h"
 
 #include <glib.h>
@@ -54,35 +55,24 @@ struct ittg_lane {
     uint32_t categories;       /* On a thread or its calls: a bit for each that its spans have. */
 };
 
-/* Packed, like a sample, since there may be a hundred million. */
+/* Packed, since there may be a hundred million. */
 struct __attribute__((packed, aligned(4))) ittg_instant {
     int64_t time_ns;
     uint32_t name : 29;
     enum ittg_scope scope : 3;
 };
 
-/* A counter's value from a time until its next sample. */
-struct __attribute__((packed)) ittg_sample {
-    int64_t time_ns;
-    union ittg_number value;       /* Finite. */
-    enum ittg_value_type type : 8; /* ITTG_VALUE_NONE where it is not known. */
-};
-
 struct ittg_extremes {
     double min, max; /* The wrong way round if there is no value. */
 };
-
-#define ITTG_SAMPLE_BLOCK 32
 
 struct ittg_counter_track {
     uint32_t name;    /* Into names. */
     const char *unit; /* Both may be empty. */
     const char *description;
-    struct ittg_sample *samples; /* In time order. */
-    size_t sample_count;
-    int64_t end_ns;              /* Until when the last one holds. */
-    struct ittg_extremes *peaks; /* For ittg_counter_extremes. */
-    int64_t *block_times_ns; /* Of each block's first sample: a search there stays in the cache. */
+    struct ittg_packed_samples samples; /* In time order. There is at least one. */
+    int64_t end_ns;                     /* Until when the last one holds. */
+    struct ittg_extremes *peaks;        /* For ittg_counter_extremes. */
 };
 
 /* The kernel's totals for a thread, read at a frame's edge. */

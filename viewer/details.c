@@ -138,15 +138,15 @@ static void describe_marker(struct ittg_details *details, const struct ittg_view
 }
 
 static void describe_sample(struct ittg_details *details, const struct ittg_view *view,
-                            const struct ittg_counter_track *counter,
-                            const struct ittg_sample *sample)
+                            const struct ittg_counter_track *counter, size_t index)
 {
-    g_autofree char *value = g_strconcat(ittg_format_number(ittg_sample_value(sample)).text,
+    struct ittg_sample sample = ittg_sample_at(&counter->samples, index);
+    g_autofree char *value = g_strconcat(ittg_format_number(ittg_sample_value(&sample)).text,
                                          *counter->unit ? " " : "", counter->unit, NULL);
 
     add_name(details, &view->timeline->names[counter->name]);
     ittg_details_add(details, "Value", ittg_one_line(value));
-    ittg_details_add(details, "Since", format_time(view, sample->time_ns));
+    ittg_details_add(details, "Since", format_time(view, sample.time_ns));
     if (*counter->description)
         ittg_details_add(details, "About", ittg_one_line(counter->description));
 }
@@ -364,7 +364,7 @@ static void describe_event(struct ittg_details *details, const struct ittg_view 
 {
     const struct ittg_track *track = &view->timeline->tracks[target.track];
     if (target.kind == ITTG_TARGET_SAMPLE) {
-        describe_sample(details, view, track->counter, &track->counter->samples[target.index]);
+        describe_sample(details, view, track->counter, target.index);
         return;
     }
     if (target.kind == ITTG_TARGET_MARKER)

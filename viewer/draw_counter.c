@@ -19,7 +19,7 @@ struct plot {
 
 static struct ittg_extremes scale_of(const struct ittg_counter_track *counter)
 {
-    struct ittg_extremes all = ittg_counter_extremes(counter, 0, counter->sample_count);
+    struct ittg_extremes all = ittg_counter_extremes(counter, 0, counter->samples.count);
     return (struct ittg_extremes){fmin(all.min, 0), fmax(all.max, 0)};
 }
 
@@ -64,8 +64,8 @@ void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas,
     size_t next = ittg_find_sample(counter, 0, ittg_view_time(view, x) - 1);
 
     while (x < right) {
-        bool more = next < counter->sample_count;
-        int64_t change_ns = more ? counter->samples[next].time_ns : counter->end_ns;
+        bool more = next < counter->samples.count;
+        int64_t change_ns = more ? ittg_sample_time(counter, next) : counter->end_ns;
         double change_x = floor(ittg_view_x(view, change_ns) * view->scale) / view->scale;
         size_t holding = next - (next > 0);
 
@@ -84,13 +84,13 @@ void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas,
 void ittg_draw_counter_mark(const struct ittg_view *view, struct ittg_canvas *canvas,
                             struct ittg_target target)
 {
-    const struct ittg_sample *sample =
-        &view->timeline->tracks[target.track].counter->samples[target.index];
+    struct ittg_sample sample =
+        ittg_sample_at(&view->timeline->tracks[target.track].counter->samples, target.index);
     struct plot plot = plot_of(view, canvas, target.track);
 
     cairo_new_path(canvas->cr);
-    cairo_arc(canvas->cr, ittg_view_x(view, sample->time_ns),
-              y_of(&plot, (double)ittg_sample_value(sample)), 3, 0, 2 * G_PI);
+    cairo_arc(canvas->cr, ittg_view_x(view, sample.time_ns),
+              y_of(&plot, (double)ittg_sample_value(&sample)), 3, 0, 2 * G_PI);
     ittg_canvas_set_colour(canvas, ITTG_COLOUR_HIGHLIGHT);
     cairo_fill(canvas->cr);
 }

@@ -52,7 +52,7 @@ struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg
     case ITTG_TARGET_OTHER_FRAME:
         return INTERVAL(timeline->series[target.track].frames[i]);
     case ITTG_TARGET_SAMPLE:
-        return MOMENT(timeline->tracks[target.track].counter->samples[i]);
+        return MOMENT(ittg_sample_at(&timeline->tracks[target.track].counter->samples, i));
     case ITTG_TARGET_STACK:
         return (struct ittg_interval){ittg_stack_sample_begin_ns(&threads[target.track], i),
                                       threads[target.track].samples[i].time_ns};

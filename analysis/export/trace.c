@@ -106,11 +106,11 @@ static void write_counter(struct ittg_trace_writer *writer,
         return;
     for (size_t i = MAX(ittg_find_sample(counter, 0, selection->begin_ns), 1) - 1;
          i < end && !ittg_trace_failed(writer); i++) {
-        const struct ittg_sample *sample = &counter->samples[i];
+        struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
         struct ittg_trace_event event = ittg_trace_named_event(
-            writer, ITTG_TRACE_VALUE, counter->name, MAX(sample->time_ns, selection->begin_ns));
-        event.sample = sample;
-        if (sample->type != ITTG_VALUE_NONE)
+            writer, ITTG_TRACE_VALUE, counter->name, MAX(sample.time_ns, selection->begin_ns));
+        event.sample = &sample;
+        if (sample.type != ITTG_VALUE_NONE)
             ittg_trace_emit(writer, ittg_trace_row_tid(writer, 0), event);
     }
 }

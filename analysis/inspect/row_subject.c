@@ -5,6 +5,7 @@
 #include "analysis/stats.h"
 #include "analysis/tables/report_rows.h"
 
+#include <math.h>
 #include <string.h>
 
 #define ONLY(category) (1u << ITTG_CATEGORY_##category)
@@ -241,7 +242,7 @@ static struct ittg_instance find_thread(const struct row *row)
 static struct ittg_instance find_highest_sample(const struct row *row)
 {
     struct ittg_instance found = ITTG_NO_INSTANCE;
-    const struct ittg_sample *highest = NULL;
+    long double highest = -INFINITY;
 
     for (uint32_t t = 0; t < row->timeline->track_count; t++) {
         const struct ittg_track *track = &row->timeline->tracks[t];
@@ -249,16 +250,15 @@ static struct ittg_instance find_highest_sample(const struct row *row)
         if (!counter || !allows_track(row, track) || !allows_text(row, "name", track->name) ||
             !allows_text(row, "domain", row->timeline->names[counter->name].domain))
             continue;
-        for (size_t i = 0; i < counter->sample_count; i++) {
-            const struct ittg_sample *sample = &counter->samples[i];
-            if (sample->type == ITTG_VALUE_NONE ||
-                !ittg_selection_holds(row->selection, sample->time_ns) ||
-                (highest && ittg_sample_value(sample) <= ittg_sample_value(highest)))
+        for (size_t i = 0; i < counter->samples.count; i++) {
+            struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
+            if (sample.type == ITTG_VALUE_NONE ||
+                !ittg_selection_holds(row->selection, sample.time_ns) ||
+                ittg_sample_value(&sample) <= highest)
                 continue;
-            highest = sample;
-            int64_t end_ns = i + 1 < counter->sample_count ? sample[1].time_ns : counter->end_ns;
+            highest = ittg_sample_value(&sample);
             found = (struct ittg_instance){
-                {t, ITTG_NO_INDEX, i}, sample->time_ns, end_ns, .open = false};
+                {t, ITTG_NO_INDEX, i}, sample.time_ns, ittg_sample_end(counter, i), .open = false};
         }
     }
     return found;

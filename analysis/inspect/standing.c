@@ -164,9 +164,10 @@ struct ittg_standing ittg_standing_of_sample(const struct ittg_timeline *timelin
     struct survey survey = new_survey(false, (struct ittg_place){track, ITTG_NO_INDEX, index});
 
     do {
-        for (size_t i = 0; i < counter->sample_count; i++) {
-            if (counter->samples[i].type != ITTG_VALUE_NONE)
-                add_value(&survey, (double)ittg_sample_value(&counter->samples[i]),
+        for (size_t i = 0; i < counter->samples.count; i++) {
+            struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
+            if (sample.type != ITTG_VALUE_NONE)
+                add_value(&survey, (double)ittg_sample_value(&sample),
                           (struct ittg_place){track, ITTG_NO_INDEX, i});
         }
     } while (walk_again(&survey));

@@ -6,9 +6,11 @@
 #include "capture/format_gpu.h"
 
 struct growing_counter {
-    GArray *samples;
+    struct ittg_packed_samples packed;
+    GArray *rest;  /* Of struct ittg_sample: those that follow the packed ones. */
     uint32_t unit; /* Into names: that of the latest sample. */
-    int64_t unit_ns;
+    int64_t latest_ns;
+    bool out_of_order; /* As when several threads set it. */
 };
 
 struct builder {
@@ -16,21 +18,42 @@ struct builder {
     const struct ittg_writer *writer;
 };
 
+static void pack_rest(struct growing_counter *counter)
+{
+    ittg_pack_samples(&counter->packed, (const struct ittg_sample *)counter->rest->data,
+                      counter->rest->len);
+    g_array_set_size(counter->rest, 0);
+}
+
+static void unpack_all(struct growing_counter *counter)
+{
+    pack_rest(counter);
+    for (size_t i = 0; i < counter->packed.count; i++) {
+        struct ittg_sample sample = ittg_sample_at(&counter->packed, i);
+        g_array_append_val(counter->rest, sample);
+    }
+    ittg_packed_samples_clear(&counter->packed);
+}
+
 void ittg_add_sample(struct ittg_writer *writer, uint32_t name, uint32_t unit,
                      struct ittg_sample sample)
 {
     struct growing_counter *counter = g_tree_lookup(writer->counters, GUINT_TO_POINTER(name));
 
     if (!counter) {
-        counter = g_new(struct growing_counter, 1);
-        counter->samples = g_array_new(false, false, sizeof(sample));
-        counter->unit_ns = INT64_MIN;
+        counter = g_new0(struct growing_counter, 1);
+        counter->rest = g_array_new(false, false, sizeof(sample));
+        counter->latest_ns = INT64_MIN;
         g_tree_insert(writer->counters, GUINT_TO_POINTER(name), counter);
     }
-    g_array_append_val(counter->samples, sample);
-    if (sample.time_ns >= counter->unit_ns) {
+    g_array_append_val(counter->rest, sample);
+    if (counter->rest->len == ITTG_SAMPLE_BLOCK)
+        pack_rest(counter);
+    if (sample.time_ns >= counter->latest_ns) {
         counter->unit = unit;
-        counter->unit_ns = sample.time_ns;
+        counter->latest_ns = sample.time_ns;
+    } else {
+        counter->out_of_order = true;
     }
 }
 
@@ -45,7 +68,7 @@ static void add_gaps(const struct ittg_writer *writer, GArray *samples)
 {
     guint count = samples->len;
 
-    for (guint i = 0; writer->pause_times->len && i + 1 < count; i++) {
+    for (guint i = 0; i + 1 < count; i++) {
         const struct ittg_sample *sample = &g_array_index(samples, struct ittg_sample, i);
         struct ittg_sample gap = {.time_ns = ittg_next_pause_ns(writer, sample->time_ns)};
         if (gap.time_ns < sample[1].time_ns)
@@ -62,19 +85,25 @@ static gboolean add_track(void *key, void *value, void *data)
     struct growing_counter *growing = value;
     struct ittg_counter_track *counter = g_new(struct ittg_counter_track, 1);
 
-    ittg_sort(growing->samples, compare_samples);
     /* A sample of the whole GPU stays whole across the edge of a pause, and has its own end. */
-    if (!g_str_has_prefix(names[GPOINTER_TO_UINT(key)].domain, ITTG_WHOLE_GPU_DOMAIN))
-        add_gaps(builder->writer, growing->samples);
+    bool paused = builder->writer->pause_times->len &&
+                  !g_str_has_prefix(names[GPOINTER_TO_UINT(key)].domain, ITTG_WHOLE_GPU_DOMAIN);
+    if (growing->out_of_order || paused) {
+        unpack_all(growing);
+        ittg_sort(growing->rest, compare_samples);
+    }
+    if (paused)
+        add_gaps(builder->writer, growing->rest);
+    pack_rest(growing);
+    g_array_unref(growing->rest);
     *counter = (struct ittg_counter_track){
         .name = GPOINTER_TO_UINT(key),
         .unit = names[growing->unit].domain,
         .description = names[growing->unit].text,
-        .sample_count = growing->samples->len,
+        .samples = growing->packed,
     };
-    counter->samples = (struct ittg_sample *)g_array_free(growing->samples, false);
 
-    int64_t last_ns = counter->samples[counter->sample_count - 1].time_ns;
+    int64_t last_ns = growing->latest_ns;
     counter->end_ns =
         MAX(last_ns, MIN(builder->writer->last_ns, ittg_next_pause_ns(builder->writer, last_ns)));
     ittg_find_peaks(counter);

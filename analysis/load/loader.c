@@ -214,8 +214,8 @@ static void find_extent(struct ittg_timeline *timeline, int64_t created_ns)
             include_time(timeline, lane->spans->begin_ns, lane->spans[lane->span_count - 1].end_ns);
         }
         if (track->counter)
-            include_time(timeline, track->counter->samples->time_ns,
-                         track->counter->samples[track->counter->sample_count - 1].time_ns);
+            include_time(timeline, ittg_sample_time(track->counter, 0),
+                         ittg_sample_time(track->counter, track->counter->samples.count - 1));
         if (track->instant_count)
             include_time(timeline, track->instants->time_ns,
                          track->instants[track->instant_count - 1].time_ns);

@@ -28,10 +28,10 @@ static const struct ittg_column counter_columns[] = {
     {"pid", ITTG_COLUMN_ID},        {"description", ITTG_COLUMN_TEXT},
 };
 
-static union ittg_cell sample_cell(struct ittg_table *table, const struct ittg_sample *sample)
+static union ittg_cell sample_cell(struct ittg_table *table, struct ittg_sample sample)
 {
-    return TEXT(sample
-                    ? ittg_table_keep(table, ittg_format_exactly(sample->type, sample->value).text)
+    return TEXT(sample.type != ITTG_VALUE_NONE
+                    ? ittg_table_keep(table, ittg_format_exactly(sample.type, sample.value).text)
                     : NULL);
 }
 
@@ -39,17 +39,17 @@ static void add_counter(struct ittg_table *table, const struct ittg_timeline *ti
                         const struct ittg_selection *selection, const struct ittg_track *track)
 {
     const struct ittg_counter_track *counter = track->counter;
-    const struct ittg_sample *min = NULL, *max = NULL, *last = NULL;
+    struct ittg_sample min = {.type = ITTG_VALUE_NONE}, max = min, last = min;
     long double sum = 0;
     uint64_t count = 0;
 
-    for (size_t i = 0; i < counter->sample_count; i++) {
-        const struct ittg_sample *sample = &counter->samples[i];
-        if (sample->type == ITTG_VALUE_NONE || !ittg_selection_holds(selection, sample->time_ns))
+    for (size_t i = 0; i < counter->samples.count; i++) {
+        struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
+        if (sample.type == ITTG_VALUE_NONE || !ittg_selection_holds(selection, sample.time_ns))
             continue;
-        long double value = ittg_sample_value(sample);
-        min = min && ittg_sample_value(min) <= value ? min : sample;
-        max = max && ittg_sample_value(max) >= value ? max : sample;
+        long double value = ittg_sample_value(&sample);
+        min = count && ittg_sample_value(&min) <= value ? min : sample;
+        max = count && ittg_sample_value(&max) >= value ? max : sample;
         last = sample;
         sum += value;
         count++;
@@ -57,9 +57,9 @@ static void add_counter(struct ittg_table *table, const struct ittg_timeline *ti
     struct ittg_sample mean = {.type = ITTG_VALUE_REAL,
                                .value.real = (double)(sum / MAX(count, 1))};
     /* Rounding must not take the mean of large integers beyond them. */
-    const struct ittg_sample *middle = !count || mean.value.real <= ittg_sample_value(min) ? min
-                                       : mean.value.real >= ittg_sample_value(max)         ? max
-                                                                                           : &mean;
+    struct ittg_sample middle = !count || mean.value.real <= ittg_sample_value(&min) ? min
+                                : mean.value.real >= ittg_sample_value(&max)         ? max
+                                                                                     : mean;
     ADD_ROW(table, counter_columns, TEXT(track->name), TEXT(unless_empty(counter->unit)),
             NUMBER(count), sample_cell(table, min), sample_cell(table, middle),
             sample_cell(table, max), sample_cell(table, last),

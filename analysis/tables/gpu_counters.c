@@ -32,9 +32,9 @@ struct overlap {
 /* Zero unless it has a value and an end. A sampler that was killed left its last one without. */
 static int64_t length_of(const struct ittg_counter_track *counter, size_t index)
 {
-    const struct ittg_sample *sample = &counter->samples[index];
-    return index + 1 < counter->sample_count && sample->type != ITTG_VALUE_NONE
-               ? sample[1].time_ns - sample->time_ns
+    struct ittg_sample sample = ittg_sample_at(&counter->samples, index);
+    return index + 1 < counter->samples.count && sample.type != ITTG_VALUE_NONE
+               ? ittg_sample_end(counter, index) - sample.time_ns
                : 0;
 }
 
@@ -44,14 +44,13 @@ static void add_samples(struct overlap *overlap, const struct ittg_counter_track
     size_t after = ittg_find_sample(counter, 0, begin_ns);
 
     for (size_t i = after ? after - 1 : 0;
-         i < counter->sample_count && counter->samples[i].time_ns < end_ns; i++) {
-        const struct ittg_sample *sample = &counter->samples[i];
+         i < counter->samples.count && ittg_sample_time(counter, i) < end_ns; i++) {
+        struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
         int64_t length_ns = length_of(counter, i);
-        int64_t shared_ns =
-            MIN(end_ns, sample->time_ns + length_ns) - MAX(begin_ns, sample->time_ns);
+        int64_t shared_ns = MIN(end_ns, sample.time_ns + length_ns) - MAX(begin_ns, sample.time_ns);
         if (shared_ns <= 0)
             continue;
-        double value_by_ns = (double)ittg_sample_value(sample) * (double)shared_ns;
+        double value_by_ns = (double)ittg_sample_value(&sample) * (double)shared_ns;
         overlap->amount += value_by_ns / (double)length_ns;
         overlap->level_by_ns += value_by_ns;
         overlap->covered_ns += (double)shared_ns;
@@ -75,7 +74,7 @@ static int compare_counters(const void *left, const void *right)
 {
     const struct gpu_counter *a = left, *b = right;
     return compare_names(a, b)
-               ?: ITTG_COMPARE(a->track->samples->time_ns, b->track->samples->time_ns);
+               ?: ITTG_COMPARE(ittg_sample_time(a->track, 0), ittg_sample_time(b->track, 0));
 }
 
 static void count_parts(struct gpu_counter *counters, guint count)
@@ -261,12 +260,12 @@ static void fill_samples(struct ittg_table *table, const struct ittg_timeline *t
 
     for (guint c = 0; c < counters->len; c++) {
         const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
-        for (size_t i = 0; i < counter->track->sample_count; i++) {
-            const struct ittg_sample *sample = &counter->track->samples[i];
+        for (size_t i = 0; i < counter->track->samples.count; i++) {
+            struct ittg_sample sample = ittg_sample_at(&counter->track->samples, i);
             int64_t length_ns = length_of(counter->track, i);
-            if (length_ns && ittg_selection_holds(selection, sample->time_ns))
-                ADD_ROW(table, sample_columns, TEXT(counter->name), NUMBER(sample->time_ns),
-                        NUMBER(length_ns), decimal_cell(table, (double)ittg_sample_value(sample)),
+            if (length_ns && ittg_selection_holds(selection, sample.time_ns))
+                ADD_ROW(table, sample_columns, TEXT(counter->name), NUMBER(sample.time_ns),
+                        NUMBER(length_ns), decimal_cell(table, (double)ittg_sample_value(&sample)),
                         TEXT(counter->unit), TEXT(counter->scope));
         }
     }

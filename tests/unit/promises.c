@@ -85,10 +85,10 @@ static void check_track(const struct ittg_timeline *timeline, const struct ittg_
     }
     for (size_t i = 1; i < track->instant_count; i++)
         g_assert_true(track->instants[i - 1].time_ns <= track->instants[i].time_ns);
-    for (size_t i = 0; track->counter && i < track->counter->sample_count; i++) {
-        const struct ittg_sample *sample = &track->counter->samples[i];
-        g_assert_true(i == 0 || sample[-1].time_ns <= sample->time_ns);
-        g_assert_true(sample->type != ITTG_VALUE_REAL || isfinite(sample->value.real));
+    for (size_t i = 0; track->counter && i < track->counter->samples.count; i++) {
+        struct ittg_sample sample = ittg_sample_at(&track->counter->samples, i);
+        g_assert_true(sample.time_ns <= ittg_sample_end(track->counter, i));
+        g_assert_true(sample.type != ITTG_VALUE_REAL || isfinite(sample.value.real));
     }
 }
 

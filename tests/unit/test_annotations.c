@@ -21,6 +21,23 @@ static void a_counter_merges_threads_and_leaves_out_gaps(void **state)
                  "busy % 2 0.1 1.5 2.9 0.1 How busy;");
 }
 
+static void threads_that_take_turns_over_many_blocks_are_merged(void **state)
+{
+    struct script *script = *state;
+    struct thread *threads[] = {script->thread, add_thread(script->process)};
+    const size_t count = 5 * ITTG_SAMPLE_BLOCK + 3;
+
+    for (size_t i = 0; i < count; i++)
+        add_value(threads[i % 2], (int64_t)i, "level", (double)i);
+    const struct ittg_counter_track *counter = last_track(script)->counter;
+
+    assert_int_equal(counter->samples.count, count);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(ittg_sample_time(counter, i), ORIGIN_NS + (int64_t)i);
+        assert_true(ittg_sample_at(&counter->samples, i).value.real == (double)i);
+    }
+}
+
 static void the_extremes_of_any_run_are_exact(void **state)
 {
     enum {
@@ -57,8 +74,8 @@ static void a_pause_ends_a_value_and_cuts_a_span(void **state)
     add_value(script->thread, 900, "busy", 2);
 
     const struct ittg_track *track = last_track(script);
-    assert_int_equal(track->counter->samples[1].type, ITTG_VALUE_NONE);
-    assert_int_equal(track->counter->samples[1].time_ns, ORIGIN_NS + 150);
+    assert_int_equal(ittg_sample_at(&track->counter->samples, 1).type, ITTG_VALUE_NONE);
+    assert_int_equal(ittg_sample_time(track->counter, 1), ORIGIN_NS + 150);
     assert_true(track[-1].lanes->spans->cut);
     assert_int_equal(track[-1].lanes->spans->end_ns, ORIGIN_NS + 150);
     assert_table(script, "tasks", "name, calls, open", "cut 0 1;");
@@ -176,6 +193,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST(a_sample_is_found_from_anywhere),
         SCRIPTED_TEST(a_counter_merges_threads_and_leaves_out_gaps),
+        SCRIPTED_TEST(threads_that_take_turns_over_many_blocks_are_merged),
         SCRIPTED_TEST(the_extremes_of_any_run_are_exact),
         SCRIPTED_TEST(a_pause_ends_a_value_and_cuts_a_span),
         SCRIPTED_TEST(edges_are_not_paired_across_what_a_ring_overwrote),

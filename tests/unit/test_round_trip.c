@@ -242,9 +242,10 @@ static void expect(struct model *model, const struct step *step)
         expect_time(model, step, model->thread->instants[model->markers++].time_ns);
         break;
     case COUNT:
-        assert_true(model->values < model->counter->sample_count);
-        assert_int_equal(model->counter->samples[model->values].value.bits, step->value);
-        expect_time(model, step, model->counter->samples[model->values++].time_ns);
+        assert_true(model->values < model->counter->samples.count);
+        struct ittg_sample sample = ittg_sample_at(&model->counter->samples, model->values++);
+        assert_int_equal(sample.value.bits, step->value);
+        expect_time(model, step, sample.time_ns);
         break;
     case DESCRIBE:
         expect_argument(model, step);
@@ -278,7 +279,7 @@ static size_t check_strand(const struct ittg_timeline *timeline, const struct st
     for (uint32_t lane = 0; lane < model.thread->lane_count; lane++)
         assert_int_equal(model.thread->lanes[lane].span_count, model.spans[lane]);
     assert_int_equal(model.thread->instant_count, model.markers);
-    assert_int_equal(model.counter->sample_count, model.values);
+    assert_int_equal(model.counter->samples.count, model.values);
     assert_int_equal(model.series->frame_count + 1, model.frame_edges);
     return arguments;
 }
