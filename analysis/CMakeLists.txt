@@ -67,6 +67,7 @@ add_library(ittg_analysis STATIC
   load/waits.c
   tables/annotation_reports.c
   tables/call_tree.c
+  tables/causal_report.c
   tables/frame_reports.c
   tables/gpu_counters.c
   tables/print.c

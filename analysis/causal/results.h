@@ -1,16 +1,10 @@
-/* A causal profile as a table, and in words. Any thread. */
+/* A causal profile in words. Any thread. */
 #ifndef ITTG_ANALYSIS_CAUSAL_RESULTS_H
 #define ITTG_ANALYSIS_CAUSAL_RESULTS_H
 
 #include "analysis/causal/causal.h"
-#include "analysis/tables/reports.h"
 
 #include <stdio.h>
-
-extern const struct ittg_report ittg_causal_report;
-
-/* The rows of that report. The table keeps its own texts. */
-struct ittg_table *ittg_causal_table(const struct ittg_causal *causal);
 
 /* "halving shadow_pass shortens frames by 18% ± 2": safe for a terminal, and to be freed. */
 char *ittg_curve_sentence(const struct ittg_curve *curve);

@@ -1,8 +1,8 @@
 #include "analysis/tables/reports.h"
 
-#include "analysis/causal/results.h"
 #include "analysis/profile.h"
 #include "analysis/stats.h"
+#include "analysis/tables/causal_report.h"
 #include "analysis/tables/gpu_counters.h"
 #include "analysis/tables/report_rows.h"
 #include "analysis/text.h"

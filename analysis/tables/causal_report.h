@@ -1,0 +1,13 @@
+/* A causal profile as a table. Any thread. */
+#ifndef ITTG_ANALYSIS_TABLES_CAUSAL_REPORT_H
+#define ITTG_ANALYSIS_TABLES_CAUSAL_REPORT_H
+
+#include "analysis/causal/causal.h"
+#include "analysis/tables/reports.h"
+
+extern const struct ittg_report ittg_causal_report;
+
+/* The rows of that report. The table keeps its own texts. */
+struct ittg_table *ittg_causal_table(const struct ittg_causal *causal);
+
+#endif
