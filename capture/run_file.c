@@ -1,5 +1,6 @@
 #include "capture/run_file.h"
 
+#include "capture/atomic.h"
 #include "capture/checksum.h"
 #include "capture/control.h"
 #include "capture/ring.h"
@@ -366,14 +367,6 @@ static int check_descriptor(struct ittg_run_file *file)
     return status.st_nlink ? 0 : ENOENT;
 }
 
-static void raise_to(ittg_aligned_u64 *shared, uint64_t value)
-{
-    uint64_t seen = __atomic_load_n(shared, __ATOMIC_RELAXED);
-    while (seen < value && !__atomic_compare_exchange_n(shared, &seen, value, true,
-                                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {
-    }
-}
-
 static uint64_t reserve_size(const struct ittg_file_header *header)
 {
     uint64_t share = header->size_limit / 8, most = 32 << 20;
@@ -438,7 +431,7 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
 
     error = back_range(file, begin, end, range);
     if (!error)
-        raise_to(&header->allocated, end);
+        ittg_raise_to(&header->allocated, end);
     return error;
 }
 

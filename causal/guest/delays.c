@@ -1,6 +1,7 @@
 /* board.h gives the method. Every event settles the time since the last, pays, and then resumes. */
 #include "causal/guest/delays.h"
 
+#include "capture/atomic.h"
 #include "cpu_perf/guest/shared_memory.h"
 #include "cpu_perf/guest/timer.h"
 #include "runtime/clock.h"
@@ -55,12 +56,6 @@ static bool replace(ittg_aligned_u64 *field, uint64_t expected, uint64_t value)
 {
     return __atomic_compare_exchange_n(field, &expected, value, false, __ATOMIC_ACQ_REL,
                                        __ATOMIC_RELAXED);
-}
-
-static void raise_to(ittg_aligned_u64 *field, uint64_t value)
-{
-    for (uint64_t seen; (seen = ITTG_GET(*field)) < value && !replace(field, seen, value);)
-        continue;
 }
 
 static uint32_t mix(uint32_t hash, uint32_t value)
@@ -144,7 +139,7 @@ static void count_work(uint64_t ran_ns)
     ITTG_ADD(board->context_ns[self.context], ran_ns);
     if (self.rate) {
         self.paid_ns += ran_ns * self.rate / ITTG_WHOLE;
-        raise_to(&board->delay_ns, self.paid_ns);
+        ittg_raise_to(&board->delay_ns, self.paid_ns);
     }
     if (self.runner)
         replace(&self.runner->until_ns, self.lease_ns, 0);
@@ -210,7 +205,7 @@ static uint64_t pay(void)
         self.paid_ns = MAX(MIN(self.paid_ns + (now_ns - before_ns), due_ns), forgiven_ns);
     } while (due_ns > self.paid_ns + NEGLIGIBLE_NS);
     /* The runner may turn out to have been blocked. A pause that all threads share does no harm. */
-    raise_to(&board->delay_ns, self.paid_ns);
+    ittg_raise_to(&board->delay_ns, self.paid_ns);
     advance(now_ns);
     return now_ns;
 }
@@ -272,7 +267,7 @@ static void resume_at(uint32_t site)
 static void pay_to_wake(void)
 {
     pay();
-    raise_to(&board->waker_ns, self.paid_ns);
+    ittg_raise_to(&board->waker_ns, self.paid_ns);
 }
 
 void ittg_before_wake(uint32_t site)
