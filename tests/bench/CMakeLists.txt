@@ -8,6 +8,9 @@ add_executable(bench-functions functions.c)
 target_compile_options(bench-functions PRIVATE -finstrument-functions)
 target_link_libraries(bench-functions PRIVATE bench_rounds)
 
+add_executable(bench-locks locks.c)
+target_link_libraries(bench-locks PRIVATE bench_rounds)
+
 add_executable(bench-layer layer.c)
 target_link_libraries(bench-layer PRIVATE bench_rounds ittnotify vulkan_rig)
 
