@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#define VIEWERS_MINIMUM_POINTS 10
+
 /* The format has no escapes, so what a reader would take for syntax is spelt out. */
 static void print_name(FILE *out, const char *name)
 {
@@ -61,6 +63,18 @@ static void print_profile(const struct ittg_export *export, const GPtrArray *cur
     fprintf(export->out, "runtime\ttime=%" PRId64 "\n", timeline->end_ns - timeline->begin_ns);
 }
 
+static void advise_on_short_curves(const struct ittg_export *export, const GPtrArray *curves)
+{
+    guint fewest = G_MAXUINT;
+
+    for (guint c = 0; c < curves->len; c++)
+        fewest = MIN(fewest, ((const struct ittg_curve *)curves->pdata[c])->estimates->len);
+    if (export->advise && fewest < VIEWERS_MINIMUM_POINTS)
+        export->advise("Coz's viewer hides curves with under %d points. To see all of these, lower "
+                       "Minimum Points to %u there.",
+                       VIEWERS_MINIMUM_POINTS, fewest);
+}
+
 bool ittg_export_coz(const struct ittg_export *export, GError **error)
 {
     struct ittg_causal *causal = ittg_causal_profile(export->timeline, export->selection);
@@ -71,6 +85,7 @@ bool ittg_export_coz(const struct ittg_export *export, GError **error)
     else
         g_set_error(error, ITTG_ERROR, 0, "there is no causal profile to export. %s",
                     (const char *)causal->reasons->pdata[0]);
+    advise_on_short_curves(export, causal->curves);
     ittg_causal_free(causal);
     return has_curves;
 }

@@ -17,6 +17,8 @@ struct ittg_export {
     const struct ittg_timeline *timeline;
     const struct ittg_selection *selection;
     const enum ittg_stack_source *stacks; /* To fold; NULL for the finest that the capture has. */
+    /* Is given what the user needs to know to open the file. May be NULL. */
+    void (*advise)(const char *format, ...) G_GNUC_PRINTF(1, 2);
 };
 
 bool ittg_export_perfetto(const struct ittg_export *export, GError **error);

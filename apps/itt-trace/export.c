@@ -124,7 +124,7 @@ static bool write_timeline(const struct options *options, const struct request *
 {
     struct ittg_selection selection;
     const struct ittg_export export = {out, timeline, &selection,
-                                       options->stacks ? &request->stacks : NULL};
+                                       options->stacks ? &request->stacks : NULL, ittg_complain};
 
     for (char **warning = timeline->warnings; *warning; warning++)
         ittg_complain("warning: %s: %s", options->files[0], *warning);

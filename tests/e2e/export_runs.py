@@ -88,22 +88,3 @@ def new_capture():
     capture = Capture()
     capture.thread("main")
     return capture
-
-
-def coz_gains(text):
-    """Reads a profile by the rules of Coz's viewer: {(point, selected): {speed-up: gain}}, in
-    percent."""
-    times = {}
-    for line in text.splitlines():
-        kind, *pairs = line.split("\t")
-        fields = dict(pair.split("=") for pair in pairs)
-        assert len(fields) == len(pairs)
-        if kind == "experiment":
-            experiment = fields
-        elif kind not in ("startup", "runtime"):
-            visits = (int(fields["delta"]) if kind == "throughput-point" else
-                      int(fields["arrivals"]) / int(fields["difference"]))
-            curve = times.setdefault((fields["name"], experiment["selected"]), {})
-            curve[round(100 * float(experiment["speedup"]))] = int(experiment["duration"]) / visits
-    return {key: {speedup: 100 * (1 - time / curve[0]) for speedup, time in curve.items()}
-            for key, curve in times.items()}

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from coz_viewer import plotted
 from cpu_runs import NOBODY
-from export_runs import coz_gains
 from harness import (BUILD, DEMO, ITT_TRACE, SOURCE, TEST_PROGRAMS, record, run, started, summary,
                      table, wait_for)
 from program_runs import needs_32bit
@@ -144,9 +144,12 @@ def test_a_program_built_with_cozs_header_works_unchanged(workload, point, kind,
     causal(*UNTIL_A_RESULT, "--target", part, program=[build_workloads("-DFOR_COZ"), workload, 700])
     assert curves() == {(point, kind, "function", part)}
     assert f"halving {part}" in run(ITT_TRACE, "report", "capture.bin").stdout
-    run(ITT_TRACE, "export", "capture.bin", "--format", "coz", "-o", "profile.coz")
-    (exported,) = coz_gains(Path("profile.coz").read_text()).values()
-    assert exported[50] == pytest.approx(table("causal")[-1]["gain_pct"], abs=0.1)
+
+    exported = run(ITT_TRACE, "export", "capture.bin", "--format", "coz", "-o", "-")
+    assert not plotted(exported.stdout) and "lower Minimum Points to 2" in exported.stderr
+    (curve,) = plotted(exported.stdout, minimum_points=2).values()
+    sign = -1 if kind == "latency" else 1
+    assert sign * curve[50] == pytest.approx(table("causal")[-1]["gain_pct"], abs=0.1)
 
 
 def test_threads_that_live_for_less_than_a_millisecond_are_sampled():

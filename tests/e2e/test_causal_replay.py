@@ -5,8 +5,8 @@ import statistics
 
 import pytest
 
-import export_runs
 import written_capture as written
+from coz_viewer import plotted
 from export_runs import ODD_NAMES, export
 from harness import DEMO, ITT_TRACE, record, run, table
 from program_runs import GLMARK2_SCENE
@@ -521,9 +521,11 @@ def test_experiments_are_withheld_under_a_limiter():
 
 # ---- Export ----
 
-def test_the_coz_export_gives_the_same_gains_to_a_reader_of_that_format():
+def test_cozs_viewer_plots_the_same_gains():
     Game().play(pipelined(physics=7, shadow=8, lighting=2)).write()
-    gains = export_runs.coz_gains(export("--format", "coz", "-o", "-").stdout)
+    exported = export("--format", "coz", "-o", "-")
+    gains = plotted(exported.stdout)
+    assert not exported.stderr
     assert set(gains) == {("swapchain 0", name)
                           for name in ["task physics", "gpu shadow", "gpu lighting"]}
     assert gains["swapchain 0", "gpu shadow"] == pytest.approx(
@@ -537,7 +539,7 @@ def test_names_stay_text():
     assert all(character.isprintable() for character in words())
 
     text = export("--format", "coz", "-o", "-").stdout
-    gains = export_runs.coz_gains(text)
+    gains = plotted(text)
     assert len(gains) == len(names) and "<" not in text
     assert all(curve[100] == pytest.approx(100 / len(names), abs=0.1) for curve in gains.values())
 
