@@ -21,6 +21,13 @@ add_fuzzer(options
   SOURCES apps/itt-trace/causal_options.c apps/itt-trace/changes.c apps/itt-trace/commands.c
           apps/itt-trace/request.c viewer/budget.c viewer/size.c
   LIBRARIES ittg_script ittg_settings)
+add_fuzzer(viewer SOURCES tests/fuzz/capture_mutator.c LIBRARIES ittg_viewer)
+
+# Coverage of each pixel would take most of the time, and tell the fuzzer nothing.
+if(ITT_TRACE_SANITIZE MATCHES fuzzer)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/viewer/canvas.c TARGET_DIRECTORY ittg_viewer
+    PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+endif()
 
 pkg_check_modules(DRM REQUIRED libdrm)
 target_include_directories(fuzz-i915 SYSTEM PRIVATE ${DRM_INCLUDE_DIRS})

@@ -7,22 +7,6 @@
 #include "tests/fuzz/fuzzer.h"
 #include "tests/unit/promises.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-static struct ittg_timeline *load_bytes(const uint8_t *data, size_t size)
-{
-    int fd = memfd_create("capture", MFD_CLOEXEC);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-    g_autoptr(GError) error = NULL;
-
-    g_assert_true(write(fd, data, size) == (ssize_t)size);
-    struct ittg_timeline *timeline = ittg_timeline_load(path, &error);
-    g_assert_true(!timeline != !error);
-    close(fd);
-    return timeline;
-}
-
 static bool select_chosen(struct ittg_selection *selection, const struct ittg_timeline *timeline,
                           struct choices choices)
 {

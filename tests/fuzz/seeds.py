@@ -18,6 +18,10 @@ def captures():
         yield lzma.decompress(released.read_bytes())[:24576 if "ring" in released.name else None]
 
 
+def viewer():
+    return captures()
+
+
 def i915():
     for model in MODELS:
         recording = Recording(model, first_ticks=2**32 - 30_000)
