@@ -17,4 +17,4 @@ if(ITT_TRACE_OUTER_TREE)
 endif()
 
 add_library(ittg_causal STATIC host/conductor.c host/points.c host/roster.c)
-target_link_libraries(ittg_causal PUBLIC ittg_cpu_perf PRIVATE itt_trace m)
+target_link_libraries(ittg_causal PUBLIC ittg_cpu_perf PRIVATE itt_trace_recorder m)

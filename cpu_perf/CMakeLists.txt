@@ -1,5 +1,5 @@
 # In the runtime, so that they can inline the hot path.
-target_sources(itt_trace PRIVATE
+target_sources(itt_trace_recorder PRIVATE
   guest/function_names.c
   guest/functions.c
   guest/library_path.c
@@ -7,7 +7,7 @@ target_sources(itt_trace PRIVATE
 )
 
 add_library(itt_trace_functions MODULE guest/functions_preload.c)
-target_link_libraries(itt_trace_functions PRIVATE itt_trace)
+target_link_libraries(itt_trace_functions PRIVATE itt_trace_recorder)
 set_target_properties(itt_trace_functions PROPERTIES INSTALL_RPATH $ORIGIN)
 target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 
@@ -36,4 +36,4 @@ add_library(ittg_cpu_perf STATIC
   host/source.c
   host/symbols.c
 )
-target_link_libraries(ittg_cpu_perf PUBLIC PkgConfig::CPU_PERF PRIVATE ittg_capture itt_trace)
+target_link_libraries(ittg_cpu_perf PUBLIC PkgConfig::CPU_PERF PRIVATE ittg_capture itt_trace_recorder)

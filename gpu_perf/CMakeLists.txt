@@ -15,7 +15,7 @@ add_library(ittg_gpu_perf STATIC
   sampler.c
   track.c
 )
-target_link_libraries(ittg_gpu_perf PUBLIC itt_trace PkgConfig::DRM Threads::Threads
+target_link_libraries(ittg_gpu_perf PUBLIC itt_trace_recorder PkgConfig::DRM Threads::Threads
                                            ${CMAKE_DL_LIBS})
 
 # For a traced program that samples the GPU itself. The runtime loads it on request.

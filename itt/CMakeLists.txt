@@ -24,7 +24,7 @@ file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconf
 configure_file(api/itt-trace.pc.in itt-trace.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/itt-trace.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-target_sources(itt_trace PRIVATE
+target_sources(itt_trace_recorder PRIVATE
   collector/address_map.c
   collector/clocks.c
   collector/collector.c
@@ -42,7 +42,14 @@ target_sources(itt_trace PRIVATE
   collector/sync.c
   collector/tasks.c
 )
+target_include_directories(itt_trace_recorder PRIVATE api/include)
+
+add_library(itt_trace SHARED front/front.c)
 target_include_directories(itt_trace PRIVATE api/include)
+target_link_libraries(itt_trace PRIVATE itt_trace_recorder)
+target_link_options(itt_trace PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
+set_target_properties(itt_trace PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS itt_trace)
 
 add_library(ittg_mirror STATIC mirror/mirror.c)
 target_link_libraries(ittg_mirror PUBLIC ittnotify)

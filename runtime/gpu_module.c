@@ -3,22 +3,10 @@
 #include "gpu_perf/module.h"
 #include "runtime/guest.h"
 #include "runtime/process.h"
+#include "runtime/sibling.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
-
-static void *open_beside_runtime(void)
-{
-    char path[PATH_MAX];
-    Dl_info runtime;
-    const char *own = dladdr(&ittg_process_file, &runtime) ? runtime.dli_fname : "";
-    const char *slash = strrchr(own, '/');
-
-    snprintf(path, sizeof(path), "%.*s" ITTG_GPU_MODULE_NAME, slash ? (int)(slash + 1 - own) : 0,
-             own);
-    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
-}
 
 void ittg_gpu_module_load(const struct ittg_settings *settings)
 {
@@ -29,7 +17,7 @@ void ittg_gpu_module_load(const struct ittg_settings *settings)
         return;
 
     ITTG_AS_GUEST;
-    void *module = open_beside_runtime();
+    void *module = ittg_open_sibling(ITTG_GPU_MODULE_NAME);
     ittg_gpu_module_function *start = module ? dlsym(module, ITTG_GPU_MODULE_ENTRY) : NULL;
     if (start) {
         start(settings, ittg_process_file.path);

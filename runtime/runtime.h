@@ -1,6 +1,6 @@
 /*
- * The recorder, as producers see it. One per process, in libitt_trace.so, which is never unloaded.
- * This interface is private to the project's own libraries.
+ * The recorder, as producers see it. One per process, in libitt_trace_recorder.so, which is never
+ * unloaded. This interface is private to the project's own libraries.
  *
  * Any thread may call anything, but not from a signal handler. Every call keeps errno, copies its
  * texts and cannot fail: once recording has stopped, events are counted as lost.

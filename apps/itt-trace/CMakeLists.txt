@@ -27,7 +27,9 @@ add_executable(itt-trace
   verdict.c
   witness.c
 )
-target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings itt_trace ${CMAKE_DL_LIBS})
+target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings
+  itt_trace_recorder ${CMAKE_DL_LIBS})
+add_dependencies(itt-trace itt_trace)
 target_link_libraries(itt-trace PRIVATE ittg_exporters)
 target_link_libraries(itt-trace PRIVATE ittg_gpu_perf)
 target_link_libraries(itt-trace PRIVATE ittg_causal ittg_cpu_perf m)

@@ -40,6 +40,7 @@ static void check_files(void)
 {
     static const char *const files[] = {
         LIBRARIES_FROM_EXECUTABLE "/libitt_trace.so",
+        LIBRARIES_FROM_EXECUTABLE "/libitt_trace_recorder.so",
         LIBRARIES_FROM_EXECUTABLE "/libVkLayer_itt_trace.so",
         LIBRARIES_FROM_EXECUTABLE "/libitt_trace_gl.so",
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_GPU_MODULE_NAME,

@@ -195,7 +195,7 @@ static enum collector identify_32bit_collector(const char *path)
     const char *bytes = file ? g_mapped_file_get_contents(file) : NULL;
     if (size < sizeof(start) || memcmp(bytes, start, sizeof(start)) != 0)
         return COLLECTOR_UNLOADABLE;
-    return memmem(bytes, size, ITTG_COLLECTOR_SYMBOL, sizeof(ITTG_COLLECTOR_SYMBOL))
+    return memmem(bytes, size, ITTG_COLLECTOR_PREFIX, strlen(ITTG_COLLECTOR_PREFIX))
                ? COLLECTOR_OURS
                : COLLECTOR_FOREIGN;
 }

@@ -1,5 +1,5 @@
 /*
- * Entry and exit of instrumented functions. These live in libitt_trace.so, where they inline the
+ * Entry and exit of instrumented functions. These live in the recorder, where they inline the
  * hot path of tasks, and the preload forwards to them. Any thread may call them, from a signal
  * handler too. They keep errno.
  */

@@ -1,4 +1,4 @@
-/* What libitt_trace.so exports as an ITT collector. Any thread. */
+/* What the recorder exports as an ITT collector. Any thread. */
 #ifndef ITTG_ITT_COLLECTOR_COLLECTOR_H
 #define ITTG_ITT_COLLECTOR_COLLECTOR_H
 
@@ -10,10 +10,10 @@
  * Nothing of `global` is kept, as its module may be unloaded unannounced. */
 ITTG_EXPORT void __itt_api_init(struct ittg_itt_global *global, int groups);
 
-/* The JIT agent, under the names that Intel's static part looks for. Initialize starts the
- * recorder, and may be called more than once. */
-ITTG_EXPORT ittg_jit_initialize_function Initialize;
-ITTG_EXPORT ittg_jit_notify_function NotifyEvent;
+/* The JIT agent, for itt/front/. The first starts the recorder, and may be called more than once.
+ * `caller` is an address in the compiler's module. */
+ITTG_EXPORT unsigned ittg_collector_start_jit(void);
+ITTG_EXPORT unsigned ittg_collector_notify_jit(unsigned event_type, void *data, const void *caller);
 
 /* OmniTrace's progress points. */
 ITTG_EXPORT ittg_progress_function ittg_collector_progress;
@@ -22,6 +22,7 @@ ITTG_EXPORT ittg_progress_function ittg_collector_progress;
  * tells our collector from anyone else's. */
 ITTG_EXPORT void ittg_collector_bind_modules(void);
 ITTG_EXPORT extern int ittg_collector_is_binding;
-#define ITTG_COLLECTOR_SYMBOL "ittg_collector_bind_modules"
+#define ITTG_COLLECTOR_PREFIX "ittg_collector_"
+#define ITTG_COLLECTOR_SYMBOL ITTG_COLLECTOR_PREFIX "bind_modules"
 
 #endif

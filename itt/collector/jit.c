@@ -135,14 +135,13 @@ static unsigned put_method(struct method method, const void *caller)
     return 1;
 }
 
-unsigned Initialize(void)
+unsigned ittg_collector_start_jit(void)
 {
     return ittg_start() ? iJIT_SAMPLING_ON : iJIT_NOTHING_RUNNING;
 }
 
-unsigned NotifyEvent(unsigned event_type, void *data)
+unsigned ittg_collector_notify_jit(unsigned event_type, void *data, const void *caller)
 {
-    const void *caller = __builtin_return_address(0);
     const iJIT_Method_Load *load = data;
     const iJIT_Method_Load_V2 *load_v2 = data; /* V3 only adds to it. */
     const iJIT_Method_Inline_Load *inlined = data;

@@ -2,6 +2,7 @@
 #include "itt/collector/collector.h"
 
 #include "runtime/guest.h"
+#include "runtime/sibling.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -78,6 +79,9 @@ int ittg_collector_is_binding;
 void ittg_collector_bind_modules(void)
 {
     ITTG_AS_GUEST;
+    /* Modules that are loaded later look for the recorder by this name. */
+    if (!ittg_open_sibling(ITTG_RUNTIME_SONAME))
+        dlerror();
     __atomic_store_n(&ittg_collector_is_binding, 1, __ATOMIC_SEQ_CST);
     struct module *modules = NULL;
     dl_iterate_phdr(list_module, &modules);

@@ -208,7 +208,7 @@ def test_a_process_with_no_gl_is_left_alone():
 def test_it_needs_only_libc_and_the_runtime_and_exports_only_gl():
     dynamic = run("readelf", "--dynamic", "--dyn-syms", "--wide", PRELOAD).stdout
     needed = {name for name in re.findall(r"NEEDED.*\[(.*)\]", dynamic) if "ld-linux" not in name}
-    assert needed == {"libitt_trace.so", "libc.so.6"}
+    assert needed == {"libitt_trace_recorder.so", "libc.so.6"}
     assert "GLIBC_PRIVATE" not in dynamic
     exports = run("nm", "--dynamic", "--defined-only", "--just-symbols", PRELOAD).stdout.split()
     assert {name for name in exports if not re.match("e?gl[A-Z]", name)} == {

@@ -129,7 +129,7 @@ def test_offscreen_memory_does_not_grow_with_the_number_of_submits():
 
 def test_offscreen_layer_needs_only_libc_and_exports_one_function():
     needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", LIBRARY).stdout)
-    allowed = r"libitt_trace\.|libc\.|ld-linux|lib(a|t|ub)san\."
+    allowed = r"libitt_trace_recorder\.|libc\.|ld-linux|lib(a|t|ub)san\."
     assert needed and [name for name in needed if not re.match(allowed, name)] == []
     exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY).stdout
     assert exported.split() == ["vkNegotiateLoaderLayerInterfaceVersion"]

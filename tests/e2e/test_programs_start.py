@@ -124,3 +124,22 @@ def test_address_sanitizer_still_finds_faults_and_obeys_the_user():
         input="#include <stdlib.h>\nint main(void) { return ((char *)malloc(1))[1]; }")
     result = record("./overflow", env={"ASAN_OPTIONS": "exitcode=42"}, status=42)
     assert "heap-buffer-overflow" in result.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--functions"]])
+def test_a_plugin_keeps_its_own_functions_that_have_the_jit_apis_names(options):
+    run("gcc", "-O2", "-shared", "-fPIC", "-xc", "-", "-o", "plugin.so", input="""
+        static int calls;
+        void Initialize(void) { calls += 1; }
+        void NotifyEvent(int event, void *data) { calls += 10; }
+        int start(void) { Initialize(); NotifyEvent(13, (void *)1); return calls; }""")
+    run("gcc", "-xc", "-", "-o", "host", input="""
+        #include <dlfcn.h>
+        int main(void) {
+            if (dlsym(0, "Initialize") || dlsym(0, "NotifyEvent"))
+                return 1;
+            return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "start"))();
+        }""")
+    run("./host", env={"LD_PRELOAD": BUILD / "lib" / PRELOAD}, status=11)
+    assert not Path("capture.bin").exists()
+    record("./host", options=options, status=11)

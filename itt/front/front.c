@@ -1,0 +1,22 @@
+/*
+ * libitt_trace.so, which the ITT and JIT variables name. A look-up in it also finds all that the
+ * recorder exports.
+ *
+ * The JIT API fixes these two names, and programs use them for functions of their own. The preloads
+ * put the recorder in the global scope, where they would take those functions' place. So they are
+ * here, in a library that is only ever opened privately.
+ */
+#include "itt/collector/collector.h"
+
+ITTG_EXPORT ittg_jit_initialize_function Initialize;
+ITTG_EXPORT ittg_jit_notify_function NotifyEvent;
+
+unsigned Initialize(void)
+{
+    return ittg_collector_start_jit();
+}
+
+unsigned NotifyEvent(unsigned event_type, void *data)
+{
+    return ittg_collector_notify_jit(event_type, data, __builtin_return_address(0));
+}
