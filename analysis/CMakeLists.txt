@@ -46,6 +46,7 @@ add_library(ittg_analysis STATIC
   load/code.c
   load/counters.c
   load/definitions.c
+  load/early_work.c
   load/experiments.c
   load/frame_commands.c
   load/frames.c

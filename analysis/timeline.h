@@ -159,6 +159,7 @@ struct ittg_frame {
     int64_t begin_ns;
     int64_t end_ns;
     int64_t gpu_busy_ns; /* The union of the submissions made in it, or ITTG_NO_TIME. */
+    int64_t gpu_sure_ns; /* That, less what may be a GL driver's wait for the next command. */
     uint32_t draws;      /* In those submissions. Both ITTG_NO_COUNT if they were not counted. */
     uint32_t dispatches;
     int64_t gpu_begin_ns; /* The bounds of that union. These three are measured if it is. */

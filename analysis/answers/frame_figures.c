@@ -346,8 +346,8 @@ static enum ittg_bound judge(const struct ittg_frame *frame, const int64_t waits
                              int64_t free_ns, int64_t cpu_ns)
 {
     int64_t duration_ns = frame->end_ns - frame->begin_ns;
-    int64_t gpu_ns = frame->gpu_busy_ns != ITTG_NO_TIME
-                         ? frame->gpu_busy_ns
+    int64_t gpu_ns = frame->gpu_sure_ns != ITTG_NO_TIME
+                         ? frame->gpu_sure_ns
                          : waits_ns[WAIT_GPU] + waits_ns[WAIT_RENDERING];
 
     if (fills_most(gpu_ns, duration_ns) && gpu_ns >= cpu_ns)

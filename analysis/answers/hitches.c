@@ -84,6 +84,7 @@ struct ittg_series ittg_gaps_of(const struct ittg_series *series)
         gaps.frames[i] = (struct ittg_frame){.begin_ns = MIN(reached_ns, next->begin_ns),
                                              .end_ns = next->begin_ns,
                                              .gpu_busy_ns = ITTG_NO_TIME,
+                                             .gpu_sure_ns = ITTG_NO_TIME,
                                              .thread = next->thread,
                                              .follows_gap = next->follows_gap};
         reached_ns = MAX(reached_ns, next->end_ns);
@@ -228,6 +229,22 @@ static struct thread_growth thread_growth_of(const struct inquiry *inquiry)
     return growth;
 }
 
+/* How much more than its neighbours of the frame's GPU time may be a wait for commands. */
+static int64_t growth_of_doubt(const struct inquiry *inquiry)
+{
+    struct ittg_frame_range around = inquiry->hitch->around;
+    size_t count = around.last - around.first + 1;
+    int64_t doubts_ns[WINDOW] = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        const struct ittg_frame *frame = &inquiry->series->frames[around.first + i];
+        doubts_ns[i] = frame->gpu_busy_ns - frame->gpu_sure_ns;
+    }
+    int64_t own_ns = doubts_ns[inquiry->hitch->index - around.first];
+    int64_t growth_ns = own_ns - median_of(doubts_ns, count);
+    return MAX(growth_ns, 0);
+}
+
 static bool explains(int64_t part_ns, int64_t whole_ns)
 {
     return part_ns > 0 && 2 * part_ns >= whole_ns;
@@ -258,7 +275,7 @@ struct ittg_explanation ittg_explain_hitch(const struct ittg_explainer *explaine
     /* A long pass delays whichever frame next waits for the GPU, which may be a later one. */
     if (untraced || (cause.kind == ITTG_CAUSE_WAIT && !locked)) {
         struct ittg_cause pass = most_grown(&inquiry, ITTG_WORKER_GPU);
-        if (explains(pass.ns, cause.ns))
+        if (explains(pass.ns - growth_of_doubt(&inquiry), cause.ns))
             return (struct ittg_explanation){.cause = pass};
     }
 

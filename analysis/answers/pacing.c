@@ -77,6 +77,7 @@ static enum ittg_bound commonest_bound(const size_t by_bound[ITTG_BOUND_COUNT], 
 struct measured {
     struct ittg_frame_figures figures;
     int64_t gpu_busy_ns;
+    int64_t gpu_sure_ns;
 };
 
 /* Of the time at `offset` in each, over those that have it and the bound. */
@@ -101,7 +102,8 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
     struct measured *all = g_new(struct measured, pacing->frames);
 
     for (size_t i = 0; i < pacing->frames; i++) {
-        all[i] = (struct measured){ittg_measure_frame(meter, &frames[i]), frames[i].gpu_busy_ns};
+        all[i] = (struct measured){ittg_measure_frame(meter, &frames[i]), frames[i].gpu_busy_ns,
+                                   frames[i].gpu_sure_ns};
         pacing->by_bound[all[i].figures.bound]++;
     }
     enum ittg_bound bound = commonest_bound(pacing->by_bound, pacing->frames);
@@ -118,6 +120,7 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
         .bound = bound,
     };
     pacing->typical_gpu_busy_ns = MEDIAN(gpu_busy_ns);
+    pacing->typical_gpu_sure_ns = MEDIAN(gpu_sure_ns);
 #undef MEDIAN
     g_free(all);
 }

@@ -24,6 +24,7 @@ struct ittg_pacing {
     /* The bound of most frames, and the median of each figure over those frames. */
     struct ittg_frame_figures typical;
     int64_t typical_gpu_busy_ns;
+    int64_t typical_gpu_sure_ns;
 };
 
 /* The selection must have a series. */

@@ -81,6 +81,11 @@ static bool is_notable(int64_t part_ns, const struct ittg_frame_figures *frame)
     return part_ns > 0 && part_ns >= frame->duration_ns / NOTABLE_PART;
 }
 
+static bool doubts_gpu_time(const struct ittg_pacing *pacing)
+{
+    return is_notable(pacing->typical_gpu_busy_ns - pacing->typical_gpu_sure_ns, &pacing->typical);
+}
+
 void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
 {
     const struct ittg_frame_figures *frame = &pacing->typical;
@@ -104,7 +109,11 @@ void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
         g_string_append_printf(text, parts[i].format, DURATION(parts[i].ns));
         joint = ", ";
     }
-    if (pacing->typical_gpu_busy_ns != ITTG_NO_TIME)
+    if (doubts_gpu_time(pacing))
+        g_string_append_printf(text, "; the GPU works for %s to %s",
+                               DURATION(pacing->typical_gpu_sure_ns),
+                               DURATION(pacing->typical_gpu_busy_ns));
+    else if (pacing->typical_gpu_busy_ns != ITTG_NO_TIME)
         g_string_append_printf(text, "; the GPU works for %s",
                                DURATION(pacing->typical_gpu_busy_ns));
     g_string_append_c(text, '.');
@@ -168,7 +177,7 @@ void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
 char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
                             const struct ittg_pacing *pacing)
 {
-    char **caveats = g_new0(char *, 4), **next = caveats;
+    char **caveats = g_new0(char *, 5), **next = caveats;
 
     if (is_notable(pacing->typical.preempted_ns, &pacing->typical))
         *next++ = g_strdup_printf(
@@ -178,6 +187,10 @@ char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct i
         *next++ = g_strdup_printf("%.0f%% of the time lies between the frames. It counts in the "
                                   "fps, but not in the verdict.",
                                   100 * pacing->between_share);
+    if (doubts_gpu_time(pacing))
+        *next++ =
+            g_strdup("GL's timestamps also count the GPU's waits for commands, so the verdict "
+                     "takes the lower figure.");
     if (ittg_software_device_of(timeline, series->process))
         *next = g_strdup("The \"GPU\" here is a driver that draws on the CPU. A real one may give "
                          "another verdict.");

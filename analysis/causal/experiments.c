@@ -175,11 +175,11 @@ static double gpu_idle_share(const struct ittg_series *series, const GArray *del
         while (next < delays->len &&
                g_array_index(delays, struct ittg_delay, next).end_ns <= frame->begin_ns)
             next++;
-        if (frame->gpu_busy_ns == ITTG_NO_TIME ||
+        if (frame->gpu_sure_ns == ITTG_NO_TIME ||
             (next < delays->len &&
              g_array_index(delays, struct ittg_delay, next).begin_ns < frame->end_ns))
             continue;
-        busy_ns += (double)frame->gpu_busy_ns;
+        busy_ns += (double)frame->gpu_sure_ns;
         all_ns += (double)(frame->end_ns - frame->begin_ns);
     }
     return all_ns > 0 ? MAX(1 - busy_ns / all_ns, 0) : 1;

@@ -19,13 +19,13 @@ static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
 
     whole.begin_ns = is_first ? frame->begin_ns : MIN(frame->begin_ns, frame[-1].end_ns);
     struct ittg_frame_figures figures = ittg_measure_frame(meter, &whole);
-    int64_t busy_ns = MAX(MAX(figures.cpu_busy_ns, frame->gpu_busy_ns), 0);
+    int64_t busy_ns = MAX(MAX(figures.cpu_busy_ns, frame->gpu_sure_ns), 0);
 
     return (struct ittg_stretch_frame){
         .end = {frame->thread, frame->end_ns},
         .spare_ns = -busy_ns,
         .asleep_ns = figures.asleep_ns,
-        .gpu_busy_ns = frame->gpu_busy_ns,
+        .gpu_busy_ns = frame->gpu_sure_ns,
     };
 }
 

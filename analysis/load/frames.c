@@ -14,6 +14,7 @@ struct gpu_range {
     int64_t submit_ns;
     int64_t begin_ns;
     int64_t end_ns;
+    int64_t doubt_ns;
     uint32_t process;
 };
 
@@ -80,11 +81,12 @@ static int compare_gpu_times(const void *left, const void *right)
 static GArray *measured_submits(const struct ittg_timeline *timeline)
 {
     GArray *ranges = g_array_new(false, false, sizeof(struct gpu_range));
+    g_autofree int64_t *doubts_ns = ittg_find_doubtful_work(timeline);
 
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         struct gpu_range range = {submit->submit_ns, submit->gpu_begin_ns, submit->gpu_end_ns,
-                                  timeline->tracks[submit->thread].process};
+                                  doubts_ns[i], timeline->tracks[submit->thread].process};
         if (submit->gpu_begin_ns != ITTG_NO_TIME)
             g_array_append_val(ranges, range);
     }
@@ -99,23 +101,35 @@ static guint first_submitted_from(const GArray *ranges, uint32_t process, int64_
                                    compare_submit_times);
 }
 
-/* Takes the frame's submissions in the order of their calls, and reorders them. */
-static void measure_frame(struct ittg_frame *frame, GArray *ranges)
+/* Leaves them in the order of their begins. */
+static int64_t length_of_union(GArray *ranges)
 {
     const struct gpu_range *first = (const struct gpu_range *)ranges->data;
-    int64_t covered_ns = INT64_MIN;
+    int64_t covered_ns = INT64_MIN, length_ns = 0;
 
-    frame->gpu_latency_ns = MAX(first->begin_ns - first->submit_ns, 0);
-    frame->gpu_busy_ns = 0;
     ittg_sort(ranges, compare_gpu_times);
     for (const struct gpu_range *range = first; range < first + ranges->len; range++) {
         if (range->end_ns > covered_ns) {
-            frame->gpu_busy_ns += range->end_ns - MAX(range->begin_ns, covered_ns);
+            length_ns += range->end_ns - MAX(range->begin_ns, covered_ns);
             covered_ns = range->end_ns;
         }
     }
+    return length_ns;
+}
+
+/* Takes the frame's submissions in the order of their calls, and changes them. */
+static void measure_frame(struct ittg_frame *frame, GArray *ranges)
+{
+    struct gpu_range *first = (struct gpu_range *)ranges->data;
+
+    frame->gpu_latency_ns = MAX(first->begin_ns - first->submit_ns, 0);
+    frame->gpu_busy_ns = length_of_union(ranges);
     frame->gpu_begin_ns = first->begin_ns;
-    frame->gpu_end_ns = covered_ns;
+    for (struct gpu_range *range = first; range < first + ranges->len; range++) {
+        frame->gpu_end_ns = MAX(frame->gpu_end_ns, range->end_ns);
+        range->begin_ns += range->doubt_ns;
+    }
+    frame->gpu_sure_ns = length_of_union(ranges);
 }
 
 static void measure_gpu_busy(struct ittg_loader *loader)
@@ -199,6 +213,7 @@ static struct ittg_series make_series(const struct ittg_timeline *timeline,
             .begin_ns = frames[i].begin_ns,
             .end_ns = frames[i].end_ns,
             .gpu_busy_ns = ITTG_NO_TIME,
+            .gpu_sure_ns = ITTG_NO_TIME,
             .draws = ITTG_NO_COUNT,
             .dispatches = ITTG_NO_COUNT,
             .gpu_begin_ns = ITTG_NO_TIME,

@@ -265,6 +265,9 @@ void ittg_warn_of_untidiness(struct ittg_loader *loader);
 /* gpu_work.c: adds a track for each queue that was used. */
 void ittg_place_gpu_work(struct ittg_loader *loader, struct ittg_writer *writer);
 
+/* early_work.c: by submit, how much of its GPU time may be a wait for commands. To be freed. */
+int64_t *ittg_find_doubtful_work(const struct ittg_timeline *timeline);
+
 /* frames.c */
 
 /* Across a gap, two edges may be far apart, and must not be taken for one long frame or span. */

@@ -48,6 +48,7 @@ static const struct ittg_column frame_columns[] = {
     {"asleep_ns", ITTG_COLUMN_DURATION},
     {"preempted_ns", ITTG_COLUMN_DURATION},
     {"gpu_latency_ns", ITTG_COLUMN_DURATION},
+    {"gpu_sure_ns", ITTG_COLUMN_DURATION},
 };
 
 static void add_frames(struct ittg_table *table, const struct ittg_explainer *explainer,
@@ -56,13 +57,13 @@ static void add_frames(struct ittg_table *table, const struct ittg_explainer *ex
     for (size_t i = selection->frames.first; i <= selection->frames.last; i++) {
         const struct ittg_frame *frame = &selection->series->frames[i];
         struct ittg_frame_figures figures = ittg_measure_frame(explainer->meter, frame);
-        ADD_ROW(table, frame_columns, SERIES_CELLS(explainer->timeline, selection->series),
-                NUMBER(i), NUMBER(frame->begin_ns), NUMBER(figures.duration_ns),
-                NUMBER(figures.cpu_busy_ns), NUMBER(frame->gpu_busy_ns),
-                TEXT(ittg_bound_name(figures.bound)), COUNT(frame->draws), COUNT(frame->dispatches),
-                NUMBER(figures.gpu_wait_ns), NUMBER(figures.present_wait_ns),
-                NUMBER(figures.lock_wait_ns), NUMBER(figures.asleep_ns),
-                NUMBER(figures.preempted_ns), NUMBER(frame->gpu_latency_ns));
+        ADD_ROW(
+            table, frame_columns, SERIES_CELLS(explainer->timeline, selection->series), NUMBER(i),
+            NUMBER(frame->begin_ns), NUMBER(figures.duration_ns), NUMBER(figures.cpu_busy_ns),
+            NUMBER(frame->gpu_busy_ns), TEXT(ittg_bound_name(figures.bound)), COUNT(frame->draws),
+            COUNT(frame->dispatches), NUMBER(figures.gpu_wait_ns), NUMBER(figures.present_wait_ns),
+            NUMBER(figures.lock_wait_ns), NUMBER(figures.asleep_ns), NUMBER(figures.preempted_ns),
+            NUMBER(frame->gpu_latency_ns), NUMBER(frame->gpu_sure_ns));
     }
 }
 
