@@ -4,9 +4,11 @@
 #include "analysis/text.h"
 
 #include <math.h>
+#include <string.h>
 
 #define NAME_WIDTH 40
 #define PATH_WIDTH 56
+#define PATH_JOINT " > "
 #define NOTABLE_PART 10 /* Less than a tenth of a frame is not worth a word. */
 
 static const struct {
@@ -123,10 +125,16 @@ static void add_surroundings(GString *text, const struct ittg_timeline *timeline
                              const struct ittg_cause *cause)
 {
     g_autofree char *around = ittg_spans_around(timeline, cause);
-    if (around) {
-        g_string_append(text, ", in ");
-        add_name(text, around, PATH_WIDTH);
-    }
+    if (!around)
+        return;
+
+    /* The innermost spans tell the most. */
+    g_autofree char *safe = ittg_safe_text(around);
+    const char *rest = safe;
+    while (ittg_text_width(rest) > PATH_WIDTH && strstr(rest, PATH_JOINT))
+        rest = strstr(rest, PATH_JOINT) + strlen(PATH_JOINT);
+    g_string_append(text, rest == safe ? ", in " : ", in …" PATH_JOINT);
+    add_name(text, rest, PATH_WIDTH);
 }
 
 static void add_largest_cost(GString *text, const struct ittg_explainer *explainer,

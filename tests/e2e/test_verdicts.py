@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 
 from harness import DEMO, ITT_TRACE, record, run, started, table
+from scripted_game import Game
 from vulkan_runs import driver
 from written_capture import Capture
 
@@ -141,3 +142,13 @@ def test_names_in_the_sentences_cannot_drive_the_terminal():
     capture.write()
     assert r"inner\x07\x0a +60.0 ms, in outer\x1b[2J" in overview()
     assert table("hitches")[0]["path"] == "outer\x1b[2J > inner\x07\n"
+
+
+def test_a_long_path_keeps_the_spans_nearest_the_cause():
+    def frame(game, index):
+        with game.inside("Update the whole world"), game.inside("Visit every node of the scene"):
+            with game.inside("Visit one child"):
+                game.task("Load", 60 if index == 20 else 5)
+
+    Game().play(frame, 40).write()
+    assert "in … > Visit every node of the scene > Visit one child\n" in overview()

@@ -80,23 +80,34 @@ void mark_frame(struct thread *thread, int64_t ms, enum ittg_frame_edge edge, ui
     put_struct(thread, ITTG_RECORD_FRAME_EDGE, &record, sizeof(record));
 }
 
-void submit_pass(struct thread *thread, struct submission submission)
+static void submit_to(struct thread *thread, struct submission submission,
+                      enum ittg_track_kind kind)
 {
     uint64_t begin = (uint64_t)(submission.begin_ms * MS), end = (uint64_t)(submission.end_ms * MS);
 
     if (submission.number == 1) {
-        add_queue(thread->process, submission.queue, 1, 64);
+        add_gpu_track(thread->process, submission.queue, 1, 64, kind);
         add_clock_pair(thread->process, submission.queue, 0, 0);
     }
     add_submit(thread, submission.submit_ms * MS, submission.queue, submission.number);
     add_work(thread, (struct gpu_work){submission.queue,
                                        submission.number,
-                                       submission.submit_ms * MS,
+                                       MIN(submission.begin_ms, submission.submit_ms) * MS,
                                        submission.end_ms * MS,
                                        {{begin, end, ITTG_CATEGORY_GPU_DRAW, "vkCmdDraw"},
                                         {begin, end, ITTG_CATEGORY_GPU_PASS, submission.pass},
                                         {begin, end, ITTG_CATEGORY_GPU_LABEL, "scene"},
                                         {begin, end, ITTG_CATEGORY_GPU_SUBMIT, "submission"}}});
+}
+
+void submit_pass(struct thread *thread, struct submission submission)
+{
+    submit_to(thread, submission, ITTG_TRACK_GPU_QUEUE);
+}
+
+void submit_gl_pass(struct thread *thread, struct submission submission)
+{
+    submit_to(thread, submission, ITTG_TRACK_GPU_CONTEXT);
 }
 
 char *table_in_ms(struct script *script, const char *table, const char *columns)

@@ -34,6 +34,9 @@ struct submission {
 
 void submit_pass(struct thread *thread, struct submission submission);
 
+/* The same in a GL context, where it may begin before its submit. */
+void submit_gl_pass(struct thread *thread, struct submission submission);
+
 /* As table_text, with whole milliseconds in place of nanoseconds. */
 char *table_in_ms(struct script *script, const char *table, const char *columns);
 

@@ -246,14 +246,20 @@ void add_itt_edge(struct thread *thread, int64_t ns, enum ittg_frame_edge edge, 
     PUT(thread, ITTG_RECORD_FRAME_EDGE, PART(record), {&whole_key, key ? sizeof(whole_key) : 0});
 }
 
-void add_queue(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits)
+void add_gpu_track(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits,
+                   enum ittg_track_kind kind)
 {
     struct ittg_clock_record clock = {ns_per_tick, id, valid_bits};
-    struct ittg_track_record track = {id, ITTG_TRACK_GPU_QUEUE, id, valid_bits};
+    struct ittg_track_record track = {id, kind, id, valid_bits};
     g_autofree char *name = g_strdup_printf("queue%u", id);
 
     PUT(process->definitions, ITTG_RECORD_CLOCK, PART(clock), TEXT("Scripted GPU"));
     PUT(process->definitions, ITTG_RECORD_TRACK, PART(track), TEXT(name));
+}
+
+void add_queue(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits)
+{
+    add_gpu_track(process, id, ns_per_tick, valid_bits, ITTG_TRACK_GPU_QUEUE);
 }
 
 void add_clock_pair(struct process *process, uint32_t clock, uint64_t ticks, int64_t ns)

@@ -88,6 +88,8 @@ void add_present(struct thread *thread, int64_t ns, const char *source, const ch
 void add_itt_edge(struct thread *thread, int64_t ns, enum ittg_frame_edge edge, uint64_t key);
 
 /* Defines a queue, and a clock with the same id. */
+void add_gpu_track(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits,
+                   enum ittg_track_kind kind);
 void add_queue(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits);
 void add_clock_pair(struct process *process, uint32_t clock, uint64_t ticks, int64_t ns);
 

@@ -146,6 +146,21 @@ static void a_long_pass_is_named_in_the_frame_that_waits_for_it(void **state)
                     "12 shadows 45 pass scene > shadows - queue1;");
 }
 
+static void think_between_gl_commands(struct game *game, int64_t extra_ms)
+{
+    int64_t swap_ms = game->ms + 14 + extra_ms;
+
+    submit_gl_pass(game->thread, (struct submission){1, game->frame + 1, swap_ms, game->ms + 1,
+                                                     swap_ms + 1, "window"});
+    game->running_ms += 16 + extra_ms;
+}
+
+static void a_pass_that_only_waited_for_commands_is_not_named(void **state)
+{
+    play(*state, think_between_gl_commands);
+    assert_table_ms(*state, "hitches", "cause, cause_ns", "(untraced code) 45;");
+}
+
 static void wait_for_the_display(struct game *game, int64_t extra_ms)
 {
     submit_pass(game->thread, (struct submission){1, game->frame + 1, game->ms, game->ms + 1,
@@ -312,6 +327,7 @@ int main(void)
         SCRIPTED_TEST(the_innermost_span_is_named_with_its_path),
         SCRIPTED_TEST(growth_counts_and_not_size),
         SCRIPTED_TEST(a_long_pass_is_named_in_the_frame_that_waits_for_it),
+        SCRIPTED_TEST(a_pass_that_only_waited_for_commands_is_not_named),
         SCRIPTED_TEST(a_wait_that_the_gpu_does_not_explain_is_named_itself),
         SCRIPTED_TEST(a_lock_is_named_with_what_ran_meanwhile),
         SCRIPTED_TEST(another_thread_is_named_if_the_frame_thread_only_slept),

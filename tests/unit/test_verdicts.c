@@ -33,6 +33,31 @@ static void a_driver_that_spins_in_a_wait_is_not_busy(void **state)
     assert_table_ms(script, "frames", PARTS, "2 0 14 0 0 0 present;");
 }
 
+/* In each frame of 20 ms the work begins at 1 and ends at 19. */
+static void gl_work_before_its_submit_counts_unless_the_gpu_kept_up(void **state)
+{
+    static const struct {
+        int64_t running_ms, stalled_ms, submit_ms;
+    } frames[] = {{18, 0, 18}, {1, 0, 18}, {1, 16, 18}, {12, 0, 12}, {8, 0, 8}};
+    struct script *script = *state;
+    struct thread *thread = script->thread;
+    int64_t running_ms = 0;
+
+    present_at(thread, 0, 0, 0);
+    for (uint32_t i = 0; i < G_N_ELEMENTS(frames); i++) {
+        int64_t ms = 20 * (int64_t)i;
+        if (frames[i].stalled_ms) {
+            begin_call(thread, (ms + 2) * MS, "glBufferSubData");
+            end_span(thread, (ms + 2 + frames[i].stalled_ms) * MS);
+        }
+        submit_gl_pass(thread, (struct submission){1, i + 1, ms + frames[i].submit_ms, ms + 1,
+                                                   ms + 19, "window"});
+        present_at(thread, ms + 20, running_ms += frames[i].running_ms, 0);
+    }
+    assert_table_ms(script, "frames", "gpu_busy, gpu_sure, bound",
+                    "18 1 cpu;18 1 idle;18 17 gpu;18 7 sync;18 18 gpu;");
+}
+
 static void context_switches_tell_spinning_from_work(void **state)
 {
     static const struct {
@@ -271,6 +296,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST(the_parts_of_a_frame_add_up),
         SCRIPTED_TEST(a_driver_that_spins_in_a_wait_is_not_busy),
+        SCRIPTED_TEST(gl_work_before_its_submit_counts_unless_the_gpu_kept_up),
         SCRIPTED_TEST(context_switches_tell_spinning_from_work),
         SCRIPTED_TEST(each_bound_begins_at_its_threshold),
         SCRIPTED_TEST(without_gpu_times_the_waits_stand_in),
