@@ -82,18 +82,23 @@ static void add_layer(char ***environment)
     add_to_list(environment, "VK_INSTANCE_LAYERS", LAYER_NAME, FIRST);
 }
 
-/* Last, as libraries such as libasan must come first. A copy that the user has listed gives up its
- * place to ours, since with both every call would count twice. */
+/* Sanitizers must come first. The GL preload comes next, since an overlay may pass calls straight
+ * to the driver. The others come last. A copy that the user has listed gives up its place to ours,
+ * since with both every call would count twice. */
 static void list_preload(char ***environment, const char *our_name, const char *ours)
 {
     const char *list = g_environ_getenv(*environment, "LD_PRELOAD") ?: "";
     g_auto(GStrv) entries = g_strsplit_set(list, PRELOAD_SEPARATORS, -1);
+    bool leads = strcmp(our_name, PRELOAD_NAME) == 0 && !strstr(list, our_name);
 
     *environment = g_environ_unsetenv(*environment, "LD_PRELOAD");
     for (char **entry = entries; *entry; entry++) {
         g_autofree char *name = g_path_get_basename(*entry);
-        if (**entry)
-            add_to_list(environment, "LD_PRELOAD", strcmp(name, our_name) ? *entry : ours, LAST);
+        if (!**entry)
+            continue;
+        if (leads && !g_regex_match_simple("^lib([a-z]+san|clang_rt)\\.", name, 0, 0))
+            add_to_list(environment, "LD_PRELOAD", ours, LAST);
+        add_to_list(environment, "LD_PRELOAD", strcmp(name, our_name) ? *entry : ours, LAST);
     }
     add_to_list(environment, "LD_PRELOAD", ours, LAST);
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gl_runs import DETAILS, FRAMES, PRELOAD, Said, arguments, frames_by_series, gpu, play
-from harness import BUILD, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, calls, run, table
+from harness import BUILD, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, calls, record, run, table
 
 DRAWS = [frame + 1 for frame in range(FRAMES)]
 
@@ -187,6 +187,14 @@ def test_another_preload_keeps_working(ours_first, finds, level):
                 preloads=preloads if ours_first else preloads[::-1])
     assert said.number("overlay-swaps") == frames_by_series().total() == FRAMES
     assert said.number("overlay-clock-reads") > 0
+
+
+def test_record_sees_frames_that_an_overlay_passes_straight_to_the_driver():
+    overlay = TEST_LIBRARIES / "libgl_overlay_O2.so"
+    result = record(TEST_PROGRAMS / "gl-libgl", *arguments("frames", route="linked"),
+                    env={"LD_PRELOAD": overlay, "OVERLAY_FINDS": "driver"})
+    assert f"overlay-swaps {FRAMES}\n" in result.stdout
+    assert frames_by_series().total() == FRAMES
 
 
 @pytest.mark.parametrize("compiler, sanitizer", [("gcc", "address"), ("gcc", "thread"),

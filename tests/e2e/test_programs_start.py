@@ -92,11 +92,13 @@ def test_a_script_may_replace_the_library_path():
     assert preloads_in(result) == {BUILD / "lib" / PRELOAD}
 
 
-def test_the_users_preloads_come_first():
-    theirs = ["libm.so.6", str(TEST_LIBRARIES / "libforeign_collector.so")]
-    result = record("printenv", "LD_PRELOAD", env={"LD_PRELOAD": " ".join(theirs)})
-    *first, last = result.stdout.strip().split(":")
-    assert (first, Path(last).name) == (theirs, PRELOAD)
+@pytest.mark.parametrize("before", [[], ["libubsan.so.1"]])
+def test_of_the_users_preloads_only_sanitizers_come_first(before):
+    after = ["libm.so.6", str(TEST_LIBRARIES / "libforeign_collector.so")]
+    result = record("printenv", "LD_PRELOAD", env={"LD_PRELOAD": " ".join(before + after)})
+    listed = result.stdout.strip().split(":")
+    assert Path(listed.pop(len(before))).name == PRELOAD
+    assert listed == before + after
 
 
 def test_a_copy_that_the_user_preloads_is_replaced():

@@ -1,7 +1,7 @@
 /* Someone else's preload, such as a game overlay. It wraps a libc function through RTLD_NEXT, and
- * eglSwapBuffers by the way that OVERLAY_FINDS names: next or handle. It counts both at exit. */
+ * eglSwapBuffers by the way that OVERLAY_FINDS names: next, handle, or driver, which goes
+ * round any other hook of dlsym, as MangoHud does. It counts both at exit. */
 #include <dlfcn.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,8 +23,12 @@ EXPORT int clock_gettime(clockid_t clock_id, struct timespec *tp)
 
 __attribute__((constructor)) static void find_swap(void)
 {
-    bool by_handle = strcmp(getenv("OVERLAY_FINDS") ?: "", "handle") == 0;
-    real_swap = dlsym(by_handle ? dlopen("libEGL.so.1", RTLD_LAZY) : RTLD_NEXT, "eglSwapBuffers");
+    const char *way = getenv("OVERLAY_FINDS") ?: "next";
+    __typeof__(dlsym) *find = dlsym;
+    if (strcmp(way, "driver") == 0)
+        find = dlsym(dlopen("libc.so.6", RTLD_LAZY), "dlsym");
+    real_swap = find(strcmp(way, "next") != 0 ? dlopen("libEGL.so.1", RTLD_LAZY) : RTLD_NEXT,
+                     "eglSwapBuffers");
 }
 
 EXPORT unsigned eglSwapBuffers(void *display, void *surface);
