@@ -130,6 +130,8 @@ def test_causal_choice():
 
 
 def test_the_ci_gate_fails_the_slower_version():
+    for earlier in "old-1.1.bin", "new-1.1.bin":
+        Path(earlier).write_text("from an earlier job, and not to be read")
     output = follow("A headless CI gate", page="setup.md", status=1)
     assert re.search(r"Find collisions.*FAILS", output)
     assert Path("new.png").read_bytes().startswith(b"\x89PNG")
