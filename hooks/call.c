@@ -64,14 +64,38 @@ void ittg_gl_mirror_call(void)
     ittg_gl_thread.mirrored = true;
 }
 
-void *ittg_gl_enter(int index)
+/* Stacks grow down. Nothing within another call swaps, which tells where the stack does not. */
+static bool is_within_outermost(const struct ittg_gl_entry *entry, uintptr_t wrapper)
+{
+    const struct ittg_gl_thread *thread = &ittg_gl_thread;
+    return wrapper < thread->outermost &&
+           (entry->effect != ITTG_GL_SWAP || ittg_gl_entries[thread->index].effect == ITTG_GL_SWAP);
+}
+
+/* The program has left that call without returning through its wrapper. */
+__attribute__((cold)) static void abandon_outermost(void)
+{
+    struct ittg_gl_thread *thread = &ittg_gl_thread;
+    if (thread->in_span)
+        ittg_abandon();
+    thread->in_span = false;
+    ittg_gl_end_span();
+    if (thread->context && thread->context->work.in_command)
+        ittg_gl_work_end(thread->context);
+}
+
+void *ittg_gl_enter(int index, uintptr_t wrapper)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
     const struct ittg_gl_entry *entry = &ittg_gl_entries[index];
     void *next = __atomic_load_n(&ittg_gl_onward[index].next, __ATOMIC_ACQUIRE);
-    if (thread->depth++)
+    if (is_within_outermost(entry, wrapper))
         return __atomic_load_n(&ittg_gl_onward[index].bottom, __ATOMIC_ACQUIRE) ?: next;
 
+    bool abandoned = thread->outermost;
+    thread->outermost = wrapper;
+    if (abandoned)
+        abandon_outermost();
     thread->index = index;
     thread->drawing = false;
     thread->traced = __atomic_load_n(&recording, __ATOMIC_ACQUIRE) || start_for(entry);
@@ -83,7 +107,7 @@ void *ittg_gl_enter(int index)
     /* Stamps lie outside the call's span, but a submission must be made within it. */
     struct ittg_gl_context *context = thread->context;
     if (context && entry->effect >= ITTG_GL_TRANSFER)
-        ittg_gl_work_begin(context, entry->effect);
+        ittg_gl_work_begin(context, entry->effect, context->targets.bound);
     if (entry->timed <= detail) {
         ittg_begin(name_of_call(&names[index].call, ITTG_CATEGORY_API, entry->role));
         thread->in_span = true;
@@ -103,10 +127,12 @@ void ittg_gl_end_span(void)
     thread->in_span = thread->mirrored = false;
 }
 
-void ittg_gl_leave(void)
+void ittg_gl_leave(uintptr_t wrapper)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
-    if (ittg_gl_call_is_traced()) {
+    if (thread->outermost != wrapper)
+        return;
+    if (thread->traced) {
         enum ittg_gl_effect effect = ittg_gl_entries[thread->index].effect;
         struct ittg_gl_context *context = thread->context;
         ittg_gl_end_span();
@@ -120,5 +146,5 @@ void ittg_gl_leave(void)
             ittg_gl_poll_all(context);
         thread->drawing = effect == ITTG_GL_DRAW && detail < ITTG_DETAIL_CALLS;
     }
-    thread->depth--;
+    thread->outermost = 0;
 }

@@ -8,7 +8,7 @@
 
 struct ittg_gl_thread {
     struct ittg_gl_context *context; /* The current one, or NULL. */
-    uint32_t depth; /* Wrappers entered. Only the outermost is a call of the program's. */
+    uintptr_t outermost; /* The wrapper that is a call of the program's; zero outside one. */
     /* The last call was a draw that is not timed by itself, so another would change nothing. */
     bool drawing;
     /* Of the outermost call. */
@@ -19,32 +19,36 @@ struct ittg_gl_thread {
 extern ITTG_INTERNAL __thread struct ittg_gl_thread ittg_gl_thread
     __attribute__((tls_model("initial-exec")));
 
+/* A wrapper is known by its place on the stack. A count would go wrong for good once a callback had
+ * left one by an exception or a longjmp. */
+#define ITTG_GL_WRAPPER ((uintptr_t)__builtin_dwarf_cfa())
+
 /* Returns the function to call. The first call that is a use of GL starts the recorder. */
-void *ittg_gl_enter(int index);
-void ittg_gl_leave(void);
+void *ittg_gl_enter(int index, uintptr_t wrapper);
+void ittg_gl_leave(uintptr_t wrapper);
 
 static inline bool ittg_gl_is_further_draw(void)
 {
-    return __builtin_expect(ittg_gl_thread.drawing && !ittg_gl_thread.depth, true);
+    return __builtin_expect(ittg_gl_thread.drawing && !ittg_gl_thread.outermost, true);
 }
 
 /* For such a draw, in place of ittg_gl_enter and ittg_gl_leave. */
-static inline void *ittg_gl_enter_further_draw(int index)
+static inline void *ittg_gl_enter_further_draw(int index, uintptr_t wrapper)
 {
-    ittg_gl_thread.depth = 1;
+    ittg_gl_thread.outermost = wrapper;
     return __atomic_load_n(&ittg_gl_onward[index].next, __ATOMIC_ACQUIRE);
 }
 
 static inline void ittg_gl_leave_further_draw(void)
 {
-    ittg_gl_thread.depth = 0;
+    ittg_gl_thread.outermost = 0;
 }
 
 /* The rest is for use between ittg_gl_enter and ittg_gl_leave. */
 
-static inline bool ittg_gl_call_is_traced(void)
+static inline bool ittg_gl_call_is_traced(uintptr_t wrapper)
 {
-    return ittg_gl_thread.depth == 1 && ittg_gl_thread.traced;
+    return ittg_gl_thread.outermost == wrapper && ittg_gl_thread.traced;
 }
 
 /* Ends the call's span before ittg_gl_leave would. */

@@ -22,20 +22,20 @@ def wrapper(index: int, command: Command) -> str:
 
     def if_traced(statements: str) -> str:
         filled = statements.format(*names, last=names[-1] if names else "")
-        return f"if (ittg_gl_call_is_traced()) {{ {filled}; }}"
+        return f"if (ittg_gl_call_is_traced(ITTG_GL_WRAPPER)) {{ {filled}; }}"
 
     def define(prefix: str, statements: list[str]) -> str:
         lines = "".join(f"    {line}\n" for line in statements)
         return f"static {command.result} {prefix}_{command.name}({declarations or 'void'})\n" \
                f"{{\n{lines}}}\n\n"
 
-    body = [f"void *next = ittg_gl_enter({index});"]
+    body = [f"void *next = ittg_gl_enter({index}, ITTG_GL_WRAPPER);"]
     if hook.before:
         body.append(if_traced(hook.before))
     body.append(f"{command.result} result = " * returns + call("next"))
     if hook.after:
         body.append(if_traced(f"ittg_gl_end_span(); {hook.after}"))
-    body += ["ittg_gl_leave();"] + ["return result;"] * returns
+    body += ["ittg_gl_leave(ITTG_GL_WRAPPER);"] + ["return result;"] * returns
     if hook.effect != "DRAW" or hook.before:
         return define("wrap", body)
 
@@ -43,7 +43,7 @@ def wrapper(index: int, command: Command) -> str:
     return "__attribute__((noinline)) " + define("first", body) + define("wrap", [
         "if (!ittg_gl_is_further_draw())",
         f"    {{ first_{command.name}({', '.join(names)}); return; }}",
-        call(f"ittg_gl_enter_further_draw({index})"),
+        call(f"ittg_gl_enter_further_draw({index}, ITTG_GL_WRAPPER)"),
         "ittg_gl_leave_further_draw();"])
 
 

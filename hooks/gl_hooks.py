@@ -140,8 +140,10 @@ HOOKS = {
     r"|gl(Stencil|Cover|StencilThenCover)(Fill|Stroke)Path\w*": _work("PAINT"),
     r"gl(Compressed|Copy)?(Multi)?Tex(ture)?(Sub)?Image[123]D\w*|glGenerate\w*Mipmap\w*":
         _work("TRANSFER", "PASSES"),
-    r"glCopy(Image|(Named)?Buffer)SubData\w*|glBlitNamedFramebuffer"
-    r"|glClear(Tex\w*Image|(Named)?Buffer(Sub)?Data|NamedFramebuffer)\w*": _work("TRANSFER"),
+    r"glCopy(Image|(Named)?Buffer)SubData\w*|glClear(Tex\w*Image|(Named)?Buffer(Sub)?Data)\w*":
+        _work("TRANSFER"),
+    r"glClearNamedFramebuffer\w*": Hook("SUBMITS", before="ittg_gl_target_paint({0})"),
+    "glBlitNamedFramebuffer": Hook("SUBMITS", before="ittg_gl_target_paint({1})"),
 
     f"glBeginQuery{_VENDOR}": _query_use("1, &{1}, true"),
     "glBeginQueryIndexed": _query_use("1, &{2}, true"),
@@ -158,6 +160,8 @@ HOOKS = {
     "glPopDebugGroup(KHR)?|glPopGroupMarkerEXT": Hook("PASSES", before="ittg_gl_group_pop()"),
     f"glBindFramebuffer{_VENDOR}": Hook("PASSES", before="ittg_gl_target_bind({0}, {1})"),
     r"glFramebuffer(Texture|Renderbuffer)\w*": Hook("PASSES", before="ittg_gl_target_attach({0})"),
+    r"glNamedFramebuffer(Texture|Renderbuffer)\w*":
+        Hook("PASSES", before="ittg_gl_target_attach_to({0})"),
     f"glDeleteFramebuffers{_VENDOR}": Hook("PASSES", before="ittg_gl_targets_delete({0}, {1})"),
     "glObjectLabel(KHR)?": Hook("PASSES", before="ittg_gl_object_label({0}, {1}, {3}, {2})"),
     "glLabelObjectEXT": Hook("PASSES", before="ittg_gl_object_label({0}, {1}, {3}, {2} ?: -1)"),

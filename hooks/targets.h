@@ -16,13 +16,17 @@ struct ittg_gl_targets {
 
 void ittg_gl_targets_finish(struct ittg_gl_targets *targets);
 
-/* The name of a pass that draws to the bound framebuffer. */
-uint32_t ittg_gl_target_name(struct ittg_gl_targets *targets);
+/* The name of a pass that draws to it. */
+uint32_t ittg_gl_target_name(struct ittg_gl_targets *targets, GLuint framebuffer);
 
 /* Each comes before the program's call, and ends the pass if that changes what it draws to. */
 void ittg_gl_target_bind(GLenum target, GLuint framebuffer);
 void ittg_gl_target_attach(GLenum target);
+void ittg_gl_target_attach_to(GLuint framebuffer);
 void ittg_gl_targets_delete(GLsizei count, const GLuint *framebuffers);
+
+/* Before a clear or a blit that names its framebuffer. */
+void ittg_gl_target_paint(GLuint framebuffer);
 
 /* A negative length stands for a terminated text. */
 void ittg_gl_object_label(GLenum type, GLuint object, const char *text, GLsizei length);

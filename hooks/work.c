@@ -102,7 +102,7 @@ static void begin_spans(struct ittg_gl_context *context, bool pass, bool command
     for (; group < work->group_depth && group < ITTG_GL_MAX_GROUPS; group++)
         ittg_gl_timer_begin(timer, ITTG_GL_FIRST_GROUP_LANE + group);
     if (pass) {
-        work->pass_name = ittg_gl_target_name(&context->targets);
+        work->pass_name = ittg_gl_target_name(&context->targets, work->pass_target);
         ittg_gl_timer_begin(timer, ITTG_GL_PASS_LANE);
     }
     if (command)
@@ -124,7 +124,7 @@ static void cut_submission(struct ittg_gl_context *context)
     ittg_gl_poll_if_due(context);
 }
 
-void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect effect)
+void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect effect, GLuint target)
 {
     struct ittg_gl_work *work = &context->work;
     if (work->list_mode && effect == ITTG_GL_OPEN_PRIMITIVE)
@@ -135,6 +135,10 @@ void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect eff
     bool draw = effect >= ITTG_GL_DRAW, dispatch = effect == ITTG_GL_DISPATCH;
     if (dispatch && work->in_submission && work->dispatches >= MAX_DISPATCHES)
         cut_submission(context);
+    if (effect >= ITTG_GL_PAINT && target != work->pass_target) {
+        ittg_gl_end_pass(context);
+        work->pass_target = target;
+    }
     bool pass = !work->in_pass && effect >= ITTG_GL_PAINT && work->detail >= ITTG_DETAIL_PASSES;
     bool command = (draw || dispatch) && work->detail == ITTG_DETAIL_CALLS;
     if (dispatch)

@@ -21,6 +21,7 @@ struct ittg_gl_work {
     bool timed;     /* The open submission is. */
     bool unstamped; /* It has had a command since its last stamp. */
     uint32_t pass_name, command_name;
+    GLuint pass_target;
 
     /* No stamp can be issued in these: it would be an error, or be compiled into the list. */
     bool in_primitive;
@@ -39,8 +40,9 @@ struct ittg_gl_work {
 
 void ittg_gl_work_finish(struct ittg_gl_work *work);
 
-/* Around a command. The second is needed only if the first has set in_command. */
-void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect effect);
+/* Around a command, which if it paints does so in the framebuffer `target`. The second is needed
+ * only if the first has set in_command. */
+void ittg_gl_work_begin(struct ittg_gl_context *context, enum ittg_gl_effect effect, GLuint target);
 void ittg_gl_work_end(struct ittg_gl_context *context);
 
 void ittg_gl_end_pass(struct ittg_gl_context *context);

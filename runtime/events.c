@@ -19,6 +19,17 @@ void ittg_end(void)
     ittg_thread_end();
 }
 
+void ittg_abandon(void)
+{
+    const struct ittg_thread *thread = ittg_self();
+    uint32_t depth = thread->depth;
+
+    while (depth && depth <= ITTG_MAX_LISTED_SPANS && thread->owners[depth - 1] & ~ITTG_CUT_BIT)
+        depth--;
+    if (depth)
+        ittg_thread_abandon(depth - 1);
+}
+
 void ittg_instant(uint32_t name, enum ittg_scope scope)
 {
     struct ittg_instant_record instant = {ittg_clock_ticks(), name, scope};

@@ -77,6 +77,9 @@ ITTG_EXPORT void ittg_note(const char *text);
 
 ITTG_EXPORT void ittg_begin(uint32_t name);
 ITTG_EXPORT void ittg_end(void);
+/* Gives up the newest span of ittg_begin, whose end was missed, and all within it. They stay open.
+ */
+ITTG_EXPORT void ittg_abandon(void);
 ITTG_EXPORT void ittg_instant(uint32_t name, enum ittg_scope scope);
 
 /* A marker of the user's own, which a pause does not drop. */

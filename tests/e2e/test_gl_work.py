@@ -214,3 +214,13 @@ def test_frames_and_submissions_reach_someone_elses_collector():
     assert logged["frame_end\tgl window 0\t"] == FRAMES
     assert logged["task_begin\tgl\teglSwapBuffers"] == FRAMES - 1  # The last ends at a read-back.
     assert logged["task_end\tgl\t"] == frames_by_series().total() == FRAMES
+
+
+def test_offscreen_work_on_a_named_framebuffer_is_a_pass_of_that_one():
+    play("named_targets")
+    assert gpu("pass") == {"near": 3 * FRAMES, "far": 2 * FRAMES}
+
+
+def test_offscreen_the_threads_work_between_draws_does_not_make_frames_gpu_bound():
+    play("slow_thread")
+    assert table("verdicts")[0]["bound"] == "cpu"

@@ -161,3 +161,14 @@ void play_pausing(struct rig *rig)
         control_recording(stretch == 0 ? "ittg_pause" : "ittg_resume");
     }
 }
+
+/* The thread works between two light draws. */
+void play_slow_thread(struct rig *rig)
+{
+    for (int frame = 0; frame < FRAMES; frame++) {
+        scene_draw(rig, LIGHT);
+        for (uint64_t until_ns = now_ns() + IDLE_US * UINT64_C(1000); now_ns() < until_ns;)
+            continue;
+        draw_frame(rig);
+    }
+}

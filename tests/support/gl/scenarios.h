@@ -15,7 +15,8 @@
     X(frames) X(waits) X(swap_variants) X(windows) X(contexts) X(threads) X(pausing) \
     X(passes) X(weights) X(groups) X(dispatches) X(flood) X(immediate) \
     X(read_backs) X(polled_fences) X(endless_compute) X(flushes) X(temporary_targets) \
-    X(names_in_a_pause) X(begin_in_shared_list) X(end_in_list) \
+    X(names_in_a_pause) X(begin_in_shared_list) X(end_in_list) X(named_targets) \
+    X(jumps) X(slow_thread) \
     X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint)
 // clang-format on
 

@@ -1,6 +1,7 @@
 /* Scenarios that check, for themselves, that their GL state is left alone. */
 #include "tests/support/gl/scenarios.h"
 
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -158,4 +159,38 @@ void play_disjoint(struct rig *rig)
         CALL(glGetBooleanv, GPU_DISJOINT, &late);
         printf("disjoint %d\n", early + late);
     }
+}
+
+static jmp_buf after_error;
+
+static void jump_on_error(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length,
+                          const GLchar *text, const void *data)
+{
+    (void)source, (void)id, (void)severity, (void)length, (void)text, (void)data;
+    if (type == GL_DEBUG_TYPE_ERROR)
+        longjmp(after_error, 1);
+}
+
+/* As an exception would. The calls that follow the first kind are all deeper on the stack. */
+static void leave_a_call_by_a_jump(const struct rig *rig, int kind)
+{
+    if (setjmp(after_error) == 0) {
+        scene_draw(rig, LIGHT);
+        if (kind)
+            CALL(glDrawArrays, GL_TRIANGLES, 0, -1);
+        else
+            CALL(glBufferData, GL_ARRAY_BUFFER, -1, NULL, GL_STATIC_DRAW);
+        require(false, "a message for an error");
+    }
+    if (kind)
+        CALL(glFlush);
+    draw_frame(rig);
+}
+
+void play_jumps(struct rig *rig)
+{
+    CALL(glEnable, GL_DEBUG_OUTPUT);
+    CALL_EXTENSION(glDebugMessageCallback, jump_on_error, NULL);
+    for (int frame = 0; frame < FRAMES; frame++)
+        leave_a_call_by_a_jump(rig, frame % 2);
 }

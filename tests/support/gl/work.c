@@ -243,3 +243,30 @@ void play_immediate(struct rig *rig)
         rig_swap(rig, rig->surface);
     }
 }
+
+/* Each frame has three passes of "near" and two of "far", and none of the bound default. */
+void play_named_targets(struct rig *rig)
+{
+    static const GLfloat black[4];
+    GLuint near = scene_create_target(), far = scene_create_target(), texture;
+    CALL_EXTENSION(glObjectLabel, GL_FRAMEBUFFER, near, -1, "near");
+    CALL_EXTENSION(glObjectLabel, GL_FRAMEBUFFER, far, -1, "far");
+    CALL_EXTENSION(glCreateTextures, GL_TEXTURE_2D, 1, &texture);
+    CALL_EXTENSION(glTextureStorage2D, texture, 1, GL_RGBA8, RIG_SIZE, RIG_SIZE);
+
+    for (int frame = 0; frame < FRAMES; frame++) {
+        CALL(glBindFramebuffer, GL_FRAMEBUFFER, 0);
+        CALL_EXTENSION(glClearNamedFramebufferfv, near, GL_COLOR, 0, black);
+        CALL(glBindFramebuffer, GL_FRAMEBUFFER, near);
+        CALL_EXTENSION(glNamedFramebufferRenderbuffer, far, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER,
+                       0);
+        scene_draw(rig, LIGHT);
+        CALL_EXTENSION(glNamedFramebufferTexture, near, GL_COLOR_ATTACHMENT0, texture, 0);
+        scene_draw(rig, LIGHT);
+        CALL_EXTENSION(glBlitNamedFramebuffer, near, far, 0, 0, RIG_SIZE, RIG_SIZE, 0, 0, RIG_SIZE,
+                       RIG_SIZE, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+        scene_draw(rig, LIGHT);
+        CALL_EXTENSION(glClearNamedFramebufferfv, far, GL_COLOR, 0, black);
+        rig_swap(rig, rig->surface);
+    }
+}
