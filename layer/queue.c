@@ -3,6 +3,7 @@
 #include "layer/recording.h"
 #include "runtime/runtime.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,11 +15,21 @@
 #define MAX_WAITING_LABELS 1024u
 #define DESTROY_WAIT_NS 1000000000u
 
+static void abandon_launched(struct ittg_queue *queue)
+{
+    if (!queue->launched)
+        return;
+    queue->launched->next = queue->abandoned;
+    queue->abandoned = queue->launched;
+    queue->launched = NULL;
+}
+
+/* The thread has the lock already if a debug callback has thrown out of its last submit. */
 static struct ittg_queue *find_and_lock(struct ittg_device *device, uint64_t key)
 {
     struct ittg_queue *queue = ittg_handle_map_find(&device->queues, key);
-    if (queue)
-        pthread_mutex_lock(&queue->lock);
+    if (queue && pthread_mutex_lock(&queue->lock) == EDEADLK)
+        abandon_launched(queue);
     return queue;
 }
 
@@ -32,6 +43,7 @@ void ittg_queue_add(struct ittg_device *device, VkQueue handle, uint32_t family,
     if (queue) {
         queue->device = device;
         queue->handle = handle;
+        queue->lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
         queue->family = family;
         queue->index = index;
         queue->next = device->first_queue;
@@ -259,6 +271,7 @@ struct ittg_flight *ittg_queue_take_flight(struct ittg_queue *queue)
 
 VkFence ittg_queue_launch(struct ittg_queue *queue, struct ittg_flight *flight, VkFence fence)
 {
+    queue->launched = flight;
     flight->fenced = !fence && queue->unfenced_count + 1 >= FLIGHTS_PER_FREE_FENCE;
     flight->work = (struct ittg_work_record){
         .submitted_ticks = ittg_ticks(), .track = queue->track.id, .number = queue->submit_count};
@@ -307,6 +320,7 @@ void ittg_queue_end_submit(struct ittg_queue *queue, struct ittg_flight *flight,
         make_idle(queue, flight);
     else if (result == VK_SUCCESS && queue->planned.count)
         add_gap(queue);
+    queue->launched = NULL;
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -348,6 +362,8 @@ bool ittg_queues_finish(struct ittg_device *device)
         all_idle &= idle;
         destroy_flights(device, queue->oldest, idle);
         destroy_flights(device, queue->idle, true);
+        abandon_launched(queue);
+        destroy_flights(device, queue->abandoned, idle);
         ittg_plan_free(&queue->plan);
         free(queue->labels.items);
         free(queue->planned.items);

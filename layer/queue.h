@@ -27,6 +27,8 @@ struct ittg_queue {
     struct ittg_flight *oldest, *unread, *newest;
     uint32_t unread_count, unfenced_count;
     struct ittg_flight *idle;
+    struct ittg_flight *launched;  /* By the submit call in progress. */
+    struct ittg_flight *abandoned; /* By calls that an exception left. They may have been sent. */
 
     ittg_marks labels; /* Queue labels that wait for the next submission. */
     struct ittg_span_builder spans;

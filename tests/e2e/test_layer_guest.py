@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, LAYER, MANIFESTS, TEST_LIBRARIES, calls, run, summary, table
+from harness import BUILD, LAYER, MANIFESTS, SOURCE, TEST_LIBRARIES, calls, run, summary, table
 from vulkan_runs import (OFFSCREEN, VALIDATION, Played, assert_submits_fit_windows, gpu_calls,
                          layer_stack, play, timed, warnings)
 
@@ -133,3 +133,11 @@ def test_offscreen_layer_needs_only_libc_and_exports_one_function():
     assert needed and [name for name in needed if not re.match(allowed, name)] == []
     exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY).stdout
     assert exported.split() == ["vkNegotiateLoaderLayerInterfaceVersion"]
+
+
+def test_a_program_goes_on_after_its_debug_callback_throws_out_of_a_submit():
+    run("g++", SOURCE / "tests/support/vulkan/throwing.cpp", "-lvulkan", "-o", "throwing")
+    layers = "VK_LAYER_itt_trace:VK_LAYER_KHRONOS_validation"
+    result = run("./throwing", env={"VK_ADD_LAYER_PATH": MANIFESTS, "VK_INSTANCE_LAYERS": layers})
+    assert result.stdout.split() == ["VUID-vkQueueSubmit-fence-00063", "caught"] * 3
+    assert [row["gpu_start_ns"] is not None for row in table("submits")] == [True, False] * 3
