@@ -257,3 +257,14 @@ def test_offscreen_is_suggested_without_a_display():
 def test_offscreen_without_a_driver_says_what_to_install():
     nothing = dict.fromkeys(("VK_DRIVER_FILES", "VK_ICD_FILENAMES"), Path("none.json").resolve())
     assert "mesa-vulkan-drivers" in run(DEMO, "--offscreen", env=nothing, status=1).stderr
+
+
+@pytest.mark.heavy
+def test_the_readmes_first_command_builds_traces_and_draws():
+    result = subprocess.run([harness.SOURCE / "scripts/demo"], capture_output=True, text=True,
+                            env=os.environ | {"ITT_TRACE_BUILD": str(Path("fresh").resolve())},
+                            timeout=10 * harness.TIMEOUT_S)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert len(table("frames", capture="fresh/demo.bin")) == 240
+    assert re.search(f"frame 12[01]: .*{HITCH_TASK}", result.stdout)
+    assert Image.open("fresh/demo.png").width == 1400
