@@ -11,7 +11,7 @@ import scripted_game
 from harness import (COLLECTOR, DEMO, ITT_TRACE, TEST_PROGRAMS, TIMEOUT_S, record, run, started,
                      table, wait_for)
 from simulated_gpu import Machine
-from viewer_runs import (FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, assert_shows, count,
+from viewer_runs import (FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, assert_shows, count, same,
                          to_ns, with_one_frame, write_two_series)
 from written_capture import Capture, Sampler
 
@@ -202,6 +202,26 @@ def test_tables_agree_with_the_report_and_sort_both_ways(level):
     level.window.do("click", 1)
     assert to_ns(level.selected(Name="Input read")["Time"]) == pytest.approx(425e6)
     assert "--sync" in level.choose_table("sync")["No rows in this capture"]
+
+
+def test_a_cell_is_whole_though_one_with_as_many_letters_is_narrower(open_window):
+    def shape_of_last_total(first_ms):
+        capture = with_one_frame(4000)
+        capture.span(0, first_ms, "First")
+        capture.span(3500, 3863, "Last")
+        capture.write()
+        panel = Panel(open_window())
+        panel.open("Tables")
+        x = panel.find_heading("total")
+        line = panel.window.picture().crop((0, panel.row_y(1) - 8, 1000, panel.row_y(1) + 8))
+        heading = panel.window.picture().crop((0, panel.row_y(-1) - 9, 1000, panel.row_y(-1) - 8))
+        lit = [at for at in range(1000) if heading.getpixel((at, 0)) == heading.getpixel((x, 0))]
+        panel.key("q")
+        cell = line.crop((lit[0], 0, lit[-1], line.height)).convert("L").point(lambda v: v > 99)
+        return cell.crop(cell.getbbox())
+
+    # "3.36 s" and "400 ms", each above "363 ms".
+    assert same(shape_of_last_total(3360), shape_of_last_total(400))
 
 
 def test_a_dragged_range_is_measured_and_limits_tables_and_trees(level):

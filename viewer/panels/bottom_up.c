@@ -41,12 +41,19 @@ static void toggle(struct ittg_ui *ui G_GNUC_UNUSED, void *state, size_t node)
     list_rows(tab, tree);
 }
 
-static void draw_figure(struct ittg_ui *ui, struct ittg_box *line, struct ittg_style style,
+static void draw_figure(struct ittg_ui *ui, struct ittg_box cell, struct ittg_style style,
                         const char *text)
 {
-    struct ittg_box cell = ittg_box_take(line, FIGURE_WIDTH);
     cell.width -= ITTG_CELL_PADDING;
     ittg_canvas_text(ui->canvas, cell, style, text);
+}
+
+/* Digits are equally wide, so the highest count is the widest. */
+static double count_width(struct ittg_ui *ui, const struct ittg_tree *tree)
+{
+    double width = ittg_canvas_text_width(ui->canvas, ITTG_FONT_NORMAL,
+                                          ittg_format_count(tree->highest_count).text);
+    return fmax(width + 2 * ITTG_CELL_PADDING, FIGURE_WIDTH);
 }
 
 static void draw_row(struct ittg_ui *ui, struct ittg_tree_tab *tab, const struct ittg_tree *tree,
@@ -73,14 +80,15 @@ static void draw_row(struct ittg_ui *ui, struct ittg_tree_tab *tab, const struct
         ittg_ui_tell(ui, "Count", count.text);
     }
 
-    draw_figure(ui, &line, ITTG_RIGHT_STYLE(NORMAL, TEXT), time.text);
+    draw_figure(ui, ittg_box_take(&line, FIGURE_WIDTH), ITTG_RIGHT_STYLE(NORMAL, TEXT), time.text);
     struct ittg_box bar = {line.x, line.y + 3, FIGURE_WIDTH - 4, line.height - 6};
     ittg_canvas_fill(ui->canvas, bar, ITTG_COLOUR_POPUP);
     bar.width *= ittg_tree_share(tree, index);
     ittg_canvas_fill(ui->canvas, bar, ITTG_COLOUR_FRAME);
-    draw_figure(ui, &line, ITTG_RIGHT_STYLE(NORMAL, TEXT), percent);
+    draw_figure(ui, ittg_box_take(&line, FIGURE_WIDTH), ITTG_RIGHT_STYLE(NORMAL, TEXT), percent);
     if (wide)
-        draw_figure(ui, &line, ITTG_RIGHT_STYLE(NORMAL, TEXT), count.text);
+        draw_figure(ui, ittg_box_take(&line, count_width(ui, tree)), ITTG_RIGHT_STYLE(NORMAL, TEXT),
+                    count.text);
 
     ittg_box_take(&line, fmin(node->depth * INDENT, line.width * 0.6));
     struct ittg_box arrow = ittg_box_take(&line, 18);
@@ -108,10 +116,13 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
     ittg_ui_tell(ui, "Rows", ittg_format_count(tree->rows->len).text);
 
     struct ittg_box headings = ittg_ui_headings(ui, &box);
-    draw_figure(ui, &headings, ITTG_RIGHT_STYLE(BOLD, DIM_TEXT), "self");
-    draw_figure(ui, &headings, ITTG_RIGHT_STYLE(BOLD, DIM_TEXT), "share");
+    draw_figure(ui, ittg_box_take(&headings, FIGURE_WIDTH), ITTG_RIGHT_STYLE(BOLD, DIM_TEXT),
+                "self");
+    draw_figure(ui, ittg_box_take(&headings, FIGURE_WIDTH), ITTG_RIGHT_STYLE(BOLD, DIM_TEXT),
+                "share");
     if (box.width >= MIN_WIDTH_FOR_ALL)
-        draw_figure(ui, &headings, ITTG_RIGHT_STYLE(BOLD, DIM_TEXT), ittg_tree_unit(tree));
+        draw_figure(ui, ittg_box_take(&headings, count_width(ui, tree)),
+                    ITTG_RIGHT_STYLE(BOLD, DIM_TEXT), ittg_tree_unit(tree));
     ittg_canvas_text(ui->canvas, ittg_box_after(headings, 18), ITTG_STYLE(BOLD, DIM_TEXT),
                      "name, and its callers");
 

@@ -10,7 +10,6 @@
 #define LEVEL_HEIGHT 18.0
 #define MIN_BOX_WIDTH 1.5
 #define MIN_LABEL_WIDTH 28
-#define DURATION_WIDTH 50
 
 struct flame {
     struct ittg_ui *ui;
@@ -72,9 +71,10 @@ static void draw_node(struct flame *flame, uint32_t index, double x, double widt
     ittg_box_take(&box, 7 + ittg_canvas_text(ui->canvas, box, style,
                                              flame->tree->timeline->names[node->name].text));
     style.colour = ittg_with_alpha(style.colour, 0xb0);
-    if (box.width >= DURATION_WIDTH)
-        ittg_canvas_text(ui->canvas, box, style,
-                         ittg_format_duration((int64_t)node->total_ns).text);
+    struct ittg_short_text time = ittg_format_duration((int64_t)node->total_ns);
+    if (box.width >= MIN_LABEL_WIDTH &&
+        box.width >= ittg_canvas_text_width(ui->canvas, style.font, time.text))
+        ittg_canvas_text(ui->canvas, box, style, time.text);
 }
 
 static void draw_nodes(struct flame *flame)

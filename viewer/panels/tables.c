@@ -10,6 +10,7 @@
 
 #define MEASURED_ROWS 2000 /* At each end. */
 #define MAX_COLUMN_WIDTH 420.0
+#define SPARE_WIDTH 6.0 /* So that a column seldom has to widen. */
 #define ARROW_WIDTH 12.0
 #define INDENT 12.0
 
@@ -25,7 +26,7 @@ struct table_job {
     const struct ittg_report *report;
     struct order order;
     struct ittg_table *table; /* If it is given, it is only sorted. */
-    size_t *widest_rows;      /* By column. */
+    size_t *longest_rows;     /* By column. */
     double *widths;           /* By column, once it has been drawn. Zero for a hidden one. */
 };
 
@@ -50,10 +51,11 @@ static int64_t depth_of(const struct ittg_table *table, size_t row, size_t colum
                                                                : 0;
 }
 
-static size_t find_widest_row(const struct ittg_table *table, size_t column)
+/* By its letters, since only the window's thread can measure text. */
+static size_t find_longest_row(const struct ittg_table *table, size_t column)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    size_t count = table->rows->len, widest = 0, most = 0;
+    size_t count = table->rows->len, longest = 0, most = 0;
 
     for (size_t row = 0; row < count; row++) {
         if (row == MEASURED_ROWS)
@@ -62,10 +64,10 @@ static size_t find_widest_row(const struct ittg_table *table, size_t column)
         size_t width = ittg_text_width(text->str) + 2 * (size_t)depth_of(table, row, column);
         if (width > most) {
             most = width;
-            widest = row;
+            longest = row;
         }
     }
-    return widest;
+    return longest;
 }
 
 static void make_table(void *data)
@@ -78,16 +80,16 @@ static void make_table(void *data)
         ittg_table_sort_reversed(job->table, job->order.column);
     else if (job->order.chosen)
         ittg_table_sort(job->table, job->order.column);
-    job->widest_rows = g_new(size_t, job->table->column_count);
+    job->longest_rows = g_new(size_t, job->table->column_count);
     for (size_t i = 0; i < job->table->column_count; i++)
-        job->widest_rows[i] = find_widest_row(job->table, i);
+        job->longest_rows[i] = find_longest_row(job->table, i);
 }
 
 static void clear_table(void *data)
 {
     struct table_job *job = data;
     ittg_table_free(job->table);
-    g_free(job->widest_rows);
+    g_free(job->longest_rows);
     g_free(job->widths);
 }
 
@@ -186,21 +188,45 @@ static char *title_of(const struct ittg_table *table, size_t index)
                         "_", ' ');
 }
 
+static void widen_for_cell(struct ittg_canvas *canvas, struct table_job *job, size_t row,
+                           size_t column)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    ittg_format_cell(text, job->table, row, column);
+    double width =
+        fmin(ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, text->str), MAX_COLUMN_WIDTH);
+    width += 2 * ITTG_CELL_PADDING + INDENT * (double)depth_of(job->table, row, column);
+    job->widths[column] = fmax(job->widths[column], width);
+}
+
 static void measure_columns(struct ittg_canvas *canvas, struct table_job *job)
 {
     const struct ittg_table *table = job->table;
-    g_autoptr(GString) text = g_string_new(NULL);
 
     job->widths = g_new0(double, table->column_count);
     for (size_t i = table->is_tree; i < table->column_count - table->is_tree; i++) {
         g_autofree char *title = title_of(table, i);
-        ittg_format_cell(text, table, job->widest_rows[i], i);
-        /* Another cell may have fewer letters, but wider ones. */
-        double cell = 1.12 * ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, text->str) + 2;
-        double heading = ittg_canvas_text_width(canvas, ITTG_FONT_BOLD, title) + ARROW_WIDTH;
-        job->widths[i] = ceil(fmax(fmin(cell, MAX_COLUMN_WIDTH), heading)) + 2 * ITTG_CELL_PADDING +
-                         INDENT * (double)depth_of(table, job->widest_rows[i], i);
+        job->widths[i] = ittg_canvas_text_width(canvas, ITTG_FONT_BOLD, title) + ARROW_WIDTH +
+                         2 * ITTG_CELL_PADDING;
+        widen_for_cell(canvas, job, job->longest_rows[i], i);
+        job->widths[i] += SPARE_WIDTH;
     }
+}
+
+/* A cell may have fewer letters than the longest, but wider ones. Columns never narrow again, so
+ * they come to rest. Returns the table's width. */
+static double widen_for_rows(struct ittg_canvas *canvas, struct table_job *job,
+                             const struct ittg_list *list)
+{
+    double width = ITTG_CELL_PADDING;
+
+    for (size_t i = 0; i < job->table->column_count; i++) {
+        for (size_t row = list->first; job->widths[i] && row < list->end; row++)
+            widen_for_cell(canvas, job, row, i);
+        width += job->widths[i];
+    }
+    return width;
 }
 
 static void draw_heading(struct ittg_ui *ui, struct tables *tables, const struct table_job *job,
@@ -262,11 +288,9 @@ static void draw_table(struct ittg_ui *ui, struct tables *tables, struct table_j
 
     if (!job->widths)
         measure_columns(ui->canvas, job);
-    sheet->scroll.width = ITTG_CELL_PADDING;
-    for (size_t i = 0; i < job->table->column_count; i++)
-        sheet->scroll.width += job->widths[i];
 
     struct ittg_list list = ittg_ui_begin_list(ui, &sheet->scroll, box, job->table->rows->len);
+    double width = widen_for_rows(ui->canvas, job, &list);
     for (size_t row = list.first; row < list.end; row++) {
         struct ittg_box line = ittg_list_row(&list, row);
         if (row % 2)
@@ -276,7 +300,7 @@ static void draw_table(struct ittg_ui *ui, struct tables *tables, struct table_j
         line.x = list.origin.x;
         draw_cells(ui, job, row, line, hovered);
     }
-    ittg_ui_end_list(ui, &list, sheet->scroll.width);
+    ittg_ui_end_list(ui, &list, width);
 
     ui->clip = headings;
     ittg_canvas_push_clip(ui->canvas, headings);

@@ -43,6 +43,7 @@ static void grow_tree(void *data)
         uint64_t path = (node->depth ? tree->paths[node->parent] : 1) * HASH_MULTIPLIER;
         tree->paths[i] =
             (path + g_str_hash(name->domain)) * HASH_MULTIPLIER + g_str_hash(name->text);
+        tree->highest_count = MAX(tree->highest_count, node->count);
     }
     tree->rows = g_array_new(false, false, sizeof(uint32_t));
 }

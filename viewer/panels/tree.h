@@ -16,6 +16,7 @@ struct ittg_tree {
     GArray *nodes;
     uint32_t *ends; /* By node: the next one that is not below it. */
     uint64_t total_ns;
+    uint64_t highest_count;
 
     uint64_t *paths; /* By node: a hash of its name and those above it. */
 
