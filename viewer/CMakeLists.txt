@@ -6,6 +6,7 @@ add_library(ittg_viewer STATIC
   budget.c
   canvas.c
   details.c
+  dormancy.c
   draw.c
   draw_counter.c
   draw_events.c

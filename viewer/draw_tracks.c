@@ -3,6 +3,8 @@
  */
 #include "viewer/draw.h"
 
+#include "analysis/text.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -32,7 +34,15 @@ static void draw_heading(const struct ittg_view *view, struct ittg_canvas *canva
 
     draw_fold_sign(canvas, line, row->folded);
     line.x += ittg_canvas_text(canvas, line, ITTG_STYLE(BOLD, TEXT), row->name) + ITTG_MARGIN;
-    ittg_canvas_text(canvas, line, ITTG_STYLE(SMALL, DIM_TEXT), pid);
+    line.x += ittg_canvas_text(canvas, line, ITTG_STYLE(SMALL, DIM_TEXT), pid) + ITTG_MARGIN;
+    if (!row->dormant_count)
+        return;
+
+    g_autofree char *left_out =
+        g_strdup_printf("%s more %s at other times", ittg_format_count(row->dormant_count).text,
+                        row->dormant_count == 1 ? "track" : "tracks");
+    line.width = ittg_right(view->layout.tracks) - line.x;
+    ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), left_out);
 }
 
 static const char *name_below_thread(const struct ittg_track *track)

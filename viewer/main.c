@@ -130,6 +130,28 @@ static void warn(const struct ittg_timeline *timeline)
         complain("warning: ", *warning);
 }
 
+/* A picture cannot be scrolled, so it says what it lacks. */
+static void export_view(struct ittg_view *view, const char *path, GError **error)
+{
+    size_t cut = ittg_rows_count_outside(&view->rows, view->scroll, view->layout.tracks.height);
+    g_autofree char *status = g_strdup_printf("%s %s not fit", ittg_format_count(cut).text,
+                                              cut == 1 ? "track does" : "tracks do");
+
+    view->status = cut ? status : NULL;
+    bool written = ittg_export(view, path, error);
+    view->status = NULL;
+    if (!written || !cut)
+        return;
+
+    double height = ceil(view->layout.tracks.y + view->rows.height);
+    g_autofree char *warning =
+        height <= ITTG_MAX_SIDE
+            ? g_strdup_printf("%s in the picture; --size %.0fx%.0f holds them all", status,
+                              view->layout.window.width, height)
+            : g_strdup_printf("%s in the picture; a window can scroll to them", status);
+    complain("warning: ", warning);
+}
+
 /* Returns when the user closes the window, or after an error. */
 static void run_window(struct ittg_loading *loading, const struct options *options,
                        struct ittg_loaded *shown, GError **error)
@@ -177,7 +199,7 @@ static int run(struct options *options, int argc, char **argv, GError **error)
         run_window(loading, options, &shown, error);
     } else if (take_whole(loading, &shown, error)) {
         warn(shown.timeline);
-        ittg_export(&shown.view, options->export_path, error);
+        export_view(&shown.view, options->export_path, error);
     }
 
     bool good = !*error && !(shown.timeline && shown.timeline->damaged);

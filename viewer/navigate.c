@@ -77,6 +77,9 @@ static void reveal_lane(struct ittg_view *view, struct ittg_target target)
     struct ittg_row *row = ittg_view_row_of(view, target), *rows = view->rows.items;
     if (!row)
         return;
+    if (rows[row->leader].dormant)
+        view->rows.asked_for = &rows[row->leader];
+    rows[row->leader].dormant = false;
     rows[row->heading].folded = false;
     if (row != &rows[row->leader])
         rows[row->leader].folded = false;

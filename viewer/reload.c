@@ -50,8 +50,7 @@ static void keep_rows(struct ittg_view *view, const struct ittg_view *old,
     for (size_t i = 0; i < old->rows.count; i++) {
         if (matches[i]) {
             matches[i]->folded = old->rows.items[i].folded;
-            matches[i]->dormant =
-                old->rows.items[i].dormant && view->rows.queue_count >= old->rows.queue_count;
+            matches[i]->dormant = old->rows.items[i].dormant && matches[i]->transient;
         }
     }
     ittg_rows_stack(&view->rows, view->timeline);

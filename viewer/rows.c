@@ -10,7 +10,6 @@
 #define FOLDED_PADDING 3
 #define QUEUE_HEADROOM 14 /* For the arrows that end on it. */
 #define COUNTER_LANES 2
-#define MAX_STEADY_QUEUES 2
 
 /* Queues come straight after the threads that feed them: arrows stay short, and the GPU stays on
  * the first screen however many threads there are. */
@@ -175,7 +174,6 @@ void ittg_rows_init(struct ittg_rows *rows, const struct ittg_timeline *timeline
         if (i == 0 || process != entry[-1].row.process)
             add_row(rows, heading, false);
         add_row(rows, entry->row, entry->follows);
-        rows->queue_count += entry->rank == RANK_QUEUE;
     }
     ittg_rows_stack(rows, timeline);
 }
@@ -212,49 +210,35 @@ static void measure(struct ittg_row *row, bool follows, const struct ittg_timeli
     row->height = row->lanes_top + (double)MAX(row->lanes, least) * ITTG_LANE_HEIGHT + padding;
 }
 
+/* Of the process with this heading. Returns whether any of its rows is left. */
+static bool count_dormant(struct ittg_rows *rows, size_t heading)
+{
+    uint32_t leaders = 0, dormant = 0;
+
+    for (size_t i = heading + 1; i < rows->count && rows->items[i].heading == heading; i++) {
+        leaders += rows->items[i].leader == i;
+        dormant += rows->items[i].dormant;
+    }
+    rows->items[heading].dormant_count = dormant;
+    return dormant < leaders;
+}
+
 void ittg_rows_stack(struct ittg_rows *rows, const struct ittg_timeline *timeline)
 {
     rows->height = 0;
     for (size_t i = 0; i < rows->count; i++) {
         struct ittg_row *row = &rows->items[i];
-        bool follows = row->leader != i;
+        const struct ittg_row *leader = &rows->items[row->leader];
+        bool follows = row != leader;
 
         measure(row, follows, timeline);
-        if (row->kind == ITTG_ROW_PROCESS)
-            row->height = HEADING_HEIGHT;
-        else if (row->dormant || rows->items[row->heading].folded ||
-                 (follows && rows->items[row->leader].folded))
+        if (row->kind == ITTG_ROW_PROCESS) /* The first heading says why there may be no tracks. */
+            row->height = count_dormant(rows, i) || i == 0 ? HEADING_HEIGHT : 0;
+        else if (leader->dormant || rows->items[row->heading].folded || (follows && leader->folded))
             row->height = 0;
         row->top = rows->height;
         rows->height += row->height;
     }
-}
-
-static bool is_dormant(const struct ittg_track *track, int64_t begin_ns, int64_t end_ns)
-{
-    if (track->kind != ITTG_TRACK_GPU_QUEUE || !track->lane_count)
-        return false;
-    for (const struct ittg_lane *lane = track->lanes; lane < track->lanes + track->lane_count;
-         lane++) {
-        if (lane->spans->begin_ns <= end_ns && lane->spans[lane->span_count - 1].end_ns >= begin_ns)
-            return false;
-    }
-    return true;
-}
-
-void ittg_rows_focus(struct ittg_rows *rows, const struct ittg_timeline *timeline, int64_t begin_ns,
-                     int64_t end_ns)
-{
-    bool changed = false;
-
-    for (uint32_t i = 0; rows->queue_count > MAX_STEADY_QUEUES && i < timeline->track_count; i++) {
-        struct ittg_row *row = &rows->items[rows->of_track[i]];
-        bool dormant = is_dormant(&timeline->tracks[i], begin_ns, end_ns);
-        changed |= dormant != row->dormant;
-        row->dormant = dormant;
-    }
-    if (changed)
-        ittg_rows_stack(rows, timeline);
 }
 
 static int compare_bottoms(const void *left, const void *right)
@@ -267,4 +251,19 @@ size_t ittg_rows_at(const struct ittg_rows *rows, double top)
 {
     struct ittg_row key = {.top = top};
     return ittg_lower_bound(rows->items, rows->count, sizeof(key), &key, compare_bottoms);
+}
+
+size_t ittg_rows_count_outside(const struct ittg_rows *rows, double top, double height)
+{
+    size_t count = 0, counted = SIZE_MAX;
+
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct ittg_row *row = &rows->items[i];
+        bool outside = row->top < top || row->top + row->height - FOLDED_PADDING > top + height;
+        if (outside && row->height > 0 && row->kind != ITTG_ROW_PROCESS && row->leader != counted) {
+            counted = row->leader;
+            count++;
+        }
+    }
+    return count;
 }

@@ -4,7 +4,7 @@
 #ifndef ITTG_VIEWER_ROWS_H
 #define ITTG_VIEWER_ROWS_H
 
-#include "analysis/timeline.h"
+#include "viewer/target.h"
 
 #define ITTG_LANE_HEIGHT 22
 #define ITTG_STATES_HEIGHT 9
@@ -28,13 +28,18 @@ struct ittg_row {
     uint32_t source; /* Of a track: the one thread that wrote its events, or ITTG_NO_INDEX. */
     bool foldable;
     bool folded;
-    bool dormant; /* A queue, one of many, that has no work near the visible range. */
 
-    /* These follow from the folds. A row that is folded away has no height. */
+    /* Of a leader: see dormancy.h. */
+    bool transient;              /* It may be left out. */
+    bool dormant;                /* It is. */
+    struct ittg_interval active; /* The wrong way round if it never is. */
+
+    /* These follow from that and from the folds. A row that is folded away has no height. */
     double top; /* From the first row's. */
     double height;
     double lanes_top; /* From its own. Markers or states are just above. */
     uint32_t lanes;
+    uint32_t dormant_count; /* Of a process: how many of its tracks are left out. */
     bool shows_markers;
 };
 
@@ -43,7 +48,8 @@ struct ittg_rows {
     size_t count;
     size_t *of_track;
     size_t *of_sampled_thread;
-    size_t queue_count;
+    bool has_transients;
+    const struct ittg_row *asked_for; /* It stays, whatever the time; or NULL. */
     double height;
 };
 
@@ -51,15 +57,13 @@ void ittg_rows_init(struct ittg_rows *rows, const struct ittg_timeline *timeline
                     const struct ittg_series *in_strip);
 void ittg_rows_finish(struct ittg_rows *rows);
 
-/* Call it after a change of `folded`. */
+/* Call it after a change of `folded` or `dormant`. */
 void ittg_rows_stack(struct ittg_rows *rows, const struct ittg_timeline *timeline);
-
-/* Leaves out the queues that have no work yet, or no more, near a range of time. A GL program may
- * make a context for each of its scenes, and the one in use would be far from its thread. */
-void ittg_rows_focus(struct ittg_rows *rows, const struct ittg_timeline *timeline, int64_t begin_ns,
-                     int64_t end_ns);
 
 /* The row that holds `top`, which counts from the first row's; `count` if it is below all. */
 size_t ittg_rows_at(const struct ittg_rows *rows, double top);
+
+/* How many tracks reach beyond that stretch. A thread and the rows below it are one. */
+size_t ittg_rows_count_outside(const struct ittg_rows *rows, double top, double height);
 
 #endif

@@ -1,5 +1,6 @@
 #include "viewer/view.h"
 
+#include "viewer/dormancy.h"
 #include "viewer/theme.h"
 
 #include <math.h>
@@ -28,6 +29,7 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
     for (uint32_t i = 0; i < timeline->name_count; i++)
         view->colours[i] = ittg_name_colour(&timeline->names[i]);
     ittg_rows_init(&view->rows, timeline, series);
+    ittg_rows_find_transients(&view->rows, timeline);
     ittg_view_set_budget(view, ITTG_USUAL_BUDGET_NS);
     ittg_view_show_all(view);
 }
@@ -55,14 +57,17 @@ void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, doubl
     ittg_view_arrange(view);
 }
 
-/* With half a screen to spare on each side, for the arrows that lead there. */
+/* The top row in sight stays where it is while others come and go above it. */
 static void focus_rows(struct ittg_view *view)
 {
     int64_t left_ns = view->timeline->begin_ns + (int64_t)view->left_ns;
-    int64_t width_ns = (int64_t)view->width_ns;
+    struct ittg_interval visible = {left_ns, left_ns + (int64_t)view->width_ns};
+    struct ittg_rows *rows = &view->rows;
+    size_t top = ittg_rows_at(rows, view->scroll);
+    double hidden = top < rows->count ? view->scroll - rows->items[top].top : 0;
 
-    ittg_rows_focus(&view->rows, view->timeline, left_ns - width_ns / 2,
-                    left_ns + width_ns + width_ns / 2);
+    if (ittg_rows_focus(rows, view->timeline, visible) && top < rows->count)
+        view->scroll = rows->items[top].top + fmin(hidden, rows->items[top].height);
     ittg_view_scroll_to(view, view->scroll);
 }
 

@@ -23,6 +23,7 @@ def write_stalls(threads_above=0):
     for number in range(threads_above):
         capture.thread(f"Audio {number}")
         capture.marker(0, "Started")
+        capture.marker(700, "Stopped")
     capture.thread("Main")
     start = running = 0
     for frame in range(FRAMES):

@@ -90,11 +90,34 @@ static void a_newer_load_keeps_the_zoom_the_folds_and_the_selection(void **state
     script_tear_down(&later_script);
 }
 
+static void a_thread_that_is_left_out_comes_back_when_it_is_asked_for(void **state)
+{
+    struct script *script = *state;
+    work_on(script->thread, 0, 200, "Run");
+    for (int64_t ms = 0; ms < 200; ms += 10)
+        work_on(add_thread(script->process), ms, ms + 5, "Job");
+
+    struct ittg_view view;
+    ittg_view_init(&view, "capture.bin", load(script), NULL);
+    ittg_view_resize(&view, WIDTH, HEIGHT, 1);
+    ittg_view_show(&view, ORIGIN_NS + 101 * MS, ORIGIN_NS + 104 * MS);
+    const struct ittg_row *first_job = &view.rows.items[view.rows.of_track[1]];
+    assert_true(first_job->height == 0);
+    assert_int_equal(view.rows.items->dormant_count, 19);
+
+    ittg_view_go_to_place(&view, (struct ittg_place){1, ITTG_NO_INDEX, 0});
+    ittg_view_pan(&view, 10);
+    assert_true(first_job->height > 0);
+    assert_int_equal(view.rows.items->dormant_count, 18);
+    ittg_view_finish(&view);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST(one_long_span_among_millions_shows_at_every_zoom),
         SCRIPTED_TEST(a_newer_load_keeps_the_zoom_the_folds_and_the_selection),
+        SCRIPTED_TEST(a_thread_that_is_left_out_comes_back_when_it_is_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

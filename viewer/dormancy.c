@@ -1,0 +1,115 @@
+#include "viewer/dormancy.h"
+
+#include "analysis/profile.h"
+
+#define MAX_STEADY_QUEUES 2
+#define MAX_STEADY_BRIEF_THREADS 8
+#define BRIEF_PART 4 /* Of the capture. */
+
+/* A thread's rows come and go together, so its first row has the time of them all. */
+static void extend(struct ittg_rows *rows, size_t row, int64_t begin_ns, int64_t end_ns)
+{
+    struct ittg_interval *active = &rows->items[rows->items[row].leader].active;
+    *active = (struct ittg_interval){MIN(active->begin_ns, begin_ns), MAX(active->end_ns, end_ns)};
+}
+
+static void note_track(struct ittg_rows *rows, size_t row, const struct ittg_track *track)
+{
+    for (uint32_t i = 0; i < track->lane_count; i++) {
+        const struct ittg_lane *lane = &track->lanes[i];
+        extend(rows, row, lane->spans->begin_ns, lane->spans[lane->span_count - 1].end_ns);
+    }
+    if (track->instant_count)
+        extend(rows, row, track->instants->time_ns,
+               track->instants[track->instant_count - 1].time_ns);
+    if (track->times_count)
+        extend(rows, row, track->times->time_ns, track->times[track->times_count - 1].time_ns);
+}
+
+static void note_samples(struct ittg_rows *rows, size_t row,
+                         const struct ittg_sampled_thread *thread)
+{
+    if (thread->sample_count)
+        extend(rows, row, ittg_stack_sample_begin_ns(thread, 0),
+               thread->samples[thread->sample_count - 1].time_ns);
+    if (thread->state_count)
+        extend(rows, row, thread->states->begin_ns, thread->states[thread->state_count - 1].end_ns);
+}
+
+static void find_active_times(struct ittg_rows *rows, const struct ittg_timeline *timeline)
+{
+    for (size_t i = 0; i < rows->count; i++)
+        rows->items[i].active = (struct ittg_interval){INT64_MAX, INT64_MIN};
+    for (uint32_t i = 0; i < timeline->track_count; i++)
+        note_track(rows, rows->of_track[i], &timeline->tracks[i]);
+    for (uint32_t i = 0; i < timeline->profile->thread_count; i++)
+        note_samples(rows, rows->of_sampled_thread[i], &timeline->profile->threads[i]);
+    /* An arrow needs the row that it starts from, even if its start is out of sight. */
+    for (uint32_t i = 0; i < timeline->link_count; i++) {
+        const struct ittg_link *link = &timeline->links[i];
+        extend(rows, rows->of_track[link->from.track], link->from_ns, link->to_ns);
+    }
+    for (uint32_t i = 0; i < timeline->submit_count; i++) {
+        const struct ittg_submit *submit = &timeline->submits[i];
+        extend(rows, rows->of_track[submit->thread], submit->submit_ns, submit->gpu_begin_ns);
+    }
+}
+
+static bool is_queue(const struct ittg_row *row, const struct ittg_timeline *timeline)
+{
+    return row->kind == ITTG_ROW_TRACK && timeline->tracks[row->item].kind == ITTG_TRACK_GPU_QUEUE;
+}
+
+static bool is_brief_thread(const struct ittg_rows *rows, size_t index,
+                            const struct ittg_timeline *timeline)
+{
+    const struct ittg_row *row = &rows->items[index];
+    struct ittg_interval active = row->active;
+
+    return row->tid && row->leader == index &&
+           (active.begin_ns > active.end_ns ||
+            active.end_ns - active.begin_ns < (timeline->end_ns - timeline->begin_ns) / BRIEF_PART);
+}
+
+void ittg_rows_find_transients(struct ittg_rows *rows, const struct ittg_timeline *timeline)
+{
+    size_t queues = 0, brief_threads = 0;
+
+    find_active_times(rows, timeline);
+    for (size_t i = 0; i < rows->count; i++) {
+        queues += is_queue(&rows->items[i], timeline);
+        brief_threads += is_brief_thread(rows, i, timeline);
+    }
+    for (size_t i = 0; i < rows->count; i++) {
+        struct ittg_row *row = &rows->items[i];
+        row->transient = is_queue(row, timeline) ? queues > MAX_STEADY_QUEUES && row->depth > 0
+                                                 : brief_threads > MAX_STEADY_BRIEF_THREADS &&
+                                                       is_brief_thread(rows, i, timeline);
+        rows->has_transients |= row->transient;
+    }
+}
+
+/* A queue has half a screen to spare on each side, for the arrows that lead there. For threads,
+ * that would fill the first screen with empty rows. */
+static bool is_far(const struct ittg_row *row, struct ittg_interval visible)
+{
+    int64_t spare_ns = row->tid ? 0 : (visible.end_ns - visible.begin_ns) / 2;
+    return row->active.begin_ns > visible.end_ns + spare_ns ||
+           row->active.end_ns < visible.begin_ns - spare_ns;
+}
+
+bool ittg_rows_focus(struct ittg_rows *rows, const struct ittg_timeline *timeline,
+                     struct ittg_interval visible)
+{
+    bool changed = false;
+
+    for (size_t i = 0; rows->has_transients && i < rows->count; i++) {
+        struct ittg_row *row = &rows->items[i];
+        bool dormant = row->transient && row != rows->asked_for && is_far(row, visible);
+        changed |= dormant != row->dormant;
+        row->dormant = dormant;
+    }
+    if (changed)
+        ittg_rows_stack(rows, timeline);
+    return changed;
+}
