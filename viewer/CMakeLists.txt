@@ -17,6 +17,7 @@ add_library(ittg_viewer STATIC
   draw_ruler.c
   draw_samples.c
   draw_strip.c
+  draw_strip_marks.c
   draw_tracks.c
   export.c
   first_view.c

@@ -213,6 +213,8 @@ static void describe_frame(struct ittg_details *details, const struct ittg_view 
     details->heading = g_strdup_printf("Frame %zu", index);
     ittg_details_add(details, "Series", ittg_one_line(series->name));
     ittg_details_add(details, "Duration", format_measured(frame->end_ns - frame->begin_ns));
+    if (series == view->series && ittg_view_is_start_up(view, index))
+        ittg_details_add(details, "Start-up", g_strdup("not counted"));
     if (series == view->series)
         add_figures(details, view->digest, index);
     ittg_details_add(details, "GPU busy", format_measured(frame->gpu_busy_ns));

@@ -22,6 +22,11 @@ void ittg_draw_links(const struct ittg_view *view, struct ittg_canvas *canvas);
 void ittg_draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas);
 void ittg_draw_overlays(const struct ittg_view *view, struct ittg_canvas *canvas);
 
+/* Within the strip. The marks return whether the worst hitch's label had room. */
+struct ittg_box ittg_strip_bar_box(const struct ittg_view *view, size_t column,
+                                   int64_t duration_ns);
+bool ittg_draw_strip_marks(const struct ittg_view *view, struct ittg_canvas *canvas);
+
 /* What a row holds. */
 void ittg_draw_events(const struct ittg_view *view, struct ittg_canvas *canvas,
                       const struct ittg_row *row);
@@ -50,6 +55,13 @@ void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, s
                      uint32_t colour, const char *name, int64_t duration_ns);
 #define ITTG_MIN_LABELLED_WIDTH 30
 #define ITTG_MIN_GAPPED_WIDTH 4 /* A narrower box touches its neighbour. */
+
+/* The legend has the bounds of the frames that count, and start-up is not among them. */
+static inline uint32_t ittg_frame_bound_colour(const struct ittg_view *view, size_t frame)
+{
+    return ittg_view_is_start_up(view, frame) ? ITTG_COLOUR_START_UP
+                                              : ittg_bound_colour(view->digest->bounds[frame]);
+}
 
 /* What is outside the search or the selected frame. */
 static inline uint32_t ittg_dimmed(uint32_t colour)

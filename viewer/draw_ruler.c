@@ -9,7 +9,8 @@
 
 #define TICK_SPACING 120
 #define NUMBER_SPACING 70
-#define MIN_BOX_WIDTH 4     /* Narrower frames run together. */
+#define MIN_BOX_WIDTH 4 /* Narrower frames run together. */
+#define MIN_HITCH_WIDTH 2
 #define MIN_LINE_SPACING 24 /* On average, between the lines at frame boundaries. */
 #define DIGIT_WIDTH 7
 #define PADDING 5
@@ -75,17 +76,19 @@ static uint32_t frame_colour(const struct ittg_view *view, size_t index)
     return hovered ? ittg_mix(colour, ITTG_COLOUR_HIGHLIGHT, 32) : colour;
 }
 
-static void draw_frame(const struct frame_row *row, struct ittg_canvas *canvas, size_t index)
+static void draw_frame(const struct frame_row *row, struct ittg_canvas *canvas, size_t index,
+                       double min_width)
 {
     const struct ittg_view *view = row->view;
     struct ittg_box box = frame_box(row, index);
     bool in_strip = row->series == view->series;
     if (box.width >= MIN_BOX_WIDTH)
         box = ittg_box_after(box, 1);
+    box.width = fmax(box.width, min_width);
     ittg_canvas_fill(canvas, box, in_strip ? frame_colour(view, index) : ITTG_COLOUR_FRAME_BOX);
     if (in_strip)
         ittg_canvas_fill(canvas, (struct ittg_box){box.x, ittg_bottom(box), box.width, 2},
-                         ittg_bound_colour(view->digest->bounds[index]));
+                         ittg_frame_bound_colour(view, index));
     if (box.width < row->number_width)
         return;
 
@@ -96,41 +99,76 @@ static void draw_frame(const struct frame_row *row, struct ittg_canvas *canvas, 
     ittg_draw_label(view, canvas, box, ITTG_COLOUR_TEXT, name, frame->end_ns - frame->begin_ns);
 }
 
-/* Where frames are too narrow to hold their numbers, round numbers are written across them. */
-static void draw_round_numbers(const struct frame_row *row, struct ittg_canvas *canvas)
+/* Of the frames that begin within one pixel, the last is the one that can be long. */
+static size_t next_to_draw(const struct frame_row *row, size_t index)
 {
+    double next_pixel = fmax(frame_box(row, index).x, row->box.x) + 1 / row->view->scale;
+    size_t beyond = ittg_find_frame(row->series, index + 1, ittg_view_time(row->view, next_pixel));
+    return MAX(beyond - 1, index + 1);
+}
+
+/* Where frames are too narrow to hold their numbers, round numbers are written across them. Returns
+ * those, as size_t. */
+static GArray *choose_round_numbers(const struct frame_row *row)
+{
+    GArray *numbers = g_array_new(false, false, sizeof(size_t));
     double width = row->number_width, free_x = row->box.x;
     size_t step =
         (size_t)ittg_round_step((double)(row->end - row->first) * NUMBER_SPACING / row->box.width);
 
     for (size_t i = (row->first + step - 1) / step * step; step > 1 && i < row->end; i += step) {
-        struct ittg_box box = frame_box(row, i);
-        size_t covered = ittg_find_frame(row->series, i, ittg_view_time(row->view, box.x + width));
-        if (box.x < free_x || frame_box(row, MAX(covered, i + 1) - 1).width >= width)
+        double x = frame_box(row, i).x;
+        size_t covered = ittg_find_frame(row->series, i, ittg_view_time(row->view, x + width));
+        if (x < free_x || frame_box(row, MAX(covered, i + 1) - 1).width >= width)
             continue;
-
-        g_autofree char *number = g_strdup_printf("%zu", i);
-        box.width = width;
-        ittg_canvas_fill(canvas, box, ITTG_COLOUR_FRAME_BOX);
-        ittg_canvas_fill(canvas, (struct ittg_box){box.x, box.y, 1, box.height},
-                         ITTG_COLOUR_DIM_TEXT);
-        ittg_canvas_text(canvas, ittg_box_after(box, PADDING), ITTG_STYLE(SMALL, TEXT), number);
-        free_x = box.x + width;
+        g_array_append_val(numbers, i);
+        free_x = x + width;
     }
+    return numbers;
+}
+
+static struct ittg_box number_box(const struct frame_row *row, size_t number)
+{
+    return (struct ittg_box){frame_box(row, number).x, row->box.y, row->number_width,
+                             row->box.height};
+}
+
+/* Once more, so that no neighbour and no number hides them. */
+static void draw_hitches_and_selection(const struct frame_row *row, struct ittg_canvas *canvas)
+{
+    const struct ittg_digest *digest = row->view->digest;
+    size_t lit = row->view->lit_frame;
+
+    if (lit >= row->first && lit < row->end)
+        draw_frame(row, canvas, lit, MIN_HITCH_WIDTH);
+    for (size_t i = ittg_digest_find_hitch(digest, row->first);
+         i < digest->hitch_count && digest->hitches[i].index < row->end;
+         i = ittg_digest_find_hitch(digest, next_to_draw(row, digest->hitches[i].index)))
+        draw_frame(row, canvas, digest->hitches[i].index, MIN_HITCH_WIDTH);
 }
 
 void ittg_draw_frames(const struct ittg_view *view, struct ittg_canvas *canvas,
                       const struct ittg_series *series, struct ittg_box box)
 {
     struct frame_row row = frame_row_of(view, series, box);
-    for (size_t i = row.first; i < row.end;) {
-        draw_frame(&row, canvas, i);
-        /* Of the frames that begin within one pixel, the last is the one that can be long. */
-        double next_pixel = fmax(frame_box(&row, i).x, box.x) + 1 / view->scale;
-        size_t beyond = ittg_find_frame(series, i + 1, ittg_view_time(view, next_pixel));
-        i = MAX(beyond - 1, i + 1);
+    g_autoptr(GArray) numbers = choose_round_numbers(&row);
+
+    for (size_t i = row.first; i < row.end; i = next_to_draw(&row, i))
+        draw_frame(&row, canvas, i, 0);
+    for (guint i = 0; i < numbers->len; i++) {
+        struct ittg_box backdrop = number_box(&row, g_array_index(numbers, size_t, i));
+        ittg_canvas_fill(canvas, backdrop, ITTG_COLOUR_FRAME_BOX);
+        backdrop.width = 1;
+        ittg_canvas_fill(canvas, backdrop, ITTG_COLOUR_DIM_TEXT);
     }
-    draw_round_numbers(&row, canvas);
+    if (series == view->series)
+        draw_hitches_and_selection(&row, canvas);
+    for (guint i = 0; i < numbers->len; i++) {
+        size_t number = g_array_index(numbers, size_t, i);
+        g_autofree char *text = g_strdup_printf("%zu", number);
+        ittg_canvas_text(canvas, ittg_box_after(number_box(&row, number), PADDING),
+                         ITTG_STYLE(SMALL, TEXT), text);
+    }
 }
 
 void ittg_draw_frame_lines(const struct ittg_view *view, struct ittg_canvas *canvas,

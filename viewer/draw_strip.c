@@ -8,9 +8,7 @@
 #include <math.h>
 
 #define FOOTROOM 1
-#define SIGN_ROOM 8
 #define MIN_RANGE_WIDTH 3.0
-#define MIN_LABEL_WIDTH 56
 #define MIN_LEVEL_SPACING 12
 #define DASH 4
 #define SAMPLE_ROOM 15
@@ -24,7 +22,7 @@ static struct ittg_box plot_box(const struct ittg_view *view)
                              strip.height - ITTG_STRIP_HEADROOM - FOOTROOM};
 }
 
-static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int64_t duration_ns)
+struct ittg_box ittg_strip_bar_box(const struct ittg_view *view, size_t column, int64_t duration_ns)
 {
     struct ittg_box plot = plot_box(view);
     double width = view->strip.column_width;
@@ -33,61 +31,6 @@ static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int6
     double right = round((plot.x + (column + 1) * width) * view->scale) / view->scale;
     return (struct ittg_box){left, ittg_bottom(plot) - height,
                              right - left - (width >= ITTG_MIN_GAPPED_WIDTH), height};
-}
-
-static double middle_of(const struct ittg_view *view, size_t column)
-{
-    struct ittg_box bar = bar_box(view, column, 0);
-    return bar.x + bar.width / 2;
-}
-
-/* After its mark, or else before it. It covers whatever else is there. */
-static void label_worst_hitch(const struct ittg_view *view, struct ittg_canvas *canvas,
-                              size_t column, double free_until_x)
-{
-    struct ittg_short_text text =
-        ittg_format_duration(view->strip.columns[column].hitch->duration_ns);
-    double width = ittg_canvas_text_width(canvas, ITTG_FONT_SMALL, text.text);
-    struct ittg_box label = {middle_of(view, column) + SIGN_ROOM, view->layout.strip.y + 1, width,
-                             ITTG_STRIP_HEADROOM - 3};
-
-    if (ittg_right(label) > free_until_x)
-        label.x -= width + 2 * SIGN_ROOM;
-    ittg_canvas_fill(canvas, ittg_box_inset(label, -2, 0), ITTG_COLOUR_BACKGROUND);
-    ittg_canvas_text(canvas, label, ITTG_STYLE(SMALL, TEXT), text.text);
-}
-
-/* A hitch gets a mark unless a worse one is in the way, and so does a bar that is cut short. */
-static void draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
-{
-    const struct ittg_strip *strip = &view->strip;
-    double y = plot_box(view).y, free_until_x = ittg_right(view->layout.window), worst_free_x = 0;
-    size_t worst = strip->column_count;
-
-    for (size_t i = strip->column_count; i-- > 0;) {
-        const struct ittg_hitch *hitch = strip->columns[i].hitch;
-        int64_t duration_ns = hitch ? hitch->duration_ns : strip->columns[i].peak.duration_ns;
-        double middle = middle_of(view, i);
-        if (hitch && hitch == ittg_strip_hitch_near(strip, middle - view->layout.strip.x))
-            ittg_canvas_pointer(canvas, middle, y - 3, 5, 9, ITTG_COLOUR_HITCH);
-        else if (!hitch && (double)duration_ns > strip->ceiling_ns && middle < free_until_x)
-            ittg_canvas_pointer(canvas, middle, y - 10, 4, -6, ITTG_COLOUR_DIM_TEXT);
-        else
-            continue;
-
-        struct ittg_box label = {middle + SIGN_ROOM, view->layout.strip.y + 1,
-                                 free_until_x - middle - SIGN_ROOM, ITTG_STRIP_HEADROOM - 3};
-        if (hitch && hitch->index == view->digest->worst_frame) {
-            worst = i;
-            worst_free_x = free_until_x;
-        } else if (label.width >= MIN_LABEL_WIDTH) {
-            ittg_canvas_text(canvas, label, ITTG_STYLE(SMALL, DIM_TEXT),
-                             ittg_format_duration(duration_ns).text);
-        }
-        free_until_x = middle - SIGN_ROOM;
-    }
-    if (worst < strip->column_count)
-        label_worst_hitch(view, canvas, worst, worst_free_x);
 }
 
 static void draw_dashes(struct ittg_canvas *canvas, struct ittg_box line, uint32_t colour)
@@ -106,12 +49,12 @@ static void draw_bars(const struct ittg_view *view, struct ittg_canvas *canvas, 
 {
     const struct ittg_strip_column *column = &view->strip.columns[index];
     const struct ittg_frame *typical = &view->series->frames[column->typical];
-    uint32_t longest_colour = ittg_bound_colour(view->digest->bounds[column->peak.longest]);
+    uint32_t longest_colour = ittg_frame_bound_colour(view, column->peak.longest);
 
-    ittg_canvas_fill(canvas, bar_box(view, index, column->peak.duration_ns),
+    ittg_canvas_fill(canvas, ittg_strip_bar_box(view, index, column->peak.duration_ns),
                      ittg_mix(ITTG_COLOUR_BACKGROUND, longest_colour, 160));
-    ittg_canvas_fill(canvas, bar_box(view, index, typical->end_ns - typical->begin_ns),
-                     ittg_bound_colour(view->digest->bounds[column->typical]));
+    ittg_canvas_fill(canvas, ittg_strip_bar_box(view, index, typical->end_ns - typical->begin_ns),
+                     ittg_frame_bound_colour(view, column->typical));
 }
 
 /* Returns whether any column has a GPU time. */
@@ -123,7 +66,7 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
     for (size_t i = 0; i < view->strip.column_count; i++) {
         const struct ittg_frame_peak *peak = &view->strip.columns[i].peak;
         bool hovered = view->hover.kind == ITTG_TARGET_FRAME && view->hover.index == peak->longest;
-        struct ittg_box bar = bar_box(view, i, peak->duration_ns);
+        struct ittg_box bar = ittg_strip_bar_box(view, i, peak->duration_ns);
         draw_bars(view, canvas, i);
         if (hovered)
             ittg_canvas_fill(canvas, bar, ITTG_COLOUR_HIGHLIGHT);
@@ -134,7 +77,7 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
         if (peak->gpu_busy_ns == ITTG_NO_TIME)
             continue;
         /* Only its top, so that it hides no frame that is shorter than its GPU work. */
-        struct ittg_box level = bar_box(view, i, peak->gpu_busy_ns);
+        struct ittg_box level = ittg_strip_bar_box(view, i, peak->gpu_busy_ns);
         level.height = 1;
         level.y = fmin(level.y, ittg_bottom(plot) - 1);
         ittg_canvas_fill(canvas, level, ittg_with_alpha(ITTG_COLOUR_TEXT, 0xb0));
@@ -170,13 +113,13 @@ static void draw_visible_range(const struct ittg_view *view, struct ittg_canvas 
     ittg_canvas_outline(canvas, range, ittg_with_alpha(ITTG_COLOUR_HIGHLIGHT, 0xe0));
 }
 
-/* Takes its room from the left of `line`. One that does not fit is left out. */
-static void draw_legend_entry(struct ittg_canvas *canvas, struct ittg_box *line, double thickness,
+/* Takes its room from the left of `line`. One that does not fit is left out, and gives false. */
+static bool draw_legend_entry(struct ittg_canvas *canvas, struct ittg_box *line, double thickness,
                               uint32_t colour, const char *text)
 {
     double width = SAMPLE_ROOM + ittg_canvas_text_width(canvas, ITTG_FONT_SMALL, text);
     if (width > line->width)
-        return;
+        return false;
     struct ittg_box sample = {line->x, line->y + (line->height - thickness) / 2, 10, thickness};
     if (colour == ITTG_COLOUR_HITCH)
         ittg_canvas_pointer(canvas, sample.x + 5, ittg_bottom(sample), 5, thickness, colour);
@@ -186,6 +129,7 @@ static void draw_legend_entry(struct ittg_canvas *canvas, struct ittg_box *line,
         ittg_canvas_fill(canvas, sample, colour);
     ittg_canvas_text(canvas, ittg_box_after(*line, SAMPLE_ROOM), ITTG_STYLE(SMALL, DIM_TEXT), text);
     *line = ittg_box_after(*line, width + LEGEND_GAP);
+    return true;
 }
 
 static char *format_share(const char *before, double share, const char *after)
@@ -195,7 +139,8 @@ static char *format_share(const char *before, double share, const char *after)
     return g_strdup_printf("%s %.0f%%%s", before, floor(100 * share + 1e-9), after);
 }
 
-static void draw_legend(const struct ittg_view *view, struct ittg_canvas *canvas, bool has_gpu)
+static void draw_legend(const struct ittg_view *view, struct ittg_canvas *canvas, bool has_gpu,
+                        bool worst_is_labelled)
 {
     static const char *const names[ITTG_BOUND_COUNT] = {"No verdict",    "CPU-bound",  "GPU-bound",
                                                         "Present-bound", "Sync-bound", "Idle"};
@@ -216,8 +161,16 @@ static void draw_legend(const struct ittg_view *view, struct ittg_canvas *canvas
     draw_legend_entry(canvas, &line, 1, ITTG_COLOUR_BUDGET, over);
     if (has_gpu)
         draw_legend_entry(canvas, &line, 1, ITTG_COLOUR_TEXT, "GPU busy");
-    if (view->digest->hitch_count)
-        draw_legend_entry(canvas, &line, 9, ITTG_COLOUR_HITCH, "Hitch");
+    const struct ittg_hitch *worst = ittg_digest_hitch_at(view->digest, view->digest->worst_frame);
+    if (worst) {
+        g_autofree char *with_worst = g_strconcat(
+            "Hitch; the worst is ", ittg_format_duration(worst->duration_ns).text, NULL);
+        if (worst_is_labelled ||
+            !draw_legend_entry(canvas, &line, 9, ITTG_COLOUR_HITCH, with_worst))
+            draw_legend_entry(canvas, &line, 9, ITTG_COLOUR_HITCH, "Hitch");
+    }
+    if (ittg_view_is_start_up(view, 0))
+        draw_legend_entry(canvas, &line, 10, ITTG_COLOUR_START_UP, "Start-up, not counted");
 }
 
 static void draw_level_label(const struct ittg_view *view, struct ittg_canvas *canvas, double y,
@@ -231,7 +184,7 @@ static void draw_level_label(const struct ittg_view *view, struct ittg_canvas *c
 static void draw_levels(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     struct ittg_box line = {view->layout.strip.x, plot_box(view).y, view->layout.strip.width, 1};
-    double budget_y = bar_box(view, 0, view->budget_ns).y;
+    double budget_y = ittg_strip_bar_box(view, 0, view->budget_ns).y;
     bool budget_shows = (double)view->budget_ns <= view->strip.ceiling_ns;
 
     ittg_canvas_fill(canvas, line, ittg_with_alpha(ITTG_COLOUR_DIM_TEXT, 0x30));
@@ -253,8 +206,8 @@ void ittg_draw_strip(const struct ittg_view *view, struct ittg_canvas *canvas)
     bool has_gpu = draw_columns(view, canvas);
     draw_levels(view, canvas);
     draw_visible_range(view, canvas);
-    draw_marks(view, canvas);
-    draw_legend(view, canvas, has_gpu);
+    bool worst_is_labelled = ittg_draw_strip_marks(view, canvas);
+    draw_legend(view, canvas, has_gpu, worst_is_labelled);
     ittg_canvas_text(canvas, ittg_layout_name_line(&view->layout, view->layout.legend.y),
                      ITTG_STYLE(SMALL, DIM_TEXT), has_gpu ? "Frame times" : "No GPU times");
 }

@@ -211,7 +211,8 @@ void ittg_view_explain(struct ittg_view *view, size_t frame)
                         view->digest->hitch_count);
         view->finding.why = ittg_digest_explain(view->digest, hitch, text);
     } else {
-        g_string_printf(text, "No hitch; the longest is frame %zu: %s", frame,
+        g_string_printf(text, "No hitch; the longest%s is frame %zu: %s",
+                        ittg_view_is_start_up(view, 0) ? " after start-up" : "", frame,
                         ittg_format_duration(times->end_ns - times->begin_ns).text);
     }
     view->finding.text = g_string_free(text, false);

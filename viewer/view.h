@@ -109,6 +109,12 @@ struct ittg_box ittg_view_thumb(const struct ittg_view *view);
 bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,
                         int64_t time_ns, size_t *frame);
 
+/* The verdict, the budget and the search for hitches leave it out. */
+static inline bool ittg_view_is_start_up(const struct ittg_view *view, size_t frame)
+{
+    return frame < view->digest->pacing.first;
+}
+
 static inline bool ittg_view_has_range(const struct ittg_view *view)
 {
     return view->range.begin_ns < view->range.end_ns;

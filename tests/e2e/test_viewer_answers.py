@@ -5,16 +5,18 @@ from itertools import groupby
 import pytest
 from PIL import Image, ImageChops
 
+import export_runs
 from harness import DEMO, ITT_TRACE, record, run, table, wait_for
 from viewer_runs import (
-    FIRST_LANE_Y, HEADER_HEIGHT, HITCH, LANE, LEFT, RIGHT, STRIP_Y, count, export, runs, same,
-    write_game)
+    FIRST_LANE_Y, FRAMES_Y, HEADER_HEIGHT, HITCH, LANE, LEFT, RIGHT, START_UP, STRIP_Y, count,
+    export, runs, same, write_game)
 from written_capture import Capture
 
 FRAMES = 60
 STALLS = {10: (20, "Compile shader"), 30: (90, "Load level"), 50: (40, "Collect garbage")}
 MARKS_Y, FLOOR_Y = 66, 127
 CPU_BOUND, IDLE, BUDGET = (0x44, 0x88, 0xd3), (0x70, 0x7a, 0x8c), (0xff, 0xf0, 0xb0)
+HITCH_BOX = (0x67, 0x44, 0x56)
 
 
 def write_stalls(threads_above=0):
@@ -112,6 +114,76 @@ def test_strip_has_each_frames_bound_and_marks_the_hitches():
     assert set(expected) == {CPU_BOUND, IDLE}
     assert [picture.getpixel((round(column_x(i)), FLOOR_Y)) for i in range(FRAMES)] == expected
     assert runs(picture, MARKS_Y, HITCH) == pytest.approx(list(map(column_x, STALLS)), abs=4)
+
+
+def write_frames(count, longer_ms):
+    """Frames of 10 ms, but for those that `longer_ms` has. Returns where each begins."""
+    capture = Capture()
+    capture.thread("Main")
+    starts = [0]
+    for frame in range(count):
+        starts.append(starts[-1] + longer_ms.get(frame, 10))
+        capture.frame(*starts[-2:])
+    capture.write()
+    return starts
+
+
+def test_a_frames_number_does_not_hide_a_hitch():
+    starts = write_frames(8000, {1020: 900})
+    row = export("--frames", "0-").crop((LEFT, FRAMES_Y - 9, RIGHT, FRAMES_Y - 8))
+    assert count(row, HITCH_BOX) == pytest.approx(900 / starts[-1] / 1.04 * (RIGHT - LEFT), abs=1)
+
+
+def test_hitches_narrower_than_a_pixel_show_in_the_row_of_frames():
+    hitches = range(1500, 7900, 333)
+    starts = write_frames(8000, dict.fromkeys(hitches, 30))
+    assert runs(export("--frames", "0-"), FRAMES_Y - 9, HITCH_BOX) == pytest.approx(
+        [LEFT + (starts[frame] / starts[-1] + 0.02) / 1.04 * (RIGHT - LEFT) for frame in hitches],
+        abs=1)
+
+
+def strip_marks(longer_ms):
+    """With 419 frames, each is two pixels wide."""
+    write_frames(419, longer_ms)
+    return export("--frames", "0-2").crop((LEFT, HEADER_HEIGHT, 1000, HEADER_HEIGHT + 14))
+
+
+def test_the_worst_hitchs_label_takes_the_place_of_its_neighbours():
+    crowded = strip_marks({160: 50, 200: 153, 210: 40})
+    assert same(crowded, strip_marks({160: 70, 200: 153, 210: 40}))
+    assert not same(crowded, strip_marks({160: 50, 200: 175, 210: 40}))
+
+
+def test_a_label_with_no_room_covers_no_hitchs_mark_and_goes_to_the_legend():
+    def marks_and_legend(worst_ms):
+        marks = strip_marks({185: 50, 200: worst_ms, 215: 40})
+        return marks, export().crop((LEFT, FLOOR_Y + 5, RIGHT, FLOOR_Y + 22))
+
+    (marks, legend), (other_marks, other_legend) = map(marks_and_legend, (153, 175))
+    line = [marks.getpixel((x, MARKS_Y - HEADER_HEIGHT)) for x in range(marks.width)]
+    assert sum(colour == HITCH for colour, _ in groupby(line)) == 3
+    assert same(marks, other_marks) and not same(legend, other_legend)
+
+
+def test_start_up_has_a_colour_that_the_legend_explains(open_window):
+    capture = export_runs.Capture()
+    capture.thread("Main")
+    capture.span(0, 90, "Load")
+    for start in range(99, 99 + 10 * FRAMES, 10):
+        capture.present(start, start + 1)
+    capture.write()
+    window = open_window()
+    picture = export()
+    assert [picture.getpixel((round(column_x(i)), FLOOR_Y - 2)) == START_UP for i in range(3)] == [
+        True, False, False]
+    assert count(picture.crop((LEFT, FLOOR_Y + 5, RIGHT, FLOOR_Y + 22)), START_UP) == 100
+    window.point(column_x(0), STRIP_Y)
+    assert window.details("Frame 0")["Start-up"] == "not counted"
+    window.do("key", "h")
+    window.wait_for_part("Finding", "No hitch; the longest after start-up is frame 1: 10.0 ms")
+
+    write_game()
+    assert count(export(), START_UP) == 0
 
 
 def test_budget_line_is_at_its_height():

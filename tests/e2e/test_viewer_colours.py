@@ -3,7 +3,7 @@
 from itertools import combinations
 from math import dist
 
-from viewer_runs import FIRST_LANE_Y, LEFT, RIGHT, export, with_one_frame
+from viewer_runs import FIRST_LANE_Y, LEFT, RIGHT, START_UP, export, with_one_frame
 from written_capture import API, ROLE_PRESENT, Capture
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
@@ -61,7 +61,7 @@ def test_names_keep_their_colours_and_any_two_colours_differ_for_all():
     assert least_distance(set(colours)) > 14
 
 
-def test_the_five_bounds_differ_for_all():
+def test_the_five_bounds_and_start_up_differ_for_all():
     capture = Capture()
     capture.thread("Main")
     running = 0
@@ -78,4 +78,5 @@ def test_the_five_bounds_differ_for_all():
     capture.write()
 
     picture = export()
-    assert least_distance([picture.getpixel((LEFT + 20 + 40 * i, 110)) for i in range(5)]) > 20
+    bounds = [picture.getpixel((LEFT + 20 + 40 * i, 110)) for i in range(5)]
+    assert least_distance([*bounds, START_UP]) > 20
