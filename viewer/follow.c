@@ -47,6 +47,7 @@ static bool keeps_up(const struct ittg_view *view)
 void ittg_follow_return(struct ittg_view *view)
 {
     ittg_view_select(view, (struct ittg_target){ITTG_TARGET_NONE, 0, 0, 0});
+    ittg_view_explain(view, ITTG_NO_FRAME);
     view->range = (struct ittg_interval){0, 0};
     view->left_ns = newest_ns(view) - view->width_ns * (1 - RIGHT_MARGIN);
 }

@@ -91,12 +91,10 @@ static void press_strip(struct ittg_view *view)
     struct ittg_target frame = ittg_view_pick(view, view->pointer_x, view->pointer_y);
     if (!frame.kind)
         return;
-    if (ittg_digest_hitch_at(view->digest, frame.index)) {
+    if (ittg_digest_hitch_at(view->digest, frame.index))
         ittg_view_go_to_hitch(view, frame.index);
-    } else {
-        ittg_view_explain(view, ITTG_NO_FRAME);
-        ittg_view_go_to(view, frame);
-    }
+    else
+        ittg_view_go_to_frame(view, frame.index);
 }
 
 static void drag_strip(struct ittg_input *input)

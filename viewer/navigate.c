@@ -124,6 +124,7 @@ void ittg_view_go_to_place(struct ittg_view *view, struct ittg_place place)
 
 void ittg_view_go_to_frame(struct ittg_view *view, size_t frame)
 {
+    ittg_view_explain(view, ITTG_NO_FRAME);
     ittg_view_go_to(view, ittg_frame_target(frame));
 }
 

@@ -199,6 +199,17 @@ def test_the_end_of_the_program_leaves_a_held_view_where_it_is(display):
         assert window.range_ns() == pytest.approx(held, rel=0.001)
 
 
+def test_a_return_to_live_drops_the_finding(display):
+    with viewing("--follow") as window, puppet(ITT_TRACE, "record", "--") as play:
+        play(40)
+        window.wait_for_newest()
+        window.do("key", "h")
+        window.wait_for_title("Finding: .*Status: Held")
+        window.do("key", "End")
+        window.wait_for_title("Status: Live")
+        assert window.part("Finding") is None
+
+
 def test_a_series_chosen_by_a_click_stays_in_the_strip(display):
     def rate():
         return re.search(r"\S+ fps", window.part("Verdict"))[0]

@@ -263,6 +263,17 @@ def test_a_row_of_hitches_leads_to_the_frame_and_that_to_its_cause(level):
     assert start_ms(level.showing(Name="Physics")) == 301
 
 
+def test_a_row_of_another_frame_ends_the_words_about_a_hitch(level):
+    level.key("h")
+    wait_for(lambda: level.window.part("Finding"))
+    level.open("Tables")
+    level.window.click(60, level.top + 2.5 * ROW)
+    level.showing("Rows", Table="frames")
+    level.window.click(600, level.row_y(1))
+    wait_for(lambda: level.window.part("Selected").startswith("Frame 1 "))
+    assert level.window.part("Finding") is None
+
+
 def test_search_counts_and_goes_through_the_matches_in_time_order(level):
     level.open("Selection")
     places = [(round(level.window.x_of(ms)), y + 8)
