@@ -21,7 +21,8 @@ struct ittg_window {
     ittg_painter *painter;
     void *painter_data;
     GLFWcursor *cursors[ITTG_DRAG_DIVIDER + 1]; /* By the drag that a press would begin. */
-    bool stale;                                 /* The screen no longer shows the view. */
+    gunichar key_as_latin; /* What the last key would type on a US keyboard; or zero. */
+    bool stale;            /* The screen no longer shows the view. */
 };
 
 static atomic_bool woken;
@@ -74,20 +75,47 @@ static void on_wheel(GLFWwindow *handle, double left, double up)
     ittg_input_wheel(touch(handle), -left, up, shift);
 }
 
-static void on_character(GLFWwindow *handle, unsigned character)
+/* On a Russian keyboard, the key in the place of H stands for H. */
+static gunichar command_for(struct ittg_window *window, gunichar character)
 {
-    ittg_input_character(touch(handle), character);
+    GUnicodeScript script = g_unichar_get_script(character);
+    bool latin = script == G_UNICODE_SCRIPT_LATIN || script == G_UNICODE_SCRIPT_COMMON;
+    return latin ? character : window->key_as_latin;
 }
 
-static void on_character_without_view(GLFWwindow *handle, unsigned character)
+static void on_character(GLFWwindow *handle, unsigned character)
 {
-    touch(handle)->quit |= g_unichar_tolower(character) == 'q';
+    struct ittg_window *window = glfwGetWindowUserPointer(handle);
+    struct ittg_input *input = touch(handle);
+
+    if (!input->view)
+        input->quit |= g_unichar_tolower(command_for(window, character)) == 'q';
+    else if (ittg_panels_typing(input->view->panels))
+        ittg_input_character(input, character);
+    else
+        ittg_input_character(input, command_for(window, character));
+    window->key_as_latin = 0;
+}
+
+/* GLFW numbers the keys that type by their place on a US keyboard, in ASCII. */
+static gunichar as_latin(int key, bool shift)
+{
+    if (key < GLFW_KEY_SPACE || key > GLFW_KEY_GRAVE_ACCENT)
+        return 0;
+    if (!shift)
+        return g_unichar_tolower((gunichar)key);
+    return key == GLFW_KEY_SLASH ? '?' : (gunichar)key;
 }
 
 static void on_key(GLFWwindow *handle, int key, int scancode G_GNUC_UNUSED, int action,
                    int modifiers)
 {
-    if (action != GLFW_RELEASE)
+    struct ittg_window *window = glfwGetWindowUserPointer(handle);
+
+    if (action == GLFW_RELEASE)
+        return;
+    window->key_as_latin = as_latin(key, modifiers & GLFW_MOD_SHIFT);
+    if (window->input.view)
         ittg_input_key(touch(handle), key, modifiers);
 }
 
@@ -198,6 +226,8 @@ struct ittg_window *ittg_window_open(int width, int height, GError **error)
     window->cursors[ITTG_DRAG_RANGE] = glfwCreateStandardCursor(GLFW_HRESIZE_CURSOR);
     window->cursors[ITTG_DRAG_DIVIDER] = glfwCreateStandardCursor(GLFW_VRESIZE_CURSOR);
     glfwSetWindowUserPointer(handle, window);
+    glfwSetCharCallback(handle, on_character);
+    glfwSetKeyCallback(handle, on_key);
     glfwSetWindowRefreshCallback(handle, on_expose);
     glfwSetFramebufferSizeCallback(handle, on_resize);
     glfwSetWindowContentScaleCallback(handle, on_rescale);
@@ -221,7 +251,6 @@ void ittg_window_paint_with(struct ittg_window *window, ittg_painter *painter, v
                             const char *title)
 {
     glfwSetWindowTitle(window->handle, title);
-    glfwSetCharCallback(window->handle, on_character_without_view);
     window->painter = painter;
     window->painter_data = data;
     window->stale = true;
@@ -239,8 +268,6 @@ void ittg_window_show(struct ittg_window *window, struct ittg_view *view)
     glfwSetCursorEnterCallback(window->handle, on_enter);
     glfwSetMouseButtonCallback(window->handle, on_button);
     glfwSetScrollCallback(window->handle, on_wheel);
-    glfwSetCharCallback(window->handle, on_character);
-    glfwSetKeyCallback(window->handle, on_key);
 }
 
 bool ittg_window_step(struct ittg_window *window, double timeout_s)

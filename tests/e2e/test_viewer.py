@@ -115,6 +115,32 @@ def test_question_mark_lists_the_keys(game):
     game.wait_for_picture(plain)
 
 
+@pytest.fixture
+def layout(display):
+    yield lambda name: run("setxkbmap", name)
+    run("setxkbmap", "us")
+
+
+# X's numbers for keys, by their place on a US keyboard.
+KEY_Q, KEY_F, KEY_H, KEY_J, KEY_PERIOD = 24, 41, 43, 44, 60
+
+
+def test_keys_go_by_their_place_on_a_russian_keyboard_except_in_the_search_box(layout, game):
+    layout("ru")
+    game.do("key", KEY_H, KEY_PERIOD)
+    game.wait_for_part("Selected", "Frame 1 at 10.000 ms")
+    game.do("key", "ctrl+" + str(KEY_F), KEY_H, KEY_Q)
+    wait_for(lambda: "Typing: рй" in game.title())
+    game.do("key", "Escape", KEY_Q)
+    assert game.process.wait(TIMEOUT_S) == 0
+
+
+def test_keys_go_by_their_letter_on_a_latin_keyboard(layout, game):
+    layout("dvorak")
+    game.do("key", KEY_J)
+    game.wait_for_part("Selected", "Frame 0 at 0.000 ms")
+
+
 def test_idle_window_sleeps(game):
     def wakeups():
         status = Path(f"/proc/{game.process.pid}/status").read_text()

@@ -295,6 +295,11 @@ bool ittg_panels_key(struct ittg_panels *panels, int key, int modifiers)
     return true;
 }
 
+bool ittg_panels_typing(const struct ittg_panels *panels)
+{
+    return panels->search.typing;
+}
+
 bool ittg_panels_character(struct ittg_panels *panels, gunichar character)
 {
     if (ittg_search_character(&panels->ui, &panels->search, character))

@@ -35,6 +35,9 @@ void ittg_panels_release(struct ittg_panels *panels);
 bool ittg_panels_key(struct ittg_panels *panels, int key, int modifiers);
 bool ittg_panels_character(struct ittg_panels *panels, gunichar character);
 
+/* Whether characters go into the search box. */
+bool ittg_panels_typing(const struct ittg_panels *panels);
+
 /* What they show, for the window's title; NULL for nothing. The caller frees it. */
 char *ittg_panels_title(struct ittg_panels *panels);
 
