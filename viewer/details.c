@@ -254,7 +254,7 @@ static void describe_stack(struct ittg_details *details, const struct ittg_view 
     for (int i = 0; i < MAX_CALLERS && frame->caller != ITTG_NO_INDEX; i++) {
         frame = &profile->frames[frame->caller];
         ittg_details_add(details, i ? "in" : "Called in",
-                         ittg_one_line(view->timeline->names[frame->function].text));
+                         ittg_one_line(view->labels[frame->function]));
     }
 }
 
@@ -286,7 +286,7 @@ static void describe_link(struct ittg_details *details, const struct ittg_view *
 
     details->heading = g_strdup(ittg_linked_label(linked));
     if (span)
-        ittg_details_add(details, "Name", ittg_one_line(view->timeline->names[span->name].text));
+        ittg_details_add(details, "Name", ittg_one_line(view->labels[span->name]));
     ittg_details_add(details, "On",
                      ittg_one_line(view->timeline->tracks[linked->other.track].name));
     ittg_details_add(details, "Delay", format_measured(linked->link.to_ns - linked->link.from_ns));

@@ -91,7 +91,7 @@ static void draw_span(const struct ittg_view *view, struct ittg_canvas *canvas,
 
     g_autofree char *submission = submission_label(view, span);
     ittg_draw_label(view, canvas, box, lit ? ittg_text_colour_on(colour) : ITTG_COLOUR_DIM_TEXT,
-                    submission ?: view->timeline->names[span->name].text,
+                    submission ?: view->labels[span->name],
                     span->open ? ITTG_NO_TIME : span->end_ns - span->begin_ns);
 }
 

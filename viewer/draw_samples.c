@@ -54,7 +54,7 @@ static void draw_run(const struct ittg_view *view, struct ittg_canvas *canvas, s
     box.width -= box.width >= ITTG_MIN_GAPPED_WIDTH;
     ittg_canvas_fill(canvas, box, colour);
     ittg_draw_label(view, canvas, box, lit ? ITTG_COLOUR_TEXT : ITTG_COLOUR_DIM_TEXT,
-                    view->timeline->names[run.function].text, 0);
+                    view->labels[run.function], 0);
 }
 
 static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas,

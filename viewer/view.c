@@ -1,9 +1,11 @@
 #include "viewer/view.h"
 
+#include "analysis/inspect/search.h"
 #include "viewer/dormancy.h"
 #include "viewer/theme.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #define MIN_WIDTH_NS 50.0
 #define RANGE_MARGIN 0.02 /* Of a range that is shown, on each side. */
@@ -21,13 +23,17 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         .digest = series ? ittg_digest_new(timeline, series) : NULL,
         .outlines = ittg_outlines_new(timeline),
         .colours = g_new(uint32_t, timeline->name_count),
+        .labels = g_new(const char *, timeline->name_count),
+        .label_texts = g_string_chunk_new(BUFSIZ),
         .layout.panel_share = ITTG_USUAL_PANEL_SHARE,
         .links = g_array_new(false, false, sizeof(struct ittg_linked)),
         .lit_frame = ITTG_NO_FRAME,
         .finding.frame = ITTG_NO_FRAME,
     };
-    for (uint32_t i = 0; i < timeline->name_count; i++)
+    for (uint32_t i = 0; i < timeline->name_count; i++) {
         view->colours[i] = ittg_name_colour(&timeline->names[i]);
+        view->labels[i] = ittg_label_of(&timeline->names[i], view->label_texts);
+    }
     ittg_rows_init(&view->rows, timeline, series);
     ittg_rows_find_transients(&view->rows, timeline);
     ittg_view_set_budget(view, ITTG_USUAL_BUDGET_NS);
@@ -41,6 +47,8 @@ void ittg_view_finish(struct ittg_view *view)
     g_array_unref(view->links);
     g_free(view->finding.text);
     g_free(view->colours);
+    g_free(view->labels);
+    g_string_chunk_free(view->label_texts);
     ittg_outlines_free(view->outlines);
     g_clear_pointer(&view->digest, ittg_digest_free);
 }

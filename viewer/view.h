@@ -31,7 +31,9 @@ struct ittg_view {
 
     struct ittg_digest *digest; /* Of that series. */
     struct ittg_outlines *outlines;
-    uint32_t *colours; /* By name. */
+    uint32_t *colours;   /* By name. */
+    const char **labels; /* Likewise. */
+    GStringChunk *label_texts;
     struct ittg_layout layout;
     struct ittg_rows rows;
     struct ittg_strip strip;

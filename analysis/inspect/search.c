@@ -1,9 +1,24 @@
 #include "analysis/inspect/search.h"
 
+#include "analysis/load/profile_loader.h"
 #include "analysis/order.h"
 #include "analysis/query.h"
 
+#include <stdio.h>
 #include <string.h>
+
+const char *ittg_label_of(const struct ittg_name *name, GStringChunk *texts)
+{
+    if (name->category != ITTG_CATEGORY_FUNCTION || !*name->domain)
+        return name->text;
+    bool is_offset = g_str_has_prefix(name->text, "0x");
+    if (!is_offset && !g_str_equal(name->text, ITTG_NO_SYMBOL_TEXT))
+        return name->text;
+
+    g_autofree char *label = is_offset ? g_strconcat(name->domain, "+", name->text, NULL)
+                                       : g_strconcat(name->text, " in ", name->domain, NULL);
+    return g_string_chunk_insert(texts, label);
+}
 
 static char *fold(const char *text)
 {
@@ -23,8 +38,9 @@ bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed)
         return NULL;
 
     bool *names = g_new0(bool, (size_t)timeline->name_count + 1);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
     for (uint32_t i = 0; i < timeline->name_count; i++) {
-        g_autofree char *name = fold(timeline->names[i].text);
+        g_autofree char *name = fold(ittg_label_of(&timeline->names[i], texts));
         names[i] = strstr(name, wanted) != NULL;
     }
     return names;

@@ -4,8 +4,13 @@
 
 #include "analysis/inspect/instances.h"
 
-/* A flag for each name that holds the UTF-8 `typed`, for g_free. Letter case, the spaces around
- * `typed`, and how a letter is composed make no difference. NULL if nothing but spaces was typed.
+/* What a name is shown and found as: "libfoo.so+0x1f40" for a function with no symbol, and else its
+ * text. A new label goes into `texts`. */
+const char *ittg_label_of(const struct ittg_name *name, GStringChunk *texts);
+
+/* A flag for each name whose label holds the UTF-8 `typed`, for g_free. Letter case, the spaces
+ * around `typed`, and how a letter is composed make no difference. NULL if nothing but spaces was
+ * typed.
  */
 bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed);
 

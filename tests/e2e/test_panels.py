@@ -13,7 +13,7 @@ from harness import (COLLECTOR, DEMO, ITT_TRACE, TEST_PROGRAMS, TIMEOUT_S, recor
 from simulated_gpu import Machine
 from viewer_runs import (FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, assert_shows, count, same,
                          to_ns, with_one_frame, write_two_series)
-from written_capture import Capture, Sampler
+from written_capture import FUNCTION, Capture, Sampler
 
 TABS = ["Selection", "Tables", "Bottom-up", "Flame", "Causal"]
 TAB_WIDTH, ROW = 88, 20
@@ -376,6 +376,33 @@ def test_search_and_the_threads_table_reach_a_thread_that_was_only_sampled(open_
     panel.choose_table("threads")
     panel.window.click(600, panel.row_y(0))
     wait_for(lambda: panel.window.part("Selected").startswith("Running at 6."))
+
+
+def test_a_function_with_no_symbol_is_shown_and_found_with_its_module(open_window):
+    sample_y = FIRST_LANE_Y + 32
+
+    def open_with(module):
+        capture = with_one_frame(10)
+        capture.span(0, 10, "0x2000", category=FUNCTION, domain=module)
+        sampler = capture.sampler = Sampler()
+        sampler.sampled_thread("Driver", tid=2000)
+        for function in "0x1f40", "":
+            sampler.name(FUNCTION, module, function)
+        sampler.stack(0, 10, "0x1f40", "")
+        capture.write()
+        panel = Panel(open_window())
+        panel.open("Flame")
+        picture = panel.window.picture()
+        return panel, [picture.crop((LEFT, y - 6, 600, y + 6))
+                       for y in (FIRST_LANE_Y, sample_y, panel.top + 35, panel.top + 53)]
+
+    _, labels = open_with("libother.so")
+    panel, other_labels = open_with("libdriver.so")
+    assert not any(map(same, labels, other_labels))
+    panel.window.point(600, sample_y)
+    assert panel.window.details("(no symbol)")["Called in"] == "libdriver.so+0x1f40"
+    panel.window.do("type", "/driver.so+")
+    panel.showing(Matches="2 matches")
 
 
 def test_causal_ranks_the_targets_of_the_table_and_draws_their_curves(open_window):

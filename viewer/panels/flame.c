@@ -68,8 +68,7 @@ static void draw_node(struct flame *flame, uint32_t index, double x, double widt
     struct ittg_style style = {ITTG_FONT_SMALL,
                                .colour = faint ? ITTG_COLOUR_TEXT : ittg_text_colour_on(colour)};
     box = ittg_box_inset(box, 4, 0);
-    ittg_box_take(&box, 7 + ittg_canvas_text(ui->canvas, box, style,
-                                             flame->tree->timeline->names[node->name].text));
+    ittg_box_take(&box, 7 + ittg_canvas_text(ui->canvas, box, style, ui->view->labels[node->name]));
     style.colour = ittg_with_alpha(style.colour, 0xb0);
     struct ittg_short_text time = ittg_format_duration((int64_t)node->total_ns);
     if (box.width >= MIN_LABEL_WIDTH &&
@@ -157,8 +156,7 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
     ittg_canvas_text(ui->canvas, ittg_box_after(button, whole ? ITTG_CELL_PADDING : 0),
                      whole ? ITTG_STYLE(BOLD, DIM_TEXT) : ITTG_STYLE(BOLD, ACCENT), all);
     ittg_ui_tell(ui, "Zoom",
-                 whole ? all
-                       : tree->timeline->names[ittg_tree_node(tree, tree->zoomed)->name].text);
+                 whole ? all : ui->view->labels[ittg_tree_node(tree, tree->zoomed)->name]);
 
     /* The height is known only after drawing, and must not undo a zoom's scroll before that. */
     tab->scroll.height = fmax(tab->scroll.height, tab->scroll.y + box.height);

@@ -257,7 +257,7 @@ static void add_links(struct page *page, const GArray *links)
         const struct ittg_linked *linked = &g_array_index(links, struct ittg_linked, i);
         const struct ittg_track *track = &timeline->tracks[linked->other.track];
         const struct ittg_span *span = ittg_span_at(timeline, linked->other);
-        const char *name = span ? timeline->names[span->name].text : track->name;
+        const char *name = span ? page->ui->view->labels[span->name] : track->name;
         bool elsewhere =
             linked->other.track != page->selection->target.track && !g_str_equal(name, track->name);
         g_autofree char *text =
@@ -282,7 +282,7 @@ static void add_parts(struct page *page, const char *heading, struct ittg_parts 
         bool outside = name == ITTG_NO_INDEX;
         const char *text = outside                      ? "(outside every span)"
                            : span && name == span->name ? "(itself)"
-                                                        : view->timeline->names[name].text;
+                                                        : view->labels[name];
         add_share(page, text, outside ? ITTG_COLOUR_CROWD : view->colours[name], parts.parts[i],
                   time.end_ns - time.begin_ns);
     }
