@@ -311,6 +311,9 @@ static void append_count(GString *text, uint64_t count, const char *one, const c
 char *ittg_describe_capture(const struct ittg_view *view)
 {
     const struct ittg_timeline *timeline = view->timeline;
+    if (ittg_view_has_only_experiments(view))
+        return g_strdup("causal experiments");
+
     const char *device = NULL;
     for (uint32_t i = 0; i < timeline->track_count && !device; i++) {
         if (timeline->tracks[i].lane_count > 0)

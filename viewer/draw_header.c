@@ -3,6 +3,7 @@
  */
 #include "viewer/draw.h"
 
+#include "analysis/experiments.h"
 #include "viewer/details.h"
 
 #define GAP 16
@@ -61,8 +62,11 @@ static void draw_answer(const struct ittg_view *view, struct ittg_canvas *canvas
     struct ittg_box line = {ITTG_MARGIN, buttons->y, buttons->x - 2 * ITTG_MARGIN, buttons->height};
 
     if (!view->digest) {
-        ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, DIM_TEXT),
-                         "This capture has no frames. A present, or an ITT frame, makes one.");
+        ittg_canvas_text(
+            canvas, line, ITTG_STYLE(NORMAL, DIM_TEXT),
+            ittg_experiment_delays(view->timeline)
+                ? "What is worth making faster, by the experiments of itt-trace causal."
+                : "This capture has no frames. A present, or an ITT frame, makes one.");
         return;
     }
     for (size_t i = 0; i < ITTG_BUTTON_COUNT && buttons[i].width > 0; i++)

@@ -147,10 +147,16 @@ static void draw_no_events(const struct ittg_view *view, struct ittg_canvas *can
 {
     struct ittg_box line = {ITTG_MARGIN, view->layout.tracks.y + ITTG_MARGIN,
                             view->layout.window.width - 2 * ITTG_MARGIN, ITTG_LINE_HEIGHT};
-    ittg_canvas_text(canvas, line, ITTG_STYLE(BOLD, TEXT), "This capture has no events.");
+    bool experiments = ittg_view_has_only_experiments(view);
+
+    ittg_canvas_text(canvas, line, ITTG_STYLE(BOLD, TEXT),
+                     experiments ? "This capture has experiments, and no tracks."
+                                 : "This capture has no events.");
     line.y += ITTG_LINE_HEIGHT;
     ittg_canvas_text(canvas, line, ITTG_STYLE(NORMAL, DIM_TEXT),
-                     "Events come from a program's Vulkan, GL and ITT calls.");
+                     !experiments   ? "Events come from a program's Vulkan, GL and ITT calls."
+                     : view->panels ? "Press 5 for their results."
+                                    : "The window, or itt-trace report, shows their results.");
 }
 
 void ittg_draw_tracks(const struct ittg_view *view, struct ittg_canvas *canvas)

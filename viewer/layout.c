@@ -17,12 +17,13 @@ static struct ittg_box below(struct ittg_box box, double height)
     return (struct ittg_box){box.x, ittg_bottom(box), box.width, height};
 }
 
-static double panel_height(const struct ittg_layout *layout)
+static double panel_height(const struct ittg_layout *layout, bool takes_all)
 {
     if (layout->panel_state != ITTG_PANEL_OPEN)
         return layout->panel_state == ITTG_PANEL_CLOSED ? ITTG_PANEL_BAR_HEIGHT : 0;
-    double room = layout->window.height - ittg_bottom(layout->frames) - MIN_TRACKS_HEIGHT;
-    return round(fmax(fmin(layout->panel_share * layout->window.height, room), MIN_PANEL_HEIGHT));
+    double room = layout->window.height - ittg_bottom(layout->frames);
+    double wanted = fmin(layout->panel_share * layout->window.height, room - MIN_TRACKS_HEIGHT);
+    return round(fmax(takes_all ? room : wanted, MIN_PANEL_HEIGHT));
 }
 
 static void place_buttons(struct ittg_layout *layout, bool shown)
@@ -36,8 +37,10 @@ static void place_buttons(struct ittg_layout *layout, bool shown)
     }
 }
 
-void ittg_layout_arrange(struct ittg_layout *layout, size_t notice_count, bool has_frames)
+void ittg_layout_arrange(struct ittg_layout *layout, struct ittg_contents contents)
 {
+    size_t notice_count = contents.notice_count;
+    bool has_frames = contents.has_frames;
     double width = layout->window.width, height = layout->window.height;
     double names_width = round(CLAMP(width * 0.15, 130, 240));
 
@@ -49,10 +52,10 @@ void ittg_layout_arrange(struct ittg_layout *layout, size_t notice_count, bool h
         (struct ittg_box){names_width, ittg_bottom(layout->notices),
                           MAX(width - names_width - ITTG_MARGIN, 1), has_frames * STRIP_HEIGHT};
     layout->legend = below(layout->strip, has_frames * LEGEND_HEIGHT);
-    layout->ruler = below(layout->legend, RULER_HEIGHT);
+    layout->ruler = below(layout->legend, contents.only_in_panel ? 0 : RULER_HEIGHT);
     layout->frames = below(layout->ruler, has_frames * RULER_HEIGHT);
-    layout->panel =
-        (struct ittg_box){0, height - panel_height(layout), width, panel_height(layout)};
+    double panel = panel_height(layout, contents.only_in_panel);
+    layout->panel = (struct ittg_box){0, height - panel, width, panel};
     layout->tracks = below(layout->frames, MAX(layout->panel.y - ittg_bottom(layout->frames), 1));
     layout->scrollbar = (struct ittg_box){ittg_right(layout->tracks), layout->tracks.y, ITTG_MARGIN,
                                           layout->tracks.height};

@@ -45,7 +45,13 @@ struct ittg_layout {
     struct ittg_box panel; /* Across the window, below the tracks. */
 };
 
-void ittg_layout_arrange(struct ittg_layout *layout, size_t notice_count, bool has_frames);
+struct ittg_contents {
+    size_t notice_count;
+    bool has_frames;
+    bool only_in_panel; /* There are no tracks, so the open panel has their room. */
+};
+
+void ittg_layout_arrange(struct ittg_layout *layout, struct ittg_contents contents);
 
 static inline double ittg_right(struct ittg_box box)
 {

@@ -1,5 +1,6 @@
 #include "viewer/view.h"
 
+#include "analysis/experiments.h"
 #include "analysis/inspect/search.h"
 #include "viewer/dormancy.h"
 #include "viewer/theme.h"
@@ -58,6 +59,11 @@ size_t ittg_view_notice_count(const struct ittg_view *view)
     return MIN(g_strv_length(view->timeline->warnings), MAX_NOTICES);
 }
 
+bool ittg_view_has_only_experiments(const struct ittg_view *view)
+{
+    return view->timeline->events == 0 && ittg_experiment_delays(view->timeline);
+}
+
 void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, double scale)
 {
     view->scale = scale;
@@ -81,7 +87,9 @@ static void focus_rows(struct ittg_view *view)
 
 void ittg_view_arrange(struct ittg_view *view)
 {
-    ittg_layout_arrange(&view->layout, ittg_view_notice_count(view), view->series != NULL);
+    ittg_layout_arrange(&view->layout,
+                        (struct ittg_contents){ittg_view_notice_count(view), view->series != NULL,
+                                               ittg_view_has_only_experiments(view)});
     if (view->series)
         ittg_strip_fit(&view->strip, view->digest, view->budget_ns, view->layout.strip.width,
                        view->scale);

@@ -95,6 +95,9 @@ void ittg_view_scroll_to(struct ittg_view *view, double scroll);
 /* How many of the timeline's warnings get a line in the picture. */
 size_t ittg_view_notice_count(const struct ittg_view *view);
 
+/* As when `itt-trace causal` ran a program that has progress points and nothing else. */
+bool ittg_view_has_only_experiments(const struct ittg_view *view);
+
 /* Between the timeline's times and the picture. Times far out of sight give an x that is nearer,
  * because cairo's coordinates have only 24 bits. */
 double ittg_view_x(const struct ittg_view *view, int64_t time_ns);

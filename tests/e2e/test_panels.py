@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 import scripted_game
+import written_capture
 from harness import (COLLECTOR, DEMO, ITT_TRACE, TEST_PROGRAMS, TIMEOUT_S, record, run, started,
                      table, wait_for)
 from simulated_gpu import Machine
-from viewer_runs import (FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, assert_shows, count, same,
-                         to_ns, with_one_frame, write_two_series)
+from viewer_runs import (FIRST_LANE_Y, FRAMES_Y, HEADER_HEIGHT, INNER_Y, LEFT, OUTER_Y,
+                         assert_shows, count, export, same, to_ns, with_one_frame, write_two_series)
 from written_capture import FUNCTION, Capture, Sampler
 
 TABS = ["Selection", "Tables", "Bottom-up", "Flame", "Causal"]
@@ -76,7 +77,7 @@ class Panel:
         facts = self.showing(Tab=tab)
         picture = self.window.picture()
         x = 4 + TAB_WIDTH * TABS.index(tab) + 10
-        self.top = next(y for y in range(picture.height // 2, picture.height)
+        self.top = next(y for y in range(HEADER_HEIGHT, picture.height)
                         if picture.getpixel((x, y)) == ACCENT == picture.getpixel((x + 60, y))) + 3
         return facts
 
@@ -445,6 +446,31 @@ def test_a_capture_of_experiments_opens_on_their_curves(open_window):
     panel.choose_table("causal")
     panel.window.click(600, panel.row_y(0))
     panel.showing("That is not in the tracks")
+
+
+def test_experiments_have_the_whole_window_if_there_are_no_events(open_window):
+    def open_on(capture):
+        for speedup_pct in (25, 50) * 10:
+            capture.definitions += written_capture.record(
+                96, "7Q2HI", written_capture.ticks(1), 100, 10**8, 100, 10**8 - speedup_pct * 10**6,
+                10**8, 10**8, 1, 1, speedup_pct, texts=["round", "parse"])
+        capture.write()
+        panel = Panel(open_window())
+        panel.showing("Curve", Tab="Causal")
+        panel.open("Causal")
+        return panel
+
+    assert open_on(with_one_frame(10)).top > 400
+    panel = open_on(Capture())
+    assert panel.top == HEADER_HEIGHT + 31
+    panel.window.click(4 + 1.5 * TAB_WIDTH, HEADER_HEIGHT + 15)
+    panel.showing(Tab="Tables")
+
+    # Nor do the words say that something is missing.
+    answer = (0, 34, 800, 56)
+    shown = panel.window.picture().crop(answer)
+    Capture().write()
+    assert not same(shown, export().crop(answer))
 
 
 def record_gpu_counters():

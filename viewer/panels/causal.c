@@ -12,6 +12,7 @@
 #define MIN_WIDTH_FOR_SPARK 320
 #define MAX_PLOT_WIDTH 620.0
 #define MIN_PLOT_HEIGHT 120.0
+#define MAX_PLOT_HEIGHT 420.0
 #define MIN_WIDTH_FOR_NOTES 720
 #define NOTES_WIDTH 320.0
 #define SPARK_WIDTH 56.0
@@ -235,7 +236,8 @@ static void draw_details(struct ittg_ui *ui, struct causal *causal, const struct
     ittg_ui_tell(ui, "Method", ittg_causal_method_name(curve->method));
 
     /* Below the plot, the notes' first line stays in sight. */
-    double height = fmax(room.height - (beside ? 0 : ITTG_ROW_HEIGHT), MIN_PLOT_HEIGHT);
+    double height =
+        CLAMP(room.height - (beside ? 0 : ITTG_ROW_HEIGHT), MIN_PLOT_HEIGHT, MAX_PLOT_HEIGHT);
     draw_plot(ui, causal, profile, ittg_box_take_top(&room, height));
     notes = beside ? ittg_box_after(notes, room.width + ITTG_MARGIN) : room;
     notes.width = fmin(notes.width, MAX_PLOT_WIDTH);
