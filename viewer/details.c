@@ -2,6 +2,7 @@
 
 #include "analysis/answers/verdict.h"
 #include "analysis/gaps.h"
+#include "analysis/inspect/instances.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
 #include "viewer/canvas.h"
@@ -206,6 +207,14 @@ static void add_figures(struct ittg_details *details, const struct ittg_digest *
     add_part(details, "Asleep", figures.asleep_ns);
 }
 
+static char *format_gpu_busy(const struct ittg_frame *frame)
+{
+    if (!ittg_gpu_time_is_in_doubt(frame))
+        return format_measured(frame->gpu_busy_ns);
+    return g_strconcat(ittg_format_duration(frame->gpu_sure_ns).text, " to ",
+                       ittg_format_duration(frame->gpu_busy_ns).text, NULL);
+}
+
 static void describe_frame(struct ittg_details *details, const struct ittg_view *view,
                            const struct ittg_series *series, size_t index)
 {
@@ -217,7 +226,7 @@ static void describe_frame(struct ittg_details *details, const struct ittg_view 
         ittg_details_add(details, "Start-up", g_strdup("not counted"));
     if (series == view->series)
         add_figures(details, view->digest, index);
-    ittg_details_add(details, "GPU busy", format_measured(frame->gpu_busy_ns));
+    ittg_details_add(details, "GPU busy", format_gpu_busy(frame));
     ittg_details_add(details, "Start", format_time(view, frame->begin_ns));
     if (series != view->series)
         ittg_details_add(details, "Click", g_strdup("to put this series in the strip"));

@@ -6,13 +6,15 @@ import pytest
 from PIL import Image, ImageChops
 
 import export_runs
+import written_capture as written
 from harness import DEMO, ITT_TRACE, record, run, table, wait_for
 from viewer_runs import (
     FIRST_LANE_Y, FRAMES_Y, HEADER_HEIGHT, HITCH, LANE, LEFT, RIGHT, START_UP, STRIP_Y, count,
     export, runs, same, write_game)
-from written_capture import Capture
+from written_capture import Capture, ticks
 
 FRAMES = 60
+GPU_CONTEXT = 2
 STALLS = {10: (20, "Compile shader"), 30: (90, "Load level"), 50: (40, "Collect garbage")}
 MARKS_Y, FLOOR_Y = 66, 127
 CPU_BOUND, IDLE, BUDGET = (0x44, 0x88, 0xd3), (0x70, 0x7a, 0x8c), (0xff, 0xf0, 0xb0)
@@ -281,6 +283,40 @@ def test_a_right_to_left_cause_leaves_its_figure_where_it_is():
 
     latin = end_of_finding("Load")
     assert all(same(end_of_finding(name), latin) for name in ("טעינה", "تحميل المستوى"))
+
+
+def write_gl(early_ms):
+    """A GL context whose work begins before a call 8 ms into each frame, and ends 1 ms after it."""
+    capture = Capture()
+    capture.thread("Main")
+    capture.definitions += written.record(6, "d2I", 1.0, 1, 64, texts=["Written GPU"])
+    capture.definitions += written.record(7, "2Q2I", ticks(0), ticks(0), 1, 0)
+    capture.definitions += written.record(5, "4I", 1, GPU_CONTEXT, 1, 64, texts=["context"])
+    name = capture.name(written.GPU_SUBMIT, "", "Submission")
+    for number, start in enumerate(range(0, 10 * FRAMES, 10), 1):
+        capture.frame(start, start + 10)
+        capture.begin(start + 8, "glFlush", written.API, "gl", written.ROLE_SUBMIT)
+        capture.threads[-1] += written.record(36, "2I", 1, number)
+        capture.end(start + 8.1)
+        capture.threads[-1] += written.record(
+            37, "2Q2I2Q2I", ticks(start), ticks(start + 9), 1, number,
+            ticks(start + 8 - early_ms), ticks(start + 9), name, 0)
+    capture.write()
+
+
+def test_gl_work_that_starts_early_has_a_range_and_the_strip_shows_the_lower_end(open_window):
+    def bar_and_details():
+        x = round(column_x(5))
+        window = open_window("--frames", "30")
+        window.point(x, STRIP_Y)
+        return export().crop((x, MARKS_Y, x + 1, FLOOR_Y + 2)), window.details("Frame 5")
+
+    write_gl(7)
+    bar, details = bar_and_details()
+    assert details["GPU busy"] == "1.00 ms to 8.00 ms"
+    write_gl(0)
+    sure_bar, details = bar_and_details()
+    assert details["GPU busy"] == "1.00 ms" and same(bar, sure_bar)
 
 
 def test_missing_gpu_times_are_said(open_window):
