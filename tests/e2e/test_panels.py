@@ -2,23 +2,17 @@
 under the pointer in them."""
 
 import lzma
-import re
 from pathlib import Path
 
 import pytest
 
-import scripted_game
-import written_capture
-from harness import (COLLECTOR, DEMO, ITT_TRACE, TEST_PROGRAMS, TIMEOUT_S, record, run, started,
-                     table, wait_for)
+from harness import COLLECTOR, DEMO, TIMEOUT_S, record, run, started, table, wait_for
 from simulated_gpu import Machine
-from viewer_runs import (FIRST_LANE_Y, FRAMES_Y, HEADER_HEIGHT, INNER_Y, LEFT, OUTER_Y,
-                         assert_shows, count, export, same, to_ns, with_one_frame, write_two_series)
+from viewer_runs import (
+    ACCENT, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, ROW, TAB_WIDTH, TABS, Panel,
+    assert_shows, count, same, to_ns, with_one_frame, write_two_series)
 from written_capture import FUNCTION, Capture, Sampler
 
-TABS = ["Selection", "Tables", "Bottom-up", "Flame", "Causal"]
-TAB_WIDTH, ROW = 88, 20
-ACCENT = (0x8f, 0xd0, 0xff)
 BAR = (0x4d, 0x6f, 0x9c)
 # The Selection tab's second and third columns.
 HISTOGRAM_LEFT, HISTOGRAM_RIGHT, LINKS_X = 344, 648, 800
@@ -47,80 +41,6 @@ def write_level():
     capture.span(206, 206.5, "Physics")
     capture.end(207)
     capture.write()
-
-
-class Panel:
-    def __init__(self, window):
-        self.window = window
-        self.top = None
-
-    def facts(self):
-        """Of equal labels, the first."""
-        tab, *parts = self.window.title().partition(" | Panel: ")[2].split(" | ")
-        facts = [part.removesuffix(":").partition(": ")[::2] for part in reversed(parts)]
-        return dict(facts, Tab=tab)
-
-    def showing(self, *labels, **values):
-        def look():
-            facts = self.facts()
-            if "Working…" not in facts and all(label in facts for label in labels) and all(
-                    facts.get(label) == value for label, value in values.items()):
-                return facts
-        return wait_for(look)
-
-    def key(self, *keys):
-        self.window.do("key", *keys)
-
-    def open(self, tab):
-        """Finds the top of the panel's contents by the line under the tab."""
-        self.key(TABS.index(tab) + 1)
-        facts = self.showing(Tab=tab)
-        picture = self.window.picture()
-        x = 4 + TAB_WIDTH * TABS.index(tab) + 10
-        self.top = next(y for y in range(HEADER_HEIGHT, picture.height)
-                        if picture.getpixel((x, y)) == ACCENT == picture.getpixel((x + 60, y))) + 3
-        return facts
-
-    def bar_y(self):
-        picture = self.window.picture()
-        return next(y for y in reversed(range(picture.height))
-                    if picture.getpixel((100, y)) == ACCENT) - 10
-
-    def row_y(self, row):
-        """Row -1 has the headings."""
-        return self.top + 32 + ROW * row
-
-    def point(self, x, y, label):
-        self.window.point(600, self.top - 15)
-        wait_for(lambda: label not in self.facts())
-        self.window.point(x, y)
-        return self.showing(label)
-
-    def row(self, row, label="name"):
-        return self.point(600, self.row_y(row), label)
-
-    def choose_table(self, name):
-        while (shown := self.showing("Table")["Table"]) != name:
-            self.key("Tab")
-            wait_for(lambda: self.facts()["Table"] != shown)
-        return self.showing("Rows")
-
-    def find_heading(self, title):
-        return next(x for x in range(LEFT + 10, 1000, 45)
-                    if self.point(x, self.row_y(-1), "Heading")["Heading"] == title)
-
-    def selected(self, **values):
-        """Looks at the Selection tab, and goes back."""
-        tab = self.facts()["Tab"]
-        self.key(1)
-        facts = self.showing("Name", Tab="Selection", **values)
-        self.key(TABS.index(tab) + 1)
-        self.showing(Tab=tab)
-        return facts
-
-    def picture(self):
-        picture = self.window.picture()
-        return picture.crop((0, self.top, picture.width, picture.height))
 
 
 @pytest.fixture
@@ -404,73 +324,6 @@ def test_a_function_with_no_symbol_is_shown_and_found_with_its_module(open_windo
     assert panel.window.details("(no symbol)")["Called in"] == "libdriver.so+0x1f40"
     panel.window.do("type", "/driver.so+")
     panel.showing(Matches="2 matches")
-
-
-def test_causal_ranks_the_targets_of_the_table_and_draws_their_curves(open_window):
-    def frame(game, _):
-        game.wait_for_fence()
-        game.task("physics", 2)
-        game.draw(shadows=8, sky=2)
-
-    scripted_game.Game().play(frame).write()
-    rows = [row for row in table("causal") if row["speedup_pct"] == 50]
-    panel = Panel(open_window())
-    facts = panel.open("Causal")
-    assert (facts["Targets"], facts["Method"]) == (str(len(rows)), "replay")
-
-    heights = []
-    for row in rows:
-        sentence = wait_for(lambda: re.match(f"Halving {row['name']} .*", panel.facts()["Curve"]))
-        assert f"{round(row['gain_pct'])}%" in sentence[0]
-        picture = panel.picture()
-        heights.append(min(y for y in range(picture.height) for x in range(940, 990)
-                           if picture.getpixel((x, y)) == ACCENT))
-        panel.key("Tab")
-    assert [row["name"] for row in rows] == ["shadows", "sky", "physics"]
-    assert heights[0] < heights[1] < heights[2]
-
-
-def test_a_capture_of_experiments_opens_on_their_curves(open_window):
-    run(ITT_TRACE, "causal", "--precision", 100, "--max-runs", 20, "--speedup", 50, "--select",
-        "function", "--", TEST_PROGRAMS / "causal-workloads", "lock", 700)
-    rows = [row for row in table("causal") if row["speedup_pct"] == 50]
-    panel = Panel(open_window())
-    facts = panel.showing("Curve", Tab="Causal")
-    assert (facts["Targets"], facts["Method"]) == (str(len(rows)), "experiment")
-    assert facts["Curve"].startswith(f"Halving {rows[0]['name']} ")
-    point = re.fullmatch("Throughput of round, (.*) each", facts["Point"])
-    assert_shows(point[1], rows[0]["baseline_ns"])
-
-    # Experiments keep no spans or samples of a function.
-    panel.open("Tables")
-    panel.choose_table("causal")
-    panel.window.click(600, panel.row_y(0))
-    panel.showing("That is not in the tracks")
-
-
-def test_experiments_have_the_whole_window_if_there_are_no_events(open_window):
-    def open_on(capture):
-        for speedup_pct in (25, 50) * 10:
-            capture.definitions += written_capture.record(
-                96, "7Q2HI", written_capture.ticks(1), 100, 10**8, 100, 10**8 - speedup_pct * 10**6,
-                10**8, 10**8, 1, 1, speedup_pct, texts=["round", "parse"])
-        capture.write()
-        panel = Panel(open_window())
-        panel.showing("Curve", Tab="Causal")
-        panel.open("Causal")
-        return panel
-
-    assert open_on(with_one_frame(10)).top > 400
-    panel = open_on(Capture())
-    assert panel.top == HEADER_HEIGHT + 31
-    panel.window.click(4 + 1.5 * TAB_WIDTH, HEADER_HEIGHT + 15)
-    panel.showing(Tab="Tables")
-
-    # Nor do the words say that something is missing.
-    answer = (0, 34, 800, 56)
-    shown = panel.window.picture().crop(answer)
-    Capture().write()
-    assert not same(shown, export().crop(answer))
 
 
 def record_gpu_counters():

@@ -24,12 +24,15 @@ HEADER_HEIGHT = 58
 # The rows of write_game().
 MARKERS_Y, OUTER_Y, INNER_Y = (FIRST_LANE_Y + i * LANE for i in range(3))
 SUBMISSION_Y, PASS_Y, WORKER_Y = 338, 360, 396
+TABS = ["Selection", "Tables", "Bottom-up", "Flame", "Causal"]
+TAB_WIDTH, ROW = 88, 20
 
 BACKGROUND = (0x14, 0x17, 0x1d)
 ARROW = (0xff, 0xc8, 0x90)
 WARNING_PANEL = (0x2e, 0x28, 0x17)
 WHITE = (0xff, 0xff, 0xff)
 HITCH = (0xff, 0x6b, 0x81)
+ACCENT = (0x8f, 0xd0, 0xff)
 START_UP = (0x8c, 0x64, 0x34)
 
 
@@ -166,3 +169,77 @@ class Window:
         """An export has no panel, and no buttons in its header, so those are left out."""
         box = (0, HEADER_HEIGHT, *wanted.size)
         wait_for(lambda: same(self.picture().crop(box), wanted.crop(box)))
+
+
+class Panel:
+    def __init__(self, window):
+        self.window = window
+        self.top = None
+
+    def facts(self):
+        """Of equal labels, the first."""
+        tab, *parts = self.window.title().partition(" | Panel: ")[2].split(" | ")
+        facts = [part.removesuffix(":").partition(": ")[::2] for part in reversed(parts)]
+        return dict(facts, Tab=tab)
+
+    def showing(self, *labels, **values):
+        def look():
+            facts = self.facts()
+            if "Working…" not in facts and all(label in facts for label in labels) and all(
+                    facts.get(label) == value for label, value in values.items()):
+                return facts
+        return wait_for(look)
+
+    def key(self, *keys):
+        self.window.do("key", *keys)
+
+    def open(self, tab):
+        """Finds the top of the panel's contents by the line under the tab."""
+        self.key(TABS.index(tab) + 1)
+        facts = self.showing(Tab=tab)
+        picture = self.window.picture()
+        x = 4 + TAB_WIDTH * TABS.index(tab) + 10
+        self.top = next(y for y in range(HEADER_HEIGHT, picture.height)
+                        if picture.getpixel((x, y)) == ACCENT == picture.getpixel((x + 60, y))) + 3
+        return facts
+
+    def bar_y(self):
+        picture = self.window.picture()
+        return next(y for y in reversed(range(picture.height))
+                    if picture.getpixel((100, y)) == ACCENT) - 10
+
+    def row_y(self, row):
+        """Row -1 has the headings."""
+        return self.top + 32 + ROW * row
+
+    def point(self, x, y, label):
+        self.window.point(600, self.top - 15)
+        wait_for(lambda: label not in self.facts())
+        self.window.point(x, y)
+        return self.showing(label)
+
+    def row(self, row, label="name"):
+        return self.point(600, self.row_y(row), label)
+
+    def choose_table(self, name):
+        while (shown := self.showing("Table")["Table"]) != name:
+            self.key("Tab")
+            wait_for(lambda: self.facts()["Table"] != shown)
+        return self.showing("Rows")
+
+    def find_heading(self, title):
+        return next(x for x in range(LEFT + 10, 1000, 45)
+                    if self.point(x, self.row_y(-1), "Heading")["Heading"] == title)
+
+    def selected(self, **values):
+        """Looks at the Selection tab, and goes back."""
+        tab = self.facts()["Tab"]
+        self.key(1)
+        facts = self.showing("Name", Tab="Selection", **values)
+        self.key(TABS.index(tab) + 1)
+        self.showing(Tab=tab)
+        return facts
+
+    def picture(self):
+        picture = self.window.picture()
+        return picture.crop((0, self.top, picture.width, picture.height))
