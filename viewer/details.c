@@ -2,6 +2,7 @@
 
 #include "analysis/answers/verdict.h"
 #include "analysis/gaps.h"
+#include "analysis/inspect/instances.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
 #include "viewer/canvas.h"
@@ -206,6 +207,14 @@ static void add_figures(struct ittg_details *details, const struct ittg_digest *
     add_part(details, "Asleep", figures.asleep_ns);
 }
 
+static char *format_gpu_busy(const struct ittg_frame *frame)
+{
+    if (!ittg_gpu_time_is_in_doubt(frame))
+        return format_measured(frame->gpu_busy_ns);
+    return g_strconcat(ittg_format_duration(frame->gpu_sure_ns).text, " to ",
+                       ittg_format_duration(frame->gpu_busy_ns).text, NULL);
+}
+
 static void describe_frame(struct ittg_details *details, const struct ittg_view *view,
                            const struct ittg_series *series, size_t index)
 {
@@ -213,9 +222,11 @@ static void describe_frame(struct ittg_details *details, const struct ittg_view 
     details->heading = g_strdup_printf("Frame %zu", index);
     ittg_details_add(details, "Series", ittg_one_line(series->name));
     ittg_details_add(details, "Duration", format_measured(frame->end_ns - frame->begin_ns));
+    if (series == view->series && ittg_view_is_start_up(view, index))
+        ittg_details_add(details, "Start-up", g_strdup("not counted"));
     if (series == view->series)
         add_figures(details, view->digest, index);
-    ittg_details_add(details, "GPU busy", format_measured(frame->gpu_busy_ns));
+    ittg_details_add(details, "GPU busy", format_gpu_busy(frame));
     ittg_details_add(details, "Start", format_time(view, frame->begin_ns));
     if (series != view->series)
         ittg_details_add(details, "Click", g_strdup("to put this series in the strip"));
@@ -252,7 +263,7 @@ static void describe_stack(struct ittg_details *details, const struct ittg_view 
     for (int i = 0; i < MAX_CALLERS && frame->caller != ITTG_NO_INDEX; i++) {
         frame = &profile->frames[frame->caller];
         ittg_details_add(details, i ? "in" : "Called in",
-                         ittg_one_line(view->timeline->names[frame->function].text));
+                         ittg_one_line(view->labels[frame->function]));
     }
 }
 
@@ -284,7 +295,7 @@ static void describe_link(struct ittg_details *details, const struct ittg_view *
 
     details->heading = g_strdup(ittg_linked_label(linked));
     if (span)
-        ittg_details_add(details, "Name", ittg_one_line(view->timeline->names[span->name].text));
+        ittg_details_add(details, "Name", ittg_one_line(view->labels[span->name]));
     ittg_details_add(details, "On",
                      ittg_one_line(view->timeline->tracks[linked->other.track].name));
     ittg_details_add(details, "Delay", format_measured(linked->link.to_ns - linked->link.from_ns));
@@ -309,6 +320,9 @@ static void append_count(GString *text, uint64_t count, const char *one, const c
 char *ittg_describe_capture(const struct ittg_view *view)
 {
     const struct ittg_timeline *timeline = view->timeline;
+    if (ittg_view_has_only_experiments(view))
+        return g_strdup("causal experiments");
+
     const char *device = NULL;
     for (uint32_t i = 0; i < timeline->track_count && !device; i++) {
         if (timeline->tracks[i].lane_count > 0)

@@ -77,6 +77,9 @@ static void reveal_lane(struct ittg_view *view, struct ittg_target target)
     struct ittg_row *row = ittg_view_row_of(view, target), *rows = view->rows.items;
     if (!row)
         return;
+    if (rows[row->leader].dormant)
+        view->rows.asked_for = &rows[row->leader];
+    rows[row->leader].dormant = false;
     rows[row->heading].folded = false;
     if (row != &rows[row->leader])
         rows[row->leader].folded = false;
@@ -121,6 +124,7 @@ void ittg_view_go_to_place(struct ittg_view *view, struct ittg_place place)
 
 void ittg_view_go_to_frame(struct ittg_view *view, size_t frame)
 {
+    ittg_view_explain(view, ITTG_NO_FRAME);
     ittg_view_go_to(view, ittg_frame_target(frame));
 }
 
@@ -208,7 +212,8 @@ void ittg_view_explain(struct ittg_view *view, size_t frame)
                         view->digest->hitch_count);
         view->finding.why = ittg_digest_explain(view->digest, hitch, text);
     } else {
-        g_string_printf(text, "No hitch; the longest is frame %zu: %s", frame,
+        g_string_printf(text, "No hitch; the longest%s is frame %zu: %s",
+                        ittg_view_is_start_up(view, 0) ? " after start-up" : "", frame,
                         ittg_format_duration(times->end_ns - times->begin_ns).text);
     }
     view->finding.text = g_string_free(text, false);

@@ -1,8 +1,12 @@
 #include "viewer/view.h"
 
+#include "analysis/experiments.h"
+#include "analysis/inspect/search.h"
+#include "viewer/dormancy.h"
 #include "viewer/theme.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #define MIN_WIDTH_NS 50.0
 #define RANGE_MARGIN 0.02 /* Of a range that is shown, on each side. */
@@ -20,14 +24,19 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         .digest = series ? ittg_digest_new(timeline, series) : NULL,
         .outlines = ittg_outlines_new(timeline),
         .colours = g_new(uint32_t, timeline->name_count),
+        .labels = g_new(const char *, timeline->name_count),
+        .label_texts = g_string_chunk_new(BUFSIZ),
         .layout.panel_share = ITTG_USUAL_PANEL_SHARE,
         .links = g_array_new(false, false, sizeof(struct ittg_linked)),
         .lit_frame = ITTG_NO_FRAME,
         .finding.frame = ITTG_NO_FRAME,
     };
-    for (uint32_t i = 0; i < timeline->name_count; i++)
+    for (uint32_t i = 0; i < timeline->name_count; i++) {
         view->colours[i] = ittg_name_colour(&timeline->names[i]);
+        view->labels[i] = ittg_label_of(&timeline->names[i], view->label_texts);
+    }
     ittg_rows_init(&view->rows, timeline, series);
+    ittg_rows_find_transients(&view->rows, timeline);
     ittg_view_set_budget(view, ITTG_USUAL_BUDGET_NS);
     ittg_view_show_all(view);
 }
@@ -39,6 +48,8 @@ void ittg_view_finish(struct ittg_view *view)
     g_array_unref(view->links);
     g_free(view->finding.text);
     g_free(view->colours);
+    g_free(view->labels);
+    g_string_chunk_free(view->label_texts);
     ittg_outlines_free(view->outlines);
     g_clear_pointer(&view->digest, ittg_digest_free);
 }
@@ -48,6 +59,11 @@ size_t ittg_view_notice_count(const struct ittg_view *view)
     return MIN(g_strv_length(view->timeline->warnings), MAX_NOTICES);
 }
 
+bool ittg_view_has_only_experiments(const struct ittg_view *view)
+{
+    return view->timeline->events == 0 && ittg_experiment_delays(view->timeline);
+}
+
 void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, double scale)
 {
     view->scale = scale;
@@ -55,20 +71,25 @@ void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, doubl
     ittg_view_arrange(view);
 }
 
-/* With half a screen to spare on each side, for the arrows that lead there. */
+/* The top row in sight stays where it is while others come and go above it. */
 static void focus_rows(struct ittg_view *view)
 {
     int64_t left_ns = view->timeline->begin_ns + (int64_t)view->left_ns;
-    int64_t width_ns = (int64_t)view->width_ns;
+    struct ittg_interval visible = {left_ns, left_ns + (int64_t)view->width_ns};
+    struct ittg_rows *rows = &view->rows;
+    size_t top = ittg_rows_at(rows, view->scroll);
+    double hidden = top < rows->count ? view->scroll - rows->items[top].top : 0;
 
-    ittg_rows_focus(&view->rows, view->timeline, left_ns - width_ns / 2,
-                    left_ns + width_ns + width_ns / 2);
+    if (ittg_rows_focus(rows, view->timeline, visible) && top < rows->count)
+        view->scroll = rows->items[top].top + fmin(hidden, rows->items[top].height);
     ittg_view_scroll_to(view, view->scroll);
 }
 
 void ittg_view_arrange(struct ittg_view *view)
 {
-    ittg_layout_arrange(&view->layout, ittg_view_notice_count(view), view->series != NULL);
+    ittg_layout_arrange(&view->layout,
+                        (struct ittg_contents){ittg_view_notice_count(view), view->series != NULL,
+                                               ittg_view_has_only_experiments(view)});
     if (view->series)
         ittg_strip_fit(&view->strip, view->digest, view->budget_ns, view->layout.strip.width,
                        view->scale);

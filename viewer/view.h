@@ -31,7 +31,9 @@ struct ittg_view {
 
     struct ittg_digest *digest; /* Of that series. */
     struct ittg_outlines *outlines;
-    uint32_t *colours; /* By name. */
+    uint32_t *colours;   /* By name. */
+    const char **labels; /* Likewise. */
+    GStringChunk *label_texts;
     struct ittg_layout layout;
     struct ittg_rows rows;
     struct ittg_strip strip;
@@ -93,6 +95,9 @@ void ittg_view_scroll_to(struct ittg_view *view, double scroll);
 /* How many of the timeline's warnings get a line in the picture. */
 size_t ittg_view_notice_count(const struct ittg_view *view);
 
+/* As when `itt-trace causal` ran a program that has progress points and nothing else. */
+bool ittg_view_has_only_experiments(const struct ittg_view *view);
+
 /* Between the timeline's times and the picture. Times far out of sight give an x that is nearer,
  * because cairo's coordinates have only 24 bits. */
 double ittg_view_x(const struct ittg_view *view, int64_t time_ns);
@@ -108,6 +113,12 @@ struct ittg_box ittg_view_thumb(const struct ittg_view *view);
 /* The frame in progress on a track's process at a time; false if there is none. */
 bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *track,
                         int64_t time_ns, size_t *frame);
+
+/* The verdict, the budget and the search for hitches leave it out. */
+static inline bool ittg_view_is_start_up(const struct ittg_view *view, size_t frame)
+{
+    return frame < view->digest->pacing.first;
+}
 
 static inline bool ittg_view_has_range(const struct ittg_view *view)
 {
