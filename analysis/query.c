@@ -151,7 +151,7 @@ struct ittg_frame_peak ittg_frames_peak(const struct ittg_series *series, size_t
             peak.longest = i;
             peak.duration_ns = frame->end_ns - frame->begin_ns;
         }
-        peak.gpu_busy_ns = MAX(peak.gpu_busy_ns, frame->gpu_sure_ns); /* As the bound takes it. */
+        peak.gpu_sure_ns = MAX(peak.gpu_sure_ns, frame->gpu_sure_ns);
         peak.end_ns = MAX(peak.end_ns, frame->end_ns);
         peak.follows_gap |= frame->follows_gap;
     }

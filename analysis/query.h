@@ -72,7 +72,7 @@ int64_t ittg_submit_latency_ns(const struct ittg_submit *submit);
 struct ittg_frame_peak {
     size_t longest; /* Into the series' frames. */
     int64_t duration_ns;
-    int64_t gpu_busy_ns; /* ITTG_NO_TIME if no frame of the run has one. */
+    int64_t gpu_sure_ns; /* ITTG_NO_TIME if no frame of the run has one. */
     int64_t end_ns;      /* The latest end. */
     bool follows_gap;    /* One of them does. */
 };

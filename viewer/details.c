@@ -2,7 +2,6 @@
 
 #include "analysis/answers/verdict.h"
 #include "analysis/gaps.h"
-#include "analysis/inspect/instances.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
 #include "viewer/canvas.h"
@@ -209,10 +208,10 @@ static void add_figures(struct ittg_details *details, const struct ittg_digest *
 
 static char *format_gpu_busy(const struct ittg_frame *frame)
 {
-    if (!ittg_gpu_time_is_in_doubt(frame))
-        return format_measured(frame->gpu_busy_ns);
-    return g_strconcat(ittg_format_duration(frame->gpu_sure_ns).text, " to ",
-                       ittg_format_duration(frame->gpu_busy_ns).text, NULL);
+    if (frame->gpu_busy_ns == ITTG_NO_TIME)
+        return format_measured(ITTG_NO_TIME);
+    return ittg_format_gpu_time(frame->gpu_sure_ns, frame->gpu_busy_ns,
+                                frame->end_ns - frame->begin_ns);
 }
 
 static void describe_frame(struct ittg_details *details, const struct ittg_view *view,

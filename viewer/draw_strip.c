@@ -74,10 +74,10 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
             draw_dashes(canvas, (struct ittg_box){bar.x - 1, plot.y, 1, plot.height},
                         ITTG_COLOUR_WARNING);
 
-        if (peak->gpu_busy_ns == ITTG_NO_TIME)
+        if (peak->gpu_sure_ns == ITTG_NO_TIME)
             continue;
         /* Only its top, so that it hides no frame that is shorter than its GPU work. */
-        struct ittg_box level = ittg_strip_bar_box(view, i, peak->gpu_busy_ns);
+        struct ittg_box level = ittg_strip_bar_box(view, i, peak->gpu_sure_ns);
         level.height = 1;
         level.y = fmin(level.y, ittg_bottom(plot) - 1);
         ittg_canvas_fill(canvas, level, ittg_with_alpha(ITTG_COLOUR_TEXT, 0xb0));

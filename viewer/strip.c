@@ -28,7 +28,7 @@ static double choose_ceiling_ns(const struct ittg_strip *strip)
     size_t count = strip->column_count;
     g_autofree int64_t *heights = g_new(int64_t, count);
     for (size_t i = 0; i < count; i++)
-        heights[i] = MAX(strip->columns[i].peak.duration_ns, strip->columns[i].peak.gpu_busy_ns);
+        heights[i] = MAX(strip->columns[i].peak.duration_ns, strip->columns[i].peak.gpu_sure_ns);
     qsort(heights, count, sizeof(*heights), compare_heights);
 
     size_t usual = (count - 1) * 9 / 10;

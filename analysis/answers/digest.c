@@ -89,7 +89,7 @@ struct ittg_frame_peak ittg_digest_peak(const struct ittg_digest *digest, size_t
             peak.longest = part.longest;
             peak.duration_ns = part.duration_ns;
         }
-        peak.gpu_busy_ns = MAX(peak.gpu_busy_ns, part.gpu_busy_ns);
+        peak.gpu_sure_ns = MAX(peak.gpu_sure_ns, part.gpu_sure_ns);
         peak.end_ns = MAX(peak.end_ns, part.end_ns);
         peak.follows_gap |= part.follows_gap;
         first = end;

@@ -78,14 +78,16 @@ void ittg_add_headline(GString *text, const struct ittg_timeline *timeline,
     g_string_append_c(text, ')');
 }
 
-static bool is_notable(int64_t part_ns, const struct ittg_frame_figures *frame)
+static bool is_notable(int64_t part_ns, int64_t frame_ns)
 {
-    return part_ns > 0 && part_ns >= frame->duration_ns / NOTABLE_PART;
+    return part_ns > 0 && part_ns >= frame_ns / NOTABLE_PART;
 }
 
-static bool doubts_gpu_time(const struct ittg_pacing *pacing)
+char *ittg_format_gpu_time(int64_t sure_ns, int64_t busy_ns, int64_t frame_ns)
 {
-    return is_notable(pacing->typical_gpu_busy_ns - pacing->typical_gpu_sure_ns, &pacing->typical);
+    return is_notable(busy_ns - sure_ns, frame_ns)
+               ? g_strconcat(DURATION(sure_ns), " to ", DURATION(busy_ns), NULL)
+               : g_strdup(DURATION(busy_ns));
 }
 
 void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
@@ -105,19 +107,17 @@ void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
 
     g_string_append_printf(text, "A typical frame takes %s", DURATION(frame->duration_ns));
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        if (i ? !is_notable(parts[i].ns, frame) : parts[i].ns == ITTG_NO_TIME)
+        if (i ? !is_notable(parts[i].ns, frame->duration_ns) : parts[i].ns == ITTG_NO_TIME)
             continue;
         g_string_append(text, joint);
         g_string_append_printf(text, parts[i].format, DURATION(parts[i].ns));
         joint = ", ";
     }
-    if (doubts_gpu_time(pacing))
-        g_string_append_printf(text, "; the GPU works for %s to %s",
-                               DURATION(pacing->typical_gpu_sure_ns),
-                               DURATION(pacing->typical_gpu_busy_ns));
-    else if (pacing->typical_gpu_busy_ns != ITTG_NO_TIME)
-        g_string_append_printf(text, "; the GPU works for %s",
-                               DURATION(pacing->typical_gpu_busy_ns));
+    if (pacing->typical_gpu_busy_ns != ITTG_NO_TIME) {
+        g_autofree char *time = ittg_format_gpu_time(
+            pacing->typical_gpu_sure_ns, pacing->typical_gpu_busy_ns, frame->duration_ns);
+        g_string_append_printf(text, "; the GPU works for %s", time);
+    }
     g_string_append_c(text, '.');
 }
 
@@ -187,7 +187,7 @@ char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct i
 {
     char **caveats = g_new0(char *, 5), **next = caveats;
 
-    if (is_notable(pacing->typical.preempted_ns, &pacing->typical))
+    if (is_notable(pacing->typical.preempted_ns, pacing->typical.duration_ns))
         *next++ = g_strdup_printf(
             "The machine was busy: %s of the thread's work is a wait for a free core.",
             DURATION(pacing->typical.preempted_ns));
@@ -195,7 +195,8 @@ char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct i
         *next++ = g_strdup_printf("%.0f%% of the time lies between the frames. It counts in the "
                                   "fps, but not in the verdict.",
                                   100 * pacing->between_share);
-    if (doubts_gpu_time(pacing))
+    if (is_notable(pacing->typical_gpu_busy_ns - pacing->typical_gpu_sure_ns,
+                   pacing->typical.duration_ns))
         *next++ =
             g_strdup("GL's timestamps also count the GPU's waits for commands, so the verdict "
                      "takes the lower figure.");

@@ -26,4 +26,7 @@ void ittg_add_hitch(GString *text, const struct ittg_explainer *explainer,
 /* Orders struct ittg_hitch from the worst: that which most exceeds its neighbours. */
 int ittg_compare_hitches(const void *left, const void *right);
 
+/* "2.10 ms", or "130 µs to 16.0 ms" if the two are notably apart in such a frame. To be freed. */
+char *ittg_format_gpu_time(int64_t sure_ns, int64_t busy_ns, int64_t frame_ns);
+
 #endif

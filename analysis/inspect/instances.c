@@ -4,8 +4,6 @@
 #include "analysis/profile.h"
 #include "analysis/query.h"
 
-#define NOTABLE_PART 10 /* Of a frame, as in the overview. */
-
 /* Samples further apart than this many of their periods have a sleep between them. */
 #define RUN_GAP_PERIODS 3
 
@@ -188,11 +186,4 @@ int64_t ittg_span_self_ns(const struct ittg_timeline *timeline, struct ittg_plac
     }
     g_array_unref(stretches);
     return self_ns;
-}
-
-bool ittg_gpu_time_is_in_doubt(const struct ittg_frame *frame)
-{
-    return frame->gpu_sure_ns < frame->gpu_busy_ns &&
-           frame->gpu_busy_ns - frame->gpu_sure_ns >=
-               (frame->end_ns - frame->begin_ns) / NOTABLE_PART;
 }

@@ -50,7 +50,4 @@ struct ittg_instance ittg_longest_sampled_run(const struct ittg_timeline *timeli
  * in proportion to what the span holds. */
 int64_t ittg_span_self_ns(const struct ittg_timeline *timeline, struct ittg_place place);
 
-/* Whether its sure and its whole GPU time are so far apart that both should be given. */
-bool ittg_gpu_time_is_in_doubt(const struct ittg_frame *frame);
-
 #endif
