@@ -58,6 +58,26 @@ static void gl_work_before_its_submit_counts_unless_the_gpu_kept_up(void **state
                     "18 1 cpu;18 1 idle;18 17 gpu;18 7 sync;18 18 gpu;");
 }
 
+/* The thread sleeps in the draw of a light pass until the heavy one before it is done. */
+static void sleep_before_the_last_gl_pass_may_be_a_wait_for_the_gpu(void **state)
+{
+    struct script *script = *state;
+
+    add_gpu_track(script->process, 1, 1, 64, ITTG_TRACK_GPU_CONTEXT);
+    add_clock_pair(script->process, 1, 0, 0);
+    present_at(script->thread, 0, 0, 0);
+    add_submit(script->thread, 18 * MS, 1, 1);
+    add_work(script->thread, (struct gpu_work){1,
+                                               1,
+                                               MS,
+                                               20 * MS,
+                                               {{MS, 18 * MS, ITTG_CATEGORY_GPU_PASS, "scene"},
+                                                {18 * MS, 19 * MS, ITTG_CATEGORY_GPU_PASS, "post"},
+                                                {MS, 19 * MS, ITTG_CATEGORY_GPU_SUBMIT, "swap"}}});
+    present_at(script->thread, 20, 1, 0);
+    assert_table_ms(script, "frames", "gpu_busy, gpu_sure, bound", "18 17 gpu;");
+}
+
 static void context_switches_tell_spinning_from_work(void **state)
 {
     static const struct {
@@ -297,6 +317,7 @@ int main(void)
         SCRIPTED_TEST(the_parts_of_a_frame_add_up),
         SCRIPTED_TEST(a_driver_that_spins_in_a_wait_is_not_busy),
         SCRIPTED_TEST(gl_work_before_its_submit_counts_unless_the_gpu_kept_up),
+        SCRIPTED_TEST(sleep_before_the_last_gl_pass_may_be_a_wait_for_the_gpu),
         SCRIPTED_TEST(context_switches_tell_spinning_from_work),
         SCRIPTED_TEST(each_bound_begins_at_its_threshold),
         SCRIPTED_TEST(without_gpu_times_the_waits_stand_in),
