@@ -100,6 +100,16 @@ static void write_note(struct ittg_interned *note)
     put_with_text(ITTG_RECORD_NOTE, NULL, 0, note->text);
 }
 
+/* Wine rewrites the arguments, which leaves glibc's short name pointing into the middle of them. */
+static const char *program_name(void)
+{
+    const char *name = program_invocation_name;
+
+    for (const char *at = name; *at; at++)
+        name = *at == '/' || *at == '\\' ? at + 1 : name;
+    return name;
+}
+
 uint32_t ittg_definitions_writer_locked(void)
 {
     if (streams->lasting.writer_number)
@@ -111,7 +121,7 @@ uint32_t ittg_definitions_writer_locked(void)
     streams->lasting.writer_number = streams->passing.writer_number =
         ittg_run_file_add_writer(&ittg_process_file, process.identity);
     streams->passing.thread_number = ITTG_CLOCKS_THREAD;
-    put_with_text(ITTG_RECORD_PROCESS, &process, sizeof(process), program_invocation_short_name);
+    put_with_text(ITTG_RECORD_PROCESS, &process, sizeof(process), program_name());
     put_pair(&oldest_pair);
     for (struct ittg_interned *name = names.first; name; name = name->next)
         write_name(name);

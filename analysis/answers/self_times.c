@@ -124,6 +124,9 @@ static bool takes_time(const struct sweep *sweep, const struct ittg_track *track
         return false;
     if (span->open && track->kind != ITTG_TRACK_THREAD)
         return false;
+    /* A frame has ended since, so an exception has taken the thread out of that call. */
+    if (span->open && category == ITTG_CATEGORY_API && span->end_ns >= sweep->frame->end_ns)
+        return false;
     return category != ITTG_CATEGORY_GPU_DRAW && category != ITTG_CATEGORY_GPU_DISPATCH;
 }
 

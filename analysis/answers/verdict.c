@@ -185,7 +185,7 @@ void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
 char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
                             const struct ittg_pacing *pacing)
 {
-    char **caveats = g_new0(char *, 5), **next = caveats;
+    char **caveats = g_new0(char *, 6), **next = caveats;
 
     if (is_notable(pacing->typical.preempted_ns, pacing->typical.duration_ns))
         *next++ = g_strdup_printf(
@@ -200,6 +200,12 @@ char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct i
         *next++ =
             g_strdup("GL's timestamps also count the GPU's waits for commands, so the verdict "
                      "takes the lower figure.");
+    if (pacing->typical.bound == ITTG_BOUND_PRESENT && pacing->typical_gpu_busy_ns == ITTG_NO_TIME)
+        *next++ = g_strdup("With no GPU times, a present that waits for the GPU looks the same.");
+    if (g_str_equal(timeline->tracks[series->frames[pacing->first].thread].name, "wined3d_cs"))
+        *next++ =
+            g_strdup("This is Wine's thread, which spins as it waits. For the game's own, set "
+                     "WINE_D3D_CONFIG=csmt=0.");
     if (ittg_software_device_of(timeline, series->process))
         *next = g_strdup("The \"GPU\" here is a driver that draws on the CPU. A real one may give "
                          "another verdict.");

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import SOURCE, TIMEOUT_S, run
+from harness import ITT_TRACE, SOURCE, TIMEOUT_S, record, run
 from program_runs import both_levels, draws_by_frame, frames_by_source, trace_beside_plain_run
 
 pytestmark = pytest.mark.heavy
@@ -51,3 +51,13 @@ def test_each_present_is_a_frame(wine, api, renderer, options):
     assert frames_by_source() == [(renderer, FRAMES)]
     # Wine's own draws, which probe the driver, fall in the first frame.
     assert draws_by_frame(renderer)[1:] == [DRAWS if options else None] * (FRAMES - 1)
+
+
+@pytest.mark.parametrize("csmt", [0, 1])
+def test_the_report_names_the_game_and_tells_when_frames_are_on_wines_thread(wine, csmt):
+    run("x86_64-w64-mingw32-gcc", SOURCES / "main.c", SOURCES / "d3d9.c", "-ld3d9", "-o",
+        "game.exe")
+    record("wine", "game.exe", FRAMES, DRAWS, env={"WINE_D3D_CONFIG": f"csmt={csmt}"})
+    overview = run(ITT_TRACE, "report", "capture.bin").stdout
+    assert " game.exe (pid" in overview
+    assert ("csmt=0" in overview) == bool(csmt)

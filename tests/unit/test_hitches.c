@@ -161,6 +161,19 @@ static void a_pass_that_only_waited_for_commands_is_not_named(void **state)
     assert_table_ms(*state, "hitches", "cause, cause_ns", "(untraced code) 45;");
 }
 
+static void throw_out_of_a_call(struct game *game, int64_t extra_ms)
+{
+    if (game->frame == 3)
+        begin_call(game->thread, (game->ms + 1) * MS, "vkQueueSubmit");
+    game->running_ms += 16 + extra_ms;
+}
+
+static void a_call_that_never_returned_is_not_blamed_for_later_frames(void **state)
+{
+    play(*state, throw_out_of_a_call);
+    assert_table_ms(*state, "hitches", "cause, cause_ns", "(untraced code) 45;");
+}
+
 static void wait_for_the_display(struct game *game, int64_t extra_ms)
 {
     submit_pass(game->thread, (struct submission){1, game->frame + 1, game->ms, game->ms + 1,
@@ -328,6 +341,7 @@ int main(void)
         SCRIPTED_TEST(growth_counts_and_not_size),
         SCRIPTED_TEST(a_long_pass_is_named_in_the_frame_that_waits_for_it),
         SCRIPTED_TEST(a_pass_that_only_waited_for_commands_is_not_named),
+        SCRIPTED_TEST(a_call_that_never_returned_is_not_blamed_for_later_frames),
         SCRIPTED_TEST(a_wait_that_the_gpu_does_not_explain_is_named_itself),
         SCRIPTED_TEST(a_lock_is_named_with_what_ran_meanwhile),
         SCRIPTED_TEST(another_thread_is_named_if_the_frame_thread_only_slept),
