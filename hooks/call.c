@@ -64,12 +64,23 @@ void ittg_gl_mirror_call(void)
     ittg_gl_thread.mirrored = true;
 }
 
-/* Stacks grow down. Nothing within another call swaps, which tells where the stack does not. */
+static bool is_of_window_system(const struct ittg_gl_entry *entry)
+{
+    return entry->name[0] == 'e' || entry->name[2] == 'X';
+}
+
+/* Stacks grow down. Where they do not tell, the kinds of call may: only a swap holds a swap, and a
+ * GL command holds no change of context, which must never be missed. */
 static bool is_within_outermost(const struct ittg_gl_entry *entry, uintptr_t wrapper)
 {
-    const struct ittg_gl_thread *thread = &ittg_gl_thread;
-    return wrapper < thread->outermost &&
-           (entry->effect != ITTG_GL_SWAP || ittg_gl_entries[thread->index].effect == ITTG_GL_SWAP);
+    if (wrapper >= ittg_gl_thread.outermost)
+        return false;
+
+    const struct ittg_gl_entry *outer = &ittg_gl_entries[ittg_gl_thread.index];
+    if (entry->effect == ITTG_GL_SWAP)
+        return outer->effect == ITTG_GL_SWAP;
+    return entry->effect == ITTG_GL_LOOK_UP || !is_of_window_system(entry) ||
+           is_of_window_system(outer);
 }
 
 /* The program has left that call without returning through its wrapper. */

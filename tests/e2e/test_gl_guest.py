@@ -86,9 +86,10 @@ def test_offscreen_domains_can_drop_gl():
 @pytest.mark.parametrize("detail", ["frames", "passes", "calls"])
 def test_tracing_goes_on_after_a_debug_callback_jumps_out_of_a_call(detail):
     play("jumps", "gl-libgl", route="linked", detail=detail)
-    assert frames_by_series().total() == FRAMES
+    swaps = FRAMES + FRAMES // 2
+    assert frames_by_series().total() == swaps
     if detail != "frames":
         api = {row["name"]: (row["calls"], row["open"]) for row in table("api")}
         assert api["glBufferData"] == (1, FRAMES // 2)
         assert api["glFlush"] == (FRAMES // 2, 0)
-        assert api["eglSwapBuffers"] == (FRAMES, 0)
+        assert api["eglSwapBuffers"] == (swaps, 0)

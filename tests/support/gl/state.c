@@ -182,8 +182,17 @@ static void leave_a_call_by_a_jump(const struct rig *rig, int kind)
             CALL(glBufferData, GL_ARRAY_BUFFER, -1, NULL, GL_STATIC_DRAW);
         require(false, "a message for an error");
     }
-    if (kind)
+    if (kind) {
         CALL(glFlush);
+    } else {
+        void *other = rig_create_context(rig);
+        rig_make_current(rig, other, rig->surface);
+        scene_clear();
+        rig_swap(rig, rig->surface);
+        scene_check_errors();
+        rig_make_current(rig, rig->context, rig->surface);
+        rig_destroy_context(rig, other);
+    }
     draw_frame(rig);
 }
 
