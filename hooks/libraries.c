@@ -1,17 +1,10 @@
 #include "hooks/libraries.h"
 
 #include "hooks/entries.h"
+#include "runtime/libc_dlsym.h"
 
 #include <dlfcn.h>
 #include <link.h>
-
-#if defined(__x86_64__)
-#define FIRST_GLIBC "GLIBC_2.2.5"
-#elif defined(__i386__)
-#define FIRST_GLIBC "GLIBC_2.0"
-#else
-#define FIRST_GLIBC "GLIBC_2.17"
-#endif
 
 static const char *const system_names[] = {"libGL.so.1",  "libOpenGL.so.0", "libGLX.so.0",
                                            "libEGL.so.1", "libGLESv2.so.2", "libGLESv1_CM.so.1"};
@@ -23,9 +16,8 @@ static void *system_handles[SYSTEM_COUNT];
 ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libc_dlsym(void)
 {
     static ittg_dlsym_function *volatile known;
-    /* glibc 2.34 moved it from libdl to libc, and kept the old version beside the new. */
     if (!known)
-        known = dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
+        known = ITTG_FIND_LIBC_DLSYM();
     return known;
 }
 

@@ -18,7 +18,7 @@
  * callers away from these, which call the second. */
 #define NEXT_ANY(name) ITTG_DEFINE_NEXT(name)
 #define NEXT_COND(name) \
-    ITTG_DEFINE_NEXT_AS(name, dlvsym(RTLD_NEXT, #name, "GLIBC_2.3.2") ?: dlsym(RTLD_NEXT, #name))
+    ITTG_DEFINE_NEXT_AS(name, dlvsym(RTLD_NEXT, #name, "GLIBC_2.3.2") ?: ITTG_FIND_NEXT(#name))
 
 #define WAKE(version, name, parameters, arguments)       \
     NEXT_##version(name) ITTG_EXPORT int name parameters \

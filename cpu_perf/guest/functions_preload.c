@@ -41,7 +41,7 @@ static void *global_begin_catch;
 
 __attribute__((constructor)) static void look_up_begin_catch(void)
 {
-    global_begin_catch = dlsym(RTLD_NEXT, BEGIN_CATCH);
+    global_begin_catch = ITTG_FIND_NEXT(BEGIN_CATCH);
     dlerror();
 }
 
@@ -61,7 +61,7 @@ void *__cxa_begin_catch(void *exception)
 {
     ittg_functions_unwind(CALLER_STACK);
     void *next = global_begin_catch
-                     ?: dlsym(RTLD_NEXT, BEGIN_CATCH)
+                     ?: ITTG_FIND_NEXT(BEGIN_CATCH)
                         ?: begin_catch_of(__builtin_return_address(0));
     if (!next)
         __builtin_trap(); /* Without us, the caller would not have loaded. */

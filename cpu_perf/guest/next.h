@@ -2,11 +2,13 @@
 #ifndef ITTG_CPU_PERF_GUEST_NEXT_H
 #define ITTG_CPU_PERF_GUEST_NEXT_H
 
-#include <dlfcn.h>
+#include "runtime/libc_dlsym.h"
+
+#define ITTG_FIND_NEXT(text) ITTG_FIND_LIBC_DLSYM()(RTLD_NEXT, text)
 
 /* Defines next_NAME(). It looks the function up as the preload loads, since a signal handler must
  * not; or sooner, if another library's constructor needs it. */
-#define ITTG_DEFINE_NEXT(name) ITTG_DEFINE_NEXT_AS(name, dlsym(RTLD_NEXT, #name))
+#define ITTG_DEFINE_NEXT(name) ITTG_DEFINE_NEXT_AS(name, ITTG_FIND_NEXT(#name))
 
 #define ITTG_DEFINE_NEXT_AS(name, search)                         \
     static __typeof__(&(name)) next_##name(void)                  \
