@@ -70,9 +70,10 @@ endfunction()
 # One path in LD_PRELOAD must lead each width to its own library, so it needs one of the loader's
 # tokens. $LIB will not do: "lib" is 64-bit on Arch and 32-bit on Fedora, Debian has two values for
 # 32-bit programs, and a container brings its own. $PLATFORM names the processor, in the same way
-# everywhere. These are its values, from the kernel and from glibc.
-set(PLATFORMS_64 x86_64 haswell xeon_phi)
-set(PLATFORMS_32 i386 i486 i586 i686)
+# everywhere. These are its values, from the kernel and from glibc; and none, for a script that has
+# let a shell expand it.
+set(PLATFORMS_64 for-x86_64 for-haswell for-xeon_phi for-)
+set(PLATFORMS_32 for-i386 for-i486 for-i586 for-i686)
 
 # `itt-trace record` picks a set of links by whether lib32 is there, as a packager may split it off.
 foreach(name causal gl functions timer)

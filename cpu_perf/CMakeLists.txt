@@ -1,5 +1,5 @@
 # In the runtime, so that they can inline the hot path.
-target_sources(itt_trace_recorder PRIVATE
+target_sources(ittg_recorder PRIVATE
   guest/function_names.c
   guest/functions.c
   guest/library_path.c

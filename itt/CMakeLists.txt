@@ -24,7 +24,7 @@ file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconf
 configure_file(api/itt-trace.pc.in itt-trace.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/itt-trace.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-target_sources(itt_trace_recorder PRIVATE
+target_sources(ittg_recorder PRIVATE
   collector/address_map.c
   collector/clocks.c
   collector/collector.c
@@ -42,13 +42,16 @@ target_sources(itt_trace_recorder PRIVATE
   collector/sync.c
   collector/tasks.c
 )
-target_include_directories(itt_trace_recorder PRIVATE api/include)
+target_include_directories(ittg_recorder PRIVATE api/include)
 
 add_library(itt_trace SHARED front/front.c)
 target_include_directories(itt_trace PRIVATE api/include)
-target_link_libraries(itt_trace PRIVATE itt_trace_recorder)
-target_link_options(itt_trace PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
-set_target_properties(itt_trace PROPERTIES INSTALL_RPATH $ORIGIN)
+target_link_libraries(itt_trace PRIVATE ittg_recorder)
+target_link_options(itt_trace PRIVATE
+  LINKER:--auxiliary=$<TARGET_SONAME_FILE_NAME:itt_trace_recorder>
+  LINKER:--export-dynamic-symbol=ittg_collector_*_jit)
+set_target_properties(itt_trace PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+add_dependencies(itt_trace itt_trace_recorder)
 install(TARGETS itt_trace)
 
 add_library(ittg_mirror STATIC mirror/mirror.c)

@@ -1,7 +1,7 @@
 add_library(ittg_settings STATIC settings.c values.c)
 
 # The collector in itt/ adds its sources, so that it can inline the hot path.
-add_library(itt_trace_recorder SHARED
+add_library(ittg_recorder OBJECT
   apart.c
   arena.c
   clock.c
@@ -23,9 +23,12 @@ add_library(itt_trace_recorder SHARED
   thread_life.c
   thread_times.c
 )
-target_link_libraries(itt_trace_recorder PRIVATE ittg_capture ittg_settings Threads::Threads)
-target_compile_options(itt_trace_recorder PRIVATE -fno-semantic-interposition)
+target_link_libraries(ittg_recorder PUBLIC ittg_capture ittg_settings Threads::Threads)
+target_compile_options(ittg_recorder PRIVATE -fno-semantic-interposition)
 # Never unloaded: thread destructors, fork handlers and bound modules all point into it.
-target_link_options(itt_trace_recorder PRIVATE
+target_link_options(ittg_recorder INTERFACE
   LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
+
+add_library(itt_trace_recorder SHARED)
+target_link_libraries(itt_trace_recorder PRIVATE ittg_recorder)
 install(TARGETS itt_trace_recorder)

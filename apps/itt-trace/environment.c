@@ -46,7 +46,8 @@ static char *installed_path(const char *from_executable)
 bool ittg_lacks_32bit_libraries(void)
 {
 #ifdef PLATFORMS_FROM_EXECUTABLE
-    g_autofree char *path = ittg_path_in_tree(PLATFORMS_FROM_EXECUTABLE "/both/i686/" PRELOAD_NAME);
+    g_autofree char *path =
+        ittg_path_in_tree(PLATFORMS_FROM_EXECUTABLE "/both/for-i686/" PRELOAD_NAME);
     return !g_file_test(path, G_FILE_TEST_EXISTS);
 #else
     return false;
@@ -109,7 +110,7 @@ static char *preload_folder(void)
 #ifdef PLATFORMS_FROM_EXECUTABLE
     g_autofree char *platforms = installed_path(PLATFORMS_FROM_EXECUTABLE);
     return g_build_filename(platforms, ittg_lacks_32bit_libraries() ? "only64" : "both",
-                            "${PLATFORM}", NULL);
+                            "for-${PLATFORM}", NULL);
 #else
     return installed_path(LIBRARIES_FROM_EXECUTABLE);
 #endif
@@ -200,7 +201,7 @@ static enum collector identify_32bit_collector(const char *path)
     const char *bytes = file ? g_mapped_file_get_contents(file) : NULL;
     if (size < sizeof(start) || memcmp(bytes, start, sizeof(start)) != 0)
         return COLLECTOR_UNLOADABLE;
-    return memmem(bytes, size, ITTG_COLLECTOR_PREFIX, strlen(ITTG_COLLECTOR_PREFIX))
+    return memmem(bytes, size, ITTG_COLLECTOR_SYMBOL, sizeof(ITTG_COLLECTOR_SYMBOL))
                ? COLLECTOR_OURS
                : COLLECTOR_FOREIGN;
 }

@@ -97,7 +97,8 @@ static void tell_why_no_calls(const struct ittg_file_header *header)
     }
     ittg_complain("nothing was captured: no process used Vulkan, GL or the ITT API.");
     ittg_complain("if one should have, check that it is not set-user-id, in a sandbox, started by "
-                  "a launcher that was already running, or by a script that replaces LD_PRELOAD.");
+                  "a launcher that was already running, or by a script that replaces LD_PRELOAD, "
+                  "VK_INSTANCE_LAYERS or VK_LAYER_PATH.");
     if (ittg_lacks_32bit_libraries())
         ittg_complain("for a 32-bit program, build itt-trace with -DITT_TRACE_32BIT=ON.");
 }

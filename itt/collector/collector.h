@@ -22,7 +22,6 @@ ITTG_EXPORT ittg_progress_function ittg_collector_progress;
  * tells our collector from anyone else's. */
 ITTG_EXPORT void ittg_collector_bind_modules(void);
 ITTG_EXPORT extern int ittg_collector_is_binding;
-#define ITTG_COLLECTOR_PREFIX "ittg_collector_"
-#define ITTG_COLLECTOR_SYMBOL ITTG_COLLECTOR_PREFIX "bind_modules"
+#define ITTG_COLLECTOR_SYMBOL "ittg_collector_bind_modules"
 
 #endif

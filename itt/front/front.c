@@ -1,6 +1,7 @@
 /*
- * libitt_trace.so, which the ITT and JIT variables name. A look-up in it also finds all that the
- * recorder exports.
+ * libitt_trace.so, which the ITT and JIT variables name. It is an auxiliary filter on the recorder:
+ * a look-up in it finds that library's symbols first, so a process has one recorder. Its own copy
+ * of the same code serves only where the file has been copied or linked to by itself.
  *
  * The JIT API fixes these two names, and programs use them for functions of their own. The preloads
  * put the recorder in the global scope, where they would take those functions' place. So they are

@@ -65,7 +65,7 @@ def sanitizer_logs():
         log = f"log_path={folder}/report:log_exe_name=1"
         os.environ.update(
             ASAN_OPTIONS=f"{log}:verify_asan_link_order=0:detect_leaks=0:"
-                         f"include_if_exists={folder}/%b",
+                         f"detect_odr_violation=0:include_if_exists={folder}/%b",
             LSAN_OPTIONS=f"suppressions={leaks}:print_suppressions=0",
             UBSAN_OPTIONS=f"{log}:print_stacktrace=1",
             TSAN_OPTIONS=f"{log}:suppressions={races}:die_after_fork=0:atexit_sleep_ms=0")

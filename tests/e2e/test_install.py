@@ -25,7 +25,7 @@ int main(void)
 """
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 GPU_MODULE = "libitt_trace_gpu.so"  # Loaded only on request, so it may need libdrm.
-GUEST_EXPORTS = {"libitt_trace.so": "Initialize$|NotifyEvent$",
+GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$|Initialize$|NotifyEvent$",
                  "libitt_trace_recorder.so": "ittg_|__itt_api_init$",
                  "libVkLayer_itt_trace.so": "vkNegotiateLoaderLayerInterfaceVersion$",
                  "libitt_trace_gl.so": "e?gl[A-Z]|dlsym$|__asan_default_options$",
@@ -109,7 +109,7 @@ def test_the_calls_compile_out(prefix):
 def test_code_in_the_traced_program_needs_libc_alone_and_exports_little(prefix, folder, library):
     path = prefix / folder / library
     needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", path).stdout)
-    assert needed
+    assert "libc.so.6" in needed
     assert [name for name in needed if not re.match("libc.so|ld-linux|libitt_trace", name)] == []
 
     exported = symbols(path, "--dynamic")

@@ -145,3 +145,39 @@ def test_a_plugin_keeps_its_own_functions_that_have_the_jit_apis_names(options):
     run("./host", env={"LD_PRELOAD": BUILD / "lib" / PRELOAD}, status=11)
     assert not Path("capture.bin").exists()
     record("./host", options=options, status=11)
+
+
+def test_a_script_may_let_a_shell_expand_the_preloads_path():
+    result = record("sh", "-c", f'eval "LD_PRELOAD=$LD_PRELOAD {mapping_printer()}"')
+    assert preloads_in(result) == {BUILD / "lib" / PRELOAD}
+
+
+@pytest.mark.parametrize("ours", ["functions", "timer", "causal"])
+def test_our_other_preloads_find_libc_behind_a_hook_of_dlsym(ours):
+    """As MangoHud's does, this one searches for RTLD_NEXT from its own place."""
+    run("gcc", "-shared", "-fPIC", "-xc", "-", "-o", "hook.so", input="""
+        #define _GNU_SOURCE
+        #include <dlfcn.h>
+        void *dlsym(void *handle, const char *name) {
+            void *(*real)(void *, const char *) = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+            void *volatile found = real(handle, name);
+            return found;
+        }""")
+    run("gcc", "-xc", "-", "-o", "program", input="""
+        #include <dlfcn.h>
+        #include <pthread.h>
+        #include <signal.h>
+        int main(void) {
+            pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+            struct sigaction action;
+            return pthread_mutex_lock(&mutex) || sigaction(SIGINT, 0, &action) ||
+                   dlclose(dlopen("libm.so.6", RTLD_NOW));
+        }""")
+    run("./program", env={"LD_PRELOAD": f"./hook.so:{BUILD}/lib/libitt_trace_{ours}.so"})
+
+
+@pytest.mark.parametrize("place", [shutil.copy, os.symlink])
+def test_the_collector_works_away_from_its_folder(place):
+    place(BUILD / "lib/libitt_trace.so", "collector.so")
+    run(SCENARIOS, "plain", 7, env={"INTEL_LIBITTNOTIFY64": "./collector.so"})
+    assert calls("tasks") == {"task": 7}
