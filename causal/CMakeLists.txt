@@ -16,5 +16,11 @@ if(ITT_TRACE_OUTER_TREE)
   return()
 endif()
 
-add_library(ittg_causal STATIC host/conductor.c host/points.c host/roster.c)
+add_library(ittg_causal STATIC
+  host/conductor.c
+  host/lean.c
+  host/logbook.c
+  host/points.c
+  host/roster.c
+)
 target_link_libraries(ittg_causal PUBLIC ittg_cpu_perf PRIVATE itt_trace_recorder m)

@@ -60,6 +60,22 @@ struct ittg_board_point {
     uint32_t is_polled; /* It is Coz's, and has only the two counters. */
 };
 
+/* What a thread tells of a sample. It fits the timer's tag, which is never zero. */
+union ittg_sample_tag {
+    struct {
+        uint32_t is_wanted : 1;
+        uint32_t context : 13;
+        uint32_t has_company : 1; /* Another thread had a tick since this one's last. */
+        uint32_t has_point : 1;   /* One of Coz's latency points, each in turn, */
+        uint32_t point : 6;
+        uint32_t requests : 10; /* and its requests in flight. */
+    };
+    uint32_t bits;
+};
+
+#define ITTG_MOST_TAGGED_REQUESTS 1023u
+_Static_assert(ITTG_BOARD_CONTEXTS == 1u << 13 && ITTG_BOARD_POINTS == 1u << 6, "A tag holds each");
+
 /* A thread in the target, which earns a delay that it has not yet added to `delay_ns`. */
 struct ittg_board_runner {
     /* Free after this time. Odd while it is being written. */
@@ -82,6 +98,11 @@ struct ittg_board {
     uint32_t is_joined;
     uint32_t has_spare_names; /* Some found no entry. */
     uint32_t runner_count;    /* Of those ever used. */
+    /* For Coz's latency points: a bit for each, and what the timer's ticks saw of them. */
+    _Alignas(64) ittg_aligned_u64 polled_latencies;
+    uint64_t ticks;
+    uint64_t tick_rates;                       /* The sum of the rates at which threads earned, */
+    uint64_t tick_requests[ITTG_BOARD_POINTS]; /* and of each times the requests in flight. */
     _Alignas(64) ittg_aligned_u64 delay_ns;
     ittg_aligned_u64 waker_ns; /* What the last thread to wake another had paid. */
     struct ittg_board_runner runners[ITTG_BOARD_RUNNERS];
@@ -94,6 +115,15 @@ struct ittg_board {
     uint32_t shares[ITTG_BOARD_CONTEXTS]; /* The command's. */
 };
 
-ITTG_PIN_SIZE(ittg_board, 668800);
+ITTG_PIN_SIZE(ittg_board, 669376);
+
+/* For one of Coz's. A 32-bit program counts in 32 bits. */
+static inline uint32_t ittg_requests_in_flight(const struct ittg_board_point *point)
+{
+    uint32_t departures = (uint32_t)ITTG_GET(point->visits.count);
+    int32_t count = (int32_t)((uint32_t)ITTG_GET(point->arrivals.count) - departures);
+
+    return count > 0 ? (uint32_t)count : 0;
+}
 
 #endif

@@ -43,6 +43,7 @@ static __thread struct {
     uint64_t running_ns;
     uint64_t idle_ns;
     uint64_t lease_ns;
+    uint64_t last_tick; /* By the board's count. */
     struct ittg_board_runner *runner;
     uint32_t depth;
     struct {
@@ -335,6 +336,28 @@ struct ittg_moment ittg_reach_point(uint32_t site)
 
 /* ---- The timer's calls, and the life of threads ---- */
 
+/* Coz's macros only count, so nothing but a tick can see a thread and the requests at one time. */
+static void look_at_requests(uint64_t points, union ittg_sample_tag *tag)
+{
+    uint64_t ticks = ITTG_ADD(board->ticks, 1);
+    /* Scrambled, lest threads that tick together each keep to one point. */
+    uint32_t turn = mix((uint32_t)ticks, 0) % (uint32_t)__builtin_popcountll(points);
+
+    tag->has_company = ticks != self.last_tick + 1;
+    self.last_tick = ticks;
+    ITTG_ADD(board->tick_rates, self.rate);
+    for (uint32_t place = 0; points; points &= points - 1, place++) {
+        uint32_t point = (uint32_t)__builtin_ctzll(points);
+        uint32_t requests = ittg_requests_in_flight(&board->points[point]);
+        ITTG_ADD(board->tick_requests[point], (uint64_t)self.rate * requests);
+        if (place == turn) {
+            tag->has_point = true;
+            tag->point = point;
+            tag->requests = MIN(requests, ITTG_MOST_TAGGED_REQUESTS);
+        }
+    }
+}
+
 /* For threads that go a long time with no other event. */
 static uint32_t tick(void)
 {
@@ -342,9 +365,14 @@ static uint32_t tick(void)
         return 0;
     for (uint32_t level = 0; level < listed_depth(); level++)
         count_task(level);
+
+    union ittg_sample_tag tag = {.is_wanted = true, .context = self.context};
+    uint64_t points = ITTG_GET(board->polled_latencies);
+    if (points)
+        look_at_requests(points, &tag);
     pay();
     resume();
-    return ITTG_GET(board->wants_samples) ? self.context + 1 : 0;
+    return ITTG_GET(board->wants_samples) ? tag.bits : 0;
 }
 
 /* Threads may share a routine and differ in their work, as all of std::thread's do. */

@@ -164,6 +164,8 @@ struct ittg_board_counter *_coz_get_counter(int type, const char *name)
 
     struct ittg_board_point *point = &board->points[entry - 1];
     ITTG_SET(point->is_polled, true);
+    if (kind == ITTG_RECORDED_LATENCY)
+        __atomic_fetch_or(&board->polled_latencies, UINT64_C(1) << (entry - 1), __ATOMIC_RELEASE);
     return type == COZ_BEGIN ? &point->arrivals : &point->visits;
 }
 

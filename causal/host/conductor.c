@@ -3,6 +3,7 @@
 #include "causal/host/conductor.h"
 
 #include "analysis/causal/causal.h"
+#include "causal/host/logbook.h"
 #include "causal/host/points.h"
 #include "cpu_perf/host/sampler.h"
 #include "cpu_perf/host/shared_memory.h"
@@ -10,6 +11,7 @@
 #include "runtime/runtime.h"
 
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define MS UINT64_C(1000000)
@@ -32,8 +34,8 @@
 /* Before each stretch, this part of its length lets queues and debts settle. */
 #define SETTLING_DIVISOR 4
 
-#define POLL_NS (MS / 2)
 #define IDLE_POLL_NS (2 * MS)
+#define SHORTEST_SLICE_NS (MS / 10)
 
 /* The ranking is by this speed-up, so each target has it first and most often. */
 #define HEADLINE_FIRST 6
@@ -43,6 +45,10 @@
 
 /* A target that has not shown up in this much time is not worth another run. */
 #define LONGEST_SEARCH_NS (3000 * MS)
+
+/* About what it takes to learn the pace and the targets, and then run three experiments. */
+#define VISITS_FOR_A_RESULT 100u
+#define NS_FOR_A_RESULT (2000 * MS)
 
 struct stretch {
     struct ittg_visits visits[ITTG_BOARD_POINTS];
@@ -57,6 +63,7 @@ struct ittg_conductor {
     struct ittg_sample_source *timer; /* Until the sampler takes it over. */
     struct ittg_sampler *sampler;
     struct ittg_roster *roster;
+    struct ittg_logbook *logbook;
 
     GThread *thread;
     GMutex lock;
@@ -68,7 +75,7 @@ struct ittg_conductor {
     uint64_t plain_visits[ITTG_BOARD_POINTS], plain_ns, all_ns;
     unsigned halvings;
     uint64_t watch_ns; /* How long to take samples before the next experiment. */
-    unsigned experiments, stretches, crowded_stretches;
+    unsigned experiments, stretches, crowded_stretches, late_stretches;
 
     /* The experiment under way, which the next run may finish. */
     struct ittg_target *target;
@@ -90,7 +97,7 @@ static bool let_time_pass(struct ittg_conductor *conductor, uint64_t ns)
         bool polls = ittg_read_points(&conductor->reader);
         if (conductor->has_ended || now_ns >= end_ns)
             return !conductor->has_ended;
-        uint64_t until_ns = polls ? MIN(now_ns + POLL_NS, end_ns) : end_ns;
+        uint64_t until_ns = polls ? MIN(now_ns + ITTG_POLL_NS, end_ns) : end_ns;
         g_cond_wait_until(&conductor->ended, &conductor->lock, (gint64)(until_ns / 1000) + 1);
     }
 }
@@ -99,14 +106,10 @@ static bool let_time_pass(struct ittg_conductor *conductor, uint64_t ns)
 static bool count_visits(struct ittg_conductor *conductor, uint64_t ns,
                          struct ittg_visits visits[ITTG_BOARD_POINTS])
 {
-    const struct ittg_read_point *points = conductor->reader.points;
-
-    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
-        visits[i] = points[i].so_far;
+    const struct ittg_point_reader before = conductor->reader;
     bool goes_on = let_time_pass(conductor, ns);
-    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
-        visits[i] = (struct ittg_visits){points[i].so_far.count - visits[i].count,
-                                         points[i].so_far.total_ns - visits[i].total_ns};
+
+    ittg_visits_between(&before, &conductor->reader, visits);
     return goes_on;
 }
 
@@ -118,6 +121,22 @@ static bool count_plainly(struct ittg_conductor *conductor, uint64_t ns, struct 
     conductor->plain_ns += stretch->presence.elapsed_ns;
     for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
         conductor->plain_visits[i] += stretch->visits[i].count;
+    return goes_on;
+}
+
+static bool measure(struct ittg_conductor *conductor, bool is_plain, struct stretch *stretch)
+{
+    const struct ittg_point_reader before = conductor->reader;
+    bool goes_on = is_plain ? count_plainly(conductor, conductor->stretch_ns, stretch)
+                            : count_visits(conductor, conductor->stretch_ns, stretch->visits);
+    bool is_late = false;
+
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
+        enum ittg_reading reading = ittg_judge_reading(&before, &conductor->reader, i);
+        stretch->visits[i].count *= reading == ITTG_READING_SOUND;
+        is_late |= reading == ITTG_READING_LATE;
+    }
+    conductor->late_stretches += is_late;
     return goes_on;
 }
 
@@ -163,12 +182,9 @@ static bool run_stretch(struct ittg_conductor *conductor, uint32_t pct, struct s
 {
     struct ittg_visits settling[ITTG_BOARD_POINTS];
     struct ittg_delays_record delays = {.begin_ns = ittg_monotonic_ns()};
-    uint64_t ns = conductor->stretch_ns;
 
-    set_speedup(conductor->board, pct, delays.begin_ns + 2 * ns + 1000 * MS);
-    bool goes_on =
-        settle(conductor, settling) && (pct ? count_visits(conductor, ns, stretch->visits)
-                                            : count_plainly(conductor, ns, stretch));
+    set_speedup(conductor->board, pct, delays.begin_ns + 2 * conductor->stretch_ns + 1000 * MS);
+    bool goes_on = settle(conductor, settling) && measure(conductor, !pct, stretch);
     set_speedup(conductor->board, 0, 0);
     delays.end_ns = ittg_monotonic_ns();
     if (pct)
@@ -228,34 +244,22 @@ static bool plan_experiment(struct ittg_conductor *conductor)
     return true;
 }
 
-static bool is_measured(const struct ittg_visits *visits)
-{
-    return (int64_t)visits->count > 0 && (int64_t)visits->total_ns >= 0;
-}
-
 static void record_experiment(struct ittg_conductor *conductor)
 {
     struct ittg_target *target = conductor->target;
     bool counts = false;
 
-    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
-        const struct ittg_board_name *name = &conductor->board->point_names[i];
-        g_autofree char *point = ittg_board_text(name);
+    for (uint32_t i = 0; i < ITTG_BOARD_POINTS; i++) {
         struct ittg_experiment_record record = {
             .end_ns = ittg_monotonic_ns(),
             .plain = conductor->plain.visits[i],
             .sped_up = conductor->sped_up.visits[i],
             .presence = conductor->plain.presence,
-            .point_kind = (uint16_t)(name->kind % ITTG_RECORDED_POINT_KINDS),
+            .point_kind =
+                (uint16_t)(conductor->board->point_names[i].kind % ITTG_RECORDED_POINT_KINDS),
             .target_kind = target->kind,
             .speedup_pct = conductor->speedup_pct};
-        if (!point || !is_measured(&record.plain) || !is_measured(&record.sped_up))
-            continue;
-        ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_EXPERIMENT,
-                                          {{&record, sizeof(record)},
-                                           {point, strlen(point) + 1},
-                                           {target->name, strlen(target->name) + 1}}});
-        counts = true;
+        counts |= ittg_log_experiment(conductor->logbook, i, target, record);
     }
     conductor->experiments += counts;
     target->experiments += counts;
@@ -315,14 +319,35 @@ static bool await_progress(struct ittg_conductor *conductor)
     return false;
 }
 
+/* From Linux 6.12, a thread with a short time slice takes the core as soon as it wakes. Else one
+ * that shares the program's core would read Coz's counters mostly while the program sleeps. */
+static void ask_for_short_slices(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline_ns, period_ns;
+    } attributes; /* The kernel's sched_attr, which only the newest libc declares. */
+
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof(attributes), 0) != 0 ||
+        attributes.policy != SCHED_OTHER)
+        return;
+    attributes.slice_ns = SHORTEST_SLICE_NS;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
 static void *conduct(void *data)
 {
     struct ittg_conductor *conductor = data;
     unsigned stretches = conductor->stretches;
     uint64_t begin_ns = ittg_monotonic_ns();
 
+    ask_for_short_slices();
     for (bool goes_on = await_progress(conductor); goes_on; goes_on = take_step(conductor))
         conductor->plan.show_progress(conductor->experiments, conductor->plan.data);
+    ittg_flush_logbook(conductor->logbook);
     conductor->all_ns += ittg_monotonic_ns() - begin_ns;
     if (conductor->stretches == stretches) {
         conductor->halvings = MIN(conductor->halvings + 1, MOST_HALVINGS);
@@ -366,14 +391,30 @@ static void advise_on_idling(const struct ittg_conductor *conductor)
     }
 }
 
+static void advise_on_shortfall(const struct ittg_conductor *conductor)
+{
+    uint64_t visits = most_visits(conductor);
+    g_autofree char *text = NULL;
+
+    if (visits <= VISITS_FOR_A_RESULT)
+        text = g_strdup_printf(
+            "Too few visits for an experiment: the busiest progress point had %" G_GUINT64_FORMAT
+            ", and a result takes over %u. Run the program for longer or with --repeat, or put a "
+            "progress point in an inner loop.",
+            visits, VISITS_FOR_A_RESULT);
+    else if (conductor->all_ns < NS_FOR_A_RESULT)
+        text = g_strdup_printf("Too little time for an experiment: the program ran for %.2f s, and "
+                               "a result takes a few seconds. Run it for longer, or with --repeat.",
+                               (double)conductor->all_ns / (1000 * MS));
+    advise(text ?: "No experiment was finished: the visits came in short bursts, or while "
+                   "recording was paused. Keep the program at work for a few seconds on end.");
+}
+
 static void give_advice(struct ittg_conductor *conductor)
 {
     g_auto(GStrv) missing = ittg_explain_missing_targets(conductor->roster);
-    g_autofree char *too_few = g_strdup_printf(
-        "Too few visits for an experiment: the busiest progress point had %" G_GUINT64_FORMAT
-        ", and a result takes over a hundred, and about a second. Run the program for longer or "
-        "with --repeat, or put a progress point in an inner loop.",
-        most_visits(conductor));
+    g_auto(GStrv) dropped = ittg_explain_dropped_experiments(conductor->logbook);
+    bool was_often_late = conductor->late_stretches > conductor->stretches / 4;
 
     if (!ITTG_GET(conductor->board->is_joined))
         advise(
@@ -383,11 +424,18 @@ static void give_advice(struct ittg_conductor *conductor)
         advise(
             "The program reached no progress point. Presents, swaps and ITT frames are such; or "
             "put OMNITRACE_CAUSAL_PROGRESS, from <omnitrace/causal.h>, where a unit of work ends.");
-    else if (!conductor->experiments && (!*missing || !fitting_stretch_ns(conductor)))
-        advise(too_few);
+    else if (!conductor->experiments && !was_often_late &&
+             (!*missing || !fitting_stretch_ns(conductor)))
+        advise_on_shortfall(conductor);
     else
         for (char **text = missing; *text; text++)
             advise(*text);
+    if (was_often_late)
+        advise("Many experiments on latency are left out: this command had to wait for a core, and "
+               "could not read the counters of COZ_BEGIN and COZ_END on time. Leave it a core, or "
+               "use OMNITRACE_CAUSAL_BEGIN and OMNITRACE_CAUSAL_END.");
+    for (char **text = dropped; *text; text++)
+        advise(*text);
     if (ITTG_GET(conductor->board->has_spare_names))
         advise("Experiments have room for 64 progress points and about 1,000 names of tasks. The "
                "later ones are left out.");
@@ -424,6 +472,7 @@ struct ittg_conductor *ittg_conductor_new(const struct ittg_experiment_plan *pla
                                 .timer = timer,
                                 .roster = ittg_roster_new(memory.bytes, plan->kind, plan->wanted),
                                 .reader.board = memory.bytes};
+    conductor->logbook = ittg_logbook_new(conductor->board, conductor->roster);
     g_mutex_init(&conductor->lock);
     g_cond_init(&conductor->ended);
     return conductor;
@@ -468,6 +517,7 @@ unsigned ittg_conductor_finish(struct ittg_conductor *conductor)
     }
     if (conductor->timer)
         conductor->timer->close(conductor->timer);
+    ittg_logbook_free(conductor->logbook);
     ittg_roster_free(conductor->roster);
     ittg_shared_memory_close(&conductor->memory);
     g_cond_clear(&conductor->ended);

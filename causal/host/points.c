@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+#define WAKING_NS 250000u
+#define NOTABLE_LATENESS_DIVISOR 4
+
 static void read_tally(struct ittg_read_point *read, const struct ittg_board_point *point)
 {
     uint64_t tally = ITTG_GET(point->last_visit), before = read->last_visit;
@@ -20,40 +23,88 @@ static void read_tally(struct ittg_read_point *read, const struct ittg_board_poi
 }
 
 /* A 32-bit program counts in 32 bits. */
-static void read_counters(struct ittg_read_point *read, const struct ittg_board_point *point,
-                          bool is_latency, uint64_t elapsed_ns)
+static void read_counter(struct ittg_read_point *read, const struct ittg_board_point *point,
+                         uint64_t total_ns, uint64_t delay_ns)
 {
     uint32_t count = (uint32_t)ITTG_GET(point->visits.count);
-    int32_t in_flight = (int32_t)((uint32_t)ITTG_GET(point->arrivals.count) - count);
 
-    read->area_ns += elapsed_ns * (is_latency ? (uint64_t)MAX(in_flight, 0) : 1);
-    if (count != read->count)
-        read->so_far =
-            (struct ittg_visits){read->so_far.count + (count - read->count), read->area_ns};
+    if (count == read->count)
+        return;
+    read->so_far = (struct ittg_visits){read->so_far.count + (count - read->count), total_ns};
+    read->delay_ns = delay_ns;
     read->count = count;
+}
+
+bool ittg_is_polled_latency(const struct ittg_board *board, size_t point)
+{
+    return ITTG_GET(board->polled_latencies) >> point & 1;
 }
 
 bool ittg_read_points(struct ittg_point_reader *reader)
 {
     const struct ittg_board *board = reader->board;
-    uint64_t virtual_ns = ittg_monotonic_ns() - ITTG_GET(board->delay_ns);
-    uint64_t elapsed_ns = virtual_ns - MIN(virtual_ns, reader->polled_ns);
+    uint64_t now_ns = ittg_monotonic_ns(), delay_ns = ITTG_GET(board->delay_ns);
+    uint64_t elapsed_ns = now_ns - reader->polled_ns;
     bool polls = false;
 
-    reader->polled_ns += elapsed_ns;
+    reader->polled_ns = now_ns;
+    reader->late_ns += elapsed_ns > ITTG_POLL_NS + WAKING_NS ? elapsed_ns - ITTG_POLL_NS : 0;
+    reader->virtual_ns = MAX(reader->virtual_ns, now_ns - delay_ns);
+    reader->tick_rates = ITTG_GET(board->tick_rates);
     for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
         const struct ittg_board_point *point = &board->points[i];
+        struct ittg_read_point *read = &reader->points[i];
         if (!ITTG_GET(board->point_names[i].is_written))
             continue;
-        if (ITTG_GET(point->is_polled)) {
-            read_counters(&reader->points[i], point,
-                          board->point_names[i].kind == ITTG_RECORDED_LATENCY, elapsed_ns);
-            polls = true;
+        bool is_polled = ITTG_GET(point->is_polled);
+        if (!is_polled) {
+            read_tally(read, point);
+        } else if (board->point_names[i].kind != ITTG_RECORDED_LATENCY) {
+            read_counter(read, point, reader->virtual_ns, 0);
         } else {
-            read_tally(&reader->points[i], point);
+            read->area_ns += elapsed_ns * ittg_requests_in_flight(point);
+            read->tick_requests = ITTG_GET(board->tick_requests[i]);
+            read_counter(read, point, read->area_ns, delay_ns);
         }
+        polls |= is_polled;
     }
     return polls;
+}
+
+/* A delay reaches the board late, often when the request that earned it is over. So it is taken off
+ * as many requests as the ticks saw in flight while it was being earned. */
+void ittg_visits_between(const struct ittg_point_reader *before,
+                         const struct ittg_point_reader *after,
+                         struct ittg_visits visits[ITTG_BOARD_POINTS])
+{
+    double rates = (double)(after->tick_rates - before->tick_rates);
+
+    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
+        const struct ittg_read_point *from = &before->points[i], *to = &after->points[i];
+        visits[i] = (struct ittg_visits){to->so_far.count - from->so_far.count,
+                                         to->so_far.total_ns - from->so_far.total_ns};
+        if (to->delay_ns == from->delay_ns || !rates)
+            continue;
+        double requests = (double)(to->tick_requests - from->tick_requests) / rates;
+        double delayed_ns = requests * (double)(to->delay_ns - from->delay_ns);
+        visits[i].total_ns = (uint64_t)MAX((double)visits[i].total_ns - delayed_ns, 0);
+    }
+}
+
+/* Readings are late mostly while the program has their core, so it is requests that they miss. */
+enum ittg_reading ittg_judge_reading(const struct ittg_point_reader *before,
+                                     const struct ittg_point_reader *after, size_t point)
+{
+    const struct ittg_read_point *from = &before->points[point], *to = &after->points[point];
+    uint64_t seen_ns = MIN(to->area_ns - from->area_ns, after->polled_ns - before->polled_ns);
+
+    if (!ittg_is_polled_latency(after->board, point) || to->so_far.count == from->so_far.count)
+        return ITTG_READING_SOUND;
+    if (after->late_ns - before->late_ns > seen_ns / NOTABLE_LATENESS_DIVISOR)
+        return ITTG_READING_LATE;
+    return after->tick_rates == before->tick_rates && to->delay_ns != from->delay_ns
+               ? ITTG_READING_UNTICKED
+               : ITTG_READING_SOUND;
 }
 
 void ittg_drop_requests(struct ittg_board *board)

@@ -25,6 +25,7 @@ struct target {
     struct ittg_target shown;
     uint32_t task;    /* As on the board. */
     GHashTable *hits; /* A context to the samples in it that had this target on the stack. */
+    GArray *tag_hits; /* Likewise, indexes into the roster's tags. */
     uint64_t last_sample;
     double weight; /* A task's running time; or the samples in which it was innermost in scope. */
 };
@@ -52,6 +53,7 @@ struct ittg_roster {
     GArray *places;
     uint32_t samples[ITTG_BOARD_CONTEXTS];
     uint64_t sample_count;
+    GArray *tags; /* Of the samples that tell of Coz's latency points. */
 };
 
 static void free_target(void *data)
@@ -59,6 +61,7 @@ static void free_target(void *data)
     struct target *target = data;
 
     g_hash_table_unref(target->hits);
+    g_array_unref(target->tag_hits);
     g_free(target->shown.name);
     g_free(target);
 }
@@ -72,6 +75,7 @@ struct ittg_roster *ittg_roster_new(struct ittg_board *board, enum ittg_recorded
     roster->kind = kind;
     roster->wanted = wanted;
     roster->places = g_array_new(false, true, sizeof(struct place));
+    roster->tags = g_array_new(false, false, sizeof(union ittg_sample_tag));
     for (size_t i = 0; i < G_N_ELEMENTS(roster->by_name); i++)
         roster->by_name[i] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_target);
     g_mutex_init(&roster->lock);
@@ -83,6 +87,7 @@ void ittg_roster_free(struct ittg_roster *roster)
     for (size_t i = 0; i < G_N_ELEMENTS(roster->by_name); i++)
         g_hash_table_unref(roster->by_name[i]);
     g_array_unref(roster->places);
+    g_array_unref(roster->tags);
     g_mutex_clear(&roster->lock);
     g_free(roster);
 }
@@ -96,6 +101,7 @@ static struct target *target_named(struct ittg_roster *roster, enum ittg_recorde
         target = g_new0(struct target, 1);
         target->shown = (struct ittg_target){.kind = kind, .name = g_strdup(name)};
         target->hits = g_hash_table_new(NULL, NULL);
+        target->tag_hits = g_array_new(false, false, sizeof(guint));
         g_hash_table_insert(roster->by_name[kind], target->shown.name, target);
     }
     return target;
@@ -142,35 +148,40 @@ static uint32_t hits_in(const struct target *target, uint32_t context)
     return GPOINTER_TO_UINT(g_hash_table_lookup(target->hits, GUINT_TO_POINTER(context)));
 }
 
-static void hit(const struct ittg_roster *roster, struct target *target, uint32_t context,
+static void hit(const struct ittg_roster *roster, struct target *target, union ittg_sample_tag tag,
                 bool is_innermost)
 {
     if (!target)
         return;
     target->weight += is_innermost;
-    if (target->last_sample != roster->sample_count) /* Recursion counts once. */
-        g_hash_table_insert(target->hits, GUINT_TO_POINTER(context),
-                            GUINT_TO_POINTER(hits_in(target, context) + 1));
+    if (target->last_sample == roster->sample_count) /* Recursion counts once. */
+        return;
     target->last_sample = roster->sample_count;
+    g_hash_table_insert(target->hits, GUINT_TO_POINTER(tag.context),
+                        GUINT_TO_POINTER(hits_in(target, tag.context) + 1));
+    if (tag.has_point)
+        g_array_append_vals(target->tag_hits, &(guint){roster->tags->len - 1}, 1);
 }
 
-static void hear(void *data, uint32_t tag, const struct ittg_code_address *frames,
+static void hear(void *data, uint32_t bits, const struct ittg_code_address *frames,
                  const uint32_t *places, size_t depth)
 {
     struct ittg_roster *roster = data;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
-    uint32_t context = (tag - 1) % ITTG_BOARD_CONTEXTS;
+    const union ittg_sample_tag tag = {.bits = bits};
     bool has_met_scope = false;
 
-    roster->samples[context]++;
+    roster->samples[tag.context]++;
     roster->sample_count++;
+    if (tag.has_point)
+        g_array_append_vals(roster->tags, &tag, 1);
     for (size_t i = 0; i < depth; i++) {
         g_array_set_size(roster->places, MAX(roster->places->len, places[i] + 1));
         struct place *place = &g_array_index(roster->places, struct place, places[i]);
         if (!place->is_known)
             learn_place(roster, place, &frames[i]);
-        hit(roster, place->function, context, place->in_scope && !has_met_scope);
-        hit(roster, place->line, context, place->in_scope && !has_met_scope);
+        hit(roster, place->function, tag, place->in_scope && !has_met_scope);
+        hit(roster, place->line, tag, place->in_scope && !has_met_scope);
         has_met_scope |= place->in_scope;
     }
 }
@@ -187,6 +198,19 @@ double ittg_roster_sample_need(struct ittg_roster *roster)
     if (roster->kind == ITTG_RECORDED_TASK)
         return 0;
     return roster->sample_count < AMPLE_SAMPLES ? 2 : 0.5;
+}
+
+guint ittg_roster_tag_count(struct ittg_roster *roster)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    return roster->tags->len;
+}
+
+struct ittg_lean ittg_lean_of(struct ittg_roster *roster, const struct ittg_target *shown,
+                              uint32_t point, guint first)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    return ittg_measure_lean(roster->tags, ((const struct target *)shown)->tag_hits, first, point);
 }
 
 /* Contexts that have no sample are taken to be like those that have just one. */

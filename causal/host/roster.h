@@ -3,7 +3,7 @@
 #ifndef ITTG_CAUSAL_HOST_ROSTER_H
 #define ITTG_CAUSAL_HOST_ROSTER_H
 
-#include "causal/board.h"
+#include "causal/host/lean.h"
 #include "cpu_perf/host/scribe.h"
 
 /* Tasks if the program has them, and otherwise functions. */
@@ -37,6 +37,11 @@ void ittg_aim_at(struct ittg_roster *roster, const struct ittg_target *shown);
 /* Around a stretch with no delays. The result is that of the target aimed at. */
 void ittg_begin_plain_stretch(struct ittg_roster *roster);
 struct ittg_presence ittg_end_plain_stretch(struct ittg_roster *roster);
+
+/* How many samples have told of Coz's latency points; and the lean by those from `first` on. */
+guint ittg_roster_tag_count(struct ittg_roster *roster);
+struct ittg_lean ittg_lean_of(struct ittg_roster *roster, const struct ittg_target *shown,
+                              uint32_t point, guint first);
 
 /* Writes a record for each target of an experiment. */
 void ittg_record_targets(struct ittg_roster *roster);

@@ -1,0 +1,46 @@
+#include "causal/host/lean.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+struct context {
+    double samples, requests;
+};
+
+static bool is_about(const union ittg_sample_tag *tag, uint32_t point)
+{
+    return tag->has_point && tag->point == point;
+}
+
+struct ittg_lean ittg_measure_lean(const GArray *tags, const GArray *hits, guint first,
+                                   uint32_t point)
+{
+    const union ittg_sample_tag *all = (const union ittg_sample_tag *)tags->data;
+    g_autofree struct context *contexts = g_new0(struct context, ITTG_BOARD_CONTEXTS);
+    double sum = 0, squares = 0, doubted = 0;
+    unsigned count = 0;
+
+    for (guint i = first; i < tags->len; i++) {
+        if (is_about(&all[i], point)) {
+            contexts[all[i].context].samples++;
+            contexts[all[i].context].requests += all[i].requests;
+        }
+    }
+    for (guint h = hits->len; h > 0 && g_array_index(hits, guint, h - 1) >= first; h--) {
+        const union ittg_sample_tag *hit = &all[g_array_index(hits, guint, h - 1)];
+        const struct context *context = &contexts[hit->context];
+        if (!is_about(hit, point) || context->samples < 2)
+            continue;
+        /* Against the other samples, or a few would seem to lean less than they do. */
+        double excess =
+            hit->requests - (context->requests - hit->requests) / (context->samples - 1);
+        sum += excess;
+        squares += excess * excess;
+        doubted += hit->has_company ? excess : 0;
+        count++;
+    }
+    if (!count)
+        return (struct ittg_lean){0};
+    return (struct ittg_lean){count, sum / count, sqrt(MAX(squares - sum * sum / count, 0)) / count,
+                              doubted / count};
+}
