@@ -2,8 +2,11 @@
  * Progress points for `itt-trace causal`, with OmniTrace's names. They are in the same static
  * library as the ITT API. With no tracer they do nothing; in a capture they are markers and spans.
  *
- * Each macro is a whole statement, with or without a semicolon after it. Define
- * OMNITRACE_CAUSAL_ENABLED as 0 to compile them out. Any thread; labels are copied.
+ * Each macro is a whole statement that brings its own semicolon, as OmniTrace's do. Another one is
+ * harmless, except before an `else`: there, leave it out or use braces.
+ *
+ * Define OMNITRACE_CAUSAL_ENABLED as 0 to compile them out. They are then still statements, but do
+ * not evaluate their labels. Any thread; labels are copied.
  */
 #ifndef ITT_TRACE_OMNITRACE_CAUSAL_H
 #define ITT_TRACE_OMNITRACE_CAUSAL_H
@@ -34,10 +37,11 @@
 
 #else
 
-#define OMNITRACE_CAUSAL_PROGRESS
-#define OMNITRACE_CAUSAL_PROGRESS_NAMED(label)
-#define OMNITRACE_CAUSAL_BEGIN(label)
-#define OMNITRACE_CAUSAL_END(label)
+/* Not empty, or an `if` before one would take the next statement for its own. */
+#define OMNITRACE_CAUSAL_PROGRESS (void)0;
+#define OMNITRACE_CAUSAL_PROGRESS_NAMED(label) (void)0;
+#define OMNITRACE_CAUSAL_BEGIN(label) (void)0;
+#define OMNITRACE_CAUSAL_END(label) (void)0;
 
 #endif
 
