@@ -20,6 +20,7 @@ add_library(ittg_causal STATIC
   host/conductor.c
   host/lean.c
   host/logbook.c
+  host/names.c
   host/points.c
   host/roster.c
 )

@@ -364,6 +364,12 @@ static void advise(const char *text)
                                       {{text, strlen(text) + 1}}});
 }
 
+static void advise_each(char **texts)
+{
+    for (; *texts; texts++)
+        advise(*texts);
+}
+
 static uint64_t most_visits(const struct ittg_conductor *conductor)
 {
     uint64_t most = 0;
@@ -406,13 +412,15 @@ static void advise_on_shortfall(const struct ittg_conductor *conductor)
         text = g_strdup_printf("Too little time for an experiment: the program ran for %.2f s, and "
                                "a result takes a few seconds. Run it for longer, or with --repeat.",
                                (double)conductor->all_ns / (1000 * MS));
-    advise(text ?: "No experiment was finished: the visits came in short bursts, or while "
-                   "recording was paused. Keep the program at work for a few seconds on end.");
+    advise(text
+               ?: "No experiment was finished: the visits came in short bursts, or while "
+                  "recording was paused. Keep the program at work for a few seconds on end.");
 }
 
 static void give_advice(struct ittg_conductor *conductor)
 {
     g_auto(GStrv) missing = ittg_explain_missing_targets(conductor->roster);
+    g_auto(GStrv) ambiguous = ittg_explain_ambiguous_targets(conductor->roster);
     g_auto(GStrv) dropped = ittg_explain_dropped_experiments(conductor->logbook);
     bool was_often_late = conductor->late_stretches > conductor->stretches / 4;
 
@@ -428,14 +436,13 @@ static void give_advice(struct ittg_conductor *conductor)
              (!*missing || !fitting_stretch_ns(conductor)))
         advise_on_shortfall(conductor);
     else
-        for (char **text = missing; *text; text++)
-            advise(*text);
+        advise_each(missing);
+    advise_each(ambiguous);
     if (was_often_late)
         advise("Many experiments on latency are left out: this command had to wait for a core, and "
                "could not read the counters of COZ_BEGIN and COZ_END on time. Leave it a core, or "
                "use OMNITRACE_CAUSAL_BEGIN and OMNITRACE_CAUSAL_END.");
-    for (char **text = dropped; *text; text++)
-        advise(*text);
+    advise_each(dropped);
     if (ITTG_GET(conductor->board->has_spare_names))
         advise("Experiments have room for 64 progress points and about 1,000 names of tasks. The "
                "later ones are left out.");
@@ -503,7 +510,8 @@ bool ittg_conductor_end_run(struct ittg_conductor *conductor)
 
     bool lacks_target = !conductor->target && conductor->plain_ns > LONGEST_SEARCH_NS &&
                         !ittg_roster_may_find_target(conductor->roster);
-    return most_visits(conductor) && !lacks_target && !ittg_has_finished();
+    return most_visits(conductor) && !lacks_target && !ittg_withholds_all(conductor->logbook) &&
+           !ittg_has_finished();
 }
 
 unsigned ittg_conductor_finish(struct ittg_conductor *conductor)

@@ -25,6 +25,7 @@ struct ittg_logbook {
     const struct ittg_board *board;
     struct ittg_roster *roster;
     GArray *pages;
+    bool has_written;
 };
 
 static void clear_page(void *data)
@@ -36,7 +37,8 @@ struct ittg_logbook *ittg_logbook_new(const struct ittg_board *board, struct itt
 {
     struct ittg_logbook *logbook = g_new(struct ittg_logbook, 1);
 
-    *logbook = (struct ittg_logbook){board, roster, g_array_new(false, false, sizeof(struct page))};
+    *logbook = (struct ittg_logbook){board, roster,
+                                     .pages = g_array_new(false, false, sizeof(struct page))};
     g_array_set_clear_func(logbook->pages, clear_page);
     return logbook;
 }
@@ -47,11 +49,13 @@ void ittg_logbook_free(struct ittg_logbook *logbook)
     g_free(logbook);
 }
 
-static void write_experiment(const struct ittg_board_name *name, const struct ittg_target *target,
+static void write_experiment(struct ittg_logbook *logbook, uint32_t index,
+                             const struct ittg_target *target,
                              const struct ittg_experiment_record *record)
 {
-    g_autofree char *point = ittg_board_text(name);
+    g_autofree char *point = ittg_board_text(&logbook->board->point_names[index]);
 
+    logbook->has_written = true;
     if (point)
         ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_EXPERIMENT,
                                           {{record, sizeof(*record)},
@@ -94,13 +98,12 @@ bool ittg_log_experiment(struct ittg_logbook *logbook, uint32_t point,
     if (!is_measured(&record.plain) || !is_measured(&record.sped_up))
         return false;
     if (target->kind == ITTG_RECORDED_TASK || !ittg_is_polled_latency(logbook->board, point)) {
-        write_experiment(&logbook->board->point_names[point], target, &record);
+        write_experiment(logbook, point, target, &record);
         return true;
     }
 
     struct page *page = page_of(logbook, point, target);
-    struct ittg_lean lean =
-        ittg_lean_of(logbook->roster, target, point, page->first_unused_sample);
+    struct ittg_lean lean = ittg_lean_of(logbook->roster, target, point, page->first_unused_sample);
     if (!lean.samples)
         return false;
     page->first_unused_sample = ittg_roster_tag_count(logbook->roster);
@@ -125,10 +128,19 @@ void ittg_flush_logbook(struct ittg_logbook *logbook)
         struct page *page = &g_array_index(logbook->pages, struct page, i);
         page->is_withheld |= page->held->len && is_in_doubt(logbook, page);
         for (guint e = 0; !page->is_withheld && e < page->held->len; e++)
-            write_experiment(&logbook->board->point_names[page->point], page->target,
+            write_experiment(logbook, page->point, page->target,
                              &g_array_index(page->held, struct ittg_experiment_record, e));
         g_array_set_size(page->held, 0);
     }
+}
+
+bool ittg_withholds_all(const struct ittg_logbook *logbook)
+{
+    for (guint i = 0; i < logbook->pages->len; i++) {
+        if (!g_array_index(logbook->pages, struct page, i).is_withheld)
+            return false;
+    }
+    return logbook->pages->len && !logbook->has_written;
 }
 
 char **ittg_explain_dropped_experiments(const struct ittg_logbook *logbook)

@@ -15,6 +15,9 @@ bool ittg_log_experiment(struct ittg_logbook *logbook, uint32_t point,
 /* After a run: writes or drops all that is held. */
 void ittg_flush_logbook(struct ittg_logbook *logbook);
 
+/* Whether all experiments so far were dropped, as later ones on those targets will be. */
+bool ittg_withholds_all(const struct ittg_logbook *logbook);
+
 /* Sentences, for g_strfreev: what was dropped, and why. */
 char **ittg_explain_dropped_experiments(const struct ittg_logbook *logbook);
 

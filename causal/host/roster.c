@@ -32,7 +32,7 @@ struct target {
 
 struct place {
     struct target *function, *line; /* Either may be NULL. */
-    bool is_known, in_scope;
+    bool is_known, in_scope, is_ours;
 };
 
 struct running_times {
@@ -118,6 +118,23 @@ static bool is_the_systems(const char *path)
            g_regex_match_simple("^(/usr)?/(lib(32|64|x32|exec)?|include)/", plain, G_REGEX_RAW, 0);
 }
 
+/* Our static library and its headers are built into the program, and may have no lines there. */
+static bool is_our_source(const char *path)
+{
+    return g_regex_match_simple("(^|/)(itt/api|include/itt-trace)/", path, G_REGEX_RAW, 0);
+}
+
+static bool is_our_function(const char *name)
+{
+    return name && g_regex_match_simple("^(__itt|itt_trace|ittg|iJIT|omnitrace_user)_", name,
+                                        G_REGEX_RAW, 0);
+}
+
+static bool is_not_the_users(const char *path)
+{
+    return is_the_systems(path) || is_our_source(path);
+}
+
 static bool is_in_scope(const char *path)
 {
     return *path == '/' && !is_the_systems(path) && !strstr(strrchr(path, '/'), "itt_trace");
@@ -135,8 +152,12 @@ static void learn_place(struct ittg_roster *roster, struct place *place,
         function[strnlen(function, ITTG_MAX_TEXT)] = '\0';
     struct ittg_source_line source;
     ittg_module_find_line(code->module, code->address, &source);
-    if (is_the_systems(source.file))
-        ittg_module_find_inlining_line(code->module, code->address, is_the_systems, &source);
+    if (is_not_the_users(source.file))
+        ittg_module_find_inlining_line(code->module, code->address, is_not_the_users, &source);
+    place->is_ours = is_our_source(source.file) || is_our_function(function);
+    if (place->is_ours)
+        return;
+
     g_autofree char *line = source.line ? g_strdup_printf("%s:%u", source.file, source.line) : NULL;
     place->in_scope = is_in_scope(ittg_module_path(code->module)) && !is_the_systems(source.file);
     place->function = function ? target_named(roster, ITTG_RECORDED_FUNCTION, function) : NULL;
@@ -170,6 +191,7 @@ static void hear(void *data, uint32_t bits, const struct ittg_code_address *fram
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
     const union ittg_sample_tag tag = {.bits = bits};
     bool has_met_scope = false;
+    size_t first_outside = 0;
 
     roster->samples[tag.context]++;
     roster->sample_count++;
@@ -180,9 +202,15 @@ static void hear(void *data, uint32_t bits, const struct ittg_code_address *fram
         struct place *place = &g_array_index(roster->places, struct place, places[i]);
         if (!place->is_known)
             learn_place(roster, place, &frames[i]);
-        hit(roster, place->function, tag, place->in_scope && !has_met_scope);
-        hit(roster, place->line, tag, place->in_scope && !has_met_scope);
-        has_met_scope |= place->in_scope;
+        if (place->is_ours) /* So are the helpers that it calls, whatever their names. */
+            first_outside = i + 1;
+    }
+    for (size_t i = 0; i < depth; i++) {
+        const struct place *place = &g_array_index(roster->places, struct place, places[i]);
+        bool is_innermost = place->in_scope && i >= first_outside && !has_met_scope;
+        hit(roster, place->function, tag, is_innermost);
+        hit(roster, place->line, tag, is_innermost);
+        has_met_scope |= is_innermost;
     }
 }
 
@@ -236,35 +264,38 @@ static double share_in(const struct ittg_roster *roster, const struct target *ta
 
 /* ---- Choosing ---- */
 
-/* A line by the end of its path; a function without its parameters, or the compiler's suffix. */
-static bool answers_to(const struct target *target, const char *typed)
-{
-    const char *name = target->shown.name;
-    size_t length = strlen(typed), whole = strlen(name);
-
-    if (length >= whole)
-        return g_ascii_strcasecmp(name, typed) == 0;
-    if (target->shown.kind == ITTG_RECORDED_LINE)
-        return g_ascii_strcasecmp(name + whole - length, typed) == 0 &&
-               name[whole - length - 1] == '/';
-    return target->shown.kind == ITTG_RECORDED_FUNCTION &&
-           g_ascii_strncasecmp(name, typed, length) == 0 && strchr("(.", name[length]);
-}
-
 static int compare_weights(const void *left, const void *right)
 {
     const struct target *const *a = left, *const *b = right;
     return ((*a)->weight < (*b)->weight) - ((*a)->weight > (*b)->weight);
 }
 
-static void add_answering(const struct ittg_roster *roster, enum ittg_recorded_target kind,
-                          const char *typed, GPtrArray *found)
+static GPtrArray *list_targets(const struct ittg_roster *roster, enum ittg_recorded_target kind)
 {
+    GPtrArray *all = g_ptr_array_new();
     GHashTableIter each;
 
     g_hash_table_iter_init(&each, roster->by_name[kind]);
-    for (struct target *target; g_hash_table_iter_next(&each, NULL, (void **)&target);) {
-        if (typed ? answers_to(target, typed) : target->weight > 0)
+    for (void *target; g_hash_table_iter_next(&each, NULL, &target);)
+        g_ptr_array_add(all, target);
+    g_ptr_array_sort(all, compare_weights);
+    return all;
+}
+
+/* Only those that match best, so that `step` is not `World::step` where there is a plain one. */
+static void add_answering(const struct ittg_roster *roster, enum ittg_recorded_target kind,
+                          const char *typed, GPtrArray *found)
+{
+    g_autoptr(GPtrArray) all = list_targets(roster, kind);
+    enum ittg_name_match best = ITTG_MATCH_END;
+
+    for (guint i = 0, before = found->len; i < all->len; i++) {
+        struct target *target = all->pdata[i];
+        enum ittg_name_match match = ittg_match_name(kind, target->shown.name, typed);
+        if (match > best)
+            g_ptr_array_set_size(found, (int)before);
+        best = MAX(best, match);
+        if (match == best)
             g_ptr_array_add(found, target);
     }
 }
@@ -280,12 +311,13 @@ static void add_wanted(const struct ittg_roster *roster, const char *typed, GPtr
 static void add_busiest(const struct ittg_roster *roster, enum ittg_recorded_target kind,
                         GPtrArray *found)
 {
-    add_answering(roster, kind, NULL, found);
-    g_ptr_array_sort(found, compare_weights);
-    g_ptr_array_set_size(found, (int)MIN(found->len, MOST_CANDIDATES));
-    while (found->len && ((struct target *)found->pdata[found->len - 1])->weight <
-                             LEAST_WEIGHT * ((struct target *)found->pdata[0])->weight)
-        g_ptr_array_set_size(found, (int)found->len - 1);
+    g_autoptr(GPtrArray) all = list_targets(roster, kind);
+    struct target **targets = (struct target **)all->pdata;
+
+    for (guint i = 0; i < MIN(all->len, MOST_CANDIDATES); i++) {
+        if (targets[i]->weight > 0 && targets[i]->weight >= LEAST_WEIGHT * targets[0]->weight)
+            g_ptr_array_add(found, targets[i]);
+    }
 }
 
 /* Returns whether they take much of the program's time. */
@@ -460,19 +492,36 @@ char **ittg_explain_missing_targets(struct ittg_roster *roster)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
     g_autoptr(GPtrArray) found = find_candidates(roster);
+    g_autoptr(GPtrArray) seen = g_ptr_array_new();
     g_autoptr(GStrvBuilder) advice = g_strv_builder_new();
 
     if (!roster->wanted && !(found->len && odds_of(roster, found->pdata[0]) > 0))
         g_strv_builder_add(advice, why_no_candidate(roster));
+    for (guint kind = 0; kind < ITTG_RECORDED_TARGET_KINDS; kind++)
+        g_ptr_array_extend_and_steal(seen, list_targets(roster, kind));
     for (char *const *typed = roster->wanted; typed && *typed; typed++) {
-        g_autofree char *sentence = g_strdup_printf(
-            "The target \"%s\" was not seen to run. It may be misspelt, inlined, or built without "
-            "-g: leave out --target to see what does run.",
-            *typed);
         g_ptr_array_set_size(found, 0);
         add_wanted(roster, *typed, found);
-        if (!found->len)
+        if (!found->len) {
+            g_autofree char *sentence = ittg_explain_unknown_name(*typed, seen);
             g_strv_builder_add(advice, sentence);
+        }
+    }
+    return g_strv_builder_end(advice);
+}
+
+char **ittg_explain_ambiguous_targets(struct ittg_roster *roster)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    g_autoptr(GStrvBuilder) advice = g_strv_builder_new();
+
+    for (char *const *typed = roster->wanted; typed && *typed; typed++) {
+        g_autoptr(GPtrArray) found = g_ptr_array_new();
+        add_wanted(roster, *typed, found);
+        if (found->len > 1) {
+            g_autofree char *sentence = ittg_explain_ambiguous_name(*typed, found);
+            g_strv_builder_add(advice, sentence);
+        }
     }
     return g_strv_builder_end(advice);
 }

@@ -4,16 +4,11 @@
 #define ITTG_CAUSAL_HOST_ROSTER_H
 
 #include "causal/host/lean.h"
+#include "causal/host/names.h"
 #include "cpu_perf/host/scribe.h"
 
 /* Tasks if the program has them, and otherwise functions. */
 #define ITTG_ANY_TARGET_KIND ITTG_RECORDED_TARGET_KINDS
-
-struct ittg_target {
-    enum ittg_recorded_target kind;
-    char *name;
-    unsigned experiments; /* The caller's to count. */
-};
 
 /* `wanted` is NULL for the busiest targets, or else their names, which must outlive the result. */
 struct ittg_roster *ittg_roster_new(struct ittg_board *board, enum ittg_recorded_target kind,
@@ -46,7 +41,9 @@ struct ittg_lean ittg_lean_of(struct ittg_roster *roster, const struct ittg_targ
 /* Writes a record for each target of an experiment. */
 void ittg_record_targets(struct ittg_roster *roster);
 
-/* Sentences, for g_strfreev: why no target was found, or some wanted one. */
+/* Sentences, for g_strfreev: why no target was found, or some wanted one; and which wanted names
+ * fit several. */
 char **ittg_explain_missing_targets(struct ittg_roster *roster);
+char **ittg_explain_ambiguous_targets(struct ittg_roster *roster);
 
 #endif

@@ -25,7 +25,8 @@ static void seek_function(void)
     errno = saved_errno;
 }
 
-static int forward(enum ittg_progress_call call, const char *label)
+/* Its callers leave no frame, so only its prefix tells experiments that it is not the user's. */
+static int ittg_forward(enum ittg_progress_call call, const char *label)
 {
     if (!__atomic_load_n(&sought, __ATOMIC_ACQUIRE)) {
         /* The Vulkan layer may yet bind this module. */
@@ -45,15 +46,15 @@ static int forward(enum ittg_progress_call call, const char *label)
 
 int omnitrace_user_progress(const char *label)
 {
-    return forward(ITTG_CALL_PROGRESS, label);
+    return ittg_forward(ITTG_CALL_PROGRESS, label);
 }
 
 int omnitrace_user_push_region(const char *label)
 {
-    return forward(ITTG_CALL_PUSH_REGION, label);
+    return ittg_forward(ITTG_CALL_PUSH_REGION, label);
 }
 
 int omnitrace_user_pop_region(const char *label)
 {
-    return forward(ITTG_CALL_POP_REGION, label);
+    return ittg_forward(ITTG_CALL_POP_REGION, label);
 }
