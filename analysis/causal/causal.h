@@ -46,11 +46,13 @@ struct ittg_curve {
     enum ittg_causal_method method;
     double baseline_ns; /* The time per visit with no speed-up. */
     GArray *estimates;  /* Of struct ittg_estimate, by rising speed-up, from zero. */
+    double ranked_pct;  /* The speed-up at which the curves of its point are compared. */
 };
 
 struct ittg_causal {
     /* Of struct ittg_curve. The curves of a point follow one another, the best first. */
     GPtrArray *curves;
+    GPtrArray *outdone; /* The curves of experiments that were too unsure to replace a replay's. */
     /* Sentences for the user: why there is no result, or a part of one, and what to try. There is
      * at least one if there is no curve. They may hold the program's texts. */
     GPtrArray *reasons;
@@ -62,10 +64,10 @@ struct ittg_causal *ittg_causal_profile(const struct ittg_timeline *timeline,
                                         const struct ittg_selection *selection);
 void ittg_causal_free(struct ittg_causal *causal);
 
+/* Curves are ranked at this speed-up, unless experiments were made with others instead. */
 #define ITTG_HEADLINE_PCT 50
 
-/* What a curve is ranked by: its estimate at that speed-up, between its neighbours if it has none
- * there. A curve that stops short of that gives its last one. */
+/* Of the estimates that were made with a speed-up, the nearest to `ranked_pct`. */
 struct ittg_estimate ittg_curve_headline(const struct ittg_curve *curve);
 
 /* ---- For the methods ---- */
@@ -79,6 +81,9 @@ struct ittg_curve *ittg_causal_add_curve(struct ittg_causal *causal, const struc
 
 void ittg_causal_add_reason(struct ittg_causal *causal, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
+
+/* On a straight line between the neighbouring estimates; or the last, if the curve stops short. */
+struct ittg_estimate ittg_curve_at(const struct ittg_curve *curve, double speedup_pct);
 
 /* Puts the curves in their order. Points stay in the order in which they were first added. */
 void ittg_causal_rank(struct ittg_causal *causal);

@@ -5,7 +5,13 @@
 #include "analysis/causal/replay.h"
 #include "analysis/experiments.h"
 
+#include <math.h>
 #include <string.h>
+
+#define FAIR_ERROR_PCT 5
+#define CLEAR_ERRORS 2
+
+#define PROGRESS_DOMAIN "omnitrace"
 
 /* A flag for each frame of the series: whether no experiment made a thread pause in it. */
 static GArray *find_undelayed(const struct ittg_series *series, const GArray *delays)
@@ -48,21 +54,47 @@ static bool mostly_gpu_or_display_bound(const struct ittg_timeline *timeline,
     return 2 * bound_frames > frames;
 }
 
-/* The first `replayed` curves make way for later ones that have the same point and target. */
-static void prefer_experiments(GPtrArray *curves, guint replayed)
+/* An experiment sees what replay cannot, so it wins if it is fairly sure or clearly disagrees. */
+static bool outdoes(const struct ittg_curve *experiment, const struct ittg_curve *replay)
 {
-    while (replayed--) {
+    struct ittg_estimate tried = ittg_curve_headline(experiment);
+    struct ittg_estimate replayed = ittg_curve_at(replay, tried.speedup_pct);
+
+    return tried.error_pct <= MAX(replayed.error_pct, FAIR_ERROR_PCT) ||
+           fabs(tried.gain_pct - replayed.gain_pct) >
+               CLEAR_ERRORS * hypot(tried.error_pct, replayed.error_pct);
+}
+
+static gboolean is_same_subject(const void *left, const void *right)
+{
+    const struct ittg_curve *a = left, *b = right;
+
+    return a->method != b->method && a->point_kind == b->point_kind && a->kind == b->kind &&
+           strcmp(a->point, b->point) == 0 && strcmp(a->name, b->name) == 0;
+}
+
+/* The first `replayed` curves are the replay's. Of two for one point and target, one stays. */
+static void keep_better_curves(struct ittg_causal *causal, guint replayed)
+{
+    GPtrArray *curves = causal->curves;
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (guint other; replayed--;) {
         const struct ittg_curve *replay = curves->pdata[replayed];
-        for (guint i = replayed + 1; i < curves->len; i++) {
-            const struct ittg_curve *other = curves->pdata[i];
-            if (other->point_kind == replay->point_kind && other->kind == replay->kind &&
-                strcmp(other->point, replay->point) == 0 &&
-                strcmp(other->name, replay->name) == 0) {
-                g_ptr_array_remove_index(curves, replayed);
-                break;
-            }
+        if (!g_ptr_array_find_with_equal_func(curves, replay, is_same_subject, &other))
+            continue;
+        if (outdoes(curves->pdata[other], replay)) {
+            g_ptr_array_remove_index(curves, replayed);
+            continue;
         }
+        g_ptr_array_add(causal->outdone, g_ptr_array_steal_index(curves, other));
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", replay->name);
     }
+    if (causal->outdone->len)
+        ittg_causal_add_reason(causal,
+                               "The experiments on %s are too unsure to take the place of the "
+                               "replay. Run the program for longer, or with --repeat.",
+                               names->str);
 }
 
 static void use_both_methods(struct ittg_causal *causal, const struct ittg_timeline *timeline,
@@ -85,7 +117,21 @@ static void use_both_methods(struct ittg_causal *causal, const struct ittg_timel
     /* Nobody need be told why there is no replay if there are results without it. */
     if (!replayed && causal->curves->len)
         g_ptr_array_remove_range(causal->reasons, 0, remarks);
-    prefer_experiments(causal->curves, replayed);
+    keep_better_curves(causal, replayed);
+}
+
+static const char *why_no_method(const struct ittg_timeline *timeline)
+{
+    if (timeline->series_count)
+        return "The selection holds no frames to replay. Select more.";
+    for (uint32_t i = 0; i < timeline->name_count; i++) {
+        if (strcmp(timeline->names[i].domain, PROGRESS_DOMAIN) == 0)
+            return "The program has progress points, but the capture has no experiments to judge "
+                   "by them, and no frames to replay. Run it as `itt-trace causal -- PROGRAM`.";
+    }
+    return "The capture has no progress point to judge a speed-up by: no present, no ITT frame "
+           "and no experiment. Mark frames with the ITT API; or run the program with `itt-trace "
+           "causal`, after adding OMNITRACE_CAUSAL_PROGRESS unless it has Coz's points.";
 }
 
 struct ittg_causal *ittg_causal_profile(const struct ittg_timeline *timeline,
@@ -101,13 +147,7 @@ struct ittg_causal *ittg_causal_profile(const struct ittg_timeline *timeline,
         ittg_replay_frames(causal, timeline, selection, NULL);
 
     if (!causal->curves->len && !causal->reasons->len)
-        ittg_causal_add_reason(causal, "%s",
-                               timeline->series_count
-                                   ? "The selection holds no frames to replay. Select more."
-                                   : "The capture has no progress point to judge a speed-up by: no "
-                                     "present, no ITT frame and no experiment. Mark frames with "
-                                     "the ITT API; or add OMNITRACE_CAUSAL_PROGRESS, and run the "
-                                     "program with `itt-trace causal`.");
+        ittg_causal_add_reason(causal, "%s", why_no_method(timeline));
     ittg_causal_rank(causal);
     return causal;
 }

@@ -100,8 +100,12 @@ static bool is_precise(struct session *session)
 
     if (!causal)
         return true; /* More runs will not help. */
-    for (guint i = 0; i < causal->curves->len; i++) {
-        const struct ittg_curve *curve = causal->curves->pdata[i];
+    /* More runs may yet make the outdone ones the better. */
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_extend(all, causal->curves, NULL, NULL);
+    g_ptr_array_extend(all, causal->outdone, NULL, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        const struct ittg_curve *curve = all->pdata[i];
         if (curve->method != ITTG_METHOD_EXPERIMENT)
             continue;
         first = first ?: curve;

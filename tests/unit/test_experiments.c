@@ -164,6 +164,40 @@ static void a_long_path_keeps_its_file_and_line_in_the_list(void **state)
     ittg_causal_free(causal);
 }
 
+static void assert_ranking(struct script *script, const char *expected)
+{
+    struct ittg_causal *causal = estimate(script);
+    g_autoptr(GString) list = g_string_new(NULL);
+
+    ittg_causal_rank(causal);
+    for (guint c = 0; c < causal->curves->len; c++) {
+        g_autofree char *sentence = ittg_curve_sentence(causal->curves->pdata[c]);
+        g_string_append_printf(list, "%s;", sentence);
+    }
+    assert_string_equal(list->str, expected);
+    ittg_causal_free(causal);
+}
+
+static void a_headline_is_of_a_speed_up_that_was_tried(void **state)
+{
+    add_steady(*state, ITTG_RECORDED_LATENCY, "hot", 100, 70);
+    add_steady(*state, ITTG_RECORDED_THROUGHPUT, "hot", 30, 80);
+    add_steady(*state, ITTG_RECORDED_THROUGHPUT, "hot", 90, 70);
+    assert_ranking(*state, "taking 30% off hot shortens the time per visit by 20%;"
+                           "taking 100% off hot shortens the latency by 30%;");
+}
+
+static void curves_are_compared_where_none_stops_short(void **state)
+{
+    add_steady(*state, ITTG_RECORDED_LATENCY, "light", 10, 98);
+    add_steady(*state, ITTG_RECORDED_LATENCY, "light", 50, 90);
+    add_steady(*state, ITTG_RECORDED_LATENCY, "heavy", 10, 92);
+    add_steady(*state, ITTG_RECORDED_LATENCY, "middling", 50, 80);
+    assert_ranking(*state, "taking 10% off heavy shortens the latency by 8%;"
+                           "halving middling shortens the latency by 20%;"
+                           "taking 10% off light shortens the latency by 2%;");
+}
+
 static void two_experiments_give_a_reason_and_no_figure(void **state)
 {
     add_trial(*state, ITTG_RECORDED_THROUGHPUT, "hot", 50, (struct trial){10, 100, 10, 50});
@@ -205,6 +239,8 @@ int main(void)
         SCRIPTED_TEST(a_slight_phase_only_widens_the_error),
         SCRIPTED_TEST(no_gain_takes_frames_below_the_gpus_time),
         SCRIPTED_TEST(a_long_path_keeps_its_file_and_line_in_the_list),
+        SCRIPTED_TEST(a_headline_is_of_a_speed_up_that_was_tried),
+        SCRIPTED_TEST(curves_are_compared_where_none_stops_short),
         SCRIPTED_TEST(two_experiments_give_a_reason_and_no_figure),
         SCRIPTED_TEST(a_malformed_experiment_is_damage_and_spoils_no_other),
         SCRIPTED_TEST(an_ordinary_capture_has_none),
