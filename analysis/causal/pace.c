@@ -259,6 +259,8 @@ static void hold_to_beat(struct ittg_frame_stretch *stretch, const struct rhythm
     }
     if (certainty != ITTG_POSSIBLE)
         stretch->beat_ns = llround(beat_ns);
+    if (certainty != ITTG_CERTAIN)
+        stretch->doubted_beat_ns = llround(beat_ns);
 }
 
 /* A frame that waited long for work of unknown length was most likely bound by that work. */

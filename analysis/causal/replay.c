@@ -19,6 +19,9 @@
 #define BATCHES 16 /* Runs of frames whose gains give the error. */
 #define RISK 0.05
 
+/* An error of this share of the frames, from ties that were guessed, needs explaining. */
+#define NOTABLE_DOUBT 0.05
+
 /* Frames of the series, the lead-in first. */
 struct range {
     size_t first;
@@ -39,8 +42,8 @@ struct replay {
     size_t batch_count;
     double batch_ns[BATCHES];
     double total_ns;
-    size_t paced_frames, untimed_frames, unclear_frames;
-    int64_t beat_ns;
+    size_t paced_frames, doubted_frames, untimed_frames, unclear_frames;
+    int64_t beat_ns, doubted_beat_ns;
 };
 
 /* ---- Which frames ---- */
@@ -153,12 +156,22 @@ static void replay_stretch(struct replay *replay, const struct ittg_frame_stretc
     }
     replay->frames_done += counted;
     replay->paced_frames += stretch->beat_ns ? counted : 0;
+    replay->doubted_frames += stretch->doubted_beat_ns ? counted : 0;
     replay->untimed_frames += stretch->lacks_gpu_times ? counted : 0;
     replay->unclear_frames += stretch->hides_waits ? counted : 0;
     replay->beat_ns = stretch->beat_ns ?: replay->beat_ns;
+    replay->doubted_beat_ns = stretch->doubted_beat_ns ?: replay->doubted_beat_ns;
 }
 
 /* ---- Results ---- */
+
+static double doubt_ns(const struct tally *tally, int speedup)
+{
+    double saved_ns = tally->total_saved[ITTG_LIKELY].ns[speedup];
+
+    return MAX(fabs(tally->total_saved[ITTG_CERTAIN].ns[speedup] - saved_ns),
+               fabs(tally->total_saved[ITTG_POSSIBLE].ns[speedup] - saved_ns));
+}
 
 /* The error has two parts: the spread of a ratio between batches, and how far the ties that could
  * only be guessed would move it. */
@@ -171,12 +184,10 @@ static struct ittg_estimate estimate(const struct replay *replay, const struct t
     for (size_t b = 0; b < replay->batch_count; b++)
         squares += pow(tally->saved[b].ns[speedup] - gain * replay->batch_ns[b], 2);
     double noise_ns = student_limit * sqrt(squares * batches / (batches - 1));
-    double doubt_ns = MAX(fabs(tally->total_saved[ITTG_CERTAIN].ns[speedup] - saved_ns),
-                          fabs(tally->total_saved[ITTG_POSSIBLE].ns[speedup] - saved_ns));
     return (struct ittg_estimate){
         .speedup_pct = speedup * ITTG_SPEEDUP_STEP_PCT,
         .gain_pct = 100 * gain,
-        .error_pct = 100 * hypot(noise_ns, doubt_ns) / replay->total_ns,
+        .error_pct = 100 * hypot(noise_ns, doubt_ns(tally, speedup)) / replay->total_ns,
         .visits = replay->frame_count,
     };
 }
@@ -211,9 +222,30 @@ static bool mostly_paced(const struct replay *replay)
     return 2 * replay->paced_frames > replay->frame_count;
 }
 
+static bool has_notable_doubt(const struct replay *replay)
+{
+    for (guint t = 0; t < replay->targets->chosen->len; t++) {
+        if (doubt_ns(&replay->tallies[t], ITTG_HEADLINE_PCT / ITTG_SPEEDUP_STEP_PCT) >
+            NOTABLE_DOUBT * replay->total_ns)
+            return true;
+    }
+    return false;
+}
+
 static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
 {
-    if (mostly_paced(replay))
+    guint earlier = causal->reasons->len;
+
+    if (2 * replay->doubted_frames > replay->frame_count)
+        ittg_causal_add_reason(
+            causal,
+            "%s holds frames to %.1f fps, but their timing does not prove it. The gains are for "
+            "frames that %s, and the errors cover the other case. Record with vsync and any "
+            "limiter off.",
+            mostly_paced(replay) ? "It seems that the display or a frame limiter"
+                                 : "It may be that a frame limiter",
+            1e9 / (double)replay->doubted_beat_ns, mostly_paced(replay) ? "are held" : "run free");
+    else if (mostly_paced(replay))
         ittg_causal_add_reason(causal,
                                "The display or a frame limiter holds frames to %.1f fps, so only "
                                "late frames can gain. Record with vsync and any limiter off to see "
@@ -227,6 +259,11 @@ static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
                                "A thread keeps in step with the frames but shows no wait, so "
                                "it may be what limits them, and the errors cover that. "
                                "Record its waits with --sample or --sync.");
+    if (causal->reasons->len == earlier && has_notable_doubt(replay))
+        ittg_causal_add_reason(causal,
+                               "What some frames would wait for could only be guessed, such "
+                               "as how many are in flight or whether a limiter holds them. "
+                               "The errors are wide to cover each case.");
     if (replay->targets->sampled)
         ittg_causal_add_reason(causal, "A function's time is that of the samples in its own code, "
                                        "without what it calls.");

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* The recorder asks how long a thread has waited for a core once it has been off it this long. */
+#define UNASKED_NS 1000000
+
 static int compare_ends(const void *left, const void *right)
 {
     const struct ittg_stretch_frame *a = left, *b = right;
@@ -25,8 +28,30 @@ static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
         .end = {frame->thread, frame->end_ns},
         .spare_ns = -busy_ns,
         .asleep_ns = figures.asleep_ns,
+        .queued_ns = figures.preempted_ns,
         .gpu_busy_ns = frame->gpu_sure_ns,
     };
+}
+
+/* Until then such waits pass for sleep. If the answer leaves the frame that asks with no sleep,
+ * that of the frames just before it was a wait for a core too, and no sign of a limiter. */
+static void unmask_waits_for_a_core(struct ittg_stretch_frame *frames, size_t count)
+{
+    int64_t room_ns = 0;
+
+    while (count--) {
+        struct ittg_stretch_frame *frame = &frames[count];
+        if (frame->queued_ns) {
+            room_ns =
+                frame->queued_ns > 0 && frame->asleep_ns < frame->queued_ns / 8 ? UNASKED_NS : 0;
+        } else if (frame->asleep_ns > room_ns) {
+            room_ns = 0;
+        } else if (frame->asleep_ns > 0) {
+            room_ns -= frame->asleep_ns;
+            frame->spare_ns -= MIN(frame->asleep_ns, MAX(frame->spare_ns, 0));
+            frame->asleep_ns = 0;
+        }
+    }
 }
 
 struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline,
@@ -54,6 +79,7 @@ struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline
         ittg_graph_watch(stretch->graph, i, frames[i].end);
     }
 
+    unmask_waits_for_a_core(frames, count);
     ittg_tie_gpu(stretch);
     ittg_tie_threads(stretch);
     ittg_tie_pace(stretch);

@@ -17,6 +17,7 @@ struct ittg_stretch_frame {
     int64_t period_ns;   /* Since the end before. */
     int64_t spare_ns;    /* The part of that in which neither its thread nor the GPU need work. */
     int64_t asleep_ns;   /* Its thread's sleep that nothing explains, or ITTG_NO_TIME. */
+    int64_t queued_ns;   /* Its thread's wait for a core, or ITTG_NO_TIME. */
     int64_t display_ns;  /* In presents and acquires, after the GPU's work that ended in them. */
     int64_t stalled_ns;  /* The longest unexplained delay of a queue, or of a thread in step. */
     int64_t untimed_ns;  /* In waits for GPU work that has no times. */
@@ -33,7 +34,8 @@ struct ittg_frame_stretch {
     struct ittg_graph *graph;
 
     /* For telling the user. */
-    int64_t beat_ns; /* The period to which a display or a limiter held it; or zero. */
+    int64_t beat_ns;         /* The period to which a display or a limiter held it; or zero. */
+    int64_t doubted_beat_ns; /* One to which it may or may not have been held; or zero. */
     bool lacks_gpu_times;
     bool hides_waits; /* A thread keeps in step with no wait that shows. */
 };

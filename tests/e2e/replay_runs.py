@@ -49,3 +49,11 @@ def assert_predicts_halving(frame, name, count=200):
     recorded.write()
     assert curves()[name][50]["gain_pct"] == pytest.approx(
         100 * (1 - halved.now / recorded.now), abs=1)
+
+
+def pipelined(physics, shadow, lighting):
+    def frame(game, _):
+        game.task("physics", physics)
+        game.wait_for_fence()
+        game.draw(shadow=shadow, lighting=lighting)
+    return frame

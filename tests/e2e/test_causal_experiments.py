@@ -34,6 +34,12 @@ def curves():
             if row["method"] == "experiment" and row["speedup_pct"] and row["visits"]}
 
 
+def assert_tried_on_frames(said, point, task):
+    """A few experiments may be too unsure to take the place of the replay."""
+    assert (curves() == {(point, "frames", "task", task)} or
+            f"The experiments on {task} are too unsure" in said)
+
+
 def build_workloads(*flags):
     run("gcc", "-O2", "-D_GNU_SOURCE", f"-I{SOURCE}", f"-I{SOURCE}/itt/api/include", *flags,
         WORKLOADS_SOURCE, BUILD / "lib/libitt_trace_notify.a", "-o", "app")
@@ -141,7 +147,8 @@ def test_a_32_bit_program_takes_part():
 @pytest.mark.parametrize("workload, point, kind, part", [("lock", "round", "throughput", "commit"),
                                                          ("queue", "request", "latency", "decode")])
 def test_a_program_built_with_cozs_header_works_unchanged(workload, point, kind, part):
-    causal(*UNTIL_A_RESULT, "--target", part, program=[build_workloads("-DFOR_COZ"), workload, 700])
+    causal(*UNTIL_A_RESULT, "--max-runs", 60, "--target", part,
+           program=[build_workloads("-DFOR_COZ"), workload, 700])
     assert curves() == {(point, kind, "function", part)}
     assert f"halving {part}" in run(ITT_TRACE, "report", "capture.bin").stdout
 
@@ -150,6 +157,60 @@ def test_a_program_built_with_cozs_header_works_unchanged(workload, point, kind,
     (curve,) = plotted(exported.stdout, minimum_points=2).values()
     sign = -1 if kind == "latency" else 1
     assert sign * curve[50] == pytest.approx(table("causal")[-1]["gain_pct"], abs=0.1)
+
+
+def build_coz_server(threads):
+    """`parse` is all of each request, and `note` is no part of it."""
+    Path("app.c").write_text("""
+        #include <coz.h>
+        #include <pthread.h>
+        #include <time.h>
+        void parse(void) { for (volatile int i = 0; i < 370000; i++); }
+        void note(void) { for (volatile int i = 0; i < 370000; i++); }
+        void *serve(void *unused) {
+            while (clock() < 2 * THREADS * CLOCKS_PER_SEC) {
+                COZ_BEGIN("request"); parse(); COZ_END("request"); note();
+            }
+            return unused;
+        }
+        int main(void) {
+            for (pthread_t thread, i = 1; i < THREADS; i++)
+                pthread_create(&thread, 0, serve, 0);
+            serve(0);
+        }""")
+    run("gcc", f"-DTHREADS={threads}", "app.c")
+    return "./a.out"
+
+
+def test_code_outside_a_request_of_cozs_gains_it_nothing():
+    """Spread over the whole loop, the speed-up would gain 25%."""
+    causal("--precision", 8, "--max-runs", 15, "--speedup", 50, "--target", "note",
+           program=[build_coz_server(threads=1)])
+    halved = table("causal")[-1]
+    assert halved["speedup_pct"] == 50 and abs(halved["gain_pct"]) < 2 * halved["error_pct"] + 4
+
+
+def test_cozs_latency_is_withheld_where_it_cannot_be_told_whose_request_it_is():
+    said = causal(*UNTIL_A_RESULT, "--max-runs", 3, "--target", "note",
+                  program=[build_coz_server(threads=2)]).stderr
+    assert "are left out" in said and "OMNITRACE_CAUSAL_BEGIN" in said and table("causal") == []
+
+
+def test_a_name_that_fits_several_functions_is_remarked_on():
+    Path("app.cpp").write_text("""
+        #include <coz.h>
+        #include <ctime>
+        namespace eng {
+            template <class T> void blend(T n) { for (volatile T i = 0; i < n; i = i + 1); }
+        }
+        int main() {
+            while (clock() < CLOCKS_PER_SEC) {
+                eng::blend(99999); eng::blend(99999L); COZ_PROGRESS;
+            }
+        }""")
+    run("g++", "app.cpp")
+    said = " ".join(causal("--target", "blend", program=["./a.out"]).stderr.split())
+    assert re.search(r'"blend" fits "void eng::blend<\w+>\(\w+\)", "void eng::blend<', said)
 
 
 def test_threads_that_live_for_less_than_a_millisecond_are_sampled():
@@ -192,14 +253,15 @@ def test_more_busy_threads_than_cores_are_remarked_on():
 
 
 def test_presents_are_a_progress_point(display):
-    causal(*UNTIL_A_RESULT, "--target", "Busy work", env=driver(),
-           program=[DEMO, "--frames", 300, "--cpu-load", 3])
-    assert curves() == {("swapchain 0", "frames", "task", "Busy work")}
+    result = causal(*UNTIL_A_RESULT, "--target", "Busy work", env=driver(),
+                    program=[DEMO, "--frames", 300, "--cpu-load", 3])
+    assert_tried_on_frames(result.stderr, "swapchain 0", "Busy work")
 
 
 def test_gl_swaps_are_a_progress_point(display):
-    causal(*UNTIL_A_RESULT, "--target", "Cull", program=[BUILD / "bin/itt-trace-recipe", "audio"])
-    assert curves() == {("window 0", "frames", "task", "Cull")}
+    result = causal(*UNTIL_A_RESULT, "--target", "Cull",
+                    program=[BUILD / "bin/itt-trace-recipe", "audio"])
+    assert_tried_on_frames(result.stderr, "window 0", "Cull")
 
 
 @pytest.mark.parametrize("settings", [dict(draw_us=5000, dispatch_us=5000), dict(refresh_hz=24)])
@@ -230,6 +292,35 @@ def test_with_too_few_visits_it_counts_them():
     assert re.search("Too few visits.* had 1,.*--repeat", reasons(program=[WORKLOADS, "paths", 0]))
 
 
+def test_with_many_visits_and_too_little_time_it_blames_the_time():
+    program = build_loop("""for (int i = 0; i < 500; i++) {
+        __itt_task_begin(domain, __itt_null, __itt_null, __itt_string_handle_create("step"));
+        OMNITRACE_CAUSAL_PROGRESS
+        __itt_task_end(domain);
+    } return 0""")
+    said = reasons("--select", "task", program=[program])
+    assert "Too little time" in said and "Too few visits" not in said
+
+
+@pytest.mark.parametrize("strip_library", [False, True])
+def test_the_static_library_is_never_a_target(strip_library):
+    Path("app.c").write_text("""
+        #include <omnitrace/causal.h>
+        #include <time.h>
+        int main(void) {
+            while (clock() < CLOCKS_PER_SEC)
+                for (int i = 0; i < 100000; i++)
+                    OMNITRACE_CAUSAL_PROGRESS_NAMED(i ? 0 : "round") /* NULL is not recorded. */
+        }""")
+    run("gcc", "-O2", f"-I{SOURCE}/itt/api/include", "app.c", BUILD / "lib/libitt_trace_notify.a",
+        *["-Wl,--strip-debug"] * strip_library)
+    if strip_library:
+        causal(*UNTIL_A_RESULT, program=["./a.out"])
+        assert {name for *_, name in curves()} == {"main"}
+    else:
+        assert "Build it with -g" in reasons("--select", "line", program=["./a.out"])
+
+
 def test_with_no_tasks_it_says_so():
     said = reasons("--select", "task", program=[WORKLOADS, "lock", 300])
     assert "no ITT task" in said and "--select function" in said
@@ -243,8 +334,8 @@ def test_with_no_lines_or_symbols_it_says_how_to_build(select, flag, advice):
 
 
 def test_a_target_that_never_runs_is_named():
-    assert 'The target "comit" was not seen' in reasons("--target", "comit",
-                                                        program=[WORKLOADS, "lock", 300])
+    said = reasons("--target", "comit", program=[WORKLOADS, "lock", 300])
+    assert re.search('The target "comit" was not seen.* were: "commit"', said)
 
 
 def test_a_program_with_no_target_is_not_repeated_for_long():

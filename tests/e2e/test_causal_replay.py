@@ -11,21 +11,12 @@ from export_runs import ODD_NAMES, export
 from harness import DEMO, ITT_TRACE, record, run, table
 from program_runs import GLMARK2_SCENE
 from replay_runs import (SPEEDUPS, assert_gains, assert_predicts_halving, curves, nothing, overview,
-                         varied, words)
+                         pipelined, varied, words)
 from scripted_game import ROLE_ACQUIRE, Game
 from vulkan_runs import driver
 
 LEAD_IN = 4
 FUNCTION = 15
-EXPERIMENT, DELAYS = 96, 98
-
-
-def pipelined(physics, shadow, lighting):
-    def frame(game, _):
-        game.task("physics", physics)
-        game.wait_for_fence()
-        game.draw(shadow=shadow, lighting=lighting)
-    return frame
 
 
 # ---- The CPU and the GPU ----
@@ -134,6 +125,7 @@ def test_the_error_covers_a_number_of_frames_in_flight_that_cannot_be_told():
     halved = assert_gains(update=lambda s: min(70 * s, 40))["update"][50]
     # With one in flight, the capture would be the same and the frame 9 ms.
     assert halved["gain_pct"] - halved["error_pct"] == pytest.approx(10, abs=0.5)
+    assert "could only be guessed" in words()
 
 
 def test_a_queue_that_waits_for_another():
@@ -258,6 +250,32 @@ def test_a_sleep_of_fixed_length_is_no_limiter():
 
     Game().play(frame).write()
     assert_gains(physics=lambda s: 100 * s * 5 / 21, within=0.5)
+
+
+@pytest.mark.parametrize("waited_ms, asked_every", [(0.51, 2), (0.34, 3), (0.26, 4)])
+def test_short_waits_for_a_core_are_no_limiter(waited_ms, asked_every):
+    """The recorder asks for them only once they add up to a millisecond."""
+    def frame(game, number):
+        with game.inside("physics"):
+            game.work(varied(2, number, 0.002))
+            game.sleep_until(game.now + waited_ms)
+        if number % asked_every == 0:
+            game.queued += waited_ms * asked_every
+
+    Game().play(frame, 109).write()
+    halved = curves()["physics"][50]
+    assert halved["gain_pct"] == pytest.approx(50, abs=0.5) and halved["error_pct"] < 1
+    assert "limiter" not in words()
+
+
+def test_a_limiter_that_can_be_neither_seen_nor_ruled_out_is_remarked_on():
+    def frame(game, number):
+        game.task("physics", varied(5, number, 0.002))
+        game.sleep_until(game.now + 2.3)
+
+    Game().play(frame).write()
+    assert curves()["physics"][50]["error_pct"] > 30
+    assert "holds frames to 137.0 fps, but their timing does not prove it" in words()
 
 
 # ---- Names ----
@@ -469,54 +487,6 @@ def test_any_tangle_of_work_and_waits_replays_as_it_was_recorded(seed):
     for curve in found.values():
         assert (curve[0]["gain_pct"], curve[0]["error_pct"]) == (0, 0)
         assert all(-2 < row["gain_pct"] < 100 for row in curve.values())
-
-
-# ---- Beside experiments ----
-
-def with_experiments(frame):
-    """Frames 40 to 79 are delayed, for experiments that credit physics with 25%."""
-    def delayed(game, number):
-        if 40 <= number < 80:
-            game.task("delay", 20)
-        frame(game, number)
-
-    game = Game().play(delayed, 120)
-    begin, end = (written.ticks(game.frame_ends[number]) for number in (40, 80))
-    game.definitions += written.record(DELAYS, "2Q", begin, end)
-    game.definitions += 3 * written.record(EXPERIMENT, "7Q2HI", end, 10, 10**8, 10, 75 * 10**6,
-                                           0, 0, 0, 0, 50, texts=["swapchain 0", "physics"])
-    game.write()
-    return {name: (curve[50]["method"], round(curve[50]["gain_pct"]))
-            for name, curve in curves().items()}
-
-
-def test_experiments_take_the_place_of_replay_in_cpu_bound_frames():
-    assert with_experiments(pipelined(physics=10, shadow=1, lighting=1)) == {
-        "physics": ("experiment", 25), "shadow": ("replay", 0), "lighting": ("replay", 0)}
-
-
-def test_experiments_are_withheld_in_gpu_bound_frames():
-    assert with_experiments(pipelined(physics=3, shadow=6, lighting=4)) == {
-        "physics": ("replay", 0), "shadow": ("replay", 30), "lighting": ("replay", 20)}
-    assert "The experiments are left out" in words()
-
-
-def test_experiments_are_withheld_where_a_wait_for_a_core_hides_that_for_the_display():
-    def frame(game, number):
-        game.task("physics", 2)
-        game.sleep_until(game.now + varied(30, number, 0.2))
-        game.queued += varied(30, number, 0.2)
-        game.block("vkAcquireNextImageKHR", game.now + 5, ROLE_ACQUIRE)
-
-    assert with_experiments(frame)["physics"][0] == "replay"
-
-
-def test_experiments_are_withheld_under_a_limiter():
-    def frame(game, number):
-        game.task("physics", varied(5, number, 0.3))
-        game.sleep_until(game.next_beat(60))
-
-    assert with_experiments(frame) == {"physics": ("replay", 0)}
 
 
 # ---- Export ----

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, SOURCE, calls, record, run, table
+from harness import BUILD, ITT_TRACE, SOURCE, calls, record, run, table
 
 PROGRAM = """\
 #include <omnitrace/causal.h>
@@ -44,8 +44,8 @@ int main(void)
 """
 
 
-def build(*command, library=BUILD / "lib/libitt_trace_notify.a"):
-    Path("app.c").write_text(PROGRAM)
+def build(*command, library=BUILD / "lib/libitt_trace_notify.a", source=PROGRAM):
+    Path("app.c").write_text(source)
     run(*command, "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{SOURCE}/itt/api/include",
         "app.c", "-x", "none", *filter(None, [library]))
     return "./a.out"
@@ -67,6 +67,32 @@ def test_with_no_tracer_they_do_nothing():
 def test_their_domain_can_be_dropped():
     record(build("gcc"), options=["--domains", "-omnitrace"])
     assert table("markers") == table("tasks") == []
+
+
+@pytest.mark.parametrize("enabled", [0, 1])
+@pytest.mark.parametrize("compiler", [["gcc", "-std=c89"], ["clang"], ["g++", "-Wold-style-cast"],
+                                      ["clang++", "-x", "c++", "-Wold-style-cast"]])
+def test_they_are_statements_whether_or_not_they_are_compiled_out(compiler, enabled):
+    uses = "".join(f"""
+        if (count < 0)
+            OMNITRACE_CAUSAL_{macro}
+        count++;
+        if (count < 0)
+            OMNITRACE_CAUSAL_{macro};
+        if (count < 0)
+            OMNITRACE_CAUSAL_{macro}
+        else
+            count++;""" for macro in ["PROGRESS", 'PROGRESS_NAMED("a")', 'BEGIN("b")', 'END("b")'])
+    source = f"#include <omnitrace/causal.h>\nint main(void) {{ int count = 0; {uses}\n" \
+             "return count; }\n"
+    run(build(*compiler, f"-DOMNITRACE_CAUSAL_ENABLED={enabled}", source=source), status=8)
+
+
+def test_an_ordinary_capture_of_them_says_how_to_get_a_causal_profile():
+    record(build("gcc"))
+    said = " ".join(run(ITT_TRACE, "report", "capture.bin", "--table", "causal").stdout.split())
+    assert "has progress points" in said and "itt-trace causal" in said
+    assert "OMNITRACE_CAUSAL_PROGRESS" not in said
 
 
 def test_they_compile_out():
