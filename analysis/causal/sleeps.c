@@ -146,14 +146,17 @@ static void tie_to_gpu(struct ittg_frame_stretch *stretch, const struct ittg_sle
     struct ittg_work extent = sleep->extent;
     size_t f = ittg_stretch_frame_at(stretch, extent.begin_ns);
     const struct ittg_stretch_frame *frame = &stretch->frames[f];
-    /* The work that fills a frame may be its own or that of the one before. */
-    int64_t busy_ns = MAX(frame->gpu_busy_ns, (frame - MIN(f, 1))->gpu_busy_ns);
-    if (busy_ns < frame->period_ns - frame->period_ns / 5 ||
-        extent.end_ns - extent.begin_ns < frame->period_ns / 10)
+    if (extent.end_ns - extent.begin_ns < frame->period_ns / 10)
         return;
 
+    /* The work that fills a frame may be its own or that of the one before. A GPU that was only
+     * waiting for commands would finish after the thread woke, not just before. */
+    const struct ittg_stretch_frame *before = frame - MIN(f, 1);
     struct ittg_moment done = last_gpu_end(stretch, extent);
-    if (done.ns == extent.begin_ns)
+    int64_t busy_ns = extent.end_ns - done.ns <= ITTG_WAKE_NS
+                          ? MAX(frame->gpu_most_ns, before->gpu_most_ns)
+                          : MAX(frame->gpu_busy_ns, before->gpu_busy_ns);
+    if (busy_ns < frame->period_ns - frame->period_ns / 5 || done.ns == extent.begin_ns)
         return;
     ittg_graph_tie(stretch->graph, sleep->node, done, 0, ITTG_CERTAIN);
     extent.end_ns = done.ns;

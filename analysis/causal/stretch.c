@@ -30,6 +30,7 @@ static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
         .asleep_ns = figures.asleep_ns,
         .queued_ns = figures.preempted_ns,
         .gpu_busy_ns = frame->gpu_sure_ns,
+        .gpu_most_ns = frame->gpu_busy_ns,
     };
 }
 

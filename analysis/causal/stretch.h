@@ -22,6 +22,7 @@ struct ittg_stretch_frame {
     int64_t stalled_ns;  /* The longest unexplained delay of a queue, or of a thread in step. */
     int64_t untimed_ns;  /* In waits for GPU work that has no times. */
     int64_t gpu_busy_ns; /* Or ITTG_NO_TIME. */
+    int64_t gpu_most_ns; /* That, and what may be a GL driver's wait for commands. */
 };
 
 struct ittg_frame_stretch {
