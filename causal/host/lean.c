@@ -16,7 +16,7 @@ struct ittg_lean ittg_measure_lean(const GArray *tags, const GArray *hits, guint
                                    uint32_t point)
 {
     const union ittg_sample_tag *all = (const union ittg_sample_tag *)tags->data;
-    g_autofree struct context *contexts = g_new0(struct context, ITTG_BOARD_CONTEXTS);
+    struct context *contexts = g_new0(struct context, ITTG_BOARD_CONTEXTS);
     double sum = 0, squares = 0, doubted = 0;
     unsigned count = 0;
 
@@ -39,6 +39,7 @@ struct ittg_lean ittg_measure_lean(const GArray *tags, const GArray *hits, guint
         doubted += hit->has_company ? excess : 0;
         count++;
     }
+    g_free(contexts);
     if (!count)
         return (struct ittg_lean){0};
     return (struct ittg_lean){count, sum / count, sqrt(MAX(squares - sum * sum / count, 0)) / count,

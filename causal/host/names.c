@@ -160,7 +160,7 @@ enum ittg_name_match ittg_match_name(enum ittg_recorded_target kind, const char 
 static unsigned count_slips(const char *name, const char *typed)
 {
     size_t length = strlen(typed);
-    g_autofree unsigned *slips = g_new(unsigned, length + 1);
+    unsigned *slips = g_new(unsigned, length + 1);
     unsigned fewest = (unsigned)length;
 
     for (size_t i = 0; i <= length; i++)
@@ -174,6 +174,7 @@ static unsigned count_slips(const char *name, const char *typed)
         }
         fewest = MIN(fewest, slips[length]);
     }
+    g_free(slips);
     return fewest;
 }
 

@@ -7,8 +7,8 @@
 #include <glib.h>
 
 struct ittg_target {
-    enum ittg_recorded_target kind;
     char *name;
+    enum ittg_recorded_target kind;
     unsigned experiments; /* The conductor's to count. */
 };
 

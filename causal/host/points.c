@@ -5,7 +5,7 @@
 #include <glib.h>
 
 #define WAKING_NS 250000u
-#define NOTABLE_LATENESS_DIVISOR 4
+#define LEAST_PUNCTUAL_RATE 0.7
 
 static void read_tally(struct ittg_read_point *read, const struct ittg_board_point *point)
 {
@@ -45,10 +45,10 @@ bool ittg_read_points(struct ittg_point_reader *reader)
     const struct ittg_board *board = reader->board;
     uint64_t now_ns = ittg_monotonic_ns(), delay_ns = ITTG_GET(board->delay_ns);
     uint64_t elapsed_ns = now_ns - reader->polled_ns;
-    bool polls = false;
+    bool is_late = elapsed_ns > ITTG_POLL_NS + WAKING_NS, polls = false;
 
     reader->polled_ns = now_ns;
-    reader->late_ns += elapsed_ns > ITTG_POLL_NS + WAKING_NS ? elapsed_ns - ITTG_POLL_NS : 0;
+    reader->late_ns += is_late ? elapsed_ns : 0;
     reader->virtual_ns = MAX(reader->virtual_ns, now_ns - delay_ns);
     reader->tick_rates = ITTG_GET(board->tick_rates);
     for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
@@ -62,9 +62,11 @@ bool ittg_read_points(struct ittg_point_reader *reader)
         } else if (board->point_names[i].kind != ITTG_RECORDED_LATENCY) {
             read_counter(read, point, reader->virtual_ns, 0);
         } else {
+            uint64_t visits = read->so_far.count;
             read->area_ns += elapsed_ns * ittg_requests_in_flight(point);
             read->tick_requests = ITTG_GET(board->tick_requests[i]);
             read_counter(read, point, read->area_ns, delay_ns);
+            read->late_visits += is_late ? read->so_far.count - visits : 0;
         }
         polls |= is_polled;
     }
@@ -91,16 +93,28 @@ void ittg_visits_between(const struct ittg_point_reader *before,
     }
 }
 
-/* Readings are late mostly while the program has their core, so it is requests that they miss. */
+/* Readings that other programs make late only add noise. Those that wait for the program's own core
+ * miss its requests, which shows in how few of them end while readings are on time. */
+static bool misses_requests(const struct ittg_point_reader *before,
+                            const struct ittg_point_reader *after, size_t point)
+{
+    const struct ittg_read_point *from = &before->points[point], *to = &after->points[point];
+    double visits = (double)(to->so_far.count - from->so_far.count);
+    double late_visits = (double)(to->late_visits - from->late_visits);
+    double late_share =
+        (double)(after->late_ns - before->late_ns) / (double)(after->polled_ns - before->polled_ns);
+
+    return visits && visits - late_visits <= LEAST_PUNCTUAL_RATE * visits * (1 - late_share);
+}
+
 enum ittg_reading ittg_judge_reading(const struct ittg_point_reader *before,
                                      const struct ittg_point_reader *after, size_t point)
 {
     const struct ittg_read_point *from = &before->points[point], *to = &after->points[point];
-    uint64_t seen_ns = MIN(to->area_ns - from->area_ns, after->polled_ns - before->polled_ns);
 
-    if (!ittg_is_polled_latency(after->board, point) || to->so_far.count == from->so_far.count)
+    if (!ittg_is_polled_latency(after->board, point))
         return ITTG_READING_SOUND;
-    if (after->late_ns - before->late_ns > seen_ns / NOTABLE_LATENESS_DIVISOR)
+    if (misses_requests(before, after, point))
         return ITTG_READING_LATE;
     return after->tick_rates == before->tick_rates && to->delay_ns != from->delay_ns
                ? ITTG_READING_UNTICKED

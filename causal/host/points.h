@@ -12,7 +12,7 @@
 struct ittg_point_reader {
     struct ittg_board *board;
     uint64_t polled_ns;
-    uint64_t late_ns; /* Of all readings together. */
+    uint64_t late_ns; /* The time between readings, where the second was late. */
     uint64_t virtual_ns;
     uint64_t tick_rates;
     struct ittg_read_point {
@@ -23,6 +23,7 @@ struct ittg_point_reader {
         uint64_t area_ns;  /* The integral of the requests in flight. */
         uint64_t delay_ns; /* The board's, at its last visit. */
         uint64_t tick_requests;
+        uint64_t late_visits; /* Those that a late reading found. */
     } points[ITTG_BOARD_POINTS];
 };
 
@@ -38,7 +39,7 @@ void ittg_visits_between(const struct ittg_point_reader *before,
 /* Whether that can be trusted. Only a latency point of Coz's may not be. */
 enum ittg_reading {
     ITTG_READING_SOUND,
-    ITTG_READING_LATE,     /* Much time passed unseen. */
+    ITTG_READING_LATE,     /* Many requests passed unseen. */
     ITTG_READING_UNTICKED, /* No tick saw the delays being earned. */
 };
 

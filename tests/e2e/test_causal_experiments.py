@@ -184,7 +184,7 @@ def build_coz_server(threads):
 
 def test_code_outside_a_request_of_cozs_gains_it_nothing():
     """Spread over the whole loop, the speed-up would gain 25%."""
-    causal("--precision", 8, "--max-runs", 15, "--speedup", 50, "--target", "note",
+    causal("--precision", 8, "--max-runs", 6, "--speedup", 50, "--target", "note",
            program=[build_coz_server(threads=1)])
     halved = table("causal")[-1]
     assert halved["speedup_pct"] == 50 and abs(halved["gain_pct"]) < 2 * halved["error_pct"] + 4

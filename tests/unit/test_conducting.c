@@ -57,10 +57,10 @@ static void test_lines_are_matched_by_the_end_of_their_path(G_GNUC_UNUSED void *
 
 static void assert_explained(const char *typed, const char *expected)
 {
-    struct ittg_target targets[] = {{ITTG_RECORDED_FUNCTION, "eng::World::step(int)", 0},
-                                    {ITTG_RECORDED_LINE, "/src/ex.cpp:30", 0},
-                                    {ITTG_RECORDED_LINE, "/src/ex.cpp:9", 0},
-                                    {ITTG_RECORDED_LINE, "/src/other.cpp:8", 0}};
+    struct ittg_target targets[] = {{"eng::World::step(int)", ITTG_RECORDED_FUNCTION, 0},
+                                    {"/src/ex.cpp:30", ITTG_RECORDED_LINE, 0},
+                                    {"/src/ex.cpp:9", ITTG_RECORDED_LINE, 0},
+                                    {"/src/other.cpp:8", ITTG_RECORDED_LINE, 0}};
     g_autoptr(GPtrArray) seen = g_ptr_array_new();
 
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
@@ -133,7 +133,13 @@ static void test_a_delay_is_taken_off_the_requests_that_ticks_saw(G_GNUC_UNUSED 
     assert_int_equal(ittg_judge_reading(&before, &after, POINT), ITTG_READING_SOUND);
     after.tick_rates = 0;
     assert_int_equal(ittg_judge_reading(&before, &after, POINT), ITTG_READING_UNTICKED);
-    after.late_ns = 20 * MS;
+
+    /* Late readings miss nothing in particular if they find their share of the departures. */
+    after.tick_rates = 400;
+    after.late_ns = 40 * MS;
+    after.points[POINT].late_visits = 4;
+    assert_int_equal(ittg_judge_reading(&before, &after, POINT), ITTG_READING_SOUND);
+    after.points[POINT].late_visits = 9;
     assert_int_equal(ittg_judge_reading(&before, &after, POINT), ITTG_READING_LATE);
 }
 
