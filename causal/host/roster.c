@@ -25,13 +25,14 @@ struct target {
     struct ittg_target shown;
     uint32_t task;    /* As on the board. */
     GHashTable *hits; /* A context to the samples in it that had this target on the stack. */
+    GArray *tag_hits; /* Likewise, indexes into the roster's tags. */
     uint64_t last_sample;
     double weight; /* A task's running time; or the samples in which it was innermost in scope. */
 };
 
 struct place {
     struct target *function, *line; /* Either may be NULL. */
-    bool is_known, in_scope;
+    bool is_known, in_scope, is_ours;
 };
 
 struct running_times {
@@ -52,6 +53,7 @@ struct ittg_roster {
     GArray *places;
     uint32_t samples[ITTG_BOARD_CONTEXTS];
     uint64_t sample_count;
+    GArray *tags; /* Of the samples that tell of Coz's latency points. */
 };
 
 static void free_target(void *data)
@@ -59,6 +61,7 @@ static void free_target(void *data)
     struct target *target = data;
 
     g_hash_table_unref(target->hits);
+    g_array_unref(target->tag_hits);
     g_free(target->shown.name);
     g_free(target);
 }
@@ -72,6 +75,7 @@ struct ittg_roster *ittg_roster_new(struct ittg_board *board, enum ittg_recorded
     roster->kind = kind;
     roster->wanted = wanted;
     roster->places = g_array_new(false, true, sizeof(struct place));
+    roster->tags = g_array_new(false, false, sizeof(union ittg_sample_tag));
     for (size_t i = 0; i < G_N_ELEMENTS(roster->by_name); i++)
         roster->by_name[i] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_target);
     g_mutex_init(&roster->lock);
@@ -83,6 +87,7 @@ void ittg_roster_free(struct ittg_roster *roster)
     for (size_t i = 0; i < G_N_ELEMENTS(roster->by_name); i++)
         g_hash_table_unref(roster->by_name[i]);
     g_array_unref(roster->places);
+    g_array_unref(roster->tags);
     g_mutex_clear(&roster->lock);
     g_free(roster);
 }
@@ -96,6 +101,7 @@ static struct target *target_named(struct ittg_roster *roster, enum ittg_recorde
         target = g_new0(struct target, 1);
         target->shown = (struct ittg_target){.kind = kind, .name = g_strdup(name)};
         target->hits = g_hash_table_new(NULL, NULL);
+        target->tag_hits = g_array_new(false, false, sizeof(guint));
         g_hash_table_insert(roster->by_name[kind], target->shown.name, target);
     }
     return target;
@@ -110,6 +116,23 @@ static bool is_the_systems(const char *path)
     g_autofree char *plain = g_canonicalize_filename(path, "/");
     return *path == '/' &&
            g_regex_match_simple("^(/usr)?/(lib(32|64|x32|exec)?|include)/", plain, G_REGEX_RAW, 0);
+}
+
+/* Our static library and its headers are built into the program, and may have no lines there. */
+static bool is_our_source(const char *path)
+{
+    return g_regex_match_simple("(^|/)(itt/api|include/itt-trace)/", path, G_REGEX_RAW, 0);
+}
+
+static bool is_our_function(const char *name)
+{
+    return name && g_regex_match_simple("^(__itt|itt_trace|ittg|iJIT|omnitrace_user)_", name,
+                                        G_REGEX_RAW, 0);
+}
+
+static bool is_not_the_users(const char *path)
+{
+    return is_the_systems(path) || is_our_source(path);
 }
 
 static bool is_in_scope(const char *path)
@@ -129,8 +152,12 @@ static void learn_place(struct ittg_roster *roster, struct place *place,
         function[strnlen(function, ITTG_MAX_TEXT)] = '\0';
     struct ittg_source_line source;
     ittg_module_find_line(code->module, code->address, &source);
-    if (is_the_systems(source.file))
-        ittg_module_find_inlining_line(code->module, code->address, is_the_systems, &source);
+    if (is_not_the_users(source.file))
+        ittg_module_find_inlining_line(code->module, code->address, is_not_the_users, &source);
+    place->is_ours = is_our_source(source.file) || is_our_function(function);
+    if (place->is_ours)
+        return;
+
     g_autofree char *line = source.line ? g_strdup_printf("%s:%u", source.file, source.line) : NULL;
     place->in_scope = is_in_scope(ittg_module_path(code->module)) && !is_the_systems(source.file);
     place->function = function ? target_named(roster, ITTG_RECORDED_FUNCTION, function) : NULL;
@@ -142,36 +169,48 @@ static uint32_t hits_in(const struct target *target, uint32_t context)
     return GPOINTER_TO_UINT(g_hash_table_lookup(target->hits, GUINT_TO_POINTER(context)));
 }
 
-static void hit(const struct ittg_roster *roster, struct target *target, uint32_t context,
+static void hit(const struct ittg_roster *roster, struct target *target, union ittg_sample_tag tag,
                 bool is_innermost)
 {
     if (!target)
         return;
     target->weight += is_innermost;
-    if (target->last_sample != roster->sample_count) /* Recursion counts once. */
-        g_hash_table_insert(target->hits, GUINT_TO_POINTER(context),
-                            GUINT_TO_POINTER(hits_in(target, context) + 1));
+    if (target->last_sample == roster->sample_count) /* Recursion counts once. */
+        return;
     target->last_sample = roster->sample_count;
+    g_hash_table_insert(target->hits, GUINT_TO_POINTER(tag.context),
+                        GUINT_TO_POINTER(hits_in(target, tag.context) + 1));
+    if (tag.has_point)
+        g_array_append_vals(target->tag_hits, &(guint){roster->tags->len - 1}, 1);
 }
 
-static void hear(void *data, uint32_t tag, const struct ittg_code_address *frames,
+static void hear(void *data, uint32_t bits, const struct ittg_code_address *frames,
                  const uint32_t *places, size_t depth)
 {
     struct ittg_roster *roster = data;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
-    uint32_t context = (tag - 1) % ITTG_BOARD_CONTEXTS;
+    const union ittg_sample_tag tag = {.bits = bits};
     bool has_met_scope = false;
+    size_t first_outside = 0;
 
-    roster->samples[context]++;
+    roster->samples[tag.context]++;
     roster->sample_count++;
+    if (tag.has_point)
+        g_array_append_vals(roster->tags, &tag, 1);
     for (size_t i = 0; i < depth; i++) {
         g_array_set_size(roster->places, MAX(roster->places->len, places[i] + 1));
         struct place *place = &g_array_index(roster->places, struct place, places[i]);
         if (!place->is_known)
             learn_place(roster, place, &frames[i]);
-        hit(roster, place->function, context, place->in_scope && !has_met_scope);
-        hit(roster, place->line, context, place->in_scope && !has_met_scope);
-        has_met_scope |= place->in_scope;
+        if (place->is_ours) /* So are the helpers that it calls, whatever their names. */
+            first_outside = i + 1;
+    }
+    for (size_t i = 0; i < depth; i++) {
+        const struct place *place = &g_array_index(roster->places, struct place, places[i]);
+        bool is_innermost = place->in_scope && i >= first_outside && !has_met_scope;
+        hit(roster, place->function, tag, is_innermost);
+        hit(roster, place->line, tag, is_innermost);
+        has_met_scope |= is_innermost;
     }
 }
 
@@ -187,6 +226,19 @@ double ittg_roster_sample_need(struct ittg_roster *roster)
     if (roster->kind == ITTG_RECORDED_TASK)
         return 0;
     return roster->sample_count < AMPLE_SAMPLES ? 2 : 0.5;
+}
+
+guint ittg_roster_tag_count(struct ittg_roster *roster)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    return roster->tags->len;
+}
+
+struct ittg_lean ittg_lean_of(struct ittg_roster *roster, const struct ittg_target *shown,
+                              uint32_t point, guint first)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    return ittg_measure_lean(roster->tags, ((const struct target *)shown)->tag_hits, first, point);
 }
 
 /* Contexts that have no sample are taken to be like those that have just one. */
@@ -212,35 +264,38 @@ static double share_in(const struct ittg_roster *roster, const struct target *ta
 
 /* ---- Choosing ---- */
 
-/* A line by the end of its path; a function without its parameters, or the compiler's suffix. */
-static bool answers_to(const struct target *target, const char *typed)
-{
-    const char *name = target->shown.name;
-    size_t length = strlen(typed), whole = strlen(name);
-
-    if (length >= whole)
-        return g_ascii_strcasecmp(name, typed) == 0;
-    if (target->shown.kind == ITTG_RECORDED_LINE)
-        return g_ascii_strcasecmp(name + whole - length, typed) == 0 &&
-               name[whole - length - 1] == '/';
-    return target->shown.kind == ITTG_RECORDED_FUNCTION &&
-           g_ascii_strncasecmp(name, typed, length) == 0 && strchr("(.", name[length]);
-}
-
 static int compare_weights(const void *left, const void *right)
 {
     const struct target *const *a = left, *const *b = right;
     return ((*a)->weight < (*b)->weight) - ((*a)->weight > (*b)->weight);
 }
 
-static void add_answering(const struct ittg_roster *roster, enum ittg_recorded_target kind,
-                          const char *typed, GPtrArray *found)
+static GPtrArray *list_targets(const struct ittg_roster *roster, enum ittg_recorded_target kind)
 {
+    GPtrArray *all = g_ptr_array_new();
     GHashTableIter each;
 
     g_hash_table_iter_init(&each, roster->by_name[kind]);
-    for (struct target *target; g_hash_table_iter_next(&each, NULL, (void **)&target);) {
-        if (typed ? answers_to(target, typed) : target->weight > 0)
+    for (void *target; g_hash_table_iter_next(&each, NULL, &target);)
+        g_ptr_array_add(all, target);
+    g_ptr_array_sort(all, compare_weights);
+    return all;
+}
+
+/* Only those that match best, so that `step` is not `World::step` where there is a plain one. */
+static void add_answering(const struct ittg_roster *roster, enum ittg_recorded_target kind,
+                          const char *typed, GPtrArray *found)
+{
+    g_autoptr(GPtrArray) all = list_targets(roster, kind);
+    enum ittg_name_match best = ITTG_MATCH_END;
+
+    for (guint i = 0, before = found->len; i < all->len; i++) {
+        struct target *target = all->pdata[i];
+        enum ittg_name_match match = ittg_match_name(kind, target->shown.name, typed);
+        if (match > best)
+            g_ptr_array_set_size(found, (int)before);
+        best = MAX(best, match);
+        if (match == best)
             g_ptr_array_add(found, target);
     }
 }
@@ -256,12 +311,13 @@ static void add_wanted(const struct ittg_roster *roster, const char *typed, GPtr
 static void add_busiest(const struct ittg_roster *roster, enum ittg_recorded_target kind,
                         GPtrArray *found)
 {
-    add_answering(roster, kind, NULL, found);
-    g_ptr_array_sort(found, compare_weights);
-    g_ptr_array_set_size(found, (int)MIN(found->len, MOST_CANDIDATES));
-    while (found->len && ((struct target *)found->pdata[found->len - 1])->weight <
-                             LEAST_WEIGHT * ((struct target *)found->pdata[0])->weight)
-        g_ptr_array_set_size(found, (int)found->len - 1);
+    g_autoptr(GPtrArray) all = list_targets(roster, kind);
+    struct target **targets = (struct target **)all->pdata;
+
+    for (guint i = 0; i < MIN(all->len, MOST_CANDIDATES); i++) {
+        if (targets[i]->weight > 0 && targets[i]->weight >= LEAST_WEIGHT * targets[0]->weight)
+            g_ptr_array_add(found, targets[i]);
+    }
 }
 
 /* Returns whether they take much of the program's time. */
@@ -436,19 +492,36 @@ char **ittg_explain_missing_targets(struct ittg_roster *roster)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
     g_autoptr(GPtrArray) found = find_candidates(roster);
+    g_autoptr(GPtrArray) seen = g_ptr_array_new();
     g_autoptr(GStrvBuilder) advice = g_strv_builder_new();
 
     if (!roster->wanted && !(found->len && odds_of(roster, found->pdata[0]) > 0))
         g_strv_builder_add(advice, why_no_candidate(roster));
+    for (guint kind = 0; kind < ITTG_RECORDED_TARGET_KINDS; kind++)
+        g_ptr_array_extend_and_steal(seen, list_targets(roster, kind));
     for (char *const *typed = roster->wanted; typed && *typed; typed++) {
-        g_autofree char *sentence = g_strdup_printf(
-            "The target \"%s\" was not seen to run. It may be misspelt, inlined, or built without "
-            "-g: leave out --target to see what does run.",
-            *typed);
         g_ptr_array_set_size(found, 0);
         add_wanted(roster, *typed, found);
-        if (!found->len)
+        if (!found->len) {
+            g_autofree char *sentence = ittg_explain_unknown_name(*typed, seen);
             g_strv_builder_add(advice, sentence);
+        }
+    }
+    return g_strv_builder_end(advice);
+}
+
+char **ittg_explain_ambiguous_targets(struct ittg_roster *roster)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&roster->lock);
+    g_autoptr(GStrvBuilder) advice = g_strv_builder_new();
+
+    for (char *const *typed = roster->wanted; typed && *typed; typed++) {
+        g_autoptr(GPtrArray) found = g_ptr_array_new();
+        add_wanted(roster, *typed, found);
+        if (found->len > 1) {
+            g_autofree char *sentence = ittg_explain_ambiguous_name(*typed, found);
+            g_strv_builder_add(advice, sentence);
+        }
     }
     return g_strv_builder_end(advice);
 }

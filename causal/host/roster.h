@@ -3,17 +3,12 @@
 #ifndef ITTG_CAUSAL_HOST_ROSTER_H
 #define ITTG_CAUSAL_HOST_ROSTER_H
 
-#include "causal/board.h"
+#include "causal/host/lean.h"
+#include "causal/host/names.h"
 #include "cpu_perf/host/scribe.h"
 
 /* Tasks if the program has them, and otherwise functions. */
 #define ITTG_ANY_TARGET_KIND ITTG_RECORDED_TARGET_KINDS
-
-struct ittg_target {
-    enum ittg_recorded_target kind;
-    char *name;
-    unsigned experiments; /* The caller's to count. */
-};
 
 /* `wanted` is NULL for the busiest targets, or else their names, which must outlive the result. */
 struct ittg_roster *ittg_roster_new(struct ittg_board *board, enum ittg_recorded_target kind,
@@ -38,10 +33,17 @@ void ittg_aim_at(struct ittg_roster *roster, const struct ittg_target *shown);
 void ittg_begin_plain_stretch(struct ittg_roster *roster);
 struct ittg_presence ittg_end_plain_stretch(struct ittg_roster *roster);
 
+/* How many samples have told of Coz's latency points; and the lean by those from `first` on. */
+guint ittg_roster_tag_count(struct ittg_roster *roster);
+struct ittg_lean ittg_lean_of(struct ittg_roster *roster, const struct ittg_target *shown,
+                              uint32_t point, guint first);
+
 /* Writes a record for each target of an experiment. */
 void ittg_record_targets(struct ittg_roster *roster);
 
-/* Sentences, for g_strfreev: why no target was found, or some wanted one. */
+/* Sentences, for g_strfreev: why no target was found, or some wanted one; and which wanted names
+ * fit several. */
 char **ittg_explain_missing_targets(struct ittg_roster *roster);
+char **ittg_explain_ambiguous_targets(struct ittg_roster *roster);
 
 #endif
