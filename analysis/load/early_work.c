@@ -129,7 +129,7 @@ static void settle(const struct ittg_track *thread, const GArray *parts, int64_t
 
 int64_t *ittg_find_doubtful_work(const struct ittg_timeline *timeline)
 {
-    g_autofree GArray **parts = g_new0(GArray *, timeline->track_count); /* By thread. */
+    GArray **parts = g_new0(GArray *, timeline->track_count); /* By thread. */
     int64_t *doubts_ns = g_new0(int64_t, timeline->submit_count);
 
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
@@ -147,5 +147,6 @@ int64_t *ittg_find_doubtful_work(const struct ittg_timeline *timeline)
             g_array_unref(parts[t]);
         }
     }
+    g_free(parts);
     return doubts_ns;
 }

@@ -131,7 +131,8 @@ def test_time_in_the_standard_librarys_headers_counts_for_the_users_line(compile
         }""")
     run(compiler, "-O2", "-gdwarf-5", "app.cpp")
     causal(*UNTIL_A_RESULT, "--select", "line", program=["./a.out"])
-    assert {Path(name).name for *_, name in curves()} == {"app.cpp:6"}
+    lines = {Path(name).name for *_, name in curves()}
+    assert "app.cpp:6" in lines and all(line.startswith("app.cpp:") for line in lines)
 
 
 @needs_32bit

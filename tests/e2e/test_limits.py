@@ -58,11 +58,12 @@ def at_full_size(shape, count):
 
 
 @pytest.mark.parametrize("shape, count", [
-    ("nesting", LIMIT), ("unended", 100_000), ("names", 30_000), ("overlaps", 100_000),
+    ("nesting", 100_000), ("unended", 100_000), ("names", 30_000), ("overlaps", 100_000),
     ("frames", 30_000), ("tracks", 30_000), ("counters", 30_000), ("series", 30_000),
     ("threads", 5000), ("processes", 500),
     *(at_full_size(shape, LIMIT - 10) for shape in ["names", "overlaps", "tracks", "counters"]),
-    at_full_size("threads", 100_000), at_full_size("processes", 10_000)])
+    at_full_size("nesting", LIMIT), at_full_size("threads", 100_000),
+    at_full_size("processes", 10_000)])
 def test_every_command_copes_with_a_great_many(shape, count):
     make(shape, count)
 
@@ -171,7 +172,7 @@ def test_a_chunk_behind_a_terabyte_of_nothing_is_found():
     assert "task" in read("tree", 256 * MIB).stdout
 
 
-@pytest.mark.parametrize("shape, count", [("nesting", 6 * LIMIT), ("names", LIMIT)])
+@pytest.mark.parametrize("shape, count", [at_full_size("nesting", 6 * LIMIT), ("names", LIMIT)])
 def test_a_good_capture_that_is_too_large_gets_a_message(shape, count):
     """The one runs out in a large block, and the other in a small one."""
     make(shape, count)

@@ -293,13 +293,15 @@ def write_gl(early_ms):
     capture.definitions += written.record(7, "2Q2I", ticks(0), ticks(0), 1, 0)
     capture.definitions += written.record(5, "4I", 1, GPU_CONTEXT, 1, 64, texts=["context"])
     name = capture.name(written.GPU_SUBMIT, "", "Submission")
+    only_pass = capture.name(written.GPU_PASS, "", "Window")
     for number, start in enumerate(range(0, 10 * FRAMES, 10), 1):
         capture.frame(start, start + 10)
         capture.begin(start + 8, "glFlush", written.API, "gl", written.ROLE_SUBMIT)
         capture.threads[-1] += written.record(36, "2I", 1, number)
         capture.end(start + 8.1)
         capture.threads[-1] += written.record(
-            37, "2Q2I2Q2I", ticks(start), ticks(start + 9), 1, number,
+            37, "2Q2I2Q2I2Q2I", ticks(start), ticks(start + 9), 1, number,
+            ticks(start + 8 - early_ms), ticks(start + 9), only_pass, 0,
             ticks(start + 8 - early_ms), ticks(start + 9), name, 0)
     capture.write()
 
