@@ -42,6 +42,18 @@ static struct ittg_extremes scan(const struct ittg_counter_track *counter, size_
     return found;
 }
 
+/* Of a part of one block. The longer the run, the likelier that the whole block lies within it. */
+static struct ittg_extremes widen_by_part(const struct ittg_counter_track *counter,
+                                          struct ittg_extremes found, size_t first, size_t end)
+{
+    size_t blocks = counter->samples.count / BLOCK, block = first / BLOCK;
+
+    if (block < blocks && counter->peaks[blocks + block].min >= found.min &&
+        counter->peaks[blocks + block].max <= found.max)
+        return found;
+    return widest(found, scan(counter, first, end));
+}
+
 struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *counter, size_t first,
                                            size_t end)
 {
@@ -50,15 +62,16 @@ struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *coun
 
     if (low >= high)
         return scan(counter, first, end);
-    struct ittg_extremes found =
-        widest(scan(counter, first, low * BLOCK), scan(counter, high * BLOCK, end));
+    struct ittg_extremes found = no_values;
+    size_t whole_first = low * BLOCK, whole_end = high * BLOCK;
     for (low += blocks, high += blocks; low < high; low /= 2, high /= 2) {
         if (low % 2)
             found = widest(found, counter->peaks[low++]);
         if (high % 2)
             found = widest(found, counter->peaks[--high]);
     }
-    return found;
+    found = widen_by_part(counter, found, first, whole_first);
+    return widen_by_part(counter, found, whole_end, end);
 }
 
 void ittg_find_peaks(struct ittg_counter_track *counter)

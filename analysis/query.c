@@ -69,8 +69,13 @@ size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, i
                                      from / ITTG_SAMPLE_BLOCK, time_ns + 1);
     size_t first = MAX(from, (MAX(later, 1) - 1) * ITTG_SAMPLE_BLOCK);
 
-    while (first < samples->count && ittg_sample_time(counter, first) <= time_ns)
-        first++;
+    for (size_t end = MIN(later * ITTG_SAMPLE_BLOCK, samples->count); first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (ittg_sample_time(counter, middle) <= time_ns)
+            first = middle + 1;
+        else
+            end = middle;
+    }
     return MIN(first, samples->count);
 }
 

@@ -103,12 +103,11 @@ void *ittg_gl_enter(int index, uintptr_t wrapper)
     if (is_within_outermost(entry, wrapper))
         return __atomic_load_n(&ittg_gl_onward[index].bottom, __ATOMIC_ACQUIRE) ?: next;
 
-    bool abandoned = thread->outermost;
+    bool abandoned = ittg_gl_is_in_call();
     thread->outermost = wrapper;
     if (abandoned)
         abandon_outermost();
     thread->index = index;
-    thread->drawing = false;
     thread->traced = __atomic_load_n(&recording, __ATOMIC_ACQUIRE) || start_for(entry);
     if (!thread->traced) {
         thread->traced = entry->effect == ITTG_GL_LOOK_UP;
@@ -143,8 +142,9 @@ void ittg_gl_leave(uintptr_t wrapper)
     struct ittg_gl_thread *thread = &ittg_gl_thread;
     if (thread->outermost != wrapper)
         return;
+
+    enum ittg_gl_effect effect = ittg_gl_entries[thread->index].effect;
     if (thread->traced) {
-        enum ittg_gl_effect effect = ittg_gl_entries[thread->index].effect;
         struct ittg_gl_context *context = thread->context;
         ittg_gl_end_span();
         if (context && context->work.in_command)
@@ -155,7 +155,7 @@ void ittg_gl_leave(uintptr_t wrapper)
             ittg_gl_poll_after_swap(context);
         else if (context && effect == ITTG_GL_FINISH)
             ittg_gl_poll_all(context);
-        thread->drawing = effect == ITTG_GL_DRAW && detail < ITTG_DETAIL_CALLS;
     }
-    thread->outermost = 0;
+    bool drew = thread->traced && effect == ITTG_GL_DRAW && detail < ITTG_DETAIL_CALLS;
+    thread->outermost = drew ? ITTG_GL_AFTER_DRAW : 0;
 }

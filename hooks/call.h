@@ -6,11 +6,13 @@
 
 #define ITTG_GL_DOMAIN "gl"
 
+/* The last call was a draw that is not timed by itself, so another would change nothing. */
+#define ITTG_GL_AFTER_DRAW 1u
+
 struct ittg_gl_thread {
     struct ittg_gl_context *context; /* The current one, or NULL. */
-    uintptr_t outermost; /* The wrapper that is a call of the program's; zero outside one. */
-    /* The last call was a draw that is not timed by itself, so another would change nothing. */
-    bool drawing;
+    /* The wrapper that is a call of the program's. Outside one it is zero or ITTG_GL_AFTER_DRAW. */
+    uintptr_t outermost;
     /* Of the outermost call. */
     int index;
     bool traced, in_span, mirrored;
@@ -27,9 +29,14 @@ extern ITTG_INTERNAL __thread struct ittg_gl_thread ittg_gl_thread
 void *ittg_gl_enter(int index, uintptr_t wrapper);
 void ittg_gl_leave(uintptr_t wrapper);
 
+static inline bool ittg_gl_is_in_call(void)
+{
+    return ittg_gl_thread.outermost > ITTG_GL_AFTER_DRAW;
+}
+
 static inline bool ittg_gl_is_further_draw(void)
 {
-    return __builtin_expect(ittg_gl_thread.drawing && !ittg_gl_thread.outermost, true);
+    return __builtin_expect(ittg_gl_thread.outermost == ITTG_GL_AFTER_DRAW, true);
 }
 
 /* For such a draw, in place of ittg_gl_enter and ittg_gl_leave. */
@@ -41,7 +48,7 @@ static inline void *ittg_gl_enter_further_draw(int index, uintptr_t wrapper)
 
 static inline void ittg_gl_leave_further_draw(void)
 {
-    ittg_gl_thread.outermost = 0;
+    ittg_gl_thread.outermost = ITTG_GL_AFTER_DRAW;
 }
 
 /* The rest is for use between ittg_gl_enter and ittg_gl_leave. */

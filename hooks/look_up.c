@@ -29,7 +29,7 @@ static void *look_up_gl_name(void *handle, const char *name)
         return NULL;
 
     /* Within a GL call, the one who asks is the driver or another tool. */
-    bool wanted = real && !ittg_gl_thread.outermost && ittg_gl_needs_hook(index);
+    bool wanted = real && !ittg_gl_is_in_call() && ittg_gl_needs_hook(index);
     bool wrapped = wanted && ittg_gl_keep_if_system(real);
     if (global && !wrapped)
         return wanted ? ittg_gl_bind(index, caller) : real;
