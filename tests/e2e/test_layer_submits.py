@@ -52,7 +52,8 @@ def test_offscreen_simultaneous_secondary_is_timed_only_from_outside():
 
 
 def test_offscreen_threads_record_and_submit_at_once():
-    play("threads")
+    # Validation 1.3.239 crashes in one such run of a hundred, traced or not.
+    play("threads", validated=False)
     workers = [f"worker {i}" for i in range(4)]
     assert gpu_calls("command_buffer") == dict.fromkeys(workers, 50)
     assert gpu_calls("label") == dict.fromkeys(workers, 150)

@@ -138,6 +138,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct user user = {.random = g_rand_new_with_seed_array(seed, G_N_ELEMENTS(seed)),
                         .input = {.view = &view, .pointer_inside = true}};
     timelines[1] = load_bytes(data, size - (size_t)below(&user, size)) ?: load_bytes(data, size);
+    g_assert(timelines[1]);
     bool grows = below(&user, 2);
     struct ittg_timeline *earlier = timelines[grows], *later = timelines[!grows];
 
