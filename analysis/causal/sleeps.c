@@ -130,8 +130,8 @@ static struct ittg_moment last_gpu_end(const struct ittg_frame_stretch *stretch,
         const struct ittg_track *track = &stretch->timeline->tracks[t];
         if (track->kind != ITTG_TRACK_GPU_QUEUE && track->kind != ITTG_TRACK_GPU_CONTEXT)
             continue;
-        for (const struct ittg_lane *lane = track->lanes; lane < track->lanes + track->lane_count;
-             lane++) {
+        for (uint32_t depth = 0; depth < track->lane_count; depth++) {
+            const struct ittg_lane *lane = &track->lanes[depth];
             size_t ended = ittg_find_span(lane, 0, sleep.end_ns + 1);
             if (ended && lane->spans[ended - 1].end_ns > last.ns)
                 last = (struct ittg_moment){(uint32_t)t, lane->spans[ended - 1].end_ns};
