@@ -45,6 +45,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(VULKAN REQUIRED IMPORTED_TARGET vulkan)
 
 # What runs inside the traced program.
+add_subdirectory(util)
 add_subdirectory(capture)
 add_subdirectory(runtime)
 add_subdirectory(itt)
@@ -62,6 +63,7 @@ pkg_check_modules(GLFW REQUIRED IMPORTED_TARGET glfw3)
 
 add_subdirectory(gpu_perf)
 add_subdirectory(analysis)
+add_subdirectory(cli)
 add_subdirectory(viewer)
 add_subdirectory(apps/itt-trace)
 add_subdirectory(apps/demo)

@@ -6,7 +6,6 @@ add_library(ittg_analysis STATIC
   counters.c
   experiments.c
   gaps.c
-  out_of_memory.c
   packed_samples.c
   profile.c
   query.c
@@ -58,7 +57,6 @@ add_library(ittg_analysis STATIC
   load/loader.c
   load/loose_spans.c
   load/plain_spans.c
-  load/progress.c
   load/records.c
   load/remarks.c
   load/samples.c

@@ -2,7 +2,7 @@
 
 #include "analysis/code_map.h"
 #include "analysis/load/clock.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 struct ittg_code_map *ittg_code_map_new(void)
 {

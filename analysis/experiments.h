@@ -3,7 +3,7 @@
 #define ITTG_ANALYSIS_EXPERIMENTS_H
 
 #include "analysis/timeline.h"
-#include "capture/format_causal.h"
+#include "capture/format.h"
 
 struct ittg_experiment {
     struct ittg_experiment_record record;

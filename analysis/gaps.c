@@ -1,6 +1,6 @@
 #include "analysis/gaps.h"
 
-#include "analysis/order.h"
+#include "util/order.h"
 
 static int compare_tracks(const void *left, const void *right)
 {

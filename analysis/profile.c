@@ -1,6 +1,6 @@
 #include "analysis/profile.h"
 
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "analysis/query.h"
 
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <string.h>
 

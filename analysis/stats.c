@@ -1,7 +1,7 @@
 #include "analysis/stats.h"
 
-#include "analysis/heap.h"
 #include "analysis/ranker.h"
+#include "util/heap.h"
 
 /* Below this, a second thread costs more than it saves. */
 #define EVENTS_FOR_TWO_THREADS 500000

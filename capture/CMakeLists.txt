@@ -4,5 +4,6 @@ add_library(ittg_capture STATIC
   reader.c
   ring.c
   run_file.c
+  shared_memory.c
   writer.c
 )

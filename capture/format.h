@@ -9,6 +9,8 @@
 #ifndef ITTG_CAPTURE_FORMAT_H
 #define ITTG_CAPTURE_FORMAT_H
 
+#include "util/atomic.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,6 +27,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "captures are little-e
 
 /* Past its limit on names, a writer gives all new ones a text that starts with this. */
 #define ITTG_OVERFLOW_PREFIX "(too many names"
+
+/* Starts the domain of a counter that covers the work of all programs. */
+#define ITTG_WHOLE_GPU_DOMAIN "whole GPU"
+
+/* Ends the unit of a counter that is an amount within each interval, and not a level. */
+#define ITTG_PER_SAMPLE_UNIT "per sample"
 
 /* ---- The header block ---- */
 
@@ -55,9 +63,6 @@ enum ittg_exit_kind {
 
 #define ITTG_LOSS_COUNTERS 16
 #define ITTG_RECENT_WRITERS 256
-
-/* For a field that is changed atomically through a pointer: i386 aligns a uint64_t to only 4. */
-typedef uint64_t ittg_aligned_u64 __attribute__((aligned(8)));
 
 struct ittg_file_header {
     /* Written once, when the file is made. */
@@ -229,6 +234,14 @@ enum ittg_record_kind {
     ITTG_RECORD_CLOCK_PAIR = 7,
     ITTG_RECORD_NOTE = 8, /* Only a text: what was left out and why, for the user. */
     ITTG_RECORD_CODE = 9, /* May also be in a thread's stream. */
+    ITTG_RECORD_SYMBOL = 17,
+    ITTG_RECORD_PLACE = 18,
+    ITTG_RECORD_SAMPLED_THREAD = 19,
+    ITTG_RECORD_OBSERVER = 24, /* No payload: the writer is a command of ours, not the program. */
+    ITTG_RECORD_EXPERIMENT = 96,
+    ITTG_RECORD_TARGET = 97,
+    ITTG_RECORD_DELAYS = 98,
+    ITTG_RECORD_ADVICE = 99, /* Only a text: what limited the experiments, and what to try. */
 
     /* In a thread's stream. */
     ITTG_RECORD_TICKS = 32,
@@ -245,6 +258,9 @@ enum ittg_record_kind {
     ITTG_RECORD_ARGUMENT = 43,
     ITTG_RECORD_IDENTITY = 44,
     ITTG_RECORD_LINK = 45,
+    ITTG_RECORD_SAMPLE = 64,
+    ITTG_RECORD_THREAD_STATE = 65,
+    ITTG_RECORD_THREAD_TIMES = 88,
 };
 
 /* Then a text: the program's name. A writer's first record. */
@@ -409,6 +425,18 @@ struct ittg_whole_frame_record {
     uint32_t pauses; /* So far in the run, when it was reported. */
 };
 
+/* Over any run, a thread writes at most one such record in this time. */
+#define ITTG_THREAD_TIMES_PERIOD_NS 1000000
+
+#define ITTG_QUEUED_UNKNOWN UINT64_MAX
+
+/* The kernel's totals for the thread, at a frame's edge. */
+struct ittg_thread_times_record {
+    uint64_t ticks;
+    uint64_t running_ns;
+    uint64_t queued_ns; /* Able to run, but waiting for a core; or ITTG_QUEUED_UNKNOWN. */
+};
+
 /* The thread's newest open span hands work to a queue. */
 struct ittg_submit_record {
     uint32_t track;
@@ -556,6 +584,114 @@ struct ittg_code_record {
     uint32_t reserved;
 };
 
+/* ---- Stack samples and symbols ----
+ *
+ * Only `itt-trace record` writes these, from its own process. docs/profiling.md describes them.
+ */
+
+/* Then two texts: what people call the function, and its source file, which may be empty. */
+struct ittg_symbol_record {
+    uint32_t function; /* A name. The symbol holds for the equal names of other writers too. */
+    uint32_t line;     /* Zero if unknown. */
+};
+
+/* An instruction that was on a sampled stack. Then a text: its source file, which may be empty. */
+struct ittg_place_record {
+    uint64_t address;  /* In the process, if `function` is zero. */
+    uint32_t id;       /* From 1, in the order of the records. */
+    uint32_t function; /* A name; zero for code that is in no file, such as a JIT compiler's. */
+    uint32_t line;
+    uint32_t reserved;
+};
+
+/* Then two texts: the names of its process and its own. A later record with this id renames. */
+struct ittg_sampled_thread_record {
+    uint32_t id; /* From 1, in the order of the records. */
+    uint32_t pid;
+    uint32_t tid;
+};
+
+#define ITTG_MAX_SAMPLE_DEPTH 256u
+
+/* Then an array of uint32_t: the ids of the places on the stack, innermost first. */
+struct ittg_sample_record {
+    uint64_t ns; /* CLOCK_MONOTONIC */
+    uint32_t thread;
+    uint32_t weight_ns; /* The CPU time that it stands for. */
+};
+
+enum ittg_thread_state {
+    ITTG_STATE_RUNNING,
+    ITTG_STATE_PREEMPTED,
+    ITTG_STATE_BLOCKED, /* Until it runs again, so with the wait for a core after its wake-up. */
+    ITTG_STATE_COUNT,
+};
+
+/* On CLOCK_MONOTONIC. Both ends are given, so that a gap in the file is never taken for a state. */
+struct ittg_thread_state_record {
+    uint64_t begin_ns;
+    uint64_t end_ns;
+    uint32_t thread;
+    uint32_t state;
+};
+
+/* ---- Causal experiments ----
+ *
+ * Only `itt-trace causal` writes these, among its definitions, so that a ring keeps them.
+ * docs/causal.md describes the method.
+ */
+
+enum ittg_recorded_point {
+    ITTG_RECORDED_FRAMES,
+    ITTG_RECORDED_THROUGHPUT,
+    ITTG_RECORDED_LATENCY,
+    ITTG_RECORDED_POINT_KINDS,
+};
+
+enum ittg_recorded_target {
+    ITTG_RECORDED_TASK,
+    ITTG_RECORDED_FUNCTION,
+    ITTG_RECORDED_LINE,
+    ITTG_RECORDED_TARGET_KINDS,
+};
+
+/* What a progress point saw in one stretch of time. */
+struct ittg_visits {
+    uint64_t count;
+    uint64_t total_ns; /* Between visits, or spent by requests in flight; less the delays. */
+};
+
+/* How much a target ran while nothing was delayed. */
+struct ittg_presence {
+    uint64_t running_ns; /* On all threads together. */
+    uint64_t elapsed_ns;
+};
+
+/* Two neighbouring stretches in random order, one of them with a virtual speed-up, as one progress
+ * point saw them. Then two texts: the names of the point and of the target. */
+struct ittg_experiment_record {
+    uint64_t end_ns; /* CLOCK_MONOTONIC */
+    struct ittg_visits plain;
+    struct ittg_visits sped_up;
+    struct ittg_presence presence; /* In the plain stretch. */
+    uint16_t point_kind;
+    uint16_t target_kind;
+    uint32_t speedup_pct; /* From 1 to 100. */
+};
+
+/* Then a text: the target's name. Written after the last experiment. */
+struct ittg_target_record {
+    struct ittg_presence presence; /* In all the plain stretches, whatever their target. */
+    uint32_t kind;
+    uint32_t error_ppm; /* The standard error of that running time, if it was sampled. */
+};
+
+/* Threads were made to pause in this time, on CLOCK_MONOTONIC. */
+struct ittg_delays_record {
+    uint64_t begin_ns;
+    uint64_t end_ns;
+};
+
 #define ITTG_PIN_SIZE(type, bytes) _Static_assert(sizeof(struct type) == (bytes), #type " moved")
 ITTG_PIN_SIZE(ittg_file_header, ITTG_BLOCK_SIZE);
 ITTG_PIN_SIZE(ittg_chunk_header, 80);
@@ -582,6 +718,15 @@ ITTG_PIN_SIZE(ittg_counter_record, 32);
 ITTG_PIN_SIZE(ittg_edge_record, 32);
 ITTG_PIN_SIZE(ittg_remark_record, 16);
 ITTG_PIN_SIZE(ittg_code_record, 40);
+ITTG_PIN_SIZE(ittg_thread_times_record, 24);
+ITTG_PIN_SIZE(ittg_symbol_record, 8);
+ITTG_PIN_SIZE(ittg_place_record, 24);
+ITTG_PIN_SIZE(ittg_sampled_thread_record, 12);
+ITTG_PIN_SIZE(ittg_sample_record, 16);
+ITTG_PIN_SIZE(ittg_thread_state_record, 24);
+ITTG_PIN_SIZE(ittg_experiment_record, 64);
+ITTG_PIN_SIZE(ittg_target_record, 24);
+ITTG_PIN_SIZE(ittg_delays_record, 16);
 _Static_assert(offsetof(struct ittg_file_header, claimed) == 64 &&
                    offsetof(struct ittg_file_header, lost) == 1024 &&
                    offsetof(struct ittg_chunk_header, state) == 64,

@@ -1,10 +1,10 @@
 #include "capture/run_file.h"
 
-#include "capture/atomic.h"
 #include "capture/checksum.h"
 #include "capture/control.h"
 #include "capture/ring.h"
 #include "capture/writer.h"
+#include "util/atomic.h"
 
 #include <errno.h>
 #include <fcntl.h>

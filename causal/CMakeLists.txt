@@ -2,9 +2,8 @@ add_library(itt_trace_causal MODULE
   guest/delays.c
   guest/points.c
   guest/waits.c
-  ${PROJECT_SOURCE_DIR}/cpu_perf/guest/shared_memory.c
 )
-target_link_libraries(itt_trace_causal PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(itt_trace_causal PRIVATE ittg_capture Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(itt_trace_causal PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")
   target_link_options(itt_trace_causal PRIVATE

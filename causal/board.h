@@ -14,7 +14,7 @@
 #ifndef ITTG_CAUSAL_BOARD_H
 #define ITTG_CAUSAL_BOARD_H
 
-#include "capture/format_causal.h"
+#include "capture/format.h"
 
 /* A path that opens the memory. */
 #define ITTG_BOARD_VARIABLE "ITT_TRACE_CAUSAL_BOARD"

@@ -11,7 +11,8 @@ target_link_libraries(itt_trace_functions PRIVATE itt_trace_recorder)
 set_target_properties(itt_trace_functions PROPERTIES INSTALL_RPATH $ORIGIN)
 target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 
-add_library(itt_trace_timer MODULE guest/shared_memory.c guest/timer.c guest/timer_preload.c)
+add_library(itt_trace_timer MODULE guest/timer.c guest/timer_preload.c)
+target_link_libraries(itt_trace_timer PRIVATE ittg_capture)
 
 foreach(preload itt_trace_functions itt_trace_timer)
   target_link_libraries(${preload} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,7 +1,7 @@
 #include "gpu_perf/clients.h"
 
-#include "capture/format_gpu.h"
-#include "runtime/clock.h"
+#include "capture/format.h"
+#include "util/time.h"
 
 #include <dirent.h>
 #include <limits.h>

@@ -2,7 +2,8 @@
 
 #include "gpu_perf/descriptor.h"
 #include "gpu_perf/sampler.h"
-#include "runtime/guest.h"
+#include "runtime/warning.h"
+#include "util/guest.h"
 
 /* A write lock on this byte of the capture makes a process the one sampler of its run. */
 #define SAMPLER_BYTE (ITTG_LIVE_BYTE + 1)
@@ -39,7 +40,7 @@ static bool is_writing_already(void)
 
 static void warn(const char *text)
 {
-    ittg_warn("%s", text);
+    ittg_warning_print("%s", text);
 }
 
 void ittg_gpu_module_start(const struct ittg_settings *settings, const char *capture)

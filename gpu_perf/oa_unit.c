@@ -2,7 +2,7 @@
 
 #include "gpu_perf/descriptor.h"
 #include "gpu_perf/oa_errors.h"
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #include <errno.h>
 #include <i915_drm.h>

@@ -1,8 +1,8 @@
 #include "gpu_perf/pauses.h"
 
 #include "capture/control.h"
-#include "runtime/clock.h"
 #include "runtime/counters.h"
+#include "util/time.h"
 
 #include <string.h>
 

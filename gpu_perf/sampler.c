@@ -1,11 +1,11 @@
 #include "gpu_perf/sampler.h"
 
-#include "capture/format_gpu.h"
+#include "capture/format.h"
 #include "gpu_perf/clients.h"
 #include "gpu_perf/descriptor.h"
 #include "gpu_perf/oa_unit.h"
 #include "runtime/apart.h"
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #include <pthread.h>
 #include <semaphore.h>

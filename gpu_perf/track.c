@@ -1,6 +1,6 @@
 #include "gpu_perf/track.h"
 
-#include "capture/format_gpu.h"
+#include "capture/format.h"
 
 #include <inttypes.h>
 #include <math.h>

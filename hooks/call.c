@@ -4,7 +4,7 @@
 #include "hooks/work.h"
 #include "itt/collector/collector.h"
 #include "itt/mirror/mirror.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 __thread struct ittg_gl_thread ittg_gl_thread;
 

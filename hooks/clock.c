@@ -1,7 +1,7 @@
 #include "hooks/clock.h"
 
-#include "runtime/clock.h"
 #include "runtime/runtime.h"
+#include "util/time.h"
 
 /* The first reading may have to wait for a driver's thread, and so is vague. */
 #define READINGS 2

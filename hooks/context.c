@@ -2,7 +2,7 @@
 
 #include "hooks/call.h"
 #include "hooks/drawable.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <stdio.h>
 #include <stdlib.h>

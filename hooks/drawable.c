@@ -3,7 +3,7 @@
 #include "hooks/call.h"
 #include "hooks/map.h"
 #include "itt/mirror/mirror.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <stdio.h>
 #include <stdlib.h>

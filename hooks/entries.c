@@ -2,7 +2,7 @@
 
 #include "hooks/callers.h"
 #include "hooks/libraries.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <stdlib.h>
 #include <string.h>

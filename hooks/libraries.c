@@ -1,7 +1,7 @@
 #include "hooks/libraries.h"
 
 #include "hooks/entries.h"
-#include "runtime/libc_dlsym.h"
+#include "util/libc_dlsym.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,7 +1,7 @@
 #include "hooks/look_up.h"
 
 #include "hooks/call.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <dlfcn.h>
 

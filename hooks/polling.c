@@ -2,7 +2,7 @@
 
 #include "hooks/call.h"
 #include "hooks/context.h"
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #define LONGEST_INTERVAL_NS UINT64_C(100000000)
 

@@ -2,7 +2,7 @@
 
 #include "hooks/call.h"
 #include "hooks/context.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <stdlib.h>
 #include <string.h>

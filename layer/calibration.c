@@ -2,8 +2,8 @@
 
 #include "layer/create_info.h"
 #include "layer/device.h"
-#include "runtime/clock.h"
 #include "runtime/runtime.h"
+#include "util/time.h"
 
 #include <string.h>
 

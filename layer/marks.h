@@ -9,8 +9,8 @@
 #ifndef ITTG_LAYER_MARKS_H
 #define ITTG_LAYER_MARKS_H
 
-#include "layer/vector.h"
 #include "runtime/runtime.h"
+#include "util/vector.h"
 
 enum ittg_mark_kind {
     ITTG_MARK_STAMP,

@@ -6,7 +6,7 @@
 #ifndef ITTG_LAYER_SLOTS_H
 #define ITTG_LAYER_SLOTS_H
 
-#include "layer/vector.h"
+#include "util/vector.h"
 
 #include <pthread.h>
 #include <vulkan/vulkan_core.h>

@@ -1,4 +1,5 @@
-add_library(ittg_settings STATIC settings.c values.c)
+add_library(ittg_settings STATIC settings.c)
+target_link_libraries(ittg_settings PUBLIC ittg_util)
 
 # The collector in itt/ adds its sources, so that it can inline the hot path.
 add_library(ittg_recorder OBJECT
@@ -9,7 +10,6 @@ add_library(ittg_recorder OBJECT
   definitions.c
   events.c
   gpu_module.c
-  guest.c
   hitches.c
   intern.c
   pause.c
@@ -22,6 +22,7 @@ add_library(ittg_recorder OBJECT
   thread.c
   thread_life.c
   thread_times.c
+  warning.c
 )
 target_link_libraries(ittg_recorder PUBLIC ittg_capture ittg_settings Threads::Threads)
 target_compile_options(ittg_recorder PRIVATE -fno-semantic-interposition)

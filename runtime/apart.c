@@ -1,7 +1,7 @@
 #include "runtime/apart.h"
 
-#include "runtime/guest.h"
 #include "runtime/thread_life.h"
+#include "util/guest.h"
 
 #include <fcntl.h>
 #include <pthread.h>

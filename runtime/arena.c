@@ -1,6 +1,6 @@
 #include "runtime/arena.h"
 
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -4,25 +4,13 @@
 #define ITTG_RUNTIME_CLOCK_H
 
 #include "capture/format.h"
+#include "util/time.h"
 
 #include <stdbool.h>
-#include <time.h>
 
 extern __attribute__((visibility("hidden"))) bool ittg_clock_uses_cycles;
 
 void ittg_clock_choose(bool force_monotonic);
-
-static inline uint64_t ittg_read_clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-static inline uint64_t ittg_monotonic_ns(void)
-{
-    return ittg_read_clock_ns(CLOCK_MONOTONIC);
-}
 
 /* Only if ittg_clock_uses_cycles. */
 static inline uint64_t ittg_cycles(void)

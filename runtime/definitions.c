@@ -2,7 +2,6 @@
 
 #include "runtime/arena.h"
 #include "runtime/clock.h"
-#include "runtime/guest.h"
 #include "runtime/intern.h"
 #include "runtime/observer.h"
 #include "runtime/process.h"
@@ -10,6 +9,7 @@
 #include "runtime/slots.h"
 #include "runtime/stream.h"
 #include "runtime/system.h"
+#include "util/guest.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,9 +1,10 @@
 #include "runtime/gpu_module.h"
 
 #include "gpu_perf/module.h"
-#include "runtime/guest.h"
 #include "runtime/process.h"
 #include "runtime/sibling.h"
+#include "runtime/warning.h"
+#include "util/guest.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -29,6 +30,6 @@ void ittg_gpu_module_load(const struct ittg_settings *settings)
              "No Intel GPU counters: the sampler cannot be loaded (%s). Use `itt-trace record`, "
              "which also samples for 32-bit programs.",
              dlerror());
-    ittg_warn("%s", text);
+    ittg_warning_print("%s", text);
     ittg_note(text);
 }

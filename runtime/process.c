@@ -5,13 +5,14 @@
 #include "runtime/clock.h"
 #include "runtime/definitions.h"
 #include "runtime/gpu_module.h"
-#include "runtime/guest.h"
 #include "runtime/hitches.h"
 #include "runtime/observer.h"
 #include "runtime/runtime.h"
 #include "runtime/slots.h"
 #include "runtime/system.h"
 #include "runtime/thread_life.h"
+#include "runtime/warning.h"
+#include "util/guest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,8 +98,8 @@ void ittg_process_stop(int error)
         return;
     if (reason == ITTG_STOP_ERROR)
         __atomic_store_n(&ittg_process_file.header->stop_errno, (uint32_t)error, __ATOMIC_RELAXED);
-    ittg_warn("stopped recording to %s: %s. The program runs on.", ittg_process_file.path,
-              error == ENOENT ? "it was removed" : ittg_run_file_error_text(error));
+    ittg_warning_print("stopped recording to %s: %s. The program runs on.", ittg_process_file.path,
+                       error == ENOENT ? "it was removed" : ittg_run_file_error_text(error));
 }
 
 /* Programs write over their environment to set their title. */
@@ -115,8 +116,8 @@ static void read_settings(void)
         const struct ittg_option *option = &ittg_options[i];
         const char *text = secure_getenv(option->variable);
         if (text && *text && !option->parse(&settings, text))
-            ittg_warn("%s=\"%s\": expected %s. Using the default.", option->variable, text,
-                      option->valid_forms);
+            ittg_warning_print("%s=\"%s\": expected %s. Using the default.", option->variable, text,
+                               option->valid_forms);
     }
     run_id = strtoull(secure_getenv(ITTG_RUN_ID_VARIABLE) ?: "0", NULL, 16);
     settings.domains = lasting_copy(settings.domains);
@@ -133,11 +134,12 @@ static int open_capture(void)
     int error = ittg_run_file_open(file, &request);
     char surprise[1024];
     if (!error && ittg_run_file_surprise(file, settings.output, surprise, sizeof(surprise)))
-        ittg_warn("%s", surprise);
+        ittg_warning_print("%s", surprise);
     if (!error && !(file->header->flags & ITTG_FILE_SUPERVISED) &&
         (settings.sample_hz || settings.functions))
-        ittg_warn("ITT_TRACE_SAMPLE and ITT_TRACE_FUNCTIONS work only under `itt-trace record`. "
-                  "Recording without them.");
+        ittg_warning_print(
+            "ITT_TRACE_SAMPLE and ITT_TRACE_FUNCTIONS work only under `itt-trace record`. "
+            "Recording without them.");
     else if (!error)
         file->leaves_reserve = settings.functions;
     if (!error)
@@ -166,8 +168,8 @@ static void start(void)
     if (!error)
         error = ittg_definitions_start(&first_pair);
     if (error)
-        ittg_warn("cannot record to %s: %s. The program runs on.", settings.output,
-                  ittg_run_file_error_text(error));
+        ittg_warning_print("cannot record to %s: %s. The program runs on.", settings.output,
+                           ittg_run_file_error_text(error));
     else
         __atomic_store_n(&started, true, __ATOMIC_RELEASE);
 }

@@ -1,6 +1,6 @@
 #include "runtime/settings.h"
 
-#include "runtime/values.h"
+#include "util/values.h"
 
 #include <fnmatch.h>
 #include <string.h>

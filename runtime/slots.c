@@ -1,9 +1,9 @@
 #include "runtime/slots.h"
 
-#include "runtime/clock.h"
-#include "runtime/guest.h"
 #include "runtime/runtime.h"
 #include "runtime/system.h"
+#include "util/guest.h"
+#include "util/time.h"
 
 #include <string.h>
 #include <sys/mman.h>

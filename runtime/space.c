@@ -2,8 +2,8 @@
 
 #include "runtime/apart.h"
 #include "runtime/arena.h"
-#include "runtime/clock.h"
 #include "runtime/process.h"
+#include "util/time.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,9 +1,9 @@
 #include "runtime/stream.h"
 
 #include "runtime/clock.h"
-#include "runtime/guest.h"
 #include "runtime/process.h"
 #include "runtime/slots.h"
+#include "util/guest.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "runtime/system.h"
 
 #include "capture/checksum.h"
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* The slow paths of a thread's events: a full chunk, a long silence, a pause. */
 #include "runtime/thread.h"
 
-#include "runtime/guest.h"
 #include "runtime/pause.h"
 #include "runtime/runtime.h"
 #include "runtime/thread_life.h"
+#include "util/guest.h"
 
 /* A TICKS record and a long begin. */
 #define LONGEST_EVENT_WORDS (1 + sizeof(struct ittg_ticks_record) / sizeof(uint32_t) + 2)

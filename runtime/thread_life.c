@@ -2,9 +2,9 @@
 
 #include "runtime/arena.h"
 #include "runtime/definitions.h"
-#include "runtime/guest.h"
 #include "runtime/process.h"
 #include "runtime/runtime.h"
+#include "util/guest.h"
 
 #include <string.h>
 #include <sys/prctl.h>

@@ -1,10 +1,10 @@
 #include "runtime/thread_times.h"
 
-#include "capture/format_frames.h"
+#include "capture/format.h"
 #include "capture/run_file.h"
-#include "runtime/guest.h"
 #include "runtime/system.h"
 #include "runtime/thread.h"
+#include "util/guest.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -118,7 +118,6 @@ void ittg_thread_times_note(uint64_t ticks)
         last.queued_ns = read_queued_ns(now_ns);
     }
     times.queued_ns = last.queued_ns;
-    ittg_thread_put(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_THREAD_TIMES,
-                                          {{&times, sizeof(times)}}},
-                    0, 0);
+    ittg_thread_put(&(struct ittg_record){ITTG_RECORD_THREAD_TIMES, {{&times, sizeof(times)}}}, 0,
+                    0);
 }

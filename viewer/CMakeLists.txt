@@ -40,7 +40,7 @@ add_library(ittg_viewer STATIC
   window.c
 )
 target_link_libraries(ittg_viewer PUBLIC
-  ittg_analysis ittg_settings PkgConfig::GLIB PkgConfig::PANGOCAIRO PkgConfig::GLFW PkgConfig::GL m)
+  ittg_cli ittg_util PkgConfig::GLIB PkgConfig::PANGOCAIRO PkgConfig::GLFW PkgConfig::GL m)
 add_subdirectory(panels)
 
 add_executable(itt-gpuview main.c)

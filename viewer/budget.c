@@ -2,7 +2,7 @@
 
 #include "analysis/text.h"
 #include "analysis/timeline.h"
-#include "runtime/values.h"
+#include "util/values.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "viewer/lettering.h"
 
-#include "analysis/order.h"
 #include "analysis/text.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "viewer/loading.h"
 
-#include "analysis/load/progress.h"
 #include "analysis/load/tail.h"
+#include "cli/progress_line.h"
 #include "viewer/draw.h"
 
 #include <stdatomic.h>

@@ -1,9 +1,9 @@
 /*
  * itt-gpuview: shows a capture in a window, or writes the same picture to a file.
  */
-#include "analysis/out_of_memory.h"
 #include "analysis/selection.h"
 #include "analysis/text.h"
+#include "cli/out_of_memory.h"
 #include "viewer/export.h"
 #include "viewer/follow.h"
 #include "viewer/panels/panels.h"

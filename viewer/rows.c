@@ -1,7 +1,7 @@
 #include "viewer/rows.h"
 
-#include "analysis/order.h"
 #include "analysis/profile.h"
+#include "util/order.h"
 
 #include <string.h>
 

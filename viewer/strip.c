@@ -1,7 +1,7 @@
 #include "viewer/strip.h"
 
 #include "analysis/answers/verdict.h"
-#include "analysis/order.h"
+#include "util/order.h"
 #include "viewer/scale.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 #define ITTG_VIEWER_THEME_H
 
 #include "analysis/answers/frame_figures.h"
-#include "capture/format_cpu.h"
+#include "capture/format.h"
 
 #define ITTG_COLOUR_BACKGROUND 0x14171dffu
 #define ITTG_COLOUR_PANEL 0x1c2028ffu

@@ -1,7 +1,7 @@
 #include "analysis/answers/digest.h"
 
 #include "analysis/answers/verdict.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <stdlib.h>
 

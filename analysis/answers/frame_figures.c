@@ -1,9 +1,9 @@
 #include "analysis/answers/frame_figures.h"
 
 #include "analysis/bulk.h"
-#include "analysis/order.h"
 #include "analysis/profile.h"
-#include "capture/format_frames.h"
+#include "capture/format.h"
+#include "util/order.h"
 
 /* Frames this brief can fall between two readings of their thread's clock. */
 #define BRIEF_NS (3 * ITTG_THREAD_TIMES_PERIOD_NS)

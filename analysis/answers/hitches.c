@@ -1,7 +1,7 @@
 #include "analysis/answers/hitches.h"
 
-#include "analysis/order.h"
 #include "analysis/stats.h"
+#include "util/order.h"
 
 #define WINDOW 19
 #define LEAST_EXCESS_NS 4000000

@@ -1,8 +1,8 @@
 #include "analysis/answers/pacing.h"
 
-#include "analysis/order.h"
 #include "analysis/query.h"
 #include "analysis/stats.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <string.h>

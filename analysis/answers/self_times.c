@@ -2,8 +2,8 @@
  * That serves a thread, whose spans nest, and a queue, whose spans need not. */
 #include "analysis/answers/self_times.h"
 
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 #define VISITS_PER_ITEM 16
 #define SPARE_VISITS (1u << 27)

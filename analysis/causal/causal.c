@@ -1,6 +1,6 @@
 #include "analysis/causal/causal.h"
 
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "analysis/compare/noise.h"
 #include "analysis/experiments.h"
 #include "analysis/load/clock.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* What the queues waited for, and which of their work the threads waited for. A capture names no
  * fence or semaphore, so both are told from what ended when. */
 #include "analysis/causal/stretch.h"
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 #include <string.h>
 

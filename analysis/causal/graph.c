@@ -3,7 +3,7 @@
  */
 #include "analysis/causal/graph.h"
 
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <math.h>
 

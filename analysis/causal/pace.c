@@ -1,7 +1,7 @@
 /* Whether a display or a frame limiter sets the pace. Either one shows as idle time that nothing
  * explains, with frames that keep to a beat; a sleep of fixed length has the first alone. */
 #include "analysis/causal/stretch.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
  * sleep keeps its length however fast the task around it is made. */
 #include "analysis/causal/sleeps.h"
 
-#include "analysis/order.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 /* ---- Counting sites ---- */
 

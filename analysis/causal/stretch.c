@@ -1,7 +1,7 @@
 #include "analysis/causal/stretch.h"
 
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 #include <stdlib.h>
 

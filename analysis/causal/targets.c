@@ -1,9 +1,9 @@
 #include "analysis/causal/targets.h"
 
 #include "analysis/causal/stretch.h"
-#include "analysis/order.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 #include <string.h>
 

@@ -5,9 +5,9 @@
  * to be idle in the longer gaps between them.
  */
 #include "analysis/causal/sleeps.h"
-#include "analysis/order.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 #define IDLE_PART 50 /* Nor is a gap idle if it is under this part of a frame. */
 #define LEAST_LOCK_WAIT_NS 2000

@@ -1,7 +1,7 @@
 #include "analysis/compare/comparison.h"
 
-#include "analysis/order.h"
 #include "analysis/stats.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <string.h>

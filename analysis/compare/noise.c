@@ -5,8 +5,8 @@
  */
 #include "analysis/compare/noise.h"
 
-#include "analysis/order.h"
 #include "analysis/stats.h"
+#include "util/order.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "analysis/export/flows.h"
 
 #include "analysis/inspect/links.h"
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 /* An end of a link is twice the link's index, plus one for its destination. */
 struct ittg_flows {

@@ -1,6 +1,6 @@
 #include "analysis/export/nesting.h"
 
-#include "analysis/order.h"
+#include "util/order.h"
 
 /* Perfetto's trace processor silently loses slices from a depth of 255 on. */
 #define ROW_DEPTH 200

@@ -1,8 +1,8 @@
 #include "analysis/inspect/instances.h"
 
-#include "analysis/order.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 /* Samples further apart than this many of their periods have a sleep between them. */
 #define RUN_GAP_PERIODS 3

@@ -1,7 +1,7 @@
 #include "analysis/inspect/links.h"
 
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 const struct ittg_span *ittg_span_at(const struct ittg_timeline *timeline, struct ittg_place place)
 {

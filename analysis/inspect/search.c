@@ -1,8 +1,8 @@
 #include "analysis/inspect/search.h"
 
 #include "analysis/load/profile_loader.h"
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 #include <stdio.h>
 #include <string.h>

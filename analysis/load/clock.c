@@ -1,6 +1,6 @@
 #include "analysis/load/clock.h"
 
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <math.h>
 

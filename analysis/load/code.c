@@ -1,7 +1,7 @@
 /* Each writer's CODE records are played in time order, which gives every range its lifetime. */
 #include "analysis/code_map.h"
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 /* Bounds the work for a crafted file. No compiler inlines as deep. */
 #define MAX_INLINE_DEPTH 256

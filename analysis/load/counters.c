@@ -1,9 +1,9 @@
 /* A track for each counter. */
 #include "analysis/bulk.h"
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
 #include "analysis/query.h"
-#include "capture/format_gpu.h"
+#include "capture/format.h"
+#include "util/order.h"
 
 struct growing_counter {
     struct ittg_packed_samples packed;

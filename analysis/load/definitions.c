@@ -1,7 +1,7 @@
 /* A writer's stream of definitions: its process, names, tracks, clocks and notes. */
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
-#include "capture/format_gpu.h"
+#include "capture/format.h"
+#include "util/order.h"
 
 #include <string.h>
 

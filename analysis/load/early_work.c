@@ -7,8 +7,8 @@
  * Sleep is in doubt only within the last pass: between passes, a draw may block for the GPU.
  */
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 #define SEARCHED_LANES 256u /* More than a context's groups can take. */
 #define PROMPT_PART 4       /* A pass that ends this soon after its submit was waiting for it. */

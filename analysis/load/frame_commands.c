@@ -2,7 +2,7 @@
  * zink, both count the same work, so a series takes the counts of one API only. */
 #include "analysis/bulk.h"
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <string.h>
 

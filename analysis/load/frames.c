@@ -1,7 +1,7 @@
 /* Frames: their edges paired, their series ordered, and the GPU time that each one submitted. */
 #include "analysis/bulk.h"
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <string.h>
 

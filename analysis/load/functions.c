@@ -1,6 +1,6 @@
 /* Instrumented functions: their names, and the tracks of their calls. */
 #include "analysis/load/profile_loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "analysis/gaps.h"
 
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 static int compare_begins(const void *left, const void *right)
 {

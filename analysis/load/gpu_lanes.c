@@ -1,7 +1,7 @@
 #include "analysis/load/gpu_lanes.h"
 
 #include "analysis/bulk.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 /* How many lanes a span looks back over for a free one. It bounds the cost where thousands of
  * spans overlap; the layout is then only less compact. */

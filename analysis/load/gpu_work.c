@@ -9,7 +9,7 @@
 #include "analysis/bulk.h"
 #include "analysis/load/gpu_lanes.h"
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 /* A calibration is refuted when it puts over one submission in ten this far outside its bounds. */
 #define GROSS_ERROR_NS 1000000

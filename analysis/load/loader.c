@@ -3,8 +3,8 @@
 #include "analysis/bulk.h"
 #include "analysis/code_map.h"
 #include "analysis/load/profile_loader.h"
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 #include <string.h>
 

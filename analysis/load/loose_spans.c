@@ -2,7 +2,7 @@
  */
 #include "analysis/load/gpu_lanes.h"
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 /* How far up a span looks for one of its own name. It bounds the work on a very deep stack. */
 #define SEARCHED_ANCESTORS 256

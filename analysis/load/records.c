@@ -2,8 +2,7 @@
  */
 #include "analysis/load/decoder.h"
 #include "analysis/text.h"
-#include "capture/format_cpu.h"
-#include "capture/format_frames.h"
+#include "capture/format.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Metadata and relations: what each id meant at the moment when it was used. */
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
 #include "analysis/query.h"
+#include "util/order.h"
 
 /* From this moment on, a key means this subject; or nothing, if that has no name. */
 struct meaning {

@@ -1,7 +1,7 @@
 /* What `itt-trace record` writes about the program: symbols, stack samples and threads' states. */
 #include "analysis/code.h"
 #include "analysis/load/profile_loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <string.h>
 

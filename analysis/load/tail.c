@@ -7,7 +7,7 @@
 #include "analysis/load/tail.h"
 
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* A thread's stream of events: begins paired with ends, across pauses and gaps. */
 #include "analysis/bulk.h"
 #include "analysis/load/decoder.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 static inline void advance(struct decoder *decoder, uint64_t ticks)
 {

@@ -1,6 +1,6 @@
 /* Synchronisation objects: their waits, and the release that let each wait end. */
 #include "analysis/load/loader.h"
-#include "analysis/order.h"
+#include "util/order.h"
 
 static int compare_objects(const void *left, const void *right)
 {

@@ -1,7 +1,7 @@
 #include "analysis/tables/call_tree.h"
 
-#include "analysis/order.h"
 #include "analysis/profile.h"
+#include "util/order.h"
 
 #define FIRST_SLOT_BITS 8
 

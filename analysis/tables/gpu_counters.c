@@ -1,10 +1,10 @@
 #include "analysis/tables/gpu_counters.h"
 
-#include "analysis/order.h"
 #include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
 #include "analysis/text.h"
-#include "capture/format_gpu.h"
+#include "capture/format.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The tables of samples, threads' states and call trees. docs/profiling.md defines them. */
-#include "analysis/order.h"
 #include "analysis/profile.h"
 #include "analysis/tables/call_tree.h"
 #include "analysis/tables/report_rows.h"
+#include "util/order.h"
 
 #include <string.h>
 

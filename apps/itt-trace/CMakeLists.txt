@@ -27,7 +27,7 @@ add_executable(itt-trace
   verdict.c
   witness.c
 )
-target_link_libraries(itt-trace PRIVATE ittg_analysis ittg_settings
+target_link_libraries(itt-trace PRIVATE ittg_cli ittg_settings
   itt_trace_recorder ${CMAKE_DL_LIBS})
 add_dependencies(itt-trace itt_trace)
 target_link_libraries(itt-trace PRIVATE ittg_exporters)

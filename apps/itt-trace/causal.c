@@ -7,7 +7,7 @@
 #include "apps/itt-trace/companions.h"
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/outcome.h"
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,10 +1,10 @@
 /* itt-trace compare: what changed between two sets of captures, and a gate for CI. */
 #include "analysis/compare/comparison.h"
-#include "analysis/load/progress.h"
 #include "analysis/tables/print.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/changes.h"
 #include "apps/itt-trace/commands.h"
+#include "cli/progress_line.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* itt-trace export: a capture in another tool's format. */
 #include "analysis/export/export.h"
-#include "analysis/load/progress.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/output.h"
+#include "cli/progress_line.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #include "analysis/text.h"
 #include "analysis/timeline.h"
 #include "apps/itt-trace/commands.h"
-#include "capture/format_gpu.h"
+#include "capture/format.h"
 #include "gpu_perf/recording.h"
 #include "gpu_perf/track.h"
 

@@ -1,7 +1,7 @@
-#include "analysis/out_of_memory.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/privilege.h"
+#include "cli/out_of_memory.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,7 +1,7 @@
 #include "apps/itt-trace/output.h"
 
-#include "analysis/out_of_memory.h"
 #include "analysis/timeline.h"
+#include "cli/out_of_memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,7 +28,7 @@ static void remove_and_die(int signal_number)
 {
     if (unfinished_path)
         unlink(unfinished_path);
-    if (signal_number == SIGABRT || signal_number == SIGTRAP)
+    if (signal_number == SIGABRT)
         ittg_exit_if_out_of_memory();
     raise(signal_number);
 }

@@ -1,12 +1,12 @@
 /* itt-trace report: a capture's tables as text, CSV or JSON. */
 #include "analysis/causal/results.h"
-#include "analysis/load/progress.h"
 #include "analysis/tables/causal_report.h"
 #include "analysis/tables/print.h"
 #include "analysis/tables/reports.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/overview.h"
+#include "cli/progress_line.h"
 
 enum format {
     FORMAT_TEXT,

@@ -1,12 +1,13 @@
 /* board.h gives the method. Every event settles the time since the last, pays, and then resumes. */
 #include "causal/guest/delays.h"
 
-#include "capture/atomic.h"
-#include "cpu_perf/guest/shared_memory.h"
+#include "capture/shared_memory.h"
 #include "cpu_perf/guest/timer.h"
-#include "runtime/clock.h"
-#include "runtime/guest.h"
+#include "util/atomic.h"
+#include "util/time.h"
 
+#include <errno.h>
+#include <pthread.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* libc's waits and wakes. A thread pays before either, so that they happen in the order of virtual
  * time, and owes nothing for a wait that another thread has ended. */
 #include "causal/guest/delays.h"
-#include "cpu_perf/guest/next.h"
 #include "runtime/runtime.h"
+#include "util/next_symbol.h"
 
 #include <linux/futex.h>
 #include <pthread.h>

@@ -7,8 +7,8 @@
 #include "causal/host/points.h"
 #include "cpu_perf/host/sampler.h"
 #include "cpu_perf/host/shared_memory.h"
-#include "runtime/clock.h"
 #include "runtime/runtime.h"
+#include "util/time.h"
 
 #include <string.h>
 #include <sys/syscall.h>
@@ -188,8 +188,7 @@ static bool run_stretch(struct ittg_conductor *conductor, uint32_t pct, struct s
     set_speedup(conductor->board, 0, 0);
     delays.end_ns = ittg_monotonic_ns();
     if (pct)
-        ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_DELAYS,
-                                          {{&delays, sizeof(delays)}}});
+        ittg_define(&(struct ittg_record){ITTG_RECORD_DELAYS, {{&delays, sizeof(delays)}}});
 
     /* Otherwise the first interval would reach back to another speed-up, or another run. */
     for (size_t i = 0; i < ITTG_BOARD_POINTS; i++)
@@ -360,8 +359,7 @@ static void *conduct(void *data)
 
 static void advise(const char *text)
 {
-    ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_ADVICE,
-                                      {{text, strlen(text) + 1}}});
+    ittg_define(&(struct ittg_record){ITTG_RECORD_ADVICE, {{text, strlen(text) + 1}}});
 }
 
 static void advise_each(char **texts)

@@ -57,7 +57,7 @@ static void write_experiment(struct ittg_logbook *logbook, uint32_t index,
 
     logbook->has_written = true;
     if (point)
-        ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_EXPERIMENT,
+        ittg_define(&(struct ittg_record){ITTG_RECORD_EXPERIMENT,
                                           {{record, sizeof(*record)},
                                            {point, strlen(point) + 1},
                                            {target->name, strlen(target->name) + 1}}});

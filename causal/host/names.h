@@ -2,7 +2,7 @@
 #ifndef ITTG_CAUSAL_HOST_NAMES_H
 #define ITTG_CAUSAL_HOST_NAMES_H
 
-#include "capture/format_causal.h"
+#include "capture/format.h"
 
 #include <glib.h>
 

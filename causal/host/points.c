@@ -1,6 +1,6 @@
 #include "causal/host/points.h"
 
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #include <glib.h>
 

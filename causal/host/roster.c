@@ -1,8 +1,8 @@
 #include "causal/host/roster.h"
 
 #include "causal/host/points.h"
-#include "runtime/clock.h"
 #include "runtime/runtime.h"
+#include "util/time.h"
 
 #include <math.h>
 #include <string.h>
@@ -454,7 +454,7 @@ static void record_target(const struct ittg_roster *roster, const struct target 
         target->shown.kind,
         (uint32_t)(1e6 * MIN(sqrt(variance) / (running_ns + 1), 1))};
     const char *name = target->shown.name;
-    ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_TARGET,
+    ittg_define(&(struct ittg_record){ITTG_RECORD_TARGET,
                                       {{&record, sizeof(record)}, {name, strlen(name) + 1}}});
 }
 

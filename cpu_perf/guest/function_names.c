@@ -5,7 +5,7 @@
 #include "cpu_perf/guest/functions.h"
 #include "cpu_perf/guest/library_path.h"
 #include "runtime/arena.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -9,9 +9,9 @@
 
 #include "cpu_perf/guest/function_names.h"
 #include "cpu_perf/guest/spare_stack.h"
-#include "runtime/guest.h"
 #include "runtime/process.h"
 #include "runtime/thread_life.h"
+#include "util/guest.h"
 
 #include <signal.h>
 #include <sys/mman.h>

@@ -2,7 +2,7 @@
 #undef _FORTIFY_SOURCE /* It renames longjmp. */
 
 #include "cpu_perf/guest/functions.h"
-#include "cpu_perf/guest/next.h"
+#include "util/next_symbol.h"
 
 #include <setjmp.h>
 

@@ -6,9 +6,9 @@
  */
 #include "cpu_perf/guest/timer.h"
 
-#include "cpu_perf/guest/shared_memory.h"
+#include "capture/shared_memory.h"
 #include "cpu_perf/mailbox.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <sys/prctl.h>
 #include <sys/syscall.h>

@@ -4,10 +4,10 @@
  * The signal stays unblocked unless the program handles it. Engines block all signals in their
  * workers, and one left pending would surprise a later sigwait, or interrupt a ppoll.
  */
-#include "cpu_perf/guest/next.h"
 #include "cpu_perf/guest/timer.h"
-#include "runtime/guest.h"
 #include "runtime/runtime.h"
+#include "util/guest.h"
+#include "util/next_symbol.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>

@@ -2,7 +2,7 @@
 #ifndef ITTG_CPU_PERF_HOST_ADDRESS_SPACE_H
 #define ITTG_CPU_PERF_HOST_ADDRESS_SPACE_H
 
-#include "capture/format_cpu.h"
+#include "capture/format.h"
 #include "cpu_perf/host/module.h"
 #include "cpu_perf/host/source.h"
 

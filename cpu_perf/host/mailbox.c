@@ -1,7 +1,7 @@
 /* Samples from the timers in the program, and the mappings that /proc gives for their processes. */
 #include "cpu_perf/host/shared_memory.h"
 #include "cpu_perf/host/source.h"
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #include <inttypes.h>
 #include <stdio.h>

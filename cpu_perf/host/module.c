@@ -1,6 +1,6 @@
 #include "cpu_perf/host/module.h"
 
-#include "capture/format_cpu.h"
+#include "capture/format.h"
 #include "runtime/runtime.h"
 
 #include <dlfcn.h>
@@ -405,7 +405,7 @@ static void write_symbol(struct ittg_module *module, struct symbol *symbol)
 
     struct ittg_symbol_record record = {symbol->name, source.line};
     ittg_define(&(struct ittg_record){
-        (enum ittg_record_kind)ITTG_RECORD_SYMBOL,
+        ITTG_RECORD_SYMBOL,
         {{&record, sizeof(record)}, {text, length + 1}, {source.file, strlen(source.file) + 1}}});
     free(text);
 }

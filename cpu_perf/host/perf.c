@@ -1,6 +1,6 @@
 /* Samples, context switches and mappings from perf_event_open. An event that children inherit can
  * only be mapped for one core, so there is an event and a ring for each. */
-#include "capture/format_cpu.h"
+#include "capture/format.h"
 #include "cpu_perf/host/source.h"
 
 #include <asm/perf_regs.h>

@@ -3,8 +3,8 @@
 #include "cpu_perf/host/sampler.h"
 
 #include "capture/control.h"
-#include "runtime/clock.h"
 #include "runtime/runtime.h"
+#include "util/time.h"
 
 #define ROUND_MS 10
 #define MAX_QUEUED_BYTES (256 << 20)

@@ -144,7 +144,7 @@ static uint32_t id_of(struct ittg_scribe *scribe, struct thread *thread)
     if (!thread->described) {
         const char *process_name = thread->process->name;
         thread->record.id = thread->record.id ?: ++scribe->thread_count;
-        ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_SAMPLED_THREAD,
+        ittg_define(&(struct ittg_record){ITTG_RECORD_SAMPLED_THREAD,
                                           {{&thread->record, sizeof(thread->record)},
                                            {process_name, strlen(process_name) + 1},
                                            {thread->name, strlen(thread->name) + 1}}});
@@ -175,7 +175,7 @@ static uint32_t define_place(struct ittg_scribe *scribe, struct ittg_place_recor
                              const char *file)
 {
     record.id = ++scribe->place_count;
-    ittg_define(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_PLACE,
+    ittg_define(&(struct ittg_record){ITTG_RECORD_PLACE,
                                       {{&record, sizeof(record)}, {file, strlen(file) + 1}}});
     return record.id;
 }
@@ -185,9 +185,8 @@ static void put_sample(struct ittg_scribe *scribe, struct thread *thread, uint64
 {
     struct ittg_sample_record record = {ns, id_of(scribe, thread),
                                         (uint32_t)MIN(weight_ns, UINT32_MAX)};
-    ittg_put_earlier(
-        &(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_SAMPLE,
-                              {{&record, sizeof(record)}, {places, depth * sizeof(*places)}}});
+    ittg_put_earlier(&(struct ittg_record){
+        ITTG_RECORD_SAMPLE, {{&record, sizeof(record)}, {places, depth * sizeof(*places)}}});
     thread->unsampled_ns -= MIN(weight_ns, thread->unsampled_ns);
     scribe->samples++;
 }
@@ -224,8 +223,8 @@ static void change_state(struct ittg_scribe *scribe, struct thread *thread, uint
     if (!scribe->paused && thread->state != UNKNOWN_STATE && ns > thread->since_ns) {
         struct ittg_thread_state_record record = {thread->since_ns, ns, id_of(scribe, thread),
                                                   thread->state};
-        ittg_put_earlier(&(struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_THREAD_STATE,
-                                               {{&record, sizeof(record)}}});
+        ittg_put_earlier(
+            &(struct ittg_record){ITTG_RECORD_THREAD_STATE, {{&record, sizeof(record)}}});
     }
     thread->state = state;
     thread->since_ns = MAX(ns, thread->since_ns);

@@ -1,4 +1,5 @@
-/* Memory that the command shares with the program. The program's half is in guest/. */
+/* Memory that the command shares with the program. The program's half is capture/shared_memory.h.
+ */
 #ifndef ITTG_CPU_PERF_HOST_SHARED_MEMORY_H
 #define ITTG_CPU_PERF_HOST_SHARED_MEMORY_H
 

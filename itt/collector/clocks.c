@@ -3,9 +3,9 @@
 #include "capture/checksum.h"
 #include "itt/collector/calls.h"
 #include "itt/collector/emit.h"
-#include "runtime/clock.h"
-#include "runtime/guest.h"
 #include "runtime/intern.h"
+#include "util/guest.h"
+#include "util/time.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "itt/collector/calls.h"
 #include "itt/collector/emit.h"
 #include "itt/collector/names.h"
-#include "runtime/clock.h"
 #include "runtime/intern.h"
+#include "util/time.h"
 
 #include <stdio.h>
 

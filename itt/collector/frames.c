@@ -1,7 +1,7 @@
 /* Frames: each domain is a series. */
 #include "itt/collector/calls.h"
 #include "itt/collector/names.h"
-#include "runtime/clock.h"
+#include "util/time.h"
 
 static uint32_t series_of(const __itt_domain *domain)
 {

@@ -4,9 +4,9 @@
  */
 #include "itt/collector/address_map.h"
 #include "itt/collector/collector.h"
-#include "runtime/guest.h"
 #include "runtime/process.h"
 #include "runtime/thread.h"
+#include "util/guest.h"
 
 #include <dlfcn.h>
 #include <jitprofiling.h>

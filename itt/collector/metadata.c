@@ -3,8 +3,8 @@
 #include "itt/collector/formatted.h"
 #include "itt/collector/names.h"
 #include "itt/collector/tasks.h"
-#include "runtime/guest.h"
 #include "runtime/thread.h"
+#include "util/guest.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Finds the static parts that were loaded before the runtime, by their ELF notes. */
 #include "itt/collector/collector.h"
 
-#include "runtime/guest.h"
 #include "runtime/sibling.h"
+#include "util/guest.h"
 
 #include <dlfcn.h>
 #include <link.h>

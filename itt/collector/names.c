@@ -2,9 +2,9 @@
 
 #include "itt/collector/address_map.h"
 #include "itt/collector/calls.h"
-#include "runtime/guest.h"
 #include "runtime/intern.h"
 #include "runtime/thread.h"
+#include "util/guest.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

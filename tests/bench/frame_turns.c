@@ -3,7 +3,7 @@
  * figures and tracers can take turns. POLL is the function with which it looks for input, once in
  * each frame. A request is a number of frames, and the answer their mean time in nanoseconds.
  */
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

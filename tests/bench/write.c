@@ -5,7 +5,7 @@
  * Every frame has a wait, a submit, a present and five GPU spans. That is all for the kind
  * `frames`. In the others four threads also share 4,000 events of the kind.
  */
-#include "capture/format_frames.h"
+#include "capture/format.h"
 #include "tests/unit/annotate.h"
 
 #include <stdio.h>
@@ -152,8 +152,8 @@ static int64_t add_frame(struct game *game, uint32_t number, int64_t begin_ns)
 
     game->running_ns += work_ns;
     struct ittg_thread_times_record times = {cpu_ticks(end_ns), (uint64_t)game->running_ns, 0};
-    put_record(main_thread, (struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_THREAD_TIMES,
-                                                 {{&times, sizeof(times)}}});
+    put_record(main_thread,
+               (struct ittg_record){ITTG_RECORD_THREAD_TIMES, {{&times, sizeof(times)}}});
     return end_ns;
 }
 

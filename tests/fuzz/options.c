@@ -3,9 +3,9 @@
 #include "apps/itt-trace/causal.h"
 #include "apps/itt-trace/changes.h"
 #include "runtime/settings.h"
-#include "runtime/values.h"
 #include "tests/fuzz/fuzzer.h"
 #include "tests/unit/busy.h"
+#include "util/values.h"
 #include "viewer/budget.h"
 #include "viewer/size.h"
 

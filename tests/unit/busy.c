@@ -1,7 +1,6 @@
 #include "tests/unit/busy.h"
 
-#include "capture/format_causal.h"
-#include "capture/format_gpu.h"
+#include "capture/format.h"
 #include "tests/unit/annotate.h"
 #include "tests/unit/game.h"
 #include "tests/unit/sampled.h"

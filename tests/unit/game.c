@@ -1,6 +1,6 @@
 #include "tests/unit/game.h"
 
-#include "capture/format_frames.h"
+#include "capture/format.h"
 
 /* Above the ids that script.c hands out. */
 #define FIRST_ROLE_ID 5000

@@ -1,11 +1,11 @@
 #include "tests/unit/sampled.h"
 
-#include "capture/format_gpu.h"
+#include "capture/format.h"
 
 void put(struct thread *thread, int kind, const void *fields, size_t size, const char *first,
          const char *second)
 {
-    put_record(thread, (struct ittg_record){(enum ittg_record_kind)kind,
+    put_record(thread, (struct ittg_record){kind,
                                             {{fields, size},
                                              {first, first ? strlen(first) + 1 : 0},
                                              {second, second ? strlen(second) + 1 : 0}}});

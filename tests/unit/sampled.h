@@ -2,7 +2,7 @@
 #ifndef ITTG_TESTS_SAMPLED_H
 #define ITTG_TESTS_SAMPLED_H
 
-#include "capture/format_cpu.h"
+#include "capture/format.h"
 #include "tests/unit/script.h"
 
 #define SAMPLED 1 /* The sampler's id for the script's first thread. */
@@ -28,7 +28,7 @@ struct thread *add_command(struct script *script);
 
 #define add_sample(stream, ns, weight_ns, ...)                                                   \
     put_record(stream, (struct ittg_record){                                                     \
-                           (enum ittg_record_kind)ITTG_RECORD_SAMPLE,                            \
+                           ITTG_RECORD_SAMPLE,                                                   \
                            {{&(struct ittg_sample_record){ORIGIN_NS + (ns), SAMPLED, weight_ns}, \
                              sizeof(struct ittg_sample_record)},                                 \
                             {(uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__})}}})

@@ -2,7 +2,7 @@
 #include "analysis/causal/experiments.h"
 #include "analysis/causal/results.h"
 #include "analysis/experiments.h"
-#include "capture/format_causal.h"
+#include "capture/format.h"
 #include "tests/unit/script.h"
 
 #include <string.h>
@@ -11,11 +11,11 @@ struct trial {
     uint64_t plain_visits, plain_ms, sped_up_visits, sped_up_ms;
 };
 
-static void define(struct script *script, enum ittg_causal_record_kind kind, const void *fields,
+static void define(struct script *script, enum ittg_record_kind kind, const void *fields,
                    size_t size, const char *first, const char *second)
 {
     put_record(script->process->definitions,
-               (struct ittg_record){(enum ittg_record_kind)kind,
+               (struct ittg_record){kind,
                                     {{fields, size},
                                      {first, first ? strlen(first) + 1 : 0},
                                      {second, second ? strlen(second) + 1 : 0}}});

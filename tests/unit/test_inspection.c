@@ -3,10 +3,10 @@
 #include "analysis/inspect/row_subject.h"
 #include "analysis/inspect/search.h"
 #include "analysis/inspect/standing.h"
-#include "analysis/order.h"
 #include "analysis/tables/call_tree.h"
 #include "tests/unit/annotate.h"
 #include "tests/unit/game.h"
+#include "util/order.h"
 
 #include <math.h>
 

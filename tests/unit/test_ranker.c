@@ -1,7 +1,7 @@
 /* The ranker against a sort, on durations of every shape. */
-#include "analysis/order.h"
 #include "analysis/ranker.h"
 #include "tests/unit/unit.h"
+#include "util/order.h"
 
 /* Returns the number of rounds that it took. */
 static int check(int64_t *durations_ns, size_t count)

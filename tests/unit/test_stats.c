@@ -1,7 +1,7 @@
 /* The figures of the tasks and api tables, as docs/reports.md defines them. */
-#include "analysis/order.h"
 #include "analysis/stats.h"
 #include "tests/unit/script.h"
+#include "util/order.h"
 
 #define SUMS "name, calls, total, self, open"
 #define SPREAD "mean, min, p50, p99, max"

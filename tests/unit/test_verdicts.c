@@ -1,8 +1,6 @@
 /* Each frame's figures and bound, and those of a whole run. Every value is worked out by hand. */
 #include "analysis/answers/pacing.h"
-#include "capture/format_cpu.h"
-#include "capture/format_frames.h"
-#include "capture/format_gpu.h"
+#include "capture/format.h"
 #include "tests/unit/game.h"
 
 #define PARTS "cpu_busy, gpu_wait, present_wait, lock_wait, asleep, preempted, bound"
@@ -91,17 +89,16 @@ static void context_switches_tell_spinning_from_work(void **state)
     struct ittg_sampled_thread_record sampled = {1, script->process->pid,
                                                  script->thread->writer.chunk->tid};
 
+    put_record(command->definitions, (struct ittg_record){.kind = ITTG_RECORD_OBSERVER});
     put_record(command->definitions,
-               (struct ittg_record){.kind = (enum ittg_record_kind)ITTG_RECORD_OBSERVER});
-    put_record(command->definitions,
-               (struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_SAMPLED_THREAD,
+               (struct ittg_record){ITTG_RECORD_SAMPLED_THREAD,
                                     {{&sampled, sizeof(sampled)}, {"game\0main", 10}}});
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
         struct ittg_thread_state_record record = {ORIGIN_NS + (i ? states[i - 1].end_ms : 0) * MS,
                                                   ORIGIN_NS + states[i].end_ms * MS, sampled.id,
                                                   states[i].state};
-        put_record(stream, (struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_THREAD_STATE,
-                                                {{&record, sizeof(record)}}});
+        put_record(stream,
+                   (struct ittg_record){ITTG_RECORD_THREAD_STATE, {{&record, sizeof(record)}}});
     }
     /* Two frames alike, but the switches end within the second, which has only its readings. */
     present_at(script->thread, 0, 0, 0);
@@ -210,8 +207,7 @@ static void only_the_outermost_wait_of_the_frame_thread_counts(void **state)
 static void put_times_us(struct thread *thread, int64_t us, int64_t running_us)
 {
     struct ittg_thread_times_record times = {cpu_ticks(us * US), (uint64_t)(running_us * US), 0};
-    put_record(thread, (struct ittg_record){(enum ittg_record_kind)ITTG_RECORD_THREAD_TIMES,
-                                            {{&times, sizeof(times)}}});
+    put_record(thread, (struct ittg_record){ITTG_RECORD_THREAD_TIMES, {{&times, sizeof(times)}}});
 }
 
 static void frames_between_readings_share_them(void **state)

@@ -1,7 +1,7 @@
 /* Does what could upset the preload, for as many milliseconds as its argument says, and prints
  * results that must be the same with experiments as without. */
-#include "runtime/clock.h"
 #include "tests/support/causal/primitives.h"
+#include "util/time.h"
 
 #include <errno.h>
 #include <ittnotify.h>
@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>

@@ -9,11 +9,11 @@
  */
 #include "capture/run_file.h"
 #include "causal/board.h"
-#include "cpu_perf/guest/next.h"
 #include "cpu_perf/host/shared_memory.h"
 #include "cpu_perf/host/source.h"
 #include "runtime/runtime.h"
 #include "tests/support/causal/primitives.h"
+#include "util/next_symbol.h"
 
 #include <ittnotify.h>
 #include <poll.h>

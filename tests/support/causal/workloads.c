@@ -6,10 +6,11 @@
  * It prints the nanoseconds that a visit to its progress point took. Each part is a function of one
  * line, and with --tasks a task too. Built with -DFOR_COZ, it has Coz's progress points instead.
  */
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #include <ittnotify.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

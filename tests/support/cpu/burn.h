@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_CPU_BURN_H
 #define TESTS_SUPPORT_CPU_BURN_H
 
-#include "runtime/clock.h"
+#include "util/time.h"
 
 #define APART __attribute__((noinline))
 

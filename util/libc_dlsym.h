@@ -1,7 +1,7 @@
 /* For preloads. Another's hook of dlsym, as MangoHud has, would search from its own place in the
  * list for RTLD_NEXT, and might find the very function that asks. */
-#ifndef ITTG_RUNTIME_LIBC_DLSYM_H
-#define ITTG_RUNTIME_LIBC_DLSYM_H
+#ifndef ITTG_UTIL_LIBC_DLSYM_H
+#define ITTG_UTIL_LIBC_DLSYM_H
 
 #include <dlfcn.h>
 

@@ -1,8 +1,8 @@
 /* The definitions that a preload's own functions hide. */
-#ifndef ITTG_CPU_PERF_GUEST_NEXT_H
-#define ITTG_CPU_PERF_GUEST_NEXT_H
+#ifndef ITTG_UTIL_NEXT_SYMBOL_H
+#define ITTG_UTIL_NEXT_SYMBOL_H
 
-#include "runtime/libc_dlsym.h"
+#include "util/libc_dlsym.h"
 
 #define ITTG_FIND_NEXT(text) ITTG_FIND_LIBC_DLSYM()(RTLD_NEXT, text)
 

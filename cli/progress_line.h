@@ -1,6 +1,6 @@
 /* A line on a terminal that tells how far a long load has come. One thread at a time may use it. */
-#ifndef ITTG_ANALYSIS_LOAD_PROGRESS_H
-#define ITTG_ANALYSIS_LOAD_PROGRESS_H
+#ifndef ITTG_CLI_PROGRESS_LINE_H
+#define ITTG_CLI_PROGRESS_LINE_H
 
 #include "analysis/timeline.h"
 

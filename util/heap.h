@@ -1,6 +1,6 @@
 /* A priority queue in an array that the caller provides, with room for all that it will push. */
-#ifndef ITTG_ANALYSIS_HEAP_H
-#define ITTG_ANALYSIS_HEAP_H
+#ifndef ITTG_UTIL_HEAP_H
+#define ITTG_UTIL_HEAP_H
 
 #include <stdbool.h>
 #include <stddef.h>

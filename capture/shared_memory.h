@@ -1,6 +1,6 @@
 /* Memory that the command shares with the program. Any thread, but not a signal handler. */
-#ifndef ITTG_CPU_PERF_GUEST_SHARED_MEMORY_H
-#define ITTG_CPU_PERF_GUEST_SHARED_MEMORY_H
+#ifndef ITTG_CAPTURE_SHARED_MEMORY_H
+#define ITTG_CAPTURE_SHARED_MEMORY_H
 
 #include <stddef.h>
 

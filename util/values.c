@@ -1,4 +1,4 @@
-#include "runtime/values.h"
+#include "util/values.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Option values as people type them, in any letter case and with any spaces around them. The traced
  * program's locale plays no part. Each is false for a bad value. Pure functions: any thread. */
-#ifndef ITTG_RUNTIME_VALUES_H
-#define ITTG_RUNTIME_VALUES_H
+#ifndef ITTG_UTIL_VALUES_H
+#define ITTG_UTIL_VALUES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,7 @@
-#include "runtime/guest.h"
+#include "runtime/warning.h"
 
 #include "runtime/apart.h"
+#include "util/guest.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -48,7 +49,7 @@ static void write_without_signals(void *line)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void ittg_warn(const char *format, ...)
+void ittg_warning_print(const char *format, ...)
 {
     ITTG_AS_GUEST;
     char line[1024] = "itt-trace: ";
@@ -65,22 +66,4 @@ void ittg_warn(const char *format, ...)
     }
     line[length] = '\n';
     ittg_run_errand(write_without_signals, line);
-}
-
-struct ittg_signal_hold ittg_signals_hold(bool wanted)
-{
-    struct ittg_signal_hold hold = {.held = wanted};
-    sigset_t all;
-
-    if (wanted) {
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, &hold.before);
-    }
-    return hold;
-}
-
-void ittg_signals_release(const struct ittg_signal_hold *hold)
-{
-    if (hold->held)
-        pthread_sigmask(SIG_SETMASK, &hold->before, NULL);
 }

@@ -1,6 +1,7 @@
-/* Manners for code that makes system calls on the traced program's threads. */
-#ifndef ITTG_RUNTIME_GUEST_H
-#define ITTG_RUNTIME_GUEST_H
+/* Lets our code make system calls on a thread of the traced program without changing its errno,
+ * its cancellation or its signals. Any thread. */
+#ifndef ITTG_UTIL_GUEST_H
+#define ITTG_UTIL_GUEST_H
 
 #include <errno.h>
 #include <pthread.h>
@@ -35,16 +36,27 @@ struct ittg_signal_hold {
     sigset_t before;
 };
 
-struct ittg_signal_hold ittg_signals_hold(bool wanted);
-void ittg_signals_release(const struct ittg_signal_hold *hold);
+static inline struct ittg_signal_hold ittg_signals_hold(bool wanted)
+{
+    struct ittg_signal_hold hold = {.held = wanted};
+    sigset_t all;
+
+    if (wanted) {
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &hold.before);
+    }
+    return hold;
+}
+
+static inline void ittg_signals_release(const struct ittg_signal_hold *hold)
+{
+    if (hold->held)
+        pthread_sigmask(SIG_SETMASK, &hold->before, NULL);
+}
 
 /* Until the end of the block, if `wanted`: no handler can jump out of it with a lock held. */
 #define ITTG_HOLD_SIGNALS_IF(wanted)                       \
     __attribute__((cleanup(ittg_signals_release), unused)) \
     const struct ittg_signal_hold signal_hold = ittg_signals_hold(wanted)
-
-/* One line on stderr, unless its number may have gone to another file. Control characters
- * become '?', and a broken stderr raises no signal. */
-__attribute__((format(printf, 1, 2))) void ittg_warn(const char *format, ...);
 
 #endif

@@ -1,6 +1,6 @@
 /* A growable array that reports failure instead of aborting. Zero is an empty one. */
-#ifndef ITTG_LAYER_VECTOR_H
-#define ITTG_LAYER_VECTOR_H
+#ifndef ITTG_UTIL_VECTOR_H
+#define ITTG_UTIL_VECTOR_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* For comparison functions. `ITTG_COMPARE(a, b) ?: ITTG_COMPARE(c, d)` orders by two keys. */
-#ifndef ITTG_ANALYSIS_ORDER_H
-#define ITTG_ANALYSIS_ORDER_H
+#ifndef ITTG_UTIL_ORDER_H
+#define ITTG_UTIL_ORDER_H
 
 #include <stddef.h>
 #include <stdint.h>

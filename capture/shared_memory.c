@@ -1,7 +1,7 @@
-#include "cpu_perf/guest/shared_memory.h"
+#include "capture/shared_memory.h"
 
 #include "capture/run_file.h"
-#include "runtime/guest.h"
+#include "util/guest.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "analysis/load/progress.h"
+#include "cli/progress_line.h"
 
 #include "analysis/text.h"
 #include "capture/reader.h"

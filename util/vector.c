@@ -1,4 +1,4 @@
-#include "layer/vector.h"
+#include "util/vector.h"
 
 #include <string.h>
 

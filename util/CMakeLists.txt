@@ -1,0 +1,1 @@
+add_library(ittg_util STATIC values.c vector.c)
