@@ -2,6 +2,7 @@ pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
 add_library(ittg_analysis STATIC
   bulk.c
+  category.c
   code.c
   counters.c
   experiments.c
@@ -47,6 +48,7 @@ add_library(ittg_analysis STATIC
   load/definitions.c
   load/early_work.c
   load/experiments.c
+  load/format1.c
   load/frame_commands.c
   load/frames.c
   load/functions.c

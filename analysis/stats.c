@@ -228,12 +228,12 @@ static void add_shares(const struct census *census, const struct ittg_track *tra
 
 static uint32_t categories_of(enum ittg_span_family family)
 {
-    static const uint32_t categories[] = {
+    const uint32_t categories[] = {
         [ITTG_FAMILY_TASKS] = 1u << ITTG_CATEGORY_TASK,
         [ITTG_FAMILY_REGIONS] = 1u << ITTG_CATEGORY_REGION | 1u << ITTG_CATEGORY_EVENT,
         [ITTG_FAMILY_API] = 1u << ITTG_CATEGORY_API,
         [ITTG_FAMILY_FUNCTIONS] = 1u << ITTG_CATEGORY_FUNCTION,
-        [ITTG_FAMILY_GPU] = UINT32_MAX << ITTG_CATEGORY_GPU_SUBMIT,
+        [ITTG_FAMILY_GPU] = ittg_categories_at(ITTG_LOCATION_GPU),
     };
     return categories[family];
 }

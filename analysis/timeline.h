@@ -8,6 +8,7 @@
 #ifndef ITTG_ANALYSIS_TIMELINE_H
 #define ITTG_ANALYSIS_TIMELINE_H
 
+#include "analysis/category.h"
 #include "analysis/packed_samples.h"
 #include "capture/format.h"
 
@@ -22,10 +23,13 @@
 /* The domain of every GError from analysis/. The message tells the cause; the code is zero. */
 #define ITTG_ERROR g_quark_from_static_string("itt-trace")
 
-/* Equal names from different processes are one name. */
+/* Equal names from different processes are one name. Conclude nothing from its texts. */
 struct ittg_name {
     enum ittg_category category;
     enum ittg_role role;
+    uint32_t flags;     /* Of enum ittg_name_flags. */
+    bool lacks_symbol;  /* A function whose text is only its address, or says that it has none. */
+    uint64_t number;    /* See enum ittg_category. */
     const char *domain; /* Empty if it has none. */
     const char *text;
 };
@@ -67,9 +71,11 @@ struct ittg_extremes {
 };
 
 struct ittg_counter_track {
-    uint32_t name;    /* Into names. */
-    const char *unit; /* Both may be empty. */
+    uint32_t name;          /* Into names. */
+    const char *unit;       /* Of one sample. These three may be empty. */
+    const char *total_unit; /* Of the figure for a longer time. */
     const char *description;
+    bool is_amount; /* The figure for a longer time is the samples' sum, and not their mean. */
     struct ittg_packed_samples samples; /* In time order. There is at least one. */
     int64_t end_ns;                     /* Until when the last one holds. */
     struct ittg_extremes *peaks;        /* For ittg_counter_extremes. */
@@ -87,6 +93,17 @@ struct ittg_process {
     const char *name; /* After an exec, the last program's. */
 };
 
+enum ittg_track_kind {
+    ITTG_TRACK_THREAD,
+    ITTG_TRACK_GPU_QUEUE,   /* A Vulkan queue or a GL context. */
+    ITTG_TRACK_NESTED,      /* Tasks that the program put on a track of its own, or gave times. */
+    ITTG_TRACK_OVERLAPPING, /* Overlapped tasks, regions and events. */
+    ITTG_TRACK_WAITS,       /* A thread's waits for synchronisation objects. */
+    ITTG_TRACK_COUNTER,
+    ITTG_TRACK_FUNCTIONS, /* A thread's calls. One that has nothing else keeps them on its own
+                             track. */
+};
+
 /* On a thread, lane N holds the spans at depth N. On a GPU queue the submissions come first, then
  * the command buffers, then labels and passes, each below the spans that contain it. The same goes
  * for the other spans, which are beside a thread or on a track that the program named. */
@@ -97,6 +114,7 @@ struct ittg_track {
     uint32_t thread;  /* Into tracks, if it has a tid: itself, or the thread that it is beside. */
     const char *name;
     const char *device; /* A queue's GPU, if it has timestamps; else NULL. */
+    bool in_software;   /* That device is a driver that draws on the CPU. */
     bool approximate;   /* Its clock was placed by its submissions, not by calibration. */
     bool starts_early;  /* A GL context: its work may start before the call that submits it. */
     struct ittg_lane *lanes;
@@ -171,8 +189,11 @@ struct ittg_frame {
 
 /* Finished frames by their begin; a frame's index is its place. A series has at least one. */
 struct ittg_series {
-    const char *source; /* "vulkan", "gl" or "itt" */
+    const char *source; /* The domain of the API that reported it, or "itt". */
     const char *name;
+    uint64_t api_level;    /* See enum ittg_api_level. */
+    bool presented;        /* Each frame ends as a present returns. */
+    bool both_ends_marked; /* The program marked each begin and end, so time may lie between. */
     uint32_t process;
     struct ittg_frame *frames;
     size_t frame_count;

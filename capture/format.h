@@ -1,5 +1,5 @@
 /*
- * The capture file, version 1. docs/format.md gives the reasons and the rules for readers.
+ * The capture file, version 2. docs/format.md gives the reasons and the rules for readers.
  *
  * A file is a header block followed by chunks, each a whole number of blocks. A chunk belongs to
  * one thread of one writer, and holds a stream of 32-bit words that ends at the first zero word.
@@ -17,22 +17,13 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "captures are little-endian");
 
 #define ITTG_FILE_MAGIC "\x89ITTCAP\n"
-#define ITTG_FORMAT_VERSION 1u
+#define ITTG_FORMAT_VERSION 2u
 #define ITTG_BLOCK_SIZE 4096u
 #define ITTG_MAX_CHUNK_SIZE (1u << 20)
 #define ITTG_CHUNK_MAGIC 0x4b4e4843u /* "CHNK" */
 
 /* Ids of names, tracks and clocks count from 1 within a writer, and stay at or below this. */
 #define ITTG_MAX_ID (1u << 20)
-
-/* Past its limit on names, a writer gives all new ones a text that starts with this. */
-#define ITTG_OVERFLOW_PREFIX "(too many names"
-
-/* Starts the domain of a counter that covers the work of all programs. */
-#define ITTG_WHOLE_GPU_DOMAIN "whole GPU"
-
-/* Ends the unit of a counter that is an amount within each interval, and not a level. */
-#define ITTG_PER_SAMPLE_UNIT "per sample"
 
 /* ---- The header block ---- */
 
@@ -220,20 +211,22 @@ static inline uint32_t ittg_record_word(uint32_t kind, uint32_t payload_words)
  *
  * A payload is the struct of its kind, then any text or array that its comment names. It is only
  * 4-byte aligned: copy it out. A text ends with a zero byte and need not be valid UTF-8. Readers
- * skip kinds that they do not know.
+ * skip the kinds, enum values and flags that they do not know.
  */
 
 enum ittg_record_kind {
     /* In the stream of definitions. */
     ITTG_RECORD_PROCESS = 1,
     ITTG_RECORD_PROCESS_END = 2,
-    ITTG_RECORD_NAME = 3,
     ITTG_RECORD_THREAD_NAME = 4,
     ITTG_RECORD_TRACK = 5,
-    ITTG_RECORD_CLOCK = 6,
     ITTG_RECORD_CLOCK_PAIR = 7,
-    ITTG_RECORD_NOTE = 8, /* Only a text: what was left out and why, for the user. */
     ITTG_RECORD_CODE = 9, /* May also be in a thread's stream. */
+    ITTG_RECORD_NAME = 10,
+    ITTG_RECORD_CLOCK = 11,
+    /* Only two texts: a sentence for the user on what was left out and why, and an item. Notes
+     * that share a sentence and have items are shown as one list. */
+    ITTG_RECORD_NOTE = 12,
     ITTG_RECORD_SYMBOL = 17,
     ITTG_RECORD_PLACE = 18,
     ITTG_RECORD_SAMPLED_THREAD = 19,
@@ -261,6 +254,11 @@ enum ittg_record_kind {
     ITTG_RECORD_SAMPLE = 64,
     ITTG_RECORD_THREAD_STATE = 65,
     ITTG_RECORD_THREAD_TIMES = 88,
+
+    /* Only version 1 wrote these. analysis/load/format1.c turns them into today's. */
+    ITTG_RECORD_FORMAT1_NAME = 3,
+    ITTG_RECORD_FORMAT1_CLOCK = 6,
+    ITTG_RECORD_FORMAT1_NOTE = 8,
 };
 
 /* Then a text: the program's name. A writer's first record. */
@@ -275,11 +273,13 @@ struct ittg_process_end_record {
     uint64_t ticks;
 };
 
+/* What a name stands for. analysis/category.c has a row for each. */
 enum ittg_category {
+    ITTG_CATEGORY_NONE = 0,   /* Never written. Readers give it to the names that they skip. */
     ITTG_CATEGORY_TASK = 1,   /* Its domain is the ITT domain. */
-    ITTG_CATEGORY_API = 2,    /* Its domain is the API ("vulkan", "gl"); it has a role. */
+    ITTG_CATEGORY_API = 2,    /* Its domain is the API, and its number the API's level. */
     ITTG_CATEGORY_MARKER = 3, /* Its domain is the ITT domain. */
-    ITTG_CATEGORY_SERIES = 4, /* A series of frames. Its domain is the API, or "itt". */
+    ITTG_CATEGORY_SERIES = 4, /* A series of frames. Its domain and number are as for an API. */
     ITTG_CATEGORY_REGION = 5,
     ITTG_CATEGORY_EVENT = 6,
     ITTG_CATEGORY_SYNC = 7, /* Something to wait for. Its domain is its type. */
@@ -289,14 +289,21 @@ enum ittg_category {
     ITTG_CATEGORY_GROUP = 11, /* Of tasks. */
     ITTG_CATEGORY_ARGUMENT = 12,
     ITTG_CATEGORY_RELATION = 13,
-    ITTG_CATEGORY_CODE_OWNER = 14, /* A writer, in decimal, whose code this one has. */
-    ITTG_CATEGORY_FUNCTION = 15,   /* See format_cpu.h. */
+    ITTG_CATEGORY_CODE_OWNER = 14, /* Its number is a writer whose generated code this one has. */
+
+    /* Its domain is the path of its module, its number its address in that file, and its text the
+     * file's build id in hex. With no address, the text is what to show, or is empty for code that
+     * no symbol covers. Calls are begins and ends in a stream that holds nothing else, so a thread
+     * that has tasks too has two streams. */
+    ITTG_CATEGORY_FUNCTION = 15,
+
     ITTG_CATEGORY_GPU_SUBMIT = 16,
     ITTG_CATEGORY_GPU_COMMAND_BUFFER = 17,
     ITTG_CATEGORY_GPU_LABEL = 18,
     ITTG_CATEGORY_GPU_PASS = 19,
     ITTG_CATEGORY_GPU_DRAW = 20,
     ITTG_CATEGORY_GPU_DISPATCH = 21,
+    ITTG_CATEGORY_COUNT,
 };
 
 /* What an API call means for a frame, so that readers need not know any API's function names. */
@@ -306,13 +313,56 @@ enum ittg_role {
     ITTG_ROLE_PRESENT, /* Presents, and waits for a present. */
     ITTG_ROLE_ACQUIRE,
     ITTG_ROLE_GPU_WAIT,
+    ITTG_ROLE_COUNT,
+};
+
+/* An API may be built on one of a lower level, as GL is on Vulkan under zink. Both then report the
+ * same frames and draws, and readers prefer the higher, which the program itself calls. */
+enum ittg_api_level {
+    ITTG_API_LEVEL_NONE,     /* The program's own marks. */
+    ITTG_API_LEVEL_EXPLICIT, /* Vulkan */
+    ITTG_API_LEVEL_MANAGED,  /* GL */
+};
+
+enum ittg_name_flags {
+    /* Any category: it stands for all the names that came after the writer's limit. */
+    ITTG_NAME_OVERFLOW = 1 << 0,
+
+    /* A GPU wait: it waits for all the work so far, and not for what a fence or query selects. */
+    ITTG_NAME_WAITS_FOR_ALL_WORK = 1 << 1,
+
+    /* A series: each frame ends as a present returns. */
+    ITTG_NAME_PRESENTED = 1 << 2,
+
+    /* A series: the program marks both ends of each frame, so time may lie between frames. */
+    ITTG_NAME_BOTH_ENDS_MARKED = 1 << 3,
+
+    /* A counter: it covers the work of all programs on a GPU. */
+    ITTG_NAME_WHOLE_DEVICE = 1 << 4,
+
+    /* A unit: each value is an amount within its interval, and not a level. */
+    ITTG_NAME_AMOUNT = 1 << 5,
+
+    /* A marker or a task: the program put it there for causal experiments to judge by. */
+    ITTG_NAME_PROGRESS_POINT = 1 << 6,
+
+    ITTG_NAME_KNOWN_FLAGS = (1 << 7) - 1,
+};
+
+/* All that readers may conclude from a name. Its texts are only for people, and for telling one
+ * name from another. */
+struct ittg_name_facts {
+    uint16_t category;
+    uint16_t role;
+    uint32_t flags;
+    uint64_t number; /* Zero unless its category says otherwise. */
 };
 
 /* Then two texts: the domain and the name. */
 struct ittg_name_record {
+    struct ittg_name_facts facts;
     uint32_t id;
-    uint16_t category;
-    uint16_t role;
+    uint32_t reserved;
 };
 
 enum ittg_thread_name_source {
@@ -327,23 +377,15 @@ struct ittg_thread_name_record {
     uint32_t source;
 };
 
-enum ittg_track_kind {
-    ITTG_TRACK_THREAD = 0, /* Never defined by a record: a thread's chunks are its track. */
-    ITTG_TRACK_GPU_QUEUE = 1,
-    ITTG_TRACK_GPU_CONTEXT = 2, /* A queue whose work may start before the call that submits it. */
-
-    /* Readers make these, from edges and counter values. */
-    ITTG_TRACK_NESTED = 3,
-    ITTG_TRACK_OVERLAPPING = 4,
-    ITTG_TRACK_WAITS = 5,
-    ITTG_TRACK_COUNTER = 6,
-    ITTG_TRACK_FUNCTIONS = 7, /* A thread's calls, unless it has nothing else. Laid out as it is. */
+enum ittg_queue_kind {
+    ITTG_QUEUE_EXPLICIT = 1, /* Its work starts no sooner than the call that submits it. */
+    ITTG_QUEUE_CONTEXT = 2, /* A GL context, whose driver may start on the work before that call. */
 };
 
 /* Then a text: its name. A second record with the same id renames the track. */
 struct ittg_track_record {
     uint32_t id;
-    uint32_t kind;
+    uint32_t kind;       /* An enum ittg_queue_kind. */
     uint32_t clock;      /* Of the spans in its WORK records; zero if it has none. */
     uint32_t valid_bits; /* Their ticks wrap at this many bits. */
 };
@@ -352,11 +394,17 @@ struct ittg_track_record {
  * a record, and is known only from its pairs. */
 #define ITTG_CPU_CLOCK 0u
 
+enum ittg_clock_flags {
+    ITTG_CLOCK_OF_SOFTWARE_DEVICE = 1 << 0, /* The "GPU" is a driver that draws on the CPU. */
+};
+
 /* Then a text: the device's name. */
 struct ittg_clock_record {
     double ns_per_tick; /* Nominal. */
     uint32_t id;
     uint32_t valid_bits; /* The ticks of its pairs wrap at this many bits. */
+    uint32_t flags;
+    uint32_t reserved;
 };
 
 /* One moment on two clocks. */
@@ -692,16 +740,32 @@ struct ittg_delays_record {
     uint64_t end_ns;
 };
 
+/* ---- Version 1 ---- */
+
+/* Then the two texts of a name record. */
+struct ittg_format1_name_record {
+    uint32_t id;
+    uint16_t category;
+    uint16_t role;
+};
+
+/* Then the text of a clock record. */
+struct ittg_format1_clock_record {
+    double ns_per_tick;
+    uint32_t id;
+    uint32_t valid_bits;
+};
+
 #define ITTG_PIN_SIZE(type, bytes) _Static_assert(sizeof(struct type) == (bytes), #type " moved")
 ITTG_PIN_SIZE(ittg_file_header, ITTG_BLOCK_SIZE);
 ITTG_PIN_SIZE(ittg_chunk_header, 80);
 ITTG_PIN_SIZE(ittg_open_span, 16);
 ITTG_PIN_SIZE(ittg_process_record, 16);
 ITTG_PIN_SIZE(ittg_process_end_record, 8);
-ITTG_PIN_SIZE(ittg_name_record, 8);
+ITTG_PIN_SIZE(ittg_name_record, 24);
 ITTG_PIN_SIZE(ittg_thread_name_record, 12);
 ITTG_PIN_SIZE(ittg_track_record, 16);
-ITTG_PIN_SIZE(ittg_clock_record, 16);
+ITTG_PIN_SIZE(ittg_clock_record, 24);
 ITTG_PIN_SIZE(ittg_clock_pair_record, 24);
 ITTG_PIN_SIZE(ittg_ticks_record, 8);
 ITTG_PIN_SIZE(ittg_paused_record, 8);
@@ -727,6 +791,8 @@ ITTG_PIN_SIZE(ittg_thread_state_record, 24);
 ITTG_PIN_SIZE(ittg_experiment_record, 64);
 ITTG_PIN_SIZE(ittg_target_record, 24);
 ITTG_PIN_SIZE(ittg_delays_record, 16);
+ITTG_PIN_SIZE(ittg_format1_name_record, 8);
+ITTG_PIN_SIZE(ittg_format1_clock_record, 16);
 _Static_assert(offsetof(struct ittg_file_header, claimed) == 64 &&
                    offsetof(struct ittg_file_header, lost) == 1024 &&
                    offsetof(struct ittg_chunk_header, state) == 64,

@@ -87,8 +87,7 @@ static bool read_header(struct ittg_reader *reader, char *error)
                       header->version, ITTG_FORMAT_VERSION);
     if (got < sizeof(*header))
         return refuse(error, "cut off inside its header, after %zu bytes", got);
-    if (header->version != ITTG_FORMAT_VERSION ||
-        header->checksum != ittg_file_header_checksum(header) ||
+    if (header->version == 0 || header->checksum != ittg_file_header_checksum(header) ||
         header->ring_slot_size % ITTG_BLOCK_SIZE != 0)
         return refuse(error, "the header is damaged");
 

@@ -150,7 +150,8 @@ static struct ittg_counter define_use(const struct ittg_device *device, pid_t pi
     snprintf(name, sizeof(name), "%s %s", use->name, is_engine ? "load" : "memory");
     return ittg_define_counter(domain, name, is_engine ? "%" : "bytes",
                                is_engine ? "The share of the engine's time that this process used."
-                                         : "The buffers of this process in this region of memory.");
+                                         : "The buffers of this process in this region of memory.",
+                               0);
 }
 
 static void add_level(struct ittg_clients *clients, const struct ittg_client *client,
@@ -217,8 +218,9 @@ static void put_frequency(struct ittg_clients *clients, size_t index, int64_t en
     if (!track->counter.name) {
         char domain[64];
         snprintf(domain, sizeof(domain), ITTG_WHOLE_GPU_DOMAIN " (%s)", device->card);
-        track->counter = ittg_define_counter(
-            domain, "frequency", "Hz", "The GPU's clock. Some drivers give 0 while it idles.");
+        track->counter = ittg_define_counter(domain, "frequency", "Hz",
+                                             "The GPU's clock. Some drivers give 0 while it idles.",
+                                             ITTG_NAME_WHOLE_DEVICE);
     }
     ittg_gpu_track_put(track, clients->sampled_ns, end_ns, (double)hz);
 }

@@ -5,14 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-bool ittg_start_observing(const struct ittg_run_file *file)
-{
-    if (!ittg_start_beside(file->path, file->header->run_id))
-        return false;
-    ittg_define(&(struct ittg_record){.kind = ITTG_RECORD_OBSERVER});
-    return true;
-}
-
 void ittg_gpu_track_close(struct ittg_gpu_track *track)
 {
     if (track->end_ns)
@@ -36,12 +28,9 @@ void ittg_set_tracks_define(struct ittg_set_tracks *tracks, const char *domain,
     tracks->set = set;
     for (int i = 0; i < set->counter_count; i++) {
         struct ittg_metric metric = ittg_metrics_describe(metrics, set, i);
-        char unit[64];
-        snprintf(unit, sizeof(unit), "%s%s%s", metric.unit,
-                 metric.adds_up && *metric.unit ? " " : "",
-                 metric.adds_up ? ITTG_PER_SAMPLE_UNIT : "");
+        uint32_t flags = ITTG_NAME_WHOLE_DEVICE | (metric.adds_up ? ITTG_NAME_AMOUNT : 0);
         tracks->each[i].counter =
-            ittg_define_counter(domain, metric.symbol, unit, metric.description);
+            ittg_define_counter(domain, metric.symbol, metric.unit, metric.description, flags);
     }
 }
 

@@ -8,8 +8,8 @@
 #include "gpu_perf/metrics.h"
 #include "runtime/counters.h"
 
-/* As ittg_start_beside, for a process that is not to count as one of the program's. */
-bool ittg_start_observing(const struct ittg_run_file *file);
+/* What people see as the scope of a counter that covers the work of all programs. */
+#define ITTG_WHOLE_GPU_DOMAIN "whole GPU"
 
 struct ittg_gpu_track {
     struct ittg_counter counter;

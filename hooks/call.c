@@ -38,14 +38,21 @@ static bool start_for(const struct ittg_gl_entry *entry)
     return __atomic_load_n(&recording, __ATOMIC_ACQUIRE);
 }
 
-static uint32_t name_of_call(uint32_t *cache, enum ittg_category category, enum ittg_role role)
+static uint32_t name_of_call(uint32_t *cache, enum ittg_category category)
 {
     uint32_t name = __atomic_load_n(cache, __ATOMIC_RELAXED);
-    if (!name) {
-        name =
-            ittg_name(category, role, ITTG_GL_DOMAIN, ittg_gl_entries[ittg_gl_thread.index].name);
-        __atomic_store_n(cache, name, __ATOMIC_RELAXED);
+    if (name)
+        return name;
+
+    const struct ittg_gl_entry *entry = &ittg_gl_entries[ittg_gl_thread.index];
+    struct ittg_name_facts facts = {.category = category};
+    if (category == ITTG_CATEGORY_API) {
+        facts.role = entry->role;
+        facts.flags = entry->effect == ITTG_GL_FINISH ? ITTG_NAME_WAITS_FOR_ALL_WORK : 0;
+        facts.number = ITTG_API_LEVEL_MANAGED;
     }
+    name = ittg_name_with_facts(facts, ITTG_GL_DOMAIN, entry->name);
+    __atomic_store_n(cache, name, __ATOMIC_RELAXED);
     return name;
 }
 
@@ -53,8 +60,7 @@ uint32_t ittg_gl_gpu_name_of_call(enum ittg_category category)
 {
     int index = ittg_gl_thread.index;
     bool submission = category == ITTG_CATEGORY_GPU_SUBMIT;
-    return name_of_call(submission ? &names[index].submission : &names[index].command, category,
-                        ITTG_ROLE_NONE);
+    return name_of_call(submission ? &names[index].submission : &names[index].command, category);
 }
 
 void ittg_gl_mirror_call(void)
@@ -119,7 +125,7 @@ void *ittg_gl_enter(int index, uintptr_t wrapper)
     if (context && entry->effect >= ITTG_GL_TRANSFER)
         ittg_gl_work_begin(context, entry->effect, context->targets.bound);
     if (entry->timed <= detail) {
-        ittg_begin(name_of_call(&names[index].call, ITTG_CATEGORY_API, entry->role));
+        ittg_begin(name_of_call(&names[index].call, ITTG_CATEGORY_API));
         thread->in_span = true;
     }
     if (context && entry->effect >= ITTG_GL_FLUSH && entry->effect <= ITTG_GL_FINISH)

@@ -1,6 +1,7 @@
 #include "hooks/clock.h"
 
 #include "runtime/runtime.h"
+#include "util/renderer.h"
 #include "util/time.h"
 
 /* The first reading may have to wait for a driver's thread, and so is vague. */
@@ -11,6 +12,8 @@
 void ittg_gl_clock_start(struct ittg_gl_clock *clock, const struct ittg_gl_driver *driver)
 {
     struct ittg_clock_record record = {.ns_per_tick = 1, .valid_bits = driver->timestamp_bits};
+    if (ittg_renderer_is_software(driver->renderer))
+        record.flags = ITTG_CLOCK_OF_SOFTWARE_DEVICE;
     ittg_define_clock(&record, driver->renderer);
     *clock = (struct ittg_gl_clock){.id = record.id, .started_ns = ittg_monotonic_ns()};
     ittg_gl_clock_keep(clock, driver);

@@ -63,7 +63,7 @@ static void define_track(struct ittg_gl_context *context)
                                     "times. They need GL 3.3, GL_ARB_timer_query or "
                                     "GL_EXT_disjoint_timer_query.";
 
-    struct ittg_track_record track = {.kind = ITTG_TRACK_GPU_CONTEXT,
+    struct ittg_track_record track = {.kind = ITTG_QUEUE_CONTEXT,
                                       .clock = timer->clock.id,
                                       .valid_bits =
                                           timer->clock.id ? timer->driver.timestamp_bits : 64};

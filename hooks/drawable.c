@@ -47,9 +47,13 @@ static struct series *find_or_start(struct ittg_gl_map *map, void *display, uint
     }
     char text[32];
     snprintf(text, sizeof(text), "window %u", series_count++);
-    *series = (struct series){display,
-                              ittg_name(ITTG_CATEGORY_SERIES, ITTG_ROLE_NONE, ITTG_GL_DOMAIN, text),
-                              ittg_mirror_open_series(text)};
+    *series = (struct series){
+        display,
+        ittg_name_with_facts((struct ittg_name_facts){ITTG_CATEGORY_SERIES,
+                                                      .flags = ITTG_NAME_PRESENTED,
+                                                      .number = ITTG_API_LEVEL_MANAGED},
+                             ITTG_GL_DOMAIN, text),
+        ittg_mirror_open_series(text)};
     ittg_frame_edge(series->name, ITTG_FRAME_BEGIN, NULL);
     return series;
 }

@@ -118,7 +118,8 @@ void ittg_gl_end_pass(struct ittg_gl_context *context)
 /* A submission needs a call's span to lie in, and this call may have none. */
 static void cut_submission(struct ittg_gl_context *context)
 {
-    ittg_begin(ittg_name(ITTG_CATEGORY_API, ITTG_ROLE_SUBMIT, ITTG_GL_DOMAIN, "dispatch limit"));
+    struct ittg_name_facts facts = {ITTG_CATEGORY_API, ITTG_ROLE_SUBMIT, 0, ITTG_API_LEVEL_MANAGED};
+    ittg_begin(ittg_name_with_facts(facts, ITTG_GL_DOMAIN, "dispatch limit"));
     ittg_gl_submit(context);
     ittg_end();
     ittg_gl_poll_if_due(context);
@@ -194,7 +195,7 @@ static uint32_t group_name(const char *text, GLsizei length)
         copy[kept] = '\0';
         text = copy;
     }
-    return ittg_name(ITTG_CATEGORY_GPU_LABEL, ITTG_ROLE_NONE, ITTG_GL_DOMAIN, text);
+    return ittg_name(ITTG_CATEGORY_GPU_LABEL, ITTG_GL_DOMAIN, text);
 }
 
 void ittg_gl_group_push(const char *text, GLsizei length)

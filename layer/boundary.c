@@ -10,7 +10,7 @@ void ittg_boundaries_start(struct ittg_device *device, const VkDeviceCreateInfo 
     if (device->instance->settings &&
         ittg_names_contain(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                            ITTG_FRAME_BOUNDARY_EXTENSION))
-        device->boundaries = ittg_series_start("frame boundary", &series_count);
+        device->boundaries = ittg_series_start("frame boundary", &series_count, 0);
 }
 
 void ittg_boundaries_follow(const struct ittg_device *device, uint32_t count, const void *infos,

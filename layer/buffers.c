@@ -67,7 +67,7 @@ void ittg_pool_forget(struct ittg_device *device, VkCommandPool handle)
 
 static uint32_t span_name(bool secondary, const char *text)
 {
-    return ittg_name(ITTG_CATEGORY_GPU_COMMAND_BUFFER, ITTG_ROLE_NONE, NULL,
+    return ittg_name(ITTG_CATEGORY_GPU_COMMAND_BUFFER, NULL,
                      text        ? text
                      : secondary ? "secondary command buffer"
                                  : "command buffer");

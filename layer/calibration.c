@@ -89,6 +89,8 @@ void ittg_calibration_start(struct ittg_device *device,
     struct ittg_calibration *calibration = &device->calibration;
     struct ittg_clock_record clock = {.ns_per_tick = properties->limits.timestampPeriod,
                                       .valid_bits = valid_bits};
+    if (properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        clock.flags = ITTG_CLOCK_OF_SOFTWARE_DEVICE;
     ittg_define_clock(&clock, properties->deviceName);
     calibration->clock = clock.id;
     calibration->started_ns = ittg_monotonic_ns();

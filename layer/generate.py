@@ -41,7 +41,7 @@ def hook_function(command: Command, hook: Hook) -> str:
     if_timed = "" if always_timed else "if (owner->detail == ITTG_DETAIL_CALLS) "
 
     body = [f'static struct ittg_call call = {{.text = "{command.name}", '
-            f".role = ITTG_ROLE_{hook.role or 'NONE'}}}",
+            f".role = ITTG_ROLE_{hook.role or 'NONE'}, .flags = {hook.flags}}}",
             f"struct ittg_{command.owner} *owner = ittg_{command.owner}_of({names[0]})",
             f"__auto_type next = owner->next.{member(command)}",
             hook.before,

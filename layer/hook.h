@@ -36,6 +36,7 @@ static inline PFN_vkVoidFunction *ittg_entry_in(void *table, const struct ittg_e
 struct ittg_call {
     const char *text;
     enum ittg_role role;
+    uint32_t flags; /* Of its name. */
     uint32_t name;
     uint32_t gpu_name; /* Of a draw or a dispatch whose pipeline has none. */
     __itt_string_handle *mirrored_name;
@@ -45,7 +46,9 @@ static inline void ittg_call_begin(struct ittg_call *call)
 {
     uint32_t name = __atomic_load_n(&call->name, __ATOMIC_RELAXED);
     if (!name) {
-        name = ittg_name(ITTG_CATEGORY_API, call->role, "vulkan", call->text);
+        struct ittg_name_facts facts = {ITTG_CATEGORY_API, call->role, call->flags,
+                                        ITTG_API_LEVEL_EXPLICIT};
+        name = ittg_name_with_facts(facts, "vulkan", call->text);
         __atomic_store_n(&call->name, name, __ATOMIC_RELAXED);
     }
     if (call->role == ITTG_ROLE_SUBMIT)

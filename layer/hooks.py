@@ -17,6 +17,7 @@ class Hook:
     instead: str = ""  # Calls `next` itself.
     after: str = ""  # Outside the timed span, so that our work is not charged to the call.
     needed_earlier: str = "NEVER"  # See enum ittg_need.
+    flags: str = "0"  # See enum ittg_name_flags.
 
 
 def _if_made(snippet: str) -> str:
@@ -52,6 +53,7 @@ def _submit(function: str) -> Hook:
 
 _COLLECT = "ittg_device_collect(owner, result)"
 _GPU_WAIT = Hook("FRAMES", "GPU_WAIT", after=_COLLECT)
+_IDLE_WAIT = Hook("FRAMES", "GPU_WAIT", after=_COLLECT, flags="ITTG_NAME_WAITS_FOR_ALL_WORK")
 _POLL = Hook("SUBMITS", after="if (result != VK_NOT_READY) " + _COLLECT)
 _PASS_END = Hook(after="ittg_pass_end(owner, commandBuffer)")
 _LABEL_TEXT = "pLabelInfo ? pLabelInfo->pLabelName : NULL"
@@ -78,8 +80,8 @@ HOOKS: dict[str, Hook] = {
     # Waits, after which results are likely to be ready
     "vkWaitForFences": _GPU_WAIT,
     "vkWaitSemaphores": _GPU_WAIT,
-    "vkQueueWaitIdle": _GPU_WAIT,
-    "vkDeviceWaitIdle": _GPU_WAIT,
+    "vkQueueWaitIdle": _IDLE_WAIT,
+    "vkDeviceWaitIdle": _IDLE_WAIT,
     "vkGetQueryPoolResults": _GPU_WAIT,
     "vkGetFenceStatus": _POLL,
     "vkGetSemaphoreCounterValue": _POLL,

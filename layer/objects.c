@@ -86,7 +86,7 @@ uint32_t ittg_object_span_name(struct ittg_objects *objects, struct ittg_handle_
         return name;
     pthread_mutex_lock(&objects->names_lock);
     if (object->name)
-        name = ittg_name(category, ITTG_ROLE_NONE, NULL, object->name);
+        name = ittg_name(category, NULL, object->name);
     __atomic_store_n(&object->span_name, name, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&objects->names_lock);
     return name;

@@ -60,11 +60,11 @@ static void define_track(struct ittg_queue *queue)
     snprintf(numbered, sizeof(numbered), "queue %u.%u", queue->family, queue->index);
     const char *name = queue->debug_name ? queue->debug_name : numbered;
 
-    queue->track.kind = ITTG_TRACK_GPU_QUEUE;
+    queue->track.kind = ITTG_QUEUE_EXPLICIT;
     queue->track.clock = family->valid_bits ? queue->device->calibration.clock : 0;
     queue->track.valid_bits = family->valid_bits;
     ittg_define_track(&queue->track, name);
-    queue->span_name = ittg_name(ITTG_CATEGORY_GPU_SUBMIT, ITTG_ROLE_NONE, NULL, name);
+    queue->span_name = ittg_name(ITTG_CATEGORY_GPU_SUBMIT, NULL, name);
     if (family->untimed)
         ittg_note(family->untimed);
 }

@@ -190,7 +190,7 @@ static uint32_t shader_work_name(const struct ittg_recording *recording, enum it
     if (!name)
         name = __atomic_load_n(&call->gpu_name, __ATOMIC_RELAXED);
     if (!name) {
-        name = ittg_name(category_of(kind), ITTG_ROLE_NONE, NULL, call->text);
+        name = ittg_name(category_of(kind), NULL, call->text);
         __atomic_store_n(&call->gpu_name, name, __ATOMIC_RELAXED);
     }
     return name;
@@ -290,7 +290,7 @@ static uint32_t innermost_fresh_label(const struct ittg_buffer *buffer)
 /* A mere pause is no reason to go without: the buffer may be submitted after it. */
 static uint32_t name_unless_finished(enum ittg_category category, const char *text)
 {
-    return ittg_has_finished() ? 0 : ittg_name(category, ITTG_ROLE_NONE, NULL, text);
+    return ittg_has_finished() ? 0 : ittg_name(category, NULL, text);
 }
 
 static uint32_t pass_name(const char *text)

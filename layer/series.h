@@ -12,7 +12,7 @@ struct ittg_series {
 };
 
 /* Begins the first frame. It is named `stem` and a number, which is taken from `counter`. */
-struct ittg_series ittg_series_start(const char *stem, uint32_t *counter);
+struct ittg_series ittg_series_start(const char *stem, uint32_t *counter, uint32_t flags);
 void ittg_series_next_frame(const struct ittg_series *series);
 
 #endif

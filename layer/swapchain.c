@@ -9,7 +9,7 @@ static struct ittg_series *start_series(struct ittg_instance *instance, VkSurfac
         free(series);
         return NULL;
     }
-    *series = ittg_series_start("swapchain", &series_count);
+    *series = ittg_series_start("swapchain", &series_count, ITTG_NAME_PRESENTED);
     return series;
 }
 

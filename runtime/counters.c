@@ -4,10 +4,14 @@
 #include "runtime/thread.h"
 
 struct ittg_counter ittg_define_counter(const char *domain, const char *name, const char *unit,
-                                        const char *description)
+                                        const char *description, uint32_t flags)
 {
-    return (struct ittg_counter){ittg_name(ITTG_CATEGORY_COUNTER, ITTG_ROLE_NONE, domain, name),
-                                 ittg_name(ITTG_CATEGORY_UNIT, ITTG_ROLE_NONE, unit, description)};
+    struct ittg_name_facts of_name = {ITTG_CATEGORY_COUNTER,
+                                      .flags = flags & ITTG_NAME_WHOLE_DEVICE};
+    struct ittg_name_facts of_unit = {ITTG_CATEGORY_UNIT, .flags = flags & ITTG_NAME_AMOUNT};
+
+    return (struct ittg_counter){ittg_name_with_facts(of_name, domain, name),
+                                 ittg_name_with_facts(of_unit, unit, description)};
 }
 
 static void put(struct ittg_counter counter, uint64_t ns, enum ittg_value_type type, uint64_t bits)

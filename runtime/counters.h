@@ -17,9 +17,11 @@ struct ittg_counter {
     uint32_t unit;
 };
 
-/* The domain and the name identify it within the process. Any text may be NULL. */
+/* The domain and the name identify it within the process. Any text may be NULL. The flags are any
+ * of ITTG_NAME_WHOLE_DEVICE and ITTG_NAME_AMOUNT. */
 ITTG_EXPORT struct ittg_counter ittg_define_counter(const char *domain, const char *name,
-                                                    const char *unit, const char *description);
+                                                    const char *unit, const char *description,
+                                                    uint32_t flags);
 
 /* A value that is not finite is a gap. Integers stay exact in every report. */
 ITTG_EXPORT void ittg_counter_real(struct ittg_counter counter, uint64_t ns, double value);

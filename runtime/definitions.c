@@ -22,7 +22,9 @@
 /* Names never make way, so a process's may take only this part of a ring. */
 #define RING_SHARE_DIVISOR 8
 
+/* An interned name keeps its category, role and flags in its tag. */
 #define ROLE_SHIFT 16
+#define FLAGS_SHIFT 32
 
 static void write_name(struct ittg_interned *name);
 static void write_note(struct ittg_interned *note);
@@ -77,6 +79,13 @@ static void put_with_text(enum ittg_record_kind kind, const void *fields, size_t
     put(&record);
 }
 
+static void put_with_texts(enum ittg_record_kind kind, const void *fields, size_t size,
+                           const char *first, const char *second)
+{
+    put(&(struct ittg_record){
+        kind, {{fields, size}, {first, strlen(first) + 1}, {second, strlen(second) + 1}}});
+}
+
 static void put_pair(const struct ittg_clock_pair_record *pair)
 {
     put(&(struct ittg_record){ITTG_RECORD_CLOCK_PAIR, {{pair, sizeof(*pair)}}});
@@ -87,17 +96,21 @@ static void write_name(struct ittg_interned *name)
     ITTG_OBSERVE(name(name->id, name->text));
     if (!streams->lasting.writer_number)
         return;
-    struct ittg_name_record fields = {name->id, (uint16_t)name->tag, name->tag >> ROLE_SHIFT};
-    put(&(struct ittg_record){ITTG_RECORD_NAME,
-                              {{&fields, sizeof(fields)},
-                               {name->domain, strlen(name->domain) + 1},
-                               {name->text, strlen(name->text) + 1}}});
+    struct ittg_name_record fields = {
+        .facts = {(uint16_t)name->tag, (uint16_t)(name->tag >> ROLE_SHIFT),
+                  (uint32_t)(name->tag >> FLAGS_SHIFT), name->number},
+        .id = name->id,
+    };
+    /* The table that overflowed may be one of the ITT API's, which hands on only a text. */
+    if (strncmp(name->text, ITTG_OVERFLOW_PREFIX, strlen(ITTG_OVERFLOW_PREFIX)) == 0)
+        fields.facts.flags |= ITTG_NAME_OVERFLOW;
+    put_with_texts(ITTG_RECORD_NAME, &fields, sizeof(fields), name->domain, name->text);
 }
 
 static void write_note(struct ittg_interned *note)
 {
     ittg_definitions_writer_locked();
-    put_with_text(ITTG_RECORD_NOTE, NULL, 0, note->text);
+    put_with_texts(ITTG_RECORD_NOTE, NULL, 0, note->text, note->domain);
 }
 
 /* Wine rewrites the arguments, which leaves glibc's short name pointing into the middle of them. */
@@ -181,10 +194,11 @@ void ittg_definitions_finish_locked(void)
     ittg_stream_seal(&streams->passing);
 }
 
-uint32_t ittg_name(enum ittg_category category, enum ittg_role role, const char *domain,
-                   const char *text)
+uint32_t ittg_name_with_facts(struct ittg_name_facts facts, const char *domain, const char *text)
 {
-    struct ittg_interned *name = ittg_intern(&names, category | role << ROLE_SHIFT, domain, text);
+    uint64_t tag =
+        facts.category | (uint64_t)facts.role << ROLE_SHIFT | (uint64_t)facts.flags << FLAGS_SHIFT;
+    struct ittg_interned *name = ittg_intern_numbered(&names, tag, facts.number, domain, text);
     if (name)
         return name->id;
     /* Events already under way may use this id; in a stopped capture an unknown one is allowed. */
@@ -195,6 +209,11 @@ uint32_t ittg_name(enum ittg_category category, enum ittg_role role, const char 
 void ittg_note(const char *text)
 {
     ittg_intern(&notes, 0, NULL, text);
+}
+
+void ittg_note_item(const char *heading, const char *item)
+{
+    ittg_intern(&notes, 0, item, heading);
 }
 
 static void define(enum ittg_record_kind kind, void *fields, size_t size, uint32_t *id,

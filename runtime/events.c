@@ -40,8 +40,7 @@ void ittg_instant(uint32_t name, enum ittg_scope scope)
 void ittg_mark(const char *text)
 {
     struct ittg_instant_record instant = {
-        ittg_clock_ticks(), ittg_name(ITTG_CATEGORY_MARKER, ITTG_ROLE_NONE, "control", text),
-        ITTG_SCOPE_GLOBAL};
+        ittg_clock_ticks(), ittg_name(ITTG_CATEGORY_MARKER, "control", text), ITTG_SCOPE_GLOBAL};
     ittg_thread_put_even_if_paused(
         &(struct ittg_record){ITTG_RECORD_INSTANT, {{&instant, sizeof(instant)}}}, 1, 0);
 }

@@ -18,7 +18,8 @@ struct ittg_intern_index {
 };
 
 struct key {
-    uint32_t hash, tag;
+    uint64_t tag, number;
+    uint32_t hash;
     const char *domain, *text;
     size_t domain_length, text_length;
 };
@@ -47,13 +48,14 @@ static size_t kept_length(const char *text)
     return length < ITTG_MAX_TEXT ? length : ITTG_MAX_TEXT;
 }
 
-static struct key make_key(uint32_t tag, const char *domain, const char *text)
+static struct key make_key(uint64_t tag, uint64_t number, const char *domain, const char *text)
 {
-    struct key key = {.tag = tag, .domain = domain ? domain : "", .text = text ? text : ""};
+    struct key key = {
+        .tag = tag, .number = number, .domain = domain ? domain : "", .text = text ? text : ""};
     key.domain_length = kept_length(key.domain);
     key.text_length = kept_length(key.text);
-    key.hash = (uint32_t)hash_text(hash_text(tag, key.domain, key.domain_length), key.text,
-                                   key.text_length);
+    key.hash = (uint32_t)hash_text(hash_text(mix(tag, number), key.domain, key.domain_length),
+                                   key.text, key.text_length);
     return key;
 }
 
@@ -65,9 +67,10 @@ static struct ittg_interned *find(struct ittg_intern_table *table, const struct 
     for (uint32_t at = key->hash;; at++) {
         struct ittg_interned *entry =
             __atomic_load_n(&index->slots[at & index->mask], __ATOMIC_ACQUIRE);
-        if (!entry || (entry->hash == key->hash && entry->tag == key->tag &&
-                       strncmp(entry->text, key->text, ITTG_MAX_TEXT) == 0 &&
-                       strncmp(entry->domain, key->domain, ITTG_MAX_TEXT) == 0))
+        if (!entry ||
+            (entry->hash == key->hash && entry->tag == key->tag && entry->number == key->number &&
+             strncmp(entry->text, key->text, ITTG_MAX_TEXT) == 0 &&
+             strncmp(entry->domain, key->domain, ITTG_MAX_TEXT) == 0))
             return entry;
     }
 }
@@ -115,6 +118,7 @@ static struct ittg_interned *add(struct ittg_intern_table *table, const struct k
     entry->text = memcpy(domain + key->domain_length + 1, key->text, key->text_length);
     entry->hash = key->hash;
     entry->tag = key->tag;
+    entry->number = key->number;
     entry->id = entry_count(table) + 1;
     table->bytes += size;
     table->added(entry);
@@ -126,10 +130,10 @@ static struct ittg_interned *add(struct ittg_intern_table *table, const struct k
     return entry;
 }
 
-struct ittg_interned *ittg_intern(struct ittg_intern_table *table, uint32_t tag, const char *domain,
-                                  const char *text)
+struct ittg_interned *ittg_intern_numbered(struct ittg_intern_table *table, uint64_t tag,
+                                           uint64_t number, const char *domain, const char *text)
 {
-    struct key key = make_key(tag, domain, text);
+    struct key key = make_key(tag, number, domain, text);
     struct ittg_interned *entry = find(table, &key);
     if (entry)
         return entry;
@@ -138,7 +142,7 @@ struct ittg_interned *ittg_intern(struct ittg_intern_table *table, uint32_t tag,
     entry = find(table, &key);
     if (!entry && (entry_count(table) >= MAX_ENTRIES || table->bytes >= MAX_BYTES ||
                    (table->is_full && table->is_full()))) {
-        key = make_key(tag, NULL, ITTG_OVERFLOW_TEXT);
+        key = make_key(tag, 0, NULL, ITTG_OVERFLOW_TEXT);
         entry = find(table, &key);
     }
     if (!entry)

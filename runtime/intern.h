@@ -9,13 +9,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Stands for the texts that came after a table was full. */
+/* Stands for the texts that came after a table was full. The static library of the ITT API has a
+ * text of its own for that, with the same start. */
+#define ITTG_OVERFLOW_PREFIX "(too many names"
 #define ITTG_OVERFLOW_TEXT ITTG_OVERFLOW_PREFIX ")"
 
 /* The first member of every entry. */
 struct ittg_interned {
+    uint64_t tag;
+    uint64_t number;
     uint32_t hash;
-    uint32_t tag;
     uint32_t id; /* From 1, in the order of creation. */
     const char *domain;
     const char *text;
@@ -34,9 +37,15 @@ struct ittg_intern_table {
     size_t bytes;
 };
 
-/* The entry for the three values, which is the tag's overflow entry once the table is full. NULL
+/* The entry for the four values, which is the tag's overflow entry once the table is full. NULL
  * only without memory. A NULL text counts as empty; a long one is cut at ITTG_MAX_TEXT. */
-struct ittg_interned *ittg_intern(struct ittg_intern_table *table, uint32_t tag, const char *domain,
-                                  const char *text);
+struct ittg_interned *ittg_intern_numbered(struct ittg_intern_table *table, uint64_t tag,
+                                           uint64_t number, const char *domain, const char *text);
+
+static inline struct ittg_interned *ittg_intern(struct ittg_intern_table *table, uint64_t tag,
+                                                const char *domain, const char *text)
+{
+    return ittg_intern_numbered(table, tag, 0, domain, text);
+}
 
 #endif

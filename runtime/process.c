@@ -198,6 +198,14 @@ bool ittg_start_beside(const char *path, uint64_t run)
     return ittg_start();
 }
 
+bool ittg_start_observing(const char *path, uint64_t run)
+{
+    if (!ittg_start_beside(path, run))
+        return false;
+    ittg_define(&(struct ittg_record){.kind = ITTG_RECORD_OBSERVER});
+    return true;
+}
+
 /* Everything stays usable afterwards, for other threads and for later destructors. */
 __attribute__((destructor)) static void finish(void)
 {

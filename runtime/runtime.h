@@ -28,6 +28,9 @@ ITTG_EXPORT bool ittg_records_api(const char *api);
  * It reads no variable, and the result is false where ittg_start's would be NULL. */
 ITTG_EXPORT bool ittg_start_beside(const char *path, uint64_t run);
 
+/* The same, for a process that readers are not to count as one of the program's. */
+ITTG_EXPORT bool ittg_start_observing(const char *path, uint64_t run);
+
 /* For that command, once its other threads have ended: lets it write on at the size limit, in the
  * room that a program leaves when it records functions. */
 ITTG_EXPORT void ittg_use_reserve(void);
@@ -54,8 +57,13 @@ ITTG_EXPORT bool ittg_is_paused(void);
 /* ---- Definitions. These take a lock, unless the name is already known. ---- */
 
 /* Equal arguments give the same id, never zero. NULL texts are allowed. */
-ITTG_EXPORT uint32_t ittg_name(enum ittg_category category, enum ittg_role role, const char *domain,
-                               const char *text);
+ITTG_EXPORT uint32_t ittg_name_with_facts(struct ittg_name_facts facts, const char *domain,
+                                          const char *text);
+
+static inline uint32_t ittg_name(enum ittg_category category, const char *domain, const char *text)
+{
+    return ittg_name_with_facts((struct ittg_name_facts){.category = category}, domain, text);
+}
 
 /* These two fill in `id` if it is zero, and leave it zero past ITTG_MAX_ID. */
 ITTG_EXPORT void ittg_define_track(struct ittg_track_record *track, const char *name);
@@ -72,6 +80,9 @@ ITTG_EXPORT uint32_t ittg_writer_number(void);
 
 /* Tells the reader of the capture what was left out. A repeated text is written once. */
 ITTG_EXPORT void ittg_note(const char *text);
+
+/* The same for one item of a list, which readers show after the heading. */
+ITTG_EXPORT void ittg_note_item(const char *heading, const char *item);
 
 /* ---- Events of the calling thread. These take no lock. ---- */
 

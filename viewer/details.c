@@ -27,38 +27,9 @@ void ittg_details_finish(struct ittg_details *details)
 
 static const char *kind_of(const struct ittg_name *name)
 {
-    switch (name->category) {
-    case ITTG_CATEGORY_TASK:
-        return "task";
-    case ITTG_CATEGORY_API:
-        return ittg_name_is_wait(name) ? "API call, waiting" : "API call";
-    case ITTG_CATEGORY_FUNCTION:
-        return "function";
-    case ITTG_CATEGORY_MARKER:
-        return "marker";
-    case ITTG_CATEGORY_REGION:
-        return "region";
-    case ITTG_CATEGORY_EVENT:
-        return "event";
-    case ITTG_CATEGORY_SYNC:
-        return "wait";
-    case ITTG_CATEGORY_COUNTER:
-        return "counter";
-    case ITTG_CATEGORY_GPU_SUBMIT:
-        return "GPU submission";
-    case ITTG_CATEGORY_GPU_COMMAND_BUFFER:
-        return "GPU command buffer";
-    case ITTG_CATEGORY_GPU_LABEL:
-        return "GPU label";
-    case ITTG_CATEGORY_GPU_PASS:
-        return "GPU pass";
-    case ITTG_CATEGORY_GPU_DRAW:
-        return "GPU draw";
-    case ITTG_CATEGORY_GPU_DISPATCH:
-        return "GPU dispatch";
-    default:
-        return "span";
-    }
+    if (name->category == ITTG_CATEGORY_API && ittg_name_is_wait(name))
+        return "API call, waiting";
+    return ittg_categories[name->category].label ?: "span";
 }
 
 static char *format_measured(int64_t duration_ns)

@@ -148,8 +148,7 @@ static struct ittg_cause cause_of(const struct ittg_timeline *timeline,
         cause.kind = ITTG_CAUSE_CALL;
     else if (name->category == ITTG_CATEGORY_FUNCTION)
         cause.kind = ITTG_CAUSE_FUNCTION;
-    else if (name->category >= ITTG_CATEGORY_GPU_SUBMIT &&
-             name->category <= ITTG_CATEGORY_GPU_DISPATCH)
+    else if (ittg_category_is_on_gpu(name->category))
         cause.kind = ITTG_CAUSE_PASS;
     return cause;
 }

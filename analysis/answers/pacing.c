@@ -138,28 +138,13 @@ struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
     return pacing;
 }
 
-bool ittg_is_software_device(const char *device)
-{
-    static const char *const drivers[] = {
-        "llvmpipe",           "lavapipe", "softpipe", "swiftshader", "software rasterizer",
-        "basic render driver"};
-    g_autofree char *lower = g_ascii_strdown(device, -1);
-
-    for (size_t i = 0; i < G_N_ELEMENTS(drivers); i++) {
-        if (strstr(lower, drivers[i]))
-            return true;
-    }
-    return false;
-}
-
 const char *ittg_software_device_of(const struct ittg_timeline *timeline, uint32_t process)
 {
     size_t end = ittg_find_process_tracks(timeline, process + 1);
 
     for (size_t i = ittg_find_process_tracks(timeline, process); i < end; i++) {
-        const char *device = timeline->tracks[i].device;
-        if (device && ittg_is_software_device(device))
-            return device;
+        if (timeline->tracks[i].in_software)
+            return timeline->tracks[i].device;
     }
     return NULL;
 }

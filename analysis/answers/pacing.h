@@ -31,10 +31,7 @@ struct ittg_pacing {
 struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
                                   const struct ittg_selection *selection);
 
-/* Whether the name is that of a driver that draws on the CPU. */
-bool ittg_is_software_device(const char *device);
-
-/* Such a device that the process used, or NULL. */
+/* The name of a driver that draws on the CPU and that the process used, or NULL. */
 const char *ittg_software_device_of(const struct ittg_timeline *timeline, uint32_t process);
 
 #endif

@@ -206,7 +206,7 @@ static void sweep_each_track(struct sweep *sweep, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
         const struct ittg_track *track = &sweep->tallier->timeline->tracks[i];
-        bool on_gpu = track->kind == ITTG_TRACK_GPU_QUEUE || track->kind == ITTG_TRACK_GPU_CONTEXT;
+        bool on_gpu = track->kind == ITTG_TRACK_GPU_QUEUE;
         if (on_gpu != (sweep->worker == ITTG_WORKER_GPU) || belongs_to(track, sweep->frame->thread))
             continue;
         g_array_set_size(sweep->tallier->covered, 0);

@@ -193,10 +193,7 @@ static enum purpose purpose_of(const struct ittg_name *call)
 {
     if (call->role != ITTG_ROLE_GPU_WAIT)
         return FOR_DISPLAY;
-    return strstr(call->text, "Fence") || strstr(call->text, "Semaphore") ||
-                   strstr(call->text, "Sync") || strstr(call->text, "Query")
-               ? FOR_CHOSEN_WORK
-               : FOR_ALL_WORK;
+    return call->flags & ITTG_NAME_WAITS_FOR_ALL_WORK ? FOR_ALL_WORK : FOR_CHOSEN_WORK;
 }
 
 static struct site *site_of(GHashTable *calls, uint32_t name, size_t frame)

@@ -11,8 +11,6 @@
 #define FAIR_ERROR_PCT 5
 #define CLEAR_ERRORS 2
 
-#define PROGRESS_DOMAIN "omnitrace"
-
 /* A flag for each frame of the series: whether no experiment made a thread pause in it. */
 static GArray *find_undelayed(const struct ittg_series *series, const GArray *delays)
 {
@@ -125,7 +123,7 @@ static const char *why_no_method(const struct ittg_timeline *timeline)
     if (timeline->series_count)
         return "The selection holds no frames to replay. Select more.";
     for (uint32_t i = 0; i < timeline->name_count; i++) {
-        if (strcmp(timeline->names[i].domain, PROGRESS_DOMAIN) == 0)
+        if (timeline->names[i].flags & ITTG_NAME_PROGRESS_POINT)
             return "The program has progress points, but the capture has no experiments to judge "
                    "by them, and no frames to replay. Run it as `itt-trace causal -- PROGRAM`.";
     }

@@ -128,7 +128,7 @@ static struct ittg_moment last_gpu_end(const struct ittg_frame_stretch *stretch,
 
     for (; t < end; t++) {
         const struct ittg_track *track = &stretch->timeline->tracks[t];
-        if (track->kind != ITTG_TRACK_GPU_QUEUE && track->kind != ITTG_TRACK_GPU_CONTEXT)
+        if (track->kind != ITTG_TRACK_GPU_QUEUE)
             continue;
         for (uint32_t depth = 0; depth < track->lane_count; depth++) {
             const struct ittg_lane *lane = &track->lanes[depth];

@@ -100,7 +100,7 @@ static void visit_work(struct ittg_targets *targets, int64_t begin_ns, int64_t e
         gpu_end_ns = MAX(gpu_end_ns, timeline->submits[i].gpu_end_ns);
     for (; t < tracks_end; t++) {
         const struct ittg_track *track = &timeline->tracks[t];
-        if (track->kind == ITTG_TRACK_GPU_QUEUE || track->kind == ITTG_TRACK_GPU_CONTEXT)
+        if (track->kind == ITTG_TRACK_GPU_QUEUE)
             visit_spans(targets, track, (struct ittg_work){(uint32_t)t, begin_ns, gpu_end_ns},
                         visit);
         if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS)

@@ -22,12 +22,6 @@ struct sheet {
     struct ittg_frame_meter *meter;
 };
 
-/* A Vulkan program may also mark the ends of frames itself, in any call to a queue. */
-static bool is_presented(const struct ittg_series *series)
-{
-    return strcmp(series->source, "itt") != 0 && !g_str_has_prefix(series->name, "frame boundary");
-}
-
 /* A frame's edge is recorded just after its present returns, so that call is the last one to have
  * ended on the thread. A frame that something else ended has none. */
 static int64_t present_begin_ns(const struct sheet *sheet, const struct ittg_frame *frame)
@@ -36,7 +30,7 @@ static int64_t present_begin_ns(const struct sheet *sheet, const struct ittg_fra
     const struct ittg_track *thread = &timeline->tracks[frame->thread];
     const struct ittg_span *last = NULL;
 
-    if (!is_presented(sheet->series))
+    if (!sheet->series->presented)
         return NOT_MEASURED;
     for (uint32_t i = 0; i < thread->lane_count; i++) {
         size_t ended = ittg_find_span(&thread->lanes[i], 0, frame->end_ns + 1);
@@ -85,7 +79,7 @@ static void print_frame(const struct sheet *sheet, size_t index, bool with_heade
     FILE *out = sheet->export->out;
 
     /* To PresentMon a frame starts when the present before it returns. The first has none. */
-    bool has_start = index || strcmp(sheet->series->source, "itt") == 0;
+    bool has_start = index || sheet->series->both_ends_marked;
     int64_t start_ns = has_start ? frame->begin_ns : NOT_MEASURED;
     int64_t present_ns = present_begin_ns(sheet, frame);
     int64_t previous_present_ns = index && frame[-1].end_ns == frame->begin_ns
@@ -128,8 +122,7 @@ static void print_frame(const struct sheet *sheet, size_t index, bool with_heade
     g_autofree char *application = ittg_safe_text(process->name);
     ittg_print_csv_text(out, application);
     /* "Other" is PresentMon's own word for every API but Direct3D. */
-    fprintf(out, ",%u,NA,%s,NA,NA,NA,NA", process->pid,
-            is_presented(sheet->series) ? "Other" : "NA");
+    fprintf(out, ",%u,NA,%s,NA,NA,NA,NA", process->pid, sheet->series->presented ? "Other" : "NA");
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         print_milliseconds(out, cells[i].ns);
     fprintf(out, ",%s,%zu\n", ittg_bound_name(figures.bound) ?: "NA", index);
@@ -140,7 +133,7 @@ static void print_frame(const struct sheet *sheet, size_t index, bool with_heade
 static const struct ittg_series *choose_series(const struct ittg_export *export)
 {
     for (uint32_t i = 0; !export->selection->narrowed && i < export->timeline->series_count; i++) {
-        if (is_presented(&export->timeline->series[i]))
+        if (export->timeline->series[i].presented)
             return &export->timeline->series[i];
     }
     return export->selection->series;

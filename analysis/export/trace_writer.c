@@ -39,27 +39,6 @@ uint32_t ittg_trace_row_tid(struct ittg_trace_writer *writer, uint32_t index)
 
 /* ---- Events ---- */
 
-static const char *kind_of(enum ittg_category category)
-{
-    static const char *const kinds[] = {
-        [ITTG_CATEGORY_TASK] = "task",
-        [ITTG_CATEGORY_API] = "api",
-        [ITTG_CATEGORY_MARKER] = "marker",
-        [ITTG_CATEGORY_REGION] = "region",
-        [ITTG_CATEGORY_EVENT] = "event",
-        [ITTG_CATEGORY_SYNC] = "wait",
-        [ITTG_CATEGORY_COUNTER] = "counter",
-        [ITTG_CATEGORY_FUNCTION] = "function",
-        [ITTG_CATEGORY_GPU_SUBMIT] = "gpu,submit",
-        [ITTG_CATEGORY_GPU_COMMAND_BUFFER] = "gpu,command_buffer",
-        [ITTG_CATEGORY_GPU_LABEL] = "gpu,label",
-        [ITTG_CATEGORY_GPU_PASS] = "gpu,pass",
-        [ITTG_CATEGORY_GPU_DRAW] = "gpu,draw",
-        [ITTG_CATEGORY_GPU_DISPATCH] = "gpu,dispatch",
-    };
-    return category < G_N_ELEMENTS(kinds) && kinds[category] ? kinds[category] : "other";
-}
-
 struct ittg_trace_event ittg_trace_named_event(struct ittg_trace_writer *writer,
                                                enum ittg_trace_event_type type, uint32_t name_index,
                                                int64_t time_ns)
@@ -68,8 +47,8 @@ struct ittg_trace_event ittg_trace_named_event(struct ittg_trace_writer *writer,
     char **category = &writer->categories[name_index];
 
     if (!*category) {
-        const char *kind = kind_of(name->category);
-        bool has_domain = *name->domain && !g_str_has_prefix(kind, "gpu,");
+        const char *kind = ittg_categories[name->category].trace_word ?: "other";
+        bool has_domain = *name->domain && !ittg_category_is_on_gpu(name->category);
         *category = has_domain ? g_strconcat(kind, ",", name->domain, NULL) : g_strdup(kind);
     }
     return (struct ittg_trace_event){.type = type,

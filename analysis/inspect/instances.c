@@ -142,7 +142,7 @@ struct stretch {
 static int64_t taken_ns(const struct ittg_timeline *timeline, const struct ittg_lane *lane,
                         enum ittg_category category, struct stretch stretch, GArray *deeper)
 {
-    bool on_queue = category >= ITTG_CATEGORY_GPU_SUBMIT;
+    bool on_queue = ittg_category_is_on_gpu(category);
     int64_t total_ns = 0;
 
     for (size_t i = ittg_find_span(lane, 0, stretch.begin_ns + 1);

@@ -289,9 +289,9 @@ static bool allows_name(const struct row *row, const struct note *note,
         return false;
     const char *kind = text_in(row, "kind");
     if (note->categories == ANYTHING && kind) /* As in the causal table. */
-        return g_str_equal(kind, "gpu") == (name->category >= ITTG_CATEGORY_GPU_SUBMIT);
+        return g_str_equal(kind, "gpu") == ittg_category_is_on_gpu(name->category);
     if (note->categories == GPU_WORK)
-        return allows_text(row, "kind", ittg_gpu_kind(name->category));
+        return allows_text(row, "kind", ittg_categories[name->category].table_word);
     return allows_text(row, "domain", name->domain) && allows_text(row, "module", name->domain);
 }
 

@@ -1,6 +1,5 @@
 #include "analysis/inspect/search.h"
 
-#include "analysis/load/profile_loader.h"
 #include "analysis/query.h"
 #include "util/order.h"
 
@@ -9,14 +8,11 @@
 
 const char *ittg_label_of(const struct ittg_name *name, GStringChunk *texts)
 {
-    if (name->category != ITTG_CATEGORY_FUNCTION || !*name->domain)
-        return name->text;
-    bool is_offset = g_str_has_prefix(name->text, "0x");
-    if (!is_offset && !g_str_equal(name->text, ITTG_NO_SYMBOL_TEXT))
+    if (!name->lacks_symbol || !*name->domain)
         return name->text;
 
-    g_autofree char *label = is_offset ? g_strconcat(name->domain, "+", name->text, NULL)
-                                       : g_strconcat(name->text, " in ", name->domain, NULL);
+    g_autofree char *label = name->number ? g_strconcat(name->domain, "+", name->text, NULL)
+                                          : g_strconcat(name->text, " in ", name->domain, NULL);
     return g_string_chunk_insert(texts, label);
 }
 

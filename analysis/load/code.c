@@ -55,9 +55,10 @@ bool ittg_read_code(struct ittg_loader *loader, struct ittg_writer *writer,
     struct code_event code = {0};
     const struct ittg_code_record *record = &code.record;
 
-    if (!ittg_event_take(event, &code.record, sizeof(code.record)) ||
-        record->action > ITTG_CODE_UNLOAD_ALL)
+    if (!ittg_event_take(event, &code.record, sizeof(code.record)))
         return false;
+    if (record->action > ITTG_CODE_UNLOAD_ALL)
+        return true;
     if (!writer->code_events) {
         writer->code_events = g_array_new(false, false, sizeof(code));
         g_array_set_clear_func(writer->code_events, clear_event);
@@ -259,9 +260,7 @@ static struct space add_space(struct ittg_loader *loader, const struct ittg_writ
     for (guint i = 0; i < writer->bindings->len; i++) {
         uint32_t index = g_array_index(writer->bindings, struct ittg_name_binding, i).name;
         const struct ittg_name *name = &g_array_index(loader->names, struct ittg_name, index);
-        uint32_t owner = name->category == ITTG_CATEGORY_CODE_OWNER
-                             ? (uint32_t)g_ascii_strtoull(name->text, NULL, 10)
-                             : 0;
+        uint32_t owner = name->category == ITTG_CATEGORY_CODE_OWNER ? (uint32_t)name->number : 0;
         if (owner && owner != space.writer)
             g_array_append_val(map->owners, owner);
     }

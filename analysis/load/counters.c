@@ -78,6 +78,14 @@ static void add_gaps(const struct ittg_writer *writer, GArray *samples)
         ittg_sort(samples, compare_samples);
 }
 
+static const char *unit_of_sample(struct ittg_loader *loader, const struct ittg_name *unit)
+{
+    if (!(unit->flags & ITTG_NAME_AMOUNT))
+        return unit->domain;
+    g_autofree char *text = g_strconcat(unit->domain, *unit->domain ? " " : "", "per sample", NULL);
+    return ittg_keep_text(loader, text);
+}
+
 static gboolean add_track(void *key, void *value, void *data)
 {
     const struct builder *builder = data;
@@ -87,7 +95,7 @@ static gboolean add_track(void *key, void *value, void *data)
 
     /* A sample of the whole GPU stays whole across the edge of a pause, and has its own end. */
     bool paused = builder->writer->pause_times->len &&
-                  !g_str_has_prefix(names[GPOINTER_TO_UINT(key)].domain, ITTG_WHOLE_GPU_DOMAIN);
+                  !(names[GPOINTER_TO_UINT(key)].flags & ITTG_NAME_WHOLE_DEVICE);
     if (growing->out_of_order || paused) {
         unpack_all(growing);
         ittg_sort(growing->rest, compare_samples);
@@ -98,8 +106,10 @@ static gboolean add_track(void *key, void *value, void *data)
     g_array_unref(growing->rest);
     *counter = (struct ittg_counter_track){
         .name = GPOINTER_TO_UINT(key),
-        .unit = names[growing->unit].domain,
+        .unit = unit_of_sample(builder->loader, &names[growing->unit]),
+        .total_unit = names[growing->unit].domain,
         .description = names[growing->unit].text,
+        .is_amount = names[growing->unit].flags & ITTG_NAME_AMOUNT,
         .samples = growing->packed,
     };
 

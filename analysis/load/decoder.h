@@ -30,6 +30,10 @@ struct decoder {
 
     /* After a gap: open spans too deep for the chunk to list. They sit on the listed ones. */
     uint32_t unlisted;
+
+    /* Of size_t, for each open span that is skipped for its category: the `depth` at its begin. */
+    GArray *skipped;
+
     bool paused;
     int64_t paused_ns;
 
@@ -48,22 +52,23 @@ bool ittg_read_record(struct decoder *decoder, struct ittg_event *event);
 const uint32_t *ittg_read_plain_spans(struct decoder *decoder, const uint32_t *next,
                                       const uint32_t *end);
 
+/* A placeholder, for an id that the file does not define as the record needs. */
 uint32_t ittg_unknown_name(struct decoder *decoder, enum ittg_category category);
 
-/* The name with this id, if its category is from `first` to `last`; else a placeholder. */
-static inline uint32_t find_name(struct decoder *decoder, uint32_t id, enum ittg_category first,
-                                 enum ittg_category last)
+/* The category of the name with this id. ITTG_CATEGORY_COUNT if there is no such name. */
+static inline enum ittg_category category_of(const struct decoder *decoder, uint32_t id)
 {
     const struct ittg_loader *loader = decoder->loader;
     uint32_t found = id <= ITTG_MAX_ID ? loader->name_by_id[id] : 0;
 
-    if (G_LIKELY(found)) {
-        const struct ittg_name *name = &g_array_index(loader->names, struct ittg_name, found - 1);
-        if (G_LIKELY(name->category >= first && name->category <= last))
-            return found - 1;
-    }
-    return ittg_unknown_name(decoder,
-                             first == ITTG_CATEGORY_GPU_SUBMIT ? ITTG_CATEGORY_GPU_PASS : first);
+    return found ? g_array_index(loader->names, struct ittg_name, found - 1).category
+                 : ITTG_CATEGORY_COUNT;
+}
+
+/* Whether the name is of a category that a later release adds. */
+static inline bool is_skipped(const struct decoder *decoder, uint32_t id)
+{
+    return category_of(decoder, id) == ITTG_CATEGORY_NONE;
 }
 
 /* For a record's own time, which does not move the thread's. */
@@ -83,7 +88,21 @@ static inline struct ittg_span *open_span(const struct decoder *decoder, size_t 
 
 static inline bool newest_is_unlisted(const struct decoder *decoder)
 {
-    return decoder->unlisted && decoder->depth == ITTG_MAX_LISTED_SPANS;
+    return decoder->unlisted && decoder->depth + decoder->skipped->len == ITTG_MAX_LISTED_SPANS;
+}
+
+static inline bool newest_is_skipped(const struct decoder *decoder)
+{
+    const GArray *skipped = decoder->skipped;
+    return skipped->len && g_array_index(skipped, size_t, skipped->len - 1) == decoder->depth;
+}
+
+/* The thread's newest open span. NULL if it has none, or if that one is not in the timeline. */
+static inline struct ittg_span *newest_span(const struct decoder *decoder)
+{
+    return decoder->depth && !newest_is_unlisted(decoder) && !newest_is_skipped(decoder)
+               ? open_span(decoder, decoder->depth - 1)
+               : NULL;
 }
 
 #endif

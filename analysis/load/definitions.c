@@ -1,4 +1,5 @@
 /* A writer's stream of definitions: its process, names, tracks, clocks and notes. */
+#include "analysis/load/format1.h"
 #include "analysis/load/loader.h"
 #include "capture/format.h"
 #include "util/order.h"
@@ -25,7 +26,7 @@ const char *ittg_keep_text(struct ittg_loader *loader, const char *text)
 int ittg_compare_names(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
     const struct ittg_name *a = left, *b = right;
-    return ITTG_COMPARE(a->category, b->category)
+    return ITTG_COMPARE(a->category, b->category) ?: ITTG_COMPARE(a->number, b->number) ?: ITTG_COMPARE(a->flags, b->flags)
                ?: strcmp(a->text, b->text) ?: strcmp(a->domain, b->domain);
 }
 
@@ -164,16 +165,21 @@ static bool read_name(struct ittg_loader *loader, struct ittg_writer *writer,
     const char *domain = take_with_text(event, &record, sizeof(record));
     const char *text = domain ? ittg_event_take_text(event) : NULL;
 
-    if (!text || !valid_id(record.id) || record.role > ITTG_ROLE_GPU_WAIT)
-        return false;
-    bool on_cpu =
-        record.category >= ITTG_CATEGORY_TASK && record.category <= ITTG_CATEGORY_FUNCTION;
-    bool on_gpu = record.category >= ITTG_CATEGORY_GPU_SUBMIT &&
-                  record.category <= ITTG_CATEGORY_GPU_DISPATCH;
-    if (!on_cpu && !on_gpu)
+    if (!text || !valid_id(record.id))
         return false;
 
-    struct ittg_name name = {record.category, record.role, domain, text};
+    /* All names of unknown categories become one, and whatever bears it is skipped. */
+    const struct ittg_name_facts *facts = &record.facts;
+    struct ittg_name name = {.category = ITTG_CATEGORY_NONE, .domain = "", .text = ""};
+    if (facts->category != ITTG_CATEGORY_NONE && facts->category < ITTG_CATEGORY_COUNT)
+        name = (struct ittg_name){
+            .category = facts->category,
+            .role = facts->role < ITTG_ROLE_COUNT ? facts->role : ITTG_ROLE_NONE,
+            .flags = facts->flags & ITTG_NAME_KNOWN_FLAGS,
+            .number = facts->number,
+            .domain = domain,
+            .text = text,
+        };
     struct ittg_name_binding binding = {record.id, ittg_intern_name(loader, name)};
     g_array_append_val(writer->bindings, binding);
     return true;
@@ -205,13 +211,12 @@ static bool read_track(struct ittg_loader *loader, struct ittg_writer *writer,
 
     if (!name || !valid_id(record.id) || (record.clock && !valid_width(record.valid_bits)))
         return false;
-    if (record.kind == ITTG_TRACK_GPU_QUEUE || record.kind == ITTG_TRACK_GPU_CONTEXT) {
-        struct ittg_queue *queue = ittg_writer_queue(writer, record.id);
-        queue->name = ittg_keep_text(loader, name);
-        queue->starts_early = record.kind == ITTG_TRACK_GPU_CONTEXT;
-        queue->clock = record.clock;
-        queue->valid_bits = record.valid_bits;
-    }
+    struct ittg_queue *queue = ittg_writer_queue(writer, record.id);
+    queue->name = ittg_keep_text(loader, name);
+    queue->skipped = record.kind != ITTG_QUEUE_EXPLICIT && record.kind != ITTG_QUEUE_CONTEXT;
+    queue->starts_early = record.kind == ITTG_QUEUE_CONTEXT;
+    queue->clock = record.clock;
+    queue->valid_bits = record.valid_bits;
     return true;
 }
 
@@ -226,6 +231,7 @@ static bool read_clock(struct ittg_loader *loader, struct ittg_writer *writer,
         return false;
     struct ittg_gpu_clock *clock = gpu_clock(writer, record.id);
     clock->device = ittg_keep_text(loader, device);
+    clock->in_software = record.flags & ITTG_CLOCK_OF_SOFTWARE_DEVICE;
     clock->ns_per_tick = record.ns_per_tick;
     clock->valid_bits = record.valid_bits;
     return true;
@@ -248,10 +254,11 @@ static bool read_clock_pair(struct ittg_writer *writer, struct ittg_event *event
 static bool read_note(struct ittg_loader *loader, struct ittg_event *event)
 {
     const char *text = ittg_event_take_text(event);
+    const char *item = text ? ittg_event_take_text(event) : NULL;
 
-    if (text)
-        ittg_take_note(loader, text);
-    return text != NULL;
+    if (item)
+        ittg_take_note(loader, text, item);
+    return item != NULL;
 }
 
 /* False if it is malformed. */
@@ -296,8 +303,10 @@ static void read_chunk(struct ittg_loader *loader, struct ittg_writer *writer,
 
     if (!ittg_reader_read_chunk(&loader->reader, entry, &chunk))
         return;
+    g_autoptr(GString) upgraded = g_string_new(NULL);
     while (ittg_chunk_next_event(&chunk, &event))
-        well_formed &= read_definition(loader, writer, &event);
+        well_formed &=
+            ittg_format1_upgrade(&event, upgraded) && read_definition(loader, writer, &event);
     if (!well_formed || chunk.next != chunk.end)
         ittg_reader_note_damage(&loader->reader, entry->offset, "a definition is malformed");
 }

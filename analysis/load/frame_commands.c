@@ -8,6 +8,7 @@
 
 struct counted {
     uint32_t process;
+    uint64_t api_level;
     const char *api;
     int64_t submit_ns;
     uint64_t draws; /* Both are totals up to and including this submit. */
@@ -16,7 +17,7 @@ struct counted {
 
 static int compare_sources(const struct counted *a, const struct counted *b)
 {
-    return ITTG_COMPARE(a->process, b->process) ?: strcmp(a->api, b->api);
+    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->api_level, b->api_level) ?: strcmp(a->api, b->api);
 }
 
 static int compare_counted(const void *left, const void *right)
@@ -33,8 +34,11 @@ static GArray *running_totals(const struct ittg_timeline *timeline)
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         struct counted counted = {timeline->tracks[submit->thread].process,
-                                  timeline->names[submit->call].domain, submit->submit_ns,
-                                  submit->draws, submit->dispatches};
+                                  timeline->names[submit->call].number,
+                                  timeline->names[submit->call].domain,
+                                  submit->submit_ns,
+                                  submit->draws,
+                                  submit->dispatches};
         if (submit->draws != ITTG_NO_COUNT)
             g_array_append_val(totals, counted);
     }
@@ -49,34 +53,27 @@ static GArray *running_totals(const struct ittg_timeline *timeline)
     return totals;
 }
 
-static const struct counted *total_before(const GArray *totals, uint32_t process, const char *api,
-                                          int64_t ns)
+/* The totals of all that sorts before `key`. */
+static const struct counted *total_before(const GArray *totals, struct counted key, int64_t ns)
 {
     const struct counted *all = (const struct counted *)totals->data;
-    struct counted key = {.process = process, .api = api, .submit_ns = ns};
-    guint low = 1, high = totals->len;
 
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (compare_counted(&all[middle], &key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return &all[low - 1];
+    key.submit_ns = ns;
+    return &all[ittg_lower_bound(all + 1, totals->len - 1, sizeof(key), &key, compare_counted)];
 }
 
-/* NULL if the process counted nothing. Frames that the program marks itself take the upper API. */
-static const char *api_of(const GArray *totals, const struct ittg_series *series)
+/* Any of the submits of the API whose counts the series takes; NULL if the process counted nothing.
+ * That is the series' own API, or failing that the process's highest. */
+static const struct counted *source_of(const GArray *totals, const struct ittg_series *series)
 {
-    const char *const choices[] = {series->source, "gl", "vulkan"};
+    struct counted own = {
+        .process = series->process, .api_level = series->api_level, .api = series->source};
+    struct counted next_process = {.process = series->process + 1, .api = ""};
+    const struct counted *last = total_before(totals, own, INT64_MAX);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        if (total_before(totals, series->process, choices[i], INT64_MIN) !=
-            total_before(totals, series->process, choices[i], INT64_MAX))
-            return choices[i];
-    }
-    return NULL;
+    if (last == total_before(totals, own, INT64_MIN))
+        last = total_before(totals, next_process, INT64_MIN);
+    return last->api && last->process == series->process ? last : NULL;
 }
 
 void ittg_count_frame_commands(struct ittg_timeline *timeline)
@@ -85,12 +82,11 @@ void ittg_count_frame_commands(struct ittg_timeline *timeline)
 
     for (uint32_t s = 0; s < timeline->series_count; s++) {
         const struct ittg_series *series = &timeline->series[s];
-        const char *api = api_of(totals, series);
-        for (size_t i = 0; api && i < series->frame_count; i++) {
+        const struct counted *source = source_of(totals, series);
+        for (size_t i = 0; source && i < series->frame_count; i++) {
             struct ittg_frame *frame = &series->frames[i];
-            const struct counted *from =
-                total_before(totals, series->process, api, frame->begin_ns);
-            const struct counted *to = total_before(totals, series->process, api, frame->end_ns);
+            const struct counted *from = total_before(totals, *source, frame->begin_ns);
+            const struct counted *to = total_before(totals, *source, frame->end_ns);
             frame->draws = (uint32_t)MIN(to->draws - from->draws, ITTG_NO_COUNT - 1);
             frame->dispatches = (uint32_t)MIN(to->dispatches - from->dispatches, ITTG_NO_COUNT - 1);
         }

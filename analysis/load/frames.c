@@ -171,21 +171,10 @@ static int compare_frames(const void *left, const void *right)
     return compare_series_of_frames(a, b) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
 }
 
-static size_t source_rank(const char *source)
-{
-    static const char *const preferred[] = {"gl", "vulkan", "itt"};
-    size_t rank = 0;
-
-    while (rank < G_N_ELEMENTS(preferred) && strcmp(source, preferred[rank]) != 0)
-        rank++;
-    return rank;
-}
-
 static int compare_series(const void *left, const void *right)
 {
     const struct ittg_series *a = left, *b = right;
-    return ITTG_COMPARE(b->frame_count, a->frame_count)
-               ?: ITTG_COMPARE(source_rank(a->source), source_rank(b->source));
+    return ITTG_COMPARE(b->frame_count, a->frame_count) ?: ITTG_COMPARE(b->api_level, a->api_level);
 }
 
 static bool has_gap_between(const struct ittg_loose_frame *earlier,
@@ -202,6 +191,9 @@ static struct ittg_series make_series(const struct ittg_timeline *timeline,
     struct ittg_series series = {
         .source = name->domain,
         .name = name->text,
+        .api_level = name->number,
+        .presented = name->flags & ITTG_NAME_PRESENTED,
+        .both_ends_marked = name->flags & ITTG_NAME_BOTH_ENDS_MARKED,
         .process = frames->process,
         .frames = g_new(struct ittg_frame, count),
         .frame_count = count,

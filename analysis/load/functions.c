@@ -2,6 +2,7 @@
 #include "analysis/load/profile_loader.h"
 #include "util/order.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const char *file_name_in(const char *path)
@@ -17,9 +18,13 @@ void ittg_shorten_function_names(struct ittg_loader *loader)
         if (name->category != ITTG_CATEGORY_FUNCTION)
             continue;
         name->domain = file_name_in(name->domain);
-        name->text = *name->text ? g_string_chunk_insert_len(loader->timeline->texts, name->text,
-                                                             (gssize)strcspn(name->text, " "))
-                                 : ITTG_NO_SYMBOL_TEXT;
+        name->lacks_symbol = name->number || !*name->text;
+        if (name->number) {
+            g_autofree char *address = g_strdup_printf("0x%" PRIx64, name->number);
+            name->text = ittg_keep_text(loader, address);
+        } else if (!*name->text) {
+            name->text = ITTG_NO_SYMBOL_TEXT;
+        }
     }
 }
 

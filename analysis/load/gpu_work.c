@@ -407,6 +407,7 @@ static void add_queue(struct ittg_loader *loader, struct ittg_writer *writer,
         .process = writer->process,
         .name = queue->name ?: ITTG_UNKNOWN_TEXT,
         .device = gpu ? gpu->device : NULL,
+        .in_software = gpu && gpu->in_software,
     };
 
     if (!queue->name || (queue->work->len && !track.device))

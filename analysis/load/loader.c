@@ -261,7 +261,7 @@ static void start_loading(struct ittg_loader *loader)
     loader->frames = g_array_new(false, false, sizeof(struct ittg_loose_frame));
     loader->name_index = g_tree_new_full(ittg_compare_names, NULL, g_free, NULL);
     loader->name_by_id = g_new0(uint32_t, ITTG_MAX_ID + 1);
-    loader->stack_category_by_id = g_new0(uint16_t, ITTG_MAX_ID + 1);
+    loader->stack_category_by_id = g_new0(uint32_t, ITTG_MAX_ID + 1);
     loader->warnings = g_ptr_array_new();
     loader->warned = g_tree_new((GCompareFunc)strcmp);
 }

@@ -18,6 +18,7 @@
 struct ittg_gpu_clock {
     struct ittg_clock clock;
     const char *device; /* NULL until its record is read. */
+    bool in_software;
     double ns_per_tick;
     uint32_t valid_bits;
 };
@@ -38,6 +39,7 @@ struct ittg_work {
 
 struct ittg_queue {
     const char *name;  /* NULL until its record is read. */
+    bool skipped;      /* Its kind is one that a later release adds. */
     bool starts_early; /* Its work may start before the call that submits it. */
     uint32_t clock;
     uint32_t valid_bits;
@@ -179,14 +181,14 @@ struct ittg_loader {
 
     GTree *name_index;              /* A struct ittg_name to its index plus one. */
     uint32_t *name_by_id;           /* For the writer being decoded: an index plus one, or zero. */
-    uint16_t *stack_category_by_id; /* Its category's bit, if it may be on a stack; else zero. */
+    uint32_t *stack_category_by_id; /* Its category's bit, if it may be on a stack; else zero. */
 
     GPtrArray *warnings;
     GTree *warned;
     uint64_t unmatched_ends;
     uint64_t cut_spans;
     uint64_t untidy[ITTG_UNTIDY_KINDS];
-    GPtrArray *listed_notes; /* Of GString. */
+    GPtrArray *listed_notes; /* untidy.c's. */
     bool definitions_missing;
 };
 
@@ -258,8 +260,8 @@ void ittg_settle_gaps(struct ittg_loader *loader);
 
 /* untidy.c */
 
-/* Notes of the form "HEADING\tITEM" that share a heading become one warning. */
-void ittg_take_note(struct ittg_loader *loader, const char *text);
+/* Notes that share a text and have items become one warning. */
+void ittg_take_note(struct ittg_loader *loader, const char *text, const char *item);
 void ittg_warn_of_untidiness(struct ittg_loader *loader);
 
 /* gpu_work.c: adds a track for each queue that was used. */

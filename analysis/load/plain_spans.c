@@ -30,7 +30,7 @@ const uint32_t *ittg_read_plain_spans(struct decoder *decoder, const uint32_t *n
         return next;
 
     const uint32_t *const name_by_id = decoder->loader->name_by_id;
-    const uint16_t *const category_by_id = decoder->loader->stack_category_by_id;
+    const uint32_t *const category_by_id = decoder->loader->stack_category_by_id;
     const struct ittg_clock_segment segment = decoder->writer->cpu_clock.segment;
     struct growing_lane *const lanes = decoder->lanes;
     const size_t first_depth = decoder->depth, lane_room = decoder->lane_count - first_depth;

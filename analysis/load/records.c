@@ -1,5 +1,5 @@
 /* The records between a thread's begins and ends, gathered for the steps that make sense of them.
- */
+ * Each reader is false for a malformed record, and skips one that only a later release knows. */
 #include "analysis/load/decoder.h"
 #include "analysis/text.h"
 #include "capture/format.h"
@@ -11,21 +11,31 @@
 
 uint32_t ittg_unknown_name(struct decoder *decoder, enum ittg_category category)
 {
-    struct ittg_name name = {category, ITTG_ROLE_NONE, ITTG_UNKNOWN_TEXT, ITTG_UNKNOWN_TEXT};
+    struct ittg_name name = {
+        .category = category, .domain = ITTG_UNKNOWN_TEXT, .text = ITTG_UNKNOWN_TEXT};
 
     ittg_note_undefined(decoder->loader, decoder->writer);
     return ittg_intern_name(decoder->loader, name);
+}
+
+/* The name with this id, if it has that category; else a placeholder. */
+static uint32_t name_of(struct decoder *decoder, uint32_t id, enum ittg_category category)
+{
+    return category_of(decoder, id) == category ? decoder->loader->name_by_id[id] - 1
+                                                : ittg_unknown_name(decoder, category);
 }
 
 static bool read_instant(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_instant_record record;
 
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.scope > ITTG_SCOPE_TASK)
+    if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
+    if (record.scope > ITTG_SCOPE_TASK || is_skipped(decoder, record.name))
+        return true;
     struct ittg_instant instant = {
         .time_ns = record_ns(decoder, record.ticks),
-        .name = find_name(decoder, record.name, ITTG_CATEGORY_MARKER, ITTG_CATEGORY_MARKER),
+        .name = name_of(decoder, record.name, ITTG_CATEGORY_MARKER),
         .scope = record.scope,
     };
     g_array_append_val(decoder->instants, instant);
@@ -37,11 +47,13 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_frame_edge_record record;
 
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.edge > ITTG_FRAME_BEGAN)
+    if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
+    if (record.edge > ITTG_FRAME_BEGAN || is_skipped(decoder, record.series))
+        return true;
     struct ittg_edge edge = {
         .ns = record_ns(decoder, record.ticks),
-        .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
+        .series = name_of(decoder, record.series, ITTG_CATEGORY_SERIES),
         .edge = record.edge,
         .pauses = record.pauses,
         .thread = decoder->loader->tracks->len,
@@ -75,7 +87,8 @@ static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    if (given_ns(decoder, record.begin_ns, ITTG_NO_TIME) == ITTG_NO_TIME ||
+    if (is_skipped(decoder, record.series) ||
+        given_ns(decoder, record.begin_ns, ITTG_NO_TIME) == ITTG_NO_TIME ||
         given_ns(decoder, record.end_ns, ITTG_NO_TIME) == ITTG_NO_TIME)
         return true;
     if (record.end_ns < record.begin_ns) {
@@ -86,7 +99,7 @@ static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
         .begin_ns = ittg_stored_ns(record.begin_ns),
         .end_ns = ittg_stored_ns(record.end_ns),
         .process = decoder->writer->process,
-        .series = find_name(decoder, record.series, ITTG_CATEGORY_SERIES, ITTG_CATEGORY_SERIES),
+        .series = name_of(decoder, record.series, ITTG_CATEGORY_SERIES),
         .thread = decoder->loader->tracks->len,
         .pauses = (uint16_t)record.pauses,
         .whole_since_ns =
@@ -123,10 +136,11 @@ static bool read_submit(struct decoder *decoder, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    if (decoder->depth == 0 || newest_is_unlisted(decoder))
-        return true; /* The call is not in the file. Its GPU work still shows. */
+    struct ittg_queue *queue = ittg_writer_queue(decoder->writer, record.track);
+    struct ittg_span *call = newest_span(decoder);
+    if (!call || queue->skipped)
+        return true; /* Without its call, the GPU work still shows. */
 
-    struct ittg_span *call = open_span(decoder, decoder->depth - 1);
     struct ittg_submit_link link = {record.number, loader->submits->len};
     struct ittg_submit submit = {
         .submit_ns = call->begin_ns,
@@ -140,7 +154,7 @@ static bool read_submit(struct decoder *decoder, struct ittg_event *event)
     };
     call->submit = link.submit;
     g_array_append_val(loader->submits, submit);
-    g_array_append_val(ittg_writer_queue(decoder->writer, record.track)->links, link);
+    g_array_append_val(queue->links, link);
     return true;
 }
 
@@ -150,11 +164,10 @@ static bool read_command_counts(struct decoder *decoder, struct ittg_event *even
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    uint32_t index =
-        decoder->depth ? open_span(decoder, decoder->depth - 1)->submit : ITTG_NO_INDEX;
-    if (index != ITTG_NO_INDEX) {
+    const struct ittg_span *call = newest_span(decoder);
+    if (call && call->submit != ITTG_NO_INDEX) {
         struct ittg_submit *submit =
-            &g_array_index(decoder->loader->submits, struct ittg_submit, index);
+            &g_array_index(decoder->loader->submits, struct ittg_submit, call->submit);
         submit->draws = MIN(record.draws, ITTG_NO_COUNT - 1);
         submit->dispatches = MIN(record.dispatches, ITTG_NO_COUNT - 1);
     }
@@ -170,25 +183,26 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
         return false;
 
     struct ittg_queue *queue = ittg_writer_queue(decoder->writer, record.track);
+    if (queue->skipped)
+        return true;
     struct ittg_work work = {
         .submitted_ns = record_ns(decoder, record.submitted_ticks),
         .seen_ns = record_ns(decoder, record.seen_ticks),
         .number = record.number,
         .first_span = queue->spans->len,
     };
-    for (; ittg_event_take(event, &span, sizeof(span)); work.span_count++) {
-        span.name =
-            find_name(decoder, span.name, ITTG_CATEGORY_GPU_SUBMIT, ITTG_CATEGORY_GPU_DISPATCH);
+    while (ittg_event_take(event, &span, sizeof(span))) {
+        enum ittg_category category = category_of(decoder, span.name);
+        if (category == ITTG_CATEGORY_NONE)
+            continue;
+        bool on_gpu = category < ITTG_CATEGORY_COUNT && ittg_category_is_on_gpu(category);
+        span.name = name_of(decoder, span.name, on_gpu ? category : ITTG_CATEGORY_GPU_PASS);
         g_array_append_val(queue->spans, span);
+        work.span_count++;
     }
     if (work.span_count)
         g_array_append_val(queue->work, work);
     return true;
-}
-
-static uint32_t name_of(struct decoder *decoder, uint32_t id, enum ittg_category category)
-{
-    return find_name(decoder, id, category, category);
 }
 
 static struct ittg_moment moment_of(struct decoder *decoder, uint64_t ticks)
@@ -201,8 +215,11 @@ static bool read_counter(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_counter_record record;
 
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.type > ITTG_VALUE_REAL)
+    if (!ittg_event_take(event, &record, sizeof(record)) || record.type == ITTG_VALUE_TEXT)
         return false;
+    if (record.type > ITTG_VALUE_TEXT || is_skipped(decoder, record.name) ||
+        is_skipped(decoder, record.unit))
+        return true;
     struct ittg_sample sample = {
         .time_ns = record.monotonic
                        ? given_ns(decoder, record.time,
@@ -240,12 +257,14 @@ static bool read_edge(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_edge_record record;
 
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.pairing > ITTG_PAIRING_WAIT ||
-        record.scope > ITTG_SCOPE_TASK)
+    if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
+    if (record.kind > ITTG_EDGE_RELEASE || record.pairing > ITTG_PAIRING_WAIT ||
+        record.scope > ITTG_SCOPE_TASK || is_skipped(decoder, record.name) ||
+        is_skipped(decoder, record.track))
+        return true;
     bool of_wait = record.pairing == ITTG_PAIRING_WAIT;
-    if (record.kind > (of_wait ? ITTG_EDGE_RELEASE : ITTG_EDGE_POINT) ||
-        (of_wait && record.kind == ITTG_EDGE_POINT))
+    if (of_wait ? record.kind == ITTG_EDGE_POINT : record.kind > ITTG_EDGE_POINT)
         return false;
 
     struct ittg_loose_edge edge = {
@@ -274,7 +293,7 @@ static struct ittg_subject subject_at_hand(const struct decoder *decoder,
 
     if (kind >= ITTG_SUBJECT_THREAD && !ittg_subject_has_key(kind))
         subject.place.track = decoder->loader->tracks->len;
-    if (kind == ITTG_SUBJECT_SPAN && decoder->depth && !newest_is_unlisted(decoder)) {
+    if (kind == ITTG_SUBJECT_SPAN && newest_span(decoder)) {
         subject.place.lane = (uint32_t)decoder->depth - 1;
         subject.place.index = decoder->lanes[subject.place.lane].count - 1;
         subject.name = open_span(decoder, subject.place.lane)->name;
@@ -294,7 +313,7 @@ static const char *read_value(struct decoder *decoder, struct ittg_event *event,
         const char *text = ittg_event_take_text(event);
         return text ? ittg_keep_text(decoder->loader, text) : NULL;
     }
-    if (type == ITTG_VALUE_NONE || type > ITTG_VALUE_TEXT)
+    if (type == ITTG_VALUE_NONE)
         return NULL;
 
     g_autoptr(GString) list = g_string_new(NULL);
@@ -308,8 +327,12 @@ static bool read_remark(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_remark_record record;
 
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.subject > ITTG_SUBJECT_EVENT)
+    if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
+    if (record.subject > ITTG_SUBJECT_EVENT || record.type > ITTG_VALUE_TEXT ||
+        is_skipped(decoder, record.name) ||
+        (record.subject == ITTG_SUBJECT_SPAN && newest_is_skipped(decoder)))
+        return true;
     struct ittg_remark remark = {
         .kind = event->kind,
         .subject_kind = record.subject,
@@ -336,37 +359,31 @@ static bool read_remark(struct decoder *decoder, struct ittg_event *event)
     return true;
 }
 
+static bool read_code(struct decoder *decoder, struct ittg_event *event)
+{
+    return ittg_read_code(decoder->loader, decoder->writer, event);
+}
+
 bool ittg_read_record(struct decoder *decoder, struct ittg_event *event)
 {
-    decoder->has_more_than_counters |= event->kind != ITTG_RECORD_COUNTER &&
-                                       event->kind != ITTG_RECORD_SAMPLE &&
-                                       event->kind != ITTG_RECORD_THREAD_STATE;
-    switch (event->kind) {
-    case ITTG_RECORD_INSTANT:
-        return read_instant(decoder, event);
-    case ITTG_RECORD_FRAME_EDGE:
-        return read_frame_edge(decoder, event);
-    case ITTG_RECORD_WHOLE_FRAME:
-        return read_whole_frame(decoder, event);
-    case ITTG_RECORD_THREAD_TIMES:
-        return read_thread_times(decoder, event);
-    case ITTG_RECORD_SUBMIT:
-        return read_submit(decoder, event);
-    case ITTG_RECORD_COMMAND_COUNTS:
-        return read_command_counts(decoder, event);
-    case ITTG_RECORD_WORK:
-        return read_work(decoder, event);
-    case ITTG_RECORD_COUNTER:
-        return read_counter(decoder, event);
-    case ITTG_RECORD_EDGE:
-        return read_edge(decoder, event);
-    case ITTG_RECORD_ARGUMENT:
-    case ITTG_RECORD_IDENTITY:
-    case ITTG_RECORD_LINK:
-        return read_remark(decoder, event);
-    case ITTG_RECORD_CODE:
-        return ittg_read_code(decoder->loader, decoder->writer, event);
-    default:
+    static bool (*const readers[1 << ITTG_KIND_BITS])(struct decoder *, struct ittg_event *) = {
+        [ITTG_RECORD_INSTANT] = read_instant,
+        [ITTG_RECORD_FRAME_EDGE] = read_frame_edge,
+        [ITTG_RECORD_WHOLE_FRAME] = read_whole_frame,
+        [ITTG_RECORD_THREAD_TIMES] = read_thread_times,
+        [ITTG_RECORD_SUBMIT] = read_submit,
+        [ITTG_RECORD_COMMAND_COUNTS] = read_command_counts,
+        [ITTG_RECORD_WORK] = read_work,
+        [ITTG_RECORD_COUNTER] = read_counter,
+        [ITTG_RECORD_EDGE] = read_edge,
+        [ITTG_RECORD_ARGUMENT] = read_remark,
+        [ITTG_RECORD_IDENTITY] = read_remark,
+        [ITTG_RECORD_LINK] = read_remark,
+        [ITTG_RECORD_CODE] = read_code,
+    };
+
+    if (!readers[event->kind])
         return true;
-    }
+    decoder->has_more_than_counters |= event->kind != ITTG_RECORD_COUNTER;
+    return readers[event->kind](decoder, event);
 }

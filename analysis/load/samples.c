@@ -81,6 +81,7 @@ static bool read_symbol(struct reading *reading, struct ittg_event *event)
 
     if (name != ITTG_NO_INDEX) {
         name_at(reading, name)->text = ittg_keep_text(reading->loader, text);
+        name_at(reading, name)->lacks_symbol = false;
         g_array_set_size(reading->definitions, MAX(reading->definitions->len, name + 1));
         g_array_index(reading->definitions, struct ittg_source_position, name) =
             position_in(reading, file, record.line);
@@ -183,10 +184,14 @@ static uint32_t add_frame(struct reading *reading, struct ittg_stack_frame frame
     return reading->frames->len - 1;
 }
 
+/* `text` is NULL for code that has no name. */
 static uint32_t name_function(struct reading *reading, const char *module, const char *text)
 {
-    return ittg_intern_name(
-        reading->loader, (struct ittg_name){ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, module, text});
+    struct ittg_name name = {.category = ITTG_CATEGORY_FUNCTION,
+                             .lacks_symbol = !text,
+                             .domain = module,
+                             .text = text ?: ITTG_NO_SYMBOL_TEXT};
+    return ittg_intern_name(reading->loader, name);
 }
 
 /* A method comes with those that it is inlined into. */
@@ -201,10 +206,9 @@ static uint32_t add_generated_frames(struct reading *reading, uint32_t caller, u
          range && count < G_N_ELEMENTS(chain); range = range->parent)
         chain[count++] = range;
     if (!count)
-        return add_frame(reading,
-                         (struct ittg_stack_frame){
-                             .caller = caller,
-                             .function = name_function(reading, JIT_MODULE, ITTG_NO_SYMBOL_TEXT)});
+        return add_frame(
+            reading, (struct ittg_stack_frame){
+                         .caller = caller, .function = name_function(reading, JIT_MODULE, NULL)});
 
     while (count--) {
         const struct ittg_code_range *range = chain[count];
@@ -262,8 +266,10 @@ static bool read_state(struct reading *reading, struct ittg_event *event)
 {
     struct ittg_thread_state_record record;
 
-    if (!ittg_event_take(event, &record, sizeof(record)) || record.state >= ITTG_STATE_COUNT)
+    if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
+    if (record.state >= ITTG_STATE_COUNT)
+        return true;
     struct thread *thread = find_thread(reading, record.thread);
     if (!thread) {
         ittg_note_undefined(reading->loader, reading->writer);

@@ -29,6 +29,10 @@ static inline uint32_t find_span_name(struct decoder *decoder, uint32_t id)
 
 static inline void begin_span(struct decoder *decoder, uint32_t name_id)
 {
+    if (G_UNLIKELY(is_skipped(decoder, name_id))) {
+        g_array_append_val(decoder->skipped, decoder->depth);
+        return;
+    }
     if (G_UNLIKELY(decoder->depth == decoder->lane_count))
         add_lane(decoder);
 
@@ -55,6 +59,8 @@ static inline void end_span(struct decoder *decoder)
     if (G_UNLIKELY(newest_is_unlisted(decoder))) {
         decoder->unlisted--;
         decoder->loader->unmatched_ends++;
+    } else if (G_UNLIKELY(newest_is_skipped(decoder))) {
+        g_array_set_size(decoder->skipped, decoder->skipped->len - 1);
     } else if (G_UNLIKELY(decoder->depth == 0)) {
         decoder->loader->unmatched_ends++;
     } else {
@@ -80,9 +86,18 @@ static void abandon_spans(struct decoder *decoder, size_t depth)
 /* Takes the open spans from a list. Those that it does not have ended out of sight. New ones begin
  * at `resumed_ns`, unless that is ITTG_NO_TIME. */
 static void adopt_open_spans(struct decoder *decoder, uint32_t depth,
-                             const struct ittg_open_span *listed, int64_t resumed_ns)
+                             const struct ittg_open_span *all_listed, int64_t resumed_ns)
 {
-    size_t same = 0, count = MIN(depth, ITTG_MAX_LISTED_SPANS);
+    struct ittg_open_span listed[ITTG_MAX_LISTED_SPANS];
+    size_t same = 0, count = 0;
+
+    g_array_set_size(decoder->skipped, 0);
+    for (size_t i = 0; i < MIN(depth, ITTG_MAX_LISTED_SPANS); i++) {
+        if (is_skipped(decoder, all_listed[i].name))
+            g_array_append_val(decoder->skipped, count);
+        else
+            listed[count++] = all_listed[i];
+    }
     while (same < MIN(decoder->depth, count) &&
            decoder->lanes[same].begin_ticks == listed[same].begin_ticks &&
            open_span(decoder, same)->name + 1u ==
@@ -102,7 +117,7 @@ static void adopt_open_spans(struct decoder *decoder, uint32_t depth,
         if (listed[i].cut)
             mark_cut(decoder, open_span(decoder, i));
     }
-    decoder->unlisted = depth - (uint32_t)count;
+    decoder->unlisted = depth - MIN(depth, ITTG_MAX_LISTED_SPANS);
     decoder->paused = false;
 }
 
@@ -228,7 +243,7 @@ static void read_chunks(struct decoder *decoder, const struct ittg_chunk_entry *
                 end_stretch(decoder);
             begin_stretch(decoder, header);
         }
-        if (!follows || header->depth != decoder->depth + decoder->unlisted)
+        if (!follows || header->depth != decoder->depth + decoder->skipped->len + decoder->unlisted)
             adopt_open_spans(decoder, header->depth, chunk.open_spans, ITTG_NO_TIME);
         for (size_t i = 0; !follows && i < decoder->depth; i++)
             open_span(decoder, i)->gapped = true;
@@ -287,11 +302,13 @@ static void decode_thread(struct ittg_loader *loader, struct ittg_writer *writer
         .writer = writer,
         .now_ns = -ITTG_MAX_NS,
         .last_edge_ns = -ITTG_MAX_NS,
+        .skipped = g_array_new(false, false, sizeof(size_t)),
         .instants = g_array_new(false, false, sizeof(struct ittg_instant)),
         .times = g_array_new(false, false, sizeof(struct ittg_thread_times)),
     };
 
     read_chunks(&decoder, entries, count);
+    g_array_unref(decoder.skipped);
     if (decoder.paused)
         abandon_spans(&decoder, 0);
     writer->last_ns = MAX(writer->last_ns, decoder.now_ns);
@@ -319,8 +336,7 @@ static void end_running_spans(const struct ittg_track *track, int64_t end_ns)
 /* One table serves all writers in turn: one each would let a small file claim gigabytes. */
 void ittg_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer, bool bound)
 {
-    const uint16_t on_stacks =
-        1u << ITTG_CATEGORY_TASK | 1u << ITTG_CATEGORY_API | 1u << ITTG_CATEGORY_FUNCTION;
+    const uint32_t on_stacks = ittg_categories_at(ITTG_LOCATION_THREAD_STACK);
 
     for (guint i = 0; i < writer->bindings->len; i++) {
         const struct ittg_name_binding *binding =
@@ -332,7 +348,7 @@ void ittg_bind_names(struct ittg_loader *loader, const struct ittg_writer *write
     }
 }
 
-/* Threads note only the pauses that cut their own spans. The header has the last one of all. */
+/* A thread that is idle from a pause on never writes of it. The header has the last one of all. */
 static void order_pause_times(const struct ittg_loader *loader, struct ittg_writer *writer)
 {
     int64_t last_ns = ittg_stored_ns(loader->reader.header.paused_ns);

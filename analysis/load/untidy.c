@@ -8,38 +8,50 @@
 #define MAX_LISTS 16
 #define MAX_LIST_LENGTH 2000
 
-/* Deeper nesting is kept, since versions with no limit have written it. */
+/* Deeper nesting is kept, but is most likely a mistake in the program. */
 #define MAX_DEPTH 1000000u
 
-static GString *list_with(struct ittg_loader *loader, const char *heading)
-{
-    GPtrArray *lists = loader->listed_notes;
+struct note_list {
+    char *heading;
+    GPtrArray *items; /* Of char *, with none repeated. */
+    size_t length;    /* Of them all, as they will be shown. */
+};
 
+static struct note_list *list_with(GPtrArray *lists, const char *heading)
+{
     for (guint i = 0; i < lists->len; i++) {
-        if (g_str_has_prefix(((GString *)lists->pdata[i])->str, heading))
+        if (g_str_equal(((struct note_list *)lists->pdata[i])->heading, heading))
             return lists->pdata[i];
     }
     if (lists->len == MAX_LISTS)
         return NULL;
-    g_ptr_array_add(lists, g_string_new(heading));
+    struct note_list list = {g_strdup(heading), g_ptr_array_new_with_free_func(g_free),
+                             strlen(heading) + strlen(":")};
+    g_ptr_array_add(lists, g_memdup2(&list, sizeof(list)));
     return lists->pdata[lists->len - 1];
 }
 
-void ittg_take_note(struct ittg_loader *loader, const char *text)
+void ittg_take_note(struct ittg_loader *loader, const char *text, const char *item)
 {
-    const char *tab = strchr(text, '\t');
-    g_autofree char *heading = tab ? g_strdup_printf("%.*s:", (int)(tab - text), text) : NULL;
-    GString *list = tab ? list_with(loader, heading) : NULL;
+    struct note_list *list = *item ? list_with(loader->listed_notes, text) : NULL;
 
     if (!list) {
-        ittg_warn(loader, "%s", text);
-        return;
+        ittg_warn(loader, "%s%s%s", text, *item ? ": " : "", item);
+    } else if (list->length < MAX_LIST_LENGTH &&
+               !g_ptr_array_find_with_equal_func(list->items, item, g_str_equal, NULL)) {
+        g_ptr_array_add(list->items, g_strdup(item));
+        list->length += strlen(item) + strlen(", ");
     }
-    g_autofree char *item = g_strdup_printf(" %s,", tab + 1);
-    g_autofree char *first = g_strconcat(":", item, NULL);
-    g_autofree char *later = g_strconcat(",", item, NULL);
-    if (list->len < MAX_LIST_LENGTH && !strstr(list->str, first) && !strstr(list->str, later))
-        g_string_append(list, item);
+}
+
+static void warn_of_list(struct ittg_loader *loader, struct note_list *list)
+{
+    g_ptr_array_add(list->items, NULL);
+    g_autofree char *items = g_strjoinv(", ", (char **)list->items->pdata);
+    ittg_warn(loader, "%s: %s.", list->heading, items);
+    g_ptr_array_unref(list->items);
+    g_free(list->heading);
+    g_free(list);
 }
 
 static void warn_of_limits(struct ittg_loader *loader)
@@ -47,7 +59,7 @@ static void warn_of_limits(struct ittg_loader *loader)
     const struct ittg_timeline *timeline = loader->timeline;
 
     for (uint32_t i = 0; i < timeline->name_count; i++) {
-        if (g_str_has_prefix(timeline->names[i].text, ITTG_OVERFLOW_PREFIX))
+        if (timeline->names[i].flags & ITTG_NAME_OVERFLOW)
             ittg_warn(loader,
                       "The program went past the limit on names, so the later ones all "
                       "show as %s. Put what varies into metadata.",
@@ -75,11 +87,8 @@ void ittg_warn_of_untidiness(struct ittg_loader *loader)
         [ITTG_UNTIDY_BAD_TEXT] = "Names that are not valid UTF-8",
     };
 
-    for (guint i = 0; i < loader->listed_notes->len; i++) {
-        GString *list = loader->listed_notes->pdata[i];
-        ittg_warn(loader, "%.*s.", (int)list->len - 1, list->str);
-        g_string_free(list, true);
-    }
+    for (guint i = 0; i < loader->listed_notes->len; i++)
+        warn_of_list(loader, loader->listed_notes->pdata[i]);
     for (size_t i = 0; i < ITTG_UNTIDY_KINDS; i++) {
         if (loader->untidy[i])
             ittg_warn(loader, "%s: %" PRIu64 ".", sentences[i], loader->untidy[i]);

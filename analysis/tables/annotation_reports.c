@@ -146,18 +146,11 @@ static const struct ittg_column relation_columns[] = {ARGUMENT_COLUMNS("relation
 
 static const char *kind_of(const struct ittg_timeline *timeline, const struct ittg_subject *subject)
 {
-    static const char *const kinds[] = {
-        [ITTG_CATEGORY_TASK] = "task",     [ITTG_CATEGORY_API] = "call",
-        [ITTG_CATEGORY_MARKER] = "marker", [ITTG_CATEGORY_REGION] = "region",
-        [ITTG_CATEGORY_EVENT] = "event",   [ITTG_CATEGORY_GROUP] = "group",
-    };
-
     if (subject->name == ITTG_NO_INDEX)
         return subject->process                        ? "process"
                : subject->place.track != ITTG_NO_INDEX ? "thread"
                                                        : NULL;
-    size_t category = timeline->names[subject->name].category;
-    return category < G_N_ELEMENTS(kinds) ? kinds[category] : NULL;
+    return ittg_categories[timeline->names[subject->name].category].table_word;
 }
 
 static void fill_arguments(struct ittg_table *table, const struct ittg_timeline *timeline,

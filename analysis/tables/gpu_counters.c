@@ -3,7 +3,6 @@
 #include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
 #include "analysis/text.h"
-#include "capture/format.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -87,22 +86,22 @@ static void count_parts(struct gpu_counter *counters, guint count)
 }
 
 /* Of struct gpu_counter. */
-static GArray *find_counters(struct ittg_table *table, const struct ittg_timeline *timeline)
+static GArray *find_counters(const struct ittg_timeline *timeline)
 {
     GArray *found = g_array_new(false, false, sizeof(struct gpu_counter));
 
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         const struct ittg_counter_track *track = timeline->tracks[i].counter;
         const struct ittg_name *name = track ? &timeline->names[track->name] : NULL;
-        if (!name || !g_str_has_prefix(name->domain, ITTG_WHOLE_GPU_DOMAIN))
+        if (!name || !(name->flags & ITTG_NAME_WHOLE_DEVICE))
             continue;
 
-        bool adds_up = g_str_has_suffix(track->unit, ITTG_PER_SAMPLE_UNIT);
-        g_autofree char *unit = g_strchomp(g_strndup(
-            track->unit, strlen(track->unit) - (adds_up ? strlen(ITTG_PER_SAMPLE_UNIT) : 0)));
-        struct gpu_counter counter = {track,        name->text,
-                                      name->domain, *unit ? ittg_table_keep(table, unit) : NULL,
-                                      adds_up,      0};
+        struct gpu_counter counter = {track,
+                                      name->text,
+                                      name->domain,
+                                      *track->total_unit ? track->total_unit : NULL,
+                                      track->is_amount,
+                                      0};
         g_array_append_val(found, counter);
     }
     g_array_sort(found, compare_counters);
@@ -144,7 +143,7 @@ static const struct ittg_column frame_columns[] = {
 static void fill_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
                         const struct ittg_selection *selection)
 {
-    g_autoptr(GArray) counters = find_counters(table, timeline);
+    g_autoptr(GArray) counters = find_counters(timeline);
 
     for (size_t i = selection->frames.first; selection->series && i <= selection->frames.last;
          i++) {
@@ -217,7 +216,7 @@ static struct overlap overlap_of_union(const struct gpu_counter *counter,
 static void fill_passes(struct ittg_table *table, const struct ittg_timeline *timeline,
                         const struct ittg_selection *selection)
 {
-    g_autoptr(GArray) counters = find_counters(table, timeline);
+    g_autoptr(GArray) counters = find_counters(timeline);
     g_autoptr(GArray) work = find_work(timeline, selection);
     const struct ittg_span *spans = (const struct ittg_span *)work->data;
 
@@ -231,8 +230,8 @@ static void fill_passes(struct ittg_table *table, const struct ittg_timeline *ti
             if (!counter->parts)
                 continue;
             struct overlap overlap = overlap_of_union(counter, spans + first, end - first);
-            ADD_ROW(table, pass_columns, TEXT(ittg_gpu_kind(name->category)), TEXT(name->text),
-                    NUMBER(end - first), NUMBER(MIN(overlap.total_ns, 0x1p62)),
+            ADD_ROW(table, pass_columns, TEXT(ittg_categories[name->category].table_word),
+                    TEXT(name->text), NUMBER(end - first), NUMBER(MIN(overlap.total_ns, 0x1p62)),
                     FIGURE_CELLS(table, counter, &overlap));
         }
     }
@@ -256,7 +255,7 @@ static const struct ittg_column sample_columns[] = {
 static void fill_samples(struct ittg_table *table, const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection)
 {
-    g_autoptr(GArray) counters = find_counters(table, timeline);
+    g_autoptr(GArray) counters = find_counters(timeline);
 
     for (guint c = 0; c < counters->len; c++) {
         const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);

@@ -35,9 +35,6 @@ static inline void sort_by(struct ittg_table *table, const char *column)
 /* frame_reports.c */
 extern const struct ittg_report ittg_verdicts_report, ittg_frames_report, ittg_hitches_report;
 
-/* The column `kind` of GPU work. */
-const char *ittg_gpu_kind(enum ittg_category category);
-
 /* annotation_reports.c */
 extern const struct ittg_report ittg_counters_report, ittg_sync_report, ittg_metadata_report,
     ittg_relations_report, ittg_jit_report;

@@ -117,17 +117,6 @@ static const struct ittg_column function_columns[] = {{"name", ITTG_COLUMN_TEXT}
                                                       {"file", ITTG_COLUMN_TEXT},
                                                       {"line", ITTG_COLUMN_ID}};
 
-static const char *const gpu_kinds[] = {
-    [ITTG_CATEGORY_GPU_SUBMIT] = "submit", [ITTG_CATEGORY_GPU_COMMAND_BUFFER] = "command_buffer",
-    [ITTG_CATEGORY_GPU_LABEL] = "label",   [ITTG_CATEGORY_GPU_PASS] = "pass",
-    [ITTG_CATEGORY_GPU_DRAW] = "draw",     [ITTG_CATEGORY_GPU_DISPATCH] = "dispatch",
-};
-
-const char *ittg_gpu_kind(enum ittg_category category)
-{
-    return gpu_kinds[category];
-}
-
 static void fill_stats(struct ittg_table *table, const struct ittg_timeline *timeline,
                        const struct ittg_selection *selection, enum ittg_span_family family)
 {
@@ -137,8 +126,8 @@ static void fill_stats(struct ittg_table *table, const struct ittg_timeline *tim
         const struct ittg_stats *stats = &g_array_index(rows, struct ittg_stats, i);
         const struct ittg_name *name = &timeline->names[stats->name];
         if (family == ITTG_FAMILY_GPU)
-            ADD_ROW(table, gpu_columns, TEXT(gpu_kinds[name->category]), TEXT(name->text),
-                    STATS_CELLS(stats));
+            ADD_ROW(table, gpu_columns, TEXT(ittg_categories[name->category].table_word),
+                    TEXT(name->text), STATS_CELLS(stats));
         else if (family == ITTG_FAMILY_API)
             ADD_ROW(table, api_columns, TEXT(name->text), STATS_CELLS(stats));
         else if (family == ITTG_FAMILY_FUNCTIONS)
@@ -146,8 +135,7 @@ static void fill_stats(struct ittg_table *table, const struct ittg_timeline *tim
                     STATS_CELLS(stats),
                     POSITION_CELLS(ittg_function_position(timeline, stats->name)));
         else if (family == ITTG_FAMILY_REGIONS)
-            ADD_ROW(table, region_columns,
-                    TEXT(name->category == ITTG_CATEGORY_EVENT ? "event" : "region"),
+            ADD_ROW(table, region_columns, TEXT(ittg_categories[name->category].table_word),
                     TEXT(name->domain), TEXT(name->text), STATS_CELLS(stats));
         else
             ADD_ROW(table, task_columns, TEXT(name->domain), TEXT(name->text), STATS_CELLS(stats));

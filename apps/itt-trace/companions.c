@@ -1,7 +1,7 @@
 #include "apps/itt-trace/companions.h"
 
 #include "apps/itt-trace/gpu_counters.h"
-#include "gpu_perf/track.h"
+#include "runtime/runtime.h"
 
 #include <glib.h>
 
@@ -23,7 +23,7 @@ bool ittg_companion_join(const struct ittg_run *run)
     static GMutex lock;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
-    joined = joined || ittg_start_observing(run->file);
+    joined = joined || ittg_start_observing(run->file->path, run->file->header->run_id);
     return joined;
 }
 

@@ -100,7 +100,7 @@ static bool write_capture(struct ittg_recording *recording, const char *path, GE
     }
     if (ittg_run_file_surprise(&file, path, surprise, sizeof(surprise)))
         ittg_complain("%s", surprise);
-    if (!ittg_start_observing(&file))
+    if (!ittg_start_observing(file.path, file.header->run_id))
         return false;
 
     ittg_set_tracks_define(&tracks, ITTG_WHOLE_GPU_DOMAIN, &recording->metrics, recording->set);

@@ -54,7 +54,7 @@ static void print_devices(FILE *out, const struct ittg_timeline *timeline)
             shown[count++] = device;
             fputs("  GPU      ", out);
             print_name(out, device, 2 * NAME_WIDTH);
-            fputs(ittg_is_software_device(device) ? ", in software\n" : "\n", out);
+            fputs(timeline->tracks[i].in_software ? ", in software\n" : "\n", out);
         }
     }
 }

@@ -96,8 +96,7 @@ void ittg_print_hitches(FILE *out, const struct ittg_explainer *explainer,
                        &g_array_index(hitches, struct ittg_hitch, i));
         print_wrapped(out, text, 2, 4);
     }
-    /* Presented frames leave no time between them. */
-    if (strcmp(selection->series->source, "itt") == 0)
+    if (selection->series->both_ends_marked)
         print_longest_gap(out, explainer->timeline, selection);
 }
 

@@ -1,7 +1,7 @@
 /* The program names a function only by its module and address. The command adds the symbol. */
 #include "cpu_perf/guest/function_names.h"
 
-#include "cpu_perf/function_key.h"
+#include "cpu_perf/function_name.h"
 #include "cpu_perf/guest/functions.h"
 #include "cpu_perf/guest/library_path.h"
 #include "runtime/arena.h"
@@ -73,7 +73,7 @@ static const ElfW(Nhdr) * find_build_id(const struct module *module, const ElfW(
     return NULL;
 }
 
-static struct ittg_function_key key_of(const struct module *module, uintptr_t address)
+static struct ittg_build_id build_id_of(const struct module *module)
 {
     const ElfW(Ehdr) *header = module->header;
     const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
@@ -83,9 +83,8 @@ static struct ittg_function_key key_of(const struct module *module, uintptr_t ad
 
     for (size_t i = 0; segments_are_mapped && !note && i < header->e_phnum; i++)
         note = segments[i].p_type == PT_NOTE ? find_build_id(module, &segments[i]) : NULL;
-    return ittg_function_key(address - module->map->l_addr,
-                             note ? (const uint8_t *)(note + 1) + sizeof("GNU") : NULL,
-                             note ? note->n_descsz : 0);
+    return ittg_build_id_format(note ? (const uint8_t *)(note + 1) + sizeof("GNU") : NULL,
+                                note ? note->n_descsz : 0);
 }
 
 static uint32_t learn(void *function, uint32_t settled_era)
@@ -95,13 +94,12 @@ static uint32_t learn(void *function, uint32_t settled_era)
     struct module module;
 
     if (!find_module(function, &module))
-        return ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, NULL,
-                         ittg_function_key((uintptr_t)function, NULL, 0).text);
-    struct ittg_function_key key = key_of(&module, (uintptr_t)function);
+        return ittg_function_name_define(NULL, (struct ittg_build_id){""}, (uintptr_t)function);
     const char *name = module.map->l_name;
     const char *path =
         *name ? ittg_library_path(name, (uintptr_t)module.header, settled_era) : program_path;
-    return ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, path, key.text);
+    return ittg_function_name_define(path, build_id_of(&module),
+                                     (uintptr_t)function - module.map->l_addr);
 }
 
 /* NULL if the table is too full. */

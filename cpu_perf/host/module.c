@@ -152,13 +152,13 @@ uint64_t ittg_module_bias(struct ittg_module *module, uint64_t begin, uint64_t o
     return begin - offset;
 }
 
-struct ittg_function_key ittg_module_key(struct ittg_module *module, uint64_t function)
+struct ittg_build_id ittg_module_build_id(struct ittg_module *module)
 {
     const unsigned char *build_id = NULL;
     GElf_Addr where;
     int size = ittg_module_elf(module) ? dwfl_module_build_id(module->file, &build_id, &where) : 0;
 
-    return ittg_function_key(function, build_id, (size_t)MAX(size, 0));
+    return ittg_build_id_format(build_id, (size_t)MAX(size, 0));
 }
 
 /* Both kinds of entry start with their address. NULL if none starts at or before it. */
@@ -395,8 +395,8 @@ static void write_symbol(struct ittg_module *module, struct symbol *symbol)
     struct ittg_source_line source;
     char *text = demangle(symbol->text);
 
-    symbol->name = ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, module->path,
-                             ittg_module_key(module, symbol->address).text);
+    symbol->name =
+        ittg_function_name_define(module->path, ittg_module_build_id(module), symbol->address);
     if (!text)
         return;
     size_t length = strnlen(text, ITTG_MAX_TEXT);
@@ -437,8 +437,9 @@ uint32_t ittg_module_name_function(struct ittg_module *module, uint64_t address)
         return symbol->name;
 
     const struct symbol *nameless = last_from(module->nameless, address);
-    return ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, module->path,
-                     nameless ? ittg_module_key(module, nameless->address).text : "");
+    return nameless ? ittg_function_name_define(module->path, ittg_module_build_id(module),
+                                                nameless->address)
+                    : ittg_name(ITTG_CATEGORY_FUNCTION, module->path, "");
 }
 
 char *ittg_module_function_text(struct ittg_module *module, uint64_t address)

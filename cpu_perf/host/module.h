@@ -3,7 +3,7 @@
 #ifndef ITTG_CPU_PERF_HOST_MODULE_H
 #define ITTG_CPU_PERF_HOST_MODULE_H
 
-#include "cpu_perf/function_key.h"
+#include "cpu_perf/function_name.h"
 
 #include <elfutils/libdwfl.h>
 #include <limits.h>
@@ -33,7 +33,7 @@ uint64_t ittg_module_bias(struct ittg_module *module, uint64_t begin, uint64_t o
 /* Adds it to the modules of a process. */
 void ittg_module_report(struct ittg_module *module, Dwfl *process, uint64_t bias);
 
-struct ittg_function_key ittg_module_key(struct ittg_module *module, uint64_t function);
+struct ittg_build_id ittg_module_build_id(struct ittg_module *module);
 
 /* Writes the symbol of the function that begins at `address`. False if it has none. */
 bool ittg_module_define_function(struct ittg_module *module, uint64_t address);

@@ -203,8 +203,7 @@ static void add_withheld_samples(struct ittg_scribe *scribe, struct thread *thre
     thread->unsampled_ns += ns - from_ns;
     while (thread->unsampled_ns > LAGGING_PERIODS * period_ns) {
         if (!scribe->kernel_place) {
-            uint32_t name =
-                ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, "(kernel)", KERNEL_NAME);
+            uint32_t name = ittg_name(ITTG_CATEGORY_FUNCTION, "(kernel)", KERNEL_NAME);
             scribe->kernel_place =
                 define_place(scribe, (struct ittg_place_record){.function = name}, "");
         }
@@ -299,7 +298,7 @@ static uint32_t place_of(struct ittg_scribe *scribe, const struct ittg_code_addr
         ittg_module_find_line(code->module, code->address, &source);
         record.line = source.line;
     } else if (!code->address) {
-        record.function = ittg_name(ITTG_CATEGORY_FUNCTION, ITTG_ROLE_NONE, "(unknown)", "");
+        record.function = ittg_name(ITTG_CATEGORY_FUNCTION, "(unknown)", "");
     }
     id = define_place(scribe, record, source.file);
     g_hash_table_insert(scribe->places, g_memdup2(code, sizeof(*code)), GUINT_TO_POINTER(id));

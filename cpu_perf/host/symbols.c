@@ -7,17 +7,17 @@
 #include <glib.h>
 #include <string.h>
 
-static void add_symbol(GHashTable *modules, const char *path, const char *key)
+static void add_symbol(GHashTable *modules, const char *path, const char *build_id,
+                       uint64_t address)
 {
     struct ittg_module *module = g_hash_table_lookup(modules, path);
-    uint64_t address = g_ascii_strtoull(key, NULL, 16);
     const char *fault = NULL;
 
     if (!module) {
         module = ittg_module_open(path, 0);
         g_hash_table_insert(modules, g_strdup(path), module);
     }
-    if (strcmp(ittg_module_key(module, address).text, key) != 0)
+    if (strcmp(ittg_module_build_id(module).text, build_id) != 0)
         fault = "was removed or rebuilt during the run";
     else if (!ittg_module_define_function(module, address))
         fault = "lacks symbols";
@@ -37,12 +37,12 @@ static size_t add_symbols(GHashTable *modules, struct ittg_chunk *chunk)
     while (ittg_chunk_next_event(chunk, &event)) {
         if (event.tag != ITTG_TAG_RECORD || event.kind != ITTG_RECORD_NAME ||
             !ittg_event_take(&event, &name, sizeof(name)) ||
-            name.category != ITTG_CATEGORY_FUNCTION)
+            name.facts.category != ITTG_CATEGORY_FUNCTION)
             continue;
         const char *path = ittg_event_take_text(&event);
-        const char *key = path ? ittg_event_take_text(&event) : NULL;
-        if (key && *path)
-            add_symbol(modules, path, key);
+        const char *build_id = path ? ittg_event_take_text(&event) : NULL;
+        if (build_id && *path)
+            add_symbol(modules, path, build_id, name.facts.number);
         count++;
     }
     return count;

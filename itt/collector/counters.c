@@ -83,7 +83,7 @@ static struct ittg_counter define(struct counter *counter)
     struct ittg_counter recorded =
         ittg_define_counter(itt->domain, taken ? typed_name : itt->name,
                             __atomic_load_n(&counter->unit, __ATOMIC_ACQUIRE),
-                            __atomic_load_n(&counter->description, __ATOMIC_ACQUIRE));
+                            __atomic_load_n(&counter->description, __ATOMIC_ACQUIRE), 0);
     __atomic_store_n(&counter->recorded.unit, recorded.unit, __ATOMIC_RELAXED);
     __atomic_store_n(&counter->recorded.name, recorded.name, __ATOMIC_RELEASE);
     return recorded;

@@ -68,8 +68,7 @@ void ittg_itt_put_relation(struct ittg_itt_subject head, __itt_relation relation
     if (ittg_itt_is_null(tail))
         return;
     const char *text = texts[(size_t)relation < sizeof(texts) / sizeof(texts[0]) ? relation : 0];
-    put_with_id(ITTG_RECORD_LINK, head,
-                ittg_name(ITTG_CATEGORY_RELATION, ITTG_ROLE_NONE, NULL, text), tail);
+    put_with_id(ITTG_RECORD_LINK, head, ittg_name(ITTG_CATEGORY_RELATION, NULL, text), tail);
 }
 
 #define READ(c_type, member)                 \

@@ -5,7 +5,8 @@
 
 static uint32_t series_of(const __itt_domain *domain)
 {
-    return ittg_name(ITTG_CATEGORY_SERIES, ITTG_ROLE_NONE, "itt", domain->nameA);
+    struct ittg_name_facts facts = {ITTG_CATEGORY_SERIES, .flags = ITTG_NAME_BOTH_ENDS_MARKED};
+    return ittg_name_with_facts(facts, "itt", domain->nameA);
 }
 
 static void frame_edge(const __itt_domain *domain, const __itt_id *id, enum ittg_frame_edge edge)

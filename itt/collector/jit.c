@@ -64,12 +64,10 @@ static void claim_code(void)
 {
     static uint32_t claimed_by;
     uint32_t writer = ittg_writer_number();
-    char number[16];
+    struct ittg_name_facts facts = {ITTG_CATEGORY_CODE_OWNER, .number = writer};
 
-    if (__atomic_exchange_n(&claimed_by, writer, __ATOMIC_RELAXED) != writer) {
-        snprintf(number, sizeof(number), "%u", writer);
-        ittg_name(ITTG_CATEGORY_CODE_OWNER, ITTG_ROLE_NONE, NULL, number);
-    }
+    if (__atomic_exchange_n(&claimed_by, writer, __ATOMIC_RELAXED) != writer)
+        ittg_name_with_facts(facts, NULL, NULL);
 }
 
 /* Every module counts its ids from 1, so they are told apart by who calls. */

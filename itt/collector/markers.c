@@ -48,7 +48,7 @@ static void marker(const __itt_domain *domain, __itt_id id, __itt_string_handle 
 static __itt_event event_create(const char *name, int length)
 {
     char copy[ITTG_ITT_SHORT_TEXT_SIZE];
-    uint32_t event = ittg_name(ITTG_CATEGORY_EVENT, ITTG_ROLE_NONE, NULL,
+    uint32_t event = ittg_name(ITTG_CATEGORY_EVENT, NULL,
                                ittg_itt_text(ittg_itt_counted_text(copy, name, length)));
 
     __atomic_fetch_or(&events[event / 8], 1u << event % 8, __ATOMIC_RELAXED);
@@ -77,8 +77,8 @@ static int put_event(uint32_t event, enum ittg_edge_kind kind, enum ittg_scope s
                       key);
     if (parameter)
         ittg_itt_put_argument((struct ittg_itt_subject){ITTG_SUBJECT_EVENT, key},
-                              ittg_name(ITTG_CATEGORY_ARGUMENT, ITTG_ROLE_NONE, NULL, "parameter"),
-                              ITTG_VALUE_TEXT, parameter, strnlen(parameter, ITTG_MAX_TEXT));
+                              ittg_name(ITTG_CATEGORY_ARGUMENT, NULL, "parameter"), ITTG_VALUE_TEXT,
+                              parameter, strnlen(parameter, ITTG_MAX_TEXT));
     return 0;
 }
 

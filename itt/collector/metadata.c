@@ -112,9 +112,8 @@ static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject su
     ITTG_AS_GUEST;
     struct ittg_itt_line line;
     ittg_itt_fill_in(&line, format->strA, values);
-    ittg_itt_put_argument(
-        subject, ittg_name(ITTG_CATEGORY_ARGUMENT, ITTG_ROLE_NONE, domain->nameA, FORMATTED_KEY),
-        ITTG_VALUE_TEXT, line.text, line.length);
+    ittg_itt_put_argument(subject, ittg_name(ITTG_CATEGORY_ARGUMENT, domain->nameA, FORMATTED_KEY),
+                          ITTG_VALUE_TEXT, line.text, line.length);
 }
 
 static void formatted_add(const __itt_domain *domain, __itt_string_handle *format, ...)

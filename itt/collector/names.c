@@ -15,7 +15,7 @@
 #define CACHED_DOMAINS 4u
 #define FUNCTION_BUCKETS 2048u
 #define NAMED_DROPS 12u
-#define LONGEST_NOTE 120
+#define LONGEST_ITEM 86
 
 enum verdict {
     UNDECIDED,
@@ -62,11 +62,11 @@ static struct ittg_address_map functions = {function_buckets, FUNCTION_BUCKETS, 
 static void note_dropped(const char *name)
 {
     static unsigned count;
-    char note[LONGEST_NOTE];
+    char item[LONGEST_ITEM];
     bool named = __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED) < NAMED_DROPS;
 
-    snprintf(note, sizeof(note), "ITT domains left out by --domains\t%s", named ? name : "others");
-    ittg_note(note);
+    snprintf(item, sizeof(item), "%s", named ? name : "others");
+    ittg_note_item("ITT domains left out by --domains", item);
 }
 
 /* Not in set_up_domain, because matching a pattern may call malloc. */
@@ -147,7 +147,7 @@ const char *ittg_itt_counted_text(char copy[ITTG_ITT_SHORT_TEXT_SIZE], const cha
 uint32_t ittg_itt_name(const __itt_domain *domain, enum ittg_category category,
                        const __itt_string_handle *handle)
 {
-    return ittg_name(category, ITTG_ROLE_NONE, domain->nameA, ittg_itt_handle_text(handle));
+    return ittg_name(category, domain->nameA, ittg_itt_handle_text(handle));
 }
 
 static uint32_t learn_task_name(const __itt_domain *domain, __itt_string_handle *handle)

@@ -73,8 +73,9 @@ void ittg_collector_progress(enum ittg_progress_call call, const char *label)
         return;
     bool is_kept = ittg_itt_admits(ittg_itt_domain(DOMAIN_NAME));
     bool is_visit = call == ITTG_CALL_PROGRESS, begins = call == ITTG_CALL_PUSH_REGION;
-    uint32_t name = ittg_name(is_visit ? ITTG_CATEGORY_MARKER : ITTG_CATEGORY_TASK, ITTG_ROLE_NONE,
-                              DOMAIN_NAME, label);
+    struct ittg_name_facts facts = {is_visit ? ITTG_CATEGORY_MARKER : ITTG_CATEGORY_TASK,
+                                    .flags = ITTG_NAME_PROGRESS_POINT};
+    uint32_t name = ittg_name_with_facts(facts, DOMAIN_NAME, label);
 
     if (is_kept && is_visit)
         ittg_instant(name, ITTG_SCOPE_THREAD);

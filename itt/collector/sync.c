@@ -67,7 +67,7 @@ static uint32_t name_of(const void *address)
 
     if (!name) {
         const char *text = *label->interned.text ? label->interned.text : "(unnamed)";
-        name = ittg_name(ITTG_CATEGORY_SYNC, ITTG_ROLE_NONE, label->interned.domain, text);
+        name = ittg_name(ITTG_CATEGORY_SYNC, label->interned.domain, text);
         __atomic_store_n(&label->name, name, __ATOMIC_RELAXED);
     }
     return name;

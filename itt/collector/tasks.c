@@ -399,7 +399,7 @@ static __itt_track *track_create(__itt_track_group *group, __itt_string_handle *
     track->itt.name = ittg_itt_string(text);
     track->itt.group = group;
     track->itt.ttype = type;
-    __atomic_store_n(&track->name, ittg_name(ITTG_CATEGORY_TRACK, ITTG_ROLE_NONE, group_text, text),
+    __atomic_store_n(&track->name, ittg_name(ITTG_CATEGORY_TRACK, group_text, text),
                      __ATOMIC_RELAXED);
     return &track->itt;
 }

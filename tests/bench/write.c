@@ -47,7 +47,8 @@ struct game {
 static void define_call(struct process *process, enum call id, enum ittg_role role,
                         const char *text)
 {
-    struct ittg_name_record name = {id, ITTG_CATEGORY_API, role};
+    struct ittg_name_record name = {{ITTG_CATEGORY_API, role, 0, ITTG_API_LEVEL_EXPLICIT},
+                                    .id = id};
 
     put_record(process->definitions, (struct ittg_record){ITTG_RECORD_NAME,
                                                           {{&name, sizeof(name)},

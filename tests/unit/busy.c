@@ -22,13 +22,16 @@ static void annotate(struct thread *thread, int64_t ns, uint32_t step)
                (struct ittg_record){ITTG_RECORD_CODE, {{&code, sizeof(code)}, {"f\0m\0s", 6}}});
 }
 
-static void add_gpu_counter(struct thread *stream, int64_t ns, const char *unit)
+static void add_gpu_counter(struct thread *stream, int64_t ns, const char *unit,
+                            uint32_t unit_flags)
 {
+    struct ittg_name_facts of_name = {ITTG_CATEGORY_COUNTER, .flags = ITTG_NAME_WHOLE_DEVICE};
+    struct ittg_name_facts of_unit = {ITTG_CATEGORY_UNIT, .flags = unit_flags};
     struct ittg_counter_record record = {
         .time = ORIGIN_NS + ns,
         .value = (uint64_t)ns % 97,
-        .name = name_id(stream->process, ITTG_CATEGORY_COUNTER, ITTG_WHOLE_GPU_DOMAIN, unit),
-        .unit = name_id(stream->process, ITTG_CATEGORY_UNIT, unit, "Of the GPU"),
+        .name = name_with_facts(stream->process, of_name, "whole GPU", unit),
+        .unit = name_with_facts(stream->process, of_unit, unit, "Of the GPU"),
         .type = ITTG_VALUE_UNSIGNED,
         .monotonic = true,
     };
@@ -40,10 +43,10 @@ static void observe(struct thread *stream, struct thread *calls, int64_t ns)
     add_sample(stream, ns, MS, WALK_LOOP, WALK, MAIN);
     add_sample(stream, ns + MS, MS, DRAW, STRIPPED);
     add_state(stream, ns, ns + 2 * MS, (uint32_t)(ns / MS) % ITTG_STATE_COUNT);
-    add_gpu_counter(stream, ns + 110, "%");
-    add_gpu_counter(stream, ns + 130, ITTG_PER_SAMPLE_UNIT);
-    begin_named(calls, ns, function_id(calls->process, "0x10 ab"));
-    begin_named(calls, ns + 5, function_id(calls->process, "0x20 ab"));
+    add_gpu_counter(stream, ns + 110, "%", 0);
+    add_gpu_counter(stream, ns + 130, "bytes", ITTG_NAME_AMOUNT);
+    begin_named(calls, ns, function_id(calls->process, 0x10, "ab"));
+    begin_named(calls, ns + 5, function_id(calls->process, 0x20, "ab"));
     end_span(calls, ns + 10);
     end_span(calls, ns + 20);
 }
@@ -76,7 +79,7 @@ static void add_rarities(struct thread *thread, int64_t ns)
     struct ittg_resumed_record resumed = {ORIGIN_NS + ns + 20, 1, 0};
 
     put(process->definitions, ITTG_RECORD_THREAD_NAME, &name, sizeof(name), "=\"é\x1b\xff", NULL);
-    put(process->definitions, ITTG_RECORD_NOTE, NULL, 0, "Left out\tsomething", NULL);
+    put(process->definitions, ITTG_RECORD_NOTE, NULL, 0, "Left out", "something");
     add_experiments(process->definitions, ns);
     put(thread, ITTG_RECORD_WHOLE_FRAME, &frame, sizeof(frame), NULL, NULL);
     add_edge(thread, ns, EDGE(OVERLAPPED, BEGIN, 5, .name = "stream"));

@@ -2,9 +2,6 @@
 
 #include "capture/format.h"
 
-/* Above the ids that script.c hands out. */
-#define FIRST_ROLE_ID 5000
-
 static void put_struct(struct thread *thread, unsigned kind, const void *fields, size_t size)
 {
     put_record(thread, (struct ittg_record){kind, {{fields, size}}});
@@ -13,13 +10,7 @@ static void put_struct(struct thread *thread, unsigned kind, const void *fields,
 static void wait_in(struct thread *thread, enum ittg_role role, const char *call, int64_t begin_ms,
                     int64_t end_ms)
 {
-    struct ittg_name_record name = {FIRST_ROLE_ID + role, ITTG_CATEGORY_API, role};
-
-    put_record(thread->process->definitions, (struct ittg_record){ITTG_RECORD_NAME,
-                                                                  {{&name, sizeof(name)},
-                                                                   {"vulkan", sizeof("vulkan")},
-                                                                   {call, strlen(call) + 1}}});
-    begin_named(thread, begin_ms * MS, name.id);
+    begin_named(thread, begin_ms * MS, call_id(thread->process, role, call));
     end_span(thread, end_ms * MS);
 }
 
@@ -81,7 +72,7 @@ void mark_frame(struct thread *thread, int64_t ms, enum ittg_frame_edge edge, ui
 }
 
 static void submit_to(struct thread *thread, struct submission submission,
-                      enum ittg_track_kind kind)
+                      enum ittg_queue_kind kind)
 {
     uint64_t begin = (uint64_t)(submission.begin_ms * MS), end = (uint64_t)(submission.end_ms * MS);
 
@@ -102,12 +93,12 @@ static void submit_to(struct thread *thread, struct submission submission,
 
 void submit_pass(struct thread *thread, struct submission submission)
 {
-    submit_to(thread, submission, ITTG_TRACK_GPU_QUEUE);
+    submit_to(thread, submission, ITTG_QUEUE_EXPLICIT);
 }
 
 void submit_gl_pass(struct thread *thread, struct submission submission)
 {
-    submit_to(thread, submission, ITTG_TRACK_GPU_CONTEXT);
+    submit_to(thread, submission, ITTG_QUEUE_CONTEXT);
 }
 
 char *table_in_ms(struct script *script, const char *table, const char *columns)

@@ -11,14 +11,15 @@ void put(struct thread *thread, int kind, const void *fields, size_t size, const
                                              {second, second ? strlen(second) + 1 : 0}}});
 }
 
-uint32_t function_id(struct process *process, const char *key)
+uint32_t function_id(struct process *process, uint64_t address, const char *build_id)
 {
-    return name_id(process, ITTG_CATEGORY_FUNCTION, "/opt/game", key);
+    struct ittg_name_facts facts = {ITTG_CATEGORY_FUNCTION, .number = address};
+    return name_with_facts(process, facts, "/opt/game", build_id);
 }
 
-uint32_t add_symbol(struct process *command, const char *key, const char *text)
+uint32_t add_symbol(struct process *command, uint64_t address, const char *text)
 {
-    struct ittg_symbol_record symbol = {function_id(command, key), 10};
+    struct ittg_symbol_record symbol = {function_id(command, address, "ab"), 10};
 
     put(command->definitions, ITTG_RECORD_SYMBOL, &symbol, sizeof(symbol), text, "game.c");
     return symbol.function;
@@ -38,11 +39,11 @@ struct thread *add_command(struct script *script)
 
     put(command->definitions, ITTG_RECORD_OBSERVER, NULL, 0, NULL, NULL);
     put(command->definitions, ITTG_RECORD_SAMPLED_THREAD, &thread, sizeof(thread), "game", "game");
-    add_place(command, MAIN, add_symbol(command, "0x10 ab", "main"), 11);
-    add_place(command, WALK, add_symbol(command, "0x20 ab", "walk"), 21);
-    add_place(command, WALK_LOOP, function_id(command, "0x20 ab"), 22);
-    add_place(command, DRAW, add_symbol(command, "0x30 ab", "draw"), 31);
-    add_place(command, STRIPPED, function_id(command, ""), 0);
+    add_place(command, MAIN, add_symbol(command, 0x10, "main"), 11);
+    add_place(command, WALK, add_symbol(command, 0x20, "walk"), 21);
+    add_place(command, WALK_LOOP, function_id(command, 0x20, "ab"), 22);
+    add_place(command, DRAW, add_symbol(command, 0x30, "draw"), 31);
+    add_place(command, STRIPPED, function_id(command, 0, ""), 0);
     return add_thread(command);
 }
 

@@ -19,8 +19,8 @@ enum place {
 void put(struct thread *thread, int kind, const void *fields, size_t size, const char *first,
          const char *second);
 
-uint32_t function_id(struct process *process, const char *key);
-uint32_t add_symbol(struct process *command, const char *key, const char *text);
+uint32_t function_id(struct process *process, uint64_t address, const char *build_id);
+uint32_t add_symbol(struct process *command, uint64_t address, const char *text);
 void add_place(struct process *command, enum place id, uint32_t function, uint32_t line);
 
 /* Defines the places above. Returns the stream for its samples. */

@@ -147,14 +147,13 @@ struct process *add_process(struct script *script, uint32_t pid, const char *pro
     return process;
 }
 
-uint32_t name_id(struct process *process, enum ittg_category category, const char *domain,
-                 const char *text)
+uint32_t name_with_facts(struct process *process, struct ittg_name_facts facts, const char *domain,
+                         const char *text)
 {
-    g_autofree char *key = g_strdup_printf("%d\n%s\n%s", category, domain, text);
+    g_autofree char *key = g_strdup_printf("%u %u %u %" PRIu64 "\n%s\n%s", facts.category,
+                                           facts.role, facts.flags, facts.number, domain, text);
     struct ittg_name_record record = {
-        .id = GPOINTER_TO_UINT(g_hash_table_lookup(process->names, key)),
-        .category = category,
-    };
+        facts, .id = GPOINTER_TO_UINT(g_hash_table_lookup(process->names, key))};
 
     if (!record.id) {
         record.id = g_hash_table_size(process->names) + 1;
@@ -162,6 +161,26 @@ uint32_t name_id(struct process *process, enum ittg_category category, const cha
         PUT(process->definitions, ITTG_RECORD_NAME, PART(record), TEXT(domain), TEXT(text));
     }
     return record.id;
+}
+
+uint32_t name_id(struct process *process, enum ittg_category category, const char *domain,
+                 const char *text)
+{
+    struct ittg_name_facts facts = {.category = category};
+
+    if (category == ITTG_CATEGORY_API || category == ITTG_CATEGORY_SERIES)
+        facts.number = g_str_equal(domain, "gl")       ? ITTG_API_LEVEL_MANAGED
+                       : g_str_equal(domain, "vulkan") ? ITTG_API_LEVEL_EXPLICIT
+                                                       : ITTG_API_LEVEL_NONE;
+    if (category == ITTG_CATEGORY_SERIES)
+        facts.flags = facts.number ? ITTG_NAME_PRESENTED : ITTG_NAME_BOTH_ENDS_MARKED;
+    return name_with_facts(process, facts, domain, text);
+}
+
+uint32_t call_id(struct process *process, enum ittg_role role, const char *text)
+{
+    struct ittg_name_facts facts = {ITTG_CATEGORY_API, role, 0, ITTG_API_LEVEL_EXPLICIT};
+    return name_with_facts(process, facts, "vulkan", text);
 }
 
 /* Moves the thread to `ns`, with room for an event. Returns that event's delta. */
@@ -247,9 +266,9 @@ void add_itt_edge(struct thread *thread, int64_t ns, enum ittg_frame_edge edge, 
 }
 
 void add_gpu_track(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits,
-                   enum ittg_track_kind kind)
+                   enum ittg_queue_kind kind)
 {
-    struct ittg_clock_record clock = {ns_per_tick, id, valid_bits};
+    struct ittg_clock_record clock = {ns_per_tick, id, valid_bits, 0, 0};
     struct ittg_track_record track = {id, kind, id, valid_bits};
     g_autofree char *name = g_strdup_printf("queue%u", id);
 
@@ -259,7 +278,7 @@ void add_gpu_track(struct process *process, uint32_t id, double ns_per_tick, uin
 
 void add_queue(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits)
 {
-    add_gpu_track(process, id, ns_per_tick, valid_bits, ITTG_TRACK_GPU_QUEUE);
+    add_gpu_track(process, id, ns_per_tick, valid_bits, ITTG_QUEUE_EXPLICIT);
 }
 
 void add_clock_pair(struct process *process, uint32_t clock, uint64_t ticks, int64_t ns)

@@ -68,7 +68,12 @@ uint64_t cpu_ticks(int64_t ns);
 struct process *add_process(struct script *script, uint32_t pid, const char *program);
 struct thread *add_thread(struct process *process);
 
-/* Defines it on first use. */
+/* These three define the name on first use. */
+uint32_t name_with_facts(struct process *process, struct ittg_name_facts facts, const char *domain,
+                         const char *text);
+uint32_t call_id(struct process *process, enum ittg_role role, const char *text);
+
+/* A call or a series gets the facts that the producer of its domain would give it. */
 uint32_t name_id(struct process *process, enum ittg_category category, const char *domain,
                  const char *text);
 
@@ -89,7 +94,7 @@ void add_itt_edge(struct thread *thread, int64_t ns, enum ittg_frame_edge edge, 
 
 /* Defines a queue, and a clock with the same id. */
 void add_gpu_track(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits,
-                   enum ittg_track_kind kind);
+                   enum ittg_queue_kind kind);
 void add_queue(struct process *process, uint32_t id, double ns_per_tick, uint32_t valid_bits);
 void add_clock_pair(struct process *process, uint32_t clock, uint64_t ticks, int64_t ns);
 

@@ -126,7 +126,7 @@ static void a_child_has_the_code_from_before_its_fork(void **state)
     struct process *child = add_process(script, 200, "child");
 
     add_process(script, 300, "stranger");
-    name_id(child, ITTG_CATEGORY_CODE_OWNER, "", "1");
+    name_with_facts(child, (struct ittg_name_facts){ITTG_CATEGORY_CODE_OWNER, .number = 1}, "", "");
     put_code(script->process, -50, CODE(LOAD, 1, 0x1000, 16, "inherited"));
     put_code(script->process, 100, CODE(LOAD, 2, 0x1000, 16, "parent's"));
     put_code(child, 200, CODE(LOAD, 2, 0x1000, 16, "child's"));

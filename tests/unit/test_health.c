@@ -117,7 +117,7 @@ static void note_from_many_processes_is_shown_once(void **state)
 {
     struct script *script = *state;
     const char text[] = "A queue has no timestamps.";
-    struct ittg_record note = {ITTG_RECORD_NOTE, {{text, sizeof(text)}}};
+    struct ittg_record note = {ITTG_RECORD_NOTE, {{text, sizeof(text)}, {"", 1}}};
 
     put_record(script->process->definitions, note);
     put_record(add_process(script, 200, "child")->definitions, note);

@@ -119,8 +119,8 @@ static void test_functions_get_symbols_from_another_writer(void **state)
     struct thread *thread = script->thread;
 
     add_command(script);
-    begin_named(thread, 0, function_id(script->process, "0x10 ab"));
-    begin_named(thread, 10, function_id(script->process, "0x20 cd")); /* Another build. */
+    begin_named(thread, 0, function_id(script->process, 0x10, "ab"));
+    begin_named(thread, 10, function_id(script->process, 0x20, "cd")); /* Another build. */
     end_span(thread, 40);
     end_span(thread, 100);
 

@@ -58,11 +58,11 @@ static void newer_file_is_refused_whatever_follows_its_version(void **state)
 {
     struct script *script = *state;
 
-    script->header->version = 2;
+    script->header->version = 3;
     save(script, script->size);
-    assert_refused(script->path, "newer itt-trace (format version 2");
+    assert_refused(script->path, "newer itt-trace (format version 3");
     save(script, offsetof(struct ittg_file_header, flags));
-    assert_refused(script->path, "newer itt-trace (format version 2");
+    assert_refused(script->path, "newer itt-trace (format version 3");
 }
 
 static void any_flipped_bit_of_the_fixed_header_is_refused(void **state)
@@ -198,7 +198,7 @@ static void record_too_short_for_its_kind_is_damage(void **state)
 static void name_with_no_end_is_damage(void **state)
 {
     struct script *script = *state;
-    struct ittg_name_record name = {1, ITTG_CATEGORY_TASK, 0};
+    struct ittg_name_record name = {{.category = ITTG_CATEGORY_TASK}, .id = 1};
 
     put_record(script->process->definitions,
                (struct ittg_record){ITTG_RECORD_NAME, {{&name, sizeof(name)}, {"d\0ab", 4}}});

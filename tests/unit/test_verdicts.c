@@ -2,6 +2,7 @@
 #include "analysis/answers/pacing.h"
 #include "capture/format.h"
 #include "tests/unit/game.h"
+#include "util/renderer.h"
 
 #define PARTS "cpu_busy, gpu_wait, present_wait, lock_wait, asleep, preempted, bound"
 
@@ -61,7 +62,7 @@ static void sleep_before_the_last_gl_pass_may_be_a_wait_for_the_gpu(void **state
 {
     struct script *script = *state;
 
-    add_gpu_track(script->process, 1, 1, 64, ITTG_TRACK_GPU_CONTEXT);
+    add_gpu_track(script->process, 1, 1, 64, ITTG_QUEUE_CONTEXT);
     add_clock_pair(script->process, 1, 0, 0);
     present_at(script->thread, 0, 0, 0);
     add_submit(script->thread, 18 * MS, 1, 1);
@@ -302,9 +303,9 @@ static void the_rate_counts_time_between_frames_but_not_a_pause_or_a_gap(void **
 static void software_renderers_are_known_by_name(void **state)
 {
     (void)state;
-    assert_true(ittg_is_software_device("llvmpipe (LLVM 15.0.6, 256 bits)"));
-    assert_true(ittg_is_software_device("SwiftShader Device (Subzero)"));
-    assert_false(ittg_is_software_device("AMD Radeon RX 6800 (radeonsi, navi21, LLVM 15.0.6)"));
+    assert_true(ittg_renderer_is_software("llvmpipe (LLVM 15.0.6, 256 bits)"));
+    assert_true(ittg_renderer_is_software("SwiftShader Device (Subzero)"));
+    assert_false(ittg_renderer_is_software("AMD Radeon RX 6800 (radeonsi, navi21, LLVM 15.0.6)"));
 }
 
 int main(void)

@@ -1,0 +1,22 @@
+/* For APIs and captures that tell a device's name but not its type. Any thread. */
+#ifndef ITTG_UTIL_RENDERER_H
+#define ITTG_UTIL_RENDERER_H
+
+#include <stdbool.h>
+#include <string.h>
+
+/* Whether the name is that of a driver that draws on the CPU, or of one that is built on it. */
+static inline bool ittg_renderer_is_software(const char *name)
+{
+    static const char *const drivers[] = {
+        "llvmpipe",           "lavapipe", "softpipe", "swiftshader", "software rasterizer",
+        "basic render driver"};
+
+    for (size_t i = 0; i < sizeof(drivers) / sizeof(*drivers); i++) {
+        if (strcasestr(name, drivers[i]))
+            return true;
+    }
+    return false;
+}
+
+#endif
