@@ -1,7 +1,7 @@
 /*
  * A simulated machine with GPUs, as a preload that stands in for the kernel. The folder that
  * SIMULATED_MACHINE names has its /dev/dri, its part of /sys, and a file of settings for each GPU.
- * tests/e2e/simulated_gpu.py writes it. Settings are read at each use, so a test may change them.
+ * tests/lib/simulated_gpu.py writes it. Settings are read at each use, so a test may change them.
  */
 #ifndef TESTS_SUPPORT_I915_MACHINE_H
 #define TESTS_SUPPORT_I915_MACHINE_H

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import COLLECTOR, DEMO, TIMEOUT_S, record, run, started, table, wait_for
+from harness import COLLECTOR, DEMO, SOURCE, TIMEOUT_S, record, run, started, table, wait_for
 from simulated_gpu import Machine
 from viewer_runs import (
     ACCENT, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, ROW, TAB_WIDTH, TABS, Panel,
@@ -334,7 +334,7 @@ def record_gpu_counters():
 
 
 def unpack_profile():
-    packed = Path(__file__).with_name("released") / "version1-profile.bin.xz"
+    packed = SOURCE / "tests/released/version1-profile.bin.xz"
     Path("capture.bin").write_bytes(lzma.decompress(packed.read_bytes()))
 
 

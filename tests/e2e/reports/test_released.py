@@ -1,5 +1,5 @@
 """Captures that released versions wrote must open, whole, for good. Never rewrite those in
-released/: add one when the format gains a version. Beside each is what its own version read in it.
+tests/released: add one when the format gains a version. Beside each is what its own version read.
 """
 
 import json
@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import table
+from harness import SOURCE, table
 
-CAPTURES = sorted(Path(__file__).with_name("released").glob("*.bin.xz"))
+CAPTURES = sorted((SOURCE / "tests/released").glob("*.bin.xz"))
 
 
 @pytest.mark.parametrize("capture", CAPTURES, ids=lambda path: path.name)

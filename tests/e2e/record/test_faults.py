@@ -23,7 +23,7 @@ from harness import (COLLECTOR, ITT_TRACE, LAYER, SOURCE, TEST_LIBRARIES, TEST_P
 
 SEED = os.environ.get("TEST_SEED", "1")
 RECORD = [ITT_TRACE, "record"]
-EARLIER = lzma.decompress((SOURCE / "tests/e2e/released/version1-plain.bin.xz").read_bytes())
+EARLIER = lzma.decompress((SOURCE / "tests/released/version1-plain.bin.xz").read_bytes())
 OUTPUT = Path("out/capture.bin")
 KILLED_THREADS = 8  # As in tests/support/recorder/ordeal.c, over two processes.
 MANY_STEPS = 400_000  # More than fit in any room that is given here.
