@@ -1,7 +1,6 @@
 #include "analysis/code.h"
 
 #include "analysis/code_map.h"
-#include "analysis/load/clock.h"
 #include "util/order.h"
 
 struct ittg_code_map *ittg_code_map_new(void)

@@ -20,6 +20,20 @@
 #define ITTG_NO_INDEX UINT32_MAX
 #define ITTG_NO_COUNT UINT32_MAX
 
+/* About 36 years. Times are kept within this of zero, so a few may be added with no overflow. */
+#define ITTG_MAX_NS (INT64_C(1) << 60)
+
+static inline int64_t ittg_clamp_ns(int64_t ns)
+{
+    return CLAMP(ns, -ITTG_MAX_NS, ITTG_MAX_NS);
+}
+
+/* For a time as the file gives it. */
+static inline int64_t ittg_stored_ns(uint64_t ns)
+{
+    return (int64_t)MIN(ns, (uint64_t)ITTG_MAX_NS);
+}
+
 /* The domain of every GError from analysis/. The message tells the cause; the code is zero. */
 #define ITTG_ERROR g_quark_from_static_string("itt-trace")
 

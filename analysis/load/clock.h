@@ -6,13 +6,7 @@
 #ifndef ITTG_ANALYSIS_LOAD_CLOCK_H
 #define ITTG_ANALYSIS_LOAD_CLOCK_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
-
-/* About 36 years. Every time is kept within this of zero, so a few may be added with no overflow.
- */
-#define ITTG_MAX_NS (INT64_C(1) << 60)
+#include "analysis/timeline.h"
 
 struct ittg_clock_pair {
     uint64_t ticks;
@@ -74,16 +68,5 @@ uint64_t ittg_clock_ticks_near(const struct ittg_clock *clock, int64_t ns);
  * or the one that follows it, allowing for a little that comes before. */
 uint64_t ittg_widen_near(uint64_t wrapped, uint32_t valid_bits, uint64_t reference);
 uint64_t ittg_widen_after(uint64_t wrapped, uint32_t valid_bits, uint64_t reference);
-
-static inline int64_t ittg_clamp_ns(int64_t ns)
-{
-    return CLAMP(ns, -ITTG_MAX_NS, ITTG_MAX_NS);
-}
-
-/* For a time as the file gives it. */
-static inline int64_t ittg_stored_ns(uint64_t ns)
-{
-    return (int64_t)MIN(ns, (uint64_t)ITTG_MAX_NS);
-}
 
 #endif
