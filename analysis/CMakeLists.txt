@@ -69,8 +69,9 @@ add_library(ittg_analysis STATIC
   tables/annotation_reports.c
   tables/call_tree.c
   tables/causal_report.c
+  tables/event_reports.c
   tables/frame_reports.c
-  tables/gpu_counters.c
+  tables/gpu_counter_reports.c
   tables/print.c
   tables/profile_reports.c
   tables/reports.c

@@ -1,33 +1,28 @@
-/* From a report's table back to the timeline: what a row stands for, and why there may be none. Any
- * thread. */
+/* Where in the timeline to show something that a user has picked from a list. Any thread. Both
+ * functions may take time in proportion to the timeline. */
 #ifndef ITTG_ANALYSIS_INSPECT_ROW_SUBJECT_H
 #define ITTG_ANALYSIS_INSPECT_ROW_SUBJECT_H
 
 #include "analysis/inspect/instances.h"
-#include "analysis/tables/reports.h"
+#include "analysis/reference.h"
 
 struct ittg_row_subject {
-    /* With no lane, a whole track, or a counter's sample or a sampled thread's state at the index;
-     * with no track, only a time; with no time, nothing. */
+    /* With no lane, it is a whole track, or the counter's sample or the sampled thread's state at
+     * the index. With no track it is only a time, and with no time there is nothing to show. */
     struct ittg_instance instance;
     const struct ittg_series *series; /* Not NULL if it is the frame at the index. */
 };
 
-/* For a row that sums up many things, the longest of those in the selection, or a counter's highest
- * sample. It goes by the names of the columns, so it serves any table that keeps to them. It may
- * take time in proportion to the timeline. */
-struct ittg_row_subject ittg_subject_of_row(const struct ittg_timeline *timeline,
+/* Where a reference means many things, this is the longest of them in the selection, or a counter's
+ * highest sample. docs/panels.md has the rules. */
+struct ittg_row_subject ittg_destination_of(const struct ittg_timeline *timeline,
                                             const struct ittg_selection *selection,
-                                            const struct ittg_report *report,
-                                            const union ittg_cell *cells);
+                                            struct ittg_reference reference);
 
 /* The longest span or marker of some names; or, if there is none or if `sampled` asks for it, their
- * longest run of samples. */
+ * longest run of samples. `names` has a flag for each of the timeline's names. */
 struct ittg_row_subject ittg_subject_of_names(const struct ittg_timeline *timeline,
                                               const struct ittg_selection *selection,
                                               const bool *names, bool sampled);
-
-/* A sentence for a table that has no rows: what it lists, and how to record that. */
-const char *ittg_report_advice(const struct ittg_report *report);
 
 #endif

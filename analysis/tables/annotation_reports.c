@@ -1,4 +1,5 @@
-/* The tables of counters, synchronisation, metadata, relations and generated code. */
+#include "analysis/tables/annotation_reports.h"
+
 #include "analysis/code.h"
 #include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
@@ -60,9 +61,9 @@ static void add_counter(struct ittg_table *table, const struct ittg_timeline *ti
     struct ittg_sample middle = !count || mean.value.real <= ittg_sample_value(&min) ? min
                                 : mean.value.real >= ittg_sample_value(&max)         ? max
                                                                                      : mean;
-    ADD_ROW(table, counter_columns, TEXT(track->name), TEXT(unless_empty(counter->unit)),
-            NUMBER(count), sample_cell(table, min), sample_cell(table, middle),
-            sample_cell(table, max), sample_cell(table, last),
+    ADD_ROW(table, counter_columns, SUBJECT(COUNTER, track - timeline->tracks), TEXT(track->name),
+            TEXT(unless_empty(counter->unit)), NUMBER(count), sample_cell(table, min),
+            sample_cell(table, middle), sample_cell(table, max), sample_cell(table, last),
             TEXT(timeline->names[counter->name].domain), NUMBER(pid_of(timeline, track)),
             TEXT(unless_empty(counter->description)));
 }
@@ -77,7 +78,9 @@ static void fill_counters(struct ittg_table *table, const struct ittg_timeline *
     sort_by(table, "name");
 }
 
-const struct ittg_report ittg_counters_report = REPORT("counters", counter_columns, fill_counters);
+const struct ittg_report ittg_counters_report =
+    REPORT("counters", counter_columns, fill_counters,
+           "Counters come from __itt_counter_create and from --gpu-metrics SET.");
 
 /* ---- sync ---- */
 
@@ -122,15 +125,18 @@ static void fill_sync(struct ittg_table *table, const struct ittg_timeline *time
 
         for (; next < timeline->wait_count && timeline->waits[next].object == i; next++)
             add_wait(&tally, timeline, selection, &timeline->waits[next]);
-        ADD_ROW(table, sync_columns, TEXT(name->text), NUMBER(tally.waits), NUMBER(tally.wait_ns),
-                NUMBER(tally.max_ns), NUMBER(tally.cancelled), NUMBER(tally.open),
-                TEXT(unless_empty(name->domain)), NUMBER(timeline->processes[object->process].pid),
+        ADD_ROW(table, sync_columns, SUBJECT(SYNC_OBJECT, i), TEXT(name->text), NUMBER(tally.waits),
+                NUMBER(tally.wait_ns), NUMBER(tally.max_ns), NUMBER(tally.cancelled),
+                NUMBER(tally.open), TEXT(unless_empty(name->domain)),
+                NUMBER(timeline->processes[object->process].pid),
                 address_cell(table, object->address));
     }
     sort_by(table, "wait_ns");
 }
 
-const struct ittg_report ittg_sync_report = REPORT("sync", sync_columns, fill_sync);
+const struct ittg_report ittg_sync_report =
+    REPORT("sync", sync_columns, fill_sync,
+           "Objects that the program marks with __itt_sync_create are recorded with --sync.");
 
 /* ---- metadata and relations ---- */
 
@@ -163,7 +169,7 @@ static void fill_arguments(struct ittg_table *table, const struct ittg_timeline 
         const struct ittg_name *key = &timeline->names[argument->name];
         if (key->category == category && ittg_selection_holds(selection, argument->time_ns))
             ADD_ROW(
-                table, metadata_columns, TEXT(kind_of(timeline, subject)),
+                table, metadata_columns, SUBJECT(ARGUMENT, i), TEXT(kind_of(timeline, subject)),
                 TEXT(subject->name == ITTG_NO_INDEX ? NULL : timeline->names[subject->name].text),
                 TEXT(key->text), TEXT(argument->value), NUMBER(argument->time_ns),
                 NUMBER(pid_of(timeline, thread)), NUMBER(thread->tid));
@@ -183,9 +189,12 @@ static void fill_relations(struct ittg_table *table, const struct ittg_timeline 
     fill_arguments(table, timeline, selection, ITTG_CATEGORY_RELATION);
 }
 
-const struct ittg_report ittg_metadata_report = REPORT("metadata", metadata_columns, fill_metadata);
+const struct ittg_report ittg_metadata_report =
+    REPORT("metadata", metadata_columns, fill_metadata,
+           "Metadata comes from __itt_metadata_add and __itt_metadata_str_add.");
 const struct ittg_report ittg_relations_report =
-    REPORT("relations", relation_columns, fill_relations);
+    REPORT("relations", relation_columns, fill_relations,
+           "Relations come from __itt_relation_add and from tasks that name a parent.");
 
 /* ---- jit ---- */
 
@@ -208,7 +217,7 @@ static void fill_jit(struct ittg_table *table, const struct ittg_timeline *timel
         bool gone = range->unload_ns != ITTG_NO_TIME && range->unload_ns < selection->begin_ns;
         uint32_t line = ittg_code_line_at(timeline, range, range->address);
         if (!gone && range->load_ns < selection->end_ns)
-            ADD_ROW(table, jit_columns, TEXT(range->name),
+            ADD_ROW(table, jit_columns, SUBJECT(CODE, i), TEXT(range->name),
                     TEXT(range->parent ? range->parent->name : NULL),
                     TEXT(unless_empty(range->module)), TEXT(unless_empty(range->source)),
                     NUMBER(line ? line : ITTG_NO_NUMBER),
@@ -219,4 +228,6 @@ static void fill_jit(struct ittg_table *table, const struct ittg_timeline *timel
     sort_by(table, "load_ns");
 }
 
-const struct ittg_report ittg_jit_report = REPORT("jit", jit_columns, fill_jit);
+const struct ittg_report ittg_jit_report =
+    REPORT("jit", jit_columns, fill_jit,
+           "Generated code is listed when a compiler reports it with iJIT_NotifyEvent.");

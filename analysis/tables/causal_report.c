@@ -12,7 +12,22 @@ static const struct ittg_column causal_columns[] = {
     {"visits", ITTG_COLUMN_COUNT},     {"baseline_ns", ITTG_COLUMN_DURATION},
 };
 
-static void add_rows(struct ittg_table *table, const struct ittg_causal *causal)
+/* A curve knows its target only by a text, which several of the timeline's names may share. */
+static struct ittg_reference find_target(const struct ittg_timeline *timeline,
+                                         const struct ittg_curve *curve)
+{
+    for (uint32_t i = 0; timeline && i < timeline->name_count; i++) {
+        const struct ittg_name *name = &timeline->names[i];
+        if (ittg_category_is_on_gpu(name->category) == (curve->kind == ITTG_CURVE_GPU) &&
+            g_str_equal(name->text, curve->name))
+            return SUBJECT(NAMESAKES, i);
+    }
+    return SUBJECT(NAMESAKES, ITTG_NO_INDEX);
+}
+
+/* The timeline may be NULL if the table keeps no subjects. */
+static void add_rows(struct ittg_table *table, const struct ittg_timeline *timeline,
+                     const struct ittg_causal *causal)
 {
     static const char *const point_kinds[] = {"frames", "throughput", "latency"};
 
@@ -20,16 +35,17 @@ static void add_rows(struct ittg_table *table, const struct ittg_causal *causal)
         const struct ittg_curve *curve = causal->curves->pdata[c];
         const char *point = ittg_table_keep(table, curve->point);
         const char *name = ittg_table_keep(table, curve->name);
+        struct ittg_reference target = find_target(timeline, curve);
 
         for (guint e = 0; e < curve->estimates->len; e++) {
             const struct ittg_estimate *at =
                 &g_array_index(curve->estimates, struct ittg_estimate, e);
-            ADD_ROW(table, causal_columns, TEXT(point), TEXT(ittg_curve_kind_name(curve->kind)),
-                    TEXT(name), ittg_rounded_cell(table, at->speedup_pct),
-                    ittg_rounded_cell(table, at->gain_pct), ittg_rounded_cell(table, at->error_pct),
-                    TEXT(ittg_causal_method_name(curve->method)),
-                    TEXT(point_kinds[curve->point_kind]), NUMBER(at->visits),
-                    NUMBER(llround(curve->baseline_ns)));
+            ADD_ROW(
+                table, causal_columns, target, TEXT(point), TEXT(ittg_curve_kind_name(curve->kind)),
+                TEXT(name), ittg_rounded_cell(table, at->speedup_pct),
+                ittg_rounded_cell(table, at->gain_pct), ittg_rounded_cell(table, at->error_pct),
+                TEXT(ittg_causal_method_name(curve->method)), TEXT(point_kinds[curve->point_kind]),
+                NUMBER(at->visits), NUMBER(llround(curve->baseline_ns)));
         }
     }
 }
@@ -39,16 +55,18 @@ static void fill_causal(struct ittg_table *table, const struct ittg_timeline *ti
 {
     struct ittg_causal *causal = ittg_causal_profile(timeline, selection);
 
-    add_rows(table, causal);
+    add_rows(table, timeline, causal);
     ittg_causal_free(causal);
 }
 
-const struct ittg_report ittg_causal_report = REPORT("causal", causal_columns, fill_causal);
+const struct ittg_report ittg_causal_report =
+    REPORT("causal", causal_columns, fill_causal,
+           "The Causal tab, or `itt-trace report --table causal`, says why.");
 
 struct ittg_table *ittg_causal_table(const struct ittg_causal *causal)
 {
     struct ittg_table *table = ittg_table_new(causal_columns, G_N_ELEMENTS(causal_columns));
 
-    add_rows(table, causal);
+    add_rows(table, NULL, causal);
     return table;
 }

@@ -3,7 +3,7 @@
 #define ITTG_ANALYSIS_TABLES_CAUSAL_REPORT_H
 
 #include "analysis/causal/causal.h"
-#include "analysis/tables/reports.h"
+#include "analysis/tables/report.h"
 
 extern const struct ittg_report ittg_causal_report;
 

@@ -1,6 +1,9 @@
-/* The tables that judge frames: frames, hitches and verdicts. */
+#include "analysis/tables/frame_reports.h"
+
 #include "analysis/answers/hitches.h"
 #include "analysis/tables/report_rows.h"
+
+#define NO_FRAMES_ADVICE "Frames come from Vulkan presents, GL swaps and __itt_frame_begin_v3."
 
 /* clang-format off */
 #define SERIES_COLUMNS \
@@ -57,13 +60,15 @@ static void add_frames(struct ittg_table *table, const struct ittg_explainer *ex
     for (size_t i = selection->frames.first; i <= selection->frames.last; i++) {
         const struct ittg_frame *frame = &selection->series->frames[i];
         struct ittg_frame_figures figures = ittg_measure_frame(explainer->meter, frame);
-        ADD_ROW(
-            table, frame_columns, SERIES_CELLS(explainer->timeline, selection->series), NUMBER(i),
-            NUMBER(frame->begin_ns), NUMBER(figures.duration_ns), NUMBER(figures.cpu_busy_ns),
-            NUMBER(frame->gpu_busy_ns), TEXT(ittg_bound_name(figures.bound)), COUNT(frame->draws),
-            COUNT(frame->dispatches), NUMBER(figures.gpu_wait_ns), NUMBER(figures.present_wait_ns),
-            NUMBER(figures.lock_wait_ns), NUMBER(figures.asleep_ns), NUMBER(figures.preempted_ns),
-            NUMBER(frame->gpu_latency_ns), NUMBER(frame->gpu_sure_ns));
+        ADD_ROW(table, frame_columns,
+                SUBJECT_IN(FRAME, selection->series - explainer->timeline->series, i),
+                SERIES_CELLS(explainer->timeline, selection->series), NUMBER(i),
+                NUMBER(frame->begin_ns), NUMBER(figures.duration_ns), NUMBER(figures.cpu_busy_ns),
+                NUMBER(frame->gpu_busy_ns), TEXT(ittg_bound_name(figures.bound)),
+                COUNT(frame->draws), COUNT(frame->dispatches), NUMBER(figures.gpu_wait_ns),
+                NUMBER(figures.present_wait_ns), NUMBER(figures.lock_wait_ns),
+                NUMBER(figures.asleep_ns), NUMBER(figures.preempted_ns),
+                NUMBER(frame->gpu_latency_ns), NUMBER(frame->gpu_sure_ns));
     }
 }
 
@@ -73,7 +78,8 @@ static void fill_frames(struct ittg_table *table, const struct ittg_timeline *ti
     fill_by_series(table, timeline, selection, add_frames);
 }
 
-const struct ittg_report ittg_frames_report = REPORT("frames", frame_columns, fill_frames);
+const struct ittg_report ittg_frames_report =
+    REPORT("frames", frame_columns, fill_frames, NO_FRAMES_ADVICE);
 
 /* ---- hitches ---- */
 
@@ -113,8 +119,9 @@ static void add_hitches(struct ittg_table *table, const struct ittg_explainer *e
         struct ittg_explanation why = ittg_explain_hitch(explainer, series, hitch);
         bool placed = why.cause.kind && why.cause.place.track != ITTG_NO_INDEX;
         uint32_t track = placed ? why.cause.place.track : series->frames[hitch->index].thread;
-        ADD_ROW(table, hitch_columns, SERIES_CELLS(timeline, series), NUMBER(hitch->index),
-                NUMBER(hitch->duration_ns), NUMBER(hitch->typical_ns), TEXT(why.cause.name),
+        ADD_ROW(table, hitch_columns, SUBJECT_IN(FRAME, series - timeline->series, hitch->index),
+                SERIES_CELLS(timeline, series), NUMBER(hitch->index), NUMBER(hitch->duration_ns),
+                NUMBER(hitch->typical_ns), TEXT(why.cause.name),
                 NUMBER(why.cause.kind ? why.cause.ns : ITTG_NO_TIME),
                 TEXT(ittg_cause_kind_name(why.cause.kind)),
                 TEXT(keep_path(table, timeline, &why.cause)), TEXT(timeline->tracks[track].name),
@@ -128,7 +135,9 @@ static void fill_hitches(struct ittg_table *table, const struct ittg_timeline *t
     fill_by_series(table, timeline, selection, add_hitches);
 }
 
-const struct ittg_report ittg_hitches_report = REPORT("hitches", hitch_columns, fill_hitches);
+const struct ittg_report ittg_hitches_report =
+    REPORT("hitches", hitch_columns, fill_hitches,
+           "A hitch is a frame of at least twice, and 4 ms more than, those around it.");
 
 /* ---- verdicts ---- */
 
@@ -160,8 +169,10 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
     bool software = ittg_software_device_of(explainer->timeline, selection->series->process);
     bool device_known = software || pacing.typical_gpu_busy_ns != ITTG_NO_TIME;
 
-    ADD_ROW(table, verdict_columns, SERIES_CELLS(explainer->timeline, selection->series),
-            NUMBER(pacing.frames), TEXT(ittg_bound_name(bound)),
+    ADD_ROW(table, verdict_columns,
+            SUBJECT(SERIES, selection->series - explainer->timeline->series),
+            SERIES_CELLS(explainer->timeline, selection->series), NUMBER(pacing.frames),
+            TEXT(ittg_bound_name(bound)),
             NUMBER(bound ? (int64_t)pacing.by_bound[bound] : ITTG_NO_NUMBER),
             NUMBER(device_known ? software : ITTG_NO_NUMBER), NUMBER(hitches->len),
             ittg_rounded_cell(table, pacing.fps), NUMBER(pacing.p50_ns), NUMBER(pacing.p90_ns),
@@ -178,4 +189,5 @@ static void fill_verdicts(struct ittg_table *table, const struct ittg_timeline *
     fill_by_series(table, timeline, selection, add_verdict);
 }
 
-const struct ittg_report ittg_verdicts_report = REPORT("verdicts", verdict_columns, fill_verdicts);
+const struct ittg_report ittg_verdicts_report =
+    REPORT("verdicts", verdict_columns, fill_verdicts, NO_FRAMES_ADVICE);

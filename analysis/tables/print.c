@@ -71,10 +71,8 @@ static void format_line_cell(GString *text, const struct ittg_table *table,
     ittg_format_cell(text, table, line - 1, index);
     if (layout->max_text_width && column->type == ITTG_COLUMN_TEXT)
         ittg_shorten_text(text, layout->max_text_width);
-    if (table->is_tree && index == table->column_count - 2) {
-        for (int64_t depth = ittg_table_row(table, line - 1)->number; depth > 0; depth--)
-            g_string_prepend(text, "  ");
-    }
+    for (size_t steps = ittg_table_indent(table, line - 1, index); steps; steps--)
+        g_string_prepend(text, "  ");
 }
 
 static GArray *measure_columns(const struct ittg_table *table,
@@ -87,7 +85,7 @@ static GArray *measure_columns(const struct ittg_table *table,
         struct shown_column column = {.index = i};
         if (layout->columns && !g_strv_contains(layout->columns, table->columns[i].name))
             continue;
-        if (table->is_tree && (i == 0 || i == table->column_count - 1))
+        if (ittg_table_hides_column(table, i))
             continue;
         for (size_t line = 0; line <= row_count; line++) {
             format_line_cell(text, table, layout, line, i);

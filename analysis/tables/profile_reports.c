@@ -1,10 +1,11 @@
-/* The tables of samples, threads' states and call trees. docs/profiling.md defines them. */
+#include "analysis/tables/profile_reports.h"
+
 #include "analysis/profile.h"
 #include "analysis/tables/call_tree.h"
 #include "analysis/tables/report_rows.h"
 #include "util/order.h"
 
-#include <string.h>
+#define NO_SAMPLES_ADVICE "Record stack samples and threads' states with --sample."
 
 struct tally {
     uint64_t samples;
@@ -67,10 +68,10 @@ static void fill_hotspots(struct ittg_table *table, const struct ittg_timeline *
     for (uint32_t i = 0; i < timeline->name_count; i++) {
         struct ittg_source_position position = ittg_function_position(timeline, i);
         if (last_stack[i])
-            ADD_ROW(table, hotspot_columns, TEXT(timeline->names[i].text),
-                    TEXT(timeline->names[i].domain), NUMBER(functions[i].samples),
-                    NUMBER(functions[i].self_ns), NUMBER(functions[i].total_ns),
-                    POSITION_CELLS(position));
+            ADD_ROW(table, hotspot_columns, SUBJECT(SAMPLED_FUNCTION, i),
+                    TEXT(timeline->names[i].text), TEXT(timeline->names[i].domain),
+                    NUMBER(functions[i].samples), NUMBER(functions[i].self_ns),
+                    NUMBER(functions[i].total_ns), POSITION_CELLS(position));
     }
     g_free(last_stack);
     g_free(functions);
@@ -112,8 +113,9 @@ static void fill_lines(struct ittg_table *table, const struct ittg_timeline *tim
         const struct ittg_stack_frame *frame = g_tree_node_key(node);
         const struct tally *tally = g_tree_node_value(node);
         const struct ittg_name *name = &timeline->names[frame->function];
-        ADD_ROW(table, line_columns, TEXT(name->text), TEXT(name->domain), NUMBER(tally->samples),
-                NUMBER(tally->self_ns), POSITION_CELLS(frame->position));
+        ADD_ROW(table, line_columns, SUBJECT(SAMPLED_FUNCTION, frame->function), TEXT(name->text),
+                TEXT(name->domain), NUMBER(tally->samples), NUMBER(tally->self_ns),
+                POSITION_CELLS(frame->position));
     }
     g_free(frames);
     sort_by(table, "self_ns");
@@ -150,10 +152,11 @@ static void fill_threads(struct ittg_table *table, const struct ittg_timeline *t
             continue;
 
 #define MEASURED(value) NUMBER(times.known_ns ? (int64_t)(value) : ITTG_NO_NUMBER)
-        ADD_ROW(table, thread_columns, NUMBER(timeline->processes[thread->process].pid),
-                NUMBER(thread->tid), TEXT(thread->name), NUMBER(tally.samples),
-                NUMBER(tally.self_ns), MEASURED(times.ns[ITTG_STATE_RUNNING]),
-                MEASURED(times.ns[ITTG_STATE_PREEMPTED]), MEASURED(times.ns[ITTG_STATE_BLOCKED]),
+        ADD_ROW(table, thread_columns, SUBJECT(SAMPLED_THREAD, t),
+                NUMBER(timeline->processes[thread->process].pid), NUMBER(thread->tid),
+                TEXT(thread->name), NUMBER(tally.samples), NUMBER(tally.self_ns),
+                MEASURED(times.ns[ITTG_STATE_RUNNING]), MEASURED(times.ns[ITTG_STATE_PREEMPTED]),
+                MEASURED(times.ns[ITTG_STATE_BLOCKED]),
                 MEASURED(times.entries[ITTG_STATE_PREEMPTED]),
                 MEASURED(times.entries[ITTG_STATE_BLOCKED]));
     }
@@ -198,12 +201,15 @@ static void fill_tree(struct ittg_table *table, const struct ittg_timeline *time
         lengths[node->depth + 1] = path->len;
 
         const char *kept = ittg_table_keep(table, path->str);
+        struct ittg_reference subject = source == ITTG_STACKS_OF_SAMPLES
+                                            ? SUBJECT(SAMPLED_FUNCTION, node->name)
+                                            : SUBJECT(NAME, node->name);
         if (top_down)
-            ADD_ROW(table, tasks_down, NUMBER(node->depth), NUMBER(node->count),
+            ADD_ROW(table, tasks_down, subject, NUMBER(node->depth), NUMBER(node->count),
                     NUMBER(node->total_ns), NUMBER(node->self_ns), TEXT(name->domain),
                     TEXT(name->text), TEXT(kept));
         else
-            ADD_ROW(table, tasks_up, NUMBER(node->depth), NUMBER(node->count),
+            ADD_ROW(table, tasks_up, subject, NUMBER(node->depth), NUMBER(node->count),
                     NUMBER(node->total_ns), TEXT(name->domain), TEXT(name->text), TEXT(kept));
     }
 }
@@ -226,14 +232,21 @@ static void fill_sample_tree(struct ittg_table *table, const struct ittg_timelin
     fill_tree(table, timeline, selection, ITTG_STACKS_OF_SAMPLES);
 }
 
-const struct ittg_report ittg_hotspots_report = REPORT("hotspots", hotspot_columns, fill_hotspots);
-const struct ittg_report ittg_lines_report = REPORT("lines", line_columns, fill_lines);
-const struct ittg_report ittg_threads_report = REPORT("threads", thread_columns, fill_threads);
-const struct ittg_report ittg_tree_reports[] = {
-    REPORT("tasks-top-down", tasks_down, fill_task_tree),
-    REPORT("tasks-bottom-up", tasks_up, fill_task_tree),
-    REPORT("functions-top-down", functions_down, fill_function_tree),
-    REPORT("functions-bottom-up", functions_up, fill_function_tree),
-    REPORT("samples-top-down", samples_down, fill_sample_tree),
-    REPORT("samples-bottom-up", samples_up, fill_sample_tree),
-};
+const struct ittg_report ittg_hotspots_report =
+    REPORT("hotspots", hotspot_columns, fill_hotspots, NO_SAMPLES_ADVICE);
+const struct ittg_report ittg_lines_report =
+    REPORT("lines", line_columns, fill_lines, NO_SAMPLES_ADVICE);
+const struct ittg_report ittg_threads_report =
+    REPORT("threads", thread_columns, fill_threads, NO_SAMPLES_ADVICE);
+const struct ittg_report ittg_tasks_top_down_report =
+    REPORT("tasks-top-down", tasks_down, fill_task_tree, NO_TASKS_ADVICE);
+const struct ittg_report ittg_tasks_bottom_up_report =
+    REPORT("tasks-bottom-up", tasks_up, fill_task_tree, NO_TASKS_ADVICE);
+const struct ittg_report ittg_functions_top_down_report =
+    REPORT("functions-top-down", functions_down, fill_function_tree, NO_FUNCTIONS_ADVICE);
+const struct ittg_report ittg_functions_bottom_up_report =
+    REPORT("functions-bottom-up", functions_up, fill_function_tree, NO_FUNCTIONS_ADVICE);
+const struct ittg_report ittg_samples_top_down_report =
+    REPORT("samples-top-down", samples_down, fill_sample_tree, NO_SAMPLES_ADVICE);
+const struct ittg_report ittg_samples_bottom_up_report =
+    REPORT("samples-bottom-up", samples_up, fill_sample_tree, NO_SAMPLES_ADVICE);

@@ -1,26 +1,34 @@
-/* For the files that fill in tables. */
+/* Shorthand for the files that define reports. */
 #ifndef ITTG_ANALYSIS_TABLES_REPORT_ROWS_H
 #define ITTG_ANALYSIS_TABLES_REPORT_ROWS_H
 
-#include "analysis/tables/reports.h"
+#include "analysis/tables/report.h"
 
 #define TEXT(value) ((union ittg_cell){.text = (value)})
 #define NUMBER(value) ((union ittg_cell){.number = (int64_t)(value)})
 #define COUNT(value) NUMBER((value) == ITTG_NO_COUNT ? ITTG_NO_NUMBER : (value))
 #define POSITION_CELLS(at) TEXT((at).file), NUMBER((at).line ? (at).line : ITTG_NO_NUMBER)
 
+/* What a row is about: see enum ittg_reference_kind. */
+#define SUBJECT_IN(kind, owner, index) \
+    ((struct ittg_reference){ITTG_REFERS_TO_##kind, (uint32_t)(owner), (size_t)(index)})
+#define SUBJECT(kind, index) SUBJECT_IN(kind, 0, index)
+
 /* Takes one cell for each of `columns`, and checks that when compiling. */
-#define ADD_ROW(table, columns, ...)                                                            \
+#define ADD_ROW(table, columns, subject, ...)                                                   \
     do {                                                                                        \
         const union ittg_cell cells[] = {__VA_ARGS__};                                          \
         _Static_assert(G_N_ELEMENTS(cells) == G_N_ELEMENTS(columns), "a cell for each column"); \
-        ittg_table_add_row(table, cells);                                                       \
+        ittg_table_add_row_about(table, cells, subject);                                        \
     } while (0)
 
-#define REPORT(name, columns, fill)                \
-    {                                              \
-        name, columns, G_N_ELEMENTS(columns), fill \
+#define REPORT(name, columns, fill, advice)                \
+    {                                                      \
+        name, columns, G_N_ELEMENTS(columns), fill, advice \
     }
+
+#define NO_TASKS_ADVICE "Tasks come from __itt_task_begin, in the domains that --domains keeps."
+#define NO_FUNCTIONS_ADVICE "Build with -finstrument-functions, and record with --functions."
 
 static inline uint32_t pid_of(const struct ittg_timeline *timeline, const struct ittg_track *track)
 {
@@ -31,16 +39,5 @@ static inline void sort_by(struct ittg_table *table, const char *column)
 {
     ittg_table_sort(table, ittg_find_column(table->columns, table->column_count, column, NULL));
 }
-
-/* frame_reports.c */
-extern const struct ittg_report ittg_verdicts_report, ittg_frames_report, ittg_hitches_report;
-
-/* annotation_reports.c */
-extern const struct ittg_report ittg_counters_report, ittg_sync_report, ittg_metadata_report,
-    ittg_relations_report, ittg_jit_report;
-
-/* profile_reports.c */
-extern const struct ittg_report ittg_hotspots_report, ittg_lines_report, ittg_threads_report,
-    ittg_tree_reports[6];
 
 #endif

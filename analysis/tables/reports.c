@@ -1,223 +1,25 @@
 #include "analysis/tables/reports.h"
 
-#include "analysis/profile.h"
-#include "analysis/stats.h"
+#include "analysis/tables/annotation_reports.h"
 #include "analysis/tables/causal_report.h"
-#include "analysis/tables/gpu_counters.h"
-#include "analysis/tables/report_rows.h"
+#include "analysis/tables/event_reports.h"
+#include "analysis/tables/frame_reports.h"
+#include "analysis/tables/gpu_counter_reports.h"
+#include "analysis/tables/profile_reports.h"
 #include "analysis/text.h"
 
-#include <string.h>
-
-/* ---- summary ---- */
-
-static const struct ittg_column summary_columns[] = {
-    {"processes", ITTG_COLUMN_COUNT},      {"threads", ITTG_COLUMN_COUNT},
-    {"events", ITTG_COLUMN_COUNT},         {"lost_events", ITTG_COLUMN_COUNT},
-    {"duration_ns", ITTG_COLUMN_DURATION}, {"complete", ITTG_COLUMN_FLAG},
-};
-
-static void fill_summary(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         G_GNUC_UNUSED const struct ittg_selection *selection)
-{
-    ADD_ROW(table, summary_columns, NUMBER(timeline->traced_process_count),
-            NUMBER(timeline->thread_count), NUMBER(timeline->events), NUMBER(timeline->lost_events),
-            NUMBER(timeline->end_ns - timeline->begin_ns), NUMBER(timeline->complete));
-}
-
-/* ---- submits ---- */
-
-static const struct ittg_column submit_columns[] = {
-    {"pid", ITTG_COLUMN_ID},
-    {"tid", ITTG_COLUMN_ID},
-    {"queue", ITTG_COLUMN_TEXT},
-    {"frame", ITTG_COLUMN_ID},
-    {"submit_ns", ITTG_COLUMN_INSTANT},
-    {"gpu_start_ns", ITTG_COLUMN_INSTANT},
-    {"gpu_end_ns", ITTG_COLUMN_INSTANT},
-    {"gpu_duration_ns", ITTG_COLUMN_DURATION},
-};
-
-/* Finds the frames of rising times. Where frames overlap, the one that began last wins. */
-struct frame_finder {
-    const struct ittg_series *series;
-    size_t begun;
-    GArray *running; /* Of size_t. All but the last may have ended. */
-};
-
-static int64_t find_frame(struct frame_finder *finder, int64_t ns)
-{
-    const struct ittg_series *series = finder->series;
-    GArray *running = finder->running;
-
-    for (; finder->begun < series->frame_count && series->frames[finder->begun].begin_ns <= ns;
-         finder->begun++)
-        g_array_append_val(running, finder->begun);
-    for (; running->len; g_array_set_size(running, running->len - 1)) {
-        size_t newest = g_array_index(running, size_t, running->len - 1);
-        if (ns < series->frames[newest].end_ns)
-            return (int64_t)newest;
-    }
-    return ITTG_NO_NUMBER;
-}
-
-static void fill_submits(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
-{
-    g_autoptr(GArray) running = g_array_new(false, false, sizeof(size_t));
-    struct frame_finder finder = {.series = selection->series, .running = running};
-
-    for (uint32_t i = 0; i < timeline->submit_count; i++) {
-        const struct ittg_submit *submit = &timeline->submits[i];
-        const struct ittg_track *thread = &timeline->tracks[submit->thread];
-        if (!ittg_selection_holds(selection, submit->submit_ns))
-            continue;
-
-        bool has_frames = finder.series && finder.series->process == thread->process;
-        bool measured = submit->gpu_begin_ns != ITTG_NO_TIME;
-        ADD_ROW(table, submit_columns, NUMBER(pid_of(timeline, thread)), NUMBER(thread->tid),
-                TEXT(timeline->tracks[submit->queue].name),
-                NUMBER(has_frames ? find_frame(&finder, submit->submit_ns) : ITTG_NO_NUMBER),
-                NUMBER(submit->submit_ns), NUMBER(submit->gpu_begin_ns), NUMBER(submit->gpu_end_ns),
-                NUMBER(measured ? submit->gpu_end_ns - submit->gpu_begin_ns : ITTG_NO_TIME));
-    }
-}
-
-/* ---- gpu, api, tasks and regions ---- */
-
-/* clang-format off */
-#define STATS_COLUMNS                                                      \
-    {"calls", ITTG_COLUMN_COUNT},      {"total_ns", ITTG_COLUMN_DURATION}, \
-    {"self_ns", ITTG_COLUMN_DURATION}, {"mean_ns", ITTG_COLUMN_DURATION},  \
-    {"min_ns", ITTG_COLUMN_DURATION},  {"p50_ns", ITTG_COLUMN_DURATION},   \
-    {"p99_ns", ITTG_COLUMN_DURATION},  {"max_ns", ITTG_COLUMN_DURATION},   \
-    {"open", ITTG_COLUMN_COUNT}
-/* clang-format on */
-
-#define STATS_CELLS(stats)                                                       \
-    NUMBER((stats)->calls), NUMBER((stats)->total_ns), NUMBER((stats)->self_ns), \
-        NUMBER((stats)->spread.mean_ns), NUMBER((stats)->spread.min_ns),         \
-        NUMBER((stats)->spread.p50_ns), NUMBER((stats)->spread.p99_ns),          \
-        NUMBER((stats)->spread.max_ns), NUMBER((stats)->open)
-
-static const struct ittg_column gpu_columns[] = {
-    {"kind", ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, STATS_COLUMNS};
-static const struct ittg_column api_columns[] = {{"name", ITTG_COLUMN_TEXT}, STATS_COLUMNS};
-static const struct ittg_column task_columns[] = {
-    {"domain", ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, STATS_COLUMNS};
-
-static const struct ittg_column region_columns[] = {{"kind", ITTG_COLUMN_TEXT},
-                                                    {"domain", ITTG_COLUMN_TEXT},
-                                                    {"name", ITTG_COLUMN_TEXT},
-                                                    STATS_COLUMNS};
-
-static const struct ittg_column function_columns[] = {{"name", ITTG_COLUMN_TEXT},
-                                                      {"module", ITTG_COLUMN_TEXT},
-                                                      STATS_COLUMNS,
-                                                      {"file", ITTG_COLUMN_TEXT},
-                                                      {"line", ITTG_COLUMN_ID}};
-
-static void fill_stats(struct ittg_table *table, const struct ittg_timeline *timeline,
-                       const struct ittg_selection *selection, enum ittg_span_family family)
-{
-    g_autoptr(GArray) rows = ittg_stats_by_name(timeline, selection, family);
-
-    for (guint i = 0; i < rows->len; i++) {
-        const struct ittg_stats *stats = &g_array_index(rows, struct ittg_stats, i);
-        const struct ittg_name *name = &timeline->names[stats->name];
-        if (family == ITTG_FAMILY_GPU)
-            ADD_ROW(table, gpu_columns, TEXT(ittg_categories[name->category].table_word),
-                    TEXT(name->text), STATS_CELLS(stats));
-        else if (family == ITTG_FAMILY_API)
-            ADD_ROW(table, api_columns, TEXT(name->text), STATS_CELLS(stats));
-        else if (family == ITTG_FAMILY_FUNCTIONS)
-            ADD_ROW(table, function_columns, TEXT(name->text), TEXT(name->domain),
-                    STATS_CELLS(stats),
-                    POSITION_CELLS(ittg_function_position(timeline, stats->name)));
-        else if (family == ITTG_FAMILY_REGIONS)
-            ADD_ROW(table, region_columns, TEXT(ittg_categories[name->category].table_word),
-                    TEXT(name->domain), TEXT(name->text), STATS_CELLS(stats));
-        else
-            ADD_ROW(table, task_columns, TEXT(name->domain), TEXT(name->text), STATS_CELLS(stats));
-    }
-    sort_by(table, "total_ns");
-}
-
-static void fill_gpu(struct ittg_table *table, const struct ittg_timeline *timeline,
-                     const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_GPU);
-}
-
-static void fill_api(struct ittg_table *table, const struct ittg_timeline *timeline,
-                     const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_API);
-}
-
-static void fill_tasks(struct ittg_table *table, const struct ittg_timeline *timeline,
-                       const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_TASKS);
-}
-
-static void fill_regions(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_REGIONS);
-}
-
-static void fill_functions(struct ittg_table *table, const struct ittg_timeline *timeline,
-                           const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_FUNCTIONS);
-}
-
-/* ---- markers ---- */
-
-static const struct ittg_column marker_columns[] = {
-    {"domain", ITTG_COLUMN_TEXT}, {"name", ITTG_COLUMN_TEXT}, {"time_ns", ITTG_COLUMN_INSTANT},
-    {"scope", ITTG_COLUMN_TEXT},  {"pid", ITTG_COLUMN_ID},    {"tid", ITTG_COLUMN_ID},
-};
-
-static const char *const scopes[] = {
-    [ITTG_SCOPE_THREAD] = "thread",
-    [ITTG_SCOPE_PROCESS] = "process",
-    [ITTG_SCOPE_GLOBAL] = "global",
-    [ITTG_SCOPE_TASK] = "task",
-};
-
-static void fill_markers(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
-{
-    for (uint32_t t = 0; t < timeline->track_count; t++) {
-        const struct ittg_track *track = &timeline->tracks[t];
-        for (size_t i = 0; i < track->instant_count; i++) {
-            const struct ittg_instant *instant = &track->instants[i];
-            const struct ittg_name *name = &timeline->names[instant->name];
-            if (ittg_selection_holds(selection, instant->time_ns))
-                ADD_ROW(table, marker_columns, TEXT(name->domain), TEXT(name->text),
-                        NUMBER(instant->time_ns), TEXT(scopes[instant->scope]),
-                        NUMBER(pid_of(timeline, track)),
-                        NUMBER(track->tid ? track->tid : ITTG_NO_NUMBER));
-        }
-    }
-    sort_by(table, "time_ns");
-}
-
-/* ---- All of them ---- */
-
+/* Users see them in this order. */
 static const struct ittg_report *const reports[] = {
-    &(const struct ittg_report)REPORT("summary", summary_columns, fill_summary),
+    &ittg_summary_report,
     &ittg_verdicts_report,
     &ittg_frames_report,
     &ittg_hitches_report,
-    &(const struct ittg_report)REPORT("submits", submit_columns, fill_submits),
-    &(const struct ittg_report)REPORT("gpu", gpu_columns, fill_gpu),
-    &(const struct ittg_report)REPORT("api", api_columns, fill_api),
-    &(const struct ittg_report)REPORT("tasks", task_columns, fill_tasks),
-    &(const struct ittg_report)REPORT("markers", marker_columns, fill_markers),
-    &(const struct ittg_report)REPORT("regions", region_columns, fill_regions),
+    &ittg_submits_report,
+    &ittg_gpu_report,
+    &ittg_api_report,
+    &ittg_tasks_report,
+    &ittg_markers_report,
+    &ittg_regions_report,
     &ittg_counters_report,
     &ittg_frame_counters_report,
     &ittg_pass_counters_report,
@@ -226,17 +28,17 @@ static const struct ittg_report *const reports[] = {
     &ittg_metadata_report,
     &ittg_relations_report,
     &ittg_jit_report,
-    &(const struct ittg_report)REPORT("functions", function_columns, fill_functions),
+    &ittg_functions_report,
     &ittg_hotspots_report,
     &ittg_lines_report,
     &ittg_threads_report,
     &ittg_causal_report,
-    &ittg_tree_reports[0],
-    &ittg_tree_reports[1],
-    &ittg_tree_reports[2],
-    &ittg_tree_reports[3],
-    &ittg_tree_reports[4],
-    &ittg_tree_reports[5],
+    &ittg_tasks_top_down_report,
+    &ittg_tasks_bottom_up_report,
+    &ittg_functions_top_down_report,
+    &ittg_functions_bottom_up_report,
+    &ittg_samples_top_down_report,
+    &ittg_samples_bottom_up_report,
 };
 
 const struct ittg_report *ittg_report_at(size_t index)
@@ -254,13 +56,26 @@ const struct ittg_report *ittg_find_report(const char *typed, GError **error)
     return found < 0 ? NULL : reports[found];
 }
 
+static struct ittg_table *fill(struct ittg_table *table, const struct ittg_report *report,
+                               const struct ittg_timeline *timeline,
+                               const struct ittg_selection *selection)
+{
+    table->origin_ns = timeline->begin_ns;
+    report->fill(table, timeline, selection);
+    return table;
+}
+
 struct ittg_table *ittg_report_table(const struct ittg_report *report,
                                      const struct ittg_timeline *timeline,
                                      const struct ittg_selection *selection)
 {
-    struct ittg_table *table = ittg_table_new(report->columns, report->column_count);
+    return fill(ittg_table_new(report->columns, report->column_count), report, timeline, selection);
+}
 
-    table->origin_ns = timeline->begin_ns;
-    report->fill(table, timeline, selection);
-    return table;
+struct ittg_table *ittg_report_table_with_subjects(const struct ittg_report *report,
+                                                   const struct ittg_timeline *timeline,
+                                                   const struct ittg_selection *selection)
+{
+    return fill(ittg_table_new_with_subjects(report->columns, report->column_count), report,
+                timeline, selection);
 }

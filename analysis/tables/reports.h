@@ -1,17 +1,8 @@
-/* The tables that users ask for by name. docs/reports.md defines their columns. Any thread. */
+/* The list of all reports. docs/reports.md defines their columns. Any thread. */
 #ifndef ITTG_ANALYSIS_TABLES_REPORTS_H
 #define ITTG_ANALYSIS_TABLES_REPORTS_H
 
-#include "analysis/selection.h"
-#include "analysis/tables/table.h"
-
-struct ittg_report {
-    const char *name;
-    const struct ittg_column *columns;
-    size_t column_count;
-    void (*fill)(struct ittg_table *table, const struct ittg_timeline *timeline,
-                 const struct ittg_selection *selection);
-};
+#include "analysis/tables/report.h"
 
 /* All of them in turn, from 0. NULL after the last. */
 const struct ittg_report *ittg_report_at(size_t index);
@@ -23,5 +14,10 @@ const struct ittg_report *ittg_find_report(const char *typed, GError **error);
 struct ittg_table *ittg_report_table(const struct ittg_report *report,
                                      const struct ittg_timeline *timeline,
                                      const struct ittg_selection *selection);
+
+/* The same, with a subject for each row. Those take memory that printing has no need of. */
+struct ittg_table *ittg_report_table_with_subjects(const struct ittg_report *report,
+                                                   const struct ittg_timeline *timeline,
+                                                   const struct ittg_selection *selection);
 
 #endif

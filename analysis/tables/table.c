@@ -14,15 +14,28 @@ struct sort_key {
     bool falling;
 };
 
-struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count)
+static struct ittg_table *new_table(const struct ittg_column *columns, size_t column_count,
+                                    size_t subject_size)
 {
     struct ittg_table *table = g_new0(struct ittg_table, 1);
 
     table->columns = columns;
     table->column_count = column_count;
-    table->rows = g_array_new(false, false, (guint)(column_count * sizeof(union ittg_cell)));
+    table->row_size = column_count * sizeof(union ittg_cell) + subject_size;
+    table->rows = g_array_new(false, false, (guint)table->row_size);
     table->texts = g_string_chunk_new(1024);
     return table;
+}
+
+struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count)
+{
+    return new_table(columns, column_count, 0);
+}
+
+struct ittg_table *ittg_table_new_with_subjects(const struct ittg_column *columns,
+                                                size_t column_count)
+{
+    return new_table(columns, column_count, sizeof(struct ittg_reference));
 }
 
 void ittg_table_free(struct ittg_table *table)
@@ -36,7 +49,34 @@ void ittg_table_free(struct ittg_table *table)
 
 void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells)
 {
-    g_array_append_vals(table->rows, cells, 1);
+    ittg_table_add_row_about(table, cells, (struct ittg_reference){0});
+}
+
+void ittg_table_add_row_about(struct ittg_table *table, const union ittg_cell *cells,
+                              struct ittg_reference subject)
+{
+    size_t cells_size = table->column_count * sizeof(*cells), row = table->rows->len;
+    char *added = g_array_set_size(table->rows, table->rows->len + 1)->data + row * table->row_size;
+
+    memcpy(added, cells, cells_size);
+    if (table->row_size > cells_size)
+        memcpy(added + cells_size, &subject, sizeof(subject));
+}
+
+struct ittg_reference ittg_table_subject(const struct ittg_table *table, size_t row)
+{
+    return *(const struct ittg_reference *)(ittg_table_row(table, row) + table->column_count);
+}
+
+size_t ittg_table_indent(const struct ittg_table *table, size_t row, size_t column)
+{
+    bool is_name = table->is_tree && column == table->column_count - 2;
+    return is_name ? (size_t)ittg_table_row(table, row)[0].number : 0;
+}
+
+bool ittg_table_hides_column(const struct ittg_table *table, size_t column)
+{
+    return table->is_tree && (column == 0 || column == table->column_count - 1);
 }
 
 const char *ittg_table_keep(struct ittg_table *table, const char *text)
@@ -72,19 +112,6 @@ static bool holds_text(const struct ittg_column *column)
 bool ittg_cell_is_null(const struct ittg_column *column, union ittg_cell cell)
 {
     return holds_text(column) ? !cell.text : cell.number == ITTG_NO_NUMBER;
-}
-
-struct ittg_table *ittg_table_copy_row(const struct ittg_table *table, size_t row)
-{
-    struct ittg_table *copy = ittg_table_new(table->columns, table->column_count);
-
-    ittg_table_add_row(copy, ittg_table_row(table, row));
-    for (size_t i = 0; i < table->column_count; i++) {
-        union ittg_cell *cell = (union ittg_cell *)copy->rows->data + i;
-        if (holds_text(&table->columns[i]) && cell->text)
-            cell->text = ittg_table_keep(copy, cell->text);
-    }
-    return copy;
 }
 
 size_t ittg_column_title_length(const struct ittg_column *column)

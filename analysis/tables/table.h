@@ -3,6 +3,8 @@
 #ifndef ITTG_ANALYSIS_TABLES_TABLE_H
 #define ITTG_ANALYSIS_TABLES_TABLE_H
 
+#include "analysis/reference.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,7 +35,8 @@ union ittg_cell {
 struct ittg_table {
     const struct ittg_column *columns;
     size_t column_count;
-    GArray *rows;      /* Each element is `column_count` cells. */
+    GArray *rows;    /* Each element is `column_count` cells, and then its subject if it has one. */
+    size_t row_size; /* Of an element, in bytes. */
     int64_t origin_ns; /* People are shown instants as the time since this one. */
     GStringChunk *texts;
     /* Its first column is a depth, and its last two a name and a path. People are shown the name,
@@ -42,16 +45,26 @@ struct ittg_table {
 };
 
 struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count);
+struct ittg_table *ittg_table_new_with_subjects(const struct ittg_column *columns,
+                                                size_t column_count);
 void ittg_table_free(struct ittg_table *table);
 
 /* Copies one cell for each column. */
 void ittg_table_add_row(struct ittg_table *table, const union ittg_cell *cells);
 
+/* The same, and notes what the row is about if the table was made with subjects. */
+void ittg_table_add_row_about(struct ittg_table *table, const union ittg_cell *cells,
+                              struct ittg_reference subject);
+
+/* The table must have been made with subjects. */
+struct ittg_reference ittg_table_subject(const struct ittg_table *table, size_t row);
+
+/* People are shown a tree's names, indented by this many steps, and not its depths and paths. */
+size_t ittg_table_indent(const struct ittg_table *table, size_t row, size_t column);
+bool ittg_table_hides_column(const struct ittg_table *table, size_t column);
+
 /* A copy that lasts as long as the table. */
 const char *ittg_table_keep(struct ittg_table *table, const char *text);
-
-/* A new table of that one row, which keeps its own texts. */
-struct ittg_table *ittg_table_copy_row(const struct ittg_table *table, size_t row);
 
 /* A cell for an ITTG_COLUMN_DECIMAL, to two places; null unless the value is finite. */
 union ittg_cell ittg_rounded_cell(struct ittg_table *table, double value);
@@ -61,7 +74,7 @@ long double ittg_cell_decimal(union ittg_cell cell);
 
 static inline const union ittg_cell *ittg_table_row(const struct ittg_table *table, size_t row)
 {
-    return (const union ittg_cell *)table->rows->data + row * table->column_count;
+    return (const void *)(table->rows->data + row * table->row_size);
 }
 
 bool ittg_cell_is_null(const struct ittg_column *column, union ittg_cell cell);

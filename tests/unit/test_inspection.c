@@ -6,6 +6,7 @@
 #include "analysis/tables/call_tree.h"
 #include "tests/unit/annotate.h"
 #include "tests/unit/game.h"
+#include "tests/unit/sampled.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -84,11 +85,12 @@ static void test_sorting_in_reverse_keeps_nulls_last(void **state G_GNUC_UNUSED)
 static struct ittg_row_subject subject_of(struct script *script, const char *name, size_t row)
 {
     const struct ittg_report *report = ittg_find_report(name, NULL);
-    struct ittg_table *table = ittg_report_table(report, script->timeline, &script->selection);
+    struct ittg_table *table =
+        ittg_report_table_with_subjects(report, script->timeline, &script->selection);
 
     assert_in_range(row, 0, (int)table->rows->len - 1);
-    struct ittg_row_subject subject = ittg_subject_of_row(script->timeline, &script->selection,
-                                                          report, ittg_table_row(table, row));
+    struct ittg_row_subject subject =
+        ittg_destination_of(script->timeline, &script->selection, ittg_table_subject(table, row));
     ittg_table_free(table);
     return subject;
 }
@@ -124,10 +126,126 @@ static void test_rows_lead_to_what_they_stand_for(void **state)
     assert_leads_to(script, "tasks", 0, 30, 3 * MS);
     assert_leads_to(script, "sync", 0, 26, 2 * MS);
     assert_leads_to(script, "verdicts", 0, 20, 10 * MS);
-    assert_contains(ittg_report_advice(ittg_find_report("hotspots", NULL)), "--sample");
+    assert_contains(ittg_find_report("hotspots", NULL)->advice, "--sample");
     assert_true(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_TASKS));
     assert_false(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_FUNCTIONS));
     assert_false(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_SAMPLES));
+}
+
+/* A capture with something for every report. The frame at 200 ms is a hitch. */
+static void write_everything(struct script *script)
+{
+    struct thread *thread = script->thread, *other = add_thread(script->process);
+    struct thread *stream = add_command(script);
+    struct ittg_name_facts of_gpu = {ITTG_CATEGORY_COUNTER, .flags = ITTG_NAME_WHOLE_DEVICE};
+    struct ittg_code_record code = {cpu_ticks(3 * MS), 0x1000, 16, .action = ITTG_CODE_LOAD};
+
+    for (int64_t i = 0; i < 40; i++) {
+        int64_t ms = 10 * i + (i > 20 ? 30 : 0);
+        present_at(thread, ms, ms, 0);
+        submit_pass(thread, (struct submission){1, (uint32_t)i + 1, ms + 1, ms + 2, ms + 3, "sky"});
+        work_on(thread, ms + 2, ms + (i == 7 ? 9 : 8), "step");
+    }
+    put_record(other,
+               (struct ittg_record){ITTG_RECORD_CODE, {{&code, sizeof(code)}, {"f\0m\0s", 6}}});
+    add_marker(other, 4 * MS, "tick");
+    add_value(other, 5 * MS, "load", 1);
+    wait_for_lock(other, 6, 7, "mutex");
+    add_edge(other, 8 * MS, EDGE(REGION, BEGIN, 1, .name = "level"));
+    add_edge(other, 9 * MS, EDGE(REGION, END, 1, .name = "level"));
+    begin_task(other, 11 * MS, "described");
+    give_id(other, 11 * MS, ITTG_SUBJECT_SPAN, 5);
+    describe_id(other, 12 * MS, 5, "text");
+    end_span(other, 13 * MS);
+    begin_task(other, 14 * MS, "related");
+    relate_span(other, 15 * MS, 5);
+    end_span(other, 16 * MS);
+    begin_named(other, 17 * MS, function_id(other->process, 0x20, "ab"));
+    end_span(other, 18 * MS);
+    add_sample(stream, 22 * MS, MS, WALK);
+    for (int64_t ms = 23; ms <= 25; ms += 2) {
+        struct ittg_counter_record record = {
+            .time = (uint64_t)(ORIGIN_NS + ms * MS),
+            .name = name_with_facts(stream->process, of_gpu, "whole GPU", "zeal"),
+            .type = ITTG_VALUE_UNSIGNED,
+            .monotonic = true,
+        };
+        put(stream, ITTG_RECORD_COUNTER, &record, sizeof(record), NULL, NULL);
+    }
+    load(script);
+}
+
+static void test_every_report_gives_its_rows_their_subjects(void **state)
+{
+    static const struct {
+        const char *report;
+        size_t row;
+        int64_t begin_ms, length_ns;
+    } expected[] = {
+        {"summary", 0, 0, 428 * MS},
+        {"verdicts", 0, 200, 40 * MS},
+        {"frames", 3, 30, 10 * MS},
+        {"hitches", 0, 200, 40 * MS},
+        {"submits", 2, 21, 1},
+        {"gpu", 0, 2, MS},
+        {"api", 0, 1, 1},
+        {"tasks", 0, 72, 7 * MS},
+        {"markers", 0, 4, 0},
+        {"regions", 0, 8, MS},
+        {"counters", 1, 23, 2 * MS},
+        {"frame_counters", 3, 30, 10 * MS},
+        {"pass_counters", 0, 2, MS},
+        {"gpu_samples", 0, 23, 2 * MS},
+        {"sync", 0, 6, MS},
+        {"metadata", 0, 11, 2 * MS},
+        {"relations", 0, 14, 2 * MS},
+        {"jit", 0, 3, 0},
+        {"functions", 0, 17, MS},
+        {"hotspots", 0, 21, MS},
+        {"lines", 0, 21, MS},
+        {"threads", 0, 0, 428 * MS},
+        {"causal", 0, 72, 7 * MS},
+        {"tasks-top-down", 0, 72, 7 * MS},
+        {"tasks-bottom-up", 0, 72, 7 * MS},
+        {"functions-top-down", 0, 17, MS},
+        {"functions-bottom-up", 0, 17, MS},
+        {"samples-top-down", 0, 21, MS},
+        {"samples-bottom-up", 0, 21, MS},
+    };
+    struct script *script = *state;
+
+    write_everything(script);
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
+        assert_string_equal(ittg_report_at(i)->name, expected[i].report);
+        assert_leads_to(script, expected[i].report, expected[i].row, expected[i].begin_ms,
+                        expected[i].length_ns);
+    }
+    assert_null(ittg_report_at(G_N_ELEMENTS(expected)));
+}
+
+static void test_rows_that_print_alike_keep_their_own_subjects(void **state)
+{
+    struct script *script = *state;
+    struct ittg_name_facts twin = {ITTG_CATEGORY_API, .role = ITTG_ROLE_GPU_WAIT};
+
+    add_marker(script->thread, MS, "tick");
+    add_marker(script->thread, MS, "tick");
+    add_marker(script->thread, 2 * MS, "a later one");
+    begin_call(script->thread, 3 * MS, "call");
+    end_span(script->thread, 4 * MS);
+    begin_named(script->thread, 5 * MS, name_with_facts(script->process, twin, "gl", "call"));
+    end_span(script->thread, 6 * MS);
+    assert_table_ms(script, "api", "name,calls,total_ns", "call 1 1;call 1 1;");
+    assert_leads_to(script, "api", 0, 3, MS);
+    assert_leads_to(script, "api", 1, 5, MS);
+
+    struct ittg_table *table = ittg_report_table_with_subjects(
+        ittg_find_report("markers", NULL), script->timeline, &script->selection);
+    ittg_table_sort(table,
+                    (size_t)ittg_find_column(table->columns, table->column_count, "name", NULL));
+    for (size_t row = 0; row < 3; row++)
+        assert_int_equal(ittg_table_subject(table, row).index, (row + 2) % 3);
+    ittg_table_free(table);
 }
 
 static void test_self_time_leaves_out_children_of_the_same_table(void **state)
@@ -297,6 +415,8 @@ int main(void)
         SCRIPTED_TEST(test_a_range_selects_the_frames_that_it_touches),
         cmocka_unit_test(test_sorting_in_reverse_keeps_nulls_last),
         SCRIPTED_TEST(test_rows_lead_to_what_they_stand_for),
+        SCRIPTED_TEST(test_every_report_gives_its_rows_their_subjects),
+        SCRIPTED_TEST(test_rows_that_print_alike_keep_their_own_subjects),
         SCRIPTED_TEST(test_self_time_leaves_out_children_of_the_same_table),
         SCRIPTED_TEST(test_a_span_stands_among_those_of_its_name_on_every_thread),
         SCRIPTED_TEST(test_the_median_is_exact),

@@ -3,6 +3,7 @@
  */
 #include "analysis/tables/call_tree.h"
 #include "analysis/tables/print.h"
+#include "analysis/tables/reports.h"
 #include "analysis/text.h"
 #include "viewer/panels/tab.h"
 
@@ -45,12 +46,6 @@ struct tables {
     struct ittg_scroll scroll;
 };
 
-static int64_t depth_of(const struct ittg_table *table, size_t row, size_t column)
-{
-    return table->is_tree && column == table->column_count - 2 ? ittg_table_row(table, row)->number
-                                                               : 0;
-}
-
 /* By its letters, since only the window's thread can measure text. */
 static size_t find_longest_row(const struct ittg_table *table, size_t column)
 {
@@ -61,7 +56,7 @@ static size_t find_longest_row(const struct ittg_table *table, size_t column)
         if (row == MEASURED_ROWS)
             row = MAX(row, count - MEASURED_ROWS);
         ittg_format_cell(text, table, row, column);
-        size_t width = ittg_text_width(text->str) + 2 * (size_t)depth_of(table, row, column);
+        size_t width = ittg_text_width(text->str) + 2 * ittg_table_indent(table, row, column);
         if (width > most) {
             most = width;
             longest = row;
@@ -75,7 +70,7 @@ static void make_table(void *data)
     struct table_job *job = data;
 
     if (!job->table)
-        job->table = ittg_report_table(job->report, job->timeline, &job->selection);
+        job->table = ittg_report_table_with_subjects(job->report, job->timeline, &job->selection);
     if (job->order.chosen && job->order.reversed)
         ittg_table_sort_reversed(job->table, job->order.column);
     else if (job->order.chosen)
@@ -139,28 +134,21 @@ static void sort(struct ittg_ui *ui, void *state, size_t column)
 }
 
 struct row_job {
-    struct ittg_row_subject subject;
+    struct ittg_row_subject destination;
     const struct ittg_timeline *timeline;
     struct ittg_selection selection;
-    const struct ittg_report *report;
-    struct ittg_table *row;
+    struct ittg_reference subject;
 };
 
-static void find_subject(void *data)
+static void find_destination(void *data)
 {
     struct row_job *job = data;
-    job->subject = ittg_subject_of_row(job->timeline, &job->selection, job->report,
-                                       ittg_table_row(job->row, 0));
-}
-
-static void clear_row(void *data)
-{
-    ittg_table_free(((struct row_job *)data)->row);
+    job->destination = ittg_destination_of(job->timeline, &job->selection, job->subject);
 }
 
 static void go_to_row(struct ittg_ui *ui, void *state, size_t row)
 {
-    static const struct ittg_job_kind kind = {sizeof(struct row_job), find_subject, clear_row};
+    static const struct ittg_job_kind kind = {sizeof(struct row_job), find_destination, NULL};
     struct tables *tables = state;
     struct sheet *sheet = &tables->sheets[tables->shown];
     const struct table_job *shown = ittg_job_result(sheet->job);
@@ -171,8 +159,7 @@ static void go_to_row(struct ittg_ui *ui, void *state, size_t row)
     ittg_ui_travel(ui, &kind,
                    &(struct row_job){.timeline = shown->timeline,
                                      .selection = shown->selection,
-                                     .report = shown->report,
-                                     .row = ittg_table_copy_row(shown->table, row)});
+                                     .subject = ittg_table_subject(shown->table, row)});
 }
 
 /* ---- Drawing ---- */
@@ -196,7 +183,7 @@ static void widen_for_cell(struct ittg_canvas *canvas, struct table_job *job, si
     ittg_format_cell(text, job->table, row, column);
     double width =
         fmin(ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, text->str), MAX_COLUMN_WIDTH);
-    width += 2 * ITTG_CELL_PADDING + INDENT * (double)depth_of(job->table, row, column);
+    width += 2 * ITTG_CELL_PADDING + INDENT * (double)ittg_table_indent(job->table, row, column);
     job->widths[column] = fmax(job->widths[column], width);
 }
 
@@ -205,7 +192,9 @@ static void measure_columns(struct ittg_canvas *canvas, struct table_job *job)
     const struct ittg_table *table = job->table;
 
     job->widths = g_new0(double, table->column_count);
-    for (size_t i = table->is_tree; i < table->column_count - table->is_tree; i++) {
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (ittg_table_hides_column(table, i))
+            continue;
         g_autofree char *title = title_of(table, i);
         job->widths[i] = ittg_canvas_text_width(canvas, ITTG_FONT_BOLD, title) + ARROW_WIDTH +
                          2 * ITTG_CELL_PADDING;
@@ -272,11 +261,11 @@ static void draw_cells(struct ittg_ui *ui, const struct table_job *job, size_t r
 
         bool null = ittg_cell_is_null(column, ittg_table_row(table, row)[i]);
         cell = ittg_box_inset(cell, ITTG_CELL_PADDING, 0);
-        ittg_canvas_text(ui->canvas, ittg_box_after(cell, INDENT * (double)depth_of(table, row, i)),
-                         (struct ittg_style){ITTG_FONT_NORMAL,
-                                             null ? ITTG_COLOUR_DIM_TEXT : ITTG_COLOUR_TEXT,
-                                             column->type != ITTG_COLUMN_TEXT},
-                         text->str);
+        ittg_canvas_text(
+            ui->canvas, ittg_box_after(cell, INDENT * (double)ittg_table_indent(table, row, i)),
+            (struct ittg_style){ITTG_FONT_NORMAL, null ? ITTG_COLOUR_DIM_TEXT : ITTG_COLOUR_TEXT,
+                                column->type != ITTG_COLUMN_TEXT},
+            text->str);
     }
 }
 
@@ -352,7 +341,7 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
         ittg_ui_message(ui, box,
                         ittg_view_has_range(ui->view) ? "No rows in the range"
                                                       : "No rows in this capture",
-                        ittg_report_advice(job->report));
+                        job->report->advice);
 }
 
 static void forget(void *state)

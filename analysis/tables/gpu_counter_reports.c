@@ -1,4 +1,4 @@
-#include "analysis/tables/gpu_counters.h"
+#include "analysis/tables/gpu_counter_reports.h"
 
 #include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
@@ -8,8 +8,12 @@
 #include <math.h>
 #include <string.h>
 
+#define NO_COUNTERS_ADVICE \
+    "Record GPU counters with --gpu-metrics SET; `--gpu-metrics list` has the sets."
+
 struct gpu_counter {
     const struct ittg_counter_track *track;
+    uint32_t track_index;
     const char *name;
     const char *scope;
     const char *unit; /* Of a sum or a mean; NULL if it has none. */
@@ -97,11 +101,11 @@ static GArray *find_counters(const struct ittg_timeline *timeline)
             continue;
 
         struct gpu_counter counter = {track,
+                                      i,
                                       name->text,
                                       name->domain,
                                       *track->total_unit ? track->total_unit : NULL,
-                                      track->is_amount,
-                                      0};
+                                      .adds_up = track->is_amount};
         g_array_append_val(found, counter);
     }
     g_array_sort(found, compare_counters);
@@ -154,14 +158,16 @@ static void fill_frames(struct ittg_table *table, const struct ittg_timeline *ti
                 continue;
             struct overlap overlap = {0};
             add_overlap(&overlap, counter, frame->begin_ns, frame->end_ns);
-            ADD_ROW(table, frame_columns, NUMBER(i), NUMBER(frame->end_ns - frame->begin_ns),
+            ADD_ROW(table, frame_columns,
+                    SUBJECT_IN(FRAME, selection->series - timeline->series, i), NUMBER(i),
+                    NUMBER(frame->end_ns - frame->begin_ns),
                     FIGURE_CELLS(table, counter, &overlap));
         }
     }
 }
 
 const struct ittg_report ittg_frame_counters_report =
-    REPORT("frame_counters", frame_columns, fill_frames);
+    REPORT("frame_counters", frame_columns, fill_frames, NO_COUNTERS_ADVICE);
 
 /* ---- pass_counters ---- */
 
@@ -230,8 +236,9 @@ static void fill_passes(struct ittg_table *table, const struct ittg_timeline *ti
             if (!counter->parts)
                 continue;
             struct overlap overlap = overlap_of_union(counter, spans + first, end - first);
-            ADD_ROW(table, pass_columns, TEXT(ittg_categories[name->category].table_word),
-                    TEXT(name->text), NUMBER(end - first), NUMBER(MIN(overlap.total_ns, 0x1p62)),
+            ADD_ROW(table, pass_columns, SUBJECT(NAME, spans[first].name),
+                    TEXT(ittg_categories[name->category].table_word), TEXT(name->text),
+                    NUMBER(end - first), NUMBER(MIN(overlap.total_ns, 0x1p62)),
                     FIGURE_CELLS(table, counter, &overlap));
         }
     }
@@ -239,7 +246,7 @@ static void fill_passes(struct ittg_table *table, const struct ittg_timeline *ti
 }
 
 const struct ittg_report ittg_pass_counters_report =
-    REPORT("pass_counters", pass_columns, fill_passes);
+    REPORT("pass_counters", pass_columns, fill_passes, NO_COUNTERS_ADVICE);
 
 /* ---- gpu_samples ---- */
 
@@ -263,12 +270,13 @@ static void fill_samples(struct ittg_table *table, const struct ittg_timeline *t
             struct ittg_sample sample = ittg_sample_at(&counter->track->samples, i);
             int64_t length_ns = length_of(counter->track, i);
             if (length_ns && ittg_selection_holds(selection, sample.time_ns))
-                ADD_ROW(table, sample_columns, TEXT(counter->name), NUMBER(sample.time_ns),
-                        NUMBER(length_ns), decimal_cell(table, (double)ittg_sample_value(&sample)),
+                ADD_ROW(table, sample_columns, SUBJECT_IN(COUNTER_SAMPLE, counter->track_index, i),
+                        TEXT(counter->name), NUMBER(sample.time_ns), NUMBER(length_ns),
+                        decimal_cell(table, (double)ittg_sample_value(&sample)),
                         TEXT(counter->unit), TEXT(counter->scope));
         }
     }
 }
 
 const struct ittg_report ittg_gpu_samples_report =
-    REPORT("gpu_samples", sample_columns, fill_samples);
+    REPORT("gpu_samples", sample_columns, fill_samples, NO_COUNTERS_ADVICE);
