@@ -110,7 +110,7 @@ def replace_with(make):
 @pytest.mark.parametrize("spoil, cause", [
     (lambda: CAPTURE.write_bytes(b""), "the file is empty"),
     (lambda: CAPTURE.write_text('{"traceEvents": []}'), "not an itt-trace capture"),
-    (lambda: change(8, b"\x02"), "written by a newer itt-trace"),
+    (lambda: change(8, b"\x03"), "written by a newer itt-trace"),
     (lambda: change(20, b"\xff"), "the header is damaged"),
     (lambda: os.truncate(CAPTURE, 100), "cut off inside its header"),
     (lambda: replace_with(os.mkdir), "a folder"),
