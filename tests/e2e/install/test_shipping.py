@@ -121,6 +121,13 @@ def test_the_package_holds_nothing_of_the_tests(package):
     assert not re.search(r"test|bench|fuzz|\.out$", run("dpkg", "--contents", package).stdout)
 
 
+def test_the_package_has_the_licence_and_the_changelog(unpacked):
+    folder = unpacked / "share/doc/itt-trace"
+    assert (folder / "copyright").read_text() == (SOURCE / "LICENSE").read_text()
+    assert "the itt-trace authors" in (folder / "copyright").read_text()
+    assert (folder / "CHANGELOG.md").read_text() == (SOURCE / "CHANGELOG.md").read_text()
+
+
 def flags_of(*command):
     return set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(*command, "--help").stdout, re.MULTILINE))
 
