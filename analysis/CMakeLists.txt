@@ -4,7 +4,7 @@ add_library(ittg_analysis STATIC
   bulk.c
   category.c
   code.c
-  counters.c
+  counter_extremes.c
   experiments.c
   gaps.c
   packed_samples.c
@@ -14,7 +14,6 @@ add_library(ittg_analysis STATIC
   selection.c
   stats.c
   text.c
-  timeline.c
   answers/digest.c
   answers/frame_figures.c
   answers/hitches.c
@@ -53,18 +52,19 @@ add_library(ittg_analysis STATIC
   load/frames.c
   load/functions.c
   load/gaps.c
-  load/gpu_lanes.c
+  load/lane_layout.c
   load/gpu_work.c
-  load/health.c
+  load/completeness.c
+  load/load.c
   load/loader.c
-  load/loose_spans.c
+  load/async_spans.c
   load/plain_spans.c
   load/records.c
-  load/remarks.c
+  load/metadata.c
   load/samples.c
   load/tail.c
   load/threads.c
-  load/untidy.c
+  load/usage_warnings.c
   load/waits.c
   tables/annotation_reports.c
   tables/call_tree.c

@@ -34,4 +34,26 @@ struct ittg_code_hit ittg_find_code(const struct ittg_timeline *timeline, uint32
 uint32_t ittg_code_line_at(const struct ittg_timeline *timeline,
                            const struct ittg_code_range *range, uint64_t address);
 
+/* ---- For the loader. One thread builds a map, and finishes it before any search. ---- */
+
+/* One CODE record. The texts are the timeline's. */
+struct ittg_code_event {
+    struct ittg_code_record record;
+    int64_t ns;
+    const char *name, *module, *source;
+    GArray *lines; /* Of struct ittg_code_line, or NULL. */
+};
+
+struct ittg_code_writer {
+    uint32_t process, number;
+    int64_t begin_ns;
+    const GArray *owners; /* Of uint32_t: the writers whose code it inherited, oldest first. */
+    GArray *events;       /* Of struct ittg_code_event, or NULL. They are left in time order. */
+};
+
+struct ittg_code_map *ittg_code_map_new(void);
+void ittg_code_map_add_writer(struct ittg_code_map *map, struct ittg_code_writer writer);
+void ittg_code_map_finish(struct ittg_code_map *map);
+void ittg_code_map_free(struct ittg_code_map *map);
+
 #endif

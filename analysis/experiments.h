@@ -3,7 +3,6 @@
 #define ITTG_ANALYSIS_EXPERIMENTS_H
 
 #include "analysis/timeline.h"
-#include "capture/format.h"
 
 struct ittg_experiment {
     struct ittg_experiment_record record;

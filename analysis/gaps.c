@@ -20,18 +20,14 @@ static size_t first_of_track(struct ittg_gaps all, uint32_t track)
     return ittg_lower_bound(all.items, all.count, sizeof(key), &key, compare_tracks);
 }
 
-struct ittg_gaps ittg_gaps_among(struct ittg_gaps all, uint32_t track)
+struct ittg_gaps ittg_gaps_in(const struct ittg_timeline *timeline, uint32_t track)
 {
+    struct ittg_gaps all = {timeline->gaps, timeline->gap_count};
     if (!all.count)
         return all;
     size_t first = first_of_track(all, track);
     size_t end = track == ITTG_NO_INDEX ? all.count : first_of_track(all, track + 1);
     return (struct ittg_gaps){all.items + first, end - first};
-}
-
-struct ittg_gaps ittg_gaps_in(const struct ittg_timeline *timeline, uint32_t track)
-{
-    return ittg_gaps_among((struct ittg_gaps){timeline->gaps, timeline->gap_count}, track);
 }
 
 size_t ittg_find_gap(struct ittg_gaps gaps, int64_t time_ns)

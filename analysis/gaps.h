@@ -26,9 +26,6 @@ struct ittg_gaps {
 /* What is missing of one thread's track, or with ITTG_NO_INDEX the pauses. */
 struct ittg_gaps ittg_gaps_in(const struct ittg_timeline *timeline, uint32_t track);
 
-/* The same among gaps that are in the order of their tracks. */
-struct ittg_gaps ittg_gaps_among(struct ittg_gaps all, uint32_t track);
-
 /* The first that ends after the time. */
 size_t ittg_find_gap(struct ittg_gaps gaps, int64_t time_ns);
 

@@ -3,7 +3,6 @@
 #define ITTG_ANALYSIS_PROFILE_H
 
 #include "analysis/timeline.h"
-#include "capture/format.h"
 
 struct ittg_source_position {
     const char *file; /* NULL if it is not known. */

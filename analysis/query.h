@@ -26,7 +26,7 @@ static inline int64_t ittg_sample_time(const struct ittg_counter_track *counter,
     return ittg_sample_at(&counter->samples, index).time_ns;
 }
 
-/* Until when it holds. */
+/* The time until which that sample holds. */
 static inline int64_t ittg_sample_end(const struct ittg_counter_track *counter, size_t index)
 {
     return index + 1 < counter->samples.count ? ittg_sample_time(counter, index + 1)

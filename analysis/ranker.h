@@ -4,13 +4,26 @@
  * The first round counts them by magnitude, which tells roughly where each percentile lies. Then
  * the same durations are given again, and only those near one are looked at. That nearly always
  * takes one more round, and about a byte for each duration at most. A few durations are simply
- * kept.
+ * kept. One thread at a time may use a set of them.
  */
 #ifndef ITTG_ANALYSIS_RANKER_H
 #define ITTG_ANALYSIS_RANKER_H
 
-#include "analysis/stats.h"
+#include "analysis/timeline.h"
 
+/* Of a set of durations; all ITTG_NO_TIME if it is empty. Percentiles are by nearest rank. */
+struct ittg_spread {
+    int64_t mean_ns;
+    int64_t min_ns;
+    int64_t p50_ns;
+    int64_t p99_ns;
+    int64_t max_ns;
+};
+
+/* In linear time, whatever the values, none of which may be negative. */
+struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count);
+
+/* Up to this many durations are kept. It is also the number of magnitudes. */
 #define ITTG_RANKER_SLOTS 512
 
 /* The duration is less than `width_ns` above `low_ns`, and `rank` of those there are below it. */
@@ -34,16 +47,17 @@ struct ittg_ranker {
     struct ittg_rank_search *searches; /* For p50 and p99, after a first round of many. */
 };
 
+/* The slow path of ittg_ranker_add, for the first durations. */
 void ittg_ranker_add_early(struct ittg_ranker *ranker, int64_t ns);
 
-/* Eight to a power of two. */
+/* Each doubling of the duration is divided into eight magnitudes. */
 static inline size_t ittg_magnitude_of(uint64_t ns)
 {
     int shift = 60 - __builtin_clzll(ns | 8);
     return (size_t)shift * 8 + (ns >> shift);
 }
 
-/* In the first round. It must not be negative. */
+/* Takes a duration in the first round. It must not be negative. */
 static inline void ittg_ranker_add(struct ittg_ranker *ranker, int64_t ns)
 {
     if (G_LIKELY(ranker->count > ITTG_RANKER_SLOTS))
@@ -59,7 +73,7 @@ static inline void ittg_ranker_add(struct ittg_ranker *ranker, int64_t ns)
 /* True if it needs the durations once more. */
 bool ittg_ranker_end_round(struct ittg_ranker *ranker);
 
-/* In any later round, whether this ranker needs it or not. */
+/* Takes a duration in a later round, which another set may have asked for. */
 static inline void ittg_ranker_add_again(struct ittg_ranker *ranker, int64_t ns)
 {
     for (int i = 0; ranker->searches && i < 2; i++) {
@@ -74,7 +88,7 @@ static inline void ittg_ranker_add_again(struct ittg_ranker *ranker, int64_t ns)
     }
 }
 
-/* After the last round. Frees what it holds. */
+/* Call it after the last round. It frees what the set holds. */
 struct ittg_spread ittg_ranker_finish(struct ittg_ranker *ranker);
 
 #endif

@@ -1,6 +1,5 @@
 #include "analysis/stats.h"
 
-#include "analysis/ranker.h"
 #include "util/heap.h"
 
 /* Below this, a second thread costs more than it saves. */
@@ -10,7 +9,7 @@
 #define PREFETCHED_SPANS 32
 
 /* Sums are unsigned: a crafted file can make them wrap, which must not be undefined. */
-struct tally {
+struct name_times {
     bool in_family;
     bool gapped; /* Children are missing, whose time would pass for its own. */
     uint64_t total_ns;
@@ -19,20 +18,21 @@ struct tally {
     int64_t covered_ns;             /* The total includes this name's time up to here. */
 };
 
-struct count {
+struct name_durations {
     bool in_family;
     uint64_t open;
     struct ittg_ranker finished;
 };
 
-struct census {
+struct stats_job {
     const struct ittg_timeline *timeline;
     struct ittg_selection selection;
     bool selects_all;
     enum ittg_span_family family;
-    uint32_t categories;   /* Of the family, as a lane has them. */
-    struct tally *tallies; /* Both by name. Each has a thread to itself. */
-    struct count *counts;
+    uint32_t categories; /* Of the family, as a lane has them. */
+    struct name_times
+        *tallies; /* Both by name. They are apart so that two threads can fill them. */
+    struct name_durations *counts;
 };
 
 size_t ittg_first_counted_frame(const struct ittg_selection *selection)
@@ -67,22 +67,18 @@ struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selecti
     return times;
 }
 
-static inline bool is_selected(const struct census *census, const struct ittg_span *span)
+static inline bool is_selected(const struct stats_job *job, const struct ittg_span *span)
 {
-    if (census->selects_all)
-        return true;
-    int64_t ns = span->submit == ITTG_NO_INDEX ? span->begin_ns
-                                               : census->timeline->submits[span->submit].submit_ns;
-    return ittg_selection_holds(&census->selection, ns);
+    return job->selects_all || ittg_selection_holds_span(&job->selection, job->timeline, span);
 }
 
 /* Takes a track's spans of the family by their begins. Returns the tally, if the span counts. */
-static inline struct tally *add_span(const struct census *census, const struct ittg_track *track,
-                                     const struct ittg_span *span)
+static inline struct name_times *
+add_span(const struct stats_job *job, const struct ittg_track *track, const struct ittg_span *span)
 {
-    struct tally *tally = &census->tallies[span->name];
+    struct name_times *tally = &job->tallies[span->name];
 
-    if (span->open || !is_selected(census, span))
+    if (span->open || !is_selected(job, span))
         return NULL;
     if (tally->track != track) {
         tally->track = track;
@@ -97,22 +93,23 @@ static inline struct tally *add_span(const struct census *census, const struct i
 }
 
 /* One lane's part in a depth-first walk. */
-struct level {
+struct walk_level {
     const struct ittg_span *next;
     const struct ittg_span *end;
     int64_t parent_end_ns;
-    struct tally *parent; /* Of the nearest span of the family above, if that span counts. */
+    struct name_times *parent; /* Of the nearest span of the family above, if that span counts. */
 };
 
-static void add_thread(const struct census *census, const struct ittg_track *track)
+static void add_thread(const struct stats_job *job, const struct ittg_track *track)
 {
-    struct level *levels = g_new0(struct level, (size_t)track->lane_count + 1);
-    struct level *level = levels;
+    struct walk_level *levels = g_new0(struct walk_level, (size_t)track->lane_count + 1);
+    struct walk_level *level = levels;
 
     for (uint32_t i = 0; i < track->lane_count; i++) {
         const struct ittg_lane *lane = &track->lanes[i];
-        if (lane->categories & census->categories)
-            *level++ = (struct level){.next = lane->spans, .end = lane->spans + lane->span_count};
+        if (lane->categories & job->categories)
+            *level++ =
+                (struct walk_level){.next = lane->spans, .end = lane->spans + lane->span_count};
     }
     level = levels;
     level->parent_end_ns = INT64_MAX;
@@ -127,12 +124,12 @@ static void add_thread(const struct census *census, const struct ittg_track *tra
 
         const struct ittg_span *span = level->next++;
         __builtin_prefetch(span + PREFETCHED_SPANS);
-        struct tally *parent = level->parent;
-        if (census->tallies[span->name].in_family) {
+        struct name_times *parent = level->parent;
+        if (job->tallies[span->name].in_family) {
             uint64_t duration_ns = (uint64_t)(span->end_ns - span->begin_ns);
             if (parent)
                 parent->self_ns -= duration_ns;
-            parent = add_span(census, track, span);
+            parent = add_span(job, track, span);
             if (parent)
                 parent->self_ns += duration_ns;
         }
@@ -144,25 +141,25 @@ static void add_thread(const struct census *census, const struct ittg_track *tra
 }
 
 /* One lane's part in a sweep of a queue. */
-struct cursor {
+struct lane_cursor {
     const struct ittg_span *next;
     const struct ittg_span *end;
     int64_t running_until_ns; /* Of the span before `next`, like the tally. */
-    struct tally *tally;
+    struct name_times *tally;
 };
 
-struct sweep {
-    struct cursor *cursors;
+struct queue_sweep {
+    struct lane_cursor *cursors;
     struct ittg_heap waiting; /* Lanes with spans to come, by their next begin. */
     struct ittg_heap running; /* Lanes whose last span may not have ended, the deepest first. */
     int64_t now_ns;
 };
 
 /* Gives each moment up to `until_ns` to the deepest span that is running. */
-static void charge_deepest(struct sweep *sweep, int64_t until_ns)
+static void charge_deepest(struct queue_sweep *sweep, int64_t until_ns)
 {
     while (sweep->now_ns < until_ns && sweep->running.count) {
-        struct cursor *deepest = &sweep->cursors[sweep->running.items->index];
+        struct lane_cursor *deepest = &sweep->cursors[sweep->running.items->index];
         int64_t end_ns = CLAMP(deepest->running_until_ns, sweep->now_ns, until_ns);
         if (deepest->tally)
             deepest->tally->self_ns += (uint64_t)(end_ns - sweep->now_ns);
@@ -177,10 +174,10 @@ static void charge_deepest(struct sweep *sweep, int64_t until_ns)
 
 /* A queue's spans may overlap without nesting, so self time comes from a sweep and not a tree.
  * Where they do nest, the two agree. */
-static void add_queue(const struct census *census, const struct ittg_track *track)
+static void add_queue(const struct stats_job *job, const struct ittg_track *track)
 {
-    struct sweep sweep = {
-        .cursors = g_new(struct cursor, track->lane_count),
+    struct queue_sweep sweep = {
+        .cursors = g_new(struct lane_cursor, track->lane_count),
         .waiting.items = g_new(struct ittg_heap_item, track->lane_count),
         .running.items = g_new(struct ittg_heap_item, track->lane_count),
         .now_ns = INT64_MIN,
@@ -189,19 +186,19 @@ static void add_queue(const struct census *census, const struct ittg_track *trac
     for (uint32_t i = 0; i < track->lane_count; i++) {
         const struct ittg_lane *lane = &track->lanes[i];
         sweep.cursors[i] =
-            (struct cursor){lane->spans, lane->spans + lane->span_count, ITTG_NO_TIME, NULL};
+            (struct lane_cursor){lane->spans, lane->spans + lane->span_count, ITTG_NO_TIME, NULL};
         ittg_heap_push(&sweep.waiting, (struct ittg_heap_item){lane->spans->begin_ns, i});
     }
     while (sweep.waiting.count) {
         uint32_t lane = ittg_heap_pop(&sweep.waiting).index;
-        struct cursor *cursor = &sweep.cursors[lane];
+        struct lane_cursor *cursor = &sweep.cursors[lane];
         const struct ittg_span *span = cursor->next++;
 
         charge_deepest(&sweep, span->begin_ns);
         if (cursor->running_until_ns == ITTG_NO_TIME)
             ittg_heap_push(&sweep.running, (struct ittg_heap_item){-(int64_t)lane, lane});
         cursor->running_until_ns = span->end_ns;
-        cursor->tally = add_span(census, track, span);
+        cursor->tally = add_span(job, track, span);
         if (cursor->next < cursor->end)
             ittg_heap_push(&sweep.waiting, (struct ittg_heap_item){cursor->next->begin_ns, lane});
     }
@@ -211,14 +208,14 @@ static void add_queue(const struct census *census, const struct ittg_track *trac
     g_free(sweep.running.items);
 }
 
-static void add_shares(const struct census *census, const struct ittg_track *track)
+static void add_shares(const struct stats_job *job, const struct ittg_track *track)
 {
     for (uint32_t depth = 0; depth < track->lane_count; depth++) {
         const struct ittg_lane *lane = &track->lanes[depth];
         for (size_t i = 0; i < lane->span_count; i++) {
             const struct ittg_span *span = &lane->spans[i];
-            struct tally *tally = &census->tallies[span->name];
-            if (!tally->in_family || span->open || !is_selected(census, span))
+            struct name_times *tally = &job->tallies[span->name];
+            if (!tally->in_family || span->open || !is_selected(job, span))
                 continue;
             tally->total_ns += (uint64_t)lane->shares[i].total_ns;
             tally->self_ns += (uint64_t)lane->shares[i].self_ns;
@@ -229,10 +226,11 @@ static void add_shares(const struct census *census, const struct ittg_track *tra
 static uint32_t categories_of(enum ittg_span_family family)
 {
     const uint32_t categories[] = {
-        [ITTG_FAMILY_TASKS] = 1u << ITTG_CATEGORY_TASK,
-        [ITTG_FAMILY_REGIONS] = 1u << ITTG_CATEGORY_REGION | 1u << ITTG_CATEGORY_EVENT,
-        [ITTG_FAMILY_API] = 1u << ITTG_CATEGORY_API,
-        [ITTG_FAMILY_FUNCTIONS] = 1u << ITTG_CATEGORY_FUNCTION,
+        [ITTG_FAMILY_TASKS] = ITTG_CATEGORY_BIT(ITTG_CATEGORY_TASK),
+        [ITTG_FAMILY_REGIONS] =
+            ITTG_CATEGORY_BIT(ITTG_CATEGORY_REGION) | ITTG_CATEGORY_BIT(ITTG_CATEGORY_EVENT),
+        [ITTG_FAMILY_API] = ITTG_CATEGORY_BIT(ITTG_CATEGORY_API),
+        [ITTG_FAMILY_FUNCTIONS] = ITTG_CATEGORY_BIT(ITTG_CATEGORY_FUNCTION),
         [ITTG_FAMILY_GPU] = ittg_categories_at(ITTG_LOCATION_GPU),
     };
     return categories[family];
@@ -250,30 +248,30 @@ static bool is_stack(const struct ittg_track *track)
     return track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS;
 }
 
-static void add_times(const struct census *census)
+static void add_times(const struct stats_job *job)
 {
-    for (uint32_t i = 0; i < census->timeline->track_count; i++) {
-        const struct ittg_track *track = &census->timeline->tracks[i];
-        if (!may_hold(track, census->family))
+    for (uint32_t i = 0; i < job->timeline->track_count; i++) {
+        const struct ittg_track *track = &job->timeline->tracks[i];
+        if (!may_hold(track, job->family))
             continue;
         if (is_stack(track))
-            add_thread(census, track);
+            add_thread(job, track);
         else if (track->kind == ITTG_TRACK_GPU_QUEUE)
-            add_queue(census, track);
+            add_queue(job, track);
         else
-            add_shares(census, track);
+            add_shares(job, track);
     }
 }
 
-static inline void rank_lane(const struct census *census, const struct ittg_lane *lane,
+static inline void rank_lane(const struct stats_job *job, const struct ittg_lane *lane,
                              bool first_round)
 {
     const struct ittg_span *span = lane->spans;
 
     for (const struct ittg_span *end = span + lane->span_count; span < end; span++) {
-        struct count *count = &census->counts[span->name];
+        struct name_durations *count = &job->counts[span->name];
         __builtin_prefetch(span + 2 * PREFETCHED_SPANS);
-        if (!count->in_family || !is_selected(census, span))
+        if (!count->in_family || !is_selected(job, span))
             continue;
         if (G_UNLIKELY(span->open))
             count->open += first_round;
@@ -284,38 +282,38 @@ static inline void rank_lane(const struct census *census, const struct ittg_lane
     }
 }
 
-/* True if some name needs another. */
-static bool rank_one_round(const struct census *census, bool first)
+/* True if the percentiles of some name need another round. */
+static bool rank_one_round(const struct stats_job *job, bool first)
 {
-    const struct ittg_timeline *timeline = census->timeline;
+    const struct ittg_timeline *timeline = job->timeline;
     bool again = false;
 
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         const struct ittg_track *track = &timeline->tracks[t];
-        for (uint32_t i = 0; may_hold(track, census->family) && i < track->lane_count; i++) {
-            if (!is_stack(track) || track->lanes[i].categories & census->categories)
-                rank_lane(census, &track->lanes[i], first);
+        for (uint32_t i = 0; may_hold(track, job->family) && i < track->lane_count; i++) {
+            if (!is_stack(track) || track->lanes[i].categories & job->categories)
+                rank_lane(job, &track->lanes[i], first);
         }
     }
     for (uint32_t name = 0; name < timeline->name_count; name++)
-        again |= ittg_ranker_end_round(&census->counts[name].finished);
+        again |= ittg_ranker_end_round(&job->counts[name].finished);
     return again;
 }
 
-static void *rank_durations(void *census)
+static void *rank_durations(void *job)
 {
-    for (bool first = true; rank_one_round(census, first);)
+    for (bool first = true; rank_one_round(job, first);)
         first = false;
     return NULL;
 }
 
-static GArray *summarise(const struct census *census)
+static GArray *summarise(const struct stats_job *job)
 {
     GArray *rows = g_array_new(false, false, sizeof(struct ittg_stats));
 
-    for (uint32_t name = 0; name < census->timeline->name_count; name++) {
-        const struct tally *tally = &census->tallies[name];
-        struct count *count = &census->counts[name];
+    for (uint32_t name = 0; name < job->timeline->name_count; name++) {
+        const struct name_times *tally = &job->tallies[name];
+        struct name_durations *count = &job->counts[name];
         uint64_t calls = count->finished.count;
         if (!calls && !count->open)
             continue;
@@ -335,9 +333,9 @@ static GArray *summarise(const struct census *census)
 GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
                            const struct ittg_selection *selection, enum ittg_span_family family)
 {
-    struct tally *tallies = g_new0(struct tally, timeline->name_count);
-    struct count *counts = g_new0(struct count, timeline->name_count);
-    struct census census = {
+    struct name_times *tallies = g_new0(struct name_times, timeline->name_count);
+    struct name_durations *counts = g_new0(struct name_durations, timeline->name_count);
+    struct stats_job job = {
         .timeline = timeline,
         .selection = *selection,
         .selects_all = selection->begin_ns == INT64_MIN && selection->end_ns == INT64_MAX,
@@ -349,20 +347,20 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
     bool any_name = false;
 
     for (uint32_t name = 0; name < timeline->name_count; name++) {
-        if (census.categories >> timeline->names[name].category & 1)
+        if (job.categories >> timeline->names[name].category & 1)
             any_name = tallies[name].in_family = counts[name].in_family = true;
     }
     if (any_name) {
         GThread *ranking = timeline->events >= EVENTS_FOR_TWO_THREADS
-                               ? g_thread_try_new("ranking", rank_durations, &census, NULL)
+                               ? g_thread_try_new("ranking", rank_durations, &job, NULL)
                                : NULL;
-        add_times(&census);
+        add_times(&job);
         if (ranking)
             g_thread_join(ranking);
         else
-            rank_durations(&census);
+            rank_durations(&job);
     }
-    GArray *rows = summarise(&census);
+    GArray *rows = summarise(&job);
     g_free(tallies);
     g_free(counts);
     return rows;

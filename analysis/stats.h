@@ -2,24 +2,13 @@
 #ifndef ITTG_ANALYSIS_STATS_H
 #define ITTG_ANALYSIS_STATS_H
 
+#include "analysis/ranker.h"
 #include "analysis/selection.h"
-
-/* Of a set of durations; all ITTG_NO_TIME if it is empty. Percentiles are by nearest rank. */
-struct ittg_spread {
-    int64_t mean_ns;
-    int64_t min_ns;
-    int64_t p50_ns;
-    int64_t p99_ns;
-    int64_t max_ns;
-};
-
-/* In linear time, whatever the values, none of which may be negative. */
-struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count);
 
 struct ittg_frame_times {
     struct ittg_spread duration;
     struct ittg_spread gpu_busy; /* Of the frames for which it was measured. */
-    size_t first;                /* Frames' indexes, both. */
+    size_t first; /* The indexes of the first frame that counts, and of the longest. */
     size_t longest;
 };
 

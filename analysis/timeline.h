@@ -19,6 +19,7 @@
 #define ITTG_NO_TIME INT64_MIN /* Not measured. */
 #define ITTG_NO_INDEX UINT32_MAX
 #define ITTG_NO_COUNT UINT32_MAX
+#define ITTG_UNKNOWN_TEXT "(unknown)" /* Stands for a text that the file lacks. */
 
 /* About 36 years. Times are kept within this of zero, so a few may be added with no overflow. */
 #define ITTG_MAX_NS (INT64_C(1) << 60)
@@ -58,8 +59,7 @@ struct ittg_span {
     uint32_t submit;     /* Into submits, for a submit call and for GPU work; else ITTG_NO_INDEX. */
 };
 
-/* What a finished span adds to its name's statistics, where its lane does not tell what holds it.
- */
+/* What a finished span adds to its name's statistics, on tracks whose lanes do not show nesting. */
 struct ittg_share {
     int64_t total_ns;
     int64_t self_ns;
@@ -222,7 +222,7 @@ struct ittg_submit {
     uint32_t thread;      /* Into tracks. */
     uint32_t thread_lane; /* Where the call's span is. */
     uint32_t queue;       /* Into tracks. */
-    uint32_t gpu_lane;    /* Of the queue: see ittg_submit_gpu_lane. */
+    uint32_t gpu_lane;    /* Of the queue: it holds the whole work. Or ITTG_NO_INDEX. */
     uint32_t call;        /* Into names. Its domain is the API. */
     uint32_t draws;       /* Both ITTG_NO_COUNT if they were not counted. */
     uint32_t dispatches;
@@ -271,6 +271,7 @@ struct ittg_timeline {
     GStringChunk *texts; /* Holds the texts above. */
 };
 
+/* TEMPORARY */
 /* NULL, with a message that names the file and the cause, if nothing can be read from it. A file
  * that is cut off, live or partly damaged loads, and `warnings` says so. */
 struct ittg_timeline *ittg_timeline_load(const char *path, GError **error);

@@ -2,7 +2,6 @@
 
 #include "analysis/bulk.h"
 #include "analysis/profile.h"
-#include "capture/format.h"
 #include "util/order.h"
 
 /* Frames this brief can fall between two readings of their thread's clock. */
@@ -37,9 +36,8 @@ struct interval {
 struct thread_index {
     const struct ittg_track *lock_waits; /* Or NULL. */
     GArray *covers[WAIT_KINDS];          /* NULL until they are needed. */
-    GArray
-        *states[ITTG_STATE_COUNT]; /* From context switches: each one's time outside the waits. */
-    GArray *known;                 /* Where there is a state, in a wait or not. */
+    GArray *states[ITTG_STATE_COUNT];    /* Each one's time outside the waits. */
+    GArray *known;                       /* Where there is a state, in a wait or not. */
 };
 
 struct gpu_index {
@@ -247,7 +245,7 @@ static void index_thread(const struct ittg_frame_meter *meter, const struct ittg
     }
 }
 
-/* Once the waits are indexed. */
+/* Call it after index_thread, since it leaves the waits out of each state. */
 static void index_states(const struct ittg_sampled_thread *thread, struct thread_index *index)
 {
     index->known = new_intervals();

@@ -163,24 +163,23 @@ static int64_t median_tallied_ns(const GArray *const *tallies, size_t count, uin
 }
 
 /* One hitch, while it is explained. */
-struct inquiry {
+struct hitch_query {
     const struct ittg_explainer *explainer;
     const struct ittg_series *series;
     const struct ittg_hitch *hitch;
 };
 
-static struct ittg_cause most_grown(const struct inquiry *inquiry, enum ittg_worker worker)
+static struct ittg_cause most_grown(const struct hitch_query *query, enum ittg_worker worker)
 {
-    const struct ittg_explainer *explainer = inquiry->explainer;
-    struct ittg_frame_range around = inquiry->hitch->around;
+    const struct ittg_explainer *explainer = query->explainer;
+    struct ittg_frame_range around = query->hitch->around;
     size_t count = around.last - around.first + 1;
     const GArray *tallies[WINDOW];
     struct ittg_cause best = {0};
 
     for (size_t i = 0; i < count; i++)
-        tallies[i] = ittg_tally(explainer->tallier, inquiry->series, around.first + i, worker);
-    const GArray *own =
-        ittg_tally(explainer->tallier, inquiry->series, inquiry->hitch->index, worker);
+        tallies[i] = ittg_tally(explainer->tallier, query->series, around.first + i, worker);
+    const GArray *own = ittg_tally(explainer->tallier, query->series, query->hitch->index, worker);
     for (guint i = 0; i < own->len; i++) {
         const struct ittg_self_time *entry = &g_array_index(own, struct ittg_self_time, i);
         if (entry->self_ns <= best.ns)
@@ -204,16 +203,16 @@ struct thread_growth {
     bool hitches_anyway; /* It would be a hitch even if no frame had waited for a core. */
 };
 
-static struct thread_growth thread_growth_of(const struct inquiry *inquiry)
+static struct thread_growth thread_growth_of(const struct hitch_query *query)
 {
-    struct ittg_frame_range around = inquiry->hitch->around;
-    size_t count = around.last - around.first + 1, own = inquiry->hitch->index - around.first;
+    struct ittg_frame_range around = query->hitch->around;
+    size_t count = around.last - around.first + 1, own = query->hitch->index - around.first;
     int64_t preempted_ns[WINDOW] = {0}, asleep_ns[WINDOW] = {0}, rest_ns[WINDOW] = {0};
     struct thread_growth growth = {0};
 
     for (size_t i = 0; i < count; i++) {
-        struct ittg_frame_figures figures = ittg_measure_frame(
-            inquiry->explainer->meter, &inquiry->series->frames[around.first + i]);
+        struct ittg_frame_figures figures =
+            ittg_measure_frame(query->explainer->meter, &query->series->frames[around.first + i]);
         preempted_ns[i] = MAX(figures.preempted_ns, 0);
         asleep_ns[i] = MAX(figures.asleep_ns, 0);
         rest_ns[i] = figures.duration_ns - preempted_ns[i];
@@ -229,17 +228,17 @@ static struct thread_growth thread_growth_of(const struct inquiry *inquiry)
 }
 
 /* How much more than its neighbours of the frame's GPU time may be a wait for commands. */
-static int64_t growth_of_doubt(const struct inquiry *inquiry)
+static int64_t growth_of_doubt(const struct hitch_query *query)
 {
-    struct ittg_frame_range around = inquiry->hitch->around;
+    struct ittg_frame_range around = query->hitch->around;
     size_t count = around.last - around.first + 1;
     int64_t doubts_ns[WINDOW] = {0};
 
     for (size_t i = 0; i < count; i++) {
-        const struct ittg_frame *frame = &inquiry->series->frames[around.first + i];
+        const struct ittg_frame *frame = &query->series->frames[around.first + i];
         doubts_ns[i] = frame->gpu_busy_ns - frame->gpu_sure_ns;
     }
-    int64_t own_ns = doubts_ns[inquiry->hitch->index - around.first];
+    int64_t own_ns = doubts_ns[query->hitch->index - around.first];
     int64_t growth_ns = own_ns - median_of(doubts_ns, count);
     return MAX(growth_ns, 0);
 }
@@ -259,29 +258,29 @@ struct ittg_explanation ittg_explain_hitch(const struct ittg_explainer *explaine
                                            const struct ittg_series *series,
                                            const struct ittg_hitch *hitch)
 {
-    struct inquiry inquiry = {explainer, series, hitch};
-    struct thread_growth growth = thread_growth_of(&inquiry);
+    struct hitch_query query = {explainer, series, hitch};
+    struct thread_growth growth = thread_growth_of(&query);
     if (!growth.hitches_anyway &&
         explains(growth.preempted_ns, hitch->duration_ns - hitch->typical_ns))
         return (struct ittg_explanation){
             .cause = {ITTG_CAUSE_PREEMPTION, "(pre-empted)", growth.preempted_ns, ITTG_NOWHERE}};
 
-    struct ittg_cause cause = most_grown(&inquiry, ITTG_WORKER_FRAME_THREAD);
+    struct ittg_cause cause = most_grown(&query, ITTG_WORKER_FRAME_THREAD);
     /* Some function is always running, so being in one says nothing of what held the thread up. */
     bool untraced = cause.kind == ITTG_CAUSE_UNTRACED || cause.kind == ITTG_CAUSE_FUNCTION,
          locked = is_lock(explainer->timeline, &cause);
 
     /* A long pass delays whichever frame next waits for the GPU, which may be a later one. */
     if (untraced || (cause.kind == ITTG_CAUSE_WAIT && !locked)) {
-        struct ittg_cause pass = most_grown(&inquiry, ITTG_WORKER_GPU);
-        if (explains(pass.ns - growth_of_doubt(&inquiry), cause.ns))
+        struct ittg_cause pass = most_grown(&query, ITTG_WORKER_GPU);
+        if (explains(pass.ns - growth_of_doubt(&query), cause.ns))
             return (struct ittg_explanation){.cause = pass};
     }
 
     bool slept = explains(growth.asleep_ns, cause.ns);
     struct ittg_cause other = {0};
     if (slept || locked || (untraced && !growth.clock_known))
-        other = most_grown(&inquiry, ITTG_WORKER_OTHER_THREADS);
+        other = most_grown(&query, ITTG_WORKER_OTHER_THREADS);
     if (explains(other.ns, cause.ns))
         return untraced ? (struct ittg_explanation){.cause = other}
                         : (struct ittg_explanation){cause, other};
@@ -298,7 +297,8 @@ char *ittg_spans_around(const struct ittg_timeline *timeline, const struct ittg_
         return g_steal_pointer(&outer);
 
     uint32_t function = timeline->tracks[place.track].lanes[place.lane].spans[place.index].name;
-    return g_strconcat(outer ?: "", outer ? " > " : "", timeline->names[function].text, NULL);
+    return g_strconcat(outer ?: "", outer ? ITTG_PATH_SEPARATOR : "",
+                       timeline->names[function].text, NULL);
 }
 
 /* ---- The ordinary frame ---- */

@@ -46,7 +46,7 @@ struct ittg_cause {
     struct ittg_place place; /* For sleep, the function that slept, if any. */
 };
 
-/* As ittg_surroundings_of. */
+/* As ittg_surroundings_of; but for sleep the path ends with the function that slept. */
 char *ittg_spans_around(const struct ittg_timeline *timeline, const struct ittg_cause *cause);
 
 struct ittg_explanation {

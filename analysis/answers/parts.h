@@ -1,4 +1,4 @@
-/* What took most of a frame or a span. */
+/* The names that have most self time in a frame or a span. Any thread. */
 #ifndef ITTG_ANALYSIS_ANSWERS_PARTS_H
 #define ITTG_ANALYSIS_ANSWERS_PARTS_H
 
@@ -16,7 +16,7 @@ struct ittg_parts {
 struct ittg_parts ittg_largest_parts(const GArray *tally);
 
 /* Of a span on a thread's own track, with itself as one of them; none for any other span, or one
- * that holds nothing else. Any thread. */
+ * that holds nothing else. */
 struct ittg_parts ittg_parts_of_span(const struct ittg_timeline *timeline, struct ittg_place place);
 
 #endif

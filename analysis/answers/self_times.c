@@ -9,13 +9,13 @@
 #define SPARE_VISITS (1u << 27)
 #define MAX_SURROUNDINGS 16
 
-struct piece {
+struct time_piece {
     int64_t begin_ns;
     int64_t end_ns;
 };
 
 /* What one name has gathered in the current tally. */
-struct slot {
+struct name_slot {
     uint32_t entry; /* Its index plus one, or zero. */
     uint32_t group;
     int64_t group_ns;
@@ -30,14 +30,14 @@ struct kept_tally {
 struct ittg_tallier {
     const struct ittg_timeline *timeline;
     struct kept_tally kept[ITTG_WORKERS][ITTG_KEPT_TALLIES];
-    struct slot *slots; /* By name. */
-    GArray *covered;    /* Both of struct piece, in order and apart. */
+    struct name_slot *slots; /* By name. */
+    GArray *covered;         /* Both of struct time_piece, in order and apart. */
     GArray *merged;
     int64_t visits_left;
 };
 
 /* One tally in the making. A name's time is the most that any one group gives it. */
-struct sweep {
+struct frame_sweep {
     struct ittg_tallier *tallier;
     const struct ittg_frame *frame;
     enum ittg_worker worker;
@@ -50,9 +50,9 @@ struct ittg_tallier *ittg_tallier_new(const struct ittg_timeline *timeline)
     struct ittg_tallier *tallier = g_new0(struct ittg_tallier, 1);
 
     tallier->timeline = timeline;
-    tallier->slots = g_new0(struct slot, timeline->name_count);
-    tallier->covered = g_array_new(false, false, sizeof(struct piece));
-    tallier->merged = g_array_new(false, false, sizeof(struct piece));
+    tallier->slots = g_new0(struct name_slot, timeline->name_count);
+    tallier->covered = g_array_new(false, false, sizeof(struct time_piece));
+    tallier->merged = g_array_new(false, false, sizeof(struct time_piece));
     tallier->visits_left = (int64_t)timeline->events * VISITS_PER_ITEM + SPARE_VISITS;
     return tallier;
 }
@@ -69,9 +69,10 @@ void ittg_tallier_free(struct ittg_tallier *tallier)
     g_free(tallier);
 }
 
-static void credit(const struct sweep *sweep, uint32_t name, struct ittg_place place, int64_t ns)
+static void credit(const struct frame_sweep *sweep, uint32_t name, struct ittg_place place,
+                   int64_t ns)
 {
-    struct slot *slot = &sweep->tallier->slots[name];
+    struct name_slot *slot = &sweep->tallier->slots[name];
 
     if (!slot->entry) {
         g_array_append_val(sweep->entries, ((struct ittg_self_time){.name = name}));
@@ -89,9 +90,10 @@ static void credit(const struct sweep *sweep, uint32_t name, struct ittg_place p
 }
 
 /* Takes pieces by their begins. */
-static void add_piece(GArray *pieces, struct piece piece)
+static void add_piece(GArray *pieces, struct time_piece piece)
 {
-    struct piece *last = pieces->len ? &g_array_index(pieces, struct piece, pieces->len - 1) : NULL;
+    struct time_piece *last =
+        pieces->len ? &g_array_index(pieces, struct time_piece, pieces->len - 1) : NULL;
 
     if (last && piece.begin_ns <= last->end_ns)
         last->end_ns = MAX(last->end_ns, piece.end_ns);
@@ -99,12 +101,12 @@ static void add_piece(GArray *pieces, struct piece piece)
         g_array_append_val(pieces, piece);
 }
 
-static int64_t overlap_ns(const GArray *pieces, guint from, struct piece piece)
+static int64_t overlap_ns(const GArray *pieces, guint from, struct time_piece piece)
 {
     int64_t total_ns = 0;
 
     for (guint i = from; i < pieces->len; i++) {
-        const struct piece *other = &g_array_index(pieces, struct piece, i);
+        const struct time_piece *other = &g_array_index(pieces, struct time_piece, i);
         if (other->begin_ns >= piece.end_ns)
             break;
         total_ns += MIN(other->end_ns, piece.end_ns) - MAX(other->begin_ns, piece.begin_ns);
@@ -112,7 +114,7 @@ static int64_t overlap_ns(const GArray *pieces, guint from, struct piece piece)
     return total_ns;
 }
 
-static bool takes_time(const struct sweep *sweep, const struct ittg_track *track,
+static bool takes_time(const struct frame_sweep *sweep, const struct ittg_track *track,
                        const struct ittg_span *span)
 {
     enum ittg_category category = sweep->tallier->timeline->names[span->name].category;
@@ -130,7 +132,7 @@ static bool takes_time(const struct sweep *sweep, const struct ittg_track *track
     return category != ITTG_CATEGORY_GPU_DRAW && category != ITTG_CATEGORY_GPU_DISPATCH;
 }
 
-static void sweep_lane(const struct sweep *sweep, struct ittg_place place)
+static void sweep_lane(const struct frame_sweep *sweep, struct ittg_place place)
 {
     struct ittg_tallier *tallier = sweep->tallier;
     const struct ittg_track *track = &tallier->timeline->tracks[place.track];
@@ -143,32 +145,32 @@ static void sweep_lane(const struct sweep *sweep, struct ittg_place place)
          place.index < lane->span_count && lane->spans[place.index].begin_ns < frame->end_ns;
          place.index++) {
         const struct ittg_span *span = &lane->spans[place.index];
-        struct piece piece = {MAX(span->begin_ns, frame->begin_ns),
-                              MIN(span->end_ns, frame->end_ns)};
+        struct time_piece piece = {MAX(span->begin_ns, frame->begin_ns),
+                                   MIN(span->end_ns, frame->end_ns)};
         tallier->visits_left--;
         if (!takes_time(sweep, track, span))
             continue;
 
         while (passed < covered->len &&
-               g_array_index(covered, struct piece, passed).end_ns <= piece.begin_ns)
-            add_piece(merged, g_array_index(covered, struct piece, passed++));
+               g_array_index(covered, struct time_piece, passed).end_ns <= piece.begin_ns)
+            add_piece(merged, g_array_index(covered, struct time_piece, passed++));
         int64_t self_ns = piece.end_ns - piece.begin_ns - overlap_ns(covered, passed, piece);
         if (self_ns > 0)
             credit(sweep, span->name, place, self_ns);
         /* The piece that it begins in is not passed yet, as the next span may overlap that too. */
         if (passed < covered->len)
             piece.begin_ns =
-                MIN(piece.begin_ns, g_array_index(covered, struct piece, passed).begin_ns);
+                MIN(piece.begin_ns, g_array_index(covered, struct time_piece, passed).begin_ns);
         add_piece(merged, piece);
     }
     while (passed < covered->len)
-        add_piece(merged, g_array_index(covered, struct piece, passed++));
+        add_piece(merged, g_array_index(covered, struct time_piece, passed++));
     tallier->visits_left -= covered->len + 1;
     tallier->covered = merged;
     tallier->merged = covered;
 }
 
-static void sweep_track(const struct sweep *sweep, size_t track)
+static void sweep_track(const struct frame_sweep *sweep, size_t track)
 {
     for (uint32_t lane = sweep->tallier->timeline->tracks[track].lane_count; lane-- > 0;)
         sweep_lane(sweep, (struct ittg_place){(uint32_t)track, lane, 0});
@@ -179,14 +181,14 @@ static bool belongs_to(const struct ittg_track *track, uint32_t thread)
     return track->tid && track->thread == thread;
 }
 
-static void sweep_frame_thread(const struct sweep *sweep, size_t first, size_t end)
+static void sweep_frame_thread(const struct frame_sweep *sweep, size_t first, size_t end)
 {
     /* Instrumented functions get only the time that nothing else claims. */
     static const enum ittg_track_kind inside_out[] = {ITTG_TRACK_WAITS, ITTG_TRACK_THREAD,
                                                       ITTG_TRACK_NESTED, ITTG_TRACK_OVERLAPPING,
                                                       ITTG_TRACK_FUNCTIONS};
     const struct ittg_track *tracks = sweep->tallier->timeline->tracks;
-    struct piece whole = {sweep->frame->begin_ns, sweep->frame->end_ns};
+    struct time_piece whole = {sweep->frame->begin_ns, sweep->frame->end_ns};
 
     g_array_set_size(sweep->tallier->covered, 0);
     for (size_t layer = 0; layer < G_N_ELEMENTS(inside_out); layer++) {
@@ -202,7 +204,7 @@ static void sweep_frame_thread(const struct sweep *sweep, size_t first, size_t e
     g_array_append_val(sweep->entries, outside);
 }
 
-static void sweep_each_track(struct sweep *sweep, size_t first, size_t end)
+static void sweep_each_track(struct frame_sweep *sweep, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
         const struct ittg_track *track = &sweep->tallier->timeline->tracks[i];
@@ -234,7 +236,7 @@ const GArray *ittg_tally(struct ittg_tallier *tallier, const struct ittg_series 
     if (tallier->visits_left < 0)
         return kept->entries;
 
-    struct sweep sweep = {tallier, kept->frame, worker, kept->entries, 0};
+    struct frame_sweep sweep = {tallier, kept->frame, worker, kept->entries, 0};
     size_t first = ittg_find_process_tracks(tallier->timeline, series->process);
     size_t end = ittg_find_process_tracks(tallier->timeline, series->process + 1);
     tallier->visits_left -= (int64_t)(end - first);
@@ -246,7 +248,7 @@ const GArray *ittg_tally(struct ittg_tallier *tallier, const struct ittg_series 
     for (guint i = 0; i < kept->entries->len; i++) {
         uint32_t name = g_array_index(kept->entries, struct ittg_self_time, i).name;
         if (name != ITTG_NO_INDEX)
-            tallier->slots[name] = (struct slot){0};
+            tallier->slots[name] = (struct name_slot){0};
     }
     g_array_sort(kept->entries, compare_names);
     return kept->entries;
@@ -282,7 +284,7 @@ char *ittg_surroundings_of(const struct ittg_timeline *timeline, struct ittg_pla
         const struct ittg_name *name = &timeline->names[lane->spans[index].name];
         if (name->category == ITTG_CATEGORY_GPU_SUBMIT)
             continue;
-        g_string_prepend(path, count ? " > " : "");
+        g_string_prepend(path, count ? ITTG_PATH_SEPARATOR : "");
         g_string_prepend(path, count++ < MAX_SURROUNDINGS ? name->text : "…");
     }
     return g_string_free(path, count == 0);

@@ -6,8 +6,7 @@
 
 enum ittg_worker {
     ITTG_WORKER_FRAME_THREAD,  /* Its tasks, calls and waits, and its time outside all of them. */
-    ITTG_WORKER_OTHER_THREADS, /* Their work that ended in the frame; for each name, one thread's.
-                                */
+    ITTG_WORKER_OTHER_THREADS, /* Their work that ended in it, one thread's for each name. */
     ITTG_WORKER_GPU,           /* The process's queues, down to passes. */
     ITTG_WORKERS,
 };
@@ -33,6 +32,9 @@ const GArray *ittg_tally(struct ittg_tallier *tallier, const struct ittg_series 
 
 /* Zero if the name is not in that array. */
 int64_t ittg_tallied_ns(const GArray *tally, uint32_t name);
+
+/* Stands between the names of a path of spans. */
+#define ITTG_PATH_SEPARATOR " > "
 
 /* The spans around a span, outermost first, as "Update > Load level". To be freed; NULL if none. */
 char *ittg_surroundings_of(const struct ittg_timeline *timeline, struct ittg_place place);

@@ -48,7 +48,8 @@ void ittg_clock_clear(struct ittg_clock *clock);
 int64_t ittg_clock_seek(struct ittg_clock *clock, uint64_t ticks);
 
 /* For ticks within it. */
-static inline int64_t ittg_segment_ns(const struct ittg_clock_segment *segment, uint64_t ticks)
+static inline int64_t ittg_clock_segment_ns(const struct ittg_clock_segment *segment,
+                                            uint64_t ticks)
 {
     double along = (double)(int64_t)(ticks - segment->ticks);
     return segment->ns + (int64_t)(along * segment->ns_per_tick + 0.5);
@@ -58,7 +59,7 @@ static inline int64_t ittg_clock_ns(struct ittg_clock *clock, uint64_t ticks)
 {
     if (G_UNLIKELY(ticks - clock->segment.ticks >= clock->segment.length_ticks))
         return ittg_clock_seek(clock, ticks);
-    return ittg_segment_ns(&clock->segment, ticks);
+    return ittg_clock_segment_ns(&clock->segment, ticks);
 }
 
 /* Roughly the inverse: good enough to tell which lap a wrapping counter is on. */

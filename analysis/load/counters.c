@@ -1,8 +1,7 @@
 /* A track for each counter. */
 #include "analysis/bulk.h"
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 #include "analysis/query.h"
-#include "capture/format.h"
 #include "util/order.h"
 
 struct growing_counter {
@@ -13,7 +12,7 @@ struct growing_counter {
     bool out_of_order; /* As when several threads set it. */
 };
 
-struct builder {
+struct track_adder {
     struct ittg_loader *loader;
     const struct ittg_writer *writer;
 };
@@ -35,8 +34,8 @@ static void unpack_all(struct growing_counter *counter)
     ittg_packed_samples_clear(&counter->packed);
 }
 
-void ittg_add_sample(struct ittg_writer *writer, uint32_t name, uint32_t unit,
-                     struct ittg_sample sample)
+void ittg_load_counter_sample(struct ittg_writer *writer, uint32_t name, uint32_t unit,
+                              struct ittg_sample sample)
 {
     struct growing_counter *counter = g_tree_lookup(writer->counters, GUINT_TO_POINTER(name));
 
@@ -70,7 +69,7 @@ static void add_gaps(const struct ittg_writer *writer, GArray *samples)
 
     for (guint i = 0; i + 1 < count; i++) {
         const struct ittg_sample *sample = &g_array_index(samples, struct ittg_sample, i);
-        struct ittg_sample gap = {.time_ns = ittg_next_pause_ns(writer, sample->time_ns)};
+        struct ittg_sample gap = {.time_ns = ittg_writer_next_pause_ns(writer, sample->time_ns)};
         if (gap.time_ns < sample[1].time_ns)
             g_array_append_val(samples, gap);
     }
@@ -83,30 +82,30 @@ static const char *unit_of_sample(struct ittg_loader *loader, const struct ittg_
     if (!(unit->flags & ITTG_NAME_AMOUNT))
         return unit->domain;
     g_autofree char *text = g_strconcat(unit->domain, *unit->domain ? " " : "", "per sample", NULL);
-    return ittg_keep_text(loader, text);
+    return ittg_loader_keep_text(loader, text);
 }
 
 static gboolean add_track(void *key, void *value, void *data)
 {
-    const struct builder *builder = data;
-    const struct ittg_name *names = (const struct ittg_name *)builder->loader->names->data;
+    const struct track_adder *adder = data;
+    const struct ittg_name *names = (const struct ittg_name *)adder->loader->names->data;
     struct growing_counter *growing = value;
     struct ittg_counter_track *counter = g_new(struct ittg_counter_track, 1);
 
     /* A sample of the whole GPU stays whole across the edge of a pause, and has its own end. */
-    bool paused = builder->writer->pause_times->len &&
+    bool paused = adder->writer->pause_times->len &&
                   !(names[GPOINTER_TO_UINT(key)].flags & ITTG_NAME_WHOLE_DEVICE);
     if (growing->out_of_order || paused) {
         unpack_all(growing);
         ittg_sort(growing->rest, compare_samples);
     }
     if (paused)
-        add_gaps(builder->writer, growing->rest);
+        add_gaps(adder->writer, growing->rest);
     pack_rest(growing);
     g_array_unref(growing->rest);
     *counter = (struct ittg_counter_track){
         .name = GPOINTER_TO_UINT(key),
-        .unit = unit_of_sample(builder->loader, &names[growing->unit]),
+        .unit = unit_of_sample(adder->loader, &names[growing->unit]),
         .total_unit = names[growing->unit].domain,
         .description = names[growing->unit].text,
         .is_amount = names[growing->unit].flags & ITTG_NAME_AMOUNT,
@@ -114,19 +113,19 @@ static gboolean add_track(void *key, void *value, void *data)
     };
 
     int64_t last_ns = growing->latest_ns;
-    counter->end_ns =
-        MAX(last_ns, MIN(builder->writer->last_ns, ittg_next_pause_ns(builder->writer, last_ns)));
+    counter->end_ns = MAX(
+        last_ns, MIN(adder->writer->last_ns, ittg_writer_next_pause_ns(adder->writer, last_ns)));
     ittg_find_peaks(counter);
 
     struct ittg_track track = {.kind = ITTG_TRACK_COUNTER,
-                               .process = builder->writer->process,
+                               .process = adder->writer->process,
                                .name = names[counter->name].text,
                                .counter = counter};
-    g_array_append_val(builder->loader->tracks, track);
+    g_array_append_val(adder->loader->tracks, track);
     return false;
 }
 
-void ittg_add_counter_tracks(struct ittg_loader *loader, struct ittg_writer *writer)
+void ittg_load_counter_tracks(struct ittg_loader *loader, struct ittg_writer *writer)
 {
-    g_tree_foreach(writer->counters, add_track, &(struct builder){loader, writer});
+    g_tree_foreach(writer->counters, add_track, &(struct track_adder){loader, writer});
 }

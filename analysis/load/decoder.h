@@ -3,7 +3,7 @@
 #ifndef ITTG_ANALYSIS_LOAD_DECODER_H
 #define ITTG_ANALYSIS_LOAD_DECODER_H
 
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 
 /* An open span's end until its writer has been read to the last event. */
 #define STILL_RUNNING ITTG_NO_TIME
@@ -45,15 +45,15 @@ struct decoder {
 };
 
 /* Any record that does not change the thread's stack or its time. False if it is malformed. */
-bool ittg_read_record(struct decoder *decoder, struct ittg_event *event);
+bool ittg_decoder_read_record(struct decoder *decoder, struct ittg_event *event);
 
 /* Reads begins and ends for as long as nothing is unusual about them, and returns where it stopped.
  */
-const uint32_t *ittg_read_plain_spans(struct decoder *decoder, const uint32_t *next,
-                                      const uint32_t *end);
+const uint32_t *ittg_decoder_read_plain_spans(struct decoder *decoder, const uint32_t *next,
+                                              const uint32_t *end);
 
 /* A placeholder, for an id that the file does not define as the record needs. */
-uint32_t ittg_unknown_name(struct decoder *decoder, enum ittg_category category);
+uint32_t ittg_decoder_unknown_name(struct decoder *decoder, enum ittg_category category);
 
 /* The category of the name with this id. ITTG_CATEGORY_COUNT if there is no such name. */
 static inline enum ittg_category category_of(const struct decoder *decoder, uint32_t id)
@@ -61,8 +61,7 @@ static inline enum ittg_category category_of(const struct decoder *decoder, uint
     const struct ittg_loader *loader = decoder->loader;
     uint32_t found = id <= ITTG_MAX_ID ? loader->name_by_id[id] : 0;
 
-    return found ? g_array_index(loader->names, struct ittg_name, found - 1).category
-                 : ITTG_CATEGORY_COUNT;
+    return found ? ittg_loader_name(loader, found - 1)->category : ITTG_CATEGORY_COUNT;
 }
 
 /* Whether the name is of a category that a later release adds. */

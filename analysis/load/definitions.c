@@ -1,7 +1,6 @@
 /* A writer's stream of definitions: its process, names, tracks, clocks and notes. */
 #include "analysis/load/format1.h"
-#include "analysis/load/loader.h"
-#include "capture/format.h"
+#include "analysis/load/steps.h"
 #include "util/order.h"
 
 #include <string.h>
@@ -17,72 +16,10 @@ struct thread_name {
     const char *text;
 };
 
-const char *ittg_keep_text(struct ittg_loader *loader, const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_string_chunk_insert(loader->timeline->texts, valid);
-}
-
-int ittg_compare_names(const void *left, const void *right, G_GNUC_UNUSED void *unused)
-{
-    const struct ittg_name *a = left, *b = right;
-    return ITTG_COMPARE(a->category, b->category) ?: ITTG_COMPARE(a->number, b->number) ?: ITTG_COMPARE(a->flags, b->flags)
-               ?: strcmp(a->text, b->text) ?: strcmp(a->domain, b->domain);
-}
-
-uint32_t ittg_intern_name(struct ittg_loader *loader, struct ittg_name name)
-{
-    uint32_t found = GPOINTER_TO_UINT(g_tree_lookup(loader->name_index, &name));
-    if (found)
-        return found - 1;
-
-    /* The key has the program's own bytes: made valid, two Latin-1 names may read the same. */
-    struct ittg_name *key = g_memdup2(&name, sizeof(name));
-    key->domain = g_string_chunk_insert(loader->timeline->texts, name.domain);
-    key->text = g_string_chunk_insert(loader->timeline->texts, name.text);
-
-    loader->untidy[ITTG_UNTIDY_BAD_TEXT] +=
-        !g_utf8_validate(name.domain, -1, NULL) || !g_utf8_validate(name.text, -1, NULL);
-    name.domain = ittg_keep_text(loader, name.domain);
-    name.text = ittg_keep_text(loader, name.text);
-    g_array_append_val(loader->names, name);
-    g_tree_insert(loader->name_index, key, GUINT_TO_POINTER(loader->names->len));
-    return loader->names->len - 1;
-}
-
-static int compare_ids(const void *left, const void *right, G_GNUC_UNUSED void *unused)
-{
-    return ITTG_COMPARE(GPOINTER_TO_UINT(left), GPOINTER_TO_UINT(right));
-}
-
 static int compare_thread_names(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
     const struct thread_name *a = left, *b = right;
     return ITTG_COMPARE(a->thread, b->thread) ?: ITTG_COMPARE(a->tid, b->tid);
-}
-
-struct ittg_queue *ittg_writer_queue(struct ittg_writer *writer, uint32_t id)
-{
-    struct ittg_queue *queue = g_tree_lookup(writer->queues, GUINT_TO_POINTER(id));
-
-    if (!queue) {
-        queue = g_new0(struct ittg_queue, 1);
-        queue->links = g_array_new(false, false, sizeof(struct ittg_submit_link));
-        queue->work = g_array_new(false, false, sizeof(struct ittg_work));
-        queue->spans = g_array_new(false, false, sizeof(struct ittg_work_span));
-        g_tree_insert(writer->queues, GUINT_TO_POINTER(id), queue);
-    }
-    return queue;
-}
-
-static void free_queue(void *data)
-{
-    struct ittg_queue *queue = data;
-
-    g_array_unref(queue->links);
-    g_array_unref(queue->work);
-    g_array_unref(queue->spans);
-    g_free(queue);
 }
 
 static struct ittg_gpu_clock *gpu_clock(struct ittg_writer *writer, uint32_t id)
@@ -96,15 +33,7 @@ static struct ittg_gpu_clock *gpu_clock(struct ittg_writer *writer, uint32_t id)
     return clock;
 }
 
-static void free_gpu_clock(void *data)
-{
-    struct ittg_gpu_clock *clock = data;
-
-    ittg_clock_clear(&clock->clock);
-    g_free(clock);
-}
-
-const char *ittg_take_thread_name(struct ittg_writer *writer, uint32_t thread, uint32_t tid)
+const char *ittg_load_thread_name(struct ittg_writer *writer, uint32_t thread, uint32_t tid)
 {
     struct thread_name by_number = {.thread = thread}, by_tid = {.tid = tid};
     const struct thread_name *name = g_tree_lookup(writer->thread_names, &by_number);
@@ -141,7 +70,7 @@ static bool read_process(struct ittg_loader *loader, struct ittg_writer *writer,
 
     if (!program)
         return false;
-    writer->program = ittg_keep_text(loader, program);
+    writer->program = ittg_loader_keep_text(loader, program);
     writer->identity = record.identity;
     writer->pid = record.pid;
     return true;
@@ -180,7 +109,7 @@ static bool read_name(struct ittg_loader *loader, struct ittg_writer *writer,
             .domain = domain,
             .text = text,
         };
-    struct ittg_name_binding binding = {record.id, ittg_intern_name(loader, name)};
+    struct ittg_name_binding binding = {record.id, ittg_loader_add_name(loader, name)};
     g_array_append_val(writer->bindings, binding);
     return true;
 }
@@ -196,7 +125,7 @@ static bool read_thread_name(struct ittg_loader *loader, struct ittg_writer *wri
     struct thread_name name = {record.thread, record.thread ? 0 : record.tid, record.source, NULL};
     const struct thread_name *earlier = g_tree_lookup(writer->thread_names, &name);
     if (!earlier || earlier->source <= name.source) {
-        name.text = ittg_keep_text(loader, text);
+        name.text = ittg_loader_keep_text(loader, text);
         struct thread_name *kept = g_memdup2(&name, sizeof(name));
         g_tree_replace(writer->thread_names, kept, kept);
     }
@@ -211,8 +140,8 @@ static bool read_track(struct ittg_loader *loader, struct ittg_writer *writer,
 
     if (!name || !valid_id(record.id) || (record.clock && !valid_width(record.valid_bits)))
         return false;
-    struct ittg_queue *queue = ittg_writer_queue(writer, record.id);
-    queue->name = ittg_keep_text(loader, name);
+    struct ittg_loaded_queue *queue = ittg_writer_queue(writer, record.id);
+    queue->name = ittg_loader_keep_text(loader, name);
     queue->skipped = record.kind != ITTG_QUEUE_EXPLICIT && record.kind != ITTG_QUEUE_CONTEXT;
     queue->starts_early = record.kind == ITTG_QUEUE_CONTEXT;
     queue->clock = record.clock;
@@ -230,7 +159,7 @@ static bool read_clock(struct ittg_loader *loader, struct ittg_writer *writer,
         !(record.ns_per_tick >= MIN_NS_PER_TICK && record.ns_per_tick <= MAX_NS_PER_TICK))
         return false;
     struct ittg_gpu_clock *clock = gpu_clock(writer, record.id);
-    clock->device = ittg_keep_text(loader, device);
+    clock->device = ittg_loader_keep_text(loader, device);
     clock->in_software = record.flags & ITTG_CLOCK_OF_SOFTWARE_DEVICE;
     clock->ns_per_tick = record.ns_per_tick;
     clock->valid_bits = record.valid_bits;
@@ -257,7 +186,7 @@ static bool read_note(struct ittg_loader *loader, struct ittg_event *event)
     const char *item = text ? ittg_event_take_text(event) : NULL;
 
     if (item)
-        ittg_take_note(loader, text, item);
+        ittg_load_note(loader, text, item);
     return item != NULL;
 }
 
@@ -288,9 +217,9 @@ static bool read_definition(struct ittg_loader *loader, struct ittg_writer *writ
     case ITTG_RECORD_NOTE:
         return read_note(loader, event);
     case ITTG_RECORD_CODE:
-        return ittg_read_code(loader, writer, event);
+        return ittg_load_code_record(loader, writer, event);
     default:
-        return ittg_read_experiment(loader, event);
+        return ittg_load_experiment_record(loader, event);
     }
 }
 
@@ -320,19 +249,10 @@ static gboolean fit_gpu_clock(G_GNUC_UNUSED void *id, void *value, G_GNUC_UNUSED
     return false;
 }
 
-void ittg_read_definitions(struct ittg_loader *loader, struct ittg_writer *writer)
+void ittg_load_definitions(struct ittg_loader *loader, struct ittg_writer *writer)
 {
-    writer->pid = writer->chunks[0].header.pid;
-    writer->bindings = g_array_new(false, false, sizeof(struct ittg_name_binding));
+    ittg_writer_init(writer);
     writer->thread_names = g_tree_new_full(compare_thread_names, NULL, g_free, NULL);
-    writer->gpu_clocks = g_tree_new_full(compare_ids, NULL, NULL, free_gpu_clock);
-    writer->queues = g_tree_new_full(compare_ids, NULL, NULL, free_queue);
-    writer->edges = g_array_new(false, false, sizeof(struct ittg_edge));
-    writer->stretches = g_array_new(false, false, sizeof(struct ittg_stretch));
-    writer->loose_edges = g_array_new(false, false, sizeof(struct ittg_loose_edge));
-    writer->remarks = g_array_new(false, false, sizeof(struct ittg_remark));
-    writer->pause_times = g_array_new(false, false, sizeof(int64_t));
-    writer->counters = g_tree_new_full(compare_ids, NULL, NULL, g_free);
 
     for (size_t i = 0; i < writer->chunk_count; i++) {
         const struct ittg_chunk_header *header = &writer->chunks[i].header;
@@ -345,19 +265,4 @@ void ittg_read_definitions(struct ittg_loader *loader, struct ittg_writer *write
     }
     ittg_clock_fit(&writer->cpu_clock);
     g_tree_foreach(writer->gpu_clocks, fit_gpu_clock, NULL);
-}
-
-void ittg_writer_clear(struct ittg_writer *writer)
-{
-    ittg_clock_clear(&writer->cpu_clock);
-    g_array_unref(writer->bindings);
-    g_tree_unref(writer->thread_names);
-    g_tree_unref(writer->gpu_clocks);
-    g_tree_unref(writer->queues);
-    g_array_unref(writer->edges);
-    g_array_unref(writer->stretches);
-    g_array_unref(writer->loose_edges);
-    g_array_unref(writer->remarks);
-    g_array_unref(writer->pause_times);
-    g_tree_unref(writer->counters);
 }

@@ -6,7 +6,7 @@
  * program. Time before the call is then in doubt, outside timed calls, as far as the thread ran.
  * Sleep is in doubt only within the last pass: between passes, a draw may block for the GPU.
  */
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 #include "analysis/query.h"
 #include "util/order.h"
 
@@ -91,7 +91,7 @@ static void note_calls(const struct ittg_timeline *timeline, const struct ittg_t
 {
     for (uint32_t depth = 0; depth < thread->lane_count; depth++) {
         const struct ittg_lane *lane = &thread->lanes[depth];
-        if (!(lane->categories & 1u << ITTG_CATEGORY_API))
+        if (!(lane->categories & ITTG_CATEGORY_BIT(ITTG_CATEGORY_API)))
             continue;
         for (size_t i = 0; i < lane->span_count; i++) {
             const struct ittg_span *span = &lane->spans[i];
@@ -127,7 +127,7 @@ static void settle(const struct ittg_track *thread, const GArray *parts, int64_t
     }
 }
 
-int64_t *ittg_find_doubtful_work(const struct ittg_timeline *timeline)
+int64_t *ittg_load_doubtful_gpu_times(const struct ittg_timeline *timeline)
 {
     GArray **parts = g_new0(GArray *, timeline->track_count); /* By thread. */
     int64_t *doubts_ns = g_new0(int64_t, timeline->submit_count);

@@ -1,7 +1,7 @@
 /* The records of `itt-trace causal`. */
 #include "analysis/experiments.h"
 
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 
 static struct ittg_experiments *experiments_of(struct ittg_timeline *timeline)
 {
@@ -18,7 +18,7 @@ static struct ittg_experiments *experiments_of(struct ittg_timeline *timeline)
 static const char *take_text(struct ittg_loader *loader, struct ittg_event *event)
 {
     const char *text = ittg_event_take_text(event);
-    return text ? ittg_keep_text(loader, text) : NULL;
+    return text ? ittg_loader_keep_text(loader, text) : NULL;
 }
 
 /* Kinds of points and targets that a later release adds are passed over. */
@@ -76,7 +76,7 @@ static bool read_advice(struct ittg_loader *loader, struct ittg_event *event)
     return text;
 }
 
-bool ittg_read_experiment(struct ittg_loader *loader, struct ittg_event *event)
+bool ittg_load_experiment_record(struct ittg_loader *loader, struct ittg_event *event)
 {
     switch (event->kind) {
     case ITTG_RECORD_EXPERIMENT:

@@ -1,7 +1,7 @@
 /* The draws and dispatches that each frame submitted. Where one API runs on another, as GL does on
  * zink, both count the same work, so a series takes the counts of one API only. */
 #include "analysis/bulk.h"
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 #include "util/order.h"
 
 #include <string.h>
@@ -76,7 +76,7 @@ static const struct counted *source_of(const GArray *totals, const struct ittg_s
     return last->api && last->process == series->process ? last : NULL;
 }
 
-void ittg_count_frame_commands(struct ittg_timeline *timeline)
+void ittg_load_frame_commands(struct ittg_timeline *timeline)
 {
     g_autoptr(GArray) totals = running_totals(timeline);
 

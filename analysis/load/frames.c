@@ -1,6 +1,6 @@
 /* Frames: their edges paired, their series ordered, and the GPU time that each one submitted. */
 #include "analysis/bulk.h"
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 #include "util/order.h"
 
 #include <string.h>
@@ -18,36 +18,30 @@ struct gpu_range {
     uint32_t process;
 };
 
-static int compare_chains(const struct ittg_edge *a, const struct ittg_edge *b)
+static int compare_chains(const struct ittg_loaded_frame_edge *a,
+                          const struct ittg_loaded_frame_edge *b)
 {
     return ITTG_COMPARE(a->series, b->series) ?: memcmp(&a->key, &b->key, sizeof(a->key));
 }
 
 static int compare_edges(const void *left, const void *right)
 {
-    const struct ittg_edge *a = left, *b = right;
+    const struct ittg_loaded_frame_edge *a = left, *b = right;
     return compare_chains(a, b) ?: ITTG_COMPARE(a->ns, b->ns) ?: ITTG_COMPARE(a->edge == ITTG_FRAME_BEGAN, b->edge == ITTG_FRAME_BEGAN);
 }
 
-bool ittg_nothing_lost(const struct ittg_writer *writer, uint32_t begin_stretch, int64_t begin_ns,
-                       uint32_t end_stretch, int64_t end_ns)
-{
-    const struct ittg_stretch *stretches = (const struct ittg_stretch *)writer->stretches->data;
-    return begin_stretch == end_stretch || (stretches[begin_stretch].end_ns >= end_ns &&
-                                            stretches[end_stretch].begin_ns <= begin_ns);
-}
-
-void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
+void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer)
 {
     ittg_sort(writer->edges, compare_edges); /* Stable, so equal times keep their order. */
 
     for (guint i = 1; i < writer->edges->len; i++) {
-        const struct ittg_edge *end = &g_array_index(writer->edges, struct ittg_edge, i);
-        const struct ittg_edge *begin = end - 1;
+        const struct ittg_loaded_frame_edge *end =
+            &g_array_index(writer->edges, struct ittg_loaded_frame_edge, i);
+        const struct ittg_loaded_frame_edge *begin = end - 1;
         if (begin->edge != ITTG_FRAME_END && end->edge != ITTG_FRAME_BEGAN &&
             compare_chains(begin, end) == 0 && begin->pauses == end->pauses &&
-            ittg_nothing_lost(writer, begin->stretch, begin->ns, end->stretch, end->ns)) {
-            struct ittg_loose_frame frame = {
+            ittg_writer_lost_nothing(writer, begin->period, begin->ns, end->period, end->ns)) {
+            struct ittg_paired_frame frame = {
                 .begin_ns = begin->ns,
                 .end_ns = end->ns,
                 .process = writer->process,
@@ -55,7 +49,8 @@ void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer)
                 .thread = end->thread,
                 .pauses = (uint16_t)end->pauses,
                 .whole_since_ns =
-                    g_array_index(writer->stretches, struct ittg_stretch, begin->stretch).begin_ns,
+                    g_array_index(writer->periods, struct ittg_intact_period, begin->period)
+                        .begin_ns,
             };
             bool nothing_missed = !frame.pauses && frame.whole_since_ns == INT64_MIN;
             frame.opens_series =
@@ -81,7 +76,7 @@ static int compare_gpu_times(const void *left, const void *right)
 static GArray *measured_submits(const struct ittg_timeline *timeline)
 {
     GArray *ranges = g_array_new(false, false, sizeof(struct gpu_range));
-    g_autofree int64_t *doubts_ns = ittg_find_doubtful_work(timeline);
+    g_autofree int64_t *doubts_ns = ittg_load_doubtful_gpu_times(timeline);
 
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
@@ -146,7 +141,8 @@ static void measure_gpu_busy(struct ittg_loader *loader)
             guint first = first_submitted_from(ranges, series->process, frame->begin_ns);
             guint count = first_submitted_from(ranges, series->process, frame->end_ns) - first;
             if (count > visits_left) {
-                ittg_warn(loader, "So many frames overlap that some were given no GPU time.");
+                ittg_loader_warn(loader,
+                                 "So many frames overlap that some were given no GPU time.");
                 return;
             }
             if (count == 0)
@@ -159,15 +155,15 @@ static void measure_gpu_busy(struct ittg_loader *loader)
     }
 }
 
-static int compare_series_of_frames(const struct ittg_loose_frame *a,
-                                    const struct ittg_loose_frame *b)
+static int compare_series_of_frames(const struct ittg_paired_frame *a,
+                                    const struct ittg_paired_frame *b)
 {
     return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->series, b->series);
 }
 
 static int compare_frames(const void *left, const void *right)
 {
-    const struct ittg_loose_frame *a = left, *b = right;
+    const struct ittg_paired_frame *a = left, *b = right;
     return compare_series_of_frames(a, b) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
 }
 
@@ -177,15 +173,15 @@ static int compare_series(const void *left, const void *right)
     return ITTG_COMPARE(b->frame_count, a->frame_count) ?: ITTG_COMPARE(b->api_level, a->api_level);
 }
 
-static bool has_gap_between(const struct ittg_loose_frame *earlier,
-                            const struct ittg_loose_frame *later)
+static bool has_gap_between(const struct ittg_paired_frame *earlier,
+                            const struct ittg_paired_frame *later)
 {
     return earlier->pauses != later->pauses || (later->whole_since_ns > earlier->end_ns &&
                                                 later->whole_since_ns != earlier->whole_since_ns);
 }
 
 static struct ittg_series make_series(const struct ittg_timeline *timeline,
-                                      const struct ittg_loose_frame *frames, size_t count)
+                                      const struct ittg_paired_frame *frames, size_t count)
 {
     const struct ittg_name *name = &timeline->names[frames->series];
     struct ittg_series series = {
@@ -218,13 +214,13 @@ static struct ittg_series make_series(const struct ittg_timeline *timeline,
     return series;
 }
 
-void ittg_build_series(struct ittg_loader *loader)
+void ittg_load_series(struct ittg_loader *loader)
 {
     struct ittg_timeline *timeline = loader->timeline;
     GArray *all = g_array_new(false, false, sizeof(struct ittg_series));
 
     ittg_sort(loader->frames, compare_frames);
-    const struct ittg_loose_frame *frames = (const struct ittg_loose_frame *)loader->frames->data;
+    const struct ittg_paired_frame *frames = (const struct ittg_paired_frame *)loader->frames->data;
     for (guint first = 0, end; first < loader->frames->len; first = end) {
         end = first + 1;
         while (end < loader->frames->len &&
@@ -242,5 +238,5 @@ void ittg_build_series(struct ittg_loader *loader)
     timeline->series = (struct ittg_series *)g_array_free(all, false);
     g_free(g_array_steal(loader->frames, NULL));
     measure_gpu_busy(loader);
-    ittg_count_frame_commands(timeline);
+    ittg_load_frame_commands(timeline);
 }

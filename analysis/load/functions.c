@@ -1,5 +1,5 @@
-/* Instrumented functions: their names, and the tracks of their calls. */
-#include "analysis/load/profile_loader.h"
+/* Functions: their names, and the tracks of their calls. */
+#include "analysis/load/steps.h"
 #include "util/order.h"
 
 #include <inttypes.h>
@@ -11,17 +11,17 @@ static const char *file_name_in(const char *path)
     return slash ? slash + 1 : path;
 }
 
-void ittg_shorten_function_names(struct ittg_loader *loader)
+static void shorten_names(struct ittg_loader *loader)
 {
     for (guint i = 0; i < loader->names->len; i++) {
-        struct ittg_name *name = &g_array_index(loader->names, struct ittg_name, i);
+        struct ittg_name *name = ittg_loader_name(loader, i);
         if (name->category != ITTG_CATEGORY_FUNCTION)
             continue;
         name->domain = file_name_in(name->domain);
         name->lacks_symbol = name->number || !*name->text;
         if (name->number) {
             g_autofree char *address = g_strdup_printf("0x%" PRIx64, name->number);
-            name->text = ittg_keep_text(loader, address);
+            name->text = ittg_loader_keep_text(loader, address);
         } else if (!*name->text) {
             name->text = ITTG_NO_SYMBOL_TEXT;
         }
@@ -31,8 +31,7 @@ void ittg_shorten_function_names(struct ittg_loader *loader)
 static bool holds_functions(const struct ittg_loader *loader, const struct ittg_track *track)
 {
     return track->lane_count &&
-           g_array_index(loader->names, struct ittg_name, track->lanes->spans->name).category ==
-               ITTG_CATEGORY_FUNCTION;
+           ittg_loader_name(loader, track->lanes->spans->name)->category == ITTG_CATEGORY_FUNCTION;
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -41,7 +40,7 @@ static int compare_threads(const void *left, const void *right)
     return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->tid, b->tid);
 }
 
-void ittg_place_function_tracks(struct ittg_loader *loader)
+static void place_tracks(struct ittg_loader *loader)
 {
     struct ittg_track *tracks = (struct ittg_track *)loader->tracks->data;
     g_autoptr(GTree) threads = g_tree_new(compare_threads);
@@ -61,4 +60,10 @@ void ittg_place_function_tracks(struct ittg_loader *loader)
         calls->name = thread->name;
         loader->timeline->thread_count--;
     }
+}
+
+void ittg_load_functions(struct ittg_loader *loader)
+{
+    shorten_names(loader);
+    place_tracks(loader);
 }

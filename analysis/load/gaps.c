@@ -1,7 +1,7 @@
 /* From what the threads tell of pauses and missing chunks to the timeline's gaps. */
 #include "analysis/gaps.h"
 
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 #include "util/order.h"
 
 static int compare_begins(const void *left, const void *right)
@@ -11,15 +11,8 @@ static int compare_begins(const void *left, const void *right)
     return order ?: ITTG_COMPARE(b->end_ns, a->end_ns);
 }
 
-void ittg_note_gap(struct ittg_loader *loader, struct ittg_gap gap)
-{
-    if (gap.kind == ITTG_GAP_LOST && loader->reader.header.ring_slot_size)
-        gap.kind = ITTG_GAP_OVERWRITTEN;
-    g_array_append_val(loader->gaps, gap);
-}
-
 /* Cuts them to the timeline, and joins those of a track that overlap. */
-static void tidy(GArray *gaps, const struct ittg_timeline *timeline)
+static void clip_and_join(GArray *gaps, const struct ittg_timeline *timeline)
 {
     guint kept = 0;
 
@@ -48,7 +41,7 @@ static void note_last_pause(struct ittg_loader *loader)
     if (pause.end_ns < pause.begin_ns)
         pause.end_ns = INT64_MAX;
     if (header->paused_ns)
-        ittg_note_gap(loader, pause);
+        ittg_loader_note_gap(loader, pause);
 }
 
 /* A thread that sleeps from one pause into a later one reports the two, and all between, as one. */
@@ -64,13 +57,13 @@ static void end_pauses_at_first_resumption(GArray *gaps)
     }
 }
 
-void ittg_settle_gaps(struct ittg_loader *loader)
+void ittg_load_gaps(struct ittg_loader *loader)
 {
     struct ittg_timeline *timeline = loader->timeline;
 
     note_last_pause(loader);
     end_pauses_at_first_resumption(loader->gaps);
-    tidy(loader->gaps, timeline);
+    clip_and_join(loader->gaps, timeline);
     timeline->gap_count = loader->gaps->len;
     timeline->gaps = (struct ittg_gap *)g_array_free(g_steal_pointer(&loader->gaps), false);
 }

@@ -7,8 +7,8 @@
  * refute, the clock is the nominal rate and the shift is the tightest lower bound nearby.
  */
 #include "analysis/bulk.h"
-#include "analysis/load/gpu_lanes.h"
-#include "analysis/load/loader.h"
+#include "analysis/load/lane_layout.h"
+#include "analysis/load/steps.h"
 #include "util/order.h"
 
 /* A calibration is refuted when it puts over one submission in ten this far outside its bounds. */
@@ -36,27 +36,27 @@ struct submission {
 
 struct placement {
     struct ittg_loader *loader;
-    struct ittg_queue *queue;
+    struct ittg_loaded_queue *queue;
     struct ittg_clock *clock;
     uint32_t valid_bits;
     struct submission *submissions; /* In the queue's order. */
     uint32_t count;
 };
 
-static const struct ittg_work *work_at(const struct placement *placement, uint32_t index)
+static const struct ittg_loaded_work *work_at(const struct placement *placement, uint32_t index)
 {
-    return &g_array_index(placement->queue->work, struct ittg_work, index);
+    return &g_array_index(placement->queue->work, struct ittg_loaded_work, index);
 }
 
 static const struct ittg_work_span *spans_of(const struct placement *placement,
-                                             const struct ittg_work *work)
+                                             const struct ittg_loaded_work *work)
 {
     return &g_array_index(placement->queue->spans, struct ittg_work_span, work->first_span);
 }
 
 static enum ittg_category category_of(const struct placement *placement, uint32_t name)
 {
-    return g_array_index(placement->loader->names, struct ittg_name, name).category;
+    return ittg_loader_name(placement->loader, name)->category;
 }
 
 static struct ittg_submit *submit_at(const struct ittg_loader *loader, uint32_t index)
@@ -72,7 +72,7 @@ static int64_t ticks_until(const struct placement *placement, uint64_t from, uin
 
 static int compare_work(const void *left, const void *right)
 {
-    const struct ittg_work *a = left, *b = right;
+    const struct ittg_loaded_work *a = left, *b = right;
     return ITTG_COMPARE(a->number, b->number) ?: ITTG_COMPARE(a->seen_ns, b->seen_ns);
 }
 
@@ -109,7 +109,7 @@ static void include_in_bounds(const struct placement *placement, struct submissi
 
 static void gather_submissions(struct placement *placement)
 {
-    struct ittg_queue *queue = placement->queue;
+    struct ittg_loaded_queue *queue = placement->queue;
     const struct ittg_submit_link *links = (const struct ittg_submit_link *)queue->links->data;
     struct submission *current = NULL;
     guint link = 0;
@@ -119,7 +119,7 @@ static void gather_submissions(struct placement *placement)
     placement->submissions = g_new(struct submission, queue->work->len);
 
     for (guint i = 0; i < queue->work->len; i++) {
-        const struct ittg_work *work = work_at(placement, i);
+        const struct ittg_loaded_work *work = work_at(placement, i);
         if (!current || work->number != work[-1].number) {
             current = &placement->submissions[placement->count++];
             *current = (struct submission){
@@ -249,9 +249,9 @@ static const struct submission *find_earlier(const struct placement *placement,
     return low > placement->submissions ? low - 1 : NULL;
 }
 
-static struct ittg_gpu_span place_span(const struct placement *placement,
-                                       const struct submission *submission,
-                                       const struct ittg_work_span *span)
+static struct ittg_layout_span place_span(const struct placement *placement,
+                                          const struct submission *submission,
+                                          const struct ittg_work_span *span)
 {
     enum ittg_category category = category_of(placement, span->name);
     uint64_t end =
@@ -267,7 +267,7 @@ static struct ittg_gpu_span place_span(const struct placement *placement,
     int64_t end_ns = shifted_ns(placement, submission, end);
     if (owner)
         begin_ns = MAX(begin_ns, ittg_clamp_ns(owner->begin_ns + owner->shift_ns));
-    return (struct ittg_gpu_span){
+    return (struct ittg_layout_span){
         .span = {.begin_ns = begin_ns,
                  .end_ns = MAX(begin_ns, end_ns),
                  .name = span->name,
@@ -282,7 +282,7 @@ static void mark_secondaries(GArray *spans, guint first)
     const struct ittg_span *primary = NULL;
 
     for (guint i = spans->len; i-- > first;) {
-        struct ittg_gpu_span *span = &g_array_index(spans, struct ittg_gpu_span, i);
+        struct ittg_layout_span *span = &g_array_index(spans, struct ittg_layout_span, i);
         if (span->category != ITTG_CATEGORY_GPU_COMMAND_BUFFER)
             continue;
         span->secondary = primary && primary->begin_ns <= span->span.begin_ns &&
@@ -298,9 +298,9 @@ static void add_spans(const struct placement *placement, const struct submission
     guint first = spans->len;
 
     for (uint32_t w = 0; w < submission->work_count; w++) {
-        const struct ittg_work *work = work_at(placement, submission->first_work + w);
+        const struct ittg_loaded_work *work = work_at(placement, submission->first_work + w);
         for (uint32_t s = 0; s < work->span_count; s++) {
-            struct ittg_gpu_span span =
+            struct ittg_layout_span span =
                 place_span(placement, submission, &spans_of(placement, work)[s]);
             span.order = spans->len;
             g_array_append_val(spans, span);
@@ -319,15 +319,15 @@ static void add_spans(const struct placement *placement, const struct submission
 
 static int64_t begin_of(const GArray *spans, guint index)
 {
-    return g_array_index(spans, struct ittg_gpu_span, index).span.begin_ns;
+    return g_array_index(spans, struct ittg_layout_span, index).span.begin_ns;
 }
 
 /* Submissions are laid out a few at a time, wherever none that follows reaches back among them. */
 static void lay_out(const struct placement *placement, struct ittg_track *track)
 {
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct ittg_gpu_span));
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct ittg_layout_span));
     int64_t *earliest_ns = g_new(int64_t, (size_t)placement->count + 1); /* From each one on. */
-    struct ittg_gpu_layout *layout = ittg_gpu_layout_new();
+    struct ittg_lane_layout *layout = ittg_lane_layout_new();
     int64_t latest_ns = INT64_MIN;
 
     earliest_ns[placement->count] = INT64_MAX;
@@ -344,15 +344,15 @@ static void lay_out(const struct placement *placement, struct ittg_track *track)
         for (guint s = first; s < spans->len; s++)
             latest_ns = MAX(latest_ns, begin_of(spans, s));
         if (latest_ns < earliest_ns[i + 1]) {
-            ittg_gpu_layout_add(layout, spans);
+            ittg_lane_layout_add(layout, spans);
             g_array_set_size(spans, 0);
         }
     }
-    ittg_gpu_layout_finish(layout, track);
+    ittg_lane_layout_finish(layout, track);
     g_free(earliest_ns);
 }
 
-static void place_queue(struct ittg_loader *loader, struct ittg_queue *queue,
+static void place_queue(struct ittg_loader *loader, struct ittg_loaded_queue *queue,
                         struct ittg_gpu_clock *gpu, struct ittg_track *track)
 {
     struct placement placement = {
@@ -369,10 +369,11 @@ static void place_queue(struct ittg_loader *loader, struct ittg_queue *queue,
     if (!calibrated || !place_by_calibration(&placement)) {
         place_by_bounds(&placement, &nominal, gpu->ns_per_tick);
         track->approximate = true;
-        ittg_warn(loader, "When GPU work ran on %s is approximate, though its lengths are not: %s.",
-                  gpu->device,
-                  calibrated ? "the driver's clock calibration contradicts its timestamps"
-                             : "the driver offers no clock calibration");
+        ittg_loader_warn(loader,
+                         "When GPU work ran on %s is approximate, though its lengths are not: %s.",
+                         gpu->device,
+                         calibrated ? "the driver's clock calibration contradicts its timestamps"
+                                    : "the driver offers no clock calibration");
     }
     keep_within_bounds(&placement);
 
@@ -383,7 +384,8 @@ static void place_queue(struct ittg_loader *loader, struct ittg_queue *queue,
     g_free(placement.submissions);
 }
 
-/* Once for all: a search for each submit would be quadratic where submissions overlap. */
+/* Done for all submits in one pass: a search for each submit would be quadratic where submissions
+ * overlap. */
 static void note_gpu_lanes(struct ittg_loader *loader, const struct ittg_track *track)
 {
     for (uint32_t depth = 0; depth < track->lane_count; depth++) {
@@ -399,7 +401,7 @@ static void note_gpu_lanes(struct ittg_loader *loader, const struct ittg_track *
 }
 
 static void add_queue(struct ittg_loader *loader, struct ittg_writer *writer,
-                      struct ittg_queue *queue)
+                      struct ittg_loaded_queue *queue)
 {
     struct ittg_gpu_clock *gpu = g_tree_lookup(writer->gpu_clocks, GUINT_TO_POINTER(queue->clock));
     struct ittg_track track = {
@@ -411,7 +413,7 @@ static void add_queue(struct ittg_loader *loader, struct ittg_writer *writer,
     };
 
     if (!queue->name || (queue->work->len && !track.device))
-        ittg_note_undefined(loader, writer);
+        ittg_loader_note_undefined(loader, writer);
     if (queue->work->len && track.device)
         place_queue(loader, queue, gpu, &track);
     for (guint i = 0; i < queue->links->len; i++) {
@@ -423,10 +425,10 @@ static void add_queue(struct ittg_loader *loader, struct ittg_writer *writer,
     g_array_append_val(loader->tracks, track);
 }
 
-void ittg_place_gpu_work(struct ittg_loader *loader, struct ittg_writer *writer)
+void ittg_load_gpu_work(struct ittg_loader *loader, struct ittg_writer *writer)
 {
     for (GTreeNode *node = g_tree_node_first(writer->queues); node; node = g_tree_node_next(node)) {
-        struct ittg_queue *queue = g_tree_node_value(node);
+        struct ittg_loaded_queue *queue = g_tree_node_value(node);
         if (queue->links->len || queue->work->len)
             add_queue(loader, writer, queue);
     }

@@ -1,346 +1,178 @@
-/* The order of the steps that make a timeline. */
 #include "analysis/load/loader.h"
-#include "analysis/bulk.h"
-#include "analysis/code_map.h"
-#include "analysis/load/profile_loader.h"
-#include "analysis/query.h"
+
 #include "util/order.h"
 
 #include <string.h>
 
-static struct ittg_writer *writer_at(const struct ittg_loader *loader, guint index)
+const char *ittg_loader_keep_text(struct ittg_loader *loader, const char *text)
 {
-    return &g_array_index(loader->writers, struct ittg_writer, index);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_string_chunk_insert(loader->timeline->texts, valid);
 }
 
-static void find_writers(struct ittg_loader *loader)
+int ittg_loader_compare_names(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
-    const struct ittg_chunk_entry *chunks = loader->reader.chunks;
-    size_t count = loader->reader.chunk_count;
+    const struct ittg_name *a = left, *b = right;
+    return ITTG_COMPARE(a->category, b->category) ?: ITTG_COMPARE(a->number, b->number) ?: ITTG_COMPARE(a->flags, b->flags)
+               ?: strcmp(a->text, b->text) ?: strcmp(a->domain, b->domain);
+}
 
-    for (size_t first = 0, end; first < count; first = end) {
-        end = first + 1;
-        while (end < count && chunks[end].header.writer == chunks[first].header.writer)
-            end++;
-        struct ittg_writer writer = {.chunks = &chunks[first], .chunk_count = end - first};
-        ittg_read_definitions(loader, &writer);
-        g_array_append_val(loader->writers, writer);
+uint32_t ittg_loader_add_name(struct ittg_loader *loader, struct ittg_name name)
+{
+    uint32_t found = GPOINTER_TO_UINT(g_tree_lookup(loader->name_index, &name));
+    if (found)
+        return found - 1;
+
+    /* The key has the program's own bytes: made valid, two Latin-1 names may read the same. */
+    struct ittg_name *key = g_memdup2(&name, sizeof(name));
+    key->domain = g_string_chunk_insert(loader->timeline->texts, name.domain);
+    key->text = g_string_chunk_insert(loader->timeline->texts, name.text);
+
+    loader->misuses[ITTG_MISUSE_BAD_TEXT] +=
+        !g_utf8_validate(name.domain, -1, NULL) || !g_utf8_validate(name.text, -1, NULL);
+    name.domain = ittg_loader_keep_text(loader, name.domain);
+    name.text = ittg_loader_keep_text(loader, name.text);
+    g_array_append_val(loader->names, name);
+    g_tree_insert(loader->name_index, key, GUINT_TO_POINTER(loader->names->len));
+    return loader->names->len - 1;
+}
+
+/* One table serves all writers in turn: one each would let a small file claim gigabytes. */
+void ittg_loader_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer,
+                            bool bound)
+{
+    const uint32_t on_stacks = ittg_categories_at(ITTG_LOCATION_THREAD_STACK);
+
+    for (guint i = 0; i < writer->bindings->len; i++) {
+        const struct ittg_name_binding *binding =
+            &g_array_index(writer->bindings, struct ittg_name_binding, i);
+        const struct ittg_name *name = ittg_loader_name(loader, binding->name);
+        loader->name_by_id[binding->id] = bound ? binding->name + 1 : 0;
+        loader->stack_category_by_id[binding->id] =
+            bound ? on_stacks & ITTG_CATEGORY_BIT(name->category) : 0;
     }
 }
 
-/* A child that dies young has too few pairs to tell the counter's rate. Its parent has more. */
-static void share_cpu_rate(struct ittg_loader *loader)
+void ittg_loader_warn(struct ittg_loader *loader, const char *format, ...)
 {
-    struct ittg_clock *best = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
 
-    for (guint i = 0; i < loader->writers->len; i++) {
-        struct ittg_clock *clock = &writer_at(loader, i)->cpu_clock;
-        if (!best || ittg_clock_baseline_ns(clock) > ittg_clock_baseline_ns(best))
-            best = clock;
-    }
-    for (guint i = 0; i < loader->writers->len; i++)
-        ittg_clock_borrow_rate(&writer_at(loader, i)->cpu_clock, best);
-}
-
-static int compare_identities(const void *left, const void *right)
-{
-    const struct ittg_writer *a = left, *b = right;
-    return ITTG_COMPARE(a->identity, b->identity);
-}
-
-static int compare_processes(const void *left, const void *right)
-{
-    const struct ittg_writer *a = left, *b = right;
-    return ITTG_COMPARE(a->process, b->process);
-}
-
-static int compare_roles(const void *left, const void *right)
-{
-    const struct ittg_writer *a = left, *b = right;
-    return ITTG_COMPARE(a->observes, b->observes);
-}
-
-/* Leaves the writers of each process together, in the order of its execs. */
-static void find_processes(struct ittg_loader *loader)
-{
-    GTree *newest = g_tree_new(compare_identities);
-
-    ittg_sort(loader->writers, compare_roles);
-    for (guint i = 0; i < loader->writers->len; i++) {
-        struct ittg_writer *writer = writer_at(loader, i);
-        struct ittg_writer *replaced = writer->program ? g_tree_lookup(newest, writer) : NULL;
-        if (replaced) {
-            replaced->ended = true;
-            writer->process = replaced->process;
-        } else {
-            writer->process = loader->processes->len;
-            g_array_set_size(loader->processes, writer->process + 1);
-            loader->timeline->traced_process_count += !writer->observes;
-        }
-        const char *name = writer->observes ? "GPU counters" : writer->program;
-        g_array_index(loader->processes, struct ittg_process, writer->process) =
-            (struct ittg_process){writer->pid, name ?: ITTG_UNKNOWN_TEXT};
-        if (writer->program)
-            g_tree_insert(newest, writer, writer);
-    }
-    g_tree_unref(newest);
-    ittg_sort(loader->writers, compare_processes);
-}
-
-static void place_annotations(struct ittg_loader *loader, struct ittg_writer *writer)
-{
-    g_autoptr(GArray) loose_spans = ittg_place_loose_spans(loader, writer);
-
-    ittg_gather_waits(loader, writer, loose_spans);
-    ittg_resolve_remarks(loader, writer, loose_spans);
-    ittg_add_counter_tracks(loader, writer);
-    ittg_map_code(loader, writer);
-}
-
-static void read_processes(struct ittg_loader *loader)
-{
-    for (guint first = 0, end; first < loader->writers->len; first = end) {
-        uint32_t process = writer_at(loader, first)->process;
-        for (end = first; end < loader->writers->len; end++) {
-            if (writer_at(loader, end)->process != process)
-                break;
-            ittg_decode_threads(loader, writer_at(loader, end));
-        }
-        for (guint i = first; i < end; i++) {
-            ittg_place_gpu_work(loader, writer_at(loader, i));
-            ittg_pair_frames(loader, writer_at(loader, i));
-            place_annotations(loader, writer_at(loader, i));
-        }
+    g_autofree char *text = g_utf8_make_valid(raw, -1);
+    if (!g_tree_lookup(loader->warned, text)) {
+        g_tree_insert(loader->warned, text, text);
+        g_ptr_array_add(loader->warnings, g_steal_pointer(&text));
     }
 }
 
-static void *take_array(GArray *array, uint32_t *count)
+void ittg_loader_note_undefined(struct ittg_loader *loader, const struct ittg_writer *writer)
 {
-    *count = array->len;
-    return g_array_free(array, false);
+    struct ittg_reader *reader = &loader->reader;
+    /* A writer that is still running may have defined it after we read its definitions. */
+    bool may_be_live = reader->growing || !writer->ended;
+
+    loader->definitions_missing = true;
+    if (!may_be_live && !reader->cut && reader->header.stop_reason == ITTG_STOP_NONE)
+        ittg_reader_note_damage(reader, 0, "events refer to things that it does not define");
 }
 
-static int compare_arguments(const void *left, const void *right)
+void ittg_loader_note_gap(struct ittg_loader *loader, struct ittg_gap gap)
 {
-    const struct ittg_argument *a = left, *b = right;
-    return ittg_compare_places(&a->subject.place, &b->subject.place)
-               ?: ITTG_COMPARE(a->time_ns, b->time_ns);
+    if (gap.kind == ITTG_GAP_LOST && loader->reader.header.ring_slot_size)
+        gap.kind = ITTG_GAP_OVERWRITTEN;
+    g_array_append_val(loader->gaps, gap);
 }
 
-static int compare_links(const void *left, const void *right)
+static int compare_ids(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
-    const struct ittg_link *a = left, *b = right;
-    return ITTG_COMPARE(a->to_ns, b->to_ns);
+    return ITTG_COMPARE(GPOINTER_TO_UINT(left), GPOINTER_TO_UINT(right));
 }
 
-static void take_annotations(struct ittg_loader *loader)
+struct ittg_loaded_queue *ittg_writer_queue(struct ittg_writer *writer, uint32_t id)
 {
-    struct ittg_timeline *timeline = loader->timeline;
+    struct ittg_loaded_queue *queue = g_tree_lookup(writer->queues, GUINT_TO_POINTER(id));
 
-    ittg_sort(loader->arguments, compare_arguments);
-    ittg_sort(loader->links, compare_links);
-    timeline->arguments = take_array(loader->arguments, &timeline->argument_count);
-    timeline->links = take_array(loader->links, &timeline->link_count);
-    timeline->sync_objects = take_array(loader->sync_objects, &timeline->sync_object_count);
-    timeline->waits = take_array(loader->waits, &timeline->wait_count);
-}
-
-static int compare_submits(const void *left, const void *right, void *data)
-{
-    const struct ittg_submit *submits = data;
-    return ITTG_COMPARE(submits[*(const uint32_t *)left].submit_ns,
-                        submits[*(const uint32_t *)right].submit_ns);
-}
-
-static void renumber_submits(const struct ittg_track *track, const uint32_t *new_index)
-{
-    for (uint32_t i = 0; i < track->lane_count; i++) {
-        const struct ittg_lane *lane = &track->lanes[i];
-        for (struct ittg_span *span = lane->spans; span < lane->spans + lane->span_count; span++) {
-            if (span->submit != ITTG_NO_INDEX)
-                span->submit = new_index[span->submit];
-        }
+    if (!queue) {
+        queue = g_new0(struct ittg_loaded_queue, 1);
+        queue->links = g_array_new(false, false, sizeof(struct ittg_submit_link));
+        queue->work = g_array_new(false, false, sizeof(struct ittg_loaded_work));
+        queue->spans = g_array_new(false, false, sizeof(struct ittg_work_span));
+        g_tree_insert(writer->queues, GUINT_TO_POINTER(id), queue);
     }
+    return queue;
 }
 
-static void sort_submits(struct ittg_timeline *timeline)
+static void free_queue(void *data)
 {
-    uint32_t count = timeline->submit_count, in_order = 1;
-    while (in_order < count &&
-           timeline->submits[in_order - 1].submit_ns <= timeline->submits[in_order].submit_ns)
-        in_order++;
-    if (in_order >= count)
-        return;
+    struct ittg_loaded_queue *queue = data;
 
-    struct ittg_submit *unsorted = timeline->submits;
-    uint32_t *old_index = g_new(uint32_t, count);
-    uint32_t *new_index = g_new(uint32_t, count);
-    bool *linked = g_new0(bool, timeline->track_count);
-
-    for (uint32_t i = 0; i < count; i++)
-        old_index[i] = i;
-    g_qsort_with_data(old_index, (int)count, sizeof(*old_index), compare_submits, unsorted);
-    timeline->submits = g_new(struct ittg_submit, count);
-    for (uint32_t i = 0; i < count; i++) {
-        timeline->submits[i] = unsorted[old_index[i]];
-        new_index[old_index[i]] = i;
-        linked[unsorted[i].thread] = linked[unsorted[i].queue] = true;
-    }
-    for (uint32_t i = 0; i < timeline->track_count; i++) {
-        if (linked[i])
-            renumber_submits(&timeline->tracks[i], new_index);
-    }
-    g_free(linked);
-    g_free(new_index);
-    g_free(old_index);
-    g_free(unsorted);
+    g_array_unref(queue->links);
+    g_array_unref(queue->work);
+    g_array_unref(queue->spans);
+    g_free(queue);
 }
 
-static void include_time(struct ittg_timeline *timeline, int64_t begin_ns, int64_t end_ns)
+static void free_gpu_clock(void *data)
 {
-    timeline->begin_ns = MIN(timeline->begin_ns, begin_ns);
-    timeline->end_ns = MAX(timeline->end_ns, end_ns);
+    struct ittg_gpu_clock *clock = data;
+
+    ittg_clock_clear(&clock->clock);
+    g_free(clock);
 }
 
-static void find_extent(struct ittg_timeline *timeline, int64_t created_ns)
+void ittg_writer_init(struct ittg_writer *writer)
 {
-    timeline->begin_ns = INT64_MAX;
-    timeline->end_ns = INT64_MIN;
-
-    for (uint32_t t = 0; t < timeline->track_count; t++) {
-        const struct ittg_track *track = &timeline->tracks[t];
-        for (uint32_t i = 0; i < track->lane_count; i++) {
-            const struct ittg_lane *lane = &track->lanes[i];
-            include_time(timeline, lane->spans->begin_ns, lane->spans[lane->span_count - 1].end_ns);
-        }
-        if (track->counter)
-            include_time(timeline, ittg_sample_time(track->counter, 0),
-                         ittg_sample_time(track->counter, track->counter->samples.count - 1));
-        if (track->instant_count)
-            include_time(timeline, track->instants->time_ns,
-                         track->instants[track->instant_count - 1].time_ns);
-    }
-    for (uint32_t t = 0; t < timeline->profile->thread_count; t++) {
-        const struct ittg_sampled_thread *thread = &timeline->profile->threads[t];
-        if (thread->sample_count)
-            include_time(timeline, thread->samples->time_ns,
-                         thread->samples[thread->sample_count - 1].time_ns);
-        if (thread->state_count)
-            include_time(timeline, thread->states->begin_ns,
-                         thread->states[thread->state_count - 1].end_ns);
-    }
-    size_t code_count;
-    const struct ittg_code_range *code = ittg_code_ranges(timeline, &code_count);
-    for (size_t i = 0; i < code_count && timeline->events == 0; i++)
-        include_time(timeline, code[i].load_ns, code[i].load_ns);
-    for (uint32_t s = 0; s < timeline->series_count; s++) {
-        const struct ittg_series *series = &timeline->series[s];
-        for (size_t i = 0; i < series->frame_count; i++)
-            include_time(timeline, series->frames[i].begin_ns, series->frames[i].end_ns);
-    }
-    if (timeline->begin_ns > timeline->end_ns)
-        timeline->begin_ns = timeline->end_ns = created_ns;
+    writer->pid = writer->chunks[0].header.pid;
+    writer->bindings = g_array_new(false, false, sizeof(struct ittg_name_binding));
+    writer->gpu_clocks = g_tree_new_full(compare_ids, NULL, NULL, free_gpu_clock);
+    writer->queues = g_tree_new_full(compare_ids, NULL, NULL, free_queue);
+    writer->edges = g_array_new(false, false, sizeof(struct ittg_loaded_frame_edge));
+    writer->periods = g_array_new(false, false, sizeof(struct ittg_intact_period));
+    writer->async_edges = g_array_new(false, false, sizeof(struct ittg_async_edge));
+    writer->metadata = g_array_new(false, false, sizeof(struct ittg_metadata));
+    writer->pause_times = g_array_new(false, false, sizeof(int64_t));
+    writer->counters = g_tree_new_full(compare_ids, NULL, NULL, g_free);
 }
 
-static void start_loading(struct ittg_loader *loader)
+void ittg_writer_clear(struct ittg_writer *writer)
 {
-    loader->timeline = g_new0(struct ittg_timeline, 1);
-    loader->timeline->texts = g_string_chunk_new(4096);
-    loader->writers = g_array_new(false, false, sizeof(struct ittg_writer));
-    loader->names = g_array_new(false, false, sizeof(struct ittg_name));
-    loader->processes = g_array_new(false, false, sizeof(struct ittg_process));
-    loader->tracks = g_array_new(false, false, sizeof(struct ittg_track));
-    loader->submits = g_array_new(false, false, sizeof(struct ittg_submit));
-    loader->arguments = g_array_new(false, false, sizeof(struct ittg_argument));
-    loader->links = g_array_new(false, false, sizeof(struct ittg_link));
-    loader->sync_objects = g_array_new(false, false, sizeof(struct ittg_sync_object));
-    loader->waits = g_array_new(false, false, sizeof(struct ittg_wait));
-    loader->gaps = g_array_new(false, false, sizeof(struct ittg_gap));
-    loader->timeline->code = ittg_code_map_new();
-    loader->listed_notes = g_ptr_array_new();
-    loader->frames = g_array_new(false, false, sizeof(struct ittg_loose_frame));
-    loader->name_index = g_tree_new_full(ittg_compare_names, NULL, g_free, NULL);
-    loader->name_by_id = g_new0(uint32_t, ITTG_MAX_ID + 1);
-    loader->stack_category_by_id = g_new0(uint32_t, ITTG_MAX_ID + 1);
-    loader->warnings = g_ptr_array_new();
-    loader->warned = g_tree_new((GCompareFunc)strcmp);
+    ittg_clock_clear(&writer->cpu_clock);
+    g_array_unref(writer->bindings);
+    g_tree_unref(writer->thread_names);
+    g_tree_unref(writer->gpu_clocks);
+    g_tree_unref(writer->queues);
+    g_array_unref(writer->edges);
+    g_array_unref(writer->periods);
+    g_array_unref(writer->async_edges);
+    g_array_unref(writer->metadata);
+    g_array_unref(writer->pause_times);
+    g_tree_unref(writer->counters);
 }
 
-static void finish_loading(struct ittg_loader *loader)
+int64_t ittg_writer_next_pause_ns(const struct ittg_writer *writer, int64_t ns)
 {
-    for (guint i = 0; i < loader->writers->len; i++)
-        ittg_writer_clear(writer_at(loader, i));
-    g_array_unref(loader->writers);
-    g_array_unref(loader->frames);
-    g_ptr_array_unref(loader->listed_notes);
-    g_tree_unref(loader->name_index);
-    g_free(loader->name_by_id);
-    g_free(loader->stack_category_by_id);
-    g_tree_unref(loader->warned);
+    const GArray *times = writer->pause_times;
+    size_t next = ittg_lower_bound(times->data, times->len, sizeof(ns), &ns, ittg_compare_times);
+    return next < times->len ? g_array_index(times, int64_t, next) : INT64_MAX;
 }
 
-struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool live,
-                                       int64_t horizon_ns)
+bool ittg_writer_lost_nothing(const struct ittg_writer *writer, uint32_t begin_period,
+                              int64_t begin_ns, uint32_t end_period, int64_t end_ns)
 {
-    struct ittg_loader loader = {.reader = *reader, .horizon_ns = horizon_ns};
-
-    ittg_prepare_for_bulk();
-    start_loading(&loader);
-    loader.timeline->live = live;
-    loader.timeline->trimmed = horizon_ns != INT64_MIN;
-    find_writers(&loader);
-    share_cpu_rate(&loader);
-    find_processes(&loader);
-    read_processes(&loader);
-    ittg_code_map_finish(loader.timeline->code);
-    ittg_load_profile(&loader);
-
-    struct ittg_timeline *timeline = loader.timeline;
-    timeline->names = take_array(loader.names, &timeline->name_count);
-    timeline->processes = take_array(loader.processes, &timeline->process_count);
-    timeline->tracks = take_array(loader.tracks, &timeline->track_count);
-    timeline->submits = take_array(loader.submits, &timeline->submit_count);
-    take_annotations(&loader);
-    sort_submits(timeline);
-    ittg_build_series(&loader);
-    find_extent(timeline, ittg_stored_ns(loader.reader.header.created_ns));
-    timeline->begin_ns = CLAMP(horizon_ns, timeline->begin_ns, timeline->end_ns);
-    ittg_settle_gaps(&loader);
-    ittg_warn_of_untidiness(&loader);
-    ittg_judge_health(&loader);
-    finish_loading(&loader);
-    if (loader.reader.cancelled)
-        g_clear_pointer(&timeline, ittg_timeline_free);
-    return timeline;
+    const struct ittg_intact_period *periods =
+        (const struct ittg_intact_period *)writer->periods->data;
+    return begin_period == end_period ||
+           (periods[begin_period].end_ns >= end_ns && periods[end_period].begin_ns <= begin_ns);
 }
 
-void ittg_set_reader_error(GError **error, const char *path, const char *cause)
+int ittg_key_compare(const struct ittg_key *a, const struct ittg_key *b)
 {
-    g_autofree char *name = g_utf8_make_valid(path, -1);
-    g_set_error(error, ITTG_ERROR, 0, "%s: %s", name, cause);
+    return ITTG_COMPARE(a->parts[0], b->parts[0]) ?: ITTG_COMPARE(a->parts[1], b->parts[1]) ?: ITTG_COMPARE(a->parts[2], b->parts[2]);
 }
 
-struct ittg_timeline *ittg_timeline_load_watched(const char *path,
-                                                 const struct ittg_watcher *watcher, GError **error)
+int ittg_record_time_compare(const struct ittg_record_time *a, const struct ittg_record_time *b)
 {
-    struct ittg_reader reader;
-    struct ittg_timeline *timeline = NULL;
-    char cause[ITTG_READER_ERROR_SIZE];
-
-    if (!ittg_reader_open_header(&reader, path, cause)) {
-        ittg_set_reader_error(error, path, cause);
-        return NULL;
-    }
-    reader.watcher = *watcher;
-    if (ittg_reader_scan(&reader, NULL, 0, cause))
-        timeline = ittg_load_chunks(&reader, false, INT64_MIN);
-    else
-        ittg_set_reader_error(error, path, cause);
-    ittg_reader_close(&reader);
-    return timeline;
-}
-
-struct ittg_timeline *ittg_timeline_load(const char *path, GError **error)
-{
-    return ittg_timeline_load_watched(path, &(struct ittg_watcher){0}, error);
+    return ITTG_COMPARE(a->ns, b->ns) ?: ITTG_COMPARE(a->order, b->order);
 }

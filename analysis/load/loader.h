@@ -1,10 +1,4 @@
-/*
- * What the steps of ittg_timeline_load share. Private to analysis/.
- *
- * The first pass reads every writer's definitions and fits its clocks. The second, a process at a
- * time, decodes threads and then places what they reported: spans that are not on a stack,
- * counters, code and GPU work. Frames come last.
- */
+/* The state that the steps of a load share. Private to analysis/load/, and used by one thread. */
 #ifndef ITTG_ANALYSIS_LOAD_LOADER_H
 #define ITTG_ANALYSIS_LOAD_LOADER_H
 
@@ -12,8 +6,6 @@
 #include "analysis/load/clock.h"
 #include "analysis/timeline.h"
 #include "capture/reader.h"
-
-#define ITTG_UNKNOWN_TEXT "(unknown)"
 
 struct ittg_gpu_clock {
     struct ittg_clock clock;
@@ -23,13 +15,14 @@ struct ittg_gpu_clock {
     uint32_t valid_bits;
 };
 
+/* One SUBMIT record. */
 struct ittg_submit_link {
     uint32_t number;
     uint32_t submit; /* Into the loader's submits. */
 };
 
 /* One WORK record. */
-struct ittg_work {
+struct ittg_loaded_work {
     int64_t submitted_ns;
     int64_t seen_ns;
     uint32_t number;
@@ -37,34 +30,36 @@ struct ittg_work {
     uint32_t span_count;
 };
 
-struct ittg_queue {
+struct ittg_loaded_queue {
     const char *name;  /* NULL until its record is read. */
     bool skipped;      /* Its kind is one that a later release adds. */
     bool starts_early; /* Its work may start before the call that submits it. */
     uint32_t clock;
     uint32_t valid_bits;
     GArray *links; /* Of struct ittg_submit_link. */
-    GArray *work;  /* Of struct ittg_work. */
+    GArray *work;  /* Of struct ittg_loaded_work. */
     GArray *spans; /* Of struct ittg_work_span, whose names index the timeline's. */
 };
 
 /* A time in which none of a thread's events is missing. */
-struct ittg_stretch {
+struct ittg_intact_period {
     int64_t begin_ns;
     int64_t end_ns;
 };
 
-struct ittg_edge {
+/* One FRAME_EDGE record. */
+struct ittg_loaded_frame_edge {
     struct ittg_frame_key key;
     int64_t ns;
     uint32_t series; /* Into names. */
     enum ittg_frame_edge edge;
     uint32_t pauses;
-    uint32_t thread;  /* Into tracks. */
-    uint32_t stretch; /* Into its writer's stretches. */
+    uint32_t thread; /* Into tracks. */
+    uint32_t period; /* Into its writer's periods. */
 };
 
-struct ittg_loose_frame {
+/* A frame that is not yet in its series. */
+struct ittg_paired_frame {
     int64_t begin_ns;
     int64_t end_ns;
     uint32_t process;
@@ -76,28 +71,28 @@ struct ittg_loose_frame {
 };
 
 /* When a record was written. Records of one thread that share a time keep their order. */
-struct ittg_moment {
+struct ittg_record_time {
     int64_t ns;
     uint32_t order;
     uint32_t thread; /* Into tracks. */
 };
 
 /* One EDGE record. */
-struct ittg_loose_edge {
+struct ittg_async_edge {
     struct ittg_key key;
-    struct ittg_moment written;
+    struct ittg_record_time written;
     int64_t ns;
     uint32_t name; /* Both into names, or ITTG_NO_INDEX. */
     uint32_t track;
-    uint32_t stretch; /* Into its writer's stretches. */
+    uint32_t period; /* Into its writer's periods. */
     uint16_t pauses;
     uint8_t kind, pairing, scope;
 };
 
 /* A span or an instant that edges make. */
-struct ittg_loose_span {
-    const struct ittg_loose_edge *begin;
-    const struct ittg_loose_edge *end; /* NULL if it is open or an instant. */
+struct ittg_async_span {
+    const struct ittg_async_edge *begin;
+    const struct ittg_async_edge *end; /* NULL if it is open or an instant. */
     struct ittg_span span;
     struct ittg_share share;
     uint32_t parent; /* While edges are paired: the span that holds it, or ITTG_NO_INDEX. */
@@ -106,22 +101,24 @@ struct ittg_loose_span {
 };
 
 /* One ARGUMENT, IDENTITY or LINK record. */
-struct ittg_remark {
+struct ittg_metadata {
     enum ittg_record_kind kind;
     enum ittg_subject_kind subject_kind;
-    struct ittg_subject subject; /* Unless that kind has a key. */
+    struct ittg_subject subject; /* For a kind with a key, it is found later. */
     struct ittg_key key;
     struct ittg_key id;
-    struct ittg_moment written;
+    struct ittg_record_time written;
     uint32_t name;
     const char *value;
 };
 
+/* What one of a writer's ids stands for. */
 struct ittg_name_binding {
     uint32_t id;
     uint32_t name; /* Into names. */
 };
 
+/* One process image, from a fork or an exec to the next. */
 struct ittg_writer {
     const struct ittg_chunk_entry *chunks; /* Its definitions, then its threads'. */
     size_t chunk_count;
@@ -137,28 +134,28 @@ struct ittg_writer {
     int64_t last_ns; /* The last time at which it is known to have been alive. */
 
     struct ittg_clock cpu_clock;
-    GArray *bindings;    /* Of struct ittg_name_binding. */
-    GTree *thread_names; /* See ittg_take_thread_name. */
-    GTree *gpu_clocks;   /* Id to struct ittg_gpu_clock. */
-    GTree *queues;       /* Id to struct ittg_queue. */
-    GArray *edges;       /* Of struct ittg_edge. */
-    GArray *stretches;   /* Of struct ittg_stretch. */
-    GArray *loose_edges; /* Of struct ittg_loose_edge. */
-    GArray *remarks;     /* Of struct ittg_remark. */
-    GArray *pause_times; /* Of int64_t: when pauses began, as far as the file tells. */
-    GTree *counters;     /* counters.c's. */
-    GArray *code_events; /* code.c's, or NULL. */
-    uint32_t record_count;
+    GArray *bindings;      /* Of struct ittg_name_binding. */
+    GTree *thread_names;   /* See ittg_load_thread_name. */
+    GTree *gpu_clocks;     /* Id to struct ittg_gpu_clock. */
+    GTree *queues;         /* Id to struct ittg_loaded_queue. */
+    GArray *edges;         /* Of struct ittg_loaded_frame_edge. */
+    GArray *periods;       /* Of struct ittg_intact_period. */
+    GArray *async_edges;   /* Of struct ittg_async_edge. */
+    GArray *metadata;      /* Of struct ittg_metadata. */
+    GArray *pause_times;   /* Of int64_t: when pauses began, as far as the file tells. */
+    GTree *counters;       /* A name to its samples so far. Only counters.c looks inside. */
+    GArray *code_events;   /* Of struct ittg_code_event, or NULL. */
+    uint32_t record_count; /* So far. It orders the records that share a time. */
 };
 
 /* What a program did that the user is told of, beside unmatched ends. */
-enum ittg_untidy {
-    ITTG_UNTIDY_NULL_ID,
-    ITTG_UNTIDY_REUSED_ID,
-    ITTG_UNTIDY_UNKNOWN_ID,
-    ITTG_UNTIDY_BAD_TIME,
-    ITTG_UNTIDY_BAD_TEXT,
-    ITTG_UNTIDY_KINDS,
+enum ittg_misuse {
+    ITTG_MISUSE_NULL_ID,
+    ITTG_MISUSE_REUSED_ID,
+    ITTG_MISUSE_UNKNOWN_ID,
+    ITTG_MISUSE_BAD_TIME,
+    ITTG_MISUSE_BAD_TEXT,
+    ITTG_MISUSE_KINDS,
 };
 
 /* Look-ups use trees and not hash tables, which a crafted file could flood. */
@@ -177,7 +174,7 @@ struct ittg_loader {
     GArray *sync_objects;
     GArray *waits;
     GArray *gaps;
-    GArray *frames; /* Of struct ittg_loose_frame. */
+    GArray *frames; /* Of struct ittg_paired_frame. */
 
     GTree *name_index;              /* A struct ittg_name to its index plus one. */
     uint32_t *name_by_id;           /* For the writer being decoded: an index plus one, or zero. */
@@ -187,109 +184,52 @@ struct ittg_loader {
     GTree *warned;
     uint64_t unmatched_ends;
     uint64_t cut_spans;
-    uint64_t untidy[ITTG_UNTIDY_KINDS];
-    GPtrArray *listed_notes; /* untidy.c's. */
+    uint64_t misuses[ITTG_MISUSE_KINDS];
+    GPtrArray *listed_notes; /* Only usage_warnings.c looks inside. */
     bool definitions_missing;
 };
 
-/* loader.c */
+static inline struct ittg_name *ittg_loader_name(const struct ittg_loader *loader, uint32_t index)
+{
+    return &g_array_index(loader->names, struct ittg_name, index);
+}
 
-/* Of the chunks that the reader has found. NULL if its watcher ends the load. */
-struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool live,
-                                       int64_t horizon_ns);
-
-/* Names the file before the reader's phrase. */
-void ittg_set_reader_error(GError **error, const char *path, const char *cause);
-
-/* definitions.c */
-
-/* The timeline's copy of `text`, made valid UTF-8. */
-const char *ittg_keep_text(struct ittg_loader *loader, const char *text);
-uint32_t ittg_intern_name(struct ittg_loader *loader, struct ittg_name name);
-int ittg_compare_names(const void *left, const void *right, void *unused);
-
-/* Fills in a writer that has only its chunks, and fits its clocks. */
-void ittg_read_definitions(struct ittg_loader *loader, struct ittg_writer *writer);
-void ittg_writer_clear(struct ittg_writer *writer);
-
-/* Made on first use. */
-struct ittg_queue *ittg_writer_queue(struct ittg_writer *writer, uint32_t id);
-
-/* NULL if it has none. Ask for a writer's threads in order. */
-const char *ittg_take_thread_name(struct ittg_writer *writer, uint32_t thread, uint32_t tid);
-
-/* threads.c: adds a track for each thread, and gathers submits, GPU work and frame edges. */
-void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer);
+/* Returns the index of the name. The texts are copied. */
+uint32_t ittg_loader_add_name(struct ittg_loader *loader, struct ittg_name name);
+int ittg_loader_compare_names(const void *left, const void *right, void *unused);
 
 /* Fills in `name_by_id` for a writer, or clears it again. */
-void ittg_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer, bool bound);
+void ittg_loader_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer,
+                            bool bound);
 
-/* The first time from `ns` on at which a pause is known to have begun; else INT64_MAX. */
-int64_t ittg_next_pause_ns(const struct ittg_writer *writer, int64_t ns);
+/* The timeline's copy of `text`, made valid UTF-8. */
+const char *ittg_loader_keep_text(struct ittg_loader *loader, const char *text);
 
-/* loose_spans.c: pairs the edges and adds their tracks. A new array of struct ittg_loose_span. */
-GArray *ittg_place_loose_spans(struct ittg_loader *loader, struct ittg_writer *writer);
-int ittg_compare_keys(const struct ittg_key *a, const struct ittg_key *b);
-int ittg_compare_moments(const struct ittg_moment *a, const struct ittg_moment *b);
-
-/* waits.c: adds the objects that were waited for, and links their releases to the waits. */
-void ittg_gather_waits(struct ittg_loader *loader, const struct ittg_writer *writer,
-                       const GArray *loose_spans);
-
-/* remarks.c: finds what each is about, and adds arguments and links. */
-void ittg_resolve_remarks(struct ittg_loader *loader, const struct ittg_writer *writer,
-                          const GArray *loose_spans);
-
-/* counters.c */
-void ittg_add_sample(struct ittg_writer *writer, uint32_t name, uint32_t unit,
-                     struct ittg_sample sample);
-void ittg_add_counter_tracks(struct ittg_loader *loader, struct ittg_writer *writer);
-
-/* code.c. The first is false for a malformed record. */
-bool ittg_read_code(struct ittg_loader *loader, struct ittg_writer *writer,
-                    struct ittg_event *event);
-void ittg_map_code(struct ittg_loader *loader, struct ittg_writer *writer);
-
-/* experiments.c: takes any definition. False if it is one of the experiments' and malformed. */
-bool ittg_read_experiment(struct ittg_loader *loader, struct ittg_event *event);
-
-/* gaps.c. A noted gap may overlap others, and reach beyond the timeline. They are settled once the
- * timeline has its series and its extent. */
-void ittg_note_gap(struct ittg_loader *loader, struct ittg_gap gap);
-void ittg_settle_gaps(struct ittg_loader *loader);
-
-/* untidy.c */
-
-/* Notes that share a text and have items become one warning. */
-void ittg_take_note(struct ittg_loader *loader, const char *text, const char *item);
-void ittg_warn_of_untidiness(struct ittg_loader *loader);
-
-/* gpu_work.c: adds a track for each queue that was used. */
-void ittg_place_gpu_work(struct ittg_loader *loader, struct ittg_writer *writer);
-
-/* early_work.c: by submit, how much of its GPU time may be a wait for commands. To be freed. */
-int64_t *ittg_find_doubtful_work(const struct ittg_timeline *timeline);
-
-/* frames.c */
-
-/* Across a gap, two edges may be far apart, and must not be taken for one long frame or span. */
-bool ittg_nothing_lost(const struct ittg_writer *writer, uint32_t begin_stretch, int64_t begin_ns,
-                       uint32_t end_stretch, int64_t end_ns);
-void ittg_pair_frames(struct ittg_loader *loader, struct ittg_writer *writer);
-
-/* Once the timeline has its names, tracks and submits. */
-void ittg_build_series(struct ittg_loader *loader);
-
-/* frame_commands.c: sets each frame's draws and dispatches. */
-void ittg_count_frame_commands(struct ittg_timeline *timeline);
-
-/* health.c */
-void ittg_warn(struct ittg_loader *loader, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds a sentence for the user, unless it is there already. */
+void ittg_loader_warn(struct ittg_loader *loader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The writer uses a name, track or clock that the file does not define. */
-void ittg_note_undefined(struct ittg_loader *loader, const struct ittg_writer *writer);
+void ittg_loader_note_undefined(struct ittg_loader *loader, const struct ittg_writer *writer);
 
-/* Sets `complete`, `damaged`, `lost_events` and `warnings`. */
-void ittg_judge_health(struct ittg_loader *loader);
+/* The gap may overlap others, and reach beyond the timeline. */
+void ittg_loader_note_gap(struct ittg_loader *loader, struct ittg_gap gap);
+
+/* Call it on a writer that is all zero but for its chunks. */
+void ittg_writer_init(struct ittg_writer *writer);
+void ittg_writer_clear(struct ittg_writer *writer);
+
+/* The queue is made on first use. */
+struct ittg_loaded_queue *ittg_writer_queue(struct ittg_writer *writer, uint32_t id);
+
+/* The first time from `ns` on at which a pause is known to have begun; else INT64_MAX. */
+int64_t ittg_writer_next_pause_ns(const struct ittg_writer *writer, int64_t ns);
+
+/* Whether the file has all that both threads wrote between two edges. If not, the two may be far
+ * apart, and must not be taken for one long frame or span. */
+bool ittg_writer_lost_nothing(const struct ittg_writer *writer, uint32_t begin_period,
+                              int64_t begin_ns, uint32_t end_period, int64_t end_ns);
+
+int ittg_key_compare(const struct ittg_key *a, const struct ittg_key *b);
+int ittg_record_time_compare(const struct ittg_record_time *a, const struct ittg_record_time *b);
 
 #endif

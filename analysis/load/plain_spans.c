@@ -23,8 +23,8 @@ static void mark_open(struct decoder *decoder, size_t first)
     }
 }
 
-const uint32_t *ittg_read_plain_spans(struct decoder *decoder, const uint32_t *next,
-                                      const uint32_t *end)
+const uint32_t *ittg_decoder_read_plain_spans(struct decoder *decoder, const uint32_t *next,
+                                              const uint32_t *end)
 {
     if (next == end || (*next & TAG_MASK) < ITTG_TAG_SHORT_BEGIN || decoder->unlisted)
         return next;
@@ -63,7 +63,7 @@ const uint32_t *ittg_read_plain_spans(struct decoder *decoder, const uint32_t *n
 
         next += words;
         ticks = event_ticks;
-        now_ns = MAX(now_ns, ittg_segment_ns(&segment, ticks));
+        now_ns = MAX(now_ns, ittg_clock_segment_ns(&segment, ticks));
         depth += begins - ends;
         lane->count = index + 1;
         lane->categories |= category_bit & begin_mask;

@@ -2,27 +2,26 @@
  * Each reader is false for a malformed record, and skips one that only a later release knows. */
 #include "analysis/load/decoder.h"
 #include "analysis/text.h"
-#include "capture/format.h"
 
 #include <math.h>
 
 /* A time of the program's that is further than this from the recording is on some other clock. */
 #define TIME_TOLERANCE_NS (INT64_C(3600) * 1000000000)
 
-uint32_t ittg_unknown_name(struct decoder *decoder, enum ittg_category category)
+uint32_t ittg_decoder_unknown_name(struct decoder *decoder, enum ittg_category category)
 {
     struct ittg_name name = {
         .category = category, .domain = ITTG_UNKNOWN_TEXT, .text = ITTG_UNKNOWN_TEXT};
 
-    ittg_note_undefined(decoder->loader, decoder->writer);
-    return ittg_intern_name(decoder->loader, name);
+    ittg_loader_note_undefined(decoder->loader, decoder->writer);
+    return ittg_loader_add_name(decoder->loader, name);
 }
 
 /* The name with this id, if it has that category; else a placeholder. */
 static uint32_t name_of(struct decoder *decoder, uint32_t id, enum ittg_category category)
 {
     return category_of(decoder, id) == category ? decoder->loader->name_by_id[id] - 1
-                                                : ittg_unknown_name(decoder, category);
+                                                : ittg_decoder_unknown_name(decoder, category);
 }
 
 static bool read_instant(struct decoder *decoder, struct ittg_event *event)
@@ -51,13 +50,13 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
         return false;
     if (record.edge > ITTG_FRAME_BEGAN || is_skipped(decoder, record.series))
         return true;
-    struct ittg_edge edge = {
+    struct ittg_loaded_frame_edge edge = {
         .ns = record_ns(decoder, record.ticks),
         .series = name_of(decoder, record.series, ITTG_CATEGORY_SERIES),
         .edge = record.edge,
         .pauses = record.pauses,
         .thread = decoder->loader->tracks->len,
-        .stretch = decoder->writer->stretches->len - 1,
+        .period = decoder->writer->periods->len - 1,
     };
     decoder->last_edge_ns = MAX(decoder->last_edge_ns, edge.ns);
     ittg_event_take(event, &edge.key, sizeof(edge.key)); /* A key of zeros is left out. */
@@ -76,14 +75,14 @@ static int64_t given_ns(struct decoder *decoder, uint64_t stored_ns, int64_t wri
         return ns;
     if (ns >= created_ns - TIME_TOLERANCE_NS && ns <= decoder->writer->last_ns + TIME_TOLERANCE_NS)
         return ns;
-    decoder->loader->untidy[ITTG_UNTIDY_BAD_TIME]++;
+    decoder->loader->misuses[ITTG_MISUSE_BAD_TIME]++;
     return written_ns;
 }
 
 static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_whole_frame_record record;
-    const GArray *stretches = decoder->writer->stretches;
+    const GArray *periods = decoder->writer->periods;
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
@@ -92,10 +91,10 @@ static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
         given_ns(decoder, record.end_ns, ITTG_NO_TIME) == ITTG_NO_TIME)
         return true;
     if (record.end_ns < record.begin_ns) {
-        decoder->loader->untidy[ITTG_UNTIDY_BAD_TIME]++;
+        decoder->loader->misuses[ITTG_MISUSE_BAD_TIME]++;
         return true;
     }
-    struct ittg_loose_frame frame = {
+    struct ittg_paired_frame frame = {
         .begin_ns = ittg_stored_ns(record.begin_ns),
         .end_ns = ittg_stored_ns(record.end_ns),
         .process = decoder->writer->process,
@@ -103,7 +102,7 @@ static bool read_whole_frame(struct decoder *decoder, struct ittg_event *event)
         .thread = decoder->loader->tracks->len,
         .pauses = (uint16_t)record.pauses,
         .whole_since_ns =
-            g_array_index(stretches, struct ittg_stretch, stretches->len - 1).begin_ns,
+            g_array_index(periods, struct ittg_intact_period, periods->len - 1).begin_ns,
     };
     g_array_append_val(decoder->loader->frames, frame);
     decoder->event_count += 2;
@@ -136,7 +135,7 @@ static bool read_submit(struct decoder *decoder, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    struct ittg_queue *queue = ittg_writer_queue(decoder->writer, record.track);
+    struct ittg_loaded_queue *queue = ittg_writer_queue(decoder->writer, record.track);
     struct ittg_span *call = newest_span(decoder);
     if (!call || queue->skipped)
         return true; /* Without its call, the GPU work still shows. */
@@ -182,10 +181,10 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
     if (!ittg_event_take(event, &record, sizeof(record)) || event->payload_size % sizeof(span))
         return false;
 
-    struct ittg_queue *queue = ittg_writer_queue(decoder->writer, record.track);
+    struct ittg_loaded_queue *queue = ittg_writer_queue(decoder->writer, record.track);
     if (queue->skipped)
         return true;
-    struct ittg_work work = {
+    struct ittg_loaded_work work = {
         .submitted_ns = record_ns(decoder, record.submitted_ticks),
         .seen_ns = record_ns(decoder, record.seen_ticks),
         .number = record.number,
@@ -205,10 +204,10 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
     return true;
 }
 
-static struct ittg_moment moment_of(struct decoder *decoder, uint64_t ticks)
+static struct ittg_record_time time_of(struct decoder *decoder, uint64_t ticks)
 {
-    return (struct ittg_moment){record_ns(decoder, ticks), decoder->writer->record_count++,
-                                decoder->loader->tracks->len};
+    return (struct ittg_record_time){record_ns(decoder, ticks), decoder->writer->record_count++,
+                                     decoder->loader->tracks->len};
 }
 
 static bool read_counter(struct decoder *decoder, struct ittg_event *event)
@@ -230,8 +229,8 @@ static bool read_counter(struct decoder *decoder, struct ittg_event *event)
     };
     if (sample.type == ITTG_VALUE_REAL && !isfinite(sample.value.real))
         sample.type = ITTG_VALUE_NONE;
-    ittg_add_sample(decoder->writer, name_of(decoder, record.name, ITTG_CATEGORY_COUNTER),
-                    name_of(decoder, record.unit, ITTG_CATEGORY_UNIT), sample);
+    ittg_load_counter_sample(decoder->writer, name_of(decoder, record.name, ITTG_CATEGORY_COUNTER),
+                             name_of(decoder, record.unit, ITTG_CATEGORY_UNIT), sample);
     decoder->event_count++;
     return true;
 }
@@ -267,11 +266,11 @@ static bool read_edge(struct decoder *decoder, struct ittg_event *event)
     if (of_wait ? record.kind == ITTG_EDGE_POINT : record.kind > ITTG_EDGE_POINT)
         return false;
 
-    struct ittg_loose_edge edge = {
-        .written = moment_of(decoder, record.ticks),
+    struct ittg_async_edge edge = {
+        .written = time_of(decoder, record.ticks),
         .name = edge_name(decoder, &record),
         .track = record.track ? name_of(decoder, record.track, ITTG_CATEGORY_TRACK) : ITTG_NO_INDEX,
-        .stretch = decoder->writer->stretches->len - 1,
+        .period = decoder->writer->periods->len - 1,
         .pauses = record.pauses,
         .kind = record.kind,
         .pairing = record.pairing,
@@ -279,7 +278,7 @@ static bool read_edge(struct decoder *decoder, struct ittg_event *event)
     };
     edge.ns = record.ns ? given_ns(decoder, record.ns, edge.written.ns) : edge.written.ns;
     ittg_event_take(event, &edge.key, MIN(event->payload_size, sizeof(edge.key)));
-    g_array_append_val(decoder->writer->loose_edges, edge);
+    g_array_append_val(decoder->writer->async_edges, edge);
     decoder->last_edge_ns = MAX(decoder->last_edge_ns, edge.written.ns);
     decoder->event_count++;
     return true;
@@ -311,7 +310,7 @@ static const char *read_value(struct decoder *decoder, struct ittg_event *event,
 {
     if (type == ITTG_VALUE_TEXT) {
         const char *text = ittg_event_take_text(event);
-        return text ? ittg_keep_text(decoder->loader, text) : NULL;
+        return text ? ittg_loader_keep_text(decoder->loader, text) : NULL;
     }
     if (type == ITTG_VALUE_NONE)
         return NULL;
@@ -320,10 +319,10 @@ static const char *read_value(struct decoder *decoder, struct ittg_event *event,
     for (union ittg_number number; ittg_event_take(event, &number, sizeof(number));)
         g_string_append_printf(list, "%s%s", list->len ? ", " : "",
                                ittg_format_exactly(type, number).text);
-    return ittg_keep_text(decoder->loader, list->str);
+    return ittg_loader_keep_text(decoder->loader, list->str);
 }
 
-static bool read_remark(struct decoder *decoder, struct ittg_event *event)
+static bool read_metadata(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_remark_record record;
 
@@ -333,38 +332,38 @@ static bool read_remark(struct decoder *decoder, struct ittg_event *event)
         is_skipped(decoder, record.name) ||
         (record.subject == ITTG_SUBJECT_SPAN && newest_is_skipped(decoder)))
         return true;
-    struct ittg_remark remark = {
+    struct ittg_metadata metadata = {
         .kind = event->kind,
         .subject_kind = record.subject,
         .subject = subject_at_hand(decoder, record.subject),
-        .written = moment_of(decoder, record.ticks),
+        .written = time_of(decoder, record.ticks),
     };
     if (ittg_subject_has_key(record.subject) &&
-        !ittg_event_take(event, &remark.key, sizeof(remark.key)))
+        !ittg_event_take(event, &metadata.key, sizeof(metadata.key)))
         return false;
 
-    if (remark.kind == ITTG_RECORD_ARGUMENT) {
-        remark.name = name_of(decoder, record.name, ITTG_CATEGORY_ARGUMENT);
-        remark.value = read_value(decoder, event, record.type);
-    } else if (remark.kind == ITTG_RECORD_LINK) {
-        remark.name = name_of(decoder, record.name, ITTG_CATEGORY_RELATION);
+    if (metadata.kind == ITTG_RECORD_ARGUMENT) {
+        metadata.name = name_of(decoder, record.name, ITTG_CATEGORY_ARGUMENT);
+        metadata.value = read_value(decoder, event, record.type);
+    } else if (metadata.kind == ITTG_RECORD_LINK) {
+        metadata.name = name_of(decoder, record.name, ITTG_CATEGORY_RELATION);
     } else if (record.name) {
-        remark.subject.name = name_of(decoder, record.name, ITTG_CATEGORY_GROUP);
+        metadata.subject.name = name_of(decoder, record.name, ITTG_CATEGORY_GROUP);
     }
-    if (remark.kind == ITTG_RECORD_ARGUMENT
-            ? !remark.value
-            : !ittg_event_take(event, &remark.id, sizeof(remark.id)))
+    if (metadata.kind == ITTG_RECORD_ARGUMENT
+            ? !metadata.value
+            : !ittg_event_take(event, &metadata.id, sizeof(metadata.id)))
         return false;
-    g_array_append_val(decoder->writer->remarks, remark);
+    g_array_append_val(decoder->writer->metadata, metadata);
     return true;
 }
 
 static bool read_code(struct decoder *decoder, struct ittg_event *event)
 {
-    return ittg_read_code(decoder->loader, decoder->writer, event);
+    return ittg_load_code_record(decoder->loader, decoder->writer, event);
 }
 
-bool ittg_read_record(struct decoder *decoder, struct ittg_event *event)
+bool ittg_decoder_read_record(struct decoder *decoder, struct ittg_event *event)
 {
     static bool (*const readers[1 << ITTG_KIND_BITS])(struct decoder *, struct ittg_event *) = {
         [ITTG_RECORD_INSTANT] = read_instant,
@@ -376,9 +375,9 @@ bool ittg_read_record(struct decoder *decoder, struct ittg_event *event)
         [ITTG_RECORD_WORK] = read_work,
         [ITTG_RECORD_COUNTER] = read_counter,
         [ITTG_RECORD_EDGE] = read_edge,
-        [ITTG_RECORD_ARGUMENT] = read_remark,
-        [ITTG_RECORD_IDENTITY] = read_remark,
-        [ITTG_RECORD_LINK] = read_remark,
+        [ITTG_RECORD_ARGUMENT] = read_metadata,
+        [ITTG_RECORD_IDENTITY] = read_metadata,
+        [ITTG_RECORD_LINK] = read_metadata,
         [ITTG_RECORD_CODE] = read_code,
     };
 

@@ -1,19 +1,20 @@
 /* What `itt-trace record` writes about the program: symbols, stack samples and threads' states. */
 #include "analysis/code.h"
-#include "analysis/load/profile_loader.h"
+#include "analysis/load/steps.h"
+#include "analysis/profile.h"
 #include "util/order.h"
 
 #include <string.h>
 
 #define JIT_MODULE "(jit)"
 
-struct place {
+struct sampled_place {
     uint64_t address;
     uint32_t function; /* Into names; ITTG_NO_INDEX for code in no file. */
     struct ittg_source_position position;
 };
 
-struct thread {
+struct loaded_thread {
     struct ittg_sampled_thread result;
     uint32_t pid;
     const char *program;
@@ -21,7 +22,7 @@ struct thread {
     GArray *states;
 };
 
-struct reading {
+struct profile_reading {
     struct ittg_loader *loader;
     GArray *definitions; /* These three make the profile. */
     GArray *frames;
@@ -51,27 +52,23 @@ static int compare_frames(const void *left, const void *right, G_GNUC_UNUSED voi
 
 /* ---- Definitions ---- */
 
-static struct ittg_name *name_at(const struct reading *reading, uint32_t index)
-{
-    return &g_array_index(reading->loader->names, struct ittg_name, index);
-}
-
 /* ITTG_NO_INDEX unless the id is a function's. */
-static uint32_t find_function(const struct reading *reading, uint32_t id)
+static uint32_t find_function(const struct profile_reading *reading, uint32_t id)
 {
     uint32_t found = id <= ITTG_MAX_ID ? reading->loader->name_by_id[id] : 0;
-    return found && name_at(reading, found - 1)->category == ITTG_CATEGORY_FUNCTION ? found - 1
-                                                                                    : ITTG_NO_INDEX;
+    return found && ittg_loader_name(reading->loader, found - 1)->category == ITTG_CATEGORY_FUNCTION
+               ? found - 1
+               : ITTG_NO_INDEX;
 }
 
-static struct ittg_source_position position_in(struct reading *reading, const char *file,
+static struct ittg_source_position position_in(struct profile_reading *reading, const char *file,
                                                uint32_t line)
 {
-    return (struct ittg_source_position){*file ? ittg_keep_text(reading->loader, file) : NULL,
-                                         line};
+    return (struct ittg_source_position){
+        *file ? ittg_loader_keep_text(reading->loader, file) : NULL, line};
 }
 
-static bool read_symbol(struct reading *reading, struct ittg_event *event)
+static bool read_symbol(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_symbol_record record;
     const char *text =
@@ -80,8 +77,9 @@ static bool read_symbol(struct reading *reading, struct ittg_event *event)
     uint32_t name = file ? find_function(reading, record.function) : ITTG_NO_INDEX;
 
     if (name != ITTG_NO_INDEX) {
-        name_at(reading, name)->text = ittg_keep_text(reading->loader, text);
-        name_at(reading, name)->lacks_symbol = false;
+        ittg_loader_name(reading->loader, name)->text =
+            ittg_loader_keep_text(reading->loader, text);
+        ittg_loader_name(reading->loader, name)->lacks_symbol = false;
         g_array_set_size(reading->definitions, MAX(reading->definitions->len, name + 1));
         g_array_index(reading->definitions, struct ittg_source_position, name) =
             position_in(reading, file, record.line);
@@ -90,28 +88,29 @@ static bool read_symbol(struct reading *reading, struct ittg_event *event)
 }
 
 /* After a damaged chunk the ids no longer follow on, and the rest stay unknown. */
-static bool read_place(struct reading *reading, struct ittg_event *event)
+static bool read_place(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_place_record record;
     const char *file =
         ittg_event_take(event, &record, sizeof(record)) ? ittg_event_take_text(event) : NULL;
 
     if (file && record.id == reading->places->len + 1) {
-        struct place place = {record.address, find_function(reading, record.function),
-                              position_in(reading, file, record.line)};
+        struct sampled_place place = {record.address, find_function(reading, record.function),
+                                      position_in(reading, file, record.line)};
         g_array_append_val(reading->places, place);
     }
     return file;
 }
 
-static struct thread *find_thread(const struct reading *reading, uint32_t id)
+static struct loaded_thread *find_thread(const struct profile_reading *reading, uint32_t id)
 {
     return id >= 1 && id <= reading->threads->len - reading->first_thread
-               ? &g_array_index(reading->threads, struct thread, reading->first_thread + id - 1)
+               ? &g_array_index(reading->threads, struct loaded_thread,
+                                reading->first_thread + id - 1)
                : NULL;
 }
 
-static bool read_thread(struct reading *reading, struct ittg_event *event)
+static bool read_thread(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_sampled_thread_record record;
     const char *program =
@@ -119,7 +118,7 @@ static bool read_thread(struct reading *reading, struct ittg_event *event)
     const char *name = program ? ittg_event_take_text(event) : NULL;
 
     if (name && record.id == reading->threads->len - reading->first_thread + 1) {
-        struct thread added = {
+        struct loaded_thread added = {
             .result = {.tid = record.tid},
             .pid = record.pid,
             .samples = g_array_new(false, false, sizeof(struct ittg_stack_sample)),
@@ -127,15 +126,16 @@ static bool read_thread(struct reading *reading, struct ittg_event *event)
         };
         g_array_append_val(reading->threads, added);
     }
-    struct thread *thread = name ? find_thread(reading, record.id) : NULL;
+    struct loaded_thread *thread = name ? find_thread(reading, record.id) : NULL;
     if (thread) {
-        thread->program = *program ? ittg_keep_text(reading->loader, program) : ITTG_UNKNOWN_TEXT;
-        thread->result.name = ittg_keep_text(reading->loader, name);
+        thread->program =
+            *program ? ittg_loader_keep_text(reading->loader, program) : ITTG_UNKNOWN_TEXT;
+        thread->result.name = ittg_loader_keep_text(reading->loader, name);
     }
     return name;
 }
 
-static bool read_definition(struct reading *reading, struct ittg_event *event)
+static bool read_definition(struct profile_reading *reading, struct ittg_event *event)
 {
     switch (event->kind) {
     case ITTG_RECORD_SYMBOL:
@@ -150,13 +150,13 @@ static bool read_definition(struct reading *reading, struct ittg_event *event)
 }
 
 /* A process that recorded nothing itself is known only from here. It goes before the observers. */
-static void find_processes(struct reading *reading)
+static void find_processes(struct profile_reading *reading)
 {
     GArray *processes = reading->loader->processes, *tracks = reading->loader->tracks;
     uint32_t *count = &reading->loader->timeline->traced_process_count, known = *count;
 
     for (guint i = reading->first_thread; i < reading->threads->len; i++) {
-        struct thread *thread = &g_array_index(reading->threads, struct thread, i);
+        struct loaded_thread *thread = &g_array_index(reading->threads, struct loaded_thread, i);
         void *pid = GUINT_TO_POINTER(thread->pid);
         if (!g_tree_lookup(reading->process_index, pid)) {
             struct ittg_process process = {.pid = thread->pid, .name = thread->program};
@@ -173,7 +173,7 @@ static void find_processes(struct reading *reading)
 
 /* ---- Events ---- */
 
-static uint32_t add_frame(struct reading *reading, struct ittg_stack_frame frame)
+static uint32_t add_frame(struct profile_reading *reading, struct ittg_stack_frame frame)
 {
     uint32_t found = GPOINTER_TO_UINT(g_tree_lookup(reading->frame_index, &frame));
     if (found)
@@ -185,18 +185,18 @@ static uint32_t add_frame(struct reading *reading, struct ittg_stack_frame frame
 }
 
 /* `text` is NULL for code that has no name. */
-static uint32_t name_function(struct reading *reading, const char *module, const char *text)
+static uint32_t name_function(struct profile_reading *reading, const char *module, const char *text)
 {
     struct ittg_name name = {.category = ITTG_CATEGORY_FUNCTION,
                              .lacks_symbol = !text,
                              .domain = module,
                              .text = text ?: ITTG_NO_SYMBOL_TEXT};
-    return ittg_intern_name(reading->loader, name);
+    return ittg_loader_add_name(reading->loader, name);
 }
 
 /* A method comes with those that it is inlined into. */
-static uint32_t add_generated_frames(struct reading *reading, uint32_t caller, uint32_t process,
-                                     uint64_t address, int64_t ns)
+static uint32_t add_generated_frames(struct profile_reading *reading, uint32_t caller,
+                                     uint32_t process, uint64_t address, int64_t ns)
 {
     const struct ittg_timeline *timeline = reading->loader->timeline;
     const struct ittg_code_range *chain[ITTG_MAX_SAMPLE_DEPTH];
@@ -221,23 +221,24 @@ static uint32_t add_generated_frames(struct reading *reading, uint32_t caller, u
     return caller;
 }
 
-static uint32_t add_place(struct reading *reading, uint32_t caller, uint32_t id, uint32_t process,
-                          int64_t ns)
+static uint32_t add_place(struct profile_reading *reading, uint32_t caller, uint32_t id,
+                          uint32_t process, int64_t ns)
 {
     if (id < 1 || id > reading->places->len) {
-        ittg_note_undefined(reading->loader, reading->writer);
+        ittg_loader_note_undefined(reading->loader, reading->writer);
         uint32_t unknown = name_function(reading, ITTG_UNKNOWN_TEXT, ITTG_UNKNOWN_TEXT);
         return add_frame(reading, (struct ittg_stack_frame){.caller = caller, .function = unknown});
     }
 
-    const struct place *place = &g_array_index(reading->places, struct place, id - 1);
+    const struct sampled_place *place =
+        &g_array_index(reading->places, struct sampled_place, id - 1);
     return place->function == ITTG_NO_INDEX
                ? add_generated_frames(reading, caller, process, place->address, ns)
                : add_frame(reading,
                            (struct ittg_stack_frame){caller, place->function, place->position});
 }
 
-static bool read_sample(struct reading *reading, struct ittg_event *event)
+static bool read_sample(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_sample_record record;
     uint32_t ids[ITTG_MAX_SAMPLE_DEPTH];
@@ -247,9 +248,9 @@ static bool read_sample(struct reading *reading, struct ittg_event *event)
         return false;
     while (depth < G_N_ELEMENTS(ids) && ittg_event_take(event, &ids[depth], sizeof(*ids)))
         depth++;
-    struct thread *thread = find_thread(reading, record.thread);
+    struct loaded_thread *thread = find_thread(reading, record.thread);
     if (!thread || !depth) {
-        ittg_note_undefined(reading->loader, reading->writer);
+        ittg_loader_note_undefined(reading->loader, reading->writer);
         return depth;
     }
 
@@ -262,7 +263,7 @@ static bool read_sample(struct reading *reading, struct ittg_event *event)
     return true;
 }
 
-static bool read_state(struct reading *reading, struct ittg_event *event)
+static bool read_state(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_thread_state_record record;
 
@@ -270,9 +271,9 @@ static bool read_state(struct reading *reading, struct ittg_event *event)
         return false;
     if (record.state >= ITTG_STATE_COUNT)
         return true;
-    struct thread *thread = find_thread(reading, record.thread);
+    struct loaded_thread *thread = find_thread(reading, record.thread);
     if (!thread) {
-        ittg_note_undefined(reading->loader, reading->writer);
+        ittg_loader_note_undefined(reading->loader, reading->writer);
         return true;
     }
 
@@ -289,7 +290,7 @@ static bool read_state(struct reading *reading, struct ittg_event *event)
     return true;
 }
 
-static bool read_event(struct reading *reading, struct ittg_event *event)
+static bool read_event(struct profile_reading *reading, struct ittg_event *event)
 {
     if (event->kind == ITTG_RECORD_SAMPLE)
         return read_sample(reading, event);
@@ -298,7 +299,7 @@ static bool read_event(struct reading *reading, struct ittg_event *event)
 
 /* ---- All of it ---- */
 
-static void read_chunks(struct reading *reading, bool definitions)
+static void read_chunks(struct profile_reading *reading, bool definitions)
 {
     struct ittg_reader *reader = &reading->loader->reader;
 
@@ -319,15 +320,15 @@ static void read_chunks(struct reading *reading, bool definitions)
     }
 }
 
-static void read_writer(struct reading *reading, const struct ittg_writer *writer)
+static void read_writer(struct profile_reading *reading, const struct ittg_writer *writer)
 {
     reading->writer = writer;
     reading->first_thread = reading->threads->len;
     g_array_set_size(reading->places, 0);
 
-    ittg_bind_names(reading->loader, writer, true);
+    ittg_loader_bind_names(reading->loader, writer, true);
     read_chunks(reading, true);
-    ittg_bind_names(reading->loader, writer, false);
+    ittg_loader_bind_names(reading->loader, writer, false);
     find_processes(reading);
     read_chunks(reading, false);
 }
@@ -338,12 +339,12 @@ static int compare_samples(const void *left, const void *right)
     return ITTG_COMPARE(a->time_ns, b->time_ns);
 }
 
-static void take_threads(struct reading *reading, struct ittg_profile *profile)
+static void take_threads(struct profile_reading *reading, struct ittg_profile *profile)
 {
     profile->thread_count = reading->threads->len;
     profile->threads = g_new(struct ittg_sampled_thread, profile->thread_count);
     for (guint i = 0; i < reading->threads->len; i++) {
-        struct thread *read = &g_array_index(reading->threads, struct thread, i);
+        struct loaded_thread *read = &g_array_index(reading->threads, struct loaded_thread, i);
         struct ittg_sampled_thread *thread = &profile->threads[i];
         g_array_sort(read->samples, compare_samples);
         *thread = read->result;
@@ -402,18 +403,16 @@ static void drop_idle_observer(struct ittg_loader *loader)
 void ittg_load_profile(struct ittg_loader *loader)
 {
     struct ittg_profile *profile = loader->timeline->profile = g_new0(struct ittg_profile, 1);
-    struct reading reading = {
+    struct profile_reading reading = {
         .loader = loader,
         .definitions = g_array_new(false, true, sizeof(struct ittg_source_position)),
         .frames = g_array_new(false, false, sizeof(struct ittg_stack_frame)),
-        .threads = g_array_new(false, false, sizeof(struct thread)),
+        .threads = g_array_new(false, false, sizeof(struct loaded_thread)),
         .frame_index = g_tree_new_full(compare_frames, NULL, g_free, NULL),
         .process_index = g_tree_new(compare_numbers),
-        .places = g_array_new(false, false, sizeof(struct place)),
+        .places = g_array_new(false, false, sizeof(struct sampled_place)),
     };
 
-    ittg_shorten_function_names(loader);
-    ittg_place_function_tracks(loader);
     for (guint i = 0; i < loader->timeline->traced_process_count; i++)
         g_tree_insert(
             reading.process_index,

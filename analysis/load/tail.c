@@ -1,12 +1,12 @@
 /*
- * Chunks can be read alone. So the tail moves a horizon up behind the writers, and strikes the
+ * Chunks can be read alone. So the tail moves a horizon up behind the writers, and removes the
  * chunks that ended before it from the parts of the file that it scans. What remains is the newest
  * chunks, the definitions that they need, and the space in which more may appear. A ring reuses its
  * space, so all its slots are scanned each time.
  */
 #include "analysis/load/tail.h"
 
-#include "analysis/load/loader.h"
+#include "analysis/load/load.h"
 #include "util/order.h"
 
 #include <errno.h>
@@ -25,7 +25,7 @@ struct ittg_tail {
     struct ittg_reader reader;
     GArray *parts;      /* Of struct ittg_file_part. */
     GArray *lasts;      /* Of struct lifetime, by offset: each thread's last chunk. */
-    int64_t horizon_ns; /* The latest end of a thread's chunk that was struck. */
+    int64_t horizon_ns; /* The latest end of a thread's chunk that was removed. */
 };
 
 struct lifetime {
@@ -100,8 +100,8 @@ static int64_t newest_begin_ns(const struct ittg_reader *reader)
     return ns;
 }
 
-/* One for each chunk. A chunk ends when its thread's next begins. A thread's last has no such
- * witness, and is taken to end when it was last seen owned. */
+/* One for each chunk. A chunk ends when its thread's next begins. A thread's last has no
+ * successor, and is taken to end when it was last seen owned. */
 static struct lifetime *find_lifetimes(struct ittg_tail *tail, int64_t now_ns)
 {
     const struct ittg_reader *reader = &tail->reader;
@@ -204,7 +204,7 @@ static GArray *take_expired(struct ittg_tail *tail)
     return expired;
 }
 
-static void strike(struct ittg_tail *tail, GArray *chunks)
+static void remove_from_parts(struct ittg_tail *tail, GArray *chunks)
 {
     g_autoptr(GArray) before = tail->parts;
     guint next = 0;
@@ -265,7 +265,7 @@ static bool read_file(struct ittg_tail *tail, bool only_whole, struct ittg_timel
     } else if (reader->held && !reader->cancelled) {
         g_autoptr(GArray) expired = take_expired(tail);
         if (!reader->header.ring_slot_size)
-            strike(tail, expired);
+            remove_from_parts(tail, expired);
         if (!only_whole)
             *timeline = ittg_load_chunks(reader, true, tail->horizon_ns);
     }
@@ -280,6 +280,6 @@ struct ittg_timeline *ittg_tail_read(struct ittg_tail *tail, bool only_whole, GE
     if (!tail->open && is_yet_to_come(tail->path))
         return NULL;
     if (!(tail->open || open_file(tail, cause)) || !read_file(tail, only_whole, &timeline, cause))
-        ittg_set_reader_error(error, tail->path, cause);
+        ittg_load_set_error(error, tail->path, cause);
     return timeline;
 }

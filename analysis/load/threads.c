@@ -24,7 +24,7 @@ static inline uint32_t find_span_name(struct decoder *decoder, uint32_t id)
 {
     return id <= ITTG_MAX_ID && decoder->loader->stack_category_by_id[id]
                ? decoder->loader->name_by_id[id] - 1
-               : ittg_unknown_name(decoder, ITTG_CATEGORY_TASK);
+               : ittg_decoder_unknown_name(decoder, ITTG_CATEGORY_TASK);
 }
 
 static inline void begin_span(struct decoder *decoder, uint32_t name_id)
@@ -41,8 +41,7 @@ static inline void begin_span(struct decoder *decoder, uint32_t name_id)
         lane->spans = ittg_grow(lane->spans, &lane->capacity, sizeof(*lane->spans));
 
     uint32_t name = find_span_name(decoder, name_id);
-    lane->categories |=
-        1u << g_array_index(decoder->loader->names, struct ittg_name, name).category;
+    lane->categories |= ITTG_CATEGORY_BIT(ittg_loader_name(decoder->loader, name)->category);
     lane->begin_ticks = decoder->ticks;
     lane->spans[lane->count++] = (struct ittg_span){
         .begin_ns = decoder->now_ns,
@@ -147,9 +146,9 @@ static bool read_resumed(struct decoder *decoder, struct ittg_event *event)
         !ittg_event_take(event, listed, MIN(record.depth, ITTG_MAX_LISTED_SPANS) * sizeof(*listed)))
         return false;
     if (decoder->paused)
-        ittg_note_gap(decoder->loader,
-                      (struct ittg_gap){decoder->paused_ns, ittg_stored_ns(record.ns),
-                                        ITTG_GAP_PAUSED, ITTG_NO_INDEX});
+        ittg_loader_note_gap(decoder->loader,
+                             (struct ittg_gap){decoder->paused_ns, ittg_stored_ns(record.ns),
+                                               ITTG_GAP_PAUSED, ITTG_NO_INDEX});
     adopt_open_spans(decoder, record.depth, listed, ittg_stored_ns(record.ns));
     decoder->ticks = ticks;
     return true;
@@ -177,7 +176,7 @@ G_GNUC_NO_INLINE static bool read_record(struct decoder *decoder, struct ittg_ev
     case ITTG_RECORD_RESUMED:
         return read_resumed(decoder, &event);
     default:
-        return ittg_read_record(decoder, &event);
+        return ittg_decoder_read_record(decoder, &event);
     }
 }
 
@@ -188,7 +187,7 @@ static bool read_events(struct decoder *decoder, struct ittg_chunk chunk)
     bool well_formed = true;
 
     for (;;) {
-        chunk.next = ittg_read_plain_spans(decoder, chunk.next, chunk.end);
+        chunk.next = ittg_decoder_read_plain_spans(decoder, chunk.next, chunk.end);
         if (!ittg_chunk_next_event(&chunk, &event))
             break;
         if (event.tag == ITTG_TAG_RECORD) {
@@ -204,24 +203,25 @@ static bool read_events(struct decoder *decoder, struct ittg_chunk chunk)
     return well_formed && chunk.next == chunk.end;
 }
 
-static void begin_stretch(struct decoder *decoder, const struct ittg_chunk_header *header)
+static void begin_period(struct decoder *decoder, const struct ittg_chunk_header *header)
 {
     int64_t begin_ns = header->sequence ? record_ns(decoder, header->base_ticks) : INT64_MIN;
-    struct ittg_stretch stretch = {begin_ns, INT64_MAX};
+    struct ittg_intact_period period = {begin_ns, INT64_MAX};
 
-    g_array_append_val(decoder->writer->stretches, stretch);
+    g_array_append_val(decoder->writer->periods, period);
     if (!decoder->writer->observes)
-        ittg_note_gap(decoder->loader,
-                      (struct ittg_gap){MAX(decoder->now_ns, decoder->last_edge_ns), begin_ns,
-                                        ITTG_GAP_LOST, decoder->loader->tracks->len});
+        ittg_loader_note_gap(decoder->loader,
+                             (struct ittg_gap){MAX(decoder->now_ns, decoder->last_edge_ns),
+                                               begin_ns, ITTG_GAP_LOST,
+                                               decoder->loader->tracks->len});
 }
 
-static void end_stretch(struct decoder *decoder)
+static void end_period(struct decoder *decoder)
 {
-    GArray *stretches = decoder->writer->stretches;
+    GArray *periods = decoder->writer->periods;
     int64_t end_ns = MAX(decoder->now_ns, decoder->last_edge_ns);
 
-    g_array_index(stretches, struct ittg_stretch, stretches->len - 1).end_ns = end_ns;
+    g_array_index(periods, struct ittg_intact_period, periods->len - 1).end_ns = end_ns;
 }
 
 static void read_chunks(struct decoder *decoder, const struct ittg_chunk_entry *entries,
@@ -240,8 +240,8 @@ static void read_chunks(struct decoder *decoder, const struct ittg_chunk_entry *
         bool follows = previous_whole && header->sequence == previous->sequence + 1;
         if (!follows) {
             if (previous)
-                end_stretch(decoder);
-            begin_stretch(decoder, header);
+                end_period(decoder);
+            begin_period(decoder, header);
         }
         if (!follows || header->depth != decoder->depth + decoder->skipped->len + decoder->unlisted)
             adopt_open_spans(decoder, header->depth, chunk.open_spans, ITTG_NO_TIME);
@@ -270,7 +270,7 @@ static void add_track(struct decoder *decoder, const struct ittg_chunk_header *h
         .process = decoder->writer->process,
         .tid = header->tid,
         .thread = decoder->loader->tracks->len,
-        .name = ittg_take_thread_name(decoder->writer, header->thread, header->tid),
+        .name = ittg_load_thread_name(decoder->writer, header->thread, header->tid),
         .lanes = g_new0(struct ittg_lane, decoder->lane_count),
         .lane_count = (uint32_t)decoder->lane_count,
         .instant_count = decoder->instants->len,
@@ -279,7 +279,7 @@ static void add_track(struct decoder *decoder, const struct ittg_chunk_header *h
 
     if (!track.name) {
         g_autofree char *name = g_strdup_printf("thread %u", header->tid);
-        track.name = ittg_keep_text(decoder->loader, name);
+        track.name = ittg_loader_keep_text(decoder->loader, name);
     }
     for (size_t i = 0; i < decoder->lane_count; i++) {
         struct growing_lane *lane = &decoder->lanes[i];
@@ -333,21 +333,6 @@ static void end_running_spans(const struct ittg_track *track, int64_t end_ns)
     }
 }
 
-/* One table serves all writers in turn: one each would let a small file claim gigabytes. */
-void ittg_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer, bool bound)
-{
-    const uint32_t on_stacks = ittg_categories_at(ITTG_LOCATION_THREAD_STACK);
-
-    for (guint i = 0; i < writer->bindings->len; i++) {
-        const struct ittg_name_binding *binding =
-            &g_array_index(writer->bindings, struct ittg_name_binding, i);
-        const struct ittg_name *name =
-            &g_array_index(loader->names, struct ittg_name, binding->name);
-        loader->name_by_id[binding->id] = bound ? binding->name + 1 : 0;
-        loader->stack_category_by_id[binding->id] = bound ? on_stacks & 1u << name->category : 0;
-    }
-}
-
 /* A thread that is idle from a pause on never writes of it. The header has the last one of all. */
 static void order_pause_times(const struct ittg_loader *loader, struct ittg_writer *writer)
 {
@@ -358,19 +343,12 @@ static void order_pause_times(const struct ittg_loader *loader, struct ittg_writ
     g_array_sort(writer->pause_times, ittg_compare_times);
 }
 
-int64_t ittg_next_pause_ns(const struct ittg_writer *writer, int64_t ns)
-{
-    const GArray *times = writer->pause_times;
-    size_t next = ittg_lower_bound(times->data, times->len, sizeof(ns), &ns, ittg_compare_times);
-    return next < times->len ? g_array_index(times, int64_t, next) : INT64_MAX;
-}
-
-void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer)
+void ittg_load_threads(struct ittg_loader *loader, struct ittg_writer *writer)
 {
     const struct ittg_chunk_entry *chunks = writer->chunks;
     guint first_track = loader->tracks->len;
 
-    ittg_bind_names(loader, writer, true);
+    ittg_loader_bind_names(loader, writer, true);
     for (size_t first = writer->definition_chunk_count, end; first < writer->chunk_count;
          first = end) {
         end = first + 1;
@@ -379,7 +357,7 @@ void ittg_decode_threads(struct ittg_loader *loader, struct ittg_writer *writer)
             end++;
         decode_thread(loader, writer, &chunks[first], end - first);
     }
-    ittg_bind_names(loader, writer, false);
+    ittg_loader_bind_names(loader, writer, false);
 
     if (writer->end_ticks) {
         int64_t end_ns = ittg_clock_ns(&writer->cpu_clock, writer->end_ticks);

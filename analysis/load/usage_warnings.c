@@ -1,5 +1,5 @@
 /* What the program did amiss and what the recorder left out, as warnings. */
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,12 +31,12 @@ static struct note_list *list_with(GPtrArray *lists, const char *heading)
     return lists->pdata[lists->len - 1];
 }
 
-void ittg_take_note(struct ittg_loader *loader, const char *text, const char *item)
+void ittg_load_note(struct ittg_loader *loader, const char *text, const char *item)
 {
     struct note_list *list = *item ? list_with(loader->listed_notes, text) : NULL;
 
     if (!list) {
-        ittg_warn(loader, "%s%s%s", text, *item ? ": " : "", item);
+        ittg_loader_warn(loader, "%s%s%s", text, *item ? ": " : "", item);
     } else if (list->length < MAX_LIST_LENGTH &&
                !g_ptr_array_find_with_equal_func(list->items, item, g_str_equal, NULL)) {
         g_ptr_array_add(list->items, g_strdup(item));
@@ -48,7 +48,7 @@ static void warn_of_list(struct ittg_loader *loader, struct note_list *list)
 {
     g_ptr_array_add(list->items, NULL);
     g_autofree char *items = g_strjoinv(", ", (char **)list->items->pdata);
-    ittg_warn(loader, "%s: %s.", list->heading, items);
+    ittg_loader_warn(loader, "%s: %s.", list->heading, items);
     g_ptr_array_unref(list->items);
     g_free(list->heading);
     g_free(list);
@@ -60,38 +60,38 @@ static void warn_of_limits(struct ittg_loader *loader)
 
     for (uint32_t i = 0; i < timeline->name_count; i++) {
         if (timeline->names[i].flags & ITTG_NAME_OVERFLOW)
-            ittg_warn(loader,
-                      "The program went past the limit on names, so the later ones all "
-                      "show as %s. Put what varies into metadata.",
-                      timeline->names[i].text);
+            ittg_loader_warn(loader,
+                             "The program went past the limit on names, so the later ones all "
+                             "show as %s. Put what varies into metadata.",
+                             timeline->names[i].text);
     }
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         if (timeline->tracks[i].lane_count > MAX_DEPTH)
-            ittg_warn(loader,
-                      "%u spans are open at once on %s, past the limit of %u. Most likely "
-                      "the program begins tasks that it never ends.",
-                      timeline->tracks[i].lane_count, timeline->tracks[i].name, MAX_DEPTH);
+            ittg_loader_warn(loader,
+                             "%u spans are open at once on %s, past the limit of %u. Most likely "
+                             "the program begins tasks that it never ends.",
+                             timeline->tracks[i].lane_count, timeline->tracks[i].name, MAX_DEPTH);
     }
 }
 
-void ittg_warn_of_untidiness(struct ittg_loader *loader)
+void ittg_load_usage_warnings(struct ittg_loader *loader)
 {
-    static const char *const sentences[ITTG_UNTIDY_KINDS] = {
-        [ITTG_UNTIDY_NULL_ID] = "Overlapped tasks and regions left out because their id was null",
-        [ITTG_UNTIDY_REUSED_ID] =
+    static const char *const sentences[ITTG_MISUSE_KINDS] = {
+        [ITTG_MISUSE_NULL_ID] = "Overlapped tasks and regions left out because their id was null",
+        [ITTG_MISUSE_REUSED_ID] =
             "Overlapped tasks and regions begun with an id that was still open",
-        [ITTG_UNTIDY_UNKNOWN_ID] =
+        [ITTG_MISUSE_UNKNOWN_ID] =
             "Metadata and relations with an id that nothing in the capture has",
-        [ITTG_UNTIDY_BAD_TIME] =
+        [ITTG_MISUSE_BAD_TIME] =
             "Times not used because they were hours off, or ended a span before its begin",
-        [ITTG_UNTIDY_BAD_TEXT] = "Names that are not valid UTF-8",
+        [ITTG_MISUSE_BAD_TEXT] = "Names that are not valid UTF-8",
     };
 
     for (guint i = 0; i < loader->listed_notes->len; i++)
         warn_of_list(loader, loader->listed_notes->pdata[i]);
-    for (size_t i = 0; i < ITTG_UNTIDY_KINDS; i++) {
-        if (loader->untidy[i])
-            ittg_warn(loader, "%s: %" PRIu64 ".", sentences[i], loader->untidy[i]);
+    for (size_t i = 0; i < ITTG_MISUSE_KINDS; i++) {
+        if (loader->misuses[i])
+            ittg_loader_warn(loader, "%s: %" PRIu64 ".", sentences[i], loader->misuses[i]);
     }
     warn_of_limits(loader);
 }

@@ -1,4 +1,4 @@
-#include "analysis/load/gpu_lanes.h"
+#include "analysis/load/lane_layout.h"
 
 #include "analysis/bulk.h"
 #include "util/order.h"
@@ -21,12 +21,12 @@ struct open_lane {
     enum ittg_category category; /* Of its last span. */
 };
 
-struct ittg_gpu_layout {
+struct ittg_lane_layout {
     GArray *lanes[BAND_COUNT]; /* Of struct open_lane. */
     guint busy[BAND_COUNT];    /* The lanes from here on are free. */
 };
 
-static enum band band_of(const struct ittg_gpu_span *span)
+static enum band band_of(const struct ittg_layout_span *span)
 {
     if (span->category == ITTG_CATEGORY_GPU_SUBMIT)
         return BAND_SUBMITS;
@@ -38,7 +38,7 @@ static enum band band_of(const struct ittg_gpu_span *span)
 /* Within a band, a span comes after all that contain it. */
 static int compare_spans(const void *left, const void *right)
 {
-    const struct ittg_gpu_span *a = left, *b = right;
+    const struct ittg_layout_span *a = left, *b = right;
     int order = ITTG_COMPARE(band_of(a), band_of(b));
 
     if (!order)
@@ -56,7 +56,7 @@ static int64_t last_end_ns(const struct open_lane *open)
 }
 
 /* Whether the lane's last span does, which came earlier in the order above. */
-static bool contains(const struct open_lane *outer, const struct ittg_gpu_span *span)
+static bool contains(const struct open_lane *outer, const struct ittg_layout_span *span)
 {
     /* An empty span at the end of one of its own kind is its sibling. */
     bool sibling = outer->category == span->category && last_end_ns(outer) == span->span.begin_ns;
@@ -64,7 +64,7 @@ static bool contains(const struct open_lane *outer, const struct ittg_gpu_span *
 }
 
 /* Within its band. */
-static guint choose_lane(struct ittg_gpu_layout *layout, const struct ittg_gpu_span *span)
+static guint choose_lane(struct ittg_lane_layout *layout, const struct ittg_layout_span *span)
 {
     const struct open_lane *lanes = (const struct open_lane *)layout->lanes[band_of(span)]->data;
     guint busy = layout->busy[band_of(span)];
@@ -82,20 +82,20 @@ static guint choose_lane(struct ittg_gpu_layout *layout, const struct ittg_gpu_s
     return chosen;
 }
 
-struct ittg_gpu_layout *ittg_gpu_layout_new(void)
+struct ittg_lane_layout *ittg_lane_layout_new(void)
 {
-    struct ittg_gpu_layout *layout = g_new0(struct ittg_gpu_layout, 1);
+    struct ittg_lane_layout *layout = g_new0(struct ittg_lane_layout, 1);
 
     for (int band = 0; band < BAND_COUNT; band++)
         layout->lanes[band] = g_array_new(false, true, sizeof(struct open_lane));
     return layout;
 }
 
-void ittg_gpu_layout_add(struct ittg_gpu_layout *layout, GArray *spans)
+void ittg_lane_layout_add(struct ittg_lane_layout *layout, GArray *spans)
 {
     ittg_sort(spans, compare_spans);
     for (guint i = 0; i < spans->len; i++) {
-        struct ittg_gpu_span *span = &g_array_index(spans, struct ittg_gpu_span, i);
+        struct ittg_layout_span *span = &g_array_index(spans, struct ittg_layout_span, i);
         GArray *lanes = layout->lanes[band_of(span)];
         span->lane = choose_lane(layout, span);
         if (span->lane == lanes->len)
@@ -109,7 +109,7 @@ void ittg_gpu_layout_add(struct ittg_gpu_layout *layout, GArray *spans)
     }
 }
 
-void ittg_gpu_layout_finish(struct ittg_gpu_layout *layout, struct ittg_track *track)
+void ittg_lane_layout_finish(struct ittg_lane_layout *layout, struct ittg_track *track)
 {
     GArray *all = g_array_new(false, false, sizeof(struct ittg_lane));
 
@@ -126,15 +126,15 @@ void ittg_gpu_layout_finish(struct ittg_gpu_layout *layout, struct ittg_track *t
     g_free(layout);
 }
 
-void ittg_lay_out_gpu_lanes(struct ittg_track *track, GArray *spans)
+void ittg_lane_layout_all(struct ittg_track *track, GArray *spans)
 {
-    struct ittg_gpu_layout *layout = ittg_gpu_layout_new();
+    struct ittg_lane_layout *layout = ittg_lane_layout_new();
 
-    ittg_gpu_layout_add(layout, spans);
+    ittg_lane_layout_add(layout, spans);
     for (guint i = 0; i < spans->len; i++) {
-        struct ittg_gpu_span *span = &g_array_index(spans, struct ittg_gpu_span, i);
+        struct ittg_layout_span *span = &g_array_index(spans, struct ittg_layout_span, i);
         for (enum band band = 0; band < band_of(span); band++)
             span->lane += layout->lanes[band]->len;
     }
-    ittg_gpu_layout_finish(layout, track);
+    ittg_lane_layout_finish(layout, track);
 }

@@ -1,47 +1,23 @@
 /* Whether a capture is complete, and the sentences that tell the user why not. */
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 #include "capture/run_file.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-void ittg_warn(struct ittg_loader *loader, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
-    g_autofree char *text = g_utf8_make_valid(raw, -1);
-    if (!g_tree_lookup(loader->warned, text)) {
-        g_tree_insert(loader->warned, text, text);
-        g_ptr_array_add(loader->warnings, g_steal_pointer(&text));
-    }
-}
-
-void ittg_note_undefined(struct ittg_loader *loader, const struct ittg_writer *writer)
-{
-    struct ittg_reader *reader = &loader->reader;
-    /* A writer that is still running may have defined it after we read its definitions. */
-    bool may_be_live = reader->growing || !writer->ended;
-
-    loader->definitions_missing = true;
-    if (!may_be_live && !reader->cut && reader->header.stop_reason == ITTG_STOP_NONE)
-        ittg_reader_note_damage(reader, 0, "events refer to things that it does not define");
-}
 
 static bool check_file(struct ittg_loader *loader)
 {
     const struct ittg_reader *reader = &loader->reader;
 
     if (reader->damage && reader->damage_offset)
-        ittg_warn(loader, "The file is damaged: at byte %" PRIu64 ", %s. The rest is shown.",
-                  reader->damage_offset, reader->damage);
+        ittg_loader_warn(loader, "The file is damaged: at byte %" PRIu64 ", %s. The rest is shown.",
+                         reader->damage_offset, reader->damage);
     else if (reader->damage)
-        ittg_warn(loader, "The file is damaged: %s. The rest is shown.", reader->damage);
+        ittg_loader_warn(loader, "The file is damaged: %s. The rest is shown.", reader->damage);
     if (reader->cut)
-        ittg_warn(loader, "The file is cut off at byte %" PRIu64 ". What came before is shown.",
-                  reader->file_size);
+        ittg_loader_warn(loader,
+                         "The file is cut off at byte %" PRIu64 ". What came before is shown.",
+                         reader->file_size);
     return !reader->damage && !reader->cut;
 }
 
@@ -51,10 +27,10 @@ static bool check_stop(struct ittg_loader *loader)
 
     if (header->stop_reason == ITTG_STOP_SIZE_LIMIT) {
         g_autofree char *limit = g_format_size_full(header->size_limit, G_FORMAT_SIZE_IEC_UNITS);
-        ittg_warn(loader, "Recording stopped early, at the size limit of %s.", limit);
+        ittg_loader_warn(loader, "Recording stopped early, at the size limit of %s.", limit);
     } else if (header->stop_reason != ITTG_STOP_NONE) {
-        ittg_warn(loader, "Recording stopped early, on an error: %s.",
-                  ittg_run_file_error_text((int)header->stop_errno));
+        ittg_loader_warn(loader, "Recording stopped early, on an error: %s.",
+                         ittg_run_file_error_text((int)header->stop_errno));
     }
     return header->stop_reason == ITTG_STOP_NONE;
 }
@@ -67,15 +43,15 @@ static bool check_exit(struct ittg_loader *loader)
     case ITTG_EXIT_STATUS:
         return true;
     case ITTG_EXIT_NOT_STARTED:
-        ittg_warn(loader, "The program could not be started: %s.",
-                  g_strerror((int)header->exit_code));
+        ittg_loader_warn(loader, "The program could not be started: %s.",
+                         g_strerror((int)header->exit_code));
         return true;
     case ITTG_EXIT_SIGNAL:
-        ittg_warn(loader, "The program was ended by signal %u (%s).", header->exit_code,
-                  g_strsignal((int)header->exit_code));
+        ittg_loader_warn(loader, "The program was ended by signal %u (%s).", header->exit_code,
+                         g_strsignal((int)header->exit_code));
         return false;
     default:
-        ittg_warn(loader, "The program is still running, or `itt-trace record` was killed.");
+        ittg_loader_warn(loader, "The program is still running, or `itt-trace record` was killed.");
         return false;
     }
 }
@@ -94,9 +70,9 @@ static bool check_end_marks(struct ittg_loader *loader)
     }
     if (first) {
         g_autofree char *others = count > 1 ? g_strdup_printf(" and %u more", count - 1) : NULL;
-        ittg_warn(loader,
-                  "%s (pid %u)%s left no end mark: still running, killed, or left through _exit.",
-                  first->program ?: "A process", first->pid, others ?: "");
+        ittg_loader_warn(
+            loader, "%s (pid %u)%s left no end mark: still running, killed, or left through _exit.",
+            first->program ?: "A process", first->pid, others ?: "");
     }
     return !first;
 }
@@ -110,16 +86,17 @@ static void check_losses(struct ittg_loader *loader)
         timeline->lost_events += MIN(loader->reader.header.lost[i].events, room);
     }
     if (timeline->lost_events)
-        ittg_warn(loader, "Events that the recorder had to drop: %" PRIu64 ".",
-                  timeline->lost_events);
+        ittg_loader_warn(loader, "Events that the recorder had to drop: %" PRIu64 ".",
+                         timeline->lost_events);
     if (loader->unmatched_ends)
-        ittg_warn(loader, "Ends ignored because their begin was not recorded: %" PRIu64 ".",
-                  loader->unmatched_ends);
+        ittg_loader_warn(loader, "Ends ignored because their begin was not recorded: %" PRIu64 ".",
+                         loader->unmatched_ends);
     if (loader->cut_spans)
-        ittg_warn(loader, "Spans cut by a pause, which count as open: %" PRIu64 ".",
-                  loader->cut_spans);
+        ittg_loader_warn(loader, "Spans cut by a pause, which count as open: %" PRIu64 ".",
+                         loader->cut_spans);
     if (loader->definitions_missing && !timeline->live)
-        ittg_warn(loader, "Some names are not in the file, and show as " ITTG_UNKNOWN_TEXT ".");
+        ittg_loader_warn(loader,
+                         "Some names are not in the file, and show as " ITTG_UNKNOWN_TEXT ".");
 }
 
 static void check_ring(struct ittg_loader *loader)
@@ -128,13 +105,13 @@ static void check_ring(struct ittg_loader *loader)
 
     for (size_t i = 0; i < reader->chunk_count; i++) {
         if (reader->chunks[i].header.generation) {
-            ittg_warn(loader, "The ring has wrapped, so older events are gone.");
+            ittg_loader_warn(loader, "The ring has wrapped, so older events are gone.");
             break;
         }
     }
 }
 
-void ittg_judge_health(struct ittg_loader *loader)
+void ittg_load_completeness(struct ittg_loader *loader)
 {
     struct ittg_timeline *timeline = loader->timeline;
     const struct ittg_reader *reader = &loader->reader;
@@ -153,7 +130,8 @@ void ittg_judge_health(struct ittg_loader *loader)
     if (timeline->complete && (!supervised || reader->held))
         timeline->complete = check_end_marks(loader);
     if (reader->header.control == ITTG_CONTROL_FINISHED && !reader->header.duration_ns)
-        ittg_warn(loader, "A process ended the recording of the whole run, with __itt_detach.");
+        ittg_loader_warn(loader,
+                         "A process ended the recording of the whole run, with __itt_detach.");
     if (!timeline->live)
         check_ring(loader);
     check_losses(loader);

@@ -1,5 +1,5 @@
 /* Metadata and relations: what each id meant at the moment when it was used. */
-#include "analysis/load/loader.h"
+#include "analysis/load/steps.h"
 #include "analysis/query.h"
 #include "util/order.h"
 
@@ -7,19 +7,19 @@
 struct meaning {
     enum ittg_subject_kind kind;
     struct ittg_key key;
-    struct ittg_moment since;
+    struct ittg_record_time since;
     struct ittg_subject subject;
 };
 
 static int compare_keys(const struct meaning *a, const struct meaning *b)
 {
-    return ITTG_COMPARE(a->kind, b->kind) ?: ittg_compare_keys(&a->key, &b->key);
+    return ITTG_COMPARE(a->kind, b->kind) ?: ittg_key_compare(&a->key, &b->key);
 }
 
 static int compare_meanings(const void *left, const void *right)
 {
     const struct meaning *a = left, *b = right;
-    return compare_keys(a, b) ?: ittg_compare_moments(&a->since, &b->since);
+    return compare_keys(a, b) ?: ittg_record_time_compare(&a->since, &b->since);
 }
 
 static bool defines(const GArray *meanings, size_t index, const struct meaning *wanted)
@@ -43,15 +43,15 @@ static struct ittg_subject look_up(const GArray *meanings, struct meaning wanted
     return (struct ittg_subject){ITTG_NOWHERE, ITTG_NO_INDEX, false};
 }
 
-static struct ittg_subject subject_of(const GArray *meanings, const struct ittg_remark *remark)
+static struct ittg_subject subject_of(const GArray *meanings, const struct ittg_metadata *metadata)
 {
-    if (!ittg_subject_has_key(remark->subject_kind))
-        return remark->subject;
-    return look_up(meanings,
-                   (struct meaning){.kind = remark->subject_kind, remark->key, remark->written});
+    if (!ittg_subject_has_key(metadata->subject_kind))
+        return metadata->subject;
+    return look_up(meanings, (struct meaning){
+                                 .kind = metadata->subject_kind, metadata->key, metadata->written});
 }
 
-static GArray *list_meanings(const struct ittg_writer *writer, const GArray *loose_spans)
+static GArray *list_meanings(const struct ittg_writer *writer, const GArray *async_spans)
 {
     static const enum ittg_subject_kind kinds[ITTG_PAIRING_WAIT + 1] = {
         [ITTG_PAIRING_NESTED] = ITTG_SUBJECT_NESTED,
@@ -62,25 +62,26 @@ static GArray *list_meanings(const struct ittg_writer *writer, const GArray *loo
     GArray *meanings = g_array_new(false, false, sizeof(struct meaning));
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(struct meaning));
 
-    for (guint i = 0; i < loose_spans->len; i++) {
-        const struct ittg_loose_span *loose =
-            &g_array_index(loose_spans, struct ittg_loose_span, i);
-        struct meaning meaning = {kinds[loose->begin->pairing],
-                                  loose->begin->key,
-                                  loose->begin->written,
-                                  {loose->place, loose->span.name, false}};
+    for (guint i = 0; i < async_spans->len; i++) {
+        const struct ittg_async_span *async =
+            &g_array_index(async_spans, struct ittg_async_span, i);
+        struct meaning meaning = {kinds[async->begin->pairing],
+                                  async->begin->key,
+                                  async->begin->written,
+                                  {async->place, async->span.name, false}};
         if (meaning.kind != ITTG_SUBJECT_NOTHING)
             g_array_append_val(meanings, meaning);
     }
     g_array_sort(meanings, compare_meanings);
 
     /* The subjects that are given ids may themselves be known by the keys above. */
-    for (guint i = 0; i < writer->remarks->len; i++) {
-        const struct ittg_remark *remark = &g_array_index(writer->remarks, struct ittg_remark, i);
-        if (remark->kind != ITTG_RECORD_IDENTITY)
+    for (guint i = 0; i < writer->metadata->len; i++) {
+        const struct ittg_metadata *metadata =
+            &g_array_index(writer->metadata, struct ittg_metadata, i);
+        if (metadata->kind != ITTG_RECORD_IDENTITY)
             continue;
-        struct meaning meaning = {ITTG_SUBJECT_ID, remark->id, remark->written,
-                                  subject_of(meanings, remark)};
+        struct meaning meaning = {ITTG_SUBJECT_ID, metadata->id, metadata->written,
+                                  subject_of(meanings, metadata)};
         g_array_append_val(ids, meaning);
     }
     g_array_append_vals(meanings, ids->data, ids->len);
@@ -107,36 +108,36 @@ static void add_link(struct ittg_loader *loader, struct ittg_place head, struct 
 }
 
 static void add_argument(struct ittg_loader *loader, const GArray *meanings,
-                         const struct ittg_remark *remark)
+                         const struct ittg_metadata *metadata)
 {
-    struct ittg_argument argument = {subject_of(meanings, remark), remark->written.ns,
-                                     remark->written.thread, remark->name, remark->value};
+    struct ittg_argument argument = {subject_of(meanings, metadata), metadata->written.ns,
+                                     metadata->written.thread, metadata->name, metadata->value};
     bool unknown =
-        remark->subject_kind == ITTG_SUBJECT_ID && argument.subject.name == ITTG_NO_INDEX;
+        metadata->subject_kind == ITTG_SUBJECT_ID && argument.subject.name == ITTG_NO_INDEX;
 
-    if (remark->kind == ITTG_RECORD_LINK) {
+    if (metadata->kind == ITTG_RECORD_LINK) {
         struct ittg_subject tail = look_up(
-            meanings, (struct meaning){.kind = ITTG_SUBJECT_ID, remark->id, remark->written});
+            meanings, (struct meaning){.kind = ITTG_SUBJECT_ID, metadata->id, metadata->written});
         unknown |= tail.name == ITTG_NO_INDEX;
-        argument.value = tail.name == ITTG_NO_INDEX
-                             ? ITTG_UNKNOWN_TEXT
-                             : g_array_index(loader->names, struct ittg_name, tail.name).text;
+        argument.value = tail.name == ITTG_NO_INDEX ? ITTG_UNKNOWN_TEXT
+                                                    : ittg_loader_name(loader, tail.name)->text;
         add_link(loader, argument.subject.place, tail.place);
     }
-    loader->untidy[ITTG_UNTIDY_UNKNOWN_ID] += unknown;
+    loader->misuses[ITTG_MISUSE_UNKNOWN_ID] += unknown;
     g_array_append_val(loader->arguments, argument);
 }
 
-void ittg_resolve_remarks(struct ittg_loader *loader, const struct ittg_writer *writer,
-                          const GArray *loose_spans)
+void ittg_load_metadata(struct ittg_loader *loader, const struct ittg_writer *writer,
+                        const GArray *async_spans)
 {
-    if (!writer->remarks->len)
+    if (!writer->metadata->len)
         return;
-    g_autoptr(GArray) meanings = list_meanings(writer, loose_spans);
+    g_autoptr(GArray) meanings = list_meanings(writer, async_spans);
 
-    for (guint i = 0; i < writer->remarks->len; i++) {
-        const struct ittg_remark *remark = &g_array_index(writer->remarks, struct ittg_remark, i);
-        if (remark->kind != ITTG_RECORD_IDENTITY)
-            add_argument(loader, meanings, remark);
+    for (guint i = 0; i < writer->metadata->len; i++) {
+        const struct ittg_metadata *metadata =
+            &g_array_index(writer->metadata, struct ittg_metadata, i);
+        if (metadata->kind != ITTG_RECORD_IDENTITY)
+            add_argument(loader, meanings, metadata);
     }
 }
