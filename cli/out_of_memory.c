@@ -18,7 +18,7 @@ static char message[256];
 static int exit_status;
 static volatile sig_atomic_t allocation_failed;
 
-void ittg_exit_if_out_of_memory(void)
+void ittg_out_of_memory_check(void)
 {
     if (!allocation_failed && mmap(NULL, MALLOC_FALLBACK_SIZE, PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
@@ -29,7 +29,7 @@ void ittg_exit_if_out_of_memory(void)
 
 static void on_abort(int signal_number)
 {
-    ittg_exit_if_out_of_memory();
+    ittg_out_of_memory_check();
     raise(signal_number);
 }
 

@@ -1,7 +1,6 @@
 #include "cli/progress_line.h"
 
 #include "analysis/text.h"
-#include "capture/reader.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -20,7 +19,7 @@ struct ittg_progress_line ittg_progress_line_start(FILE *stream, const char *pat
     };
 }
 
-/* There the line would write over the shell's prompt. */
+/* From a background job, the line would write over the shell's prompt. */
 static bool in_background(FILE *terminal)
 {
     pid_t foreground = tcgetpgrp(fileno(terminal));
@@ -53,21 +52,4 @@ void ittg_progress_line_erase(struct ittg_progress_line *line)
     if (line->width)
         fprintf(line->terminal, "\r%*s\r", line->width, "");
     line->width = 0;
-}
-
-static bool update_line(void *line, double share)
-{
-    ittg_progress_line_update(line, share);
-    return true;
-}
-
-struct ittg_timeline *ittg_timeline_load_with_progress(const char *path, FILE *stream,
-                                                       GError **error)
-{
-    struct ittg_progress_line line = ittg_progress_line_start(stream, path);
-    struct ittg_timeline *timeline =
-        ittg_timeline_load_watched(path, &(struct ittg_watcher){update_line, &line}, error);
-
-    ittg_progress_line_erase(&line);
-    return timeline;
 }

@@ -2,24 +2,19 @@
 #ifndef ITTG_CLI_PROGRESS_LINE_H
 #define ITTG_CLI_PROGRESS_LINE_H
 
-#include "analysis/timeline.h"
-
+#include <stdint.h>
 #include <stdio.h>
 
 struct ittg_progress_line {
-    FILE *terminal; /* NULL if the stream is not one. */
+    FILE *terminal; /* NULL if the stream is not a terminal: then nothing is written. */
     const char *path;
-    int64_t due_us; /* When it is next written. */
-    int width;      /* Of what is on the screen. */
+    int64_t due_us; /* The line is not written again before this time. */
+    int width;      /* This many columns must be erased. */
 };
 
-/* It borrows the path. Nothing is written for the first moment. */
+/* Borrows the path. The line appears only after a delay, so that a quick load shows none. */
 struct ittg_progress_line ittg_progress_line_start(FILE *stream, const char *path);
 void ittg_progress_line_update(struct ittg_progress_line *line, double share);
 void ittg_progress_line_erase(struct ittg_progress_line *line);
-
-/* As ittg_timeline_load, with such a line. */
-struct ittg_timeline *ittg_timeline_load_with_progress(const char *path, FILE *stream,
-                                                       GError **error);
 
 #endif

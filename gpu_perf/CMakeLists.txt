@@ -1,9 +1,9 @@
 pkg_check_modules(DRM REQUIRED IMPORTED_TARGET libdrm)
 
 add_library(ittg_gpu_perf STATIC
-  clients.c
+  drm_clients.c
   decoder.c
-  devices.c
+  drm_devices.c
   fdinfo.c
   metrics.c
   oa_clock.c

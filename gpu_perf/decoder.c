@@ -1,6 +1,7 @@
 #include "gpu_perf/decoder.h"
 
 #include <i915_drm.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum ittg_oa_framing ittg_oa_next_record(const uint8_t **cursor, const uint8_t *end,
@@ -21,7 +22,7 @@ enum ittg_oa_framing ittg_oa_next_record(const uint8_t **cursor, const uint8_t *
     return ITTG_OA_RECORD_READ;
 }
 
-/* One that would cover no time stays open, and its counts go into the next. */
+/* An interval that would cover no time stays open, and its counts go into the next. */
 static void close_interval(struct ittg_oa_decoder *decoder)
 {
     struct ittg_oa_interval *open = &decoder->open;
@@ -70,7 +71,7 @@ static void decode_report(struct ittg_oa_decoder *decoder, const uint8_t *report
         decoder->time_jumps++;
         ittg_oa_decoder_break(decoder);
     } else if (spans_lost_reports(decoder, step)) {
-        /* It would show as a spike, and might hide a counter's lap. */
+        /* The step would show as a spike, and a counter may have wrapped twice in it. */
         ittg_oa_decoder_break(decoder);
     }
     if (decoder->has_previous) {
@@ -86,7 +87,7 @@ static void decode_report(struct ittg_oa_decoder *decoder, const uint8_t *report
     memcpy(decoder->previous, report, ITTG_OA_REPORT_SIZE);
 }
 
-void ittg_oa_decode(struct ittg_oa_decoder *decoder, const struct ittg_oa_record *record)
+void ittg_oa_decoder_add(struct ittg_oa_decoder *decoder, const struct ittg_oa_record *record)
 {
     switch (record->type) {
     case DRM_I915_PERF_RECORD_SAMPLE:
@@ -103,4 +104,15 @@ void ittg_oa_decode(struct ittg_oa_decoder *decoder, const struct ittg_oa_record
     default:
         break;
     }
+}
+
+bool ittg_oa_decoder_describe_gaps(const struct ittg_oa_decoder *decoder,
+                                   struct ittg_problem *problem)
+{
+    ittg_problem_set(problem,
+                     "Intel GPU counters have gaps (lost reports: %" PRIu64
+                     ", lost buffers: %" PRIu64 ", jumps of the GPU's clock: %" PRIu64
+                     "). A longer period makes losses less likely.",
+                     decoder->report_losses, decoder->buffer_losses, decoder->time_jumps);
+    return decoder->report_losses || decoder->buffer_losses || decoder->time_jumps;
 }

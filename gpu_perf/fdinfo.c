@@ -7,22 +7,22 @@
 #define BLANKS " \t\r"
 #define LONGEST_LINE 160
 
-struct unit {
+struct fdinfo_unit {
     const char *name;
     uint64_t factor;
 };
 
-static const struct unit no_unit[] = {{"", 1}, {0}};
-static const struct unit time_units[] = {{"ns", 1}, {0}};
-static const struct unit size_units[] = {
+static const struct fdinfo_unit no_unit[] = {{"", 1}, {0}};
+static const struct fdinfo_unit time_units[] = {{"ns", 1}, {0}};
+static const struct fdinfo_unit size_units[] = {
     {"", 1}, {"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}, {0}};
 
 /* A prefix that starts with another comes before it. */
-static const struct key {
+static const struct fdinfo_key {
     const char *prefix;
-    enum ittg_use_kind kind;
-    enum ittg_use_field field;
-    const struct unit *units;
+    enum ittg_fdinfo_use_kind kind;
+    enum ittg_fdinfo_use_field field;
+    const struct fdinfo_unit *units;
 } keys[] = {
     {"drm-engine-capacity-", ITTG_USE_ENGINE, ITTG_USE_CAPACITY, no_unit},
     {"drm-engine-", ITTG_USE_ENGINE, ITTG_USE_BUSY_NS, time_units},
@@ -30,7 +30,8 @@ static const struct key {
     {"drm-total-cycles-", ITTG_USE_ENGINE, ITTG_USE_TOTAL_CYCLES, no_unit},
     {"drm-total-", ITTG_USE_MEMORY, ITTG_USE_TOTAL_BYTES, size_units},
     {"drm-resident-", ITTG_USE_MEMORY, ITTG_USE_RESIDENT_BYTES, size_units},
-    {"drm-memory-", ITTG_USE_MEMORY, ITTG_USE_RESIDENT_BYTES, size_units}, /* Its older name. */
+    /* Older kernels have this in place of drm-resident-. */
+    {"drm-memory-", ITTG_USE_MEMORY, ITTG_USE_RESIDENT_BYTES, size_units},
 };
 
 static char *trim(char *text)
@@ -41,7 +42,7 @@ static char *trim(char *text)
     return text + strspn(text, BLANKS);
 }
 
-static bool parse_number(const char *text, const struct unit *unit, uint64_t *value)
+static bool parse_number(const char *text, const struct fdinfo_unit *unit, uint64_t *value)
 {
     char *end;
 
@@ -59,14 +60,14 @@ static bool parse_number(const char *text, const struct unit *unit, uint64_t *va
 static bool copy_name(char *name, const char *text)
 {
     size_t length = strlen(text);
-    if (!length || length >= ITTG_DEVICE_TEXT_SIZE)
+    if (!length || length >= ITTG_DRM_TEXT_SIZE)
         return false;
     memcpy(name, text, length + 1);
     return true;
 }
 
-const struct ittg_use *ittg_fdinfo_find(const struct ittg_fdinfo *info, enum ittg_use_kind kind,
-                                        const char *name)
+const struct ittg_use *ittg_fdinfo_find(const struct ittg_fdinfo *info,
+                                        enum ittg_fdinfo_use_kind kind, const char *name)
 {
     for (const struct ittg_use *use = info->uses; use < info->uses + info->use_count; use++) {
         if (use->kind == kind && strcmp(use->name, name) == 0)
@@ -75,7 +76,7 @@ const struct ittg_use *ittg_fdinfo_find(const struct ittg_fdinfo *info, enum itt
     return NULL;
 }
 
-static bool parse_use(struct ittg_fdinfo *info, const struct key *key, const char *name,
+static bool parse_use(struct ittg_fdinfo *info, const struct fdinfo_key *key, const char *name,
                       const char *text)
 {
     const struct ittg_use *known = ittg_fdinfo_find(info, key->kind, name);
@@ -108,7 +109,7 @@ static bool parse_line(struct ittg_fdinfo *info, char *line)
         info->is_client = parse_number(text, no_unit, &info->client_id);
         return info->is_client;
     }
-    for (const struct key *key = keys; key < keys + sizeof(keys) / sizeof(keys[0]); key++) {
+    for (const struct fdinfo_key *key = keys; key < keys + sizeof(keys) / sizeof(keys[0]); key++) {
         size_t length = strlen(key->prefix);
         if (strncmp(name, key->prefix, length) == 0)
             return parse_use(info, key, name + length, text);
@@ -131,15 +132,15 @@ bool ittg_fdinfo_parse(struct ittg_fdinfo *info, const char *text, struct ittg_p
         if (strncmp(line, "drm-", strlen("drm-")) != 0 || (*end && parse_line(info, line)))
             continue;
         if (well_formed)
-            ittg_describe_problem(problem, "its line \"%.*s\" is malformed, and is left out.",
-                                  length, text);
+            ittg_problem_set(problem, "its line \"%.*s\" is malformed, and is left out.", length,
+                             text);
         well_formed = false;
     }
     return well_formed;
 }
 
 static uint64_t advance(struct ittg_use *use, const struct ittg_use *before,
-                        enum ittg_use_field field)
+                        enum ittg_fdinfo_use_field field)
 {
     uint64_t earlier = before ? before->values[field] : 0;
     if (use->values[field] < earlier)

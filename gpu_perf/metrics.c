@@ -8,7 +8,7 @@
 #define NS_PER_S 1000000000
 #define DG2_THREADS_PER_EU 8
 
-/* By the library's enum intel_perf_logical_counter_unit_t. */
+/* The index is the library's enum intel_perf_logical_counter_unit_t. */
 static const struct {
     const char *name;
     bool is_amount;
@@ -180,7 +180,7 @@ static bool recognise_layout(struct ittg_metrics *metrics, const struct ittg_oa_
 bool ittg_metrics_open(struct ittg_metrics *metrics, const struct ittg_oa_gpu *gpu,
                        struct ittg_problem *problem)
 {
-    /* Local, because it exports names with no prefix. It stays loaded. */
+    /* The library exports names with no prefix, so it must be local. It stays loaded. */
     void *library = dlopen(IGT_SONAME, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return ITTG_REFUSE(problem,

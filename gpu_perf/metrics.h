@@ -7,13 +7,13 @@
 #include "gpu_perf/problem.h"
 
 #define ITTG_MAX_TOPOLOGY_SIZE 1024
-#define ITTG_MAX_METRICS 256 /* In one set. */
+#define ITTG_MAX_METRICS 256 /* A set has at most this many. */
 
-/* What the formulas depend on. */
+/* The formulas depend on these facts. */
 struct ittg_oa_gpu {
     uint32_t device_id;
     uint32_t revision;
-    uint64_t timestamp_hz; /* Of the reports' timestamps. */
+    uint64_t timestamp_hz; /* The reports' timestamps tick at this rate. */
     uint64_t min_hz;
     uint64_t max_hz;
     size_t topology_size;
@@ -31,7 +31,7 @@ struct ittg_metric {
     const char *symbol;
     const char *description;
     const char *unit;
-    bool adds_up; /* An amount within its interval, and not a level such as a percentage. */
+    bool adds_up; /* It is an amount within its interval, and not a level such as a percentage. */
 };
 
 /* `metrics` starts zeroed, and needs closing whatever the result. */
@@ -39,11 +39,11 @@ bool ittg_metrics_open(struct ittg_metrics *metrics, const struct ittg_oa_gpu *g
                        struct ittg_problem *problem);
 void ittg_metrics_close(struct ittg_metrics *metrics);
 
-/* The first set if `set` is NULL, and NULL after the last. Leaves out those we cannot decode. */
+/* Returns the first set for NULL, and NULL after the last. It skips those we cannot decode. */
 const struct igt_set *ittg_metrics_next_set(const struct ittg_metrics *metrics,
                                             const struct igt_set *set);
 
-/* By its symbol, in any letter case. NULL if there is none. */
+/* The symbol may be in any letter case. It returns NULL if there is no such set. */
 const struct igt_set *ittg_metrics_find_set(const struct ittg_metrics *metrics, const char *symbol);
 
 struct ittg_metric ittg_metrics_describe(const struct ittg_metrics *metrics,
@@ -53,7 +53,7 @@ struct ittg_metric ittg_metrics_describe(const struct ittg_metrics *metrics,
 void ittg_metrics_evaluate(const struct ittg_metrics *metrics, const struct igt_set *set,
                            const struct ittg_oa_deltas *deltas, double *values);
 
-/* The shortest time in which a busy GPU can take a counter all the way round. */
+/* Returns the shortest time in which a busy GPU can make a counter wrap around. */
 uint64_t ittg_metrics_lap_ns(const struct ittg_metrics *metrics, const struct igt_set *set);
 
 #endif

@@ -1,12 +1,14 @@
 #include "gpu_perf/oa_clock.h"
 
+#include "util/order.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #define NS_PER_S 1e9
-#define LATEST_NS (INT64_C(1) << 61) /* Keeps all arithmetic within range. */
+#define LATEST_NS (INT64_C(1) << 61) /* This keeps all arithmetic within range. */
 
-/* How far the two clocks may disagree: by drift, and by a reading that was interrupted. */
+/* The two clocks may disagree this far by drift, and by a reading that was interrupted. */
 #define DRIFT_ALLOWED 0.02
 #define ERROR_ALLOWED_S 0.05
 
@@ -23,7 +25,7 @@ static bool make_room(struct ittg_oa_clock *clock)
     return true;
 }
 
-bool ittg_oa_clock_add(struct ittg_oa_clock *clock, struct ittg_correlation correlation)
+bool ittg_oa_clock_add(struct ittg_oa_clock *clock, struct ittg_oa_correlation correlation)
 {
     /* Only the bits that reports have are used, so the register's own width does not matter. */
     uint32_t low_bits = (uint32_t)(correlation.streamer_ticks * clock->ticks_per_streamer_tick);
@@ -40,7 +42,7 @@ bool ittg_oa_clock_add(struct ittg_oa_clock *clock, struct ittg_correlation corr
                                DRIFT_ALLOWED * elapsed + ERROR_ALLOWED_S * (double)clock->hz)
             return false;
         if (point.ns == last->ns || point.ticks <= last->ticks)
-            return true; /* Too close to the last to tell anything. */
+            return true; /* It is too close to the last point to tell anything. */
     }
     clock->points[clock->count++] = point;
     return true;
@@ -53,18 +55,17 @@ void ittg_oa_clock_reset(struct ittg_oa_clock *clock)
     clock->count = clock->capacity = 0;
 }
 
-/* The last point at or before the time, or else the first. */
+static int compare_ticks(const void *point, const void *ticks)
+{
+    return ITTG_COMPARE(((const struct ittg_oa_point *)point)->ticks, *(const int64_t *)ticks);
+}
+
+/* Finds the last point at or before the time, or else the first. */
 static size_t find_point(const struct ittg_oa_clock *clock, int64_t ticks)
 {
-    size_t low = 0;
-    for (size_t high = clock->count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (clock->points[middle].ticks <= ticks)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    size_t after = ittg_lower_bound(clock->points, clock->count, sizeof(*clock->points),
+                                    &(int64_t){ticks + 1}, compare_ticks);
+    return after ? after - 1 : 0;
 }
 
 void ittg_oa_clock_forget_before(struct ittg_oa_clock *clock, int64_t ticks)

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* One moment, on the CPU and in the command streamer's timestamp register. */
-struct ittg_correlation {
+struct ittg_oa_correlation {
     uint64_t cpu_ns;
     uint64_t streamer_ticks;
 };
@@ -21,14 +21,14 @@ struct ittg_oa_point {
 /* Set the first two fields, and zero the rest. */
 struct ittg_oa_clock {
     uint64_t hz;
-    uint32_t ticks_per_streamer_tick; /* Two from DG2 on, where OA ignores a divider. */
-    struct ittg_oa_point *points;     /* Both of their fields rise. */
+    uint32_t ticks_per_streamer_tick; /* It is 2 from DG2 on, where OA ignores a divider. */
+    struct ittg_oa_point *points;     /* They are sorted by both fields. */
     size_t count;
     size_t capacity;
 };
 
-/* False, with no change, if memory is short or the GPU's clock has jumped since the last one. */
-bool ittg_oa_clock_add(struct ittg_oa_clock *clock, struct ittg_correlation correlation);
+/* Fails, with no change, if memory is short or the GPU's clock has jumped since the last call. */
+bool ittg_oa_clock_add(struct ittg_oa_clock *clock, struct ittg_oa_correlation correlation);
 
 /* Frees the points. The clock can be used again. */
 void ittg_oa_clock_reset(struct ittg_oa_clock *clock);

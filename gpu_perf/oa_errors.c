@@ -1,11 +1,12 @@
 #include "gpu_perf/oa_errors.h"
+#include "gpu_perf/kernel_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The kernel's own ENOTSUPP, which libc has no name or text for. */
+/* libc has no name or text for the kernel's own ENOTSUPP. */
 #define KERNEL_ENOTSUPP 524
 
 #define PARANOID_TEXT                                                                          \
@@ -17,98 +18,85 @@
     "the kernel has no OA support for this GPU. That takes Haswell or later, and a kernel that " \
     "is newer than the GPU."
 
-/* `otherwise` if it cannot be read. */
+/* Returns `otherwise` if the file cannot be read. */
 static uint64_t read_sysctl(const char *path, uint64_t otherwise)
 {
     char text[32];
-    return ittg_read_text(path, text, sizeof(text)) ? strtoull(text, NULL, 10) : otherwise;
+    return ittg_kernel_file_read(path, text, sizeof(text)) ? strtoull(text, NULL, 10) : otherwise;
 }
 
-void ittg_explain_node_error(const struct ittg_device *device, int error,
-                             struct ittg_problem *problem)
-{
-    ittg_describe_problem(problem, "%s cannot be opened: %s. %s", device->node, strerror(error),
-                          error == EACCES
-                              ? "Join the group that owns it, usually `render`, and log in again."
-                              : "In a container, pass /dev/dri in.");
-}
-
-/* The two causes share an errno, and the user must not be sent to a sysctl that is already set. */
+/* Too high a rate and a lack of privilege share EACCES, and the user must not be sent to a sysctl
+ * that is already set. */
 static void explain_denial(uint64_t report_period_ns, struct ittg_problem *problem)
 {
     uint64_t limit_hz = read_sysctl("/proc/sys/dev/i915/oa_max_sample_rate", UINT64_MAX);
     uint64_t rate_hz = report_period_ns ? 1000000000 / report_period_ns : 0;
 
     if (rate_hz > limit_hz)
-        ittg_describe_problem(problem,
-                              "%" PRIu64 " reports a second is above the kernel's limit of %" PRIu64
-                              ". Choose a longer --gpu-period, or raise the sysctl "
-                              "dev.i915.oa_max_sample_rate.",
-                              rate_hz, limit_hz);
+        ittg_problem_set(problem,
+                         "%" PRIu64 " reports a second is above the kernel's limit of %" PRIu64
+                         ". Choose a longer --gpu-period, or raise the sysctl "
+                         "dev.i915.oa_max_sample_rate.",
+                         rate_hz, limit_hz);
     else if (read_sysctl("/proc/sys/dev/i915/perf_stream_paranoid", 1))
-        ittg_describe_problem(problem, PARANOID_TEXT);
+        ittg_problem_set(problem, PARANOID_TEXT);
     else
-        ittg_describe_problem(problem,
-                              "access was denied, although dev.i915.perf_stream_paranoid is 0. "
-                              "Look for a sandbox or a security module that forbids it.");
+        ittg_problem_set(problem, "access was denied, although dev.i915.perf_stream_paranoid is 0. "
+                                  "Look for a sandbox or a security module that forbids it.");
 }
 
-void ittg_explain_config_error(const struct ittg_oa_unit *unit, int error,
-                               struct ittg_problem *problem)
+void ittg_oa_explain_config_error(const char *card, const char *set, int error,
+                                  struct ittg_problem *problem)
 {
-    const char *set = unit->set->symbol;
-
     if (error == EACCES)
         explain_denial(0, problem);
     else if (error == KERNEL_ENOTSUPP || error == ENODEV)
-        ittg_describe_problem(problem, NO_OA_TEXT);
+        ittg_problem_set(problem, NO_OA_TEXT);
     else if (error == EADDRINUSE)
-        ittg_describe_problem(problem,
-                              "the kernel has the set %s already, but its id is not in "
-                              "/sys/class/drm/%s/metrics. In a container, mount /sys.",
-                              set, unit->device.card);
+        ittg_problem_set(problem,
+                         "the kernel has the set %s already, but its id is not in "
+                         "/sys/class/drm/%s/metrics. In a container, mount /sys.",
+                         set, card);
     else if (error == EINVAL)
-        ittg_describe_problem(problem,
-                              "the kernel does not allow the registers of the set %s. Try another "
-                              "set, or a newer kernel.",
-                              set);
+        ittg_problem_set(problem,
+                         "the kernel does not allow the registers of the set %s. Try another "
+                         "set, or a newer kernel.",
+                         set);
     else
-        ittg_describe_problem(problem, "the set %s cannot be loaded: %s. See `dmesg`.", set,
-                              strerror(error));
+        ittg_problem_set(problem, "the set %s cannot be loaded: %s. See `dmesg`.", set,
+                         strerror(error));
 }
 
-void ittg_explain_open_error(const struct ittg_oa_unit *unit, int error,
-                             struct ittg_problem *problem)
+void ittg_oa_explain_open_error(const char *set, uint64_t report_period_ns, int error,
+                                struct ittg_problem *problem)
 {
     if (error == EACCES)
-        explain_denial(unit->report_period_ns, problem);
+        explain_denial(report_period_ns, problem);
     else if (error == KERNEL_ENOTSUPP || error == ENODEV)
-        ittg_describe_problem(problem, NO_OA_TEXT);
+        ittg_problem_set(problem, NO_OA_TEXT);
     else if (error == EBUSY)
-        ittg_describe_problem(problem, "another profiler is using the GPU's counters, and there "
-                                       "can be only one. Stop it, and try again.");
+        ittg_problem_set(problem, "another profiler is using the GPU's counters, and there "
+                                  "can be only one. Stop it, and try again.");
     else if (error == EINVAL || error == ENOENT)
-        ittg_describe_problem(problem,
-                              "the kernel rejected the stream's parameters for the set %s (%s). "
-                              "It may be too old for this GPU: try a newer kernel.",
-                              unit->set->symbol, strerror(error));
+        ittg_problem_set(problem,
+                         "the kernel rejected the stream's parameters for the set %s (%s). "
+                         "It may be too old for this GPU: try a newer kernel.",
+                         set, strerror(error));
     else
-        ittg_describe_problem(problem, "the stream cannot be opened: %s. See `dmesg`.",
-                              strerror(error));
+        ittg_problem_set(problem, "the stream cannot be opened: %s. See `dmesg`.", strerror(error));
 }
 
-void ittg_explain_read_error(int error, struct ittg_problem *problem)
+void ittg_oa_explain_read_error(int error, struct ittg_problem *problem)
 {
     if (error == EIO)
-        ittg_describe_problem(problem, "the kernel disabled the stream, or found its buffer "
-                                       "corrupt. See `dmesg`, and record again.");
+        ittg_problem_set(problem, "the kernel disabled the stream, or found its buffer "
+                                  "corrupt. See `dmesg`, and record again.");
     else if (error == ENOSPC)
-        ittg_describe_problem(problem, "the kernel has a record that is too large to read. It may "
-                                       "be newer than this itt-trace knows: try a later release.");
+        ittg_problem_set(problem, "the kernel has a record that is too large to read. It may "
+                                  "be newer than this itt-trace knows: try a later release.");
     else if (error == EBADF)
-        ittg_describe_problem(problem, "the program closed the sampler's descriptors. Use "
-                                       "`itt-trace record`, which samples from outside it.");
+        ittg_problem_set(problem, "the program closed the sampler's descriptors. Use "
+                                  "`itt-trace record`, which samples from outside it.");
     else
-        ittg_describe_problem(problem, "the stream cannot be read: %s. See `dmesg`.",
-                              strerror(error));
+        ittg_problem_set(problem, "the stream cannot be read: %s. See `dmesg`.", strerror(error));
 }

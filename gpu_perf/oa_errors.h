@@ -1,15 +1,16 @@
-/* What the errors of the i915 perf interface mean for the user. */
+/* What the errno values of the i915 perf interface mean for the user, at each step: loading a
+ * metric set, opening the stream and reading it. Any thread may call these. */
 #ifndef ITTG_GPU_PERF_OA_ERRORS_H
 #define ITTG_GPU_PERF_OA_ERRORS_H
 
-#include "gpu_perf/oa_unit.h"
+#include "gpu_perf/problem.h"
 
-void ittg_explain_node_error(const struct ittg_device *device, int error,
-                             struct ittg_problem *problem);
-void ittg_explain_config_error(const struct ittg_oa_unit *unit, int error,
-                               struct ittg_problem *problem);
-void ittg_explain_open_error(const struct ittg_oa_unit *unit, int error,
-                             struct ittg_problem *problem);
-void ittg_explain_read_error(int error, struct ittg_problem *problem);
+#include <stdint.h>
+
+void ittg_oa_explain_config_error(const char *card, const char *set, int error,
+                                  struct ittg_problem *problem);
+void ittg_oa_explain_open_error(const char *set, uint64_t report_period_ns, int error,
+                                struct ittg_problem *problem);
+void ittg_oa_explain_read_error(int error, struct ittg_problem *problem);
 
 #endif

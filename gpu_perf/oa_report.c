@@ -12,25 +12,26 @@
 #define C_AT 224
 #define MASK_40 ((UINT64_C(1) << 40) - 1)
 
-/* Neighbouring A counters. A wide one has its bits 32-39 at HIGH_BYTES_AT plus its number. */
-struct run {
+/* These A counters lie side by side. A wide one has its bits 32-39 at HIGH_BYTES_AT plus its
+ * number. */
+struct a_counter_run {
     unsigned count;
     unsigned at;
     bool wide;
 };
 
-static const struct run *a_runs(enum ittg_oa_format format)
+static const struct a_counter_run *a_runs(enum ittg_oa_format format)
 {
-    static const struct run haswell[] = {{45, 12, false}, {0}};
-    static const struct run broadwell[] = {{32, 16, true}, {4, 144, false}, {0}};
-    static const struct run dg2[] = {{4, 16, false},
-                                     {20, 32, true},
-                                     {4, 112, false},
-                                     {4, 128, true},
-                                     {5, 144, false},
-                                     {1, 184, false},
-                                     {0}};
-    static const struct run unknown[] = {{0}};
+    static const struct a_counter_run haswell[] = {{45, 12, false}, {0}};
+    static const struct a_counter_run broadwell[] = {{32, 16, true}, {4, 144, false}, {0}};
+    static const struct a_counter_run dg2[] = {{4, 16, false},
+                                               {20, 32, true},
+                                               {4, 112, false},
+                                               {4, 128, true},
+                                               {5, 144, false},
+                                               {1, 184, false},
+                                               {0}};
+    static const struct a_counter_run unknown[] = {{0}};
 
     return format == ITTG_OA_FORMAT_HASWELL     ? haswell
            : format == ITTG_OA_FORMAT_BROADWELL ? broadwell
@@ -41,7 +42,7 @@ static const struct run *a_runs(enum ittg_oa_format format)
 unsigned ittg_oa_a_counter_count(enum ittg_oa_format format)
 {
     unsigned count = 0;
-    for (const struct run *run = a_runs(format); run->count; run++)
+    for (const struct a_counter_run *run = a_runs(format); run->count; run++)
         count += run->count;
     return count;
 }
@@ -81,7 +82,7 @@ void ittg_oa_add_step(struct ittg_oa_deltas *sum, enum ittg_oa_format format, co
         sum->clocks += step_32(before, after, CLOCKS_AT);
 
     unsigned number = 0;
-    for (const struct run *run = a_runs(format); run->count; run++) {
+    for (const struct a_counter_run *run = a_runs(format); run->count; run++) {
         for (size_t at = run->at; at < run->at + 4 * run->count; at += 4, number++) {
             sum->a[number] +=
                 run->wide ? (value_40(after, at, number) - value_40(before, at, number)) & MASK_40

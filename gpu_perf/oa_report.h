@@ -27,12 +27,12 @@ struct ittg_oa_deltas {
     uint64_t c[ITTG_OA_C_COUNTERS];
 };
 
-/* Zero for a format that is not one of the above. */
+/* Returns zero for a format that is not one of the above. */
 unsigned ittg_oa_a_counter_count(enum ittg_oa_format format);
 
 uint32_t ittg_oa_timestamp(const uint8_t *report);
 
-/* False for one that a context switch, say, has caused. */
+/* Whether the timer caused the report, rather than an event such as a context switch. */
 bool ittg_oa_is_periodic(enum ittg_oa_format format, const uint8_t *report);
 
 /* Adds the step from one report to the next, in which a counter may wrap once. */

@@ -15,38 +15,39 @@
 #define RENDER_TIMESTAMP_REGISTER 0x2358
 #define CORRELATION_TRIES 3
 
-/* How often the kernel looks for new reports, unless it is told otherwise. */
+/* The kernel looks for new reports this often, unless it is told otherwise. */
 #define KERNEL_POLL_NS 5000000
 
-/* Longer periods are sums of reports, so that no counter laps between two of them. */
+/* Longer periods are sums of reports, so that no counter wraps twice between two of them. */
 #define LONGEST_REPORT_PERIOD_NS 30000000
 
-/* Enough to empty the kernel's 16 MiB, but a bound in case reports come faster than we decode. */
+/* This many empty the kernel's 16 MiB. The limit is in case reports come faster than we decode. */
 #define MOST_READS 512
 
-size_t ittg_oa_count_units(const struct ittg_devices *devices, struct ittg_problem *problem)
+size_t ittg_oa_count_units(const struct ittg_drm_devices *devices, struct ittg_problem *problem)
 {
-    const struct ittg_device *other = devices->each;
+    const struct ittg_drm_device *other = devices->each;
     size_t count = 0;
 
-    for (const struct ittg_device *each = other; each < devices->each + devices->count; each++) {
-        count += ittg_device_is_i915(each);
+    for (const struct ittg_drm_device *each = other; each < devices->each + devices->count;
+         each++) {
+        count += ittg_drm_device_is_i915(each);
         if (strcmp(each->driver, "xe") == 0)
             other = each;
     }
     if (!devices->count)
-        ittg_describe_problem(problem, "there is no GPU in /dev/dri. In a container, pass that "
-                                       "folder in.");
+        ittg_problem_set(problem, "there is no GPU in /dev/dri. In a container, pass that "
+                                  "folder in.");
     else if (!count)
-        ittg_describe_problem(problem,
-                              "they need an Intel GPU under the i915 driver, and %s has the %s "
-                              "driver. Engine load and memory are recorded without --gpu-metrics, "
-                              "if the driver reports them.",
-                              other->node, other->driver);
+        ittg_problem_set(problem,
+                         "they need an Intel GPU under the i915 driver, and %s has the %s "
+                         "driver. Engine load and memory are recorded without --gpu-metrics, "
+                         "if the driver reports them.",
+                         other->node, other->driver);
     return count;
 }
 
-/* `otherwise` if the kernel does not know the parameter. */
+/* Returns `otherwise` if the kernel does not know the parameter. */
 static int get_parameter(const struct ittg_oa_unit *unit, int parameter, int otherwise)
 {
     int value = 0;
@@ -54,12 +55,12 @@ static int get_parameter(const struct ittg_oa_unit *unit, int parameter, int oth
     return drmIoctl(unit->node, DRM_IOCTL_I915_GETPARAM, &request) == 0 ? value : otherwise;
 }
 
-static uint64_t read_limit_hz(const struct ittg_device *device, const char *file,
+static uint64_t read_limit_hz(const struct ittg_drm_device *device, const char *file,
                               const char *older_file)
 {
     uint64_t mhz;
-    return ittg_device_read_number(device, file, &mhz) ||
-                   ittg_device_read_number(device, older_file, &mhz)
+    return ittg_drm_device_read_number(device, file, &mhz) ||
+                   ittg_drm_device_read_number(device, older_file, &mhz)
                ? mhz * 1000000
                : 0;
 }
@@ -92,12 +93,12 @@ static bool describe_gpu(struct ittg_oa_unit *unit, struct ittg_problem *problem
     return true;
 }
 
-struct ittg_oa_unit *ittg_oa_unit_open(const struct ittg_device *device,
+struct ittg_oa_unit *ittg_oa_unit_open(const struct ittg_drm_device *device,
                                        struct ittg_problem *problem)
 {
     struct ittg_oa_unit *unit = calloc(1, sizeof(*unit));
     if (!unit) {
-        ittg_describe_problem(problem, "there is not enough memory.");
+        ittg_problem_set(problem, "there is not enough memory.");
         return NULL;
     }
 
@@ -105,7 +106,7 @@ struct ittg_oa_unit *ittg_oa_unit_open(const struct ittg_device *device,
     unit->stream = -1;
     unit->node = ittg_descriptor_mark(open(device->node, O_RDWR | O_CLOEXEC));
     if (unit->node < 0)
-        ittg_explain_node_error(device, errno, problem);
+        ittg_drm_device_explain_error(device, errno, problem);
     else if (describe_gpu(unit, problem) && ittg_metrics_open(&unit->metrics, &unit->gpu, problem))
         return unit;
     ittg_oa_unit_close(unit);
@@ -137,15 +138,16 @@ static bool load_set(const struct ittg_oa_unit *unit, uint64_t *id, struct ittg_
     char id_file[64];
 
     snprintf(id_file, sizeof(id_file), "metrics/%s/id", set->guid);
-    if (ittg_device_read_number(&unit->device, id_file, id))
+    if (ittg_drm_device_read_number(&unit->device, id_file, id))
         return true;
 
     memcpy(config.uuid, set->guid, strnlen(set->guid, sizeof(config.uuid)));
     int added = drmIoctl(unit->node, DRM_IOCTL_I915_PERF_ADD_CONFIG, &config), error = errno;
     *id = (uint64_t)added;
-    if (added > 0 || (error == EADDRINUSE && ittg_device_read_number(&unit->device, id_file, id)))
+    if (added > 0 ||
+        (error == EADDRINUSE && ittg_drm_device_read_number(&unit->device, id_file, id)))
         return true;
-    ittg_explain_config_error(unit, error, problem);
+    ittg_oa_explain_config_error(unit->device.card, set->symbol, error, problem);
     return false;
 }
 
@@ -169,7 +171,8 @@ static uint64_t choose_exponent(struct ittg_oa_unit *unit, uint64_t period_ns)
 }
 
 /* Of a few tries, the narrowest is one that no interrupt fell into. */
-static int read_correlation(const struct ittg_oa_unit *unit, struct ittg_correlation *correlation)
+static int read_correlation(const struct ittg_oa_unit *unit,
+                            struct ittg_oa_correlation *correlation)
 {
     uint64_t narrowest_ns = UINT64_MAX;
 
@@ -182,7 +185,7 @@ static int read_correlation(const struct ittg_oa_unit *unit, struct ittg_correla
         uint64_t width_ns = ittg_monotonic_ns() - before_ns;
         if (width_ns < narrowest_ns) {
             narrowest_ns = width_ns;
-            *correlation = (struct ittg_correlation){before_ns + width_ns / 2, request.val};
+            *correlation = (struct ittg_oa_correlation){before_ns + width_ns / 2, request.val};
         }
     }
     return 0;
@@ -191,11 +194,12 @@ static int read_correlation(const struct ittg_oa_unit *unit, struct ittg_correla
 static bool correlate(struct ittg_oa_unit *unit, struct ittg_problem *problem)
 {
     struct ittg_oa_decoder *decoder = &unit->decoder;
-    struct ittg_correlation correlation = {0};
+    struct ittg_oa_correlation correlation = {0};
     int error = read_correlation(unit, &correlation);
 
     if (!error && !ittg_oa_clock_add(&decoder->clock, correlation)) {
-        /* As after a suspend. What the kernel still holds is of the old clock, and has no place. */
+        /* The GPU's clock has jumped, as it does in a suspend. The reports that the kernel still
+         * holds have times of the old clock, so they are thrown away. */
         decoder->time_jumps++;
         ittg_oa_decoder_break(decoder);
         for (int i = 0; i < MOST_READS; i++) {
@@ -238,7 +242,7 @@ bool ittg_oa_unit_start(struct ittg_oa_unit *unit, const struct ittg_oa_request 
     unit->stream =
         ittg_descriptor_mark(drmIoctl(unit->node, DRM_IOCTL_I915_PERF_OPEN, &parameters));
     if (unit->stream < 0) {
-        ittg_explain_open_error(unit, errno, problem);
+        ittg_oa_explain_open_error(unit->set->symbol, unit->report_period_ns, errno, problem);
         return false;
     }
 
@@ -256,10 +260,10 @@ static void decode_buffer(struct ittg_oa_unit *unit, size_t size)
 
     while (ittg_oa_next_record(&cursor, unit->buffer + size, &record) == ITTG_OA_RECORD_READ) {
         /* The kernel restarts the unit when a read finds the overflow. Other reports may have
-         * waited for longer than a lap of their timestamps, if this process was stopped. */
+         * waited until their timestamps wrapped around, if this process was stopped. */
         if (record.type == DRM_I915_PERF_RECORD_OA_BUFFER_LOST)
             decoder->near_ticks = decoder->clock.points[decoder->clock.count - 1].ticks;
-        ittg_oa_decode(decoder, &record);
+        ittg_oa_decoder_add(decoder, &record);
         if (decoder->has_previous)
             decoder->near_ticks = decoder->previous_ticks;
     }
@@ -270,7 +274,7 @@ bool ittg_oa_unit_read(struct ittg_oa_unit *unit, struct ittg_problem *problem)
     struct ittg_oa_decoder *decoder = &unit->decoder;
 
     if (!ittg_descriptor_is_ours(unit->stream) || !ittg_descriptor_is_ours(unit->node)) {
-        ittg_explain_read_error(EBADF, problem);
+        ittg_oa_explain_read_error(EBADF, problem);
         return false;
     }
     if (!correlate(unit, problem))
@@ -285,7 +289,7 @@ bool ittg_oa_unit_read(struct ittg_oa_unit *unit, struct ittg_problem *problem)
         } else if (!size || errno == EAGAIN) {
             break;
         } else if (errno != EINTR) {
-            ittg_explain_read_error(errno, problem);
+            ittg_oa_explain_read_error(errno, problem);
             return false;
         }
     }

@@ -3,20 +3,20 @@
 #define ITTG_GPU_PERF_OA_UNIT_H
 
 #include "gpu_perf/decoder.h"
-#include "gpu_perf/devices.h"
+#include "gpu_perf/drm_devices.h"
 #include "gpu_perf/metrics.h"
 
 /* Formulas overflow on intervals that are much longer. */
 #define ITTG_LONGEST_GPU_PERIOD_NS UINT64_C(5000000000)
 
 struct ittg_oa_unit {
-    struct ittg_device device;
+    struct ittg_drm_device device;
     int node;
     int stream;
     struct ittg_oa_gpu gpu;
     struct ittg_metrics metrics;
 
-    /* Once it has started. */
+    /* ittg_oa_unit_start sets these. */
     const struct igt_set *set;
     uint64_t report_period_ns;
     struct ittg_oa_decoder decoder;
@@ -24,11 +24,11 @@ struct ittg_oa_unit {
     uint8_t buffer[64 << 10];
 };
 
-/* How many of the devices have an OA unit that we can use. If none, `problem` says why. */
-size_t ittg_oa_count_units(const struct ittg_devices *devices, struct ittg_problem *problem);
+/* Counts the devices with an OA unit that we can use. If there is none, `problem` says why. */
+size_t ittg_oa_count_units(const struct ittg_drm_devices *devices, struct ittg_problem *problem);
 
-/* Learns the GPU's metric sets, which takes no privilege. NULL on a problem. */
-struct ittg_oa_unit *ittg_oa_unit_open(const struct ittg_device *device,
+/* Learns the GPU's metric sets, which takes no privilege. It returns NULL on a problem. */
+struct ittg_oa_unit *ittg_oa_unit_open(const struct ittg_drm_device *device,
                                        struct ittg_problem *problem);
 void ittg_oa_unit_close(struct ittg_oa_unit *unit);
 

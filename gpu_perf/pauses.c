@@ -14,7 +14,7 @@ static void note_change(struct ittg_pauses *pauses, const struct ittg_control_st
     if (paused_ns != latest->begin_ns) {
         bool resumed_once = state->word - pauses->word == 2 && resumed_ns <= paused_ns;
         if (latest->end_ns == INT64_MAX)
-            latest->end_ns = resumed_once ? resumed_ns : pauses->looked_ns;
+            latest->end_ns = resumed_once ? resumed_ns : pauses->checked_ns;
         memmove(latest + 1, latest, sizeof(pauses->known) - sizeof(*latest));
     }
     *latest = (struct ittg_pause_span){paused_ns, ittg_control_is_paused(state->word) ? INT64_MAX
@@ -29,7 +29,7 @@ bool ittg_pauses_cover(struct ittg_pauses *pauses, int64_t begin_ns, int64_t end
 
     if (state.word != pauses->word)
         note_change(pauses, &state);
-    pauses->looked_ns = now_ns;
+    pauses->checked_ns = now_ns;
 
     for (size_t i = 0; i < ITTG_KNOWN_PAUSES; i++) {
         if (begin_ns >= pauses->known[i].begin_ns && end_ns <= pauses->known[i].end_ns)

@@ -1,5 +1,5 @@
 /* The run's latest pauses, for samples that are read some time after they were taken. The capture
- * holds only the latest change each way, so a pause that comes and goes between two looks may be
+ * holds only the latest change each way, so a pause that comes and goes between two checks may be
  * missed. That keeps samples that were not wanted, and never drops one that was. */
 #ifndef ITTG_GPU_PERF_PAUSES_H
 #define ITTG_GPU_PERF_PAUSES_H
@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A batch of samples lies between two looks, and a look finds at most one new pause. */
+/* A batch of samples lies between two checks, and a check finds at most one new pause. */
 #define ITTG_KNOWN_PAUSES 4
 
 struct ittg_pause_span {
@@ -15,11 +15,11 @@ struct ittg_pause_span {
     int64_t end_ns; /* INT64_MAX while it lasts. */
 };
 
-/* Starts as zeroes. */
+/* It must start zeroed. One thread at a time may use it. */
 struct ittg_pauses {
     struct ittg_pause_span known[ITTG_KNOWN_PAUSES]; /* The latest is first. */
-    uint32_t word;
-    int64_t looked_ns;
+    uint32_t word; /* The control word had this value at the last check. */
+    int64_t checked_ns;
 };
 
 /* Whether all of that time, which is past, lies in one pause. The runtime must have started. */

@@ -11,7 +11,7 @@ struct ittg_problem {
 };
 
 __attribute__((format(printf, 2, 3))) static inline void
-ittg_describe_problem(struct ittg_problem *problem, const char *format, ...)
+ittg_problem_set(struct ittg_problem *problem, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -19,7 +19,7 @@ ittg_describe_problem(struct ittg_problem *problem, const char *format, ...)
     va_end(arguments);
 }
 
-/* False, as in `return ITTG_REFUSE(problem, "...")`. */
-#define ITTG_REFUSE(...) (ittg_describe_problem(__VA_ARGS__), 0)
+/* Sets the problem and is false, as in `return ITTG_REFUSE(problem, "...")`. */
+#define ITTG_REFUSE(...) (ittg_problem_set(__VA_ARGS__), 0)
 
 #endif

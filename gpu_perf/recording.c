@@ -37,19 +37,20 @@ struct device_record {
 
 _Static_assert(sizeof(struct device_record) == 336, "the recorder's layout");
 
-struct survey {
+/* What a first pass over the file finds. */
+struct i915_survey {
     struct device_record device;
     struct ittg_oa_gpu gpu;
     bool has_device;
     size_t reports;
     size_t correlations;
-    struct ittg_correlation first, last;
-    uint64_t streamer_ticks; /* From the first to the last. */
+    struct ittg_oa_correlation first, last;
+    uint64_t streamer_ticks; /* They pass between the first and the last correlation. */
 };
 
-static struct ittg_correlation correlation_of(const struct ittg_oa_record *record)
+static struct ittg_oa_correlation correlation_of(const struct ittg_oa_record *record)
 {
-    struct ittg_correlation correlation;
+    struct ittg_oa_correlation correlation;
     memcpy(&correlation, record->payload, sizeof(correlation));
     return correlation;
 }
@@ -73,8 +74,8 @@ static bool check_version(const struct ittg_recording *recording, struct ittg_pr
     return true;
 }
 
-/* What is wrong with the record, or NULL. */
-static const char *survey_record(struct survey *survey, const struct ittg_oa_record *record)
+/* Returns what is wrong with the record, or NULL. */
+static const char *survey_record(struct i915_survey *survey, const struct ittg_oa_record *record)
 {
     switch (record->type) {
     case DRM_I915_PERF_RECORD_SAMPLE:
@@ -96,9 +97,9 @@ static const char *survey_record(struct survey *survey, const struct ittg_oa_rec
         survey->gpu.topology_size = record->size;
         return NULL;
     case RECORD_CORRELATION:
-        if (record->size != sizeof(struct ittg_correlation))
+        if (record->size != sizeof(struct ittg_oa_correlation))
             return "a clock correlation has the wrong size";
-        struct ittg_correlation next = correlation_of(record);
+        struct ittg_oa_correlation next = correlation_of(record);
         if (survey->correlations++)
             survey->streamer_ticks +=
                 (next.streamer_ticks - survey->last.streamer_ticks) & STREAMER_TICKS_MASK;
@@ -111,7 +112,7 @@ static const char *survey_record(struct survey *survey, const struct ittg_oa_rec
     }
 }
 
-static bool survey_records(const struct ittg_recording *recording, struct survey *survey,
+static bool survey_records(const struct ittg_recording *recording, struct i915_survey *survey,
                            struct ittg_problem *problem)
 {
     for (const uint8_t *cursor = recording->begin; cursor < recording->end;) {
@@ -142,7 +143,7 @@ static bool survey_records(const struct ittg_recording *recording, struct survey
 
 /* DG2's reports tick twice as fast as the command streamer, and recorders have stored either
  * frequency, depending on the kernel. The correlations tell which this is. */
-static bool choose_clock(const struct survey *survey, struct ittg_oa_clock *clock,
+static bool choose_clock(const struct i915_survey *survey, struct ittg_oa_clock *clock,
                          struct ittg_problem *problem)
 {
     uint64_t stored_hz = survey->device.timestamp_hz;
@@ -181,7 +182,7 @@ static bool read_correlations(struct ittg_recording *recording, struct ittg_prob
     return true;
 }
 
-static bool find_set(struct ittg_recording *recording, struct survey *survey,
+static bool find_set(struct ittg_recording *recording, struct i915_survey *survey,
                      struct ittg_problem *problem)
 {
     const struct device_record *device = &survey->device;
@@ -213,7 +214,7 @@ static bool find_set(struct ittg_recording *recording, struct survey *survey,
 bool ittg_recording_open(struct ittg_recording *recording, const void *bytes, size_t size,
                          struct ittg_problem *problem)
 {
-    struct survey survey = {0};
+    struct i915_survey survey = {0};
 
     *recording = (struct ittg_recording){.begin = bytes, .end = (const uint8_t *)bytes + size};
     return check_version(recording, problem) && survey_records(recording, &survey, problem) &&
@@ -275,7 +276,7 @@ void ittg_recording_decode(struct ittg_recording *recording,
                (uint64_t)point[1].ns <= correlation_of(&record).cpu_ns)
             point++;
         decoder->near_ticks = point->ticks;
-        ittg_oa_decode(decoder, &record);
+        ittg_oa_decoder_add(decoder, &record);
     }
     ittg_oa_decoder_break(decoder);
 }

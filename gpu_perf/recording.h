@@ -1,4 +1,5 @@
-/* The files of `i915-perf-recorder`: the kernel's records, with a few of the recorder's own. */
+/* The files of `i915-perf-recorder`: the kernel's records, with a few of the recorder's own. One
+ * thread at a time may use a recording. */
 #ifndef ITTG_GPU_PERF_RECORDING_H
 #define ITTG_GPU_PERF_RECORDING_H
 

@@ -1,8 +1,9 @@
 #include "gpu_perf/sampler.h"
 
 #include "capture/format.h"
-#include "gpu_perf/clients.h"
 #include "gpu_perf/descriptor.h"
+#include "gpu_perf/drm_clients.h"
+#include "gpu_perf/kernel_file.h"
 #include "gpu_perf/oa_unit.h"
 #include "runtime/apart.h"
 #include "util/time.h"
@@ -22,7 +23,7 @@
 /* Programs tend to open the GPU early, and a search reads the link of every descriptor. */
 #define LONGEST_SEARCH_INTERVAL_NS (1000 * MS)
 
-/* Only for a program that calls exit while it holds one of the recorder's locks. */
+/* Stopping times out only if the program calls exit while it holds a lock of the recorder's. */
 #define LONGEST_STOP_S 5
 
 /* proc(5): in stat, the state follows the name, and num_threads is 17 fields on. */
@@ -32,12 +33,12 @@
 
 struct ittg_gpu_sampler {
     struct ittg_gpu_sampling sampling;
-    struct ittg_devices devices;
-    struct ittg_clients clients;
+    struct ittg_drm_devices devices;
+    struct ittg_drm_clients clients;
     pthread_t thread;
     sem_t stop;
 
-    int descriptors[DESCRIPTORS]; /* Those that were opened before the thread started. */
+    int descriptors[DESCRIPTORS]; /* These were opened before the thread started. */
     sem_t has_descriptors;
     pthread_t outer_thread;
     bool is_apart;
@@ -49,9 +50,9 @@ struct ittg_gpu_sampler {
     int64_t next_search_ns;
 
     bool awaits_choice; /* There are several OA units, and the program has yet to use one. */
-    const struct ittg_device *sampled;
+    const struct ittg_drm_device *sampled;
     struct ittg_oa_unit *unit; /* NULL unless it is running. */
-    struct ittg_set_tracks tracks;
+    struct ittg_metric_tracks tracks;
 };
 
 static bool can_write(struct ittg_gpu_sampler *sampler)
@@ -84,12 +85,12 @@ static void take_interval(void *context, const struct ittg_oa_interval *interval
     struct ittg_gpu_sampler *sampler = context;
 
     if (ittg_pauses_cover(&sampler->pauses, interval->begin_ns, interval->end_ns))
-        ittg_set_tracks_close(&sampler->tracks);
+        ittg_metric_tracks_close(&sampler->tracks);
     else
-        ittg_set_tracks_put(&sampler->tracks, interval);
+        ittg_metric_tracks_put(&sampler->tracks, interval);
 }
 
-static void start_unit(struct ittg_gpu_sampler *sampler, const struct ittg_device *device)
+static void start_unit(struct ittg_gpu_sampler *sampler, const struct ittg_drm_device *device)
 {
     struct ittg_oa_request request = {sampler->sampling.set, sampler->sampling.period_ns,
                                       take_interval, sampler};
@@ -105,7 +106,7 @@ static void start_unit(struct ittg_gpu_sampler *sampler, const struct ittg_devic
         refuse(sampler, problem.text);
     } else if (can_write(sampler)) {
         snprintf(domain, sizeof(domain), ITTG_WHOLE_GPU_DOMAIN " (%s)", device->card);
-        ittg_set_tracks_define(&sampler->tracks, domain, &unit->metrics, unit->set);
+        ittg_metric_tracks_define(&sampler->tracks, domain, &unit->metrics, unit->set);
         sampler->sampled = device;
         __atomic_store_n(&sampler->unit, unit, __ATOMIC_RELEASE);
         return;
@@ -120,7 +121,7 @@ static void stop_unit(struct ittg_gpu_sampler *sampler, const struct ittg_proble
     struct ittg_problem gaps;
 
     ittg_oa_decoder_break(&unit->decoder);
-    ittg_set_tracks_close(&sampler->tracks);
+    ittg_metric_tracks_close(&sampler->tracks);
     if (problem)
         tell(sampler, "Intel GPU counters stopped early: %s", problem->text);
     else if (!unit->decoder.longest_step_ticks)
@@ -129,7 +130,7 @@ static void stop_unit(struct ittg_gpu_sampler *sampler, const struct ittg_proble
     else if (!sampler->tracks.intervals)
         refuse(sampler, "the recording was paused or over for as long as they were sampled. Resume "
                         "it, or give it a longer --duration.");
-    if (ittg_describe_gaps(&unit->decoder, &gaps))
+    if (ittg_oa_decoder_describe_gaps(&unit->decoder, &gaps))
         tell(sampler, "%s", gaps.text);
     ittg_oa_unit_close(unit);
 }
@@ -138,13 +139,13 @@ static void choose_unit(struct ittg_gpu_sampler *sampler)
 {
     struct ittg_problem problem;
     size_t count = ittg_oa_count_units(&sampler->devices, &problem);
-    const struct ittg_device *device = sampler->devices.each;
+    const struct ittg_drm_device *device = sampler->devices.each;
 
     sampler->awaits_choice = count > 1;
     if (count == 0) {
         refuse(sampler, problem.text);
     } else if (count == 1) {
-        while (!ittg_device_is_i915(device))
+        while (!ittg_drm_device_is_i915(device))
             device++;
         start_unit(sampler, device);
     }
@@ -152,25 +153,25 @@ static void choose_unit(struct ittg_gpu_sampler *sampler)
 
 static void sample_clients(struct ittg_gpu_sampler *sampler)
 {
-    struct ittg_clients *clients = &sampler->clients;
+    struct ittg_drm_clients *clients = &sampler->clients;
     bool had_problem = *clients->problem.text;
     int64_t now_ns = (int64_t)ittg_monotonic_ns();
 
     if (now_ns >= sampler->next_search_ns) {
         int64_t interval_ns = (now_ns - sampler->started_ns) / 4;
-        ittg_clients_search(clients, sampler->sampling.is_in_program);
+        ittg_drm_clients_search(clients, sampler->sampling.is_in_program);
         sampler->next_search_ns =
             now_ns +
             (interval_ns < LONGEST_SEARCH_INTERVAL_NS ? interval_ns : LONGEST_SEARCH_INTERVAL_NS);
     }
     if (!clients->first || !can_write(sampler))
         return;
-    ittg_clients_sample(clients, &sampler->pauses);
+    ittg_drm_clients_sample(clients, &sampler->pauses);
     if (!had_problem && *clients->problem.text)
         tell(sampler, "%s", clients->problem.text);
 
-    const struct ittg_device *busiest = ittg_clients_busiest(clients);
-    if (sampler->awaits_choice && busiest && ittg_device_is_i915(busiest)) {
+    const struct ittg_drm_device *busiest = ittg_drm_clients_busiest(clients);
+    if (sampler->awaits_choice && busiest && ittg_drm_device_is_i915(busiest)) {
         sampler->awaits_choice = false;
         start_unit(sampler, busiest);
     }
@@ -181,7 +182,7 @@ static bool is_last_thread(const struct ittg_gpu_sampler *sampler)
 {
     int own_threads = pthread_equal(pthread_self(), sampler->outer_thread) ? 1 : 2;
     char status[512];
-    ittg_read_text("/proc/self/stat", status, sizeof(status));
+    ittg_kernel_file_read("/proc/self/stat", status, sizeof(status));
     const char *field = strrchr(status, ')');
     if (!field || strncmp(field, ") Z", strlen(") Z")) != 0)
         return false;
@@ -217,7 +218,8 @@ static bool try_to_begin(struct ittg_gpu_sampler *sampler)
     return true;
 }
 
-/* The process that samples may be a launcher, which ends before its game. False if we end first. */
+/* The process that samples may be a launcher, which ends before its game. It is false if we end
+ * first. */
 static bool wait_for_claim(struct ittg_gpu_sampler *sampler)
 {
     while (!sampler->has_claim && !try_to_begin(sampler)) {
@@ -230,12 +232,12 @@ static bool wait_for_claim(struct ittg_gpu_sampler *sampler)
 
 static void finish(struct ittg_gpu_sampler *sampler)
 {
-    const struct ittg_device *busiest = ittg_clients_busiest(&sampler->clients);
+    const struct ittg_drm_device *busiest = ittg_drm_clients_busiest(&sampler->clients);
     struct ittg_problem problem;
 
     if (sampler->unit)
         stop_unit(sampler, ittg_oa_unit_drain(sampler->unit, &problem) ? NULL : &problem);
-    ittg_clients_close(&sampler->clients);
+    ittg_drm_clients_close(&sampler->clients);
 
     if (sampler->awaits_choice)
         refuse(sampler, "there are several Intel GPUs, and the program was not seen to use any. "
@@ -266,7 +268,7 @@ static void sample(void *data)
             break;
     }
     if (has_ended_for_good(sampler) && sampler->clients.first)
-        ittg_clients_sample(&sampler->clients, &sampler->pauses);
+        ittg_drm_clients_sample(&sampler->clients, &sampler->pauses);
     finish(sampler);
 }
 
@@ -313,7 +315,7 @@ struct ittg_gpu_sampler *ittg_gpu_sampler_start(const struct ittg_gpu_sampling *
     sampler->clients.devices = &sampler->devices;
     sem_init(&sampler->stop, false, 0);
     sem_init(&sampler->has_descriptors, false, 0);
-    ittg_find_devices(&sampler->devices);
+    ittg_drm_devices_find(&sampler->devices);
     try_to_begin(sampler);
 
     if (sampler->devices.count) {

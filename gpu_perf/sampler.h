@@ -7,29 +7,28 @@
 #include <stdint.h>
 
 struct ittg_gpu_sampling {
-    const char *set; /* NULL for none. It must outlive the sampler. */
+    const char *set; /* This names a metric set, or is NULL. It must outlive the sampler. */
     uint64_t period_ns;
     bool is_in_program;
-    int claim_descriptor; /* In a program: one that `claim` uses, or -1. The sampler takes it. */
+    int claim_descriptor; /* The sampler takes over this descriptor of `claim`, or -1. */
 
-    /* Whether it is this process's turn to sample. It is asked until it is. NULL for always. */
+    /* Tries to become the one process that samples, and is called until it does. It may be NULL. */
     bool (*claim)(void);
 
-    /* Both may be called from either thread. This one starts the runtime, before the first write.
-     */
+    /* The caller's thread or the sampler's may call these. The first must start the runtime. */
     bool (*start_writing)(void);
     void (*warn)(const char *text);
 };
 
 struct ittg_gpu_sampler;
 
-/* NULL if there is nothing to sample. Each problem is one warning, and a note in the capture. */
+/* Returns NULL if there is nothing to sample. Each problem is a warning and a capture note. */
 struct ittg_gpu_sampler *ittg_gpu_sampler_start(const struct ittg_gpu_sampling *sampling);
 
-/* Records up to the present, and frees it. It takes NULL. */
+/* Records up to the present, and frees the sampler, which may be NULL. */
 void ittg_gpu_sampler_stop(struct ittg_gpu_sampler *sampler);
 
-/* For a forked child, which would keep the OA unit busy for as long as it lived. */
+/* A forked child must call this, or it would keep the OA unit busy for as long as it lived. */
 void ittg_gpu_sampler_close_descriptors(struct ittg_gpu_sampler *sampler);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "capture/format.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 void ittg_gpu_track_close(struct ittg_gpu_track *track)
@@ -21,8 +20,8 @@ void ittg_gpu_track_put(struct ittg_gpu_track *track, int64_t begin_ns, int64_t 
     track->end_ns = end_ns;
 }
 
-void ittg_set_tracks_define(struct ittg_set_tracks *tracks, const char *domain,
-                            const struct ittg_metrics *metrics, const struct igt_set *set)
+void ittg_metric_tracks_define(struct ittg_metric_tracks *tracks, const char *domain,
+                               const struct ittg_metrics *metrics, const struct igt_set *set)
 {
     tracks->metrics = metrics;
     tracks->set = set;
@@ -34,9 +33,9 @@ void ittg_set_tracks_define(struct ittg_set_tracks *tracks, const char *domain,
     }
 }
 
-void ittg_set_tracks_put(void *context, const struct ittg_oa_interval *interval)
+void ittg_metric_tracks_put(void *context, const struct ittg_oa_interval *interval)
 {
-    struct ittg_set_tracks *tracks = context;
+    struct ittg_metric_tracks *tracks = context;
     double values[ITTG_MAX_METRICS];
 
     if (interval->begin_ns <= 0)
@@ -47,18 +46,8 @@ void ittg_set_tracks_put(void *context, const struct ittg_oa_interval *interval)
     tracks->intervals++;
 }
 
-void ittg_set_tracks_close(struct ittg_set_tracks *tracks)
+void ittg_metric_tracks_close(struct ittg_metric_tracks *tracks)
 {
     for (int i = 0; tracks->set && i < tracks->set->counter_count; i++)
         ittg_gpu_track_close(&tracks->each[i]);
-}
-
-bool ittg_describe_gaps(const struct ittg_oa_decoder *decoder, struct ittg_problem *problem)
-{
-    ittg_describe_problem(problem,
-                          "Intel GPU counters have gaps (lost reports: %" PRIu64
-                          ", lost buffers: %" PRIu64 ", jumps of the GPU's clock: %" PRIu64
-                          "). A longer period makes losses less likely.",
-                          decoder->report_losses, decoder->buffer_losses, decoder->time_jumps);
-    return decoder->report_losses || decoder->buffer_losses || decoder->time_jumps;
 }

@@ -8,12 +8,12 @@
 #include "gpu_perf/metrics.h"
 #include "runtime/counters.h"
 
-/* What people see as the scope of a counter that covers the work of all programs. */
+/* People see this as the scope of a counter that covers the work of all programs. */
 #define ITTG_WHOLE_GPU_DOMAIN "whole GPU"
 
 struct ittg_gpu_track {
     struct ittg_counter counter;
-    int64_t end_ns; /* Of the last value, or zero if a gap has been written after it. */
+    int64_t end_ns; /* The last value ends here. It is zero if a gap has been written since. */
 };
 
 void ittg_gpu_track_put(struct ittg_gpu_track *track, int64_t begin_ns, int64_t end_ns,
@@ -23,22 +23,19 @@ void ittg_gpu_track_put(struct ittg_gpu_track *track, int64_t begin_ns, int64_t 
 void ittg_gpu_track_close(struct ittg_gpu_track *track);
 
 /* A track for each counter of a metric set. */
-struct ittg_set_tracks {
+struct ittg_metric_tracks {
     const struct ittg_metrics *metrics;
     const struct igt_set *set;
-    uint64_t intervals; /* How many were written. */
+    uint64_t intervals; /* This counts those that were written. */
     struct ittg_gpu_track each[ITTG_MAX_METRICS];
 };
 
-void ittg_set_tracks_define(struct ittg_set_tracks *tracks, const char *domain,
-                            const struct ittg_metrics *metrics, const struct igt_set *set);
+void ittg_metric_tracks_define(struct ittg_metric_tracks *tracks, const char *domain,
+                               const struct ittg_metrics *metrics, const struct igt_set *set);
 
-/* Its context is the tracks. */
-ittg_oa_interval_function ittg_set_tracks_put;
+/* Pass it to a decoder, with the tracks as its context. */
+ittg_oa_interval_function ittg_metric_tracks_put;
 
-void ittg_set_tracks_close(struct ittg_set_tracks *tracks);
-
-/* False if the decoder has left no gap. */
-bool ittg_describe_gaps(const struct ittg_oa_decoder *decoder, struct ittg_problem *problem);
+void ittg_metric_tracks_close(struct ittg_metric_tracks *tracks);
 
 #endif

@@ -2,7 +2,7 @@ find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 pkg_check_modules(DEMO_CAIRO REQUIRED IMPORTED_TARGET cairo)
 
 add_executable(itt-trace-demo
-  flock.c gpu.c main.c options.c pass.c plants.c renderer.c screenshot.c window.c)
+  flock.c gpu.c main.c options.c pass.c renderer.c screenshot.c slowdowns.c window.c)
 target_include_directories(itt-trace-demo PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(itt-trace-demo PRIVATE
   ittnotify PkgConfig::DEMO_CAIRO PkgConfig::GLFW PkgConfig::GLIB PkgConfig::VULKAN

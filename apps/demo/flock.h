@@ -7,16 +7,16 @@
 
 #include "apps/demo/scene.h"
 
-struct ittg_flock;
+struct demo_flock;
 
 /* Returns once the workers run and have named themselves. */
-struct ittg_flock *ittg_flock_create(void);
+struct demo_flock *demo_flock_create(void);
 
-/* Until ittg_flock_finish_step returns, the workers own `fireflies`, and fill it. */
-void ittg_flock_start_step(struct ittg_flock *flock, float time_s,
-                           ittg_vec4 fireflies[ITTG_FIREFLIES]);
-void ittg_flock_finish_step(struct ittg_flock *flock);
+/* Until demo_flock_finish_step returns, the workers own `fireflies`, and fill it. */
+void demo_flock_start_step(struct demo_flock *flock, float time_s,
+                           demo_vec4 fireflies[DEMO_FIREFLIES]);
+void demo_flock_finish_step(struct demo_flock *flock);
 
-void ittg_flock_destroy(struct ittg_flock *flock);
+void demo_flock_destroy(struct demo_flock *flock);
 
 #endif

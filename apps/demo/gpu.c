@@ -9,17 +9,17 @@
     "Install your GPU's Vulkan driver, or mesa-vulkan-drivers to draw on the CPU, and check " \
     "VK_DRIVER_FILES and VK_ICD_FILENAMES if they are set."
 
-void ittg_gpu_check(VkResult result, const char *call)
+void demo_gpu_check(VkResult result, const char *call)
 {
     if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-        ittg_fail(EXIT_FAILURE, "%s ran out of memory; try a smaller --size", call);
+        demo_fail(EXIT_FAILURE, "%s ran out of memory; try a smaller --size", call);
     if (result == VK_ERROR_DEVICE_LOST)
-        ittg_fail(EXIT_FAILURE, "%s lost the device; try a smaller --gpu-load or --size", call);
+        demo_fail(EXIT_FAILURE, "%s lost the device; try a smaller --gpu-load or --size", call);
     if (result < 0)
-        ittg_fail(EXIT_FAILURE, "%s failed with VkResult %d", call, result);
+        demo_fail(EXIT_FAILURE, "%s failed with VkResult %d", call, result);
 }
 
-void ittg_gpu_init_instance(struct ittg_gpu *gpu, const char **extensions, uint32_t count)
+void demo_gpu_init_instance(struct demo_gpu *gpu, const char **extensions, uint32_t count)
 {
     const char **names = g_newa(const char *, count + 1);
     for (uint32_t i = 0; i < count; i++)
@@ -36,8 +36,8 @@ void ittg_gpu_init_instance(struct ittg_gpu *gpu, const char **extensions, uint3
     };
     VkResult result = vkCreateInstance(&info, NULL, &gpu->instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
-        ittg_fail(EXIT_FAILURE, "found no Vulkan driver. " DRIVER_ADVICE);
-    ittg_gpu_check(result, "vkCreateInstance");
+        demo_fail(EXIT_FAILURE, "found no Vulkan driver. " DRIVER_ADVICE);
+    demo_gpu_check(result, "vkCreateInstance");
 
 #define LOAD(name) (PFN_##name) vkGetInstanceProcAddr(gpu->instance, #name)
     gpu->set_name = LOAD(vkSetDebugUtilsObjectNameEXT);
@@ -69,13 +69,13 @@ static int rank(VkPhysicalDeviceType type)
     return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 2 : type != VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
-static void choose_device(struct ittg_gpu *gpu, VkSurfaceKHR surface)
+static void choose_device(struct demo_gpu *gpu, VkSurfaceKHR surface)
 {
     uint32_t count;
     if (vkEnumeratePhysicalDevices(gpu->instance, &count, NULL) < 0 || count == 0)
-        ittg_fail(EXIT_FAILURE, "found no Vulkan device. " DRIVER_ADVICE);
+        demo_fail(EXIT_FAILURE, "found no Vulkan device. " DRIVER_ADVICE);
     VkPhysicalDevice *devices = g_newa(VkPhysicalDevice, count);
-    ITTG_CHECK(vkEnumeratePhysicalDevices, gpu->instance, &count, devices);
+    DEMO_CHECK(vkEnumeratePhysicalDevices, gpu->instance, &count, devices);
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceProperties properties;
         vkGetPhysicalDeviceProperties(devices[i], &properties);
@@ -86,11 +86,11 @@ static void choose_device(struct ittg_gpu *gpu, VkSurfaceKHR surface)
         }
     }
     if (!gpu->physical)
-        ittg_fail(EXIT_FAILURE, "no Vulkan device can draw%s",
+        demo_fail(EXIT_FAILURE, "no Vulkan device can draw%s",
                   surface ? " on this display; try --offscreen" : ". " DRIVER_ADVICE);
 }
 
-void ittg_gpu_init_device(struct ittg_gpu *gpu, VkSurfaceKHR surface)
+void demo_gpu_init_device(struct demo_gpu *gpu, VkSurfaceKHR surface)
 {
     choose_device(gpu, surface);
     uint32_t family = find_family(gpu->physical, surface);
@@ -101,62 +101,63 @@ void ittg_gpu_init_device(struct ittg_gpu *gpu, VkSurfaceKHR surface)
         VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue, .enabledExtensionCount = surface ? 1 : 0,
         .ppEnabledExtensionNames = &(const char *){VK_KHR_SWAPCHAIN_EXTENSION_NAME}};
-    ITTG_CHECK(vkCreateDevice, gpu->physical, &device, NULL, &gpu->device);
+    DEMO_CHECK(vkCreateDevice, gpu->physical, &device, NULL, &gpu->device);
     vkGetDeviceQueue(gpu->device, family, 0, &gpu->queue);
-    ittg_gpu_name(gpu, VK_OBJECT_TYPE_QUEUE, (uintptr_t)gpu->queue, "Main queue");
+    demo_gpu_name(gpu, VK_OBJECT_TYPE_QUEUE, (uintptr_t)gpu->queue, "Main queue");
 
     VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                     .queueFamilyIndex = family};
-    ITTG_CHECK(vkCreateCommandPool, gpu->device, &pool, NULL, &gpu->pool);
+    DEMO_CHECK(vkCreateCommandPool, gpu->device, &pool, NULL, &gpu->pool);
 }
 
-void ittg_gpu_finish(struct ittg_gpu *gpu)
+void demo_gpu_finish(struct demo_gpu *gpu)
 {
     vkDestroyCommandPool(gpu->device, gpu->pool, NULL);
     vkDestroyDevice(gpu->device, NULL);
     vkDestroyInstance(gpu->instance, NULL);
 }
 
-void ittg_gpu_name(const struct ittg_gpu *gpu, VkObjectType type, uint64_t handle, const char *name)
+void demo_gpu_name(const struct demo_gpu *gpu, VkObjectType type, uint64_t handle, const char *name)
 {
     VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
                                           .objectType = type, .objectHandle = handle,
                                           .pObjectName = name};
-    ITTG_CHECK(gpu->set_name, gpu->device, &info);
+    DEMO_CHECK(gpu->set_name, gpu->device, &info);
 }
 
-VkCommandBuffer ittg_commands_create(const struct ittg_gpu *gpu, const char *name)
+VkCommandBuffer demo_commands_create(const struct demo_gpu *gpu, const char *name)
 {
     VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                         .commandPool = gpu->pool, .commandBufferCount = 1};
     VkCommandBuffer commands;
-    ITTG_CHECK(vkAllocateCommandBuffers, gpu->device, &info, &commands);
-    ittg_gpu_name(gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands, name);
+    DEMO_CHECK(vkAllocateCommandBuffers, gpu->device, &info, &commands);
+    demo_gpu_name(gpu, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)commands, name);
     return commands;
 }
 
-void ittg_commands_begin(VkCommandBuffer commands)
+void demo_commands_begin(VkCommandBuffer commands)
 {
     VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    ITTG_CHECK(vkBeginCommandBuffer, commands, &info);
+    DEMO_CHECK(vkBeginCommandBuffer, commands, &info);
 }
 
-void ittg_label_begin(const struct ittg_gpu *gpu, VkCommandBuffer commands, const char *name)
+void demo_label_begin(const struct demo_gpu *gpu, VkCommandBuffer commands, const char *name)
 {
     VkDebugUtilsLabelEXT label = {VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = name};
     gpu->begin_label(commands, &label);
 }
 
-void ittg_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to)
+void demo_commands_barrier(VkCommandBuffer commands, VkPipelineStageFlags from,
+                           VkPipelineStageFlags to)
 {
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
                                VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
     vkCmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-static VkDeviceMemory allocate(const struct ittg_gpu *gpu, VkMemoryRequirements needs,
+static VkDeviceMemory allocate(const struct demo_gpu *gpu, VkMemoryRequirements needs,
                                VkMemoryPropertyFlags flags)
 {
     VkPhysicalDeviceMemoryProperties offer;
@@ -167,43 +168,43 @@ static VkDeviceMemory allocate(const struct ittg_gpu *gpu, VkMemoryRequirements 
             VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
                                          type};
             VkDeviceMemory memory;
-            ITTG_CHECK(vkAllocateMemory, gpu->device, &info, NULL, &memory);
+            DEMO_CHECK(vkAllocateMemory, gpu->device, &info, NULL, &memory);
             return memory;
         }
     }
-    ittg_fail(EXIT_FAILURE, "the device has no memory type with the flags %#x", flags);
+    demo_fail(EXIT_FAILURE, "the device has no memory type with the flags %#x", flags);
 }
 
-struct ittg_buffer ittg_buffer_create(const struct ittg_gpu *gpu, VkDeviceSize size,
-                                      VkBufferUsageFlags usage, enum ittg_memory memory)
+struct demo_buffer demo_buffer_create(const struct demo_gpu *gpu, VkDeviceSize size,
+                                      VkBufferUsageFlags usage, enum demo_memory memory)
 {
-    struct ittg_buffer buffer = {0};
+    struct demo_buffer buffer = {0};
     VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size,
                                .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    ITTG_CHECK(vkCreateBuffer, gpu->device, &info, NULL, &buffer.handle);
+    DEMO_CHECK(vkCreateBuffer, gpu->device, &info, NULL, &buffer.handle);
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &needs);
     buffer.memory = allocate(gpu, needs, memory);
-    ITTG_CHECK(vkBindBufferMemory, gpu->device, buffer.handle, buffer.memory, 0);
-    if (memory == ITTG_MEMORY_HOST)
-        ITTG_CHECK(vkMapMemory, gpu->device, buffer.memory, 0, size, 0, &buffer.mapped);
+    DEMO_CHECK(vkBindBufferMemory, gpu->device, buffer.handle, buffer.memory, 0);
+    if (memory == DEMO_MEMORY_HOST)
+        DEMO_CHECK(vkMapMemory, gpu->device, buffer.memory, 0, size, 0, &buffer.mapped);
     return buffer;
 }
 
-void ittg_buffer_destroy(const struct ittg_gpu *gpu, struct ittg_buffer buffer)
+void demo_buffer_destroy(const struct demo_gpu *gpu, struct demo_buffer buffer)
 {
     vkDestroyBuffer(gpu->device, buffer.handle, NULL);
     vkFreeMemory(gpu->device, buffer.memory, NULL);
 }
 
-struct ittg_image ittg_image_create(const struct ittg_gpu *gpu, VkExtent2D size, VkFormat format,
+struct demo_image demo_image_create(const struct demo_gpu *gpu, VkExtent2D size, VkFormat format,
                                     VkImageUsageFlags usage)
 {
     uint32_t max_side = gpu->properties.limits.maxImageDimension2D;
     if (MAX(size.width, size.height) > max_side)
-        ittg_fail(ITTG_EXIT_USAGE, "--size is limited to %u a side on this device", max_side);
+        demo_fail(DEMO_EXIT_USAGE, "--size is limited to %u a side on this device", max_side);
 
-    struct ittg_image image;
+    struct demo_image image;
     VkImageCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .imageType = VK_IMAGE_TYPE_2D,
@@ -214,11 +215,11 @@ struct ittg_image ittg_image_create(const struct ittg_gpu *gpu, VkExtent2D size,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .usage = usage,
     };
-    ITTG_CHECK(vkCreateImage, gpu->device, &info, NULL, &image.handle);
+    DEMO_CHECK(vkCreateImage, gpu->device, &info, NULL, &image.handle);
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(gpu->device, image.handle, &needs);
-    image.memory = allocate(gpu, needs, ITTG_MEMORY_DEVICE);
-    ITTG_CHECK(vkBindImageMemory, gpu->device, image.handle, image.memory, 0);
+    image.memory = allocate(gpu, needs, DEMO_MEMORY_DEVICE);
+    DEMO_CHECK(vkBindImageMemory, gpu->device, image.handle, image.memory, 0);
 
     bool depth = usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
     VkImageViewCreateInfo view = {
@@ -229,11 +230,11 @@ struct ittg_image ittg_image_create(const struct ittg_gpu *gpu, VkExtent2D size,
         .subresourceRange = {depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
                              .levelCount = 1, .layerCount = 1},
     };
-    ITTG_CHECK(vkCreateImageView, gpu->device, &view, NULL, &image.view);
+    DEMO_CHECK(vkCreateImageView, gpu->device, &view, NULL, &image.view);
     return image;
 }
 
-void ittg_image_destroy(const struct ittg_gpu *gpu, struct ittg_image image)
+void demo_image_destroy(const struct demo_gpu *gpu, struct demo_image image)
 {
     vkDestroyImageView(gpu->device, image.view, NULL);
     vkDestroyImage(gpu->device, image.handle, NULL);

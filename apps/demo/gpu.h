@@ -8,10 +8,10 @@
 #include <stdint.h>
 #include <vulkan/vulkan.h>
 
-#define ITTG_FRAMES_IN_FLIGHT 2
-#define ITTG_CHECK(call, ...) ittg_gpu_check(call(__VA_ARGS__), #call)
+#define DEMO_FRAMES_IN_FLIGHT 2
+#define DEMO_CHECK(call, ...) demo_gpu_check(call(__VA_ARGS__), #call)
 
-struct ittg_gpu {
+struct demo_gpu {
     VkInstance instance;
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
@@ -23,49 +23,50 @@ struct ittg_gpu {
     PFN_vkCmdEndDebugUtilsLabelEXT end_label;
 };
 
-struct ittg_buffer {
+struct demo_buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
     void *mapped; /* NULL unless it is host-visible. */
 };
 
-struct ittg_image {
+struct demo_image {
     VkImage handle;
     VkDeviceMemory memory;
     VkImageView view;
 };
 
-enum ittg_memory {
-    ITTG_MEMORY_DEVICE = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
-    ITTG_MEMORY_HOST = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+enum demo_memory {
+    DEMO_MEMORY_DEVICE = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+    DEMO_MEMORY_HOST = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
 };
 
-void ittg_gpu_check(VkResult result, const char *call);
+void demo_gpu_check(VkResult result, const char *call);
 
 /* Two steps, as a window's surface needs the instance and then decides the device. Offscreen
  * there are no extensions and no surface. */
-void ittg_gpu_init_instance(struct ittg_gpu *gpu, const char **extensions, uint32_t count);
-void ittg_gpu_init_device(struct ittg_gpu *gpu, VkSurfaceKHR surface);
-void ittg_gpu_finish(struct ittg_gpu *gpu);
+void demo_gpu_init_instance(struct demo_gpu *gpu, const char **extensions, uint32_t count);
+void demo_gpu_init_device(struct demo_gpu *gpu, VkSurfaceKHR surface);
+void demo_gpu_finish(struct demo_gpu *gpu);
 
-void ittg_gpu_name(const struct ittg_gpu *gpu, VkObjectType type, uint64_t handle,
+void demo_gpu_name(const struct demo_gpu *gpu, VkObjectType type, uint64_t handle,
                    const char *name);
 
 /* The command buffer lives as long as the device. */
-VkCommandBuffer ittg_commands_create(const struct ittg_gpu *gpu, const char *name);
-void ittg_commands_begin(VkCommandBuffer commands);
-void ittg_label_begin(const struct ittg_gpu *gpu, VkCommandBuffer commands, const char *name);
+VkCommandBuffer demo_commands_create(const struct demo_gpu *gpu, const char *name);
+void demo_commands_begin(VkCommandBuffer commands);
+void demo_label_begin(const struct demo_gpu *gpu, VkCommandBuffer commands, const char *name);
 
 /* Whatever the stages in `from` wrote, those in `to` will see. */
-void ittg_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to);
+void demo_commands_barrier(VkCommandBuffer commands, VkPipelineStageFlags from,
+                           VkPipelineStageFlags to);
 
 /* Transfers may write to any buffer. */
-struct ittg_buffer ittg_buffer_create(const struct ittg_gpu *gpu, VkDeviceSize size,
-                                      VkBufferUsageFlags usage, enum ittg_memory memory);
-void ittg_buffer_destroy(const struct ittg_gpu *gpu, struct ittg_buffer buffer);
+struct demo_buffer demo_buffer_create(const struct demo_gpu *gpu, VkDeviceSize size,
+                                      VkBufferUsageFlags usage, enum demo_memory memory);
+void demo_buffer_destroy(const struct demo_gpu *gpu, struct demo_buffer buffer);
 
-struct ittg_image ittg_image_create(const struct ittg_gpu *gpu, VkExtent2D size, VkFormat format,
+struct demo_image demo_image_create(const struct demo_gpu *gpu, VkExtent2D size, VkFormat format,
                                     VkImageUsageFlags usage);
-void ittg_image_destroy(const struct ittg_gpu *gpu, struct ittg_image image);
+void demo_image_destroy(const struct demo_gpu *gpu, struct demo_image image);
 
 #endif

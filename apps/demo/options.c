@@ -11,7 +11,7 @@
 #define MAX_LOAD_MS 10000
 #define MAX_GPU_LOAD 5000 /* lavapipe cuts a shader's loop short after 65535 turns. */
 
-void ittg_fail(int status, const char *format, ...)
+void demo_fail(int status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -24,7 +24,7 @@ void ittg_fail(int status, const char *format, ...)
 
 static _Noreturn void reject(const char *flag, const char *text, const char *wanted)
 {
-    ittg_fail(ITTG_EXIT_USAGE, "%s takes %s, not \"%s\"", flag, wanted, g_strescape(text, NULL));
+    demo_fail(DEMO_EXIT_USAGE, "%s takes %s, not \"%s\"", flag, wanted, g_strescape(text, NULL));
 }
 
 static bool read_whole(char *text, uint64_t min, uint64_t max, guint64 *value)
@@ -50,7 +50,7 @@ static double parse_ms(const char *flag, char *text)
     return ms;
 }
 
-static enum ittg_hitch_kind parse_hitch_kind(char *text)
+static enum demo_hitch_kind parse_hitch_kind(char *text)
 {
     static const char *const kinds[] = {"task", "pipeline", "pass", "lock"};
 
@@ -61,7 +61,7 @@ static enum ittg_hitch_kind parse_hitch_kind(char *text)
     reject("--hitch-kind", text, "task, pipeline, pass or lock");
 }
 
-static void parse_size(const char *text, struct ittg_options *options)
+static void parse_size(const char *text, struct demo_options *options)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_auto(GStrv) sides = g_regex_split_simple("[xX×]", valid, 0, 0);
@@ -74,10 +74,10 @@ static void parse_size(const char *text, struct ittg_options *options)
     options->height = height;
 }
 
-struct ittg_options ittg_options_parse(int argc, char **argv)
+struct demo_options demo_options_parse(int argc, char **argv)
 {
-    struct ittg_options options = {
-        .width = 640, .height = 360, .gpu_load = 1, .mist_draws = 1, .hitch_frame = ITTG_NEVER};
+    struct demo_options options = {
+        .width = 640, .height = 360, .gpu_load = 1, .mist_draws = 1, .hitch_frame = DEMO_NEVER};
     gboolean offscreen = FALSE, take_turns = FALSE;
     g_autofree char *frames = NULL, *size = NULL, *cpu_load = NULL, *gpu_load = NULL, *hitch = NULL;
     g_autofree char *sleep_time = NULL, *hitch_kind = NULL, *mist_draws = NULL;
@@ -91,20 +91,20 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
          "Exit after N frames (offscreen default: " G_STRINGIFY(OFFSCREEN_FRAMES) ")", "N"},
         {"size", 0, 0, text, &size, "Size in pixels (default: 640x360)", "WxH"},
         {"cpu-load", 0, 0, text, &cpu_load,
-         "Spend MS milliseconds of each frame in the task \"" ITTG_CPU_LOAD_TASK "\"", "MS"},
+         "Spend MS milliseconds of each frame in the task \"" DEMO_CPU_LOAD_TASK "\"", "MS"},
         {"gpu-load", 0, 0, text, &gpu_load,
          "Do N times the work in \"Mist pass\" (1 to " G_STRINGIFY(MAX_GPU_LOAD) ")", "N"},
         {"mist-draws", 0, 0, text, &mist_draws,
          "Draw \"Mist pass\" N times over (1 to " G_STRINGIFY(MAX_MIST_DRAWS) ")", "N"},
         {"sleep", 0, 0, text, &sleep_time,
-         "Sleep for MS milliseconds of each frame in the task \"" ITTG_SLEEP_TASK "\"", "MS"},
+         "Sleep for MS milliseconds of each frame in the task \"" DEMO_SLEEP_TASK "\"", "MS"},
         {"take-turns", 0, 0, G_OPTION_ARG_NONE, &take_turns,
          "Wait for the GPU to finish each frame before starting the next", NULL},
         {"hitch", 0, 0, text, &hitch,
-         "Stall one frame, counted from 0, in the task \"" ITTG_HITCH_TASK "\"", "FRAME"},
+         "Stall one frame, counted from 0, in the task \"" DEMO_HITCH_TASK "\"", "FRAME"},
         {"hitch-kind", 0, 0, text, &hitch_kind,
          "Stall it in a task (the default), a pipeline compile, a GPU pass, or the lock "
-         "\"" ITTG_HITCH_LOCK "\"",
+         "\"" DEMO_HITCH_LOCK "\"",
          "task|pipeline|pass|lock"},
         {"screenshot", 0, 0, text, &options.screenshot, "Save the last frame", "OUT.png"},
         {0},
@@ -115,14 +115,14 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
     g_option_context_add_main_entries(context, entries, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &error))
-        ittg_fail(ITTG_EXIT_USAGE, "%s; see --help", g_strescape(error->message, NULL));
+        demo_fail(DEMO_EXIT_USAGE, "%s; see --help", g_strescape(error->message, NULL));
     if (argc > 1)
-        ittg_fail(ITTG_EXIT_USAGE, "unexpected argument \"%s\"; see --help",
+        demo_fail(DEMO_EXIT_USAGE, "unexpected argument \"%s\"; see --help",
                   g_strescape(argv[1], NULL));
 
     options.offscreen = offscreen;
     options.take_turns = take_turns;
-    options.frames = offscreen ? OFFSCREEN_FRAMES : ITTG_NEVER;
+    options.frames = offscreen ? OFFSCREEN_FRAMES : DEMO_NEVER;
     if (frames)
         options.frames = parse_whole("--frames", frames, 1, MAX_FRAMES);
     if (size)
@@ -140,6 +140,6 @@ struct ittg_options ittg_options_parse(int argc, char **argv)
     if (hitch_kind)
         options.hitch_kind = parse_hitch_kind(hitch_kind);
     if (hitch_kind && !hitch)
-        ittg_fail(ITTG_EXIT_USAGE, "--hitch-kind needs --hitch FRAME");
+        demo_fail(DEMO_EXIT_USAGE, "--hitch-kind needs --hitch FRAME");
     return options;
 }

@@ -3,18 +3,18 @@
 #include <glib.h>
 
 VkPipelineShaderStageCreateInfo
-ittg_shader_stage(const struct ittg_gpu *gpu, VkShaderStageFlagBits stage, struct ittg_shader code)
+demo_shader_stage(const struct demo_gpu *gpu, VkShaderStageFlagBits stage, struct demo_shader code)
 {
     VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                        .codeSize = code.size, .pCode = code.words};
     VkPipelineShaderStageCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                             .stage = stage, .pName = "main"};
-    ITTG_CHECK(vkCreateShaderModule, gpu->device, &module, NULL, &info.module);
+    DEMO_CHECK(vkCreateShaderModule, gpu->device, &module, NULL, &info.module);
     return info;
 }
 
-static VkRenderPass create_render_pass(const struct ittg_gpu *gpu,
-                                       const struct ittg_pass_plan *plan)
+static VkRenderPass create_render_pass(const struct demo_gpu *gpu,
+                                       const struct demo_pass_plan *plan)
 {
     const VkAttachmentDescription attachments[] = {
         {
@@ -69,18 +69,18 @@ static VkRenderPass create_render_pass(const struct ittg_gpu *gpu,
         .pDependencies = dependencies,
     };
     VkRenderPass handle;
-    ITTG_CHECK(vkCreateRenderPass, gpu->device, &info, NULL, &handle);
-    ittg_gpu_name(gpu, VK_OBJECT_TYPE_RENDER_PASS, (uint64_t)handle, plan->name);
+    DEMO_CHECK(vkCreateRenderPass, gpu->device, &info, NULL, &handle);
+    demo_gpu_name(gpu, VK_OBJECT_TYPE_RENDER_PASS, (uint64_t)handle, plan->name);
     return handle;
 }
 
-static VkPipeline create_pipeline(const struct ittg_pass *pass, const struct ittg_gpu *gpu,
-                                  const struct ittg_draw *draw, VkPipelineLayout layout)
+static VkPipeline create_pipeline(const struct demo_pass *pass, const struct demo_gpu *gpu,
+                                  const struct demo_draw *draw, VkPipelineLayout layout)
 {
     VkPipelineShaderStageCreateInfo stages[2] = {
-        ittg_shader_stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, draw->vertex)};
+        demo_shader_stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, draw->vertex)};
     if (draw->fragment.words)
-        stages[1] = ittg_shader_stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, draw->fragment);
+        stages[1] = demo_shader_stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, draw->fragment);
 
     VkPipelineVertexInputStateCreateInfo input = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
@@ -97,9 +97,9 @@ static VkPipeline create_pipeline(const struct ittg_pass *pass, const struct itt
         .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
     VkPipelineDepthStencilStateCreateInfo depth = {
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, .depthTestEnable = VK_TRUE,
-        .depthWriteEnable = !draw->glows, .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL};
+        .depthWriteEnable = !draw->additive, .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL};
     VkPipelineColorBlendAttachmentState color = {
-        .blendEnable = draw->glows,
+        .blendEnable = draw->additive,
         .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
         .dstColorBlendFactor = VK_BLEND_FACTOR_ONE,
         .dstAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
@@ -129,42 +129,42 @@ static VkPipeline create_pipeline(const struct ittg_pass *pass, const struct itt
         .renderPass = pass->handle,
     };
     VkPipeline pipeline;
-    ITTG_CHECK(vkCreateGraphicsPipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
+    DEMO_CHECK(vkCreateGraphicsPipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
     for (uint32_t i = 0; i < info.stageCount; i++)
         vkDestroyShaderModule(gpu->device, stages[i].module, NULL);
     return pipeline;
 }
 
-void ittg_pass_init(struct ittg_pass *pass, const struct ittg_gpu *gpu,
-                    const struct ittg_pass_plan *plan, VkPipelineLayout layout)
+void demo_pass_init(struct demo_pass *pass, const struct demo_gpu *gpu,
+                    const struct demo_pass_plan *plan, VkPipelineLayout layout)
 {
-    *pass = (struct ittg_pass){.plan = plan, .handle = create_render_pass(gpu, plan)};
-    for (int i = 0; i < ITTG_MAX_DRAWS && plan->draws[i].vertices; i++)
+    *pass = (struct demo_pass){.plan = plan, .handle = create_render_pass(gpu, plan)};
+    for (int i = 0; i < DEMO_MAX_DRAWS && plan->draws[i].vertices; i++)
         pass->pipelines[i] = create_pipeline(pass, gpu, &plan->draws[i], layout);
 }
 
-static void destroy_images(struct ittg_pass *pass, const struct ittg_gpu *gpu)
+static void destroy_images(struct demo_pass *pass, const struct demo_gpu *gpu)
 {
     vkDestroyFramebuffer(gpu->device, pass->framebuffer, NULL);
-    ittg_image_destroy(gpu, pass->images[0]);
-    ittg_image_destroy(gpu, pass->images[1]);
+    demo_image_destroy(gpu, pass->images[0]);
+    demo_image_destroy(gpu, pass->images[1]);
 }
 
-void ittg_pass_resize(struct ittg_pass *pass, const struct ittg_gpu *gpu, VkExtent2D picture)
+void demo_pass_resize(struct demo_pass *pass, const struct demo_gpu *gpu, VkExtent2D picture)
 {
-    const struct ittg_pass_plan *plan = pass->plan;
+    const struct demo_pass_plan *plan = pass->plan;
     destroy_images(pass, gpu);
-    pass->size.width = plan->side ? plan->side : MAX(picture.width >> plan->shrink, 1);
-    pass->size.height = plan->side ? plan->side : MAX(picture.height >> plan->shrink, 1);
+    pass->size.width = plan->side ? plan->side : MAX(picture.width >> plan->halvings, 1);
+    pass->size.height = plan->side ? plan->side : MAX(picture.height >> plan->halvings, 1);
 
     VkImageUsageFlags use =
         plan->last ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
     uint32_t count = 0;
     if (plan->color)
-        pass->images[count++] = ittg_image_create(gpu, pass->size, plan->color,
+        pass->images[count++] = demo_image_create(gpu, pass->size, plan->color,
                                                   use | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
     if (plan->depth)
-        pass->images[count++] = ittg_image_create(
+        pass->images[count++] = demo_image_create(
             gpu, pass->size, plan->depth, use | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
 
     VkFramebufferCreateInfo info = {
@@ -176,10 +176,10 @@ void ittg_pass_resize(struct ittg_pass *pass, const struct ittg_gpu *gpu, VkExte
         .height = pass->size.height,
         .layers = 1,
     };
-    ITTG_CHECK(vkCreateFramebuffer, gpu->device, &info, NULL, &pass->framebuffer);
+    DEMO_CHECK(vkCreateFramebuffer, gpu->device, &info, NULL, &pass->framebuffer);
 }
 
-void ittg_pass_record(const struct ittg_pass *pass, VkCommandBuffer commands)
+void demo_pass_record(const struct demo_pass *pass, VkCommandBuffer commands)
 {
     const VkClearValue far = {.depthStencil = {.depth = 1}};
     VkRenderPassBeginInfo info = {
@@ -194,7 +194,7 @@ void ittg_pass_record(const struct ittg_pass *pass, VkCommandBuffer commands)
     vkCmdSetViewport(commands, 0, 1,
                      &(VkViewport){0, 0, pass->size.width, pass->size.height, 0, 1});
     vkCmdSetScissor(commands, 0, 1, &info.renderArea);
-    for (int i = 0; i < ITTG_MAX_DRAWS && pass->pipelines[i]; i++) {
+    for (int i = 0; i < DEMO_MAX_DRAWS && pass->pipelines[i]; i++) {
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pass->pipelines[i]);
         for (uint32_t turn = 0; turn <= pass->repeats; turn++) {
             if (pass->plan->draws[i].indexed)
@@ -206,10 +206,10 @@ void ittg_pass_record(const struct ittg_pass *pass, VkCommandBuffer commands)
     vkCmdEndRenderPass(commands);
 }
 
-void ittg_pass_finish(struct ittg_pass *pass, const struct ittg_gpu *gpu)
+void demo_pass_finish(struct demo_pass *pass, const struct demo_gpu *gpu)
 {
     destroy_images(pass, gpu);
-    for (int i = 0; i < ITTG_MAX_DRAWS; i++)
+    for (int i = 0; i < DEMO_MAX_DRAWS; i++)
         vkDestroyPipeline(gpu->device, pass->pipelines[i], NULL);
     vkDestroyRenderPass(gpu->device, pass->handle, NULL);
 }

@@ -6,53 +6,53 @@
 
 #include <stdbool.h>
 
-#define ITTG_MAX_DRAWS 3
+#define DEMO_MAX_DRAWS 3
 
-struct ittg_shader {
+struct demo_shader {
     const uint32_t *words;
     size_t size;
 };
 
 /* Shaders make their vertices from the index alone. */
-struct ittg_draw {
+struct demo_draw {
     uint32_t vertices; /* Zero ends the list. */
-    struct ittg_shader vertex;
-    struct ittg_shader fragment; /* Optional. */
+    struct demo_shader vertex;
+    struct demo_shader fragment; /* It may be left out. */
     bool indexed;
-    bool glows; /* Adds to the colour, and leaves alpha and depth alone. */
+    bool additive; /* It adds to the colour, and leaves alpha and depth alone. */
 };
 
-struct ittg_pass_plan {
+struct demo_pass_plan {
     const char *name;
     VkFormat color; /* Either may be left out. The draws must cover the colour image. */
     VkFormat depth;
-    uint32_t side;   /* A fixed square, or zero to follow the picture's size... */
-    uint32_t shrink; /* ...halved this many times. */
-    bool last;       /* Its result is copied, not sampled. */
-    struct ittg_draw draws[ITTG_MAX_DRAWS];
+    uint32_t side;     /* The images are squares of this size. Zero follows the picture's size, */
+    uint32_t halvings; /* which is then halved this many times. */
+    bool last;         /* Its result is copied, not sampled. */
+    struct demo_draw draws[DEMO_MAX_DRAWS];
 };
 
-struct ittg_pass {
-    const struct ittg_pass_plan *plan; /* Borrowed. */
+struct demo_pass {
+    const struct demo_pass_plan *plan; /* The pass borrows it. */
     VkRenderPass handle;
-    VkPipeline pipelines[ITTG_MAX_DRAWS];
+    VkPipeline pipelines[DEMO_MAX_DRAWS];
     VkExtent2D size;
-    struct ittg_image images[2]; /* The result first; then depth, if the result is colour. */
+    struct demo_image images[2]; /* The result first; then depth, if the result is colour. */
     VkFramebuffer framebuffer;
     uint32_t repeats; /* Each draw is recorded this many more times. */
 };
 
 /* The caller destroys the stage's module. */
 VkPipelineShaderStageCreateInfo
-ittg_shader_stage(const struct ittg_gpu *gpu, VkShaderStageFlagBits stage, struct ittg_shader code);
+demo_shader_stage(const struct demo_gpu *gpu, VkShaderStageFlagBits stage, struct demo_shader code);
 
-void ittg_pass_init(struct ittg_pass *pass, const struct ittg_gpu *gpu,
-                    const struct ittg_pass_plan *plan, VkPipelineLayout layout);
+void demo_pass_init(struct demo_pass *pass, const struct demo_gpu *gpu,
+                    const struct demo_pass_plan *plan, VkPipelineLayout layout);
 
-/* Makes new images. Needed before the first use; the old ones must be idle. */
-void ittg_pass_resize(struct ittg_pass *pass, const struct ittg_gpu *gpu, VkExtent2D picture);
+/* Makes new images. Call it before the first use. The old images must be idle. */
+void demo_pass_resize(struct demo_pass *pass, const struct demo_gpu *gpu, VkExtent2D picture);
 
-void ittg_pass_record(const struct ittg_pass *pass, VkCommandBuffer commands);
-void ittg_pass_finish(struct ittg_pass *pass, const struct ittg_gpu *gpu);
+void demo_pass_record(const struct demo_pass *pass, VkCommandBuffer commands);
+void demo_pass_finish(struct demo_pass *pass, const struct demo_gpu *gpu);
 
 #endif

@@ -6,10 +6,10 @@
 #include <ittnotify.h>
 #include <stdatomic.h>
 
-extern __itt_domain *ittg_demo_domain; /* Set before any other thread starts. */
+extern __itt_domain *demo_domain; /* Set before any other thread starts. */
 
 /* The handle of a constant text, looked up once per place of use. */
-#define ITTG_NAME(text)                                \
+#define DEMO_NAME(text)                                \
     ({                                                 \
         static __itt_string_handle *_Atomic handle;    \
         if (!handle)                                   \
@@ -18,14 +18,13 @@ extern __itt_domain *ittg_demo_domain; /* Set before any other thread starts. */
     })
 
 /* A task that lasts until the end of the block. */
-#define ITTG_TASK(domain, text)                                        \
-    __itt_task_begin(domain, __itt_null, __itt_null, ITTG_NAME(text)); \
-    __attribute__((cleanup(ittg_task_end), unused)) __itt_domain *G_PASTE(task_, __LINE__) = domain
+#define DEMO_TASK(domain, text)                                        \
+    __itt_task_begin(domain, __itt_null, __itt_null, DEMO_NAME(text)); \
+    __attribute__((cleanup(demo_task_end), unused)) __itt_domain *G_PASTE(task_, __LINE__) = domain
 
-#define ITTG_MARK(text) \
-    __itt_marker(ittg_demo_domain, __itt_null, ITTG_NAME(text), __itt_scope_track)
+#define DEMO_MARK(text) __itt_marker(demo_domain, __itt_null, DEMO_NAME(text), __itt_scope_track)
 
-static inline void ittg_task_end(__attribute__((unused)) __itt_domain **domain)
+static inline void demo_task_end(__attribute__((unused)) __itt_domain **domain)
 {
     __itt_task_end(*domain);
 }

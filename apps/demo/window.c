@@ -7,8 +7,8 @@
 #include <glib.h>
 #include <stdlib.h>
 
-struct ittg_window {
-    const struct ittg_gpu *gpu;
+struct demo_window {
+    const struct demo_gpu *gpu;
     GLFWwindow *handle;
     VkSurfaceKHR surface;
 
@@ -17,11 +17,10 @@ struct ittg_window {
     bool stale; /* The swapchain no longer suits the window. */
     uint32_t image_count;
     VkImage *images;
-    VkSemaphore *copied; /* By image: only its next acquire shows that a present is over. */
+    VkSemaphore *copied; /* Each image has one, as only its next acquire ends a present. */
 
-    /* By frame in flight. */
-    VkSemaphore acquired[ITTG_FRAMES_IN_FLIGHT];
-    VkCommandBuffer commands[ITTG_FRAMES_IN_FLIGHT];
+    VkSemaphore acquired[DEMO_FRAMES_IN_FLIGHT];
+    VkCommandBuffer commands[DEMO_FRAMES_IN_FLIGHT];
     uint64_t presented;
 };
 
@@ -29,29 +28,29 @@ static VkSemaphore create_semaphore(VkDevice device)
 {
     VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
     VkSemaphore semaphore;
-    ITTG_CHECK(vkCreateSemaphore, device, &info, NULL, &semaphore);
+    DEMO_CHECK(vkCreateSemaphore, device, &info, NULL, &semaphore);
     return semaphore;
 }
 
-static VkSurfaceFormatKHR choose_format(const struct ittg_window *window)
+static VkSurfaceFormatKHR choose_format(const struct demo_window *window)
 {
     VkPhysicalDevice physical = window->gpu->physical;
     uint32_t count;
-    ITTG_CHECK(vkGetPhysicalDeviceSurfaceFormatsKHR, physical, window->surface, &count, NULL);
+    DEMO_CHECK(vkGetPhysicalDeviceSurfaceFormatsKHR, physical, window->surface, &count, NULL);
     VkSurfaceFormatKHR *formats = g_newa(VkSurfaceFormatKHR, count);
-    ITTG_CHECK(vkGetPhysicalDeviceSurfaceFormatsKHR, physical, window->surface, &count, formats);
+    DEMO_CHECK(vkGetPhysicalDeviceSurfaceFormatsKHR, physical, window->surface, &count, formats);
     for (uint32_t i = 0; i < count; i++)
         if (formats[i].format == VK_FORMAT_B8G8R8A8_SRGB ||
             formats[i].format == VK_FORMAT_R8G8B8A8_SRGB)
             return formats[i];
-    ittg_fail(EXIT_FAILURE, "the display has no 8-bit sRGB format; try --offscreen");
+    demo_fail(EXIT_FAILURE, "the display has no 8-bit sRGB format; try --offscreen");
 }
 
-static VkSurfaceCapabilitiesKHR get_capabilities(const struct ittg_window *window)
+static VkSurfaceCapabilitiesKHR get_capabilities(const struct demo_window *window)
 {
     for (;;) {
         VkSurfaceCapabilitiesKHR can;
-        ITTG_CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR, window->gpu->physical,
+        DEMO_CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR, window->gpu->physical,
                    window->surface, &can);
         if (can.currentExtent.width == UINT32_MAX) { /* On Wayland the program decides. */
             int width, height;
@@ -60,11 +59,11 @@ static VkSurfaceCapabilitiesKHR get_capabilities(const struct ittg_window *windo
         }
         if (can.currentExtent.width && can.currentExtent.height)
             return can;
-        glfwWaitEvents(); /* Minimised. */
+        glfwWaitEvents(); /* The window is minimised. */
     }
 }
 
-static void destroy_swapchain(struct ittg_window *window)
+static void destroy_swapchain(struct demo_window *window)
 {
     for (uint32_t i = 0; i < window->image_count; i++)
         vkDestroySemaphore(window->gpu->device, window->copied[i], NULL);
@@ -73,12 +72,12 @@ static void destroy_swapchain(struct ittg_window *window)
     vkDestroySwapchainKHR(window->gpu->device, window->swapchain, NULL);
 }
 
-static void replace_swapchain(struct ittg_window *window)
+static void replace_swapchain(struct demo_window *window)
 {
     VkDevice device = window->gpu->device;
     VkSurfaceCapabilitiesKHR can = get_capabilities(window);
     if (!(can.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_DST_BIT))
-        ittg_fail(EXIT_FAILURE, "the driver cannot copy to a window; try --offscreen");
+        demo_fail(EXIT_FAILURE, "the driver cannot copy to a window; try --offscreen");
     VkSurfaceFormatKHR format = choose_format(window);
     VkSwapchainCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
@@ -97,15 +96,15 @@ static void replace_swapchain(struct ittg_window *window)
         .oldSwapchain = window->swapchain,
     };
     VkSwapchainKHR swapchain;
-    ITTG_CHECK(vkCreateSwapchainKHR, device, &info, NULL, &swapchain);
+    DEMO_CHECK(vkCreateSwapchainKHR, device, &info, NULL, &swapchain);
     destroy_swapchain(window);
     window->swapchain = swapchain;
     window->size = can.currentExtent;
     window->stale = false;
 
-    ITTG_CHECK(vkGetSwapchainImagesKHR, device, swapchain, &window->image_count, NULL);
+    DEMO_CHECK(vkGetSwapchainImagesKHR, device, swapchain, &window->image_count, NULL);
     window->images = g_new(VkImage, window->image_count);
-    ITTG_CHECK(vkGetSwapchainImagesKHR, device, swapchain, &window->image_count, window->images);
+    DEMO_CHECK(vkGetSwapchainImagesKHR, device, swapchain, &window->image_count, window->images);
     window->copied = g_new(VkSemaphore, window->image_count);
     for (uint32_t i = 0; i < window->image_count; i++)
         window->copied[i] = create_semaphore(device);
@@ -115,20 +114,20 @@ static _Noreturn void fail_to_open(const char *advice)
 {
     const char *cause = NULL;
     glfwGetError(&cause);
-    ittg_fail(EXIT_FAILURE, "cannot open a window (%s). %s",
+    demo_fail(EXIT_FAILURE, "cannot open a window (%s). %s",
               cause ? g_strescape(cause, NULL) : "no cause given", advice);
 }
 
-struct ittg_window *ittg_window_create(struct ittg_gpu *gpu, VkExtent2D size)
+struct demo_window *demo_window_create(struct demo_gpu *gpu, VkExtent2D size)
 {
-    struct ittg_window *window = g_new0(struct ittg_window, 1);
+    struct demo_window *window = g_new0(struct demo_window, 1);
     window->gpu = gpu;
 
     if (!glfwInit())
         fail_to_open("Set DISPLAY, or try --offscreen.");
     uint32_t count;
     const char **extensions = glfwGetRequiredInstanceExtensions(&count);
-    ittg_gpu_init_instance(gpu, extensions, count);
+    demo_gpu_init_instance(gpu, extensions, count);
     glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
     window->handle = glfwCreateWindow(size.width, size.height, "itt-trace demo", NULL, NULL);
     if (!window->handle ||
@@ -136,10 +135,10 @@ struct ittg_window *ittg_window_create(struct ittg_gpu *gpu, VkExtent2D size)
         fail_to_open("Try --offscreen.");
     glfwSetInputMode(window->handle, GLFW_STICKY_KEYS, GLFW_TRUE);
 
-    ittg_gpu_init_device(gpu, window->surface);
-    for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++) {
+    demo_gpu_init_device(gpu, window->surface);
+    for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++) {
         window->acquired[i] = create_semaphore(gpu->device);
-        window->commands[i] = ittg_commands_create(gpu, "Window commands");
+        window->commands[i] = demo_commands_create(gpu, "Window commands");
     }
     replace_swapchain(window);
     return window;
@@ -150,7 +149,7 @@ static bool equal(VkExtent2D a, VkExtent2D b)
     return a.width == b.width && a.height == b.height;
 }
 
-bool ittg_window_poll(struct ittg_window *window)
+bool demo_window_poll(struct demo_window *window)
 {
     glfwPollEvents();
     int width, height;
@@ -160,23 +159,23 @@ bool ittg_window_poll(struct ittg_window *window)
            glfwGetKey(window->handle, GLFW_KEY_ESCAPE) != GLFW_PRESS;
 }
 
-static void check_swapchain(struct ittg_window *window, VkResult result, const char *call)
+static void check_swapchain(struct demo_window *window, VkResult result, const char *call)
 {
     if (result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_SUBOPTIMAL_KHR)
         window->stale = true;
     else
-        ittg_gpu_check(result, call);
+        demo_gpu_check(result, call);
 }
 
-static uint32_t acquire(struct ittg_window *window, VkSemaphore acquired)
+static uint32_t acquire(struct demo_window *window, VkSemaphore acquired)
 {
     uint32_t index;
     VkResult result;
     do {
         if (window->stale) {
-            ITTG_CHECK(vkDeviceWaitIdle, window->gpu->device);
+            DEMO_CHECK(vkDeviceWaitIdle, window->gpu->device);
             replace_swapchain(window);
-            ITTG_MARK("Resized");
+            DEMO_MARK("Resized");
         }
         result = vkAcquireNextImageKHR(window->gpu->device, window->swapchain, UINT64_MAX, acquired,
                                        VK_NULL_HANDLE, &index);
@@ -185,8 +184,8 @@ static uint32_t acquire(struct ittg_window *window, VkSemaphore acquired)
     return index;
 }
 
-static void record_copy(const struct ittg_gpu *gpu, VkCommandBuffer commands,
-                        struct ittg_picture picture, VkImage target)
+static void record_copy(const struct demo_gpu *gpu, VkCommandBuffer commands,
+                        struct demo_picture picture, VkImage target)
 {
     const VkPipelineStageFlags transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
     VkImageMemoryBarrier before = {
@@ -207,27 +206,27 @@ static void record_copy(const struct ittg_gpu *gpu, VkCommandBuffer commands,
     VkOffset3D corner = {picture.size.width, picture.size.height, 1};
     VkImageBlit region = {color, {{0}, corner}, color, {{0}, corner}};
 
-    ittg_commands_begin(commands);
-    ittg_label_begin(gpu, commands, "Copy to window");
+    demo_commands_begin(commands);
+    demo_label_begin(gpu, commands, "Copy to window");
     vkCmdPipelineBarrier(commands, transfer, transfer, 0, 0, NULL, 0, NULL, 1, &before);
     vkCmdBlitImage(commands, picture.image, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, target,
                    before.newLayout, 1, &region, VK_FILTER_NEAREST);
     vkCmdPipelineBarrier(commands, transfer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0,
                          NULL, 1, &after);
     gpu->end_label(commands);
-    ITTG_CHECK(vkEndCommandBuffer, commands);
+    DEMO_CHECK(vkEndCommandBuffer, commands);
 }
 
-void ittg_window_show(struct ittg_window *window, struct ittg_renderer *renderer,
-                      const struct ittg_scene *scene)
+void demo_window_show(struct demo_window *window, struct demo_renderer *renderer,
+                      const struct demo_scene *scene)
 {
-    int slot = window->presented++ % ITTG_FRAMES_IN_FLIGHT;
+    int slot = window->presented++ % DEMO_FRAMES_IN_FLIGHT;
     uint32_t index = acquire(window, window->acquired[slot]);
     /* The sizes differ only under a new swapchain, which left the device idle. */
-    if (!equal(ittg_renderer_picture(renderer).size, window->size))
-        ittg_renderer_resize(renderer, window->size);
+    if (!equal(demo_renderer_picture(renderer).size, window->size))
+        demo_renderer_resize(renderer, window->size);
 
-    record_copy(window->gpu, window->commands[slot], ittg_renderer_picture(renderer),
+    record_copy(window->gpu, window->commands[slot], demo_renderer_picture(renderer),
                 window->images[index]);
     VkSubmitInfo copy = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -239,7 +238,7 @@ void ittg_window_show(struct ittg_window *window, struct ittg_renderer *renderer
         .signalSemaphoreCount = 1,
         .pSignalSemaphores = &window->copied[index],
     };
-    ittg_renderer_draw(renderer, scene, &copy);
+    demo_renderer_draw(renderer, scene, &copy);
 
     VkPresentInfoKHR present = {
         .sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
@@ -252,10 +251,10 @@ void ittg_window_show(struct ittg_window *window, struct ittg_renderer *renderer
     check_swapchain(window, vkQueuePresentKHR(window->gpu->queue, &present), "vkQueuePresentKHR");
 }
 
-void ittg_window_destroy(struct ittg_window *window)
+void demo_window_destroy(struct demo_window *window)
 {
     destroy_swapchain(window);
-    for (int i = 0; i < ITTG_FRAMES_IN_FLIGHT; i++)
+    for (int i = 0; i < DEMO_FRAMES_IN_FLIGHT; i++)
         vkDestroySemaphore(window->gpu->device, window->acquired[i], NULL);
     vkDestroySurfaceKHR(window->gpu->instance, window->surface, NULL);
     glfwDestroyWindow(window->handle);

@@ -6,19 +6,19 @@
 
 #include <stdbool.h>
 
-struct ittg_window;
+struct demo_window;
 
 /* Also initialises `gpu`, with a device that can present to the window, and then borrows it. */
-struct ittg_window *ittg_window_create(struct ittg_gpu *gpu, VkExtent2D size);
+struct demo_window *demo_window_create(struct demo_gpu *gpu, VkExtent2D size);
 
 /* Handles input. False once the user has closed the window or pressed Escape. */
-bool ittg_window_poll(struct ittg_window *window);
+bool demo_window_poll(struct demo_window *window);
 
 /* Draws a frame and presents it, exactly once. Resizes the renderer when the window changes. */
-void ittg_window_show(struct ittg_window *window, struct ittg_renderer *renderer,
-                      const struct ittg_scene *scene);
+void demo_window_show(struct demo_window *window, struct demo_renderer *renderer,
+                      const struct demo_scene *scene);
 
 /* The device must be idle. */
-void ittg_window_destroy(struct ittg_window *window);
+void demo_window_destroy(struct demo_window *window);
 
 #endif

@@ -1,40 +1,42 @@
 add_executable(itt-trace
+  capabilities.c
+  capture_input.c
   causal.c
   causal_options.c
   changes.c
+  child_process.c
   commands.c
-  companions.c
   compare.c
   control.c
   doctor.c
   doctor_gl.c
   doctor_gpus.c
+  doctor_log.c
   doctor_vulkan.c
   environment.c
   export.c
-  gpu_counters.c
+  gpu_metric_list.c
+  group_signal_probe.c
+  host_sampler_cpu.c
+  host_sampler_gpu.c
   import.c
+  installation.c
   main.c
-  outcome.c
   output.c
   overview.c
-  privilege.c
-  profiler.c
-  program.c
   record.c
+  record_summary.c
   report.c
   request.c
+  traced_run.c
   verdict.c
-  witness.c
 )
-target_link_libraries(itt-trace PRIVATE ittg_cli ittg_settings
-  itt_trace_recorder ${CMAKE_DL_LIBS})
+target_link_libraries(itt-trace PRIVATE ittg_cli ittg_settings itt_trace_recorder ${CMAKE_DL_LIBS}
+  ittg_exporters ittg_gpu_perf ittg_causal ittg_cpu_perf m)
 add_dependencies(itt-trace itt_trace)
-target_link_libraries(itt-trace PRIVATE ittg_exporters)
-target_link_libraries(itt-trace PRIVATE ittg_gpu_perf)
-target_link_libraries(itt-trace PRIVATE ittg_causal ittg_cpu_perf m)
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 
+# Defines NAME_FROM_EXECUTABLE, the path from the command to an installed folder.
 function(define_folder name folder)
   file(RELATIVE_PATH path /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${folder})
   target_compile_definitions(itt-trace PRIVATE ${name}_FROM_EXECUTABLE="${path}")
@@ -53,8 +55,8 @@ install(TARGETS itt-trace)
 
 set(helpers ${CMAKE_INSTALL_LIBEXECDIR}/itt-trace)
 define_folder(HELPERS ${helpers})
-add_executable(signal-witness witness_main.c)
-set_target_properties(signal-witness PROPERTIES
+add_executable(group-signal-probe group_signal_probe_main.c)
+set_target_properties(group-signal-probe PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${helpers})
-add_dependencies(itt-trace signal-witness)
-install(TARGETS signal-witness DESTINATION ${helpers})
+add_dependencies(itt-trace group-signal-probe)
+install(TARGETS group-signal-probe DESTINATION ${helpers})

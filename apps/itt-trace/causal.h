@@ -1,20 +1,20 @@
-/* What the user asks of `itt-trace causal`. */
+/* The options of `itt-trace causal`. */
 #ifndef ITTG_APPS_ITT_TRACE_CAUSAL_H
 #define ITTG_APPS_ITT_TRACE_CAUSAL_H
 
-#include "apps/itt-trace/request.h"
+#include "apps/itt-trace/run_options.h"
 #include "causal/host/conductor.h"
 
 struct ittg_causal_request {
-    struct ittg_request recording;
+    struct ittg_run_options recording;
     struct ittg_experiment_plan plan;
     unsigned most_runs;
     double precision_pct; /* Repeating stops when every ranked gain is known to within this. */
 };
 
-/* Takes a zeroed request, to be cleared whatever the result. */
-bool ittg_read_causal_request(struct ittg_causal_request *request, int argc, char **argv,
+/* `options` must start zeroed, and needs clearing whatever the result. */
+bool ittg_read_causal_request(struct ittg_causal_request *options, int argc, char **argv,
                               GError **error);
-void ittg_causal_request_clear(struct ittg_causal_request *request);
+void ittg_causal_request_clear(struct ittg_causal_request *options);
 
 #endif

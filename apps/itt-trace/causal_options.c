@@ -1,32 +1,30 @@
 #include "apps/itt-trace/causal.h"
 
 #include "analysis/text.h"
-#include "analysis/timeline.h"
 #include "util/values.h"
 
 #include <string.h>
 
-#define USUAL_MOST_RUNS 100
-#define USUAL_PRECISION_PCT 2
-#define MOST_RUNS 100000
+#define DEFAULT_MAX_RUNS 100
+#define DEFAULT_PRECISION_PCT 2
+#define MAX_RUNS_LIMIT 100000
 
 /* Experiments have the timer to themselves, and must see all of the run. */
 #define LEFT_OUT                                                                           \
     (1 << ITTG_OPTION_SAMPLE | 1 << ITTG_OPTION_FUNCTIONS | 1 << ITTG_OPTION_GPU_METRICS | \
      1 << ITTG_OPTION_GPU_PERIOD | 1 << ITTG_OPTION_ON_HITCH)
 
-struct typed {
+struct typed_causal_options {
     char *select, *speedups, *most_runs, *precision;
     gboolean repeats;
 };
 
 static bool refuse(const char *flag, const char *text, const char *valid_forms, GError **error)
 {
-    g_set_error(error, ITTG_ERROR, 0, "--%s \"%s\": expected %s", flag, text, valid_forms);
-    return false;
+    return ITTG_COMMAND_FAIL(error, "--%s \"%s\": expected %s", flag, text, valid_forms);
 }
 
-/* Zero unless it is a number from above 0 to `most`. A percent sign may follow. */
+/* Returns zero unless the text is a number above 0 and at most `most`. A "%" may follow. */
 static double read_number(const char *text, double most)
 {
     char *end;
@@ -68,30 +66,29 @@ static bool read_speedups(struct ittg_experiment_plan *plan, const char *text, G
            refuse("speedup", text, "whole percentages from 1 to 100, such as 25,50", error);
 }
 
-static bool read_repeats(struct ittg_causal_request *request, const struct typed *typed,
-                         GError **error)
+static bool read_repeats(struct ittg_causal_request *options,
+                         const struct typed_causal_options *typed, GError **error)
 {
     bool repeats = typed->repeats || typed->precision;
 
-    request->most_runs = typed->most_runs ? read_whole_number(typed->most_runs, MOST_RUNS)
-                         : repeats        ? USUAL_MOST_RUNS
+    options->most_runs = typed->most_runs ? read_whole_number(typed->most_runs, MAX_RUNS_LIMIT)
+                         : repeats        ? DEFAULT_MAX_RUNS
                                           : 1;
-    request->precision_pct =
-        typed->precision ? read_number(typed->precision, 100) : USUAL_PRECISION_PCT;
-    if (!request->most_runs)
+    options->precision_pct =
+        typed->precision ? read_number(typed->precision, 100) : DEFAULT_PRECISION_PCT;
+    if (!options->most_runs)
         return refuse("max-runs", typed->most_runs,
-                      "a whole number from 1 to " G_STRINGIFY(MOST_RUNS), error);
-    return request->precision_pct > 0 ||
+                      "a whole number from 1 to " G_STRINGIFY(MAX_RUNS_LIMIT), error);
+    return options->precision_pct > 0 ||
            refuse("precision", typed->precision, "percentage points, such as 2 or 0.5", error);
 }
 
 static bool takes_next_word(const char *word)
 {
-    for (const struct ittg_option *option = ittg_options; option < ittg_options + ITTG_OPTION_COUNT;
-         option++) {
-        if (!option->placeholder && word[1] == '-' && strcmp(word + 2, option->flag) == 0)
-            return false;
-    }
+    const struct ittg_option *option = ittg_run_options_find(word);
+
+    if (option && !option->placeholder && word[1] == '-')
+        return false;
     return !strchr(word, '=') && strcmp(word, "--repeat") != 0;
 }
 
@@ -110,41 +107,41 @@ static void spell_out_repeat(char **argv)
     }
 }
 
-bool ittg_read_causal_request(struct ittg_causal_request *request, int argc, char **argv,
+bool ittg_read_causal_request(struct ittg_causal_request *options, int argc, char **argv,
                               GError **error)
 {
-    struct ittg_experiment_plan *plan = &request->plan;
-    struct typed typed = {0};
+    struct ittg_experiment_plan *plan = &options->plan;
+    struct typed_causal_options typed = {0};
     const GOptionEntry entries[] = {
-        {"select", 0, 0, G_OPTION_ARG_FILENAME, &typed.select,
-         "What to speed up (default: tasks if one takes 1% of the CPU, else functions)",
-         "task|function|line"},
+        ITTG_TEXT_OPTION(
+            "select", 0, &typed.select, "task|function|line",
+            "What to speed up (default: tasks if one takes 1% of the CPU, else functions)"),
         {"target", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plan->wanted,
          "Only this task, function or FILE:LINE; may be given again", "NAME"},
-        {"speedup", 0, 0, G_OPTION_ARG_FILENAME, &typed.speedups,
-         "Only these speed-ups, in percent (default 25,50,75,100)", "LIST"},
+        ITTG_TEXT_OPTION("speedup", 0, &typed.speedups, "LIST",
+                         "Only these speed-ups, in percent (default 25,50,75,100)"),
         {"repeat", 0, 0, G_OPTION_ARG_NONE, &typed.repeats,
          "Run the program again until the gains are known to --precision", NULL},
-        {"max-runs", 0, 0, G_OPTION_ARG_FILENAME, &typed.most_runs,
-         "Repeat, but run it at most this often (default " G_STRINGIFY(USUAL_MOST_RUNS) ")", "N"},
-        {"precision", 0, 0, G_OPTION_ARG_FILENAME, &typed.precision,
-         "Repeat until each 95% interval is within this (default " G_STRINGIFY(
-             USUAL_PRECISION_PCT) ")",
-         "POINTS"},
-        {0},
+        ITTG_TEXT_OPTION(
+            "max-runs", 0, &typed.most_runs, "N",
+            "Repeat, but run it at most this often (default " G_STRINGIFY(DEFAULT_MAX_RUNS) ")"),
+        ITTG_TEXT_OPTION("precision", 0, &typed.precision, "POINTS",
+                         "Repeat until each 95% interval is within this (default " G_STRINGIFY(
+                             DEFAULT_PRECISION_PCT) ")"),
+        G_OPTION_ENTRY_NULL,
     };
-    const struct ittg_usage usage = {
+    const struct ittg_command_usage usage = {
         .summary = "Runs a program, and finds by experiment what is worth making faster.",
         .description =
             "The program needs a progress point: frames, <omnitrace/causal.h> or <coz.h>.\n",
-        .own_entries = entries,
-        .left_out = LEFT_OUT};
+        .entries = {entries}};
 
     spell_out_repeat(argv);
-    bool is_read = ittg_read_request(&request->recording, &usage, argc, argv, error) &&
-                   read_kind(plan, typed.select, error) &&
-                   (!typed.speedups || read_speedups(plan, typed.speedups, error)) &&
-                   read_repeats(request, &typed, error);
+    bool is_read =
+        ittg_run_options_parse(&options->recording, usage, LEFT_OUT, argc, argv, error) &&
+        read_kind(plan, typed.select, error) &&
+        (!typed.speedups || read_speedups(plan, typed.speedups, error)) &&
+        read_repeats(options, &typed, error);
     for (char **name = plan->wanted; is_read && name && *name; name++)
         is_read =
             *g_strstrip(*name) || refuse("target", "", "a task, function or FILE:LINE", error);
@@ -155,9 +152,9 @@ bool ittg_read_causal_request(struct ittg_causal_request *request, int argc, cha
     return is_read;
 }
 
-void ittg_causal_request_clear(struct ittg_causal_request *request)
+void ittg_causal_request_clear(struct ittg_causal_request *options)
 {
-    ittg_request_clear(&request->recording);
-    g_strfreev(request->plan.wanted);
-    g_clear_pointer(&request->plan.speedups, g_array_unref);
+    ittg_run_options_clear(&options->recording);
+    g_strfreev(options->plan.wanted);
+    g_clear_pointer(&options->plan.speedups, g_array_unref);
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* Of each outcome. Every failure is listed, however many there are. */
+/* These limit the rows of each outcome. Every failure is listed, however many there are. */
 #define LISTED_CHANGES 12
 #define LISTED_OTHERS 4
 #define NAME_WIDTH 40
@@ -26,7 +26,7 @@ struct ittg_change_counts ittg_count_changes(const GArray *changes)
     return counts;
 }
 
-/* A ratio as a change: "+20.1%", or "x35" where a percentage would be hard to read. */
+/* Gives a change such as "+20.1%", or "x35" where a percentage would be hard to read. */
 static struct ittg_short_text format_ratio(double ratio)
 {
     struct ittg_short_text result;
@@ -77,8 +77,8 @@ static void print_verdict(FILE *out, const GArray *changes, const struct ittg_ch
     }
 }
 
-/* A gate that passes because it cannot see should say so. */
-static void print_doubt(FILE *out, const GArray *changes, double limit_pct)
+/* If the gate passes only because there is too much noise, the user must be told. */
+static void print_undecided(FILE *out, const GArray *changes, double limit_pct)
 {
     unsigned count = 0;
 
@@ -178,7 +178,7 @@ void ittg_print_changes(FILE *out, const GArray *changes, GPtrArray *const files
 
     print_verdict(out, changes, &counts, limit_pct);
     if (!counts.failed)
-        print_doubt(out, changes, limit_pct);
+        print_undecided(out, changes, limit_pct);
     fputc('\n', out);
     print_side(out, "Before", files[ITTG_BEFORE]);
     print_side(out, "After", files[ITTG_AFTER]);

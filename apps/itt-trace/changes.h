@@ -1,4 +1,4 @@
-/* What `itt-trace compare` prints for a person, and the gate as a person types it. */
+/* The text that `itt-trace compare` prints for a person, and its option --fail-over. */
 #ifndef ITTG_APPS_ITT_TRACE_CHANGES_H
 #define ITTG_APPS_ITT_TRACE_CHANGES_H
 
@@ -15,7 +15,7 @@ struct ittg_change_counts {
 /* Reads the value of --fail-over. */
 bool ittg_parse_gate(const char *typed, double *percent, GError **error);
 
-/* Both take an array of struct ittg_change. */
+/* Here and below, `changes` holds struct ittg_change. */
 struct ittg_change_counts ittg_count_changes(const GArray *changes);
 
 /* `files` are each side's paths. `limit_pct` is INFINITY if there is no gate. */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-void ittg_complain(const char *format, ...)
+void ittg_command_say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -15,8 +15,18 @@ void ittg_complain(const char *format, ...)
     fprintf(stderr, "itt-trace: %s\n", safe);
 }
 
-bool ittg_parse_options(GOptionContext *context, int *argc, char ***argv, GError **error)
+bool ittg_command_parse(const struct ittg_command_usage *usage, int *argc, char ***argv,
+                        GError **error)
 {
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->arguments);
+
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, usage->description);
+    g_option_context_set_strict_posix(context, usage->options_end_at_argument);
+    for (size_t i = 0; i < G_N_ELEMENTS(usage->entries); i++) {
+        if (usage->entries[i])
+            g_option_context_add_main_entries(context, usage->entries[i], NULL);
+    }
     if (g_option_context_parse(context, argc, argv, error))
         return true;
     g_autofree char *cause = (*error)->message;

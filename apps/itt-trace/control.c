@@ -1,12 +1,11 @@
 /* itt-trace control: pauses, resumes or marks a running capture, through its file. */
 #include "capture/control.h"
 #include "analysis/text.h"
-#include "analysis/timeline.h"
 #include "apps/itt-trace/commands.h"
 #include "capture/reader.h"
 #include "runtime/runtime.h"
 
-enum action {
+enum control_action {
     ACTION_PAUSE,
     ACTION_RESUME,
     ACTION_MARK,
@@ -14,36 +13,20 @@ enum action {
 
 static const char *const action_names[] = {"pause", "resume", "mark", NULL};
 
-struct request {
-    const char *path;
-    enum action action;
-    char *text;
-};
-
-static bool read_request(struct request *request, int argc, char **argv, GError **error)
+/* Returns a value of the enum, or -1 with an error. */
+static int parse_action(int argc, char **argv, GError **error)
 {
-    g_autoptr(GOptionContext) context = g_option_context_new("FILE pause|resume|mark TEXT");
-    g_option_context_set_summary(
-        context, "Pauses or resumes every process that is writing a capture, or adds a marker.");
-    g_option_context_set_strict_posix(context, true); /* A mark may start with a hyphen. */
-    if (!ittg_parse_options(context, &argc, &argv, error))
-        return false;
-
     int action = argc > 2 ? ittg_choose_word(argv[2], action_names, "action", error) : ACTION_MARK;
-    if (action < 0)
-        return false;
-    if (action == ACTION_MARK ? argc < 4 : argc != 3) {
-        g_set_error(error, ITTG_ERROR, 0,
-                    "name a capture and then pause, resume or mark TEXT, as in "
-                    "`itt-trace control capture.bin pause`");
-        return false;
-    }
-    argv[argc] = NULL;
-    *request = (struct request){argv[1], action, g_strjoinv(" ", argv + 3)};
-    return true;
+
+    if (action < 0 || (action == ACTION_MARK ? argc >= 4 : argc == 3))
+        return action;
+    g_set_error(error, ITTG_ERROR, 0,
+                "name a capture and then pause, resume or mark TEXT, as in "
+                "`itt-trace control capture.bin pause`");
+    return -1;
 }
 
-static bool join(struct ittg_run_file *file, const char *path, GError **error)
+static bool open_live_capture(struct ittg_run_file *file, const char *path, GError **error)
 {
     struct ittg_reader reader;
     char unreadable[ITTG_READER_ERROR_SIZE];
@@ -58,50 +41,51 @@ static bool join(struct ittg_run_file *file, const char *path, GError **error)
                                             : NULL;
         ittg_reader_close(&reader);
     }
-    if (cause)
-        g_set_error(error, ITTG_ERROR, 0, "%s: %s", path, cause);
-    return !cause;
+    return !cause || ITTG_COMMAND_FAIL(error, "%s: %s", path, cause);
 }
 
-static bool mark(const struct ittg_run_file *file, const char *text)
+/* If it fails, the recorder has printed why. */
+static bool mark(const struct ittg_run_file *file, char **words)
 {
+    g_autofree char *text = g_strjoinv(" ", words);
+
     if (!ittg_start_beside(file->path, file->header->run_id))
         return false;
     ittg_mark(text);
     return !__atomic_load_n(&file->header->stop_reason, __ATOMIC_RELAXED);
 }
 
-/* False with no error if the recorder has said why. Asking for the present state is no error. */
-static bool control(const struct request *request, GError **error)
+/* Asking for the present state is no error. */
+static bool pause_or_resume(struct ittg_file_header *header, enum control_action action,
+                            const char *path, GError **error)
 {
-    struct ittg_run_file file;
-    if (!join(&file, request->path, error))
-        return false;
-    if (request->action == ACTION_MARK)
-        return mark(&file, request->text);
-
     uint64_t now_ns = (uint64_t)g_get_monotonic_time() * 1000;
-    ittg_control_keep_time(file.header, now_ns);
-    if (request->action == ACTION_PAUSE) {
-        ittg_control_pause(file.header, now_ns);
-    } else if (!ittg_control_resume(file.header, now_ns) &&
-               ittg_control_word(file.header) == ITTG_CONTROL_FINISHED) {
-        g_set_error(error, ITTG_ERROR, 0,
-                    "%s: its recording has ended for good, by --duration or __itt_detach",
-                    request->path);
-        return false;
-    }
+
+    ittg_control_keep_time(header, now_ns);
+    if (action == ACTION_PAUSE)
+        ittg_control_pause(header, now_ns);
+    else if (!ittg_control_resume(header, now_ns) &&
+             ittg_control_word(header) == ITTG_CONTROL_FINISHED)
+        return ITTG_COMMAND_FAIL(
+            error, "%s: its recording has ended for good, by --duration or __itt_detach", path);
     return true;
 }
 
-int ittg_control_main(int argc, char **argv)
+int ittg_control_main(int argc, char **argv, GError **error)
 {
-    struct request request = {0};
-    g_autoptr(GError) error = NULL;
-    bool succeeded = read_request(&request, argc, argv, &error) && control(&request, &error);
+    static const struct ittg_command_usage usage = {
+        .arguments = "FILE pause|resume|mark TEXT",
+        .summary = "Pauses or resumes every process that is writing a capture, or adds a marker.",
+        .options_end_at_argument = true, /* A mark's text may start with a hyphen. */
+    };
+    int action =
+        ittg_command_parse(&usage, &argc, &argv, error) ? parse_action(argc, argv, error) : -1;
+    struct ittg_run_file file;
 
-    if (error)
-        ittg_complain("%s", error->message);
-    g_free(request.text);
+    if (action < 0 || !open_live_capture(&file, argv[1], error))
+        return ITTG_STATUS_ERROR;
+    argv[argc] = NULL;
+    bool succeeded = action == ACTION_MARK ? mark(&file, argv + 3)
+                                           : pause_or_resume(file.header, action, argv[1], error);
     return succeeded ? 0 : ITTG_STATUS_ERROR;
 }

@@ -1,17 +1,14 @@
 /* itt-trace doctor: tries each part of the installation, and says how to mend what fails. */
-#include "apps/itt-trace/doctor.h"
-
-#include "analysis/text.h"
-#include "analysis/timeline.h"
 #include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/doctor_checks.h"
 #include "apps/itt-trace/environment.h"
-#include "gpu_perf/devices.h"
+#include "apps/itt-trace/installation.h"
+#include "gpu_perf/kernel_file.h"
 #include "gpu_perf/module.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,50 +17,34 @@
 #define LONGEST_CHECK_S 60
 #define SCRATCH_NAME ".itt-trace-doctor-XXXXXX"
 
-static bool has_failed;
-
-void ittg_doctor_say(enum ittg_finding finding, const char *topic, const char *format, ...)
-{
-    static const char *const words[] = {"ok", "note", "FAIL"};
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
-    g_autofree char *safe = ittg_safe_text(text);
-    printf("%-5s %s: %s\n", words[finding], topic, safe);
-    fflush(stdout);
-    has_failed |= finding == ITTG_FINDING_FAIL;
-}
-
 static void check_files(void)
 {
     static const char *const files[] = {
         LIBRARIES_FROM_EXECUTABLE "/libitt_trace.so",
         LIBRARIES_FROM_EXECUTABLE "/libitt_trace_recorder.so",
         LIBRARIES_FROM_EXECUTABLE "/libVkLayer_itt_trace.so",
-        LIBRARIES_FROM_EXECUTABLE "/libitt_trace_gl.so",
+        LIBRARIES_FROM_EXECUTABLE "/" ITTG_GL_PRELOAD,
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_GPU_MODULE_NAME,
         MANIFESTS_FROM_EXECUTABLE "/VkLayer_itt_trace.json",
         "itt-gpuview",
     };
-    g_autofree char *prefix = ittg_path_in_tree("..");
+    g_autofree char *prefix = ittg_installation_path("..");
     bool is_whole = true;
 
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *path = ittg_path_in_tree(files[i]);
+        g_autofree char *path = ittg_installation_path(files[i]);
         if (access(path, R_OK) != 0) {
-            ittg_doctor_say(ITTG_FINDING_FAIL, "Installation",
+            ittg_doctor_log(ITTG_DOCTOR_FAIL, "Installation",
                             "%s: %s. Install itt-trace again, and move its folders only together.",
                             path, g_strerror(errno));
             is_whole = false;
         }
     }
     if (is_whole)
-        ittg_doctor_say(ITTG_FINDING_OK, "Installation", "version " ITT_TRACE_VERSION " in %s",
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Installation", "version " ITT_TRACE_VERSION " in %s",
                         prefix);
-    if (ittg_lacks_32bit_libraries())
-        ittg_doctor_say(ITTG_FINDING_NOTE, "32-bit programs",
+    if (ittg_installation_lacks_32bit())
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "32-bit programs",
                         "they cannot be traced. Build with -DITT_TRACE_32BIT=ON if you need to.");
 }
 
@@ -76,14 +57,14 @@ static void check_variables(void)
         const char *text = g_getenv(option->variable);
         struct ittg_settings scratch = ittg_default_settings;
         if (text && *text && !option->parse(&scratch, text)) {
-            ittg_doctor_say(ITTG_FINDING_FAIL, "Variables", "%s is \"%s\". Unset it, or give %s.",
+            ittg_doctor_log(ITTG_DOCTOR_FAIL, "Variables", "%s is \"%s\". Unset it, or give %s.",
                             option->variable, text, option->valid_forms);
             all_valid = false;
         }
         g_unsetenv(option->variable); /* ITT_TRACE_PAUSED, say, would spoil the trials. */
     }
     if (all_valid)
-        ittg_doctor_say(ITTG_FINDING_OK, "Variables", "none has a bad value");
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Variables", "none has a bad value");
 }
 
 /* Returns an errno value. Leaves the name of a new folder in `*scratch`, or NULL. */
@@ -112,11 +93,11 @@ static char *check_folder(struct ittg_run_file *file)
     int error = open_capture_in(".", file, &scratch);
 
     if (!error) {
-        ittg_doctor_say(ITTG_FINDING_OK, "Captures", "this folder can hold them");
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Captures", "this folder can hold them");
         return scratch;
     }
     open_capture_in(g_get_tmp_dir(), file, &scratch);
-    ittg_doctor_say(scratch ? ITTG_FINDING_NOTE : ITTG_FINDING_FAIL, "Captures",
+    ittg_doctor_log(scratch ? ITTG_DOCTOR_NOTE : ITTG_DOCTOR_FAIL, "Captures",
                     "this folder cannot hold them (%s)%s. Record with -o, or run from another.",
                     ittg_run_file_error_text(error), scratch ? "" : ", nor can the temporary one");
     return scratch;
@@ -134,9 +115,9 @@ static void check_preload(const struct ittg_doctor *doctor)
     if (g_spawn_sync(NULL, command, doctor->environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
                      NULL, &complaints, &status, &error) &&
         !*g_strstrip(complaints) && status == 0)
-        ittg_doctor_say(ITTG_FINDING_OK, "GL preload", "programs start with it");
+        ittg_doctor_log(ITTG_DOCTOR_OK, "GL preload", "programs start with it");
     else
-        ittg_doctor_say(ITTG_FINDING_FAIL, "GL preload",
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "GL preload",
                         "a program does not start cleanly with it (%s). Check LD_PRELOAD, or "
                         "install itt-trace again.",
                         error         ? error->message
@@ -148,18 +129,18 @@ static void check_clock(G_GNUC_UNUSED const struct ittg_doctor *doctor)
 {
     char source[64];
 
-    ittg_read_text("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
-                   sizeof(source));
+    ittg_kernel_file_read("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                          source, sizeof(source));
     g_strstrip(source);
     if (g_str_equal(source, "tsc"))
-        ittg_doctor_say(ITTG_FINDING_OK, "Clock", "the CPU's cycle counter");
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Clock", "the CPU's cycle counter");
     else if (g_str_equal(source, "hpet") || g_str_equal(source, "acpi_pm"))
-        ittg_doctor_say(ITTG_FINDING_NOTE, "Clock",
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "Clock",
                         "the kernel uses %s, which makes each event far slower to record. "
                         "`dmesg | grep -i tsc` may tell why.",
                         source);
     else
-        ittg_doctor_say(ITTG_FINDING_OK, "Clock", "CLOCK_MONOTONIC, from %s",
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Clock", "CLOCK_MONOTONIC, from %s",
                         *source ? source : "an unknown source");
 }
 
@@ -173,21 +154,21 @@ static void check_perf_events(G_GNUC_UNUSED const struct ittg_doctor *doctor)
     char paranoid[16];
 
     if (syscall(SYS_perf_event_open, &event, 0, -1, -1, 0) >= 0) {
-        ittg_doctor_say(ITTG_FINDING_OK, "Perf events", "allowed");
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Perf events", "allowed");
         return;
     }
     const char *cause = g_strerror(errno);
-    ittg_read_text("/proc/sys/kernel/perf_event_paranoid", paranoid, sizeof(paranoid));
-    ittg_doctor_say(ITTG_FINDING_NOTE, "Perf events",
+    ittg_kernel_file_read("/proc/sys/kernel/perf_event_paranoid", paranoid, sizeof(paranoid));
+    ittg_doctor_log(ITTG_DOCTOR_NOTE, "Perf events",
                     "refused (%s), so --sample has to use timers. %s", cause,
                     g_ascii_strtoll(paranoid, NULL, 10) > 2
                         ? "Run `sudo sysctl kernel.perf_event_paranoid=2`."
                         : "In a container, allow the system call perf_event_open.");
 }
 
-/* A driver that crashes or hangs is one of the things to find. */
-static void run_apart(const char *topic, void (*check)(const struct ittg_doctor *),
-                      const struct ittg_doctor *doctor)
+/* A check runs in a child process, so that a driver which crashes or hangs can be reported. */
+static void check_in_child(const char *topic, void (*check)(const struct ittg_doctor *),
+                           const struct ittg_doctor *doctor)
 {
     int status = 0;
     pid_t child = fork();
@@ -195,17 +176,16 @@ static void run_apart(const char *topic, void (*check)(const struct ittg_doctor 
     if (child == 0) {
         alarm(LONGEST_CHECK_S);
         check(doctor);
-        _exit(has_failed ? STATUS_FAILED : 0);
+        _exit(ittg_doctor_has_failed ? STATUS_FAILED : 0);
     }
     if (child < 0 || waitpid(child, &status, 0) != child)
-        ittg_doctor_say(ITTG_FINDING_FAIL, topic, "the check cannot be run: %s.",
-                        g_strerror(errno));
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, topic, "the check cannot be run: %s.", g_strerror(errno));
     else if (WIFSIGNALED(status))
-        ittg_doctor_say(ITTG_FINDING_FAIL, topic,
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, topic,
                         "the check %s. Update the GPU's driver, and remove layers and preloads "
                         "that you do not need.",
                         WTERMSIG(status) == SIGALRM ? "hung" : "crashed");
-    has_failed |= status != 0;
+    ittg_doctor_has_failed |= status != 0;
 }
 
 static void examine(struct ittg_doctor *doctor)
@@ -216,21 +196,21 @@ static void examine(struct ittg_doctor *doctor)
 
     g_autofree char *scratch = check_folder(&doctor->file);
     if (scratch) {
-        doctor->environment = ittg_traced_environment(&doctor->file, &ittg_default_settings,
-                                                      (char *[ITTG_OPTION_COUNT]){0});
-        run_apart("Vulkan", ittg_doctor_check_vulkan, doctor);
-        run_apart("GL preload", check_preload, doctor);
+        doctor->environment = ittg_environment_for_tracing(&doctor->file, &ittg_default_settings,
+                                                           (char *[ITTG_OPTION_COUNT]){0});
+        check_in_child("Vulkan", ittg_doctor_check_vulkan, doctor);
+        check_in_child("GL preload", check_preload, doctor);
         g_strfreev(g_steal_pointer(&doctor->environment));
         unlink(doctor->file.path);
         rmdir(scratch);
     }
-    run_apart("GL driver", ittg_doctor_check_gl, doctor);
-    run_apart("Clock", check_clock, doctor);
-    run_apart("Perf events", check_perf_events, doctor);
-    run_apart("Intel counters", ittg_doctor_check_gpus, doctor);
+    check_in_child("GL driver", ittg_doctor_check_gl, doctor);
+    check_in_child("Clock", check_clock, doctor);
+    check_in_child("Perf events", check_perf_events, doctor);
+    check_in_child("Intel counters", ittg_doctor_check_gpus, doctor);
 }
 
-int ittg_doctor_main(int argc, char **argv)
+int ittg_doctor_main(int argc, char **argv, GError **error)
 {
     gboolean self_check = false;
     const GOptionEntry entries[] = {
@@ -238,20 +218,17 @@ int ittg_doctor_main(int argc, char **argv)
          "Also check an Intel GPU's counters against the known ratios of its set TestOa", NULL},
         {0},
     };
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(
-        context, "Checks the installation, the drivers and the permissions, and says how to mend "
-                 "each.\nThe status is 1 if a check fails.");
-    g_option_context_add_main_entries(context, entries, NULL);
+    const struct ittg_command_usage usage = {
+        .summary = "Checks the installation, the drivers and the permissions, and says how to mend "
+                   "each.\nThe status is 1 if a check fails.",
+        .entries = {entries}};
 
-    if (ittg_parse_options(context, &argc, &argv, &error) && argc > 1)
-        g_set_error(&error, ITTG_ERROR, 0, "unexpected argument \"%s\"; see `%s --help`", argv[1],
-                    g_get_prgname());
-    if (error) {
-        ittg_complain("%s", error->message);
+    if (!ittg_command_parse(&usage, &argc, &argv, error))
+        return ITTG_STATUS_ERROR;
+    if (argc > 1) {
+        ittg_command_say("unexpected argument \"%s\"; see `%s --help`", argv[1], g_get_prgname());
         return ITTG_STATUS_ERROR;
     }
     examine(&(struct ittg_doctor){.self_check = self_check});
-    return has_failed ? STATUS_FAILED : 0;
+    return ittg_doctor_has_failed ? STATUS_FAILED : 0;
 }

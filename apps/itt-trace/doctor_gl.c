@@ -1,5 +1,5 @@
 /* The doctor's check of the OpenGL driver, through a context that needs no window. */
-#include "apps/itt-trace/doctor.h"
+#include "apps/itt-trace/doctor_checks.h"
 
 #define EGL_NO_X11
 #include <EGL/egl.h>
@@ -29,7 +29,7 @@ void ittg_doctor_check_gl(G_GNUC_UNUSED const struct ittg_doctor *doctor)
 {
     library = dlopen("libEGL.so.1", RTLD_NOW);
     if (!library || !make_any_context()) {
-        ittg_doctor_say(ITTG_FINDING_NOTE, "GL driver",
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "GL driver",
                         "EGL gives no context to try. To run GL programs, install libegl1 and your "
                         "GPU's driver or libgl1-mesa-dri.");
         return;
@@ -39,13 +39,13 @@ void ittg_doctor_check_gl(G_GNUC_UNUSED const struct ittg_doctor *doctor)
     PFNGLGETQUERYIVPROC get_query = (PFNGLGETQUERYIVPROC)EGL(eglGetProcAddress)("glGetQueryiv");
     GLint bits = 0;
 
-    ittg_doctor_say(ITTG_FINDING_OK, "GL driver", "%s, OpenGL %s", get_string(GL_RENDERER),
+    ittg_doctor_log(ITTG_DOCTOR_OK, "GL driver", "%s, OpenGL %s", get_string(GL_RENDERER),
                     get_string(GL_VERSION));
     if (get_query)
         get_query(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
     if (bits)
-        ittg_doctor_say(ITTG_FINDING_OK, "GL timestamps", "%d bits", bits);
+        ittg_doctor_log(ITTG_DOCTOR_OK, "GL timestamps", "%d bits", bits);
     else
-        ittg_doctor_say(ITTG_FINDING_NOTE, "GL timestamps",
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "GL timestamps",
                         "it has none, so captures will have no GPU times. Try a newer driver.");
 }

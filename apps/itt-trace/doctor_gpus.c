@@ -1,9 +1,8 @@
 /* The doctor's checks of what the kernel tells about each GPU: fdinfo and Intel's counters. */
-#include "apps/itt-trace/doctor.h"
-
+#include "apps/itt-trace/doctor_checks.h"
 #include "gpu_perf/fdinfo.h"
-#include "gpu_perf/oa_errors.h"
-#include "runtime/settings.h"
+#include "gpu_perf/kernel_file.h"
+#include "gpu_perf/oa_unit.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +16,7 @@
 static const double test_fractions[ITTG_OA_B_COUNTERS] = {0,       1,       1,       1.0 / 2,
                                                           1.0 / 3, 1.0 / 3, 1.0 / 6, 2.0 / 3};
 
-struct trial {
+struct oa_trial {
     uint64_t intervals;
     uint64_t clocks;
     int wrong_counter; /* The first B counter that strayed from its fraction, or -1. */
@@ -27,12 +26,12 @@ struct trial {
 static void take_interval(void *context, const struct ittg_oa_interval *interval)
 {
     const struct ittg_oa_deltas *deltas = &interval->deltas;
-    struct trial *trial = context;
+    struct oa_trial *trial = context;
 
     trial->intervals++;
     trial->clocks += deltas->clocks;
     for (int i = 0; i < ITTG_OA_B_COUNTERS && trial->wrong_counter < 0; i++) {
-        /* Within 1 of a quotient that was rounded down. */
+        /* A count may be off by 1 from a quotient that was rounded down. */
         if (fabs((double)deltas->b[i] - test_fractions[i] * (double)deltas->clocks) >= 2) {
             trial->wrong_counter = i;
             trial->wrong = *deltas;
@@ -40,7 +39,7 @@ static void take_interval(void *context, const struct ittg_oa_interval *interval
     }
 }
 
-static bool try_set(const struct ittg_device *device, const char *set, struct trial *trial,
+static bool try_set(const struct ittg_drm_device *device, const char *set, struct oa_trial *trial,
                     struct ittg_problem *problem)
 {
     struct ittg_oa_request request = {set, ittg_default_settings.gpu_period_ns, take_interval,
@@ -48,7 +47,7 @@ static bool try_set(const struct ittg_device *device, const char *set, struct tr
     struct ittg_oa_unit *unit = ittg_oa_unit_open(device, problem);
     bool works = unit && ittg_oa_unit_start(unit, &request, problem);
 
-    *trial = (struct trial){.wrong_counter = -1};
+    *trial = (struct oa_trial){.wrong_counter = -1};
     if (works) {
         g_usleep(TRIAL_US);
         works = ittg_oa_unit_drain(unit, problem);
@@ -59,43 +58,43 @@ static bool try_set(const struct ittg_device *device, const char *set, struct tr
     return works;
 }
 
-static void run_self_check(const struct ittg_device *device)
+static void run_self_check(const struct ittg_drm_device *device)
 {
     struct ittg_problem problem;
-    struct trial trial;
+    struct oa_trial trial;
 
     if (!try_set(device, "TestOa", &trial, &problem))
-        ittg_doctor_say(ITTG_FINDING_FAIL, "Self-check", "%s: %s", device->card, problem.text);
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Self-check", "%s: %s", device->card, problem.text);
     else if (!trial.clocks)
-        ittg_doctor_say(ITTG_FINDING_FAIL, "Self-check",
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Self-check",
                         "%s: the GPU's clock counter stands still. Try a newer kernel.",
                         device->card);
     else if (trial.wrong_counter >= 0)
-        ittg_doctor_say(ITTG_FINDING_FAIL, "Self-check",
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Self-check",
                         "%s: B%d counted %" PRIu64 " in %" PRIu64 " clocks, and should count %.0f. "
                         "Do not trust this GPU's counters; try a newer kernel and intel-gpu-tools.",
                         device->card, trial.wrong_counter, trial.wrong.b[trial.wrong_counter],
                         trial.wrong.clocks,
                         test_fractions[trial.wrong_counter] * (double)trial.wrong.clocks);
     else
-        ittg_doctor_say(ITTG_FINDING_OK, "Self-check",
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Self-check",
                         "%s: all %" PRIu64 " samples of TestOa have the right ratios", device->card,
                         trial.intervals);
 }
 
-static void check_counters(const struct ittg_device *device)
+static void check_counters(const struct ittg_drm_device *device)
 {
     struct ittg_problem problem;
-    struct trial trial;
+    struct oa_trial trial;
 
     if (try_set(device, "RenderBasic", &trial, &problem))
-        ittg_doctor_say(ITTG_FINDING_OK, "Intel counters", "%s: RenderBasic can be sampled",
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Intel counters", "%s: RenderBasic can be sampled",
                         device->card);
     else
-        ittg_doctor_say(ITTG_FINDING_NOTE, "Intel counters", "%s: %s", device->card, problem.text);
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "Intel counters", "%s: %s", device->card, problem.text);
 }
 
-static void check_usage(const struct ittg_device *device)
+static void check_usage(const struct ittg_drm_device *device)
 {
     struct ittg_problem problem;
     struct ittg_fdinfo info;
@@ -104,43 +103,43 @@ static void check_usage(const struct ittg_device *device)
 
     int node = open(device->node, O_RDWR | O_CLOEXEC);
     if (node < 0) {
-        ittg_explain_node_error(device, errno, &problem);
-        ittg_doctor_say(ITTG_FINDING_NOTE, "GPU usage", "%s", problem.text);
+        ittg_drm_device_explain_error(device, errno, &problem);
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "GPU usage", "%s", problem.text);
         return;
     }
     g_autofree char *path = g_strdup_printf("/proc/self/fdinfo/%d", node);
-    ittg_read_text(path, text, sizeof(text));
-    bool has_frequency = ittg_device_read_frequency(device, &hz);
+    ittg_kernel_file_read(path, text, sizeof(text));
+    bool has_frequency = ittg_drm_device_read_frequency(device, &hz);
     close(node);
 
     if (!ittg_fdinfo_parse(&info, text, &problem))
-        ittg_doctor_say(ITTG_FINDING_NOTE, "GPU usage", "%s (%s) has odd fdinfo: %s", device->card,
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "GPU usage", "%s (%s) has odd fdinfo: %s", device->card,
                         device->driver, problem.text);
     else if (!info.is_client)
-        ittg_doctor_say(ITTG_FINDING_NOTE, "GPU usage",
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "GPU usage",
                         "%s (%s) does not report each process's load and memory. A newer kernel "
                         "may.",
                         device->card, device->driver);
     else
-        ittg_doctor_say(ITTG_FINDING_OK, "GPU usage", "%s (%s) reports each process's use%s",
+        ittg_doctor_log(ITTG_DOCTOR_OK, "GPU usage", "%s (%s) reports each process's use%s",
                         device->card, device->driver, has_frequency ? ", and its frequency" : "");
 }
 
 void ittg_doctor_check_gpus(const struct ittg_doctor *doctor)
 {
-    struct ittg_devices devices;
+    struct ittg_drm_devices devices;
     struct ittg_problem problem;
 
-    ittg_find_devices(&devices);
-    for (const struct ittg_device *each = devices.each; each < devices.each + devices.count;
+    ittg_drm_devices_find(&devices);
+    for (const struct ittg_drm_device *each = devices.each; each < devices.each + devices.count;
          each++) {
         check_usage(each);
-        if (ittg_device_is_i915(each))
+        if (ittg_drm_device_is_i915(each))
             check_counters(each);
-        if (ittg_device_is_i915(each) && doctor->self_check)
+        if (ittg_drm_device_is_i915(each) && doctor->self_check)
             run_self_check(each);
     }
     if (!ittg_oa_count_units(&devices, &problem))
-        ittg_doctor_say(doctor->self_check ? ITTG_FINDING_FAIL : ITTG_FINDING_NOTE,
-                        "Intel counters", "%s", problem.text);
+        ittg_doctor_log(doctor->self_check ? ITTG_DOCTOR_FAIL : ITTG_DOCTOR_NOTE, "Intel counters",
+                        "%s", problem.text);
 }

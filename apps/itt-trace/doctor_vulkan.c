@@ -1,7 +1,6 @@
 /* The doctor's checks of the Vulkan loader, its drivers and our layer. */
-#include "apps/itt-trace/doctor.h"
-
-#include "apps/itt-trace/environment.h"
+#include "apps/itt-trace/doctor_checks.h"
+#include "apps/itt-trace/installation.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -9,7 +8,6 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
-#define LAYER_NAME "VK_LAYER_itt_trace"
 #define MOST_DEVICES 16
 #define MOST_FAMILIES 32
 
@@ -25,7 +23,7 @@ static bool loader_lists_layer(void)
     VULKAN(vkEnumerateInstanceLayerProperties)(&count, layers);
 
     for (uint32_t i = 0; i < count; i++) {
-        if (g_str_equal(layers[i].layerName, LAYER_NAME))
+        if (g_str_equal(layers[i].layerName, ITTG_VULKAN_LAYER))
             return true;
     }
     return false;
@@ -67,21 +65,21 @@ static void check_device(VkPhysicalDevice device)
     const char *name = properties.deviceName;
     uint32_t bits = timestamp_bits(device);
 
-    ittg_doctor_say(ITTG_FINDING_OK, "Vulkan driver", "%s, Vulkan %u.%u%s", name,
+    ittg_doctor_log(ITTG_DOCTOR_OK, "Vulkan driver", "%s, Vulkan %u.%u%s", name,
                     VK_API_VERSION_MAJOR(properties.apiVersion),
                     VK_API_VERSION_MINOR(properties.apiVersion),
                     properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? ", on the CPU" : "");
     if (!bits)
-        ittg_doctor_say(ITTG_FINDING_NOTE, "Vulkan timestamps",
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "Vulkan timestamps",
                         "%s has none, so captures will have no GPU times. Try a newer driver.",
                         name);
     else if (!can_calibrate(device))
-        ittg_doctor_say(ITTG_FINDING_NOTE, "Vulkan timestamps",
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "Vulkan timestamps",
                         "%s cannot calibrate them, so GPU work is placed only roughly beside the "
                         "CPU's. Try a newer driver.",
                         name);
     else
-        ittg_doctor_say(ITTG_FINDING_OK, "Vulkan timestamps", "%u bits of %g ns, calibrated", bits,
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Vulkan timestamps", "%u bits of %g ns, calibrated", bits,
                         properties.limits.timestampPeriod);
 }
 
@@ -101,7 +99,7 @@ static bool check_drivers(void)
     if (result == VK_SUCCESS)
         result = VULKAN(vkEnumeratePhysicalDevices)(instance, &count, devices);
     if (result < VK_SUCCESS || !count) {
-        ittg_doctor_say(ITTG_FINDING_FAIL, "Vulkan driver",
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Vulkan driver",
                         "the loader finds no device (VkResult %d). Install your GPU's driver or "
                         "mesa-vulkan-drivers, and check VK_ICD_FILENAMES, VK_DRIVER_FILES and "
                         "VK_INSTANCE_LAYERS.",
@@ -115,28 +113,28 @@ static bool check_drivers(void)
 
 static void check_layer(const struct ittg_doctor *doctor)
 {
-    bool is_found_alone = loader_lists_layer();
+    bool is_found_without_record = loader_lists_layer();
     VkInstance instance;
 
     environ = doctor->environment;
     if (!loader_lists_layer()) {
-        ittg_doctor_say(ITTG_FINDING_FAIL, "Vulkan layer",
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Vulkan layer",
                         "the loader does not find it. Install itt-trace again; a loader from "
                         "before 1.3.211 also needs VK_LAYER_PATH.");
         return;
     }
     if (create_instance(&instance) != VK_SUCCESS || !doctor->file.header->writers) {
-        ittg_doctor_say(ITTG_FINDING_FAIL, "Vulkan layer",
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Vulkan layer",
                         "the loader finds it, but it does not start. Check "
                         "VK_LOADER_LAYERS_DISABLE; VK_LOADER_DEBUG=error,layer tells more.");
         return;
     }
 
-    g_autofree char *manifests = ittg_path_in_tree(MANIFESTS_FROM_EXECUTABLE);
-    if (is_found_alone)
-        ittg_doctor_say(ITTG_FINDING_OK, "Vulkan layer", "found, and it records");
+    g_autofree char *manifests = ittg_installation_path(MANIFESTS_FROM_EXECUTABLE);
+    if (is_found_without_record)
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Vulkan layer", "found, and it records");
     else
-        ittg_doctor_say(ITTG_FINDING_OK, "Vulkan layer",
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Vulkan layer",
                         "it records. Without `itt-trace record`, set VK_ADD_LAYER_PATH=%s",
                         manifests);
 }
@@ -145,7 +143,7 @@ void ittg_doctor_check_vulkan(const struct ittg_doctor *doctor)
 {
     loader = dlopen("libvulkan.so.1", RTLD_NOW);
     if (!loader) {
-        ittg_doctor_say(ITTG_FINDING_NOTE, "Vulkan",
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "Vulkan",
                         "there is no loader (%s). To run Vulkan programs, install libvulkan1.",
                         dlerror());
         return;

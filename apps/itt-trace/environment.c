@@ -1,7 +1,8 @@
 #include "apps/itt-trace/environment.h"
 
+#include "apps/itt-trace/capabilities.h"
 #include "apps/itt-trace/commands.h"
-#include "apps/itt-trace/privilege.h"
+#include "apps/itt-trace/installation.h"
 #include "itt/collector/collector.h"
 
 #include <dlfcn.h>
@@ -12,75 +13,53 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LAYER_NAME "VK_LAYER_itt_trace"
-#define PRELOAD_NAME "libitt_trace_gl.so"
-
 /* The loader splits its lists at these, and has no way to quote them. */
 #define PRELOAD_SEPARATORS " :"
 #define LIBRARY_PATH_SEPARATORS ":;"
 
-enum collector {
+enum collector_kind {
     COLLECTOR_OURS,
     COLLECTOR_FOREIGN,
     COLLECTOR_UNLOADABLE,
 };
 
-/* The tree may have been moved since it was installed. */
-char *ittg_path_in_tree(const char *from_executable)
+static char *path_or_warning(const char *from_executable)
 {
-    g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(executable ?: "/");
-
-    return g_canonicalize_filename(from_executable, folder);
-}
-
-static char *installed_path(const char *from_executable)
-{
-    char *path = ittg_path_in_tree(from_executable);
+    char *path = ittg_installation_path(from_executable);
 
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        ittg_complain("warning: %s is missing from this installation", path);
+        ittg_command_say("warning: %s is missing from this installation", path);
     return path;
 }
 
-bool ittg_lacks_32bit_libraries(void)
-{
-#ifdef PLATFORMS_FROM_EXECUTABLE
-    g_autofree char *path =
-        ittg_path_in_tree(PLATFORMS_FROM_EXECUTABLE "/both/for-i686/" PRELOAD_NAME);
-    return !g_file_test(path, G_FILE_TEST_EXISTS);
-#else
-    return false;
-#endif
-}
-
-enum place {
+enum list_end {
     FIRST,
     LAST,
 };
 
 static void add_to_list(char ***environment, const char *variable, const char *item,
-                        enum place place)
+                        enum list_end end)
 {
     const char *list = g_environ_getenv(*environment, variable) ?: "";
     const char *colon = *list ? ":" : "";
     g_auto(GStrv) items = g_strsplit(list, ":", -1);
-    g_autofree char *longer = place == FIRST ? g_strconcat(item, colon, list, NULL)
-                                             : g_strconcat(list, colon, item, NULL);
+    g_autofree char *longer =
+        end == FIRST ? g_strconcat(item, colon, list, NULL) : g_strconcat(list, colon, item, NULL);
 
     /* Where the user has already placed it, their order stands. */
     if (!g_strv_contains((const char *const *)items, item))
         *environment = g_environ_setenv(*environment, variable, longer, true);
 }
 
-/* First in the list is nearest the program, so that the user's layers also see our calls. */
+/* The first layer in the list is nearest the program. Ours goes there, so that the user's layers
+ * also see our calls. */
 static void add_layer(char ***environment)
 {
-    g_autofree char *manifests = installed_path(MANIFESTS_FROM_EXECUTABLE);
+    g_autofree char *manifests = path_or_warning(MANIFESTS_FROM_EXECUTABLE);
     /* The loader ignores the second variable when the first is set. */
     add_to_list(environment, g_getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
                 manifests, FIRST);
-    add_to_list(environment, "VK_INSTANCE_LAYERS", LAYER_NAME, FIRST);
+    add_to_list(environment, "VK_INSTANCE_LAYERS", ITTG_VULKAN_LAYER, FIRST);
 }
 
 /* Sanitizers must come first. The GL preload comes next, since an overlay may pass calls straight
@@ -90,7 +69,7 @@ static void list_preload(char ***environment, const char *our_name, const char *
 {
     const char *list = g_environ_getenv(*environment, "LD_PRELOAD") ?: "";
     g_auto(GStrv) entries = g_strsplit_set(list, PRELOAD_SEPARATORS, -1);
-    bool leads = strcmp(our_name, PRELOAD_NAME) == 0 && !strstr(list, our_name);
+    bool leads = strcmp(our_name, ITTG_GL_PRELOAD) == 0 && !strstr(list, our_name);
 
     *environment = g_environ_unsetenv(*environment, "LD_PRELOAD");
     for (char **entry = entries; *entry; entry++) {
@@ -104,22 +83,23 @@ static void list_preload(char ***environment, const char *our_name, const char *
     add_to_list(environment, "LD_PRELOAD", ours, LAST);
 }
 
-/* For the loader to expand. cmake/32bit.cmake makes the folders, and says why not by $LIB. */
+/* The dynamic loader expands ${PLATFORM}. cmake/32bit.cmake makes the folders, and says why $LIB
+ * would not do. */
 static char *preload_folder(void)
 {
 #ifdef PLATFORMS_FROM_EXECUTABLE
-    g_autofree char *platforms = installed_path(PLATFORMS_FROM_EXECUTABLE);
-    return g_build_filename(platforms, ittg_lacks_32bit_libraries() ? "only64" : "both",
+    g_autofree char *platforms = path_or_warning(PLATFORMS_FROM_EXECUTABLE);
+    return g_build_filename(platforms, ittg_installation_lacks_32bit() ? "only64" : "both",
                             "for-${PLATFORM}", NULL);
 #else
-    return installed_path(LIBRARIES_FROM_EXECUTABLE);
+    return path_or_warning(LIBRARIES_FROM_EXECUTABLE);
 #endif
 }
 
-void ittg_add_preload(char ***environment, const char *name)
+void ittg_environment_add_preload(char ***environment, const char *name)
 {
     g_autofree char *from_executable = g_build_filename(LIBRARIES_FROM_EXECUTABLE, name, NULL);
-    g_autofree char *library = installed_path(from_executable);
+    g_autofree char *library = path_or_warning(from_executable);
     if (!g_file_test(library, G_FILE_TEST_EXISTS))
         return; /* One warning is enough: the loader would add one for every process. */
 
@@ -128,16 +108,16 @@ void ittg_add_preload(char ***environment, const char *name)
     if (!strpbrk(folder, PRELOAD_SEPARATORS)) {
         list_preload(environment, name, path);
     } else if (!strpbrk(folder, LIBRARY_PATH_SEPARATORS)) {
-        /* Second best, since the scripts that start games often replace this variable. */
+        /* This is second best, since the scripts that start games often replace this variable. */
         add_to_list(environment, "LD_LIBRARY_PATH", folder, LAST);
         list_preload(environment, name, name);
     } else {
-        ittg_complain("warning: the loaders cannot be given the path %s, so %s not traced. Move "
-                      "itt-trace to a path with no colon or semicolon.",
-                      library,
-                      strcmp(name, PRELOAD_NAME) != 0 ? "functions are"
-                      : strchr(folder, ':')           ? "Vulkan and GL are"
-                                                      : "GL is");
+        ittg_command_say("warning: the loaders cannot be given the path %s, so %s not traced. Move "
+                         "itt-trace to a path with no colon or semicolon.",
+                         library,
+                         strcmp(name, ITTG_GL_PRELOAD) != 0 ? "functions are"
+                         : strchr(folder, ':')              ? "Vulkan and GL are"
+                                                            : "GL is");
         return;
     }
     /* gcc's shared AddressSanitizer refuses to start behind any preload, lest that replace malloc.
@@ -146,15 +126,15 @@ void ittg_add_preload(char ***environment, const char *name)
     add_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", FIRST);
 }
 
-/* In a child, because loading someone else's library runs its code. */
-static enum collector identify_collector(const char *path)
+/* It forks, because loading someone else's library runs its code. */
+static enum collector_kind identify_collector(const char *path)
 {
     struct sigaction on_child;
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
 
     pid_t child = fork();
     if (child == 0) {
-        ittg_drop_perfmon();
+        ittg_capabilities_drop_perfmon();
         void *library = dlopen(path, RTLD_LAZY);
         _exit(!library                                ? COLLECTOR_UNLOADABLE
               : dlsym(library, ITTG_COLLECTOR_SYMBOL) ? COLLECTOR_OURS
@@ -167,28 +147,31 @@ static enum collector identify_collector(const char *path)
     return answered ? WEXITSTATUS(status) : COLLECTOR_FOREIGN;
 }
 
-static void add_collector(char ***environment, const char *variable, const char *from_executable,
-                          enum collector (*identify)(const char *path))
+static void add_collector(char ***environment, const char *variable, const char *folder,
+                          enum collector_kind (*identify)(const char *path))
 {
     const char *theirs = g_getenv(variable);
-    enum collector kind = theirs && *theirs ? identify(theirs) : COLLECTOR_OURS;
+    enum collector_kind kind = theirs && *theirs ? identify(theirs) : COLLECTOR_OURS;
 
     if (kind == COLLECTOR_UNLOADABLE) {
-        ittg_complain("warning: %s names %s, which cannot be loaded. Using itt-trace's collector.",
-                      variable, theirs);
+        ittg_command_say(
+            "warning: %s names %s, which cannot be loaded. Using itt-trace's collector.", variable,
+            theirs);
     } else if (kind != COLLECTOR_OURS) {
-        ittg_complain("warning: %s names %s, so the program's own ITT tasks go there and not into "
-                      "the capture.",
-                      variable, theirs);
+        ittg_command_say(
+            "warning: %s names %s, so the program's own ITT tasks go there and not into "
+            "the capture.",
+            variable, theirs);
         return;
     }
-    g_autofree char *runtime = installed_path(from_executable);
+    g_autofree char *from_executable = g_build_filename(folder, ITTG_RUNTIME_SONAME, NULL);
+    g_autofree char *runtime = path_or_warning(from_executable);
     *environment = g_environ_setenv(*environment, variable, runtime, true);
 }
 
 #ifdef PLATFORMS_FROM_EXECUTABLE
-/* This process cannot load it, so the file has to tell. */
-static enum collector identify_32bit_collector(const char *path)
+/* This process cannot load a 32-bit library, so it searches the file instead. */
+static enum collector_kind identify_32bit_collector(const char *path)
 {
     static const char start[] = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32};
 
@@ -207,8 +190,8 @@ static enum collector identify_32bit_collector(const char *path)
 }
 #endif
 
-char **ittg_traced_environment(const struct ittg_run_file *file,
-                               const struct ittg_settings *settings, char *const *flags)
+char **ittg_environment_for_tracing(const struct ittg_run_file *file,
+                                    const struct ittg_settings *settings, char *const *flags)
 {
     char **environment = g_get_environ();
     g_autofree char *run_id = g_strdup_printf("%" PRIx64, file->header->run_id);
@@ -222,18 +205,15 @@ char **ittg_traced_environment(const struct ittg_run_file *file,
     if (ittg_settings_keep_api(settings, "vulkan"))
         add_layer(&environment);
     if (ittg_settings_keep_api(settings, "gl"))
-        ittg_add_preload(&environment, PRELOAD_NAME);
-    add_collector(&environment, ITTG_COLLECTOR_VARIABLE,
-                  LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_collector);
-    add_collector(&environment, ITTG_JIT_VARIABLE,
-                  LIBRARIES_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME, identify_collector);
+        ittg_environment_add_preload(&environment, ITTG_GL_PRELOAD);
+    add_collector(&environment, ITTG_COLLECTOR_VARIABLE, LIBRARIES_FROM_EXECUTABLE,
+                  identify_collector);
+    add_collector(&environment, ITTG_JIT_VARIABLE, LIBRARIES_FROM_EXECUTABLE, identify_collector);
 #ifdef PLATFORMS_FROM_EXECUTABLE
-    if (!ittg_lacks_32bit_libraries()) {
-        add_collector(&environment, "INTEL_LIBITTNOTIFY32",
-                      LIBRARIES_32_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME,
+    if (!ittg_installation_lacks_32bit()) {
+        add_collector(&environment, "INTEL_LIBITTNOTIFY32", LIBRARIES_32_FROM_EXECUTABLE,
                       identify_32bit_collector);
-        add_collector(&environment, "INTEL_JIT_PROFILER32",
-                      LIBRARIES_32_FROM_EXECUTABLE "/" ITTG_RUNTIME_SONAME,
+        add_collector(&environment, "INTEL_JIT_PROFILER32", LIBRARIES_32_FROM_EXECUTABLE,
                       identify_32bit_collector);
     }
 #endif

@@ -4,18 +4,13 @@
 
 #include "runtime/settings.h"
 
-/* This process's environment with ours added, for g_strfreev. `flags` has a value or NULL for each
- * of ittg_options. Warns of a setting of the user's that keeps something out of the capture. */
-char **ittg_traced_environment(const struct ittg_run_file *file,
-                               const struct ittg_settings *settings, char *const *flags);
+/* Returns this process's environment with our variables added, for g_strfreev. `flags` has a value
+ * or NULL for each of ittg_options. It warns if a variable of the user's keeps something out of the
+ * capture. Call it before any thread starts, as it may fork. */
+char **ittg_environment_for_tracing(const struct ittg_run_file *file,
+                                    const struct ittg_settings *settings, char *const *flags);
 
-/* The absolute form, for g_free, of a path that is relative to this command's folder. */
-char *ittg_path_in_tree(const char *from_executable);
-
-/* Has programs of either width load one of our libraries, given by its file name. */
-void ittg_add_preload(char ***environment, const char *name);
-
-/* Whether this is a tree for x86-64 that cannot trace 32-bit programs. */
-bool ittg_lacks_32bit_libraries(void);
+/* Makes both 32-bit and 64-bit programs load one of the preloads that installation.h names. */
+void ittg_environment_add_preload(char ***environment, const char *name);
 
 #endif

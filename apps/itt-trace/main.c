@@ -1,6 +1,7 @@
+/* The itt-trace command. To add a subcommand, declare it in commands.h and list it here. */
 #include "analysis/text.h"
+#include "apps/itt-trace/capabilities.h"
 #include "apps/itt-trace/commands.h"
-#include "apps/itt-trace/privilege.h"
 #include "cli/out_of_memory.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 
 static const struct {
     const char *name;
-    int (*run)(int argc, char **argv);
+    ittg_command_function *run;
     const char *summary;
 } commands[] = {
     {"record", ittg_record_main, "Run a program, and capture it and its child processes"},
@@ -36,31 +37,30 @@ static void print_usage(FILE *out)
         out);
 }
 
-static int run_command(int argc, char **argv)
+static int run_command(int argc, char **argv, GError **error)
 {
     const char *names[G_N_ELEMENTS(commands) + 1] = {0};
-    g_autoptr(GError) error = NULL;
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         names[i] = commands[i].name;
-    int found = ittg_choose_word(argv[0], names, "command", &error);
-    if (found < 0) {
-        ittg_complain("%s", error->message);
+    int found = ittg_choose_word(argv[0], names, "command", error);
+    if (found < 0)
         return ITTG_STATUS_ERROR;
-    }
 
     g_autofree char *program = g_strconcat("itt-trace ", names[found], NULL);
     g_set_prgname(program);
-    return commands[found].run(argc, argv);
+    return commands[found].run(argc, argv, error);
 }
 
 int main(int argc, char **argv)
 {
+    g_autoptr(GError) error = NULL;
     int status = 0;
 
-    ittg_confine_privilege();
+    ittg_capabilities_confine();
     ittg_refuse_when_out_of_memory("itt-trace", ITTG_STATUS_ERROR);
-    setlocale(LC_CTYPE, ""); /* For GLib's help text. Numbers are the same in every locale. */
+    /* GLib's help needs the character set. Numbers stay the same in every locale. */
+    setlocale(LC_CTYPE, "");
     if (argc < 2) {
         print_usage(stderr);
         return ITTG_STATUS_ERROR;
@@ -71,10 +71,12 @@ int main(int argc, char **argv)
     else if (ittg_same_word(argv[1], "--version"))
         puts("itt-trace " ITT_TRACE_VERSION);
     else
-        status = run_command(argc - 1, argv + 1);
+        status = run_command(argc - 1, argv + 1, &error);
+    if (error)
+        ittg_command_say("%s", error->message);
 
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        ittg_complain("cannot write the output: %s", g_strerror(errno));
+        ittg_command_say("cannot write the output: %s", g_strerror(errno));
         return ITTG_STATUS_ERROR;
     }
     return status;

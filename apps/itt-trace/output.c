@@ -1,6 +1,6 @@
 #include "apps/itt-trace/output.h"
 
-#include "analysis/timeline.h"
+#include "apps/itt-trace/commands.h"
 #include "cli/out_of_memory.h"
 
 #include <errno.h>
@@ -18,10 +18,8 @@ static const char *volatile unfinished_path;
 static bool fail(const struct ittg_output *output, const char *cause, GError **error)
 {
     if (strcmp(output->path, "-") == 0)
-        g_set_error(error, ITTG_ERROR, 0, "cannot write to standard output: %s", cause);
-    else
-        g_set_error(error, ITTG_ERROR, 0, "cannot write '%s': %s", output->path, cause);
-    return false;
+        return ITTG_COMMAND_FAIL(error, "cannot write to standard output: %s", cause);
+    return ITTG_COMMAND_FAIL(error, "cannot write '%s': %s", output->path, cause);
 }
 
 static void remove_and_die(int signal_number)
@@ -29,7 +27,7 @@ static void remove_and_die(int signal_number)
     if (unfinished_path)
         unlink(unfinished_path);
     if (signal_number == SIGABRT)
-        ittg_exit_if_out_of_memory();
+        ittg_out_of_memory_check();
     raise(signal_number);
 }
 
@@ -46,7 +44,7 @@ static void remove_on_signals(const char *path)
     }
 }
 
-/* Why what is at the path must stay as it is; NULL if nothing speaks for that. */
+/* Returns why the file at the path must not be replaced, or NULL if it may be. */
 static const char *reason_to_keep(const char *path)
 {
     char magic[sizeof(ITTG_FILE_MAGIC) - 1];
@@ -70,7 +68,7 @@ static bool is_standard_output(const struct stat *status)
            out.st_ino == status->st_ino;
 }
 
-/* Beside the file that the path leads to, so that a rename works and a symbolic link stays. */
+/* It goes beside the file that the path leads to, so that a rename works and a link stays. */
 static int open_temporary(struct ittg_output *output, const struct stat *replaced)
 {
     char *resolved = realpath(output->path, NULL);
@@ -129,7 +127,7 @@ bool ittg_output_open(struct ittg_output *output, const char *path, GError **err
     return true;
 }
 
-/* Returns the cause of a failure. */
+/* Returns the cause of a failure, or NULL. */
 static const char *put_in_place(const struct ittg_output *output)
 {
     /* A recording may have begun there in the meantime. */

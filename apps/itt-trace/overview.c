@@ -8,6 +8,7 @@
 #include "analysis/tables/reports.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/verdict.h"
+#include "cli/plural.h"
 
 #include <math.h>
 
@@ -23,11 +24,6 @@ static void print_name(FILE *out, const char *name, size_t width)
 
     ittg_shorten_text(text, width);
     fputs(text->str, out);
-}
-
-static void print_count(FILE *out, uint64_t count, const char *one, const char *many)
-{
-    fprintf(out, "%s %s", ittg_format_count(count).text, count == 1 ? one : many);
 }
 
 static void print_processes(FILE *out, const struct ittg_timeline *timeline)
@@ -62,14 +58,11 @@ static void print_devices(FILE *out, const struct ittg_timeline *timeline)
 static void print_heading(FILE *out, const char *path, const struct ittg_timeline *timeline)
 {
     print_name(out, path, SIZE_MAX);
-    fprintf(out, ": %s, ", ittg_format_duration(timeline->end_ns - timeline->begin_ns).text);
-    print_count(out, timeline->events, "event", "events");
-    fputs(" on ", out);
-    print_count(out, timeline->thread_count, "thread", "threads");
-    if (timeline->submit_count) {
-        fputs(", ", out);
-        print_count(out, timeline->submit_count, "submit", "submits");
-    }
+    fprintf(out, ": %s, %s on %s", ittg_format_duration(timeline->end_ns - timeline->begin_ns).text,
+            ittg_plural(timeline->events, "event").text,
+            ittg_plural(timeline->thread_count, "thread").text);
+    if (timeline->submit_count)
+        fprintf(out, ", %s", ittg_plural(timeline->submit_count, "submit").text);
     fputs(timeline->complete ? "\n" : " (incomplete)\n", out);
     print_processes(out, timeline);
     print_devices(out, timeline);
@@ -92,8 +85,7 @@ static void print_frames_title(FILE *out, const struct ittg_selection *selection
     struct ittg_frame_range range = selection->frames;
     size_t count = range.last - range.first + 1;
 
-    fputc('\n', out);
-    print_count(out, count, "frame", "frames");
+    fprintf(out, "\n%s", ittg_plural(count, "frame").text);
     if (count < selection->series->frame_count)
         fprintf(out, count > 1 ? " (%zu-%zu)" : " (%zu)", range.first, range.last);
     fputs(" of ", out);
@@ -154,6 +146,17 @@ static uint64_t count_open(const struct ittg_table *table, size_t row_count)
     return count;
 }
 
+/* Ends a section's title, and prints the table's leading rows, which it calls `top` or `first`. */
+static void print_leading_rows(FILE *out, const struct ittg_table *table, const char *name,
+                               const char *adjective, const char *const *columns)
+{
+    if (table->rows->len > TOP_ROWS)
+        fprintf(out, ": the %s %d of %s (--table %s)", adjective, TOP_ROWS,
+                ittg_format_count(table->rows->len).text, name);
+    fputc('\n', out);
+    ittg_print_text(out, table, (struct ittg_text_layout){columns, TOP_ROWS, NAME_WIDTH, INDENT});
+}
+
 static void print_top_rows(FILE *out, const char *title, const char *name,
                            const struct ittg_timeline *timeline,
                            const struct ittg_selection *selection, const char *sort)
@@ -170,11 +173,7 @@ static void print_top_rows(FILE *out, const char *title, const char *name,
     if (table->rows->len) {
         fprintf(out, "\n%s, by %.*s%s", title, (int)ittg_column_title_length(sorted), sorted->name,
                 sorted->type == ITTG_COLUMN_DURATION ? " time" : "");
-        if (table->rows->len > TOP_ROWS)
-            fprintf(out, ": the top %d of %s (--table %s)", TOP_ROWS,
-                    ittg_format_count(table->rows->len).text, name);
-        fputc('\n', out);
-        ittg_print_text(out, table, (struct ittg_text_layout){shown, TOP_ROWS, NAME_WIDTH, INDENT});
+        print_leading_rows(out, table, name, "top", shown);
     }
     uint64_t hidden = count_open(table, SIZE_MAX) - count_open(table, TOP_ROWS);
     if (hidden)
@@ -203,11 +202,7 @@ static void print_first_rows(FILE *out, const char *title, const char *name,
 
     if (table->rows->len) {
         fprintf(out, "\n%s", title);
-        if (table->rows->len > TOP_ROWS)
-            fprintf(out, ": the first %d of %s (--table %s)", TOP_ROWS,
-                    ittg_format_count(table->rows->len).text, name);
-        fputc('\n', out);
-        ittg_print_text(out, table, (struct ittg_text_layout){shown, TOP_ROWS, NAME_WIDTH, INDENT});
+        print_leading_rows(out, table, name, "first", shown);
     }
     ittg_table_free(table);
 }
@@ -239,7 +234,7 @@ static void print_other_counts(FILE *out, const struct ittg_timeline *timeline)
     }
 }
 
-/* Only if the gain stands out from its error. */
+/* It prints nothing unless the gain stands out from its error. */
 static void print_best_target(FILE *out, const struct ittg_timeline *timeline,
                               const struct ittg_selection *selection)
 {
@@ -259,8 +254,8 @@ static void print_answers(FILE *out, const char *path, const struct ittg_timelin
     struct ittg_explainer explainer = ittg_explainer_new(timeline);
     struct ittg_pacing pacing = ittg_pacing_of(explainer.meter, selection);
 
-    ittg_print_verdict(out, &explainer, selection, &pacing);
-    ittg_print_hitches(out, &explainer, selection);
+    ittg_verdict_text_print(out, &explainer, selection, &pacing);
+    ittg_verdict_text_print_hitches(out, &explainer, selection);
     print_best_target(out, timeline, selection);
     fputc('\n', out);
     print_heading(out, path, timeline);

@@ -1,57 +1,71 @@
 /* itt-trace record: runs a program, and gathers its whole process tree in one capture. */
+#include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
-#include "apps/itt-trace/companions.h"
 #include "apps/itt-trace/environment.h"
-#include "apps/itt-trace/gpu_counters.h"
-#include "apps/itt-trace/outcome.h"
-#include "apps/itt-trace/request.h"
+#include "apps/itt-trace/gpu_metric_list.h"
+#include "apps/itt-trace/host_sampler.h"
+#include "apps/itt-trace/record_summary.h"
+#include "apps/itt-trace/run_options.h"
 
-static int record(const struct ittg_request *request)
+#include <unistd.h>
+
+static const struct ittg_host_sampler *const host_samplers[] = {
+    &ittg_host_sampler_gpu,
+    &ittg_host_sampler_cpu,
+};
+
+static void start_samplers(pid_t program, void *run)
 {
-    if (ittg_asks_for_gpu_metrics(request->settings.gpu_metrics))
-        return ittg_list_gpu_metrics();
-    if (!*request->command) {
-        ittg_complain("name a program, as in `itt-trace record -- vkcube`");
+    for (size_t i = 0; i < G_N_ELEMENTS(host_samplers); i++) {
+        if (host_samplers[i]->start)
+            host_samplers[i]->start(run, program);
+    }
+}
+
+static struct ittg_child_end record(struct ittg_traced_run *run,
+                                    const struct ittg_run_options *options)
+{
+    g_auto(GStrv) environment =
+        ittg_environment_for_tracing(&run->file, run->settings, options->flags);
+    const char *host_events = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(host_samplers); i++) {
+        if (host_samplers[i]->prepare)
+            host_samplers[i]->prepare(run, &environment);
+    }
+    struct ittg_child_end end = ittg_child_run(options->command, environment, start_samplers, run);
+    for (size_t i = 0; i < G_N_ELEMENTS(host_samplers); i++) {
+        if (host_samplers[i]->stop)
+            host_samplers[i]->stop(run);
+        if (host_samplers[i]->own_events && !host_events)
+            host_events = host_samplers[i]->own_events();
+    }
+
+    ittg_traced_run_end(run, &end);
+    if (end.kind != ITTG_EXIT_NOT_STARTED)
+        ittg_record_summary_print(run, end.left_processes, host_events);
+    return end;
+}
+
+int ittg_record_main(int argc, char **argv, GError **error)
+{
+    static const struct ittg_command_usage usage = {
+        .summary = "Runs a program, and records it and its child processes in one capture.",
+        .description = "Each option is also a variable: --max-size is ITT_TRACE_MAX_SIZE.\n"};
+    __attribute__((cleanup(ittg_run_options_clear))) struct ittg_run_options options = {0};
+    struct ittg_traced_run run;
+
+    if (!ittg_run_options_parse(&options, usage, 0, argc, argv, error))
+        return ITTG_STATUS_ERROR;
+    if (options.settings.gpu_metrics && ittg_same_word(options.settings.gpu_metrics, "list"))
+        return ittg_gpu_metric_list_print();
+    if (!*options.command) {
+        ittg_command_say("name a program, as in `itt-trace record -- vkcube`");
         return ITTG_STATUS_ERROR;
     }
 
-    struct ittg_run_file file;
-    bool recording = ittg_open_capture(&file, &request->settings);
-    g_auto(GStrv) environment =
-        recording ? ittg_traced_environment(&file, &request->settings, request->flags)
-                  : g_get_environ();
-
-    struct ittg_run run = {.settings = &request->settings, .file = recording ? &file : NULL};
-    ittg_companions_prepare(&run, &environment);
-
-    struct ittg_program_end end =
-        ittg_run_program(request->command, environment, ittg_companions_start, &run);
-    ittg_companions_stop(&run);
-    if (recording)
-        ittg_note_end(&file, &end);
-
-    if (end.kind == ITTG_EXIT_NOT_STARTED)
-        ittg_complain("cannot run %s: %s", request->command[0], g_strerror(end.code));
-    else if (recording)
-        ittg_tell_outcome(&file, file.diverted ? file.path : request->settings.output,
-                          &request->settings, &end);
-    return ittg_status_of(&end);
-}
-
-int ittg_record_main(int argc, char **argv)
-{
-    static const struct ittg_usage usage = {
-        .summary = "Runs a program, and records it and its child processes in one capture.",
-        .description = "Each option is also a variable: --max-size is ITT_TRACE_MAX_SIZE.\n"};
-    struct ittg_request request = {0};
-    g_autoptr(GError) error = NULL;
-    int status = ITTG_STATUS_ERROR;
-
-    if (ittg_read_request(&request, &usage, argc, argv, &error))
-        status = record(&request);
-    else
-        ittg_complain("%s", error->message);
-
-    ittg_request_clear(&request);
-    return status;
+    struct ittg_child_end end = ittg_traced_run_open(&run, &options.settings)
+                                    ? record(&run, &options)
+                                    : ittg_child_run(options.command, environ, NULL, NULL);
+    return ittg_child_shell_status(&end, *options.command);
 }

@@ -3,12 +3,10 @@
 #include "analysis/answers/verdict.h"
 #include "analysis/text.h"
 
-#include <string.h>
-
 #define LISTED_HITCHES 3
 #define LINE_WIDTH 100
 
-/* Breaks a safe text only after punctuation, so that most names stay whole. Empties it. */
+/* Breaks a safe text only after punctuation, so that most names stay whole. It empties `text`. */
 static void print_wrapped(FILE *out, GString *text, int first_indent, int indent)
 {
     g_auto(GStrv) words = g_regex_split_simple("(?<=[.,:;]) ", text->str, 0, 0);
@@ -31,8 +29,9 @@ static void print_wrapped(FILE *out, GString *text, int first_indent, int indent
     g_string_truncate(text, 0);
 }
 
-void ittg_print_verdict(FILE *out, const struct ittg_explainer *explainer,
-                        const struct ittg_selection *selection, const struct ittg_pacing *pacing)
+void ittg_verdict_text_print(FILE *out, const struct ittg_explainer *explainer,
+                             const struct ittg_selection *selection,
+                             const struct ittg_pacing *pacing)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -78,8 +77,8 @@ static void print_longest_gap(FILE *out, const struct ittg_timeline *timeline,
     g_free(gaps.frames);
 }
 
-void ittg_print_hitches(FILE *out, const struct ittg_explainer *explainer,
-                        const struct ittg_selection *selection)
+void ittg_verdict_text_print_hitches(FILE *out, const struct ittg_explainer *explainer,
+                                     const struct ittg_selection *selection)
 {
     g_autoptr(GArray) hitches = worst_hitches_first(selection);
     g_autoptr(GString) text = g_string_new(NULL);

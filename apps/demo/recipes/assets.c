@@ -24,17 +24,17 @@ static void unlock_cache(void)
 
 static void decode(void)
 {
-    ITTG_STEP("Decode texture");
-    ittg_compute(25000);
+    RECIPE_TASK("Decode texture");
+    recipe_compute(25000);
 }
 
 static void stream(G_GNUC_UNUSED void *request, G_GNUC_UNUSED void *data)
 {
     __itt_thread_set_name("Streamer");
-    if (ittg_fixed)
+    if (recipe_fixed)
         decode();
     lock_cache();
-    if (!ittg_fixed)
+    if (!recipe_fixed)
         decode();
     cached_assets++;
     unlock_cache();
@@ -48,10 +48,10 @@ static void start(void)
 
 static void frame(int index)
 {
-    ITTG_STEP("Update");
+    RECIPE_TASK("Update");
     if (index % FRAMES_PER_REQUEST == FRAMES_PER_REQUEST / 2)
         g_thread_pool_push(streamer, GINT_TO_POINTER(index), NULL);
-    ittg_compute(3000);
+    recipe_compute(3000);
     lock_cache();
     glClearColor(0, 0, (float)cached_assets / 8, 1);
     unlock_cache();
@@ -63,4 +63,4 @@ static void stop(void)
     g_thread_pool_free(streamer, false, true);
 }
 
-const struct ittg_recipe ittg_assets = {"assets", 160, start, frame, stop};
+const struct recipe recipe_assets = {"assets", 160, start, frame, stop};

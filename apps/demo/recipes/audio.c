@@ -8,8 +8,8 @@ static atomic_bool stopping;
 static void *mix(G_GNUC_UNUSED void *data)
 {
     while (!stopping) {
-        ITTG_STEP("Mix audio");
-        ittg_compute(5000);
+        RECIPE_TASK("Mix audio");
+        recipe_compute(5000);
     }
     return NULL;
 }
@@ -21,14 +21,14 @@ static void start(void)
 
 static void animate(void)
 {
-    ITTG_STEP("Animate");
-    ittg_compute(2000);
+    RECIPE_TASK("Animate");
+    recipe_compute(2000);
 }
 
 static void cull(void)
 {
-    ITTG_STEP("Cull");
-    ittg_compute(ittg_fixed ? 2000 : 4000);
+    RECIPE_TASK("Cull");
+    recipe_compute(recipe_fixed ? 2000 : 4000);
 }
 
 static void frame(G_GNUC_UNUSED int index)
@@ -43,4 +43,4 @@ static void stop(void)
     g_thread_join(mixer);
 }
 
-const struct ittg_recipe ittg_audio = {"audio", 200, start, frame, stop};
+const struct recipe recipe_audio = {"audio", 200, start, frame, stop};

@@ -8,19 +8,19 @@ static GThread *saver;
 
 static void *save(G_GNUC_UNUSED void *data)
 {
-    ITTG_STEP("Autosave");
-    ittg_compute(150000);
+    RECIPE_TASK("Autosave");
+    recipe_compute(150000);
     return NULL;
 }
 
 static void frame(int index)
 {
-    ITTG_STEP("Update");
+    RECIPE_TASK("Update");
     for (int i = 0; i < 20; i++) {
-        ITTG_STEP("Think");
-        ittg_compute(10);
+        RECIPE_TASK("Think");
+        recipe_compute(10);
     }
-    if (index == SAVE_FRAME && ittg_fixed)
+    if (index == SAVE_FRAME && recipe_fixed)
         saver = g_thread_new("Saver", save, NULL);
     else if (index == SAVE_FRAME)
         save(NULL);
@@ -33,5 +33,5 @@ static void stop(void)
         g_thread_join(saver);
 }
 
-const struct ittg_recipe ittg_autosave = {
+const struct recipe recipe_autosave = {
     .name = "autosave", .frames = 8000, .frame = frame, .stop = stop};

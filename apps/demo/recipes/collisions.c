@@ -30,7 +30,7 @@ __attribute__((noinline)) static void test_pairs(float give_up_beyond_x)
 
 static void move_bodies(void)
 {
-    ITTG_STEP("Move bodies");
+    RECIPE_TASK("Move bodies");
     for (struct body *body = bodies; body < bodies + BODIES; body++)
         *body = (struct body){(float)g_random_double(), (float)g_random_double(), 0};
 }
@@ -39,12 +39,12 @@ static void frame(G_GNUC_UNUSED int index)
 {
     move_bodies();
     {
-        ITTG_STEP("Find collisions");
-        if (ittg_fixed)
+        RECIPE_TASK("Find collisions");
+        if (recipe_fixed)
             qsort(bodies, BODIES, sizeof(*bodies), by_x);
-        test_pairs(ittg_fixed ? REACH : INFINITY);
+        test_pairs(recipe_fixed ? REACH : INFINITY);
     }
     glClear(GL_COLOR_BUFFER_BIT);
 }
 
-const struct ittg_recipe ittg_collisions = {.name = "collisions", .frames = 100, .frame = frame};
+const struct recipe recipe_collisions = {.name = "collisions", .frames = 100, .frame = frame};

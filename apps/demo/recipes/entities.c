@@ -17,7 +17,7 @@ static GHashTable *by_name;
 
 static struct entity *find_entity(const char *name)
 {
-    if (ittg_fixed)
+    if (recipe_fixed)
         return g_hash_table_lookup(by_name, name);
     struct entity *entity = entities;
     while (strcmp(entity->name, name) != 0)
@@ -46,5 +46,5 @@ static void spawn_entities(void)
     }
 }
 
-const struct ittg_recipe ittg_entities = {
+const struct recipe recipe_entities = {
     .name = "entities", .frames = 100, .start = spawn_entities, .frame = run_scripts};

@@ -1,17 +1,18 @@
+/* itt-trace-recipe: runs one of the cookbook's programs. A new one is listed in `recipes`. */
 #include "apps/demo/recipes/recipe.h"
 
 #include <locale.h>
 #include <stdio.h>
 
-__itt_domain *ittg_demo_domain;
-bool ittg_fixed;
+__itt_domain *demo_domain;
+bool recipe_fixed;
 
-static const struct ittg_recipe *const recipes[] = {
-    &ittg_collisions, &ittg_blur,   &ittg_exposure, &ittg_materials, &ittg_assets,
-    &ittg_entities,   &ittg_script, &ittg_autosave, &ittg_audio,
+static const struct recipe *const recipes[] = {
+    &recipe_collisions, &recipe_blur,   &recipe_exposure, &recipe_materials, &recipe_assets,
+    &recipe_entities,   &recipe_script, &recipe_autosave, &recipe_audio,
 };
 
-void ittg_compute(int units)
+void recipe_compute(int units)
 {
     guint64 state = 1;
     for (int i = 0; i < 700 * units; i++) {
@@ -20,20 +21,20 @@ void ittg_compute(int units)
     }
 }
 
-static void play(const struct ittg_recipe *recipe)
+static void play(const struct recipe *recipe)
 {
-    ittg_demo_domain = __itt_domain_create("game");
+    demo_domain = __itt_domain_create("game");
     __itt_thread_set_name("Main");
-    ittg_stage_open();
+    recipe_gl_open();
     if (recipe->start)
         recipe->start();
     for (int index = 0; index < recipe->frames; index++) {
         recipe->frame(index);
-        ittg_stage_present();
+        recipe_gl_present();
     }
     if (recipe->stop)
         recipe->stop();
-    ittg_stage_close();
+    recipe_gl_close();
 }
 
 int main(int argc, char **argv)
@@ -53,7 +54,7 @@ int main(int argc, char **argv)
     g_option_context_set_summary(context, summary->str);
     g_option_context_add_main_entries(context, entries, NULL);
     g_option_context_parse(context, &argc, &argv, &error);
-    ittg_fixed = fixed;
+    recipe_fixed = fixed;
     for (size_t i = 0; !error && argc == 2 && i < G_N_ELEMENTS(recipes); i++) {
         if (g_ascii_strcasecmp(argv[1], recipes[i]->name) == 0) {
             play(recipes[i]);

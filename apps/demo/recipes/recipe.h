@@ -2,15 +2,15 @@
 #ifndef ITTG_APPS_DEMO_RECIPES_RECIPE_H
 #define ITTG_APPS_DEMO_RECIPES_RECIPE_H
 
-#include "apps/demo/recipes/stage.h"
+#include "apps/demo/recipes/gl.h"
 #include "apps/demo/trace.h"
 
 #include <stdbool.h>
 
-#define ITTG_STEP(text) ITTG_TASK(ittg_demo_domain, text)
+#define RECIPE_TASK(text) DEMO_TASK(demo_domain, text)
 
-/* The main thread calls these, with the stage open. `start` and `stop` may be NULL. */
-struct ittg_recipe {
+/* The main thread calls these, with a GL context current. `start` and `stop` may be NULL. */
+struct recipe {
     const char *name;
     int frames;
     void (*start)(void);
@@ -18,12 +18,12 @@ struct ittg_recipe {
     void (*stop)(void);
 };
 
-extern const struct ittg_recipe ittg_collisions, ittg_blur, ittg_exposure, ittg_materials,
-    ittg_assets, ittg_entities, ittg_script, ittg_autosave, ittg_audio;
+extern const struct recipe recipe_collisions, recipe_blur, recipe_exposure, recipe_materials,
+    recipe_assets, recipe_entities, recipe_script, recipe_autosave, recipe_audio;
 
-extern bool ittg_fixed; /* Set before `start`. */
+extern bool recipe_fixed; /* --fixed sets this before `start` is called. */
 
 /* Stands for game code: a set amount of arithmetic, of which a unit takes about a microsecond. */
-void ittg_compute(int units);
+void recipe_compute(int units);
 
 #endif

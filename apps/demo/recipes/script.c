@@ -47,8 +47,8 @@ static void compile(void)
         exit(1);
     }
     guint8 *end = mempcpy(code, prologue, sizeof(prologue));
-    end = ittg_fixed ? mempcpy(end, loop_with_mask, sizeof(loop_with_mask))
-                     : mempcpy(end, loop_with_division, sizeof(loop_with_division));
+    end = recipe_fixed ? mempcpy(end, loop_with_mask, sizeof(loop_with_mask))
+                       : mempcpy(end, loop_with_division, sizeof(loop_with_division));
     end = mempcpy(end, epilogue, sizeof(epilogue));
     wrap_tiles = (__typeof__(wrap_tiles))code;
 
@@ -65,10 +65,10 @@ static void compile(void)
 
 static void frame(G_GNUC_UNUSED int index)
 {
-    ITTG_STEP("Run scripts");
+    RECIPE_TASK("Run scripts");
     wrap_tiles(TILES);
     glClear(GL_COLOR_BUFFER_BIT);
 }
 
-const struct ittg_recipe ittg_script = {
+const struct recipe recipe_script = {
     .name = "script", .frames = 100, .start = compile, .frame = frame};

@@ -3,7 +3,7 @@
 #include "apps/demo/scene.h"
 #include "blur.glsl"
 
-layout(binding = ITTG_BINDING_LIT) uniform sampler2D lit;
+layout(binding = DEMO_BINDING_LIT) uniform sampler2D lit;
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;

@@ -3,7 +3,7 @@
 #include "apps/demo/scene.h"
 #include "blur.glsl"
 
-layout(binding = ITTG_BINDING_BLOOM_ACROSS) uniform sampler2D blurred_across;
+layout(binding = DEMO_BINDING_BLOOM_ACROSS) uniform sampler2D blurred_across;
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;

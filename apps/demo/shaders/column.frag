@@ -3,7 +3,7 @@
 // Polished dark stone, which glows where a wave lifts it.
 #include "world.glsl"
 
-layout(binding = ITTG_BINDING_SHADOW) uniform sampler2DShadow shadow;
+layout(binding = DEMO_BINDING_SHADOW) uniform sampler2DShadow shadow;
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 from_top;

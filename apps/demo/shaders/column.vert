@@ -4,8 +4,8 @@
 // 6 to 9 lie below those four. A triangle takes its normal from its first vertex.
 #include "world.glsl"
 
-layout(binding = ITTG_BINDING_WAVES) readonly buffer Waves {
-    vec4 waves[2][ITTG_COLUMNS];
+layout(binding = DEMO_BINDING_WAVES) readonly buffer Waves {
+    vec4 waves[2][DEMO_COLUMNS];
 };
 
 layout(location = 0) out vec3 position;
@@ -21,8 +21,8 @@ vec3 heading(float sixths)
 
 void main()
 {
-    int column = gl_VertexIndex / ITTG_COLUMN_VERTICES;
-    int vertex = gl_VertexIndex % ITTG_COLUMN_VERTICES;
+    int column = gl_VertexIndex / DEMO_COLUMN_VERTICES;
+    int vertex = gl_VertexIndex % DEMO_COLUMN_VERTICES;
     vec2 center = column_center(column);
     vec4 state = waves[scene.parity][column];
 

@@ -3,8 +3,8 @@
 // Shafts of sunlight: marches each view ray through the shadow map. --gpu-load adds steps.
 #include "world.glsl"
 
-layout(binding = ITTG_BINDING_SHADOW) uniform sampler2DShadow shadow;
-layout(binding = ITTG_BINDING_LIT) uniform sampler2D lit;
+layout(binding = DEMO_BINDING_SHADOW) uniform sampler2DShadow shadow;
+layout(binding = DEMO_BINDING_LIT) uniform sampler2D lit;
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;

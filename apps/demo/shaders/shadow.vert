@@ -3,8 +3,8 @@
 // The sun is low, so an upright card that faces it casts the same shadow as a column.
 #include "world.glsl"
 
-layout(binding = ITTG_BINDING_WAVES) readonly buffer Waves {
-    vec4 waves[2][ITTG_COLUMNS];
+layout(binding = DEMO_BINDING_WAVES) readonly buffer Waves {
+    vec4 waves[2][DEMO_COLUMNS];
 };
 
 void main()

@@ -2,9 +2,9 @@
 #extension GL_GOOGLE_include_directive : require
 #include "apps/demo/scene.h"
 
-layout(binding = ITTG_BINDING_LIT) uniform sampler2D lit;
-layout(binding = ITTG_BINDING_MIST) uniform sampler2D mist;
-layout(binding = ITTG_BINDING_BLOOM) uniform sampler2D bloom;
+layout(binding = DEMO_BINDING_LIT) uniform sampler2D lit;
+layout(binding = DEMO_BINDING_MIST) uniform sampler2D mist;
+layout(binding = DEMO_BINDING_BLOOM) uniform sampler2D bloom;
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 color;

@@ -3,17 +3,17 @@
 // One step of the damped wave equation on the grid of columns.
 #include "world.glsl"
 
-layout(local_size_x = ITTG_WAVE_GROUP_SIZE) in;
+layout(local_size_x = DEMO_WAVE_GROUP_SIZE) in;
 
 // The ripple's height and speed, then the column's height and glow.
-layout(binding = ITTG_BINDING_WAVES) buffer Waves {
-    vec4 waves[2][ITTG_COLUMNS];
+layout(binding = DEMO_BINDING_WAVES) buffer Waves {
+    vec4 waves[2][DEMO_COLUMNS];
 };
 
 float ripple_at(ivec2 cell)
 {
-    cell = clamp(cell, 0, ITTG_POOL_SIDE - 1);
-    return waves[1 - scene.parity][cell.y * ITTG_POOL_SIDE + cell.x].x;
+    cell = clamp(cell, 0, DEMO_POOL_SIDE - 1);
+    return waves[1 - scene.parity][cell.y * DEMO_POOL_SIDE + cell.x].x;
 }
 
 float random(uint seed)
@@ -26,7 +26,7 @@ float random(uint seed)
 void main()
 {
     int column = int(gl_GlobalInvocationID.x);
-    ivec2 cell = ivec2(column % ITTG_POOL_SIDE, column / ITTG_POOL_SIDE);
+    ivec2 cell = ivec2(column % DEMO_POOL_SIDE, column / DEMO_POOL_SIDE);
     vec2 center = column_center(column);
 
     int shift = cell.y & 1;
@@ -45,7 +45,7 @@ void main()
 
     float swell = 0.12 * sin(0.5 * center.x + scene.time_s) * sin(0.4 * center.y - scene.time_s);
     float chance = random(column);
-    float pillar = chance > 0.9 ? 3.0 + 7.0 * random(column + ITTG_COLUMNS) : 0.0;
+    float pillar = chance > 0.9 ? 3.0 + 7.0 * random(column + DEMO_COLUMNS) : 0.0;
     float rock = shore * (1.5 * chance + 0.008 * center.x * center.x + pillar);
     float glow = (1.0 - shore) * (0.05 + 3.5 * max(ripple.x + 0.15 * swell, 0.0));
     waves[scene.parity][column] = vec4(ripple, max(ripple.x + swell, POOL_FLOOR) + rock, glow);

@@ -1,7 +1,7 @@
 // What all shaders share: the frame's input, the camera, the sun and the sky.
 #include "apps/demo/scene.h"
 
-layout(binding = ITTG_BINDING_SCENE) uniform Scene {
+layout(binding = DEMO_BINDING_SCENE) uniform Scene {
     vec4 eye;
     vec4 forward;
     vec4 right;
@@ -10,7 +10,7 @@ layout(binding = ITTG_BINDING_SCENE) uniform Scene {
     float time_s;
     uint parity;
     uint gpu_load;
-    vec4 fireflies[ITTG_FIREFLIES];
+    vec4 fireflies[DEMO_FIREFLIES];
 } scene;
 
 const float NEAR = 2.0;
@@ -60,8 +60,8 @@ vec3 sky(vec3 ray)
 // Odd rows are shifted by half a column. Rows run away from the camera, which saves overdraw.
 vec2 column_center(int column)
 {
-    ivec2 cell = ivec2(column % ITTG_POOL_SIDE, column / ITTG_POOL_SIDE);
-    return (vec2(cell.x + 0.5 * (cell.y & 1), cell.y) - 0.5 * ITTG_POOL_SIDE) * vec2(1.0, 0.866) +
+    ivec2 cell = ivec2(column % DEMO_POOL_SIDE, column / DEMO_POOL_SIDE);
+    return (vec2(cell.x + 0.5 * (cell.y & 1), cell.y) - 0.5 * DEMO_POOL_SIDE) * vec2(1.0, 0.866) +
            vec2(0.0, 4.0);
 }
 

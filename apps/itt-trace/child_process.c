@@ -1,46 +1,28 @@
-#include "apps/itt-trace/program.h"
+#include "apps/itt-trace/child_process.h"
 
-#include "apps/itt-trace/witness.h"
+#include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/group_signal_probe.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <glib.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* What the program would have inherited. */
+/* Shells use these exit statuses. */
+#define STATUS_NOT_EXECUTABLE 126
+#define STATUS_NOT_FOUND 127
+#define STATUS_SIGNAL_BASE 128
+
+/* The program gets this back, as it would have inherited it without us. */
 struct signal_state {
     sigset_t mask;
     struct sigaction on_child;
 };
 
-static void do_nothing(G_GNUC_UNUSED int number)
-{
-}
-
-/* Unlike ignoring the signal, a handler is not passed on to the program. */
-static void survive(int number)
-{
-    if (signal(number, do_nothing) == SIG_IGN)
-        signal(number, SIG_IGN);
-}
-
-void ittg_survive_failed_writes(void)
-{
-    survive(SIGPIPE);
-    survive(SIGXFSZ);
-
-    /* A socket of ours must not stand in for a closed stream. The program still finds it closed. */
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        if (fcntl(stream, F_GETFD) < 0)
-            open("/", O_PATH | O_CLOEXEC);
-    }
-}
-
-/* Those that stop a process are left alone, so that the shell sees the whole job stop. */
+/* Signals that suspend a process are left alone, so that the shell sees the whole job stop. */
 static void hold_signals(sigset_t *held, struct signal_state *before)
 {
     static const int signals[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
@@ -50,7 +32,7 @@ static void hold_signals(sigset_t *held, struct signal_state *before)
     for (size_t i = 0; i < sizeof(signals) / sizeof(signals[0]); i++)
         sigaddset(held, signals[i]);
     sigprocmask(SIG_BLOCK, held, &before->mask);
-    /* If it were ignored, the kernel would throw the program's status away. */
+    /* If SIGCHLD were ignored, the kernel would throw the program's status away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before->on_child);
 }
 
@@ -82,6 +64,7 @@ static int fork_waiting(char **command, char **environment, const struct signal_
     return error;
 }
 
+/* Returns zero, or the errno value of a failed exec. */
 static int let_exec(int channel)
 {
     int error;
@@ -92,14 +75,16 @@ static int let_exec(int channel)
     return error;
 }
 
-/* A terminal signals the whole job, so the program has those already; but it tells only a
- * session's leader that it has hung up. */
-static bool is_for_program(const siginfo_t *signal, pid_t program, struct ittg_witness *witness)
+/* The program needs no second copy of a signal that went to the whole group. A terminal sends its
+ * signals there, except that only a session's leader hears of a hang-up. */
+static bool should_forward(const siginfo_t *signal, pid_t program,
+                           struct ittg_group_signal_probe *probe)
 {
-    bool has_it = ittg_witness_saw(witness, signal) && getpgid(program) == getpgrp();
+    bool program_got_it =
+        ittg_group_signal_probe_also_got(probe, signal) && getpgid(program) == getpgrp();
 
     if (signal->si_code != SI_KERNEL)
-        return !has_it && signal->si_pid != program && signal->si_pid != getpid();
+        return !program_got_it && signal->si_pid != program && signal->si_pid != getpid();
     if (signal->si_signo == SIGHUP)
         return getsid(0) == getpid();
     return signal->si_signo != SIGINT && signal->si_signo != SIGQUIT;
@@ -110,29 +95,29 @@ static bool asks_to_stop(int signal)
     return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
 }
 
-static struct ittg_program_end wait_for_end(pid_t program, const sigset_t *held,
-                                            struct ittg_witness *witness)
+static struct ittg_child_end wait_for_end(pid_t program, const sigset_t *held,
+                                          struct ittg_group_signal_probe *probe)
 {
-    bool signalled = false;
+    bool stop_requested = false;
 
     for (;;) {
         siginfo_t signal;
         if (sigwaitinfo(held, &signal) < 0)
             continue;
         if (signal.si_signo != SIGCHLD) {
-            if (is_for_program(&signal, program, witness))
+            if (should_forward(&signal, program, probe))
                 kill(program, signal.si_signo);
-            signalled |= asks_to_stop(signal.si_signo);
+            stop_requested |= asks_to_stop(signal.si_signo);
             continue;
         }
 
         int status;
         for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
             if (ended == program)
-                return (struct ittg_program_end){
+                return (struct ittg_child_end){
                     .kind = WIFEXITED(status) ? ITTG_EXIT_STATUS : ITTG_EXIT_SIGNAL,
                     .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
-                    .signalled = signalled};
+                    .stop_requested = stop_requested};
         }
     }
 }
@@ -145,7 +130,7 @@ static bool has_live_children(void)
     return ended == 0;
 }
 
-bool ittg_stop_is_pending(void)
+bool ittg_child_stop_is_pending(void)
 {
     sigset_t pending;
 
@@ -157,8 +142,8 @@ bool ittg_stop_is_pending(void)
     return false;
 }
 
-struct ittg_program_end ittg_run_program(char **command, char **environment,
-                                         ittg_before_exec_function *before_exec, void *data)
+struct ittg_child_end ittg_child_run(char **command, char **environment,
+                                     ittg_child_before_exec_function *before_exec, void *data)
 {
     static struct signal_state before;
     static sigset_t held;
@@ -166,18 +151,38 @@ struct ittg_program_end ittg_run_program(char **command, char **environment,
 
     if (!sigismember(&held, SIGCHLD))
         hold_signals(&held, &before);
-    prctl(PR_SET_CHILD_SUBREAPER, 1); /* To learn whether a launcher has left its game running. */
+    /* Adopting orphans shows whether a launcher has left its game running. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     int channel = -1, error = fork_waiting(command, environment, &before, &program, &channel);
     if (error)
-        return (struct ittg_program_end){.kind = ITTG_EXIT_NOT_STARTED, .code = error};
+        return (struct ittg_child_end){.kind = ITTG_EXIT_NOT_STARTED, .code = error};
 
-    /* After the fork, so that it sees no signal which the program has missed. */
-    struct ittg_witness witness = ittg_witness_start();
-    before_exec(program, data);
-    struct ittg_program_end end = {.kind = ITTG_EXIT_NOT_STARTED, .code = let_exec(channel)};
+    /* The probe starts after the fork, so that it gets no signal which the program has missed. */
+    struct ittg_group_signal_probe probe = ittg_group_signal_probe_start();
+    if (before_exec)
+        before_exec(program, data);
+    struct ittg_child_end end = {.kind = ITTG_EXIT_NOT_STARTED, .code = let_exec(channel)};
     if (!end.code)
-        end = wait_for_end(program, &held, &witness);
-    ittg_witness_stop(&witness);
+        end = wait_for_end(program, &held, &probe);
+    ittg_group_signal_probe_stop(&probe);
     end.left_processes = end.kind != ITTG_EXIT_NOT_STARTED && has_live_children();
     return end;
+}
+
+int ittg_child_shell_status(const struct ittg_child_end *end, const char *program)
+{
+    if (end->kind != ITTG_EXIT_NOT_STARTED)
+        return end->kind == ITTG_EXIT_SIGNAL ? STATUS_SIGNAL_BASE + end->code : end->code;
+    ittg_command_say("cannot run %s: %s", program, g_strerror(end->code));
+    return end->code == ENOENT || end->code == ENOTDIR ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+}
+
+void ittg_child_raise_own_file_limit(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
 }

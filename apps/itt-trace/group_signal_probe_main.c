@@ -1,5 +1,5 @@
-/* The program that witness.h describes. */
-#include "apps/itt-trace/witness.h"
+/* The program that probe.h describes. */
+#include "apps/itt-trace/group_signal_probe.h"
 
 #include <unistd.h>
 
@@ -13,8 +13,9 @@ int main(void)
         sigset_t wanted;
         sigemptyset(&wanted);
         sigaddset(&wanted, number);
-        int sender = sigtimedwait(&wanted, &signal, &(struct timespec){0}) > 0 ? signal.si_pid
-                                                                               : ITTG_NO_SENDER;
+        int sender = sigtimedwait(&wanted, &signal, &(struct timespec){0}) > 0
+                         ? signal.si_pid
+                         : ITTG_GROUP_SIGNAL_NO_SENDER;
         if (write(STDIN_FILENO, &sender, sizeof(sender)) < 0)
             return 1;
     }

@@ -1,4 +1,4 @@
-#include "apps/demo/plants.h"
+#include "apps/demo/slowdowns.h"
 
 #include "apps/demo/trace.h"
 
@@ -28,16 +28,16 @@ static void spin(clockid_t clock, double duration_ms)
 /* Hitches go by the thread's own clock, so that they are real work on a busy machine too. */
 static void load_level(void)
 {
-    ITTG_TASK(ittg_demo_domain, ITTG_HITCH_TASK);
-    spin(CLOCK_THREAD_CPUTIME_ID, ITTG_HITCH_MS);
+    DEMO_TASK(demo_domain, DEMO_HITCH_TASK);
+    spin(CLOCK_THREAD_CPUTIME_ID, DEMO_HITCH_MS);
 }
 
-static void load_materials(const struct ittg_renderer *renderer)
+static void load_materials(const struct demo_renderer *renderer)
 {
-    ITTG_TASK(ittg_demo_domain, "Load materials");
-    double end_ms = clock_ms(CLOCK_THREAD_CPUTIME_ID) + ITTG_HITCH_MS;
+    DEMO_TASK(demo_domain, "Load materials");
+    double end_ms = clock_ms(CLOCK_THREAD_CPUTIME_ID) + DEMO_HITCH_MS;
     while (clock_ms(CLOCK_THREAD_CPUTIME_ID) <= end_ms)
-        ittg_renderer_compile_spares(renderer);
+        demo_renderer_compile_unused(renderer);
 }
 
 static void lock_cache(struct asset_cache *cache)
@@ -61,8 +61,8 @@ static void *evict_assets(void *data)
     lock_cache(cache);
     pthread_barrier_wait(&cache->taken);
     {
-        ITTG_TASK(ittg_demo_domain, "Evict assets");
-        spin(CLOCK_THREAD_CPUTIME_ID, ITTG_HITCH_MS);
+        DEMO_TASK(demo_domain, "Evict assets");
+        spin(CLOCK_THREAD_CPUTIME_ID, DEMO_HITCH_MS);
     }
     unlock_cache(cache);
     return NULL;
@@ -72,8 +72,8 @@ static void look_up_asset(void)
 {
     struct asset_cache cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-    ITTG_TASK(ittg_demo_domain, "Look up asset");
-    __itt_sync_create(&cache.lock, "mutex", ITTG_HITCH_LOCK, 0);
+    DEMO_TASK(demo_domain, "Look up asset");
+    __itt_sync_create(&cache.lock, "mutex", DEMO_HITCH_LOCK, 0);
     pthread_barrier_init(&cache.taken, NULL, 2);
     GThread *streamer = g_thread_new("streamer", evict_assets, &cache);
     pthread_barrier_wait(&cache.taken);
@@ -84,35 +84,36 @@ static void look_up_asset(void)
     __itt_sync_destroy(&cache.lock);
 }
 
-static void hitch(enum ittg_hitch_kind kind, struct ittg_renderer *renderer)
+static void hitch(enum demo_hitch_kind kind, struct demo_renderer *renderer)
 {
     switch (kind) {
-    case ITTG_HITCH_IN_TASK:
+    case DEMO_HITCH_IN_TASK:
         load_level();
         break;
-    case ITTG_HITCH_IN_PIPELINE:
+    case DEMO_HITCH_IN_PIPELINE:
         load_materials(renderer);
         break;
-    case ITTG_HITCH_IN_PASS:
-        ittg_renderer_thicken_mist(renderer, HITCH_DRAWS);
+    case DEMO_HITCH_IN_PASS:
+        demo_renderer_repeat_mist(renderer, HITCH_DRAWS);
         break;
-    case ITTG_HITCH_IN_LOCK:
+    case DEMO_HITCH_IN_LOCK:
         look_up_asset();
         break;
     }
 }
 
-void ittg_plant(const struct ittg_options *options, uint64_t frame, struct ittg_renderer *renderer)
+void demo_slowdowns_apply(const struct demo_options *options, uint64_t frame,
+                          struct demo_renderer *renderer)
 {
     if (options->cpu_load_ms > 0) {
-        ITTG_TASK(ittg_demo_domain, ITTG_CPU_LOAD_TASK);
+        DEMO_TASK(demo_domain, DEMO_CPU_LOAD_TASK);
         spin(CLOCK_MONOTONIC, options->cpu_load_ms);
     }
     if (options->sleep_ms > 0) {
-        ITTG_TASK(ittg_demo_domain, ITTG_SLEEP_TASK);
+        DEMO_TASK(demo_domain, DEMO_SLEEP_TASK);
         g_usleep((gulong)(options->sleep_ms * 1000));
     }
-    ittg_renderer_thicken_mist(renderer, options->mist_draws - 1);
+    demo_renderer_repeat_mist(renderer, options->mist_draws - 1);
     if (frame == options->hitch_frame)
         hitch(options->hitch_kind, renderer);
 }

@@ -1,4 +1,4 @@
-#include "apps/itt-trace/privilege.h"
+#include "apps/itt-trace/capabilities.h"
 
 #include "apps/itt-trace/commands.h"
 
@@ -11,7 +11,7 @@
 #define EVERY_CAPABILITY UINT64_MAX
 
 /* The kernel also takes out of the ambient set whatever is no longer inheritable. */
-static void give_up(uint64_t for_self, uint64_t for_programs)
+static void drop_capabilities(uint64_t for_self, uint64_t for_programs)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
@@ -26,20 +26,21 @@ static void give_up(uint64_t for_self, uint64_t for_programs)
     syscall(SYS_capset, &header, sets);
 }
 
-void ittg_confine_privilege(void)
+void ittg_capabilities_confine(void)
 {
     /* Any user may run such a file, and drivers and collectors load what variables name. */
     bool is_privileged_file = getauxval(AT_SECURE) && getuid() != 0;
 
-    give_up(is_privileged_file ? EVERY_CAPABILITY : 0, PERFMON);
+    drop_capabilities(is_privileged_file ? EVERY_CAPABILITY : 0, PERFMON);
     if (is_privileged_file)
-        ittg_complain("warning: this command was started in the loader's secure mode, as after "
-                      "`setcap`. It uses no capability then, and LD_LIBRARY_PATH, LD_PRELOAD and "
-                      "TMPDIR do not reach the program. Undo that with `setcap -r`; counters.md "
-                      "says how to grant CAP_PERFMON for one run.");
+        ittg_command_say(
+            "warning: this command was started in the loader's secure mode, as after "
+            "`setcap`. It uses no capability then, and LD_LIBRARY_PATH, LD_PRELOAD and "
+            "TMPDIR do not reach the program. Undo that with `setcap -r`; counters.md "
+            "says how to grant CAP_PERFMON for one run.");
 }
 
-void ittg_drop_perfmon(void)
+void ittg_capabilities_drop_perfmon(void)
 {
-    give_up(PERFMON, PERFMON);
+    drop_capabilities(PERFMON, PERFMON);
 }

@@ -1,4 +1,4 @@
-#include "apps/demo/recipes/stage.h"
+#include "apps/demo/recipes/gl.h"
 
 #define EGL_NO_X11
 #include <EGL/egl.h>
@@ -20,12 +20,12 @@ static void require(bool done, const char *what)
     }
 }
 
-void ittg_stage_open(void)
+void recipe_gl_open(void)
 {
     const EGLint kind[] = {EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_SURFACE_TYPE, EGL_PBUFFER_BIT,
                            EGL_NONE};
     const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
-    const EGLint size[] = {EGL_WIDTH, ITTG_STAGE_SIZE, EGL_HEIGHT, ITTG_STAGE_SIZE, EGL_NONE};
+    const EGLint size[] = {EGL_WIDTH, RECIPE_GL_SIZE, EGL_HEIGHT, RECIPE_GL_SIZE, EGL_NONE};
     EGLConfig config = NULL;
     EGLint count = 0;
     GLuint vertex_array;
@@ -41,14 +41,14 @@ void ittg_stage_open(void)
     glBindVertexArray(vertex_array);
 }
 
-void ittg_stage_close(void)
+void recipe_gl_close(void)
 {
     glFinish();
     eglMakeCurrent(display, NULL, NULL, NULL);
     eglTerminate(display);
 }
 
-void ittg_stage_present(void)
+void recipe_gl_present(void)
 {
     GLsync this_frame = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();
@@ -60,13 +60,13 @@ void ittg_stage_present(void)
     eglSwapBuffers(display, surface);
 }
 
-struct ittg_picture ittg_stage_picture(void)
+struct recipe_gl_image recipe_gl_image_create(void)
 {
-    struct ittg_picture picture;
+    struct recipe_gl_image picture;
 
     glGenTextures(1, &picture.texture);
     glBindTexture(GL_TEXTURE_2D, picture.texture);
-    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, ITTG_STAGE_SIZE, ITTG_STAGE_SIZE);
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, RECIPE_GL_SIZE, RECIPE_GL_SIZE);
     glGenFramebuffers(1, &picture.framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, picture.framebuffer);
     glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, picture.texture, 0);
@@ -82,12 +82,12 @@ static void attach(GLuint program, GLenum stage, const char *source)
     glDeleteShader(shader);
 }
 
-GLuint ittg_stage_shader(const char *statements)
+GLuint recipe_gl_shader(const char *statements)
 {
     g_autofree char *fragment =
         g_strdup_printf("#version 430\nin vec2 place; out vec4 colour; uniform sampler2D source;\n"
                         "const float pixel = 1.0 / %d; void main() { %s }",
-                        ITTG_STAGE_SIZE, statements);
+                        RECIPE_GL_SIZE, statements);
     GLuint program = glCreateProgram();
     GLint linked = 0;
 
@@ -102,8 +102,8 @@ GLuint ittg_stage_shader(const char *statements)
     return program;
 }
 
-void ittg_stage_draw(const char *label, GLuint shader, struct ittg_picture source,
-                     struct ittg_picture target)
+void recipe_gl_draw(const char *label, GLuint shader, struct recipe_gl_image source,
+                    struct recipe_gl_image target)
 {
     glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, label);
     glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);

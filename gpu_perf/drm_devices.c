@@ -1,7 +1,8 @@
-#include "gpu_perf/devices.h"
+#include "gpu_perf/drm_devices.h"
+#include "gpu_perf/kernel_file.h"
 
 #include <dirent.h>
-#include <fcntl.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,28 +12,13 @@
 
 #define DRM_CLASS "/sys/class/drm/"
 
-size_t ittg_read_text(const char *path, char *text, size_t size)
-{
-    size_t length = 0;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-
-    if (descriptor >= 0) {
-        ssize_t got;
-        while (length + 1 < size && (got = read(descriptor, text + length, size - 1 - length)) > 0)
-            length += (size_t)got;
-        close(descriptor);
-    }
-    text[length] = '\0';
-    return length;
-}
-
-static void describe(struct ittg_device *device, const drmDevice *found)
+static void describe(struct ittg_drm_device *device, const drmDevice *found)
 {
     /* The card has the metrics and the frequencies, but a container may have no node for it. */
     const char *render = basename(found->nodes[DRM_NODE_RENDER]);
     char path[PATH_MAX], target[PATH_MAX] = "";
 
-    *device = (struct ittg_device){0};
+    *device = (struct ittg_drm_device){0};
     snprintf(device->node, sizeof(device->node), "%s", found->nodes[DRM_NODE_RENDER]);
     snprintf(path, sizeof(path), DRM_CLASS "%s/device/driver", render);
     bool is_bound = readlink(path, target, sizeof(target) - 1) > 0;
@@ -57,17 +43,17 @@ static void describe(struct ittg_device *device, const drmDevice *found)
 
 static int compare_nodes(const void *left, const void *right)
 {
-    return strcmp(((const struct ittg_device *)left)->node,
-                  ((const struct ittg_device *)right)->node);
+    return strcmp(((const struct ittg_drm_device *)left)->node,
+                  ((const struct ittg_drm_device *)right)->node);
 }
 
-void ittg_find_devices(struct ittg_devices *devices)
+void ittg_drm_devices_find(struct ittg_drm_devices *devices)
 {
-    drmDevicePtr found[ITTG_MAX_DEVICES];
-    int count = drmGetDevices2(0, found, ITTG_MAX_DEVICES);
+    drmDevicePtr found[ITTG_DRM_MAX_DEVICES];
+    int count = drmGetDevices2(0, found, ITTG_DRM_MAX_DEVICES);
 
     devices->count = 0;
-    for (int i = 0; i < count && i < ITTG_MAX_DEVICES; i++) {
+    for (int i = 0; i < count && i < ITTG_DRM_MAX_DEVICES; i++) {
         if (found[i]->available_nodes & 1 << DRM_NODE_RENDER)
             describe(&devices->each[devices->count++], found[i]);
         drmFreeDevice(&found[i]);
@@ -75,23 +61,24 @@ void ittg_find_devices(struct ittg_devices *devices)
     qsort(devices->each, devices->count, sizeof(*devices->each), compare_nodes);
 }
 
-bool ittg_device_is_i915(const struct ittg_device *device)
+bool ittg_drm_device_is_i915(const struct ittg_drm_device *device)
 {
     return strcmp(device->driver, "i915") == 0;
 }
 
-bool ittg_device_read_number(const struct ittg_device *device, const char *file, uint64_t *number)
+bool ittg_drm_device_read_number(const struct ittg_drm_device *device, const char *file,
+                                 uint64_t *number)
 {
     char path[PATH_MAX], text[32], *end;
 
     snprintf(path, sizeof(path), DRM_CLASS "%s/%s", device->card, file);
-    ittg_read_text(path, text, sizeof(text));
+    ittg_kernel_file_read(path, text, sizeof(text));
     *number = strtoull(text, &end, 10);
     return end != text && *text != '-' && (*end == '\n' || !*end);
 }
 
 /* Drivers put some files in a folder with a name of its own, such as hwmon3. */
-static bool read_in_any_folder(const struct ittg_device *device, const char *parent,
+static bool read_in_any_folder(const struct ittg_drm_device *device, const char *parent,
                                const char *file, uint64_t *number)
 {
     char path[PATH_MAX];
@@ -101,14 +88,14 @@ static bool read_in_any_folder(const struct ittg_device *device, const char *par
     DIR *folders = opendir(path);
     for (struct dirent *entry; folders && !found && (entry = readdir(folders));) {
         snprintf(path, sizeof(path), "%s/%s/%s", parent, entry->d_name, file);
-        found = *entry->d_name != '.' && ittg_device_read_number(device, path, number);
+        found = *entry->d_name != '.' && ittg_drm_device_read_number(device, path, number);
     }
     if (folders)
         closedir(folders);
     return found;
 }
 
-bool ittg_device_read_frequency(const struct ittg_device *device, uint64_t *hz)
+bool ittg_drm_device_read_frequency(const struct ittg_drm_device *device, uint64_t *hz)
 {
     static const char *const in_mhz[] = {
         "gt/gt0/rps_act_freq_mhz",         /* i915 */
@@ -117,11 +104,20 @@ bool ittg_device_read_frequency(const struct ittg_device *device, uint64_t *hz)
     };
 
     for (size_t i = 0; i < sizeof(in_mhz) / sizeof(in_mhz[0]); i++) {
-        if (ittg_device_read_number(device, in_mhz[i], hz)) {
+        if (ittg_drm_device_read_number(device, in_mhz[i], hz)) {
             *hz *= 1000000;
             return true;
         }
     }
     return read_in_any_folder(device, "device/hwmon", "freq1_input", hz) || /* amdgpu */
            read_in_any_folder(device, "device/devfreq", "cur_freq", hz);    /* Most ARM GPUs */
+}
+
+void ittg_drm_device_explain_error(const struct ittg_drm_device *device, int error,
+                                   struct ittg_problem *problem)
+{
+    ittg_problem_set(problem, "%s cannot be opened: %s. %s", device->node, strerror(error),
+                     error == EACCES
+                         ? "Join the group that owns it, usually `render`, and log in again."
+                         : "In a container, pass /dev/dri in.");
 }

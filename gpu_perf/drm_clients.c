@@ -1,6 +1,7 @@
-#include "gpu_perf/clients.h"
+#include "gpu_perf/drm_clients.h"
 
 #include "capture/format.h"
+#include "gpu_perf/kernel_file.h"
 #include "util/time.h"
 
 #include <dirent.h>
@@ -13,8 +14,8 @@
 #define DEEPEST_PROCESS 64
 
 /* An open DRM file, through one of the descriptors that share it. */
-struct ittg_client {
-    struct ittg_client *next;
+struct drm_client {
+    struct drm_client *next;
     pid_t pid;
     int descriptor;
     size_t device;
@@ -23,8 +24,8 @@ struct ittg_client {
 };
 
 /* The sum over a process's clients, for one engine or region of one GPU. */
-struct ittg_client_track {
-    struct ittg_client_track *next;
+struct drm_client_track {
+    struct drm_client_track *next;
     pid_t pid;
     size_t device;
     struct ittg_use use;
@@ -33,8 +34,8 @@ struct ittg_client_track {
     double level;
 };
 
-/* The index of the GPU that a descriptor is of, or the number of GPUs. */
-static size_t device_of(const struct ittg_devices *devices, pid_t pid, int descriptor)
+/* Returns the index of the descriptor's GPU, or the number of GPUs if it is some other file. */
+static size_t device_of(const struct ittg_drm_devices *devices, pid_t pid, int descriptor)
 {
     char path[64], target[PATH_MAX];
 
@@ -45,49 +46,49 @@ static size_t device_of(const struct ittg_devices *devices, pid_t pid, int descr
     const char *name = strstr(target, NODE_FOLDER) ? basename(target) : NULL;
 
     for (size_t i = 0; name && i < devices->count; i++) {
-        const struct ittg_device *device = &devices->each[i];
+        const struct ittg_drm_device *device = &devices->each[i];
         if (strcmp(name, basename(device->node)) == 0 || strcmp(name, device->card) == 0)
             return i;
     }
     return devices->count;
 }
 
-static bool read_client(struct ittg_clients *clients, struct ittg_client *client)
+static bool read_client(struct ittg_drm_clients *clients, struct drm_client *client)
 {
     char path[64], text[8192];
     struct ittg_problem problem;
 
     snprintf(path, sizeof(path), "/proc/%d/fdinfo/%d", client->pid, client->descriptor);
-    if (!ittg_read_text(path, text, sizeof(text)))
+    if (!ittg_kernel_file_read(path, text, sizeof(text)))
         return false;
     client->read_ns = (int64_t)ittg_monotonic_ns();
     if (!ittg_fdinfo_parse(&client->info, text, &problem) && !*clients->problem.text)
-        ittg_describe_problem(&clients->problem, "The %s driver's fdinfo is odd: %s",
-                              clients->devices->each[client->device].driver, problem.text);
+        ittg_problem_set(&clients->problem, "The %s driver's fdinfo is odd: %s",
+                         clients->devices->each[client->device].driver, problem.text);
     return true;
 }
 
 /* Descriptors that were duplicated or inherited repeat a client. */
-static bool is_same(const struct ittg_client *a, const struct ittg_client *b)
+static bool is_same(const struct drm_client *a, const struct drm_client *b)
 {
     return a->device == b->device && a->info.is_client == b->info.is_client &&
            a->info.client_id == b->info.client_id;
 }
 
-static void consider(struct ittg_clients *clients, pid_t pid, int descriptor)
+static void add_if_client(struct ittg_drm_clients *clients, pid_t pid, int descriptor)
 {
     size_t device = device_of(clients->devices, pid, descriptor);
     if (device == clients->devices->count)
         return;
 
-    struct ittg_client found = {clients->first, pid, descriptor, .device = device};
+    struct drm_client found = {clients->first, pid, descriptor, .device = device};
     if (!read_client(clients, &found))
         return;
-    for (const struct ittg_client *known = clients->first; known; known = known->next) {
+    for (const struct drm_client *known = clients->first; known; known = known->next) {
         if (is_same(known, &found))
             return;
     }
-    struct ittg_client *client = malloc(sizeof(*client));
+    struct drm_client *client = malloc(sizeof(*client));
     if (client) {
         *client = found;
         clients->first = client;
@@ -101,7 +102,7 @@ static DIR *open_folder(pid_t pid, const char *name)
     return opendir(path);
 }
 
-/* The next numbered entry. At the end it closes the folder, and returns -1. */
+/* Returns the next numbered entry. At the end it closes the folder, and returns -1. */
 static int next_number(DIR *folder)
 {
     if (!folder)
@@ -114,37 +115,37 @@ static int next_number(DIR *folder)
     return -1;
 }
 
-static void search_process(struct ittg_clients *clients, pid_t pid, bool with_itself, int depth)
+static void search_process(struct ittg_drm_clients *clients, pid_t pid, bool with_itself, int depth)
 {
     DIR *descriptors = with_itself ? open_folder(pid, "fd") : NULL;
     for (int descriptor; (descriptor = next_number(descriptors)) >= 0;)
-        consider(clients, pid, descriptor);
+        add_if_client(clients, pid, descriptor);
 
     DIR *threads = depth < DEEPEST_PROCESS ? open_folder(pid, "task") : NULL;
     for (int thread; (thread = next_number(threads)) >= 0;) {
         char path[64], children[4096], *cursor = children;
         snprintf(path, sizeof(path), "/proc/%d/task/%d/children", pid, thread);
-        ittg_read_text(path, children, sizeof(children));
+        ittg_kernel_file_read(path, children, sizeof(children));
 
-        /* A space follows each, unless the list was too long and this one is cut. */
+        /* A space follows each number, unless the list was too long and this one is cut. */
         for (long child; (child = strtol(cursor, &cursor, 10)) > 0 && *cursor == ' ';)
             search_process(clients, (pid_t)child, true, depth + 1);
     }
 }
 
-void ittg_clients_search(struct ittg_clients *clients, bool with_self)
+void ittg_drm_clients_search(struct ittg_drm_clients *clients, bool with_self)
 {
     search_process(clients, getpid(), with_self, 0);
 }
 
-static struct ittg_counter define_use(const struct ittg_device *device, pid_t pid,
+static struct ittg_counter define_use(const struct ittg_drm_device *device, pid_t pid,
                                       const struct ittg_use *use)
 {
     bool is_engine = use->kind == ITTG_USE_ENGINE;
     char path[64], program[32], domain[128], name[64];
 
     snprintf(path, sizeof(path), "/proc/%d/comm", pid);
-    ittg_read_text(path, program, sizeof(program));
+    ittg_kernel_file_read(path, program, sizeof(program));
     program[strcspn(program, "\n")] = '\0';
     snprintf(domain, sizeof(domain), "%s (pid %d) on %s", program, pid, device->card);
     snprintf(name, sizeof(name), "%s %s", use->name, is_engine ? "load" : "memory");
@@ -154,17 +155,17 @@ static struct ittg_counter define_use(const struct ittg_device *device, pid_t pi
                                0);
 }
 
-static void add_level(struct ittg_clients *clients, const struct ittg_client *client,
+static void add_level(struct ittg_drm_clients *clients, const struct drm_client *client,
                       const struct ittg_use *use, double level)
 {
-    struct ittg_client_track *sum = clients->first_track;
+    struct drm_client_track *sum = clients->first_track;
 
     while (sum && !(sum->pid == client->pid && sum->device == client->device &&
                     sum->use.kind == use->kind && strcmp(sum->use.name, use->name) == 0))
         sum = sum->next;
     /* Drivers list many engines and regions that a program never uses. */
     if (!sum && level > 0 && (sum = malloc(sizeof(*sum)))) {
-        *sum = (struct ittg_client_track){
+        *sum = (struct drm_client_track){
             clients->first_track, client->pid, client->device, *use,
             .track.counter = define_use(&clients->devices->each[client->device], client->pid, use)};
         clients->first_track = sum;
@@ -175,10 +176,10 @@ static void add_level(struct ittg_clients *clients, const struct ittg_client *cl
     }
 }
 
-/* False if it has been closed. */
-static bool sample_client(struct ittg_clients *clients, struct ittg_client *client)
+/* Returns false if the program has closed the descriptor. */
+static bool sample_client(struct ittg_drm_clients *clients, struct drm_client *client)
 {
-    const struct ittg_client before = *client;
+    const struct drm_client before = *client;
 
     if (device_of(clients->devices, client->pid, client->descriptor) != client->device ||
         !read_client(clients, client) || !is_same(client, &before))
@@ -198,22 +199,22 @@ static bool sample_client(struct ittg_clients *clients, struct ittg_client *clie
 }
 
 /* Programs open every GPU to list them, and asking one that is asleep may wake it. */
-static bool is_in_use(const struct ittg_clients *clients, size_t device)
+static bool is_in_use(const struct ittg_drm_clients *clients, size_t device)
 {
-    for (const struct ittg_client *client = clients->first; client; client = client->next) {
+    for (const struct drm_client *client = clients->first; client; client = client->next) {
         if (client->device == device && (clients->busy_ns[device] > 0 || !client->info.is_client))
             return true;
     }
     return false;
 }
 
-static void put_frequency(struct ittg_clients *clients, size_t index, int64_t end_ns)
+static void put_frequency(struct ittg_drm_clients *clients, size_t index, int64_t end_ns)
 {
-    const struct ittg_device *device = &clients->devices->each[index];
+    const struct ittg_drm_device *device = &clients->devices->each[index];
     struct ittg_gpu_track *track = &clients->frequencies[index];
     uint64_t hz;
 
-    if (!is_in_use(clients, index) || !ittg_device_read_frequency(device, &hz))
+    if (!is_in_use(clients, index) || !ittg_drm_device_read_frequency(device, &hz))
         return;
     if (!track->counter.name) {
         char domain[64];
@@ -225,9 +226,9 @@ static void put_frequency(struct ittg_clients *clients, size_t index, int64_t en
     ittg_gpu_track_put(track, clients->sampled_ns, end_ns, (double)hz);
 }
 
-void ittg_clients_sample(struct ittg_clients *clients, struct ittg_pauses *pauses)
+void ittg_drm_clients_sample(struct ittg_drm_clients *clients, struct ittg_pauses *pauses)
 {
-    for (struct ittg_client **link = &clients->first, *client; (client = *link);) {
+    for (struct drm_client **link = &clients->first, *client; (client = *link);) {
         if (sample_client(clients, client)) {
             link = &client->next;
         } else {
@@ -238,7 +239,7 @@ void ittg_clients_sample(struct ittg_clients *clients, struct ittg_pauses *pause
 
     int64_t now_ns = (int64_t)ittg_monotonic_ns();
     bool is_wanted = clients->sampled_ns && !ittg_pauses_cover(pauses, clients->sampled_ns, now_ns);
-    for (struct ittg_client_track *sum = clients->first_track; sum; sum = sum->next) {
+    for (struct drm_client_track *sum = clients->first_track; sum; sum = sum->next) {
         if (sum->has_level && is_wanted)
             ittg_gpu_track_put(&sum->track, clients->sampled_ns, now_ns, sum->level);
         else
@@ -255,7 +256,7 @@ void ittg_clients_sample(struct ittg_clients *clients, struct ittg_pauses *pause
     clients->sampled_ns = clients->first ? now_ns : 0;
 }
 
-const struct ittg_device *ittg_clients_busiest(const struct ittg_clients *clients)
+const struct ittg_drm_device *ittg_drm_clients_busiest(const struct ittg_drm_clients *clients)
 {
     size_t busiest = 0;
 
@@ -266,14 +267,14 @@ const struct ittg_device *ittg_clients_busiest(const struct ittg_clients *client
     return clients->busy_ns[busiest] > 0 ? &clients->devices->each[busiest] : NULL;
 }
 
-void ittg_clients_close(struct ittg_clients *clients)
+void ittg_drm_clients_close(struct ittg_drm_clients *clients)
 {
-    for (struct ittg_client *client; (client = clients->first); free(client))
+    for (struct drm_client *client; (client = clients->first); free(client))
         clients->first = client->next;
-    for (struct ittg_client_track *sum; (sum = clients->first_track); free(sum)) {
+    for (struct drm_client_track *sum; (sum = clients->first_track); free(sum)) {
         ittg_gpu_track_close(&sum->track);
         clients->first_track = sum->next;
     }
-    for (size_t i = 0; i < ITTG_MAX_DEVICES; i++)
+    for (size_t i = 0; i < ITTG_DRM_MAX_DEVICES; i++)
         ittg_gpu_track_close(&clients->frequencies[i]);
 }

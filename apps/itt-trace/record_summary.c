@@ -1,0 +1,139 @@
+#include "apps/itt-trace/record_summary.h"
+
+#include "analysis/stats.h"
+#include "analysis/text.h"
+#include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/installation.h"
+#include "apps/itt-trace/verdict.h"
+#include "capture/control.h"
+#include "cli/plural.h"
+
+#include <sys/stat.h>
+
+/* This much takes 0.2 s to load if it is tasks, and 0.6 s if frames. Of a larger capture, only the
+ * header is read. */
+#define LARGEST_LOADED_SIZE (64 << 20)
+
+static void describe_timeline(GString *line, const struct ittg_timeline *timeline)
+{
+    struct ittg_selection all;
+
+    g_string_append_printf(line, ", %s", ittg_plural(timeline->events, "event").text);
+    if (!ittg_select(&all, timeline, NULL, NULL, NULL) || !all.series) {
+        g_string_append(line, ", no frames");
+        return;
+    }
+    struct ittg_frame_times times = ittg_frame_times_of(&all);
+    g_string_append_printf(line, ", %s (median %s, longest %s)",
+                           ittg_plural(all.series->frame_count, "frame").text,
+                           ittg_format_duration(times.duration.p50_ns).text,
+                           ittg_format_duration(times.duration.max_ns).text);
+}
+
+/* Returns false if the capture is known to hold no event of the program's. */
+static bool tell_contents(const struct ittg_traced_run *run, uint64_t size, bool live,
+                          bool has_host_events)
+{
+    const struct ittg_run_file *file = &run->file;
+    g_autofree char *size_text = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
+    g_autoptr(GString) line = g_string_new(size_text);
+    struct ittg_timeline *timeline =
+        size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
+    bool has_events = timeline ? timeline->events > timeline->observer_events
+                               : !has_host_events || ittg_traced_run_program_writers(run);
+    g_auto(GStrv) verdict = timeline ? ittg_verdict_in_brief(timeline) : NULL;
+
+    if (timeline) {
+        describe_timeline(line, timeline);
+        ittg_timeline_free(timeline);
+    } else if (file->header->frames) {
+        g_string_append_printf(line, ", %s", ittg_plural(file->header->frames, "frame").text);
+    }
+    if (file->header->stop_reason != ITTG_STOP_NONE)
+        g_string_append(line, "; it stopped early");
+    if (has_events)
+        ittg_command_say("wrote %s: %s", run->shown_path, line->str);
+    for (char **each = verdict; each && *each; each++)
+        ittg_command_say("%s", *each);
+    return has_events;
+}
+
+static void tell_why_no_profile(const struct ittg_settings *settings, const char *when)
+{
+    if (settings->functions)
+        ittg_command_say("nothing was captured: no instrumented function was called%s.", when);
+    if (settings->sample_hz)
+        ittg_command_say("%sno sample was taken%s. The program may have used too little CPU time. "
+                         "Without perf events it must also be linked dynamically.",
+                         settings->functions ? "" : "nothing was captured: ", when);
+}
+
+static void tell_why_no_calls(bool tracer_was_loaded, const char *when)
+{
+    if (tracer_was_loaded) {
+        ittg_command_say(
+            "nothing was captured: the program loaded the tracer, but made no Vulkan or "
+            "GL call that is traced and began no ITT task%s.",
+            when);
+        return;
+    }
+    ittg_command_say("nothing was captured: no process used Vulkan, GL or the ITT API.");
+    ittg_command_say(
+        "if one should have, check that it is not set-user-id, in a sandbox, started by "
+        "a launcher that was already running, or by a script that replaces LD_PRELOAD, "
+        "VK_INSTANCE_LAYERS or VK_LAYER_PATH.");
+    if (ittg_installation_lacks_32bit())
+        ittg_command_say("for a 32-bit program, build itt-trace with -DITT_TRACE_32BIT=ON.");
+}
+
+/* A program that uses only an API which --domains drops may leave no sign of itself. */
+static bool drops_an_api(const struct ittg_settings *settings)
+{
+    return !ittg_settings_keep_api(settings, "gl") || !ittg_settings_keep_api(settings, "vulkan");
+}
+
+static void tell_why_empty(const struct ittg_traced_run *run)
+{
+    const struct ittg_settings *settings = run->settings;
+    const char *when = ittg_control_word(run->file.header) ? " while recording was on" : "";
+    bool tracer_was_loaded = ittg_traced_run_program_writers(run);
+
+    /* The recorder in the program has said why it stopped. */
+    if (run->file.header->stop_reason != ITTG_STOP_NONE) {
+        ittg_command_say("nothing was captured: recording stopped early.");
+        return;
+    }
+
+    if (settings->functions || settings->sample_hz)
+        tell_why_no_profile(settings, when);
+    else if (*settings->domains && (tracer_was_loaded || drops_an_api(settings)))
+        ittg_command_say("nothing was captured.");
+    else
+        tell_why_no_calls(tracer_was_loaded, when);
+    if (*settings->domains)
+        ittg_command_say(
+            "the list `--domains %s` may be the cause: check what it keeps, and its spelling.",
+            settings->domains);
+}
+
+void ittg_record_summary_print(const struct ittg_traced_run *run, bool left_processes,
+                               const char *host_events)
+{
+    g_autofree char *quoted = ittg_traced_run_quoted_path(run);
+    struct stat status, named;
+
+    if (fstat(run->file.descriptor, &status) != 0 || !status.st_nlink) {
+        ittg_command_say("%s was removed while the program ran", run->shown_path);
+    } else if (stat(run->file.path, &named) != 0 || named.st_ino != status.st_ino) {
+        ittg_command_say("%s was renamed while the program ran", run->shown_path);
+    } else if (!tell_contents(run, (uint64_t)status.st_size, left_processes, host_events)) {
+        tell_why_empty(run);
+        if (host_events)
+            ittg_command_say("%s has only %s.", run->shown_path, host_events);
+    } else {
+        if (left_processes)
+            ittg_command_say(
+                "processes that the program started are still running, and go on recording");
+        ittg_command_say("open it with `itt-trace report %s` or `itt-gpuview %s`", quoted, quoted);
+    }
+}

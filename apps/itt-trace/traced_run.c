@@ -1,0 +1,87 @@
+#include "apps/itt-trace/traced_run.h"
+
+#include "apps/itt-trace/commands.h"
+#include "runtime/runtime.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool has_joined;
+
+static void do_nothing(G_GNUC_UNUSED int number)
+{
+}
+
+/* Unlike ignoring the signal, a handler is not passed on to the program. */
+static void survive_signal(int number)
+{
+    if (signal(number, do_nothing) == SIG_IGN)
+        signal(number, SIG_IGN);
+}
+
+/* This keeps a warning that cannot be written from doing harm. */
+static void survive_failed_writes(void)
+{
+    survive_signal(SIGPIPE);
+    survive_signal(SIGXFSZ);
+
+    /* A socket of ours must not stand in for a closed stream. The program still finds it closed. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+    }
+}
+
+bool ittg_traced_run_open(struct ittg_traced_run *run, const struct ittg_settings *settings)
+{
+    struct ittg_run_request request = ittg_settings_request(settings);
+    char surprise[2 * PATH_MAX];
+
+    request.supervise = true;
+    survive_failed_writes();
+    int error = ittg_run_file_open(&run->file, &request);
+    if (error) {
+        ittg_command_say("cannot record to %s: %s. The program runs untraced.", settings->output,
+                         ittg_run_file_error_text(error));
+        return false;
+    }
+    if (ittg_run_file_surprise(&run->file, settings->output, surprise, sizeof(surprise)))
+        ittg_command_say("%s", surprise);
+    run->settings = settings;
+    run->shown_path = run->file.diverted ? run->file.path : settings->output;
+    return true;
+}
+
+bool ittg_traced_run_join(const struct ittg_traced_run *run)
+{
+    static GMutex lock;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+    has_joined = has_joined || ittg_start_observing(run->file.path, run->file.header->run_id);
+    return has_joined;
+}
+
+uint32_t ittg_traced_run_program_writers(const struct ittg_traced_run *run)
+{
+    return run->file.header->writers - has_joined;
+}
+
+void ittg_traced_run_end(const struct ittg_traced_run *run, const struct ittg_child_end *end)
+{
+    run->file.header->exit_code = (uint32_t)end->code;
+    __atomic_store_n(&run->file.header->exit_kind, end->kind, __ATOMIC_RELEASE);
+    if (end->kind == ITTG_EXIT_SIGNAL)
+        ittg_command_say("the program was ended by signal %d (%s)", end->code,
+                         g_strsignal(end->code));
+}
+
+char *ittg_traced_run_quoted_path(const struct ittg_traced_run *run)
+{
+    static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._/+-";
+    const char *path = run->shown_path;
+    g_autofree char *not_a_flag = g_strconcat(*path == '-' ? "./" : "", path, NULL);
+
+    return path[strspn(path, plain)] ? g_shell_quote(not_a_flag) : g_strdup(not_a_flag);
+}
