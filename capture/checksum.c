@@ -11,8 +11,8 @@ static uint64_t mix(uint64_t hash, uint64_t value)
     return hash ^ hash >> 32;
 }
 
-/* Fletcher's two running sums in eight lanes of words, which compilers turn into vector adds: the
- * traced thread pays for this each time that it seals a chunk. */
+/* These are Fletcher's two running sums in eight lanes of words, which compilers turn into vector
+ * adds. Speed matters, as the traced thread pays for this each time that it seals a chunk. */
 uint64_t ittg_checksum(uint64_t seed, const void *data, size_t size)
 {
     typedef uint32_t half_row __attribute__((vector_size(LANES / 2 * sizeof(uint32_t))));

@@ -1,4 +1,4 @@
-/* The checksums of a capture. They catch damage, not forgery. Pure functions: any thread. */
+/* The checksums of a capture. They catch damage, not forgery. Any thread may call. */
 #ifndef ITTG_CAPTURE_CHECKSUM_H
 #define ITTG_CAPTURE_CHECKSUM_H
 

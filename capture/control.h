@@ -1,5 +1,5 @@
-/* Pausing a run, through the words of its header. Any thread of any process may call. Times are on
- * CLOCK_MONOTONIC. Each change is false if the run was already in that state, or has finished. */
+/* Pauses a run through the words of its header. Any thread of any process may call. Times are on
+ * CLOCK_MONOTONIC. A change returns false if the run was already in that state, or has finished. */
 #ifndef ITTG_CAPTURE_CONTROL_H
 #define ITTG_CAPTURE_CONTROL_H
 
@@ -17,7 +17,7 @@ static inline bool ittg_control_is_paused(uint32_t word)
     return word & 1;
 }
 
-/* Whether ittg_control_keep_time may have anything to do, now or later. */
+/* Tells whether ittg_control_keep_time may have anything to do, now or later. */
 static inline bool ittg_control_has_schedule(const struct ittg_file_header *header)
 {
     return __atomic_load_n(&header->resume_at_ns, __ATOMIC_RELAXED) |
@@ -30,8 +30,7 @@ bool ittg_control_resume(struct ittg_file_header *header, uint64_t now_ns);
 /* Pauses for good. */
 bool ittg_control_finish(struct ittg_file_header *header, uint64_t now_ns);
 
-/* There is no timer: --delay and --duration take effect when someone calls this. True if they did.
- */
+/* There is no timer: this carries out a --delay or --duration, and returns true if one was due. */
 bool ittg_control_keep_time(struct ittg_file_header *header, uint64_t now_ns);
 
 #endif

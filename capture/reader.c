@@ -2,6 +2,7 @@
 
 #include "capture/checksum.h"
 #include "capture/writer.h"
+#include "util/order.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,16 +10,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The part of a chunk's header that never changes once it is published. */
+/* This part of a chunk's header never changes once it is published. */
 #define FIXED_HEADER_SIZE offsetof(struct ittg_chunk_header, state)
 
-/* Of the whole work of reading, roughly. */
+/* Finding the chunks is roughly this share of the whole work of reading. */
 #define SCAN_SHARE 0.05
 
-/* Far more than writers claim ahead. */
+/* This is far more than writers claim ahead. */
 #define LONGEST_USUAL_GAP (64u << 20)
 
 enum block_kind {
@@ -36,7 +38,7 @@ void ittg_reader_note_damage(struct ittg_reader *reader, uint64_t offset, const 
     }
 }
 
-/* The number of bytes read, which is short at the end of the file and after an error. */
+/* Returns the number of bytes read, which is short at the end of the file and after an error. */
 static size_t read_at(struct ittg_reader *reader, void *into, size_t size, uint64_t offset)
 {
     size_t done = 0;
@@ -74,12 +76,12 @@ static bool read_header(struct ittg_reader *reader, char *error)
         return refuse(error, "%snot a regular file", S_ISDIR(status.st_mode) ? "a folder, " : "");
 
     size_t got = read_at(reader, header, sizeof(*header), 0);
-    size_t magic_size = got < sizeof(header->magic) ? got : sizeof(header->magic);
+
     if (reader->damage)
         return refuse(error, "%s", strerror(errno));
     if (got == 0)
         return refuse(error, "the file is empty");
-    if (memcmp(header->magic, ITTG_FILE_MAGIC, magic_size) != 0)
+    if (memcmp(header->magic, ITTG_FILE_MAGIC, MIN(got, sizeof(header->magic))) != 0)
         return refuse(error, "not an itt-trace capture");
     /* A newer version may lay out the rest, its checksum included, in another way. */
     if (header->version > ITTG_FORMAT_VERSION)
@@ -91,7 +93,7 @@ static bool read_header(struct ittg_reader *reader, char *error)
         header->ring_slot_size % ITTG_BLOCK_SIZE != 0)
         return refuse(error, "the header is damaged");
 
-    /* After the header, so that a growing file is never shorter than the header says. */
+    /* The size is read after the header, so a growing file is never shorter than that says. */
     if (fstat(reader->fd, &status) != 0)
         return refuse(error, "%s", strerror(errno));
     reader->file_size = (uint64_t)status.st_size;
@@ -150,7 +152,7 @@ static bool add_chunk(struct ittg_reader *reader, size_t *capacity, uint64_t off
     return true;
 }
 
-/* For a step that takes the shares from `first` to `last`, and has dealt with `bytes`. */
+/* Reports progress in a step that goes from share `first` to `last`, and has done `bytes`. */
 static bool may_proceed(struct ittg_reader *reader, double first, double last, uint64_t bytes)
 {
     double done = bytes < reader->file_size ? (double)bytes / (double)reader->file_size : 1;
@@ -161,13 +163,13 @@ static bool may_proceed(struct ittg_reader *reader, double first, double last, u
     return !reader->cancelled;
 }
 
-/* False if memory ran out. */
+/* Returns false if memory ran out. */
 static bool find_chunks(struct ittg_reader *reader, size_t *capacity, struct ittg_file_part part)
 {
     /* A ring's slot may hold the remains of a chunk behind a first word of zero. */
     uint64_t step = reader->header.ring_slot_size ?: ITTG_BLOCK_SIZE;
     uint64_t offset = part.begin;
-    uint64_t unused_from = offset; /* Where the run of unused blocks before `offset` starts. */
+    uint64_t unused_from = offset; /* The unused blocks before `offset` start here. */
     uint64_t suspect = 0;
 
     while (offset < part.end && offset < reader->file_size &&
@@ -203,20 +205,14 @@ static bool find_chunks(struct ittg_reader *reader, size_t *capacity, struct itt
     return true;
 }
 
-static int compare_places(const struct ittg_chunk_header *a, const struct ittg_chunk_header *b)
-{
-    if (a->writer != b->writer)
-        return a->writer < b->writer ? -1 : 1;
-    if (a->thread != b->thread) /* Adding one puts both streams of definitions first. */
-        return a->thread + 1 < b->thread + 1 ? -1 : 1;
-    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
-}
-
 static int compare_entries(const void *left, const void *right)
 {
     const struct ittg_chunk_entry *a = left, *b = right;
-    int order = compare_places(&a->header, &b->header);
-    return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
+    /* Adding one to the thread puts both streams of definitions first. */
+    int by_stream = ITTG_COMPARE(a->header.writer, b->header.writer)
+                        ?: ITTG_COMPARE(a->header.thread + 1, b->header.thread + 1);
+    int by_sequence = ITTG_COMPARE(a->header.sequence, b->header.sequence);
+    return by_stream ?: by_sequence ?: ITTG_COMPARE(a->offset, b->offset);
 }
 
 static void order_chunks(struct ittg_reader *reader, bool partial)
@@ -302,7 +298,7 @@ void ittg_reader_close(struct ittg_reader *reader)
     free(reader->buffer);
 }
 
-/* For a chunk with no usable checksum: ends it after its last whole event. False if that is
+/* Ends a chunk that has no usable checksum after its last whole event. Returns false if that is
  * followed by a record that runs past the end. */
 static bool find_end(struct ittg_reader *reader, uint64_t offset, struct ittg_chunk *chunk)
 {

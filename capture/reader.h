@@ -14,11 +14,11 @@
 
 struct ittg_chunk_entry {
     uint64_t offset;
-    struct ittg_chunk_header header; /* Checked, up to and including `state`. */
+    struct ittg_chunk_header header; /* It has been checked, up to and including `state`. */
 };
 
-/* Told again and again which share of a file, from 0 to 1, has been read. Once `proceed` returns
- * false, the reader finds and reads no more chunks. */
+/* The reader keeps telling `proceed` which share of the file, from 0 to 1, it has read. Once that
+ * returns false, the reader finds and reads no more chunks. */
 struct ittg_watcher {
     bool (*proceed)(void *data, double share);
     void *data;
@@ -31,36 +31,37 @@ struct ittg_file_part {
 struct ittg_reader {
     struct ittg_file_header header; /* Its counters have no checksum: size nothing by them. */
     uint64_t file_size;
-    struct ittg_chunk_entry *chunks; /* By writer, thread and sequence, with no duplicate. */
+    /* They are sorted by writer, thread and sequence, with no duplicate. */
+    struct ittg_chunk_entry *chunks;
     size_t chunk_count;
 
     bool cut;               /* The file has lost its end. */
     bool growing;           /* Chunks were added while it was being scanned. */
     bool held;              /* Some process still has it open for writing. */
-    const char *damage;     /* The first damage found, as a phrase; NULL if none. */
-    uint64_t damage_offset; /* Zero if it has no one place. */
+    const char *damage;     /* This phrase names the first damage found, or is NULL. */
+    uint64_t damage_offset; /* This is zero if the damage has no one place. */
 
-    struct ittg_watcher watcher; /* None at first. */
-    bool cancelled;              /* By the watcher. */
-    uint64_t bytes_read;         /* Of chunks, since the last scan. */
+    struct ittg_watcher watcher; /* The caller may set this after opening. */
+    bool cancelled;              /* The watcher has said to stop. */
+    uint64_t bytes_read;         /* This counts the chunks' bytes since the last scan. */
 
     int fd;
     void *buffer;
 };
 
-/* A copy of one chunk, valid until the reader's next call. */
+/* This is a copy of one chunk, and is valid until the reader's next call. */
 struct ittg_chunk {
-    const struct ittg_open_span *open_spans; /* As many as its header lists. */
+    const struct ittg_open_span *open_spans; /* The chunk's header has their count. */
     const uint32_t *next;
     const uint32_t *end;
-    bool whole; /* False if events after `end` were lost. */
+    bool whole; /* This is false if events after `end` were lost. */
 };
 
 struct ittg_event {
     enum ittg_tag tag;
-    uint32_t delta; /* Of a begin or an end. */
-    uint32_t name;  /* Of a begin. */
-    uint32_t kind;  /* Of a record, like the two below. */
+    uint32_t delta; /* A begin or an end has this. */
+    uint32_t name;  /* A begin has this. */
+    uint32_t kind;  /* A record has this, and the payload. */
     const char *payload;
     size_t payload_size;
 };
@@ -70,7 +71,7 @@ struct ittg_event {
 bool ittg_reader_open(struct ittg_reader *reader, const char *path,
                       char error[ITTG_READER_ERROR_SIZE]);
 
-/* The same, but it looks for no chunks. */
+/* Does the same, but looks for no chunks. */
 bool ittg_reader_open_header(struct ittg_reader *reader, const char *path,
                              char error[ITTG_READER_ERROR_SIZE]);
 
@@ -82,14 +83,14 @@ bool ittg_reader_scan(struct ittg_reader *reader, const struct ittg_file_part *p
 
 void ittg_reader_close(struct ittg_reader *reader);
 
-/* False if the chunk is damaged, is cut off before its words, or was reused by a ring. */
+/* Returns false if the chunk is damaged, is cut off before its words, or was reused by a ring. */
 bool ittg_reader_read_chunk(struct ittg_reader *reader, const struct ittg_chunk_entry *entry,
                             struct ittg_chunk *chunk);
 
-/* For callers that find a fault in what a chunk says. `what` is a static string. */
+/* Call this on finding a fault in what a chunk says. `what` is a static string. */
 void ittg_reader_note_damage(struct ittg_reader *reader, uint64_t offset, const char *what);
 
-/* False after the last event. If `next` is then short of `end`, the words are malformed. */
+/* Returns false after the last event. If `next` is then short of `end`, the words are bad. */
 static inline bool ittg_chunk_next_event(struct ittg_chunk *chunk, struct ittg_event *event)
 {
     if (chunk->next == chunk->end || !*chunk->next)
@@ -121,7 +122,7 @@ static inline bool ittg_chunk_next_event(struct ittg_chunk *chunk, struct ittg_e
     return true;
 }
 
-/* These consume the front of a record's payload. False or NULL if it is too short. */
+/* These consume the start of a record's payload. They return false or NULL if it is too short. */
 bool ittg_event_take(struct ittg_event *event, void *value, size_t size);
 const char *ittg_event_take_text(struct ittg_event *event);
 

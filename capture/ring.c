@@ -1,5 +1,6 @@
 /*
- * A hand goes round the table, and each taker moves it on until it finds a slot to spare.
+ * Slots are reused by the clock algorithm: a shared cursor, the hand, goes round the table, and
+ * each taker moves it on until it finds a slot that can be reused.
  *
  * A hitch gives each slot near it a rank, which grows with the hitch's length and falls with the
  * distance. The best-ranked slots, up to half of all, are pinned.
@@ -9,21 +10,22 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* About this many, so that a pass over the table is quick. */
+/* With about this many slots, a pass over the table is quick. */
 #define WANTED_SLOTS 4096u
 
 /* The time around a hitch ranks as a hitch this much shorter, so that other hitches come first. */
 #define SURROUNDINGS_DIVISOR 16
-#define HALVING_DISTANCE_NS 1e6 /* Short, so that even a busy program's slots rank apart. */
+#define HALVING_DISTANCE_NS 1e6 /* It is short, so that a busy program's slots differ. */
 #define RANKS 256u
 #define RANKS_PER_DOUBLING 8u
 
-/* A taker's laps. On the first it spares what was sealed lately, as a quiet thread's chunk may be
- * however old its place; until the second is over it spares pins. */
-#define LAPS_SPARING_PINS 2u
+/* On its first lap of the table, a taker passes over slots that were sealed lately, as a quiet
+ * thread's may be however long ago it was taken. On the first two it passes over pinned ones. */
+#define LAPS_KEEPING_PINS 2u
 #define MAX_LAPS 8u
 
 enum state {
@@ -36,13 +38,13 @@ enum state {
 #define STATE_MASK ((UINT64_C(1) << STATE_BITS) - 1)
 
 struct ittg_ring_entry {
-    _Alignas(8) uint64_t owner; /* The pid, then 30 bits of its namespace, then the state. */
+    _Alignas(8) uint64_t owner; /* This has the pid, 30 bits of its namespace, and the state. */
     uint64_t begin_ns;
     uint64_t end_ns;    /* These two hold once it is sealed. */
-    uint64_t sealed_at; /* The header's count of chunks. */
+    uint64_t sealed_at; /* This is the header's count of chunks at that time. */
     uint32_t writer;
     uint32_t holds_definitions;
-    uint32_t rank; /* Zero if it is near no hitch. */
+    uint32_t rank; /* This is zero if the slot is near no hitch. */
     uint32_t reserved;
 };
 
@@ -54,9 +56,7 @@ _Static_assert(sizeof(struct ittg_ring_entry) == ITTG_RING_ENTRY_SIZE, "the tabl
 uint32_t ittg_ring_slot_size(uint64_t file_size)
 {
     uint64_t size = file_size / WANTED_SLOTS / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
-    if (size < ITTG_SMALLEST_SLOT_SIZE)
-        return ITTG_SMALLEST_SLOT_SIZE;
-    return size < ITTG_MAX_CHUNK_SIZE ? (uint32_t)size : ITTG_MAX_CHUNK_SIZE;
+    return (uint32_t)MIN(MAX(size, ITTG_SMALLEST_SLOT_SIZE), ITTG_MAX_CHUNK_SIZE);
 }
 
 struct ittg_ring ittg_ring_of(void *file)
@@ -72,10 +72,10 @@ static uint32_t rank_of_length(uint64_t ns)
     uint64_t us = ns / 1000 + RANKS_PER_DOUBLING;
     unsigned shift = 60 - (unsigned)__builtin_clzll(us); /* Leaves the top four bits. */
     uint64_t rank = shift * RANKS_PER_DOUBLING + (us >> shift) - RANKS_PER_DOUBLING + 1;
-    return rank < RANKS - 1 ? (uint32_t)rank : RANKS - 2; /* The top is for the evidence. */
+    return rank < RANKS - 1 ? (uint32_t)rank : RANKS - 2; /* The top is for the frame's own slot. */
 }
 
-/* Of a slot that covers the time from `from_ns` to `to_ns`. */
+/* Returns the rank that a hitch gives to a slot that covers `from_ns` to `to_ns`. */
 static uint32_t rank_near(uint64_t end_ns, uint64_t length_ns, uint64_t from_ns, uint64_t to_ns)
 {
     uint64_t begin_ns = end_ns - length_ns;
@@ -91,7 +91,7 @@ static uint32_t rank_near(uint64_t end_ns, uint64_t length_ns, uint64_t from_ns,
 }
 
 void ittg_ring_keep_hitch(const struct ittg_ring *ring, uint64_t begin_ns, uint64_t end_ns,
-                          uint32_t evidence)
+                          uint32_t frame_slot)
 {
     uint64_t length_ns = end_ns - begin_ns;
     STORE(ring->header->hitch_length_ns, length_ns);
@@ -103,8 +103,9 @@ void ittg_ring_keep_hitch(const struct ittg_ring *ring, uint64_t begin_ns, uint6
         if (state == FREE || LOAD(entry->holds_definitions))
             continue;
         uint64_t to_ns = state == OWNED ? UINT64_MAX : LOAD(entry->end_ns);
-        uint32_t rank = i == evidence ? rank_of_length(length_ns) + 1
-                                      : rank_near(end_ns, length_ns, LOAD(entry->begin_ns), to_ns);
+        uint32_t rank = i == frame_slot
+                            ? rank_of_length(length_ns) + 1
+                            : rank_near(end_ns, length_ns, LOAD(entry->begin_ns), to_ns);
         if (rank > LOAD(entry->rank))
             STORE(entry->rank, rank);
     }
@@ -139,10 +140,10 @@ struct search {
     const struct ittg_ring *ring;
     const struct ittg_ring_taker *taker;
     uint32_t lap;
-    uint32_t lowest_pinned; /* Zero until it is needed. */
+    uint32_t lowest_pinned; /* This is zero until it is needed. */
 };
 
-/* A pid that has been reused only keeps a slot for longer. The dearer test waits for a shortage. */
+/* A reused pid only keeps a slot for longer. The costly test for a zombie waits for a shortage. */
 static bool is_dead(const struct search *search, uint64_t owner)
 {
     const struct ittg_ring_taker *taker = search->taker;
@@ -175,14 +176,14 @@ void ittg_ring_release(const struct ittg_ring *ring, uint32_t index, uint64_t no
     seal(ring, &ring->entries[index], LOAD(ring->entries[index].owner), now_ns);
 }
 
-static bool can_spare(struct search *search, const struct ittg_ring_entry *entry, uint64_t owner)
+static bool can_reuse(struct search *search, const struct ittg_ring_entry *entry, uint64_t owner)
 {
     const struct ittg_ring *ring = search->ring;
     if (LOAD(entry->holds_definitions))
         return is_dead(search, owner) && !has_events(ring, LOAD(entry->writer));
     if (search->lap == 0 && LOAD(ring->header->chunks) - LOAD(entry->sealed_at) < ring->count / 4)
         return false;
-    if (search->lap >= LAPS_SPARING_PINS || !LOAD(entry->rank))
+    if (search->lap >= LAPS_KEEPING_PINS || !LOAD(entry->rank))
         return true;
     search->lowest_pinned = search->lowest_pinned ?: lowest_pinned_rank(ring);
     return LOAD(entry->rank) < search->lowest_pinned;
@@ -214,7 +215,7 @@ bool ittg_ring_take(const struct ittg_ring *ring, const struct ittg_ring_taker *
         if (state == OWNED) {
             if (is_dead(&search, owner))
                 seal(ring, entry, owner, taker->now_ns);
-        } else if ((state == FREE || can_spare(&search, entry, owner)) &&
+        } else if ((state == FREE || can_reuse(&search, entry, owner)) &&
                    __atomic_compare_exchange_n(&entry->owner, &owner, owner_word(taker), false,
                                                __ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {
             describe(ring, entry, taker);

@@ -11,7 +11,7 @@
 
 #define ITTG_SMALLEST_SLOT_SIZE (3 * ITTG_BLOCK_SIZE)
 
-/* Kept around a hitch. */
+/* This much time is kept around a hitch. */
 #define ITTG_BEFORE_HITCH_NS UINT64_C(2000000000)
 #define ITTG_AFTER_HITCH_NS UINT64_C(1000000000)
 
@@ -24,7 +24,8 @@ struct ittg_ring {
 
 struct ittg_ring_taker {
     uint32_t pid;
-    uint32_t pid_namespace; /* Zero if unknown. Only within one can a pid show a writer dead. */
+    /* It is zero if unknown. A pid shows a writer dead only within its namespace. */
+    uint32_t pid_namespace;
     uint32_t writer;
     bool for_definitions; /* They are kept for as long as anything may refer to them. */
     uint64_t now_ns;
@@ -33,7 +34,7 @@ struct ittg_ring_taker {
 struct ittg_ring_slot {
     uint32_t index;
     uint32_t generation;
-    bool used_before; /* Then the taker clears its first word, and after that the rest. */
+    bool used_before; /* If so, the taker clears its first word, and after that the rest. */
 };
 
 uint32_t ittg_ring_slot_size(uint64_t file_size);
@@ -41,15 +42,15 @@ uint32_t ittg_ring_slot_size(uint64_t file_size);
 /* `file` is all of the file, mapped shared. */
 struct ittg_ring ittg_ring_of(void *file);
 
-/* False if every slot belongs to a live thread or holds definitions. */
+/* Returns false if every slot belongs to a live thread or holds definitions. */
 bool ittg_ring_take(const struct ittg_ring *ring, const struct ittg_ring_taker *taker,
                     struct ittg_ring_slot *slot);
 
-/* After the slot's chunk is sealed. */
+/* Call this after the slot's chunk is sealed. */
 void ittg_ring_release(const struct ittg_ring *ring, uint32_t index, uint64_t now_ns);
 
-/* Pins the slots around a frame that has just ended. Slot `evidence` records the frame itself. */
+/* Pins the slots around a frame that has just ended, and whose record is in `frame_slot`. */
 void ittg_ring_keep_hitch(const struct ittg_ring *ring, uint64_t begin_ns, uint64_t end_ns,
-                          uint32_t evidence);
+                          uint32_t frame_slot);
 
 #endif

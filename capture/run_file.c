@@ -5,9 +5,10 @@
 #include "capture/ring.h"
 #include "capture/writer.h"
 #include "util/atomic.h"
+#include "util/fd.h"
+#include "util/time.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/fs.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,33 +16,19 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
-/* Far above the numbers that a program which closes all descriptors will be handed next. */
-#define HIGH_DESCRIPTOR 200
-#define GATE_WAIT_MS 5000
+#define OPENING_WAIT_MS 5000
 #define MOST_TRIES 100
+#define LARGEST_RESERVE (32u << 20)
 #define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
-
-int ittg_move_descriptor_high(int low)
-{
-    if (low < 0)
-        return low;
-    /* With a low limit on descriptors, at least never stand in for a closed standard stream. */
-    int high = fcntl(low, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
-    if (high < 0)
-        high = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(low);
-    return high;
-}
 
 static int open_high(const char *path, int flags)
 {
-    return ittg_move_descriptor_high(open(path, OPEN_FLAGS | flags, 0666));
+    return ittg_fd_move_high(open(path, OPEN_FLAGS | flags, 0666));
 }
 
 /* Growing a file past this limit would kill the program with SIGXFSZ. */
@@ -80,13 +67,13 @@ static int lock_byte(int descriptor, off_t byte, short type)
                  &(struct flock){.l_type = type, .l_start = byte, .l_len = 1});
 }
 
-/* A holder that was stopped must not hang this program. */
-static int enter_gate(int descriptor)
+/* Openers take turns. One that was stopped while it held the lock must not hang this program. */
+static int lock_for_opening(int descriptor)
 {
     for (int waited_ms = 0; lock_byte(descriptor, ITTG_GATE_BYTE, F_WRLCK) != 0; waited_ms++) {
         if (errno != EAGAIN && errno != EACCES)
             return errno;
-        if (waited_ms == GATE_WAIT_MS)
+        if (waited_ms == OPENING_WAIT_MS)
             return EBUSY;
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
@@ -152,11 +139,9 @@ static int write_header(int descriptor, const struct ittg_run_request *request)
         ioctl(descriptor, FS_IOC_SETFLAGS, &attributes);
     }
 
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
     struct ittg_file_header header = {
         .flags = request->supervise ? ITTG_FILE_SUPERVISED : 0,
-        .created_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
+        .created_ns = ittg_monotonic_ns(),
         .size_limit = request->ring ? size : request->size_limit,
         .duration_ns = request->duration_ns,
         .session_id = (uint32_t)getsid(0),
@@ -199,12 +184,11 @@ static int become_writer(struct ittg_run_file *file, int descriptor)
 static int start_run(struct ittg_run_file *file, int descriptor,
                      const struct ittg_run_request *request)
 {
-    int error = write_header(descriptor, request);
-    return error ? error : become_writer(file, descriptor);
+    return write_header(descriptor, request) ?: become_writer(file, descriptor);
 }
 
 /* Making the new name first means that the rename can replace nothing but our own empty file. */
-static int set_aside(const char *path, unsigned *number)
+static int rename_to_numbered(const char *path, unsigned *number)
 {
     for (*number = 1;; ++*number) {
         char numbered[PATH_MAX];
@@ -225,8 +209,8 @@ static int set_aside(const char *path, unsigned *number)
     }
 }
 
-/* Takes the next free name, or joins a relative that has already gone there. */
-static int divert(struct ittg_run_file *file, const struct ittg_run_request *request)
+/* Takes the next free name, or joins a process of the same run that has already gone there. */
+static int open_numbered(struct ittg_run_file *file, const struct ittg_run_request *request)
 {
     char wanted[PATH_MAX];
     memcpy(wanted, file->path, sizeof(wanted));
@@ -253,7 +237,7 @@ static int divert(struct ittg_run_file *file, const struct ittg_run_request *req
     }
 }
 
-/* For a process that starts late, after another run has set the file of its own run aside. */
+/* A process may start late, after another run has renamed the file of its own run. */
 static int follow_renamed(struct ittg_run_file *file, const struct ittg_run_request *request)
 {
     char wanted[PATH_MAX];
@@ -270,7 +254,7 @@ static int follow_renamed(struct ittg_run_file *file, const struct ittg_run_requ
     return ESTALE;
 }
 
-static int make_way(struct ittg_run_file *file, int descriptor, const struct stat *status)
+static int rename_old_file(struct ittg_run_file *file, int descriptor, const struct stat *status)
 {
     char magic[sizeof(ITTG_FILE_MAGIC)] = "";
     bool is_capture =
@@ -279,15 +263,15 @@ static int make_way(struct ittg_run_file *file, int descriptor, const struct sta
         return ENOEXEC;
 
     unsigned number;
-    int error = set_aside(file->path, &number);
+    int error = rename_to_numbered(file->path, &number);
     if (!error && !is_capture)
         file->displaced = number;
     return error;
 }
 
-/* Runs inside the gate. EAGAIN means that the path now names another file. */
-static int settle(struct ittg_run_file *file, int descriptor,
-                  const struct ittg_run_request *request)
+/* Runs under the lock for opening. EAGAIN means that the path now names another file. */
+static int join_or_create(struct ittg_run_file *file, int descriptor,
+                          const struct ittg_run_request *request)
 {
     struct stat opened, named;
     if (fstat(descriptor, &opened) != 0)
@@ -305,10 +289,10 @@ static int settle(struct ittg_run_file *file, int descriptor,
     if (request->run_id)
         return follow_renamed(file, request);
     if (is_live(descriptor))
-        return divert(file, request);
+        return open_numbered(file, request);
     if (opened.st_size == 0)
         return start_run(file, descriptor, request);
-    return make_way(file, descriptor, &opened) ?: EAGAIN;
+    return rename_old_file(file, descriptor, &opened) ?: EAGAIN;
 }
 
 int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request *request)
@@ -323,9 +307,9 @@ int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request
         int descriptor = open_high(file->path, request->run_id ? 0 : O_CREAT);
         if (descriptor < 0)
             return errno;
-        error = enter_gate(descriptor);
+        error = lock_for_opening(descriptor);
         if (!error) {
-            error = settle(file, descriptor, request);
+            error = join_or_create(file, descriptor, request);
             lock_byte(descriptor, ITTG_GATE_BYTE, F_UNLCK);
         }
         if (descriptor != file->descriptor)
@@ -367,12 +351,6 @@ static int check_descriptor(struct ittg_run_file *file)
     return status.st_nlink ? 0 : ENOENT;
 }
 
-static uint64_t reserve_size(const struct ittg_file_header *header)
-{
-    uint64_t share = header->size_limit / 8, most = 32 << 20;
-    return share < most ? share : most;
-}
-
 static int map_range(int descriptor, uint64_t begin, uint64_t end, struct ittg_file_range *range)
 {
     size_t lead = begin % (uint64_t)getpagesize();
@@ -389,8 +367,8 @@ static int map_range(int descriptor, uint64_t begin, uint64_t end, struct ittg_f
 
 /* Another thread of the program may take the descriptor meanwhile. Then the mapping may be of one
  * of its files, and must not be used. */
-static int back_range(struct ittg_run_file *file, uint64_t begin, uint64_t end,
-                      struct ittg_file_range *range)
+static int allocate_and_map(struct ittg_run_file *file, uint64_t begin, uint64_t end,
+                            struct ittg_file_range *range)
 {
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         struct stat status;
@@ -415,13 +393,13 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
         return error;
 
     struct ittg_file_header *header = file->header;
-    uint64_t process_limit = process_size_limit();
-    uint64_t own_limit = header->size_limit - (file->leaves_reserve ? reserve_size(header) : 0);
-    uint64_t limit = process_limit < own_limit ? process_limit : own_limit;
+    uint64_t reserve = file->leaves_reserve ? MIN(header->size_limit / 8, LARGEST_RESERVE) : 0;
+    uint64_t own_limit = header->size_limit - reserve;
+    uint64_t process_limit = process_size_limit(), limit = MIN(process_limit, own_limit);
     uint64_t begin = __atomic_load_n(&header->claimed, __ATOMIC_RELAXED), end;
     do {
         /* Ending on a multiple of the size lets the page cache use large pages for the next. */
-        end = (begin + (least > wanted / 2 ? least : wanted / 2) + wanted - 1) / wanted * wanted;
+        end = roundup(begin + MAX(least, wanted / 2), wanted);
         if (end > limit)
             end = limit / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
         if (end < begin + least)
@@ -429,7 +407,7 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
     } while (!__atomic_compare_exchange_n(&header->claimed, &begin, end, true, __ATOMIC_RELAXED,
                                           __ATOMIC_RELAXED));
 
-    error = back_range(file, begin, end, range);
+    error = allocate_and_map(file, begin, end, range);
     if (!error)
         ittg_raise_to(&header->allocated, end);
     return error;

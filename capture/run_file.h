@@ -14,29 +14,29 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* How `itt-trace record` tells its process tree which run to join: the id, in hexadecimal. */
+/* In this variable `itt-trace record` gives its process tree the run's id, in hexadecimal. */
 #define ITTG_RUN_ID_VARIABLE "ITT_TRACE_RUN_ID"
 
 struct ittg_run_file {
-    struct ittg_file_header *header; /* Mapped shared, for the life of the process. */
+    struct ittg_file_header *header; /* It is mapped shared, for the life of the process. */
     int descriptor;
     dev_t device;
     ino_t inode;
     bool leaves_reserve; /* Set it to stop short of the size limit, leaving room for symbols. */
-    bool diverted;       /* The path asked for was live under another run. */
-    unsigned displaced;  /* If not zero: a file that was no capture now has this number. */
-    char path[PATH_MAX]; /* Absolute. */
+    bool diverted;       /* Another run was still writing to the path asked for. */
+    unsigned displaced;  /* If this is not zero, a file that was no capture now has this number. */
+    char path[PATH_MAX]; /* It is absolute. */
 };
 
 struct ittg_run_request {
     const char *path;
     bool supervise;    /* Start a new run whatever is there. */
     uint64_t run_id;   /* If not zero, join this run, even if renamed, or fail with ESTALE. */
-    uint64_t identity; /* This process's: it rejoins a file that it wrote before an exec. */
+    uint64_t identity; /* By this, a process rejoins a file that it wrote before an exec. */
 
     /* These apply if the file is created. */
     uint64_t size_limit;
-    bool ring; /* Of exactly `size_limit` bytes. */
+    bool ring; /* A ring has exactly `size_limit` bytes. */
     bool paused;
     uint64_t delay_ns;
     uint64_t duration_ns;
@@ -50,17 +50,17 @@ uint32_t ittg_run_file_add_writer(struct ittg_run_file *file, uint64_t identity)
 /* Maps all of a ring, for the life of the process. */
 int ittg_run_file_map_ring(const struct ittg_run_file *file, void **memory);
 
-/* A range of the file that belongs to this process alone, backed by disk space and zeroed. */
+/* This range of the file belongs to this process alone, is backed by disk space and is zeroed. */
 struct ittg_file_range {
     char *begin;
     char *end;
-    void *mapping; /* For munmap. It starts before `begin` where pages are larger than blocks. */
+    void *mapping; /* Unmap this. It starts before `begin` where pages are larger than blocks. */
     size_t mapping_size;
 };
 
-/* Forked children do not inherit the mapping.
- * Claims at least `least` bytes and about `wanted`, a power of two; both are whole blocks.
- * Fails with EOVERFLOW at the file's size limit, and with ENOENT if the file was removed. */
+/* Claims at least `least` bytes and about `wanted`, a power of two; both are whole blocks. Forked
+ * children do not inherit the mapping. Fails with EOVERFLOW at the file's size limit, and with
+ * ENOENT if the file was removed. */
 int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
                         struct ittg_file_range *range);
 
@@ -68,11 +68,7 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
 bool ittg_run_file_surprise(const struct ittg_run_file *file, const char *asked_path, char *text,
                             size_t size);
 
-/* Out of the way of the program's own. Closes `low`. The result is negative if that is, or on
- * failure. */
-int ittg_move_descriptor_high(int low);
-
-/* The errors above in words. The text is static. */
+/* Puts the errors above into words. The text is static. */
 const char *ittg_run_file_error_text(int error);
 
 #endif

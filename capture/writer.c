@@ -12,14 +12,10 @@ void ittg_file_header_finish(struct ittg_file_header *header)
     header->checksum = ittg_file_header_checksum(header);
 }
 
-static uint32_t listed_spans(uint32_t depth)
-{
-    return depth < ITTG_MAX_LISTED_SPANS ? depth : ITTG_MAX_LISTED_SPANS;
-}
-
 size_t ittg_chunk_overhead(uint32_t depth)
 {
-    return sizeof(struct ittg_chunk_header) + listed_spans(depth) * sizeof(struct ittg_open_span);
+    return sizeof(struct ittg_chunk_header) +
+           ittg_chunk_listed_spans(depth) * sizeof(struct ittg_open_span);
 }
 
 static uint32_t *first_word(struct ittg_chunk_header *chunk)
@@ -33,7 +29,7 @@ void ittg_chunk_open(struct ittg_chunk_writer *writer, struct ittg_file_header *
     struct ittg_chunk_header *chunk = memory;
 
     *chunk = *fields;
-    chunk->listed = listed_spans(chunk->depth);
+    chunk->listed = ittg_chunk_listed_spans(chunk->depth);
     if (chunk->listed)
         memcpy(chunk + 1, spans, chunk->listed * sizeof(*spans));
     chunk->header_checksum = ittg_chunk_header_checksum(chunk, file->run_id);

@@ -14,14 +14,18 @@
 void ittg_file_header_finish(struct ittg_file_header *header);
 
 struct ittg_chunk_writer {
-    uint32_t *next; /* Where the next word goes. */
+    uint32_t *next; /* The next word goes here. */
     uint32_t *end;
-    struct ittg_chunk_header *chunk; /* NULL while no chunk is open. */
+    struct ittg_chunk_header *chunk; /* This is NULL while no chunk is open. */
 };
+
+/* Writers cut longer texts, and write no record of more bytes. */
+#define ITTG_MAX_TEXT 4095
+#define ITTG_MAX_RECORD 9216
 
 #define ITTG_RECORD_PARTS 3
 
-/* A record's payload: a struct from format.h, then up to two texts or arrays. */
+/* A record's payload is a struct from format.h, and then up to two texts or arrays. */
 struct ittg_record {
     enum ittg_record_kind kind;
     struct {
@@ -30,7 +34,16 @@ struct ittg_record {
     } parts[ITTG_RECORD_PARTS];
 };
 
-/* What a chunk needs ahead of its words, when `depth` spans are open. */
+/* Points to a record whose first part is the variable `fields`. Further parts may follow. */
+#define ITTG_RECORD_OF(kind, fields, ...) \
+    (&(struct ittg_record){kind, {{&(fields), sizeof(fields)}, __VA_ARGS__}})
+
+static inline uint32_t ittg_chunk_listed_spans(uint32_t depth)
+{
+    return depth < ITTG_MAX_LISTED_SPANS ? depth : ITTG_MAX_LISTED_SPANS;
+}
+
+/* Returns the bytes that a chunk needs ahead of its words, when `depth` spans are open. */
 size_t ittg_chunk_overhead(uint32_t depth);
 
 /* Publishes a chunk at `memory` and counts it in `file`. `fields` gives `size` to `depth`. */

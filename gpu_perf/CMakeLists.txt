@@ -19,7 +19,7 @@ target_link_libraries(ittg_gpu_perf PUBLIC itt_trace_recorder PkgConfig::DRM Thr
                                            ${CMAKE_DL_LIBS})
 
 # For a traced program that samples the GPU itself. The runtime loads it on request.
-add_library(itt_trace_gpu MODULE module.c ${PROJECT_SOURCE_DIR}/runtime/warning.c)
+add_library(itt_trace_gpu MODULE module.c)
 target_link_libraries(itt_trace_gpu PRIVATE ittg_gpu_perf)
 target_link_options(itt_trace_gpu PRIVATE LINKER:-z,nodelete LINKER:-z,now)
 set_target_properties(itt_trace_gpu PROPERTIES INSTALL_RPATH $ORIGIN)

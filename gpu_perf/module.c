@@ -23,7 +23,7 @@ static bool claim_run(void)
            (errno != EAGAIN && errno != EACCES);
 }
 
-static void leave_to_parent(void)
+static void drop_sampler_in_child(void)
 {
     int error = errno;
 
@@ -45,7 +45,7 @@ static void warn(const char *text)
 
 void ittg_gpu_module_start(const struct ittg_settings *settings, const char *capture)
 {
-    if (pthread_atfork(NULL, NULL, leave_to_parent) != 0)
+    if (pthread_atfork(NULL, NULL, drop_sampler_in_child) != 0)
         return;
     claim = ittg_descriptor_mark(open(capture, O_RDWR | O_CLOEXEC));
     sampler = ittg_gpu_sampler_start(&(struct ittg_gpu_sampling){
@@ -59,7 +59,7 @@ void ittg_gpu_module_start(const struct ittg_settings *settings, const char *cap
     });
 }
 
-/* This library needs the runtime, so this runs before the runtime's own destructor. */
+/* This library depends on the runtime, so this runs before the runtime's own destructor. */
 __attribute__((destructor)) static void stop(void)
 {
     ITTG_AS_GUEST;

@@ -29,7 +29,6 @@ target_sources(ittg_recorder PRIVATE
   collector/clocks.c
   collector/collector.c
   collector/counters.c
-  collector/emit.c
   collector/formatted.c
   collector/frames.c
   collector/jit.c
@@ -38,13 +37,14 @@ target_sources(ittg_recorder PRIVATE
   collector/modules.c
   collector/names.c
   collector/progress.c
+  collector/records.c
   collector/relations.c
   collector/sync.c
   collector/tasks.c
 )
 target_include_directories(ittg_recorder PRIVATE api/include)
 
-add_library(itt_trace SHARED front/front.c)
+add_library(itt_trace SHARED jit_entry.c)
 target_include_directories(itt_trace PRIVATE api/include)
 target_link_libraries(itt_trace PRIVATE ittg_recorder)
 target_link_options(itt_trace PRIVATE

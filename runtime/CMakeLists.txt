@@ -8,14 +8,14 @@ add_library(ittg_recorder OBJECT
   clock.c
   counters.c
   definitions.c
-  events.c
+  emit.c
   gpu_module.c
-  hitches.c
   intern.c
-  pause.c
+  on_hitch.c
   process.c
-  sibling.c
-  slots.c
+  ring_space.c
+  run_control.c
+  runtime.c
   space.c
   stream.c
   system.c

@@ -1,43 +1,35 @@
 #include "runtime/apart.h"
 
-#include "runtime/thread_life.h"
-#include "util/guest.h"
+#include "runtime/system.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
-struct pair {
-    ittg_job *job;
+struct thread_pair {
+    ittg_fd_table_job *job;
     void *data;
     const int *kept;
     size_t kept_count;
+    void (*clean_up)(void);
 
     sem_t asked, answered;
-    ittg_job *errand; /* NULL when the inner thread is done. */
-    void *errand_data;
+    ittg_fd_table_job *request; /* This is NULL when the inner thread is done. */
+    void *request_data;
 };
 
-static __thread struct pair *own_pair __attribute__((tls_model("initial-exec")));
-
-static int first_seccomp_mode;
-
-__attribute__((constructor(101))) static void note_seccomp_mode(void)
-{
-    ITTG_AS_GUEST;
-    first_seccomp_mode = prctl(PR_GET_SECCOMP);
-}
-
-bool ittg_has_entered_sandbox(void)
-{
-    return prctl(PR_GET_SECCOMP) != first_seccomp_mode;
-}
+static __thread struct thread_pair *own_pair __attribute__((tls_model("initial-exec")));
 
 bool ittg_is_apart(void)
 {
     return own_pair;
+}
+
+void ittg_fd_table_at_end(void (*clean_up)(void))
+{
+    if (own_pair)
+        own_pair->clean_up = clean_up;
 }
 
 static void wait_for(sem_t *semaphore)
@@ -46,19 +38,19 @@ static void wait_for(sem_t *semaphore)
         continue;
 }
 
-void ittg_run_errand(ittg_job *job, void *data)
+void ittg_fd_table_run_shared(ittg_fd_table_job *job, void *data)
 {
     if (!own_pair) {
         job(data);
         return;
     }
-    own_pair->errand = job;
-    own_pair->errand_data = data;
+    own_pair->request = job;
+    own_pair->request_data = data;
     sem_post(&own_pair->asked);
     wait_for(&own_pair->answered);
 }
 
-static bool is_kept(const struct pair *pair, int descriptor)
+static bool is_kept(const struct thread_pair *pair, int descriptor)
 {
     for (size_t i = 0; i < pair->kept_count; i++) {
         if (pair->kept[i] == descriptor)
@@ -68,7 +60,7 @@ static bool is_kept(const struct pair *pair, int descriptor)
 }
 
 /* A copy of one of the program's descriptors would keep its pipe open, or its lock held. */
-static bool take_own_table(const struct pair *pair)
+static bool take_own_table(const struct thread_pair *pair)
 {
     int end = 0;
     for (size_t i = 0; i < pair->kept_count; i++)
@@ -87,29 +79,30 @@ static bool take_own_table(const struct pair *pair)
 
 static void *run_inner(void *data)
 {
-    struct pair *pair = data;
+    struct thread_pair *pair = data;
 
     own_pair = take_own_table(pair) ? pair : NULL;
     pair->job(pair->data);
-    ittg_thread_detach(); /* While errands can still be run. */
-    pair->errand = NULL;
+    if (pair->clean_up)
+        pair->clean_up();
+    pair->request = NULL;
     sem_post(&pair->asked);
     return NULL;
 }
 
-void ittg_run_apart(ittg_job *job, void *data, const int *kept, size_t kept_count)
+void ittg_run_apart(ittg_fd_table_job *job, void *data, const int *kept, size_t kept_count)
 {
-    struct pair pair = {.job = job, .data = data, .kept = kept, .kept_count = kept_count};
+    struct thread_pair pair = {.job = job, .data = data, .kept = kept, .kept_count = kept_count};
     pthread_t inner;
 
     sem_init(&pair.asked, false, 0);
     sem_init(&pair.answered, false, 0);
-    if (ittg_has_entered_sandbox() || pthread_create(&inner, NULL, run_inner, &pair) != 0) {
+    if (ittg_system_is_sandboxed() || pthread_create(&inner, NULL, run_inner, &pair) != 0) {
         job(data);
         return;
     }
-    for (wait_for(&pair.asked); pair.errand; wait_for(&pair.asked)) {
-        pair.errand(pair.errand_data);
+    for (wait_for(&pair.asked); pair.request; wait_for(&pair.asked)) {
+        pair.request(pair.request_data);
         sem_post(&pair.answered);
     }
     pthread_join(inner, NULL);

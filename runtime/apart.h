@@ -1,31 +1,33 @@
 /*
- * Threads of ours in a program that may close any descriptor, and reuse its number, at any moment.
- * No check makes a shared table safe, so such a thread works in a table of its own.
+ * The program may close any descriptor, and reuse its number, at any moment. No check makes a
+ * shared table of descriptors safe, so a thread of ours works in a private one.
  *
- * It takes two threads. The outer one stays in the program's table and sleeps. It is the one that
- * may be the last of the process, and so run the exit handlers, and it does the inner one's
- * errands.
+ * That takes a pair of threads. The inner one has the private table. The outer one stays in the
+ * program's table, and sleeps until the inner one needs something done there. It ends last, so if
+ * the pair outlives the program's threads, the exit handlers still have the program's descriptors.
  */
 #ifndef ITTG_RUNTIME_APART_H
 #define ITTG_RUNTIME_APART_H
 
-#include "runtime/runtime.h"
+#include "util/export.h"
 
-typedef void ittg_job(void *data);
+#include <stdbool.h>
+#include <stddef.h>
 
-/* Runs the job on an inner thread, and returns when it is done. Call it with signals blocked.
- * The inner table has copies of the `kept` descriptors, which are -1 or above the standard streams.
- * In a sandbox, or where the system refuses a thread or a table (before Linux 5.9), the job runs in
- * the program's. */
-ITTG_EXPORT void ittg_run_apart(ittg_job *job, void *data, const int *kept, size_t kept_count);
+typedef void ittg_fd_table_job(void *data);
+
+/* Makes the caller, which has blocked all signals, the outer thread until the job is done. The
+ * private table has copies of the `kept` descriptors, which are -1 or above the standard streams.
+ * In a sandbox, or without a thread or a table (before Linux 5.9), the job gets the shared one. */
+ITTG_EXPORT void ittg_run_apart(ittg_fd_table_job *job, void *data, const int *kept,
+                                size_t kept_count);
 
 ITTG_EXPORT bool ittg_is_apart(void);
 
-/* Whether the program has put this thread under a seccomp filter since this library was loaded.
- * Unlike a container's, such a filter tends to kill for any call that was not foreseen. */
-bool ittg_has_entered_sandbox(void);
+/* Runs the job in the program's table, and waits for it. Any thread may call. */
+void ittg_fd_table_run_shared(ittg_fd_table_job *job, void *data);
 
-/* Runs the job in the program's table, and waits for it. Any thread. */
-ITTG_EXPORT void ittg_run_errand(ittg_job *job, void *data);
+/* If this is an inner thread, it will call `clean_up` while its outer thread is still there. */
+void ittg_fd_table_at_end(void (*clean_up)(void));
 
 #endif

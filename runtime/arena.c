@@ -2,9 +2,9 @@
 
 #include "util/guest.h"
 
-#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #define SLAB_SIZE (256u << 10)
 #define ALIGNMENT 16u
@@ -14,7 +14,7 @@ struct slab {
     _Alignas(ALIGNMENT) size_t used;
 };
 
-/* Its bookkeeping is apart from its memory, since it must survive the wipe. */
+/* This is kept outside the slab's memory, since it must survive the wipe. */
 struct unforked_slab {
     char *memory;
     size_t used;
@@ -32,14 +32,9 @@ static void *map(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-static size_t round_up(size_t size, size_t alignment)
-{
-    return (size + alignment - 1) / alignment * alignment;
-}
-
 void *ittg_arena_allocate(size_t size)
 {
-    size = round_up(size, ALIGNMENT);
+    size = roundup(size, ALIGNMENT);
     if (size > SLAB_SIZE / 8)
         return map(size);
 
@@ -61,7 +56,7 @@ void *ittg_arena_allocate(size_t size)
 
 void *ittg_arena_allocate_unforked(size_t size)
 {
-    size = round_up(size, CACHE_LINE);
+    size = roundup(size, CACHE_LINE);
     struct unforked_slab *slab = __atomic_load_n(&newest_unforked, __ATOMIC_ACQUIRE);
     if (slab) {
         size_t offset = __atomic_fetch_add(&slab->used, size, __ATOMIC_RELAXED);
@@ -86,6 +81,6 @@ void ittg_arena_wipe_unforked(void)
 {
     for (const struct unforked_slab *slab = newest_unforked; slab; slab = slab->older) {
         if (!slab->wiped_by_kernel)
-            memset(slab->memory, 0, slab->used < SLAB_SIZE ? slab->used : SLAB_SIZE);
+            memset(slab->memory, 0, MIN(slab->used, SLAB_SIZE));
     }
 }

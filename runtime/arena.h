@@ -1,20 +1,20 @@
-/* Memory that lasts as long as the process. It comes from mmap, because the program's own malloc
- * may be instrumented and call back into the recorder. Any thread; lock-free, so safe over fork. */
+/* Memory that lasts as long as the process. It comes from mmap, because the program's malloc may be
+ * instrumented and call the recorder. Any thread may call. It has no lock that a fork could
+ * copy. */
 #ifndef ITTG_RUNTIME_ARENA_H
 #define ITTG_RUNTIME_ARENA_H
 
 #include <stddef.h>
 
-/* Zeroed and 16-byte aligned, or NULL. Keeps errno. */
+/* Returns zeroed memory that is aligned to 16 bytes, or NULL. It keeps errno. */
 void *ittg_arena_allocate(size_t size);
 
-/* The same for up to a few KiB, but it is zero again in a forked child, before any of the child's
- * code runs. Locks and all that ties a process to its chunks live here. So a fork needs no lock
- * held across it, which could deadlock with the program's own fork handlers, and works however it
- * is made. */
+/* Does the same for up to a few KiB, which are zero again in a forked child before any of its code
+ * runs. Locks and all that ties a process to its chunks live here. So no lock is held across a
+ * fork, which could deadlock with the program's own fork handlers, and any way of forking works. */
 void *ittg_arena_allocate_unforked(size_t size);
 
-/* For the child, where the kernel cannot do that: before Linux 4.14, and some sandboxes. */
+/* Wipes them in the child where the kernel cannot: before Linux 4.14, and in some sandboxes. */
 void ittg_arena_wipe_unforked(void);
 
 #endif

@@ -1,6 +1,5 @@
 #include "runtime/clock.h"
 
-#include "runtime/runtime.h"
 #include "runtime/system.h"
 
 #include <string.h>
@@ -13,8 +12,8 @@ void ittg_clock_choose(bool force_monotonic)
 {
     /* The kernel keeps "tsc" only while the counter is steady and agrees between all cores. */
     char source[16];
-    ittg_read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
-                         sizeof(source));
+    ittg_system_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                          source, sizeof(source));
     ittg_clock_uses_cycles = !force_monotonic && strcmp(source, "tsc\n") == 0;
 }
 

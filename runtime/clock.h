@@ -1,9 +1,10 @@
-/* The CPU clock: the cycle counter where the kernel itself trusts it, else CLOCK_MONOTONIC.
- * Chosen once, before any event; then any thread may read it. */
+/* The clock of all CPU events: the cycle counter where the kernel itself trusts it, or else
+ * CLOCK_MONOTONIC. It is chosen once, before any event; then any thread may read it. */
 #ifndef ITTG_RUNTIME_CLOCK_H
 #define ITTG_RUNTIME_CLOCK_H
 
 #include "capture/format.h"
+#include "util/export.h"
 #include "util/time.h"
 
 #include <stdbool.h>
@@ -12,7 +13,7 @@ extern __attribute__((visibility("hidden"))) bool ittg_clock_uses_cycles;
 
 void ittg_clock_choose(bool force_monotonic);
 
-/* Only if ittg_clock_uses_cycles. */
+/* Call this only if ittg_clock_uses_cycles is set. */
 static inline uint64_t ittg_cycles(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
@@ -26,6 +27,9 @@ static inline uint64_t ittg_clock_ticks(void)
 {
     return ittg_clock_uses_cycles ? ittg_cycles() : ittg_monotonic_ns();
 }
+
+/* Gives the same to our other libraries. */
+ITTG_EXPORT uint64_t ittg_ticks(void);
 
 struct ittg_clock_pair_record ittg_clock_read_pair(void);
 

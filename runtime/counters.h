@@ -1,17 +1,11 @@
-/*
- * Counters: values that change over time. Each value is absolute and holds until the next, so it
- * makes sense whatever a ring has overwritten. Any thread may call, after ittg_start; values may
- * come from any thread and in any order. A pause drops them, except where noted.
- */
+/* Counters are values that change over time. Each value is absolute and holds until the next, so it
+ * makes sense whatever a ring has overwritten. Values may come from any thread and in any order. */
 #ifndef ITTG_RUNTIME_COUNTERS_H
 #define ITTG_RUNTIME_COUNTERS_H
 
 #include "runtime/runtime.h"
 
-/* For `ns`, which is otherwise a time on CLOCK_MONOTONIC. */
-#define ITTG_NOW 0
-
-/* Two names, so it stays valid in a forked child. */
+/* Both members are ids of names, so a counter stays valid in a forked child. */
 struct ittg_counter {
     uint32_t name;
     uint32_t unit;
@@ -23,27 +17,12 @@ ITTG_EXPORT struct ittg_counter ittg_define_counter(const char *domain, const ch
                                                     const char *unit, const char *description,
                                                     uint32_t flags);
 
-/* A value that is not finite is a gap. Integers stay exact in every report. */
-ITTG_EXPORT void ittg_counter_real(struct ittg_counter counter, uint64_t ns, double value);
-ITTG_EXPORT void ittg_counter_unsigned(struct ittg_counter counter, uint64_t ns, uint64_t value);
-ITTG_EXPORT void ittg_counter_signed(struct ittg_counter counter, uint64_t ns, int64_t value);
+/* `ns` is on CLOCK_MONOTONIC, and `bits` are those of a union ittg_number. ITTG_VALUE_NONE, or a
+ * real that is not finite, means that the value is not known until the next. A pause drops it. */
+void ittg_counter_put(struct ittg_counter counter, uint64_t ns, enum ittg_value_type type,
+                      uint64_t bits);
 
-/* The value is not known from this time until the next one. */
-ITTG_EXPORT void ittg_counter_gap(struct ittg_counter counter, uint64_t ns);
-
-/* ---- For a sampler that learns of values late, and so has to leave out pauses by their times. */
-
-/* As ittg_counter_real, but written even during a pause, and after the last. */
+/* Writes even during a pause, so the caller must know that `ns` lay outside one. */
 ITTG_EXPORT void ittg_counter_earlier(struct ittg_counter counter, uint64_t ns, double value);
-
-struct ittg_control_state {
-    uint32_t word; /* As capture/control.h reads it. */
-
-    /* The latest change each way, or zero. Either may be newer than the word. */
-    uint64_t paused_ns;
-    uint64_t resumed_ns;
-};
-
-ITTG_EXPORT struct ittg_control_state ittg_read_control(void);
 
 #endif

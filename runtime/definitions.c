@@ -5,13 +5,13 @@
 #include "runtime/intern.h"
 #include "runtime/observer.h"
 #include "runtime/process.h"
-#include "runtime/runtime.h"
-#include "runtime/slots.h"
+#include "runtime/ring_space.h"
 #include "runtime/stream.h"
 #include "runtime/system.h"
 #include "util/guest.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* Pairs come at doubling intervals, so a killed process never leaves a stretch of events longer
@@ -19,7 +19,7 @@
 #define SHORTEST_PAIR_INTERVAL_TICKS (UINT64_C(1) << 18)
 #define LONGEST_PAIR_INTERVAL_TICKS (UINT64_C(1) << 30)
 
-/* Names never make way, so a process's may take only this part of a ring. */
+/* Names are never overwritten, so a process's may take only this part of a ring. */
 #define RING_SHARE_DIVISOR 8
 
 /* An interned name keeps its category, role and flags in its tag. */
@@ -28,32 +28,33 @@
 
 static void write_name(struct ittg_interned *name);
 static void write_note(struct ittg_interned *note);
-static bool crowd_the_ring(void);
+static bool names_fill_their_share(void);
 
-static struct ittg_intern_table names = {
-    .entry_size = sizeof(struct ittg_interned), .added = write_name, .is_full = crowd_the_ring};
+static struct ittg_intern_table names = {.entry_size = sizeof(struct ittg_interned),
+                                         .added = write_name,
+                                         .is_full = names_fill_their_share};
 static struct ittg_intern_table notes = {.entry_size = sizeof(struct ittg_interned),
                                          .added = write_note};
 
 static struct {
     struct ittg_stream lasting;
-    struct ittg_stream passing; /* Only in a ring: what makes way with the events of its time. */
+    struct ittg_stream overwritable; /* A ring overwrites this with the events of its time. */
 } * streams;
 
 static struct ittg_clock_pair_record oldest_pair;
 static uint64_t next_pair_ticks;
 static uint32_t track_count, clock_count;
 
-static bool crowd_the_ring(void)
+static bool names_fill_their_share(void)
 {
     return ittg_process_is_ring() &&
-           streams->lasting.sequence > ittg_slots_ring()->count / RING_SHARE_DIVISOR;
+           streams->lasting.sequence > ittg_ring_space()->count / RING_SHARE_DIVISOR;
 }
 
 static void put_in_stream(const struct ittg_record *record, bool lasting)
 {
     struct ittg_stream *stream =
-        lasting || !ittg_process_is_ring() ? &streams->lasting : &streams->passing;
+        lasting || !ittg_process_is_ring() ? &streams->lasting : &streams->overwritable;
     size_t words = ittg_record_words(record);
     if (ittg_chunk_has_room(&stream->writer, words) ||
         ittg_stream_next_chunk(stream, words, 0, NULL))
@@ -86,14 +87,9 @@ static void put_with_texts(enum ittg_record_kind kind, const void *fields, size_
         kind, {{fields, size}, {first, strlen(first) + 1}, {second, strlen(second) + 1}}});
 }
 
-static void put_pair(const struct ittg_clock_pair_record *pair)
-{
-    put(&(struct ittg_record){ITTG_RECORD_CLOCK_PAIR, {{pair, sizeof(*pair)}}});
-}
-
 static void write_name(struct ittg_interned *name)
 {
-    ITTG_OBSERVE(name(name->id, name->text));
+    ITTG_TELL_LISTENER(name(name->id, name->text));
     if (!streams->lasting.writer_number)
         return;
     struct ittg_name_record fields = {
@@ -129,13 +125,13 @@ uint32_t ittg_definitions_writer_locked(void)
         return streams->lasting.writer_number;
 
     ITTG_AS_GUEST;
-    struct ittg_process_record process = {ittg_process_identity(), (uint32_t)getpid(),
+    struct ittg_process_record process = {ittg_system_process_identity(), (uint32_t)getpid(),
                                           (uint32_t)getppid()};
-    streams->lasting.writer_number = streams->passing.writer_number =
+    streams->lasting.writer_number = streams->overwritable.writer_number =
         ittg_run_file_add_writer(&ittg_process_file, process.identity);
-    streams->passing.thread_number = ITTG_CLOCKS_THREAD;
+    streams->overwritable.thread_number = ITTG_CLOCKS_THREAD;
     put_with_text(ITTG_RECORD_PROCESS, &process, sizeof(process), program_name());
-    put_pair(&oldest_pair);
+    put(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, oldest_pair));
     for (struct ittg_interned *name = names.first; name; name = name->next)
         write_name(name);
     return streams->lasting.writer_number;
@@ -164,20 +160,16 @@ void ittg_definitions_name_thread_locked(const struct ittg_thread_name_record *t
 {
     struct ittg_record record = with_text(ITTG_RECORD_THREAD_NAME, thread, sizeof(*thread), name);
     ittg_definitions_writer_locked();
-    put_in_stream(&record, lasting && !crowd_the_ring());
+    put_in_stream(&record, lasting && !names_fill_their_share());
 }
 
-uint64_t ittg_definitions_keep_time_locked(void)
+uint64_t ittg_definitions_put_due_pair_locked(void)
 {
     if (ittg_clock_ticks() >= next_pair_ticks) {
         struct ittg_clock_pair_record pair = ittg_clock_read_pair();
-        put_pair(&pair);
-        uint64_t interval = pair.ticks - oldest_pair.ticks;
-        if (interval < SHORTEST_PAIR_INTERVAL_TICKS)
-            interval = SHORTEST_PAIR_INTERVAL_TICKS;
-        if (interval > LONGEST_PAIR_INTERVAL_TICKS)
-            interval = LONGEST_PAIR_INTERVAL_TICKS;
-        next_pair_ticks = pair.ticks + interval;
+        put(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, pair));
+        uint64_t interval = MAX(pair.ticks - oldest_pair.ticks, SHORTEST_PAIR_INTERVAL_TICKS);
+        next_pair_ticks = pair.ticks + MIN(interval, LONGEST_PAIR_INTERVAL_TICKS);
     }
     return next_pair_ticks;
 }
@@ -188,10 +180,10 @@ void ittg_definitions_finish_locked(void)
         return;
     struct ittg_clock_pair_record pair = ittg_clock_read_pair();
     struct ittg_process_end_record end = {pair.ticks};
-    put_pair(&pair);
-    put(&(struct ittg_record){ITTG_RECORD_PROCESS_END, {{&end, sizeof(end)}}});
+    put(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, pair));
+    put(ITTG_RECORD_OF(ITTG_RECORD_PROCESS_END, end));
     ittg_stream_seal(&streams->lasting);
-    ittg_stream_seal(&streams->passing);
+    ittg_stream_seal(&streams->overwritable);
 }
 
 uint32_t ittg_name_with_facts(struct ittg_name_facts facts, const char *domain, const char *text)
@@ -248,5 +240,5 @@ void ittg_define(const struct ittg_record *record)
 
 void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair)
 {
-    ittg_define(&(struct ittg_record){ITTG_RECORD_CLOCK_PAIR, {{pair, sizeof(*pair)}}});
+    ittg_define(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, *pair));
 }

@@ -1,27 +1,50 @@
-/* The writer's stream of definitions: what events refer to, and what ties ticks to time. Functions
- * named _locked need the recorder's lock. The producers' half is declared in runtime.h. */
+/* A process's stream of definitions: what events refer to, and what ties ticks to time. Any thread
+ * may call. The exported functions take the recorder's lock, except for a text that is already
+ * known. */
 #ifndef ITTG_RUNTIME_DEFINITIONS_H
 #define ITTG_RUNTIME_DEFINITIONS_H
 
-#include "capture/format.h"
+#include "capture/writer.h"
+#include "util/export.h"
 
-#include <stdbool.h>
+/* Returns the name's id, which is never zero and is the same for equal arguments. Texts may be
+ * NULL. */
+ITTG_EXPORT uint32_t ittg_name_with_facts(struct ittg_name_facts facts, const char *domain,
+                                          const char *text);
 
-/* `first_pair` was read a while ago, so that the clock's rate is known from the start. Zero or an
- * errno value. */
-int ittg_definitions_start(const struct ittg_clock_pair_record *first_pair);
+static inline uint32_t ittg_name(enum ittg_category category, const char *domain, const char *text)
+{
+    return ittg_name_with_facts((struct ittg_name_facts){.category = category}, domain, text);
+}
 
-/* This process's writer number. In a forked child the first call takes one, and writes the
- * inherited names again. */
+/* The first two fill in `id` if it is zero, and leave it zero past ITTG_MAX_ID. */
+ITTG_EXPORT void ittg_define_track(struct ittg_track_record *track, const char *name);
+ITTG_EXPORT void ittg_define_clock(struct ittg_clock_record *clock, const char *name);
+ITTG_EXPORT void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair);
+ITTG_EXPORT void ittg_define(const struct ittg_record *record);
+
+/* A note tells the reader what was left out, and is written once however often it is given. Readers
+ * list the items that share a heading after it. */
+ITTG_EXPORT void ittg_note(const char *text);
+ITTG_EXPORT void ittg_note_item(const char *heading, const char *item);
+
+/* Returns this process's writer number. In a forked child the first call takes a new one, and
+ * writes the parent's names again. The child has none of the parent's other definitions. */
+ITTG_EXPORT uint32_t ittg_writer_number(void);
+
+/* ---- The rest is for the recorder itself. ---- */
+
 uint32_t ittg_definitions_writer_locked(void);
+
+/* `first_pair` was read a while ago, so that the clock's rate is known from the start. */
+int ittg_definitions_start(const struct ittg_clock_pair_record *first_pair);
+void ittg_definitions_finish_locked(void);
 
 /* A ring may overwrite a name that is not `lasting`. */
 void ittg_definitions_name_thread_locked(const struct ittg_thread_name_record *thread,
                                          const char *name, bool lasting);
 
 /* Writes a CPU clock pair if one is due, and returns the ticks at which the next will be. */
-uint64_t ittg_definitions_keep_time_locked(void);
-
-void ittg_definitions_finish_locked(void);
+uint64_t ittg_definitions_put_due_pair_locked(void);
 
 #endif

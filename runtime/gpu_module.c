@@ -1,8 +1,8 @@
-#include "runtime/gpu_module.h"
-
 #include "gpu_perf/module.h"
+
+#include "runtime/definitions.h"
 #include "runtime/process.h"
-#include "runtime/sibling.h"
+#include "runtime/system.h"
 #include "runtime/warning.h"
 #include "util/guest.h"
 
@@ -18,7 +18,7 @@ void ittg_gpu_module_load(const struct ittg_settings *settings)
         return;
 
     ITTG_AS_GUEST;
-    void *module = ittg_open_sibling(ITTG_GPU_MODULE_NAME);
+    void *module = ittg_system_open_library(ITTG_GPU_MODULE_NAME);
     ittg_gpu_module_function *start = module ? dlsym(module, ITTG_GPU_MODULE_ENTRY) : NULL;
     if (start) {
         start(settings, ittg_process_file.path);

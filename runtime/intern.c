@@ -2,22 +2,21 @@
 
 #include "runtime/arena.h"
 #include "runtime/process.h"
-#include "runtime/runtime.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define FIRST_INDEX_SIZE 256u
 #define MAX_ENTRIES 1000000u /* The rest, up to ITTG_MAX_ID, is for the overflow entries. */
 #define MAX_BYTES (256u << 20)
 
-/* Open addressing, at most half full. An outgrown index stays mapped for the threads still in it.
- */
+/* This uses open addressing, and is at most half full. Threads may still be in an outgrown one. */
 struct ittg_intern_index {
     uint32_t mask;
     struct ittg_interned *slots[];
 };
 
-struct key {
+struct intern_key {
     uint64_t tag, number;
     uint32_t hash;
     const char *domain, *text;
@@ -42,24 +41,21 @@ static uint64_t hash_text(uint64_t hash, const char *text, size_t length)
     return mix(hash, word);
 }
 
-static size_t kept_length(const char *text)
+static struct intern_key make_key(uint64_t tag, uint64_t number, const char *domain,
+                                  const char *text)
 {
-    size_t length = strlen(text);
-    return length < ITTG_MAX_TEXT ? length : ITTG_MAX_TEXT;
-}
-
-static struct key make_key(uint64_t tag, uint64_t number, const char *domain, const char *text)
-{
-    struct key key = {
-        .tag = tag, .number = number, .domain = domain ? domain : "", .text = text ? text : ""};
-    key.domain_length = kept_length(key.domain);
-    key.text_length = kept_length(key.text);
+    struct intern_key key = {
+        .tag = tag, .number = number, .domain = domain ?: "", .text = text ?: ""};
+    key.domain_length = strlen(key.domain);
+    key.text_length = strlen(key.text);
+    key.domain_length = MIN(key.domain_length, ITTG_MAX_TEXT);
+    key.text_length = MIN(key.text_length, ITTG_MAX_TEXT);
     key.hash = (uint32_t)hash_text(hash_text(mix(tag, number), key.domain, key.domain_length),
                                    key.text, key.text_length);
     return key;
 }
 
-static struct ittg_interned *find(struct ittg_intern_table *table, const struct key *key)
+static struct ittg_interned *find(struct ittg_intern_table *table, const struct intern_key *key)
 {
     struct ittg_intern_index *index = __atomic_load_n(&table->index, __ATOMIC_ACQUIRE);
     if (!index)
@@ -106,7 +102,7 @@ static bool make_room(struct ittg_intern_table *table)
     return true;
 }
 
-static struct ittg_interned *add(struct ittg_intern_table *table, const struct key *key)
+static struct ittg_interned *add(struct ittg_intern_table *table, const struct intern_key *key)
 {
     size_t size = table->entry_size + key->domain_length + 1 + key->text_length + 1;
     struct ittg_interned *entry = make_room(table) ? ittg_arena_allocate(size) : NULL;
@@ -121,7 +117,8 @@ static struct ittg_interned *add(struct ittg_intern_table *table, const struct k
     entry->number = key->number;
     entry->id = entry_count(table) + 1;
     table->bytes += size;
-    table->added(entry);
+    if (table->added)
+        table->added(entry);
 
     /* Another thread may fork between any two stores, and its child goes on with this table. */
     __atomic_store_n(table->last ? &table->last->next : &table->first, entry, __ATOMIC_RELEASE);
@@ -133,7 +130,7 @@ static struct ittg_interned *add(struct ittg_intern_table *table, const struct k
 struct ittg_interned *ittg_intern_numbered(struct ittg_intern_table *table, uint64_t tag,
                                            uint64_t number, const char *domain, const char *text)
 {
-    struct key key = make_key(tag, number, domain, text);
+    struct intern_key key = make_key(tag, number, domain, text);
     struct ittg_interned *entry = find(table, &key);
     if (entry)
         return entry;

@@ -1,6 +1,6 @@
 /*
- * How a preload watches a process's tasks, waits and progress. It defines `ittg_observer`, which
- * is otherwise null. An observed process never takes the hot path, so that path has no test for it.
+ * Lets a preload listen to a process's tasks, waits and progress. It defines `ittg_observer`, whose
+ * address is otherwise null. Such a process never takes the hot path, so that has no test for it.
  *
  * Calls come on the thread of the event. They must not call the recorder.
  */
@@ -17,7 +17,7 @@ enum ittg_progress {
 };
 
 struct ittg_observer {
-    /* Before the name's first use, under the recorder's lock. The text is never freed. */
+    /* This comes before the name's first use, under the recorder's lock. The text is not freed. */
     void (*name)(uint32_t name, const char *text);
     void (*task_begin)(uint32_t name);
     void (*task_end)(void);
@@ -27,7 +27,7 @@ struct ittg_observer {
 
 extern const struct ittg_observer ittg_observer __attribute__((weak, visibility("default")));
 
-#define ITTG_IS_OBSERVED (&ittg_observer != NULL)
-#define ITTG_OBSERVE(call) (ITTG_IS_OBSERVED ? ittg_observer.call : (void)0)
+#define ITTG_HAS_LISTENER (&ittg_observer != NULL)
+#define ITTG_TELL_LISTENER(call) (ITTG_HAS_LISTENER ? ittg_observer.call : (void)0)
 
 #endif

@@ -41,17 +41,17 @@ static const char *next_entry(const char *list, struct domain_entry *entry)
 bool ittg_settings_keep_domain(const struct ittg_settings *settings, const char *name)
 {
     struct domain_entry entry;
-    bool lists_keepers = false, kept = false;
+    bool has_kept_entries = false, kept = false;
 
     for (const char *rest = settings->domains; (rest = next_entry(rest, &entry));) {
         bool matches = strcmp(entry.pattern, name) == 0 ||
                        fnmatch(entry.pattern, name, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
         if (matches && entry.drops)
             return false;
-        lists_keepers |= !entry.drops;
+        has_kept_entries |= !entry.drops;
         kept |= matches;
     }
-    return kept || !lists_keepers;
+    return kept || !has_kept_entries;
 }
 
 bool ittg_settings_keep_api(const struct ittg_settings *settings, const char *api)

@@ -1,5 +1,5 @@
-/* The recording options: one table behind the flags of `itt-trace record` and the variables that
- * a traced program reads. Constant data and pure functions: any thread. */
+/* The recording options: one table behind the flags of `itt-trace record` and the variables that a
+ * traced program reads. The data is constant and the functions are pure, so any thread may call. */
 #ifndef ITTG_RUNTIME_SETTINGS_H
 #define ITTG_RUNTIME_SETTINGS_H
 
@@ -18,14 +18,14 @@ enum ittg_detail {
 struct ittg_settings {
     const char *output; /* These three point into the text that was parsed. */
     const char *domains;
-    const char *gpu_metrics; /* NULL for none. */
+    const char *gpu_metrics; /* This is NULL if none is asked for. */
     enum ittg_detail detail;
     bool sync;
     bool monotonic_clock;
     bool paused;
     bool functions;
     uint64_t gpu_period_ns;
-    uint32_t sample_hz; /* Zero means none, from here on. */
+    uint32_t sample_hz; /* In this and the members below, zero means that the option is off. */
     uint64_t delay_ns;
     uint64_t duration_ns;
     uint64_t max_size;
@@ -35,13 +35,13 @@ struct ittg_settings {
 
 struct ittg_option {
     const char *flag;
-    char letter;            /* Zero if it has no short flag. */
-    bool value_is_optional; /* Then the bare flag means "on". */
+    char letter;            /* This is zero if the option has no short flag. */
+    bool value_is_optional; /* If so, the bare flag means "on". */
     const char *variable;
-    const char *placeholder; /* NULL for a switch, whose flag takes no value. */
+    const char *placeholder; /* This is NULL for a switch, whose flag takes no value. */
     const char *help;
-    const char *valid_forms; /* Completes "expected ...". */
-    /* False, with `settings` unchanged, for a bad value. */
+    const char *valid_forms; /* This completes the message "expected ...". */
+    /* Returns false for a bad value, and leaves `settings` unchanged. */
     bool (*parse)(struct ittg_settings *settings, const char *text);
 };
 
@@ -67,13 +67,13 @@ enum ittg_option_index {
 extern const struct ittg_option ittg_options[ITTG_OPTION_COUNT];
 extern const struct ittg_settings ittg_default_settings;
 
-/* Whether --domains keeps an ITT domain. */
+/* Tells whether --domains keeps an ITT domain. */
 bool ittg_settings_keep_domain(const struct ittg_settings *settings, const char *name);
 
-/* The same for "vulkan" or "gl", which only an entry of their own drops. */
+/* Does the same for "vulkan" or "gl", which only an entry of their own drops. */
 bool ittg_settings_keep_api(const struct ittg_settings *settings, const char *api);
 
-/* What the settings ask of the capture file. */
+/* Returns what the settings ask of the capture file. */
 struct ittg_run_request ittg_settings_request(const struct ittg_settings *settings);
 
 #endif

@@ -9,37 +9,37 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <time.h>
+#include <sys/param.h>
 
 #define NS_PER_S 1000000000
 
 #define FIRST_EXTENT_SIZE (32u << 10)
 #define FULL_EXTENT_SIZE (2u << 20)
 
-/* The keeper leaves when idle, so that it never keeps alive a process whose threads have ended. */
-#define KEEPER_IDLE_NS UINT64_C(2000000000)
-#define KEEPER_SHORTEST_NAP_NS UINT64_C(1000000)
-#define KEEPER_LONGEST_NAP_NS (KEEPER_IDLE_NS / 4)
+/* The prefault thread ends when idle, so that it never keeps a finished process alive. */
+#define PREFAULT_IDLE_NS UINT64_C(2000000000)
+#define SHORTEST_SLEEP_NS UINT64_C(1000000)
+#define LONGEST_SLEEP_NS (PREFAULT_IDLE_NS / 4)
 
 struct ittg_extent {
     struct ittg_file_range range; /* Its `begin` moves up as chunks are cut. */
-    unsigned users;               /* Chunks still open, plus one while chunks may be cut. */
+    unsigned users;               /* This counts open chunks, plus one while it is current. */
     bool trimmed;                 /* Its pages were dropped while a quiet thread still used it. */
     struct ittg_extent *next;
 };
 
 static struct {
     pthread_mutex_t lock;
-    /* Apart from the other, so that the keeper's system calls hold up no change of chunk. */
+    /* Claims have their own lock, so that their system calls hold up no change of chunk. */
     pthread_mutex_t file_lock;
     pthread_cond_t work_arrived;
     struct ittg_extent *current;
-    struct ittg_extent *ready; /* The keeper's, made ahead. */
-    struct ittg_extent *spent; /* Cut up completely, newest first. */
-    struct ittg_extent *spare; /* Unmapped, for reuse of the struct. */
-    unsigned doublings;        /* Of the next extent's size. */
-    bool keeper_runs, has_work;
-    bool is_drawing; /* There has been a frame since the keeper last looked. */
+    struct ittg_extent *ready; /* The prefault thread made this one ahead. */
+    struct ittg_extent *spent; /* These are cut up completely. The newest is first. */
+    struct ittg_extent *spare; /* These are unmapped, and their structs can be reused. */
+    unsigned doublings;        /* The next extent is the first's size, doubled this often. */
+    bool prefault_runs, has_work;
+    bool is_drawing; /* There has been a frame since the prefault thread last looked. */
 } * space;
 
 int ittg_space_start(void)
@@ -104,7 +104,7 @@ static int advance_locked(size_t least)
     space->current = fresh;
     bool is_full_size = FIRST_EXTENT_SIZE << space->doublings == FULL_EXTENT_SIZE;
     space->doublings += !is_full_size;
-    if (is_full_size || space->keeper_runs)
+    if (is_full_size || space->prefault_runs)
         __atomic_store_n(&space->has_work, true, __ATOMIC_RELAXED);
     return 0;
 }
@@ -115,11 +115,11 @@ int ittg_space_take(struct ittg_space *taken, size_t least, size_t wanted)
     int error = room(space->current) >= least ? 0 : advance_locked(least);
     if (!error) {
         struct ittg_extent *extent = space->current;
-        size_t size = wanted < room(extent) ? wanted : room(extent);
+        size_t size = MIN(wanted, room(extent));
         *taken = (struct ittg_space){.memory = extent->range.begin, .size = size, .extent = extent};
         extent->range.begin += size;
         extent->users++;
-        if (is_drawing() && !space->keeper_runs)
+        if (is_drawing() && !space->prefault_runs)
             __atomic_store_n(&space->has_work, true, __ATOMIC_RELAXED);
     }
     pthread_mutex_unlock(&space->lock);
@@ -148,7 +148,7 @@ static void prepare_next_locked(void)
         space->ready = new_extent_locked(&range);
 }
 
-/* Only the keeper unlinks, and others add at the head, so `link` survives the unlocked calls. */
+/* Only this thread unlinks, and others add at the head, so `link` survives the unlocked calls. */
 static void drop_spent_locked(void)
 {
     /* The newest is passed over: busy threads are still filling their last chunks from it. */
@@ -177,17 +177,16 @@ static void drop_spent_locked(void)
     }
 }
 
-/* The keeper looks for work, since waking it costs the traced thread a system call and tends to put
- * the two on one core. Each nap is a quarter of the wait so far, so at a steady rate the next
+/* The prefault thread polls, since waking it costs the traced thread a system call and tends to put
+ * the two on one core. Each sleep is a quarter of the wait so far, so at a steady rate the next
  * extent is ready in time. */
 static bool wait_for_work_locked(void)
 {
     uint64_t began_ns = ittg_monotonic_ns(), now_ns = began_ns, needed_ns = began_ns;
 
-    while (!space->has_work && now_ns - needed_ns < KEEPER_IDLE_NS) {
-        uint64_t nap_ns = KEEPER_SHORTEST_NAP_NS + (now_ns - began_ns) / 4;
-        uint64_t until_ns =
-            now_ns + (nap_ns < KEEPER_LONGEST_NAP_NS ? nap_ns : KEEPER_LONGEST_NAP_NS);
+    while (!space->has_work && now_ns - needed_ns < PREFAULT_IDLE_NS) {
+        uint64_t sleep_ns = SHORTEST_SLEEP_NS + (now_ns - began_ns) / 4;
+        uint64_t until_ns = now_ns + MIN(sleep_ns, LONGEST_SLEEP_NS);
         struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
         pthread_cond_clockwait(&space->work_arrived, &space->lock, CLOCK_MONOTONIC, &until);
 
@@ -198,7 +197,7 @@ static bool wait_for_work_locked(void)
     return __atomic_exchange_n(&space->has_work, false, __ATOMIC_RELAXED);
 }
 
-static void keep(void *unused)
+static void prefault_until_idle(void *unused)
 {
     (void)unused;
     pthread_mutex_lock(&space->lock);
@@ -207,18 +206,18 @@ static void keep(void *unused)
             prepare_next_locked();
         drop_spent_locked();
     }
-    space->keeper_runs = false;
+    space->prefault_runs = false;
     pthread_mutex_unlock(&space->lock);
 }
 
-static void *run_keeper(void *unused)
+static void *run_prefault_thread(void *unused)
 {
     pthread_setname_np(pthread_self(), "itt-trace");
-    ittg_run_apart(keep, NULL, NULL, 0);
+    ittg_run_apart(prefault_until_idle, NULL, NULL, 0);
     return unused;
 }
 
-static void start_keeper(void *started)
+static void start_prefault_thread(void *started)
 {
     pthread_attr_t attributes;
     pthread_t thread;
@@ -228,31 +227,31 @@ static void start_keeper(void *started)
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     *(bool *)started = pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
-                       pthread_create(&thread, &attributes, run_keeper, NULL) == 0;
+                       pthread_create(&thread, &attributes, run_prefault_thread, NULL) == 0;
     pthread_attr_destroy(&attributes);
 }
 
-void ittg_space_tend(void)
+void ittg_space_prefault_if_needed(void)
 {
     if (!__atomic_load_n(&space->has_work, __ATOMIC_RELAXED))
         return;
 
     pthread_mutex_lock(&space->lock);
-    bool runs = space->keeper_runs;
+    bool runs = space->prefault_runs;
     bool is_late = room(space->current) < space->current->range.mapping_size / 2;
-    space->keeper_runs = true;
+    space->prefault_runs = true;
     pthread_mutex_unlock(&space->lock);
 
     if (!runs)
-        ittg_run_errand(start_keeper, &runs);
+        ittg_fd_table_run_shared(start_prefault_thread, &runs);
     else if (is_late)
         pthread_cond_signal(&space->work_arrived);
     if (!runs) {
-        /* No thread to be had: memory must stay bounded all the same. */
+        /* No thread could be started, but memory must stay bounded all the same. */
         pthread_mutex_lock(&space->lock);
         __atomic_store_n(&space->has_work, false, __ATOMIC_RELAXED);
         drop_spent_locked();
-        space->keeper_runs = false;
+        space->prefault_runs = false;
         pthread_mutex_unlock(&space->lock);
     }
 }

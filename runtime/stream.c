@@ -2,9 +2,10 @@
 
 #include "runtime/clock.h"
 #include "runtime/process.h"
-#include "runtime/slots.h"
+#include "runtime/ring_space.h"
 #include "util/guest.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 /* Chunks double from one block up to 64 KiB, so that quiet threads stay cheap. */
@@ -16,7 +17,7 @@ void ittg_stream_seal(struct ittg_stream *stream)
         return;
     ittg_chunk_seal(&stream->writer);
     if (ittg_process_is_ring())
-        ittg_slots_release(&stream->space);
+        ittg_ring_space_release(&stream->space);
     else
         ittg_space_release(&stream->space);
 }
@@ -24,13 +25,11 @@ void ittg_stream_seal(struct ittg_stream *stream)
 static int take_space(struct ittg_stream *stream, size_t words, uint32_t depth)
 {
     if (ittg_process_is_ring())
-        return ittg_slots_take(&stream->space, stream->writer_number, stream->thread_number);
+        return ittg_ring_space_take(&stream->space, stream->writer_number, stream->thread_number);
 
-    size_t least = ittg_chunk_overhead(depth) + words * sizeof(uint32_t);
-    least = (least + ITTG_BLOCK_SIZE - 1) / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
-    size_t wanted = ITTG_BLOCK_SIZE
-                    << (stream->sequence < MAX_DOUBLINGS ? stream->sequence : MAX_DOUBLINGS);
-    return ittg_space_take(&stream->space, least, wanted > least ? wanted : least);
+    size_t least = roundup(ittg_chunk_overhead(depth) + words * sizeof(uint32_t), ITTG_BLOCK_SIZE);
+    size_t wanted = ITTG_BLOCK_SIZE << MIN(stream->sequence, MAX_DOUBLINGS);
+    return ittg_space_take(&stream->space, least, MAX(wanted, least));
 }
 
 bool ittg_stream_next_chunk(struct ittg_stream *stream, size_t words, uint32_t depth,

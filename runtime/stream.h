@@ -1,4 +1,4 @@
-/* The chunks of one thread, or of the definitions, in order. Used by one thread at a time. */
+/* A stream is the chunks of one thread, or of the definitions. One thread at a time uses it. */
 #ifndef ITTG_RUNTIME_STREAM_H
 #define ITTG_RUNTIME_STREAM_H
 
@@ -13,8 +13,8 @@ struct ittg_stream {
     uint32_t sequence;
 };
 
-/* Seals the open chunk, if any, and opens one with room for `words`, which with the open spans must
- * fit in ITTG_SMALLEST_SLOT_SIZE. False if recording has stopped, and then no chunk is open. */
+/* Seals any open chunk, and opens one with room for `words`, which with the open spans must fit in
+ * ITTG_SMALLEST_SLOT_SIZE. Returns false, with no chunk open, if recording has stopped. */
 bool ittg_stream_next_chunk(struct ittg_stream *stream, size_t words, uint32_t depth,
                             const struct ittg_open_span *open_spans);
 

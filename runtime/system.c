@@ -1,18 +1,23 @@
 #include "runtime/system.h"
 
 #include "capture/checksum.h"
+#include "util/guest.h"
 #include "util/time.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* proc(5): starttime is field 22 of stat, and field 2, the name, ends at the last ')'. */
 #define FIELDS_FROM_NAME_TO_START_TIME 20
 
-void ittg_read_small_file(const char *path, char *text, size_t size)
+void ittg_system_read_file(const char *path, char *text, size_t size)
 {
     ssize_t length = 0;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -26,7 +31,7 @@ void ittg_read_small_file(const char *path, char *text, size_t size)
 static uint64_t start_time(void)
 {
     char status[512];
-    ittg_read_small_file("/proc/self/stat", status, sizeof(status));
+    ittg_system_read_file("/proc/self/stat", status, sizeof(status));
     const char *field = strrchr(status, ')');
     for (int i = 0; field && i < FIELDS_FROM_NAME_TO_START_TIME; i++)
         field = strchr(field + 1, ' ');
@@ -34,21 +39,45 @@ static uint64_t start_time(void)
     return field ? strtoull(field, NULL, 10) : ittg_monotonic_ns();
 }
 
-uint64_t ittg_pid_namespace(void)
+uint64_t ittg_system_pid_namespace(void)
 {
     struct stat status;
     return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
 }
 
-uint64_t ittg_process_identity(void)
+uint64_t ittg_system_process_identity(void)
 {
     struct {
         uint64_t pid, pid_namespace, start_time;
         char boot[40];
     } facts = {.pid = (uint64_t)getpid(),
-               .pid_namespace = ittg_pid_namespace(),
+               .pid_namespace = ittg_system_pid_namespace(),
                .start_time = start_time()};
 
-    ittg_read_small_file("/proc/sys/kernel/random/boot_id", facts.boot, sizeof(facts.boot));
+    ittg_system_read_file("/proc/sys/kernel/random/boot_id", facts.boot, sizeof(facts.boot));
     return ittg_checksum(0, &facts, sizeof(facts)) | 1;
+}
+
+static int first_seccomp_mode;
+
+__attribute__((constructor(101))) static void note_seccomp_mode(void)
+{
+    ITTG_AS_GUEST;
+    first_seccomp_mode = prctl(PR_GET_SECCOMP);
+}
+
+bool ittg_system_is_sandboxed(void)
+{
+    return prctl(PR_GET_SECCOMP) != first_seccomp_mode;
+}
+
+void *ittg_system_open_library(const char *name)
+{
+    char path[PATH_MAX];
+    Dl_info recorder;
+    const char *own = dladdr(ittg_system_open_library, &recorder) ? recorder.dli_fname : "";
+    const char *slash = strrchr(own, '/');
+
+    snprintf(path, sizeof(path), "%.*s%s", slash ? (int)(slash + 1 - own) : 0, own, name);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }

@@ -1,191 +1,98 @@
-/*
- * A thread's own stream, and the hot path into it: a clock read, a few compares and stores, and no
- * lock, atomic read-modify-write or call. Everything here acts on the calling thread.
- */
+/* What the recorder keeps for each thread, from its first event to its exit, and threads' names. A
+ * function that takes a thread is for that thread to call, unless it says otherwise. */
 #ifndef ITTG_RUNTIME_THREAD_H
 #define ITTG_RUNTIME_THREAD_H
 
-#include "runtime/clock.h"
 #include "runtime/stream.h"
 
-#define ITTG_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ITTG_SYSTEM_NAME_SIZE 16
 #define ITTG_GIVEN_NAME_SIZE 64
-#define ITTG_CUT_BIT (1u << 31)
+#define ITTG_CUT_BY_PAUSE (1u << 31)
 
-/* All zero in a forked child. Other threads may clear `hot_end`, and touch nothing else. */
+/* This is all zero in a forked child. Other threads may clear `hot_end`, and nothing else. */
 struct ittg_thread {
-    uint64_t last_ticks; /* What the next delta counts from. */
-    uint32_t *hot_end;   /* Within the chunk; or NULL, which closes the hot path. */
+    uint64_t last_ticks; /* The next event's delta counts from here. */
+    uint32_t *hot_end;   /* The hot path may write up to here. NULL closes it. */
     uint32_t depth;
-    uint32_t control; /* The header's word, as this thread last acted on it. */
-    /* That word, while it says paused and no --delay or --duration can end that; else NULL. */
-    const uint32_t *paused_by;
+    uint32_t control; /* This is the header's control word, as the thread last acted on it. */
+    /* This points to that word during a pause that no --delay or --duration can end, or is NULL. */
+    const uint32_t *paused_word;
     struct ittg_stream stream;
-    /* The open spans, for the next chunk's header. As three arrays they need no address sums. */
+    /* The next chunk's header lists the open spans. Three arrays need less address arithmetic. */
     uint64_t begin_ticks[ITTG_MAX_LISTED_SPANS];
     uint32_t names[ITTG_MAX_LISTED_SPANS];
-    uint32_t owners[ITTG_MAX_LISTED_SPANS]; /* As their producer gave them, with ITTG_CUT_BIT. */
-    uint64_t chores_ticks;                  /* When they are next due. */
+    uint32_t owners[ITTG_MAX_LISTED_SPANS]; /* A pause sets ITTG_CUT_BY_PAUSE in these. */
+    uint64_t refresh_ticks;                 /* ittg_thread_refresh is next due then. */
     bool wrote_paused;
-    /* In slow paths, since the program's code does not know that it calls us. */
+    /* Slow paths block signals, for code that does not know that it calls us. */
     bool holds_signals;
     char system_name[ITTG_SYSTEM_NAME_SIZE];
-    char given_name[ITTG_GIVEN_NAME_SIZE]; /* The program's, cut short. */
-    uint64_t settled_ticks; /* In a ring, when its names become lasting; zero once they are. */
+    /* This is the start of the name that the program gave. */
+    char given_name[ITTG_GIVEN_NAME_SIZE];
+    /* From this time a ring keeps its names for good. It is zero once that is so. */
+    uint64_t keep_names_ticks;
     unsigned exit_rounds;
     struct ittg_thread *next_free;
     struct ittg_thread *next_of_all;
-    struct ittg_open_span listed[ITTG_MAX_LISTED_SPANS]; /* Scratch: the stack may be small. */
+    /* This is scratch space, since the thread's stack may be small. */
+    struct ittg_open_span listed[ITTG_MAX_LISTED_SPANS];
 };
 
-/* Stands in for a thread with no stream. It has no room. */
-extern __attribute__((visibility("hidden"))) struct ittg_thread ittg_unattached_thread;
+/* These stand in for a thread, and have no room. The first is for a thread with no stream. The
+ * second is for one in a slow path: if an instrumented malloc calls back from there, both its begin
+ * and its end are dropped, so spans still nest. */
+extern __attribute__((visibility("hidden"))) struct ittg_thread ittg_thread_unattached,
+    ittg_busy_thread;
 
-/*
- * From that stand-in, so that it starts as zero, as all our thread-locals must: glibc misses the
- * initial values in a thread that is being created while another loads the library. Initial-exec is
- * one load, and glibc keeps far more than our few bytes of it for libraries that are loaded late.
- */
+/* This counts from the first stand-in, so that it starts as zero, as all our thread-locals must:
+ * glibc misses the initial values in a thread that is being created while another loads the
+ * library. Initial-exec is one load, and glibc keeps far more than our few bytes of it for
+ * libraries that are loaded late. */
 extern __thread uintptr_t ittg_self_offset
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
-/* Never NULL. */
+/* Returns the calling thread or a stand-in, and never NULL. */
 static inline struct ittg_thread *ittg_self(void)
 {
-    return (struct ittg_thread *)((uintptr_t)&ittg_unattached_thread + ittg_self_offset);
+    return (struct ittg_thread *)((uintptr_t)&ittg_thread_unattached + ittg_self_offset);
 }
 
 static inline void ittg_set_self(struct ittg_thread *thread)
 {
-    ittg_self_offset = (uintptr_t)thread - (uintptr_t)&ittg_unattached_thread;
+    ittg_self_offset = (uintptr_t)thread - (uintptr_t)&ittg_thread_unattached;
 }
 
-/* For all but the commonest events. The second of each pair reads the clock itself. */
-void ittg_thread_begin_at(uint32_t name, uint32_t owner, uint64_t now);
-void ittg_thread_begin_slowly(uint32_t name, uint32_t owner);
-void ittg_thread_end_at(uint64_t now);
-void ittg_thread_end_slowly(void);
+int ittg_thread_start(void);
 
-static inline bool ittg_thread_is_hot(const struct ittg_thread *thread)
+static inline bool ittg_thread_is_attached(const struct ittg_thread *thread)
 {
-    return ITTG_LIKELY((uintptr_t)thread->stream.writer.next <
-                       (uintptr_t)__atomic_load_n(&thread->hot_end, __ATOMIC_RELAXED));
+    return thread->stream.thread_number;
 }
 
-static inline bool ittg_name_is_short(uint32_t name)
+/* Returns the calling thread, with a stream. Returns NULL if it is busy, or without memory. */
+struct ittg_thread *ittg_thread_attach(void);
+
+/* Opens a further stream, which the calling thread writes to after ittg_set_self. Returns
+ * NULL without memory. */
+struct ittg_thread *ittg_thread_open(void);
+void ittg_thread_close(struct ittg_thread *thread);
+void ittg_thread_seal_locked(struct ittg_thread *thread);
+
+/* Any thread may call this for any other. */
+static inline void ittg_thread_close_hot_path(struct ittg_thread *thread)
 {
-    return name < 1 << ITTG_SHORT_NAME_BITS;
+    __atomic_store_n(&thread->hot_end, NULL, __ATOMIC_RELAXED);
 }
 
-static inline void ittg_thread_push(struct ittg_thread *thread, uint64_t ticks, uint32_t name,
-                                    uint32_t owner)
-{
-    size_t depth = thread->depth;
-    if (ITTG_LIKELY(depth < ITTG_MAX_LISTED_SPANS)) {
-        thread->begin_ticks[depth] = ticks;
-        thread->names[depth] = name;
-        thread->owners[depth] = owner;
-    }
-    thread->depth = depth + 1;
-}
+void ittg_thread_close_all_hot_paths(void);
+void ittg_thread_count_lost(uint64_t events);
 
-/* If so, a begin is only pushed, with no time and with ITTG_CUT_BIT, and an end is only popped. */
-static inline bool ittg_thread_is_still_paused(const struct ittg_thread *thread)
-{
-    return ITTG_LIKELY(thread->paused_by) &&
-           ITTG_LIKELY(__atomic_load_n(thread->paused_by, __ATOMIC_RELAXED) == thread->control);
-}
-
-/* Only for the calling thread, while it is hot, and for a short name. */
-static inline void ittg_thread_begin_hot(struct ittg_thread *thread, uint32_t name, uint32_t owner)
-{
-    uint32_t *next = thread->stream.writer.next;
-    uint64_t now = ittg_cycles(), delta = now - thread->last_ticks;
-    size_t depth = thread->depth;
-    if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS) ||
-        !ITTG_LIKELY(depth < ITTG_MAX_LISTED_SPANS)) {
-        ittg_thread_begin_at(name, owner, now);
-        return;
-    }
-    thread->begin_ticks[depth] = thread->last_ticks = now;
-    thread->names[depth] = name;
-    thread->owners[depth] = owner;
-    thread->depth = depth + 1;
-    ittg_chunk_commit_at(&thread->stream.writer, next, ittg_short_begin_word(name, (uint32_t)delta),
-                         1);
-}
-
-/* `owner` is any number below ITTG_CUT_BIT by which a producer will know its own span. */
-static inline void ittg_thread_begin_owned(uint32_t name, uint32_t owner)
-{
-    struct ittg_thread *thread = ittg_self();
-    if (ITTG_LIKELY(ittg_name_is_short(name)) && ittg_thread_is_hot(thread))
-        ittg_thread_begin_hot(thread, name, owner);
-    else
-        ittg_thread_begin_slowly(name, owner);
-}
-
-static inline void ittg_thread_begin(uint32_t name)
-{
-    ittg_thread_begin_owned(name, 0);
-}
-
-/* Only for the calling thread, while it is hot and has a span open. */
-static inline void ittg_thread_end_hot(struct ittg_thread *thread)
-{
-    /* A longer delta would fit, but is the cue for the chores. While events come this fast, the
-     * chunks' own clock pairs are enough. */
-    uint64_t now = ittg_cycles(), delta = now - thread->last_ticks;
-    if (!ITTG_LIKELY(delta < 1 << ITTG_SHORT_DELTA_BITS)) {
-        ittg_thread_end_at(now);
-        return;
-    }
-    thread->last_ticks = now;
-    thread->depth--;
-    ittg_chunk_commit(&thread->stream.writer, ittg_end_word((uint32_t)delta), 1);
-}
-
-static inline void ittg_thread_end(void)
-{
-    struct ittg_thread *thread = ittg_self();
-    if (ittg_thread_is_hot(thread) && ITTG_LIKELY(thread->depth))
-        ittg_thread_end_hot(thread);
-    else
-        ittg_thread_end_slowly();
-}
-
-/* False too if a pause has cut it. */
-static inline bool ittg_thread_newest_is_owned_by(const struct ittg_thread *thread, uint32_t owner)
-{
-    size_t level = thread->depth - 1;
-    return ITTG_LIKELY(level < ITTG_MAX_LISTED_SPANS) &&
-           ITTG_LIKELY(thread->owners[level] == owner);
-}
-
-/* Gives up the spans above the first `depth`, which stay open in the capture. */
-void ittg_thread_abandon(uint32_t depth);
-
-/* For a producer that must see each event from now on: the calling thread is never hot again. */
-void ittg_thread_stay_cold(void);
-
-/* One flag for all threads, so that it holds in a forked child too. */
-extern __attribute__((visibility("hidden"))) bool ittg_threads_cold;
-
-static inline bool ittg_threads_are_cold(void)
-{
-    return __atomic_load_n(&ittg_threads_cold, __ATOMIC_RELAXED);
-}
-
-/* False if it was dropped. `events` is how many to count as lost if it cannot be written; a pause
- * loses nothing. `now` is ticks, or zero. */
-bool ittg_thread_put(const struct ittg_record *record, uint64_t events, uint64_t now);
-void ittg_thread_put_even_if_paused(const struct ittg_record *record, uint64_t events,
-                                    uint64_t now);
-
+/* Writes a clock pair if one is due, and the thread's name if that has changed. */
+void ittg_thread_refresh(struct ittg_thread *thread);
+void ittg_thread_note_system_name(struct ittg_thread *thread);
 void ittg_thread_set_name(const char *name);
 
-/* For a name that a thread gave itself before recording began. */
+/* Records a name that any thread gave itself before recording began. */
 void ittg_thread_set_name_by_tid(uint32_t tid, const char *name);
 
 #endif

@@ -1,21 +1,18 @@
 #include "runtime/thread_times.h"
 
-#include "capture/format.h"
-#include "capture/run_file.h"
 #include "runtime/system.h"
-#include "runtime/thread.h"
+#include "runtime/thread_life.h"
+#include "util/fd.h"
 #include "util/guest.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* The time spent queued is in a file, which costs many times as much as the clock. It cannot
  * have grown by more than the time off the CPU, so it is read only once that is this much. */
-#define NOTABLE_NS 1000000
+#define REREAD_AFTER_OFF_CPU_NS 1000000
 
-/* Longer than the system calls take by themselves. */
+/* The system calls take less than this by themselves. */
 #define READING_NS 100000
 
 #define QUEUE_FILE "/proc/thread-self/schedstat"
@@ -25,7 +22,7 @@
 #define MAX_KEPT_FILES 4u
 
 struct kept_file {
-    uint32_t tid; /* Zero for none. A forked child has its parent's file. */
+    uint32_t tid; /* This is zero if there is no file. A forked child has its parent's. */
     int descriptor;
     dev_t device;
     ino_t inode;
@@ -34,7 +31,7 @@ struct kept_file {
 static __thread struct {
     struct kept_file file;
     uint64_t due_ns;
-    uint64_t off_cpu_ns; /* When the file was last read. Its origin means nothing. */
+    uint64_t off_cpu_ns; /* This is from the last reading of the file. Only differences count. */
     uint64_t queued_ns;
 } last __attribute__((tls_model("initial-exec")));
 
@@ -64,7 +61,7 @@ static bool keep_open(struct kept_file *file)
     if (__atomic_load_n(&count, __ATOMIC_RELAXED) >= MAX_KEPT_FILES ||
         __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED) >= MAX_KEPT_FILES)
         return false;
-    int descriptor = ittg_move_descriptor_high(open(QUEUE_FILE, O_RDONLY | O_CLOEXEC));
+    int descriptor = ittg_fd_move_high(open(QUEUE_FILE, O_RDONLY | O_CLOEXEC));
     if (descriptor >= 0 && fstat(descriptor, &status) == 0)
         *file =
             (struct kept_file){ittg_self()->stream.tid, descriptor, status.st_dev, status.st_ino};
@@ -77,11 +74,11 @@ static void read_queue_file(char *text, size_t size)
         ssize_t length = pread(last.file.descriptor, text, size - 1, 0);
         text[length > 0 ? length : 0] = '\0';
     } else {
-        ittg_read_small_file(QUEUE_FILE, text, size);
+        ittg_system_read_file(QUEUE_FILE, text, size);
     }
 }
 
-/* The total at `edge_ns`. The file holds the time run, the time queued, and a count of turns. */
+/* Returns the total at `edge_ns`. The file has the time run, the time queued and the turns. */
 static uint64_t read_queued_ns(uint64_t edge_ns)
 {
     char text[64], *rest;
@@ -89,7 +86,7 @@ static uint64_t read_queued_ns(uint64_t edge_ns)
     read_queue_file(text, sizeof(text));
     strtoull(text, &rest, 10);
     uint64_t queued_ns = strtoull(rest, &rest, 10);
-    if (!strtoull(rest, NULL, 10)) /* No file, or a kernel that keeps no such figures. */
+    if (!strtoull(rest, NULL, 10)) /* There is no file, or the kernel keeps no such figures. */
         return ITTG_QUEUED_UNKNOWN;
 
     /* Reading the CPU clock can end the thread's turn. That wait belongs to the next frame. */
@@ -113,11 +110,10 @@ void ittg_thread_times_note(uint64_t ticks)
     };
     uint64_t off_cpu_ns = now_ns - times.running_ns;
     if (last.queued_ns != ITTG_QUEUED_UNKNOWN &&
-        (int64_t)(off_cpu_ns - last.off_cpu_ns) > NOTABLE_NS) {
+        (int64_t)(off_cpu_ns - last.off_cpu_ns) > REREAD_AFTER_OFF_CPU_NS) {
         last.off_cpu_ns = off_cpu_ns;
         last.queued_ns = read_queued_ns(now_ns);
     }
     times.queued_ns = last.queued_ns;
-    ittg_thread_put(&(struct ittg_record){ITTG_RECORD_THREAD_TIMES, {{&times, sizeof(times)}}}, 0,
-                    0);
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_THREAD_TIMES, times), 0, 0);
 }

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* For a frame's edge, which was just now, at `ticks`. Does nothing if it was called too lately. */
+/* Call this at a frame's edge, with its time. It does nothing if the last reading is recent. */
 void ittg_thread_times_note(uint64_t ticks);
 
 #endif

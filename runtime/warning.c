@@ -3,7 +3,6 @@
 #include "runtime/apart.h"
 #include "util/guest.h"
 
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +11,7 @@
 
 static struct stat first_stderr;
 
-/* Before the other constructors, which may warn. */
+/* This runs before the other constructors, which may warn. */
 __attribute__((constructor(101))) static void note_stderr(void)
 {
     ITTG_AS_GUEST;
@@ -24,8 +23,8 @@ static bool is_same_file(const struct stat *one, const struct stat *other)
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-/* The program may have closed it, and been given its number for a file of its own. One that stdout
- * shares is no such accident, but a log. */
+/* The program may have closed stderr, and been given its number for a file of its own. But a file
+ * that stdout shares is a log, and no such accident. */
 static bool has_stderr(void)
 {
     struct stat now, output;
@@ -65,5 +64,5 @@ void ittg_warning_print(const char *format, ...)
             line[length] = '?';
     }
     line[length] = '\n';
-    ittg_run_errand(write_without_signals, line);
+    ittg_fd_table_run_shared(write_without_signals, line);
 }

@@ -1,11 +1,11 @@
-/* For words that several processes share. */
+/* Atomic operations on words that several processes share. */
 #ifndef ITTG_UTIL_ATOMIC_H
 #define ITTG_UTIL_ATOMIC_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* For a field that is changed atomically through a pointer: i386 aligns a uint64_t to only 4. */
+/* Use this for a field that is changed atomically through a pointer: i386 aligns uint64_t to 4. */
 typedef uint64_t ittg_aligned_u64 __attribute__((aligned(8)));
 
 static inline void ittg_raise_to(ittg_aligned_u64 *shared, uint64_t value)

@@ -1,5 +1,5 @@
-/* For preloads. Another's hook of dlsym, as MangoHud has, would search from its own place in the
- * list for RTLD_NEXT, and might find the very function that asks. */
+/* Finds libc's own dlsym, for preloads. Someone else's hook of dlsym, such as MangoHud's, would
+ * start RTLD_NEXT from its own place in the list, and might find the very function that asks. */
 #ifndef ITTG_UTIL_LIBC_DLSYM_H
 #define ITTG_UTIL_LIBC_DLSYM_H
 

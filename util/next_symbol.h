@@ -1,4 +1,4 @@
-/* The definitions that a preload's own functions hide. */
+/* Finds the definitions that a preload's own functions hide. Any thread may call them. */
 #ifndef ITTG_UTIL_NEXT_SYMBOL_H
 #define ITTG_UTIL_NEXT_SYMBOL_H
 

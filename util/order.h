@@ -1,4 +1,4 @@
-/* For comparison functions. `ITTG_COMPARE(a, b) ?: ITTG_COMPARE(c, d)` orders by two keys. */
+/* Sorting and searching. `ITTG_COMPARE(a, b) ?: ITTG_COMPARE(c, d)` orders by two keys. */
 #ifndef ITTG_UTIL_ORDER_H
 #define ITTG_UTIL_ORDER_H
 
@@ -17,7 +17,7 @@ static inline int ittg_compare_doubles(const void *left, const void *right)
     return ITTG_COMPARE(*(const double *)left, *(const double *)right);
 }
 
-/* The first of some sorted items that is not below `key`, which is shaped like one; or `count`. */
+/* Returns the index of the first sorted item that is not below the item `key`, or `count`. */
 static inline size_t ittg_lower_bound(const void *items, size_t count, size_t item_size,
                                       const void *key, int (*compare)(const void *, const void *))
 {

@@ -1,11 +1,11 @@
-/* For APIs and captures that tell a device's name but not its type. Any thread. */
+/* Guesses a device's type, for APIs and captures that give only its name. Any thread may call. */
 #ifndef ITTG_UTIL_RENDERER_H
 #define ITTG_UTIL_RENDERER_H
 
 #include <stdbool.h>
 #include <string.h>
 
-/* Whether the name is that of a driver that draws on the CPU, or of one that is built on it. */
+/* Tells whether the name is that of a driver that draws on the CPU, or is built on one. */
 static inline bool ittg_renderer_is_software(const char *name)
 {
     static const char *const drivers[] = {

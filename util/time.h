@@ -1,4 +1,4 @@
-/* The system's clocks in nanoseconds. Any thread, and signal handlers too. */
+/* The system's clocks, in nanoseconds. Any thread may call, even from a signal handler. */
 #ifndef ITTG_UTIL_TIME_H
 #define ITTG_UTIL_TIME_H
 

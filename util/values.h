@@ -1,5 +1,5 @@
-/* Option values as people type them, in any letter case and with any spaces around them. The traced
- * program's locale plays no part. Each is false for a bad value. Pure functions: any thread. */
+/* Parses option values as people type them, in any letter case, with spaces around them, and
+ * whatever the locale. Each function returns false for a bad value. Any thread may call. */
 #ifndef ITTG_UTIL_VALUES_H
 #define ITTG_UTIL_VALUES_H
 

@@ -21,7 +21,7 @@
 
 #define ITTG_RUNTIME_SONAME "libitt_trace.so"
 
-/* An int in the runtime, non-zero once it has bound the modules that were loaded before it. */
+/* This names an int in the runtime, which is set once it binds the modules loaded before it. */
 #define ITTG_BINDING_SYMBOL "ittg_collector_is_binding"
 
 enum ittg_itt_group {
@@ -55,7 +55,7 @@ struct ittg_itt_row {
     const char *name; /* NULL ends the table. */
     void **slot;
     void *init_function;
-    void *null_function; /* What the slot gets if the collector lacks the call. */
+    void *null_function; /* The slot gets this if the collector lacks the call. */
     int group;
 };
 
@@ -64,16 +64,16 @@ struct ittg_itt_thread {
     void *wide_name;
     pthread_t thread;
     int state;
-    int tid; /* Intel's extra1. Their static part leaves this list empty. */
+    int tid; /* This is Intel's extra1. Their static part leaves this list empty. */
     void *extra2;
     struct ittg_itt_thread *next;
 };
 
-/* What an __itt_counter points to. */
+/* An __itt_counter points to this. */
 struct ittg_itt_counter {
     const char *name;
     void *wide_name;
-    const char *domain; /* May be NULL. */
+    const char *domain; /* It may be NULL. */
     void *wide_domain;
     __itt_metadata_type type;
     long index;
@@ -87,13 +87,13 @@ struct ittg_itt_global {
     unsigned char magic[8];
     unsigned long version_major, version_minor, version_build;
     volatile long api_initialized, mutex_initialized, atomic_counter;
-    pthread_mutex_t mutex; /* Recursive: collectors lock it again. */
+    pthread_mutex_t mutex; /* It is recursive, since collectors lock it again. */
     void *library;
     __itt_error_handler_t *error_handler;
     const char **library_path;
     struct ittg_itt_row *rows;
     struct ittg_itt_global *next;
-    /* Objects made before a collector was bound. */
+    /* These list the objects that were made before a collector was bound. */
     struct ittg_itt_thread *threads;
     __itt_domain *domains;
     __itt_string_handle *strings;

@@ -14,7 +14,7 @@
 #define FIRST_SLAB_SIZE 4096u
 #define THREAD_NAME_SIZE 256
 
-struct entry {
+struct early_object {
     union {
         __itt_domain domain;
         __itt_string_handle string;
@@ -24,10 +24,10 @@ struct entry {
     char texts[];
 };
 
-/* Open addressing, at most half full. An outgrown index stays, for the threads still in it. */
-struct index {
+/* This uses open addressing, and is at most half full. Threads may still be in an outgrown one. */
+struct early_index {
     size_t mask;
-    struct entry *slots[];
+    struct early_object *slots[];
 };
 
 struct named_thread {
@@ -35,10 +35,10 @@ struct named_thread {
     char name[THREAD_NAME_SIZE];
 };
 
-static struct index *entries;
+static struct early_index *entries;
 static size_t entry_count, used_bytes;
 
-/* Zeroed. It outlives the module, so from malloc it would be a leak to every leak checker. */
+/* Returns zeroed memory. It outlives the module, so leak checkers would object to malloc. */
 static void *allocate(size_t size)
 {
     static char *next;
@@ -94,17 +94,18 @@ static bool same_key(const struct ittg_early_key *a, const struct ittg_early_key
 
 void *ittg_early_find(const struct ittg_early_key *key)
 {
-    struct index *index = __atomic_load_n(&entries, __ATOMIC_ACQUIRE);
+    struct early_index *index = __atomic_load_n(&entries, __ATOMIC_ACQUIRE);
     if (!index)
         return NULL;
     for (size_t at = hash_key(key);; at++) {
-        struct entry *entry = __atomic_load_n(&index->slots[at & index->mask], __ATOMIC_ACQUIRE);
+        struct early_object *entry =
+            __atomic_load_n(&index->slots[at & index->mask], __ATOMIC_ACQUIRE);
         if (!entry || same_key(&entry->key, key))
             return entry;
     }
 }
 
-static void place(struct index *index, struct entry *entry)
+static void place(struct early_index *index, struct early_object *entry)
 {
     size_t at = hash_key(&entry->key);
     while (index->slots[at & index->mask])
@@ -119,7 +120,7 @@ static bool make_room(void)
         return true;
 
     size_t size = old_size ? old_size * 2 : FIRST_INDEX_SIZE;
-    struct index *index = allocate(sizeof(*index) + size * sizeof(index->slots[0]));
+    struct early_index *index = allocate(sizeof(*index) + size * sizeof(index->slots[0]));
     if (!index)
         return false;
     index->mask = size - 1;
@@ -131,7 +132,7 @@ static bool make_room(void)
     return true;
 }
 
-static void list_object(struct ittg_itt_global *global, struct entry *entry)
+static void list_object(struct ittg_itt_global *global, struct early_object *entry)
 {
     const struct ittg_early_key *key = &entry->key;
 
@@ -154,7 +155,7 @@ static void list_object(struct ittg_itt_global *global, struct entry *entry)
 
 void *ittg_early_create(struct ittg_itt_global *global, struct ittg_early_key key)
 {
-    struct entry *entry = ittg_early_find(&key);
+    struct early_object *entry = ittg_early_find(&key);
     if (!entry && used_bytes > MAX_BYTES) {
         key.domain = "";
         key.name = OVERFLOW_TEXT;
@@ -176,7 +177,7 @@ void *ittg_early_create(struct ittg_itt_global *global, struct ittg_early_key ke
     return entry;
 }
 
-/* Keyed by pthread_t, which libc reuses, so the list stays as short as the most threads at once. */
+/* The key is the pthread_t, which libc reuses, so the list is as long as the most live threads. */
 void ittg_early_name_thread(struct ittg_itt_global *global, const char *name)
 {
     struct ittg_itt_thread *thread = global->threads;

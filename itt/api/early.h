@@ -13,12 +13,12 @@ enum ittg_early_kind {
 
 struct ittg_early_key {
     enum ittg_early_kind kind;
-    __itt_metadata_type type; /* These two are a counter's; else zero and empty. */
+    __itt_metadata_type type; /* Except in a counter, this is zero and the domain is empty. */
     const char *domain;
     const char *name;
 };
 
-/* The object, or NULL. Any thread, with no lock. */
+/* Returns the object, or NULL. Any thread may call, with no lock. */
 void *ittg_early_find(const struct ittg_early_key *key);
 
 /* These need the global's mutex. Past a limit on memory, one object of each kind and type stands

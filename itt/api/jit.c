@@ -11,12 +11,12 @@ static ittg_jit_notify_function *notify;
 static unsigned mode;
 static bool sought;
 
-/* With no lock, which a constructor under the dynamic linker's could deadlock on. Threads that
- * race find the same agent, and agents expect to be initialised more than once. */
+/* This takes no lock, since a constructor under the dynamic linker's could deadlock on it. Threads
+ * that race find the same agent, and agents expect to be initialised more than once. */
 static void seek_agent(void)
 {
     int saved_errno = errno;
-    void *library = ittg_open_collector(ITTG_JIT_VARIABLE);
+    void *library = ittg_library_open_collector(ITTG_JIT_VARIABLE);
     ittg_jit_initialize_function *initialize = library ? dlsym(library, "Initialize") : NULL;
     ittg_jit_notify_function *found = initialize ? dlsym(library, "NotifyEvent") : NULL;
     dlerror();

@@ -28,7 +28,7 @@ static void *open_running_runtime(void)
     return binding && __atomic_load_n(binding, __ATOMIC_SEQ_CST) ? runtime : NULL;
 }
 
-void *ittg_open_collector(const char *variable)
+void *ittg_library_open_collector(const char *variable)
 {
     static bool warned;
     const char *path = secure_getenv(variable);

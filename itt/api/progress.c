@@ -12,11 +12,11 @@
 static ittg_progress_function *function;
 static bool sought;
 
-/* Threads that race find the same. Someone else's collector has no such function. */
+/* Threads that race find the same function. Someone else's collector has none. */
 static void seek_function(void)
 {
     int saved_errno = errno;
-    void *library = ittg_open_collector(ITTG_COLLECTOR_VARIABLE);
+    void *library = ittg_library_open_collector(ITTG_COLLECTOR_VARIABLE);
 
     __atomic_store_n(&function, library ? dlsym(library, ITTG_PROGRESS_SYMBOL) : NULL,
                      __ATOMIC_RELAXED);

@@ -1,4 +1,4 @@
-/* Between the static library's progress points and our collector. Any thread. */
+/* How the static library's progress points call our collector, from any thread. */
 #ifndef ITTG_ITT_API_PROGRESS_H
 #define ITTG_ITT_API_PROGRESS_H
 

@@ -81,7 +81,7 @@ static void bind_locked(ittg_itt_init_function *init)
     init(&global, ITTG_ITT_GROUP_ALL);
 }
 
-/* For a collector that has no __itt_api_init and just exports the calls. */
+/* This binds a collector that has no __itt_api_init and just exports the calls. */
 static void bind_by_name(struct ittg_itt_global *module, int groups)
 {
     (void)groups;
@@ -103,7 +103,7 @@ __attribute__((noinline)) static void seek_collector_slowly(void)
     /* The dynamic linker is used outside the mutex: a constructor that runs under the linker's
      * lock, on another thread, may be waiting for it. */
     int saved_errno = errno;
-    void *library = ittg_open_collector(ITTG_COLLECTOR_VARIABLE);
+    void *library = ittg_library_open_collector(ITTG_COLLECTOR_VARIABLE);
     ittg_itt_init_function *init = library ? dlsym(library, "__itt_api_init") : NULL;
     dlerror();
 
@@ -151,8 +151,8 @@ __asm__(".pushsection .note.itt_trace, \"a\", %note\n"
         ".popsection");
 // clang-format on
 
-/* NULL if it is for the collector to make, through `slot`. Bindings for other languages create an
- * object at every use, so a known one takes no lock. */
+/* Returns NULL if the collector is to make the object, through `slot`. Bindings for other languages
+ * create an object at every use, so a known one takes no lock. */
 static void *early_object(void *const *slot, struct ittg_early_key key)
 {
     seek_collector();

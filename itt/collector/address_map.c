@@ -12,7 +12,7 @@ static struct ittg_address_bucket *bucket_of(const struct ittg_address_map *map,
     return &map->buckets[hash_of(address) * map->bucket_count >> 32];
 }
 
-/* ITTG_BUCKET_SIZE if it is not there. */
+/* Returns ITTG_BUCKET_SIZE if the address is not there. */
 static size_t slot_of(const struct ittg_address_bucket *bucket, const void *address)
 {
     size_t slot = 0;
@@ -22,7 +22,7 @@ static size_t slot_of(const struct ittg_address_bucket *bucket, const void *addr
     return slot;
 }
 
-uintptr_t ittg_address_find(const struct ittg_address_map *map, const void *address)
+uintptr_t ittg_address_map_find(const struct ittg_address_map *map, const void *address)
 {
     const struct ittg_address_bucket *bucket = bucket_of(map, address);
     size_t slot = address ? slot_of(bucket, address) : ITTG_BUCKET_SIZE;
@@ -35,7 +35,7 @@ static void empty(struct ittg_address_bucket *bucket, size_t slot)
     __atomic_store_n(&bucket->addresses[slot], NULL, __ATOMIC_RELEASE);
 }
 
-bool ittg_address_set(struct ittg_address_map *map, const void *address, uintptr_t value)
+bool ittg_address_map_set(struct ittg_address_map *map, const void *address, uintptr_t value)
 {
     struct ittg_address_bucket *bucket = bucket_of(map, address);
     size_t slot = slot_of(bucket, address);
@@ -59,7 +59,7 @@ bool ittg_address_set(struct ittg_address_map *map, const void *address, uintptr
     return had_room;
 }
 
-void ittg_address_remove(struct ittg_address_map *map, const void *address)
+void ittg_address_map_remove(struct ittg_address_map *map, const void *address)
 {
     struct ittg_address_bucket *bucket = bucket_of(map, address);
     size_t slot = address ? slot_of(bucket, address) : ITTG_BUCKET_SIZE;
@@ -67,7 +67,7 @@ void ittg_address_remove(struct ittg_address_map *map, const void *address)
         empty(bucket, slot);
 }
 
-void ittg_address_clear(struct ittg_address_map *map)
+void ittg_address_map_clear(struct ittg_address_map *map)
 {
     if (!__atomic_exchange_n(&map->used, false, __ATOMIC_RELAXED))
         return;

@@ -1,5 +1,5 @@
-/* A map of fixed size from addresses to values that are not zero. Any thread, with no lock. Where
- * too many addresses share a bucket, a newcomer pushes one out. */
+/* A map of fixed size from addresses to values that are not zero. Any thread may call, with no
+ * lock. Where too many addresses share a bucket, a new one replaces an old one. */
 #ifndef ITTG_ITT_COLLECTOR_ADDRESS_MAP_H
 #define ITTG_ITT_COLLECTOR_ADDRESS_MAP_H
 
@@ -15,18 +15,18 @@ struct ittg_address_bucket {
 };
 
 struct ittg_address_map {
-    struct ittg_address_bucket *buckets; /* Zeroed. */
+    struct ittg_address_bucket *buckets; /* The owner provides them, zeroed. */
     size_t bucket_count;
     bool used;
 };
 
-/* Zero if it is not there. */
-uintptr_t ittg_address_find(const struct ittg_address_map *map, const void *address);
+/* Returns zero if the address is not there. */
+uintptr_t ittg_address_map_find(const struct ittg_address_map *map, const void *address);
 
-/* False if another address had to make way. */
-bool ittg_address_set(struct ittg_address_map *map, const void *address, uintptr_t value);
+/* Returns false if it replaced another address. */
+bool ittg_address_map_set(struct ittg_address_map *map, const void *address, uintptr_t value);
 
-void ittg_address_remove(struct ittg_address_map *map, const void *address);
-void ittg_address_clear(struct ittg_address_map *map);
+void ittg_address_map_remove(struct ittg_address_map *map, const void *address);
+void ittg_address_map_clear(struct ittg_address_map *map);
 
 #endif

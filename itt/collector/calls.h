@@ -1,4 +1,4 @@
-/* Each part of the collector lists the ITT calls that it implements. */
+/* What the parts of the collector offer to collector.c: each lists the ITT calls that it has. */
 #ifndef ITTG_ITT_COLLECTOR_CALLS_H
 #define ITTG_ITT_COLLECTOR_CALLS_H
 
@@ -19,10 +19,9 @@ extern const struct ittg_itt_call ittg_itt_clock_calls[], ittg_itt_counter_calls
     ittg_itt_frame_calls[], ittg_itt_marker_calls[], ittg_itt_metadata_calls[],
     ittg_itt_name_calls[], ittg_itt_relation_calls[], ittg_itt_sync_calls[], ittg_itt_task_calls[];
 
-/* What they do as a module is bound, before its slots are filled. */
-void ittg_itt_adopt_domains(const struct ittg_itt_global *global);
-void ittg_itt_adopt_counter_metadata(const __itt_counter_metadata *first);
-void ittg_itt_forget_functions(void);
-void ittg_itt_note_binding(void);
+/* These run as a module is bound, before its slots are filled. */
+void ittg_itt_names_bind(const struct ittg_itt_global *global);
+void ittg_itt_counters_bind(const struct ittg_itt_global *global);
+void ittg_itt_metadata_bind(void);
 
 #endif

@@ -1,8 +1,7 @@
-/* The program's own clocks. Their times are converted as they come, so that a program may reset
- * them without end, and a ring needs no definition to keep. */
+#include "itt/collector/clocks.h"
+
 #include "capture/checksum.h"
 #include "itt/collector/calls.h"
-#include "itt/collector/emit.h"
 #include "runtime/intern.h"
 #include "util/guest.h"
 #include "util/time.h"
@@ -10,6 +9,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define SMALLEST_PAGE 4096u
 #define CODE_BYTES 64u
@@ -17,30 +17,30 @@
 /* A reset writes the next one, and leaves the current one to the threads that are reading it. */
 #define READINGS 4u
 
-struct reading {
+struct clock_reading {
     __itt_clock_info info;
     uint64_t ns;
 };
 
 /* A clock domain's extra2 is its entry. */
-struct clock {
+struct user_clock {
     struct ittg_interned interned;
     __itt_clock_domain itt;
-    struct reading readings[READINGS];
+    struct clock_reading readings[READINGS];
     unsigned started, current;
     bool listed;
-    uint64_t code; /* A checksum of what `itt.fn` points to, or zero. */
-    struct clock *next;
+    uint64_t code; /* This is a checksum of what `itt.fn` points to, or zero. */
+    struct user_clock *next;
 };
 
 static void set_up_clock(struct ittg_interned *entry)
 {
-    ((struct clock *)entry)->itt.extra2 = entry;
+    ((struct user_clock *)entry)->itt.extra2 = entry;
 }
 
-static struct ittg_intern_table clocks = {.entry_size = sizeof(struct clock),
+static struct ittg_intern_table clocks = {.entry_size = sizeof(struct user_clock),
                                           .added = set_up_clock};
-static struct clock *newest;
+static struct user_clock *newest;
 
 /* After a hot reload the same address, even in a module of the same name, may be other code. */
 static uint64_t code_at(__itt_get_clock_info_fn function)
@@ -51,13 +51,12 @@ static uint64_t code_at(__itt_get_clock_info_fn function)
     uint64_t place =
         ittg_checksum((uintptr_t)found.dli_fbase, found.dli_fname, strlen(found.dli_fname) / 4 * 4);
     size_t left_in_page = SMALLEST_PAGE - (uintptr_t)function % SMALLEST_PAGE;
-    return ittg_checksum(place, (void *)function,
-                         (left_in_page < CODE_BYTES ? left_in_page : CODE_BYTES) / 4 * 4);
+    return ittg_checksum(place, (void *)function, MIN(left_in_page, CODE_BYTES) / 4 * 4);
 }
 
-static void read_clock(struct clock *clock)
+static void read_clock(struct user_clock *clock)
 {
-    struct reading reading = {0};
+    struct clock_reading reading = {0};
     clock->itt.fn(&reading.info, clock->itt.fn_data);
     reading.ns = ittg_monotonic_ns();
 
@@ -72,7 +71,8 @@ static __itt_clock_domain *clock_domain_create(__itt_get_clock_info_fn function,
     ITTG_AS_GUEST;
     char identity[64];
     snprintf(identity, sizeof(identity), "%p %p", (void *)function, data);
-    struct clock *clock = function ? (struct clock *)ittg_intern(&clocks, 0, NULL, identity) : NULL;
+    struct user_clock *clock =
+        function ? (struct user_clock *)ittg_intern(&clocks, 0, NULL, identity) : NULL;
     if (!clock)
         return NULL;
 
@@ -91,7 +91,7 @@ static __itt_clock_domain *clock_domain_create(__itt_get_clock_info_fn function,
 static void clock_domain_reset(void)
 {
     ITTG_AS_GUEST;
-    for (struct clock *clock = __atomic_load_n(&newest, __ATOMIC_ACQUIRE); clock;
+    for (struct user_clock *clock = __atomic_load_n(&newest, __ATOMIC_ACQUIRE); clock;
          clock = clock->next) {
         if (code_at(clock->itt.fn) == clock->code) /* Otherwise it has been unloaded. */
             read_clock(clock);
@@ -105,15 +105,16 @@ uint64_t ittg_itt_clock_ns(const __itt_clock_domain *clock, uint64_t ticks)
     if (!clock)
         return ticks;
 
-    const struct clock *own = clock->extra2;
-    const struct reading *reading =
+    const struct user_clock *own = clock->extra2;
+    const struct clock_reading *reading =
         own ? &own->readings[__atomic_load_n(&own->current, __ATOMIC_ACQUIRE)] : NULL;
     if (!reading || !reading->info.clock_freq)
         return 0;
     long double ns =
         (long double)(int64_t)(ticks - reading->info.clock_base) * 1e9L / reading->info.clock_freq +
         reading->ns + 0.5L;
-    return ns >= 1 && ns < 0x1p63L ? (uint64_t)ns : INT64_MAX; /* Readers know that for absurd. */
+    /* Readers take INT64_MAX for an absurd time. */
+    return ns >= 1 && ns < 0x1p63L ? (uint64_t)ns : INT64_MAX;
 }
 
 static __itt_timestamp get_timestamp(void)

@@ -38,7 +38,7 @@ static const struct ittg_itt_call control_calls[] = {
 static void *implementation_of(const struct ittg_itt_row *row, const struct ittg_settings *settings)
 {
     /* Sync calls outnumber all others many times over, so they stay unbound unless asked for. */
-    bool binds_sync = settings->sync || ITTG_IS_OBSERVED;
+    bool binds_sync = settings->sync || ITTG_HAS_LISTENER;
     const struct ittg_itt_call *const lists[] = {
         control_calls,          ittg_itt_clock_calls,
         ittg_itt_counter_calls, ittg_itt_frame_calls,
@@ -56,32 +56,25 @@ static void *implementation_of(const struct ittg_itt_row *row, const struct ittg
     return row->null_function;
 }
 
-static void adopt_early_objects(const struct ittg_itt_global *global)
+static void bind_parts(const struct ittg_itt_global *global)
 {
     for (const struct ittg_itt_thread *thread = global->threads; thread; thread = thread->next) {
         if (thread->name && thread->tid)
             ittg_thread_set_name_by_tid((uint32_t)thread->tid, thread->name);
     }
-    ittg_itt_adopt_domains(global);
-
-    /* Only this row tells that the global is long enough to have the list. */
-    for (const struct ittg_itt_row *row = global->rows; row->name; row++) {
-        if (strcmp(row->name, "__itt_bind_context_metadata_to_counter") == 0)
-            ittg_itt_adopt_counter_metadata(global->counter_metadata);
-    }
+    ittg_itt_names_bind(global);
+    ittg_itt_counters_bind(global);
+    ittg_itt_metadata_bind();
 }
 
 void __itt_api_init(struct ittg_itt_global *global, int groups)
 {
     const struct ittg_settings *settings = ittg_start();
-    if (settings) {
-        adopt_early_objects(global);
-        ittg_itt_forget_functions();
-        ittg_itt_note_binding();
-    }
+    if (settings)
+        bind_parts(global);
 
-    /* Last row first: other threads are already calling, and a begin that arrived before its
-     * end was bound would stay open for good. */
+    /* The last row goes first: other threads are already calling, and a begin that arrived before
+     * its end was bound would stay open for good. */
     const struct ittg_itt_row *row = global->rows;
     while (row->name)
         row++;

@@ -1,25 +1,27 @@
 /* ITT's counters. The totals are kept here, also during a pause, so every record is absolute. */
 #include "runtime/counters.h"
 #include "itt/collector/calls.h"
-#include "itt/collector/emit.h"
+#include "itt/collector/clocks.h"
 #include "itt/collector/names.h"
+#include "itt/collector/records.h"
 #include "runtime/intern.h"
 #include "util/time.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* The wide name of an __itt_counter, which Linux never uses, points to its entry. */
 struct counter {
     struct ittg_interned interned; /* Its tag is its type. */
     struct ittg_itt_counter itt;
-    struct ittg_counter recorded; /* No name until its first value; then it stays. */
+    struct ittg_counter recorded; /* Its name is zero until the first value, and then stays. */
     const char *unit, *description;
     bool was_set;
-    _Alignas(8) uint64_t total; /* The bits of a union ittg_number. */
+    _Alignas(8) uint64_t total; /* These are the bits of a union ittg_number. */
 };
 
 /* Counters that differ only in type are distinct. The first to have a value gets the bare name. */
-struct claim {
+struct name_claim {
     struct ittg_interned interned;
     struct counter *owner;
 };
@@ -30,29 +32,23 @@ static void set_up_counter(struct ittg_interned *entry)
         .name = entry->text, .wide_name = entry, .domain = entry->domain, .type = entry->tag};
 }
 
-static void set_up_claim(struct ittg_interned *entry)
-{
-    ((struct claim *)entry)->owner = NULL;
-}
-
 static struct ittg_intern_table counters = {.entry_size = sizeof(struct counter),
                                             .added = set_up_counter};
-static struct ittg_intern_table claims = {.entry_size = sizeof(struct claim),
-                                          .added = set_up_claim};
+static struct ittg_intern_table claims = {.entry_size = sizeof(struct name_claim)};
 
 /* Stands for every counter of a dropped domain. */
 static struct counter dropped = {.itt.wide_name = &dropped};
 
 static struct counter *find(const char *name, const char *domain, __itt_metadata_type type)
 {
-    if (domain && *domain && !ittg_itt_keeps(ittg_itt_domain(domain)))
+    if (domain && *domain && !ittg_itt_keeps_domain(ittg_itt_domain(domain)))
         return &dropped;
     if (type == __itt_metadata_unknown || (unsigned)type > __itt_metadata_double)
         type = __itt_metadata_u64;
     return (struct counter *)ittg_intern(&counters, type, domain, ittg_itt_text(name)) ?: &dropped;
 }
 
-/* NULL if nothing is to be recorded. */
+/* Returns NULL if nothing is to be recorded. */
 static struct counter *entry_of(__itt_counter handle)
 {
     struct ittg_itt_counter *theirs = (struct ittg_itt_counter *)handle;
@@ -71,7 +67,7 @@ static struct ittg_counter define(struct counter *counter)
     static const char *const types[] = {"",    "u64", "s64",   "u32",   "s32",
                                         "u16", "s16", "float", "double"};
     const struct ittg_itt_counter *itt = &counter->itt;
-    struct claim *claim = (struct claim *)ittg_intern(&claims, 0, itt->domain, itt->name);
+    struct name_claim *claim = (struct name_claim *)ittg_intern(&claims, 0, itt->domain, itt->name);
     struct counter *owner = NULL;
     char typed_name[ITTG_ITT_SHORT_TEXT_SIZE];
 
@@ -103,12 +99,9 @@ static void put(struct counter *counter, uint64_t ns, union ittg_number value)
     /* One that is only counted up and down has gone below zero, not beyond 2^63. */
     bool negative = value.integer < 0 && !__atomic_load_n(&counter->was_set, __ATOMIC_RELAXED);
 
-    if (type == ITTG_VALUE_REAL)
-        ittg_counter_real(recorded_as(counter), ns, value.real);
-    else if (type == ITTG_VALUE_SIGNED || negative)
-        ittg_counter_signed(recorded_as(counter), ns, value.integer);
-    else
-        ittg_counter_unsigned(recorded_as(counter), ns, value.bits);
+    if (type == ITTG_VALUE_UNSIGNED && negative)
+        type = ITTG_VALUE_SIGNED;
+    ittg_counter_put(recorded_as(counter), ns, type, value.bits);
 }
 
 /* The clock is read between the load and the swap, so that the totals of threads that race are in
@@ -170,7 +163,7 @@ static void destroy(__itt_counter handle)
     struct counter *counter = entry_of(handle);
     if (counter && __atomic_load_n(&counter->recorded.name, __ATOMIC_RELAXED)) {
         __atomic_store_n(&counter->total, 0, __ATOMIC_RELEASE);
-        ittg_counter_gap(recorded_as(counter), ittg_monotonic_ns());
+        ittg_counter_put(recorded_as(counter), ittg_monotonic_ns(), ITTG_VALUE_NONE, 0);
     }
 }
 
@@ -197,7 +190,7 @@ static void dec(__itt_counter handle)
 /* This family goes by the name alone. Its domain only mutes the call. */
 static __itt_counter by_name(const __itt_domain *domain, const __itt_string_handle *name)
 {
-    return ittg_itt_keeps(domain) ? create(ittg_itt_handle_text(name), NULL) : NULL;
+    return ittg_itt_keeps_domain(domain) ? create(ittg_itt_handle_text(name), NULL) : NULL;
 }
 
 static void inc_delta_v3(const __itt_domain *domain, __itt_string_handle *name,
@@ -244,9 +237,15 @@ static void bind_context_metadata(__itt_counter handle, size_t count,
         describe(handle, metadata[i].type, metadata[i].value);
 }
 
-void ittg_itt_adopt_counter_metadata(const __itt_counter_metadata *first)
+void ittg_itt_counters_bind(const struct ittg_itt_global *global)
 {
-    for (const __itt_counter_metadata *item = first; item; item = item->next)
+    /* Only this row tells that the global is long enough to have the list. */
+    const struct ittg_itt_row *row = global->rows;
+    while (row->name && strcmp(row->name, "__itt_bind_context_metadata_to_counter") != 0)
+        row++;
+    if (!row->name)
+        return;
+    for (const __itt_counter_metadata *item = global->counter_metadata; item; item = item->next)
         describe(item->counter, item->type, item->str_valueA);
 }
 

@@ -1,8 +1,8 @@
-/* The text of formatted metadata. We parse the format, as printf would obey %n. Any thread. */
+/* Makes the text of formatted metadata without printf, which obeys %n. Any thread may call. */
 #ifndef ITTG_ITT_COLLECTOR_FORMATTED_H
 #define ITTG_ITT_COLLECTOR_FORMATTED_H
 
-#include "runtime/runtime.h"
+#include "capture/writer.h"
 
 #include <stdarg.h>
 

@@ -1,7 +1,6 @@
-/* Frames: each domain is a series. */
+/* ITT's frames. Each domain is a series. */
 #include "itt/collector/calls.h"
 #include "itt/collector/names.h"
-#include "util/time.h"
 
 static uint32_t series_of(const __itt_domain *domain)
 {
@@ -11,7 +10,7 @@ static uint32_t series_of(const __itt_domain *domain)
 
 static void frame_edge(const __itt_domain *domain, const __itt_id *id, enum ittg_frame_edge edge)
 {
-    if (ittg_itt_keeps(domain))
+    if (ittg_itt_keeps_domain(domain))
         ittg_frame_edge(series_of(domain), edge,
                         id ? &(struct ittg_frame_key){{id->d1, id->d2, id->d3}} : NULL);
 }
@@ -31,7 +30,7 @@ static void frame_submit(const __itt_domain *domain, __itt_id *id, __itt_timesta
 {
     (void)id;
     /* Zero is what __itt_get_timestamp gave before the module was bound. */
-    if (begin && ittg_itt_keeps(domain))
+    if (begin && ittg_itt_keeps_domain(domain))
         ittg_whole_frame(series_of(domain), begin,
                          end == __itt_timestamp_none ? ittg_monotonic_ns() : end);
 }

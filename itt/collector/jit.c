@@ -5,13 +5,13 @@
 #include "itt/collector/address_map.h"
 #include "itt/collector/collector.h"
 #include "runtime/process.h"
-#include "runtime/thread.h"
+#include "runtime/thread_life.h"
 #include "util/guest.h"
 
 #include <dlfcn.h>
 #include <jitprofiling.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define SHARE_OF_RING 16u
 #define LINES_PER_RECORD 512u
@@ -29,7 +29,7 @@ struct method {
     const char *name, *module, *source;
 };
 
-/* The members that every kind of load has under the same names. */
+/* Every kind of load has these members under the same names. */
 #define METHOD(what, load, parent_id, module_name)                                             \
     ((struct method){what, (load)->method_id, parent_id, (load)->method_load_address,          \
                      (load)->method_size, (load)->line_number_size, (load)->line_number_table, \
@@ -52,7 +52,7 @@ static void put(const struct ittg_record *record, uint64_t ticks)
     }
     if (!__atomic_exchange_n(&over, true, __ATOMIC_RELAXED)) {
         struct ittg_code_record all = {.ticks = ticks, .action = ITTG_CODE_UNLOAD_ALL};
-        ittg_define(&(struct ittg_record){ITTG_RECORD_CODE, {{&all, sizeof(all)}}});
+        ittg_define(ITTG_RECORD_OF(ITTG_RECORD_CODE, all));
         ittg_note("JIT code has filled its sixteenth of the ring. From then on, a method has a "
                   "name only while the ring holds its load.");
     }
@@ -75,12 +75,12 @@ static uint32_t compiler_of(const void *caller)
 {
     static struct ittg_address_bucket buckets[CALLER_BUCKETS];
     static struct ittg_address_map callers = {buckets, CALLER_BUCKETS, false};
-    uintptr_t base = ittg_address_find(&callers, caller);
+    uintptr_t base = ittg_address_map_find(&callers, caller);
     Dl_info found;
 
     if (!base) {
         base = dladdr(caller, &found) ? (uintptr_t)found.dli_fbase | 1 : 1;
-        ittg_address_set(&callers, caller, base);
+        ittg_address_map_set(&callers, caller, base);
     }
     return (uint32_t)(base >> 12);
 }
@@ -97,12 +97,8 @@ static void put_lines(struct ittg_code_record code, const struct method *method)
 {
     code.action = ITTG_CODE_LINES;
     for (size_t first = 0; method->lines && first < method->line_count; first += LINES_PER_RECORD) {
-        size_t left = method->line_count - first;
-        size_t count = left < LINES_PER_RECORD ? left : LINES_PER_RECORD;
-        put(&(struct ittg_record){ITTG_RECORD_CODE,
-                                  {{&code, sizeof(code)},
-                                   {method->lines + first, count * sizeof(*method->lines)}}},
-            code.ticks);
+        size_t size = MIN(method->line_count - first, LINES_PER_RECORD) * sizeof(*method->lines);
+        put(ITTG_RECORD_OF(ITTG_RECORD_CODE, code, {method->lines + first, size}), code.ticks);
     }
 }
 
@@ -126,9 +122,7 @@ static unsigned put_method(struct method method, const void *caller)
                                     .parent = method.parent,
                                     .action = method.action,
                                     .ticks = ittg_clock_ticks()};
-    put(&(struct ittg_record){ITTG_RECORD_CODE,
-                              {{&code, sizeof(code)}, {texts, (size_t)(end - texts)}}},
-        code.ticks);
+    put(ITTG_RECORD_OF(ITTG_RECORD_CODE, code, {texts, (size_t)(end - texts)}), code.ticks);
     put_lines(code, &method);
     return 1;
 }

@@ -1,12 +1,12 @@
 /* Markers, and the older events and marks, which turn out to be instants if they never end. */
 #include "itt/collector/calls.h"
+#include "itt/collector/clocks.h"
 #include "itt/collector/names.h"
 #include "itt/collector/tasks.h"
 
 #include <string.h>
 
-/* An event's number is its name. These say which names are events: a program may pass any number.
- */
+/* An event's number is its name. A program may pass any, so these bits say which are events. */
 static uint8_t events[ITTG_MAX_ID / 8 + 1];
 
 static enum ittg_scope scope_of(__itt_scope scope)
@@ -21,7 +21,7 @@ static void marker_ex(const __itt_domain *domain, __itt_clock_domain *clock,
                       unsigned long long ticks, __itt_id id, __itt_string_handle *handle,
                       __itt_scope scope)
 {
-    if (!ittg_itt_admits(domain))
+    if (!ittg_itt_thread_records(domain))
         return;
     struct ittg_edge_record point = {
         .ns = ittg_itt_clock_ns(clock, ticks),

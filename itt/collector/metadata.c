@@ -11,7 +11,7 @@
 #define MAX_NUMBERS 256u
 #define FORMATTED_KEY "formatted"
 
-/* Where the thread's stream stood when it last bound a module. */
+/* This is where the thread's stream stood when it last bound a module. */
 static __thread struct {
     bool ever;
     const uint32_t *at;
@@ -19,7 +19,7 @@ static __thread struct {
 
 static struct ittg_itt_subject by_id(__itt_id id)
 {
-    return ittg_itt_is_null(id) ? ittg_itt_current_task() : ittg_itt_by_id(id);
+    return ittg_itt_id_is_null(id) ? ittg_itt_current_task() : ittg_itt_by_id(id);
 }
 
 static struct ittg_itt_subject by_scope(__itt_scope scope)
@@ -43,7 +43,7 @@ static void add_numbers(const __itt_domain *domain, struct ittg_itt_subject subj
 {
     union ittg_number numbers[MAX_NUMBERS];
 
-    if (!ittg_itt_admits(domain) || !count || !data)
+    if (!ittg_itt_thread_records(domain) || !count || !data)
         return;
     if (type == __itt_metadata_unknown || (unsigned)type > __itt_metadata_double) {
         ittg_note("ITT metadata of an unknown type is left out.");
@@ -63,7 +63,7 @@ static void add_numbers(const __itt_domain *domain, struct ittg_itt_subject subj
 static void add_text(const __itt_domain *domain, struct ittg_itt_subject subject,
                      const __itt_string_handle *key, const char *text, size_t length)
 {
-    if (ittg_itt_admits(domain) && text)
+    if (ittg_itt_thread_records(domain) && text)
         ittg_itt_put_argument(
             subject, ittg_itt_name(domain, ITTG_CATEGORY_ARGUMENT, key), ITTG_VALUE_TEXT, text,
             strnlen(text, length && length < ITTG_MAX_TEXT ? length : ITTG_MAX_TEXT));
@@ -94,7 +94,7 @@ static void metadata_str_add_with_scope(const __itt_domain *domain, __itt_scope 
     add_text(domain, by_scope(scope), key, text, length);
 }
 
-void ittg_itt_note_binding(void)
+void ittg_itt_metadata_bind(void)
 {
     binding.ever = true;
     binding.at = ittg_self()->stream.writer.next;
@@ -105,7 +105,7 @@ static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject su
 {
     /* If this is the call that bound its module, Intel's stub has not passed the values on. A call
      * that has a task to describe comes after that task's begin. */
-    if (!ittg_itt_admits(domain) || !format || !format->strA ||
+    if (!ittg_itt_thread_records(domain) || !format || !format->strA ||
         (binding.ever && binding.at == ittg_self()->stream.writer.next) || ittg_is_paused())
         return;
 

@@ -1,32 +1,27 @@
 /* Finds the static parts that were loaded before the runtime, by their ELF notes. */
 #include "itt/collector/collector.h"
-
-#include "runtime/sibling.h"
+#include "runtime/system.h"
 #include "util/guest.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-struct module {
+struct late_module {
     ittg_itt_late_bind_function *bind;
     ElfW(Addr) base;
-    struct module *next;
+    struct late_module *next;
     char path[];
 };
-
-static size_t round_up(size_t size, size_t alignment)
-{
-    return (size + alignment - 1) / alignment * alignment;
-}
 
 static ittg_itt_late_bind_function *find_note(const char *notes, size_t size, size_t alignment)
 {
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *note = (const void *)(notes + at);
-        size_t value_at = round_up(at + sizeof(*note) + note->n_namesz, alignment);
-        at = round_up(value_at + note->n_descsz, alignment);
+        size_t value_at = roundup(at + sizeof(*note) + note->n_namesz, alignment);
+        at = roundup(value_at + note->n_descsz, alignment);
         if (at <= size && note->n_type == ITTG_NOTE_TYPE && note->n_descsz == sizeof(int32_t) &&
             note->n_namesz == sizeof(ITTG_NOTE_OWNER) &&
             memcmp(note + 1, ITTG_NOTE_OWNER, sizeof(ITTG_NOTE_OWNER)) == 0) {
@@ -50,18 +45,18 @@ static int list_module(struct dl_phdr_info *info, size_t info_size, void *list)
     }
 
     size_t path_size = strlen(info->dlpi_name) + 1;
-    struct module *module = bind ? malloc(sizeof(*module) + path_size) : NULL;
+    struct late_module *module = bind ? malloc(sizeof(*module) + path_size) : NULL;
     if (module) {
-        *module = (struct module){bind, info->dlpi_addr, *(struct module **)list};
+        *module = (struct late_module){bind, info->dlpi_addr, *(struct late_module **)list};
         memcpy(module->path, info->dlpi_name, path_size);
-        *(struct module **)list = module;
+        *(struct late_module **)list = module;
     }
     return 0;
 }
 
 /* Another thread may be half way through loading the module, or about to unload it. Opening it
  * waits for the first and prevents the second. */
-static void bind_module(const struct module *module)
+static void bind_module(const struct late_module *module)
 {
     void *handle = dlopen(*module->path ? module->path : NULL, RTLD_LAZY | RTLD_NOLOAD);
     if (!handle) {
@@ -80,13 +75,13 @@ void ittg_collector_bind_modules(void)
 {
     ITTG_AS_GUEST;
     /* Modules that are loaded later look for the recorder by this name. */
-    if (!ittg_open_sibling(ITTG_RUNTIME_SONAME))
+    if (!ittg_system_open_library(ITTG_RUNTIME_SONAME))
         dlerror();
     __atomic_store_n(&ittg_collector_is_binding, 1, __ATOMIC_SEQ_CST);
-    struct module *modules = NULL;
+    struct late_module *modules = NULL;
     dl_iterate_phdr(list_module, &modules);
     while (modules) {
-        struct module *module = modules;
+        struct late_module *module = modules;
         modules = module->next;
         bind_module(module);
         free(module);

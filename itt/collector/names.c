@@ -3,13 +3,14 @@
 #include "itt/collector/address_map.h"
 #include "itt/collector/calls.h"
 #include "runtime/intern.h"
-#include "runtime/thread.h"
+#include "runtime/thread_life.h"
 #include "util/guest.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define UNNAMED "(unnamed)"
 #define CACHED_DOMAINS 4u
@@ -17,7 +18,7 @@
 #define NAMED_DROPS 12u
 #define LONGEST_ITEM 86
 
-enum verdict {
+enum filtering {
     UNDECIDED,
     KEPT,
     DROPPED,
@@ -27,14 +28,14 @@ enum verdict {
 struct domain {
     struct ittg_interned interned;
     __itt_domain itt;
-    enum verdict verdict;
+    enum filtering filtering;
 };
 
 /* A string handle's strW, which Linux never uses, points to its entry. */
 struct string {
     struct ittg_interned interned;
     __itt_string_handle itt;
-    /* By domain id, wrapping: that id in the high half, the name of the task in the low half. */
+    /* The index is a domain's id, wrapped. Each has that id above the name of the task. */
     _Alignas(8) uint64_t tasks[CACHED_DOMAINS];
 };
 
@@ -69,18 +70,18 @@ static void note_dropped(const char *name)
     ittg_note_item("ITT domains left out by --domains", item);
 }
 
-/* Not in set_up_domain, because matching a pattern may call malloc. */
+/* The filter is not applied in set_up_domain, because matching a pattern may call malloc. */
 static struct domain *find_domain(const char *name)
 {
     struct domain *domain = name ? (struct domain *)ittg_intern(&domains, 0, NULL, name) : NULL;
-    if (!domain || __atomic_load_n(&domain->verdict, __ATOMIC_RELAXED) != UNDECIDED)
+    if (!domain || __atomic_load_n(&domain->filtering, __ATOMIC_RELAXED) != UNDECIDED)
         return domain;
 
     ITTG_AS_GUEST;
     bool kept = ittg_settings_keep_domain(ittg_start(), domain->interned.text);
     if (!kept)
         domain->itt.flags = 0;
-    if (__atomic_exchange_n(&domain->verdict, kept ? KEPT : DROPPED, __ATOMIC_RELEASE) ==
+    if (__atomic_exchange_n(&domain->filtering, kept ? KEPT : DROPPED, __ATOMIC_RELEASE) ==
             UNDECIDED &&
         !kept)
         note_dropped(name);
@@ -93,7 +94,7 @@ __itt_domain *ittg_itt_domain(const char *name)
     return domain ? &domain->itt : NULL;
 }
 
-bool ittg_itt_keeps(const __itt_domain *domain)
+bool ittg_itt_keeps_domain(const __itt_domain *domain)
 {
     if (!domain)
         return false;
@@ -103,18 +104,19 @@ bool ittg_itt_keeps(const __itt_domain *domain)
         own = find_domain(domain->nameA);
         __atomic_store_n(&theirs->extra2, own, __ATOMIC_RELEASE);
     }
-    bool kept = own && __atomic_load_n(&own->verdict, __ATOMIC_RELAXED) == KEPT;
+    bool kept = own && __atomic_load_n(&own->filtering, __ATOMIC_RELAXED) == KEPT;
     if (!kept)
         theirs->flags = 0;
     return kept;
 }
 
-void ittg_itt_adopt_domains(const struct ittg_itt_global *global)
+void ittg_itt_names_bind(const struct ittg_itt_global *global)
 {
     for (__itt_domain *domain = global->domains; domain; domain = domain->next) {
         domain->extra2 = NULL;
-        ittg_itt_keeps(domain);
+        ittg_itt_keeps_domain(domain);
     }
+    ittg_address_map_clear(&functions); /* The new module may be where another one was. */
 }
 
 __itt_string_handle *ittg_itt_string(const char *text)
@@ -139,7 +141,7 @@ const char *ittg_itt_counted_text(char copy[ITTG_ITT_SHORT_TEXT_SIZE], const cha
 {
     if (!text || length <= 0)
         return text;
-    size_t most = length < ITTG_ITT_SHORT_TEXT_SIZE ? (size_t)length : ITTG_ITT_SHORT_TEXT_SIZE - 1;
+    size_t most = (size_t)MIN(length, ITTG_ITT_SHORT_TEXT_SIZE - 1);
     *(char *)mempcpy(copy, text, strnlen(text, most)) = '\0';
     return copy;
 }
@@ -167,7 +169,7 @@ static uint32_t learn_task_name(const __itt_domain *domain, __itt_string_handle 
 
     /* A module may free its own domains when it is unloaded, so ours must not remember them. */
     int unclaimed = 0;
-    if (ittg_name_is_short(name) && (domain == own_domain || handle != own_handle) &&
+    if (ittg_thread_name_is_short(name) && (domain == own_domain || handle != own_handle) &&
         __atomic_compare_exchange_n(&handle->extra1, &unclaimed, (int)name, false, __ATOMIC_RELAXED,
                                     __ATOMIC_RELAXED))
         __atomic_store_n(&handle->extra2, (void *)domain, __ATOMIC_RELEASE);
@@ -204,18 +206,12 @@ static __itt_string_handle *look_up_function(const void *function)
 
 uint32_t ittg_itt_function_name(const __itt_domain *domain, const void *function)
 {
-    __itt_string_handle *handle = (void *)ittg_address_find(&functions, function);
+    __itt_string_handle *handle = (void *)ittg_address_map_find(&functions, function);
     if (function && !handle) {
         handle = look_up_function(function);
-        ittg_address_set(&functions, function, (uintptr_t)handle);
+        ittg_address_map_set(&functions, function, (uintptr_t)handle);
     }
     return ittg_itt_task_name(domain, handle);
-}
-
-/* The new module may be where another one was. */
-void ittg_itt_forget_functions(void)
-{
-    ittg_address_clear(&functions);
 }
 
 static void thread_set_name(const char *name)

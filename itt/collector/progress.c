@@ -1,8 +1,8 @@
 /* OmniTrace's progress points. A visit is a marker. A region is an overlapped task, since another
  * thread may end it. */
 #include "itt/collector/collector.h"
-#include "itt/collector/emit.h"
 #include "itt/collector/names.h"
+#include "itt/collector/records.h"
 #include "itt/collector/tasks.h"
 #include "runtime/observer.h"
 #include "runtime/process.h"
@@ -15,10 +15,10 @@
 struct region {
     uint32_t name;
     uint32_t thread;
-    uint64_t number; /* From 1. */
+    uint64_t number; /* Numbers count from 1. */
 };
 
-/* Oldest first, under the recorder's lock. */
+/* The oldest is first. The recorder's lock guards these. */
 static struct region regions[MAX_OPEN_REGIONS];
 static size_t open_count;
 static uint64_t begun_count;
@@ -39,7 +39,7 @@ static uint64_t open_region(uint32_t name, uint32_t thread)
     return begun_count;
 }
 
-/* Zero if none is open, and then readers count a stray end. */
+/* Returns zero if none is open, and then readers count a stray end. */
 static uint64_t close_region(uint32_t name, uint32_t thread)
 {
     size_t found = open_count;
@@ -71,7 +71,7 @@ void ittg_collector_progress(enum ittg_progress_call call, const char *label)
 {
     if (!ittg_start())
         return;
-    bool is_kept = ittg_itt_admits(ittg_itt_domain(DOMAIN_NAME));
+    bool is_kept = ittg_itt_thread_records(ittg_itt_domain(DOMAIN_NAME));
     bool is_visit = call == ITTG_CALL_PROGRESS, begins = call == ITTG_CALL_PUSH_REGION;
     struct ittg_name_facts facts = {is_visit ? ITTG_CATEGORY_MARKER : ITTG_CATEGORY_TASK,
                                     .flags = ITTG_NAME_PROGRESS_POINT};
@@ -81,7 +81,7 @@ void ittg_collector_progress(enum ittg_progress_call call, const char *label)
         ittg_instant(name, ITTG_SCOPE_THREAD);
     else if (is_kept)
         put_edge(name, begins);
-    ITTG_OBSERVE(progress(name, is_visit ? ITTG_PROGRESS_VISIT
-                                : begins ? ITTG_PROGRESS_BEGIN
-                                         : ITTG_PROGRESS_END));
+    ITTG_TELL_LISTENER(progress(name, is_visit ? ITTG_PROGRESS_VISIT
+                                      : begins ? ITTG_PROGRESS_BEGIN
+                                               : ITTG_PROGRESS_END));
 }

@@ -5,17 +5,17 @@
 
 static const struct ittg_itt_subject nothing = {.kind = ITTG_SUBJECT_NOTHING};
 
-/* Creating an id and destroying it both part its earlier uses from its later ones. */
+/* Creating an id and destroying it both separate its earlier uses from its later ones. */
 static void id_boundary(const __itt_domain *domain, __itt_id id)
 {
-    if (ittg_itt_keeps(domain))
+    if (ittg_itt_keeps_domain(domain))
         ittg_itt_put_identity(nothing, 0, id);
 }
 
 static void task_group(const __itt_domain *domain, __itt_id id, __itt_id parent,
                        __itt_string_handle *handle)
 {
-    if (!ittg_itt_keeps(domain) || ittg_itt_is_null(id))
+    if (!ittg_itt_keeps_domain(domain) || ittg_itt_id_is_null(id))
         return;
     ittg_itt_put_identity(nothing, ittg_itt_name(domain, ITTG_CATEGORY_GROUP, handle), id);
     ittg_itt_put_relation(ittg_itt_by_id(id), __itt_relation_is_child_of, parent);
@@ -24,9 +24,9 @@ static void task_group(const __itt_domain *domain, __itt_id id, __itt_id parent,
 static void relation_add(const __itt_domain *domain, __itt_id head, __itt_relation relation,
                          __itt_id tail)
 {
-    if (ittg_itt_admits(domain))
-        ittg_itt_put_relation(ittg_itt_is_null(head) ? ittg_itt_current_task()
-                                                     : ittg_itt_by_id(head),
+    if (ittg_itt_thread_records(domain))
+        ittg_itt_put_relation(ittg_itt_id_is_null(head) ? ittg_itt_current_task()
+                                                        : ittg_itt_by_id(head),
                               relation, tail);
 }
 

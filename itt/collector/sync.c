@@ -9,32 +9,26 @@
 
 #define BUCKETS 32768u
 
-/* What objects of one type and name share. */
+/* Objects of one type and name share a label. */
 struct label {
     struct ittg_interned interned;
     uint32_t name;
 };
 
-static void set_up_label(struct ittg_interned *entry)
-{
-    ((struct label *)entry)->name = 0;
-}
-
-static struct ittg_intern_table labels = {.entry_size = sizeof(struct label),
-                                          .added = set_up_label};
+static struct ittg_intern_table labels = {.entry_size = sizeof(struct label)};
 static struct ittg_address_bucket buckets[BUCKETS];
 static struct ittg_address_map objects = {buckets, BUCKETS, false};
 
 static struct label *label_of(const void *address)
 {
-    return (struct label *)ittg_address_find(&objects, address);
+    return (struct label *)ittg_address_map_find(&objects, address);
 }
 
 static void create(void *address, const char *type, const char *name, int attributes)
 {
     (void)attributes;
     struct ittg_interned *label = ittg_intern(&labels, 0, type, name ?: type);
-    if (!ittg_address_set(&objects, address, (uintptr_t)label))
+    if (!ittg_address_map_set(&objects, address, (uintptr_t)label))
         ittg_note("So many synchronisation objects exist at once that some have lost their names.");
 }
 
@@ -55,7 +49,7 @@ static void rename_object(void *address, const char *name)
 
 static void destroy(void *address)
 {
-    ittg_address_remove(&objects, address);
+    ittg_address_map_remove(&objects, address);
 }
 
 /* Only the names of objects that are used reach the capture. */
@@ -75,9 +69,9 @@ static uint32_t name_of(const void *address)
 
 static void put(const void *address, enum ittg_edge_kind kind)
 {
-    ITTG_OBSERVE(sync(kind));
-    /* An observer has these calls bound even without --sync. */
-    if (!ittg_itt_thread_is_ignored() && (!ITTG_IS_OBSERVED || ittg_start()->sync))
+    ITTG_TELL_LISTENER(sync(kind));
+    /* With a listener, these calls are bound even without --sync. */
+    if (!ittg_itt_thread_is_ignored() && (!ITTG_HAS_LISTENER || ittg_start()->sync))
         ittg_itt_put_edge((struct ittg_edge_record){.name = name_of(address),
                                                     .kind = kind,
                                                     .pairing = ITTG_PAIRING_WAIT},

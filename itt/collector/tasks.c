@@ -6,10 +6,11 @@
 #include "itt/collector/tasks.h"
 
 #include "itt/collector/calls.h"
+#include "itt/collector/clocks.h"
 #include "itt/collector/names.h"
 #include "runtime/intern.h"
 #include "runtime/observer.h"
-#include "runtime/thread.h"
+#include "runtime/thread_life.h"
 
 #define MAX_TIMED_DEPTH 256u
 
@@ -29,12 +30,12 @@ struct track_group {
     __itt_track_group itt;
 };
 
-/* The shortest path cannot afford to look at this, so a thread stays cold once it matters. */
+/* The hot path cannot afford to look at this, so a thread stays cold once it matters. */
 static __thread struct {
     struct track *track;
     uint32_t serial;
-    uint32_t timed_count;               /* Of its open tasks, those that are edges. */
-    uint8_t timed[MAX_TIMED_DEPTH / 8]; /* Which they are, by depth. */
+    uint32_t timed_count;               /* This many of its open tasks are edges. */
+    uint8_t timed[MAX_TIMED_DEPTH / 8]; /* These bits say which, by depth. */
     uint32_t ignored_depth;
     bool ignored;
 } self __attribute__((tls_model("initial-exec")));
@@ -44,9 +45,9 @@ bool ittg_itt_thread_is_ignored(void)
     return self.ignored;
 }
 
-bool ittg_itt_admits(const __itt_domain *domain)
+bool ittg_itt_thread_records(const __itt_domain *domain)
 {
-    return ittg_itt_keeps(domain) && !self.ignored;
+    return ittg_itt_keeps_domain(domain) && !self.ignored;
 }
 
 uint32_t ittg_itt_thread_serial(void)
@@ -64,7 +65,7 @@ uint32_t ittg_itt_current_track(void)
 
 /* ---- The stacks ---- */
 
-/* Zero for a module's own object that has not yet been used. */
+/* Returns zero for a domain that a module made itself, until it is first used. */
 static uint32_t known_id(const __itt_domain *domain)
 {
     return (uint32_t)__atomic_load_n(&domain->extra1, __ATOMIC_RELAXED);
@@ -148,7 +149,7 @@ static void pop_from_track(uint64_t ns)
 
 static bool admit_begin(const __itt_domain *domain)
 {
-    if (!ittg_itt_keeps(domain)) {
+    if (!ittg_itt_keeps_domain(domain)) {
         ittg_thread_stay_cold(); /* Its end may come too, and must not close another task. */
         return false;
     }
@@ -159,19 +160,19 @@ static bool admit_begin(const __itt_domain *domain)
 static void begin(const __itt_domain *domain, uint32_t name, uint64_t ns, __itt_id id,
                   __itt_id parent)
 {
-    ITTG_OBSERVE(task_begin(name));
+    ITTG_TELL_LISTENER(task_begin(name));
     push(domain, name, ns);
-    if (ittg_itt_is_null(id) && ittg_itt_is_null(parent))
+    if (ittg_itt_id_is_null(id) && ittg_itt_id_is_null(parent))
         return;
     struct ittg_itt_subject task = ittg_itt_current_task();
     ittg_itt_put_identity(task, 0, id);
     ittg_itt_put_relation(task, __itt_relation_is_child_of, parent);
 }
 
-/* The domain of the newest of that many open spans; zero if there is none, or it is no task. */
+/* Returns the domain of the span at that depth, or zero if there is none or it is no task. */
 static uint32_t owner_at(uint32_t depth)
 {
-    return depth ? ittg_self()->owners[depth - 1] & ~ITTG_CUT_BIT : 0;
+    return depth ? ittg_self()->owners[depth - 1] & ~ITTG_CUT_BY_PAUSE : 0;
 }
 
 /* An end closes the newest task of its own domain. Muting one half-way through a task, or an end
@@ -197,13 +198,13 @@ static void pop_from_thread(const __itt_domain *domain)
 
 __attribute__((noinline)) static void end(const __itt_domain *domain, uint64_t ns)
 {
-    if (domain && !ittg_itt_keeps(domain))
+    if (domain && !ittg_itt_keeps_domain(domain))
         return;
     if (self.ignored_depth) {
         self.ignored_depth--;
         return;
     }
-    ITTG_OBSERVE(task_end());
+    ITTG_TELL_LISTENER(task_end());
     if (self.track) {
         pop_from_track(ns);
     } else if (newest_is_timed()) {
@@ -214,7 +215,7 @@ __attribute__((noinline)) static void end(const __itt_domain *domain, uint64_t n
     }
 }
 
-/* With the signature of task_begin, which then just jumps here. */
+/* With the same signature as this, task_begin can just jump here. */
 __attribute__((noinline, used)) static void begin_any_task(const __itt_domain *domain, __itt_id id,
                                                            __itt_id parent,
                                                            __itt_string_handle *handle)
@@ -236,10 +237,10 @@ HOT_ENTRY static void task_begin(const __itt_domain *domain, __itt_id id, __itt_
             return;
         }
         if (ittg_thread_is_still_paused(thread)) {
-            ittg_thread_push(thread, 0, name, known_id(domain) | ITTG_CUT_BIT);
+            ittg_thread_push(thread, 0, name, known_id(domain) | ITTG_CUT_BY_PAUSE);
             return;
         }
-        if (!ittg_threads_are_cold()) {
+        if (!ittg_thread_all_are_cold()) {
             ittg_thread_begin_slowly(name, known_id(domain));
             return;
         }
@@ -255,13 +256,13 @@ HOT_ENTRY static void task_end(const __itt_domain *domain)
     else if (ittg_thread_is_hot(thread) && ittg_thread_newest_is_owned_by(thread, known_id(domain)))
         ittg_thread_end_hot(thread);
     else if (ittg_thread_is_still_paused(thread) &&
-             ittg_thread_newest_is_owned_by(thread, known_id(domain) | ITTG_CUT_BIT))
+             ittg_thread_newest_is_owned_by(thread, known_id(domain) | ITTG_CUT_BY_PAUSE))
         thread->depth--;
     else
         end(domain, 0);
 }
 
-/* Never zero: an _ex task has the same place whether or not it was given a time. */
+/* This never returns zero, so an _ex task is a pair of edges even if it was given no time. */
 static uint64_t begin_ns(const __itt_clock_domain *clock, uint64_t ticks)
 {
     return ittg_itt_clock_ns(clock, ticks) ?: ittg_monotonic_ns();
@@ -306,7 +307,7 @@ static void begin_by_id(enum ittg_pairing pairing, uint32_t name, uint64_t ns, _
                                                 .kind = ITTG_EDGE_BEGIN,
                                                 .pairing = pairing},
                       ittg_itt_key(id));
-    if (!ittg_itt_is_null(id))
+    if (!ittg_itt_id_is_null(id))
         ittg_itt_put_relation(ittg_itt_by_id(id), __itt_relation_is_child_of, parent);
 }
 
@@ -314,7 +315,7 @@ static void begin_by_id(enum ittg_pairing pairing, uint32_t name, uint64_t ns, _
 static void end_by_id(const __itt_domain *domain, enum ittg_pairing pairing, uint64_t ns,
                       __itt_id id)
 {
-    if (ittg_itt_keeps(domain))
+    if (ittg_itt_keeps_domain(domain))
         ittg_itt_put_edge(
             (struct ittg_edge_record){.ns = ns, .kind = ITTG_EDGE_END, .pairing = pairing},
             ittg_itt_key(id));
@@ -324,7 +325,7 @@ static void overlapped_begin_ex(const __itt_domain *domain, __itt_clock_domain *
                                 unsigned long long ticks, __itt_id id, __itt_id parent,
                                 __itt_string_handle *handle)
 {
-    if (ittg_itt_admits(domain))
+    if (ittg_itt_thread_records(domain))
         begin_by_id(ITTG_PAIRING_OVERLAPPED, ittg_itt_task_name(domain, handle),
                     ittg_itt_clock_ns(clock, ticks), id, parent);
 }
@@ -349,7 +350,7 @@ static void overlapped_end(const __itt_domain *domain, __itt_id id)
 static void region_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
                          __itt_string_handle *handle)
 {
-    if (ittg_itt_admits(domain))
+    if (ittg_itt_thread_records(domain))
         begin_by_id(ITTG_PAIRING_REGION, ittg_itt_name(domain, ITTG_CATEGORY_REGION, handle), 0, id,
                     parent);
 }

@@ -2,18 +2,18 @@
 #ifndef ITTG_ITT_COLLECTOR_TASKS_H
 #define ITTG_ITT_COLLECTOR_TASKS_H
 
-#include "itt/collector/emit.h"
+#include "itt/collector/records.h"
 
-/* It has called __itt_thread_ignore. */
+/* Tells whether the thread has called __itt_thread_ignore. */
 bool ittg_itt_thread_is_ignored(void);
 
-/* Whether its tasks, markers and metadata in this domain are recorded. */
-bool ittg_itt_admits(const __itt_domain *domain);
+/* Tells whether the thread's tasks, markers and metadata in this domain are recorded. */
+bool ittg_itt_thread_records(const __itt_domain *domain);
 
-/* Never zero, and never given to another thread of the process. */
+/* Returns a number that is not zero, and is never given to another thread of the process. */
 uint32_t ittg_itt_thread_serial(void);
 
-/* The name of the track that it has set, or zero. */
+/* Returns the name of the track that the thread has set, or zero. */
 uint32_t ittg_itt_current_track(void);
 
 struct ittg_itt_subject ittg_itt_current_task(void);

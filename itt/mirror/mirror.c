@@ -6,14 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static __itt_domain *tasks; /* NULL unless someone else's collector is listening. */
+static __itt_domain *tasks; /* This is NULL unless someone else's collector is listening. */
 
 static bool collector_is_foreign(void)
 {
     const char *path = secure_getenv(ITTG_COLLECTOR_VARIABLE);
     if (!path || !*path)
         return false;
-    /* Kept open: the static part is about to use it. */
+    /* It is kept open, since the static part is about to use it. */
     void *library = dlopen(path, RTLD_LAZY);
     bool foreign = library && !dlsym(library, ITTG_COLLECTOR_SYMBOL);
     dlerror();
@@ -27,7 +27,7 @@ bool ittg_mirror_start(const char *api)
     return tasks;
 }
 
-/* A domain of its own, because frames within one may not overlap. */
+/* Each series has a domain of its own, because frames within one may not overlap. */
 __itt_domain *ittg_mirror_open_series(const char *name)
 {
     if (!tasks)

@@ -9,7 +9,7 @@
 #include <ittnotify.h>
 #include <stdbool.h>
 
-/* Call once. `api` names the domain of the tasks. True if someone else's collector is listening. */
+/* Call this once. `api` names the tasks' domain. Returns true if such a collector is listening. */
 bool ittg_mirror_start(const char *api);
 
 /* Begins the first frame of a series. The result, which may be NULL, lasts for good. */

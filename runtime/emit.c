@@ -1,10 +1,14 @@
-/* The producers' events, as records in the calling thread's stream. */
-#include "runtime/hitches.h"
+#include "runtime/emit.h"
+
+#include "runtime/definitions.h"
 #include "runtime/observer.h"
+#include "runtime/on_hitch.h"
 #include "runtime/process.h"
-#include "runtime/runtime.h"
-#include "runtime/thread.h"
+#include "runtime/run_control.h"
+#include "runtime/thread_life.h"
 #include "runtime/thread_times.h"
+
+#include <sys/param.h>
 
 /* Keeps a record well within an ordinary chunk. */
 #define MAX_SPANS_PER_RECORD 128u
@@ -24,7 +28,8 @@ void ittg_abandon(void)
     const struct ittg_thread *thread = ittg_self();
     uint32_t depth = thread->depth;
 
-    while (depth && depth <= ITTG_MAX_LISTED_SPANS && thread->owners[depth - 1] & ~ITTG_CUT_BIT)
+    while (depth && depth <= ITTG_MAX_LISTED_SPANS &&
+           thread->owners[depth - 1] & ~ITTG_CUT_BY_PAUSE)
         depth--;
     if (depth)
         ittg_thread_abandon(depth - 1);
@@ -33,16 +38,14 @@ void ittg_abandon(void)
 void ittg_instant(uint32_t name, enum ittg_scope scope)
 {
     struct ittg_instant_record instant = {ittg_clock_ticks(), name, scope};
-    ittg_thread_put(&(struct ittg_record){ITTG_RECORD_INSTANT, {{&instant, sizeof(instant)}}}, 1,
-                    instant.ticks);
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_INSTANT, instant), 1, instant.ticks);
 }
 
 void ittg_mark(const char *text)
 {
     struct ittg_instant_record instant = {
         ittg_clock_ticks(), ittg_name(ITTG_CATEGORY_MARKER, "control", text), ITTG_SCOPE_GLOBAL};
-    ittg_thread_put_even_if_paused(
-        &(struct ittg_record){ITTG_RECORD_INSTANT, {{&instant, sizeof(instant)}}}, 1, 0);
+    ittg_thread_put_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_INSTANT, instant), 1, 0);
 }
 
 void ittg_put_earlier(const struct ittg_record *record)
@@ -50,19 +53,16 @@ void ittg_put_earlier(const struct ittg_record *record)
     ittg_thread_put_even_if_paused(record, 1, 0);
 }
 
-static void count_frame(uint32_t series)
+void ittg_count_lost(uint64_t events)
 {
-    ITTG_OBSERVE(progress(series, ITTG_PROGRESS_FRAME));
-    ittg_space_note_frame();
-    __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);
+    ittg_thread_count_lost(events);
 }
 
-static struct ittg_record edge_record(const struct ittg_frame_edge_record *frame,
-                                      const struct ittg_frame_key *key)
+static void count_frame(uint32_t series)
 {
-    bool keyed = key->parts[0] | key->parts[1] | key->parts[2];
-    return (struct ittg_record){ITTG_RECORD_FRAME_EDGE,
-                                {{frame, sizeof(*frame)}, {key, keyed ? sizeof(*key) : 0}}};
+    ITTG_TELL_LISTENER(progress(series, ITTG_PROGRESS_FRAME));
+    ittg_space_note_frame();
+    __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);
 }
 
 void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct ittg_frame_key *key)
@@ -71,22 +71,25 @@ void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct it
     struct ittg_frame_edge_record frame = {ittg_clock_ticks(), series, edge,
                                            (uint16_t)ittg_pause_count()};
     key = key ?: &no_key;
-    struct ittg_record record = edge_record(&frame, key);
-    if (!ittg_thread_put(&record, 1, frame.ticks))
+    bool keyed = key->parts[0] | key->parts[1] | key->parts[2];
+    const struct ittg_record *record =
+        ITTG_RECORD_OF(ITTG_RECORD_FRAME_EDGE, frame, {key, keyed ? sizeof(*key) : 0});
+    if (!ittg_thread_put(record, 1, frame.ticks))
         return;
     if (edge != ITTG_FRAME_BEGIN)
         count_frame(series);
     ittg_thread_times_note(frame.ticks);
 
-    struct ittg_hitch hitch;
-    if (ittg_hitches_follow_edge(&frame, key, &hitch)) {
-        ittg_hitches_keep(hitch.begin_ns, hitch.end_ns);
+    struct ittg_long_frame hitch;
+    if (ittg_on_hitch_check_edge(&frame, key, &hitch)) {
+        ittg_on_hitch_keep(hitch.begin_ns, hitch.end_ns);
         frame.ticks = hitch.begin_ticks;
         frame.edge = ITTG_FRAME_BEGAN;
+        /* If the record goes into a new chunk, that slot must be kept too. */
         uint32_t chunks = ittg_self()->stream.sequence;
-        ittg_thread_put(&record, 0, 0);
+        ittg_thread_put(record, 0, 0);
         if (ittg_self()->stream.sequence != chunks)
-            ittg_hitches_keep(hitch.begin_ns, hitch.end_ns);
+            ittg_on_hitch_keep(hitch.begin_ns, hitch.end_ns);
     }
 }
 
@@ -94,38 +97,34 @@ void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
 {
     struct ittg_whole_frame_record frame = {
         .begin_ns = begin_ns, .end_ns = end_ns, .series = series, .pauses = ittg_pause_count()};
-    if (ittg_thread_put(&(struct ittg_record){ITTG_RECORD_WHOLE_FRAME, {{&frame, sizeof(frame)}}},
-                        2, 0)) {
+    if (ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_WHOLE_FRAME, frame), 2, 0)) {
         count_frame(series);
         ittg_thread_times_note(ittg_clock_ticks());
-        ittg_hitches_keep(begin_ns, end_ns);
+        ittg_on_hitch_keep(begin_ns, end_ns);
     }
 }
 
 void ittg_submit(uint32_t track, uint32_t number)
 {
     struct ittg_submit_record submit = {track, number};
-    if (ittg_thread_put(&(struct ittg_record){ITTG_RECORD_SUBMIT, {{&submit, sizeof(submit)}}}, 0,
-                        0))
+    if (ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_SUBMIT, submit), 0, 0))
         ittg_space_note_frame();
 }
 
 void ittg_command_counts(uint32_t draws, uint32_t dispatches)
 {
     struct ittg_command_counts_record counts = {draws, dispatches};
-    ittg_thread_put(&(struct ittg_record){ITTG_RECORD_COMMAND_COUNTS, {{&counts, sizeof(counts)}}},
-                    0, 0);
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_COMMAND_COUNTS, counts), 0, 0);
 }
 
 void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
                size_t span_count)
 {
     while (span_count) {
-        size_t count = span_count < MAX_SPANS_PER_RECORD ? span_count : MAX_SPANS_PER_RECORD;
+        size_t count = MIN(span_count, MAX_SPANS_PER_RECORD);
         ittg_thread_put_even_if_paused(
-            &(struct ittg_record){ITTG_RECORD_WORK,
-                                  {{work, sizeof(*work)}, {spans, count * sizeof(*spans)}}},
-            2 * count, work->seen_ticks);
+            ITTG_RECORD_OF(ITTG_RECORD_WORK, *work, {spans, count * sizeof(*spans)}), 2 * count,
+            work->seen_ticks);
         spans += count;
         span_count -= count;
     }

@@ -1,6 +1,6 @@
-#include "itt/collector/emit.h"
+#include "itt/collector/records.h"
 
-#include "runtime/thread.h"
+#include "runtime/thread_life.h"
 
 #include <string.h>
 
@@ -10,14 +10,12 @@ void ittg_itt_put_edge(struct ittg_edge_record edge, struct ittg_key key)
 
     edge.pauses = (uint16_t)ittg_pause_count();
     edge.ticks = ittg_clock_ticks();
-    ittg_thread_put(
-        &(struct ittg_record){ITTG_RECORD_EDGE,
-                              {{&edge, sizeof(edge)}, {&key, parts * sizeof(key.parts[0])}}},
-        1, edge.ticks);
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_EDGE, edge, {&key, parts * sizeof(key.parts[0])}), 1,
+                    edge.ticks);
 }
 
-static void put_remark(enum ittg_record_kind kind, struct ittg_itt_subject subject, uint32_t name,
-                       enum ittg_value_type type, const void *rest, size_t size)
+static void put_about(enum ittg_record_kind kind, struct ittg_itt_subject subject, uint32_t name,
+                      enum ittg_value_type type, const void *rest, size_t size)
 {
     struct {
         struct ittg_remark_record record;
@@ -36,19 +34,19 @@ static void put_remark(enum ittg_record_kind kind, struct ittg_itt_subject subje
 void ittg_itt_put_argument(struct ittg_itt_subject subject, uint32_t name,
                            enum ittg_value_type type, const void *values, size_t size)
 {
-    put_remark(ITTG_RECORD_ARGUMENT, subject, name, type, values, size);
+    put_about(ITTG_RECORD_ARGUMENT, subject, name, type, values, size);
 }
 
 static void put_with_id(enum ittg_record_kind kind, struct ittg_itt_subject subject, uint32_t name,
                         __itt_id id)
 {
     struct ittg_key key = ittg_itt_key(id);
-    put_remark(kind, subject, name, ITTG_VALUE_NONE, &key, sizeof(key));
+    put_about(kind, subject, name, ITTG_VALUE_NONE, &key, sizeof(key));
 }
 
 void ittg_itt_put_identity(struct ittg_itt_subject subject, uint32_t name, __itt_id id)
 {
-    if (!ittg_itt_is_null(id))
+    if (!ittg_itt_id_is_null(id))
         put_with_id(ITTG_RECORD_IDENTITY, subject, name, id);
 }
 
@@ -65,7 +63,7 @@ void ittg_itt_put_relation(struct ittg_itt_subject head, __itt_relation relation
         [__itt_relation_is_predecessor_to] = "is predecessor to",
     };
 
-    if (ittg_itt_is_null(tail))
+    if (ittg_itt_id_is_null(tail))
         return;
     const char *text = texts[(size_t)relation < sizeof(texts) / sizeof(texts[0]) ? relation : 0];
     put_with_id(ITTG_RECORD_LINK, head, ittg_name(ITTG_CATEGORY_RELATION, NULL, text), tail);

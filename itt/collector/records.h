@@ -1,18 +1,18 @@
-/* The records that the parts of the collector share, in the calling thread's stream. */
-#ifndef ITTG_ITT_COLLECTOR_EMIT_H
-#define ITTG_ITT_COLLECTOR_EMIT_H
+/* Writes the records that the parts of the collector share, to the calling thread's stream. */
+#ifndef ITTG_ITT_COLLECTOR_RECORDS_H
+#define ITTG_ITT_COLLECTOR_RECORDS_H
 
 #include "itt/api/abi.h"
 #include "runtime/runtime.h"
 
-/* Something that an argument, an id or a link is about. */
+/* An argument, an id or a link is about such a subject. */
 struct ittg_itt_subject {
     enum ittg_subject_kind kind;
     struct ittg_key key;
 };
 
 /* d3 is reserved, and the hot path has no time for it. */
-static inline bool ittg_itt_is_null(__itt_id id)
+static inline bool ittg_itt_id_is_null(__itt_id id)
 {
     return !(id.d1 | id.d2);
 }
@@ -42,9 +42,5 @@ void ittg_itt_put_relation(struct ittg_itt_subject head, __itt_relation relation
  * bytes that was; an unknown type is u64. */
 size_t ittg_itt_read_number(__itt_metadata_type type, const void *from, union ittg_number *number);
 enum ittg_value_type ittg_itt_value_type(__itt_metadata_type type);
-
-/* A time on one of the program's clocks, or on __itt_get_timestamp's if `clock` is NULL, as
- * nanoseconds of CLOCK_MONOTONIC. Zero stands for now. */
-uint64_t ittg_itt_clock_ns(const __itt_clock_domain *clock, uint64_t ticks);
 
 #endif

@@ -1,7 +1,9 @@
-#include "runtime/pause.h"
+#include "runtime/run_control.h"
 
-#include "runtime/runtime.h"
-#include "runtime/thread_life.h"
+#include "capture/control.h"
+#include "runtime/process.h"
+#include "runtime/thread.h"
+#include "util/time.h"
 
 /* The coarse clock is several times cheaper, and behind by one scheduler tick at most. */
 #define COARSE_CLOCK_LAG_NS 20000000
@@ -19,7 +21,7 @@ static void change(bool (*step)(struct ittg_file_header *, uint64_t))
         ittg_thread_close_all_hot_paths();
 }
 
-uint32_t ittg_pause_word(void)
+uint32_t ittg_run_control_word(void)
 {
     if (is_nearly_due(ittg_process_file.header))
         change(ittg_control_keep_time);
@@ -29,14 +31,15 @@ uint32_t ittg_pause_word(void)
 /* A delay that has run out must take effect first, or it would undo this pause. */
 void ittg_pause(void)
 {
-    ittg_pause_word();
+    ittg_run_control_word();
     ittg_control_pause(ittg_process_file.header, ittg_monotonic_ns());
-    ittg_thread_close_all_hot_paths(); /* Even if another process was first: ours may not know. */
+    /* Do this even if another process paused first, since our threads may not have seen that. */
+    ittg_thread_close_all_hot_paths();
 }
 
 void ittg_resume(void)
 {
-    ittg_pause_word();
+    ittg_run_control_word();
     change(ittg_control_resume);
 }
 
@@ -47,16 +50,25 @@ void ittg_finish(void)
 
 bool ittg_is_paused(void)
 {
-    return ittg_control_is_paused(ittg_pause_word());
+    return ittg_control_is_paused(ittg_run_control_word());
 }
 
 bool ittg_has_finished(void)
 {
-    return ittg_pause_word() == ITTG_CONTROL_FINISHED || ittg_process_has_stopped();
+    return ittg_run_control_word() == ITTG_CONTROL_FINISHED || ittg_process_has_stopped();
 }
 
 uint32_t ittg_pause_count(void)
 {
     uint32_t word = ittg_control_word(ittg_process_file.header);
     return word / 2 + word % 2;
+}
+
+struct ittg_control_state ittg_read_control(void)
+{
+    const struct ittg_file_header *header = ittg_process_file.header;
+    uint32_t word = ittg_run_control_word();
+
+    return (struct ittg_control_state){word, __atomic_load_n(&header->paused_ns, __ATOMIC_RELAXED),
+                                       __atomic_load_n(&header->resumed_ns, __ATOMIC_RELAXED)};
 }

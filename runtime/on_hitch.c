@@ -1,8 +1,9 @@
-#include "runtime/hitches.h"
+#include "runtime/on_hitch.h"
 
 #include "runtime/arena.h"
-#include "runtime/slots.h"
+#include "runtime/ring_space.h"
 #include "runtime/thread.h"
+#include "util/time.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -24,7 +25,7 @@ static struct {
 
 static uint64_t threshold_ns;
 
-int ittg_hitches_start(uint64_t longer_than_ns)
+int ittg_on_hitch_start(uint64_t longer_than_ns)
 {
     threshold_ns = longer_than_ns;
     if (threshold_ns)
@@ -43,7 +44,7 @@ static bool matches(const struct open_frame *frame, uint32_t series,
     return frame->begin.series == series && memcmp(&frame->key, key, sizeof(*key)) == 0;
 }
 
-/* The frame with that series and key; else an unused element, or the oldest. */
+/* Finds the frame with that series and key, or else an unused element, or else the oldest. */
 static struct open_frame *place_of(uint32_t series, const struct ittg_frame_key *key)
 {
     struct open_frame *oldest = frames->all;
@@ -56,8 +57,8 @@ static struct open_frame *place_of(uint32_t series, const struct ittg_frame_key 
     return oldest;
 }
 
-bool ittg_hitches_follow_edge(const struct ittg_frame_edge_record *edge,
-                              const struct ittg_frame_key *key, struct ittg_hitch *hitch)
+bool ittg_on_hitch_check_edge(const struct ittg_frame_edge_record *edge,
+                              const struct ittg_frame_key *key, struct ittg_long_frame *hitch)
 {
     if (!frames)
         return false;
@@ -74,13 +75,13 @@ bool ittg_hitches_follow_edge(const struct ittg_frame_edge_record *edge,
 
     /* The frame up to a swapchain's first present is the program starting. */
     bool first = before.begin.edge == ITTG_FRAME_BEGIN && edge->edge == ITTG_FRAME_NEXT;
-    *hitch = (struct ittg_hitch){before.begin.ticks, before.begin_ns, now_ns};
+    *hitch = (struct ittg_long_frame){before.begin.ticks, before.begin_ns, now_ns};
     return ends_frame && !first && before.begin.pauses == edge->pauses &&
            is_hitch(before.begin_ns, now_ns);
 }
 
-void ittg_hitches_keep(uint64_t begin_ns, uint64_t end_ns)
+void ittg_on_hitch_keep(uint64_t begin_ns, uint64_t end_ns)
 {
     if (is_hitch(begin_ns, end_ns))
-        ittg_ring_keep_hitch(ittg_slots_ring(), begin_ns, end_ns, ittg_self()->stream.space.slot);
+        ittg_ring_keep_hitch(ittg_ring_space(), begin_ns, end_ns, ittg_self()->stream.space.slot);
 }

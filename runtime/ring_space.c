@@ -1,6 +1,6 @@
-#include "runtime/slots.h"
+#include "runtime/ring_space.h"
 
-#include "runtime/runtime.h"
+#include "capture/writer.h"
 #include "runtime/system.h"
 #include "util/guest.h"
 #include "util/time.h"
@@ -19,7 +19,7 @@ _Static_assert(sizeof(struct ittg_chunk_header) +
 
 static struct ittg_ring ring;
 
-int ittg_slots_start(const struct ittg_run_file *file)
+int ittg_ring_space_start(const struct ittg_run_file *file)
 {
     void *memory;
     int error = ittg_run_file_map_ring(file, &memory);
@@ -28,18 +28,18 @@ int ittg_slots_start(const struct ittg_run_file *file)
     return error;
 }
 
-const struct ittg_ring *ittg_slots_ring(void)
+const struct ittg_ring *ittg_ring_space(void)
 {
     return &ring;
 }
 
-/* Looked up once in each process: a child may be in another than its parent. */
+/* This is looked up once per writer, since a child may be in another namespace than its parent. */
 static uint32_t pid_namespace(uint32_t writer)
 {
-    static uint64_t known; /* A writer in the high half, and its namespace in the low. */
+    static uint64_t known; /* The high half is a writer, and the low half is its namespace. */
     uint64_t both = __atomic_load_n(&known, __ATOMIC_RELAXED);
     if (both >> 32 != writer) {
-        both = (uint64_t)writer << 32 | (uint32_t)ittg_pid_namespace();
+        both = (uint64_t)writer << 32 | (uint32_t)ittg_system_pid_namespace();
         __atomic_store_n(&known, both, __ATOMIC_RELAXED);
     }
     return (uint32_t)both;
@@ -50,7 +50,7 @@ static bool stays_resident(void)
     return ring.header->size_limit <= LARGEST_RESIDENT_RING;
 }
 
-int ittg_slots_take(struct ittg_space *taken, uint32_t writer, uint32_t thread)
+int ittg_ring_space_take(struct ittg_space *taken, uint32_t writer, uint32_t thread)
 {
     struct ittg_ring_taker taker = {(uint32_t)getpid(), pid_namespace(writer), writer,
                                     thread == ITTG_DEFINITIONS_THREAD, ittg_monotonic_ns()};
@@ -71,7 +71,7 @@ int ittg_slots_take(struct ittg_space *taken, uint32_t writer, uint32_t thread)
     return 0;
 }
 
-void ittg_slots_release(struct ittg_space *taken)
+void ittg_ring_space_release(struct ittg_space *taken)
 {
     ITTG_AS_GUEST;
     if (!stays_resident())
