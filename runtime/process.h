@@ -10,7 +10,7 @@ extern __attribute__((visibility("hidden"))) struct ittg_run_file ittg_process_f
 /* If this is set, the process writes on after others have stopped at the size limit. */
 extern __attribute__((visibility("hidden"))) bool ittg_process_may_use_reserve;
 
-/* Makes the lock. Like every ittg_*_start in this folder, it returns zero or an errno value. */
+/* Makes the lock. Returns zero or an errno value, like the other steps of the start-up. */
 int ittg_process_start(void);
 
 static inline bool ittg_process_is_ring(void)
