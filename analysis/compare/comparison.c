@@ -19,13 +19,13 @@ struct ittg_comparison {
     GStringChunk *texts;
 };
 
-struct instance {
+struct timed_span {
     int64_t begin_ns;
     int64_t duration_ns;
 };
 
 /* One capture, while it is added. */
-struct run {
+struct added_capture {
     struct ittg_comparison *comparison;
     enum ittg_side side;
     int64_t duration_ns;
@@ -82,7 +82,8 @@ void ittg_comparison_free(struct ittg_comparison *comparison)
 
 /* ---- Taking a capture's figures ---- */
 
-static void add_samples(const struct run *run, struct ittg_change what, const GArray *samples_ns)
+static void add_samples(const struct added_capture *run, struct ittg_change what,
+                        const GArray *samples_ns)
 {
     struct ittg_comparison *comparison = run->comparison;
     if (samples_ns->len == 0)
@@ -104,15 +105,7 @@ static void add_samples(const struct run *run, struct ittg_change what, const GA
     g_array_append_val(measure->runs[run->side], figure);
 }
 
-static void add_frame_samples(const struct run *run, const char *name,
-                              enum ittg_statistic statistic, bool gated, const GArray *samples_ns)
-{
-    struct ittg_change what = {ITTG_COMPARED_FRAMES, .name = name, .statistic = statistic,
-                               .gated = gated};
-    add_samples(run, what, samples_ns);
-}
-
-static void add_frames(const struct run *run, const struct ittg_selection *selection)
+static void add_frames(const struct added_capture *run, const struct ittg_selection *selection)
 {
     g_autoptr(GArray) durations = g_array_new(false, false, sizeof(int64_t));
     g_autoptr(GArray) gpu_busy = g_array_new(false, false, sizeof(int64_t));
@@ -124,12 +117,13 @@ static void add_frames(const struct run *run, const struct ittg_selection *selec
         if (frame->gpu_busy_ns != ITTG_NO_TIME)
             g_array_append_val(gpu_busy, frame->gpu_busy_ns);
     }
-    add_frame_samples(run, "frame time", ITTG_STATISTIC_MEDIAN, true, durations);
-    add_frame_samples(run, "frame time", ITTG_STATISTIC_MEAN, false, durations);
-    add_frame_samples(run, "GPU busy", ITTG_STATISTIC_MEDIAN, false, gpu_busy);
+#define FRAMES(...) ((struct ittg_change){ITTG_COMPARED_FRAMES, NULL, __VA_ARGS__})
+    add_samples(run, FRAMES("frame time", ITTG_STATISTIC_MEDIAN, .gated = true), durations);
+    add_samples(run, FRAMES("frame time", ITTG_STATISTIC_MEAN, .gated = false), durations);
+    add_samples(run, FRAMES("GPU busy", ITTG_STATISTIC_MEDIAN, .gated = false), gpu_busy);
 }
 
-/* False if such spans are not compared. */
+/* Returns false if such spans are not compared. */
 static bool describe_name(const struct ittg_name *name, struct ittg_change *what)
 {
     *what = (struct ittg_change){.name = name->text, .statistic = ITTG_STATISTIC_MEAN};
@@ -153,17 +147,18 @@ static bool describe_name(const struct ittg_name *name, struct ittg_change *what
 
 static int compare_instances(const void *left, const void *right)
 {
-    const struct instance *a = left, *b = right;
+    const struct timed_span *a = left, *b = right;
     return ITTG_COMPARE(a->begin_ns, b->begin_ns);
 }
 
-static void add_instances(const struct run *run, struct ittg_change what, GArray *instances)
+static void add_instances(const struct added_capture *run, struct ittg_change what,
+                          GArray *instances)
 {
     g_autoptr(GArray) durations = g_array_sized_new(false, false, sizeof(int64_t), instances->len);
 
     g_array_sort(instances, compare_instances);
     for (guint i = 0; i < instances->len; i++)
-        g_array_append_val(durations, g_array_index(instances, struct instance, i).duration_ns);
+        g_array_append_val(durations, g_array_index(instances, struct timed_span, i).duration_ns);
     add_samples(run, what, durations);
 }
 
@@ -172,15 +167,14 @@ static void gather_lane(const struct ittg_timeline *timeline, const struct ittg_
 {
     for (const struct ittg_span *span = lane->spans; span < lane->spans + lane->span_count;
          span++) {
-        bool submitted = span->submit != ITTG_NO_INDEX;
-        int64_t ns = submitted ? timeline->submits[span->submit].submit_ns : span->begin_ns;
-        struct instance instance = {span->begin_ns, span->end_ns - span->begin_ns};
-        if (by_name[span->name] && !span->open && ittg_selection_holds(selection, ns))
+        struct timed_span instance = {span->begin_ns, span->end_ns - span->begin_ns};
+        if (by_name[span->name] && !span->open &&
+            ittg_selection_holds_span(selection, timeline, span))
             g_array_append_val(by_name[span->name], instance);
     }
 }
 
-static void add_spans(const struct run *run, const struct ittg_timeline *timeline,
+static void add_spans(const struct added_capture *run, const struct ittg_timeline *timeline,
                       const struct ittg_selection *selection)
 {
     /* Names that differ only in what the key leaves out, as a pass's API, share their array. */
@@ -194,7 +188,7 @@ static void add_spans(const struct run *run, const struct ittg_timeline *timelin
             continue;
         by_name[i] = g_tree_lookup(by_key, &what);
         if (!by_name[i]) {
-            by_name[i] = g_array_new(false, false, sizeof(struct instance));
+            by_name[i] = g_array_new(false, false, sizeof(struct timed_span));
             g_tree_insert(by_key, g_memdup2(&what, sizeof(what)), by_name[i]);
         }
     }
@@ -207,7 +201,7 @@ static void add_spans(const struct run *run, const struct ittg_timeline *timelin
     g_free(by_name);
 }
 
-/* Judged from the thread of the last frame, over all its readings. */
+/* How long the last frame's thread waited for a core against how long it ran, as a logarithm. */
 static double crowding_of(const struct ittg_timeline *timeline,
                           const struct ittg_selection *selection)
 {
@@ -229,10 +223,10 @@ void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_side side
                          const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection)
 {
-    struct run run = {comparison, side,
-                      MIN(timeline->end_ns, selection->end_ns) -
-                          MAX(timeline->begin_ns, selection->begin_ns),
-                      crowding_of(timeline, selection)};
+    struct added_capture run = {comparison, side,
+                                MIN(timeline->end_ns, selection->end_ns) -
+                                    MAX(timeline->begin_ns, selection->begin_ns),
+                                crowding_of(timeline, selection)};
 
     if (selection->series)
         add_frames(&run, selection);
@@ -247,8 +241,8 @@ static struct ittg_runs runs_of(const struct measure *measure, enum ittg_side si
                               measure->runs[side]->len};
 }
 
-/* ITTG_OUTCOME_NOISE for one that can be judged. */
-static enum ittg_outcome standing_of(const struct measure *measure)
+/* Returns ITTG_OUTCOME_NOISE if both sides have enough runs for the measure to be judged. */
+static enum ittg_outcome outcome_by_counts(const struct measure *measure)
 {
     struct ittg_runs before = runs_of(measure, ITTG_BEFORE), after = runs_of(measure, ITTG_AFTER);
 
@@ -267,7 +261,7 @@ static struct ittg_change judge(const struct measure *measure, double risk, doub
         for (size_t i = 0; i < runs.count; i++)
             change.samples[side] += runs.figures[i].samples;
     }
-    change.outcome = standing_of(measure);
+    change.outcome = outcome_by_counts(measure);
     if (change.outcome != ITTG_OUTCOME_NOISE)
         return change;
 
@@ -306,7 +300,7 @@ GArray *ittg_comparison_changes(const struct ittg_comparison *comparison, double
     unsigned tests = 0;
 
     for (GTreeNode *node = first; node; node = g_tree_node_next(node))
-        tests += standing_of(g_tree_node_value(node)) == ITTG_OUTCOME_NOISE;
+        tests += outcome_by_counts(g_tree_node_value(node)) == ITTG_OUTCOME_NOISE;
     for (GTreeNode *node = first; node; node = g_tree_node_next(node)) {
         struct ittg_change change =
             judge(g_tree_node_value(node), FAMILY_RISK / MAX(tests, 1), limit_pct);
@@ -339,7 +333,7 @@ static const struct ittg_column change_columns[] = {
 static union ittg_cell percent_cell(struct ittg_table *table, const struct ittg_change *change,
                                     double ratio)
 {
-    return ittg_rounded_cell(table, ittg_change_is_judged(change) ? 100 * (ratio - 1) : NAN);
+    return ittg_cell_rounded(table, ittg_change_is_judged(change) ? 100 * (ratio - 1) : NAN);
 }
 
 static const char *basis_name(const struct ittg_change *change)

@@ -1,4 +1,5 @@
-/* What changed between two sets of captures. docs/compare.md defines each figure. */
+/* What changed between two sets of captures. docs/compare.md defines each figure. One thread at a
+ * time may use a comparison. */
 #ifndef ITTG_ANALYSIS_COMPARE_COMPARISON_H
 #define ITTG_ANALYSIS_COMPARE_COMPARISON_H
 
@@ -35,12 +36,12 @@ struct ittg_change {
     const char *domain; /* NULL except for a task. */
     const char *name;
     enum ittg_statistic statistic;
-    bool gated;
+    bool gated; /* It can make the comparison fail. */
 
     enum ittg_outcome outcome;
     uint64_t samples[ITTG_SIDES];
     int64_t value_ns[ITTG_SIDES]; /* ITTG_NO_TIME on a side that lacks it. */
-    struct ittg_shift shift;      /* If ittg_change_is_judged. */
+    struct ittg_shift shift;      /* It is set only if ittg_change_is_judged. */
     bool fails;
 };
 
@@ -54,8 +55,6 @@ static inline bool ittg_change_is_judged(const struct ittg_change *change)
 const char *ittg_compared_name(enum ittg_compared kind);
 const char *ittg_statistic_name(enum ittg_statistic statistic);
 
-struct ittg_comparison;
-
 struct ittg_comparison *ittg_comparison_new(void);
 void ittg_comparison_free(struct ittg_comparison *comparison);
 
@@ -64,12 +63,12 @@ void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_side side
                          const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection);
 
-/* A new array of struct ittg_change, which borrows the comparison's texts: frames first, then by
- * outcome and by the time gained or lost. A gated change fails if it is slower by more than
+/* Returns an array of struct ittg_change, which borrows the comparison's texts: frames first, then
+ * by outcome and by the time gained or lost. A gated change fails if it is slower by more than
  * `limit_pct`, which may be INFINITY. */
 GArray *ittg_comparison_changes(const struct ittg_comparison *comparison, double limit_pct);
 
-/* A row for each. It borrows their texts. */
+/* Makes a table with a row for each change. It borrows their texts. */
 struct ittg_table *ittg_changes_table(const GArray *changes);
 
 #endif

@@ -17,7 +17,6 @@ add_library(ittg_exporters STATIC
   perfetto.c
   presentmon.c
   trace.c
-  trace_profile.c
   trace_writer.c
   ${CMAKE_CURRENT_BINARY_DIR}/perfetto.pb-c.c
 )

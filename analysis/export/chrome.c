@@ -6,6 +6,7 @@
  */
 #include "analysis/export/trace.h"
 #include "analysis/tables/print.h"
+#include "analysis/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,8 +16,8 @@ struct chrome {
     const char *separator;
     char **labels;             /* By key, once used: the name and the category, as JSON. */
     GHashTable *counter_names; /* "PID NAME" of each counter so far. */
-    const char *unit;          /* Of the counter being written. */
-    bool name_repeats;         /* The same. */
+    const char *unit;          /* These two describe the counter being written. */
+    bool name_repeats;         /* An earlier counter of its process has its name. */
 };
 
 static void print_label(FILE *out, const struct ittg_trace_event *event)
@@ -98,10 +99,8 @@ static void print_value(const struct chrome *chrome, const struct ittg_trace_eve
     ittg_print_json_text(chrome->out, chrome->unit);
     if (sample->type == ITTG_VALUE_REAL)
         fprintf(chrome->out, ":%s}", g_ascii_dtostr(real, sizeof(real), sample->value.real));
-    else if (sample->type == ITTG_VALUE_SIGNED)
-        fprintf(chrome->out, ":%" PRId64 "}", sample->value.integer);
     else
-        fprintf(chrome->out, ":%" PRIu64 "}", sample->value.bits);
+        fprintf(chrome->out, ":%s}", ittg_format_exactly(sample->type, sample->value).text);
 }
 
 /* Each end binds to the innermost slice that is open where it stands. */
@@ -151,7 +150,7 @@ bool ittg_export_chrome(const struct ittg_export *export, G_GNUC_UNUSED GError *
     };
 
     fputs("{\"traceEvents\":[", chrome.out);
-    ittg_write_trace(export, &(struct ittg_trace_sink){write_row, write_event, &chrome});
+    ittg_trace_write(export, &(struct ittg_trace_sink){write_row, write_event, &chrome});
     fputs("\n],\"displayTimeUnit\":\"ms\"}\n", chrome.out);
     for (uint32_t i = 0; i < export->timeline->name_count; i++)
         free(chrome.labels[i]);

@@ -22,7 +22,8 @@ static void print_name(FILE *out, const char *name)
     }
 }
 
-/* A reader pools all that has one name, so the kind is a part of it. A line's shows in its form. */
+/* A reader pools all that has one name, so the kind is a part of it.
+ * A source line needs none, as its form shows what it is. */
 static void print_estimate(FILE *out, const struct ittg_curve *curve,
                            const struct ittg_estimate *estimate)
 {

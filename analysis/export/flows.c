@@ -4,13 +4,18 @@
 #include "analysis/query.h"
 #include "util/order.h"
 
-/* An end of a link is twice the link's index, plus one for its destination. */
+/* Packed, since there may be millions. */
+struct __attribute__((packed)) link_end {
+    const struct ittg_link *link;
+    bool arrives; /* It is the link's `to`, and not its `from`. */
+};
+
 struct ittg_flows {
     const struct ittg_export *export;
-    GArray *ends;  /* Of uint32_t, by place and time; of the selected links only. */
-    bool *started; /* By link. */
+    GArray *ends;  /* Of struct link_end, by place and time. It has only the selected links. */
+    bool *started; /* By link: one of its ends has been written. */
     uint32_t release_track;
-    guint next_release; /* Into ends. */
+    size_t next_release; /* Into ends. */
 };
 
 static void add_id(const struct ittg_flow_ids *ids, uint64_t id, bool starts)
@@ -43,85 +48,72 @@ static void add_submit_flow(const struct ittg_timeline *timeline, const struct i
 
 /* ---- Links ---- */
 
-static const struct ittg_link *link_of(const struct ittg_flows *flows, uint32_t end)
+static const struct ittg_place *place_of(const struct link_end *end)
 {
-    return &flows->export->timeline->links[end / 2];
+    return end->arrives ? &end->link->to : &end->link->from;
 }
 
-static const struct ittg_place *place_of(const struct ittg_flows *flows, uint32_t end)
+static int64_t time_of(const struct link_end *end)
 {
-    return end % 2 ? &link_of(flows, end)->to : &link_of(flows, end)->from;
+    return end->arrives ? end->link->to_ns : end->link->from_ns;
 }
 
-static int64_t time_of(const struct ittg_flows *flows, uint32_t end)
+static bool is_selected(const struct ittg_export *export, const struct link_end *end)
 {
-    return end % 2 ? link_of(flows, end)->to_ns : link_of(flows, end)->from_ns;
+    const struct ittg_span *span = ittg_span_at(export->timeline, *place_of(end));
+    return span ? ittg_selection_holds_span(export->selection, export->timeline, span)
+                : ittg_selection_holds(export->selection, time_of(end));
 }
 
-static bool is_selected(const struct ittg_flows *flows, uint32_t end)
+static int compare_ends(const void *a, const void *b)
 {
-    const struct ittg_span *span = ittg_span_at(flows->export->timeline, *place_of(flows, end));
-    return span ? ittg_export_holds(flows->export, span)
-                : ittg_selection_holds(flows->export->selection, time_of(flows, end));
+    return ittg_compare_places(place_of(a), place_of(b)) ?: ITTG_COMPARE(time_of(a), time_of(b));
 }
 
-static int compare_ends(const void *left, const void *right, void *flows)
+/* Returns NULL unless there is an end at the index, and it is at the place. */
+static const struct link_end *end_at(const struct ittg_flows *flows, size_t index,
+                                     struct ittg_place place)
 {
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return ittg_compare_places(place_of(flows, a), place_of(flows, b))
-               ?: ITTG_COMPARE(time_of(flows, a), time_of(flows, b));
+    if (index >= flows->ends->len)
+        return NULL;
+    const struct link_end *end = &g_array_index(flows->ends, struct link_end, index);
+    return ittg_compare_places(place_of(end), &place) == 0 ? end : NULL;
 }
 
-static uint32_t end_at(const struct ittg_flows *flows, guint index)
+static size_t first_end_from(const struct ittg_flows *flows, struct ittg_place place)
 {
-    return g_array_index(flows->ends, uint32_t, index);
-}
-
-static bool end_is_at(const struct ittg_flows *flows, guint index, struct ittg_place place)
-{
-    return index < flows->ends->len &&
-           ittg_compare_places(place_of(flows, end_at(flows, index)), &place) == 0;
-}
-
-static guint first_end_from(const struct ittg_flows *flows, struct ittg_place place)
-{
-    guint first = 0;
-
-    for (guint count = flows->ends->len; count;) {
-        guint half = count / 2;
-        bool before = ittg_compare_places(place_of(flows, end_at(flows, first + half)), &place) < 0;
-        first += before ? half + 1 : 0;
-        count = before ? count - half - 1 : half;
-    }
-    return first;
+    struct link_end key = {.link = &(struct ittg_link){.from = place, .from_ns = INT64_MIN}};
+    return ittg_lower_bound(flows->ends->data, flows->ends->len, sizeof(key), &key, compare_ends);
 }
 
 /* Of two ends at one time, a reader meets first the one that was written first. */
-static void add_link_flow(struct ittg_flows *flows, uint32_t end, const struct ittg_flow_ids *ids)
+static void add_link_flow(struct ittg_flows *flows, const struct link_end *end,
+                          const struct ittg_flow_ids *ids)
 {
-    const struct ittg_link *link = link_of(flows, end);
-    bool starts = link->from_ns == link->to_ns ? !flows->started[end / 2] : end % 2 == 0;
+    size_t index = (size_t)(end->link - flows->export->timeline->links);
+    bool starts = end->link->from_ns == end->link->to_ns ? !flows->started[index] : !end->arrives;
 
-    flows->started[end / 2] = true;
-    add_id(ids, (uint64_t)flows->export->timeline->submit_count + end / 2 + 1, starts);
+    flows->started[index] = true;
+    add_id(ids, (uint64_t)flows->export->timeline->submit_count + index + 1, starts);
 }
 
 struct ittg_flows *ittg_flows_new(const struct ittg_export *export)
 {
+    const struct ittg_link *links = export->timeline->links;
     struct ittg_flows *flows = g_new(struct ittg_flows, 1);
 
     *flows = (struct ittg_flows){
         .export = export,
-        .ends = g_array_new(false, false, sizeof(uint32_t)),
+        .ends = g_array_new(false, false, sizeof(struct link_end)),
         .started = g_new0(bool, export->timeline->link_count),
         .release_track = ITTG_NO_INDEX,
     };
     for (uint32_t i = 0; i < export->timeline->link_count; i++) {
-        const uint32_t ends[] = {2 * i, 2 * i + 1};
-        if (is_selected(flows, ends[0]) && is_selected(flows, ends[1]))
+        const struct link_end ends[] = {{&links[i], false}, {&links[i], true}};
+        if (is_selected(export, &ends[0]) && is_selected(export, &ends[1]))
             g_array_append_vals(flows->ends, ends, G_N_ELEMENTS(ends));
     }
-    g_array_sort_with_data(flows->ends, compare_ends, flows);
+    g_array_sort(flows->ends, compare_ends);
     return flows;
 }
 
@@ -137,12 +129,13 @@ void ittg_flows_at(struct ittg_flows *flows, struct ittg_place place, bool at_en
 {
     const struct ittg_timeline *timeline = flows->export->timeline;
     const struct ittg_span *span = ittg_span_at(timeline, place);
+    const struct link_end *end;
 
     if (span && span->submit != ITTG_NO_INDEX)
         add_submit_flow(timeline, span, at_end, ids);
-    for (guint i = first_end_from(flows, place); end_is_at(flows, i, place); i++) {
-        if (at_end == (span && time_of(flows, end_at(flows, i)) != span->begin_ns))
-            add_link_flow(flows, end_at(flows, i), ids);
+    for (size_t i = first_end_from(flows, place); (end = end_at(flows, i, place)); i++) {
+        if (at_end == (span && time_of(end) != span->begin_ns))
+            add_link_flow(flows, end, ids);
     }
 }
 
@@ -155,11 +148,11 @@ const struct ittg_link *ittg_flows_next_release(struct ittg_flows *flows, uint32
     if (flows->release_track != track)
         flows->next_release = first_end_from(flows, whole_track);
     flows->release_track = track;
-    for (; end_is_at(flows, flows->next_release, whole_track); flows->next_release++) {
-        uint32_t end = end_at(flows, flows->next_release);
-        if (release && time_of(flows, end) != release->from_ns)
+    for (const struct link_end *end; (end = end_at(flows, flows->next_release, whole_track));
+         flows->next_release++) {
+        if (release && time_of(end) != release->from_ns)
             break;
-        release = link_of(flows, end);
+        release = end->link;
         add_link_flow(flows, end, ids);
     }
     return release;

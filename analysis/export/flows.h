@@ -9,13 +9,11 @@
 
 #include "analysis/export/export.h"
 
-/* Two arrays of uint64_t. */
+/* The ids of the arrows at one event, as uint64_t. */
 struct ittg_flow_ids {
     GArray *starting;
     GArray *ending;
 };
-
-struct ittg_flows;
 
 struct ittg_flows *ittg_flows_new(const struct ittg_export *export);
 void ittg_flows_free(struct ittg_flows *flows);

@@ -41,7 +41,7 @@ static void print_tree(const struct ittg_export *export, const GArray *tree)
     }
 }
 
-/* By the whole capture, so that every selection of it gives the same kind. */
+/* This looks at the whole capture, so that every selection of it gives the same kind. */
 static enum ittg_stack_source finest_source(const struct ittg_timeline *timeline)
 {
     if (timeline->profile->frame_count)

@@ -5,34 +5,34 @@
 /* Perfetto's trace processor silently loses slices from a depth of 255 on. */
 #define ROW_DEPTH 200
 
-struct cursor {
+struct next_in_lane {
     const struct ittg_span *next;
     const struct ittg_span *end;
     uint32_t lane;
 };
 
-struct entered {
+struct entered_span {
     const struct ittg_span *span;
     uint32_t lane;
     enum ittg_category category;
 };
 
-static struct cursor *start_cursors(const struct ittg_track *track)
+static struct next_in_lane *start_cursors(const struct ittg_track *track)
 {
-    struct cursor *cursors = g_new0(struct cursor, (size_t)track->lane_count + 1);
+    struct next_in_lane *cursors = g_new0(struct next_in_lane, (size_t)track->lane_count + 1);
 
     for (uint32_t i = 0; i < track->lane_count; i++) {
         const struct ittg_lane *lane = &track->lanes[i];
-        cursors[i] = (struct cursor){lane->spans, lane->spans + lane->span_count, i};
+        cursors[i] = (struct next_in_lane){lane->spans, lane->spans + lane->span_count, i};
     }
     return cursors;
 }
 
 /* The lanes are depths, and the last cursor is an empty one below the deepest. */
-static void walk_thread(struct cursor *cursors, const struct ittg_span_visitor *visitor)
+static void walk_thread(struct next_in_lane *cursors, const struct ittg_nesting_visitor *visitor)
 {
     for (uint32_t depth = 0;;) {
-        struct cursor *cursor = &cursors[depth];
+        struct next_in_lane *cursor = &cursors[depth];
         const struct ittg_span *parent = depth ? cursor[-1].next - 1 : NULL;
 
         if (cursor->next != cursor->end && (!parent || cursor->next->end_ns <= parent->end_ns)) {
@@ -48,37 +48,37 @@ static void walk_thread(struct cursor *cursors, const struct ittg_span_visitor *
     }
 }
 
-/* The submit comes second, so that an empty span at the end of one stays with it. */
+/* The submit is the second key, so that an empty span at the end of a submission stays with it. */
 static int compare_cursors(const void *left, const void *right)
 {
-    const struct cursor *a = left, *b = right;
+    const struct next_in_lane *a = left, *b = right;
     int order = ITTG_COMPARE(a->next->begin_ns, b->next->begin_ns);
     return order ?: ITTG_COMPARE(a->next->submit, b->next->submit) ?: ITTG_COMPARE(a->lane, b->lane);
 }
 
-static bool contains(struct entered outer, struct entered inner)
+static bool contains(struct entered_span outer, struct entered_span inner)
 {
     bool follows = outer.category == inner.category && outer.span->end_ns == inner.span->begin_ns;
     return !follows && outer.lane < inner.lane && outer.span->submit == inner.span->submit &&
            outer.span->end_ns >= inner.span->end_ns;
 }
 
-static struct entered innermost(const GArray *stack)
+static struct entered_span innermost(const GArray *stack)
 {
-    return g_array_index(stack, struct entered, stack->len - 1);
+    return g_array_index(stack, struct entered_span, stack->len - 1);
 }
 
-static void leave_innermost(GArray *stack, uint32_t row, const struct ittg_span_visitor *visitor)
+static void leave_innermost(GArray *stack, uint32_t row, const struct ittg_nesting_visitor *visitor)
 {
-    struct entered left = innermost(stack);
+    struct entered_span left = innermost(stack);
 
     visitor->leave(visitor->data, row, left.lane, left.span);
     g_array_set_size(stack, stack->len - 1);
 }
 
 /* The first row that has a parent for the span, or else the first free one. */
-static uint32_t choose_row(GPtrArray *stacks, struct entered next,
-                           const struct ittg_span_visitor *visitor)
+static uint32_t choose_row(GPtrArray *stacks, struct entered_span next,
+                           const struct ittg_nesting_visitor *visitor)
 {
     uint32_t free_row = stacks->len;
 
@@ -95,15 +95,16 @@ static uint32_t choose_row(GPtrArray *stacks, struct entered next,
     return free_row;
 }
 
-static bool place(GPtrArray *stacks, struct entered next, const struct ittg_span_visitor *visitor)
+static bool enter_span(GPtrArray *stacks, struct entered_span next,
+                       const struct ittg_nesting_visitor *visitor)
 {
     uint32_t row = choose_row(stacks, next, visitor);
 
-    if (row == ITTG_SEARCHED_ROWS)
+    if (row == ITTG_NESTING_ROWS)
         row += next.lane; /* Nothing overlaps within a lane. */
     if (!visitor->enter(visitor->data, row, next.lane, next.span))
         return false;
-    if (row >= ITTG_SEARCHED_ROWS) {
+    if (row >= ITTG_NESTING_ROWS) {
         visitor->leave(visitor->data, row, next.lane, next.span);
         return true;
     }
@@ -113,8 +114,8 @@ static bool place(GPtrArray *stacks, struct entered next, const struct ittg_span
     return true;
 }
 
-static void walk_overlapping(const struct ittg_timeline *timeline, struct cursor *cursors,
-                             uint32_t lane_count, const struct ittg_span_visitor *visitor)
+static void walk_overlapping(const struct ittg_timeline *timeline, struct next_in_lane *cursors,
+                             uint32_t lane_count, const struct ittg_nesting_visitor *visitor)
 {
     g_autoptr(GTree) waiting = g_tree_new(compare_cursors);
     g_autoptr(GPtrArray) stacks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -124,11 +125,11 @@ static void walk_overlapping(const struct ittg_timeline *timeline, struct cursor
             g_tree_insert(waiting, &cursors[i], NULL);
     }
     for (GTreeNode *first; (first = g_tree_node_first(waiting));) {
-        struct cursor *cursor = g_tree_node_key(first);
-        struct entered next = {cursor->next, cursor->lane,
-                               timeline->names[cursor->next->name].category};
+        struct next_in_lane *cursor = g_tree_node_key(first);
+        struct entered_span next = {cursor->next, cursor->lane,
+                                    timeline->names[cursor->next->name].category};
         g_tree_remove(waiting, cursor);
-        if (!place(stacks, next, visitor))
+        if (!enter_span(stacks, next, visitor))
             return;
         if (++cursor->next != cursor->end)
             g_tree_insert(waiting, cursor, NULL);
@@ -139,10 +140,10 @@ static void walk_overlapping(const struct ittg_timeline *timeline, struct cursor
     }
 }
 
-void ittg_walk_nested(const struct ittg_timeline *timeline, const struct ittg_track *track,
-                      const struct ittg_span_visitor *visitor)
+void ittg_nesting_walk(const struct ittg_timeline *timeline, const struct ittg_track *track,
+                       const struct ittg_nesting_visitor *visitor)
 {
-    struct cursor *cursors = start_cursors(track);
+    struct next_in_lane *cursors = start_cursors(track);
 
     if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS)
         walk_thread(cursors, visitor);

@@ -7,18 +7,18 @@
 
 #include "analysis/timeline.h"
 
-/* So many rows are searched for room. Rows beyond them are used sparsely. */
-#define ITTG_SEARCHED_ROWS 64
+/* This many rows are searched for room. Beyond them, each lane has a row of its own. */
+#define ITTG_NESTING_ROWS 64
 
-/* Within a row, the calls come in time order and nest. False ends the walk. */
-struct ittg_span_visitor {
+/* Within a row, the calls come in time order and nest. `enter` returns false to end the walk. */
+struct ittg_nesting_visitor {
     bool (*enter)(void *data, uint32_t row, uint32_t lane, const struct ittg_span *span);
     void (*leave)(void *data, uint32_t row, uint32_t lane, const struct ittg_span *span);
     void *data;
 };
 
 /* Its memory grows with the track's lanes alone. */
-void ittg_walk_nested(const struct ittg_timeline *timeline, const struct ittg_track *track,
-                      const struct ittg_span_visitor *visitor);
+void ittg_nesting_walk(const struct ittg_timeline *timeline, const struct ittg_track *track,
+                       const struct ittg_nesting_visitor *visitor);
 
 #endif

@@ -184,7 +184,7 @@ bool ittg_export_perfetto(const struct ittg_export *export, G_GNUC_UNUSED GError
     Pb__Packet first = PB__PACKET__INIT;
 
     write_packet(&perfetto, &first);
-    ittg_write_trace(export, &(struct ittg_trace_sink){write_row, write_event, &perfetto});
+    ittg_trace_write(export, &(struct ittg_trace_sink){write_row, write_event, &perfetto});
     g_free(perfetto.interned);
     g_byte_array_unref(perfetto.bytes);
     g_array_unref(perfetto.annotations);

@@ -6,17 +6,14 @@
 #include "analysis/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define NOT_MEASURED ITTG_NO_TIME
-
-struct cell {
+struct time_cell {
     const char *column;
     int64_t ns;
 };
 
-struct sheet {
+struct presentmon {
     const struct ittg_export *export;
     const struct ittg_series *series;
     struct ittg_frame_meter *meter;
@@ -24,44 +21,44 @@ struct sheet {
 
 /* A frame's edge is recorded just after its present returns, so that call is the last one to have
  * ended on the thread. A frame that something else ended has none. */
-static int64_t present_begin_ns(const struct sheet *sheet, const struct ittg_frame *frame)
+static int64_t present_begin_ns(const struct presentmon *csv, const struct ittg_frame *frame)
 {
-    const struct ittg_timeline *timeline = sheet->export->timeline;
+    const struct ittg_timeline *timeline = csv->export->timeline;
     const struct ittg_track *thread = &timeline->tracks[frame->thread];
     const struct ittg_span *last = NULL;
 
-    if (!sheet->series->presented)
-        return NOT_MEASURED;
+    if (!csv->series->presented)
+        return ITTG_NO_TIME;
     for (uint32_t i = 0; i < thread->lane_count; i++) {
         size_t ended = ittg_find_span(&thread->lanes[i], 0, frame->end_ns + 1);
         const struct ittg_span *span = ended ? &thread->lanes[i].spans[ended - 1] : NULL;
         if (!span || span->begin_ns < frame->begin_ns)
             continue;
         const struct ittg_name *name = &timeline->names[span->name];
-        if (strcmp(name->domain, sheet->series->source) == 0 &&
-            name->category == ITTG_CATEGORY_API && (!last || span->end_ns > last->end_ns))
+        if (strcmp(name->domain, csv->series->source) == 0 && name->category == ITTG_CATEGORY_API &&
+            (!last || span->end_ns > last->end_ns))
             last = span;
     }
     return last && !last->open && timeline->names[last->name].role == ITTG_ROLE_PRESENT
                ? last->begin_ns
-               : NOT_MEASURED;
+               : ITTG_NO_TIME;
 }
 
 static int64_t between(int64_t from_ns, int64_t to_ns)
 {
-    return from_ns == NOT_MEASURED || to_ns == NOT_MEASURED ? NOT_MEASURED : to_ns - from_ns;
+    return from_ns == ITTG_NO_TIME || to_ns == ITTG_NO_TIME ? ITTG_NO_TIME : to_ns - from_ns;
 }
 
 static void print_milliseconds(FILE *out, int64_t ns)
 {
-    if (ns == NOT_MEASURED)
+    if (ns == ITTG_NO_TIME)
         fputs(",NA", out);
     else
         fprintf(out, ",%s%" PRId64 ".%06" PRId64, ns < 0 ? "-" : "", imaxabs(ns / 1000000),
                 imaxabs(ns % 1000000));
 }
 
-static void print_header(FILE *out, const struct cell *cells, size_t count)
+static void print_header(FILE *out, const struct time_cell *cells, size_t count)
 {
     fputs("Application,ProcessID,SwapChainAddress,PresentRuntime,SyncInterval,PresentFlags,"
           "AllowsTearing,PresentMode",
@@ -71,43 +68,43 @@ static void print_header(FILE *out, const struct cell *cells, size_t count)
     fputs(",Bound,FrameIndex\n", out);
 }
 
-static void print_frame(const struct sheet *sheet, size_t index, bool with_header)
+static void print_frame(const struct presentmon *csv, size_t index, bool with_header)
 {
-    const struct ittg_timeline *timeline = sheet->export->timeline;
-    const struct ittg_frame *frame = &sheet->series->frames[index];
-    const struct ittg_frame_figures figures = ittg_measure_frame(sheet->meter, frame);
-    FILE *out = sheet->export->out;
+    const struct ittg_timeline *timeline = csv->export->timeline;
+    const struct ittg_frame *frame = &csv->series->frames[index];
+    const struct ittg_frame_figures figures = ittg_measure_frame(csv->meter, frame);
+    FILE *out = csv->export->out;
 
     /* To PresentMon a frame starts when the present before it returns. The first has none. */
-    bool has_start = index || sheet->series->both_ends_marked;
-    int64_t start_ns = has_start ? frame->begin_ns : NOT_MEASURED;
-    int64_t present_ns = present_begin_ns(sheet, frame);
+    bool has_start = index || csv->series->both_ends_marked;
+    int64_t start_ns = has_start ? frame->begin_ns : ITTG_NO_TIME;
+    int64_t present_ns = present_begin_ns(csv, frame);
     int64_t previous_present_ns = index && frame[-1].end_ns == frame->begin_ns
-                                      ? present_begin_ns(sheet, frame - 1)
-                                      : NOT_MEASURED;
+                                      ? present_begin_ns(csv, frame - 1)
+                                      : ITTG_NO_TIME;
     int64_t gpu_time_ns = between(frame->gpu_begin_ns, frame->gpu_end_ns);
     int64_t gpu_latency_ns = between(start_ns, frame->gpu_begin_ns);
-    const struct cell cells[] = {
+    const struct time_cell cells[] = {
         {"TimeInMs", between(timeline->begin_ns, present_ns)},
-        {"MsBetweenSimulationStart", NOT_MEASURED},
+        {"MsBetweenSimulationStart", ITTG_NO_TIME},
         {"MsBetweenPresents", between(previous_present_ns, present_ns)},
-        {"MsBetweenDisplayChange", NOT_MEASURED},
+        {"MsBetweenDisplayChange", ITTG_NO_TIME},
         {"MsInPresentAPI", between(present_ns, frame->end_ns)},
         {"MsRenderPresentLatency", between(present_ns, frame->gpu_end_ns)},
-        {"MsUntilDisplayed", NOT_MEASURED},
+        {"MsUntilDisplayed", ITTG_NO_TIME},
         {"CPUStartTimeInMs", between(timeline->begin_ns, start_ns)},
         {"MsBetweenAppStart", between(start_ns, frame->end_ns)},
         {"MsCPUBusy", between(start_ns, present_ns)},
         {"MsCPUWait", between(present_ns, frame->end_ns)},
-        {"MsGPULatency", gpu_latency_ns == NOT_MEASURED ? NOT_MEASURED : MAX(gpu_latency_ns, 0)},
+        {"MsGPULatency", gpu_latency_ns == ITTG_NO_TIME ? ITTG_NO_TIME : MAX(gpu_latency_ns, 0)},
         {"MsGPUTime", gpu_time_ns},
         {"MsGPUBusy", frame->gpu_busy_ns},
         {"MsGPUWait", between(frame->gpu_busy_ns, gpu_time_ns)},
-        {"MsAnimationError", NOT_MEASURED},
-        {"AnimationTime", NOT_MEASURED},
-        {"MsFlipDelay", NOT_MEASURED},
-        {"MsAllInputToPhotonLatency", NOT_MEASURED},
-        {"MsClickToPhotonLatency", NOT_MEASURED},
+        {"MsAnimationError", ITTG_NO_TIME},
+        {"AnimationTime", ITTG_NO_TIME},
+        {"MsFlipDelay", ITTG_NO_TIME},
+        {"MsAllInputToPhotonLatency", ITTG_NO_TIME},
+        {"MsClickToPhotonLatency", ITTG_NO_TIME},
 
         {"MsThreadBusy", figures.cpu_busy_ns},
         {"MsBlockedOnGPU", figures.gpu_wait_ns},
@@ -118,18 +115,17 @@ static void print_frame(const struct sheet *sheet, size_t index, bool with_heade
 
     if (with_header)
         print_header(out, cells, G_N_ELEMENTS(cells));
-    const struct ittg_process *process = &timeline->processes[sheet->series->process];
+    const struct ittg_process *process = &timeline->processes[csv->series->process];
     g_autofree char *application = ittg_safe_text(process->name);
     ittg_print_csv_text(out, application);
     /* "Other" is PresentMon's own word for every API but Direct3D. */
-    fprintf(out, ",%u,NA,%s,NA,NA,NA,NA", process->pid, sheet->series->presented ? "Other" : "NA");
+    fprintf(out, ",%u,NA,%s,NA,NA,NA,NA", process->pid, csv->series->presented ? "Other" : "NA");
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         print_milliseconds(out, cells[i].ns);
     fprintf(out, ",%s,%zu\n", ittg_bound_name(figures.bound) ?: "NA", index);
 }
 
-/* Its rows are presents, so other frames stand in only if there are none, or if they were chosen.
- */
+/* PresentMon's rows are presents. Other frames stand in if there are none, or if chosen. */
 static const struct ittg_series *choose_series(const struct ittg_export *export)
 {
     for (uint32_t i = 0; !export->selection->narrowed && i < export->timeline->series_count; i++) {
@@ -141,19 +137,19 @@ static const struct ittg_series *choose_series(const struct ittg_export *export)
 
 bool ittg_export_presentmon(const struct ittg_export *export, GError **error)
 {
-    struct sheet sheet = {export, choose_series(export), NULL};
+    struct presentmon csv = {export, choose_series(export), NULL};
 
-    if (!sheet.series) {
+    if (!csv.series) {
         g_set_error(error, ITTG_ERROR, 0, "the capture has no frames, so no rows for PresentMon");
         return false;
     }
     struct ittg_frame_range frames =
         export->selection->narrowed ? export->selection->frames
-                                    : (struct ittg_frame_range){0, sheet.series->frame_count - 1};
+                                    : (struct ittg_frame_range){0, csv.series->frame_count - 1};
 
-    sheet.meter = ittg_frame_meter_new(export->timeline);
+    csv.meter = ittg_frame_meter_new(export->timeline);
     for (size_t i = frames.first; i <= frames.last && !ferror(export->out); i++)
-        print_frame(&sheet, i, i == frames.first);
-    ittg_frame_meter_free(sheet.meter);
+        print_frame(&csv, i, i == frames.first);
+    ittg_frame_meter_free(csv.meter);
     return true;
 }

@@ -2,7 +2,8 @@
 
 #include "analysis/answers/frame_figures.h"
 #include "analysis/export/nesting.h"
-#include "analysis/export/trace_profile.h"
+#include "analysis/export/trace_writer.h"
+#include "analysis/profile.h"
 #include "analysis/query.h"
 
 /* ---- Tracks ---- */
@@ -36,7 +37,7 @@ static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct itt
 {
     struct ittg_trace_writer *writer = data;
 
-    if (!ittg_export_holds(writer->export, span))
+    if (!ittg_selection_holds_span(writer->export->selection, writer->timeline, span))
         return true;
     if (span->open)
         ittg_trace_add_text(writer, "unfinished",
@@ -54,7 +55,7 @@ static void leave_span(void *data, uint32_t row, uint32_t lane, const struct itt
 {
     struct ittg_trace_writer *writer = data;
 
-    if (!ittg_export_holds(writer->export, span))
+    if (!ittg_selection_holds_span(writer->export->selection, writer->timeline, span))
         return;
     ittg_flows_at(writer->flows, place_of(writer, lane, span), true, &writer->flow_ids);
     ittg_trace_emit(writer, ittg_trace_row_tid(writer, row),
@@ -95,7 +96,7 @@ static void write_releases(struct ittg_trace_writer *writer)
     }
 }
 
-/* It starts with the value that holds when the selection begins. */
+/* The row starts with the value that holds when the selection begins. */
 static void write_counter(struct ittg_trace_writer *writer,
                           const struct ittg_counter_track *counter)
 {
@@ -154,14 +155,14 @@ static void write_track(struct ittg_trace_writer *writer, uint32_t index)
         writer->tids[index] = ittg_trace_row_tid(writer, 0);
     if (track->counter)
         write_counter(writer, track->counter);
-    ittg_walk_nested(writer->timeline, track,
-                     &(struct ittg_span_visitor){enter_span, leave_span, writer});
+    ittg_nesting_walk(writer->timeline, track,
+                      &(struct ittg_nesting_visitor){enter_span, leave_span, writer});
     write_instants(writer, track);
     write_releases(writer);
 }
 
-/* What was said of a thread, a process or a group has no slice to go with. */
-static void write_loose_metadata(struct ittg_trace_writer *writer)
+/* Metadata of a thread, a process or a group has no slice to go with, so it becomes an instant. */
+static void write_unattached_metadata(struct ittg_trace_writer *writer)
 {
     const struct ittg_timeline *timeline = writer->timeline;
 
@@ -187,6 +188,12 @@ static void write_loose_metadata(struct ittg_trace_writer *writer)
 
 /* ---- Frames ---- */
 
+static void start_span_rows(struct ittg_trace_writer *writer, uint32_t process, const char *title)
+{
+    ittg_trace_start_rows(
+        writer, (struct ittg_trace_row){ITTG_TRACE_SPANS, writer->pids[process], .name = title});
+}
+
 static void write_frame(struct ittg_trace_writer *writer, struct ittg_frame_meter *meter,
                         uint32_t tid, const struct ittg_series *series, size_t index)
 {
@@ -209,19 +216,17 @@ static void write_series(struct ittg_trace_writer *writer, struct ittg_frame_met
                          const struct ittg_series *series, size_t first, size_t last)
 {
     g_autofree char *title = g_strdup_printf("Frames: %s:%s", series->source, series->name);
-    int64_t busy_until_ns[ITTG_SEARCHED_ROWS];
+    int64_t busy_until_ns[ITTG_NESTING_ROWS];
     uint32_t row_count = 0;
 
-    ittg_trace_start_rows(writer, (struct ittg_trace_row){.kind = ITTG_TRACE_SPANS,
-                                                          .pid = writer->pids[series->process],
-                                                          .name = title});
+    start_span_rows(writer, series->process, title);
     for (size_t i = first; i <= last && !ittg_trace_failed(writer); i++) {
-        uint32_t row = 0, searched = MIN(row_count, ITTG_SEARCHED_ROWS);
+        uint32_t row = 0, searched = MIN(row_count, ITTG_NESTING_ROWS);
         while (row < searched && busy_until_ns[row] > series->frames[i].begin_ns)
             row++;
         if (row == searched)
             row = row_count++;
-        if (row < ITTG_SEARCHED_ROWS)
+        if (row < ITTG_NESTING_ROWS)
             busy_until_ns[row] = series->frames[i].end_ns;
         write_frame(writer, meter, ittg_trace_row_tid(writer, row), series, i);
     }
@@ -241,7 +246,67 @@ static void write_frames(struct ittg_trace_writer *writer)
     ittg_frame_meter_free(meter);
 }
 
-void ittg_write_trace(const struct ittg_export *export, const struct ittg_trace_sink *sink)
+/* ---- Stack samples and context switches ---- */
+
+/* Lists the functions from the innermost, one to a line. */
+static void describe_stack(GString *text, const struct ittg_timeline *timeline, uint32_t innermost)
+{
+    const struct ittg_stack_frame *frames = timeline->profile->frames;
+
+    g_string_truncate(text, 0);
+    for (uint32_t i = innermost; i != ITTG_NO_INDEX; i = frames[i].caller) {
+        if (i != innermost)
+            g_string_append_c(text, '\n');
+        g_string_append(text, timeline->names[frames[i].function].text);
+    }
+}
+
+static void write_samples(struct ittg_trace_writer *writer,
+                          const struct ittg_sampled_thread *thread)
+{
+    g_autofree char *title = g_strdup_printf("%s (samples)", thread->name);
+    g_autoptr(GString) stack = g_string_new(NULL);
+
+    start_span_rows(writer, thread->process, title);
+    for (size_t i = 0; i < thread->sample_count && !ittg_trace_failed(writer); i++) {
+        const struct ittg_stack_sample *sample = &thread->samples[i];
+        const struct ittg_stack_frame *frame = &writer->timeline->profile->frames[sample->frame];
+        if (!ittg_selection_holds(writer->export->selection, sample->time_ns))
+            continue;
+
+        describe_stack(stack, writer->timeline, sample->frame);
+        ittg_trace_add_text(writer, "stack", stack->str);
+        ittg_trace_add_number(writer, "weight_ns", sample->weight_ns);
+        if (frame->position.file)
+            ittg_trace_add_text(writer, "file", frame->position.file);
+        if (frame->position.line)
+            ittg_trace_add_number(writer, "line", frame->position.line);
+        ittg_trace_emit(writer, ittg_trace_row_tid(writer, 0),
+                        ittg_trace_other_event(ITTG_TRACE_INSTANT, "sample",
+                                               writer->timeline->names[frame->function].text,
+                                               sample->time_ns));
+    }
+}
+
+static void write_states(struct ittg_trace_writer *writer, const struct ittg_sampled_thread *thread)
+{
+    static const char *const names[ITTG_STATE_COUNT] = {
+        [ITTG_STATE_RUNNING] = "running",
+        [ITTG_STATE_PREEMPTED] = "preempted",
+        [ITTG_STATE_BLOCKED] = "blocked",
+    };
+    g_autofree char *title = g_strdup_printf("%s (scheduler)", thread->name);
+
+    start_span_rows(writer, thread->process, title);
+    for (size_t i = 0; i < thread->state_count && !ittg_trace_failed(writer); i++) {
+        const struct ittg_state_interval *interval = &thread->states[i];
+        if (ittg_selection_holds(writer->export->selection, interval->begin_ns))
+            ittg_trace_emit_slice(writer, ittg_trace_row_tid(writer, 0), "scheduler",
+                                  names[interval->state], interval->begin_ns, interval->end_ns);
+    }
+}
+
+void ittg_trace_write(const struct ittg_export *export, const struct ittg_trace_sink *sink)
 {
     struct ittg_trace_writer writer;
 
@@ -249,7 +314,10 @@ void ittg_write_trace(const struct ittg_export *export, const struct ittg_trace_
     write_frames(&writer);
     for (uint32_t i = 0; i < export->timeline->track_count && !ittg_trace_failed(&writer); i++)
         write_track(&writer, i);
-    write_loose_metadata(&writer);
-    ittg_trace_write_profile(&writer);
+    write_unattached_metadata(&writer);
+    for (uint32_t i = 0; i < export->timeline->profile->thread_count; i++) {
+        write_samples(&writer, &export->timeline->profile->threads[i]);
+        write_states(&writer, &export->timeline->profile->threads[i]);
+    }
     ittg_trace_writer_clear(&writer);
 }

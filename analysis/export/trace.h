@@ -1,65 +1,9 @@
-/*
- * A timeline as the processes, rows and events that Perfetto's and Chrome's formats have in common.
- *
- * A row is declared before its first event. Its begins and ends come in time order and nest; other
- * events come in any order. Both formats' readers sort by time, and keep the order of equal times.
- */
+/* Gives a sink the selected frames, tracks and samples of a timeline, as rows and events. */
 #ifndef ITTG_ANALYSIS_EXPORT_TRACE_H
 #define ITTG_ANALYSIS_EXPORT_TRACE_H
 
-#include "analysis/export/export.h"
-#include "analysis/export/flows.h"
+#include "analysis/export/trace_sink.h"
 
-enum ittg_trace_row_kind {
-    ITTG_TRACE_PROCESS,
-    ITTG_TRACE_THREAD,
-    ITTG_TRACE_SPANS, /* Of no thread. */
-    ITTG_TRACE_COUNTER,
-};
-
-/* No two processes share a pid, and no two other rows a tid. Neither is zero, or above INT32_MAX.
- */
-struct ittg_trace_row {
-    enum ittg_trace_row_kind kind;
-    uint32_t pid;
-    uint32_t tid; /* Zero for a process. */
-    const char *name;
-    const char *unit; /* Of a counter; it may be empty. */
-};
-
-enum ittg_trace_event_type {
-    ITTG_TRACE_BEGIN,
-    ITTG_TRACE_END,
-    ITTG_TRACE_INSTANT,
-    ITTG_TRACE_VALUE,
-};
-
-struct ittg_trace_argument {
-    const char *name; /* Unique in its event. */
-    const char *text; /* NULL for a number. */
-    int64_t number;
-};
-
-/* Valid during the call that is given it. */
-struct ittg_trace_event {
-    enum ittg_trace_event_type type;
-    uint32_t pid;
-    uint32_t tid;
-    int64_t time_ns; /* Never negative. */
-    uint32_t key;    /* Below name_count, it stands for the two texts. Else ITTG_NO_INDEX. */
-    const char *name;
-    const char *category;
-    const GArray *arguments; /* Of struct ittg_trace_argument. */
-    const struct ittg_flow_ids *flows;
-    const struct ittg_sample *sample; /* For a value. */
-};
-
-struct ittg_trace_sink {
-    void (*row)(void *data, const struct ittg_trace_row *row);
-    void (*event)(void *data, const struct ittg_trace_event *event);
-    void *data;
-};
-
-void ittg_write_trace(const struct ittg_export *export, const struct ittg_trace_sink *sink);
+void ittg_trace_write(const struct ittg_export *export, const struct ittg_trace_sink *sink);
 
 #endif

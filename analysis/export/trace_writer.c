@@ -8,7 +8,7 @@
 /* ---- Rows ---- */
 
 /* Ids repeat across containers, after an exec, and when the kernel reuses them. */
-static uint32_t take_id(struct ittg_id_pool *pool, uint32_t real)
+static uint32_t take_id(struct ittg_trace_id_pool *pool, uint32_t real)
 {
     bool usable = real && real < FIRST_MADE_UP_ID;
     return usable && g_hash_table_add(pool->taken, GUINT_TO_POINTER(real)) ? real
@@ -171,7 +171,8 @@ void ittg_trace_writer_init(struct ittg_trace_writer *writer, const struct ittg_
         .timeline = timeline,
         .sink = sink,
         .flows = ittg_flows_new(export),
-        /* Apart, since a thread whose tid is a pid is that process's main thread. */
+        /* The pools are separate, since a thread whose tid is a pid is that process's main thread.
+         */
         .pid_pool = {g_hash_table_new(NULL, NULL), FIRST_MADE_UP_ID},
         .tid_pool = {g_hash_table_new(NULL, NULL), FIRST_MADE_UP_ID + timeline->process_count},
         .pids = g_new(uint32_t, timeline->process_count),

@@ -19,7 +19,7 @@ struct ittg_instance ittg_instance_at(const struct ittg_timeline *timeline, stru
     return (struct ittg_instance){place, span->begin_ns, span->end_ns, .open = span->open};
 }
 
-void ittg_visit_instances(const struct ittg_timeline *timeline,
+void ittg_instances_visit(const struct ittg_timeline *timeline,
                           const struct ittg_selection *selection, const bool *names,
                           ittg_instance_visitor *visit, void *data)
 {
@@ -46,7 +46,7 @@ void ittg_visit_instances(const struct ittg_timeline *timeline,
     }
 }
 
-void ittg_keep_longest(struct ittg_instance *longest, const struct ittg_instance *other)
+void ittg_instance_keep_longest(struct ittg_instance *longest, const struct ittg_instance *other)
 {
     int order = ITTG_COMPARE(longest->open, other->open)
                     ?: ITTG_COMPARE(other->end_ns - other->begin_ns,
@@ -57,22 +57,8 @@ void ittg_keep_longest(struct ittg_instance *longest, const struct ittg_instance
         *longest = *other;
 }
 
-static void visit_for_longest(void *longest, const struct ittg_instance *other)
-{
-    ittg_keep_longest(longest, other);
-}
-
-struct ittg_instance ittg_longest_instance(const struct ittg_timeline *timeline,
-                                           const struct ittg_selection *selection,
-                                           const bool *names)
-{
-    struct ittg_instance longest = ITTG_NO_INSTANCE;
-
-    ittg_visit_instances(timeline, selection, names, visit_for_longest, &longest);
-    return longest;
-}
-
-static uint32_t level_of(const struct ittg_profile *profile, uint32_t innermost, const bool *names)
+static uint32_t outermost_level_of(const struct ittg_profile *profile, uint32_t innermost,
+                                   const bool *names)
 {
     uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = ittg_stack_of(profile, innermost, frames);
 
@@ -83,9 +69,9 @@ static uint32_t level_of(const struct ittg_profile *profile, uint32_t innermost,
     return 0;
 }
 
-void ittg_visit_sampled_runs(const struct ittg_timeline *timeline,
-                             const struct ittg_selection *selection, const bool *names,
-                             ittg_instance_visitor *visit, void *data)
+void ittg_instances_visit_sampled(const struct ittg_timeline *timeline,
+                                  const struct ittg_selection *selection, const bool *names,
+                                  ittg_instance_visitor *visit, void *data)
 {
     const struct ittg_profile *profile = timeline->profile;
     bool *on_stack = g_new(bool, profile->frame_count);
@@ -109,7 +95,8 @@ void ittg_visit_sampled_runs(const struct ittg_timeline *timeline,
                 run = ITTG_NO_INSTANCE;
             }
             if (counts && run.place.track != t) {
-                run.place = (struct ittg_place){t, level_of(profile, sample->frame, names), i};
+                run.place =
+                    (struct ittg_place){t, outermost_level_of(profile, sample->frame, names), i};
                 run.sampled = true;
                 run.begin_ns = ittg_stack_sample_begin_ns(thread, i);
             }
@@ -121,45 +108,53 @@ void ittg_visit_sampled_runs(const struct ittg_timeline *timeline,
     g_free(on_stack);
 }
 
-struct ittg_instance ittg_longest_sampled_run(const struct ittg_timeline *timeline,
-                                              const struct ittg_selection *selection,
-                                              const bool *names)
+static void visit_for_longest(void *longest, const struct ittg_instance *other)
+{
+    ittg_instance_keep_longest(longest, other);
+}
+
+struct ittg_instance ittg_instances_longest(const struct ittg_timeline *timeline,
+                                            const struct ittg_selection *selection,
+                                            const bool *names, bool sampled)
 {
     struct ittg_instance longest = ITTG_NO_INSTANCE;
 
-    ittg_visit_sampled_runs(timeline, selection, names, visit_for_longest, &longest);
+    if (!sampled)
+        ittg_instances_visit(timeline, selection, names, visit_for_longest, &longest);
+    if (longest.begin_ns == ITTG_NO_TIME)
+        ittg_instances_visit_sampled(timeline, selection, names, visit_for_longest, &longest);
     return longest;
 }
 
-struct stretch {
+struct self_range {
     int64_t begin_ns;
     int64_t end_ns;
 };
 
-/* The time that a lane's spans take from a stretch of their holder's. Adds to `deeper` where the
+/* The time that a lane's spans take from a range of their holder's. Adds to `deeper` where the
  * next lane may take more: on a thread, within children of another table; on a queue, whose spans
  * need not nest, wherever this lane is empty. */
 static int64_t taken_ns(const struct ittg_timeline *timeline, const struct ittg_lane *lane,
-                        enum ittg_category category, struct stretch stretch, GArray *deeper)
+                        enum ittg_category category, struct self_range range, GArray *deeper)
 {
     bool on_queue = ittg_category_is_on_gpu(category);
     int64_t total_ns = 0;
 
-    for (size_t i = ittg_find_span(lane, 0, stretch.begin_ns + 1);
-         i < lane->span_count && lane->spans[i].begin_ns < stretch.end_ns; i++) {
+    for (size_t i = ittg_find_span(lane, 0, range.begin_ns + 1);
+         i < lane->span_count && lane->spans[i].begin_ns < range.end_ns; i++) {
         const struct ittg_span *span = &lane->spans[i];
-        struct stretch child = {MAX(span->begin_ns, stretch.begin_ns),
-                                MIN(span->end_ns, stretch.end_ns)};
-        if (on_queue && child.begin_ns > stretch.begin_ns)
-            g_array_append_val(deeper, ((struct stretch){stretch.begin_ns, child.begin_ns}));
+        struct self_range child = {MAX(span->begin_ns, range.begin_ns),
+                                   MIN(span->end_ns, range.end_ns)};
+        if (on_queue && child.begin_ns > range.begin_ns)
+            g_array_append_val(deeper, ((struct self_range){range.begin_ns, child.begin_ns}));
         if (on_queue || timeline->names[span->name].category == category)
             total_ns += child.end_ns - child.begin_ns;
         else
             g_array_append_val(deeper, child);
-        stretch.begin_ns = child.end_ns;
+        range.begin_ns = child.end_ns;
     }
-    if (on_queue && stretch.begin_ns < stretch.end_ns)
-        g_array_append_val(deeper, stretch);
+    if (on_queue && range.begin_ns < range.end_ns)
+        g_array_append_val(deeper, range);
     return total_ns;
 }
 
@@ -174,16 +169,16 @@ int64_t ittg_span_self_ns(const struct ittg_timeline *timeline, struct ittg_plac
         return track->lanes[place.lane].shares[place.index].self_ns;
 
     int64_t self_ns = span->end_ns - span->begin_ns;
-    GArray *stretches = g_array_new(false, false, sizeof(struct stretch));
-    g_array_append_val(stretches, ((struct stretch){span->begin_ns, span->end_ns}));
-    for (uint32_t lane = place.lane + 1; lane < track->lane_count && stretches->len; lane++) {
-        GArray *deeper = g_array_new(false, false, sizeof(struct stretch));
-        for (guint i = 0; i < stretches->len; i++)
+    GArray *ranges = g_array_new(false, false, sizeof(struct self_range));
+    g_array_append_val(ranges, ((struct self_range){span->begin_ns, span->end_ns}));
+    for (uint32_t lane = place.lane + 1; lane < track->lane_count && ranges->len; lane++) {
+        GArray *deeper = g_array_new(false, false, sizeof(struct self_range));
+        for (guint i = 0; i < ranges->len; i++)
             self_ns -= taken_ns(timeline, &track->lanes[lane], timeline->names[span->name].category,
-                                g_array_index(stretches, struct stretch, i), deeper);
-        g_array_unref(stretches);
-        stretches = deeper;
+                                g_array_index(ranges, struct self_range, i), deeper);
+        g_array_unref(ranges);
+        ranges = deeper;
     }
-    g_array_unref(stretches);
+    g_array_unref(ranges);
     return self_ns;
 }

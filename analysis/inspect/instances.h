@@ -17,34 +17,33 @@ struct ittg_instance {
 #define ITTG_NO_INSTANCE \
     ((struct ittg_instance){ITTG_NOWHERE, ITTG_NO_TIME, ITTG_NO_TIME, .open = false})
 
-/* In constant time. */
+/* This takes constant time. The place must be a span or a marker. */
 struct ittg_instance ittg_instance_at(const struct ittg_timeline *timeline,
                                       struct ittg_place place);
 
 typedef void ittg_instance_visitor(void *data, const struct ittg_instance *instance);
 
-/* `names` has a flag for each name. It goes track by track, and along each lane in time order. The
- * selection holds what it holds for the tables; NULL holds everything. */
-void ittg_visit_instances(const struct ittg_timeline *timeline,
+/* `names` has a flag for each name. The visit goes track by track, and along each lane in time
+ * order. The selection holds what it holds for the tables; NULL holds everything. */
+void ittg_instances_visit(const struct ittg_timeline *timeline,
                           const struct ittg_selection *selection, const bool *names,
                           ittg_instance_visitor *visit, void *data);
-
-/* A finished one beats any that is not, and of equal ones the earlier wins. */
-void ittg_keep_longest(struct ittg_instance *longest, const struct ittg_instance *other);
-
-struct ittg_instance ittg_longest_instance(const struct ittg_timeline *timeline,
-                                           const struct ittg_selection *selection,
-                                           const bool *names);
 
 /* The same for runs of one thread's samples that all have such a function on their stacks. A run's
  * place is its first sample: `track` is one of the profile's threads, and `lane` is where the
  * function is in what ittg_stack_of gives. */
-void ittg_visit_sampled_runs(const struct ittg_timeline *timeline,
-                             const struct ittg_selection *selection, const bool *names,
-                             ittg_instance_visitor *visit, void *data);
-struct ittg_instance ittg_longest_sampled_run(const struct ittg_timeline *timeline,
-                                              const struct ittg_selection *selection,
-                                              const bool *names);
+void ittg_instances_visit_sampled(const struct ittg_timeline *timeline,
+                                  const struct ittg_selection *selection, const bool *names,
+                                  ittg_instance_visitor *visit, void *data);
+
+/* Replaces `longest` if `other` is longer. A finished one beats any that is not, and of equal ones
+ * the earlier wins. */
+void ittg_instance_keep_longest(struct ittg_instance *longest, const struct ittg_instance *other);
+
+/* The longest span or marker; or, if there is none or `sampled` asks for it, the longest run. */
+struct ittg_instance ittg_instances_longest(const struct ittg_timeline *timeline,
+                                            const struct ittg_selection *selection,
+                                            const bool *names, bool sampled);
 
 /* What a span adds to `self_ns` in its table, or ITTG_NO_TIME if that is not known. It takes time
  * in proportion to what the span holds. */

@@ -56,7 +56,7 @@ static bool is_submission(const struct ittg_timeline *timeline, const struct itt
     return timeline->names[span->name].category == ITTG_CATEGORY_GPU_SUBMIT;
 }
 
-/* The inverse of ittg_awaiting_span; else ITTG_NO_INDEX. */
+/* Returns the submit whose work was the last to finish during the wait, or ITTG_NO_INDEX. */
 static uint32_t awaited_submit(const struct ittg_timeline *timeline, struct ittg_place wait)
 {
     const struct ittg_span *span = ittg_span_at(timeline, wait);
@@ -116,87 +116,87 @@ struct ittg_place ittg_awaiting_span(const struct ittg_timeline *timeline, uint3
 
 /* ---- All of a place's links ---- */
 
-struct inquiry {
+struct link_query {
     const struct ittg_timeline *timeline;
     struct ittg_place place;
     const struct ittg_span *span; /* NULL for an instant. */
     GArray *found;
 };
 
-static void add(const struct inquiry *inquiry, enum ittg_link_kind kind, bool forward,
-                struct ittg_link link)
+static void add_link(const struct link_query *query, enum ittg_link_kind kind, bool forward,
+                     struct ittg_link link)
 {
     struct ittg_linked linked = {kind, forward, link, forward ? link.to : link.from};
 
     if (link.from.track != ITTG_NO_INDEX && link.to.track != ITTG_NO_INDEX &&
-        inquiry->found->len < ITTG_MAX_LINKS)
-        g_array_append_val(inquiry->found, linked);
+        query->found->len < ITTG_MAX_LINKS)
+        g_array_append_val(query->found, linked);
 }
 
-static void add_call(const struct inquiry *inquiry, bool forward, struct ittg_place task,
+static void add_call(const struct link_query *query, bool forward, struct ittg_place task,
                      uint32_t submit)
 {
-    int64_t ns = inquiry->timeline->submits[submit].submit_ns;
-    add(inquiry, ITTG_LINK_CALL, forward,
-        (struct ittg_link){task, ittg_submit_call(inquiry->timeline, submit), ns, ns});
+    int64_t ns = query->timeline->submits[submit].submit_ns;
+    add_link(query, ITTG_LINK_CALL, forward,
+             (struct ittg_link){task, ittg_submit_call(query->timeline, submit), ns, ns});
 }
 
-static void add_submit(const struct inquiry *inquiry, bool forward, uint32_t submit)
+static void add_submit(const struct link_query *query, bool forward, uint32_t submit)
 {
-    const struct ittg_timeline *timeline = inquiry->timeline;
-    add(inquiry, ITTG_LINK_SUBMIT, forward,
-        (struct ittg_link){ittg_submit_call(timeline, submit), ittg_submit_work(timeline, submit),
-                           timeline->submits[submit].submit_ns,
-                           timeline->submits[submit].gpu_begin_ns});
+    const struct ittg_timeline *timeline = query->timeline;
+    add_link(query, ITTG_LINK_SUBMIT, forward,
+             (struct ittg_link){
+                 ittg_submit_call(timeline, submit), ittg_submit_work(timeline, submit),
+                 timeline->submits[submit].submit_ns, timeline->submits[submit].gpu_begin_ns});
 }
 
-static void add_awaited(const struct inquiry *inquiry, bool forward, uint32_t submit,
+static void add_awaited(const struct link_query *query, bool forward, uint32_t submit,
                         struct ittg_place wait)
 {
-    const struct ittg_timeline *timeline = inquiry->timeline;
+    const struct ittg_timeline *timeline = query->timeline;
     if (submit == ITTG_NO_INDEX || wait.track == ITTG_NO_INDEX)
         return;
-    add(inquiry, ITTG_LINK_AWAITED, forward,
-        (struct ittg_link){ittg_submit_work(timeline, submit), wait,
-                           timeline->submits[submit].gpu_end_ns,
-                           ittg_span_at(timeline, wait)->end_ns});
+    add_link(query, ITTG_LINK_AWAITED, forward,
+             (struct ittg_link){ittg_submit_work(timeline, submit), wait,
+                                timeline->submits[submit].gpu_end_ns,
+                                ittg_span_at(timeline, wait)->end_ns});
 }
 
-static void add_calls_within(const struct inquiry *inquiry)
+static void add_calls_within(const struct link_query *query)
 {
-    const struct ittg_timeline *timeline = inquiry->timeline;
-    const struct ittg_track *track = &timeline->tracks[inquiry->place.track];
+    const struct ittg_timeline *timeline = query->timeline;
+    const struct ittg_track *track = &timeline->tracks[query->place.track];
 
-    for (uint32_t i = (uint32_t)ittg_find_submit(timeline, inquiry->span->begin_ns);
-         track->tid && i < timeline->submit_count && inquiry->found->len < ITTG_MAX_LINKS &&
-         timeline->submits[i].submit_ns < inquiry->span->end_ns;
+    for (uint32_t i = (uint32_t)ittg_find_submit(timeline, query->span->begin_ns);
+         track->tid && i < timeline->submit_count && query->found->len < ITTG_MAX_LINKS &&
+         timeline->submits[i].submit_ns < query->span->end_ns;
          i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         if (submit->thread == track->thread &&
-            (track->kind != ITTG_TRACK_THREAD || submit->thread_lane > inquiry->place.lane))
-            add_call(inquiry, true, inquiry->place, i);
+            (track->kind != ITTG_TRACK_THREAD || submit->thread_lane > query->place.lane))
+            add_call(query, true, query->place, i);
     }
 }
 
-static void add_gpu_links(const struct inquiry *inquiry)
+static void add_gpu_links(const struct link_query *query)
 {
-    const struct ittg_timeline *timeline = inquiry->timeline;
-    struct ittg_place place = inquiry->place;
-    uint32_t submit = inquiry->span->submit;
+    const struct ittg_timeline *timeline = query->timeline;
+    struct ittg_place place = query->place;
+    uint32_t submit = query->span->submit;
 
     if (submit != ITTG_NO_INDEX && timeline->submits[submit].queue == place.track) {
-        add_submit(inquiry, false, submit);
-        add_awaited(inquiry, true, submit, ittg_awaiting_span(timeline, submit));
+        add_submit(query, false, submit);
+        add_awaited(query, true, submit, ittg_awaiting_span(timeline, submit));
         return;
     }
-    add_awaited(inquiry, false, awaited_submit(timeline, place), place);
+    add_awaited(query, false, awaited_submit(timeline, place), place);
     if (submit != ITTG_NO_INDEX) {
         struct ittg_place task = {place.track, place.lane - 1, 0};
-        if (find_holder(timeline, &task, inquiry->span->end_ns))
-            add_call(inquiry, false, task, submit);
-        add_submit(inquiry, true, submit);
+        if (find_holder(timeline, &task, query->span->end_ns))
+            add_call(query, false, task, submit);
+        add_submit(query, true, submit);
     }
-    add_calls_within(inquiry);
+    add_calls_within(query);
 }
 
 /* A release is tied only to its thread. It is put down to the innermost span around it, or else to
@@ -216,28 +216,28 @@ static struct ittg_place releaser_of(const struct ittg_timeline *timeline,
 }
 
 /* Any span around a release has a part in it. */
-static bool holds_release(const struct inquiry *inquiry, const struct ittg_link *link)
+static bool holds_release(const struct link_query *query, const struct ittg_link *link)
 {
-    return inquiry->span && link->from.track == inquiry->place.track &&
-           link->from_ns >= inquiry->span->begin_ns && link->from_ns <= inquiry->span->end_ns;
+    return query->span && link->from.track == query->place.track &&
+           link->from_ns >= query->span->begin_ns && link->from_ns <= query->span->end_ns;
 }
 
-static void add_recorded_links(const struct inquiry *inquiry, int64_t begin_ns)
+static void add_recorded_links(const struct link_query *query, int64_t begin_ns)
 {
-    const struct ittg_timeline *timeline = inquiry->timeline;
+    const struct ittg_timeline *timeline = query->timeline;
 
     for (size_t i = ittg_find_link(timeline, begin_ns);
-         i < timeline->link_count && inquiry->found->len < ITTG_MAX_LINKS; i++) {
+         i < timeline->link_count && query->found->len < ITTG_MAX_LINKS; i++) {
         struct ittg_link link = timeline->links[i];
-        bool arrives = ittg_compare_places(&link.to, &inquiry->place) == 0;
+        bool arrives = ittg_compare_places(&link.to, &query->place) == 0;
         bool release = link.from.lane == ITTG_NO_INDEX;
-        if (!arrives && link.from.track != inquiry->place.track)
+        if (!arrives && link.from.track != query->place.track)
             continue;
         if (release)
             link.from = releaser_of(timeline, &link);
-        if (arrives || ittg_compare_places(&link.from, &inquiry->place) == 0 ||
-            (release && holds_release(inquiry, &link)))
-            add(inquiry, release ? ITTG_LINK_RELEASE : ITTG_LINK_RELATION, !arrives, link);
+        if (arrives || ittg_compare_places(&link.from, &query->place) == 0 ||
+            (release && holds_release(query, &link)))
+            add_link(query, release ? ITTG_LINK_RELEASE : ITTG_LINK_RELATION, !arrives, link);
     }
 }
 
@@ -249,17 +249,17 @@ static int compare_directions(const void *left, const void *right)
 
 GArray *ittg_links_of(const struct ittg_timeline *timeline, struct ittg_place place)
 {
-    struct inquiry inquiry = {timeline, place, ittg_span_at(timeline, place),
-                              g_array_new(false, false, sizeof(struct ittg_linked))};
+    struct link_query query = {timeline, place, ittg_span_at(timeline, place),
+                               g_array_new(false, false, sizeof(struct ittg_linked))};
 
-    if (inquiry.span) {
-        add_gpu_links(&inquiry);
-        add_recorded_links(&inquiry, inquiry.span->begin_ns);
+    if (query.span) {
+        add_gpu_links(&query);
+        add_recorded_links(&query, query.span->begin_ns);
     } else if (place.lane == ITTG_INSTANTS_LANE) {
-        add_recorded_links(&inquiry, timeline->tracks[place.track].instants[place.index].time_ns);
+        add_recorded_links(&query, timeline->tracks[place.track].instants[place.index].time_ns);
     }
-    g_array_sort(inquiry.found, compare_directions);
-    return inquiry.found;
+    g_array_sort(query.found, compare_directions);
+    return query.found;
 }
 
 const char *ittg_linked_label(const struct ittg_linked *linked)

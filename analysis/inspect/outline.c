@@ -10,14 +10,14 @@
 #define SAMPLES 4096
 #define MAX_SHIFT 62
 
-struct outline {
+struct thinned_lane {
     struct ittg_lane lane;
     int shift;
-    struct outline *coarser;
+    struct thinned_lane *coarser;
 };
 
 struct ittg_outlines {
-    GHashTable *by_lane; /* To its finest outline. */
+    GHashTable *by_lane; /* Maps a lane to its finest copy. */
 };
 
 static bool opens_cell(const struct ittg_span *span, int shift)
@@ -25,11 +25,12 @@ static bool opens_cell(const struct ittg_span *span, int shift)
     return span->end_ns >> shift != span[-1].end_ns >> shift;
 }
 
-/* The least that keeps no more than one span in `thinning`, judged from a sample. */
+/* Returns the least shift that keeps at most one span in `thinning`, judged from a sample. */
 static int choose_shift(const struct ittg_lane *lane, size_t thinning)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1); /* A stride could fall in with the frames. */
-    size_t by_least_shift[MAX_SHIFT + 1] = {0}, kept = SAMPLES; /* That drops the span. */
+    /* The sampled spans are counted by the least shift that would drop them. */
+    size_t by_least_shift[MAX_SHIFT + 1] = {0}, kept = SAMPLES;
     int shift = 0;
 
     for (int i = 0; i < SAMPLES; i++) {
@@ -42,9 +43,9 @@ static int choose_shift(const struct ittg_lane *lane, size_t thinning)
     return shift;
 }
 
-static struct outline *thin(const struct ittg_lane *lane, size_t thinning)
+static struct thinned_lane *thin_lane(const struct ittg_lane *lane, size_t thinning)
 {
-    struct outline *outline = g_new0(struct outline, 1);
+    struct thinned_lane *copy = g_new0(struct thinned_lane, 1);
     struct ittg_span *spans = NULL;
     size_t count = 0, capacity = 0;
     int shift = choose_shift(lane, thinning);
@@ -56,50 +57,50 @@ static struct outline *thin(const struct ittg_lane *lane, size_t thinning)
             spans = ittg_grow(spans, &capacity, sizeof(*spans));
         spans[count++] = lane->spans[i];
     }
-    outline->lane.spans = g_renew(struct ittg_span, spans, count);
-    outline->lane.span_count = count;
-    outline->shift = shift;
+    copy->lane.spans = g_renew(struct ittg_span, spans, count);
+    copy->lane.span_count = count;
+    copy->shift = shift;
     if (count > FEW_SPANS && count < lane->span_count / 2)
-        outline->coarser = thin(&outline->lane, LATER_THINNING);
-    return outline;
+        copy->coarser = thin_lane(&copy->lane, LATER_THINNING);
+    return copy;
 }
 
-static void free_outline(void *data)
+static void free_copies(void *data)
 {
-    for (struct outline *outline = data, *next; outline; outline = next) {
-        next = outline->coarser;
-        g_free(outline->lane.spans);
-        g_free(outline);
+    for (struct thinned_lane *copy = data, *next; copy; copy = next) {
+        next = copy->coarser;
+        g_free(copy->lane.spans);
+        g_free(copy);
     }
 }
 
 struct ittg_outlines *ittg_outlines_new(const struct ittg_timeline *timeline)
 {
-    struct ittg_outlines *outlines = g_new(struct ittg_outlines, 1);
+    struct ittg_outlines *copies = g_new(struct ittg_outlines, 1);
 
-    outlines->by_lane = g_hash_table_new_full(NULL, NULL, NULL, free_outline);
+    copies->by_lane = g_hash_table_new_full(NULL, NULL, NULL, free_copies);
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         for (uint32_t i = 0; i < timeline->tracks[t].lane_count; i++) {
             struct ittg_lane *lane = &timeline->tracks[t].lanes[i];
             if (lane->span_count > FEW_SPANS)
-                g_hash_table_insert(outlines->by_lane, lane, thin(lane, FIRST_THINNING));
+                g_hash_table_insert(copies->by_lane, lane, thin_lane(lane, FIRST_THINNING));
         }
     }
-    return outlines;
+    return copies;
 }
 
-void ittg_outlines_free(struct ittg_outlines *outlines)
+void ittg_outlines_free(struct ittg_outlines *copies)
 {
-    g_hash_table_unref(outlines->by_lane);
-    g_free(outlines);
+    g_hash_table_unref(copies->by_lane);
+    g_free(copies);
 }
 
-const struct ittg_lane *ittg_outline_of(const struct ittg_outlines *outlines,
+const struct ittg_lane *ittg_outline_of(const struct ittg_outlines *copies,
                                         const struct ittg_lane *lane, double pixel_ns)
 {
-    for (const struct outline *outline = g_hash_table_lookup(outlines->by_lane, lane);
-         outline && (double)(INT64_C(1) << outline->shift) <= pixel_ns / CELLS_PER_PIXEL;
-         outline = outline->coarser)
-        lane = &outline->lane;
+    for (const struct thinned_lane *copy = g_hash_table_lookup(copies->by_lane, lane);
+         copy && (double)(INT64_C(1) << copy->shift) <= pixel_ns / CELLS_PER_PIXEL;
+         copy = copy->coarser)
+        lane = &copy->lane;
     return lane;
 }

@@ -60,12 +60,12 @@ static struct ittg_row_subject at_thread(const struct ittg_timeline *timeline,
         const struct ittg_state_interval *state = &thread->states[i];
         /* Calling the other states open ranks them below any time on a core. */
         if (state->end_ns > selection->begin_ns && state->begin_ns < selection->end_ns)
-            ittg_keep_longest(&found,
-                              &(struct ittg_instance){{index, ITTG_NO_INDEX, i},
-                                                      state->begin_ns,
-                                                      state->end_ns,
-                                                      .open = state->state != ITTG_STATE_RUNNING,
-                                                      .sampled = true});
+            ittg_instance_keep_longest(
+                &found, &(struct ittg_instance){{index, ITTG_NO_INDEX, i},
+                                                state->begin_ns,
+                                                state->end_ns,
+                                                .open = state->state != ITTG_STATE_RUNNING,
+                                                .sampled = true});
     }
     for (size_t i = 0; !found.sampled && i < thread->sample_count; i++) {
         if (ittg_selection_holds(selection, thread->samples[i].time_ns))
@@ -106,7 +106,7 @@ static struct ittg_row_subject at_longest_wait(const struct ittg_timeline *timel
     for (uint32_t i = 0; i < timeline->wait_count; i++) {
         struct ittg_instance wait = ittg_instance_at(timeline, timeline->waits[i].place);
         if (timeline->waits[i].object == object && ittg_selection_holds(selection, wait.begin_ns))
-            ittg_keep_longest(&longest, &wait);
+            ittg_instance_keep_longest(&longest, &wait);
     }
     return at_instance(longest);
 }
@@ -115,11 +115,7 @@ struct ittg_row_subject ittg_subject_of_names(const struct ittg_timeline *timeli
                                               const struct ittg_selection *selection,
                                               const bool *names, bool sampled)
 {
-    struct ittg_instance longest =
-        sampled ? ITTG_NO_INSTANCE : ittg_longest_instance(timeline, selection, names);
-    return at_instance(longest.begin_ns != ITTG_NO_TIME
-                           ? longest
-                           : ittg_longest_sampled_run(timeline, selection, names));
+    return at_instance(ittg_instances_longest(timeline, selection, names, sampled));
 }
 
 static struct ittg_row_subject at_name(const struct ittg_timeline *timeline,
@@ -130,15 +126,17 @@ static struct ittg_row_subject at_name(const struct ittg_timeline *timeline,
         return at_instance(ITTG_NO_INSTANCE);
 
     const struct ittg_name *name = &timeline->names[reference.index];
-    g_autofree bool *names = g_new0(bool, timeline->name_count);
+    bool *names = g_new0(bool, timeline->name_count);
     names[reference.index] = true;
     for (uint32_t i = 0; reference.kind == ITTG_REFERS_TO_NAMESAKES && i < timeline->name_count;
          i++)
         names[i] = g_str_equal(timeline->names[i].text, name->text) &&
                    ittg_category_is_on_gpu(timeline->names[i].category) ==
                        ittg_category_is_on_gpu(name->category);
-    return ittg_subject_of_names(timeline, selection, names,
-                                 reference.kind == ITTG_REFERS_TO_SAMPLED_FUNCTION);
+    struct ittg_instance longest = ittg_instances_longest(
+        timeline, selection, names, reference.kind == ITTG_REFERS_TO_SAMPLED_FUNCTION);
+    g_free(names);
+    return at_instance(longest);
 }
 
 /* The longest run of samples in the method, whose texts they bear; or else when it was loaded. */
@@ -146,12 +144,13 @@ static struct ittg_row_subject at_code(const struct ittg_timeline *timeline,
                                        const struct ittg_selection *selection, size_t index)
 {
     const struct ittg_code_range *code = &ittg_code_ranges(timeline, &(size_t){0})[index];
-    g_autofree bool *names = g_new(bool, timeline->name_count);
+    bool *names = g_new(bool, timeline->name_count);
 
     for (uint32_t i = 0; i < timeline->name_count; i++)
         names[i] = g_str_equal(timeline->names[i].text, code->name) &&
                    (!*code->module || g_str_equal(timeline->names[i].domain, code->module));
-    struct ittg_instance run = ittg_longest_sampled_run(timeline, selection, names);
+    struct ittg_instance run = ittg_instances_longest(timeline, selection, names, true);
+    g_free(names);
     return run.sampled ? at_instance(run) : at_time(ITTG_NOWHERE, code->load_ns, code->load_ns);
 }
 

@@ -19,8 +19,7 @@ struct ittg_row_subject ittg_destination_of(const struct ittg_timeline *timeline
                                             const struct ittg_selection *selection,
                                             struct ittg_reference reference);
 
-/* The longest span or marker of some names; or, if there is none or if `sampled` asks for it, their
- * longest run of samples. `names` has a flag for each of the timeline's names. */
+/* The same for some names, as ittg_instances_longest takes them. */
 struct ittg_row_subject ittg_subject_of_names(const struct ittg_timeline *timeline,
                                               const struct ittg_selection *selection,
                                               const bool *names, bool sampled);

@@ -16,7 +16,7 @@ const char *ittg_label_of(const struct ittg_name *name, GStringChunk *texts)
     return g_string_chunk_insert(texts, label);
 }
 
-static char *fold(const char *text)
+static char *fold_case(const char *text)
 {
     if (g_str_is_ascii(text))
         return g_ascii_strdown(text, -1);
@@ -29,44 +29,46 @@ static char *fold(const char *text)
 bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed)
 {
     /* Folding has made plain spaces of the wide and the unbreakable ones. */
-    g_autofree char *wanted = g_strstrip(fold(typed));
+    g_autofree char *wanted = g_strstrip(fold_case(typed));
     if (!*wanted)
         return NULL;
 
     bool *names = g_new0(bool, (size_t)timeline->name_count + 1);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
     for (uint32_t i = 0; i < timeline->name_count; i++) {
-        g_autofree char *name = fold(ittg_label_of(&timeline->names[i], texts));
+        g_autofree char *name = fold_case(ittg_label_of(&timeline->names[i], texts));
         names[i] = strstr(name, wanted) != NULL;
     }
     return names;
 }
 
 /* The matches on one side of where the search starts. */
-struct side {
+struct matches_on_side {
     uint64_t count;
     struct ittg_instance first, last;
 };
 
-struct scan {
+struct match_scan {
     struct ittg_instance from;
     bool backwards;
-    struct side before, after;
+    struct matches_on_side before, after;
 };
 
 static int compare_instances(const struct ittg_instance *a, const struct ittg_instance *b)
 {
-    return ITTG_COMPARE(a->begin_ns, b->begin_ns) ?: ITTG_COMPARE(a->sampled, b->sampled) ?: ittg_compare_places(&a->place, &b->place);
+    int order = ITTG_COMPARE(a->begin_ns, b->begin_ns) ?: ITTG_COMPARE(a->sampled, b->sampled);
+    return order ?: ittg_compare_places(&a->place, &b->place);
 }
 
 static void add_match(void *data, const struct ittg_instance *match)
 {
-    struct scan *scan = data;
+    struct match_scan *scan = data;
     int order = scan->from.place.track == ITTG_NO_INDEX
                     ? ITTG_COMPARE(match->begin_ns, scan->from.begin_ns) ?: 1
                     : compare_instances(match, &scan->from);
     /* The start itself is met last, after going all the way round. */
-    struct side *side = order > 0 || (order == 0 && scan->backwards) ? &scan->after : &scan->before;
+    struct matches_on_side *side =
+        order > 0 || (order == 0 && scan->backwards) ? &scan->after : &scan->before;
 
     if (!side->count || compare_instances(match, &side->first) < 0)
         side->first = *match;
@@ -78,10 +80,10 @@ static void add_match(void *data, const struct ittg_instance *match)
 struct ittg_matches ittg_find_match(const struct ittg_timeline *timeline, const bool *names,
                                     struct ittg_instance from, bool backwards)
 {
-    struct scan scan = {.from = from, .backwards = backwards};
+    struct match_scan scan = {.from = from, .backwards = backwards};
 
-    ittg_visit_instances(timeline, NULL, names, add_match, &scan);
-    ittg_visit_sampled_runs(timeline, NULL, names, add_match, &scan);
+    ittg_instances_visit(timeline, NULL, names, add_match, &scan);
+    ittg_instances_visit_sampled(timeline, NULL, names, add_match, &scan);
     uint64_t count = scan.before.count + scan.after.count;
     if (!count)
         return (struct ittg_matches){.found = ITTG_NO_INSTANCE};

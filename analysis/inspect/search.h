@@ -8,10 +8,8 @@
  * text. A new label goes into `texts`. */
 const char *ittg_label_of(const struct ittg_name *name, GStringChunk *texts);
 
-/* A flag for each name whose label holds the UTF-8 `typed`, for g_free. Letter case, the spaces
- * around `typed`, and how a letter is composed make no difference. NULL if nothing but spaces was
- * typed.
- */
+/* Flags each name whose label holds the UTF-8 `typed`; free the flags with g_free. Letter case, the
+ * spaces around `typed` and how a letter is composed do not matter. NULL if it is only spaces. */
 bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed);
 
 /* Matches are in the order of their begins, and then of their places. */

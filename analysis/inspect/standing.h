@@ -1,5 +1,5 @@
-/* How one span, marker, frame or counter's sample stands among its like in the whole capture. Any
- * thread. */
+/* How one span, marker, frame, sample or thread's state compares with the others of its kind in the
+ * whole capture. Any thread. */
 #ifndef ITTG_ANALYSIS_INSPECT_STANDING_H
 #define ITTG_ANALYSIS_INSPECT_STANDING_H
 
@@ -10,16 +10,15 @@
 struct ittg_bin {
     uint64_t count;
     double min, max;
-    /* Of the one with `max`. A frame has only an index, and a sample has no lane. */
+    /* Where the one with `max` is. A frame has only an index, and a sample has no lane. */
     struct ittg_place place;
 };
 
 struct ittg_standing {
-    bool
-        of_times; /* Nanoseconds, on a logarithmic axis; else a counter's values, on an even one. */
+    bool of_times;  /* Nanoseconds on a logarithmic axis; else values on an even one. */
     uint64_t count; /* If it is zero, the rest means nothing. */
     double min, median, max;
-    double own;                           /* NAN if it is not one of those that count. */
+    double own;                           /* The value asked about; NAN if it does not count. */
     uint64_t not_over;                    /* How many are at most `own`. */
     uint64_t tallest;                     /* The largest count of a bin. */
     struct ittg_bin bins[ITTG_BIN_COUNT]; /* Equally wide on the axis. */
@@ -30,14 +29,14 @@ struct ittg_standing {
 struct ittg_standing ittg_standing_at(const struct ittg_timeline *timeline,
                                       struct ittg_place place);
 
-/* Start-up does not count. */
+/* A frame's duration, among those of its series. Start-up does not count. */
 struct ittg_standing ittg_standing_of_frame(const struct ittg_series *series, size_t index);
 
 struct ittg_standing ittg_standing_of_sample(const struct ittg_timeline *timeline, uint32_t track,
                                              size_t index);
 
-/* Of the run of samples that one is in, for the function at a level of its stack: the place is as
- * for ittg_visit_sampled_runs, and so are those of the bins. */
+/* The length of the run that a sample is in, for the function at a level of its stack. The place is
+ * as for ittg_instances_visit_sampled, and so are those of the bins. */
 struct ittg_standing ittg_standing_of_stack(const struct ittg_timeline *timeline,
                                             struct ittg_place place);
 
@@ -46,13 +45,13 @@ struct ittg_standing ittg_standing_of_state(const struct ittg_timeline *timeline
                                             size_t index);
 
 /* Where a value is on the axis: from 0 at `min` to 1 at `max`, or a half if those are equal. */
-double ittg_standing_axis(const struct ittg_standing *standing, double value);
-size_t ittg_standing_bin(const struct ittg_standing *standing, double value);
+double ittg_standing_axis(const struct ittg_standing *histogram, double value);
+size_t ittg_standing_bin(const struct ittg_standing *histogram, double value);
 
 /* The highest whole percentile, by nearest rank, that is at most `own`. */
-static inline unsigned ittg_standing_percentile(const struct ittg_standing *standing)
+static inline unsigned ittg_standing_percentile(const struct ittg_standing *histogram)
 {
-    return (unsigned)(standing->not_over * 100 / standing->count);
+    return (unsigned)(histogram->not_over * 100 / histogram->count);
 }
 
 #endif

@@ -3,7 +3,6 @@
 #include "analysis/code.h"
 #include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
-#include "analysis/text.h"
 
 #include <inttypes.h>
 
@@ -28,13 +27,6 @@ static const struct ittg_column counter_columns[] = {
     {"last", ITTG_COLUMN_DECIMAL},  {"domain", ITTG_COLUMN_TEXT},
     {"pid", ITTG_COLUMN_ID},        {"description", ITTG_COLUMN_TEXT},
 };
-
-static union ittg_cell sample_cell(struct ittg_table *table, struct ittg_sample sample)
-{
-    return TEXT(sample.type != ITTG_VALUE_NONE
-                    ? ittg_table_keep(table, ittg_format_exactly(sample.type, sample.value).text)
-                    : NULL);
-}
 
 static void add_counter(struct ittg_table *table, const struct ittg_timeline *timeline,
                         const struct ittg_selection *selection, const struct ittg_track *track)
@@ -62,18 +54,20 @@ static void add_counter(struct ittg_table *table, const struct ittg_timeline *ti
                                 : mean.value.real >= ittg_sample_value(&max)         ? max
                                                                                      : mean;
     ADD_ROW(table, counter_columns, SUBJECT(COUNTER, track - timeline->tracks), TEXT(track->name),
-            TEXT(unless_empty(counter->unit)), NUMBER(count), sample_cell(table, min),
-            sample_cell(table, middle), sample_cell(table, max), sample_cell(table, last),
+            TEXT(unless_empty(counter->unit)), NUMBER(count),
+            ittg_cell_exact(table, min.type, min.value),
+            ittg_cell_exact(table, middle.type, middle.value),
+            ittg_cell_exact(table, max.type, max.value),
+            ittg_cell_exact(table, last.type, last.value),
             TEXT(timeline->names[counter->name].domain), NUMBER(pid_of(timeline, track)),
             TEXT(unless_empty(counter->description)));
 }
 
-static void fill_counters(struct ittg_table *table, const struct ittg_timeline *timeline,
-                          const struct ittg_selection *selection)
+static void fill_counters(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    for (uint32_t i = 0; i < timeline->track_count; i++) {
-        if (timeline->tracks[i].counter)
-            add_counter(table, timeline, selection, &timeline->tracks[i]);
+    for (uint32_t i = 0; i < input->timeline->track_count; i++) {
+        if (input->timeline->tracks[i].counter)
+            add_counter(table, input->timeline, input->selection, &input->timeline->tracks[i]);
     }
     sort_by(table, "name");
 }
@@ -115,16 +109,17 @@ static void add_wait(struct wait_tally *tally, const struct ittg_timeline *timel
     tally->max_ns = MAX(tally->max_ns, span->end_ns - span->begin_ns);
 }
 
-static void fill_sync(struct ittg_table *table, const struct ittg_timeline *timeline,
-                      const struct ittg_selection *selection)
+static void fill_sync(struct ittg_table *table, const struct ittg_report_input *input)
 {
+    const struct ittg_timeline *timeline = input->timeline;
+
     for (uint32_t i = 0, next = 0; i < timeline->sync_object_count; i++) {
         const struct ittg_sync_object *object = &timeline->sync_objects[i];
         const struct ittg_name *name = &timeline->names[object->name];
         struct wait_tally tally = {.max_ns = ITTG_NO_TIME};
 
         for (; next < timeline->wait_count && timeline->waits[next].object == i; next++)
-            add_wait(&tally, timeline, selection, &timeline->waits[next]);
+            add_wait(&tally, timeline, input->selection, &timeline->waits[next]);
         ADD_ROW(table, sync_columns, SUBJECT(SYNC_OBJECT, i), TEXT(name->text), NUMBER(tally.waits),
                 NUMBER(tally.wait_ns), NUMBER(tally.max_ns), NUMBER(tally.cancelled),
                 NUMBER(tally.open), TEXT(unless_empty(name->domain)),
@@ -159,15 +154,18 @@ static const char *kind_of(const struct ittg_timeline *timeline, const struct it
     return ittg_categories[timeline->names[subject->name].category].table_word;
 }
 
-static void fill_arguments(struct ittg_table *table, const struct ittg_timeline *timeline,
-                           const struct ittg_selection *selection, enum ittg_category category)
+/* The variant is the category of the keys to list. */
+static void fill_arguments(struct ittg_table *table, const struct ittg_report_input *input)
 {
+    const struct ittg_timeline *timeline = input->timeline;
+
     for (uint32_t i = 0; i < timeline->argument_count; i++) {
         const struct ittg_argument *argument = &timeline->arguments[i];
         const struct ittg_subject *subject = &argument->subject;
         const struct ittg_track *thread = &timeline->tracks[argument->thread];
         const struct ittg_name *key = &timeline->names[argument->name];
-        if (key->category == category && ittg_selection_holds(selection, argument->time_ns))
+        if ((int)key->category == input->variant &&
+            ittg_selection_holds(input->selection, argument->time_ns))
             ADD_ROW(
                 table, metadata_columns, SUBJECT(ARGUMENT, i), TEXT(kind_of(timeline, subject)),
                 TEXT(subject->name == ITTG_NO_INDEX ? NULL : timeline->names[subject->name].text),
@@ -177,24 +175,12 @@ static void fill_arguments(struct ittg_table *table, const struct ittg_timeline 
     sort_by(table, "time_ns");
 }
 
-static void fill_metadata(struct ittg_table *table, const struct ittg_timeline *timeline,
-                          const struct ittg_selection *selection)
-{
-    fill_arguments(table, timeline, selection, ITTG_CATEGORY_ARGUMENT);
-}
-
-static void fill_relations(struct ittg_table *table, const struct ittg_timeline *timeline,
-                           const struct ittg_selection *selection)
-{
-    fill_arguments(table, timeline, selection, ITTG_CATEGORY_RELATION);
-}
-
 const struct ittg_report ittg_metadata_report =
-    REPORT("metadata", metadata_columns, fill_metadata,
-           "Metadata comes from __itt_metadata_add and __itt_metadata_str_add.");
+    VARIANT_REPORT("metadata", metadata_columns, fill_arguments, ITTG_CATEGORY_ARGUMENT,
+                   "Metadata comes from __itt_metadata_add and __itt_metadata_str_add.");
 const struct ittg_report ittg_relations_report =
-    REPORT("relations", relation_columns, fill_relations,
-           "Relations come from __itt_relation_add and from tasks that name a parent.");
+    VARIANT_REPORT("relations", relation_columns, fill_arguments, ITTG_CATEGORY_RELATION,
+                   "Relations come from __itt_relation_add and from tasks that name a parent.");
 
 /* ---- jit ---- */
 
@@ -206,22 +192,22 @@ static const struct ittg_column jit_columns[] = {
     {"load_ns", ITTG_COLUMN_INSTANT}, {"unload_ns", ITTG_COLUMN_INSTANT},
 };
 
-static void fill_jit(struct ittg_table *table, const struct ittg_timeline *timeline,
-                     const struct ittg_selection *selection)
+static void fill_jit(struct ittg_table *table, const struct ittg_report_input *input)
 {
     size_t count;
-    const struct ittg_code_range *ranges = ittg_code_ranges(timeline, &count);
+    const struct ittg_code_range *ranges = ittg_code_ranges(input->timeline, &count);
 
     for (size_t i = 0; i < count; i++) {
         const struct ittg_code_range *range = &ranges[i];
-        bool gone = range->unload_ns != ITTG_NO_TIME && range->unload_ns < selection->begin_ns;
-        uint32_t line = ittg_code_line_at(timeline, range, range->address);
-        if (!gone && range->load_ns < selection->end_ns)
+        bool gone =
+            range->unload_ns != ITTG_NO_TIME && range->unload_ns < input->selection->begin_ns;
+        uint32_t line = ittg_code_line_at(input->timeline, range, range->address);
+        if (!gone && range->load_ns < input->selection->end_ns)
             ADD_ROW(table, jit_columns, SUBJECT(CODE, i), TEXT(range->name),
                     TEXT(range->parent ? range->parent->name : NULL),
                     TEXT(unless_empty(range->module)), TEXT(unless_empty(range->source)),
                     NUMBER(line ? line : ITTG_NO_NUMBER),
-                    NUMBER(timeline->processes[range->process].pid),
+                    NUMBER(input->timeline->processes[range->process].pid),
                     address_cell(table, range->address), NUMBER(range->size),
                     NUMBER(range->load_ns), NUMBER(range->unload_ns));
     }

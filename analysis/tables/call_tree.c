@@ -6,7 +6,7 @@
 #define FIRST_SLOT_BITS 8
 
 /* A capture can have millions of paths, so the index has four bytes a slot and no keys. */
-struct builder {
+struct tree_builder {
     GArray *nodes;
     uint32_t *slots; /* A node plus one, or zero; at most half are taken. */
     unsigned slot_bits;
@@ -18,15 +18,15 @@ static struct ittg_call_node *node_at(const GArray *nodes, uint32_t index)
     return &g_array_index(nodes, struct ittg_call_node, index);
 }
 
-static struct builder new_builder(void)
+static struct tree_builder new_builder(void)
 {
-    return (struct builder){g_array_new(false, false, sizeof(struct ittg_call_node)),
-                            g_new0(uint32_t, 1 << FIRST_SLOT_BITS), FIRST_SLOT_BITS,
-                            (uint64_t)g_random_int() << 32 | g_random_int() | 1};
+    return (struct tree_builder){g_array_new(false, false, sizeof(struct ittg_call_node)),
+                                 g_new0(uint32_t, 1 << FIRST_SLOT_BITS), FIRST_SLOT_BITS,
+                                 (uint64_t)g_random_int() << 32 | g_random_int() | 1};
 }
 
-/* The one that holds this child, or else the one that it would go in. */
-static uint32_t *slot_of(const struct builder *builder, uint32_t parent, uint32_t name)
+/* Returns the slot that holds this child, or else the empty one that it would go in. */
+static uint32_t *slot_of(const struct tree_builder *builder, uint32_t parent, uint32_t name)
 {
     uint64_t hash = ((uint64_t)parent << 32 | name) * builder->multiplier;
     size_t mask = ((size_t)1 << builder->slot_bits) - 1;
@@ -40,7 +40,7 @@ static uint32_t *slot_of(const struct builder *builder, uint32_t parent, uint32_
     }
 }
 
-static void grow_index(struct builder *builder)
+static void grow_index(struct tree_builder *builder)
 {
     g_free(builder->slots);
     builder->slots = g_new0(uint32_t, (size_t)1 << ++builder->slot_bits);
@@ -49,12 +49,12 @@ static void grow_index(struct builder *builder)
             i + 1;
 }
 
-static bool is_deepest(const struct builder *builder, uint32_t node)
+static bool is_deepest(const struct tree_builder *builder, uint32_t node)
 {
     return node != ITTG_NO_INDEX && node_at(builder->nodes, node)->depth == ITTG_MAX_TREE_DEPTH - 1;
 }
 
-static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t name)
+static uint32_t child_of(struct tree_builder *builder, uint32_t parent, uint32_t name)
 {
     uint32_t *slot = slot_of(builder, parent, name);
     if (*slot)
@@ -75,12 +75,13 @@ static int compare_totals(const void *left, const void *right, void *nodes)
 }
 
 /* Drops the nodes in and below which nothing was counted, and puts the rest in order. */
-static GArray *finish(struct builder *builder)
+static GArray *finish(struct tree_builder *builder)
 {
     g_autoptr(GArray) nodes = builder->nodes;
-    uint32_t *size = g_new0(uint32_t, nodes->len + 1);   /* Of each subtree. */
-    uint32_t *offset = g_new0(uint32_t, nodes->len + 1); /* From its parent. */
-    uint32_t *taken = g_new0(uint32_t, nodes->len + 1);  /* By children; roots last. */
+    uint32_t *size = g_new0(uint32_t, nodes->len + 1);   /* The kept nodes in each subtree. */
+    uint32_t *offset = g_new0(uint32_t, nodes->len + 1); /* Its position after its parent's. */
+    /* How many places each node's children have taken so far. The last entry is for the roots. */
+    uint32_t *taken = g_new0(uint32_t, nodes->len + 1);
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(uint32_t));
 
     g_free(builder->slots);
@@ -124,22 +125,22 @@ static GArray *finish(struct builder *builder)
 /* ---- Spans ---- */
 
 /* One lane's part in a depth-first walk. */
-struct level {
+struct lane_walk {
     size_t next;
     int64_t parent_end_ns;
     uint32_t parent;    /* The node of the nearest span of the category above. */
     bool parent_counts; /* That span is in the selection. */
 };
 
-static void add_track(struct builder *builder, const struct ittg_timeline *timeline,
+static void add_track(struct tree_builder *builder, const struct ittg_timeline *timeline,
                       const struct ittg_selection *selection, const struct ittg_track *track,
                       enum ittg_category category)
 {
-    struct level *levels = g_new0(struct level, (size_t)track->lane_count + 1);
+    struct lane_walk *levels = g_new0(struct lane_walk, (size_t)track->lane_count + 1);
 
-    levels[0] = (struct level){.parent_end_ns = INT64_MAX, .parent = ITTG_NO_INDEX};
+    levels[0] = (struct lane_walk){.parent_end_ns = INT64_MAX, .parent = ITTG_NO_INDEX};
     for (uint32_t depth = 0; depth != UINT32_MAX;) {
-        struct level *level = &levels[depth], *below = level + 1;
+        struct lane_walk *level = &levels[depth], *below = level + 1;
         const struct ittg_lane *lane = depth < track->lane_count ? &track->lanes[depth] : NULL;
         if (!lane || level->next == lane->span_count ||
             lane->spans[level->next].end_ns > level->parent_end_ns) {
@@ -148,7 +149,7 @@ static void add_track(struct builder *builder, const struct ittg_timeline *timel
         }
 
         const struct ittg_span *span = &lane->spans[level->next++];
-        *below = (struct level){below->next, span->end_ns, level->parent, level->parent_counts};
+        *below = (struct lane_walk){below->next, span->end_ns, level->parent, level->parent_counts};
         depth++;
         if (timeline->names[span->name].category != category || is_deepest(builder, level->parent))
             continue;
@@ -167,20 +168,9 @@ static void add_track(struct builder *builder, const struct ittg_timeline *timel
     g_free(levels);
 }
 
-static void add_spans(struct builder *builder, const struct ittg_timeline *timeline,
-                      const struct ittg_selection *selection, enum ittg_category category)
-{
-    for (uint32_t i = 0; i < timeline->track_count; i++) {
-        const struct ittg_track *track = &timeline->tracks[i];
-        if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS ||
-            track->kind == ITTG_TRACK_NESTED)
-            add_track(builder, timeline, selection, track, category);
-    }
-}
-
 /* ---- Samples ---- */
 
-static void add_samples(struct builder *builder, const struct ittg_profile *profile,
+static void add_samples(struct tree_builder *builder, const struct ittg_profile *profile,
                         const struct ittg_selection *selection)
 {
     uint32_t *node_of_frame = g_new(uint32_t, profile->frame_count);
@@ -232,13 +222,17 @@ bool ittg_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_sourc
 GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
                            const struct ittg_selection *selection, enum ittg_stack_source source)
 {
-    struct builder builder = new_builder();
+    struct tree_builder builder = new_builder();
 
     if (source == ITTG_STACKS_OF_SAMPLES)
         add_samples(&builder, timeline->profile, selection);
-    else
-        add_spans(&builder, timeline, selection,
-                  source == ITTG_STACKS_OF_TASKS ? ITTG_CATEGORY_TASK : ITTG_CATEGORY_FUNCTION);
+    for (uint32_t i = 0; source != ITTG_STACKS_OF_SAMPLES && i < timeline->track_count; i++) {
+        const struct ittg_track *track = &timeline->tracks[i];
+        if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS ||
+            track->kind == ITTG_TRACK_NESTED)
+            add_track(&builder, timeline, selection, track,
+                      source == ITTG_STACKS_OF_TASKS ? ITTG_CATEGORY_TASK : ITTG_CATEGORY_FUNCTION);
+    }
 
     for (uint32_t i = builder.nodes->len; i-- > 0;) {
         struct ittg_call_node *node = node_at(builder.nodes, i);
@@ -254,7 +248,7 @@ GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
 
 GArray *ittg_bottom_up_tree(const GArray *top_down)
 {
-    struct builder builder = new_builder();
+    struct tree_builder builder = new_builder();
 
     for (uint32_t i = 0; i < top_down->len; i++) {
         const struct ittg_call_node *callee = node_at(top_down, i);

@@ -1,5 +1,5 @@
-/* Stacks of tasks, functions or samples, merged across threads. For tables, and for exporters that
- * walk stacks. Any thread. */
+/* Stacks of tasks, functions or samples, merged across threads. Tables, exports and the viewer
+ * all show these trees. Any thread. */
 #ifndef ITTG_ANALYSIS_TABLES_CALL_TREE_H
 #define ITTG_ANALYSIS_TABLES_CALL_TREE_H
 
@@ -25,8 +25,9 @@ struct ittg_call_node {
 };
 
 /*
- * A new array of struct ittg_call_node, outermost callers as roots. It is in depth-first order,
- * the largest total first, so the path of a node is the last node before it at each lower depth.
+ * Returns a new array of struct ittg_call_node, with the outermost callers as roots. It is in
+ * depth-first order, the largest total first, so a node's path is the last node before it at each
+ * lower depth.
  *
  * A span counts if it began in the selection, and an open one with the time that it was seen. One
  * that began earlier is on the paths of its children, and has only their time.
@@ -38,7 +39,7 @@ GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
  * the root's self time and count when it was reached through that path. */
 GArray *ittg_bottom_up_tree(const GArray *top_down);
 
-/* For each node of either tree, the next one that is not below it. For g_free. */
+/* Gives, for each node of either tree, the next one that is not below it. Free it with g_free. */
 uint32_t *ittg_subtree_ends(const GArray *tree);
 
 /* The sum over its roots. */

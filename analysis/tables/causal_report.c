@@ -42,20 +42,19 @@ static void add_rows(struct ittg_table *table, const struct ittg_timeline *timel
                 &g_array_index(curve->estimates, struct ittg_estimate, e);
             ADD_ROW(
                 table, causal_columns, target, TEXT(point), TEXT(ittg_curve_kind_name(curve->kind)),
-                TEXT(name), ittg_rounded_cell(table, at->speedup_pct),
-                ittg_rounded_cell(table, at->gain_pct), ittg_rounded_cell(table, at->error_pct),
+                TEXT(name), ittg_cell_rounded(table, at->speedup_pct),
+                ittg_cell_rounded(table, at->gain_pct), ittg_cell_rounded(table, at->error_pct),
                 TEXT(ittg_causal_method_name(curve->method)), TEXT(point_kinds[curve->point_kind]),
                 NUMBER(at->visits), NUMBER(llround(curve->baseline_ns)));
         }
     }
 }
 
-static void fill_causal(struct ittg_table *table, const struct ittg_timeline *timeline,
-                        const struct ittg_selection *selection)
+static void fill_causal(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    struct ittg_causal *causal = ittg_causal_profile(timeline, selection);
+    struct ittg_causal *causal = ittg_causal_profile(input->timeline, input->selection);
 
-    add_rows(table, timeline, causal);
+    add_rows(table, input->timeline, causal);
     ittg_causal_free(causal);
 }
 

@@ -7,7 +7,7 @@
 
 extern const struct ittg_report ittg_causal_report;
 
-/* The rows of that report. The table keeps its own texts. */
+/* Makes that report's table from a profile that is at hand. The table keeps its own texts. */
 struct ittg_table *ittg_causal_table(const struct ittg_causal *causal);
 
 #endif

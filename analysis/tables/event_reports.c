@@ -12,9 +12,10 @@ static const struct ittg_column summary_columns[] = {
     {"duration_ns", ITTG_COLUMN_DURATION}, {"complete", ITTG_COLUMN_FLAG},
 };
 
-static void fill_summary(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         G_GNUC_UNUSED const struct ittg_selection *selection)
+static void fill_summary(struct ittg_table *table, const struct ittg_report_input *input)
 {
+    const struct ittg_timeline *timeline = input->timeline;
+
     ADD_ROW(table, summary_columns, SUBJECT(CAPTURE, 0), NUMBER(timeline->traced_process_count),
             NUMBER(timeline->thread_count), NUMBER(timeline->events), NUMBER(timeline->lost_events),
             NUMBER(timeline->end_ns - timeline->begin_ns), NUMBER(timeline->complete));
@@ -36,11 +37,12 @@ static const struct ittg_column submit_columns[] = {
     {"gpu_duration_ns", ITTG_COLUMN_DURATION},
 };
 
-/* Finds the frames of rising times. Where frames overlap, the one that began last wins. */
+/* Finds the frame at each of some times, which must not fall. Where frames overlap, the one that
+ * began last wins. */
 struct frame_finder {
     const struct ittg_series *series;
-    size_t begun;
-    GArray *running; /* Of size_t. All but the last may have ended. */
+    size_t begun;    /* How many frames have begun. */
+    GArray *running; /* A stack of their indexes, as size_t. Those below the top may have ended. */
 };
 
 static int64_t find_frame(struct frame_finder *finder, int64_t ns)
@@ -59,16 +61,16 @@ static int64_t find_frame(struct frame_finder *finder, int64_t ns)
     return ITTG_NO_NUMBER;
 }
 
-static void fill_submits(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
+static void fill_submits(struct ittg_table *table, const struct ittg_report_input *input)
 {
+    const struct ittg_timeline *timeline = input->timeline;
     g_autoptr(GArray) running = g_array_new(false, false, sizeof(size_t));
-    struct frame_finder finder = {.series = selection->series, .running = running};
+    struct frame_finder finder = {.series = input->selection->series, .running = running};
 
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         const struct ittg_track *thread = &timeline->tracks[submit->thread];
-        if (!ittg_selection_holds(selection, submit->submit_ns))
+        if (!ittg_selection_holds(input->selection, submit->submit_ns))
             continue;
 
         bool has_frames = finder.series && finder.series->process == thread->process;
@@ -119,27 +121,27 @@ static const struct ittg_column function_columns[] = {{"name", ITTG_COLUMN_TEXT}
                                                       {"file", ITTG_COLUMN_TEXT},
                                                       {"line", ITTG_COLUMN_ID}};
 
-static void fill_stats(struct ittg_table *table, const struct ittg_timeline *timeline,
-                       const struct ittg_selection *selection, enum ittg_span_family family)
+/* The variant is an enum ittg_span_family. */
+static void fill_stats(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    g_autoptr(GArray) rows = ittg_stats_by_name(timeline, selection, family);
+    enum ittg_span_family family = input->variant;
+    g_autoptr(GArray) rows = ittg_stats_by_name(input->timeline, input->selection, family);
 
     for (guint i = 0; i < rows->len; i++) {
         const struct ittg_stats *stats = &g_array_index(rows, struct ittg_stats, i);
-        const struct ittg_name *name = &timeline->names[stats->name];
+        const struct ittg_name *name = &input->timeline->names[stats->name];
+        const char *kind = ittg_categories[name->category].table_word;
         struct ittg_reference subject = SUBJECT(NAME, stats->name);
         if (family == ITTG_FAMILY_GPU)
-            ADD_ROW(table, gpu_columns, subject, TEXT(ittg_categories[name->category].table_word),
-                    TEXT(name->text), STATS_CELLS(stats));
+            ADD_ROW(table, gpu_columns, subject, TEXT(kind), TEXT(name->text), STATS_CELLS(stats));
         else if (family == ITTG_FAMILY_API)
             ADD_ROW(table, api_columns, subject, TEXT(name->text), STATS_CELLS(stats));
         else if (family == ITTG_FAMILY_FUNCTIONS)
             ADD_ROW(table, function_columns, subject, TEXT(name->text), TEXT(name->domain),
                     STATS_CELLS(stats),
-                    POSITION_CELLS(ittg_function_position(timeline, stats->name)));
+                    POSITION_CELLS(ittg_function_position(input->timeline, stats->name)));
         else if (family == ITTG_FAMILY_REGIONS)
-            ADD_ROW(table, region_columns, subject,
-                    TEXT(ittg_categories[name->category].table_word), TEXT(name->domain),
+            ADD_ROW(table, region_columns, subject, TEXT(kind), TEXT(name->domain),
                     TEXT(name->text), STATS_CELLS(stats));
         else
             ADD_ROW(table, task_columns, subject, TEXT(name->domain), TEXT(name->text),
@@ -148,48 +150,19 @@ static void fill_stats(struct ittg_table *table, const struct ittg_timeline *tim
     sort_by(table, "total_ns");
 }
 
-static void fill_gpu(struct ittg_table *table, const struct ittg_timeline *timeline,
-                     const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_GPU);
-}
-
-static void fill_api(struct ittg_table *table, const struct ittg_timeline *timeline,
-                     const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_API);
-}
-
-static void fill_tasks(struct ittg_table *table, const struct ittg_timeline *timeline,
-                       const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_TASKS);
-}
-
-static void fill_regions(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_REGIONS);
-}
-
-static void fill_functions(struct ittg_table *table, const struct ittg_timeline *timeline,
-                           const struct ittg_selection *selection)
-{
-    fill_stats(table, timeline, selection, ITTG_FAMILY_FUNCTIONS);
-}
-
-const struct ittg_report ittg_gpu_report =
-    REPORT("gpu", gpu_columns, fill_gpu,
-           "GPU work is timed with --detail submits or above, where the queue has timestamps.");
-const struct ittg_report ittg_api_report = REPORT(
-    "api", api_columns, fill_api, "Every Vulkan and GL call is recorded with --detail calls.");
+const struct ittg_report ittg_gpu_report = VARIANT_REPORT(
+    "gpu", gpu_columns, fill_stats, ITTG_FAMILY_GPU,
+    "GPU work is timed with --detail submits or above, where the queue has timestamps.");
+const struct ittg_report ittg_api_report =
+    VARIANT_REPORT("api", api_columns, fill_stats, ITTG_FAMILY_API,
+                   "Every Vulkan and GL call is recorded with --detail calls.");
 const struct ittg_report ittg_tasks_report =
-    REPORT("tasks", task_columns, fill_tasks, NO_TASKS_ADVICE);
+    VARIANT_REPORT("tasks", task_columns, fill_stats, ITTG_FAMILY_TASKS, NO_TASKS_ADVICE);
 const struct ittg_report ittg_regions_report =
-    REPORT("regions", region_columns, fill_regions,
-           "Regions come from __itt_region_begin, and events from __itt_event_start.");
-const struct ittg_report ittg_functions_report =
-    REPORT("functions", function_columns, fill_functions, NO_FUNCTIONS_ADVICE);
+    VARIANT_REPORT("regions", region_columns, fill_stats, ITTG_FAMILY_REGIONS,
+                   "Regions come from __itt_region_begin, and events from __itt_event_start.");
+const struct ittg_report ittg_functions_report = VARIANT_REPORT(
+    "functions", function_columns, fill_stats, ITTG_FAMILY_FUNCTIONS, NO_FUNCTIONS_ADVICE);
 
 /* ---- markers ---- */
 
@@ -205,15 +178,16 @@ static const char *const scopes[] = {
     [ITTG_SCOPE_TASK] = "task",
 };
 
-static void fill_markers(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
+static void fill_markers(struct ittg_table *table, const struct ittg_report_input *input)
 {
+    const struct ittg_timeline *timeline = input->timeline;
+
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         const struct ittg_track *track = &timeline->tracks[t];
         for (size_t i = 0; i < track->instant_count; i++) {
             const struct ittg_instant *instant = &track->instants[i];
             const struct ittg_name *name = &timeline->names[instant->name];
-            if (ittg_selection_holds(selection, instant->time_ns))
+            if (ittg_selection_holds(input->selection, instant->time_ns))
                 ADD_ROW(table, marker_columns, SUBJECT_IN(MARKER, t, i), TEXT(name->domain),
                         TEXT(name->text), NUMBER(instant->time_ns), TEXT(scopes[instant->scope]),
                         NUMBER(pid_of(timeline, track)),

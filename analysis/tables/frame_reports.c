@@ -13,26 +13,6 @@
 #define SERIES_CELLS(timeline, of) \
     TEXT((of)->source), TEXT((of)->name), NUMBER((timeline)->processes[(of)->process].pid)
 
-typedef void add_series_rows(struct ittg_table *table, const struct ittg_explainer *explainer,
-                             const struct ittg_selection *selection);
-
-/* Takes every series, unless one or some of its frames were asked for. */
-static void fill_by_series(struct ittg_table *table, const struct ittg_timeline *timeline,
-                           const struct ittg_selection *selection, add_series_rows *add_rows)
-{
-    struct ittg_explainer explainer = ittg_explainer_new(timeline);
-
-    if (selection->narrowed && selection->series)
-        add_rows(table, &explainer, selection);
-    for (uint32_t i = 0; !selection->narrowed && i < timeline->series_count; i++) {
-        struct ittg_selection whole = *selection;
-        whole.series = &timeline->series[i];
-        whole.frames = (struct ittg_frame_range){0, whole.series->frame_count - 1};
-        add_rows(table, &explainer, &whole);
-    }
-    ittg_explainer_clear(&explainer);
-}
-
 /* ---- frames ---- */
 
 static const struct ittg_column frame_columns[] = {
@@ -71,15 +51,6 @@ static void add_frames(struct ittg_table *table, const struct ittg_explainer *ex
                 NUMBER(frame->gpu_latency_ns), NUMBER(frame->gpu_sure_ns));
     }
 }
-
-static void fill_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
-                        const struct ittg_selection *selection)
-{
-    fill_by_series(table, timeline, selection, add_frames);
-}
-
-const struct ittg_report ittg_frames_report =
-    REPORT("frames", frame_columns, fill_frames, NO_FRAMES_ADVICE);
 
 /* ---- hitches ---- */
 
@@ -129,16 +100,6 @@ static void add_hitches(struct ittg_table *table, const struct ittg_explainer *e
     }
 }
 
-static void fill_hitches(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
-{
-    fill_by_series(table, timeline, selection, add_hitches);
-}
-
-const struct ittg_report ittg_hitches_report =
-    REPORT("hitches", hitch_columns, fill_hitches,
-           "A hitch is a frame of at least twice, and 4 ms more than, those around it.");
-
 /* ---- verdicts ---- */
 
 static const struct ittg_column verdict_columns[] = {
@@ -175,19 +136,44 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
             TEXT(ittg_bound_name(bound)),
             NUMBER(bound ? (int64_t)pacing.by_bound[bound] : ITTG_NO_NUMBER),
             NUMBER(device_known ? software : ITTG_NO_NUMBER), NUMBER(hitches->len),
-            ittg_rounded_cell(table, pacing.fps), NUMBER(pacing.p50_ns), NUMBER(pacing.p90_ns),
+            ittg_cell_rounded(table, pacing.fps), NUMBER(pacing.p50_ns), NUMBER(pacing.p90_ns),
             NUMBER(pacing.p99_ns), NUMBER(pacing.p999_ns), NUMBER(pacing.max_ns),
-            ittg_rounded_cell(table, pacing.low_1.percentile_fps),
-            ittg_rounded_cell(table, pacing.low_1.average_fps),
-            ittg_rounded_cell(table, pacing.low_01.percentile_fps),
-            ittg_rounded_cell(table, pacing.low_01.average_fps));
+            ittg_cell_rounded(table, pacing.low_1.percentile_fps),
+            ittg_cell_rounded(table, pacing.low_1.average_fps),
+            ittg_cell_rounded(table, pacing.low_01.percentile_fps),
+            ittg_cell_rounded(table, pacing.low_01.average_fps));
 }
 
-static void fill_verdicts(struct ittg_table *table, const struct ittg_timeline *timeline,
-                          const struct ittg_selection *selection)
+/* ---- All three ---- */
+
+enum {
+    FRAMES,
+    HITCHES,
+    VERDICTS
+};
+
+/* Takes every series, unless one or some of its frames were asked for. */
+static void fill_by_series(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    fill_by_series(table, timeline, selection, add_verdict);
+    typeof(add_frames) *const adders[] = {
+        [FRAMES] = add_frames, [HITCHES] = add_hitches, [VERDICTS] = add_verdict};
+    struct ittg_explainer explainer = ittg_explainer_new(input->timeline);
+    struct ittg_selection part = *input->selection;
+
+    if (part.narrowed && part.series)
+        adders[input->variant](table, &explainer, &part);
+    for (uint32_t i = 0; !part.narrowed && i < input->timeline->series_count; i++) {
+        part.series = &input->timeline->series[i];
+        part.frames = (struct ittg_frame_range){0, part.series->frame_count - 1};
+        adders[input->variant](table, &explainer, &part);
+    }
+    ittg_explainer_clear(&explainer);
 }
 
+const struct ittg_report ittg_frames_report =
+    VARIANT_REPORT("frames", frame_columns, fill_by_series, FRAMES, NO_FRAMES_ADVICE);
+const struct ittg_report ittg_hitches_report =
+    VARIANT_REPORT("hitches", hitch_columns, fill_by_series, HITCHES,
+                   "A hitch is a frame of at least twice, and 4 ms more than, those around it.");
 const struct ittg_report ittg_verdicts_report =
-    REPORT("verdicts", verdict_columns, fill_verdicts, NO_FRAMES_ADVICE);
+    VARIANT_REPORT("verdicts", verdict_columns, fill_by_series, VERDICTS, NO_FRAMES_ADVICE);

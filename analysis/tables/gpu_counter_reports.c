@@ -2,7 +2,6 @@
 
 #include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
-#include "analysis/text.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -16,15 +15,14 @@ struct gpu_counter {
     uint32_t track_index;
     const char *name;
     const char *scope;
-    const char *unit; /* Of a sum or a mean; NULL if it has none. */
-    bool adds_up;
+    const char *unit; /* The unit of a sum or a mean, or NULL if it has none. */
 
     /* Processes that take turns to sample have a track each, and those are neighbours in the list.
      * The first says how many there are, and stands for all. */
-    guint parts;
+    guint track_count;
 };
 
-/* Of the samples that overlap some stretches of time, each weighted by its overlap. */
+/* Sums over the samples that overlap some ranges of time, each weighted by its overlap. */
 struct overlap {
     double amount;      /* Each value times the share of its sample that lies within them. */
     double level_by_ns; /* Each value times the nanoseconds of its sample within them. */
@@ -32,7 +30,7 @@ struct overlap {
     double total_ns;
 };
 
-/* Zero unless it has a value and an end. A sampler that was killed left its last one without. */
+/* Returns zero for a sample with no value or no end, as the last of a sampler that was killed. */
 static int64_t length_of(const struct ittg_counter_track *counter, size_t index)
 {
     struct ittg_sample sample = ittg_sample_at(&counter->samples, index);
@@ -64,7 +62,7 @@ static void add_overlap(struct overlap *overlap, const struct gpu_counter *count
                         int64_t begin_ns, int64_t end_ns)
 {
     overlap->total_ns += (double)(end_ns - begin_ns);
-    for (guint i = 0; i < counter->parts; i++)
+    for (guint i = 0; i < counter->track_count; i++)
         add_samples(overlap, counter[i].track, begin_ns, end_ns);
 }
 
@@ -80,16 +78,16 @@ static int compare_counters(const void *left, const void *right)
                ?: ITTG_COMPARE(ittg_sample_time(a->track, 0), ittg_sample_time(b->track, 0));
 }
 
-static void count_parts(struct gpu_counter *counters, guint count)
+static void group_tracks(struct gpu_counter *counters, guint count)
 {
     for (guint first = 0, i = 0; i < count; i++) {
         if (compare_names(&counters[first], &counters[i]) != 0)
             first = i;
-        counters[first].parts++;
+        counters[first].track_count++;
     }
 }
 
-/* Of struct gpu_counter. */
+/* Returns a new array of struct gpu_counter: the whole GPU's counters, by scope and name. */
 static GArray *find_counters(const struct ittg_timeline *timeline)
 {
     GArray *found = g_array_new(false, false, sizeof(struct gpu_counter));
@@ -105,27 +103,25 @@ static GArray *find_counters(const struct ittg_timeline *timeline)
                                       name->text,
                                       name->domain,
                                       *track->total_unit ? track->total_unit : NULL,
-                                      .adds_up = track->is_amount};
+                                      .track_count = 0};
         g_array_append_val(found, counter);
     }
     g_array_sort(found, compare_counters);
-    count_parts((struct gpu_counter *)found->data, found->len);
+    group_tracks((struct gpu_counter *)found->data, found->len);
     return found;
 }
 
 static union ittg_cell decimal_cell(struct ittg_table *table, double value)
 {
-    if (!isfinite(value))
-        return TEXT(NULL);
-    return TEXT(ittg_table_keep(
-        table, ittg_format_exactly(ITTG_VALUE_REAL, (union ittg_number){.real = value}).text));
+    return ittg_cell_exact(table, isfinite(value) ? ITTG_VALUE_REAL : ITTG_VALUE_NONE,
+                           (union ittg_number){.real = value});
 }
 
 static double value_of(const struct gpu_counter *counter, const struct overlap *overlap)
 {
     if (overlap->covered_ns == 0)
         return NAN;
-    return counter->adds_up ? overlap->amount : overlap->level_by_ns / overlap->covered_ns;
+    return counter->track->is_amount ? overlap->amount : overlap->level_by_ns / overlap->covered_ns;
 }
 
 /* clang-format off */
@@ -144,22 +140,22 @@ static double value_of(const struct gpu_counter *counter, const struct overlap *
 static const struct ittg_column frame_columns[] = {
     {"frame", ITTG_COLUMN_ID}, {"duration_ns", ITTG_COLUMN_DURATION}, FIGURE_COLUMNS};
 
-static void fill_frames(struct ittg_table *table, const struct ittg_timeline *timeline,
-                        const struct ittg_selection *selection)
+static void fill_frames(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    g_autoptr(GArray) counters = find_counters(timeline);
+    const struct ittg_selection *selection = input->selection;
+    g_autoptr(GArray) counters = find_counters(input->timeline);
 
     for (size_t i = selection->frames.first; selection->series && i <= selection->frames.last;
          i++) {
         const struct ittg_frame *frame = &selection->series->frames[i];
         for (guint c = 0; c < counters->len; c++) {
             const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
-            if (!counter->parts)
+            if (!counter->track_count)
                 continue;
             struct overlap overlap = {0};
             add_overlap(&overlap, counter, frame->begin_ns, frame->end_ns);
             ADD_ROW(table, frame_columns,
-                    SUBJECT_IN(FRAME, selection->series - timeline->series, i), NUMBER(i),
+                    SUBJECT_IN(FRAME, selection->series - input->timeline->series, i), NUMBER(i),
                     NUMBER(frame->end_ns - frame->begin_ns),
                     FIGURE_CELLS(table, counter, &overlap));
         }
@@ -219,21 +215,20 @@ static struct overlap overlap_of_union(const struct gpu_counter *counter,
     return overlap;
 }
 
-static void fill_passes(struct ittg_table *table, const struct ittg_timeline *timeline,
-                        const struct ittg_selection *selection)
+static void fill_passes(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    g_autoptr(GArray) counters = find_counters(timeline);
-    g_autoptr(GArray) work = find_work(timeline, selection);
+    g_autoptr(GArray) counters = find_counters(input->timeline);
+    g_autoptr(GArray) work = find_work(input->timeline, input->selection);
     const struct ittg_span *spans = (const struct ittg_span *)work->data;
 
     for (size_t first = 0, end; first < work->len; first = end) {
-        const struct ittg_name *name = &timeline->names[spans[first].name];
+        const struct ittg_name *name = &input->timeline->names[spans[first].name];
         end = first + 1;
         while (end < work->len && spans[end].name == spans[first].name)
             end++;
         for (guint c = 0; c < counters->len; c++) {
             const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
-            if (!counter->parts)
+            if (!counter->track_count)
                 continue;
             struct overlap overlap = overlap_of_union(counter, spans + first, end - first);
             ADD_ROW(table, pass_columns, SUBJECT(NAME, spans[first].name),
@@ -259,17 +254,16 @@ static const struct ittg_column sample_columns[] = {
     {"scope", ITTG_COLUMN_TEXT},
 };
 
-static void fill_samples(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
+static void fill_samples(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    g_autoptr(GArray) counters = find_counters(timeline);
+    g_autoptr(GArray) counters = find_counters(input->timeline);
 
     for (guint c = 0; c < counters->len; c++) {
         const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
         for (size_t i = 0; i < counter->track->samples.count; i++) {
             struct ittg_sample sample = ittg_sample_at(&counter->track->samples, i);
             int64_t length_ns = length_of(counter->track, i);
-            if (length_ns && ittg_selection_holds(selection, sample.time_ns))
+            if (length_ns && ittg_selection_holds(input->selection, sample.time_ns))
                 ADD_ROW(table, sample_columns, SUBJECT_IN(COUNTER_SAMPLE, counter->track_index, i),
                         TEXT(counter->name), NUMBER(sample.time_ns), NUMBER(length_ns),
                         decimal_cell(table, (double)ittg_sample_value(&sample)),

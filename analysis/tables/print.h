@@ -1,5 +1,5 @@
-/* Prints tables, a row at a time. They stop at a write error, which the caller finds with ferror.
- */
+/* Prints tables as text, CSV or JSON, a row at a time. A printer stops at a write error, which the
+ * caller finds with ferror. Any thread. */
 #ifndef ITTG_ANALYSIS_TABLES_PRINT_H
 #define ITTG_ANALYSIS_TABLES_PRINT_H
 
@@ -12,7 +12,7 @@ void ittg_format_cell(GString *text, const struct ittg_table *table, size_t row,
 
 /* All zero prints every row and column in full. */
 struct ittg_text_layout {
-    const char *const *columns; /* Names, NULL-terminated. */
+    const char *const *columns; /* The names of those to show, ending with NULL. */
     size_t max_rows;
     size_t max_text_width; /* Longer texts are shortened. */
     int indent;
@@ -22,7 +22,7 @@ void ittg_print_text(FILE *out, const struct ittg_table *table, struct ittg_text
 void ittg_print_csv(FILE *out, const struct ittg_table *table);
 void ittg_print_json(FILE *out, const struct ittg_table *table);
 
-/* One valid UTF-8 text, as those two print it in a cell. */
+/* These print one valid UTF-8 text as it would be in a cell. */
 void ittg_print_csv_text(FILE *out, const char *text);
 void ittg_print_json_text(FILE *out, const char *text);
 

@@ -7,31 +7,31 @@
 
 #define NO_SAMPLES_ADVICE "Record stack samples and threads' states with --sample."
 
-struct tally {
+struct sample_tally {
     uint64_t samples;
     uint64_t self_ns;
     uint64_t total_ns;
 };
 
-static void add_tally(struct tally *sum, const struct tally *part)
+static void add_tally(struct sample_tally *sum, const struct sample_tally *part)
 {
     sum->samples += part->samples;
     sum->self_ns += part->self_ns;
     sum->total_ns += part->total_ns;
 }
 
-/* For each stack frame, the selected samples in which it is innermost. For g_free. */
-static struct tally *tally_frames(const struct ittg_profile *profile,
-                                  const struct ittg_selection *selection)
+/* Sums for each stack frame the selected samples in which it is innermost. Free it with g_free. */
+static struct sample_tally *tally_frames(const struct ittg_profile *profile,
+                                         const struct ittg_selection *selection)
 {
-    struct tally *tallies = g_new0(struct tally, profile->frame_count);
+    struct sample_tally *tallies = g_new0(struct sample_tally, profile->frame_count);
 
     for (uint32_t t = 0; t < profile->thread_count; t++) {
         const struct ittg_sampled_thread *thread = &profile->threads[t];
         for (size_t i = 0; i < thread->sample_count; i++) {
             const struct ittg_stack_sample *sample = &thread->samples[i];
             if (ittg_selection_holds(selection, sample->time_ns))
-                add_tally(&tallies[sample->frame], &(struct tally){1, sample->weight_ns, 0});
+                add_tally(&tallies[sample->frame], &(struct sample_tally){1, sample->weight_ns, 0});
         }
     }
     return tallies;
@@ -46,13 +46,14 @@ static const struct ittg_column hotspot_columns[] = {
     {"line", ITTG_COLUMN_ID},
 };
 
-static void fill_hotspots(struct ittg_table *table, const struct ittg_timeline *timeline,
-                          const struct ittg_selection *selection)
+static void fill_hotspots(struct ittg_table *table, const struct ittg_report_input *input)
 {
+    const struct ittg_timeline *timeline = input->timeline;
     const struct ittg_profile *profile = timeline->profile;
-    struct tally *frames = tally_frames(profile, selection);
-    struct tally *functions = g_new0(struct tally, timeline->name_count);
-    /* The last stack that counted for each, so that a recursive one counts once. */
+    struct sample_tally *frames = tally_frames(profile, input->selection);
+    struct sample_tally *functions = g_new0(struct sample_tally, timeline->name_count);
+    /* For each function, one more than the last stack that added to its total. This makes a
+     * recursive function count once. */
     uint32_t *last_stack = g_new0(uint32_t, timeline->name_count);
 
     for (uint32_t i = 0; i < profile->frame_count; i++) {
@@ -95,15 +96,14 @@ static int compare_lines(const void *left, const void *right)
                   ?: g_strcmp0(a->position.file, b->position.file);
 }
 
-static void fill_lines(struct ittg_table *table, const struct ittg_timeline *timeline,
-                       const struct ittg_selection *selection)
+static void fill_lines(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    const struct ittg_profile *profile = timeline->profile;
-    struct tally *frames = tally_frames(profile, selection);
+    const struct ittg_profile *profile = input->timeline->profile;
+    struct sample_tally *frames = tally_frames(profile, input->selection);
     g_autoptr(GTree) lines = g_tree_new(compare_lines);
 
     for (uint32_t i = 0; i < profile->frame_count; i++) {
-        struct tally *first = g_tree_lookup(lines, &profile->frames[i]);
+        struct sample_tally *first = g_tree_lookup(lines, &profile->frames[i]);
         if (first)
             add_tally(first, &frames[i]);
         else if (frames[i].samples)
@@ -111,8 +111,8 @@ static void fill_lines(struct ittg_table *table, const struct ittg_timeline *tim
     }
     for (GTreeNode *node = g_tree_node_first(lines); node; node = g_tree_node_next(node)) {
         const struct ittg_stack_frame *frame = g_tree_node_key(node);
-        const struct tally *tally = g_tree_node_value(node);
-        const struct ittg_name *name = &timeline->names[frame->function];
+        const struct sample_tally *tally = g_tree_node_value(node);
+        const struct ittg_name *name = &input->timeline->names[frame->function];
         ADD_ROW(table, line_columns, SUBJECT(SAMPLED_FUNCTION, frame->function), TEXT(name->text),
                 TEXT(name->domain), NUMBER(tally->samples), NUMBER(tally->self_ns),
                 POSITION_CELLS(frame->position));
@@ -136,24 +136,23 @@ static const struct ittg_column thread_columns[] = {
     {"blocks", ITTG_COLUMN_COUNT},
 };
 
-static void fill_threads(struct ittg_table *table, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection)
+static void fill_threads(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    for (uint32_t t = 0; t < timeline->profile->thread_count; t++) {
-        const struct ittg_sampled_thread *thread = &timeline->profile->threads[t];
+    for (uint32_t t = 0; t < input->timeline->profile->thread_count; t++) {
+        const struct ittg_sampled_thread *thread = &input->timeline->profile->threads[t];
         struct ittg_state_times times =
-            ittg_state_times_of(thread, selection->begin_ns, selection->end_ns);
-        struct tally tally = {0};
+            ittg_state_times_of(thread, input->selection->begin_ns, input->selection->end_ns);
+        struct sample_tally tally = {0};
         for (size_t i = 0; i < thread->sample_count; i++) {
-            if (ittg_selection_holds(selection, thread->samples[i].time_ns))
-                add_tally(&tally, &(struct tally){1, thread->samples[i].weight_ns, 0});
+            if (ittg_selection_holds(input->selection, thread->samples[i].time_ns))
+                add_tally(&tally, &(struct sample_tally){1, thread->samples[i].weight_ns, 0});
         }
         if (!tally.samples && !times.known_ns)
             continue;
 
 #define MEASURED(value) NUMBER(times.known_ns ? (int64_t)(value) : ITTG_NO_NUMBER)
         ADD_ROW(table, thread_columns, SUBJECT(SAMPLED_THREAD, t),
-                NUMBER(timeline->processes[thread->process].pid), NUMBER(thread->tid),
+                NUMBER(input->timeline->processes[thread->process].pid), NUMBER(thread->tid),
                 TEXT(thread->name), NUMBER(tally.samples), NUMBER(tally.self_ns),
                 MEASURED(times.ns[ITTG_STATE_RUNNING]), MEASURED(times.ns[ITTG_STATE_PREEMPTED]),
                 MEASURED(times.ns[ITTG_STATE_BLOCKED]),
@@ -182,11 +181,14 @@ static const struct ittg_column functions_up[] = BOTTOM_UP_COLUMNS("calls", "mod
 static const struct ittg_column samples_down[] = TOP_DOWN_COLUMNS("samples", "module");
 static const struct ittg_column samples_up[] = BOTTOM_UP_COLUMNS("samples", "module");
 
-static void fill_tree(struct ittg_table *table, const struct ittg_timeline *timeline,
-                      const struct ittg_selection *selection, enum ittg_stack_source source)
+/* A tree's variant is its enum ittg_stack_source, with or without this flag. */
+#define BOTTOM_UP 0x100
+
+static void fill_tree(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    bool top_down = table->column_count == G_N_ELEMENTS(tasks_down);
-    g_autoptr(GArray) callers_first = ittg_top_down_tree(timeline, selection, source);
+    enum ittg_stack_source source = input->variant & ~BOTTOM_UP;
+    bool top_down = !(input->variant & BOTTOM_UP);
+    g_autoptr(GArray) callers_first = ittg_top_down_tree(input->timeline, input->selection, source);
     g_autoptr(GArray) nodes =
         top_down ? g_array_ref(callers_first) : ittg_bottom_up_tree(callers_first);
     g_autoptr(GString) path = g_string_new(NULL);
@@ -195,7 +197,7 @@ static void fill_tree(struct ittg_table *table, const struct ittg_timeline *time
     table->is_tree = true;
     for (guint i = 0; i < nodes->len; i++) {
         const struct ittg_call_node *node = &g_array_index(nodes, struct ittg_call_node, i);
-        const struct ittg_name *name = &timeline->names[node->name];
+        const struct ittg_name *name = &input->timeline->names[node->name];
         g_string_truncate(path, lengths[node->depth]);
         g_string_append(g_string_append(path, node->depth ? ";" : ""), name->text);
         lengths[node->depth + 1] = path->len;
@@ -214,24 +216,6 @@ static void fill_tree(struct ittg_table *table, const struct ittg_timeline *time
     }
 }
 
-static void fill_task_tree(struct ittg_table *table, const struct ittg_timeline *timeline,
-                           const struct ittg_selection *selection)
-{
-    fill_tree(table, timeline, selection, ITTG_STACKS_OF_TASKS);
-}
-
-static void fill_function_tree(struct ittg_table *table, const struct ittg_timeline *timeline,
-                               const struct ittg_selection *selection)
-{
-    fill_tree(table, timeline, selection, ITTG_STACKS_OF_FUNCTIONS);
-}
-
-static void fill_sample_tree(struct ittg_table *table, const struct ittg_timeline *timeline,
-                             const struct ittg_selection *selection)
-{
-    fill_tree(table, timeline, selection, ITTG_STACKS_OF_SAMPLES);
-}
-
 const struct ittg_report ittg_hotspots_report =
     REPORT("hotspots", hotspot_columns, fill_hotspots, NO_SAMPLES_ADVICE);
 const struct ittg_report ittg_lines_report =
@@ -239,14 +223,16 @@ const struct ittg_report ittg_lines_report =
 const struct ittg_report ittg_threads_report =
     REPORT("threads", thread_columns, fill_threads, NO_SAMPLES_ADVICE);
 const struct ittg_report ittg_tasks_top_down_report =
-    REPORT("tasks-top-down", tasks_down, fill_task_tree, NO_TASKS_ADVICE);
-const struct ittg_report ittg_tasks_bottom_up_report =
-    REPORT("tasks-bottom-up", tasks_up, fill_task_tree, NO_TASKS_ADVICE);
-const struct ittg_report ittg_functions_top_down_report =
-    REPORT("functions-top-down", functions_down, fill_function_tree, NO_FUNCTIONS_ADVICE);
+    VARIANT_REPORT("tasks-top-down", tasks_down, fill_tree, ITTG_STACKS_OF_TASKS, NO_TASKS_ADVICE);
+const struct ittg_report ittg_tasks_bottom_up_report = VARIANT_REPORT(
+    "tasks-bottom-up", tasks_up, fill_tree, ITTG_STACKS_OF_TASKS | BOTTOM_UP, NO_TASKS_ADVICE);
+const struct ittg_report ittg_functions_top_down_report = VARIANT_REPORT(
+    "functions-top-down", functions_down, fill_tree, ITTG_STACKS_OF_FUNCTIONS, NO_FUNCTIONS_ADVICE);
 const struct ittg_report ittg_functions_bottom_up_report =
-    REPORT("functions-bottom-up", functions_up, fill_function_tree, NO_FUNCTIONS_ADVICE);
-const struct ittg_report ittg_samples_top_down_report =
-    REPORT("samples-top-down", samples_down, fill_sample_tree, NO_SAMPLES_ADVICE);
+    VARIANT_REPORT("functions-bottom-up", functions_up, fill_tree,
+                   ITTG_STACKS_OF_FUNCTIONS | BOTTOM_UP, NO_FUNCTIONS_ADVICE);
+const struct ittg_report ittg_samples_top_down_report = VARIANT_REPORT(
+    "samples-top-down", samples_down, fill_tree, ITTG_STACKS_OF_SAMPLES, NO_SAMPLES_ADVICE);
 const struct ittg_report ittg_samples_bottom_up_report =
-    REPORT("samples-bottom-up", samples_up, fill_sample_tree, NO_SAMPLES_ADVICE);
+    VARIANT_REPORT("samples-bottom-up", samples_up, fill_tree, ITTG_STACKS_OF_SAMPLES | BOTTOM_UP,
+                   NO_SAMPLES_ADVICE);

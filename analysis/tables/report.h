@@ -11,12 +11,18 @@
 #include "analysis/selection.h"
 #include "analysis/tables/table.h"
 
+struct ittg_report_input {
+    const struct ittg_timeline *timeline;
+    const struct ittg_selection *selection;
+    int variant; /* The report's own. */
+};
+
 struct ittg_report {
     const char *name;
     const struct ittg_column *columns;
     size_t column_count;
-    void (*fill)(struct ittg_table *table, const struct ittg_timeline *timeline,
-                 const struct ittg_selection *selection);
+    void (*fill)(struct ittg_table *table, const struct ittg_report_input *input);
+    int variant;        /* Tells apart the reports that share a `fill`. */
     const char *advice; /* A sentence for when it has no rows: how to record what it lists. */
 };
 

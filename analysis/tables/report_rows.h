@@ -22,10 +22,11 @@
         ittg_table_add_row_about(table, cells, subject);                                        \
     } while (0)
 
-#define REPORT(name, columns, fill, advice)                \
-    {                                                      \
-        name, columns, G_N_ELEMENTS(columns), fill, advice \
+#define VARIANT_REPORT(name, columns, fill, variant, advice)        \
+    {                                                               \
+        name, columns, G_N_ELEMENTS(columns), fill, variant, advice \
     }
+#define REPORT(name, columns, fill, advice) VARIANT_REPORT(name, columns, fill, 0, advice)
 
 #define NO_TASKS_ADVICE "Tasks come from __itt_task_begin, in the domains that --domains keeps."
 #define NO_FUNCTIONS_ADVICE "Build with -finstrument-functions, and record with --functions."
@@ -35,9 +36,10 @@ static inline uint32_t pid_of(const struct ittg_timeline *timeline, const struct
     return timeline->processes[track->process].pid;
 }
 
+/* Puts the rows in the order that a report has without --sort. */
 static inline void sort_by(struct ittg_table *table, const char *column)
 {
-    ittg_table_sort(table, ittg_find_column(table->columns, table->column_count, column, NULL));
+    ittg_table_sort(table, (size_t)ittg_column_named(table->columns, table->column_count, column));
 }
 
 #endif

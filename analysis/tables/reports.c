@@ -56,12 +56,16 @@ const struct ittg_report *ittg_find_report(const char *typed, GError **error)
     return found < 0 ? NULL : reports[found];
 }
 
-static struct ittg_table *fill(struct ittg_table *table, const struct ittg_report *report,
-                               const struct ittg_timeline *timeline,
-                               const struct ittg_selection *selection)
+static struct ittg_table *make_table(const struct ittg_report *report,
+                                     const struct ittg_timeline *timeline,
+                                     const struct ittg_selection *selection, bool with_subjects)
 {
+    struct ittg_table *table = ittg_table_new(report->columns, report->column_count);
+
+    if (with_subjects)
+        ittg_table_keep_subjects(table);
     table->origin_ns = timeline->begin_ns;
-    report->fill(table, timeline, selection);
+    report->fill(table, &(struct ittg_report_input){timeline, selection, report->variant});
     return table;
 }
 
@@ -69,13 +73,12 @@ struct ittg_table *ittg_report_table(const struct ittg_report *report,
                                      const struct ittg_timeline *timeline,
                                      const struct ittg_selection *selection)
 {
-    return fill(ittg_table_new(report->columns, report->column_count), report, timeline, selection);
+    return make_table(report, timeline, selection, false);
 }
 
 struct ittg_table *ittg_report_table_with_subjects(const struct ittg_report *report,
                                                    const struct ittg_timeline *timeline,
                                                    const struct ittg_selection *selection)
 {
-    return fill(ittg_table_new_with_subjects(report->columns, report->column_count), report,
-                timeline, selection);
+    return make_table(report, timeline, selection, true);
 }

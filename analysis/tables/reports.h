@@ -4,10 +4,10 @@
 
 #include "analysis/tables/report.h"
 
-/* All of them in turn, from 0. NULL after the last. */
+/* Returns NULL if the index is past the last report. */
 const struct ittg_report *ittg_report_at(size_t index);
 
-/* Finds one by its name as a user types it. Otherwise NULL, and an error that lists them. */
+/* Finds one by its name as a user types it. Else returns NULL, with an error that lists them. */
 const struct ittg_report *ittg_find_report(const char *typed, GError **error);
 
 /* Free the table before the timeline, whose texts it borrows. */

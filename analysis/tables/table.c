@@ -1,6 +1,5 @@
 #include "analysis/tables/table.h"
 
-#include "analysis/text.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -11,31 +10,26 @@
 struct sort_key {
     const struct ittg_column *column;
     size_t index;
-    bool falling;
+    bool descending;
 };
 
-static struct ittg_table *new_table(const struct ittg_column *columns, size_t column_count,
-                                    size_t subject_size)
+struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count)
 {
     struct ittg_table *table = g_new0(struct ittg_table, 1);
 
     table->columns = columns;
     table->column_count = column_count;
-    table->row_size = column_count * sizeof(union ittg_cell) + subject_size;
+    table->row_size = column_count * sizeof(union ittg_cell);
     table->rows = g_array_new(false, false, (guint)table->row_size);
     table->texts = g_string_chunk_new(1024);
     return table;
 }
 
-struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count)
+void ittg_table_keep_subjects(struct ittg_table *table)
 {
-    return new_table(columns, column_count, 0);
-}
-
-struct ittg_table *ittg_table_new_with_subjects(const struct ittg_column *columns,
-                                                size_t column_count)
-{
-    return new_table(columns, column_count, sizeof(struct ittg_reference));
+    table->row_size += sizeof(struct ittg_reference);
+    g_array_unref(table->rows);
+    table->rows = g_array_new(false, false, (guint)table->row_size);
 }
 
 void ittg_table_free(struct ittg_table *table)
@@ -84,7 +78,15 @@ const char *ittg_table_keep(struct ittg_table *table, const char *text)
     return g_string_chunk_insert(table->texts, text);
 }
 
-union ittg_cell ittg_rounded_cell(struct ittg_table *table, double value)
+union ittg_cell ittg_cell_exact(struct ittg_table *table, enum ittg_value_type type,
+                                union ittg_number value)
+{
+    if (type == ITTG_VALUE_NONE)
+        return (union ittg_cell){.text = NULL};
+    return (union ittg_cell){.text = ittg_table_keep(table, ittg_format_exactly(type, value).text)};
+}
+
+union ittg_cell ittg_cell_rounded(struct ittg_table *table, double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
 
@@ -104,19 +106,15 @@ long double ittg_cell_decimal(union ittg_cell cell)
                              : (long double)g_ascii_strtoull(cell.text, NULL, 10);
 }
 
-static bool holds_text(const struct ittg_column *column)
-{
-    return column->type == ITTG_COLUMN_TEXT || column->type == ITTG_COLUMN_DECIMAL;
-}
-
 bool ittg_cell_is_null(const struct ittg_column *column, union ittg_cell cell)
 {
-    return holds_text(column) ? !cell.text : cell.number == ITTG_NO_NUMBER;
+    bool holds_text = column->type == ITTG_COLUMN_TEXT || column->type == ITTG_COLUMN_DECIMAL;
+    return holds_text ? !cell.text : cell.number == ITTG_NO_NUMBER;
 }
 
 size_t ittg_column_title_length(const struct ittg_column *column)
 {
-    bool has_unit = g_str_has_suffix(column->name, TIME_UNIT);
+    bool has_unit = column->type == ITTG_COLUMN_DURATION || column->type == ITTG_COLUMN_INSTANT;
     return strlen(column->name) - (has_unit ? strlen(TIME_UNIT) : 0);
 }
 
@@ -162,8 +160,8 @@ static int compare_rows(const void *left, const void *right, void *data)
 
     if (a_null || b_null)
         return a_null - b_null;
-    return key->falling ? compare_cells(key->column->type, b, a)
-                        : compare_cells(key->column->type, a, b);
+    return key->descending ? compare_cells(key->column->type, b, a)
+                           : compare_cells(key->column->type, a, b);
 }
 
 bool ittg_column_falls(const struct ittg_column *column)
@@ -172,9 +170,9 @@ bool ittg_column_falls(const struct ittg_column *column)
            column->type == ITTG_COLUMN_DECIMAL;
 }
 
-static void sort_rows(struct ittg_table *table, size_t column, bool falling)
+static void sort_rows(struct ittg_table *table, size_t column, bool descending)
 {
-    struct sort_key key = {&table->columns[column], column, falling};
+    struct sort_key key = {&table->columns[column], column, descending};
     table->is_tree = false;
     g_array_sort_with_data(table->rows, compare_rows, &key);
 }

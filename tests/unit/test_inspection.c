@@ -19,7 +19,7 @@ static int64_t since_origin(struct ittg_instance instance)
 static struct ittg_place longest_named(struct script *script, const char *typed)
 {
     g_autofree bool *names = ittg_match_names(script->timeline, typed);
-    return ittg_longest_instance(script->timeline, &script->selection, names).place;
+    return ittg_instances_longest(script->timeline, &script->selection, names, false).place;
 }
 
 static void select_ms(struct script *script, int64_t begin_ms, int64_t end_ms)
@@ -290,7 +290,7 @@ static void test_self_time_leaves_out_children_of_the_same_table(void **state)
                 ITTG_NO_TIME);
 }
 
-static void test_a_span_stands_among_those_of_its_name_on_every_thread(void **state)
+static void test_a_span_is_compared_with_those_of_its_name_on_every_thread(void **state)
 {
     struct script *script = *state;
     struct thread *other = add_thread(script->process);
@@ -304,23 +304,23 @@ static void test_a_span_stands_among_those_of_its_name_on_every_thread(void **st
     const struct ittg_timeline *timeline = load(script);
 
     struct ittg_place longest = longest_named(script, "job");
-    struct ittg_standing standing =
+    struct ittg_standing histogram =
         ittg_standing_at(timeline, (struct ittg_place){!longest.track, 0, 95});
-    assert_int_equal(standing.count, 100);
-    assert_true(standing.min == US && standing.median == US && standing.max == 100 * US);
-    assert_true(standing.own == 10 * US);
-    assert_int_equal(ittg_standing_percentile(&standing), 99);
-    assert_near(1000 * ittg_standing_axis(&standing, standing.own), 500, 1);
-    assert_int_equal(standing.tallest, 90);
-    assert_int_equal(standing.bins[0].count, 90);
-    assert_int_equal(standing.bins[ittg_standing_bin(&standing, standing.own)].count, 9);
-    assert_int_equal(standing.bins[ITTG_BIN_COUNT - 1].place.track, longest.track);
+    assert_int_equal(histogram.count, 100);
+    assert_true(histogram.min == US && histogram.median == US && histogram.max == 100 * US);
+    assert_true(histogram.own == 10 * US);
+    assert_int_equal(ittg_standing_percentile(&histogram), 99);
+    assert_near(1000 * ittg_standing_axis(&histogram, histogram.own), 500, 1);
+    assert_int_equal(histogram.tallest, 90);
+    assert_int_equal(histogram.bins[0].count, 90);
+    assert_int_equal(histogram.bins[ittg_standing_bin(&histogram, histogram.own)].count, 9);
+    assert_int_equal(histogram.bins[ITTG_BIN_COUNT - 1].place.track, longest.track);
 
-    standing = ittg_standing_at(timeline, (struct ittg_place){longest.track, 0, 2});
-    assert_true(isnan(standing.own) && standing.count == 100);
-    standing = ittg_standing_at(timeline, longest_named(script, "other"));
-    assert_true(standing.count == 1 && standing.median == MS);
-    assert_int_equal(standing.bins[ITTG_BIN_COUNT / 2].count, 1);
+    histogram = ittg_standing_at(timeline, (struct ittg_place){longest.track, 0, 2});
+    assert_true(isnan(histogram.own) && histogram.count == 100);
+    histogram = ittg_standing_at(timeline, longest_named(script, "other"));
+    assert_true(histogram.count == 1 && histogram.median == MS);
+    assert_int_equal(histogram.bins[ITTG_BIN_COUNT / 2].count, 1);
 }
 
 static void test_the_median_is_exact(void **state)
@@ -339,23 +339,23 @@ static void test_the_median_is_exact(void **state)
                      durations[149]);
 }
 
-static void test_markers_frames_and_samples_have_a_standing(void **state)
+static void test_markers_frames_and_samples_have_a_histogram(void **state)
 {
     struct script *script = *state;
 
     write_game(script);
     struct ittg_place marker = subject_of(script, "markers", 1).instance.place;
-    struct ittg_standing standing = ittg_standing_at(script->timeline, marker);
-    assert_true(standing.count == 2 && standing.own == 10 * MS);
+    struct ittg_standing histogram = ittg_standing_at(script->timeline, marker);
+    assert_true(histogram.count == 2 && histogram.own == 10 * MS);
 
-    standing = ittg_standing_of_frame(script->timeline->series, 2);
-    assert_true(standing.count == 3 && standing.median == 10 * MS);
+    histogram = ittg_standing_of_frame(script->timeline->series, 2);
+    assert_true(histogram.count == 3 && histogram.median == 10 * MS);
 
     struct ittg_place sample = subject_of(script, "counters", 0).instance.place;
-    standing = ittg_standing_of_sample(script->timeline, sample.track, 0);
-    assert_true(standing.own == -1 && standing.median == -1 && standing.max == 7.5);
-    assert_int_equal(ittg_standing_percentile(&standing), 66);
-    assert_int_equal(standing.bins[ITTG_BIN_COUNT - 1].place.index, 1);
+    histogram = ittg_standing_of_sample(script->timeline, sample.track, 0);
+    assert_true(histogram.own == -1 && histogram.median == -1 && histogram.max == 7.5);
+    assert_int_equal(ittg_standing_percentile(&histogram), 66);
+    assert_int_equal(histogram.bins[ITTG_BIN_COUNT - 1].place.index, 1);
 }
 
 static uint64_t count_matches(const struct ittg_timeline *timeline, const char *typed)
@@ -418,9 +418,9 @@ int main(void)
         SCRIPTED_TEST(test_every_report_gives_its_rows_their_subjects),
         SCRIPTED_TEST(test_rows_that_print_alike_keep_their_own_subjects),
         SCRIPTED_TEST(test_self_time_leaves_out_children_of_the_same_table),
-        SCRIPTED_TEST(test_a_span_stands_among_those_of_its_name_on_every_thread),
+        SCRIPTED_TEST(test_a_span_is_compared_with_those_of_its_name_on_every_thread),
         SCRIPTED_TEST(test_the_median_is_exact),
-        SCRIPTED_TEST(test_markers_frames_and_samples_have_a_standing),
+        SCRIPTED_TEST(test_markers_frames_and_samples_have_a_histogram),
         SCRIPTED_TEST(test_search_takes_names_as_they_are_typed),
         SCRIPTED_TEST(test_search_goes_round_in_time_order_across_tracks),
     };
