@@ -43,7 +43,7 @@ def predict(workload, part, select):
 
 
 def coz_visit_ns(workload, part, speedup):
-    """By Little's law for latency. None if Coz fails, as it does without perf events."""
+    """Uses Little's law for latency. Gives None if Coz fails, as without perf events."""
     profile = Path(f"{workload}-{part}-{speedup}.coz")
     run("coz", "run", "--output", profile, "--fixed-line", line_of(part), "--fixed-speedup",
         speedup, "---", "./for-coz", workload, PREDICTION_MS // 2, status=None)

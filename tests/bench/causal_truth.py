@@ -6,8 +6,9 @@ import statistics
 from harness import table
 from rounds import take_turns
 
-TOLERANCE = 3  # Points.
-STUDENT_95 = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23]  # By freedom, from 1.
+TOLERANCE = 3  # It is in percentage points.
+# Student's t for 1 to 10 degrees of freedom.
+STUDENT_95 = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23]
 
 
 def mean_and_error(values):

@@ -15,7 +15,7 @@ FLOORS_PER_DRAW = 0.1
 
 
 def measure(api):
-    """The floor; then without and with the hooks, the frame times of every round."""
+    """Gives the floor, and the frame times of every round without and with the hooks."""
     with drawing(api, DRAWS) as running:
         rounds = take_turns(ROUNDS, {
             side: lambda side=side: running.ask("each", side, FRAMES)
@@ -34,7 +34,7 @@ def others(rounds):
 
 
 def added(traced, plain, chosen):
-    """For each start."""
+    """The median difference that the hooks make, in each start of the program."""
     return [statistics.median(map(operator.sub, chosen(with_hooks), chosen(without)))
             for with_hooks, without in zip(traced, plain)]
 

@@ -13,7 +13,7 @@ ROUND_S = 1
 
 
 def cpu_ns(pid):
-    """clock_getcpuclockid, which counts threads that have ended too."""
+    """Reads the clock of clock_getcpuclockid, which counts threads that have ended too."""
     return time.clock_gettime_ns(~pid << 3 | 2)
 
 

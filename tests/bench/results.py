@@ -29,5 +29,5 @@ def print_row(what, values, unit="x", at_most=None, at_least=None, digits=2):
 
 
 def ratios(subject, peer):
-    """Round by round, so that what slowed both in one round cancels."""
+    """Divides round by round, so that what slowed both in one round cancels."""
     return [ours / theirs for ours, theirs in zip(subject, peer, strict=True)]

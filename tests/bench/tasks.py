@@ -39,7 +39,7 @@ def drained_tracy(path, protocol):
         assert connection.recv(1) == b"\1", "Tracy turned the handshake down"
         threading.Thread(target=discard, args=[connection], daemon=True).start()
         yield tracy
-        tracy.process.kill()  # It would wait for a viewer's farewell.
+        tracy.process.kill()  # It would wait for a viewer to disconnect.
 
 
 def measure(peer):

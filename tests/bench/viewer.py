@@ -26,7 +26,7 @@ def write(kind, events, path):
 
 
 def peak_bytes():
-    """Of a window that has shown all of capture.bin, and has opened its tables."""
+    """Measures a window that has shown all of capture.bin, and has opened its tables."""
     window = Window("--size", "1920x1080")
     folder = Path(f"/proc/{window.process.pid}")
 

@@ -5,7 +5,6 @@
  * Every frame has a wait, a submit, a present and five GPU spans. That is all for the kind
  * `frames`. In the others four threads also share 4,000 events of the kind.
  */
-#include "capture/format.h"
 #include "tests/unit/annotate.h"
 
 #include <stdio.h>
@@ -29,32 +28,15 @@ enum kind {
 };
 static const char *const kinds[] = {"tasks", "functions", "frames", "markers", "counters", NULL};
 
-enum call {
-    WAIT = 5000,
-    SUBMIT,
-    PRESENT
-}; /* Ids above those that the script hands out. */
-
 struct game {
     enum kind kind;
     GRand *random;
     struct thread *main_thread;
     struct thread *threads[THREADS];
     uint32_t names[NAMES];
+    uint32_t wait, submit, present; /* These are the names of the calls. */
     int64_t running_ns;
 };
-
-static void define_call(struct process *process, enum call id, enum ittg_role role,
-                        const char *text)
-{
-    struct ittg_name_record name = {{ITTG_CATEGORY_API, role, 0, ITTG_API_LEVEL_EXPLICIT},
-                                    .id = id};
-
-    put_record(process->definitions, (struct ittg_record){ITTG_RECORD_NAME,
-                                                          {{&name, sizeof(name)},
-                                                           {"vulkan", sizeof("vulkan")},
-                                                           {text, strlen(text) + 1}}});
-}
 
 static void define_names(struct game *game, struct process *process)
 {
@@ -68,9 +50,9 @@ static void define_names(struct game *game, struct process *process)
             name_id(process, game->kind == FUNCTIONS ? ITTG_CATEGORY_FUNCTION : ITTG_CATEGORY_TASK,
                     "engine", text);
     }
-    define_call(process, WAIT, ITTG_ROLE_GPU_WAIT, "vkWaitForFences");
-    define_call(process, SUBMIT, ITTG_ROLE_SUBMIT, "vkQueueSubmit");
-    define_call(process, PRESENT, ITTG_ROLE_PRESENT, "vkQueuePresentKHR");
+    game->wait = call_id(process, ITTG_ROLE_GPU_WAIT, "vkWaitForFences");
+    game->submit = call_id(process, ITTG_ROLE_SUBMIT, "vkQueueSubmit");
+    game->present = call_id(process, ITTG_ROLE_PRESENT, "vkQueuePresentKHR");
     add_queue(process, QUEUE, 1, 64);
 }
 
@@ -112,13 +94,13 @@ static void add_cpu_work(struct game *game, size_t index, int64_t begin_ns, int6
     }
 }
 
-static void add_gpu_work(struct thread *thread, uint32_t number, int64_t submit_ns, int64_t gpu_ns)
+static void add_gpu_work(struct game *game, uint32_t number, int64_t submit_ns, int64_t gpu_ns)
 {
-    struct ittg_submit_record submit = {QUEUE, number};
+    struct thread *thread = game->main_thread;
     uint64_t begin = (uint64_t)(submit_ns + 50 * US), part = (uint64_t)gpu_ns / 4;
 
-    begin_named(thread, submit_ns, SUBMIT);
-    put_record(thread, (struct ittg_record){ITTG_RECORD_SUBMIT, {{&submit, sizeof(submit)}}});
+    begin_named(thread, submit_ns, game->submit);
+    mark_submit(thread, QUEUE, number);
     end_span(thread, submit_ns + 40 * US);
     add_work(thread, (struct gpu_work){
                          QUEUE,
@@ -142,19 +124,17 @@ static int64_t add_frame(struct game *game, uint32_t number, int64_t begin_ns)
 
     if (number % 64 == 1)
         add_clock_pair(main_thread->process, QUEUE, (uint64_t)begin_ns, begin_ns);
-    begin_named(main_thread, begin_ns, WAIT);
+    begin_named(main_thread, begin_ns, game->wait);
     end_span(main_thread, begin_ns + MS);
     for (size_t i = 0; game->kind != FRAMES && i < THREADS; i++)
         add_cpu_work(game, i, begin_ns + MS, submit_ns);
-    add_gpu_work(main_thread, number, submit_ns, (int64_t)(9 * MS * load));
-    begin_named(main_thread, submit_ns + 100 * US, PRESENT);
+    add_gpu_work(game, number, submit_ns, (int64_t)(9 * MS * load));
+    begin_named(main_thread, submit_ns + 100 * US, game->present);
     end_span(main_thread, end_ns);
     add_present(main_thread, end_ns, "vulkan", "window");
 
     game->running_ns += work_ns;
-    struct ittg_thread_times_record times = {cpu_ticks(end_ns), (uint64_t)game->running_ns, 0};
-    put_record(main_thread,
-               (struct ittg_record){ITTG_RECORD_THREAD_TIMES, {{&times, sizeof(times)}}});
+    add_thread_times(main_thread, end_ns, game->running_ns, 0);
     return end_ns;
 }
 
@@ -169,7 +149,7 @@ int main(int argc, char **argv)
         fputs("usage: bench-write tasks|functions|frames|markers|counters EVENTS FILE\n", stderr);
         return 2;
     }
-    script->chunk_size = 16 * ITTG_BLOCK_SIZE; /* As a busy thread's are. */
+    script->chunk_size = 16 * ITTG_BLOCK_SIZE; /* A busy thread's are this large. */
     define_names(&game, script->process);
     game.main_thread = script->thread;
     /* Functions never share a stream with API calls. */
@@ -182,12 +162,11 @@ int main(int argc, char **argv)
     add_present(script->thread, ns, "vulkan", "window");
     for (uint32_t number = 1; number <= frames; number++)
         ns = add_frame(&game, number, ns);
-    finish(script);
 
-    g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents(argv[3], (const char *)script->bytes, (gssize)script->size, &error))
-        fprintf(stderr, "bench-write: %s\n", error->message);
+    bool written = write_capture(script, argv[3]);
+    if (!written)
+        perror("bench-write");
     script_tear_down((void **)&script);
     g_rand_free(game.random);
-    return error != NULL;
+    return !written;
 }

@@ -116,8 +116,8 @@ def game(open_window):
 
 @pytest.fixture
 def home(own_folder, monkeypatch):
-    """For other people's programs, which read settings and leave caches and sockets behind."""
-    # Not in the test's folder, whose path can be too long for a socket.
+    """An empty home, since others' programs read settings and leave caches and sockets."""
+    # It is not in the test's folder, whose path can be too long for a socket.
     with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
         for name in list(os.environ):
             if name.startswith(("XDG_", "DBUS_")):

@@ -11,7 +11,7 @@ FRAMES = 10
 DETAILS = ["frames", "submits", "passes", "calls"]
 APIS = ["core", "compatibility", "es1", "es2", "es3"]
 
-# For the error of a calibration, and for a driver that takes a stamp a moment early or late.
+# This allows for the error of a calibration, and for a stamp that is taken a moment early or late.
 CLOCK_SLACK_NS = 1_000_000
 
 

@@ -25,7 +25,7 @@ SANITIZE = "".join(
 LAYER = {"VK_ADD_LAYER_PATH": str(MANIFESTS), "VK_INSTANCE_LAYERS": "VK_LAYER_itt_trace"}
 COLLECTOR = {"INTEL_LIBITTNOTIFY64": str(RUNTIME)}
 
-# Only so that a hang fails instead of blocking the run. No test asserts on speed.
+# This is only so that a hang fails instead of blocking the run.
 TIMEOUT_S = 120
 
 

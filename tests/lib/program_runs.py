@@ -27,7 +27,7 @@ OTHER_COMPLAINT = re.compile(r"Mesa: .*error.*|ld\.so: .*|itt-trace: warning.*")
 
 
 def complaints(output):
-    """Each kind once: from validation, from Mesa, from the dynamic loader and from the tracer."""
+    """The kinds of complaint from validation, Mesa, the dynamic loader and the tracer."""
     return {" ".join([rule, *re.findall(r"VK_OBJECT_TYPE_\w+", text)])
             for rule, text in VALIDATION.findall(output)} | set(OTHER_COMPLAINT.findall(output))
 
@@ -45,14 +45,14 @@ def trace_beside_plain_run(*command, options=(), env=None):
 
 
 def trace_until(frames, *command, options=()):
-    """For a program that never ends, and is clean by itself: ends it after that many frames."""
+    """Ends a program after that many frames. It must raise no complaint by itself."""
     def enough():
         assert recorder.poll() is None, Path("output").read_text()
         result = run(ITT_TRACE, "report", "capture.bin", "--table", "frames", "--format", "csv",
                      status=None)
         return len(result.stdout.splitlines()) > frames
 
-    # Line by line, or the signal would take what validation has printed with it.
+    # Output is buffered by line, or the signal would lose what validation has printed.
     with open("output", "w") as output, started(
             ITT_TRACE, "record", *options, "stdbuf", "-oL", *command, env=WATCHED, stdout=output,
             stderr=output) as recorder:

@@ -1,4 +1,4 @@
-"""A machine with GPUs, for the preload in tests/support/i915 to play."""
+"""Describes a machine with GPUs, which the preload in tests/support/i915 simulates."""
 
 import os
 import re
@@ -39,7 +39,7 @@ class Model:
 
     @property
     def topology(self):
-        """As the kernel's query gives it, with nothing fused off."""
+        """Has the form that the kernel's query gives, with nothing fused off."""
         def mask(bits):
             return ((1 << bits) - 1).to_bytes((bits + 7) // 8, "little")
 
@@ -62,7 +62,7 @@ MODELS = [HASWELL, SKYLAKE, TIGER_LAKE, DG2, METEOR_LAKE]
 
 
 def write(path, content):
-    """In one step, because the machine may be running."""
+    """Writes in one step, because the machine may be running."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(path.name + ".new")
     draft.write_bytes(content if isinstance(content, bytes) else f"{content}\n".encode())

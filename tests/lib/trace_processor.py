@@ -121,7 +121,7 @@ class Processor:
 
 
 def start_processor():
-    """For a fixture."""
+    """Pass this to pytest.fixture."""
     folder = os.environ.get("TEST_TRACE_PROCESSOR")
     if not folder:
         pytest.skip("needs Perfetto's trace processor, which scripts/test installs where "
@@ -131,6 +131,6 @@ def start_processor():
 
 
 def count_names(trace, category):
-    """By name, the slices of a category such as "task" or "gpu,pass"."""
+    """Counts by name the slices of a category such as "task" or "gpu,pass"."""
     return Counter(found.name for found in trace.slices
                    if f"{found.category},".startswith(f"{category},"))

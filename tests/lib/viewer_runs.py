@@ -12,7 +12,7 @@ import pytest
 from PIL import Image, ImageChops, ImageGrab
 
 from harness import VIEWER, run, wait_for
-from written_capture import API, ROLE_PRESENT, Capture
+from written_capture import PRESENT, Capture
 
 # The picture at 1000x600 with frames and no warning. The time axis runs from LEFT to RIGHT.
 SIZE = "1000x600"
@@ -48,8 +48,7 @@ def write_game(path="capture.bin"):
         capture.marker(start + 4, "Input read")
         capture.submit(start + 5, start + 6, [(start + 7.5, start + 10.5, "Shadows"),
                                               (start + 10.5, start + 12, "Lighting")])
-        capture.span(start + 6, start + 10, "vkQueuePresentKHR", category=API, domain="vulkan",
-                     role=ROLE_PRESENT)
+        capture.call(start + 6, start + 10, PRESENT)
     capture.thread("Loader")
     capture.begin(100, "Stream level")
     capture.write(path)
@@ -153,7 +152,7 @@ class Window:
         return dict(fact.split(": ", 1) for fact in hovered.split(" | ")[3:])
 
     def part(self, name):
-        """Of the title: Verdict, Finding, Selected, Range, Status or Panel. None if absent."""
+        """The title's Verdict, Finding, Selected, Range, Status or Panel, or None."""
         found = re.search(rf" \| {name}: (.*?)(?= \| |$)", self.title())
         return found and found[1]
 
@@ -177,7 +176,7 @@ class Panel:
         self.top = None
 
     def facts(self):
-        """Of equal labels, the first."""
+        """The panel's part of the title, by label. Of equal labels it gives the first."""
         tab, *parts = self.window.title().partition(" | Panel: ")[2].split(" | ")
         facts = [part.removesuffix(":").partition(": ")[::2] for part in reversed(parts)]
         return dict(facts, Tab=tab)

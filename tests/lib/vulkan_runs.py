@@ -1,6 +1,6 @@
-"""Runs Vulkan programs with the layer on top and its watchers below, and reads what they did.
+"""Runs Vulkan programs with the layer on top and two checking layers below.
 
-The watchers are the quirks layer (tests/support/vulkan/quirks) and Khronos validation.
+Those are the quirks layer (tests/support/vulkan/quirks) and Khronos validation.
 TEST_VALIDATION=0 leaves the second out, for a machine that does not have it.
 """
 
@@ -22,7 +22,7 @@ DYNAMIC_STYLES = ["dynamic", "dynamic-khr"]
 BOTH_KINDS_OF_PASS = ["render-pass", "dynamic"]
 UNNAMED_PASS = "render pass 256x128"
 
-# For the error of a calibration, and for a driver that takes a stamp a moment early or late.
+# This allows for the error of a calibration, and for a stamp that is taken a moment early or late.
 CLOCK_SLACK_NS = 1_000_000
 
 
@@ -76,7 +76,7 @@ def driver(**settings):
 
 
 def trace(*command, quirks=(), validated=True, env=None, status=0):
-    """Fails if a watcher, or the tracer itself, complains."""
+    """Fails if a checking layer, or the tracer itself, complains."""
     stack = layer_stack(*quirks, validated=validated)
     played = Played(run(*command, env=stack | (env or {}), status=status))
     assert not played.complaints, "\n".join(played.complaints[:5])
@@ -101,7 +101,7 @@ def frame_counts():
 
 
 def warnings():
-    """Those of the report, but for the one that any driver without calibration brings."""
+    """The report's warnings, but for the one that any driver without calibration brings."""
     return [line for line in all_warnings() if "offers no clock calibration" not in line]
 
 
@@ -114,7 +114,7 @@ def timed(submits):
 
 
 def assert_submits_fit_windows(played):
-    """Each ran on the GPU after the program's call, and before the program's wait returned."""
+    """Each submit ran on the GPU after the program's call, and before its wait returned."""
     submits, windows = table("submits"), played.numbers("window")
     assert len(submits) == len(windows) > 0
     for submit, (from_ns, to_ns) in zip(submits, windows):
@@ -124,6 +124,6 @@ def assert_submits_fit_windows(played):
 
 
 def assert_heavier(heavy, *light):
-    """By the shortest of several runs, since a descheduled thread only makes a span longer."""
+    """Compares the shortest of several runs, since losing the CPU only makes a span longer."""
     for row in light:
         assert heavy["min_ns"] > 3 * row["min_ns"], (heavy, row)

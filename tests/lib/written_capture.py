@@ -1,177 +1,268 @@
-"""Writes captures with exact times, so that a test knows where everything must be drawn."""
+"""Writes captures with exact times, so that a test knows every figure and where it must be drawn.
+Names get the facts that real producers give them. The bytes come from written_capture.c."""
 
-import struct
+import ctypes
+import os
+from collections import namedtuple
 
-BLOCK = 4096
-RUN_ID = 7
+from c_writer import c, enumeration, macro, structure
+
+BLOCK = macro("ITTG_BLOCK_SIZE")
+ORIGIN_NS = macro("ORIGIN_NS")
 PID = 1000
-ORIGIN_NS = 10**12  # A tick of every clock is a nanosecond.
+GPU_CLOCK = 1
 
-TASK, API, MARKER, SERIES, GPU_SUBMIT, GPU_PASS = 1, 2, 3, 4, 16, 19
-SYNC, FUNCTION = 7, 15
-EDGE_BEGIN, EDGE_END, EDGE_RELEASE, PAIRING_WAIT = 0, 1, 4, 4
-ROLE_SUBMIT, ROLE_PRESENT, ROLE_GPU_WAIT = 1, 2, 4
-QUEUE = GPU_CLOCK = 1
+ApiLevel = enumeration("ittg_api_level", "ITTG_API_LEVEL_")
+Category = enumeration("ittg_category", "ITTG_CATEGORY_")
+ClockFlag = enumeration("ittg_clock_flags", "ITTG_CLOCK_")
+Edge = enumeration("ittg_edge_kind", "ITTG_EDGE_")
+FrameEdge = enumeration("ittg_frame_edge", "ITTG_FRAME_")
+NameFlag = enumeration("ittg_name_flags", "ITTG_NAME_")
+Pairing = enumeration("ittg_pairing", "ITTG_PAIRING_")
+PointKind = enumeration("ittg_recorded_point", "ITTG_RECORDED_")
+QueueKind = enumeration("ittg_queue_kind", "ITTG_QUEUE_")
+Role = enumeration("ittg_role", "ITTG_ROLE_")
+Subject = enumeration("ittg_subject_kind", "ITTG_SUBJECT_")
+TargetKind = enumeration("ittg_recorded_target", "ITTG_RECORDED_")
+ThreadState = enumeration("ittg_thread_state", "ITTG_STATE_")
+ValueType = enumeration("ittg_value_type", "ITTG_VALUE_")
 
+Api = namedtuple("Api", "domain level")
+VULKAN, GL = Api("vulkan", ApiLevel.EXPLICIT), Api("gl", ApiLevel.MANAGED)
 
-def checksum(seed, data):
-    sums, weighted = [0] * 8, [0] * 8
-    rows = len(data) // 32 * 32
-    for row in struct.iter_unpack("<8I", data[:rows]):
-        sums = [(a + b) % 2**32 for a, b in zip(sums, row)]
-        weighted = [(a + b) % 2**32 for a, b in zip(weighted, sums)]
-    lanes = struct.unpack("<8Q", struct.pack("<16I", *sums, *weighted))
-    for value in (len(data), *lanes, *(word for word, in struct.iter_unpack("<I", data[rows:]))):
-        seed = (seed ^ value) * 0x9e3779b97f4a7c15 % 2**64
-        seed ^= seed >> 32
-    return seed
-
-
-def record(kind, layout, *fields, texts=()):
-    payload = struct.pack("<" + layout, *fields) + b"".join(t.encode() + b"\0" for t in texts)
-    payload += bytes(-len(payload) % 4)
-    return struct.pack("<I", kind << 2 | len(payload) // 4 << 10) + payload
-
-
-def ticks(ms):
-    return ORIGIN_NS + round(ms * 1e6)
-
-
-def chunk(thread, words, writer=1, sequence=0, base_ms=0):
-    size = (80 + len(words)) // BLOCK * BLOCK + BLOCK
-    fields = struct.pack("<7I2Q2I", size, writer, thread, PID, PID + thread, sequence, 0,
-                         ticks(base_ms), ticks(base_ms), 0, 0)
-    header = checksum(checksum(RUN_ID, fields), b"")
-    seal = struct.pack("<Q2IQ", header, 1, len(words), checksum(header, words))
-    return (b"CHNK" + fields + seal + words).ljust(size, b"\0")
+Call = namedtuple("Call", "text role flags api", defaults=[Role.NONE, 0, VULKAN])
+ACQUIRE = Call("vkAcquireNextImageKHR", Role.ACQUIRE)
+PRESENT = Call("vkQueuePresentKHR", Role.PRESENT)
+SUBMIT = Call("vkQueueSubmit", Role.SUBMIT)
+WAIT_FOR_FENCES = Call("vkWaitForFences", Role.GPU_WAIT)
+WAIT_FOR_IDLE = Call("vkQueueWaitIdle", Role.GPU_WAIT, NameFlag.WAITS_FOR_ALL_WORK)
+GL_FINISH = Call("glFinish", Role.GPU_WAIT, NameFlag.WAITS_FOR_ALL_WORK, GL)
+GL_FLUSH = Call("glFlush", Role.SUBMIT, api=GL)
+GL_SWAP = Call("glXSwapBuffers", Role.PRESENT, api=GL)
 
 
-class Capture:
-    """One process. Times are milliseconds; events go to the thread that was added last."""
+def ns(ms):
+    return round(ms * 1e6)
 
-    def __init__(self):
-        self.definitions = bytearray(record(1, "Q2I", 1, PID, 1, texts=["game"]))
+
+def monotonic_ns(ms):
+    return ORIGIN_NS + ns(ms)
+
+
+def array(element, values):
+    """The two arguments by which the writer takes an array."""
+    return (element * len(values))(*values), len(values)
+
+
+class Process:
+    def __init__(self, process):
+        self.process = process
         self.names = {}
-        self.threads = []
-        self.submits = {}
-        self.sampler = None
-        self.last_ms = 0
 
-    def name(self, category, domain, text, role=0):
-        if (category, text) not in self.names:
-            number = self.names[category, text] = len(self.names) + 1
-            self.definitions += record(3, "I2H", number, category, role, texts=[domain, text])
-        return self.names[category, text]
+    def name(self, category, domain, text, role=Role.NONE, flags=0, number=0):
+        """Returns the name's id."""
+        key = category, domain, text, role, flags, number
+        if key not in self.names:
+            facts = structure("ittg_name_facts")(category, role, flags, number)
+            self.names[key] = c.name_with_facts(self.process, facts, domain, text)
+        return self.names[key]
+
+
+class Capture(Process):
+    """One process. Times are milliseconds. Events go to `stream`, which is the thread that was
+    added last."""
+
+    def __init__(self, program="game", device="Written GPU", device_flags=0):
+        self.file = c.new_capture()
+        super().__init__(c.add_process(self.file, PID, program))
+        self.device, self.device_flags = device, device_flags
+        self.submits = {}
+
+    def write(self, path="capture.bin"):
+        """Frees it too, so that adding an event afterwards raises an AttributeError."""
+        assert c.write_capture(self.file, str(path)), os.strerror(ctypes.get_errno())
+        c.free_capture(self.file)
+        for pointer in "file", "process", "stream":
+            vars(self).pop(pointer, None)
 
     def thread(self, name):
-        self.threads.append(bytearray())
-        number = len(self.threads)
-        self.definitions += record(4, "3I", number, PID + number, 1, texts=[name])
+        self.stream = c.add_thread(self.process)
+        c.name_thread(self.stream, name)
+        return self.stream
 
-    def at(self, ms, *words):
-        self.last_ms = max(self.last_ms, ms)
-        self.threads[-1] += record(32, "Q", ticks(ms)) + struct.pack(f"<{len(words)}I", *words)
+    def times(self, ms, running_ms, queued_ms=0):
+        """How long the thread has run so far, and how long it has waited for a core."""
+        c.add_thread_times(self.stream, ns(ms), ns(running_ms), ns(queued_ms))
 
-    def begin(self, ms, text, category=TASK, domain="engine", role=0):
-        self.at(ms, 3, self.name(category, domain, text, role))
+    def pause(self, begin_ms, end_ms):
+        c.add_pause(self.stream, ns(begin_ms), ns(end_ms), 0)
+
+    def lose_events_until(self, ms):
+        c.skip_chunk(self.stream, ns(ms))
+
+    # ---- Spans and markers ----
+
+    def begin(self, ms, text, category=Category.TASK, domain="engine", **facts):
+        c.begin_named(self.stream, ns(ms), self.name(category, domain, text, **facts))
+
+    def begin_call(self, ms, call):
+        self.begin(ms, call.text, Category.API, call.api.domain, role=call.role, flags=call.flags,
+                   number=call.api.level)
 
     def end(self, ms):
-        self.at(ms, 1)
+        c.end_span(self.stream, ns(ms))
 
     def span(self, begin_ms, end_ms, text, **kind):
         self.begin(begin_ms, text, **kind)
         self.end(end_ms)
 
-    def marker(self, ms, text):
-        self.threads[-1] += record(33, "Q2I", ticks(ms), self.name(MARKER, "engine", text), 0)
-
-    def frame(self, begin_ms, end_ms, series="screen"):
-        self.threads[-1] += record(35, "2Q2I", ticks(begin_ms), ticks(end_ms),
-                                   self.name(SERIES, "itt", series), 0)
-
-    def submit(self, begin_ms, end_ms, passes, queue=QUEUE):
-        """`passes` are (begin, end, name), in order."""
-        if not self.submits:
-            self.definitions += record(6, "d2I", 1.0, GPU_CLOCK, 64, texts=["Written GPU"])
-            self.definitions += record(7, "2Q2I", ORIGIN_NS, ORIGIN_NS, GPU_CLOCK, 0)
-        if queue not in self.submits:
-            self.definitions += record(5, "4I", queue, 1, GPU_CLOCK, 64,
-                                       texts=["Graphics" if queue == QUEUE else f"Queue {queue}"])
-        number = self.submits[queue] = self.submits.get(queue, 0) + 1
-        self.begin(begin_ms, "vkQueueSubmit", API, "vulkan", ROLE_SUBMIT)
-        self.threads[-1] += record(36, "2I", queue, number)
+    def call(self, begin_ms, end_ms, call):
+        self.begin_call(begin_ms, call)
         self.end(end_ms)
 
-        work = [(begin, end, self.name(GPU_PASS, "", text)) for begin, end, text in passes]
-        work.append((passes[0][0], passes[-1][1], self.name(GPU_SUBMIT, "", "Submission")))
-        fields = [field for begin, end, name in work
-                  for field in (ticks(begin), ticks(end), name, 0)]
-        self.threads[-1] += record(37, "2Q2I" * (len(work) + 1), ticks(begin_ms),
-                                   ticks(passes[-1][1]), queue, number, *fields)
+    def marker(self, ms, text):
+        c.add_instant(self.stream, ns(ms), self.name(Category.MARKER, "engine", text))
+
+    def edge(self, ms, pairing, kind, key, name):
+        c.add_named_edge(self.stream, ns(ms), structure("edge")(pairing, kind, key), name)
+
+    def overlapped_span(self, begin_ms, end_ms, text, key, pairing=Pairing.OVERLAPPED,
+                        category=Category.TASK):
+        for ms, kind in (begin_ms, Edge.BEGIN), (end_ms, Edge.END):
+            self.edge(ms, pairing, kind, key, self.name(category, "engine", text))
+
+    def lock_edge(self, ms, kind, lock):
+        name = self.name(Category.SYNC, "mutex", lock)
+        self.edge(ms, Pairing.WAIT, kind, name, name)
 
     def wait(self, begin_ms, end_ms, lock):
-        for ms, kind in (begin_ms, EDGE_BEGIN), (end_ms, EDGE_END):
-            self.sync_edge(ms, kind, lock)
+        self.lock_edge(begin_ms, Edge.BEGIN, lock)
+        self.lock_edge(end_ms, Edge.END, lock)
 
     def release(self, ms, lock):
-        self.sync_edge(ms, EDGE_RELEASE, lock)
+        self.lock_edge(ms, Edge.RELEASE, lock)
 
-    def sync_edge(self, ms, kind, lock):
-        name = self.name(SYNC, "mutex", lock)
-        self.threads[-1] += record(42, "2Q2I2BHIQ", ticks(ms), 0, name, 0, kind, PAIRING_WAIT, 0, 0,
-                                   name)
+    # ---- Frames ----
 
-    def pause(self, begin_ms, end_ms):
-        self.threads[-1] += record(39, "Q", ticks(begin_ms))
-        self.threads[-1] += record(40, "Q2I", ticks(end_ms), 0, 0)
+    def frame(self, begin_ms, end_ms, series="screen"):
+        """A frame that the program marks through ITT."""
+        c.add_whole_frame(self.stream, ns(begin_ms), ns(end_ms), self.name(
+            Category.SERIES, "itt", series, flags=NameFlag.BOTH_ENDS_MARKED))
 
-    def times(self, ms, running_ms):
-        """The thread's CPU time so far."""
-        self.threads[-1] += record(88, "3Q", ticks(ms), round(running_ms * 1e6), 0)
+    def frame_edge(self, ms, edge=FrameEdge.NEXT, pauses=0, series="swapchain 0",
+                   flags=NameFlag.PRESENTED, api=VULKAN):
+        name = self.name(Category.SERIES, api.domain, series, flags=flags, number=api.level)
+        c.add_frame_edge(self.stream, ns(ms), name, edge, pauses, 0)
 
-    def chunks(self, writer):
-        last = ticks(self.last_ms)
-        ending = record(7, "2Q2I", last, last, 0, 0) + record(2, "Q", last)
-        return [chunk(number, bytes(words), writer)
-                for number, words in enumerate([self.definitions + ending, *self.threads])]
+    def present(self, begin_ms, end_ms, pauses=0):
+        self.call(begin_ms, end_ms, PRESENT)
+        self.frame_edge(end_ms, pauses=pauses)
 
-    def write(self, path="capture.bin"):
-        chunks = self.chunks(1) + (self.sampler.chunks(2) if self.sampler else [])
-        size = BLOCK + sum(map(len, chunks))
-        fixed = b"\x89ITTCAP\n" + struct.pack("<2I4Q2I", 1, 0, RUN_ID, ORIGIN_NS, 2**32, 0, 1, 0)
-        shared = struct.pack("<5QI", checksum(0, fixed), size, size, len(chunks), 0,
-                             2 if self.sampler else 1)
-        with open(path, "wb") as file:
-            file.write((fixed + shared).ljust(BLOCK, b"\0") + b"".join(chunks))
+    # ---- GPU work ----
+
+    def define_queue(self, queue, kind):
+        """All queues share one clock, whose ticks are those of CLOCK_MONOTONIC."""
+        if not self.submits:
+            c.define_gpu_clock(self.process, structure("ittg_clock_record")(
+                ns_per_tick=1, id=GPU_CLOCK, valid_bits=64, flags=self.device_flags), self.device)
+            c.add_clock_pair(self.process, GPU_CLOCK, ORIGIN_NS, 0)
+        track = structure("ittg_track_record")(id=queue, kind=kind, clock=GPU_CLOCK, valid_bits=64)
+        c.define_gpu_queue(self.process, track, "Graphics" if queue == 1 else f"Queue {queue}")
+        self.submits[queue] = 0
+
+    def submit(self, begin_ms, end_ms, passes, queue=1, gl_since_ms=None):
+        """`passes` are (begin, end, name), in order. `gl_since_ms` is for `flush`."""
+        is_gl = gl_since_ms is not None
+        if queue not in self.submits:
+            self.define_queue(queue, QueueKind.CONTEXT if is_gl else QueueKind.EXPLICIT)
+        self.submits[queue] += 1
+        self.begin_call(begin_ms, GL_FLUSH if is_gl else SUBMIT)
+        c.mark_submit(self.stream, queue, self.submits[queue])
+        self.end(end_ms)
+
+        work = [(begin, end, self.name(Category.GPU_PASS, "", text)) for begin, end, text in passes]
+        work.append((passes[0][0], passes[-1][1], self.name(Category.GPU_SUBMIT, "", "Submission")))
+        spans = [(monotonic_ns(begin), monotonic_ns(end), name) for begin, end, name in work]
+        c.add_work_spans(self.stream, queue, self.submits[queue],
+                         ns(gl_since_ms if is_gl else begin_ms), ns(passes[-1][1]),
+                         *array(structure("ittg_work_span"), spans))
+
+    def flush(self, begin_ms, end_ms, passes, since_ms=None):
+        """A submit to a GL context. Its driver has had the work since that time, or else since
+        the first pass began, which may be before the call."""
+        self.submit(begin_ms, end_ms, passes,
+                    gl_since_ms=passes[0][0] if since_ms is None else since_ms)
+
+    # ---- Counters, metadata and relations ----
+
+    def value(self, ms, text, number, unit="", description="", domain="engine", flags=0):
+        """None is a gap. The flags are those of a GPU's counter: WHOLE_DEVICE and AMOUNT."""
+        kind, holder = ((ValueType.NONE, ctypes.c_uint64) if number is None else
+                        (ValueType.REAL, ctypes.c_double) if isinstance(number, float) else
+                        (ValueType.SIGNED, ctypes.c_int64) if number < 0 else
+                        (ValueType.UNSIGNED, ctypes.c_uint64))
+        of_device = flags & NameFlag.WHOLE_DEVICE
+        c.add_counter_value(
+            self.stream, ns(ms), of_device,
+            self.name(Category.COUNTER, domain, text, flags=of_device),
+            self.name(Category.UNIT, unit, description, flags=flags & NameFlag.AMOUNT), kind,
+            ctypes.byref(holder(number or 0)))
+
+    def argument(self, ms, name, text, subject=Subject.SPAN):
+        c.add_argument(self.stream, ns(ms), subject, 0, self.name(Category.ARGUMENT, "", name),
+                       text)
+
+    def identify(self, ms, key):
+        c.give_id(self.stream, ns(ms), Subject.SPAN, key)
+
+    def relate(self, ms, key):
+        c.add_relation(self.stream, ns(ms), self.name(Category.RELATION, "", "depends on"), key)
+
+    # ---- Causal experiments ----
+
+    def experiment(self, end_ms, point, target, **fields):
+        """`fields` are those of struct ittg_experiment_record, with tuples for its structs."""
+        record = structure("ittg_experiment_record")(end_ns=monotonic_ns(end_ms), **fields)
+        c.define_experiment(self.process, record, point, target)
+
+    def delays(self, begin_ms, end_ms):
+        c.define_delays(self.process, ns(begin_ms), ns(end_ms))
 
 
-class Sampler(Capture):
-    """What `record --sample` adds. Make it a capture's `sampler`."""
+class Sampler(Process):
+    """What `record --sample` adds to a capture. It too ends when that is written."""
 
-    def __init__(self):
-        super().__init__()
-        self.definitions = bytearray(record(1, "Q2I", 2, 1, 0, texts=["itt-trace"]))
-        self.definitions += record(24, "")
-        self.thread("Sampler")
+    def __init__(self, capture):
+        super().__init__(c.add_observer(capture.file))
+        self.stream = c.add_thread(self.process)
         self.sampled = 0
         self.places = {}
 
     def sampled_thread(self, name, tid):
         """Stacks and states go to the one that was added last."""
         self.sampled += 1
-        self.definitions += record(19, "3I", self.sampled, PID, tid, texts=["game", name])
+        c.add_sampled_thread(self.process, self.sampled, PID, tid, name)
 
-    def stack(self, begin_ms, end_ms, *functions):
-        """From the outermost."""
-        for text in functions:
-            if text not in self.places:
-                self.places[text] = len(self.places) + 1
-                self.definitions += record(18, "Q4I", 0, self.places[text],
-                                           self.name(FUNCTION, "game", text), 0, 0, texts=[""])
-        places = [self.places[text] for text in reversed(functions)]
-        self.threads[-1] += record(64, f"Q{2 + len(places)}I", ticks(end_ms), self.sampled,
-                                   ticks(end_ms) - ticks(begin_ms), *places)
+    def place(self, module, function):
+        text, address = (function, 0) if isinstance(function, str) else ("", function)
+        name = self.name(Category.FUNCTION, module, text, number=address)
+        if name not in self.places:
+            self.places[name] = len(self.places) + 1
+            c.add_place(self.process, self.places[name], name, 0)
+        return self.places[name]
+
+    def stack(self, begin_ms, end_ms, *functions, module="game"):
+        """`functions` are names or addresses, from the outermost."""
+        places = [self.place(module, function) for function in functions]
+        c.add_stack(self.stream, self.sampled, ns(end_ms), ns(end_ms) - ns(begin_ms),
+                    *array(ctypes.c_uint32, places[::-1]))
 
     def state(self, begin_ms, end_ms, state):
-        self.threads[-1] += record(65, "2Q2I", ticks(begin_ms), ticks(end_ms), self.sampled,
-                                   ["running", "preempted", "blocked"].index(state))
+        c.add_thread_state(self.stream, self.sampled, ns(begin_ms), ns(end_ms),
+                           ThreadState[state.upper()])
+
+
+def with_main_thread(**options):
+    capture = Capture(**options)
+    capture.thread("main")
+    return capture

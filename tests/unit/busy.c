@@ -1,6 +1,5 @@
 #include "tests/unit/busy.h"
 
-#include "capture/format.h"
 #include "tests/unit/annotate.h"
 #include "tests/unit/game.h"
 #include "tests/unit/sampled.h"
@@ -27,15 +26,11 @@ static void add_gpu_counter(struct thread *stream, int64_t ns, const char *unit,
 {
     struct ittg_name_facts of_name = {ITTG_CATEGORY_COUNTER, .flags = ITTG_NAME_WHOLE_DEVICE};
     struct ittg_name_facts of_unit = {ITTG_CATEGORY_UNIT, .flags = unit_flags};
-    struct ittg_counter_record record = {
-        .time = ORIGIN_NS + ns,
-        .value = (uint64_t)ns % 97,
-        .name = name_with_facts(stream->process, of_name, "whole GPU", unit),
-        .unit = name_with_facts(stream->process, of_unit, unit, "Of the GPU"),
-        .type = ITTG_VALUE_UNSIGNED,
-        .monotonic = true,
-    };
-    put(stream, ITTG_RECORD_COUNTER, &record, sizeof(record), NULL, NULL);
+    uint32_t name = name_with_facts(stream->process, of_name, "whole GPU", unit);
+
+    add_counter_value(stream, ns, true, name,
+                      name_with_facts(stream->process, of_unit, unit, "Of the GPU"),
+                      ITTG_VALUE_UNSIGNED, &(union ittg_number){(uint64_t)ns % 97});
 }
 
 static void observe(struct thread *stream, struct thread *calls, int64_t ns)
@@ -54,44 +49,33 @@ static void observe(struct thread *stream, struct thread *calls, int64_t ns)
 static void add_experiments(struct thread *definitions, int64_t ns)
 {
     struct ittg_target_record target = {{MS, 4 * MS}, ITTG_RECORDED_LINE, 1000};
-    struct ittg_delays_record delays = {ORIGIN_NS + ns, ORIGIN_NS + ns + 100};
 
     for (uint64_t i = 0; i < 3; i++) {
         struct ittg_experiment_record experiment = {
             ORIGIN_NS + ns,     {10, MS}, {12 + i, MS}, {MS, 2 * MS}, ITTG_RECORDED_LATENCY,
             ITTG_RECORDED_LINE, 50};
-        put(definitions, ITTG_RECORD_EXPERIMENT, &experiment, sizeof(experiment), "request",
-            "a.c:1");
+        define_experiment(definitions->process, experiment, "request", "a.c:1");
     }
     put(definitions, ITTG_RECORD_TARGET, &target, sizeof(target), "a.c:1", NULL);
-    put(definitions, ITTG_RECORD_DELAYS, &delays, sizeof(delays), NULL, NULL);
+    define_delays(definitions->process, ns, ns + 100);
     put(definitions, ITTG_RECORD_ADVICE, NULL, 0, "Try\x1b again.", NULL);
 }
 
-static void add_rarities(struct thread *thread, int64_t ns)
+static void add_rare_records(struct thread *thread, int64_t ns)
 {
     struct process *process = thread->process;
-    struct ittg_thread_name_record name = {thread->number, 0, ITTG_THREAD_NAMED_BY_PROGRAM};
-    struct ittg_whole_frame_record frame = {ORIGIN_NS + ns, ORIGIN_NS + ns + MS,
-                                            name_id(process, ITTG_CATEGORY_SERIES, "itt", "late"),
-                                            0};
-    struct ittg_paused_record paused = {ORIGIN_NS + ns + 10};
-    struct ittg_resumed_record resumed = {ORIGIN_NS + ns + 20, 1, 0};
 
-    put(process->definitions, ITTG_RECORD_THREAD_NAME, &name, sizeof(name), "=\"é\x1b\xff", NULL);
+    name_thread(thread, "=\"é\x1b\xff");
     put(process->definitions, ITTG_RECORD_NOTE, NULL, 0, "Left out", "something");
     add_experiments(process->definitions, ns);
-    put(thread, ITTG_RECORD_WHOLE_FRAME, &frame, sizeof(frame), NULL, NULL);
+    add_whole_frame(thread, ns, ns + MS, name_id(process, ITTG_CATEGORY_SERIES, "itt", "late"));
     add_edge(thread, ns, EDGE(OVERLAPPED, BEGIN, 5, .name = "stream"));
     add_edge(thread, ns, EDGE(REGION, BEGIN, 6, .name = "level"));
     add_edge(thread, ns + 1, EDGE(WAIT, RELEASE, 8, .name = "lock"));
     add_edge(thread, ns + 2, EDGE(OVERLAPPED, END, 5, .name = "stream"));
     add_edge(thread, ns + 3, EDGE(REGION, END, 6, .name = "level"));
     begin_task(thread, ns + 4, "across a pause");
-    put(thread, ITTG_RECORD_PAUSED, &paused, sizeof(paused), NULL, NULL);
-    put_record(thread, (struct ittg_record){
-                           ITTG_RECORD_RESUMED,
-                           {{&resumed, sizeof(resumed)}, {thread->open, sizeof(*thread->open)}}});
+    add_pause(thread, ns + 10, ns + 20, 1);
     end_span(thread, ns + 30);
 }
 
@@ -105,8 +89,7 @@ void write_busy_capture(struct script *script, uint32_t steps)
     add_queue(threads[1]->process, 1, 1, 64);
     for (uint32_t i = 0; i < steps; i++) {
         struct thread *thread = threads[i % 2];
-        int64_t ms = i * 5 + (i > steps / 2 ? 50 : 0), ns = ms * MS; /* With a hitch. */
-        struct ittg_submit_record submit = {1, i + 1};
+        int64_t ms = i * 5 + (i > steps / 2 ? 50 : 0), ns = ms * MS; /* That makes a hitch. */
         struct ittg_command_counts_record counts = {i, 1};
         uint64_t at = (uint64_t)ns + 100;
 
@@ -114,7 +97,7 @@ void write_busy_capture(struct script *script, uint32_t steps)
         add_task(thread, ns + 1, ns + 9, "update");
         add_marker(thread, ns + 9, "mark");
         begin_call(thread, ns + 10, "vkQueueSubmit");
-        put(thread, ITTG_RECORD_SUBMIT, &submit, sizeof(submit), NULL, NULL);
+        mark_submit(thread, 1, i + 1);
         put(thread, ITTG_RECORD_COMMAND_COUNTS, &counts, sizeof(counts), NULL, NULL);
         end_span(thread, ns + 11);
         add_work(thread, (struct gpu_work){1,
@@ -136,6 +119,6 @@ void write_busy_capture(struct script *script, uint32_t steps)
         wait_for_gpu(thread, ms + 1, ms + 2);
         wait_in_present(thread, ms + 2, ms + 3);
     }
-    add_rarities(threads[0], (steps * 5 + 50) * MS);
+    add_rare_records(threads[0], (steps * 5 + 50) * MS);
     finish(script);
 }

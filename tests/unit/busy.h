@@ -4,7 +4,7 @@
 
 #include "tests/unit/script.h"
 
-/* Records of every kind from three processes, with a frame for each step and a hitch. */
+/* Writes records of every kind from three processes, with a frame for each step and a hitch. */
 void write_busy_capture(struct script *script, uint32_t steps);
 
 #endif

@@ -1,12 +1,5 @@
 #include "tests/unit/game.h"
 
-#include "capture/format.h"
-
-static void put_struct(struct thread *thread, unsigned kind, const void *fields, size_t size)
-{
-    put_record(thread, (struct ittg_record){kind, {{fields, size}}});
-}
-
 static void wait_in(struct thread *thread, enum ittg_role role, const char *call, int64_t begin_ms,
                     int64_t end_ms)
 {
@@ -31,17 +24,12 @@ void wait_in_present(struct thread *thread, int64_t begin_ms, int64_t end_ms)
 
 void wait_for_lock(struct thread *thread, int64_t begin_ms, int64_t end_ms, const char *name)
 {
-    struct ittg_edge_record edge = {
-        .ticks = cpu_ticks(begin_ms * MS),
-        .name = name_id(thread->process, ITTG_CATEGORY_SYNC, "mutex", name),
-        .kind = ITTG_EDGE_BEGIN,
-        .pairing = ITTG_PAIRING_WAIT,
-    };
+    uint32_t lock = name_id(thread->process, ITTG_CATEGORY_SYNC, "mutex", name);
+    struct edge edge = {ITTG_PAIRING_WAIT, .kind = ITTG_EDGE_BEGIN};
 
-    put_struct(thread, ITTG_RECORD_EDGE, &edge, sizeof(edge));
-    edge.ticks = cpu_ticks(end_ms * MS);
+    add_named_edge(thread, begin_ms * MS, edge, lock);
     edge.kind = ITTG_EDGE_END;
-    put_struct(thread, ITTG_RECORD_EDGE, &edge, sizeof(edge));
+    add_named_edge(thread, end_ms * MS, edge, lock);
 }
 
 void work_on(struct thread *thread, int64_t begin_ms, int64_t end_ms, const char *task)
@@ -51,10 +39,7 @@ void work_on(struct thread *thread, int64_t begin_ms, int64_t end_ms, const char
 
 void note_times(struct thread *thread, int64_t ms, int64_t running_ms, int64_t queued_ms)
 {
-    struct ittg_thread_times_record times = {cpu_ticks(ms * MS), (uint64_t)(running_ms * MS),
-                                             queued_ms < 0 ? ITTG_QUEUED_UNKNOWN
-                                                           : (uint64_t)(queued_ms * MS)};
-    put_struct(thread, ITTG_RECORD_THREAD_TIMES, &times, sizeof(times));
+    add_thread_times(thread, ms * MS, running_ms * MS, queued_ms * MS);
 }
 
 void present_at(struct thread *thread, int64_t ms, int64_t running_ms, int64_t queued_ms)
@@ -65,10 +50,8 @@ void present_at(struct thread *thread, int64_t ms, int64_t running_ms, int64_t q
 
 void mark_frame(struct thread *thread, int64_t ms, enum ittg_frame_edge edge, uint16_t pauses)
 {
-    struct ittg_frame_edge_record record = {
-        cpu_ticks(ms * MS), name_id(thread->process, ITTG_CATEGORY_SERIES, "itt", "engine"), edge,
-        pauses};
-    put_struct(thread, ITTG_RECORD_FRAME_EDGE, &record, sizeof(record));
+    uint32_t series = name_id(thread->process, ITTG_CATEGORY_SERIES, "itt", "engine");
+    add_frame_edge(thread, ms * MS, series, edge, pauses, 0);
 }
 
 static void submit_to(struct thread *thread, struct submission submission,

@@ -1,10 +1,10 @@
-/* Adds to script.h what a game's frames are made of. Times here are whole milliseconds. */
+/* Shorthands for the waits, work and edges of frames. Times here are whole milliseconds. */
 #ifndef ITTG_TESTS_GAME_H
 #define ITTG_TESTS_GAME_H
 
 #include "tests/unit/script.h"
 
-/* Calls of the three roles that are waits. */
+/* Each of these adds a Vulkan call with that role. */
 void wait_for_gpu(struct thread *thread, int64_t begin_ms, int64_t end_ms);
 void wait_in_acquire(struct thread *thread, int64_t begin_ms, int64_t end_ms);
 void wait_in_present(struct thread *thread, int64_t begin_ms, int64_t end_ms);
@@ -12,13 +12,13 @@ void wait_in_present(struct thread *thread, int64_t begin_ms, int64_t end_ms);
 void wait_for_lock(struct thread *thread, int64_t begin_ms, int64_t end_ms, const char *name);
 void work_on(struct thread *thread, int64_t begin_ms, int64_t end_ms, const char *task);
 
-/* The kernel's totals for the thread. A negative `queued_ms` is unknown. */
+/* Gives the kernel's totals for the thread. A negative `queued_ms` is unknown. */
 void note_times(struct thread *thread, int64_t ms, int64_t running_ms, int64_t queued_ms);
 
-/* A frame's edge in the series "window", with those totals. */
+/* Ends a frame of the series "window", with those totals. */
 void present_at(struct thread *thread, int64_t ms, int64_t running_ms, int64_t queued_ms);
 
-/* An edge in the ITT series "engine", after that many pauses. */
+/* Adds an edge to the ITT series "engine", after that many pauses. */
 void mark_frame(struct thread *thread, int64_t ms, enum ittg_frame_edge edge, uint16_t pauses);
 
 /* A submission of one pass, inside the label "scene". `number` counts from 1 in each queue, and
@@ -34,10 +34,10 @@ struct submission {
 
 void submit_pass(struct thread *thread, struct submission submission);
 
-/* The same in a GL context, where it may begin before its submit. */
+/* In a GL context, the pass may begin before its submit. */
 void submit_gl_pass(struct thread *thread, struct submission submission);
 
-/* As table_text, with whole milliseconds in place of nanoseconds. */
+/* This is table_text with whole milliseconds in place of nanoseconds. */
 char *table_in_ms(struct script *script, const char *table, const char *columns);
 
 #define assert_table_ms(script, table, columns, expected)              \

@@ -26,7 +26,7 @@ static void check_json(const char *text, size_t size)
     json_tokener_free(tokener);
 }
 
-/* Without coverage, which would slow a fuzzer and tell it nothing. */
+/* Coverage is off here, since it would slow a fuzzer and tell it nothing. */
 #ifdef __clang__
 __attribute__((no_sanitize("coverage")))
 #endif

@@ -1,4 +1,4 @@
-/* What holds for the timeline of any file, and for all that is made of it. A breach aborts. */
+/* Checks what holds for any file's timeline, tables and exports. A failed check aborts. */
 #ifndef ITTG_TESTS_PROMISES_H
 #define ITTG_TESTS_PROMISES_H
 
@@ -23,7 +23,7 @@ struct printout {
 
 void printout_open(struct printout *printout);
 
-/* Checks that it is UTF-8, and safe for a terminal or valid JSON if its printer promises that. */
+/* Checks that it is UTF-8, and safe for a terminal or valid JSON if its printer says so. */
 void printout_close(struct printout *printout, enum printer printer);
 
 void check_promises(const struct ittg_timeline *timeline);
@@ -31,11 +31,11 @@ void check_promises(const struct ittg_timeline *timeline);
 /* Prints and frees it. */
 void check_table(struct ittg_table *table, enum printer printer);
 
-/* Every table. Unless `sort` is zero, it picks a column of each to sort by. */
+/* Checks every table. Unless `sort` is zero, it picks a column to sort each by. */
 void check_tables(const struct ittg_timeline *timeline, const struct ittg_selection *selection,
                   enum printer printer, size_t sort);
 
-/* Every export. Parsing the JSON takes longer than all the rest. */
+/* Checks every export. Parsing the JSON takes longer than all the rest. */
 void check_exports(const struct ittg_timeline *timeline, const struct ittg_selection *selection,
                    bool parse_json);
 

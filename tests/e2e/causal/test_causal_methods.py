@@ -1,10 +1,8 @@
 """Written-out captures that have both frames to replay and experiments."""
 
-import written_capture as written
-from replay_runs import curves, overview, pipelined, varied, words
-from scripted_game import ROLE_ACQUIRE, Game
-
-EXPERIMENT, DELAYS = 96, 98
+from replay_results import curves, overview, pipelined, varied, words
+from simulated_game import Game
+from written_capture import ACQUIRE, PointKind, TargetKind
 
 
 def write_experiments(frame, sped_up_ms, speedup=50):
@@ -15,11 +13,11 @@ def write_experiments(frame, sped_up_ms, speedup=50):
         frame(game, number)
 
     game = Game().play(delayed, 120)
-    begin, end = (written.ticks(game.frame_ends[number]) for number in (40, 80))
-    game.definitions += written.record(DELAYS, "2Q", begin, end)
+    game.delays(game.frame_ends[40], game.frame_ends[80])
     for ms in sped_up_ms:
-        game.definitions += written.record(EXPERIMENT, "7Q2HI", end, 10, 10**8, 10, ms * 10**6,
-                                           0, 0, 0, 0, speedup, texts=["swapchain 0", "physics"])
+        game.experiment(game.frame_ends[80], "swapchain 0", "physics", speedup_pct=speedup,
+                        point_kind=PointKind.FRAMES, target_kind=TargetKind.TASK,
+                        plain=(10, 10**8), sped_up=(10, ms * 10**6))
     game.write()
 
 
@@ -45,7 +43,7 @@ def test_experiments_are_withheld_where_a_wait_for_a_core_hides_that_for_the_dis
         game.task("physics", 2)
         game.sleep_until(game.now + varied(30, number, 0.2))
         game.queued += varied(30, number, 0.2)
-        game.block("vkAcquireNextImageKHR", game.now + 5, ROLE_ACQUIRE)
+        game.block(ACQUIRE, game.now + 5)
 
     assert with_experiments(frame)["physics"][0] == "replay"
 

@@ -5,18 +5,17 @@ import statistics
 
 import pytest
 
-import written_capture as written
 from coz_viewer import plotted
-from export_runs import ODD_NAMES, export
+from export_command import ODD_NAMES, export
 from harness import DEMO, ITT_TRACE, record, run, table
 from program_runs import GLMARK2_SCENE
-from replay_runs import (SPEEDUPS, assert_gains, assert_predicts_halving, curves, nothing, overview,
-                         pipelined, varied, words)
-from scripted_game import ROLE_ACQUIRE, Game
+from replay_results import (SPEEDUPS, assert_gains, assert_predicts_halving, curves, nothing,
+                            overview, pipelined, varied, words)
+from simulated_game import Game
 from vulkan_runs import driver
+from written_capture import ACQUIRE, GL_FINISH, GL_SWAP, WAIT_FOR_FENCES, WAIT_FOR_IDLE, Category
 
 LEAD_IN = 4
-FUNCTION = 15
 
 
 # ---- The CPU and the GPU ----
@@ -107,7 +106,7 @@ def test_one_frame_in_flight_overlaps_only_what_comes_before_the_wait():
 
 def test_a_wait_for_idle_that_never_blocked_does_once_the_thread_is_faster():
     def wait(game):
-        game.block("vkQueueWaitIdle", 0)
+        game.block(WAIT_FOR_IDLE, 0)
 
     Game().play(update_then_record(7, lambda _: 6, wait)).write()
     assert assert_gains(update=lambda s: min(70 * s, 10))["update"][50]["error_pct"] == 0
@@ -155,7 +154,7 @@ def test_gl_work_that_starts_before_the_call_that_ends_it():
         game.task("record", 2)
         game.flush(game.now, game.now + 0.001, [(begin, begin + 6, "shadow")])
         game.work(0.001)
-        game.block("glFinish", begin + 6)
+        game.block(GL_FINISH, begin + 6)
 
     Game().play(frame).write()
     assert_gains(physics=lambda s: 40 * s, record=nothing)
@@ -165,7 +164,7 @@ def test_gl_work_that_starts_before_the_call_that_ends_it():
 def test_waits_for_untimed_gpu_work_promise_nothing():
     def frame(game, number):
         game.task("physics", 4)
-        game.block("vkWaitForFences", 11 * (number + 1))
+        game.block(WAIT_FOR_FENCES, 11 * (number + 1))
 
     Game().play(frame).write()
     assert_gains(physics=nothing)
@@ -195,13 +194,12 @@ def test_uneven_frames_gain_what_they_do_when_the_work_is_really_halved(name, in
 
 @pytest.mark.parametrize("variation", [0, 0.3])
 @pytest.mark.parametrize("hz", [60, 73.3])
-@pytest.mark.parametrize("call, role", [("vkAcquireNextImageKHR", ROLE_ACQUIRE),
-                                        ("glXSwapBuffers", written.ROLE_PRESENT)])
-def test_vsync_leaves_nothing_to_gain(call, role, hz, variation):
+@pytest.mark.parametrize("call", [ACQUIRE, GL_SWAP], ids=lambda call: call.text)
+def test_vsync_leaves_nothing_to_gain(call, hz, variation):
     def frame(game, number):
         game.task("physics", varied(5, number, variation))
         game.draw(shadow=4)
-        game.block(call, game.next_beat(hz), role)
+        game.block(call, game.next_beat(hz))
 
     Game().play(frame).write()
     assert assert_gains(physics=nothing, shadow=nothing)["physics"][50]["error_pct"] < 0.5
@@ -224,7 +222,7 @@ def test_under_vsync_late_frames_gain():
         game.task("physics", varied(5, number, 0.2))
         if number % 20 == 10:
             game.task("streaming", 24)
-        game.block("glXSwapBuffers", game.next_beat(60), written.ROLE_PRESENT)
+        game.block(GL_SWAP, game.next_beat(60))
 
     Game().play(frame).write()
     found = curves()
@@ -280,8 +278,10 @@ def test_a_limiter_that_can_be_neither_seen_nor_ruled_out_is_remarked_on():
 
 # ---- Names ----
 
-@pytest.mark.parametrize("kind, category", [("task", written.TASK), ("function", FUNCTION)])
-def test_nested_and_recursive_names_count_once(kind, category):
+@pytest.mark.parametrize("kind", ["task", "function"])
+def test_nested_and_recursive_names_count_once(kind):
+    category = Category[kind.upper()]
+
     def frame(game, _):
         with game.inside("update", category=category):
             game.work(2)
@@ -470,8 +470,8 @@ def test_any_tangle_of_work_and_waits_replays_as_it_was_recorded(seed):
             lambda: game.task(name, ms),
             lambda: game.sleep_until(round(soon)),
             lambda: game.draw(chance.randint(1, 3), round(soon), **{name.upper(): ms}),
-            lambda: game.block(chance.choice(["vkWaitForFences", "vkQueueWaitIdle"]), round(soon)),
-            lambda: game.block("vkAcquireNextImageKHR", round(soon) - 0.01, ROLE_ACQUIRE),
+            lambda: game.block(chance.choice([WAIT_FOR_FENCES, WAIT_FOR_IDLE]), round(soon)),
+            lambda: game.block(ACQUIRE, round(soon) - 0.01),
             lambda: game.wait_for_object(name, round(soon)),
             lambda: game.release_object(name),
         ])()

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-import written_capture as written
-from replay_runs import (assert_gains, assert_predicts_halving, curves, nothing, overview, varied,
-                         words)
-from scripted_game import THREAD_TIMES, Game
+from replay_results import (assert_gains, assert_predicts_halving, curves, nothing, overview,
+                            varied, words)
+from simulated_game import Game
+from written_capture import PID, Sampler
 
 
 @pytest.mark.parametrize("physics", [3, 8])
@@ -43,7 +43,7 @@ def test_a_limiter_between_itt_frames_leaves_nothing_to_gain(count):
         game.frame(begin, game.task("physics", varied(5, number, 0.3)), "tick")
         for ms in game.now, game.next_beat(60) + 0.001:
             game.sleep_until(ms)
-            game.add(game.now, THREAD_TIMES, "2Q", round(game.running * 1e6), 0)
+            game.times(game.now, game.running)
     game.write()
     assert curves()["physics"][50]["gain_pct"] == pytest.approx(0, abs=2)
     assert "holds frames to" in words() and "Best target" not in overview()
@@ -71,7 +71,7 @@ def test_a_driver_that_waits_for_the_gpu_in_an_untraced_call(name):
     assert_predicts_halving(frame, name)
 
 
-def two_stages(simulate, render):
+def two_stages(simulate, render, sampler=None):
     """A game thread, never outside a task, hands each frame to the thread that presents."""
     def frame(game, number):
         ready = game.now
@@ -80,8 +80,8 @@ def two_stages(simulate, render):
             with game.inside("wait for render"):
                 blocked = game.now
                 game.sleep_until(ready + 0.01)
-                if game.sampler:
-                    game.sampler.state(blocked, game.now, "blocked")
+                if sampler:
+                    sampler.state(blocked, game.now, "blocked")
             handed = game.now
             game.task("collect", 1)
         if handed > ready + 0.02:
@@ -106,9 +106,9 @@ def test_the_error_covers_a_thread_that_hides_its_waits():
 
 def test_context_switches_show_the_waits_within_another_threads_tasks():
     game = Game()
-    game.sampler = written.Sampler()
-    game.sampler.sampled_thread("game", written.PID + 2)
-    game.play(two_stages(simulate=8, render=11)).write()
+    sampler = Sampler(game)
+    sampler.sampled_thread("game", PID + 2)
+    game.play(two_stages(simulate=8, render=11, sampler=sampler)).write()
     assert curves()["render"][50]["gain_pct"] == pytest.approx(100 * (1 - 9 / 11), abs=1)
     assert "shows no wait" not in words()
 

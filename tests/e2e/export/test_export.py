@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from export_runs import Capture, export
+from export_command import export
 from harness import ITT_TRACE, SCENARIOS, TIMEOUT_S, record, run, started, wait_for
+from written_capture import with_main_thread
 
 FORMATS = {"perfetto": "a.pftrace", "chrome": "a.JSON", "presentmon": "a.csv",
            "folded": "a.folded"}
@@ -19,8 +20,7 @@ FORMATS = {"perfetto": "a.pftrace", "chrome": "a.JSON", "presentmon": "a.csv",
 
 @pytest.fixture(autouse=True)
 def small_capture(own_folder):
-    capture = Capture()
-    capture.thread("main")
+    capture = with_main_thread()
     for frame in range(20):
         capture.frame(frame, frame + 1)
         capture.span(frame, frame + 0.5, f"task number {frame}")

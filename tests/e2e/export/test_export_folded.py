@@ -5,11 +5,12 @@ import re
 import pytest
 
 from cpu_runs import CALLS, SPINNER, by_name
-from export_runs import ODD_NAMES, export, new_capture
+from export_command import ODD_NAMES, export
 from harness import record
+from written_capture import with_main_thread
 
 MS = 10**6
-capture = pytest.fixture(new_capture, name="capture")
+capture = pytest.fixture(with_main_thread, name="capture")
 
 
 def stacks(*options):

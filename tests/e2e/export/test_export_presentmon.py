@@ -5,10 +5,10 @@ import io
 
 import pytest
 
-from export_runs import FRAME_BEGIN, FRAME_NEXT, Capture, export
+from export_command import export
 from gl_runs import play
 from harness import DEMO, record, table
-from written_capture import API, PID, ROLE_PRESENT, SERIES
+from written_capture import PID, WAIT_FOR_FENCES, Call, Capture, FrameEdge, Role, with_main_thread
 
 COLUMNS = (
     "Application,ProcessID,SwapChainAddress,PresentRuntime,SyncInterval,PresentFlags,AllowsTearing,"
@@ -16,7 +16,7 @@ COLUMNS = (
     "MsInPresentAPI,MsRenderPresentLatency,MsUntilDisplayed,CPUStartTimeInMs,MsBetweenAppStart,"
     "MsCPUBusy,MsCPUWait,MsGPULatency,MsGPUTime,MsGPUBusy,MsGPUWait,MsAnimationError,AnimationTime,"
     "MsFlipDelay,MsAllInputToPhotonLatency,MsClickToPhotonLatency").split(",")
-ROLE_GPU_WAIT = 4
+WAIT_FOR_PRESENT = Call("vkWaitForPresentKHR", Role.PRESENT)
 
 
 def rows(*options):
@@ -29,17 +29,18 @@ def times(row):
     return {column: float(row[column]) for column in COLUMNS[8:] if row[column] != "NA"}
 
 
-@pytest.fixture
-def capture():
-    written = Capture()
-    written.thread("main")
-    written.frame_edge(0, FRAME_BEGIN)
-    written.present(8, 10)
-    return written
+def with_one_present(**options):
+    capture = with_main_thread(**options)
+    capture.frame_edge(0, FrameEdge.BEGIN)
+    capture.present(8, 10)
+    return capture
+
+
+capture = pytest.fixture(with_one_present, name="capture")
 
 
 def test_every_column_has_presentmons_meaning(capture):
-    capture.span(11, 15, "vkWaitForFences", category=API, domain="vulkan", role=ROLE_GPU_WAIT)
+    capture.call(11, 15, WAIT_FOR_FENCES)
     capture.submit(16, 17, [(18, 21, "shadows")])
     capture.submit(19, 20, [(22.5, 33, "light")])
     capture.present(23, 26.000001)
@@ -72,19 +73,19 @@ def test_no_time_between_presents_reaches_across_a_pause(capture):
 
 
 def test_only_the_call_that_ended_a_frame_is_its_present(capture):
-    capture.span(11, 14, "vkWaitForPresentKHR", category=API, domain="vulkan", role=ROLE_PRESENT)
+    capture.call(11, 14, WAIT_FOR_PRESENT)
     capture.present(18, 20)
-    capture.span(21, 24, "vkWaitForPresentKHR", category=API, domain="vulkan", role=ROLE_PRESENT)
-    capture.span(25, 26, "vkQueueSubmit", category=API, domain="vulkan")
+    capture.call(21, 24, WAIT_FOR_PRESENT)
+    capture.call(25, 26, Call("vkQueueSubmit"))
     capture.frame_edge(26)
     capture.write()
     assert [row["TimeInMs"] for row in rows()] == ["8.000000", "18.000000", "NA"]
 
 
 def test_a_frame_boundary_is_no_present(capture):
-    capture.add(12, 34, "I2H", capture.name(SERIES, "vulkan", "frame boundary 0"), FRAME_BEGIN, 0)
+    capture.frame_edge(12, FrameEdge.BEGIN, series="frame boundary 0", flags=0)
     capture.present(18, 20)
-    capture.add(25, 34, "I2H", capture.name(SERIES, "vulkan", "frame boundary 0"), FRAME_NEXT, 0)
+    capture.frame_edge(25, series="frame boundary 0", flags=0)
     capture.write()
     assert [row["TimeInMs"] for row in rows("--series", "frame boundary 0")] == ["NA"]
 
@@ -104,9 +105,8 @@ def test_a_capture_with_no_frames_is_refused():
 
 
 @pytest.mark.parametrize("name", ["=1+1", '@,"x', "\n\x1b[H"])
-def test_the_programs_name_stays_text(capture, name):
-    capture.definitions = capture.definitions.replace(b"game", name.encode())
-    capture.write()
+def test_the_programs_name_stays_text(name):
+    with_one_present(program=name).write()
     (row,) = rows()
     assert row["Application"] == {"=1+1": "'=1+1", '@,"x': "'@,\"x"}.get(name, r"\x0a\x1b[H")
 

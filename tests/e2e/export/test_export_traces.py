@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 
 from cpu_runs import CALLS, SPINNER
-from export_runs import (COUNTER, ODD_NAMES, OF_INSTANT, OF_PROCESS, PAIR_REGION, REGION, export,
-                         new_capture)
+from export_command import ODD_NAMES, export
 from gl_runs import play
 from harness import DEMO, SCENARIOS, TEST_PROGRAMS, calls, record, summary, table
 from trace_processor import count_names, start_processor
-from written_capture import ORIGIN_NS, PID, ticks
+from written_capture import (ORIGIN_NS, PID, Category, Pairing, Subject, monotonic_ns,
+                             with_main_thread)
 
 QUEUE = "GPU: Graphics (Written GPU)"
 processor = pytest.fixture(scope="module")(start_processor)
-capture = pytest.fixture(new_capture, name="capture")
+capture = pytest.fixture(with_main_thread, name="capture")
 
 
 @pytest.fixture(params=["perfetto", "chrome"])
@@ -133,7 +133,7 @@ def test_empty_spans_and_equal_times_keep_their_depths(capture, load):
 def test_stacks_deeper_than_the_reader_allows(capture, load):
     for depth in range(700):
         capture.begin(depth, "walk")
-        capture.loose_span(depth, 2000 - depth, "job", key=depth + 1)
+        capture.overlapped_span(depth, 2000 - depth, "job", key=depth + 1)
     for depth in range(700):
         capture.end(1000 + depth)
     capture.write()
@@ -172,8 +172,7 @@ def test_gl_work_that_starts_or_ends_before_its_call(capture, load):
     capture.flush(5, 6, [(3, 8, "starts early")])
     capture.flush(15, 16, [(11, 12, "ends early")])
     capture.write()
-    assert arrows(load()) == [("Submission", 11, "vkQueueSubmit", 15),
-                              ("vkQueueSubmit", 5, "Submission", 3)]
+    assert arrows(load()) == [("Submission", 11, "glFlush", 15), ("glFlush", 5, "Submission", 3)]
 
 
 @pytest.mark.parametrize("longest_ms", [6, 400])  # The second needs hundreds of rows.
@@ -183,9 +182,9 @@ def test_random_overlaps_with_many_equal_times(capture, load, longest_ms):
     for number in range(600):
         begin = chance.randrange(200)
         end = begin + chance.randrange(longest_ms)
-        capture.loose_span(begin, end, f"job {number}", key=number + 1)
+        capture.overlapped_span(begin, end, f"job {number}", key=number + 1)
         capture.frame(begin, end + 1)
-        expected.append((f"job {number}", ticks(begin), ticks(end)))
+        expected.append((f"job {number}", monotonic_ns(begin), monotonic_ns(end)))
     capture.write()
     trace = load()
     assert sorted((s.name, s.ts, s.ts + s.dur) for s in trace.slices
@@ -198,11 +197,11 @@ def test_releases_point_to_the_waits_that_they_end(capture, load):
     capture.frame(0, 3)
     capture.frame(3, 10)
     capture.begin(1, "load")
-    capture.release(5, "queue", address=8)
+    capture.release(5, "queue")
     capture.end(6)
     for name, begin, end in [("first", 2, 5), ("second", 4, 7)]:
         capture.thread(name)
-        capture.wait(begin, end, "queue", address=8)
+        capture.wait(begin, end, "queue")
     capture.write()
     trace = load()
     assert sorted((start.category, start.row, ms(start.ts), end.row, ms(end.ts + end.dur))
@@ -231,10 +230,10 @@ def test_relations_are_arrows_even_at_equal_times(capture, load):
 
 
 def test_metadata_regions_and_counter_values(capture, load):
-    capture.argument(0, "build", "nightly", OF_PROCESS)
-    capture.loose_span(0, 9, "level", 1, PAIR_REGION, REGION)
+    capture.argument(0, "build", "nightly", Subject.PROCESS)
+    capture.overlapped_span(0, 9, "level", 1, Pairing.REGION, Category.REGION)
     capture.marker(1, "spawn")
-    capture.argument(1, "kind", "boss", OF_INSTANT)
+    capture.argument(1, "kind", "boss", Subject.INSTANT)
     capture.begin(2, "load")
     for name, text in [("file", "a"), ("file", "b"), ("file", "c"), ("unfinished", "mine")]:
         capture.argument(2, name, text)
@@ -254,9 +253,7 @@ def test_metadata_regions_and_counter_values(capture, load):
 
 def test_counters_of_one_name_in_two_domains_stay_apart(capture, load, processor):
     capture.value(1, "load", 5)
-    capture.names["engine's"] = capture.names.pop((COUNTER, "load"))
-    capture.name(COUNTER, "audio", "load")
-    capture.value(2, "load", 7)
+    capture.value(2, "load", 7, domain="audio")
     capture.write()
     load()
     assert processor.query("select count(distinct track_id), sum(value) from counter") == [(2, 12)]

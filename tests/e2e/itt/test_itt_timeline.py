@@ -4,17 +4,14 @@ import pytest
 
 from viewer_runs import (
     BACKGROUND, FIRST_LANE_Y, LANE, LEFT, ONE_LANE_TRACK, RIGHT, count, export, with_one_frame)
-from written_capture import record, ticks
 
-COUNTER, UNIT, ARGUMENT = 8, 9, 12
 THREAD_ARROW = (0x8f, 0xd0, 0xff)
 COUNTER_TOP = FIRST_LANE_Y - LANE // 2 + ONE_LANE_TRACK
 COUNTER_BOTTOM = COUNTER_TOP + 2 * LANE - 1
 
 
 def add_value(capture, ms, value):
-    names = capture.name(COUNTER, "", "Busy"), capture.name(UNIT, "%", "How busy")
-    capture.threads[-1] += record(41, "Qd4I", ticks(ms), value, *names, 3, 0)
+    capture.value(ms, "Busy", float(value), unit="%", description="How busy", domain="")
 
 
 def write_counter():
@@ -31,9 +28,8 @@ def write_counter():
 def write_wait():
     capture = with_one_frame(100)
     capture.begin(10, "Produce")
-    for key, text in [("file", "a.png"), ("size", "large")]:
-        name = capture.name(ARGUMENT, "engine", key)
-        capture.threads[-1] += record(43, "QI2H", ticks(10), name, 3, 4, texts=[text])
+    capture.argument(10, "file", "a.png")
+    capture.argument(10, "size", "large")
     capture.end(50)
     capture.release(50, "Queue lock")
     capture.thread("Worker")

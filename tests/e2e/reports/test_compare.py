@@ -10,7 +10,7 @@ import pytest
 
 from harness import DEMO, ITT_TRACE, record, run, table
 from vulkan_runs import driver
-from written_capture import Capture
+from written_capture import with_main_thread
 
 USUAL_MS = {"physics": 2, "audio": 1, "shadows": 3}
 
@@ -22,8 +22,7 @@ def write(path, frames=100, spread=0.03, tasks=("physics", "audio"), once_ms=0, 
     In the frames of `scene`, physics takes six times as long.
     """
     noise = random.Random(path)
-    capture = Capture()
-    capture.thread("main")
+    capture = with_main_thread()
     now = 0
     for index in range(frames):
         def length(name):
@@ -169,8 +168,7 @@ def test_little_or_nothing_in_common_is_told():
     result = compare("a", write("b", tasks=list("uvwxyz")))
     assert "little in common: 8 of 12" in result.stderr
 
-    other = Capture()
-    other.thread("main")
+    other = with_main_thread()
     other.span(0, 1, "parse")
     other.write("c")
     result = compare("a", "c", "--fail-over", 5, status=2)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from c_writer import c, enumeration, macro, structure
 from harness import ITT_TRACE, SANITIZE, TEST_PROGRAMS, VIEWER, record, run, summary, table
-from written_capture import BLOCK, RUN_ID, Capture, checksum
-from written_capture import record as written_record
+from written_capture import BLOCK, Category, QueueKind, with_main_thread
 
 MIB = 1 << 20
 LIMIT = 1_000_000
@@ -75,10 +75,8 @@ def test_every_command_copes_with_a_great_many(shape, count):
 
 def test_every_command_copes_with_submissions_that_all_overlap():
     count = 60_000
-    capture = Capture()
+    capture = with_main_thread()
     for ms in range(count):
-        if ms % 5000 == 0:  # A written thread has only one chunk.
-            capture.thread("submitter")
         capture.submit(ms, ms + 0.1, [(ms + 0.2, ms + count, "pass")])
     capture.write()
 
@@ -104,13 +102,29 @@ def test_names_past_the_limit_share_one_and_no_task_is_lost(shape, count):
     assert summary()["events"] >= 2 * count
 
 
-def write_capture(definition=b"", events=b""):
-    capture = Capture()
-    capture.thread("main")
+def write_capture(spoil=lambda capture: None):
+    capture = with_main_thread()
     capture.span(0, 1, "task")
-    capture.definitions += definition
-    capture.threads[0] += events
+    spoil(capture)
     capture.write()
+
+
+def overlong_record(capture):
+    """All the bits of its length are set."""
+    kind = enumeration("ittg_record_kind", "ITTG_RECORD_").INSTANT
+    c.put_word(capture.stream, 0xfffffc00 | kind << 2)
+
+
+def name_past_the_limit(capture):
+    c.define_name(capture.process, 2**32 - 1, structure("ittg_name_facts")(Category.TASK), "a", "b")
+
+
+def track_past_the_limit(capture):
+    capture.define_queue(2**20 + 1, QueueKind.EXPLICIT)
+
+
+def checksum(seed, data):
+    return c.ittg_checksum(seed, data, len(data))
 
 
 def patch(offset, layout, *values):
@@ -131,7 +145,7 @@ def lie_in_chunk(offset, *values):
     write_capture()
     patch(start + offset, f"{len(values)}I", *values)
     fields = Path("capture.bin").read_bytes()[start + 4:start + 56]
-    patch(start + 56, "Q", checksum(checksum(RUN_ID, fields), b""))
+    patch(start + 56, "Q", checksum(checksum(macro("WRITTEN_RUN_ID"), fields), b""))
 
 
 def make_sparse():
@@ -145,12 +159,9 @@ LIES = {
     "chunk size": (lambda: lie_in_chunk(4, 0xfffff000), "header fails its check"),
     "open spans": (lambda: lie_in_chunk(48, 2**32 - 1, 2**32 - 1), "header fails its check"),
     "used": (lambda: lie_in_chunk(68, 2**32 - 4), "fails its checksum"),
-    "record length": (lambda: write_capture(events=struct.pack("<I", 0xfffffc00 | 33 << 2)),
-                      "malformed"),
-    "name": (lambda: write_capture(written_record(3, "I2H", 2**32 - 1, 1, 0, texts="ab")),
-             "malformed"),
-    "track": (lambda: write_capture(written_record(5, "4I", 2**20 + 1, 1, 0, 64, texts="a")),
-              "malformed"),
+    "record length": (lambda: write_capture(overlong_record), "malformed"),
+    "name": (lambda: write_capture(name_past_the_limit), "malformed"),
+    "track": (lambda: write_capture(track_past_the_limit), "malformed"),
 }
 
 

@@ -15,8 +15,9 @@ from pathlib import Path
 
 import pytest
 
+from c_writer import macro
 from harness import ITT_TRACE, LAYER, SOURCE, TIMEOUT_S, run, summary, table
-from written_capture import API, BLOCK, ORIGIN_NS, PID, ROLE_PRESENT, Capture
+from written_capture import BLOCK, ORIGIN_NS, PID, PRESENT, Capture, with_main_thread
 
 MS = 10**6
 CAPTURE = Path("capture.bin")
@@ -67,8 +68,7 @@ def column(name, heading, *options):
 
 
 def write_tasks(names):
-    capture = Capture()
-    capture.thread("main")
+    capture = with_main_thread()
     for number, name in enumerate(names):
         capture.span(number, number + 1, name)
     capture.write()
@@ -77,8 +77,7 @@ def write_tasks(names):
 @pytest.fixture
 def game():
     """Frames of 10, 20 and 10 ms, each with a submit; two frames of another series; a loader."""
-    capture = Capture()
-    capture.thread("main")
+    capture = with_main_thread()
     for begin, length in [(0, 10), (10, 20), (30, 10)]:
         capture.frame(begin, begin + length)
         capture.begin(begin, "Update")
@@ -86,7 +85,7 @@ def game():
         capture.end(begin + length / 2)
         at = begin + length - 5
         capture.submit(at, at + 1, [(at + 1, at + 2, "Shadows"), (at + 2, at + 5, "Lighting")])
-        capture.span(at + 1, at + 5, "vkQueuePresentKHR", category=API, role=ROLE_PRESENT)
+        capture.call(at + 1, at + 5, PRESENT)
     capture.thread("loader")
     capture.marker(12, "Level loaded")
     capture.frame(0, 30, series="Mini Map")
@@ -110,7 +109,7 @@ def replace_with(make):
 @pytest.mark.parametrize("spoil, cause", [
     (lambda: CAPTURE.write_bytes(b""), "the file is empty"),
     (lambda: CAPTURE.write_text('{"traceEvents": []}'), "not an itt-trace capture"),
-    (lambda: change(8, b"\x03"), "written by a newer itt-trace"),
+    (lambda: change(8, bytes([macro("ITTG_FORMAT_VERSION") + 1])), "written by a newer itt-trace"),
     (lambda: change(20, b"\xff"), "the header is damaged"),
     (lambda: os.truncate(CAPTURE, 100), "cut off inside its header"),
     (lambda: replace_with(os.mkdir), "a folder"),
@@ -133,8 +132,8 @@ def test_damaged_chunk_fails_and_the_rest_is_shown(game):
 
 def test_cut_file_opens_up_to_the_cut_and_says_so():
     write_tasks(["step"] * 50)
-    # After its header, the thread's chunk holds 20 bytes for each begin and 16 for each end.
-    size = 2 * BLOCK + 80 + 30 * 36 + 25
+    # After its header, the thread's chunk holds 4 bytes for each begin and 4 for each end.
+    size = 2 * BLOCK + 80 + 30 * 8 + 4 + 1
     os.truncate(CAPTURE, size)
 
     result = report()

@@ -9,9 +9,9 @@ from collections import Counter
 import pytest
 
 from harness import DEMO, ITT_TRACE, record, run, started, table
-from scripted_game import Game
+from simulated_game import Game
 from vulkan_runs import driver
-from written_capture import Capture
+from written_capture import with_main_thread
 
 DRAWS_PER_FRAME = 8
 HITCH_FRAME = 6
@@ -99,8 +99,7 @@ def test_offscreen_software_renderer_is_labelled():
 
 
 def write_frames_with_gaps(frame_ms, gaps_ms):
-    capture = Capture()
-    capture.thread("main")
+    capture = with_main_thread()
     now = 0
     for gap in gaps_ms:
         capture.span(now, now + frame_ms, "update")
@@ -132,8 +131,7 @@ def test_a_long_gap_between_frames_is_named_but_is_no_hitch():
 
 
 def test_names_in_the_sentences_cannot_drive_the_terminal():
-    capture = Capture()
-    capture.thread("main")
+    capture = with_main_thread()
     for begin, end in (0, 10), (10, 20), (20, 90):
         capture.begin(begin, "outer\x1b[2J")
         capture.span(begin, end, "inner\x07\n")

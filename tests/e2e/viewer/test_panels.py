@@ -11,7 +11,7 @@ from simulated_gpu import Machine
 from viewer_runs import (
     ACCENT, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, ROW, TAB_WIDTH, TABS, Panel,
     assert_shows, count, same, to_ns, with_one_frame, write_two_series)
-from written_capture import FUNCTION, Capture, Sampler
+from written_capture import Capture, Category, Sampler
 
 BAR = (0x4d, 0x6f, 0x9c)
 # The Selection tab's second and third columns.
@@ -277,7 +277,7 @@ def test_samples_of_the_demo_fill_the_trees_and_lead_to_a_sample(open_window):
 
 def test_search_and_the_threads_table_reach_a_thread_that_was_only_sampled(open_window):
     capture = with_one_frame(10)
-    sampler = capture.sampler = Sampler()
+    sampler = Sampler(capture)
     sampler.sampled_thread("Driver", tid=2000)
     for begin, end, state in (0, 1, "running"), (1, 6, "blocked"), (6, 9, "running"):
         sampler.state(begin, end, state)
@@ -304,12 +304,10 @@ def test_a_function_with_no_symbol_is_shown_and_found_with_its_module(open_windo
 
     def open_with(module):
         capture = with_one_frame(10)
-        capture.span(0, 10, "0x2000", category=FUNCTION, domain=module)
-        sampler = capture.sampler = Sampler()
+        capture.span(0, 10, "", category=Category.FUNCTION, domain=module, number=0x2000)
+        sampler = Sampler(capture)
         sampler.sampled_thread("Driver", tid=2000)
-        for function in "0x1f40", "":
-            sampler.name(FUNCTION, module, function)
-        sampler.stack(0, 10, "0x1f40", "")
+        sampler.stack(0, 10, 0x1f40, "", module=module)
         capture.write()
         panel = Panel(open_window())
         panel.open("Flame")

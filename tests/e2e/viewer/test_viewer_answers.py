@@ -5,16 +5,13 @@ from itertools import groupby
 import pytest
 from PIL import Image, ImageChops
 
-import export_runs
-import written_capture as written
 from harness import DEMO, ITT_TRACE, record, run, table, wait_for
 from viewer_runs import (
     FIRST_LANE_Y, FRAMES_Y, HEADER_HEIGHT, HITCH, LANE, LEFT, RIGHT, START_UP, STRIP_Y, count,
     export, runs, same, write_game)
-from written_capture import Capture, ticks
+from written_capture import Capture
 
 FRAMES = 60
-GPU_CONTEXT = 2
 STALLS = {10: (20, "Compile shader"), 30: (90, "Load level"), 50: (40, "Collect garbage")}
 MARKS_Y, FLOOR_Y = 66, 127
 CPU_BOUND, IDLE, BUDGET = (0x44, 0x88, 0xd3), (0x70, 0x7a, 0x8c), (0xff, 0xf0, 0xb0)
@@ -168,7 +165,7 @@ def test_a_label_with_no_room_covers_no_hitchs_mark_and_goes_to_the_legend():
 
 
 def test_start_up_has_a_colour_that_the_legend_explains(open_window):
-    capture = export_runs.Capture()
+    capture = Capture()
     capture.thread("Main")
     capture.span(0, 90, "Load")
     for start in range(99, 99 + 10 * FRAMES, 10):
@@ -289,20 +286,10 @@ def write_gl(early_ms):
     """A GL context whose work begins before a call 8 ms into each frame, and ends 1 ms after it."""
     capture = Capture()
     capture.thread("Main")
-    capture.definitions += written.record(6, "d2I", 1.0, 1, 64, texts=["Written GPU"])
-    capture.definitions += written.record(7, "2Q2I", ticks(0), ticks(0), 1, 0)
-    capture.definitions += written.record(5, "4I", 1, GPU_CONTEXT, 1, 64, texts=["context"])
-    name = capture.name(written.GPU_SUBMIT, "", "Submission")
-    only_pass = capture.name(written.GPU_PASS, "", "Window")
-    for number, start in enumerate(range(0, 10 * FRAMES, 10), 1):
+    for start in range(0, 10 * FRAMES, 10):
         capture.frame(start, start + 10)
-        capture.begin(start + 8, "glFlush", written.API, "gl", written.ROLE_SUBMIT)
-        capture.threads[-1] += written.record(36, "2I", 1, number)
-        capture.end(start + 8.1)
-        capture.threads[-1] += written.record(
-            37, "2Q2I2Q2I2Q2I", ticks(start), ticks(start + 9), 1, number,
-            ticks(start + 8 - early_ms), ticks(start + 9), only_pass, 0,
-            ticks(start + 8 - early_ms), ticks(start + 9), name, 0)
+        capture.flush(start + 8, start + 8.1, [(start + 8 - early_ms, start + 9, "Window")],
+                      since_ms=start)
     capture.write()
 
 

@@ -2,12 +2,11 @@
 
 import re
 
-import scripted_game
-import written_capture
 from harness import ITT_TRACE, TEST_PROGRAMS, run, table, wait_for
+from simulated_game import Game
 from viewer_runs import (
     ACCENT, HEADER_HEIGHT, TAB_WIDTH, Panel, assert_shows, export, same, with_one_frame)
-from written_capture import Capture
+from written_capture import Capture, PointKind, TargetKind
 
 
 def test_causal_ranks_the_targets_of_the_table_and_draws_their_curves(open_window):
@@ -16,7 +15,7 @@ def test_causal_ranks_the_targets_of_the_table_and_draws_their_curves(open_windo
         game.task("physics", 2)
         game.draw(shadows=8, sky=2)
 
-    scripted_game.Game().play(frame).write()
+    Game().play(frame).write()
     rows = [row for row in table("causal") if row["speedup_pct"] == 50]
     panel = Panel(open_window())
     facts = panel.open("Causal")
@@ -55,9 +54,10 @@ def test_a_capture_of_experiments_opens_on_their_curves(open_window):
 def test_experiments_have_the_whole_window_if_there_are_no_events(open_window):
     def open_on(capture):
         for speedup_pct in (25, 50) * 10:
-            capture.definitions += written_capture.record(
-                96, "7Q2HI", written_capture.ticks(1), 100, 10**8, 100, 10**8 - speedup_pct * 10**6,
-                10**8, 10**8, 1, 1, speedup_pct, texts=["round", "parse"])
+            capture.experiment(1, "round", "parse", speedup_pct=speedup_pct,
+                               point_kind=PointKind.THROUGHPUT, target_kind=TargetKind.FUNCTION,
+                               plain=(100, 10**8), sped_up=(100, 10**8 - speedup_pct * 10**6),
+                               presence=(10**8, 10**8))
         capture.write()
         panel = Panel(open_window())
         panel.showing("Curve", Tab="Causal")

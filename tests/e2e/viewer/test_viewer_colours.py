@@ -4,7 +4,7 @@ from itertools import combinations
 from math import dist
 
 from viewer_runs import FIRST_LANE_Y, LEFT, RIGHT, START_UP, export, with_one_frame
-from written_capture import API, ROLE_PRESENT, Capture
+from written_capture import PRESENT, Capture
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 EYES = {
@@ -71,8 +71,7 @@ def test_the_five_bounds_and_start_up_differ_for_all():
         capture.times(start, running)
         capture.frame(start, start + 10)
         capture.submit(start, start + 0.1, [(start + 0.1, start + 0.1 + gpu_ms, "Scene")])
-        capture.span(start + 10 - present_ms, start + 10, "Present", category=API,
-                     role=ROLE_PRESENT)
+        capture.call(start + 10 - present_ms, start + 10, PRESENT)
         running += cpu_ms
     capture.times(50, running)
     capture.write()

@@ -57,7 +57,7 @@ def test_a_threads_waits_samples_and_releases_keep_it_and_go_with_it():
     capture.wait(1001, 1005, "Cache")
     capture.thread("Releaser")
     capture.release(1004, "Cache")
-    sampler = capture.sampler = Sampler()
+    sampler = Sampler(capture)
     sampler.sampled_thread("Pool", tid=PID + 2)  # The first of them.
     sampler.stack(1002, 1003, "main")
     sampler.sampled_thread("Driver", tid=2000)

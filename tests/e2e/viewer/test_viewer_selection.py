@@ -4,7 +4,7 @@ from harness import wait_for
 from viewer_runs import (
     BACKGROUND, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LANE, LEFT, ONE_LANE_TRACK, OUTER_Y, PASS_Y,
     SUBMISSION_Y, WHITE, count, export, same, with_one_frame, write_two_series)
-from written_capture import API, ROLE_GPU_WAIT, Capture, Sampler, chunk
+from written_capture import WAIT_FOR_FENCES, Capture, Sampler
 
 RULER_Y, PROCESS_Y = FRAMES_Y - 24, FIRST_LANE_Y - 32
 WARNING_HEIGHT = 28
@@ -21,7 +21,7 @@ def test_keys_follow_a_task_to_the_wait_for_its_gpu_work_and_back(open_window):
     capture.begin(1, "Render")
     capture.submit(2, 3, [(5, 12, "Shadows")])
     capture.end(4)
-    capture.span(6, 13, "vkWaitForFences", category=API, domain="vulkan", role=ROLE_GPU_WAIT)
+    capture.call(6, 13, WAIT_FOR_FENCES)
     capture.write()
     chain = ["Render at 1.000 ms", "vkQueueSubmit at 2.000 ms", "Submission at 5.000 ms",
              "vkWaitForFences at 6.000 ms"]
@@ -165,7 +165,7 @@ def test_panel_opens_is_resized_and_closes(game):
 
 def test_samples_and_states_of_a_thread_that_has_no_track(open_window):
     capture = with_one_frame(10)
-    sampler = capture.sampler = Sampler()
+    sampler = Sampler(capture)
     sampler.sampled_thread("Driver", tid=2000)
     sampler.state(0, 4, "running")
     sampler.state(4, 6, "preempted")
@@ -219,13 +219,10 @@ def test_a_pause_is_drawn_across_all_tracks(open_window):
 
 
 def test_lost_events_are_drawn_in_their_thread_only(open_window):
-    capture, later = with_one_frame(1), Capture()
+    capture = with_one_frame(1)
     capture.span(1, 2, "Update")
-    later.names = capture.names
-    later.thread("Main")
-    later.span(7, 10, "Update")
-    chunks = capture.chunks(1) + [chunk(1, bytes(later.threads[0]), sequence=2, base_ms=7)]
-    capture.chunks = lambda writer: chunks
+    capture.lose_events_until(7)
+    capture.span(7, 10, "Update")
     capture.write()
 
     window = open_window("--frames", "0")

@@ -1,11 +1,11 @@
-"""Reading a replay's results."""
+"""Reads the results of a replay, and checks its gains."""
 
 import random
 
 import pytest
 
 from harness import ITT_TRACE, run, table
-from scripted_game import Game
+from simulated_game import Game
 
 SPEEDUPS = range(0, 101, 10)
 

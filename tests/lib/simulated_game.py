@@ -1,23 +1,20 @@
-"""A game that runs on paper, and leaves the capture that it would have left. It knows its fences
-and its display, which the capture does not tell."""
+"""Simulates a game's threads, GPU queues and display, and writes the capture that it would leave.
+The simulation knows what each wait is for, which the capture does not tell."""
 
 import math
 from contextlib import contextmanager
 
-import export_runs
-import written_capture as written
+from written_capture import PRESENT, WAIT_FOR_FENCES, WAIT_FOR_IDLE, Capture
 
 CALL_MS = 0.002
-ROLE_ACQUIRE, ROLE_GPU_WAIT = 3, 4
-THREAD_TIMES = 88
 
 
-class Game(export_runs.Capture):
+class Game(Capture):
     """Its methods take milliseconds of the current thread's time. `faster` has the share that
     is taken off each name."""
 
-    def __init__(self, faster=None):
-        super().__init__()
+    def __init__(self, faster=None, **options):
+        super().__init__(**options)
         self.faster = faster or {}
         self.streams = {}
         self.clocks = {}
@@ -34,16 +31,15 @@ class Game(export_runs.Capture):
         return self.clocks[self.current]
 
     def switch(self, name):
-        """Events go to the last of `threads`, so that place is lent to each thread in turn."""
         if name not in self.streams:
-            self.streams[name] = bytearray()
+            self.streams[name] = self.thread(name)
             self.clocks[name] = 0
         self.current = name
-        self.threads = [self.streams[name]]
+        self.stream = self.streams[name]
 
     @contextmanager
     def on(self, name, from_ms=0):
-        """Another thread, which is idle until that time."""
+        """Runs the block on another thread, which is idle until that time."""
         self.switch(name)
         self.sleep_until(from_ms)
         yield
@@ -80,17 +76,18 @@ class Game(export_runs.Capture):
         self.fences.append(at)
         return at
 
-    def block(self, call, until_ms, role=ROLE_GPU_WAIT):
-        with self.inside(call, category=written.API, domain="vulkan", role=role):
-            self.sleep_until(until_ms)
-            self.work(CALL_MS)
+    def block(self, call, until_ms):
+        self.begin_call(self.now, call)
+        self.sleep_until(until_ms)
+        self.work(CALL_MS)
+        self.end(self.now)
 
     def wait_for_fence(self, in_flight=2, wake_ms=0):
         done = ([0] * in_flight + self.fences)[-in_flight]
-        self.block("vkWaitForFences", done + wake_ms * (done > self.now))
+        self.block(WAIT_FOR_FENCES, done + wake_ms * (done > self.now))
 
     def wait_for_idle(self):
-        self.block("vkDeviceWaitIdle", max(self.queues.values()))
+        self.block(WAIT_FOR_IDLE, max(self.queues.values()))
 
     def next_beat(self, hz):
         return math.floor(self.now * hz / 1000 + 1) * 1000 / hz
@@ -99,15 +96,15 @@ class Game(export_runs.Capture):
         begin = self.now
         self.sleep_until(until_ms)
         self.work(CALL_MS)
-        self.wait(begin, self.now, name, self.name(export_runs.SYNC, "engine", name))
+        self.wait(begin, self.now, name)
 
     def release_object(self, name):
-        self.release(self.now, name, self.name(export_runs.SYNC, "engine", name))
+        self.release(self.now, name)
         return self.now
 
     def end_frame(self):
-        self.frame_edge(self.now, export_runs.FRAME_NEXT, self.pauses)
-        self.add(self.now, THREAD_TIMES, "2Q", round(self.running * 1e6), round(self.queued * 1e6))
+        self.frame_edge(self.now, pauses=self.pauses)
+        self.times(self.now, self.running, self.queued)
         self.frame_ends.append(self.now)
 
     def pause_for(self, ms):
@@ -120,13 +117,6 @@ class Game(export_runs.Capture):
         """`frame` is called with the game and each frame's number."""
         for number in range(count):
             frame(self, number)
-            self.block("vkQueuePresentKHR", 0, written.ROLE_PRESENT)
+            self.block(PRESENT, 0)
             self.end_frame()
         return self
-
-    def write(self, path="capture.bin"):
-        self.threads = []
-        for name, stream in self.streams.items():
-            self.thread(name)
-            self.threads[-1] = stream
-        super().write(path)
