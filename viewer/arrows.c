@@ -13,11 +13,12 @@ static double top_of(const struct ittg_view *view, const struct ittg_row *row, u
     return ittg_view_lane_y(view, row, lane) - at_markers * ITTG_LANE_HEIGHT;
 }
 
-static struct ittg_point end_at(const struct ittg_view *view, int64_t time_ns, double y)
+static struct ittg_arrow_point end_at(const struct ittg_view *view, int64_t time_ns, double y)
 {
     struct ittg_box tracks = view->layout.tracks;
-    return (struct ittg_point){round(ittg_view_x(view, time_ns) * view->scale) / view->scale + 0.5,
-                               CLAMP(y, tracks.y - FAR_POINTS, ittg_bottom(tracks) + FAR_POINTS)};
+    return (struct ittg_arrow_point){
+        round(ittg_view_x(view, time_ns) * view->scale) / view->scale + 0.5,
+        CLAMP(y, tracks.y - FAR_POINTS, ittg_box_bottom(tracks) + FAR_POINTS)};
 }
 
 /* A GL driver may start on commands before the call that flushes them. An arrow to the start of
@@ -46,9 +47,9 @@ bool ittg_arrow_of(const struct ittg_view *view, const struct ittg_link *link,
     double from_y = top_of(view, from_row, link->from.lane);
     double to_y = top_of(view, to_row, link->to.lane);
     int down = from_y < to_y ? 1 : -1;
-    struct ittg_point from =
+    struct ittg_arrow_point from =
         end_at(view, link->from_ns, from_y + (from_y <= to_y) * (ITTG_LANE_HEIGHT - 1));
-    struct ittg_point to =
+    struct ittg_arrow_point to =
         end_at(view, arrival_ns(view, link), to_y + (down < 0) * (ITTG_LANE_HEIGHT - 1));
 
     double neck_y = to.y - down * ITTG_ARROW_HEAD_LENGTH;
@@ -59,12 +60,12 @@ bool ittg_arrow_of(const struct ittg_view *view, const struct ittg_link *link,
            ittg_box_holds(view->layout.tracks, to.x, to.y);
 }
 
-static struct ittg_point point_at(const struct ittg_arrow *arrow, double share)
+static struct ittg_arrow_point point_at(const struct ittg_arrow *arrow, double share)
 {
     double rest = 1 - share;
     double weights[4] = {rest * rest * rest, 3 * rest * rest * share, 3 * rest * share * share,
                          share * share * share};
-    struct ittg_point point = {0, 0};
+    struct ittg_arrow_point point = {0, 0};
 
     for (int i = 0; i < 4; i++) {
         point.x += weights[i] * arrow->curve[i].x;
@@ -73,7 +74,8 @@ static struct ittg_point point_at(const struct ittg_arrow *arrow, double share)
     return point;
 }
 
-static double distance_to_segment(struct ittg_point point, struct ittg_point a, struct ittg_point b)
+static double distance_to_segment(struct ittg_arrow_point point, struct ittg_arrow_point a,
+                                  struct ittg_arrow_point b)
 {
     double dx = b.x - a.x, dy = b.y - a.y;
     double along = ((point.x - a.x) * dx + (point.y - a.y) * dy) / fmax(dx * dx + dy * dy, 1e-9);
@@ -81,13 +83,13 @@ static double distance_to_segment(struct ittg_point point, struct ittg_point a, 
     return hypot(a.x + along * dx - point.x, a.y + along * dy - point.y);
 }
 
-double ittg_arrow_distance(const struct ittg_arrow *arrow, struct ittg_point point)
+double ittg_arrow_distance(const struct ittg_arrow *arrow, struct ittg_arrow_point point)
 {
     double nearest = distance_to_segment(point, arrow->curve[3], arrow->tip);
 
     for (int i = 0; i < SEGMENTS; i++) {
-        struct ittg_point a = point_at(arrow, (double)i / SEGMENTS);
-        struct ittg_point b = point_at(arrow, (i + 1.0) / SEGMENTS);
+        struct ittg_arrow_point a = point_at(arrow, (double)i / SEGMENTS);
+        struct ittg_arrow_point b = point_at(arrow, (i + 1.0) / SEGMENTS);
         nearest = fmin(nearest, distance_to_segment(point, a, b));
     }
     return nearest;

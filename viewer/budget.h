@@ -1,4 +1,4 @@
-/* The time that a frame may take. */
+/* The budget is the time that a frame may take. */
 #ifndef ITTG_VIEWER_BUDGET_H
 #define ITTG_VIEWER_BUDGET_H
 

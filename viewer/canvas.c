@@ -13,7 +13,7 @@ void ittg_canvas_init(struct ittg_canvas *canvas, cairo_surface_t *surface, doub
         .clips[0] = {0, 0, FAR_PIXELS, FAR_PIXELS},
     };
     cairo_scale(canvas->cr, scale, scale);
-    ittg_lettering_prepare(scale);
+    ittg_text_line_prepare(scale);
     if (cairo_surface_get_type(surface) != CAIRO_SURFACE_TYPE_IMAGE)
         return;
 
@@ -33,9 +33,8 @@ void ittg_canvas_finish(struct ittg_canvas *canvas)
 static int to_pixel(const struct ittg_canvas *canvas, double points)
 {
     double pixels = points * canvas->scale;
-    return (int)((pixels > -FAR_PIXELS ? MIN(pixels, FAR_PIXELS) : -FAR_PIXELS) + FAR_PIXELS +
-                 0.5) -
-           FAR_PIXELS;
+    pixels = pixels > -FAR_PIXELS ? MIN(pixels, FAR_PIXELS) : -FAR_PIXELS;
+    return (int)(pixels + FAR_PIXELS + 0.5) - FAR_PIXELS;
 }
 
 double ittg_canvas_snap(const struct ittg_canvas *canvas, double points)
@@ -49,6 +48,13 @@ void ittg_canvas_set_colour(struct ittg_canvas *canvas, uint32_t colour)
                           (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0);
 }
 
+void ittg_canvas_stroke(struct ittg_canvas *canvas, double width, uint32_t colour)
+{
+    ittg_canvas_set_colour(canvas, colour);
+    cairo_set_line_width(canvas->cr, width);
+    cairo_stroke(canvas->cr);
+}
+
 /* The part of a box that the clip leaves. */
 static struct ittg_pixel_box visible_pixels(const struct ittg_canvas *canvas, struct ittg_box box)
 {
@@ -56,8 +62,8 @@ static struct ittg_pixel_box visible_pixels(const struct ittg_canvas *canvas, st
         return (struct ittg_pixel_box){0};
 
     struct ittg_pixel_box clip = canvas->clips[canvas->clip];
-    int left = to_pixel(canvas, box.x), right = to_pixel(canvas, ittg_right(box));
-    int top = to_pixel(canvas, box.y), bottom = to_pixel(canvas, ittg_bottom(box));
+    int left = to_pixel(canvas, box.x), right = to_pixel(canvas, ittg_box_right(box));
+    int top = to_pixel(canvas, box.y), bottom = to_pixel(canvas, ittg_box_bottom(box));
     return (struct ittg_pixel_box){MAX(left, clip.left), MAX(top, clip.top),
                                    MIN(MAX(right, left + 1), clip.right),
                                    MIN(MAX(bottom, top + 1), clip.bottom)};
@@ -79,7 +85,7 @@ static void add_rectangle(struct ittg_canvas *canvas, struct ittg_pixel_box area
 /* Pixels are 0xAARRGGBB. */
 static inline uint32_t blend(uint32_t under, uint32_t over, uint32_t share)
 {
-    return ittg_mix(under << 8, over << 8, share) >> 8 | 0xff000000;
+    return ittg_colour_mix(under << 8, over << 8, share) >> 8 | 0xff000000;
 }
 
 static uint32_t opacity_of(uint32_t colour)
@@ -132,10 +138,11 @@ void ittg_canvas_outline(struct ittg_canvas *canvas, struct ittg_box box, uint32
     }
     struct ittg_box side = {box.x, box.y + 1, 1, box.height - 2};
     ittg_canvas_fill(canvas, side, colour);
-    side.x = ittg_right(box) - 1;
+    side.x = ittg_box_right(box) - 1;
     ittg_canvas_fill(canvas, side, colour);
     ittg_canvas_fill(canvas, (struct ittg_box){box.x, box.y, box.width, 1}, colour);
-    ittg_canvas_fill(canvas, (struct ittg_box){box.x, ittg_bottom(box) - 1, box.width, 1}, colour);
+    ittg_canvas_fill(canvas, (struct ittg_box){box.x, ittg_box_bottom(box) - 1, box.width, 1},
+                     colour);
 }
 
 static void stroke_hatching(struct ittg_canvas *canvas, struct ittg_box box, double spacing,
@@ -146,9 +153,7 @@ static void stroke_hatching(struct ittg_canvas *canvas, struct ittg_box box, dou
         cairo_move_to(canvas->cr, box.x + i * spacing, box.y);
         cairo_rel_line_to(canvas->cr, -box.height, box.height);
     }
-    ittg_canvas_set_colour(canvas, colour);
-    cairo_set_line_width(canvas->cr, 1);
-    cairo_stroke(canvas->cr);
+    ittg_canvas_stroke(canvas, 1, colour);
     ittg_canvas_pop_clip(canvas);
 }
 
@@ -170,8 +175,8 @@ void ittg_canvas_hatch(struct ittg_canvas *canvas, struct ittg_box box, double s
     }
 }
 
-void ittg_canvas_pointer(struct ittg_canvas *canvas, double x, double y, double half_width,
-                         double height, uint32_t colour)
+void ittg_canvas_triangle(struct ittg_canvas *canvas, double x, double y, double half_width,
+                          double height, uint32_t colour)
 {
     cairo_move_to(canvas->cr, x, y);
     cairo_rel_line_to(canvas->cr, -half_width, -height);
@@ -185,9 +190,9 @@ void ittg_canvas_fill_rounded(struct ittg_canvas *canvas, struct ittg_box box, d
 {
     struct ittg_box centres = ittg_box_inset(box, radius, radius);
     cairo_t *cr = canvas->cr;
-    cairo_arc(cr, ittg_right(centres), centres.y, radius, -G_PI_2, 0);
-    cairo_arc(cr, ittg_right(centres), ittg_bottom(centres), radius, 0, G_PI_2);
-    cairo_arc(cr, centres.x, ittg_bottom(centres), radius, G_PI_2, G_PI);
+    cairo_arc(cr, ittg_box_right(centres), centres.y, radius, -G_PI_2, 0);
+    cairo_arc(cr, ittg_box_right(centres), ittg_box_bottom(centres), radius, 0, G_PI_2);
+    cairo_arc(cr, centres.x, ittg_box_bottom(centres), radius, G_PI_2, G_PI);
     cairo_arc(cr, centres.x, centres.y, radius, G_PI, 3 * G_PI_2);
     ittg_canvas_set_colour(canvas, colour);
     cairo_fill(cr);
@@ -210,19 +215,13 @@ void ittg_canvas_pop_clip(struct ittg_canvas *canvas)
     cairo_restore(canvas->cr);
 }
 
-double ittg_canvas_text_width(struct ittg_canvas *canvas G_GNUC_UNUSED, enum ittg_font font,
-                              const char *text)
+static void blend_mask(struct ittg_canvas *canvas, const struct ittg_text_line *shaped,
+                       struct ittg_pixel_box area, int left, int top, uint32_t colour)
 {
-    return ittg_lettering_of(font, text)->width;
-}
-
-static void stamp(struct ittg_canvas *canvas, const struct ittg_lettering *lettering,
-                  struct ittg_pixel_box area, int left, int top, uint32_t colour)
-{
-    const uint8_t *mask = cairo_image_surface_get_data(lettering->mask);
-    int stride = cairo_image_surface_get_stride(lettering->mask);
-    int right = MIN(area.right, left + cairo_image_surface_get_width(lettering->mask));
-    int bottom = MIN(area.bottom, top + cairo_image_surface_get_height(lettering->mask));
+    const uint8_t *mask = cairo_image_surface_get_data(shaped->mask);
+    int stride = cairo_image_surface_get_stride(shaped->mask);
+    int right = MIN(area.right, left + cairo_image_surface_get_width(shaped->mask));
+    int bottom = MIN(area.bottom, top + cairo_image_surface_get_height(shaped->mask));
     uint32_t opacity = opacity_of(colour);
 
     for (int y = MAX(area.top, top); y < bottom; y++) {
@@ -235,34 +234,34 @@ static void stamp(struct ittg_canvas *canvas, const struct ittg_lettering *lette
     }
 }
 
-/* From `left`, and cut off outside the box. */
-static void write_within(struct ittg_canvas *canvas, const struct ittg_lettering *lettering,
-                         double left, struct ittg_box box, uint32_t colour)
+/* The text starts at `left`, and is cut off outside the box. */
+static void draw_clipped_text(struct ittg_canvas *canvas, const struct ittg_text_line *shaped,
+                              double left, struct ittg_box box, uint32_t colour)
 {
     int x = to_pixel(canvas, left);
-    int y = to_pixel(canvas, box.y + box.height / 2 + lettering->baseline);
+    int y = to_pixel(canvas, box.y + box.height / 2 + shaped->baseline);
 
     if (left == box.x)
         box = ittg_box_after(box, -1); /* A first letter may overhang. */
     if (canvas->pixels) {
-        stamp(canvas, lettering, visible_pixels(canvas, box), x - lettering->mask_x,
-              y - lettering->mask_y, colour);
+        blend_mask(canvas, shaped, visible_pixels(canvas, box), x - shaped->mask_x,
+                   y - shaped->mask_y, colour);
         return;
     }
     ittg_canvas_push_clip(canvas, box);
     ittg_canvas_set_colour(canvas, colour);
     cairo_move_to(canvas->cr, x / canvas->scale, y / canvas->scale);
-    pango_cairo_show_layout_line(canvas->cr, pango_layout_get_line_readonly(lettering->layout, 0));
+    pango_cairo_show_layout_line(canvas->cr, pango_layout_get_line_readonly(shaped->layout, 0));
     cairo_new_path(canvas->cr);
     ittg_canvas_pop_clip(canvas);
 }
 
-static double last_break_within(const struct ittg_lettering *lettering, double width)
+static double last_break_within(const struct ittg_text_line *shaped, double width)
 {
-    const double *breaks = (const double *)lettering->breaks->data;
+    const double *breaks = (const double *)shaped->breaks->data;
     guint count = 0;
 
-    while (count < lettering->breaks->len && breaks[count] <= width)
+    while (count < shaped->breaks->len && breaks[count] <= width)
         count++;
     return count ? breaks[count - 1] : 0;
 }
@@ -272,28 +271,28 @@ double ittg_canvas_text(struct ittg_canvas *canvas, struct ittg_box box, struct 
 {
     if (box.width < 1)
         return 0;
-    const struct ittg_lettering *whole = ittg_lettering_of(style.font, text);
+    const struct ittg_text_line *whole = ittg_text_line_shape(style.font, text);
     bool fits = whole->width <= box.width + 0.01;
     if (!fits && box.width < MIN_TEXT_WIDTH)
         return 0;
 
-    const struct ittg_lettering *dots = fits ? NULL : ittg_lettering_of(style.font, "…");
+    const struct ittg_text_line *dots = fits ? NULL : ittg_text_line_shape(style.font, "…");
     double shown = dots ? last_break_within(whole, box.width - dots->width) : whole->width;
     double width = shown + (dots ? dots->width : 0);
 
-    box.x = style.align_right ? ittg_right(box) - width : box.x;
+    box.x = style.align_right ? ittg_box_right(box) - width : box.x;
     box.width = shown + fits;
     double left = box.x;
     if (dots) {
         struct ittg_box end = {box.x + (whole->from_right ? 0 : shown), box.y, dots->width,
                                box.height};
-        write_within(canvas, dots, end.x, end, style.colour);
+        draw_clipped_text(canvas, dots, end.x, end, style.colour);
         if (whole->from_right) {
             box.x += dots->width;
-            left = ittg_right(box) - whole->width;
+            left = ittg_box_right(box) - whole->width;
         }
     }
     if (shown > 0)
-        write_within(canvas, whole, left, box, style.colour);
+        draw_clipped_text(canvas, whole, left, box, style.colour);
     return width;
 }

@@ -8,9 +8,9 @@
 #ifndef ITTG_VIEWER_CANVAS_H
 #define ITTG_VIEWER_CANVAS_H
 
-#include "viewer/layout.h"
-#include "viewer/lettering.h"
-#include "viewer/theme.h"
+#include "viewer/box.h"
+#include "viewer/colour.h"
+#include "viewer/text_line.h"
 
 #define ITTG_MAX_CLIPS 16
 
@@ -24,7 +24,7 @@ struct ittg_canvas {
     uint32_t *pixels; /* NULL unless the surface is an image. */
     size_t stride;    /* In pixels. */
     struct ittg_pixel_box clips[ITTG_MAX_CLIPS];
-    size_t clip; /* The one that holds. */
+    size_t clip; /* The index of the clip that is in force. */
 };
 
 struct ittg_style {
@@ -33,11 +33,19 @@ struct ittg_style {
     bool align_right;
 };
 
+#define ITTG_STYLE(font, colour) \
+    ((struct ittg_style){ITTG_FONT_##font, ITTG_COLOUR_##colour, false})
+#define ITTG_RIGHT_STYLE(font, colour) \
+    ((struct ittg_style){ITTG_FONT_##font, ITTG_COLOUR_##colour, true})
+
 void ittg_canvas_init(struct ittg_canvas *canvas, cairo_surface_t *surface, double scale);
 void ittg_canvas_finish(struct ittg_canvas *canvas);
 
 double ittg_canvas_snap(const struct ittg_canvas *canvas, double points);
 void ittg_canvas_set_colour(struct ittg_canvas *canvas, uint32_t colour);
+
+/* Strokes the current path of `cr`. */
+void ittg_canvas_stroke(struct ittg_canvas *canvas, double width, uint32_t colour);
 
 /* A box that is not empty covers at least one pixel. */
 void ittg_canvas_fill(struct ittg_canvas *canvas, struct ittg_box box, uint32_t colour);
@@ -50,28 +58,16 @@ void ittg_canvas_hatch(struct ittg_canvas *canvas, struct ittg_box box, double s
                        uint32_t colour);
 
 /* A triangle with its tip at a point. It points down if `height` is positive. */
-void ittg_canvas_pointer(struct ittg_canvas *canvas, double x, double y, double half_width,
-                         double height, uint32_t colour);
+void ittg_canvas_triangle(struct ittg_canvas *canvas, double x, double y, double half_width,
+                          double height, uint32_t colour);
 
 /* Clips nest. */
 void ittg_canvas_push_clip(struct ittg_canvas *canvas, struct ittg_box box);
 void ittg_canvas_pop_clip(struct ittg_canvas *canvas);
 
-/* Any UTF-8, as one line of plain text, in the middle of the box's height and shortened to its
+/* Draws any UTF-8 as one line of plain text, in the middle of the box's height and shortened to its
  * width. Returns the width that it took. */
 double ittg_canvas_text(struct ittg_canvas *canvas, struct ittg_box box, struct ittg_style style,
                         const char *text);
-double ittg_canvas_text_width(struct ittg_canvas *canvas, enum ittg_font font, const char *text);
-
-/* What is left of a box when `width` is taken from its left. */
-static inline struct ittg_box ittg_box_after(struct ittg_box box, double width)
-{
-    return (struct ittg_box){box.x + width, box.y, box.width - width, box.height};
-}
-
-static inline struct ittg_box ittg_box_inset(struct ittg_box box, double x, double y)
-{
-    return (struct ittg_box){box.x + x, box.y + y, box.width - 2 * x, box.height - 2 * y};
-}
 
 #endif

@@ -4,16 +4,16 @@
 #include "analysis/gaps.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
-#include "viewer/canvas.h"
-#include "viewer/scale.h"
+#include "viewer/axis.h"
+#include "viewer/text_line.h"
 
 #define MAX_CALLERS 8
 
-void ittg_details_add(struct ittg_details *details, const char *label, char *value)
+void ittg_details_add(struct ittg_details *details, const char *label, const char *value)
 {
     g_assert(details->fact_count < ITTG_MAX_FACTS);
-    details->facts[details->fact_count].label = ittg_one_line(label);
-    details->facts[details->fact_count++].value = value;
+    details->facts[details->fact_count].label = ittg_text_line_safe(label);
+    details->facts[details->fact_count++].value = ittg_text_line_safe(value);
 }
 
 void ittg_details_finish(struct ittg_details *details)
@@ -27,38 +27,47 @@ void ittg_details_finish(struct ittg_details *details)
 
 static const char *kind_of(const struct ittg_name *name)
 {
-    if (name->category == ITTG_CATEGORY_API && ittg_name_is_wait(name))
+    if (name->category == ITTG_CATEGORY_API && ittg_is_wait(name))
         return "API call, waiting";
     return ittg_categories[name->category].label ?: "span";
 }
 
-static char *format_measured(int64_t duration_ns)
+static void add_duration(struct ittg_details *details, const char *label, int64_t ns)
 {
-    return g_strdup(duration_ns == ITTG_NO_TIME ? "not measured"
-                                                : ittg_format_duration(duration_ns).text);
+    ittg_details_add(details, label,
+                     ns == ITTG_NO_TIME ? "not measured" : ittg_format_duration(ns).text);
 }
 
-char *ittg_format_in_view(const struct ittg_view *view, double ns)
+/* As ittg_details_add, and frees `value`. */
+static void add_taken(struct ittg_details *details, const char *label, char *value)
+{
+    ittg_details_add(details, label, value);
+    g_free(value);
+}
+
+char *ittg_details_format_time(const struct ittg_view *view, double ns)
 {
     double step_ns = MIN(view->width_ns / view->layout.tracks.width, 1000);
-    return ittg_format_moment(ns, step_ns, view->left_ns + view->width_ns);
+    return ittg_axis_format_time(ns, step_ns, view->left_ns + view->width_ns);
 }
 
-static char *format_time(const struct ittg_view *view, int64_t time_ns)
+static void add_time(struct ittg_details *details, const struct ittg_view *view, const char *label,
+                     int64_t ns)
 {
-    return ittg_format_in_view(view, (double)(time_ns - view->timeline->begin_ns));
+    add_taken(details, label,
+              ittg_details_format_time(view, (double)(ns - view->timeline->begin_ns)));
 }
 
 static void add_name(struct ittg_details *details, const struct ittg_name *name)
 {
-    details->heading = ittg_one_line(name->text);
-    ittg_details_add(details, "Kind", g_strdup(kind_of(name)));
+    details->heading = ittg_text_line_safe(name->text);
+    ittg_details_add(details, "Kind", kind_of(name));
     if (*name->domain)
         ittg_details_add(details,
                          name->category == ITTG_CATEGORY_SYNC       ? "Type"
                          : name->category == ITTG_CATEGORY_FUNCTION ? "Module"
                                                                     : "Domain",
-                         ittg_one_line(name->domain));
+                         name->domain);
 }
 
 static void add_frame_number(struct ittg_details *details, const struct ittg_view *view,
@@ -66,7 +75,7 @@ static void add_frame_number(struct ittg_details *details, const struct ittg_vie
 {
     size_t frame = 0;
     if (ittg_view_frame_at(view, track, time_ns, &frame))
-        ittg_details_add(details, "Frame", g_strdup_printf("%zu", frame));
+        add_taken(details, "Frame", g_strdup_printf("%zu", frame));
 }
 
 static void describe_span(struct ittg_details *details, const struct ittg_view *view,
@@ -74,13 +83,14 @@ static void describe_span(struct ittg_details *details, const struct ittg_view *
 {
     const struct ittg_timeline *timeline = view->timeline;
     add_name(details, &timeline->names[span->name]);
-    ittg_details_add(details, "Duration",
-                     g_strconcat(span->cut                      ? "cut by a pause, seen for "
-                                 : span->open && timeline->live ? "running for "
-                                 : span->open                   ? "unfinished after "
-                                                                : "",
-                                 ittg_format_duration(span->end_ns - span->begin_ns).text, NULL));
-    ittg_details_add(details, "Start", format_time(view, span->begin_ns));
+    const char *unended = span->cut        ? "cut by a pause, seen for "
+                          : !span->open    ? ""
+                          : timeline->live ? "running for "
+                                           : "unfinished after ";
+    details->duration_fact = details->fact_count;
+    add_taken(details, "Duration",
+              g_strconcat(unended, ittg_format_duration(span->end_ns - span->begin_ns).text, NULL));
+    add_time(details, view, "Start", span->begin_ns);
     if (span->submit == ITTG_NO_INDEX) {
         add_frame_number(details, view, track, span->begin_ns);
         return;
@@ -90,21 +100,19 @@ static void describe_span(struct ittg_details *details, const struct ittg_view *
     const struct ittg_submit *submit = &timeline->submits[span->submit];
     const struct ittg_track *queue = &timeline->tracks[submit->queue];
     add_frame_number(details, view, track, submit->submit_ns);
-    ittg_details_add(details, "Queue", ittg_one_line(queue->name));
-    ittg_details_add(details, "Submit to GPU start",
-                     format_measured(ittg_submit_latency_ns(submit)));
+    ittg_details_add(details, "Queue", queue->name);
+    add_duration(details, "Submit to GPU start", ittg_submit_latency_ns(submit));
     if (track != queue && submit->gpu_begin_ns != ITTG_NO_TIME)
-        ittg_details_add(details, "GPU time",
-                         format_measured(submit->gpu_end_ns - submit->gpu_begin_ns));
+        add_duration(details, "GPU time", submit->gpu_end_ns - submit->gpu_begin_ns);
     if (queue->approximate)
-        ittg_details_add(details, "GPU clock", g_strdup("approximate"));
+        ittg_details_add(details, "GPU clock", "approximate");
 }
 
 static void describe_marker(struct ittg_details *details, const struct ittg_view *view,
                             const struct ittg_track *track, const struct ittg_instant *marker)
 {
     add_name(details, &view->timeline->names[marker->name]);
-    ittg_details_add(details, "Time", format_time(view, marker->time_ns));
+    add_time(details, view, "Time", marker->time_ns);
     add_frame_number(details, view, track, marker->time_ns);
 }
 
@@ -116,10 +124,10 @@ static void describe_sample(struct ittg_details *details, const struct ittg_view
                                          *counter->unit ? " " : "", counter->unit, NULL);
 
     add_name(details, &view->timeline->names[counter->name]);
-    ittg_details_add(details, "Value", ittg_one_line(value));
-    ittg_details_add(details, "Since", format_time(view, sample.time_ns));
+    ittg_details_add(details, "Value", value);
+    add_time(details, view, "Since", sample.time_ns);
     if (*counter->description)
-        ittg_details_add(details, "About", ittg_one_line(counter->description));
+        ittg_details_add(details, "About", counter->description);
 }
 
 static void add_release(struct ittg_details *details, const struct ittg_timeline *timeline,
@@ -129,10 +137,8 @@ static void add_release(struct ittg_details *details, const struct ittg_timeline
          i < timeline->link_count && timeline->links[i].to_ns == wait->end_ns; i++) {
         const struct ittg_link *link = &timeline->links[i];
         if (ittg_compare_places(&link->to, &place) == 0) {
-            ittg_details_add(details, "Released by",
-                             ittg_one_line(timeline->tracks[link->from.track].name));
-            ittg_details_add(details, "Release to acquire",
-                             format_measured(link->to_ns - link->from_ns));
+            ittg_details_add(details, "Released by", timeline->tracks[link->from.track].name);
+            add_duration(details, "Release to acquire", link->to_ns - link->from_ns);
             return;
         }
     }
@@ -147,17 +153,16 @@ static void add_arguments(struct ittg_details *details, const struct ittg_timeli
 
     for (size_t i = first; i < first + shown; i++) {
         const struct ittg_argument *argument = &timeline->arguments[i];
-        ittg_details_add(details, timeline->names[argument->name].text,
-                         ittg_one_line(argument->value));
+        ittg_details_add(details, timeline->names[argument->name].text, argument->value);
     }
     if (shown < count)
-        ittg_details_add(details, "More", g_strdup_printf("%zu, in the tables", count - shown));
+        add_taken(details, "More", g_strdup_printf("%zu, in the tables", count - shown));
 }
 
 static void add_part(struct ittg_details *details, const char *label, int64_t ns)
 {
     if (ns > 0)
-        ittg_details_add(details, label, format_measured(ns));
+        add_duration(details, label, ns);
 }
 
 static void add_figures(struct ittg_details *details, const struct ittg_digest *digest,
@@ -168,21 +173,13 @@ static void add_figures(struct ittg_details *details, const struct ittg_digest *
         ittg_measure_frame(digest->explainer.meter, &digest->series->frames[index]);
 
     if (hitch)
-        ittg_details_add(details, "Hitch, usually", format_measured(hitch->typical_ns));
-    ittg_details_add(details, "Bound", g_strdup(ittg_bound_name(figures.bound) ?: "not known"));
-    ittg_details_add(details, "CPU busy", format_measured(figures.cpu_busy_ns));
+        add_duration(details, "Hitch, usually", hitch->typical_ns);
+    ittg_details_add(details, "Bound", ittg_bound_name(figures.bound) ?: "not known");
+    add_duration(details, "CPU busy", figures.cpu_busy_ns);
     add_part(details, "Waiting for the GPU", figures.gpu_wait_ns);
     add_part(details, "Waiting to present", figures.present_wait_ns);
     add_part(details, "Waiting for locks", figures.lock_wait_ns);
     add_part(details, "Asleep", figures.asleep_ns);
-}
-
-static char *format_gpu_busy(const struct ittg_frame *frame)
-{
-    if (frame->gpu_busy_ns == ITTG_NO_TIME)
-        return format_measured(ITTG_NO_TIME);
-    return ittg_format_gpu_time(frame->gpu_sure_ns, frame->gpu_busy_ns,
-                                frame->end_ns - frame->begin_ns);
 }
 
 static void describe_frame(struct ittg_details *details, const struct ittg_view *view,
@@ -190,68 +187,72 @@ static void describe_frame(struct ittg_details *details, const struct ittg_view 
 {
     const struct ittg_frame *frame = &series->frames[index];
     details->heading = g_strdup_printf("Frame %zu", index);
-    ittg_details_add(details, "Series", ittg_one_line(series->name));
-    ittg_details_add(details, "Duration", format_measured(frame->end_ns - frame->begin_ns));
+    ittg_details_add(details, "Series", series->name);
+    add_duration(details, "Duration", frame->end_ns - frame->begin_ns);
     if (series == view->series && ittg_view_is_start_up(view, index))
-        ittg_details_add(details, "Start-up", g_strdup("not counted"));
+        ittg_details_add(details, "Start-up", "not counted");
     if (series == view->series)
         add_figures(details, view->digest, index);
-    ittg_details_add(details, "GPU busy", format_gpu_busy(frame));
-    ittg_details_add(details, "Start", format_time(view, frame->begin_ns));
+    if (frame->gpu_busy_ns == ITTG_NO_TIME)
+        add_duration(details, "GPU busy", ITTG_NO_TIME);
+    else
+        add_taken(details, "GPU busy",
+                  ittg_verdict_gpu_time(frame->gpu_sure_ns, frame->gpu_busy_ns,
+                                        frame->end_ns - frame->begin_ns));
+    add_time(details, view, "Start", frame->begin_ns);
     if (series != view->series)
-        ittg_details_add(details, "Click", g_strdup("to put this series in the strip"));
+        ittg_details_add(details, "Click", "to put this series in the strip");
 }
 
 static void add_times(struct ittg_details *details, const struct ittg_view *view,
-                      struct ittg_target target)
+                      struct ittg_element element)
 {
-    struct ittg_interval time = ittg_view_time_of(view, target);
-    ittg_details_add(details, "Duration", format_measured(time.end_ns - time.begin_ns));
-    ittg_details_add(details, "Start", format_time(view, time.begin_ns));
+    struct ittg_interval time = ittg_view_time_of(view, element);
+    add_duration(details, "Duration", time.end_ns - time.begin_ns);
+    add_time(details, view, "Start", time.begin_ns);
 }
 
 static void describe_stack(struct ittg_details *details, const struct ittg_view *view,
-                           struct ittg_target target)
+                           struct ittg_element element)
 {
     const struct ittg_profile *profile = view->timeline->profile;
-    const struct ittg_stack_sample *sample = &profile->threads[target.track].samples[target.index];
+    const struct ittg_stack_sample *sample =
+        &profile->threads[element.track].samples[element.index];
     uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = ittg_stack_of(profile, sample->frame, frames);
-    if (!ittg_view_row_of(view, target)->folded)
-        depth = MIN(depth, target.lane + 1);
+    if (!ittg_view_row_of(view, element)->folded)
+        depth = MIN(depth, element.lane + 1);
 
     const struct ittg_stack_frame *frame = &profile->frames[frames[depth - 1]];
     const struct ittg_name *function = &view->timeline->names[frame->function];
-    details->heading = ittg_one_line(function->text);
-    ittg_details_add(details, "Kind", g_strdup("stack sample"));
+    details->heading = ittg_text_line_safe(function->text);
+    ittg_details_add(details, "Kind", "stack sample");
     if (*function->domain)
-        ittg_details_add(details, "Module", ittg_one_line(function->domain));
-    if (frame->position.file) {
-        g_autofree char *at = g_strdup_printf("%s:%u", frame->position.file, frame->position.line);
-        ittg_details_add(details, "Line", ittg_one_line(at));
-    }
-    ittg_details_add(details, "Time", format_time(view, sample->time_ns));
+        ittg_details_add(details, "Module", function->domain);
+    if (frame->position.file)
+        add_taken(details, "Line",
+                  g_strdup_printf("%s:%u", frame->position.file, frame->position.line));
+    add_time(details, view, "Time", sample->time_ns);
     for (int i = 0; i < MAX_CALLERS && frame->caller != ITTG_NO_INDEX; i++) {
         frame = &profile->frames[frame->caller];
-        ittg_details_add(details, i ? "in" : "Called in",
-                         ittg_one_line(view->labels[frame->function]));
+        ittg_details_add(details, i ? "in" : "Called in", view->labels[frame->function]);
     }
 }
 
 static void describe_state(struct ittg_details *details, const struct ittg_view *view,
-                           struct ittg_target target)
+                           struct ittg_element element)
 {
     static const char *const headings[ITTG_STATE_COUNT] = {
         [ITTG_STATE_RUNNING] = "Running",
         [ITTG_STATE_PREEMPTED] = "Pre-empted",
         [ITTG_STATE_BLOCKED] = "Blocked",
     };
-    const struct ittg_sampled_thread *thread = &view->timeline->profile->threads[target.track];
-    details->heading = g_strdup(headings[thread->states[target.index].state]);
-    ittg_details_add(details, "Thread", ittg_one_line(thread->name));
-    add_times(details, view, target);
+    const struct ittg_sampled_thread *thread = &view->timeline->profile->threads[element.track];
+    details->heading = g_strdup(headings[thread->states[element.index].state]);
+    ittg_details_add(details, "Thread", thread->name);
+    add_times(details, view, element);
 }
 
-const char *ittg_gap_heading(const struct ittg_gap *gap)
+const char *ittg_details_gap_heading(const struct ittg_gap *gap)
 {
     return gap->kind == ITTG_GAP_PAUSED        ? "Recording paused"
            : gap->kind == ITTG_GAP_OVERWRITTEN ? "Overwritten by the ring"
@@ -265,20 +266,19 @@ static void describe_link(struct ittg_details *details, const struct ittg_view *
 
     details->heading = g_strdup(ittg_linked_label(linked));
     if (span)
-        ittg_details_add(details, "Name", ittg_one_line(view->labels[span->name]));
-    ittg_details_add(details, "On",
-                     ittg_one_line(view->timeline->tracks[linked->other.track].name));
-    ittg_details_add(details, "Delay", format_measured(linked->link.to_ns - linked->link.from_ns));
-    ittg_details_add(details, "Click", g_strdup("to go there"));
+        ittg_details_add(details, "Name", view->labels[span->name]);
+    ittg_details_add(details, "On", view->timeline->tracks[linked->other.track].name);
+    add_duration(details, "Delay", linked->link.to_ns - linked->link.from_ns);
+    ittg_details_add(details, "Click", "to go there");
 }
 
 static void describe_row(struct ittg_details *details, const struct ittg_row *row)
 {
-    details->heading = ittg_one_line(row->name);
+    details->heading = ittg_text_line_safe(row->name);
     if (row->tid)
-        ittg_details_add(details, "Thread", g_strdup_printf("%u", row->tid));
+        add_taken(details, "Thread", g_strdup_printf("%u", row->tid));
     if (row->foldable)
-        ittg_details_add(details, "Click", g_strdup(row->folded ? "to unfold" : "to fold"));
+        ittg_details_add(details, "Click", row->folded ? "to unfold" : "to fold");
 }
 
 static void append_count(GString *text, uint64_t count, const char *one, const char *many)
@@ -287,7 +287,7 @@ static void append_count(GString *text, uint64_t count, const char *one, const c
                            count == 1 ? one : many);
 }
 
-char *ittg_describe_capture(const struct ittg_view *view)
+char *ittg_details_of_capture(const struct ittg_view *view)
 {
     const struct ittg_timeline *timeline = view->timeline;
     if (ittg_view_has_only_experiments(view))
@@ -312,92 +312,91 @@ char *ittg_describe_capture(const struct ittg_view *view)
     return g_string_free(text, false);
 }
 
-/* A line for each of its clauses. */
-static void add_split(struct ittg_details *details, const char *label, const char *text)
+/* Adds a fact for each line of the text. Only the first has the label. */
+static void add_lines(struct ittg_details *details, const char *label, const char *text)
 {
-    g_auto(GStrv) parts = g_regex_split_simple("(?<=[.;]) ", text, 0, 0);
-    for (char **part = parts; *part && details->fact_count < ITTG_MAX_FACTS; part++)
-        ittg_details_add(details, part == parts ? label : "", ittg_one_line(*part));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+    for (char **line = lines; *line && details->fact_count < ITTG_MAX_FACTS; line++)
+        ittg_details_add(details, line == lines ? label : "", *line);
 }
 
-/* In full, because a narrow window cuts it short. */
+/* The header's tooltip repeats it in full, because a narrow window cuts it short. */
 static void describe_header(struct ittg_details *details, const struct ittg_view *view)
 {
     g_autofree char *file = g_filename_display_basename(view->path);
-    g_autofree char *description = ittg_describe_capture(view);
 
-    details->heading = ittg_one_line(file);
-    ittg_details_add(details, "Recorded", ittg_one_line(description));
+    details->heading = ittg_text_line_safe(file);
+    add_taken(details, "Recorded", ittg_details_of_capture(view));
     if (!view->digest)
         return;
     g_autoptr(GString) typical = g_string_new(NULL);
     g_auto(GStrv) caveats =
-        ittg_verdict_caveats(view->timeline, view->series, &view->digest->pacing);
-    ittg_add_typical_frame(typical, &view->digest->pacing);
-    ittg_details_add(details, "Run", g_strdup(view->digest->headline));
-    add_split(details, "Frames", typical->str);
-    add_split(details, "Advice", view->digest->advice);
+        ittg_verdict_caveat_lines(view->timeline, view->series, &view->digest->pacing);
+    ittg_verdict_add_typical_lines(typical, &view->digest->pacing);
+    ittg_details_add(details, "Run", view->digest->headline);
+    add_lines(details, "Frames", typical->str);
+    add_lines(details, "Advice", view->digest->advice_lines);
     for (char **caveat = caveats; *caveat; caveat++)
-        add_split(details, "Note", *caveat);
-    if (view->finding.text)
-        add_split(details, "Shown", view->finding.text);
+        add_lines(details, "Note", *caveat);
+    if (view->explained.lines)
+        add_lines(details, "Shown", view->explained.lines);
 }
 
 static void describe_event(struct ittg_details *details, const struct ittg_view *view,
-                           struct ittg_target target)
+                           struct ittg_element element)
 {
-    const struct ittg_track *track = &view->timeline->tracks[target.track];
-    if (target.kind == ITTG_TARGET_SAMPLE) {
-        describe_sample(details, view, track->counter, target.index);
+    const struct ittg_track *track = &view->timeline->tracks[element.track];
+    if (element.kind == ITTG_ELEMENT_SAMPLE) {
+        describe_sample(details, view, track->counter, element.index);
         return;
     }
-    if (target.kind == ITTG_TARGET_MARKER)
-        describe_marker(details, view, track, &track->instants[target.index]);
+    if (element.kind == ITTG_ELEMENT_MARKER)
+        describe_marker(details, view, track, &track->instants[element.index]);
     else
-        describe_span(details, view, track, ittg_view_span(view, target));
-    if (track->kind == ITTG_TRACK_WAITS && target.kind == ITTG_TARGET_SPAN)
-        add_release(details, view->timeline, ittg_target_place(target),
-                    ittg_view_span(view, target));
-    add_arguments(details, view->timeline, ittg_target_place(target));
+        describe_span(details, view, track, ittg_view_span(view, element));
+    if (track->kind == ITTG_TRACK_WAITS && element.kind == ITTG_ELEMENT_SPAN)
+        add_release(details, view->timeline, ittg_element_place(element),
+                    ittg_view_span(view, element));
+    add_arguments(details, view->timeline, ittg_element_place(element));
 }
 
-struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_target target)
+struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_element element)
 {
     static const char *const buttons[ITTG_BUTTON_COUNT] = {
         "Previous hitch (P)", "Go to the worst hitch and its cause (H)", "Next hitch (N)"};
     struct ittg_details details = {0};
 
-    switch (target.kind) {
-    case ITTG_TARGET_FRAME:
-        describe_frame(&details, view, view->series, target.index);
+    switch (element.kind) {
+    case ITTG_ELEMENT_FRAME:
+        describe_frame(&details, view, view->series, element.index);
         break;
-    case ITTG_TARGET_OTHER_FRAME:
-        describe_frame(&details, view, &view->timeline->series[target.track], target.index);
+    case ITTG_ELEMENT_OTHER_FRAME:
+        describe_frame(&details, view, &view->timeline->series[element.track], element.index);
         break;
-    case ITTG_TARGET_STACK:
-        describe_stack(&details, view, target);
+    case ITTG_ELEMENT_STACK:
+        describe_stack(&details, view, element);
         break;
-    case ITTG_TARGET_STATE:
-        describe_state(&details, view, target);
+    case ITTG_ELEMENT_STATE:
+        describe_state(&details, view, element);
         break;
-    case ITTG_TARGET_GAP:
-        details.heading = g_strdup(ittg_gap_heading(&view->timeline->gaps[target.index]));
-        add_times(&details, view, target);
+    case ITTG_ELEMENT_GAP:
+        details.heading = g_strdup(ittg_details_gap_heading(&view->timeline->gaps[element.index]));
+        add_times(&details, view, element);
         break;
-    case ITTG_TARGET_LINK:
-        describe_link(&details, view, target.index);
+    case ITTG_ELEMENT_LINK:
+        describe_link(&details, view, element.index);
         break;
-    case ITTG_TARGET_ROW:
-        describe_row(&details, &view->rows.items[target.index]);
+    case ITTG_ELEMENT_ROW:
+        describe_row(&details, &view->rows.items[element.index]);
         break;
-    case ITTG_TARGET_HEADER:
+    case ITTG_ELEMENT_HEADER:
         describe_header(&details, view);
         break;
-    case ITTG_TARGET_BUTTON:
-        details.heading = g_strdup(buttons[target.index]);
+    case ITTG_ELEMENT_BUTTON:
+        details.heading = g_strdup(buttons[element.index]);
         break;
     default:
-        describe_event(&details, view, target);
+        describe_event(&details, view, element);
         break;
     }
     return details;

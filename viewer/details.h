@@ -1,6 +1,4 @@
-/*
- * What there is to say about a thing in the picture, as text.
- */
+/* Describes an element in words, for its tooltip, the Selection tab and the window's title. */
 #ifndef ITTG_VIEWER_DETAILS_H
 #define ITTG_VIEWER_DETAILS_H
 
@@ -15,26 +13,24 @@ struct ittg_details {
         char *value;
     } facts[ITTG_MAX_FACTS];
     size_t fact_count;
+    size_t duration_fact; /* For a span, which of the facts is its duration. */
 };
 
-/* `target` is not ITTG_TARGET_NONE. */
-struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_target target);
+/* `element` must not be ITTG_NO_ELEMENT. The caller finishes the result. */
+struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_element element);
 
-/* Takes `value`, and copies `label`. */
-void ittg_details_add(struct ittg_details *details, const char *label, char *value);
+/* Copies both texts, each made into one safe line. */
+void ittg_details_add(struct ittg_details *details, const char *label, const char *value);
 void ittg_details_finish(struct ittg_details *details);
 
-/* Its length, its counts and its GPU, on one line. The caller frees it. */
+/* The capture's length, its counts and its GPU, on one line. The caller frees it. */
 #define ITTG_SEPARATOR "  ·  "
-char *ittg_describe_capture(const struct ittg_view *view);
+char *ittg_details_of_capture(const struct ittg_view *view);
 
-const char *ittg_gap_heading(const struct ittg_gap *gap);
+const char *ittg_details_gap_heading(const struct ittg_gap *gap);
 
 /* A time that counts from the timeline's begin: to the microsecond, or to the pixel where that is
  * finer. The caller frees it. */
-char *ittg_format_in_view(const struct ittg_view *view, double ns);
-
-/* What the window shows, on one line, for scripts and screen readers. The caller frees it. */
-char *ittg_view_title(const struct ittg_view *view);
+char *ittg_details_format_time(const struct ittg_view *view, double ns);
 
 #endif

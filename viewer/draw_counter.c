@@ -2,7 +2,7 @@
  * A counter's track: its value as steps, on a scale that holds zero and the whole capture. A pixel
  * with several samples shows their true lowest and highest, so no spike is lost.
  */
-#include "viewer/draw.h"
+#include "viewer/draw_contents.h"
 
 #include "analysis/text.h"
 
@@ -10,7 +10,7 @@
 
 #define FILL_ALPHA 0x48
 
-struct plot {
+struct counter_plot {
     struct ittg_canvas *canvas;
     struct ittg_box box;
     struct ittg_extremes scale;
@@ -23,7 +23,8 @@ static struct ittg_extremes scale_of(const struct ittg_counter_track *counter)
     return (struct ittg_extremes){fmin(all.min, 0), fmax(all.max, 0)};
 }
 
-static struct plot plot_of(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track)
+static struct counter_plot plot_of(const struct ittg_view *view, struct ittg_canvas *canvas,
+                                   uint32_t track)
 {
     const struct ittg_counter_track *counter = view->timeline->tracks[track].counter;
     const struct ittg_row *row = &view->rows.items[view->rows.of_track[track]];
@@ -31,18 +32,18 @@ static struct plot plot_of(const struct ittg_view *view, struct ittg_canvas *can
 
     box.y = ittg_view_lane_y(view, row, 0);
     box.height = row->lanes * ITTG_LANE_HEIGHT - 1;
-    return (struct plot){canvas, box, scale_of(counter), view->colours[counter->name]};
+    return (struct counter_plot){canvas, box, scale_of(counter), view->colours[counter->name]};
 }
 
-static double y_of(const struct plot *plot, double value)
+static double y_of(const struct counter_plot *plot, double value)
 {
     double half_range = plot->scale.max / 2 - plot->scale.min / 2; /* The whole may overflow. */
     double share = half_range > 0 ? (value / 2 - plot->scale.min / 2) / half_range : 0;
-    return ittg_canvas_snap(plot->canvas, ittg_bottom(plot->box) - share * plot->box.height);
+    return ittg_canvas_snap(plot->canvas, ittg_box_bottom(plot->box) - share * plot->box.height);
 }
 
-/* Faint from zero to the values, and bright from the lowest of them to the highest. */
-static void draw_values(const struct plot *plot, double left, double right,
+/* The fill is faint from zero to the values, and bright from the lowest of them to the highest. */
+static void draw_values(const struct counter_plot *plot, double left, double right,
                         struct ittg_extremes values)
 {
     if (values.min > values.max || right <= left)
@@ -51,7 +52,7 @@ static void draw_values(const struct plot *plot, double left, double right,
     struct ittg_box area = {left, fmin(top, zero), right - left,
                             fmax(bottom, zero) - fmin(top, zero)};
 
-    ittg_canvas_fill(plot->canvas, area, ittg_with_alpha(plot->colour, FILL_ALPHA));
+    ittg_canvas_fill(plot->canvas, area, ittg_colour_alpha(plot->colour, FILL_ALPHA));
     ittg_canvas_fill(plot->canvas, (struct ittg_box){left, top, right - left, bottom - top + 1},
                      plot->colour);
 }
@@ -59,8 +60,8 @@ static void draw_values(const struct plot *plot, double left, double right,
 void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track)
 {
     const struct ittg_counter_track *counter = view->timeline->tracks[track].counter;
-    struct plot plot = plot_of(view, canvas, track);
-    double x = ittg_canvas_snap(canvas, plot.box.x), right = ittg_right(plot.box);
+    struct counter_plot plot = plot_of(view, canvas, track);
+    double x = ittg_canvas_snap(canvas, plot.box.x), right = ittg_box_right(plot.box);
     size_t next = ittg_find_sample(counter, 0, ittg_view_time(view, x) - 1);
 
     while (x < right) {
@@ -82,11 +83,11 @@ void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas,
 }
 
 void ittg_draw_counter_mark(const struct ittg_view *view, struct ittg_canvas *canvas,
-                            struct ittg_target target)
+                            struct ittg_element element)
 {
     struct ittg_sample sample =
-        ittg_sample_at(&view->timeline->tracks[target.track].counter->samples, target.index);
-    struct plot plot = plot_of(view, canvas, target.track);
+        ittg_sample_at(&view->timeline->tracks[element.track].counter->samples, element.index);
+    struct counter_plot plot = plot_of(view, canvas, element.track);
 
     cairo_new_path(canvas->cr);
     cairo_arc(canvas->cr, ittg_view_x(view, sample.time_ns),
@@ -95,7 +96,7 @@ void ittg_draw_counter_mark(const struct ittg_view *view, struct ittg_canvas *ca
     cairo_fill(canvas->cr);
 }
 
-char *ittg_counter_scale_text(const struct ittg_counter_track *counter)
+char *ittg_draw_counter_scale(const struct ittg_counter_track *counter)
 {
     struct ittg_extremes scale = scale_of(counter);
     return g_strdup_printf("%s to %s %s", ittg_format_number(scale.min).text,

@@ -1,11 +1,9 @@
-/*
- * The spans and markers of a track.
- */
-#include "viewer/draw.h"
+/* Draws the spans and markers of a track. */
+#include "viewer/draw_contents.h"
 
 #include <math.h>
 
-#define FOLD_WIDTH 2.0 /* Narrower spans share a stripe with their neighbours. */
+#define MIN_SPAN_WIDTH 2.0 /* Narrower spans share a stripe with their neighbours. */
 #define MAX_SEARCHED_IN_PIXEL 16
 #define HATCH_SPACING 7
 #define MARKER_RADIUS 5
@@ -45,8 +43,8 @@ static double draw_open_end(struct ittg_canvas *canvas, struct ittg_box box, uin
     for (int i = 0; i < slices; i++) {
         double share = (i + 1.0) / (slices + 1);
         double width = 1 + 4 * share;
-        struct ittg_box slice = {ittg_right(box) - 6 * i - width, box.y, width, box.height};
-        ittg_canvas_fill(canvas, slice, ittg_with_alpha(colour, (uint8_t)(0x50 + 0xaf * share)));
+        struct ittg_box slice = {ittg_box_right(box) - 6 * i - width, box.y, width, box.height};
+        ittg_canvas_fill(canvas, slice, ittg_colour_alpha(colour, (uint8_t)(0x50 + 0xaf * share)));
     }
     return 6 * slices;
 }
@@ -71,12 +69,12 @@ static void draw_span(const struct ittg_view *view, struct ittg_canvas *canvas,
 {
     struct ittg_box box =
         ittg_view_box_between(view, span->begin_ns, span->end_ns, y, ITTG_LANE_HEIGHT - 1);
-    bool wait = view->colours[span->name] == ITTG_COLOUR_WAIT;
+    bool wait = ittg_is_wait(&view->timeline->names[span->name]);
     uint32_t colour = view->colours[span->name];
     uint32_t outline = lit ? ITTG_COLOUR_OUTLINE : ITTG_COLOUR_RULE;
 
     if (!lit)
-        colour = wait ? ITTG_COLOUR_QUEUE : ittg_dimmed(colour);
+        colour = wait ? ITTG_COLOUR_QUEUE : ittg_colour_dim(colour);
     if (span->open)
         box.width -= draw_open_end(canvas, box, wait ? outline : colour);
     else if (box.width >= ITTG_MIN_GAPPED_WIDTH)
@@ -90,12 +88,12 @@ static void draw_span(const struct ittg_view *view, struct ittg_canvas *canvas,
         return;
 
     g_autofree char *submission = submission_label(view, span);
-    ittg_draw_label(view, canvas, box, lit ? ittg_text_colour_on(colour) : ITTG_COLOUR_DIM_TEXT,
+    ittg_draw_label(view, canvas, box, lit ? ittg_colour_of_text_on(colour) : ITTG_COLOUR_DIM_TEXT,
                     submission ?: view->labels[span->name],
                     span->open ? ITTG_NO_TIME : span->end_ns - span->begin_ns);
 }
 
-/* Of `count` spans that share a pixel. The first lends a tint, so that phases show in a crowd. */
+/* Colours `count` spans that share a pixel. The first lends a tint, so that phases still show. */
 static uint32_t stripe_colour(const struct ittg_view *view, const struct ittg_track *track,
                               const struct ittg_span *span, size_t count)
 {
@@ -107,8 +105,8 @@ static uint32_t stripe_colour(const struct ittg_view *view, const struct ittg_tr
     if (colour == ITTG_COLOUR_WAIT)
         colour = ITTG_COLOUR_OUTLINE;
     else if (count > 2)
-        colour = ittg_mix(ITTG_COLOUR_CROWD, colour, 88);
-    return is_lit(view, track, span) ? colour : ittg_dimmed(colour);
+        colour = ittg_colour_mix(ITTG_COLOUR_CROWD, colour, 88);
+    return is_lit(view, track, span) ? colour : ittg_colour_dim(colour);
 }
 
 /* Neighbouring pixels of one colour, painted at once. */
@@ -133,10 +131,10 @@ static void draw_lane(const struct ittg_view *view, struct ittg_canvas *canvas,
 {
     struct ittg_box tracks = view->layout.tracks;
     int64_t left_ns = ittg_view_time(view, tracks.x);
-    int64_t right_ns = ittg_view_time(view, ittg_right(tracks));
+    int64_t right_ns = ittg_view_time(view, ittg_box_right(tracks));
     double pixel_ns = view->width_ns / tracks.width / view->scale, pixels_in_ns = 1 / pixel_ns;
     double left_px = ittg_view_x(view, left_ns) * view->scale;
-    double fold_ns = FOLD_WIDTH * view->scale * pixel_ns;
+    double min_span_ns = MIN_SPAN_WIDTH * view->scale * pixel_ns;
     struct stripe stripe = {0};
 
     if (!view->matches) /* An outline could lack the one match in a pixel. */
@@ -144,7 +142,7 @@ static void draw_lane(const struct ittg_view *view, struct ittg_canvas *canvas,
     size_t i = ittg_find_span(lane, 0, left_ns);
     while (i < lane->span_count && lane->spans[i].begin_ns < right_ns) {
         const struct ittg_span *span = &lane->spans[i];
-        if ((double)(span->end_ns - span->begin_ns) >= fold_ns) {
+        if ((double)(span->end_ns - span->begin_ns) >= min_span_ns) {
             draw_span(view, canvas, span, y, is_lit(view, track, span));
             i++;
             continue;
@@ -182,19 +180,19 @@ static void draw_markers(const struct ittg_view *view, struct ittg_canvas *canva
                          const struct ittg_track *track, double y)
 {
     struct ittg_box tracks = view->layout.tracks;
-    int64_t right_ns = ittg_view_time(view, ittg_right(tracks) + MARKER_RADIUS);
+    int64_t right_ns = ittg_view_time(view, ittg_box_right(tracks) + MARKER_RADIUS);
     size_t i = ittg_find_instant(track, 0, ittg_view_time(view, tracks.x - MARKER_RADIUS));
     while (i < track->instant_count && track->instants[i].time_ns < right_ns) {
         uint32_t name = track->instants[i].name;
         double x = ittg_view_x(view, track->instants[i].time_ns);
         bool lit = !view->matches || view->matches[name];
         draw_diamond(canvas, x, y + ITTG_LANE_HEIGHT / 2.0, MARKER_RADIUS,
-                     lit ? view->colours[name] : ittg_dimmed(view->colours[name]));
+                     lit ? view->colours[name] : ittg_colour_dim(view->colours[name]));
 
         i = ittg_find_instant(track, i + 1, ittg_view_time(view, x + MARKER_RADIUS));
         double next_x =
             i < track->instant_count ? ittg_view_x(view, track->instants[i].time_ns) : INFINITY;
-        double room = fmin(fmin(next_x, ittg_right(tracks)) - x, MAX_MARKER_LABEL_WIDTH);
+        double room = fmin(fmin(next_x, ittg_box_right(tracks)) - x, MAX_MARKER_LABEL_WIDTH);
         struct ittg_box label = ittg_box_inset((struct ittg_box){x, y, room, ITTG_LANE_HEIGHT},
                                                MARKER_RADIUS + MARKER_PADDING, 0);
         if (label.width >= ITTG_MIN_LABELLED_WIDTH) {
@@ -216,7 +214,7 @@ void ittg_draw_events(const struct ittg_view *view, struct ittg_canvas *canvas,
     for (uint32_t lane = (uint32_t)fmax((tracks.y - top) / ITTG_LANE_HEIGHT, 0); lane < row->lanes;
          lane++) {
         double y = top + (double)lane * ITTG_LANE_HEIGHT;
-        if (y >= ittg_bottom(tracks))
+        if (y >= ittg_box_bottom(tracks))
             break;
         draw_lane(view, canvas, track, &track->lanes[lane], y);
     }

@@ -1,7 +1,5 @@
-/*
- * The answer in words: the verdict, its advice or a hitch's cause, and the capture's warnings.
- */
-#include "viewer/draw.h"
+/* The answer in words: the verdict, its advice or a hitch's cause, and the capture's warnings. */
+#include "viewer/draw_parts.h"
 
 #include "analysis/experiments.h"
 #include "viewer/details.h"
@@ -14,7 +12,7 @@ static void draw_title(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     struct ittg_box line = ittg_box_inset(view->layout.title, ITTG_MARGIN, 0);
     g_autofree char *file = g_filename_display_basename(view->path);
-    g_autofree char *description = ittg_describe_capture(view);
+    g_autofree char *description = ittg_details_of_capture(view);
     g_autofree char *both = g_strconcat(file, ITTG_SEPARATOR, description, NULL);
 
     if (view->panels)
@@ -25,7 +23,7 @@ static void draw_title(const struct ittg_view *view, struct ittg_canvas *canvas)
     if (view->digest) {
         struct ittg_box chip = {line.x, line.y + line.height / 2 - 6, 12, 12};
         ittg_canvas_fill_rounded(canvas, chip, 3,
-                                 ittg_bound_colour(view->digest->pacing.typical.bound));
+                                 ittg_colour_of_bound(view->digest->pacing.typical.bound));
         line = ittg_box_after(line, chip.width + 8);
     }
     const char *headline = view->digest ? view->digest->headline : file;
@@ -39,20 +37,21 @@ static void draw_title(const struct ittg_view *view, struct ittg_canvas *canvas)
 static void draw_button(const struct ittg_view *view, struct ittg_canvas *canvas, size_t index)
 {
     struct ittg_box box = view->layout.buttons[index];
-    bool hovered = view->hover.kind == ITTG_TARGET_BUTTON && view->hover.index == index;
+    bool hovered = view->hover.kind == ITTG_ELEMENT_BUTTON && view->hover.index == index;
     bool hitches = view->digest->hitch_count > 0;
     const char *label = index == ITTG_BUTTON_PREVIOUS ? "‹"
                         : index == ITTG_BUTTON_NEXT   ? "›"
                         : hitches                     ? "Worst hitch (H)"
                                                       : "Longest (H)";
     uint32_t fill = hitches && index == ITTG_BUTTON_WORST
-                        ? ittg_mix(ITTG_COLOUR_PANEL, ITTG_COLOUR_HITCH, 96)
+                        ? ittg_colour_mix(ITTG_COLOUR_PANEL, ITTG_COLOUR_HITCH, 96)
                         : ITTG_COLOUR_FRAME_BOX;
     struct ittg_style style =
         index == ITTG_BUTTON_WORST ? ITTG_STYLE(NORMAL, TEXT) : ITTG_STYLE(LARGE, TEXT);
 
-    ittg_canvas_fill_rounded(canvas, box, 4, ittg_mix(fill, ITTG_COLOUR_HIGHLIGHT, hovered * 32));
-    double spare = box.width - ittg_canvas_text_width(canvas, style.font, label);
+    ittg_canvas_fill_rounded(canvas, box, 4,
+                             ittg_colour_mix(fill, ITTG_COLOUR_HIGHLIGHT, hovered * 32));
+    double spare = box.width - ittg_text_line_width(style.font, label);
     ittg_canvas_text(canvas, ittg_box_after(box, MAX(spare / 2, 0)), style, label);
 }
 
@@ -71,11 +70,11 @@ static void draw_answer(const struct ittg_view *view, struct ittg_canvas *canvas
     }
     for (size_t i = 0; i < ITTG_BUTTON_COUNT && buttons[i].width > 0; i++)
         draw_button(view, canvas, i);
-    if (view->finding.text) {
-        ittg_canvas_pointer(canvas, line.x + 6, line.y + line.height / 2 + 5, 5, 9,
-                            view->digest->hitch_count ? ITTG_COLOUR_HITCH : ITTG_COLOUR_DIM_TEXT);
+    if (view->explained.text) {
+        ittg_canvas_triangle(canvas, line.x + 6, line.y + line.height / 2 + 5, 5, 9,
+                             view->digest->hitch_count ? ITTG_COLOUR_HITCH : ITTG_COLOUR_DIM_TEXT);
         ittg_canvas_text(canvas, ittg_box_after(line, 20), ITTG_STYLE(BOLD, TEXT),
-                         view->finding.text);
+                         view->explained.text);
     } else {
         ittg_canvas_text(canvas, ittg_box_after(line, 20), ITTG_STYLE(NORMAL, DIM_TEXT),
                          view->digest->advice);

@@ -3,9 +3,9 @@
  * ended, between related tasks, and along the selection's chain.
  */
 #include "viewer/arrows.h"
-#include "viewer/draw.h"
+#include "viewer/draw_parts.h"
 
-#define MIN_SPACING 28 /* On average. Denser arrows would hide what they point at. */
+#define MIN_SPACING 28 /* Arrows that are denser on average would hide what they point at. */
 #define LOOK_BACK 64   /* Calls left of the visible range whose work may begin inside it. */
 #define LOOK_AHEAD 64  /* Links that arrive right of it, and may start inside. */
 #define HEAD_HALF_WIDTH 4
@@ -19,7 +19,7 @@ static void draw_link(const struct ittg_view *view, struct ittg_canvas *canvas,
         return;
 
     cairo_t *cr = canvas->cr;
-    const struct ittg_point *curve = arrow.curve;
+    const struct ittg_arrow_point *curve = arrow.curve;
     bool emphasised = colour == ITTG_COLOUR_HIGHLIGHT;
     double width = emphasised ? 2 : 1.25;
     cairo_move_to(cr, curve[0].x, curve[0].y);
@@ -29,15 +29,13 @@ static void draw_link(const struct ittg_view *view, struct ittg_canvas *canvas,
         cairo_set_line_width(cr, width + 2);
         cairo_stroke_preserve(cr);
     }
-    ittg_canvas_set_colour(canvas, colour);
-    cairo_set_line_width(cr, width);
-    cairo_stroke(cr);
+    ittg_canvas_stroke(canvas, width, colour);
 
     cairo_arc(cr, curve[0].x, curve[0].y, width + 1.25, 0, 2 * G_PI);
     cairo_fill(cr);
     double rise = arrow.tip.y - curve[3].y;
-    ittg_canvas_pointer(canvas, arrow.tip.x, arrow.tip.y, HEAD_HALF_WIDTH + emphasised,
-                        rise + (rise > 0 ? 1 : -1), colour);
+    ittg_canvas_triangle(canvas, arrow.tip.x, arrow.tip.y, HEAD_HALF_WIDTH + emphasised,
+                         rise + (rise > 0 ? 1 : -1), colour);
 }
 
 static void draw_submit(const struct ittg_view *view, struct ittg_canvas *canvas, size_t index,
@@ -59,19 +57,19 @@ static bool has_room_for(const struct ittg_view *view, size_t count)
     return (double)count * MIN_SPACING <= view->layout.tracks.width;
 }
 
-/* Other arrows step back while the user looks at one thing. */
+/* Other arrows are faint while the user looks at one thing. */
 static uint32_t unless_focused(const struct ittg_view *view, uint32_t colour)
 {
     bool focused = view->links->len || view->lit_frame != ITTG_NO_FRAME || view->matches;
-    return focused ? ittg_with_alpha(colour, FAINT_ALPHA) : colour;
+    return focused ? ittg_colour_alpha(colour, FAINT_ALPHA) : colour;
 }
 
 static void draw_submits(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     const struct ittg_timeline *timeline = view->timeline;
-    struct ittg_box tracks = view->layout.tracks;
-    size_t first = ittg_find_submit(timeline, ittg_view_time(view, tracks.x));
-    size_t end = ittg_find_submit(timeline, ittg_view_time(view, ittg_right(tracks)));
+    struct ittg_interval seen = ittg_view_visible(view);
+    size_t first = ittg_find_submit(timeline, seen.begin_ns);
+    size_t end = ittg_find_submit(timeline, seen.end_ns);
 
     for (size_t i = first - MIN(first, LOOK_BACK); i < end && has_room_for(view, end - first); i++)
         draw_submit(view, canvas, i, unless_focused(view, ITTG_COLOUR_LINK));
@@ -89,9 +87,9 @@ static void draw_submits(const struct ittg_view *view, struct ittg_canvas *canva
 static void draw_thread_links(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     const struct ittg_timeline *timeline = view->timeline;
-    struct ittg_box tracks = view->layout.tracks;
-    size_t first = ittg_find_link(timeline, ittg_view_time(view, tracks.x));
-    size_t end = ittg_find_link(timeline, ittg_view_time(view, ittg_right(tracks)));
+    struct ittg_interval seen = ittg_view_visible(view);
+    size_t first = ittg_find_link(timeline, seen.begin_ns);
+    size_t end = ittg_find_link(timeline, seen.end_ns);
 
     for (size_t i = first;
          i < MIN(end + LOOK_AHEAD, timeline->link_count) && has_room_for(view, end - first); i++)
@@ -102,7 +100,7 @@ static void emphasise_arrivals(const struct ittg_view *view, struct ittg_canvas 
                                int64_t time_ns)
 {
     const struct ittg_timeline *timeline = view->timeline;
-    struct ittg_place hovered = ittg_target_place(view->hover);
+    struct ittg_place hovered = ittg_element_place(view->hover);
     size_t first = ittg_find_link(timeline, time_ns), end = ittg_find_link(timeline, time_ns + 1);
 
     for (size_t i = first; i < MIN(end, first + LOOK_AHEAD); i++) {

@@ -1,72 +1,37 @@
-/*
- * What lies over the tracks: gaps, the selection and what it is linked to, a hitch's cause, and the
- * measured range.
- */
-#include "viewer/draw.h"
+/* What lies over the tracks: the selection and its links, a hitch's cause, and the range. */
+#include "viewer/draw_parts.h"
 
-#include "analysis/gaps.h"
 #include "analysis/text.h"
-#include "viewer/details.h"
+#include "viewer/draw_contents.h"
 
 #include <math.h>
 
-#define MIN_GAP_WIDTH 2.0
-#define GAP_HATCH_SPACING 10
 #define TAG_HEIGHT 18
 #define TAG_PADDING 7
 #define TAG_POINTER 5
 
-/* Centred on x as far as the time axis allows. */
+/* The tag is centred on x as far as the time axis allows. */
 static void draw_tag(const struct ittg_view *view, struct ittg_canvas *canvas, double x, double y,
                      uint32_t fill, const char *text)
 {
     struct ittg_box tracks = view->layout.tracks;
-    double width = ittg_canvas_text_width(canvas, ITTG_FONT_BOLD, text) + 2 * TAG_PADDING;
-    x = fmax(fmin(x - width / 2, ittg_right(tracks) - width), tracks.x);
+    double width = ittg_text_line_width(ITTG_FONT_BOLD, text) + 2 * TAG_PADDING;
+    x = fmax(fmin(x - width / 2, ittg_box_right(tracks) - width), tracks.x);
     struct ittg_box box = {round(x), round(y), width, TAG_HEIGHT};
 
     ittg_canvas_fill_rounded(canvas, box, 4, fill);
     ittg_canvas_text(canvas, ittg_box_after(box, TAG_PADDING), ITTG_STYLE(BOLD, DARK_TEXT), text);
 }
 
-void ittg_draw_gaps(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track,
-                    struct ittg_box area, bool labelled)
-{
-    struct ittg_gaps gaps = ittg_gaps_in(view->timeline, track);
-    double x = area.x;
-
-    for (size_t i = 0; x < ittg_right(area); i++) {
-        size_t first = ittg_find_gap(gaps, ittg_view_time(view, x));
-        if ((i = MAX(i, first)) >= gaps.count)
-            break;
-        const struct ittg_gap *gap = &gaps.items[i];
-        struct ittg_box box =
-            ittg_view_box_between(view, gap->begin_ns, gap->end_ns, area.y, area.height);
-        box.width = fmax(box.width, MIN_GAP_WIDTH);
-        x = ittg_right(box);
-
-        ittg_canvas_fill(canvas, box, ittg_with_alpha(ITTG_COLOUR_WARNING_PANEL, 0xb0));
-        ittg_canvas_hatch(canvas, box, GAP_HATCH_SPACING,
-                          ittg_with_alpha(ITTG_COLOUR_WARNING, 0x28));
-        ittg_canvas_outline(canvas, ittg_box_inset(box, 0, track == ITTG_NO_INDEX ? -1 : 0),
-                            ittg_with_alpha(ITTG_COLOUR_WARNING, 0x70));
-        box.y = fmax(box.y, view->layout.tracks.y) + 3;
-        box.height = ITTG_LANE_HEIGHT;
-        if (labelled)
-            ittg_draw_label(view, canvas, box, ITTG_COLOUR_WARNING, ittg_gap_heading(gap),
-                            gap->end_ns - gap->begin_ns);
-    }
-}
-
 /* The dark line within keeps it apart from a pale span. */
 static void draw_ring(const struct ittg_view *view, struct ittg_canvas *canvas,
-                      struct ittg_target target, int thickness, uint32_t colour)
+                      struct ittg_element element, int thickness, uint32_t colour)
 {
-    struct ittg_box box = ittg_view_box_of(view, target);
+    struct ittg_box box = ittg_view_box_of(view, element);
     if (box.height == 0)
         return;
-    if (target.kind == ITTG_TARGET_SAMPLE) {
-        ittg_draw_counter_mark(view, canvas, target);
+    if (element.kind == ITTG_ELEMENT_SAMPLE) {
+        ittg_draw_counter_mark(view, canvas, element);
         return;
     }
     box.width = fmax(box.width, 1);
@@ -80,15 +45,15 @@ static void draw_cause(const struct ittg_view *view, struct ittg_canvas *canvas,
                        const struct ittg_cause *cause, const char *word)
 {
     struct ittg_box tracks = view->layout.tracks;
-    struct ittg_target target = cause->kind ? ittg_target_at(cause->place) : ITTG_NOTHING;
-    struct ittg_box box = ittg_view_box_of(view, target);
-    double left = fmax(box.x, tracks.x), right = fmin(ittg_right(box), ittg_right(tracks));
+    struct ittg_element element = cause->kind ? ittg_element_at(cause->place) : ITTG_NO_ELEMENT;
+    struct ittg_box box = ittg_view_box_of(view, element);
+    double left = fmax(box.x, tracks.x), right = fmin(ittg_box_right(box), ittg_box_right(tracks));
     if (box.height == 0 || left > right)
         return;
 
-    bool above = ittg_bottom(box) < tracks.y;
-    bool below = box.y > ittg_bottom(tracks);
-    struct ittg_interval time = ittg_view_time_of(view, target);
+    bool above = ittg_box_bottom(box) < tracks.y;
+    bool below = box.y > ittg_box_bottom(tracks);
+    struct ittg_interval time = ittg_view_time_of(view, element);
     bool one_of_several = time.end_ns - time.begin_ns < cause->ns;
     g_autofree char *text =
         g_strdup_printf("%s: +%s%s%s", word, ittg_format_duration(cause->ns).text,
@@ -98,15 +63,18 @@ static void draw_cause(const struct ittg_view *view, struct ittg_canvas *canvas,
                                 : "");
     double middle = (left + right) / 2;
     if (above || below) {
-        draw_tag(view, canvas, middle, above ? tracks.y + 2 : ittg_bottom(tracks) - TAG_HEIGHT - 2,
-                 ITTG_COLOUR_HITCH, text);
+        draw_tag(view, canvas, middle,
+                 above ? tracks.y + 2 : ittg_box_bottom(tracks) - TAG_HEIGHT - 2, ITTG_COLOUR_HITCH,
+                 text);
         return;
     }
 
-    int down = ittg_bottom(box) + 2 + TAG_POINTER + TAG_HEIGHT <= ittg_bottom(tracks) ? 1 : -1;
-    double tip_y = down > 0 ? ittg_bottom(box) + 2 : box.y - 2;
-    draw_ring(view, canvas, target, 2, ITTG_COLOUR_HITCH);
-    ittg_canvas_pointer(canvas, middle, tip_y, TAG_POINTER, -down * TAG_POINTER, ITTG_COLOUR_HITCH);
+    int down =
+        ittg_box_bottom(box) + 2 + TAG_POINTER + TAG_HEIGHT <= ittg_box_bottom(tracks) ? 1 : -1;
+    double tip_y = down > 0 ? ittg_box_bottom(box) + 2 : box.y - 2;
+    draw_ring(view, canvas, element, 2, ITTG_COLOUR_HITCH);
+    ittg_canvas_triangle(canvas, middle, tip_y, TAG_POINTER, -down * TAG_POINTER,
+                         ITTG_COLOUR_HITCH);
     draw_tag(view, canvas, middle, tip_y + down * TAG_POINTER - (down < 0) * TAG_HEIGHT,
              ITTG_COLOUR_HITCH, text);
 }
@@ -115,18 +83,18 @@ static void draw_range(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     const struct ittg_layout *layout = &view->layout;
     struct ittg_box axis = layout->ruler;
-    axis.height = ittg_bottom(layout->tracks) - axis.y;
+    axis.height = ittg_box_bottom(layout->tracks) - axis.y;
     struct ittg_box box =
         ittg_view_box_between(view, view->range.begin_ns, view->range.end_ns, axis.y, axis.height);
-    double left = fmax(box.x, axis.x), right = fmin(ittg_right(box), ittg_right(axis));
+    double left = fmax(box.x, axis.x), right = fmin(ittg_box_right(box), ittg_box_right(axis));
     if (left > right)
         return;
 
     ittg_canvas_push_clip(canvas, axis);
-    ittg_canvas_fill(canvas, box, ittg_with_alpha(ITTG_COLOUR_RANGE, 0x24));
+    ittg_canvas_fill(canvas, box, ittg_colour_alpha(ITTG_COLOUR_RANGE, 0x24));
     ittg_canvas_outline(canvas, ittg_box_inset(box, 0, -1), ITTG_COLOUR_RANGE);
     box.height = layout->ruler.height;
-    ittg_canvas_fill(canvas, box, ittg_mix(ITTG_COLOUR_PANEL, ITTG_COLOUR_RANGE, 96));
+    ittg_canvas_fill(canvas, box, ittg_colour_mix(ITTG_COLOUR_PANEL, ITTG_COLOUR_RANGE, 96));
     draw_tag(view, canvas, (left + right) / 2, box.y + (box.height - TAG_HEIGHT) / 2,
              ITTG_COLOUR_RANGE,
              ittg_format_duration(view->range.end_ns - view->range.begin_ns).text);
@@ -141,11 +109,11 @@ void ittg_draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
     ittg_canvas_push_clip(canvas, view->layout.tracks);
     for (guint i = 0; i < view->links->len; i++)
         draw_ring(view, canvas,
-                  ittg_target_at(g_array_index(view->links, struct ittg_linked, i).other), 1,
+                  ittg_element_at(g_array_index(view->links, struct ittg_linked, i).other), 1,
                   ITTG_COLOUR_HIGHLIGHT);
     draw_ring(view, canvas, view->hover, 1, ITTG_COLOUR_HIGHLIGHT);
     draw_ring(view, canvas, view->selected, 2, ITTG_COLOUR_HIGHLIGHT);
-    draw_cause(view, canvas, &view->finding.why.meanwhile, "Meanwhile");
-    draw_cause(view, canvas, &view->finding.why.cause, "Cause");
+    draw_cause(view, canvas, &view->explained.why.meanwhile, "Meanwhile");
+    draw_cause(view, canvas, &view->explained.why.cause, "Cause");
     ittg_canvas_pop_clip(canvas);
 }

@@ -1,10 +1,7 @@
-/*
- * What floats above the picture: the details of what is under the pointer, and the list of keys.
- */
-#include "viewer/draw.h"
+/* What floats above the picture: the tooltip, and the list of keys. */
+#include "viewer/draw_parts.h"
 
 #include "viewer/details.h"
-#include "viewer/panels/panels.h"
 
 #include <math.h>
 
@@ -14,25 +11,50 @@
 #define POINTER_GAP 18
 #define RADIUS 6
 
+/* input.c and panels/ handle these. */
+static const struct {
+    const char *keys, *effect;
+} key_help[] = {
+    {"H", "Go to the worst hitch and its cause"},
+    {"N, P", "Next or previous hitch"},
+    {"Wheel, W, S", "Zoom at the pointer"},
+    {"Drag, A, D, ←, →", "Move along the time axis"},
+    {"Shift+wheel, ↑, ↓", "Scroll the tracks"},
+    {"Page Up, Down, Home, End", "Scroll by a screen, or all the way"},
+    {"End, with --follow", "Return to the newest frames"},
+    {"F", "Fit the whole capture"},
+    {"Z", "Fit the range or the selection"},
+    {"Click", "Select, or follow an arrow"},
+    {"[ and ]", "Follow a link back or forward"},
+    {", and .", "Select the previous or next"},
+    {"Shift+drag, drag the ruler", "Measure a range"},
+    {"Click or drag the strip", "Show those frames"},
+    {"Click a name, C", "Fold that track, or all"},
+    {"T", "Open or close the panel"},
+    {"Esc", "Drop the range, then the selection"},
+    {"?", "Show or hide this list"},
+    {"Q", "Quit"},
+    {"1, 2, 3, 4, 5", "Show that tab of the panel"},
+    {"Tab, Shift+Tab", "Next or previous table, stacks or curve"},
+    {"/", "Search for a name; Esc ends it"},
+    {"Enter, Shift+Enter", "Next or previous match; n, N outside the box"},
+};
+
 struct card {
     struct ittg_box box;
     double labels_width;
-    double line_height; /* Less than usual in a low window. */
+    double line_height; /* It is less than usual in a low window. */
 };
 
-static struct card measure_card(const struct ittg_view *view, struct ittg_canvas *canvas,
-                                const struct ittg_details *details)
+static struct card measure_card(const struct ittg_view *view, const struct ittg_details *details)
 {
-    double labels = 0;
-    double values = 0;
+    double labels = 0, values = 0;
     for (size_t i = 0; i < details->fact_count; i++) {
-        labels =
-            fmax(labels, ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, details->facts[i].label));
-        values =
-            fmax(values, ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, details->facts[i].value));
+        labels = fmax(labels, ittg_text_line_width(ITTG_FONT_NORMAL, details->facts[i].label));
+        values = fmax(values, ittg_text_line_width(ITTG_FONT_NORMAL, details->facts[i].value));
     }
-    labels = fmin(labels, MAX_WIDTH / 3); /* They may be the program's. */
-    double heading = ittg_canvas_text_width(canvas, ITTG_FONT_BOLD, details->heading);
+    labels = fmin(labels, MAX_WIDTH / 3); /* The program may have given long ones. */
+    double heading = ittg_text_line_width(ITTG_FONT_BOLD, details->heading);
     double width = fmax(heading, labels + COLUMN_GAP + values) + 2 * PADDING;
     double lines = (double)details->fact_count + 1, frame = 1.5 * PADDING + 1;
     double line_height = fmin(ITTG_LINE_HEIGHT, (view->layout.window.height - frame) / lines);
@@ -68,7 +90,7 @@ static void draw_card(struct ittg_canvas *canvas, struct card card,
     }
 }
 
-/* After the pointer if there is room, else before it. */
+/* The card goes after the pointer if there is room, and else before it. */
 static double beside(double pointer, double size, double limit)
 {
     if (pointer + POINTER_GAP + size <= limit)
@@ -79,27 +101,21 @@ static double beside(double pointer, double size, double limit)
 static void draw_hover_details(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     struct ittg_details details = ittg_details_of(view, view->hover);
-    struct card card = measure_card(view, canvas, &details);
+    struct card card = measure_card(view, &details);
     card.box.x = beside(view->pointer_x, card.box.width, view->layout.window.width);
     card.box.y = beside(view->pointer_y, card.box.height, view->layout.window.height);
     draw_card(canvas, card, &details);
     ittg_details_finish(&details);
 }
 
-static void add_keys(struct ittg_details *keys, const struct ittg_key_help *help)
-{
-    for (; help->keys; help++)
-        ittg_details_add(keys, help->keys, g_strdup(help->effect));
-}
-
 static void draw_keys(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     struct ittg_details keys = {.heading = g_strdup("Keys")};
-    add_keys(&keys, ittg_key_help);
-    add_keys(&keys, ittg_panel_key_help);
+    for (size_t i = 0; i < G_N_ELEMENTS(key_help); i++)
+        ittg_details_add(&keys, key_help[i].keys, key_help[i].effect);
 
     struct ittg_box window = view->layout.window;
-    struct card card = measure_card(view, canvas, &keys);
+    struct card card = measure_card(view, &keys);
     card.box.x = (window.width - card.box.width) / 2;
     card.box.y = (window.height - card.box.height) / 2;
     ittg_canvas_fill(canvas, window, ITTG_COLOUR_SHADE);
@@ -111,6 +127,6 @@ void ittg_draw_overlays(const struct ittg_view *view, struct ittg_canvas *canvas
 {
     if (view->show_keys)
         draw_keys(view, canvas);
-    else if (view->hover.kind != ITTG_TARGET_NONE)
+    else if (view->hover.kind != ITTG_ELEMENT_NONE)
         draw_hover_details(view, canvas);
 }

@@ -2,7 +2,7 @@
  * A sampled thread: when it ran, was pre-empted and was blocked, and its stacks as a flame chart.
  * A pixel shows the first state and the first sample that end in it or beyond.
  */
-#include "viewer/draw.h"
+#include "viewer/draw_contents.h"
 
 #include "analysis/profile.h"
 
@@ -16,13 +16,13 @@ static double next_pixel(const struct ittg_view *view, struct ittg_canvas *canva
     return fmax(ittg_canvas_snap(canvas, ittg_view_x(view, end_ns)), x + 1 / view->scale);
 }
 
-/* Their heights differ too, for eyes that cannot tell the colours apart. */
+/* The states differ in height too, for eyes that cannot tell the colours apart. */
 static void draw_states(const struct ittg_view *view, struct ittg_canvas *canvas,
                         const struct ittg_sampled_thread *thread, double y)
 {
     static const double insets[ITTG_STATE_COUNT] = {
         [ITTG_STATE_PREEMPTED] = 2, [ITTG_STATE_BLOCKED] = 3};
-    double x = view->layout.tracks.x, right = ittg_right(view->layout.tracks);
+    double x = view->layout.tracks.x, right = ittg_box_right(view->layout.tracks);
 
     for (size_t i; x < right &&
                    (i = ittg_find_state(thread, ittg_view_time(view, x))) < thread->state_count;) {
@@ -31,26 +31,27 @@ static void draw_states(const struct ittg_view *view, struct ittg_canvas *canvas
         x = next_pixel(view, canvas, left, state->end_ns);
         struct ittg_box box = {left, y, x - left, ITTG_STATES_HEIGHT - 2};
         ittg_canvas_fill(canvas, ittg_box_inset(box, 0, insets[state->state]),
-                         ittg_state_colour(state->state));
+                         ittg_colour_of_state(state->state));
     }
 }
 
 /* Samples in a row that have one function at one depth, and the same callers. */
-struct run {
+struct function_run {
     uint32_t function;
     double left, right;
 };
 
-static void draw_run(const struct ittg_view *view, struct ittg_canvas *canvas, struct run run,
-                     double y)
+static void draw_run(const struct ittg_view *view, struct ittg_canvas *canvas,
+                     struct function_run run, double y)
 {
     struct ittg_box box = {run.left, y, run.right - run.left, ITTG_LANE_HEIGHT - 1};
     if (box.width <= 0)
         return;
 
-    /* Paler than spans, because their edges are estimates. */
+    /* They are paler than spans, because their edges are estimates. */
     bool lit = !view->matches || view->matches[run.function];
-    uint32_t colour = ittg_mix(ITTG_COLOUR_BACKGROUND, view->colours[run.function], lit ? 104 : 32);
+    uint32_t colour =
+        ittg_colour_mix(ITTG_COLOUR_BACKGROUND, view->colours[run.function], lit ? 104 : 32);
     box.width -= box.width >= ITTG_MIN_GAPPED_WIDTH;
     ittg_canvas_fill(canvas, box, colour);
     ittg_draw_label(view, canvas, box, lit ? ITTG_COLOUR_TEXT : ITTG_COLOUR_DIM_TEXT,
@@ -62,8 +63,8 @@ static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas
 {
     const struct ittg_profile *profile = view->timeline->profile;
     const struct ittg_sampled_thread *thread = &profile->threads[row->item];
-    struct run runs[ITTG_MAX_SAMPLE_DEPTH] = {0};
-    double x = view->layout.tracks.x, right = ittg_right(view->layout.tracks);
+    struct function_run runs[ITTG_MAX_SAMPLE_DEPTH] = {0};
+    double x = view->layout.tracks.x, right = ittg_box_right(view->layout.tracks);
 
     for (size_t i = ittg_find_stack_sample(thread, ittg_view_time(view, x));
          i < thread->sample_count && x < right;) {
@@ -81,7 +82,7 @@ static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas
             same &= runs[lane].function == function && left - runs[lane].right < JOIN_WIDTH;
             if (!same) {
                 draw_run(view, canvas, runs[lane], top + lane * ITTG_LANE_HEIGHT);
-                runs[lane] = (struct run){.function = function, .left = left};
+                runs[lane] = (struct function_run){.function = function, .left = left};
             }
             runs[lane].right = x;
         }

@@ -1,9 +1,8 @@
-/*
- * The frame-time strip: every frame of the series, and where the visible range is among them.
- */
-#include "viewer/draw.h"
+/* Draws the frame-time strip: every frame of the series, and where the visible range is. */
+#include "viewer/draw_parts.h"
 
 #include "analysis/text.h"
+#include "viewer/draw_contents.h"
 
 #include <math.h>
 
@@ -13,6 +12,7 @@
 #define DASH 4
 #define SAMPLE_ROOM 15
 #define LEGEND_GAP 16
+#define SIGN_ROOM 8
 
 static struct ittg_box plot_box(const struct ittg_view *view)
 {
@@ -22,14 +22,14 @@ static struct ittg_box plot_box(const struct ittg_view *view)
                              strip.height - ITTG_STRIP_HEADROOM - FOOTROOM};
 }
 
-struct ittg_box ittg_strip_bar_box(const struct ittg_view *view, size_t column, int64_t duration_ns)
+static struct ittg_box bar_box(const struct ittg_view *view, size_t column, int64_t duration_ns)
 {
     struct ittg_box plot = plot_box(view);
     double width = view->strip.column_width;
     double height = plot.height * fmin((double)duration_ns / view->strip.ceiling_ns, 1);
     double left = round((plot.x + column * width) * view->scale) / view->scale;
     double right = round((plot.x + (column + 1) * width) * view->scale) / view->scale;
-    return (struct ittg_box){left, ittg_bottom(plot) - height,
+    return (struct ittg_box){left, ittg_box_bottom(plot) - height,
                              right - left - (width >= ITTG_MIN_GAPPED_WIDTH), height};
 }
 
@@ -43,18 +43,17 @@ static void draw_dashes(struct ittg_canvas *canvas, struct ittg_box line, uint32
     }
 }
 
-/* Where frames share a column, the longest alone would paint the run in the colour of its hitches.
- */
+/* A typical frame is drawn over the longest, or the whole run would take its hitches' colour. */
 static void draw_bars(const struct ittg_view *view, struct ittg_canvas *canvas, size_t index)
 {
     const struct ittg_strip_column *column = &view->strip.columns[index];
     const struct ittg_frame *typical = &view->series->frames[column->typical];
-    uint32_t longest_colour = ittg_frame_bound_colour(view, column->peak.longest);
+    uint32_t longest_colour = ittg_draw_frame_colour(view, column->peak.longest);
 
-    ittg_canvas_fill(canvas, ittg_strip_bar_box(view, index, column->peak.duration_ns),
-                     ittg_mix(ITTG_COLOUR_BACKGROUND, longest_colour, 160));
-    ittg_canvas_fill(canvas, ittg_strip_bar_box(view, index, typical->end_ns - typical->begin_ns),
-                     ittg_frame_bound_colour(view, column->typical));
+    ittg_canvas_fill(canvas, bar_box(view, index, column->peak.duration_ns),
+                     ittg_colour_mix(ITTG_COLOUR_BACKGROUND, longest_colour, 160));
+    ittg_canvas_fill(canvas, bar_box(view, index, typical->end_ns - typical->begin_ns),
+                     ittg_draw_frame_colour(view, column->typical));
 }
 
 /* Returns whether any column has a GPU time. */
@@ -65,8 +64,8 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
 
     for (size_t i = 0; i < view->strip.column_count; i++) {
         const struct ittg_frame_peak *peak = &view->strip.columns[i].peak;
-        bool hovered = view->hover.kind == ITTG_TARGET_FRAME && view->hover.index == peak->longest;
-        struct ittg_box bar = ittg_strip_bar_box(view, i, peak->duration_ns);
+        bool hovered = view->hover.kind == ITTG_ELEMENT_FRAME && view->hover.index == peak->longest;
+        struct ittg_box bar = bar_box(view, i, peak->duration_ns);
         draw_bars(view, canvas, i);
         if (hovered)
             ittg_canvas_fill(canvas, bar, ITTG_COLOUR_HIGHLIGHT);
@@ -76,13 +75,13 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
 
         if (peak->gpu_sure_ns == ITTG_NO_TIME)
             continue;
-        /* Only its top, so that it hides no frame that is shorter than its GPU work. */
-        struct ittg_box level = ittg_strip_bar_box(view, i, peak->gpu_sure_ns);
+        /* Only the top is drawn, so that it hides no frame that is shorter than its GPU work. */
+        struct ittg_box level = bar_box(view, i, peak->gpu_sure_ns);
         level.height = 1;
-        level.y = fmin(level.y, ittg_bottom(plot) - 1);
-        ittg_canvas_fill(canvas, level, ittg_with_alpha(ITTG_COLOUR_TEXT, 0xb0));
+        level.y = fmin(level.y, ittg_box_bottom(plot) - 1);
+        ittg_canvas_fill(canvas, level, ittg_colour_alpha(ITTG_COLOUR_TEXT, 0xb0));
         level.y += 1; /* A shadow, so that it shows on a pale bar. */
-        ittg_canvas_fill(canvas, level, ittg_with_alpha(ITTG_COLOUR_BACKGROUND, 0x70));
+        ittg_canvas_fill(canvas, level, ittg_colour_alpha(ITTG_COLOUR_BACKGROUND, 0x70));
         has_gpu = true;
     }
     return has_gpu;
@@ -106,23 +105,140 @@ static void draw_visible_range(const struct ittg_view *view, struct ittg_canvas 
 {
     struct ittg_box strip = view->layout.strip;
     double left = strip_x(view, ittg_view_time(view, strip.x));
-    double right = strip_x(view, ittg_view_time(view, ittg_right(strip)));
+    double right = strip_x(view, ittg_view_time(view, ittg_box_right(strip)));
     double width = fmax(right - left, MIN_RANGE_WIDTH);
     struct ittg_box range = {(left + right - width) / 2, strip.y + ITTG_STRIP_HEADROOM - 2, width,
                              strip.height - ITTG_STRIP_HEADROOM + 3};
-    ittg_canvas_outline(canvas, range, ittg_with_alpha(ITTG_COLOUR_HIGHLIGHT, 0xe0));
+    ittg_canvas_outline(canvas, range, ittg_colour_alpha(ITTG_COLOUR_HIGHLIGHT, 0xe0));
 }
+
+/* ---- The marks above the strip ---- */
+
+static double middle_of(const struct ittg_view *view, size_t column)
+{
+    struct ittg_box bar = bar_box(view, column, 0);
+    return bar.x + bar.width / 2;
+}
+
+/* A hitch gets a mark unless a worse one is in the way. */
+static const struct ittg_hitch *marked_hitch(const struct ittg_view *view, size_t column)
+{
+    const struct ittg_hitch *hitch = view->strip.columns[column].hitch;
+    double x = middle_of(view, column) - view->layout.strip.x;
+    return hitch && hitch == ittg_strip_hitch_near(&view->strip, x) ? hitch : NULL;
+}
+
+static struct ittg_box label_after(const struct ittg_view *view, size_t column, const char *text)
+{
+    return (struct ittg_box){middle_of(view, column) + SIGN_ROOM, view->layout.strip.y + 1,
+                             ittg_text_line_width(ITTG_FONT_SMALL, text), ITTG_STRIP_HEADROOM - 3};
+}
+
+static bool is_within(double x, struct ittg_box box, double margin)
+{
+    return x > box.x - margin && x < ittg_box_right(box) + margin;
+}
+
+/* A label must be plainly nearer to its own mark than to another hitch's. */
+static bool has_room(const struct ittg_view *view, struct ittg_box label, size_t own_column)
+{
+    for (size_t i = 0; i < view->strip.column_count; i++) {
+        if (i != own_column && marked_hitch(view, i) &&
+            is_within(middle_of(view, i), label, 2 * SIGN_ROOM))
+            return false;
+    }
+    return label.x >= view->layout.strip.x &&
+           ittg_box_right(label) <= ittg_box_right(view->layout.window);
+}
+
+/* The label goes after its mark, or else before it. Returns its box, or all zero with no room. */
+static struct ittg_box label_worst_hitch(const struct ittg_view *view, struct ittg_canvas *canvas)
+{
+    for (size_t i = 0; i < view->strip.column_count; i++) {
+        const struct ittg_hitch *hitch = view->strip.columns[i].hitch;
+        if (!hitch || hitch->index != view->digest->worst_frame)
+            continue;
+
+        struct ittg_short_text text = ittg_format_duration(hitch->duration_ns);
+        struct ittg_box label = label_after(view, i, text.text);
+        if (!has_room(view, label, i))
+            label.x -= label.width + 2 * SIGN_ROOM;
+        if (!has_room(view, label, i))
+            break;
+        ittg_canvas_text(canvas, label, ITTG_STYLE(SMALL, TEXT), text.text);
+        return label;
+    }
+    return (struct ittg_box){0};
+}
+
+static bool label_if_room(const struct ittg_view *view, struct ittg_canvas *canvas, size_t column,
+                          const char *text, double free_until_x)
+{
+    struct ittg_box label = label_after(view, column, text);
+    if (ittg_box_right(label) + SIGN_ROOM > free_until_x)
+        return false;
+    ittg_canvas_text(canvas, label, ITTG_STYLE(SMALL, DIM_TEXT), text);
+    return true;
+}
+
+static void label_frame(const struct ittg_view *view, struct ittg_canvas *canvas, size_t column,
+                        size_t index, double free_until_x)
+{
+    const struct ittg_frame *frame = &view->series->frames[index];
+    struct ittg_short_text time = ittg_format_duration(frame->end_ns - frame->begin_ns);
+
+    if (ittg_view_is_start_up(view, index)) {
+        g_autofree char *text = g_strconcat("Start-up, ", time.text, NULL);
+        if (label_if_room(view, canvas, column, text, free_until_x))
+            return;
+    }
+    label_if_room(view, canvas, column, time.text, free_until_x);
+}
+
+/* Nothing covers anything else: hitches' marks have the first claim on the room, then the worst
+ * hitch's label, and then the rest. Returns whether that label had room. */
+static bool draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
+{
+    struct ittg_box worst = label_worst_hitch(view, canvas);
+    double y = view->layout.strip.y + ITTG_STRIP_HEADROOM;
+    double free_until_x = ittg_box_right(view->layout.window);
+
+    for (size_t i = view->strip.column_count; i-- > 0;) {
+        const struct ittg_strip_column *column = &view->strip.columns[i];
+        const struct ittg_hitch *hitch = marked_hitch(view, i);
+        bool cut_short =
+            !column->hitch && (double)column->peak.duration_ns > view->strip.ceiling_ns;
+        if (!hitch && !cut_short)
+            continue;
+
+        double middle = middle_of(view, i);
+        if (worst.width > 0 && middle < ittg_box_right(worst) + SIGN_ROOM)
+            free_until_x = fmin(free_until_x, worst.x - SIGN_ROOM);
+        if (hitch)
+            ittg_canvas_triangle(canvas, middle, y - 3, 5, 9, ITTG_COLOUR_HITCH);
+        else if (middle < free_until_x)
+            ittg_canvas_triangle(canvas, middle, y - 10, 4, -6, ITTG_COLOUR_DIM_TEXT);
+        else
+            continue;
+        if (!hitch || hitch->index != view->digest->worst_frame)
+            label_frame(view, canvas, i, hitch ? hitch->index : column->peak.longest, free_until_x);
+        free_until_x = fmin(free_until_x, middle - SIGN_ROOM);
+    }
+    return worst.width > 0;
+}
+
+/* ---- The legend and the levels ---- */
 
 /* Takes its room from the left of `line`. One that does not fit is left out, and gives false. */
 static bool draw_legend_entry(struct ittg_canvas *canvas, struct ittg_box *line, double thickness,
                               uint32_t colour, const char *text)
 {
-    double width = SAMPLE_ROOM + ittg_canvas_text_width(canvas, ITTG_FONT_SMALL, text);
+    double width = SAMPLE_ROOM + ittg_text_line_width(ITTG_FONT_SMALL, text);
     if (width > line->width)
         return false;
     struct ittg_box sample = {line->x, line->y + (line->height - thickness) / 2, 10, thickness};
     if (colour == ITTG_COLOUR_HITCH)
-        ittg_canvas_pointer(canvas, sample.x + 5, ittg_bottom(sample), 5, thickness, colour);
+        ittg_canvas_triangle(canvas, sample.x + 5, ittg_box_bottom(sample), 5, thickness, colour);
     else if (colour == ITTG_COLOUR_BUDGET)
         draw_dashes(canvas, sample, colour);
     else
@@ -152,7 +268,7 @@ static void draw_legend(const struct ittg_view *view, struct ittg_canvas *canvas
         g_autofree char *text = format_share(
             names[bound], (double)pacing->by_bound[bound] / (double)pacing->frames, "");
         if (pacing->by_bound[bound])
-            draw_legend_entry(canvas, &line, 10, ittg_bound_colour(bound), text);
+            draw_legend_entry(canvas, &line, 10, ittg_colour_of_bound(bound), text);
     }
 
     g_autofree char *budget =
@@ -184,17 +300,17 @@ static void draw_level_label(const struct ittg_view *view, struct ittg_canvas *c
 static void draw_levels(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     struct ittg_box line = {view->layout.strip.x, plot_box(view).y, view->layout.strip.width, 1};
-    double budget_y = ittg_strip_bar_box(view, 0, view->budget_ns).y;
+    double budget_y = bar_box(view, 0, view->budget_ns).y;
     bool budget_shows = (double)view->budget_ns <= view->strip.ceiling_ns;
 
-    ittg_canvas_fill(canvas, line, ittg_with_alpha(ITTG_COLOUR_DIM_TEXT, 0x30));
+    ittg_canvas_fill(canvas, line, ittg_colour_alpha(ITTG_COLOUR_DIM_TEXT, 0x30));
     if (!budget_shows || budget_y - line.y >= MIN_LEVEL_SPACING)
         draw_level_label(view, canvas, line.y, ITTG_COLOUR_DIM_TEXT,
                          (int64_t)view->strip.ceiling_ns);
     if (!budget_shows)
         return;
     line.y = budget_y;
-    ittg_canvas_fill(canvas, line, ITTG_COLOUR_BACKGROUND); /* So that it shows on any bar. */
+    ittg_canvas_fill(canvas, line, ITTG_COLOUR_BACKGROUND); /* The dashes must show on any bar. */
     draw_dashes(canvas, line, ITTG_COLOUR_BUDGET);
     draw_level_label(view, canvas, line.y, ITTG_COLOUR_BUDGET, view->budget_ns);
 }
@@ -206,7 +322,7 @@ void ittg_draw_strip(const struct ittg_view *view, struct ittg_canvas *canvas)
     bool has_gpu = draw_columns(view, canvas);
     draw_levels(view, canvas);
     draw_visible_range(view, canvas);
-    bool worst_is_labelled = ittg_draw_strip_marks(view, canvas);
+    bool worst_is_labelled = draw_marks(view, canvas);
     draw_legend(view, canvas, has_gpu, worst_is_labelled);
     ittg_canvas_text(canvas, ittg_layout_name_line(&view->layout, view->layout.legend.y),
                      ITTG_STYLE(SMALL, DIM_TEXT), has_gpu ? "Frame times" : "No GPU times");

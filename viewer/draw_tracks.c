@@ -1,21 +1,24 @@
-/*
- * The rows: their names and backdrops, and then what each holds.
- */
-#include "viewer/draw.h"
+/* Draws the rows: their names and backdrops, what each holds, and the gaps in the recording. */
+#include "viewer/draw_parts.h"
 
+#include "analysis/gaps.h"
 #include "analysis/text.h"
+#include "viewer/details.h"
+#include "viewer/draw_contents.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 #define INDENT 12
+#define MIN_GAP_WIDTH 2.0
+#define GAP_HATCH_SPACING 10
 #define MIN_WIDTH_FOR_TIDS 150
 
 static void draw_fold_sign(struct ittg_canvas *canvas, struct ittg_box line, bool folded)
 {
     double x = line.x - 7, y = line.y + line.height / 2;
     if (!folded) {
-        ittg_canvas_pointer(canvas, x, y + 3, 3.5, 5, ITTG_COLOUR_DIM_TEXT);
+        ittg_canvas_triangle(canvas, x, y + 3, 3.5, 5, ITTG_COLOUR_DIM_TEXT);
         return;
     }
     cairo_move_to(canvas->cr, x + 3, y);
@@ -35,13 +38,13 @@ static void draw_heading(const struct ittg_view *view, struct ittg_canvas *canva
     draw_fold_sign(canvas, line, row->folded);
     line.x += ittg_canvas_text(canvas, line, ITTG_STYLE(BOLD, TEXT), row->name) + ITTG_MARGIN;
     line.x += ittg_canvas_text(canvas, line, ITTG_STYLE(SMALL, DIM_TEXT), pid) + ITTG_MARGIN;
-    if (!row->dormant_count)
+    if (!row->omitted_count)
         return;
 
     g_autofree char *left_out =
-        g_strdup_printf("%s more %s at other times", ittg_format_count(row->dormant_count).text,
-                        row->dormant_count == 1 ? "track" : "tracks");
-    line.width = ittg_right(view->layout.tracks) - line.x;
+        g_strdup_printf("%s more %s at other times", ittg_format_count(row->omitted_count).text,
+                        row->omitted_count == 1 ? "track" : "tracks");
+    line.width = ittg_box_right(view->layout.tracks) - line.x;
     ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), left_out);
 }
 
@@ -57,7 +60,7 @@ static const char *name_below_thread(const struct ittg_track *track)
 static char *subtitle_of(const struct ittg_track *track)
 {
     if (track->counter)
-        return ittg_counter_scale_text(track->counter);
+        return ittg_draw_counter_scale(track->counter);
     if (track->kind != ITTG_TRACK_GPU_QUEUE)
         return NULL;
     return g_strdup(track->lane_count == 0 ? "GPU queue, no times"
@@ -70,32 +73,62 @@ static void draw_name(const struct ittg_view *view, struct ittg_canvas *canvas,
 {
     const struct ittg_track *track =
         row->kind == ITTG_ROW_TRACK ? &view->timeline->tracks[row->item] : NULL;
-    bool follows = row != &view->rows.items[row->leader];
+    bool is_child = row != &view->rows.items[row->parent];
 
     /* The name of a tall track stays in sight while its lanes scroll. */
     double y = ittg_view_lane_y(view, row, 0) - row->shows_markers * ITTG_LANE_HEIGHT;
-    y = fmax(y, fmin(view->layout.tracks.y, ittg_bottom(band) - 2 * ITTG_LANE_HEIGHT));
+    y = fmax(y, fmin(view->layout.tracks.y, ittg_box_bottom(band) - 2 * ITTG_LANE_HEIGHT));
     struct ittg_box line =
-        ittg_box_after(ittg_layout_name_line(&view->layout, y), follows ? 2 * INDENT : INDENT);
+        ittg_box_after(ittg_layout_name_line(&view->layout, y), is_child ? 2 * INDENT : INDENT);
     if (row->foldable)
         draw_fold_sign(canvas, line, row->folded);
-    if (follows) {
+    if (is_child) {
         ittg_canvas_text(canvas, line, ITTG_STYLE(SMALL, DIM_TEXT), name_below_thread(track));
         return;
     }
 
+    /* The aside is left out if it would repeat the end of the name, as in "thread 1234". */
     g_autofree char *tid = row->tid ? g_strdup_printf("%" PRIu32, row->tid) : NULL;
     const char *aside = row->kind == ITTG_ROW_SERIES ? "frames" : tid;
     if (aside && line.width >= MIN_WIDTH_FOR_TIDS && !g_str_has_suffix(row->name, aside))
         line.width -= ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), aside) + 6;
-    bool queue = track && track->kind == ITTG_TRACK_GPU_QUEUE;
-    ittg_canvas_text(canvas, line, queue ? ITTG_STYLE(NORMAL, GPU) : ITTG_STYLE(NORMAL, TEXT),
-                     row->name);
+    ittg_canvas_text(canvas, line,
+                     row->is_queue ? ITTG_STYLE(NORMAL, GPU) : ITTG_STYLE(NORMAL, TEXT), row->name);
 
     g_autofree char *subtitle = track && !row->folded ? subtitle_of(track) : NULL;
     line.y += ITTG_LINE_HEIGHT;
     if (subtitle)
         ittg_canvas_text(canvas, line, ITTG_STYLE(SMALL, DIM_TEXT), subtitle);
+}
+
+/* Draws a thread's gaps, or the pauses if `track` is ITTG_NO_INDEX. */
+static void draw_gaps(const struct ittg_view *view, struct ittg_canvas *canvas, uint32_t track,
+                      struct ittg_box area, bool labelled)
+{
+    struct ittg_gaps gaps = ittg_gaps_in(view->timeline, track);
+    double x = area.x;
+
+    for (size_t i = 0; x < ittg_box_right(area); i++) {
+        size_t first = ittg_find_gap(gaps, ittg_view_time(view, x));
+        if ((i = MAX(i, first)) >= gaps.count)
+            break;
+        const struct ittg_gap *gap = &gaps.items[i];
+        struct ittg_box box =
+            ittg_view_box_between(view, gap->begin_ns, gap->end_ns, area.y, area.height);
+        box.width = fmax(box.width, MIN_GAP_WIDTH);
+        x = ittg_box_right(box);
+
+        ittg_canvas_fill(canvas, box, ittg_colour_alpha(ITTG_COLOUR_WARNING_PANEL, 0xb0));
+        ittg_canvas_hatch(canvas, box, GAP_HATCH_SPACING,
+                          ittg_colour_alpha(ITTG_COLOUR_WARNING, 0x28));
+        ittg_canvas_outline(canvas, ittg_box_inset(box, 0, track == ITTG_NO_INDEX ? -1 : 0),
+                            ittg_colour_alpha(ITTG_COLOUR_WARNING, 0x70));
+        box.y = fmax(box.y, view->layout.tracks.y) + 3;
+        box.height = ITTG_LANE_HEIGHT;
+        if (labelled)
+            ittg_draw_label(view, canvas, box, ITTG_COLOUR_WARNING, ittg_details_gap_heading(gap),
+                            gap->end_ns - gap->begin_ns);
+    }
 }
 
 static void draw_contents(const struct ittg_view *view, struct ittg_canvas *canvas,
@@ -115,7 +148,7 @@ static void draw_contents(const struct ittg_view *view, struct ittg_canvas *canv
     } else {
         ittg_draw_events(view, canvas, row);
         if (row->source != ITTG_NO_INDEX)
-            ittg_draw_gaps(view, canvas, row->source, box, row->source == row->item);
+            draw_gaps(view, canvas, row->source, box, row->source == row->item);
     }
 }
 
@@ -125,13 +158,12 @@ static void draw_row(const struct ittg_view *view, struct ittg_canvas *canvas,
     struct ittg_box tracks = view->layout.tracks;
     double y = ittg_view_row_y(view, row);
     double top = fmax(y, tracks.y - ITTG_LANE_HEIGHT * 2);
-    double bottom = fmin(y + row->height, ittg_bottom(tracks) + ITTG_LANE_HEIGHT * 2);
+    double bottom = fmin(y + row->height, ittg_box_bottom(tracks) + ITTG_LANE_HEIGHT * 2);
     struct ittg_box band = {0, top, view->layout.window.width, bottom - top};
 
-    if (row->kind == ITTG_ROW_TRACK &&
-        view->timeline->tracks[row->item].kind == ITTG_TRACK_GPU_QUEUE)
+    if (row->is_queue)
         ittg_canvas_fill(canvas, band, ITTG_COLOUR_QUEUE);
-    if (row == &view->rows.items[row->leader])
+    if (row == &view->rows.items[row->parent])
         ittg_canvas_fill(canvas, (struct ittg_box){0, top - 1, band.width, 1}, ITTG_COLOUR_RULE);
     if (row->kind == ITTG_ROW_PROCESS) {
         draw_heading(view, canvas, row, band);
@@ -179,10 +211,10 @@ void ittg_draw_tracks(const struct ittg_view *view, struct ittg_canvas *canvas)
     ittg_canvas_pop_clip(canvas);
 
     ittg_canvas_push_clip(canvas, layout->tracks);
-    ittg_draw_gaps(view, canvas, ITTG_NO_INDEX, layout->tracks, true);
+    draw_gaps(view, canvas, ITTG_NO_INDEX, layout->tracks, true);
     ittg_canvas_pop_clip(canvas);
 
-    struct ittg_box thumb = ittg_view_thumb(view);
+    struct ittg_box thumb = ittg_view_scroll_thumb(view);
     if (thumb.height > 0)
         ittg_canvas_fill_rounded(canvas, ittg_box_inset(thumb, 3, 2), 3, ITTG_COLOUR_OUTLINE);
 }

@@ -15,8 +15,7 @@ static bool has_extension(const char *path, const char *extension)
 
 static bool is_same_file(const char *one, const char *other)
 {
-    struct stat a;
-    struct stat b;
+    struct stat a, b;
     return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
            a.st_ino == b.st_ino;
 }

@@ -1,6 +1,4 @@
-/*
- * The view as a picture file. It needs no display.
- */
+/* Writes the view as a PNG or SVG file. It needs no display. */
 #ifndef ITTG_VIEWER_EXPORT_H
 #define ITTG_VIEWER_EXPORT_H
 

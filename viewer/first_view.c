@@ -1,8 +1,4 @@
-/*
- * Where the viewer opens. A whole capture is a smear, and its start is loading: a few ordinary
- * frames from the middle show how the program works.
- */
-#include "viewer/view.h"
+#include "viewer/first_view.h"
 
 #include <stdlib.h>
 
@@ -12,7 +8,7 @@
 #define CANDIDATES 101
 
 /* How far a stretch of frames is from what the verdict describes. */
-static int64_t oddness_ns(const struct ittg_digest *digest, size_t first, size_t count)
+static int64_t deviation_ns(const struct ittg_digest *digest, size_t first, size_t count)
 {
     int64_t typical_ns = digest->pacing.p50_ns, sum_ns = 0;
 
@@ -25,7 +21,7 @@ static int64_t oddness_ns(const struct ittg_digest *digest, size_t first, size_t
     return sum_ns;
 }
 
-/* Of the stretches of `count` frames around the middle, the least odd; of equals, the nearest. */
+/* Finds the most typical `count` frames near the middle. A tie goes to the nearest. */
 static size_t typical_first_frame(const struct ittg_digest *digest, size_t count)
 {
     size_t choices = digest->series->frame_count - count + 1;
@@ -33,7 +29,7 @@ static size_t typical_first_frame(const struct ittg_digest *digest, size_t count
 
     for (size_t i = 1; i < MIN(choices, CANDIDATES); i++) {
         size_t first = i % 2 ? middle + (i + 1) / 2 : middle - i / 2;
-        if (oddness_ns(digest, first, count) < oddness_ns(digest, best, count))
+        if (deviation_ns(digest, first, count) < deviation_ns(digest, best, count))
             best = first;
     }
     return best;
@@ -81,7 +77,7 @@ static void show_middle_spans(struct ittg_view *view)
     ittg_view_show(view, first->begin_ns, first[SPANS_SHOWN - 1].end_ns);
 }
 
-void ittg_view_show_typical(struct ittg_view *view)
+void ittg_first_view_zoom(struct ittg_view *view)
 {
     ittg_view_show_all(view);
     if (view->series)
@@ -92,7 +88,7 @@ void ittg_view_show_typical(struct ittg_view *view)
         show_middle_spans(view);
 }
 
-void ittg_view_scroll_to_subject(struct ittg_view *view)
+void ittg_first_view_scroll(struct ittg_view *view)
 {
     const struct ittg_timeline *timeline = view->timeline;
     if (!view->series && timeline->submit_count == 0)

@@ -1,10 +1,12 @@
 #include "viewer/follow.h"
 
-#include "viewer/lookout.h"
+#include "util/time.h"
+#include "viewer/file_watch.h"
+#include "viewer/navigate.h"
 #include "viewer/panels/panels.h"
+#include "viewer/reload.h"
 
 #include <math.h>
-#include <time.h>
 
 /* Loads are spaced so that the viewer, drawing included, uses about a tenth of a core. */
 #define CPU_SHARE 0.1
@@ -15,44 +17,29 @@
 #define FRAMES_SHOWN 6
 #define FRAMES_TO_JUDGE_BY 30
 #define WIDTH_WITHOUT_FRAMES_NS 1e9
-#define RIGHT_MARGIN 0.02
 
 struct follower {
     struct ittg_window *window;
     struct ittg_loading *loading;
-    struct ittg_loaded *shown;
-    bool started;                /* That is of this run. */
+    struct ittg_loading_result *shown;
+    bool started;                /* `shown` is of this run, and not an earlier one. */
     double begun_s, begun_cpu_s; /* When the last load began. */
-    double chosen_width_ns;      /* Ours, until the user zooms; zero once it needs no change. */
+    double chosen_width_ns;      /* The width that we chose, or zero once it is settled. */
 };
 
 static double read_s(clockid_t clock)
 {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static double newest_ns(const struct ittg_view *view)
-{
-    return (double)(view->timeline->end_ns - view->timeline->begin_ns);
+    return (double)ittg_read_clock_ns(clock) / 1e9;
 }
 
 static bool keeps_up(const struct ittg_view *view)
 {
-    return view->left_ns + view->width_ns >= newest_ns(view) &&
-           view->selected.kind == ITTG_TARGET_NONE && !ittg_view_has_range(view);
+    return view->left_ns + view->width_ns >=
+               (double)(view->timeline->end_ns - view->timeline->begin_ns) &&
+           view->selected.kind == ITTG_ELEMENT_NONE && !ittg_view_has_range(view);
 }
 
-void ittg_follow_return(struct ittg_view *view)
-{
-    ittg_view_select(view, (struct ittg_target){ITTG_TARGET_NONE, 0, 0, 0});
-    ittg_view_explain(view, ITTG_NO_FRAME);
-    view->range = (struct ittg_interval){0, 0};
-    view->left_ns = newest_ns(view) - view->width_ns * (1 - RIGHT_MARGIN);
-}
-
-/* A run starts with no frames, and then with slow ones. */
+/* A run starts with no frames and then slow ones, so the width is chosen again until it settles. */
 static void choose_width(struct follower *follower, struct ittg_view *view)
 {
     view->width_ns = view->digest ? FRAMES_SHOWN * (double)MAX(view->digest->pacing.p50_ns, 1000)
@@ -82,7 +69,7 @@ static const struct ittg_series *find_series_again(const struct ittg_view *view,
 }
 
 /* The loading thread made its view of the series that the options name. */
-static void adopt(struct ittg_view *view, struct ittg_loaded *fresh)
+static void adopt(struct ittg_view *view, struct ittg_loading_result *fresh)
 {
     const struct ittg_series *chosen =
         view->series_chosen ? find_series_again(view, fresh->timeline) : NULL;
@@ -91,13 +78,13 @@ static void adopt(struct ittg_view *view, struct ittg_loaded *fresh)
         ittg_view_finish(&fresh->view);
         ittg_view_init(&fresh->view, view->path, fresh->timeline, chosen);
     }
-    ittg_view_adopt(view, &fresh->view);
+    ittg_reload_adopt(view, &fresh->view);
     view->series_chosen = chosen != NULL;
 }
 
-static void show(struct follower *follower, struct ittg_loaded fresh)
+static void show(struct follower *follower, struct ittg_loading_result fresh)
 {
-    struct ittg_loaded *shown = follower->shown;
+    struct ittg_loading_result *shown = follower->shown;
     struct ittg_view *view = &shown->view;
     bool first = !follower->started;
     bool moves = first || keeps_up(view), had_view = shown->timeline != NULL;
@@ -106,25 +93,25 @@ static void show(struct follower *follower, struct ittg_loaded fresh)
     follower->started = true;
     if (!had_view) {
         *shown = fresh;
-        ittg_window_show(follower->window, view);
+        ittg_window_set_view(follower->window, view);
     } else if (first ||
                (differ(shown->timeline, fresh.timeline) && (moves || !fresh.timeline->live))) {
         adopt(view, &fresh);
         ittg_timeline_free(shown->timeline);
         shown->timeline = fresh.timeline;
     } else {
-        ittg_loaded_clear(&fresh);
+        ittg_loading_result_clear(&fresh);
         return;
     }
 
     if (shown->timeline->live) {
         if (chooses)
             choose_width(follower, view);
-        ittg_follow_return(view);
+        ittg_navigate_to_newest(view);
     } else if (moves && had_view) {
         ittg_view_show_all(view);
     }
-    ittg_window_touch(follower->window);
+    ittg_window_invalidate(follower->window);
 }
 
 static const char *status_of(const struct follower *follower)
@@ -141,7 +128,7 @@ static const char *status_of(const struct follower *follower)
                                               : "Live";
 }
 
-/* False once the user has closed the window. */
+/* Returns false once the user has closed the window. */
 static bool step(struct follower *follower, double timeout_s)
 {
     struct ittg_view *view = &follower->shown->view;
@@ -149,7 +136,7 @@ static bool step(struct follower *follower, double timeout_s)
 
     if (view->status != status) {
         view->status = status;
-        ittg_window_touch(follower->window);
+        ittg_window_invalidate(follower->window);
     }
     return ittg_window_step(follower->window, timeout_s);
 }
@@ -167,7 +154,7 @@ static bool wait_for_load(struct follower *follower)
     return true;
 }
 
-static bool rest(struct follower *follower)
+static bool wait_for_next_refresh(struct follower *follower)
 {
     /* The first step draws, which is a part of the cost. */
     for (double left_s = 0; left_s >= 0;) {
@@ -181,12 +168,12 @@ static bool rest(struct follower *follower)
 }
 
 bool ittg_follow(struct ittg_window *window, struct ittg_loading *loading,
-                 struct ittg_loaded *shown, GError **error)
+                 struct ittg_loading_result *shown, GError **error)
 {
     struct follower follower = {.window = window, .loading = loading, .shown = shown};
 
     while (wait_for_load(&follower)) {
-        struct ittg_loaded fresh = ittg_loading_take(loading, error);
+        struct ittg_loading_result fresh = ittg_loading_take(loading, error);
         if (*error)
             return false;
         if (fresh.timeline)
@@ -195,7 +182,7 @@ bool ittg_follow(struct ittg_window *window, struct ittg_loading *loading,
             shown->view.status = NULL;
             return true;
         }
-        if (!rest(&follower))
+        if (!wait_for_next_refresh(&follower))
             return false;
         follower.begun_s = read_s(CLOCK_MONOTONIC);
         follower.begun_cpu_s = read_s(CLOCK_PROCESS_CPUTIME_ID);
@@ -207,12 +194,12 @@ bool ittg_follow(struct ittg_window *window, struct ittg_loading *loading,
 bool ittg_follow_await_next_run(struct ittg_window *window, struct ittg_loading *loading,
                                 const char *path)
 {
-    struct ittg_lookout *lookout = ittg_lookout_new(path);
+    struct ittg_file_watch *watch = ittg_file_watch_new(path);
     bool open = true;
 
     while (open && !ittg_loading_turn_to_new_file(loading))
         open = ittg_window_step(window, INFINITY);
-    g_clear_pointer(&lookout, ittg_lookout_free);
+    g_clear_pointer(&watch, ittg_file_watch_free);
     if (open)
         ittg_loading_begin(loading, false);
     return open;

@@ -8,18 +8,15 @@
 
 #include "viewer/loading.h"
 
-/* Takes a load of a tail that has begun. Returns true once `shown` is the whole capture, and false
- * after an error or if the user closes the window. `shown` starts empty, or as the window's view of
- * an earlier run, and must last until the window is closed. */
+/* Follows one run, whose first load has begun. Returns true once `shown` is the whole capture, and
+ * false after an error or if the user closes the window. `shown` starts empty, or as the window's
+ * view of an earlier run, and must last until the window is closed. */
 bool ittg_follow(struct ittg_window *window, struct ittg_loading *loading,
-                 struct ittg_loaded *shown, GError **error);
+                 struct ittg_loading_result *shown, GError **error);
 
 /* Runs the window, idle, until another run makes a file at the path, and begins to load that.
  * Returns false if the user closes the window first. */
 bool ittg_follow_await_next_run(struct ittg_window *window, struct ittg_loading *loading,
                                 const char *path);
-
-/* Makes the view of a live capture keep up again. */
-void ittg_follow_return(struct ittg_view *view);
 
 #endif

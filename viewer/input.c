@@ -1,7 +1,9 @@
 #include "viewer/input.h"
 
-#include "viewer/follow.h"
+#include "viewer/navigate.h"
 #include "viewer/panels/panels.h"
+#include "viewer/pick.h"
+#include "viewer/reload.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -10,91 +12,57 @@
 #define DIVIDER_REACH 4
 #define CLICK_SLOP 3
 #define ZOOM_STEP 1.25
-#define PAN_STEP 0.08 /* Of the visible range. */
+#define PAN_STEP 0.08 /* A step moves by this share of the visible range. */
 #define SCROLL_STEP (3 * ITTG_LANE_HEIGHT)
 
-const struct ittg_key_help ittg_key_help[] = {
-    {"H", "Go to the worst hitch and its cause"},
-    {"N, P", "Next or previous hitch"},
-    {"Wheel, W, S", "Zoom at the pointer"},
-    {"Drag, A, D, ←, →", "Move along the time axis"},
-    {"Shift+wheel, ↑, ↓", "Scroll the tracks"},
-    {"Page Up, Down, Home, End", "Scroll by a screen, or all the way"},
-    {"End, with --follow", "Return to the newest frames"},
-    {"F", "Fit the whole capture"},
-    {"Z", "Fit the range or the selection"},
-    {"Click", "Select, or follow an arrow"},
-    {"[ and ]", "Follow a link back or forward"},
-    {", and .", "Select the previous or next"},
-    {"Shift+drag, drag the ruler", "Measure a range"},
-    {"Click or drag the strip", "Show those frames"},
-    {"Click a name, C", "Fold that track, or all"},
-    {"T", "Open or close the panel"},
-    {"Esc", "Drop the range, then the selection"},
-    {"?", "Show or hide this list"},
-    {"Q", "Quit"},
-    {NULL, NULL},
-};
-
-static void press_button(struct ittg_view *view, enum ittg_button button)
+static void press_button(struct ittg_view *view, enum ittg_layout_button button)
 {
     if (!view->series)
         return;
     if (button == ITTG_BUTTON_WORST)
-        ittg_view_go_to_hitch(view, view->digest->worst_frame);
+        ittg_navigate_to_worst_hitch(view);
     else
-        ittg_view_step_hitch(view, button == ITTG_BUTTON_NEXT);
+        ittg_navigate_step_hitch(view, button == ITTG_BUTTON_NEXT);
 }
 
 static void toggle_panel(struct ittg_view *view)
 {
-    ittg_view_open_panel(view, view->layout.panel_state != ITTG_PANEL_OPEN);
+    ittg_navigate_open_panel(view, view->layout.panel_state != ITTG_PANEL_OPEN);
 }
 
-static void select_by_hand(struct ittg_view *view, struct ittg_target target)
+static void select_by_hand(struct ittg_view *view, struct ittg_element element)
 {
-    ittg_view_select(view, target);
-    if (!target.kind || target.kind == ITTG_TARGET_FRAME)
-        ittg_view_explain(view, ITTG_NO_FRAME);
-    if (target.kind == ITTG_TARGET_FRAME && ittg_digest_hitch_at(view->digest, target.index))
-        ittg_view_explain(view, target.index);
+    ittg_navigate_select(view, element);
+    if (!element.kind || element.kind == ITTG_ELEMENT_FRAME)
+        ittg_navigate_explain(view, ITTG_NO_FRAME);
+    if (element.kind == ITTG_ELEMENT_FRAME && ittg_digest_hitch_at(view->digest, element.index))
+        ittg_navigate_explain(view, element.index);
 }
 
-static void click(struct ittg_view *view, struct ittg_target target)
+static void click(struct ittg_view *view, struct ittg_element element)
 {
-    switch (target.kind) {
-    case ITTG_TARGET_BUTTON:
-        press_button(view, (enum ittg_button)target.index);
+    switch (element.kind) {
+    case ITTG_ELEMENT_BUTTON:
+        press_button(view, (enum ittg_layout_button)element.index);
         break;
-    case ITTG_TARGET_HEADER:
+    case ITTG_ELEMENT_HEADER:
         break;
-    case ITTG_TARGET_LINK:
-        ittg_view_follow(view, target.index);
+    case ITTG_ELEMENT_LINK:
+        ittg_navigate_link(view, element.index);
         break;
-    case ITTG_TARGET_ROW:
-        if (view->rows.items[target.index].foldable)
-            ittg_view_fold(view, target.index, !view->rows.items[target.index].folded);
+    case ITTG_ELEMENT_ROW:
+        if (view->rows.items[element.index].foldable)
+            ittg_view_fold(view, element.index, !view->rows.items[element.index].folded);
         break;
-    case ITTG_TARGET_OTHER_FRAME:
-        ittg_view_reload(view, view->timeline, &view->timeline->series[target.track]);
+    case ITTG_ELEMENT_OTHER_FRAME:
+        ittg_reload_view(view, view->timeline, &view->timeline->series[element.track]);
         view->series_chosen = true;
-        select_by_hand(view, ittg_frame_target(target.index));
+        select_by_hand(view, ittg_element_of_frame(element.index));
         break;
     default:
-        select_by_hand(view, target);
+        select_by_hand(view, element);
         break;
     }
-}
-
-static void press_strip(struct ittg_view *view)
-{
-    struct ittg_target frame = ittg_view_pick(view, view->pointer_x, view->pointer_y);
-    if (!frame.kind)
-        return;
-    if (ittg_digest_hitch_at(view->digest, frame.index))
-        ittg_view_go_to_hitch(view, frame.index);
-    else
-        ittg_view_go_to_frame(view, frame.index);
 }
 
 static void drag_strip(struct ittg_input *input)
@@ -102,7 +70,7 @@ static void drag_strip(struct ittg_input *input)
     struct ittg_view *view = input->view;
     size_t from = ittg_strip_frame_at(&view->strip, input->press_x - view->layout.strip.x);
     size_t to = ittg_strip_frame_at(&view->strip, view->pointer_x - view->layout.strip.x);
-    select_by_hand(view, ITTG_NOTHING);
+    select_by_hand(view, ITTG_NO_ELEMENT);
     ittg_view_show_frames(view, MIN(from, to), MAX(from, to));
 }
 
@@ -110,7 +78,7 @@ static void drag_range(struct ittg_input *input)
 {
     struct ittg_view *view = input->view;
     struct ittg_box tracks = view->layout.tracks;
-    int64_t ns = ittg_view_time(view, CLAMP(view->pointer_x, tracks.x, ittg_right(tracks)));
+    int64_t ns = ittg_view_time(view, CLAMP(view->pointer_x, tracks.x, ittg_box_right(tracks)));
     view->range = (struct ittg_interval){MIN(ns, input->press_ns), MAX(ns, input->press_ns)};
 }
 
@@ -118,8 +86,8 @@ static void drag_scrollbar(struct ittg_input *input)
 {
     struct ittg_view *view = input->view;
     struct ittg_box bar = view->layout.scrollbar;
-    double share =
-        (view->pointer_y - input->drag_grip - bar.y) / (bar.height - ittg_view_thumb(view).height);
+    double share = (view->pointer_y - input->drag_grip - bar.y) /
+                   (bar.height - ittg_view_scroll_thumb(view).height);
     ittg_view_scroll_to(view, share * (view->rows.height - bar.height));
 }
 
@@ -149,7 +117,7 @@ bool ittg_input_move(struct ittg_input *input, double x, double y)
         break;
     case ITTG_DRAG_DIVIDER:
         view->layout.panel_share = 1 - y / view->layout.window.height;
-        ittg_view_open_panel(view, y < view->layout.window.height - 2 * ITTG_PANEL_BAR_HEIGHT);
+        ittg_navigate_open_panel(view, y < view->layout.window.height - 2 * ITTG_PANEL_BAR_HEIGHT);
         break;
     case ITTG_DRAG_NONE:
         break;
@@ -157,7 +125,7 @@ bool ittg_input_move(struct ittg_input *input, double x, double y)
     return ittg_panels_move(view->panels, x, y);
 }
 
-enum ittg_drag ittg_input_drag_at_pointer(const struct ittg_input *input)
+enum ittg_input_drag ittg_input_drag_at_pointer(const struct ittg_input *input)
 {
     const struct ittg_layout *layout = &input->view->layout;
     double x = input->view->pointer_x, y = input->view->pointer_y;
@@ -170,27 +138,27 @@ enum ittg_drag ittg_input_drag_at_pointer(const struct ittg_input *input)
         return ITTG_DRAG_STRIP;
     if (ittg_box_holds(layout->ruler, x, y))
         return ITTG_DRAG_RANGE;
-    if (ittg_view_thumb(input->view).height > 0 && ittg_box_holds(layout->scrollbar, x, y))
+    if (ittg_view_scroll_thumb(input->view).height > 0 && ittg_box_holds(layout->scrollbar, x, y))
         return ITTG_DRAG_SCROLLBAR;
     return y >= layout->frames.y && y < layout->panel.y ? ITTG_DRAG_TRACKS : ITTG_DRAG_NONE;
 }
 
 static void press_without_drag(struct ittg_view *view, double x, double y)
 {
-    struct ittg_target target = ittg_view_pick(view, x, y);
+    struct ittg_element element = ittg_pick(view, x, y);
     if (ittg_box_holds(ittg_layout_panel_button(&view->layout), x, y))
         toggle_panel(view);
     else if (ittg_box_holds(view->layout.panel, x, y))
         ittg_panels_press(view->panels, x, y);
-    else if (target.kind)
-        click(view, target);
+    else if (element.kind)
+        click(view, element);
 }
 
 void ittg_input_press(struct ittg_input *input, bool measures)
 {
     struct ittg_view *view = input->view;
     double x = view->pointer_x, y = view->pointer_y;
-    struct ittg_box thumb = ittg_view_thumb(view);
+    struct ittg_box thumb = ittg_view_scroll_thumb(view);
 
     if (view->show_keys) {
         view->show_keys = false;
@@ -205,7 +173,9 @@ void ittg_input_press(struct ittg_input *input, bool measures)
     if (input->drag == ITTG_DRAG_TRACKS && measures) {
         input->drag = ITTG_DRAG_RANGE;
     } else if (input->drag == ITTG_DRAG_STRIP) {
-        press_strip(view);
+        struct ittg_element frame = ittg_pick(view, x, y);
+        if (frame.kind)
+            ittg_navigate_to_frame(view, frame.index);
     } else if (input->drag == ITTG_DRAG_SCROLLBAR) {
         input->drag_grip = ittg_box_holds(thumb, x, y) ? y - thumb.y : thumb.height / 2;
         drag_scrollbar(input);
@@ -218,14 +188,14 @@ void ittg_input_release(struct ittg_input *input)
 {
     struct ittg_view *view = input->view;
     if (input->drag == ITTG_DRAG_TRACKS && !input->moved)
-        click(view, ittg_view_pick(view, input->press_x, input->press_y));
+        click(view, ittg_pick(view, input->press_x, input->press_y));
     if (input->drag == ITTG_DRAG_RANGE && !input->moved)
         view->range = (struct ittg_interval){0};
     input->drag = ITTG_DRAG_NONE;
     ittg_panels_release(view->panels);
 }
 
-/* At the pointer while it is on the time axis, and else at the middle. */
+/* Zooms at the pointer while it is on the time axis, and else at the middle. */
 static void zoom(struct ittg_input *input, double steps)
 {
     struct ittg_view *view = input->view;
@@ -255,7 +225,7 @@ void ittg_input_wheel(struct ittg_input *input, double right, double up, bool sh
         return;
     }
     pan(view, right);
-    if (shift || view->pointer_x < tracks.x || view->pointer_x >= ittg_right(tracks))
+    if (shift || view->pointer_x < tracks.x || view->pointer_x >= ittg_box_right(tracks))
         scroll(view, -up * SCROLL_STEP);
     else
         zoom(input, up);
@@ -266,25 +236,25 @@ void ittg_input_character(struct ittg_input *input, gunichar character)
     struct ittg_view *view = input->view;
     if (ittg_panels_character(view->panels, character))
         return;
-    switch (g_unichar_tolower(character)) {
+    character = g_unichar_tolower(character);
+    switch (character) {
     case 'h':
         press_button(view, ITTG_BUTTON_WORST);
         break;
     case 'n':
     case 'p':
-        press_button(view,
-                     g_unichar_tolower(character) == 'n' ? ITTG_BUTTON_NEXT : ITTG_BUTTON_PREVIOUS);
+        press_button(view, character == 'n' ? ITTG_BUTTON_NEXT : ITTG_BUTTON_PREVIOUS);
         break;
     case '[':
     case ']':
-        ittg_view_follow_first(view, character == ']');
+        ittg_navigate_first_link(view, character == ']');
         break;
     case ',':
     case '.':
-        ittg_view_go_beside(view, character == '.');
+        ittg_navigate_to_neighbour(view, character == '.');
         break;
     case 'z':
-        ittg_view_zoom_to_selection(view);
+        ittg_navigate_fit_selection(view);
         break;
     case 'c':
         ittg_view_fold_all(view);
@@ -293,16 +263,12 @@ void ittg_input_character(struct ittg_input *input, gunichar character)
         toggle_panel(view);
         break;
     case 'w':
-        zoom(input, 1);
-        break;
     case 's':
-        zoom(input, -1);
+        zoom(input, character == 'w' ? 1 : -1);
         break;
     case 'a':
-        pan(view, -1);
-        break;
     case 'd':
-        pan(view, 1);
+        pan(view, character == 'd' ? 1 : -1);
         break;
     case 'f':
         ittg_view_show_all(view);
@@ -325,7 +291,7 @@ static void escape(struct ittg_view *view)
     else if (ittg_view_has_range(view))
         view->range = (struct ittg_interval){0};
     else
-        select_by_hand(view, ITTG_NOTHING);
+        select_by_hand(view, ITTG_NO_ELEMENT);
 }
 
 void ittg_input_key(struct ittg_input *input, int key, int modifiers)
@@ -335,29 +301,23 @@ void ittg_input_key(struct ittg_input *input, int key, int modifiers)
         return;
     switch (key) {
     case GLFW_KEY_LEFT:
-        pan(view, -1);
-        break;
     case GLFW_KEY_RIGHT:
-        pan(view, 1);
+        pan(view, key == GLFW_KEY_RIGHT ? 1 : -1);
         break;
     case GLFW_KEY_UP:
-        scroll(view, -SCROLL_STEP);
-        break;
     case GLFW_KEY_DOWN:
-        scroll(view, SCROLL_STEP);
+        scroll(view, key == GLFW_KEY_DOWN ? SCROLL_STEP : -SCROLL_STEP);
         break;
     case GLFW_KEY_PAGE_UP:
-        scroll(view, -view->layout.tracks.height);
-        break;
     case GLFW_KEY_PAGE_DOWN:
-        scroll(view, view->layout.tracks.height);
+        scroll(view, (key == GLFW_KEY_PAGE_DOWN ? 1 : -1) * view->layout.tracks.height);
         break;
     case GLFW_KEY_HOME:
         ittg_view_scroll_to(view, 0);
         break;
     case GLFW_KEY_END:
         if (view->timeline->live)
-            ittg_follow_return(view);
+            ittg_navigate_to_newest(view);
         else
             ittg_view_scroll_to(view, view->rows.height);
         break;
@@ -373,7 +333,7 @@ void ittg_input_update_hover(struct ittg_input *input)
 {
     struct ittg_view *view = input->view;
     if (input->pointer_inside && input->drag == ITTG_DRAG_NONE && !view->show_keys)
-        view->hover = ittg_view_pick(view, view->pointer_x, view->pointer_y);
+        view->hover = ittg_pick(view, view->pointer_x, view->pointer_y);
     else
-        view->hover = ITTG_NOTHING;
+        view->hover = ITTG_NO_ELEMENT;
 }

@@ -1,12 +1,11 @@
-/*
- * What the pointer and the keys do to the view. Positions are in points; keys are GLFW's.
- */
+/* What the pointer and the keys do to the view. Positions are in points; keys are GLFW's. The list
+ * of keys that the user sees is in draw_overlays.c. */
 #ifndef ITTG_VIEWER_INPUT_H
 #define ITTG_VIEWER_INPUT_H
 
 #include "viewer/view.h"
 
-enum ittg_drag {
+enum ittg_input_drag {
     ITTG_DRAG_NONE,
     ITTG_DRAG_TRACKS,
     ITTG_DRAG_RANGE,
@@ -15,12 +14,12 @@ enum ittg_drag {
     ITTG_DRAG_DIVIDER,
 };
 
-/* Zeroed but for `view`, which it borrows. */
+/* It starts zeroed but for `view`, which it borrows and which must have panels. */
 struct ittg_input {
     struct ittg_view *view;
     bool pointer_inside;
-    enum ittg_drag drag;
-    bool moved; /* Since the press, by more than a click may. */
+    enum ittg_input_drag drag;
+    bool moved; /* The pointer has moved too far since the press for a click. */
     double press_x, press_y;
     int64_t press_ns;
     double drag_grip; /* How far down the scrollbar's handle it is held. */
@@ -38,15 +37,9 @@ void ittg_input_character(struct ittg_input *input, gunichar character);
 void ittg_input_key(struct ittg_input *input, int key, int modifiers);
 
 /* The drag that a press would begin where the pointer is, or the one that is under way. */
-enum ittg_drag ittg_input_drag_at_pointer(const struct ittg_input *input);
+enum ittg_input_drag ittg_input_drag_at_pointer(const struct ittg_input *input);
 
 /* Finds what is under the pointer, after the pointer or the view has moved. */
 void ittg_input_update_hover(struct ittg_input *input);
-
-/* Ends with an entry of NULLs. */
-extern const struct ittg_key_help {
-    const char *keys;
-    const char *effect;
-} ittg_key_help[];
 
 #endif

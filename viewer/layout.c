@@ -1,5 +1,6 @@
 #include "viewer/layout.h"
 
+#include <glib.h>
 #include <math.h>
 
 #define TITLE_HEIGHT 32
@@ -14,14 +15,14 @@
 
 static struct ittg_box below(struct ittg_box box, double height)
 {
-    return (struct ittg_box){box.x, ittg_bottom(box), box.width, height};
+    return (struct ittg_box){box.x, ittg_box_bottom(box), box.width, height};
 }
 
 static double panel_height(const struct ittg_layout *layout, bool takes_all)
 {
     if (layout->panel_state != ITTG_PANEL_OPEN)
         return layout->panel_state == ITTG_PANEL_CLOSED ? ITTG_PANEL_BAR_HEIGHT : 0;
-    double room = layout->window.height - ittg_bottom(layout->frames);
+    double room = layout->window.height - ittg_box_bottom(layout->frames);
     double wanted = fmin(layout->panel_share * layout->window.height, room - MIN_TRACKS_HEIGHT);
     return round(fmax(takes_all ? room : wanted, MIN_PANEL_HEIGHT));
 }
@@ -37,10 +38,9 @@ static void place_buttons(struct ittg_layout *layout, bool shown)
     }
 }
 
-void ittg_layout_arrange(struct ittg_layout *layout, struct ittg_contents contents)
+void ittg_layout_arrange(struct ittg_layout *layout, size_t notice_count, bool has_frames,
+                         bool only_panel)
 {
-    size_t notice_count = contents.notice_count;
-    bool has_frames = contents.has_frames;
     double width = layout->window.width, height = layout->window.height;
     double names_width = round(CLAMP(width * 0.15, 130, 240));
 
@@ -49,14 +49,15 @@ void ittg_layout_arrange(struct ittg_layout *layout, struct ittg_contents conten
     place_buttons(layout, has_frames && layout->panel_state != ITTG_PANEL_ABSENT);
     layout->notices = below(layout->answer, notice_count ? notice_count * ITTG_LINE_HEIGHT + 8 : 0);
     layout->strip =
-        (struct ittg_box){names_width, ittg_bottom(layout->notices),
+        (struct ittg_box){names_width, ittg_box_bottom(layout->notices),
                           MAX(width - names_width - ITTG_MARGIN, 1), has_frames * STRIP_HEIGHT};
     layout->legend = below(layout->strip, has_frames * LEGEND_HEIGHT);
-    layout->ruler = below(layout->legend, contents.only_in_panel ? 0 : RULER_HEIGHT);
+    layout->ruler = below(layout->legend, only_panel ? 0 : RULER_HEIGHT);
     layout->frames = below(layout->ruler, has_frames * RULER_HEIGHT);
-    double panel = panel_height(layout, contents.only_in_panel);
+    double panel = panel_height(layout, only_panel);
     layout->panel = (struct ittg_box){0, height - panel, width, panel};
-    layout->tracks = below(layout->frames, MAX(layout->panel.y - ittg_bottom(layout->frames), 1));
-    layout->scrollbar = (struct ittg_box){ittg_right(layout->tracks), layout->tracks.y, ITTG_MARGIN,
-                                          layout->tracks.height};
+    layout->tracks =
+        below(layout->frames, MAX(layout->panel.y - ittg_box_bottom(layout->frames), 1));
+    layout->scrollbar = (struct ittg_box){ittg_box_right(layout->tracks), layout->tracks.y,
+                                          ITTG_MARGIN, layout->tracks.height};
 }

@@ -2,11 +2,10 @@
 
 #include "analysis/load/tail.h"
 #include "cli/progress_line.h"
-#include "viewer/draw.h"
 
 #include <stdatomic.h>
 
-#define A_WHILE_US 200000
+#define PROGRESS_AFTER_US 200000
 #define POLL_S 0.02
 #define BAR_WIDTH 420.0
 #define BAR_HEIGHT 6
@@ -14,7 +13,7 @@
 struct ittg_loading {
     const char *path;
     struct ittg_tail *tail; /* NULL unless it follows. */
-    ittg_view_maker *make_view;
+    ittg_loading_view_maker *make_view;
     const void *data;
 
     GThread *thread;
@@ -26,14 +25,14 @@ struct ittg_loading {
     atomic_int percent;
     atomic_bool cancelled;
 
-    /* The thread's, while it runs. */
+    /* Only the loading thread touches these while it runs. */
     bool only_whole;
     struct ittg_progress_line line;
-    struct ittg_loaded loaded;
+    struct ittg_loading_result loaded;
     GError *error;
 };
 
-void ittg_loaded_clear(struct ittg_loaded *loaded)
+void ittg_loading_result_clear(struct ittg_loading_result *loaded)
 {
     if (loaded->timeline)
         ittg_view_finish(&loaded->view);
@@ -52,7 +51,7 @@ static bool note_progress(void *data, double share)
 static void *load(void *data)
 {
     struct ittg_loading *loading = data;
-    struct ittg_loaded *loaded = &loading->loaded;
+    struct ittg_loading_result *loaded = &loading->loaded;
 
     loading->line = ittg_progress_line_start(stderr, loading->path);
     loaded->timeline =
@@ -68,8 +67,8 @@ static void *load(void *data)
     return NULL;
 }
 
-struct ittg_loading *ittg_loading_new(const char *path, bool follows, ittg_view_maker *make_view,
-                                      const void *data)
+struct ittg_loading *ittg_loading_new(const char *path, bool follows,
+                                      ittg_loading_view_maker *make_view, const void *data)
 {
     struct ittg_loading *loading = g_new(struct ittg_loading, 1);
 
@@ -87,8 +86,8 @@ void ittg_loading_free(struct ittg_loading *loading)
 {
     loading->cancelled = true;
     if (loading->thread) {
-        struct ittg_loaded unwanted = ittg_loading_take(loading, NULL);
-        ittg_loaded_clear(&unwanted);
+        struct ittg_loading_result unwanted = ittg_loading_take(loading, NULL);
+        ittg_loading_result_clear(&unwanted);
     }
     g_clear_pointer(&loading->tail, ittg_tail_free);
     g_async_queue_unref(loading->ended);
@@ -120,7 +119,7 @@ bool ittg_loading_wait(struct ittg_loading *loading, double timeout_s)
     return loading->done;
 }
 
-struct ittg_loaded ittg_loading_take(struct ittg_loading *loading, GError **error)
+struct ittg_loading_result ittg_loading_take(struct ittg_loading *loading, GError **error)
 {
     g_thread_join(g_steal_pointer(&loading->thread));
     g_async_queue_try_pop(loading->ended);
@@ -131,13 +130,14 @@ struct ittg_loaded ittg_loading_take(struct ittg_loading *loading, GError **erro
 
 int ittg_loading_percent(const struct ittg_loading *loading)
 {
-    bool long_load = loading->thread && g_get_monotonic_time() - loading->begun_us >= A_WHILE_US;
+    bool long_load =
+        loading->thread && g_get_monotonic_time() - loading->begun_us >= PROGRESS_AFTER_US;
     return long_load ? loading->percent : -1;
 }
 
 static char *describe(const struct ittg_loading *loading)
 {
-    g_autofree char *name = ittg_one_line(loading->path);
+    g_autofree char *name = ittg_text_line_safe(loading->path);
 
     if (loading->shown_percent >= 0)
         return g_strdup_printf("Reading %s: %d%%", name, loading->shown_percent);

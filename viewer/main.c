@@ -4,8 +4,11 @@
 #include "analysis/selection.h"
 #include "analysis/text.h"
 #include "cli/out_of_memory.h"
+#include "viewer/budget.h"
 #include "viewer/export.h"
+#include "viewer/first_view.h"
 #include "viewer/follow.h"
+#include "viewer/navigate.h"
 #include "viewer/panels/panels.h"
 #include "viewer/size.h"
 
@@ -19,7 +22,7 @@
 #define MAX_FITTED_HEIGHT 2000
 #define QUICK_LOAD_S 0.05 /* A file that is refused should not flash a window. */
 
-struct options {
+struct viewer_options {
     const char *path;
     char *export_path;
     char *size;
@@ -40,9 +43,9 @@ static void complain(const char *prefix, const char *message)
     fprintf(stderr, "itt-gpuview: %s%s\n", prefix, safe);
 }
 
-static bool parse_options(struct options *options, int argc, char **argv, GError **error)
+static bool parse_options(struct viewer_options *options, int argc, char **argv, GError **error)
 {
-    /* Taken as file names, so that the bytes are not converted from the locale's encoding. */
+    /* Values are taken as file names, so that their bytes are not converted from the locale. */
     const GOptionEntry entries[] = {
         {"export", 0, 0, G_OPTION_ARG_FILENAME, &options->export_path,
          "Write the picture to a file; needs no display", "OUT.png|OUT.svg"},
@@ -91,7 +94,7 @@ static bool parse_options(struct options *options, int argc, char **argv, GError
 static bool make_view(struct ittg_view *view, const struct ittg_timeline *timeline,
                       const void *data, GError **error)
 {
-    const struct options *options = data;
+    const struct viewer_options *options = data;
     struct ittg_selection selection;
     /* A live program may not have begun the series yet. */
     if (!ittg_select(&selection, timeline, options->series,
@@ -106,19 +109,20 @@ static bool make_view(struct ittg_view *view, const struct ittg_timeline *timeli
     if (options->frames)
         ittg_view_show_frames(view, selection.frames.first, selection.frames.last);
     else
-        ittg_view_show_typical(view);
+        ittg_first_view_zoom(view);
     if (options->export_path && !options->size) {
         double height = view->layout.tracks.y + view->rows.height;
         ittg_view_resize(view, options->width,
                          (int)CLAMP(height, ITTG_MIN_HEIGHT, MAX_FITTED_HEIGHT), 1);
     }
-    ittg_view_scroll_to_subject(view);
+    ittg_first_view_scroll(view);
     if (options->frames)
-        ittg_view_explain_worst(view, selection.frames);
+        ittg_navigate_explain_worst(view, selection.frames);
     return true;
 }
 
-static bool take_whole(struct ittg_loading *loading, struct ittg_loaded *shown, GError **error)
+static bool take_whole(struct ittg_loading *loading, struct ittg_loading_result *shown,
+                       GError **error)
 {
     *shown = ittg_loading_take(loading, error);
     return shown->timeline != NULL;
@@ -153,8 +157,8 @@ static void export_view(struct ittg_view *view, const char *path, GError **error
 }
 
 /* Returns when the user closes the window, or after an error. */
-static void run_window(struct ittg_loading *loading, const struct options *options,
-                       struct ittg_loaded *shown, GError **error)
+static void run_window(struct ittg_loading *loading, const struct viewer_options *options,
+                       struct ittg_loading_result *shown, GError **error)
 {
     if (!options->follow && ittg_loading_wait(loading, QUICK_LOAD_S) &&
         !take_whole(loading, shown, error))
@@ -172,7 +176,7 @@ static void run_window(struct ittg_loading *loading, const struct options *optio
     } else if (shown->timeline ||
                (ittg_loading_show(loading, window) && take_whole(loading, shown, error))) {
         warn(shown->timeline);
-        ittg_window_show(window, &shown->view);
+        ittg_window_set_view(window, &shown->view);
         while (ittg_window_step(window, INFINITY))
             continue;
     }
@@ -182,7 +186,7 @@ static void run_window(struct ittg_loading *loading, const struct options *optio
     ittg_window_close(window);
 }
 
-static int run(struct options *options, int argc, char **argv, GError **error)
+static int run(struct viewer_options *options, int argc, char **argv, GError **error)
 {
     if (!parse_options(options, argc, argv, error))
         return STATUS_BAD_INPUT;
@@ -193,7 +197,7 @@ static int run(struct options *options, int argc, char **argv, GError **error)
 
     struct ittg_loading *loading =
         ittg_loading_new(options->path, options->follow, make_view, options);
-    struct ittg_loaded shown = {0};
+    struct ittg_loading_result shown = {0};
     ittg_loading_begin(loading, false);
     if (!options->export_path) {
         run_window(loading, options, &shown, error);
@@ -204,7 +208,7 @@ static int run(struct options *options, int argc, char **argv, GError **error)
 
     bool good = !*error && !(shown.timeline && shown.timeline->damaged);
     ittg_loading_free(loading);
-    ittg_loaded_clear(&shown);
+    ittg_loading_result_clear(&shown);
     return good ? EXIT_SUCCESS : STATUS_BAD_INPUT;
 }
 
@@ -212,7 +216,7 @@ int main(int argc, char **argv)
 {
     ittg_refuse_when_out_of_memory("itt-gpuview", STATUS_BAD_INPUT);
     setlocale(LC_CTYPE, "");
-    struct options options = {.width = 1400, .height = 800};
+    struct viewer_options options = {.width = 1400, .height = 800};
     g_autoptr(GError) error = NULL;
     int status = run(&options, argc, argv, &error);
     if (error)

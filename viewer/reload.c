@@ -1,17 +1,16 @@
-/*
- * Carries the view over to a newer load of its capture, in which every index may have changed, and
- * every time by a little: clocks are fitted again.
- */
+#include "viewer/reload.h"
+
+#include "viewer/navigate.h"
 #include "viewer/panels/panels.h"
-#include "viewer/view.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define MAX_DRIFT_NS 1000000
+#define MAX_DRIFT_NS 1000000 /* Each load fits the clocks again, which moves times a little. */
 
-/* The same in every load. Rows that have all else in common go by their order. */
-static GPtrArray *name_rows(const struct ittg_view *view)
+/* Indexes change from load to load, and these keys do not. Rows that are alike go by their order.
+ */
+static GPtrArray *row_keys(const struct ittg_view *view)
 {
     GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *previous = NULL;
@@ -33,7 +32,7 @@ static GPtrArray *name_rows(const struct ittg_view *view)
 /* For each old row, the new one or NULL. The caller frees the array. */
 static struct ittg_row **match_rows(const struct ittg_view *old, const struct ittg_view *view)
 {
-    g_autoptr(GPtrArray) old_keys = name_rows(old), keys = name_rows(view);
+    g_autoptr(GPtrArray) old_keys = row_keys(old), keys = row_keys(view);
     g_autoptr(GTree) by_key = g_tree_new((GCompareFunc)g_strcmp0);
     struct ittg_row **matches = g_new0(struct ittg_row *, old->rows.count + 1);
 
@@ -50,10 +49,10 @@ static void keep_rows(struct ittg_view *view, const struct ittg_view *old,
     for (size_t i = 0; i < old->rows.count; i++) {
         if (matches[i]) {
             matches[i]->folded = old->rows.items[i].folded;
-            matches[i]->dormant = old->rows.items[i].dormant && matches[i]->transient;
+            matches[i]->omitted = old->rows.items[i].omitted && matches[i]->may_omit;
         }
     }
-    ittg_rows_stack(&view->rows, view->timeline);
+    ittg_rows_arrange(&view->rows, view->timeline);
 
     size_t top = ittg_rows_at(&old->rows, old->scroll);
     view->scroll = old->scroll;
@@ -73,23 +72,23 @@ static size_t find_frame_again(const struct ittg_view *view, const struct ittg_v
     return frame < view->series->frame_count ? frame : ITTG_NO_FRAME;
 }
 
-static const char *name_of(const struct ittg_view *view, struct ittg_target target)
+static const char *name_of(const struct ittg_view *view, struct ittg_element element)
 {
-    const struct ittg_span *span = ittg_view_span(view, target);
-    const struct ittg_track *track = &view->timeline->tracks[target.track];
-    return view->timeline->names[span ? span->name : track->instants[target.index].name].text;
+    const struct ittg_span *span = ittg_view_span(view, element);
+    const struct ittg_track *track = &view->timeline->tracks[element.track];
+    return view->timeline->names[span ? span->name : track->instants[element.index].name].text;
 }
 
-/* Of the spans or markers around its old time, the nearest that has its name. */
-static struct ittg_target find_event_again(const struct ittg_view *view,
-                                           const struct ittg_view *old, uint32_t track_index)
+/* Finds the span or marker that has the old selection's name and is nearest to its time. */
+static struct ittg_element find_event_again(const struct ittg_view *view,
+                                            const struct ittg_view *old, uint32_t track_index)
 {
     const struct ittg_track *track = &view->timeline->tracks[track_index];
-    struct ittg_target tried = old->selected, best = ITTG_NOTHING;
+    struct ittg_element tried = old->selected, best = ITTG_NO_ELEMENT;
     int64_t begin_ns = ittg_view_time_of(old, tried).begin_ns, best_ns = MAX_DRIFT_NS;
     size_t count = track->instant_count, near = ittg_find_instant(track, 0, begin_ns);
 
-    if (tried.kind == ITTG_TARGET_SPAN) {
+    if (tried.kind == ITTG_ELEMENT_SPAN) {
         if (tried.lane >= track->lane_count)
             return best;
         count = track->lanes[tried.lane].span_count;
@@ -110,20 +109,20 @@ static void keep_selection(struct ittg_view *view, const struct ittg_view *old,
                            struct ittg_row *const *matches)
 {
     size_t lit_frame = find_frame_again(view, old, old->lit_frame);
-    size_t found_frame = find_frame_again(view, old, old->finding.frame);
+    size_t found_frame = find_frame_again(view, old, old->explained.frame);
 
-    if (old->selected.kind == ITTG_TARGET_FRAME && lit_frame != ITTG_NO_FRAME) {
-        ittg_view_select(view, ittg_frame_target(lit_frame));
-    } else if (ittg_target_place(old->selected).track != ITTG_NO_INDEX) {
+    if (old->selected.kind == ITTG_ELEMENT_FRAME && lit_frame != ITTG_NO_FRAME) {
+        ittg_navigate_select(view, ittg_element_of_frame(lit_frame));
+    } else if (ittg_element_place(old->selected).track != ITTG_NO_INDEX) {
         const struct ittg_row *row = matches[old->rows.of_track[old->selected.track]];
-        ittg_view_select(view, row ? find_event_again(view, old, row->item) : ITTG_NOTHING);
+        ittg_navigate_select(view, row ? find_event_again(view, old, row->item) : ITTG_NO_ELEMENT);
     }
     view->lit_frame = lit_frame;
     if (found_frame != ITTG_NO_FRAME && ittg_digest_hitch_at(view->digest, found_frame))
-        ittg_view_explain(view, found_frame);
+        ittg_navigate_explain(view, found_frame);
 }
 
-void ittg_view_adopt(struct ittg_view *view, const struct ittg_view *fresh)
+void ittg_reload_adopt(struct ittg_view *view, const struct ittg_view *fresh)
 {
     struct ittg_view old = *view;
 
@@ -153,10 +152,10 @@ void ittg_view_adopt(struct ittg_view *view, const struct ittg_view *fresh)
     ittg_view_finish(&old);
 }
 
-void ittg_view_reload(struct ittg_view *view, const struct ittg_timeline *timeline,
+void ittg_reload_view(struct ittg_view *view, const struct ittg_timeline *timeline,
                       const struct ittg_series *series)
 {
     struct ittg_view fresh;
     ittg_view_init(&fresh, view->path, timeline, series);
-    ittg_view_adopt(view, &fresh);
+    ittg_reload_adopt(view, &fresh);
 }

@@ -8,12 +8,12 @@
 #define HEADING_HEIGHT 28
 #define PADDING 7
 #define FOLDED_PADDING 3
-#define QUEUE_HEADROOM 14 /* For the arrows that end on it. */
+#define QUEUE_HEADROOM 14 /* This is room for the arrows that end on a queue. */
 #define COUNTER_LANES 2
 
 /* Queues come straight after the threads that feed them: arrows stay short, and the GPU stays on
  * the first screen however many threads there are. */
-enum rank {
+enum row_rank {
     RANK_SERIES,
     RANK_SUBMITTER,
     RANK_QUEUE,
@@ -23,39 +23,39 @@ enum rank {
     RANK_COUNTER,
 };
 
-struct entry {
+struct unsorted_row {
     struct ittg_row row;
-    enum rank rank;
-    size_t leader; /* Into the unsorted entries: itself, or the thread that it goes below. */
-    bool follows;
+    enum row_rank rank;
+    size_t parent; /* The entry of the thread that it goes below; else its own. */
+    bool is_child;
 };
 
 /* Threads start in a different order in each run, so they go by name: "Worker 2", "Worker 10". */
 static int compare_entries(const void *left, const void *right)
 {
-    const struct entry *a = left, *b = right;
+    const struct unsorted_row *a = left, *b = right;
     int order = ITTG_COMPARE(a->row.process, b->row.process) ?: ITTG_COMPARE(a->rank, b->rank);
     order = order ?: strverscmp(a->row.name, b->row.name);
-    order = order ?: ITTG_COMPARE(a->leader, b->leader);
-    return order ?: ITTG_COMPARE(a->follows, b->follows);
+    order = order ?: ITTG_COMPARE(a->parent, b->parent);
+    return order ?: ITTG_COMPARE(a->is_child, b->is_child);
 }
 
-static void add_entry(GArray *entries, struct ittg_row row, enum rank rank)
+static void add_entry(GArray *entries, struct ittg_row row, enum row_rank rank)
 {
-    struct entry entry = {row, rank, entries->len, false};
+    struct unsorted_row entry = {row, rank, entries->len, false};
     g_array_append_val(entries, entry);
 }
 
-static void follow_thread(GArray *entries, size_t index, uint32_t track)
+static void put_below_thread(GArray *entries, size_t index, uint32_t track)
 {
-    struct entry *all = (struct entry *)entries->data;
+    struct unsorted_row *all = (struct unsorted_row *)entries->data;
     all[index].row.name = all[track].row.name;
     all[index].rank = all[track].rank;
-    all[index].leader = track;
-    all[index].follows = true;
+    all[index].parent = track;
+    all[index].is_child = true;
 }
 
-static enum rank rank_of(const struct ittg_track *track)
+static enum row_rank rank_of(const struct ittg_track *track)
 {
     if (track->kind == ITTG_TRACK_GPU_QUEUE)
         return RANK_QUEUE;
@@ -67,7 +67,7 @@ static enum rank rank_of(const struct ittg_track *track)
 /* A queue's work is written by the threads that submit it. */
 static void note_submits(GArray *entries, const struct ittg_timeline *timeline)
 {
-    struct entry *all = (struct entry *)entries->data;
+    struct unsorted_row *all = (struct unsorted_row *)entries->data;
     const struct ittg_submit *end = timeline->submits + timeline->submit_count;
 
     for (const struct ittg_submit *submit = timeline->submits; submit < end; submit++) {
@@ -80,27 +80,24 @@ static void note_submits(GArray *entries, const struct ittg_timeline *timeline)
     }
 }
 
-/* They come first, so that a track's index is its entry's. */
+/* The tracks come first, so that a track's index is its entry's. */
 static void add_tracks(GArray *entries, const struct ittg_timeline *timeline)
 {
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         const struct ittg_track *track = &timeline->tracks[i];
         uint32_t depth = track->counter ? COUNTER_LANES : track->lane_count;
-        struct ittg_row row = {ITTG_ROW_TRACK,
-                               track->process,
-                               i,
-                               track->name,
-                               track->tid,
-                               depth,
-                               .source = track->tid ? track->thread : ITTG_NO_INDEX,
-                               .foldable = depth + (track->instant_count > 0) > 1};
+        struct ittg_row row = {ITTG_ROW_TRACK, track->process, i,
+                               track->name,    track->tid,     .depth = depth};
+        row.source = track->tid ? track->thread : ITTG_NO_INDEX;
+        row.is_queue = track->kind == ITTG_TRACK_GPU_QUEUE;
+        row.foldable = depth + (track->instant_count > 0) > 1;
         add_entry(entries, row, rank_of(track));
     }
     if (timeline->submit_count)
         note_submits(entries, timeline);
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         if (timeline->tracks[i].tid && timeline->tracks[i].thread != i)
-            follow_thread(entries, i, timeline->tracks[i].thread);
+            put_below_thread(entries, i, timeline->tracks[i].thread);
     }
 }
 
@@ -120,7 +117,7 @@ static void add_sampled_threads(GArray *entries, const struct ittg_timeline *tim
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(timeline, i);
         if (thread && timeline->tracks[i].kind == ITTG_TRACK_THREAD)
-            follow_thread(entries, first + (size_t)(thread - profile->threads), i);
+            put_below_thread(entries, first + (size_t)(thread - profile->threads), i);
     }
 }
 
@@ -129,22 +126,20 @@ static void add_other_series(GArray *entries, const struct ittg_timeline *timeli
 {
     for (uint32_t i = 0; i < timeline->series_count; i++) {
         const struct ittg_series *series = &timeline->series[i];
+        struct ittg_row row = {ITTG_ROW_SERIES, series->process, i, series->name, .depth = 1};
         if (series != in_strip)
-            add_entry(
-                entries,
-                (struct ittg_row){ITTG_ROW_SERIES, series->process, i, series->name, .depth = 1},
-                RANK_SERIES);
+            add_entry(entries, row, RANK_SERIES);
     }
 }
 
-static void add_row(struct ittg_rows *rows, struct ittg_row row, bool follows)
+static void add_row(struct ittg_rows *rows, struct ittg_row row, bool is_child)
 {
     const struct ittg_row *above = &rows->items[rows->count - (rows->count > 0)];
 
     row.heading = row.kind == ITTG_ROW_PROCESS ? rows->count : above->heading;
-    row.leader = follows ? above->leader : rows->count;
-    if (follows)
-        rows->items[row.leader].foldable = true;
+    row.parent = is_child ? above->parent : rows->count;
+    if (is_child)
+        rows->items[row.parent].foldable = true;
     if (row.kind == ITTG_ROW_TRACK)
         rows->of_track[row.item] = rows->count;
     if (row.kind == ITTG_ROW_SAMPLES)
@@ -155,7 +150,7 @@ static void add_row(struct ittg_rows *rows, struct ittg_row row, bool follows)
 void ittg_rows_init(struct ittg_rows *rows, const struct ittg_timeline *timeline,
                     const struct ittg_series *in_strip)
 {
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct unsorted_row));
     add_tracks(entries, timeline);
     add_sampled_threads(entries, timeline);
     add_other_series(entries, timeline, in_strip);
@@ -167,15 +162,15 @@ void ittg_rows_init(struct ittg_rows *rows, const struct ittg_timeline *timeline
         .of_sampled_thread = g_new(size_t, timeline->profile->thread_count),
     };
     for (guint i = 0; i < entries->len; i++) {
-        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        const struct unsorted_row *entry = &g_array_index(entries, struct unsorted_row, i);
         uint32_t process = entry->row.process;
         struct ittg_row heading = {ITTG_ROW_PROCESS, process, process,
                                    timeline->processes[process].name, .foldable = true};
         if (i == 0 || process != entry[-1].row.process)
             add_row(rows, heading, false);
-        add_row(rows, entry->row, entry->follows);
+        add_row(rows, entry->row, entry->is_child);
     }
-    ittg_rows_stack(rows, timeline);
+    ittg_rows_arrange(rows, timeline);
 }
 
 void ittg_rows_finish(struct ittg_rows *rows)
@@ -185,56 +180,57 @@ void ittg_rows_finish(struct ittg_rows *rows)
     g_free(rows->of_sampled_thread);
 }
 
-static void measure(struct ittg_row *row, bool follows, const struct ittg_timeline *timeline)
+static void measure(struct ittg_row *row, bool is_child, const struct ittg_timeline *timeline)
 {
     bool compact = row->folded || row->kind == ITTG_ROW_SERIES;
     double padding = compact ? FOLDED_PADDING : PADDING;
     uint32_t least = 1;
 
     row->lanes = row->folded ? MIN(row->depth, 1) : row->depth;
-    row->lanes_top = follows ? 0 : padding;
+    row->lanes_top = is_child ? 0 : padding;
     if (row->kind == ITTG_ROW_SAMPLES) {
         bool has_states = timeline->profile->threads[row->item].state_count > 0;
-        row->lanes_top = (follows ? 0 : FOLDED_PADDING) + has_states * ITTG_STATES_HEIGHT;
+        row->lanes_top = (is_child ? 0 : FOLDED_PADDING) + has_states * ITTG_STATES_HEIGHT;
         padding = FOLDED_PADDING;
     } else if (row->kind == ITTG_ROW_TRACK) {
         const struct ittg_track *track = &timeline->tracks[row->item];
         row->shows_markers = track->instant_count && (!row->folded || !row->depth);
         row->lanes_top += row->shows_markers * ITTG_LANE_HEIGHT;
         least = !row->shows_markers;
-        if (track->kind == ITTG_TRACK_GPU_QUEUE && !row->folded) {
+        if (row->is_queue && !row->folded) {
             row->lanes_top += QUEUE_HEADROOM;
-            least = 2; /* For the two lines of its name. */
+            least = 2; /* Its name takes two lines. */
         }
     }
     row->height = row->lanes_top + (double)MAX(row->lanes, least) * ITTG_LANE_HEIGHT + padding;
 }
 
-/* Of the process with this heading. Returns whether any of its rows is left. */
-static bool count_dormant(struct ittg_rows *rows, size_t heading)
+/* Counts the omitted rows of the process with this heading. Returns whether any row is left. */
+static bool count_omitted(struct ittg_rows *rows, size_t heading)
 {
-    uint32_t leaders = 0, dormant = 0;
+    uint32_t parents = 0, omitted = 0;
 
     for (size_t i = heading + 1; i < rows->count && rows->items[i].heading == heading; i++) {
-        leaders += rows->items[i].leader == i;
-        dormant += rows->items[i].dormant;
+        parents += rows->items[i].parent == i;
+        omitted += rows->items[i].omitted;
     }
-    rows->items[heading].dormant_count = dormant;
-    return dormant < leaders;
+    rows->items[heading].omitted_count = omitted;
+    return omitted < parents;
 }
 
-void ittg_rows_stack(struct ittg_rows *rows, const struct ittg_timeline *timeline)
+void ittg_rows_arrange(struct ittg_rows *rows, const struct ittg_timeline *timeline)
 {
     rows->height = 0;
     for (size_t i = 0; i < rows->count; i++) {
         struct ittg_row *row = &rows->items[i];
-        const struct ittg_row *leader = &rows->items[row->leader];
-        bool follows = row != leader;
+        const struct ittg_row *parent = &rows->items[row->parent];
+        bool is_child = row != parent;
 
-        measure(row, follows, timeline);
+        measure(row, is_child, timeline);
         if (row->kind == ITTG_ROW_PROCESS) /* The first heading says why there may be no tracks. */
-            row->height = count_dormant(rows, i) || i == 0 ? HEADING_HEIGHT : 0;
-        else if (leader->dormant || rows->items[row->heading].folded || (follows && leader->folded))
+            row->height = count_omitted(rows, i) || i == 0 ? HEADING_HEIGHT : 0;
+        else if (parent->omitted || rows->items[row->heading].folded ||
+                 (is_child && parent->folded))
             row->height = 0;
         row->top = rows->height;
         rows->height += row->height;
@@ -260,8 +256,8 @@ size_t ittg_rows_count_outside(const struct ittg_rows *rows, double top, double 
     for (size_t i = 0; i < rows->count; i++) {
         const struct ittg_row *row = &rows->items[i];
         bool outside = row->top < top || row->top + row->height - FOLDED_PADDING > top + height;
-        if (outside && row->height > 0 && row->kind != ITTG_ROW_PROCESS && row->leader != counted) {
-            counted = row->leader;
+        if (outside && row->height > 0 && row->kind != ITTG_ROW_PROCESS && row->parent != counted) {
+            counted = row->parent;
             count++;
         }
     }

@@ -2,23 +2,18 @@
 
 #include "analysis/answers/verdict.h"
 #include "util/order.h"
-#include "viewer/scale.h"
+#include "viewer/axis.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define MAX_COLUMN_WIDTH 40.0
 #define MARK_REACH 7
-#define MAX_HEADROOM 3 /* Times the height of the usual tall column. */
-
-static int compare_heights(const void *left, const void *right)
-{
-    return ITTG_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
+#define MAX_HEADROOM 3 /* The axis is at most this many times a usual tall column. */
 
 static double round_ceiling_ns(double wanted_ns)
 {
-    double step = ittg_round_step(wanted_ns / 10);
+    double step = ittg_axis_step(wanted_ns / 10);
     return (floor(wanted_ns / step) + 1) * step;
 }
 
@@ -29,7 +24,7 @@ static double choose_ceiling_ns(const struct ittg_strip *strip)
     g_autofree int64_t *heights = g_new(int64_t, count);
     for (size_t i = 0; i < count; i++)
         heights[i] = MAX(strip->columns[i].peak.duration_ns, strip->columns[i].peak.gpu_sure_ns);
-    qsort(heights, count, sizeof(*heights), compare_heights);
+    qsort(heights, count, sizeof(*heights), ittg_compare_times);
 
     size_t usual = (count - 1) * 9 / 10;
     return round_ceiling_ns(

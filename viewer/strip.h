@@ -7,7 +7,7 @@
 
 #include "analysis/answers/digest.h"
 
-#define ITTG_STRIP_HEADROOM 16 /* Above the ceiling, for the marks. */
+#define ITTG_STRIP_HEADROOM 16 /* This is room above the top of the axis, for the marks. */
 
 struct ittg_strip_column {
     struct ittg_frame_peak peak;
@@ -19,7 +19,7 @@ struct ittg_strip {
     struct ittg_strip_column *columns;
     size_t column_count;
     double column_width;
-    double usual_ceiling_ns; /* Enough for all but a few columns. */
+    double usual_ceiling_ns; /* All but a few columns fit below it. */
     double ceiling_ns;       /* The top of the axis: that, or a little more to hold the budget. */
 };
 

@@ -1,10 +1,7 @@
-/*
- * The window's title: the file, the visible range, what is under the pointer, and then the rest of
- * what the window says, each part after its name.
- */
-#include "viewer/details.h"
+#include "viewer/title.h"
 
 #include "analysis/text.h"
+#include "viewer/details.h"
 #include "viewer/panels/panels.h"
 
 static void add_hover(GString *title, const struct ittg_view *view)
@@ -23,7 +20,7 @@ static void add_timed(GString *title, const struct ittg_view *view, const char *
                       const char *what, int64_t begin_ns)
 {
     g_autofree char *begin =
-        ittg_format_in_view(view, (double)(begin_ns - view->timeline->begin_ns));
+        ittg_details_format_time(view, (double)(begin_ns - view->timeline->begin_ns));
     g_string_append_printf(title, " | %s: %s at %s", part, what, begin);
 }
 
@@ -33,12 +30,12 @@ static void add_part(GString *title, const char *part, const char *text)
         g_string_append_printf(title, " | %s: %s", part, text);
 }
 
-char *ittg_view_title(const struct ittg_view *view)
+char *ittg_title_of_view(const struct ittg_view *view)
 {
     g_autofree char *file = g_filename_display_basename(view->path);
-    g_autofree char *file_line = ittg_one_line(file);
-    g_autofree char *left = ittg_format_in_view(view, view->left_ns);
-    g_autofree char *right = ittg_format_in_view(view, view->left_ns + view->width_ns);
+    g_autofree char *file_line = ittg_text_line_safe(file);
+    g_autofree char *left = ittg_details_format_time(view, view->left_ns);
+    g_autofree char *right = ittg_details_format_time(view, view->left_ns + view->width_ns);
     g_autofree char *panel = view->panels ? ittg_panels_title(view->panels) : NULL;
     GString *title = g_string_new(NULL);
 
@@ -46,7 +43,7 @@ char *ittg_view_title(const struct ittg_view *view)
     if (view->hover.kind)
         add_hover(title, view);
     add_part(title, "Verdict", view->digest ? view->digest->headline : "no frames");
-    add_part(title, "Finding", view->finding.text);
+    add_part(title, "Finding", view->explained.text);
     if (view->selected.kind) {
         struct ittg_details details = ittg_details_of(view, view->selected);
         add_timed(title, view, "Selected", details.heading,

@@ -1,9 +1,12 @@
 #include "viewer/view.h"
 
 #include "analysis/experiments.h"
+#include "analysis/gaps.h"
 #include "analysis/inspect/search.h"
-#include "viewer/dormancy.h"
-#include "viewer/theme.h"
+#include "analysis/profile.h"
+#include "viewer/budget.h"
+#include "viewer/colour.h"
+#include "viewer/inactive_rows.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,6 +15,7 @@
 #define RANGE_MARGIN 0.02 /* Of a range that is shown, on each side. */
 #define FAR_POINTS 100000.0
 #define MAX_NOTICES 4
+#define MARKER_WIDTH 14
 #define MIN_THUMB_HEIGHT 28.0
 
 void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_timeline *timeline,
@@ -29,14 +33,14 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         .layout.panel_share = ITTG_USUAL_PANEL_SHARE,
         .links = g_array_new(false, false, sizeof(struct ittg_linked)),
         .lit_frame = ITTG_NO_FRAME,
-        .finding.frame = ITTG_NO_FRAME,
+        .explained.frame = ITTG_NO_FRAME,
     };
     for (uint32_t i = 0; i < timeline->name_count; i++) {
-        view->colours[i] = ittg_name_colour(&timeline->names[i]);
+        view->colours[i] = ittg_colour_of_name(&timeline->names[i]);
         view->labels[i] = ittg_label_of(&timeline->names[i], view->label_texts);
     }
     ittg_rows_init(&view->rows, timeline, series);
-    ittg_rows_find_transients(&view->rows, timeline);
+    ittg_inactive_rows_init(&view->rows, timeline);
     ittg_view_set_budget(view, ITTG_USUAL_BUDGET_NS);
     ittg_view_show_all(view);
 }
@@ -46,7 +50,8 @@ void ittg_view_finish(struct ittg_view *view)
     ittg_strip_finish(&view->strip);
     ittg_rows_finish(&view->rows);
     g_array_unref(view->links);
-    g_free(view->finding.text);
+    g_free(view->explained.text);
+    g_free(view->explained.lines);
     g_free(view->colours);
     g_free(view->labels);
     g_string_chunk_free(view->label_texts);
@@ -72,7 +77,7 @@ void ittg_view_resize(struct ittg_view *view, int width_px, int height_px, doubl
 }
 
 /* The top row in sight stays where it is while others come and go above it. */
-static void focus_rows(struct ittg_view *view)
+static void update_inactive_rows(struct ittg_view *view)
 {
     int64_t left_ns = view->timeline->begin_ns + (int64_t)view->left_ns;
     struct ittg_interval visible = {left_ns, left_ns + (int64_t)view->width_ns};
@@ -80,32 +85,19 @@ static void focus_rows(struct ittg_view *view)
     size_t top = ittg_rows_at(rows, view->scroll);
     double hidden = top < rows->count ? view->scroll - rows->items[top].top : 0;
 
-    if (ittg_rows_focus(rows, view->timeline, visible) && top < rows->count)
+    if (ittg_inactive_rows_update(rows, view->timeline, visible) && top < rows->count)
         view->scroll = rows->items[top].top + fmin(hidden, rows->items[top].height);
     ittg_view_scroll_to(view, view->scroll);
 }
 
 void ittg_view_arrange(struct ittg_view *view)
 {
-    ittg_layout_arrange(&view->layout,
-                        (struct ittg_contents){ittg_view_notice_count(view), view->series != NULL,
-                                               ittg_view_has_only_experiments(view)});
+    ittg_layout_arrange(&view->layout, ittg_view_notice_count(view), view->series != NULL,
+                        ittg_view_has_only_experiments(view));
     if (view->series)
         ittg_strip_fit(&view->strip, view->digest, view->budget_ns, view->layout.strip.width,
                        view->scale);
-    focus_rows(view);
-}
-
-void ittg_view_open_panel(struct ittg_view *view, bool open)
-{
-    struct ittg_box selected = ittg_view_box_of(view, view->selected);
-    bool was_in_sight = selected.height > 0 && selected.y < ittg_bottom(view->layout.tracks);
-
-    view->layout.panel_state = open ? ITTG_PANEL_OPEN : ITTG_PANEL_CLOSED;
-    ittg_view_arrange(view);
-    double covered = ittg_bottom(selected) + ITTG_LANE_HEIGHT - ittg_bottom(view->layout.tracks);
-    if (open && was_in_sight && covered > 0)
-        ittg_view_scroll_to(view, view->scroll + covered);
+    update_inactive_rows(view);
 }
 
 void ittg_view_set_budget(struct ittg_view *view, int64_t budget_ns)
@@ -114,9 +106,9 @@ void ittg_view_set_budget(struct ittg_view *view, int64_t budget_ns)
     view->share_over_budget = view->digest ? ittg_digest_share_over(view->digest, budget_ns) : 0;
 }
 
-static void restack(struct ittg_view *view)
+static void rearrange_rows(struct ittg_view *view)
 {
-    ittg_rows_stack(&view->rows, view->timeline);
+    ittg_rows_arrange(&view->rows, view->timeline);
     ittg_view_scroll_to(view, view->scroll);
 }
 
@@ -124,25 +116,19 @@ void ittg_view_fold(struct ittg_view *view, size_t row, bool folded)
 {
     view->rows.items[row].folded = folded;
     view->scroll = fmin(view->scroll, view->rows.items[row].top);
-    restack(view);
-}
-
-static bool folds_with_all(const struct ittg_view *view, size_t index)
-{
-    const struct ittg_row *row = &view->rows.items[index];
-    return row->foldable && row->kind == ITTG_ROW_TRACK && row->leader == index;
+    rearrange_rows(view);
 }
 
 void ittg_view_fold_all(struct ittg_view *view)
 {
     bool any_unfolded = false;
     for (size_t i = 0; i < view->rows.count; i++)
-        any_unfolded |= folds_with_all(view, i) && !view->rows.items[i].folded;
+        any_unfolded |= ittg_rows_is_foldable_track(&view->rows, i) && !view->rows.items[i].folded;
     for (size_t i = 0; i < view->rows.count; i++) {
-        if (folds_with_all(view, i))
+        if (ittg_rows_is_foldable_track(&view->rows, i))
             view->rows.items[i].folded = any_unfolded;
     }
-    restack(view);
+    rearrange_rows(view);
 }
 
 static double capture_ns(const struct ittg_view *view)
@@ -161,7 +147,7 @@ static void set_range(struct ittg_view *view, double left_ns, double width_ns)
     double slack_ns = fmin(margin_ns, width_ns / 2);
     view->width_ns = width_ns;
     view->left_ns = fmax(fmin(left_ns, capture_ns(view) + slack_ns - width_ns), -slack_ns);
-    focus_rows(view);
+    update_inactive_rows(view);
 }
 
 void ittg_view_show(struct ittg_view *view, int64_t begin_ns, int64_t end_ns)
@@ -215,6 +201,12 @@ int64_t ittg_view_time(const struct ittg_view *view, double x)
     return view->timeline->begin_ns + (int64_t)ceil(view->left_ns + share * view->width_ns);
 }
 
+struct ittg_interval ittg_view_visible(const struct ittg_view *view)
+{
+    return (struct ittg_interval){ittg_view_time(view, view->layout.tracks.x),
+                                  ittg_view_time(view, ittg_box_right(view->layout.tracks))};
+}
+
 double ittg_view_row_y(const struct ittg_view *view, const struct ittg_row *row)
 {
     return view->layout.tracks.y + row->top - round(view->scroll);
@@ -226,7 +218,7 @@ double ittg_view_lane_y(const struct ittg_view *view, const struct ittg_row *row
            (lane < row->lanes ? (double)lane * ITTG_LANE_HEIGHT : 0);
 }
 
-struct ittg_box ittg_view_thumb(const struct ittg_view *view)
+struct ittg_box ittg_view_scroll_thumb(const struct ittg_view *view)
 {
     struct ittg_box bar = view->layout.scrollbar;
     double hidden = view->rows.height - bar.height;
@@ -246,4 +238,88 @@ bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *t
         return false;
     *frame = ittg_find_frame_at(view->series, time_ns);
     return *frame < view->series->frame_count;
+}
+
+const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg_element element)
+{
+    return ittg_span_at(view->timeline, ittg_element_place(element));
+}
+
+#define INTERVAL(thing) ((struct ittg_interval){(thing).begin_ns, (thing).end_ns})
+#define MOMENT(thing) ((struct ittg_interval){(thing).time_ns, (thing).time_ns})
+
+struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg_element element)
+{
+    const struct ittg_timeline *timeline = view->timeline;
+    const struct ittg_sampled_thread *threads = timeline->profile->threads;
+    size_t i = element.index;
+
+    switch (element.kind) {
+    case ITTG_ELEMENT_SPAN:
+        return INTERVAL(timeline->tracks[element.track].lanes[element.lane].spans[i]);
+    case ITTG_ELEMENT_MARKER:
+        return MOMENT(timeline->tracks[element.track].instants[i]);
+    case ITTG_ELEMENT_FRAME:
+        return INTERVAL(view->series->frames[i]);
+    case ITTG_ELEMENT_OTHER_FRAME:
+        return INTERVAL(timeline->series[element.track].frames[i]);
+    case ITTG_ELEMENT_SAMPLE:
+        return MOMENT(ittg_sample_at(&timeline->tracks[element.track].counter->samples, i));
+    case ITTG_ELEMENT_STACK:
+        return (struct ittg_interval){ittg_stack_sample_begin_ns(&threads[element.track], i),
+                                      threads[element.track].samples[i].time_ns};
+    case ITTG_ELEMENT_STATE:
+        return INTERVAL(threads[element.track].states[i]);
+    case ITTG_ELEMENT_GAP:
+        return INTERVAL(timeline->gaps[i]);
+    default:
+        return (struct ittg_interval){timeline->begin_ns, timeline->begin_ns};
+    }
+}
+
+struct ittg_row *ittg_view_row_of(const struct ittg_view *view, struct ittg_element element)
+{
+    switch (element.kind) {
+    case ITTG_ELEMENT_SPAN:
+    case ITTG_ELEMENT_MARKER:
+    case ITTG_ELEMENT_SAMPLE:
+        return &view->rows.items[view->rows.of_track[element.track]];
+    case ITTG_ELEMENT_STACK:
+    case ITTG_ELEMENT_STATE:
+        return &view->rows.items[view->rows.of_sampled_thread[element.track]];
+    default:
+        return NULL;
+    }
+}
+
+struct ittg_box ittg_view_box_between(const struct ittg_view *view, int64_t begin_ns,
+                                      int64_t end_ns, double y, double height)
+{
+    struct ittg_box tracks = view->layout.tracks;
+    double left = fmax(ittg_view_x(view, begin_ns), tracks.x - ITTG_OVERHANG);
+    double right = fmin(ittg_view_x(view, end_ns), ittg_box_right(tracks) + ITTG_OVERHANG);
+    return (struct ittg_box){left, y, right - left, height};
+}
+
+struct ittg_box ittg_view_box_of(const struct ittg_view *view, struct ittg_element element)
+{
+    const struct ittg_row *row = ittg_view_row_of(view, element);
+    if (!row || row->height == 0 ||
+        (element.kind == ITTG_ELEMENT_SPAN && element.lane >= row->lanes) ||
+        (element.kind == ITTG_ELEMENT_MARKER && !row->shows_markers))
+        return (struct ittg_box){0};
+
+    struct ittg_interval time = ittg_view_time_of(view, element);
+    struct ittg_box box =
+        ittg_view_box_between(view, time.begin_ns, time.end_ns,
+                              ittg_view_lane_y(view, row, element.lane), ITTG_LANE_HEIGHT - 1);
+    if (box.width < 0)
+        return (struct ittg_box){0};
+    if (element.kind == ITTG_ELEMENT_MARKER)
+        return (struct ittg_box){box.x - MARKER_WIDTH / 2.0, box.y - ITTG_LANE_HEIGHT + 4,
+                                 MARKER_WIDTH, MARKER_WIDTH};
+    if (element.kind == ITTG_ELEMENT_STATE)
+        return (struct ittg_box){box.x, box.y - ITTG_STATES_HEIGHT, box.width,
+                                 ITTG_STATES_HEIGHT - 2};
+    return box;
 }

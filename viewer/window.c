@@ -4,10 +4,11 @@
  */
 #include "viewer/window.h"
 
-#include "viewer/details.h"
 #include "viewer/draw.h"
 #include "viewer/input.h"
 #include "viewer/panels/panels.h"
+#include "viewer/size.h"
+#include "viewer/title.h"
 
 #define GL_GLEXT_PROTOTYPES
 #include <GLFW/glfw3.h>
@@ -18,7 +19,7 @@ struct ittg_window {
     GLFWwindow *handle;
     struct ittg_input input;
     cairo_surface_t *surface;
-    ittg_painter *painter;
+    ittg_window_painter *painter;
     void *painter_data;
     GLFWcursor *cursors[ITTG_DRAG_DIVIDER + 1]; /* By the drag that a press would begin. */
     gunichar key_as_latin; /* What the last key would type on a US keyboard; or zero. */
@@ -27,8 +28,8 @@ struct ittg_window {
 
 static atomic_bool woken;
 
-/* For the callbacks, nearly all of which change the picture. */
-static struct ittg_input *touch(GLFWwindow *handle)
+/* Marks the picture as stale, as nearly every callback must, and returns the input. */
+static struct ittg_input *invalidate(GLFWwindow *handle)
 {
     struct ittg_window *window = glfwGetWindowUserPointer(handle);
     window->stale = true;
@@ -39,7 +40,7 @@ static void on_move(GLFWwindow *handle, double x, double y)
 {
     struct ittg_window *window = glfwGetWindowUserPointer(handle);
     struct ittg_input *input = &window->input;
-    bool hovered = input->view->hover.kind != ITTG_TARGET_NONE;
+    bool hovered = input->view->hover.kind != ITTG_ELEMENT_NONE;
 
     /* Screen coordinates are pixels on X11 and points on Wayland. */
     int width = 0;
@@ -50,29 +51,29 @@ static void on_move(GLFWwindow *handle, double x, double y)
     ittg_input_update_hover(input);
 
     glfwSetCursor(handle, window->cursors[ittg_input_drag_at_pointer(input)]);
-    if (hovered || input->view->hover.kind != ITTG_TARGET_NONE || input->drag != ITTG_DRAG_NONE)
+    if (hovered || input->view->hover.kind != ITTG_ELEMENT_NONE || input->drag != ITTG_DRAG_NONE)
         window->stale = true;
 }
 
 static void on_enter(GLFWwindow *handle, int entered)
 {
-    touch(handle)->pointer_inside = entered;
+    invalidate(handle)->pointer_inside = entered;
 }
 
 static void on_button(GLFWwindow *handle, int button, int action, int modifiers)
 {
     if (action == GLFW_PRESS)
-        ittg_input_press(touch(handle),
+        ittg_input_press(invalidate(handle),
                          button == GLFW_MOUSE_BUTTON_RIGHT || modifiers & GLFW_MOD_SHIFT);
     else
-        ittg_input_release(touch(handle));
+        ittg_input_release(invalidate(handle));
 }
 
 static void on_wheel(GLFWwindow *handle, double left, double up)
 {
     bool shift =
         glfwGetKey(handle, GLFW_KEY_LEFT_SHIFT) || glfwGetKey(handle, GLFW_KEY_RIGHT_SHIFT);
-    ittg_input_wheel(touch(handle), -left, up, shift);
+    ittg_input_wheel(invalidate(handle), -left, up, shift);
 }
 
 /* On a Russian keyboard, the key in the place of H stands for H. */
@@ -86,7 +87,7 @@ static gunichar command_for(struct ittg_window *window, gunichar character)
 static void on_character(GLFWwindow *handle, unsigned character)
 {
     struct ittg_window *window = glfwGetWindowUserPointer(handle);
-    struct ittg_input *input = touch(handle);
+    struct ittg_input *input = invalidate(handle);
 
     if (!input->view)
         input->quit |= g_unichar_tolower(command_for(window, character)) == 'q';
@@ -116,29 +117,28 @@ static void on_key(GLFWwindow *handle, int key, int scancode G_GNUC_UNUSED, int 
         return;
     window->key_as_latin = as_latin(key, modifiers & GLFW_MOD_SHIFT);
     if (window->input.view)
-        ittg_input_key(touch(handle), key, modifiers);
+        ittg_input_key(invalidate(handle), key, modifiers);
 }
 
 static void on_expose(GLFWwindow *handle)
 {
-    touch(handle);
+    invalidate(handle);
 }
 
 static void on_resize(GLFWwindow *handle, int width G_GNUC_UNUSED, int height G_GNUC_UNUSED)
 {
-    touch(handle);
+    invalidate(handle);
 }
 
 static void on_rescale(GLFWwindow *handle, float x G_GNUC_UNUSED, float y G_GNUC_UNUSED)
 {
-    touch(handle);
+    invalidate(handle);
 }
 
-/* Returns the pixels in a point. */
-static double follow_size(struct ittg_window *window)
+/* Gives the view and the surface the window's size. Returns the pixels in a point. */
+static double match_framebuffer(struct ittg_window *window)
 {
-    int width = 0;
-    int height = 0;
+    int width = 0, height = 0;
     float scale = 1;
     glfwGetFramebufferSize(window->handle, &width, &height);
     glfwGetWindowContentScale(window->handle, &scale, NULL);
@@ -180,7 +180,7 @@ static void present(struct ittg_window *window)
 static void redraw(struct ittg_window *window)
 {
     window->stale = false;
-    double scale = follow_size(window);
+    double scale = match_framebuffer(window);
     if (!window->input.view) {
         paint(window, scale);
         present(window);
@@ -190,7 +190,7 @@ static void redraw(struct ittg_window *window)
     ittg_draw(window->input.view, window->surface);
     present(window);
 
-    g_autofree char *title = ittg_view_title(window->input.view);
+    g_autofree char *title = ittg_title_of_view(window->input.view);
     glfwSetWindowTitle(window->handle, title);
 }
 
@@ -247,7 +247,7 @@ void ittg_window_close(struct ittg_window *window)
     g_free(window);
 }
 
-void ittg_window_paint_with(struct ittg_window *window, ittg_painter *painter, void *data,
+void ittg_window_paint_with(struct ittg_window *window, ittg_window_painter *painter, void *data,
                             const char *title)
 {
     glfwSetWindowTitle(window->handle, title);
@@ -256,13 +256,13 @@ void ittg_window_paint_with(struct ittg_window *window, ittg_painter *painter, v
     window->stale = true;
 }
 
-void ittg_window_show(struct ittg_window *window, struct ittg_view *view)
+void ittg_window_set_view(struct ittg_window *window, struct ittg_view *view)
 {
     window->input.view = view;
     window->stale = true;
     view->layout.panel_state = ITTG_PANEL_CLOSED;
-    follow_size(window);
-    view->panels = ittg_panels_new(view);
+    match_framebuffer(window);
+    view->panels = ittg_panels_new(view, ittg_window_wake);
 
     glfwSetCursorPosCallback(window->handle, on_move);
     glfwSetCursorEnterCallback(window->handle, on_enter);
@@ -286,7 +286,7 @@ bool ittg_window_is_dragging(const struct ittg_window *window)
     return window->input.drag != ITTG_DRAG_NONE;
 }
 
-void ittg_window_touch(struct ittg_window *window)
+void ittg_window_invalidate(struct ittg_window *window)
 {
     window->stale = true;
 }

@@ -34,9 +34,10 @@ static void put_into_words(struct ittg_digest *digest)
 
     ittg_add_headline(headline, digest->explainer.timeline, digest->series, &digest->pacing);
     ittg_add_hitch_count(headline, digest->hitch_count);
-    ittg_add_advice(advice, &digest->explainer, digest->series, &digest->pacing);
+    ittg_verdict_add_advice_lines(advice, &digest->explainer, digest->series, &digest->pacing);
     digest->headline = g_string_free(headline, false);
-    digest->advice = g_string_free(advice, false);
+    digest->advice_lines = g_string_free(advice, false);
+    digest->advice = g_strdelimit(g_strdup(digest->advice_lines), "\n", ' ');
 }
 
 struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
@@ -70,6 +71,7 @@ void ittg_digest_free(struct ittg_digest *digest)
     ittg_explainer_clear(&digest->explainer);
     g_free(digest->headline);
     g_free(digest->advice);
+    g_free(digest->advice_lines);
     g_free(digest->bounds);
     g_free(digest->hitches);
     g_free(digest->blocks);
@@ -143,8 +145,8 @@ struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
     struct ittg_explainer explainer = digest->explainer;
     explainer.tallier = ittg_tallier_new(explainer.timeline);
 
-    struct ittg_explanation why = ittg_explain_hitch(&explainer, digest->series, hitch);
-    ittg_add_hitch(text, &explainer, digest->series, hitch);
+    struct ittg_explanation why =
+        ittg_verdict_add_hitch_lines(text, &explainer, digest->series, hitch);
     ittg_tallier_free(explainer.tallier);
     return why;
 }

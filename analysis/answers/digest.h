@@ -12,14 +12,15 @@ struct ittg_digest {
     const struct ittg_series *series;
     struct ittg_explainer explainer;
     struct ittg_pacing pacing;
-    char *headline; /* As `itt-trace report` begins. */
+    char *headline; /* It is how `itt-trace report` begins. */
     char *advice;
+    char *advice_lines; /* The advice again, with a line for each clause. */
 
     uint8_t *bounds;            /* By frame, its enum ittg_bound. */
     struct ittg_hitch *hitches; /* In order. */
     size_t hitch_count;
     size_t worst_frame;             /* The worst hitch, or else the longest that counts. */
-    struct ittg_frame_peak *blocks; /* For ittg_digest_peak. */
+    struct ittg_frame_peak *blocks; /* The peak of each block of frames, for ittg_digest_peak. */
 };
 
 /* Free it before the timeline. */
@@ -37,14 +38,14 @@ size_t ittg_digest_typical(const struct ittg_digest *digest, size_t first, size_
 /* The first hitch at or after a frame; `hitch_count` if there is none. */
 size_t ittg_digest_find_hitch(const struct ittg_digest *digest, size_t frame);
 
-/* NULL if the frame is no hitch. */
+/* Returns NULL if the frame is no hitch. */
 const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, size_t frame);
 
-/* Among some frames; NULL if they have none. */
+/* Returns NULL if those frames have no hitch. */
 const struct ittg_hitch *ittg_digest_worst_hitch(const struct ittg_digest *digest, size_t first,
                                                  size_t last);
 
-/* Also appends its words to `text`, as ittg_add_hitch does. */
+/* Finds a hitch's cause, and appends it to `text` as ittg_verdict_add_hitch_lines does. */
 struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
                                             const struct ittg_hitch *hitch, GString *text);
 

@@ -17,15 +17,15 @@ static const struct {
 } verdicts[ITTG_BOUND_COUNT] = {
     [ITTG_BOUND_UNKNOWN] =
         {"No verdict", "The frames were reported too long after they ran to tell work from sleep."},
-    [ITTG_BOUND_CPU] = {"CPU-bound", "Cut the frame thread's work, or move some to other threads; "
+    [ITTG_BOUND_CPU] = {"CPU-bound", "Cut the frame thread's work, or move some to other threads;\n"
                                      "less GPU work would not help."},
-    [ITTG_BOUND_GPU] = {"GPU-bound", "Cut the GPU's work; faster CPU code would not help."},
+    [ITTG_BOUND_GPU] = {"GPU-bound", "Cut the GPU's work;\nfaster CPU code would not help."},
     [ITTG_BOUND_PRESENT] =
         {"Present-bound",
-         "Vsync or the window system sets the pace. Turn vsync off to see the next limit."},
+         "Vsync or the window system sets the pace.\nTurn vsync off to see the next limit."},
     [ITTG_BOUND_SYNC] =
         {"Sync-bound",
-         "The CPU and the GPU take turns. Wait for an older frame, so that they overlap."},
+         "The CPU and the GPU take turns.\nWait for an older frame, so that they overlap."},
     [ITTG_BOUND_IDLE] = {"Mostly idle", "Neither the frame thread nor the GPU is the limit: look "
                                         "for a frame limiter, I/O or another thread."},
 };
@@ -83,14 +83,14 @@ static bool is_notable(int64_t part_ns, int64_t frame_ns)
     return part_ns > 0 && part_ns >= frame_ns / NOTABLE_PART;
 }
 
-char *ittg_format_gpu_time(int64_t sure_ns, int64_t busy_ns, int64_t frame_ns)
+char *ittg_verdict_gpu_time(int64_t sure_ns, int64_t busy_ns, int64_t frame_ns)
 {
     return is_notable(busy_ns - sure_ns, frame_ns)
                ? g_strconcat(DURATION(sure_ns), " to ", DURATION(busy_ns), NULL)
                : g_strdup(DURATION(busy_ns));
 }
 
-void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
+void ittg_verdict_add_typical_lines(GString *text, const struct ittg_pacing *pacing)
 {
     const struct ittg_frame_figures *frame = &pacing->typical;
     const struct {
@@ -114,9 +114,9 @@ void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
         joint = ", ";
     }
     if (pacing->typical_gpu_busy_ns != ITTG_NO_TIME) {
-        g_autofree char *time = ittg_format_gpu_time(
+        g_autofree char *time = ittg_verdict_gpu_time(
             pacing->typical_gpu_sure_ns, pacing->typical_gpu_busy_ns, frame->duration_ns);
-        g_string_append_printf(text, "; the GPU works for %s", time);
+        g_string_append_printf(text, ";\nthe GPU works for %s", time);
     }
     g_string_append_c(text, '.');
 }
@@ -147,13 +147,13 @@ static void add_largest_cost(GString *text, const struct ittg_explainer *explain
         return;
     if (cost.kind == ITTG_CAUSE_UNTRACED) {
         g_string_append_printf(
-            text, " %s of the frame is in no task or traced call; %s would show where.",
+            text, "\n%s of the frame is in no task or traced call;\n%s would show where.",
             DURATION(cost.ns),
             pacing->typical.bound == ITTG_BOUND_IDLE ? "ITT tasks"
                                                      : "ITT tasks or `record --sample`");
         return;
     }
-    g_string_append_printf(text, " The largest part on the %s is \"",
+    g_string_append_printf(text, "\nThe largest part on the %s is \"",
                            worker == ITTG_WORKER_GPU ? "GPU" : "thread");
     add_name(text, cost.name, NAME_WIDTH);
     g_string_append_printf(text, "\", at %s", DURATION(cost.ns));
@@ -164,14 +164,15 @@ static void add_largest_cost(GString *text, const struct ittg_explainer *explain
     g_string_append_c(text, '.');
 }
 
-void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
-                     const struct ittg_series *series, const struct ittg_pacing *pacing)
+void ittg_verdict_add_advice_lines(GString *text, const struct ittg_explainer *explainer,
+                                   const struct ittg_series *series,
+                                   const struct ittg_pacing *pacing)
 {
     enum ittg_bound bound = pacing->typical.bound;
 
     if (gaps_dominate(pacing)) {
         g_string_append(text, "Look between one frame's end and the next one's begin: for a frame "
-                              "limiter, a present, I/O or other work. Mark the whole loop as the "
+                              "limiter, a present, I/O or other work.\nMark the whole loop as the "
                               "frame to get a verdict on it.");
         return;
     }
@@ -182,34 +183,35 @@ void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
         add_largest_cost(text, explainer, series, pacing, ITTG_WORKER_GPU);
 }
 
-char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
-                            const struct ittg_pacing *pacing)
+char **ittg_verdict_caveat_lines(const struct ittg_timeline *timeline,
+                                 const struct ittg_series *series, const struct ittg_pacing *pacing)
 {
-    char **caveats = g_new0(char *, 6), **next = caveats;
+    g_autoptr(GStrvBuilder) caveats = g_strv_builder_new();
+    const struct ittg_frame_figures *frame = &pacing->typical;
+    g_autofree char *busy =
+        g_strdup_printf("The machine was busy: %s of the thread's work is a wait for a free core.",
+                        DURATION(frame->preempted_ns));
+    g_autofree char *between = g_strdup_printf("%.0f%% of the time lies between the frames.\n"
+                                               "It counts in the fps, but not in the verdict.",
+                                               100 * pacing->between_share);
 
-    if (is_notable(pacing->typical.preempted_ns, pacing->typical.duration_ns))
-        *next++ = g_strdup_printf(
-            "The machine was busy: %s of the thread's work is a wait for a free core.",
-            DURATION(pacing->typical.preempted_ns));
+    if (is_notable(frame->preempted_ns, frame->duration_ns))
+        g_strv_builder_add(caveats, busy);
     if (pacing->between_share * NOTABLE_PART >= 1 && !gaps_dominate(pacing))
-        *next++ = g_strdup_printf("%.0f%% of the time lies between the frames. It counts in the "
-                                  "fps, but not in the verdict.",
-                                  100 * pacing->between_share);
-    if (is_notable(pacing->typical_gpu_busy_ns - pacing->typical_gpu_sure_ns,
-                   pacing->typical.duration_ns))
-        *next++ =
-            g_strdup("GL's timestamps also count the GPU's waits for commands, so the verdict "
-                     "takes the lower figure.");
-    if (pacing->typical.bound == ITTG_BOUND_PRESENT && pacing->typical_gpu_busy_ns == ITTG_NO_TIME)
-        *next++ = g_strdup("With no GPU times, a present that waits for the GPU looks the same.");
+        g_strv_builder_add(caveats, between);
+    if (is_notable(pacing->typical_gpu_busy_ns - pacing->typical_gpu_sure_ns, frame->duration_ns))
+        g_strv_builder_add(caveats, "GL's timestamps also count the GPU's waits for commands, so "
+                                    "the verdict takes the lower figure.");
+    if (frame->bound == ITTG_BOUND_PRESENT && pacing->typical_gpu_busy_ns == ITTG_NO_TIME)
+        g_strv_builder_add(caveats,
+                           "With no GPU times, a present that waits for the GPU looks the same.");
     if (g_str_equal(timeline->tracks[series->frames[pacing->first].thread].name, "wined3d_cs"))
-        *next++ =
-            g_strdup("This is Wine's thread, which spins as it waits. For the game's own, set "
-                     "WINE_D3D_CONFIG=csmt=0.");
+        g_strv_builder_add(caveats, "This is Wine's thread, which spins as it waits.\n"
+                                    "For the game's own, set WINE_D3D_CONFIG=csmt=0.");
     if (ittg_software_device_of(timeline, series->process))
-        *next = g_strdup("The \"GPU\" here is a driver that draws on the CPU. A real one may give "
-                         "another verdict.");
-    return caveats;
+        g_strv_builder_add(caveats, "The \"GPU\" here is a driver that draws on the CPU.\n"
+                                    "A real one may give another verdict.");
+    return g_strv_builder_end(caveats);
 }
 
 /* ---- Hitches ---- */
@@ -226,6 +228,7 @@ static void add_cause(GString *text, const struct ittg_timeline *timeline,
 {
     const struct ittg_cause *cause = &why->cause;
 
+    g_string_append(text, ";\n");
     add_name(text, cause->name, NAME_WIDTH);
     g_string_append_printf(text, " +%s%s", DURATION(cause->ns),
                            cause->kind == ITTG_CAUSE_PASS   ? " on the GPU"
@@ -237,7 +240,7 @@ static void add_cause(GString *text, const struct ittg_timeline *timeline,
     if (elsewhere->kind == ITTG_CAUSE_PASS || elsewhere->place.track == ITTG_NO_INDEX)
         return;
     if (why->meanwhile.kind) {
-        g_string_append(text, "; meanwhile ");
+        g_string_append(text, ";\nmeanwhile ");
         add_name(text, elsewhere->name, NAME_WIDTH);
     }
     const struct ittg_track *track = &timeline->tracks[elsewhere->place.track];
@@ -247,21 +250,56 @@ static void add_cause(GString *text, const struct ittg_timeline *timeline,
     }
 }
 
-void ittg_add_hitch(GString *text, const struct ittg_explainer *explainer,
-                    const struct ittg_series *series, const struct ittg_hitch *hitch)
+struct ittg_explanation ittg_verdict_add_hitch_lines(GString *text,
+                                                     const struct ittg_explainer *explainer,
+                                                     const struct ittg_series *series,
+                                                     const struct ittg_hitch *hitch)
 {
     struct ittg_explanation why = ittg_explain_hitch(explainer, series, hitch);
 
     g_string_append_printf(text, "frame %zu: %s, usually %s", hitch->index,
                            DURATION(hitch->duration_ns), DURATION(hitch->typical_ns));
-    if (!why.cause.kind)
-        return;
-    g_string_append(text, "; ");
-    add_cause(text, explainer->timeline, &series->frames[hitch->index], &why);
+    if (why.cause.kind)
+        add_cause(text, explainer->timeline, &series->frames[hitch->index], &why);
+    return why;
 }
 
 int ittg_compare_hitches(const void *left, const void *right)
 {
     const struct ittg_hitch *a = left, *b = right;
     return ITTG_COMPARE(b->duration_ns - b->typical_ns, a->duration_ns - a->typical_ns);
+}
+
+/* ---- The same words, each on one line ---- */
+
+void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
+{
+    size_t from = text->len;
+    ittg_verdict_add_typical_lines(text, pacing);
+    g_strdelimit(text->str + from, "\n", ' ');
+}
+
+void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
+                     const struct ittg_series *series, const struct ittg_pacing *pacing)
+{
+    size_t from = text->len;
+    ittg_verdict_add_advice_lines(text, explainer, series, pacing);
+    g_strdelimit(text->str + from, "\n", ' ');
+}
+
+void ittg_add_hitch(GString *text, const struct ittg_explainer *explainer,
+                    const struct ittg_series *series, const struct ittg_hitch *hitch)
+{
+    size_t from = text->len;
+    ittg_verdict_add_hitch_lines(text, explainer, series, hitch);
+    g_strdelimit(text->str + from, "\n", ' ');
+}
+
+char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
+                            const struct ittg_pacing *pacing)
+{
+    char **caveats = ittg_verdict_caveat_lines(timeline, series, pacing);
+    for (char **caveat = caveats; *caveat; caveat++)
+        g_strdelimit(*caveat, "\n", ' ');
+    return caveats;
 }

@@ -2,9 +2,13 @@
 #include "analysis/text.h"
 #include "tests/fuzz/captures.h"
 #include "tests/fuzz/fuzzer.h"
-#include "viewer/details.h"
 #include "viewer/draw.h"
+#include "viewer/first_view.h"
+#include "viewer/input.h"
 #include "viewer/panels/panels.h"
+#include "viewer/reload.h"
+#include "viewer/size.h"
+#include "viewer/title.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -105,7 +109,7 @@ static void look(struct user *user)
     ittg_draw(view, user->screen);
     g_assert_true(isfinite(view->left_ns) && isfinite(view->scroll) && view->width_ns > 0);
 
-    g_autofree char *title = ittg_view_title(view);
+    g_autofree char *title = ittg_title_of_view(view);
     g_assert_true(g_utf8_validate(title, -1, NULL));
     for (const char *at = title; *at; at = g_utf8_next_char(at))
         g_assert_false(ittg_is_unsafe(g_utf8_get_char(at)));
@@ -117,6 +121,10 @@ static void play(struct user *user)
         look(user);
         act(user);
     }
+}
+
+static void do_nothing(void)
+{
 }
 
 static const struct ittg_series *primary_series(const struct ittg_timeline *timeline)
@@ -145,14 +153,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ittg_view_init(&view, "capture.bin", earlier, primary_series(earlier));
     view.layout.panel_state = ITTG_PANEL_OPEN;
     resize(&user);
-    ittg_view_show_typical(&view);
-    ittg_view_scroll_to_subject(&view);
-    view.panels = ittg_panels_new(&view);
+    ittg_first_view_zoom(&view);
+    ittg_first_view_scroll(&view);
+    view.panels = ittg_panels_new(&view, do_nothing);
     play(&user);
 
     while (ittg_panels_busy(view.panels))
         look(&user);
-    ittg_view_reload(&view, later, primary_series(later));
+    ittg_reload_view(&view, later, primary_series(later));
     ittg_timeline_free(earlier);
     play(&user);
 

@@ -1,6 +1,8 @@
 /* The viewer without a window: what needs millions of spans, or two loads of one run. */
 #include "tests/unit/game.h"
 #include "viewer/draw.h"
+#include "viewer/navigate.h"
+#include "viewer/reload.h"
 
 #define WIDTH 1000
 #define HEIGHT 600
@@ -69,23 +71,23 @@ static void a_newer_load_keeps_the_zoom_the_folds_and_the_selection(void **state
     struct ittg_view view;
     ittg_view_init(&view, "capture.bin", early, early->series);
     ittg_view_resize(&view, WIDTH, HEIGHT, 1);
-    ittg_view_go_to_place(&view, (struct ittg_place){0, 0, 15});
+    ittg_navigate_to_place(&view, (struct ittg_place){0, 0, 15});
     ittg_view_fold(&view, view.rows.of_track[1], true);
     int64_t left_ns = ittg_view_time(&view, 200), right_ns = ittg_view_time(&view, 900);
 
-    ittg_view_reload(&view, later, later->series);
+    ittg_reload_view(&view, later, later->series);
     assert_near(ittg_view_time(&view, 200), left_ns, 1);
     assert_near(ittg_view_time(&view, 900), right_ns, 1);
     assert_true(view.rows.items[view.rows.of_track[1]].folded);
     assert_int_equal(ittg_view_span(&view, view.selected)->begin_ns, ORIGIN_NS + 151 * MS);
 
-    ittg_view_select(&view, ittg_frame_target(2));
-    ittg_view_reload(&view, early, early->series);
+    ittg_navigate_select(&view, ittg_element_of_frame(2));
+    ittg_reload_view(&view, early, early->series);
     assert_int_equal(view.selected.index, 12);
 
-    ittg_view_go_to_place(&view, (struct ittg_place){0, 0, 3});
-    ittg_view_reload(&view, later, later->series);
-    assert_int_equal(view.selected.kind, ITTG_TARGET_NONE);
+    ittg_navigate_to_place(&view, (struct ittg_place){0, 0, 3});
+    ittg_reload_view(&view, later, later->series);
+    assert_int_equal(view.selected.kind, ITTG_ELEMENT_NONE);
     ittg_view_finish(&view);
     script_tear_down(&later_script);
 }
@@ -103,12 +105,12 @@ static void a_thread_that_is_left_out_comes_back_when_it_is_asked_for(void **sta
     ittg_view_show(&view, ORIGIN_NS + 101 * MS, ORIGIN_NS + 104 * MS);
     const struct ittg_row *first_job = &view.rows.items[view.rows.of_track[1]];
     assert_true(first_job->height == 0);
-    assert_int_equal(view.rows.items->dormant_count, 19);
+    assert_int_equal(view.rows.items->omitted_count, 19);
 
-    ittg_view_go_to_place(&view, (struct ittg_place){1, ITTG_NO_INDEX, 0});
+    ittg_navigate_to_place(&view, (struct ittg_place){1, ITTG_NO_INDEX, 0});
     ittg_view_pan(&view, 10);
     assert_true(first_job->height > 0);
-    assert_int_equal(view.rows.items->dormant_count, 18);
+    assert_int_equal(view.rows.items->omitted_count, 18);
     ittg_view_finish(&view);
 }
 

@@ -1,6 +1,4 @@
-/*
- * Tasks or functions by their self time, each of which opens to show its callers.
- */
+/* The Bottom-up tab: tasks or functions by their self time. Each opens to show its callers. */
 #include "analysis/text.h"
 #include "viewer/panels/tree.h"
 
@@ -27,14 +25,14 @@ static void list_rows(const struct ittg_tree_tab *tab, struct ittg_tree *tree)
 static void toggle(struct ittg_ui *ui G_GNUC_UNUSED, void *state, size_t node)
 {
     struct ittg_tree_tab *tab = state;
-    struct ittg_tree *tree = ittg_tree_with(tab, node);
+    struct ittg_tree *tree = ittg_tree_if_ready(tab, node);
     if (!tree)
         return;
 
     if (!tab->expanded)
         tab->expanded = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     if (!g_hash_table_remove(tab->expanded, &tree->paths[node])) {
-        /* A chain of only callers holds no choice, so it opens in one go. */
+        /* A chain in which each node has one caller holds no choice, so it opens in one go. */
         for (size_t i = node; i < tree->ends[node] && tree->ends[i] == tree->ends[node]; i++)
             g_hash_table_add(tab->expanded, g_memdup2(&tree->paths[i], sizeof(*tree->paths)));
     }
@@ -49,10 +47,10 @@ static void draw_figure(struct ittg_ui *ui, struct ittg_box cell, struct ittg_st
 }
 
 /* Digits are equally wide, so the highest count is the widest. */
-static double count_width(struct ittg_ui *ui, const struct ittg_tree *tree)
+static double count_width(const struct ittg_tree *tree)
 {
-    double width = ittg_canvas_text_width(ui->canvas, ITTG_FONT_NORMAL,
-                                          ittg_format_count(tree->highest_count).text);
+    double width =
+        ittg_text_line_width(ITTG_FONT_NORMAL, ittg_format_count(tree->highest_count).text);
     return fmax(width + 2 * ITTG_CELL_PADDING, FIGURE_WIDTH);
 }
 
@@ -66,18 +64,18 @@ static void draw_row(struct ittg_ui *ui, struct ittg_tree_tab *tab, const struct
     g_autofree char *percent = g_strdup_printf("%.1f%%", 100 * ittg_tree_share(tree, index));
     bool wide = line.width >= MIN_WIDTH_FOR_ALL;
 
-    bool hovered = ittg_ui_row(ui, line, false, (struct ittg_click){toggle, tab, index});
+    bool hovered = ittg_ui_row(ui, line, false, (struct ittg_ui_click){toggle, tab, index});
     struct ittg_box button = ittg_box_take_right(&line, wide ? BUTTON_WIDTH : BUTTON_WIDTH / 3);
     bool on_button =
-        ittg_ui_clickable(ui, button, (struct ittg_click){ittg_tree_go_to_longest, tab, index});
+        ittg_ui_clickable(ui, button, (struct ittg_ui_click){ittg_tree_go_to_longest, tab, index});
     if (hovered) {
         ittg_canvas_text(ui->canvas, button,
                          on_button ? ITTG_STYLE(NORMAL, ACCENT) : ITTG_STYLE(NORMAL, DIM_TEXT),
                          wide ? "Go to longest" : "Go");
-        ittg_ui_tell(ui, node->depth ? "Caller" : "Name", name->text);
-        ittg_ui_tell(ui, "Self", time.text);
-        ittg_ui_tell(ui, "Share", percent);
-        ittg_ui_tell(ui, "Count", count.text);
+        ittg_ui_title_append(ui, node->depth ? "Caller" : "Name", name->text);
+        ittg_ui_title_append(ui, "Self", time.text);
+        ittg_ui_title_append(ui, "Share", percent);
+        ittg_ui_title_append(ui, "Count", count.text);
     }
 
     draw_figure(ui, ittg_box_take(&line, FIGURE_WIDTH), ITTG_RIGHT_STYLE(NORMAL, TEXT), time.text);
@@ -87,7 +85,7 @@ static void draw_row(struct ittg_ui *ui, struct ittg_tree_tab *tab, const struct
     ittg_canvas_fill(ui->canvas, bar, ITTG_COLOUR_FRAME);
     draw_figure(ui, ittg_box_take(&line, FIGURE_WIDTH), ITTG_RIGHT_STYLE(NORMAL, TEXT), percent);
     if (wide)
-        draw_figure(ui, ittg_box_take(&line, count_width(ui, tree)), ITTG_RIGHT_STYLE(NORMAL, TEXT),
+        draw_figure(ui, ittg_box_take(&line, count_width(tree)), ITTG_RIGHT_STYLE(NORMAL, TEXT),
                     count.text);
 
     ittg_box_take(&line, fmin(node->depth * INDENT, line.width * 0.6));
@@ -113,7 +111,7 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
     if (!tree->drawn)
         list_rows(tab, tree);
     tree->drawn = true;
-    ittg_ui_tell(ui, "Rows", ittg_format_count(tree->rows->len).text);
+    ittg_ui_title_append(ui, "Rows", ittg_format_count(tree->rows->len).text);
 
     struct ittg_box headings = ittg_ui_headings(ui, &box);
     draw_figure(ui, ittg_box_take(&headings, FIGURE_WIDTH), ITTG_RIGHT_STYLE(BOLD, DIM_TEXT),
@@ -121,17 +119,17 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
     draw_figure(ui, ittg_box_take(&headings, FIGURE_WIDTH), ITTG_RIGHT_STYLE(BOLD, DIM_TEXT),
                 "share");
     if (box.width >= MIN_WIDTH_FOR_ALL)
-        draw_figure(ui, ittg_box_take(&headings, count_width(ui, tree)),
+        draw_figure(ui, ittg_box_take(&headings, count_width(tree)),
                     ITTG_RIGHT_STYLE(BOLD, DIM_TEXT), ittg_tree_unit(tree));
     ittg_canvas_text(ui->canvas, ittg_box_after(headings, 18), ITTG_STYLE(BOLD, DIM_TEXT),
                      "name, and its callers");
 
-    struct ittg_list list = ittg_ui_begin_list(ui, &tab->scroll, box, tree->rows->len);
+    struct ittg_ui_list list = ittg_ui_begin_list(ui, &tab->scroll, box, tree->rows->len);
     for (size_t row = list.first; row < list.end; row++) {
         if (row % 2)
-            ittg_canvas_fill(ui->canvas, ittg_list_row(&list, row), ITTG_COLOUR_STRIPE);
+            ittg_canvas_fill(ui->canvas, ittg_ui_list_row(&list, row), ITTG_COLOUR_STRIPE);
         draw_row(ui, tab, tree, g_array_index(tree->rows, uint32_t, row),
-                 ittg_list_row(&list, row));
+                 ittg_ui_list_row(&list, row));
     }
     ittg_ui_end_list(ui, &list, 0);
 }

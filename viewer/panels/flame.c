@@ -23,7 +23,7 @@ struct flame {
 static void zoom(struct ittg_ui *ui, void *state, size_t node)
 {
     struct ittg_tree_tab *tab = state;
-    struct ittg_tree *tree = ittg_tree_with(tab, node == ITTG_NO_INDEX ? 0 : node);
+    struct ittg_tree *tree = ittg_tree_if_ready(tab, node == ITTG_NO_INDEX ? 0 : node);
 
     if (!tree)
         return;
@@ -38,7 +38,7 @@ static void zoom(struct ittg_ui *ui, void *state, size_t node)
 
 static void back(struct ittg_ui *ui, void *state)
 {
-    const struct ittg_tree *tree = ittg_tree_with(state, 0);
+    const struct ittg_tree *tree = ittg_tree_if_ready(state, 0);
     if (tree && tree->zoomed != ITTG_NO_INDEX)
         zoom(ui, state, ittg_tree_node(tree, tree->zoomed)->parent);
 }
@@ -50,29 +50,28 @@ static void draw_node(struct flame *flame, uint32_t index, double x, double widt
     struct ittg_box box = {x, flame->origin.y + node->depth * LEVEL_HEIGHT, width, LEVEL_HEIGHT};
 
     flame->levels = MAX(flame->levels, node->depth + 1);
-    if (ittg_bottom(box) <= ui->clip.y || box.y >= ittg_bottom(ui->clip))
+    if (ittg_box_bottom(box) <= ui->clip.y || box.y >= ittg_box_bottom(ui->clip))
         return;
-    if (ittg_ui_clickable(ui, box, (struct ittg_click){zoom, flame->tab, index}))
+    if (ittg_ui_clickable(ui, box, (struct ittg_ui_click){zoom, flame->tab, index}))
         flame->hovered = index;
 
     faint = ui->view->matches ? !ui->view->matches[node->name] : faint;
     uint32_t colour = ui->view->colours[node->name];
     box.width -= width > 3;
     box.height -= 1;
-    ittg_canvas_fill(ui->canvas, box, faint ? ittg_with_alpha(colour, 0x48) : colour);
+    ittg_canvas_fill(ui->canvas, box, faint ? ittg_colour_alpha(colour, 0x48) : colour);
     if (flame->hovered == index)
         ittg_canvas_outline(ui->canvas, box, ITTG_COLOUR_HIGHLIGHT);
     if (width < MIN_LABEL_WIDTH)
         return;
 
     struct ittg_style style = {ITTG_FONT_SMALL,
-                               .colour = faint ? ITTG_COLOUR_TEXT : ittg_text_colour_on(colour)};
+                               .colour = faint ? ITTG_COLOUR_TEXT : ittg_colour_of_text_on(colour)};
     box = ittg_box_inset(box, 4, 0);
     ittg_box_take(&box, 7 + ittg_canvas_text(ui->canvas, box, style, ui->view->labels[node->name]));
-    style.colour = ittg_with_alpha(style.colour, 0xb0);
+    style.colour = ittg_colour_alpha(style.colour, 0xb0);
     struct ittg_short_text time = ittg_format_duration((int64_t)node->total_ns);
-    if (box.width >= MIN_LABEL_WIDTH &&
-        box.width >= ittg_canvas_text_width(ui->canvas, style.font, time.text))
+    if (box.width >= MIN_LABEL_WIDTH && box.width >= ittg_text_line_width(style.font, time.text))
         ittg_canvas_text(ui->canvas, box, style, time.text);
 }
 
@@ -103,7 +102,7 @@ static void draw_nodes(struct flame *flame)
     }
 }
 
-/* Of the box under the pointer, or else of the one that is zoomed to. */
+/* Describes the box under the pointer, or else the one that is zoomed to. */
 static void draw_details(const struct flame *flame, struct ittg_box line)
 {
     struct ittg_ui *ui = flame->ui;
@@ -127,8 +126,8 @@ static void draw_details(const struct flame *flame, struct ittg_box line)
     ittg_canvas_text(ui->canvas, ittg_box_after(line, width + 10), ITTG_STYLE(NORMAL, DIM_TEXT),
                      figures);
     if (index == flame->hovered) {
-        ittg_ui_tell(ui, "Name", name->text);
-        ittg_ui_tell(ui, "Time", figures);
+        ittg_ui_title_append(ui, "Name", name->text);
+        ittg_ui_title_append(ui, "Time", figures);
     }
 }
 
@@ -150,13 +149,13 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
         g_strdup_printf("All, %s", ittg_format_duration((int64_t)tree->total_ns).text);
     struct ittg_box button = ittg_box_take(&line, 112);
     if (!whole) {
-        ittg_ui_row(ui, button, false, (struct ittg_click){zoom, tab, ITTG_NO_INDEX});
+        ittg_ui_row(ui, button, false, (struct ittg_ui_click){zoom, tab, ITTG_NO_INDEX});
         ittg_ui_triangle(ui, ittg_box_take(&button, 20), ITTG_TO_LEFT, ITTG_COLOUR_ACCENT);
     }
     ittg_canvas_text(ui->canvas, ittg_box_after(button, whole ? ITTG_CELL_PADDING : 0),
                      whole ? ITTG_STYLE(BOLD, DIM_TEXT) : ITTG_STYLE(BOLD, ACCENT), all);
-    ittg_ui_tell(ui, "Zoom",
-                 whole ? all : ui->view->labels[ittg_tree_node(tree, tree->zoomed)->name]);
+    ittg_ui_title_append(ui, "Zoom",
+                         whole ? all : ui->view->labels[ittg_tree_node(tree, tree->zoomed)->name]);
 
     /* The height is known only after drawing, and must not undo a zoom's scroll before that. */
     tab->scroll.height = fmax(tab->scroll.height, tab->scroll.y + box.height);

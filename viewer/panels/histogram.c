@@ -21,15 +21,16 @@ static double x_of(const struct ittg_standing *standing, struct ittg_box plot, d
 static void draw_near(struct ittg_ui *ui, struct ittg_box line, double x, struct ittg_style style,
                       const char *text)
 {
-    double width = ittg_canvas_text_width(ui->canvas, style.font, text) + 1;
-    line = ittg_box_after(line, fmax(fmin(x - width / 2, ittg_right(line) - width) - line.x, 0));
+    double width = ittg_text_line_width(style.font, text) + 1;
+    line =
+        ittg_box_after(line, fmax(fmin(x - width / 2, ittg_box_right(line) - width) - line.x, 0));
     ittg_canvas_text(ui->canvas, line, style, text);
 }
 
 /* Returns the bin under the pointer, or NULL. */
 static const struct ittg_bin *draw_bars(struct ittg_ui *ui, struct ittg_box plot,
                                         const struct ittg_standing *standing,
-                                        struct ittg_click click)
+                                        struct ittg_ui_click click)
 {
     const struct ittg_bin *hovered = NULL;
     size_t own = isnan(standing->own) ? ITTG_BIN_COUNT : ittg_standing_bin(standing, standing->own);
@@ -67,13 +68,13 @@ static void draw_axis(struct ittg_ui *ui, struct ittg_box line,
     line.width -= 10 + ittg_canvas_text(ui->canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT),
                                         format(standing, standing->max).text);
     draw_near(ui, line, median_x, style, median);
-    ittg_ui_tell(ui, "Least", format(standing, standing->min).text);
-    ittg_ui_tell(ui, "Median", format(standing, standing->median).text);
-    ittg_ui_tell(ui, "Most", format(standing, standing->max).text);
+    ittg_ui_title_append(ui, "Least", format(standing, standing->min).text);
+    ittg_ui_title_append(ui, "Median", format(standing, standing->median).text);
+    ittg_ui_title_append(ui, "Most", format(standing, standing->max).text);
 }
 
-void ittg_draw_histogram(struct ittg_ui *ui, struct ittg_box box,
-                         const struct ittg_standing *standing, struct ittg_click click)
+void ittg_histogram_draw(struct ittg_ui *ui, struct ittg_box box,
+                         const struct ittg_standing *standing, struct ittg_ui_click click)
 {
     struct ittg_box caption = ittg_box_take_top(&box, TEXT_HEIGHT + 2);
     struct ittg_box plot = ittg_box_take_top(&box, box.height - TEXT_HEIGHT - 6);
@@ -89,7 +90,7 @@ void ittg_draw_histogram(struct ittg_ui *ui, struct ittg_box box,
                 ? g_strdup_printf("%s of %s", count.text, min.text)
                 : g_strdup_printf("%s from %s to %s", count.text, min.text, max.text);
         draw_near(ui, caption, ui->pointer_x, ITTG_STYLE(SMALL, TEXT), text);
-        ittg_ui_tell(ui, "Bar", text);
+        ittg_ui_title_append(ui, "Bar", text);
     }
     if (isnan(standing->own))
         return;
@@ -102,5 +103,5 @@ void ittg_draw_histogram(struct ittg_ui *ui, struct ittg_box box,
                      ITTG_COLOUR_HIGHLIGHT);
     if (!hovered)
         draw_near(ui, caption, x, ITTG_STYLE(SMALL, TEXT), text);
-    ittg_ui_tell(ui, "This", text);
+    ittg_ui_title_append(ui, "This", text);
 }

@@ -1,6 +1,4 @@
-/*
- * How the selection stands among its like.
- */
+/* Draws how the selection compares with the other elements of its kind. */
 #ifndef ITTG_VIEWER_PANELS_HISTOGRAM_H
 #define ITTG_VIEWER_PANELS_HISTOGRAM_H
 
@@ -8,7 +6,7 @@
 #include "viewer/panels/ui.h"
 
 /* The standing has at least one value. A click on a bar gets its bin as the argument. */
-void ittg_draw_histogram(struct ittg_ui *ui, struct ittg_box box,
-                         const struct ittg_standing *standing, struct ittg_click click);
+void ittg_histogram_draw(struct ittg_ui *ui, struct ittg_box box,
+                         const struct ittg_standing *standing, struct ittg_ui_click click);
 
 #endif

@@ -10,29 +10,30 @@
 #include <glib.h>
 #include <stdbool.h>
 
-struct ittg_workers *ittg_workers_new(void);
+/* A pool's thread calls `on_done` after each job. */
+struct ittg_job_pool *ittg_job_pool_new(void (*on_done)(void));
 
 /* Waits for the jobs that have begun. */
-void ittg_workers_free(struct ittg_workers *workers);
+void ittg_job_pool_free(struct ittg_job_pool *pool);
 
-/* Comes before each picture. */
-void ittg_workers_begin_picture(struct ittg_workers *workers);
+/* Call it before each picture. */
+void ittg_job_pool_begin_picture(struct ittg_job_pool *pool);
 
 /* Whether a job is unfinished, or a result that was waited for has not yet had its time on show. */
-bool ittg_workers_busy(struct ittg_workers *workers);
+bool ittg_job_pool_busy(struct ittg_job_pool *pool);
 
 struct ittg_job_kind {
-    size_t size; /* Of its data. */
+    size_t size; /* The size of its data. */
     void (*run)(void *data);
     void (*clear)(void *data); /* Frees what the data points to, whether it ran or not. Or NULL. */
 };
 
-/* Copies `data`. The window is redrawn when the job is done. */
-struct ittg_job *ittg_job_start(struct ittg_workers *workers, const struct ittg_job_kind *kind,
+/* The job gets a copy of `data`. */
+struct ittg_job *ittg_job_start(struct ittg_job_pool *pool, const struct ittg_job_kind *kind,
                                 const void *data);
 
-/* Its data; NULL if it is not done, or if `job` is NULL. It waits a moment for a new job, so that
- * quick ones cause no flicker. */
+/* Returns its data; NULL if it is not done, or if `job` is NULL. It waits a moment for a new job,
+ * so that quick ones cause no flicker. */
 void *ittg_job_result(struct ittg_job *job);
 
 /* Lets go of a job, if there is one, and sets the pointer to NULL. It never waits. */

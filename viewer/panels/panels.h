@@ -7,20 +7,20 @@
 #define ITTG_VIEWER_PANELS_PANELS_H
 
 #include "viewer/canvas.h"
-#include "viewer/input.h"
+#include "viewer/view.h"
 
-/* They borrow the view, and change it in answer to input. */
-struct ittg_panels *ittg_panels_new(struct ittg_view *view);
+/* They borrow the view, and change it in answer to input. Any thread may call `wake`, to ask for a
+ * new picture; only the window's thread may call the functions here. */
+struct ittg_panels *ittg_panels_new(struct ittg_view *view, void (*wake)(void));
 void ittg_panels_free(struct ittg_panels *panels);
 
-/* The view has another series, or another timeline. The old timeline is still valid in the call. */
+/* Call it when the view has another series or timeline, while the old timeline is still valid. */
 void ittg_panels_reload(struct ittg_panels *panels);
 
 /* Whether they need their timeline: other threads are reading it, or a slow result has only just
  * come. It must not be replaced meanwhile, and freeing the panels would wait. */
 bool ittg_panels_busy(struct ittg_panels *panels);
 
-/* The canvas is clipped to the panel. */
 void ittg_panels_draw(struct ittg_panels *panels, struct ittg_canvas *canvas);
 
 /* These two come only while the pointer is on the panel. */
@@ -40,8 +40,5 @@ bool ittg_panels_typing(const struct ittg_panels *panels);
 
 /* What they show, for the window's title; NULL for nothing. The caller frees it. */
 char *ittg_panels_title(struct ittg_panels *panels);
-
-/* Ends with an entry of NULLs. */
-extern const struct ittg_key_help ittg_panel_key_help[];
 
 #endif

@@ -29,22 +29,23 @@ static void clear_job(void *data)
     g_free(((struct search_job *)data)->names);
 }
 
-/* The selection while it is in sight, and else the edge of what is. */
+/* A search starts from the selection while that is in sight, and else from the view's edge. */
 static struct ittg_instance starting_point(const struct ittg_view *view, int direction)
 {
-    struct ittg_target target = view->selected;
-    bool sampled = target.kind == ITTG_TARGET_STACK;
-    struct ittg_place place = sampled ? (struct ittg_place){target.track, target.lane, target.index}
-                                      : ittg_target_place(target);
-    int64_t left_ns = ittg_view_time(view, view->layout.tracks.x);
-    int64_t right_ns = ittg_view_time(view, ittg_right(view->layout.tracks));
+    struct ittg_element element = view->selected;
+    bool sampled = element.kind == ITTG_ELEMENT_STACK;
+    struct ittg_place place = sampled
+                                  ? (struct ittg_place){element.track, element.lane, element.index}
+                                  : ittg_element_place(element);
+    struct ittg_interval seen = ittg_view_visible(view);
 
     if (place.lane != ITTG_NO_INDEX) {
-        struct ittg_interval time = ittg_view_time_of(view, target);
-        if (time.end_ns >= left_ns && time.begin_ns <= right_ns)
+        struct ittg_interval time = ittg_view_time_of(view, element);
+        if (time.end_ns >= seen.begin_ns && time.begin_ns <= seen.end_ns)
             return (struct ittg_instance){place, time.begin_ns, time.end_ns, .sampled = sampled};
     }
-    return (struct ittg_instance){ITTG_NOWHERE, .begin_ns = direction < 0 ? right_ns : left_ns};
+    return (struct ittg_instance){ITTG_NOWHERE,
+                                  .begin_ns = direction < 0 ? seen.end_ns : seen.begin_ns};
 }
 
 static void start_job(struct ittg_ui *ui, struct ittg_search_box *search, int direction)
@@ -53,12 +54,12 @@ static void start_job(struct ittg_ui *ui, struct ittg_search_box *search, int di
     const struct ittg_timeline *timeline = ui->view->timeline;
 
     search->job = ittg_job_start(
-        ui->workers, &kind,
+        ui->pool, &kind,
         &(struct search_job){timeline, g_memdup2(search->names, timeline->name_count),
                              starting_point(ui->view, direction), .direction = direction});
 }
 
-void ittg_search_again(struct ittg_ui *ui, struct ittg_search_box *search)
+void ittg_search_box_restart(struct ittg_ui *ui, struct ittg_search_box *search)
 {
     ittg_job_drop(&search->job);
     g_free(search->names);
@@ -70,15 +71,15 @@ void ittg_search_again(struct ittg_ui *ui, struct ittg_search_box *search)
         start_job(ui, search, 0);
 }
 
-void ittg_search_close(struct ittg_ui *ui, struct ittg_search_box *search)
+void ittg_search_box_close(struct ittg_ui *ui, struct ittg_search_box *search)
 {
     if (search->text)
         g_string_free(g_steal_pointer(&search->text), true);
     search->typing = false;
-    ittg_search_again(ui, search);
+    ittg_search_box_restart(ui, search);
 }
 
-bool ittg_search_advance(struct ittg_ui *ui, struct ittg_search_box *search)
+bool ittg_search_box_advance(struct ittg_ui *ui, struct ittg_search_box *search)
 {
     bool moved = false;
 
@@ -94,7 +95,7 @@ bool ittg_search_advance(struct ittg_ui *ui, struct ittg_search_box *search)
         search->matches = done->matches;
         search->counted = true;
         if (done->direction && done->matches.count) {
-            ittg_view_go_to(ui->view, ittg_instance_target(&done->matches.found));
+            ittg_navigate_to(ui->view, ittg_element_of_instance(&done->matches.found));
             moved = true;
         }
         ittg_job_drop(&search->job);
@@ -109,7 +110,7 @@ static void step(struct ittg_ui *ui, void *state, size_t backwards)
     struct ittg_search_box *search = state;
     if (search->names)
         search->steps += backwards ? -1 : 1;
-    ittg_search_advance(ui, search);
+    ittg_search_box_advance(ui, search);
 }
 
 static void start_typing(struct ittg_ui *ui G_GNUC_UNUSED, void *state, size_t unused G_GNUC_UNUSED)
@@ -121,7 +122,7 @@ static void start_typing(struct ittg_ui *ui G_GNUC_UNUSED, void *state, size_t u
 
 static void close_box(struct ittg_ui *ui, void *state, size_t unused G_GNUC_UNUSED)
 {
-    ittg_search_close(ui, state);
+    ittg_search_box_close(ui, state);
 }
 
 static void type(GString *text, gunichar character)
@@ -153,37 +154,38 @@ static bool edit(GString *text, int key, bool control)
     return true;
 }
 
-bool ittg_search_key(struct ittg_ui *ui, struct ittg_search_box *search, int key, int modifiers)
+bool ittg_search_box_key(struct ittg_ui *ui, struct ittg_search_box *search, int key, int modifiers)
 {
     if (key == GLFW_KEY_F && modifiers & GLFW_MOD_CONTROL)
         start_typing(ui, search, 0);
     else if (search->text && key == GLFW_KEY_ESCAPE)
-        ittg_search_close(ui, search);
+        ittg_search_box_close(ui, search);
     else if (search->text &&
              (key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER || key == GLFW_KEY_F3))
         step(ui, search, modifiers & GLFW_MOD_SHIFT);
     else if (search->typing && key == GLFW_KEY_TAB)
-        ittg_search_leave(ui, search);
+        ittg_search_box_leave(ui, search);
     else if (search->text && search->typing &&
              edit(search->text, key, modifiers & GLFW_MOD_CONTROL))
-        ittg_search_again(ui, search);
+        ittg_search_box_restart(ui, search);
     else
         return false;
     return true;
 }
 
-void ittg_search_leave(struct ittg_ui *ui, struct ittg_search_box *search)
+void ittg_search_box_leave(struct ittg_ui *ui, struct ittg_search_box *search)
 {
     search->typing = false;
     if (!search->names)
-        ittg_search_close(ui, search);
+        ittg_search_box_close(ui, search);
 }
 
-bool ittg_search_character(struct ittg_ui *ui, struct ittg_search_box *search, gunichar character)
+bool ittg_search_box_character(struct ittg_ui *ui, struct ittg_search_box *search,
+                               gunichar character)
 {
     if (search->typing) {
         type(search->text, character);
-        ittg_search_again(ui, search);
+        ittg_search_box_restart(ui, search);
     } else if (character == '/') {
         start_typing(ui, search, 0);
     } else if (search->names && (character == 'n' || character == 'N')) {
@@ -207,7 +209,7 @@ static char *count_text(const struct ittg_view *view, const struct ittg_search_b
         return g_strdup("counting…");
     if (!matches->count)
         return g_strdup("no match");
-    if (ittg_same_target(view->selected, ittg_instance_target(&matches->found)))
+    if (ittg_element_equal(view->selected, ittg_element_of_instance(&matches->found)))
         return g_strdup_printf("%s of %s", ittg_format_count(matches->number).text, count.text);
     return g_strdup_printf("%s %s", count.text, matches->count == 1 ? "match" : "matches");
 }
@@ -218,17 +220,15 @@ static void draw_lens(struct ittg_canvas *canvas, struct ittg_box box, uint32_t 
 
     cairo_arc(canvas->cr, x, y, 3.75, G_PI_4, G_PI_4 + 2 * G_PI);
     cairo_rel_line_to(canvas->cr, 3.5, 3.5);
-    cairo_set_line_width(canvas->cr, 1.4);
-    ittg_canvas_set_colour(canvas, colour);
-    cairo_stroke(canvas->cr);
+    ittg_canvas_stroke(canvas, 1.4, colour);
 }
 
 /* A long text shows its end, where the typing is. */
 static void draw_text(struct ittg_canvas *canvas, const struct ittg_search_box *search,
                       struct ittg_box box)
 {
-    double width = ittg_canvas_text_width(canvas, ITTG_FONT_NORMAL, search->text->str);
-    struct ittg_box text = {fmin(box.x, ittg_right(box) - width - 4), box.y, width + 20,
+    double width = ittg_text_line_width(ITTG_FONT_NORMAL, search->text->str);
+    struct ittg_box text = {fmin(box.x, ittg_box_right(box) - width - 4), box.y, width + 20,
                             box.height};
 
     ittg_canvas_push_clip(canvas, box);
@@ -240,10 +240,10 @@ static void draw_text(struct ittg_canvas *canvas, const struct ittg_search_box *
     ittg_canvas_pop_clip(canvas);
 }
 
-void ittg_search_draw(struct ittg_ui *ui, struct ittg_search_box *search, struct ittg_box box)
+void ittg_search_box_draw(struct ittg_ui *ui, struct ittg_search_box *search, struct ittg_box box)
 {
     struct ittg_canvas *canvas = ui->canvas;
-    bool hovered = ittg_ui_clickable(ui, box, (struct ittg_click){start_typing, search, 0});
+    bool hovered = ittg_ui_clickable(ui, box, (struct ittg_ui_click){start_typing, search, 0});
 
     search->box = box;
     ittg_canvas_fill_rounded(canvas, box, 4,
@@ -259,11 +259,11 @@ void ittg_search_draw(struct ittg_ui *ui, struct ittg_search_box *search, struct
     }
 
     struct ittg_box button = ittg_box_take_right(&box, BUTTON_WIDTH);
-    ittg_ui_row(ui, button, false, (struct ittg_click){close_box, search, 0});
+    ittg_ui_row(ui, button, false, (struct ittg_ui_click){close_box, search, 0});
     ittg_canvas_text(canvas, ittg_box_after(button, 4), ITTG_STYLE(NORMAL, DIM_TEXT), "×");
     for (size_t backwards = 0; backwards < 2; backwards++) {
         button = ittg_box_take_right(&box, BUTTON_WIDTH);
-        ittg_ui_row(ui, button, false, (struct ittg_click){step, search, backwards});
+        ittg_ui_row(ui, button, false, (struct ittg_ui_click){step, search, backwards});
         ittg_ui_triangle(ui, button, backwards ? ITTG_TO_LEFT : ITTG_TO_RIGHT,
                          ITTG_COLOUR_DIM_TEXT);
     }
@@ -276,6 +276,6 @@ void ittg_search_draw(struct ittg_ui *ui, struct ittg_search_box *search, struct
                                            : ITTG_RIGHT_STYLE(SMALL, DIM_TEXT),
                                       count);
     draw_text(canvas, search, box);
-    ittg_ui_tell(ui, search->typing ? "Typing" : "Search", search->text->str);
-    ittg_ui_tell(ui, "Matches", count);
+    ittg_ui_title_append(ui, search->typing ? "Typing" : "Search", search->text->str);
+    ittg_ui_title_append(ui, "Matches", count);
 }

@@ -1,6 +1,4 @@
-/*
- * One of the panel's tabs.
- */
+/* One of the panel's tabs. Each has a file, and is listed in panels.c. */
 #ifndef ITTG_VIEWER_PANELS_TAB_H
 #define ITTG_VIEWER_PANELS_TAB_H
 
@@ -26,7 +24,7 @@ extern const struct ittg_tab ittg_selection_tab, ittg_tables_tab, ittg_bottom_up
     ittg_flame_tab, ittg_causal_tab;
 
 /* The choice after or before `index`, going round. */
-static inline size_t ittg_step_round(size_t index, int direction, size_t count)
+static inline size_t ittg_tab_next_choice(size_t index, int direction, size_t count)
 {
     return (index + (direction > 0 ? 1 : count - 1)) % count;
 }

@@ -3,21 +3,21 @@
 #define SOURCE_COUNT 3
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
-struct sources {
+struct stack_sources {
     size_t count;
     enum ittg_stack_source sources[SOURCE_COUNT];
     const char *names[SOURCE_COUNT + 1];
 };
 
-/* The finest first. */
-static struct sources sources_of(const struct ittg_timeline *timeline)
+/* The capture's sources of stacks, with the finest first. */
+static struct stack_sources sources_of(const struct ittg_timeline *timeline)
 {
-    static const struct sources all = {
+    static const struct stack_sources all = {
         SOURCE_COUNT,
         {ITTG_STACKS_OF_SAMPLES, ITTG_STACKS_OF_FUNCTIONS, ITTG_STACKS_OF_TASKS},
         {"samples", "functions", "tasks"},
     };
-    struct sources found = {0};
+    struct stack_sources found = {0};
 
     for (size_t i = 0; i < all.count; i++) {
         if (ittg_has_stacks(timeline, all.sources[i])) {
@@ -28,7 +28,7 @@ static struct sources sources_of(const struct ittg_timeline *timeline)
     return found;
 }
 
-static void grow_tree(void *data)
+static void build_tree(void *data)
 {
     struct ittg_tree *tree = data;
     g_autoptr(GArray) top_down = ittg_top_down_tree(tree->timeline, &tree->selection, tree->source);
@@ -75,14 +75,14 @@ void ittg_tree_step(struct ittg_ui *ui, void *state, int direction)
     struct ittg_tree_tab *tab = state;
     size_t count = sources_of(ui->view->timeline).count;
     if (count > 1)
-        choose_source(ui, tab, ittg_step_round(tab->choice, direction, count));
+        choose_source(ui, tab, ittg_tab_next_choice(tab->choice, direction, count));
 }
 
 struct ittg_tree *ittg_tree_prepare(struct ittg_ui *ui, struct ittg_tree_tab *tab,
                                     struct ittg_box *box, bool bottom_up)
 {
-    static const struct ittg_job_kind kind = {sizeof(struct ittg_tree), grow_tree, clear_tree};
-    struct sources sources = sources_of(ui->view->timeline);
+    static const struct ittg_job_kind kind = {sizeof(struct ittg_tree), build_tree, clear_tree};
+    struct stack_sources sources = sources_of(ui->view->timeline);
 
     if (!sources.count) {
         ittg_ui_message(ui, *box, "No stacks in this capture",
@@ -93,10 +93,10 @@ struct ittg_tree *ittg_tree_prepare(struct ittg_ui *ui, struct ittg_tree_tab *ta
     tab->choice = MIN(tab->choice, sources.count - 1);
     if (sources.count > 1)
         *box = ittg_ui_sidebar(ui, &tab->choices, *box, sources.names,
-                               (struct ittg_click){choose_source, tab, tab->choice});
-    ittg_ui_tell(ui, "Stacks", sources.names[tab->choice]);
+                               (struct ittg_ui_click){choose_source, tab, tab->choice});
+    ittg_ui_title_append(ui, "Stacks", sources.names[tab->choice]);
     if (!tab->job)
-        tab->job = ittg_job_start(ui->workers, &kind,
+        tab->job = ittg_job_start(ui->pool, &kind,
                                   &(struct ittg_tree){ui->view->timeline, ui->selection,
                                                       sources.sources[tab->choice], bottom_up,
                                                       .zoomed = ITTG_NO_INDEX});
@@ -112,14 +112,14 @@ struct ittg_tree *ittg_tree_prepare(struct ittg_ui *ui, struct ittg_tree_tab *ta
     return tree;
 }
 
-struct ittg_tree *ittg_tree_with(struct ittg_tree_tab *tab, size_t node)
+struct ittg_tree *ittg_tree_if_ready(struct ittg_tree_tab *tab, size_t node)
 {
     struct ittg_tree *tree = ittg_job_result(tab->job);
     return tree && node < tree->nodes->len ? tree : NULL;
 }
 
 struct longest_job {
-    struct ittg_row_subject subject;
+    struct ittg_row_subject destination;
     const struct ittg_timeline *timeline;
     struct ittg_selection selection;
     bool sampled;
@@ -129,24 +129,23 @@ struct longest_job {
 static void find_longest(void *data)
 {
     struct longest_job *job = data;
-    bool *names = g_new0(bool, job->timeline->name_count);
+    g_autofree bool *names = g_new0(bool, job->timeline->name_count);
 
     names[job->name] = true;
-    job->subject = ittg_subject_of_names(job->timeline, &job->selection, names, job->sampled);
-    g_free(names);
+    job->destination = ittg_subject_of_names(job->timeline, &job->selection, names, job->sampled);
 }
 
 void ittg_tree_go_to_longest(struct ittg_ui *ui, void *state, size_t node)
 {
     static const struct ittg_job_kind kind = {sizeof(struct longest_job), find_longest, NULL};
-    const struct ittg_tree *tree = ittg_tree_with(state, node);
+    const struct ittg_tree *tree = ittg_tree_if_ready(state, node);
 
     if (tree)
-        ittg_ui_travel(ui, &kind,
-                       &(struct longest_job){.timeline = tree->timeline,
-                                             .selection = tree->selection,
-                                             .sampled = tree->source == ITTG_STACKS_OF_SAMPLES,
-                                             .name = ittg_tree_node(tree, node)->name});
+        ittg_ui_start_jump(ui, &kind,
+                           &(struct longest_job){.timeline = tree->timeline,
+                                                 .selection = tree->selection,
+                                                 .sampled = tree->source == ITTG_STACKS_OF_SAMPLES,
+                                                 .name = ittg_tree_node(tree, node)->name});
 }
 
 const char *ittg_tree_unit(const struct ittg_tree *tree)

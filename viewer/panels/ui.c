@@ -10,26 +10,26 @@
 #define MAX_LINE_CHARACTERS 200
 
 /* Something to click, something that scrolls, or one of its bars. */
-struct zone {
+struct hit_zone {
     struct ittg_box box;
-    struct ittg_click click;
-    struct ittg_scroll *scroll;
+    struct ittg_ui_click click;
+    struct ittg_ui_scroll *scroll;
 };
 
-void ittg_ui_init(struct ittg_ui *ui, struct ittg_view *view)
+void ittg_ui_init(struct ittg_ui *ui, struct ittg_view *view, void (*wake)(void))
 {
     *ui = (struct ittg_ui){
         .view = view,
-        .workers = ittg_workers_new(),
+        .pool = ittg_job_pool_new(wake),
         .title = g_string_new(NULL),
-        .zones = g_array_new(false, false, sizeof(struct zone)),
+        .zones = g_array_new(false, false, sizeof(struct hit_zone)),
     };
 }
 
 void ittg_ui_finish(struct ittg_ui *ui)
 {
-    ittg_job_drop(&ui->journey);
-    ittg_workers_free(ui->workers);
+    ittg_job_drop(&ui->pending_jump);
+    ittg_job_pool_free(ui->pool);
     g_string_free(ui->title, true);
     g_array_unref(ui->zones);
 }
@@ -44,10 +44,10 @@ void ittg_ui_begin(struct ittg_ui *ui, struct ittg_canvas *canvas)
 
 /* ---- Input ---- */
 
-static const struct zone *zone_at_pointer(const struct ittg_ui *ui, bool scrolling)
+static const struct hit_zone *zone_at_pointer(const struct ittg_ui *ui, bool scrolling)
 {
     for (guint i = ui->zones->len; i-- > 0;) {
-        const struct zone *zone = &g_array_index(ui->zones, struct zone, i);
+        const struct hit_zone *zone = &g_array_index(ui->zones, struct hit_zone, i);
         if ((scrolling ? zone->scroll != NULL : zone->click.action != NULL) &&
             ittg_box_holds(zone->box, ui->pointer_x, ui->pointer_y))
             return zone;
@@ -61,21 +61,22 @@ static double thumb_length(double seen, double whole)
 }
 
 /* How far the contents move when the handle moves by a point. */
-static double gearing(double seen, double whole)
+static double drag_ratio(double seen, double whole)
 {
     return (whole - seen) / (seen - thumb_length(seen, whole));
 }
 
 bool ittg_ui_move(struct ittg_ui *ui, double x, double y)
 {
-    const struct zone *before = zone_at_pointer(ui, false);
-    struct ittg_scroll *scroll = ui->dragged;
+    const struct hit_zone *before = zone_at_pointer(ui, false);
+    struct ittg_ui_scroll *scroll = ui->dragged;
 
     if (scroll && ui->dragged_across && scroll->width > scroll->box.width)
-        ittg_scroll_by(scroll, (x - ui->pointer_x) * gearing(scroll->box.width, scroll->width), 0);
+        ittg_ui_scroll_by(scroll,
+                          (x - ui->pointer_x) * drag_ratio(scroll->box.width, scroll->width), 0);
     else if (scroll && !ui->dragged_across && scroll->height > scroll->box.height)
-        ittg_scroll_by(scroll, 0,
-                       (y - ui->pointer_y) * gearing(scroll->box.height, scroll->height));
+        ittg_ui_scroll_by(scroll, 0,
+                          (y - ui->pointer_y) * drag_ratio(scroll->box.height, scroll->height));
     ui->pointer_x = x;
     ui->pointer_y = y;
     return scroll || zone_at_pointer(ui, false) != before;
@@ -83,122 +84,84 @@ bool ittg_ui_move(struct ittg_ui *ui, double x, double y)
 
 void ittg_ui_press(struct ittg_ui *ui)
 {
-    const struct zone *zone = zone_at_pointer(ui, false);
-    ui->nowhere = false;
+    const struct hit_zone *zone = zone_at_pointer(ui, false);
+    ui->jump_failed = false;
     if (zone)
         zone->click.action(ui, zone->click.state, zone->click.argument);
 }
 
-struct ittg_scroll *ittg_ui_scroll_at_pointer(const struct ittg_ui *ui)
+struct ittg_ui_scroll *ittg_ui_scroll_at_pointer(const struct ittg_ui *ui)
 {
-    const struct zone *zone = zone_at_pointer(ui, true);
+    const struct hit_zone *zone = zone_at_pointer(ui, true);
     return zone ? zone->scroll : NULL;
 }
 
-void ittg_scroll_by(struct ittg_scroll *scroll, double right, double down)
+void ittg_ui_scroll_by(struct ittg_ui_scroll *scroll, double right, double down)
 {
     scroll->x = fmax(fmin(scroll->x + right, scroll->width - scroll->box.width), 0);
     scroll->y = fmax(fmin(scroll->y + down, scroll->height - scroll->box.height), 0);
 }
 
-void ittg_scroll_to_row(struct ittg_scroll *scroll, size_t row)
+void ittg_ui_scroll_to_row(struct ittg_ui_scroll *scroll, size_t row)
 {
     double top = (double)row * ITTG_ROW_HEIGHT;
     scroll->y = fmin(fmax(scroll->y, top + ITTG_ROW_HEIGHT - scroll->box.height), top);
 }
 
 /* A press beside the handle first brings its middle to the pointer. */
-static double grab_at(double pointer, double offset, double seen, double whole)
+static double scroll_on_press(double pointer, double offset, double seen, double whole)
 {
-    double length = thumb_length(seen, whole), start = offset / gearing(seen, whole);
+    double length = thumb_length(seen, whole), start = offset / drag_ratio(seen, whole);
     bool held = pointer >= start && pointer <= start + length;
-    return held ? 0 : (pointer - start - length / 2) * gearing(seen, whole);
+    return held ? 0 : (pointer - start - length / 2) * drag_ratio(seen, whole);
 }
 
-static void grab(struct ittg_ui *ui, void *state, size_t across)
+static void press_scrollbar(struct ittg_ui *ui, void *state, size_t across)
 {
-    struct ittg_scroll *scroll = ui->dragged = state;
+    struct ittg_ui_scroll *scroll = ui->dragged = state;
     struct ittg_box box = scroll->box;
 
     ui->dragged_across = across;
     if (across)
-        ittg_scroll_by(scroll, grab_at(ui->pointer_x - box.x, scroll->x, box.width, scroll->width),
-                       0);
+        ittg_ui_scroll_by(
+            scroll, scroll_on_press(ui->pointer_x - box.x, scroll->x, box.width, scroll->width), 0);
     else
-        ittg_scroll_by(scroll, 0,
-                       grab_at(ui->pointer_y - box.y, scroll->y, box.height, scroll->height));
+        ittg_ui_scroll_by(
+            scroll, 0,
+            scroll_on_press(ui->pointer_y - box.y, scroll->y, box.height, scroll->height));
 }
 
-void ittg_ui_travel(struct ittg_ui *ui, const struct ittg_job_kind *kind, const void *data)
+void ittg_ui_start_jump(struct ittg_ui *ui, const struct ittg_job_kind *kind, const void *data)
 {
-    ittg_job_drop(&ui->journey);
-    ui->journey = ittg_job_start(ui->workers, kind, data);
-    ittg_ui_arrive(ui);
+    ittg_job_drop(&ui->pending_jump);
+    ui->pending_jump = ittg_job_start(ui->pool, kind, data);
+    ittg_ui_finish_jump(ui);
 }
 
-struct ittg_target ittg_instance_target(const struct ittg_instance *instance)
+bool ittg_ui_finish_jump(struct ittg_ui *ui)
 {
-    struct ittg_place place = instance->place;
-
-    if (!instance->sampled)
-        return ittg_target_at(place);
-    if (place.lane == ITTG_NO_INDEX)
-        return (struct ittg_target){ITTG_TARGET_STATE, place.track, 0, place.index};
-    return (struct ittg_target){ITTG_TARGET_STACK, place.track, place.lane, place.index};
-}
-
-static void go_to_subject(struct ittg_view *view, const struct ittg_row_subject *subject)
-{
-    const struct ittg_instance *instance = &subject->instance;
-    struct ittg_place place = instance->place;
-
-    if (subject->series && subject->series == view->series) {
-        if (ittg_digest_hitch_at(view->digest, place.index))
-            ittg_view_go_to_hitch(view, place.index);
-        else
-            ittg_view_go_to_frame(view, place.index);
-        ittg_view_select(view, ittg_frame_target(place.index));
-    } else if (instance->sampled) {
-        int64_t margin_ns = instance->end_ns - instance->begin_ns;
-        ittg_view_go_to(view, ittg_instance_target(instance));
-        ittg_view_show(view, instance->begin_ns - margin_ns, instance->end_ns + margin_ns);
-    } else if (place.lane != ITTG_NO_INDEX) {
-        ittg_view_go_to_place(view, place);
-    } else if (place.track != ITTG_NO_INDEX && view->timeline->tracks[place.track].counter) {
-        ittg_view_go_to(view,
-                        (struct ittg_target){ITTG_TARGET_SAMPLE, place.track, 0, place.index});
-    } else if (instance->begin_ns != ITTG_NO_TIME) {
-        int64_t margin_ns = instance->end_ns > instance->begin_ns ? 0 : (int64_t)view->width_ns / 2;
-        ittg_view_show(view, instance->begin_ns - margin_ns, instance->end_ns + margin_ns);
-        if (place.track != ITTG_NO_INDEX)
-            ittg_view_go_to_place(view, place);
-    }
-}
-
-bool ittg_ui_arrive(struct ittg_ui *ui)
-{
-    const struct ittg_row_subject *subject = ittg_job_result(ui->journey);
-    if (!subject)
+    const struct ittg_row_subject *destination = ittg_job_result(ui->pending_jump);
+    if (!destination)
         return false;
-    ui->nowhere = subject->instance.begin_ns == ITTG_NO_TIME;
-    go_to_subject(ui->view, subject);
-    ittg_job_drop(&ui->journey);
+    ui->jump_failed = destination->instance.begin_ns == ITTG_NO_TIME;
+    ittg_navigate_to_destination(ui->view, destination);
+    ittg_job_drop(&ui->pending_jump);
     return true;
 }
 
 /* ---- Drawing ---- */
 
-bool ittg_ui_clickable(struct ittg_ui *ui, struct ittg_box box, struct ittg_click click)
+bool ittg_ui_clickable(struct ittg_ui *ui, struct ittg_box box, struct ittg_ui_click click)
 {
-    struct zone zone = {{fmax(box.x, ui->clip.x), fmax(box.y, ui->clip.y), 0, 0}, click, NULL};
+    struct hit_zone zone = {{fmax(box.x, ui->clip.x), fmax(box.y, ui->clip.y), 0, 0}, click, NULL};
 
-    zone.box.width = fmin(ittg_right(box), ittg_right(ui->clip)) - zone.box.x;
-    zone.box.height = fmin(ittg_bottom(box), ittg_bottom(ui->clip)) - zone.box.y;
+    zone.box.width = fmin(ittg_box_right(box), ittg_box_right(ui->clip)) - zone.box.x;
+    zone.box.height = fmin(ittg_box_bottom(box), ittg_box_bottom(ui->clip)) - zone.box.y;
     g_array_append_val(ui->zones, zone);
     return !ui->dragged && ittg_box_holds(zone.box, ui->pointer_x, ui->pointer_y);
 }
 
-bool ittg_ui_row(struct ittg_ui *ui, struct ittg_box box, bool chosen, struct ittg_click click)
+bool ittg_ui_row(struct ittg_ui *ui, struct ittg_box box, bool chosen, struct ittg_ui_click click)
 {
     bool hovered = ittg_ui_clickable(ui, box, click);
     if (chosen || hovered)
@@ -206,39 +169,41 @@ bool ittg_ui_row(struct ittg_ui *ui, struct ittg_box box, bool chosen, struct it
     return hovered;
 }
 
-struct ittg_box ittg_ui_begin_scroll(struct ittg_ui *ui, struct ittg_scroll *scroll,
+struct ittg_box ittg_ui_begin_scroll(struct ittg_ui *ui, struct ittg_ui_scroll *scroll,
                                      struct ittg_box box)
 {
     scroll->box = ui->clip = box;
-    ittg_scroll_by(scroll, 0, 0);
-    g_array_append_val(ui->zones, ((struct zone){box, .scroll = scroll}));
+    ittg_ui_scroll_by(scroll, 0, 0);
+    g_array_append_val(ui->zones, ((struct hit_zone){box, .scroll = scroll}));
     ittg_canvas_push_clip(ui->canvas, box);
     return (struct ittg_box){box.x - round(scroll->x), box.y - round(scroll->y), box.width,
                              box.height};
 }
 
-static void draw_scrollbar(struct ittg_ui *ui, struct ittg_scroll *scroll, bool across)
+static void draw_scrollbar(struct ittg_ui *ui, struct ittg_ui_scroll *scroll, bool across)
 {
     struct ittg_box bar = scroll->box, thumb;
 
     if (across) {
         ittg_box_take_top(&bar, bar.height - BAR_WIDTH);
-        thumb = ittg_box_after(bar, scroll->x / gearing(bar.width, scroll->width));
+        thumb = ittg_box_after(bar, scroll->x / drag_ratio(bar.width, scroll->width));
         thumb.width = thumb_length(bar.width, scroll->width);
     } else {
         bar = thumb = ittg_box_after(bar, bar.width - BAR_WIDTH);
-        thumb.y += scroll->y / gearing(bar.height, scroll->height);
+        thumb.y += scroll->y / drag_ratio(bar.height, scroll->height);
         thumb.height = thumb_length(bar.height, scroll->height);
     }
     if (scroll->width > scroll->box.width) /* The contents run on below the bars. */
         ittg_canvas_fill(ui->canvas, bar, ITTG_COLOUR_PANEL);
-    bool lit = ittg_ui_clickable(ui, bar, (struct ittg_click){grab, scroll, across}) ||
-               (ui->dragged == scroll && ui->dragged_across == across);
+    bool lit =
+        ittg_ui_clickable(ui, bar, (struct ittg_ui_click){press_scrollbar, scroll, across}) ||
+        (ui->dragged == scroll && ui->dragged_across == across);
     ittg_canvas_fill_rounded(ui->canvas, ittg_box_inset(thumb, 2, 2), 3,
                              lit ? ITTG_COLOUR_DIM_TEXT : ITTG_COLOUR_OUTLINE);
 }
 
-void ittg_ui_end_scroll(struct ittg_ui *ui, struct ittg_scroll *scroll, double width, double height)
+void ittg_ui_end_scroll(struct ittg_ui *ui, struct ittg_ui_scroll *scroll, double width,
+                        double height)
 {
     bool too_wide = width > scroll->box.width;
 
@@ -252,10 +217,10 @@ void ittg_ui_end_scroll(struct ittg_ui *ui, struct ittg_scroll *scroll, double w
     ui->clip = ui->view->layout.panel;
 }
 
-struct ittg_list ittg_ui_begin_list(struct ittg_ui *ui, struct ittg_scroll *scroll,
-                                    struct ittg_box box, size_t count)
+struct ittg_ui_list ittg_ui_begin_list(struct ittg_ui *ui, struct ittg_ui_scroll *scroll,
+                                       struct ittg_box box, size_t count)
 {
-    struct ittg_list list = {.scroll = scroll, .count = count};
+    struct ittg_ui_list list = {.scroll = scroll, .count = count};
 
     scroll->height = (double)count * ITTG_ROW_HEIGHT + (scroll->width > box.width ? BAR_WIDTH : 0);
     list.origin = ittg_ui_begin_scroll(ui, scroll, box);
@@ -264,19 +229,20 @@ struct ittg_list ittg_ui_begin_list(struct ittg_ui *ui, struct ittg_scroll *scro
     return list;
 }
 
-struct ittg_box ittg_list_row(const struct ittg_list *list, size_t row)
+struct ittg_box ittg_ui_list_row(const struct ittg_ui_list *list, size_t row)
 {
     return (struct ittg_box){list->scroll->box.x, list->origin.y + (double)row * ITTG_ROW_HEIGHT,
                              list->origin.width, ITTG_ROW_HEIGHT};
 }
 
-void ittg_ui_end_list(struct ittg_ui *ui, const struct ittg_list *list, double width)
+void ittg_ui_end_list(struct ittg_ui *ui, const struct ittg_ui_list *list, double width)
 {
     ittg_ui_end_scroll(ui, list->scroll, width, (double)list->count * ITTG_ROW_HEIGHT);
 }
 
-struct ittg_box ittg_ui_sidebar(struct ittg_ui *ui, struct ittg_scroll *scroll, struct ittg_box box,
-                                const char *const *choices, struct ittg_click chosen)
+struct ittg_box ittg_ui_sidebar(struct ittg_ui *ui, struct ittg_ui_scroll *scroll,
+                                struct ittg_box box, const char *const *choices,
+                                struct ittg_ui_click chosen)
 {
     struct ittg_box side = ittg_box_take(&box, ui->view->layout.tracks.x);
     ittg_canvas_fill(ui->canvas, side, ITTG_COLOUR_PANEL);
@@ -284,13 +250,14 @@ struct ittg_box ittg_ui_sidebar(struct ittg_ui *ui, struct ittg_scroll *scroll, 
 
     if (scroll->box.height != side.height) {
         scroll->box = side;
-        ittg_scroll_to_row(scroll, chosen.argument);
+        ittg_ui_scroll_to_row(scroll, chosen.argument);
     }
-    struct ittg_list list = ittg_ui_begin_list(ui, scroll, side, g_strv_length((char **)choices));
+    struct ittg_ui_list list =
+        ittg_ui_begin_list(ui, scroll, side, g_strv_length((char **)choices));
     for (size_t i = list.first; i < list.end; i++) {
-        struct ittg_box row = ittg_list_row(&list, i);
+        struct ittg_box row = ittg_ui_list_row(&list, i);
         bool is_chosen = i == chosen.argument;
-        ittg_ui_row(ui, row, is_chosen, (struct ittg_click){chosen.action, chosen.state, i});
+        ittg_ui_row(ui, row, is_chosen, (struct ittg_ui_click){chosen.action, chosen.state, i});
         ittg_canvas_text(ui->canvas, ittg_box_after(ittg_box_inset(row, 4, 0), ITTG_MARGIN - 4),
                          is_chosen ? ITTG_STYLE(NORMAL, TEXT) : ITTG_STYLE(NORMAL, DIM_TEXT),
                          choices[i]);
@@ -308,15 +275,14 @@ struct ittg_box ittg_ui_headings(struct ittg_ui *ui, struct ittg_box *box)
 }
 
 /* The bytes of a text that go on one line: up to a space or a slash, if there is one. */
-static size_t line_length(struct ittg_canvas *canvas, enum ittg_font font, const char *text,
-                          double width)
+static size_t line_length(enum ittg_font font, const char *text, double width)
 {
     long fitting = 1;
 
     for (long most = MIN(g_utf8_strlen(text, -1), MAX_LINE_CHARACTERS); fitting < most;) {
         long tried = (fitting + most + 1) / 2;
         g_autofree char *start = g_utf8_substring(text, 0, tried);
-        if (ittg_canvas_text_width(canvas, font, start) < width)
+        if (ittg_text_line_width(font, start) < width)
             fitting = tried;
         else
             most = tried - 1;
@@ -335,8 +301,7 @@ double ittg_ui_paragraph(struct ittg_ui *ui, struct ittg_box box, struct ittg_st
     double top = box.y;
 
     while (*text) {
-        g_autofree char *line =
-            g_strndup(text, line_length(ui->canvas, style.font, text, box.width));
+        g_autofree char *line = g_strndup(text, line_length(style.font, text, box.width));
         ittg_canvas_text(ui->canvas, ittg_box_take_top(&box, LINE_HEIGHT), style, line);
         text += strlen(line);
         text += strspn(text, " ");
@@ -352,7 +317,7 @@ void ittg_ui_message(struct ittg_ui *ui, struct ittg_box box, const char *headin
     box.y += ittg_ui_paragraph(ui, box, ITTG_STYLE(BOLD, TEXT), heading);
     if (detail)
         ittg_ui_paragraph(ui, box, ITTG_STYLE(NORMAL, DIM_TEXT), detail);
-    ittg_ui_tell(ui, heading, detail ?: "");
+    ittg_ui_title_append(ui, heading, detail ?: "");
 }
 
 void *ittg_ui_await(struct ittg_ui *ui, struct ittg_box box, struct ittg_job *job)
@@ -363,7 +328,7 @@ void *ittg_ui_await(struct ittg_ui *ui, struct ittg_box box, struct ittg_job *jo
     return result;
 }
 
-void ittg_ui_triangle(struct ittg_ui *ui, struct ittg_box box, enum ittg_direction direction,
+void ittg_ui_triangle(struct ittg_ui *ui, struct ittg_box box, enum ittg_ui_direction direction,
                       uint32_t colour)
 {
     cairo_t *cr = ui->canvas->cr;
@@ -385,9 +350,9 @@ struct ittg_box ittg_ui_swatch(struct ittg_ui *ui, struct ittg_box line, uint32_
     return ittg_box_after(line, 16);
 }
 
-void ittg_ui_tell(struct ittg_ui *ui, const char *label, const char *value)
+void ittg_ui_title_append(struct ittg_ui *ui, const char *label, const char *value)
 {
-    g_autofree char *safe_label = ittg_one_line(label);
-    g_autofree char *safe_value = ittg_one_line(value);
+    g_autofree char *safe_label = ittg_text_line_safe(label);
+    g_autofree char *safe_value = ittg_text_line_safe(value);
     g_string_append_printf(ui->title, " | %s: %s", safe_label, safe_value);
 }

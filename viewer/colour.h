@@ -1,11 +1,8 @@
-/*
- * The colours, as 0xRRGGBBAA.
- */
-#ifndef ITTG_VIEWER_THEME_H
-#define ITTG_VIEWER_THEME_H
+/* The viewer's colours, as 0xRRGGBBAA. */
+#ifndef ITTG_VIEWER_COLOUR_H
+#define ITTG_VIEWER_COLOUR_H
 
 #include "analysis/answers/frame_figures.h"
-#include "capture/format.h"
 
 #define ITTG_COLOUR_BACKGROUND 0x14171dffu
 #define ITTG_COLOUR_PANEL 0x1c2028ffu
@@ -37,29 +34,33 @@
 #define ITTG_COLOUR_WAIT 0x272d38ffu
 #define ITTG_COLOUR_HATCH 0x414a5affu
 
-/* A span in which the thread waits for the GPU, the display or another thread, and does no work. */
-bool ittg_name_is_wait(const struct ittg_name *name);
+/* A name has the same colour in every capture and every run. */
+uint32_t ittg_colour_of_name(const struct ittg_name *name);
 
-/* The same in every capture and every run. */
-uint32_t ittg_name_colour(const struct ittg_name *name);
-
-uint32_t ittg_bound_colour(enum ittg_bound bound);
-uint32_t ittg_state_colour(enum ittg_thread_state state);
+uint32_t ittg_colour_of_bound(enum ittg_bound bound);
+uint32_t ittg_colour_of_state(enum ittg_thread_state state);
 
 /* A colour for text that can be read on `fill`. */
-uint32_t ittg_text_colour_on(uint32_t fill);
+uint32_t ittg_colour_of_text_on(uint32_t fill);
 
-/* Opaque, with `share` 256ths of `over`. */
-static inline uint32_t ittg_mix(uint32_t under, uint32_t over, uint32_t share)
+/* The result is opaque, and has `share` 256ths of `over`. */
+static inline uint32_t ittg_colour_mix(uint32_t under, uint32_t over, uint32_t share)
 {
     uint32_t red_blue = (over >> 8 & 0xff00ff) * share + (under >> 8 & 0xff00ff) * (256 - share);
     uint32_t green = (over >> 8 & 0xff00) * share + (under >> 8 & 0xff00) * (256 - share);
     return (red_blue & 0xff00ff00) | (green & 0xff0000) | 0xff;
 }
 
-static inline uint32_t ittg_with_alpha(uint32_t colour, uint8_t alpha)
+static inline uint32_t ittg_colour_alpha(uint32_t colour, uint8_t alpha)
 {
     return (colour & ~0xffu) | alpha;
+}
+
+/* For what is outside the search or the selected frame. */
+static inline uint32_t ittg_colour_dim(uint32_t colour)
+{
+    return ittg_colour_mix(ITTG_COLOUR_BACKGROUND, ittg_colour_mix(colour, ITTG_COLOUR_FRAME, 96),
+                           68);
 }
 
 #endif

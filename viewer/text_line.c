@@ -1,4 +1,4 @@
-#include "viewer/lettering.h"
+#include "viewer/text_line.h"
 
 #include "analysis/text.h"
 #include "util/order.h"
@@ -22,10 +22,10 @@ static const char *const font_names[ITTG_FONT_COUNT] = {
 static struct {
     double scale;
     PangoContext *context;
-    GTree *kept[ITTG_FONT_COUNT]; /* From a text to its struct ittg_lettering. */
+    GTree *kept[ITTG_FONT_COUNT]; /* From a text to its struct ittg_text_line. */
 } cache;
 
-char *ittg_one_line(const char *text)
+char *ittg_text_line_safe(const char *text)
 {
     const char *end = text;
     for (int i = 0; *end && i < MAX_CHARACTERS; i++)
@@ -34,13 +34,13 @@ char *ittg_one_line(const char *text)
     return ittg_safe_text(start);
 }
 
-static void free_lettering(void *data)
+static void free_line(void *data)
 {
-    struct ittg_lettering *lettering = data;
-    g_object_unref(lettering->layout);
-    g_array_unref(lettering->breaks);
-    cairo_surface_destroy(lettering->mask);
-    g_free(lettering);
+    struct ittg_text_line *shaped = data;
+    g_object_unref(shaped->layout);
+    g_array_unref(shaped->breaks);
+    cairo_surface_destroy(shaped->mask);
+    g_free(shaped);
 }
 
 static int compare_texts(const void *left, const void *right, void *unused G_GNUC_UNUSED)
@@ -62,11 +62,11 @@ static PangoContext *new_context(double scale)
     return context;
 }
 
-void ittg_lettering_prepare(double scale)
+void ittg_text_line_prepare(double scale)
 {
     for (int font = 0; font < ITTG_FONT_COUNT; font++) {
         if (!cache.kept[font])
-            cache.kept[font] = g_tree_new_full(compare_texts, NULL, g_free, free_lettering);
+            cache.kept[font] = g_tree_new_full(compare_texts, NULL, g_free, free_line);
         if (scale != cache.scale || g_tree_nnodes(cache.kept[font]) > MAX_KEPT)
             g_tree_remove_all(cache.kept[font]);
     }
@@ -110,26 +110,26 @@ static char *end_right_to_left_runs(const char *text)
 }
 
 /* Stacked accents can reach any height, so the mask has a fixed one. */
-static void render_mask(struct ittg_lettering *lettering, PangoLayoutLine *line, double size)
+static void render_mask(struct ittg_text_line *shaped, PangoLayoutLine *line, double size)
 {
     double scale = cache.scale;
-    lettering->mask_x = (int)ceil(scale);
-    lettering->mask_y = (int)ceil(1.25 * size * scale);
-    lettering->mask = cairo_image_surface_create(
-        CAIRO_FORMAT_A8, (int)fmin(ceil((lettering->width + 3) * scale), MAX_MASK_WIDTH),
+    shaped->mask_x = (int)ceil(scale);
+    shaped->mask_y = (int)ceil(1.25 * size * scale);
+    shaped->mask = cairo_image_surface_create(
+        CAIRO_FORMAT_A8, (int)fmin(ceil((shaped->width + 3) * scale), MAX_MASK_WIDTH),
         (int)ceil(1.75 * size * scale));
 
-    cairo_t *cr = cairo_create(lettering->mask);
-    cairo_move_to(cr, lettering->mask_x, lettering->mask_y);
+    cairo_t *cr = cairo_create(shaped->mask);
+    cairo_move_to(cr, shaped->mask_x, shaped->mask_y);
     cairo_scale(cr, scale, scale);
     pango_cairo_show_layout_line(cr, line);
     cairo_destroy(cr);
-    cairo_surface_flush(lettering->mask);
+    cairo_surface_flush(shaped->mask);
 }
 
-static struct ittg_lettering *new_lettering(enum ittg_font font, const char *text)
+static struct ittg_text_line *shape_line(enum ittg_font font, const char *text)
 {
-    g_autofree char *safe = ittg_one_line(text);
+    g_autofree char *safe = ittg_text_line_safe(text);
     PangoFontDescription *description = pango_font_description_from_string(font_names[font]);
     double size = pango_units_to_double(pango_font_description_get_size(description));
     PangoLayout *layout = pango_layout_new(cache.context);
@@ -147,22 +147,22 @@ static struct ittg_lettering *new_lettering(enum ittg_font font, const char *tex
     pango_layout_get_pixel_size(layout, &width, NULL);
 
     PangoLayoutLine *line = pango_layout_get_line_readonly(layout, 0);
-    struct ittg_lettering *lettering = g_new(struct ittg_lettering, 1);
-    *lettering = (struct ittg_lettering){.layout = layout,
-                                         .width = width,
-                                         .baseline = 0.36 * size,
-                                         .from_right = from_right,
-                                         .breaks = find_breaks(line, from_right)};
-    render_mask(lettering, line, size);
-    return lettering;
+    struct ittg_text_line *shaped = g_new(struct ittg_text_line, 1);
+    *shaped = (struct ittg_text_line){.layout = layout,
+                                      .width = width,
+                                      .baseline = 0.36 * size,
+                                      .from_right = from_right,
+                                      .breaks = find_breaks(line, from_right)};
+    render_mask(shaped, line, size);
+    return shaped;
 }
 
-const struct ittg_lettering *ittg_lettering_of(enum ittg_font font, const char *text)
+const struct ittg_text_line *ittg_text_line_shape(enum ittg_font font, const char *text)
 {
-    struct ittg_lettering *lettering = g_tree_lookup(cache.kept[font], text);
-    if (!lettering) {
-        lettering = new_lettering(font, text);
-        g_tree_insert(cache.kept[font], g_strndup(text, MAX_BYTES), lettering);
+    struct ittg_text_line *shaped = g_tree_lookup(cache.kept[font], text);
+    if (!shaped) {
+        shaped = shape_line(font, text);
+        g_tree_insert(cache.kept[font], g_strndup(text, MAX_BYTES), shaped);
     }
-    return lettering;
+    return shaped;
 }

@@ -1,15 +1,15 @@
-#include "viewer/dormancy.h"
+#include "viewer/inactive_rows.h"
 
 #include "analysis/profile.h"
 
 #define MAX_STEADY_QUEUES 2
 #define MAX_STEADY_BRIEF_THREADS 8
-#define BRIEF_PART 4 /* Of the capture. */
+#define BRIEF_PART 4 /* A brief thread is active for less than a quarter of the capture. */
 
 /* A thread's rows come and go together, so its first row has the time of them all. */
 static void extend(struct ittg_rows *rows, size_t row, int64_t begin_ns, int64_t end_ns)
 {
-    struct ittg_interval *active = &rows->items[rows->items[row].leader].active;
+    struct ittg_interval *active = &rows->items[rows->items[row].parent].active;
     *active = (struct ittg_interval){MIN(active->begin_ns, begin_ns), MAX(active->end_ns, end_ns)};
 }
 
@@ -55,37 +55,32 @@ static void find_active_times(struct ittg_rows *rows, const struct ittg_timeline
     }
 }
 
-static bool is_queue(const struct ittg_row *row, const struct ittg_timeline *timeline)
-{
-    return row->kind == ITTG_ROW_TRACK && timeline->tracks[row->item].kind == ITTG_TRACK_GPU_QUEUE;
-}
-
 static bool is_brief_thread(const struct ittg_rows *rows, size_t index,
                             const struct ittg_timeline *timeline)
 {
     const struct ittg_row *row = &rows->items[index];
     struct ittg_interval active = row->active;
 
-    return row->tid && row->leader == index &&
+    return row->tid && row->parent == index &&
            (active.begin_ns > active.end_ns ||
             active.end_ns - active.begin_ns < (timeline->end_ns - timeline->begin_ns) / BRIEF_PART);
 }
 
-void ittg_rows_find_transients(struct ittg_rows *rows, const struct ittg_timeline *timeline)
+void ittg_inactive_rows_init(struct ittg_rows *rows, const struct ittg_timeline *timeline)
 {
     size_t queues = 0, brief_threads = 0;
 
     find_active_times(rows, timeline);
     for (size_t i = 0; i < rows->count; i++) {
-        queues += is_queue(&rows->items[i], timeline);
+        queues += rows->items[i].is_queue;
         brief_threads += is_brief_thread(rows, i, timeline);
     }
     for (size_t i = 0; i < rows->count; i++) {
         struct ittg_row *row = &rows->items[i];
-        row->transient = is_queue(row, timeline) ? queues > MAX_STEADY_QUEUES && row->depth > 0
-                                                 : brief_threads > MAX_STEADY_BRIEF_THREADS &&
-                                                       is_brief_thread(rows, i, timeline);
-        rows->has_transients |= row->transient;
+        row->may_omit = row->is_queue ? queues > MAX_STEADY_QUEUES && row->depth > 0
+                                      : brief_threads > MAX_STEADY_BRIEF_THREADS &&
+                                            is_brief_thread(rows, i, timeline);
+        rows->may_omit_any |= row->may_omit;
     }
 }
 
@@ -98,18 +93,18 @@ static bool is_far(const struct ittg_row *row, struct ittg_interval visible)
            row->active.end_ns < visible.begin_ns - spare_ns;
 }
 
-bool ittg_rows_focus(struct ittg_rows *rows, const struct ittg_timeline *timeline,
-                     struct ittg_interval visible)
+bool ittg_inactive_rows_update(struct ittg_rows *rows, const struct ittg_timeline *timeline,
+                               struct ittg_interval visible)
 {
     bool changed = false;
 
-    for (size_t i = 0; rows->has_transients && i < rows->count; i++) {
+    for (size_t i = 0; rows->may_omit_any && i < rows->count; i++) {
         struct ittg_row *row = &rows->items[i];
-        bool dormant = row->transient && row != rows->asked_for && is_far(row, visible);
-        changed |= dormant != row->dormant;
-        row->dormant = dormant;
+        bool omitted = row->may_omit && row != rows->pinned && is_far(row, visible);
+        changed |= omitted != row->omitted;
+        row->omitted = omitted;
     }
     if (changed)
-        ittg_rows_stack(rows, timeline);
+        ittg_rows_arrange(rows, timeline);
     return changed;
 }

@@ -2,8 +2,8 @@
  * Lines of text, shaped and rendered once and then kept: a picture has thousands, and the next one
  * nearly the same. All of them share one cache, so only one thread may draw.
  */
-#ifndef ITTG_VIEWER_LETTERING_H
-#define ITTG_VIEWER_LETTERING_H
+#ifndef ITTG_VIEWER_TEXT_LINE_H
+#define ITTG_VIEWER_TEXT_LINE_H
 
 #include <pango/pangocairo.h>
 #include <stdbool.h>
@@ -16,7 +16,7 @@ enum ittg_font {
     ITTG_FONT_COUNT,
 };
 
-struct ittg_lettering {
+struct ittg_text_line {
     PangoLayout *layout;
     double width;          /* In points. */
     double baseline;       /* Points below the middle of a line. */
@@ -26,13 +26,18 @@ struct ittg_lettering {
     int mask_x, mask_y;    /* Where the baseline starts in that. */
 };
 
-/* Any UTF-8, as plain text. It lasts until the next ittg_lettering_prepare. */
-const struct ittg_lettering *ittg_lettering_of(enum ittg_font font, const char *text);
+/* Shapes any UTF-8 as plain text. The result lasts until the next ittg_text_line_prepare. */
+const struct ittg_text_line *ittg_text_line_shape(enum ittg_font font, const char *text);
+
+static inline double ittg_text_line_width(enum ittg_font font, const char *text)
+{
+    return ittg_text_line_shape(font, text)->width;
+}
 
 /* Call it before each picture, with the pixels in a point. */
-void ittg_lettering_prepare(double scale);
+void ittg_text_line_prepare(double scale);
 
 /* The start of a text, with its control characters spelt out. The caller frees it. */
-char *ittg_one_line(const char *text);
+char *ittg_text_line_safe(const char *text);
 
 #endif

@@ -1,4 +1,4 @@
-#include "viewer/theme.h"
+#include "viewer/colour.h"
 
 /* Paul Tol's "light" scheme and three more, each moved until all differ for eyes that lack any one
  * kind of cone. The same holds among the colours of bounds. test_viewer_colours.py checks both. */
@@ -11,14 +11,9 @@ static const uint32_t palette[] = {
 #define SUBMISSION_COLOUR 0x53688cffu
 #define COMMAND_BUFFER_COLOUR 0x3f4f6bffu
 
-bool ittg_name_is_wait(const struct ittg_name *name)
+uint32_t ittg_colour_of_name(const struct ittg_name *name)
 {
-    return ittg_is_wait(name);
-}
-
-uint32_t ittg_name_colour(const struct ittg_name *name)
-{
-    if (ittg_name_is_wait(name))
+    if (ittg_is_wait(name))
         return ITTG_COLOUR_WAIT;
     if (name->category == ITTG_CATEGORY_GPU_SUBMIT)
         return SUBMISSION_COLOUR;
@@ -27,7 +22,7 @@ uint32_t ittg_name_colour(const struct ittg_name *name)
     return palette[g_str_hash(name->text) % G_N_ELEMENTS(palette)];
 }
 
-uint32_t ittg_bound_colour(enum ittg_bound bound)
+uint32_t ittg_colour_of_bound(enum ittg_bound bound)
 {
     static const uint32_t colours[ITTG_BOUND_COUNT] = {
         [ITTG_BOUND_UNKNOWN] = 0x3a4250ff, [ITTG_BOUND_CPU] = 0x4488d3ff,
@@ -37,14 +32,14 @@ uint32_t ittg_bound_colour(enum ittg_bound bound)
     return colours[bound];
 }
 
-uint32_t ittg_state_colour(enum ittg_thread_state state)
+uint32_t ittg_colour_of_state(enum ittg_thread_state state)
 {
     return state == ITTG_STATE_RUNNING     ? 0x4bc8a1ff
            : state == ITTG_STATE_PREEMPTED ? 0xee8866ff
                                            : ITTG_COLOUR_OUTLINE;
 }
 
-uint32_t ittg_text_colour_on(uint32_t fill)
+uint32_t ittg_colour_of_text_on(uint32_t fill)
 {
     uint32_t green = fill >> 16 & 0xff; /* Most of what the eye takes for brightness. */
     return green >= 0x80 ? ITTG_COLOUR_DARK_TEXT : ITTG_COLOUR_TEXT;
