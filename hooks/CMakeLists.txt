@@ -10,21 +10,21 @@ add_custom_command(
 
 add_library(itt_trace_gl MODULE
   call.c
-  callers.c
-  clock.c
+  commands.c
   context.c
   drawable.c
   driver.c
   entries.c
+  exports.c
+  framebuffer_names.c
   libraries.c
+  lists.c
   look_up.c
-  map.c
   polling.c
   queries.c
   stubs.S
-  targets.c
-  timer.c
-  work.c
+  thread.c
+  timestamps.c
   ${CMAKE_CURRENT_BINARY_DIR}/entry_sizes.h
   ${CMAKE_CURRENT_BINARY_DIR}/wrappers.c
 )
@@ -34,7 +34,8 @@ set_source_files_properties(stubs.S PROPERTIES LANGUAGE C COMPILE_OPTIONS -xasse
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/wrappers.c PROPERTIES
   COMPILE_OPTIONS "-O1;-g1")
 target_include_directories(itt_trace_gl SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(itt_trace_gl PRIVATE itt_trace_recorder ittg_mirror ittg_settings)
+target_link_libraries(itt_trace_gl PRIVATE itt_trace_recorder ittg_gpu_timing ittg_mirror
+                                          ittg_settings)
 add_dependencies(itt_trace_gl itt_trace)
 target_link_options(itt_trace_gl PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
 set_target_properties(itt_trace_gl PROPERTIES INSTALL_RPATH $ORIGIN)

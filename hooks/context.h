@@ -9,38 +9,33 @@
 #define ITTG_HOOKS_CONTEXT_H
 
 #include "hooks/polling.h"
-#include "hooks/targets.h"
-#include "hooks/work.h"
 
 struct ittg_gl_binding {
     enum ittg_gl_system system;
     void *display;
-    void *handle; /* Of the context; NULL to release the current one. */
+    void *handle; /* It is the context's, or NULL to release the current one. */
     uintptr_t drawable;
 };
 
 struct ittg_gl_context {
     struct ittg_gl_binding binding;
-    uint32_t references; /* Atomic. One for the handle, and one for the thread. */
-    uint32_t track;
-    struct ittg_gl_work work;
+    uint32_t references; /* It is atomic. The handle holds one, and the thread another. */
     struct ittg_gl_polling polling;
-    struct ittg_gl_targets targets;
-    struct ittg_gl_timer timer;
+    struct ittg_gl_commands commands;
 };
 
 /* Call once, before the rest. False on failure. */
 bool ittg_gl_contexts_start(void);
 
-/* Before a make-current, and after one that succeeded. */
-void ittg_gl_before_switch(struct ittg_gl_binding binding);
-void ittg_gl_switched(struct ittg_gl_binding binding);
+/* Call these before a make-current, and after one that succeeded. */
+void ittg_gl_context_before_switch(struct ittg_gl_binding binding);
+void ittg_gl_context_switched(struct ittg_gl_binding binding);
 
-/* Before the program destroys a context, or all that an EGL display has. */
+/* Call these before the program destroys a context, or all that an EGL display has. */
 void ittg_gl_context_destroy(enum ittg_gl_system system, void *handle);
-void ittg_gl_display_terminate(void *egl_display);
+void ittg_gl_contexts_destroy_all_of(void *egl_display);
 
-/* After it has made one: a handle that is still known was ended unseen, as by XCloseDisplay. */
+/* If a new context's handle is still known, the old one was ended unseen, as by XCloseDisplay. */
 void ittg_gl_context_created(enum ittg_gl_system system, void *handle);
 
 #endif

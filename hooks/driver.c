@@ -8,7 +8,7 @@
 
 #define VERSION(major, minor) ((major)*100 + (minor))
 
-struct probe {
+struct driver_probe {
     struct ittg_gl_driver *driver;
     void *(*get_proc_address)(const char *name);
     bool incomplete; /* A function is missing. */
@@ -18,20 +18,20 @@ struct probe {
     const char *(*GetStringi)(GLenum name, GLuint index);
 };
 
-static void *need(struct probe *probe, const char *stem, const char *suffix)
+static void *need(struct driver_probe *probe, const char *stem, const char *suffix)
 {
     char name[ITTG_GL_NAME_SIZE];
     snprintf(name, sizeof(name), "gl%s%s", stem, suffix);
     /* Before EGL 1.5, core functions could only be linked. */
     void *function = probe->get_proc_address ? probe->get_proc_address(name) : NULL;
     if (!function)
-        function = ittg_gl_real(name);
+        function = ittg_gl_entry_real(name);
     probe->incomplete |= !function;
     return function;
 }
 
 /* "4.6 (Core Profile) ...", "OpenGL ES 3.2 ..." or "OpenGL ES-CM 1.1 ...". */
-static void read_version(struct probe *probe)
+static void read_version(struct driver_probe *probe)
 {
     const char *text = probe->GetString(GL_VERSION) ?: "";
     char *rest;
@@ -50,7 +50,7 @@ static bool lists_word(const char *list, const char *word)
     return false;
 }
 
-static bool has_extension(const struct probe *probe, const char *name)
+static bool has_extension(const struct driver_probe *probe, const char *name)
 {
     /* The single string is an error in a core profile. */
     if (!probe->GetStringi)
@@ -64,12 +64,12 @@ static bool has_extension(const struct probe *probe, const char *name)
     return false;
 }
 
-static bool desktop_has(const struct probe *probe, long version, const char *extension)
+static bool desktop_has(const struct driver_probe *probe, long version, const char *extension)
 {
     return !probe->embedded && (probe->version >= version || has_extension(probe, extension));
 }
 
-static void find_timer(struct probe *probe)
+static void find_timer(struct driver_probe *probe)
 {
     struct ittg_gl_driver *driver = probe->driver;
     driver->reports_disjoint = probe->embedded && probe->version >= VERSION(2, 0) &&
@@ -103,10 +103,10 @@ static void find_timer(struct probe *probe)
 
 void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system system)
 {
-    struct probe probe = {
+    struct driver_probe probe = {
         .driver = driver,
         .get_proc_address =
-            ittg_gl_real(system == ITTG_EGL ? "eglGetProcAddress" : "glXGetProcAddressARB"),
+            ittg_gl_entry_real(system == ITTG_EGL ? "eglGetProcAddress" : "glXGetProcAddressARB"),
     };
     probe.GetString = need(&probe, "GetString", "");
     driver->GetIntegerv = need(&probe, "GetIntegerv", "");
@@ -114,8 +114,7 @@ void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system sys
         return;
 
     snprintf(driver->renderer, sizeof(driver->renderer), "%s", probe.GetString(GL_RENDERER) ?: "");
-    /* llvmpipe takes a stamp when it draws the whole batch that holds it, wherever in that it is.
-     */
+    /* llvmpipe takes a stamp only when it draws the whole batch that holds it. */
     driver->stamps_need_flush = strncmp(driver->renderer, "llvmpipe", strlen("llvmpipe")) == 0;
     read_version(&probe);
     if (probe.version >= VERSION(3, 0))

@@ -36,7 +36,7 @@ struct ittg_gl_driver {
     PFNGLISBUFFERPROC IsBuffer;
 };
 
-/* Only just after a make-current that succeeded, since EGL's look-ups clear its error. */
+/* Call this only just after a make-current that succeeded, since EGL's look-ups clear its error. */
 void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system system);
 
 #endif

@@ -17,6 +17,16 @@ class Hook:
     after: str = ""
 
 
+def _on(part: str, function: str, *arguments: str) -> str:
+    """Calls the function on that part of the thread's current context, if it has one."""
+    passed = ", ".join((f"&ittg_gl_thread.context->{part}", *arguments))
+    return f"if (ittg_gl_thread.context) {function}({passed})"
+
+
+def _before(detail: str, function: str, *arguments: str, effect: str = "NONE") -> Hook:
+    return Hook(detail, effect=effect, before=_on("commands", function, *arguments))
+
+
 def _timed(detail: str, role: str = "NONE", effect: str = "NONE", after: str = "") -> Hook:
     return Hook(detail, detail, role, effect, after=after)
 
@@ -32,8 +42,8 @@ def _window_system(before: str = "", after: str = "") -> Hook:
 def _make_current(system: str, display: str, context: str, drawable: str) -> Hook:
     binding = f"(struct ittg_gl_binding){{{{ITTG_{system}, {display}, {context}, " \
               f"(uintptr_t){drawable}}}}}"
-    return _window_system(f"ittg_gl_before_switch({binding})",
-                          f"if (result) ittg_gl_switched({binding})")
+    return _window_system(f"ittg_gl_context_before_switch({binding})",
+                          f"if (result) ittg_gl_context_switched({binding})")
 
 
 def _swap(system: str, succeeded: str = "true") -> Hook:
@@ -46,11 +56,13 @@ def _forget_drawable(system: str) -> Hook:
 
 
 def _fence(handle: str) -> Hook:
-    return _timed("SUBMITS", "SUBMIT", "FLUSH", f"ittg_gl_fence_made((uintptr_t){handle})")
+    return _timed("SUBMITS", "SUBMIT", "FLUSH",
+                  _on("polling", "ittg_gl_polling_fence_made", f"(uintptr_t){handle}"))
 
 
 def _if_signalled(condition: str, handle: str = "{0}") -> str:
-    return f"if ({condition}) ittg_gl_fence_signalled((uintptr_t){handle})"
+    signalled = _on("polling", "ittg_gl_polling_fence_signalled", f"(uintptr_t){handle}")
+    return f"if ({condition}) {signalled}"
 
 
 def _fence_wait(condition: str, handle: str = "{0}") -> Hook:
@@ -67,16 +79,20 @@ def _egl_fence_poll(c_type: str) -> Hook:
 
 
 def _map(reads: str) -> Hook:
-    return Hook("SUBMITS", "SUBMITS", before=f"if ({reads}) ittg_gl_before_read_back()",
-                after=f"if ({reads}) ittg_gl_after_read_back()")
+    return Hook("SUBMITS", "SUBMITS",
+                before=f"if ({reads}) " + _on("commands", "ittg_gl_commands_submit"),
+                after=f"if ({reads}) " + _on("polling", "ittg_gl_polling_collect_all"))
 
 
 def _query_use(arguments: str) -> Hook:
-    return Hook("SUBMITS", before=f"ittg_gl_program_uses_queries({arguments})")
+    return _before("SUBMITS", "ittg_gl_lists_before_query", arguments)
 
 
 def _getter(c_type: str) -> Hook:
-    return Hook("SUBMITS", after=f"ITTG_GL_SHARE_DISJOINT({{0}}, ({c_type} *){{1}})")
+    value = f"*({c_type} *){{1}}"
+    return Hook("SUBMITS", after="if ({0} == ITTG_GL_GPU_DISJOINT && {1} && ittg_gl_thread.context "
+                "&& ittg_gl_timestamps_share_disjoint("
+                f"&ittg_gl_thread.context->commands.stamps, {value})) {value} = 1")
 
 
 _VENDOR = "(ARB|EXT|OES|KHR|NV|APPLE|ANGLE|AMD)?"
@@ -86,7 +102,7 @@ _EGL_SYNC_STATUS, _EGL_SIGNALED, _EGL_CONDITION_SATISFIED = 0x30F1, 0x30F2, 0x30
 HOOKS = {
     "glXGetProcAddress(ARB)?|eglGetProcAddress":
         Hook("FRAMES", effect="LOOK_UP",
-             after="result = (__typeof__(result))ittg_gl_substitute({0}, (void *)result)"),
+             after="result = (__typeof__(result))ittg_gl_look_up_substitute({0}, (void *)result)"),
 
     "glXMake(Current|CurrentReadSGI|ContextCurrent)": _make_current("GLX", "{0}", "{last}", "{1}"),
     "glXMakeAssociatedContextCurrentAMD": _make_current("GLX", "NULL", "{0}", "0"),
@@ -97,7 +113,7 @@ HOOKS = {
     "eglCreateContext": _window_system(after="ittg_gl_context_created(ITTG_EGL, result)"),
     "glXDestroyContext": _window_system("ittg_gl_context_destroy(ITTG_GLX, {1})"),
     "eglDestroyContext": _window_system("ittg_gl_context_destroy(ITTG_EGL, {1})"),
-    "eglTerminate": _window_system("ittg_gl_display_terminate({0})"),
+    "eglTerminate": _window_system("ittg_gl_contexts_destroy_all_of({0})"),
     "glXDestroy(Window|Pbuffer|Pixmap|GLXPixmap|GLXPbufferSGIX)": _forget_drawable("GLX"),
     "eglDestroySurface": _forget_drawable("EGL"),
 
@@ -128,11 +144,11 @@ HOOKS = {
     "eglGetSyncAttrib": _egl_fence_poll("intptr_t"),
     "eglGetSyncAttribKHR": _egl_fence_poll("int32_t"),
 
-    "glBegin": Hook("SUBMITS", effect="OPEN_PRIMITIVE", before="ittg_gl_primitive_opening()"),
-    "glCallLists?": Hook("SUBMITS", effect="DRAW", before="ittg_gl_list_calling()"),
-    "glEnd": Hook("SUBMITS", after="ittg_gl_primitive_closed()"),
-    "glNewList": Hook("SUBMITS", before="ittg_gl_list_opening({0}, {1})"),
-    "glEndList": Hook("SUBMITS", after="ittg_gl_list_closed()"),
+    "glBegin": _before("SUBMITS", "ittg_gl_lists_before_begin", effect="OPEN_PRIMITIVE"),
+    "glCallLists?": _before("SUBMITS", "ittg_gl_lists_before_call", effect="DRAW"),
+    "glEnd": Hook("SUBMITS", after=_on("commands", "ittg_gl_lists_after_end")),
+    "glNewList": _before("SUBMITS", "ittg_gl_lists_before_new", "{0}, {1}"),
+    "glEndList": Hook("SUBMITS", after=_on("commands", "ittg_gl_lists_after_end_list")),
     r"gl(Multi(Mode)?)?Draw(?!Buffer)\w+|glCallCommandListNV|glRect[dfisx]v?(OES)?"
     "|glEvalMesh[12]": _work("DRAW"),
     r"glDispatchCompute\w*": _work("DISPATCH"),
@@ -142,8 +158,9 @@ HOOKS = {
         _work("TRANSFER", "PASSES"),
     r"glCopy(Image|(Named)?Buffer)SubData\w*|glClear(Tex\w*Image|(Named)?Buffer(Sub)?Data)\w*":
         _work("TRANSFER"),
-    r"glClearNamedFramebuffer\w*": Hook("SUBMITS", before="ittg_gl_target_paint({0})"),
-    "glBlitNamedFramebuffer": Hook("SUBMITS", before="ittg_gl_target_paint({1})"),
+    r"glClearNamedFramebuffer\w*":
+        _before("SUBMITS", "ittg_gl_commands_begin", "ITTG_GL_PAINT, {0}"),
+    "glBlitNamedFramebuffer": _before("SUBMITS", "ittg_gl_commands_begin", "ITTG_GL_PAINT, {1}"),
 
     f"glBeginQuery{_VENDOR}": _query_use("1, &{1}, true"),
     "glBeginQueryIndexed": _query_use("1, &{2}, true"),
@@ -155,16 +172,18 @@ HOOKS = {
     f"glGetInteger64v{_VENDOR}": _getter("GLint64"),
     "glGetFloatv": _getter("GLfloat"),
 
-    "glPushDebugGroup(KHR)?": Hook("PASSES", before="ittg_gl_group_push({3}, {2})"),
-    "glPushGroupMarkerEXT": Hook("PASSES", before="ittg_gl_group_push({1}, {0} ?: -1)"),
-    "glPopDebugGroup(KHR)?|glPopGroupMarkerEXT": Hook("PASSES", before="ittg_gl_group_pop()"),
-    f"glBindFramebuffer{_VENDOR}": Hook("PASSES", before="ittg_gl_target_bind({0}, {1})"),
-    r"glFramebuffer(Texture|Renderbuffer)\w*": Hook("PASSES", before="ittg_gl_target_attach({0})"),
+    "glPushDebugGroup(KHR)?": _before("PASSES", "ittg_gl_commands_push_group", "{3}, {2}"),
+    "glPushGroupMarkerEXT": _before("PASSES", "ittg_gl_commands_push_group", "{1}, {0} ?: -1"),
+    "glPopDebugGroup(KHR)?|glPopGroupMarkerEXT": _before("PASSES", "ittg_gl_commands_pop_group"),
+    f"glBindFramebuffer{_VENDOR}": _before("PASSES", "ittg_gl_commands_bind", "{0}, {1}"),
+    r"glFramebuffer(Texture|Renderbuffer)\w*": _before("PASSES", "ittg_gl_commands_attach", "{0}"),
     r"glNamedFramebuffer(Texture|Renderbuffer)\w*":
-        Hook("PASSES", before="ittg_gl_target_attach_to({0})"),
-    f"glDeleteFramebuffers{_VENDOR}": Hook("PASSES", before="ittg_gl_targets_delete({0}, {1})"),
-    "glObjectLabel(KHR)?": Hook("PASSES", before="ittg_gl_object_label({0}, {1}, {3}, {2})"),
-    "glLabelObjectEXT": Hook("PASSES", before="ittg_gl_object_label({0}, {1}, {3}, {2} ?: -1)"),
+        _before("PASSES", "ittg_gl_commands_end_pass_on", "{0}"),
+    f"glDeleteFramebuffers{_VENDOR}":
+        _before("PASSES", "ittg_gl_commands_delete_framebuffers", "{0}, {1}"),
+    "glObjectLabel(KHR)?": _before("PASSES", "ittg_gl_commands_label_object", "{0}, {1}, {3}, {2}"),
+    "glLabelObjectEXT":
+        _before("PASSES", "ittg_gl_commands_label_object", "{0}, {1}, {3}, {2} ?: -1"),
 
     # The calls that can hitch. A driver that compiles on other threads waits for them when the
     # program asks for the status.

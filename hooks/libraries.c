@@ -1,19 +1,20 @@
 #include "hooks/libraries.h"
 
-#include "hooks/entries.h"
 #include "util/libc_dlsym.h"
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stddef.h>
+#include <stdint.h>
 
 static const char *const system_names[] = {"libGL.so.1",  "libOpenGL.so.0", "libGLX.so.0",
                                            "libEGL.so.1", "libGLESv2.so.2", "libGLESv1_CM.so.1"};
 #define SYSTEM_COUNT (sizeof(system_names) / sizeof(system_names[0]))
 
-/* Atomic, and never closed: GLFW and SDL unload GL when they end, and may then start again. */
+/* These are atomic, and never closed: GLFW and SDL unload GL as they end, and may start again. */
 static void *system_handles[SYSTEM_COUNT];
 
-ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libc_dlsym(void)
+ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libraries_libc_dlsym(void)
 {
     static ittg_dlsym_function *volatile known;
     if (!known)
@@ -21,11 +22,11 @@ ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libc_dlsym(void)
     return known;
 }
 
-ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_next_dlsym(void)
+ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libraries_next_dlsym(void)
 {
     static ittg_dlsym_function *volatile known;
     if (!known)
-        known = ittg_gl_libc_dlsym()(RTLD_NEXT, "dlsym");
+        known = ittg_gl_libraries_libc_dlsym()(RTLD_NEXT, "dlsym");
     return known;
 }
 
@@ -49,7 +50,7 @@ static int check_owner(struct dl_phdr_info *module, size_t size, void *data)
     return 0;
 }
 
-/* NULL for the main program. dladdr would also search thousands of symbols. */
+/* Returns NULL for the main program. dladdr would be slower, as it searches the symbols too. */
 static void *open_owner(const void *address)
 {
     struct owner_search search = {.address = (uintptr_t)address};
@@ -65,13 +66,22 @@ static void *system_handle(size_t i)
     return handle;
 }
 
-static void *find_in(void *handle, const char *name)
+/* These are defined in stubs.S. */
+extern __attribute__((visibility("hidden"))) const char ittg_gl_stubs_begin[], ittg_gl_stubs_end[];
+
+bool ittg_gl_libraries_is_ours(const void *function)
 {
-    void *function = ittg_gl_libc_dlsym()(handle, name);
-    return ittg_gl_is_our_export(function) ? NULL : function;
+    return (uintptr_t)function >= (uintptr_t)ittg_gl_stubs_begin &&
+           (uintptr_t)function < (uintptr_t)ittg_gl_stubs_end;
 }
 
-void *ittg_gl_find_in_scope(const char *name, const void *caller)
+static void *find_in(void *handle, const char *name)
+{
+    void *function = ittg_gl_libraries_libc_dlsym()(handle, name);
+    return ittg_gl_libraries_is_ours(function) ? NULL : function;
+}
+
+void *ittg_gl_libraries_find_in_scope(const char *name, const void *caller)
 {
     void *function = find_in(RTLD_NEXT, name);
     void *module = function || !caller ? NULL : open_owner(caller);
@@ -83,9 +93,9 @@ void *ittg_gl_find_in_scope(const char *name, const void *caller)
     return function ?: find_in(RTLD_NEXT, name);
 }
 
-void *ittg_gl_find_anywhere(const char *name, const void *caller)
+void *ittg_gl_libraries_find(const char *name, const void *caller)
 {
-    void *function = ittg_gl_find_in_scope(name, caller);
+    void *function = ittg_gl_libraries_find_in_scope(name, caller);
     if (function)
         open_owner(function); /* Never closed. */
     for (size_t i = 0; i < SYSTEM_COUNT && !function; i++) {
@@ -96,7 +106,7 @@ void *ittg_gl_find_anywhere(const char *name, const void *caller)
     return function;
 }
 
-bool ittg_gl_keep_if_system(const void *function)
+bool ittg_gl_libraries_keep_if_system(const void *function)
 {
     void *owner = open_owner(function);
     if (!owner)

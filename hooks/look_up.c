@@ -1,17 +1,18 @@
 #include "hooks/look_up.h"
 
-#include "hooks/call.h"
+#include "hooks/exports.h"
+#include "hooks/thread.h"
 #include "util/guest.h"
 
 #include <dlfcn.h>
 
-void *ittg_gl_substitute(const char *name, void *function)
+void *ittg_gl_look_up_substitute(const char *name, void *function)
 {
-    int index = name && function ? ittg_gl_index_of(name) : -1;
-    if (index < 0 || ittg_gl_is_our_export(function) || function == ittg_gl_wrappers[index] ||
-        !ittg_gl_needs_hook(index))
+    int index = name && function ? ittg_gl_entry_index(name) : -1;
+    if (index < 0 || ittg_gl_libraries_is_ours(function) || function == ittg_gl_wrappers[index] ||
+        !ittg_gl_entry_needs_hook(index))
         return function;
-    return ittg_gl_wrap(index, function, function);
+    return ittg_gl_entry_wrap(index, function, function);
 }
 
 /* Reached by a jump, so its return address is the program's. */
@@ -19,23 +20,23 @@ static void *look_up_gl_name(void *handle, const char *name)
 {
     ITTG_AS_GUEST;
     const void *caller = __builtin_return_address(0);
-    int index = ittg_gl_index_of(name);
+    int index = ittg_gl_entry_index(name);
 
-    void *real = ittg_gl_libc_dlsym()(handle, name);
-    bool global = ittg_gl_is_our_export(real);
+    void *real = ittg_gl_libraries_libc_dlsym()(handle, name);
+    bool global = ittg_gl_libraries_is_ours(real);
     if (global)
-        real = ittg_gl_find_in_scope(name, handle == RTLD_DEFAULT ? caller : NULL);
+        real = ittg_gl_libraries_find_in_scope(name, handle == RTLD_DEFAULT ? caller : NULL);
     if (global && !real)
         return NULL;
 
     /* Within a GL call, the one who asks is the driver or another tool. */
-    bool wanted = real && !ittg_gl_is_in_call() && ittg_gl_needs_hook(index);
-    bool wrapped = wanted && ittg_gl_keep_if_system(real);
+    bool wanted = real && !ittg_gl_thread_is_in_call() && ittg_gl_entry_needs_hook(index);
+    bool wrapped = wanted && ittg_gl_libraries_keep_if_system(real);
     if (global && !wrapped)
-        return wanted ? ittg_gl_bind(index, caller) : real;
+        return wanted ? ittg_gl_exports_bind(index, caller) : real;
 
-    void *next = global ? real : ittg_gl_next_dlsym()(handle, name);
-    return wrapped && next ? ittg_gl_wrap(index, next, real) : next;
+    void *next = global ? real : ittg_gl_libraries_next_dlsym()(handle, name);
+    return wrapped && next ? ittg_gl_entry_wrap(index, next, real) : next;
 }
 
 /* Sanitizers ask for "glob", so the capital matters. */
@@ -46,11 +47,12 @@ ITTG_BEFORE_SANITIZERS static bool looks_like_gl(const char *name)
 }
 
 /* RTLD_NEXT is never ours to answer: a preload after us would be sent back to us, in a loop. */
-ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_route_dlsym(void *handle, const char *name)
+ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_look_up_route_dlsym(void *handle,
+                                                                        const char *name)
 {
-    if (handle != RTLD_NEXT && name && looks_like_gl(name) && ittg_gl_index_of(name) >= 0)
+    if (handle != RTLD_NEXT && name && looks_like_gl(name) && ittg_gl_entry_index(name) >= 0)
         return look_up_gl_name;
-    return ittg_gl_next_dlsym();
+    return ittg_gl_libraries_next_dlsym();
 }
 
 /* gcc's AddressSanitizer would refuse to start behind a preload, in case that replaced malloc. */

@@ -5,9 +5,9 @@
 #include "hooks/libraries.h"
 
 /* What a GetProcAddress function should return in place of `function`. */
-void *ittg_gl_substitute(const char *name, void *function);
+void *ittg_gl_look_up_substitute(const char *name, void *function);
 
-/* Which function should answer a call to dlsym. Called by stubs.S. */
-ittg_dlsym_function *ittg_gl_route_dlsym(void *handle, const char *name);
+/* Tells stubs.S which function should answer a call to dlsym. */
+ittg_dlsym_function *ittg_gl_look_up_route_dlsym(void *handle, const char *name);
 
 #endif

@@ -1,6 +1,5 @@
 #include "hooks/queries.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static uint32_t end_of_batch(uint32_t batch)
@@ -14,7 +13,7 @@ static void note_name(struct ittg_gl_queries *queries, uint32_t slot)
     while (slot >= end_of_batch(batch))
         batch++;
     struct ittg_gl_name_range *range = &queries->batches[batch];
-    GLuint name = queries->names[slot];
+    GLuint name = queries->names.items[slot];
     if (!range->least || name < range->least)
         range->least = name;
     if (name > range->greatest)
@@ -25,41 +24,33 @@ static bool add_batch(struct ittg_gl_queries *queries, const struct ittg_gl_driv
 {
     if (queries->batch_count == ITTG_GL_QUERY_BATCHES)
         return false;
-    uint32_t first = queries->count, end = end_of_batch(queries->batch_count);
-    GLuint *names = reallocarray(queries->names, end, sizeof(*names));
-    if (!names)
+    uint32_t first = queries->names.count, end = end_of_batch(queries->batch_count);
+    if (!ITTG_VECTOR_RESERVE(&queries->names, end) ||
+        !ITTG_VECTOR_RESERVE(&queries->free_slots, end))
         return false;
-    queries->names = names;
-    uint32_t *free_slots = reallocarray(queries->free_slots, end, sizeof(*free_slots));
-    if (!free_slots)
-        return false;
-    queries->free_slots = free_slots;
 
-    memset(&names[first], 0, (end - first) * sizeof(*names));
-    driver->GenQueries(end - first, &names[first]);
+    GLuint *added = &queries->names.items[first];
+    driver->GenQueries(end - first, memset(added, 0, (end - first) * sizeof(*added)));
     for (uint32_t slot = end; slot-- > first;) {
         note_name(queries, slot);
         ittg_gl_queries_return(queries, slot);
     }
-    queries->count = end;
+    queries->names.count = end;
     queries->batch_count++;
     return true;
 }
 
-bool ittg_gl_queries_take(struct ittg_gl_queries *queries, const struct ittg_gl_driver *driver,
-                          uint32_t *slot)
+bool ittg_gl_queries_refill(struct ittg_gl_queries *queries, const struct ittg_gl_driver *driver)
 {
-    if (!queries->free_count && !add_batch(queries, driver))
+    if (!queries->free_slots.count && !add_batch(queries, driver))
         return false;
-    *slot = queries->free_slots[queries->free_count - 1];
-    if (!queries->names[*slot]) {
-        driver->GenQueries(1, &queries->names[*slot]);
-        if (!queries->names[*slot])
-            return false;
-        note_name(queries, *slot);
-    }
-    queries->free_count--;
-    return true;
+    uint32_t slot = queries->free_slots.items[queries->free_slots.count - 1];
+    GLuint *name = &queries->names.items[slot];
+    if (!*name)
+        driver->GenQueries(1, name);
+    if (*name)
+        note_name(queries, slot);
+    return *name;
 }
 
 void ittg_gl_queries_give_up(struct ittg_gl_queries *queries, const struct ittg_gl_driver *driver,
@@ -70,9 +61,9 @@ void ittg_gl_queries_give_up(struct ittg_gl_queries *queries, const struct ittg_
         if (name < queries->batches[batch].least || name > queries->batches[batch].greatest)
             continue;
         for (uint32_t i = batch ? end_of_batch(batch - 1) : 0; i < end_of_batch(batch); i++) {
-            if (queries->names[i] == name) {
+            if (queries->names.items[i] == name) {
                 driver->DeleteQueries(1, &name);
-                queries->names[i] = 0;
+                queries->names.items[i] = 0;
                 return;
             }
         }
@@ -81,6 +72,6 @@ void ittg_gl_queries_give_up(struct ittg_gl_queries *queries, const struct ittg_
 
 void ittg_gl_queries_finish(struct ittg_gl_queries *queries)
 {
-    free(queries->names);
-    free(queries->free_slots);
+    free(queries->names.items);
+    free(queries->free_slots.items);
 }

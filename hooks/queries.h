@@ -8,8 +8,7 @@
 #define ITTG_HOOKS_QUERIES_H
 
 #include "hooks/driver.h"
-
-#include <stdint.h>
+#include "util/vector.h"
 
 /* The first batch has this many slots, and each later one doubles the pool. */
 #define ITTG_GL_FIRST_QUERIES 32u
@@ -17,26 +16,37 @@
 #define ITTG_GL_MAX_QUERIES (ITTG_GL_FIRST_QUERIES << (ITTG_GL_QUERY_BATCHES - 1))
 
 struct ittg_gl_queries {
-    GLuint *names; /* By slot. */
-    uint32_t *free_slots;
-    uint32_t count, free_count, batch_count;
+    ITTG_VECTOR(GLuint) names; /* A slot is an index into these. */
+    ITTG_VECTOR(uint32_t) free_slots;
+    uint32_t batch_count;
     struct ittg_gl_name_range {
         GLuint least, greatest;
     } batches[ITTG_GL_QUERY_BATCHES];
 };
 
+/* Sees to it that a slot is free, and that the next to be taken has a name. False if it cannot. */
+bool ittg_gl_queries_refill(struct ittg_gl_queries *queries, const struct ittg_gl_driver *driver);
+
 /* False if the pool is used up. */
-bool ittg_gl_queries_take(struct ittg_gl_queries *queries, const struct ittg_gl_driver *driver,
-                          uint32_t *slot);
+static inline bool ittg_gl_queries_take(struct ittg_gl_queries *queries,
+                                        const struct ittg_gl_driver *driver, uint32_t *slot)
+{
+    uint32_t count = queries->free_slots.count;
+    bool ready = count && queries->names.items[queries->free_slots.items[count - 1]];
+    if (!ready && !ittg_gl_queries_refill(queries, driver))
+        return false;
+    *slot = queries->free_slots.items[--queries->free_slots.count];
+    return true;
+}
 
 static inline void ittg_gl_queries_return(struct ittg_gl_queries *queries, uint32_t slot)
 {
-    queries->free_slots[queries->free_count++] = slot;
+    queries->free_slots.items[queries->free_slots.count++] = slot;
 }
 
 static inline uint32_t ittg_gl_queries_left(const struct ittg_gl_queries *queries)
 {
-    return ITTG_GL_MAX_QUERIES - queries->count + queries->free_count;
+    return ITTG_GL_MAX_QUERIES - queries->names.count + queries->free_slots.count;
 }
 
 /* Does nothing unless the name is the pool's. */

@@ -2,7 +2,7 @@
  * The exported functions, which must leave the arguments and the return address as they are.
  *
  * A GL function is a jump through its slot of ittg_gl_jumps. At first that leads to bind_entry,
- * which asks ittg_gl_bind where the call should go. dlsym asks ittg_gl_route_dlsym, and jumps
+ * which asks ittg_gl_exports_bind where the call should go. dlsym asks ittg_gl_look_up_route_dlsym, and jumps
  * there: glibc takes the scope of a search from the return address.
  */
 
@@ -42,7 +42,7 @@ bind_entry:
     each_argument save
     mov %r11d, %edi
     mov 120(%rsp), %rsi
-    call ittg_gl_bind
+    call ittg_gl_exports_bind
     each_argument restore
     add $120, %rsp
     .cfi_adjust_cfa_offset -120
@@ -55,7 +55,7 @@ function dlsym
     .cfi_adjust_cfa_offset 24
     mov %rdi, (%rsp)
     mov %rsi, 8(%rsp)
-    call ittg_gl_route_dlsym
+    call ittg_gl_look_up_route_dlsym
     mov (%rsp), %rdi
     mov 8(%rsp), %rsi
     add $24, %rsp
@@ -101,10 +101,10 @@ return_address:
     .cfi_endproc
 
 bind_entry:
-    jump_to_result_of ittg_gl_bind, %eax, 4(%ebp)
+    jump_to_result_of ittg_gl_exports_bind, %eax, 4(%ebp)
 
 function dlsym
-    jump_to_result_of ittg_gl_route_dlsym, 8(%ebp), 12(%ebp)
+    jump_to_result_of ittg_gl_look_up_route_dlsym, 8(%ebp), 12(%ebp)
 
 #elif defined(__aarch64__)
 
@@ -155,11 +155,11 @@ bind_entry:
     save_arguments
     mov w0, w17
     mov x1, x30
-    jump_to_result_of ittg_gl_bind
+    jump_to_result_of ittg_gl_exports_bind
 
 function dlsym
     save_arguments
-    jump_to_result_of ittg_gl_route_dlsym
+    jump_to_result_of ittg_gl_look_up_route_dlsym
 
 #else
 #error "The GL preload has no entry code for this processor"

@@ -9,31 +9,28 @@ add_custom_command(
   DEPENDS generate.py hooks.py registry.py ${VULKAN_REGISTRY})
 
 add_library(VkLayer_itt_trace MODULE
-  boundary.c
-  buffers.c
   calibration.c
+  cmd_buffer.c
+  commands.c
   create_info.c
   device.c
+  device_setup.c
   entry.c
-  flight.c
-  handle_map.c
+  frames.c
   instance.c
   objects.c
-  plan.c
+  query_slots.c
   queue.c
-  recording.c
-  series.c
-  slots.c
-  spans.c
+  readback.c
   submit.c
-  swapchain.c
+  submit_plan.c
   ${CMAKE_CURRENT_BINARY_DIR}/tables.h
   ${CMAKE_CURRENT_BINARY_DIR}/hooks.c
 )
 target_include_directories(VkLayer_itt_trace SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${VULKAN_INCLUDE_DIRS})
 target_compile_definitions(VkLayer_itt_trace PRIVATE VK_NO_PROTOTYPES)
-target_link_libraries(VkLayer_itt_trace PRIVATE itt_trace_recorder ittg_mirror ittg_util)
+target_link_libraries(VkLayer_itt_trace PRIVATE itt_trace_recorder ittg_gpu_timing ittg_mirror)
 add_dependencies(VkLayer_itt_trace itt_trace)
 # The loader unloads layers with each instance, but series numbers and ITT domains must last.
 target_link_options(VkLayer_itt_trace PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)

@@ -1,35 +1,31 @@
-/* Ties a device's timestamps to CLOCK_MONOTONIC, by writing clock pairs now and then. A device that
- * cannot calibrate writes none, and readers place its work by the submissions. */
+/* Reads a device's clock for runtime/gpu_clock_sync.h, through VK_EXT_calibrated_timestamps or its
+ * KHR form. Only the thread that creates the device changes this state. */
 #ifndef ITTG_LAYER_CALIBRATION_H
 #define ITTG_LAYER_CALIBRATION_H
 
-#include <stdbool.h>
-#include <vulkan/vulkan_core.h>
+#include "layer/instance.h"
+#include "runtime/gpu_clock_sync.h"
 
-struct ittg_device;
-
-struct ittg_calibration {
+struct ittg_vk_calibration {
     const char *function_name;   /* NULL if the device cannot calibrate. */
     const char *added_extension; /* What the layer adds to the program's list, if anything. */
     bool has_monotonic_domain;
-    PFN_vkGetCalibratedTimestampsEXT sample;
-    uint32_t clock; /* In the capture. */
-    uint64_t started_ns;
-    _Alignas(8) uint64_t due_ns; /* Atomic. */
+    VkDevice device;
+    PFN_vkGetCalibratedTimestampsEXT get_timestamps;
+    struct ittg_gpu_clock_sync clock;
 };
 
-/* Before the device is made. */
-void ittg_calibration_choose(struct ittg_device *device, VkPhysicalDevice physical,
-                             const VkDeviceCreateInfo *info);
+/* Chooses the extension, before the device is made. */
+void ittg_vk_calibration_choose(struct ittg_vk_calibration *calibration,
+                                const struct ittg_vk_instance *instance, VkPhysicalDevice physical,
+                                const VkDeviceCreateInfo *info);
 
-/* After it is made. Defines the clock, whether or not the device can calibrate. */
-void ittg_calibration_start(struct ittg_device *device,
-                            const VkPhysicalDeviceProperties *properties, uint32_t valid_bits);
-
-/* Writes a pair if one is due. Any thread. */
-void ittg_calibration_keep(struct ittg_device *device);
+/* Starts the clock once the device is made, whether or not it can calibrate. */
+void ittg_vk_calibration_start(struct ittg_vk_calibration *calibration, VkDevice device,
+                               PFN_vkGetDeviceProcAddr look_up,
+                               const VkPhysicalDeviceProperties *properties, uint32_t valid_bits);
 
 /* Whether the function exists only because of the extension that the layer added. */
-bool ittg_calibration_hides(const struct ittg_calibration *calibration, const char *name);
+bool ittg_vk_calibration_hides(const struct ittg_vk_calibration *calibration, const char *name);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
-const void *ittg_chain_find(const void *chain, VkStructureType type)
+const void *ittg_vk_chain_find(const void *chain, VkStructureType type)
 {
     const VkBaseInStructure *node = chain;
     while (node && node->sType != type)
@@ -12,16 +12,16 @@ const void *ittg_chain_find(const void *chain, VkStructureType type)
     return node;
 }
 
-void *ittg_chain_find_loader_info(const void *chain, VkStructureType type, int function)
+void *ittg_vk_chain_find_loader(const void *chain, VkStructureType type, int function)
 {
     /* The instance's structure begins as the device's does. */
-    const VkLayerDeviceCreateInfo *info = ittg_chain_find(chain, type);
+    const VkLayerDeviceCreateInfo *info = ittg_vk_chain_find(chain, type);
     while (info && (int)info->function != function)
-        info = ittg_chain_find(info->pNext, type);
+        info = ittg_vk_chain_find(info->pNext, type);
     return (void *)info;
 }
 
-bool ittg_names_contain(const char *const *names, uint32_t count, const char *name)
+bool ittg_vk_names_contain(const char *const *names, uint32_t count, const char *name)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (strcmp(names[i], name) == 0)
@@ -30,7 +30,7 @@ bool ittg_names_contain(const char *const *names, uint32_t count, const char *na
     return false;
 }
 
-const char **ittg_names_with(const char *const *names, uint32_t count, const char *name)
+const char **ittg_vk_names_with(const char *const *names, uint32_t count, const char *name)
 {
     const char **all = calloc((size_t)count + 1, sizeof(*all));
     if (!all)

@@ -7,46 +7,46 @@
 #include "tables.h"
 
 /* When a hook is needed below its own level of detail. */
-enum ittg_need {
-    ITTG_NEVER,
-    ITTG_WITH_DYNAMIC_RENDERING, /* From the level of passes on. */
-    ITTG_WITH_FRAME_BOUNDARIES,
+enum ittg_vk_hook_need {
+    ITTG_VK_NEED_NONE,
+    ITTG_VK_NEED_DYNAMIC_RENDERING, /* This applies from the level of passes on. */
+    ITTG_VK_NEED_FRAME_BOUNDARIES,
 };
 
-/* One for each member of the two tables, sorted by name. */
-struct ittg_entry {
+/* Describes one member of the dispatch tables. The array is sorted by name. */
+struct ittg_vk_entry {
     const char *name;
-    size_t offset;
-    bool of_instance; /* Which table. */
-    bool of_instance_extension;
+    size_t offset; /* It lies in the instance's table if `of_instance`, else in the device's. */
+    bool of_instance, of_instance_extension;
     PFN_vkVoidFunction hook; /* NULL if entry.c has one written by hand. */
     enum ittg_detail detail;
-    enum ittg_need needed_earlier;
+    enum ittg_vk_hook_need needed_earlier;
 };
 
-extern const struct ittg_entry ittg_entries[];
-extern const size_t ittg_entry_count;
+extern const struct ittg_vk_entry ittg_vk_entries[];
+extern const size_t ittg_vk_entry_count;
 
-static inline PFN_vkVoidFunction *ittg_entry_in(void *table, const struct ittg_entry *entry)
+static inline PFN_vkVoidFunction *ittg_vk_entry_in(void *table, const struct ittg_vk_entry *entry)
 {
     return (PFN_vkVoidFunction *)((char *)table + entry->offset);
 }
 
 /* A timed function. Its name is written to the capture when it is first called. */
-struct ittg_call {
+struct ittg_vk_call {
     const char *text;
     enum ittg_role role;
-    uint32_t flags; /* Of its name. */
+    uint32_t name_flags;
+    /* These are caches, filled in atomically. */
     uint32_t name;
-    uint32_t gpu_name; /* Of a draw or a dispatch whose pipeline has none. */
+    uint32_t gpu_name; /* It names a draw or a dispatch whose pipeline has no name. */
     __itt_string_handle *mirrored_name;
 };
 
-static inline void ittg_call_begin(struct ittg_call *call)
+static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
 {
     uint32_t name = __atomic_load_n(&call->name, __ATOMIC_RELAXED);
     if (!name) {
-        struct ittg_name_facts facts = {ITTG_CATEGORY_API, call->role, call->flags,
+        struct ittg_name_facts facts = {ITTG_CATEGORY_API, call->role, call->name_flags,
                                         ITTG_API_LEVEL_EXPLICIT};
         name = ittg_name_with_facts(facts, "vulkan", call->text);
         __atomic_store_n(&call->name, name, __ATOMIC_RELAXED);
@@ -56,25 +56,25 @@ static inline void ittg_call_begin(struct ittg_call *call)
     ittg_begin(name);
 }
 
-static inline void ittg_call_end(const struct ittg_call *call)
+static inline void ittg_vk_call_end(const struct ittg_vk_call *call)
 {
     ittg_end();
     if (call->role == ITTG_ROLE_SUBMIT)
         ittg_mirror_end();
 }
 
-static inline void ittg_call_end_scope(struct ittg_call *const *call)
+static inline void ittg_vk_call_end_scope(struct ittg_vk_call *const *call)
 {
     if (*call)
-        ittg_call_end(*call);
+        ittg_vk_call_end(*call);
 }
 
 /* For a hook that is written by hand: times the rest of the block, at the level of calls. */
-#define ITTG_TIME_SCOPE(settings, function)                                            \
-    static struct ittg_call call = {.text = #function};                                \
-    __attribute__((cleanup(ittg_call_end_scope))) struct ittg_call *const timed_call = \
-        (settings) && (settings)->detail == ITTG_DETAIL_CALLS ? &call : NULL;          \
-    if (timed_call)                                                                    \
-    ittg_call_begin(timed_call)
+#define ITTG_VK_TIME_SCOPE(settings, function)                                               \
+    static struct ittg_vk_call call = {.text = #function};                                   \
+    __attribute__((cleanup(ittg_vk_call_end_scope))) struct ittg_vk_call *const timed_call = \
+        (settings) && (settings)->detail == ITTG_DETAIL_CALLS ? &call : NULL;                \
+    if (timed_call)                                                                          \
+    ittg_vk_call_begin(timed_call)
 
 #endif

@@ -16,7 +16,7 @@ class Hook:
     before: str = ""
     instead: str = ""  # Calls `next` itself.
     after: str = ""  # Outside the timed span, so that our work is not charged to the call.
-    needed_earlier: str = "NEVER"  # See enum ittg_need.
+    needed_earlier: str = "NONE"  # See enum ittg_vk_hook_need.
     flags: str = "0"  # See enum ittg_name_flags.
 
 
@@ -25,53 +25,57 @@ def _if_made(snippet: str) -> str:
 
 
 def _name(kind: str, handle: str, text: str) -> str:
-    return f"ittg_object_name(owner, {kind}, pNameInfo->{handle}, pNameInfo->{text})"
+    return f"ittg_vk_object_set_name(owner, {kind}, pNameInfo->{handle}, pNameInfo->{text})"
 
 
 def _forget(kind: str, handle: str, detail: str = "PASSES") -> Hook:
-    return Hook(detail, before=f"ittg_object_forget(&owner->objects.{kind}, ITTG_KEY({handle}))")
+    return Hook(detail, before=f"ittg_vk_object_forget(&owner->{kind}, ITTG_HANDLE_KEY({handle}))")
 
 
-def _label(action: str, text: str = "") -> Hook:
-    argument = f", {text}" if text else ""
-    return Hook(before=f"ittg_label_{action}(owner, commandBuffer{argument})")
+def _if_timed(function: str, *arguments: str) -> str:
+    """Calls the function on the layer's state for the command buffer, if that can hold stamps."""
+    return ("struct ittg_vk_cmd_buffer *timed = ittg_vk_cmd_buffer_timed(owner, commandBuffer); "
+            f"if (timed) {function}({', '.join(('timed', *arguments))})")
 
 
 def _queue_label(kind: str, text: str) -> Hook:
-    return Hook(before=f"ittg_queue_label(owner, queue, ITTG_MARK_{kind}, {text})")
+    return Hook(before=f"ittg_vk_queue_add_label(owner, queue, ITTG_GPU_MARK_{kind}, {text})")
 
 
 def _boundaries(count: str, infos: str) -> str:
-    return f"ittg_boundaries_follow(owner, {count}, {infos}, sizeof(*{infos}))"
+    return f"ittg_vk_frames_find_boundaries(owner, {count}, {infos}, sizeof(*{infos}))"
 
 
 def _submit(function: str) -> Hook:
-    return Hook("SUBMITS", "SUBMIT", needed_earlier="WITH_FRAME_BOUNDARIES",
+    return Hook("SUBMITS", "SUBMIT", needed_earlier="FRAME_BOUNDARIES",
                 instead=f"{function}(owner, next, queue, submitCount, pSubmits, fence)",
                 after=f"{_boundaries('submitCount', 'pSubmits')}; {_COLLECT}")
 
 
-_COLLECT = "ittg_device_collect(owner, result)"
+_COLLECT = "ittg_vk_queues_collect(owner, result)"
 _GPU_WAIT = Hook("FRAMES", "GPU_WAIT", after=_COLLECT)
 _IDLE_WAIT = Hook("FRAMES", "GPU_WAIT", after=_COLLECT, flags="ITTG_NAME_WAITS_FOR_ALL_WORK")
 _POLL = Hook("SUBMITS", after="if (result != VK_NOT_READY) " + _COLLECT)
-_PASS_END = Hook(after="ittg_pass_end(owner, commandBuffer)")
+_PASS_END = Hook(after=_if_timed("ittg_vk_commands_end_pass"))
+_LABEL_END = Hook(before=_if_timed("ittg_vk_commands_end_label"))
 _LABEL_TEXT = "pLabelInfo ? pLabelInfo->pLabelName : NULL"
 _MARKER_TEXT = "pMarkerInfo ? pMarkerInfo->pMarkerName : NULL"
 
 HOOKS: dict[str, Hook] = {
     # Frames
     "vkCreateSwapchainKHR": Hook(
-        "FRAMES", "NONE", after=_if_made("ittg_swapchains_add(owner, 1, pCreateInfo, pSwapchain)")),
+        "FRAMES", "NONE",
+        after=_if_made("ittg_vk_frames_add_swapchains(owner, 1, pCreateInfo, pSwapchain)")),
     "vkCreateSharedSwapchainsKHR": Hook(
         "FRAMES", "NONE",
-        after=_if_made("ittg_swapchains_add(owner, swapchainCount, pCreateInfos, pSwapchains)")),
+        after=_if_made(
+            "ittg_vk_frames_add_swapchains(owner, swapchainCount, pCreateInfos, pSwapchains)")),
     "vkDestroySwapchainKHR": Hook(
-        "FRAMES", "NONE", before="ittg_swapchain_forget(owner, swapchain)"),
+        "FRAMES", "NONE", before="ittg_vk_frames_forget_swapchain(owner, swapchain)"),
     "vkQueuePresentKHR": Hook(
-        "FRAMES", "PRESENT", after="ittg_swapchains_presented(owner, pPresentInfo); "
+        "FRAMES", "PRESENT", after="ittg_vk_frames_presented(owner, pPresentInfo); "
                                    f"{_boundaries('1', 'pPresentInfo')}; {_COLLECT}"),
-    "vkDestroySurfaceKHR": Hook("FRAMES", before="ittg_surface_forget(owner, surface)"),
+    "vkDestroySurfaceKHR": Hook("FRAMES", before="ittg_vk_frames_forget_surface(owner, surface)"),
     "vkWaitForPresentKHR": Hook("FRAMES", "PRESENT"),
     "vkWaitForPresent2KHR": Hook("FRAMES", "PRESENT"),
     "vkAcquireNextImageKHR": Hook("FRAMES", "ACQUIRE"),
@@ -88,18 +92,18 @@ HOOKS: dict[str, Hook] = {
 
     # Queues
     "vkGetDeviceQueue": Hook(
-        "SUBMITS", after="ittg_queue_add(owner, *pQueue, queueFamilyIndex, queueIndex)"),
+        "SUBMITS", after="ittg_vk_queue_add(owner, *pQueue, queueFamilyIndex, queueIndex)"),
     "vkGetDeviceQueue2": Hook(
         "SUBMITS",
-        after="ittg_queue_add(owner, *pQueue, pQueueInfo->queueFamilyIndex, "
+        after="ittg_vk_queue_add(owner, *pQueue, pQueueInfo->queueFamilyIndex, "
               "pQueueInfo->queueIndex)"),
-    "vkQueueSubmit": _submit("ittg_queue_submit"),
-    "vkQueueSubmit2": _submit("ittg_queue_submit2"),
-    "vkQueueBindSparse": Hook(role="NONE", needed_earlier="WITH_FRAME_BOUNDARIES",
+    "vkQueueSubmit": _submit("ittg_vk_submit"),
+    "vkQueueSubmit2": _submit("ittg_vk_submit2"),
+    "vkQueueBindSparse": Hook(role="NONE", needed_earlier="FRAME_BOUNDARIES",
                               after=_boundaries("bindInfoCount", "pBindInfo")),
-    "vkQueueBeginDebugUtilsLabelEXT": _queue_label("QUEUE_LABEL_BEGIN", _LABEL_TEXT),
-    "vkQueueInsertDebugUtilsLabelEXT": _queue_label("LABEL_POINT", _LABEL_TEXT),
-    "vkQueueEndDebugUtilsLabelEXT": _queue_label("QUEUE_LABEL_END", "NULL"),
+    "vkQueueBeginDebugUtilsLabelEXT": _queue_label("BEGIN", _LABEL_TEXT),
+    "vkQueueInsertDebugUtilsLabelEXT": _queue_label("POINT", _LABEL_TEXT),
+    "vkQueueEndDebugUtilsLabelEXT": _queue_label("END", "NULL"),
 
     # Objects that spans are named after
     "vkSetDebugUtilsObjectNameEXT": Hook(
@@ -107,59 +111,66 @@ HOOKS: dict[str, Hook] = {
     "vkDebugMarkerSetObjectNameEXT": Hook(  # The two enumerations agree on the core objects.
         "SUBMITS", before=_name("(VkObjectType)pNameInfo->objectType", "object", "pObjectName")),
     "vkCreateRenderPass": Hook(
-        after=_if_made("ittg_render_pass_add(owner, *pRenderPass, pCreateInfo)")),
+        after=_if_made("ittg_vk_object_add_pass(owner, *pRenderPass, pCreateInfo)")),
     "vkCreateRenderPass2": Hook(
-        after=_if_made("ittg_render_pass_add2(owner, *pRenderPass, pCreateInfo)")),
+        after=_if_made("ittg_vk_object_add_pass2(owner, *pRenderPass, pCreateInfo)")),
     "vkDestroyRenderPass": _forget("render_passes", "renderPass"),
     "vkDestroyFramebuffer": _forget("framebuffers", "framebuffer"),
     "vkDestroyImageView": _forget("image_views", "imageView"),
     "vkDestroyPipeline": _forget("pipelines", "pipeline", "CALLS"),
 
     # The life of command buffers
-    "vkCreateCommandPool": Hook(after=_if_made("ittg_pool_add(owner, *pCommandPool, pCreateInfo)")),
-    "vkResetCommandPool": Hook(before="ittg_pool_reset(owner, commandPool)"),
-    "vkDestroyCommandPool": Hook(before="ittg_pool_forget(owner, commandPool)"),
+    "vkCreateCommandPool": Hook(
+        after=_if_made("ittg_vk_cmd_pool_add(owner, *pCommandPool, pCreateInfo)")),
+    "vkResetCommandPool": Hook(before="ittg_vk_cmd_pool_reset(owner, commandPool)"),
+    "vkDestroyCommandPool": Hook(before="ittg_vk_cmd_pool_forget(owner, commandPool)"),
     "vkAllocateCommandBuffers": Hook(
-        after=_if_made("ittg_buffers_add(owner, pAllocateInfo, pCommandBuffers)")),
+        after=_if_made("ittg_vk_cmd_buffers_add(owner, pAllocateInfo, pCommandBuffers)")),
     "vkFreeCommandBuffers": Hook(
-        before="ittg_buffers_forget(owner, commandBufferCount, pCommandBuffers)"),
-    "vkResetCommandBuffer": Hook(before="ittg_buffer_reset(owner, commandBuffer)"),
+        before="ittg_vk_cmd_buffers_forget(owner, commandBufferCount, pCommandBuffers)"),
+    "vkResetCommandBuffer": Hook(before="ittg_vk_cmd_buffer_reset(owner, commandBuffer)"),
 
     # Recording
     "vkBeginCommandBuffer": Hook(
-        after=_if_made("ittg_recording_begin(owner, commandBuffer, pBeginInfo)")),
-    "vkEndCommandBuffer": Hook(before="ittg_recording_end(owner, commandBuffer)"),
+        after=_if_made("ittg_vk_commands_begin(owner, commandBuffer, pBeginInfo)")),
+    "vkEndCommandBuffer": Hook(before=_if_timed("ittg_vk_commands_end")),
     "vkCmdExecuteCommands": Hook(
-        before="ittg_recording_execute(owner, commandBuffer, commandBufferCount, pCommandBuffers)"),
+        before="ittg_vk_commands_execute(owner, commandBuffer, commandBufferCount, "
+               "pCommandBuffers)"),
     "vkCmdBeginRenderPass": Hook(
-        before="ittg_pass_begin(owner, commandBuffer, pRenderPassBegin, contents)"),
+        before=_if_timed("ittg_vk_commands_begin_pass", "pRenderPassBegin, contents")),
     "vkCmdBeginRenderPass2": Hook(
-        before="ittg_pass_begin(owner, commandBuffer, pRenderPassBegin, "
-               "pSubpassBeginInfo->contents)"),
-    "vkCmdNextSubpass": Hook(after="ittg_pass_next(owner, commandBuffer, contents)"),
+        before=_if_timed("ittg_vk_commands_begin_pass",
+                         "pRenderPassBegin, pSubpassBeginInfo->contents")),
+    "vkCmdNextSubpass": Hook(after=_if_timed("ittg_vk_commands_next_subpass", "contents")),
     "vkCmdNextSubpass2": Hook(
-        after="ittg_pass_next(owner, commandBuffer, pSubpassBeginInfo->contents)"),
+        after=_if_timed("ittg_vk_commands_next_subpass", "pSubpassBeginInfo->contents")),
     "vkCmdEndRenderPass": _PASS_END,
     "vkCmdEndRenderPass2": _PASS_END,
     "vkCmdBeginRendering": Hook(
-        instead="ittg_rendering_begin(owner, next, commandBuffer, pRenderingInfo)"),
+        instead="ittg_vk_commands_begin_rendering(owner, next, commandBuffer, pRenderingInfo)"),
     "vkCmdEndRendering": _PASS_END,
     "vkCmdEndRendering2EXT": _PASS_END,
     "vkCmdEndRendering2KHR": _PASS_END,
     "vkCmdBeginPerTileExecutionQCOM": Hook(
-        before="ittg_recording_per_tile(owner, commandBuffer, true)"),
+        before=_if_timed("ittg_vk_commands_set_per_tile", "true")),
     "vkCmdEndPerTileExecutionQCOM": Hook(
-        after="ittg_recording_per_tile(owner, commandBuffer, false)"),
+        after=_if_timed("ittg_vk_commands_set_per_tile", "false")),
     "vkCmdBindPipeline": Hook(
-        "CALLS", before="ittg_bind_pipeline(owner, commandBuffer, pipelineBindPoint, pipeline)"),
+        "CALLS",
+        before=_if_timed("ittg_vk_commands_bind_pipeline", "pipelineBindPoint, pipeline")),
     "vkCmdBindShadersEXT": Hook(
-        "CALLS", before="ittg_bind_shaders(owner, commandBuffer, stageCount, pStages)"),
-    "vkCmdBeginDebugUtilsLabelEXT": _label("begin", _LABEL_TEXT),
-    "vkCmdInsertDebugUtilsLabelEXT": _label("insert", _LABEL_TEXT),
-    "vkCmdEndDebugUtilsLabelEXT": _label("end"),
-    "vkCmdDebugMarkerBeginEXT": _label("begin", _MARKER_TEXT),
-    "vkCmdDebugMarkerInsertEXT": _label("insert", _MARKER_TEXT),
-    "vkCmdDebugMarkerEndEXT": _label("end"),
+        "CALLS", before=_if_timed("ittg_vk_commands_bind_shaders", "stageCount, pStages")),
+    "vkCmdBeginDebugUtilsLabelEXT": Hook(
+        before=_if_timed("ittg_vk_commands_begin_label", _LABEL_TEXT)),
+    "vkCmdInsertDebugUtilsLabelEXT": Hook(
+        before=_if_timed("ittg_vk_commands_insert_label", _LABEL_TEXT)),
+    "vkCmdEndDebugUtilsLabelEXT": _LABEL_END,
+    "vkCmdDebugMarkerBeginEXT": Hook(
+        before=_if_timed("ittg_vk_commands_begin_label", _MARKER_TEXT)),
+    "vkCmdDebugMarkerInsertEXT": Hook(
+        before=_if_timed("ittg_vk_commands_insert_label", _MARKER_TEXT)),
+    "vkCmdDebugMarkerEndEXT": _LABEL_END,
 }
 
 # The calls that can hitch: they compile, allocate, map or upload.
@@ -179,7 +190,7 @@ _BY_HAND = ("vkCreateDevice", "vkDestroyDevice", "vkDestroyInstance", "vkGetDevi
             "vkGetInstanceProcAddr")
 
 # Work that takes the GPU no time worth a hook below CALLS.
-_TRIFLES = ("vkCmdSetEvent", "vkCmdResetEvent", "vkCmdResetQueryPool")
+_INSTANT_WORK = ("vkCmdSetEvent", "vkCmdResetEvent", "vkCmdResetQueryPool")
 
 _SHADER_WORK = {"vkCmdDraw": "GRAPHICS", "vkCmdDispatch": "COMPUTE", "vkCmdTraceRays": "RAYS"}
 
@@ -190,19 +201,19 @@ def hook_of(command: Command) -> Hook | None:
     if hook := HOOKS.get(command.name) or HOOKS.get(command.base):
         return hook
 
-    # recording.h says why the layer must see such work.
-    shows_place = command.is_work_outside_passes and not command.name.startswith(_TRIFLES)
-    need = "WITH_DYNAMIC_RENDERING" if shows_place else "NEVER"
+    # commands.h says why the layer must see such work.
+    outside = command.is_work_outside_passes and not command.name.startswith(_INSTANT_WORK)
+    need = "DYNAMIC_RENDERING" if outside else "NONE"
     for prefix, kind in _SHADER_WORK.items():
         if command.name.startswith(prefix):
             return Hook(
                 "CALLS", needed_earlier=need,
-                before="struct ittg_buffer *timed = "
-                       f"ittg_shader_work_begin(owner, commandBuffer, ITTG_{kind}, &call)",
-                after="ittg_shader_work_end(owner, timed)")
+                before="struct ittg_vk_cmd_buffer *timed = ittg_vk_commands_begin_shaders("
+                       f"owner, commandBuffer, ITTG_VK_{kind}, &call)",
+                after="if (timed) ittg_vk_commands_end_shaders(timed)")
     if command.is_work:
         return Hook("CALLS", needed_earlier=need,
-                    before=f"ittg_recording_work(owner, commandBuffer, {int(shows_place)})")
+                    before=_if_timed("ittg_vk_commands_other_work", f"{int(outside)}"))
     return Hook("CALLS")
 
 

@@ -13,9 +13,9 @@
 static struct ittg_handle_map instances;
 static const struct ittg_settings *settings;
 
-struct ittg_instance *ittg_instance_of(const void *handle)
+struct ittg_vk_instance *ittg_vk_instance_of(const void *handle)
 {
-    return ittg_handle_map_find(&instances, ittg_dispatch_key(handle));
+    return ittg_handle_map_find(&instances, ittg_vk_dispatch_key(handle));
 }
 
 static void start_recording(void)
@@ -30,15 +30,15 @@ static void start_recording(void)
     ittg_collector_bind_modules();
 }
 
-static void fetch_functions(struct ittg_instance *instance, PFN_vkGetInstanceProcAddr look_up)
+static void fetch_functions(struct ittg_vk_instance *instance, PFN_vkGetInstanceProcAddr look_up)
 {
     instance->look_up = look_up;
-    for (const struct ittg_entry *entry = ittg_entries; entry < ittg_entries + ittg_entry_count;
-         entry++) {
+    for (const struct ittg_vk_entry *entry = ittg_vk_entries;
+         entry < ittg_vk_entries + ittg_vk_entry_count; entry++) {
         if (entry->of_instance)
-            *ittg_entry_in(&instance->next, entry) = look_up(instance->handle, entry->name);
+            *ittg_vk_entry_in(&instance->next, entry) = look_up(instance->handle, entry->name);
         else if (entry->of_instance_extension)
-            *ittg_entry_in(&instance->next_for_devices, entry) =
+            *ittg_vk_entry_in(&instance->next_for_devices, entry) =
                 look_up(instance->handle, entry->name);
     }
 }
@@ -46,12 +46,12 @@ static void fetch_functions(struct ittg_instance *instance, PFN_vkGetInstancePro
 static bool has_properties2(const VkInstanceCreateInfo *info)
 {
     return (info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1) ||
-           ittg_names_contain(info->ppEnabledExtensionNames, info->enabledExtensionCount,
-                              PROPERTIES2);
+           ittg_vk_names_contain(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                 PROPERTIES2);
 }
 
 /* Tries with the extension that calibration depends on, and then as the program asked. */
-static VkResult create_below(struct ittg_instance *instance, const VkInstanceCreateInfo *info,
+static VkResult create_below(struct ittg_vk_instance *instance, const VkInstanceCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkInstance *handle,
                              VkLayerInstanceCreateInfo *link)
 {
@@ -61,8 +61,8 @@ static VkResult create_below(struct ittg_instance *instance, const VkInstanceCre
     VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
     const char **names = NULL;
     if (instance->detail >= ITTG_DETAIL_SUBMITS && !has_properties2(info))
-        names = ittg_names_with(info->ppEnabledExtensionNames, info->enabledExtensionCount,
-                                PROPERTIES2);
+        names = ittg_vk_names_with(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                   PROPERTIES2);
     if (names) {
         VkInstanceCreateInfo extended = *info;
         extended.ppEnabledExtensionNames = names;
@@ -83,20 +83,20 @@ static VkResult create_below(struct ittg_instance *instance, const VkInstanceCre
     return create(info, allocator, handle);
 }
 
-VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
-                              const VkAllocationCallbacks *allocator, VkInstance *handle)
+VkResult ittg_vk_instance_create(const VkInstanceCreateInfo *info,
+                                 const VkAllocationCallbacks *allocator, VkInstance *handle)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_recording);
-    ITTG_TIME_SCOPE(settings, vkCreateInstance);
+    ITTG_VK_TIME_SCOPE(settings, vkCreateInstance);
 
-    VkLayerInstanceCreateInfo *link = ittg_chain_find_loader_info(
+    VkLayerInstanceCreateInfo *link = ittg_vk_chain_find_loader(
         info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
     if (!link)
         return VK_ERROR_INITIALIZATION_FAILED;
     PFN_vkGetInstanceProcAddr look_up = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
 
-    struct ittg_instance *instance = calloc(1, sizeof(*instance));
+    struct ittg_vk_instance *instance = calloc(1, sizeof(*instance));
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     instance->settings = settings;
@@ -106,7 +106,7 @@ VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
     if (result == VK_SUCCESS) {
         instance->handle = *handle;
         fetch_functions(instance, look_up);
-        if (ittg_handle_map_put(&instances, ittg_dispatch_key(*handle), instance))
+        if (ittg_handle_map_put(&instances, ittg_vk_dispatch_key(*handle), instance))
             return VK_SUCCESS;
         instance->next.DestroyInstance(*handle, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -115,12 +115,13 @@ VkResult ittg_instance_create(const VkInstanceCreateInfo *info,
     return result;
 }
 
-void ittg_instance_destroy(VkInstance handle, const VkAllocationCallbacks *allocator)
+void ittg_vk_instance_destroy(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
     if (!handle)
         return;
-    ITTG_TIME_SCOPE(settings, vkDestroyInstance);
-    struct ittg_instance *instance = ittg_handle_map_remove(&instances, ittg_dispatch_key(handle));
+    ITTG_VK_TIME_SCOPE(settings, vkDestroyInstance);
+    struct ittg_vk_instance *instance =
+        ittg_handle_map_remove(&instances, ittg_vk_dispatch_key(handle));
     instance->next.DestroyInstance(handle, allocator);
     ittg_handle_map_finish(&instance->surfaces, free);
     free(instance);

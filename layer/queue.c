@@ -1,45 +1,45 @@
 #include "layer/queue.h"
 
-#include "layer/recording.h"
-#include "runtime/runtime.h"
+#include "layer/marks.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Our fence is cheap in a submit that has none, and costs a submit of its own otherwise. */
-#define FLIGHTS_PER_FREE_FENCE 4u
-#define FLIGHTS_PER_EXTRA_SUBMIT 16u
-#define MAX_UNREAD_FLIGHTS 4096u
-#define MAX_FLIGHTS_SEARCHED 32u
+#define SUBMITS_PER_FREE_FENCE 4u
+#define SUBMITS_PER_EXTRA_SUBMIT 16u
+#define MAX_UNREAD 4096u
+#define MAX_IDLE_SEARCHED 32u
 #define MAX_WAITING_LABELS 1024u
 #define DESTROY_WAIT_NS 1000000000u
 
-static void abandon_launched(struct ittg_queue *queue)
+static void abandon_submitting(struct ittg_vk_queue *queue)
 {
-    if (!queue->launched)
+    if (!queue->submitting)
         return;
-    queue->launched->next = queue->abandoned;
-    queue->abandoned = queue->launched;
-    queue->launched = NULL;
+    queue->submitting->next = queue->abandoned;
+    queue->abandoned = queue->submitting;
+    queue->submitting = NULL;
 }
 
 /* The thread has the lock already if a debug callback has thrown out of its last submit. */
-static struct ittg_queue *find_and_lock(struct ittg_device *device, uint64_t key)
+static struct ittg_vk_queue *find_and_lock(struct ittg_vk_device *device, uint64_t key)
 {
-    struct ittg_queue *queue = ittg_handle_map_find(&device->queues, key);
+    struct ittg_vk_queue *queue = ittg_handle_map_find(&device->queues, key);
     if (queue && pthread_mutex_lock(&queue->lock) == EDEADLK)
-        abandon_launched(queue);
+        abandon_submitting(queue);
     return queue;
 }
 
-void ittg_queue_add(struct ittg_device *device, VkQueue handle, uint32_t family, uint32_t index)
+void ittg_vk_queue_add(struct ittg_vk_device *device, VkQueue handle, uint32_t family,
+                       uint32_t index)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
     pthread_mutex_lock(&lock);
-    bool is_new = handle && !ittg_handle_map_find(&device->queues, ITTG_KEY(handle));
-    struct ittg_queue *queue = is_new ? calloc(1, sizeof(*queue)) : NULL;
+    bool is_new = handle && !ittg_handle_map_find(&device->queues, ITTG_HANDLE_KEY(handle));
+    struct ittg_vk_queue *queue = is_new ? calloc(1, sizeof(*queue)) : NULL;
     if (queue) {
         queue->device = device;
         queue->handle = handle;
@@ -48,30 +48,30 @@ void ittg_queue_add(struct ittg_device *device, VkQueue handle, uint32_t family,
         queue->index = index;
         queue->next = device->first_queue;
         __atomic_store_n(&device->first_queue, queue, __ATOMIC_RELEASE);
-        ittg_handle_map_put(&device->queues, ITTG_KEY(handle), queue);
+        ittg_handle_map_put(&device->queues, ITTG_HANDLE_KEY(handle), queue);
     }
     pthread_mutex_unlock(&lock);
 }
 
-static void define_track(struct ittg_queue *queue)
+static void define_track(struct ittg_vk_queue *queue)
 {
-    const struct ittg_family *family = &queue->device->families[queue->family];
+    const struct ittg_vk_queue_family *family = &queue->device->families[queue->family];
     char numbered[32];
     snprintf(numbered, sizeof(numbered), "queue %u.%u", queue->family, queue->index);
     const char *name = queue->debug_name ? queue->debug_name : numbered;
 
     queue->track.kind = ITTG_QUEUE_EXPLICIT;
-    queue->track.clock = family->valid_bits ? queue->device->calibration.clock : 0;
+    queue->track.clock = family->valid_bits ? queue->device->calibration.clock.id : 0;
     queue->track.valid_bits = family->valid_bits;
     ittg_define_track(&queue->track, name);
     queue->span_name = ittg_name(ITTG_CATEGORY_GPU_SUBMIT, NULL, name);
-    if (family->untimed)
-        ittg_note(family->untimed);
+    if (family->why_untimed)
+        ittg_note(family->why_untimed);
 }
 
-void ittg_queue_name(struct ittg_device *device, uint64_t key, const char *text)
+void ittg_vk_queue_set_name(struct ittg_vk_device *device, uint64_t key, const char *text)
 {
-    struct ittg_queue *queue = find_and_lock(device, key);
+    struct ittg_vk_queue *queue = find_and_lock(device, key);
     if (!queue)
         return;
     free(queue->debug_name);
@@ -81,85 +81,98 @@ void ittg_queue_name(struct ittg_device *device, uint64_t key, const char *text)
     pthread_mutex_unlock(&queue->lock);
 }
 
-bool ittg_queue_is_timed(const struct ittg_queue *queue)
+bool ittg_vk_queue_is_timed(const struct ittg_vk_queue *queue)
 {
-    return queue->track.id && queue->track.clock && !ittg_device_is_lost(queue->device);
+    return queue->track.id && queue->track.clock && !ittg_vk_device_is_lost(queue->device);
 }
 
 /* The mark belongs behind all that has been submitted. */
-static void add_late_mark(struct ittg_queue *queue, struct ittg_mark mark)
+static void add_late_mark(struct ittg_vk_queue *queue, struct ittg_gpu_mark mark)
 {
     if (!queue->unread)
-        ittg_spans_add_late_mark(&queue->spans, mark);
+        ittg_gpu_timing_add_late_mark(&queue->timing, mark);
     else if (!ITTG_VECTOR_PUSH(&queue->newest->marks, mark))
-        ittg_lose(1);
+        ittg_vk_marks_lose(1);
 }
 
-static bool ends_in_gap(const struct ittg_queue *queue)
+static bool ends_in_gap(const struct ittg_vk_queue *queue)
 {
     if (!queue->unread)
         return false;
-    const ittg_marks *marks = &queue->newest->marks;
-    return marks->items[marks->count - 1].kind == ITTG_MARK_GAP;
+    const ittg_gpu_marks *marks = &queue->newest->marks;
+    return marks->items[marks->count - 1].kind == ITTG_GPU_MARK_GAP;
 }
 
-/* Work has gone down with no flight, so a queue label that begins or ends at it has no time. */
-static void add_gap(struct ittg_queue *queue)
+/* Work has gone down with no readback, so a queue label that begins or ends at it has no time. */
+static void add_gap(struct ittg_vk_queue *queue)
 {
     if (!ends_in_gap(queue))
-        add_late_mark(queue, (struct ittg_mark){.kind = ITTG_MARK_GAP});
+        add_late_mark(queue, (struct ittg_gpu_mark){.kind = ITTG_GPU_MARK_GAP});
     for (uint32_t i = 0; i < queue->labels.count; i++)
         add_late_mark(queue, queue->labels.items[i]);
     queue->labels.count = 0;
 }
 
 /* A label around no submission has no GPU time, and is dropped. */
-static void end_label(struct ittg_queue *queue)
+static void end_label(struct ittg_vk_queue *queue)
 {
     for (uint32_t i = queue->labels.count; i--;) {
-        struct ittg_mark *mark = &queue->labels.items[i];
-        if (mark->kind == ITTG_MARK_QUEUE_LABEL_BEGIN) {
+        struct ittg_gpu_mark *mark = &queue->labels.items[i];
+        if (mark->kind == ITTG_GPU_MARK_BEGIN) {
             memmove(mark, mark + 1, (--queue->labels.count - i) * sizeof(*mark));
             return;
         }
     }
-    add_late_mark(queue, (struct ittg_mark){.kind = ITTG_MARK_QUEUE_LABEL_END});
+    add_late_mark(queue, ITTG_GPU_END(ITTG_GPU_SPAN_QUEUE_LABEL, 0));
 }
 
-void ittg_queue_label(struct ittg_device *device, VkQueue handle, enum ittg_mark_kind kind,
-                      const char *text)
+static bool hold_label(struct ittg_vk_queue *queue, enum ittg_gpu_mark_kind kind, const char *text)
 {
-    struct ittg_queue *queue = find_and_lock(device, ITTG_KEY(handle));
+    if (queue->labels.count == MAX_WAITING_LABELS)
+        return false;
+    uint32_t name = ittg_vk_mark_name(ITTG_CATEGORY_GPU_LABEL, ittg_vk_mark_label_text(text));
+    return ITTG_VECTOR_PUSH(&queue->labels,
+                            (struct ittg_gpu_mark){kind, ITTG_GPU_SPAN_QUEUE_LABEL, .name = name});
+}
+
+void ittg_vk_queue_add_label(struct ittg_vk_device *device, VkQueue handle,
+                             enum ittg_gpu_mark_kind kind, const char *text)
+{
+    struct ittg_vk_queue *queue = find_and_lock(device, ITTG_HANDLE_KEY(handle));
     if (!queue)
         return;
-    if (kind == ITTG_MARK_QUEUE_LABEL_END)
+    if (kind == ITTG_GPU_MARK_END)
         end_label(queue);
-    else if (device->families[queue->family].valid_bits &&
-             (queue->labels.count == MAX_WAITING_LABELS ||
-              !ITTG_VECTOR_PUSH(&queue->labels,
-                                (struct ittg_mark){kind, 0, ittg_label_name(text)})))
-        ittg_lose(1);
+    else if (device->families[queue->family].valid_bits && !hold_label(queue, kind, text))
+        ittg_vk_marks_lose(1);
     pthread_mutex_unlock(&queue->lock);
 }
 
-static void read_next(struct ittg_queue *queue)
+static bool read_stamp(void *results, uint32_t slot, uint64_t *ticks)
 {
-    struct ittg_flight *flight = queue->unread;
-    flight->work.seen_ticks = ittg_ticks();
-    if (ITTG_VECTOR_RESERVE(&queue->results, flight->own_count)) {
-        ittg_flight_take_results(queue->device, flight, queue->results.items);
-        ittg_spans_add_submission(&queue->spans, &flight->work, &flight->marks,
-                                  queue->results.items);
+    const struct ittg_vk_query_result *result = (struct ittg_vk_query_result *)results + slot;
+    *ticks = result->ticks;
+    return result->available;
+}
+
+static void read_next(struct ittg_vk_queue *queue)
+{
+    struct ittg_vk_readback *readback = queue->unread;
+    readback->work.seen_ticks = ittg_ticks();
+    if (ITTG_VECTOR_RESERVE(&queue->results, readback->own_count)) {
+        ittg_vk_readback_take_results(queue->device, readback, queue->results.items);
+        ittg_gpu_timing_add_submission(&queue->timing, &readback->work, readback->marks.items,
+                                       readback->marks.count, read_stamp, queue->results.items);
     } else {
-        ittg_count_lost(flight->own_count);
+        ittg_count_lost(readback->own_count);
     }
-    __atomic_store_n(&queue->unread, flight->next, __ATOMIC_RELAXED);
+    __atomic_store_n(&queue->unread, readback->next, __ATOMIC_RELAXED);
     queue->unread_count--;
 }
 
-void ittg_queue_try_collect(struct ittg_queue *queue)
+static void try_collect(struct ittg_vk_queue *queue)
 {
-    const struct ittg_device *device = queue->device;
+    const struct ittg_vk_device *device = queue->device;
     if (!__atomic_load_n(&queue->unread, __ATOMIC_RELAXED) || pthread_mutex_trylock(&queue->lock))
         return;
     while (queue->unread &&
@@ -168,59 +181,73 @@ void ittg_queue_try_collect(struct ittg_queue *queue)
     pthread_mutex_unlock(&queue->lock);
 }
 
-static void make_idle(struct ittg_queue *queue, struct ittg_flight *flight)
+void ittg_vk_queues_collect(struct ittg_vk_device *device, VkResult result)
 {
-    flight->fenced = false;
-    flight->next = queue->idle;
-    queue->idle = flight;
+    if (result == VK_ERROR_DEVICE_LOST &&
+        !__atomic_exchange_n(&device->lost, true, __ATOMIC_RELAXED))
+        ittg_note("A Vulkan device was lost, so GPU times end there");
+    if (ittg_vk_device_is_lost(device))
+        return;
+
+    for (struct ittg_vk_queue *queue = __atomic_load_n(&device->first_queue, __ATOMIC_ACQUIRE);
+         queue; queue = queue->next)
+        try_collect(queue);
+    ittg_gpu_clock_sync_if_due(&device->calibration.clock);
 }
 
-/* Makes the flights up to the oldest fence idle, if that has been signalled. */
-static void reclaim(struct ittg_queue *queue)
+static void make_idle(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback)
 {
-    const struct ittg_device *device = queue->device;
-    struct ittg_flight *last = queue->oldest;
+    readback->fenced = false;
+    readback->next = queue->idle;
+    queue->idle = readback;
+}
+
+/* Makes the readbacks up to the oldest fence idle, if that has been signalled. */
+static void reclaim(struct ittg_vk_queue *queue)
+{
+    const struct ittg_vk_device *device = queue->device;
+    struct ittg_vk_readback *last = queue->oldest;
     while (last && !last->fenced)
         last = last->next;
     if (!last || device->next.GetFenceStatus(device->handle, last->fence) != VK_SUCCESS ||
         device->next.ResetFences(device->handle, 1, &last->fence) != VK_SUCCESS)
         return;
 
-    for (const struct ittg_flight *end = last->next; queue->oldest != end;) {
-        struct ittg_flight *flight = queue->oldest;
-        if (flight == queue->unread)
+    for (const struct ittg_vk_readback *end = last->next; queue->oldest != end;) {
+        struct ittg_vk_readback *readback = queue->oldest;
+        if (readback == queue->unread)
             read_next(queue);
-        queue->oldest = flight->next;
-        device->next.ResetEvent(device->handle, flight->event);
-        make_idle(queue, flight);
+        queue->oldest = readback->next;
+        device->next.ResetEvent(device->handle, readback->event);
+        make_idle(queue, readback);
     }
 }
 
-static void begin_plan(struct ittg_queue *queue, bool resets_only)
+static void begin_plan(struct ittg_vk_queue *queue, bool resets_only)
 {
     queue->planned.count = 0;
-    ittg_plan_begin(&queue->plan, resets_only);
+    ittg_vk_submit_plan_begin(&queue->plan, resets_only);
     for (uint32_t i = 0; i < queue->labels.count; i++)
-        ittg_plan_add_mark(&queue->plan, queue->labels.items[i]);
-    ittg_plan_add_mark(&queue->plan, (struct ittg_mark){.kind = ITTG_MARK_SUBMIT_BEGIN,
-                                                        .value = queue->span_name});
+        ittg_vk_submit_plan_add_mark(&queue->plan, queue->labels.items[i]);
+    ittg_vk_submit_plan_add_mark(&queue->plan,
+                                 ITTG_GPU_BEGIN(ITTG_GPU_SPAN_SUBMIT, queue->span_name));
 }
 
-struct ittg_queue *ittg_queue_begin_submit(struct ittg_device *device, VkQueue handle)
+struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, VkQueue handle)
 {
-    struct ittg_queue *queue = find_and_lock(device, ITTG_KEY(handle));
+    struct ittg_vk_queue *queue = find_and_lock(device, ITTG_HANDLE_KEY(handle));
     if (!queue)
         return NULL;
     if (!queue->span_name)
         define_track(queue);
     if (queue->track.id)
         ittg_submit(queue->track.id, ++queue->submit_count);
-    queue->counts = (struct ittg_counts){0};
+    queue->counts = (struct ittg_vk_counts){0};
     begin_plan(queue, ittg_is_paused() || ittg_has_finished());
     return queue;
 }
 
-bool ittg_queue_plan_again(struct ittg_queue *queue)
+bool ittg_vk_queue_plan_again(struct ittg_vk_queue *queue)
 {
     if (!queue->plan.has_program_marks || queue->plan.resets_only)
         return false;
@@ -228,77 +255,78 @@ bool ittg_queue_plan_again(struct ittg_queue *queue)
     return true;
 }
 
-static struct ittg_flight *take_idle(struct ittg_queue *queue)
+static struct ittg_vk_readback *take_idle(struct ittg_vk_queue *queue)
 {
     if (!queue->idle)
         reclaim(queue);
     if (!queue->idle)
-        return ittg_flight_create(queue->device, queue->family);
+        return ittg_vk_readback_create(queue->device, queue->family);
 
-    struct ittg_flight **link = &queue->idle;
-    for (uint32_t i = 1; i < MAX_FLIGHTS_SEARCHED; i++) {
-        if (!(*link)->next || ittg_flight_matches(*link, &queue->plan))
+    struct ittg_vk_readback **link = &queue->idle;
+    for (uint32_t i = 1; i < MAX_IDLE_SEARCHED; i++) {
+        if (!(*link)->next || ittg_vk_readback_matches(*link, &queue->plan))
             break;
         link = &(*link)->next;
     }
-    struct ittg_flight *flight = *link;
-    *link = flight->next;
-    return flight;
+    struct ittg_vk_readback *readback = *link;
+    *link = readback->next;
+    return readback;
 }
 
-struct ittg_flight *ittg_queue_take_flight(struct ittg_queue *queue)
+struct ittg_vk_readback *ittg_vk_queue_take_readback(struct ittg_vk_queue *queue)
 {
-    struct ittg_plan *plan = &queue->plan;
+    struct ittg_vk_submit_plan *plan = &queue->plan;
     bool has_nothing_to_do = plan->resets_only ? !plan->has_program_marks : !plan->steps.count;
     if (has_nothing_to_do && !plan->out_of_memory)
         return NULL;
-    ittg_plan_add_mark(plan, (struct ittg_mark){.kind = ITTG_MARK_SUBMIT_END});
+    ittg_vk_submit_plan_add_mark(plan, ITTG_GPU_END(ITTG_GPU_SPAN_SUBMIT, 0));
 
     /* Stamps in the program's buffers need their resets, however far behind the GPU is. */
-    bool too_many = queue->unread_count >= MAX_UNREAD_FLIGHTS && !plan->has_program_marks;
-    struct ittg_flight *flight = plan->out_of_memory || too_many ? NULL : take_idle(queue);
-    if (flight && ittg_flight_prepare(queue->device, flight, plan))
-        return flight;
+    bool too_many = queue->unread_count >= MAX_UNREAD && !plan->has_program_marks;
+    struct ittg_vk_readback *readback = plan->out_of_memory || too_many ? NULL : take_idle(queue);
+    if (readback && ittg_vk_readback_prepare(queue->device, readback, plan))
+        return readback;
 
-    if (flight)
-        make_idle(queue, flight);
-    for (flight = queue->idle; flight; flight = flight->next)
-        ittg_flight_give_up_slots(queue->device, flight);
+    if (readback)
+        make_idle(queue, readback);
+    for (readback = queue->idle; readback; readback = readback->next)
+        ittg_vk_readback_give_up_slots(queue->device, readback);
     ittg_note("Some submissions have no GPU times: the layer ran out of memory or timestamp slots");
     ittg_count_lost(plan->own_count);
     return NULL;
 }
 
-VkFence ittg_queue_launch(struct ittg_queue *queue, struct ittg_flight *flight, VkFence fence)
+VkFence ittg_vk_queue_hand_over(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
+                                VkFence fence)
 {
-    queue->launched = flight;
-    flight->fenced = !fence && queue->unfenced_count + 1 >= FLIGHTS_PER_FREE_FENCE;
-    flight->work = (struct ittg_work_record){
+    queue->submitting = readback;
+    readback->fenced = !fence && queue->unfenced_count + 1 >= SUBMITS_PER_FREE_FENCE;
+    readback->work = (struct ittg_work_record){
         .submitted_ticks = ittg_ticks(), .track = queue->track.id, .number = queue->submit_count};
-    return flight->fenced ? flight->fence : fence;
+    return readback->fenced ? readback->fence : fence;
 }
 
-static void fence_newest(struct ittg_queue *queue)
+static void fence_newest(struct ittg_vk_queue *queue)
 {
-    struct ittg_flight *flight = queue->newest;
-    if (!flight->fenced)
-        flight->fenced =
-            queue->device->next.QueueSubmit(queue->handle, 0, NULL, flight->fence) == VK_SUCCESS;
+    struct ittg_vk_readback *readback = queue->newest;
+    if (!readback->fenced)
+        readback->fenced =
+            queue->device->next.QueueSubmit(queue->handle, 0, NULL, readback->fence) == VK_SUCCESS;
 }
 
-static void add_in_flight(struct ittg_queue *queue, struct ittg_flight *flight)
+static void add_pending(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback)
 {
-    flight->next = NULL;
-    *(queue->oldest ? &queue->newest->next : &queue->oldest) = flight;
-    queue->newest = flight;
+    readback->next = NULL;
+    *(queue->oldest ? &queue->newest->next : &queue->oldest) = readback;
+    queue->newest = readback;
     if (!queue->unread)
-        __atomic_store_n(&queue->unread, flight, __ATOMIC_RELAXED);
+        __atomic_store_n(&queue->unread, readback, __ATOMIC_RELAXED);
     queue->unread_count++;
     queue->labels.count = 0;
 
-    if (++queue->unfenced_count >= FLIGHTS_PER_EXTRA_SUBMIT)
+    if (++queue->unfenced_count >= SUBMITS_PER_EXTRA_SUBMIT)
         fence_newest(queue);
-    if (flight->fenced)
+    if (readback->fenced)
         queue->unfenced_count = 0;
 }
 
@@ -307,37 +335,39 @@ static uint32_t saturated(uint64_t count)
     return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX - 1;
 }
 
-void ittg_queue_end_submit(struct ittg_queue *queue, struct ittg_flight *flight, VkResult result)
+void ittg_vk_queue_end_submit(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
+                              VkResult result)
 {
-    struct ittg_counts ran = result == VK_SUCCESS ? queue->counts : (struct ittg_counts){0};
+    struct ittg_vk_counts ran = result == VK_SUCCESS ? queue->counts : (struct ittg_vk_counts){0};
     if (queue->device->detail == ITTG_DETAIL_CALLS && queue->track.id)
         ittg_command_counts(saturated(ran.draws), saturated(ran.dispatches));
 
-    /* After a loss, nothing says whether the flight was submitted; none is used again. */
-    if (flight && result == VK_SUCCESS)
-        add_in_flight(queue, flight);
-    else if (flight)
-        make_idle(queue, flight);
+    /* After a loss, nothing says whether the readback was submitted; none is used again. */
+    if (readback && result == VK_SUCCESS)
+        add_pending(queue, readback);
+    else if (readback)
+        make_idle(queue, readback);
     else if (result == VK_SUCCESS && queue->planned.count)
         add_gap(queue);
-    queue->launched = NULL;
+    queue->submitting = NULL;
     pthread_mutex_unlock(&queue->lock);
 }
 
 /* The program has waited for its work, but ours may end a moment later: a fence of ours, or the
  * copies behind a semaphore that is signalled at an early stage. */
-static bool settle(struct ittg_queue *queue)
+static bool wait_for_own_work(struct ittg_vk_queue *queue)
 {
-    const struct ittg_device *device = queue->device;
-    if (ittg_device_is_lost(device))
+    const struct ittg_vk_device *device = queue->device;
+    if (ittg_vk_device_is_lost(device))
         return true;
     if (queue->unread)
         fence_newest(queue);
-    for (const struct ittg_flight *flight = queue->oldest; flight; flight = flight->next) {
-        if (!flight->fenced)
+    for (const struct ittg_vk_readback *readback = queue->oldest; readback;
+         readback = readback->next) {
+        if (!readback->fenced)
             continue;
-        VkResult result =
-            device->next.WaitForFences(device->handle, 1, &flight->fence, VK_TRUE, DESTROY_WAIT_NS);
+        VkResult result = device->next.WaitForFences(device->handle, 1, &readback->fence, VK_TRUE,
+                                                     DESTROY_WAIT_NS);
         if (result != VK_SUCCESS)
             return result == VK_ERROR_DEVICE_LOST;
     }
@@ -346,25 +376,26 @@ static bool settle(struct ittg_queue *queue)
     return !queue->unread;
 }
 
-static void destroy_flights(struct ittg_device *device, struct ittg_flight *flight, bool idle)
+static void destroy_readbacks(struct ittg_vk_device *device, struct ittg_vk_readback *readback,
+                              bool idle)
 {
-    for (struct ittg_flight *next; flight; flight = next) {
-        next = flight->next;
-        ittg_flight_destroy(device, flight, idle);
+    for (struct ittg_vk_readback *next; readback; readback = next) {
+        next = readback->next;
+        ittg_vk_readback_destroy(device, readback, idle);
     }
 }
 
-bool ittg_queues_finish(struct ittg_device *device)
+bool ittg_vk_queues_finish(struct ittg_vk_device *device)
 {
     bool all_idle = true;
-    for (struct ittg_queue *queue = device->first_queue, *next; queue; queue = next) {
-        bool idle = settle(queue);
+    for (struct ittg_vk_queue *queue = device->first_queue, *next; queue; queue = next) {
+        bool idle = wait_for_own_work(queue);
         all_idle &= idle;
-        destroy_flights(device, queue->oldest, idle);
-        destroy_flights(device, queue->idle, true);
-        abandon_launched(queue);
-        destroy_flights(device, queue->abandoned, idle);
-        ittg_plan_free(&queue->plan);
+        destroy_readbacks(device, queue->oldest, idle);
+        destroy_readbacks(device, queue->idle, true);
+        abandon_submitting(queue);
+        destroy_readbacks(device, queue->abandoned, idle);
+        ittg_vk_submit_plan_free(&queue->plan);
         free(queue->labels.items);
         free(queue->planned.items);
         free(queue->results.items);

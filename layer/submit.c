@@ -1,7 +1,7 @@
 #include "layer/submit.h"
 
 #include "layer/create_info.h"
-#include "layer/newer.h"
+#include "layer/newer_extensions.h"
 #include "layer/queue.h"
 #include "runtime/runtime.h"
 
@@ -17,24 +17,24 @@ enum treatment {
 };
 
 /* Room for the structures that may come before a VkDeviceGroupSubmitInfo, each at most once. */
-struct chain_copy {
+struct submit_chain_copy {
     VkTimelineSemaphoreSubmitInfo timeline;
     VkProtectedSubmitInfo protection;
     VkPerformanceQuerySubmitInfoKHR performance;
-    struct ittg_frame_boundary boundary;
+    struct ittg_vk_frame_boundary boundary;
 };
 
-/* Walks the plan and the flight's buffers together while a call is rewritten. */
-struct cursor {
-    const struct ittg_planned_buffer *planned;
+/* Walks the plan and the readback's buffers together while a call is rewritten. */
+struct rewrite_position {
+    const struct ittg_vk_planned_buffer *planned;
     const VkCommandBuffer *own;
 };
 
 /* A VkDeviceGroupSubmitInfo has a mask for each buffer, so ours cannot go in beside it. On one GPU
  * it says nothing, and can go, unless a structure of unknown size comes before it. */
-static bool drop_device_group(const void **chain, struct chain_copy *copy)
+static bool drop_device_group(const void **chain, struct submit_chain_copy *copy)
 {
-    if (!ittg_chain_find(*chain, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO))
+    if (!ittg_vk_chain_find(*chain, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO))
         return true;
     for (;;) {
         const VkBaseInStructure *node = *chain;
@@ -54,7 +54,7 @@ static bool drop_device_group(const void **chain, struct chain_copy *copy)
             *chain = memcpy(&copy->performance, node, sizeof(copy->performance));
             chain = &copy->performance.pNext;
             break;
-        case ITTG_STRUCTURE_TYPE_FRAME_BOUNDARY:
+        case ITTG_VK_TYPE_FRAME_BOUNDARY:
             *chain = memcpy(&copy->boundary, node, sizeof(copy->boundary));
             chain = &copy->boundary.pNext;
             break;
@@ -67,11 +67,11 @@ static bool drop_device_group(const void **chain, struct chain_copy *copy)
 static enum treatment treatment_of(const VkSubmitInfo *batch)
 {
     const VkProtectedSubmitInfo *protection =
-        ittg_chain_find(batch->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+        ittg_vk_chain_find(batch->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
     if (!batch->commandBufferCount || (protection && protection->protectedSubmit))
         return LEAVE_ALONE;
     const void *chain = batch->pNext;
-    struct chain_copy copy;
+    struct submit_chain_copy copy;
     return drop_device_group(&chain, &copy) ? WRAP : RESET_AHEAD;
 }
 
@@ -80,15 +80,15 @@ static enum treatment treatment_of2(const VkSubmitInfo2 *batch)
     return batch->flags & VK_SUBMIT_PROTECTED_BIT ? LEAVE_ALONE : WRAP;
 }
 
-static void count_commands(struct ittg_queue *queue, VkCommandBuffer handle)
+static void count_commands(struct ittg_vk_queue *queue, VkCommandBuffer handle)
 {
-    const struct ittg_buffer *buffer = ittg_counted_buffer_of(queue->device, handle);
+    const struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(queue->device, handle);
     if (buffer)
-        ittg_counts_add(&queue->counts, buffer->recording.counts);
+        ittg_vk_counts_add(&queue->counts, buffer->recording.counts);
 }
 
 /* `handles` points to the first of `count` command buffers that lie `stride` bytes apart. */
-static void plan_batch(struct ittg_queue *queue, enum treatment treatment, uint32_t count,
+static void plan_batch(struct ittg_vk_queue *queue, enum treatment treatment, uint32_t count,
                        const VkCommandBuffer *handles, size_t stride)
 {
     if (!count)
@@ -97,16 +97,18 @@ static void plan_batch(struct ittg_queue *queue, enum treatment treatment, uint3
         queue->plan.out_of_memory = true;
         return;
     }
-    struct ittg_planned_buffer *buffers = queue->planned.items + queue->planned.count;
+    struct ittg_vk_planned_buffer *buffers = queue->planned.items + queue->planned.count;
     queue->planned.count += count;
     for (uint32_t i = 0; i < count; i++) {
         VkCommandBuffer handle = *(const VkCommandBuffer *)((const char *)handles + i * stride);
-        buffers[i] = (struct ittg_planned_buffer){.state = ittg_buffer_of(queue->device, handle)};
+        buffers[i] = (struct ittg_vk_planned_buffer){
+            .state = ittg_vk_cmd_buffer_timed(queue->device, handle)};
     }
 
     switch (treatment) {
     case WRAP:
-        ittg_plan_batch(&queue->plan, buffers, count, queue->device->detail >= ITTG_DETAIL_PASSES);
+        ittg_vk_submit_plan_add_batch(&queue->plan, buffers, count,
+                                      queue->device->detail >= ITTG_DETAIL_PASSES);
         break;
     case LEAVE_ALONE:
         ittg_note("GPU times are left out for protected work");
@@ -114,38 +116,38 @@ static void plan_batch(struct ittg_queue *queue, enum treatment treatment, uint3
     case RESET_AHEAD:
         ittg_note("GPU times are left out for batches that combine a device group with an unknown "
                   "extension");
-        ittg_plan_resets_only(&queue->plan, buffers, count);
+        ittg_vk_submit_plan_add_resets(&queue->plan, buffers, count);
         break;
     }
 }
 
 /* Also makes room for the rewritten call: `batch_size` for each batch, then the buffers. */
-static struct ittg_flight *take_flight(struct ittg_queue *queue, uint32_t batch_count,
-                                       size_t batch_size, size_t buffer_size)
+static struct ittg_vk_readback *take_readback(struct ittg_vk_queue *queue, uint32_t batch_count,
+                                              size_t batch_size, size_t buffer_size)
 {
     size_t size = batch_count * batch_size +
                   (size_t)queue->planned.count * MAX_BUFFERS_PER_BUFFER * buffer_size;
     queue->plan.out_of_memory |= !ITTG_VECTOR_RESERVE(&queue->rewritten, size);
-    return ittg_queue_take_flight(queue);
+    return ittg_vk_queue_take_readback(queue);
 }
 
-static struct ittg_flight *plan_call(struct ittg_queue *queue, uint32_t count,
-                                     const VkSubmitInfo *batches)
+static struct ittg_vk_readback *plan_call(struct ittg_vk_queue *queue, uint32_t count,
+                                          const VkSubmitInfo *batches)
 {
-    if (!ittg_queue_is_timed(queue))
+    if (!ittg_vk_queue_is_timed(queue))
         return NULL;
     for (uint32_t i = 0; i < count; i++)
         plan_batch(queue, treatment_of(&batches[i]), batches[i].commandBufferCount,
                    batches[i].pCommandBuffers, sizeof(VkCommandBuffer));
-    return take_flight(queue, count, 2 * sizeof(VkSubmitInfo) + sizeof(struct chain_copy),
-                       sizeof(VkCommandBuffer));
+    return take_readback(queue, count, 2 * sizeof(VkSubmitInfo) + sizeof(struct submit_chain_copy),
+                         sizeof(VkCommandBuffer));
 }
 
-static uint32_t rewrite(const struct ittg_queue *queue, struct cursor at, uint32_t count,
-                        const VkSubmitInfo *batches)
+static uint32_t rewrite(const struct ittg_vk_queue *queue, struct rewrite_position at,
+                        uint32_t count, const VkSubmitInfo *batches)
 {
     VkSubmitInfo *first = (VkSubmitInfo *)queue->rewritten.items, *out = first;
-    struct chain_copy *chains = (struct chain_copy *)(first + 2 * (size_t)count);
+    struct submit_chain_copy *chains = (struct submit_chain_copy *)(first + 2 * (size_t)count);
     VkCommandBuffer *handles = (VkCommandBuffer *)(chains + count);
 
     for (uint32_t i = 0; i < count; i++, out++) {
@@ -171,10 +173,10 @@ static uint32_t rewrite(const struct ittg_queue *queue, struct cursor at, uint32
     return (uint32_t)(out - first);
 }
 
-VkResult ittg_queue_submit(struct ittg_device *device, PFN_vkQueueSubmit next, VkQueue handle,
-                           uint32_t count, const VkSubmitInfo *batches, VkFence fence)
+VkResult ittg_vk_submit(struct ittg_vk_device *device, PFN_vkQueueSubmit next, VkQueue handle,
+                        uint32_t count, const VkSubmitInfo *batches, VkFence fence)
 {
-    struct ittg_queue *queue = ittg_queue_begin_submit(device, handle);
+    struct ittg_vk_queue *queue = ittg_vk_queue_begin_submit(device, handle);
     if (!queue)
         return next(handle, count, batches, fence);
 
@@ -182,24 +184,25 @@ VkResult ittg_queue_submit(struct ittg_device *device, PFN_vkQueueSubmit next, V
         for (uint32_t b = 0; b < batches[i].commandBufferCount; b++)
             count_commands(queue, batches[i].pCommandBuffers[b]);
     }
-    struct ittg_flight *flight = plan_call(queue, count, batches);
-    if (!flight && ittg_queue_plan_again(queue))
-        flight = plan_call(queue, count, batches);
-    if (flight) {
-        count = rewrite(queue, (struct cursor){queue->planned.items, flight->buffers.items}, count,
-                        batches);
+    struct ittg_vk_readback *readback = plan_call(queue, count, batches);
+    if (!readback && ittg_vk_queue_plan_again(queue))
+        readback = plan_call(queue, count, batches);
+    if (readback) {
+        count =
+            rewrite(queue, (struct rewrite_position){queue->planned.items, readback->buffers.items},
+                    count, batches);
         batches = (const VkSubmitInfo *)queue->rewritten.items;
-        fence = ittg_queue_launch(queue, flight, fence);
+        fence = ittg_vk_queue_hand_over(queue, readback, fence);
     }
     VkResult result = next(handle, count, batches, fence);
-    ittg_queue_end_submit(queue, flight, result);
+    ittg_vk_queue_end_submit(queue, readback, result);
     return result;
 }
 
-static struct ittg_flight *plan_call2(struct ittg_queue *queue, uint32_t count,
-                                      const VkSubmitInfo2 *batches)
+static struct ittg_vk_readback *plan_call2(struct ittg_vk_queue *queue, uint32_t count,
+                                           const VkSubmitInfo2 *batches)
 {
-    if (!ittg_queue_is_timed(queue))
+    if (!ittg_vk_queue_is_timed(queue))
         return NULL;
     for (uint32_t i = 0; i < count; i++) {
         if (batches[i].commandBufferInfoCount)
@@ -207,16 +210,16 @@ static struct ittg_flight *plan_call2(struct ittg_queue *queue, uint32_t count,
                        &batches[i].pCommandBufferInfos->commandBuffer,
                        sizeof(VkCommandBufferSubmitInfo));
     }
-    return take_flight(queue, count, sizeof(VkSubmitInfo2), sizeof(VkCommandBufferSubmitInfo));
+    return take_readback(queue, count, sizeof(VkSubmitInfo2), sizeof(VkCommandBufferSubmitInfo));
 }
 
-static VkCommandBufferSubmitInfo own_info(struct cursor *at)
+static VkCommandBufferSubmitInfo own_info(struct rewrite_position *at)
 {
     return (VkCommandBufferSubmitInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                                        .commandBuffer = *at->own++};
 }
 
-static void rewrite2(const struct ittg_queue *queue, struct cursor at, uint32_t count,
+static void rewrite2(const struct ittg_vk_queue *queue, struct rewrite_position at, uint32_t count,
                      const VkSubmitInfo2 *batches)
 {
     VkSubmitInfo2 *out = (VkSubmitInfo2 *)queue->rewritten.items;
@@ -236,10 +239,10 @@ static void rewrite2(const struct ittg_queue *queue, struct cursor at, uint32_t 
     }
 }
 
-VkResult ittg_queue_submit2(struct ittg_device *device, PFN_vkQueueSubmit2 next, VkQueue handle,
-                            uint32_t count, const VkSubmitInfo2 *batches, VkFence fence)
+VkResult ittg_vk_submit2(struct ittg_vk_device *device, PFN_vkQueueSubmit2 next, VkQueue handle,
+                         uint32_t count, const VkSubmitInfo2 *batches, VkFence fence)
 {
-    struct ittg_queue *queue = ittg_queue_begin_submit(device, handle);
+    struct ittg_vk_queue *queue = ittg_vk_queue_begin_submit(device, handle);
     if (!queue)
         return next(handle, count, batches, fence);
 
@@ -247,16 +250,16 @@ VkResult ittg_queue_submit2(struct ittg_device *device, PFN_vkQueueSubmit2 next,
         for (uint32_t b = 0; b < batches[i].commandBufferInfoCount; b++)
             count_commands(queue, batches[i].pCommandBufferInfos[b].commandBuffer);
     }
-    struct ittg_flight *flight = plan_call2(queue, count, batches);
-    if (!flight && ittg_queue_plan_again(queue))
-        flight = plan_call2(queue, count, batches);
-    if (flight) {
-        rewrite2(queue, (struct cursor){queue->planned.items, flight->buffers.items}, count,
-                 batches);
+    struct ittg_vk_readback *readback = plan_call2(queue, count, batches);
+    if (!readback && ittg_vk_queue_plan_again(queue))
+        readback = plan_call2(queue, count, batches);
+    if (readback) {
+        rewrite2(queue, (struct rewrite_position){queue->planned.items, readback->buffers.items},
+                 count, batches);
         batches = (const VkSubmitInfo2 *)queue->rewritten.items;
-        fence = ittg_queue_launch(queue, flight, fence);
+        fence = ittg_vk_queue_hand_over(queue, readback, fence);
     }
     VkResult result = next(handle, count, batches, fence);
-    ittg_queue_end_submit(queue, flight, result);
+    ittg_vk_queue_end_submit(queue, readback, result);
     return result;
 }

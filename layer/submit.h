@@ -5,9 +5,9 @@
 
 #include "layer/device.h"
 
-VkResult ittg_queue_submit(struct ittg_device *device, PFN_vkQueueSubmit next, VkQueue handle,
-                           uint32_t count, const VkSubmitInfo *batches, VkFence fence);
-VkResult ittg_queue_submit2(struct ittg_device *device, PFN_vkQueueSubmit2 next, VkQueue handle,
-                            uint32_t count, const VkSubmitInfo2 *batches, VkFence fence);
+VkResult ittg_vk_submit(struct ittg_vk_device *device, PFN_vkQueueSubmit next, VkQueue handle,
+                        uint32_t count, const VkSubmitInfo *batches, VkFence fence);
+VkResult ittg_vk_submit2(struct ittg_vk_device *device, PFN_vkQueueSubmit2 next, VkQueue handle,
+                         uint32_t count, const VkSubmitInfo2 *batches, VkFence fence);
 
 #endif

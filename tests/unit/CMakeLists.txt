@@ -45,3 +45,13 @@ add_unit_test(round_trip ittg_analysis ittnotify)
 add_dependencies(test_round_trip itt_trace)
 set_target_properties(test_round_trip PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(test_round_trip PRIVATE COLLECTOR="$<TARGET_FILE:itt_trace>")
+
+add_unit_test(gpu_timing ittg_gpu_timing)
+add_unit_test(gpu_clock_sync ittg_gpu_timing -Wl,--wrap=clock_gettime)
+add_unit_test(handle_map ittg_util Threads::Threads -Wl,--wrap=calloc)
+add_unit_test(submit_plan ittg_util -Wl,--wrap=reallocarray)
+target_sources(test_submit_plan PRIVATE ${PROJECT_SOURCE_DIR}/layer/submit_plan.c)
+# The layer's headers include its generated dispatch tables.
+target_include_directories(test_submit_plan SYSTEM PRIVATE
+  ${PROJECT_BINARY_DIR}/layer ${VULKAN_INCLUDE_DIRS})
+add_dependencies(test_submit_plan VkLayer_itt_trace)

@@ -1,0 +1,78 @@
+/*
+ * Divides a context's commands into submissions, passes, debug groups, draws and dispatches.
+ *
+ * Nothing begins until the first command inside it, so spans leave out the idle time before that,
+ * and all that begin together share one stamp. Only the thread on which the context is current may
+ * call. A negative length stands for a terminated text.
+ */
+#ifndef ITTG_HOOKS_COMMANDS_H
+#define ITTG_HOOKS_COMMANDS_H
+
+#include "hooks/entries.h"
+#include "hooks/framebuffer_names.h"
+#include "hooks/timestamps.h"
+
+struct ittg_gl_commands {
+    enum ittg_detail detail;
+    uint32_t track, submissions;
+    uint32_t draws, dispatches;
+    bool in_submission, in_pass, in_command;
+    bool timed;     /* The open submission is being timed. */
+    bool unstamped; /* It has had a command since its last stamp. */
+    uint32_t pass_name, command_name;
+    GLuint pass_target, bound_framebuffer;
+
+    /* No stamp can be issued in these: it would be an error, or be compiled into the list. */
+    bool in_primitive;
+    GLenum list_mode; /* It is zero outside glNewList and glEndList. */
+    bool list_in_primitive;
+    const char *why_untimed; /* It is set for good, to the text of a note. */
+
+    /* These spans have been begun on the GPU, and must be ended there. */
+    struct ittg_gl_open_spans {
+        bool submission, pass, command, groups[ITTG_GL_MAX_GROUPS];
+    } open;
+
+    uint32_t group_depth; /* It may exceed the arrays. */
+    uint32_t groups_begun;
+    /* A group that is pushed in a pause keeps its text, and gets a name only if it is timed. */
+    struct ittg_gl_group {
+        uint32_t name;
+        char *text;
+    } groups[ITTG_GL_MAX_GROUPS];
+
+    struct ittg_gl_framebuffer_names framebuffers;
+    struct ittg_gl_timestamps stamps;
+};
+
+/* Defines the context's track, when it is first current. */
+void ittg_gl_commands_start(struct ittg_gl_commands *commands, enum ittg_gl_system system);
+void ittg_gl_commands_finish(struct ittg_gl_commands *commands);
+
+/* These go around a command, which if it paints does so in the framebuffer `target`. The second is
+ * needed only if the first has set `in_command`. */
+void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effect effect,
+                            GLuint target);
+void ittg_gl_commands_end(struct ittg_gl_commands *commands);
+
+/* Ends the submission, if there is one. Call it within the span of the call that does so. */
+void ittg_gl_commands_submit(struct ittg_gl_commands *commands);
+
+/* Issues the stamps that a flush within a display list will need, while that is still legal. */
+void ittg_gl_commands_stamp_ahead(struct ittg_gl_commands *commands, bool list_executes);
+
+void ittg_gl_commands_push_group(struct ittg_gl_commands *commands, const char *text,
+                                 GLsizei length);
+void ittg_gl_commands_pop_group(struct ittg_gl_commands *commands);
+
+/* Each comes before the program's call, and ends the pass if that changes what it draws to. */
+void ittg_gl_commands_bind(struct ittg_gl_commands *commands, GLenum target, GLuint framebuffer);
+void ittg_gl_commands_attach(struct ittg_gl_commands *commands, GLenum target);
+void ittg_gl_commands_end_pass_on(struct ittg_gl_commands *commands, GLuint framebuffer);
+void ittg_gl_commands_delete_framebuffers(struct ittg_gl_commands *commands, GLsizei count,
+                                          const GLuint *framebuffers);
+
+void ittg_gl_commands_label_object(struct ittg_gl_commands *commands, GLenum type, GLuint object,
+                                   const char *text, GLsizei length);
+
+#endif

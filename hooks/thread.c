@@ -1,0 +1,59 @@
+#include "hooks/thread.h"
+
+#include "itt/mirror/mirror.h"
+
+__thread struct ittg_gl_thread ittg_gl_thread;
+
+/* Each is filled in atomically, at its first use. */
+static struct {
+    uint32_t call, submission, command;
+    __itt_string_handle *mirrored;
+} names[ITTG_GL_ENTRY_COUNT];
+
+static uint32_t name_of_call(uint32_t *cache, enum ittg_category category)
+{
+    uint32_t name = __atomic_load_n(cache, __ATOMIC_RELAXED);
+    if (name)
+        return name;
+
+    const struct ittg_gl_entry *entry = &ittg_gl_entries[ittg_gl_thread.index];
+    struct ittg_name_facts facts = {.category = category};
+    if (category == ITTG_CATEGORY_API) {
+        facts.role = entry->role;
+        facts.flags = entry->effect == ITTG_GL_FINISH ? ITTG_NAME_WAITS_FOR_ALL_WORK : 0;
+        facts.number = ITTG_API_LEVEL_MANAGED;
+    }
+    name = ittg_name_with_facts(facts, ITTG_GL_DOMAIN, entry->name);
+    __atomic_store_n(cache, name, __ATOMIC_RELAXED);
+    return name;
+}
+
+uint32_t ittg_gl_thread_gpu_name(enum ittg_category category)
+{
+    int index = ittg_gl_thread.index;
+    bool submission = category == ITTG_CATEGORY_GPU_SUBMIT;
+    return name_of_call(submission ? &names[index].submission : &names[index].command, category);
+}
+
+void ittg_gl_thread_mirror_call(void)
+{
+    int index = ittg_gl_thread.index;
+    ittg_mirror_begin(ittg_gl_entries[index].name, &names[index].mirrored);
+    ittg_gl_thread.mirrored = true;
+}
+
+void ittg_gl_thread_begin_span(void)
+{
+    ittg_begin(name_of_call(&names[ittg_gl_thread.index].call, ITTG_CATEGORY_API));
+    ittg_gl_thread.in_span = true;
+}
+
+void ittg_gl_thread_end_span(void)
+{
+    struct ittg_gl_thread *thread = &ittg_gl_thread;
+    if (thread->in_span)
+        ittg_end();
+    if (thread->mirrored)
+        ittg_mirror_end();
+    thread->in_span = thread->mirrored = false;
+}

@@ -1,0 +1,92 @@
+#include "layer/frames.h"
+
+#include "itt/mirror/mirror.h"
+#include "layer/create_info.h"
+#include "layer/newer_extensions.h"
+#include "runtime/runtime.h"
+
+#include <stdio.h>
+
+struct ittg_vk_series {
+    uint32_t name;
+    __itt_domain *mirror;
+};
+
+/* Begins the first frame. The series is named `stem` and a number, which `counter` gives. */
+static void start_series(struct ittg_vk_series *series, const char *stem, uint32_t *counter,
+                         uint32_t flags)
+{
+    char text[48];
+    snprintf(text, sizeof(text), "%s %u", stem, __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED));
+    struct ittg_name_facts facts = {ITTG_CATEGORY_SERIES, .flags = flags,
+                                    .number = ITTG_API_LEVEL_EXPLICIT};
+    series->name = ittg_name_with_facts(facts, "vulkan", text);
+    series->mirror = ittg_mirror_open_series(text);
+    ittg_frame_edge(series->name, ITTG_FRAME_BEGIN, NULL);
+}
+
+static void next_frame(const struct ittg_vk_series *series)
+{
+    ittg_frame_edge(series->name, ITTG_FRAME_NEXT, NULL);
+    ittg_mirror_next_frame(series->mirror);
+}
+
+void ittg_vk_frames_add_swapchains(struct ittg_vk_device *device, uint32_t count,
+                                   const VkSwapchainCreateInfoKHR *infos,
+                                   const VkSwapchainKHR *swapchains)
+{
+    static uint32_t series_count;
+
+    struct ittg_handle_map *surfaces = &device->instance->surfaces;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t surface = ITTG_HANDLE_KEY(infos[i].surface);
+        struct ittg_vk_series *series = ittg_handle_map_find(surfaces, surface);
+        if (!series && (series = ittg_handle_map_add(surfaces, surface, sizeof(*series))))
+            start_series(series, "swapchain", &series_count, ITTG_NAME_PRESENTED);
+        if (series)
+            ittg_handle_map_put(&device->swapchains, ITTG_HANDLE_KEY(swapchains[i]), series);
+    }
+}
+
+void ittg_vk_frames_forget_swapchain(struct ittg_vk_device *device, VkSwapchainKHR swapchain)
+{
+    ittg_handle_map_remove(&device->swapchains, ITTG_HANDLE_KEY(swapchain));
+}
+
+/* A present that the swapchain turned down still ends the program's frame. */
+void ittg_vk_frames_presented(struct ittg_vk_device *device, const VkPresentInfoKHR *info)
+{
+    for (uint32_t i = 0; i < info->swapchainCount; i++) {
+        const struct ittg_vk_series *series =
+            ittg_handle_map_find(&device->swapchains, ITTG_HANDLE_KEY(info->pSwapchains[i]));
+        if (series)
+            next_frame(series);
+    }
+}
+
+void ittg_vk_frames_forget_surface(struct ittg_vk_instance *instance, VkSurfaceKHR surface)
+{
+    free(ittg_handle_map_remove(&instance->surfaces, ITTG_HANDLE_KEY(surface)));
+}
+
+void ittg_vk_frames_start_boundaries(struct ittg_vk_device *device, const VkDeviceCreateInfo *info)
+{
+    static uint32_t series_count;
+
+    if (device->instance->settings &&
+        ittg_vk_names_contain(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                              ITTG_VK_FRAME_BOUNDARY_EXTENSION) &&
+        (device->boundaries = malloc(sizeof(*device->boundaries))))
+        start_series(device->boundaries, "frame boundary", &series_count, 0);
+}
+
+void ittg_vk_frames_find_boundaries(const struct ittg_vk_device *device, uint32_t count,
+                                    const void *infos, size_t size)
+{
+    for (uint32_t i = 0; device->boundaries && i < count; i++) {
+        const struct ittg_vk_frame_boundary *boundary =
+            ittg_vk_chain_find((const char *)infos + i * size, ITTG_VK_TYPE_FRAME_BOUNDARY);
+        if (boundary && boundary->flags & ITTG_VK_FRAME_END_BIT)
+            next_frame(device->boundaries);
+    }
+}

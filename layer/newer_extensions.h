@@ -1,0 +1,41 @@
+/* What the layer reads of extensions that are newer than some headers that we build with. The
+ * commands of such extensions are in hooks.py. */
+#ifndef ITTG_LAYER_NEWER_EXTENSIONS_H
+#define ITTG_LAYER_NEWER_EXTENSIONS_H
+
+#include <vulkan/vulkan_core.h>
+
+/* VK_KHR_maintenance7 and VK_EXT_nested_command_buffer */
+#define ITTG_VK_SUBPASS_CONTENTS_BOTH ((VkSubpassContents)1000451000)
+#define ITTG_VK_RENDERING_CONTENTS_INLINE_BIT 0x10u
+
+#define ITTG_VK_FRAME_BOUNDARY_EXTENSION "VK_EXT_frame_boundary"
+#define ITTG_VK_TYPE_FRAME_BOUNDARY 1000375001
+#define ITTG_VK_FRAME_END_BIT 0x1u
+
+struct ittg_vk_frame_boundary {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    uint64_t frameID;
+    uint32_t imageCount;
+    const VkImage *pImages;
+    uint32_t bufferCount;
+    const VkBuffer *pBuffers;
+    uint64_t tagName;
+    size_t tagSize;
+    const void *pTag;
+};
+
+/* VK_QCOM_tile_shading */
+#define ITTG_VK_TYPE_TILE_SHADING 1000309002
+#define ITTG_VK_PER_TILE_EXECUTION_BIT 0x2u
+
+struct ittg_vk_tile_shading {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkExtent2D tileApronSize;
+};
+
+#endif

@@ -1,0 +1,83 @@
+#include "runtime/gpu_timing.h"
+
+#include "runtime/runtime.h"
+
+#define SPANS_PER_RECORD 64u
+
+/* Applies a mark at the time of the last stamp. True if that has completed `span`. */
+static bool apply_mark(struct ittg_gpu_timing *timing, const struct ittg_gpu_mark *mark,
+                       struct ittg_work_span *span)
+{
+    struct ittg_gpu_open_spans *open = &timing->open[mark->span_kind];
+    struct ittg_gpu_span_edge *now = &timing->last_stamp;
+    const struct ittg_gpu_span_edge *begin = now;
+
+    if (mark->kind == ITTG_GPU_MARK_BEGIN) {
+        open->begins[open->depth++ % ITTG_GPU_MAX_OPEN_SPANS] =
+            (struct ittg_gpu_span_edge){now->ticks, mark->name, now->state};
+        open->remembered += open->remembered < ITTG_GPU_MAX_OPEN_SPANS;
+        return false;
+    }
+    if (mark->kind == ITTG_GPU_MARK_END && open->remembered) {
+        open->remembered--;
+        begin = &open->begins[--open->depth % ITTG_GPU_MAX_OPEN_SPANS];
+    } else if (mark->kind == ITTG_GPU_MARK_END) {
+        static const struct ittg_gpu_span_edge forgotten = {.state = ITTG_GPU_TIME_LOST};
+        if (!open->depth)
+            return false;
+        open->depth--;
+        begin = &forgotten;
+    } else if (mark->kind == ITTG_GPU_MARK_GAP) {
+        now->state = ITTG_GPU_TIME_UNASKED;
+    }
+
+    if (begin->state == ITTG_GPU_TIME_KNOWN && now->state == ITTG_GPU_TIME_KNOWN) {
+        *span =
+            (struct ittg_work_span){begin->ticks, now->ticks, .name = mark->name ?: begin->name};
+        return true;
+    }
+    if (begin->state != ITTG_GPU_TIME_UNASKED && now->state != ITTG_GPU_TIME_UNASKED)
+        ittg_count_lost(2);
+    return false;
+}
+
+void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
+                                    const struct ittg_work_record *work,
+                                    const struct ittg_gpu_mark *marks, uint32_t count,
+                                    ittg_gpu_stamp_reader *read, void *source)
+{
+    struct ittg_work_span spans[SPANS_PER_RECORD], *next_span = spans;
+    struct ittg_gpu_span_edge *now = &timing->last_stamp;
+    timing->work = *work;
+
+    /* Each round takes a stamp and the marks before it. The last may find no stamp. */
+    for (uint32_t first = 0, stamp; first < count; first = stamp + 1) {
+        for (stamp = first; stamp < count && marks[stamp].kind != ITTG_GPU_MARK_STAMP;)
+            stamp++;
+        if (stamp < count && marks[stamp].slot == ITTG_GPU_NO_SLOT)
+            now->state = ITTG_GPU_TIME_UNASKED;
+        else if (stamp < count)
+            now->state = read(source, marks[stamp].slot, &now->ticks) ? ITTG_GPU_TIME_KNOWN
+                                                                      : ITTG_GPU_TIME_LOST;
+
+        for (const struct ittg_gpu_mark *mark = marks + first; mark < marks + stamp; mark++) {
+            if (apply_mark(timing, mark, next_span) && ++next_span == spans + SPANS_PER_RECORD) {
+                ittg_work(&timing->work, spans, SPANS_PER_RECORD);
+                next_span = spans;
+            }
+        }
+    }
+    if (next_span != spans)
+        ittg_work(&timing->work, spans, (size_t)(next_span - spans));
+}
+
+void ittg_gpu_timing_add_late_mark(struct ittg_gpu_timing *timing, struct ittg_gpu_mark mark)
+{
+    ittg_gpu_timing_add_submission(timing, &timing->work, &mark, 1, NULL, NULL);
+}
+
+void ittg_gpu_timing_lose_open_spans(struct ittg_gpu_timing *timing)
+{
+    for (int kind = 0; kind < ITTG_GPU_SPAN_KINDS; kind++)
+        timing->open[kind].remembered = 0;
+}

@@ -1,0 +1,109 @@
+/*
+ * Turns the marks and timestamps of one GPU queue into spans in the capture, for any graphics API.
+ *
+ * To time an API, a producer:
+ *  1. Starts a clock for each device (runtime/gpu_clock_sync.h), and defines a track for each
+ * queue.
+ *  2. Lists marks in the order of the GPU's work: where spans begin and end, and a stamp wherever
+ *     it has told the GPU to write a timestamp. A stamp's slot is the producer's own number for it.
+ *  3. Calls ittg_submit as it submits that work, and ittg_gpu_timing_add_submission once it finds
+ *     the work finished, in the order of submission. It never waits for the GPU.
+ *
+ * A mark takes its time from the next stamp in its submission, or from the last if none follows.
+ * Marks with no work between them can thus share a stamp, or wait for a place where one is legal.
+ *
+ * A span that lacks a time is left out. It counts as two lost events if a stamp could not be read,
+ * or if its begin was forgotten. It does not count if a stamp was never asked for: the producer
+ * then explains that in a note, or counts the loss itself.
+ *
+ * Nothing here takes a lock. One thread at a time may use a queue's state.
+ */
+#ifndef ITTG_RUNTIME_GPU_TIMING_H
+#define ITTG_RUNTIME_GPU_TIMING_H
+
+#include "capture/format.h"
+#include "util/vector.h"
+
+/* The slot of a stamp that was never asked for. The marks that take its time have none. */
+#define ITTG_GPU_NO_SLOT UINT32_MAX
+
+/* Past this depth the outermost begin is forgotten, so labels that never end do no harm. */
+#define ITTG_GPU_MAX_OPEN_SPANS 128u
+
+enum ittg_gpu_mark_kind {
+    ITTG_GPU_MARK_STAMP,
+    ITTG_GPU_MARK_BEGIN,
+    ITTG_GPU_MARK_END,   /* It ends the innermost open span of its kind, if there is one. */
+    ITTG_GPU_MARK_POINT, /* It is a span of no length. */
+    ITTG_GPU_MARK_GAP,   /* Untimed work ran here, after the submission's last stamp. */
+};
+
+/* Spans of one kind nest. Those of different kinds may overlap in any way. */
+enum ittg_gpu_span_kind {
+    ITTG_GPU_SPAN_SUBMIT,
+    ITTG_GPU_SPAN_BUFFER,
+    ITTG_GPU_SPAN_PASS,
+    ITTG_GPU_SPAN_LABEL,
+    ITTG_GPU_SPAN_QUEUE_LABEL,
+    ITTG_GPU_SPAN_COMMAND,
+    ITTG_GPU_SPAN_KINDS,
+};
+
+struct ittg_gpu_mark {
+    uint8_t kind, span_kind;
+    uint16_t slot_count; /* For the producer's own use, if one stamp may fill several slots. */
+    union {
+        uint32_t slot; /* A stamp has this. */
+        uint32_t name; /* An end's name, unless it is zero, replaces that of its begin. */
+    };
+};
+
+typedef ITTG_VECTOR(struct ittg_gpu_mark) ittg_gpu_marks;
+
+#define ITTG_GPU_STAMP(number) ((struct ittg_gpu_mark){ITTG_GPU_MARK_STAMP, 0, 1, {number}})
+#define ITTG_GPU_BEGIN(span, name) ((struct ittg_gpu_mark){ITTG_GPU_MARK_BEGIN, span, 0, {name}})
+#define ITTG_GPU_END(span, name) ((struct ittg_gpu_mark){ITTG_GPU_MARK_END, span, 0, {name}})
+#define ITTG_GPU_POINT(name) ((struct ittg_gpu_mark){ITTG_GPU_MARK_POINT, 0, 0, {name}})
+
+/* Adds a mark that shares the stamp with which the list ends. The list must have room for it. */
+static inline void ittg_gpu_marks_share_stamp(ittg_gpu_marks *marks, struct ittg_gpu_mark mark)
+{
+    struct ittg_gpu_mark *end = &marks->items[marks->count++];
+    end[0] = end[-1];
+    end[-1] = mark;
+}
+
+/* One queue's state. Zero is a queue that has run nothing, and there is nothing to free. */
+struct ittg_gpu_timing {
+    struct ittg_work_record work; /* The latest submission. */
+    struct ittg_gpu_span_edge {
+        uint64_t ticks;
+        uint32_t name;
+        enum {
+            ITTG_GPU_TIME_UNASKED,
+            ITTG_GPU_TIME_LOST,
+            ITTG_GPU_TIME_KNOWN
+        } state;
+    } last_stamp;
+    struct ittg_gpu_open_spans {
+        uint32_t depth, remembered;
+        struct ittg_gpu_span_edge begins[ITTG_GPU_MAX_OPEN_SPANS]; /* A ring, indexed by depth. */
+    } open[ITTG_GPU_SPAN_KINDS];
+};
+
+/* Is called once for each stamp that has a slot, in order. False if the timestamp is missing. */
+typedef bool ittg_gpu_stamp_reader(void *source, uint32_t slot, uint64_t *ticks);
+
+/* Writes the spans that end in a finished submission. They may have begun in an earlier one. */
+void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
+                                    const struct ittg_work_record *work,
+                                    const struct ittg_gpu_mark *marks, uint32_t count,
+                                    ittg_gpu_stamp_reader *read, void *source);
+
+/* For a mark, other than a stamp, that belongs at the end of the submission that was added last. */
+void ittg_gpu_timing_add_late_mark(struct ittg_gpu_timing *timing, struct ittg_gpu_mark mark);
+
+/* For when the GPU's clock has jumped. The spans that are open are counted as lost as they end. */
+void ittg_gpu_timing_lose_open_spans(struct ittg_gpu_timing *timing);
+
+#endif
