@@ -1,8 +1,11 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
-add_library(ittg_script STATIC annotate.c basic_events.c busy.c game.c sampled.c script.c)
-target_link_libraries(ittg_script PUBLIC ittg_written_capture ittg_analysis PkgConfig::CMOCKA)
+add_library(ittg_script STATIC
+  annotate.c basic_events.c busy.c game.c
+  sampled.c script.c)
+target_link_libraries(ittg_script
+  PUBLIC ittg_written_capture ittg_analysis PkgConfig::CMOCKA)
 
 add_library(ittg_promises STATIC promises.c)
 target_link_libraries(ittg_promises PUBLIC ittg_exporters PRIVATE PkgConfig::JSON_C)

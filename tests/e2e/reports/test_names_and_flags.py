@@ -34,6 +34,12 @@ class RenamedGame(Game):
         return super().name(category, self.rename(domain),
                             self.rename(text) if category in RENAMED else text, **facts)
 
+    def end_frame(self):
+        """All series have equally many frames, so the level of their APIs decides the default."""
+        super().end_frame()
+        self.frame_edge(self.now, series="window 0", api=GL)
+        self.frame_edge(self.now, series="frame boundary 0", flags=0)
+
 
 def frame_with_every_flag(game, number):
     begin = game.now
@@ -49,8 +55,6 @@ def frame_with_every_flag(game, number):
     if number % 10 == 0:
         game.wait_for_idle()
     game.block(GL_SWAP, game.now + 0.1)
-    game.frame_edge(game.now, series="window 0", api=GL)
-    game.frame_edge(game.now, series="frame boundary 0", flags=0)
     game.frame(begin, game.now)
 
 
@@ -79,6 +83,7 @@ def test_renaming_calls_series_domains_devices_and_units_changes_no_figure():
     for name in "verdicts", "hitches", "api", "frame_counters", "pass_counters", "gpu_samples":
         assert usual[name, None] != renamed[name, None], name
     assert usual["causal", None] and usual["verdicts", None][0]["software"]
+    assert usual["causal", None] == usual["causal", "window 0"] != usual["causal", "swapchain 0"]
     for key, rows in usual.items():
         assert without_names(renamed[key]) == without_names(rows), key
 
