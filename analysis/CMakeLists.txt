@@ -28,10 +28,10 @@ add_library(ittg_analysis STATIC
   causal/methods.c
   causal/pace.c
   causal/replay.c
+  causal/replay_targets.c
   causal/results.c
   causal/sleeps.c
   causal/stretch.c
-  causal/targets.c
   causal/thread_ties.c
   compare/comparison.c
   compare/noise.c

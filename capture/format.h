@@ -689,6 +689,9 @@ struct ittg_thread_state_record {
  * docs/causal.md describes the method.
  */
 
+/* Most experiments are made at this speed-up, and readers rank targets by it where they can. */
+#define ITTG_HEADLINE_PCT 50
+
 enum ittg_recorded_point {
     ITTG_RECORDED_FRAMES,
     ITTG_RECORDED_THROUGHPUT,

@@ -1,7 +1,7 @@
 add_library(itt_trace_causal MODULE
   guest/delays.c
-  guest/points.c
-  guest/waits.c
+  guest/annotations.c
+  guest/wait_hooks.c
 )
 target_link_libraries(itt_trace_causal PRIVATE ittg_capture Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(itt_trace_causal PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
@@ -16,11 +16,14 @@ if(ITT_TRACE_OUTER_TREE)
 endif()
 
 add_library(ittg_causal STATIC
+  host/advice.c
+  host/code_origin.c
   host/conductor.c
-  host/lean.c
-  host/logbook.c
-  host/names.c
-  host/points.c
-  host/roster.c
+  host/coz_latency_bias.c
+  host/experiment_writer.c
+  host/point_reader.c
+  host/target_choice.c
+  host/target_name.c
+  host/targets.c
 )
 target_link_libraries(ittg_causal PUBLIC ittg_cpu_perf PRIVATE itt_trace_recorder m)

@@ -1,6 +1,6 @@
 # In the runtime, so that they can inline the hot path.
 target_sources(ittg_recorder PRIVATE
-  guest/function_names.c
+  guest/function_table.c
   guest/functions.c
   guest/library_path.c
   guest/spare_stack.c
@@ -11,7 +11,7 @@ target_link_libraries(itt_trace_functions PRIVATE itt_trace_recorder)
 set_target_properties(itt_trace_functions PROPERTIES INSTALL_RPATH $ORIGIN)
 target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 
-add_library(itt_trace_timer MODULE guest/timer.c guest/timer_preload.c)
+add_library(itt_trace_timer MODULE guest/sampling_timer.c guest/sampling_timer_preload.c)
 target_link_libraries(itt_trace_timer PRIVATE ittg_capture)
 
 foreach(preload itt_trace_functions itt_trace_timer)
@@ -28,11 +28,11 @@ endif()
 pkg_check_modules(CPU_PERF REQUIRED IMPORTED_TARGET libdw libelf glib-2.0)
 add_library(ittg_cpu_perf STATIC
   host/address_space.c
-  host/mailbox.c
+  host/timer_source.c
   host/module.c
-  host/perf.c
+  host/perf_source.c
   host/sampler.c
-  host/scribe.c
+  host/sample_writer.c
   host/shared_memory.c
   host/source.c
   host/symbols.c

@@ -10,7 +10,7 @@ struct ittg_build_id {
     char text[2 * ITTG_BUILD_ID_BYTES + 1];
 };
 
-/* No printf, because a signal handler may be the first to call a function. */
+/* It avoids printf, because a signal handler may be the first to call a function. */
 static inline struct ittg_build_id ittg_build_id_format(const uint8_t *bytes, size_t size)
 {
     static const char digits[] = "0123456789abcdef";

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 const char *ittg_curve_kind_name(enum ittg_curve_kind kind)
 {
@@ -115,7 +114,7 @@ struct ittg_estimate ittg_curve_at(const struct ittg_curve *curve, double speedu
 
 /* ---- Ranking ---- */
 
-/* Points are the same text, at the same address, if they have the same name. */
+/* Points' names are interned, so their addresses can be the keys. */
 static int compare_points(const void *left, const void *right, void *point_order)
 {
     const struct ittg_curve *a = *(struct ittg_curve *const *)left;

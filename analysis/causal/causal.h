@@ -9,15 +9,15 @@
 #include "analysis/selection.h"
 
 enum ittg_point_kind {
-    ITTG_POINT_FRAMES, /* Named after its series. */
-    ITTG_POINT_THROUGHPUT,
-    ITTG_POINT_LATENCY,
+    ITTG_POINT_FRAMES = ITTG_RECORDED_FRAMES, /* It is named after its series. */
+    ITTG_POINT_THROUGHPUT = ITTG_RECORDED_THROUGHPUT,
+    ITTG_POINT_LATENCY = ITTG_RECORDED_LATENCY,
 };
 
 enum ittg_curve_kind {
-    ITTG_CURVE_TASK,
-    ITTG_CURVE_FUNCTION,
-    ITTG_CURVE_LINE,
+    ITTG_CURVE_TASK = ITTG_RECORDED_TASK,
+    ITTG_CURVE_FUNCTION = ITTG_RECORDED_FUNCTION,
+    ITTG_CURVE_LINE = ITTG_RECORDED_LINE,
     ITTG_CURVE_GPU,
 };
 
@@ -26,7 +26,7 @@ enum ittg_causal_method {
     ITTG_METHOD_EXPERIMENT,
 };
 
-/* As the table spells them. */
+/* These give the words that the table uses. */
 const char *ittg_curve_kind_name(enum ittg_curve_kind kind);
 const char *ittg_causal_method_name(enum ittg_causal_method method);
 
@@ -34,7 +34,7 @@ struct ittg_estimate {
     double speedup_pct; /* The share of the target's time that is taken away. */
     double gain_pct;    /* The fall in time per visit; negative for a rise. */
     double error_pct;   /* Half the width of its 95% interval; NAN if that is not known. */
-    uint64_t visits;    /* Of the progress point, on which it rests. */
+    uint64_t visits;    /* How many visits of the progress point it rests on. */
 };
 
 /* What making one target faster does for one progress point. Texts are the traced program's. */
@@ -59,13 +59,10 @@ struct ittg_causal {
     GStringChunk *texts;
 };
 
-/* By every method that the capture allows. It takes up to a few seconds. */
+/* Uses every method that the capture allows, which takes up to a few seconds. */
 struct ittg_causal *ittg_causal_profile(const struct ittg_timeline *timeline,
                                         const struct ittg_selection *selection);
 void ittg_causal_free(struct ittg_causal *causal);
-
-/* Curves are ranked at this speed-up, unless experiments were made with others instead. */
-#define ITTG_HEADLINE_PCT 50
 
 /* Of the estimates that were made with a speed-up, the nearest to `ranked_pct`. */
 struct ittg_estimate ittg_curve_headline(const struct ittg_curve *curve);
@@ -82,7 +79,7 @@ struct ittg_curve *ittg_causal_add_curve(struct ittg_causal *causal, const struc
 void ittg_causal_add_reason(struct ittg_causal *causal, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 
-/* On a straight line between the neighbouring estimates; or the last, if the curve stops short. */
+/* Interpolates between the neighbouring estimates, or gives the last if the curve stops short. */
 struct ittg_estimate ittg_curve_at(const struct ittg_curve *curve, double speedup_pct);
 
 /* Puts the curves in their order. Points stay in the order in which they were first added. */

@@ -2,19 +2,17 @@
 
 #include "analysis/compare/noise.h"
 #include "analysis/experiments.h"
-#include "analysis/load/clock.h"
 #include "util/order.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Fewer say too little about their own noise. */
+/* Fewer experiments than this say too little about their own noise. */
 #define LEAST_EXPERIMENTS 3
 #define RISK 0.05
 #define NORMAL_LIMIT 1.96
 
-/* A smaller phase correction is more likely a hiccup of the machine's, and only widens the error.
- */
+/* A smaller phase correction is more likely the machine's noise, and only widens the error. */
 #define LEAST_PHASE_EFFECT 0.1
 
 /* With more freedom than this, Student's limit hardly changes. */
@@ -119,22 +117,15 @@ static void correct_for_phases(struct ittg_estimate *estimate, const struct pool
 
 static struct ittg_curve *add_curve(struct ittg_causal *causal, const struct pool *all)
 {
-    static const enum ittg_point_kind point_kinds[] = {ITTG_POINT_FRAMES, ITTG_POINT_THROUGHPUT,
-                                                       ITTG_POINT_LATENCY};
-    static const enum ittg_curve_kind kinds[] = {ITTG_CURVE_TASK, ITTG_CURVE_FUNCTION,
-                                                 ITTG_CURVE_LINE};
-    const struct ittg_experiment *first = all->first;
-
-    return ittg_causal_add_curve(
-        causal,
-        &(struct ittg_curve){.point = first->point,
-                             .point_kind = point_kinds[first->record.point_kind],
-                             .name = first->target,
-                             .kind = kinds[first->record.target_kind],
-                             .method = ITTG_METHOD_EXPERIMENT,
-                             .baseline_ns =
-                                 MIN(all->plain_ns / all->plain_visits, (double)(INT64_MAX / 2))},
-        whole_count(all->plain_visits));
+    const struct ittg_curve like = {
+        .point = all->first->point,
+        .point_kind = all->first->record.point_kind,
+        .name = all->first->target,
+        .kind = all->first->record.target_kind,
+        .method = ITTG_METHOD_EXPERIMENT,
+        .baseline_ns = MIN(all->plain_ns / all->plain_visits, (double)(INT64_MAX / 2)),
+    };
+    return ittg_causal_add_curve(causal, &like, whole_count(all->plain_visits));
 }
 
 static void pool_curve(struct pooling *pooling, const struct pool *all)
@@ -164,20 +155,28 @@ static void pool_curve(struct pooling *pooling, const struct pool *all)
     pooling->thin_curves += !curve;
 }
 
+bool *ittg_causal_undelayed_frames(const struct ittg_series *series, const GArray *delays)
+{
+    const struct ittg_delay *all = (const struct ittg_delay *)delays->data;
+    bool *flags = g_new(bool, series->frame_count);
+
+    for (size_t f = 0, next = 0; f < series->frame_count; f++) {
+        while (next < delays->len && all[next].end_ns <= series->frames[f].begin_ns)
+            next++;
+        flags[f] = next == delays->len || all[next].begin_ns >= series->frames[f].end_ns;
+    }
+    return flags;
+}
+
 /* A GPU does not pause, so experiments cannot see that frames would come to wait for it. */
 static double gpu_idle_share(const struct ittg_series *series, const GArray *delays)
 {
+    g_autofree bool *undelayed = series ? ittg_causal_undelayed_frames(series, delays) : NULL;
     double busy_ns = 0, all_ns = 0;
-    guint next = 0;
 
     for (size_t i = series ? series->starts_up : 0; series && i < series->frame_count; i++) {
         const struct ittg_frame *frame = &series->frames[i];
-        while (next < delays->len &&
-               g_array_index(delays, struct ittg_delay, next).end_ns <= frame->begin_ns)
-            next++;
-        if (frame->gpu_sure_ns == ITTG_NO_TIME ||
-            (next < delays->len &&
-             g_array_index(delays, struct ittg_delay, next).begin_ns < frame->end_ns))
+        if (frame->gpu_sure_ns == ITTG_NO_TIME || !undelayed[i])
             continue;
         busy_ns += (double)frame->gpu_sure_ns;
         all_ns += (double)(frame->end_ns - frame->begin_ns);

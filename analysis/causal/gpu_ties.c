@@ -4,8 +4,6 @@
 #include "analysis/query.h"
 #include "util/order.h"
 
-#include <string.h>
-
 #define MOST_QUEUES 16       /* The work of any more counts as untimed. */
 #define CLOCK_ERROR_NS 50000 /* Work may seem to end this long after the wait that it ended. */
 #define LAUNCH_NS 1000000    /* A queue that starts later than this was held up by something. */
@@ -24,7 +22,7 @@ struct queue {
 /* A place in the program that waits: the Nth call of a function in a thread's frame. */
 struct site {
     unsigned blocks[MOST_QUEUES][MOST_LAG]; /* By how many frames earlier the work was submitted. */
-    unsigned witnesses;                     /* The greatest of those counts, and which it is. */
+    unsigned votes;                         /* The greatest of those counts, and which it is. */
     unsigned queue;
     unsigned lag;
 };
@@ -44,7 +42,7 @@ struct wait {
 };
 
 struct gpu {
-    struct ittg_frame_stretch *stretch;
+    struct ittg_replay_stretch *stretch;
     struct queue queues[MOST_QUEUES];
     unsigned queue_count;
 };
@@ -96,7 +94,7 @@ static void tie_to_work(const struct gpu *gpu, struct ittg_graph_node *wait,
 {
     if (work)
         ittg_graph_tie(gpu->stretch->graph, wait,
-                       (struct ittg_moment){work->queue, work->gpu_end_ns}, 0, certainty);
+                       (struct ittg_track_time){work->queue, work->gpu_end_ns}, 0, certainty);
 }
 
 /* ---- Queues ---- */
@@ -121,8 +119,8 @@ static void add_submit(struct gpu *gpu, const struct ittg_submit *submit)
  * seems to have held it up. */
 static void tie_start(const struct gpu *gpu, const struct ittg_submit *work, int64_t free_ns)
 {
-    struct ittg_frame_stretch *stretch = gpu->stretch;
-    struct ittg_moment call = {work->thread, work->submit_ns};
+    struct ittg_replay_stretch *stretch = gpu->stretch;
+    struct ittg_track_time call = {work->thread, work->submit_ns};
     int64_t begin_ns = work->gpu_begin_ns, ready_ns = MAX(free_ns, call.ns);
     /* It has a length, so that it comes after the end of the work before. */
     struct ittg_graph_node *start = ittg_graph_add_wait(
@@ -133,10 +131,11 @@ static void tie_start(const struct gpu *gpu, const struct ittg_submit *work, int
         ittg_graph_tie(
             stretch->graph,
             ittg_graph_add_wait(stretch->graph, work->queue, work->gpu_end_ns, work->gpu_end_ns),
-            call, 0, ITTG_CERTAIN);
+            call, 0, ITTG_TIE_CERTAIN);
     if (call.ns <= begin_ns || begin_ns - free_ns > CLOCK_ERROR_NS)
         ittg_graph_tie(stretch->graph, start,
-                       (struct ittg_moment){call.track, MIN(call.ns, begin_ns)}, 0, ITTG_CERTAIN);
+                       (struct ittg_track_time){call.track, MIN(call.ns, begin_ns)}, 0,
+                       ITTG_TIE_CERTAIN);
     if (begin_ns <= ready_ns)
         return;
 
@@ -144,14 +143,14 @@ static void tie_start(const struct gpu *gpu, const struct ittg_submit *work, int
     const struct ittg_submit *other = last_ended(gpu, ready_ns, begin_ns, &queue);
     struct ittg_stretch_frame *frame = &stretch->frames[ittg_stretch_frame_at(stretch, call.ns)];
     if (other && other->queue != work->queue && begin_ns - other->gpu_end_ns <= LAUNCH_NS)
-        tie_to_work(gpu, start, other, ITTG_CERTAIN);
+        tie_to_work(gpu, start, other, ITTG_TIE_CERTAIN);
     else if (begin_ns - ready_ns > LAUNCH_NS)
         frame->stalled_ns = MAX(frame->stalled_ns, begin_ns - ready_ns);
 }
 
 static void tie_queue(const struct gpu *gpu, const struct queue *queue)
 {
-    struct ittg_frame_stretch *stretch = gpu->stretch;
+    struct ittg_replay_stretch *stretch = gpu->stretch;
     int64_t free_ns = stretch->begin_ns;
 
     for (guint i = 0; i < queue->submits->len; i++) {
@@ -164,7 +163,7 @@ static void tie_queue(const struct gpu *gpu, const struct queue *queue)
 /* Only a queue that works for most frames is taken to be needed by them. */
 static void depend_on_queue(const struct gpu *gpu, const struct queue *queue)
 {
-    struct ittg_frame_stretch *stretch = gpu->stretch;
+    struct ittg_replay_stretch *stretch = gpu->stretch;
 
     if (2 * (size_t)queue->submits->len <= stretch->frame_count)
         return;
@@ -174,7 +173,7 @@ static void depend_on_queue(const struct gpu *gpu, const struct queue *queue)
         if (!work || work->submit_ns < end_ns - stretch->frames[f].period_ns)
             continue;
 
-        struct ittg_moment done = {work->queue, work->gpu_end_ns};
+        struct ittg_track_time done = {work->queue, work->gpu_end_ns};
         ittg_stretch_depend(stretch, f, done);
         if (work == queue->submits->pdata[queue->submits->len - 1])
             ittg_stretch_depend_last(stretch, f, done);
@@ -209,10 +208,10 @@ static struct site *site_of(GHashTable *calls, uint32_t name, size_t frame)
     return &call->sites[MIN(call->calls, SITES_PER_CALL) - 1];
 }
 
-static void witness(struct site *site, unsigned queue, size_t lag)
+static void vote(struct site *site, unsigned queue, size_t lag)
 {
-    if (lag < MOST_LAG && ++site->blocks[queue][lag] > site->witnesses) {
-        site->witnesses = site->blocks[queue][lag];
+    if (lag < MOST_LAG && ++site->blocks[queue][lag] > site->votes) {
+        site->votes = site->blocks[queue][lag];
         site->queue = queue;
         site->lag = (unsigned)lag;
     }
@@ -221,7 +220,7 @@ static void witness(struct site *site, unsigned queue, size_t lag)
 /* Ties a wait to the work that ended it, if any did. */
 static void observe(const struct gpu *gpu, struct wait *wait, struct site *site)
 {
-    struct ittg_frame_stretch *stretch = gpu->stretch;
+    struct ittg_replay_stretch *stretch = gpu->stretch;
     struct ittg_stretch_frame *frame = &stretch->frames[wait->frame];
     const struct ittg_span *span = wait->span;
     enum purpose purpose = purpose_of(&stretch->timeline->names[span->name]);
@@ -235,10 +234,10 @@ static void observe(const struct gpu *gpu, struct wait *wait, struct site *site)
      * That of a present or a read-back may be a copy. */
     if (work)
         ittg_graph_tie(stretch->graph, wait->node,
-                       (struct ittg_moment){work->queue, work->gpu_end_ns},
-                       purpose == FOR_CHOSEN_WORK ? rest_ns : 0, ITTG_CERTAIN);
+                       (struct ittg_track_time){work->queue, work->gpu_end_ns},
+                       purpose == FOR_CHOSEN_WORK ? rest_ns : 0, ITTG_TIE_CERTAIN);
     if (work && work->gpu_end_ns - span->begin_ns >= CLEAR_BLOCK_NS)
-        witness(site, queue, wait->frame - ittg_stretch_frame_at(stretch, work->submit_ns));
+        vote(site, queue, wait->frame - ittg_stretch_frame_at(stretch, work->submit_ns));
     if (purpose == FOR_DISPLAY)
         frame->display_ns += rest_ns;
     if (!work && frame->gpu_busy_ns == ITTG_NO_TIME && purpose != FOR_ALL_WORK)
@@ -266,15 +265,15 @@ static void foresee(const struct gpu *gpu, const struct wait *wait)
         for (unsigned q = 0; q < gpu->queue_count; q++)
             tie_to_work(gpu, wait->node,
                         last_work(&gpu->queues[q], wait->span->begin_ns, wait->span->end_ns),
-                        ITTG_CERTAIN);
-    } else if (!wait->blocked && site->witnesses >= ITTG_LEAST_WITNESSES) {
+                        ITTG_TIE_CERTAIN);
+    } else if (!wait->blocked && site->votes >= ITTG_LEAST_VOTES) {
         tie_to_work(gpu, wait->node, work_of_earlier_frame(gpu, site->queue, wait, site->lag),
-                    ITTG_CERTAIN);
+                    ITTG_TIE_CERTAIN);
     } else if (!wait->blocked && purpose == FOR_CHOSEN_WORK) {
         for (unsigned q = 0; q < gpu->queue_count; q++) {
             tie_to_work(gpu, wait->node, work_of_earlier_frame(gpu, q, wait, USUAL_IN_FLIGHT),
-                        ITTG_LIKELY);
-            tie_to_work(gpu, wait->node, work_of_earlier_frame(gpu, q, wait, 0), ITTG_POSSIBLE);
+                        ITTG_TIE_LIKELY);
+            tie_to_work(gpu, wait->node, work_of_earlier_frame(gpu, q, wait, 0), ITTG_TIE_POSSIBLE);
         }
     }
 }
@@ -286,7 +285,7 @@ static int compare_waits(const void *left, const void *right)
 }
 
 /* Outer lanes come first, so where waits nest the outer one counts. */
-static GArray *list_waits(const struct ittg_frame_stretch *stretch, uint32_t thread)
+static GArray *list_waits(const struct ittg_replay_stretch *stretch, uint32_t thread)
 {
     const struct ittg_track *track = &stretch->timeline->tracks[thread];
     GArray *waits = g_array_new(false, false, sizeof(struct wait));
@@ -322,7 +321,7 @@ static void tie_thread(const struct gpu *gpu, uint32_t thread)
         foresee(gpu, &g_array_index(waits, struct wait, i));
 }
 
-void ittg_tie_gpu(struct ittg_frame_stretch *stretch)
+void ittg_tie_gpu(struct ittg_replay_stretch *stretch)
 {
     const struct ittg_timeline *timeline = stretch->timeline;
     struct gpu gpu = {.stretch = stretch};

@@ -1,6 +1,5 @@
-/* Works in leads, which are recorded times less replayed ones. A node's lead is the least that any
- * of its causes allows: the cause's own lead, plus the slack that the cause had in the recording.
- */
+/* A lead is a recorded time less the replayed one. A node's lead is the least that any of its
+ * causes allows: the cause's own lead, plus the slack that the cause had in the recording. */
 #include "analysis/causal/graph.h"
 
 #include "util/order.h"
@@ -11,33 +10,33 @@
 
 struct tie {
     struct ittg_graph_node *wait;
-    struct ittg_moment from;
+    struct ittg_track_time from;
     int64_t delay_ns;
     enum ittg_certainty certainty;
     struct ittg_graph_node *source; /* NULL if it closed a circle, as an inexact clock can. */
-    struct tie *next;               /* Of the same wait. */
+    struct tie *next;               /* The same wait's next tie. */
 };
 
 /* A wait, or a moment that something refers to. */
 struct ittg_graph_node {
-    struct ittg_work extent;
+    struct ittg_track_range extent;
     bool is_moment;
-    bool entered; /* By the search for an order. */
+    bool entered; /* The search for an order has reached it. */
     uint32_t step;
-    struct ittg_graph_node *previous; /* On its track. */
+    struct ittg_graph_node *previous; /* The node before it on its track. */
     struct tie *ties;
     struct tie *unvisited;
 };
 
-struct watch {
+struct frame_mark {
     size_t frame;
-    struct ittg_moment moment;
+    struct ittg_track_time moment;
     const struct ittg_graph_node *node;
 };
 
 /* Work whose saving brings a node forward. */
-struct piece {
-    struct ittg_work work;
+struct node_work {
+    struct ittg_track_range work;
     const struct ittg_graph_node *node;
 };
 
@@ -56,21 +55,21 @@ struct step {
 struct ittg_graph {
     int64_t begin_ns;
     GTree *nodes;
-    GArray *ties, *watches, *pieces, *causes, *steps;
-    struct ittg_lead *leads; /* By step. */
+    GArray *ties, *frame_marks, *pieces, *causes, *steps;
+    struct ittg_graph_lead *leads; /* By step. */
     bool has_ties[ITTG_CERTAINTIES];
 };
 
-int ittg_compare_work(const void *left, const void *right)
+int ittg_track_range_compare(const void *left, const void *right)
 {
-    const struct ittg_work *a = left, *b = right;
+    const struct ittg_track_range *a = left, *b = right;
     return ITTG_COMPARE(a->track, b->track) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
 }
 
 static int compare_nodes(const void *left, const void *right, G_GNUC_UNUSED void *data)
 {
     const struct ittg_graph_node *a = left, *b = right;
-    int order = ittg_compare_work(&a->extent, &b->extent);
+    int order = ittg_track_range_compare(&a->extent, &b->extent);
 
     order = order ?: ITTG_COMPARE(a->extent.end_ns, b->extent.end_ns);
     return order ?: ITTG_COMPARE(a->is_moment, b->is_moment);
@@ -83,8 +82,8 @@ struct ittg_graph *ittg_graph_new(int64_t begin_ns)
     graph->begin_ns = begin_ns;
     graph->nodes = g_tree_new_full(compare_nodes, NULL, g_free, NULL);
     graph->ties = g_array_new(false, false, sizeof(struct tie));
-    graph->watches = g_array_new(false, false, sizeof(struct watch));
-    graph->pieces = g_array_new(false, false, sizeof(struct piece));
+    graph->frame_marks = g_array_new(false, false, sizeof(struct frame_mark));
+    graph->pieces = g_array_new(false, false, sizeof(struct node_work));
     graph->causes = g_array_new(false, false, sizeof(struct cause));
     graph->steps = g_array_new(false, true, sizeof(struct step));
     return graph;
@@ -94,7 +93,7 @@ void ittg_graph_free(struct ittg_graph *graph)
 {
     g_tree_unref(graph->nodes);
     g_array_unref(graph->ties);
-    g_array_unref(graph->watches);
+    g_array_unref(graph->frame_marks);
     g_array_unref(graph->pieces);
     g_array_unref(graph->causes);
     g_array_unref(graph->steps);
@@ -105,7 +104,8 @@ void ittg_graph_free(struct ittg_graph *graph)
 /* ---- Building ---- */
 
 /* The track's last node that begins before the moment. */
-static const struct ittg_work *node_before(const struct ittg_graph *graph, struct ittg_moment at)
+static const struct ittg_track_range *node_before(const struct ittg_graph *graph,
+                                                  struct ittg_track_time at)
 {
     const struct ittg_graph_node key = {.extent = {at.track, at.ns, INT64_MIN}};
     GTreeNode *next = g_tree_lower_bound(graph->nodes, &key);
@@ -129,21 +129,22 @@ static struct ittg_graph_node *find_or_add(struct ittg_graph *graph, struct ittg
 struct ittg_graph_node *ittg_graph_add_wait(struct ittg_graph *graph, uint32_t track,
                                             int64_t begin_ns, int64_t end_ns)
 {
-    const struct ittg_work *before = node_before(graph, (struct ittg_moment){track, end_ns});
+    const struct ittg_track_range *before =
+        node_before(graph, (struct ittg_track_time){track, end_ns});
 
     if (end_ns < begin_ns || (before && before->end_ns > begin_ns))
         return NULL;
     return find_or_add(graph, (struct ittg_graph_node){.extent = {track, begin_ns, end_ns}});
 }
 
-int64_t ittg_graph_last_worked_ns(const struct ittg_graph *graph, struct ittg_moment moment)
+int64_t ittg_graph_last_worked_ns(const struct ittg_graph *graph, struct ittg_track_time moment)
 {
-    const struct ittg_work *before = node_before(graph, moment);
+    const struct ittg_track_range *before = node_before(graph, moment);
     return before && before->end_ns > moment.ns ? before->begin_ns : moment.ns;
 }
 
-void ittg_graph_tie(struct ittg_graph *graph, struct ittg_graph_node *wait, struct ittg_moment from,
-                    int64_t delay_ns, enum ittg_certainty certainty)
+void ittg_graph_tie(struct ittg_graph *graph, struct ittg_graph_node *wait,
+                    struct ittg_track_time from, int64_t delay_ns, enum ittg_certainty certainty)
 {
     struct tie tie = {.wait = wait, .from = from, .delay_ns = delay_ns, .certainty = certainty};
 
@@ -153,17 +154,17 @@ void ittg_graph_tie(struct ittg_graph *graph, struct ittg_graph_node *wait, stru
     graph->has_ties[certainty] = true;
 }
 
-void ittg_graph_borrow(struct ittg_graph *graph, struct ittg_graph_node *wait,
-                       struct ittg_moment until)
+void ittg_graph_tie_length(struct ittg_graph *graph, struct ittg_graph_node *wait,
+                           struct ittg_track_time until)
 {
-    struct piece piece = {{until.track, wait->extent.begin_ns, until.ns}, wait};
+    struct node_work piece = {{until.track, wait->extent.begin_ns, until.ns}, wait};
     g_array_append_val(graph->pieces, piece);
 }
 
-void ittg_graph_watch(struct ittg_graph *graph, size_t frame, struct ittg_moment moment)
+void ittg_graph_mark_frame(struct ittg_graph *graph, size_t frame, struct ittg_track_time moment)
 {
-    struct watch watch = {.frame = frame, .moment = moment};
-    g_array_append_val(graph->watches, watch);
+    struct frame_mark mark = {.frame = frame, .moment = moment};
+    g_array_append_val(graph->frame_marks, mark);
 }
 
 bool ittg_graph_has_ties(const struct ittg_graph *graph, enum ittg_certainty certainty)
@@ -173,7 +174,7 @@ bool ittg_graph_has_ties(const struct ittg_graph *graph, enum ittg_certainty cer
 
 /* ---- Finishing ---- */
 
-static struct ittg_graph_node *node_at(struct ittg_graph *graph, struct ittg_moment moment)
+static struct ittg_graph_node *node_at(struct ittg_graph *graph, struct ittg_track_time moment)
 {
     int64_t ns = ittg_graph_last_worked_ns(graph, moment);
     return find_or_add(
@@ -183,7 +184,7 @@ static struct ittg_graph_node *node_at(struct ittg_graph *graph, struct ittg_mom
 static int64_t due_ns(const struct tie *tie)
 {
     int64_t latest_ns =
-        tie->certainty == ITTG_CERTAIN ? tie->wait->extent.end_ns : tie->wait->extent.begin_ns;
+        tie->certainty == ITTG_TIE_CERTAIN ? tie->wait->extent.end_ns : tie->wait->extent.begin_ns;
     return MIN(tie->source->extent.end_ns + tie->delay_ns, latest_ns);
 }
 
@@ -194,7 +195,7 @@ static void add_step(struct ittg_graph *graph, struct ittg_graph_node *node)
     for (const struct tie *tie = node->ties; tie; tie = tie->next)
         ready_ns = tie->source ? MAX(ready_ns, due_ns(tie)) : ready_ns;
 
-    struct cause cause = {node->previous ? node->previous->step : ORIGIN, ITTG_CERTAIN,
+    struct cause cause = {node->previous ? node->previous->step : ORIGIN, ITTG_TIE_CERTAIN,
                           (double)(ready_ns - node->extent.begin_ns)};
     g_array_append_val(graph->causes, cause);
     for (const struct tie *tie = node->ties; tie; tie = tie->next) {
@@ -258,7 +259,7 @@ static GPtrArray *chain_nodes(struct ittg_graph *graph)
         node->previous = previous && previous->extent.track == node->extent.track ? previous : NULL;
 
         int64_t since_ns = node->previous ? previous->extent.end_ns : graph->begin_ns;
-        struct piece piece = {{node->extent.track, since_ns, node->extent.begin_ns}, node};
+        struct node_work piece = {{node->extent.track, since_ns, node->extent.begin_ns}, node};
         if (since_ns < node->extent.begin_ns)
             g_array_append_val(graph->pieces, piece);
         g_ptr_array_add(nodes, node);
@@ -275,35 +276,35 @@ void ittg_graph_finish(struct ittg_graph *graph)
         tie->next = tie->wait->ties;
         tie->wait->ties = tie;
     }
-    for (guint i = 0; i < graph->watches->len; i++) {
-        struct watch *watch = &g_array_index(graph->watches, struct watch, i);
-        watch->node = node_at(graph, watch->moment);
+    for (guint i = 0; i < graph->frame_marks->len; i++) {
+        struct frame_mark *mark = &g_array_index(graph->frame_marks, struct frame_mark, i);
+        mark->node = node_at(graph, mark->moment);
     }
 
     g_autoptr(GPtrArray) nodes = chain_nodes(graph);
     g_autoptr(GPtrArray) stack = g_ptr_array_new();
-    g_array_sort(graph->pieces, ittg_compare_work);
+    g_array_sort(graph->pieces, ittg_track_range_compare);
     g_array_set_size(graph->steps, ORIGIN + 1);
     /* In the order of time nearly every cause has its step already, so the search stays short. */
     g_ptr_array_sort(nodes, compare_ends);
     for (guint i = 0; i < nodes->len; i++)
         add_steps_up_to(graph, stack, nodes->pdata[i]);
-    graph->leads = g_new0(struct ittg_lead, graph->steps->len);
+    graph->leads = g_new0(struct ittg_graph_lead, graph->steps->len);
 }
 
 /* ---- Replaying ---- */
 
-void ittg_graph_aim(struct ittg_graph *graph, const GArray *target)
+void ittg_graph_set_target(struct ittg_graph *graph, const GArray *target)
 {
     struct step *steps = (struct step *)graph->steps->data;
-    const struct ittg_work *works = (const struct ittg_work *)target->data;
+    const struct ittg_track_range *works = (const struct ittg_track_range *)target->data;
     guint next = 0;
 
     for (guint i = 0; i < graph->steps->len; i++)
         steps[i].target_ns = 0;
     for (guint i = 0; i < graph->pieces->len; i++) {
-        const struct piece *piece = &g_array_index(graph->pieces, struct piece, i);
-        const struct ittg_work *within = &piece->work;
+        const struct node_work *piece = &g_array_index(graph->pieces, struct node_work, i);
+        const struct ittg_track_range *within = &piece->work;
 
         while (next < target->len &&
                (ITTG_COMPARE(works[next].track, within->track)
@@ -319,21 +320,22 @@ void ittg_graph_aim(struct ittg_graph *graph, const GArray *target)
     }
 }
 
-static void hold_back(struct ittg_lead *lead, const struct ittg_lead *cause, double slack_ns)
+static void hold_back(struct ittg_graph_lead *lead, const struct ittg_graph_lead *cause,
+                      double slack_ns)
 {
     for (int s = 0; s < ITTG_SPEEDUPS; s++)
         lead->ns[s] = MIN(lead->ns[s], cause->ns[s] + slack_ns);
 }
 
 void ittg_graph_replay(struct ittg_graph *graph, enum ittg_certainty least,
-                       struct ittg_lead *frames, size_t frame_count)
+                       struct ittg_graph_lead *frames, size_t frame_count)
 {
     const struct step *steps = (const struct step *)graph->steps->data;
     const struct cause *causes = (const struct cause *)graph->causes->data;
 
     for (guint i = ORIGIN + 1; i < graph->steps->len; i++) {
         const struct cause *cause = &causes[steps[i - 1].causes_end];
-        struct ittg_lead lead = graph->leads[cause->step];
+        struct ittg_graph_lead lead = graph->leads[cause->step];
         double saving_ns = steps[i].target_ns * ITTG_SPEEDUP_STEP_PCT / 100;
 
         for (int s = 0; s < ITTG_SPEEDUPS; s++)
@@ -349,8 +351,8 @@ void ittg_graph_replay(struct ittg_graph *graph, enum ittg_certainty least,
         for (int s = 0; s < ITTG_SPEEDUPS; s++)
             frames[f].ns[s] = INFINITY;
     }
-    for (guint i = 0; i < graph->watches->len; i++) {
-        const struct watch *watch = &g_array_index(graph->watches, struct watch, i);
-        hold_back(&frames[watch->frame], &graph->leads[watch->node->step], 0);
+    for (guint i = 0; i < graph->frame_marks->len; i++) {
+        const struct frame_mark *mark = &g_array_index(graph->frame_marks, struct frame_mark, i);
+        hold_back(&frames[mark->frame], &graph->leads[mark->node->step], 0);
     }
 }

@@ -11,22 +11,6 @@
 #define FAIR_ERROR_PCT 5
 #define CLEAR_ERRORS 2
 
-/* A flag for each frame of the series: whether no experiment made a thread pause in it. */
-static GArray *find_undelayed(const struct ittg_series *series, const GArray *delays)
-{
-    const struct ittg_delay *all = (const struct ittg_delay *)delays->data;
-    GArray *flags = g_array_new(false, false, sizeof(bool));
-    guint next = 0;
-
-    for (size_t f = 0; f < series->frame_count; f++) {
-        while (next < delays->len && all[next].end_ns <= series->frames[f].begin_ns)
-            next++;
-        bool undelayed = next == delays->len || all[next].begin_ns >= series->frames[f].end_ns;
-        g_array_append_val(flags, undelayed);
-    }
-    return flags;
-}
-
 /* A wait for a core counts as busy, so a starved thread can pass for what sets the pace. */
 static bool waits_for_gpu_or_display(struct ittg_frame_figures frame)
 {
@@ -98,9 +82,8 @@ static void keep_better_curves(struct ittg_causal *causal, guint replayed)
 static void use_both_methods(struct ittg_causal *causal, const struct ittg_timeline *timeline,
                              const struct ittg_selection *selection)
 {
-    g_autoptr(GArray) undelayed =
-        find_undelayed(selection->series, ittg_experiment_delays(timeline));
-    const bool *usable = (const bool *)undelayed->data;
+    g_autofree bool *usable =
+        ittg_causal_undelayed_frames(selection->series, ittg_experiment_delays(timeline));
     bool paced = ittg_replay_frames(causal, timeline, selection, usable);
     guint replayed = causal->curves->len, remarks = causal->reasons->len;
 

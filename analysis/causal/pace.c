@@ -109,7 +109,7 @@ struct rhythm {
     double yielded;     /* The share of extra work by which idle time clearly shrinks; or zero. */
 };
 
-static struct middle measure_beat(const struct ittg_frame_stretch *stretch, frame_test *counts,
+static struct middle measure_beat(const struct ittg_replay_stretch *stretch, frame_test *counts,
                                   const struct rhythm *rhythm)
 {
     g_autoptr(GArray) beats = g_array_new(false, false, sizeof(double));
@@ -140,7 +140,7 @@ static double measure_yield(GPtrArray *frames, double idle_spread_ns)
     return clear && rise_ns > 0 ? drop_ns / rise_ns : 0;
 }
 
-static bool measure_rhythm(const struct ittg_frame_stretch *stretch, frame_test *counts,
+static bool measure_rhythm(const struct ittg_replay_stretch *stretch, frame_test *counts,
                            struct rhythm *rhythm)
 {
     g_autoptr(GPtrArray) frames = g_ptr_array_new();
@@ -204,16 +204,16 @@ static enum ittg_certainty judge(const struct rhythm *rhythm)
     if (MIN(rhythm->period.spread, rhythm->cycle.spread) < rhythm->idle.spread / 2 ||
         (on_clock && is_usual_rate(rhythm->beat.median, RATE_ERROR, 0)) ||
         (untried && rhythm->display.median >= MUCH_IDLE_SHARE * typical_ns))
-        return ITTG_CERTAIN;
+        return ITTG_TIE_CERTAIN;
     if (rhythm->yielded >= 0.5 ||
         (untried && (on_clock || is_usual_rate(typical_ns, RATE_ERROR, OVERSLEEP_NS))))
-        return ITTG_LIKELY;
-    return untried || rhythm->yielded >= 0.2 ? ITTG_POSSIBLE : ITTG_CERTAINTIES;
+        return ITTG_TIE_LIKELY;
+    return untried || rhythm->yielded >= 0.2 ? ITTG_TIE_POSSIBLE : ITTG_CERTAINTIES;
 }
 
 /* Under a beat, only late frames have no idle time, so with those that catch up they last a beat or
  * more. If they are shorter the idle time was an interruption, as by a virtual machine's host. */
-static bool is_outrun(const struct ittg_frame_stretch *stretch, const struct rhythm *rhythm)
+static bool is_outrun(const struct ittg_replay_stretch *stretch, const struct rhythm *rhythm)
 {
     size_t count = 0, since_idle = BEATS_TIED;
     double total_ns = 0;
@@ -232,16 +232,16 @@ static bool is_outrun(const struct ittg_frame_stretch *stretch, const struct rhy
 }
 
 /* The frame ends at least `least_ns` after the earlier one. */
-static void hold(struct ittg_frame_stretch *stretch, size_t frame, size_t earlier, int64_t least_ns,
-                 enum ittg_certainty certainty)
+static void hold(struct ittg_replay_stretch *stretch, size_t frame, size_t earlier,
+                 int64_t least_ns, enum ittg_certainty certainty)
 {
-    struct ittg_moment end = stretch->frames[frame].end;
+    struct ittg_track_time end = stretch->frames[frame].end;
 
     ittg_graph_tie(stretch->graph, ittg_graph_add_wait(stretch->graph, end.track, end.ns, end.ns),
                    stretch->frames[earlier].end, least_ns, certainty);
 }
 
-static void hold_to_beat(struct ittg_frame_stretch *stretch, const struct rhythm *rhythm,
+static void hold_to_beat(struct ittg_replay_stretch *stretch, const struct rhythm *rhythm,
                          enum ittg_certainty certainty)
 {
     double beat_ns = rhythm->beat.median;
@@ -257,28 +257,28 @@ static void hold_to_beat(struct ittg_frame_stretch *stretch, const struct rhythm
             hold(stretch, f, f - beats,
                  (double)(length_ns - least_ns) <= jitter_ns ? length_ns : least_ns, certainty);
     }
-    if (certainty != ITTG_POSSIBLE)
+    if (certainty != ITTG_TIE_POSSIBLE)
         stretch->beat_ns = llround(beat_ns);
-    if (certainty != ITTG_CERTAIN)
+    if (certainty != ITTG_TIE_CERTAIN)
         stretch->doubted_beat_ns = llround(beat_ns);
 }
 
 /* A frame that waited long for work of unknown length was most likely bound by that work. */
-static void hold_to_untimed_work(struct ittg_frame_stretch *stretch)
+static void hold_to_untimed_work(struct ittg_replay_stretch *stretch)
 {
     size_t held = 0;
 
     for (size_t f = 1; f < stretch->frame_count; f++) {
         const struct ittg_stretch_frame *frame = &stretch->frames[f];
         if ((double)frame->untimed_ns > MUCH_IDLE_SHARE * (double)frame->period_ns) {
-            hold(stretch, f, f - 1, frame->period_ns, ITTG_LIKELY);
+            hold(stretch, f, f - 1, frame->period_ns, ITTG_TIE_LIKELY);
             held++;
         }
     }
     stretch->lacks_gpu_times = 2 * held > stretch->frame_count;
 }
 
-void ittg_tie_pace(struct ittg_frame_stretch *stretch)
+void ittg_tie_pace(struct ittg_replay_stretch *stretch)
 {
     struct rhythm rhythm;
     enum ittg_certainty certainty = ITTG_CERTAINTIES;
@@ -287,9 +287,9 @@ void ittg_tie_pace(struct ittg_frame_stretch *stretch)
         certainty = judge(&rhythm);
     if (certainty == ITTG_CERTAINTIES && measure_rhythm(stretch, left_gpu_idle, &rhythm) &&
         keeps_usual_rate(&rhythm))
-        certainty = ITTG_LIKELY;
+        certainty = ITTG_TIE_LIKELY;
     if (certainty != ITTG_CERTAINTIES)
         hold_to_beat(stretch, &rhythm, certainty);
-    if (certainty != ITTG_CERTAIN)
+    if (certainty != ITTG_TIE_CERTAIN)
         hold_to_untimed_work(stretch);
 }

@@ -1,14 +1,14 @@
 #include "analysis/causal/replay.h"
 
+#include "analysis/causal/replay_targets.h"
 #include "analysis/causal/stretch.h"
-#include "analysis/causal/targets.h"
 #include "analysis/compare/noise.h"
 
 #include <math.h>
 
 /* A replay needs a few frames to fill or drain its queues. Those do not count. */
 #define LEAD_IN_FRAMES 4
-#define LEAST_FRAMES 10 /* In a row, those included. */
+#define LEAST_FRAMES 10 /* It takes this many in a row, with the lead-in. */
 #define STRETCH_FRAMES 256
 #define SHORT_STRETCH_FRAMES 32
 
@@ -28,16 +28,16 @@ struct range {
     size_t count;
 };
 
-struct tally {
-    struct ittg_lead saved[BATCHES];                /* With the likely ties. */
-    struct ittg_lead total_saved[ITTG_CERTAINTIES]; /* With the ties down to each certainty. */
+struct savings {
+    struct ittg_graph_lead saved[BATCHES];                /* With the likely ties. */
+    struct ittg_graph_lead total_saved[ITTG_CERTAINTIES]; /* With ties down to each certainty. */
 };
 
 struct replay {
     const struct ittg_series *series;
-    struct ittg_targets *targets;
-    struct tally *tallies; /* By target. */
-    size_t frame_count;    /* Those that count, and how many of them have been replayed. */
+    struct ittg_replay_targets *targets;
+    struct savings *savings; /* By target. */
+    size_t frame_count;      /* How many frames count, and how many of them have been replayed. */
     size_t frames_done;
     size_t batch_count;
     double batch_ns[BATCHES];
@@ -48,7 +48,7 @@ struct replay {
 
 /* ---- Which frames ---- */
 
-/* In equal parts, each of which has the last frames of the one before as its lead-in. */
+/* Cuts a run of frames into equal ranges, each led in by the last frames of the one before. */
 static void split_run(GArray *ranges, size_t first, size_t end, size_t most_frames)
 {
     if (end - first < LEAST_FRAMES)
@@ -118,37 +118,36 @@ static size_t batch_of(const struct replay *replay, size_t frame)
            replay->frame_count;
 }
 
-static void add_saving(struct ittg_lead *sum, const struct ittg_lead *from,
-                       const struct ittg_lead *to)
+static void add_saving(struct ittg_graph_lead *sum, const struct ittg_graph_lead *from,
+                       const struct ittg_graph_lead *to)
 {
     for (int s = 0; s < ITTG_SPEEDUPS; s++)
         sum->ns[s] += to->ns[s] - from->ns[s];
 }
 
-static void replay_target(const struct replay *replay, const struct ittg_frame_stretch *stretch,
-                          struct tally *tally)
+static void replay_target(const struct replay *replay, const struct ittg_replay_stretch *stretch,
+                          struct savings *savings)
 {
     size_t count = stretch->frame_count;
-    g_autofree struct ittg_lead *leads = g_new(struct ittg_lead, count);
+    g_autofree struct ittg_graph_lead *leads = g_new(struct ittg_graph_lead, count);
 
-    for (int least = ITTG_CERTAIN; least < ITTG_CERTAINTIES; least++) {
-        if (least == ITTG_CERTAIN || ittg_graph_has_ties(stretch->graph, least))
+    for (int least = ITTG_TIE_CERTAIN; least < ITTG_CERTAINTIES; least++) {
+        if (least == ITTG_TIE_CERTAIN || ittg_graph_has_ties(stretch->graph, least))
             ittg_graph_replay(stretch->graph, least, leads, count);
-        add_saving(&tally->total_saved[least], &leads[LEAD_IN_FRAMES - 1], &leads[count - 1]);
-        for (size_t f = LEAD_IN_FRAMES; least == ITTG_LIKELY && f < count; f++)
-            add_saving(&tally->saved[batch_of(replay, f)], &leads[f - 1], &leads[f]);
+        add_saving(&savings->total_saved[least], &leads[LEAD_IN_FRAMES - 1], &leads[count - 1]);
+        for (size_t f = LEAD_IN_FRAMES; least == ITTG_TIE_LIKELY && f < count; f++)
+            add_saving(&savings->saved[batch_of(replay, f)], &leads[f - 1], &leads[f]);
     }
 }
 
-static void replay_stretch(struct replay *replay, const struct ittg_frame_stretch *stretch)
+static void replay_stretch(struct replay *replay, const struct ittg_replay_stretch *stretch)
 {
-    const GArray *chosen = replay->targets->chosen;
     size_t counted = stretch->frame_count - LEAD_IN_FRAMES;
 
-    ittg_targets_locate(replay->targets, stretch->begin_ns, stretch->end_ns);
-    for (guint t = 0; t < chosen->len; t++) {
-        ittg_graph_aim(stretch->graph, g_array_index(chosen, struct ittg_target, t).work);
-        replay_target(replay, stretch, &replay->tallies[t]);
+    ittg_replay_targets_locate(replay->targets, stretch->begin_ns, stretch->end_ns);
+    for (guint t = 0; t < replay->targets->count; t++) {
+        ittg_graph_set_target(stretch->graph, replay->targets->chosen[t].work);
+        replay_target(replay, stretch, &replay->savings[t]);
     }
     for (size_t f = LEAD_IN_FRAMES; f < stretch->frame_count; f++) {
         replay->batch_ns[batch_of(replay, f)] += (double)stretch->frames[f].period_ns;
@@ -165,45 +164,43 @@ static void replay_stretch(struct replay *replay, const struct ittg_frame_stretc
 
 /* ---- Results ---- */
 
-static double doubt_ns(const struct tally *tally, int speedup)
+static double doubt_ns(const struct savings *savings, int speedup)
 {
-    double saved_ns = tally->total_saved[ITTG_LIKELY].ns[speedup];
+    double saved_ns = savings->total_saved[ITTG_TIE_LIKELY].ns[speedup];
 
-    return MAX(fabs(tally->total_saved[ITTG_CERTAIN].ns[speedup] - saved_ns),
-               fabs(tally->total_saved[ITTG_POSSIBLE].ns[speedup] - saved_ns));
+    return MAX(fabs(savings->total_saved[ITTG_TIE_CERTAIN].ns[speedup] - saved_ns),
+               fabs(savings->total_saved[ITTG_TIE_POSSIBLE].ns[speedup] - saved_ns));
 }
 
 /* The error has two parts: the spread of a ratio between batches, and how far the ties that could
  * only be guessed would move it. */
-static struct ittg_estimate estimate(const struct replay *replay, const struct tally *tally,
+static struct ittg_estimate estimate(const struct replay *replay, const struct savings *savings,
                                      int speedup, double student_limit)
 {
-    double saved_ns = tally->total_saved[ITTG_LIKELY].ns[speedup];
+    double saved_ns = savings->total_saved[ITTG_TIE_LIKELY].ns[speedup];
     double gain = saved_ns / replay->total_ns, batches = (double)replay->batch_count, squares = 0;
 
     for (size_t b = 0; b < replay->batch_count; b++)
-        squares += pow(tally->saved[b].ns[speedup] - gain * replay->batch_ns[b], 2);
+        squares += pow(savings->saved[b].ns[speedup] - gain * replay->batch_ns[b], 2);
     double noise_ns = student_limit * sqrt(squares * batches / (batches - 1));
     return (struct ittg_estimate){
         .speedup_pct = speedup * ITTG_SPEEDUP_STEP_PCT,
         .gain_pct = 100 * gain,
-        .error_pct = 100 * hypot(noise_ns, doubt_ns(tally, speedup)) / replay->total_ns,
+        .error_pct = 100 * hypot(noise_ns, doubt_ns(savings, speedup)) / replay->total_ns,
         .visits = replay->frame_count,
     };
 }
 
 static void add_curves(struct ittg_causal *causal, const struct replay *replay)
 {
-    const GArray *chosen = replay->targets->chosen;
     double student_limit = ittg_student_limit(RISK, (unsigned)replay->batch_count - 1);
 
-    for (guint t = 0; t < chosen->len; t++) {
-        const struct ittg_target *target = &g_array_index(chosen, struct ittg_target, t);
+    for (guint t = 0; t < replay->targets->count; t++) {
         const struct ittg_curve like = {
             .point = replay->series->name,
             .point_kind = ITTG_POINT_FRAMES,
-            .name = target->name,
-            .kind = target->kind,
+            .name = replay->targets->chosen[t].name,
+            .kind = replay->targets->chosen[t].kind,
             .method = ITTG_METHOD_REPLAY,
             .baseline_ns = replay->total_ns / (double)replay->frame_count,
         };
@@ -213,7 +210,7 @@ static void add_curves(struct ittg_causal *causal, const struct replay *replay)
         g_array_set_size(estimates, ITTG_SPEEDUPS);
         for (int s = 0; s < ITTG_SPEEDUPS; s++)
             g_array_index(estimates, struct ittg_estimate, s) =
-                estimate(replay, &replay->tallies[t], s, student_limit);
+                estimate(replay, &replay->savings[t], s, student_limit);
     }
 }
 
@@ -224,8 +221,8 @@ static bool mostly_paced(const struct replay *replay)
 
 static bool has_notable_doubt(const struct replay *replay)
 {
-    for (guint t = 0; t < replay->targets->chosen->len; t++) {
-        if (doubt_ns(&replay->tallies[t], ITTG_HEADLINE_PCT / ITTG_SPEEDUP_STEP_PCT) >
+    for (guint t = 0; t < replay->targets->count; t++) {
+        if (doubt_ns(&replay->savings[t], ITTG_HEADLINE_PCT / ITTG_SPEEDUP_STEP_PCT) >
             NOTABLE_DOUBT * replay->total_ns)
             return true;
     }
@@ -278,14 +275,14 @@ static void replay_ranges(struct ittg_causal *causal, struct replay *replay, con
 {
     const struct ittg_timeline *timeline = replay->targets->timeline;
     struct ittg_frame_meter *meter = ittg_frame_meter_new(timeline);
-    g_autofree struct tally *tallies = g_new0(struct tally, replay->targets->chosen->len);
+    g_autofree struct savings *savings = g_new0(struct savings, replay->targets->count);
 
-    replay->tallies = tallies;
+    replay->savings = savings;
     replay->frame_count = counted_frames(ranges);
     replay->batch_count = CLAMP(replay->frame_count / LEAD_IN_FRAMES, 2, BATCHES);
     for (guint i = 0; i < ranges->len; i++) {
         const struct range *range = &g_array_index(ranges, struct range, i);
-        struct ittg_frame_stretch *stretch =
+        struct ittg_replay_stretch *stretch =
             ittg_stretch_new(timeline, meter, replay->series, range->first, range->count);
         replay_stretch(replay, stretch);
         ittg_stretch_free(stretch);
@@ -315,21 +312,22 @@ bool ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *
         return false;
     }
 
-    struct replay replay = {series, .targets = ittg_targets_new(timeline, series->process)};
+    struct replay replay = {series, .targets = ittg_replay_targets_new(timeline, series->process)};
     for (guint i = 0; i < ranges->len; i++) {
         const struct range *range = &g_array_index(ranges, struct range, i);
         const struct ittg_frame *frames = &series->frames[range->first];
-        ittg_targets_weigh(replay.targets, frames->begin_ns, frames[range->count - 1].end_ns);
+        ittg_replay_targets_weigh(replay.targets, frames->begin_ns,
+                                  frames[range->count - 1].end_ns);
     }
-    ittg_targets_choose(replay.targets);
+    ittg_replay_targets_choose(replay.targets);
     replay_ranges(causal, &replay, ranges);
-    if (!replay.targets->chosen->len)
+    if (!replay.targets->count)
         ittg_causal_add_reason(
             causal,
             "The frames of %s hold no task, function or GPU work to make faster. "
             "Add ITT tasks, or record with --detail passes, --sample or "
             "--functions.",
             series->name);
-    ittg_targets_free(replay.targets);
+    ittg_replay_targets_free(replay.targets);
     return mostly_paced(&replay);
 }

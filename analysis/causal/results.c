@@ -23,17 +23,9 @@ static void append_name(GString *words, const char *name)
     g_string_append(words, shown->str);
 }
 
-static void append_measure(GString *words, const struct ittg_curve *curve)
-{
-    if (curve->point_kind == ITTG_POINT_FRAMES)
-        g_string_append(words, "frames");
-    else
-        g_string_append(words, curve->point_kind == ITTG_POINT_LATENCY ? "the latency"
-                                                                       : "the time per visit");
-}
-
 char *ittg_curve_sentence(const struct ittg_curve *curve)
 {
+    static const char *const measures[] = {"frames", "the time per visit", "the latency"};
     struct ittg_estimate headline = ittg_curve_headline(curve);
     long gain = lround(headline.gain_pct);
     GString *words = g_string_new(NULL);
@@ -43,9 +35,8 @@ char *ittg_curve_sentence(const struct ittg_curve *curve)
     else
         g_string_printf(words, "taking %ld%% off ", lround(headline.speedup_pct));
     append_name(words, curve->name);
-    g_string_append(words, gain < 0 ? " lengthens " : " shortens ");
-    append_measure(words, curve);
-    g_string_append_printf(words, " by %ld%%", labs(gain));
+    g_string_append_printf(words, " %s %s by %ld%%", gain < 0 ? "lengthens" : "shortens",
+                           measures[curve->point_kind], labs(gain));
     if (isnan(headline.error_pct))
         g_string_append(words, " ± ?");
     else if (lround(headline.error_pct))

@@ -29,11 +29,11 @@ static int compare_state_ends(const void *left, const void *right)
     return ITTG_COMPARE(a->end_ns, b->end_ns);
 }
 
-GArray *ittg_list_blocks(const struct ittg_frame_stretch *stretch, uint32_t track)
+GArray *ittg_list_blocks(const struct ittg_replay_stretch *stretch, uint32_t track)
 {
     const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(stretch->timeline, track);
     const struct ittg_state_interval key = {.end_ns = stretch->begin_ns + 1};
-    GArray *blocks = g_array_new(false, false, sizeof(struct ittg_work));
+    GArray *blocks = g_array_new(false, false, sizeof(struct ittg_track_range));
     if (!thread)
         return blocks;
 
@@ -41,7 +41,8 @@ GArray *ittg_list_blocks(const struct ittg_frame_stretch *stretch, uint32_t trac
                                      compare_state_ends);
          i < thread->state_count && thread->states[i].end_ns <= stretch->end_ns; i++) {
         const struct ittg_state_interval *state = &thread->states[i];
-        struct ittg_work block = {track, MAX(state->begin_ns, stretch->begin_ns), state->end_ns};
+        struct ittg_track_range block = {track, MAX(state->begin_ns, stretch->begin_ns),
+                                         state->end_ns};
         if (state->state == ITTG_STATE_BLOCKED &&
             block.end_ns - block.begin_ns >= ITTG_LEAST_IDLE_NS)
             g_array_append_val(blocks, block);
@@ -50,17 +51,17 @@ GArray *ittg_list_blocks(const struct ittg_frame_stretch *stretch, uint32_t trac
 }
 
 /* How much of the time before a visit may be its frame's sleep. */
-static int64_t room_before(const struct ittg_frame_stretch *stretch, uint32_t leader,
+static int64_t room_before(const struct ittg_replay_stretch *stretch, uint32_t leader,
                            const struct ittg_visit *visit)
 {
-    struct ittg_moment last = {leader, visit->ns - 1};
+    struct ittg_track_time last = {leader, visit->ns - 1};
     return ittg_graph_last_worked_ns(stretch->graph, last) == last.ns ? visit->ns - visit[-1].ns
                                                                       : 0;
 }
 
 /* The visit that ends the frame's one gap that is long enough for its sleep, or a gap that is
  * hardly longer; or NULL. It moves `next` past the frame. */
-static const struct ittg_visit *find_sleep(const struct ittg_frame_stretch *stretch,
+static const struct ittg_visit *find_sleep(const struct ittg_replay_stretch *stretch,
                                            const struct ittg_stretch_frame *frame,
                                            const GArray *visits, guint *next)
 {
@@ -85,7 +86,7 @@ static const struct ittg_visit *find_sleep(const struct ittg_frame_stretch *stre
 
 /* With no context switches only each frame's total is known. It is put before the site that fits it
  * in most frames, if that is at least half of those that slept. */
-static void guess_blocks(const struct ittg_frame_stretch *stretch, uint32_t leader,
+static void guess_blocks(const struct ittg_replay_stretch *stretch, uint32_t leader,
                          const GArray *visits, GArray *blocks)
 {
     const struct ittg_visit *all = (const struct ittg_visit *)visits->data;
@@ -101,7 +102,7 @@ static void guess_blocks(const struct ittg_frame_stretch *stretch, uint32_t lead
             site = visit->site;
         }
     }
-    if (most < ITTG_LEAST_WITNESSES || 2 * most < slept)
+    if (most < ITTG_LEAST_VOTES || 2 * most < slept)
         return;
 
     for (guint i = 1; i < visits->len; i++) {
@@ -112,7 +113,7 @@ static void guess_blocks(const struct ittg_frame_stretch *stretch, uint32_t lead
         /* Of several visits in a frame, only one can have most of its sleep. */
         if (sleep_ns < ITTG_LEAST_IDLE_NS || 2 * room_ns <= sleep_ns)
             continue;
-        struct ittg_work block = {leader, all[i].ns - MIN(sleep_ns, room_ns), all[i].ns};
+        struct ittg_track_range block = {leader, all[i].ns - MIN(sleep_ns, room_ns), all[i].ns};
         g_array_append_val(blocks, block);
     }
 }
@@ -120,10 +121,10 @@ static void guess_blocks(const struct ittg_frame_stretch *stretch, uint32_t lead
 /* ---- What woke it ---- */
 
 /* The last end of any GPU work in the sleep, or else its begin. */
-static struct ittg_moment last_gpu_end(const struct ittg_frame_stretch *stretch,
-                                       struct ittg_work sleep)
+static struct ittg_track_time last_gpu_end(const struct ittg_replay_stretch *stretch,
+                                           struct ittg_track_range sleep)
 {
-    struct ittg_moment last = {sleep.track, sleep.begin_ns};
+    struct ittg_track_time last = {sleep.track, sleep.begin_ns};
     size_t t, end = ittg_process_tracks(stretch->timeline, stretch->process, &t);
 
     for (; t < end; t++) {
@@ -134,16 +135,16 @@ static struct ittg_moment last_gpu_end(const struct ittg_frame_stretch *stretch,
             const struct ittg_lane *lane = &track->lanes[depth];
             size_t ended = ittg_find_span(lane, 0, sleep.end_ns + 1);
             if (ended && lane->spans[ended - 1].end_ns > last.ns)
-                last = (struct ittg_moment){(uint32_t)t, lane->spans[ended - 1].end_ns};
+                last = (struct ittg_track_time){(uint32_t)t, lane->spans[ended - 1].end_ns};
         }
     }
     return last;
 }
 
 /* A GL driver may block in any call, for any pass, and few of those calls are traced. */
-static void tie_to_gpu(struct ittg_frame_stretch *stretch, const struct ittg_sleep *sleep)
+static void tie_to_gpu(struct ittg_replay_stretch *stretch, const struct ittg_sleep *sleep)
 {
-    struct ittg_work extent = sleep->extent;
+    struct ittg_track_range extent = sleep->extent;
     size_t f = ittg_stretch_frame_at(stretch, extent.begin_ns);
     const struct ittg_stretch_frame *frame = &stretch->frames[f];
     if (extent.end_ns - extent.begin_ns < frame->period_ns / 10)
@@ -152,18 +153,18 @@ static void tie_to_gpu(struct ittg_frame_stretch *stretch, const struct ittg_sle
     /* The work that fills a frame may be its own or that of the one before. A GPU that was only
      * waiting for commands would finish after the thread woke, not just before. */
     const struct ittg_stretch_frame *before = frame - MIN(f, 1);
-    struct ittg_moment done = last_gpu_end(stretch, extent);
+    struct ittg_track_time done = last_gpu_end(stretch, extent);
     int64_t busy_ns = extent.end_ns - done.ns <= ITTG_WAKE_NS
                           ? MAX(frame->gpu_most_ns, before->gpu_most_ns)
                           : MAX(frame->gpu_busy_ns, before->gpu_busy_ns);
     if (busy_ns < frame->period_ns - frame->period_ns / 5 || done.ns == extent.begin_ns)
         return;
-    ittg_graph_tie(stretch->graph, sleep->node, done, 0, ITTG_CERTAIN);
+    ittg_graph_tie(stretch->graph, sleep->node, done, 0, ITTG_TIE_CERTAIN);
     extent.end_ns = done.ns;
     ittg_stretch_explain_sleep(stretch, extent);
 }
 
-GArray *ittg_add_sleeps(struct ittg_frame_stretch *stretch, uint32_t leader, const GArray *visits)
+GArray *ittg_add_sleeps(struct ittg_replay_stretch *stretch, uint32_t leader, const GArray *visits)
 {
     g_autoptr(GArray) blocks = ittg_list_blocks(stretch, leader);
     GArray *sleeps = g_array_new(false, false, sizeof(struct ittg_sleep));
@@ -171,7 +172,7 @@ GArray *ittg_add_sleeps(struct ittg_frame_stretch *stretch, uint32_t leader, con
     if (!blocks->len)
         guess_blocks(stretch, leader, visits, blocks);
     for (guint i = 0; i < blocks->len; i++) {
-        struct ittg_sleep sleep = {.extent = g_array_index(blocks, struct ittg_work, i)};
+        struct ittg_sleep sleep = {.extent = g_array_index(blocks, struct ittg_track_range, i)};
         sleep.node =
             ittg_graph_add_wait(stretch->graph, leader, sleep.extent.begin_ns, sleep.extent.end_ns);
         if (!sleep.node)
@@ -182,7 +183,7 @@ GArray *ittg_add_sleeps(struct ittg_frame_stretch *stretch, uint32_t leader, con
     return sleeps;
 }
 
-const struct ittg_visit *ittg_waking_visit(const GArray *visits, struct ittg_work sleep)
+const struct ittg_visit *ittg_waking_visit(const GArray *visits, struct ittg_track_range sleep)
 {
     const struct ittg_visit key = {.ns = sleep.end_ns + 1};
     size_t past =
@@ -193,7 +194,7 @@ const struct ittg_visit *ittg_waking_visit(const GArray *visits, struct ittg_wor
     return last && last->ns > MAX(sleep.begin_ns, sleep.end_ns - ITTG_WAKE_NS) ? last : NULL;
 }
 
-size_t ittg_tie_sleeps(struct ittg_frame_stretch *stretch, const GArray *sleeps, uint32_t waker)
+size_t ittg_tie_sleeps(struct ittg_replay_stretch *stretch, const GArray *sleeps, uint32_t waker)
 {
     g_autoptr(GArray) visits = ittg_list_visits(stretch, waker);
     g_autoptr(GHashTable) totals = ittg_count_visits(visits);
@@ -209,10 +210,10 @@ size_t ittg_tie_sleeps(struct ittg_frame_stretch *stretch, const GArray *sleeps,
     for (guint i = 0; i < sleeps->len; i++) {
         const struct ittg_visit *visit = ittg_waking_visit(visits, all[i].extent);
         if (!visit || count_of(wakings, visit->site) <
-                          MAX(ITTG_LEAST_WITNESSES, count_of(totals, visit->site) / 2))
+                          MAX(ITTG_LEAST_VOTES, count_of(totals, visit->site) / 2))
             continue;
-        ittg_graph_tie(stretch->graph, all[i].node, (struct ittg_moment){waker, visit->ns}, 0,
-                       ITTG_CERTAIN);
+        ittg_graph_tie(stretch->graph, all[i].node, (struct ittg_track_time){waker, visit->ns}, 0,
+                       ITTG_TIE_CERTAIN);
         ittg_stretch_explain_sleep(stretch, all[i].extent);
         tied++;
     }
@@ -221,7 +222,7 @@ size_t ittg_tie_sleeps(struct ittg_frame_stretch *stretch, const GArray *sleeps,
 
 /* ---- Visits ---- */
 
-static void add_visits(GArray *visits, const struct ittg_frame_stretch *stretch,
+static void add_visits(GArray *visits, const struct ittg_replay_stretch *stretch,
                        const struct ittg_track *track)
 {
     for (uint32_t l = 0; l < track->lane_count; l++) {
@@ -236,7 +237,7 @@ static void add_visits(GArray *visits, const struct ittg_frame_stretch *stretch,
     }
 }
 
-GArray *ittg_list_visits(const struct ittg_frame_stretch *stretch, uint32_t thread)
+GArray *ittg_list_visits(const struct ittg_replay_stretch *stretch, uint32_t thread)
 {
     GArray *visits = g_array_new(false, false, sizeof(struct ittg_visit));
     size_t t, end = ittg_process_tracks(stretch->timeline, stretch->process, &t);

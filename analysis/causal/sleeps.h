@@ -19,26 +19,26 @@ struct ittg_visit {
 #define ITTG_END_SITE(span) (ITTG_BEGIN_SITE(span) + 1)
 
 struct ittg_sleep {
-    struct ittg_work extent;
+    struct ittg_track_range extent;
     struct ittg_graph_node *node;
 };
 
-GArray *ittg_list_visits(const struct ittg_frame_stretch *stretch, uint32_t thread);
+GArray *ittg_list_visits(const struct ittg_replay_stretch *stretch, uint32_t thread);
 
 /* From each site to the number of its visits, both as pointers. */
 GHashTable *ittg_count_visits(const GArray *visits);
 
-/* Of struct ittg_work: when context switches show the thread blocked. */
-GArray *ittg_list_blocks(const struct ittg_frame_stretch *stretch, uint32_t track);
+/* Of struct ittg_track_range: when context switches show the thread blocked. */
+GArray *ittg_list_blocks(const struct ittg_replay_stretch *stretch, uint32_t track);
 
 /* Another thread's last visit, if it came just before the sleep ended; or NULL. */
-const struct ittg_visit *ittg_waking_visit(const GArray *visits, struct ittg_work sleep);
+const struct ittg_visit *ittg_waking_visit(const GArray *visits, struct ittg_track_range sleep);
 
 /* Adds the frame thread's sleeps that are no waits yet, and ties those that the GPU ended. */
-GArray *ittg_add_sleeps(struct ittg_frame_stretch *stretch, uint32_t leader, const GArray *visits);
+GArray *ittg_add_sleeps(struct ittg_replay_stretch *stretch, uint32_t leader, const GArray *visits);
 
 /* Ties those that ended just after a site of the waker's which mostly does end one.
  * Returns how many. */
-size_t ittg_tie_sleeps(struct ittg_frame_stretch *stretch, const GArray *sleeps, uint32_t waker);
+size_t ittg_tie_sleeps(struct ittg_replay_stretch *stretch, const GArray *sleeps, uint32_t waker);
 
 #endif

@@ -14,7 +14,7 @@ static int compare_ends(const void *left, const void *right)
     return ITTG_COMPARE(a->end.ns, b->end.ns);
 }
 
-/* With the time since the frame before, which is where an ITT frame's limiter or swap may be. */
+/* The frame is measured from the end of the one before, as a limiter or swap may lie between. */
 static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
                                           const struct ittg_frame *frame, bool is_first)
 {
@@ -34,8 +34,8 @@ static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
     };
 }
 
-/* Until then such waits pass for sleep. If the answer leaves the frame that asks with no sleep,
- * that of the frames just before it was a wait for a core too, and no sign of a limiter. */
+/* Until the recorder asks, waits for a core pass for sleep. If its answer leaves that frame with no
+ * sleep, the sleep of the frames just before was such a wait too, and no sign of a limiter. */
 static void unmask_waits_for_a_core(struct ittg_stretch_frame *frames, size_t count)
 {
     int64_t room_ns = 0;
@@ -55,12 +55,12 @@ static void unmask_waits_for_a_core(struct ittg_stretch_frame *frames, size_t co
     }
 }
 
-struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline,
-                                            struct ittg_frame_meter *meter,
-                                            const struct ittg_series *series, size_t first,
-                                            size_t count)
+struct ittg_replay_stretch *ittg_stretch_new(const struct ittg_timeline *timeline,
+                                             struct ittg_frame_meter *meter,
+                                             const struct ittg_series *series, size_t first,
+                                             size_t count)
 {
-    struct ittg_frame_stretch *stretch = g_new0(struct ittg_frame_stretch, 1);
+    struct ittg_replay_stretch *stretch = g_new0(struct ittg_replay_stretch, 1);
     struct ittg_stretch_frame *frames = g_new(struct ittg_stretch_frame, count);
 
     for (size_t i = 0; i < count; i++)
@@ -77,7 +77,7 @@ struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline
     for (size_t i = 0; i < count; i++) {
         frames[i].period_ns = frames[i].end.ns - (i ? frames[i - 1].end.ns : stretch->begin_ns);
         frames[i].spare_ns += frames[i].period_ns;
-        ittg_graph_watch(stretch->graph, i, frames[i].end);
+        ittg_graph_mark_frame(stretch->graph, i, frames[i].end);
     }
 
     unmask_waits_for_a_core(frames, count);
@@ -88,21 +88,21 @@ struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline
     return stretch;
 }
 
-void ittg_stretch_free(struct ittg_frame_stretch *stretch)
+void ittg_stretch_free(struct ittg_replay_stretch *stretch)
 {
     ittg_graph_free(stretch->graph);
     g_free(stretch->frames);
     g_free(stretch);
 }
 
-size_t ittg_stretch_frame_at(const struct ittg_frame_stretch *stretch, int64_t ns)
+size_t ittg_stretch_frame_at(const struct ittg_replay_stretch *stretch, int64_t ns)
 {
     const struct ittg_stretch_frame key = {.end.ns = ns + 1};
     return ittg_lower_bound(stretch->frames, stretch->frame_count - 1, sizeof(key), &key,
                             compare_ends);
 }
 
-void ittg_stretch_explain_sleep(struct ittg_frame_stretch *stretch, struct ittg_work sleep)
+void ittg_stretch_explain_sleep(struct ittg_replay_stretch *stretch, struct ittg_track_range sleep)
 {
     int64_t *asleep_ns = &stretch->frames[ittg_stretch_frame_at(stretch, sleep.begin_ns)].asleep_ns;
 
@@ -126,22 +126,23 @@ struct ittg_lane ittg_lane_between(const struct ittg_lane *lane, int64_t begin_n
                               .span_count = end - first};
 }
 
-void ittg_stretch_depend(struct ittg_frame_stretch *stretch, size_t frame, struct ittg_moment done)
+void ittg_stretch_depend(struct ittg_replay_stretch *stretch, size_t frame,
+                         struct ittg_track_time done)
 {
-    ittg_graph_watch(stretch->graph, frame, done);
+    ittg_graph_mark_frame(stretch->graph, frame, done);
     if (frame + ITTG_MOST_IN_FLIGHT >= stretch->frame_count)
         return;
 
-    struct ittg_moment later = stretch->frames[frame + ITTG_MOST_IN_FLIGHT].end;
+    struct ittg_track_time later = stretch->frames[frame + ITTG_MOST_IN_FLIGHT].end;
     if (done.ns <= later.ns)
         ittg_graph_tie(stretch->graph,
                        ittg_graph_add_wait(stretch->graph, later.track, later.ns, later.ns), done,
-                       0, ITTG_CERTAIN);
+                       0, ITTG_TIE_CERTAIN);
 }
 
-void ittg_stretch_depend_last(struct ittg_frame_stretch *stretch, size_t frame,
-                              struct ittg_moment done)
+void ittg_stretch_depend_last(struct ittg_replay_stretch *stretch, size_t frame,
+                              struct ittg_track_time done)
 {
     if (frame + ITTG_MOST_IN_FLIGHT + 1 >= stretch->frame_count)
-        ittg_graph_watch(stretch->graph, stretch->frame_count - 1, done);
+        ittg_graph_mark_frame(stretch->graph, stretch->frame_count - 1, done);
 }

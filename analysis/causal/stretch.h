@@ -1,5 +1,5 @@
-/* An unbroken run of frames, for the files that work out its graph. docs/causal.md gives their
- * rules. */
+/* An unbroken run of frames, for the files that build its graph by the rules in docs/causal.md. One
+ * thread at a time may use it. */
 #ifndef ITTG_ANALYSIS_CAUSAL_STRETCH_H
 #define ITTG_ANALYSIS_CAUSAL_STRETCH_H
 
@@ -10,10 +10,10 @@
 #define ITTG_MOST_IN_FLIGHT 3
 
 /* A place in the program that blocked on something this often waits for it every time. */
-#define ITTG_LEAST_WITNESSES 3
+#define ITTG_LEAST_VOTES 3
 
 struct ittg_stretch_frame {
-    struct ittg_moment end;
+    struct ittg_track_time end;
     int64_t period_ns;   /* Since the end before. */
     int64_t spare_ns;    /* The part of that in which neither its thread nor the GPU need work. */
     int64_t asleep_ns;   /* Its thread's sleep that nothing explains, or ITTG_NO_TIME. */
@@ -25,7 +25,7 @@ struct ittg_stretch_frame {
     int64_t gpu_most_ns; /* That, and what may be a GL driver's wait for commands. */
 };
 
-struct ittg_frame_stretch {
+struct ittg_replay_stretch {
     const struct ittg_timeline *timeline;
     uint32_t process;
     int64_t begin_ns;
@@ -34,43 +34,44 @@ struct ittg_frame_stretch {
     size_t frame_count;
     struct ittg_graph *graph;
 
-    /* For telling the user. */
+    /* These are only for the remarks to the user. */
     int64_t beat_ns;         /* The period to which a display or a limiter held it; or zero. */
     int64_t doubted_beat_ns; /* One to which it may or may not have been held; or zero. */
     bool lacks_gpu_times;
     bool hides_waits; /* A thread keeps in step with no wait that shows. */
 };
 
-/* Of frames that follow one another, at least two. Its graph is finished. */
-struct ittg_frame_stretch *ittg_stretch_new(const struct ittg_timeline *timeline,
-                                            struct ittg_frame_meter *meter,
-                                            const struct ittg_series *series, size_t first,
-                                            size_t count);
-void ittg_stretch_free(struct ittg_frame_stretch *stretch);
+/* Takes at least two frames that follow one another. The result's graph is finished. */
+struct ittg_replay_stretch *ittg_stretch_new(const struct ittg_timeline *timeline,
+                                             struct ittg_frame_meter *meter,
+                                             const struct ittg_series *series, size_t first,
+                                             size_t count);
+void ittg_stretch_free(struct ittg_replay_stretch *stretch);
 
 /* The first frame that ends after the time, or else the last. */
-size_t ittg_stretch_frame_at(const struct ittg_frame_stretch *stretch, int64_t ns);
+size_t ittg_stretch_frame_at(const struct ittg_replay_stretch *stretch, int64_t ns);
 
-/* Tracks, from `first` up to the one returned. */
+/* The process's tracks run from `first` up to, but not including, the one returned. */
 size_t ittg_process_tracks(const struct ittg_timeline *timeline, uint32_t process, size_t *first);
 
 /* The part of a lane that touches a time. */
 struct ittg_lane ittg_lane_between(const struct ittg_lane *lane, int64_t begin_ns, int64_t end_ns);
 
 /* The frame is not over until that work is, and may not leave it too far behind. */
-void ittg_stretch_depend(struct ittg_frame_stretch *stretch, size_t frame, struct ittg_moment done);
+void ittg_stretch_depend(struct ittg_replay_stretch *stretch, size_t frame,
+                         struct ittg_track_time done);
 
 /* For a track's last work, which may be for a frame just before the last. Else the last frame could
  * run ahead, and a short stretch would seem to gain that much. */
-void ittg_stretch_depend_last(struct ittg_frame_stretch *stretch, size_t frame,
-                              struct ittg_moment done);
+void ittg_stretch_depend_last(struct ittg_replay_stretch *stretch, size_t frame,
+                              struct ittg_track_time done);
 
 /* Takes a sleep that something ended out of its frame's `asleep_ns`. */
-void ittg_stretch_explain_sleep(struct ittg_frame_stretch *stretch, struct ittg_work sleep);
+void ittg_stretch_explain_sleep(struct ittg_replay_stretch *stretch, struct ittg_track_range sleep);
 
-/* In this order. */
-void ittg_tie_gpu(struct ittg_frame_stretch *stretch);
-void ittg_tie_threads(struct ittg_frame_stretch *stretch);
-void ittg_tie_pace(struct ittg_frame_stretch *stretch);
+/* ittg_stretch_new calls these, in this order. */
+void ittg_tie_gpu(struct ittg_replay_stretch *stretch);
+void ittg_tie_threads(struct ittg_replay_stretch *stretch);
+void ittg_tie_pace(struct ittg_replay_stretch *stretch);
 
 #endif

@@ -12,9 +12,9 @@
 #define IDLE_PART 50 /* Nor is a gap idle if it is under this part of a frame. */
 #define LEAST_LOCK_WAIT_NS 2000
 #define STALL_NS 1000000
-#define WITNESS_PART 20 /* Blocks in less than this part of a site's visits may be chance. */
+#define VOTE_PART 20 /* Blocks in less than this part of a site's visits may be chance. */
 
-struct thread {
+struct thread_role {
     bool leads;
     bool in_step; /* It does a set piece of each frame's work. */
     struct ittg_lane jobs;
@@ -25,54 +25,54 @@ struct thread {
 /* A wait of one thread's that something on another ended. */
 struct handover {
     uint32_t waiter;
-    struct ittg_moment from;
+    struct ittg_track_time from;
     struct ittg_graph_node *wait;
     int64_t end_ns;
     bool last; /* Of those that the wait has. */
 };
 
-/* A worker's job ended while the leader was blocked before a site. */
-struct witness {
+/* A vote that a site waits for a worker, whose job ended while the leader was blocked there. */
+struct vote {
     uint32_t site;
     uint32_t worker;
 };
 
 struct threads {
-    struct ittg_frame_stretch *stretch;
-    size_t first, end;  /* The process's tracks. */
-    struct thread *all; /* By track, from `first`. */
-    GArray *job_ends;   /* Of struct ittg_moment, by time. */
+    struct ittg_replay_stretch *stretch;
+    size_t first, end;       /* The process's tracks. */
+    struct thread_role *all; /* By track, from `first`. */
+    GArray *job_ends;        /* Of struct ittg_track_time, by time. */
     GArray *handovers;
-    GArray *witnesses;
+    GArray *votes;
     int64_t idle_ns; /* The shortest gap that is idle. */
 };
 
-static struct thread *thread_of(const struct threads *threads, size_t track)
+static struct thread_role *thread_of(const struct threads *threads, size_t track)
 {
     return &threads->all[track - threads->first];
 }
 
 static int compare_moments(const void *left, const void *right)
 {
-    const struct ittg_moment *a = left, *b = right;
+    const struct ittg_track_time *a = left, *b = right;
     return ITTG_COMPARE(a->ns, b->ns);
 }
 
 /* How many jobs had ended by the time. */
 static size_t jobs_ended(const struct threads *threads, int64_t ns)
 {
-    const struct ittg_moment key = {.ns = ns + 1};
+    const struct ittg_track_time key = {.ns = ns + 1};
     return ittg_lower_bound(threads->job_ends->data, threads->job_ends->len, sizeof(key), &key,
                             compare_moments);
 }
 
-static struct ittg_moment job_end(const struct threads *threads, size_t index)
+static struct ittg_track_time job_end(const struct threads *threads, size_t index)
 {
-    return g_array_index(threads->job_ends, struct ittg_moment, index);
+    return g_array_index(threads->job_ends, struct ittg_track_time, index);
 }
 
 /* From context switches; ITTG_NO_TIME without them. */
-static int64_t blocked_ns(const struct threads *threads, struct ittg_work within)
+static int64_t blocked_ns(const struct threads *threads, struct ittg_track_range within)
 {
     struct ittg_state_times times =
         ittg_state_times_of(ittg_sampled_thread_of(threads->stretch->timeline, within.track),
@@ -86,7 +86,7 @@ static int64_t blocked_ns(const struct threads *threads, struct ittg_work within
 /* A span around the thread's whole loop is no job. */
 static void find_jobs(struct threads *threads, uint32_t track)
 {
-    const struct ittg_frame_stretch *stretch = threads->stretch;
+    const struct ittg_replay_stretch *stretch = threads->stretch;
     const struct ittg_track *spans = &stretch->timeline->tracks[track];
     struct ittg_lane jobs = {0};
 
@@ -98,19 +98,20 @@ static void find_jobs(struct threads *threads, uint32_t track)
     }
     thread_of(threads, track)->jobs = jobs;
     for (size_t i = 0; i < jobs.span_count; i++) {
-        struct ittg_moment end = {track, jobs.spans[i].end_ns};
+        struct ittg_track_time end = {track, jobs.spans[i].end_ns};
         g_array_append_val(threads->job_ends, end);
     }
 }
 
-static size_t jobs_per_frame(const struct ittg_frame_stretch *stretch, const struct ittg_lane *jobs)
+static size_t jobs_per_frame(const struct ittg_replay_stretch *stretch,
+                             const struct ittg_lane *jobs)
 {
     return (jobs->span_count + stretch->frame_count / 2) / MAX(stretch->frame_count, 1);
 }
 
 /* Whether it begins the same number of jobs in four frames of five; or, as in a job system, any
  * number that are over by the frame's end in nineteen of twenty. */
-static bool works_by_frame(const struct ittg_frame_stretch *stretch, const struct ittg_lane *jobs)
+static bool works_by_frame(const struct ittg_replay_stretch *stretch, const struct ittg_lane *jobs)
 {
     size_t usual = jobs_per_frame(stretch, jobs), alike = 0, contained = 0, next = 0;
 
@@ -130,7 +131,7 @@ static void depend_on_jobs(const struct threads *threads, uint32_t track)
 
     for (size_t i = 0; i < jobs->span_count; i++) {
         size_t frame = ittg_stretch_frame_at(threads->stretch, jobs->spans[i].begin_ns);
-        struct ittg_moment done = {track, jobs->spans[i].end_ns};
+        struct ittg_track_time done = {track, jobs->spans[i].end_ns};
         bool is_last = i + 1 == jobs->span_count;
 
         if (is_last ||
@@ -142,7 +143,7 @@ static void depend_on_jobs(const struct threads *threads, uint32_t track)
 }
 
 /* Whether the job is its thread's last to end by the time. Its earlier ones tell nothing more. */
-static bool is_last_by(const struct threads *threads, struct ittg_moment done, int64_t ns)
+static bool is_last_by(const struct threads *threads, struct ittg_track_time done, int64_t ns)
 {
     const struct ittg_lane *jobs = &thread_of(threads, done.track)->jobs;
     size_t next = ittg_find_span(jobs, 0, done.ns + 1);
@@ -150,21 +151,22 @@ static bool is_last_by(const struct threads *threads, struct ittg_moment done, i
     return next == jobs->span_count || jobs->spans[next].end_ns > ns;
 }
 
-static void witness_join(const struct threads *threads, struct ittg_work wait, uint32_t site)
+static void vote_for_join(const struct threads *threads, struct ittg_track_range wait,
+                          uint32_t site)
 {
     for (size_t ended = jobs_ended(threads, wait.end_ns);
          ended && job_end(threads, ended - 1).ns > wait.begin_ns; ended--) {
-        struct ittg_moment done = job_end(threads, ended - 1);
-        struct witness witness = {site, done.track};
+        struct ittg_track_time done = job_end(threads, ended - 1);
+        struct vote vote = {site, done.track};
         if (is_last_by(threads, done, wait.end_ns))
-            g_array_append_val(threads->witnesses, witness);
+            g_array_append_val(threads->votes, vote);
     }
 }
 
 /* ---- Synchronisation objects ---- */
 
 /* As a barrier or a count of jobs is, and a mutex is not. */
-static bool released_at_job_end(const struct threads *threads, struct ittg_moment release)
+static bool released_at_job_end(const struct threads *threads, struct ittg_track_time release)
 {
     const struct ittg_lane *jobs = &thread_of(threads, release.track)->jobs;
     size_t job = ittg_find_span(jobs, 0, release.ns - ITTG_WAKE_NS);
@@ -172,7 +174,7 @@ static bool released_at_job_end(const struct threads *threads, struct ittg_momen
     return job < jobs->span_count && jobs->spans[job].end_ns <= release.ns + ITTG_WAKE_NS;
 }
 
-static struct ittg_graph_node *add_wait(const struct threads *threads, struct ittg_work wait)
+static struct ittg_graph_node *add_wait(const struct threads *threads, struct ittg_track_range wait)
 {
     struct ittg_graph_node *node =
         ittg_graph_add_wait(threads->stretch->graph, wait.track, wait.begin_ns, wait.end_ns);
@@ -201,7 +203,7 @@ static const struct ittg_link *release_of(const struct ittg_timeline *timeline,
 static void add_lock_waits(struct threads *threads, const struct ittg_track *track,
                            GArray *unreleased)
 {
-    const struct ittg_frame_stretch *stretch = threads->stretch;
+    const struct ittg_replay_stretch *stretch = threads->stretch;
 
     for (uint32_t l = 0; l < track->lane_count; l++) {
         struct ittg_lane lane =
@@ -209,7 +211,7 @@ static void add_lock_waits(struct threads *threads, const struct ittg_track *tra
         for (size_t i = 0; i < lane.span_count; i++) {
             const struct ittg_span *span = &lane.spans[i];
             const struct ittg_link *link = release_of(stretch->timeline, span);
-            struct ittg_work wait = {track->thread, span->begin_ns, span->end_ns};
+            struct ittg_track_range wait = {track->thread, span->begin_ns, span->end_ns};
             bool released =
                 link && link->from.track >= threads->first && link->from.track < threads->end;
 
@@ -230,7 +232,7 @@ static void add_lock_waits(struct threads *threads, const struct ittg_track *tra
             thread_of(threads, link->from.track)->wakings += thread_of(threads, wait.track)->leads;
             if (thread_of(threads, wait.track)->leads &&
                 released_at_job_end(threads, handover.from))
-                witness_join(threads, wait, ITTG_END_SITE(span));
+                vote_for_join(threads, wait, ITTG_END_SITE(span));
         }
     }
 }
@@ -239,9 +241,9 @@ static void add_lock_waits(struct threads *threads, const struct ittg_track *tra
 
 /* `gap` is a time in which the leader recorded nothing. It waited there if it went on just after a
  * job ended, and if it slept as far as is known. */
-static void find_join(struct threads *threads, struct ittg_work gap, uint32_t site)
+static void find_join(struct threads *threads, struct ittg_track_range gap, uint32_t site)
 {
-    struct ittg_frame_stretch *stretch = threads->stretch;
+    struct ittg_replay_stretch *stretch = threads->stretch;
     size_t ended = jobs_ended(threads, gap.end_ns);
     if (!ended)
         return;
@@ -261,7 +263,7 @@ static void find_join(struct threads *threads, struct ittg_work gap, uint32_t si
     if (!handover.wait)
         return;
     ittg_stretch_explain_sleep(stretch, gap);
-    witness_join(threads, gap, site);
+    vote_for_join(threads, gap, site);
     thread_of(threads, job_end(threads, ended - 1).track)->wakings++;
     for (; ended && job_end(threads, ended - 1).ns > gap.begin_ns; ended--) {
         handover.from = job_end(threads, ended - 1);
@@ -277,34 +279,35 @@ static void find_joins(struct threads *threads, uint32_t leader, const GArray *v
 
     for (guint i = 1; i < visits->len; i++) {
         if (all[i].ns - all[i - 1].ns >= ITTG_LEAST_IDLE_NS)
-            find_join(threads, (struct ittg_work){leader, all[i - 1].ns, all[i].ns}, all[i].site);
+            find_join(threads, (struct ittg_track_range){leader, all[i - 1].ns, all[i].ns},
+                      all[i].site);
     }
 }
 
-static int compare_witnesses(const void *left, const void *right)
+static int compare_votes(const void *left, const void *right)
 {
-    const struct witness *a = left, *b = right;
+    const struct vote *a = left, *b = right;
     return ITTG_COMPARE(a->site, b->site) ?: ITTG_COMPARE(a->worker, b->worker);
 }
 
 /* Leaves one of each that is common enough, for the workers that are in step. */
-static void sift_witnesses(const struct threads *threads, const GArray *visits)
+static void sift_votes(const struct threads *threads, const GArray *visits)
 {
     g_autoptr(GHashTable) counts = ittg_count_visits(visits);
     guint kept = 0, alike = 0;
-    struct witness last = {0};
+    struct vote last = {0};
 
-    g_array_sort(threads->witnesses, compare_witnesses);
-    struct witness *all = (struct witness *)threads->witnesses->data;
-    for (guint i = 0; i < threads->witnesses->len; i++) {
-        alike = compare_witnesses(&last, &all[i]) == 0 ? alike + 1 : 1;
+    g_array_sort(threads->votes, compare_votes);
+    struct vote *all = (struct vote *)threads->votes->data;
+    for (guint i = 0; i < threads->votes->len; i++) {
+        alike = compare_votes(&last, &all[i]) == 0 ? alike + 1 : 1;
         last = all[i];
         guint visited = GPOINTER_TO_UINT(g_hash_table_lookup(counts, GUINT_TO_POINTER(last.site)));
-        if (alike == MAX(ITTG_LEAST_WITNESSES, visited / WITNESS_PART) &&
+        if (alike == MAX(ITTG_LEAST_VOTES, visited / VOTE_PART) &&
             thread_of(threads, last.worker)->in_step)
             all[kept++] = last;
     }
-    g_array_set_size(threads->witnesses, kept);
+    g_array_set_size(threads->votes, kept);
 }
 
 /* Where the leader blocked for a worker in some frames, it needs that worker's job in all. */
@@ -312,21 +315,22 @@ static void foresee_joins(const struct threads *threads, uint32_t leader, const 
 {
     struct ittg_graph *graph = threads->stretch->graph;
 
-    if (threads->witnesses->len)
-        sift_witnesses(threads, visits);
-    const struct witness *all = (const struct witness *)threads->witnesses->data;
-    for (guint e = 0, count = threads->witnesses->len; count && e < visits->len; e++) {
+    if (threads->votes->len)
+        sift_votes(threads, visits);
+    const struct vote *all = (const struct vote *)threads->votes->data;
+    for (guint e = 0, count = threads->votes->len; count && e < visits->len; e++) {
         const struct ittg_visit *visit = &g_array_index(visits, struct ittg_visit, e);
-        const struct witness key = {visit->site, 0};
+        const struct vote key = {visit->site, 0};
 
-        for (size_t w = ittg_lower_bound(all, count, sizeof(key), &key, compare_witnesses);
+        for (size_t w = ittg_lower_bound(all, count, sizeof(key), &key, compare_votes);
              w < count && all[w].site == visit->site; w++) {
             const struct ittg_lane *jobs = &thread_of(threads, all[w].worker)->jobs;
             size_t done = ittg_find_span(jobs, 0, visit->ns + 1);
             if (done && jobs->span_count)
-                ittg_graph_tie(graph, ittg_graph_add_wait(graph, leader, visit->ns, visit->ns),
-                               (struct ittg_moment){all[w].worker, jobs->spans[done - 1].end_ns}, 0,
-                               ITTG_CERTAIN);
+                ittg_graph_tie(
+                    graph, ittg_graph_add_wait(graph, leader, visit->ns, visit->ns),
+                    (struct ittg_track_time){all[w].worker, jobs->spans[done - 1].end_ns}, 0,
+                    ITTG_TIE_CERTAIN);
         }
     }
 }
@@ -335,12 +339,12 @@ static void foresee_joins(const struct threads *threads, uint32_t leader, const 
 
 /* The work came from the leader; or, if that was waiting, from the last job that had ended since.
  */
-static void tie_idle(const struct threads *threads, struct ittg_work idle)
+static void tie_idle(const struct threads *threads, struct ittg_track_range idle)
 {
-    struct ittg_frame_stretch *stretch = threads->stretch;
+    struct ittg_replay_stretch *stretch = threads->stretch;
     struct ittg_stretch_frame *frame =
         &stretch->frames[ittg_stretch_frame_at(stretch, idle.end_ns)];
-    struct ittg_moment from = {frame->end.track, idle.end_ns};
+    struct ittg_track_time from = {frame->end.track, idle.end_ns};
     struct ittg_graph_node *wait = add_wait(threads, idle);
     size_t ended = jobs_ended(threads, idle.end_ns);
 
@@ -350,7 +354,7 @@ static void tie_idle(const struct threads *threads, struct ittg_work idle)
     if (ended && job_end(threads, ended - 1).ns > MAX(from.ns, idle.begin_ns) &&
         idle.end_ns - job_end(threads, ended - 1).ns <= ITTG_WAKE_NS)
         from = job_end(threads, ended - 1);
-    ittg_graph_tie(stretch->graph, wait, from, 0, ITTG_CERTAIN);
+    ittg_graph_tie(stretch->graph, wait, from, 0, ITTG_TIE_CERTAIN);
 
     int64_t late_ns = idle.end_ns - MAX(from.ns, idle.begin_ns);
     if (late_ns > STALL_NS && thread_of(threads, idle.track)->in_step)
@@ -363,8 +367,9 @@ static void tie_gaps(const struct threads *threads, uint32_t track)
     const struct ittg_lane *jobs = &thread_of(threads, track)->jobs;
 
     for (size_t i = 0; i < jobs->span_count; i++) {
-        struct ittg_work gap = {track, i ? jobs->spans[i - 1].end_ns : threads->stretch->begin_ns,
-                                jobs->spans[i].begin_ns};
+        struct ittg_track_range gap = {track,
+                                       i ? jobs->spans[i - 1].end_ns : threads->stretch->begin_ns,
+                                       jobs->spans[i].begin_ns};
         if (gap.end_ns - gap.begin_ns < threads->idle_ns)
             continue;
         int64_t slept_ns = blocked_ns(threads, gap);
@@ -379,7 +384,7 @@ static void tie_blocks(const struct threads *threads, uint32_t track, const GArr
     g_autoptr(GArray) blocks = ittg_list_blocks(threads->stretch, track);
 
     for (guint i = 0; i < blocks->len; i++) {
-        struct ittg_work block = g_array_index(blocks, struct ittg_work, i);
+        struct ittg_track_range block = g_array_index(blocks, struct ittg_track_range, i);
         if (ittg_waking_visit(visits, block))
             tie_idle(threads, block);
     }
@@ -388,17 +393,18 @@ static void tie_blocks(const struct threads *threads, uint32_t track, const GArr
 /* A thread that never drifts from the frames waits for them somewhere, but perhaps only briefly. */
 static void suspect_hidden_waits(const struct threads *threads, uint32_t track)
 {
-    struct ittg_frame_stretch *stretch = threads->stretch;
+    struct ittg_replay_stretch *stretch = threads->stretch;
     const struct ittg_lane *jobs = &thread_of(threads, track)->jobs;
     size_t usual = jobs_per_frame(stretch, jobs), in_lockstep = usual * stretch->frame_count;
 
     if (jobs->span_count + usual < in_lockstep || jobs->span_count > in_lockstep + usual + 1)
         return;
     for (size_t f = 0; f < stretch->frame_count; f++) {
-        struct ittg_moment end = stretch->frames[f].end;
-        ittg_graph_tie(
-            stretch->graph, ittg_graph_add_wait(stretch->graph, end.track, end.ns, end.ns),
-            (struct ittg_moment){track, end.ns - stretch->frames[f].period_ns}, 0, ITTG_POSSIBLE);
+        struct ittg_track_time end = stretch->frames[f].end;
+        ittg_graph_tie(stretch->graph,
+                       ittg_graph_add_wait(stretch->graph, end.track, end.ns, end.ns),
+                       (struct ittg_track_time){track, end.ns - stretch->frames[f].period_ns}, 0,
+                       ITTG_TIE_POSSIBLE);
     }
     stretch->hides_waits = true;
 }
@@ -420,12 +426,12 @@ static int compare_handovers(const void *left, const void *right)
  * wait for one is only as long as the work that it waited for. */
 static void tie_handovers(const struct threads *threads)
 {
-    const struct ittg_frame_stretch *stretch = threads->stretch;
+    const struct ittg_replay_stretch *stretch = threads->stretch;
 
     g_array_sort(threads->handovers, compare_handovers);
     const struct handover *all = (const struct handover *)threads->handovers->data;
     for (guint first = 0, end; first < threads->handovers->len; first = end) {
-        const struct thread *source = thread_of(threads, all[first].from.track);
+        const struct thread_role *source = thread_of(threads, all[first].from.track);
         size_t frames = 1;
 
         for (end = first + 1;
@@ -434,9 +440,9 @@ static void tie_handovers(const struct threads *threads)
                       ittg_stretch_frame_at(stretch, all[end - 1].end_ns - 1);
         for (guint i = first; i < end; i++) {
             if (source->leads || source->in_step || 2 * frames >= stretch->frame_count)
-                ittg_graph_tie(stretch->graph, all[i].wait, all[i].from, 0, ITTG_CERTAIN);
+                ittg_graph_tie(stretch->graph, all[i].wait, all[i].from, 0, ITTG_TIE_CERTAIN);
             else if (all[i].last)
-                ittg_graph_borrow(stretch->graph, all[i].wait, all[i].from);
+                ittg_graph_tie_length(stretch->graph, all[i].wait, all[i].from);
         }
     }
 }
@@ -450,7 +456,7 @@ static bool rests(const struct threads *threads, uint32_t track)
 static void tie_follower(const struct threads *threads, uint32_t track, const GArray *visits,
                          const GArray *sleeps)
 {
-    struct thread *thread = thread_of(threads, track);
+    struct thread_role *thread = thread_of(threads, track);
 
     thread->in_step = works_by_frame(threads->stretch, &thread->jobs);
     tie_gaps(threads, track);
@@ -469,7 +475,7 @@ static void tie_follower(const struct threads *threads, uint32_t track, const GA
         suspect_hidden_waits(threads, track);
 }
 
-static bool has_slept(const struct ittg_frame_stretch *stretch)
+static bool has_slept(const struct ittg_replay_stretch *stretch)
 {
     for (size_t f = 0; f < stretch->frame_count; f++) {
         if (stretch->frames[f].asleep_ns >= ITTG_LEAST_IDLE_NS)
@@ -478,20 +484,19 @@ static bool has_slept(const struct ittg_frame_stretch *stretch)
     return false;
 }
 
-void ittg_tie_threads(struct ittg_frame_stretch *stretch)
+void ittg_tie_threads(struct ittg_replay_stretch *stretch)
 {
     const struct ittg_track *tracks = stretch->timeline->tracks;
-    g_autoptr(GArray) job_ends = g_array_new(false, false, sizeof(struct ittg_moment));
+    g_autoptr(GArray) job_ends = g_array_new(false, false, sizeof(struct ittg_track_time));
     g_autoptr(GArray) handovers = g_array_new(false, false, sizeof(struct handover));
-    g_autoptr(GArray) witnesses = g_array_new(false, false, sizeof(struct witness));
-    g_autoptr(GArray) unreleased = g_array_new(false, false, sizeof(struct ittg_work));
+    g_autoptr(GArray) votes = g_array_new(false, false, sizeof(struct vote));
+    g_autoptr(GArray) unreleased = g_array_new(false, false, sizeof(struct ittg_track_range));
     int64_t period_ns = (stretch->end_ns - stretch->begin_ns) / (int64_t)stretch->frame_count;
-    struct threads threads = {stretch, .job_ends = job_ends, .handovers = handovers,
-                              .witnesses = witnesses,
+    struct threads threads = {stretch, .job_ends = job_ends, .handovers = handovers, .votes = votes,
                               .idle_ns = MAX(ITTG_LEAST_IDLE_NS, period_ns / IDLE_PART)};
 
     threads.end = ittg_process_tracks(stretch->timeline, stretch->process, &threads.first);
-    threads.all = g_new0(struct thread, threads.end - threads.first);
+    threads.all = g_new0(struct thread_role, threads.end - threads.first);
     for (size_t f = 0; f < stretch->frame_count; f++)
         thread_of(&threads, stretch->frames[f].end.track)->leads = true;
 
@@ -511,7 +516,7 @@ void ittg_tie_threads(struct ittg_frame_stretch *stretch)
                                    : g_array_new(false, false, sizeof(struct ittg_visit));
     find_joins(&threads, leader, visits);
     for (guint i = 0; i < unreleased->len; i++)
-        tie_idle(&threads, g_array_index(unreleased, struct ittg_work, i));
+        tie_idle(&threads, g_array_index(unreleased, struct ittg_track_range, i));
     g_autoptr(GArray) sleeps = ittg_add_sleeps(stretch, leader, visits);
     for (uint32_t t = (uint32_t)threads.first; t < threads.end; t++)
         tie_follower(&threads, t, visits, sleeps);

@@ -57,7 +57,7 @@ static size_t untrimmed(size_t count)
 }
 
 /* Yuen's estimates: the trimmed mean and the winsorised variance. Sorts `logs`. */
-static struct ittg_level level_of(double *logs, size_t count)
+static struct ittg_noise_level level_of(double *logs, size_t count)
 {
     size_t trimmed = count / TRIMMED_PART, kept = untrimmed(count);
     double sum = 0, squares = 0;
@@ -70,12 +70,12 @@ static struct ittg_level level_of(double *logs, size_t count)
     for (size_t i = 0; i < count; i++)
         squares += square(CLAMP(logs[i], low, high) - mean);
 
-    return (struct ittg_level){.centre = sum / (double)kept,
-                               .variance =
-                                   squares / (double)MAX(count - 1, 1) / WINSORISED_VARIANCE};
+    return (struct ittg_noise_level){.centre = sum / (double)kept,
+                                     .variance =
+                                         squares / (double)MAX(count - 1, 1) / WINSORISED_VARIANCE};
 }
 
-static double log_on(enum ittg_basis basis, enum ittg_statistic statistic,
+static double log_on(enum ittg_noise_basis basis, enum ittg_statistic statistic,
                      const int64_t *samples_ns, size_t count)
 {
     return basis == ITTG_BASIS_QUICKEST ? log_of_quickest(samples_ns, count)
@@ -99,7 +99,7 @@ struct ittg_run_figure ittg_summarise_run(enum ittg_statistic statistic, const i
             size_t first = count * i / parts, end = count * (i + 1) / parts;
             logs[i] = log_on(basis, statistic, samples_ns + first, end - first);
         }
-        struct ittg_level level = level_of(logs, parts);
+        struct ittg_noise_level level = level_of(logs, parts);
         double total_ns = exp(level.centre) * (double)count;
         level.least_variance =
             square(LEAST_SPREAD) + square(log1p(LEAST_SPREAD_OF_RUN * (double)run_ns / total_ns));
@@ -117,7 +117,7 @@ int64_t ittg_runs_value_ns(struct ittg_runs runs)
     return (int64_t)fmin(sum / (double)runs.count, 0x1p62);
 }
 
-struct side {
+struct side_sums {
     double centre;
     double between_squares; /* Of the runs' centres, about `centre`. */
     double within_squares;  /* Of their stretches, about each run's centre. */
@@ -126,9 +126,9 @@ struct side {
     double crowding;
 };
 
-static struct side describe_side(struct ittg_runs runs, enum ittg_basis basis)
+static struct side_sums describe_side(struct ittg_runs runs, enum ittg_noise_basis basis)
 {
-    struct side side = {0};
+    struct side_sums side = {0};
 
     for (const struct ittg_run_figure *run = runs.figures; run < runs.figures + runs.count; run++) {
         side.centre += run->levels[basis].centre / (double)runs.count;
@@ -185,10 +185,10 @@ double ittg_student_limit(double risk, unsigned freedom)
     return sqrt(freedom) * tan(high);
 }
 
-static struct ittg_shift shift_on(enum ittg_basis basis, struct ittg_runs before,
+static struct ittg_shift shift_on(enum ittg_noise_basis basis, struct ittg_runs before,
                                   struct ittg_runs after, double risk)
 {
-    struct side a = describe_side(before, basis), b = describe_side(after, basis);
+    struct side_sums a = describe_side(before, basis), b = describe_side(after, basis);
     double within_freedom = fmax(a.within_freedom + b.within_freedom, 1);
     double between_freedom = fmax((double)(before.count + after.count - 2), 1);
 

@@ -17,15 +17,15 @@ enum ittg_statistic {
 /* What is taken from each stretch of a run. A busy machine adds time to some samples and takes it
  * from none, so the quickest can show a change that the noise in the statistic hides. A change
  * in one scene leaves the ordinary stretches alone, and shows only in the whole run. */
-enum ittg_basis {
+enum ittg_noise_basis {
     ITTG_BASIS_STATISTIC,
     ITTG_BASIS_QUICKEST,
     ITTG_BASIS_WHOLE_RUN, /* The statistic, with the run as one stretch. */
     ITTG_BASES,
 };
 
-/* Of the logarithm of a time. */
-struct ittg_level {
+/* A run's level, in the logarithm of a time. */
+struct ittg_noise_level {
     double centre;         /* In an ordinary stretch of the run. */
     double variance;       /* Between stretches. */
     double least_variance; /* What any two runs are taken to have, however steady each one is. */
@@ -36,7 +36,7 @@ struct ittg_run_figure {
     uint64_t samples;
     int64_t value_ns; /* The statistic, of all the samples. */
     double crowding;  /* How much waiting for a core slowed the run, as a logarithm; or zero. */
-    struct ittg_level levels[ITTG_BASES];
+    struct ittg_noise_level levels[ITTG_BASES];
     unsigned freedom; /* Of their variances; zero if there are too few samples. */
 };
 
@@ -58,15 +58,14 @@ bool ittg_runs_suffice(struct ittg_runs before, struct ittg_runs after);
 
 /* Ratios of after to before. */
 struct ittg_shift {
-    double plain; /* Of the two sides' values. */
-    double
-        ordinary; /* Of their levels on the basis, which one long sample cannot make stand out. */
-    double low;   /* The interval, which holds both. */
+    double plain;    /* Of the two sides' values. */
+    double ordinary; /* Of their levels on the basis, which one long sample cannot move far. */
+    double low;      /* The interval, which holds both. */
     double high;
-    enum ittg_basis basis; /* Of the last three. */
+    enum ittg_noise_basis basis; /* Of the last three. */
 };
 
-/* For runs that suffice. `risk` is the chance that the interval misses the true ratio. */
+/* The runs must suffice. `risk` is the chance that the interval misses the true ratio. */
 struct ittg_shift ittg_estimate_shift(struct ittg_runs before, struct ittg_runs after, double risk);
 
 /* The size that Student's t exceeds, on either side, with a chance of `risk`. */

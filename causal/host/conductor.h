@@ -1,9 +1,9 @@
-/* Runs experiments on a program, and writes them to the capture. Call from one thread, in this
- * order; the runs may repeat. */
+/* Decides which experiment runs when, on a thread of its own. Call these from one other thread, in
+ * this order; the runs may repeat. */
 #ifndef ITTG_CAUSAL_HOST_CONDUCTOR_H
 #define ITTG_CAUSAL_HOST_CONDUCTOR_H
 
-#include "causal/host/roster.h"
+#include "causal/host/target_choice.h"
 
 /* What it points to must outlive the conductor. */
 struct ittg_experiment_plan {
@@ -15,7 +15,7 @@ struct ittg_experiment_plan {
     void *data;
 };
 
-/* Sets the variables that the preloads need. NULL, with errno set, if it fails. */
+/* Sets the variables that the preloads need. Returns NULL, with errno set, if it fails. */
 struct ittg_conductor *ittg_conductor_new(const struct ittg_experiment_plan *plan,
                                           const struct ittg_file_header *header,
                                           char ***environment);

@@ -7,7 +7,7 @@
  */
 #include "cpu_perf/guest/functions.h"
 
-#include "cpu_perf/guest/function_names.h"
+#include "cpu_perf/guest/function_table.h"
 #include "cpu_perf/guest/spare_stack.h"
 #include "runtime/process.h"
 #include "runtime/thread_life.h"
@@ -26,7 +26,7 @@ struct call {
 };
 
 struct calls {
-    struct call *top; /* The first entry is no call, and is never left. */
+    struct call *top; /* The first entry is a sentinel, which is never popped. */
     struct call *last;
     struct ittg_thread *stream;
     struct call entries[];
@@ -35,7 +35,7 @@ struct calls {
 static struct ittg_thread no_stream;
 static struct calls no_calls = {.stream = &no_stream};
 
-/* Little, because the library may be loaded late: see ittg_self_offset. */
+/* This must stay small, because the library may be loaded late: see ittg_self_offset. */
 static __thread struct {
     struct calls *calls;              /* NULL until the thread has a stack. */
     struct ittg_thread *first_stream; /* Set while a hook runs, which keeps out nested ones. */
@@ -83,7 +83,7 @@ static inline void end_newest(struct calls *calls)
     ittg_thread_end();
 }
 
-/* pthread_exit and cancellation leave calls behind. */
+/* Runs as a thread ends, since pthread_exit and cancellation leave calls open. */
 static void leave_thread(void *unused)
 {
     ITTG_HOLD_SIGNALS_IF(true);
@@ -105,7 +105,7 @@ static void start(void)
 {
     bool recording = ittg_start();
     int error =
-        recording ? ittg_function_names_start() ?: pthread_key_create(&exit_key, leave_thread) : 0;
+        recording ? ittg_function_table_start() ?: pthread_key_create(&exit_key, leave_thread) : 0;
 
     if (error)
         ittg_process_stop(error);
@@ -119,7 +119,7 @@ static void start_once(void *unused)
     pthread_once(&once, start);
 }
 
-/* For a new thread, and for a forked child, whose parent keeps the calls that were under way. */
+/* Opens a stream for a new thread, or a forked child, whose parent keeps the calls under way. */
 static bool attach(void)
 {
     if (__atomic_load_n(&refused, __ATOMIC_RELAXED) ||
@@ -129,7 +129,7 @@ static bool attach(void)
     ITTG_HOLD_SIGNALS_IF(true);
     ITTG_AS_GUEST;
     if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE))
-        ittg_call_on_spare_stack(start_once, NULL);
+        ittg_spare_stack_call(start_once, NULL);
     if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE))
         return false;
 
@@ -164,7 +164,8 @@ static bool grow(struct calls *calls)
     return larger != MAP_FAILED;
 }
 
-/* An inlined function shares the frame and the call site of the one that it is in. */
+/* Whether entering this call shows that the earlier one is over. An inlined function shares the
+ * frame and the call site of the one that it is in. */
 static inline bool was_left(const struct call *earlier, const struct call *entered)
 {
     if (ITTG_LIKELY(earlier->stack > entered->stack))
@@ -173,7 +174,7 @@ static inline bool was_left(const struct call *earlier, const struct call *enter
                                             : earlier->call_site != entered->call_site;
 }
 
-/* Its addresses say nothing about the calls on the thread's usual stack. */
+/* A signal stack's addresses say nothing about the calls on the thread's usual stack. */
 static bool is_on_signal_stack(void)
 {
     stack_t stack;
@@ -210,7 +211,7 @@ __attribute__((noinline)) static void enter_slowly(void *function, void *call_si
             while (was_left(calls->top, &call))
                 end_newest(calls);
         }
-        uint32_t name = ittg_function_name(function);
+        uint32_t name = ittg_function_table_name(function);
         *++calls->top = call;
         ittg_thread_begin(name);
     } else {
@@ -219,7 +220,7 @@ __attribute__((noinline)) static void enter_slowly(void *function, void *call_si
     release_thread();
 }
 
-void ittg_function_enter(void *function, void *call_site, uintptr_t stack, void *hook_site)
+void ittg_functions_enter(void *function, void *call_site, uintptr_t stack, void *hook_site)
 {
     struct call call = {function, call_site, stack, hook_site};
 
@@ -229,7 +230,8 @@ void ittg_function_enter(void *function, void *call_site, uintptr_t stack, void 
         uintptr_t address = (uintptr_t)function;
         bool usual = ittg_thread_is_attached(calls->stream) && calls->top < calls->last &&
                      !was_left(calls->top, &call);
-        uint32_t name = usual ? ittg_function_name_in(ittg_function_slot(address, 0), address) : 0;
+        uint32_t name =
+            usual ? ittg_function_slot_name(ittg_function_table_slot(address, 0), address) : 0;
         if (ITTG_LIKELY(name)) {
             *++calls->top = call;
             ittg_set_self(calls->stream);
@@ -252,7 +254,7 @@ __attribute__((noinline)) static void end_through(struct calls *calls, const voi
         end_newest(calls);
 }
 
-void ittg_function_exit(void *function)
+void ittg_functions_exit(void *function)
 {
     if (!ITTG_LIKELY(!is_reentered()))
         return;

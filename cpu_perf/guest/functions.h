@@ -9,15 +9,11 @@
 #include "runtime/runtime.h"
 
 /* `stack` is the function's stack pointer, and `hook_site` where in it the hook was called. */
-ITTG_EXPORT void ittg_function_enter(void *function, void *call_site, uintptr_t stack,
-                                     void *hook_site);
-ITTG_EXPORT void ittg_function_exit(void *function);
+ITTG_EXPORT void ittg_functions_enter(void *function, void *call_site, uintptr_t stack,
+                                      void *hook_site);
+ITTG_EXPORT void ittg_functions_exit(void *function);
 
 /* Ends the calls that a jump or an exception leaves, on its way to this stack pointer. */
 ITTG_EXPORT void ittg_functions_unwind(uintptr_t stack);
-
-/* Around dlclose, after which an address may belong to another function. */
-ITTG_EXPORT void ittg_functions_begin_unload(void);
-ITTG_EXPORT void ittg_functions_end_unload(void);
 
 #endif

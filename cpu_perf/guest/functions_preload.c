@@ -1,6 +1,7 @@
 /* libitt_trace_functions.so: the compiler's hooks, and the ways of leaving a call without them. */
 #undef _FORTIFY_SOURCE /* It renames longjmp. */
 
+#include "cpu_perf/guest/function_table.h"
 #include "cpu_perf/guest/functions.h"
 #include "util/next_symbol.h"
 
@@ -16,22 +17,22 @@ __attribute__((noreturn)) void __longjmp_chk(jmp_buf __env, int __val);
 
 void __cyg_profile_func_enter(void *function, void *call_site)
 {
-    ittg_function_enter(function, call_site, CALLER_STACK, __builtin_return_address(0));
+    ittg_functions_enter(function, call_site, CALLER_STACK, __builtin_return_address(0));
 }
 
 void __cyg_profile_func_exit(void *function, void *call_site)
 {
     (void)call_site;
-    ittg_function_exit(function);
+    ittg_functions_exit(function);
 }
 
 ITTG_DEFINE_NEXT(dlclose)
 
 ITTG_EXPORT int dlclose(void *handle)
 {
-    ittg_functions_begin_unload();
+    ittg_function_table_begin_unload();
     int result = next_dlclose()(handle);
-    ittg_functions_end_unload();
+    ittg_function_table_end_unload();
     return result;
 }
 
@@ -88,7 +89,7 @@ static uintptr_t stack_in(const struct __jmp_buf_tag *buffer)
     return (word >> ROTATION | word << (8 * sizeof(word) - ROTATION)) ^ secret;
 }
 
-/* That is no interface, so it is first tried on a buffer whose answer is known. */
+/* glibc does not promise that layout, so it is first tried on a buffer whose answer is known. */
 __attribute__((noinline)) static bool can_read_buffers(void)
 {
     jmp_buf here;

@@ -15,7 +15,7 @@
 struct library {
     struct library *older;
     uintptr_t start;
-    uint32_t era; /* The latest in which it was seen there. */
+    uint32_t epoch; /* The latest in which it was seen at `start`. */
     char path[];
 };
 
@@ -87,17 +87,17 @@ static void resolve(void *data)
         remember(query->start, path ?: realpath(query->loaded_as, text) ?: query->loaded_as);
 }
 
-const char *ittg_library_path(const char *loaded_as, uintptr_t start, uint32_t era)
+const char *ittg_library_path(const char *loaded_as, uintptr_t start, uint32_t epoch)
 {
-    for (const struct library *library = __atomic_load_n(&newest, __ATOMIC_ACQUIRE); era && library;
-         library = library->older) {
-        if (library->start == start && __atomic_load_n(&library->era, __ATOMIC_RELAXED) == era)
+    for (const struct library *library = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+         epoch && library; library = library->older) {
+        if (library->start == start && __atomic_load_n(&library->epoch, __ATOMIC_RELAXED) == epoch)
             return library->path;
     }
 
     struct query query = {loaded_as, start, NULL};
-    if (!ittg_call_on_spare_stack(resolve, &query) || !query.answer)
+    if (!ittg_spare_stack_call(resolve, &query) || !query.answer)
         return loaded_as;
-    __atomic_store_n(&query.answer->era, era, __ATOMIC_RELAXED);
+    __atomic_store_n(&query.answer->epoch, epoch, __ATOMIC_RELAXED);
     return query.answer->path;
 }

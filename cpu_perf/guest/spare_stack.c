@@ -26,8 +26,8 @@ static void enter(unsigned high, unsigned low)
     spare->work(spare->argument);
 }
 
-/* Not by swapcontext, at which AddressSanitizer prints a warning. */
-static void visit(struct spare *spare)
+/* This avoids swapcontext, at which AddressSanitizer prints a warning. */
+static void switch_to(struct spare *spare)
 {
     if (getcontext(&spare->callee) != 0)
         return;
@@ -39,7 +39,7 @@ static void visit(struct spare *spare)
         setcontext(&spare->callee);
 }
 
-bool ittg_call_on_spare_stack(void (*work)(void *), void *argument)
+bool ittg_spare_stack_call(void (*work)(void *), void *argument)
 {
     struct spare *spare = mmap(NULL, sizeof(*spare), PROT_READ | PROT_WRITE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
@@ -48,12 +48,12 @@ bool ittg_call_on_spare_stack(void (*work)(void *), void *argument)
     spare->work = work;
     spare->argument = argument;
 
-    /* The kernel would take a signal stack that we have left for free, and write over it. A bare
-     * system call, because the timer's preload keeps its signal out of libc's masks. */
+    /* A signal would overwrite a signal stack that we have left, as the kernel takes it for free.
+     * The system call is bare because the timer's preload keeps its signal out of libc's masks. */
     sigset_t all, before;
     sigfillset(&all);
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before, _NSIG / 8);
-    visit(spare);
+    switch_to(spare);
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, _NSIG / 8);
 
     bool entered = spare->entered;

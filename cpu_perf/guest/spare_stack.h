@@ -1,4 +1,4 @@
-/* A hook may run on a signal stack or a fibre, with only a few KiB to spare. */
+/* Lends a large stack to any thread, since a hook may run on a signal stack or a small fibre. */
 #ifndef ITTG_CPU_PERF_GUEST_SPARE_STACK_H
 #define ITTG_CPU_PERF_GUEST_SPARE_STACK_H
 
@@ -6,6 +6,6 @@
 
 /* Calls `work` on a large stack, with all signals blocked. False if there is no memory for one.
  * Takes several system calls, and may change errno. */
-bool ittg_call_on_spare_stack(void (*work)(void *), void *argument);
+bool ittg_spare_stack_call(void (*work)(void *), void *argument);
 
 #endif

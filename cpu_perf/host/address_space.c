@@ -2,6 +2,8 @@
  * module only when a stack reaches it, since most are never sampled. */
 #include "cpu_perf/host/address_space.h"
 
+#include "util/order.h"
+
 #include <string.h>
 
 #define ANY_THREAD 1
@@ -10,15 +12,15 @@ struct mapping {
     struct ittg_mapped_range range;
     struct ittg_module *module;
     uint64_t bias;
-    bool reported; /* Then `bias` is set. */
+    bool reported; /* libdw has been told of it, and `bias` is set. */
 };
 
 struct ittg_address_space {
     GArray *mappings; /* In order, with no overlap. */
     Dwfl *session;
-    uint32_t word_size; /* The session's. */
+    uint32_t word_size; /* That of the code which the session can unwind. */
 
-    /* While unwinding. */
+    /* These are valid only during an unwind. */
     const struct ittg_cpu_event *sample;
     struct ittg_code_address *frames;
     size_t frame_count;
@@ -29,7 +31,7 @@ static struct mapping *mapping_at(const struct ittg_address_space *space, guint 
     return &g_array_index(space->mappings, struct mapping, index);
 }
 
-void ittg_address_space_rest(struct ittg_address_space *space)
+void ittg_address_space_drop_cache(struct ittg_address_space *space)
 {
     g_clear_pointer(&space->session, dwfl_end);
     for (guint i = 0; i < space->mappings->len; i++)
@@ -42,7 +44,7 @@ struct ittg_address_space *ittg_address_space_new(const struct ittg_address_spac
 
     space->mappings =
         parent ? g_array_copy(parent->mappings) : g_array_new(false, false, sizeof(struct mapping));
-    ittg_address_space_rest(space);
+    ittg_address_space_drop_cache(space);
     return space;
 }
 
@@ -53,18 +55,15 @@ void ittg_address_space_free(struct ittg_address_space *space)
     g_free(space);
 }
 
+static int compare_end_to_address(const void *mapping, const void *address)
+{
+    return ((const struct mapping *)mapping)->range.end <= *(const uint64_t *)address ? -1 : 1;
+}
+
 static guint first_ending_after(const struct ittg_address_space *space, uint64_t address)
 {
-    guint low = 0, high = space->mappings->len;
-
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (mapping_at(space, middle)->range.end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return (guint)ittg_lower_bound(space->mappings->data, space->mappings->len,
+                                   sizeof(struct mapping), &address, compare_end_to_address);
 }
 
 static struct mapping *find_mapping(const struct ittg_address_space *space, uint64_t address)
@@ -105,7 +104,7 @@ void ittg_address_space_map(struct ittg_address_space *space, const struct ittg_
     /* libdw cannot forget one module, and may still have an unloaded one here. */
     if (space->session && (dwfl_addrmodule(space->session, range->begin) ||
                            dwfl_addrmodule(space->session, range->end - 1)))
-        ittg_address_space_rest(space);
+        ittg_address_space_drop_cache(space);
 }
 
 static pid_t next_thread(G_GNUC_UNUSED Dwfl *session, void *space, void **thread_data)
@@ -152,7 +151,7 @@ static void start_session(struct ittg_address_space *space, uint32_t word_size)
                                                            .memory_read = read_word,
                                                            .set_initial_registers = set_registers};
 
-    ittg_address_space_rest(space);
+    ittg_address_space_drop_cache(space);
     space->word_size = word_size;
     for (guint i = 0; !space->session && i < space->mappings->len; i++) {
         struct ittg_module *module = mapping_at(space, i)->module;
@@ -200,8 +199,9 @@ static int add_frame(Dwfl_Frame *frame, void *data)
     return space->frame_count < ITTG_MAX_SAMPLE_DEPTH ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-size_t ittg_unwind(struct ittg_address_space *space, const struct ittg_cpu_event *sample,
-                   struct ittg_code_address frames[ITTG_MAX_SAMPLE_DEPTH])
+size_t ittg_address_space_unwind(struct ittg_address_space *space,
+                                 const struct ittg_cpu_event *sample,
+                                 struct ittg_code_address frames[ITTG_MAX_SAMPLE_DEPTH])
 {
     const struct ittg_registers *registers = sample->registers;
 

@@ -6,9 +6,7 @@
 #include "cpu_perf/host/module.h"
 #include "cpu_perf/host/source.h"
 
-struct ittg_address_space;
-
-/* With the mappings of `parent`, unless that is NULL. */
+/* It starts with the mappings of `parent`, unless that is NULL. */
 struct ittg_address_space *ittg_address_space_new(const struct ittg_address_space *parent);
 void ittg_address_space_free(struct ittg_address_space *space);
 
@@ -17,15 +15,16 @@ void ittg_address_space_map(struct ittg_address_space *space, const struct ittg_
                             struct ittg_module *module);
 
 /* Frees what unwinding has cached, open files among it. */
-void ittg_address_space_rest(struct ittg_address_space *space);
+void ittg_address_space_drop_cache(struct ittg_address_space *space);
 
 struct ittg_code_address {
     struct ittg_module *module;
     uint64_t address; /* The module's own; without one, the process's, or zero if unmapped. */
 };
 
-/* Innermost first, and at least one. A caller's address is within its call instruction. */
-size_t ittg_unwind(struct ittg_address_space *space, const struct ittg_cpu_event *sample,
-                   struct ittg_code_address frames[ITTG_MAX_SAMPLE_DEPTH]);
+/* Returns the count of frames, at least one, innermost first. A caller's address is in its call. */
+size_t ittg_address_space_unwind(struct ittg_address_space *space,
+                                 const struct ittg_cpu_event *sample,
+                                 struct ittg_code_address frames[ITTG_MAX_SAMPLE_DEPTH]);
 
 #endif

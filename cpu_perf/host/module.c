@@ -1,7 +1,6 @@
 #include "cpu_perf/host/module.h"
 
-#include "capture/format.h"
-#include "runtime/runtime.h"
+#include "util/order.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>
@@ -12,17 +11,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 struct symbol {
     uint64_t address;
     uint64_t size;
-    const char *text; /* libdw's. */
+    const char *text; /* libdw owns it. */
     uint32_t rank;    /* Of several at one address, the lowest is shown. */
     uint32_t name;    /* Zero until it has been written. */
 };
 
-/* A compilation unit's code. Clang writes no index of these. */
+/* A range of a compilation unit's code. We index these ourselves, since Clang writes no index. */
 struct unit_range {
     uint64_t address;
     uint64_t end;
@@ -161,19 +158,20 @@ struct ittg_build_id ittg_module_build_id(struct ittg_module *module)
     return ittg_build_id_format(build_id, (size_t)MAX(size, 0));
 }
 
-/* Both kinds of entry start with their address. NULL if none starts at or before it. */
+/* A struct symbol and a struct unit_range both start with their address. */
+static int compare_start_to_address(const void *entry, const void *address)
+{
+    return *(const uint64_t *)entry <= *(const uint64_t *)address ? -1 : 1;
+}
+
+/* The last entry that starts at or before the address, or NULL. */
 static void *last_from(GArray *entries, uint64_t address)
 {
-    size_t size = g_array_get_element_size(entries), low = 0, high = entries->len;
+    size_t size = g_array_get_element_size(entries);
+    size_t count =
+        ittg_lower_bound(entries->data, entries->len, size, &address, compare_start_to_address);
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (*(const uint64_t *)(entries->data + middle * size) <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? entries->data + (low - 1) * size : NULL;
+    return count ? entries->data + (count - 1) * size : NULL;
 }
 
 /* ---- Lines ---- */
@@ -181,7 +179,7 @@ static void *last_from(GArray *entries, uint64_t address)
 static int compare_units(const void *left, const void *right)
 {
     const struct unit_range *a = left, *b = right;
-    return COMPARE(a->address, b->address);
+    return ITTG_COMPARE(a->address, b->address);
 }
 
 static void read_units(struct ittg_module *module)
@@ -312,7 +310,8 @@ void ittg_module_find_inlining_line(struct ittg_module *module, uint64_t address
 static int compare_symbols(const void *left, const void *right)
 {
     const struct symbol *a = left, *b = right;
-    return COMPARE(a->address, b->address) ?: COMPARE(b->rank, a->rank) ?: strcmp(b->text, a->text);
+    int order = ITTG_COMPARE(a->address, b->address) ?: ITTG_COMPARE(b->rank, a->rank);
+    return order ?: strcmp(b->text, a->text);
 }
 
 /* A stripped file still tells where its functions begin, in the index of its unwinding rules. Each
@@ -353,7 +352,7 @@ static void read_symbols(struct ittg_module *module)
         if (!symbol.text || !*symbol.text || (section == SHN_UNDEF && !entry.st_value) ||
             GELF_ST_TYPE(entry.st_info) != STT_FUNC)
             continue;
-        /* "read" before "__read" before "__GI___read" */
+        /* This prefers "read" to "__read", and that to "__GI___read". */
         symbol.rank =
             (uint32_t)strspn(symbol.text, "_") * 2 + (GELF_ST_BIND(entry.st_info) == STB_LOCAL);
         symbol.size = MAX(entry.st_size, 1);
@@ -369,45 +368,42 @@ static void read_symbols(struct ittg_module *module)
     }
 }
 
-/* For free. The C++ runtime is loaded only for a program that needs it. */
+/* The caller frees the result. The C++ runtime is loaded only for a program that needs it. */
 static char *demangle(const char *text)
 {
     static char *(*demangler)(const char *, char *, size_t *, int *);
     static bool looked;
-    char *bare = strndup(text, MIN(strcspn(text, "@"), 16 * ITTG_MAX_TEXT));
+    g_autofree char *bare = g_strndup(text, MIN(strcspn(text, "@"), 16 * ITTG_MAX_TEXT));
+    bool is_mangled = g_str_has_prefix(bare, "_Z");
     int status;
 
-    if (!bare || !g_str_has_prefix(bare, "_Z"))
-        return bare;
-    if (!looked) {
+    if (is_mangled && !looked) {
         void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY) ?: dlopen("libc++abi.so.1", RTLD_LAZY);
         demangler = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
         looked = true;
     }
-    char *plain = demangler ? demangler(bare, NULL, NULL, &status) : NULL;
-    if (plain)
-        free(bare);
-    return plain ?: bare;
+    g_autofree char *plain = is_mangled && demangler ? demangler(bare, NULL, NULL, &status) : NULL;
+    return g_strndup(plain ?: bare, ITTG_MAX_TEXT);
 }
 
-static void write_symbol(struct ittg_module *module, struct symbol *symbol)
+/* Writes the symbol on its first use, and returns the id of its name. */
+static uint32_t write_symbol(struct ittg_module *module, struct symbol *symbol)
 {
-    struct ittg_source_line source;
-    char *text = demangle(symbol->text);
+    if (symbol->name)
+        return symbol->name;
 
+    struct ittg_source_line source;
+    g_autofree char *text = demangle(symbol->text);
     symbol->name =
         ittg_function_name_define(module->path, ittg_module_build_id(module), symbol->address);
-    if (!text)
-        return;
-    size_t length = strnlen(text, ITTG_MAX_TEXT);
-    text[length] = '\0';
     find_line(module, symbol->address, first_row_at, &source);
 
     struct ittg_symbol_record record = {symbol->name, source.line};
-    ittg_define(&(struct ittg_record){
-        ITTG_RECORD_SYMBOL,
-        {{&record, sizeof(record)}, {text, length + 1}, {source.file, strlen(source.file) + 1}}});
-    free(text);
+    ittg_define(&(struct ittg_record){ITTG_RECORD_SYMBOL,
+                                      {{&record, sizeof(record)},
+                                       {text, strlen(text) + 1},
+                                       {source.file, strlen(source.file) + 1}}});
+    return symbol->name;
 }
 
 static struct symbol *find_symbol(struct ittg_module *module, uint64_t address)
@@ -423,7 +419,7 @@ bool ittg_module_define_function(struct ittg_module *module, uint64_t address)
 {
     struct symbol *symbol = find_symbol(module, address);
 
-    if (symbol && !symbol->name)
+    if (symbol)
         write_symbol(module, symbol);
     return symbol && symbol->address == address;
 }
@@ -431,10 +427,8 @@ bool ittg_module_define_function(struct ittg_module *module, uint64_t address)
 uint32_t ittg_module_name_function(struct ittg_module *module, uint64_t address)
 {
     struct symbol *symbol = find_symbol(module, address);
-    if (symbol && !symbol->name)
-        write_symbol(module, symbol);
     if (symbol)
-        return symbol->name;
+        return write_symbol(module, symbol);
 
     const struct symbol *nameless = last_from(module->nameless, address);
     return nameless ? ittg_function_name_define(module->path, ittg_module_build_id(module),

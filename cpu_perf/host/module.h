@@ -10,13 +10,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct ittg_module;
-
 /* Holds the file open, and reads it when first asked. One that cannot be read has no symbols; nor
  * has one that was replaced during the run, and is no longer `inode`. Zero accepts any. */
 struct ittg_module *ittg_module_open(const char *path, uint64_t inode);
 
-/* For one that is only in a process's memory. NULL if that cannot be read. */
+/* Copies a module that has no file from a process's memory. NULL if that cannot be read. */
 struct ittg_module *ittg_module_copy(const char *name, pid_t process, uint64_t address,
                                      size_t size);
 
@@ -30,7 +28,7 @@ Elf *ittg_module_elf(struct ittg_module *module);
 /* What is added to the file's addresses when its code at `offset` is mapped at `begin`. */
 uint64_t ittg_module_bias(struct ittg_module *module, uint64_t begin, uint64_t offset);
 
-/* Adds it to the modules of a process. */
+/* Tells libdw that the process has it mapped. */
 void ittg_module_report(struct ittg_module *module, Dwfl *process, uint64_t bias);
 
 struct ittg_build_id ittg_module_build_id(struct ittg_module *module);
@@ -41,7 +39,7 @@ bool ittg_module_define_function(struct ittg_module *module, uint64_t address);
 /* The id of the name of the function around `address`. Its symbol is written on first use. */
 uint32_t ittg_module_name_function(struct ittg_module *module, uint64_t address);
 
-/* What people call that function, for free; or NULL if it has no symbol. */
+/* That function's demangled name, for g_free, cut to ITTG_MAX_TEXT. NULL if it has no symbol. */
 char *ittg_module_function_text(struct ittg_module *module, uint64_t address);
 
 struct ittg_source_line {

@@ -4,6 +4,7 @@
 
 #include "capture/control.h"
 #include "runtime/runtime.h"
+#include "util/order.h"
 #include "util/time.h"
 
 #define ROUND_MS 10
@@ -12,15 +13,14 @@
 struct ittg_sampler {
     struct ittg_sample_source *source;
     const struct ittg_file_header *header;
-    uint64_t withheld_period_ns;
-    struct ittg_stack_listener listener;
+    struct ittg_sample_writer *sample_writer;
     GThread *taker;
     GThread *writer;
     GAsyncQueue *batches; /* Of GPtrArray. An empty one is the last. */
     int queued_bytes;
     int stopping;
 
-    /* The taker's. */
+    /* Only the thread that takes events uses these. */
     GPtrArray *pending;
     uint32_t control;
     uint64_t last_round_ns;
@@ -28,10 +28,11 @@ struct ittg_sampler {
 
 static void add_moment(struct ittg_sampler *sampler, enum ittg_cpu_event_kind kind, uint64_t ns)
 {
-    ittg_add_cpu_event(sampler->pending, (struct ittg_cpu_event){.kind = kind, .ns = ns}, NULL, 0);
+    ittg_cpu_event_add(sampler->pending, (struct ittg_cpu_event){.kind = kind, .ns = ns}, NULL, 0);
 }
 
-/* The header has only the latest change each way. If there were more, the whole round goes. */
+/* Turns pauses into events. The header has only the latest change each way, so if there were more,
+ * the whole round counts as paused. */
 static void follow_control(struct ittg_sampler *sampler)
 {
     const struct ittg_file_header *header = sampler->header;
@@ -55,15 +56,15 @@ static void follow_control(struct ittg_sampler *sampler)
 static int compare_times(const void *left, const void *right)
 {
     const struct ittg_cpu_event *const *a = left, *const *b = right;
-    return ((*a)->ns > (*b)->ns) - ((*a)->ns < (*b)->ns);
+    return ITTG_COMPARE((*a)->ns, (*b)->ns);
 }
 
-static int weight_of(const struct ittg_cpu_event *event)
+static int size_of(const struct ittg_cpu_event *event)
 {
     return (int)(sizeof(*event) + event->size);
 }
 
-/* Only mappings and names are indispensable. */
+/* When unwinding falls behind, samples go first and then switches. Mappings and names must stay. */
 static bool must_drop(struct ittg_sampler *sampler, struct ittg_cpu_event *event)
 {
     int queued_bytes = g_atomic_int_get(&sampler->queued_bytes);
@@ -85,7 +86,7 @@ static void hand_over(struct ittg_sampler *sampler, uint64_t before_ns)
             ittg_count_lost(1);
             g_free(event);
         } else {
-            g_atomic_int_add(&sampler->queued_bytes, weight_of(event));
+            g_atomic_int_add(&sampler->queued_bytes, size_of(event));
             g_ptr_array_add(batch, event);
         }
     }
@@ -123,7 +124,6 @@ static void *take_events(void *data)
 static void *write_events(void *data)
 {
     struct ittg_sampler *sampler = data;
-    struct ittg_scribe *scribe = ittg_scribe_new(sampler->withheld_period_ns, sampler->listener);
 
     for (bool last = false; !last;) {
         g_autoptr(GPtrArray) batch = g_async_queue_pop(sampler->batches);
@@ -131,12 +131,11 @@ static void *write_events(void *data)
         (void)g_atomic_int_get(&sampler->queued_bytes);
         for (guint i = 0; i < batch->len; i++) {
             if (__atomic_load_n(&sampler->header->stop_reason, __ATOMIC_RELAXED) == ITTG_STOP_NONE)
-                ittg_scribe_follow(scribe, batch->pdata[i]);
-            g_atomic_int_add(&sampler->queued_bytes, -weight_of(batch->pdata[i]));
+                ittg_sample_writer_follow(sampler->sample_writer, batch->pdata[i]);
+            g_atomic_int_add(&sampler->queued_bytes, -size_of(batch->pdata[i]));
         }
         last = batch->len == 0;
     }
-    ittg_scribe_free(scribe);
     return NULL;
 }
 
@@ -148,10 +147,9 @@ struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
 
     *sampler = (struct ittg_sampler){.source = source,
                                      .header = header,
-                                     .withheld_period_ns = source->withheld_period_ns,
-                                     .listener = listener,
                                      .batches = g_async_queue_new(),
                                      .pending = g_ptr_array_new()};
+    sampler->sample_writer = ittg_sample_writer_new(source->withheld_period_ns, listener);
     follow_control(sampler);
     sampler->writer = g_thread_try_new("unwinder", write_events, sampler, error);
     if (sampler->writer)
@@ -172,6 +170,7 @@ void ittg_sampler_stop(struct ittg_sampler *sampler)
         g_async_queue_push(sampler->batches, g_ptr_array_new());
         g_thread_join(sampler->writer);
     }
+    ittg_sample_writer_free(sampler->sample_writer);
     g_ptr_array_set_free_func(sampler->pending, g_free);
     g_ptr_array_unref(sampler->pending);
     g_async_queue_unref(sampler->batches);

@@ -3,10 +3,9 @@
 #ifndef ITTG_CPU_PERF_HOST_SAMPLER_H
 #define ITTG_CPU_PERF_HOST_SAMPLER_H
 
-#include "capture/format.h"
-#include "cpu_perf/host/scribe.h"
+#include "cpu_perf/host/sample_writer.h"
 
-/* Takes over the source. NULL, with a message, if there are no threads to be had. */
+/* Owns the source from now on. Returns NULL, and sets the error, if it cannot start threads. */
 struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
                                         const struct ittg_file_header *header,
                                         struct ittg_stack_listener listener, GError **error);

@@ -10,7 +10,7 @@ static void *grow_and_map(int descriptor, size_t size)
 {
     struct rlimit limit;
 
-    /* It holds for memory too, and passing it raises a signal. */
+    /* The limit on a file's size holds for a memfd too, and passing it raises a signal. */
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
         errno = EFBIG;
         return MAP_FAILED;
@@ -34,7 +34,7 @@ bool ittg_shared_memory_open(struct ittg_shared_memory *memory, size_t size, uin
     *words = run_id;
     *memory = (struct ittg_shared_memory){words, size, descriptor};
 
-    /* Not an inherited descriptor, which programs close; nor a file, which outlives a crash. */
+    /* Programs would close an inherited descriptor, and a real file would outlive a crash. */
     g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), descriptor);
     *environment = g_environ_setenv(*environment, variable, path, true);
     return true;

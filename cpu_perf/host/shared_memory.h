@@ -1,5 +1,4 @@
-/* Memory that the command shares with the program. The program's half is capture/shared_memory.h.
- */
+/* Makes memory to share with the program, which maps it by capture/shared_memory.h. Any thread. */
 #ifndef ITTG_CPU_PERF_HOST_SHARED_MEMORY_H
 #define ITTG_CPU_PERF_HOST_SHARED_MEMORY_H
 

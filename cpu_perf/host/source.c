@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-struct ittg_cpu_event *ittg_add_cpu_event(GPtrArray *events, struct ittg_cpu_event fields,
-                                          const void *data, size_t size)
+void ittg_cpu_event_add(GPtrArray *events, struct ittg_cpu_event fields, const void *data,
+                        size_t size)
 {
     size_t data_room = (size / sizeof(uint64_t) + 1) * sizeof(uint64_t);
     size_t registers_size = fields.registers ? sizeof(*fields.registers) : 0;
@@ -17,5 +17,4 @@ struct ittg_cpu_event *ittg_add_cpu_event(GPtrArray *events, struct ittg_cpu_eve
     if (fields.registers)
         event->registers = memcpy(event->data + data_room, fields.registers, registers_size);
     g_ptr_array_add(events, event);
-    return event;
 }

@@ -2,18 +2,17 @@
 #ifndef ITTG_CPU_PERF_HOST_SOURCE_H
 #define ITTG_CPU_PERF_HOST_SOURCE_H
 
-#include "cpu_perf/mailbox.h"
+#include "cpu_perf/sample_shm.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <sys/types.h>
 
 enum ittg_cpu_event_kind {
     ITTG_CPU_SAMPLE, /* `data` is the copy of the stack. */
     ITTG_CPU_MAP,    /* Code was mapped. `data` is its path. */
-    ITTG_CPU_NAME,   /* `data` is the thread's. */
-    ITTG_CPU_EXEC,   /* The same. */
-    ITTG_CPU_FORK,   /* Of a thread or a process. */
+    ITTG_CPU_NAME,   /* `data` is the thread's new name. */
+    ITTG_CPU_EXEC,   /* `data` is the new program's name. */
+    ITTG_CPU_FORK,   /* A thread or a process was created. */
     ITTG_CPU_EXIT,
     ITTG_CPU_SWITCH,
     ITTG_CPU_GAP, /* The kernel dropped events, so no thread's state is known. */
@@ -42,7 +41,7 @@ struct ittg_cpu_event {
         uint32_t state; /* The one that a switch leads to. */
         struct {
             uint64_t weight_ns;
-            uint32_t tag; /* The mailbox slot's. */
+            uint32_t tag; /* From the sampling timer's client, or zero. */
         };
     };
     struct ittg_registers *registers; /* Of a sample; in the same allocation. */
@@ -50,8 +49,8 @@ struct ittg_cpu_event {
 };
 
 /* Appends an event, for g_free, with a copy of `data`. */
-struct ittg_cpu_event *ittg_add_cpu_event(GPtrArray *events, struct ittg_cpu_event fields,
-                                          const void *data, size_t size);
+void ittg_cpu_event_add(GPtrArray *events, struct ittg_cpu_event fields, const void *data,
+                        size_t size);
 
 struct ittg_sample_source {
     /* Returns when there is much to take, or after the time. */
@@ -70,7 +69,7 @@ int ittg_perf_probe(uint32_t hz);
  * exec, with all its threads and descendants. */
 struct ittg_sample_source *ittg_perf_open(pid_t process, uint32_t hz);
 
-/* Sets the variable that leads the timer's preload to it. */
+/* Timers run in the preload, which finds the source through a variable that this sets. */
 struct ittg_sample_source *ittg_mailbox_open(uint64_t run_id, uint32_t hz, char ***environment);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "capture/reader.h"
 #include "cpu_perf/host/module.h"
-#include "runtime/runtime.h"
 
 #include <glib.h>
 #include <string.h>

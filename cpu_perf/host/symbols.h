@@ -1,5 +1,4 @@
-/* Symbols for the instrumented functions that a capture names. The recorder must have been started.
- */
+/* Adds symbols for a capture's instrumented functions. It needs a started recorder. One thread. */
 #ifndef ITTG_CPU_PERF_HOST_SYMBOLS_H
 #define ITTG_CPU_PERF_HOST_SYMBOLS_H
 

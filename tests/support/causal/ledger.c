@@ -8,7 +8,7 @@
  * So the figures do not depend on how fast or busy the machine is.
  */
 #include "capture/run_file.h"
-#include "causal/board.h"
+#include "causal/experiment_shm.h"
 #include "cpu_perf/host/shared_memory.h"
 #include "cpu_perf/host/source.h"
 #include "runtime/runtime.h"
@@ -26,11 +26,11 @@
 
 #define TASK_S 100000
 #define PAUSE_S 1000
-#define BOARD_DESCRIPTOR 100
+#define SHM_DESCRIPTOR 100
 
 static long jumped_s;
 static __thread long worked_s, paused_s;
-static struct ittg_board *board;
+static struct ittg_experiment_shm *shm;
 static pid_t waiter;
 
 ITTG_DEFINE_NEXT(clock_gettime)
@@ -38,7 +38,7 @@ ITTG_DEFINE_NEXT(clock_gettime)
 ITTG_EXPORT int clock_gettime(clockid_t clock, struct timespec *time) // NOLINT(*-parameter-name)
 {
     int result = next_clock_gettime()(clock, time);
-    time->tv_sec += clock == CLOCK_THREAD_CPUTIME_ID ? worked_s : ITTG_GET(jumped_s);
+    time->tv_sec += clock == CLOCK_THREAD_CPUTIME_ID ? worked_s : ITTG_SHM_GET(jumped_s);
     return result;
 }
 
@@ -51,7 +51,7 @@ long bare_call(long number, long a, long b, long c, long d, long e, long f)
 
     if (number == SYS_nanosleep) {
         paused_s += PAUSE_S;
-        ITTG_ADD(jumped_s, PAUSE_S);
+        ITTG_SHM_ADD(jumped_s, PAUSE_S);
         return 0;
     }
     next = next ?: (__typeof__(next))dlsym(RTLD_NEXT, "syscall");
@@ -64,18 +64,18 @@ static void run_task(long seconds)
 
     __itt_task_begin(domain, __itt_null, __itt_null, __itt_string_handle_create("target"));
     worked_s += seconds;
-    ITTG_ADD(jumped_s, seconds);
+    ITTG_SHM_ADD(jumped_s, seconds);
     __itt_task_end(domain);
 }
 
 static void await_block(void)
 {
     for (bool is_blocked = false; !is_blocked; poll(NULL, 0, 1)) {
-        g_autofree char *path = g_strdup_printf("/proc/self/task/%d/stat", ITTG_GET(waiter));
+        g_autofree char *path = g_strdup_printf("/proc/self/task/%d/stat", ITTG_SHM_GET(waiter));
         g_autofree char *stat = NULL;
         is_blocked = g_file_get_contents(path, &stat, NULL, NULL) && strstr(stat, ") S ");
     }
-    ITTG_SET(waiter, 0);
+    ITTG_SHM_SET(waiter, 0);
 }
 
 /* Any event makes a thread pay what it owes. */
@@ -88,7 +88,7 @@ static void *count_pauses(G_GNUC_UNUSED void *unused)
 static void *wait_on(void *primitive)
 {
     usleep(0);
-    ITTG_SET(waiter, gettid());
+    ITTG_SHM_SET(waiter, gettid());
     ((const struct primitive *)primitive)->wait();
     return count_pauses(NULL);
 }
@@ -116,12 +116,12 @@ static long join(pthread_t thread)
 
 static void print_ledger(void)
 {
-    board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE, MAP_SHARED, BOARD_DESCRIPTOR, 0);
+    shm = mmap(NULL, sizeof(*shm), PROT_READ | PROT_WRITE, MAP_SHARED, SHM_DESCRIPTOR, 0);
     run_task(0);
-    for (uint32_t i = 0; i < ITTG_BOARD_TASKS; i++)
-        board->task = board->task_names[i].is_written ? i + 1 : board->task;
-    board->until_ns = UINT64_MAX;
-    board->speedup = ITTG_WHOLE / 2;
+    for (uint32_t i = 0; i < ITTG_SHM_TASKS; i++)
+        shm->task = shm->task_names[i].is_written ? i + 1 : shm->task;
+    shm->until_ns = UINT64_MAX;
+    shm->speedup = ITTG_SHM_ONE / 2;
 
     printf("{");
     for (const struct primitive *each = primitives; each->name; each++) {
@@ -137,7 +137,7 @@ static void print_ledger(void)
     printf("\"target\": %ld, ", paused_s);
 
     pthread_t worker = start(work_once_joined, NULL);
-    ITTG_SET(waiter, gettid());
+    ITTG_SHM_SET(waiter, gettid());
     join(worker);
     printf("\"join\": %ld}\n", (long)count_pauses(NULL));
 }
@@ -153,10 +153,10 @@ int main(int argc, char **argv)
     uint64_t run_id = strtoull(g_getenv(ITTG_RUN_ID_VARIABLE) ?: "0", NULL, 16);
     struct ittg_shared_memory memory;
     int status = 1;
-    if (ittg_shared_memory_open(&memory, sizeof(*board), run_id, ITTG_BOARD_VARIABLE,
+    if (ittg_shared_memory_open(&memory, sizeof(*shm), run_id, ITTG_EXPERIMENT_SHM_VARIABLE,
                                 &environment) &&
-        ittg_mailbox_open(run_id, 2, &environment) &&
-        dup2(memory.descriptor, BOARD_DESCRIPTOR) > 0 && fork() == 0)
+        ittg_mailbox_open(run_id, 2, &environment) && dup2(memory.descriptor, SHM_DESCRIPTOR) > 0 &&
+        fork() == 0)
         execve(argv[0], (char *[]){argv[0], NULL}, environment);
     wait(&status);
     return status != 0;

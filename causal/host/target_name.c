@@ -1,17 +1,14 @@
-#include "causal/host/names.h"
+#include "causal/host/target_name.h"
 
-#include <limits.h>
-#include <stdbool.h>
+#include <glib.h>
 #include <string.h>
 
-#define LETTERS_PER_SLIP 3
+#define LETTERS_PER_TYPO 3
 #define DEDUCED_TYPE "decltype "
-#define FAR UINT_MAX
-#define MOST_NAMED 3u
 
 /* ---- Functions ---- */
 
-/* In lower case, with no spaces. */
+/* The parts of a function's name, in lower case and with no spaces. */
 struct signature {
     GString *name;       /* With its scopes and their template arguments. */
     GString *bare_name;  /* Without those arguments. */
@@ -63,23 +60,24 @@ static bool are_parameters(const char *text)
     return *text == '(' && !g_str_has_prefix(after, "::") && !g_str_has_prefix(after, " const::");
 }
 
-static void read_signature(struct signature *signature, const char *text)
+static struct signature read_signature(const char *text)
 {
-    *signature = (struct signature){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+    struct signature parts = {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
     if (g_str_has_prefix(text, DEDUCED_TYPE))
         text += strlen(DEDUCED_TYPE) + group_length(text + strlen(DEDUCED_TYPE));
     for (size_t length; *text && !are_parameters(text); text += length) {
         length = operator_length(text) ?: strchr("<({[", *text) ? group_length(text) : 1;
         if (*text == ' ' && !strchr("<(", text[1]) && !g_str_has_prefix(text, " const::")) {
             /* That was the return type. */
-            g_string_truncate(signature->name, 0);
-            g_string_truncate(signature->bare_name, 0);
+            g_string_truncate(parts.name, 0);
+            g_string_truncate(parts.bare_name, 0);
         } else if (*text != '[') { /* Nobody types an ABI tag. */
-            append_folded(signature->name, text, length);
-            append_folded(signature->bare_name, text, *text == '<' ? 0 : length);
+            append_folded(parts.name, text, length);
+            append_folded(parts.bare_name, text, *text == '<' ? 0 : length);
         }
     }
-    append_folded(signature->parameters, text, strlen(text));
+    append_folded(parts.parameters, text, strlen(text));
+    return parts;
 }
 
 /* A compiler's copy of a C function has a suffix, such as ".constprop.0". */
@@ -94,13 +92,17 @@ static enum ittg_name_match match_scoped(const char *name, const char *typed)
     return !is_global && g_str_has_suffix(name, ending) ? ITTG_MATCH_END : ITTG_MATCH_NONE;
 }
 
-static enum ittg_name_match match_function(const struct signature *name,
-                                           const struct signature *typed)
+static enum ittg_name_match match_function(const char *name, const char *typed)
 {
-    if (!g_str_has_prefix(name->parameters->str, typed->parameters->str))
-        return ITTG_MATCH_NONE;
-    return match_scoped(name->name->str, typed->name->str)
-               ?: match_scoped(name->bare_name->str, typed->name->str);
+    struct signature known = read_signature(name), wanted = read_signature(typed);
+    enum ittg_name_match match = ITTG_MATCH_NONE;
+
+    if (g_str_has_prefix(known.parameters->str, wanted.parameters->str))
+        match = match_scoped(known.name->str, wanted.name->str)
+                    ?: match_scoped(known.bare_name->str, wanted.name->str);
+    clear_signature(&known);
+    clear_signature(&wanted);
+    return match;
 }
 
 /* ---- Lines ---- */
@@ -123,121 +125,56 @@ static unsigned line_distance(const char *name, const char *typed)
     char *line = strrchr(file, ':'), *typed_line = strrchr(typed_file, ':');
 
     if (!line)
-        return FAR;
+        return ITTG_TOO_DISTANT;
     *line++ = '\0';
     if (typed_line)
         *typed_line++ = '\0';
     if (g_ascii_strcasecmp(file, typed_file) != 0)
-        return FAR;
+        return ITTG_TOO_DISTANT;
     guint64 a = g_ascii_strtoull(line, NULL, 10), b = g_ascii_strtoull(typed_line ?: "", NULL, 10);
-    return (unsigned)MIN(MAX(a, b) - MIN(a, b), FAR - 1);
+    return (unsigned)MIN(MAX(a, b) - MIN(a, b), ITTG_TOO_DISTANT - 1);
 }
 
 /* ---- Any kind ---- */
 
-enum ittg_name_match ittg_match_name(enum ittg_recorded_target kind, const char *name,
-                                     const char *typed)
+enum ittg_name_match ittg_target_name_match(enum ittg_recorded_target kind, const char *name,
+                                            const char *typed)
 {
     if (g_ascii_strcasecmp(name, typed) == 0)
         return ITTG_MATCH_WHOLE;
     if (kind == ITTG_RECORDED_LINE)
         return is_same_path(name, typed) ? ITTG_MATCH_WHOLE : ITTG_MATCH_NONE;
-    if (kind != ITTG_RECORDED_FUNCTION)
-        return ITTG_MATCH_NONE;
-
-    struct signature known, wanted;
-    read_signature(&known, name);
-    read_signature(&wanted, typed);
-    enum ittg_name_match match = match_function(&known, &wanted);
-    clear_signature(&known);
-    clear_signature(&wanted);
-    return match;
+    return kind == ITTG_RECORDED_FUNCTION ? match_function(name, typed) : ITTG_MATCH_NONE;
 }
 
-/* ---- Advice ---- */
-
 /* The fewest letters to add, drop or change for `typed` to be a part of `name`. */
-static unsigned count_slips(const char *name, const char *typed)
+static unsigned count_typos(const char *name, const char *typed)
 {
     size_t length = strlen(typed);
-    unsigned *slips = g_new(unsigned, length + 1);
+    unsigned *typos = g_new(unsigned, length + 1);
     unsigned fewest = (unsigned)length;
 
     for (size_t i = 0; i <= length; i++)
-        slips[i] = (unsigned)i;
+        typos[i] = (unsigned)i;
     for (; *name; name++) {
         unsigned before = 0;
         for (size_t i = 1; i <= length; i++) {
             unsigned changed = before + (g_ascii_tolower(*name) != g_ascii_tolower(typed[i - 1]));
-            before = slips[i];
-            slips[i] = MIN(changed, MIN(slips[i], slips[i - 1]) + 1);
+            before = typos[i];
+            typos[i] = MIN(changed, MIN(typos[i], typos[i - 1]) + 1);
         }
-        fewest = MIN(fewest, slips[length]);
+        fewest = MIN(fewest, typos[length]);
     }
-    g_free(slips);
+    g_free(typos);
     return fewest;
 }
 
-/* How many letters are amiss, or how many lines away in the same file it is. */
-static unsigned distance_of(const struct ittg_target *target, const char *typed)
+unsigned ittg_target_name_distance(enum ittg_recorded_target kind, const char *name,
+                                   const char *typed)
 {
-    if (target->kind == ITTG_RECORDED_LINE)
-        return line_distance(target->name, typed);
+    if (kind == ITTG_RECORDED_LINE)
+        return line_distance(name, typed);
 
-    unsigned slips = count_slips(target->name, typed);
-    return slips <= strlen(typed) / LETTERS_PER_SLIP ? slips : FAR;
-}
-
-static int compare_distances(const void *left, const void *right, void *typed)
-{
-    unsigned a = distance_of(*(void *const *)left, typed);
-    unsigned b = distance_of(*(void *const *)right, typed);
-    return (a > b) - (a < b);
-}
-
-static char *list_names(const GPtrArray *targets)
-{
-    GString *list = g_string_new(NULL);
-
-    for (guint i = 0; i < MIN(targets->len, MOST_NAMED); i++)
-        g_string_append_printf(list, "%s\"%s\"", i ? ", " : "",
-                               ((const struct ittg_target *)targets->pdata[i])->name);
-    if (targets->len > MOST_NAMED)
-        g_string_append_printf(list, " and %u more", targets->len - MOST_NAMED);
-    return g_string_free(list, false);
-}
-
-char *ittg_explain_unknown_name(const char *typed, const GPtrArray *seen)
-{
-    static const char *const kinds[] = {"task", "function", "line"};
-    g_autoptr(GPtrArray) near = g_ptr_array_new();
-
-    for (guint i = 0; i < seen->len; i++) {
-        const struct ittg_target *target = seen->pdata[i];
-        if (ittg_match_name(target->kind, target->name, typed))
-            return g_strdup_printf("The target \"%s\" is a %s, which --select rules out. Leave "
-                                   "that out, or give --select %s.",
-                                   typed, kinds[target->kind], kinds[target->kind]);
-        if (distance_of(target, typed) != FAR)
-            g_ptr_array_add(near, seen->pdata[i]);
-    }
-    if (!near->len)
-        return g_strdup_printf(
-            "The target \"%s\" was not seen to run. It may be misspelt, inlined, or built without "
-            "-g: leave out --target to see what does run.",
-            typed);
-    g_ptr_array_sort_with_data(near, compare_distances, (void *)typed);
-    g_autofree char *list = list_names(near);
-    return g_strdup_printf("The target \"%s\" was not seen to run. Nearest to it among those that "
-                           "were: %s.",
-                           typed, list);
-}
-
-char *ittg_explain_ambiguous_name(const char *typed, const GPtrArray *matches)
-{
-    g_autofree char *list = list_names(matches);
-
-    return g_strdup_printf("The target \"%s\" fits %s, and each is tried by itself. Give more of "
-                           "the name to choose one.",
-                           typed, list);
+    unsigned typos = count_typos(name, typed);
+    return typos <= strlen(typed) / LETTERS_PER_TYPO ? typos : ITTG_TOO_DISTANT;
 }

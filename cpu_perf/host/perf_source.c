@@ -42,13 +42,13 @@ struct ring {
 struct perf_source {
     struct ittg_sample_source source;
     GArray *rings;
-    GArray *polled; /* Of struct pollfd. */
+    GArray *polled; /* A struct pollfd for each ring. */
     size_t ring_size;
     uint64_t period_ns;
-    uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* For one that wraps around its ring. */
+    uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* Joins one that wraps its ring. */
 };
 
-/* The start of a sample, and the end of any other record. */
+/* The kernel puts this at the start of a sample, and at the end of any other record. */
 struct stamp {
     uint32_t pid, tid;
     uint64_t ns;
@@ -103,7 +103,7 @@ static void close_rings(struct perf_source *perf)
     g_array_set_size(perf->polled, 0);
 }
 
-/* Zero or an errno value. */
+/* Returns zero or an errno value. */
 static int open_rings(struct perf_source *perf, pid_t process, uint32_t hz)
 {
     for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
@@ -164,7 +164,7 @@ static void read_sample(const struct perf_source *perf, const void *body, GPtrAr
     struct ittg_registers registers = read_registers(word, abi == PERF_SAMPLE_REGS_ABI_64);
     word += __builtin_popcountll(REGISTER_MASK);
     uint64_t room = *word++;
-    ittg_add_cpu_event(events,
+    ittg_cpu_event_add(events,
                        (struct ittg_cpu_event){.kind = ITTG_CPU_SAMPLE,
                                                .pid = stamp->pid,
                                                .tid = stamp->tid,
@@ -219,7 +219,7 @@ static uint64_t read_other(const struct perf_event_header *header, GPtrArray *ev
     default:
         return 0;
     }
-    ittg_add_cpu_event(events, event, text, strlen(text));
+    ittg_cpu_event_add(events, event, text, strlen(text));
     return event.kind == ITTG_CPU_GAP ? words[1] : 0;
 }
 

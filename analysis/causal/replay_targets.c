@@ -1,4 +1,4 @@
-#include "analysis/causal/targets.h"
+#include "analysis/causal/replay_targets.h"
 
 #include "analysis/causal/stretch.h"
 #include "analysis/profile.h"
@@ -7,10 +7,11 @@
 
 #include <string.h>
 
-typedef void visitor(struct ittg_targets *targets, uint32_t name, struct ittg_work work);
+typedef void visitor(struct ittg_replay_targets *targets, uint32_t name,
+                     struct ittg_track_range work);
 
 struct candidate {
-    struct ittg_target target;
+    struct ittg_replay_target target;
     uint32_t name;
 };
 
@@ -20,12 +21,12 @@ static bool holds_calls(const struct ittg_timeline *timeline, const struct ittg_
            timeline->names[track->lanes->spans->name].category == ITTG_CATEGORY_FUNCTION;
 }
 
-struct ittg_targets *ittg_targets_new(const struct ittg_timeline *timeline, uint32_t process)
+struct ittg_replay_targets *ittg_replay_targets_new(const struct ittg_timeline *timeline,
+                                                    uint32_t process)
 {
-    struct ittg_targets *targets = g_new0(struct ittg_targets, 1);
+    struct ittg_replay_targets *targets = g_new0(struct ittg_replay_targets, 1);
     size_t track, end = ittg_process_tracks(timeline, process, &track);
 
-    targets->chosen = g_array_new(false, false, sizeof(struct ittg_target));
     targets->timeline = timeline;
     targets->process = process;
     targets->total_of_name = g_new0(int64_t, timeline->name_count);
@@ -36,11 +37,10 @@ struct ittg_targets *ittg_targets_new(const struct ittg_timeline *timeline, uint
     return targets;
 }
 
-void ittg_targets_free(struct ittg_targets *targets)
+void ittg_replay_targets_free(struct ittg_replay_targets *targets)
 {
-    for (guint i = 0; i < targets->chosen->len; i++)
-        g_array_unref(g_array_index(targets->chosen, struct ittg_target, i).work);
-    g_array_unref(targets->chosen);
+    for (guint i = 0; i < targets->count; i++)
+        g_array_unref(targets->chosen[i].work);
     g_free(targets->total_of_name);
     g_free(targets->target_of_name);
     g_free(targets);
@@ -54,7 +54,8 @@ static int compare_samples(const void *left, const void *right)
     return ITTG_COMPARE(a->time_ns, b->time_ns);
 }
 
-static void visit_samples(struct ittg_targets *targets, struct ittg_work within, visitor *visit)
+static void visit_samples(struct ittg_replay_targets *targets, struct ittg_track_range within,
+                          visitor *visit)
 {
     const struct ittg_timeline *timeline = targets->timeline;
     const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(timeline, within.track);
@@ -68,13 +69,13 @@ static void visit_samples(struct ittg_targets *targets, struct ittg_work within,
         const struct ittg_stack_sample *sample = &thread->samples[i];
         int64_t begin_ns = sample->time_ns - sample->weight_ns / 2;
         visit(targets, timeline->profile->frames[sample->frame].function,
-              (struct ittg_work){within.track, begin_ns, begin_ns + sample->weight_ns});
+              (struct ittg_track_range){within.track, begin_ns, begin_ns + sample->weight_ns});
     }
 }
 
 /* A span around the whole time, such as the main loop's, is no piece of a frame. */
-static void visit_spans(struct ittg_targets *targets, const struct ittg_track *track,
-                        struct ittg_work within, visitor *visit)
+static void visit_spans(struct ittg_replay_targets *targets, const struct ittg_track *track,
+                        struct ittg_track_range within, visitor *visit)
 {
     for (uint32_t l = 0; l < track->lane_count; l++) {
         struct ittg_lane lane = ittg_lane_between(&track->lanes[l], within.begin_ns, within.end_ns);
@@ -82,13 +83,13 @@ static void visit_spans(struct ittg_targets *targets, const struct ittg_track *t
             const struct ittg_span *span = &lane.spans[i];
             if (span->begin_ns > within.begin_ns || span->end_ns < within.end_ns)
                 visit(targets, span->name,
-                      (struct ittg_work){within.track, MAX(span->begin_ns, within.begin_ns),
-                                         MIN(span->end_ns, within.end_ns)});
+                      (struct ittg_track_range){within.track, MAX(span->begin_ns, within.begin_ns),
+                                                MIN(span->end_ns, within.end_ns)});
         }
     }
 }
 
-static void visit_work(struct ittg_targets *targets, int64_t begin_ns, int64_t end_ns,
+static void visit_work(struct ittg_replay_targets *targets, int64_t begin_ns, int64_t end_ns,
                        visitor *visit)
 {
     const struct ittg_timeline *timeline = targets->timeline;
@@ -101,24 +102,26 @@ static void visit_work(struct ittg_targets *targets, int64_t begin_ns, int64_t e
     for (; t < tracks_end; t++) {
         const struct ittg_track *track = &timeline->tracks[t];
         if (track->kind == ITTG_TRACK_GPU_QUEUE)
-            visit_spans(targets, track, (struct ittg_work){(uint32_t)t, begin_ns, gpu_end_ns},
-                        visit);
+            visit_spans(targets, track,
+                        (struct ittg_track_range){(uint32_t)t, begin_ns, gpu_end_ns}, visit);
         if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS)
-            visit_spans(targets, track, (struct ittg_work){track->thread, begin_ns, end_ns}, visit);
+            visit_spans(targets, track, (struct ittg_track_range){track->thread, begin_ns, end_ns},
+                        visit);
         if (track->kind == ITTG_TRACK_THREAD && targets->sampled)
-            visit_samples(targets, (struct ittg_work){(uint32_t)t, begin_ns, end_ns}, visit);
+            visit_samples(targets, (struct ittg_track_range){(uint32_t)t, begin_ns, end_ns}, visit);
     }
 }
 
 /* ---- Choosing ---- */
 
-static void weigh(struct ittg_targets *targets, uint32_t name, struct ittg_work work)
+static void weigh(struct ittg_replay_targets *targets, uint32_t name, struct ittg_track_range work)
 {
     int64_t *total_ns = &targets->total_of_name[name];
     *total_ns += MIN(work.end_ns - work.begin_ns, INT64_MAX / 2 - *total_ns);
 }
 
-void ittg_targets_weigh(struct ittg_targets *targets, int64_t begin_ns, int64_t end_ns)
+void ittg_replay_targets_weigh(struct ittg_replay_targets *targets, int64_t begin_ns,
+                               int64_t end_ns)
 {
     visit_work(targets, begin_ns, end_ns, weigh);
 }
@@ -131,18 +134,18 @@ static bool is_gpu_part(enum ittg_category category)
 
 static int compare_names(const void *left, const void *right)
 {
-    const struct ittg_target *a = left, *b = right;
+    const struct ittg_replay_target *a = left, *b = right;
     return ITTG_COMPARE(a->kind, b->kind) ?: strcmp(a->name, b->name);
 }
 
 static int compare_totals(const void *left, const void *right)
 {
-    const struct ittg_target *a = left, *b = right;
+    const struct ittg_replay_target *a = left, *b = right;
     return ITTG_COMPARE(b->total_ns, a->total_ns);
 }
 
-/* By name. Whole submissions are among them only where nothing within those was timed. */
-static GArray *list_candidates(const struct ittg_targets *targets)
+/* Sorted by name. Whole submissions are among them only where nothing within those was timed. */
+static GArray *list_candidates(const struct ittg_replay_targets *targets)
 {
     const struct ittg_timeline *timeline = targets->timeline;
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
@@ -170,7 +173,7 @@ static GArray *list_candidates(const struct ittg_targets *targets)
     return candidates;
 }
 
-void ittg_targets_choose(struct ittg_targets *targets)
+void ittg_replay_targets_choose(struct ittg_replay_targets *targets)
 {
     g_autoptr(GArray) candidates = list_candidates(targets);
     g_autoptr(GArray) merged = g_array_new(false, false, sizeof(struct candidate));
@@ -198,32 +201,33 @@ void ittg_targets_choose(struct ittg_targets *targets)
             continue;
         }
         for (guint i = best->name; i < candidates->len && compare_names(best, &all[i]) == 0; i++)
-            targets->target_of_name[all[i].name] = targets->chosen->len;
-        best->target.work = g_array_new(false, false, sizeof(struct ittg_work));
-        g_array_append_val(targets->chosen, best->target);
+            targets->target_of_name[all[i].name] = targets->count;
+        best->target.work = g_array_new(false, false, sizeof(struct ittg_track_range));
+        targets->chosen[targets->count++] = best->target;
     }
     targets->sampled &= taken[ITTG_CURVE_FUNCTION] > 0;
 }
 
 /* ---- Locating ---- */
 
-static void collect(struct ittg_targets *targets, uint32_t name, struct ittg_work work)
+static void collect(struct ittg_replay_targets *targets, uint32_t name,
+                    struct ittg_track_range work)
 {
     uint32_t target = targets->target_of_name[name];
 
     if (target != ITTG_NO_INDEX)
-        g_array_append_val(g_array_index(targets->chosen, struct ittg_target, target).work, work);
+        g_array_append_val(targets->chosen[target].work, work);
 }
 
-/* So that a name within itself is not made faster twice. */
+/* Merges overlaps, so that a name within itself is not made faster twice. */
 static void unite(GArray *works)
 {
     guint count = 0;
 
-    g_array_sort(works, ittg_compare_work);
-    struct ittg_work *all = (struct ittg_work *)works->data;
+    g_array_sort(works, ittg_track_range_compare);
+    struct ittg_track_range *all = (struct ittg_track_range *)works->data;
     for (guint i = 0; i < works->len; i++) {
-        struct ittg_work *last = count ? &all[count - 1] : NULL;
+        struct ittg_track_range *last = count ? &all[count - 1] : NULL;
         if (last && last->track == all[i].track && all[i].begin_ns <= last->end_ns)
             last->end_ns = MAX(last->end_ns, all[i].end_ns);
         else
@@ -232,11 +236,12 @@ static void unite(GArray *works)
     g_array_set_size(works, count);
 }
 
-void ittg_targets_locate(struct ittg_targets *targets, int64_t begin_ns, int64_t end_ns)
+void ittg_replay_targets_locate(struct ittg_replay_targets *targets, int64_t begin_ns,
+                                int64_t end_ns)
 {
-    for (guint i = 0; i < targets->chosen->len; i++)
-        g_array_set_size(g_array_index(targets->chosen, struct ittg_target, i).work, 0);
+    for (guint i = 0; i < targets->count; i++)
+        g_array_set_size(targets->chosen[i].work, 0);
     visit_work(targets, begin_ns, end_ns, collect);
-    for (guint i = 0; i < targets->chosen->len; i++)
-        unite(g_array_index(targets->chosen, struct ittg_target, i).work);
+    for (guint i = 0; i < targets->count; i++)
+        unite(targets->chosen[i].work);
 }

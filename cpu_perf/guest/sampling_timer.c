@@ -4,12 +4,13 @@
  * It and a thread's start make bare system calls. A sanitizer wraps libc's functions, and is not
  * ready for them before its own start of a thread, or in a handler that it did not install.
  */
-#include "cpu_perf/guest/timer.h"
+#include "cpu_perf/guest/sampling_timer.h"
 
 #include "capture/shared_memory.h"
-#include "cpu_perf/mailbox.h"
+#include "cpu_perf/sample_shm.h"
 #include "util/guest.h"
 
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -23,11 +24,11 @@
 /* With no limit on the main thread's stack, other mappings may come to lie within its bounds. */
 #define LARGEST_TRUSTED_STACK (8u << 20)
 
-static struct ittg_mailbox *mailbox;
+static struct ittg_sample_shm *shm;
 static pthread_key_t exit_key;
 
 static __thread struct {
-    int timer; /* The kernel's id. libc's wrappers may allocate. */
+    int timer; /* This is the kernel's id, since libc's wrappers may allocate. */
     bool has_timer;
     uintptr_t stack_begin, stack_end;
 } own __attribute__((tls_model("initial-exec")));
@@ -50,20 +51,19 @@ static void find_own_stack(void)
         return;
     if (pthread_attr_getstack(&attributes, &begin, &size) == 0) {
         own.stack_end = (uintptr_t)begin + size;
-        own.stack_begin =
-            own.stack_end - (size < LARGEST_TRUSTED_STACK ? size : LARGEST_TRUSTED_STACK);
+        own.stack_begin = own.stack_end - MIN(size, LARGEST_TRUSTED_STACK);
     }
     pthread_attr_destroy(&attributes);
 }
 
-bool ittg_timer_open(void)
+bool ittg_sampling_timer_open(void)
 {
     ITTG_AS_GUEST;
 
-    mailbox = ittg_map_shared_memory(ITTG_MAILBOX_VARIABLE, sizeof(*mailbox));
-    if (mailbox)
+    shm = ittg_map_shared_memory(ITTG_SAMPLE_SHM_VARIABLE, sizeof(*shm));
+    if (shm)
         find_own_stack();
-    return mailbox && pthread_key_create(&exit_key, stop_thread) == 0;
+    return shm && pthread_key_create(&exit_key, stop_thread) == 0;
 }
 
 /* glibc keeps a thread's descriptor at the top of its stack. */
@@ -77,20 +77,20 @@ static void find_new_stack(size_t size)
     }
 }
 
-void ittg_timer_start_thread(size_t stack_size)
+void ittg_sampling_timer_start(size_t stack_size)
 {
     int error = errno;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = ITTG_TIMER_SIGNAL,
-                             .sigev_value.sival_ptr = mailbox};
-    long period_ns = mailbox->period_ns % NS_PER_S;
+                             .sigev_signo = ITTG_SAMPLING_SIGNAL,
+                             .sigev_value.sival_ptr = shm};
+    long period_ns = shm->period_ns % NS_PER_S;
     const long every_period[] = {0, period_ns, 0, period_ns}; /* The system call's itimerspec. */
 
     find_new_stack(stack_size);
     event._sigev_un._tid = gettid();
     own.has_timer = syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &own.timer) == 0;
     if (own.has_timer) {
-        pthread_setspecific(exit_key, mailbox);
+        pthread_setspecific(exit_key, shm);
         syscall(SYS_timer_settime, own.timer, 0, every_period, NULL);
     }
     errno = error;
@@ -132,9 +132,8 @@ __attribute__((no_sanitize("address"))) static size_t copy_stack(uint8_t *copy, 
                                                                  pid_t pid)
 {
     if (from >= own.stack_begin && from < own.stack_end) {
-        size_t size = own.stack_end - from;
-        size = size < ITTG_STACK_COPY_SIZE ? size : ITTG_STACK_COPY_SIZE;
-        /* Volatile, lest the compiler make a memcpy of it. */
+        size_t size = MIN(own.stack_end - from, ITTG_STACK_COPY_SIZE);
+        /* Without `volatile` the compiler would call memcpy, which a sanitizer wraps. */
         for (size_t i = 0; i < size / sizeof(uintptr_t); i++)
             ((uintptr_t *)copy)[i] = ((const volatile uintptr_t *)from)[i];
         return size;
@@ -153,29 +152,28 @@ __attribute__((no_sanitize("address"))) static size_t copy_stack(uint8_t *copy, 
 
 static bool claim_slot(size_t index)
 {
-    uint32_t state = __atomic_load_n(&mailbox->states[index], __ATOMIC_RELAXED);
-    return state == ITTG_SLOT_FREE &&
-           __atomic_compare_exchange_n(&mailbox->states[index], &state, ITTG_SLOT_FILLING, false,
+    uint32_t state = __atomic_load_n(&shm->states[index], __ATOMIC_RELAXED);
+    return state == ITTG_SAMPLE_FREE &&
+           __atomic_compare_exchange_n(&shm->states[index], &state, ITTG_SAMPLE_FILLING, false,
                                        __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
 }
 
 static void post_sample(const siginfo_t *signal, const ucontext_t *context)
 {
-    uint32_t tag = &ittg_timer_client ? ittg_timer_client.tick() : 0;
-    if (&ittg_timer_client && !tag)
+    uint32_t tag = &ittg_sampling_client ? ittg_sampling_client.tick() : 0;
+    if (&ittg_sampling_client && !tag)
         return;
 
     size_t index = 0;
-    while (index < ITTG_MAILBOX_SLOTS && !claim_slot(index))
+    while (index < ITTG_SAMPLE_SLOTS && !claim_slot(index))
         index++;
-    if (index == ITTG_MAILBOX_SLOTS) {
-        __atomic_fetch_add(&mailbox->lost, 1, __ATOMIC_RELAXED);
+    if (index == ITTG_SAMPLE_SLOTS) {
+        __atomic_fetch_add(&shm->lost, 1, __ATOMIC_RELAXED);
         return;
     }
 
-    /* The kernel looks at CPU clocks only at its own tick, and counts the periods that it missed.
-     */
-    struct ittg_mailbox_slot *slot = &mailbox->slots[index];
+    /* The kernel checks CPU clocks only at its own tick, and counts the periods that it missed. */
+    struct ittg_sample_slot *slot = &shm->slots[index];
     slot->tag = tag;
     slot->periods = 1 + (uint32_t)signal->si_overrun;
     long now[2] = {0}; /* The system call's timespec. */
@@ -187,16 +185,16 @@ static void post_sample(const siginfo_t *signal, const ucontext_t *context)
     copy_registers(&slot->registers, &context->uc_mcontext);
     slot->stack_size =
         (uint32_t)copy_stack(slot->stack, (uintptr_t)slot->registers.stack, (pid_t)slot->pid);
-    __atomic_store_n(&mailbox->states[index], ITTG_SLOT_FULL, __ATOMIC_RELEASE);
+    __atomic_store_n(&shm->states[index], ITTG_SAMPLE_FULL, __ATOMIC_RELEASE);
 }
 
-bool ittg_timer_take_sample(const siginfo_t *signal, const ucontext_t *context)
+bool ittg_sampling_timer_handle(const siginfo_t *signal, const ucontext_t *context)
 {
-    if (signal->si_code != SI_TIMER || signal->si_value.sival_ptr != mailbox)
+    if (signal->si_code != SI_TIMER || signal->si_value.sival_ptr != shm)
         return false;
 
     int error = errno;
-    if (__atomic_load_n(&mailbox->closed, __ATOMIC_RELAXED))
+    if (__atomic_load_n(&shm->closed, __ATOMIC_RELAXED))
         stop_thread(NULL);
     else
         post_sample(signal, context);

@@ -1,4 +1,4 @@
-#include "causal/host/points.h"
+#include "causal/host/point_reader.h"
 
 #include "util/time.h"
 
@@ -7,10 +7,10 @@
 #define WAKING_NS 250000u
 #define LEAST_PUNCTUAL_RATE 0.7
 
-static void read_tally(struct ittg_read_point *read, const struct ittg_board_point *point)
+static void read_tally(struct ittg_point_reading *read, const struct ittg_shm_point *point)
 {
-    uint64_t tally = ITTG_GET(point->last_visit), before = read->last_visit;
-    uint32_t count = (uint32_t)ITTG_GET(point->visits.count);
+    uint64_t tally = ITTG_SHM_GET(point->last_visit), before = read->last_visit;
+    uint32_t count = (uint32_t)ITTG_SHM_GET(point->visits.count);
 
     /* The tally has only the low bits of its count, and may be a few visits behind. */
     count -= (count - tally) & ITTG_TALLY_COUNT_MASK;
@@ -23,10 +23,10 @@ static void read_tally(struct ittg_read_point *read, const struct ittg_board_poi
 }
 
 /* A 32-bit program counts in 32 bits. */
-static void read_counter(struct ittg_read_point *read, const struct ittg_board_point *point,
+static void read_counter(struct ittg_point_reading *read, const struct ittg_shm_point *point,
                          uint64_t total_ns, uint64_t delay_ns)
 {
-    uint32_t count = (uint32_t)ITTG_GET(point->visits.count);
+    uint32_t count = (uint32_t)ITTG_SHM_GET(point->visits.count);
 
     if (count == read->count)
         return;
@@ -35,36 +35,31 @@ static void read_counter(struct ittg_read_point *read, const struct ittg_board_p
     read->count = count;
 }
 
-bool ittg_is_polled_latency(const struct ittg_board *board, size_t point)
+bool ittg_point_reader_update(struct ittg_point_reader *reader)
 {
-    return ITTG_GET(board->polled_latencies) >> point & 1;
-}
-
-bool ittg_read_points(struct ittg_point_reader *reader)
-{
-    const struct ittg_board *board = reader->board;
-    uint64_t now_ns = ittg_monotonic_ns(), delay_ns = ITTG_GET(board->delay_ns);
+    const struct ittg_experiment_shm *shm = reader->shm;
+    uint64_t now_ns = ittg_monotonic_ns(), delay_ns = ITTG_SHM_GET(shm->delay_ns);
     uint64_t elapsed_ns = now_ns - reader->polled_ns;
-    bool is_late = elapsed_ns > ITTG_POLL_NS + WAKING_NS, polls = false;
+    bool is_late = elapsed_ns > ITTG_POINT_POLL_NS + WAKING_NS, polls = false;
 
     reader->polled_ns = now_ns;
     reader->late_ns += is_late ? elapsed_ns : 0;
     reader->virtual_ns = MAX(reader->virtual_ns, now_ns - delay_ns);
-    reader->tick_rates = ITTG_GET(board->tick_rates);
-    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
-        const struct ittg_board_point *point = &board->points[i];
-        struct ittg_read_point *read = &reader->points[i];
-        if (!ITTG_GET(board->point_names[i].is_written))
+    reader->tick_rates = ITTG_SHM_GET(shm->tick_rates);
+    for (size_t i = 0; i < ITTG_SHM_POINTS; i++) {
+        const struct ittg_shm_point *point = &shm->points[i];
+        struct ittg_point_reading *read = &reader->points[i];
+        if (!ITTG_SHM_GET(shm->point_names[i].is_written))
             continue;
-        bool is_polled = ITTG_GET(point->is_polled);
+        bool is_polled = ITTG_SHM_GET(point->is_polled);
         if (!is_polled) {
             read_tally(read, point);
-        } else if (board->point_names[i].kind != ITTG_RECORDED_LATENCY) {
+        } else if (shm->point_names[i].kind != ITTG_RECORDED_LATENCY) {
             read_counter(read, point, reader->virtual_ns, 0);
         } else {
             uint64_t visits = read->so_far.count;
-            read->area_ns += elapsed_ns * ittg_requests_in_flight(point);
-            read->tick_requests = ITTG_GET(board->tick_requests[i]);
+            read->area_ns += elapsed_ns * ittg_shm_requests_in_flight(point);
+            read->tick_requests = ITTG_SHM_GET(shm->tick_requests[i]);
             read_counter(read, point, read->area_ns, delay_ns);
             read->late_visits += is_late ? read->so_far.count - visits : 0;
         }
@@ -73,16 +68,16 @@ bool ittg_read_points(struct ittg_point_reader *reader)
     return polls;
 }
 
-/* A delay reaches the board late, often when the request that earned it is over. So it is taken off
- * as many requests as the ticks saw in flight while it was being earned. */
-void ittg_visits_between(const struct ittg_point_reader *before,
-                         const struct ittg_point_reader *after,
-                         struct ittg_visits visits[ITTG_BOARD_POINTS])
+/* A delay is published late, often when the request that earned it is over. So it is taken off as
+ * many requests as the ticks saw in flight while it was being earned. */
+void ittg_point_reader_visits(const struct ittg_point_reader *before,
+                              const struct ittg_point_reader *after,
+                              struct ittg_visits visits[ITTG_SHM_POINTS])
 {
     double rates = (double)(after->tick_rates - before->tick_rates);
 
-    for (size_t i = 0; i < ITTG_BOARD_POINTS; i++) {
-        const struct ittg_read_point *from = &before->points[i], *to = &after->points[i];
+    for (size_t i = 0; i < ITTG_SHM_POINTS; i++) {
+        const struct ittg_point_reading *from = &before->points[i], *to = &after->points[i];
         visits[i] = (struct ittg_visits){to->so_far.count - from->so_far.count,
                                          to->so_far.total_ns - from->so_far.total_ns};
         if (to->delay_ns == from->delay_ns || !rates)
@@ -98,7 +93,7 @@ void ittg_visits_between(const struct ittg_point_reader *before,
 static bool misses_requests(const struct ittg_point_reader *before,
                             const struct ittg_point_reader *after, size_t point)
 {
-    const struct ittg_read_point *from = &before->points[point], *to = &after->points[point];
+    const struct ittg_point_reading *from = &before->points[point], *to = &after->points[point];
     double visits = (double)(to->so_far.count - from->so_far.count);
     double late_visits = (double)(to->late_visits - from->late_visits);
     double late_share =
@@ -107,12 +102,13 @@ static bool misses_requests(const struct ittg_point_reader *before,
     return visits && visits - late_visits <= LEAST_PUNCTUAL_RATE * visits * (1 - late_share);
 }
 
-enum ittg_reading ittg_judge_reading(const struct ittg_point_reader *before,
-                                     const struct ittg_point_reader *after, size_t point)
+enum ittg_reading_quality ittg_point_reader_judge(const struct ittg_point_reader *before,
+                                                  const struct ittg_point_reader *after,
+                                                  size_t point)
 {
-    const struct ittg_read_point *from = &before->points[point], *to = &after->points[point];
+    const struct ittg_point_reading *from = &before->points[point], *to = &after->points[point];
 
-    if (!ittg_is_polled_latency(after->board, point))
+    if (!ittg_shm_is_coz_latency(after->shm, point))
         return ITTG_READING_SOUND;
     if (misses_requests(before, after, point))
         return ITTG_READING_LATE;
@@ -121,16 +117,15 @@ enum ittg_reading ittg_judge_reading(const struct ittg_point_reader *before,
                : ITTG_READING_SOUND;
 }
 
-void ittg_drop_requests(struct ittg_board *board)
+void ittg_shm_drop_requests(struct ittg_experiment_shm *shm)
 {
-    for (struct ittg_board_point *point = board->points; point < board->points + ITTG_BOARD_POINTS;
-         point++) {
-        ITTG_SET(point->in_flight, 0);
-        ITTG_SET(point->arrivals.count, ITTG_GET(point->visits.count));
+    for (size_t i = 0; i < ITTG_SHM_POINTS; i++) {
+        ITTG_SHM_SET(shm->points[i].in_flight, 0);
+        ITTG_SHM_SET(shm->points[i].arrivals.count, ITTG_SHM_GET(shm->points[i].visits.count));
     }
 }
 
-char *ittg_board_text(const struct ittg_board_name *name)
+char *ittg_shm_name_copy(const struct ittg_shm_name *name)
 {
-    return ITTG_GET(name->is_written) ? g_strndup(name->text, sizeof(name->text)) : NULL;
+    return ITTG_SHM_GET(name->is_written) ? g_strndup(name->text, sizeof(name->text)) : NULL;
 }

@@ -9,14 +9,14 @@
 
 #define MAX_REMEMBERED_PROCESSES 256
 
-struct process {
-    char *code; /* The lines of its maps file that are executable. */
+struct timed_process {
+    char *code; /* The executable lines of its maps file, as last read. */
     uint64_t read_in_round;
 };
 
-struct mailbox_source {
+struct timer_source {
     struct ittg_sample_source source;
-    struct ittg_mailbox *mailbox;
+    struct ittg_sample_shm *shm;
     struct ittg_shared_memory memory;
     uint64_t period_ns;
     uint64_t round;
@@ -26,7 +26,7 @@ struct mailbox_source {
 
 static void free_process(void *data)
 {
-    g_free(((struct process *)data)->code);
+    g_free(((struct timed_process *)data)->code);
     g_free(data);
 }
 
@@ -60,36 +60,36 @@ static void add_mappings(GPtrArray *events, struct ittg_cpu_event event, const c
         int path = 0;
         if (sscanf(*line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 " %n",
                    &range->begin, &range->end, &range->offset, &range->inode, &path) == 4)
-            ittg_add_cpu_event(events, event, *line + path, strlen(*line + path));
+            ittg_cpu_event_add(events, event, *line + path, strlen(*line + path));
     }
 }
 
-static void follow_process(struct mailbox_source *box, uint32_t pid, GPtrArray *events)
+static void follow_process(struct timer_source *timers, uint32_t pid, GPtrArray *events)
 {
-    struct process *process = g_hash_table_lookup(box->processes, GUINT_TO_POINTER(pid));
+    struct timed_process *process = g_hash_table_lookup(timers->processes, GUINT_TO_POINTER(pid));
 
     if (!process) {
-        process = g_new0(struct process, 1);
-        g_hash_table_insert(box->processes, GUINT_TO_POINTER(pid), process);
+        process = g_new0(struct timed_process, 1);
+        g_hash_table_insert(timers->processes, GUINT_TO_POINTER(pid), process);
     }
-    if (process->read_in_round == box->round)
+    if (process->read_in_round == timers->round)
         return;
-    process->read_in_round = box->round;
+    process->read_in_round = timers->round;
 
     g_autofree char *code = read_code_lines(pid);
     if (!*code || g_strcmp0(code, process->code) == 0)
         return;
     g_autofree char *name = read_proc_file(pid, "comm");
     struct ittg_cpu_event event = {
-        .kind = ITTG_CPU_NAME, .pid = pid, .tid = pid, .ns = box->last_round_ns};
-    ittg_add_cpu_event(events, event, name, strcspn(name, "\n"));
+        .kind = ITTG_CPU_NAME, .pid = pid, .tid = pid, .ns = timers->last_round_ns};
+    ittg_cpu_event_add(events, event, name, strcspn(name, "\n"));
     add_mappings(events, event, code);
     g_free(process->code);
     process->code = g_steal_pointer(&code);
 }
 
 /* The program can write here at any time, so every size is copied first and then checked. */
-static void read_slot(struct mailbox_source *box, const struct ittg_mailbox_slot *slot,
+static void read_slot(struct timer_source *timers, const struct ittg_sample_slot *slot,
                       GPtrArray *events)
 {
     struct ittg_registers registers = slot->registers;
@@ -99,35 +99,35 @@ static void read_slot(struct mailbox_source *box, const struct ittg_mailbox_slot
                                    .tid = slot->tid,
                                    .ns = MIN(slot->ns, ittg_monotonic_ns())};
 
-    follow_process(box, event.pid, events);
-    ittg_add_cpu_event(events, event, slot->thread_name, ITTG_COMM_SIZE);
+    follow_process(timers, event.pid, events);
+    ittg_cpu_event_add(events, event, slot->thread_name, ITTG_COMM_SIZE);
 
     registers.count = MIN(registers.count, ITTG_MAX_REGISTERS);
     registers.word_size = registers.word_size == 4 ? 4 : 8;
     event.kind = ITTG_CPU_SAMPLE;
-    event.weight_ns = slot->periods * box->period_ns;
+    event.weight_ns = slot->periods * timers->period_ns;
     event.tag = slot->tag;
     event.registers = &registers;
-    ittg_add_cpu_event(events, event, slot->stack, MIN(stack_size, ITTG_STACK_COPY_SIZE));
+    ittg_cpu_event_add(events, event, slot->stack, MIN(stack_size, ITTG_STACK_COPY_SIZE));
 }
 
 static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
 {
-    struct mailbox_source *box = (struct mailbox_source *)source;
-    struct ittg_mailbox *mailbox = box->mailbox;
+    struct timer_source *timers = (struct timer_source *)source;
+    struct ittg_sample_shm *shm = timers->shm;
     uint64_t now_ns = ittg_monotonic_ns();
 
-    box->round++;
-    if (g_hash_table_size(box->processes) > MAX_REMEMBERED_PROCESSES)
-        g_hash_table_remove_all(box->processes);
-    for (size_t i = 0; i < ITTG_MAILBOX_SLOTS; i++) {
-        if (__atomic_load_n(&mailbox->states[i], __ATOMIC_ACQUIRE) == ITTG_SLOT_FULL) {
-            read_slot(box, &mailbox->slots[i], events);
-            __atomic_store_n(&mailbox->states[i], ITTG_SLOT_FREE, __ATOMIC_RELEASE);
+    timers->round++;
+    if (g_hash_table_size(timers->processes) > MAX_REMEMBERED_PROCESSES)
+        g_hash_table_remove_all(timers->processes);
+    for (size_t i = 0; i < ITTG_SAMPLE_SLOTS; i++) {
+        if (__atomic_load_n(&shm->states[i], __ATOMIC_ACQUIRE) == ITTG_SAMPLE_FULL) {
+            read_slot(timers, &shm->slots[i], events);
+            __atomic_store_n(&shm->states[i], ITTG_SAMPLE_FREE, __ATOMIC_RELEASE);
         }
     }
-    box->last_round_ns = now_ns;
-    return __atomic_exchange_n(&mailbox->lost, 0, __ATOMIC_RELAXED);
+    timers->last_round_ns = now_ns;
+    return __atomic_exchange_n(&shm->lost, 0, __ATOMIC_RELAXED);
 }
 
 static void wait_for_time(G_GNUC_UNUSED struct ittg_sample_source *source, int timeout_ms)
@@ -137,29 +137,29 @@ static void wait_for_time(G_GNUC_UNUSED struct ittg_sample_source *source, int t
 
 static void close_source(struct ittg_sample_source *source)
 {
-    struct mailbox_source *box = (struct mailbox_source *)source;
+    struct timer_source *timers = (struct timer_source *)source;
 
-    __atomic_store_n(&box->mailbox->closed, true, __ATOMIC_RELAXED);
-    ittg_shared_memory_close(&box->memory);
-    g_hash_table_unref(box->processes);
-    g_free(box);
+    __atomic_store_n(&timers->shm->closed, true, __ATOMIC_RELAXED);
+    ittg_shared_memory_close(&timers->memory);
+    g_hash_table_unref(timers->processes);
+    g_free(timers);
 }
 
 struct ittg_sample_source *ittg_mailbox_open(uint64_t run_id, uint32_t hz, char ***environment)
 {
     struct ittg_shared_memory memory;
-    if (!ittg_shared_memory_open(&memory, sizeof(struct ittg_mailbox), run_id,
-                                 ITTG_MAILBOX_VARIABLE, environment))
+    if (!ittg_shared_memory_open(&memory, sizeof(struct ittg_sample_shm), run_id,
+                                 ITTG_SAMPLE_SHM_VARIABLE, environment))
         return NULL;
 
-    struct mailbox_source *box = g_new(struct mailbox_source, 1);
-    *box = (struct mailbox_source){
+    struct timer_source *timers = g_new(struct timer_source, 1);
+    *timers = (struct timer_source){
         .source = {.wait = wait_for_time, .take = take, .close = close_source},
-        .mailbox = memory.bytes,
+        .shm = memory.bytes,
         .memory = memory,
         .period_ns = G_USEC_PER_SEC * 1000 / hz,
         .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
     };
-    box->mailbox->period_ns = (uint32_t)box->period_ns;
-    return &box->source;
+    timers->shm->period_ns = (uint32_t)timers->period_ns;
+    return &timers->source;
 }

@@ -1,5 +1,11 @@
-/* libc's waits and wakes. A thread pays before either, so that they happen in the order of virtual
- * time, and owes nothing for a wait that another thread has ended. */
+/*
+ * Hooks on libc's waits and wakes. A thread pays before either, so that they happen in the order of
+ * virtual time, and owes nothing for a wait that another thread has ended.
+ *
+ * To hook another function, add a line to the list below, with the macro that fits it. One that
+ * fits none calls delays.h by hand, as `syscall` does. Then add it to the table under "Delays" in
+ * docs/causal.md, and to tests/support/causal/primitives.c.
+ */
 #include "causal/guest/delays.h"
 #include "runtime/runtime.h"
 #include "util/next_symbol.h"
@@ -23,19 +29,20 @@
 #define WAKE(version, name, parameters, arguments)       \
     NEXT_##version(name) ITTG_EXPORT int name parameters \
     {                                                    \
-        ittg_before_wake(ITTG_CALLER);                   \
+        ittg_delays_before_wake(ITTG_CALL_SITE);         \
         return next_##name() arguments;                  \
     }
 
 #define BLOCK(version, type, name, parameters, arguments, also_wakes, end) \
     NEXT_##version(name) ITTG_EXPORT type name parameters                  \
     {                                                                      \
-        ittg_before_wait(also_wakes);                                      \
+        ittg_delays_before_wait(also_wakes);                               \
         type result = next_##name() arguments;                             \
-        ittg_after_wait(end, ITTG_CALLER);                                 \
+        ittg_delays_after_wait(end, ITTG_CALL_SITE);                       \
         return result;                                                     \
     }
 
+/* A WAIT returns zero if another thread ended it. An UNLOCK_AND_WAIT may also wake one first. */
 #define WAIT(name, parameters, arguments) \
     BLOCK(ANY, int, name, parameters, arguments, false, end_of(result))
 #define UNLOCK_AND_WAIT(version, name, parameters, arguments) \
@@ -55,7 +62,7 @@ static enum ittg_wait_end end_of(long result)
 static enum ittg_wait_end end_of_join(int result)
 {
     if (result == 0)
-        ittg_note_joined_thread();
+        ittg_delays_after_join();
     return end_of(result);
 }
 
@@ -113,7 +120,7 @@ SLEEP(unsigned, sleep, (unsigned t), (t))
 
 ITTG_DEFINE_NEXT(syscall)
 
-/* How Rust, GLib, TBB and C++'s atomics wait. libc too reads six arguments, whatever was passed. */
+/* Rust, GLib, TBB and C++ atomics wait through this. Like libc, it always reads six arguments. */
 ITTG_EXPORT long syscall(long number, ...)
 {
     long a[6];
@@ -127,12 +134,12 @@ ITTG_EXPORT long syscall(long number, ...)
     int operation = number == SYS_futex ? (int)a[1] & FUTEX_CMD_MASK : -1;
     bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
     if (waits)
-        ittg_before_wait(false);
+        ittg_delays_before_wait(false);
     else if (number == SYS_futex)
-        ittg_before_wake(ITTG_CALLER);
+        ittg_delays_before_wake(ITTG_CALL_SITE);
     long result = next_syscall()(number, a[0], a[1], a[2], a[3], a[4], a[5]);
     if (waits)
-        ittg_after_wait(end_of(result), ITTG_CALLER);
+        ittg_delays_after_wait(end_of(result), ITTG_CALL_SITE);
     return result;
 }
 

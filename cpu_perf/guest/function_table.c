@@ -1,8 +1,7 @@
 /* The program names a function only by its module and address. The command adds the symbol. */
-#include "cpu_perf/guest/function_names.h"
+#include "cpu_perf/guest/function_table.h"
 
 #include "cpu_perf/function_name.h"
-#include "cpu_perf/guest/functions.h"
 #include "cpu_perf/guest/library_path.h"
 #include "runtime/arena.h"
 #include "util/guest.h"
@@ -15,34 +14,34 @@
 
 #define MAX_PROBES 32
 
-struct module {
+struct loaded_module {
     const struct link_map *map;
     const ElfW(Ehdr) * header;
 };
 
-struct ittg_function_names *ittg_function_names;
+struct ittg_function_table *ittg_function_table;
 
 static char program_path[PATH_MAX];
 static uint32_t unloads_under_way;
 
-int ittg_function_names_start(void)
+int ittg_function_table_start(void)
 {
-    struct ittg_function_names *names = ittg_arena_allocate(sizeof(*names));
+    struct ittg_function_table *names = ittg_arena_allocate(sizeof(*names));
     if (!names)
         return ENOMEM;
     if (readlink("/proc/self/exe", program_path, sizeof(program_path) - 1) < 0)
         strncpy(program_path, program_invocation_name, sizeof(program_path) - 1);
-    names->era = 1;
-    __atomic_store_n(&ittg_function_names, names, __ATOMIC_SEQ_CST);
+    names->epoch = 1;
+    __atomic_store_n(&ittg_function_table, names, __ATOMIC_SEQ_CST);
     return 0;
 }
 
-static bool find_module(void *function, struct module *module)
+static bool find_module(void *function, struct loaded_module *module)
 {
 #ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 has a look-up that takes no lock. */
     struct dl_find_object found;
     if (_dl_find_object(function, &found) == 0) {
-        *module = (struct module){found.dlfo_link_map, found.dlfo_map_start};
+        *module = (struct loaded_module){found.dlfo_link_map, found.dlfo_map_start};
         return true;
     }
 #endif
@@ -50,7 +49,7 @@ static bool find_module(void *function, struct module *module)
     void *map;
     if (!dladdr1(function, &info, &map, RTLD_DL_LINKMAP))
         return false;
-    *module = (struct module){map, info.dli_fbase};
+    *module = (struct loaded_module){map, info.dli_fbase};
     return true;
 }
 
@@ -59,7 +58,8 @@ static size_t padded(size_t size, size_t alignment)
     return (size + alignment - 1) / alignment * alignment;
 }
 
-static const ElfW(Nhdr) * find_build_id(const struct module *module, const ElfW(Phdr) * segment)
+static const ElfW(Nhdr) *
+    find_build_id(const struct loaded_module *module, const ElfW(Phdr) * segment)
 {
     const char *notes = (const char *)(module->map->l_addr + segment->p_vaddr);
     size_t alignment = segment->p_align == 8 ? 8 : 4;
@@ -73,7 +73,7 @@ static const ElfW(Nhdr) * find_build_id(const struct module *module, const ElfW(
     return NULL;
 }
 
-static struct ittg_build_id build_id_of(const struct module *module)
+static struct ittg_build_id build_id_of(const struct loaded_module *module)
 {
     const ElfW(Ehdr) *header = module->header;
     const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
@@ -87,17 +87,17 @@ static struct ittg_build_id build_id_of(const struct module *module)
                                 note ? note->n_descsz : 0);
 }
 
-static uint32_t learn(void *function, uint32_t settled_era)
+static uint32_t define_name(void *function, uint32_t settled_epoch)
 {
     ITTG_HOLD_SIGNALS_IF(true);
     ITTG_AS_GUEST;
-    struct module module;
+    struct loaded_module module;
 
     if (!find_module(function, &module))
         return ittg_function_name_define(NULL, (struct ittg_build_id){""}, (uintptr_t)function);
     const char *name = module.map->l_name;
     const char *path =
-        *name ? ittg_library_path(name, (uintptr_t)module.header, settled_era) : program_path;
+        *name ? ittg_library_path(name, (uintptr_t)module.header, settled_epoch) : program_path;
     return ittg_function_name_define(path, build_id_of(&module),
                                      (uintptr_t)function - module.map->l_addr);
 }
@@ -106,7 +106,7 @@ static uint32_t learn(void *function, uint32_t settled_era)
 static struct ittg_function_slot *claim_slot(uintptr_t address)
 {
     for (size_t probe = 0; probe < MAX_PROBES; probe++) {
-        struct ittg_function_slot *slot = ittg_function_slot(address, probe);
+        struct ittg_function_slot *slot = ittg_function_table_slot(address, probe);
         uintptr_t owner = __atomic_load_n(&slot->address, __ATOMIC_RELAXED);
         if (!owner && __atomic_compare_exchange_n(&slot->address, &owner, address, false,
                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
@@ -117,31 +117,31 @@ static struct ittg_function_slot *claim_slot(uintptr_t address)
     return NULL;
 }
 
-uint32_t ittg_function_name(void *function)
+uint32_t ittg_function_table_name(void *function)
 {
     struct ittg_function_slot *slot = claim_slot((uintptr_t)function);
-    uint32_t name = slot ? ittg_function_name_in(slot, (uintptr_t)function) : 0;
+    uint32_t name = slot ? ittg_function_slot_name(slot, (uintptr_t)function) : 0;
     if (name)
         return name;
 
     /* During an unload, another thread may already have loaded something else in its place. */
-    uint64_t era = __atomic_load_n(&ittg_function_names->era, __ATOMIC_SEQ_CST);
+    uint64_t epoch = __atomic_load_n(&ittg_function_table->epoch, __ATOMIC_SEQ_CST);
     bool settled = !__atomic_load_n(&unloads_under_way, __ATOMIC_SEQ_CST);
-    name = learn(function, settled ? (uint32_t)era : 0);
+    name = define_name(function, settled ? (uint32_t)epoch : 0);
     if (slot && settled)
-        __atomic_store_n(&slot->name, era << 32 | name, __ATOMIC_RELEASE);
+        __atomic_store_n(&slot->name, epoch << 32 | name, __ATOMIC_RELEASE);
     return name;
 }
 
-void ittg_functions_begin_unload(void)
+void ittg_function_table_begin_unload(void)
 {
     __atomic_fetch_add(&unloads_under_way, 1, __ATOMIC_SEQ_CST);
-    struct ittg_function_names *names = __atomic_load_n(&ittg_function_names, __ATOMIC_SEQ_CST);
+    struct ittg_function_table *names = __atomic_load_n(&ittg_function_table, __ATOMIC_SEQ_CST);
     if (names)
-        __atomic_fetch_add(&names->era, 1, __ATOMIC_SEQ_CST);
+        __atomic_fetch_add(&names->epoch, 1, __ATOMIC_SEQ_CST);
 }
 
-void ittg_functions_end_unload(void)
+void ittg_function_table_end_unload(void)
 {
     __atomic_fetch_sub(&unloads_under_way, 1, __ATOMIC_SEQ_CST);
 }

@@ -1,6 +1,8 @@
 /* What `itt-trace causal` makes of typed names, and of written-out samples and readings. */
-#include "causal/host/points.h"
-#include "causal/host/roster.h"
+#include "causal/host/advice.h"
+#include "causal/host/coz_latency_bias.h"
+#include "causal/host/point_reader.h"
+#include "causal/host/target_name.h"
 #include "tests/unit/script.h"
 
 static void test_names_are_matched_as_people_type_them(G_GNUC_UNUSED void **state)
@@ -35,11 +37,11 @@ static void test_names_are_matched_as_people_type_them(G_GNUC_UNUSED void **stat
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (ittg_match_name(ITTG_RECORDED_FUNCTION, functions[i].name, functions[i].typed) !=
+        if (ittg_target_name_match(ITTG_RECORDED_FUNCTION, functions[i].name, functions[i].typed) !=
             functions[i].match)
             fail_msg("%s as %s", functions[i].name, functions[i].typed);
     }
-    assert_false(ittg_match_name(ITTG_RECORDED_TASK, "World::step", "step"));
+    assert_false(ittg_target_name_match(ITTG_RECORDED_TASK, "World::step", "step"));
 }
 
 static void test_lines_are_matched_by_the_end_of_their_path(G_GNUC_UNUSED void **state)
@@ -49,23 +51,25 @@ static void test_lines_are_matched_by_the_end_of_their_path(G_GNUC_UNUSED void *
     static const char *const wrong[] = {"x.cpp:9", "ex.cpp:90", "lib/ex.cpp:9", "ex.cpp", "."};
 
     for (size_t i = 0; i < G_N_ELEMENTS(right); i++)
-        assert_true(ittg_match_name(ITTG_RECORDED_LINE, "/game/build/../src/ex.cpp:9", right[i]));
+        assert_true(
+            ittg_target_name_match(ITTG_RECORDED_LINE, "/game/build/../src/ex.cpp:9", right[i]));
     for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
-        assert_false(ittg_match_name(ITTG_RECORDED_LINE, "/game/src/ex.cpp:9", wrong[i]));
-    assert_true(ittg_match_name(ITTG_RECORDED_LINE, "./src/ex.cpp:9", "/game/src/ex.cpp:9"));
+        assert_false(ittg_target_name_match(ITTG_RECORDED_LINE, "/game/src/ex.cpp:9", wrong[i]));
+    assert_true(ittg_target_name_match(ITTG_RECORDED_LINE, "./src/ex.cpp:9", "/game/src/ex.cpp:9"));
 }
 
 static void assert_explained(const char *typed, const char *expected)
 {
-    struct ittg_target targets[] = {{"eng::World::step(int)", ITTG_RECORDED_FUNCTION, 0},
-                                    {"/src/ex.cpp:30", ITTG_RECORDED_LINE, 0},
-                                    {"/src/ex.cpp:9", ITTG_RECORDED_LINE, 0},
-                                    {"/src/other.cpp:8", ITTG_RECORDED_LINE, 0}};
+    struct ittg_causal_target targets[] = {
+        {"eng::World::step(int)", .kind = ITTG_RECORDED_FUNCTION},
+        {"/src/ex.cpp:30", .kind = ITTG_RECORDED_LINE},
+        {"/src/ex.cpp:9", .kind = ITTG_RECORDED_LINE},
+        {"/src/other.cpp:8", .kind = ITTG_RECORDED_LINE}};
     g_autoptr(GPtrArray) seen = g_ptr_array_new();
 
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         g_ptr_array_add(seen, &targets[i]);
-    g_autofree char *sentence = ittg_explain_unknown_name(typed, seen);
+    g_autofree char *sentence = ittg_advice_on_unknown_name(typed, seen);
     assert_contains(sentence, expected);
 }
 
@@ -82,13 +86,13 @@ static void test_an_unknown_name_gets_its_cause_or_the_nearest(G_GNUC_UNUSED voi
 #define POINT 5
 
 /* A letter for each sample in one context. Capitals are within a request. */
-static struct ittg_lean lean_of(const char *samples, char target, guint first, bool has_company)
+static struct ittg_coz_bias bias_of(const char *samples, char target, guint first, bool others_ran)
 {
     g_autoptr(GArray) tags = g_array_new(false, false, sizeof(union ittg_sample_tag));
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(guint));
 
     for (guint i = 0; samples[i]; i++) {
-        union ittg_sample_tag tag = {.has_company = has_company,
+        union ittg_sample_tag tag = {.others_ran = others_ran,
                                      .has_point = true,
                                      .point = samples[i] == '?' ? POINT + 1 : POINT,
                                      .requests = g_ascii_isupper(samples[i])};
@@ -96,51 +100,51 @@ static struct ittg_lean lean_of(const char *samples, char target, guint first, b
         if (g_ascii_tolower(samples[i]) == target || samples[i] == '?')
             g_array_append_val(hits, i);
     }
-    return ittg_measure_lean(tags, hits, first, POINT);
+    return ittg_coz_bias_measure(tags, hits, first, POINT);
 }
 
 /* Of the six other samples, three or four are within a request. */
-static void test_a_target_leans_into_or_out_of_the_request(G_GNUC_UNUSED void **state)
+static void test_bias_tells_whether_a_target_is_in_the_request(G_GNUC_UNUSED void **state)
 {
-    assert_float_equal(lean_of("PPPAlll", 'p', 0, false).requests, 0.5, 1e-6);
-    assert_float_equal(lean_of("PPPAlll", 'l', 0, false).requests, -4.0 / 6, 1e-6);
-    assert_float_equal(lean_of("PPPAAAA", 'p', 0, false).requests, 0, 1e-6);
-    assert_float_equal(lean_of("pppPPP??Alll", 'p', 3, false).requests, 0.5, 1e-6);
-    assert_int_equal(lean_of("PPPAlll", 'p', 3, false).samples, 0);
+    assert_float_equal(bias_of("PPPAlll", 'p', 0, false).requests, 0.5, 1e-6);
+    assert_float_equal(bias_of("PPPAlll", 'l', 0, false).requests, -4.0 / 6, 1e-6);
+    assert_float_equal(bias_of("PPPAAAA", 'p', 0, false).requests, 0, 1e-6);
+    assert_float_equal(bias_of("pppPPP??Alll", 'p', 3, false).requests, 0.5, 1e-6);
+    assert_int_equal(bias_of("PPPAlll", 'p', 3, false).samples, 0);
 }
 
-static void test_a_lean_is_doubted_only_beside_other_threads(G_GNUC_UNUSED void **state)
+static void test_bias_is_doubted_only_beside_other_threads(G_GNUC_UNUSED void **state)
 {
-    assert_float_equal(lean_of("PPPAlll", 'p', 0, false).doubted, 0, 1e-6);
-    assert_float_equal(lean_of("PPPAlll", 'p', 0, true).doubted, 0.5, 1e-6);
+    assert_float_equal(bias_of("PPPAlll", 'p', 0, false).doubted, 0, 1e-6);
+    assert_float_equal(bias_of("PPPAlll", 'p', 0, true).doubted, 0.5, 1e-6);
 }
 
 /* Requests were in flight for 60 ms, and for three quarters of the earning of a delay of 20 ms. */
 static void test_a_delay_is_taken_off_the_requests_that_ticks_saw(G_GNUC_UNUSED void **state)
 {
-    static struct ittg_board board = {.polled_latencies = 1 << POINT};
-    const struct ittg_point_reader before = {.board = &board};
+    static struct ittg_experiment_shm shm = {.polled_latencies = 1 << POINT};
+    const struct ittg_point_reader before = {.shm = &shm};
     struct ittg_point_reader after = {
-        .board = &board,
+        .shm = &shm,
         .polled_ns = 100 * MS,
         .tick_rates = 400,
         .points[POINT] = {
             {10, 60 * MS}, .area_ns = 60 * MS, .delay_ns = 20 * MS, .tick_requests = 300}};
-    struct ittg_visits visits[ITTG_BOARD_POINTS];
+    struct ittg_visits visits[ITTG_SHM_POINTS];
 
-    ittg_visits_between(&before, &after, visits);
+    ittg_point_reader_visits(&before, &after, visits);
     assert_int_equal(visits[POINT].total_ns, 45 * MS);
-    assert_int_equal(ittg_judge_reading(&before, &after, POINT), ITTG_READING_SOUND);
+    assert_int_equal(ittg_point_reader_judge(&before, &after, POINT), ITTG_READING_SOUND);
     after.tick_rates = 0;
-    assert_int_equal(ittg_judge_reading(&before, &after, POINT), ITTG_READING_UNTICKED);
+    assert_int_equal(ittg_point_reader_judge(&before, &after, POINT), ITTG_READING_UNTICKED);
 
     /* Late readings miss nothing in particular if they find their share of the departures. */
     after.tick_rates = 400;
     after.late_ns = 40 * MS;
     after.points[POINT].late_visits = 4;
-    assert_int_equal(ittg_judge_reading(&before, &after, POINT), ITTG_READING_SOUND);
+    assert_int_equal(ittg_point_reader_judge(&before, &after, POINT), ITTG_READING_SOUND);
     after.points[POINT].late_visits = 9;
-    assert_int_equal(ittg_judge_reading(&before, &after, POINT), ITTG_READING_LATE);
+    assert_int_equal(ittg_point_reader_judge(&before, &after, POINT), ITTG_READING_LATE);
 }
 
 int main(void)
@@ -149,8 +153,8 @@ int main(void)
         cmocka_unit_test(test_names_are_matched_as_people_type_them),
         cmocka_unit_test(test_lines_are_matched_by_the_end_of_their_path),
         cmocka_unit_test(test_an_unknown_name_gets_its_cause_or_the_nearest),
-        cmocka_unit_test(test_a_target_leans_into_or_out_of_the_request),
-        cmocka_unit_test(test_a_lean_is_doubted_only_beside_other_threads),
+        cmocka_unit_test(test_bias_tells_whether_a_target_is_in_the_request),
+        cmocka_unit_test(test_bias_is_doubted_only_beside_other_threads),
         cmocka_unit_test(test_a_delay_is_taken_off_the_requests_that_ticks_saw),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

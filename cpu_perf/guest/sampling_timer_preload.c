@@ -4,7 +4,7 @@
  * The signal stays unblocked unless the program handles it. Engines block all signals in their
  * workers, and one left pending would surprise a later sigwait, or interrupt a ppoll.
  */
-#include "cpu_perf/guest/timer.h"
+#include "cpu_perf/guest/sampling_timer.h"
 #include "runtime/runtime.h"
 #include "util/guest.h"
 #include "util/next_symbol.h"
@@ -15,7 +15,7 @@
 
 #define HANDLER_ROOM 2048u
 
-/* For kernels that do not say: enough for AVX-512. */
+/* This is enough for AVX-512, and is assumed where the kernel does not give the size. */
 #define USUAL_SIGNAL_FRAME 4096u
 
 ITTG_DEFINE_NEXT(pthread_create)
@@ -26,7 +26,7 @@ ITTG_DEFINE_NEXT(signal)
 ITTG_DEFINE_NEXT(sigprocmask)
 ITTG_DEFINE_NEXT(__sysv_signal)
 
-/* Zero unless timers run. A child of vfork has another, and must not change our memory. */
+/* Zero unless timers run. A child of vfork has another pid, and must not change our memory. */
 static pid_t sampled_process;
 
 /* What the program believes the signal's action to be. */
@@ -44,7 +44,7 @@ static bool program_handles_signal(void)
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    if (ittg_timer_take_sample(info, context) || !program_handles_signal())
+    if (ittg_sampling_timer_handle(info, context) || !program_handles_signal())
         return;
 
     void (*with_info)(int, siginfo_t *, void *) = their_action.sa_sigaction;
@@ -57,8 +57,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
         plain(number);
 }
 
-/* On the signal stack if there is one: Go and fibre libraries have no room on theirs. With other
- * signals blocked, no handler of the program's can jump out of ours. */
+/* Our handler uses the signal stack if there is one, since Go and fibre libraries have no room on
+ * theirs. With other signals blocked, no handler of the program's can jump out of ours. */
 static int install_handler(void)
 {
     struct sigaction action = {.sa_sigaction = on_signal,
@@ -71,14 +71,14 @@ static int install_handler(void)
     }
     if (__atomic_load_n(&has_cramped_stack, __ATOMIC_RELAXED))
         action.sa_flags &= ~SA_ONSTACK;
-    return next_sigaction()(ITTG_TIMER_SIGNAL, &action, NULL);
+    return next_sigaction()(ITTG_SAMPLING_SIGNAL, &action, NULL);
 }
 
 static void start_thread(size_t stack_size)
 {
     if (!program_handles_signal())
         next_pthread_sigmask()(SIG_UNBLOCK, &only_ours, NULL);
-    ittg_timer_start_thread(stack_size);
+    ittg_sampling_timer_start(stack_size);
 }
 
 static void start_child(void)
@@ -89,8 +89,9 @@ static void start_child(void)
 
 static void start_process(void)
 {
-    sigaddset(&only_ours, ITTG_TIMER_SIGNAL);
-    if (ittg_timer_open() && next_sigaction()(ITTG_TIMER_SIGNAL, NULL, &their_action) == 0 &&
+    sigaddset(&only_ours, ITTG_SAMPLING_SIGNAL);
+    if (ittg_sampling_timer_open() &&
+        next_sigaction()(ITTG_SAMPLING_SIGNAL, NULL, &their_action) == 0 &&
         install_handler() == 0 && pthread_atfork(NULL, NULL, start_child) == 0)
         start_child();
 }
@@ -104,12 +105,12 @@ __attribute__((constructor)) static void start_once(void)
 
 /* ---- Threads ---- */
 
-/* For threads that have been created and have not yet run, which must not call free. */
+/* What new threads start from. The pool is static because they must not call free so early. */
 static struct thread_start {
     void *(*routine)(void *); /* NULL while unused. */
     void *argument;
     size_t stack_size;
-    uint64_t legacy;
+    uint64_t thread_create_state;
 } starts[4096];
 
 static struct thread_start *claim_start(void *(*routine)(void *))
@@ -145,8 +146,8 @@ static void *run_thread(void *pointer)
     void *(*routine)(void *) = __atomic_load_n(&start->routine, __ATOMIC_RELAXED);
     void *argument = start->argument;
 
-    if (&ittg_timer_client)
-        ittg_timer_client.inherit(start->legacy);
+    if (&ittg_sampling_client)
+        ittg_sampling_client.on_thread_start(start->thread_create_state);
     start_thread(start->stack_size);
     release_start(start);
     return routine(argument);
@@ -164,7 +165,8 @@ ITTG_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribut
 
     start->argument = argument;
     start->stack_size = stack_size_in(attributes);
-    start->legacy = &ittg_timer_client ? ittg_timer_client.bequeath(routine) : 0;
+    start->thread_create_state =
+        &ittg_sampling_client ? ittg_sampling_client.before_thread_create(routine) : 0;
     int error = next_pthread_create()(thread, attributes, run_thread, start);
     if (error)
         release_start(start);
@@ -178,7 +180,7 @@ static const sigset_t *without_ours(int how, const sigset_t *signals, sigset_t *
     if (!signals || how == SIG_UNBLOCK || !sampled_process || program_handles_signal())
         return signals;
     *copy = *signals;
-    sigdelset(copy, ITTG_TIMER_SIGNAL);
+    sigdelset(copy, ITTG_SAMPLING_SIGNAL);
     return copy;
 }
 
@@ -198,7 +200,7 @@ ITTG_EXPORT int sigprocmask(int how, const sigset_t *signals, sigset_t *before)
 
 static bool is_shared(int number)
 {
-    return number == ITTG_TIMER_SIGNAL && sampled_process == getpid();
+    return number == ITTG_SAMPLING_SIGNAL && sampled_process == getpid();
 }
 
 ITTG_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
@@ -225,7 +227,7 @@ ITTG_EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
 {
     if (stack && is_cramped(stack)) {
         __atomic_store_n(&has_cramped_stack, true, __ATOMIC_RELAXED);
-        if (is_shared(ITTG_TIMER_SIGNAL))
+        if (is_shared(ITTG_SAMPLING_SIGNAL))
             install_handler();
     }
     return next_sigaltstack()(stack, before);
@@ -234,7 +236,7 @@ ITTG_EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
 static sighandler_t set_handler(sighandler_t handler, int flags)
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, before;
-    return sigaction(ITTG_TIMER_SIGNAL, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
+    return sigaction(ITTG_SAMPLING_SIGNAL, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
 }
 
 ITTG_EXPORT sighandler_t signal(int number, sighandler_t handler)
@@ -242,7 +244,7 @@ ITTG_EXPORT sighandler_t signal(int number, sighandler_t handler)
     return is_shared(number) ? set_handler(handler, SA_RESTART) : next_signal()(number, handler);
 }
 
-/* What `signal` is in a program built as strict C. */
+/* A program that is built as strict C calls this in place of `signal`. */
 ITTG_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return is_shared(number) ? set_handler(handler, (int)SA_RESETHAND)

@@ -1,0 +1,25 @@
+/* Follows a source's events, unwinds its samples, and writes the records. One thread at a time. */
+#ifndef ITTG_CPU_PERF_HOST_SAMPLE_WRITER_H
+#define ITTG_CPU_PERF_HOST_SAMPLE_WRITER_H
+
+#include "cpu_perf/host/address_space.h"
+
+/* Gets each unwound stack in place of the capture, on the thread that unwinds, where it may use the
+ * modules. `places` numbers the frames' addresses, from 1 and with no gaps. */
+struct ittg_stack_listener {
+    void (*on_stack)(void *data, uint32_t tag, const struct ittg_code_address *frames,
+                     const uint32_t *places, size_t depth);
+    void *data;
+};
+
+/* The period is the source's. The listener may be all zero. */
+struct ittg_sample_writer *ittg_sample_writer_new(uint64_t withheld_period_ns,
+                                                  struct ittg_stack_listener listener);
+
+/* Events must come in the order of their times. */
+void ittg_sample_writer_follow(struct ittg_sample_writer *writer,
+                               const struct ittg_cpu_event *event);
+
+void ittg_sample_writer_free(struct ittg_sample_writer *writer);
+
+#endif
