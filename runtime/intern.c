@@ -46,7 +46,7 @@ static struct intern_key make_key(uint64_t tag, uint64_t number, const char *dom
 {
     struct intern_key key = {
         .tag = tag, .number = number, .domain = domain ?: "", .text = text ?: ""};
-    key.domain_length = strlen(key.domain);
+    key.domain_length = domain ? strlen(domain) : 0;
     key.text_length = strlen(key.text);
     key.domain_length = MIN(key.domain_length, ITTG_MAX_TEXT);
     key.text_length = MIN(key.text_length, ITTG_MAX_TEXT);
@@ -66,7 +66,8 @@ static struct ittg_interned *find(struct ittg_intern_table *table, const struct 
         if (!entry ||
             (entry->hash == key->hash && entry->tag == key->tag && entry->number == key->number &&
              strncmp(entry->text, key->text, ITTG_MAX_TEXT) == 0 &&
-             strncmp(entry->domain, key->domain, ITTG_MAX_TEXT) == 0))
+             (key->domain_length ? strncmp(entry->domain, key->domain, ITTG_MAX_TEXT) == 0
+                                 : !*entry->domain)))
             return entry;
     }
 }
@@ -127,16 +128,16 @@ static struct ittg_interned *add(struct ittg_intern_table *table, const struct i
     return entry;
 }
 
-struct ittg_interned *ittg_intern_numbered(struct ittg_intern_table *table, uint64_t tag,
-                                           uint64_t number, const char *domain, const char *text)
+/* Out of line, so that the look-up of a known entry keeps its key in registers. */
+__attribute__((noinline)) static struct ittg_interned *find_or_add(struct ittg_intern_table *table,
+                                                                   uint64_t tag, uint64_t number,
+                                                                   const char *domain,
+                                                                   const char *text)
 {
     struct intern_key key = make_key(tag, number, domain, text);
-    struct ittg_interned *entry = find(table, &key);
-    if (entry)
-        return entry;
 
     ittg_process_lock();
-    entry = find(table, &key);
+    struct ittg_interned *entry = find(table, &key);
     if (!entry && (entry_count(table) >= MAX_ENTRIES || table->bytes >= MAX_BYTES ||
                    (table->is_full && table->is_full()))) {
         key = make_key(tag, 0, NULL, ITTG_OVERFLOW_TEXT);
@@ -146,4 +147,13 @@ struct ittg_interned *ittg_intern_numbered(struct ittg_intern_table *table, uint
         entry = add(table, &key);
     ittg_process_unlock();
     return entry;
+}
+
+__attribute__((flatten)) struct ittg_interned *ittg_intern_numbered(struct ittg_intern_table *table,
+                                                                    uint64_t tag, uint64_t number,
+                                                                    const char *domain,
+                                                                    const char *text)
+{
+    struct intern_key key = make_key(tag, number, domain, text);
+    return find(table, &key) ?: find_or_add(table, tag, number, domain, text);
 }
