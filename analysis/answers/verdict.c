@@ -8,7 +8,6 @@
 
 #define NAME_WIDTH 40
 #define PATH_WIDTH 56
-#define PATH_JOINT " > "
 #define NOTABLE_PART 10 /* Less than a tenth of a frame is not worth a word. */
 
 static const struct {
@@ -131,9 +130,9 @@ static void add_surroundings(GString *text, const struct ittg_timeline *timeline
     /* The innermost spans tell the most. */
     g_autofree char *safe = ittg_safe_text(around);
     const char *rest = safe;
-    while (ittg_text_width(rest) > PATH_WIDTH && strstr(rest, PATH_JOINT))
-        rest = strstr(rest, PATH_JOINT) + strlen(PATH_JOINT);
-    g_string_append(text, rest == safe ? ", in " : ", in …" PATH_JOINT);
+    while (ittg_text_width(rest) > PATH_WIDTH && strstr(rest, ITTG_PATH_SEPARATOR))
+        rest = strstr(rest, ITTG_PATH_SEPARATOR) + strlen(ITTG_PATH_SEPARATOR);
+    g_string_append(text, rest == safe ? ", in " : ", in …" ITTG_PATH_SEPARATOR);
     add_name(text, rest, PATH_WIDTH);
 }
 
