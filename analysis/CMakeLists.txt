@@ -7,18 +7,19 @@ add_library(ittg_analysis STATIC
   counter_extremes.c
   experiments.c
   gaps.c
+  noise.c
   packed_samples.c
+  percentiles.c
   profile.c
   query.c
-  ranker.c
   selection.c
   stats.c
   text.c
   answers/digest.c
   answers/frame_figures.c
   answers/hitches.c
+  answers/largest_parts.c
   answers/pacing.c
-  answers/parts.c
   answers/self_times.c
   answers/verdict.c
   causal/causal.c
@@ -29,20 +30,21 @@ add_library(ittg_analysis STATIC
   causal/pace.c
   causal/replay.c
   causal/replay_targets.c
-  causal/results.c
   causal/sleeps.c
   causal/stretch.c
   causal/thread_ties.c
+  causal/wording.c
   compare/comparison.c
-  compare/noise.c
+  inspect/destination.c
+  inspect/histogram.c
   inspect/instances.c
   inspect/links.c
-  inspect/outline.c
-  inspect/row_subject.c
   inspect/search.c
-  inspect/standing.c
+  inspect/thinned_lanes.c
+  load/async_spans.c
   load/clock.c
   load/code.c
+  load/completeness.c
   load/counters.c
   load/definitions.c
   load/early_work.c
@@ -52,15 +54,13 @@ add_library(ittg_analysis STATIC
   load/frames.c
   load/functions.c
   load/gaps.c
-  load/lane_layout.c
   load/gpu_work.c
-  load/completeness.c
+  load/lane_layout.c
   load/load.c
   load/loader.c
-  load/async_spans.c
+  load/metadata.c
   load/plain_spans.c
   load/records.c
-  load/metadata.c
   load/samples.c
   load/tail.c
   load/threads.c

@@ -8,12 +8,12 @@
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
 #define MALLOC_OVERHEAD 64
 
-void ittg_prepare_for_bulk(void)
+void ittg_bulk_prepare(void)
 {
     mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_SIZE / 2);
 }
 
-void *ittg_grow(void *items, size_t *capacity, size_t item_size)
+void *ittg_bulk_grow(void *items, size_t *capacity, size_t item_size)
 {
     size_t size = MAX(2 * *capacity, 1) * item_size;
     if (size < HUGE_PAGE_SIZE) {
@@ -33,7 +33,7 @@ void *ittg_grow(void *items, size_t *capacity, size_t item_size)
     return items;
 }
 
-void ittg_sort(GArray *array, GCompareFunc compare)
+void ittg_bulk_sort(GArray *array, GCompareFunc compare)
 {
     size_t size = g_array_get_element_size(array);
 

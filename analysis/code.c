@@ -379,7 +379,7 @@ static const struct address_space *space_at(const struct ittg_code_map *map, uin
     return next < map->spaces->len && all[next].process == process ? &all[next] : NULL;
 }
 
-struct ittg_code_hit ittg_find_code(const struct ittg_timeline *timeline, uint32_t process,
+struct ittg_code_hit ittg_code_find(const struct ittg_timeline *timeline, uint32_t process,
                                     uint64_t address, int64_t time_ns)
 {
     const struct ittg_code_map *map = timeline->code;

@@ -27,7 +27,7 @@ struct ittg_code_hit {
 const struct ittg_code_range *ittg_code_ranges(const struct ittg_timeline *timeline, size_t *count);
 
 /* `process` is into the timeline's. A forked child has the code that its parent had. */
-struct ittg_code_hit ittg_find_code(const struct ittg_timeline *timeline, uint32_t process,
+struct ittg_code_hit ittg_code_find(const struct ittg_timeline *timeline, uint32_t process,
                                     uint64_t address, int64_t time_ns);
 
 /* The line of a range at one of its addresses, whatever is inlined there; or zero. */

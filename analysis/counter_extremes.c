@@ -30,7 +30,7 @@ static struct ittg_extremes scan(const struct ittg_counter_track *counter, size_
     struct ittg_extremes found = no_values;
 
     for (size_t i = first; i < end; i++) {
-        struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
+        struct ittg_sample sample = ittg_packed_sample_at(&counter->samples, i);
         if (sample.type == ITTG_VALUE_NONE)
             continue;
         /* Not through long double, which would take most of a redraw. */
@@ -74,7 +74,7 @@ struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *coun
     return widen_by_part(counter, found, whole_end, end);
 }
 
-void ittg_find_peaks(struct ittg_counter_track *counter)
+void ittg_counter_index_extremes(struct ittg_counter_track *counter)
 {
     size_t blocks = counter->samples.count / BLOCK;
 

@@ -30,7 +30,7 @@ struct ittg_gaps ittg_gaps_in(const struct ittg_timeline *timeline, uint32_t tra
     return (struct ittg_gaps){all.items + first, end - first};
 }
 
-size_t ittg_find_gap(struct ittg_gaps gaps, int64_t time_ns)
+size_t ittg_gaps_find(struct ittg_gaps gaps, int64_t time_ns)
 {
     struct ittg_gap key = {.end_ns = time_ns + 1};
     return ittg_lower_bound(gaps.items, gaps.count, sizeof(key), &key, compare_ends);

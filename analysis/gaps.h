@@ -27,6 +27,6 @@ struct ittg_gaps {
 struct ittg_gaps ittg_gaps_in(const struct ittg_timeline *timeline, uint32_t track);
 
 /* The first that ends after the time. */
-size_t ittg_find_gap(struct ittg_gaps gaps, int64_t time_ns);
+size_t ittg_gaps_find(struct ittg_gaps gaps, int64_t time_ns);
 
 #endif

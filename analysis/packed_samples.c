@@ -42,9 +42,9 @@ static void pack_block(struct ittg_packed_samples *packed, const struct ittg_sam
     size_t size = count * (block.time_size + block.value_size) + sizeof(uint64_t);
 
     if (index == packed->block_capacity)
-        packed->blocks = ittg_grow(packed->blocks, &packed->block_capacity, sizeof(block));
+        packed->blocks = ittg_bulk_grow(packed->blocks, &packed->block_capacity, sizeof(block));
     while (packed->byte_capacity < packed->byte_count + size)
-        packed->bytes = ittg_grow(packed->bytes, &packed->byte_capacity, 1);
+        packed->bytes = ittg_bulk_grow(packed->bytes, &packed->byte_capacity, 1);
 
     block.first = packed->byte_count;
     packed->blocks[index] = block;
@@ -56,8 +56,8 @@ static void pack_block(struct ittg_packed_samples *packed, const struct ittg_sam
     packed->count += count;
 }
 
-void ittg_pack_samples(struct ittg_packed_samples *packed, const struct ittg_sample *samples,
-                       size_t count)
+void ittg_packed_samples_append(struct ittg_packed_samples *packed,
+                                const struct ittg_sample *samples, size_t count)
 {
     for (size_t i = 0; i < count; i += ITTG_SAMPLE_BLOCK)
         pack_block(packed, samples + i, MIN(count - i, ITTG_SAMPLE_BLOCK));

@@ -41,12 +41,12 @@ struct ittg_packed_samples {
 };
 
 /* Only the last call may give a count that is not a multiple of ITTG_SAMPLE_BLOCK. */
-void ittg_pack_samples(struct ittg_packed_samples *packed, const struct ittg_sample *samples,
-                       size_t count);
+void ittg_packed_samples_append(struct ittg_packed_samples *packed,
+                                const struct ittg_sample *samples, size_t count);
 
 void ittg_packed_samples_clear(struct ittg_packed_samples *packed);
 
-static inline uint64_t ittg_unpack_number(const uint8_t *bytes, unsigned size)
+static inline uint64_t ittg_packed_number(const uint8_t *bytes, unsigned size)
 {
     uint64_t number;
 
@@ -54,8 +54,8 @@ static inline uint64_t ittg_unpack_number(const uint8_t *bytes, unsigned size)
     return GUINT64_FROM_LE(number) & ((UINT64_C(1) << 4 * size << 4 * size) - 1);
 }
 
-static inline struct ittg_sample ittg_sample_at(const struct ittg_packed_samples *packed,
-                                                size_t index)
+static inline struct ittg_sample ittg_packed_sample_at(const struct ittg_packed_samples *packed,
+                                                       size_t index)
 {
     const struct ittg_sample_block *block = &packed->blocks[index / ITTG_SAMPLE_BLOCK];
     size_t place = index % ITTG_SAMPLE_BLOCK;
@@ -63,8 +63,8 @@ static inline struct ittg_sample ittg_sample_at(const struct ittg_packed_samples
     const uint8_t *bytes = packed->bytes + block->first + place * (time_size + value_size);
 
     return (struct ittg_sample){
-        .time_ns = (int64_t)((uint64_t)block->least_ns + ittg_unpack_number(bytes, time_size)),
-        .value.bits = block->least_bits + ittg_unpack_number(bytes + time_size, value_size),
+        .time_ns = (int64_t)((uint64_t)block->least_ns + ittg_packed_number(bytes, time_size)),
+        .value.bits = block->least_bits + ittg_packed_number(bytes + time_size, value_size),
         .type = block->types >> 2 * place & 3,
     };
 }

@@ -4,15 +4,15 @@
 
 #include <string.h>
 
-struct ittg_source_position ittg_function_position(const struct ittg_timeline *timeline,
-                                                   uint32_t name)
+struct ittg_source_position ittg_profile_function_position(const struct ittg_timeline *timeline,
+                                                           uint32_t name)
 {
     const struct ittg_profile *profile = timeline->profile;
     return name < profile->definition_count ? profile->definitions[name]
                                             : (struct ittg_source_position){0};
 }
 
-const struct ittg_sampled_thread *ittg_sampled_thread_of(const struct ittg_timeline *timeline,
+const struct ittg_sampled_thread *ittg_profile_thread_of(const struct ittg_timeline *timeline,
                                                          uint32_t track)
 {
     uint32_t thread = timeline->profile->thread_of_track[track];
@@ -25,20 +25,20 @@ static int ends_by(const void *interval, const void *time_ns)
                                                                                                : 1;
 }
 
-size_t ittg_find_state(const struct ittg_sampled_thread *thread, int64_t time_ns)
+size_t ittg_profile_find_state(const struct ittg_sampled_thread *thread, int64_t time_ns)
 {
     return ittg_lower_bound(thread->states, thread->state_count, sizeof(*thread->states), &time_ns,
                             ends_by);
 }
 
-struct ittg_state_times ittg_state_times_of(const struct ittg_sampled_thread *thread,
-                                            int64_t begin_ns, int64_t end_ns)
+struct ittg_state_times ittg_profile_state_times(const struct ittg_sampled_thread *thread,
+                                                 int64_t begin_ns, int64_t end_ns)
 {
     struct ittg_state_times times = {0};
 
     if (!thread || begin_ns >= end_ns)
         return times;
-    for (size_t i = ittg_find_state(thread, begin_ns);
+    for (size_t i = ittg_profile_find_state(thread, begin_ns);
          i < thread->state_count && thread->states[i].begin_ns < end_ns; i++) {
         const struct ittg_state_interval *interval = &thread->states[i];
         int64_t ns = MIN(interval->end_ns, end_ns) - MAX(interval->begin_ns, begin_ns);
@@ -55,21 +55,21 @@ static int compare_sample_times(const void *left, const void *right)
     return ITTG_COMPARE(a->time_ns, b->time_ns);
 }
 
-size_t ittg_find_stack_sample(const struct ittg_sampled_thread *thread, int64_t time_ns)
+size_t ittg_profile_find_sample(const struct ittg_sampled_thread *thread, int64_t time_ns)
 {
     struct ittg_stack_sample key = {.time_ns = time_ns};
     return ittg_lower_bound(thread->samples, thread->sample_count, sizeof(key), &key,
                             compare_sample_times);
 }
 
-int64_t ittg_stack_sample_begin_ns(const struct ittg_sampled_thread *thread, size_t index)
+int64_t ittg_profile_sample_begin_ns(const struct ittg_sampled_thread *thread, size_t index)
 {
     const struct ittg_stack_sample *sample = &thread->samples[index];
     return MAX(sample->time_ns - sample->weight_ns, index ? sample[-1].time_ns : INT64_MIN);
 }
 
-uint32_t ittg_stack_of(const struct ittg_profile *profile, uint32_t innermost,
-                       uint32_t frames[ITTG_MAX_SAMPLE_DEPTH])
+uint32_t ittg_profile_stack(const struct ittg_profile *profile, uint32_t innermost,
+                            uint32_t frames[ITTG_MAX_SAMPLE_DEPTH])
 {
     uint32_t count = 0;
 
@@ -80,7 +80,7 @@ uint32_t ittg_stack_of(const struct ittg_profile *profile, uint32_t innermost,
     return count;
 }
 
-uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile)
+uint32_t *ittg_profile_deepest_stacks(const struct ittg_profile *profile)
 {
     uint16_t *depths = g_new0(uint16_t, profile->frame_count + 1);
     uint32_t *deepest = g_new0(uint32_t, profile->thread_count);

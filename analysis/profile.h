@@ -52,28 +52,28 @@ struct ittg_profile {
 };
 
 /* Where the function with this name begins. */
-struct ittg_source_position ittg_function_position(const struct ittg_timeline *timeline,
-                                                   uint32_t name);
+struct ittg_source_position ittg_profile_function_position(const struct ittg_timeline *timeline,
+                                                           uint32_t name);
 
 /* The sampler's view of a thread's track; NULL if it has none. */
-const struct ittg_sampled_thread *ittg_sampled_thread_of(const struct ittg_timeline *timeline,
+const struct ittg_sampled_thread *ittg_profile_thread_of(const struct ittg_timeline *timeline,
                                                          uint32_t track);
 
 /* The first sample at or after the time; `sample_count` if there is none. */
-size_t ittg_find_stack_sample(const struct ittg_sampled_thread *thread, int64_t time_ns);
+size_t ittg_profile_find_sample(const struct ittg_sampled_thread *thread, int64_t time_ns);
 
 /* A sample stands for its weight of time before it, but for none before the previous one. */
-int64_t ittg_stack_sample_begin_ns(const struct ittg_sampled_thread *thread, size_t index);
+int64_t ittg_profile_sample_begin_ns(const struct ittg_sampled_thread *thread, size_t index);
 
 /* The frames of a stack, from the outermost. Returns how many there are. */
-uint32_t ittg_stack_of(const struct ittg_profile *profile, uint32_t innermost,
-                       uint32_t frames[ITTG_MAX_SAMPLE_DEPTH]);
+uint32_t ittg_profile_stack(const struct ittg_profile *profile, uint32_t innermost,
+                            uint32_t frames[ITTG_MAX_SAMPLE_DEPTH]);
 
 /* A new array: by thread, the most that this returns for any of its samples. */
-uint32_t *ittg_deepest_stacks(const struct ittg_profile *profile);
+uint32_t *ittg_profile_deepest_stacks(const struct ittg_profile *profile);
 
 /* The first interval that ends after the time; `state_count` if there is none. */
-size_t ittg_find_state(const struct ittg_sampled_thread *thread, int64_t time_ns);
+size_t ittg_profile_find_state(const struct ittg_sampled_thread *thread, int64_t time_ns);
 
 struct ittg_state_times {
     int64_t ns[ITTG_STATE_COUNT];
@@ -82,10 +82,9 @@ struct ittg_state_times {
 };
 
 /* How a thread spent a stretch of time. `thread` may be NULL. */
-struct ittg_state_times ittg_state_times_of(const struct ittg_sampled_thread *thread,
-                                            int64_t begin_ns, int64_t end_ns);
+struct ittg_state_times ittg_profile_state_times(const struct ittg_sampled_thread *thread,
+                                                 int64_t begin_ns, int64_t end_ns);
 
-/* For ittg_timeline_free. */
 void ittg_profile_free(struct ittg_profile *profile);
 
 #endif

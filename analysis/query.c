@@ -45,23 +45,24 @@ static size_t first_at_or_after(struct sorted array, size_t from, int64_t time_n
     return low;
 }
 
-size_t ittg_find_span(const struct ittg_lane *lane, size_t from, int64_t time_ns)
+size_t ittg_lane_find_span(const struct ittg_lane *lane, size_t from, int64_t time_ns)
 {
     return first_at_or_after(SORTED(lane->spans, lane->span_count, end_ns), from, time_ns);
 }
 
-size_t ittg_find_instant(const struct ittg_track *track, size_t from, int64_t time_ns)
+size_t ittg_track_find_instant(const struct ittg_track *track, size_t from, int64_t time_ns)
 {
     return first_at_or_after(SORTED(track->instants, track->instant_count, time_ns), from, time_ns);
 }
 
-size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns)
+size_t ittg_timeline_find_submit(const struct ittg_timeline *timeline, int64_t time_ns)
 {
     return first_at_or_after(SORTED(timeline->submits, timeline->submit_count, submit_ns), 0,
                              time_ns);
 }
 
-size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, int64_t time_ns)
+size_t ittg_counter_find_sample(const struct ittg_counter_track *counter, size_t from,
+                                int64_t time_ns)
 {
     const struct ittg_packed_samples *samples = &counter->samples;
     size_t block_count = (samples->count + ITTG_SAMPLE_BLOCK - 1) / ITTG_SAMPLE_BLOCK;
@@ -71,7 +72,7 @@ size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, i
 
     for (size_t end = MIN(later * ITTG_SAMPLE_BLOCK, samples->count); first < end;) {
         size_t middle = first + (end - first) / 2;
-        if (ittg_sample_time(counter, middle) <= time_ns)
+        if (ittg_counter_sample_ns(counter, middle) <= time_ns)
             first = middle + 1;
         else
             end = middle;
@@ -79,19 +80,19 @@ size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, i
     return MIN(first, samples->count);
 }
 
-size_t ittg_find_link(const struct ittg_timeline *timeline, int64_t time_ns)
+size_t ittg_timeline_find_link(const struct ittg_timeline *timeline, int64_t time_ns)
 {
     return first_at_or_after(SORTED(timeline->links, timeline->link_count, to_ns), 0, time_ns);
 }
 
-int ittg_compare_places(const struct ittg_place *a, const struct ittg_place *b)
+int ittg_place_compare(const struct ittg_place *a, const struct ittg_place *b)
 {
     return ITTG_COMPARE(a->track, b->track) ?: ITTG_COMPARE(a->lane, b->lane) ?: ITTG_COMPARE(a->index, b->index);
 }
 
 static int compare_argument_to_place(const void *argument, const void *place)
 {
-    return ittg_compare_places(&((const struct ittg_argument *)argument)->subject.place, place);
+    return ittg_place_compare(&((const struct ittg_argument *)argument)->subject.place, place);
 }
 
 static size_t first_argument(const struct ittg_timeline *timeline, struct ittg_place place)
@@ -100,8 +101,8 @@ static size_t first_argument(const struct ittg_timeline *timeline, struct ittg_p
                             sizeof(*timeline->arguments), &place, compare_argument_to_place);
 }
 
-size_t ittg_find_arguments(const struct ittg_timeline *timeline, struct ittg_place place,
-                           size_t *first)
+size_t ittg_timeline_find_arguments(const struct ittg_timeline *timeline, struct ittg_place place,
+                                    size_t *first)
 {
     *first = first_argument(timeline, place);
     place.index++;
@@ -114,21 +115,21 @@ static int compare_processes(const void *left, const void *right)
     return ITTG_COMPARE(a->process, b->process);
 }
 
-size_t ittg_find_process_tracks(const struct ittg_timeline *timeline, uint32_t process)
+size_t ittg_timeline_find_tracks(const struct ittg_timeline *timeline, uint32_t process)
 {
     struct ittg_track key = {.process = process};
     return ittg_lower_bound(timeline->tracks, timeline->track_count, sizeof(key), &key,
                             compare_processes);
 }
 
-size_t ittg_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns)
+size_t ittg_series_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns)
 {
     return first_at_or_after(SORTED(series->frames, series->frame_count, begin_ns), from, time_ns);
 }
 
-size_t ittg_find_frame_at(const struct ittg_series *series, int64_t time_ns)
+size_t ittg_series_frame_at(const struct ittg_series *series, int64_t time_ns)
 {
-    size_t next = ittg_find_frame(series, 0, time_ns + 1);
+    size_t next = ittg_series_find_frame(series, 0, time_ns + 1);
     for (size_t i = next; i > 0 && next - i < OVERLAPPING_FRAMES; i--) {
         if (time_ns < series->frames[i - 1].end_ns)
             return i - 1;
@@ -147,7 +148,7 @@ int64_t ittg_submit_latency_ns(const struct ittg_submit *submit)
                                                 : submit->gpu_begin_ns - submit->submit_ns;
 }
 
-struct ittg_frame_peak ittg_frames_peak(const struct ittg_series *series, size_t first, size_t last)
+struct ittg_frame_peak ittg_series_peak(const struct ittg_series *series, size_t first, size_t last)
 {
     struct ittg_frame_peak peak = {first, ITTG_NO_TIME, ITTG_NO_TIME, ITTG_NO_TIME, false};
     for (size_t i = first; i <= last; i++) {

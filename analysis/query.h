@@ -10,26 +10,28 @@
 #include "analysis/timeline.h"
 
 /* The first span that ends at or after the time. */
-size_t ittg_find_span(const struct ittg_lane *lane, size_t from, int64_t time_ns);
+size_t ittg_lane_find_span(const struct ittg_lane *lane, size_t from, int64_t time_ns);
 
 /* The first instant at or after the time. */
-size_t ittg_find_instant(const struct ittg_track *track, size_t from, int64_t time_ns);
+size_t ittg_track_find_instant(const struct ittg_track *track, size_t from, int64_t time_ns);
 
 /* The first submit call that began at or after the time. */
-size_t ittg_find_submit(const struct ittg_timeline *timeline, int64_t time_ns);
+size_t ittg_timeline_find_submit(const struct ittg_timeline *timeline, int64_t time_ns);
 
 /* The first sample after the time. The one before that holds at the time. */
-size_t ittg_find_sample(const struct ittg_counter_track *counter, size_t from, int64_t time_ns);
+size_t ittg_counter_find_sample(const struct ittg_counter_track *counter, size_t from,
+                                int64_t time_ns);
 
-static inline int64_t ittg_sample_time(const struct ittg_counter_track *counter, size_t index)
+static inline int64_t ittg_counter_sample_ns(const struct ittg_counter_track *counter, size_t index)
 {
-    return ittg_sample_at(&counter->samples, index).time_ns;
+    return ittg_packed_sample_at(&counter->samples, index).time_ns;
 }
 
 /* The time until which that sample holds. */
-static inline int64_t ittg_sample_end(const struct ittg_counter_track *counter, size_t index)
+static inline int64_t ittg_counter_sample_end_ns(const struct ittg_counter_track *counter,
+                                                 size_t index)
 {
-    return index + 1 < counter->samples.count ? ittg_sample_time(counter, index + 1)
+    return index + 1 < counter->samples.count ? ittg_counter_sample_ns(counter, index + 1)
                                               : counter->end_ns;
 }
 
@@ -41,26 +43,26 @@ struct ittg_extremes ittg_counter_extremes(const struct ittg_counter_track *coun
                                            size_t end);
 
 /* For the loader: makes the index of a counter that has all its samples. */
-void ittg_find_peaks(struct ittg_counter_track *counter);
+void ittg_counter_index_extremes(struct ittg_counter_track *counter);
 
 /* The first link that arrives at or after the time. */
-size_t ittg_find_link(const struct ittg_timeline *timeline, int64_t time_ns);
+size_t ittg_timeline_find_link(const struct ittg_timeline *timeline, int64_t time_ns);
 
-int ittg_compare_places(const struct ittg_place *a, const struct ittg_place *b);
+int ittg_place_compare(const struct ittg_place *a, const struct ittg_place *b);
 
 /* How many arguments the thing at a place has. They follow one another from `first`. */
-size_t ittg_find_arguments(const struct ittg_timeline *timeline, struct ittg_place place,
-                           size_t *first);
+size_t ittg_timeline_find_arguments(const struct ittg_timeline *timeline, struct ittg_place place,
+                                    size_t *first);
 
 /* The first track of this process or a later one. */
-size_t ittg_find_process_tracks(const struct ittg_timeline *timeline, uint32_t process);
+size_t ittg_timeline_find_tracks(const struct ittg_timeline *timeline, uint32_t process);
 
 /* The first frame that begins at or after the time. */
-size_t ittg_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns);
+size_t ittg_series_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns);
 
 /* The frame in progress at the time; where frames overlap, the one that began last. One that has
  * been overtaken by hundreds of later frames is not found. */
-size_t ittg_find_frame_at(const struct ittg_series *series, int64_t time_ns);
+size_t ittg_series_frame_at(const struct ittg_series *series, int64_t time_ns);
 
 /* The lane of its queue that holds a submit's whole GPU work; ITTG_NO_INDEX if not measured. */
 uint32_t ittg_submit_gpu_lane(const struct ittg_timeline *timeline, uint32_t submit);
@@ -78,7 +80,7 @@ struct ittg_frame_peak {
 };
 
 /* Visits every frame from `first` to `last`, inclusive. */
-struct ittg_frame_peak ittg_frames_peak(const struct ittg_series *series, size_t first,
+struct ittg_frame_peak ittg_series_peak(const struct ittg_series *series, size_t first,
                                         size_t last);
 
 #endif

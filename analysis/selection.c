@@ -7,7 +7,7 @@
 
 #define LISTED_SERIES 20
 
-bool ittg_parse_frame_range(const char *text, struct ittg_frame_range *range, GError **error)
+bool ittg_frame_range_parse(const char *text, struct ittg_frame_range *range, GError **error)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autoptr(GRegex) form =
@@ -55,12 +55,12 @@ static enum match match_series(const struct ittg_timeline *timeline,
     g_autofree char *with_source = g_strdup_printf("%s:%s", series->source, series->name);
     const char *with_pid = full + strlen(series->source) + 1;
     const char *const forms[] = {full, with_source, with_pid, series->name};
-    enum match best = ittg_same_word(typed, series->source) ? MATCH_SOURCE : MATCH_NONE;
+    enum match best = ittg_text_same_word(typed, series->source) ? MATCH_SOURCE : MATCH_NONE;
 
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         if (strcmp(typed, forms[i]) == 0)
             return forms[i] == full ? MATCH_FULL : MATCH_EXACT;
-        if (ittg_same_word(typed, forms[i]))
+        if (ittg_text_same_word(typed, forms[i]))
             best = MATCH_LOOSE;
     }
     return best;
@@ -121,8 +121,8 @@ static bool narrow_to_frames(struct ittg_selection *selection, struct ittg_frame
     return true;
 }
 
-bool ittg_select(struct ittg_selection *selection, const struct ittg_timeline *timeline,
-                 const char *series, const struct ittg_frame_range *frames, GError **error)
+bool ittg_selection_init(struct ittg_selection *selection, const struct ittg_timeline *timeline,
+                         const char *series, const struct ittg_frame_range *frames, GError **error)
 {
     *selection = (struct ittg_selection){
         .narrowed = series || frames,
@@ -142,15 +142,16 @@ bool ittg_select(struct ittg_selection *selection, const struct ittg_timeline *t
     return !frames || narrow_to_frames(selection, *frames, error);
 }
 
-struct ittg_selection ittg_select_time(const struct ittg_series *series, int64_t begin_ns,
-                                       int64_t end_ns)
+struct ittg_selection ittg_selection_of_time(const struct ittg_series *series, int64_t begin_ns,
+                                             int64_t end_ns)
 {
     struct ittg_selection selection = {.narrowed = true, .begin_ns = begin_ns, .end_ns = end_ns};
     if (!series)
         return selection;
 
-    size_t first = MIN(ittg_find_frame_at(series, begin_ns), ittg_find_frame(series, 0, begin_ns));
-    size_t end = ittg_find_frame(series, first, end_ns);
+    size_t first =
+        MIN(ittg_series_frame_at(series, begin_ns), ittg_series_find_frame(series, 0, begin_ns));
+    size_t end = ittg_series_find_frame(series, first, end_ns);
     if (first < end) {
         selection.series = series;
         selection.frames = (struct ittg_frame_range){first, end - 1};

@@ -1,5 +1,5 @@
 /* The part of a timeline that --series and --frames ask for. Errors quote what the user typed and
- * the program's names: pass them through ittg_safe_text. */
+ * the program's names: pass them through ittg_text_escape. */
 #ifndef ITTG_ANALYSIS_SELECTION_H
 #define ITTG_ANALYSIS_SELECTION_H
 
@@ -12,7 +12,7 @@ struct ittg_frame_range {
 };
 
 /* Reads "10-20", "10..20", "10:20", "10-" and "10", with any spaces. */
-bool ittg_parse_frame_range(const char *text, struct ittg_frame_range *range, GError **error);
+bool ittg_frame_range_parse(const char *text, struct ittg_frame_range *range, GError **error);
 
 /* Points into its timeline. */
 struct ittg_selection {
@@ -25,13 +25,13 @@ struct ittg_selection {
 
 /* `series` is NULL for the primary one, or "[SOURCE:]NAME[@PID]", or "SOURCE". `frames` is NULL for
  * everything; it may end, but not start, after the last frame. */
-bool ittg_select(struct ittg_selection *selection, const struct ittg_timeline *timeline,
-                 const char *series, const struct ittg_frame_range *frames, GError **error);
+bool ittg_selection_init(struct ittg_selection *selection, const struct ittg_timeline *timeline,
+                         const char *series, const struct ittg_frame_range *frames, GError **error);
 
 /* A stretch of time, with the frames of `series` that it touches. If it touches none, or `series`
  * is NULL, the selection has no series although it is narrowed. */
-struct ittg_selection ittg_select_time(const struct ittg_series *series, int64_t begin_ns,
-                                       int64_t end_ns);
+struct ittg_selection ittg_selection_of_time(const struct ittg_series *series, int64_t begin_ns,
+                                             int64_t end_ns);
 
 static inline bool ittg_selection_holds(const struct ittg_selection *selection, int64_t ns)
 {

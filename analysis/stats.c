@@ -21,7 +21,7 @@ struct name_times {
 struct name_durations {
     bool in_family;
     uint64_t open;
-    struct ittg_ranker finished;
+    struct ittg_percentiles finished;
 };
 
 struct stats_job {
@@ -35,14 +35,14 @@ struct stats_job {
     struct name_durations *counts;
 };
 
-size_t ittg_first_counted_frame(const struct ittg_selection *selection)
+size_t ittg_stats_first_frame(const struct ittg_selection *selection)
 {
     return selection->frames.first ?: selection->series->starts_up && selection->frames.last > 0;
 }
 
-struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selection)
+struct ittg_frame_times ittg_stats_frame_times(const struct ittg_selection *selection)
 {
-    size_t first = ittg_first_counted_frame(selection);
+    size_t first = ittg_stats_first_frame(selection);
     const struct ittg_frame *frames = &selection->series->frames[first];
     size_t count = selection->frames.last - first + 1;
     int64_t *durations = g_new(int64_t, count);
@@ -276,9 +276,9 @@ static inline void rank_lane(const struct stats_job *job, const struct ittg_lane
         if (G_UNLIKELY(span->open))
             count->open += first_round;
         else if (first_round)
-            ittg_ranker_add(&count->finished, span->end_ns - span->begin_ns);
+            ittg_percentiles_add(&count->finished, span->end_ns - span->begin_ns);
         else
-            ittg_ranker_add_again(&count->finished, span->end_ns - span->begin_ns);
+            ittg_percentiles_add_again(&count->finished, span->end_ns - span->begin_ns);
     }
 }
 
@@ -296,7 +296,7 @@ static bool rank_one_round(const struct stats_job *job, bool first)
         }
     }
     for (uint32_t name = 0; name < timeline->name_count; name++)
-        again |= ittg_ranker_end_round(&job->counts[name].finished);
+        again |= ittg_percentiles_end_round(&job->counts[name].finished);
     return again;
 }
 
@@ -323,7 +323,7 @@ static GArray *summarise(const struct stats_job *job)
             .open = count->open,
             .total_ns = calls ? (int64_t)tally->total_ns : ITTG_NO_TIME,
             .self_ns = calls && !tally->gapped ? (int64_t)tally->self_ns : ITTG_NO_TIME,
-            .spread = ittg_ranker_finish(&count->finished),
+            .spread = ittg_percentiles_finish(&count->finished),
         };
         g_array_append_val(rows, row);
     }

@@ -2,7 +2,7 @@
 #ifndef ITTG_ANALYSIS_STATS_H
 #define ITTG_ANALYSIS_STATS_H
 
-#include "analysis/ranker.h"
+#include "analysis/percentiles.h"
 #include "analysis/selection.h"
 
 struct ittg_frame_times {
@@ -13,10 +13,10 @@ struct ittg_frame_times {
 };
 
 /* The first selected frame that is not start-up, unless that is the only one. */
-size_t ittg_first_counted_frame(const struct ittg_selection *selection);
+size_t ittg_stats_first_frame(const struct ittg_selection *selection);
 
 /* Of the selected frames from that one on. For both, the selection must have a series. */
-struct ittg_frame_times ittg_frame_times_of(const struct ittg_selection *selection);
+struct ittg_frame_times ittg_stats_frame_times(const struct ittg_selection *selection);
 
 struct ittg_stats {
     uint32_t name; /* Into the timeline's names. */

@@ -74,7 +74,7 @@ struct ittg_short_text ittg_format_number(long double number)
     return result;
 }
 
-bool ittg_is_unsafe(gunichar c)
+bool ittg_text_char_is_unsafe(gunichar c)
 {
     GUnicodeType type = g_unichar_type(c);
     bool changes_direction = c == 0x061c || c == 0x200e || c == 0x200f ||
@@ -84,14 +84,14 @@ bool ittg_is_unsafe(gunichar c)
            type == G_UNICODE_PARAGRAPH_SEPARATOR;
 }
 
-char *ittg_safe_text(const char *text)
+char *ittg_text_escape(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *safe = g_string_new(NULL);
 
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        if (ittg_is_unsafe(c))
+        if (ittg_text_char_is_unsafe(c))
             g_string_append_printf(safe, c <= 0xff ? "\\x%02x" : "\\u%04x", c);
         else
             g_string_append_unichar(safe, c);
@@ -117,7 +117,7 @@ size_t ittg_text_width(const char *safe)
     return width;
 }
 
-void ittg_shorten_text(GString *safe, size_t width)
+void ittg_text_shorten(GString *safe, size_t width)
 {
     if (ittg_text_width(safe->str) <= width)
         return;
@@ -143,18 +143,18 @@ static char *fold_word(const char *word)
     return g_string_free(kept, false);
 }
 
-bool ittg_same_word(const char *a, const char *b)
+bool ittg_text_same_word(const char *a, const char *b)
 {
     g_autofree char *folded_a = fold_word(a);
     g_autofree char *folded_b = fold_word(b);
     return strcmp(folded_a, folded_b) == 0;
 }
 
-int ittg_choose_word(const char *typed, const char *const *choices, const char *what,
-                     GError **error)
+int ittg_text_choose_word(const char *typed, const char *const *choices, const char *what,
+                          GError **error)
 {
     for (int i = 0; choices[i]; i++) {
-        if (ittg_same_word(typed, choices[i]))
+        if (ittg_text_same_word(typed, choices[i]))
             return i;
     }
     g_autofree char *list = g_strjoinv(", ", (char **)choices);

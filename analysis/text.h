@@ -27,23 +27,23 @@ struct ittg_short_text ittg_format_exactly(enum ittg_value_type type, union ittg
 struct ittg_short_text ittg_format_number(long double number);
 
 /* Whether it could drive a terminal, break a line or reorder the text around it. */
-bool ittg_is_unsafe(gunichar c);
+bool ittg_text_char_is_unsafe(gunichar c);
 
 /* A copy, to be freed, that is valid UTF-8. Unsafe characters are spelt out, as in "\x1b". */
-char *ittg_safe_text(const char *text);
+char *ittg_text_escape(const char *text);
 
 /* The terminal columns that a safe text takes. */
 size_t ittg_text_width(const char *safe);
 
 /* Ends a safe text with an ellipsis if it is wider than `width`, which is at least 1. */
-void ittg_shorten_text(GString *safe, size_t width);
+void ittg_text_shorten(GString *safe, size_t width);
 
 /* Equal but for letter case, spaces, hyphens and underscores. */
-bool ittg_same_word(const char *a, const char *b);
+bool ittg_text_same_word(const char *a, const char *b);
 
 /* The index in the NULL-terminated `choices` of what the user typed. Otherwise -1, and an error
  * that calls it a `what` and lists the choices. */
-int ittg_choose_word(const char *typed, const char *const *choices, const char *what,
-                     GError **error);
+int ittg_text_choose_word(const char *typed, const char *const *choices, const char *what,
+                          GError **error);
 
 #endif

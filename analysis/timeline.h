@@ -271,16 +271,4 @@ struct ittg_timeline {
     GStringChunk *texts; /* Holds the texts above. */
 };
 
-/* TEMPORARY */
-/* NULL, with a message that names the file and the cause, if nothing can be read from it. A file
- * that is cut off, live or partly damaged loads, and `warnings` says so. */
-struct ittg_timeline *ittg_timeline_load(const char *path, GError **error);
-
-/* The same, under a watcher from capture/reader.h. NULL with no error if that ends the load. */
-struct ittg_watcher;
-struct ittg_timeline *
-ittg_timeline_load_watched(const char *path, const struct ittg_watcher *watcher, GError **error);
-
-void ittg_timeline_free(struct ittg_timeline *timeline);
-
 #endif

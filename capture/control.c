@@ -40,7 +40,7 @@ bool ittg_control_finish(struct ittg_file_header *header, uint64_t now_ns)
     return word != ITTG_CONTROL_FINISHED;
 }
 
-bool ittg_control_keep_time(struct ittg_file_header *header, uint64_t now_ns)
+bool ittg_control_apply_schedule(struct ittg_file_header *header, uint64_t now_ns)
 {
     uint64_t due_ns = __atomic_load_n(&header->resume_at_ns, __ATOMIC_RELAXED);
     bool changed = due_ns && now_ns >= due_ns && ittg_control_resume(header, due_ns);

@@ -17,7 +17,7 @@ static inline bool ittg_control_is_paused(uint32_t word)
     return word & 1;
 }
 
-/* Tells whether ittg_control_keep_time may have anything to do, now or later. */
+/* Tells whether ittg_control_apply_schedule may have anything to do, now or later. */
 static inline bool ittg_control_has_schedule(const struct ittg_file_header *header)
 {
     return __atomic_load_n(&header->resume_at_ns, __ATOMIC_RELAXED) |
@@ -31,6 +31,6 @@ bool ittg_control_resume(struct ittg_file_header *header, uint64_t now_ns);
 bool ittg_control_finish(struct ittg_file_header *header, uint64_t now_ns);
 
 /* There is no timer: this carries out a --delay or --duration, and returns true if one was due. */
-bool ittg_control_keep_time(struct ittg_file_header *header, uint64_t now_ns);
+bool ittg_control_apply_schedule(struct ittg_file_header *header, uint64_t now_ns);
 
 #endif

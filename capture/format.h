@@ -135,7 +135,7 @@ enum ittg_chunk_state {
 #define ITTG_DEFINITIONS_THREAD 0u
 #define ITTG_CLOCKS_THREAD UINT32_MAX
 
-static inline int ittg_holds_definitions(uint32_t thread)
+static inline int ittg_thread_holds_definitions(uint32_t thread)
 {
     return thread == ITTG_DEFINITIONS_THREAD || thread == ITTG_CLOCKS_THREAD;
 }
@@ -598,7 +598,7 @@ static inline int ittg_subject_has_key(uint32_t kind)
  *             the group `name`; or if that is zero, for nothing any more.
  *   LINK      a key: the id to which the subject has the relation `name`.
  */
-struct ittg_remark_record {
+struct ittg_metadata_record {
     uint64_t ticks;
     uint32_t name;
     uint16_t subject;
@@ -783,7 +783,7 @@ ITTG_PIN_SIZE(ittg_work_span, 24);
 ITTG_PIN_SIZE(ittg_work_record, 24);
 ITTG_PIN_SIZE(ittg_counter_record, 32);
 ITTG_PIN_SIZE(ittg_edge_record, 32);
-ITTG_PIN_SIZE(ittg_remark_record, 16);
+ITTG_PIN_SIZE(ittg_metadata_record, 16);
 ITTG_PIN_SIZE(ittg_code_record, 40);
 ITTG_PIN_SIZE(ittg_thread_times_record, 24);
 ITTG_PIN_SIZE(ittg_symbol_record, 8);

@@ -19,7 +19,7 @@ struct ittg_chunk_entry {
 
 /* The reader keeps telling `proceed` which share of the file, from 0 to 1, it has read. Once that
  * returns false, the reader finds and reads no more chunks. */
-struct ittg_watcher {
+struct ittg_reader_watcher {
     bool (*proceed)(void *data, double share);
     void *data;
 };
@@ -41,9 +41,9 @@ struct ittg_reader {
     const char *damage;     /* This phrase names the first damage found, or is NULL. */
     uint64_t damage_offset; /* This is zero if the damage has no one place. */
 
-    struct ittg_watcher watcher; /* The caller may set this after opening. */
-    bool cancelled;              /* The watcher has said to stop. */
-    uint64_t bytes_read;         /* This counts the chunks' bytes since the last scan. */
+    struct ittg_reader_watcher watcher; /* The caller may set this after opening. */
+    bool cancelled;                     /* The watcher has said to stop. */
+    uint64_t bytes_read;                /* This counts the chunks' bytes since the last scan. */
 
     int fd;
     void *buffer;

@@ -409,7 +409,7 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
 
     error = allocate_and_map(file, begin, end, range);
     if (!error)
-        ittg_raise_to(&header->allocated, end);
+        ittg_atomic_raise(&header->allocated, end);
     return error;
 }
 
@@ -422,8 +422,8 @@ int ittg_run_file_map_ring(const struct ittg_run_file *file, void **memory)
     return *memory == MAP_FAILED ? errno : 0;
 }
 
-bool ittg_run_file_surprise(const struct ittg_run_file *file, const char *asked_path, char *text,
-                            size_t size)
+bool ittg_run_file_notice(const struct ittg_run_file *file, const char *asked_path, char *text,
+                          size_t size)
 {
     char moved[PATH_MAX];
     if (file->diverted)

@@ -65,8 +65,8 @@ int ittg_run_file_claim(struct ittg_run_file *file, size_t least, size_t wanted,
                         struct ittg_file_range *range);
 
 /* If opening the file did anything that the user should hear of, puts that in `text`. */
-bool ittg_run_file_surprise(const struct ittg_run_file *file, const char *asked_path, char *text,
-                            size_t size);
+bool ittg_run_file_notice(const struct ittg_run_file *file, const char *asked_path, char *text,
+                          size_t size);
 
 /* Puts the errors above into words. The text is static. */
 const char *ittg_run_file_error_text(int error);

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void *ittg_map_shared_memory(const char *variable, size_t size)
+void *ittg_shared_memory_map(const char *variable, size_t size)
 {
     ITTG_AS_GUEST;
     const char *path = secure_getenv(variable);

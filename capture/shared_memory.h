@@ -6,6 +6,6 @@
 
 /* Maps the file that the variable names, for good. Returns NULL unless the file has this size and
  * starts with the id of this process's run. */
-void *ittg_map_shared_memory(const char *variable, size_t size);
+void *ittg_shared_memory_map(const char *variable, size_t size);
 
 #endif

@@ -1,6 +1,6 @@
 add_library(itt_trace_causal MODULE
-  guest/delays.c
   guest/annotations.c
+  guest/delays.c
   guest/wait_hooks.c
 )
 target_link_libraries(itt_trace_causal PRIVATE ittg_capture Threads::Threads ${CMAKE_DL_LIBS})
@@ -18,10 +18,10 @@ endif()
 add_library(ittg_causal STATIC
   host/advice.c
   host/code_origin.c
-  host/conductor.c
   host/coz_latency_bias.c
   host/experiment_writer.c
   host/point_reader.c
+  host/scheduler.c
   host/target_choice.c
   host/target_name.c
   host/targets.c

@@ -42,7 +42,7 @@ static void on_glib_error(const char *domain, GLogLevelFlags level, const char *
     g_log_default_handler(domain, level, text, data);
 }
 
-void ittg_refuse_when_out_of_memory(const char *program, int status)
+void ittg_out_of_memory_install(const char *program, int status)
 {
     struct sigaction before;
 

@@ -4,7 +4,7 @@
 
 /* From now on, running out of memory prints why and exits with `status`. Call it once, before any
  * thread starts.  */
-void ittg_refuse_when_out_of_memory(const char *program, int status);
+void ittg_out_of_memory_install(const char *program, int status);
 
 /* Exits as above if memory has run out. A handler that replaces ours for SIGABRT must call it. */
 void ittg_out_of_memory_check(void);

@@ -28,7 +28,7 @@ static inline uint32_t ittg_function_name_define(const char *path, struct ittg_b
                                                  uint64_t address)
 {
     struct ittg_name_facts facts = {ITTG_CATEGORY_FUNCTION, .number = address};
-    return ittg_name_with_facts(facts, path, id.text);
+    return ittg_define_name_with(facts, path, id.text);
 }
 
 #endif

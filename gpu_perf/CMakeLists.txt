@@ -2,16 +2,16 @@ pkg_check_modules(DRM REQUIRED IMPORTED_TARGET libdrm)
 
 add_library(ittg_gpu_perf STATIC
   drm_clients.c
-  decoder.c
   drm_devices.c
   fdinfo.c
+  i915_recording.c
   metrics.c
   oa_clock.c
+  oa_decoder.c
   oa_errors.c
   oa_report.c
   oa_unit.c
   pauses.c
-  recording.c
   sampler.c
   track.c
 )

@@ -1,5 +1,5 @@
 /* Descriptors that stay open inside a program. Where the sampler gets no table of its own (see
- * runtime/apart.h), the program may close them and reuse their numbers. */
+ * runtime/fd_table.h), the program may close them and reuse their numbers. */
 #ifndef ITTG_GPU_PERF_DESCRIPTOR_H
 #define ITTG_GPU_PERF_DESCRIPTOR_H
 

@@ -28,7 +28,7 @@ struct drm_client_track {
     struct drm_client_track *next;
     pid_t pid;
     size_t device;
-    struct ittg_use use;
+    struct ittg_fdinfo_use use;
     struct ittg_gpu_track track;
     bool has_level;
     double level;
@@ -139,7 +139,7 @@ void ittg_drm_clients_search(struct ittg_drm_clients *clients, bool with_self)
 }
 
 static struct ittg_counter define_use(const struct ittg_drm_device *device, pid_t pid,
-                                      const struct ittg_use *use)
+                                      const struct ittg_fdinfo_use *use)
 {
     bool is_engine = use->kind == ITTG_USE_ENGINE;
     char path[64], program[32], domain[128], name[64];
@@ -149,14 +149,14 @@ static struct ittg_counter define_use(const struct ittg_drm_device *device, pid_
     program[strcspn(program, "\n")] = '\0';
     snprintf(domain, sizeof(domain), "%s (pid %d) on %s", program, pid, device->card);
     snprintf(name, sizeof(name), "%s %s", use->name, is_engine ? "load" : "memory");
-    return ittg_define_counter(domain, name, is_engine ? "%" : "bytes",
+    return ittg_counter_define(domain, name, is_engine ? "%" : "bytes",
                                is_engine ? "The share of the engine's time that this process used."
                                          : "The buffers of this process in this region of memory.",
                                0);
 }
 
 static void add_level(struct ittg_drm_clients *clients, const struct drm_client *client,
-                      const struct ittg_use *use, double level)
+                      const struct ittg_fdinfo_use *use, double level)
 {
     struct drm_client_track *sum = clients->first_track;
 
@@ -187,7 +187,7 @@ static bool sample_client(struct ittg_drm_clients *clients, struct drm_client *c
 
     uint64_t elapsed_ns = (uint64_t)(client->read_ns - before.read_ns);
     for (size_t i = 0; i < client->info.use_count; i++) {
-        struct ittg_use *use = &client->info.uses[i];
+        struct ittg_fdinfo_use *use = &client->info.uses[i];
         double level;
         if (!ittg_fdinfo_level(use, &before.info, elapsed_ns, &level))
             continue;
@@ -219,7 +219,7 @@ static void put_frequency(struct ittg_drm_clients *clients, size_t index, int64_
     if (!track->counter.name) {
         char domain[64];
         snprintf(domain, sizeof(domain), ITTG_WHOLE_GPU_DOMAIN " (%s)", device->card);
-        track->counter = ittg_define_counter(domain, "frequency", "Hz",
+        track->counter = ittg_counter_define(domain, "frequency", "Hz",
                                              "The GPU's clock. Some drivers give 0 while it idles.",
                                              ITTG_NAME_WHOLE_DEVICE);
     }

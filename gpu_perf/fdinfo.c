@@ -66,10 +66,11 @@ static bool copy_name(char *name, const char *text)
     return true;
 }
 
-const struct ittg_use *ittg_fdinfo_find(const struct ittg_fdinfo *info,
-                                        enum ittg_fdinfo_use_kind kind, const char *name)
+const struct ittg_fdinfo_use *ittg_fdinfo_find(const struct ittg_fdinfo *info,
+                                               enum ittg_fdinfo_use_kind kind, const char *name)
 {
-    for (const struct ittg_use *use = info->uses; use < info->uses + info->use_count; use++) {
+    for (const struct ittg_fdinfo_use *use = info->uses; use < info->uses + info->use_count;
+         use++) {
         if (use->kind == kind && strcmp(use->name, name) == 0)
             return use;
     }
@@ -79,7 +80,7 @@ const struct ittg_use *ittg_fdinfo_find(const struct ittg_fdinfo *info,
 static bool parse_use(struct ittg_fdinfo *info, const struct fdinfo_key *key, const char *name,
                       const char *text)
 {
-    const struct ittg_use *known = ittg_fdinfo_find(info, key->kind, name);
+    const struct ittg_fdinfo_use *known = ittg_fdinfo_find(info, key->kind, name);
     size_t index = known ? (size_t)(known - info->uses) : info->use_count;
     uint64_t value;
 
@@ -139,7 +140,7 @@ bool ittg_fdinfo_parse(struct ittg_fdinfo *info, const char *text, struct ittg_p
     return well_formed;
 }
 
-static uint64_t advance(struct ittg_use *use, const struct ittg_use *before,
+static uint64_t advance(struct ittg_fdinfo_use *use, const struct ittg_fdinfo_use *before,
                         enum ittg_fdinfo_use_field field)
 {
     uint64_t earlier = before ? before->values[field] : 0;
@@ -148,8 +149,8 @@ static uint64_t advance(struct ittg_use *use, const struct ittg_use *before,
     return use->values[field] - earlier;
 }
 
-static bool engine_load(struct ittg_use *use, const struct ittg_use *before, uint64_t elapsed_ns,
-                        double *percent)
+static bool engine_load(struct ittg_fdinfo_use *use, const struct ittg_fdinfo_use *before,
+                        uint64_t elapsed_ns, double *percent)
 {
     uint64_t busy, whole;
 
@@ -175,8 +176,8 @@ static bool engine_load(struct ittg_use *use, const struct ittg_use *before, uin
     return true;
 }
 
-bool ittg_fdinfo_level(struct ittg_use *use, const struct ittg_fdinfo *before, uint64_t elapsed_ns,
-                       double *level)
+bool ittg_fdinfo_level(struct ittg_fdinfo_use *use, const struct ittg_fdinfo *before,
+                       uint64_t elapsed_ns, double *level)
 {
     if (use->kind == ITTG_USE_ENGINE)
         return engine_load(use, ittg_fdinfo_find(before, use->kind, use->name), elapsed_ns, level);

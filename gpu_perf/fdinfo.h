@@ -24,7 +24,7 @@ enum ittg_fdinfo_use_field {
     ITTG_USE_FIELDS,
 };
 
-struct ittg_use {
+struct ittg_fdinfo_use {
     enum ittg_fdinfo_use_kind kind;
     char name[ITTG_DRM_TEXT_SIZE];
     bool has[ITTG_USE_FIELDS];
@@ -36,7 +36,7 @@ struct ittg_fdinfo {
     char address[ITTG_DRM_TEXT_SIZE]; /* Empty unless the GPU is on the PCI bus. */
     bool is_client;                   /* False for other files, and on older kernels. */
     uint64_t client_id;
-    struct ittg_use uses[ITTG_MAX_USES];
+    struct ittg_fdinfo_use uses[ITTG_MAX_USES];
     size_t use_count;
 };
 
@@ -44,15 +44,15 @@ struct ittg_fdinfo {
 bool ittg_fdinfo_parse(struct ittg_fdinfo *info, const char *text, struct ittg_problem *problem);
 
 /* Returns NULL if there is no such engine or region. */
-const struct ittg_use *ittg_fdinfo_find(const struct ittg_fdinfo *info,
-                                        enum ittg_fdinfo_use_kind kind, const char *name);
+const struct ittg_fdinfo_use *ittg_fdinfo_find(const struct ittg_fdinfo *info,
+                                               enum ittg_fdinfo_use_kind kind, const char *name);
 
 /*
  * Works out the level of `use` over the time since `before`: an engine's load in percent, or bytes
  * of memory. False if its fields do not tell. Busy counts may step back for a while, so this raises
  * those of `use` to the earlier ones.
  */
-bool ittg_fdinfo_level(struct ittg_use *use, const struct ittg_fdinfo *before, uint64_t elapsed_ns,
-                       double *level);
+bool ittg_fdinfo_level(struct ittg_fdinfo_use *use, const struct ittg_fdinfo *before,
+                       uint64_t elapsed_ns, double *level);
 
 #endif

@@ -105,7 +105,7 @@ void ittg_metrics_evaluate(const struct ittg_metrics *metrics, const struct igt_
     }
 }
 
-uint64_t ittg_metrics_lap_ns(const struct ittg_metrics *metrics, const struct igt_set *set)
+uint64_t ittg_metrics_wrap_ns(const struct ittg_metrics *metrics, const struct igt_set *set)
 {
     const struct igt_perf *perf = metrics->perf;
 

@@ -54,6 +54,6 @@ void ittg_metrics_evaluate(const struct ittg_metrics *metrics, const struct igt_
                            const struct ittg_oa_deltas *deltas, double *values);
 
 /* Returns the shortest time in which a busy GPU can make a counter wrap around. */
-uint64_t ittg_metrics_lap_ns(const struct ittg_metrics *metrics, const struct igt_set *set);
+uint64_t ittg_metrics_wrap_ns(const struct ittg_metrics *metrics, const struct igt_set *set);
 
 #endif

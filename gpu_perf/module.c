@@ -1,4 +1,4 @@
-#include "gpu_perf/module.h"
+#include "runtime/gpu_module.h"
 
 #include "gpu_perf/descriptor.h"
 #include "gpu_perf/sampler.h"

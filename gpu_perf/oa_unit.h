@@ -2,9 +2,9 @@
 #ifndef ITTG_GPU_PERF_OA_UNIT_H
 #define ITTG_GPU_PERF_OA_UNIT_H
 
-#include "gpu_perf/decoder.h"
 #include "gpu_perf/drm_devices.h"
 #include "gpu_perf/metrics.h"
+#include "gpu_perf/oa_decoder.h"
 
 /* Formulas overflow on intervals that are much longer. */
 #define ITTG_LONGEST_GPU_PERIOD_NS UINT64_C(5000000000)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static void note_change(struct ittg_pauses *pauses, const struct ittg_control_state *state)
+static void note_change(struct ittg_pauses *pauses, const struct ittg_run_control *state)
 {
     struct ittg_pause_span *latest = pauses->known;
     int64_t paused_ns = (int64_t)state->paused_ns, resumed_ns = (int64_t)state->resumed_ns;
@@ -25,7 +25,7 @@ static void note_change(struct ittg_pauses *pauses, const struct ittg_control_st
 bool ittg_pauses_cover(struct ittg_pauses *pauses, int64_t begin_ns, int64_t end_ns)
 {
     int64_t now_ns = (int64_t)ittg_monotonic_ns();
-    struct ittg_control_state state = ittg_read_control();
+    struct ittg_run_control state = ittg_run_read_control();
 
     if (state.word != pauses->word)
         note_change(pauses, &state);

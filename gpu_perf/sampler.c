@@ -5,7 +5,7 @@
 #include "gpu_perf/drm_clients.h"
 #include "gpu_perf/kernel_file.h"
 #include "gpu_perf/oa_unit.h"
-#include "runtime/apart.h"
+#include "runtime/fd_table.h"
 #include "util/time.h"
 
 #include <pthread.h>
@@ -72,7 +72,7 @@ __attribute__((format(printf, 2, 3))) static void tell(struct ittg_gpu_sampler *
 
     sampler->sampling.warn(text);
     if (can_write(sampler))
-        ittg_note(text);
+        ittg_define_note(text);
 }
 
 static void refuse(struct ittg_gpu_sampler *sampler, const char *cause)
@@ -195,7 +195,7 @@ static bool is_last_thread(const struct ittg_gpu_sampler *sampler)
 /* An open stream keeps the GPU awake, and other profilers out. */
 static bool has_ended_for_good(const struct ittg_gpu_sampler *sampler)
 {
-    return sampler->is_writing && ittg_has_finished();
+    return sampler->is_writing && ittg_run_has_finished();
 }
 
 static bool wait_to_go_on(struct ittg_gpu_sampler *sampler, int64_t wait_ns)
@@ -223,7 +223,7 @@ static bool try_to_begin(struct ittg_gpu_sampler *sampler)
 static bool wait_for_claim(struct ittg_gpu_sampler *sampler)
 {
     while (!sampler->has_claim && !try_to_begin(sampler)) {
-        if (ittg_has_finished() || is_last_thread(sampler) ||
+        if (ittg_run_has_finished() || is_last_thread(sampler) ||
             !wait_to_go_on(sampler, CLAIM_INTERVAL_NS))
             return false;
     }
@@ -252,7 +252,7 @@ static void sample(void *data)
     struct ittg_gpu_sampler *sampler = data;
     struct ittg_problem problem;
 
-    sampler->is_apart = ittg_is_apart();
+    sampler->is_apart = ittg_fd_table_is_private();
     sem_post(&sampler->has_descriptors);
     if (!wait_for_claim(sampler))
         return;
@@ -279,7 +279,7 @@ static void *run(void *data)
     sampler->outer_thread = pthread_self();
     pthread_setname_np(pthread_self(), "itt-trace-gpu");
     if (sampler->sampling.is_in_program)
-        ittg_run_apart(sample, sampler, sampler->descriptors, DESCRIPTORS);
+        ittg_fd_table_run_private(sample, sampler, sampler->descriptors, DESCRIPTORS);
     else
         sample(sampler);
     return NULL;

@@ -4,8 +4,8 @@
 #ifndef ITTG_GPU_PERF_TRACK_H
 #define ITTG_GPU_PERF_TRACK_H
 
-#include "gpu_perf/decoder.h"
 #include "gpu_perf/metrics.h"
+#include "gpu_perf/oa_decoder.h"
 #include "runtime/counters.h"
 
 /* People see this as the scope of a counter that covers the work of all programs. */

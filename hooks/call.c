@@ -2,7 +2,7 @@
 
 #include "hooks/context.h"
 #include "itt/collector/collector.h"
-#include "itt/mirror/mirror.h"
+#include "itt/foreign_collector.h"
 #include "util/guest.h"
 
 static enum ittg_detail detail;
@@ -11,13 +11,13 @@ static bool recording; /* It is read and written atomically. */
 static void start(void)
 {
     ITTG_AS_GUEST;
-    if (!ittg_start())
+    if (!ittg_runtime_start())
         return;
     ittg_collector_bind_modules();
-    if (!ittg_records_api(ITTG_GL_DOMAIN) || !ittg_gl_contexts_start())
+    if (!ittg_runtime_records_api(ITTG_GL_DOMAIN) || !ittg_gl_contexts_start())
         return;
     detail = ittg_gl_entries_detail();
-    ittg_mirror_start(ITTG_GL_DOMAIN);
+    ittg_foreign_start(ITTG_GL_DOMAIN);
     __atomic_store_n(&recording, true, __ATOMIC_RELEASE);
 }
 
@@ -47,7 +47,7 @@ __attribute__((cold)) static void abandon_outermost(void)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
     if (thread->in_span)
-        ittg_abandon();
+        ittg_emit_abandon();
     thread->in_span = false;
     ittg_gl_thread_end_span();
     if (thread->context && thread->context->commands.in_command)

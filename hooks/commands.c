@@ -41,7 +41,7 @@ void ittg_gl_commands_finish(struct ittg_gl_commands *commands)
 
 static bool is_recording(void)
 {
-    return !ittg_is_paused() && !ittg_has_finished();
+    return !ittg_run_is_paused() && !ittg_run_has_finished();
 }
 
 static bool can_stamp(const struct ittg_gl_commands *commands)
@@ -80,7 +80,7 @@ static bool make_room(struct ittg_gl_commands *commands)
 {
     if (ittg_gl_timestamps_have_room(&commands->stamps))
         return true;
-    ittg_note("Some GL work has no GPU time: too many timer queries were in flight.");
+    ittg_define_note("Some GL work has no GPU time: too many timer queries were in flight.");
     return false;
 }
 
@@ -92,13 +92,13 @@ static void open_submission(struct ittg_gl_commands *commands)
     commands->timed = commands->unstamped = false;
 
     if (commands->why_untimed) {
-        ittg_note(commands->why_untimed);
+        ittg_define_note(commands->why_untimed);
     } else if (is_recording()) {
         if (!ittg_gl_timestamps_have_room(&commands->stamps) && !commands->in_primitive)
             ittg_gl_timestamps_collect(&commands->stamps, commands->submissions);
         commands->timed = can_stamp(commands) && make_room(commands);
         if (!commands->timed)
-            ittg_count_lost(2);
+            ittg_emit_lost(2);
     }
     commands->open.submission = commands->timed;
     if (commands->timed)
@@ -121,7 +121,7 @@ static void begin_spans(struct ittg_gl_commands *commands, bool pass, bool comma
     if (!count || !commands->timed)
         return;
     if (!first && !(can_stamp(commands) && make_room(commands))) {
-        ittg_count_lost(2 * (uint64_t)count);
+        ittg_emit_lost(2 * (uint64_t)count);
         return;
     }
 
@@ -149,9 +149,9 @@ static void end_pass(struct ittg_gl_commands *commands)
 static void cut_submission(struct ittg_gl_commands *commands)
 {
     struct ittg_name_facts facts = {ITTG_CATEGORY_API, ITTG_ROLE_SUBMIT, 0, ITTG_API_LEVEL_MANAGED};
-    ittg_begin(ittg_name_with_facts(facts, ITTG_GL_DOMAIN, "dispatch limit"));
+    ittg_emit_begin(ittg_define_name_with(facts, ITTG_GL_DOMAIN, "dispatch limit"));
     ittg_gl_commands_submit(commands);
-    ittg_end();
+    ittg_emit_end();
     ittg_gl_timestamps_collect_if_due(&commands->stamps, commands->submissions - 1);
 }
 
@@ -207,9 +207,9 @@ void ittg_gl_commands_submit(struct ittg_gl_commands *commands)
              ittg_gl_thread_gpu_name(ITTG_CATEGORY_GPU_SUBMIT));
     commands->in_submission = commands->unstamped = false;
 
-    ittg_submit(commands->track, commands->submissions);
+    ittg_emit_submit(commands->track, commands->submissions);
     if (commands->detail == ITTG_DETAIL_CALLS)
-        ittg_command_counts(commands->draws, commands->dispatches);
+        ittg_emit_command_counts(commands->draws, commands->dispatches);
 }
 
 static char *copy_text(const char *text, GLsizei length)
@@ -228,7 +228,7 @@ static uint32_t group_name(const char *text, GLsizei length)
         copy[kept] = '\0';
         text = copy;
     }
-    return ittg_name(ITTG_CATEGORY_GPU_LABEL, ITTG_GL_DOMAIN, text);
+    return ittg_define_name(ITTG_CATEGORY_GPU_LABEL, ITTG_GL_DOMAIN, text);
 }
 
 void ittg_gl_commands_push_group(struct ittg_gl_commands *commands, const char *text,
@@ -236,7 +236,7 @@ void ittg_gl_commands_push_group(struct ittg_gl_commands *commands, const char *
 {
     uint32_t depth = commands->group_depth++;
     if (depth >= ITTG_GL_MAX_GROUPS)
-        ittg_count_lost(2);
+        ittg_emit_lost(2);
     else if (is_recording())
         commands->groups[depth].name = group_name(text, length);
     else

@@ -1,7 +1,7 @@
 #include "hooks/drawable.h"
 
 #include "hooks/entries.h"
-#include "itt/mirror/mirror.h"
+#include "itt/foreign_collector.h"
 #include "util/guest.h"
 #include "util/handle_map.h"
 
@@ -48,9 +48,9 @@ static struct drawable_series *find_or_start(struct ittg_handle_map *map, void *
     snprintf(text, sizeof(text), "window %u", series_count++);
     struct ittg_name_facts facts = {ITTG_CATEGORY_SERIES, .flags = ITTG_NAME_PRESENTED,
                                     .number = ITTG_API_LEVEL_MANAGED};
-    *series = (struct drawable_series){display, ittg_name_with_facts(facts, ITTG_GL_DOMAIN, text),
-                                       ittg_mirror_open_series(text)};
-    ittg_frame_edge(series->name, ITTG_FRAME_BEGIN, NULL);
+    *series = (struct drawable_series){display, ittg_define_name_with(facts, ITTG_GL_DOMAIN, text),
+                                       ittg_foreign_open_series(text)};
+    ittg_emit_frame_edge(series->name, ITTG_FRAME_BEGIN, NULL);
     return series;
 }
 
@@ -69,8 +69,8 @@ void ittg_gl_drawable_swapped(enum ittg_gl_system system, uintptr_t drawable)
     struct drawable_series series = found ? *found : (struct drawable_series){0};
     unlock_drawables();
     if (series.name) {
-        ittg_frame_edge(series.name, ITTG_FRAME_NEXT, NULL);
-        ittg_mirror_next_frame(series.mirror);
+        ittg_emit_frame_edge(series.name, ITTG_FRAME_NEXT, NULL);
+        ittg_foreign_next_frame(series.mirror);
     }
 }
 

@@ -10,7 +10,7 @@
 
 static uint32_t pass_name(const char *text)
 {
-    return ittg_name(ITTG_CATEGORY_GPU_PASS, ITTG_GL_DOMAIN, text);
+    return ittg_define_name(ITTG_CATEGORY_GPU_PASS, ITTG_GL_DOMAIN, text);
 }
 
 static uint32_t unlabelled_name(struct ittg_handle_map *numbered, uint32_t framebuffer)

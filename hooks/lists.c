@@ -18,7 +18,7 @@ static void stop_timing(struct ittg_gl_commands *commands)
     for (uint32_t slot = 0; slot < queries->names.count; slot++)
         ittg_gl_queries_give_up(queries, &commands->stamps.driver, queries->names.items[slot]);
     commands->why_untimed = unsafe_list_note;
-    ittg_note(unsafe_list_note);
+    ittg_define_note(unsafe_list_note);
 }
 
 static void found_unsafe_list(void)

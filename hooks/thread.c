@@ -1,6 +1,6 @@
 #include "hooks/thread.h"
 
-#include "itt/mirror/mirror.h"
+#include "itt/foreign_collector.h"
 
 __thread struct ittg_gl_thread ittg_gl_thread;
 
@@ -23,7 +23,7 @@ static uint32_t name_of_call(uint32_t *cache, enum ittg_category category)
         facts.flags = entry->effect == ITTG_GL_FINISH ? ITTG_NAME_WAITS_FOR_ALL_WORK : 0;
         facts.number = ITTG_API_LEVEL_MANAGED;
     }
-    name = ittg_name_with_facts(facts, ITTG_GL_DOMAIN, entry->name);
+    name = ittg_define_name_with(facts, ITTG_GL_DOMAIN, entry->name);
     __atomic_store_n(cache, name, __ATOMIC_RELAXED);
     return name;
 }
@@ -38,13 +38,13 @@ uint32_t ittg_gl_thread_gpu_name(enum ittg_category category)
 void ittg_gl_thread_mirror_call(void)
 {
     int index = ittg_gl_thread.index;
-    ittg_mirror_begin(ittg_gl_entries[index].name, &names[index].mirrored);
+    ittg_foreign_begin(ittg_gl_entries[index].name, &names[index].mirrored);
     ittg_gl_thread.mirrored = true;
 }
 
 void ittg_gl_thread_begin_span(void)
 {
-    ittg_begin(name_of_call(&names[ittg_gl_thread.index].call, ITTG_CATEGORY_API));
+    ittg_emit_begin(name_of_call(&names[ittg_gl_thread.index].call, ITTG_CATEGORY_API));
     ittg_gl_thread.in_span = true;
 }
 
@@ -52,8 +52,8 @@ void ittg_gl_thread_end_span(void)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
     if (thread->in_span)
-        ittg_end();
+        ittg_emit_end();
     if (thread->mirrored)
-        ittg_mirror_end();
+        ittg_foreign_end();
     thread->in_span = thread->mirrored = false;
 }

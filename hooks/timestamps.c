@@ -55,8 +55,8 @@ void ittg_gl_timestamps_start(struct ittg_gl_timestamps *stamps, enum ittg_gl_sy
 void ittg_gl_timestamps_finish(struct ittg_gl_timestamps *stamps)
 {
     if (stamps->ended_count)
-        ittg_note("The last work of a GL context has no GPU time: it was still running when "
-                  "the program let the context go.");
+        ittg_define_note("The last work of a GL context has no GPU time: it was still running when "
+                         "the program let the context go.");
     ittg_gl_queries_finish(&stamps->queries);
     free(stamps->marks.items);
     free(stamps->submissions.items);
@@ -111,7 +111,7 @@ void ittg_gl_timestamps_begin_submission(struct ittg_gl_timestamps *stamps, uint
                                          uint32_t number)
 {
     stamps->submissions.items[stamps->submissions.count++] = (struct ittg_gl_submission){
-        {ittg_ticks(), .track = track, .number = number}, stamps->marks.count};
+        {ittg_clock_now(), .track = track, .number = number}, stamps->marks.count};
     ittg_gl_timestamps_issue(stamps);
     ittg_gl_timestamps_begin_span(stamps, ITTG_GPU_SPAN_SUBMIT);
 }
@@ -123,7 +123,8 @@ static void distrust(struct ittg_gl_timestamps *stamps)
     ittg_gpu_timing_lose_open_spans(&stamps->timing);
     ittg_gpu_clock_sync_make_due(&stamps->clock);
     if (stamps->marks.count)
-        ittg_note("Some GL work has no GPU time: the driver reported its clock as disjoint.");
+        ittg_define_note(
+            "Some GL work has no GPU time: the driver reported its clock as disjoint.");
 }
 
 bool ittg_gl_timestamps_share_disjoint(struct ittg_gl_timestamps *stamps, bool seen_by_program)
@@ -193,7 +194,7 @@ static void write_ready_spans(struct ittg_gl_timestamps *stamps, uint32_t wanted
         distrust(stamps);
 
     struct ittg_gpu_mark *marks = stamps->marks.items;
-    uint64_t seen_ticks = ittg_ticks();
+    uint64_t seen_ticks = ittg_clock_now();
     uint32_t done = 0;
     for (uint32_t i = 0; i < ready; i++) {
         uint32_t end = count_marks(stamps, i + 1);

@@ -54,5 +54,5 @@ set_target_properties(itt_trace PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INST
 add_dependencies(itt_trace itt_trace_recorder)
 install(TARGETS itt_trace)
 
-add_library(ittg_mirror STATIC mirror/mirror.c)
-target_link_libraries(ittg_mirror PUBLIC ittnotify)
+add_library(ittg_foreign_collector STATIC foreign_collector.c)
+target_link_libraries(ittg_foreign_collector PUBLIC ittnotify)

@@ -30,7 +30,7 @@ add_library(VkLayer_itt_trace MODULE
 target_include_directories(VkLayer_itt_trace SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${VULKAN_INCLUDE_DIRS})
 target_compile_definitions(VkLayer_itt_trace PRIVATE VK_NO_PROTOTYPES)
-target_link_libraries(VkLayer_itt_trace PRIVATE itt_trace_recorder ittg_gpu_timing ittg_mirror)
+target_link_libraries(VkLayer_itt_trace PRIVATE itt_trace_recorder ittg_gpu_timing ittg_foreign_collector)
 add_dependencies(VkLayer_itt_trace itt_trace)
 # The loader unloads layers with each instance, but series numbers and ITT domains must last.
 target_link_options(VkLayer_itt_trace PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)

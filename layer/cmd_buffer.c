@@ -68,10 +68,10 @@ void ittg_vk_cmd_pool_forget(struct ittg_vk_device *device, VkCommandPool handle
 
 static uint32_t span_name(bool secondary, const char *text)
 {
-    return ittg_name(ITTG_CATEGORY_GPU_COMMAND_BUFFER, NULL,
-                     text        ? text
-                     : secondary ? "secondary command buffer"
-                                 : "command buffer");
+    return ittg_define_name(ITTG_CATEGORY_GPU_COMMAND_BUFFER, NULL,
+                            text        ? text
+                            : secondary ? "secondary command buffer"
+                                        : "command buffer");
 }
 
 void ittg_vk_cmd_buffers_add(struct ittg_vk_device *device, const VkCommandBufferAllocateInfo *info,

@@ -26,15 +26,15 @@ static void add_mark(struct ittg_vk_cmd_buffer *buffer, struct ittg_gpu_mark mar
 static uint32_t take_slots(struct ittg_vk_cmd_buffer *buffer, uint32_t width)
 {
     struct ittg_vk_recording *recording = &buffer->recording;
-    if (ittg_has_finished())
+    if (ittg_run_has_finished())
         return ITTG_GPU_NO_SLOT;
     if (recording->why_no_stamps || recording->per_tile) {
-        ittg_note(recording->why_no_stamps ? recording->why_no_stamps : within_tile);
+        ittg_define_note(recording->why_no_stamps ? recording->why_no_stamps : within_tile);
         return ITTG_GPU_NO_SLOT;
     }
     if (recording->free_in_block < width) {
         if (!ittg_vk_slots_take_block(&buffer->device->slots, &buffer->blocks)) {
-            ittg_note("Some GPU times are missing: the layer ran out of timestamp slots");
+            ittg_define_note("Some GPU times are missing: the layer ran out of timestamp slots");
             ittg_vk_marks_lose(1);
             return ITTG_GPU_NO_SLOT;
         }
@@ -184,7 +184,7 @@ static uint32_t shader_work_name(const struct ittg_vk_recording *recording,
     if (!name)
         name = __atomic_load_n(&call->gpu_name, __ATOMIC_RELAXED);
     if (!name) {
-        name = ittg_name(category_of(kind), NULL, call->text);
+        name = ittg_define_name(category_of(kind), NULL, call->text);
         __atomic_store_n(&call->gpu_name, name, __ATOMIC_RELAXED);
     }
     return name;

@@ -1,6 +1,6 @@
 #include "layer/frames.h"
 
-#include "itt/mirror/mirror.h"
+#include "itt/foreign_collector.h"
 #include "layer/create_info.h"
 #include "layer/newer_extensions.h"
 #include "runtime/runtime.h"
@@ -20,15 +20,15 @@ static void start_series(struct ittg_vk_series *series, const char *stem, uint32
     snprintf(text, sizeof(text), "%s %u", stem, __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED));
     struct ittg_name_facts facts = {ITTG_CATEGORY_SERIES, .flags = flags,
                                     .number = ITTG_API_LEVEL_EXPLICIT};
-    series->name = ittg_name_with_facts(facts, "vulkan", text);
-    series->mirror = ittg_mirror_open_series(text);
-    ittg_frame_edge(series->name, ITTG_FRAME_BEGIN, NULL);
+    series->name = ittg_define_name_with(facts, "vulkan", text);
+    series->mirror = ittg_foreign_open_series(text);
+    ittg_emit_frame_edge(series->name, ITTG_FRAME_BEGIN, NULL);
 }
 
 static void next_frame(const struct ittg_vk_series *series)
 {
-    ittg_frame_edge(series->name, ITTG_FRAME_NEXT, NULL);
-    ittg_mirror_next_frame(series->mirror);
+    ittg_emit_frame_edge(series->name, ITTG_FRAME_NEXT, NULL);
+    ittg_foreign_next_frame(series->mirror);
 }
 
 void ittg_vk_frames_add_swapchains(struct ittg_vk_device *device, uint32_t count,

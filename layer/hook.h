@@ -2,7 +2,7 @@
 #ifndef ITTG_LAYER_HOOK_H
 #define ITTG_LAYER_HOOK_H
 
-#include "itt/mirror/mirror.h"
+#include "itt/foreign_collector.h"
 #include "runtime/runtime.h"
 #include "tables.h"
 
@@ -48,19 +48,19 @@ static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
     if (!name) {
         struct ittg_name_facts facts = {ITTG_CATEGORY_API, call->role, call->name_flags,
                                         ITTG_API_LEVEL_EXPLICIT};
-        name = ittg_name_with_facts(facts, "vulkan", call->text);
+        name = ittg_define_name_with(facts, "vulkan", call->text);
         __atomic_store_n(&call->name, name, __ATOMIC_RELAXED);
     }
     if (call->role == ITTG_ROLE_SUBMIT)
-        ittg_mirror_begin(call->text, &call->mirrored_name);
-    ittg_begin(name);
+        ittg_foreign_begin(call->text, &call->mirrored_name);
+    ittg_emit_begin(name);
 }
 
 static inline void ittg_vk_call_end(const struct ittg_vk_call *call)
 {
-    ittg_end();
+    ittg_emit_end();
     if (call->role == ITTG_ROLE_SUBMIT)
-        ittg_mirror_end();
+        ittg_foreign_end();
 }
 
 static inline void ittg_vk_call_end_scope(struct ittg_vk_call *const *call)

@@ -20,12 +20,12 @@ struct ittg_vk_instance *ittg_vk_instance_of(const void *handle)
 
 static void start_recording(void)
 {
-    const struct ittg_settings *started = ittg_start();
+    const struct ittg_settings *started = ittg_runtime_start();
     if (!started)
         return;
-    if (ittg_records_api("vulkan")) {
+    if (ittg_runtime_records_api("vulkan")) {
         settings = started;
-        ittg_mirror_start("Vulkan");
+        ittg_foreign_start("Vulkan");
     }
     ittg_collector_bind_modules();
 }

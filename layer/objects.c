@@ -82,7 +82,7 @@ uint32_t ittg_vk_object_name(struct ittg_vk_device *device, struct ittg_handle_m
         return name;
     pthread_mutex_lock(&device->names_lock);
     if (object->name)
-        name = ittg_name(category, NULL, object->name);
+        name = ittg_define_name(category, NULL, object->name);
     __atomic_store_n(&object->span_name, name, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&device->names_lock);
     return name;

@@ -64,9 +64,9 @@ static void define_track(struct ittg_vk_queue *queue)
     queue->track.clock = family->valid_bits ? queue->device->calibration.clock.id : 0;
     queue->track.valid_bits = family->valid_bits;
     ittg_define_track(&queue->track, name);
-    queue->span_name = ittg_name(ITTG_CATEGORY_GPU_SUBMIT, NULL, name);
+    queue->span_name = ittg_define_name(ITTG_CATEGORY_GPU_SUBMIT, NULL, name);
     if (family->why_untimed)
-        ittg_note(family->why_untimed);
+        ittg_define_note(family->why_untimed);
 }
 
 void ittg_vk_queue_set_name(struct ittg_vk_device *device, uint64_t key, const char *text)
@@ -158,13 +158,13 @@ static bool read_stamp(void *results, uint32_t slot, uint64_t *ticks)
 static void read_next(struct ittg_vk_queue *queue)
 {
     struct ittg_vk_readback *readback = queue->unread;
-    readback->work.seen_ticks = ittg_ticks();
+    readback->work.seen_ticks = ittg_clock_now();
     if (ITTG_VECTOR_RESERVE(&queue->results, readback->own_count)) {
         ittg_vk_readback_take_results(queue->device, readback, queue->results.items);
         ittg_gpu_timing_add_submission(&queue->timing, &readback->work, readback->marks.items,
                                        readback->marks.count, read_stamp, queue->results.items);
     } else {
-        ittg_count_lost(readback->own_count);
+        ittg_emit_lost(readback->own_count);
     }
     __atomic_store_n(&queue->unread, readback->next, __ATOMIC_RELAXED);
     queue->unread_count--;
@@ -185,7 +185,7 @@ void ittg_vk_queues_collect(struct ittg_vk_device *device, VkResult result)
 {
     if (result == VK_ERROR_DEVICE_LOST &&
         !__atomic_exchange_n(&device->lost, true, __ATOMIC_RELAXED))
-        ittg_note("A Vulkan device was lost, so GPU times end there");
+        ittg_define_note("A Vulkan device was lost, so GPU times end there");
     if (ittg_vk_device_is_lost(device))
         return;
 
@@ -241,9 +241,9 @@ struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, 
     if (!queue->span_name)
         define_track(queue);
     if (queue->track.id)
-        ittg_submit(queue->track.id, ++queue->submit_count);
+        ittg_emit_submit(queue->track.id, ++queue->submit_count);
     queue->counts = (struct ittg_vk_counts){0};
-    begin_plan(queue, ittg_is_paused() || ittg_has_finished());
+    begin_plan(queue, ittg_run_is_paused() || ittg_run_has_finished());
     return queue;
 }
 
@@ -291,8 +291,9 @@ struct ittg_vk_readback *ittg_vk_queue_take_readback(struct ittg_vk_queue *queue
         make_idle(queue, readback);
     for (readback = queue->idle; readback; readback = readback->next)
         ittg_vk_readback_give_up_slots(queue->device, readback);
-    ittg_note("Some submissions have no GPU times: the layer ran out of memory or timestamp slots");
-    ittg_count_lost(plan->own_count);
+    ittg_define_note(
+        "Some submissions have no GPU times: the layer ran out of memory or timestamp slots");
+    ittg_emit_lost(plan->own_count);
     return NULL;
 }
 
@@ -301,8 +302,9 @@ VkFence ittg_vk_queue_hand_over(struct ittg_vk_queue *queue, struct ittg_vk_read
 {
     queue->submitting = readback;
     readback->fenced = !fence && queue->unfenced_count + 1 >= SUBMITS_PER_FREE_FENCE;
-    readback->work = (struct ittg_work_record){
-        .submitted_ticks = ittg_ticks(), .track = queue->track.id, .number = queue->submit_count};
+    readback->work = (struct ittg_work_record){.submitted_ticks = ittg_clock_now(),
+                                               .track = queue->track.id,
+                                               .number = queue->submit_count};
     return readback->fenced ? readback->fence : fence;
 }
 
@@ -340,7 +342,7 @@ void ittg_vk_queue_end_submit(struct ittg_vk_queue *queue, struct ittg_vk_readba
 {
     struct ittg_vk_counts ran = result == VK_SUCCESS ? queue->counts : (struct ittg_vk_counts){0};
     if (queue->device->detail == ITTG_DETAIL_CALLS && queue->track.id)
-        ittg_command_counts(saturated(ran.draws), saturated(ran.dispatches));
+        ittg_emit_command_counts(saturated(ran.draws), saturated(ran.dispatches));
 
     /* After a loss, nothing says whether the readback was submitted; none is used again. */
     if (readback && result == VK_SUCCESS)

@@ -111,11 +111,12 @@ static void plan_batch(struct ittg_vk_queue *queue, enum treatment treatment, ui
                                       queue->device->detail >= ITTG_DETAIL_PASSES);
         break;
     case LEAVE_ALONE:
-        ittg_note("GPU times are left out for protected work");
+        ittg_define_note("GPU times are left out for protected work");
         break;
     case RESET_AHEAD:
-        ittg_note("GPU times are left out for batches that combine a device group with an unknown "
-                  "extension");
+        ittg_define_note(
+            "GPU times are left out for batches that combine a device group with an unknown "
+            "extension");
         ittg_vk_submit_plan_add_resets(&queue->plan, buffers, count);
         break;
     }

@@ -3,12 +3,12 @@ target_link_libraries(ittg_settings PUBLIC ittg_util)
 
 # The collector in itt/ adds its sources, so that it can inline the hot path.
 add_library(ittg_recorder OBJECT
-  apart.c
   arena.c
   clock.c
   counters.c
   definitions.c
   emit.c
+  fd_table.c
   gpu_module.c
   intern.c
   on_hitch.c
@@ -20,7 +20,7 @@ add_library(ittg_recorder OBJECT
   stream.c
   system.c
   thread.c
-  thread_life.c
+  thread_events.c
   thread_times.c
   warning.c
 )

@@ -17,7 +17,7 @@ void ittg_clock_choose(bool force_monotonic)
     ittg_clock_uses_cycles = !force_monotonic && strcmp(source, "tsc\n") == 0;
 }
 
-uint64_t ittg_ticks(void)
+uint64_t ittg_clock_now(void)
 {
     return ittg_clock_ticks();
 }
@@ -32,7 +32,7 @@ struct ittg_clock_pair_record ittg_clock_read_pair(void)
     /* The narrowest of a few samples is one that no interrupt fell into. */
     uint64_t narrowest = UINT64_MAX, before_ns = pair.ns;
     for (int i = 0; i < PAIR_SAMPLES; i++) {
-        uint64_t ticks = ittg_cycles(), after_ns = ittg_monotonic_ns();
+        uint64_t ticks = ittg_clock_cycles(), after_ns = ittg_monotonic_ns();
         if (after_ns - before_ns < narrowest) {
             narrowest = after_ns - before_ns;
             pair.ticks = ticks;

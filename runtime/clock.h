@@ -14,7 +14,7 @@ extern __attribute__((visibility("hidden"))) bool ittg_clock_uses_cycles;
 void ittg_clock_choose(bool force_monotonic);
 
 /* Call this only if ittg_clock_uses_cycles is set. */
-static inline uint64_t ittg_cycles(void)
+static inline uint64_t ittg_clock_cycles(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
     return __builtin_ia32_rdtsc();
@@ -25,11 +25,11 @@ static inline uint64_t ittg_cycles(void)
 
 static inline uint64_t ittg_clock_ticks(void)
 {
-    return ittg_clock_uses_cycles ? ittg_cycles() : ittg_monotonic_ns();
+    return ittg_clock_uses_cycles ? ittg_clock_cycles() : ittg_monotonic_ns();
 }
 
 /* Gives the same to our other libraries. */
-ITTG_EXPORT uint64_t ittg_ticks(void);
+ITTG_EXPORT uint64_t ittg_clock_now(void);
 
 struct ittg_clock_pair_record ittg_clock_read_pair(void);
 

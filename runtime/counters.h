@@ -13,7 +13,7 @@ struct ittg_counter {
 
 /* The domain and the name identify it within the process. Any text may be NULL. The flags are any
  * of ITTG_NAME_WHOLE_DEVICE and ITTG_NAME_AMOUNT. */
-ITTG_EXPORT struct ittg_counter ittg_define_counter(const char *domain, const char *name,
+ITTG_EXPORT struct ittg_counter ittg_counter_define(const char *domain, const char *name,
                                                     const char *unit, const char *description,
                                                     uint32_t flags);
 
@@ -23,6 +23,6 @@ void ittg_counter_put(struct ittg_counter counter, uint64_t ns, enum ittg_value_
                       uint64_t bits);
 
 /* Writes even during a pause, so the caller must know that `ns` lay outside one. */
-ITTG_EXPORT void ittg_counter_earlier(struct ittg_counter counter, uint64_t ns, double value);
+ITTG_EXPORT void ittg_counter_put_earlier(struct ittg_counter counter, uint64_t ns, double value);
 
 #endif

@@ -3,7 +3,7 @@
 #include "runtime/arena.h"
 #include "runtime/clock.h"
 #include "runtime/intern.h"
-#include "runtime/observer.h"
+#include "runtime/listener.h"
 #include "runtime/process.h"
 #include "runtime/ring_space.h"
 #include "runtime/stream.h"
@@ -137,7 +137,7 @@ uint32_t ittg_definitions_writer_locked(void)
     return streams->lasting.writer_number;
 }
 
-uint32_t ittg_writer_number(void)
+uint32_t ittg_define_writer(void)
 {
     ittg_process_lock();
     uint32_t number = ittg_definitions_writer_locked();
@@ -151,7 +151,7 @@ int ittg_definitions_start(const struct ittg_clock_pair_record *first_pair)
     if (!streams)
         return ENOMEM;
     oldest_pair = *first_pair;
-    ittg_writer_number();
+    ittg_define_writer();
     return 0;
 }
 
@@ -186,7 +186,7 @@ void ittg_definitions_finish_locked(void)
     ittg_stream_seal(&streams->overwritable);
 }
 
-uint32_t ittg_name_with_facts(struct ittg_name_facts facts, const char *domain, const char *text)
+uint32_t ittg_define_name_with(struct ittg_name_facts facts, const char *domain, const char *text)
 {
     uint64_t tag =
         facts.category | (uint64_t)facts.role << ROLE_SHIFT | (uint64_t)facts.flags << FLAGS_SHIFT;
@@ -198,12 +198,12 @@ uint32_t ittg_name_with_facts(struct ittg_name_facts facts, const char *domain, 
     return ITTG_MAX_ID;
 }
 
-void ittg_note(const char *text)
+void ittg_define_note(const char *text)
 {
     ittg_intern(&notes, 0, NULL, text);
 }
 
-void ittg_note_item(const char *heading, const char *item)
+void ittg_define_note_item(const char *heading, const char *item)
 {
     ittg_intern(&notes, 0, item, heading);
 }
@@ -230,7 +230,7 @@ void ittg_define_clock(struct ittg_clock_record *clock, const char *name)
     define(ITTG_RECORD_CLOCK, clock, sizeof(*clock), &clock->id, &clock_count, name);
 }
 
-void ittg_define(const struct ittg_record *record)
+void ittg_define_record(const struct ittg_record *record)
 {
     ittg_process_lock();
     ittg_definitions_writer_locked();
@@ -240,5 +240,5 @@ void ittg_define(const struct ittg_record *record)
 
 void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair)
 {
-    ittg_define(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, *pair));
+    ittg_define_record(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, *pair));
 }

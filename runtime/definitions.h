@@ -9,28 +9,29 @@
 
 /* Returns the name's id, which is never zero and is the same for equal arguments. Texts may be
  * NULL. */
-ITTG_EXPORT uint32_t ittg_name_with_facts(struct ittg_name_facts facts, const char *domain,
-                                          const char *text);
+ITTG_EXPORT uint32_t ittg_define_name_with(struct ittg_name_facts facts, const char *domain,
+                                           const char *text);
 
-static inline uint32_t ittg_name(enum ittg_category category, const char *domain, const char *text)
+static inline uint32_t ittg_define_name(enum ittg_category category, const char *domain,
+                                        const char *text)
 {
-    return ittg_name_with_facts((struct ittg_name_facts){.category = category}, domain, text);
+    return ittg_define_name_with((struct ittg_name_facts){.category = category}, domain, text);
 }
 
 /* The first two fill in `id` if it is zero, and leave it zero past ITTG_MAX_ID. */
 ITTG_EXPORT void ittg_define_track(struct ittg_track_record *track, const char *name);
 ITTG_EXPORT void ittg_define_clock(struct ittg_clock_record *clock, const char *name);
 ITTG_EXPORT void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair);
-ITTG_EXPORT void ittg_define(const struct ittg_record *record);
+ITTG_EXPORT void ittg_define_record(const struct ittg_record *record);
 
 /* A note tells the reader what was left out, and is written once however often it is given. Readers
  * list the items that share a heading after it. */
-ITTG_EXPORT void ittg_note(const char *text);
-ITTG_EXPORT void ittg_note_item(const char *heading, const char *item);
+ITTG_EXPORT void ittg_define_note(const char *text);
+ITTG_EXPORT void ittg_define_note_item(const char *heading, const char *item);
 
 /* Returns this process's writer number. In a forked child the first call takes a new one, and
  * writes the parent's names again. The child has none of the parent's other definitions. */
-ITTG_EXPORT uint32_t ittg_writer_number(void);
+ITTG_EXPORT uint32_t ittg_define_writer(void);
 
 /* ---- The rest is for the recorder itself. ---- */
 

@@ -1,11 +1,11 @@
 #include "runtime/emit.h"
 
 #include "runtime/definitions.h"
-#include "runtime/observer.h"
+#include "runtime/listener.h"
 #include "runtime/on_hitch.h"
 #include "runtime/process.h"
 #include "runtime/run_control.h"
-#include "runtime/thread_life.h"
+#include "runtime/thread_events.h"
 #include "runtime/thread_times.h"
 
 #include <sys/param.h>
@@ -13,19 +13,19 @@
 /* Keeps a record well within an ordinary chunk. */
 #define MAX_SPANS_PER_RECORD 128u
 
-void ittg_begin(uint32_t name)
+void ittg_emit_begin(uint32_t name)
 {
     ittg_thread_begin(name);
 }
 
-void ittg_end(void)
+void ittg_emit_end(void)
 {
     ittg_thread_end();
 }
 
-void ittg_abandon(void)
+void ittg_emit_abandon(void)
 {
-    const struct ittg_thread *thread = ittg_self();
+    const struct ittg_thread *thread = ittg_thread_self();
     uint32_t depth = thread->depth;
 
     while (depth && depth <= ITTG_MAX_LISTED_SPANS &&
@@ -35,25 +35,26 @@ void ittg_abandon(void)
         ittg_thread_abandon(depth - 1);
 }
 
-void ittg_instant(uint32_t name, enum ittg_scope scope)
+void ittg_emit_instant(uint32_t name, enum ittg_scope scope)
 {
     struct ittg_instant_record instant = {ittg_clock_ticks(), name, scope};
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_INSTANT, instant), 1, instant.ticks);
 }
 
-void ittg_mark(const char *text)
+void ittg_emit_mark(const char *text)
 {
-    struct ittg_instant_record instant = {
-        ittg_clock_ticks(), ittg_name(ITTG_CATEGORY_MARKER, "control", text), ITTG_SCOPE_GLOBAL};
+    struct ittg_instant_record instant = {ittg_clock_ticks(),
+                                          ittg_define_name(ITTG_CATEGORY_MARKER, "control", text),
+                                          ITTG_SCOPE_GLOBAL};
     ittg_thread_put_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_INSTANT, instant), 1, 0);
 }
 
-void ittg_put_earlier(const struct ittg_record *record)
+void ittg_emit_earlier(const struct ittg_record *record)
 {
     ittg_thread_put_even_if_paused(record, 1, 0);
 }
 
-void ittg_count_lost(uint64_t events)
+void ittg_emit_lost(uint64_t events)
 {
     ittg_thread_count_lost(events);
 }
@@ -65,11 +66,12 @@ static void count_frame(uint32_t series)
     __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);
 }
 
-void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct ittg_frame_key *key)
+void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
+                          const struct ittg_frame_key *key)
 {
     static const struct ittg_frame_key no_key;
     struct ittg_frame_edge_record frame = {ittg_clock_ticks(), series, edge,
-                                           (uint16_t)ittg_pause_count()};
+                                           (uint16_t)ittg_run_pause_count()};
     key = key ?: &no_key;
     bool keyed = key->parts[0] | key->parts[1] | key->parts[2];
     const struct ittg_record *record =
@@ -86,17 +88,17 @@ void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge, const struct it
         frame.ticks = hitch.begin_ticks;
         frame.edge = ITTG_FRAME_BEGAN;
         /* If the record goes into a new chunk, that slot must be kept too. */
-        uint32_t chunks = ittg_self()->stream.sequence;
+        uint32_t chunks = ittg_thread_self()->stream.sequence;
         ittg_thread_put(record, 0, 0);
-        if (ittg_self()->stream.sequence != chunks)
+        if (ittg_thread_self()->stream.sequence != chunks)
             ittg_on_hitch_keep(hitch.begin_ns, hitch.end_ns);
     }
 }
 
-void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
+void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
 {
     struct ittg_whole_frame_record frame = {
-        .begin_ns = begin_ns, .end_ns = end_ns, .series = series, .pauses = ittg_pause_count()};
+        .begin_ns = begin_ns, .end_ns = end_ns, .series = series, .pauses = ittg_run_pause_count()};
     if (ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_WHOLE_FRAME, frame), 2, 0)) {
         count_frame(series);
         ittg_thread_times_note(ittg_clock_ticks());
@@ -104,21 +106,21 @@ void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
     }
 }
 
-void ittg_submit(uint32_t track, uint32_t number)
+void ittg_emit_submit(uint32_t track, uint32_t number)
 {
     struct ittg_submit_record submit = {track, number};
     if (ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_SUBMIT, submit), 0, 0))
         ittg_space_note_frame();
 }
 
-void ittg_command_counts(uint32_t draws, uint32_t dispatches)
+void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches)
 {
     struct ittg_command_counts_record counts = {draws, dispatches};
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_COMMAND_COUNTS, counts), 0, 0);
 }
 
-void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
-               size_t span_count)
+void ittg_emit_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
+                    size_t span_count)
 {
     while (span_count) {
         size_t count = MIN(span_count, MAX_SPANS_PER_RECORD);

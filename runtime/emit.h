@@ -6,32 +6,32 @@
 #include "capture/writer.h"
 #include "util/export.h"
 
-ITTG_EXPORT void ittg_begin(uint32_t name);
-ITTG_EXPORT void ittg_end(void);
+ITTG_EXPORT void ittg_emit_begin(uint32_t name);
+ITTG_EXPORT void ittg_emit_end(void);
 
-/* Gives up the newest span of ittg_begin, whose end was missed, and all within it. They stay
+/* Gives up the newest span of ittg_emit_begin, whose end was missed, and all within it. They stay
  * open in the capture. */
-ITTG_EXPORT void ittg_abandon(void);
+ITTG_EXPORT void ittg_emit_abandon(void);
 
-ITTG_EXPORT void ittg_instant(uint32_t name, enum ittg_scope scope);
+ITTG_EXPORT void ittg_emit_instant(uint32_t name, enum ittg_scope scope);
 
 /* Writes a marker of the user's own, even during a pause. */
-ITTG_EXPORT void ittg_mark(const char *text);
+ITTG_EXPORT void ittg_emit_mark(const char *text);
 
 /* `key` may be NULL. */
-ITTG_EXPORT void ittg_frame_edge(uint32_t series, enum ittg_frame_edge edge,
-                                 const struct ittg_frame_key *key);
-ITTG_EXPORT void ittg_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns);
+ITTG_EXPORT void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
+                                      const struct ittg_frame_key *key);
+ITTG_EXPORT void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns);
 
-ITTG_EXPORT void ittg_submit(uint32_t track, uint32_t number);
-ITTG_EXPORT void ittg_command_counts(uint32_t draws, uint32_t dispatches);
+ITTG_EXPORT void ittg_emit_submit(uint32_t track, uint32_t number);
+ITTG_EXPORT void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches);
 
 /* These two write even during a pause, so the caller must know that the time lay outside one. */
-ITTG_EXPORT void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
-                           size_t span_count);
-ITTG_EXPORT void ittg_put_earlier(const struct ittg_record *record);
+ITTG_EXPORT void ittg_emit_work(const struct ittg_work_record *work,
+                                const struct ittg_work_span *spans, size_t span_count);
+ITTG_EXPORT void ittg_emit_earlier(const struct ittg_record *record);
 
 /* Counts events that a producer had to drop. */
-ITTG_EXPORT void ittg_count_lost(uint64_t events);
+ITTG_EXPORT void ittg_emit_lost(uint64_t events);
 
 #endif

@@ -1,4 +1,4 @@
-#include "gpu_perf/module.h"
+#include "runtime/gpu_module.h"
 
 #include "runtime/definitions.h"
 #include "runtime/process.h"
@@ -31,5 +31,5 @@ void ittg_gpu_module_load(const struct ittg_settings *settings)
              "which also samples for 32-bit programs.",
              dlerror());
     ittg_warning_print("%s", text);
-    ittg_note(text);
+    ittg_define_note(text);
 }

@@ -37,7 +37,7 @@ static bool apply_mark(struct ittg_gpu_timing *timing, const struct ittg_gpu_mar
         return true;
     }
     if (begin->state != ITTG_GPU_TIME_UNASKED && now->state != ITTG_GPU_TIME_UNASKED)
-        ittg_count_lost(2);
+        ittg_emit_lost(2);
     return false;
 }
 
@@ -62,13 +62,13 @@ void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
 
         for (const struct ittg_gpu_mark *mark = marks + first; mark < marks + stamp; mark++) {
             if (apply_mark(timing, mark, next_span) && ++next_span == spans + SPANS_PER_RECORD) {
-                ittg_work(&timing->work, spans, SPANS_PER_RECORD);
+                ittg_emit_work(&timing->work, spans, SPANS_PER_RECORD);
                 next_span = spans;
             }
         }
     }
     if (next_span != spans)
-        ittg_work(&timing->work, spans, (size_t)(next_span - spans));
+        ittg_emit_work(&timing->work, spans, (size_t)(next_span - spans));
 }
 
 void ittg_gpu_timing_add_late_mark(struct ittg_gpu_timing *timing, struct ittg_gpu_mark mark)

@@ -83,5 +83,6 @@ bool ittg_on_hitch_check_edge(const struct ittg_frame_edge_record *edge,
 void ittg_on_hitch_keep(uint64_t begin_ns, uint64_t end_ns)
 {
     if (is_hitch(begin_ns, end_ns))
-        ittg_ring_keep_hitch(ittg_ring_space(), begin_ns, end_ns, ittg_self()->stream.space.slot);
+        ittg_ring_keep_hitch(ittg_ring_space(), begin_ns, end_ns,
+                             ittg_thread_self()->stream.space.slot);
 }

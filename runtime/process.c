@@ -1,7 +1,7 @@
 #include "runtime/process.h"
 
-#include "runtime/apart.h"
 #include "runtime/arena.h"
+#include "runtime/fd_table.h"
 #include "runtime/system.h"
 #include "runtime/warning.h"
 
@@ -13,7 +13,7 @@ static pthread_mutex_t *lock;
 
 struct ittg_run_file ittg_process_file;
 bool ittg_process_may_use_reserve;
-__thread volatile bool ittg_holds_process_lock;
+__thread volatile bool ittg_process_lock_is_mine;
 
 int ittg_process_start(void)
 {
@@ -23,14 +23,14 @@ int ittg_process_start(void)
 
 void ittg_process_lock(void)
 {
-    ittg_holds_process_lock = true;
+    ittg_process_lock_is_mine = true;
     pthread_mutex_lock(lock);
 }
 
 void ittg_process_unlock(void)
 {
     pthread_mutex_unlock(lock);
-    ittg_holds_process_lock = false;
+    ittg_process_lock_is_mine = false;
 }
 
 bool ittg_process_try_lock(void)
@@ -45,7 +45,7 @@ bool ittg_process_lock_within(time_t seconds)
     deadline.tv_sec += seconds;
     if (pthread_mutex_timedlock(lock, &deadline) != 0)
         return false;
-    ittg_holds_process_lock = true;
+    ittg_process_lock_is_mine = true;
     return true;
 }
 
@@ -82,7 +82,7 @@ __attribute__((noinline)) static bool claim_by_reopening(struct file_claim *clai
 int ittg_process_claim(size_t least, size_t wanted, struct ittg_file_range *range)
 {
     struct file_claim claim = {.least = least, .wanted = wanted, .range = range};
-    if (!ittg_is_apart() || ittg_system_is_sandboxed() || !claim_by_reopening(&claim))
+    if (!ittg_fd_table_is_private() || ittg_system_is_sandboxed() || !claim_by_reopening(&claim))
         ittg_fd_table_run_shared(make_claim, &claim);
     return claim.error;
 }

@@ -26,7 +26,7 @@ bool ittg_process_try_lock(void);
 bool ittg_process_lock_within(time_t seconds);
 
 /* This is set before the thread waits for the lock, so that a signal handler knows to keep out. */
-extern __thread volatile bool ittg_holds_process_lock
+extern __thread volatile bool ittg_process_lock_is_mine
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Calls ittg_run_file_claim from any table of descriptors. The caller serialises calls. */

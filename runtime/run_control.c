@@ -24,12 +24,12 @@ static void change(bool (*step)(struct ittg_file_header *, uint64_t))
 uint32_t ittg_run_control_word(void)
 {
     if (is_nearly_due(ittg_process_file.header))
-        change(ittg_control_keep_time);
+        change(ittg_control_apply_schedule);
     return ittg_control_word(ittg_process_file.header);
 }
 
 /* A delay that has run out must take effect first, or it would undo this pause. */
-void ittg_pause(void)
+void ittg_run_pause(void)
 {
     ittg_run_control_word();
     ittg_control_pause(ittg_process_file.header, ittg_monotonic_ns());
@@ -37,38 +37,38 @@ void ittg_pause(void)
     ittg_thread_close_all_hot_paths();
 }
 
-void ittg_resume(void)
+void ittg_run_resume(void)
 {
     ittg_run_control_word();
     change(ittg_control_resume);
 }
 
-void ittg_finish(void)
+void ittg_run_finish(void)
 {
     change(ittg_control_finish);
 }
 
-bool ittg_is_paused(void)
+bool ittg_run_is_paused(void)
 {
     return ittg_control_is_paused(ittg_run_control_word());
 }
 
-bool ittg_has_finished(void)
+bool ittg_run_has_finished(void)
 {
     return ittg_run_control_word() == ITTG_CONTROL_FINISHED || ittg_process_has_stopped();
 }
 
-uint32_t ittg_pause_count(void)
+uint32_t ittg_run_pause_count(void)
 {
     uint32_t word = ittg_control_word(ittg_process_file.header);
     return word / 2 + word % 2;
 }
 
-struct ittg_control_state ittg_read_control(void)
+struct ittg_run_control ittg_run_read_control(void)
 {
     const struct ittg_file_header *header = ittg_process_file.header;
     uint32_t word = ittg_run_control_word();
 
-    return (struct ittg_control_state){word, __atomic_load_n(&header->paused_ns, __ATOMIC_RELAXED),
-                                       __atomic_load_n(&header->resumed_ns, __ATOMIC_RELAXED)};
+    return (struct ittg_run_control){word, __atomic_load_n(&header->paused_ns, __ATOMIC_RELAXED),
+                                     __atomic_load_n(&header->resumed_ns, __ATOMIC_RELAXED)};
 }

@@ -1,13 +1,13 @@
 #include "runtime/runtime.h"
 
-#include "gpu_perf/module.h"
 #include "runtime/arena.h"
-#include "runtime/observer.h"
+#include "runtime/gpu_module.h"
+#include "runtime/listener.h"
 #include "runtime/on_hitch.h"
 #include "runtime/process.h"
 #include "runtime/ring_space.h"
 #include "runtime/system.h"
-#include "runtime/thread_life.h"
+#include "runtime/thread_events.h"
 #include "runtime/warning.h"
 #include "util/guest.h"
 
@@ -53,7 +53,7 @@ static int open_capture(void)
     if (error)
         return error;
     char notice[1024];
-    if (ittg_run_file_surprise(file, settings.output, notice, sizeof(notice)))
+    if (ittg_run_file_notice(file, settings.output, notice, sizeof(notice)))
         ittg_warning_print("%s", notice);
     if (!(file->header->flags & ITTG_FILE_SUPERVISED) && (settings.sample_hz || settings.functions))
         ittg_warning_print(
@@ -86,7 +86,7 @@ static void start(void)
         __atomic_store_n(&started, true, __ATOMIC_RELEASE);
 }
 
-const struct ittg_settings *ittg_start(void)
+const struct ittg_settings *ittg_runtime_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
@@ -95,30 +95,30 @@ const struct ittg_settings *ittg_start(void)
     return started ? &settings : NULL;
 }
 
-bool ittg_records_api(const char *api)
+bool ittg_runtime_records_api(const char *api)
 {
     return ittg_settings_keep_api(&settings, api);
 }
 
-bool ittg_start_beside(const char *path, uint64_t run)
+bool ittg_runtime_join(const char *path, uint64_t run)
 {
     if (!settings.output) {
         settings = ittg_default_settings;
         settings.output = lasting_copy(path);
         run_id = run;
     }
-    return ittg_start();
+    return ittg_runtime_start();
 }
 
-bool ittg_start_observing(const char *path, uint64_t run)
+bool ittg_runtime_observe(const char *path, uint64_t run)
 {
-    if (!ittg_start_beside(path, run))
+    if (!ittg_runtime_join(path, run))
         return false;
-    ittg_define(&(struct ittg_record){.kind = ITTG_RECORD_OBSERVER});
+    ittg_define_record(&(struct ittg_record){.kind = ITTG_RECORD_OBSERVER});
     return true;
 }
 
-void ittg_use_reserve(void)
+void ittg_runtime_use_reserve(void)
 {
     ittg_process_may_use_reserve = true;
 }
@@ -126,13 +126,13 @@ void ittg_use_reserve(void)
 /* Everything stays usable afterwards, for other threads and for later destructors. */
 __attribute__((destructor)) static void finish(void)
 {
-    if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE) || ittg_self() == &ittg_busy_thread)
+    if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE) || ittg_thread_self() == &ittg_thread_busy)
         return;
 
     /* A signal handler may have called exit while its own thread held the lock. */
     if (!ittg_process_lock_within(EXIT_LOCK_WAIT_S))
         return;
-    ittg_thread_seal_locked(ittg_self());
+    ittg_thread_seal_locked(ittg_thread_self());
     ittg_definitions_finish_locked();
     ittg_process_unlock();
 }

@@ -16,20 +16,20 @@
 
 /* Opens the capture on the first call; loading the library does nothing. Returns NULL if the
  * capture cannot be written. The user has then been told, and no other call may be made. */
-ITTG_EXPORT const struct ittg_settings *ittg_start(void);
+ITTG_EXPORT const struct ittg_settings *ittg_runtime_start(void);
 
 /* Returns false if --domains drops "vulkan" or "gl". Its producer then passes all calls through. */
-ITTG_EXPORT bool ittg_records_api(const char *api);
+ITTG_EXPORT bool ittg_runtime_records_api(const char *api);
 
-/* Replaces ittg_start in a command of ours that adds to a run from outside the traced
+/* Replaces ittg_runtime_start in a command of ours that adds to a run from outside the traced
  * program. It reads no variable, and returns false where that would return NULL. */
-ITTG_EXPORT bool ittg_start_beside(const char *path, uint64_t run);
+ITTG_EXPORT bool ittg_runtime_join(const char *path, uint64_t run);
 
 /* Does the same, and tells readers not to count this process as one of the program's. */
-ITTG_EXPORT bool ittg_start_observing(const char *path, uint64_t run);
+ITTG_EXPORT bool ittg_runtime_observe(const char *path, uint64_t run);
 
 /* Lets such a command write on at the size limit, in the room that a program leaves when it records
  * functions. Call it once the command's other threads have ended. */
-ITTG_EXPORT void ittg_use_reserve(void);
+ITTG_EXPORT void ittg_runtime_use_reserve(void);
 
 #endif

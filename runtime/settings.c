@@ -1,6 +1,6 @@
 #include "runtime/settings.h"
 
-#include "util/values.h"
+#include "util/parse.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -59,7 +59,7 @@ bool ittg_settings_keep_api(const struct ittg_settings *settings, const char *ap
     struct domain_entry entry;
 
     for (const char *rest = settings->domains; (rest = next_entry(rest, &entry));) {
-        if (entry.drops && ittg_is_word(entry.pattern, api))
+        if (entry.drops && ittg_parse_is_word(entry.pattern, api))
             return false;
     }
     return true;
@@ -95,7 +95,7 @@ static bool parse_detail(struct ittg_settings *settings, const char *text)
 {
     static const char *const levels[] = {"frames", "submits", "passes", "calls"};
     for (unsigned i = 0; i < sizeof(levels) / sizeof(levels[0]); i++) {
-        if (ittg_is_word(text, levels[i])) {
+        if (ittg_parse_is_word(text, levels[i])) {
             settings->detail = (enum ittg_detail)i;
             return true;
         }
@@ -181,7 +181,7 @@ static bool parse_functions(struct ittg_settings *settings, const char *text)
 
 static bool parse_gpu_metrics(struct ittg_settings *settings, const char *text)
 {
-    if (ittg_is_word(text, "") || strlen(text) > LONGEST_SET_NAME)
+    if (ittg_parse_is_word(text, "") || strlen(text) > LONGEST_SET_NAME)
         return false;
     settings->gpu_metrics = text;
     return true;
@@ -194,8 +194,8 @@ static bool parse_gpu_period(struct ittg_settings *settings, const char *text)
 
 static bool parse_clock(struct ittg_settings *settings, const char *text)
 {
-    bool monotonic = ittg_is_word(text, "monotonic");
-    if (!monotonic && !ittg_is_word(text, "auto"))
+    bool monotonic = ittg_parse_is_word(text, "monotonic");
+    if (!monotonic && !ittg_parse_is_word(text, "auto"))
         return false;
     settings->monotonic_clock = monotonic;
     return true;

@@ -1,7 +1,7 @@
 #include "runtime/space.h"
 
-#include "runtime/apart.h"
 #include "runtime/arena.h"
+#include "runtime/fd_table.h"
 #include "runtime/process.h"
 #include "util/time.h"
 
@@ -213,7 +213,7 @@ static void prefault_until_idle(void *unused)
 static void *run_prefault_thread(void *unused)
 {
     pthread_setname_np(pthread_self(), "itt-trace");
-    ittg_run_apart(prefault_until_idle, NULL, NULL, 0);
+    ittg_fd_table_run_private(prefault_until_idle, NULL, NULL, 0);
     return unused;
 }
 

@@ -1,9 +1,9 @@
 #include "runtime/thread.h"
 
-#include "runtime/apart.h"
 #include "runtime/arena.h"
 #include "runtime/clock.h"
 #include "runtime/definitions.h"
+#include "runtime/fd_table.h"
 #include "runtime/process.h"
 #include "util/guest.h"
 
@@ -15,9 +15,9 @@
 #define SHORT_LIFE_TICKS (UINT64_C(1) << 30)
 
 struct ittg_thread ittg_thread_unattached;
-struct ittg_thread ittg_busy_thread;
+struct ittg_thread ittg_thread_busy;
 
-__thread uintptr_t ittg_self_offset;
+__thread uintptr_t ittg_thread_self_offset;
 
 static pthread_key_t exit_key;
 
@@ -29,7 +29,8 @@ static struct {
 
 void ittg_thread_count_lost(uint64_t events)
 {
-    size_t counter = (uintptr_t)ittg_self() / sizeof(struct ittg_thread) % ITTG_LOSS_COUNTERS;
+    size_t counter =
+        (uintptr_t)ittg_thread_self() / sizeof(struct ittg_thread) % ITTG_LOSS_COUNTERS;
     __atomic_fetch_add(&ittg_process_file.header->lost[counter].events, events, __ATOMIC_RELAXED);
 }
 
@@ -75,14 +76,14 @@ static void keep_names_if_due_locked(struct ittg_thread *thread)
 void ittg_thread_refresh(struct ittg_thread *thread)
 {
     ITTG_HOLD_SIGNALS_IF(thread->holds_signals);
-    ittg_set_self(&ittg_busy_thread);
+    ittg_thread_set_self(&ittg_thread_busy);
     if (ittg_process_try_lock()) {
         thread->refresh_ticks = ittg_definitions_put_due_pair_locked();
         follow_system_name_locked(thread);
         keep_names_if_due_locked(thread);
         ittg_process_unlock();
     }
-    ittg_set_self(thread);
+    ittg_thread_set_self(thread);
 }
 
 static struct ittg_thread *take_free_locked(void)
@@ -161,29 +162,29 @@ void ittg_thread_close(struct ittg_thread *thread)
 
 static void detach(void)
 {
-    struct ittg_thread *thread = ittg_self();
+    struct ittg_thread *thread = ittg_thread_self();
     if (!ittg_thread_is_attached(thread))
         return;
     pthread_setspecific(exit_key, NULL);
-    ittg_set_self(&ittg_busy_thread);
+    ittg_thread_set_self(&ittg_thread_busy);
     ittg_thread_close(thread);
-    ittg_set_self(&ittg_thread_unattached);
+    ittg_thread_set_self(&ittg_thread_unattached);
 }
 
 struct ittg_thread *ittg_thread_attach(void)
 {
-    if (ittg_thread_is_attached(ittg_self()))
-        return ittg_self();
-    if (ittg_self() == &ittg_busy_thread)
+    if (ittg_thread_is_attached(ittg_thread_self()))
+        return ittg_thread_self();
+    if (ittg_thread_self() == &ittg_thread_busy)
         return NULL;
 
     ITTG_AS_GUEST;
-    ittg_set_self(&ittg_busy_thread);
+    ittg_thread_set_self(&ittg_thread_busy);
     struct ittg_thread *thread = ittg_thread_open();
     if (!thread || pthread_setspecific(exit_key, thread) != 0)
         ittg_process_stop(ENOMEM);
     ittg_fd_table_at_end(detach); /* Sealing may need the program's descriptors. */
-    ittg_set_self(thread ?: &ittg_thread_unattached);
+    ittg_thread_set_self(thread ?: &ittg_thread_unattached);
     return thread;
 }
 

@@ -42,24 +42,24 @@ struct ittg_thread {
  * second is for one in a slow path: if an instrumented malloc calls back from there, both its begin
  * and its end are dropped, so spans still nest. */
 extern __attribute__((visibility("hidden"))) struct ittg_thread ittg_thread_unattached,
-    ittg_busy_thread;
+    ittg_thread_busy;
 
 /* This counts from the first stand-in, so that it starts as zero, as all our thread-locals must:
  * glibc misses the initial values in a thread that is being created while another loads the
  * library. Initial-exec is one load, and glibc keeps far more than our few bytes of it for
  * libraries that are loaded late. */
-extern __thread uintptr_t ittg_self_offset
+extern __thread uintptr_t ittg_thread_self_offset
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Returns the calling thread or a stand-in, and never NULL. */
-static inline struct ittg_thread *ittg_self(void)
+static inline struct ittg_thread *ittg_thread_self(void)
 {
-    return (struct ittg_thread *)((uintptr_t)&ittg_thread_unattached + ittg_self_offset);
+    return (struct ittg_thread *)((uintptr_t)&ittg_thread_unattached + ittg_thread_self_offset);
 }
 
-static inline void ittg_set_self(struct ittg_thread *thread)
+static inline void ittg_thread_set_self(struct ittg_thread *thread)
 {
-    ittg_self_offset = (uintptr_t)thread - (uintptr_t)&ittg_thread_unattached;
+    ittg_thread_self_offset = (uintptr_t)thread - (uintptr_t)&ittg_thread_unattached;
 }
 
 int ittg_thread_start(void);
@@ -72,7 +72,7 @@ static inline bool ittg_thread_is_attached(const struct ittg_thread *thread)
 /* Returns the calling thread, with a stream. Returns NULL if it is busy, or without memory. */
 struct ittg_thread *ittg_thread_attach(void);
 
-/* Opens a further stream, which the calling thread writes to after ittg_set_self. Returns
+/* Opens a further stream, which the calling thread writes to after ittg_thread_set_self. Returns
  * NULL without memory. */
 struct ittg_thread *ittg_thread_open(void);
 void ittg_thread_close(struct ittg_thread *thread);

@@ -1,7 +1,7 @@
 #include "runtime/thread_times.h"
 
 #include "runtime/system.h"
-#include "runtime/thread_life.h"
+#include "runtime/thread_events.h"
 #include "util/fd.h"
 #include "util/guest.h"
 
@@ -48,7 +48,7 @@ static bool is_due(uint64_t now_ns)
 static bool is_still_open(const struct kept_file *file)
 {
     struct stat status;
-    return file->tid == ittg_self()->stream.tid && fstat(file->descriptor, &status) == 0 &&
+    return file->tid == ittg_thread_self()->stream.tid && fstat(file->descriptor, &status) == 0 &&
            status.st_dev == file->device && status.st_ino == file->inode;
 }
 
@@ -63,8 +63,8 @@ static bool keep_open(struct kept_file *file)
         return false;
     int descriptor = ittg_fd_move_high(open(QUEUE_FILE, O_RDONLY | O_CLOEXEC));
     if (descriptor >= 0 && fstat(descriptor, &status) == 0)
-        *file =
-            (struct kept_file){ittg_self()->stream.tid, descriptor, status.st_dev, status.st_ino};
+        *file = (struct kept_file){ittg_thread_self()->stream.tid, descriptor, status.st_dev,
+                                   status.st_ino};
     return file->tid;
 }
 

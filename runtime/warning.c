@@ -1,6 +1,6 @@
 #include "runtime/warning.h"
 
-#include "runtime/apart.h"
+#include "runtime/fd_table.h"
 #include "util/guest.h"
 
 #include <stdarg.h>

@@ -1,1 +1,1 @@
-add_library(ittg_util STATIC handle_map.c values.c vector.c)
+add_library(ittg_util STATIC handle_map.c parse.c vector.c)

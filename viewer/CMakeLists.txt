@@ -2,7 +2,7 @@ pkg_check_modules(PANGOCAIRO REQUIRED IMPORTED_TARGET pangocairo cairo-png cairo
 pkg_check_modules(GL REQUIRED IMPORTED_TARGET gl)
 
 add_library(ittg_viewer STATIC
-  axis.c budget.c colour.c size.c text_line.c
+  axis.c budget.c colour.c picture_size.c text_line.c
   canvas.c inactive_rows.c layout.c rows.c strip.c
   view.c
   arrows.c details.c first_view.c navigate.c pick.c

@@ -31,7 +31,7 @@ static int64_t arrival_ns(const struct ittg_view *view, const struct ittg_link *
         return link->to_ns;
 
     const struct ittg_lane *lane = &track->lanes[link->to.lane];
-    size_t work = ittg_find_span(lane, 0, link->to_ns + 1);
+    size_t work = ittg_lane_find_span(lane, 0, link->to_ns + 1);
     return work < lane->span_count ? MIN(link->from_ns, lane->spans[work].end_ns) : link->to_ns;
 }
 

@@ -9,6 +9,6 @@
 #define ITTG_USUAL_BUDGET_NS 16666667
 
 /* Reads the value of --budget: a time such as "8.3ms", or a rate such as "120fps" or "120 Hz". */
-bool ittg_parse_budget(const char *typed, int64_t *budget_ns, GError **error);
+bool ittg_budget_parse(const char *typed, int64_t *budget_ns, GError **error);
 
 #endif

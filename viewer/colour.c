@@ -13,7 +13,7 @@ static const uint32_t palette[] = {
 
 uint32_t ittg_colour_of_name(const struct ittg_name *name)
 {
-    if (ittg_is_wait(name))
+    if (ittg_name_is_wait(name))
         return ITTG_COLOUR_WAIT;
     if (name->category == ITTG_CATEGORY_GPU_SUBMIT)
         return SUBMISSION_COLOUR;

@@ -27,7 +27,7 @@ void ittg_details_finish(struct ittg_details *details)
 
 static const char *kind_of(const struct ittg_name *name)
 {
-    if (name->category == ITTG_CATEGORY_API && ittg_is_wait(name))
+    if (name->category == ITTG_CATEGORY_API && ittg_name_is_wait(name))
         return "API call, waiting";
     return ittg_categories[name->category].label ?: "span";
 }
@@ -119,7 +119,7 @@ static void describe_marker(struct ittg_details *details, const struct ittg_view
 static void describe_sample(struct ittg_details *details, const struct ittg_view *view,
                             const struct ittg_counter_track *counter, size_t index)
 {
-    struct ittg_sample sample = ittg_sample_at(&counter->samples, index);
+    struct ittg_sample sample = ittg_packed_sample_at(&counter->samples, index);
     g_autofree char *value = g_strconcat(ittg_format_number(ittg_sample_value(&sample)).text,
                                          *counter->unit ? " " : "", counter->unit, NULL);
 
@@ -133,10 +133,10 @@ static void describe_sample(struct ittg_details *details, const struct ittg_view
 static void add_release(struct ittg_details *details, const struct ittg_timeline *timeline,
                         struct ittg_place place, const struct ittg_span *wait)
 {
-    for (size_t i = ittg_find_link(timeline, wait->end_ns);
+    for (size_t i = ittg_timeline_find_link(timeline, wait->end_ns);
          i < timeline->link_count && timeline->links[i].to_ns == wait->end_ns; i++) {
         const struct ittg_link *link = &timeline->links[i];
-        if (ittg_compare_places(&link->to, &place) == 0) {
+        if (ittg_place_compare(&link->to, &place) == 0) {
             ittg_details_add(details, "Released by", timeline->tracks[link->from.track].name);
             add_duration(details, "Release to acquire", link->to_ns - link->from_ns);
             return;
@@ -147,7 +147,7 @@ static void add_release(struct ittg_details *details, const struct ittg_timeline
 static void add_arguments(struct ittg_details *details, const struct ittg_timeline *timeline,
                           struct ittg_place place)
 {
-    size_t first, count = ittg_find_arguments(timeline, place, &first);
+    size_t first, count = ittg_timeline_find_arguments(timeline, place, &first);
     size_t room = ITTG_MAX_FACTS - details->fact_count;
     size_t shown = count <= room ? count : room - 1;
 
@@ -170,7 +170,7 @@ static void add_figures(struct ittg_details *details, const struct ittg_digest *
 {
     const struct ittg_hitch *hitch = ittg_digest_hitch_at(digest, index);
     struct ittg_frame_figures figures =
-        ittg_measure_frame(digest->explainer.meter, &digest->series->frames[index]);
+        ittg_frame_meter_measure(digest->explainer.meter, &digest->series->frames[index]);
 
     if (hitch)
         add_duration(details, "Hitch, usually", hitch->typical_ns);
@@ -218,7 +218,8 @@ static void describe_stack(struct ittg_details *details, const struct ittg_view 
     const struct ittg_profile *profile = view->timeline->profile;
     const struct ittg_stack_sample *sample =
         &profile->threads[element.track].samples[element.index];
-    uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = ittg_stack_of(profile, sample->frame, frames);
+    uint32_t frames[ITTG_MAX_SAMPLE_DEPTH],
+        depth = ittg_profile_stack(profile, sample->frame, frames);
     if (!ittg_view_row_of(view, element)->folded)
         depth = MIN(depth, element.lane + 1);
 
@@ -261,10 +262,11 @@ const char *ittg_details_gap_heading(const struct ittg_gap *gap)
 
 static void describe_link(struct ittg_details *details, const struct ittg_view *view, size_t index)
 {
-    const struct ittg_linked *linked = &g_array_index(view->links, struct ittg_linked, index);
+    const struct ittg_directed_link *linked =
+        &g_array_index(view->links, struct ittg_directed_link, index);
     const struct ittg_span *span = ittg_span_at(view->timeline, linked->other);
 
-    details->heading = g_strdup(ittg_linked_label(linked));
+    details->heading = g_strdup(ittg_directed_link_label(linked));
     if (span)
         ittg_details_add(details, "Name", view->labels[span->name]);
     ittg_details_add(details, "On", view->timeline->tracks[linked->other.track].name);

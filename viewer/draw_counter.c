@@ -62,11 +62,11 @@ void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas,
     const struct ittg_counter_track *counter = view->timeline->tracks[track].counter;
     struct counter_plot plot = plot_of(view, canvas, track);
     double x = ittg_canvas_snap(canvas, plot.box.x), right = ittg_box_right(plot.box);
-    size_t next = ittg_find_sample(counter, 0, ittg_view_time(view, x) - 1);
+    size_t next = ittg_counter_find_sample(counter, 0, ittg_view_time(view, x) - 1);
 
     while (x < right) {
         bool more = next < counter->samples.count;
-        int64_t change_ns = more ? ittg_sample_time(counter, next) : counter->end_ns;
+        int64_t change_ns = more ? ittg_counter_sample_ns(counter, next) : counter->end_ns;
         double change_x = floor(ittg_view_x(view, change_ns) * view->scale) / view->scale;
         size_t holding = next - (next > 0);
 
@@ -76,7 +76,7 @@ void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas,
             break;
 
         double pixel_end = x + 1 / view->scale;
-        next = ittg_find_sample(counter, next + 1, ittg_view_time(view, pixel_end) - 1);
+        next = ittg_counter_find_sample(counter, next + 1, ittg_view_time(view, pixel_end) - 1);
         draw_values(&plot, x, pixel_end, ittg_counter_extremes(counter, holding, next));
         x = pixel_end;
     }
@@ -85,8 +85,8 @@ void ittg_draw_counter(const struct ittg_view *view, struct ittg_canvas *canvas,
 void ittg_draw_counter_mark(const struct ittg_view *view, struct ittg_canvas *canvas,
                             struct ittg_element element)
 {
-    struct ittg_sample sample =
-        ittg_sample_at(&view->timeline->tracks[element.track].counter->samples, element.index);
+    struct ittg_sample sample = ittg_packed_sample_at(
+        &view->timeline->tracks[element.track].counter->samples, element.index);
     struct counter_plot plot = plot_of(view, canvas, element.track);
 
     cairo_new_path(canvas->cr);

@@ -69,7 +69,7 @@ static void draw_span(const struct ittg_view *view, struct ittg_canvas *canvas,
 {
     struct ittg_box box =
         ittg_view_box_between(view, span->begin_ns, span->end_ns, y, ITTG_LANE_HEIGHT - 1);
-    bool wait = ittg_is_wait(&view->timeline->names[span->name]);
+    bool wait = ittg_name_is_wait(&view->timeline->names[span->name]);
     uint32_t colour = view->colours[span->name];
     uint32_t outline = lit ? ITTG_COLOUR_OUTLINE : ITTG_COLOUR_RULE;
 
@@ -138,8 +138,8 @@ static void draw_lane(const struct ittg_view *view, struct ittg_canvas *canvas,
     struct stripe stripe = {0};
 
     if (!view->matches) /* An outline could lack the one match in a pixel. */
-        lane = ittg_outline_of(view->outlines, lane, pixel_ns);
-    size_t i = ittg_find_span(lane, 0, left_ns);
+        lane = ittg_thinned_lanes_choose(view->thinned_lanes, lane, pixel_ns);
+    size_t i = ittg_lane_find_span(lane, 0, left_ns);
     while (i < lane->span_count && lane->spans[i].begin_ns < right_ns) {
         const struct ittg_span *span = &lane->spans[i];
         if ((double)(span->end_ns - span->begin_ns) >= min_span_ns) {
@@ -153,7 +153,7 @@ static void draw_lane(const struct ittg_view *view, struct ittg_canvas *canvas,
         left = MAX(left, stripe.right);
         right = MAX(right, left + 1);
         size_t next =
-            ittg_find_span(lane, i + 1, left_ns + (int64_t)((right - left_px) * pixel_ns));
+            ittg_lane_find_span(lane, i + 1, left_ns + (int64_t)((right - left_px) * pixel_ns));
         uint32_t colour = stripe_colour(view, track, span, next - i);
         if (colour != stripe.colour || left > stripe.right) {
             paint_stripe(canvas, stripe, y);
@@ -181,7 +181,7 @@ static void draw_markers(const struct ittg_view *view, struct ittg_canvas *canva
 {
     struct ittg_box tracks = view->layout.tracks;
     int64_t right_ns = ittg_view_time(view, ittg_box_right(tracks) + MARKER_RADIUS);
-    size_t i = ittg_find_instant(track, 0, ittg_view_time(view, tracks.x - MARKER_RADIUS));
+    size_t i = ittg_track_find_instant(track, 0, ittg_view_time(view, tracks.x - MARKER_RADIUS));
     while (i < track->instant_count && track->instants[i].time_ns < right_ns) {
         uint32_t name = track->instants[i].name;
         double x = ittg_view_x(view, track->instants[i].time_ns);
@@ -189,7 +189,7 @@ static void draw_markers(const struct ittg_view *view, struct ittg_canvas *canva
         draw_diamond(canvas, x, y + ITTG_LANE_HEIGHT / 2.0, MARKER_RADIUS,
                      lit ? view->colours[name] : ittg_colour_dim(view->colours[name]));
 
-        i = ittg_find_instant(track, i + 1, ittg_view_time(view, x + MARKER_RADIUS));
+        i = ittg_track_find_instant(track, i + 1, ittg_view_time(view, x + MARKER_RADIUS));
         double next_x =
             i < track->instant_count ? ittg_view_x(view, track->instants[i].time_ns) : INFINITY;
         double room = fmin(fmin(next_x, ittg_box_right(tracks)) - x, MAX_MARKER_LABEL_WIDTH);

@@ -23,13 +23,13 @@ struct frame_row {
 static struct frame_row frame_row_of(const struct ittg_view *view, const struct ittg_series *series,
                                      struct ittg_box box)
 {
-    size_t inside = ittg_find_frame(series, 0, ittg_view_time(view, box.x));
+    size_t inside = ittg_series_find_frame(series, 0, ittg_view_time(view, box.x));
     return (struct frame_row){
         .view = view,
         .series = series,
         .box = box,
         .first = inside - (inside > 0),
-        .end = ittg_find_frame(series, inside, ittg_view_time(view, ittg_box_right(box))),
+        .end = ittg_series_find_frame(series, inside, ittg_view_time(view, ittg_box_right(box))),
         .number_width = DIGIT_WIDTH * (floor(log10((double)series->frame_count)) + 1) + 2 * PADDING,
     };
 }
@@ -79,7 +79,8 @@ static void draw_frame(const struct frame_row *row, struct ittg_canvas *canvas, 
 static size_t next_to_draw(const struct frame_row *row, size_t index)
 {
     double next_pixel = fmax(frame_box(row, index).x, row->box.x) + 1 / row->view->scale;
-    size_t beyond = ittg_find_frame(row->series, index + 1, ittg_view_time(row->view, next_pixel));
+    size_t beyond =
+        ittg_series_find_frame(row->series, index + 1, ittg_view_time(row->view, next_pixel));
     return MAX(beyond - 1, index + 1);
 }
 
@@ -94,7 +95,8 @@ static GArray *choose_round_numbers(const struct frame_row *row)
 
     for (size_t i = (row->first + step - 1) / step * step; step > 1 && i < row->end; i += step) {
         double x = frame_box(row, i).x;
-        size_t covered = ittg_find_frame(row->series, i, ittg_view_time(row->view, x + width));
+        size_t covered =
+            ittg_series_find_frame(row->series, i, ittg_view_time(row->view, x + width));
         if (x < free_x || frame_box(row, MAX(covered, i + 1) - 1).width >= width)
             continue;
         g_array_append_val(numbers, i);

@@ -68,16 +68,16 @@ static void draw_submits(const struct ittg_view *view, struct ittg_canvas *canva
 {
     const struct ittg_timeline *timeline = view->timeline;
     struct ittg_interval seen = ittg_view_visible(view);
-    size_t first = ittg_find_submit(timeline, seen.begin_ns);
-    size_t end = ittg_find_submit(timeline, seen.end_ns);
+    size_t first = ittg_timeline_find_submit(timeline, seen.begin_ns);
+    size_t end = ittg_timeline_find_submit(timeline, seen.end_ns);
 
     for (size_t i = first - MIN(first, LOOK_BACK); i < end && has_room_for(view, end - first); i++)
         draw_submit(view, canvas, i, unless_focused(view, ITTG_COLOUR_LINK));
     if (view->lit_frame == ITTG_NO_FRAME)
         return;
 
-    first = ittg_find_submit(timeline, view->series->frames[view->lit_frame].begin_ns);
-    end = ittg_find_submit(timeline, view->series->frames[view->lit_frame].end_ns);
+    first = ittg_timeline_find_submit(timeline, view->series->frames[view->lit_frame].begin_ns);
+    end = ittg_timeline_find_submit(timeline, view->series->frames[view->lit_frame].end_ns);
     for (size_t i = first; i < end && has_room_for(view, end - first); i++) {
         if (timeline->tracks[timeline->submits[i].thread].process == view->series->process)
             draw_submit(view, canvas, i, ITTG_COLOUR_LINK);
@@ -88,8 +88,8 @@ static void draw_thread_links(const struct ittg_view *view, struct ittg_canvas *
 {
     const struct ittg_timeline *timeline = view->timeline;
     struct ittg_interval seen = ittg_view_visible(view);
-    size_t first = ittg_find_link(timeline, seen.begin_ns);
-    size_t end = ittg_find_link(timeline, seen.end_ns);
+    size_t first = ittg_timeline_find_link(timeline, seen.begin_ns);
+    size_t end = ittg_timeline_find_link(timeline, seen.end_ns);
 
     for (size_t i = first;
          i < MIN(end + LOOK_AHEAD, timeline->link_count) && has_room_for(view, end - first); i++)
@@ -101,10 +101,11 @@ static void emphasise_arrivals(const struct ittg_view *view, struct ittg_canvas 
 {
     const struct ittg_timeline *timeline = view->timeline;
     struct ittg_place hovered = ittg_element_place(view->hover);
-    size_t first = ittg_find_link(timeline, time_ns), end = ittg_find_link(timeline, time_ns + 1);
+    size_t first = ittg_timeline_find_link(timeline, time_ns),
+           end = ittg_timeline_find_link(timeline, time_ns + 1);
 
     for (size_t i = first; i < MIN(end, first + LOOK_AHEAD); i++) {
-        if (ittg_compare_places(&timeline->links[i].to, &hovered) == 0)
+        if (ittg_place_compare(&timeline->links[i].to, &hovered) == 0)
             draw_link(view, canvas, &timeline->links[i], ITTG_COLOUR_HIGHLIGHT);
     }
 }
@@ -124,7 +125,8 @@ void ittg_draw_links(const struct ittg_view *view, struct ittg_canvas *canvas)
     }
     /* A call lies within its task, which needs no arrow. */
     for (guint i = 0; i < view->links->len; i++) {
-        const struct ittg_linked *linked = &g_array_index(view->links, struct ittg_linked, i);
+        const struct ittg_directed_link *linked =
+            &g_array_index(view->links, struct ittg_directed_link, i);
         if (linked->kind != ITTG_LINK_CALL)
             draw_link(view, canvas, &linked->link, ITTG_COLOUR_HIGHLIGHT);
     }

@@ -109,8 +109,8 @@ void ittg_draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
     ittg_canvas_push_clip(canvas, view->layout.tracks);
     for (guint i = 0; i < view->links->len; i++)
         draw_ring(view, canvas,
-                  ittg_element_at(g_array_index(view->links, struct ittg_linked, i).other), 1,
-                  ITTG_COLOUR_HIGHLIGHT);
+                  ittg_element_at(g_array_index(view->links, struct ittg_directed_link, i).other),
+                  1, ITTG_COLOUR_HIGHLIGHT);
     draw_ring(view, canvas, view->hover, 1, ITTG_COLOUR_HIGHLIGHT);
     draw_ring(view, canvas, view->selected, 2, ITTG_COLOUR_HIGHLIGHT);
     draw_cause(view, canvas, &view->explained.why.meanwhile, "Meanwhile");

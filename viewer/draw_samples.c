@@ -24,8 +24,8 @@ static void draw_states(const struct ittg_view *view, struct ittg_canvas *canvas
         [ITTG_STATE_PREEMPTED] = 2, [ITTG_STATE_BLOCKED] = 3};
     double x = view->layout.tracks.x, right = ittg_box_right(view->layout.tracks);
 
-    for (size_t i; x < right &&
-                   (i = ittg_find_state(thread, ittg_view_time(view, x))) < thread->state_count;) {
+    for (size_t i; x < right && (i = ittg_profile_find_state(thread, ittg_view_time(view, x))) <
+                                    thread->state_count;) {
         const struct ittg_state_interval *state = &thread->states[i];
         double left = fmax(ittg_canvas_snap(canvas, ittg_view_x(view, state->begin_ns)), x);
         x = next_pixel(view, canvas, left, state->end_ns);
@@ -66,14 +66,14 @@ static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas
     struct function_run runs[ITTG_MAX_SAMPLE_DEPTH] = {0};
     double x = view->layout.tracks.x, right = ittg_box_right(view->layout.tracks);
 
-    for (size_t i = ittg_find_stack_sample(thread, ittg_view_time(view, x));
+    for (size_t i = ittg_profile_find_sample(thread, ittg_view_time(view, x));
          i < thread->sample_count && x < right;) {
         uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = 1;
         frames[0] = thread->samples[i].frame;
         if (!row->folded)
-            depth = ittg_stack_of(profile, frames[0], frames);
+            depth = ittg_profile_stack(profile, frames[0], frames);
 
-        double begin_x = ittg_view_x(view, ittg_stack_sample_begin_ns(thread, i));
+        double begin_x = ittg_view_x(view, ittg_profile_sample_begin_ns(thread, i));
         double left = fmax(ittg_canvas_snap(canvas, begin_x), x);
         bool same = left - x < JOIN_WIDTH;
         x = next_pixel(view, canvas, left, thread->samples[i].time_ns);
@@ -86,7 +86,7 @@ static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas
             }
             runs[lane].right = x;
         }
-        size_t beyond = ittg_find_stack_sample(thread, ittg_view_time(view, x));
+        size_t beyond = ittg_profile_find_sample(thread, ittg_view_time(view, x));
         i = MAX(beyond, i + 1);
     }
     for (uint32_t lane = 0; lane < row->lanes; lane++)

@@ -91,7 +91,7 @@ static bool draw_columns(const struct ittg_view *view, struct ittg_canvas *canva
 static double strip_x(const struct ittg_view *view, int64_t time_ns)
 {
     const struct ittg_series *series = view->series;
-    size_t next = ittg_find_frame(series, 0, time_ns);
+    size_t next = ittg_series_find_frame(series, 0, time_ns);
     double place = (double)next;
     if (next > 0 && time_ns < series->frames[next - 1].end_ns) {
         const struct ittg_frame *frame = &series->frames[next - 1];

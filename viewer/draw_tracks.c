@@ -109,7 +109,7 @@ static void draw_gaps(const struct ittg_view *view, struct ittg_canvas *canvas, 
     double x = area.x;
 
     for (size_t i = 0; x < ittg_box_right(area); i++) {
-        size_t first = ittg_find_gap(gaps, ittg_view_time(view, x));
+        size_t first = ittg_gaps_find(gaps, ittg_view_time(view, x));
         if ((i = MAX(i, first)) >= gaps.count)
             break;
         const struct ittg_gap *gap = &gaps.items[i];

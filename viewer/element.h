@@ -62,7 +62,8 @@ static inline bool ittg_element_equal(struct ittg_element a, struct ittg_element
     return a.kind == b.kind && a.track == b.track && a.lane == b.lane && a.index == b.index;
 }
 
-static inline struct ittg_element ittg_element_of_instance(const struct ittg_instance *instance)
+static inline struct ittg_element
+ittg_element_of_instance(const struct ittg_name_instance *instance)
 {
     struct ittg_place place = instance->place;
 

@@ -43,8 +43,8 @@ static void show_typical_frames(struct ittg_view *view)
         size_t last = first + count - 1;
         ittg_view_show_frames(view, first, last);
 
-        size_t submits = ittg_find_submit(view->timeline, series->frames[last].end_ns) -
-                         ittg_find_submit(view->timeline, series->frames[first].begin_ns);
+        size_t submits = ittg_timeline_find_submit(view->timeline, series->frames[last].end_ns) -
+                         ittg_timeline_find_submit(view->timeline, series->frames[first].begin_ns);
         if (submits <= SUBMITS_SHOWN)
             return;
     }

@@ -1,5 +1,6 @@
 #include "viewer/follow.h"
 
+#include "analysis/load/load.h"
 #include "util/time.h"
 #include "viewer/file_watch.h"
 #include "viewer/navigate.h"

@@ -30,7 +30,7 @@ static void note_samples(struct ittg_rows *rows, size_t row,
                          const struct ittg_sampled_thread *thread)
 {
     if (thread->sample_count)
-        extend(rows, row, ittg_stack_sample_begin_ns(thread, 0),
+        extend(rows, row, ittg_profile_sample_begin_ns(thread, 0),
                thread->samples[thread->sample_count - 1].time_ns);
     if (thread->state_count)
         extend(rows, row, thread->states->begin_ns, thread->states[thread->state_count - 1].end_ns);

@@ -1,5 +1,6 @@
 #include "viewer/loading.h"
 
+#include "analysis/load/load.h"
 #include "analysis/load/tail.h"
 #include "cli/progress_line.h"
 
@@ -55,10 +56,11 @@ static void *load(void *data)
 
     loading->line = ittg_progress_line_start(stderr, loading->path);
     loaded->timeline =
-        loading->tail ? ittg_tail_read(loading->tail, loading->only_whole, &loading->error)
-                      : ittg_timeline_load_watched(loading->path,
-                                                   &(struct ittg_watcher){note_progress, loading},
-                                                   &loading->error);
+        loading->tail
+            ? ittg_tail_read(loading->tail, loading->only_whole, &loading->error)
+            : ittg_timeline_load_watched(loading->path,
+                                         &(struct ittg_reader_watcher){note_progress, loading},
+                                         &loading->error);
     if (loaded->timeline &&
         !loading->make_view(&loaded->view, loaded->timeline, loading->data, &loading->error))
         g_clear_pointer(&loaded->timeline, ittg_timeline_free);
@@ -74,7 +76,8 @@ struct ittg_loading *ittg_loading_new(const char *path, bool follows,
 
     *loading = (struct ittg_loading){
         .path = path,
-        .tail = follows ? ittg_tail_new(path, (struct ittg_watcher){note_progress, loading}) : NULL,
+        .tail = follows ? ittg_tail_new(path, (struct ittg_reader_watcher){note_progress, loading})
+                        : NULL,
         .make_view = make_view,
         .data = data,
         .ended = g_async_queue_new(),
@@ -99,7 +102,8 @@ bool ittg_loading_turn_to_new_file(struct ittg_loading *loading)
     if (!ittg_tail_is_replaced(loading->tail))
         return false;
     ittg_tail_free(loading->tail);
-    loading->tail = ittg_tail_new(loading->path, (struct ittg_watcher){note_progress, loading});
+    loading->tail =
+        ittg_tail_new(loading->path, (struct ittg_reader_watcher){note_progress, loading});
     return true;
 }
 

@@ -10,7 +10,7 @@
 #include "viewer/follow.h"
 #include "viewer/navigate.h"
 #include "viewer/panels/panels.h"
-#include "viewer/size.h"
+#include "viewer/picture_size.h"
 
 #include <locale.h>
 #include <math.h>
@@ -39,7 +39,7 @@ struct viewer_options {
 
 static void complain(const char *prefix, const char *message)
 {
-    g_autofree char *safe = ittg_safe_text(message);
+    g_autofree char *safe = ittg_text_escape(message);
     fprintf(stderr, "itt-gpuview: %s%s\n", prefix, safe);
 }
 
@@ -85,9 +85,9 @@ static bool parse_options(struct viewer_options *options, int argc, char **argv,
     }
     options->path = argv[first];
     return (!options->size ||
-            ittg_parse_picture_size(options->size, &options->width, &options->height, error)) &&
-           (!options->frames || ittg_parse_frame_range(options->frames, &options->range, error)) &&
-           (!options->budget || ittg_parse_budget(options->budget, &options->budget_ns, error)) &&
+            ittg_picture_size_parse(options->size, &options->width, &options->height, error)) &&
+           (!options->frames || ittg_frame_range_parse(options->frames, &options->range, error)) &&
+           (!options->budget || ittg_budget_parse(options->budget, &options->budget_ns, error)) &&
            (!options->export_path || ittg_export_check(options->export_path, options->path, error));
 }
 
@@ -97,9 +97,10 @@ static bool make_view(struct ittg_view *view, const struct ittg_timeline *timeli
     const struct viewer_options *options = data;
     struct ittg_selection selection;
     /* A live program may not have begun the series yet. */
-    if (!ittg_select(&selection, timeline, options->series,
-                     options->frames ? &options->range : NULL, timeline->live ? NULL : error) &&
-        !(timeline->live && ittg_select(&selection, timeline, NULL, NULL, error)))
+    if (!ittg_selection_init(&selection, timeline, options->series,
+                             options->frames ? &options->range : NULL,
+                             timeline->live ? NULL : error) &&
+        !(timeline->live && ittg_selection_init(&selection, timeline, NULL, NULL, error)))
         return false;
 
     ittg_view_init(view, options->path, timeline, selection.series);
@@ -214,7 +215,7 @@ static int run(struct viewer_options *options, int argc, char **argv, GError **e
 
 int main(int argc, char **argv)
 {
-    ittg_refuse_when_out_of_memory("itt-gpuview", STATUS_BAD_INPUT);
+    ittg_out_of_memory_install("itt-gpuview", STATUS_BAD_INPUT);
     setlocale(LC_CTYPE, "");
     struct viewer_options options = {.width = 1400, .height = 800};
     g_autoptr(GError) error = NULL;

@@ -12,10 +12,11 @@
 #define NEWEST_MARGIN \
     0.02 /* This share of the visible range stays empty after the newest moment. */
 
-static const struct ittg_linked *first_link(const GArray *links, bool forward)
+static const struct ittg_directed_link *first_link(const GArray *links, bool forward)
 {
     for (guint i = 0; i < links->len; i++) {
-        const struct ittg_linked *linked = &g_array_index(links, struct ittg_linked, i);
+        const struct ittg_directed_link *linked =
+            &g_array_index(links, struct ittg_directed_link, i);
         if (linked->forward == forward)
             return linked;
     }
@@ -25,14 +26,14 @@ static const struct ittg_linked *first_link(const GArray *links, bool forward)
 /* Adds the links from a task through the GPU to a wait, or back, and none into another frame. */
 static void extend_chain(struct ittg_view *view, bool forward)
 {
-    const struct ittg_linked *first = first_link(view->links, forward);
+    const struct ittg_directed_link *first = first_link(view->links, forward);
     if (!first)
         return;
 
-    struct ittg_linked last = *first;
+    struct ittg_directed_link last = *first;
     for (int step = 0; step < MAX_CHAIN && last.kind <= ITTG_LINK_AWAITED; step++) {
         g_autoptr(GArray) further = ittg_links_of(view->timeline, last.other);
-        const struct ittg_linked *next = first_link(further, forward);
+        const struct ittg_directed_link *next = first_link(further, forward);
         if (!next || next->kind > ITTG_LINK_AWAITED ||
             (int)next->kind != (int)last.kind + (forward ? 1 : -1))
             return;
@@ -124,7 +125,7 @@ static void step_to(struct ittg_view *view, struct ittg_element element)
 
 void ittg_navigate_link(struct ittg_view *view, size_t link)
 {
-    struct ittg_linked linked = g_array_index(view->links, struct ittg_linked, link);
+    struct ittg_directed_link linked = g_array_index(view->links, struct ittg_directed_link, link);
     if (linked.other.lane != ITTG_NO_INDEX) {
         step_to(view, ittg_element_at(linked.other));
         return;
@@ -135,9 +136,10 @@ void ittg_navigate_link(struct ittg_view *view, size_t link)
 
 void ittg_navigate_first_link(struct ittg_view *view, bool forward)
 {
-    const struct ittg_linked *linked = first_link(view->links, forward);
+    const struct ittg_directed_link *linked = first_link(view->links, forward);
     if (linked)
-        ittg_navigate_link(view, (size_t)(linked - (const struct ittg_linked *)view->links->data));
+        ittg_navigate_link(view,
+                           (size_t)(linked - (const struct ittg_directed_link *)view->links->data));
 }
 
 static size_t count_of_its_kind(const struct ittg_view *view, struct ittg_element element)
@@ -326,7 +328,7 @@ void ittg_navigate_step_hitch(struct ittg_view *view, bool forward)
     }
 
     size_t from =
-        ittg_find_frame(view->series, 0, ittg_view_time(view, tracks.x + tracks.width / 2));
+        ittg_series_find_frame(view->series, 0, ittg_view_time(view, tracks.x + tracks.width / 2));
     if (view->explained.frame != ITTG_NO_FRAME) {
         const struct ittg_frame *shown = &view->series->frames[view->explained.frame];
         if (ittg_view_x(view, shown->end_ns) > tracks.x &&
@@ -347,9 +349,9 @@ void ittg_navigate_explain_worst(struct ittg_view *view, struct ittg_frame_range
     }
 }
 
-void ittg_navigate_to_destination(struct ittg_view *view, const struct ittg_row_subject *to)
+void ittg_navigate_to_destination(struct ittg_view *view, const struct ittg_destination *to)
 {
-    const struct ittg_instance *instance = &to->instance;
+    const struct ittg_name_instance *instance = &to->instance;
     struct ittg_place place = instance->place;
 
     if (to->series && to->series == view->series) {

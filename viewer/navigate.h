@@ -2,7 +2,7 @@
 #ifndef ITTG_VIEWER_NAVIGATE_H
 #define ITTG_VIEWER_NAVIGATE_H
 
-#include "analysis/inspect/row_subject.h"
+#include "analysis/inspect/destination.h"
 #include "viewer/view.h"
 
 /* Changes the selection and its links, and moves nothing. */
@@ -11,7 +11,7 @@ void ittg_navigate_select(struct ittg_view *view, struct ittg_element element);
 /* These select an element and bring it into sight. A whole track is only scrolled to. */
 void ittg_navigate_to(struct ittg_view *view, struct ittg_element element);
 void ittg_navigate_to_place(struct ittg_view *view, struct ittg_place place);
-void ittg_navigate_to_destination(struct ittg_view *view, const struct ittg_row_subject *to);
+void ittg_navigate_to_destination(struct ittg_view *view, const struct ittg_destination *to);
 void ittg_navigate_to_neighbour(struct ittg_view *view, bool forward);
 
 /* These go to the far end of one of `links`, or to the selection's first cause or effect. */

@@ -33,8 +33,8 @@ static struct ittg_element pick_sample(const struct ittg_view *view, uint32_t tr
 {
     const struct ittg_counter_track *counter = view->timeline->tracks[track].counter;
     int64_t left_ns = ittg_view_time(view, floor(x));
-    size_t first = ittg_find_sample(counter, 0, left_ns);
-    size_t end = ittg_find_sample(counter, first, ittg_view_time(view, floor(x) + 1));
+    size_t first = ittg_counter_find_sample(counter, 0, left_ns);
+    size_t end = ittg_counter_find_sample(counter, first, ittg_view_time(view, floor(x) + 1));
 
     first -= first > 0;
     double highest = ittg_counter_extremes(counter, first, end).max;
@@ -58,13 +58,13 @@ static struct ittg_element pick_in_track(const struct ittg_view *view, const str
         return pick_sample(view, row->item, x);
     if (lane == -1 && row->shows_markers) {
         struct ittg_element marker = {ITTG_ELEMENT_MARKER, row->item, 0,
-                                      ittg_find_instant(track, 0, time_ns)};
+                                      ittg_track_find_instant(track, 0, time_ns)};
         return nearest(view, marker, track->instant_count, x);
     }
     if (lane < 0 || lane >= row->lanes)
         return ITTG_NO_ELEMENT;
     struct ittg_element span = {ITTG_ELEMENT_SPAN, row->item, (uint32_t)lane, 0};
-    span.index = ittg_find_span(&track->lanes[span.lane], 0, time_ns);
+    span.index = ittg_lane_find_span(&track->lanes[span.lane], 0, time_ns);
     return nearest(view, span, track->lanes[span.lane].span_count, x);
 }
 
@@ -77,15 +77,15 @@ static struct ittg_element pick_in_samples(const struct ittg_view *view, const s
 
     if (lane < 0) {
         struct ittg_element state = {ITTG_ELEMENT_STATE, row->item, 0,
-                                     ittg_find_state(thread, time_ns)};
+                                     ittg_profile_find_state(thread, time_ns)};
         return nearest(view, state, thread->state_count, x);
     }
     struct ittg_element stack = {ITTG_ELEMENT_STACK, row->item, (uint32_t)lane,
-                                 ittg_find_stack_sample(thread, time_ns)};
+                                 ittg_profile_find_sample(thread, time_ns)};
     uint32_t frames[ITTG_MAX_SAMPLE_DEPTH];
     stack = nearest(view, stack, thread->sample_count, x);
     if (!stack.kind || lane >= row->lanes ||
-        lane >= ittg_stack_of(profile, thread->samples[stack.index].frame, frames))
+        lane >= ittg_profile_stack(profile, thread->samples[stack.index].frame, frames))
         return ITTG_NO_ELEMENT;
     return stack;
 }
@@ -93,7 +93,7 @@ static struct ittg_element pick_in_samples(const struct ittg_view *view, const s
 static struct ittg_element pick_frame(const struct ittg_view *view,
                                       const struct ittg_series *series, double x)
 {
-    size_t frame = ittg_find_frame_at(series, ittg_view_time(view, x));
+    size_t frame = ittg_series_frame_at(series, ittg_view_time(view, x));
     if (frame == series->frame_count)
         return ITTG_NO_ELEMENT;
     if (series == view->series)
@@ -105,7 +105,7 @@ static struct ittg_element pick_frame(const struct ittg_view *view,
 static struct ittg_element pick_gap(const struct ittg_view *view, uint32_t track, double x)
 {
     struct ittg_gaps gaps = ittg_gaps_in(view->timeline, track);
-    size_t next = ittg_find_gap(gaps, ittg_view_time(view, x - SPAN_REACH));
+    size_t next = ittg_gaps_find(gaps, ittg_view_time(view, x - SPAN_REACH));
     if (next == gaps.count || gaps.items[next].begin_ns > ittg_view_time(view, x + SPAN_REACH))
         return ITTG_NO_ELEMENT;
     return (struct ittg_element){.kind = ITTG_ELEMENT_GAP,
@@ -130,7 +130,8 @@ static struct ittg_element pick_in_row(const struct ittg_view *view, const struc
 static struct ittg_element pick_link(const struct ittg_view *view, double x, double y)
 {
     for (guint i = 0; i < view->links->len; i++) {
-        const struct ittg_linked *linked = &g_array_index(view->links, struct ittg_linked, i);
+        const struct ittg_directed_link *linked =
+            &g_array_index(view->links, struct ittg_directed_link, i);
         struct ittg_arrow arrow;
         if (linked->kind != ITTG_LINK_CALL && ittg_arrow_of(view, &linked->link, &arrow) &&
             ittg_arrow_distance(&arrow, (struct ittg_arrow_point){x, y}) <= ARROW_REACH)

@@ -68,7 +68,7 @@ static size_t find_frame_again(const struct ittg_view *view, const struct ittg_v
         return ITTG_NO_FRAME;
 
     const struct ittg_frame *was = &old->series->frames[frame];
-    frame = ittg_find_frame_at(view->series, was->begin_ns + (was->end_ns - was->begin_ns) / 2);
+    frame = ittg_series_frame_at(view->series, was->begin_ns + (was->end_ns - was->begin_ns) / 2);
     return frame < view->series->frame_count ? frame : ITTG_NO_FRAME;
 }
 
@@ -86,13 +86,13 @@ static struct ittg_element find_event_again(const struct ittg_view *view,
     const struct ittg_track *track = &view->timeline->tracks[track_index];
     struct ittg_element tried = old->selected, best = ITTG_NO_ELEMENT;
     int64_t begin_ns = ittg_view_time_of(old, tried).begin_ns, best_ns = MAX_DRIFT_NS;
-    size_t count = track->instant_count, near = ittg_find_instant(track, 0, begin_ns);
+    size_t count = track->instant_count, near = ittg_track_find_instant(track, 0, begin_ns);
 
     if (tried.kind == ITTG_ELEMENT_SPAN) {
         if (tried.lane >= track->lane_count)
             return best;
         count = track->lanes[tried.lane].span_count;
-        near = ittg_find_span(&track->lanes[tried.lane], 0, begin_ns);
+        near = ittg_lane_find_span(&track->lanes[tried.lane], 0, begin_ns);
     }
     tried.track = track_index;
     for (tried.index = near - (near > 0); tried.index < MIN(near + 2, count); tried.index++) {

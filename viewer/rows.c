@@ -104,7 +104,7 @@ static void add_tracks(GArray *entries, const struct ittg_timeline *timeline)
 static void add_sampled_threads(GArray *entries, const struct ittg_timeline *timeline)
 {
     const struct ittg_profile *profile = timeline->profile;
-    g_autofree uint32_t *depths = ittg_deepest_stacks(profile);
+    g_autofree uint32_t *depths = ittg_profile_deepest_stacks(profile);
     size_t first = entries->len;
 
     for (uint32_t i = 0; i < profile->thread_count; i++) {
@@ -115,7 +115,7 @@ static void add_sampled_threads(GArray *entries, const struct ittg_timeline *tim
         add_entry(entries, row, RANK_ONLY_SAMPLED);
     }
     for (uint32_t i = 0; i < timeline->track_count; i++) {
-        const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(timeline, i);
+        const struct ittg_sampled_thread *thread = ittg_profile_thread_of(timeline, i);
         if (thread && timeline->tracks[i].kind == ITTG_TRACK_THREAD)
             put_below_thread(entries, first + (size_t)(thread - profile->threads), i);
     }

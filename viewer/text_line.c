@@ -31,7 +31,7 @@ char *ittg_text_line_safe(const char *text)
     for (int i = 0; *end && i < MAX_CHARACTERS; i++)
         end = g_utf8_next_char(end);
     g_autofree char *start = g_strdup_printf("%.*s%s", (int)(end - text), text, *end ? "…" : "");
-    return ittg_safe_text(start);
+    return ittg_text_escape(start);
 }
 
 static void free_line(void *data)

@@ -26,18 +26,18 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         .timeline = timeline,
         .series = series,
         .digest = series ? ittg_digest_new(timeline, series) : NULL,
-        .outlines = ittg_outlines_new(timeline),
+        .thinned_lanes = ittg_thinned_lanes_new(timeline),
         .colours = g_new(uint32_t, timeline->name_count),
         .labels = g_new(const char *, timeline->name_count),
         .label_texts = g_string_chunk_new(BUFSIZ),
         .layout.panel_share = ITTG_USUAL_PANEL_SHARE,
-        .links = g_array_new(false, false, sizeof(struct ittg_linked)),
+        .links = g_array_new(false, false, sizeof(struct ittg_directed_link)),
         .lit_frame = ITTG_NO_FRAME,
         .explained.frame = ITTG_NO_FRAME,
     };
     for (uint32_t i = 0; i < timeline->name_count; i++) {
         view->colours[i] = ittg_colour_of_name(&timeline->names[i]);
-        view->labels[i] = ittg_label_of(&timeline->names[i], view->label_texts);
+        view->labels[i] = ittg_name_label(&timeline->names[i], view->label_texts);
     }
     ittg_rows_init(&view->rows, timeline, series);
     ittg_inactive_rows_init(&view->rows, timeline);
@@ -55,7 +55,7 @@ void ittg_view_finish(struct ittg_view *view)
     g_free(view->colours);
     g_free(view->labels);
     g_string_chunk_free(view->label_texts);
-    ittg_outlines_free(view->outlines);
+    ittg_thinned_lanes_free(view->thinned_lanes);
     g_clear_pointer(&view->digest, ittg_digest_free);
 }
 
@@ -236,7 +236,7 @@ bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *t
 {
     if (!view->series || view->series->process != track->process)
         return false;
-    *frame = ittg_find_frame_at(view->series, time_ns);
+    *frame = ittg_series_frame_at(view->series, time_ns);
     return *frame < view->series->frame_count;
 }
 
@@ -264,9 +264,9 @@ struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg
     case ITTG_ELEMENT_OTHER_FRAME:
         return INTERVAL(timeline->series[element.track].frames[i]);
     case ITTG_ELEMENT_SAMPLE:
-        return MOMENT(ittg_sample_at(&timeline->tracks[element.track].counter->samples, i));
+        return MOMENT(ittg_packed_sample_at(&timeline->tracks[element.track].counter->samples, i));
     case ITTG_ELEMENT_STACK:
-        return (struct ittg_interval){ittg_stack_sample_begin_ns(&threads[element.track], i),
+        return (struct ittg_interval){ittg_profile_sample_begin_ns(&threads[element.track], i),
                                       threads[element.track].samples[i].time_ns};
     case ITTG_ELEMENT_STATE:
         return INTERVAL(threads[element.track].states[i]);

@@ -5,7 +5,7 @@
 
 #include "analysis/answers/digest.h"
 #include "analysis/inspect/links.h"
-#include "analysis/inspect/outline.h"
+#include "analysis/inspect/thinned_lanes.h"
 #include "viewer/layout.h"
 #include "viewer/rows.h"
 #include "viewer/strip.h"
@@ -28,7 +28,7 @@ struct ittg_view {
     bool series_chosen;               /* The user clicked on it, so a reload keeps it. */
 
     struct ittg_digest *digest; /* NULL if `series` is. */
-    struct ittg_outlines *outlines;
+    struct ittg_thinned_lanes *thinned_lanes;
     uint32_t *colours; /* This and `labels` have an entry for each of the timeline's names. */
     const char **labels;
     GStringChunk *label_texts;
@@ -50,7 +50,8 @@ struct ittg_view {
     bool show_keys;
 
     struct ittg_element selected;
-    GArray *links;    /* Of struct ittg_linked: the selection's own, then the rest of its chain. */
+    GArray
+        *links; /* Of struct ittg_directed_link: the selection's own, then the rest of its chain. */
     size_t lit_frame; /* All but its work is dimmed; or ITTG_NO_FRAME. */
     struct ittg_explained_frame explained;
     struct ittg_interval range; /* The one that the user dragged. Empty if there is none. */

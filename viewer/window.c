@@ -7,7 +7,7 @@
 #include "viewer/draw.h"
 #include "viewer/input.h"
 #include "viewer/panels/panels.h"
-#include "viewer/size.h"
+#include "viewer/picture_size.h"
 #include "viewer/title.h"
 
 #define GL_GLEXT_PROTOTYPES

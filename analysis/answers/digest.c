@@ -32,8 +32,9 @@ static void put_into_words(struct ittg_digest *digest)
 {
     GString *headline = g_string_new(NULL), *advice = g_string_new(NULL);
 
-    ittg_add_headline(headline, digest->explainer.timeline, digest->series, &digest->pacing);
-    ittg_add_hitch_count(headline, digest->hitch_count);
+    ittg_verdict_add_headline(headline, digest->explainer.timeline, digest->series,
+                              &digest->pacing);
+    ittg_verdict_add_hitch_count(headline, digest->hitch_count);
     ittg_verdict_add_advice_lines(advice, &digest->explainer, digest->series, &digest->pacing);
     digest->headline = g_string_free(headline, false);
     digest->advice_lines = g_string_free(advice, false);
@@ -45,7 +46,7 @@ struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
 {
     size_t count = series->frame_count;
     struct ittg_selection all = {series, false, {0, count - 1}, INT64_MIN, INT64_MAX};
-    GArray *hitches = ittg_find_hitches(&all);
+    GArray *hitches = ittg_hitches_find(&all);
     struct ittg_digest *digest = g_new(struct ittg_digest, 1);
 
     *digest = (struct ittg_digest){
@@ -58,9 +59,10 @@ struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
     digest->hitches = (struct ittg_hitch *)g_array_free(hitches, false);
     digest->pacing = ittg_pacing_of(digest->explainer.meter, &all);
     for (size_t i = 0; i < count; i++)
-        digest->bounds[i] = ittg_measure_frame(digest->explainer.meter, &series->frames[i]).bound;
+        digest->bounds[i] =
+            ittg_frame_meter_measure(digest->explainer.meter, &series->frames[i]).bound;
     for (size_t i = 0; i < count / BLOCK; i++)
-        digest->blocks[i] = ittg_frames_peak(series, i * BLOCK, (i + 1) * BLOCK - 1);
+        digest->blocks[i] = ittg_series_peak(series, i * BLOCK, (i + 1) * BLOCK - 1);
     digest->worst_frame = find_worst_frame(digest);
     put_into_words(digest);
     return digest;
@@ -80,13 +82,13 @@ void ittg_digest_free(struct ittg_digest *digest)
 
 struct ittg_frame_peak ittg_digest_peak(const struct ittg_digest *digest, size_t first, size_t last)
 {
-    struct ittg_frame_peak peak = ittg_frames_peak(digest->series, first, first);
+    struct ittg_frame_peak peak = ittg_series_peak(digest->series, first, first);
 
     while (first <= last) {
         size_t end = MIN(first / BLOCK * BLOCK + BLOCK, last + 1);
         struct ittg_frame_peak part = end - first == BLOCK
                                           ? digest->blocks[first / BLOCK]
-                                          : ittg_frames_peak(digest->series, first, end - 1);
+                                          : ittg_series_peak(digest->series, first, end - 1);
         if (part.duration_ns > peak.duration_ns) {
             peak.longest = part.longest;
             peak.duration_ns = part.duration_ns;
@@ -141,13 +143,13 @@ const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, 
 struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
                                             const struct ittg_hitch *hitch, GString *text)
 {
-    /* A tallier does only so much work in its life, and a user may ask without end. */
+    /* A self_times does only so much work in its life, and a user may ask without end. */
     struct ittg_explainer explainer = digest->explainer;
-    explainer.tallier = ittg_tallier_new(explainer.timeline);
+    explainer.self_times = ittg_self_times_new(explainer.timeline);
 
     struct ittg_explanation why =
         ittg_verdict_add_hitch_lines(text, &explainer, digest->series, hitch);
-    ittg_tallier_free(explainer.tallier);
+    ittg_self_times_free(explainer.self_times);
     return why;
 }
 

@@ -28,7 +28,7 @@ struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
                                     const struct ittg_series *series);
 void ittg_digest_free(struct ittg_digest *digest);
 
-/* As ittg_frames_peak, from summaries of many frames each. */
+/* As ittg_series_peak, from summaries of many frames each. */
 struct ittg_frame_peak ittg_digest_peak(const struct ittg_digest *digest, size_t first,
                                         size_t last);
 

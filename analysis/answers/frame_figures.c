@@ -68,7 +68,7 @@ static enum wait_kind wait_kind_of(const struct ittg_name *name)
                                                                               : WAIT_NONE;
 }
 
-bool ittg_is_wait(const struct ittg_name *name)
+bool ittg_name_is_wait(const struct ittg_name *name)
 {
     return wait_kind_of(name) != WAIT_NONE;
 }
@@ -151,12 +151,12 @@ static void index_gpus(struct ittg_frame_meter *meter)
         if (!gpu->submissions)
             continue;
         gpu->cover = new_intervals();
-        ittg_sort(gpu->submissions, compare_begins);
+        ittg_bulk_sort(gpu->submissions, compare_begins);
         for (guint i = 0; i < gpu->submissions->len; i++) {
             const struct interval *work = interval_at(gpu->submissions, i);
             extend_cover(gpu->cover, work->begin_ns, work->end_ns);
         }
-        ittg_sort(gpu->submissions, compare_ends);
+        ittg_bulk_sort(gpu->submissions, compare_ends);
     }
 }
 
@@ -227,7 +227,7 @@ static void index_thread(const struct ittg_frame_meter *meter, const struct ittg
 
     gather_waits(meter->timeline, track, waits);
     gather_waits(meter->timeline, index->lock_waits, waits);
-    ittg_sort(waits, compare_begins);
+    ittg_bulk_sort(waits, compare_begins);
     for (int kind = 0; kind < WAIT_KINDS; kind++)
         index->covers[kind] = new_intervals();
 
@@ -360,8 +360,8 @@ static enum ittg_bound judge(const struct ittg_frame *frame, const int64_t waits
     return waits_ns[WAIT_PRESENT] >= rival_ns ? ITTG_BOUND_PRESENT : ITTG_BOUND_IDLE;
 }
 
-struct ittg_frame_figures ittg_measure_frame(struct ittg_frame_meter *meter,
-                                             const struct ittg_frame *frame)
+struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *meter,
+                                                   const struct ittg_frame *frame)
 {
     const struct ittg_track *thread = &meter->timeline->tracks[frame->thread];
     struct thread_index *index = &meter->threads[frame->thread];
@@ -369,7 +369,7 @@ struct ittg_frame_figures ittg_measure_frame(struct ittg_frame_meter *meter,
 
     if (!index->known) {
         index_thread(meter, thread, index);
-        index_states(ittg_sampled_thread_of(meter->timeline, frame->thread), index);
+        index_states(ittg_profile_thread_of(meter->timeline, frame->thread), index);
     }
     for (int kind = 0; kind < WAIT_KINDS; kind++) {
         waits_ns[kind] = covered_between(index->covers[kind], frame->begin_ns, frame->end_ns);

@@ -37,10 +37,10 @@ struct ittg_frame_meter;
 struct ittg_frame_meter *ittg_frame_meter_new(const struct ittg_timeline *timeline);
 void ittg_frame_meter_free(struct ittg_frame_meter *meter);
 
-struct ittg_frame_figures ittg_measure_frame(struct ittg_frame_meter *meter,
-                                             const struct ittg_frame *frame);
+struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *meter,
+                                                   const struct ittg_frame *frame);
 
 /* Whether a span of this name is a wait: for the GPU, for the display or for a lock. */
-bool ittg_is_wait(const struct ittg_name *name);
+bool ittg_name_is_wait(const struct ittg_name *name);
 
 #endif

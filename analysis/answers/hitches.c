@@ -54,7 +54,7 @@ static void try_frame(const struct ittg_series *series, size_t index, struct itt
     }
 }
 
-GArray *ittg_find_hitches(const struct ittg_selection *selection)
+GArray *ittg_hitches_find(const struct ittg_selection *selection)
 {
     const struct ittg_series *series = selection->series;
     GArray *hitches = g_array_new(false, false, sizeof(struct ittg_hitch));
@@ -71,7 +71,7 @@ GArray *ittg_find_hitches(const struct ittg_selection *selection)
     return hitches;
 }
 
-struct ittg_series ittg_gaps_of(const struct ittg_series *series)
+struct ittg_series ittg_series_between_frames(const struct ittg_series *series)
 {
     struct ittg_series gaps = *series;
     int64_t reached_ns = 0;
@@ -92,13 +92,14 @@ struct ittg_series ittg_gaps_of(const struct ittg_series *series)
     return gaps;
 }
 
-GArray *ittg_find_long_gaps(const struct ittg_selection *selection, const struct ittg_series *gaps)
+GArray *ittg_hitches_find_between_frames(const struct ittg_selection *selection,
+                                         const struct ittg_series *gaps)
 {
     struct ittg_selection between = *selection;
     between.series = gaps;
     between.frames.first++;
 
-    GArray *found = ittg_find_hitches(&between);
+    GArray *found = ittg_hitches_find(&between);
     guint kept = 0;
     for (guint i = 0; i < found->len; i++) {
         struct ittg_hitch gap = g_array_index(found, struct ittg_hitch, i);
@@ -125,13 +126,13 @@ const char *ittg_cause_kind_name(enum ittg_cause_kind kind)
 struct ittg_explainer ittg_explainer_new(const struct ittg_timeline *timeline)
 {
     return (struct ittg_explainer){timeline, ittg_frame_meter_new(timeline),
-                                   ittg_tallier_new(timeline)};
+                                   ittg_self_times_new(timeline)};
 }
 
 void ittg_explainer_clear(struct ittg_explainer *explainer)
 {
     g_clear_pointer(&explainer->meter, ittg_frame_meter_free);
-    g_clear_pointer(&explainer->tallier, ittg_tallier_free);
+    g_clear_pointer(&explainer->self_times, ittg_self_times_free);
 }
 
 static struct ittg_cause cause_of(const struct ittg_timeline *timeline,
@@ -142,7 +143,7 @@ static struct ittg_cause cause_of(const struct ittg_timeline *timeline,
 
     const struct ittg_name *name = &timeline->names[entry->name];
     struct ittg_cause cause = {ITTG_CAUSE_TASK, name->text, ns, entry->place};
-    if (ittg_is_wait(name))
+    if (ittg_name_is_wait(name))
         cause.kind = ITTG_CAUSE_WAIT;
     else if (name->category == ITTG_CATEGORY_API)
         cause.kind = ITTG_CAUSE_CALL;
@@ -158,7 +159,7 @@ static int64_t median_tallied_ns(const GArray *const *tallies, size_t count, uin
     int64_t times_ns[WINDOW] = {0};
 
     for (size_t i = 0; i < count; i++)
-        times_ns[i] = ittg_tallied_ns(tallies[i], name);
+        times_ns[i] = ittg_self_time_of_name(tallies[i], name);
     return median_of(times_ns, count);
 }
 
@@ -178,8 +179,10 @@ static struct ittg_cause most_grown(const struct hitch_query *query, enum ittg_w
     struct ittg_cause best = {0};
 
     for (size_t i = 0; i < count; i++)
-        tallies[i] = ittg_tally(explainer->tallier, query->series, around.first + i, worker);
-    const GArray *own = ittg_tally(explainer->tallier, query->series, query->hitch->index, worker);
+        tallies[i] = ittg_self_times_of_frame(explainer->self_times, query->series,
+                                              around.first + i, worker);
+    const GArray *own =
+        ittg_self_times_of_frame(explainer->self_times, query->series, query->hitch->index, worker);
     for (guint i = 0; i < own->len; i++) {
         const struct ittg_self_time *entry = &g_array_index(own, struct ittg_self_time, i);
         if (entry->self_ns <= best.ns)
@@ -211,8 +214,8 @@ static struct thread_growth thread_growth_of(const struct hitch_query *query)
     struct thread_growth growth = {0};
 
     for (size_t i = 0; i < count; i++) {
-        struct ittg_frame_figures figures =
-            ittg_measure_frame(query->explainer->meter, &query->series->frames[around.first + i]);
+        struct ittg_frame_figures figures = ittg_frame_meter_measure(
+            query->explainer->meter, &query->series->frames[around.first + i]);
         preempted_ns[i] = MAX(figures.preempted_ns, 0);
         asleep_ns[i] = MAX(figures.asleep_ns, 0);
         rest_ns[i] = figures.duration_ns - preempted_ns[i];
@@ -254,7 +257,7 @@ static bool is_lock(const struct ittg_timeline *timeline, const struct ittg_caus
            timeline->tracks[cause->place.track].kind == ITTG_TRACK_WAITS;
 }
 
-struct ittg_explanation ittg_explain_hitch(const struct ittg_explainer *explainer,
+struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explainer,
                                            const struct ittg_series *series,
                                            const struct ittg_hitch *hitch)
 {
@@ -289,10 +292,10 @@ struct ittg_explanation ittg_explain_hitch(const struct ittg_explainer *explaine
     return (struct ittg_explanation){.cause = cause};
 }
 
-char *ittg_spans_around(const struct ittg_timeline *timeline, const struct ittg_cause *cause)
+char *ittg_cause_path(const struct ittg_timeline *timeline, const struct ittg_cause *cause)
 {
     struct ittg_place place = cause->place;
-    g_autofree char *outer = ittg_surroundings_of(timeline, place);
+    g_autofree char *outer = ittg_span_path(timeline, place);
     if (cause->kind != ITTG_CAUSE_SLEEP || place.track == ITTG_NO_INDEX)
         return g_steal_pointer(&outer);
 
@@ -303,9 +306,10 @@ char *ittg_spans_around(const struct ittg_timeline *timeline, const struct ittg_
 
 /* ---- The ordinary frame ---- */
 
-struct ittg_cause ittg_largest_cost(const struct ittg_explainer *explainer,
-                                    const struct ittg_series *series,
-                                    const struct ittg_pacing *pacing, enum ittg_worker worker)
+struct ittg_cause ittg_explainer_largest_cost(const struct ittg_explainer *explainer,
+                                              const struct ittg_series *series,
+                                              const struct ittg_pacing *pacing,
+                                              enum ittg_worker worker)
 {
     enum ittg_bound bound = pacing->typical.bound;
     GArray *tallies[WINDOW];
@@ -316,11 +320,11 @@ struct ittg_cause ittg_largest_cost(const struct ittg_explainer *explainer,
         size_t end = pacing->first + pacing->frames * (part + 1) / WINDOW;
         size_t index = pacing->first + pacing->frames * part / WINDOW;
         while (index < end &&
-               ittg_measure_frame(explainer->meter, &series->frames[index]).bound != bound)
+               ittg_frame_meter_measure(explainer->meter, &series->frames[index]).bound != bound)
             index++;
         if (index < end)
-            tallies[count++] =
-                g_array_copy((GArray *)ittg_tally(explainer->tallier, series, index, worker));
+            tallies[count++] = g_array_copy(
+                (GArray *)ittg_self_times_of_frame(explainer->self_times, series, index, worker));
     }
 
     struct ittg_cause best = {0};

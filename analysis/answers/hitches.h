@@ -14,14 +14,15 @@ struct ittg_hitch {
 
 /* A new array of struct ittg_hitch, in order. Their neighbours may be outside the selection, which
  * must have a series. */
-GArray *ittg_find_hitches(const struct ittg_selection *selection);
+GArray *ittg_hitches_find(const struct ittg_selection *selection);
 
 /* A series whose frame N is the time between frame N and the frames before it. Free its `frames`,
  * but only after any explainer that was asked about it. */
-struct ittg_series ittg_gaps_of(const struct ittg_series *series);
+struct ittg_series ittg_series_between_frames(const struct ittg_series *series);
 
-/* As ittg_find_hitches, for the gaps between the selected frames. */
-GArray *ittg_find_long_gaps(const struct ittg_selection *selection, const struct ittg_series *gaps);
+/* As ittg_hitches_find, for the gaps between the selected frames. */
+GArray *ittg_hitches_find_between_frames(const struct ittg_selection *selection,
+                                         const struct ittg_series *gaps);
 
 enum ittg_cause_kind {
     ITTG_CAUSE_UNKNOWN,
@@ -46,8 +47,8 @@ struct ittg_cause {
     struct ittg_place place; /* For sleep, the function that slept, if any. */
 };
 
-/* As ittg_surroundings_of; but for sleep the path ends with the function that slept. */
-char *ittg_spans_around(const struct ittg_timeline *timeline, const struct ittg_cause *cause);
+/* As ittg_span_path; but for sleep the path ends with the function that slept. */
+char *ittg_cause_path(const struct ittg_timeline *timeline, const struct ittg_cause *cause);
 
 struct ittg_explanation {
     struct ittg_cause cause;
@@ -58,21 +59,22 @@ struct ittg_explanation {
 struct ittg_explainer {
     const struct ittg_timeline *timeline;
     struct ittg_frame_meter *meter;
-    struct ittg_tallier *tallier;
+    struct ittg_self_times *self_times;
 };
 
 struct ittg_explainer ittg_explainer_new(const struct ittg_timeline *timeline);
 void ittg_explainer_clear(struct ittg_explainer *explainer);
 
 /* Hitches that are asked about in order share the work on their neighbours. */
-struct ittg_explanation ittg_explain_hitch(const struct ittg_explainer *explainer,
+struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explainer,
                                            const struct ittg_series *series,
                                            const struct ittg_hitch *hitch);
 
 /* What has most self time in the frames of the run's own bound, judged from a few of them; `ns` is
  * its median time in one. Waits count only if that bound is idle. */
-struct ittg_cause ittg_largest_cost(const struct ittg_explainer *explainer,
-                                    const struct ittg_series *series,
-                                    const struct ittg_pacing *pacing, enum ittg_worker worker);
+struct ittg_cause ittg_explainer_largest_cost(const struct ittg_explainer *explainer,
+                                              const struct ittg_series *series,
+                                              const struct ittg_pacing *pacing,
+                                              enum ittg_worker worker);
 
 #endif

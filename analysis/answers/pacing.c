@@ -33,16 +33,17 @@ static int64_t per_mille(const int64_t *sorted_ns, size_t count, size_t thousand
     return sorted_ns[(count * thousandths + 999) / 1000 - 1];
 }
 
-static struct ittg_low low_of(const int64_t *sorted_ns, size_t count, size_t one_in)
+static struct ittg_low_fps low_of(const int64_t *sorted_ns, size_t count, size_t one_in)
 {
     size_t worst = count / one_in;
     double sum_ns = 0;
 
     if (!worst)
-        return (struct ittg_low){NAN, NAN};
+        return (struct ittg_low_fps){NAN, NAN};
     for (size_t i = count - worst; i < count; i++)
         sum_ns += (double)sorted_ns[i];
-    return (struct ittg_low){rate_of(1, (double)sorted_ns[count - worst]), rate_of(worst, sum_ns)};
+    return (struct ittg_low_fps){rate_of(1, (double)sorted_ns[count - worst]),
+                                 rate_of(worst, sum_ns)};
 }
 
 static void rank_durations(struct ittg_pacing *pacing, const struct ittg_frame *frames)
@@ -102,8 +103,8 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
     struct measured *all = g_new(struct measured, pacing->frames);
 
     for (size_t i = 0; i < pacing->frames; i++) {
-        all[i] = (struct measured){ittg_measure_frame(meter, &frames[i]), frames[i].gpu_busy_ns,
-                                   frames[i].gpu_sure_ns};
+        all[i] = (struct measured){ittg_frame_meter_measure(meter, &frames[i]),
+                                   frames[i].gpu_busy_ns, frames[i].gpu_sure_ns};
         pacing->by_bound[all[i].figures.bound]++;
     }
     enum ittg_bound bound = commonest_bound(pacing->by_bound, pacing->frames);
@@ -128,7 +129,7 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
 struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
                                   const struct ittg_selection *selection)
 {
-    size_t first = ittg_first_counted_frame(selection);
+    size_t first = ittg_stats_first_frame(selection);
     const struct ittg_frame *frames = &selection->series->frames[first];
     struct ittg_pacing pacing = {.first = first, .frames = selection->frames.last - first + 1};
 
@@ -138,11 +139,11 @@ struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
     return pacing;
 }
 
-const char *ittg_software_device_of(const struct ittg_timeline *timeline, uint32_t process)
+const char *ittg_process_software_device(const struct ittg_timeline *timeline, uint32_t process)
 {
-    size_t end = ittg_find_process_tracks(timeline, process + 1);
+    size_t end = ittg_timeline_find_tracks(timeline, process + 1);
 
-    for (size_t i = ittg_find_process_tracks(timeline, process); i < end; i++) {
+    for (size_t i = ittg_timeline_find_tracks(timeline, process); i < end; i++) {
         if (timeline->tracks[i].in_software)
             return timeline->tracks[i].device;
     }

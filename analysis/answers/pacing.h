@@ -7,7 +7,7 @@
 #include "analysis/selection.h"
 
 /* Both NAN if that share of the frames is less than one frame. */
-struct ittg_low {
+struct ittg_low_fps {
     double percentile_fps; /* The rate of the shortest of the worst frames. */
     double average_fps;    /* The rate of all of them. */
 };
@@ -18,7 +18,7 @@ struct ittg_pacing {
     double fps;           /* NAN if they take no time. */
     double between_share; /* Of the recorded time, what no frame covers. */
     int64_t p50_ns, p90_ns, p99_ns, p999_ns, max_ns;
-    struct ittg_low low_1, low_01; /* Of the worst 1% and 0.1%. */
+    struct ittg_low_fps low_1, low_01; /* Of the worst 1% and 0.1%. */
 
     size_t by_bound[ITTG_BOUND_COUNT];
     /* The bound of most frames, and the median of each figure over those frames. */
@@ -32,6 +32,6 @@ struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
                                   const struct ittg_selection *selection);
 
 /* The name of a driver that draws on the CPU and that the process used, or NULL. */
-const char *ittg_software_device_of(const struct ittg_timeline *timeline, uint32_t process);
+const char *ittg_process_software_device(const struct ittg_timeline *timeline, uint32_t process);
 
 #endif

@@ -27,7 +27,7 @@ struct kept_tally {
     GArray *entries;
 };
 
-struct ittg_tallier {
+struct ittg_self_times {
     const struct ittg_timeline *timeline;
     struct kept_tally kept[ITTG_WORKERS][ITTG_KEPT_TALLIES];
     struct name_slot *slots; /* By name. */
@@ -38,41 +38,41 @@ struct ittg_tallier {
 
 /* One tally in the making. A name's time is the most that any one group gives it. */
 struct frame_sweep {
-    struct ittg_tallier *tallier;
+    struct ittg_self_times *self_times;
     const struct ittg_frame *frame;
     enum ittg_worker worker;
     GArray *entries;
     uint32_t group;
 };
 
-struct ittg_tallier *ittg_tallier_new(const struct ittg_timeline *timeline)
+struct ittg_self_times *ittg_self_times_new(const struct ittg_timeline *timeline)
 {
-    struct ittg_tallier *tallier = g_new0(struct ittg_tallier, 1);
+    struct ittg_self_times *self_times = g_new0(struct ittg_self_times, 1);
 
-    tallier->timeline = timeline;
-    tallier->slots = g_new0(struct name_slot, timeline->name_count);
-    tallier->covered = g_array_new(false, false, sizeof(struct time_piece));
-    tallier->merged = g_array_new(false, false, sizeof(struct time_piece));
-    tallier->visits_left = (int64_t)timeline->events * VISITS_PER_ITEM + SPARE_VISITS;
-    return tallier;
+    self_times->timeline = timeline;
+    self_times->slots = g_new0(struct name_slot, timeline->name_count);
+    self_times->covered = g_array_new(false, false, sizeof(struct time_piece));
+    self_times->merged = g_array_new(false, false, sizeof(struct time_piece));
+    self_times->visits_left = (int64_t)timeline->events * VISITS_PER_ITEM + SPARE_VISITS;
+    return self_times;
 }
 
-void ittg_tallier_free(struct ittg_tallier *tallier)
+void ittg_self_times_free(struct ittg_self_times *self_times)
 {
     for (int worker = 0; worker < ITTG_WORKERS; worker++) {
         for (int i = 0; i < ITTG_KEPT_TALLIES; i++)
-            g_clear_pointer(&tallier->kept[worker][i].entries, g_array_unref);
+            g_clear_pointer(&self_times->kept[worker][i].entries, g_array_unref);
     }
-    g_array_unref(tallier->covered);
-    g_array_unref(tallier->merged);
-    g_free(tallier->slots);
-    g_free(tallier);
+    g_array_unref(self_times->covered);
+    g_array_unref(self_times->merged);
+    g_free(self_times->slots);
+    g_free(self_times);
 }
 
 static void credit(const struct frame_sweep *sweep, uint32_t name, struct ittg_place place,
                    int64_t ns)
 {
-    struct name_slot *slot = &sweep->tallier->slots[name];
+    struct name_slot *slot = &sweep->self_times->slots[name];
 
     if (!slot->entry) {
         g_array_append_val(sweep->entries, ((struct ittg_self_time){.name = name}));
@@ -117,7 +117,7 @@ static int64_t overlap_ns(const GArray *pieces, guint from, struct time_piece pi
 static bool takes_time(const struct frame_sweep *sweep, const struct ittg_track *track,
                        const struct ittg_span *span)
 {
-    enum ittg_category category = sweep->tallier->timeline->names[span->name].category;
+    enum ittg_category category = sweep->self_times->timeline->names[span->name].category;
     bool in_background =
         sweep->worker == ITTG_WORKER_OTHER_THREADS || track->kind == ITTG_TRACK_OVERLAPPING;
 
@@ -134,20 +134,20 @@ static bool takes_time(const struct frame_sweep *sweep, const struct ittg_track 
 
 static void sweep_lane(const struct frame_sweep *sweep, struct ittg_place place)
 {
-    struct ittg_tallier *tallier = sweep->tallier;
-    const struct ittg_track *track = &tallier->timeline->tracks[place.track];
+    struct ittg_self_times *self_times = sweep->self_times;
+    const struct ittg_track *track = &self_times->timeline->tracks[place.track];
     const struct ittg_lane *lane = &track->lanes[place.lane];
     const struct ittg_frame *frame = sweep->frame;
-    GArray *covered = tallier->covered, *merged = g_array_set_size(tallier->merged, 0);
+    GArray *covered = self_times->covered, *merged = g_array_set_size(self_times->merged, 0);
     guint passed = 0;
 
-    for (place.index = ittg_find_span(lane, 0, frame->begin_ns + 1);
+    for (place.index = ittg_lane_find_span(lane, 0, frame->begin_ns + 1);
          place.index < lane->span_count && lane->spans[place.index].begin_ns < frame->end_ns;
          place.index++) {
         const struct ittg_span *span = &lane->spans[place.index];
         struct time_piece piece = {MAX(span->begin_ns, frame->begin_ns),
                                    MIN(span->end_ns, frame->end_ns)};
-        tallier->visits_left--;
+        self_times->visits_left--;
         if (!takes_time(sweep, track, span))
             continue;
 
@@ -165,14 +165,14 @@ static void sweep_lane(const struct frame_sweep *sweep, struct ittg_place place)
     }
     while (passed < covered->len)
         add_piece(merged, g_array_index(covered, struct time_piece, passed++));
-    tallier->visits_left -= covered->len + 1;
-    tallier->covered = merged;
-    tallier->merged = covered;
+    self_times->visits_left -= covered->len + 1;
+    self_times->covered = merged;
+    self_times->merged = covered;
 }
 
 static void sweep_track(const struct frame_sweep *sweep, size_t track)
 {
-    for (uint32_t lane = sweep->tallier->timeline->tracks[track].lane_count; lane-- > 0;)
+    for (uint32_t lane = sweep->self_times->timeline->tracks[track].lane_count; lane-- > 0;)
         sweep_lane(sweep, (struct ittg_place){(uint32_t)track, lane, 0});
 }
 
@@ -187,10 +187,10 @@ static void sweep_frame_thread(const struct frame_sweep *sweep, size_t first, si
     static const enum ittg_track_kind inside_out[] = {ITTG_TRACK_WAITS, ITTG_TRACK_THREAD,
                                                       ITTG_TRACK_NESTED, ITTG_TRACK_OVERLAPPING,
                                                       ITTG_TRACK_FUNCTIONS};
-    const struct ittg_track *tracks = sweep->tallier->timeline->tracks;
+    const struct ittg_track *tracks = sweep->self_times->timeline->tracks;
     struct time_piece whole = {sweep->frame->begin_ns, sweep->frame->end_ns};
 
-    g_array_set_size(sweep->tallier->covered, 0);
+    g_array_set_size(sweep->self_times->covered, 0);
     for (size_t layer = 0; layer < G_N_ELEMENTS(inside_out); layer++) {
         for (size_t i = first; i < end; i++) {
             if (tracks[i].kind == inside_out[layer] && belongs_to(&tracks[i], sweep->frame->thread))
@@ -199,7 +199,7 @@ static void sweep_frame_thread(const struct frame_sweep *sweep, size_t first, si
     }
     struct ittg_self_time outside = {ITTG_NO_INDEX,
                                      whole.end_ns - whole.begin_ns -
-                                         overlap_ns(sweep->tallier->covered, 0, whole),
+                                         overlap_ns(sweep->self_times->covered, 0, whole),
                                      ITTG_NOWHERE};
     g_array_append_val(sweep->entries, outside);
 }
@@ -207,11 +207,11 @@ static void sweep_frame_thread(const struct frame_sweep *sweep, size_t first, si
 static void sweep_each_track(struct frame_sweep *sweep, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
-        const struct ittg_track *track = &sweep->tallier->timeline->tracks[i];
+        const struct ittg_track *track = &sweep->self_times->timeline->tracks[i];
         bool on_gpu = track->kind == ITTG_TRACK_GPU_QUEUE;
         if (on_gpu != (sweep->worker == ITTG_WORKER_GPU) || belongs_to(track, sweep->frame->thread))
             continue;
-        g_array_set_size(sweep->tallier->covered, 0);
+        g_array_set_size(sweep->self_times->covered, 0);
         sweep->group = (uint32_t)i;
         sweep_track(sweep, i);
     }
@@ -223,23 +223,24 @@ static int compare_names(const void *left, const void *right)
     return ITTG_COMPARE(a->name, b->name);
 }
 
-const GArray *ittg_tally(struct ittg_tallier *tallier, const struct ittg_series *series,
-                         size_t index, enum ittg_worker worker)
+const GArray *ittg_self_times_of_frame(struct ittg_self_times *self_times,
+                                       const struct ittg_series *series, size_t index,
+                                       enum ittg_worker worker)
 {
-    struct kept_tally *kept = &tallier->kept[worker][index % ITTG_KEPT_TALLIES];
+    struct kept_tally *kept = &self_times->kept[worker][index % ITTG_KEPT_TALLIES];
     if (kept->frame == &series->frames[index])
         return kept->entries;
 
     kept->frame = &series->frames[index];
     kept->entries = kept->entries ? g_array_set_size(kept->entries, 0)
                                   : g_array_new(false, false, sizeof(struct ittg_self_time));
-    if (tallier->visits_left < 0)
+    if (self_times->visits_left < 0)
         return kept->entries;
 
-    struct frame_sweep sweep = {tallier, kept->frame, worker, kept->entries, 0};
-    size_t first = ittg_find_process_tracks(tallier->timeline, series->process);
-    size_t end = ittg_find_process_tracks(tallier->timeline, series->process + 1);
-    tallier->visits_left -= (int64_t)(end - first);
+    struct frame_sweep sweep = {self_times, kept->frame, worker, kept->entries, 0};
+    size_t first = ittg_timeline_find_tracks(self_times->timeline, series->process);
+    size_t end = ittg_timeline_find_tracks(self_times->timeline, series->process + 1);
+    self_times->visits_left -= (int64_t)(end - first);
     if (worker == ITTG_WORKER_FRAME_THREAD)
         sweep_frame_thread(&sweep, first, end);
     else
@@ -248,13 +249,13 @@ const GArray *ittg_tally(struct ittg_tallier *tallier, const struct ittg_series 
     for (guint i = 0; i < kept->entries->len; i++) {
         uint32_t name = g_array_index(kept->entries, struct ittg_self_time, i).name;
         if (name != ITTG_NO_INDEX)
-            tallier->slots[name] = (struct name_slot){0};
+            self_times->slots[name] = (struct name_slot){0};
     }
     g_array_sort(kept->entries, compare_names);
     return kept->entries;
 }
 
-int64_t ittg_tallied_ns(const GArray *tally, uint32_t name)
+int64_t ittg_self_time_of_name(const GArray *tally, uint32_t name)
 {
     struct ittg_self_time key = {.name = name};
     const struct ittg_self_time *found =
@@ -262,7 +263,7 @@ int64_t ittg_tallied_ns(const GArray *tally, uint32_t name)
     return found ? found->self_ns : 0;
 }
 
-char *ittg_surroundings_of(const struct ittg_timeline *timeline, struct ittg_place place)
+char *ittg_span_path(const struct ittg_timeline *timeline, struct ittg_place place)
 {
     if (place.track == ITTG_NO_INDEX)
         return NULL;
@@ -278,7 +279,7 @@ char *ittg_surroundings_of(const struct ittg_timeline *timeline, struct ittg_pla
     }
     while (place.lane-- > 0 && count <= MAX_SURROUNDINGS) {
         const struct ittg_lane *lane = &track->lanes[place.lane];
-        size_t index = ittg_find_span(lane, 0, inner->end_ns);
+        size_t index = ittg_lane_find_span(lane, 0, inner->end_ns);
         if (index == lane->span_count || lane->spans[index].begin_ns > inner->begin_ns)
             continue;
         const struct ittg_name *name = &timeline->names[lane->spans[index].name];

@@ -18,25 +18,26 @@ struct ittg_self_time {
 };
 
 /* One thread at a time may use it. Free it before the timeline. */
-struct ittg_tallier;
+struct ittg_self_times;
 
-struct ittg_tallier *ittg_tallier_new(const struct ittg_timeline *timeline);
-void ittg_tallier_free(struct ittg_tallier *tallier);
+struct ittg_self_times *ittg_self_times_new(const struct ittg_timeline *timeline);
+void ittg_self_times_free(struct ittg_self_times *self_times);
 
-/* An array of struct ittg_self_time, by name, which the tallier keeps until it has been asked about
- * a frame at least ITTG_KEPT_TALLIES away. It is empty once far more has been tallied than the
- * timeline holds, as when thousands of frames overlap. */
+/* An array of struct ittg_self_time, by name, which the self_times keeps until it has been asked
+ * about a frame at least ITTG_KEPT_TALLIES away. It is empty once far more has been tallied than
+ * the timeline holds, as when thousands of frames overlap. */
 #define ITTG_KEPT_TALLIES 32
-const GArray *ittg_tally(struct ittg_tallier *tallier, const struct ittg_series *series,
-                         size_t index, enum ittg_worker worker);
+const GArray *ittg_self_times_of_frame(struct ittg_self_times *self_times,
+                                       const struct ittg_series *series, size_t index,
+                                       enum ittg_worker worker);
 
 /* Zero if the name is not in that array. */
-int64_t ittg_tallied_ns(const GArray *tally, uint32_t name);
+int64_t ittg_self_time_of_name(const GArray *tally, uint32_t name);
 
 /* Stands between the names of a path of spans. */
 #define ITTG_PATH_SEPARATOR " > "
 
 /* The spans around a span, outermost first, as "Update > Load level". To be freed; NULL if none. */
-char *ittg_surroundings_of(const struct ittg_timeline *timeline, struct ittg_place place);
+char *ittg_span_path(const struct ittg_timeline *timeline, struct ittg_place place);
 
 #endif

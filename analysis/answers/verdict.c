@@ -33,10 +33,10 @@ static const struct {
 
 static void add_name(GString *text, const char *name, size_t width)
 {
-    g_autofree char *safe = ittg_safe_text(name);
+    g_autofree char *safe = ittg_text_escape(name);
     g_autoptr(GString) shown = g_string_new(safe);
 
-    ittg_shorten_text(shown, width);
+    ittg_text_shorten(shown, width);
     g_string_append(text, shown->str);
 }
 
@@ -52,15 +52,15 @@ static bool gaps_dominate(const struct ittg_pacing *pacing)
     return pacing->between_share > 0.5;
 }
 
-void ittg_add_headline(GString *text, const struct ittg_timeline *timeline,
-                       const struct ittg_series *series, const struct ittg_pacing *pacing)
+void ittg_verdict_add_headline(GString *text, const struct ittg_timeline *timeline,
+                               const struct ittg_series *series, const struct ittg_pacing *pacing)
 {
     enum ittg_bound bound = pacing->typical.bound;
 
     g_string_append(text, gaps_dominate(pacing) ? "Mostly between frames" : verdicts[bound].title);
     if (isfinite(pacing->fps))
         g_string_append_printf(text, " at %.1f fps", pacing->fps);
-    if (ittg_software_device_of(timeline, series->process))
+    if (ittg_process_software_device(timeline, series->process))
         g_string_append(text, " on a software renderer");
     if (gaps_dominate(pacing)) {
         g_string_append_printf(text, " (%.0f%% of the time)", 100 * pacing->between_share);
@@ -123,12 +123,12 @@ void ittg_verdict_add_typical_lines(GString *text, const struct ittg_pacing *pac
 static void add_surroundings(GString *text, const struct ittg_timeline *timeline,
                              const struct ittg_cause *cause)
 {
-    g_autofree char *around = ittg_spans_around(timeline, cause);
+    g_autofree char *around = ittg_cause_path(timeline, cause);
     if (!around)
         return;
 
     /* The innermost spans tell the most. */
-    g_autofree char *safe = ittg_safe_text(around);
+    g_autofree char *safe = ittg_text_escape(around);
     const char *rest = safe;
     while (ittg_text_width(rest) > PATH_WIDTH && strstr(rest, ITTG_PATH_SEPARATOR))
         rest = strstr(rest, ITTG_PATH_SEPARATOR) + strlen(ITTG_PATH_SEPARATOR);
@@ -140,7 +140,7 @@ static void add_largest_cost(GString *text, const struct ittg_explainer *explain
                              const struct ittg_series *series, const struct ittg_pacing *pacing,
                              enum ittg_worker worker)
 {
-    struct ittg_cause cost = ittg_largest_cost(explainer, series, pacing, worker);
+    struct ittg_cause cost = ittg_explainer_largest_cost(explainer, series, pacing, worker);
 
     if (!cost.kind)
         return;
@@ -207,7 +207,7 @@ char **ittg_verdict_caveat_lines(const struct ittg_timeline *timeline,
     if (g_str_equal(timeline->tracks[series->frames[pacing->first].thread].name, "wined3d_cs"))
         g_strv_builder_add(caveats, "This is Wine's thread, which spins as it waits.\n"
                                     "For the game's own, set WINE_D3D_CONFIG=csmt=0.");
-    if (ittg_software_device_of(timeline, series->process))
+    if (ittg_process_software_device(timeline, series->process))
         g_strv_builder_add(caveats, "The \"GPU\" here is a driver that draws on the CPU.\n"
                                     "A real one may give another verdict.");
     return g_strv_builder_end(caveats);
@@ -215,7 +215,7 @@ char **ittg_verdict_caveat_lines(const struct ittg_timeline *timeline,
 
 /* ---- Hitches ---- */
 
-void ittg_add_hitch_count(GString *text, size_t count)
+void ittg_verdict_add_hitch_count(GString *text, size_t count)
 {
     g_string_append_printf(text, ", with %s hitch%s", count ? ittg_format_count(count).text : "no",
                            count == 1 ? "" : "es");
@@ -254,7 +254,7 @@ struct ittg_explanation ittg_verdict_add_hitch_lines(GString *text,
                                                      const struct ittg_series *series,
                                                      const struct ittg_hitch *hitch)
 {
-    struct ittg_explanation why = ittg_explain_hitch(explainer, series, hitch);
+    struct ittg_explanation why = ittg_hitch_explain(explainer, series, hitch);
 
     g_string_append_printf(text, "frame %zu: %s, usually %s", hitch->index,
                            DURATION(hitch->duration_ns), DURATION(hitch->typical_ns));
@@ -271,23 +271,23 @@ int ittg_compare_hitches(const void *left, const void *right)
 
 /* ---- The same words, each on one line ---- */
 
-void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing)
+void ittg_verdict_add_typical(GString *text, const struct ittg_pacing *pacing)
 {
     size_t from = text->len;
     ittg_verdict_add_typical_lines(text, pacing);
     g_strdelimit(text->str + from, "\n", ' ');
 }
 
-void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
-                     const struct ittg_series *series, const struct ittg_pacing *pacing)
+void ittg_verdict_add_advice(GString *text, const struct ittg_explainer *explainer,
+                             const struct ittg_series *series, const struct ittg_pacing *pacing)
 {
     size_t from = text->len;
     ittg_verdict_add_advice_lines(text, explainer, series, pacing);
     g_strdelimit(text->str + from, "\n", ' ');
 }
 
-void ittg_add_hitch(GString *text, const struct ittg_explainer *explainer,
-                    const struct ittg_series *series, const struct ittg_hitch *hitch)
+void ittg_verdict_add_hitch(GString *text, const struct ittg_explainer *explainer,
+                            const struct ittg_series *series, const struct ittg_hitch *hitch)
 {
     size_t from = text->len;
     ittg_verdict_add_hitch_lines(text, explainer, series, hitch);

@@ -11,15 +11,15 @@
 #include "analysis/answers/hitches.h"
 
 /* "GPU-bound at 48.2 fps (93% of frames)", and ", with 2 hitches". */
-void ittg_add_headline(GString *text, const struct ittg_timeline *timeline,
-                       const struct ittg_series *series, const struct ittg_pacing *pacing);
-void ittg_add_hitch_count(GString *text, size_t count);
+void ittg_verdict_add_headline(GString *text, const struct ittg_timeline *timeline,
+                               const struct ittg_series *series, const struct ittg_pacing *pacing);
+void ittg_verdict_add_hitch_count(GString *text, size_t count);
 
 /* These append whole sentences. */
-void ittg_add_typical_frame(GString *text, const struct ittg_pacing *pacing);
+void ittg_verdict_add_typical(GString *text, const struct ittg_pacing *pacing);
 void ittg_verdict_add_typical_lines(GString *text, const struct ittg_pacing *pacing);
-void ittg_add_advice(GString *text, const struct ittg_explainer *explainer,
-                     const struct ittg_series *series, const struct ittg_pacing *pacing);
+void ittg_verdict_add_advice(GString *text, const struct ittg_explainer *explainer,
+                             const struct ittg_series *series, const struct ittg_pacing *pacing);
 void ittg_verdict_add_advice_lines(GString *text, const struct ittg_explainer *explainer,
                                    const struct ittg_series *series,
                                    const struct ittg_pacing *pacing);
@@ -32,8 +32,8 @@ char **ittg_verdict_caveat_lines(const struct ittg_timeline *timeline,
                                  const struct ittg_pacing *pacing);
 
 /* "frame 100: 309 ms, usually 24 ms; " and its cause: "Load level +285 ms, in Update". */
-void ittg_add_hitch(GString *text, const struct ittg_explainer *explainer,
-                    const struct ittg_series *series, const struct ittg_hitch *hitch);
+void ittg_verdict_add_hitch(GString *text, const struct ittg_explainer *explainer,
+                            const struct ittg_series *series, const struct ittg_hitch *hitch);
 struct ittg_explanation ittg_verdict_add_hitch_lines(GString *text,
                                                      const struct ittg_explainer *explainer,
                                                      const struct ittg_series *series,

@@ -29,7 +29,7 @@ struct ittg_causal *ittg_causal_new(void)
     struct ittg_causal *causal = g_new(struct ittg_causal, 1);
 
     causal->curves = g_ptr_array_new_with_free_func(free_curve);
-    causal->outdone = g_ptr_array_new_with_free_func(free_curve);
+    causal->too_unsure = g_ptr_array_new_with_free_func(free_curve);
     causal->reasons = g_ptr_array_new_with_free_func(g_free);
     causal->texts = g_string_chunk_new(4096);
     return causal;
@@ -40,7 +40,7 @@ void ittg_causal_free(struct ittg_causal *causal)
     if (!causal)
         return;
     g_ptr_array_unref(causal->curves);
-    g_ptr_array_unref(causal->outdone);
+    g_ptr_array_unref(causal->too_unsure);
     g_ptr_array_unref(causal->reasons);
     g_string_chunk_free(causal->texts);
     g_free(causal);

@@ -52,7 +52,8 @@ struct ittg_curve {
 struct ittg_causal {
     /* Of struct ittg_curve. The curves of a point follow one another, the best first. */
     GPtrArray *curves;
-    GPtrArray *outdone; /* The curves of experiments that were too unsure to replace a replay's. */
+    GPtrArray
+        *too_unsure; /* The curves of experiments that were too unsure to replace a replay's. */
     /* Sentences for the user: why there is no result, or a part of one, and what to try. There is
      * at least one if there is no curve. They may hold the program's texts. */
     GPtrArray *reasons;

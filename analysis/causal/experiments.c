@@ -1,7 +1,7 @@
 #include "analysis/causal/experiments.h"
 
-#include "analysis/compare/noise.h"
 #include "analysis/experiments.h"
+#include "analysis/noise.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -198,8 +198,8 @@ static GArray *select_experiments(const GArray *all, const struct ittg_selection
     return kept;
 }
 
-void ittg_estimate_experiments(struct ittg_causal *causal, const struct ittg_timeline *timeline,
-                               const struct ittg_selection *selection)
+void ittg_causal_add_experiments(struct ittg_causal *causal, const struct ittg_timeline *timeline,
+                                 const struct ittg_selection *selection)
 {
     const struct ittg_experiments *recorded = timeline->experiments;
     if (!recorded)

@@ -9,7 +9,7 @@
 bool *ittg_causal_undelayed_frames(const struct ittg_series *series, const GArray *delays);
 
 /* Adds curves and reasons; nothing, unless `itt-trace causal` made the capture. */
-void ittg_estimate_experiments(struct ittg_causal *causal, const struct ittg_timeline *timeline,
-                               const struct ittg_selection *selection);
+void ittg_causal_add_experiments(struct ittg_causal *causal, const struct ittg_timeline *timeline,
+                                 const struct ittg_selection *selection);
 
 #endif

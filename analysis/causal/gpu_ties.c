@@ -295,7 +295,7 @@ static GArray *list_waits(const struct ittg_replay_stretch *stretch, uint32_t th
             ittg_lane_between(&track->lanes[l], stretch->begin_ns, stretch->end_ns);
         for (size_t i = 0; i < lane.span_count; i++) {
             struct wait wait = {.span = &lane.spans[i]};
-            if (!ittg_is_wait(&stretch->timeline->names[wait.span->name]))
+            if (!ittg_name_is_wait(&stretch->timeline->names[wait.span->name]))
                 continue;
             wait.frame = ittg_stretch_frame_at(stretch, wait.span->begin_ns);
             wait.node =
@@ -326,9 +326,9 @@ void ittg_tie_gpu(struct ittg_replay_stretch *stretch)
     const struct ittg_timeline *timeline = stretch->timeline;
     struct gpu gpu = {.stretch = stretch};
     size_t track, tracks_end = ittg_process_tracks(timeline, stretch->process, &track);
-    size_t submits_end = ittg_find_submit(timeline, stretch->end_ns);
+    size_t submits_end = ittg_timeline_find_submit(timeline, stretch->end_ns);
 
-    for (size_t i = ittg_find_submit(timeline, stretch->begin_ns); i < submits_end; i++) {
+    for (size_t i = ittg_timeline_find_submit(timeline, stretch->begin_ns); i < submits_end; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         if (submit->gpu_begin_ns != ITTG_NO_TIME &&
             timeline->tracks[submit->thread].process == stretch->process)

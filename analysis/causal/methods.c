@@ -28,8 +28,8 @@ static bool mostly_gpu_or_display_bound(const struct ittg_timeline *timeline,
     for (size_t f = selection->frames.first; f <= selection->frames.last; f++) {
         if (!usable[f])
             continue;
-        bound_frames +=
-            waits_for_gpu_or_display(ittg_measure_frame(meter, &selection->series->frames[f]));
+        bound_frames += waits_for_gpu_or_display(
+            ittg_frame_meter_measure(meter, &selection->series->frames[f]));
         frames++;
     }
     ittg_frame_meter_free(meter);
@@ -69,10 +69,10 @@ static void keep_better_curves(struct ittg_causal *causal, guint replayed)
             g_ptr_array_remove_index(curves, replayed);
             continue;
         }
-        g_ptr_array_add(causal->outdone, g_ptr_array_steal_index(curves, other));
+        g_ptr_array_add(causal->too_unsure, g_ptr_array_steal_index(curves, other));
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", replay->name);
     }
-    if (causal->outdone->len)
+    if (causal->too_unsure->len)
         ittg_causal_add_reason(causal,
                                "The experiments on %s are too unsure to take the place of the "
                                "replay. Run the program for longer, or with --repeat.",
@@ -94,7 +94,7 @@ static void use_both_methods(struct ittg_causal *causal, const struct ittg_timel
                                "would be false. An ordinary capture is enough for replay.");
         return;
     }
-    ittg_estimate_experiments(causal, timeline, selection);
+    ittg_causal_add_experiments(causal, timeline, selection);
     /* Nobody need be told why there is no replay if there are results without it. */
     if (!replayed && causal->curves->len)
         g_ptr_array_remove_range(causal->reasons, 0, remarks);
@@ -121,7 +121,7 @@ struct ittg_causal *ittg_causal_profile(const struct ittg_timeline *timeline,
     struct ittg_causal *causal = ittg_causal_new();
 
     if (!selection->series)
-        ittg_estimate_experiments(causal, timeline, selection);
+        ittg_causal_add_experiments(causal, timeline, selection);
     else if (ittg_experiment_delays(timeline))
         use_both_methods(causal, timeline, selection);
     else

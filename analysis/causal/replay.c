@@ -2,7 +2,7 @@
 
 #include "analysis/causal/replay_targets.h"
 #include "analysis/causal/stretch.h"
-#include "analysis/compare/noise.h"
+#include "analysis/noise.h"
 
 #include <math.h>
 

@@ -58,7 +58,7 @@ static void visit_samples(struct ittg_replay_targets *targets, struct ittg_track
                           visitor *visit)
 {
     const struct ittg_timeline *timeline = targets->timeline;
-    const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(timeline, within.track);
+    const struct ittg_sampled_thread *thread = ittg_profile_thread_of(timeline, within.track);
     const struct ittg_stack_sample key = {.time_ns = within.begin_ns};
     if (!thread)
         return;
@@ -94,10 +94,10 @@ static void visit_work(struct ittg_replay_targets *targets, int64_t begin_ns, in
 {
     const struct ittg_timeline *timeline = targets->timeline;
     size_t t, tracks_end = ittg_process_tracks(timeline, targets->process, &t);
-    size_t submits_end = ittg_find_submit(timeline, end_ns);
+    size_t submits_end = ittg_timeline_find_submit(timeline, end_ns);
     int64_t gpu_end_ns = end_ns;
 
-    for (size_t i = ittg_find_submit(timeline, begin_ns); i < submits_end; i++)
+    for (size_t i = ittg_timeline_find_submit(timeline, begin_ns); i < submits_end; i++)
         gpu_end_ns = MAX(gpu_end_ns, timeline->submits[i].gpu_end_ns);
     for (; t < tracks_end; t++) {
         const struct ittg_track *track = &timeline->tracks[t];

@@ -31,7 +31,7 @@ static int compare_state_ends(const void *left, const void *right)
 
 GArray *ittg_list_blocks(const struct ittg_replay_stretch *stretch, uint32_t track)
 {
-    const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(stretch->timeline, track);
+    const struct ittg_sampled_thread *thread = ittg_profile_thread_of(stretch->timeline, track);
     const struct ittg_state_interval key = {.end_ns = stretch->begin_ns + 1};
     GArray *blocks = g_array_new(false, false, sizeof(struct ittg_track_range));
     if (!thread)
@@ -133,7 +133,7 @@ static struct ittg_track_time last_gpu_end(const struct ittg_replay_stretch *str
             continue;
         for (uint32_t depth = 0; depth < track->lane_count; depth++) {
             const struct ittg_lane *lane = &track->lanes[depth];
-            size_t ended = ittg_find_span(lane, 0, sleep.end_ns + 1);
+            size_t ended = ittg_lane_find_span(lane, 0, sleep.end_ns + 1);
             if (ended && lane->spans[ended - 1].end_ns > last.ns)
                 last = (struct ittg_track_time){(uint32_t)t, lane->spans[ended - 1].end_ns};
         }

@@ -21,7 +21,7 @@ static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
     struct ittg_frame whole = *frame;
 
     whole.begin_ns = is_first ? frame->begin_ns : MIN(frame->begin_ns, frame[-1].end_ns);
-    struct ittg_frame_figures figures = ittg_measure_frame(meter, &whole);
+    struct ittg_frame_figures figures = ittg_frame_meter_measure(meter, &whole);
     int64_t busy_ns = MAX(MAX(figures.cpu_busy_ns, frame->gpu_sure_ns), 0);
 
     return (struct ittg_stretch_frame){
@@ -112,14 +112,14 @@ void ittg_stretch_explain_sleep(struct ittg_replay_stretch *stretch, struct ittg
 
 size_t ittg_process_tracks(const struct ittg_timeline *timeline, uint32_t process, size_t *first)
 {
-    *first = ittg_find_process_tracks(timeline, process);
-    return ittg_find_process_tracks(timeline, process + 1);
+    *first = ittg_timeline_find_tracks(timeline, process);
+    return ittg_timeline_find_tracks(timeline, process + 1);
 }
 
 struct ittg_lane ittg_lane_between(const struct ittg_lane *lane, int64_t begin_ns, int64_t end_ns)
 {
-    size_t first = ittg_find_span(lane, 0, begin_ns + 1);
-    size_t end = ittg_find_span(lane, first, end_ns + 1);
+    size_t first = ittg_lane_find_span(lane, 0, begin_ns + 1);
+    size_t end = ittg_lane_find_span(lane, first, end_ns + 1);
 
     end += end < lane->span_count && lane->spans[end].begin_ns < end_ns;
     return (struct ittg_lane){.spans = end > first ? lane->spans + first : NULL,

@@ -75,8 +75,8 @@ static struct ittg_track_time job_end(const struct threads *threads, size_t inde
 static int64_t blocked_ns(const struct threads *threads, struct ittg_track_range within)
 {
     struct ittg_state_times times =
-        ittg_state_times_of(ittg_sampled_thread_of(threads->stretch->timeline, within.track),
-                            within.begin_ns, within.end_ns);
+        ittg_profile_state_times(ittg_profile_thread_of(threads->stretch->timeline, within.track),
+                                 within.begin_ns, within.end_ns);
     return 2 * times.known_ns > within.end_ns - within.begin_ns ? times.ns[ITTG_STATE_BLOCKED]
                                                                 : ITTG_NO_TIME;
 }
@@ -146,7 +146,7 @@ static void depend_on_jobs(const struct threads *threads, uint32_t track)
 static bool is_last_by(const struct threads *threads, struct ittg_track_time done, int64_t ns)
 {
     const struct ittg_lane *jobs = &thread_of(threads, done.track)->jobs;
-    size_t next = ittg_find_span(jobs, 0, done.ns + 1);
+    size_t next = ittg_lane_find_span(jobs, 0, done.ns + 1);
 
     return next == jobs->span_count || jobs->spans[next].end_ns > ns;
 }
@@ -169,7 +169,7 @@ static void vote_for_join(const struct threads *threads, struct ittg_track_range
 static bool released_at_job_end(const struct threads *threads, struct ittg_track_time release)
 {
     const struct ittg_lane *jobs = &thread_of(threads, release.track)->jobs;
-    size_t job = ittg_find_span(jobs, 0, release.ns - ITTG_WAKE_NS);
+    size_t job = ittg_lane_find_span(jobs, 0, release.ns - ITTG_WAKE_NS);
 
     return job < jobs->span_count && jobs->spans[job].end_ns <= release.ns + ITTG_WAKE_NS;
 }
@@ -188,7 +188,7 @@ static struct ittg_graph_node *add_wait(const struct threads *threads, struct it
 static const struct ittg_link *release_of(const struct ittg_timeline *timeline,
                                           const struct ittg_span *wait)
 {
-    for (size_t i = ittg_find_link(timeline, wait->end_ns);
+    for (size_t i = ittg_timeline_find_link(timeline, wait->end_ns);
          i < timeline->link_count && timeline->links[i].to_ns == wait->end_ns; i++) {
         const struct ittg_link *link = &timeline->links[i];
         const struct ittg_track *to = &timeline->tracks[link->to.track];
@@ -325,7 +325,7 @@ static void foresee_joins(const struct threads *threads, uint32_t leader, const 
         for (size_t w = ittg_lower_bound(all, count, sizeof(key), &key, compare_votes);
              w < count && all[w].site == visit->site; w++) {
             const struct ittg_lane *jobs = &thread_of(threads, all[w].worker)->jobs;
-            size_t done = ittg_find_span(jobs, 0, visit->ns + 1);
+            size_t done = ittg_lane_find_span(jobs, 0, visit->ns + 1);
             if (done && jobs->span_count)
                 ittg_graph_tie(
                     graph, ittg_graph_add_wait(graph, leader, visit->ns, visit->ns),

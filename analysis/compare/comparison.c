@@ -27,12 +27,12 @@ struct timed_span {
 /* One capture, while it is added. */
 struct added_capture {
     struct ittg_comparison *comparison;
-    enum ittg_side side;
+    enum ittg_comparison_side side;
     int64_t duration_ns;
     double crowding;
 };
 
-const char *ittg_compared_name(enum ittg_compared kind)
+const char *ittg_change_kind_name(enum ittg_change_kind kind)
 {
     static const char *const names[] = {"frames", "task", "pass", "label"};
     return names[kind];
@@ -99,7 +99,7 @@ static void add_samples(const struct added_capture *run, struct ittg_change what
             measure->runs[side] = g_array_new(false, false, sizeof(struct ittg_run_figure));
         g_tree_insert(comparison->measures, &measure->what, measure);
     }
-    struct ittg_run_figure figure = ittg_summarise_run(
+    struct ittg_run_figure figure = ittg_noise_summarise_run(
         what.statistic, (const int64_t *)samples_ns->data, samples_ns->len, run->duration_ns);
     figure.crowding = run->crowding;
     g_array_append_val(measure->runs[run->side], figure);
@@ -110,14 +110,14 @@ static void add_frames(const struct added_capture *run, const struct ittg_select
     g_autoptr(GArray) durations = g_array_new(false, false, sizeof(int64_t));
     g_autoptr(GArray) gpu_busy = g_array_new(false, false, sizeof(int64_t));
 
-    for (size_t i = ittg_first_counted_frame(selection); i <= selection->frames.last; i++) {
+    for (size_t i = ittg_stats_first_frame(selection); i <= selection->frames.last; i++) {
         const struct ittg_frame *frame = &selection->series->frames[i];
         int64_t duration_ns = frame->end_ns - frame->begin_ns;
         g_array_append_val(durations, duration_ns);
         if (frame->gpu_busy_ns != ITTG_NO_TIME)
             g_array_append_val(gpu_busy, frame->gpu_busy_ns);
     }
-#define FRAMES(...) ((struct ittg_change){ITTG_COMPARED_FRAMES, NULL, __VA_ARGS__})
+#define FRAMES(...) ((struct ittg_change){ITTG_CHANGE_OF_FRAMES, NULL, __VA_ARGS__})
     add_samples(run, FRAMES("frame time", ITTG_STATISTIC_MEDIAN, .gated = true), durations);
     add_samples(run, FRAMES("frame time", ITTG_STATISTIC_MEAN, .gated = false), durations);
     add_samples(run, FRAMES("GPU busy", ITTG_STATISTIC_MEDIAN, .gated = false), gpu_busy);
@@ -129,19 +129,19 @@ static bool describe_name(const struct ittg_name *name, struct ittg_change *what
     *what = (struct ittg_change){.name = name->text, .statistic = ITTG_STATISTIC_MEAN};
     switch (name->category) {
     case ITTG_CATEGORY_TASK:
-        what->kind = ITTG_COMPARED_TASK;
+        what->kind = ITTG_CHANGE_OF_TASK;
         what->domain = name->domain;
         break;
     case ITTG_CATEGORY_GPU_PASS:
-        what->kind = ITTG_COMPARED_PASS;
+        what->kind = ITTG_CHANGE_OF_PASS;
         break;
     case ITTG_CATEGORY_GPU_LABEL:
-        what->kind = ITTG_COMPARED_LABEL;
+        what->kind = ITTG_CHANGE_OF_LABEL;
         break;
     default:
         return false;
     }
-    what->gated = what->kind != ITTG_COMPARED_LABEL;
+    what->gated = what->kind != ITTG_CHANGE_OF_LABEL;
     return true;
 }
 
@@ -219,7 +219,7 @@ static double crowding_of(const struct ittg_timeline *timeline,
                  (double)MAX(last->running_ns - first->running_ns, 1));
 }
 
-void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_side side,
+void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_comparison_side side,
                          const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection)
 {
@@ -235,14 +235,14 @@ void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_side side
 
 /* ---- Judging ---- */
 
-static struct ittg_runs runs_of(const struct measure *measure, enum ittg_side side)
+static struct ittg_runs runs_of(const struct measure *measure, enum ittg_comparison_side side)
 {
     return (struct ittg_runs){(const struct ittg_run_figure *)measure->runs[side]->data,
                               measure->runs[side]->len};
 }
 
 /* Returns ITTG_OUTCOME_NOISE if both sides have enough runs for the measure to be judged. */
-static enum ittg_outcome outcome_by_counts(const struct measure *measure)
+static enum ittg_change_outcome outcome_by_counts(const struct measure *measure)
 {
     struct ittg_runs before = runs_of(measure, ITTG_BEFORE), after = runs_of(measure, ITTG_AFTER);
 
@@ -265,8 +265,8 @@ static struct ittg_change judge(const struct measure *measure, double risk, doub
     if (change.outcome != ITTG_OUTCOME_NOISE)
         return change;
 
-    change.shift =
-        ittg_estimate_shift(runs_of(measure, ITTG_BEFORE), runs_of(measure, ITTG_AFTER), risk);
+    change.shift = ittg_noise_estimate_shift(runs_of(measure, ITTG_BEFORE),
+                                             runs_of(measure, ITTG_AFTER), risk);
     if (change.shift.low > 1)
         change.outcome = ITTG_OUTCOME_SLOWER;
     else if (change.shift.high < 1)
@@ -287,7 +287,7 @@ static int compare_changes(const void *left, const void *right)
 {
     const struct ittg_change *a = left, *b = right;
 
-    if (a->kind == ITTG_COMPARED_FRAMES || b->kind == ITTG_COMPARED_FRAMES)
+    if (a->kind == ITTG_CHANGE_OF_FRAMES || b->kind == ITTG_CHANGE_OF_FRAMES)
         return ITTG_COMPARE(a->kind, b->kind);
     int by_outcome = ITTG_COMPARE(b->fails, a->fails) ?: ITTG_COMPARE(a->outcome, b->outcome);
     return by_outcome ?: ITTG_COMPARE(time_at_stake(b), time_at_stake(a));
@@ -351,7 +351,7 @@ struct ittg_table *ittg_changes_table(const GArray *changes)
     for (guint i = 0; i < changes->len; i++) {
         const struct ittg_change *change = &g_array_index(changes, struct ittg_change, i);
         const union ittg_cell cells[G_N_ELEMENTS(change_columns)] = {
-            {.text = ittg_compared_name(change->kind)},
+            {.text = ittg_change_kind_name(change->kind)},
             {.text = change->domain},
             {.text = change->name},
             {.text = ittg_statistic_name(change->statistic)},

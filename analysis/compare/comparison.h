@@ -3,25 +3,25 @@
 #ifndef ITTG_ANALYSIS_COMPARE_COMPARISON_H
 #define ITTG_ANALYSIS_COMPARE_COMPARISON_H
 
-#include "analysis/compare/noise.h"
+#include "analysis/noise.h"
 #include "analysis/selection.h"
 #include "analysis/tables/table.h"
 
-enum ittg_side {
+enum ittg_comparison_side {
     ITTG_BEFORE,
     ITTG_AFTER,
     ITTG_SIDES,
 };
 
-enum ittg_compared {
-    ITTG_COMPARED_FRAMES,
-    ITTG_COMPARED_TASK,
-    ITTG_COMPARED_PASS,
-    ITTG_COMPARED_LABEL,
+enum ittg_change_kind {
+    ITTG_CHANGE_OF_FRAMES,
+    ITTG_CHANGE_OF_TASK,
+    ITTG_CHANGE_OF_PASS,
+    ITTG_CHANGE_OF_LABEL,
 };
 
 /* In the order in which they are listed. */
-enum ittg_outcome {
+enum ittg_change_outcome {
     ITTG_OUTCOME_SLOWER,
     ITTG_OUTCOME_FASTER,
     ITTG_OUTCOME_ADDED,
@@ -32,13 +32,13 @@ enum ittg_outcome {
 };
 
 struct ittg_change {
-    enum ittg_compared kind;
+    enum ittg_change_kind kind;
     const char *domain; /* NULL except for a task. */
     const char *name;
     enum ittg_statistic statistic;
     bool gated; /* It can make the comparison fail. */
 
-    enum ittg_outcome outcome;
+    enum ittg_change_outcome outcome;
     uint64_t samples[ITTG_SIDES];
     int64_t value_ns[ITTG_SIDES]; /* ITTG_NO_TIME on a side that lacks it. */
     struct ittg_shift shift;      /* It is set only if ittg_change_is_judged. */
@@ -52,14 +52,14 @@ static inline bool ittg_change_is_judged(const struct ittg_change *change)
 }
 
 /* "frames", "task", "pass" or "label"; and "mean" or "median". */
-const char *ittg_compared_name(enum ittg_compared kind);
+const char *ittg_change_kind_name(enum ittg_change_kind kind);
 const char *ittg_statistic_name(enum ittg_statistic statistic);
 
 struct ittg_comparison *ittg_comparison_new(void);
 void ittg_comparison_free(struct ittg_comparison *comparison);
 
 /* Keeps a few numbers for each name, so the timeline may be freed before the next is loaded. */
-void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_side side,
+void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_comparison_side side,
                          const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection);
 

@@ -12,7 +12,7 @@
 /* The format has no escapes, so what a reader would take for syntax is spelt out. */
 static void print_name(FILE *out, const char *name)
 {
-    g_autofree char *safe = ittg_safe_text(*name ? name : "(unnamed)");
+    g_autofree char *safe = ittg_text_escape(*name ? name : "(unnamed)");
 
     for (const char *at = safe; *at; at++) {
         if (*at == '=' || *at == '<')

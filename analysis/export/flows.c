@@ -67,7 +67,7 @@ static bool is_selected(const struct ittg_export *export, const struct link_end 
 
 static int compare_ends(const void *a, const void *b)
 {
-    return ittg_compare_places(place_of(a), place_of(b)) ?: ITTG_COMPARE(time_of(a), time_of(b));
+    return ittg_place_compare(place_of(a), place_of(b)) ?: ITTG_COMPARE(time_of(a), time_of(b));
 }
 
 /* Returns NULL unless there is an end at the index, and it is at the place. */
@@ -77,7 +77,7 @@ static const struct link_end *end_at(const struct ittg_flows *flows, size_t inde
     if (index >= flows->ends->len)
         return NULL;
     const struct link_end *end = &g_array_index(flows->ends, struct link_end, index);
-    return ittg_compare_places(place_of(end), &place) == 0 ? end : NULL;
+    return ittg_place_compare(place_of(end), &place) == 0 ? end : NULL;
 }
 
 static size_t first_end_from(const struct ittg_flows *flows, struct ittg_place place)

@@ -9,7 +9,7 @@
 /* The format has no escapes, so what a reader would take for syntax is spelt out. */
 static void append_name(GString *stack, const char *name)
 {
-    g_autofree char *safe = ittg_safe_text(*name ? name : "(unnamed)");
+    g_autofree char *safe = ittg_text_escape(*name ? name : "(unnamed)");
     const char *last_space = strrchr(safe, ' ');
 
     /* "pass 2 1234" would be read as the stack "pass" with two weights, to be compared. */
@@ -62,7 +62,7 @@ bool ittg_export_folded(const struct ittg_export *export, GError **error)
     };
     enum ittg_stack_source source =
         export->stacks ? *export->stacks : finest_source(export->timeline);
-    g_autoptr(GArray) tree = ittg_top_down_tree(export->timeline, export->selection, source);
+    g_autoptr(GArray) tree = ittg_call_tree_top_down(export->timeline, export->selection, source);
 
     if (!tree->len) {
         g_set_error(error, ITTG_ERROR, 0, "%s no %s",

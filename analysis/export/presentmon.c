@@ -30,7 +30,7 @@ static int64_t present_begin_ns(const struct presentmon *csv, const struct ittg_
     if (!csv->series->presented)
         return ITTG_NO_TIME;
     for (uint32_t i = 0; i < thread->lane_count; i++) {
-        size_t ended = ittg_find_span(&thread->lanes[i], 0, frame->end_ns + 1);
+        size_t ended = ittg_lane_find_span(&thread->lanes[i], 0, frame->end_ns + 1);
         const struct ittg_span *span = ended ? &thread->lanes[i].spans[ended - 1] : NULL;
         if (!span || span->begin_ns < frame->begin_ns)
             continue;
@@ -72,7 +72,7 @@ static void print_frame(const struct presentmon *csv, size_t index, bool with_he
 {
     const struct ittg_timeline *timeline = csv->export->timeline;
     const struct ittg_frame *frame = &csv->series->frames[index];
-    const struct ittg_frame_figures figures = ittg_measure_frame(csv->meter, frame);
+    const struct ittg_frame_figures figures = ittg_frame_meter_measure(csv->meter, frame);
     FILE *out = csv->export->out;
 
     /* To PresentMon a frame starts when the present before it returns. The first has none. */
@@ -116,7 +116,7 @@ static void print_frame(const struct presentmon *csv, size_t index, bool with_he
     if (with_header)
         print_header(out, cells, G_N_ELEMENTS(cells));
     const struct ittg_process *process = &timeline->processes[csv->series->process];
-    g_autofree char *application = ittg_safe_text(process->name);
+    g_autofree char *application = ittg_text_escape(process->name);
     ittg_print_csv_text(out, application);
     /* "Other" is PresentMon's own word for every API but Direct3D. */
     fprintf(out, ",%u,NA,%s,NA,NA,NA,NA", process->pid, csv->series->presented ? "Other" : "NA");

@@ -26,7 +26,7 @@ static void describe_submit(struct ittg_trace_writer *writer, const struct ittg_
         return;
     ittg_trace_add_number(writer, "submit", span->submit);
     if (series && series->process == timeline->tracks[submit->thread].process) {
-        size_t frame = ittg_find_frame_at(series, submit->submit_ns);
+        size_t frame = ittg_series_frame_at(series, submit->submit_ns);
         if (frame < series->frame_count)
             ittg_trace_add_number(writer, "frame", (int64_t)frame);
     }
@@ -66,9 +66,9 @@ static void write_instants(struct ittg_trace_writer *writer, const struct ittg_t
 {
     static const char *const scopes[] = {"thread", "process", "global", "task"};
     const struct ittg_selection *selection = writer->export->selection;
-    size_t end = ittg_find_instant(track, 0, selection->end_ns);
+    size_t end = ittg_track_find_instant(track, 0, selection->end_ns);
 
-    for (size_t i = ittg_find_instant(track, 0, selection->begin_ns);
+    for (size_t i = ittg_track_find_instant(track, 0, selection->begin_ns);
          i < end && !ittg_trace_failed(writer); i++) {
         const struct ittg_instant *instant = &track->instants[i];
         struct ittg_place place = {writer->track, ITTG_INSTANTS_LANE, i};
@@ -101,13 +101,13 @@ static void write_counter(struct ittg_trace_writer *writer,
                           const struct ittg_counter_track *counter)
 {
     const struct ittg_selection *selection = writer->export->selection;
-    size_t end = ittg_find_sample(counter, 0, selection->end_ns - 1);
+    size_t end = ittg_counter_find_sample(counter, 0, selection->end_ns - 1);
 
     if (counter->end_ns < selection->begin_ns)
         return;
-    for (size_t i = MAX(ittg_find_sample(counter, 0, selection->begin_ns), 1) - 1;
+    for (size_t i = MAX(ittg_counter_find_sample(counter, 0, selection->begin_ns), 1) - 1;
          i < end && !ittg_trace_failed(writer); i++) {
-        struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
+        struct ittg_sample sample = ittg_packed_sample_at(&counter->samples, i);
         struct ittg_trace_event event = ittg_trace_named_event(
             writer, ITTG_TRACE_VALUE, counter->name, MAX(sample.time_ns, selection->begin_ns));
         event.sample = &sample;
@@ -198,7 +198,7 @@ static void write_frame(struct ittg_trace_writer *writer, struct ittg_frame_mete
                         uint32_t tid, const struct ittg_series *series, size_t index)
 {
     const struct ittg_frame *frame = &series->frames[index];
-    const struct ittg_frame_figures figures = ittg_measure_frame(meter, frame);
+    const struct ittg_frame_figures figures = ittg_frame_meter_measure(meter, frame);
     char name[32];
 
     g_snprintf(name, sizeof(name), "frame %zu", index);

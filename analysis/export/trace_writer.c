@@ -131,7 +131,7 @@ static const char *unique_argument_name(GHashTable *names, const char *wanted)
 void ittg_trace_add_metadata(struct ittg_trace_writer *writer, struct ittg_place place)
 {
     const struct ittg_timeline *timeline = writer->timeline;
-    size_t first, count = ittg_find_arguments(timeline, place, &first);
+    size_t first, count = ittg_timeline_find_arguments(timeline, place, &first);
 
     if (!count)
         return;

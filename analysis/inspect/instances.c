@@ -7,16 +7,17 @@
 /* Samples further apart than this many of their periods have a sleep between them. */
 #define RUN_GAP_PERIODS 3
 
-struct ittg_instance ittg_instance_at(const struct ittg_timeline *timeline, struct ittg_place place)
+struct ittg_name_instance ittg_instance_at(const struct ittg_timeline *timeline,
+                                           struct ittg_place place)
 {
     const struct ittg_track *track = &timeline->tracks[place.track];
 
     if (place.lane == ITTG_INSTANTS_LANE) {
         int64_t time_ns = track->instants[place.index].time_ns;
-        return (struct ittg_instance){place, time_ns, time_ns, .open = false};
+        return (struct ittg_name_instance){place, time_ns, time_ns, .open = false};
     }
     const struct ittg_span *span = &track->lanes[place.lane].spans[place.index];
-    return (struct ittg_instance){place, span->begin_ns, span->end_ns, .open = span->open};
+    return (struct ittg_name_instance){place, span->begin_ns, span->end_ns, .open = span->open};
 }
 
 void ittg_instances_visit(const struct ittg_timeline *timeline,
@@ -30,23 +31,24 @@ void ittg_instances_visit(const struct ittg_timeline *timeline,
             for (size_t i = 0, count = track->lanes[lane].span_count; i < count; i++) {
                 if (names[spans[i].name] &&
                     (!selection || ittg_selection_holds_span(selection, timeline, &spans[i])))
-                    visit(data, &(struct ittg_instance){{t, lane, i},
-                                                        spans[i].begin_ns,
-                                                        spans[i].end_ns,
-                                                        .open = spans[i].open});
+                    visit(data, &(struct ittg_name_instance){{t, lane, i},
+                                                             spans[i].begin_ns,
+                                                             spans[i].end_ns,
+                                                             .open = spans[i].open});
             }
         }
         for (size_t i = 0; i < track->instant_count; i++) {
             int64_t ns = track->instants[i].time_ns;
             if (names[track->instants[i].name] &&
                 (!selection || ittg_selection_holds(selection, ns)))
-                visit(data,
-                      &(struct ittg_instance){{t, ITTG_INSTANTS_LANE, i}, ns, ns, .open = false});
+                visit(data, &(struct ittg_name_instance){
+                                {t, ITTG_INSTANTS_LANE, i}, ns, ns, .open = false});
         }
     }
 }
 
-void ittg_instance_keep_longest(struct ittg_instance *longest, const struct ittg_instance *other)
+void ittg_instance_keep_longest(struct ittg_name_instance *longest,
+                                const struct ittg_name_instance *other)
 {
     int order = ITTG_COMPARE(longest->open, other->open)
                     ?: ITTG_COMPARE(other->end_ns - other->begin_ns,
@@ -60,7 +62,7 @@ void ittg_instance_keep_longest(struct ittg_instance *longest, const struct ittg
 static uint32_t outermost_level_of(const struct ittg_profile *profile, uint32_t innermost,
                                    const bool *names)
 {
-    uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = ittg_stack_of(profile, innermost, frames);
+    uint32_t frames[ITTG_MAX_SAMPLE_DEPTH], depth = ittg_profile_stack(profile, innermost, frames);
 
     for (uint32_t level = 0; level < depth; level++) {
         if (names[profile->frames[frames[level]].function])
@@ -83,7 +85,7 @@ void ittg_instances_visit_sampled(const struct ittg_timeline *timeline,
     }
     for (uint32_t t = 0; t < profile->thread_count; t++) {
         const struct ittg_sampled_thread *thread = &profile->threads[t];
-        struct ittg_instance run = ITTG_NO_INSTANCE;
+        struct ittg_name_instance run = ITTG_NO_INSTANCE;
         for (size_t i = 0; i < thread->sample_count; i++) {
             const struct ittg_stack_sample *sample = &thread->samples[i];
             bool counts = on_stack[sample->frame] &&
@@ -98,7 +100,7 @@ void ittg_instances_visit_sampled(const struct ittg_timeline *timeline,
                 run.place =
                     (struct ittg_place){t, outermost_level_of(profile, sample->frame, names), i};
                 run.sampled = true;
-                run.begin_ns = ittg_stack_sample_begin_ns(thread, i);
+                run.begin_ns = ittg_profile_sample_begin_ns(thread, i);
             }
             run.end_ns = sample->time_ns;
         }
@@ -108,16 +110,16 @@ void ittg_instances_visit_sampled(const struct ittg_timeline *timeline,
     g_free(on_stack);
 }
 
-static void visit_for_longest(void *longest, const struct ittg_instance *other)
+static void visit_for_longest(void *longest, const struct ittg_name_instance *other)
 {
     ittg_instance_keep_longest(longest, other);
 }
 
-struct ittg_instance ittg_instances_longest(const struct ittg_timeline *timeline,
-                                            const struct ittg_selection *selection,
-                                            const bool *names, bool sampled)
+struct ittg_name_instance ittg_instances_longest(const struct ittg_timeline *timeline,
+                                                 const struct ittg_selection *selection,
+                                                 const bool *names, bool sampled)
 {
-    struct ittg_instance longest = ITTG_NO_INSTANCE;
+    struct ittg_name_instance longest = ITTG_NO_INSTANCE;
 
     if (!sampled)
         ittg_instances_visit(timeline, selection, names, visit_for_longest, &longest);
@@ -140,7 +142,7 @@ static int64_t taken_ns(const struct ittg_timeline *timeline, const struct ittg_
     bool on_queue = ittg_category_is_on_gpu(category);
     int64_t total_ns = 0;
 
-    for (size_t i = ittg_find_span(lane, 0, range.begin_ns + 1);
+    for (size_t i = ittg_lane_find_span(lane, 0, range.begin_ns + 1);
          i < lane->span_count && lane->spans[i].begin_ns < range.end_ns; i++) {
         const struct ittg_span *span = &lane->spans[i];
         struct self_range child = {MAX(span->begin_ns, range.begin_ns),

@@ -19,7 +19,7 @@ static struct ittg_place find_with_submit(const struct ittg_timeline *timeline,
         return ITTG_NOWHERE;
 
     const struct ittg_lane *lane = &track->lanes[place.lane];
-    for (place.index = ittg_find_span(lane, 0, begin_ns);
+    for (place.index = ittg_lane_find_span(lane, 0, begin_ns);
          place.index < lane->span_count && lane->spans[place.index].begin_ns <= begin_ns;
          place.index++) {
         if (lane->spans[place.index].submit == submit)
@@ -65,14 +65,14 @@ static uint32_t awaited_submit(const struct ittg_timeline *timeline, struct ittg
 
     uint32_t process = timeline->tracks[wait.track].process, submit = ITTG_NO_INDEX;
     int64_t latest_ns = span->begin_ns;
-    for (size_t t = ittg_find_process_tracks(timeline, process);
+    for (size_t t = ittg_timeline_find_tracks(timeline, process);
          t < timeline->track_count && timeline->tracks[t].process == process; t++) {
         const struct ittg_track *queue = &timeline->tracks[t];
         for (const struct ittg_lane *lane = queue->lanes;
              queue->lane_count && lane < queue->lanes + queue->lane_count &&
              is_submission(timeline, lane->spans);
              lane++) {
-            size_t ended = ittg_find_span(lane, 0, span->end_ns + 1);
+            size_t ended = ittg_lane_find_span(lane, 0, span->end_ns + 1);
             if (ended && lane->spans[ended - 1].end_ns > latest_ns) {
                 latest_ns = lane->spans[ended - 1].end_ns;
                 submit = lane->spans[ended - 1].submit;
@@ -91,16 +91,16 @@ static bool find_holder(const struct ittg_timeline *timeline, struct ittg_place 
         return false;
 
     const struct ittg_lane *lane = &track->lanes[place->lane];
-    place->index = ittg_find_span(lane, 0, time_ns);
+    place->index = ittg_lane_find_span(lane, 0, time_ns);
     return place->index < lane->span_count && lane->spans[place->index].begin_ns <= time_ns;
 }
 
-struct ittg_place ittg_awaiting_span(const struct ittg_timeline *timeline, uint32_t submit)
+struct ittg_place ittg_submit_awaiting_span(const struct ittg_timeline *timeline, uint32_t submit)
 {
     int64_t end_ns = timeline->submits[submit].gpu_end_ns;
     uint32_t process = timeline->tracks[timeline->submits[submit].thread].process;
 
-    for (uint32_t t = (uint32_t)ittg_find_process_tracks(timeline, process);
+    for (uint32_t t = (uint32_t)ittg_timeline_find_tracks(timeline, process);
          end_ns != ITTG_NO_TIME && t < timeline->track_count &&
          timeline->tracks[t].process == process;
          t++) {
@@ -126,7 +126,7 @@ struct link_query {
 static void add_link(const struct link_query *query, enum ittg_link_kind kind, bool forward,
                      struct ittg_link link)
 {
-    struct ittg_linked linked = {kind, forward, link, forward ? link.to : link.from};
+    struct ittg_directed_link linked = {kind, forward, link, forward ? link.to : link.from};
 
     if (link.from.track != ITTG_NO_INDEX && link.to.track != ITTG_NO_INDEX &&
         query->found->len < ITTG_MAX_LINKS)
@@ -167,7 +167,7 @@ static void add_calls_within(const struct link_query *query)
     const struct ittg_timeline *timeline = query->timeline;
     const struct ittg_track *track = &timeline->tracks[query->place.track];
 
-    for (uint32_t i = (uint32_t)ittg_find_submit(timeline, query->span->begin_ns);
+    for (uint32_t i = (uint32_t)ittg_timeline_find_submit(timeline, query->span->begin_ns);
          track->tid && i < timeline->submit_count && query->found->len < ITTG_MAX_LINKS &&
          timeline->submits[i].submit_ns < query->span->end_ns;
          i++) {
@@ -186,7 +186,7 @@ static void add_gpu_links(const struct link_query *query)
 
     if (submit != ITTG_NO_INDEX && timeline->submits[submit].queue == place.track) {
         add_submit(query, false, submit);
-        add_awaited(query, true, submit, ittg_awaiting_span(timeline, submit));
+        add_awaited(query, true, submit, ittg_submit_awaiting_span(timeline, submit));
         return;
     }
     add_awaited(query, false, awaited_submit(timeline, place), place);
@@ -226,16 +226,16 @@ static void add_recorded_links(const struct link_query *query, int64_t begin_ns)
 {
     const struct ittg_timeline *timeline = query->timeline;
 
-    for (size_t i = ittg_find_link(timeline, begin_ns);
+    for (size_t i = ittg_timeline_find_link(timeline, begin_ns);
          i < timeline->link_count && query->found->len < ITTG_MAX_LINKS; i++) {
         struct ittg_link link = timeline->links[i];
-        bool arrives = ittg_compare_places(&link.to, &query->place) == 0;
+        bool arrives = ittg_place_compare(&link.to, &query->place) == 0;
         bool release = link.from.lane == ITTG_NO_INDEX;
         if (!arrives && link.from.track != query->place.track)
             continue;
         if (release)
             link.from = releaser_of(timeline, &link);
-        if (arrives || ittg_compare_places(&link.from, &query->place) == 0 ||
+        if (arrives || ittg_place_compare(&link.from, &query->place) == 0 ||
             (release && holds_release(query, &link)))
             add_link(query, release ? ITTG_LINK_RELEASE : ITTG_LINK_RELATION, !arrives, link);
     }
@@ -243,14 +243,14 @@ static void add_recorded_links(const struct link_query *query, int64_t begin_ns)
 
 static int compare_directions(const void *left, const void *right)
 {
-    const struct ittg_linked *a = left, *b = right;
+    const struct ittg_directed_link *a = left, *b = right;
     return ITTG_COMPARE(a->forward, b->forward);
 }
 
 GArray *ittg_links_of(const struct ittg_timeline *timeline, struct ittg_place place)
 {
     struct link_query query = {timeline, place, ittg_span_at(timeline, place),
-                               g_array_new(false, false, sizeof(struct ittg_linked))};
+                               g_array_new(false, false, sizeof(struct ittg_directed_link))};
 
     if (query.span) {
         add_gpu_links(&query);
@@ -262,7 +262,7 @@ GArray *ittg_links_of(const struct ittg_timeline *timeline, struct ittg_place pl
     return query.found;
 }
 
-const char *ittg_linked_label(const struct ittg_linked *linked)
+const char *ittg_directed_link_label(const struct ittg_directed_link *linked)
 {
     static const char *const labels[][2] = {
         [ITTG_LINK_CALL] = {"Called in", "Submits with"},

@@ -19,19 +19,20 @@ enum ittg_link_kind {
 };
 
 /* A link, as one of its ends sees it. */
-struct ittg_linked {
+struct ittg_directed_link {
     enum ittg_link_kind kind;
     bool forward;            /* The other end is the effect, and not the cause. */
     struct ittg_link link;   /* With approximate clocks or GL, it may go back in time. */
     struct ittg_place other; /* A whole track, for a release that is in no span. */
 };
 
-/* A new array of at most ITTG_MAX_LINKS of struct ittg_linked, causes first. It reads all of the
- * timeline's `links` that arrive after the place begins: ask on a click, not for each picture. */
+/* A new array of at most ITTG_MAX_LINKS of struct ittg_directed_link, causes first. It reads all of
+ * the timeline's `links` that arrive after the place begins: ask on a click, not for each picture.
+ */
 GArray *ittg_links_of(const struct ittg_timeline *timeline, struct ittg_place place);
 
 /* What the other end is to the one that was asked about, such as "Submitted by". */
-const char *ittg_linked_label(const struct ittg_linked *linked);
+const char *ittg_directed_link_label(const struct ittg_directed_link *linked);
 
 /* The spans of a submit's call and of its whole GPU work; ITTG_NOWHERE if there is none. */
 struct ittg_place ittg_submit_call(const struct ittg_timeline *timeline, uint32_t submit);
@@ -39,7 +40,7 @@ struct ittg_place ittg_submit_work(const struct ittg_timeline *timeline, uint32_
 
 /* The GPU wait, present or acquire during which this submit's work was the last of its process to
  * finish; else ITTG_NOWHERE. Which fence a call waits for is not recorded. */
-struct ittg_place ittg_awaiting_span(const struct ittg_timeline *timeline, uint32_t submit);
+struct ittg_place ittg_submit_awaiting_span(const struct ittg_timeline *timeline, uint32_t submit);
 
 /* NULL for an instant, a whole track or nowhere. */
 const struct ittg_span *ittg_span_at(const struct ittg_timeline *timeline, struct ittg_place place);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *ittg_label_of(const struct ittg_name *name, GStringChunk *texts)
+const char *ittg_name_label(const struct ittg_name *name, GStringChunk *texts)
 {
     if (!name->lacks_symbol || !*name->domain)
         return name->text;
@@ -26,7 +26,7 @@ static char *fold_case(const char *text)
     return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
 }
 
-bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed)
+bool *ittg_search_names(const struct ittg_timeline *timeline, const char *typed)
 {
     /* Folding has made plain spaces of the wide and the unbreakable ones. */
     g_autofree char *wanted = g_strstrip(fold_case(typed));
@@ -36,7 +36,7 @@ bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed)
     bool *names = g_new0(bool, (size_t)timeline->name_count + 1);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
     for (uint32_t i = 0; i < timeline->name_count; i++) {
-        g_autofree char *name = fold_case(ittg_label_of(&timeline->names[i], texts));
+        g_autofree char *name = fold_case(ittg_name_label(&timeline->names[i], texts));
         names[i] = strstr(name, wanted) != NULL;
     }
     return names;
@@ -45,22 +45,22 @@ bool *ittg_match_names(const struct ittg_timeline *timeline, const char *typed)
 /* The matches on one side of where the search starts. */
 struct matches_on_side {
     uint64_t count;
-    struct ittg_instance first, last;
+    struct ittg_name_instance first, last;
 };
 
 struct match_scan {
-    struct ittg_instance from;
+    struct ittg_name_instance from;
     bool backwards;
     struct matches_on_side before, after;
 };
 
-static int compare_instances(const struct ittg_instance *a, const struct ittg_instance *b)
+static int compare_instances(const struct ittg_name_instance *a, const struct ittg_name_instance *b)
 {
     int order = ITTG_COMPARE(a->begin_ns, b->begin_ns) ?: ITTG_COMPARE(a->sampled, b->sampled);
-    return order ?: ittg_compare_places(&a->place, &b->place);
+    return order ?: ittg_place_compare(&a->place, &b->place);
 }
 
-static void add_match(void *data, const struct ittg_instance *match)
+static void add_match(void *data, const struct ittg_name_instance *match)
 {
     struct match_scan *scan = data;
     int order = scan->from.place.track == ITTG_NO_INDEX
@@ -77,8 +77,8 @@ static void add_match(void *data, const struct ittg_instance *match)
     side->count++;
 }
 
-struct ittg_matches ittg_find_match(const struct ittg_timeline *timeline, const bool *names,
-                                    struct ittg_instance from, bool backwards)
+struct ittg_search_result ittg_search_next(const struct ittg_timeline *timeline, const bool *names,
+                                           struct ittg_name_instance from, bool backwards)
 {
     struct match_scan scan = {.from = from, .backwards = backwards};
 
@@ -86,10 +86,12 @@ struct ittg_matches ittg_find_match(const struct ittg_timeline *timeline, const 
     ittg_instances_visit_sampled(timeline, NULL, names, add_match, &scan);
     uint64_t count = scan.before.count + scan.after.count;
     if (!count)
-        return (struct ittg_matches){.found = ITTG_NO_INSTANCE};
+        return (struct ittg_search_result){.found = ITTG_NO_INSTANCE};
     if (backwards)
-        return scan.before.count ? (struct ittg_matches){count, scan.before.count, scan.before.last}
-                                 : (struct ittg_matches){count, count, scan.after.last};
-    return scan.after.count ? (struct ittg_matches){count, scan.before.count + 1, scan.after.first}
-                            : (struct ittg_matches){count, 1, scan.before.first};
+        return scan.before.count
+                   ? (struct ittg_search_result){count, scan.before.count, scan.before.last}
+                   : (struct ittg_search_result){count, count, scan.after.last};
+    return scan.after.count
+               ? (struct ittg_search_result){count, scan.before.count + 1, scan.after.first}
+               : (struct ittg_search_result){count, 1, scan.before.first};
 }

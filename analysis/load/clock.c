@@ -150,7 +150,7 @@ void ittg_clock_fit_nominal(struct ittg_clock *clock, double ns_per_tick, uint32
     for (guint i = 1; i < pair_count(clock); i++) {
         struct ittg_clock_pair *pair = pair_at(clock, i);
         uint64_t expected = ticks_from_pair(clock, i - 1, pair->ns);
-        pair->ticks = ittg_widen_near(pair->ticks, valid_bits, expected);
+        pair->ticks = ittg_clock_widen_near(pair->ticks, valid_bits, expected);
     }
     thin_pairs(clock, NOMINAL_PAIR_SPACING_NS, false);
     correct_nominal_rate(clock);
@@ -235,12 +235,12 @@ static uint64_t widen(uint64_t wrapped, uint32_t valid_bits, uint64_t reference,
     return earliest + ((wrapped - earliest) & mask);
 }
 
-uint64_t ittg_widen_near(uint64_t wrapped, uint32_t valid_bits, uint64_t reference)
+uint64_t ittg_clock_widen_near(uint64_t wrapped, uint32_t valid_bits, uint64_t reference)
 {
     return widen(wrapped, valid_bits, reference, 1);
 }
 
-uint64_t ittg_widen_after(uint64_t wrapped, uint32_t valid_bits, uint64_t reference)
+uint64_t ittg_clock_widen_after(uint64_t wrapped, uint32_t valid_bits, uint64_t reference)
 {
     return widen(wrapped, valid_bits, reference, 4);
 }

@@ -67,7 +67,7 @@ uint64_t ittg_clock_ticks_near(const struct ittg_clock *clock, int64_t ns);
 
 /* The 64-bit count whose low `valid_bits` are those of `wrapped`: the one nearest to `reference`,
  * or the one that follows it, allowing for a little that comes before. */
-uint64_t ittg_widen_near(uint64_t wrapped, uint32_t valid_bits, uint64_t reference);
-uint64_t ittg_widen_after(uint64_t wrapped, uint32_t valid_bits, uint64_t reference);
+uint64_t ittg_clock_widen_near(uint64_t wrapped, uint32_t valid_bits, uint64_t reference);
+uint64_t ittg_clock_widen_after(uint64_t wrapped, uint32_t valid_bits, uint64_t reference);
 
 #endif

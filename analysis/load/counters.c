@@ -19,8 +19,8 @@ struct track_adder {
 
 static void pack_rest(struct growing_counter *counter)
 {
-    ittg_pack_samples(&counter->packed, (const struct ittg_sample *)counter->rest->data,
-                      counter->rest->len);
+    ittg_packed_samples_append(&counter->packed, (const struct ittg_sample *)counter->rest->data,
+                               counter->rest->len);
     g_array_set_size(counter->rest, 0);
 }
 
@@ -28,7 +28,7 @@ static void unpack_all(struct growing_counter *counter)
 {
     pack_rest(counter);
     for (size_t i = 0; i < counter->packed.count; i++) {
-        struct ittg_sample sample = ittg_sample_at(&counter->packed, i);
+        struct ittg_sample sample = ittg_packed_sample_at(&counter->packed, i);
         g_array_append_val(counter->rest, sample);
     }
     ittg_packed_samples_clear(&counter->packed);
@@ -74,7 +74,7 @@ static void add_gaps(const struct ittg_writer *writer, GArray *samples)
             g_array_append_val(samples, gap);
     }
     if (samples->len > count)
-        ittg_sort(samples, compare_samples);
+        ittg_bulk_sort(samples, compare_samples);
 }
 
 static const char *unit_of_sample(struct ittg_loader *loader, const struct ittg_name *unit)
@@ -97,7 +97,7 @@ static gboolean add_track(void *key, void *value, void *data)
                   !(names[GPOINTER_TO_UINT(key)].flags & ITTG_NAME_WHOLE_DEVICE);
     if (growing->out_of_order || paused) {
         unpack_all(growing);
-        ittg_sort(growing->rest, compare_samples);
+        ittg_bulk_sort(growing->rest, compare_samples);
     }
     if (paused)
         add_gaps(adder->writer, growing->rest);
@@ -115,7 +115,7 @@ static gboolean add_track(void *key, void *value, void *data)
     int64_t last_ns = growing->latest_ns;
     counter->end_ns = MAX(
         last_ns, MIN(adder->writer->last_ns, ittg_writer_next_pause_ns(adder->writer, last_ns)));
-    ittg_find_peaks(counter);
+    ittg_counter_index_extremes(counter);
 
     struct ittg_track track = {.kind = ITTG_TRACK_COUNTER,
                                .process = adder->writer->process,

@@ -258,7 +258,7 @@ void ittg_load_definitions(struct ittg_loader *loader, struct ittg_writer *write
         const struct ittg_chunk_header *header = &writer->chunks[i].header;
         ittg_clock_add_pair(&writer->cpu_clock, header->base_ticks, header->base_ns, 0);
         writer->last_ns = MAX(writer->last_ns, ittg_stored_ns(header->base_ns));
-        if (ittg_holds_definitions(header->thread)) {
+        if (ittg_thread_holds_definitions(header->thread)) {
             writer->definition_chunk_count++;
             read_chunk(loader, writer, &writer->chunks[i]);
         }

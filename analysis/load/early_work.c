@@ -35,7 +35,8 @@ static int64_t last_pass_begin_ns(const struct ittg_timeline *timeline,
 
     for (uint32_t depth = 0; depth < MIN(queue->lane_count, SEARCHED_LANES); depth++) {
         const struct ittg_lane *lane = &queue->lanes[depth];
-        const struct ittg_span *span = lane->spans + ittg_find_span(lane, 0, submit->gpu_end_ns);
+        const struct ittg_span *span =
+            lane->spans + ittg_lane_find_span(lane, 0, submit->gpu_end_ns);
         if (span < lane->spans + lane->span_count && span->begin_ns < ns &&
             timeline->names[span->name].category == ITTG_CATEGORY_GPU_PASS &&
             submit->gpu_end_ns - ns < (ns - span->begin_ns) / PROMPT_PART)

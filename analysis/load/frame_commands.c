@@ -42,7 +42,7 @@ static GArray *running_totals(const struct ittg_timeline *timeline)
         if (submit->draws != ITTG_NO_COUNT)
             g_array_append_val(totals, counted);
     }
-    ittg_sort(totals, compare_counted);
+    ittg_bulk_sort(totals, compare_counted);
     g_array_prepend_vals(totals, &(struct counted){0}, 1);
 
     struct counted *all = (struct counted *)totals->data;

@@ -32,7 +32,7 @@ static int compare_edges(const void *left, const void *right)
 
 void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer)
 {
-    ittg_sort(writer->edges, compare_edges); /* Stable, so equal times keep their order. */
+    ittg_bulk_sort(writer->edges, compare_edges); /* Stable, so equal times keep their order. */
 
     for (guint i = 1; i < writer->edges->len; i++) {
         const struct ittg_loaded_frame_edge *end =
@@ -85,7 +85,7 @@ static GArray *measured_submits(const struct ittg_timeline *timeline)
         if (submit->gpu_begin_ns != ITTG_NO_TIME)
             g_array_append_val(ranges, range);
     }
-    ittg_sort(ranges, compare_submit_times);
+    ittg_bulk_sort(ranges, compare_submit_times);
     return ranges;
 }
 
@@ -102,7 +102,7 @@ static int64_t length_of_union(GArray *ranges)
     const struct gpu_range *first = (const struct gpu_range *)ranges->data;
     int64_t covered_ns = INT64_MIN, length_ns = 0;
 
-    ittg_sort(ranges, compare_gpu_times);
+    ittg_bulk_sort(ranges, compare_gpu_times);
     for (const struct gpu_range *range = first; range < first + ranges->len; range++) {
         if (range->end_ns > covered_ns) {
             length_ns += range->end_ns - MAX(range->begin_ns, covered_ns);
@@ -219,7 +219,7 @@ void ittg_load_series(struct ittg_loader *loader)
     struct ittg_timeline *timeline = loader->timeline;
     GArray *all = g_array_new(false, false, sizeof(struct ittg_series));
 
-    ittg_sort(loader->frames, compare_frames);
+    ittg_bulk_sort(loader->frames, compare_frames);
     const struct ittg_paired_frame *frames = (const struct ittg_paired_frame *)loader->frames->data;
     for (guint first = 0, end; first < loader->frames->len; first = end) {
         end = first + 1;
@@ -233,7 +233,7 @@ void ittg_load_series(struct ittg_loader *loader)
         struct ittg_series series = make_series(timeline, &frames[first], end - first);
         g_array_append_val(all, series);
     }
-    ittg_sort(all, compare_series);
+    ittg_bulk_sort(all, compare_series);
     timeline->series_count = all->len;
     timeline->series = (struct ittg_series *)g_array_free(all, false);
     g_free(g_array_steal(loader->frames, NULL));

@@ -67,7 +67,7 @@ static struct ittg_submit *submit_at(const struct ittg_loader *loader, uint32_t 
 /* Negative if `to` is a little earlier. */
 static int64_t ticks_until(const struct placement *placement, uint64_t from, uint64_t to)
 {
-    return ittg_clamp_ns((int64_t)(ittg_widen_after(to, placement->valid_bits, from) - from));
+    return ittg_clamp_ns((int64_t)(ittg_clock_widen_after(to, placement->valid_bits, from) - from));
 }
 
 static int compare_work(const void *left, const void *right)
@@ -99,8 +99,8 @@ static void include_in_bounds(const struct placement *placement, struct submissi
     }
 
     uint64_t known = submission->wrapped_begin_ticks;
-    int64_t from =
-        ittg_clamp_ns((int64_t)(ittg_widen_near(begin, placement->valid_bits, known) - known));
+    int64_t from = ittg_clamp_ns(
+        (int64_t)(ittg_clock_widen_near(begin, placement->valid_bits, known) - known));
     int64_t to = from + MAX(ticks_until(placement, begin, span->end_ticks), 0);
     int64_t length = MAX((int64_t)submission->length_ticks, to) - MIN(from, 0);
     submission->wrapped_begin_ticks += (uint64_t)MIN(from, 0);
@@ -114,8 +114,8 @@ static void gather_submissions(struct placement *placement)
     struct submission *current = NULL;
     guint link = 0;
 
-    ittg_sort(queue->work, compare_work);
-    ittg_sort(queue->links, compare_links);
+    ittg_bulk_sort(queue->work, compare_work);
+    ittg_bulk_sort(queue->links, compare_links);
     placement->submissions = g_new(struct submission, queue->work->len);
 
     for (guint i = 0; i < queue->work->len; i++) {
@@ -168,9 +168,9 @@ static bool place_by_calibration(const struct placement *placement)
     for (uint32_t i = 0; i < placement->count; i++) {
         struct submission *submission = &placement->submissions[i];
         uint64_t submitted = ittg_clock_ticks_near(placement->clock, submission->submitted_ns);
-        set_begin(
-            placement, submission,
-            ittg_widen_after(submission->wrapped_begin_ticks, placement->valid_bits, submitted));
+        set_begin(placement, submission,
+                  ittg_clock_widen_after(submission->wrapped_begin_ticks, placement->valid_bits,
+                                         submitted));
         outside += least_shift_ns(submission) > GROSS_ERROR_NS ||
                    greatest_shift_ns(submission) < -GROSS_ERROR_NS;
     }
@@ -196,8 +196,9 @@ static void place_by_bounds(struct placement *placement, struct ittg_clock *nomi
     int64_t offset_ns = 0;
     for (uint32_t i = 0; i < placement->count; i++) {
         uint64_t expected = ittg_clock_ticks_near(nominal, all[i].submitted_ns - offset_ns);
-        set_begin(placement, &all[i],
-                  ittg_widen_near(all[i].wrapped_begin_ticks, placement->valid_bits, expected));
+        set_begin(
+            placement, &all[i],
+            ittg_clock_widen_near(all[i].wrapped_begin_ticks, placement->valid_bits, expected));
         offset_ns = all[i].shift_ns = least_shift_ns(&all[i]);
     }
 
@@ -255,7 +256,7 @@ static struct ittg_layout_span place_span(const struct placement *placement,
 {
     enum ittg_category category = category_of(placement, span->name);
     uint64_t end =
-        ittg_widen_after(span->end_ticks, placement->valid_bits, submission->begin_ticks);
+        ittg_clock_widen_after(span->end_ticks, placement->valid_bits, submission->begin_ticks);
     uint64_t begin = end - (uint64_t)ticks_until(placement, span->begin_ticks, span->end_ticks);
     const struct submission *owner = submission;
 

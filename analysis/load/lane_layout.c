@@ -93,7 +93,7 @@ struct ittg_lane_layout *ittg_lane_layout_new(void)
 
 void ittg_lane_layout_add(struct ittg_lane_layout *layout, GArray *spans)
 {
-    ittg_sort(spans, compare_spans);
+    ittg_bulk_sort(spans, compare_spans);
     for (guint i = 0; i < spans->len; i++) {
         struct ittg_layout_span *span = &g_array_index(spans, struct ittg_layout_span, i);
         GArray *lanes = layout->lanes[band_of(span)];
@@ -103,7 +103,8 @@ void ittg_lane_layout_add(struct ittg_lane_layout *layout, GArray *spans)
 
         struct open_lane *open = &g_array_index(lanes, struct open_lane, span->lane);
         if (open->lane.span_count == open->capacity)
-            open->lane.spans = ittg_grow(open->lane.spans, &open->capacity, sizeof(span->span));
+            open->lane.spans =
+                ittg_bulk_grow(open->lane.spans, &open->capacity, sizeof(span->span));
         open->lane.spans[open->lane.span_count++] = span->span;
         open->category = span->category;
     }

@@ -72,7 +72,7 @@ static void find_processes(struct ittg_loader *loader)
 {
     GTree *newest = g_tree_new(compare_identities);
 
-    ittg_sort(loader->writers, compare_roles);
+    ittg_bulk_sort(loader->writers, compare_roles);
     for (guint i = 0; i < loader->writers->len; i++) {
         struct ittg_writer *writer = writer_at(loader, i);
         struct ittg_writer *replaced = writer->program ? g_tree_lookup(newest, writer) : NULL;
@@ -91,7 +91,7 @@ static void find_processes(struct ittg_loader *loader)
             g_tree_insert(newest, writer, writer);
     }
     g_tree_unref(newest);
-    ittg_sort(loader->writers, compare_processes);
+    ittg_bulk_sort(loader->writers, compare_processes);
 }
 
 static void place_annotations(struct ittg_loader *loader, struct ittg_writer *writer)
@@ -130,7 +130,7 @@ static void *take_array(GArray *array, uint32_t *count)
 static int compare_arguments(const void *left, const void *right)
 {
     const struct ittg_argument *a = left, *b = right;
-    return ittg_compare_places(&a->subject.place, &b->subject.place)
+    return ittg_place_compare(&a->subject.place, &b->subject.place)
                ?: ITTG_COMPARE(a->time_ns, b->time_ns);
 }
 
@@ -144,8 +144,8 @@ static void take_annotations(struct ittg_loader *loader)
 {
     struct ittg_timeline *timeline = loader->timeline;
 
-    ittg_sort(loader->arguments, compare_arguments);
-    ittg_sort(loader->links, compare_links);
+    ittg_bulk_sort(loader->arguments, compare_arguments);
+    ittg_bulk_sort(loader->links, compare_links);
     timeline->arguments = take_array(loader->arguments, &timeline->argument_count);
     timeline->links = take_array(loader->links, &timeline->link_count);
     timeline->sync_objects = take_array(loader->sync_objects, &timeline->sync_object_count);
@@ -221,8 +221,8 @@ static void find_extent(struct ittg_timeline *timeline, int64_t created_ns)
             include_time(timeline, lane->spans->begin_ns, lane->spans[lane->span_count - 1].end_ns);
         }
         if (track->counter)
-            include_time(timeline, ittg_sample_time(track->counter, 0),
-                         ittg_sample_time(track->counter, track->counter->samples.count - 1));
+            include_time(timeline, ittg_counter_sample_ns(track->counter, 0),
+                         ittg_counter_sample_ns(track->counter, track->counter->samples.count - 1));
         if (track->instant_count)
             include_time(timeline, track->instants->time_ns,
                          track->instants[track->instant_count - 1].time_ns);
@@ -291,7 +291,7 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
 {
     struct ittg_loader loader = {.reader = *reader, .horizon_ns = horizon_ns};
 
-    ittg_prepare_for_bulk();
+    ittg_bulk_prepare();
     start_loading(&loader);
     loader.timeline->live = live;
     loader.timeline->trimmed = horizon_ns != INT64_MIN;
@@ -329,7 +329,8 @@ void ittg_load_set_error(GError **error, const char *path, const char *cause)
 }
 
 struct ittg_timeline *ittg_timeline_load_watched(const char *path,
-                                                 const struct ittg_watcher *watcher, GError **error)
+                                                 const struct ittg_reader_watcher *watcher,
+                                                 GError **error)
 {
     struct ittg_reader reader;
     struct ittg_timeline *timeline = NULL;
@@ -350,7 +351,7 @@ struct ittg_timeline *ittg_timeline_load_watched(const char *path,
 
 struct ittg_timeline *ittg_timeline_load(const char *path, GError **error)
 {
-    return ittg_timeline_load_watched(path, &(struct ittg_watcher){0}, error);
+    return ittg_timeline_load_watched(path, &(struct ittg_reader_watcher){0}, error);
 }
 
 void ittg_timeline_free(struct ittg_timeline *timeline)

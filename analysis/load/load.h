@@ -10,8 +10,9 @@
 struct ittg_timeline *ittg_timeline_load(const char *path, GError **error);
 
 /* The same, under a watcher. NULL with no error if that ends the load. */
-struct ittg_timeline *
-ittg_timeline_load_watched(const char *path, const struct ittg_watcher *watcher, GError **error);
+struct ittg_timeline *ittg_timeline_load_watched(const char *path,
+                                                 const struct ittg_reader_watcher *watcher,
+                                                 GError **error);
 
 /* The same, of the chunks that a reader has found. Those before `horizon_ns` may be missing; it is
  * INT64_MIN if none is. */

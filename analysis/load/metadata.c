@@ -99,7 +99,7 @@ static int64_t begin_of(const struct ittg_loader *loader, struct ittg_place plac
 static void add_link(struct ittg_loader *loader, struct ittg_place head, struct ittg_place tail)
 {
     if (head.lane == ITTG_NO_INDEX || tail.lane == ITTG_NO_INDEX ||
-        ittg_compare_places(&head, &tail) == 0)
+        ittg_place_compare(&head, &tail) == 0)
         return;
     int64_t head_ns = begin_of(loader, head), tail_ns = begin_of(loader, tail);
     struct ittg_link link = tail_ns <= head_ns ? (struct ittg_link){tail, head, tail_ns, head_ns}

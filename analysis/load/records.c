@@ -324,7 +324,7 @@ static const char *read_value(struct decoder *decoder, struct ittg_event *event,
 
 static bool read_metadata(struct decoder *decoder, struct ittg_event *event)
 {
-    struct ittg_remark_record record;
+    struct ittg_metadata_record record;
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;

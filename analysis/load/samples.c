@@ -202,7 +202,7 @@ static uint32_t add_generated_frames(struct profile_reading *reading, uint32_t c
     const struct ittg_code_range *chain[ITTG_MAX_SAMPLE_DEPTH];
     size_t count = 0;
 
-    for (const struct ittg_code_range *range = ittg_find_code(timeline, process, address, ns).range;
+    for (const struct ittg_code_range *range = ittg_code_find(timeline, process, address, ns).range;
          range && count < G_N_ELEMENTS(chain); range = range->parent)
         chain[count++] = range;
     if (!count)
@@ -308,7 +308,7 @@ static void read_chunks(struct profile_reading *reading, bool definitions)
         struct ittg_chunk chunk;
         struct ittg_event event;
         bool well_formed = true;
-        if ((bool)ittg_holds_definitions(entry->header.thread) != definitions ||
+        if ((bool)ittg_thread_holds_definitions(entry->header.thread) != definitions ||
             !ittg_reader_read_chunk(reader, entry, &chunk))
             continue;
 

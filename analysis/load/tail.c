@@ -19,7 +19,7 @@
 
 struct ittg_tail {
     char *path;
-    struct ittg_watcher watcher;
+    struct ittg_reader_watcher watcher;
     bool open;
     bool seen_unheld; /* At the last read. */
     struct ittg_reader reader;
@@ -34,7 +34,7 @@ struct lifetime {
     uint32_t size;
 };
 
-struct ittg_tail *ittg_tail_new(const char *path, struct ittg_watcher watcher)
+struct ittg_tail *ittg_tail_new(const char *path, struct ittg_reader_watcher watcher)
 {
     struct ittg_tail *tail = g_new(struct ittg_tail, 1);
 
@@ -144,7 +144,7 @@ static int64_t expiry_ns(const struct ittg_reader *reader, const struct lifetime
 
     for (size_t i = 0; i < reader->chunk_count; i++) {
         if (lifetimes[i].end_ns != INT64_MAX &&
-            !ittg_holds_definitions(reader->chunks[i].header.thread))
+            !ittg_thread_holds_definitions(reader->chunks[i].header.thread))
             g_array_append_val(ended, lifetimes[i]);
     }
     g_array_sort(ended, compare_latest_first);
@@ -188,7 +188,7 @@ static GArray *take_expired(struct ittg_tail *tail)
             writer_expired &= lifetimes[end].end_ns <= until_ns;
 
         for (size_t i = first; i < end; i++) {
-            bool defines = ittg_holds_definitions(chunks[i].header.thread);
+            bool defines = ittg_thread_holds_definitions(chunks[i].header.thread);
             if (lifetimes[i].end_ns > until_ns ||
                 (defines && !writer_expired && !holds_only_clock_pairs(reader, &chunks[i]))) {
                 chunks[kept++] = chunks[i];

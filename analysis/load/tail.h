@@ -9,7 +9,7 @@
 #include "capture/reader.h"
 
 /* The file need not exist yet. Once it does, the tail stays with it, even if it is renamed. */
-struct ittg_tail *ittg_tail_new(const char *path, struct ittg_watcher watcher);
+struct ittg_tail *ittg_tail_new(const char *path, struct ittg_reader_watcher watcher);
 void ittg_tail_free(struct ittg_tail *tail);
 
 /* A new timeline. It is `live`, and its frames count from its own first, until no process writes

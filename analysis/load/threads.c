@@ -38,7 +38,7 @@ static inline void begin_span(struct decoder *decoder, uint32_t name_id)
 
     struct growing_lane *lane = &decoder->lanes[decoder->depth++];
     if (G_UNLIKELY(lane->count == lane->capacity))
-        lane->spans = ittg_grow(lane->spans, &lane->capacity, sizeof(*lane->spans));
+        lane->spans = ittg_bulk_grow(lane->spans, &lane->capacity, sizeof(*lane->spans));
 
     uint32_t name = find_span_name(decoder, name_id);
     lane->categories |= ITTG_CATEGORY_BIT(ittg_loader_name(decoder->loader, name)->category);
@@ -288,7 +288,7 @@ static void add_track(struct decoder *decoder, const struct ittg_chunk_header *h
         track.lanes[i].categories = lane->categories;
     }
     g_free(decoder->lanes);
-    ittg_sort(decoder->instants, compare_instants);
+    ittg_bulk_sort(decoder->instants, compare_instants);
     track.instants = (struct ittg_instant *)g_array_free(decoder->instants, false);
     track.times = (struct ittg_thread_times *)g_array_free(decoder->times, false);
     g_array_append_val(decoder->loader->tracks, track);

@@ -37,7 +37,7 @@ static void add_counter(struct ittg_table *table, const struct ittg_timeline *ti
     uint64_t count = 0;
 
     for (size_t i = 0; i < counter->samples.count; i++) {
-        struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
+        struct ittg_sample sample = ittg_packed_sample_at(&counter->samples, i);
         if (sample.type == ITTG_VALUE_NONE || !ittg_selection_holds(selection, sample.time_ns))
             continue;
         long double value = ittg_sample_value(&sample);

@@ -198,7 +198,7 @@ static void add_samples(struct tree_builder *builder, const struct ittg_profile 
 
 /* ---- The trees ---- */
 
-bool ittg_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_source source)
+bool ittg_call_tree_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_source source)
 {
     if (source == ITTG_STACKS_OF_SAMPLES)
         return timeline->profile->frame_count > 0;
@@ -219,8 +219,9 @@ bool ittg_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_sourc
     return false;
 }
 
-GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
-                           const struct ittg_selection *selection, enum ittg_stack_source source)
+GArray *ittg_call_tree_top_down(const struct ittg_timeline *timeline,
+                                const struct ittg_selection *selection,
+                                enum ittg_stack_source source)
 {
     struct tree_builder builder = new_builder();
 
@@ -246,7 +247,7 @@ GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
     return finish(&builder);
 }
 
-GArray *ittg_bottom_up_tree(const GArray *top_down)
+GArray *ittg_call_tree_bottom_up(const GArray *top_down)
 {
     struct tree_builder builder = new_builder();
 
@@ -267,7 +268,7 @@ GArray *ittg_bottom_up_tree(const GArray *top_down)
     return finish(&builder);
 }
 
-uint32_t *ittg_subtree_ends(const GArray *tree)
+uint32_t *ittg_call_tree_subtree_ends(const GArray *tree)
 {
     uint32_t *ends = g_new0(uint32_t, tree->len);
 
@@ -280,7 +281,7 @@ uint32_t *ittg_subtree_ends(const GArray *tree)
     return ends;
 }
 
-uint64_t ittg_tree_total_ns(const GArray *tree)
+uint64_t ittg_call_tree_total_ns(const GArray *tree)
 {
     uint64_t total_ns = 0;
 

@@ -32,21 +32,22 @@ struct ittg_call_node {
  * A span counts if it began in the selection, and an open one with the time that it was seen. One
  * that began earlier is on the paths of its children, and has only their time.
  */
-GArray *ittg_top_down_tree(const struct ittg_timeline *timeline,
-                           const struct ittg_selection *selection, enum ittg_stack_source source);
+GArray *ittg_call_tree_top_down(const struct ittg_timeline *timeline,
+                                const struct ittg_selection *selection,
+                                enum ittg_stack_source source);
 
 /* The same for callees as roots and callers as their children. A node's `total_ns` and `count` are
  * the root's self time and count when it was reached through that path. */
-GArray *ittg_bottom_up_tree(const GArray *top_down);
+GArray *ittg_call_tree_bottom_up(const GArray *top_down);
 
 /* Gives, for each node of either tree, the next one that is not below it. Free it with g_free. */
-uint32_t *ittg_subtree_ends(const GArray *tree);
+uint32_t *ittg_call_tree_subtree_ends(const GArray *tree);
 
 /* The sum over its roots. */
-uint64_t ittg_tree_total_ns(const GArray *tree);
+uint64_t ittg_call_tree_total_ns(const GArray *tree);
 
 /* Whether a source has anything to put in a tree, in time that follows the number of tracks and
  * names. */
-bool ittg_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_source source);
+bool ittg_call_tree_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_source source);
 
 #endif

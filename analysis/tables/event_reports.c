@@ -139,7 +139,7 @@ static void fill_stats(struct ittg_table *table, const struct ittg_report_input 
         else if (family == ITTG_FAMILY_FUNCTIONS)
             ADD_ROW(table, function_columns, subject, TEXT(name->text), TEXT(name->domain),
                     STATS_CELLS(stats),
-                    POSITION_CELLS(ittg_function_position(input->timeline, stats->name)));
+                    POSITION_CELLS(ittg_profile_function_position(input->timeline, stats->name)));
         else if (family == ITTG_FAMILY_REGIONS)
             ADD_ROW(table, region_columns, subject, TEXT(kind), TEXT(name->domain),
                     TEXT(name->text), STATS_CELLS(stats));

@@ -39,7 +39,7 @@ static void add_frames(struct ittg_table *table, const struct ittg_explainer *ex
 {
     for (size_t i = selection->frames.first; i <= selection->frames.last; i++) {
         const struct ittg_frame *frame = &selection->series->frames[i];
-        struct ittg_frame_figures figures = ittg_measure_frame(explainer->meter, frame);
+        struct ittg_frame_figures figures = ittg_frame_meter_measure(explainer->meter, frame);
         ADD_ROW(table, frame_columns,
                 SUBJECT_IN(FRAME, selection->series - explainer->timeline->series, i),
                 SERIES_CELLS(explainer->timeline, selection->series), NUMBER(i),
@@ -70,11 +70,11 @@ static const struct ittg_column hitch_columns[] = {
 static const char *keep_path(struct ittg_table *table, const struct ittg_timeline *timeline,
                              const struct ittg_cause *cause)
 {
-    g_autofree char *around = cause->kind ? ittg_spans_around(timeline, cause) : NULL;
+    g_autofree char *around = cause->kind ? ittg_cause_path(timeline, cause) : NULL;
     if (!around)
         return cause->name;
 
-    g_autofree char *path = g_strconcat(around, " > ", cause->name, NULL);
+    g_autofree char *path = g_strconcat(around, ITTG_PATH_SEPARATOR, cause->name, NULL);
     return ittg_table_keep(table, path);
 }
 
@@ -83,11 +83,11 @@ static void add_hitches(struct ittg_table *table, const struct ittg_explainer *e
 {
     const struct ittg_timeline *timeline = explainer->timeline;
     const struct ittg_series *series = selection->series;
-    g_autoptr(GArray) hitches = ittg_find_hitches(selection);
+    g_autoptr(GArray) hitches = ittg_hitches_find(selection);
 
     for (guint i = 0; i < hitches->len; i++) {
         const struct ittg_hitch *hitch = &g_array_index(hitches, struct ittg_hitch, i);
-        struct ittg_explanation why = ittg_explain_hitch(explainer, series, hitch);
+        struct ittg_explanation why = ittg_hitch_explain(explainer, series, hitch);
         bool placed = why.cause.kind && why.cause.place.track != ITTG_NO_INDEX;
         uint32_t track = placed ? why.cause.place.track : series->frames[hitch->index].thread;
         ADD_ROW(table, hitch_columns, SUBJECT_IN(FRAME, series - timeline->series, hitch->index),
@@ -125,9 +125,9 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
                         const struct ittg_selection *selection)
 {
     struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, selection);
-    g_autoptr(GArray) hitches = ittg_find_hitches(selection);
+    g_autoptr(GArray) hitches = ittg_hitches_find(selection);
     enum ittg_bound bound = pacing.typical.bound;
-    bool software = ittg_software_device_of(explainer->timeline, selection->series->process);
+    bool software = ittg_process_software_device(explainer->timeline, selection->series->process);
     bool device_known = software || pacing.typical_gpu_busy_ns != ITTG_NO_TIME;
 
     ADD_ROW(table, verdict_columns,

@@ -33,20 +33,20 @@ struct overlap {
 /* Returns zero for a sample with no value or no end, as the last of a sampler that was killed. */
 static int64_t length_of(const struct ittg_counter_track *counter, size_t index)
 {
-    struct ittg_sample sample = ittg_sample_at(&counter->samples, index);
+    struct ittg_sample sample = ittg_packed_sample_at(&counter->samples, index);
     return index + 1 < counter->samples.count && sample.type != ITTG_VALUE_NONE
-               ? ittg_sample_end(counter, index) - sample.time_ns
+               ? ittg_counter_sample_end_ns(counter, index) - sample.time_ns
                : 0;
 }
 
 static void add_samples(struct overlap *overlap, const struct ittg_counter_track *counter,
                         int64_t begin_ns, int64_t end_ns)
 {
-    size_t after = ittg_find_sample(counter, 0, begin_ns);
+    size_t after = ittg_counter_find_sample(counter, 0, begin_ns);
 
     for (size_t i = after ? after - 1 : 0;
-         i < counter->samples.count && ittg_sample_time(counter, i) < end_ns; i++) {
-        struct ittg_sample sample = ittg_sample_at(&counter->samples, i);
+         i < counter->samples.count && ittg_counter_sample_ns(counter, i) < end_ns; i++) {
+        struct ittg_sample sample = ittg_packed_sample_at(&counter->samples, i);
         int64_t length_ns = length_of(counter, i);
         int64_t shared_ns = MIN(end_ns, sample.time_ns + length_ns) - MAX(begin_ns, sample.time_ns);
         if (shared_ns <= 0)
@@ -75,7 +75,8 @@ static int compare_counters(const void *left, const void *right)
 {
     const struct gpu_counter *a = left, *b = right;
     return compare_names(a, b)
-               ?: ITTG_COMPARE(ittg_sample_time(a->track, 0), ittg_sample_time(b->track, 0));
+               ?: ITTG_COMPARE(ittg_counter_sample_ns(a->track, 0),
+                               ittg_counter_sample_ns(b->track, 0));
 }
 
 static void group_tracks(struct gpu_counter *counters, guint count)
@@ -261,7 +262,7 @@ static void fill_samples(struct ittg_table *table, const struct ittg_report_inpu
     for (guint c = 0; c < counters->len; c++) {
         const struct gpu_counter *counter = &g_array_index(counters, struct gpu_counter, c);
         for (size_t i = 0; i < counter->track->samples.count; i++) {
-            struct ittg_sample sample = ittg_sample_at(&counter->track->samples, i);
+            struct ittg_sample sample = ittg_packed_sample_at(&counter->track->samples, i);
             int64_t length_ns = length_of(counter->track, i);
             if (length_ns && ittg_selection_holds(input->selection, sample.time_ns))
                 ADD_ROW(table, sample_columns, SUBJECT_IN(COUNTER_SAMPLE, counter->track_index, i),

@@ -18,7 +18,7 @@ struct shown_column {
     size_t width;
 };
 
-void ittg_format_cell(GString *text, const struct ittg_table *table, size_t row, size_t column)
+void ittg_cell_format(GString *text, const struct ittg_table *table, size_t row, size_t column)
 {
     union ittg_cell cell = ittg_table_row(table, row)[column];
 
@@ -28,7 +28,7 @@ void ittg_format_cell(GString *text, const struct ittg_table *table, size_t row,
     }
     switch (table->columns[column].type) {
     case ITTG_COLUMN_TEXT: {
-        g_autofree char *safe = ittg_safe_text(cell.text);
+        g_autofree char *safe = ittg_text_escape(cell.text);
         g_string_assign(text, safe);
         break;
     }
@@ -68,9 +68,9 @@ static void format_line_cell(GString *text, const struct ittg_table *table,
         g_string_truncate(text, ittg_column_title_length(column));
         return;
     }
-    ittg_format_cell(text, table, line - 1, index);
+    ittg_cell_format(text, table, line - 1, index);
     if (layout->max_text_width && column->type == ITTG_COLUMN_TEXT)
-        ittg_shorten_text(text, layout->max_text_width);
+        ittg_text_shorten(text, layout->max_text_width);
     for (size_t steps = ittg_table_indent(table, line - 1, index); steps; steps--)
         g_string_prepend(text, "  ");
 }
@@ -146,7 +146,7 @@ static void print_csv_cell(FILE *out, const struct ittg_column *column, union it
         return;
     if (column->type == ITTG_COLUMN_TEXT) {
         /* CSV has no escapes, so a name is either exact or safe to show. */
-        g_autofree char *safe = on_terminal ? ittg_safe_text(cell.text) : NULL;
+        g_autofree char *safe = on_terminal ? ittg_text_escape(cell.text) : NULL;
         ittg_print_csv_text(out, safe ?: cell.text);
     } else if (column->type == ITTG_COLUMN_DECIMAL) {
         fputs(cell.text, out);
@@ -192,7 +192,7 @@ static void print_json_object(FILE *out, json_object *object)
     const char *json = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
 
     for (const char *at = json; *at; at = g_utf8_next_char(at)) {
-        if ((unsigned char)*at > '~' && ittg_is_unsafe(g_utf8_get_char(at))) {
+        if ((unsigned char)*at > '~' && ittg_text_char_is_unsafe(g_utf8_get_char(at))) {
             fprintf(out, "%.*s\\u%04x", (int)(at - json), json, g_utf8_get_char(at));
             json = g_utf8_next_char(at);
         }

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 /* Replaces the contents of `text` with a cell as a person reads it, safe for a terminal. */
-void ittg_format_cell(GString *text, const struct ittg_table *table, size_t row, size_t column);
+void ittg_cell_format(GString *text, const struct ittg_table *table, size_t row, size_t column);
 
 /* All zero prints every row and column in full. */
 struct ittg_text_layout {

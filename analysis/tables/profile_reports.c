@@ -67,7 +67,7 @@ static void fill_hotspots(struct ittg_table *table, const struct ittg_report_inp
         }
     }
     for (uint32_t i = 0; i < timeline->name_count; i++) {
-        struct ittg_source_position position = ittg_function_position(timeline, i);
+        struct ittg_source_position position = ittg_profile_function_position(timeline, i);
         if (last_stack[i])
             ADD_ROW(table, hotspot_columns, SUBJECT(SAMPLED_FUNCTION, i),
                     TEXT(timeline->names[i].text), TEXT(timeline->names[i].domain),
@@ -141,7 +141,7 @@ static void fill_threads(struct ittg_table *table, const struct ittg_report_inpu
     for (uint32_t t = 0; t < input->timeline->profile->thread_count; t++) {
         const struct ittg_sampled_thread *thread = &input->timeline->profile->threads[t];
         struct ittg_state_times times =
-            ittg_state_times_of(thread, input->selection->begin_ns, input->selection->end_ns);
+            ittg_profile_state_times(thread, input->selection->begin_ns, input->selection->end_ns);
         struct sample_tally tally = {0};
         for (size_t i = 0; i < thread->sample_count; i++) {
             if (ittg_selection_holds(input->selection, thread->samples[i].time_ns))
@@ -188,9 +188,10 @@ static void fill_tree(struct ittg_table *table, const struct ittg_report_input *
 {
     enum ittg_stack_source source = input->variant & ~BOTTOM_UP;
     bool top_down = !(input->variant & BOTTOM_UP);
-    g_autoptr(GArray) callers_first = ittg_top_down_tree(input->timeline, input->selection, source);
+    g_autoptr(GArray) callers_first =
+        ittg_call_tree_top_down(input->timeline, input->selection, source);
     g_autoptr(GArray) nodes =
-        top_down ? g_array_ref(callers_first) : ittg_bottom_up_tree(callers_first);
+        top_down ? g_array_ref(callers_first) : ittg_call_tree_bottom_up(callers_first);
     g_autoptr(GString) path = g_string_new(NULL);
     size_t lengths[ITTG_MAX_TREE_DEPTH + 1] = {0};
 

@@ -46,13 +46,13 @@ const struct ittg_report *ittg_report_at(size_t index)
     return index < G_N_ELEMENTS(reports) ? reports[index] : NULL;
 }
 
-const struct ittg_report *ittg_find_report(const char *typed, GError **error)
+const struct ittg_report *ittg_report_find(const char *typed, GError **error)
 {
     const char *names[G_N_ELEMENTS(reports) + 1] = {0};
 
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++)
         names[i] = reports[i]->name;
-    int found = ittg_choose_word(typed, names, "table", error);
+    int found = ittg_text_choose_word(typed, names, "table", error);
     return found < 0 ? NULL : reports[found];
 }
 

@@ -8,7 +8,7 @@
 const struct ittg_report *ittg_report_at(size_t index);
 
 /* Finds one by its name as a user types it. Else returns NULL, with an error that lists them. */
-const struct ittg_report *ittg_find_report(const char *typed, GError **error);
+const struct ittg_report *ittg_report_find(const char *typed, GError **error);
 
 /* Free the table before the timeline, whose texts it borrows. */
 struct ittg_table *ittg_report_table(const struct ittg_report *report,

@@ -118,19 +118,19 @@ size_t ittg_column_title_length(const struct ittg_column *column)
     return strlen(column->name) - (has_unit ? strlen(TIME_UNIT) : 0);
 }
 
-int ittg_find_column(const struct ittg_column *columns, size_t column_count, const char *typed,
+int ittg_column_find(const struct ittg_column *columns, size_t column_count, const char *typed,
                      GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
 
     for (size_t i = 0; i < column_count; i++) {
         g_autofree char *title = g_strndup(columns[i].name, ittg_column_title_length(&columns[i]));
-        if (ittg_same_word(typed, title))
+        if (ittg_text_same_word(typed, title))
             return (int)i;
         g_ptr_array_add(names, (char *)columns[i].name);
     }
     g_ptr_array_add(names, NULL);
-    return ittg_choose_word(typed, (const char *const *)names->pdata, "column", error);
+    return ittg_text_choose_word(typed, (const char *const *)names->pdata, "column", error);
 }
 
 int ittg_column_named(const struct ittg_column *columns, size_t column_count, const char *name)
@@ -164,7 +164,7 @@ static int compare_rows(const void *left, const void *right, void *data)
                            : compare_cells(key->column->type, a, b);
 }
 
-bool ittg_column_falls(const struct ittg_column *column)
+bool ittg_column_sorts_descending(const struct ittg_column *column)
 {
     return column->type == ITTG_COLUMN_COUNT || column->type == ITTG_COLUMN_DURATION ||
            column->type == ITTG_COLUMN_DECIMAL;
@@ -179,10 +179,10 @@ static void sort_rows(struct ittg_table *table, size_t column, bool descending)
 
 void ittg_table_sort(struct ittg_table *table, size_t column)
 {
-    sort_rows(table, column, ittg_column_falls(&table->columns[column]));
+    sort_rows(table, column, ittg_column_sorts_descending(&table->columns[column]));
 }
 
 void ittg_table_sort_reversed(struct ittg_table *table, size_t column)
 {
-    sort_rows(table, column, !ittg_column_falls(&table->columns[column]));
+    sort_rows(table, column, !ittg_column_sorts_descending(&table->columns[column]));
 }

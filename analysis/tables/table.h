@@ -87,7 +87,7 @@ size_t ittg_column_title_length(const struct ittg_column *column);
 
 /* Finds a column by its name as a user types it, with or without the unit. Else returns -1, with
  * an error that lists the columns. */
-int ittg_find_column(const struct ittg_column *columns, size_t column_count, const char *typed,
+int ittg_column_find(const struct ittg_column *columns, size_t column_count, const char *typed,
                      GError **error);
 
 /* The sort is stable. Counts, durations and decimals go largest first, the rest in rising order,
@@ -98,7 +98,7 @@ void ittg_table_sort(struct ittg_table *table, size_t column);
 void ittg_table_sort_reversed(struct ittg_table *table, size_t column);
 
 /* Whether ittg_table_sort puts the largest first. */
-bool ittg_column_falls(const struct ittg_column *column);
+bool ittg_column_sorts_descending(const struct ittg_column *column);
 
 /* The index of the column with exactly this name, or -1. */
 int ittg_column_named(const struct ittg_column *columns, size_t column_count, const char *name);

@@ -3,10 +3,10 @@ add_executable(itt-trace
   capture_input.c
   causal.c
   causal_options.c
-  changes.c
   child_process.c
   commands.c
   compare.c
+  compare_text.c
   control.c
   doctor.c
   doctor_gl.c
@@ -27,9 +27,9 @@ add_executable(itt-trace
   record.c
   record_summary.c
   report.c
-  request.c
+  run_options.c
   traced_run.c
-  verdict.c
+  verdict_text.c
 )
 target_link_libraries(itt-trace PRIVATE ittg_cli ittg_settings itt_trace_recorder ${CMAKE_DL_LIBS}
   ittg_exporters ittg_gpu_perf ittg_causal ittg_cpu_perf m)

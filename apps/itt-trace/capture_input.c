@@ -1,12 +1,13 @@
 #include "apps/itt-trace/capture_input.h"
 
+#include "analysis/load/load.h"
 #include "apps/itt-trace/commands.h"
 #include "capture/reader.h"
 #include "cli/progress_line.h"
 
 bool ittg_capture_input_parse(struct ittg_capture_input *input, GError **error)
 {
-    return !input->frames || ittg_parse_frame_range(input->frames, &input->range, error);
+    return !input->frames || ittg_frame_range_parse(input->frames, &input->range, error);
 }
 
 static bool show_progress(void *line, double share)
@@ -18,8 +19,8 @@ static bool show_progress(void *line, double share)
 struct ittg_timeline *ittg_capture_input_load(const char *path, GError **error)
 {
     struct ittg_progress_line line = ittg_progress_line_start(stderr, path);
-    struct ittg_timeline *timeline =
-        ittg_timeline_load_watched(path, &(struct ittg_watcher){show_progress, &line}, error);
+    struct ittg_timeline *timeline = ittg_timeline_load_watched(
+        path, &(struct ittg_reader_watcher){show_progress, &line}, error);
 
     ittg_progress_line_erase(&line);
     for (size_t i = 0; timeline && timeline->warnings[i]; i++)
@@ -31,6 +32,6 @@ bool ittg_capture_input_select(const struct ittg_capture_input *input,
                                const struct ittg_timeline *timeline,
                                struct ittg_selection *selection, GError **error)
 {
-    return ittg_select(selection, timeline, input->series, input->frames ? &input->range : NULL,
-                       error);
+    return ittg_selection_init(selection, timeline, input->series,
+                               input->frames ? &input->range : NULL, error);
 }

@@ -1,6 +1,7 @@
 /* itt-trace causal: runs a program under virtual speed-up experiments, and ranks the results. */
-#include "apps/itt-trace/causal.h"
-#include "analysis/causal/results.h"
+#include "analysis/causal/wording.h"
+#include "analysis/load/load.h"
+#include "apps/itt-trace/causal_options.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/installation.h"
@@ -19,9 +20,9 @@
 #define MIN_EXPERIMENTS_PER_CURVE 10
 
 struct causal_session {
-    struct ittg_causal_request *options;
+    struct ittg_causal_options *options;
     struct ittg_traced_run run;
-    struct ittg_conductor *conductor; /* NULL if the program runs with no experiments. */
+    struct ittg_scheduler *scheduler; /* NULL if the program runs with no experiments. */
 
     /* While the program runs, only the thread that runs the experiments may touch these. */
     unsigned runs;
@@ -63,11 +64,11 @@ static void begin_run(G_GNUC_UNUSED pid_t program, void *data)
     struct causal_session *session = data;
     g_autoptr(GError) error = NULL;
 
-    if (!session->conductor || !ittg_traced_run_join(&session->run))
+    if (!session->scheduler || !ittg_traced_run_join(&session->run))
         return;
     if (session->options->most_runs == 1) /* Later runs would inherit the limit. */
         ittg_child_raise_own_file_limit();
-    if (!ittg_conductor_begin_run(session->conductor, &error))
+    if (!ittg_scheduler_begin_run(session->scheduler, &error))
         ittg_command_say("warning: cannot run experiments: %s.", error->message);
 }
 
@@ -77,7 +78,7 @@ static struct ittg_causal *read_profile(const char *path)
     g_autoptr(GError) error = NULL;
     struct ittg_timeline *timeline = ittg_timeline_load(path, &error);
     struct ittg_selection all;
-    struct ittg_causal *causal = timeline && ittg_select(&all, timeline, NULL, NULL, &error)
+    struct ittg_causal *causal = timeline && ittg_selection_init(&all, timeline, NULL, NULL, &error)
                                      ? ittg_causal_profile(timeline, &all)
                                      : NULL;
 
@@ -99,7 +100,7 @@ static bool is_precise(struct causal_session *session)
     /* A curve that replay has replaced may become the better one after more runs. */
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_ptr_array_extend(all, causal->curves, NULL, NULL);
-    g_ptr_array_extend(all, causal->outdone, NULL, NULL);
+    g_ptr_array_extend(all, causal->too_unsure, NULL, NULL);
     for (guint i = 0; i < all->len; i++) {
         const struct ittg_curve *curve = all->pdata[i];
         if (curve->method != ITTG_METHOD_EXPERIMENT)
@@ -119,14 +120,14 @@ static bool is_precise(struct causal_session *session)
 
 static struct ittg_child_end run_until_precise(struct causal_session *session, char **environment)
 {
-    const struct ittg_causal_request *options = session->options;
+    const struct ittg_causal_options *options = session->options;
 
     /* Each check of the precision loads the whole capture, so the checks grow rarer. */
     for (unsigned next_check = 1;;) {
         session->runs++;
         struct ittg_child_end end =
             ittg_child_run(options->recording.command, environment, begin_run, session);
-        bool may_help = session->conductor && ittg_conductor_end_run(session->conductor);
+        bool may_help = session->scheduler && ittg_scheduler_end_run(session->scheduler);
         if (session->has_status_line)
             fputs(ERASE_LINE, stderr);
         if (!may_help || options->most_runs == 1 || end.stop_requested)
@@ -168,20 +169,20 @@ static void tell_results(const struct causal_session *session, const struct ittg
         ittg_command_say(
             "for the curves, run `itt-trace report %s --table causal` or `itt-gpuview %s`", quoted,
             quoted);
-    ittg_print_causal(stderr, causal);
+    ittg_causal_print(stderr, causal);
     ittg_causal_free(causal);
 }
 
 static char **prepare(struct causal_session *session)
 {
-    struct ittg_causal_request *options = session->options;
+    struct ittg_causal_options *options = session->options;
     char **environment = ittg_environment_for_tracing(&session->run.file, session->run.settings,
                                                       options->recording.flags);
 
     options->plan.show_progress = show_progress;
     options->plan.data = session;
-    session->conductor = ittg_conductor_new(&options->plan, session->run.file.header, &environment);
-    if (session->conductor) {
+    session->scheduler = ittg_scheduler_new(&options->plan, session->run.file.header, &environment);
+    if (session->scheduler) {
         ittg_environment_add_preload(&environment, ITTG_CAUSAL_PRELOAD);
         ittg_environment_add_preload(&environment, ITTG_TIMER_PRELOAD);
     } else {
@@ -196,8 +197,8 @@ static struct ittg_child_end run_experiments(struct causal_session *session)
     g_auto(GStrv) environment = prepare(session);
     struct ittg_child_end end = run_until_precise(session, environment);
 
-    if (session->conductor)
-        session->experiments = ittg_conductor_finish(session->conductor);
+    if (session->scheduler)
+        session->experiments = ittg_scheduler_finish(session->scheduler);
     ittg_traced_run_end(&session->run, &end);
     if (end.kind != ITTG_EXIT_NOT_STARTED)
         tell_results(session, &end);
@@ -206,11 +207,11 @@ static struct ittg_child_end run_experiments(struct causal_session *session)
 
 int ittg_causal_main(int argc, char **argv, GError **error)
 {
-    __attribute__((cleanup(ittg_causal_request_clear))) struct ittg_causal_request options = {0};
+    __attribute__((cleanup(ittg_causal_options_clear))) struct ittg_causal_options options = {0};
     struct causal_session session = {
         .options = &options, .widest_pct = INFINITY, .shown_ns = ittg_monotonic_ns()};
 
-    if (!ittg_read_causal_request(&options, argc, argv, error))
+    if (!ittg_causal_options_parse(&options, argc, argv, error))
         return ITTG_STATUS_ERROR;
     char **command = options.recording.command;
     if (!*command) {

@@ -1,7 +1,7 @@
-#include "apps/itt-trace/causal.h"
+#include "apps/itt-trace/causal_options.h"
 
 #include "analysis/text.h"
-#include "util/values.h"
+#include "util/parse.h"
 
 #include <string.h>
 
@@ -43,9 +43,10 @@ static bool read_kind(struct ittg_experiment_plan *plan, const char *text, GErro
 {
     static const char *const kinds[] = {"task", "function", "line", NULL};
     static const char *const plurals[] = {"tasks", "functions", "lines", NULL};
-    int kind = text ? ittg_choose_word(text, plurals, "", NULL) : ITTG_ANY_TARGET_KIND;
+    int kind = text ? ittg_text_choose_word(text, plurals, "", NULL) : ITTG_ANY_TARGET_KIND;
 
-    plan->kind = kind = kind < 0 ? ittg_choose_word(text, kinds, "kind of target", error) : kind;
+    plan->kind = kind =
+        kind < 0 ? ittg_text_choose_word(text, kinds, "kind of target", error) : kind;
     return kind >= 0;
 }
 
@@ -66,7 +67,7 @@ static bool read_speedups(struct ittg_experiment_plan *plan, const char *text, G
            refuse("speedup", text, "whole percentages from 1 to 100, such as 25,50", error);
 }
 
-static bool read_repeats(struct ittg_causal_request *options,
+static bool read_repeats(struct ittg_causal_options *options,
                          const struct typed_causal_options *typed, GError **error)
 {
     bool repeats = typed->repeats || typed->precision;
@@ -107,8 +108,8 @@ static void spell_out_repeat(char **argv)
     }
 }
 
-bool ittg_read_causal_request(struct ittg_causal_request *options, int argc, char **argv,
-                              GError **error)
+bool ittg_causal_options_parse(struct ittg_causal_options *options, int argc, char **argv,
+                               GError **error)
 {
     struct ittg_experiment_plan *plan = &options->plan;
     struct typed_causal_options typed = {0};
@@ -152,7 +153,7 @@ bool ittg_read_causal_request(struct ittg_causal_request *options, int argc, cha
     return is_read;
 }
 
-void ittg_causal_request_clear(struct ittg_causal_request *options)
+void ittg_causal_options_clear(struct ittg_causal_options *options)
 {
     ittg_run_options_clear(&options->recording);
     g_strfreev(options->plan.wanted);

@@ -11,7 +11,7 @@ void ittg_command_say(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    g_autofree char *safe = ittg_safe_text(message);
+    g_autofree char *safe = ittg_text_escape(message);
     fprintf(stderr, "itt-trace: %s\n", safe);
 }
 

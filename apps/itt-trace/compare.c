@@ -1,8 +1,9 @@
 /* itt-trace compare: what changed between two sets of captures, and a gate for CI. */
 #include "analysis/compare/comparison.h"
+#include "analysis/load/load.h"
 #include "apps/itt-trace/capture_input.h"
-#include "apps/itt-trace/changes.h"
 #include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/compare_text.h"
 #include "apps/itt-trace/table_format.h"
 
 #include <math.h>
@@ -77,8 +78,8 @@ static void warn_if_unlike_first(const char *path, const struct ittg_timeline *t
                          (const char *)options.files[ITTG_BEFORE]->pdata[0], first_setup);
 }
 
-static bool add_capture(struct ittg_comparison *comparison, enum ittg_side side, const char *path,
-                        GError **error)
+static bool add_capture(struct ittg_comparison *comparison, enum ittg_comparison_side side,
+                        const char *path, GError **error)
 {
     struct ittg_selection selection;
     struct ittg_timeline *timeline = ittg_capture_input_load(path, error);
@@ -135,12 +136,12 @@ static int print_result(struct ittg_comparison *comparison, enum ittg_table_form
                         double limit_pct, GError **error)
 {
     g_autoptr(GArray) changes = ittg_comparison_changes(comparison, limit_pct);
-    struct ittg_change_counts counts = ittg_count_changes(changes);
+    struct ittg_change_counts counts = ittg_compare_text_count(changes);
     if (!check_overlap(&counts, error))
         return ITTG_STATUS_ERROR;
 
     if (format == ITTG_TABLE_AS_TEXT) {
-        ittg_print_changes(stdout, changes, options.files, limit_pct);
+        ittg_compare_text_print(stdout, changes, options.files, limit_pct);
     } else {
         struct ittg_table *table = ittg_changes_table(changes);
         ittg_table_format_print(format, table);
@@ -155,7 +156,8 @@ int ittg_compare_main(int argc, char **argv, GError **error)
     int format =
         parse_options(argc, argv, error) ? ittg_table_format_parse(options.format, error) : -1;
 
-    if (format < 0 || (options.limit && !ittg_parse_gate(options.limit, &limit_pct, error)) ||
+    if (format < 0 ||
+        (options.limit && !ittg_compare_text_parse_limit(options.limit, &limit_pct, error)) ||
         !ittg_capture_input_parse(&options.input, error))
         return ITTG_STATUS_ERROR;
 

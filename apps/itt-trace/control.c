@@ -16,7 +16,8 @@ static const char *const action_names[] = {"pause", "resume", "mark", NULL};
 /* Returns a value of the enum, or -1 with an error. */
 static int parse_action(int argc, char **argv, GError **error)
 {
-    int action = argc > 2 ? ittg_choose_word(argv[2], action_names, "action", error) : ACTION_MARK;
+    int action =
+        argc > 2 ? ittg_text_choose_word(argv[2], action_names, "action", error) : ACTION_MARK;
 
     if (action < 0 || (action == ACTION_MARK ? argc >= 4 : argc == 3))
         return action;
@@ -49,9 +50,9 @@ static bool mark(const struct ittg_run_file *file, char **words)
 {
     g_autofree char *text = g_strjoinv(" ", words);
 
-    if (!ittg_start_beside(file->path, file->header->run_id))
+    if (!ittg_runtime_join(file->path, file->header->run_id))
         return false;
-    ittg_mark(text);
+    ittg_emit_mark(text);
     return !__atomic_load_n(&file->header->stop_reason, __ATOMIC_RELAXED);
 }
 
@@ -61,7 +62,7 @@ static bool pause_or_resume(struct ittg_file_header *header, enum control_action
 {
     uint64_t now_ns = (uint64_t)g_get_monotonic_time() * 1000;
 
-    ittg_control_keep_time(header, now_ns);
+    ittg_control_apply_schedule(header, now_ns);
     if (action == ACTION_PAUSE)
         ittg_control_pause(header, now_ns);
     else if (!ittg_control_resume(header, now_ns) &&

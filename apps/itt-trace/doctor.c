@@ -4,7 +4,7 @@
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/installation.h"
 #include "gpu_perf/kernel_file.h"
-#include "gpu_perf/module.h"
+#include "runtime/gpu_module.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>

@@ -14,7 +14,7 @@ void ittg_doctor_log(enum ittg_doctor_result result, const char *topic, const ch
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    g_autofree char *safe = ittg_safe_text(text);
+    g_autofree char *safe = ittg_text_escape(text);
     printf("%-5s %s: %s\n", words[result], topic, safe);
     fflush(stdout);
     ittg_doctor_has_failed |= result == ITTG_DOCTOR_FAIL;

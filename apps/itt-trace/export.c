@@ -1,5 +1,6 @@
 /* itt-trace export: a capture in another tool's format. */
 #include "analysis/export/export.h"
+#include "analysis/load/load.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/capture_input.h"
 #include "apps/itt-trace/commands.h"
@@ -78,7 +79,7 @@ static const struct export_format *choose_format(GError **error)
         }
     }
     if (options.format) {
-        int found = ittg_choose_word(options.format, names, "format", error);
+        int found = ittg_text_choose_word(options.format, names, "format", error);
         return found < 0 ? NULL : &formats[found];
     }
     g_autofree char *list = g_strjoinv(", ", (char **)names);
@@ -93,7 +94,7 @@ static bool choose_stacks(const struct export_format *format, enum ittg_stack_so
 {
     if (format->write != ittg_export_folded)
         return ITTG_COMMAND_FAIL(error, "--stacks is only for the format folded");
-    int found = ittg_choose_word(options.stacks, stack_names, "kind of stack", error);
+    int found = ittg_text_choose_word(options.stacks, stack_names, "kind of stack", error);
     *stacks = MAX(found, 0);
     return found >= 0;
 }

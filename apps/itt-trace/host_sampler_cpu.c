@@ -22,7 +22,7 @@ static void warn_of_no_samples(const char *cause)
 static void prepare_timer(const struct ittg_traced_run *run, int perf_error, char ***environment)
 {
     timer_source =
-        ittg_mailbox_open(run->file.header->run_id, run->settings->sample_hz, environment);
+        ittg_timer_source_open(run->file.header->run_id, run->settings->sample_hz, environment);
     if (!timer_source) {
         warn_of_no_samples(g_strerror(errno));
         return;
@@ -44,7 +44,7 @@ static void prepare(const struct ittg_traced_run *run, char ***environment)
     if (settings->functions)
         ittg_environment_add_preload(environment, ITTG_FUNCTIONS_PRELOAD);
     if (settings->sample_hz) {
-        int error = ittg_perf_probe(settings->sample_hz);
+        int error = ittg_perf_source_probe(settings->sample_hz);
         perf_is_allowed = !error;
         if (error)
             prepare_timer(run, error, environment);
@@ -61,12 +61,12 @@ static void start(const struct ittg_traced_run *run, pid_t program)
     ittg_child_raise_own_file_limit();
     if (fallback_note) {
         ittg_command_say("warning: %s", fallback_note);
-        ittg_note(fallback_note);
+        ittg_define_note(fallback_note);
         g_clear_pointer(&fallback_note, g_free);
     }
 
     struct ittg_sample_source *source =
-        perf_is_allowed ? ittg_perf_open(program, settings->sample_hz) : timer_source;
+        perf_is_allowed ? ittg_perf_source_open(program, settings->sample_hz) : timer_source;
     if (source)
         sampler =
             ittg_sampler_start(source, run->file.header, (struct ittg_stack_listener){0}, &error);
@@ -80,8 +80,8 @@ static void stop(const struct ittg_traced_run *run)
     if (!run->settings->functions || !ittg_traced_run_join(run))
         return;
 
-    ittg_use_reserve();
-    if (ittg_append_function_symbols(run->file.path) == 0)
+    ittg_runtime_use_reserve();
+    if (ittg_symbols_append(run->file.path) == 0)
         ittg_command_say("warning: no function was recorded. --functions needs a program that is "
                          "built with -finstrument-functions and linked dynamically.");
 }

@@ -2,7 +2,7 @@
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "cli/plural.h"
-#include "gpu_perf/recording.h"
+#include "gpu_perf/i915_recording.h"
 #include "gpu_perf/track.h"
 
 #include <errno.h>
@@ -55,14 +55,14 @@ static GMappedFile *map_input(GError **error)
 static void warn(const char *text)
 {
     ittg_command_say("warning: %s", text);
-    ittg_note(text);
+    ittg_define_note(text);
 }
 
-static void warn_of_wrong_values(const struct ittg_recording *recording)
+static void warn_of_wrong_values(const struct ittg_i915_recording *recording)
 {
     const struct ittg_oa_decoder *decoder = &recording->decoder;
     double longest_ns = 1e9 * (double)decoder->longest_step_ticks / (double)decoder->clock.hz;
-    uint64_t wrap_ns = ittg_metrics_lap_ns(&recording->metrics, recording->set);
+    uint64_t wrap_ns = ittg_metrics_wrap_ns(&recording->metrics, recording->set);
     struct ittg_problem problem;
 
     if (recording->set_has_changed)
@@ -81,7 +81,7 @@ static void warn_of_wrong_values(const struct ittg_recording *recording)
 }
 
 /* It sets no error if the recorder fails, as that prints its own message. */
-static bool write_capture(struct ittg_recording *recording, const char *path, GError **error)
+static bool write_capture(struct ittg_i915_recording *recording, const char *path, GError **error)
 {
     struct ittg_run_request request = {.path = path, .supervise = true, .size_limit = INT64_MAX};
     struct ittg_run_file file;
@@ -92,13 +92,13 @@ static bool write_capture(struct ittg_recording *recording, const char *path, GE
     if (failure)
         return ITTG_COMMAND_FAIL(error, "cannot write %s: %s", path,
                                  ittg_run_file_error_text(failure));
-    if (ittg_run_file_surprise(&file, path, surprise, sizeof(surprise)))
+    if (ittg_run_file_notice(&file, path, surprise, sizeof(surprise)))
         ittg_command_say("%s", surprise);
-    if (!ittg_start_observing(file.path, file.header->run_id))
+    if (!ittg_runtime_observe(file.path, file.header->run_id))
         return false;
 
     ittg_metric_tracks_define(&tracks, ITTG_WHOLE_GPU_DOMAIN, &recording->metrics, recording->set);
-    ittg_recording_decode(recording, ittg_metric_tracks_put, &tracks);
+    ittg_i915_recording_decode(recording, ittg_metric_tracks_put, &tracks);
     ittg_metric_tracks_close(&tracks);
     warn_of_wrong_values(recording);
     file.header->exit_kind = ITTG_EXIT_STATUS;
@@ -114,16 +114,16 @@ static bool write_capture(struct ittg_recording *recording, const char *path, GE
 int ittg_import_main(int argc, char **argv, GError **error)
 {
     g_autoptr(GMappedFile) input = parse_options(argc, argv, error) ? map_input(error) : NULL;
-    struct ittg_recording recording;
+    struct ittg_i915_recording recording;
     struct ittg_problem problem;
 
     if (!input)
         return ITTG_STATUS_ERROR;
-    bool is_valid = ittg_recording_open(&recording, g_mapped_file_get_contents(input) ?: "",
-                                        g_mapped_file_get_length(input), &problem);
+    bool is_valid = ittg_i915_recording_open(&recording, g_mapped_file_get_contents(input) ?: "",
+                                             g_mapped_file_get_length(input), &problem);
     bool succeeded =
         is_valid ? write_capture(&recording, options.output, error)
                  : ITTG_COMMAND_FAIL(error, "cannot import %s: %s", options.input, problem.text);
-    ittg_recording_close(&recording);
+    ittg_i915_recording_close(&recording);
     return succeeded ? 0 : ITTG_STATUS_ERROR;
 }

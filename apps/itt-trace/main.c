@@ -43,7 +43,7 @@ static int run_command(int argc, char **argv, GError **error)
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         names[i] = commands[i].name;
-    int found = ittg_choose_word(argv[0], names, "command", error);
+    int found = ittg_text_choose_word(argv[0], names, "command", error);
     if (found < 0)
         return ITTG_STATUS_ERROR;
 
@@ -58,7 +58,7 @@ int main(int argc, char **argv)
     int status = 0;
 
     ittg_capabilities_confine();
-    ittg_refuse_when_out_of_memory("itt-trace", ITTG_STATUS_ERROR);
+    ittg_out_of_memory_install("itt-trace", ITTG_STATUS_ERROR);
     /* GLib's help needs the character set. Numbers stay the same in every locale. */
     setlocale(LC_CTYPE, "");
     if (argc < 2) {
@@ -66,9 +66,9 @@ int main(int argc, char **argv)
         return ITTG_STATUS_ERROR;
     }
 
-    if (ittg_same_word(argv[1], "--help") || strcmp(argv[1], "-h") == 0)
+    if (ittg_text_same_word(argv[1], "--help") || strcmp(argv[1], "-h") == 0)
         print_usage(stdout);
-    else if (ittg_same_word(argv[1], "--version"))
+    else if (ittg_text_same_word(argv[1], "--version"))
         puts("itt-trace " ITT_TRACE_VERSION);
     else
         status = run_command(argc - 1, argv + 1, &error);

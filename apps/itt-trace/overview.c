@@ -1,13 +1,13 @@
 #include "apps/itt-trace/overview.h"
 
-#include "analysis/causal/results.h"
+#include "analysis/causal/wording.h"
 #include "analysis/code.h"
 #include "analysis/experiments.h"
 #include "analysis/stats.h"
 #include "analysis/tables/print.h"
 #include "analysis/tables/reports.h"
 #include "analysis/text.h"
-#include "apps/itt-trace/verdict.h"
+#include "apps/itt-trace/verdict_text.h"
 #include "cli/plural.h"
 
 #include <math.h>
@@ -19,10 +19,10 @@
 
 static void print_name(FILE *out, const char *name, size_t width)
 {
-    g_autofree char *safe = ittg_safe_text(name);
+    g_autofree char *safe = ittg_text_escape(name);
     g_autoptr(GString) text = g_string_new(safe);
 
-    ittg_shorten_text(text, width);
+    ittg_text_shorten(text, width);
     fputs(text->str, out);
 }
 
@@ -119,7 +119,7 @@ static void print_frames(FILE *out, const struct ittg_timeline *timeline,
         {"p99_ns", ITTG_COLUMN_DURATION}, {"max_ns", ITTG_COLUMN_DURATION},
     };
     const struct ittg_series *series = selection->series;
-    struct ittg_frame_times times = ittg_frame_times_of(selection);
+    struct ittg_frame_times times = ittg_stats_frame_times(selection);
 
     print_frames_title(out, selection, &times, pacing->fps);
     struct ittg_table *table = ittg_table_new(columns, G_N_ELEMENTS(columns));
@@ -138,7 +138,7 @@ static void print_frames(FILE *out, const struct ittg_timeline *timeline,
 
 static uint64_t count_open(const struct ittg_table *table, size_t row_count)
 {
-    int column = ittg_find_column(table->columns, table->column_count, "open", NULL);
+    int column = ittg_column_find(table->columns, table->column_count, "open", NULL);
     uint64_t count = 0;
 
     for (size_t row = 0; row < MIN(table->rows->len, row_count); row++)
@@ -161,9 +161,9 @@ static void print_top_rows(FILE *out, const char *title, const char *name,
                            const struct ittg_timeline *timeline,
                            const struct ittg_selection *selection, const char *sort)
 {
-    struct ittg_table *table = ittg_report_table(ittg_find_report(name, NULL), timeline, selection);
+    struct ittg_table *table = ittg_report_table(ittg_report_find(name, NULL), timeline, selection);
     /* By total, the top rows would be the submissions and the main loop, which contain the rest. */
-    int column = ittg_find_column(table->columns, table->column_count, sort ?: "self", NULL);
+    int column = ittg_column_find(table->columns, table->column_count, sort ?: "self", NULL);
     const struct ittg_column *sorted = &table->columns[column];
 
     ittg_table_sort(table, (size_t)column);
@@ -198,7 +198,7 @@ static void print_first_rows(FILE *out, const char *title, const char *name,
                              const char *const *shown, const struct ittg_timeline *timeline,
                              const struct ittg_selection *selection)
 {
-    struct ittg_table *table = ittg_report_table(ittg_find_report(name, NULL), timeline, selection);
+    struct ittg_table *table = ittg_report_table(ittg_report_find(name, NULL), timeline, selection);
 
     if (table->rows->len) {
         fprintf(out, "\n%s", title);
@@ -263,7 +263,7 @@ static void print_answers(FILE *out, const char *path, const struct ittg_timelin
     ittg_explainer_clear(&explainer);
 }
 
-void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline *timeline,
+void ittg_overview_print(FILE *out, const char *path, const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection, const char *sort)
 {
     if (selection->series)
@@ -274,7 +274,7 @@ void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline
     if (leads_with_experiments) {
         struct ittg_causal *causal = ittg_causal_profile(timeline, selection);
         fputc('\n', out);
-        ittg_print_causal(out, causal);
+        ittg_causal_print(out, causal);
         ittg_causal_free(causal);
     }
     if (timeline->events == 0) {

@@ -8,7 +8,7 @@
 
 /* `sort` names the column that picks the top rows of the gpu, api and tasks tables. NULL picks
  * them by self time. */
-void ittg_print_overview(FILE *out, const char *path, const struct ittg_timeline *timeline,
+void ittg_overview_print(FILE *out, const char *path, const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection, const char *sort);
 
 #endif

@@ -57,7 +57,7 @@ int ittg_record_main(int argc, char **argv, GError **error)
 
     if (!ittg_run_options_parse(&options, usage, 0, argc, argv, error))
         return ITTG_STATUS_ERROR;
-    if (options.settings.gpu_metrics && ittg_same_word(options.settings.gpu_metrics, "list"))
+    if (options.settings.gpu_metrics && ittg_text_same_word(options.settings.gpu_metrics, "list"))
         return ittg_gpu_metric_list_print();
     if (!*options.command) {
         ittg_command_say("name a program, as in `itt-trace record -- vkcube`");

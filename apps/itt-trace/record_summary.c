@@ -1,10 +1,11 @@
 #include "apps/itt-trace/record_summary.h"
 
+#include "analysis/load/load.h"
 #include "analysis/stats.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/installation.h"
-#include "apps/itt-trace/verdict.h"
+#include "apps/itt-trace/verdict_text.h"
 #include "capture/control.h"
 #include "cli/plural.h"
 
@@ -19,11 +20,11 @@ static void describe_timeline(GString *line, const struct ittg_timeline *timelin
     struct ittg_selection all;
 
     g_string_append_printf(line, ", %s", ittg_plural(timeline->events, "event").text);
-    if (!ittg_select(&all, timeline, NULL, NULL, NULL) || !all.series) {
+    if (!ittg_selection_init(&all, timeline, NULL, NULL, NULL) || !all.series) {
         g_string_append(line, ", no frames");
         return;
     }
-    struct ittg_frame_times times = ittg_frame_times_of(&all);
+    struct ittg_frame_times times = ittg_stats_frame_times(&all);
     g_string_append_printf(line, ", %s (median %s, longest %s)",
                            ittg_plural(all.series->frame_count, "frame").text,
                            ittg_format_duration(times.duration.p50_ns).text,
@@ -41,7 +42,7 @@ static bool tell_contents(const struct ittg_traced_run *run, uint64_t size, bool
         size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
     bool has_events = timeline ? timeline->events > timeline->observer_events
                                : !has_host_events || ittg_traced_run_program_writers(run);
-    g_auto(GStrv) verdict = timeline ? ittg_verdict_in_brief(timeline) : NULL;
+    g_auto(GStrv) verdict = timeline ? ittg_verdict_text_in_brief(timeline) : NULL;
 
     if (timeline) {
         describe_timeline(line, timeline);

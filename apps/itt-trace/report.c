@@ -1,5 +1,6 @@
 /* itt-trace report: a capture's tables as text, CSV or JSON. */
-#include "analysis/causal/results.h"
+#include "analysis/causal/wording.h"
+#include "analysis/load/load.h"
 #include "analysis/tables/causal_report.h"
 #include "analysis/tables/reports.h"
 #include "apps/itt-trace/capture_input.h"
@@ -56,16 +57,16 @@ static bool choose_report(struct report_choice *choice, GError **error)
     *choice = (struct report_choice){.format = format, .sort_column = -1};
 
     if (options.table || format != ITTG_TABLE_AS_TEXT) {
-        choice->report = ittg_find_report(options.table ?: "summary", error);
+        choice->report = ittg_report_find(options.table ?: "summary", error);
         if (!choice->report)
             return false;
     }
     if (!options.sort)
         return true;
     /* The overview's tables all have the columns of the table "api". */
-    const struct ittg_report *report = choice->report ?: ittg_find_report("api", NULL);
+    const struct ittg_report *report = choice->report ?: ittg_report_find("api", NULL);
     choice->sort_column =
-        ittg_find_column(report->columns, report->column_count, options.sort, error);
+        ittg_column_find(report->columns, report->column_count, options.sort, error);
     return choice->sort_column >= 0;
 }
 
@@ -78,7 +79,7 @@ static struct ittg_table *explain_causal(enum ittg_table_format format,
     struct ittg_table *table = ittg_causal_table(causal);
 
     if (format == ITTG_TABLE_AS_TEXT) {
-        ittg_print_causal(stdout, causal);
+        ittg_causal_print(stdout, causal);
         putchar('\n');
     }
     for (guint i = 0; format != ITTG_TABLE_AS_TEXT && i < causal->reasons->len; i++)
@@ -114,7 +115,7 @@ int ittg_report_main(int argc, char **argv, GError **error)
     if (selected && choice.report)
         print_table(&choice, timeline, &selection);
     else if (selected)
-        ittg_print_overview(stdout, options.files[0], timeline, &selection, options.sort);
+        ittg_overview_print(stdout, options.files[0], timeline, &selection, options.sort);
 
     /* A damaged capture needs no error, as its warnings have told the cause. */
     int status = selected && !timeline->damaged ? 0 : ITTG_STATUS_ERROR;

@@ -19,7 +19,7 @@ enum ittg_table_format {
 static inline int ittg_table_format_parse(const char *typed, GError **error)
 {
     static const char *const names[] = {"text", "csv", "json", NULL};
-    return ittg_choose_word(typed ?: "text", names, "format", error);
+    return ittg_text_choose_word(typed ?: "text", names, "format", error);
 }
 
 static inline void ittg_table_format_print(enum ittg_table_format format,

@@ -47,7 +47,7 @@ bool ittg_traced_run_open(struct ittg_traced_run *run, const struct ittg_setting
                          ittg_run_file_error_text(error));
         return false;
     }
-    if (ittg_run_file_surprise(&run->file, settings->output, surprise, sizeof(surprise)))
+    if (ittg_run_file_notice(&run->file, settings->output, surprise, sizeof(surprise)))
         ittg_command_say("%s", surprise);
     run->settings = settings;
     run->shown_path = run->file.diverted ? run->file.path : settings->output;
@@ -59,7 +59,7 @@ bool ittg_traced_run_join(const struct ittg_traced_run *run)
     static GMutex lock;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
-    has_joined = has_joined || ittg_start_observing(run->file.path, run->file.header->run_id);
+    has_joined = has_joined || ittg_runtime_observe(run->file.path, run->file.header->run_id);
     return has_joined;
 }
 

@@ -1,6 +1,6 @@
 /* The program's own marks: progress points, tasks and waits, from the recorder or from coz.h. */
 #include "causal/guest/delays.h"
-#include "runtime/observer.h"
+#include "runtime/listener.h"
 #include "runtime/runtime.h"
 
 #include <string.h>
@@ -106,7 +106,7 @@ static void follow_sync(enum ittg_edge_kind kind)
         ittg_delays_after_wait(kind == ITTG_EDGE_END ? ITTG_WAIT_WOKEN : ITTG_WAIT_FAILED, kind);
 }
 
-static void make_progress(uint32_t name, enum ittg_progress progress)
+static void make_progress(uint32_t name, enum ittg_listener_progress progress)
 {
     struct ittg_experiment_shm *shm = ittg_delays_open_shm();
     uint32_t kind = progress == ITTG_PROGRESS_FRAME   ? ITTG_RECORDED_FRAMES
@@ -133,7 +133,7 @@ static void make_progress(uint32_t name, enum ittg_progress progress)
         ITTG_SHM_ADD(point->idle_ns, moment.idle_ns);
 }
 
-const struct ittg_observer ittg_observer = {note_name, begin_task, ittg_delays_leave_task,
+const struct ittg_listener ittg_listener = {note_name, begin_task, ittg_delays_leave_task,
                                             follow_sync, make_progress};
 
 /* ---- What coz.h looks up. Older headers know only the first. ---- */

@@ -143,7 +143,7 @@ static void count_work(uint64_t ran_ns)
     ITTG_SHM_ADD(shm->context_ns[self.context], ran_ns);
     if (self.rate) {
         self.paid_ns += ran_ns * self.rate / ITTG_SHM_ONE;
-        ittg_raise_to(&shm->delay_ns, self.paid_ns);
+        ittg_atomic_raise(&shm->delay_ns, self.paid_ns);
     }
     if (self.runner)
         compare_and_swap(&self.runner->until_ns, self.lease_ns, 0);
@@ -210,7 +210,7 @@ static uint64_t pay(void)
         self.paid_ns = MAX(MIN(self.paid_ns + (now_ns - before_ns), due_ns), forgiven_ns);
     } while (due_ns > self.paid_ns + NEGLIGIBLE_NS);
     /* The runner may turn out to have been blocked. A pause that all threads share does no harm. */
-    ittg_raise_to(&shm->delay_ns, self.paid_ns);
+    ittg_atomic_raise(&shm->delay_ns, self.paid_ns);
     advance(now_ns);
     return now_ns;
 }
@@ -272,7 +272,7 @@ static void end_event_at(uint32_t site)
 static void pay_to_wake(void)
 {
     pay();
-    ittg_raise_to(&shm->waker_ns, self.paid_ns);
+    ittg_atomic_raise(&shm->waker_ns, self.paid_ns);
 }
 
 void ittg_delays_before_wake(uint32_t site)
@@ -421,7 +421,7 @@ static void end_thread(void *unused)
 static void map_shm(void)
 {
     struct ittg_experiment_shm *mapped =
-        ittg_map_shared_memory(ITTG_EXPERIMENT_SHM_VARIABLE, sizeof(*mapped));
+        ittg_shared_memory_map(ITTG_EXPERIMENT_SHM_VARIABLE, sizeof(*mapped));
 
     if (mapped && pthread_key_create(&exit_key, end_thread) == 0) {
         ITTG_SHM_SET(mapped->is_joined, true);

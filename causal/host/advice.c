@@ -23,7 +23,7 @@ G_GNUC_PRINTF(1, 2) static void advise(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    ittg_define(&(struct ittg_record){ITTG_RECORD_ADVICE, {{text, strlen(text) + 1}}});
+    ittg_define_record(&(struct ittg_record){ITTG_RECORD_ADVICE, {{text, strlen(text) + 1}}});
 }
 
 /* ---- Targets ---- */

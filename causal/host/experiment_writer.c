@@ -25,7 +25,7 @@ static void write_experiment(struct ittg_experiment_writer *writer, uint32_t ind
 
     writer->has_written = true;
     if (point)
-        ittg_define(&(struct ittg_record){
+        ittg_define_record(&(struct ittg_record){
             ITTG_RECORD_EXPERIMENT,
             {{record, sizeof(*record)}, {point, strlen(point) + 1}, {target, strlen(target) + 1}}});
 }
@@ -123,7 +123,7 @@ void ittg_experiment_writer_add_targets(const struct ittg_experiment_writer *wri
             if (!target->experiments)
                 continue;
             struct ittg_target_record record = ittg_targets_measure(writer->targets, target);
-            ittg_define(&(struct ittg_record){
+            ittg_define_record(&(struct ittg_record){
                 ITTG_RECORD_TARGET,
                 {{&record, sizeof(record)}, {target->name, strlen(target->name) + 1}}});
         }

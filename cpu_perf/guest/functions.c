@@ -10,7 +10,7 @@
 #include "cpu_perf/guest/function_table.h"
 #include "cpu_perf/guest/spare_stack.h"
 #include "runtime/process.h"
-#include "runtime/thread_life.h"
+#include "runtime/thread_events.h"
 #include "util/guest.h"
 
 #include <signal.h>
@@ -35,7 +35,7 @@ struct calls {
 static struct ittg_thread no_stream;
 static struct calls no_calls = {.stream = &no_stream};
 
-/* This must stay small, because the library may be loaded late: see ittg_self_offset. */
+/* This must stay small, because the library may be loaded late: see ittg_thread_self_offset. */
 static __thread struct {
     struct calls *calls;              /* NULL until the thread has a stack. */
     struct ittg_thread *first_stream; /* Set while a hook runs, which keeps out nested ones. */
@@ -54,13 +54,13 @@ __attribute__((always_inline)) static inline void claim_thread(void)
 {
     own.hook_stack = (uintptr_t)__builtin_dwarf_cfa();
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    own.first_stream = ittg_self();
+    own.first_stream = ittg_thread_self();
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
 static inline void release_thread(void)
 {
-    ittg_set_self(own.first_stream);
+    ittg_thread_set_self(own.first_stream);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     own.first_stream = NULL;
 }
@@ -93,7 +93,7 @@ static void leave_thread(void *unused)
     struct calls *calls = own_calls();
     claim_thread();
     own.calls = NULL;
-    ittg_set_self(&ittg_busy_thread);
+    ittg_thread_set_self(&ittg_thread_busy);
     if (ittg_thread_is_attached(calls->stream))
         ittg_thread_close(calls->stream);
     if (calls != &no_calls)
@@ -103,7 +103,7 @@ static void leave_thread(void *unused)
 
 static void start(void)
 {
-    bool recording = ittg_start();
+    bool recording = ittg_runtime_start();
     int error =
         recording ? ittg_function_table_start() ?: pthread_key_create(&exit_key, leave_thread) : 0;
 
@@ -184,13 +184,13 @@ static bool is_on_signal_stack(void)
 /* A signal handler or the program's malloc may have interrupted the recorder. */
 static inline bool is_reentered(void)
 {
-    return own.first_stream || ittg_self() == &ittg_busy_thread || ittg_holds_process_lock;
+    return own.first_stream || ittg_thread_self() == &ittg_thread_busy || ittg_process_lock_is_mine;
 }
 
 static void count_lost_call(void)
 {
     if (__atomic_load_n(&started, __ATOMIC_ACQUIRE))
-        ittg_count_lost(2);
+        ittg_emit_lost(2);
 }
 
 __attribute__((noinline)) static void enter_slowly(void *function, void *call_site, uintptr_t stack,
@@ -206,7 +206,7 @@ __attribute__((noinline)) static void enter_slowly(void *function, void *call_si
     if ((ittg_thread_is_attached(own_calls()->stream) || attach()) &&
         (own.calls->top < own.calls->last || grow(own.calls))) {
         struct calls *calls = own_calls();
-        ittg_set_self(calls->stream);
+        ittg_thread_set_self(calls->stream);
         if (was_left(calls->top, &call) && !is_on_signal_stack()) {
             while (was_left(calls->top, &call))
                 end_newest(calls);
@@ -234,7 +234,7 @@ void ittg_functions_enter(void *function, void *call_site, uintptr_t stack, void
             usual ? ittg_function_slot_name(ittg_function_table_slot(address, 0), address) : 0;
         if (ITTG_LIKELY(name)) {
             *++calls->top = call;
-            ittg_set_self(calls->stream);
+            ittg_thread_set_self(calls->stream);
             ittg_thread_begin(name);
             release_thread();
             return;
@@ -261,7 +261,7 @@ void ittg_functions_exit(void *function)
     claim_thread();
     struct calls *calls = own_calls();
     if (ITTG_LIKELY(ittg_thread_is_attached(calls->stream))) {
-        ittg_set_self(calls->stream);
+        ittg_thread_set_self(calls->stream);
         if (ITTG_LIKELY(calls->top->function == function))
             end_newest(calls);
         else
@@ -295,7 +295,7 @@ static void recover_from_hook(struct calls *calls, uintptr_t stack)
                (calls->top > calls->entries && is_left_for(calls->top, stack)))
             calls->top--;
         stream->depth = (uint32_t)(calls->top - calls->entries);
-        ittg_set_self(&ittg_busy_thread);
+        ittg_thread_set_self(&ittg_thread_busy);
         ittg_thread_close_hot_path(stream);
         ittg_stream_seal(&stream->stream);
     }
@@ -306,13 +306,13 @@ void ittg_functions_unwind(uintptr_t stack)
 {
     struct calls *calls = own_calls();
 
-    if (own.first_stream && stack >= own.hook_stack && !ittg_holds_process_lock)
+    if (own.first_stream && stack >= own.hook_stack && !ittg_process_lock_is_mine)
         recover_from_hook(calls, stack);
     if (is_reentered() || !ittg_thread_is_attached(calls->stream))
         return;
 
     claim_thread();
-    ittg_set_self(calls->stream);
+    ittg_thread_set_self(calls->stream);
     while (calls->top > calls->entries && is_left_for(calls->top, stack))
         end_newest(calls);
     release_thread();

@@ -60,7 +60,7 @@ bool ittg_sampling_timer_open(void)
 {
     ITTG_AS_GUEST;
 
-    shm = ittg_map_shared_memory(ITTG_SAMPLE_SHM_VARIABLE, sizeof(*shm));
+    shm = ittg_shared_memory_map(ITTG_SAMPLE_SHM_VARIABLE, sizeof(*shm));
     if (shm)
         find_own_stack();
     return shm && pthread_key_create(&exit_key, stop_thread) == 0;

@@ -399,10 +399,10 @@ static uint32_t write_symbol(struct ittg_module *module, struct symbol *symbol)
     find_line(module, symbol->address, first_row_at, &source);
 
     struct ittg_symbol_record record = {symbol->name, source.line};
-    ittg_define(&(struct ittg_record){ITTG_RECORD_SYMBOL,
-                                      {{&record, sizeof(record)},
-                                       {text, strlen(text) + 1},
-                                       {source.file, strlen(source.file) + 1}}});
+    ittg_define_record(&(struct ittg_record){ITTG_RECORD_SYMBOL,
+                                             {{&record, sizeof(record)},
+                                              {text, strlen(text) + 1},
+                                              {source.file, strlen(source.file) + 1}}});
     return symbol->name;
 }
 
@@ -433,7 +433,7 @@ uint32_t ittg_module_name_function(struct ittg_module *module, uint64_t address)
     const struct symbol *nameless = last_from(module->nameless, address);
     return nameless ? ittg_function_name_define(module->path, ittg_module_build_id(module),
                                                 nameless->address)
-                    : ittg_name(ITTG_CATEGORY_FUNCTION, module->path, "");
+                    : ittg_define_name(ITTG_CATEGORY_FUNCTION, module->path, "");
 }
 
 char *ittg_module_function_text(struct ittg_module *module, uint64_t address)

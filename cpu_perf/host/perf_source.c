@@ -278,7 +278,7 @@ static void close_source(struct ittg_sample_source *source)
     g_free(perf);
 }
 
-struct ittg_sample_source *ittg_perf_open(pid_t process, uint32_t hz)
+struct ittg_sample_source *ittg_perf_source_open(pid_t process, uint32_t hz)
 {
     struct perf_source *perf = g_new0(struct perf_source, 1);
     int error;
@@ -300,9 +300,9 @@ struct ittg_sample_source *ittg_perf_open(pid_t process, uint32_t hz)
     return NULL;
 }
 
-int ittg_perf_probe(uint32_t hz)
+int ittg_perf_source_probe(uint32_t hz)
 {
-    struct ittg_sample_source *own = ittg_perf_open(0, hz);
+    struct ittg_sample_source *own = ittg_perf_source_open(0, hz);
 
     if (!own)
         return errno;

@@ -92,9 +92,9 @@ struct ittg_sample_writer *ittg_sample_writer_new(uint64_t withheld_period_ns,
 void ittg_sample_writer_free(struct ittg_sample_writer *writer)
 {
     if (writer->withheld_samples >= MAX(NOTABLE_SAMPLES, writer->samples / NOTABLE_SAMPLES))
-        ittg_note("Much of the running time shows as " KERNEL_NAME
-                  ", in the kernel. To see which functions "
-                  "entered it, record as root or with kernel.perf_event_paranoid at 1.");
+        ittg_define_note("Much of the running time shows as " KERNEL_NAME
+                         ", in the kernel. To see which functions "
+                         "entered it, record as root or with kernel.perf_event_paranoid at 1.");
     g_hash_table_unref(writer->places);
     g_hash_table_unref(writer->threads);
     g_hash_table_unref(writer->processes);
@@ -146,10 +146,10 @@ static uint32_t id_of(struct ittg_sample_writer *writer, struct followed_thread 
     if (!thread->described) {
         const char *process_name = thread->process->name;
         thread->record.id = thread->record.id ?: ++writer->thread_count;
-        ittg_define(&(struct ittg_record){ITTG_RECORD_SAMPLED_THREAD,
-                                          {{&thread->record, sizeof(thread->record)},
-                                           {process_name, strlen(process_name) + 1},
-                                           {thread->name, strlen(thread->name) + 1}}});
+        ittg_define_record(&(struct ittg_record){ITTG_RECORD_SAMPLED_THREAD,
+                                                 {{&thread->record, sizeof(thread->record)},
+                                                  {process_name, strlen(process_name) + 1},
+                                                  {thread->name, strlen(thread->name) + 1}}});
         thread->described = true;
     }
     return thread->record.id;
@@ -177,8 +177,8 @@ static uint32_t define_place(struct ittg_sample_writer *writer, struct ittg_plac
                              const char *file)
 {
     record.id = ++writer->place_count;
-    ittg_define(&(struct ittg_record){ITTG_RECORD_PLACE,
-                                      {{&record, sizeof(record)}, {file, strlen(file) + 1}}});
+    ittg_define_record(&(struct ittg_record){
+        ITTG_RECORD_PLACE, {{&record, sizeof(record)}, {file, strlen(file) + 1}}});
     return record.id;
 }
 
@@ -187,7 +187,7 @@ static void put_sample(struct ittg_sample_writer *writer, struct followed_thread
 {
     struct ittg_sample_record record = {ns, id_of(writer, thread),
                                         (uint32_t)MIN(weight_ns, UINT32_MAX)};
-    ittg_put_earlier(&(struct ittg_record){
+    ittg_emit_earlier(&(struct ittg_record){
         ITTG_RECORD_SAMPLE, {{&record, sizeof(record)}, {places, depth * sizeof(*places)}}});
     thread->unsampled_ns -= MIN(weight_ns, thread->unsampled_ns);
     writer->samples++;
@@ -206,7 +206,7 @@ static void add_withheld_samples(struct ittg_sample_writer *writer, struct follo
     thread->unsampled_ns += ns - from_ns;
     while (thread->unsampled_ns > LAGGING_PERIODS * period_ns) {
         if (!writer->kernel_place) {
-            uint32_t name = ittg_name(ITTG_CATEGORY_FUNCTION, "(kernel)", KERNEL_NAME);
+            uint32_t name = ittg_define_name(ITTG_CATEGORY_FUNCTION, "(kernel)", KERNEL_NAME);
             writer->kernel_place =
                 define_place(writer, (struct ittg_place_record){.function = name}, "");
         }
@@ -225,7 +225,7 @@ static void change_state(struct ittg_sample_writer *writer, struct followed_thre
     if (!writer->paused && thread->state != UNKNOWN_STATE && ns > thread->since_ns) {
         struct ittg_thread_state_record record = {thread->since_ns, ns, id_of(writer, thread),
                                                   thread->state};
-        ittg_put_earlier(
+        ittg_emit_earlier(
             &(struct ittg_record){ITTG_RECORD_THREAD_STATE, {{&record, sizeof(record)}}});
     }
     thread->state = state;
@@ -302,7 +302,7 @@ static uint32_t place_of(struct ittg_sample_writer *writer, const struct ittg_co
         ittg_module_find_line(code->module, code->address, &source);
         record.line = source.line;
     } else if (!code->address) {
-        record.function = ittg_name(ITTG_CATEGORY_FUNCTION, "(unknown)", "");
+        record.function = ittg_define_name(ITTG_CATEGORY_FUNCTION, "(unknown)", "");
     }
     id = define_place(writer, record, source.file);
     g_hash_table_insert(writer->places, g_memdup2(code, sizeof(*code)), GUINT_TO_POINTER(id));

@@ -37,7 +37,7 @@ static void follow_control(struct ittg_sampler *sampler)
 {
     const struct ittg_file_header *header = sampler->header;
 
-    ittg_is_paused(); /* Lets --delay and --duration take effect. */
+    ittg_run_is_paused(); /* Lets --delay and --duration take effect. */
     uint32_t word = ittg_control_word(header), before = sampler->control;
     if (word == before)
         return;
@@ -83,7 +83,7 @@ static void hand_over(struct ittg_sampler *sampler, uint64_t before_ns)
         if (event->ns >= before_ns)
             break;
         if (must_drop(sampler, event)) {
-            ittg_count_lost(1);
+            ittg_emit_lost(1);
             g_free(event);
         } else {
             g_atomic_int_add(&sampler->queued_bytes, size_of(event));
@@ -109,7 +109,7 @@ static void *take_events(void *data)
         uint64_t lost = source->take(source, sampler->pending);
         follow_control(sampler);
         if (lost && !ittg_control_is_paused(sampler->control))
-            ittg_count_lost(lost);
+            ittg_emit_lost(lost);
         if (last)
             add_moment(sampler, ITTG_CPU_PAUSE, now_ns); /* Ends the states of what still runs. */
 

@@ -63,13 +63,14 @@ struct ittg_sample_source {
 };
 
 /* Zero if this user may sample with perf events; else an errno value. */
-int ittg_perf_probe(uint32_t hz);
+int ittg_perf_source_probe(uint32_t hz);
 
 /* These two return NULL and set errno if they fail. Perf events follow a process from its next
  * exec, with all its threads and descendants. */
-struct ittg_sample_source *ittg_perf_open(pid_t process, uint32_t hz);
+struct ittg_sample_source *ittg_perf_source_open(pid_t process, uint32_t hz);
 
 /* Timers run in the preload, which finds the source through a variable that this sets. */
-struct ittg_sample_source *ittg_mailbox_open(uint64_t run_id, uint32_t hz, char ***environment);
+struct ittg_sample_source *ittg_timer_source_open(uint64_t run_id, uint32_t hz,
+                                                  char ***environment);
 
 #endif

@@ -23,7 +23,7 @@ static void add_symbol(GHashTable *modules, const char *path, const char *build_
     if (fault) {
         g_autofree char *note =
             g_strdup_printf("%s %s, so functions in it show as addresses.", path, fault);
-        ittg_note(note);
+        ittg_define_note(note);
     }
 }
 
@@ -47,11 +47,11 @@ static size_t add_symbols(GHashTable *modules, struct ittg_chunk *chunk)
     return count;
 }
 
-size_t ittg_append_function_symbols(const char *capture_path)
+size_t ittg_symbols_append(const char *capture_path)
 {
     g_autoptr(GHashTable) modules =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ittg_module_free);
-    uint32_t own_writer = ittg_writer_number();
+    uint32_t own_writer = ittg_define_writer();
     struct ittg_reader reader;
     char error[ITTG_READER_ERROR_SIZE];
     size_t count = 0;

@@ -5,6 +5,6 @@
 #include <stddef.h>
 
 /* Returns how many functions there are. The capture is told of modules that gave no symbol. */
-size_t ittg_append_function_symbols(const char *capture_path);
+size_t ittg_symbols_append(const char *capture_path);
 
 #endif

@@ -145,7 +145,7 @@ static void close_source(struct ittg_sample_source *source)
     g_free(timers);
 }
 
-struct ittg_sample_source *ittg_mailbox_open(uint64_t run_id, uint32_t hz, char ***environment)
+struct ittg_sample_source *ittg_timer_source_open(uint64_t run_id, uint32_t hz, char ***environment)
 {
     struct ittg_shared_memory memory;
     if (!ittg_shared_memory_open(&memory, sizeof(struct ittg_sample_shm), run_id,

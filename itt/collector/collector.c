@@ -2,7 +2,7 @@
 #include "itt/collector/collector.h"
 
 #include "itt/collector/calls.h"
-#include "runtime/observer.h"
+#include "runtime/listener.h"
 #include "runtime/thread.h"
 
 #include <string.h>
@@ -16,22 +16,22 @@ static const char *api_version(void)
 static void pause_scoped(__itt_collection_scope scope)
 {
     (void)scope;
-    ittg_pause();
+    ittg_run_pause();
 }
 
 static void resume_scoped(__itt_collection_scope scope)
 {
     (void)scope;
-    ittg_resume();
+    ittg_run_resume();
 }
 
 static const struct ittg_itt_call control_calls[] = {
     ITTG_ITT_CALL(api_version, api_version),
-    ITTG_ITT_CALL(pause, ittg_pause),
+    ITTG_ITT_CALL(pause, ittg_run_pause),
     ITTG_ITT_CALL(pause_scoped, pause_scoped),
-    ITTG_ITT_CALL(resume, ittg_resume),
+    ITTG_ITT_CALL(resume, ittg_run_resume),
     ITTG_ITT_CALL(resume_scoped, resume_scoped),
-    ITTG_ITT_CALL(detach, ittg_finish),
+    ITTG_ITT_CALL(detach, ittg_run_finish),
     {0},
 };
 
@@ -69,7 +69,7 @@ static void bind_parts(const struct ittg_itt_global *global)
 
 void __itt_api_init(struct ittg_itt_global *global, int groups)
 {
-    const struct ittg_settings *settings = ittg_start();
+    const struct ittg_settings *settings = ittg_runtime_start();
     if (settings)
         bind_parts(global);
 

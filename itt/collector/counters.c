@@ -77,7 +77,7 @@ static struct ittg_counter define(struct counter *counter)
                  owner != counter;
     snprintf(typed_name, sizeof(typed_name), "%s (%s)", itt->name, types[itt->type]);
     struct ittg_counter recorded =
-        ittg_define_counter(itt->domain, taken ? typed_name : itt->name,
+        ittg_counter_define(itt->domain, taken ? typed_name : itt->name,
                             __atomic_load_n(&counter->unit, __ATOMIC_ACQUIRE),
                             __atomic_load_n(&counter->description, __ATOMIC_ACQUIRE), 0);
     __atomic_store_n(&counter->recorded.unit, recorded.unit, __ATOMIC_RELAXED);

@@ -75,7 +75,7 @@ static const char *convert(struct ittg_itt_line *line, const char *format, va_li
     return format + 1;
 }
 
-void ittg_itt_fill_in(struct ittg_itt_line *line, const char *format, va_list *values)
+void ittg_itt_format_line(struct ittg_itt_line *line, const char *format, va_list *values)
 {
     line->length = 0;
     for (const char *percent; (percent = strchr(format, '%'));) {

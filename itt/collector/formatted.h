@@ -14,6 +14,6 @@ struct ittg_itt_line {
 };
 
 /* After a conversion that ITT does not allow, no value can be found, so the rest stays as it is. */
-void ittg_itt_fill_in(struct ittg_itt_line *line, const char *format, va_list *values);
+void ittg_itt_format_line(struct ittg_itt_line *line, const char *format, va_list *values);
 
 #endif

@@ -5,14 +5,14 @@
 static uint32_t series_of(const __itt_domain *domain)
 {
     struct ittg_name_facts facts = {ITTG_CATEGORY_SERIES, .flags = ITTG_NAME_BOTH_ENDS_MARKED};
-    return ittg_name_with_facts(facts, "itt", domain->nameA);
+    return ittg_define_name_with(facts, "itt", domain->nameA);
 }
 
 static void frame_edge(const __itt_domain *domain, const __itt_id *id, enum ittg_frame_edge edge)
 {
     if (ittg_itt_keeps_domain(domain))
-        ittg_frame_edge(series_of(domain), edge,
-                        id ? &(struct ittg_frame_key){{id->d1, id->d2, id->d3}} : NULL);
+        ittg_emit_frame_edge(series_of(domain), edge,
+                             id ? &(struct ittg_frame_key){{id->d1, id->d2, id->d3}} : NULL);
 }
 
 static void frame_begin(const __itt_domain *domain, __itt_id *id)
@@ -31,8 +31,8 @@ static void frame_submit(const __itt_domain *domain, __itt_id *id, __itt_timesta
     (void)id;
     /* Zero is what __itt_get_timestamp gave before the module was bound. */
     if (begin && ittg_itt_keeps_domain(domain))
-        ittg_whole_frame(series_of(domain), begin,
-                         end == __itt_timestamp_none ? ittg_monotonic_ns() : end);
+        ittg_emit_whole_frame(series_of(domain), begin,
+                              end == __itt_timestamp_none ? ittg_monotonic_ns() : end);
 }
 
 /* The old API's frame object is its domain. */

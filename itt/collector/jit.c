@@ -5,7 +5,7 @@
 #include "itt/collector/address_map.h"
 #include "itt/collector/collector.h"
 #include "runtime/process.h"
-#include "runtime/thread_life.h"
+#include "runtime/thread_events.h"
 #include "util/guest.h"
 
 #include <dlfcn.h>
@@ -47,14 +47,15 @@ static void put(const struct ittg_record *record, uint64_t ticks)
     if (!ittg_process_is_ring() || (!__atomic_load_n(&over, __ATOMIC_RELAXED) &&
                                     __atomic_add_fetch(&defined_bytes, size, __ATOMIC_RELAXED) <=
                                         header->size_limit / SHARE_OF_RING)) {
-        ittg_define(record);
+        ittg_define_record(record);
         return;
     }
     if (!__atomic_exchange_n(&over, true, __ATOMIC_RELAXED)) {
         struct ittg_code_record all = {.ticks = ticks, .action = ITTG_CODE_UNLOAD_ALL};
-        ittg_define(ITTG_RECORD_OF(ITTG_RECORD_CODE, all));
-        ittg_note("JIT code has filled its sixteenth of the ring. From then on, a method has a "
-                  "name only while the ring holds its load.");
+        ittg_define_record(ITTG_RECORD_OF(ITTG_RECORD_CODE, all));
+        ittg_define_note(
+            "JIT code has filled its sixteenth of the ring. From then on, a method has a "
+            "name only while the ring holds its load.");
     }
     ittg_thread_put_even_if_paused(record, 0, ticks);
 }
@@ -63,11 +64,11 @@ static void put(const struct ittg_record *record, uint64_t ticks)
 static void claim_code(void)
 {
     static uint32_t claimed_by;
-    uint32_t writer = ittg_writer_number();
+    uint32_t writer = ittg_define_writer();
     struct ittg_name_facts facts = {ITTG_CATEGORY_CODE_OWNER, .number = writer};
 
     if (__atomic_exchange_n(&claimed_by, writer, __ATOMIC_RELAXED) != writer)
-        ittg_name_with_facts(facts, NULL, NULL);
+        ittg_define_name_with(facts, NULL, NULL);
 }
 
 /* Every module counts its ids from 1, so they are told apart by who calls. */
@@ -107,7 +108,7 @@ static unsigned put_method(struct method method, const void *caller)
     char texts[ITTG_MAX_TEXT + 2 * MAX_PATH_TEXT + 3], *end = texts;
 
     if (!method.id || (method.action != ITTG_CODE_UNLOAD && (!method.address || !method.size))) {
-        ittg_note("JIT methods with no id, address or size are left out.");
+        ittg_define_note("JIT methods with no id, address or size are left out.");
         return 0;
     }
     claim_code();
@@ -129,7 +130,7 @@ static unsigned put_method(struct method method, const void *caller)
 
 unsigned ittg_collector_start_jit(void)
 {
-    return ittg_start() ? iJIT_SAMPLING_ON : iJIT_NOTHING_RUNNING;
+    return ittg_runtime_start() ? iJIT_SAMPLING_ON : iJIT_NOTHING_RUNNING;
 }
 
 unsigned ittg_collector_notify_jit(unsigned event_type, void *data, const void *caller)
@@ -140,7 +141,7 @@ unsigned ittg_collector_notify_jit(unsigned event_type, void *data, const void *
 
     if (event_type == iJVM_EVENT_TYPE_SHUTDOWN)
         return 1;
-    if (!data || !ittg_start())
+    if (!data || !ittg_runtime_start())
         return 0;
 
     ITTG_AS_GUEST;

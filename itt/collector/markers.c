@@ -34,7 +34,7 @@ static void marker_ex(const __itt_domain *domain, __itt_clock_domain *clock,
     if (point.ns || point.track) {
         ittg_itt_put_edge(point, ittg_itt_key(id));
     } else {
-        ittg_instant(point.name, point.scope);
+        ittg_emit_instant(point.name, point.scope);
         ittg_itt_put_identity((struct ittg_itt_subject){.kind = ITTG_SUBJECT_INSTANT}, 0, id);
     }
 }
@@ -48,8 +48,8 @@ static void marker(const __itt_domain *domain, __itt_id id, __itt_string_handle 
 static __itt_event event_create(const char *name, int length)
 {
     char copy[ITTG_ITT_SHORT_TEXT_SIZE];
-    uint32_t event = ittg_name(ITTG_CATEGORY_EVENT, NULL,
-                               ittg_itt_text(ittg_itt_counted_text(copy, name, length)));
+    uint32_t event = ittg_define_name(ITTG_CATEGORY_EVENT, NULL,
+                                      ittg_itt_text(ittg_itt_counted_text(copy, name, length)));
 
     __atomic_fetch_or(&events[event / 8], 1u << event % 8, __ATOMIC_RELAXED);
     return (__itt_event)event;
@@ -60,7 +60,7 @@ static int put_event(uint32_t event, enum ittg_edge_kind kind, enum ittg_scope s
 {
     if (event > ITTG_MAX_ID ||
         !(__atomic_load_n(&events[event / 8], __ATOMIC_RELAXED) >> event % 8 & 1)) {
-        ittg_note(
+        ittg_define_note(
             "Some ITT events were used that were not created while recording, and are left out.");
         return 0;
     }
@@ -77,8 +77,8 @@ static int put_event(uint32_t event, enum ittg_edge_kind kind, enum ittg_scope s
                       key);
     if (parameter)
         ittg_itt_put_argument((struct ittg_itt_subject){ITTG_SUBJECT_EVENT, key},
-                              ittg_name(ITTG_CATEGORY_ARGUMENT, NULL, "parameter"), ITTG_VALUE_TEXT,
-                              parameter, strnlen(parameter, ITTG_MAX_TEXT));
+                              ittg_define_name(ITTG_CATEGORY_ARGUMENT, NULL, "parameter"),
+                              ITTG_VALUE_TEXT, parameter, strnlen(parameter, ITTG_MAX_TEXT));
     return 0;
 }
 

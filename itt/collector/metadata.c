@@ -46,11 +46,11 @@ static void add_numbers(const __itt_domain *domain, struct ittg_itt_subject subj
     if (!ittg_itt_thread_records(domain) || !count || !data)
         return;
     if (type == __itt_metadata_unknown || (unsigned)type > __itt_metadata_double) {
-        ittg_note("ITT metadata of an unknown type is left out.");
+        ittg_define_note("ITT metadata of an unknown type is left out.");
         return;
     }
     if (count > MAX_NUMBERS) {
-        ittg_note("Arrays of ITT metadata are cut to their first 256 numbers.");
+        ittg_define_note("Arrays of ITT metadata are cut to their first 256 numbers.");
         count = MAX_NUMBERS;
     }
     for (size_t i = 0; i < count; i++)
@@ -97,7 +97,7 @@ static void metadata_str_add_with_scope(const __itt_domain *domain, __itt_scope 
 void ittg_itt_metadata_bind(void)
 {
     binding.ever = true;
-    binding.at = ittg_self()->stream.writer.next;
+    binding.at = ittg_thread_self()->stream.writer.next;
 }
 
 static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject subject,
@@ -106,13 +106,15 @@ static void add_formatted(const __itt_domain *domain, struct ittg_itt_subject su
     /* If this is the call that bound its module, Intel's stub has not passed the values on. A call
      * that has a task to describe comes after that task's begin. */
     if (!ittg_itt_thread_records(domain) || !format || !format->strA ||
-        (binding.ever && binding.at == ittg_self()->stream.writer.next) || ittg_is_paused())
+        (binding.ever && binding.at == ittg_thread_self()->stream.writer.next) ||
+        ittg_run_is_paused())
         return;
 
     ITTG_AS_GUEST;
     struct ittg_itt_line line;
-    ittg_itt_fill_in(&line, format->strA, values);
-    ittg_itt_put_argument(subject, ittg_name(ITTG_CATEGORY_ARGUMENT, domain->nameA, FORMATTED_KEY),
+    ittg_itt_format_line(&line, format->strA, values);
+    ittg_itt_put_argument(subject,
+                          ittg_define_name(ITTG_CATEGORY_ARGUMENT, domain->nameA, FORMATTED_KEY),
                           ITTG_VALUE_TEXT, line.text, line.length);
 }
 

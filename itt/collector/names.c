@@ -3,7 +3,7 @@
 #include "itt/collector/address_map.h"
 #include "itt/collector/calls.h"
 #include "runtime/intern.h"
-#include "runtime/thread_life.h"
+#include "runtime/thread_events.h"
 #include "util/guest.h"
 
 #include <dlfcn.h>
@@ -67,7 +67,7 @@ static void note_dropped(const char *name)
     bool named = __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED) < NAMED_DROPS;
 
     snprintf(item, sizeof(item), "%s", named ? name : "others");
-    ittg_note_item("ITT domains left out by --domains", item);
+    ittg_define_note_item("ITT domains left out by --domains", item);
 }
 
 /* The filter is not applied in set_up_domain, because matching a pattern may call malloc. */
@@ -78,7 +78,7 @@ static struct domain *find_domain(const char *name)
         return domain;
 
     ITTG_AS_GUEST;
-    bool kept = ittg_settings_keep_domain(ittg_start(), domain->interned.text);
+    bool kept = ittg_settings_keep_domain(ittg_runtime_start(), domain->interned.text);
     if (!kept)
         domain->itt.flags = 0;
     if (__atomic_exchange_n(&domain->filtering, kept ? KEPT : DROPPED, __ATOMIC_RELEASE) ==
@@ -128,7 +128,7 @@ __itt_string_handle *ittg_itt_string(const char *text)
 const char *ittg_itt_text(const char *text)
 {
     if (!text)
-        ittg_note("Some ITT calls had a null name, and show as " UNNAMED ".");
+        ittg_define_note("Some ITT calls had a null name, and show as " UNNAMED ".");
     return text ?: UNNAMED;
 }
 
@@ -149,7 +149,7 @@ const char *ittg_itt_counted_text(char copy[ITTG_ITT_SHORT_TEXT_SIZE], const cha
 uint32_t ittg_itt_name(const __itt_domain *domain, enum ittg_category category,
                        const __itt_string_handle *handle)
 {
-    return ittg_name(category, domain->nameA, ittg_itt_handle_text(handle));
+    return ittg_define_name(category, domain->nameA, ittg_itt_handle_text(handle));
 }
 
 static uint32_t learn_task_name(const __itt_domain *domain, __itt_string_handle *handle)

@@ -4,7 +4,7 @@
 #include "itt/collector/names.h"
 #include "itt/collector/records.h"
 #include "itt/collector/tasks.h"
-#include "runtime/observer.h"
+#include "runtime/listener.h"
 #include "runtime/process.h"
 
 #include <string.h>
@@ -69,16 +69,16 @@ static void put_edge(uint32_t name, bool begins)
 
 void ittg_collector_progress(enum ittg_progress_call call, const char *label)
 {
-    if (!ittg_start())
+    if (!ittg_runtime_start())
         return;
     bool is_kept = ittg_itt_thread_records(ittg_itt_domain(DOMAIN_NAME));
     bool is_visit = call == ITTG_CALL_PROGRESS, begins = call == ITTG_CALL_PUSH_REGION;
     struct ittg_name_facts facts = {is_visit ? ITTG_CATEGORY_MARKER : ITTG_CATEGORY_TASK,
                                     .flags = ITTG_NAME_PROGRESS_POINT};
-    uint32_t name = ittg_name_with_facts(facts, DOMAIN_NAME, label);
+    uint32_t name = ittg_define_name_with(facts, DOMAIN_NAME, label);
 
     if (is_kept && is_visit)
-        ittg_instant(name, ITTG_SCOPE_THREAD);
+        ittg_emit_instant(name, ITTG_SCOPE_THREAD);
     else if (is_kept)
         put_edge(name, begins);
     ITTG_TELL_LISTENER(progress(name, is_visit ? ITTG_PROGRESS_VISIT

@@ -1,6 +1,6 @@
 #include "itt/collector/records.h"
 
-#include "runtime/thread_life.h"
+#include "runtime/thread_events.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@ void ittg_itt_put_edge(struct ittg_edge_record edge, struct ittg_key key)
 {
     size_t parts = key.parts[2] ? 3 : key.parts[1] ? 2 : 1;
 
-    edge.pauses = (uint16_t)ittg_pause_count();
+    edge.pauses = (uint16_t)ittg_run_pause_count();
     edge.ticks = ittg_clock_ticks();
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_EDGE, edge, {&key, parts * sizeof(key.parts[0])}), 1,
                     edge.ticks);
@@ -18,7 +18,7 @@ static void put_about(enum ittg_record_kind kind, struct ittg_itt_subject subjec
                       enum ittg_value_type type, const void *rest, size_t size)
 {
     struct {
-        struct ittg_remark_record record;
+        struct ittg_metadata_record record;
         struct ittg_key key;
     } head = {{ittg_clock_ticks(), name, subject.kind, type}, subject.key};
 
@@ -66,7 +66,7 @@ void ittg_itt_put_relation(struct ittg_itt_subject head, __itt_relation relation
     if (ittg_itt_id_is_null(tail))
         return;
     const char *text = texts[(size_t)relation < sizeof(texts) / sizeof(texts[0]) ? relation : 0];
-    put_with_id(ITTG_RECORD_LINK, head, ittg_name(ITTG_CATEGORY_RELATION, NULL, text), tail);
+    put_with_id(ITTG_RECORD_LINK, head, ittg_define_name(ITTG_CATEGORY_RELATION, NULL, text), tail);
 }
 
 #define READ(c_type, member)                 \

@@ -30,7 +30,7 @@ static inline struct ittg_itt_subject ittg_itt_by_id(__itt_id id)
 /* Fills in `ticks` and `pauses`. */
 void ittg_itt_put_edge(struct ittg_edge_record edge, struct ittg_key key);
 
-/* `values` are as struct ittg_remark_record describes; a text has no zero at its end yet. */
+/* `values` are as struct ittg_metadata_record describes; a text has no zero at its end yet. */
 void ittg_itt_put_argument(struct ittg_itt_subject subject, uint32_t name,
                            enum ittg_value_type type, const void *values, size_t size);
 

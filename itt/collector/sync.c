@@ -5,7 +5,7 @@
 #include "itt/collector/names.h"
 #include "itt/collector/tasks.h"
 #include "runtime/intern.h"
-#include "runtime/observer.h"
+#include "runtime/listener.h"
 
 #define BUCKETS 32768u
 
@@ -29,7 +29,8 @@ static void create(void *address, const char *type, const char *name, int attrib
     (void)attributes;
     struct ittg_interned *label = ittg_intern(&labels, 0, type, name ?: type);
     if (!ittg_address_map_set(&objects, address, (uintptr_t)label))
-        ittg_note("So many synchronisation objects exist at once that some have lost their names.");
+        ittg_define_note(
+            "So many synchronisation objects exist at once that some have lost their names.");
 }
 
 static int create_counted(void *address, const char *type, int type_length, const char *name,
@@ -61,7 +62,7 @@ static uint32_t name_of(const void *address)
 
     if (!name) {
         const char *text = *label->interned.text ? label->interned.text : "(unnamed)";
-        name = ittg_name(ITTG_CATEGORY_SYNC, label->interned.domain, text);
+        name = ittg_define_name(ITTG_CATEGORY_SYNC, label->interned.domain, text);
         __atomic_store_n(&label->name, name, __ATOMIC_RELAXED);
     }
     return name;
@@ -71,7 +72,7 @@ static void put(const void *address, enum ittg_edge_kind kind)
 {
     ITTG_TELL_LISTENER(sync(kind));
     /* With a listener, these calls are bound even without --sync. */
-    if (!ittg_itt_thread_is_ignored() && (!ITTG_HAS_LISTENER || ittg_start()->sync))
+    if (!ittg_itt_thread_is_ignored() && (!ITTG_HAS_LISTENER || ittg_runtime_start()->sync))
         ittg_itt_put_edge((struct ittg_edge_record){.name = name_of(address),
                                                     .kind = kind,
                                                     .pairing = ITTG_PAIRING_WAIT},

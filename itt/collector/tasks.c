@@ -9,8 +9,8 @@
 #include "itt/collector/clocks.h"
 #include "itt/collector/names.h"
 #include "runtime/intern.h"
-#include "runtime/observer.h"
-#include "runtime/thread_life.h"
+#include "runtime/listener.h"
+#include "runtime/thread_events.h"
 
 #define MAX_TIMED_DEPTH 256u
 
@@ -78,7 +78,7 @@ static uint32_t id_of(const __itt_domain *domain)
 
 static uint32_t thread_depth(void)
 {
-    return ittg_self()->depth + self.timed_count;
+    return ittg_thread_self()->depth + self.timed_count;
 }
 
 static bool newest_is_timed(void)
@@ -172,14 +172,14 @@ static void begin(const __itt_domain *domain, uint32_t name, uint64_t ns, __itt_
 /* Returns the domain of the span at that depth, or zero if there is none or it is no task. */
 static uint32_t owner_at(uint32_t depth)
 {
-    return depth ? ittg_self()->owners[depth - 1] & ~ITTG_CUT_BY_PAUSE : 0;
+    return depth ? ittg_thread_self()->owners[depth - 1] & ~ITTG_CUT_BY_PAUSE : 0;
 }
 
 /* An end closes the newest task of its own domain. Muting one half-way through a task, or an end
  * with no begin, then spoils no task of another. */
 static void pop_from_thread(const __itt_domain *domain)
 {
-    const struct ittg_thread *thread = ittg_self();
+    const struct ittg_thread *thread = ittg_thread_self();
     uint32_t depth = thread->depth;
 
     if (domain && depth <= ITTG_MAX_LISTED_SPANS && !self.timed_count) {
@@ -227,7 +227,7 @@ __attribute__((noinline, used)) static void begin_any_task(const __itt_domain *d
 HOT_ENTRY static void task_begin(const __itt_domain *domain, __itt_id id, __itt_id parent,
                                  __itt_string_handle *handle)
 {
-    struct ittg_thread *thread = ittg_self();
+    struct ittg_thread *thread = ittg_thread_self();
     if (ITTG_LIKELY(handle) &&
         ITTG_LIKELY(__atomic_load_n(&handle->extra2, __ATOMIC_ACQUIRE) == domain) &&
         ITTG_LIKELY(!(id.d1 | id.d2 | parent.d1 | parent.d2))) {
@@ -250,7 +250,7 @@ HOT_ENTRY static void task_begin(const __itt_domain *domain, __itt_id id, __itt_
 
 HOT_ENTRY static void task_end(const __itt_domain *domain)
 {
-    struct ittg_thread *thread = ittg_self();
+    struct ittg_thread *thread = ittg_thread_self();
     if (!ITTG_LIKELY(domain))
         end(NULL, 0);
     else if (ittg_thread_is_hot(thread) && ittg_thread_newest_is_owned_by(thread, known_id(domain)))
@@ -400,7 +400,7 @@ static __itt_track *track_create(__itt_track_group *group, __itt_string_handle *
     track->itt.name = ittg_itt_string(text);
     track->itt.group = group;
     track->itt.ttype = type;
-    __atomic_store_n(&track->name, ittg_name(ITTG_CATEGORY_TRACK, group_text, text),
+    __atomic_store_n(&track->name, ittg_define_name(ITTG_CATEGORY_TRACK, group_text, text),
                      __ATOMIC_RELAXED);
     return &track->itt;
 }

@@ -23,7 +23,7 @@ add_library(bench_turns_xlib MODULE frame_turns.c)
 target_compile_definitions(bench_turns_xlib PRIVATE POLL=XPending RESULT=int)
 
 add_executable(bench-write write.c)
-target_link_libraries(bench-write PRIVATE ittg_script)
+target_link_libraries(bench-write PRIVATE ittg_capture_fixture)
 
 foreach(program bench-calls bench-calls-instrumented)
   add_executable(${program} calls.c)

@@ -7,7 +7,7 @@ from pathlib import Path
 from causal_truth import (mean_and_error, predicted_gain, print_comparison, print_heading,
                           true_gains)
 from harness import DEMO, record, table
-from vulkan_runs import driver
+from vulkan_apps import driver
 
 ROUNDS = 5
 FRAMES = 120

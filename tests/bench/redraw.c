@@ -5,6 +5,7 @@
  * Both show the same length of time, or else all that they have. Each round is at another place
  * and a slightly different zoom, as when the user moves, so that no cache has it ready.
  */
+#include "analysis/load/load.h"
 #include "viewer/draw.h"
 
 #include <stdio.h>

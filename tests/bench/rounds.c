@@ -27,8 +27,8 @@ static uint64_t left_out_wall_ns, left_out_cpu_ns;
 static void read_cycles(long count)
 {
     for (long i = 0; i < count; i++) {
-        __asm__ volatile("" : : "r"(ittg_cycles()));
-        __asm__ volatile("" : : "r"(ittg_cycles()));
+        __asm__ volatile("" : : "r"(ittg_clock_cycles()));
+        __asm__ volatile("" : : "r"(ittg_clock_cycles()));
     }
 }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import TEST_PROGRAMS, run, wait_for
 from results import print_row, ratios
-from viewer_runs import Window
+from viewer_driver import Window
 
 SMALL, LARGE = 1_000_000, 100_000_000
 # The last three take up to 36 bytes an event in the file. They are smaller, and their memory is

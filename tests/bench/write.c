@@ -5,7 +5,7 @@
  * Every frame has a wait, a submit, a present and five GPU spans. That is all for the kind
  * `frames`. In the others four threads also share 4,000 events of the kind.
  */
-#include "tests/unit/annotate.h"
+#include "tests/unit/annotation_events.h"
 
 #include <stdio.h>
 
@@ -141,32 +141,32 @@ static int64_t add_frame(struct game *game, uint32_t number, int64_t begin_ns)
 int main(int argc, char **argv)
 {
     struct game game = {.random = g_rand_new_with_seed(1)};
-    struct script *script;
+    struct capture *capture;
 
     while (argc == 4 && kinds[game.kind] && !g_str_equal(kinds[game.kind], argv[1]))
         game.kind++;
-    if (argc != 4 || !kinds[game.kind] || script_set_up((void **)&script) != 0) {
+    if (argc != 4 || !kinds[game.kind] || capture_set_up((void **)&capture) != 0) {
         fputs("usage: bench-write tasks|functions|frames|markers|counters EVENTS FILE\n", stderr);
         return 2;
     }
-    script->chunk_size = 16 * ITTG_BLOCK_SIZE; /* A busy thread's are this large. */
-    define_names(&game, script->process);
-    game.main_thread = script->thread;
+    capture->chunk_size = 16 * ITTG_BLOCK_SIZE; /* A busy thread's are this large. */
+    define_names(&game, capture->process);
+    game.main_thread = capture->thread;
     /* Functions never share a stream with API calls. */
     for (size_t i = 0; game.kind != FRAMES && i < THREADS; i++)
         game.threads[i] =
-            i || game.kind == FUNCTIONS ? add_thread(script->process) : script->thread;
+            i || game.kind == FUNCTIONS ? add_thread(capture->process) : capture->thread;
 
     int64_t per_frame = EVENTS_OF_A_FRAME + (game.kind == FRAMES ? 0 : THREADS * EVENTS_PER_THREAD);
     int64_t frames = g_ascii_strtoll(argv[2], NULL, 10) / per_frame, ns = 0;
-    add_present(script->thread, ns, "vulkan", "window");
+    add_present(capture->thread, ns, "vulkan", "window");
     for (uint32_t number = 1; number <= frames; number++)
         ns = add_frame(&game, number, ns);
 
-    bool written = write_capture(script, argv[3]);
+    bool written = write_capture(capture, argv[3]);
     if (!written)
         perror("bench-write");
-    script_tear_down((void **)&script);
+    capture_tear_down((void **)&capture);
     g_rand_free(game.random);
     return !written;
 }

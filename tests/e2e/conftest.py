@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, TEST_PROGRAMS, run, started, wait_for
-from viewer_runs import Window, write_game
+from viewer_driver import Window, write_game
 
-pytest.register_assert_rewrite("program_runs", "vulkan_runs")
+pytest.register_assert_rewrite("foreign_apps", "vulkan_apps")
 pytest_plugins = ["sanitizers"]
 
 

@@ -8,19 +8,19 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(captures
-  SOURCES tests/fuzz/capture_mutator.c apps/itt-trace/changes.c apps/itt-trace/overview.c
-          apps/itt-trace/verdict.c
-  LIBRARIES ittg_promises)
+  SOURCES tests/fuzz/capture_mutator.c apps/itt-trace/compare_text.c apps/itt-trace/overview.c
+          apps/itt-trace/verdict_text.c
+  LIBRARIES ittg_invariants)
 add_fuzzer(fdinfo SOURCES gpu_perf/fdinfo.c)
 add_fuzzer(i915
-  SOURCES gpu_perf/decoder.c gpu_perf/metrics.c gpu_perf/oa_clock.c gpu_perf/oa_report.c
-          gpu_perf/recording.c
+  SOURCES gpu_perf/oa_decoder.c gpu_perf/metrics.c gpu_perf/oa_clock.c gpu_perf/oa_report.c
+          gpu_perf/i915_recording.c
   LIBRARIES ${CMAKE_DL_LIBS})
 add_fuzzer(metadata SOURCES itt/collector/formatted.c)
 add_fuzzer(options
-  SOURCES apps/itt-trace/causal_options.c apps/itt-trace/changes.c apps/itt-trace/commands.c
-          apps/itt-trace/request.c viewer/budget.c viewer/size.c
-  LIBRARIES ittg_script ittg_settings)
+  SOURCES apps/itt-trace/causal_options.c apps/itt-trace/compare_text.c apps/itt-trace/commands.c
+          apps/itt-trace/run_options.c viewer/budget.c viewer/picture_size.c
+  LIBRARIES ittg_capture_fixture ittg_settings)
 add_fuzzer(viewer SOURCES tests/fuzz/capture_mutator.c LIBRARIES ittg_viewer)
 
 # Coverage of each pixel would take most of the time, and tell the fuzzer nothing.
@@ -32,5 +32,5 @@ endif()
 pkg_check_modules(DRM REQUIRED libdrm)
 target_include_directories(fuzz-i915 SYSTEM PRIVATE ${DRM_INCLUDE_DIRS})
 
-add_executable(write-busy-capture EXCLUDE_FROM_ALL write_busy_capture.c)
-target_link_libraries(write-busy-capture PRIVATE ittg_script)
+add_executable(write-seed-capture EXCLUDE_FROM_ALL write_seed_capture.c)
+target_link_libraries(write-seed-capture PRIVATE ittg_capture_fixture)

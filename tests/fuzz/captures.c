@@ -1,11 +1,11 @@
 /* A capture through the loader, every table, the overview, a comparison and every export. */
 #include "tests/fuzz/captures.h"
 
-#include "apps/itt-trace/changes.h"
+#include "apps/itt-trace/compare_text.h"
 #include "apps/itt-trace/overview.h"
-#include "apps/itt-trace/verdict.h"
+#include "apps/itt-trace/verdict_text.h"
 #include "tests/fuzz/fuzzer.h"
-#include "tests/unit/promises.h"
+#include "tests/unit/invariants.h"
 
 static bool select_chosen(struct ittg_selection *selection, const struct ittg_timeline *timeline,
                           struct choices choices)
@@ -18,7 +18,7 @@ static bool select_chosen(struct ittg_selection *selection, const struct ittg_ti
                                             timeline->processes[series->process].pid);
     size_t first = choices.first_frame % series->frame_count;
     struct ittg_frame_range range = {first, first + choices.frames / 2};
-    return ittg_select(selection, timeline, name, &range, NULL);
+    return ittg_selection_init(selection, timeline, name, &range, NULL);
 }
 
 static void check_comparison(const struct ittg_timeline *timeline, const struct ittg_selection *all,
@@ -35,11 +35,11 @@ static void check_comparison(const struct ittg_timeline *timeline, const struct 
     }
     g_autoptr(GArray) changes = ittg_comparison_changes(comparison, 5);
     if (!part->narrowed)
-        g_assert_cmpuint(ittg_count_changes(changes).failed, ==, 0);
+        g_assert_cmpuint(ittg_compare_text_count(changes).failed, ==, 0);
 
     check_table(ittg_changes_table(changes), choices.printer % PRINTER_COUNT);
     printout_open(&printout);
-    ittg_print_changes(printout.file, changes, (GPtrArray *[]){paths, paths}, 5);
+    ittg_compare_text_print(printout.file, changes, (GPtrArray *[]){paths, paths}, 5);
     printout_close(&printout, PRINTER_TEXT);
     ittg_comparison_free(comparison);
 }
@@ -54,18 +54,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!timeline)
         return 0;
     memcpy(&choices, data + CHOICES_OFFSET, sizeof(choices));
-    g_assert_true(ittg_select(&all, timeline, NULL, NULL, NULL));
+    g_assert_true(ittg_selection_init(&all, timeline, NULL, NULL, NULL));
     if (!select_chosen(&part, timeline, choices))
         part = all;
 
-    check_promises(timeline);
+    check_invariants(timeline);
     check_tables(timeline, &part, choices.printer % PRINTER_COUNT, choices.sort);
     check_exports(timeline, &part, choices.parse_json % 4 == 0);
     check_comparison(timeline, &all, &part, choices);
     printout_open(&printout);
-    ittg_print_overview(printout.file, "capture.bin", timeline, &part, NULL);
+    ittg_overview_print(printout.file, "capture.bin", timeline, &part, NULL);
     printout_close(&printout, PRINTER_TEXT);
-    g_strfreev(ittg_verdict_in_brief(timeline));
+    g_strfreev(ittg_verdict_text_in_brief(timeline));
     ittg_timeline_free(timeline);
     return 0;
 }

@@ -3,6 +3,7 @@
 #ifndef ITTG_TESTS_FUZZ_CAPTURES_H
 #define ITTG_TESTS_FUZZ_CAPTURES_H
 
+#include "analysis/load/load.h"
 #include "analysis/timeline.h"
 
 #include <sys/mman.h>

@@ -10,7 +10,7 @@ static void parse(struct ittg_fdinfo *info, const char *text)
 
     g_assert_true(well_formed == !*problem.text);
     g_assert_cmpuint(info->use_count, <=, ITTG_MAX_USES);
-    for (const struct ittg_use *use = info->uses; use < info->uses + info->use_count; use++)
+    for (const struct ittg_fdinfo_use *use = info->uses; use < info->uses + info->use_count; use++)
         g_assert_true(*use->name && ittg_fdinfo_find(info, use->kind, use->name) == use);
 }
 
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     split_input(data, size, &earlier, &later);
     parse(&before, earlier);
     parse(&after, later);
-    for (struct ittg_use *use = after.uses; use < after.uses + after.use_count; use++) {
+    for (struct ittg_fdinfo_use *use = after.uses; use < after.uses + after.use_count; use++) {
         double level;
         if (ittg_fdinfo_level(use, &before, size % 3 * 1000000, &level))
             g_assert_true(level >= 0 && level <= (use->kind == ITTG_USE_ENGINE ? 100 : 0x1p64));

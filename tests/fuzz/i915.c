@@ -1,5 +1,5 @@
 /* A file of i915-perf-recorder through the decoder and Intel's formulas. */
-#include "gpu_perf/recording.h"
+#include "gpu_perf/i915_recording.h"
 #include "tests/fuzz/fuzzer.h"
 
 #include <dlfcn.h>
@@ -40,7 +40,7 @@ int LLVMFuzzerInitialize(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
 }
 
 struct import {
-    struct ittg_recording recording;
+    struct ittg_i915_recording recording;
     int64_t end_ns;
 };
 
@@ -59,18 +59,18 @@ static void take_interval(void *context, const struct ittg_oa_interval *interval
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct import import = {.end_ns = INT64_MIN};
-    struct ittg_recording *recording = &import.recording;
+    struct ittg_i915_recording *recording = &import.recording;
     struct ittg_problem problem = {""};
 
     opening.watching = true;
-    bool opened = ittg_recording_open(recording, data, size, &problem);
+    bool opened = ittg_i915_recording_open(recording, data, size, &problem);
     opening.watching = false;
     g_assert_true(opened || *problem.text);
     if (opened) {
-        ittg_recording_decode(recording, take_interval, &import);
-        ittg_metrics_lap_ns(&recording->metrics, recording->set);
+        ittg_i915_recording_decode(recording, take_interval, &import);
+        ittg_metrics_wrap_ns(&recording->metrics, recording->set);
     }
-    ittg_recording_close(recording);
+    ittg_i915_recording_close(recording);
     free_leftovers();
     return 0;
 }

@@ -24,7 +24,7 @@ static void check(bool as_printf, const char *format, ...)
     va_list values;
 
     va_start(values, format);
-    ittg_itt_fill_in(&line, format, &values);
+    ittg_itt_format_line(&line, format, &values);
     va_end(values);
     g_assert_cmpuint(line.length, ==, strnlen(line.text, sizeof(line.text)));
     g_assert_cmpuint(line.length, <=, ITTG_MAX_TEXT);

@@ -1,13 +1,13 @@
 /* A text as the value of every option that has a grammar, and the name of a domain to look up. */
 #include "analysis/text.h"
-#include "apps/itt-trace/causal.h"
-#include "apps/itt-trace/changes.h"
+#include "apps/itt-trace/causal_options.h"
+#include "apps/itt-trace/compare_text.h"
 #include "runtime/settings.h"
 #include "tests/fuzz/fuzzer.h"
-#include "tests/unit/busy.h"
-#include "util/values.h"
+#include "tests/unit/every_record.h"
+#include "util/parse.h"
 #include "viewer/budget.h"
-#include "viewer/size.h"
+#include "viewer/picture_size.h"
 
 #include <math.h>
 
@@ -15,11 +15,11 @@ static const struct ittg_timeline *timeline;
 
 int LLVMFuzzerInitialize(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
 {
-    static void *script;
+    static void *capture;
 
-    g_assert_cmpint(script_set_up(&script), ==, 0);
-    write_busy_capture(script, 8);
-    timeline = load(script);
+    g_assert_cmpint(capture_set_up(&capture), ==, 0);
+    write_every_record(capture, 8);
+    timeline = load(capture);
     return 0;
 }
 
@@ -67,11 +67,12 @@ static void check_selection(const char *text, const char *series)
     struct ittg_frame_range range;
     struct ittg_selection selection;
     GError *error = NULL;
-    bool has_range = is_taken(ittg_parse_frame_range(text, &range, &error), &error);
+    bool has_range = is_taken(ittg_frame_range_parse(text, &range, &error), &error);
 
     g_assert_true(!has_range || range.first <= range.last);
-    if (is_taken(ittg_select(&selection, timeline, series, has_range ? &range : NULL, &error),
-                 &error))
+    if (is_taken(
+            ittg_selection_init(&selection, timeline, series, has_range ? &range : NULL, &error),
+            &error))
         g_assert_true(selection.frames.first <= selection.frames.last &&
                       selection.frames.last < selection.series->frame_count);
 }
@@ -83,22 +84,22 @@ static void check_reading_options(const char *text)
     int width, height;
     int64_t budget_ns;
 
-    const struct ittg_report *report = ittg_find_report(text, &error);
+    const struct ittg_report *report = ittg_report_find(text, &error);
     if (!is_taken(report, &error))
-        report = ittg_find_report("tasks", NULL);
-    int column = ittg_find_column(report->columns, report->column_count, text, &error);
+        report = ittg_report_find("tasks", NULL);
+    int column = ittg_column_find(report->columns, report->column_count, text, &error);
     if (is_taken(column >= 0, &error))
         g_assert_cmpint(column, <, report->column_count);
-    if (is_taken(ittg_parse_gate(text, &percent, &error), &error))
+    if (is_taken(ittg_compare_text_parse_limit(text, &percent, &error), &error))
         g_assert_true(isfinite(percent) && percent >= 0);
-    if (is_taken(ittg_parse_picture_size(text, &width, &height, &error), &error))
+    if (is_taken(ittg_picture_size_parse(text, &width, &height, &error), &error))
         g_assert_true(width >= ITTG_MIN_WIDTH && height >= ITTG_MIN_HEIGHT &&
                       MAX(width, height) <= ITTG_MAX_SIDE);
-    if (is_taken(ittg_parse_budget(text, &budget_ns, &error), &error))
+    if (is_taken(ittg_budget_parse(text, &budget_ns, &error), &error))
         g_assert_cmpint(budget_ns, >, 0);
 
     /* As a message quotes it. */
-    g_autofree char *safe = ittg_safe_text(text);
+    g_autofree char *safe = ittg_text_escape(text);
     g_assert_true(g_utf8_validate(safe, -1, NULL) && !strpbrk(safe, "\033\n\r"));
 }
 
@@ -106,10 +107,10 @@ static void check_causal_option(const char *flag, const char *text)
 {
     g_autofree char *word = g_strconcat(flag, text, NULL);
     char *argv[] = {"causal", word, "--", "app", NULL};
-    struct ittg_causal_request request = {0};
+    struct ittg_causal_options request = {0};
     GError *error = NULL;
 
-    if (is_taken(ittg_read_causal_request(&request, G_N_ELEMENTS(argv) - 1, argv, &error),
+    if (is_taken(ittg_causal_options_parse(&request, G_N_ELEMENTS(argv) - 1, argv, &error),
                  &error)) {
         const GArray *speedups = request.plan.speedups;
         g_assert_true(request.most_runs && request.precision_pct > 0);
@@ -117,7 +118,7 @@ static void check_causal_option(const char *flag, const char *text)
         for (guint i = 0; speedups && i < speedups->len; i++)
             g_assert_cmpuint(g_array_index(speedups, uint32_t, i) - 1, <, 100);
     }
-    ittg_causal_request_clear(&request);
+    ittg_causal_options_clear(&request);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

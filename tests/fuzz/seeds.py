@@ -12,7 +12,7 @@ from simulated_gpu import MODELS
 
 def captures():
     for arguments in [["2"], ["6"], ["12", "ring"], ["48"]]:
-        yield subprocess.check_output([TEST_PROGRAMS / "write-busy-capture", *arguments])
+        yield subprocess.check_output([TEST_PROGRAMS / "write-seed-capture", *arguments])
     for released in sorted((SOURCE / "tests/released").glob("*.bin.xz")):
         # All the tasks of a full ring would only slow the fuzzer down.
         yield lzma.decompress(released.read_bytes())[:24576 if "ring" in released.name else None]

@@ -1,4 +1,5 @@
 /* A capture in the viewer, with no window, under a user who clicks and types at random. */
+#include "analysis/load/load.h"
 #include "analysis/text.h"
 #include "tests/fuzz/captures.h"
 #include "tests/fuzz/fuzzer.h"
@@ -6,8 +7,8 @@
 #include "viewer/first_view.h"
 #include "viewer/input.h"
 #include "viewer/panels/panels.h"
+#include "viewer/picture_size.h"
 #include "viewer/reload.h"
-#include "viewer/size.h"
 #include "viewer/title.h"
 
 #define GLFW_INCLUDE_NONE
@@ -112,7 +113,7 @@ static void look(struct user *user)
     g_autofree char *title = ittg_title_of_view(view);
     g_assert_true(g_utf8_validate(title, -1, NULL));
     for (const char *at = title; *at; at = g_utf8_next_char(at))
-        g_assert_false(ittg_is_unsafe(g_utf8_get_char(at)));
+        g_assert_false(ittg_text_char_is_unsafe(g_utf8_get_char(at)));
 }
 
 static void play(struct user *user)

@@ -43,77 +43,77 @@ static void free_process(void *data)
     g_free(process);
 }
 
-struct script *new_capture(void)
+struct capture *new_capture(void)
 {
-    struct script *script = g_new0(struct script, 1);
+    struct capture *capture = g_new0(struct capture, 1);
 
-    script->bytes = mmap(NULL, RESERVED_SIZE, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    g_assert(script->bytes != MAP_FAILED);
-    script->header->run_id = WRITTEN_RUN_ID;
-    script->header->created_ns = ORIGIN_NS;
-    script->header->size_limit = RESERVED_SIZE;
-    ittg_file_header_finish(script->header);
-    script->size = script->chunk_size = ITTG_BLOCK_SIZE;
-    script->processes = g_ptr_array_new_with_free_func(free_process);
-    return script;
+    capture->bytes = mmap(NULL, RESERVED_SIZE, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    g_assert(capture->bytes != MAP_FAILED);
+    capture->header->run_id = WRITTEN_RUN_ID;
+    capture->header->created_ns = ORIGIN_NS;
+    capture->header->size_limit = RESERVED_SIZE;
+    ittg_file_header_finish(capture->header);
+    capture->size = capture->chunk_size = ITTG_BLOCK_SIZE;
+    capture->processes = g_ptr_array_new_with_free_func(free_process);
+    return capture;
 }
 
-void free_capture(struct script *script)
+void free_capture(struct capture *capture)
 {
-    g_ptr_array_unref(script->processes);
-    munmap(script->bytes, RESERVED_SIZE);
-    g_free(script);
+    g_ptr_array_unref(capture->processes);
+    munmap(capture->bytes, RESERVED_SIZE);
+    g_free(capture);
 }
 
-void finish(struct script *script)
+void finish(struct capture *capture)
 {
-    for (guint i = 0; i < script->processes->len; i++) {
-        struct process *process = script->processes->pdata[i];
+    for (guint i = 0; i < capture->processes->len; i++) {
+        struct process *process = capture->processes->pdata[i];
         if (!process->ended)
             end_process(process);
     }
 }
 
-bool write_capture(struct script *script, const char *path)
+bool write_capture(struct capture *capture, const char *path)
 {
-    finish(script);
+    finish(capture);
     FILE *file = fopen(path, "we");
     if (!file)
         return false;
-    bool written = fwrite(script->bytes, script->size, 1, file) == 1;
+    bool written = fwrite(capture->bytes, capture->size, 1, file) == 1;
     return fclose(file) == 0 && written;
 }
 
-void make_ring(struct script *script)
+void make_ring(struct capture *capture)
 {
     /* The limit is too small for a table, so the chunks stay where a plain file has them. */
-    script->header->ring_slot_size = ITTG_BLOCK_SIZE;
-    script->header->size_limit = 0;
-    script->header->checksum = ittg_file_header_checksum(script->header);
+    capture->header->ring_slot_size = ITTG_BLOCK_SIZE;
+    capture->header->size_limit = 0;
+    capture->header->checksum = ittg_file_header_checksum(capture->header);
 }
 
-void make_supervised(struct script *script, enum ittg_exit_kind kind, uint32_t code)
+void make_supervised(struct capture *capture, enum ittg_exit_kind kind, uint32_t code)
 {
-    script->header->flags |= ITTG_FILE_SUPERVISED;
-    script->header->exit_kind = kind;
-    script->header->exit_code = code;
-    script->header->checksum = ittg_file_header_checksum(script->header);
+    capture->header->flags |= ITTG_FILE_SUPERVISED;
+    capture->header->exit_kind = kind;
+    capture->header->exit_code = code;
+    capture->header->checksum = ittg_file_header_checksum(capture->header);
 }
 
-struct ittg_chunk_header *chunk_at(const struct script *script, size_t offset)
+struct ittg_chunk_header *chunk_at(const struct capture *capture, size_t offset)
 {
-    return (struct ittg_chunk_header *)(script->bytes + offset);
+    return (struct ittg_chunk_header *)(capture->bytes + offset);
 }
 
 /* It is larger than usual if that many words would not fit. */
 static void open_chunk(struct thread *thread, size_t words)
 {
     struct process *process = thread->process;
-    struct script *script = process->script;
+    struct capture *capture = process->capture;
     size_t needed = ittg_chunk_overhead(thread->depth) + words * sizeof(uint32_t);
     struct ittg_chunk_header fields = {
-        .size = MAX(script->chunk_size,
+        .size = MAX(capture->chunk_size,
                     (needed + ITTG_BLOCK_SIZE - 1) / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE),
         .writer = process->writer,
         .thread = thread->number,
@@ -125,16 +125,16 @@ static void open_chunk(struct thread *thread, size_t words)
         .depth = thread->depth,
     };
 
-    g_assert(script->size + fields.size <= RESERVED_SIZE);
-    ittg_chunk_open(&thread->writer, script->header, chunk_at(script, script->size), &fields,
+    g_assert(capture->size + fields.size <= RESERVED_SIZE);
+    ittg_chunk_open(&thread->writer, capture->header, chunk_at(capture, capture->size), &fields,
                     thread->open);
-    script->size += fields.size;
-    script->header->claimed = script->header->allocated = script->size;
+    capture->size += fields.size;
+    capture->header->claimed = capture->header->allocated = capture->size;
 }
 
 size_t next_chunk(struct thread *thread)
 {
-    size_t offset = (size_t)((uint8_t *)thread->writer.chunk - thread->process->script->bytes);
+    size_t offset = (size_t)((uint8_t *)thread->writer.chunk - thread->process->capture->bytes);
 
     ittg_chunk_seal(&thread->writer);
     open_chunk(thread, 0);
@@ -148,9 +148,9 @@ void skip_chunk(struct thread *thread, int64_t ns)
     next_chunk(thread);
 }
 
-void erase_chunk(struct script *script, size_t offset)
+void erase_chunk(struct capture *capture, size_t offset)
 {
-    memset(chunk_at(script, offset), 0, chunk_at(script, offset)->size);
+    memset(chunk_at(capture, offset), 0, chunk_at(capture, offset)->size);
 }
 
 static void make_room(struct thread *thread, size_t words)
@@ -198,14 +198,14 @@ void name_thread(struct thread *thread, const char *text)
     PUT(thread->process->definitions, ITTG_RECORD_THREAD_NAME, PART(record), TEXT(text));
 }
 
-struct process *add_process(struct script *script, uint32_t pid, const char *program)
+struct process *add_process(struct capture *capture, uint32_t pid, const char *program)
 {
     struct process *process = g_new0(struct process, 1);
     struct ittg_process_record record = {.identity = pid, .pid = pid};
 
-    g_ptr_array_add(script->processes, process);
-    process->script = script;
-    process->writer = ++script->header->writers;
+    g_ptr_array_add(capture->processes, process);
+    process->capture = capture;
+    process->writer = ++capture->header->writers;
     process->pid = pid;
     process->threads = g_ptr_array_new_with_free_func(g_free);
     process->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -215,9 +215,9 @@ struct process *add_process(struct script *script, uint32_t pid, const char *pro
     return process;
 }
 
-struct process *add_observer(struct script *script)
+struct process *add_observer(struct capture *capture)
 {
-    struct process *observer = add_process(script, OBSERVER_PID, "itt-trace");
+    struct process *observer = add_process(capture, OBSERVER_PID, "itt-trace");
 
     PUT(observer->definitions, ITTG_RECORD_OBSERVER, {NULL, 0});
     return observer;
@@ -392,7 +392,7 @@ void add_named_edge(struct thread *thread, int64_t ns, struct edge edge, uint32_
 void add_argument(struct thread *thread, int64_t ns, enum ittg_subject_kind subject, uint64_t id,
                   uint32_t name, const char *text)
 {
-    struct ittg_remark_record record = {cpu_ticks(ns), name, subject, ITTG_VALUE_TEXT};
+    struct ittg_metadata_record record = {cpu_ticks(ns), name, subject, ITTG_VALUE_TEXT};
     struct ittg_key key = {{id}};
     PUT(thread, ITTG_RECORD_ARGUMENT, PART(record),
         {&key, ittg_subject_has_key(subject) ? sizeof(key) : 0}, TEXT(text));
@@ -400,14 +400,14 @@ void add_argument(struct thread *thread, int64_t ns, enum ittg_subject_kind subj
 
 void give_id(struct thread *thread, int64_t ns, enum ittg_subject_kind subject, uint64_t id)
 {
-    struct ittg_remark_record record = {cpu_ticks(ns), .subject = subject};
+    struct ittg_metadata_record record = {cpu_ticks(ns), .subject = subject};
     struct ittg_key key = {{id}};
     PUT(thread, ITTG_RECORD_IDENTITY, PART(record), PART(key));
 }
 
 void add_relation(struct thread *thread, int64_t ns, uint32_t name, uint64_t to_id)
 {
-    struct ittg_remark_record record = {cpu_ticks(ns), name, .subject = ITTG_SUBJECT_SPAN};
+    struct ittg_metadata_record record = {cpu_ticks(ns), name, .subject = ITTG_SUBJECT_SPAN};
     struct ittg_key key = {{to_id}};
     PUT(thread, ITTG_RECORD_LINK, PART(record), PART(key));
 }

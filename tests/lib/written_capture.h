@@ -19,7 +19,7 @@
 #define MS INT64_C(1000000)
 #define SECONDS INT64_C(1000000000)
 
-#define MAX_SCRIPTED_DEPTH 256
+#define MAX_REMEMBERED_DEPTH 256
 
 struct thread {
     struct process *process;
@@ -28,11 +28,11 @@ struct thread {
     uint32_t sequence;
     uint64_t ticks;
     uint32_t depth;
-    struct ittg_open_span open[MAX_SCRIPTED_DEPTH]; /* Deeper ones are only counted. */
+    struct ittg_open_span open[MAX_REMEMBERED_DEPTH]; /* Deeper ones are only counted. */
 };
 
 struct process {
-    struct script *script;
+    struct capture *capture;
     uint32_t writer;
     uint32_t pid;
     bool ended;
@@ -41,7 +41,7 @@ struct process {
     GHashTable *names;
 };
 
-struct script {
+struct capture {
     union {
         uint8_t *bytes;
         struct ittg_file_header *header;
@@ -50,7 +50,7 @@ struct script {
     uint32_t chunk_size; /* It applies to the chunks that are opened from now on. */
     GPtrArray *processes;
 
-    /* Only the fixture in tests/unit/script.h sets the rest. */
+    /* Only the fixture in tests/unit/capture_fixture.h sets the rest. */
     struct process *process;
     struct thread *thread;
     int fd;
@@ -61,25 +61,25 @@ struct script {
 
 /* ---- The file ---- */
 
-struct script *new_capture(void);
-void free_capture(struct script *script);
+struct capture *new_capture(void);
+void free_capture(struct capture *capture);
 
 /* Ends the processes that still run. Nothing can be added to them afterwards. */
-void finish(struct script *script);
+void finish(struct capture *capture);
 
 /* Finishes it first. On failure, errno says why. */
-bool write_capture(struct script *script, const char *path);
+bool write_capture(struct capture *capture, const char *path);
 
-void make_ring(struct script *script);
-void make_supervised(struct script *script, enum ittg_exit_kind kind, uint32_t code);
+void make_ring(struct capture *capture);
+void make_supervised(struct capture *capture, enum ittg_exit_kind kind, uint32_t code);
 
 /* ---- Processes and threads ---- */
 
 /* A pid that is used again is that process after an exec. */
-struct process *add_process(struct script *script, uint32_t pid, const char *program);
+struct process *add_process(struct capture *capture, uint32_t pid, const char *program);
 
 /* The `itt-trace` command, which records samples and experiments from outside the program. */
-struct process *add_observer(struct script *script);
+struct process *add_observer(struct capture *capture);
 
 /* Leaves the end mark and seals every chunk, as a process does when it exits. */
 void end_process(struct process *process);
@@ -92,7 +92,7 @@ void name_thread(struct thread *thread, const char *text);
 
 /* ---- Chunks and raw records ---- */
 
-struct ittg_chunk_header *chunk_at(const struct script *script, size_t offset);
+struct ittg_chunk_header *chunk_at(const struct capture *capture, size_t offset);
 
 /* Seals the thread's chunk and opens its next. Returns the offset of the sealed one. */
 size_t next_chunk(struct thread *thread);
@@ -101,7 +101,7 @@ size_t next_chunk(struct thread *thread);
 void skip_chunk(struct thread *thread, int64_t ns);
 
 /* Zeroes a chunk, as a ring does before it reuses one. */
-void erase_chunk(struct script *script, size_t offset);
+void erase_chunk(struct capture *capture, size_t offset);
 
 uint64_t cpu_ticks(int64_t ns);
 

@@ -1,14 +1,14 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
-add_library(ittg_script STATIC
-  annotate.c basic_events.c busy.c game.c
-  sampled.c script.c)
-target_link_libraries(ittg_script
+add_library(ittg_capture_fixture STATIC
+  annotation_events.c basic_events.c every_record.c frame_events.c
+  sample_events.c capture_fixture.c)
+target_link_libraries(ittg_capture_fixture
   PUBLIC ittg_written_capture ittg_analysis PkgConfig::CMOCKA)
 
-add_library(ittg_promises STATIC promises.c)
-target_link_libraries(ittg_promises PUBLIC ittg_exporters PRIVATE PkgConfig::JSON_C)
+add_library(ittg_invariants STATIC invariants.c)
+target_link_libraries(ittg_invariants PUBLIC ittg_exporters PRIVATE PkgConfig::JSON_C)
 
 # Builds test_NAME.c, links it to the libraries that follow, and registers it with CTest.
 function(add_unit_test name)
@@ -19,26 +19,27 @@ function(add_unit_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT G_DEBUG=fatal-warnings)
 endfunction()
 
-foreach(name annotations clock code corruption frames gpu_work health reader ring stats text)
-  add_unit_test(${name} ittg_script)
+foreach(name annotations clock code completeness corruption frames gpu_work reader ring stats
+        text)
+  add_unit_test(${name} ittg_capture_fixture)
 endforeach()
-target_link_libraries(test_corruption PRIVATE ittg_promises)
+target_link_libraries(test_corruption PRIVATE ittg_invariants)
 add_unit_test(noise ittg_analysis m)
-add_unit_test(profile ittg_script)
-add_unit_test(experiments ittg_script)
-add_unit_test(causal_host ittg_causal ittg_script)
-add_unit_test(hitches ittg_script)
-add_unit_test(view ittg_script ittg_viewer)
-add_unit_test(ranker ittg_analysis)
+add_unit_test(profile ittg_capture_fixture)
+add_unit_test(experiments ittg_capture_fixture)
+add_unit_test(causal_host ittg_causal ittg_capture_fixture)
+add_unit_test(hitches ittg_capture_fixture)
+add_unit_test(view ittg_capture_fixture ittg_viewer)
+add_unit_test(percentiles ittg_analysis)
 add_unit_test(packed_samples ittg_analysis)
 add_unit_test(format1 ittg_analysis)
-add_unit_test(unknown_values ittg_script)
-add_unit_test(outline ittg_script)
-add_unit_test(tail ittg_script)
-add_unit_test(links ittg_script)
-add_unit_test(inspection ittg_script)
-add_unit_test(verdicts ittg_script)
-add_unit_test(replay ittg_script)
+add_unit_test(unknown_values ittg_capture_fixture)
+add_unit_test(thinned_lanes ittg_capture_fixture)
+add_unit_test(tail ittg_capture_fixture)
+add_unit_test(links ittg_capture_fixture)
+add_unit_test(inspection ittg_capture_fixture)
+add_unit_test(verdicts ittg_capture_fixture)
+add_unit_test(replay ittg_capture_fixture)
 
 foreach(name fdinfo oa_report)
   add_unit_test(${name} ittg_gpu_perf PkgConfig::GLIB)

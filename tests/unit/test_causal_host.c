@@ -3,7 +3,7 @@
 #include "causal/host/coz_latency_bias.h"
 #include "causal/host/point_reader.h"
 #include "causal/host/target_name.h"
-#include "tests/unit/script.h"
+#include "tests/unit/capture_fixture.h"
 
 static void test_names_are_matched_as_people_type_them(G_GNUC_UNUSED void **state)
 {

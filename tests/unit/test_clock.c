@@ -1,6 +1,6 @@
 /* Ticks to CLOCK_MONOTONIC. */
 #include "analysis/load/clock.h"
-#include "tests/unit/script.h"
+#include "tests/unit/capture_fixture.h"
 
 #define LAP_36 (UINT64_C(1) << 36)
 
@@ -101,19 +101,19 @@ static void counter_of_36_bits_may_lap_between_pairs(G_GNUC_UNUSED void **state)
 
     for (int64_t ns = 3600 * SECONDS; ns < 3600 * SECONDS * 8; ns += 601 * SECONDS) {
         uint64_t near = ittg_clock_ticks_near(&clock, ns);
-        uint64_t ticks = ittg_widen_near(drifting_ticks(ns) % LAP_36, 36, near);
+        uint64_t ticks = ittg_clock_widen_near(drifting_ticks(ns) % LAP_36, 36, near);
         assert_near(ittg_clock_ns(&clock, ticks), ns, 80);
     }
 }
 
 static void widening_picks_the_right_lap(G_GNUC_UNUSED void **state)
 {
-    assert_int_equal(ittg_widen_near(5, 36, 3 * LAP_36 - 9), 3 * LAP_36 + 5);
-    assert_int_equal(ittg_widen_near(LAP_36 - 5, 36, 3 * LAP_36 + 9), 3 * LAP_36 - 5);
-    assert_int_equal(ittg_widen_near(LAP_36 / 4 * 3, 36, LAP_36), LAP_36 / 4 * 3);
-    assert_int_equal(ittg_widen_after(LAP_36 / 4 * 3, 36, LAP_36), LAP_36 / 4 * 7);
-    assert_int_equal(ittg_widen_after(LAP_36 - 5, 36, LAP_36), LAP_36 - 5);
-    assert_int_equal(ittg_widen_near(42, 64, UINT64_MAX / 2), 42);
+    assert_int_equal(ittg_clock_widen_near(5, 36, 3 * LAP_36 - 9), 3 * LAP_36 + 5);
+    assert_int_equal(ittg_clock_widen_near(LAP_36 - 5, 36, 3 * LAP_36 + 9), 3 * LAP_36 - 5);
+    assert_int_equal(ittg_clock_widen_near(LAP_36 / 4 * 3, 36, LAP_36), LAP_36 / 4 * 3);
+    assert_int_equal(ittg_clock_widen_after(LAP_36 / 4 * 3, 36, LAP_36), LAP_36 / 4 * 7);
+    assert_int_equal(ittg_clock_widen_after(LAP_36 - 5, 36, LAP_36), LAP_36 - 5);
+    assert_int_equal(ittg_clock_widen_near(42, 64, UINT64_MAX / 2), 42);
 }
 
 /* Pairs on the line ticks = ns, but for the third. */

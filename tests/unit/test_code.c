@@ -1,6 +1,6 @@
 /* Which generated method and line was at an address at a time. */
 #include "analysis/code.h"
-#include "tests/unit/script.h"
+#include "tests/unit/capture_fixture.h"
 
 struct code {
     enum ittg_code_action action;
@@ -41,29 +41,29 @@ static void put_line(struct process *process, int64_t ns, struct code code,
 
 #define CODE(action, ...) ((struct code){ITTG_CODE_##action, __VA_ARGS__, .compiler = 0})
 
-static struct ittg_code_hit hit_at(const struct script *script, uint64_t address, int64_t ns)
+static struct ittg_code_hit hit_at(const struct capture *capture, uint64_t address, int64_t ns)
 {
-    return ittg_find_code(script->timeline, 0, address, ORIGIN_NS + ns);
+    return ittg_code_find(capture->timeline, 0, address, ORIGIN_NS + ns);
 }
 
-static const char *name_in(const struct script *script, uint32_t process, uint64_t address,
+static const char *name_in(const struct capture *capture, uint32_t process, uint64_t address,
                            int64_t ns)
 {
-    struct ittg_code_hit hit = ittg_find_code(script->timeline, process, address, ORIGIN_NS + ns);
+    struct ittg_code_hit hit = ittg_code_find(capture->timeline, process, address, ORIGIN_NS + ns);
     return hit.range ? hit.range->name : "-";
 }
 
-#define assert_name(address, ns, name) assert_string_equal(name_in(script, 0, address, ns), name)
+#define assert_name(address, ns, name) assert_string_equal(name_in(capture, 0, address, ns), name)
 
 static void a_reused_address_has_the_name_of_its_time(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    put_code(script->process, 100, CODE(LOAD, 1, 0x1000, 0x100, "old"));
-    put_code(script->process, 110, CODE(LOAD, 1, 0x5000, 1, "a second name"));
-    put_code(script->process, 200, CODE(LOAD, 2, 0x10ff, 0x20, "new"));
-    put_code(script->process, 300, CODE(UNLOAD, 2));
-    load(script);
+    put_code(capture->process, 100, CODE(LOAD, 1, 0x1000, 0x100, "old"));
+    put_code(capture->process, 110, CODE(LOAD, 1, 0x5000, 1, "a second name"));
+    put_code(capture->process, 200, CODE(LOAD, 2, 0x10ff, 0x20, "new"));
+    put_code(capture->process, 300, CODE(UNLOAD, 2));
+    load(capture);
 
     assert_name(0x1000, 99, "-");
     assert_name(0x1000, 100, "old");
@@ -79,41 +79,41 @@ static void a_reused_address_has_the_name_of_its_time(void **state)
 
 static void the_innermost_inline_gives_the_name_and_the_line(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     struct code outer = CODE(LOAD, 1, 0x1000, 100, "outer");
     struct code inner = CODE(INLINE, 3, 0x1020, 4, "inner", 2);
 
-    put_code(script->process, 100, outer);
-    put_code(script->process, 110, CODE(INLINE, 2, 0x1010, 32, "middle", 1));
-    put_line(script->process, 100, outer, (struct ittg_code_line){90, 12});
-    put_code(script->process, 120, inner);
-    put_line(script->process, 120, inner, (struct ittg_code_line){4, 77});
-    put_line(script->process, 100, outer, (struct ittg_code_line){8, 11});
-    put_code(script->process, 130, CODE(INLINE, 4, 0x1000, 4, "orphan", 9));
-    put_code(script->process, 200, CODE(UPDATE, 1, 0x1000, 100));
-    load(script);
+    put_code(capture->process, 100, outer);
+    put_code(capture->process, 110, CODE(INLINE, 2, 0x1010, 32, "middle", 1));
+    put_line(capture->process, 100, outer, (struct ittg_code_line){90, 12});
+    put_code(capture->process, 120, inner);
+    put_line(capture->process, 120, inner, (struct ittg_code_line){4, 77});
+    put_line(capture->process, 100, outer, (struct ittg_code_line){8, 11});
+    put_code(capture->process, 130, CODE(INLINE, 4, 0x1000, 4, "orphan", 9));
+    put_code(capture->process, 200, CODE(UPDATE, 1, 0x1000, 100));
+    load(capture);
 
-    assert_int_equal(hit_at(script, 0x1007, 150).line, 11);
-    assert_int_equal(hit_at(script, 0x1008, 150).line, 12);
-    assert_int_equal(hit_at(script, 0x1000 + 90, 150).line, 0);
-    assert_int_equal(hit_at(script, 0x1023, 150).line, 77);
-    assert_string_equal(hit_at(script, 0x1023, 150).range->parent->parent->name, "outer");
+    assert_int_equal(hit_at(capture, 0x1007, 150).line, 11);
+    assert_int_equal(hit_at(capture, 0x1008, 150).line, 12);
+    assert_int_equal(hit_at(capture, 0x1000 + 90, 150).line, 0);
+    assert_int_equal(hit_at(capture, 0x1023, 150).line, 77);
+    assert_string_equal(hit_at(capture, 0x1023, 150).range->parent->parent->name, "outer");
     assert_name(0x1000, 150, "outer");
     assert_name(0x1023, 115, "middle");
     assert_name(0x1024, 150, "middle");
     assert_name(0x1023, 200, "outer");
-    assert_int_equal(hit_at(script, 0x1007, 200).line, 0);
+    assert_int_equal(hit_at(capture, 0x1007, 200).line, 0);
 }
 
 static void compilers_number_their_methods_apart(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    put_code(script->process, 100, CODE(LOAD, 1, 0x1000, 16, "one's"));
-    put_code(script->process, 100, (struct code){ITTG_CODE_LOAD, 1, 0x2000, 16, "other's", 0, 7});
-    put_code(script->process, 200, CODE(UNLOAD, 1));
-    put_code(script->process, 300, CODE(UNLOAD_ALL, 0));
-    load(script);
+    put_code(capture->process, 100, CODE(LOAD, 1, 0x1000, 16, "one's"));
+    put_code(capture->process, 100, (struct code){ITTG_CODE_LOAD, 1, 0x2000, 16, "other's", 0, 7});
+    put_code(capture->process, 200, CODE(UNLOAD, 1));
+    put_code(capture->process, 300, CODE(UNLOAD_ALL, 0));
+    load(capture);
 
     assert_name(0x1000, 250, "-");
     assert_name(0x2000, 250, "other's");
@@ -122,19 +122,19 @@ static void compilers_number_their_methods_apart(void **state)
 
 static void a_child_has_the_code_from_before_its_fork(void **state)
 {
-    struct script *script = *state;
-    struct process *child = add_process(script, 200, "child");
+    struct capture *capture = *state;
+    struct process *child = add_process(capture, 200, "child");
 
-    add_process(script, 300, "stranger");
+    add_process(capture, 300, "stranger");
     name_with_facts(child, (struct ittg_name_facts){ITTG_CATEGORY_CODE_OWNER, .number = 1}, "", "");
-    put_code(script->process, -50, CODE(LOAD, 1, 0x1000, 16, "inherited"));
-    put_code(script->process, 100, CODE(LOAD, 2, 0x1000, 16, "parent's"));
+    put_code(capture->process, -50, CODE(LOAD, 1, 0x1000, 16, "inherited"));
+    put_code(capture->process, 100, CODE(LOAD, 2, 0x1000, 16, "parent's"));
     put_code(child, 200, CODE(LOAD, 2, 0x1000, 16, "child's"));
-    load(script);
+    load(capture);
 
-    assert_string_equal(name_in(script, 1, 0x1000, 150), "inherited");
-    assert_string_equal(name_in(script, 1, 0x1000, 250), "child's");
-    assert_string_equal(name_in(script, 2, 0x1000, 150), "-");
+    assert_string_equal(name_in(capture, 1, 0x1000, 150), "inherited");
+    assert_string_equal(name_in(capture, 1, 0x1000, 250), "child's");
+    assert_string_equal(name_in(capture, 2, 0x1000, 150), "-");
     assert_name(0x1000, 250, "parent's");
 }
 
@@ -147,7 +147,7 @@ static void random_loads_agree_with_a_model(void **state)
         BASE = (1 << 20) - SPACE / 2
     };
     static uint32_t owners[LOADS + 1][SPACE];
-    struct script *script = *state;
+    struct capture *capture = *state;
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
 
     for (uint32_t method = 1; method <= LOADS; method++) {
@@ -156,7 +156,7 @@ static void random_loads_agree_with_a_model(void **state)
         g_autofree char *name = g_strdup_printf("%u", method);
         bool replaced[LOADS + 1] = {0};
 
-        put_code(script->process, method * 10, CODE(LOAD, method, BASE + start, size, name));
+        put_code(capture->process, method * 10, CODE(LOAD, method, BASE + start, size, name));
         for (int i = start; i < start + size; i++)
             replaced[owners[method - 1][i]] = true;
         for (int i = 0; i < SPACE; i++) {
@@ -166,11 +166,11 @@ static void random_loads_agree_with_a_model(void **state)
                                                                : before;
         }
     }
-    load(script);
+    load(capture);
 
     for (int step = 0; step <= LOADS; step++) {
         for (int i = 0; i < SPACE; i++)
-            assert_int_equal(strtoul(name_in(script, 0, BASE + i, step * 10 + 5), NULL, 10),
+            assert_int_equal(strtoul(name_in(capture, 0, BASE + i, step * 10 + 5), NULL, 10),
                              owners[step][i]);
     }
 }
@@ -178,11 +178,11 @@ static void random_loads_agree_with_a_model(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(a_reused_address_has_the_name_of_its_time),
-        SCRIPTED_TEST(the_innermost_inline_gives_the_name_and_the_line),
-        SCRIPTED_TEST(compilers_number_their_methods_apart),
-        SCRIPTED_TEST(a_child_has_the_code_from_before_its_fork),
-        SCRIPTED_TEST(random_loads_agree_with_a_model),
+        CAPTURE_TEST(a_reused_address_has_the_name_of_its_time),
+        CAPTURE_TEST(the_innermost_inline_gives_the_name_and_the_line),
+        CAPTURE_TEST(compilers_number_their_methods_apart),
+        CAPTURE_TEST(a_child_has_the_code_from_before_its_fork),
+        CAPTURE_TEST(random_loads_agree_with_a_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

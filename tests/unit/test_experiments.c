@@ -1,9 +1,9 @@
 /* Written-out experiments, with gains and intervals worked out by hand. */
 #include "analysis/causal/experiments.h"
-#include "analysis/causal/results.h"
+#include "analysis/causal/wording.h"
 #include "analysis/experiments.h"
 #include "capture/format.h"
-#include "tests/unit/script.h"
+#include "tests/unit/capture_fixture.h"
 
 #include <string.h>
 
@@ -11,10 +11,10 @@ struct trial {
     uint64_t plain_visits, plain_ms, sped_up_visits, sped_up_ms;
 };
 
-static void define(struct script *script, enum ittg_record_kind kind, const void *fields,
+static void define(struct capture *capture, enum ittg_record_kind kind, const void *fields,
                    size_t size, const char *first, const char *second)
 {
-    put_record(script->process->definitions,
+    put_record(capture->process->definitions,
                (struct ittg_record){kind,
                                     {{fields, size},
                                      {first, first ? strlen(first) + 1 : 0},
@@ -22,7 +22,7 @@ static void define(struct script *script, enum ittg_record_kind kind, const void
 }
 
 /* The target runs for half of each plain stretch. */
-static void add_trial(struct script *script, enum ittg_recorded_point point, const char *target,
+static void add_trial(struct capture *capture, enum ittg_recorded_point point, const char *target,
                       uint32_t speedup_pct, struct trial trial)
 {
     struct ittg_experiment_record record = {
@@ -33,30 +33,30 @@ static void add_trial(struct script *script, enum ittg_recorded_point point, con
         .point_kind = point,
         .target_kind = ITTG_RECORDED_FUNCTION,
         .speedup_pct = speedup_pct};
-    define(script, ITTG_RECORD_EXPERIMENT, &record, sizeof(record),
+    define(capture, ITTG_RECORD_EXPERIMENT, &record, sizeof(record),
            point == ITTG_RECORDED_LATENCY ? "request" : "round", target);
 }
 
 /* Ten visits take 100 ms, and `ms` with the speed-up. */
-static void add_steady(struct script *script, enum ittg_recorded_point point, const char *target,
+static void add_steady(struct capture *capture, enum ittg_recorded_point point, const char *target,
                        uint32_t speedup_pct, uint64_t ms)
 {
     for (int i = 0; i < 3; i++)
-        add_trial(script, point, target, speedup_pct, (struct trial){10, 100, 10, ms});
+        add_trial(capture, point, target, speedup_pct, (struct trial){10, 100, 10, ms});
 }
 
-static struct ittg_causal *estimate(struct script *script)
+static struct ittg_causal *estimate(struct capture *capture)
 {
     struct ittg_causal *causal = ittg_causal_new();
-    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_timeline *timeline = load(capture);
 
-    ittg_estimate_experiments(causal, timeline, &script->selection);
+    ittg_causal_add_experiments(causal, timeline, &capture->selection);
     return causal;
 }
 
-static void assert_gain(struct script *script, double gain_pct, double error_pct)
+static void assert_gain(struct capture *capture, double gain_pct, double error_pct)
 {
-    struct ittg_causal *causal = estimate(script);
+    struct ittg_causal *causal = estimate(capture);
 
     assert_int_equal(causal->curves->len, 1);
     struct ittg_estimate found = ittg_curve_headline(causal->curves->pdata[0]);
@@ -67,13 +67,13 @@ static void assert_gain(struct script *script, double gain_pct, double error_pct
 
 static void curves_are_ranked_for_each_point(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_steady(script, ITTG_RECORDED_THROUGHPUT, "contended", 50, 105);
-    add_steady(script, ITTG_RECORDED_LATENCY, "hot", 50, 60);
-    add_steady(script, ITTG_RECORDED_THROUGHPUT, "hot", 100, 70);
-    add_steady(script, ITTG_RECORDED_THROUGHPUT, "hot", 50, 80);
-    assert_table(script, "causal",
+    add_steady(capture, ITTG_RECORDED_THROUGHPUT, "contended", 50, 105);
+    add_steady(capture, ITTG_RECORDED_LATENCY, "hot", 50, 60);
+    add_steady(capture, ITTG_RECORDED_THROUGHPUT, "hot", 100, 70);
+    add_steady(capture, ITTG_RECORDED_THROUGHPUT, "hot", 50, 80);
+    assert_table(capture, "causal",
                  "point,point_kind,kind,name,speedup_pct,gain_pct,visits,baseline_ns",
                  "round throughput function hot 0.0 0.0 60 10000000;"
                  "round throughput function hot 50.0 20.0 30 10000000;"
@@ -129,27 +129,27 @@ static void a_slight_phase_only_widens_the_error(void **state)
 /* The GPU is busy for 7 ms of each 10, but for the frames that were delayed. */
 static void no_gain_takes_frames_below_the_gpus_time(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     struct ittg_delays_record delays = {ORIGIN_NS + 41 * MS, ORIGIN_NS + 100 * MS};
 
-    add_queue(script->process, 1, 1, 64);
-    add_clock_pair(script->process, 1, 0, 0);
-    add_clock_pair(script->process, 1, 1 * SECONDS, 1 * SECONDS);
+    add_queue(capture->process, 1, 1, 64);
+    add_clock_pair(capture->process, 1, 0, 0);
+    add_clock_pair(capture->process, 1, 1 * SECONDS, 1 * SECONDS);
     for (uint32_t frame = 0; frame < 8; frame++) {
         int64_t ns = frame * (10 * MS), end_ns = ns + (frame < 4 ? 9 : 3) * MS;
-        add_submit(script->thread, ns + MS, 1, frame + 1);
-        add_work(script->thread,
+        add_submit(capture->thread, ns + MS, 1, frame + 1);
+        add_work(capture->thread,
                  (struct gpu_work){1,
                                    frame + 1,
                                    ns + MS,
                                    end_ns + 1,
                                    {{ns + 2 * MS, end_ns, ITTG_CATEGORY_GPU_SUBMIT, "submit"}}});
-        add_present(script->thread, ns + 10 * MS, "vulkan", "window");
+        add_present(capture->thread, ns + 10 * MS, "vulkan", "window");
     }
-    define(script, ITTG_RECORD_DELAYS, &delays, sizeof(delays), NULL, NULL);
-    add_steady(script, ITTG_RECORDED_THROUGHPUT, "hot", 50, 50);
-    assert_gain(script, 30, 0);
-    assert_int_equal(ittg_experiment_delays(script->timeline)->len, 1);
+    define(capture, ITTG_RECORD_DELAYS, &delays, sizeof(delays), NULL, NULL);
+    add_steady(capture, ITTG_RECORDED_THROUGHPUT, "hot", 50, 50);
+    assert_gain(capture, 30, 0);
+    assert_int_equal(ittg_experiment_delays(capture->timeline)->len, 1);
 }
 
 static void a_long_path_keeps_its_file_and_line_in_the_list(void **state)
@@ -164,9 +164,9 @@ static void a_long_path_keeps_its_file_and_line_in_the_list(void **state)
     ittg_causal_free(causal);
 }
 
-static void assert_ranking(struct script *script, const char *expected)
+static void assert_ranking(struct capture *capture, const char *expected)
 {
-    struct ittg_causal *causal = estimate(script);
+    struct ittg_causal *causal = estimate(capture);
     g_autoptr(GString) list = g_string_new(NULL);
 
     ittg_causal_rank(causal);
@@ -216,34 +216,34 @@ static void a_malformed_experiment_is_damage_and_spoils_no_other(void **state)
     add_steady(*state, ITTG_RECORDED_THROUGHPUT, "hot", 50, 80);
     add_trial(*state, ITTG_RECORDED_THROUGHPUT, "hot", 50, (struct trial){0, 100, 10, 50});
     assert_gain(*state, 20, 0);
-    assert_true(((struct script *)*state)->timeline->damaged);
+    assert_true(((struct capture *)*state)->timeline->damaged);
 }
 
 static void an_ordinary_capture_has_none(void **state)
 {
-    struct script *script = *state;
-    struct ittg_causal *causal = estimate(script);
+    struct capture *capture = *state;
+    struct ittg_causal *causal = estimate(capture);
 
     assert_int_equal(causal->curves->len + causal->reasons->len, 0);
-    assert_null(ittg_experiment_delays(script->timeline));
+    assert_null(ittg_experiment_delays(capture->timeline));
     ittg_causal_free(causal);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(curves_are_ranked_for_each_point),
-        SCRIPTED_TEST(times_and_visits_are_summed_before_they_are_divided),
-        SCRIPTED_TEST(a_slow_spell_that_both_halves_share_adds_no_error),
-        SCRIPTED_TEST(a_target_of_one_phase_gains_only_in_that_phase),
-        SCRIPTED_TEST(a_slight_phase_only_widens_the_error),
-        SCRIPTED_TEST(no_gain_takes_frames_below_the_gpus_time),
-        SCRIPTED_TEST(a_long_path_keeps_its_file_and_line_in_the_list),
-        SCRIPTED_TEST(a_headline_is_of_a_speed_up_that_was_tried),
-        SCRIPTED_TEST(curves_are_compared_where_none_stops_short),
-        SCRIPTED_TEST(two_experiments_give_a_reason_and_no_figure),
-        SCRIPTED_TEST(a_malformed_experiment_is_damage_and_spoils_no_other),
-        SCRIPTED_TEST(an_ordinary_capture_has_none),
+        CAPTURE_TEST(curves_are_ranked_for_each_point),
+        CAPTURE_TEST(times_and_visits_are_summed_before_they_are_divided),
+        CAPTURE_TEST(a_slow_spell_that_both_halves_share_adds_no_error),
+        CAPTURE_TEST(a_target_of_one_phase_gains_only_in_that_phase),
+        CAPTURE_TEST(a_slight_phase_only_widens_the_error),
+        CAPTURE_TEST(no_gain_takes_frames_below_the_gpus_time),
+        CAPTURE_TEST(a_long_path_keeps_its_file_and_line_in_the_list),
+        CAPTURE_TEST(a_headline_is_of_a_speed_up_that_was_tried),
+        CAPTURE_TEST(curves_are_compared_where_none_stops_short),
+        CAPTURE_TEST(two_experiments_give_a_reason_and_no_figure),
+        CAPTURE_TEST(a_malformed_experiment_is_damage_and_spoils_no_other),
+        CAPTURE_TEST(an_ordinary_capture_has_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

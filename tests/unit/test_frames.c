@@ -1,6 +1,6 @@
 /* Frames, their series, and what --series and --frames select. */
 #include "analysis/stats.h"
-#include "tests/unit/script.h"
+#include "tests/unit/capture_fixture.h"
 
 #define TIMES "index, start, duration"
 
@@ -13,46 +13,46 @@ static void add_frames(struct thread *thread, const char *source, const char *se
 
 static void each_present_ends_one_frame(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_present(script->thread, 10, "vulkan", "window");
-    add_present(script->thread, 50, "vulkan", "window");
-    add_present(add_thread(script->process), 66, "vulkan", "window");
-    add_present(script->thread, 99, "vulkan", "window");
-    add_present(script->thread, 20, "vulkan", "never presented");
+    add_present(capture->thread, 10, "vulkan", "window");
+    add_present(capture->thread, 50, "vulkan", "window");
+    add_present(add_thread(capture->process), 66, "vulkan", "window");
+    add_present(capture->thread, 99, "vulkan", "window");
+    add_present(capture->thread, 20, "vulkan", "never presented");
 
-    assert_table(script, "frames", TIMES, "0 10 40;1 50 16;2 66 33;");
+    assert_table(capture, "frames", TIMES, "0 10 40;1 50 16;2 66 33;");
 }
 
 static void series_are_numbered_apart(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_frames(script->thread, "vulkan", "map", 1);
-    add_frames(script->thread, "vulkan", "window", 3);
-    add_frames(add_thread(add_process(script, 200, "child")), "vulkan", "window", 2);
+    add_frames(capture->thread, "vulkan", "map", 1);
+    add_frames(capture->thread, "vulkan", "window", 3);
+    add_frames(add_thread(add_process(capture, 200, "child")), "vulkan", "window", 2);
 
-    assert_table(script, "frames", "series, pid, index",
+    assert_table(capture, "frames", "series, pid, index",
                  "window 100 0;window 100 1;window 100 2;window 200 0;window 200 1;map 100 0;");
 }
 
 static void primary_series_has_most_frames_then_gl_vulkan_itt(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_frames(script->thread, "gl", "short", 1);
-    add_frames(script->thread, "itt", "a", 2);
-    add_frames(script->thread, "vulkan", "b", 2);
-    add_frames(script->thread, "gl", "c", 2);
+    add_frames(capture->thread, "gl", "short", 1);
+    add_frames(capture->thread, "itt", "a", 2);
+    add_frames(capture->thread, "vulkan", "b", 2);
+    add_frames(capture->thread, "gl", "c", 2);
 
-    assert_table(script, "frames", "series", "c;c;b;b;a;a;short;");
-    assert_string_equal(script->selection.series->name, "c");
+    assert_table(capture, "frames", "series", "c;c;b;b;a;a;short;");
+    assert_string_equal(capture->selection.series->name, "c");
 }
 
 static void itt_frames_may_have_time_between_them(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     add_itt_edge(thread, 5, ITTG_FRAME_END, 0);
     add_itt_edge(thread, 10, ITTG_FRAME_BEGIN, 0);
@@ -63,13 +63,13 @@ static void itt_frames_may_have_time_between_them(void **state)
     add_itt_edge(thread, 90, ITTG_FRAME_END, 0);
     add_itt_edge(thread, 90, ITTG_FRAME_BEGIN, 0);
 
-    assert_table(script, "frames", "source, " TIMES, "itt 0 10 20;itt 1 50 10;itt 2 60 30;");
+    assert_table(capture, "frames", "source, " TIMES, "itt 0 10 20;itt 1 50 10;itt 2 60 30;");
 }
 
 static void itt_frames_with_keys_may_overlap_and_change_thread(void **state)
 {
-    struct script *script = *state;
-    struct thread *game = script->thread, *render = add_thread(script->process);
+    struct capture *capture = *state;
+    struct thread *game = capture->thread, *render = add_thread(capture->process);
 
     add_itt_edge(game, 10, ITTG_FRAME_BEGIN, 9);
     add_itt_edge(game, 20, ITTG_FRAME_BEGIN, 8);
@@ -82,47 +82,47 @@ static void itt_frames_with_keys_may_overlap_and_change_thread(void **state)
     add_submit(game, 30, 1, 1);
     add_submit(game, 50, 1, 2);
     add_submit(game, 75, 1, 3);
-    add_queue(script->process, 1, 1, 64);
+    add_queue(capture->process, 1, 1, 64);
 
-    assert_table(script, "frames", TIMES, "0 10 60;1 20 20;2 80 5;");
-    assert_table(script, "submits", "submit, frame", "30 1;50 0;75 -;");
+    assert_table(capture, "frames", TIMES, "0 10 60;1 20 20;2 80 5;");
+    assert_table(capture, "submits", "submit, frame", "30 1;50 0;75 -;");
 }
 
 static void frame_reported_afterwards_takes_its_place_in_time(void **state)
 {
-    struct script *script = *state;
-    uint32_t series = name_id(script->process, ITTG_CATEGORY_SERIES, "itt", "engine");
+    struct capture *capture = *state;
+    uint32_t series = name_id(capture->process, ITTG_CATEGORY_SERIES, "itt", "engine");
     struct ittg_whole_frame_record early = {ORIGIN_NS + 5, ORIGIN_NS + 9, series, 0};
 
-    add_itt_edge(script->thread, 10, ITTG_FRAME_BEGIN, 0);
-    add_itt_edge(script->thread, 30, ITTG_FRAME_END, 0);
-    put_record(script->thread,
+    add_itt_edge(capture->thread, 10, ITTG_FRAME_BEGIN, 0);
+    add_itt_edge(capture->thread, 30, ITTG_FRAME_END, 0);
+    put_record(capture->thread,
                (struct ittg_record){ITTG_RECORD_WHOLE_FRAME, {{&early, sizeof(early)}}});
 
-    assert_table(script, "frames", TIMES, "0 5 4;1 10 20;");
+    assert_table(capture, "frames", TIMES, "0 5 4;1 10 20;");
 }
 
 static void gap_is_not_taken_for_a_long_frame(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
-    make_ring(script);
+    make_ring(capture);
     for (int64_t i = 0; i < 6; i++) {
         add_task(thread, i * 100, i * 100, "tick");
         add_present(thread, i * 100, "vulkan", "window");
         if (i == 1)
             next_chunk(thread);
         if (i == 3)
-            erase_chunk(script, next_chunk(thread));
+            erase_chunk(capture, next_chunk(thread));
     }
-    assert_table(script, "frames", "start, duration", "0 100;400 100;");
+    assert_table(capture, "frames", "start, duration", "0 100;400 100;");
 }
 
 static void range_selects_what_began_in_its_frames(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     add_frames(thread, "vulkan", "window", 4);
     add_task(thread, 90, 100, "before");
@@ -131,19 +131,19 @@ static void range_selects_what_began_in_its_frames(void **state)
     add_task(thread, 350, 360, "after");
     add_marker(thread, 100, "in");
     add_marker(thread, 300, "out");
-    load(script);
+    load(capture);
 
-    select_part(script, NULL, "1-2");
-    assert_table(script, "frames", "index", "1;2;");
-    assert_table(script, "tasks", "name, total", "last 51;first 10;");
-    assert_table(script, "markers", "name, time", "in 100;");
-    select_part(script, NULL, "3-999");
-    assert_table(script, "frames", "index", "3;");
+    select_part(capture, NULL, "1-2");
+    assert_table(capture, "frames", "index", "1;2;");
+    assert_table(capture, "tasks", "name, total", "last 51;first 10;");
+    assert_table(capture, "markers", "name, time", "in 100;");
+    select_part(capture, NULL, "3-999");
+    assert_table(capture, "frames", "index", "3;");
 }
 
 static void series_is_found_by_name_source_or_process(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     const char *const cases[][2] = {
         {"Main Window", "vulkan 100;"},
         {"main window", "itt 100;"},
@@ -155,41 +155,41 @@ static void series_is_found_by_name_source_or_process(void **state)
     struct ittg_selection selection;
     g_autoptr(GError) error = NULL;
 
-    add_frames(script->thread, "vulkan", "Main Window", 1);
-    add_frames(script->thread, "itt", "main window", 1);
-    add_frames(script->thread, "gl", "map", 1);
-    add_frames(add_thread(add_process(script, 200, "child")), "gl", "map", 1);
-    load(script);
+    add_frames(capture->thread, "vulkan", "Main Window", 1);
+    add_frames(capture->thread, "itt", "main window", 1);
+    add_frames(capture->thread, "gl", "map", 1);
+    add_frames(add_thread(add_process(capture, 200, "child")), "gl", "map", 1);
+    load(capture);
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        select_part(script, cases[i][0], NULL);
-        assert_table(script, "frames", "source, pid", cases[i][1]);
+        select_part(capture, cases[i][0], NULL);
+        assert_table(capture, "frames", "source, pid", cases[i][1]);
     }
-    assert_false(ittg_select(&selection, script->timeline, "map", NULL, &error));
+    assert_false(ittg_selection_init(&selection, capture->timeline, "map", NULL, &error));
     assert_string_equal(error->message,
                         "more than one series 'map'; choose from: 'gl:map@100', 'gl:map@200'");
 }
 
 static void frame_times_leave_out_the_start_up_before_the_first_present(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     const int64_t edges[] = {0, 900, 910, 940};
 
     for (size_t i = 0; i < G_N_ELEMENTS(edges); i++) {
-        add_present(script->thread, edges[i], "vulkan", "window");
-        add_itt_edge(script->thread, edges[i], ITTG_FRAME_BEGIN, 0);
+        add_present(capture->thread, edges[i], "vulkan", "window");
+        add_itt_edge(capture->thread, edges[i], ITTG_FRAME_BEGIN, 0);
     }
-    load(script);
+    load(capture);
 
-    struct ittg_frame_times times = ittg_frame_times_of(&script->selection);
+    struct ittg_frame_times times = ittg_stats_frame_times(&capture->selection);
     assert_int_equal(times.first, 1);
     assert_int_equal(times.longest, 2);
     assert_int_equal(times.duration.mean_ns, 20);
 
-    select_part(script, NULL, "0");
-    assert_int_equal(ittg_frame_times_of(&script->selection).duration.mean_ns, 900);
-    select_part(script, "itt", NULL);
-    assert_int_equal(ittg_frame_times_of(&script->selection).duration.max_ns, 900);
+    select_part(capture, NULL, "0");
+    assert_int_equal(ittg_stats_frame_times(&capture->selection).duration.mean_ns, 900);
+    select_part(capture, "itt", NULL);
+    assert_int_equal(ittg_stats_frame_times(&capture->selection).duration.max_ns, 900);
 }
 
 static void add_counted_submit(struct thread *thread, int64_t ns, const char *api, uint32_t draws)
@@ -206,35 +206,35 @@ static void add_counted_submit(struct thread *thread, int64_t ns, const char *ap
 
 static void one_api_on_another_does_not_double_the_draws(void **state)
 {
-    struct script *script = *state;
-    struct thread *driver = add_thread(script->process);
+    struct capture *capture = *state;
+    struct thread *driver = add_thread(capture->process);
 
-    add_queue(script->process, 1, 1, 64);
-    add_present(script->thread, 0, "gl", "window");
+    add_queue(capture->process, 1, 1, 64);
+    add_present(capture->thread, 0, "gl", "window");
     add_present(driver, 0, "vulkan", "swapchain");
-    add_counted_submit(script->thread, 10, "gl", 3);
-    add_counted_submit(script->thread, 20, "gl", 4);
+    add_counted_submit(capture->thread, 10, "gl", 3);
+    add_counted_submit(capture->thread, 20, "gl", 4);
     add_counted_submit(driver, 30, "vulkan", 8);
-    add_present(script->thread, 100, "gl", "window");
+    add_present(capture->thread, 100, "gl", "window");
     add_present(driver, 100, "vulkan", "swapchain");
-    add_present(script->thread, 200, "gl", "window");
+    add_present(capture->thread, 200, "gl", "window");
 
-    assert_table(script, "frames", "source,draws,dispatches", "gl 7 2;gl 0 0;vulkan 8 1;");
+    assert_table(capture, "frames", "source,draws,dispatches", "gl 7 2;gl 0 0;vulkan 8 1;");
 }
 
 static void first_frame_after_a_pause_is_no_start_up(void **state)
 {
-    struct script *script = *state;
-    uint32_t series = name_id(script->process, ITTG_CATEGORY_SERIES, "gl", "resumed");
+    struct capture *capture = *state;
+    uint32_t series = name_id(capture->process, ITTG_CATEGORY_SERIES, "gl", "resumed");
 
     for (int64_t ns = 0; ns < 300; ns += 100) {
         struct ittg_frame_edge_record edge = {cpu_ticks(ns), series, ITTG_FRAME_NEXT, 1};
-        put_record(script->thread,
+        put_record(capture->thread,
                    (struct ittg_record){ITTG_RECORD_FRAME_EDGE, {{&edge, sizeof(edge)}}});
-        add_present(script->thread, ns, "vulkan", "from the start");
+        add_present(capture->thread, ns, "vulkan", "from the start");
     }
 
-    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_timeline *timeline = load(capture);
     assert_false(timeline->series[0].starts_up);
     assert_true(timeline->series[1].starts_up);
 }
@@ -242,18 +242,18 @@ static void first_frame_after_a_pause_is_no_start_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(first_frame_after_a_pause_is_no_start_up),
-        SCRIPTED_TEST(one_api_on_another_does_not_double_the_draws),
-        SCRIPTED_TEST(each_present_ends_one_frame),
-        SCRIPTED_TEST(series_are_numbered_apart),
-        SCRIPTED_TEST(primary_series_has_most_frames_then_gl_vulkan_itt),
-        SCRIPTED_TEST(itt_frames_may_have_time_between_them),
-        SCRIPTED_TEST(itt_frames_with_keys_may_overlap_and_change_thread),
-        SCRIPTED_TEST(frame_reported_afterwards_takes_its_place_in_time),
-        SCRIPTED_TEST(gap_is_not_taken_for_a_long_frame),
-        SCRIPTED_TEST(range_selects_what_began_in_its_frames),
-        SCRIPTED_TEST(series_is_found_by_name_source_or_process),
-        SCRIPTED_TEST(frame_times_leave_out_the_start_up_before_the_first_present),
+        CAPTURE_TEST(first_frame_after_a_pause_is_no_start_up),
+        CAPTURE_TEST(one_api_on_another_does_not_double_the_draws),
+        CAPTURE_TEST(each_present_ends_one_frame),
+        CAPTURE_TEST(series_are_numbered_apart),
+        CAPTURE_TEST(primary_series_has_most_frames_then_gl_vulkan_itt),
+        CAPTURE_TEST(itt_frames_may_have_time_between_them),
+        CAPTURE_TEST(itt_frames_with_keys_may_overlap_and_change_thread),
+        CAPTURE_TEST(frame_reported_afterwards_takes_its_place_in_time),
+        CAPTURE_TEST(gap_is_not_taken_for_a_long_frame),
+        CAPTURE_TEST(range_selects_what_began_in_its_frames),
+        CAPTURE_TEST(series_is_found_by_name_source_or_process),
+        CAPTURE_TEST(frame_times_leave_out_the_start_up_before_the_first_present),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,8 +21,8 @@ static struct {
     struct ittg_work_record works[MAX_SPANS];
 } seen;
 
-void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
-               size_t span_count)
+void ittg_emit_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
+                    size_t span_count)
 {
     assert_in_range(span_count, 1, 64);
     seen.records++;
@@ -32,7 +32,7 @@ void ittg_work(const struct ittg_work_record *work, const struct ittg_work_span 
     }
 }
 
-void ittg_count_lost(uint64_t events)
+void ittg_emit_lost(uint64_t events)
 {
     seen.lost += events;
 }

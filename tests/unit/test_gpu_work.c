@@ -1,6 +1,6 @@
 /* GPU work: its place on the CPU's clock, its link to a submit call, and its figures. */
 #include "analysis/query.h"
-#include "tests/unit/script.h"
+#include "tests/unit/capture_fixture.h"
 
 #define SUBMIT ITTG_CATEGORY_GPU_SUBMIT
 #define COMMANDS ITTG_CATEGORY_GPU_COMMAND_BUFFER
@@ -10,7 +10,7 @@
 #define LINKS "submit, gpu_start, gpu_end"
 #define LAP_36 (UINT64_C(1) << 36)
 
-/* Its ticks are the script's nanoseconds. */
+/* Its ticks are the capture's nanoseconds. */
 static void add_plain_queue(struct process *process, uint32_t id)
 {
     add_queue(process, id, 1, 64);
@@ -29,11 +29,11 @@ static void submit_work(struct thread *thread, uint32_t queue, uint32_t number, 
 
 static void work_finds_its_call_across_threads_and_queues(void **state)
 {
-    struct script *script = *state;
-    struct thread *first = script->thread, *second = add_thread(script->process);
+    struct capture *capture = *state;
+    struct thread *first = capture->thread, *second = add_thread(capture->process);
 
-    add_plain_queue(script->process, 1);
-    add_plain_queue(script->process, 2);
+    add_plain_queue(capture->process, 1);
+    add_plain_queue(capture->process, 2);
     add_submit(second, 10, 1, 1);
     add_submit(first, 20, 2, 1);
     add_submit(first, 30, 1, 2);
@@ -42,42 +42,42 @@ static void work_finds_its_call_across_threads_and_queues(void **state)
     add_work(second, (struct gpu_work){2, 1, 20, 900, {{50, 500, SUBMIT, "s"}}});
     add_work(second, (struct gpu_work){1, 1, 10, 900, {{100, 200, SUBMIT, "s"}}});
 
-    assert_table(script, "submits", "tid, queue, " LINKS,
+    assert_table(capture, "submits", "tid, queue, " LINKS,
                  "102 queue1 10 100 200;101 queue2 20 50 500;101 queue1 30 200 260;"
                  "102 queue1 40 - -;");
 
-    const struct ittg_timeline *timeline = script->timeline;
+    const struct ittg_timeline *timeline = capture->timeline;
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         const struct ittg_lane *calls = timeline->tracks[submit->thread].lanes;
-        assert_int_equal(calls->spans[ittg_find_span(calls, 0, submit->submit_ns)].submit, i);
+        assert_int_equal(calls->spans[ittg_lane_find_span(calls, 0, submit->submit_ns)].submit, i);
         assert_int_equal(ittg_submit_gpu_lane(timeline, i), i < 3 ? 0 : ITTG_NO_INDEX);
     }
 }
 
 static void processes_number_their_queues_and_frames_apart(void **state)
 {
-    struct script *script = *state;
-    struct thread *child = add_thread(add_process(script, 200, "child"));
+    struct capture *capture = *state;
+    struct thread *child = add_thread(add_process(capture, 200, "child"));
 
-    add_plain_queue(script->process, 1);
+    add_plain_queue(capture->process, 1);
     add_plain_queue(child->process, 1);
-    add_present(script->thread, 0, "vulkan", "window");
-    submit_work(script->thread, 1, 1, 20, 900, 30, 40);
+    add_present(capture->thread, 0, "vulkan", "window");
+    submit_work(capture->thread, 1, 1, 20, 900, 30, 40);
     submit_work(child, 1, 1, 10, 900, 50, 90);
-    add_present(script->thread, 100, "vulkan", "window");
+    add_present(capture->thread, 100, "vulkan", "window");
 
-    assert_table(script, "submits", "pid, frame, " LINKS, "200 - 10 50 90;100 0 20 30 40;");
-    assert_table(script, "frames", "gpu_busy", "10;");
+    assert_table(capture, "submits", "pid, frame, " LINKS, "200 - 10 50 90;100 0 20 30 40;");
+    assert_table(capture, "frames", "gpu_busy", "10;");
 }
 
 static void frame_is_charged_the_union_of_what_it_submitted(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
-    add_plain_queue(script->process, 1);
-    add_plain_queue(script->process, 2);
+    add_plain_queue(capture->process, 1);
+    add_plain_queue(capture->process, 2);
     for (int64_t ns = 0; ns <= 300; ns += 100)
         add_present(thread, ns, "vulkan", "window");
     submit_work(thread, 1, 1, 10, 900, 20, 60);
@@ -86,60 +86,60 @@ static void frame_is_charged_the_union_of_what_it_submitted(void **state)
     submit_work(thread, 1, 3, 100, 900, 180, 185);
     add_submit(thread, 250, 1, 4);
 
-    assert_table(script, "frames", "gpu_busy", "80;5;-;");
-    select_part(script, NULL, "0");
-    assert_table(script, "gpu", "calls, total", "3 100;");
+    assert_table(capture, "frames", "gpu_busy", "80;5;-;");
+    select_part(capture, NULL, "0");
+    assert_table(capture, "gpu", "calls, total", "3 100;");
 }
 
 static void nested_work_has_total_and_self_times(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_plain_queue(script->process, 1);
-    add_submit(script->thread, 10, 1, 1);
+    add_plain_queue(capture->process, 1);
+    add_submit(capture->thread, 10, 1, 1);
     add_work(
-        script->thread,
+        capture->thread,
         (struct gpu_work){1, 1, 10, 900, {{130, 150, PASS, "light"}, {150, 450, PASS, "heavy"}}});
-    add_work(script->thread, (struct gpu_work){1,
-                                               1,
-                                               10,
-                                               901,
-                                               {{120, 460, LABEL, "scene"},
-                                                {110, 480, COMMANDS, "draw"},
-                                                {100, 500, SUBMIT, "s"}}});
+    add_work(capture->thread, (struct gpu_work){1,
+                                                1,
+                                                10,
+                                                901,
+                                                {{120, 460, LABEL, "scene"},
+                                                 {110, 480, COMMANDS, "draw"},
+                                                 {100, 500, SUBMIT, "s"}}});
 
-    assert_table(script, "gpu", "kind, name, calls, total, self",
+    assert_table(capture, "gpu", "kind, name, calls, total, self",
                  "submit s 1 400 30;command_buffer draw 1 370 30;label scene 1 340 20;"
                  "pass heavy 1 300 300;pass light 1 20 20;");
-    assert_table(script, "summary", "events", "12;");
+    assert_table(capture, "summary", "events", "12;");
 }
 
 static void spans_with_equal_bounds_charge_the_innermost(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_plain_queue(script->process, 1);
-    add_work(script->thread, (struct gpu_work){1,
-                                               1,
-                                               10,
-                                               900,
-                                               {{100, 200, PASS, "a"},
-                                                {100, 200, LABEL, "b"},
-                                                {100, 200, LABEL, "c"},
-                                                {100, 200, COMMANDS, "secondary"},
-                                                {100, 200, COMMANDS, "primary"},
-                                                {100, 200, SUBMIT, "s"}}});
+    add_plain_queue(capture->process, 1);
+    add_work(capture->thread, (struct gpu_work){1,
+                                                1,
+                                                10,
+                                                900,
+                                                {{100, 200, PASS, "a"},
+                                                 {100, 200, LABEL, "b"},
+                                                 {100, 200, LABEL, "c"},
+                                                 {100, 200, COMMANDS, "secondary"},
+                                                 {100, 200, COMMANDS, "primary"},
+                                                 {100, 200, SUBMIT, "s"}}});
 
-    assert_table(script, "gpu", "name, total, self",
+    assert_table(capture, "gpu", "name, total, self",
                  "a 100 100;b 100 0;c 100 0;secondary 100 0;primary 100 0;s 100 0;");
 }
 
 static void label_belongs_to_the_submission_in_which_it_began(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
-    add_plain_queue(script->process, 1);
+    add_plain_queue(capture->process, 1);
     for (int64_t ns = 0; ns <= 200; ns += 100)
         add_present(thread, ns, "vulkan", "window");
     submit_work(thread, 1, 1, 10, 900, 20, 60);
@@ -147,23 +147,23 @@ static void label_belongs_to_the_submission_in_which_it_began(void **state)
     add_work(thread, (struct gpu_work){
                          1, 2, 110, 900, {{30, 140, LABEL, "long"}, {120, 150, SUBMIT, "s"}}});
 
-    assert_table(script, "submits", LINKS, "10 20 60;110 120 150;");
-    select_part(script, NULL, "0");
-    assert_table(script, "gpu", "name, total", "long 110;s 40;");
-    select_part(script, NULL, "1");
-    assert_table(script, "gpu", "name, total", "s 30;");
+    assert_table(capture, "submits", LINKS, "10 20 60;110 120 150;");
+    select_part(capture, NULL, "0");
+    assert_table(capture, "gpu", "name, total", "long 110;s 40;");
+    select_part(capture, NULL, "1");
+    assert_table(capture, "gpu", "name, total", "s 30;");
 }
 
 /* Work that lasts 2000 ticks of 50 ns, and starts as it is submitted. The first straddles a wrap,
  * and the counter laps twice more, unseen, before the second. */
-static void submit_across_wraps(struct script *script)
+static void submit_across_wraps(struct capture *capture)
 {
     uint64_t later_ticks = 2 * LAP_36 + 5000;
     int64_t later_ns = (int64_t)(later_ticks + 1000) * 50;
 
-    add_queue(script->process, 1, 50, 36);
-    submit_work(script->thread, 1, 1, 0, MS, LAP_36 - 1000, 1000);
-    submit_work(script->thread, 1, 2, later_ns, later_ns + MS, 5000, 7000);
+    add_queue(capture->process, 1, 50, 36);
+    submit_work(capture->thread, 1, 1, 0, MS, LAP_36 - 1000, 1000);
+    submit_work(capture->thread, 1, 2, later_ns, later_ns + MS, 5000, 7000);
     assert_int_equal(later_ns, 6871947973600);
 }
 
@@ -171,12 +171,12 @@ static void submit_across_wraps(struct script *script)
 
 static void calibrated_counter_may_wrap_at_36_bits(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    submit_across_wraps(script);
-    add_clock_pair(script->process, 1, LAP_36 - 3000, -100 * US);
-    assert_table(script, "submits", LINKS, ACROSS_WRAPS);
-    assert_null(script->timeline->warnings[0]);
+    submit_across_wraps(capture);
+    add_clock_pair(capture->process, 1, LAP_36 - 3000, -100 * US);
+    assert_table(capture, "submits", LINKS, ACROSS_WRAPS);
+    assert_null(capture->timeline->warnings[0]);
 }
 
 static void uncalibrated_counter_may_wrap_at_36_bits(void **state)
@@ -187,13 +187,13 @@ static void uncalibrated_counter_may_wrap_at_36_bits(void **state)
 
 static void noise_never_puts_work_before_its_call(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_plain_queue(script->process, 1);
-    submit_work(script->thread, 1, 1, 100, 900, 70, 170);
-    submit_work(script->thread, 1, 2, 110, 900, 180, 200);
+    add_plain_queue(capture->process, 1);
+    submit_work(capture->thread, 1, 1, 100, 900, 70, 170);
+    submit_work(capture->thread, 1, 2, 110, 900, 180, 200);
 
-    assert_table(script, "submits", LINKS, "100 100 200;110 200 220;");
+    assert_table(capture, "submits", LINKS, "100 100 200;110 200 220;");
 }
 
 /* In each group of four, the first finds the GPU idle and starts 20 µs after its call. The others
@@ -208,19 +208,19 @@ static int64_t true_begin_ns(int64_t i)
     return i / 4 * 16 * MS + i % 4 * 3 * MS + 20 * US;
 }
 
-static void assert_placed_by_submissions(struct script *script, const char *reason)
+static void assert_placed_by_submissions(struct capture *capture, const char *reason)
 {
     const int64_t count = 4000;
 
-    add_queue(script->process, 1, 1, 64);
+    add_queue(capture->process, 1, 1, 64);
     for (int64_t i = 0; i < count; i++) {
         uint64_t ticks = (uint64_t)(77 * SECONDS + true_begin_ns(i) - true_begin_ns(i) / 20000);
-        submit_work(script->thread, 1, (uint32_t)i + 1, true_submit_ns(i),
+        submit_work(capture->thread, 1, (uint32_t)i + 1, true_submit_ns(i),
                     true_submit_ns(i) + 16 * MS, ticks, ticks + 2 * MS);
     }
 
-    const struct ittg_timeline *timeline = load(script);
-    assert_warned(script, reason);
+    const struct ittg_timeline *timeline = load(capture);
+    assert_warned(capture, reason);
     assert_true(timeline->complete);
     assert_int_equal(timeline->submit_count, count);
     for (int64_t i = 0; i < count; i++) {
@@ -239,42 +239,42 @@ static void clock_with_no_pairs_is_placed_by_its_submissions(void **state)
 
 static void clock_with_false_pairs_is_placed_by_its_submissions(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_clock_pair(script->process, 1, 0, 0);
-    assert_placed_by_submissions(script, "contradicts its timestamps");
+    add_clock_pair(capture->process, 1, 0, 0);
+    assert_placed_by_submissions(capture, "contradicts its timestamps");
 }
 
 static void work_whose_call_was_lost_still_counts(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    make_ring(script);
-    add_plain_queue(script->process, 1);
-    add_submit(script->thread, 10, 1, 1);
-    erase_chunk(script, next_chunk(script->thread));
-    add_work(script->thread, (struct gpu_work){1, 1, 10, 900, {{100, 200, SUBMIT, "s"}}});
-    submit_work(script->thread, 1, 2, 20, 900, 200, 230);
+    make_ring(capture);
+    add_plain_queue(capture->process, 1);
+    add_submit(capture->thread, 10, 1, 1);
+    erase_chunk(capture, next_chunk(capture->thread));
+    add_work(capture->thread, (struct gpu_work){1, 1, 10, 900, {{100, 200, SUBMIT, "s"}}});
+    submit_work(capture->thread, 1, 2, 20, 900, 200, 230);
 
-    assert_table(script, "submits", LINKS, "20 200 230;");
-    assert_table(script, "gpu", "calls, total", "2 130;");
+    assert_table(capture, "submits", LINKS, "20 200 230;");
+    assert_table(capture, "gpu", "calls, total", "2 130;");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(work_finds_its_call_across_threads_and_queues),
-        SCRIPTED_TEST(processes_number_their_queues_and_frames_apart),
-        SCRIPTED_TEST(frame_is_charged_the_union_of_what_it_submitted),
-        SCRIPTED_TEST(nested_work_has_total_and_self_times),
-        SCRIPTED_TEST(spans_with_equal_bounds_charge_the_innermost),
-        SCRIPTED_TEST(label_belongs_to_the_submission_in_which_it_began),
-        SCRIPTED_TEST(calibrated_counter_may_wrap_at_36_bits),
-        SCRIPTED_TEST(uncalibrated_counter_may_wrap_at_36_bits),
-        SCRIPTED_TEST(noise_never_puts_work_before_its_call),
-        SCRIPTED_TEST(clock_with_no_pairs_is_placed_by_its_submissions),
-        SCRIPTED_TEST(clock_with_false_pairs_is_placed_by_its_submissions),
-        SCRIPTED_TEST(work_whose_call_was_lost_still_counts),
+        CAPTURE_TEST(work_finds_its_call_across_threads_and_queues),
+        CAPTURE_TEST(processes_number_their_queues_and_frames_apart),
+        CAPTURE_TEST(frame_is_charged_the_union_of_what_it_submitted),
+        CAPTURE_TEST(nested_work_has_total_and_self_times),
+        CAPTURE_TEST(spans_with_equal_bounds_charge_the_innermost),
+        CAPTURE_TEST(label_belongs_to_the_submission_in_which_it_began),
+        CAPTURE_TEST(calibrated_counter_may_wrap_at_36_bits),
+        CAPTURE_TEST(uncalibrated_counter_may_wrap_at_36_bits),
+        CAPTURE_TEST(noise_never_puts_work_before_its_call),
+        CAPTURE_TEST(clock_with_no_pairs_is_placed_by_its_submissions),
+        CAPTURE_TEST(clock_with_false_pairs_is_placed_by_its_submissions),
+        CAPTURE_TEST(work_whose_call_was_lost_still_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

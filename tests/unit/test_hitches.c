@@ -1,5 +1,5 @@
 /* Which frames are hitches, and what is named as the cause. */
-#include "tests/unit/game.h"
+#include "tests/unit/frame_events.h"
 
 #define FRAMES 30
 #define ODD_FRAME 12
@@ -18,7 +18,7 @@ static void add_durations(struct thread *thread, const int64_t *durations_ms, si
 
 static void a_hitch_is_twice_and_4_ms_above_its_neighbours(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     int64_t durations_ms[80];
 
     for (size_t i = 0; i < G_N_ELEMENTS(durations_ms); i++)
@@ -28,35 +28,35 @@ static void a_hitch_is_twice_and_4_ms_above_its_neighbours(void **state)
     durations_ms[20] = 19;
     durations_ms[60] = 6;
     durations_ms[79] = 7;
-    add_durations(script->thread, durations_ms, G_N_ELEMENTS(durations_ms));
+    add_durations(capture->thread, durations_ms, G_N_ELEMENTS(durations_ms));
 
-    assert_table_ms(script, "hitches", "index, duration, typical", "1 20 10;79 7 3;");
-    select_part(script, NULL, "79");
-    assert_table_ms(script, "hitches", "index, duration, typical", "79 7 3;");
+    assert_table_ms(capture, "hitches", "index, duration, typical", "1 20 10;79 7 3;");
+    select_part(capture, NULL, "79");
+    assert_table_ms(capture, "hitches", "index, duration, typical", "79 7 3;");
 }
 
 static void nine_slow_frames_are_hitches_and_ten_are_a_slower_scene(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     int64_t durations_ms[90];
 
     for (size_t i = 0; i < G_N_ELEMENTS(durations_ms); i++)
         durations_ms[i] = (i >= 20 && i < 29) || (i >= 60 && i < 70) ? 50 : 10;
-    add_durations(script->thread, durations_ms, G_N_ELEMENTS(durations_ms));
+    add_durations(capture->thread, durations_ms, G_N_ELEMENTS(durations_ms));
 
-    assert_table(script, "hitches", "index", "20;21;22;23;24;25;26;27;28;");
+    assert_table(capture, "hitches", "index", "20;21;22;23;24;25;26;27;28;");
 }
 
 static void frames_before_a_pause_are_not_neighbours_of_those_after(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
     for (int64_t ms = 0; ms <= 300; ms += 10)
-        mark_frame(script->thread, ms, ITTG_FRAME_BEGIN, 0);
+        mark_frame(capture->thread, ms, ITTG_FRAME_BEGIN, 0);
     for (int64_t ms = 5000; ms <= 5200; ms += 50)
-        mark_frame(script->thread, ms, ITTG_FRAME_BEGIN, 1);
+        mark_frame(capture->thread, ms, ITTG_FRAME_BEGIN, 1);
 
-    assert_table(script, "verdicts", "frames, hitches, fps", "34 0 68.0;");
+    assert_table(capture, "verdicts", "frames, hitches, fps", "34 0 68.0;");
 }
 
 /* A game whose frames take 16 ms, but for one. */
@@ -72,9 +72,9 @@ struct game {
 /* Writes what happens in a frame that is `extra_ms` longer than usual, and what the thread ran. */
 typedef void play_frame(struct game *game, int64_t extra_ms);
 
-static void play(struct script *script, play_frame *frame)
+static void play(struct capture *capture, play_frame *frame)
 {
-    struct game game = {script->thread, .worker = add_thread(script->process)};
+    struct game game = {capture->thread, .worker = add_thread(capture->process)};
 
     present_at(game.thread, 0, 0, 0);
     for (; game.frame < FRAMES; game.frame++) {
@@ -318,41 +318,41 @@ static void work_that_grew_is_named_on_a_busy_machine(void **state)
 
 static void itt_frames_alone_are_enough_and_the_first_one_counts(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    begin_task(script->thread, 0, "main");
+    begin_task(capture->thread, 0, "main");
     for (int64_t i = 0; i < 5; i++) {
-        mark_frame(script->thread, 100 * i, ITTG_FRAME_BEGIN, 0);
-        work_on(script->thread, 100 * i, 100 * i + (i ? 2 : 50), "load");
-        mark_frame(script->thread, 100 * i + (i ? 5 : 53), ITTG_FRAME_END, 0);
+        mark_frame(capture->thread, 100 * i, ITTG_FRAME_BEGIN, 0);
+        work_on(capture->thread, 100 * i, 100 * i + (i ? 2 : 50), "load");
+        mark_frame(capture->thread, 100 * i + (i ? 5 : 53), ITTG_FRAME_END, 0);
     }
 
-    assert_table_ms(script, "hitches", "source, duration, typical, " CAUSE,
+    assert_table_ms(capture, "hitches", "source, duration, typical, " CAUSE,
                     "itt 53 5 0 load 48 task main > load -;");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(a_hitch_is_twice_and_4_ms_above_its_neighbours),
-        SCRIPTED_TEST(nine_slow_frames_are_hitches_and_ten_are_a_slower_scene),
-        SCRIPTED_TEST(frames_before_a_pause_are_not_neighbours_of_those_after),
-        SCRIPTED_TEST(the_innermost_span_is_named_with_its_path),
-        SCRIPTED_TEST(growth_counts_and_not_size),
-        SCRIPTED_TEST(a_long_pass_is_named_in_the_frame_that_waits_for_it),
-        SCRIPTED_TEST(a_pass_that_only_waited_for_commands_is_not_named),
-        SCRIPTED_TEST(a_call_that_never_returned_is_not_blamed_for_later_frames),
-        SCRIPTED_TEST(a_wait_that_the_gpu_does_not_explain_is_named_itself),
-        SCRIPTED_TEST(a_lock_is_named_with_what_ran_meanwhile),
-        SCRIPTED_TEST(another_thread_is_named_if_the_frame_thread_only_slept),
-        SCRIPTED_TEST(sleep_is_named_if_nothing_else_ended),
-        SCRIPTED_TEST(untraced_work_is_not_put_on_a_task),
-        SCRIPTED_TEST(sleep_in_a_function_is_still_sleep),
-        SCRIPTED_TEST(a_function_that_ran_is_named),
-        SCRIPTED_TEST(a_function_does_not_hide_a_long_pass),
-        SCRIPTED_TEST(preemption_is_named_if_the_work_did_not_grow),
-        SCRIPTED_TEST(work_that_grew_is_named_on_a_busy_machine),
-        SCRIPTED_TEST(itt_frames_alone_are_enough_and_the_first_one_counts),
+        CAPTURE_TEST(a_hitch_is_twice_and_4_ms_above_its_neighbours),
+        CAPTURE_TEST(nine_slow_frames_are_hitches_and_ten_are_a_slower_scene),
+        CAPTURE_TEST(frames_before_a_pause_are_not_neighbours_of_those_after),
+        CAPTURE_TEST(the_innermost_span_is_named_with_its_path),
+        CAPTURE_TEST(growth_counts_and_not_size),
+        CAPTURE_TEST(a_long_pass_is_named_in_the_frame_that_waits_for_it),
+        CAPTURE_TEST(a_pass_that_only_waited_for_commands_is_not_named),
+        CAPTURE_TEST(a_call_that_never_returned_is_not_blamed_for_later_frames),
+        CAPTURE_TEST(a_wait_that_the_gpu_does_not_explain_is_named_itself),
+        CAPTURE_TEST(a_lock_is_named_with_what_ran_meanwhile),
+        CAPTURE_TEST(another_thread_is_named_if_the_frame_thread_only_slept),
+        CAPTURE_TEST(sleep_is_named_if_nothing_else_ended),
+        CAPTURE_TEST(untraced_work_is_not_put_on_a_task),
+        CAPTURE_TEST(sleep_in_a_function_is_still_sleep),
+        CAPTURE_TEST(a_function_that_ran_is_named),
+        CAPTURE_TEST(a_function_does_not_hide_a_long_pass),
+        CAPTURE_TEST(preemption_is_named_if_the_work_did_not_grow),
+        CAPTURE_TEST(work_that_grew_is_named_on_a_busy_machine),
+        CAPTURE_TEST(itt_frames_alone_are_enough_and_the_first_one_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

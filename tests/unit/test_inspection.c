@@ -1,37 +1,37 @@
 /* What the viewer's panels show, on captures with exact times. */
-#include "analysis/answers/parts.h"
-#include "analysis/inspect/row_subject.h"
+#include "analysis/answers/largest_parts.h"
+#include "analysis/inspect/destination.h"
+#include "analysis/inspect/histogram.h"
 #include "analysis/inspect/search.h"
-#include "analysis/inspect/standing.h"
 #include "analysis/tables/call_tree.h"
-#include "tests/unit/annotate.h"
-#include "tests/unit/game.h"
-#include "tests/unit/sampled.h"
+#include "tests/unit/annotation_events.h"
+#include "tests/unit/frame_events.h"
+#include "tests/unit/sample_events.h"
 #include "util/order.h"
 
 #include <math.h>
 
-static int64_t since_origin(struct ittg_instance instance)
+static int64_t since_origin(struct ittg_name_instance instance)
 {
     return instance.begin_ns - ORIGIN_NS;
 }
 
-static struct ittg_place longest_named(struct script *script, const char *typed)
+static struct ittg_place longest_named(struct capture *capture, const char *typed)
 {
-    g_autofree bool *names = ittg_match_names(script->timeline, typed);
-    return ittg_instances_longest(script->timeline, &script->selection, names, false).place;
+    g_autofree bool *names = ittg_search_names(capture->timeline, typed);
+    return ittg_instances_longest(capture->timeline, &capture->selection, names, false).place;
 }
 
-static void select_ms(struct script *script, int64_t begin_ms, int64_t end_ms)
+static void select_ms(struct capture *capture, int64_t begin_ms, int64_t end_ms)
 {
-    script->selection = ittg_select_time(script->timeline->series, ORIGIN_NS + begin_ms * MS,
-                                         ORIGIN_NS + end_ms * MS);
+    capture->selection = ittg_selection_of_time(capture->timeline->series,
+                                                ORIGIN_NS + begin_ms * MS, ORIGIN_NS + end_ms * MS);
 }
 
 /* Three frames from 10 ms to 40 ms, with work before and after them. */
-static void write_game(struct script *script)
+static void write_game(struct capture *capture)
 {
-    struct thread *thread = script->thread;
+    struct thread *thread = capture->thread;
 
     work_on(thread, 0, 9, "step");
     for (uint32_t frame = 1; frame <= 3; frame++) {
@@ -45,28 +45,29 @@ static void write_game(struct script *script)
         mark_frame(thread, ms + 10, ITTG_FRAME_END, 0);
     }
     work_on(thread, 50, 51, "step");
-    load(script);
+    load(capture);
 }
 
 static void test_a_range_selects_the_frames_that_it_touches(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    write_game(script);
-    select_ms(script, 15, 30);
-    assert_table(script, "frames", "index", "0;1;");
-    assert_table_ms(script, "tasks", "calls,total_ns", "1 4;");
-    select_ms(script, 22, 23);
-    assert_table(script, "frames", "index", "1;");
-    select_ms(script, 0, 11);
-    assert_table(script, "frames", "index", "0;");
+    write_game(capture);
+    select_ms(capture, 15, 30);
+    assert_table(capture, "frames", "index", "0;1;");
+    assert_table_ms(capture, "tasks", "calls,total_ns", "1 4;");
+    select_ms(capture, 22, 23);
+    assert_table(capture, "frames", "index", "1;");
+    select_ms(capture, 0, 11);
+    assert_table(capture, "frames", "index", "0;");
 
     /* Every table takes a range with no frame in it. */
-    select_ms(script, 45, 60);
-    assert_table(script, "frames", "index", "");
-    assert_table_ms(script, "tasks", "calls,total_ns", "1 1;");
+    select_ms(capture, 45, 60);
+    assert_table(capture, "frames", "index", "");
+    assert_table_ms(capture, "tasks", "calls,total_ns", "1 1;");
     for (size_t i = 0; ittg_report_at(i); i++)
-        ittg_table_free(ittg_report_table(ittg_report_at(i), script->timeline, &script->selection));
+        ittg_table_free(
+            ittg_report_table(ittg_report_at(i), capture->timeline, &capture->selection));
 }
 
 static void test_sorting_in_reverse_keeps_nulls_last(void **state G_GNUC_UNUSED)
@@ -82,61 +83,61 @@ static void test_sorting_in_reverse_keeps_nulls_last(void **state G_GNUC_UNUSED)
     ittg_table_free(table);
 }
 
-static struct ittg_row_subject subject_of(struct script *script, const char *name, size_t row)
+static struct ittg_destination subject_of(struct capture *capture, const char *name, size_t row)
 {
-    const struct ittg_report *report = ittg_find_report(name, NULL);
+    const struct ittg_report *report = ittg_report_find(name, NULL);
     struct ittg_table *table =
-        ittg_report_table_with_subjects(report, script->timeline, &script->selection);
+        ittg_report_table_with_subjects(report, capture->timeline, &capture->selection);
 
     assert_in_range(row, 0, (int)table->rows->len - 1);
-    struct ittg_row_subject subject =
-        ittg_destination_of(script->timeline, &script->selection, ittg_table_subject(table, row));
+    struct ittg_destination subject =
+        ittg_destination_of(capture->timeline, &capture->selection, ittg_table_subject(table, row));
     ittg_table_free(table);
     return subject;
 }
 
-#define assert_leads_to(script, table, row, begin_ms, length_ns)              \
-    do {                                                                      \
-        struct ittg_instance found = subject_of(script, table, row).instance; \
-        assert_int_equal(since_origin(found), MS *(begin_ms));                \
-        assert_int_equal(found.end_ns - found.begin_ns, length_ns);           \
+#define assert_leads_to(capture, table, row, begin_ms, length_ns)                   \
+    do {                                                                            \
+        struct ittg_name_instance found = subject_of(capture, table, row).instance; \
+        assert_int_equal(since_origin(found), MS *(begin_ms));                      \
+        assert_int_equal(found.end_ns - found.begin_ns, length_ns);                 \
     } while (0)
 
 static void test_rows_lead_to_what_they_stand_for(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    write_game(script);
-    assert_leads_to(script, "tasks", 0, 0, 9 * MS);
-    assert_leads_to(script, "tasks-bottom-up", 0, 0, 9 * MS);
-    assert_leads_to(script, "frames", 1, 20, 10 * MS);
-    assert_ptr_equal(subject_of(script, "frames", 1).series, script->timeline->series);
-    assert_leads_to(script, "submits", 2, 35, 1);
-    assert_leads_to(script, "markers", 1, 24, 0);
-    assert_int_equal(subject_of(script, "markers", 1).instance.place.lane, ITTG_INSTANTS_LANE);
-    assert_leads_to(script, "sync", 0, 16, 3 * MS);
-    assert_leads_to(script, "counters", 0, 24, 10 * MS);
-    assert_int_equal(subject_of(script, "summary", 0).instance.end_ns, script->timeline->end_ns);
+    write_game(capture);
+    assert_leads_to(capture, "tasks", 0, 0, 9 * MS);
+    assert_leads_to(capture, "tasks-bottom-up", 0, 0, 9 * MS);
+    assert_leads_to(capture, "frames", 1, 20, 10 * MS);
+    assert_ptr_equal(subject_of(capture, "frames", 1).series, capture->timeline->series);
+    assert_leads_to(capture, "submits", 2, 35, 1);
+    assert_leads_to(capture, "markers", 1, 24, 0);
+    assert_int_equal(subject_of(capture, "markers", 1).instance.place.lane, ITTG_INSTANTS_LANE);
+    assert_leads_to(capture, "sync", 0, 16, 3 * MS);
+    assert_leads_to(capture, "counters", 0, 24, 10 * MS);
+    assert_int_equal(subject_of(capture, "summary", 0).instance.end_ns, capture->timeline->end_ns);
 
     /* The pass is not mistaken for the longer task of its name. */
     for (size_t row = 0; row < 3; row++)
-        assert_leads_to(script, "gpu", row, 36, 3 * MS);
+        assert_leads_to(capture, "gpu", row, 36, 3 * MS);
 
-    select_ms(script, 25, 40);
-    assert_leads_to(script, "tasks", 0, 30, 3 * MS);
-    assert_leads_to(script, "sync", 0, 26, 2 * MS);
-    assert_leads_to(script, "verdicts", 0, 20, 10 * MS);
-    assert_contains(ittg_find_report("hotspots", NULL)->advice, "--sample");
-    assert_true(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_TASKS));
-    assert_false(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_FUNCTIONS));
-    assert_false(ittg_has_stacks(script->timeline, ITTG_STACKS_OF_SAMPLES));
+    select_ms(capture, 25, 40);
+    assert_leads_to(capture, "tasks", 0, 30, 3 * MS);
+    assert_leads_to(capture, "sync", 0, 26, 2 * MS);
+    assert_leads_to(capture, "verdicts", 0, 20, 10 * MS);
+    assert_contains(ittg_report_find("hotspots", NULL)->advice, "--sample");
+    assert_true(ittg_call_tree_has_stacks(capture->timeline, ITTG_STACKS_OF_TASKS));
+    assert_false(ittg_call_tree_has_stacks(capture->timeline, ITTG_STACKS_OF_FUNCTIONS));
+    assert_false(ittg_call_tree_has_stacks(capture->timeline, ITTG_STACKS_OF_SAMPLES));
 }
 
 /* A capture with something for every report. The frame at 200 ms is a hitch. */
-static void write_everything(struct script *script)
+static void write_everything(struct capture *capture)
 {
-    struct thread *thread = script->thread, *other = add_thread(script->process);
-    struct thread *stream = add_command(script);
+    struct thread *thread = capture->thread, *other = add_thread(capture->process);
+    struct thread *stream = add_command(capture);
     struct ittg_name_facts of_gpu = {ITTG_CATEGORY_COUNTER, .flags = ITTG_NAME_WHOLE_DEVICE};
     struct ittg_code_record code = {cpu_ticks(3 * MS), 0x1000, 16, .action = ITTG_CODE_LOAD};
 
@@ -172,7 +173,7 @@ static void write_everything(struct script *script)
         };
         put(stream, ITTG_RECORD_COUNTER, &record, sizeof(record), NULL, NULL);
     }
-    load(script);
+    load(capture);
 }
 
 static void test_every_report_gives_its_rows_their_subjects(void **state)
@@ -212,12 +213,12 @@ static void test_every_report_gives_its_rows_their_subjects(void **state)
         {"samples-top-down", 0, 21, MS},
         {"samples-bottom-up", 0, 21, MS},
     };
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    write_everything(script);
+    write_everything(capture);
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         assert_string_equal(ittg_report_at(i)->name, expected[i].report);
-        assert_leads_to(script, expected[i].report, expected[i].row, expected[i].begin_ms,
+        assert_leads_to(capture, expected[i].report, expected[i].row, expected[i].begin_ms,
                         expected[i].length_ns);
     }
     assert_null(ittg_report_at(G_N_ELEMENTS(expected)));
@@ -225,24 +226,24 @@ static void test_every_report_gives_its_rows_their_subjects(void **state)
 
 static void test_rows_that_print_alike_keep_their_own_subjects(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     struct ittg_name_facts twin = {ITTG_CATEGORY_API, .role = ITTG_ROLE_GPU_WAIT};
 
-    add_marker(script->thread, MS, "tick");
-    add_marker(script->thread, MS, "tick");
-    add_marker(script->thread, 2 * MS, "a later one");
-    begin_call(script->thread, 3 * MS, "call");
-    end_span(script->thread, 4 * MS);
-    begin_named(script->thread, 5 * MS, name_with_facts(script->process, twin, "gl", "call"));
-    end_span(script->thread, 6 * MS);
-    assert_table_ms(script, "api", "name,calls,total_ns", "call 1 1;call 1 1;");
-    assert_leads_to(script, "api", 0, 3, MS);
-    assert_leads_to(script, "api", 1, 5, MS);
+    add_marker(capture->thread, MS, "tick");
+    add_marker(capture->thread, MS, "tick");
+    add_marker(capture->thread, 2 * MS, "a later one");
+    begin_call(capture->thread, 3 * MS, "call");
+    end_span(capture->thread, 4 * MS);
+    begin_named(capture->thread, 5 * MS, name_with_facts(capture->process, twin, "gl", "call"));
+    end_span(capture->thread, 6 * MS);
+    assert_table_ms(capture, "api", "name,calls,total_ns", "call 1 1;call 1 1;");
+    assert_leads_to(capture, "api", 0, 3, MS);
+    assert_leads_to(capture, "api", 1, 5, MS);
 
     struct ittg_table *table = ittg_report_table_with_subjects(
-        ittg_find_report("markers", NULL), script->timeline, &script->selection);
+        ittg_report_find("markers", NULL), capture->timeline, &capture->selection);
     ittg_table_sort(table,
-                    (size_t)ittg_find_column(table->columns, table->column_count, "name", NULL));
+                    (size_t)ittg_column_find(table->columns, table->column_count, "name", NULL));
     for (size_t row = 0; row < 3; row++)
         assert_int_equal(ittg_table_subject(table, row).index, (row + 2) % 3);
     ittg_table_free(table);
@@ -250,8 +251,8 @@ static void test_rows_that_print_alike_keep_their_own_subjects(void **state)
 
 static void test_self_time_leaves_out_children_of_the_same_table(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     begin_task(thread, 0, "outer");
     add_task(thread, 10, 30, "child");
@@ -261,8 +262,8 @@ static void test_self_time_leaves_out_children_of_the_same_table(void **state)
     end_span(thread, 100);
 
     /* The two passes overlap from 240 to 290. */
-    add_queue(script->process, 1, 1, 64);
-    add_clock_pair(script->process, 1, 0, 0);
+    add_queue(capture->process, 1, 1, 64);
+    add_clock_pair(capture->process, 1, 0, 0);
     add_submit(thread, 150, 1, 1);
     add_work(thread, (struct gpu_work){1,
                                        1,
@@ -272,106 +273,109 @@ static void test_self_time_leaves_out_children_of_the_same_table(void **state)
                                         {240, 300, ITTG_CATEGORY_GPU_PASS, "fog"},
                                         {210, 310, ITTG_CATEGORY_GPU_SUBMIT, "batch"}}});
     begin_task(thread, 6 * MS, "unfinished");
-    load(script);
+    load(capture);
 
-    assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "outer")), 75);
-    assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "vkCall")), 20);
-    assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "batch")), 20);
-    assert_int_equal(ittg_span_self_ns(script->timeline, longest_named(script, "sky")), 20);
-    assert_table(script, "gpu", "name,self_ns", "batch 20;sky 20;fog 60;");
+    assert_int_equal(ittg_span_self_ns(capture->timeline, longest_named(capture, "outer")), 75);
+    assert_int_equal(ittg_span_self_ns(capture->timeline, longest_named(capture, "vkCall")), 20);
+    assert_int_equal(ittg_span_self_ns(capture->timeline, longest_named(capture, "batch")), 20);
+    assert_int_equal(ittg_span_self_ns(capture->timeline, longest_named(capture, "sky")), 20);
+    assert_table(capture, "gpu", "name,self_ns", "batch 20;sky 20;fog 60;");
 
     /* Its parts are of every kind: 60 of its own, the child, the call, and the callback. */
-    struct ittg_parts parts = ittg_parts_of_span(script->timeline, longest_named(script, "outer"));
+    struct ittg_parts parts =
+        ittg_parts_of_span(capture->timeline, longest_named(capture, "outer"));
     assert_int_equal(parts.count, 4);
     for (size_t i = 0; i < 4; i++)
         assert_int_equal(parts.parts[i].self_ns, ((int[]){60, 20, 15, 5})[i]);
-    assert_int_equal(ittg_parts_of_span(script->timeline, longest_named(script, "child")).count, 0);
-    assert_true(ittg_span_self_ns(script->timeline, longest_named(script, "unfinished")) ==
+    assert_int_equal(ittg_parts_of_span(capture->timeline, longest_named(capture, "child")).count,
+                     0);
+    assert_true(ittg_span_self_ns(capture->timeline, longest_named(capture, "unfinished")) ==
                 ITTG_NO_TIME);
 }
 
 static void test_a_span_is_compared_with_those_of_its_name_on_every_thread(void **state)
 {
-    struct script *script = *state;
-    struct thread *other = add_thread(script->process);
+    struct capture *capture = *state;
+    struct thread *other = add_thread(capture->process);
 
     /* Ninety of a microsecond, nine of ten, and one of a hundred. */
     for (int64_t i = 0; i < 99; i++)
-        add_task(script->thread, i * MS, i * MS + (i < 90 ? US : 10 * US), "job");
+        add_task(capture->thread, i * MS, i * MS + (i < 90 ? US : 10 * US), "job");
     add_task(other, 0, 100 * US, "job");
     add_task(other, MS, 2 * MS, "other");
     begin_task(other, 3 * MS, "job");
-    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_timeline *timeline = load(capture);
 
-    struct ittg_place longest = longest_named(script, "job");
-    struct ittg_standing histogram =
-        ittg_standing_at(timeline, (struct ittg_place){!longest.track, 0, 95});
+    struct ittg_place longest = longest_named(capture, "job");
+    struct ittg_histogram histogram =
+        ittg_histogram_of_place(timeline, (struct ittg_place){!longest.track, 0, 95});
     assert_int_equal(histogram.count, 100);
     assert_true(histogram.min == US && histogram.median == US && histogram.max == 100 * US);
     assert_true(histogram.own == 10 * US);
-    assert_int_equal(ittg_standing_percentile(&histogram), 99);
-    assert_near(1000 * ittg_standing_axis(&histogram, histogram.own), 500, 1);
+    assert_int_equal(ittg_histogram_percentile(&histogram), 99);
+    assert_near(1000 * ittg_histogram_axis(&histogram, histogram.own), 500, 1);
     assert_int_equal(histogram.tallest, 90);
     assert_int_equal(histogram.bins[0].count, 90);
-    assert_int_equal(histogram.bins[ittg_standing_bin(&histogram, histogram.own)].count, 9);
-    assert_int_equal(histogram.bins[ITTG_BIN_COUNT - 1].place.track, longest.track);
+    assert_int_equal(histogram.bins[ittg_histogram_find_bin(&histogram, histogram.own)].count, 9);
+    assert_int_equal(histogram.bins[ITTG_HISTOGRAM_BINS - 1].place.track, longest.track);
 
-    histogram = ittg_standing_at(timeline, (struct ittg_place){longest.track, 0, 2});
+    histogram = ittg_histogram_of_place(timeline, (struct ittg_place){longest.track, 0, 2});
     assert_true(isnan(histogram.own) && histogram.count == 100);
-    histogram = ittg_standing_at(timeline, longest_named(script, "other"));
+    histogram = ittg_histogram_of_place(timeline, longest_named(capture, "other"));
     assert_true(histogram.count == 1 && histogram.median == MS);
-    assert_int_equal(histogram.bins[ITTG_BIN_COUNT / 2].count, 1);
+    assert_int_equal(histogram.bins[ITTG_HISTOGRAM_BINS / 2].count, 1);
 }
 
 static void test_the_median_is_exact(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
     int64_t durations[300];
 
     for (int64_t i = 0; i < 300; i++) {
         durations[i] = i % 10 ? 900 * MS + g_rand_int_range(random, 0, i % 3 ? 50 : 9000000) : 0;
-        add_task(script->thread, i * SECONDS, i * SECONDS + durations[i], "job");
+        add_task(capture->thread, i * SECONDS, i * SECONDS + durations[i], "job");
     }
     qsort(durations, 300, sizeof(*durations), ittg_compare_times);
-    load(script);
-    assert_int_equal(ittg_standing_at(script->timeline, longest_named(script, "job")).median,
-                     durations[149]);
+    load(capture);
+    assert_int_equal(
+        ittg_histogram_of_place(capture->timeline, longest_named(capture, "job")).median,
+        durations[149]);
 }
 
 static void test_markers_frames_and_samples_have_a_histogram(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    write_game(script);
-    struct ittg_place marker = subject_of(script, "markers", 1).instance.place;
-    struct ittg_standing histogram = ittg_standing_at(script->timeline, marker);
+    write_game(capture);
+    struct ittg_place marker = subject_of(capture, "markers", 1).instance.place;
+    struct ittg_histogram histogram = ittg_histogram_of_place(capture->timeline, marker);
     assert_true(histogram.count == 2 && histogram.own == 10 * MS);
 
-    histogram = ittg_standing_of_frame(script->timeline->series, 2);
+    histogram = ittg_histogram_of_frame(capture->timeline->series, 2);
     assert_true(histogram.count == 3 && histogram.median == 10 * MS);
 
-    struct ittg_place sample = subject_of(script, "counters", 0).instance.place;
-    histogram = ittg_standing_of_sample(script->timeline, sample.track, 0);
+    struct ittg_place sample = subject_of(capture, "counters", 0).instance.place;
+    histogram = ittg_histogram_of_sample(capture->timeline, sample.track, 0);
     assert_true(histogram.own == -1 && histogram.median == -1 && histogram.max == 7.5);
-    assert_int_equal(ittg_standing_percentile(&histogram), 66);
-    assert_int_equal(histogram.bins[ITTG_BIN_COUNT - 1].place.index, 1);
+    assert_int_equal(ittg_histogram_percentile(&histogram), 66);
+    assert_int_equal(histogram.bins[ITTG_HISTOGRAM_BINS - 1].place.index, 1);
 }
 
 static uint64_t count_matches(const struct ittg_timeline *timeline, const char *typed)
 {
-    g_autofree bool *names = ittg_match_names(timeline, typed);
-    return ittg_find_match(timeline, names, ITTG_NO_INSTANCE, false).count;
+    g_autofree bool *names = ittg_search_names(timeline, typed);
+    return ittg_search_next(timeline, names, ITTG_NO_INSTANCE, false).count;
 }
 
 static void test_search_takes_names_as_they_are_typed(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     const char *const names[] = {"Shadow pass", "Тени", "Straße", "Caf\u00e9", "影の描画", "a.*b"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        work_on(script->thread, (int64_t)i, (int64_t)i + 1, names[i]);
-    const struct ittg_timeline *timeline = load(script);
+        work_on(capture->thread, (int64_t)i, (int64_t)i + 1, names[i]);
+    const struct ittg_timeline *timeline = load(capture);
 
     const char *const typed[] = {"  W PASS\t", "тЕН", "STRASSE", "CAFE\u0301",
                                  "\u3000描画", ".*",  "ｐａｓｓ"};
@@ -379,30 +383,30 @@ static void test_search_takes_names_as_they_are_typed(void **state)
         assert_int_equal(count_matches(timeline, typed[i]), 1);
     assert_int_equal(count_matches(timeline, "a"), 4);
     assert_int_equal(count_matches(timeline, "light"), 0);
-    assert_null(ittg_match_names(timeline, " \u00a0"));
+    assert_null(ittg_search_names(timeline, " \u00a0"));
 }
 
 static void test_search_goes_round_in_time_order_across_tracks(void **state)
 {
-    struct script *script = *state;
-    struct thread *other = add_thread(script->process);
+    struct capture *capture = *state;
+    struct thread *other = add_thread(capture->process);
     const int64_t begins_ns[] = {10, 10, 20, 30, 30, 40};
 
-    begin_task(script->thread, 10, "hit");
-    add_task(script->thread, 10, 15, "hit too");
-    add_marker(script->thread, 30, "Hit");
-    end_span(script->thread, 35);
+    begin_task(capture->thread, 10, "hit");
+    add_task(capture->thread, 10, 15, "hit too");
+    add_marker(capture->thread, 30, "Hit");
+    end_span(capture->thread, 35);
     add_task(other, 20, 21, "hit");
     add_task(other, 25, 26, "miss");
     add_task(other, 30, 31, "hit");
     add_task(other, 40, 41, "hit");
-    const struct ittg_timeline *timeline = load(script);
-    g_autofree bool *names = ittg_match_names(timeline, "hit");
+    const struct ittg_timeline *timeline = load(capture);
+    g_autofree bool *names = ittg_search_names(timeline, "hit");
 
-    struct ittg_matches matches = {.found = {ITTG_NOWHERE, .begin_ns = ORIGIN_NS + 20}};
+    struct ittg_search_result matches = {.found = {ITTG_NOWHERE, .begin_ns = ORIGIN_NS + 20}};
     for (size_t step = 0; step < 16; step++) {
         size_t expected = (step < 8 ? 2 + step : 16 - step) % 6;
-        matches = ittg_find_match(timeline, names, matches.found, step >= 8);
+        matches = ittg_search_next(timeline, names, matches.found, step >= 8);
         assert_int_equal(matches.count, 6);
         assert_int_equal(matches.number, expected + 1);
         assert_int_equal(since_origin(matches.found), begins_ns[expected]);
@@ -412,17 +416,17 @@ static void test_search_goes_round_in_time_order_across_tracks(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(test_a_range_selects_the_frames_that_it_touches),
+        CAPTURE_TEST(test_a_range_selects_the_frames_that_it_touches),
         cmocka_unit_test(test_sorting_in_reverse_keeps_nulls_last),
-        SCRIPTED_TEST(test_rows_lead_to_what_they_stand_for),
-        SCRIPTED_TEST(test_every_report_gives_its_rows_their_subjects),
-        SCRIPTED_TEST(test_rows_that_print_alike_keep_their_own_subjects),
-        SCRIPTED_TEST(test_self_time_leaves_out_children_of_the_same_table),
-        SCRIPTED_TEST(test_a_span_is_compared_with_those_of_its_name_on_every_thread),
-        SCRIPTED_TEST(test_the_median_is_exact),
-        SCRIPTED_TEST(test_markers_frames_and_samples_have_a_histogram),
-        SCRIPTED_TEST(test_search_takes_names_as_they_are_typed),
-        SCRIPTED_TEST(test_search_goes_round_in_time_order_across_tracks),
+        CAPTURE_TEST(test_rows_lead_to_what_they_stand_for),
+        CAPTURE_TEST(test_every_report_gives_its_rows_their_subjects),
+        CAPTURE_TEST(test_rows_that_print_alike_keep_their_own_subjects),
+        CAPTURE_TEST(test_self_time_leaves_out_children_of_the_same_table),
+        CAPTURE_TEST(test_a_span_is_compared_with_those_of_its_name_on_every_thread),
+        CAPTURE_TEST(test_the_median_is_exact),
+        CAPTURE_TEST(test_markers_frames_and_samples_have_a_histogram),
+        CAPTURE_TEST(test_search_takes_names_as_they_are_typed),
+        CAPTURE_TEST(test_search_goes_round_in_time_order_across_tracks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

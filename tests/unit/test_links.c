@@ -2,7 +2,7 @@
 #include "analysis/answers/digest.h"
 #include "analysis/gaps.h"
 #include "analysis/inspect/links.h"
-#include "tests/unit/game.h"
+#include "tests/unit/frame_events.h"
 
 static struct ittg_place place_of(const struct ittg_timeline *timeline, const char *text,
                                   int64_t begin_ms)
@@ -11,7 +11,7 @@ static struct ittg_place place_of(const struct ittg_timeline *timeline, const ch
         const struct ittg_track *track = &timeline->tracks[place.track];
         for (place.lane = 0; place.lane < track->lane_count; place.lane++) {
             const struct ittg_lane *lane = &track->lanes[place.lane];
-            place.index = ittg_find_span(lane, 0, ORIGIN_NS + begin_ms * MS + 1);
+            place.index = ittg_lane_find_span(lane, 0, ORIGIN_NS + begin_ms * MS + 1);
             const struct ittg_span *span = &lane->spans[MIN(place.index, lane->span_count - 1)];
             if (span->begin_ns == ORIGIN_NS + begin_ms * MS &&
                 g_str_equal(timeline->names[span->name].text, text))
@@ -30,9 +30,10 @@ static void assert_links(const struct ittg_timeline *timeline, struct ittg_place
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (guint i = 0; i < links->len; i++) {
-        const struct ittg_linked *linked = &g_array_index(links, struct ittg_linked, i);
+        const struct ittg_directed_link *linked =
+            &g_array_index(links, struct ittg_directed_link, i);
         int64_t begin_ns = ittg_span_at(timeline, linked->other)->begin_ns;
-        g_string_append_printf(text, "%s %d;", ittg_linked_label(linked),
+        g_string_append_printf(text, "%s %d;", ittg_directed_link_label(linked),
                                (int)((begin_ns - ORIGIN_NS) / MS));
     }
     assert_string_equal(text->str, expected);
@@ -40,22 +41,22 @@ static void assert_links(const struct ittg_timeline *timeline, struct ittg_place
 
 static void a_task_leads_to_the_wait_for_its_gpu_work_and_back(void **state)
 {
-    struct script *script = *state;
-    begin_task(script->thread, 1 * MS, "Render");
-    submit_pass(script->thread, (struct submission){1, 1, 2, 4, 8, "Shadows"});
-    submit_pass(script->thread, (struct submission){1, 2, 3, 9, 12, "Lighting"});
-    end_span(script->thread, 5 * MS);
-    wait_for_gpu(script->thread, 6, 13);
-    wait_for_gpu(script->thread, 14, 15);
+    struct capture *capture = *state;
+    begin_task(capture->thread, 1 * MS, "Render");
+    submit_pass(capture->thread, (struct submission){1, 1, 2, 4, 8, "Shadows"});
+    submit_pass(capture->thread, (struct submission){1, 2, 3, 9, 12, "Lighting"});
+    end_span(capture->thread, 5 * MS);
+    wait_for_gpu(capture->thread, 6, 13);
+    wait_for_gpu(capture->thread, 14, 15);
 
-    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_timeline *timeline = load(capture);
     assert_links(timeline, place_of(timeline, "Render", 1), "Submits with 2;Submits with 3;");
     assert_links(timeline, ittg_submit_call(timeline, 1), "Called in 1;GPU work 9;");
     assert_links(timeline, ittg_submit_work(timeline, 1), "Submitted by 3;Awaited in 6;");
     assert_links(timeline, place_of(timeline, "Lighting", 9), "Submitted by 3;Awaited in 6;");
     assert_links(timeline, place_of(timeline, "Shadows", 4), "Submitted by 2;");
 
-    struct ittg_place wait = ittg_awaiting_span(timeline, 1);
+    struct ittg_place wait = ittg_submit_awaiting_span(timeline, 1);
     assert_links(timeline, wait, "Waited for 9;");
     wait.index++;
     assert_links(timeline, wait, "");
@@ -63,17 +64,17 @@ static void a_task_leads_to_the_wait_for_its_gpu_work_and_back(void **state)
 
 static void a_lost_chunk_is_a_gap_in_its_thread_only(void **state)
 {
-    struct script *script = *state;
-    work_on(add_thread(script->process), 0, 9, "Whole");
-    work_on(script->thread, 1, 2, "Before");
-    next_chunk(script->thread);
-    work_on(script->thread, 3, 4, "Lost");
-    size_t lost = next_chunk(script->thread);
-    work_on(script->thread, 5, 6, "After");
-    finish(script);
-    erase_chunk(script, lost);
+    struct capture *capture = *state;
+    work_on(add_thread(capture->process), 0, 9, "Whole");
+    work_on(capture->thread, 1, 2, "Before");
+    next_chunk(capture->thread);
+    work_on(capture->thread, 3, 4, "Lost");
+    size_t lost = next_chunk(capture->thread);
+    work_on(capture->thread, 5, 6, "After");
+    finish(capture);
+    erase_chunk(capture, lost);
 
-    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_timeline *timeline = load(capture);
     struct ittg_gaps gaps = ittg_gaps_in(timeline, place_of(timeline, "After", 5).track);
     assert_int_equal(gaps.count, 1);
     assert_int_equal(gaps.items->kind, ITTG_GAP_LOST);
@@ -84,14 +85,14 @@ static void a_lost_chunk_is_a_gap_in_its_thread_only(void **state)
 
 static void the_header_shows_a_pause_that_no_thread_wrote(void **state)
 {
-    struct script *script = *state;
-    work_on(script->thread, 100, 120, "Before");
-    work_on(script->thread, 200, 220, "After");
-    script->header->control = 2;
-    script->header->paused_ns = ORIGIN_NS + 150 * MS;
-    script->header->resumed_ns = ORIGIN_NS + 190 * MS;
+    struct capture *capture = *state;
+    work_on(capture->thread, 100, 120, "Before");
+    work_on(capture->thread, 200, 220, "After");
+    capture->header->control = 2;
+    capture->header->paused_ns = ORIGIN_NS + 150 * MS;
+    capture->header->resumed_ns = ORIGIN_NS + 190 * MS;
 
-    struct ittg_gaps pauses = ittg_gaps_in(load(script), ITTG_NO_INDEX);
+    struct ittg_gaps pauses = ittg_gaps_in(load(capture), ITTG_NO_INDEX);
     assert_int_equal(pauses.count, 1);
     assert_int_equal(pauses.items->begin_ns, ORIGIN_NS + 150 * MS);
     assert_int_equal(pauses.items->end_ns, ORIGIN_NS + 190 * MS);
@@ -99,13 +100,13 @@ static void the_header_shows_a_pause_that_no_thread_wrote(void **state)
 
 static void the_digest_agrees_with_a_visit_to_every_frame(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     for (int64_t frame = 0, ms = 0; frame <= 150; frame++) {
-        present_at(script->thread, ms, ms, 0);
+        present_at(capture->thread, ms, ms, 0);
         ms += frame == 40 ? 50 : frame == 110 ? 70 : 10 + frame * 7 % 5;
     }
 
-    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_timeline *timeline = load(capture);
     struct ittg_digest *digest = ittg_digest_new(timeline, timeline->series);
     assert_int_equal(digest->hitch_count, 2);
     assert_int_equal(digest->worst_frame, 110);
@@ -113,7 +114,7 @@ static void the_digest_agrees_with_a_visit_to_every_frame(void **state)
     for (size_t first = 0; first < 150; first++) {
         for (size_t last = first; last < 150; last++) {
             struct ittg_frame_peak quick = ittg_digest_peak(digest, first, last);
-            struct ittg_frame_peak slow = ittg_frames_peak(timeline->series, first, last);
+            struct ittg_frame_peak slow = ittg_series_peak(timeline->series, first, last);
             assert_memory_equal(&quick, &slow, offsetof(struct ittg_frame_peak, follows_gap));
         }
     }
@@ -123,10 +124,10 @@ static void the_digest_agrees_with_a_visit_to_every_frame(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(a_task_leads_to_the_wait_for_its_gpu_work_and_back),
-        SCRIPTED_TEST(a_lost_chunk_is_a_gap_in_its_thread_only),
-        SCRIPTED_TEST(the_header_shows_a_pause_that_no_thread_wrote),
-        SCRIPTED_TEST(the_digest_agrees_with_a_visit_to_every_frame),
+        CAPTURE_TEST(a_task_leads_to_the_wait_for_its_gpu_work_and_back),
+        CAPTURE_TEST(a_lost_chunk_is_a_gap_in_its_thread_only),
+        CAPTURE_TEST(the_header_shows_a_pause_that_no_thread_wrote),
+        CAPTURE_TEST(the_digest_agrees_with_a_visit_to_every_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* The statistics behind `compare`, against published values and simulated runs. */
-#include "analysis/compare/noise.h"
+#include "analysis/noise.h"
 #include "tests/unit/unit.h"
 
 #include <glib.h>
@@ -52,7 +52,7 @@ static struct ittg_run_figure simulate_run(GRand *random, const struct model *mo
         double delay = g_rand_double(random) < model->disturbed ? 9 * g_rand_double(random) : 0;
         samples_ns[i] = llround(ns * (exp(offset + model->sample_spread * drift) + delay));
     }
-    return ittg_summarise_run(ITTG_STATISTIC_MEAN, samples_ns, SAMPLES, SAMPLES * 16000000LL);
+    return ittg_noise_summarise_run(ITTG_STATISTIC_MEAN, samples_ns, SAMPLES, SAMPLES * 16000000LL);
 }
 
 /* The share of trials in which the interval leaves out "no change". */
@@ -67,8 +67,8 @@ static double alarm_rate(struct model model)
             before[i] = simulate_run(random, &model, 4e6);
             after[i] = simulate_run(random, &model, 4e6 * model.ratio);
         }
-        struct ittg_shift shift = ittg_estimate_shift((struct ittg_runs){before, model.runs},
-                                                      (struct ittg_runs){after, model.runs}, RISK);
+        struct ittg_shift shift = ittg_noise_estimate_shift(
+            (struct ittg_runs){before, model.runs}, (struct ittg_runs){after, model.runs}, RISK);
         alarms += shift.low > 1 || shift.high < 1;
     }
     return (double)alarms / TRIALS;
@@ -130,14 +130,15 @@ static void a_busier_machine_accounts_for_a_slower_mean(void **state)
         alone_ns[i] = 4000000;
         crowded_ns[i] = i % 2 ? 4000000 : 8000000;
     }
-    struct ittg_run_figure alone = ittg_summarise_run(ITTG_STATISTIC_MEAN, alone_ns, SAMPLES, 0);
+    struct ittg_run_figure alone =
+        ittg_noise_summarise_run(ITTG_STATISTIC_MEAN, alone_ns, SAMPLES, 0);
     struct ittg_run_figure crowded =
-        ittg_summarise_run(ITTG_STATISTIC_MEAN, crowded_ns, SAMPLES, 0);
+        ittg_noise_summarise_run(ITTG_STATISTIC_MEAN, crowded_ns, SAMPLES, 0);
     struct ittg_runs before = {&alone, 1}, after = {&crowded, 1};
 
-    assert_true(ittg_estimate_shift(before, after, RISK).low > 1);
+    assert_true(ittg_noise_estimate_shift(before, after, RISK).low > 1);
     crowded.crowding = log(1.5);
-    assert_true(ittg_estimate_shift(before, after, RISK).low < 1);
+    assert_true(ittg_noise_estimate_shift(before, after, RISK).low < 1);
 }
 
 int main(void)

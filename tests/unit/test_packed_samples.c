@@ -21,11 +21,11 @@ static size_t pack_and_compare(const struct ittg_sample *samples, size_t count)
     struct ittg_packed_samples packed = {0};
     size_t first_part = MIN(count, ITTG_SAMPLE_BLOCK);
 
-    ittg_pack_samples(&packed, samples, first_part);
-    ittg_pack_samples(&packed, samples + first_part, count - first_part);
+    ittg_packed_samples_append(&packed, samples, first_part);
+    ittg_packed_samples_append(&packed, samples + first_part, count - first_part);
     assert_int_equal(packed.count, count);
     for (size_t i = 0; i < count; i++) {
-        struct ittg_sample found = ittg_sample_at(&packed, i);
+        struct ittg_sample found = ittg_packed_sample_at(&packed, i);
         assert_memory_equal(&found, &samples[i], sizeof(found));
     }
     size_t size = packed.byte_count;

@@ -1,10 +1,10 @@
 /* Call trees, samples and threads' states, on captures with exact times. */
-#include "analysis/inspect/row_subject.h"
+#include "analysis/inspect/destination.h"
+#include "analysis/inspect/histogram.h"
 #include "analysis/inspect/search.h"
-#include "analysis/inspect/standing.h"
 #include "analysis/profile.h"
 #include "analysis/tables/call_tree.h"
-#include "tests/unit/sampled.h"
+#include "tests/unit/sample_events.h"
 
 #include <string.h>
 
@@ -16,8 +16,8 @@ static void add_two_frames(struct thread *thread)
 
 static void test_task_trees(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     add_two_frames(thread);
     begin_task(thread, 0, "loop");
@@ -29,23 +29,23 @@ static void test_task_trees(void **state)
     end_span(thread, 90);
     add_task(thread, 110, 140, "copy");
     end_span(thread, 200);
-    add_task(add_thread(script->process), 0, 7, "copy");
+    add_task(add_thread(capture->process), 0, 7, "copy");
 
-    assert_table(script, "tasks-top-down", "depth,path,calls,total_ns,self_ns",
+    assert_table(capture, "tasks-top-down", "depth,path,calls,total_ns,self_ns",
                  "0 loop 1 200 100;1 loop;load 1 60 55;2 loop;load;copy 1 5 5;"
                  "1 loop;copy 2 40 40;0 copy 1 7 7;");
-    assert_table(script, "tasks-bottom-up", "path,calls,self_ns",
+    assert_table(capture, "tasks-bottom-up", "path,calls,self_ns",
                  "loop 1 100;load 1 55;load;loop 1 55;copy 4 52;copy;loop 2 40;copy;load 1 5;"
                  "copy;load;loop 1 5;");
-    select_part(script, NULL, "1");
-    assert_table(script, "tasks-top-down", "path,calls,total_ns,self_ns",
+    select_part(capture, NULL, "1");
+    assert_table(capture, "tasks-top-down", "path,calls,total_ns,self_ns",
                  "loop 0 30 0;loop;copy 1 30 30;");
 }
 
 static void test_a_deep_tree_keeps_its_time(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     for (int i = 0; i < 100; i++)
         begin_task(thread, i, "again");
@@ -53,8 +53,8 @@ static void test_a_deep_tree_keeps_its_time(void **state)
         end_span(thread, 100 + i);
 
     g_autoptr(GArray) down =
-        ittg_top_down_tree(load(script), &script->selection, ITTG_STACKS_OF_TASKS);
-    g_autoptr(GArray) up = ittg_bottom_up_tree(down);
+        ittg_call_tree_top_down(load(capture), &capture->selection, ITTG_STACKS_OF_TASKS);
+    g_autoptr(GArray) up = ittg_call_tree_bottom_up(down);
     assert_int_equal(down->len, 100);
     assert_int_equal(g_array_index(down, struct ittg_call_node, 99).parent, 98);
     assert_int_equal(g_array_index(down, struct ittg_call_node, 0).total_ns, 199);
@@ -64,91 +64,93 @@ static void test_a_deep_tree_keeps_its_time(void **state)
 
 static void test_hotspots(void **state)
 {
-    struct script *script = *state;
-    struct thread *stream = add_command(script);
+    struct capture *capture = *state;
+    struct thread *stream = add_command(capture);
 
-    add_two_frames(script->thread);
+    add_two_frames(capture->thread);
     add_sample(stream, 10, 1000, WALK_LOOP, WALK, MAIN);
     add_sample(stream, 20, 4000, WALK_LOOP, MAIN);
     add_sample(stream, 30, 2000, DRAW, WALK, MAIN);
     add_sample(stream, 110, 500, WALK, MAIN);
     add_sample(stream, 120, 100, STRIPPED, DRAW, MAIN);
 
-    assert_table(script, "hotspots", "name,module,samples,self_ns,total_ns,line",
+    assert_table(capture, "hotspots", "name,module,samples,self_ns,total_ns,line",
                  "walk game 3 5500 7500 10;draw game 1 2000 2100 10;(no symbol) game 1 100 100 -;"
                  "main game 0 0 7600 10;");
-    assert_table(script, "lines", "name,file,line,samples,self_ns",
+    assert_table(capture, "lines", "name,file,line,samples,self_ns",
                  "walk game.c 22 2 5000;draw game.c 31 1 2000;walk game.c 21 1 500;"
                  "(no symbol) - - 1 100;");
-    assert_table(script, "samples-top-down", "path,samples,total_ns,self_ns",
+    assert_table(capture, "samples-top-down", "path,samples,total_ns,self_ns",
                  "main 5 7600 0;main;walk 4 7500 4500;main;walk;draw 1 2000 2000;"
                  "main;walk;walk 1 1000 1000;main;draw 1 100 0;main;draw;(no symbol) 1 100 100;");
-    assert_table(script, "summary", "processes,threads,complete", "1 1 1;");
-    assert_int_equal(script->timeline->process_count, 1);
-    select_part(script, NULL, "1");
-    assert_table(script, "samples-bottom-up", "path,samples,self_ns",
+    assert_table(capture, "summary", "processes,threads,complete", "1 1 1;");
+    assert_int_equal(capture->timeline->process_count, 1);
+    select_part(capture, NULL, "1");
+    assert_table(capture, "samples-bottom-up", "path,samples,self_ns",
                  "walk 1 500;walk;main 1 500;(no symbol) 1 100;(no symbol);draw 1 100;"
                  "(no symbol);draw;main 1 100;");
 }
 
 static void test_states(void **state)
 {
-    struct script *script = *state;
-    struct thread *stream = add_command(script);
+    struct capture *capture = *state;
+    struct thread *stream = add_command(capture);
 
-    add_two_frames(script->thread);
+    add_two_frames(capture->thread);
     add_state(stream, 0, 40, ITTG_STATE_RUNNING);
     add_state(stream, 40, 130, ITTG_STATE_BLOCKED);
     add_state(stream, 120, 150, ITTG_STATE_RUNNING); /* An overlap goes to the earlier one. */
     add_state(stream, 180, 200, ITTG_STATE_PREEMPTED);
 
-    assert_table(script, "threads", "running_ns,preempted_ns,blocked_ns,preemptions,blocks",
+    assert_table(capture, "threads", "running_ns,preempted_ns,blocked_ns,preemptions,blocks",
                  "60 20 90 1 1;");
-    select_part(script, NULL, "1");
-    assert_table(script, "threads", "running_ns,preempted_ns,blocked_ns,preemptions,blocks",
+    select_part(capture, NULL, "1");
+    assert_table(capture, "threads", "running_ns,preempted_ns,blocked_ns,preemptions,blocks",
                  "20 20 30 1 0;");
 
-    const struct ittg_sampled_thread *thread = ittg_sampled_thread_of(script->timeline, 0);
-    assert_int_equal(ittg_state_times_of(thread, ORIGIN_NS + 140, ORIGIN_NS + 190).known_ns, 20);
-    assert_int_equal(ittg_state_times_of(thread, ORIGIN_NS + 150, ORIGIN_NS + 180).known_ns, 0);
+    const struct ittg_sampled_thread *thread = ittg_profile_thread_of(capture->timeline, 0);
+    assert_int_equal(ittg_profile_state_times(thread, ORIGIN_NS + 140, ORIGIN_NS + 190).known_ns,
+                     20);
+    assert_int_equal(ittg_profile_state_times(thread, ORIGIN_NS + 150, ORIGIN_NS + 180).known_ns,
+                     0);
 }
 
 static void test_functions_get_symbols_from_another_writer(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
-    add_command(script);
-    begin_named(thread, 0, function_id(script->process, 0x10, "ab"));
-    begin_named(thread, 10, function_id(script->process, 0x20, "cd")); /* Another build. */
+    add_command(capture);
+    begin_named(thread, 0, function_id(capture->process, 0x10, "ab"));
+    begin_named(thread, 10, function_id(capture->process, 0x20, "cd")); /* Another build. */
     end_span(thread, 40);
     end_span(thread, 100);
 
-    assert_table(script, "functions", "name,module,calls,total_ns,self_ns,file",
+    assert_table(capture, "functions", "name,module,calls,total_ns,self_ns,file",
                  "main game 1 100 70 game.c;0x20 game 1 30 30 -;");
-    assert_table(script, "tasks", "name", "");
+    assert_table(capture, "tasks", "name", "");
 }
 
 static void test_undefined_places_and_bad_states_are_damage(void **state)
 {
-    struct script *script = *state;
-    struct thread *stream = add_command(script);
+    struct capture *capture = *state;
+    struct thread *stream = add_command(capture);
 
     add_sample(stream, 10, 1000, 99, 0, MAIN);
     add_state(stream, 0, 40, ITTG_STATE_COUNT);
 
-    assert_table(script, "hotspots", "name,samples,total_ns", "(unknown) 1 1000;main 0 1000;");
-    assert_table(script, "threads", "samples,running_ns", "1 -;");
-    assert_true(script->timeline->damaged);
+    assert_table(capture, "hotspots", "name,samples,total_ns", "(unknown) 1 1000;main 0 1000;");
+    assert_table(capture, "threads", "samples,running_ns", "1 -;");
+    assert_true(capture->timeline->damaged);
 }
 
-static void test_runs_of_samples_and_states_have_a_standing(void **state)
+static void test_runs_of_samples_and_states_have_a_histogram(void **state)
 {
-    struct script *script = *state;
-    struct thread *stream = add_command(script);
+    struct capture *capture = *state;
+    struct thread *stream = add_command(capture);
 
     /* Runs of `walk` of 10, 30 and, after a sleep, 20. */
-    add_task(script->thread, 0, 300, "all");
+    add_task(capture->thread, 0, 300, "all");
     add_sample(stream, 10, 10, WALK, MAIN);
     add_sample(stream, 20, 10, DRAW, MAIN);
     add_sample(stream, 30, 10, WALK, MAIN);
@@ -159,39 +161,40 @@ static void test_runs_of_samples_and_states_have_a_standing(void **state)
     add_state(stream, 0, 50, ITTG_STATE_RUNNING);
     add_state(stream, 50, 190, ITTG_STATE_BLOCKED);
     add_state(stream, 190, 210, ITTG_STATE_RUNNING);
-    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_timeline *timeline = load(capture);
 
-    g_autofree bool *names = ittg_match_names(timeline, "walk");
-    struct ittg_row_subject longest =
-        ittg_subject_of_names(timeline, &script->selection, names, false);
+    g_autofree bool *names = ittg_search_names(timeline, "walk");
+    struct ittg_destination longest =
+        ittg_destination_of_names(timeline, &capture->selection, names, false);
     assert_true(longest.instance.sampled);
     assert_int_equal(longest.instance.begin_ns - ORIGIN_NS, 20);
     assert_int_equal(longest.instance.end_ns - ORIGIN_NS, 50);
     assert_int_equal(longest.instance.place.lane, 1);
 
-    struct ittg_standing standing = ittg_standing_of_stack(timeline, (struct ittg_place){0, 1, 3});
-    assert_true(standing.count == 3 && standing.own == 30 && standing.median == 20);
-    standing = ittg_standing_of_state(timeline, 0, 2);
-    assert_true(standing.count == 2 && standing.own == 20 && standing.max == 50);
+    struct ittg_histogram histogram =
+        ittg_histogram_of_stack(timeline, (struct ittg_place){0, 1, 3});
+    assert_true(histogram.count == 3 && histogram.own == 30 && histogram.median == 20);
+    histogram = ittg_histogram_of_state(timeline, 0, 2);
+    assert_true(histogram.count == 2 && histogram.own == 20 && histogram.max == 50);
 
     /* main; its walk, with a draw below that; and its own draw. */
     g_autoptr(GArray) tree =
-        ittg_top_down_tree(timeline, &script->selection, ITTG_STACKS_OF_SAMPLES);
-    g_autofree uint32_t *ends = ittg_subtree_ends(tree);
+        ittg_call_tree_top_down(timeline, &capture->selection, ITTG_STACKS_OF_SAMPLES);
+    g_autofree uint32_t *ends = ittg_call_tree_subtree_ends(tree);
     assert_memory_equal(ends, ((uint32_t[]){4, 3, 3, 4}), 4 * sizeof(*ends));
-    assert_int_equal(ittg_tree_total_ns(tree), 70);
+    assert_int_equal(ittg_call_tree_total_ns(tree), 70);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(test_task_trees),
-        SCRIPTED_TEST(test_a_deep_tree_keeps_its_time),
-        SCRIPTED_TEST(test_hotspots),
-        SCRIPTED_TEST(test_states),
-        SCRIPTED_TEST(test_runs_of_samples_and_states_have_a_standing),
-        SCRIPTED_TEST(test_functions_get_symbols_from_another_writer),
-        SCRIPTED_TEST(test_undefined_places_and_bad_states_are_damage),
+        CAPTURE_TEST(test_task_trees),
+        CAPTURE_TEST(test_a_deep_tree_keeps_its_time),
+        CAPTURE_TEST(test_hotspots),
+        CAPTURE_TEST(test_states),
+        CAPTURE_TEST(test_runs_of_samples_and_states_have_a_histogram),
+        CAPTURE_TEST(test_functions_get_symbols_from_another_writer),
+        CAPTURE_TEST(test_undefined_places_and_bad_states_are_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,14 +1,14 @@
 /* What replay makes of samples and context switches. tests/e2e has the rest of its tests. */
-#include "tests/unit/game.h"
-#include "tests/unit/sampled.h"
+#include "tests/unit/frame_events.h"
+#include "tests/unit/sample_events.h"
 
 /* Of each 10 ms, the frame thread walks for 3 beside a worker's task of 7, waits, and draws for 3.
  * Only the context switches tell that the wait began at 3. */
 static void test_sampled_functions_around_a_wait_for_a_worker(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread, *worker = add_thread(script->process);
-    struct thread *stream = add_command(script);
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread, *worker = add_thread(capture->process);
+    struct thread *stream = add_command(capture);
 
     for (int64_t ms = 0; ms < 200; ms += 10) {
         mark_frame(thread, ms, ITTG_FRAME_BEGIN, 0);
@@ -24,7 +24,7 @@ static void test_sampled_functions_around_a_wait_for_a_worker(void **state)
     }
     mark_frame(thread, 200, ITTG_FRAME_END, 0);
 
-    g_autofree char *rows = table_text(script, "causal", "kind, name, speedup_pct, gain_pct");
+    g_autofree char *rows = table_text(capture, "causal", "kind, name, speedup_pct, gain_pct");
     assert_contains(rows, "task ai 50.0 35.0;");
     assert_contains(rows, "task ai 100.0 40.0;");
     assert_contains(rows, "function draw 50.0 15.0;");
@@ -35,7 +35,7 @@ static void test_sampled_functions_around_a_wait_for_a_worker(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(test_sampled_functions_around_a_wait_for_a_worker),
+        CAPTURE_TEST(test_sampled_functions_around_a_wait_for_a_worker),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 /* Random programs of ITT calls, recorded by the real runtime, are read back as they were made. */
+#include "analysis/load/load.h"
 #include "analysis/query.h"
 #include "tests/unit/unit.h"
 
@@ -215,7 +216,7 @@ static void expect_argument(struct model *model, const struct step *step)
                                model->spans[lane] - 1};
     size_t first, index = model->arguments[lane]++;
 
-    assert_true(index < ittg_find_arguments(model->timeline, place, &first));
+    assert_true(index < ittg_timeline_find_arguments(model->timeline, place, &first));
     const struct ittg_argument *argument = &model->timeline->arguments[first + index];
     expect_name(model, step, argument->name);
     expect_time(model, step, argument->time_ns);
@@ -243,7 +244,8 @@ static void expect(struct model *model, const struct step *step)
         break;
     case COUNT:
         assert_true(model->values < model->counter->samples.count);
-        struct ittg_sample sample = ittg_sample_at(&model->counter->samples, model->values++);
+        struct ittg_sample sample =
+            ittg_packed_sample_at(&model->counter->samples, model->values++);
         assert_int_equal(sample.value.bits, step->value);
         expect_time(model, step, sample.time_ns);
         break;

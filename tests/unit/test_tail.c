@@ -1,6 +1,6 @@
 /* A capture that is followed while it grows. */
 #include "analysis/load/tail.h"
-#include "tests/unit/script.h"
+#include "tests/unit/capture_fixture.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #define FRAME_NS (10 * MS)
 
 struct run {
-    struct script *script;
+    struct capture *capture;
     struct thread *worker;
     struct ittg_tail *tail;
     int64_t ns;
@@ -21,20 +21,21 @@ static bool count_visit(void *data, G_GNUC_UNUSED double share)
     return true;
 }
 
-static void hold(struct script *script, short type)
+static void hold(struct capture *capture, short type)
 {
     struct flock lock = {.l_type = type, .l_start = ITTG_LIVE_BYTE, .l_len = 1};
-    assert_int_equal(fcntl(script->fd, F_OFD_SETLK, &lock), 0);
+    assert_int_equal(fcntl(capture->fd, F_OFD_SETLK, &lock), 0);
 }
 
-static void start_run(struct run *run, struct script *script)
+static void start_run(struct run *run, struct capture *capture)
 {
-    *run = (struct run){script, add_thread(script->process),
-                        ittg_tail_new(script->path, (struct ittg_watcher){count_visit, run}), 0, 0};
-    make_supervised(script, ITTG_EXIT_UNKNOWN, 0);
-    hold(script, F_RDLCK);
-    begin_task(script->thread, 0, "main loop");
-    add_present(script->thread, 0, "vulkan", "window");
+    *run = (struct run){
+        capture, add_thread(capture->process),
+        ittg_tail_new(capture->path, (struct ittg_reader_watcher){count_visit, run}), 0, 0};
+    make_supervised(capture, ITTG_EXIT_UNKNOWN, 0);
+    hold(capture, F_RDLCK);
+    begin_task(capture->thread, 0, "main loop");
+    add_present(capture->thread, 0, "vulkan", "window");
 }
 
 static void play(struct run *run, int frames, int jobs)
@@ -43,29 +44,30 @@ static void play(struct run *run, int frames, int jobs)
         for (int i = 0; i < jobs; i++)
             add_task(run->worker, run->ns + i * US, run->ns + i * US + 1, "job");
         run->ns += FRAME_NS;
-        add_present(run->script->thread, run->ns, "vulkan", "window");
-        add_clock_pair(run->script->process, ITTG_CPU_CLOCK, cpu_ticks(run->ns), run->ns);
-        run->script->thread->ticks = run->script->process->definitions->ticks = cpu_ticks(run->ns);
+        add_present(run->capture->thread, run->ns, "vulkan", "window");
+        add_clock_pair(run->capture->process, ITTG_CPU_CLOCK, cpu_ticks(run->ns), run->ns);
+        run->capture->thread->ticks = run->capture->process->definitions->ticks =
+            cpu_ticks(run->ns);
     }
 }
 
 static const struct ittg_timeline *look(struct run *run)
 {
-    struct script *script = run->script;
+    struct capture *capture = run->capture;
     g_autoptr(GError) error = NULL;
 
-    assert_int_equal(pwrite(script->fd, script->bytes, script->size, 0), script->size);
+    assert_int_equal(pwrite(capture->fd, capture->bytes, capture->size, 0), capture->size);
     run->visits = 0;
-    ittg_timeline_free(script->timeline);
-    script->timeline = ittg_tail_read(run->tail, false, &error);
+    ittg_timeline_free(capture->timeline);
+    capture->timeline = ittg_tail_read(run->tail, false, &error);
     assert_null(error);
-    return script->timeline;
+    return capture->timeline;
 }
 
 /* Every frame that is shown has all its jobs, and the last is the newest. */
 static void check_newest_part(const struct run *run, int jobs)
 {
-    const struct ittg_timeline *timeline = run->script->timeline;
+    const struct ittg_timeline *timeline = run->capture->timeline;
     const struct ittg_series *series = timeline->series;
     const struct ittg_lane *lane = timeline->tracks[1].lanes;
     size_t shown_jobs = 0;
@@ -80,12 +82,12 @@ static void check_newest_part(const struct run *run, int jobs)
     assert_string_equal(timeline->names[timeline->tracks->lanes->spans->name].text, "main loop");
 }
 
-static void check_cost_is_flat(struct script *script, int frames_per_step, int jobs)
+static void check_cost_is_flat(struct capture *capture, int frames_per_step, int jobs)
 {
     struct run run;
     size_t early_visits = 0;
 
-    start_run(&run, script);
+    start_run(&run, capture);
     for (int step = 1; step <= 12; step++) {
         play(&run, frames_per_step, jobs);
         look(&run);
@@ -99,35 +101,35 @@ static void check_cost_is_flat(struct script *script, int frames_per_step, int j
 
 static void a_long_run_costs_what_a_short_one_does(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    check_cost_is_flat(script, 2000, 2);
-    assert_near(script->timeline->end_ns - script->timeline->begin_ns, 30 * SECONDS, 3 * SECONDS);
+    check_cost_is_flat(capture, 2000, 2);
+    assert_near(capture->timeline->end_ns - capture->timeline->begin_ns, 30 * SECONDS, 3 * SECONDS);
 }
 
 static void a_busy_run_is_bounded_by_its_size(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    check_cost_is_flat(script, 200, 1000);
-    assert_near(script->timeline->events, (4 << 20) / sizeof(uint32_t), 100000);
+    check_cost_is_flat(capture, 200, 1000);
+    assert_near(capture->timeline->events, (4 << 20) / sizeof(uint32_t), 100000);
 }
 
 static void the_end_gives_the_whole_capture(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     struct run run;
 
-    start_run(&run, script);
+    start_run(&run, capture);
     play(&run, 6000, 1);
     assert_in_range(look(&run)->series->frame_count, 2500, 3500);
-    finish(script);
-    make_supervised(script, ITTG_EXIT_STATUS, 0);
+    finish(capture);
+    make_supervised(capture, ITTG_EXIT_STATUS, 0);
     assert_true(look(&run)->live);
-    hold(script, F_UNLCK);
+    hold(capture, F_UNLCK);
     assert_false(look(&run)->live);
-    assert_true(script->timeline->complete);
-    assert_int_equal(script->timeline->series->frame_count, 6000);
+    assert_true(capture->timeline->complete);
+    assert_int_equal(capture->timeline->series->frame_count, 6000);
     ittg_tail_free(run.tail);
 }
 
@@ -148,30 +150,30 @@ static void a_moment_with_no_writer_is_not_the_end(void **state)
 
 static void a_chunk_is_found_in_space_that_was_passed(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     struct run run;
 
-    start_run(&run, script);
-    size_t spare = script->size;
-    script->size += ITTG_BLOCK_SIZE;
+    start_run(&run, capture);
+    size_t spare = capture->size;
+    capture->size += ITTG_BLOCK_SIZE;
     play(&run, 6000, 1);
     assert_int_equal(look(&run)->thread_count, 2);
 
-    size_t size = script->size;
-    script->size = spare;
-    add_task(add_thread(script->process), run.ns, run.ns + 1, "late");
-    script->size = size;
+    size_t size = capture->size;
+    capture->size = spare;
+    add_task(add_thread(capture->process), run.ns, run.ns + 1, "late");
+    capture->size = size;
     assert_int_equal(look(&run)->thread_count, 3);
     ittg_tail_free(run.tail);
 }
 
 static void a_process_that_ended_long_ago_is_forgotten(void **state)
 {
-    struct script *script = *state;
-    struct process *helper = add_process(script, 200, "helper");
+    struct capture *capture = *state;
+    struct process *helper = add_process(capture, 200, "helper");
     struct run run;
 
-    start_run(&run, script);
+    start_run(&run, capture);
     add_task(add_thread(helper), 0, 1, "help");
     play(&run, 2000, 1);
     look(&run);
@@ -185,15 +187,15 @@ static void a_process_that_ended_long_ago_is_forgotten(void **state)
 
 static void it_waits_for_a_capture_but_refuses_another_file(void **state)
 {
-    struct script *script = *state;
-    struct ittg_tail *tail = ittg_tail_new(script->path, (struct ittg_watcher){0});
+    struct capture *capture = *state;
+    struct ittg_tail *tail = ittg_tail_new(capture->path, (struct ittg_reader_watcher){0});
     g_autoptr(GError) error = NULL;
 
     assert_null(ittg_tail_read(tail, false, &error));
-    assert_int_equal(ftruncate(script->fd, ITTG_BLOCK_SIZE), 0);
+    assert_int_equal(ftruncate(capture->fd, ITTG_BLOCK_SIZE), 0);
     assert_null(ittg_tail_read(tail, false, &error));
     assert_null(error);
-    assert_int_equal(pwrite(script->fd, "text", 4, 0), 4);
+    assert_int_equal(pwrite(capture->fd, "text", 4, 0), 4);
     assert_null(ittg_tail_read(tail, false, &error));
     assert_contains(error->message, "not an itt-trace capture");
     ittg_tail_free(tail);
@@ -202,13 +204,13 @@ static void it_waits_for_a_capture_but_refuses_another_file(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(a_long_run_costs_what_a_short_one_does),
-        SCRIPTED_TEST(a_busy_run_is_bounded_by_its_size),
-        SCRIPTED_TEST(the_end_gives_the_whole_capture),
-        SCRIPTED_TEST(a_moment_with_no_writer_is_not_the_end),
-        SCRIPTED_TEST(a_chunk_is_found_in_space_that_was_passed),
-        SCRIPTED_TEST(a_process_that_ended_long_ago_is_forgotten),
-        SCRIPTED_TEST(it_waits_for_a_capture_but_refuses_another_file),
+        CAPTURE_TEST(a_long_run_costs_what_a_short_one_does),
+        CAPTURE_TEST(a_busy_run_is_bounded_by_its_size),
+        CAPTURE_TEST(the_end_gives_the_whole_capture),
+        CAPTURE_TEST(a_moment_with_no_writer_is_not_the_end),
+        CAPTURE_TEST(a_chunk_is_found_in_space_that_was_passed),
+        CAPTURE_TEST(a_process_that_ended_long_ago_is_forgotten),
+        CAPTURE_TEST(it_waits_for_a_capture_but_refuses_another_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 /* Figures and names as people read them, and ranges as people type them. */
 #include "analysis/text.h"
-#include "tests/unit/script.h"
+#include "tests/unit/capture_fixture.h"
 
 static void durations_have_three_digits(G_GNUC_UNUSED void **state)
 {
@@ -33,7 +33,7 @@ static void safe_text_spells_out_controls(G_GNUC_UNUSED void **state)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *safe = ittg_safe_text(cases[i][0]);
+        g_autofree char *safe = ittg_text_escape(cases[i][0]);
         assert_string_equal(safe, cases[i][1]);
     }
 }
@@ -43,9 +43,9 @@ static void shortening_counts_terminal_columns(G_GNUC_UNUSED void **state)
     g_autoptr(GString) text = g_string_new("e\xcc\x81影影影");
 
     assert_int_equal(ittg_text_width(text->str), 7);
-    ittg_shorten_text(text, 7);
+    ittg_text_shorten(text, 7);
     assert_string_equal(text->str, "e\xcc\x81影影影");
-    ittg_shorten_text(text, 5);
+    ittg_text_shorten(text, 5);
     assert_string_equal(text->str, "e\xcc\x81影…");
 }
 
@@ -62,11 +62,11 @@ static void ranges_are_read_as_typed(G_GNUC_UNUSED void **state)
     struct ittg_frame_range range;
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        assert_true(ittg_parse_frame_range(cases[i].text, &range, NULL));
+        assert_true(ittg_frame_range_parse(cases[i].text, &range, NULL));
         assert_memory_equal(&range, &cases[i].range, sizeof(range));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++)
-        assert_false(ittg_parse_frame_range(refused[i], &range, NULL));
+        assert_false(ittg_frame_range_parse(refused[i], &range, NULL));
 }
 
 int main(void)

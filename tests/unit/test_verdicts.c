@@ -1,15 +1,15 @@
 /* Each frame's figures and bound, and those of a whole run. Every value is worked out by hand. */
 #include "analysis/answers/pacing.h"
 #include "capture/format.h"
-#include "tests/unit/game.h"
+#include "tests/unit/frame_events.h"
 #include "util/renderer.h"
 
 #define PARTS "cpu_busy, gpu_wait, present_wait, lock_wait, asleep, preempted, bound"
 
 static void the_parts_of_a_frame_add_up(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     present_at(thread, 0, 700, 30);
     wait_for_gpu(thread, 10, 30);
@@ -18,18 +18,18 @@ static void the_parts_of_a_frame_add_up(void **state)
     wait_in_present(thread, 93, 100);
     present_at(thread, 100, 725, 34);
 
-    assert_table_ms(script, "frames", PARTS, "29 20 12 3 36 4 idle;");
+    assert_table_ms(capture, "frames", PARTS, "29 20 12 3 36 4 idle;");
 }
 
 static void a_driver_that_spins_in_a_wait_is_not_busy(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    present_at(script->thread, 0, 0, 0);
-    wait_in_present(script->thread, 2, 16);
-    present_at(script->thread, 16, 15, 1);
+    present_at(capture->thread, 0, 0, 0);
+    wait_in_present(capture->thread, 2, 16);
+    present_at(capture->thread, 16, 15, 1);
 
-    assert_table_ms(script, "frames", PARTS, "2 0 14 0 0 0 present;");
+    assert_table_ms(capture, "frames", PARTS, "2 0 14 0 0 0 present;");
 }
 
 /* In each frame of 20 ms the work begins at 1 and ends at 19. */
@@ -38,8 +38,8 @@ static void gl_work_before_its_submit_counts_unless_the_gpu_kept_up(void **state
     static const struct {
         int64_t running_ms, stalled_ms, submit_ms;
     } frames[] = {{18, 0, 18}, {1, 0, 18}, {1, 16, 18}, {12, 0, 12}, {8, 0, 8}};
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
     int64_t running_ms = 0;
 
     present_at(thread, 0, 0, 0);
@@ -53,28 +53,28 @@ static void gl_work_before_its_submit_counts_unless_the_gpu_kept_up(void **state
                                                    ms + 19, "window"});
         present_at(thread, ms + 20, running_ms += frames[i].running_ms, 0);
     }
-    assert_table_ms(script, "frames", "gpu_busy, gpu_sure, bound",
+    assert_table_ms(capture, "frames", "gpu_busy, gpu_sure, bound",
                     "18 1 cpu;18 1 idle;18 17 gpu;18 7 sync;18 18 gpu;");
 }
 
 /* The thread sleeps in the draw of a light pass until the heavy one before it is done. */
 static void sleep_before_the_last_gl_pass_may_be_a_wait_for_the_gpu(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_gpu_track(script->process, 1, 1, 64, ITTG_QUEUE_CONTEXT);
-    add_clock_pair(script->process, 1, 0, 0);
-    present_at(script->thread, 0, 0, 0);
-    add_submit(script->thread, 18 * MS, 1, 1);
-    add_work(script->thread, (struct gpu_work){1,
-                                               1,
-                                               MS,
-                                               20 * MS,
-                                               {{MS, 18 * MS, ITTG_CATEGORY_GPU_PASS, "scene"},
-                                                {18 * MS, 19 * MS, ITTG_CATEGORY_GPU_PASS, "post"},
-                                                {MS, 19 * MS, ITTG_CATEGORY_GPU_SUBMIT, "swap"}}});
-    present_at(script->thread, 20, 1, 0);
-    assert_table_ms(script, "frames", "gpu_busy, gpu_sure, bound", "18 17 gpu;");
+    add_gpu_track(capture->process, 1, 1, 64, ITTG_QUEUE_CONTEXT);
+    add_clock_pair(capture->process, 1, 0, 0);
+    present_at(capture->thread, 0, 0, 0);
+    add_submit(capture->thread, 18 * MS, 1, 1);
+    add_work(capture->thread, (struct gpu_work){1,
+                                                1,
+                                                MS,
+                                                20 * MS,
+                                                {{MS, 18 * MS, ITTG_CATEGORY_GPU_PASS, "scene"},
+                                                 {18 * MS, 19 * MS, ITTG_CATEGORY_GPU_PASS, "post"},
+                                                 {MS, 19 * MS, ITTG_CATEGORY_GPU_SUBMIT, "swap"}}});
+    present_at(capture->thread, 20, 1, 0);
+    assert_table_ms(capture, "frames", "gpu_busy, gpu_sure, bound", "18 17 gpu;");
 }
 
 static void context_switches_tell_spinning_from_work(void **state)
@@ -84,11 +84,11 @@ static void context_switches_tell_spinning_from_work(void **state)
         enum ittg_thread_state state;
     } states[] = {{2, ITTG_STATE_RUNNING},  {3, ITTG_STATE_PREEMPTED},  {12, ITTG_STATE_BLOCKED},
                   {17, ITTG_STATE_RUNNING}, {19, ITTG_STATE_PREEMPTED}, {25, ITTG_STATE_RUNNING}};
-    struct script *script = *state;
-    struct process *command = add_process(script, 7, "itt-trace");
+    struct capture *capture = *state;
+    struct process *command = add_process(capture, 7, "itt-trace");
     struct thread *stream = add_thread(command);
-    struct ittg_sampled_thread_record sampled = {1, script->process->pid,
-                                                 script->thread->writer.chunk->tid};
+    struct ittg_sampled_thread_record sampled = {1, capture->process->pid,
+                                                 capture->thread->writer.chunk->tid};
 
     put_record(command->definitions, (struct ittg_record){.kind = ITTG_RECORD_OBSERVER});
     put_record(command->definitions,
@@ -102,13 +102,13 @@ static void context_switches_tell_spinning_from_work(void **state)
                    (struct ittg_record){ITTG_RECORD_THREAD_STATE, {{&record, sizeof(record)}}});
     }
     /* Two frames alike, but the switches end within the second, which has only its readings. */
-    present_at(script->thread, 0, 0, 0);
-    wait_in_present(script->thread, 12, 20);
-    present_at(script->thread, 20, 8, 3);
-    wait_in_present(script->thread, 32, 40);
-    present_at(script->thread, 40, 16, 6);
+    present_at(capture->thread, 0, 0, 0);
+    wait_in_present(capture->thread, 12, 20);
+    present_at(capture->thread, 20, 8, 3);
+    wait_in_present(capture->thread, 32, 40);
+    present_at(capture->thread, 40, 16, 6);
 
-    assert_table_ms(script, "frames", PARTS, "3 0 8 0 9 1 idle;11 0 8 0 1 3 present;");
+    assert_table_ms(capture, "frames", PARTS, "3 0 8 0 9 1 idle;11 0 8 0 1 3 present;");
 }
 
 static void each_bound_begins_at_its_threshold(void **state)
@@ -120,8 +120,8 @@ static void each_bound_begins_at_its_threshold(void **state)
         {80, 0, 0, 80},  {81, 0, 0, 80}, {80, 0, 0, 1},   {1, 78, 0, 79},
         {39, 40, 0, 40}, {9, 30, 31, 9}, {10, 0, 44, 10}, {10, 0, 45, 10},
     };
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
     int64_t running_ms = 0;
 
     present_at(thread, 0, 0, 0);
@@ -133,13 +133,13 @@ static void each_bound_begins_at_its_threshold(void **state)
         present_at(thread, ms + 100, running_ms += frames[i].cpu, 0);
     }
 
-    assert_table(script, "frames", "bound", "gpu;cpu;cpu;sync;idle;present;idle;present;");
+    assert_table(capture, "frames", "bound", "gpu;cpu;cpu;sync;idle;present;idle;present;");
 }
 
 static void without_gpu_times_the_waits_stand_in(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     present_at(thread, 0, 0, -1);
     wait_for_gpu(thread, 2, 10);
@@ -147,14 +147,14 @@ static void without_gpu_times_the_waits_stand_in(void **state)
     wait_for_gpu(thread, 15, 20);
     present_at(thread, 20, 7, -1);
 
-    assert_table_ms(script, "frames", "gpu_busy, gpu_latency, " PARTS,
+    assert_table_ms(capture, "frames", "gpu_busy, gpu_latency, " PARTS,
                     "- - 2 8 0 0 0 - gpu;- - 5 5 0 0 0 - sync;");
 }
 
 static void gpu_time_goes_to_the_frame_that_submitted_it(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     present_at(thread, 0, 0, 0);
     submit_pass(thread, (struct submission){1, 1, 1, 21, 27, "sky"});
@@ -163,16 +163,16 @@ static void gpu_time_goes_to_the_frame_that_submitted_it(void **state)
     submit_pass(thread, (struct submission){1, 2, 13, 27, 30, "sky"});
     present_at(thread, 20, 6, 0);
 
-    assert_table_ms(script, "frames", "gpu_busy, gpu_latency, bound", "9 20 gpu;3 14 idle;");
-    const struct ittg_frame *first = script->timeline->series->frames;
+    assert_table_ms(capture, "frames", "gpu_busy, gpu_latency, bound", "9 20 gpu;3 14 idle;");
+    const struct ittg_frame *first = capture->timeline->series->frames;
     assert_int_equal(first->gpu_begin_ns, ORIGIN_NS + 18 * MS);
     assert_int_equal(first->gpu_end_ns, ORIGIN_NS + 27 * MS);
 }
 
 static void a_present_that_blocks_on_rendering_waits_for_the_gpu(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
     present_at(thread, 0, 0, 0);
     submit_pass(thread, (struct submission){1, 1, 8, 9, 19, "sky"});
@@ -187,22 +187,22 @@ static void a_present_that_blocks_on_rendering_waits_for_the_gpu(void **state)
     wait_in_present(thread, 58, 60);
     present_at(thread, 60, 29, 0);
 
-    assert_table_ms(script, "frames", PARTS,
+    assert_table_ms(capture, "frames", PARTS,
                     "9 10 1 0 0 0 sync;2 11 7 0 0 0 present;18 0 2 0 0 0 gpu;");
 }
 
 static void only_the_outermost_wait_of_the_frame_thread_counts(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
 
-    wait_for_gpu(add_thread(script->process), 0, 20);
+    wait_for_gpu(add_thread(capture->process), 0, 20);
     present_at(thread, 0, 0, 0);
     wait_for_lock(thread, 2, 8, "queue");
     wait_for_gpu(thread, 3, 5);
     present_at(thread, 10, 4, 0);
 
-    assert_table_ms(script, "frames", PARTS, "4 0 0 6 0 0 idle;");
+    assert_table_ms(capture, "frames", PARTS, "4 0 0 6 0 0 idle;");
 }
 
 static void put_times_us(struct thread *thread, int64_t us, int64_t running_us)
@@ -213,74 +213,74 @@ static void put_times_us(struct thread *thread, int64_t us, int64_t running_us)
 
 static void frames_between_readings_share_them(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
     for (int64_t us = 0; us <= 2500; us += 500)
-        add_present(script->thread, us * US, "vulkan", "window");
-    put_times_us(script->thread, 0, 0);
-    put_times_us(script->thread, 1000, 1000);
-    put_times_us(script->thread, 2000, 1500);
+        add_present(capture->thread, us * US, "vulkan", "window");
+    put_times_us(capture->thread, 0, 0);
+    put_times_us(capture->thread, 1000, 1000);
+    put_times_us(capture->thread, 2000, 1500);
 
-    assert_table(script, "frames", "cpu_busy, bound",
+    assert_table(capture, "frames", "cpu_busy, bound",
                  "500000 cpu;500000 cpu;250000 idle;250000 idle;250000 idle;");
 }
 
 static void a_brief_frame_is_not_charged_with_the_sleep_after_it(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_itt_edge(script->thread, 0, ITTG_FRAME_BEGIN, 0);
-    put_times_us(script->thread, 0, 0);
-    add_itt_edge(script->thread, 400 * US, ITTG_FRAME_END, 0);
-    put_times_us(script->thread, 16000, 450);
+    add_itt_edge(capture->thread, 0, ITTG_FRAME_BEGIN, 0);
+    put_times_us(capture->thread, 0, 0);
+    add_itt_edge(capture->thread, 400 * US, ITTG_FRAME_END, 0);
+    put_times_us(capture->thread, 16000, 450);
 
-    assert_table(script, "frames", "cpu_busy, asleep, bound", "400000 0 cpu;");
+    assert_table(capture, "frames", "cpu_busy, asleep, bound", "400000 0 cpu;");
 }
 
 static void without_readings_only_a_certain_bound_is_given(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
 
-    add_present(script->thread, 0, "vulkan", "window");
-    wait_for_gpu(script->thread, 1, 10);
-    add_present(script->thread, 10 * MS, "vulkan", "window");
-    add_present(script->thread, 20 * MS, "vulkan", "window");
+    add_present(capture->thread, 0, "vulkan", "window");
+    wait_for_gpu(capture->thread, 1, 10);
+    add_present(capture->thread, 10 * MS, "vulkan", "window");
+    add_present(capture->thread, 20 * MS, "vulkan", "window");
 
-    assert_table_ms(script, "frames", PARTS, "- 9 0 0 - - gpu;- 0 0 0 - - -;");
-    assert_table(script, "verdicts", "bound, bound_frames", "- -;");
+    assert_table_ms(capture, "frames", PARTS, "- 9 0 0 - - gpu;- 0 0 0 - - -;");
+    assert_table(capture, "verdicts", "bound, bound_frames", "- -;");
 }
 
 static void rates_and_lows_follow_their_conventions(void **state)
 {
     static const int64_t worst_ms[] = {250, 100, 50, 50, 50, 20, 20, 20, 20, 20,
                                        20,  20,  20, 20, 20, 20, 20, 20, 20, 16};
-    struct script *script = *state;
+    struct capture *capture = *state;
     int64_t ms = 5000;
 
-    present_at(script->thread, 0, 0, 0);
-    present_at(script->thread, ms, 0, 0); /* Start-up. */
+    present_at(capture->thread, 0, 0, 0);
+    present_at(capture->thread, ms, 0, 0); /* Start-up. */
     for (int i = 0; i < 2000; i++) {
         ms += i % 100 == 50 ? worst_ms[i / 100] : 10;
-        present_at(script->thread, ms, ms - 5000, 0);
+        present_at(capture->thread, ms, ms - 5000, 0);
     }
 
     /* 2000 frames in 19,800 + 796 ms. The worst 20 take 796 ms, and the worst two 350. */
-    assert_table_ms(script, "verdicts", "frames, bound, bound_frames, hitches, fps",
+    assert_table_ms(capture, "verdicts", "frames, bound, bound_frames, hitches, fps",
                     "2000 cpu 2000 19 97.11;");
-    assert_table_ms(script, "verdicts", "p50, p90, p99, p999, max", "10 10 10 50 250;");
+    assert_table_ms(capture, "verdicts", "p50, p90, p99, p999, max", "10 10 10 50 250;");
     assert_table(
-        script, "verdicts",
+        capture, "verdicts",
         "low_1_percentile_fps, low_1_average_fps, low_01_percentile_fps, low_01_average_fps",
         "62.5 25.13 10.0 5.71;");
 
-    select_part(script, NULL, "1-99");
-    assert_table(script, "verdicts", "frames, low_1_percentile_fps, low_1_average_fps", "99 - -;");
+    select_part(capture, NULL, "1-99");
+    assert_table(capture, "verdicts", "frames, low_1_percentile_fps, low_1_average_fps", "99 - -;");
 }
 
 static void the_rate_counts_time_between_frames_but_not_a_pause_or_a_gap(void **state)
 {
-    struct script *script = *state;
-    struct thread *thread = script->thread;
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
     static const int64_t starts_ms[] = {0, 1000, 2000, 3000};
     size_t lost = 0;
 
@@ -293,11 +293,11 @@ static void the_rate_counts_time_between_frames_but_not_a_pause_or_a_gap(void **
         size_t offset = next_chunk(thread);
         lost = run == 2 ? offset : lost;
     }
-    make_ring(script);
-    erase_chunk(script, lost);
+    make_ring(capture);
+    erase_chunk(capture, lost);
 
     /* Three runs of three frames, each from a begin to an end 50 ms later. */
-    assert_table(script, "verdicts", "frames, fps, hitches", "9 60.0 0;");
+    assert_table(capture, "verdicts", "frames, fps, hitches", "9 60.0 0;");
 }
 
 static void software_renderers_are_known_by_name(void **state)
@@ -311,21 +311,21 @@ static void software_renderers_are_known_by_name(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(the_parts_of_a_frame_add_up),
-        SCRIPTED_TEST(a_driver_that_spins_in_a_wait_is_not_busy),
-        SCRIPTED_TEST(gl_work_before_its_submit_counts_unless_the_gpu_kept_up),
-        SCRIPTED_TEST(sleep_before_the_last_gl_pass_may_be_a_wait_for_the_gpu),
-        SCRIPTED_TEST(context_switches_tell_spinning_from_work),
-        SCRIPTED_TEST(each_bound_begins_at_its_threshold),
-        SCRIPTED_TEST(without_gpu_times_the_waits_stand_in),
-        SCRIPTED_TEST(gpu_time_goes_to_the_frame_that_submitted_it),
-        SCRIPTED_TEST(a_present_that_blocks_on_rendering_waits_for_the_gpu),
-        SCRIPTED_TEST(only_the_outermost_wait_of_the_frame_thread_counts),
-        SCRIPTED_TEST(frames_between_readings_share_them),
-        SCRIPTED_TEST(a_brief_frame_is_not_charged_with_the_sleep_after_it),
-        SCRIPTED_TEST(without_readings_only_a_certain_bound_is_given),
-        SCRIPTED_TEST(rates_and_lows_follow_their_conventions),
-        SCRIPTED_TEST(the_rate_counts_time_between_frames_but_not_a_pause_or_a_gap),
+        CAPTURE_TEST(the_parts_of_a_frame_add_up),
+        CAPTURE_TEST(a_driver_that_spins_in_a_wait_is_not_busy),
+        CAPTURE_TEST(gl_work_before_its_submit_counts_unless_the_gpu_kept_up),
+        CAPTURE_TEST(sleep_before_the_last_gl_pass_may_be_a_wait_for_the_gpu),
+        CAPTURE_TEST(context_switches_tell_spinning_from_work),
+        CAPTURE_TEST(each_bound_begins_at_its_threshold),
+        CAPTURE_TEST(without_gpu_times_the_waits_stand_in),
+        CAPTURE_TEST(gpu_time_goes_to_the_frame_that_submitted_it),
+        CAPTURE_TEST(a_present_that_blocks_on_rendering_waits_for_the_gpu),
+        CAPTURE_TEST(only_the_outermost_wait_of_the_frame_thread_counts),
+        CAPTURE_TEST(frames_between_readings_share_them),
+        CAPTURE_TEST(a_brief_frame_is_not_charged_with_the_sleep_after_it),
+        CAPTURE_TEST(without_readings_only_a_certain_bound_is_given),
+        CAPTURE_TEST(rates_and_lows_follow_their_conventions),
+        CAPTURE_TEST(the_rate_counts_time_between_frames_but_not_a_pause_or_a_gap),
         cmocka_unit_test(software_renderers_are_known_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 /* The viewer without a window: what needs millions of spans, or two loads of one run. */
-#include "tests/unit/game.h"
+#include "tests/unit/frame_events.h"
 #include "viewer/draw.h"
 #include "viewer/navigate.h"
 #include "viewer/reload.h"
@@ -24,18 +24,18 @@ static size_t pixels_of(const struct ittg_view *view, uint32_t colour)
 
 static void one_long_span_among_millions_shows_at_every_zoom(void **state)
 {
-    struct script *script = *state;
+    struct capture *capture = *state;
     int64_t ns = 0;
     for (int i = 0; i < SHORT_SPANS; i++) {
         bool is_long = i == SHORT_SPANS / 3;
         int64_t length_ns = is_long ? 10 * MS : US;
-        add_task(script->thread, ns, ns + length_ns, is_long ? "Long" : "Short");
+        add_task(capture->thread, ns, ns + length_ns, is_long ? "Long" : "Short");
         ns += length_ns;
         if (i % SPANS_IN_CHUNK == 0)
-            next_chunk(script->thread);
+            next_chunk(capture->thread);
     }
 
-    const struct ittg_timeline *timeline = load(script);
+    const struct ittg_timeline *timeline = load(capture);
     const struct ittg_span *span = &timeline->tracks->lanes->spans[SHORT_SPANS / 3];
     struct ittg_view view;
     ittg_view_init(&view, "capture.bin", timeline, NULL);
@@ -49,25 +49,25 @@ static void one_long_span_among_millions_shows_at_every_zoom(void **state)
 }
 
 /* Thirty frames, and a worker with two lanes. */
-static const struct ittg_timeline *load_run(struct script *script, int64_t first_ms)
+static const struct ittg_timeline *load_run(struct capture *capture, int64_t first_ms)
 {
-    struct thread *worker = add_thread(script->process);
+    struct thread *worker = add_thread(capture->process);
 
     for (int64_t ms = first_ms; ms < first_ms + 300; ms += 10) {
-        present_at(script->thread, ms, ms, 0);
-        work_on(script->thread, ms + 1, ms + 4, "Update");
+        present_at(capture->thread, ms, ms, 0);
+        work_on(capture->thread, ms + 1, ms + 4, "Update");
         begin_task(worker, (ms + 1) * MS, "Job");
         work_on(worker, ms + 2, ms + 3, "Step");
         end_span(worker, (ms + 4) * MS);
     }
-    return load(script);
+    return load(capture);
 }
 
 static void a_newer_load_keeps_the_zoom_the_folds_and_the_selection(void **state)
 {
-    void *later_script = NULL;
-    script_set_up(&later_script);
-    const struct ittg_timeline *early = load_run(*state, 0), *later = load_run(later_script, 100);
+    void *later_capture = NULL;
+    capture_set_up(&later_capture);
+    const struct ittg_timeline *early = load_run(*state, 0), *later = load_run(later_capture, 100);
     struct ittg_view view;
     ittg_view_init(&view, "capture.bin", early, early->series);
     ittg_view_resize(&view, WIDTH, HEIGHT, 1);
@@ -89,18 +89,18 @@ static void a_newer_load_keeps_the_zoom_the_folds_and_the_selection(void **state
     ittg_reload_view(&view, later, later->series);
     assert_int_equal(view.selected.kind, ITTG_ELEMENT_NONE);
     ittg_view_finish(&view);
-    script_tear_down(&later_script);
+    capture_tear_down(&later_capture);
 }
 
 static void a_thread_that_is_left_out_comes_back_when_it_is_asked_for(void **state)
 {
-    struct script *script = *state;
-    work_on(script->thread, 0, 200, "Run");
+    struct capture *capture = *state;
+    work_on(capture->thread, 0, 200, "Run");
     for (int64_t ms = 0; ms < 200; ms += 10)
-        work_on(add_thread(script->process), ms, ms + 5, "Job");
+        work_on(add_thread(capture->process), ms, ms + 5, "Job");
 
     struct ittg_view view;
-    ittg_view_init(&view, "capture.bin", load(script), NULL);
+    ittg_view_init(&view, "capture.bin", load(capture), NULL);
     ittg_view_resize(&view, WIDTH, HEIGHT, 1);
     ittg_view_show(&view, ORIGIN_NS + 101 * MS, ORIGIN_NS + 104 * MS);
     const struct ittg_row *first_job = &view.rows.items[view.rows.of_track[1]];
@@ -117,9 +117,9 @@ static void a_thread_that_is_left_out_comes_back_when_it_is_asked_for(void **sta
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRIPTED_TEST(one_long_span_among_millions_shows_at_every_zoom),
-        SCRIPTED_TEST(a_newer_load_keeps_the_zoom_the_folds_and_the_selection),
-        SCRIPTED_TEST(a_thread_that_is_left_out_comes_back_when_it_is_asked_for),
+        CAPTURE_TEST(one_long_span_among_millions_shows_at_every_zoom),
+        CAPTURE_TEST(a_newer_load_keeps_the_zoom_the_folds_and_the_selection),
+        CAPTURE_TEST(a_thread_that_is_left_out_comes_back_when_it_is_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* The Causal tab: what is worth making faster, ranked, and the curve of the chosen one. */
-#include "analysis/causal/results.h"
+#include "analysis/causal/wording.h"
 #include "analysis/text.h"
 #include "viewer/axis.h"
 #include "viewer/panels/tab.h"
@@ -175,7 +175,7 @@ static void draw_reasons(struct ittg_ui *ui, const struct ittg_causal *causal,
                          struct ittg_style style, struct ittg_box *box)
 {
     for (guint i = 0; i < causal->reasons->len; i++) {
-        g_autofree char *reason = ittg_safe_text(causal->reasons->pdata[i]);
+        g_autofree char *reason = ittg_text_escape(causal->reasons->pdata[i]);
         box->y += ittg_ui_paragraph(ui, *box, style, reason) + 4;
         ittg_ui_title_append(ui, "Note", reason);
     }
@@ -208,7 +208,7 @@ static void draw_plot(struct ittg_ui *ui, struct causal_tab *causal, const struc
 static double draw_notes(struct ittg_ui *ui, const struct ittg_causal *causal,
                          const struct ittg_curve *curve, struct ittg_box box)
 {
-    g_autofree char *point = ittg_point_heading(curve);
+    g_autofree char *point = ittg_curve_point_heading(curve);
 
     box.y += ittg_ui_paragraph(ui, box, ITTG_STYLE(NORMAL, TEXT), point) + 4;
     ittg_ui_title_append(ui, "Point", point);

@@ -40,12 +40,12 @@ static void select_range(struct ittg_panels *panels)
 
     panels->range = ittg_view_has_range(view) ? view->range : (struct ittg_interval){0};
     if (ittg_view_has_range(view)) {
-        *selection = ittg_select_time(view->series, view->range.begin_ns, view->range.end_ns);
+        *selection = ittg_selection_of_time(view->series, view->range.begin_ns, view->range.end_ns);
         return;
     }
-    ittg_select(selection, view->timeline, NULL, NULL, NULL);
+    ittg_selection_init(selection, view->timeline, NULL, NULL, NULL);
     if (view->series && view->series != selection->series)
-        *selection = ittg_select_time(view->series, INT64_MIN, INT64_MAX);
+        *selection = ittg_selection_of_time(view->series, INT64_MIN, INT64_MAX);
 }
 
 static void forget(struct ittg_panels *panels)

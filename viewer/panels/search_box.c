@@ -13,15 +13,15 @@
 struct search_job {
     const struct ittg_timeline *timeline;
     bool *names;
-    struct ittg_instance from;
+    struct ittg_name_instance from;
     int direction; /* Zero only to count. */
-    struct ittg_matches matches;
+    struct ittg_search_result matches;
 };
 
 static void find_match(void *data)
 {
     struct search_job *job = data;
-    job->matches = ittg_find_match(job->timeline, job->names, job->from, job->direction < 0);
+    job->matches = ittg_search_next(job->timeline, job->names, job->from, job->direction < 0);
 }
 
 static void clear_job(void *data)
@@ -30,7 +30,7 @@ static void clear_job(void *data)
 }
 
 /* A search starts from the selection while that is in sight, and else from the view's edge. */
-static struct ittg_instance starting_point(const struct ittg_view *view, int direction)
+static struct ittg_name_instance starting_point(const struct ittg_view *view, int direction)
 {
     struct ittg_element element = view->selected;
     bool sampled = element.kind == ITTG_ELEMENT_STACK;
@@ -42,10 +42,11 @@ static struct ittg_instance starting_point(const struct ittg_view *view, int dir
     if (place.lane != ITTG_NO_INDEX) {
         struct ittg_interval time = ittg_view_time_of(view, element);
         if (time.end_ns >= seen.begin_ns && time.begin_ns <= seen.end_ns)
-            return (struct ittg_instance){place, time.begin_ns, time.end_ns, .sampled = sampled};
+            return (struct ittg_name_instance){place, time.begin_ns, time.end_ns,
+                                               .sampled = sampled};
     }
-    return (struct ittg_instance){ITTG_NOWHERE,
-                                  .begin_ns = direction < 0 ? seen.end_ns : seen.begin_ns};
+    return (struct ittg_name_instance){ITTG_NOWHERE,
+                                       .begin_ns = direction < 0 ? seen.end_ns : seen.begin_ns};
 }
 
 static void start_job(struct ittg_ui *ui, struct ittg_search_box *search, int direction)
@@ -63,7 +64,7 @@ void ittg_search_box_restart(struct ittg_ui *ui, struct ittg_search_box *search)
 {
     ittg_job_drop(&search->job);
     g_free(search->names);
-    search->names = search->text ? ittg_match_names(ui->view->timeline, search->text->str) : NULL;
+    search->names = search->text ? ittg_search_names(ui->view->timeline, search->text->str) : NULL;
     search->counted = false;
     search->steps = 0;
     ui->view->matches = search->names;
@@ -200,7 +201,7 @@ bool ittg_search_box_character(struct ittg_ui *ui, struct ittg_search_box *searc
 
 static char *count_text(const struct ittg_view *view, const struct ittg_search_box *search)
 {
-    const struct ittg_matches *matches = &search->matches;
+    const struct ittg_search_result *matches = &search->matches;
     struct ittg_short_text count = ittg_format_count(matches->count);
 
     if (!search->names)

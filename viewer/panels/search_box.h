@@ -13,7 +13,7 @@ struct ittg_search_box {
     struct ittg_box box;
 
     struct ittg_job *job;
-    struct ittg_matches matches; /* From the last job. */
+    struct ittg_search_result matches; /* From the last job. */
     bool counted;
     int steps; /* Steps that were asked for and have not begun; negative for backwards. */
 };

@@ -1,5 +1,5 @@
 /* The Selection tab: all about what is selected, in sections that flow into columns. */
-#include "analysis/answers/parts.h"
+#include "analysis/answers/largest_parts.h"
 #include "analysis/text.h"
 #include "viewer/axis.h"
 #include "viewer/details.h"
@@ -26,7 +26,7 @@ struct selection_job {
     const struct ittg_series *series;
     struct ittg_element element;
 
-    struct ittg_standing standing;
+    struct ittg_histogram histogram;
     int64_t self_ns;
     struct ittg_parts parts;
 };
@@ -54,16 +54,16 @@ static void analyse_selection(void *data)
     struct ittg_place place = ittg_element_place(element);
 
     if (element.kind == ITTG_ELEMENT_FRAME) {
-        found->standing = ittg_standing_of_frame(found->series, element.index);
+        found->histogram = ittg_histogram_of_frame(found->series, element.index);
     } else if (element.kind == ITTG_ELEMENT_SAMPLE) {
-        found->standing = ittg_standing_of_sample(found->timeline, element.track, element.index);
+        found->histogram = ittg_histogram_of_sample(found->timeline, element.track, element.index);
     } else if (element.kind == ITTG_ELEMENT_STACK) {
-        found->standing = ittg_standing_of_stack(
+        found->histogram = ittg_histogram_of_stack(
             found->timeline, (struct ittg_place){element.track, element.lane, element.index});
     } else if (element.kind == ITTG_ELEMENT_STATE) {
-        found->standing = ittg_standing_of_state(found->timeline, element.track, element.index);
+        found->histogram = ittg_histogram_of_state(found->timeline, element.track, element.index);
     } else if (place.lane != ITTG_NO_INDEX) {
-        found->standing = ittg_standing_at(found->timeline, place);
+        found->histogram = ittg_histogram_of_place(found->timeline, place);
     }
     if (element.kind == ITTG_ELEMENT_SPAN) {
         found->self_ns = ittg_span_self_ns(found->timeline, place);
@@ -86,10 +86,10 @@ static void go_to_place(struct ittg_ui *ui, void *state, size_t index)
 static void go_to_bin(struct ittg_ui *ui, void *state, size_t bin)
 {
     const struct selection_job *found = ittg_job_result(((struct selection_tab *)state)->job);
-    if (!found || !found->standing.bins[bin].count)
+    if (!found || !found->histogram.bins[bin].count)
         return;
 
-    struct ittg_place place = found->standing.bins[bin].place;
+    struct ittg_place place = found->histogram.bins[bin].place;
     ittg_navigate_to(
         ui->view,
         (struct ittg_element){found->element.kind, place.track == ITTG_NO_INDEX ? 0 : place.track,
@@ -233,7 +233,7 @@ static void add_facts(struct sections *out, const struct selection_job *found)
     }
     if (span) {
         g_autofree char *around =
-            ittg_surroundings_of(view->timeline, ittg_element_place(view->selected));
+            ittg_span_path(view->timeline, ittg_element_place(view->selected));
         const struct ittg_track *track = &view->timeline->tracks[view->selected.track];
         if (track->kind != ITTG_TRACK_GPU_QUEUE)
             add_fact(out, "Track", track->name);
@@ -249,7 +249,8 @@ static void add_links(struct sections *out, const GArray *links)
 
     add_heading(out, "Links");
     for (guint i = 0; i < links->len; i++) {
-        const struct ittg_linked *linked = &g_array_index(links, struct ittg_linked, i);
+        const struct ittg_directed_link *linked =
+            &g_array_index(links, struct ittg_directed_link, i);
         const struct ittg_track *track = &timeline->tracks[linked->other.track];
         const struct ittg_span *span = ittg_span_at(timeline, linked->other);
         const char *name = span ? out->ui->view->labels[span->name] : track->name;
@@ -259,7 +260,7 @@ static void add_links(struct sections *out, const GArray *links)
             g_strconcat(name, span ? ", " : "",
                         span ? ittg_format_duration(span->end_ns - span->begin_ns).text : "",
                         elsewhere ? ", on " : NULL, track->name, NULL);
-        add_linked_fact(out, ittg_linked_label(linked), text,
+        add_linked_fact(out, ittg_directed_link_label(linked), text,
                         (struct ittg_ui_click){follow_link, NULL, i});
     }
 }
@@ -299,26 +300,26 @@ static void add_frame(struct sections *out, size_t index)
     const struct ittg_hitch *hitch = ittg_digest_hitch_at(view->digest, index);
 
     if (hitch) {
-        struct ittg_explanation why = ittg_explain_hitch(explainer, view->series, hitch);
+        struct ittg_explanation why = ittg_hitch_explain(explainer, view->series, hitch);
         if (why.cause.kind)
             add_heading(out, "Why it is a hitch");
         add_cause(out, "Grew most", &why.cause);
         add_cause(out, "Meanwhile", &why.meanwhile);
     }
     add_parts(out, "Where its thread's time went",
-              ittg_largest_parts(
-                  ittg_tally(explainer->tallier, view->series, index, ITTG_WORKER_FRAME_THREAD)));
-    struct ittg_parts gpu =
-        ittg_largest_parts(ittg_tally(explainer->tallier, view->series, index, ITTG_WORKER_GPU));
+              ittg_parts_largest(ittg_self_times_of_frame(explainer->self_times, view->series,
+                                                          index, ITTG_WORKER_FRAME_THREAD)));
+    struct ittg_parts gpu = ittg_parts_largest(
+        ittg_self_times_of_frame(explainer->self_times, view->series, index, ITTG_WORKER_GPU));
     gpu.count = MIN(gpu.count, MAX_GPU_PARTS);
     add_parts(out, "On the GPU meanwhile", gpu);
 }
 
 static void add_standing(struct sections *out, const struct selection_job *found, double height)
 {
-    const struct ittg_standing *standing = &found->standing;
+    const struct ittg_histogram *histogram = &found->histogram;
     enum ittg_element_kind kind = found->element.kind;
-    struct ittg_short_text count = ittg_format_count(standing->count);
+    struct ittg_short_text count = ittg_format_count(histogram->count);
     g_autofree char *heading =
         g_strdup_printf("Among %s %s", count.text,
                         kind == ITTG_ELEMENT_FRAME    ? "frames"
@@ -331,10 +332,10 @@ static void add_standing(struct sections *out, const struct selection_job *found
 
     ittg_box_take(&line,
                   ittg_canvas_text(out->ui->canvas, line, ITTG_STYLE(BOLD, DIM_TEXT), heading));
-    if (standing->of_times && line.width > 60)
+    if (histogram->of_times && line.width > 60)
         ittg_canvas_text(out->ui->canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), "log scale");
     ittg_ui_title_append(out->ui, "Among", count.text);
-    ittg_histogram_draw(out->ui, ittg_box_take_top(out->column, height), standing,
+    ittg_histogram_draw(out->ui, ittg_box_take_top(out->column, height), histogram,
                         (struct ittg_ui_click){go_to_bin, out->selection, 0});
 }
 
@@ -349,7 +350,7 @@ static void add_selected(struct sections *out, double height)
         add_heading(out, "Working…");
         ittg_box_take_top(out->column, height);
         ittg_ui_title_append(out->ui, "Working…", "");
-    } else if (found->standing.count > (isnan(found->standing.own) ? 0 : 1)) {
+    } else if (found->histogram.count > (isnan(found->histogram.own) ? 0 : 1)) {
         add_standing(out, found, height);
     }
     if (out->ui->view->links->len)

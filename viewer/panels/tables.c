@@ -53,7 +53,7 @@ static size_t find_longest_row(const struct ittg_table *table, size_t column)
     for (size_t row = 0; row < count; row++) {
         if (row == MEASURED_ROWS)
             row = MAX(row, count - MEASURED_ROWS);
-        ittg_format_cell(text, table, row, column);
+        ittg_cell_format(text, table, row, column);
         size_t width = ittg_text_width(text->str) + 2 * ittg_table_indent(table, row, column);
         if (width > most) {
             most = width;
@@ -132,7 +132,7 @@ static void sort(struct ittg_ui *ui, void *state, size_t column)
 }
 
 struct row_job {
-    struct ittg_row_subject destination;
+    struct ittg_destination destination;
     const struct ittg_timeline *timeline;
     struct ittg_selection selection;
     struct ittg_reference subject;
@@ -177,7 +177,7 @@ static void widen_for_cell(struct table_job *job, size_t row, size_t column)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
-    ittg_format_cell(text, job->table, row, column);
+    ittg_cell_format(text, job->table, row, column);
     double width = fmin(ittg_text_line_width(ITTG_FONT_NORMAL, text->str), MAX_COLUMN_WIDTH);
     width += 2 * ITTG_CELL_PADDING + INDENT * (double)ittg_table_indent(job->table, row, column);
     job->widths[column] = fmax(job->widths[column], width);
@@ -230,7 +230,7 @@ static void draw_heading(struct ittg_ui *ui, struct tables_tab *tables, const st
     if (!sorted)
         return;
 
-    bool falling = ittg_column_falls(column) != job->order.reversed;
+    bool falling = ittg_column_sorts_descending(column) != job->order.reversed;
     box.x += to_right ? box.width - width - ARROW_WIDTH - 1 : width + 1;
     box.width = ARROW_WIDTH;
     ittg_ui_triangle(ui, box, falling ? ITTG_TO_DOWN : ITTG_TO_UP, style.colour);
@@ -249,7 +249,7 @@ static void draw_cells(struct ittg_ui *ui, const struct table_job *job, size_t r
         bool seen =
             cell.width && cell.x < ittg_box_right(ui->clip) && ittg_box_right(cell) > ui->clip.x;
         if (seen || hovered)
-            ittg_format_cell(text, table, row, i);
+            ittg_cell_format(text, table, row, i);
         if (hovered)
             ittg_ui_title_append(ui, column->name, text->str);
         if (!seen)
@@ -300,9 +300,9 @@ static void draw_table(struct ittg_ui *ui, struct tables_tab *tables, struct tab
 
 static void list_tables(struct tables_tab *tables, const struct ittg_timeline *timeline)
 {
-    const char *first = ittg_has_stacks(timeline, ITTG_STACKS_OF_TASKS) ? "tasks"
-                        : timeline->series_count                        ? "frames"
-                                                                        : "summary";
+    const char *first = ittg_call_tree_has_stacks(timeline, ITTG_STACKS_OF_TASKS) ? "tasks"
+                        : timeline->series_count                                  ? "frames"
+                                                                                  : "summary";
     while (ittg_report_at(tables->count))
         tables->count++;
     tables->names = g_new0(const char *, tables->count + 1);

@@ -20,7 +20,7 @@ static struct stack_sources sources_of(const struct ittg_timeline *timeline)
     struct stack_sources found = {0};
 
     for (size_t i = 0; i < all.count; i++) {
-        if (ittg_has_stacks(timeline, all.sources[i])) {
+        if (ittg_call_tree_has_stacks(timeline, all.sources[i])) {
             found.sources[found.count] = all.sources[i];
             found.names[found.count++] = all.names[i];
         }
@@ -31,11 +31,12 @@ static struct stack_sources sources_of(const struct ittg_timeline *timeline)
 static void build_tree(void *data)
 {
     struct ittg_tree *tree = data;
-    g_autoptr(GArray) top_down = ittg_top_down_tree(tree->timeline, &tree->selection, tree->source);
+    g_autoptr(GArray) top_down =
+        ittg_call_tree_top_down(tree->timeline, &tree->selection, tree->source);
 
-    tree->nodes = tree->bottom_up ? ittg_bottom_up_tree(top_down) : g_array_ref(top_down);
-    tree->ends = ittg_subtree_ends(tree->nodes);
-    tree->total_ns = ittg_tree_total_ns(tree->nodes);
+    tree->nodes = tree->bottom_up ? ittg_call_tree_bottom_up(top_down) : g_array_ref(top_down);
+    tree->ends = ittg_call_tree_subtree_ends(tree->nodes);
+    tree->total_ns = ittg_call_tree_total_ns(tree->nodes);
     tree->paths = g_new(uint64_t, tree->nodes->len);
     for (guint i = 0; i < tree->nodes->len; i++) {
         const struct ittg_call_node *node = ittg_tree_node(tree, i);
@@ -119,7 +120,7 @@ struct ittg_tree *ittg_tree_if_ready(struct ittg_tree_tab *tab, size_t node)
 }
 
 struct longest_job {
-    struct ittg_row_subject destination;
+    struct ittg_destination destination;
     const struct ittg_timeline *timeline;
     struct ittg_selection selection;
     bool sampled;
@@ -132,7 +133,8 @@ static void find_longest(void *data)
     g_autofree bool *names = g_new0(bool, job->timeline->name_count);
 
     names[job->name] = true;
-    job->destination = ittg_subject_of_names(job->timeline, &job->selection, names, job->sampled);
+    job->destination =
+        ittg_destination_of_names(job->timeline, &job->selection, names, job->sampled);
 }
 
 void ittg_tree_go_to_longest(struct ittg_ui *ui, void *state, size_t node)

@@ -140,7 +140,7 @@ void ittg_ui_start_jump(struct ittg_ui *ui, const struct ittg_job_kind *kind, co
 
 bool ittg_ui_finish_jump(struct ittg_ui *ui)
 {
-    const struct ittg_row_subject *destination = ittg_job_result(ui->pending_jump);
+    const struct ittg_destination *destination = ittg_job_result(ui->pending_jump);
     if (!destination)
         return false;
     ui->jump_failed = destination->instance.begin_ns == ITTG_NO_TIME;

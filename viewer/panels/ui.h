@@ -28,7 +28,7 @@ struct ittg_ui {
     struct ittg_view *view;
     struct ittg_selection selection; /* The dragged range, or everything. */
     struct ittg_job_pool *pool;
-    struct ittg_job *pending_jump; /* Its data starts with a struct ittg_row_subject. */
+    struct ittg_job *pending_jump; /* Its data starts with a struct ittg_destination. */
     bool jump_failed;              /* The last jump found nothing, and no input has come since. */
 
     struct ittg_canvas *canvas; /* NULL except while drawing. */

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from coz_viewer import plotted
-from cpu_runs import NOBODY
+from cpu_apps import NOBODY
 from harness import (BUILD, DEMO, ITT_TRACE, SOURCE, TEST_PROGRAMS, record, run, started, summary,
                      table, wait_for)
-from program_runs import needs_32bit
-from vulkan_runs import driver
+from foreign_apps import needs_32bit
+from vulkan_apps import driver
 
 WORKLOADS = TEST_PROGRAMS / "causal-workloads"
 WORKLOADS_SOURCE = SOURCE / "tests/support/causal/workloads.c"

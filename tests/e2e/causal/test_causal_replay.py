@@ -8,11 +8,11 @@ import pytest
 from coz_viewer import plotted
 from export_command import ODD_NAMES, export
 from harness import DEMO, ITT_TRACE, record, run, table
-from program_runs import GLMARK2_SCENE
+from foreign_apps import GLMARK2_SCENE
 from replay_results import (SPEEDUPS, assert_gains, assert_predicts_halving, curves, nothing,
                             overview, pipelined, varied, words)
 from simulated_game import Game
-from vulkan_runs import driver
+from vulkan_apps import driver
 from written_capture import ACQUIRE, GL_FINISH, GL_SWAP, WAIT_FOR_FENCES, WAIT_FOR_IDLE, Category
 
 LEAD_IN = 4

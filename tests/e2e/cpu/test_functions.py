@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from cpu_runs import (CALLS, CRAMPED, address_of, build_32bit, by_name, copy_plugins, paths,
+from cpu_apps import (CALLS, CRAMPED, address_of, build_32bit, by_name, copy_plugins, paths,
                       source_line)
 from harness import COLLECTOR, ITT_TRACE, SOURCE, VIEWER, calls, record, run, summary, table
-from program_runs import needs_32bit
+from foreign_apps import needs_32bit
 
 EXCEPTIONS = SOURCE / "tests/support/cpu/exceptions.cpp"
 PLAIN = {"main": 1, "plain": 1, "inlined": 1000, "leaf": 1001, "fibonacci": 1973, "descend": 700}

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from cpu_runs import (CRAMPED, NOBODY, SPINNER, address_of, build_32bit, by_name, copy_plugins,
+from cpu_apps import (CRAMPED, NOBODY, SPINNER, address_of, build_32bit, by_name, copy_plugins,
                       paths, source_line)
 from harness import BUILD, ITT_TRACE, SOURCE, VIEWER, run, summary, table
-from program_runs import needs_32bit
+from foreign_apps import needs_32bit
 
 MS = 1000000
 KERNEL = "(unsampled)"

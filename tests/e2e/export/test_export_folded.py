@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from cpu_runs import CALLS, SPINNER, by_name
+from cpu_apps import CALLS, SPINNER, by_name
 from export_command import ODD_NAMES, export
 from harness import record
 from written_capture import with_main_thread

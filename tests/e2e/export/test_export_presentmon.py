@@ -6,7 +6,7 @@ import io
 import pytest
 
 from export_command import export
-from gl_runs import play
+from gl_apps import play
 from harness import DEMO, record, table
 from written_capture import PID, WAIT_FOR_FENCES, Call, Capture, FrameEdge, Role, with_main_thread
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from cpu_runs import CALLS, SPINNER
+from cpu_apps import CALLS, SPINNER
 from export_command import ODD_NAMES, export
-from gl_runs import play
+from gl_apps import play
 from harness import DEMO, SCENARIOS, TEST_PROGRAMS, calls, record, summary, table
 from trace_processor import count_names, start_processor
 from written_capture import (ORIGIN_NS, PID, Category, Pairing, Subject, monotonic_ns,

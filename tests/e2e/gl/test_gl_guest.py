@@ -3,7 +3,7 @@ GL error or debug message fails a test. Those named offscreen suit any driver.""
 
 import pytest
 
-from gl_runs import APIS, FRAMES, frames_by_series, gpu, notes, play, timed_submits
+from gl_apps import APIS, FRAMES, frames_by_series, gpu, notes, play, timed_submits
 from harness import table
 
 

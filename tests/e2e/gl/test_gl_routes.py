@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gl_runs import DETAILS, FRAMES, PRELOAD, Said, arguments, frames_by_series, gpu, play
+from gl_apps import DETAILS, FRAMES, PRELOAD, Said, arguments, frames_by_series, gpu, play
 from harness import BUILD, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, calls, record, run, table
 
 DRAWS = [frame + 1 for frame in range(FRAMES)]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gl_runs import (APIS, DETAILS, FRAMES, assert_work_fits_windows, frames_by_series, gpu, notes,
+from gl_apps import (APIS, DETAILS, FRAMES, assert_work_fits_windows, frames_by_series, gpu, notes,
                      play, play_with_quirks, timed_submits)
 from harness import TEST_LIBRARIES, calls, summary, table
 

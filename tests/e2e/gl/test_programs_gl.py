@@ -3,7 +3,7 @@
 import pytest
 
 from harness import calls, record, run, summary, table, wait_for
-from program_runs import (EVERY_CALL, GLMARK2_FRAMES, GLMARK2_SCENE, MPV, VIDEO, WATCHED,
+from foreign_apps import (EVERY_CALL, GLMARK2_FRAMES, GLMARK2_SCENE, MPV, VIDEO, WATCHED,
                           both_levels, complaints, draws_by_frame, frames_by_source,
                           trace_beside_plain_run, trace_until)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, calls, run, table
-from program_runs import needs_32bit
+from foreign_apps import needs_32bit
 
 PROGRAM = """
 #include <ittnotify.h>

@@ -2,7 +2,7 @@
 
 import pytest
 
-from viewer_runs import (
+from viewer_driver import (
     BACKGROUND, FIRST_LANE_Y, LANE, LEFT, ONE_LANE_TRACK, RIGHT, count, export, with_one_frame)
 
 THREAD_ARROW = (0x8f, 0xd0, 0xff)

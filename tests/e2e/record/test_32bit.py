@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, SCENARIOS, SOURCE, calls, record, run, summary, table
-from program_runs import both_levels, draws_by_frame, frames_by_source, needs_32bit
+from foreign_apps import both_levels, draws_by_frame, frames_by_source, needs_32bit
 
 LIBRARIES_32 = BUILD / "lib32"
 SUPPORT = SOURCE / "tests/support"

@@ -9,7 +9,7 @@ import pytest
 
 from harness import (COLLECTOR, DEMO, ITT_TRACE, LAYER, SCENARIOS, TEST_PROGRAMS, calls, record,
                      run, started, summary, table, wait_for)
-from viewer_runs import BACKGROUND, export, runs
+from viewer_driver import BACKGROUND, export, runs
 
 PUPPET = TEST_PROGRAMS / "recorder-puppet"
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pytest
 
-from gl_runs import PRELOAD
+from gl_apps import PRELOAD
 from harness import (COLLECTOR, ITT_TRACE, LAYER, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, TIMEOUT_S,
                      run, started, summary, table)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, SCENARIOS, TEST_LIBRARIES, calls, record, run, table
-from program_runs import needs_32bit
+from foreign_apps import needs_32bit
 
 PRELOAD = "libitt_trace_gl.so"
 GLMARK2 = ["glmark2", "-s", "64x64", "-b", "build:nframes=5"]

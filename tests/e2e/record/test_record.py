@@ -158,14 +158,14 @@ def test_closed_streams_stay_closed_and_no_socket_of_records_takes_their_place()
     run("sh", "-c", '"$@" <&- 2>&-', "sh", ITT_TRACE, "record", "sh", "-c", script)
 
 
-def test_killing_record_ends_its_witness_and_not_the_program():
+def test_killing_record_ends_its_signal_probe_and_not_the_program():
     with started(ITT_TRACE, "record", "sh", "-c", "echo $$; read line; echo on") as process:
         program = process.stdout.readline().strip()
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-        witness, = [os.pidfd_open(int(child)) for child in children if child != program]
+        probe, = [os.pidfd_open(int(child)) for child in children if child != program]
         process.kill()
-        assert select.select([witness], [], [], TIMEOUT_S)[0]
-        os.close(witness)
+        assert select.select([probe], [], [], TIMEOUT_S)[0]
+        os.close(probe)
         assert process.communicate("\n")[0] == "on\n"
 
 

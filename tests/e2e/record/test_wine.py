@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from harness import ITT_TRACE, SOURCE, TIMEOUT_S, record, run
-from program_runs import both_levels, draws_by_frame, frames_by_source, trace_beside_plain_run
+from foreign_apps import both_levels, draws_by_frame, frames_by_source, trace_beside_plain_run
 
 pytestmark = pytest.mark.heavy
 

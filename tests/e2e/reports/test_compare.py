@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import DEMO, ITT_TRACE, record, run, table
-from vulkan_runs import driver
+from vulkan_apps import driver
 from written_capture import with_main_thread
 
 USUAL_MS = {"physics": 2, "audio": 1, "shadows": 3}

@@ -14,7 +14,7 @@ import pytest
 
 from harness import (COLLECTOR, ITT_TRACE, TEST_LIBRARIES, TEST_PROGRAMS, TIMEOUT_S, VIEWER,
                      record, run, started, summary, wait_for)
-from viewer_runs import FIRST_LANE_Y, Window, same, to_ns, write_game
+from viewer_driver import FIRST_LANE_Y, Window, same, to_ns, write_game
 
 PUPPET = TEST_PROGRAMS / "recorder-puppet"
 GAME = TEST_PROGRAMS / "recorder-ring"

@@ -10,7 +10,7 @@ import pytest
 
 from harness import DEMO, ITT_TRACE, record, run, started, table
 from simulated_game import Game
-from vulkan_runs import driver
+from vulkan_apps import driver
 from written_capture import with_main_thread
 
 DRAWS_PER_FRAME = 8

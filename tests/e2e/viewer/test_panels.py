@@ -8,7 +8,7 @@ import pytest
 
 from harness import COLLECTOR, DEMO, SOURCE, TIMEOUT_S, record, run, started, table, wait_for
 from simulated_gpu import Machine
-from viewer_runs import (
+from viewer_driver import (
     ACCENT, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, ROW, TAB_WIDTH, TABS, Panel,
     assert_shows, count, same, to_ns, with_one_frame, write_two_series)
 from written_capture import Capture, Category, Sampler

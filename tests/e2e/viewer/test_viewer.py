@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageChops
 
 from harness import DEMO, TIMEOUT_S, VIEWER, record, run, table, wait_for
-from viewer_runs import (
+from viewer_driver import (
     ARROW, BACKGROUND, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LANE, LEFT, MARKERS_Y, ONE_LANE_TRACK,
     OUTER_Y, PASS_Y, RIGHT, STRIP_Y, SUBMISSION_Y, VKCUBE_SUBMISSION_Y, WARNING_PANEL, WHITE,
     WORKER_Y, assert_shows, count, export, runs, same, to_ns, with_one_frame, write_game,

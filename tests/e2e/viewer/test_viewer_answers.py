@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageChops
 
 from harness import DEMO, ITT_TRACE, record, run, table, wait_for
-from viewer_runs import (
+from viewer_driver import (
     FIRST_LANE_Y, FRAMES_Y, HEADER_HEIGHT, HITCH, LANE, LEFT, RIGHT, START_UP, STRIP_Y, count,
     export, runs, same, write_game)
 from written_capture import Capture

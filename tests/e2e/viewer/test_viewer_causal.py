@@ -4,7 +4,7 @@ import re
 
 from harness import ITT_TRACE, TEST_PROGRAMS, run, table, wait_for
 from simulated_game import Game
-from viewer_runs import (
+from viewer_driver import (
     ACCENT, HEADER_HEIGHT, TAB_WIDTH, Panel, assert_shows, export, same, with_one_frame)
 from written_capture import Capture, PointKind, TargetKind
 

@@ -3,7 +3,7 @@
 from itertools import combinations
 from math import dist
 
-from viewer_runs import FIRST_LANE_Y, LEFT, RIGHT, START_UP, export, with_one_frame
+from viewer_driver import FIRST_LANE_Y, LEFT, RIGHT, START_UP, export, with_one_frame
 from written_capture import PRESENT, Capture
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.

@@ -5,7 +5,7 @@ import re
 from PIL import Image
 
 from harness import VIEWER, run, wait_for
-from viewer_runs import FIRST_LANE_Y, HEADER_HEIGHT, LEFT, ONE_LANE_TRACK, count, export, same
+from viewer_driver import FIRST_LANE_Y, HEADER_HEIGHT, LEFT, ONE_LANE_TRACK, count, export, same
 from written_capture import PID, Capture, Sampler
 
 FRAMES = 200

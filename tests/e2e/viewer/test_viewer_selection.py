@@ -1,7 +1,7 @@
 """itt-gpuview: selecting, following links, measuring, folding, and every kind of row."""
 
 from harness import wait_for
-from viewer_runs import (
+from viewer_driver import (
     BACKGROUND, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LANE, LEFT, ONE_LANE_TRACK, OUTER_Y, PASS_Y,
     SUBMISSION_Y, WHITE, count, export, same, with_one_frame, write_two_series)
 from written_capture import WAIT_FOR_FENCES, Capture, Sampler

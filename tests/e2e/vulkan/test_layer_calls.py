@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, LAYER, calls, run, summary, table
-from vulkan_runs import (BOTH_KINDS_OF_PASS, CALLS, OFFSCREEN, Played, assert_heavier,
+from vulkan_apps import (BOTH_KINDS_OF_PASS, CALLS, OFFSCREEN, Output, assert_heavier,
                          assert_submits_fit_windows, driver, frame_counts, gpu_calls, gpu_rows,
                          play, timed, trace, warnings)
 
@@ -21,7 +21,7 @@ WORK_OUTSIDE_PASSES = ["vkCmdDispatch", "vkCmdCopyBuffer", "vkCmdPipelineBarrier
 def places(scenario, names, detail=None):
     """Where each function that the device has lies in memory."""
     env = LAYER | {"ITT_TRACE_DETAIL": detail} if detail else {}
-    said = Played(run(OFFSCREEN, scenario, *names, env=env)).said("place")
+    said = Output(run(OFFSCREEN, scenario, *names, env=env)).said("place")
     return dict(line.split(" ", 1) for line in said)
 
 

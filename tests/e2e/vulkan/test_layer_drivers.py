@@ -3,7 +3,7 @@
 import pytest
 
 from harness import calls, summary, table
-from vulkan_runs import (CLOCK_SLACK_NS, UNNAMED_PASS, all_warnings, assert_submits_fit_windows,
+from vulkan_apps import (CLOCK_SLACK_NS, UNNAMED_PASS, all_warnings, assert_submits_fit_windows,
                          gpu_calls, play, timed, warnings)
 
 OUT_OF_DEVICE_MEMORY = -2

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import calls, summary, table
-from vulkan_runs import WINDOWED, assert_submits_fit_windows, gpu_calls, trace, warnings
+from vulkan_apps import WINDOWED, assert_submits_fit_windows, gpu_calls, trace, warnings
 
 pytestmark = pytest.mark.usefixtures("display")
 

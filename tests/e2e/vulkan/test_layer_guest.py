@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, LAYER, MANIFESTS, SOURCE, TEST_LIBRARIES, calls, run, summary, table
-from vulkan_runs import (OFFSCREEN, VALIDATION, Played, assert_submits_fit_windows, gpu_calls,
+from vulkan_apps import (OFFSCREEN, VALIDATION, Output, assert_submits_fit_windows, gpu_calls,
                          layer_stack, play, timed, warnings)
 
 LIBRARY = BUILD / "lib/libVkLayer_itt_trace.so"
@@ -30,7 +30,7 @@ def test_offscreen_layer_also_works_below_another():
 
 
 def test_offscreen_watchers_report_the_mistakes_that_a_tracer_could_make():
-    played = Played(run(OFFSCREEN, "faults", "dynamic", env=layer_stack("no-execution")))
+    played = Output(run(OFFSCREEN, "faults", "dynamic", env=layer_stack("no-execution")))
     for offence in ["a write to a slot that was not reset",
                     "a waiting copy of a slot that was not written",
                     "vkCmdPipelineBarrier while a pass is suspended",
@@ -40,7 +40,7 @@ def test_offscreen_watchers_report_the_mistakes_that_a_tracer_could_make():
 
 
 def test_offscreen_compute_program_needs_only_the_layer_variable_and_no_clean_up():
-    played = Played(run(OFFSCREEN, "compute-and-exit", "dynamic", env=LAYER))
+    played = Output(run(OFFSCREEN, "compute-and-exit", "dynamic", env=LAYER))
     assert gpu_calls("label") == {"step": 10}
     assert table("frames") == []
     assert summary()["complete"]
@@ -97,7 +97,7 @@ def test_offscreen_batch_with_a_suspended_pass_is_timed_at_the_level_of_submits(
 
 def test_offscreen_program_runs_on_when_the_capture_cannot_be_written():
     stack = layer_stack() | {"ITT_TRACE_OUTPUT": "missing/capture.bin"}
-    played = Played(run(OFFSCREEN, "secondaries", "dynamic", env=stack))
+    played = Output(run(OFFSCREEN, "secondaries", "dynamic", env=stack))
     (complaint,) = played.complaints
     assert "missing/capture.bin" in complaint
     assert len(played.said("window")) == 6
@@ -108,8 +108,8 @@ def test_offscreen_function_that_is_null_stays_null(scenario):
     hooked = {name.decode() for name in re.findall(rb"(?<=\0)vk[A-Z]\w+", LIBRARY.read_bytes())}
     assert "vkCmdEndRendering2KHR" in hooked
     names = sorted(hooked) + ["vkInvented", ""]
-    alone = Played(run(OFFSCREEN, scenario, *names)).said("found")
-    traced = Played(run(OFFSCREEN, scenario, *names, env=LAYER)).said("found")
+    alone = Output(run(OFFSCREEN, scenario, *names)).said("found")
+    traced = Output(run(OFFSCREEN, scenario, *names, env=LAYER)).said("found")
     assert "device vkQueueSubmit" in alone and "device vkQueuePresentKHR" not in alone
     # The loader itself offers these once the layer has added their extension to a 1.0 instance.
     added = r"instance vkGetPhysicalDevice\w*(Features|Properties)2KHR"
@@ -119,7 +119,7 @@ def test_offscreen_function_that_is_null_stays_null(scenario):
 
 def test_offscreen_memory_does_not_grow_with_the_number_of_submits():
     def growth(env):
-        sizes = Played(run(OFFSCREEN, "churn", env=env)).numbers("heap")
+        sizes = Output(run(OFFSCREEN, "churn", env=env)).numbers("heap")
         return sizes[-1][0] - sizes[0][0]
 
     # Over 3,000 submits, of which each would leak 32 bytes at the least.

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import summary, table
-from vulkan_runs import (BOTH_KINDS_OF_PASS, DYNAMIC_STYLES, RENDER_PASS_STYLES, UNNAMED_PASS,
+from vulkan_apps import (BOTH_KINDS_OF_PASS, DYNAMIC_STYLES, RENDER_PASS_STYLES, UNNAMED_PASS,
                          assert_heavier, assert_submits_fit_windows, gpu_calls, gpu_rows, play,
                          warnings)
 

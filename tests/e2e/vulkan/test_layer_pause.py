@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import ITT_TRACE, summary, table
-from vulkan_runs import CALLS, gpu_calls, gpu_rows, play, warnings
+from vulkan_apps import CALLS, gpu_calls, gpu_rows, play, warnings
 
 
 @pytest.mark.parametrize("env", [{}, CALLS], ids=["passes", "calls"])

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import calls, summary, table
-from vulkan_runs import (BOTH_KINDS_OF_PASS, CLOCK_SLACK_NS, assert_heavier,
+from vulkan_apps import (BOTH_KINDS_OF_PASS, CLOCK_SLACK_NS, assert_heavier,
                          assert_submits_fit_windows, gpu_calls, gpu_rows, play, timed, warnings)
 
 

@@ -7,7 +7,7 @@ little of an extension, or where a scenario dispatches with no pipeline.
 import pytest
 
 from harness import LAYER, calls, run, table
-from vulkan_runs import (CALLS, OFFSCREEN, UNNAMED_PASS, WINDOWED, Played, all_warnings,
+from vulkan_apps import (CALLS, OFFSCREEN, UNNAMED_PASS, WINDOWED, Output, all_warnings,
                          assert_submits_fit_windows, driver, frame_counts, gpu_calls, gpu_rows,
                          play, timed, trace)
 
@@ -84,7 +84,7 @@ def test_offscreen_threads_submit_with_no_lock_of_the_programs(scenario, submits
 
 
 def test_offscreen_driver_notices_two_threads_in_one_queue():
-    played = Played(run(OFFSCREEN, "two-threads-at-fault", env=driver(dispatch_us=1000)))
+    played = Output(run(OFFSCREEN, "two-threads-at-fault", env=driver(dispatch_us=1000)))
     assert "driver: offence: two threads that use one queue at once" in played.complaints
 
 
@@ -150,7 +150,7 @@ def test_offscreen_per_tile_execution_is_timed_only_from_outside():
 
 
 def test_offscreen_driver_turns_down_a_bad_setting():
-    played = Played(run(OFFSCREEN, "shapes", env=driver(draw_us="soon")))
+    played = Output(run(OFFSCREEN, "shapes", env=driver(draw_us="soon")))
     assert played.complaints == ['driver: offence: the bad setting "draw-us=soon"']
 
 

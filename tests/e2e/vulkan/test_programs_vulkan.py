@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness import calls, record, run, table
-from program_runs import (MPV, VIDEO, WATCHED, both_levels, complaints,
+from foreign_apps import (MPV, VIDEO, WATCHED, both_levels, complaints,
                           draws_by_frame, frames_by_source, trace_beside_plain_run, trace_until)
 
 pytestmark = pytest.mark.usefixtures("home")

@@ -155,8 +155,8 @@ int main(int argc, char **argv)
     int status = 1;
     if (ittg_shared_memory_open(&memory, sizeof(*shm), run_id, ITTG_EXPERIMENT_SHM_VARIABLE,
                                 &environment) &&
-        ittg_mailbox_open(run_id, 2, &environment) && dup2(memory.descriptor, SHM_DESCRIPTOR) > 0 &&
-        fork() == 0)
+        ittg_timer_source_open(run_id, 2, &environment) &&
+        dup2(memory.descriptor, SHM_DESCRIPTOR) > 0 && fork() == 0)
         execve(argv[0], (char *[]){argv[0], NULL}, environment);
     wait(&status);
     return status != 0;

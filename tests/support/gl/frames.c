@@ -158,7 +158,7 @@ void play_pausing(struct rig *rig)
             if (frame == FRAMES - 2)
                 CALL_EXTENSION(glPushDebugGroup, GL_DEBUG_SOURCE_APPLICATION, 0, -1, "across");
         }
-        control_recording(stretch == 0 ? "ittg_pause" : "ittg_resume");
+        control_recording(stretch == 0 ? "ittg_run_pause" : "ittg_run_resume");
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include "tests/support/gl/rig.h"
 
-/* tests/lib/gl_runs.py has the same. */
+/* tests/lib/gl_apps.py has the same. */
 #define FRAMES 10
 
 #define LIGHT 1

@@ -62,14 +62,14 @@ void play_temporary_targets(struct rig *rig)
 
 void play_names_in_a_pause(struct rig *rig)
 {
-    control_recording("ittg_pause");
+    control_recording("ittg_run_pause");
     GLuint unseen = scene_create_target(), seen = scene_create_target();
     CALL_EXTENSION(glObjectLabel, GL_FRAMEBUFFER, unseen, -1, "unseen target");
     CALL_EXTENSION(glObjectLabel, GL_FRAMEBUFFER, seen, -1, "seen target");
     draw_pass(rig, unseen, "unseen group", LIGHT);
     CALL(glFinish);
     push("seen group, and no terminator", 10);
-    control_recording("ittg_resume");
+    control_recording("ittg_run_resume");
     draw_pass(rig, seen, "inner", LIGHT);
     pop();
 }

@@ -48,7 +48,7 @@ static void finished(struct ittg_stage stage)
     ittg_rig_run(rig, reused);
 
     void *runtime = dlopen("libitt_trace.so", RTLD_LAZY | RTLD_NOLOAD);
-    void (*finish)(void) = runtime ? dlsym(runtime, "ittg_finish") : NULL;
+    void (*finish)(void) = runtime ? dlsym(runtime, "ittg_run_finish") : NULL;
     ittg_rig_require(finish, "the runtime");
     if (finish)
         finish();

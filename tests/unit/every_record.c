@@ -1,0 +1,124 @@
+#include "tests/unit/every_record.h"
+
+#include "tests/unit/annotation_events.h"
+#include "tests/unit/frame_events.h"
+#include "tests/unit/sample_events.h"
+
+static void annotate(struct thread *thread, int64_t ns, uint32_t step)
+{
+    enum ittg_edge_kind kind = step % 4 < 2 ? ITTG_EDGE_BEGIN : ITTG_EDGE_END;
+    struct ittg_code_record code = {cpu_ticks(ns), 4096 + step,  8, 0, step / 2,
+                                    step / 2 - 1,  step / 2 % 3, 0};
+
+    add_value(thread, ns, "load", step);
+    give_id(thread, ns, ITTG_SUBJECT_SPAN, step / 4);
+    describe_id(thread, ns, step / 4, "text");
+    relate_span(thread, ns, step / 8);
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_NESTED, kind, 2, 0, "timed", ns - 5, 0});
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_EVENT, kind, 1, 0, "event", 0, 0});
+    add_edge(thread, ns, (struct edge){ITTG_PAIRING_WAIT, kind, 8, 0, "lock", 0, 0});
+    put_record(thread,
+               (struct ittg_record){ITTG_RECORD_CODE, {{&code, sizeof(code)}, {"f\0m\0s", 6}}});
+}
+
+static void add_gpu_counter(struct thread *stream, int64_t ns, const char *unit,
+                            uint32_t unit_flags)
+{
+    struct ittg_name_facts of_name = {ITTG_CATEGORY_COUNTER, .flags = ITTG_NAME_WHOLE_DEVICE};
+    struct ittg_name_facts of_unit = {ITTG_CATEGORY_UNIT, .flags = unit_flags};
+    uint32_t name = name_with_facts(stream->process, of_name, "whole GPU", unit);
+
+    add_counter_value(stream, ns, true, name,
+                      name_with_facts(stream->process, of_unit, unit, "Of the GPU"),
+                      ITTG_VALUE_UNSIGNED, &(union ittg_number){(uint64_t)ns % 97});
+}
+
+static void observe(struct thread *stream, struct thread *calls, int64_t ns)
+{
+    add_sample(stream, ns, MS, WALK_LOOP, WALK, MAIN);
+    add_sample(stream, ns + MS, MS, DRAW, STRIPPED);
+    add_state(stream, ns, ns + 2 * MS, (uint32_t)(ns / MS) % ITTG_STATE_COUNT);
+    add_gpu_counter(stream, ns + 110, "%", 0);
+    add_gpu_counter(stream, ns + 130, "bytes", ITTG_NAME_AMOUNT);
+    begin_named(calls, ns, function_id(calls->process, 0x10, "ab"));
+    begin_named(calls, ns + 5, function_id(calls->process, 0x20, "ab"));
+    end_span(calls, ns + 10);
+    end_span(calls, ns + 20);
+}
+
+static void add_experiments(struct thread *definitions, int64_t ns)
+{
+    struct ittg_target_record target = {{MS, 4 * MS}, ITTG_RECORDED_LINE, 1000};
+
+    for (uint64_t i = 0; i < 3; i++) {
+        struct ittg_experiment_record experiment = {
+            ORIGIN_NS + ns,     {10, MS}, {12 + i, MS}, {MS, 2 * MS}, ITTG_RECORDED_LATENCY,
+            ITTG_RECORDED_LINE, 50};
+        define_experiment(definitions->process, experiment, "request", "a.c:1");
+    }
+    put(definitions, ITTG_RECORD_TARGET, &target, sizeof(target), "a.c:1", NULL);
+    define_delays(definitions->process, ns, ns + 100);
+    put(definitions, ITTG_RECORD_ADVICE, NULL, 0, "Try\x1b again.", NULL);
+}
+
+static void add_rare_records(struct thread *thread, int64_t ns)
+{
+    struct process *process = thread->process;
+
+    name_thread(thread, "=\"é\x1b\xff");
+    put(process->definitions, ITTG_RECORD_NOTE, NULL, 0, "Left out", "something");
+    add_experiments(process->definitions, ns);
+    add_whole_frame(thread, ns, ns + MS, name_id(process, ITTG_CATEGORY_SERIES, "itt", "late"));
+    add_edge(thread, ns, EDGE(OVERLAPPED, BEGIN, 5, .name = "stream"));
+    add_edge(thread, ns, EDGE(REGION, BEGIN, 6, .name = "level"));
+    add_edge(thread, ns + 1, EDGE(WAIT, RELEASE, 8, .name = "lock"));
+    add_edge(thread, ns + 2, EDGE(OVERLAPPED, END, 5, .name = "stream"));
+    add_edge(thread, ns + 3, EDGE(REGION, END, 6, .name = "level"));
+    begin_task(thread, ns + 4, "across a pause");
+    add_pause(thread, ns + 10, ns + 20, 1);
+    end_span(thread, ns + 30);
+}
+
+void write_every_record(struct capture *capture, uint32_t steps)
+{
+    struct thread *threads[] = {capture->thread, add_thread(add_process(capture, 200, "child"))};
+    struct thread *stream = add_command(capture), *calls = add_thread(capture->process);
+
+    add_queue(threads[0]->process, 1, 1, 36);
+    add_clock_pair(threads[0]->process, 1, 0, 0);
+    add_queue(threads[1]->process, 1, 1, 64);
+    for (uint32_t i = 0; i < steps; i++) {
+        struct thread *thread = threads[i % 2];
+        int64_t ms = i * 5 + (i > steps / 2 ? 50 : 0), ns = ms * MS; /* That makes a hitch. */
+        struct ittg_command_counts_record counts = {i, 1};
+        uint64_t at = (uint64_t)ns + 100;
+
+        begin_task(thread, ns, "frame");
+        add_task(thread, ns + 1, ns + 9, "update");
+        add_marker(thread, ns + 9, "mark");
+        begin_call(thread, ns + 10, "vkQueueSubmit");
+        mark_submit(thread, 1, i + 1);
+        put(thread, ITTG_RECORD_COMMAND_COUNTS, &counts, sizeof(counts), NULL, NULL);
+        end_span(thread, ns + 11);
+        add_work(thread, (struct gpu_work){1,
+                                           i + 1,
+                                           ns + 10,
+                                           ns + MS,
+                                           {{at + 20, at + 30, ITTG_CATEGORY_GPU_PASS, "pass"},
+                                            {at + 10, at + 40, ITTG_CATEGORY_GPU_LABEL, "label"},
+                                            {at, at + 50, ITTG_CATEGORY_GPU_COMMAND_BUFFER, "all"},
+                                            {at, at + 60, ITTG_CATEGORY_GPU_SUBMIT, "submit"}}});
+        note_times(thread, ms, ms / 2, i);
+        add_present(thread, ns + 20, "vulkan", "window");
+        add_itt_edge(thread, ns + 30, i % 4 < 2 ? ITTG_FRAME_BEGIN : ITTG_FRAME_END, i / 4);
+        annotate(thread, ns + 31, i);
+        observe(stream, calls, ns);
+        if (i % 9 == 8)
+            next_chunk(thread);
+        end_span(thread, ns + 40);
+        wait_for_gpu(thread, ms + 1, ms + 2);
+        wait_in_present(thread, ms + 2, ms + 3);
+    }
+    add_rare_records(threads[0], (steps * 5 + 50) * MS);
+    finish(capture);
+}
