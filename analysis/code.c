@@ -246,11 +246,7 @@ static void apply(struct map_builder *builder, const struct ittg_code_event *eve
     }
 }
 
-static int compare_events(const void *left, const void *right)
-{
-    const struct ittg_code_event *a = left, *b = right;
-    return ITTG_COMPARE(a->ns, b->ns);
-}
+ITTG_DEFINE_ORDER(compare_events, struct ittg_code_event, ITTG_BY(ns))
 
 void ittg_code_map_add_writer(struct ittg_code_map *map, struct ittg_code_writer writer)
 {
@@ -282,11 +278,7 @@ static int compare_filed(const void *left, const void *right)
     return compare_blocks(a, b) ?: ITTG_COMPARE(a->load_ns, b->load_ns) ?: ITTG_COMPARE(a->range, b->range);
 }
 
-static int compare_spaces(const void *left, const void *right)
-{
-    const struct address_space *a = left, *b = right;
-    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
-}
+ITTG_DEFINE_ORDER(compare_spaces, struct address_space, ITTG_BY(process) ?: ITTG_BY(begin_ns))
 
 void ittg_code_map_finish(struct ittg_code_map *map)
 {

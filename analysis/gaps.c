@@ -2,17 +2,8 @@
 
 #include "util/order.h"
 
-static int compare_tracks(const void *left, const void *right)
-{
-    const struct ittg_gap *a = left, *b = right;
-    return ITTG_COMPARE(a->track, b->track);
-}
-
-static int compare_ends(const void *left, const void *right)
-{
-    const struct ittg_gap *a = left, *b = right;
-    return ITTG_COMPARE(a->end_ns, b->end_ns);
-}
+ITTG_DEFINE_ORDER(compare_tracks, struct ittg_gap, ITTG_BY(track))
+ITTG_DEFINE_ORDER(compare_ends, struct ittg_gap, ITTG_BY(end_ns))
 
 static size_t first_of_track(struct ittg_gaps all, uint32_t track)
 {

@@ -109,7 +109,7 @@ struct ittg_run_figure ittg_noise_summarise_run(enum ittg_statistic statistic,
     return figure;
 }
 
-int64_t ittg_runs_value_ns(struct ittg_runs runs)
+int64_t ittg_noise_value_ns(struct ittg_runs runs)
 {
     double sum = 0;
 
@@ -153,7 +153,7 @@ static bool both_repeat(struct ittg_runs before, struct ittg_runs after)
     return before.count > 1 && after.count > 1;
 }
 
-bool ittg_runs_suffice(struct ittg_runs before, struct ittg_runs after)
+bool ittg_noise_runs_suffice(struct ittg_runs before, struct ittg_runs after)
 {
     return both_repeat(before, after) || (any_has_stretches(before) && any_has_stretches(after));
 }
@@ -172,7 +172,7 @@ static double student_within(double angle, unsigned freedom)
     return odd ? (angle + sin(angle) * sum) / G_PI_2 : sin(angle) * sum;
 }
 
-double ittg_student_limit(double risk, unsigned freedom)
+double ittg_noise_student_limit(double risk, unsigned freedom)
 {
     double low = 0, high = G_PI_2;
 
@@ -208,7 +208,7 @@ static struct ittg_shift shift_on(enum ittg_noise_basis basis, struct ittg_runs 
         freedom = fmin(freedom, between_freedom);
     double error = sqrt(variance * (1 / (double)before.count + 1 / (double)after.count));
     double margin =
-        fmin(error * ittg_student_limit(risk, (unsigned)fmax(freedom, 1)), MAX_LOG_MARGIN);
+        fmin(error * ittg_noise_student_limit(risk, (unsigned)fmax(freedom, 1)), MAX_LOG_MARGIN);
 
     /* A machine that was busier for one side may account for this much. The quickest escape it. */
     if (basis != ITTG_BASIS_QUICKEST)
@@ -233,7 +233,7 @@ struct ittg_shift ittg_noise_estimate_shift(struct ittg_runs before, struct ittg
     double each_risk = risk / (repeated ? ITTG_BASES : ITTG_BASES - 1);
     struct ittg_shift shift = shift_on(ITTG_BASIS_STATISTIC, before, after, each_risk);
     double plain =
-        (double)MAX(ittg_runs_value_ns(after), 1) / (double)MAX(ittg_runs_value_ns(before), 1);
+        (double)MAX(ittg_noise_value_ns(after), 1) / (double)MAX(ittg_noise_value_ns(before), 1);
 
     if (repeated) {
         struct ittg_shift whole = shift_on(ITTG_BASIS_WHOLE_RUN, before, after, each_risk);

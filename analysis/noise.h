@@ -52,10 +52,10 @@ struct ittg_runs {
 };
 
 /* The mean of their values: every run counts the same. There must be one. */
-int64_t ittg_runs_value_ns(struct ittg_runs runs);
+int64_t ittg_noise_value_ns(struct ittg_runs runs);
 
 /* Whether anything is known of their noise. */
-bool ittg_runs_suffice(struct ittg_runs before, struct ittg_runs after);
+bool ittg_noise_runs_suffice(struct ittg_runs before, struct ittg_runs after);
 
 /* Ratios of after to before. */
 struct ittg_shift {
@@ -71,6 +71,6 @@ struct ittg_shift ittg_noise_estimate_shift(struct ittg_runs before, struct ittg
                                             double risk);
 
 /* The size that Student's t exceeds, on either side, with a chance of `risk`. */
-double ittg_student_limit(double risk, unsigned freedom);
+double ittg_noise_student_limit(double risk, unsigned freedom);
 
 #endif

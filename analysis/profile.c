@@ -49,11 +49,7 @@ struct ittg_state_times ittg_profile_state_times(const struct ittg_sampled_threa
     return times;
 }
 
-static int compare_sample_times(const void *left, const void *right)
-{
-    const struct ittg_stack_sample *a = left, *b = right;
-    return ITTG_COMPARE(a->time_ns, b->time_ns);
-}
+ITTG_DEFINE_ORDER(compare_sample_times, struct ittg_stack_sample, ITTG_BY(time_ns))
 
 size_t ittg_profile_find_sample(const struct ittg_sampled_thread *thread, int64_t time_ns)
 {

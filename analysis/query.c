@@ -109,11 +109,7 @@ size_t ittg_timeline_find_arguments(const struct ittg_timeline *timeline, struct
     return first_argument(timeline, place) - *first;
 }
 
-static int compare_processes(const void *left, const void *right)
-{
-    const struct ittg_track *a = left, *b = right;
-    return ITTG_COMPARE(a->process, b->process);
-}
+ITTG_DEFINE_ORDER(compare_processes, struct ittg_track, ITTG_BY(process))
 
 size_t ittg_timeline_find_tracks(const struct ittg_timeline *timeline, uint32_t process)
 {
@@ -135,11 +131,6 @@ size_t ittg_series_frame_at(const struct ittg_series *series, int64_t time_ns)
             return i - 1;
     }
     return series->frame_count;
-}
-
-uint32_t ittg_submit_gpu_lane(const struct ittg_timeline *timeline, uint32_t submit)
-{
-    return timeline->submits[submit].gpu_lane;
 }
 
 int64_t ittg_submit_latency_ns(const struct ittg_submit *submit)

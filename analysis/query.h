@@ -64,9 +64,6 @@ size_t ittg_series_find_frame(const struct ittg_series *series, size_t from, int
  * been overtaken by hundreds of later frames is not found. */
 size_t ittg_series_frame_at(const struct ittg_series *series, int64_t time_ns);
 
-/* The lane of its queue that holds a submit's whole GPU work; ITTG_NO_INDEX if not measured. */
-uint32_t ittg_submit_gpu_lane(const struct ittg_timeline *timeline, uint32_t submit);
-
 /* From the start of the call to the start of its GPU work; ITTG_NO_TIME if not measured. */
 int64_t ittg_submit_latency_ns(const struct ittg_submit *submit);
 

@@ -44,6 +44,15 @@ struct ittg_short_text ittg_format_count(uint64_t count)
     return result;
 }
 
+struct ittg_short_text ittg_format_plural(uint64_t count, const char *noun)
+{
+    struct ittg_short_text result;
+
+    g_snprintf(result.text, sizeof(result.text), "%s %s%s", ittg_format_count(count).text, noun,
+               count == 1 ? "" : "s");
+    return result;
+}
+
 struct ittg_short_text ittg_format_exactly(enum ittg_value_type type, union ittg_number number)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
@@ -127,6 +136,15 @@ void ittg_text_shorten(GString *safe, size_t width)
         at = g_utf8_next_char(at);
     g_string_truncate(safe, (size_t)(at - safe->str));
     g_string_append(safe, "…");
+}
+
+GString *ittg_text_append_name(GString *text, const char *name, size_t width)
+{
+    g_autofree char *safe = ittg_text_escape(name);
+    g_autoptr(GString) shown = g_string_new(safe);
+
+    ittg_text_shorten(shown, width);
+    return g_string_append(text, shown->str);
 }
 
 static char *fold_word(const char *word)

@@ -20,6 +20,9 @@ struct ittg_short_text ittg_format_duration(int64_t ns);
 /* "1,234,567" */
 struct ittg_short_text ittg_format_count(uint64_t count);
 
+/* "1 frame" or "1,234 frames". The noun must be short, and take a plain "s". */
+struct ittg_short_text ittg_format_plural(uint64_t count, const char *noun);
+
 /* With every digit that it takes to read the same number back, and in any locale. */
 struct ittg_short_text ittg_format_exactly(enum ittg_value_type type, union ittg_number number);
 
@@ -37,6 +40,9 @@ size_t ittg_text_width(const char *safe);
 
 /* Ends a safe text with an ellipsis if it is wider than `width`, which is at least 1. */
 void ittg_text_shorten(GString *safe, size_t width);
+
+/* Appends a text that is first made safe, and then shortened to that width. */
+GString *ittg_text_append_name(GString *text, const char *name, size_t width);
 
 /* Equal but for letter case, spaces, hyphens and underscores. */
 bool ittg_text_same_word(const char *a, const char *b);

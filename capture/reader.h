@@ -126,4 +126,10 @@ static inline bool ittg_chunk_next_event(struct ittg_chunk *chunk, struct ittg_e
 bool ittg_event_take(struct ittg_event *event, void *value, size_t size);
 const char *ittg_event_take_text(struct ittg_event *event);
 
+static inline const char *ittg_event_take_with_text(struct ittg_event *event, void *value,
+                                                    size_t size)
+{
+    return ittg_event_take(event, value, size) ? ittg_event_take_text(event) : NULL;
+}
+
 #endif

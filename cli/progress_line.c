@@ -38,9 +38,8 @@ void ittg_progress_line_update(struct ittg_progress_line *line, double share)
     struct winsize size = {0};
     ioctl(fileno(line->terminal), TIOCGWINSZ, &size);
     size_t columns = size.ws_col ?: USUAL_COLUMNS;
-    g_autofree char *safe = ittg_text_escape(line->path);
-    g_autoptr(GString) name = g_string_new(safe);
-    ittg_text_shorten(name, MAX(columns, sizeof(FORMAT) + 1) - sizeof(FORMAT));
+    size_t width = MAX(columns, sizeof(FORMAT) + 1) - sizeof(FORMAT);
+    g_autoptr(GString) name = ittg_text_append_name(g_string_new(NULL), line->path, width);
 
     g_autofree char *text = g_strdup_printf(FORMAT, name->str, (int)(100 * share));
     line->width = (int)ittg_text_width(text);

@@ -4,8 +4,20 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define ITTG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Defines a comparison function for items of a type. The order `ITTG_BY(begin) ?: -ITTG_BY(end)` is
+ * by one field rising, and then by another falling. */
+#define ITTG_DEFINE_ORDER(name, type, order)             \
+    static int name(const void *left, const void *right) \
+    {                                                    \
+        const type *a = left, *b = right;                \
+        return order;                                    \
+    }
+#define ITTG_BY(field) ITTG_COMPARE(a->field, b->field)
+#define ITTG_BY_TEXT(field) strcmp(a->field, b->field)
 
 static inline int ittg_compare_times(const void *left, const void *right)
 {

@@ -333,8 +333,8 @@ static void describe_header(struct ittg_details *details, const struct ittg_view
         return;
     g_autoptr(GString) typical = g_string_new(NULL);
     g_auto(GStrv) caveats =
-        ittg_verdict_caveat_lines(view->timeline, view->series, &view->digest->pacing);
-    ittg_verdict_add_typical_lines(typical, &view->digest->pacing);
+        ittg_verdict_caveats(view->timeline, view->series, &view->digest->pacing);
+    ittg_verdict_add_typical(typical, &view->digest->pacing);
     ittg_details_add(details, "Run", view->digest->headline);
     add_lines(details, "Frames", typical->str);
     add_lines(details, "Advice", view->digest->advice_lines);

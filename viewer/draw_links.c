@@ -44,7 +44,7 @@ static void draw_submit(const struct ittg_view *view, struct ittg_canvas *canvas
     const struct ittg_submit *submit = &view->timeline->submits[index];
     struct ittg_link link = {
         {submit->thread, submit->thread_lane, 0},
-        {submit->queue, ittg_submit_gpu_lane(view->timeline, (uint32_t)index), 0},
+        {submit->queue, submit->gpu_lane, 0},
         submit->submit_ns,
         submit->gpu_begin_ns,
     };

@@ -82,7 +82,7 @@ const struct ittg_hitch *ittg_strip_hitch_near(const struct ittg_strip *strip, d
 
     for (size_t i = column_at(strip, x - reach); i <= column_at(strip, x + reach); i++) {
         const struct ittg_hitch *hitch = strip->columns[i].hitch;
-        if (hitch && (!worst || ittg_compare_hitches(hitch, worst) < 0))
+        if (hitch && (!worst || ittg_hitch_compare(hitch, worst) < 0))
             worst = hitch;
     }
     return worst;

@@ -15,7 +15,7 @@ const struct ittg_hitch *ittg_digest_worst_hitch(const struct ittg_digest *diges
 
     for (size_t i = ittg_digest_find_hitch(digest, first);
          i < digest->hitch_count && digest->hitches[i].index <= last; i++) {
-        if (!worst || ittg_compare_hitches(&digest->hitches[i], worst) < 0)
+        if (!worst || ittg_hitch_compare(&digest->hitches[i], worst) < 0)
             worst = &digest->hitches[i];
     }
     return worst;
@@ -35,7 +35,7 @@ static void put_into_words(struct ittg_digest *digest)
     ittg_verdict_add_headline(headline, digest->explainer.timeline, digest->series,
                               &digest->pacing);
     ittg_verdict_add_hitch_count(headline, digest->hitch_count);
-    ittg_verdict_add_advice_lines(advice, &digest->explainer, digest->series, &digest->pacing);
+    ittg_verdict_add_advice(advice, &digest->explainer, digest->series, &digest->pacing);
     digest->headline = g_string_free(headline, false);
     digest->advice_lines = g_string_free(advice, false);
     digest->advice = g_strdelimit(g_strdup(digest->advice_lines), "\n", ' ');
@@ -119,11 +119,7 @@ size_t ittg_digest_typical(const struct ittg_digest *digest, size_t first, size_
     return (size_t)(tried[(count - 1) / 2] - frames);
 }
 
-static int compare_indices(const void *left, const void *right)
-{
-    const struct ittg_hitch *a = left, *b = right;
-    return ITTG_COMPARE(a->index, b->index);
-}
+ITTG_DEFINE_ORDER(compare_indices, struct ittg_hitch, ITTG_BY(index))
 
 size_t ittg_digest_find_hitch(const struct ittg_digest *digest, size_t frame)
 {
@@ -147,8 +143,7 @@ struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
     struct ittg_explainer explainer = digest->explainer;
     explainer.self_times = ittg_self_times_new(explainer.timeline);
 
-    struct ittg_explanation why =
-        ittg_verdict_add_hitch_lines(text, &explainer, digest->series, hitch);
+    struct ittg_explanation why = ittg_verdict_add_hitch(text, &explainer, digest->series, hitch);
     ittg_self_times_free(explainer.self_times);
     return why;
 }

@@ -85,17 +85,8 @@ static const struct interval *interval_at(const GArray *intervals, size_t index)
     return &g_array_index(intervals, struct interval, index);
 }
 
-static int compare_begins(const void *left, const void *right)
-{
-    const struct interval *a = left, *b = right;
-    return ITTG_COMPARE(a->begin_ns, b->begin_ns) ?: ITTG_COMPARE(b->end_ns, a->end_ns);
-}
-
-static int compare_ends(const void *left, const void *right)
-{
-    const struct interval *a = left, *b = right;
-    return ITTG_COMPARE(a->end_ns, b->end_ns);
-}
+ITTG_DEFINE_ORDER(compare_begins, struct interval, ITTG_BY(begin_ns) ?: -ITTG_BY(end_ns))
+ITTG_DEFINE_ORDER(compare_ends, struct interval, ITTG_BY(end_ns))
 
 static size_t count_ended_by(const GArray *intervals, int64_t ns)
 {
@@ -279,11 +270,7 @@ static bool read_switches(const struct thread_index *index, const struct ittg_fr
     return true;
 }
 
-static int compare_readings(const void *left, const void *right)
-{
-    const struct ittg_thread_times *a = left, *b = right;
-    return ITTG_COMPARE(a->time_ns, b->time_ns);
-}
+ITTG_DEFINE_ORDER(compare_readings, struct ittg_thread_times, ITTG_BY(time_ns))
 
 static size_t first_reading_from(const struct ittg_track *thread, int64_t ns)
 {

@@ -71,6 +71,12 @@ GArray *ittg_hitches_find(const struct ittg_selection *selection)
     return hitches;
 }
 
+int ittg_hitch_compare(const void *left, const void *right)
+{
+    const struct ittg_hitch *a = left, *b = right;
+    return ITTG_COMPARE(b->duration_ns - b->typical_ns, a->duration_ns - a->typical_ns);
+}
+
 struct ittg_series ittg_series_between_frames(const struct ittg_series *series)
 {
     struct ittg_series gaps = *series;
@@ -292,16 +298,16 @@ struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explaine
     return (struct ittg_explanation){.cause = cause};
 }
 
-char *ittg_cause_path(const struct ittg_timeline *timeline, const struct ittg_cause *cause)
+GArray *ittg_cause_path(const struct ittg_timeline *timeline, const struct ittg_cause *cause)
 {
     struct ittg_place place = cause->place;
-    g_autofree char *outer = ittg_span_path(timeline, place);
-    if (cause->kind != ITTG_CAUSE_SLEEP || place.track == ITTG_NO_INDEX)
-        return g_steal_pointer(&outer);
+    GArray *path = ittg_span_path(timeline, place);
 
-    uint32_t function = timeline->tracks[place.track].lanes[place.lane].spans[place.index].name;
-    return g_strconcat(outer ?: "", outer ? ITTG_PATH_SEPARATOR : "",
-                       timeline->names[function].text, NULL);
+    if (cause->kind == ITTG_CAUSE_SLEEP && place.track != ITTG_NO_INDEX) {
+        uint32_t function = timeline->tracks[place.track].lanes[place.lane].spans[place.index].name;
+        g_array_append_val(path, timeline->names[function].text);
+    }
+    return path;
 }
 
 /* ---- The ordinary frame ---- */

@@ -16,6 +16,9 @@ struct ittg_hitch {
  * must have a series. */
 GArray *ittg_hitches_find(const struct ittg_selection *selection);
 
+/* Orders struct ittg_hitch from the worst: that which most exceeds its neighbours. */
+int ittg_hitch_compare(const void *left, const void *right);
+
 /* A series whose frame N is the time between frame N and the frames before it. Free its `frames`,
  * but only after any explainer that was asked about it. */
 struct ittg_series ittg_series_between_frames(const struct ittg_series *series);
@@ -48,7 +51,7 @@ struct ittg_cause {
 };
 
 /* As ittg_span_path; but for sleep the path ends with the function that slept. */
-char *ittg_cause_path(const struct ittg_timeline *timeline, const struct ittg_cause *cause);
+GArray *ittg_cause_path(const struct ittg_timeline *timeline, const struct ittg_cause *cause);
 
 struct ittg_explanation {
     struct ittg_cause cause;

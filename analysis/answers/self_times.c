@@ -217,11 +217,7 @@ static void sweep_each_track(struct frame_sweep *sweep, size_t first, size_t end
     }
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    const struct ittg_self_time *a = left, *b = right;
-    return ITTG_COMPARE(a->name, b->name);
-}
+ITTG_DEFINE_ORDER(compare_names, struct ittg_self_time, ITTG_BY(name))
 
 const GArray *ittg_self_times_of_frame(struct ittg_self_times *self_times,
                                        const struct ittg_series *series, size_t index,
@@ -263,30 +259,28 @@ int64_t ittg_self_time_of_name(const GArray *tally, uint32_t name)
     return found ? found->self_ns : 0;
 }
 
-char *ittg_span_path(const struct ittg_timeline *timeline, struct ittg_place place)
+GArray *ittg_span_path(const struct ittg_timeline *timeline, struct ittg_place place)
 {
+    GArray *path = g_array_new(true, false, sizeof(const char *));
     if (place.track == ITTG_NO_INDEX)
-        return NULL;
+        return path;
 
     const struct ittg_track *track = &timeline->tracks[place.track];
     const struct ittg_span *inner = &track->lanes[place.lane].spans[place.index];
-    GString *path = g_string_new(NULL);
-    size_t count = 0;
 
     if (track->kind == ITTG_TRACK_WAITS && track->tid) {
         track = &timeline->tracks[track->thread];
         place.lane = track->lane_count;
     }
-    while (place.lane-- > 0 && count <= MAX_SURROUNDINGS) {
+    while (place.lane-- > 0 && path->len <= MAX_SURROUNDINGS) {
         const struct ittg_lane *lane = &track->lanes[place.lane];
         size_t index = ittg_lane_find_span(lane, 0, inner->end_ns);
         if (index == lane->span_count || lane->spans[index].begin_ns > inner->begin_ns)
             continue;
         const struct ittg_name *name = &timeline->names[lane->spans[index].name];
-        if (name->category == ITTG_CATEGORY_GPU_SUBMIT)
-            continue;
-        g_string_prepend(path, count ? ITTG_PATH_SEPARATOR : "");
-        g_string_prepend(path, count++ < MAX_SURROUNDINGS ? name->text : "…");
+        const char *text = path->len < MAX_SURROUNDINGS ? name->text : "…";
+        if (name->category != ITTG_CATEGORY_GPU_SUBMIT)
+            g_array_prepend_val(path, text);
     }
-    return g_string_free(path, count == 0);
+    return path;
 }

@@ -37,7 +37,8 @@ int64_t ittg_self_time_of_name(const GArray *tally, uint32_t name);
 /* Stands between the names of a path of spans. */
 #define ITTG_PATH_SEPARATOR " > "
 
-/* The spans around a span, outermost first, as "Update > Load level". To be freed; NULL if none. */
-char *ittg_span_path(const struct ittg_timeline *timeline, struct ittg_place place);
+/* The names of the spans around a span, outermost first. It is a new array of the
+ * timeline's texts, and ends with NULL. */
+GArray *ittg_span_path(const struct ittg_timeline *timeline, struct ittg_place place);
 
 #endif

@@ -1,10 +1,8 @@
 #include "analysis/answers/verdict.h"
 
 #include "analysis/text.h"
-#include "util/order.h"
 
 #include <math.h>
-#include <string.h>
 
 #define NAME_WIDTH 40
 #define PATH_WIDTH 56
@@ -30,15 +28,6 @@ static const struct {
 };
 
 #define DURATION(ns) ittg_format_duration(ns).text
-
-static void add_name(GString *text, const char *name, size_t width)
-{
-    g_autofree char *safe = ittg_text_escape(name);
-    g_autoptr(GString) shown = g_string_new(safe);
-
-    ittg_text_shorten(shown, width);
-    g_string_append(text, shown->str);
-}
 
 /* ---- The verdict ---- */
 
@@ -89,7 +78,7 @@ char *ittg_verdict_gpu_time(int64_t sure_ns, int64_t busy_ns, int64_t frame_ns)
                : g_strdup(DURATION(busy_ns));
 }
 
-void ittg_verdict_add_typical_lines(GString *text, const struct ittg_pacing *pacing)
+void ittg_verdict_add_typical(GString *text, const struct ittg_pacing *pacing)
 {
     const struct ittg_frame_figures *frame = &pacing->typical;
     const struct {
@@ -123,17 +112,18 @@ void ittg_verdict_add_typical_lines(GString *text, const struct ittg_pacing *pac
 static void add_surroundings(GString *text, const struct ittg_timeline *timeline,
                              const struct ittg_cause *cause)
 {
-    g_autofree char *around = ittg_cause_path(timeline, cause);
-    if (!around)
-        return;
+    g_autoptr(GArray) path = ittg_cause_path(timeline, cause);
 
-    /* The innermost spans tell the most. */
-    g_autofree char *safe = ittg_text_escape(around);
-    const char *rest = safe;
-    while (ittg_text_width(rest) > PATH_WIDTH && strstr(rest, ITTG_PATH_SEPARATOR))
-        rest = strstr(rest, ITTG_PATH_SEPARATOR) + strlen(ITTG_PATH_SEPARATOR);
-    g_string_append(text, rest == safe ? ", in " : ", in …" ITTG_PATH_SEPARATOR);
-    add_name(text, rest, PATH_WIDTH);
+    /* The innermost spans tell the most, so the outer ones go until the rest fit. */
+    for (guint first = 0; first < path->len; first++) {
+        g_autofree char *rest = g_strjoinv(ITTG_PATH_SEPARATOR, (char **)path->data + first);
+        g_autofree char *safe = ittg_text_escape(rest);
+        if (ittg_text_width(safe) <= PATH_WIDTH || first + 1 == path->len) {
+            g_string_append(text, first ? ", in …" ITTG_PATH_SEPARATOR : ", in ");
+            ittg_text_append_name(text, rest, PATH_WIDTH);
+            return;
+        }
+    }
 }
 
 static void add_largest_cost(GString *text, const struct ittg_explainer *explainer,
@@ -154,7 +144,7 @@ static void add_largest_cost(GString *text, const struct ittg_explainer *explain
     }
     g_string_append_printf(text, "\nThe largest part on the %s is \"",
                            worker == ITTG_WORKER_GPU ? "GPU" : "thread");
-    add_name(text, cost.name, NAME_WIDTH);
+    ittg_text_append_name(text, cost.name, NAME_WIDTH);
     g_string_append_printf(text, "\", at %s", DURATION(cost.ns));
 
     /* A pass often has a name of our making, and only the labels around it are the program's. */
@@ -163,9 +153,8 @@ static void add_largest_cost(GString *text, const struct ittg_explainer *explain
     g_string_append_c(text, '.');
 }
 
-void ittg_verdict_add_advice_lines(GString *text, const struct ittg_explainer *explainer,
-                                   const struct ittg_series *series,
-                                   const struct ittg_pacing *pacing)
+void ittg_verdict_add_advice(GString *text, const struct ittg_explainer *explainer,
+                             const struct ittg_series *series, const struct ittg_pacing *pacing)
 {
     enum ittg_bound bound = pacing->typical.bound;
 
@@ -182,8 +171,8 @@ void ittg_verdict_add_advice_lines(GString *text, const struct ittg_explainer *e
         add_largest_cost(text, explainer, series, pacing, ITTG_WORKER_GPU);
 }
 
-char **ittg_verdict_caveat_lines(const struct ittg_timeline *timeline,
-                                 const struct ittg_series *series, const struct ittg_pacing *pacing)
+char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
+                            const struct ittg_pacing *pacing)
 {
     g_autoptr(GStrvBuilder) caveats = g_strv_builder_new();
     const struct ittg_frame_figures *frame = &pacing->typical;
@@ -228,7 +217,7 @@ static void add_cause(GString *text, const struct ittg_timeline *timeline,
     const struct ittg_cause *cause = &why->cause;
 
     g_string_append(text, ";\n");
-    add_name(text, cause->name, NAME_WIDTH);
+    ittg_text_append_name(text, cause->name, NAME_WIDTH);
     g_string_append_printf(text, " +%s%s", DURATION(cause->ns),
                            cause->kind == ITTG_CAUSE_PASS   ? " on the GPU"
                            : cause->kind == ITTG_CAUSE_WAIT ? " of waiting"
@@ -240,19 +229,19 @@ static void add_cause(GString *text, const struct ittg_timeline *timeline,
         return;
     if (why->meanwhile.kind) {
         g_string_append(text, ";\nmeanwhile ");
-        add_name(text, elsewhere->name, NAME_WIDTH);
+        ittg_text_append_name(text, elsewhere->name, NAME_WIDTH);
     }
     const struct ittg_track *track = &timeline->tracks[elsewhere->place.track];
     if (!track->tid || track->thread != frame->thread) {
         g_string_append(text, " on ");
-        add_name(text, track->name, NAME_WIDTH);
+        ittg_text_append_name(text, track->name, NAME_WIDTH);
     }
 }
 
-struct ittg_explanation ittg_verdict_add_hitch_lines(GString *text,
-                                                     const struct ittg_explainer *explainer,
-                                                     const struct ittg_series *series,
-                                                     const struct ittg_hitch *hitch)
+struct ittg_explanation ittg_verdict_add_hitch(GString *text,
+                                               const struct ittg_explainer *explainer,
+                                               const struct ittg_series *series,
+                                               const struct ittg_hitch *hitch)
 {
     struct ittg_explanation why = ittg_hitch_explain(explainer, series, hitch);
 
@@ -261,44 +250,4 @@ struct ittg_explanation ittg_verdict_add_hitch_lines(GString *text,
     if (why.cause.kind)
         add_cause(text, explainer->timeline, &series->frames[hitch->index], &why);
     return why;
-}
-
-int ittg_compare_hitches(const void *left, const void *right)
-{
-    const struct ittg_hitch *a = left, *b = right;
-    return ITTG_COMPARE(b->duration_ns - b->typical_ns, a->duration_ns - a->typical_ns);
-}
-
-/* ---- The same words, each on one line ---- */
-
-void ittg_verdict_add_typical(GString *text, const struct ittg_pacing *pacing)
-{
-    size_t from = text->len;
-    ittg_verdict_add_typical_lines(text, pacing);
-    g_strdelimit(text->str + from, "\n", ' ');
-}
-
-void ittg_verdict_add_advice(GString *text, const struct ittg_explainer *explainer,
-                             const struct ittg_series *series, const struct ittg_pacing *pacing)
-{
-    size_t from = text->len;
-    ittg_verdict_add_advice_lines(text, explainer, series, pacing);
-    g_strdelimit(text->str + from, "\n", ' ');
-}
-
-void ittg_verdict_add_hitch(GString *text, const struct ittg_explainer *explainer,
-                            const struct ittg_series *series, const struct ittg_hitch *hitch)
-{
-    size_t from = text->len;
-    ittg_verdict_add_hitch_lines(text, explainer, series, hitch);
-    g_strdelimit(text->str + from, "\n", ' ');
-}
-
-char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
-                            const struct ittg_pacing *pacing)
-{
-    char **caveats = ittg_verdict_caveat_lines(timeline, series, pacing);
-    for (char **caveat = caveats; *caveat; caveat++)
-        g_strdelimit(*caveat, "\n", ' ');
-    return caveats;
 }

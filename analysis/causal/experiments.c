@@ -45,11 +45,8 @@ static int compare_speedups(const struct ittg_experiment *a, const struct ittg_e
     return compare_curves(a, b) ?: ITTG_COMPARE(a->record.speedup_pct, b->record.speedup_pct);
 }
 
-static int compare_targets(const void *left, const void *right)
-{
-    const struct ittg_experiment_target *a = left, *b = right;
-    return ITTG_COMPARE(a->record.kind, b->record.kind) ?: strcmp(a->name, b->name);
-}
+ITTG_DEFINE_ORDER(compare_targets, struct ittg_experiment_target,
+                  ITTG_BY(record.kind) ?: ITTG_BY_TEXT(name))
 
 /* The experiments from `first` on that are equal to it. */
 static struct pool pool_from(const struct ittg_experiment *first, const struct ittg_experiment *end,
@@ -90,7 +87,7 @@ static struct ittg_estimate estimate_of(const struct pool *pool)
             ((double)with->total_ns - sped_up * (double)with->count) / pool->sped_up_visits;
         squares += pow((on_sped_up - sped_up / plain * on_plain) / plain, 2);
     }
-    double limit = ittg_student_limit(RISK, (unsigned)MIN(count - 1, AMPLE_FREEDOM));
+    double limit = ittg_noise_student_limit(RISK, (unsigned)MIN(count - 1, AMPLE_FREEDOM));
     return (struct ittg_estimate){.speedup_pct = pool->first->record.speedup_pct,
                                   .gain_pct = 100 * (1 - sped_up / plain),
                                   .error_pct = 100 * limit * sqrt(squares * count / (count - 1)),

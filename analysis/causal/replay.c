@@ -193,7 +193,7 @@ static struct ittg_estimate estimate(const struct replay *replay, const struct s
 
 static void add_curves(struct ittg_causal *causal, const struct replay *replay)
 {
-    double student_limit = ittg_student_limit(RISK, (unsigned)replay->batch_count - 1);
+    double student_limit = ittg_noise_student_limit(RISK, (unsigned)replay->batch_count - 1);
 
     for (guint t = 0; t < replay->targets->count; t++) {
         const struct ittg_curve like = {

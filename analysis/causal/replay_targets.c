@@ -48,11 +48,7 @@ void ittg_replay_targets_free(struct ittg_replay_targets *targets)
 
 /* ---- Finding work ---- */
 
-static int compare_samples(const void *left, const void *right)
-{
-    const struct ittg_stack_sample *a = left, *b = right;
-    return ITTG_COMPARE(a->time_ns, b->time_ns);
-}
+ITTG_DEFINE_ORDER(compare_samples, struct ittg_stack_sample, ITTG_BY(time_ns))
 
 static void visit_samples(struct ittg_replay_targets *targets, struct ittg_track_range within,
                           visitor *visit)
@@ -132,17 +128,8 @@ static bool is_gpu_part(enum ittg_category category)
            category == ITTG_CATEGORY_GPU_DRAW || category == ITTG_CATEGORY_GPU_DISPATCH;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    const struct ittg_replay_target *a = left, *b = right;
-    return ITTG_COMPARE(a->kind, b->kind) ?: strcmp(a->name, b->name);
-}
-
-static int compare_totals(const void *left, const void *right)
-{
-    const struct ittg_replay_target *a = left, *b = right;
-    return ITTG_COMPARE(b->total_ns, a->total_ns);
-}
+ITTG_DEFINE_ORDER(compare_names, struct ittg_replay_target, ITTG_BY(kind) ?: ITTG_BY_TEXT(name))
+ITTG_DEFINE_ORDER(compare_totals, struct ittg_replay_target, -ITTG_BY(total_ns))
 
 /* Sorted by name. Whole submissions are among them only where nothing within those was timed. */
 static GArray *list_candidates(const struct ittg_replay_targets *targets)

@@ -23,11 +23,7 @@ static guint count(GHashTable *counts, uint32_t site)
 
 /* ---- Finding sleeps ---- */
 
-static int compare_state_ends(const void *left, const void *right)
-{
-    const struct ittg_state_interval *a = left, *b = right;
-    return ITTG_COMPARE(a->end_ns, b->end_ns);
-}
+ITTG_DEFINE_ORDER(compare_state_ends, struct ittg_state_interval, ITTG_BY(end_ns))
 
 GArray *ittg_list_blocks(const struct ittg_replay_stretch *stretch, uint32_t track)
 {

@@ -8,11 +8,7 @@
 /* The recorder asks how long a thread has waited for a core once it has been off it this long. */
 #define UNASKED_NS 1000000
 
-static int compare_ends(const void *left, const void *right)
-{
-    const struct ittg_stretch_frame *a = left, *b = right;
-    return ITTG_COMPARE(a->end.ns, b->end.ns);
-}
+ITTG_DEFINE_ORDER(compare_ends, struct ittg_stretch_frame, ITTG_BY(end.ns))
 
 /* The frame is measured from the end of the one before, as a limiter or swap may lie between. */
 static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,

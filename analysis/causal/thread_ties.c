@@ -52,11 +52,7 @@ static struct thread_role *thread_of(const struct threads *threads, size_t track
     return &threads->all[track - threads->first];
 }
 
-static int compare_moments(const void *left, const void *right)
-{
-    const struct ittg_track_time *a = left, *b = right;
-    return ITTG_COMPARE(a->ns, b->ns);
-}
+ITTG_DEFINE_ORDER(compare_moments, struct ittg_track_time, ITTG_BY(ns))
 
 /* How many jobs had ended by the time. */
 static size_t jobs_ended(const struct threads *threads, int64_t ns)
@@ -284,11 +280,7 @@ static void find_joins(struct threads *threads, uint32_t leader, const GArray *v
     }
 }
 
-static int compare_votes(const void *left, const void *right)
-{
-    const struct vote *a = left, *b = right;
-    return ITTG_COMPARE(a->site, b->site) ?: ITTG_COMPARE(a->worker, b->worker);
-}
+ITTG_DEFINE_ORDER(compare_votes, struct vote, ITTG_BY(site) ?: ITTG_BY(worker))
 
 /* Leaves one of each that is common enough, for the workers that are in step. */
 static void sift_votes(const struct threads *threads, const GArray *visits)

@@ -145,11 +145,7 @@ static bool describe_name(const struct ittg_name *name, struct ittg_change *what
     return true;
 }
 
-static int compare_instances(const void *left, const void *right)
-{
-    const struct timed_span *a = left, *b = right;
-    return ITTG_COMPARE(a->begin_ns, b->begin_ns);
-}
+ITTG_DEFINE_ORDER(compare_instances, struct timed_span, ITTG_BY(begin_ns))
 
 static void add_instances(const struct added_capture *run, struct ittg_change what,
                           GArray *instances)
@@ -248,7 +244,7 @@ static enum ittg_change_outcome outcome_by_counts(const struct measure *measure)
 
     if (!before.count || !after.count)
         return before.count ? ITTG_OUTCOME_REMOVED : ITTG_OUTCOME_ADDED;
-    return ittg_runs_suffice(before, after) ? ITTG_OUTCOME_NOISE : ITTG_OUTCOME_TOO_FEW;
+    return ittg_noise_runs_suffice(before, after) ? ITTG_OUTCOME_NOISE : ITTG_OUTCOME_TOO_FEW;
 }
 
 static struct ittg_change judge(const struct measure *measure, double risk, double limit_pct)
@@ -257,7 +253,7 @@ static struct ittg_change judge(const struct measure *measure, double risk, doub
 
     for (int side = 0; side < ITTG_SIDES; side++) {
         struct ittg_runs runs = runs_of(measure, side);
-        change.value_ns[side] = runs.count ? ittg_runs_value_ns(runs) : ITTG_NO_TIME;
+        change.value_ns[side] = runs.count ? ittg_noise_value_ns(runs) : ITTG_NO_TIME;
         for (size_t i = 0; i < runs.count; i++)
             change.samples[side] += runs.figures[i].samples;
     }

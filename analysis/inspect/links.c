@@ -38,7 +38,7 @@ struct ittg_place ittg_submit_call(const struct ittg_timeline *timeline, uint32_
 struct ittg_place ittg_submit_work(const struct ittg_timeline *timeline, uint32_t submit)
 {
     const struct ittg_submit *call = &timeline->submits[submit];
-    struct ittg_place lane = {call->queue, ittg_submit_gpu_lane(timeline, submit), 0};
+    struct ittg_place lane = {call->queue, call->gpu_lane, 0};
     return find_with_submit(timeline, lane, call->gpu_begin_ns, submit);
 }
 
@@ -241,11 +241,7 @@ static void add_recorded_links(const struct link_query *query, int64_t begin_ns)
     }
 }
 
-static int compare_directions(const void *left, const void *right)
-{
-    const struct ittg_directed_link *a = left, *b = right;
-    return ITTG_COMPARE(a->forward, b->forward);
-}
+ITTG_DEFINE_ORDER(compare_directions, struct ittg_directed_link, ITTG_BY(forward))
 
 GArray *ittg_links_of(const struct ittg_timeline *timeline, struct ittg_place place)
 {

@@ -54,11 +54,7 @@ void ittg_clock_add_pair(struct ittg_clock *clock, uint64_t ticks, uint64_t ns,
     g_array_append_val(clock->pairs, pair);
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    const struct ittg_clock_pair *a = left, *b = right;
-    return ITTG_COMPARE(a->ns, b->ns);
-}
+ITTG_DEFINE_ORDER(compare_times, struct ittg_clock_pair, ITTG_BY(ns))
 
 static int compare_deviations(const void *left, const void *right)
 {
@@ -213,18 +209,13 @@ int64_t ittg_clock_seek(struct ittg_clock *clock, uint64_t ticks)
 
 uint64_t ittg_clock_ticks_near(const struct ittg_clock *clock, int64_t ns)
 {
-    guint low = 0, high = pair_count(clock);
-    if (high == 0)
+    if (!pair_count(clock))
         return (uint64_t)ns;
 
-    while (high - low > 1) {
-        guint middle = low + (high - low) / 2;
-        if (pair_at(clock, middle)->ns <= ns)
-            low = middle;
-        else
-            high = middle;
-    }
-    return ticks_from_pair(clock, low, ns);
+    struct ittg_clock_pair key = {.ns = ns + 1};
+    size_t next =
+        ittg_lower_bound(clock->pairs->data, clock->pairs->len, sizeof(key), &key, compare_times);
+    return ticks_from_pair(clock, (guint)MAX(next, 1) - 1, ns);
 }
 
 /* Looks from one part in 2^`early_shift` of a lap before `reference`. */

@@ -56,11 +56,7 @@ void ittg_load_counter_sample(struct ittg_writer *writer, uint32_t name, uint32_
     }
 }
 
-static int compare_samples(const void *left, const void *right)
-{
-    const struct ittg_sample *a = left, *b = right;
-    return ITTG_COMPARE(a->time_ns, b->time_ns);
-}
+ITTG_DEFINE_ORDER(compare_samples, struct ittg_sample, ITTG_BY(time_ns))
 
 /* A value may have changed during a pause, so it does not hold through one. */
 static void add_gaps(const struct ittg_writer *writer, GArray *samples)

@@ -56,17 +56,11 @@ static bool valid_width(uint32_t bits)
     return bits >= 1 && bits <= 64;
 }
 
-/* A record's struct and the text that follows it. NULL if either is missing. */
-static const char *take_with_text(struct ittg_event *event, void *record, size_t size)
-{
-    return ittg_event_take(event, record, size) ? ittg_event_take_text(event) : NULL;
-}
-
 static bool read_process(struct ittg_loader *loader, struct ittg_writer *writer,
                          struct ittg_event *event)
 {
     struct ittg_process_record record;
-    const char *program = take_with_text(event, &record, sizeof(record));
+    const char *program = ittg_event_take_with_text(event, &record, sizeof(record));
 
     if (!program)
         return false;
@@ -91,7 +85,7 @@ static bool read_name(struct ittg_loader *loader, struct ittg_writer *writer,
                       struct ittg_event *event)
 {
     struct ittg_name_record record;
-    const char *domain = take_with_text(event, &record, sizeof(record));
+    const char *domain = ittg_event_take_with_text(event, &record, sizeof(record));
     const char *text = domain ? ittg_event_take_text(event) : NULL;
 
     if (!text || !valid_id(record.id))
@@ -118,7 +112,7 @@ static bool read_thread_name(struct ittg_loader *loader, struct ittg_writer *wri
                              struct ittg_event *event)
 {
     struct ittg_thread_name_record record;
-    const char *text = take_with_text(event, &record, sizeof(record));
+    const char *text = ittg_event_take_with_text(event, &record, sizeof(record));
 
     if (!text)
         return false;
@@ -136,7 +130,7 @@ static bool read_track(struct ittg_loader *loader, struct ittg_writer *writer,
                        struct ittg_event *event)
 {
     struct ittg_track_record record;
-    const char *name = take_with_text(event, &record, sizeof(record));
+    const char *name = ittg_event_take_with_text(event, &record, sizeof(record));
 
     if (!name || !valid_id(record.id) || (record.clock && !valid_width(record.valid_bits)))
         return false;
@@ -153,7 +147,7 @@ static bool read_clock(struct ittg_loader *loader, struct ittg_writer *writer,
                        struct ittg_event *event)
 {
     struct ittg_clock_record record;
-    const char *device = take_with_text(event, &record, sizeof(record));
+    const char *device = ittg_event_take_with_text(event, &record, sizeof(record));
 
     if (!device || !valid_id(record.id) || !valid_width(record.valid_bits) ||
         !(record.ns_per_tick >= MIN_NS_PER_TICK && record.ns_per_tick <= MAX_NS_PER_TICK))

@@ -61,11 +61,7 @@ static void add_part(GArray *parts, const struct ittg_timeline *timeline, uint32
         g_array_append_val(parts, part);
 }
 
-static int compare_ends(const void *left, const void *right)
-{
-    const struct early_part *a = left, *b = right;
-    return ITTG_COMPARE(a->end_ns, b->end_ns);
-}
+ITTG_DEFINE_ORDER(compare_ends, struct early_part, ITTG_BY(end_ns))
 
 /* Calls may nest, so the sum is kept within the time that there is. */
 static void add_call(int64_t *sum_ns, int64_t begin_ns, int64_t end_ns,

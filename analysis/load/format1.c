@@ -79,8 +79,7 @@ static uint64_t take_number(enum ittg_category category, const char *domain, con
 static bool upgrade_name(struct ittg_event *event, GString *buffer)
 {
     struct ittg_format1_name_record old;
-    const char *domain =
-        ittg_event_take(event, &old, sizeof(old)) ? ittg_event_take_text(event) : NULL;
+    const char *domain = ittg_event_take_with_text(event, &old, sizeof(old));
     const char *text = domain ? ittg_event_take_text(event) : NULL;
     if (!text)
         return false;
@@ -104,8 +103,7 @@ static bool upgrade_name(struct ittg_event *event, GString *buffer)
 static bool upgrade_clock(struct ittg_event *event, GString *buffer)
 {
     struct ittg_format1_clock_record old;
-    const char *device =
-        ittg_event_take(event, &old, sizeof(old)) ? ittg_event_take_text(event) : NULL;
+    const char *device = ittg_event_take_with_text(event, &old, sizeof(old));
     if (!device)
         return false;
 

@@ -61,17 +61,8 @@ void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer)
     g_free(g_array_steal(writer->edges, NULL));
 }
 
-static int compare_submit_times(const void *left, const void *right)
-{
-    const struct gpu_range *a = left, *b = right;
-    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->submit_ns, b->submit_ns);
-}
-
-static int compare_gpu_times(const void *left, const void *right)
-{
-    const struct gpu_range *a = left, *b = right;
-    return ITTG_COMPARE(a->begin_ns, b->begin_ns);
-}
+ITTG_DEFINE_ORDER(compare_submit_times, struct gpu_range, ITTG_BY(process) ?: ITTG_BY(submit_ns))
+ITTG_DEFINE_ORDER(compare_gpu_times, struct gpu_range, ITTG_BY(begin_ns))
 
 static GArray *measured_submits(const struct ittg_timeline *timeline)
 {
@@ -167,11 +158,7 @@ static int compare_frames(const void *left, const void *right)
     return compare_series_of_frames(a, b) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
 }
 
-static int compare_series(const void *left, const void *right)
-{
-    const struct ittg_series *a = left, *b = right;
-    return ITTG_COMPARE(b->frame_count, a->frame_count) ?: ITTG_COMPARE(b->api_level, a->api_level);
-}
+ITTG_DEFINE_ORDER(compare_series, struct ittg_series, -ITTG_BY(frame_count) ?: -ITTG_BY(api_level))
 
 static bool has_gap_between(const struct ittg_paired_frame *earlier,
                             const struct ittg_paired_frame *later)

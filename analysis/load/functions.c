@@ -34,11 +34,7 @@ static bool holds_functions(const struct ittg_loader *loader, const struct ittg_
            ittg_loader_name(loader, track->lanes->spans->name)->category == ITTG_CATEGORY_FUNCTION;
 }
 
-static int compare_threads(const void *left, const void *right)
-{
-    const struct ittg_track *a = left, *b = right;
-    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->tid, b->tid);
-}
+ITTG_DEFINE_ORDER(compare_threads, struct ittg_track, ITTG_BY(process) ?: ITTG_BY(tid))
 
 static void place_tracks(struct ittg_loader *loader)
 {

@@ -70,17 +70,8 @@ static int64_t ticks_until(const struct placement *placement, uint64_t from, uin
     return ittg_clamp_ns((int64_t)(ittg_clock_widen_after(to, placement->valid_bits, from) - from));
 }
 
-static int compare_work(const void *left, const void *right)
-{
-    const struct ittg_loaded_work *a = left, *b = right;
-    return ITTG_COMPARE(a->number, b->number) ?: ITTG_COMPARE(a->seen_ns, b->seen_ns);
-}
-
-static int compare_links(const void *left, const void *right)
-{
-    const struct ittg_submit_link *a = left, *b = right;
-    return ITTG_COMPARE(a->number, b->number);
-}
+ITTG_DEFINE_ORDER(compare_work, struct ittg_loaded_work, ITTG_BY(number) ?: ITTG_BY(seen_ns))
+ITTG_DEFINE_ORDER(compare_links, struct ittg_submit_link, ITTG_BY(number))
 
 static void include_in_bounds(const struct placement *placement, struct submission *submission,
                               const struct ittg_work_span *span, bool first)
@@ -234,20 +225,10 @@ static int64_t shifted_ns(const struct placement *placement, const struct submis
     return ittg_clamp_ns(ittg_clock_ns(placement->clock, ticks) + submission->shift_ns);
 }
 
-/* The last submission before `later` to begin by `ticks`, or NULL. */
-static const struct submission *find_earlier(const struct placement *placement,
-                                             const struct submission *later, uint64_t ticks)
+static int begins_by(const void *submission, const void *ticks)
 {
-    const struct submission *low = placement->submissions, *high = later;
-
-    while (low < high) {
-        const struct submission *middle = low + (high - low) / 2;
-        if ((int64_t)(ticks - middle->begin_ticks) >= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > placement->submissions ? low - 1 : NULL;
+    uint64_t begin_ticks = ((const struct submission *)submission)->begin_ticks;
+    return (int64_t)(*(const uint64_t *)ticks - begin_ticks) >= 0 ? -1 : 1;
 }
 
 static struct ittg_layout_span place_span(const struct placement *placement,
@@ -261,8 +242,12 @@ static struct ittg_layout_span place_span(const struct placement *placement,
     const struct submission *owner = submission;
 
     /* A label belongs to the submission in which it began, which a ring may have lost. */
-    if (category == ITTG_CATEGORY_GPU_LABEL && (int64_t)(begin - submission->begin_ticks) < 0)
-        owner = find_earlier(placement, submission, begin);
+    if (category == ITTG_CATEGORY_GPU_LABEL && (int64_t)(begin - submission->begin_ticks) < 0) {
+        const struct submission *all = placement->submissions;
+        size_t begun =
+            ittg_lower_bound(all, (size_t)(submission - all), sizeof(*all), &begin, begins_by);
+        owner = begun ? &all[begun - 1] : NULL;
+    }
 
     int64_t begin_ns = shifted_ns(placement, owner ?: submission, begin);
     int64_t end_ns = shifted_ns(placement, submission, end);

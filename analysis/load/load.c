@@ -49,23 +49,9 @@ static void share_cpu_rate(struct ittg_loader *loader)
         ittg_clock_borrow_rate(&writer_at(loader, i)->cpu_clock, best);
 }
 
-static int compare_identities(const void *left, const void *right)
-{
-    const struct ittg_writer *a = left, *b = right;
-    return ITTG_COMPARE(a->identity, b->identity);
-}
-
-static int compare_processes(const void *left, const void *right)
-{
-    const struct ittg_writer *a = left, *b = right;
-    return ITTG_COMPARE(a->process, b->process);
-}
-
-static int compare_roles(const void *left, const void *right)
-{
-    const struct ittg_writer *a = left, *b = right;
-    return ITTG_COMPARE(a->observes, b->observes);
-}
+ITTG_DEFINE_ORDER(compare_identities, struct ittg_writer, ITTG_BY(identity))
+ITTG_DEFINE_ORDER(compare_processes, struct ittg_writer, ITTG_BY(process))
+ITTG_DEFINE_ORDER(compare_roles, struct ittg_writer, ITTG_BY(observes))
 
 /* Leaves the writers of each process together, in the order of its execs. */
 static void find_processes(struct ittg_loader *loader)
@@ -134,11 +120,7 @@ static int compare_arguments(const void *left, const void *right)
                ?: ITTG_COMPARE(a->time_ns, b->time_ns);
 }
 
-static int compare_links(const void *left, const void *right)
-{
-    const struct ittg_link *a = left, *b = right;
-    return ITTG_COMPARE(a->to_ns, b->to_ns);
-}
+ITTG_DEFINE_ORDER(compare_links, struct ittg_link, ITTG_BY(to_ns))
 
 static void take_annotations(struct ittg_loader *loader)
 {

@@ -71,8 +71,7 @@ static struct ittg_source_position position_in(struct profile_reading *reading, 
 static bool read_symbol(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_symbol_record record;
-    const char *text =
-        ittg_event_take(event, &record, sizeof(record)) ? ittg_event_take_text(event) : NULL;
+    const char *text = ittg_event_take_with_text(event, &record, sizeof(record));
     const char *file = text ? ittg_event_take_text(event) : NULL;
     uint32_t name = file ? find_function(reading, record.function) : ITTG_NO_INDEX;
 
@@ -91,8 +90,7 @@ static bool read_symbol(struct profile_reading *reading, struct ittg_event *even
 static bool read_place(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_place_record record;
-    const char *file =
-        ittg_event_take(event, &record, sizeof(record)) ? ittg_event_take_text(event) : NULL;
+    const char *file = ittg_event_take_with_text(event, &record, sizeof(record));
 
     if (file && record.id == reading->places->len + 1) {
         struct sampled_place place = {record.address, find_function(reading, record.function),
@@ -113,8 +111,7 @@ static struct loaded_thread *find_thread(const struct profile_reading *reading, 
 static bool read_thread(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_sampled_thread_record record;
-    const char *program =
-        ittg_event_take(event, &record, sizeof(record)) ? ittg_event_take_text(event) : NULL;
+    const char *program = ittg_event_take_with_text(event, &record, sizeof(record));
     const char *name = program ? ittg_event_take_text(event) : NULL;
 
     if (name && record.id == reading->threads->len - reading->first_thread + 1) {
@@ -333,11 +330,7 @@ static void read_writer(struct profile_reading *reading, const struct ittg_write
     read_chunks(reading, false);
 }
 
-static int compare_samples(const void *left, const void *right)
-{
-    const struct ittg_stack_sample *a = left, *b = right;
-    return ITTG_COMPARE(a->time_ns, b->time_ns);
-}
+ITTG_DEFINE_ORDER(compare_samples, struct ittg_stack_sample, ITTG_BY(time_ns))
 
 static void take_threads(struct profile_reading *reading, struct ittg_profile *profile)
 {
@@ -355,11 +348,7 @@ static void take_threads(struct profile_reading *reading, struct ittg_profile *p
     }
 }
 
-static int compare_threads(const void *left, const void *right)
-{
-    const struct ittg_sampled_thread *a = left, *b = right;
-    return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->tid, b->tid);
-}
+ITTG_DEFINE_ORDER(compare_threads, struct ittg_sampled_thread, ITTG_BY(process) ?: ITTG_BY(tid))
 
 static void link_tracks(const struct ittg_loader *loader, struct ittg_profile *profile)
 {

@@ -79,17 +79,8 @@ static bool is_yet_to_come(const char *path)
     return blank;
 }
 
-static int compare_offsets(const void *left, const void *right)
-{
-    const struct lifetime *a = left, *b = right;
-    return ITTG_COMPARE(a->offset, b->offset);
-}
-
-static int compare_latest_first(const void *left, const void *right)
-{
-    const struct lifetime *a = left, *b = right;
-    return ITTG_COMPARE(b->end_ns, a->end_ns);
-}
+ITTG_DEFINE_ORDER(compare_offsets, struct lifetime, ITTG_BY(offset))
+ITTG_DEFINE_ORDER(compare_latest_first, struct lifetime, -ITTG_BY(end_ns))
 
 static int64_t newest_begin_ns(const struct ittg_reader *reader)
 {

@@ -257,11 +257,7 @@ static void read_chunks(struct decoder *decoder, const struct ittg_chunk_entry *
     }
 }
 
-static int compare_instants(const void *left, const void *right)
-{
-    const struct ittg_instant *a = left, *b = right;
-    return ITTG_COMPARE(a->time_ns, b->time_ns);
-}
+ITTG_DEFINE_ORDER(compare_instants, struct ittg_instant, ITTG_BY(time_ns))
 
 static void add_track(struct decoder *decoder, const struct ittg_chunk_header *header)
 {

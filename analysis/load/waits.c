@@ -2,11 +2,7 @@
 #include "analysis/load/steps.h"
 #include "util/order.h"
 
-static int compare_objects(const void *left, const void *right)
-{
-    const struct ittg_sync_object *a = left, *b = right;
-    return ITTG_COMPARE(a->address, b->address) ?: ITTG_COMPARE(a->name, b->name);
-}
+ITTG_DEFINE_ORDER(compare_objects, struct ittg_sync_object, ITTG_BY(address) ?: ITTG_BY(name))
 
 static int compare_releases(const void *left, const void *right)
 {
@@ -14,11 +10,7 @@ static int compare_releases(const void *left, const void *right)
     return ittg_key_compare(&a->key, &b->key) ?: ITTG_COMPARE(a->ns, b->ns);
 }
 
-static int compare_waits(const void *left, const void *right)
-{
-    const struct ittg_wait *a = left, *b = right;
-    return ITTG_COMPARE(a->object, b->object);
-}
+ITTG_DEFINE_ORDER(compare_waits, struct ittg_wait, ITTG_BY(object))
 
 static struct ittg_sync_object object_of(const struct ittg_writer *writer,
                                          const struct ittg_async_edge *edge)

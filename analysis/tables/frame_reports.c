@@ -70,11 +70,12 @@ static const struct ittg_column hitch_columns[] = {
 static const char *keep_path(struct ittg_table *table, const struct ittg_timeline *timeline,
                              const struct ittg_cause *cause)
 {
-    g_autofree char *around = cause->kind ? ittg_cause_path(timeline, cause) : NULL;
-    if (!around)
+    if (!cause->kind)
         return cause->name;
 
-    g_autofree char *path = g_strconcat(around, ITTG_PATH_SEPARATOR, cause->name, NULL);
+    g_autoptr(GArray) names = ittg_cause_path(timeline, cause);
+    g_array_append_val(names, cause->name);
+    g_autofree char *path = g_strjoinv(ITTG_PATH_SEPARATOR, (char **)names->data);
     return ittg_table_keep(table, path);
 }
 

@@ -174,11 +174,7 @@ static const struct ittg_column pass_columns[] = {{"kind", ITTG_COLUMN_TEXT},
                                                   {"total_ns", ITTG_COLUMN_DURATION},
                                                   FIGURE_COLUMNS};
 
-static int compare_spans(const void *left, const void *right)
-{
-    const struct ittg_span *a = left, *b = right;
-    return ITTG_COMPARE(a->name, b->name) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
-}
+ITTG_DEFINE_ORDER(compare_spans, struct ittg_span, ITTG_BY(name) ?: ITTG_BY(begin_ns))
 
 /* The finished GPU work that was submitted in the selection, by name and then by time. */
 static GArray *find_work(const struct ittg_timeline *timeline,

@@ -1,7 +1,6 @@
 /* itt-trace import: turns a file of i915-perf-recorder into a capture. */
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
-#include "cli/plural.h"
 #include "gpu_perf/i915_recording.h"
 #include "gpu_perf/track.h"
 
@@ -106,8 +105,8 @@ static bool write_capture(struct ittg_i915_recording *recording, const char *pat
         return false;
 
     ittg_command_say("wrote %s: %s of the %d counters of %s", file.diverted ? file.path : path,
-                     ittg_plural(tracks.intervals, "sample").text, recording->set->counter_count,
-                     recording->set->symbol);
+                     ittg_format_plural(tracks.intervals, "sample").text,
+                     recording->set->counter_count, recording->set->symbol);
     return true;
 }
 

@@ -8,7 +8,6 @@
 #include "analysis/tables/reports.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/verdict_text.h"
-#include "cli/plural.h"
 
 #include <math.h>
 
@@ -19,10 +18,7 @@
 
 static void print_name(FILE *out, const char *name, size_t width)
 {
-    g_autofree char *safe = ittg_text_escape(name);
-    g_autoptr(GString) text = g_string_new(safe);
-
-    ittg_text_shorten(text, width);
+    g_autoptr(GString) text = ittg_text_append_name(g_string_new(NULL), name, width);
     fputs(text->str, out);
 }
 
@@ -59,10 +55,10 @@ static void print_heading(FILE *out, const char *path, const struct ittg_timelin
 {
     print_name(out, path, SIZE_MAX);
     fprintf(out, ": %s, %s on %s", ittg_format_duration(timeline->end_ns - timeline->begin_ns).text,
-            ittg_plural(timeline->events, "event").text,
-            ittg_plural(timeline->thread_count, "thread").text);
+            ittg_format_plural(timeline->events, "event").text,
+            ittg_format_plural(timeline->thread_count, "thread").text);
     if (timeline->submit_count)
-        fprintf(out, ", %s", ittg_plural(timeline->submit_count, "submit").text);
+        fprintf(out, ", %s", ittg_format_plural(timeline->submit_count, "submit").text);
     fputs(timeline->complete ? "\n" : " (incomplete)\n", out);
     print_processes(out, timeline);
     print_devices(out, timeline);
@@ -85,7 +81,7 @@ static void print_frames_title(FILE *out, const struct ittg_selection *selection
     struct ittg_frame_range range = selection->frames;
     size_t count = range.last - range.first + 1;
 
-    fprintf(out, "\n%s", ittg_plural(count, "frame").text);
+    fprintf(out, "\n%s", ittg_format_plural(count, "frame").text);
     if (count < selection->series->frame_count)
         fprintf(out, count > 1 ? " (%zu-%zu)" : " (%zu)", range.first, range.last);
     fputs(" of ", out);

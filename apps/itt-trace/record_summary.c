@@ -7,7 +7,6 @@
 #include "apps/itt-trace/installation.h"
 #include "apps/itt-trace/verdict_text.h"
 #include "capture/control.h"
-#include "cli/plural.h"
 
 #include <sys/stat.h>
 
@@ -19,14 +18,14 @@ static void describe_timeline(GString *line, const struct ittg_timeline *timelin
 {
     struct ittg_selection all;
 
-    g_string_append_printf(line, ", %s", ittg_plural(timeline->events, "event").text);
+    g_string_append_printf(line, ", %s", ittg_format_plural(timeline->events, "event").text);
     if (!ittg_selection_init(&all, timeline, NULL, NULL, NULL) || !all.series) {
         g_string_append(line, ", no frames");
         return;
     }
     struct ittg_frame_times times = ittg_stats_frame_times(&all);
     g_string_append_printf(line, ", %s (median %s, longest %s)",
-                           ittg_plural(all.series->frame_count, "frame").text,
+                           ittg_format_plural(all.series->frame_count, "frame").text,
                            ittg_format_duration(times.duration.p50_ns).text,
                            ittg_format_duration(times.duration.max_ns).text);
 }
@@ -48,7 +47,8 @@ static bool tell_contents(const struct ittg_traced_run *run, uint64_t size, bool
         describe_timeline(line, timeline);
         ittg_timeline_free(timeline);
     } else if (file->header->frames) {
-        g_string_append_printf(line, ", %s", ittg_plural(file->header->frames, "frame").text);
+        g_string_append_printf(line, ", %s",
+                               ittg_format_plural(file->header->frames, "frame").text);
     }
     if (file->header->stop_reason != ITTG_STOP_NONE)
         g_string_append(line, "; it stopped early");

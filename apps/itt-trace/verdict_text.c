@@ -9,7 +9,7 @@
 /* Breaks a safe text only after punctuation, so that most names stay whole. It empties `text`. */
 static void print_wrapped(FILE *out, GString *text, int first_indent, int indent)
 {
-    g_auto(GStrv) words = g_regex_split_simple("(?<=[.,:;]) ", text->str, 0, 0);
+    g_auto(GStrv) words = g_regex_split_simple("(?<=[.,:;])[ \n]", text->str, 0, 0);
     size_t column = (size_t)first_indent;
 
     fprintf(out, "%*s", first_indent, "");
@@ -46,14 +46,14 @@ void ittg_verdict_text_print(FILE *out, const struct ittg_explainer *explainer,
 
     g_auto(GStrv) caveats = ittg_verdict_caveats(explainer->timeline, selection->series, pacing);
     for (char **caveat = caveats; *caveat; caveat++)
-        fprintf(out, "  %s\n", *caveat);
+        fprintf(out, "  %s\n", g_strdelimit(*caveat, "\n", ' '));
 }
 
 static GArray *worst_hitches_first(const struct ittg_selection *selection)
 {
     GArray *hitches = ittg_hitches_find(selection);
 
-    g_array_sort(hitches, ittg_compare_hitches);
+    g_array_sort(hitches, ittg_hitch_compare);
     return hitches;
 }
 
@@ -67,7 +67,7 @@ static void print_longest_gap(FILE *out, const struct ittg_timeline *timeline,
         struct ittg_explainer explainer = ittg_explainer_new(timeline);
         g_autoptr(GString) text = g_string_new("before ");
 
-        g_array_sort(found, ittg_compare_hitches);
+        g_array_sort(found, ittg_hitch_compare);
         fprintf(out, "Long gaps between frames: %s%s\n", found->len > 1 ? "the worst of " : "",
                 ittg_format_count(found->len).text);
         ittg_verdict_add_hitch(text, &explainer, &gaps, (const struct ittg_hitch *)found->data);
@@ -118,7 +118,7 @@ char **ittg_verdict_text_in_brief(const struct ittg_timeline *timeline)
         text = g_string_new(hitches->len > 1 ? "the worst is " : NULL);
         ittg_verdict_add_hitch(text, &explainer, all.series,
                                (const struct ittg_hitch *)hitches->data);
-        lines[1] = g_string_free(text, false);
+        lines[1] = g_strdelimit(g_string_free(text, false), "\n", ' ');
     }
     ittg_explainer_clear(&explainer);
     return lines;

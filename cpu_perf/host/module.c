@@ -176,11 +176,7 @@ static void *last_from(GArray *entries, uint64_t address)
 
 /* ---- Lines ---- */
 
-static int compare_units(const void *left, const void *right)
-{
-    const struct unit_range *a = left, *b = right;
-    return ITTG_COMPARE(a->address, b->address);
-}
+ITTG_DEFINE_ORDER(compare_units, struct unit_range, ITTG_BY(address))
 
 static void read_units(struct ittg_module *module)
 {

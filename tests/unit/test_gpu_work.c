@@ -51,7 +51,7 @@ static void work_finds_its_call_across_threads_and_queues(void **state)
         const struct ittg_submit *submit = &timeline->submits[i];
         const struct ittg_lane *calls = timeline->tracks[submit->thread].lanes;
         assert_int_equal(calls->spans[ittg_lane_find_span(calls, 0, submit->submit_ns)].submit, i);
-        assert_int_equal(ittg_submit_gpu_lane(timeline, i), i < 3 ? 0 : ITTG_NO_INDEX);
+        assert_int_equal(timeline->submits[i].gpu_lane, i < 3 ? 0 : ITTG_NO_INDEX);
     }
 }
 

@@ -23,7 +23,7 @@ static void student_limits_match_the_tables(void **state)
 
     (void)state;
     for (size_t i = 0; i < G_N_ELEMENTS(published); i++)
-        assert_float_equal(ittg_student_limit(published[i].risk, published[i].freedom),
+        assert_float_equal(ittg_noise_student_limit(published[i].risk, published[i].freedom),
                            published[i].limit, 0.001);
 }
 

@@ -232,12 +232,12 @@ static void add_facts(struct sections *out, const struct selection_job *found)
         }
     }
     if (span) {
-        g_autofree char *around =
-            ittg_span_path(view->timeline, ittg_element_place(view->selected));
+        g_autoptr(GArray) path = ittg_span_path(view->timeline, ittg_element_place(view->selected));
+        g_autofree char *around = g_strjoinv(ITTG_PATH_SEPARATOR, (char **)path->data);
         const struct ittg_track *track = &view->timeline->tracks[view->selected.track];
         if (track->kind != ITTG_TRACK_GPU_QUEUE)
             add_fact(out, "Track", track->name);
-        if (around)
+        if (path->len)
             add_fact(out, "Inside", around);
     }
     ittg_details_finish(&details);
