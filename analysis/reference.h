@@ -1,5 +1,5 @@
 /* Refers to one thing in a timeline, by its indexes there. Each row of a report has one as its
- * subject, and inspect/row_subject.h says where in the timeline to show it. */
+ * subject, and inspect/destination.h says where in the timeline to show it. */
 #ifndef ITTG_ANALYSIS_REFERENCE_H
 #define ITTG_ANALYSIS_REFERENCE_H
 

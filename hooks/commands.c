@@ -201,7 +201,7 @@ void ittg_gl_commands_submit(struct ittg_gl_commands *commands)
 {
     if (!commands->in_submission || commands->in_primitive)
         return;
-    ittg_gl_thread_mirror_call();
+    ittg_gl_thread_begin_foreign_task();
     end_pass(commands);
     end_span(commands, &commands->open.submission, ITTG_GPU_SPAN_SUBMIT,
              ittg_gl_thread_gpu_name(ITTG_CATEGORY_GPU_SUBMIT));

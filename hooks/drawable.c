@@ -11,7 +11,7 @@
 struct drawable_series {
     void *display;
     uint32_t name;
-    __itt_domain *mirror;
+    __itt_domain *foreign_domain;
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -70,7 +70,7 @@ void ittg_gl_drawable_swapped(enum ittg_gl_system system, uintptr_t drawable)
     unlock_drawables();
     if (series.name) {
         ittg_emit_frame_edge(series.name, ITTG_FRAME_NEXT, NULL);
-        ittg_foreign_next_frame(series.mirror);
+        ittg_foreign_next_frame(series.foreign_domain);
     }
 }
 

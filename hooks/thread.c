@@ -7,7 +7,7 @@ __thread struct ittg_gl_thread ittg_gl_thread;
 /* Each is filled in atomically, at its first use. */
 static struct {
     uint32_t call, submission, command;
-    __itt_string_handle *mirrored;
+    __itt_string_handle *foreign_name;
 } names[ITTG_GL_ENTRY_COUNT];
 
 static uint32_t name_of_call(uint32_t *cache, enum ittg_category category)
@@ -35,11 +35,11 @@ uint32_t ittg_gl_thread_gpu_name(enum ittg_category category)
     return name_of_call(submission ? &names[index].submission : &names[index].command, category);
 }
 
-void ittg_gl_thread_mirror_call(void)
+void ittg_gl_thread_begin_foreign_task(void)
 {
     int index = ittg_gl_thread.index;
-    ittg_foreign_begin(ittg_gl_entries[index].name, &names[index].mirrored);
-    ittg_gl_thread.mirrored = true;
+    ittg_foreign_begin(ittg_gl_entries[index].name, &names[index].foreign_name);
+    ittg_gl_thread.in_foreign_task = true;
 }
 
 void ittg_gl_thread_begin_span(void)
@@ -53,7 +53,7 @@ void ittg_gl_thread_end_span(void)
     struct ittg_gl_thread *thread = &ittg_gl_thread;
     if (thread->in_span)
         ittg_emit_end();
-    if (thread->mirrored)
+    if (thread->in_foreign_task)
         ittg_foreign_end();
-    thread->in_span = thread->mirrored = false;
+    thread->in_span = thread->in_foreign_task = false;
 }

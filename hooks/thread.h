@@ -12,7 +12,7 @@ extern ITTG_GL_HIDDEN __thread struct ittg_gl_thread {
     /* The wrapper that is a call of the program's. Outside one it is zero or ITTG_GL_AFTER_DRAW. */
     uintptr_t outermost;
     int index; /* This and the rest describe the outermost call. */
-    bool traced, in_span, mirrored;
+    bool traced, in_span, in_foreign_task;
 } ittg_gl_thread __attribute__((tls_model("initial-exec")));
 
 static inline bool ittg_gl_thread_is_in_call(void)
@@ -25,7 +25,7 @@ void ittg_gl_thread_begin_span(void);
 void ittg_gl_thread_end_span(void);
 
 /* Shows the rest of the call to someone else's collector, as a submission. */
-void ittg_gl_thread_mirror_call(void);
+void ittg_gl_thread_begin_foreign_task(void);
 
 /* The function's name, as that of a submission, a draw or a dispatch on the GPU. */
 uint32_t ittg_gl_thread_gpu_name(enum ittg_category category);

@@ -9,7 +9,7 @@
 
 struct ittg_vk_series {
     uint32_t name;
-    __itt_domain *mirror;
+    __itt_domain *foreign_domain;
 };
 
 /* Begins the first frame. The series is named `stem` and a number, which `counter` gives. */
@@ -21,14 +21,14 @@ static void start_series(struct ittg_vk_series *series, const char *stem, uint32
     struct ittg_name_facts facts = {ITTG_CATEGORY_SERIES, .flags = flags,
                                     .number = ITTG_API_LEVEL_EXPLICIT};
     series->name = ittg_define_name_with(facts, "vulkan", text);
-    series->mirror = ittg_foreign_open_series(text);
+    series->foreign_domain = ittg_foreign_open_series(text);
     ittg_emit_frame_edge(series->name, ITTG_FRAME_BEGIN, NULL);
 }
 
 static void next_frame(const struct ittg_vk_series *series)
 {
     ittg_emit_frame_edge(series->name, ITTG_FRAME_NEXT, NULL);
-    ittg_foreign_next_frame(series->mirror);
+    ittg_foreign_next_frame(series->foreign_domain);
 }
 
 void ittg_vk_frames_add_swapchains(struct ittg_vk_device *device, uint32_t count,

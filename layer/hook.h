@@ -39,7 +39,7 @@ struct ittg_vk_call {
     /* These are caches, filled in atomically. */
     uint32_t name;
     uint32_t gpu_name; /* It names a draw or a dispatch whose pipeline has no name. */
-    __itt_string_handle *mirrored_name;
+    __itt_string_handle *foreign_name;
 };
 
 static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
@@ -52,7 +52,7 @@ static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
         __atomic_store_n(&call->name, name, __ATOMIC_RELAXED);
     }
     if (call->role == ITTG_ROLE_SUBMIT)
-        ittg_foreign_begin(call->text, &call->mirrored_name);
+        ittg_foreign_begin(call->text, &call->foreign_name);
     ittg_emit_begin(name);
 }
 

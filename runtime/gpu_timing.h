@@ -2,8 +2,7 @@
  * Turns the marks and timestamps of one GPU queue into spans in the capture, for any graphics API.
  *
  * To time an API, a producer:
- *  1. Starts a clock for each device (runtime/gpu_clock_sync.h), and defines a track for each
- * queue.
+ *  1. Starts a clock for each device (runtime/gpu_clock_sync.h), and defines each queue's track.
  *  2. Lists marks in the order of the GPU's work: where spans begin and end, and a stamp wherever
  *     it has told the GPU to write a timestamp. A stamp's slot is the producer's own number for it.
  *  3. Calls ittg_emit_submit as it submits that work, and ittg_gpu_timing_add_submission once it

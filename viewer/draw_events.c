@@ -137,7 +137,7 @@ static void draw_lane(const struct ittg_view *view, struct ittg_canvas *canvas,
     double min_span_ns = MIN_SPAN_WIDTH * view->scale * pixel_ns;
     struct stripe stripe = {0};
 
-    if (!view->matches) /* An outline could lack the one match in a pixel. */
+    if (!view->matches) /* A thinned lane could lack the one match in a pixel. */
         lane = ittg_thinned_lanes_choose(view->thinned_lanes, lane, pixel_ns);
     size_t i = ittg_lane_find_span(lane, 0, left_ns);
     while (i < lane->span_count && lane->spans[i].begin_ns < right_ns) {

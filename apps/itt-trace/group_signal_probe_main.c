@@ -1,4 +1,4 @@
-/* The program that probe.h describes. */
+/* The program that group_signal_probe.h describes. */
 #include "apps/itt-trace/group_signal_probe.h"
 
 #include <unistd.h>
