@@ -8,7 +8,7 @@ target_sources(ittg_recorder PRIVATE
 
 add_library(itt_trace_functions MODULE guest/functions_preload.c)
 target_link_libraries(itt_trace_functions PRIVATE itt_trace_recorder)
-set_target_properties(itt_trace_functions PROPERTIES INSTALL_RPATH $ORIGIN)
+find_recorder_beside(itt_trace_functions)
 target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 
 add_library(itt_trace_timer MODULE guest/sampling_timer.c guest/sampling_timer_preload.c)

@@ -22,5 +22,5 @@ target_link_libraries(ittg_gpu_perf PUBLIC itt_trace_recorder PkgConfig::DRM Thr
 add_library(itt_trace_gpu MODULE module.c)
 target_link_libraries(itt_trace_gpu PRIVATE ittg_gpu_perf)
 target_link_options(itt_trace_gpu PRIVATE LINKER:-z,nodelete LINKER:-z,now)
-set_target_properties(itt_trace_gpu PROPERTIES INSTALL_RPATH $ORIGIN)
+find_recorder_beside(itt_trace_gpu)
 install(TARGETS itt_trace_gpu DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -38,6 +38,6 @@ target_link_libraries(itt_trace_gl PRIVATE itt_trace_recorder ittg_gpu_timing it
                                           ittg_settings)
 add_dependencies(itt_trace_gl itt_trace)
 target_link_options(itt_trace_gl PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
-set_target_properties(itt_trace_gl PROPERTIES INSTALL_RPATH $ORIGIN)
+find_recorder_beside(itt_trace_gl)
 
 install(TARGETS itt_trace_gl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -34,7 +34,7 @@ target_link_libraries(VkLayer_itt_trace PRIVATE itt_trace_recorder ittg_gpu_timi
 add_dependencies(VkLayer_itt_trace itt_trace)
 # The loader unloads layers with each instance, but series numbers and ITT domains must last.
 target_link_options(VkLayer_itt_trace PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
-set_target_properties(VkLayer_itt_trace PROPERTIES INSTALL_RPATH $ORIGIN)
+find_recorder_beside(VkLayer_itt_trace)
 
 math(EXPR POINTER_BITS "${CMAKE_SIZEOF_VOID_P} * 8")
 file(RELATIVE_PATH LAYER_FOLDER_FROM_MANIFEST /prefix/${ITT_TRACE_MANIFEST_DIR}

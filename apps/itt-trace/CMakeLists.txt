@@ -51,6 +51,8 @@ if(ITT_TRACE_PLATFORMS_DIR)
 endif()
 
 set_target_properties(itt-trace PROPERTIES INSTALL_RPATH $ORIGIN/${LIBRARIES_FROM_EXECUTABLE})
+# A recorder of another version must fail now, and not in the middle of a run.
+target_link_options(itt-trace PRIVATE LINKER:-z,now)
 install(TARGETS itt-trace)
 
 set(helpers ${CMAKE_INSTALL_LIBEXECDIR}/itt-trace)
