@@ -272,12 +272,7 @@ static int compare_blocks(const struct block_entry *a, const struct block_entry 
     return ITTG_COMPARE(a->writer, b->writer) ?: ITTG_COMPARE(a->level, b->level) ?: ITTG_COMPARE(a->block, b->block);
 }
 
-static int compare_filed(const void *left, const void *right)
-{
-    const struct block_entry *a = left, *b = right;
-    return compare_blocks(a, b) ?: ITTG_COMPARE(a->load_ns, b->load_ns) ?: ITTG_COMPARE(a->range, b->range);
-}
-
+ITTG_DEFINE_ORDER(compare_filed, struct block_entry, compare_blocks(a, b) ?: ITTG_BY(load_ns) ?: ITTG_BY(range))
 ITTG_DEFINE_ORDER(compare_spaces, struct address_space, ITTG_BY(process) ?: ITTG_BY(begin_ns))
 
 void ittg_code_map_finish(struct ittg_code_map *map)

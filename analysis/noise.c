@@ -124,7 +124,7 @@ struct side_sums {
     double within_squares;  /* Of their stretches, about each run's centre. */
     double within_freedom;
     double least_variance;
-    double crowding;
+    double log_slowdown;
 };
 
 static struct side_sums describe_side(struct ittg_runs runs, enum ittg_noise_basis basis)
@@ -133,7 +133,7 @@ static struct side_sums describe_side(struct ittg_runs runs, enum ittg_noise_bas
 
     for (const struct ittg_run_figure *run = runs.figures; run < runs.figures + runs.count; run++) {
         side.centre += run->levels[basis].centre / (double)runs.count;
-        side.crowding += run->crowding / (double)runs.count;
+        side.log_slowdown += run->log_slowdown / (double)runs.count;
         side.within_squares += run->levels[basis].variance * run->freedom;
         side.within_freedom += run->freedom;
         side.least_variance += run->levels[basis].least_variance / (double)runs.count;
@@ -212,7 +212,7 @@ static struct ittg_shift shift_on(enum ittg_noise_basis basis, struct ittg_runs 
 
     /* A machine that was busier for one side may account for this much. The quickest escape it. */
     if (basis != ITTG_BASIS_QUICKEST)
-        margin += fabs(b.crowding - a.crowding);
+        margin += fabs(b.log_slowdown - a.log_slowdown);
 
     double ratio = exp(b.centre - a.centre);
     return (struct ittg_shift){.ordinary = ratio,

@@ -34,14 +34,14 @@ struct ittg_noise_level {
 /* What one run says about one time. */
 struct ittg_run_figure {
     uint64_t samples;
-    int64_t value_ns; /* The statistic, of all the samples. */
-    double crowding;  /* How much waiting for a core slowed the run, as a logarithm; or zero. */
+    int64_t value_ns;    /* The statistic, of all the samples. */
+    double log_slowdown; /* How much waiting for a core slowed the run, as a logarithm; or zero. */
     struct ittg_noise_level levels[ITTG_BASES];
     unsigned freedom; /* Of their variances; zero if there are too few samples. */
 };
 
 /* Takes at least one sample, in time order. `run_ns` is the time in which they were taken. Leaves
- * `crowding` to the caller. */
+ * `log_slowdown` to the caller. */
 struct ittg_run_figure ittg_noise_summarise_run(enum ittg_statistic statistic,
                                                 const int64_t *samples_ns, size_t count,
                                                 int64_t run_ns);

@@ -19,16 +19,10 @@ const struct ittg_sampled_thread *ittg_profile_thread_of(const struct ittg_timel
     return thread == ITTG_NO_INDEX ? NULL : &timeline->profile->threads[thread];
 }
 
-static int ends_by(const void *interval, const void *time_ns)
-{
-    return ((const struct ittg_state_interval *)interval)->end_ns <= *(const int64_t *)time_ns ? -1
-                                                                                               : 1;
-}
-
 size_t ittg_profile_find_state(const struct ittg_sampled_thread *thread, int64_t time_ns)
 {
-    return ittg_lower_bound(thread->states, thread->state_count, sizeof(*thread->states), &time_ns,
-                            ends_by);
+    return ITTG_FIRST_AT_LEAST(thread->states, thread->state_count, end_ns,
+                               ittg_clamp_ns(time_ns) + 1);
 }
 
 struct ittg_state_times ittg_profile_state_times(const struct ittg_sampled_thread *thread,
@@ -49,13 +43,9 @@ struct ittg_state_times ittg_profile_state_times(const struct ittg_sampled_threa
     return times;
 }
 
-ITTG_DEFINE_ORDER(compare_sample_times, struct ittg_stack_sample, ITTG_BY(time_ns))
-
 size_t ittg_profile_find_sample(const struct ittg_sampled_thread *thread, int64_t time_ns)
 {
-    struct ittg_stack_sample key = {.time_ns = time_ns};
-    return ittg_lower_bound(thread->samples, thread->sample_count, sizeof(key), &key,
-                            compare_sample_times);
+    return ITTG_FIRST_AT_LEAST(thread->samples, thread->sample_count, time_ns, time_ns);
 }
 
 int64_t ittg_profile_sample_begin_ns(const struct ittg_sampled_thread *thread, size_t index)

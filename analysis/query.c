@@ -109,13 +109,9 @@ size_t ittg_timeline_find_arguments(const struct ittg_timeline *timeline, struct
     return first_argument(timeline, place) - *first;
 }
 
-ITTG_DEFINE_ORDER(compare_processes, struct ittg_track, ITTG_BY(process))
-
 size_t ittg_timeline_find_tracks(const struct ittg_timeline *timeline, uint32_t process)
 {
-    struct ittg_track key = {.process = process};
-    return ittg_lower_bound(timeline->tracks, timeline->track_count, sizeof(key), &key,
-                            compare_processes);
+    return ITTG_FIRST_AT_LEAST(timeline->tracks, timeline->track_count, process, process);
 }
 
 size_t ittg_series_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns)

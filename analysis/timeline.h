@@ -60,7 +60,7 @@ struct ittg_span {
 };
 
 /* What a finished span adds to its name's statistics, on tracks whose lanes do not show nesting. */
-struct ittg_share {
+struct ittg_span_times {
     int64_t total_ns;
     int64_t self_ns;
 };
@@ -69,8 +69,8 @@ struct ittg_share {
 struct ittg_lane {
     struct ittg_span *spans;
     size_t span_count;
-    struct ittg_share *shares; /* One for each span; NULL on a thread or a queue. */
-    uint32_t categories;       /* On a thread or its calls: a bit for each that its spans have. */
+    struct ittg_span_times *shares; /* One for each span; NULL on a thread or a queue. */
+    uint32_t categories; /* On a thread or its calls: a bit for each that its spans have. */
 };
 
 /* Packed, since there may be a hundred million. */
@@ -173,7 +173,7 @@ struct ittg_link {
     int64_t from_ns, to_ns;
 };
 
-/* An address under one name. */
+/* A lock or the like. It is known by its address and its name together. */
 struct ittg_sync_object {
     uint64_t address;
     uint32_t process;
@@ -194,7 +194,7 @@ struct ittg_frame {
     int64_t gpu_sure_ns; /* That, less what may be a GL driver's wait for the next command. */
     uint32_t draws;      /* In those submissions. Both ITTG_NO_COUNT if they were not counted. */
     uint32_t dispatches;
-    int64_t gpu_begin_ns; /* The bounds of that union. These three are measured if it is. */
+    int64_t gpu_begin_ns; /* The bounds of that union. These three are valid if gpu_busy_ns is. */
     int64_t gpu_end_ns;
     int64_t gpu_latency_ns; /* From the first of the calls to the start of its work. */
     uint32_t thread;        /* Into tracks: the one that ended it. */

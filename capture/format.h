@@ -49,7 +49,7 @@ enum ittg_exit_kind {
 
 /* Byte-range locks (F_OFD_SETLK): a write lock while deciding what to do with the file, and a read
  * lock for as long as a process may write to it. */
-#define ITTG_GATE_BYTE 0
+#define ITTG_OPEN_LOCK_BYTE 0
 #define ITTG_LIVE_BYTE 1
 
 #define ITTG_LOSS_COUNTERS 16
@@ -84,7 +84,7 @@ struct ittg_file_header {
     /* On CLOCK_MONOTONIC, and zero for none. */
     uint64_t paused_ns; /* When `control` last changed, each way. */
     uint64_t resumed_ns;
-    uint64_t resume_at_ns; /* When it is due to. */
+    uint64_t resume_at_ns; /* When it is next due to resume, and when to finish. */
     uint64_t finish_at_ns;
     uint64_t hitch_end_ns; /* The last long frame, whose aftermath a ring keeps. */
     uint64_t hitch_length_ns;
@@ -130,8 +130,8 @@ enum ittg_chunk_state {
     ITTG_CHUNK_SEALED, /* Finished: `used` and `words_checksum` hold. */
 };
 
-/* The thread numbers of a writer's streams of definitions. In a ring, the second holds what makes
- * way with the events of its time: clock pairs, and the names of young threads. */
+/* The thread numbers of a writer's streams of definitions. In a ring, the second is overwritten
+ * along with events of the same age. It holds clock pairs, and the names of young threads. */
 #define ITTG_DEFINITIONS_THREAD 0u
 #define ITTG_CLOCKS_THREAD UINT32_MAX
 
@@ -282,7 +282,8 @@ enum ittg_category {
     ITTG_CATEGORY_SERIES = 4, /* A series of frames. Its domain and number are as for an API. */
     ITTG_CATEGORY_REGION = 5,
     ITTG_CATEGORY_EVENT = 6,
-    ITTG_CATEGORY_SYNC = 7, /* Something to wait for. Its domain is its type. */
+    ITTG_CATEGORY_SYNC =
+        7, /* An ITT sync object, whose waits are EDGE records. Its domain is its type. */
     ITTG_CATEGORY_COUNTER = 8,
     ITTG_CATEGORY_UNIT = 9,   /* Its domain is a counter's unit, and its text the description. */
     ITTG_CATEGORY_TRACK = 10, /* Of the program's making. Its domain is its group. */
@@ -450,7 +451,8 @@ enum ittg_frame_edge {
     ITTG_FRAME_BEGIN, /* Also ends an open frame that has the same key. */
     ITTG_FRAME_END,   /* Ignored unless a frame with the same key is open. */
     ITTG_FRAME_NEXT,  /* A present: ends a frame and begins the next, which may never end. */
-    ITTG_FRAME_BEGAN, /* Repeats a begin that a ring may have overwritten. It ends nothing. */
+    ITTG_FRAME_BEGIN_REPEATED, /* Repeats a begin that a ring may have overwritten. It ends nothing.
+                                */
 };
 
 struct ittg_frame_key {

@@ -70,7 +70,7 @@ static int lock_byte(int descriptor, off_t byte, short type)
 /* Openers take turns. One that was stopped while it held the lock must not hang this program. */
 static int lock_for_opening(int descriptor)
 {
-    for (int waited_ms = 0; lock_byte(descriptor, ITTG_GATE_BYTE, F_WRLCK) != 0; waited_ms++) {
+    for (int waited_ms = 0; lock_byte(descriptor, ITTG_OPEN_LOCK_BYTE, F_WRLCK) != 0; waited_ms++) {
         if (errno != EAGAIN && errno != EACCES)
             return errno;
         if (waited_ms == OPENING_WAIT_MS)
@@ -221,7 +221,7 @@ static int open_numbered(struct ittg_run_file *file, const struct ittg_run_reque
             return error;
         int descriptor = open_high(file->path, O_CREAT | O_EXCL);
         if (descriptor >= 0) {
-            file->diverted = true;
+            file->uses_other_path = true;
             error = start_run(file, descriptor, request);
         } else if (errno != EEXIST) {
             return errno;
@@ -265,7 +265,7 @@ static int rename_old_file(struct ittg_run_file *file, int descriptor, const str
     unsigned number;
     int error = rename_to_numbered(file->path, &number);
     if (!error && !is_capture)
-        file->displaced = number;
+        file->moved_aside_as = number;
     return error;
 }
 
@@ -310,7 +310,7 @@ int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request
         error = lock_for_opening(descriptor);
         if (!error) {
             error = join_or_create(file, descriptor, request);
-            lock_byte(descriptor, ITTG_GATE_BYTE, F_UNLCK);
+            lock_byte(descriptor, ITTG_OPEN_LOCK_BYTE, F_UNLCK);
         }
         if (descriptor != file->descriptor)
             close(descriptor);
@@ -426,10 +426,10 @@ bool ittg_run_file_notice(const struct ittg_run_file *file, const char *asked_pa
                           size_t size)
 {
     char moved[PATH_MAX];
-    if (file->diverted)
+    if (file->uses_other_path)
         return snprintf(text, size, "another run is writing %s, so this one goes to %s", asked_path,
                         file->path) > 0;
-    return file->displaced && make_numbered(moved, file->path, file->displaced) == 0 &&
+    return file->moved_aside_as && make_numbered(moved, file->path, file->moved_aside_as) == 0 &&
            snprintf(text, size, "%s was not a capture, and is now %s", asked_path, moved) > 0;
 }
 
@@ -439,7 +439,7 @@ const char *ittg_run_file_error_text(int error)
     case ENODEV:
         return "it must be a regular file that can be mapped";
     case ESTALE:
-        return "it belongs to a later run";
+        return "it belongs to a later run, or to another version of itt-trace";
     case ENOEXEC:
         return "it is a program, not a capture";
     case ENOBUFS:

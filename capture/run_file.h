@@ -1,7 +1,8 @@
 /*
  * Creates or joins the file of a run, and grows it, without ever overwriting another capture.
  *
- * Every writer holds a shared flock, so "nobody holds one" means "finished". The header's mapping
+ * Every writer holds a shared flock, which those who open the file test; readers test
+ * ITTG_LIVE_BYTE instead. If nobody holds one, the run has finished. The header's mapping
  * holds that lock as well as the descriptor does, so it outlives a program that closes every
  * descriptor. The caller serialises calls on one file. Errors are errno values; zero is success.
  */
@@ -22,9 +23,10 @@ struct ittg_run_file {
     int descriptor;
     dev_t device;
     ino_t inode;
-    bool leaves_reserve; /* Set it to stop short of the size limit, leaving room for symbols. */
-    bool diverted;       /* Another run was still writing to the path asked for. */
-    unsigned displaced;  /* If this is not zero, a file that was no capture now has this number. */
+    bool leaves_reserve;  /* Set it to stop short of the size limit, leaving room for symbols. */
+    bool uses_other_path; /* Another run was still writing to the path asked for. */
+    unsigned
+        moved_aside_as;  /* If this is not zero, a file that was no capture now has this number. */
     char path[PATH_MAX]; /* It is absolute. */
 };
 

@@ -17,7 +17,7 @@
 #include "capture/format.h"
 
 /* Holds a path that opens the memory. */
-#define ITTG_EXPERIMENT_SHM_VARIABLE "ITT_TRACE_CAUSAL_BOARD"
+#define ITTG_EXPERIMENT_SHM_VARIABLE "ITT_TRACE_CAUSAL_SHM"
 
 #define ITTG_SHM_CONTEXTS 8192u
 #define ITTG_SHM_TASKS 1024u
@@ -52,7 +52,7 @@ struct ittg_shm_counter {
 struct ittg_shm_point {
     _Alignas(64) struct ittg_shm_counter visits;
     struct ittg_shm_counter arrivals;
-    uint64_t in_flight; /* A tally: arrivals less departures, and the same of their times. */
+    uint64_t in_flight; /* A tally of arrivals less departures, and of their summed times. */
     /* A tally as of the last visit: the count of visits, and the virtual time or, for latency, the
      * integral of the requests in flight. */
     uint64_t last_visit;
@@ -77,7 +77,7 @@ union ittg_sample_tag {
 _Static_assert(ITTG_SHM_CONTEXTS == 1u << 13 && ITTG_SHM_POINTS == 1u << 6, "A tag holds each");
 
 /* A thread in the target, which earns a delay that it has not yet added to `delay_ns`. */
-struct ittg_shm_runner {
+struct ittg_shm_thread_in_target {
     /* The entry is free after this time, which is odd while the entry is being written. */
     _Alignas(64) ittg_aligned_u64 until_ns;
     uint64_t since_ns;
@@ -105,7 +105,7 @@ struct ittg_experiment_shm {
     uint64_t tick_requests[ITTG_SHM_POINTS]; /* The sum of rate times requests in flight. */
     _Alignas(64) ittg_aligned_u64 delay_ns;
     ittg_aligned_u64 waker_ns; /* What the last thread to wake another had paid. */
-    struct ittg_shm_runner runners[ITTG_SHM_RUNNERS];
+    struct ittg_shm_thread_in_target runners[ITTG_SHM_RUNNERS];
     struct ittg_shm_point points[ITTG_SHM_POINTS];
     struct ittg_shm_name point_names[ITTG_SHM_POINTS];
     struct ittg_shm_name task_names[ITTG_SHM_TASKS];

@@ -55,16 +55,10 @@ void ittg_oa_clock_reset(struct ittg_oa_clock *clock)
     clock->count = clock->capacity = 0;
 }
 
-static int compare_ticks(const void *point, const void *ticks)
-{
-    return ITTG_COMPARE(((const struct ittg_oa_point *)point)->ticks, *(const int64_t *)ticks);
-}
-
 /* Finds the last point at or before the time, or else the first. */
 static size_t find_point(const struct ittg_oa_clock *clock, int64_t ticks)
 {
-    size_t after = ittg_lower_bound(clock->points, clock->count, sizeof(*clock->points),
-                                    &(int64_t){ticks + 1}, compare_ticks);
+    size_t after = ITTG_FIRST_AT_LEAST(clock->points, clock->count, ticks, ticks + 1);
     return after ? after - 1 : 0;
 }
 

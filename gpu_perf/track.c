@@ -7,7 +7,7 @@
 void ittg_gpu_track_close(struct ittg_gpu_track *track)
 {
     if (track->end_ns)
-        ittg_counter_put_earlier(track->counter, (uint64_t)track->end_ns, NAN);
+        ittg_counter_put_even_if_paused(track->counter, (uint64_t)track->end_ns, NAN);
     track->end_ns = 0;
 }
 
@@ -16,7 +16,7 @@ void ittg_gpu_track_put(struct ittg_gpu_track *track, int64_t begin_ns, int64_t 
 {
     if (begin_ns != track->end_ns)
         ittg_gpu_track_close(track);
-    ittg_counter_put_earlier(track->counter, (uint64_t)begin_ns, value);
+    ittg_counter_put_even_if_paused(track->counter, (uint64_t)begin_ns, value);
     track->end_ns = end_ns;
 }
 

@@ -27,7 +27,7 @@ void ittg_gl_commands_start(struct ittg_gl_commands *commands, enum ittg_gl_syst
     char name[32];
     snprintf(name, sizeof(name), "GL context %u",
              __atomic_fetch_add(&track_count, 1, __ATOMIC_RELAXED));
-    ittg_define_track(&track, name);
+    ittg_define_queue(&track, name);
     commands->track = track.id;
 }
 
@@ -288,7 +288,7 @@ void ittg_gl_commands_end_pass_on(struct ittg_gl_commands *commands, GLuint fram
         end_pass(commands);
 }
 
-void ittg_gl_commands_attach(struct ittg_gl_commands *commands, GLenum target)
+void ittg_gl_commands_before_attach(struct ittg_gl_commands *commands, GLenum target)
 {
     if (is_for_drawing(target))
         ittg_gl_commands_end_pass_on(commands, commands->bound_framebuffer);

@@ -67,7 +67,7 @@ void ittg_gl_commands_pop_group(struct ittg_gl_commands *commands);
 
 /* Each comes before the program's call, and ends the pass if that changes what it draws to. */
 void ittg_gl_commands_bind(struct ittg_gl_commands *commands, GLenum target, GLuint framebuffer);
-void ittg_gl_commands_attach(struct ittg_gl_commands *commands, GLenum target);
+void ittg_gl_commands_before_attach(struct ittg_gl_commands *commands, GLenum target);
 void ittg_gl_commands_end_pass_on(struct ittg_gl_commands *commands, GLuint framebuffer);
 void ittg_gl_commands_delete_framebuffers(struct ittg_gl_commands *commands, GLsizei count,
                                           const GLuint *framebuffers);

@@ -23,7 +23,7 @@ static bool read_disjoint(struct ittg_gl_timestamps *stamps)
     GLint disjoint = 0;
     if (stamps->driver.reports_disjoint)
         stamps->driver.GetIntegerv(ITTG_GL_GPU_DISJOINT, &disjoint);
-    stamps->owes_disjoint |= disjoint != 0;
+    stamps->must_report_disjoint |= disjoint != 0;
     return disjoint;
 }
 
@@ -119,7 +119,7 @@ void ittg_gl_timestamps_begin_submission(struct ittg_gl_timestamps *stamps, uint
 /* The GPU's clock has been upset, so the stamps in flight say nothing. */
 static void distrust(struct ittg_gl_timestamps *stamps)
 {
-    stamps->distrusted = stamps->queries.names.count - stamps->queries.free_slots.count;
+    stamps->invalid_queries = stamps->queries.names.count - stamps->queries.free_slots.count;
     ittg_gpu_timing_lose_open_spans(&stamps->timing);
     ittg_gpu_clock_sync_make_due(&stamps->clock);
     if (stamps->marks.count)
@@ -131,8 +131,8 @@ bool ittg_gl_timestamps_share_disjoint(struct ittg_gl_timestamps *stamps, bool s
 {
     if (seen_by_program && stamps->driver.reports_disjoint)
         distrust(stamps);
-    bool owed = stamps->owes_disjoint;
-    stamps->owes_disjoint = false;
+    bool owed = stamps->must_report_disjoint;
+    stamps->must_report_disjoint = false;
     return owed;
 }
 
@@ -173,8 +173,8 @@ static bool read_stamp(void *source, uint32_t slot, uint64_t *ticks)
     ittg_gl_queries_return(&stamps->queries, slot);
     GLuint query = stamps->queries.names.items[slot];
     *ticks = UINT64_MAX; /* A context that has been lost writes nothing. */
-    if (stamps->distrusted)
-        stamps->distrusted--;
+    if (stamps->invalid_queries)
+        stamps->invalid_queries--;
     else if (query)
         stamps->driver.GetQueryObjectui64v(query, GL_QUERY_RESULT, ticks);
     return *ticks != UINT64_MAX;

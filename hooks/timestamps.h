@@ -25,8 +25,10 @@ struct ittg_gl_timestamps {
     struct ittg_gl_driver driver;
     struct ittg_gpu_clock_sync clock;
     struct ittg_gl_queries queries;
-    bool owes_disjoint;  /* We read and so cleared the flag, which the program has yet to see. */
-    uint32_t distrusted; /* This many of the oldest queries in flight have worthless results. */
+    bool must_report_disjoint; /* We read and so cleared the flag, which the program has yet to see.
+                                */
+    uint32_t
+        invalid_queries; /* This many of the oldest queries in flight have worthless results. */
     uint64_t due_ns;     /* Until then, ittg_gl_timestamps_collect_if_due does nothing. */
 
     /* These have not been collected. The last mark is always a stamp. */

@@ -12,7 +12,7 @@ from registry import Command
 @dataclass(frozen=True)
 class Hook:
     detail: str = "PASSES"  # The lowest level at which the program is given the hook.
-    role: str = ""  # If set, the call is timed at that level, and not just at CALLS.
+    role: str = ""  # Any, even NONE, has the call timed at that level, and not just at CALLS.
     before: str = ""
     instead: str = ""  # Calls `next` itself.
     after: str = ""  # Outside the timed span, so that our work is not charged to the call.

@@ -5,7 +5,6 @@
 #include "layer/hook.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <vulkan/vk_layer.h>
 
 #define PROPERTIES2 VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME

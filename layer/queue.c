@@ -63,7 +63,7 @@ static void define_track(struct ittg_vk_queue *queue)
     queue->track.kind = ITTG_QUEUE_EXPLICIT;
     queue->track.clock = family->valid_bits ? queue->device->calibration.clock.id : 0;
     queue->track.valid_bits = family->valid_bits;
-    ittg_define_track(&queue->track, name);
+    ittg_define_queue(&queue->track, name);
     queue->span_name = ittg_define_name(ITTG_CATEGORY_GPU_SUBMIT, NULL, name);
     if (family->why_untimed)
         ittg_define_note(family->why_untimed);
@@ -297,8 +297,8 @@ struct ittg_vk_readback *ittg_vk_queue_take_readback(struct ittg_vk_queue *queue
     return NULL;
 }
 
-VkFence ittg_vk_queue_hand_over(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
-                                VkFence fence)
+VkFence ittg_vk_queue_choose_fence(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
+                                   VkFence fence)
 {
     queue->submitting = readback;
     readback->fenced = !fence && queue->unfenced_count + 1 >= SUBMITS_PER_FREE_FENCE;

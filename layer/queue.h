@@ -70,9 +70,9 @@ struct ittg_vk_readback *ittg_vk_queue_take_readback(struct ittg_vk_queue *queue
  * resets: it has then begun a smaller plan, to which the batches must be added again. */
 bool ittg_vk_queue_plan_again(struct ittg_vk_queue *queue);
 
-/* The fence to submit with, in place of the program's. Call it just before the driver. */
-VkFence ittg_vk_queue_hand_over(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
-                                VkFence fence);
+/* Returns the program's fence, or maybe ours if it gave none. Call it just before the driver. */
+VkFence ittg_vk_queue_choose_fence(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
+                                   VkFence fence);
 
 /* Unlocks the queue. `readback` may be NULL. */
 void ittg_vk_queue_end_submit(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,

@@ -193,7 +193,7 @@ VkResult ittg_vk_submit(struct ittg_vk_device *device, PFN_vkQueueSubmit next, V
             rewrite(queue, (struct rewrite_position){queue->planned.items, readback->buffers.items},
                     count, batches);
         batches = (const VkSubmitInfo *)queue->rewritten.items;
-        fence = ittg_vk_queue_hand_over(queue, readback, fence);
+        fence = ittg_vk_queue_choose_fence(queue, readback, fence);
     }
     VkResult result = next(handle, count, batches, fence);
     ittg_vk_queue_end_submit(queue, readback, result);
@@ -258,7 +258,7 @@ VkResult ittg_vk_submit2(struct ittg_vk_device *device, PFN_vkQueueSubmit2 next,
         rewrite2(queue, (struct rewrite_position){queue->planned.items, readback->buffers.items},
                  count, batches);
         batches = (const VkSubmitInfo2 *)queue->rewritten.items;
-        fence = ittg_vk_queue_hand_over(queue, readback, fence);
+        fence = ittg_vk_queue_choose_fence(queue, readback, fence);
     }
     VkResult result = next(handle, count, batches, fence);
     ittg_vk_queue_end_submit(queue, readback, result);

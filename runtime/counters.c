@@ -20,7 +20,7 @@ void ittg_counter_put(struct ittg_counter counter, uint64_t ns, enum ittg_value_
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_COUNTER, record), 1, ittg_clock_ticks());
 }
 
-void ittg_counter_put_earlier(struct ittg_counter counter, uint64_t ns, double value)
+void ittg_counter_put_even_if_paused(struct ittg_counter counter, uint64_t ns, double value)
 {
     uint64_t bits = (union ittg_number){.real = value}.bits;
     struct ittg_counter_record record = {ns,  bits, counter.name, counter.unit, ITTG_VALUE_REAL,

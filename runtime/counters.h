@@ -19,10 +19,11 @@ ITTG_EXPORT struct ittg_counter ittg_counter_define(const char *domain, const ch
 
 /* `ns` is on CLOCK_MONOTONIC, and `bits` are those of a union ittg_number. ITTG_VALUE_NONE, or a
  * real that is not finite, means that the value is not known until the next. A pause drops it. */
-void ittg_counter_put(struct ittg_counter counter, uint64_t ns, enum ittg_value_type type,
-                      uint64_t bits);
+ITTG_EXPORT void ittg_counter_put(struct ittg_counter counter, uint64_t ns,
+                                  enum ittg_value_type type, uint64_t bits);
 
 /* Writes even during a pause, so the caller must know that `ns` lay outside one. */
-ITTG_EXPORT void ittg_counter_put_earlier(struct ittg_counter counter, uint64_t ns, double value);
+ITTG_EXPORT void ittg_counter_put_even_if_paused(struct ittg_counter counter, uint64_t ns,
+                                                 double value);
 
 #endif

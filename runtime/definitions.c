@@ -220,12 +220,12 @@ static void define(enum ittg_record_kind kind, void *fields, size_t size, uint32
     ittg_process_unlock();
 }
 
-void ittg_define_track(struct ittg_track_record *track, const char *name)
+void ittg_define_queue(struct ittg_track_record *track, const char *name)
 {
     define(ITTG_RECORD_TRACK, track, sizeof(*track), &track->id, &track_count, name);
 }
 
-void ittg_define_clock(struct ittg_clock_record *clock, const char *name)
+void ittg_define_gpu_clock(struct ittg_clock_record *clock, const char *name)
 {
     define(ITTG_RECORD_CLOCK, clock, sizeof(*clock), &clock->id, &clock_count, name);
 }
@@ -238,7 +238,7 @@ void ittg_define_record(const struct ittg_record *record)
     ittg_process_unlock();
 }
 
-void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair)
+void ittg_define_gpu_clock_pair(const struct ittg_clock_pair_record *pair)
 {
     ittg_define_record(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, *pair));
 }

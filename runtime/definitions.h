@@ -19,9 +19,9 @@ static inline uint32_t ittg_define_name(enum ittg_category category, const char 
 }
 
 /* The first two fill in `id` if it is zero, and leave it zero past ITTG_MAX_ID. */
-ITTG_EXPORT void ittg_define_track(struct ittg_track_record *track, const char *name);
-ITTG_EXPORT void ittg_define_clock(struct ittg_clock_record *clock, const char *name);
-ITTG_EXPORT void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair);
+ITTG_EXPORT void ittg_define_queue(struct ittg_track_record *track, const char *name);
+ITTG_EXPORT void ittg_define_gpu_clock(struct ittg_clock_record *clock, const char *name);
+ITTG_EXPORT void ittg_define_gpu_clock_pair(const struct ittg_clock_pair_record *pair);
 ITTG_EXPORT void ittg_define_record(const struct ittg_record *record);
 
 /* A note tells the reader what was left out, and is written once however often it is given. Readers

@@ -49,7 +49,7 @@ void ittg_emit_mark(const char *text)
     ittg_thread_put_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_INSTANT, instant), 1, 0);
 }
 
-void ittg_emit_earlier(const struct ittg_record *record)
+void ittg_emit_even_if_paused(const struct ittg_record *record)
 {
     ittg_thread_put_even_if_paused(record, 1, 0);
 }
@@ -86,7 +86,7 @@ void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
     if (ittg_on_hitch_check_edge(&frame, key, &hitch)) {
         ittg_on_hitch_keep(hitch.begin_ns, hitch.end_ns);
         frame.ticks = hitch.begin_ticks;
-        frame.edge = ITTG_FRAME_BEGAN;
+        frame.edge = ITTG_FRAME_BEGIN_REPEATED;
         /* If the record goes into a new chunk, that slot must be kept too. */
         uint32_t chunks = ittg_thread_self()->stream.sequence;
         ittg_thread_put(record, 0, 0);

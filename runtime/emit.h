@@ -1,5 +1,5 @@
-/* The events that producers write to the calling thread's stream. They take no lock. A pause drops
- * them, except where a comment says otherwise. */
+/* The events that producers write to the calling thread's stream. They lock only to start a
+ * chunk or define a name. A pause drops them, except where a comment says otherwise. */
 #ifndef ITTG_RUNTIME_EMIT_H
 #define ITTG_RUNTIME_EMIT_H
 
@@ -29,7 +29,7 @@ ITTG_EXPORT void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches);
 /* These two write even during a pause, so the caller must know that the time lay outside one. */
 ITTG_EXPORT void ittg_emit_work(const struct ittg_work_record *work,
                                 const struct ittg_work_span *spans, size_t span_count);
-ITTG_EXPORT void ittg_emit_earlier(const struct ittg_record *record);
+ITTG_EXPORT void ittg_emit_even_if_paused(const struct ittg_record *record);
 
 /* Counts events that a producer had to drop. */
 ITTG_EXPORT void ittg_emit_lost(uint64_t events);

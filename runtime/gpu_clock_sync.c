@@ -9,7 +9,7 @@
 void ittg_gpu_clock_sync_start(struct ittg_gpu_clock_sync *clock, struct ittg_clock_record record,
                                const char *device_name)
 {
-    ittg_define_clock(&record, device_name);
+    ittg_define_gpu_clock(&record, device_name);
     clock->id = record.id;
     clock->started_ns = ittg_monotonic_ns();
     ittg_gpu_clock_sync_if_due(clock);
@@ -33,7 +33,7 @@ static void write_best_pair(const struct ittg_gpu_clock_sync *clock)
             best = (struct ittg_clock_pair_record){reading.ticks, reading.ns, clock->id, deviation};
     }
     if (best.clock)
-        ittg_define_clock_pair(&best);
+        ittg_define_gpu_clock_pair(&best);
 }
 
 void ittg_gpu_clock_sync_if_due(struct ittg_gpu_clock_sync *clock)

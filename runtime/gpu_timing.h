@@ -5,8 +5,9 @@
  *  1. Starts a clock for each device (runtime/gpu_clock_sync.h), and defines each queue's track.
  *  2. Lists marks in the order of the GPU's work: where spans begin and end, and a stamp wherever
  *     it has told the GPU to write a timestamp. A stamp's slot is the producer's own number for it.
- *  3. Calls ittg_emit_submit as it submits that work, and ittg_gpu_timing_add_submission once it
- * finds the work finished, in the order of submission. It never waits for the GPU.
+ *  3. Calls ittg_emit_submit as it submits that work.
+ *  4. Calls ittg_gpu_timing_add_submission once it finds the work finished, in the order of
+ *     submission. It never waits for the GPU.
  *
  * A mark takes its time from the next stamp in its submission, or from the last if none follows.
  * Marks with no work between them can thus share a stamp, or wait for a place where one is legal.

@@ -110,7 +110,7 @@ bool ittg_runtime_join(const char *path, uint64_t run)
     return ittg_runtime_start();
 }
 
-bool ittg_runtime_observe(const char *path, uint64_t run)
+bool ittg_runtime_join_as_observer(const char *path, uint64_t run)
 {
     if (!ittg_runtime_join(path, run))
         return false;

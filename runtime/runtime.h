@@ -26,7 +26,7 @@ ITTG_EXPORT bool ittg_runtime_records_api(const char *api);
 ITTG_EXPORT bool ittg_runtime_join(const char *path, uint64_t run);
 
 /* Does the same, and tells readers not to count this process as one of the program's. */
-ITTG_EXPORT bool ittg_runtime_observe(const char *path, uint64_t run);
+ITTG_EXPORT bool ittg_runtime_join_as_observer(const char *path, uint64_t run);
 
 /* Lets such a command write on at the size limit, in the room that a program leaves when it records
  * functions. Call it once the command's other threads have ended. */

@@ -193,7 +193,7 @@ static void detach_at_exit(void *pointer)
     /* Wait for a late round of destructors: the program's own may still end tasks. */
     struct ittg_thread *thread = pointer;
     if (!ittg_thread_is_attached(thread) ||
-        (++thread->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
+        (++thread->destructor_calls < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
          pthread_setspecific(exit_key, thread) == 0))
         return;
     detach();

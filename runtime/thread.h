@@ -21,17 +21,19 @@ struct ittg_thread {
     /* The next chunk's header lists the open spans. Three arrays need less address arithmetic. */
     uint64_t begin_ticks[ITTG_MAX_LISTED_SPANS];
     uint32_t names[ITTG_MAX_LISTED_SPANS];
-    uint32_t owners[ITTG_MAX_LISTED_SPANS]; /* A pause sets ITTG_CUT_BY_PAUSE in these. */
-    uint64_t refresh_ticks;                 /* ittg_thread_refresh is next due then. */
+    /* Each tells who began the span, as an ITT domain's id or zero. A pause adds ITTG_CUT_BY_PAUSE.
+     */
+    uint32_t owners[ITTG_MAX_LISTED_SPANS];
+    uint64_t refresh_ticks; /* ittg_thread_refresh is next due then. */
     bool wrote_paused;
     /* Slow paths block signals, for code that does not know that it calls us. */
     bool holds_signals;
     char system_name[ITTG_SYSTEM_NAME_SIZE];
     /* This is the start of the name that the program gave. */
     char given_name[ITTG_GIVEN_NAME_SIZE];
-    /* From this time a ring keeps its names for good. It is zero once that is so. */
+    /* From this time its name is written where a ring never overwrites it; then zero. */
     uint64_t keep_names_ticks;
-    unsigned exit_rounds;
+    unsigned destructor_calls;
     struct ittg_thread *next_free;
     struct ittg_thread *next_of_all;
     /* This is scratch space, since the thread's stack may be small. */
@@ -44,8 +46,8 @@ struct ittg_thread {
 extern __attribute__((visibility("hidden"))) struct ittg_thread ittg_thread_unattached,
     ittg_thread_busy;
 
-/* This counts from the first stand-in, so that it starts as zero, as all our thread-locals must:
- * glibc misses the initial values in a thread that is being created while another loads the
+/* The offset of this thread's state from ittg_thread_unattached. All our thread-locals start as
+ * zero: glibc misses the initial values in a thread that is being created while another loads the
  * library. Initial-exec is one load, and glibc keeps far more than our few bytes of it for
  * libraries that are loaded late. */
 extern __thread uintptr_t ittg_thread_self_offset

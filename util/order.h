@@ -8,8 +8,8 @@
 
 #define ITTG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Defines a comparison function for items of a type. The order `ITTG_BY(begin) ?: -ITTG_BY(end)` is
- * by one field rising, and then by another falling. */
+/* Defines a comparison function for items `a` and `b` of a type. The order `ITTG_BY(begin) ?:
+ * -ITTG_BY(end)` is by one field rising, and then by another falling. */
 #define ITTG_DEFINE_ORDER(name, type, order)             \
     static int name(const void *left, const void *right) \
     {                                                    \
@@ -43,5 +43,19 @@ static inline size_t ittg_lower_bound(const void *items, size_t count, size_t it
     }
     return low;
 }
+
+/* The same for items that are sorted by one integer field, and a value of that field. */
+#define ITTG_FIRST_AT_LEAST(items, count, field, value) \
+    ({                                                  \
+        size_t low_ = 0;                                \
+        for (size_t high_ = (count); low_ < high_;) {   \
+            size_t middle_ = low_ + (high_ - low_) / 2; \
+            if ((items)[middle_].field < (value))       \
+                low_ = middle_ + 1;                     \
+            else                                        \
+                high_ = middle_;                        \
+        }                                               \
+        low_;                                           \
+    })
 
 #endif

@@ -100,7 +100,7 @@ double ittg_view_x(const struct ittg_view *view, int64_t time_ns);
 int64_t ittg_view_time(const struct ittg_view *view, double x);
 struct ittg_interval ittg_view_visible(const struct ittg_view *view);
 
-/* A lane that is folded away is where the row's first is. */
+/* For a lane that is folded away, the second gives the row's first lane. */
 double ittg_view_row_y(const struct ittg_view *view, const struct ittg_row *row);
 double ittg_view_lane_y(const struct ittg_view *view, const struct ittg_row *row, uint32_t lane);
 

@@ -119,13 +119,9 @@ size_t ittg_digest_typical(const struct ittg_digest *digest, size_t first, size_
     return (size_t)(tried[(count - 1) / 2] - frames);
 }
 
-ITTG_DEFINE_ORDER(compare_indices, struct ittg_hitch, ITTG_BY(index))
-
 size_t ittg_digest_find_hitch(const struct ittg_digest *digest, size_t frame)
 {
-    struct ittg_hitch key = {.index = frame};
-    return ittg_lower_bound(digest->hitches, digest->hitch_count, sizeof(key), &key,
-                            compare_indices);
+    return ITTG_FIRST_AT_LEAST(digest->hitches, digest->hitch_count, index, frame);
 }
 
 const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, size_t frame)

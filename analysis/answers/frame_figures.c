@@ -90,8 +90,7 @@ ITTG_DEFINE_ORDER(compare_ends, struct interval, ITTG_BY(end_ns))
 
 static size_t count_ended_by(const GArray *intervals, int64_t ns)
 {
-    struct interval key = {.end_ns = ns + 1};
-    return ittg_lower_bound(intervals->data, intervals->len, sizeof(key), &key, compare_ends);
+    return ITTG_FIRST_AT_LEAST((struct interval *)intervals->data, intervals->len, end_ns, ns + 1);
 }
 
 static int64_t covered_through(const GArray *cover, size_t count)
@@ -100,7 +99,7 @@ static int64_t covered_through(const GArray *cover, size_t count)
     return last ? last->earlier_ns + last->end_ns - last->begin_ns : 0;
 }
 
-/* Takes intervals by their begins. */
+/* Call it in the order of `begin_ns`. */
 static void extend_cover(GArray *cover, int64_t begin_ns, int64_t end_ns)
 {
     if (cover->len)
@@ -255,9 +254,9 @@ static void index_states(const struct ittg_sampled_thread *thread, struct thread
 
 /* ---- Measuring ---- */
 
-/* As read_thread_times below, but exact, and only for the `free_ns` outside the waits. */
+/* As read_thread_times below, but exact, and only for the `outside_ns` outside the waits. */
 static bool read_switches(const struct thread_index *index, const struct ittg_frame *frame,
-                          int64_t free_ns, struct ittg_thread_times *used)
+                          int64_t outside_ns, struct ittg_thread_times *used)
 {
     int64_t begin_ns = frame->begin_ns, end_ns = frame->end_ns, duration_ns = end_ns - begin_ns;
     int64_t known_ns = covered_between(index->known, begin_ns, end_ns);
@@ -266,17 +265,13 @@ static bool read_switches(const struct thread_index *index, const struct ittg_fr
 
     int64_t blocked_ns = covered_between(index->states[ITTG_STATE_BLOCKED], begin_ns, end_ns);
     used->queued_ns = covered_between(index->states[ITTG_STATE_PREEMPTED], begin_ns, end_ns);
-    used->running_ns = MAX(free_ns - blocked_ns - used->queued_ns, 0);
+    used->running_ns = MAX(outside_ns - blocked_ns - used->queued_ns, 0);
     return true;
 }
 
-ITTG_DEFINE_ORDER(compare_readings, struct ittg_thread_times, ITTG_BY(time_ns))
-
 static size_t first_reading_from(const struct ittg_track *thread, int64_t ns)
 {
-    struct ittg_thread_times key = {.time_ns = ns};
-    return ittg_lower_bound(thread->times, thread->times_count, sizeof(key), &key,
-                            compare_readings);
+    return ITTG_FIRST_AT_LEAST(thread->times, thread->times_count, time_ns, ns);
 }
 
 static int64_t growth_ns(int64_t from_ns, int64_t to_ns, double share)
@@ -326,9 +321,9 @@ static bool fills_most(int64_t part_ns, int64_t duration_ns)
     return part_ns >= duration_ns - duration_ns / 5; /* 0.8, rounded up. */
 }
 
-/* `free_ns` is the time outside all waits, of which `cpu_ns` was not sleep. */
-static enum ittg_bound judge(const struct ittg_frame *frame, const int64_t waits_ns[WAIT_KINDS],
-                             int64_t free_ns, int64_t cpu_ns)
+/* `outside_ns` is the time outside all waits, of which `cpu_ns` was not sleep. */
+static enum ittg_bound bound_of(const struct ittg_frame *frame, const int64_t waits_ns[WAIT_KINDS],
+                                int64_t outside_ns, int64_t cpu_ns)
 {
     int64_t duration_ns = frame->end_ns - frame->begin_ns;
     int64_t gpu_ns = frame->gpu_sure_ns != ITTG_NO_TIME
@@ -343,8 +338,8 @@ static enum ittg_bound judge(const struct ittg_frame *frame, const int64_t waits
         return ITTG_BOUND_SYNC;
 
     /* Rendering that a present outlasted is no rival to it: the call would have blocked anyway. */
-    int64_t rival_ns = MAX(MAX(waits_ns[WAIT_GPU], waits_ns[WAIT_LOCK]), free_ns - cpu_ns);
-    return waits_ns[WAIT_PRESENT] >= rival_ns ? ITTG_BOUND_PRESENT : ITTG_BOUND_IDLE;
+    int64_t other_wait_ns = MAX(MAX(waits_ns[WAIT_GPU], waits_ns[WAIT_LOCK]), outside_ns - cpu_ns);
+    return waits_ns[WAIT_PRESENT] >= other_wait_ns ? ITTG_BOUND_PRESENT : ITTG_BOUND_IDLE;
 }
 
 struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *meter,
@@ -352,7 +347,7 @@ struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *mete
 {
     const struct ittg_track *thread = &meter->timeline->tracks[frame->thread];
     struct thread_index *index = &meter->threads[frame->thread];
-    int64_t waits_ns[WAIT_KINDS], free_ns = frame->end_ns - frame->begin_ns;
+    int64_t waits_ns[WAIT_KINDS], outside_ns = frame->end_ns - frame->begin_ns;
 
     if (!index->known) {
         index_thread(meter, thread, index);
@@ -360,7 +355,7 @@ struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *mete
     }
     for (int kind = 0; kind < WAIT_KINDS; kind++) {
         waits_ns[kind] = covered_between(index->covers[kind], frame->begin_ns, frame->end_ns);
-        free_ns -= waits_ns[kind];
+        outside_ns -= waits_ns[kind];
     }
     struct ittg_frame_figures figures = {
         .duration_ns = frame->end_ns - frame->begin_ns,
@@ -373,20 +368,21 @@ struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *mete
     };
 
     struct ittg_thread_times used;
-    if (!read_switches(index, frame, free_ns, &used) && !read_thread_times(thread, frame, &used)) {
-        enum ittg_bound if_busy = judge(frame, waits_ns, free_ns, free_ns);
+    if (!read_switches(index, frame, outside_ns, &used) &&
+        !read_thread_times(thread, frame, &used)) {
+        enum ittg_bound if_busy = bound_of(frame, waits_ns, outside_ns, outside_ns);
         figures.bound =
-            if_busy == judge(frame, waits_ns, free_ns, 0) ? if_busy : ITTG_BOUND_UNKNOWN;
+            if_busy == bound_of(frame, waits_ns, outside_ns, 0) ? if_busy : ITTG_BOUND_UNKNOWN;
         return figures;
     }
 
     /* Only time outside the waits can be busy, so a driver that spins in one adds nothing. */
-    figures.cpu_busy_ns = MIN(used.running_ns, free_ns);
+    figures.cpu_busy_ns = MIN(used.running_ns, outside_ns);
     if (used.queued_ns != ITTG_NO_TIME) {
-        figures.preempted_ns = MIN(used.queued_ns, free_ns - figures.cpu_busy_ns);
+        figures.preempted_ns = MIN(used.queued_ns, outside_ns - figures.cpu_busy_ns);
         figures.cpu_busy_ns += figures.preempted_ns;
     }
-    figures.asleep_ns = free_ns - figures.cpu_busy_ns;
-    figures.bound = judge(frame, waits_ns, free_ns, figures.cpu_busy_ns);
+    figures.asleep_ns = outside_ns - figures.cpu_busy_ns;
+    figures.bound = bound_of(frame, waits_ns, outside_ns, figures.cpu_busy_ns);
     return figures;
 }

@@ -237,7 +237,7 @@ static struct thread_growth thread_growth_of(const struct hitch_query *query)
 }
 
 /* How much more than its neighbours of the frame's GPU time may be a wait for commands. */
-static int64_t growth_of_doubt(const struct hitch_query *query)
+static int64_t growth_of_unsure_gpu_time(const struct hitch_query *query)
 {
     struct ittg_frame_range around = query->hitch->around;
     size_t count = around.last - around.first + 1;
@@ -282,7 +282,7 @@ struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explaine
     /* A long pass delays whichever frame next waits for the GPU, which may be a later one. */
     if (untraced || (cause.kind == ITTG_CAUSE_WAIT && !locked)) {
         struct ittg_cause pass = most_grown(&query, ITTG_WORKER_GPU);
-        if (explains(pass.ns - growth_of_doubt(&query), cause.ns))
+        if (explains(pass.ns - growth_of_unsure_gpu_time(&query), cause.ns))
             return (struct ittg_explanation){.cause = pass};
     }
 

@@ -19,7 +19,7 @@ GArray *ittg_hitches_find(const struct ittg_selection *selection);
 /* Orders struct ittg_hitch from the worst: that which most exceeds its neighbours. */
 int ittg_hitch_compare(const void *left, const void *right);
 
-/* A series whose frame N is the time between frame N and the frames before it. Free its `frames`,
+/* Returns a series in which frame N is the time before the real frame N began. Free its `frames`,
  * but only after any explainer that was asked about it. */
 struct ittg_series ittg_series_between_frames(const struct ittg_series *series);
 

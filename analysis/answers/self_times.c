@@ -89,7 +89,7 @@ static void credit(const struct frame_sweep *sweep, uint32_t name, struct ittg_p
     }
 }
 
-/* Takes pieces by their begins. */
+/* Call it in the order of `begin_ns`. */
 static void add_piece(GArray *pieces, struct time_piece piece)
 {
     struct time_piece *last =

@@ -240,7 +240,7 @@ static void observe(const struct gpu *gpu, struct wait *wait, struct site *site)
         vote(site, queue, wait->frame - ittg_stretch_frame_at(stretch, work->submit_ns));
     if (purpose == FOR_DISPLAY)
         frame->display_ns += rest_ns;
-    if (!work && frame->gpu_busy_ns == ITTG_NO_TIME && purpose != FOR_ALL_WORK)
+    if (!work && frame->gpu_sure_ns == ITTG_NO_TIME && purpose != FOR_ALL_WORK)
         frame->untimed_ns += rest_ns;
 }
 
@@ -278,11 +278,7 @@ static void foresee(const struct gpu *gpu, const struct wait *wait)
     }
 }
 
-static int compare_waits(const void *left, const void *right)
-{
-    const struct wait *a = left, *b = right;
-    return ITTG_COMPARE(a->span->begin_ns, b->span->begin_ns);
-}
+ITTG_DEFINE_ORDER(compare_waits, struct wait, ITTG_BY(span->begin_ns))
 
 /* Outer lanes come first, so where waits nest the outer one counts. */
 static GArray *list_waits(const struct ittg_replay_stretch *stretch, uint32_t thread)

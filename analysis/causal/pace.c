@@ -52,7 +52,7 @@ static bool idled(const struct ittg_stretch_frame *frame)
 static bool left_gpu_idle(const struct ittg_stretch_frame *frame)
 {
     return frame->period_ns > 0 &&
-           (double)frame->gpu_busy_ns < (1 - IDLE_SHARE) * (double)frame->period_ns;
+           (double)frame->gpu_sure_ns < (1 - IDLE_SHARE) * (double)frame->period_ns;
 }
 
 static double work_ns(const struct ittg_stretch_frame *frame)
@@ -117,9 +117,9 @@ static struct middle measure_beat(const struct ittg_replay_stretch *stretch, fra
     for (size_t f = rhythm->window; f < stretch->frame_count; f++) {
         const struct ittg_stretch_frame *last = &stretch->frames[f], *first = last - rhythm->window;
         double length_ns = (double)(last->end.ns - first->end.ns);
-        double beat_ns = length_ns / MAX(round(length_ns / rhythm->period.median), 1);
+        double frame_cap_ns = length_ns / MAX(round(length_ns / rhythm->period.median), 1);
         if (counts(first) && counts(last))
-            g_array_append_val(beats, beat_ns);
+            g_array_append_val(beats, frame_cap_ns);
     }
     return beats->len ? middle_of((double *)beats->data, beats->len) : rhythm->period;
 }
@@ -161,14 +161,15 @@ static bool measure_rhythm(const struct ittg_replay_stretch *stretch, frame_test
     return true;
 }
 
-static bool is_usual_rate(double beat_ns, double error, double late_ns)
+static bool is_usual_rate(double frame_cap_ns, double error, double late_ns)
 {
     static const double rates[] = {10, 15, 20, 24,  25,  30,  40,  45,  48,  50,  60,  72, 75,
                                    80, 85, 90, 100, 120, 144, 165, 170, 180, 200, 240, 360};
 
     for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
         double usual_ns = 1e9 / rates[i];
-        if (beat_ns >= usual_ns * (1 - error) && beat_ns <= usual_ns * (1 + error) + late_ns)
+        if (frame_cap_ns >= usual_ns * (1 - error) &&
+            frame_cap_ns <= usual_ns * (1 + error) + late_ns)
             return true;
     }
     return false;
@@ -244,23 +245,23 @@ static void hold(struct ittg_replay_stretch *stretch, size_t frame, size_t earli
 static void hold_to_beat(struct ittg_replay_stretch *stretch, const struct rhythm *rhythm,
                          enum ittg_certainty certainty)
 {
-    double beat_ns = rhythm->beat.median;
-    double jitter_ns = MIN(beat_ns / 2, beat_ns / 100 + 6 * rhythm->period.spread);
+    double frame_cap_ns = rhythm->beat.median;
+    double jitter_ns = MIN(frame_cap_ns / 2, frame_cap_ns / 100 + 6 * rhythm->period.spread);
 
     for (size_t f = 1; f < stretch->frame_count; f++) {
         size_t beats = MIN(f, BEATS_TIED);
         int64_t length_ns = stretch->frames[f].end.ns - stretch->frames[f - beats].end.ns;
-        int64_t least_ns = llround((double)beats * beat_ns);
+        int64_t least_ns = llround((double)beats * frame_cap_ns);
 
         /* Frames well ahead of the beat were not held to it. */
-        if ((double)(least_ns - length_ns) < 2 * beat_ns)
+        if ((double)(least_ns - length_ns) < 2 * frame_cap_ns)
             hold(stretch, f, f - beats,
                  (double)(length_ns - least_ns) <= jitter_ns ? length_ns : least_ns, certainty);
     }
     if (certainty != ITTG_TIE_POSSIBLE)
-        stretch->beat_ns = llround(beat_ns);
+        stretch->frame_cap_ns = llround(frame_cap_ns);
     if (certainty != ITTG_TIE_CERTAIN)
-        stretch->doubted_beat_ns = llround(beat_ns);
+        stretch->possible_cap_ns = llround(frame_cap_ns);
 }
 
 /* A frame that waited long for work of unknown length was most likely bound by that work. */

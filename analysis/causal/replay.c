@@ -43,7 +43,7 @@ struct replay {
     double batch_ns[BATCHES];
     double total_ns;
     size_t paced_frames, doubted_frames, untimed_frames, unclear_frames;
-    int64_t beat_ns, doubted_beat_ns;
+    int64_t frame_cap_ns, possible_cap_ns;
 };
 
 /* ---- Which frames ---- */
@@ -154,12 +154,12 @@ static void replay_stretch(struct replay *replay, const struct ittg_replay_stret
         replay->total_ns += (double)stretch->frames[f].period_ns;
     }
     replay->frames_done += counted;
-    replay->paced_frames += stretch->beat_ns ? counted : 0;
-    replay->doubted_frames += stretch->doubted_beat_ns ? counted : 0;
+    replay->paced_frames += stretch->frame_cap_ns ? counted : 0;
+    replay->doubted_frames += stretch->possible_cap_ns ? counted : 0;
     replay->untimed_frames += stretch->lacks_gpu_times ? counted : 0;
     replay->unclear_frames += stretch->hides_waits ? counted : 0;
-    replay->beat_ns = stretch->beat_ns ?: replay->beat_ns;
-    replay->doubted_beat_ns = stretch->doubted_beat_ns ?: replay->doubted_beat_ns;
+    replay->frame_cap_ns = stretch->frame_cap_ns ?: replay->frame_cap_ns;
+    replay->possible_cap_ns = stretch->possible_cap_ns ?: replay->possible_cap_ns;
 }
 
 /* ---- Results ---- */
@@ -241,13 +241,13 @@ static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
             "limiter off.",
             mostly_paced(replay) ? "It seems that the display or a frame limiter"
                                  : "It may be that a frame limiter",
-            1e9 / (double)replay->doubted_beat_ns, mostly_paced(replay) ? "are held" : "run free");
+            1e9 / (double)replay->possible_cap_ns, mostly_paced(replay) ? "are held" : "run free");
     else if (mostly_paced(replay))
         ittg_causal_add_reason(causal,
                                "The display or a frame limiter holds frames to %.1f fps, so only "
                                "late frames can gain. Record with vsync and any limiter off to see "
                                "what is worth making faster.",
-                               1e9 / (double)replay->beat_ns);
+                               1e9 / (double)replay->frame_cap_ns);
     if (2 * replay->untimed_frames > replay->frame_count)
         ittg_causal_add_reason(causal, "Frames wait for GPU work that has no times, and are taken "
                                        "to be bound by it. Record with --detail passes.");

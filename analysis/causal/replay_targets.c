@@ -5,8 +5,6 @@
 #include "analysis/query.h"
 #include "util/order.h"
 
-#include <string.h>
-
 typedef void visitor(struct ittg_replay_targets *targets, uint32_t name,
                      struct ittg_track_range work);
 
@@ -48,19 +46,15 @@ void ittg_replay_targets_free(struct ittg_replay_targets *targets)
 
 /* ---- Finding work ---- */
 
-ITTG_DEFINE_ORDER(compare_samples, struct ittg_stack_sample, ITTG_BY(time_ns))
-
 static void visit_samples(struct ittg_replay_targets *targets, struct ittg_track_range within,
                           visitor *visit)
 {
     const struct ittg_timeline *timeline = targets->timeline;
     const struct ittg_sampled_thread *thread = ittg_profile_thread_of(timeline, within.track);
-    const struct ittg_stack_sample key = {.time_ns = within.begin_ns};
     if (!thread)
         return;
 
-    for (size_t i = ittg_lower_bound(thread->samples, thread->sample_count, sizeof(key), &key,
-                                     compare_samples);
+    for (size_t i = ittg_profile_find_sample(thread, within.begin_ns);
          i < thread->sample_count && thread->samples[i].time_ns < within.end_ns; i++) {
         const struct ittg_stack_sample *sample = &thread->samples[i];
         int64_t begin_ns = sample->time_ns - sample->weight_ns / 2;

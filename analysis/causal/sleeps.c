@@ -23,18 +23,14 @@ static guint count(GHashTable *counts, uint32_t site)
 
 /* ---- Finding sleeps ---- */
 
-ITTG_DEFINE_ORDER(compare_state_ends, struct ittg_state_interval, ITTG_BY(end_ns))
-
 GArray *ittg_list_blocks(const struct ittg_replay_stretch *stretch, uint32_t track)
 {
     const struct ittg_sampled_thread *thread = ittg_profile_thread_of(stretch->timeline, track);
-    const struct ittg_state_interval key = {.end_ns = stretch->begin_ns + 1};
     GArray *blocks = g_array_new(false, false, sizeof(struct ittg_track_range));
     if (!thread)
         return blocks;
 
-    for (size_t i = ittg_lower_bound(thread->states, thread->state_count, sizeof(key), &key,
-                                     compare_state_ends);
+    for (size_t i = ittg_profile_find_state(thread, stretch->begin_ns);
          i < thread->state_count && thread->states[i].end_ns <= stretch->end_ns; i++) {
         const struct ittg_state_interval *state = &thread->states[i];
         struct ittg_track_range block = {track, MAX(state->begin_ns, stretch->begin_ns),
@@ -152,7 +148,7 @@ static void tie_to_gpu(struct ittg_replay_stretch *stretch, const struct ittg_sl
     struct ittg_track_time done = last_gpu_end(stretch, extent);
     int64_t busy_ns = extent.end_ns - done.ns <= ITTG_WAKE_NS
                           ? MAX(frame->gpu_most_ns, before->gpu_most_ns)
-                          : MAX(frame->gpu_busy_ns, before->gpu_busy_ns);
+                          : MAX(frame->gpu_sure_ns, before->gpu_sure_ns);
     if (busy_ns < frame->period_ns - frame->period_ns / 5 || done.ns == extent.begin_ns)
         return;
     ittg_graph_tie(stretch->graph, sleep->node, done, 0, ITTG_TIE_CERTAIN);

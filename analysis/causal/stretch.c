@@ -25,13 +25,14 @@ static struct ittg_stretch_frame describe(struct ittg_frame_meter *meter,
         .spare_ns = -busy_ns,
         .asleep_ns = figures.asleep_ns,
         .queued_ns = figures.preempted_ns,
-        .gpu_busy_ns = frame->gpu_sure_ns,
+        .gpu_sure_ns = frame->gpu_sure_ns,
         .gpu_most_ns = frame->gpu_busy_ns,
     };
 }
 
-/* Until the recorder asks, waits for a core pass for sleep. If its answer leaves that frame with no
- * sleep, the sleep of the frames just before was such a wait too, and no sign of a limiter. */
+/* Until the recorder reads the time in the run queue, pre-emption counts as sleep. If that reading
+ * leaves that frame with no sleep, the sleep of the frames just before was such a wait too, and no
+ * sign of a limiter. */
 static void unmask_waits_for_a_core(struct ittg_stretch_frame *frames, size_t count)
 {
     int64_t room_ns = 0;
@@ -93,9 +94,7 @@ void ittg_stretch_free(struct ittg_replay_stretch *stretch)
 
 size_t ittg_stretch_frame_at(const struct ittg_replay_stretch *stretch, int64_t ns)
 {
-    const struct ittg_stretch_frame key = {.end.ns = ns + 1};
-    return ittg_lower_bound(stretch->frames, stretch->frame_count - 1, sizeof(key), &key,
-                            compare_ends);
+    return ITTG_FIRST_AT_LEAST(stretch->frames, stretch->frame_count - 1, end.ns, ns + 1);
 }
 
 void ittg_stretch_explain_sleep(struct ittg_replay_stretch *stretch, struct ittg_track_range sleep)

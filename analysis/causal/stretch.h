@@ -21,7 +21,7 @@ struct ittg_stretch_frame {
     int64_t display_ns;  /* In presents and acquires, after the GPU's work that ended in them. */
     int64_t stalled_ns;  /* The longest unexplained delay of a queue, or of a thread in step. */
     int64_t untimed_ns;  /* In waits for GPU work that has no times. */
-    int64_t gpu_busy_ns; /* Or ITTG_NO_TIME. */
+    int64_t gpu_sure_ns; /* Or ITTG_NO_TIME. */
     int64_t gpu_most_ns; /* That, and what may be a GL driver's wait for commands. */
 };
 
@@ -35,8 +35,8 @@ struct ittg_replay_stretch {
     struct ittg_graph *graph;
 
     /* These are only for the remarks to the user. */
-    int64_t beat_ns;         /* The period to which a display or a limiter held it; or zero. */
-    int64_t doubted_beat_ns; /* One to which it may or may not have been held; or zero. */
+    int64_t frame_cap_ns;    /* The period to which a display or a limiter held it; or zero. */
+    int64_t possible_cap_ns; /* One to which it may or may not have been held; or zero. */
     bool lacks_gpu_times;
     bool hides_waits; /* A thread keeps in step with no wait that shows. */
 };
@@ -57,7 +57,7 @@ size_t ittg_process_tracks(const struct ittg_timeline *timeline, uint32_t proces
 /* The part of a lane that touches a time. */
 struct ittg_lane ittg_lane_between(const struct ittg_lane *lane, int64_t begin_ns, int64_t end_ns);
 
-/* The frame is not over until that work is, and may not leave it too far behind. */
+/* Makes the frame depend on that work. Later frames may run only a few ahead of it. */
 void ittg_stretch_depend(struct ittg_replay_stretch *stretch, size_t frame,
                          struct ittg_track_time done);
 
@@ -66,7 +66,7 @@ void ittg_stretch_depend(struct ittg_replay_stretch *stretch, size_t frame,
 void ittg_stretch_depend_last(struct ittg_replay_stretch *stretch, size_t frame,
                               struct ittg_track_time done);
 
-/* Takes a sleep that something ended out of its frame's `asleep_ns`. */
+/* Subtracts a sleep whose waker is known from its frame's `asleep_ns`. */
 void ittg_stretch_explain_sleep(struct ittg_replay_stretch *stretch, struct ittg_track_range sleep);
 
 /* ittg_stretch_new calls these, in this order. */

@@ -408,11 +408,7 @@ static int compare_pairs(const struct handover *a, const struct handover *b)
     return ITTG_COMPARE(a->waiter, b->waiter) ?: ITTG_COMPARE(a->from.track, b->from.track);
 }
 
-static int compare_handovers(const void *left, const void *right)
-{
-    const struct handover *a = left, *b = right;
-    return compare_pairs(a, b) ?: ITTG_COMPARE(a->end_ns, b->end_ns);
-}
+ITTG_DEFINE_ORDER(compare_handovers, struct handover, compare_pairs(a, b) ?: ITTG_BY(end_ns))
 
 /* A tie to a thread that goes its own way would hold the waiter back for ever after. So a rare
  * wait for one is only as long as the work that it waited for. */

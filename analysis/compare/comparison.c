@@ -29,7 +29,7 @@ struct added_capture {
     struct ittg_comparison *comparison;
     enum ittg_comparison_side side;
     int64_t duration_ns;
-    double crowding;
+    double log_slowdown;
 };
 
 const char *ittg_change_kind_name(enum ittg_change_kind kind)
@@ -101,7 +101,7 @@ static void add_samples(const struct added_capture *run, struct ittg_change what
     }
     struct ittg_run_figure figure = ittg_noise_summarise_run(
         what.statistic, (const int64_t *)samples_ns->data, samples_ns->len, run->duration_ns);
-    figure.crowding = run->crowding;
+    figure.log_slowdown = run->log_slowdown;
     g_array_append_val(measure->runs[run->side], figure);
 }
 

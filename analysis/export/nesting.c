@@ -49,12 +49,7 @@ static void walk_thread(struct next_in_lane *cursors, const struct ittg_nesting_
 }
 
 /* The submit is the second key, so that an empty span at the end of a submission stays with it. */
-static int compare_cursors(const void *left, const void *right)
-{
-    const struct next_in_lane *a = left, *b = right;
-    int order = ITTG_COMPARE(a->next->begin_ns, b->next->begin_ns);
-    return order ?: ITTG_COMPARE(a->next->submit, b->next->submit) ?: ITTG_COMPARE(a->lane, b->lane);
-}
+ITTG_DEFINE_ORDER(compare_cursors, struct next_in_lane, ITTG_BY(next->begin_ns) ?: ITTG_BY(next->submit) ?: ITTG_BY(lane))
 
 static bool contains(struct entered_span outer, struct entered_span inner)
 {

@@ -19,11 +19,8 @@ static int compare_chains(const struct ittg_async_edge *a, const struct ittg_asy
     return ITTG_COMPARE(a->pairing, b->pairing) ?: ittg_key_compare(&a->key, &b->key) ?: (a->pairing == ITTG_PAIRING_WAIT ? ITTG_COMPARE(a->written.thread, b->written.thread) : 0);
 }
 
-static int compare_edges(const void *left, const void *right)
-{
-    const struct ittg_async_edge *a = left, *b = right;
-    return compare_chains(a, b) ?: ittg_record_time_compare(&a->written, &b->written);
-}
+ITTG_DEFINE_ORDER(compare_edges, struct ittg_async_edge,
+                  compare_chains(a, b) ?: ittg_record_time_compare(&a->written, &b->written))
 
 static struct ittg_async_span *newest_open(const struct edge_pairer *pairer)
 {
@@ -147,11 +144,7 @@ static void pair_edges(struct edge_pairer *pairer, const GArray *edges)
 
 /* ---- Nesting. It follows the calls: times that a program gives may overlap without it. ---- */
 
-static int compare_begins(const void *left, const void *right)
-{
-    const struct ittg_async_span *a = left, *b = right;
-    return compare_edges(a->begin, b->begin);
-}
+ITTG_DEFINE_ORDER(compare_begins, struct ittg_async_span, compare_edges(a->begin, b->begin))
 
 static uint32_t parent_on_stack(const GArray *spans, const struct ittg_async_edge *begin)
 {
@@ -176,13 +169,13 @@ static void share_time(GArray *spans)
     for (guint i = 0; i < spans->len; i++) {
         struct ittg_async_span *async = &all[i];
         int64_t duration_ns = async->end ? async->span.end_ns - async->span.begin_ns : 0;
-        async->share = (struct ittg_share){duration_ns, duration_ns};
+        async->share = (struct ittg_span_times){duration_ns, duration_ns};
         if (async->begin->pairing == ITTG_PAIRING_NESTED)
             async->parent = parent_on_stack(spans, async->begin);
         if (async->parent == ITTG_NO_INDEX || async->instant)
             continue;
 
-        struct ittg_share *parent = &all[async->parent].share;
+        struct ittg_span_times *parent = &all[async->parent].share;
         parent->self_ns = MAX(parent->self_ns - duration_ns, 0);
         for (uint32_t up = async->parent, steps = 0;
              up != ITTG_NO_INDEX && steps < SEARCHED_ANCESTORS; up = all[up].parent, steps++) {
@@ -256,7 +249,7 @@ static void add_track(struct ittg_loader *loader, struct ittg_async_span *async,
     ittg_lane_layout_all(&track, spans);
 
     for (uint32_t i = 0; i < track.lane_count; i++) {
-        track.lanes[i].shares = g_new(struct ittg_share, track.lanes[i].span_count);
+        track.lanes[i].shares = g_new(struct ittg_span_times, track.lanes[i].span_count);
         track.lanes[i].span_count = 0;
     }
     for (guint i = 0; i < spans->len; i++) {

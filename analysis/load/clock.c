@@ -212,9 +212,7 @@ uint64_t ittg_clock_ticks_near(const struct ittg_clock *clock, int64_t ns)
     if (!pair_count(clock))
         return (uint64_t)ns;
 
-    struct ittg_clock_pair key = {.ns = ns + 1};
-    size_t next =
-        ittg_lower_bound(clock->pairs->data, clock->pairs->len, sizeof(key), &key, compare_times);
+    size_t next = ITTG_FIRST_AT_LEAST(pair_at(clock, 0), pair_count(clock), ns, ns + 1);
     return ticks_from_pair(clock, (guint)MAX(next, 1) - 1, ns);
 }
 

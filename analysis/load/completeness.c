@@ -3,7 +3,6 @@
 #include "capture/run_file.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static bool check_file(struct ittg_loader *loader)
 {

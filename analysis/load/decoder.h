@@ -39,6 +39,7 @@ struct decoder {
 
     int64_t last_edge_ns; /* Of a frame or of a span that is not on the stack. */
     GArray *instants;
+    bool newest_instant_is_skipped;
     GArray *times; /* Of struct ittg_thread_times. */
     uint64_t event_count;
     bool has_more_than_counters; /* Among the records that records.c reads. */

@@ -3,8 +3,6 @@
 #include "analysis/load/steps.h"
 #include "util/order.h"
 
-#include <string.h>
-
 /* No real clock is outside these, and the arithmetic is safe within them. */
 #define MIN_NS_PER_TICK 1e-6
 #define MAX_NS_PER_TICK 1e9
@@ -103,6 +101,7 @@ static bool read_name(struct ittg_loader *loader, struct ittg_writer *writer,
             .domain = domain,
             .text = text,
         };
+    writer->has_skipped_names |= name.category == ITTG_CATEGORY_NONE;
     struct ittg_name_binding binding = {record.id, ittg_loader_add_name(loader, name)};
     g_array_append_val(writer->bindings, binding);
     return true;

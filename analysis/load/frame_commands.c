@@ -20,11 +20,7 @@ static int compare_sources(const struct counted *a, const struct counted *b)
     return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->api_level, b->api_level) ?: strcmp(a->api, b->api);
 }
 
-static int compare_counted(const void *left, const void *right)
-{
-    const struct counted *a = left, *b = right;
-    return compare_sources(a, b) ?: ITTG_COMPARE(a->submit_ns, b->submit_ns);
-}
+ITTG_DEFINE_ORDER(compare_counted, struct counted, compare_sources(a, b) ?: ITTG_BY(submit_ns))
 
 /* The first element is all zero, so that every total has one before it. */
 static GArray *running_totals(const struct ittg_timeline *timeline)

@@ -27,7 +27,7 @@ static int compare_chains(const struct ittg_loaded_frame_edge *a,
 static int compare_edges(const void *left, const void *right)
 {
     const struct ittg_loaded_frame_edge *a = left, *b = right;
-    return compare_chains(a, b) ?: ITTG_COMPARE(a->ns, b->ns) ?: ITTG_COMPARE(a->edge == ITTG_FRAME_BEGAN, b->edge == ITTG_FRAME_BEGAN);
+    return compare_chains(a, b) ?: ITTG_COMPARE(a->ns, b->ns) ?: ITTG_COMPARE(a->edge == ITTG_FRAME_BEGIN_REPEATED, b->edge == ITTG_FRAME_BEGIN_REPEATED);
 }
 
 void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer)
@@ -38,7 +38,7 @@ void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer)
         const struct ittg_loaded_frame_edge *end =
             &g_array_index(writer->edges, struct ittg_loaded_frame_edge, i);
         const struct ittg_loaded_frame_edge *begin = end - 1;
-        if (begin->edge != ITTG_FRAME_END && end->edge != ITTG_FRAME_BEGAN &&
+        if (begin->edge != ITTG_FRAME_END && end->edge != ITTG_FRAME_BEGIN_REPEATED &&
             compare_chains(begin, end) == 0 && begin->pauses == end->pauses &&
             ittg_writer_lost_nothing(writer, begin->period, begin->ns, end->period, end->ns)) {
             struct ittg_paired_frame frame = {
@@ -152,12 +152,8 @@ static int compare_series_of_frames(const struct ittg_paired_frame *a,
     return ITTG_COMPARE(a->process, b->process) ?: ITTG_COMPARE(a->series, b->series);
 }
 
-static int compare_frames(const void *left, const void *right)
-{
-    const struct ittg_paired_frame *a = left, *b = right;
-    return compare_series_of_frames(a, b) ?: ITTG_COMPARE(a->begin_ns, b->begin_ns);
-}
-
+ITTG_DEFINE_ORDER(compare_frames, struct ittg_paired_frame,
+                  compare_series_of_frames(a, b) ?: ITTG_BY(begin_ns))
 ITTG_DEFINE_ORDER(compare_series, struct ittg_series, -ITTG_BY(frame_count) ?: -ITTG_BY(api_level))
 
 static bool has_gap_between(const struct ittg_paired_frame *earlier,

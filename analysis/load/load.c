@@ -13,8 +13,6 @@
 #include "analysis/query.h"
 #include "util/order.h"
 
-#include <string.h>
-
 static struct ittg_writer *writer_at(const struct ittg_loader *loader, guint index)
 {
     return &g_array_index(loader->writers, struct ittg_writer, index);
@@ -113,13 +111,8 @@ static void *take_array(GArray *array, uint32_t *count)
     return g_array_free(array, false);
 }
 
-static int compare_arguments(const void *left, const void *right)
-{
-    const struct ittg_argument *a = left, *b = right;
-    return ittg_place_compare(&a->subject.place, &b->subject.place)
-               ?: ITTG_COMPARE(a->time_ns, b->time_ns);
-}
-
+ITTG_DEFINE_ORDER(compare_arguments, struct ittg_argument,
+                  ittg_place_compare(&a->subject.place, &b->subject.place) ?: ITTG_BY(time_ns))
 ITTG_DEFINE_ORDER(compare_links, struct ittg_link, ITTG_BY(to_ns))
 
 static void take_annotations(struct ittg_loader *loader)

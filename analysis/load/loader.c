@@ -85,7 +85,7 @@ void ittg_loader_note_gap(struct ittg_loader *loader, struct ittg_gap gap)
     g_array_append_val(loader->gaps, gap);
 }
 
-static int compare_ids(const void *left, const void *right, G_GNUC_UNUSED void *unused)
+int ittg_loader_compare_ids(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
     return ITTG_COMPARE(GPOINTER_TO_UINT(left), GPOINTER_TO_UINT(right));
 }
@@ -126,14 +126,14 @@ void ittg_writer_init(struct ittg_writer *writer)
 {
     writer->pid = writer->chunks[0].header.pid;
     writer->bindings = g_array_new(false, false, sizeof(struct ittg_name_binding));
-    writer->gpu_clocks = g_tree_new_full(compare_ids, NULL, NULL, free_gpu_clock);
-    writer->queues = g_tree_new_full(compare_ids, NULL, NULL, free_queue);
+    writer->gpu_clocks = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, free_gpu_clock);
+    writer->queues = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, free_queue);
     writer->edges = g_array_new(false, false, sizeof(struct ittg_loaded_frame_edge));
     writer->periods = g_array_new(false, false, sizeof(struct ittg_intact_period));
     writer->async_edges = g_array_new(false, false, sizeof(struct ittg_async_edge));
     writer->metadata = g_array_new(false, false, sizeof(struct ittg_metadata));
     writer->pause_times = g_array_new(false, false, sizeof(int64_t));
-    writer->counters = g_tree_new_full(compare_ids, NULL, NULL, g_free);
+    writer->counters = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, g_free);
 }
 
 void ittg_writer_clear(struct ittg_writer *writer)

@@ -66,7 +66,7 @@ struct ittg_paired_frame {
     uint32_t series; /* Into names. */
     uint32_t thread; /* Into tracks. */
     uint16_t pauses;
-    bool opens_series;      /* If it is a presented series' first, it is the program starting. */
+    bool opens_series;      /* It may be the program's start-up, if it is a series' first. */
     int64_t whole_since_ns; /* From here on, the file has all events of the thread that began it. */
 };
 
@@ -94,7 +94,7 @@ struct ittg_async_span {
     const struct ittg_async_edge *begin;
     const struct ittg_async_edge *end; /* NULL if it is open or an instant. */
     struct ittg_span span;
-    struct ittg_share share;
+    struct ittg_span_times share;
     uint32_t parent; /* While edges are paired: the span that holds it, or ITTG_NO_INDEX. */
     bool instant;
     struct ittg_place place;
@@ -128,8 +128,9 @@ struct ittg_writer {
     uint64_t identity;
     uint32_t pid;
     uint32_t process;
-    bool observes; /* It is no part of the program. */
-    bool ended;    /* It left its end mark, or an exec replaced it. */
+    bool observes;          /* It is no part of the program. */
+    bool ended;             /* It left its end mark, or an exec replaced it. */
+    bool has_skipped_names; /* So an id that nothing bears may be that of something skipped. */
     uint64_t end_ticks;
     int64_t last_ns; /* The last time at which it is known to have been alive. */
 
@@ -197,6 +198,9 @@ static inline struct ittg_name *ittg_loader_name(const struct ittg_loader *loade
 /* Returns the index of the name. The texts are copied. */
 uint32_t ittg_loader_add_name(struct ittg_loader *loader, struct ittg_name name);
 int ittg_loader_compare_names(const void *left, const void *right, void *unused);
+
+/* Orders the keys of a tree that are numbers, and not pointers. */
+int ittg_loader_compare_ids(const void *left, const void *right, void *unused);
 
 /* Fills in `name_by_id` for a writer, or clears it again. */
 void ittg_loader_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer,

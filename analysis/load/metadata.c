@@ -16,11 +16,8 @@ static int compare_keys(const struct meaning *a, const struct meaning *b)
     return ITTG_COMPARE(a->kind, b->kind) ?: ittg_key_compare(&a->key, &b->key);
 }
 
-static int compare_meanings(const void *left, const void *right)
-{
-    const struct meaning *a = left, *b = right;
-    return compare_keys(a, b) ?: ittg_record_time_compare(&a->since, &b->since);
-}
+ITTG_DEFINE_ORDER(compare_meanings, struct meaning,
+                  compare_keys(a, b) ?: ittg_record_time_compare(&a->since, &b->since))
 
 static bool defines(const GArray *meanings, size_t index, const struct meaning *wanted)
 {
@@ -107,8 +104,8 @@ static void add_link(struct ittg_loader *loader, struct ittg_place head, struct 
     g_array_append_val(loader->links, link);
 }
 
-static void add_argument(struct ittg_loader *loader, const GArray *meanings,
-                         const struct ittg_metadata *metadata)
+static void add_argument(struct ittg_loader *loader, const struct ittg_writer *writer,
+                         const GArray *meanings, const struct ittg_metadata *metadata)
 {
     struct ittg_argument argument = {subject_of(meanings, metadata), metadata->written.ns,
                                      metadata->written.thread, metadata->name, metadata->value};
@@ -123,7 +120,7 @@ static void add_argument(struct ittg_loader *loader, const GArray *meanings,
                                                     : ittg_loader_name(loader, tail.name)->text;
         add_link(loader, argument.subject.place, tail.place);
     }
-    loader->misuses[ITTG_MISUSE_UNKNOWN_ID] += unknown;
+    loader->misuses[ITTG_MISUSE_UNKNOWN_ID] += unknown && !writer->has_skipped_names;
     g_array_append_val(loader->arguments, argument);
 }
 
@@ -138,6 +135,6 @@ void ittg_load_metadata(struct ittg_loader *loader, const struct ittg_writer *wr
         const struct ittg_metadata *metadata =
             &g_array_index(writer->metadata, struct ittg_metadata, i);
         if (metadata->kind != ITTG_RECORD_IDENTITY)
-            add_argument(loader, meanings, metadata);
+            add_argument(loader, writer, meanings, metadata);
     }
 }

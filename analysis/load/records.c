@@ -30,7 +30,9 @@ static bool read_instant(struct decoder *decoder, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    if (record.scope > ITTG_SCOPE_TASK || is_skipped(decoder, record.name))
+    decoder->newest_instant_is_skipped =
+        record.scope > ITTG_SCOPE_TASK || is_skipped(decoder, record.name);
+    if (decoder->newest_instant_is_skipped)
         return true;
     struct ittg_instant instant = {
         .time_ns = record_ns(decoder, record.ticks),
@@ -48,7 +50,7 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    if (record.edge > ITTG_FRAME_BEGAN || is_skipped(decoder, record.series))
+    if (record.edge > ITTG_FRAME_BEGIN_REPEATED || is_skipped(decoder, record.series))
         return true;
     struct ittg_loaded_frame_edge edge = {
         .ns = record_ns(decoder, record.ticks),
@@ -284,7 +286,7 @@ static bool read_edge(struct decoder *decoder, struct ittg_event *event)
     return true;
 }
 
-/* Those that have a key are found later. */
+/* Finds a subject that has no key. metadata.c finds the others. */
 static struct ittg_subject subject_at_hand(const struct decoder *decoder,
                                            enum ittg_subject_kind kind)
 {
@@ -330,7 +332,8 @@ static bool read_metadata(struct decoder *decoder, struct ittg_event *event)
         return false;
     if (record.subject > ITTG_SUBJECT_EVENT || record.type > ITTG_VALUE_TEXT ||
         is_skipped(decoder, record.name) ||
-        (record.subject == ITTG_SUBJECT_SPAN && newest_is_skipped(decoder)))
+        (record.subject == ITTG_SUBJECT_SPAN && newest_is_skipped(decoder)) ||
+        (record.subject == ITTG_SUBJECT_INSTANT && decoder->newest_instant_is_skipped))
         return true;
     struct ittg_metadata metadata = {
         .kind = event->kind,

@@ -4,8 +4,6 @@
 #include "analysis/profile.h"
 #include "util/order.h"
 
-#include <string.h>
-
 #define JIT_MODULE "(jit)"
 
 struct sampled_place {
@@ -35,11 +33,6 @@ struct profile_reading {
     GArray *places;
     guint first_thread;
 };
-
-static int compare_numbers(const void *left, const void *right)
-{
-    return ITTG_COMPARE(GPOINTER_TO_UINT(left), GPOINTER_TO_UINT(right));
-}
 
 static int compare_frames(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
@@ -398,7 +391,7 @@ void ittg_load_profile(struct ittg_loader *loader)
         .frames = g_array_new(false, false, sizeof(struct ittg_stack_frame)),
         .threads = g_array_new(false, false, sizeof(struct loaded_thread)),
         .frame_index = g_tree_new_full(compare_frames, NULL, g_free, NULL),
-        .process_index = g_tree_new(compare_numbers),
+        .process_index = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, NULL),
         .places = g_array_new(false, false, sizeof(struct sampled_place)),
     };
 

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <json.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A wider cell pushes its own row to the right, and not the whole table. */
 #define MAX_ALIGNED_WIDTH 72
@@ -157,10 +156,8 @@ static void print_csv_cell(FILE *out, const struct ittg_column *column, union it
     }
 }
 
-void ittg_print_csv(FILE *out, const struct ittg_table *table)
+void ittg_print_csv(FILE *out, const struct ittg_table *table, bool on_terminal)
 {
-    bool on_terminal = isatty(fileno(out));
-
     for (size_t i = 0; i < table->column_count; i++)
         fprintf(out, "%s%c", table->columns[i].name, i + 1 < table->column_count ? ',' : '\n');
     for (size_t row = 0; row < table->rows->len && !ferror(out); row++) {

@@ -19,7 +19,7 @@ struct ittg_text_layout {
 };
 
 void ittg_print_text(FILE *out, const struct ittg_table *table, struct ittg_text_layout layout);
-void ittg_print_csv(FILE *out, const struct ittg_table *table);
+void ittg_print_csv(FILE *out, const struct ittg_table *table, bool on_terminal);
 void ittg_print_json(FILE *out, const struct ittg_table *table);
 
 /* These print one valid UTF-8 text as it would be in a cell. */

@@ -164,7 +164,7 @@ static void add_collector(char ***environment, const char *variable, const char 
             variable, theirs);
         return;
     }
-    g_autofree char *from_executable = g_build_filename(folder, ITTG_RUNTIME_SONAME, NULL);
+    g_autofree char *from_executable = g_build_filename(folder, ITTG_COLLECTOR_SONAME, NULL);
     g_autofree char *runtime = path_or_warning(from_executable);
     *environment = g_environ_setenv(*environment, variable, runtime, true);
 }

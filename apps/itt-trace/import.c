@@ -93,7 +93,7 @@ static bool write_capture(struct ittg_i915_recording *recording, const char *pat
                                  ittg_run_file_error_text(failure));
     if (ittg_run_file_notice(&file, path, surprise, sizeof(surprise)))
         ittg_command_say("%s", surprise);
-    if (!ittg_runtime_observe(file.path, file.header->run_id))
+    if (!ittg_runtime_join_as_observer(file.path, file.header->run_id))
         return false;
 
     ittg_metric_tracks_define(&tracks, ITTG_WHOLE_GPU_DOMAIN, &recording->metrics, recording->set);
@@ -104,7 +104,8 @@ static bool write_capture(struct ittg_i915_recording *recording, const char *pat
     if (file.header->stop_reason != ITTG_STOP_NONE)
         return false;
 
-    ittg_command_say("wrote %s: %s of the %d counters of %s", file.diverted ? file.path : path,
+    ittg_command_say("wrote %s: %s of the %d counters of %s",
+                     file.uses_other_path ? file.path : path,
                      ittg_format_plural(tracks.intervals, "sample").text,
                      recording->set->counter_count, recording->set->symbol);
     return true;

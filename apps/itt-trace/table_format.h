@@ -6,6 +6,8 @@
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
 
+#include <unistd.h>
+
 enum ittg_table_format {
     ITTG_TABLE_AS_TEXT,
     ITTG_TABLE_AS_CSV,
@@ -27,8 +29,10 @@ static inline void ittg_table_format_print(enum ittg_table_format format,
 {
     if (format == ITTG_TABLE_AS_TEXT)
         ittg_print_text(stdout, table, (struct ittg_text_layout){0});
+    else if (format == ITTG_TABLE_AS_CSV)
+        ittg_print_csv(stdout, table, isatty(STDOUT_FILENO));
     else
-        (format == ITTG_TABLE_AS_CSV ? ittg_print_csv : ittg_print_json)(stdout, table);
+        ittg_print_json(stdout, table);
 }
 
 #endif

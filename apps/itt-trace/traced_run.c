@@ -37,7 +37,7 @@ static void survive_failed_writes(void)
 bool ittg_traced_run_open(struct ittg_traced_run *run, const struct ittg_settings *settings)
 {
     struct ittg_run_request request = ittg_settings_request(settings);
-    char surprise[2 * PATH_MAX];
+    char notice[2 * PATH_MAX];
 
     request.supervise = true;
     survive_failed_writes();
@@ -47,10 +47,10 @@ bool ittg_traced_run_open(struct ittg_traced_run *run, const struct ittg_setting
                          ittg_run_file_error_text(error));
         return false;
     }
-    if (ittg_run_file_notice(&run->file, settings->output, surprise, sizeof(surprise)))
-        ittg_command_say("%s", surprise);
+    if (ittg_run_file_notice(&run->file, settings->output, notice, sizeof(notice)))
+        ittg_command_say("%s", notice);
     run->settings = settings;
-    run->shown_path = run->file.diverted ? run->file.path : settings->output;
+    run->shown_path = run->file.uses_other_path ? run->file.path : settings->output;
     return true;
 }
 
@@ -59,7 +59,8 @@ bool ittg_traced_run_join(const struct ittg_traced_run *run)
     static GMutex lock;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
-    has_joined = has_joined || ittg_runtime_observe(run->file.path, run->file.header->run_id);
+    has_joined =
+        has_joined || ittg_runtime_join_as_observer(run->file.path, run->file.header->run_id);
     return has_joined;
 }
 

@@ -103,7 +103,7 @@ static void follow_sync(enum ittg_edge_kind kind)
     else if (kind == ITTG_EDGE_RELEASE)
         ittg_delays_before_wake(kind);
     else
-        ittg_delays_after_wait(kind == ITTG_EDGE_END ? ITTG_WAIT_WOKEN : ITTG_WAIT_FAILED, kind);
+        ittg_delays_after_wait(kind == ITTG_EDGE_END ? ITTG_WAIT_WOKEN : ITTG_WAIT_NOT_WOKEN, kind);
 }
 
 static void make_progress(uint32_t name, enum ittg_listener_progress progress)
@@ -181,5 +181,5 @@ void _coz_pre_block(void)
 
 void _coz_post_block(int was_woken)
 {
-    ittg_delays_after_wait(was_woken ? ITTG_WAIT_WOKEN : ITTG_WAIT_FAILED, ITTG_CALL_SITE);
+    ittg_delays_after_wait(was_woken ? ITTG_WAIT_WOKEN : ITTG_WAIT_NOT_WOKEN, ITTG_CALL_SITE);
 }

@@ -46,7 +46,7 @@ static __thread struct {
     uint64_t idle_ns;
     uint64_t lease_ns;
     uint64_t last_tick; /* The shared count of ticks, at its last one. */
-    struct ittg_shm_runner *runner;
+    struct ittg_shm_thread_in_target *runner;
     uint32_t depth;
     struct {
         uint32_t task; /* Zero inside another task of the same name, so that it counts once. */
@@ -122,7 +122,7 @@ static void announce_run(uint64_t now_ns)
 {
     self.lease_ns = (now_ns + RUNNER_LEASE_NS) & ~UINT64_C(1);
     for (uint32_t i = 0; i < ITTG_SHM_RUNNERS; i++) {
-        struct ittg_shm_runner *runner = &shm->runners[i];
+        struct ittg_shm_thread_in_target *runner = &shm->runners[i];
         uint64_t until_ns = ITTG_SHM_GET(runner->until_ns);
         if (until_ns > now_ns || !compare_and_swap(&runner->until_ns, until_ns, self.lease_ns | 1))
             continue;
@@ -167,7 +167,7 @@ static uint64_t due_at(uint64_t now_ns)
     uint64_t due_ns = 0;
 
     for (uint32_t i = 0; i < MIN(count, ITTG_SHM_RUNNERS); i++) {
-        struct ittg_shm_runner *runner = &shm->runners[i];
+        struct ittg_shm_thread_in_target *runner = &shm->runners[i];
         uint64_t until_ns = ITTG_SHM_GET(runner->until_ns);
         if (until_ns <= now_ns || until_ns & 1)
             continue;
@@ -241,7 +241,7 @@ static bool begin_event(enum ittg_wait_end end)
     if (!self.is_waiting) {
         count_work(ran_ns);
         self.idle_ns += elapsed_ns - ran_ns;
-    } else if (end == ITTG_WAIT_FAILED) {
+    } else if (end == ITTG_WAIT_NOT_WOKEN) {
         self.idle_ns += elapsed_ns;
     } else {
         uint64_t waker_ns = ITTG_SHM_GET(shm->waker_ns);

@@ -21,8 +21,8 @@ void ittg_delays_before_wake(uint32_t site);
 void ittg_delays_before_wait(bool also_wakes);
 
 enum ittg_wait_end {
-    ITTG_WAIT_WOKEN,  /* Another thread ended it, and has paid for both. */
-    ITTG_WAIT_FAILED, /* It timed out, failed or was a sleep, so the thread still owes. */
+    ITTG_WAIT_WOKEN,     /* Another thread ended it, and has paid for both. */
+    ITTG_WAIT_NOT_WOKEN, /* It timed out, failed or was a sleep, so the thread still owes. */
 };
 
 void ittg_delays_after_wait(enum ittg_wait_end end, uint32_t site);

@@ -50,13 +50,13 @@
 #define JOIN(name, parameters, arguments) \
     BLOCK(ANY, int, name, parameters, arguments, false, end_of_join(result))
 #define SLEEP(type, name, parameters, arguments) \
-    BLOCK(ANY, type, name, parameters, arguments, false, ITTG_WAIT_FAILED)
+    BLOCK(ANY, type, name, parameters, arguments, false, ITTG_WAIT_NOT_WOKEN)
 
 typedef const struct timespec *time_limit;
 
 static enum ittg_wait_end end_of(long result)
 {
-    return result == 0 ? ITTG_WAIT_WOKEN : ITTG_WAIT_FAILED;
+    return result == 0 ? ITTG_WAIT_WOKEN : ITTG_WAIT_NOT_WOKEN;
 }
 
 static enum ittg_wait_end end_of_join(int result)

@@ -104,9 +104,9 @@ static bool count_visits(struct ittg_scheduler *scheduler, uint64_t ns,
 static bool count_plainly(struct ittg_scheduler *scheduler, uint64_t ns,
                           struct stretch_result *stretch)
 {
-    ittg_targets_begin_plain(scheduler->targets);
+    ittg_targets_begin_baseline(scheduler->targets);
     bool goes_on = count_visits(scheduler, ns, stretch->visits);
-    stretch->presence = ittg_targets_end_plain(scheduler->targets);
+    stretch->presence = ittg_targets_end_baseline(scheduler->targets);
     for (size_t i = 0; i < ITTG_SHM_POINTS; i++)
         scheduler->plain_visits[i] += stretch->visits[i].count;
     return goes_on;

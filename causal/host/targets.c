@@ -192,7 +192,7 @@ void ittg_targets_publish(struct ittg_targets *targets, const struct ittg_causal
         ITTG_SHM_SET(targets->shm->shares[i], (uint32_t)(shares[i] * ITTG_SHM_ONE));
 }
 
-void ittg_targets_begin_plain(struct ittg_targets *targets)
+void ittg_targets_begin_baseline(struct ittg_targets *targets)
 {
     targets->at_begin.elapsed_ns = ittg_monotonic_ns();
     for (uint32_t i = 0; i < ITTG_SHM_TASKS; i++)
@@ -201,7 +201,7 @@ void ittg_targets_begin_plain(struct ittg_targets *targets)
         targets->at_begin.contexts[i] = ITTG_SHM_GET(targets->shm->context_ns[i]);
 }
 
-struct ittg_presence ittg_targets_end_plain(struct ittg_targets *targets)
+struct ittg_presence ittg_targets_end_baseline(struct ittg_targets *targets)
 {
     const struct ittg_experiment_shm *shm = targets->shm;
     struct ittg_presence presence = {0, ittg_monotonic_ns() - targets->at_begin.elapsed_ns};

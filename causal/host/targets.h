@@ -50,8 +50,8 @@ void ittg_targets_publish(struct ittg_targets *targets, const struct ittg_causal
 
 /* Call these around a stretch with no delays. The result is for the published target. They take no
  * lock, since the sampler may hold it for a second while it reads debug information. */
-void ittg_targets_begin_plain(struct ittg_targets *targets);
-struct ittg_presence ittg_targets_end_plain(struct ittg_targets *targets);
+void ittg_targets_begin_baseline(struct ittg_targets *targets);
+struct ittg_presence ittg_targets_end_baseline(struct ittg_targets *targets);
 
 /* ---- These need the lock, unless the sampler has stopped ---- */
 

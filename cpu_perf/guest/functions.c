@@ -88,7 +88,7 @@ static void leave_thread(void *unused)
 {
     ITTG_HOLD_SIGNALS_IF(true);
     (void)unused;
-    ittg_functions_unwind(UINTPTR_MAX);
+    ittg_functions_unwind_to(UINTPTR_MAX);
 
     struct calls *calls = own_calls();
     claim_thread();
@@ -302,7 +302,7 @@ static void recover_from_hook(struct calls *calls, uintptr_t stack)
     release_thread();
 }
 
-void ittg_functions_unwind(uintptr_t stack)
+void ittg_functions_unwind_to(uintptr_t stack)
 {
     struct calls *calls = own_calls();
 

@@ -14,6 +14,6 @@ ITTG_EXPORT void ittg_functions_enter(void *function, void *call_site, uintptr_t
 ITTG_EXPORT void ittg_functions_exit(void *function);
 
 /* Ends the calls that a jump or an exception leaves, on its way to this stack pointer. */
-ITTG_EXPORT void ittg_functions_unwind(uintptr_t stack);
+ITTG_EXPORT void ittg_functions_unwind_to(uintptr_t stack);
 
 #endif

@@ -60,7 +60,7 @@ static void *begin_catch_of(const void *caller)
 
 void *__cxa_begin_catch(void *exception)
 {
-    ittg_functions_unwind(CALLER_STACK);
+    ittg_functions_unwind_to(CALLER_STACK);
     void *next = global_begin_catch
                      ?: ITTG_FIND_NEXT(BEGIN_CATCH)
                         ?: begin_catch_of(__builtin_return_address(0));
@@ -96,14 +96,14 @@ __attribute__((noinline)) static bool can_read_buffers(void)
     return _setjmp(here) == 0 && CALLER_STACK - stack_in(here) < LARGEST_OWN_FRAME;
 }
 
-#define DEFINE_JUMP(name)                           \
-    ITTG_DEFINE_NEXT(name)                          \
-    ITTG_EXPORT void name(jmp_buf __env, int __val) \
-    {                                               \
-        if (can_read_buffers())                     \
-            ittg_functions_unwind(stack_in(__env)); \
-        next_##name()(__env, __val);                \
-        __builtin_unreachable();                    \
+#define DEFINE_JUMP(name)                              \
+    ITTG_DEFINE_NEXT(name)                             \
+    ITTG_EXPORT void name(jmp_buf __env, int __val)    \
+    {                                                  \
+        if (can_read_buffers())                        \
+            ittg_functions_unwind_to(stack_in(__env)); \
+        next_##name()(__env, __val);                   \
+        __builtin_unreachable();                       \
     }
 
 DEFINE_JUMP(longjmp)

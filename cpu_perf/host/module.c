@@ -303,12 +303,7 @@ void ittg_module_find_inlining_line(struct ittg_module *module, uint64_t address
 
 /* ---- Symbols ---- */
 
-static int compare_symbols(const void *left, const void *right)
-{
-    const struct symbol *a = left, *b = right;
-    int order = ITTG_COMPARE(a->address, b->address) ?: ITTG_COMPARE(b->rank, a->rank);
-    return order ?: strcmp(b->text, a->text);
-}
+ITTG_DEFINE_ORDER(compare_symbols, struct symbol, ITTG_BY(address) ?: -ITTG_BY(rank) ?: strcmp(b->text, a->text))
 
 /* A stripped file still tells where its functions begin, in the index of its unwinding rules. Each
  * is taken to reach up to the next. The layout is the one that every linker writes. */

@@ -187,7 +187,7 @@ static void put_sample(struct ittg_sample_writer *writer, struct followed_thread
 {
     struct ittg_sample_record record = {ns, id_of(writer, thread),
                                         (uint32_t)MIN(weight_ns, UINT32_MAX)};
-    ittg_emit_earlier(&(struct ittg_record){
+    ittg_emit_even_if_paused(&(struct ittg_record){
         ITTG_RECORD_SAMPLE, {{&record, sizeof(record)}, {places, depth * sizeof(*places)}}});
     thread->unsampled_ns -= MIN(weight_ns, thread->unsampled_ns);
     writer->samples++;
@@ -225,7 +225,7 @@ static void change_state(struct ittg_sample_writer *writer, struct followed_thre
     if (!writer->paused && thread->state != UNKNOWN_STATE && ns > thread->since_ns) {
         struct ittg_thread_state_record record = {thread->since_ns, ns, id_of(writer, thread),
                                                   thread->state};
-        ittg_emit_earlier(
+        ittg_emit_even_if_paused(
             &(struct ittg_record){ITTG_RECORD_THREAD_STATE, {{&record, sizeof(record)}}});
     }
     thread->state = state;

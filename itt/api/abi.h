@@ -19,7 +19,7 @@
 #define ITTG_JIT_VARIABLE "INTEL_JIT_PROFILER32"
 #endif
 
-#define ITTG_RUNTIME_SONAME "libitt_trace.so"
+#define ITTG_COLLECTOR_SONAME "libitt_trace.so"
 
 /* This names an int in the runtime, which is set once it binds the modules loaded before it. */
 #define ITTG_BINDING_SYMBOL "ittg_collector_is_binding"

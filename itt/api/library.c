@@ -23,7 +23,7 @@ static bool program_is_static(void)
 /* The GL preload loads the runtime into every process, and starts it only in those that use GL. */
 static void *open_running_runtime(void)
 {
-    void *runtime = dlopen(ITTG_RUNTIME_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+    void *runtime = dlopen(ITTG_COLLECTOR_SONAME, RTLD_LAZY | RTLD_NOLOAD);
     const int *binding = runtime ? dlsym(runtime, ITTG_BINDING_SYMBOL) : NULL;
     return binding && __atomic_load_n(binding, __ATOMIC_SEQ_CST) ? runtime : NULL;
 }

@@ -75,7 +75,7 @@ void ittg_collector_bind_modules(void)
 {
     ITTG_AS_GUEST;
     /* Modules that are loaded later look for the recorder by this name. */
-    if (!ittg_system_open_library(ITTG_RUNTIME_SONAME))
+    if (!ittg_system_open_library(ITTG_COLLECTOR_SONAME))
         dlerror();
     __atomic_store_n(&ittg_collector_is_binding, 1, __ATOMIC_SEQ_CST);
     struct late_module *modules = NULL;

@@ -11,7 +11,7 @@ struct ittg_itt_subject {
     struct ittg_key key;
 };
 
-/* d3 is reserved, and the hot path has no time for it. */
+/* Ignores d3, which ITT reserves, to keep the hot path short. */
 static inline bool ittg_itt_id_is_null(__itt_id id)
 {
     return !(id.d1 | id.d2);

@@ -1,6 +1,5 @@
 #include "tests/unit/capture_fixture.h"
 
-
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>

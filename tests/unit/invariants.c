@@ -134,7 +134,7 @@ void check_table(struct ittg_table *table, enum printer printer)
     if (printer == PRINTER_TEXT)
         ittg_print_text(printout.file, table, (struct ittg_text_layout){.max_rows = 8});
     else if (printer == PRINTER_CSV)
-        ittg_print_csv(printout.file, table);
+        ittg_print_csv(printout.file, table, false);
     else
         ittg_print_json(printout.file, table);
     printout_close(&printout, printer);

@@ -32,14 +32,14 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
     return 0;
 }
 
-void ittg_define_clock(struct ittg_clock_record *clock, const char *name)
+void ittg_define_gpu_clock(struct ittg_clock_record *clock, const char *name)
 {
     assert_int_equal(clock->valid_bits, 36);
     assert_string_equal(name, "a GPU");
     clock->id = world.id_to_give;
 }
 
-void ittg_define_clock_pair(const struct ittg_clock_pair_record *pair)
+void ittg_define_gpu_clock_pair(const struct ittg_clock_pair_record *pair)
 {
     assert_in_range(world.pair_count, 0, 31);
     world.pairs[world.pair_count++] = *pair;

@@ -83,19 +83,24 @@ static void a_lost_chunk_is_a_gap_in_its_thread_only(void **state)
     assert_int_equal(timeline->gap_count, 1);
 }
 
-static void the_header_shows_a_pause_that_no_thread_wrote(void **state)
+static void frames_show_a_pause_that_left_no_record(void **state)
 {
     struct capture *capture = *state;
-    work_on(capture->thread, 100, 120, "Before");
-    work_on(capture->thread, 200, 220, "After");
-    capture->header->control = 2;
+    for (uint16_t pauses = 0; pauses < 3; pauses++) {
+        mark_frame(capture->thread, 100 * pauses, ITTG_FRAME_BEGIN, pauses);
+        mark_frame(capture->thread, 100 * pauses + 10, ITTG_FRAME_END, pauses);
+        work_on(capture->thread, 100 * pauses + 11, 100 * pauses + 20, "Between");
+    }
+    capture->header->control = 4;
     capture->header->paused_ns = ORIGIN_NS + 150 * MS;
     capture->header->resumed_ns = ORIGIN_NS + 190 * MS;
 
     struct ittg_gaps pauses = ittg_gaps_in(load(capture), ITTG_NO_INDEX);
-    assert_int_equal(pauses.count, 1);
-    assert_int_equal(pauses.items->begin_ns, ORIGIN_NS + 150 * MS);
-    assert_int_equal(pauses.items->end_ns, ORIGIN_NS + 190 * MS);
+    assert_int_equal(pauses.count, 2);
+    assert_int_equal(pauses.items[0].begin_ns, ORIGIN_NS + 20 * MS);
+    assert_int_equal(pauses.items[0].end_ns, ORIGIN_NS + 100 * MS);
+    assert_int_equal(pauses.items[1].begin_ns, ORIGIN_NS + 150 * MS);
+    assert_int_equal(pauses.items[1].end_ns, ORIGIN_NS + 190 * MS);
 }
 
 static void the_digest_agrees_with_a_visit_to_every_frame(void **state)
@@ -126,7 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CAPTURE_TEST(a_task_leads_to_the_wait_for_its_gpu_work_and_back),
         CAPTURE_TEST(a_lost_chunk_is_a_gap_in_its_thread_only),
-        CAPTURE_TEST(the_header_shows_a_pause_that_no_thread_wrote),
+        CAPTURE_TEST(frames_show_a_pause_that_left_no_record),
         CAPTURE_TEST(the_digest_agrees_with_a_visit_to_every_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

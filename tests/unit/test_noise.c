@@ -137,7 +137,7 @@ static void a_busier_machine_accounts_for_a_slower_mean(void **state)
     struct ittg_runs before = {&alone, 1}, after = {&crowded, 1};
 
     assert_true(ittg_noise_estimate_shift(before, after, RISK).low > 1);
-    crowded.crowding = log(1.5);
+    crowded.log_slowdown = log(1.5);
     assert_true(ittg_noise_estimate_shift(before, after, RISK).low < 1);
 }
 

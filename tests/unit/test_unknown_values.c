@@ -98,6 +98,32 @@ static void records_that_bear_such_a_name_are_skipped(void **state)
     assert_int_equal(capture->timeline->argument_count, 0);
 }
 
+static void what_is_said_of_a_skipped_thing_goes_to_nothing_else(void **state)
+{
+    struct capture *capture = *state;
+    struct thread *thread = capture->thread;
+    struct ittg_instant_record instant = {cpu_ticks(20), later_name(capture), 0};
+    struct ittg_metadata_record argument = {
+        cpu_ticks(30), name_id(capture->process, ITTG_CATEGORY_ARGUMENT, "", "size"),
+        ITTG_SUBJECT_INSTANT, ITTG_VALUE_UNSIGNED};
+
+    begin_task(thread, 0, "known");
+    add_marker(thread, 10, "known");
+    PUT(thread, ITTG_RECORD_INSTANT, instant);
+    PUT(thread, ITTG_RECORD_ARGUMENT, argument);
+    begin_named(thread, 40, later_name(capture));
+    give_id(thread, 41, ITTG_SUBJECT_SPAN, 7);
+    argument.subject = ITTG_SUBJECT_SPAN;
+    PUT(thread, ITTG_RECORD_ARGUMENT, argument);
+    end_span(thread, 50);
+    relate_span(thread, 60, 7);
+    end_span(thread, 70);
+
+    assert_whole(capture, 3);
+    assert_table(capture, "metadata", "key", "");
+    assert_table(capture, "relations", "name, to", "known (unknown);");
+}
+
 static void gpu_span_of_an_unknown_category_is_skipped(void **state)
 {
     struct capture *capture = *state;
@@ -167,6 +193,7 @@ int main(void)
         CAPTURE_TEST(span_of_an_unknown_category_leaves_its_children_to_its_parent),
         CAPTURE_TEST(skipped_span_is_followed_across_a_gap),
         CAPTURE_TEST(records_that_bear_such_a_name_are_skipped),
+        CAPTURE_TEST(what_is_said_of_a_skipped_thing_goes_to_nothing_else),
         CAPTURE_TEST(gpu_span_of_an_unknown_category_is_skipped),
         CAPTURE_TEST(queue_of_an_unknown_kind_is_skipped),
         CAPTURE_TEST(records_with_an_unknown_enum_value_are_skipped),
