@@ -176,7 +176,8 @@ HOOKS = {
     "glPushGroupMarkerEXT": _before("PASSES", "ittg_gl_commands_push_group", "{1}, {0} ?: -1"),
     "glPopDebugGroup(KHR)?|glPopGroupMarkerEXT": _before("PASSES", "ittg_gl_commands_pop_group"),
     f"glBindFramebuffer{_VENDOR}": _before("PASSES", "ittg_gl_commands_bind", "{0}, {1}"),
-    r"glFramebuffer(Texture|Renderbuffer)\w*": _before("PASSES", "ittg_gl_commands_before_attach", "{0}"),
+    r"glFramebuffer(Texture|Renderbuffer)\w*":
+        _before("PASSES", "ittg_gl_commands_before_attach", "{0}"),
     r"glNamedFramebuffer(Texture|Renderbuffer)\w*":
         _before("PASSES", "ittg_gl_commands_end_pass_on", "{0}"),
     f"glDeleteFramebuffers{_VENDOR}":

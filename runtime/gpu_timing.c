@@ -5,8 +5,9 @@
 #define SPANS_PER_RECORD 64u
 
 /* Applies a mark at the time of the last stamp. True if that has completed `span`. */
-static bool apply_mark(struct ittg_gpu_timing *timing, const struct ittg_gpu_mark *mark,
-                       struct ittg_work_span *span)
+__attribute__((always_inline)) static inline bool apply_mark(struct ittg_gpu_timing *timing,
+                                                             const struct ittg_gpu_mark *mark,
+                                                             struct ittg_work_span *span)
 {
     struct ittg_gpu_open_spans *open = &timing->open[mark->span_kind];
     struct ittg_gpu_span_edge *now = &timing->last_stamp;
@@ -73,7 +74,9 @@ void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
 
 void ittg_gpu_timing_add_late_mark(struct ittg_gpu_timing *timing, struct ittg_gpu_mark mark)
 {
-    ittg_gpu_timing_add_submission(timing, &timing->work, &mark, 1, NULL, NULL);
+    struct ittg_work_span span;
+    if (apply_mark(timing, &mark, &span))
+        ittg_emit_work(&timing->work, &span, 1);
 }
 
 void ittg_gpu_timing_lose_open_spans(struct ittg_gpu_timing *timing)

@@ -168,7 +168,7 @@ bool *ittg_causal_undelayed_frames(const struct ittg_series *series, const GArra
 /* A GPU does not pause, so experiments cannot see that frames would come to wait for it. */
 static double gpu_idle_share(const struct ittg_series *series, const GArray *delays)
 {
-    g_autofree bool *undelayed = series ? ittg_causal_undelayed_frames(series, delays) : NULL;
+    bool *undelayed = series ? ittg_causal_undelayed_frames(series, delays) : NULL;
     double busy_ns = 0, all_ns = 0;
 
     for (size_t i = series ? series->starts_up : 0; series && i < series->frame_count; i++) {
@@ -178,6 +178,7 @@ static double gpu_idle_share(const struct ittg_series *series, const GArray *del
         busy_ns += (double)frame->gpu_sure_ns;
         all_ns += (double)(frame->end_ns - frame->begin_ns);
     }
+    g_free(undelayed);
     return all_ns > 0 ? MAX(1 - busy_ns / all_ns, 0) : 1;
 }
 

@@ -275,9 +275,8 @@ static void replay_ranges(struct ittg_causal *causal, struct replay *replay, con
 {
     const struct ittg_timeline *timeline = replay->targets->timeline;
     struct ittg_frame_meter *meter = ittg_frame_meter_new(timeline);
-    g_autofree struct savings *savings = g_new0(struct savings, replay->targets->count);
 
-    replay->savings = savings;
+    replay->savings = g_new0(struct savings, replay->targets->count);
     replay->frame_count = counted_frames(ranges);
     replay->batch_count = CLAMP(replay->frame_count / LEAD_IN_FRAMES, 2, BATCHES);
     for (guint i = 0; i < ranges->len; i++) {
@@ -329,5 +328,6 @@ bool ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *
             "--functions.",
             series->name);
     ittg_replay_targets_free(replay.targets);
+    g_free(replay.savings);
     return mostly_paced(&replay);
 }

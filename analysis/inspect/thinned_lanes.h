@@ -9,11 +9,11 @@
 #include "analysis/timeline.h"
 
 struct ittg_thinned_lanes *ittg_thinned_lanes_new(const struct ittg_timeline *timeline);
-void ittg_thinned_lanes_free(struct ittg_thinned_lanes *thinned_lanes);
+void ittg_thinned_lanes_free(struct ittg_thinned_lanes *copies);
 
 /* The lane, or a copy of some of its spans that looks the same. That has each span of a third of a
  * pixel or more, and lacks only spans that end within that time of one that it has. */
-const struct ittg_lane *ittg_thinned_lanes_choose(const struct ittg_thinned_lanes *thinned_lanes,
+const struct ittg_lane *ittg_thinned_lanes_choose(const struct ittg_thinned_lanes *copies,
                                                   const struct ittg_lane *lane, double pixel_ns);
 
 #endif

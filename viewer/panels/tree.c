@@ -130,11 +130,12 @@ struct longest_job {
 static void find_longest(void *data)
 {
     struct longest_job *job = data;
-    g_autofree bool *names = g_new0(bool, job->timeline->name_count);
+    bool *names = g_new0(bool, job->timeline->name_count);
 
     names[job->name] = true;
     job->destination =
         ittg_destination_of_names(job->timeline, &job->selection, names, job->sampled);
+    g_free(names);
 }
 
 void ittg_tree_go_to_longest(struct ittg_ui *ui, void *state, size_t node)
