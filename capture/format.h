@@ -282,8 +282,7 @@ enum ittg_category {
     ITTG_CATEGORY_SERIES = 4, /* A series of frames. Its domain and number are as for an API. */
     ITTG_CATEGORY_REGION = 5,
     ITTG_CATEGORY_EVENT = 6,
-    ITTG_CATEGORY_SYNC =
-        7, /* An ITT sync object, whose waits are EDGE records. Its domain is its type. */
+    ITTG_CATEGORY_SYNC = 7, /* A lock or the like, waited for in EDGEs. Its domain is its type. */
     ITTG_CATEGORY_COUNTER = 8,
     ITTG_CATEGORY_UNIT = 9,   /* Its domain is a counter's unit, and its text the description. */
     ITTG_CATEGORY_TRACK = 10, /* Of the program's making. Its domain is its group. */

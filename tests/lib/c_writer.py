@@ -21,7 +21,7 @@ def macro(name):
 
 def members(kind, tag, separator):
     body = re.search(rf"\b{kind} {tag} {{(.*?)}};", HEADERS, re.S)[1]
-    return [member.strip() for member in body.split(separator) if member.strip()]
+    return [" ".join(member.split()) for member in body.split(separator) if member.strip()]
 
 
 def enumeration(tag, prefix):
