@@ -2,6 +2,7 @@
 own CPU clock, so the expected times hold on a busy machine."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,11 @@ MS = 1000000
 KERNEL = "(unsampled)"
 
 
+def stolen_ms():
+    """The time that a virtual machine's host has so far admitted to taking from its cores."""
+    return int(Path("/proc/stat").read_text().split()[8]) * 1000 / os.sysconf("SC_CLK_TCK")
+
+
 class Sampler:
     def __init__(self, tree, by_timer):
         self.programs = tree / "bin"
@@ -23,8 +29,11 @@ class Sampler:
 
     def record(self, *command, options=("--sample",), user=NOBODY):
         refusal = [self.programs / "no-perf"] if self.by_timer else []
+        stolen_before_ms = stolen_ms()
         result = run(*refusal, self.programs / "itt-trace", "record", *options, "--", *command,
                      **user)
+        self.stolen_ms = stolen_ms() - stolen_before_ms
+        self.burns = re.findall(r"^burnt (\d+) (\d+)$", result.stdout, re.MULTILINE)
         fell_back = "a timer samples" in result.stderr
         if fell_back and not self.by_timer:
             pytest.skip("this system refuses perf events")
@@ -33,6 +42,16 @@ class Sampler:
 
     def __call__(self, scenario, **options):
         return self.record(self.programs / SPINNER.name, scenario, **options)
+
+    def about(self, ms, calls=1, period_ms=1):
+        """What the last recording may show for `ms` of CPU time, spent in so many separate calls.
+
+        Interrupts and reading the clock may take 5%. Each call may gain or lose the time between
+        two samples. The rest of the margin is measured, by means other than the sampler: see
+        tests/support/cpu/burn.h. It comes to under 10% for 210 ms on a quiet machine."""
+        gap_ms = 2 * period_ms + self.by_timer * max(int(gap) for gap, _ in self.burns) / MS
+        stalled_ms = sum(int(stalled) for _, stalled in self.burns) / MS
+        return approx(ms, abs=0.05 * ms + calls * gap_ms + stalled_ms + self.stolen_ms)
 
 
 @pytest.fixture(params=[pytest.param("perf", marks=pytest.mark.hardware), "timer"])
@@ -49,11 +68,6 @@ def two_hottest():
     return [name for name in by_name("hotspots") if name != KERNEL][:2]
 
 
-def about(ms):
-    """A virtual machine's host takes time away, and the two clocks then differ."""
-    return approx(ms, rel=0.5)
-
-
 def sampled_paths():
     return [path[path.index("main"):] if "main" in path else path
             for path in (row["path"].split(";") for row in table("samples-top-down"))]
@@ -64,9 +78,10 @@ def test_a_planted_split_is_sampled_as_such(sample):
     rows = by_name("hotspots")
     heavy, light = rows["heavy"], rows["light"]
     assert two_hottest() == ["heavy", "light"]
-    assert heavy["self_ns"] / (heavy["self_ns"] + light["self_ns"]) == approx(0.7, abs=0.06)
+    assert heavy["self_ns"] / MS == sample.about(630, calls=3)
+    assert light["self_ns"] / MS == sample.about(270, calls=3)
     assert heavy["samples"] / (heavy["samples"] + light["samples"]) == approx(0.7, abs=0.1)
-    assert total_ms("step") == about(900)
+    assert total_ms("step") == sample.about(900)
     assert heavy["module"] == "cpu-spinner" and Path(heavy["file"]).name == "spinner.c"
 
     assert rows["main"]["total_ns"] >= heavy["self_ns"] + light["self_ns"]
@@ -82,13 +97,13 @@ def test_a_planted_split_is_sampled_as_such(sample):
 
 def test_the_rate_can_be_set_and_root_can_sample(sample):
     sample("split", options=["--sample=50"], user={})
-    assert by_name("hotspots")["heavy"]["samples"] == about(0.63 * 50)
-    assert total_ms("step") == about(900)
+    samples = sum(by_name("hotspots")[name]["samples"] for name in ("heavy", "light"))
+    assert [samples * 20, total_ms("step")] == [sample.about(900, period_ms=20)] * 2
 
 
 def test_a_recursive_function_counts_once_in_a_stack(sample):
     sample("recursion")
-    assert total_ms("recurse") == total_ms("recursion") == about(210)
+    assert total_ms("recurse") == total_ms("recursion") == sample.about(210)
     assert ["main", "recursion", *["recurse"] * 10, "heavy"] in sampled_paths()
 
 
@@ -102,16 +117,16 @@ def test_frames_select_samples(sample):
 def test_threads_and_children_are_sampled(sample):
     sample("family")
     threads = by_name("threads")
-    assert [threads[f"worker {i}"]["sampled_ns"] / MS for i in range(2)] == [about(210)] * 2
-    assert total_ms("step") == about(300)
-    assert total_ms("recursion") == about(210)
+    assert [threads[f"worker {i}"]["sampled_ns"] / MS for i in range(2)] == [sample.about(210)] * 2
+    assert total_ms("step") == sample.about(300)
+    assert total_ms("recursion") == sample.about(210)
     assert len({row["pid"] for row in table("threads")}) == summary()["processes"] == 2
 
 
 def test_a_pause_drops_samples_and_states(sample):
     sample("paused")
     assert total_ms("heavy") == 0
-    assert total_ms("light") == about(180)
+    assert total_ms("light") == sample.about(180, calls=2)
     (thread,) = table("threads")
     seen_ns = sum(thread[f"{state}_ns"] or 0 for state in ("running", "preempted", "blocked"))
     assert seen_ns <= summary()["duration_ns"] - 500 * MS
@@ -142,32 +157,32 @@ def test_libraries_that_take_turns_at_one_address_are_told_apart(sample):
     for which in "first", "second":
         os.remove(f"{which}.so")
         assert by_name("hotspots")[f"in_{which}"]["module"] == f"{which}.so"
-        assert total_ms(f"in_{which}") == about(150)
+        assert total_ms(f"in_{which}") == sample.about(150)
         assert ["main", "plugins", "run", f"in_{which}"] in sampled_paths()
 
 
 def test_generated_code_has_the_name_of_its_time(sample):
     sample("jit")
-    assert [total_ms("first_method"), total_ms("second_method")] == [about(150)] * 2
+    assert [total_ms("first_method"), total_ms("second_method")] == [sample.about(150)] * 2
     assert ["main", "jit", "second_method"] in sampled_paths()
 
 
 def test_a_fibres_stack_is_unwound(sample):
     sample("fibre")
-    assert total_ms("on_fibre") == about(210)
+    assert total_ms("on_fibre") == sample.about(210)
 
 
 def test_a_stripped_programs_functions_show_as_their_addresses(sample):
     run("strip", SPINNER, "-o", "app")
     sample.record("./app", "frames")
-    assert total_ms(address_of("heavy", SPINNER)) == about(420)
-    assert total_ms(address_of("light", SPINNER)) == about(90)
+    assert total_ms(address_of("heavy", SPINNER)) == sample.about(420, calls=2)
+    assert total_ms(address_of("light", SPINNER)) == sample.about(90)
 
 
 @needs_32bit
 def test_a_32bit_program(sample):
     sample.record(build_32bit("spinner.c"), "recursion")
-    assert total_ms("recursion") == about(210)
+    assert total_ms("recursion") == sample.about(210)
     assert ["main", "recursion", *["recurse"] * 10, "heavy"] in sampled_paths()
 
 
@@ -177,7 +192,7 @@ def test_a_sanitized_program_runs(sample, sanitizer):
         f"-I{SOURCE}/itt/api/include", SOURCE / "tests/support/cpu/spinner.c",
         BUILD / "lib/libitt_trace_notify.a", "-o", "app")
     sample.record("./app", "states")
-    assert total_ms("work") == about(420)
+    assert total_ms("work") == sample.about(420, calls=2)
 
 
 def test_cxx_names_are_demangled(sample):
@@ -193,19 +208,20 @@ def test_cxx_names_are_demangled(sample):
 
 def test_the_program_keeps_its_own_signals(sample):
     sample("own_signals")
-    assert [total_ms("heavy"), total_ms("light")] == [about(210), about(90)]
+    assert [total_ms("heavy"), total_ms("light")] == [sample.about(210), sample.about(90)]
 
 
 def test_a_signal_stack_may_be_too_small_for_any_signal(sample):
     copy_plugins("sampled")
     sample.record(sample.programs / CRAMPED.name, "./first.so", "unused", 2048)
-    assert total_ms("in_first") == about(150)
+    assert total_ms("in_first") == sample.about(150)
 
 
 def test_time_in_the_kernel_is_not_left_out(sample):
     sample("system_calls")
-    assert total_ms("in_kernel") + total_ms(KERNEL) == about(600)
-    assert total_ms("light") == about(90)
+    in_frame_ms = total_ms("in_kernel", "--frames", "0") + total_ms(KERNEL, "--frames", "0")
+    assert in_frame_ms == sample.about(600)
+    assert total_ms("light") == sample.about(90)
     explained = "perf_event_paranoid at 1" in run(ITT_TRACE, "report", "capture.bin").stderr
     assert explained == (total_ms(KERNEL) > 0)
 

@@ -174,7 +174,7 @@ APART static void jit(void)
                                    .method_size = sizeof(code)};
         iJIT_NotifyEvent(iJVM_EVENT_TYPE_METHOD_LOAD_FINISHED, &method);
         FOR_CPU_MS(150)
-        ((void (*)(int))page)(1000000);
+        ((void (*)(int))page)(300000);
     }
 }
 
@@ -242,13 +242,18 @@ APART static void sleeps(void)
 
 APART static void in_kernel(void)
 {
-    static char bytes[1 << 20];
+    static char bytes[64 << 10];
     FOR_CPU_MS(600) CHECK(getrandom(bytes, sizeof(bytes), 0) > 0);
 }
 
+/* The frame sets this time in the kernel apart from that of the program's start. */
 APART static void system_calls(void)
 {
+    __itt_domain *domain = __itt_domain_create("app");
+
+    __itt_frame_begin_v3(domain, NULL);
     in_kernel();
+    __itt_frame_end_v3(domain, NULL);
     light();
     STAY();
 }
