@@ -1,9 +1,11 @@
-"""`itt-trace causal` on real programs. How large the gains are is for the benchmark to say."""
+"""`itt-trace causal` on real programs. Load moves the gains of those with several busy threads, so
+only the benchmark checks their size. Unsure results are tested in test_causal_methods.py."""
 
 import json
 import os
 import re
 import signal
+import statistics
 import sys
 import time
 from pathlib import Path
@@ -34,10 +36,21 @@ def curves():
             if row["method"] == "experiment" and row["speedup_pct"] and row["visits"]}
 
 
-def assert_tried_on_frames(said, point, task):
-    """A few experiments may be too unsure to take the place of the replay."""
-    assert (curves() == {(point, "frames", "task", task)} or
-            f"The experiments on {task} are too unsure" in said)
+def mean_printed(result):
+    return statistics.mean(map(float, result.stdout.split()))
+
+
+def assert_halving_main_halves_frames(point, program, env=None):
+    """Or gains less, by the share of the time in which the program had no core. Noise grows with
+    that share. A replay has no `main`, so it cannot take the place of the experiments."""
+    causal("--select", "function", "--target", "main", "--speedup", 50, "--precision", 5,
+           "--max-runs", 8, program=program, env=env)
+    assert curves() == {(point, "frames", "function", "main")}
+    (halved,) = [row for row in table("causal") if row["name"] == "main" and row["speedup_pct"]]
+    frames = [row for row in table("frames") if row["series"] == point][1:]
+    core_share = (sum(row["cpu_busy_ns"] - (row["preempted_ns"] or 0) for row in frames)
+                  / sum(row["duration_ns"] for row in frames))
+    assert halved["gain_pct"] == pytest.approx(50 * core_share, abs=12 / core_share)
 
 
 def build_workloads(*flags):
@@ -80,6 +93,17 @@ def test_a_thread_pays_for_the_target_unless_the_thread_that_woke_it_has_paid():
              "timed condition", "clock condition", "barrier", "semaphore", "timed semaphore",
              "futex", "ITT sync", "Coz block", "join", "new thread", "target"]
     assert ledger == {**dict.fromkeys(not_woken, 100_000 // 2), **dict.fromkeys(woken, 0)}
+
+
+@pytest.mark.parametrize("select", ["task", "function"])
+def test_a_gain_is_the_share_of_the_time_that_the_speed_up_takes_away(select):
+    """About 12.5%. The program measures that share by its own clocks."""
+    result = causal("--select", select, "--target", "work", "--speedup", 75, "--precision", 1.25,
+                    "--max-runs", 30, program=[TEST_PROGRAMS / "causal-steady", 500])
+    gain_pct = pytest.approx(75 * mean_printed(result), abs=3)
+    assert {(row["point_kind"], row["kind"]): row["gain_pct"] for row in table("causal")
+            if row["speedup_pct"] == 75} == {("throughput", select): gain_pct,
+                                             ("latency", select): gain_pct}
 
 
 @pytest.mark.parametrize("select", ["task", "function"])
@@ -161,34 +185,44 @@ def test_a_program_built_with_cozs_header_works_unchanged(workload, point, kind,
 
 
 def build_coz_server(threads):
-    """`parse` is all of each request, and `note` is no part of it."""
+    """`parse` is all of each request, and `note` is no part of it. The server runs for two seconds,
+    and prints the share of a core that it had."""
     Path("app.c").write_text("""
         #include <coz.h>
         #include <pthread.h>
+        #include <stdio.h>
         #include <time.h>
+        double begin_s;
+        double age_s(void) {
+            struct timespec now;
+            clock_gettime(CLOCK_MONOTONIC, &now);
+            return now.tv_sec + now.tv_nsec / 1e9 - begin_s;
+        }
         void parse(void) { for (volatile int i = 0; i < 370000; i++); }
         void note(void) { for (volatile int i = 0; i < 370000; i++); }
         void *serve(void *unused) {
-            while (clock() < 2 * THREADS * CLOCKS_PER_SEC) {
+            while (age_s() < 2) {
                 COZ_BEGIN("request"); parse(); COZ_END("request"); note();
             }
             return unused;
         }
         int main(void) {
+            begin_s = age_s();
             for (pthread_t thread, i = 1; i < THREADS; i++)
                 pthread_create(&thread, 0, serve, 0);
             serve(0);
+            printf("%f ", clock() / age_s() / CLOCKS_PER_SEC);
         }""")
     run("gcc", f"-DTHREADS={threads}", "app.c")
     return "./a.out"
 
 
 def test_code_outside_a_request_of_cozs_gains_it_nothing():
-    """Spread over the whole loop, the speed-up would gain 25%."""
-    causal("--precision", 8, "--max-runs", 6, "--speedup", 50, "--target", "note",
-           program=[build_coz_server(threads=1)])
+    """Spread over the whole loop, the speed-up would gain 25%. Noise grows with other load."""
+    result = causal("--precision", 4, "--max-runs", 10, "--speedup", 50, "--target", "note",
+                    program=[build_coz_server(threads=1)])
     halved = table("causal")[-1]
-    assert halved["speedup_pct"] == 50 and abs(halved["gain_pct"]) < 2 * halved["error_pct"] + 4
+    assert halved["speedup_pct"] == 50 and abs(halved["gain_pct"]) < 10 / mean_printed(result)
 
 
 def test_cozs_latency_is_withheld_where_it_cannot_be_told_whose_request_it_is():
@@ -254,15 +288,12 @@ def test_more_busy_threads_than_cores_are_remarked_on():
 
 
 def test_presents_are_a_progress_point(display):
-    result = causal(*UNTIL_A_RESULT, "--target", "Busy work", env=driver(),
-                    program=[DEMO, "--frames", 300, "--cpu-load", 3])
-    assert_tried_on_frames(result.stderr, "swapchain 0", "Busy work")
+    assert_halving_main_halves_frames("swapchain 0", env=driver(),
+                                      program=[DEMO, "--frames", 300, "--cpu-load", 3])
 
 
 def test_gl_swaps_are_a_progress_point(display):
-    result = causal(*UNTIL_A_RESULT, "--target", "Cull",
-                    program=[BUILD / "bin/itt-trace-recipe", "audio"])
-    assert_tried_on_frames(result.stderr, "window 0", "Cull")
+    assert_halving_main_halves_frames("window 0", [BUILD / "bin/itt-trace-recipe", "collisions"])
 
 
 @pytest.mark.parametrize("settings", [dict(draw_us=5000, dispatch_us=5000), dict(refresh_hz=24)])

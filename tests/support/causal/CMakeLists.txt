@@ -10,3 +10,6 @@ set_target_properties(causal-ledger PROPERTIES ENABLE_EXPORTS ON)
 
 add_executable(causal-guest guest.c primitives.c)
 target_link_libraries(causal-guest PRIVATE ittnotify)
+
+add_executable(causal-steady steady.c)
+target_link_libraries(causal-steady PRIVATE ittnotify)
