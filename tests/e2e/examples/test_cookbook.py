@@ -12,7 +12,6 @@ import pytest
 from harness import BUILD, SCENARIOS, SOURCE, calls, run, summary, table
 
 COOKBOOK = SOURCE / "docs/cookbook"
-NOISE = {"(pre-empted)"}
 
 
 def commands_of(page, heading):
@@ -81,7 +80,7 @@ def test_read_back():
 def test_shader_compile():
     follow("A shader-compile hitch")
     (hitch,) = [row for row in table("hitches", capture="slow.bin") if row["index"] == 60]
-    assert "Build material" in hitch["path"] or hitch["cause"] in NOISE
+    assert hitch["path"].startswith("Draw world > Build material")
     assert calls("tasks", capture="fast.bin")["Build material"] == 1
     assert not any("Build material" in path for path in hitch_paths("fast.bin"))
 
@@ -113,8 +112,10 @@ def test_rare_hitch():
     follow("A rare hitch")
     assert Path("slow.bin").stat().st_size == 1 << 20
     assert len(table("frames", capture="slow.bin")) < 8000 / 2
-    assert row_of("Autosave", "tasks", "slow.bin")["calls"] == 1
-    assert {"Update > Autosave", *NOISE} & set(hitch_paths("slow.bin"))
+    autosave = row_of("Autosave", "tasks", "slow.bin")
+    (hitch,) = [row for row in table("hitches", capture="slow.bin") if row["cause"] == "Autosave"]
+    assert (autosave["calls"], hitch["path"]) == (1, "Update > Autosave")
+    assert hitch["duration_ns"] >= autosave["total_ns"]
     assert "Update > Autosave" not in hitch_paths("fast.bin")
 
 
