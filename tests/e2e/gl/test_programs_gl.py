@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import calls, record, run, summary, table, wait_for
+from harness import calls, record, run, summary, table
 from foreign_apps import (EVERY_CALL, GLMARK2_FRAMES, GLMARK2_SCENE, MPV, VIDEO, WATCHED,
                           both_levels, complaints, draws_by_frame, frames_by_source,
                           trace_beside_plain_run, trace_until)
@@ -106,19 +106,18 @@ def test_glmark2_reads_back_the_same_pixels(display, program):
 
 
 def complaints_on_zink(runner, **options):
-    """With its threads on, zink's last present races with the end of the window, traced or not."""
-    def attempt():
-        result = runner("glmark2", *GLMARK2_SCENE, status=None, **options)
-        assert result.returncode == 0 or "X Error" in result.stderr, result.stderr
-        return result.returncode == 0 and result
-    result = wait_for(attempt)
+    result = runner("glmark2", *GLMARK2_SCENE, **options)
     return complaints(result.stdout + result.stderr)
 
 
 @both_levels
 @pytest.mark.parametrize("threads", [{}, {"GALLIUM_THREAD": "0"}], ids=["threaded", "unthreaded"])
 def test_zink_gives_a_series_for_each_api_and_counts_nothing_twice(display, options, threads):
-    env = WATCHED | ZINK | threads
+    # Zink presents on a thread, and glmark2 destroys its window without waiting for the last
+    # present, which then fails with BadDrawable, traced or not. So the window stays until the end.
+    run("gcc", "-shared", "-xc", "-", "-o", "keep_window.so",
+        input="int XDestroyWindow(void) { return 1; }")
+    env = WATCHED | ZINK | threads | {"LD_PRELOAD": "./keep_window.so"}
     untraced = complaints_on_zink(run, env=env)
     assert complaints_on_zink(record, env=env, options=options) <= untraced
     assert (summary()["lost_events"], summary()["complete"]) == (0, True)
