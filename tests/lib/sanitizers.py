@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import SANITIZE, SOURCE
+from harness import SANITIZE, SOURCE, TEST_LIBRARIES
+from vulkan_runs import driver
 
 # Others' programs load our libraries, and with them the sanitizer, late. They and their drivers
 # leak, so only these are checked for that.
@@ -38,8 +39,7 @@ LEFT_OUT_UNDER_THREAD = {
         "forks_from", "mix_events[mutex", "mix_events[signal"],
     "the sanitizer writes a file as it starts, which passes a small limit": [
         "limit_on_the_size_of_files", "cannot_be_written_kills_nobody"],
-    "the sanitizer cannot be loaded late, or see into a driver": [
-        "vkcube", "gpu_work", "vulkan", "[gl", "-gl", "two_runs"],
+    "the sanitizer cannot be loaded late, into a program built without it": ["vkcube", "gpu_work"],
     "the sanitizer puts off the timer's signal, and loses its context": ["record-timer"],
 }
 
@@ -70,6 +70,13 @@ def sanitizer_logs():
             UBSAN_OPTIONS=f"{log}:print_stacktrace=1",
             TSAN_OPTIONS=f"{log}:suppressions={races}:die_after_fork=0:atexit_sleep_ms=0")
         yield folder
+
+
+@pytest.fixture(autouse=SANITIZE == "thread")
+def null_drivers(monkeypatch):
+    """Mesa's threads use locks that ThreadSanitizer cannot see, so it would report false races."""
+    for name, value in (driver() | {"LD_LIBRARY_PATH": TEST_LIBRARIES / "drivers"}).items():
+        monkeypatch.setenv(name, str(value))
 
 
 @pytest.fixture(autouse=bool(SANITIZE))

@@ -52,8 +52,11 @@ def test_offscreen_simultaneous_secondary_is_timed_only_from_outside():
 
 
 def test_offscreen_threads_record_and_submit_at_once():
-    # Validation 1.3.239 crashes in one such run of a hundred, traced or not.
-    play("threads", validated=False)
+    # The core and synchronization checks of validation 1.3.239 crash in one such run of a hundred,
+    # traced or not. Its checks of threads, lifetimes and parameters remain. The test driver checks
+    # the states of command buffers, in test_layer_threads.py.
+    play("threads", env={"VK_LAYER_DISABLES": "VK_VALIDATION_FEATURE_DISABLE_CORE_CHECKS_EXT",
+                         "VK_LAYER_ENABLES": ""})
     workers = [f"worker {i}" for i in range(4)]
     assert gpu_calls("command_buffer") == dict.fromkeys(workers, 50)
     assert gpu_calls("label") == dict.fromkeys(workers, 150)

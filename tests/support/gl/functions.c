@@ -1,7 +1,6 @@
 #include "tests/support/gl/functions.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +12,6 @@ static const char *route;
 static void *system_handle, *gl_handle;
 static void *(*get_proc_address)(const char *name);
 static struct function *used;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void require(bool condition, const char *what)
 {
@@ -60,18 +58,17 @@ void functions_close(void)
 
 void *function_use(struct function *function)
 {
-    pthread_mutex_lock(&lock);
-    if (!function->address)
-        function->address = !function->is_extension && !strstr(route, "-proc")
-                                ? find_symbol(function->name, function->linked)
-                                : get_proc_address(function->name);
-    require(function->address, function->name);
-    if (!function->calls++) {
-        function->next = used;
-        used = function;
+    void *address = __atomic_load_n(&function->address, __ATOMIC_ACQUIRE);
+    if (!address) {
+        address = !function->is_extension && !strstr(route, "-proc")
+                      ? find_symbol(function->name, function->linked)
+                      : get_proc_address(function->name);
+        require(address, function->name);
+        __atomic_store_n(&function->address, address, __ATOMIC_RELEASE);
     }
-    pthread_mutex_unlock(&lock);
-    return function->address;
+    if (!__atomic_fetch_add(&function->calls, 1, __ATOMIC_RELAXED))
+        function->next = __atomic_exchange_n(&used, function, __ATOMIC_RELAXED);
+    return address;
 }
 
 void functions_print_calls(void)

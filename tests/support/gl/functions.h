@@ -34,7 +34,7 @@ struct function {
     struct function *next;
 };
 
-/* Counts a call. */
+/* Counts a call. It takes no lock, which would hide races from ThreadSanitizer. */
 void *function_use(struct function *function);
 
 /* "call NAME COUNT" for each place that has made one. */

@@ -2,7 +2,7 @@
 #include "tests/support/recorder/work.h"
 
 static struct rig rig;
-static __typeof__(glIsEnabled) *is_enabled; /* CALL takes a lock, which a fork may find held. */
+static __typeof__(glIsEnabled) *is_enabled; /* A look-up is not safe in a signal handler. */
 
 void work_open(void)
 {

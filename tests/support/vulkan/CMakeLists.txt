@@ -18,7 +18,7 @@ target_link_libraries(vulkan_rig PUBLIC PkgConfig::VULKAN Threads::Threads)
 add_executable(vulkan-offscreen
   offscreen.c scenarios/buffers.c scenarios/counts.c scenarios/extensions.c scenarios/faults.c
   scenarios/labels.c scenarios/lifetimes.c scenarios/passes.c scenarios/pauses.c scenarios/queues.c
-  scenarios/submits.c)
+  scenarios/submits.c scenarios/threads.c)
 target_link_libraries(vulkan-offscreen PRIVATE vulkan_rig ittnotify ${CMAKE_DL_LIBS})
 
 add_executable(vulkan-windowed windowed.c)
@@ -39,7 +39,8 @@ add_library(vulkan_test_driver MODULE
   driver/commands.c driver/entry.c driver/gpus.c driver/objects.c driver/queues.c
   driver/swapchain.c driver/sync.c)
 target_include_directories(vulkan_test_driver PRIVATE ${VULKAN_INCLUDE_DIRS})
-target_compile_options(vulkan_test_driver PRIVATE -Wno-unused-parameter)
+# ThreadSanitizer must not see into it, as it cannot into a real driver: driver.h says why.
+target_compile_options(vulkan_test_driver PRIVATE -Wno-unused-parameter -fno-sanitize=thread)
 target_link_libraries(vulkan_test_driver PRIVATE PkgConfig::GLIB)
 target_link_options(vulkan_test_driver PRIVATE LINKER:-z,nodelete)
 configure_file(driver/test_driver.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/drivers/test_driver.json

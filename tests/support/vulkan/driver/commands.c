@@ -38,9 +38,10 @@ struct pool {
 
 struct buffer {
     VK_LOADER_DATA loader_data;
+    struct pool *pool;
     GArray *commands;
-    bool protected;
-    bool per_tile;
+    int pending_runs; /* Atomic. */
+    bool is_recording, is_simultaneous, per_tile;
 };
 
 static struct buffer *buffer_of(VkCommandBuffer handle)
@@ -48,9 +49,25 @@ static struct buffer *buffer_of(VkCommandBuffer handle)
     return (struct buffer *)handle;
 }
 
-bool ittg_commands_are_protected(VkCommandBuffer handle)
+void ittg_commands_submit(VkCommandBuffer handle, bool protected)
 {
-    return buffer_of(handle)->protected;
+    struct buffer *buffer = buffer_of(handle);
+    if (buffer->pool->protected != protected)
+        ittg_driver_offence("a batch that mixes protected and unprotected work");
+    if (buffer->is_recording)
+        ittg_driver_offence("a command buffer that is submitted before its end");
+    if (g_atomic_int_add(&buffer->pending_runs, 1) && !buffer->is_simultaneous)
+        ittg_driver_offence("a command buffer that is submitted while it is pending");
+}
+
+/* Every change to a buffer is also a use of its pool. */
+static struct buffer *buffer_to_change(VkCommandBuffer handle)
+{
+    struct buffer *buffer = buffer_of(handle);
+    ittg_driver_use_exclusively(buffer->pool);
+    if (g_atomic_int_get(&buffer->pending_runs))
+        ittg_driver_offence("a command buffer that is recorded or freed while it is pending");
+    return buffer;
 }
 
 static void store(char *to, uint32_t index, uint64_t value, VkQueryResultFlags flags)
@@ -99,6 +116,7 @@ void ittg_commands_run_locked(VkCommandBuffer handle, int64_t *now_ns)
             break;
         }
     }
+    g_atomic_int_add(&buffer_of(handle)->pending_runs, -1);
 }
 
 static VkResult create_query_pool(VkDevice device, const VkQueryPoolCreateInfo *info,
@@ -123,7 +141,7 @@ static VkResult get_query_results(VkDevice device, VkQueryPool pool, uint32_t fi
 
 static void free_buffer(void *buffer)
 {
-    g_array_unref(buffer_of(buffer)->commands);
+    g_array_unref(buffer_to_change(buffer)->commands);
     g_free(buffer);
 }
 
@@ -147,11 +165,12 @@ static void destroy_pool(VkDevice device, VkCommandPool pool,
 static VkResult allocate_buffers(VkDevice device, const VkCommandBufferAllocateInfo *info,
                                  VkCommandBuffer *handles)
 {
-    const struct pool *pool = (struct pool *)info->commandPool;
+    struct pool *pool = (struct pool *)info->commandPool;
+    ittg_driver_use_exclusively(pool);
     for (uint32_t i = 0; i < info->commandBufferCount; i++) {
         struct buffer *buffer = ittg_dispatchable_new(sizeof(*buffer));
         buffer->commands = g_array_new(FALSE, FALSE, sizeof(struct command));
-        buffer->protected = pool->protected;
+        buffer->pool = pool;
         g_hash_table_add(pool->buffers, buffer);
         handles[i] = (VkCommandBuffer)buffer;
     }
@@ -170,20 +189,25 @@ static VkResult begin_buffer(VkCommandBuffer handle, const VkCommandBufferBeginI
     const struct ittg_tile_info *tiles = NULL;
     if (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
         tiles = ittg_driver_find(info->pInheritanceInfo, (VkStructureType)ITTG_TILE_SHADING_INFO);
-    buffer_of(handle)->per_tile = tiles && tiles->flags & ITTG_TILE_SHADING_PER_TILE;
-    g_array_set_size(buffer_of(handle)->commands, 0);
+
+    struct buffer *buffer = buffer_to_change(handle);
+    buffer->is_recording = true;
+    buffer->is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    buffer->per_tile = tiles && tiles->flags & ITTG_TILE_SHADING_PER_TILE;
+    g_array_set_size(buffer->commands, 0);
     return VK_SUCCESS;
 }
 
 static VkResult end_buffer(VkCommandBuffer handle)
 {
+    buffer_to_change(handle)->is_recording = false;
     return VK_SUCCESS;
 }
 
 static void add(VkCommandBuffer handle, struct command command)
 {
-    const struct buffer *buffer = buffer_of(handle);
-    if (command.queries && buffer->protected)
+    const struct buffer *buffer = buffer_to_change(handle);
+    if (command.queries && buffer->pool->protected)
         ittg_driver_offence("a query in a protected command buffer");
     if (command.queries && buffer->per_tile)
         ittg_driver_offence("a query during per-tile execution");

@@ -19,6 +19,9 @@
  * the thread, so spans have exactly the stated length however late the thread wakes.
  *
  * A misuse that it notices is a line on stderr that starts with "driver: offence: ".
+ *
+ * ThreadSanitizer sees neither its memory nor its one lock. That lock would order every call after
+ * all earlier ones, and so hide the races of a layer.
  */
 #ifndef ITTG_TESTS_SUPPORT_VULKAN_DRIVER_DRIVER_H
 #define ITTG_TESTS_SUPPORT_VULKAN_DRIVER_DRIVER_H
@@ -38,6 +41,10 @@ extern struct ittg_driver_settings {
 } ittg_driver;
 
 void ittg_driver_offence(const char *text);
+
+/* For an object that Vulkan lets one thread use at a time. Under ThreadSanitizer, two uses that
+ * nothing orders are reported as a race. */
+void ittg_driver_use_exclusively(void *object);
 
 /* A zeroed object whose first member is a VK_LOADER_DATA. */
 void *ittg_dispatchable_new(size_t size);
@@ -102,7 +109,8 @@ void ittg_sync_signal_locked(struct ittg_sync *sync, uint64_t value, int64_t at_
 
 extern const struct ittg_hook ittg_command_functions[];
 
-bool ittg_commands_are_protected(VkCommandBuffer handle);
+/* Checks that the buffer may be submitted so. It is pending until it has been run. */
+void ittg_commands_submit(VkCommandBuffer handle, bool protected);
 
 /* Carries out the buffer from `*now_ns` on, and moves that to its end. It may sleep. */
 void ittg_commands_run_locked(VkCommandBuffer handle, int64_t *now_ns);

@@ -43,6 +43,14 @@ void ittg_driver_offence(const char *text)
     fprintf(stderr, "driver: offence: %s\n", text);
 }
 
+void ittg_driver_use_exclusively(void *object)
+{
+    extern EXPORT void report_write(void *address) __asm__("__tsan_write1") __attribute__((weak));
+
+    if (report_write)
+        report_write(object);
+}
+
 void *ittg_dispatchable_new(size_t size)
 {
     void *object = g_malloc0(size);

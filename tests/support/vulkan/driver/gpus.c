@@ -177,7 +177,7 @@ static void get_properties(VkPhysicalDevice gpu, VkPhysicalDeviceProperties *pro
     *properties = (VkPhysicalDeviceProperties){
         .apiVersion = VK_API_VERSION_1_3,
         .deviceType = VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU,
-        .deviceName = "itt-trace test driver",
+        .deviceName = "test driver",
         .limits = limits,
     };
 }

@@ -97,7 +97,10 @@ static void *serve(void *argument)
 static struct queue *enter(VkQueue handle)
 {
     struct queue *queue = (struct queue *)handle;
-    if (g_atomic_int_add(&queue->users, 1) && !(queue->flags & ITTG_QUEUE_INTERNALLY_SYNCHRONIZED))
+    bool is_exclusive = !(queue->flags & ITTG_QUEUE_INTERNALLY_SYNCHRONIZED);
+    if (is_exclusive)
+        ittg_driver_use_exclusively(&queue->users);
+    if (g_atomic_int_add(&queue->users, 1) && is_exclusive)
         ittg_driver_offence("two threads that use one queue at once");
     g_mutex_lock(&ittg_driver_lock);
     queue->entered_ns = ittg_driver_now_ns();
@@ -127,8 +130,7 @@ static VkResult leave(struct queue *queue, VkFence fence)
 
 static void add_run(struct queue *queue, VkCommandBuffer buffer, bool protected)
 {
-    if (ittg_commands_are_protected(buffer) != protected)
-        ittg_driver_offence("a batch that mixes protected and unprotected work");
+    ittg_commands_submit(buffer, protected);
     add(queue, RUN, buffer, 0);
 }
 

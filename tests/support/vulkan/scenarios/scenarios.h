@@ -32,5 +32,6 @@ extern const struct ittg_scenario ittg_pass_scenarios[];
 extern const struct ittg_scenario ittg_pause_scenarios[];
 extern const struct ittg_scenario ittg_queue_scenarios[];
 extern const struct ittg_scenario ittg_submit_scenarios[];
+extern const struct ittg_scenario ittg_thread_scenarios[];
 
 #endif

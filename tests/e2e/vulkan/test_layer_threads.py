@@ -1,0 +1,51 @@
+"""The layer in programs with several threads, on the test driver with no other layer.
+`scripts/sanitize` also runs these under ThreadSanitizer."""
+
+from collections import Counter
+
+import pytest
+
+from harness import LAYER, run, summary, table
+from vulkan_runs import OFFSCREEN, Played, driver, gpu_calls, timed
+
+# As in tests/support/vulkan/scenarios/threads.c.
+WORKERS = [f"worker {i}" for i in range(4)]
+SWAPCHAINS_EACH, FRAMES_EACH, DEVICES_EACH = 5, 10, 5
+
+both_drivers = pytest.mark.parametrize(
+    "gpu", [driver(), driver(draw_us=100, dispatch_us=100)], ids=["instant", "timed"])
+
+
+def play_alone(*scenario, gpu, detail="passes"):
+    played = Played(run(OFFSCREEN, *scenario, env=LAYER | gpu | {"ITT_TRACE_DETAIL": detail}))
+    assert played.complaints == []
+    assert (summary()["lost_events"], summary()["complete"]) == (0, True)
+    return played
+
+
+@both_drivers
+@pytest.mark.parametrize("detail", ["passes", "calls"])
+def test_offscreen_threads_record_submit_present_create_and_destroy_at_once(gpu, detail):
+    played = play_alone("everything-at-once", "render-pass", gpu=gpu, detail=detail)
+    frames, swapchains = SWAPCHAINS_EACH * FRAMES_EACH, SWAPCHAINS_EACH * len(WORKERS)
+    assert [*Counter(row["series"] for row in table("frames")).values()] == [
+        FRAMES_EACH] * swapchains
+    assert timed(table("submits")) == [True] * played.calls["vkQueueSubmit"]
+
+    named = dict.fromkeys(WORKERS, frames) | {"shared": frames * len(WORKERS)}
+    assert gpu_calls("pass") == named
+    assert gpu_calls("command_buffer") == named | {
+        "secondary": frames * len(WORKERS), "command buffer": DEVICES_EACH * len(WORKERS)}
+
+
+@both_drivers
+def test_offscreen_recording_may_pause_while_threads_are_at_work(gpu):
+    played = play_alone("everything-at-once", "render-pass", "pausing", gpu=gpu)
+    assert len(table("submits")) < played.calls["vkQueueSubmit"]
+
+
+@both_drivers
+@pytest.mark.parametrize("scenario", ["threads", "two-threads-two-queues"])
+def test_offscreen_a_queue_of_the_programs_is_used_only_within_its_calls(scenario, gpu):
+    played = play_alone(scenario, gpu=gpu)
+    assert timed(table("submits")) == [True] * played.calls["vkQueueSubmit"]
