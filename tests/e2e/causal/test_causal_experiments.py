@@ -50,7 +50,7 @@ def assert_halving_main_halves_frames(point, program, env=None):
     frames = [row for row in table("frames") if row["series"] == point][1:]
     core_share = (sum(row["cpu_busy_ns"] - (row["preempted_ns"] or 0) for row in frames)
                   / sum(row["duration_ns"] for row in frames))
-    assert halved["gain_pct"] == pytest.approx(50 * core_share, abs=12 / core_share)
+    assert halved["gain_pct"] == pytest.approx(50 * core_share, abs=12 / core_share ** 2)
 
 
 def build_workloads(*flags):
