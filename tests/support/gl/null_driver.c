@@ -7,8 +7,10 @@
 #include "tests/support/gl/functions.h"
 #include "util/time.h"
 
-#include <sched.h>
 #include <string.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(misc-unused-parameters): EGL and GL fix the signatures.
 
 #define MAX_HANDLES 256
 #define MAX_NAMES (1u << 20)
@@ -17,9 +19,17 @@ static bool handles_in_use[MAX_HANDLES];
 static GLuint name_count;
 static uint64_t stamps_ns[MAX_NAMES];
 
-/* This and the next stand in for many functions, whose parameters they ignore. */
+/* This and the next two stand in for many functions, whose parameters they ignore. */
 static uintptr_t succeed(void)
 {
+    return 1;
+}
+
+/* The preload's own locks order its threads most of the time. A race shows only if another thread
+ * runs between two of them, so the calls in between take a while. */
+static uintptr_t let_others_run(void)
+{
+    usleep(200);
     return 1;
 }
 
@@ -50,10 +60,9 @@ static GLenum get_error(void)
     return GL_NO_ERROR;
 }
 
-/* The preload asks this of a new context. Other threads get a turn there, even on one core. */
 static const char *get_string(GLenum name)
 {
-    sched_yield();
+    let_others_run();
     return name == GL_VERSION ? "4.3" : "null";
 }
 
@@ -94,18 +103,27 @@ static GLenum wait_for_fence(void)
     return GL_ALREADY_SIGNALED;
 }
 
+// NOLINTEND(misc-unused-parameters)
+
 __attribute__((visibility("default"))) void (*eglGetProcAddress(const char *procname))(void)
 {
     static const struct {
         const char *prefix;
         void *function;
     } functions[] = {
-        {"eglChooseConfig", choose_config}, {"eglCreate", create_handle},
-        {"eglDestroy", destroy_handle},     {"glClientWaitSync", wait_for_fence},
-        {"glGen", generate_names},          {"glGetError", get_error},
-        {"glGetInteger64v", get_time},      {"glGetIntegerv", get_integer},
-        {"glGetProgramiv", get_property},   {"glGetQueryObjectui64v", get_stamp},
-        {"glGetQuery", get_property},       {"glGetString", get_string},
+        {"eglChooseConfig", choose_config},
+        {"eglCreate", create_handle},
+        {"eglDestroy", destroy_handle},
+        {"eglMakeCurrent", let_others_run},
+        {"glClientWaitSync", wait_for_fence},
+        {"glGen", generate_names},
+        {"glGetError", get_error},
+        {"glGetInteger64v", get_time},
+        {"glGetIntegerv", get_integer},
+        {"glGetProgramiv", get_property},
+        {"glGetQueryObjectui64v", get_stamp},
+        {"glGetQuery", get_property},
+        {"glGetString", get_string},
         {"glQueryCounter", take_stamp},
     };
     for (size_t i = 0; i < sizeof(functions) / sizeof(functions[0]); i++) {
