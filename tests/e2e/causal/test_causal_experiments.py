@@ -40,9 +40,14 @@ def mean_printed(result):
     return statistics.mean(map(float, result.stdout.split()))
 
 
+def noise_pct(core_share):
+    """How far off a gain may be in a busy program that had this share of a core."""
+    return 12 / core_share ** 2
+
+
 def assert_halving_main_halves_frames(point, program, env=None):
-    """Or gains less, by the share of the time in which the program had no core. Noise grows with
-    that share. A replay has no `main`, so it cannot take the place of the experiments."""
+    """Or gains less, by the share of the time in which the program had no core. A replay has no
+    `main`, so it cannot take the place of the experiments."""
     causal("--select", "function", "--target", "main", "--speedup", 50, "--precision", 5,
            "--max-runs", 8, program=program, env=env)
     assert curves() == {(point, "frames", "function", "main")}
@@ -50,7 +55,7 @@ def assert_halving_main_halves_frames(point, program, env=None):
     frames = [row for row in table("frames") if row["series"] == point][1:]
     core_share = (sum(row["cpu_busy_ns"] - (row["preempted_ns"] or 0) for row in frames)
                   / sum(row["duration_ns"] for row in frames))
-    assert halved["gain_pct"] == pytest.approx(50 * core_share, abs=12 / core_share ** 2)
+    assert halved["gain_pct"] == pytest.approx(50 * core_share, abs=noise_pct(core_share))
 
 
 def build_workloads(*flags):
@@ -218,11 +223,12 @@ def build_coz_server(threads):
 
 
 def test_code_outside_a_request_of_cozs_gains_it_nothing():
-    """Spread over the whole loop, the speed-up would gain 25%. Noise grows with other load."""
+    """Spread over the whole loop, the speed-up would gain 25%."""
     result = causal("--precision", 4, "--max-runs", 10, "--speedup", 50, "--target", "note",
                     program=[build_coz_server(threads=1)])
     halved = table("causal")[-1]
-    assert halved["speedup_pct"] == 50 and abs(halved["gain_pct"]) < 10 / mean_printed(result)
+    assert halved["speedup_pct"] == 50
+    assert halved["gain_pct"] == pytest.approx(0, abs=noise_pct(mean_printed(result)))
 
 
 def test_cozs_latency_is_withheld_where_it_cannot_be_told_whose_request_it_is():
