@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import SANITIZE, SOURCE, TEST_LIBRARIES
-from vulkan_runs import driver
+from vulkan_apps import driver
 
 # Others' programs load our libraries, and with them the sanitizer, late. They and their drivers
 # leak, so only these are checked for that.

@@ -3,7 +3,7 @@
 
 import pytest
 
-from gl_runs import DETAILS, FRAMES, frames_by_series, gpu, play, timed_submits
+from gl_apps import DETAILS, FRAMES, frames_by_series, gpu, play, timed_submits
 from harness import TEST_LIBRARIES, summary
 
 NULL_DRIVER = {"LD_LIBRARY_PATH": TEST_LIBRARIES / "drivers"}

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import LAYER, run, summary, table
-from vulkan_runs import OFFSCREEN, Played, driver, gpu_calls, timed
+from vulkan_apps import OFFSCREEN, Output, driver, gpu_calls, timed
 
 # As in tests/support/vulkan/scenarios/threads.c.
 WORKERS = [f"worker {i}" for i in range(4)]
@@ -17,7 +17,7 @@ both_drivers = pytest.mark.parametrize(
 
 
 def play_alone(*scenario, gpu, detail="passes"):
-    played = Played(run(OFFSCREEN, *scenario, env=LAYER | gpu | {"ITT_TRACE_DETAIL": detail}))
+    played = Output(run(OFFSCREEN, *scenario, env=LAYER | gpu | {"ITT_TRACE_DETAIL": detail}))
     assert played.complaints == []
     assert (summary()["lost_events"], summary()["complete"]) == (0, True)
     return played

@@ -21,7 +21,7 @@ static void draw_frames(const struct rig *rig, bool pauses)
 {
     for (int frame = 0; frame < FRAMES; frame++) {
         if (pauses)
-            control_recording(frame % 2 ? "ittg_resume" : "ittg_pause");
+            control_recording(frame % 2 ? "ittg_run_resume" : "ittg_run_pause");
         CALL_EXTENSION(glPushDebugGroup, GL_DEBUG_SOURCE_APPLICATION, 0, -1, "group");
         GLuint target = scene_create_target();
         CALL_EXTENSION(glObjectLabel, GL_FRAMEBUFFER, target, -1, "target");
