@@ -28,7 +28,8 @@ LEFT_OUT = {
         "test_the_program_keeps_its_own_signals"],
     "the sanitizer cannot start from within a plain program's libm": [
         "only_sanitizers_come_first"],
-    "the sanitizer reports the crash that the test plants": ["test_a_driver_that_crashes"],
+    "the sanitizer reports the crash that the test plants": [
+        "test_a_driver_that_crashes", "test_a_crash_is_not_taken"],
     "the sanitizer cannot run under a cap on memory": ["a_good_capture_that_is_too_large"],
     "it compares speeds, which the sanitizer changes": ["when_a_task_is_a_fifth_slower"],
 }

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import struct
 from pathlib import Path
 
@@ -192,3 +193,18 @@ def test_a_good_capture_that_is_too_large_gets_a_message(shape, count):
         result = read(reader, (160 if reader == "picture" else 64) * MIB, status=2)
         assert "too large for the memory at hand" in result.stderr
     assert os.listdir() == ["capture.bin"]
+
+
+@pytest.mark.parametrize("crash", [signal.SIGSEGV, signal.SIGABRT], ids=lambda crash: crash.name)
+@pytest.mark.parametrize("reader", ["report", "perfetto", "picture"])
+def test_a_crash_is_not_taken_for_a_lack_of_memory(reader, crash):
+    """An earlier failure that did no harm may have left ENOMEM in errno."""
+    make("names", 10)
+    Path("crash.c").write_text("""
+        #include <errno.h>
+        #include <signal.h>
+        long pread64(void) { errno = ENOMEM; return raise(CRASH); }""")
+    run("cc", "-shared", "-fPIC", f"-DCRASH={crash.name}", "-o", "crash.so", "crash.c")
+
+    result = run(*READERS[reader], status=-crash, env={"LD_PRELOAD": "./crash.so"})
+    assert "memory" not in result.stderr
