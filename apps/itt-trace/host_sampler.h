@@ -6,7 +6,7 @@
  *  2. Declare it at the end of this header, and list it in `host_samplers` in record.c.
  *
  * It starts a thread of its own, and calls ittg_traced_run_join before it writes anything. For
- * counters, gpu_perf/track.h writes the values and gpu_perf/pauses.h tells which to leave out.
+ * counters, runtime/counters.h writes a value; gpu_perf/track.h is for values that cover intervals.
  * If it fails it prints one warning, and the run goes on. Its options go in runtime/settings.h.
  */
 #ifndef ITTG_APPS_ITT_TRACE_HOST_SAMPLER_H
