@@ -15,6 +15,7 @@ add_library(ittg_analysis STATIC
   selection.c
   stats.c
   text.c
+  wait_kind.c
   answers/digest.c
   answers/frame_figures.c
   answers/hitches.c
@@ -54,6 +55,7 @@ add_library(ittg_analysis STATIC
   load/frames.c
   load/functions.c
   load/gaps.c
+  load/gpu_waits.c
   load/gpu_work.c
   load/lane_layout.c
   load/load.c

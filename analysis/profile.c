@@ -89,10 +89,13 @@ void ittg_profile_free(struct ittg_profile *profile)
     for (uint32_t i = 0; i < profile->thread_count; i++) {
         g_free(profile->threads[i].samples);
         g_free(profile->threads[i].states);
+        g_free(profile->threads[i].waits);
+        g_free(profile->threads[i].totals);
     }
     g_free(profile->threads);
     g_free(profile->frames);
     g_free(profile->thread_of_track);
     g_free(profile->definitions);
+    g_free(profile->wakes);
     g_free(profile);
 }

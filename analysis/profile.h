@@ -1,4 +1,5 @@
-/* What --sample and --functions add to a timeline. It is the timeline's, and never changes. */
+/* What was seen of threads from outside: samples, states, waits and wakes. It is the timeline's,
+ * and never changes. */
 #ifndef ITTG_ANALYSIS_PROFILE_H
 #define ITTG_ANALYSIS_PROFILE_H
 
@@ -28,6 +29,25 @@ struct ittg_state_interval {
     enum ittg_thread_state state;
 };
 
+/* As struct ittg_wait_record. graph/wait_graph.h says what ended it. */
+struct ittg_recorded_wait {
+    int64_t begin_ns;
+    int64_t end_ns;
+    uint64_t object;
+    uint64_t relocked; /* The key of a condition's lock; or zero. */
+    uint32_t frame;    /* The innermost of its stack; or ITTG_NO_INDEX. */
+    uint32_t name;     /* Into names; or ITTG_NO_INDEX. */
+    enum ittg_wait_kind kind;
+    uint32_t flags;
+};
+
+struct ittg_recorded_wake {
+    int64_t ns;
+    uint64_t object;
+    uint32_t thread; /* Into the profile's threads. */
+    uint32_t flags;
+};
+
 /* A thread that the sampler saw, whether or not it recorded anything itself. */
 struct ittg_sampled_thread {
     uint32_t process; /* Into processes. */
@@ -39,6 +59,10 @@ struct ittg_sampled_thread {
     /* In time order, with no overlap. Between them, and with the timer, the state is not known. */
     struct ittg_state_interval *states;
     size_t state_count;
+    struct ittg_recorded_wait *waits; /* By their begins. They may overlap. */
+    size_t wait_count;
+    struct ittg_thread_times *totals; /* In time order. */
+    size_t totals_count;
 };
 
 struct ittg_profile {
@@ -49,6 +73,9 @@ struct ittg_profile {
     uint32_t *thread_of_track;                /* Into threads, or ITTG_NO_INDEX. */
     struct ittg_source_position *definitions; /* Of functions, by name; `definition_count` long. */
     uint32_t definition_count;
+    struct ittg_recorded_wake *wakes; /* In no order. */
+    size_t wake_count;
+    uint32_t sampling_flags; /* Of enum ittg_sampling_flags. */
 };
 
 /* Where the function with this name begins. */

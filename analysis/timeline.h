@@ -44,6 +44,7 @@ struct ittg_name {
     enum ittg_role role;
     uint32_t flags;     /* Of enum ittg_name_flags. */
     bool lacks_symbol;  /* A function whose text is only its address, or says that it has none. */
+    uint8_t origin;     /* Of a function that was on a stack: an enum ittg_function_origin. */
     uint64_t number;    /* See enum ittg_category. */
     const char *domain; /* Empty if it has none. */
     const char *text;
@@ -95,7 +96,7 @@ struct ittg_counter_track {
     struct ittg_extremes *peaks;        /* For ittg_counter_extremes. */
 };
 
-/* The kernel's totals for a thread, read at a frame's edge. */
+/* The kernel's totals for a thread. */
 struct ittg_thread_times {
     int64_t time_ns;
     int64_t running_ns;
@@ -135,7 +136,7 @@ struct ittg_track {
     uint32_t lane_count;
     struct ittg_instant *instants; /* In time order. */
     size_t instant_count;
-    struct ittg_thread_times *times; /* A thread's, in time order. */
+    struct ittg_thread_times *times; /* A thread's at the edges of frames, in time order. */
     size_t times_count;
     struct ittg_counter_track *counter; /* NULL for any other kind. */
 };
@@ -219,6 +220,7 @@ struct ittg_submit {
     int64_t submit_ns;    /* When the call began. */
     int64_t gpu_begin_ns; /* Both ITTG_NO_TIME if the GPU's side was not measured. */
     int64_t gpu_end_ns;
+    int64_t doubt_ns;     /* How much at its start may be a GL driver's wait for commands. */
     uint32_t thread;      /* Into tracks. */
     uint32_t thread_lane; /* Where the call's span is. */
     uint32_t queue;       /* Into tracks. */
@@ -226,6 +228,27 @@ struct ittg_submit {
     uint32_t call;        /* Into names. Its domain is the API. */
     uint32_t draws;       /* Both ITTG_NO_COUNT if they were not counted. */
     uint32_t dispatches;
+};
+
+/* A thread's call, or run of polls, that did not end until a submission was finished. */
+struct ittg_gpu_wait {
+    int64_t begin_ns;
+    int64_t end_ns;  /* ITTG_NO_TIME for a call, whose span has its end. */
+    uint32_t thread; /* Into tracks. */
+    uint32_t call;   /* Into names. */
+    uint32_t submit; /* ITTG_NO_INDEX if it is not in the file. */
+};
+
+/* Both are into submits. The first does not start until the second is finished. */
+struct ittg_queue_wait {
+    uint32_t submit;
+    uint32_t awaited;
+};
+
+/* Holds a result that is computed from the timeline on first use, and freed with it. */
+struct ittg_timeline_cache {
+    void *result; /* For g_once_init_enter. */
+    GDestroyNotify free;
 };
 
 struct ittg_timeline {
@@ -244,6 +267,11 @@ struct ittg_timeline {
     uint32_t series_count;
     struct ittg_submit *submits; /* By submit_ns. */
     uint32_t submit_count;
+
+    uint32_t gpu_wait_count, queue_wait_count;
+    struct ittg_gpu_wait *gpu_waits;        /* By thread, and then by begin. */
+    struct ittg_queue_wait *queue_waits;    /* By submit. */
+    struct ittg_timeline_cache *wait_graph; /* See graph/wait_graph.h. */
 
     uint32_t argument_count, link_count, sync_object_count, wait_count;
     struct ittg_argument *arguments; /* By the place of their subject. */

@@ -88,7 +88,8 @@ struct ittg_file_header {
     uint64_t finish_at_ns;
     uint64_t hitch_end_ns; /* The last long frame, whose aftermath a ring keeps. */
     uint64_t hitch_length_ns;
-    uint8_t reserved1[848];
+    uint64_t frame_due_ns; /* A frame that has not ended by then is overdue. */
+    uint8_t reserved1[840];
 
     /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */
     struct {
@@ -230,6 +231,8 @@ enum ittg_record_kind {
     ITTG_RECORD_SYMBOL = 17,
     ITTG_RECORD_PLACE = 18,
     ITTG_RECORD_SAMPLED_THREAD = 19,
+    ITTG_RECORD_STACK = 20,
+    ITTG_RECORD_SAMPLING = 21,
     ITTG_RECORD_OBSERVER = 24, /* No payload: the writer is a command of ours, not the program. */
     ITTG_RECORD_EXPERIMENT = 96,
     ITTG_RECORD_TARGET = 97,
@@ -251,8 +254,13 @@ enum ittg_record_kind {
     ITTG_RECORD_ARGUMENT = 43,
     ITTG_RECORD_IDENTITY = 44,
     ITTG_RECORD_LINK = 45,
+    ITTG_RECORD_GPU_WAIT = 46,
+    ITTG_RECORD_QUEUE_WAIT = 47,
     ITTG_RECORD_SAMPLE = 64,
     ITTG_RECORD_THREAD_STATE = 65,
+    ITTG_RECORD_WAIT = 66,
+    ITTG_RECORD_WAKE = 67,
+    ITTG_RECORD_THREAD_TOTALS = 68,
     ITTG_RECORD_THREAD_TIMES = 88,
 
     /* Only version 1 wrote these. analysis/load/format1.c turns them into today's. */
@@ -303,6 +311,9 @@ enum ittg_category {
     ITTG_CATEGORY_GPU_PASS = 19,
     ITTG_CATEGORY_GPU_DRAW = 20,
     ITTG_CATEGORY_GPU_DISPATCH = 21,
+
+    /* What a WAIT was on, as people know it: a file's path, a lock's symbol, a system call. */
+    ITTG_CATEGORY_WAIT_OBJECT = 22,
     ITTG_CATEGORY_COUNT,
 };
 
@@ -498,6 +509,28 @@ struct ittg_command_counts_record {
     uint32_t dispatches;
 };
 
+/*
+ * The thread has waited until a submission was finished, or has found that it was. A wait for
+ * several queues has a record for each. With no times, the wait is the thread's newest open span.
+ * With times, it is a run of polls with next to nothing between them.
+ */
+struct ittg_gpu_wait_record {
+    uint64_t begin_ticks;
+    uint64_t end_ticks;
+    uint32_t track; /* Both as in the submission's SUBMIT record. */
+    uint32_t number;
+    uint32_t call; /* A name: the call that polled. Zero for a span. */
+    uint32_t reserved;
+};
+
+/* A submission does not start until one on another queue is finished. Any thread may write it. */
+struct ittg_queue_wait_record {
+    uint32_t track;
+    uint32_t number;
+    uint32_t awaited_track;
+    uint32_t awaited_number;
+};
+
 struct ittg_work_span {
     uint64_t begin_ticks; /* Both on the track's clock. */
     uint64_t end_ticks;
@@ -644,13 +677,20 @@ struct ittg_symbol_record {
     uint32_t line;     /* Zero if unknown. */
 };
 
+/* Whose code a function is. A cause is put down to the program's own where there is any. */
+enum ittg_function_origin {
+    ITTG_FUNCTION_OF_PROGRAM, /* Or not known. */
+    ITTG_FUNCTION_OF_LIBRARY, /* One of the system's, such as SDL or a graphics driver. */
+    ITTG_FUNCTION_OF_RUNTIME, /* Start-up code, a language's standard library, Wine's, or ours. */
+};
+
 /* An instruction that was on a sampled stack. Then a text: its source file, which may be empty. */
 struct ittg_place_record {
     uint64_t address;  /* In the process, if `function` is zero. */
     uint32_t id;       /* From 1, in the order of the records. */
     uint32_t function; /* A name; zero for code that is in no file, such as a JIT compiler's. */
     uint32_t line;
-    uint32_t reserved;
+    uint32_t origin;
 };
 
 /* Then two texts: the names of its process and its own. A later record with this id renames. */
@@ -682,6 +722,95 @@ struct ittg_thread_state_record {
     uint64_t end_ns;
     uint32_t thread;
     uint32_t state;
+};
+
+/* The kernel's totals for a sampled thread. A program that records by itself also writes these,
+ * and the SAMPLED_THREAD records for them, from one stream that holds nothing else. */
+struct ittg_thread_totals_record {
+    uint64_t ns; /* CLOCK_MONOTONIC */
+    uint64_t running_ns;
+    uint64_t queued_ns; /* Or ITTG_QUEUED_UNKNOWN. */
+    uint32_t thread;
+    uint32_t reserved;
+};
+
+enum ittg_sampling_flags {
+    ITTG_SAMPLING_CAUSES = 1 << 0, /* --causes was on. */
+    ITTG_SAMPLING_DENSE = 1 << 1,  /* --sample was given. */
+};
+
+/* What the command was asked to observe, so that no report advises an option that was used. */
+struct ittg_sampling_record {
+    uint32_t flags;
+};
+
+/* ---- Waits and wakes ----
+ *
+ * Only `itt-trace record` writes these. Times are on CLOCK_MONOTONIC, and a thread is the id of a
+ * SAMPLED_THREAD. docs/causes.md describes them.
+ */
+
+/* Then an array of places, as in a sample. */
+struct ittg_stack_record {
+    uint32_t id; /* From 1, in the order of the records. */
+};
+
+/* analysis/wait_kind.c has a row for each. Readers take one that they do not know for UNKNOWN. */
+enum ittg_wait_kind {
+    ITTG_WAIT_UNKNOWN, /* Its name, if it has one, is that of the system call. */
+    ITTG_WAIT_LOCK,    /* Its waker held the object until then. */
+    ITTG_WAIT_CONDITION,
+    ITTG_WAIT_SEMAPHORE,
+    ITTG_WAIT_BARRIER,
+    ITTG_WAIT_JOIN, /* For a thread or a process to end. */
+    ITTG_WAIT_FUTEX,
+    ITTG_WAIT_EVENT, /* An eventfd, or one of Wine's objects. */
+    ITTG_WAIT_PIPE,
+    ITTG_WAIT_SOCKET,
+    ITTG_WAIT_SLEEP, /* Also a poll that timed out. */
+    ITTG_WAIT_FILE_READ,
+    ITTG_WAIT_FILE_WRITE,
+    ITTG_WAIT_FILE_SYNC,
+    ITTG_WAIT_FILE_OPEN,
+    ITTG_WAIT_PAGE_FAULT, /* Its name is the mapped file's, if there is one. */
+    ITTG_WAIT_SPIN,       /* The thread runs, but only until memory changes. */
+    ITTG_WAIT_CLOCK_SPIN, /* The same, until a time. */
+    ITTG_WAIT_GPU,
+    ITTG_WAIT_DISPLAY,
+    ITTG_WAIT_KINDS,
+};
+
+enum ittg_wait_flags {
+    ITTG_WAIT_TIMED_OUT = 1 << 0, /* Or it failed: no wake ended it. */
+
+    /* Its times are from samples or from the watcher. A wait without this flag overrides it. */
+    ITTG_WAIT_ESTIMATED = 1 << 1,
+
+    /* A wait or a wake: its object has this key in every process. Other keys are addresses. */
+    ITTG_OBJECT_IS_SHARED = 1 << 2,
+
+    ITTG_WAKE_ENDS_ALL = 1 << 3, /* It ends every wait for its object, as a broadcast does. */
+};
+
+/* A time in which a thread could not go on. For a condition, then a uint64_t: the key of the lock
+ * that it takes again before it returns. Records need not be in the order of time. */
+struct ittg_wait_record {
+    uint64_t begin_ns;
+    uint64_t end_ns;
+    uint64_t object; /* A key, or zero. Of several objects, the one that ended the wait. */
+    uint32_t thread;
+    uint32_t stack; /* Or zero. */
+    uint32_t name;  /* Of the object; or zero. */
+    uint16_t kind;
+    uint16_t flags;
+};
+
+/* The thread is about to do what may end a wait for the object. */
+struct ittg_wake_record {
+    uint64_t ns;
+    uint64_t object;
+    uint32_t thread;
+    uint32_t flags;
 };
 
 /* ---- Causal experiments ----
@@ -792,6 +921,13 @@ ITTG_PIN_SIZE(ittg_place_record, 24);
 ITTG_PIN_SIZE(ittg_sampled_thread_record, 12);
 ITTG_PIN_SIZE(ittg_sample_record, 16);
 ITTG_PIN_SIZE(ittg_thread_state_record, 24);
+ITTG_PIN_SIZE(ittg_thread_totals_record, 32);
+ITTG_PIN_SIZE(ittg_sampling_record, 4);
+ITTG_PIN_SIZE(ittg_stack_record, 4);
+ITTG_PIN_SIZE(ittg_wait_record, 40);
+ITTG_PIN_SIZE(ittg_wake_record, 24);
+ITTG_PIN_SIZE(ittg_gpu_wait_record, 32);
+ITTG_PIN_SIZE(ittg_queue_wait_record, 16);
 ITTG_PIN_SIZE(ittg_experiment_record, 64);
 ITTG_PIN_SIZE(ittg_target_record, 24);
 ITTG_PIN_SIZE(ittg_delays_record, 16);

@@ -21,20 +21,6 @@ foreach(preload itt_trace_functions itt_trace_timer)
   install(TARGETS ${preload} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endforeach()
 
-if(ITT_TRACE_OUTER_TREE)
-  return()
+if(NOT ITT_TRACE_OUTER_TREE)
+  add_subdirectory(host)
 endif()
-
-pkg_check_modules(CPU_PERF REQUIRED IMPORTED_TARGET libdw libelf glib-2.0)
-add_library(ittg_cpu_perf STATIC
-  host/address_space.c
-  host/module.c
-  host/perf_source.c
-  host/sample_writer.c
-  host/sampler.c
-  host/shared_memory.c
-  host/source.c
-  host/symbols.c
-  host/timer_source.c
-)
-target_link_libraries(ittg_cpu_perf PUBLIC PkgConfig::CPU_PERF PRIVATE ittg_capture itt_trace_recorder)

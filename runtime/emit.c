@@ -119,6 +119,16 @@ void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches)
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_COMMAND_COUNTS, counts), 0, 0);
 }
 
+void ittg_emit_gpu_wait(const struct ittg_gpu_wait_record *wait)
+{
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_GPU_WAIT, *wait), 0, 0);
+}
+
+void ittg_emit_queue_wait(const struct ittg_queue_wait_record *wait)
+{
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_QUEUE_WAIT, *wait), 0, 0);
+}
+
 void ittg_emit_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
                     size_t span_count)
 {

@@ -25,6 +25,8 @@ ITTG_EXPORT void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint6
 
 ITTG_EXPORT void ittg_emit_submit(uint32_t track, uint32_t number);
 ITTG_EXPORT void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches);
+ITTG_EXPORT void ittg_emit_gpu_wait(const struct ittg_gpu_wait_record *wait);
+ITTG_EXPORT void ittg_emit_queue_wait(const struct ittg_queue_wait_record *wait);
 
 /* These two write even during a pause, so the caller must know that the time lay outside one. */
 ITTG_EXPORT void ittg_emit_work(const struct ittg_work_record *work,

@@ -122,6 +122,11 @@ static bool parse_sync(struct ittg_settings *settings, const char *text)
     return ittg_parse_switch(text, &settings->sync);
 }
 
+static bool parse_causes(struct ittg_settings *settings, const char *text)
+{
+    return ittg_parse_switch(text, &settings->causes);
+}
+
 static bool parse_paused(struct ittg_settings *settings, const char *text)
 {
     return ittg_parse_switch(text, &settings->paused);
@@ -230,6 +235,12 @@ const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
                           .help = "Also record ITT synchronisation objects",
                           .valid_forms = SWITCH_FORMS,
                           .parse = parse_sync},
+    [ITTG_OPTION_CAUSES] = {.flag = "causes",
+                            .variable = "ITT_TRACE_CAUSES",
+                            .placeholder = "on|off",
+                            .help = "Record waits, wakes and light samples (default: on)",
+                            .valid_forms = SWITCH_FORMS,
+                            .parse = parse_causes},
     [ITTG_OPTION_SAMPLE] =
         {.flag = "sample",
          .variable = "ITT_TRACE_SAMPLE",
@@ -303,6 +314,7 @@ const struct ittg_settings ittg_default_settings = {
     .output = "capture.bin",
     .domains = "",
     .detail = ITTG_DETAIL_PASSES,
+    .causes = true,
     .gpu_period_ns = 1000000,
     .max_size = UINT64_C(4) << 30,
 };

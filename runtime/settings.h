@@ -21,6 +21,7 @@ struct ittg_settings {
     const char *gpu_metrics; /* This is NULL if none is asked for. */
     enum ittg_detail detail;
     bool sync;
+    bool causes;
     bool monotonic_clock;
     bool paused;
     bool functions;
@@ -50,6 +51,7 @@ enum ittg_option_index {
     ITTG_OPTION_DETAIL,
     ITTG_OPTION_DOMAINS,
     ITTG_OPTION_SYNC,
+    ITTG_OPTION_CAUSES,
     ITTG_OPTION_SAMPLE,
     ITTG_OPTION_FUNCTIONS,
     ITTG_OPTION_GPU_METRICS,

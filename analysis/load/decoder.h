@@ -43,6 +43,7 @@ struct decoder {
     GArray *times; /* Of struct ittg_thread_times. */
     uint64_t event_count;
     bool has_more_than_counters; /* Among the records that records.c reads. */
+    bool has_totals;
 };
 
 /* Any record that does not change the thread's stack or its time. False if it is malformed. */

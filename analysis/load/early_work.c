@@ -107,7 +107,8 @@ static int64_t run_before_ns(const struct ittg_track *thread, size_t next)
 }
 
 /* The parts between two readings of the thread's clock share the time that it ran. */
-static void settle(const struct ittg_track *thread, const GArray *parts, int64_t *doubts_ns)
+static void settle(const struct ittg_track *thread, const GArray *parts,
+                   struct ittg_submit *submits)
 {
     size_t next = 0;
     int64_t run_left_ns = 0;
@@ -119,15 +120,14 @@ static void settle(const struct ittg_track *thread, const GArray *parts, int64_t
 
         int64_t ran_ns = MIN(part->end_ns - part->begin_ns - part->in_calls_ns, run_left_ns);
         run_left_ns -= ran_ns;
-        doubts_ns[part->submit] =
+        submits[part->submit].doubt_ns =
             MAX(ran_ns, part->end_ns - part->last_pass_ns - part->last_pass_in_calls_ns);
     }
 }
 
-int64_t *ittg_load_doubtful_gpu_times(const struct ittg_timeline *timeline)
+void ittg_load_doubtful_gpu_times(struct ittg_timeline *timeline)
 {
     GArray **parts = g_new0(GArray *, timeline->track_count); /* By thread. */
-    int64_t *doubts_ns = g_new0(int64_t, timeline->submit_count);
 
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
@@ -140,10 +140,9 @@ int64_t *ittg_load_doubtful_gpu_times(const struct ittg_timeline *timeline)
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         if (parts[t]) {
             note_calls(timeline, &timeline->tracks[t], parts[t]);
-            settle(&timeline->tracks[t], parts[t], doubts_ns);
+            settle(&timeline->tracks[t], parts[t], timeline->submits);
             g_array_unref(parts[t]);
         }
     }
     g_free(parts);
-    return doubts_ns;
 }

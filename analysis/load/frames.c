@@ -67,12 +67,11 @@ ITTG_DEFINE_ORDER(compare_gpu_times, struct gpu_range, ITTG_BY(begin_ns))
 static GArray *measured_submits(const struct ittg_timeline *timeline)
 {
     GArray *ranges = g_array_new(false, false, sizeof(struct gpu_range));
-    g_autofree int64_t *doubts_ns = ittg_load_doubtful_gpu_times(timeline);
 
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         struct gpu_range range = {submit->submit_ns, submit->gpu_begin_ns, submit->gpu_end_ns,
-                                  doubts_ns[i], timeline->tracks[submit->thread].process};
+                                  submit->doubt_ns, timeline->tracks[submit->thread].process};
         if (submit->gpu_begin_ns != ITTG_NO_TIME)
             g_array_append_val(ranges, range);
     }

@@ -71,7 +71,6 @@ static int64_t ticks_until(const struct placement *placement, uint64_t from, uin
 }
 
 ITTG_DEFINE_ORDER(compare_work, struct ittg_loaded_work, ITTG_BY(number) ?: ITTG_BY(seen_ns))
-ITTG_DEFINE_ORDER(compare_links, struct ittg_submit_link, ITTG_BY(number))
 
 static void include_in_bounds(const struct placement *placement, struct submission *submission,
                               const struct ittg_work_span *span, bool first)
@@ -106,7 +105,6 @@ static void gather_submissions(struct placement *placement)
     guint link = 0;
 
     ittg_bulk_sort(queue->work, compare_work);
-    ittg_bulk_sort(queue->links, compare_links);
     placement->submissions = g_new(struct submission, queue->work->len);
 
     for (guint i = 0; i < queue->work->len; i++) {

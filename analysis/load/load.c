@@ -98,6 +98,7 @@ static void read_processes(struct ittg_loader *loader)
             ittg_load_threads(loader, writer_at(loader, end));
         }
         for (guint i = first; i < end; i++) {
+            ittg_load_gpu_waits(loader, writer_at(loader, i));
             ittg_load_gpu_work(loader, writer_at(loader, i));
             ittg_load_frames(loader, writer_at(loader, i));
             place_annotations(loader, writer_at(loader, i));
@@ -145,8 +146,36 @@ static void renumber_submits(const struct ittg_track *track, const uint32_t *new
     }
 }
 
-static void sort_submits(struct ittg_timeline *timeline)
+static void renumber_gpu_waits(const struct ittg_loader *loader, const uint32_t *new_index)
 {
+    for (guint i = 0; i < loader->gpu_waits->len; i++) {
+        struct ittg_gpu_wait *wait = &g_array_index(loader->gpu_waits, struct ittg_gpu_wait, i);
+        if (wait->submit != ITTG_NO_INDEX)
+            wait->submit = new_index[wait->submit];
+    }
+    for (guint i = 0; i < loader->queue_waits->len; i++) {
+        struct ittg_queue_wait *wait =
+            &g_array_index(loader->queue_waits, struct ittg_queue_wait, i);
+        *wait = (struct ittg_queue_wait){new_index[wait->submit], new_index[wait->awaited]};
+    }
+}
+
+ITTG_DEFINE_ORDER(compare_gpu_waits, struct ittg_gpu_wait, ITTG_BY(thread) ?: ITTG_BY(begin_ns))
+ITTG_DEFINE_ORDER(compare_queue_waits, struct ittg_queue_wait, ITTG_BY(submit))
+
+static void take_gpu_waits(struct ittg_loader *loader)
+{
+    struct ittg_timeline *timeline = loader->timeline;
+
+    ittg_bulk_sort(loader->gpu_waits, compare_gpu_waits);
+    ittg_bulk_sort(loader->queue_waits, compare_queue_waits);
+    timeline->gpu_waits = take_array(loader->gpu_waits, &timeline->gpu_wait_count);
+    timeline->queue_waits = take_array(loader->queue_waits, &timeline->queue_wait_count);
+}
+
+static void sort_submits(const struct ittg_loader *loader)
+{
+    struct ittg_timeline *timeline = loader->timeline;
     uint32_t count = timeline->submit_count, in_order = 1;
     while (in_order < count &&
            timeline->submits[in_order - 1].submit_ns <= timeline->submits[in_order].submit_ns)
@@ -172,6 +201,7 @@ static void sort_submits(struct ittg_timeline *timeline)
         if (linked[i])
             renumber_submits(&timeline->tracks[i], new_index);
     }
+    renumber_gpu_waits(loader, new_index);
     g_free(linked);
     g_free(new_index);
     g_free(old_index);
@@ -233,6 +263,9 @@ static void start_loading(struct ittg_loader *loader)
     loader->processes = g_array_new(false, false, sizeof(struct ittg_process));
     loader->tracks = g_array_new(false, false, sizeof(struct ittg_track));
     loader->submits = g_array_new(false, false, sizeof(struct ittg_submit));
+    loader->gpu_waits = g_array_new(false, false, sizeof(struct ittg_gpu_wait));
+    loader->queue_waits = g_array_new(false, false, sizeof(struct ittg_queue_wait));
+    loader->timeline->wait_graph = g_new0(struct ittg_timeline_cache, 1);
     loader->arguments = g_array_new(false, false, sizeof(struct ittg_argument));
     loader->links = g_array_new(false, false, sizeof(struct ittg_link));
     loader->sync_objects = g_array_new(false, false, sizeof(struct ittg_sync_object));
@@ -284,7 +317,9 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
     timeline->tracks = take_array(loader.tracks, &timeline->track_count);
     timeline->submits = take_array(loader.submits, &timeline->submit_count);
     take_annotations(&loader);
-    sort_submits(timeline);
+    sort_submits(&loader);
+    take_gpu_waits(&loader);
+    ittg_load_doubtful_gpu_times(timeline);
     ittg_load_series(&loader);
     find_extent(timeline, ittg_stored_ns(loader.reader.header.created_ns));
     timeline->begin_ns = CLAMP(horizon_ns, timeline->begin_ns, timeline->end_ns);
@@ -333,6 +368,9 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
 {
     if (!timeline)
         return;
+    if (timeline->wait_graph->result)
+        timeline->wait_graph->free(timeline->wait_graph->result);
+    g_free(timeline->wait_graph);
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         struct ittg_track *track = &timeline->tracks[t];
         for (uint32_t i = 0; i < track->lane_count; i++) {
@@ -355,6 +393,8 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
     g_free(timeline->tracks);
     g_free(timeline->series);
     g_free(timeline->submits);
+    g_free(timeline->gpu_waits);
+    g_free(timeline->queue_waits);
     g_free(timeline->arguments);
     g_free(timeline->links);
     g_free(timeline->sync_objects);

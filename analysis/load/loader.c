@@ -132,6 +132,8 @@ void ittg_writer_init(struct ittg_writer *writer)
     writer->periods = g_array_new(false, false, sizeof(struct ittg_intact_period));
     writer->async_edges = g_array_new(false, false, sizeof(struct ittg_async_edge));
     writer->metadata = g_array_new(false, false, sizeof(struct ittg_metadata));
+    writer->gpu_waits = g_array_new(false, false, sizeof(struct ittg_loaded_gpu_wait));
+    writer->queue_waits = g_array_new(false, false, sizeof(struct ittg_queue_wait_record));
     writer->pause_times = g_array_new(false, false, sizeof(int64_t));
     writer->counters = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, g_free);
 }
@@ -147,6 +149,8 @@ void ittg_writer_clear(struct ittg_writer *writer)
     g_array_unref(writer->periods);
     g_array_unref(writer->async_edges);
     g_array_unref(writer->metadata);
+    g_array_unref(writer->gpu_waits);
+    g_array_unref(writer->queue_waits);
     g_array_unref(writer->pause_times);
     g_tree_unref(writer->counters);
 }

@@ -21,6 +21,13 @@ struct ittg_submit_link {
     uint32_t submit; /* Into the loader's submits. */
 };
 
+/* One GPU_WAIT record. Its submit is found later. */
+struct ittg_loaded_gpu_wait {
+    struct ittg_gpu_wait wait;
+    uint32_t track;
+    uint32_t number;
+};
+
 /* One WORK record. */
 struct ittg_loaded_work {
     int64_t submitted_ns;
@@ -135,18 +142,21 @@ struct ittg_writer {
     int64_t last_ns; /* The last time at which it is known to have been alive. */
 
     struct ittg_clock cpu_clock;
-    GArray *bindings;      /* Of struct ittg_name_binding. */
-    GTree *thread_names;   /* See ittg_load_thread_name. */
-    GTree *gpu_clocks;     /* Id to struct ittg_gpu_clock. */
-    GTree *queues;         /* Id to struct ittg_loaded_queue. */
-    GArray *edges;         /* Of struct ittg_loaded_frame_edge. */
-    GArray *periods;       /* Of struct ittg_intact_period. */
-    GArray *async_edges;   /* Of struct ittg_async_edge. */
-    GArray *metadata;      /* Of struct ittg_metadata. */
-    GArray *pause_times;   /* Of int64_t: when pauses began, as far as the file tells. */
-    GTree *counters;       /* A name to its samples so far. Only counters.c looks inside. */
-    GArray *code_events;   /* Of struct ittg_code_event, or NULL. */
-    uint32_t record_count; /* So far. It orders the records that share a time. */
+    GArray *bindings;       /* Of struct ittg_name_binding. */
+    GTree *thread_names;    /* See ittg_load_thread_name. */
+    GTree *gpu_clocks;      /* Id to struct ittg_gpu_clock. */
+    GTree *queues;          /* Id to struct ittg_loaded_queue. */
+    GArray *edges;          /* Of struct ittg_loaded_frame_edge. */
+    GArray *periods;        /* Of struct ittg_intact_period. */
+    GArray *async_edges;    /* Of struct ittg_async_edge. */
+    GArray *metadata;       /* Of struct ittg_metadata. */
+    GArray *pause_times;    /* Of int64_t: when pauses began, as far as the file tells. */
+    GTree *counters;        /* A name to its samples so far. Only counters.c looks inside. */
+    GArray *code_events;    /* Of struct ittg_code_event, or NULL. */
+    uint32_t record_count;  /* So far. It orders the records that share a time. */
+    GArray *gpu_waits;      /* Of struct ittg_loaded_gpu_wait. */
+    GArray *queue_waits;    /* Of struct ittg_queue_wait_record. */
+    uint32_t totals_thread; /* The stream that holds its threads' totals; or zero. */
 };
 
 /* What a program did that the user is told of, beside unmatched ends. */
@@ -170,6 +180,8 @@ struct ittg_loader {
     GArray *processes;
     GArray *tracks;
     GArray *submits;
+    GArray *gpu_waits;
+    GArray *queue_waits;
     GArray *arguments;
     GArray *links;
     GArray *sync_objects;

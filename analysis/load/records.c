@@ -175,6 +175,38 @@ static bool read_command_counts(struct decoder *decoder, struct ittg_event *even
     return true;
 }
 
+static bool read_gpu_wait(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_gpu_wait_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    const struct ittg_span *call = newest_span(decoder);
+    struct ittg_loaded_gpu_wait loaded = {.track = record.track, .number = record.number};
+    if (record.end_ticks && !is_skipped(decoder, record.call)) {
+        loaded.wait.begin_ns = record_ns(decoder, record.begin_ticks);
+        loaded.wait.end_ns = record_ns(decoder, record.end_ticks);
+        loaded.wait.call = name_of(decoder, record.call, ITTG_CATEGORY_API);
+    } else if (!record.end_ticks && call) {
+        loaded.wait = (struct ittg_gpu_wait){call->begin_ns, ITTG_NO_TIME, .call = call->name};
+    } else {
+        return true;
+    }
+    loaded.wait.thread = decoder->loader->tracks->len;
+    g_array_append_val(decoder->writer->gpu_waits, loaded);
+    return true;
+}
+
+static bool read_queue_wait(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_queue_wait_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    g_array_append_val(decoder->writer->queue_waits, record);
+    return true;
+}
+
 static bool read_work(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_work_record record;
@@ -376,6 +408,8 @@ bool ittg_decoder_read_record(struct decoder *decoder, struct ittg_event *event)
         [ITTG_RECORD_SUBMIT] = read_submit,
         [ITTG_RECORD_COMMAND_COUNTS] = read_command_counts,
         [ITTG_RECORD_WORK] = read_work,
+        [ITTG_RECORD_GPU_WAIT] = read_gpu_wait,
+        [ITTG_RECORD_QUEUE_WAIT] = read_queue_wait,
         [ITTG_RECORD_COUNTER] = read_counter,
         [ITTG_RECORD_EDGE] = read_edge,
         [ITTG_RECORD_ARGUMENT] = read_metadata,
@@ -384,6 +418,7 @@ bool ittg_decoder_read_record(struct decoder *decoder, struct ittg_event *event)
         [ITTG_RECORD_CODE] = read_code,
     };
 
+    decoder->has_totals |= event->kind == ITTG_RECORD_THREAD_TOTALS; /* samples.c reads those. */
     if (!readers[event->kind])
         return true;
     decoder->has_more_than_counters |= event->kind != ITTG_RECORD_COUNTER;

@@ -1,15 +1,29 @@
-/* What `itt-trace record` writes about the program: symbols, stack samples and threads' states. */
+/* What `itt-trace record` writes about the program: symbols, stack samples, and threads' states,
+ * waits and wakes. */
+#include "analysis/bulk.h"
 #include "analysis/code.h"
 #include "analysis/load/steps.h"
 #include "analysis/profile.h"
 #include "util/order.h"
 
 #define JIT_MODULE "(jit)"
+#define SHARED_CALLERS 64
 
 struct sampled_place {
     uint64_t address;
     uint32_t function; /* Into names; ITTG_NO_INDEX for code in no file. */
     struct ittg_source_position position;
+};
+
+struct known_caller {
+    uint32_t place; /* Its id. */
+    uint32_t frame;
+};
+
+struct defined_stack {
+    guint first_id; /* Into stack_places. */
+    guint depth;
+    uint32_t frame; /* ITTG_NO_INDEX until it is used. */
 };
 
 struct loaded_thread {
@@ -18,11 +32,17 @@ struct loaded_thread {
     const char *program;
     GArray *samples;
     GArray *states;
+    GArray *waits;
+    GArray *totals;
+    /* The last sample, outermost first, since the next one shares most of its callers. */
+    struct known_caller *last_stack;
+    size_t last_depth;
 };
 
 struct profile_reading {
     struct ittg_loader *loader;
-    GArray *definitions; /* These three make the profile. */
+    GArray *definitions; /* These four make the profile. */
+    GArray *wakes;
     GArray *frames;
     GArray *threads;
     GTree *frame_index;   /* A struct ittg_stack_frame to its index plus one. */
@@ -31,6 +51,8 @@ struct profile_reading {
     /* Of the writer being read. Its ids count from 1 in these. */
     const struct ittg_writer *writer;
     GArray *places;
+    GArray *stacks;
+    GArray *stack_places;
     guint first_thread;
 };
 
@@ -45,13 +67,19 @@ static int compare_frames(const void *left, const void *right, G_GNUC_UNUSED voi
 
 /* ---- Definitions ---- */
 
-/* ITTG_NO_INDEX unless the id is a function's. */
-static uint32_t find_function(const struct profile_reading *reading, uint32_t id)
+/* ITTG_NO_INDEX unless the id is of a name in that category. */
+static uint32_t find_name(const struct profile_reading *reading, uint32_t id,
+                          enum ittg_category category)
 {
     uint32_t found = id <= ITTG_MAX_ID ? reading->loader->name_by_id[id] : 0;
-    return found && ittg_loader_name(reading->loader, found - 1)->category == ITTG_CATEGORY_FUNCTION
+    return found && ittg_loader_name(reading->loader, found - 1)->category == category
                ? found - 1
                : ITTG_NO_INDEX;
+}
+
+static uint32_t find_function(const struct profile_reading *reading, uint32_t id)
+{
+    return find_name(reading, id, ITTG_CATEGORY_FUNCTION);
 }
 
 static struct ittg_source_position position_in(struct profile_reading *reading, const char *file,
@@ -89,8 +117,44 @@ static bool read_place(struct profile_reading *reading, struct ittg_event *event
         struct sampled_place place = {record.address, find_function(reading, record.function),
                                       position_in(reading, file, record.line)};
         g_array_append_val(reading->places, place);
+        if (place.function != ITTG_NO_INDEX && record.origin <= ITTG_FUNCTION_OF_RUNTIME)
+            ittg_loader_name(reading->loader, place.function)->origin = (uint8_t)record.origin;
     }
     return file;
+}
+
+static size_t take_places(struct ittg_event *event, uint32_t ids[ITTG_MAX_SAMPLE_DEPTH])
+{
+    size_t depth = MIN(event->payload_size / sizeof(*ids), ITTG_MAX_SAMPLE_DEPTH);
+
+    ittg_event_take(event, ids, depth * sizeof(*ids));
+    return depth;
+}
+
+static bool read_stack(struct profile_reading *reading, struct ittg_event *event)
+{
+    struct ittg_stack_record record;
+    uint32_t ids[ITTG_MAX_SAMPLE_DEPTH];
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    if (record.id == reading->stacks->len + 1) {
+        struct defined_stack stack = {reading->stack_places->len, (guint)take_places(event, ids),
+                                      ITTG_NO_INDEX};
+        g_array_append_vals(reading->stack_places, ids, stack.depth);
+        g_array_append_val(reading->stacks, stack);
+    }
+    return true;
+}
+
+static bool read_sampling(struct profile_reading *reading, struct ittg_event *event)
+{
+    struct ittg_sampling_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    reading->loader->timeline->profile->sampling_flags |= record.flags;
+    return true;
 }
 
 static struct loaded_thread *find_thread(const struct profile_reading *reading, uint32_t id)
@@ -113,6 +177,8 @@ static bool read_thread(struct profile_reading *reading, struct ittg_event *even
             .pid = record.pid,
             .samples = g_array_new(false, false, sizeof(struct ittg_stack_sample)),
             .states = g_array_new(false, false, sizeof(struct ittg_state_interval)),
+            .waits = g_array_new(false, false, sizeof(struct ittg_recorded_wait)),
+            .totals = g_array_new(false, false, sizeof(struct ittg_thread_times)),
         };
         g_array_append_val(reading->threads, added);
     }
@@ -134,6 +200,10 @@ static bool read_definition(struct profile_reading *reading, struct ittg_event *
         return read_place(reading, event);
     case ITTG_RECORD_SAMPLED_THREAD:
         return read_thread(reading, event);
+    case ITTG_RECORD_STACK:
+        return read_stack(reading, event);
+    case ITTG_RECORD_SAMPLING:
+        return read_sampling(reading, event);
     default:
         return true;
     }
@@ -228,28 +298,125 @@ static uint32_t add_place(struct profile_reading *reading, uint32_t caller, uint
                            (struct ittg_stack_frame){caller, place->function, place->position});
 }
 
+/* Generated code may have another name at another time. */
+static bool has_lasting_name(const struct profile_reading *reading, uint32_t id)
+{
+    return id >= 1 && id <= reading->places->len &&
+           g_array_index(reading->places, struct sampled_place, id - 1).function != ITTG_NO_INDEX;
+}
+
+/* Returns the innermost frame. The ids begin with the innermost. */
+static uint32_t add_stack(struct profile_reading *reading, struct loaded_thread *thread,
+                          const uint32_t *ids, size_t depth, int64_t ns)
+{
+    uint32_t frame = ITTG_NO_INDEX;
+
+    if (!thread->last_stack)
+        thread->last_stack = g_new(struct known_caller, SHARED_CALLERS);
+    for (size_t level = 0; level < depth; level++) {
+        uint32_t id = ids[depth - 1 - level];
+        if (level < thread->last_depth && thread->last_stack[level].place == id) {
+            frame = thread->last_stack[level].frame;
+            continue;
+        }
+        frame = add_place(reading, frame, id, thread->result.process, ns);
+        thread->last_depth = MIN(thread->last_depth, level);
+        if (level == thread->last_depth && level < SHARED_CALLERS && has_lasting_name(reading, id))
+            thread->last_stack[thread->last_depth++] = (struct known_caller){id, frame};
+    }
+    return frame;
+}
+
+/* Counts the event. NULL if the file does not define its thread. */
+static struct loaded_thread *thread_of_event(const struct profile_reading *reading, uint32_t id)
+{
+    struct loaded_thread *thread = find_thread(reading, id);
+
+    if (thread)
+        reading->loader->timeline->events++;
+    else
+        ittg_loader_note_undefined(reading->loader, reading->writer);
+    return thread;
+}
+
 static bool read_sample(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_sample_record record;
     uint32_t ids[ITTG_MAX_SAMPLE_DEPTH];
-    size_t depth = 0;
+    size_t depth = ittg_event_take(event, &record, sizeof(record)) ? take_places(event, ids) : 0;
+    struct loaded_thread *thread = depth ? thread_of_event(reading, record.thread) : NULL;
+
+    if (thread) {
+        int64_t ns = ittg_stored_ns(record.ns);
+        struct ittg_stack_sample sample = {ns, record.weight_ns,
+                                           add_stack(reading, thread, ids, depth, ns)};
+        g_array_append_val(thread->samples, sample);
+    }
+    return depth;
+}
+
+static uint32_t frame_of_stack(struct profile_reading *reading, struct loaded_thread *thread,
+                               uint32_t id, int64_t ns)
+{
+    if (id < 1 || id > reading->stacks->len)
+        return ITTG_NO_INDEX;
+
+    struct defined_stack *stack = &g_array_index(reading->stacks, struct defined_stack, id - 1);
+    if (stack->frame == ITTG_NO_INDEX && stack->depth)
+        stack->frame = add_stack(reading, thread,
+                                 &g_array_index(reading->stack_places, uint32_t, stack->first_id),
+                                 stack->depth, ns);
+    return stack->frame;
+}
+
+static bool read_wait(struct profile_reading *reading, struct ittg_event *event)
+{
+    struct ittg_wait_record record;
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    while (depth < G_N_ELEMENTS(ids) && ittg_event_take(event, &ids[depth], sizeof(*ids)))
-        depth++;
-    struct loaded_thread *thread = find_thread(reading, record.thread);
-    if (!thread || !depth) {
-        ittg_loader_note_undefined(reading->loader, reading->writer);
-        return depth;
-    }
+    struct loaded_thread *thread = thread_of_event(reading, record.thread);
+    if (!thread)
+        return true;
+    struct ittg_recorded_wait wait = {
+        .begin_ns = ittg_stored_ns(record.begin_ns),
+        .end_ns = ittg_stored_ns(MAX(record.begin_ns, record.end_ns)),
+        .object = record.object,
+        .frame = frame_of_stack(reading, thread, record.stack, ittg_stored_ns(record.end_ns)),
+        .name = find_name(reading, record.name, ITTG_CATEGORY_WAIT_OBJECT),
+        .kind = record.kind < ITTG_WAIT_KINDS ? record.kind : ITTG_WAIT_UNKNOWN,
+        .flags = record.flags,
+    };
+    ittg_event_take(event, &wait.relocked, sizeof(wait.relocked));
+    g_array_append_val(thread->waits, wait);
+    return true;
+}
 
-    struct ittg_stack_sample sample = {ittg_stored_ns(record.ns), record.weight_ns, ITTG_NO_INDEX};
-    while (depth--)
-        sample.frame =
-            add_place(reading, sample.frame, ids[depth], thread->result.process, sample.time_ns);
-    g_array_append_val(thread->samples, sample);
-    reading->loader->timeline->events++;
+static bool read_wake(struct profile_reading *reading, struct ittg_event *event)
+{
+    struct ittg_wake_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct ittg_recorded_wake wake = {ittg_stored_ns(record.ns), record.object,
+                                      reading->first_thread + record.thread - 1, record.flags};
+    if (thread_of_event(reading, record.thread))
+        g_array_append_val(reading->wakes, wake);
+    return true;
+}
+
+static bool read_totals(struct profile_reading *reading, struct ittg_event *event)
+{
+    struct ittg_thread_totals_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct loaded_thread *thread = find_thread(reading, record.thread);
+    struct ittg_thread_times totals = {
+        ittg_stored_ns(record.ns), ittg_stored_ns(record.running_ns),
+        record.queued_ns == ITTG_QUEUED_UNKNOWN ? ITTG_NO_TIME : ittg_stored_ns(record.queued_ns)};
+    if (thread)
+        g_array_append_val(thread->totals, totals);
     return true;
 }
 
@@ -261,11 +428,9 @@ static bool read_state(struct profile_reading *reading, struct ittg_event *event
         return false;
     if (record.state >= ITTG_STATE_COUNT)
         return true;
-    struct loaded_thread *thread = find_thread(reading, record.thread);
-    if (!thread) {
-        ittg_loader_note_undefined(reading->loader, reading->writer);
+    struct loaded_thread *thread = thread_of_event(reading, record.thread);
+    if (!thread)
         return true;
-    }
 
     GArray *states = thread->states;
     struct ittg_state_interval interval = {ittg_stored_ns(record.begin_ns),
@@ -276,15 +441,25 @@ static bool read_state(struct profile_reading *reading, struct ittg_event *event
                 g_array_index(states, struct ittg_state_interval, states->len - 1).end_ns);
     if (interval.begin_ns < interval.end_ns)
         g_array_append_val(states, interval);
-    reading->loader->timeline->events++;
     return true;
 }
 
 static bool read_event(struct profile_reading *reading, struct ittg_event *event)
 {
-    if (event->kind == ITTG_RECORD_SAMPLE)
+    switch (event->kind) {
+    case ITTG_RECORD_SAMPLE:
         return read_sample(reading, event);
-    return event->kind != ITTG_RECORD_THREAD_STATE || read_state(reading, event);
+    case ITTG_RECORD_THREAD_STATE:
+        return read_state(reading, event);
+    case ITTG_RECORD_WAIT:
+        return read_wait(reading, event);
+    case ITTG_RECORD_WAKE:
+        return read_wake(reading, event);
+    case ITTG_RECORD_THREAD_TOTALS:
+        return read_totals(reading, event);
+    default:
+        return true;
+    }
 }
 
 /* ---- All of it ---- */
@@ -292,13 +467,15 @@ static bool read_event(struct profile_reading *reading, struct ittg_event *event
 static void read_chunks(struct profile_reading *reading, bool definitions)
 {
     struct ittg_reader *reader = &reading->loader->reader;
+    const struct ittg_writer *writer = reading->writer;
 
-    for (size_t i = 0; i < reading->writer->chunk_count; i++) {
-        const struct ittg_chunk_entry *entry = &reading->writer->chunks[i];
+    for (size_t i = 0; i < writer->chunk_count; i++) {
+        const struct ittg_chunk_entry *entry = &writer->chunks[i];
         struct ittg_chunk chunk;
         struct ittg_event event;
         bool well_formed = true;
         if ((bool)ittg_thread_holds_definitions(entry->header.thread) != definitions ||
+            !(definitions || writer->observes || entry->header.thread == writer->totals_thread) ||
             !ittg_reader_read_chunk(reader, entry, &chunk))
             continue;
 
@@ -315,15 +492,19 @@ static void read_writer(struct profile_reading *reading, const struct ittg_write
     reading->writer = writer;
     reading->first_thread = reading->threads->len;
     g_array_set_size(reading->places, 0);
+    g_array_set_size(reading->stacks, 0);
+    g_array_set_size(reading->stack_places, 0);
 
     ittg_loader_bind_names(reading->loader, writer, true);
     read_chunks(reading, true);
-    ittg_loader_bind_names(reading->loader, writer, false);
     find_processes(reading);
     read_chunks(reading, false);
+    ittg_loader_bind_names(reading->loader, writer, false);
 }
 
 ITTG_DEFINE_ORDER(compare_samples, struct ittg_stack_sample, ITTG_BY(time_ns))
+ITTG_DEFINE_ORDER(compare_waits, struct ittg_recorded_wait, ITTG_BY(begin_ns))
+ITTG_DEFINE_ORDER(compare_totals, struct ittg_thread_times, ITTG_BY(time_ns))
 
 static void take_threads(struct profile_reading *reading, struct ittg_profile *profile)
 {
@@ -332,12 +513,19 @@ static void take_threads(struct profile_reading *reading, struct ittg_profile *p
     for (guint i = 0; i < reading->threads->len; i++) {
         struct loaded_thread *read = &g_array_index(reading->threads, struct loaded_thread, i);
         struct ittg_sampled_thread *thread = &profile->threads[i];
-        g_array_sort(read->samples, compare_samples);
+        ittg_bulk_sort(read->samples, compare_samples);
+        ittg_bulk_sort(read->waits, compare_waits);
+        ittg_bulk_sort(read->totals, compare_totals);
+        g_free(read->last_stack);
         *thread = read->result;
         thread->sample_count = read->samples->len;
         thread->samples = (struct ittg_stack_sample *)g_array_free(read->samples, false);
         thread->state_count = read->states->len;
         thread->states = (struct ittg_state_interval *)g_array_free(read->states, false);
+        thread->wait_count = read->waits->len;
+        thread->waits = (struct ittg_recorded_wait *)g_array_free(read->waits, false);
+        thread->totals_count = read->totals->len;
+        thread->totals = (struct ittg_thread_times *)g_array_free(read->totals, false);
     }
 }
 
@@ -393,6 +581,9 @@ void ittg_load_profile(struct ittg_loader *loader)
         .frame_index = g_tree_new_full(compare_frames, NULL, g_free, NULL),
         .process_index = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, NULL),
         .places = g_array_new(false, false, sizeof(struct sampled_place)),
+        .stacks = g_array_new(false, false, sizeof(struct defined_stack)),
+        .stack_places = g_array_new(false, false, sizeof(uint32_t)),
+        .wakes = g_array_new(false, false, sizeof(struct ittg_recorded_wake)),
     };
 
     for (guint i = 0; i < loader->timeline->traced_process_count; i++)
@@ -402,7 +593,7 @@ void ittg_load_profile(struct ittg_loader *loader)
             GUINT_TO_POINTER(i + 1));
     for (guint i = 0; i < loader->writers->len; i++) {
         const struct ittg_writer *writer = &g_array_index(loader->writers, struct ittg_writer, i);
-        if (writer->observes)
+        if (writer->observes || writer->totals_thread)
             read_writer(&reading, writer);
     }
 
@@ -413,8 +604,12 @@ void ittg_load_profile(struct ittg_loader *loader)
     profile->frames = (struct ittg_stack_frame *)g_array_free(reading.frames, false);
     profile->definition_count = reading.definitions->len;
     profile->definitions = (struct ittg_source_position *)g_array_free(reading.definitions, false);
+    profile->wake_count = reading.wakes->len;
+    profile->wakes = (struct ittg_recorded_wake *)g_array_free(reading.wakes, false);
     g_array_unref(reading.threads);
     g_array_unref(reading.places);
+    g_array_unref(reading.stacks);
+    g_array_unref(reading.stack_places);
     g_tree_unref(reading.frame_index);
     g_tree_unref(reading.process_index);
 }

@@ -17,6 +17,9 @@ const char *ittg_load_thread_name(struct ittg_writer *writer, uint32_t thread, u
 /* threads.c: adds a track for each thread, and gathers its records for the steps below. */
 void ittg_load_threads(struct ittg_loader *loader, struct ittg_writer *writer);
 
+/* gpu_waits.c: ties waits to their submits. It leaves each queue's links in order, for the next. */
+void ittg_load_gpu_waits(struct ittg_loader *loader, struct ittg_writer *writer);
+
 /* gpu_work.c: adds a track for each queue that was used. */
 void ittg_load_gpu_work(struct ittg_loader *loader, struct ittg_writer *writer);
 
@@ -48,15 +51,15 @@ bool ittg_load_experiment_record(struct ittg_loader *loader, struct ittg_event *
  */
 void ittg_load_functions(struct ittg_loader *loader);
 
-/* samples.c: reads symbols, stack samples and threads' states. It may add names and processes. */
+/* samples.c: reads all that goes into the profile. It may add names and processes. */
 void ittg_load_profile(struct ittg_loader *loader);
 
 /* frames.c: pairs a writer's frame edges. The series need the timeline's tracks and submits. */
 void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer);
 void ittg_load_series(struct ittg_loader *loader);
 
-/* early_work.c: by submit, how much of its GPU time may be a wait for commands. To be freed. */
-int64_t *ittg_load_doubtful_gpu_times(const struct ittg_timeline *timeline);
+/* early_work.c: sets each submit's `doubt_ns`. */
+void ittg_load_doubtful_gpu_times(struct ittg_timeline *timeline);
 
 /* frame_commands.c: sets each frame's draws and dispatches. */
 void ittg_load_frame_commands(struct ittg_timeline *timeline);

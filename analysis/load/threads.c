@@ -309,7 +309,10 @@ static void decode_thread(struct ittg_loader *loader, struct ittg_writer *writer
         abandon_spans(&decoder, 0);
     writer->last_ns = MAX(writer->last_ns, decoder.now_ns);
     loader->timeline->events += decoder.event_count;
-    if (writer->observes && !decoder.lane_count && !decoder.has_more_than_counters) {
+    if (decoder.has_totals)
+        writer->totals_thread = entries->header.thread;
+    if ((writer->observes || decoder.has_totals) && !decoder.lane_count &&
+        !decoder.has_more_than_counters) {
         loader->timeline->observer_events += decoder.event_count;
         g_array_unref(decoder.instants);
         g_array_unref(decoder.times);

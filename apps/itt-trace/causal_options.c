@@ -12,7 +12,7 @@
 /* Experiments have the timer to themselves, and must see all of the run. */
 #define LEFT_OUT                                                                           \
     (1 << ITTG_OPTION_SAMPLE | 1 << ITTG_OPTION_FUNCTIONS | 1 << ITTG_OPTION_GPU_METRICS | \
-     1 << ITTG_OPTION_GPU_PERIOD | 1 << ITTG_OPTION_ON_HITCH)
+     1 << ITTG_OPTION_GPU_PERIOD | 1 << ITTG_OPTION_ON_HITCH | 1 << ITTG_OPTION_CAUSES)
 
 struct typed_causal_options {
     char *select, *speedups, *most_runs, *precision;

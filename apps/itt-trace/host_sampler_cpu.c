@@ -67,9 +67,12 @@ static void start(const struct ittg_traced_run *run, pid_t program)
 
     struct ittg_sample_source *source =
         perf_is_allowed ? ittg_perf_source_open(program, settings->sample_hz) : timer_source;
-    if (source)
+    if (source) {
+        GPtrArray *sources = g_ptr_array_new();
+        g_ptr_array_add(sources, source);
         sampler =
-            ittg_sampler_start(source, run->file.header, (struct ittg_stack_listener){0}, &error);
+            ittg_sampler_start(sources, run->file.header, (struct ittg_stack_listener){0}, &error);
+    }
     if (error || (perf_is_allowed && !source))
         warn_of_no_samples(error ? error->message : g_strerror(errno));
 }

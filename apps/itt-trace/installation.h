@@ -8,6 +8,7 @@
 #define ITTG_VULKAN_LAYER "VK_LAYER_itt_trace"
 #define ITTG_GL_PRELOAD "libitt_trace_gl.so"
 #define ITTG_TIMER_PRELOAD "libitt_trace_timer.so"
+#define ITTG_WAITS_PRELOAD "libitt_trace_waits.so"
 #define ITTG_FUNCTIONS_PRELOAD "libitt_trace_functions.so"
 #define ITTG_CAUSAL_PRELOAD "libitt_trace_causal.so"
 

@@ -384,9 +384,11 @@ bool ittg_scheduler_begin_run(struct ittg_scheduler *scheduler, GError **error)
 {
     struct ittg_stack_listener listener = {ittg_targets_add_sample, scheduler->targets};
 
-    if (scheduler->timer)
-        scheduler->sampler = ittg_sampler_start(g_steal_pointer(&scheduler->timer),
-                                                scheduler->header, listener, error);
+    if (scheduler->timer) {
+        GPtrArray *sources = g_ptr_array_new();
+        g_ptr_array_add(sources, g_steal_pointer(&scheduler->timer));
+        scheduler->sampler = ittg_sampler_start(sources, scheduler->header, listener, error);
+    }
     ittg_shm_drop_requests(scheduler->shm);
     scheduler->has_ended = false;
     if (scheduler->sampler)

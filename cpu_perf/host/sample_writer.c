@@ -50,6 +50,7 @@ struct ittg_sample_writer {
     uint32_t thread_count;
     uint32_t unwound_count;
     uint32_t place_count;
+    uint32_t stack_count;
     uint32_t kernel_place;
     uint64_t withheld_period_ns;
     uint64_t samples, withheld_samples; /* The first includes the second. */
@@ -338,6 +339,51 @@ static void follow_sample(struct ittg_sample_writer *writer, const struct ittg_c
     put_sample(writer, thread, event->ns, event->weight_ns, places, depth);
 }
 
+static uint32_t define_stack(struct ittg_sample_writer *writer, struct followed_thread *thread,
+                             const struct ittg_cpu_event *event)
+{
+    struct ittg_code_address frames[ITTG_MAX_SAMPLE_DEPTH];
+    uint32_t places[ITTG_MAX_SAMPLE_DEPTH];
+    struct ittg_stack_record record = {++writer->stack_count};
+
+    size_t depth = ittg_address_space_unwind(thread->process->space, event, frames);
+    for (size_t i = 0; i < depth; i++)
+        places[i] = place_of(writer, &frames[i]);
+    ittg_define_record(&(struct ittg_record){
+        ITTG_RECORD_STACK, {{&record, sizeof(record)}, {places, depth * sizeof(*places)}}});
+    return record.id;
+}
+
+static void follow_wait(struct ittg_sample_writer *writer, const struct ittg_cpu_event *event)
+{
+    struct followed_thread *thread = thread_of(writer, event);
+    struct ittg_observed_wait wait = event->wait;
+
+    wait.record.thread = id_of(writer, thread);
+    wait.record.stack = event->registers ? define_stack(writer, thread, event) : 0;
+    if (event->object_name)
+        wait.record.name = ittg_define_name(ITTG_CATEGORY_WAIT_OBJECT, NULL, event->object_name);
+    ittg_emit_even_if_paused(
+        ITTG_RECORD_OF(ITTG_RECORD_WAIT, wait.record,
+                       {&wait.relocked, wait.relocked ? sizeof(wait.relocked) : 0}));
+}
+
+static void follow_wake(struct ittg_sample_writer *writer, const struct ittg_cpu_event *event)
+{
+    struct ittg_wake_record record = event->wake;
+
+    record.thread = id_of(writer, thread_of(writer, event));
+    ittg_emit_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_WAKE, record));
+}
+
+static void follow_totals(struct ittg_sample_writer *writer, const struct ittg_cpu_event *event)
+{
+    struct ittg_thread_totals_record record = event->totals;
+
+    record.thread = id_of(writer, thread_of(writer, event));
+    ittg_emit_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_THREAD_TOTALS, record));
+}
+
 void ittg_sample_writer_follow(struct ittg_sample_writer *writer,
                                const struct ittg_cpu_event *event)
 {
@@ -347,6 +393,18 @@ void ittg_sample_writer_follow(struct ittg_sample_writer *writer,
     case ITTG_CPU_SAMPLE:
         if (!writer->paused)
             follow_sample(writer, event);
+        break;
+    case ITTG_CPU_WAIT:
+        if (!writer->paused)
+            follow_wait(writer, event);
+        break;
+    case ITTG_CPU_WAKE:
+        if (!writer->paused)
+            follow_wake(writer, event);
+        break;
+    case ITTG_CPU_TOTALS:
+        if (!writer->paused)
+            follow_totals(writer, event);
         break;
     case ITTG_CPU_MAP:
         ittg_address_space_map(thread_of(writer, event)->process->space, &event->range,

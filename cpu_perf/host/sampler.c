@@ -11,7 +11,7 @@
 #define MAX_QUEUED_BYTES (256 << 20)
 
 struct ittg_sampler {
-    struct ittg_sample_source *source;
+    GPtrArray *sources;
     const struct ittg_file_header *header;
     struct ittg_sample_writer *sample_writer;
     GThread *taker;
@@ -101,12 +101,14 @@ static void hand_over(struct ittg_sampler *sampler, uint64_t before_ns)
 static void *take_events(void *data)
 {
     struct ittg_sampler *sampler = data;
-    struct ittg_sample_source *source = sampler->source;
+    struct ittg_sample_source *const *sources = (void *)sampler->sources->pdata;
 
     for (bool last = false; !last;) {
         last = g_atomic_int_get(&sampler->stopping);
         uint64_t now_ns = ittg_monotonic_ns();
-        uint64_t lost = source->take(source, sampler->pending);
+        uint64_t lost = 0;
+        for (guint i = 0; i < sampler->sources->len; i++)
+            lost += sources[i]->take(sources[i], sampler->pending);
         follow_control(sampler);
         if (lost && !ittg_control_is_paused(sampler->control))
             ittg_emit_lost(lost);
@@ -115,8 +117,10 @@ static void *take_events(void *data)
 
         hand_over(sampler, last ? UINT64_MAX : sampler->last_round_ns);
         sampler->last_round_ns = now_ns;
-        if (!last)
-            source->wait(source, ROUND_MS);
+        if (!last && sources[0]->wait)
+            sources[0]->wait(sources[0], ROUND_MS);
+        else if (!last)
+            g_usleep(ROUND_MS * G_TIME_SPAN_MILLISECOND);
     }
     return NULL;
 }
@@ -139,13 +143,13 @@ static void *write_events(void *data)
     return NULL;
 }
 
-struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
-                                        const struct ittg_file_header *header,
+struct ittg_sampler *ittg_sampler_start(GPtrArray *sources, const struct ittg_file_header *header,
                                         struct ittg_stack_listener listener, GError **error)
 {
     struct ittg_sampler *sampler = g_new(struct ittg_sampler, 1);
+    const struct ittg_sample_source *source = sources->pdata[0];
 
-    *sampler = (struct ittg_sampler){.source = source,
+    *sampler = (struct ittg_sampler){.sources = sources,
                                      .header = header,
                                      .batches = g_async_queue_new(),
                                      .pending = g_ptr_array_new()};
@@ -165,7 +169,11 @@ void ittg_sampler_stop(struct ittg_sampler *sampler)
     g_atomic_int_set(&sampler->stopping, true);
     if (sampler->taker)
         g_thread_join(sampler->taker);
-    sampler->source->close(sampler->source);
+    for (guint i = 0; i < sampler->sources->len; i++) {
+        struct ittg_sample_source *source = sampler->sources->pdata[i];
+        source->close(source);
+    }
+    g_ptr_array_unref(sampler->sources);
     if (sampler->writer) {
         g_async_queue_push(sampler->batches, g_ptr_array_new());
         g_thread_join(sampler->writer);

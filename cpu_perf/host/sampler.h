@@ -1,13 +1,13 @@
-/* Takes a source's events into the capture, on two threads of its own. The recorder must have been
- * started. */
+/* Takes the sources' events into the capture, on two threads of its own. The recorder must have
+ * been started. */
 #ifndef ITTG_CPU_PERF_HOST_SAMPLER_H
 #define ITTG_CPU_PERF_HOST_SAMPLER_H
 
 #include "cpu_perf/host/sample_writer.h"
 
-/* Owns the source from now on. Returns NULL, and sets the error, if it cannot start threads. */
-struct ittg_sampler *ittg_sampler_start(struct ittg_sample_source *source,
-                                        const struct ittg_file_header *header,
+/* Owns the array and its sources from now on. There must be at least one, and the first sets the
+ * pace of the rounds. Returns NULL, and sets the error, if it cannot start threads. */
+struct ittg_sampler *ittg_sampler_start(GPtrArray *sources, const struct ittg_file_header *header,
                                         struct ittg_stack_listener listener, GError **error);
 
 /* Returns when all that has happened is in the capture. */

@@ -1,7 +1,9 @@
-/* Where samples come from: perf events, or timers in the program. One thread at a time. */
+/* Where events about threads come from: perf events, timers and hooks in the program, and the
+ * watcher. One thread at a time may use a source. */
 #ifndef ITTG_CPU_PERF_HOST_SOURCE_H
 #define ITTG_CPU_PERF_HOST_SOURCE_H
 
+#include "capture/format.h"
 #include "cpu_perf/sample_shm.h"
 
 #include <glib.h>
@@ -15,6 +17,9 @@ enum ittg_cpu_event_kind {
     ITTG_CPU_FORK,   /* A thread or a process was created. */
     ITTG_CPU_EXIT,
     ITTG_CPU_SWITCH,
+    ITTG_CPU_WAIT, /* Its time is its end. If it has `registers`, `data` is a copy of the stack. */
+    ITTG_CPU_WAKE,
+    ITTG_CPU_TOTALS,
     ITTG_CPU_GAP, /* The kernel dropped events, so no thread's state is known. */
     ITTG_CPU_PAUSE,
     ITTG_CPU_RESUME,
@@ -25,6 +30,15 @@ struct ittg_mapped_range {
     uint64_t end;
     uint64_t offset; /* In the file. */
     uint64_t inode;
+};
+
+/* The sample writer fills in the record's thread, stack and name. */
+struct ittg_observed_wait {
+    struct ittg_wait_record record;
+    uint64_t relocked; /* The key of a condition's lock; or zero. */
+    /* Where it returns to, and the stack pointer there. A wait with no copy of the stack has the
+     * stack of the thread's last one with the same two. */
+    uint64_t site, site_stack;
 };
 
 struct ittg_cpu_event {
@@ -43,17 +57,21 @@ struct ittg_cpu_event {
             uint64_t weight_ns;
             uint32_t tag; /* From the sampling timer's client, or zero. */
         };
+        struct ittg_observed_wait wait;
+        struct ittg_wake_record wake;
+        struct ittg_thread_totals_record totals;
     };
-    struct ittg_registers *registers; /* Of a sample; in the same allocation. */
-    char data[];                      /* Followed by a zero. */
+    struct ittg_registers *registers; /* These two are in the same allocation, or NULL. */
+    const char *object_name;
+    char data[]; /* Followed by a zero. */
 };
 
-/* Appends an event, for g_free, with a copy of `data`. */
+/* Appends an event, for g_free, with a copy of `data` and of what `fields` points to. */
 void ittg_cpu_event_add(GPtrArray *events, struct ittg_cpu_event fields, const void *data,
                         size_t size);
 
 struct ittg_sample_source {
-    /* Returns when there is much to take, or after the time. */
+    /* Returns when there is much to take, or after the time. It may be NULL. */
     void (*wait)(struct ittg_sample_source *source, int timeout_ms);
     /* Appends what has arrived, in any order. Returns how many events were lost. */
     uint64_t (*take)(struct ittg_sample_source *source, GPtrArray *events);

@@ -130,11 +130,6 @@ static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
     return __atomic_exchange_n(&shm->lost, 0, __ATOMIC_RELAXED);
 }
 
-static void wait_for_time(G_GNUC_UNUSED struct ittg_sample_source *source, int timeout_ms)
-{
-    g_usleep((gulong)timeout_ms * 1000);
-}
-
 static void close_source(struct ittg_sample_source *source)
 {
     struct timer_source *timers = (struct timer_source *)source;
@@ -154,7 +149,7 @@ struct ittg_sample_source *ittg_timer_source_open(uint64_t run_id, uint32_t hz, 
 
     struct timer_source *timers = g_new(struct timer_source, 1);
     *timers = (struct timer_source){
-        .source = {.wait = wait_for_time, .take = take, .close = close_source},
+        .source = {.take = take, .close = close_source},
         .shm = memory.bytes,
         .memory = memory,
         .period_ns = G_USEC_PER_SEC * 1000 / hz,

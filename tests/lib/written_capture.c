@@ -360,6 +360,27 @@ void mark_submit(struct thread *thread, uint32_t queue, uint32_t number)
     PUT(thread, ITTG_RECORD_SUBMIT, PART(record));
 }
 
+void mark_gpu_wait(struct thread *thread, uint32_t queue, uint32_t number)
+{
+    struct ittg_gpu_wait_record record = {.track = queue, .number = number};
+    PUT(thread, ITTG_RECORD_GPU_WAIT, PART(record));
+}
+
+void add_gpu_polls(struct thread *thread, int64_t begin_ns, int64_t end_ns, uint32_t call,
+                   uint32_t queue, uint32_t number)
+{
+    struct ittg_gpu_wait_record record = {cpu_ticks(begin_ns), cpu_ticks(end_ns), queue, number,
+                                          .call = call};
+    PUT(thread, ITTG_RECORD_GPU_WAIT, PART(record));
+}
+
+void add_queue_wait(struct thread *thread, uint32_t queue, uint32_t number, uint32_t awaited_queue,
+                    uint32_t awaited_number)
+{
+    struct ittg_queue_wait_record record = {queue, number, awaited_queue, awaited_number};
+    PUT(thread, ITTG_RECORD_QUEUE_WAIT, PART(record));
+}
+
 void add_work_spans(struct thread *thread, uint32_t queue, uint32_t number, int64_t submitted_ns,
                     int64_t seen_ns, const struct ittg_work_span *spans, uint32_t count)
 {
@@ -426,6 +447,13 @@ void add_place(struct process *observer, uint32_t id, uint32_t function, uint32_
     PUT(observer->definitions, ITTG_RECORD_PLACE, PART(record), TEXT(file));
 }
 
+void add_place_of(struct process *observer, uint32_t id, uint32_t function,
+                  enum ittg_function_origin origin)
+{
+    struct ittg_place_record record = {.id = id, .function = function, .origin = origin};
+    PUT(observer->definitions, ITTG_RECORD_PLACE, PART(record), TEXT(""));
+}
+
 void add_stack(struct thread *stream, uint32_t sampled_thread, int64_t ns, uint32_t weight_ns,
                const uint32_t *places, uint32_t count)
 {
@@ -439,6 +467,34 @@ void add_thread_state(struct thread *stream, uint32_t sampled_thread, int64_t be
     struct ittg_thread_state_record record = {ORIGIN_NS + begin_ns, ORIGIN_NS + end_ns,
                                               sampled_thread, state};
     PUT(stream, ITTG_RECORD_THREAD_STATE, PART(record));
+}
+
+void add_wait(struct thread *stream, struct ittg_wait_record wait, uint64_t relocked)
+{
+    wait.begin_ns += ORIGIN_NS;
+    wait.end_ns += ORIGIN_NS;
+    PUT(stream, ITTG_RECORD_WAIT, PART(wait), {&relocked, relocked ? sizeof(relocked) : 0});
+}
+
+void add_wake(struct thread *stream, uint32_t sampled_thread, int64_t ns, uint64_t object,
+              uint32_t flags)
+{
+    struct ittg_wake_record record = {ORIGIN_NS + ns, object, sampled_thread, flags};
+    PUT(stream, ITTG_RECORD_WAKE, PART(record));
+}
+
+void define_stack(struct process *observer, uint32_t id, const uint32_t *places, uint32_t count)
+{
+    PUT(observer->definitions, ITTG_RECORD_STACK, PART(id), {places, count * sizeof(*places)});
+}
+
+void add_thread_totals(struct thread *stream, uint32_t sampled_thread, int64_t ns,
+                       int64_t running_ns, int64_t queued_ns)
+{
+    struct ittg_thread_totals_record record = {
+        ORIGIN_NS + ns, running_ns, queued_ns < 0 ? ITTG_QUEUED_UNKNOWN : (uint64_t)queued_ns,
+        .thread = sampled_thread};
+    PUT(stream, ITTG_RECORD_THREAD_TOTALS, PART(record));
 }
 
 void define_experiment(struct process *process, struct ittg_experiment_record experiment,

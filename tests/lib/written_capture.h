@@ -145,6 +145,14 @@ void add_thread_times(struct thread *thread, int64_t ns, int64_t running_ns, int
 /* Says that the thread's newest open span submits work. */
 void mark_submit(struct thread *thread, uint32_t queue, uint32_t number);
 
+/* Says that the thread's newest open span waits for that submission. */
+void mark_gpu_wait(struct thread *thread, uint32_t queue, uint32_t number);
+
+void add_gpu_polls(struct thread *thread, int64_t begin_ns, int64_t end_ns, uint32_t call,
+                   uint32_t queue, uint32_t number);
+void add_queue_wait(struct thread *thread, uint32_t queue, uint32_t number, uint32_t awaited_queue,
+                    uint32_t awaited_number);
+
 void add_work_spans(struct thread *thread, uint32_t queue, uint32_t number, int64_t submitted_ns,
                     int64_t seen_ns, const struct ittg_work_span *spans, uint32_t count);
 
@@ -180,6 +188,8 @@ void add_relation(struct thread *thread, int64_t ns, uint32_t name, uint64_t to_
 void add_sampled_thread(struct process *observer, uint32_t id, uint32_t pid, uint32_t tid,
                         const char *text);
 void add_place(struct process *observer, uint32_t id, uint32_t function, uint32_t line);
+void add_place_of(struct process *observer, uint32_t id, uint32_t function,
+                  enum ittg_function_origin origin);
 
 /* The innermost place comes first. */
 void add_stack(struct thread *stream, uint32_t sampled_thread, int64_t ns, uint32_t weight_ns,
@@ -187,6 +197,17 @@ void add_stack(struct thread *stream, uint32_t sampled_thread, int64_t ns, uint3
 
 void add_thread_state(struct thread *stream, uint32_t sampled_thread, int64_t begin_ns,
                       int64_t end_ns, enum ittg_thread_state state);
+
+/* Its times are after ORIGIN_NS, like all others here. `relocked` is a condition's lock, or zero.
+ */
+void add_wait(struct thread *stream, struct ittg_wait_record wait, uint64_t relocked);
+void add_wake(struct thread *stream, uint32_t sampled_thread, int64_t ns, uint64_t object,
+              uint32_t flags);
+void define_stack(struct process *observer, uint32_t id, const uint32_t *places, uint32_t count);
+
+/* A negative `queued_ns` is unknown. */
+void add_thread_totals(struct thread *stream, uint32_t sampled_thread, int64_t ns,
+                       int64_t running_ns, int64_t queued_ns);
 
 void define_experiment(struct process *process, struct ittg_experiment_record experiment,
                        const char *point, const char *target);

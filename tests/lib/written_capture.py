@@ -26,6 +26,8 @@ Subject = enumeration("ittg_subject_kind", "ITTG_SUBJECT_")
 TargetKind = enumeration("ittg_recorded_target", "ITTG_RECORDED_")
 ThreadState = enumeration("ittg_thread_state", "ITTG_STATE_")
 ValueType = enumeration("ittg_value_type", "ITTG_VALUE_")
+WaitFlag = enumeration("ittg_wait_flags", "ITTG_")
+WaitKind = enumeration("ittg_wait_kind", "ITTG_WAIT_")
 
 Api = namedtuple("Api", "domain level")
 VULKAN, GL = Api("vulkan", ApiLevel.EXPLICIT), Api("gl", ApiLevel.MANAGED)
@@ -230,18 +232,20 @@ class Capture(Process):
 
 
 class Sampler(Process):
-    """What `record --sample` adds to a capture. It too ends when that is written."""
+    """What `record` adds to a capture. It too ends when that is written."""
 
     def __init__(self, capture):
         super().__init__(c.add_observer(capture.file))
         self.stream = c.add_thread(self.process)
-        self.sampled = 0
+        self.sampled = self.thread_count = 0
         self.places = {}
+        self.stacks = {}
 
     def sampled_thread(self, name, tid):
-        """Stacks and states go to the one that was added last."""
-        self.sampled += 1
+        """Returns its id. Events go to the thread `sampled`, which is the one added last."""
+        self.sampled = self.thread_count = self.thread_count + 1
         c.add_sampled_thread(self.process, self.sampled, PID, tid, name)
+        return self.sampled
 
     def place(self, module, function):
         text, address = (function, 0) if isinstance(function, str) else ("", function)
@@ -260,6 +264,23 @@ class Sampler(Process):
     def state(self, begin_ms, end_ms, state):
         c.add_thread_state(self.stream, self.sampled, ns(begin_ms), ns(end_ms),
                            ThreadState[state.upper()])
+
+    def wait(self, begin_ms, end_ms, kind, key=0, *functions, name=None, flags=0):
+        """`kind` is the last part of an ITTG_WAIT_ name, and `functions` are its stack."""
+        if functions and functions not in self.stacks:
+            self.stacks[functions] = len(self.stacks) + 1
+            places = [self.place("game", function) for function in functions]
+            c.define_stack(self.process, len(self.stacks), *array(ctypes.c_uint32, places[::-1]))
+        c.add_wait(self.stream, structure("ittg_wait_record")(
+            ns(begin_ms), ns(end_ms), key, self.sampled, self.stacks.get(functions, 0),
+            self.name(Category.WAIT_OBJECT, "", name) if name else 0, WaitKind[kind.upper()],
+            flags), 0)
+
+    def wake(self, ms, key, flags=0):
+        c.add_wake(self.stream, self.sampled, ns(ms), key, flags)
+
+    def totals(self, ms, running_ms, queued_ms=0):
+        c.add_thread_totals(self.stream, self.sampled, ns(ms), ns(running_ms), ns(queued_ms))
 
 
 def with_main_thread(**options):
