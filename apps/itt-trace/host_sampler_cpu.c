@@ -1,4 +1,4 @@
-/* The host sampler for --sample and --functions. */
+/* The host sampler for --causes, --sample and --functions. */
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/host_sampler.h"
@@ -9,30 +9,49 @@
 
 #include <errno.h>
 
-static bool perf_is_allowed;
-static struct ittg_sample_source *timer_source;
+/* The rate without --sample. */
+#define LIGHT_HZ 250
+
+static GPtrArray *sources;
+static struct ittg_perf_request perf_request; /* Its rate is zero unless perf events are used. */
 static struct ittg_sampler *sampler;
 static char *fallback_note;
 
-static void warn_of_no_samples(const char *cause)
+static void add_source(struct ittg_sample_source *source, int index, const char *action)
 {
-    ittg_command_say("warning: cannot sample: %s.", cause);
+    if (source)
+        g_ptr_array_insert(sources, index, source);
+    else
+        ittg_command_say("warning: cannot %s: %s.", action, g_strerror(errno));
 }
 
-static void prepare_timer(const struct ittg_traced_run *run, int perf_error, char ***environment)
+static void prepare_timer(const struct ittg_traced_run *run, uint32_t hz, char ***environment)
 {
-    timer_source =
-        ittg_timer_source_open(run->file.header->run_id, run->settings->sample_hz, environment);
-    if (!timer_source) {
-        warn_of_no_samples(g_strerror(errno));
+    struct ittg_sample_source *source =
+        ittg_timer_source_open(run->file.header->run_id, hz, environment);
+
+    add_source(source, 0, "sample");
+    if (source)
+        ittg_environment_add_preload(environment, ITTG_TIMER_PRELOAD);
+}
+
+static void prepare_sampling(const struct ittg_traced_run *run, char ***environment)
+{
+    uint32_t asked_hz = run->settings->sample_hz;
+    struct ittg_perf_request request = {.hz = asked_hz ?: LIGHT_HZ, .switches = asked_hz};
+    int error = ittg_perf_source_probe(request);
+
+    if (!error) {
+        perf_request = request;
         return;
     }
-    ittg_environment_add_preload(environment, ITTG_TIMER_PRELOAD);
-    fallback_note = g_strdup_printf(
-        "Perf events are not available (%s), so a timer samples at the kernel's tick rate at most, "
-        "and context switches are not seen.%s",
-        g_strerror(perf_error),
-        perf_error == EACCES ? " They need kernel.perf_event_paranoid at 2 or below." : "");
+    prepare_timer(run, request.hz, environment);
+    if (asked_hz)
+        fallback_note = g_strdup_printf(
+            "Perf events are not available (%s), so a timer samples at the kernel's tick rate at "
+            "most, and context switches are not seen.%s",
+            g_strerror(error),
+            error == EACCES ? " They need kernel.perf_event_paranoid at 2 or below." : "");
 }
 
 static void prepare(const struct ittg_traced_run *run, char ***environment)
@@ -41,14 +60,20 @@ static void prepare(const struct ittg_traced_run *run, char ***environment)
 
     /* libdw would stop to download debug files. The program's environment is already made. */
     g_unsetenv("DEBUGINFOD_URLS");
+    sources = g_ptr_array_new();
     if (settings->functions)
         ittg_environment_add_preload(environment, ITTG_FUNCTIONS_PRELOAD);
-    if (settings->sample_hz) {
-        int error = ittg_perf_source_probe(settings->sample_hz);
-        perf_is_allowed = !error;
-        if (error)
-            prepare_timer(run, error, environment);
-    }
+    if (settings->causes || settings->sample_hz)
+        prepare_sampling(run, environment);
+}
+
+static void define_sampling(const struct ittg_settings *settings)
+{
+    struct ittg_sampling_record record = {(settings->causes ? ITTG_SAMPLING_CAUSES : 0) |
+                                          (settings->sample_hz ? ITTG_SAMPLING_DENSE : 0)};
+
+    if (record.flags)
+        ittg_define_record(ITTG_RECORD_OF(ITTG_RECORD_SAMPLING, record));
 }
 
 static void start(const struct ittg_traced_run *run, pid_t program)
@@ -56,25 +81,24 @@ static void start(const struct ittg_traced_run *run, pid_t program)
     const struct ittg_settings *settings = run->settings;
     g_autoptr(GError) error = NULL;
 
-    if (!(perf_is_allowed || timer_source || settings->functions) || !ittg_traced_run_join(run))
+    if (!(settings->causes || settings->sample_hz || settings->functions) ||
+        !ittg_traced_run_join(run))
         return;
     ittg_child_raise_own_file_limit();
+    define_sampling(settings);
     if (fallback_note) {
         ittg_command_say("warning: %s", fallback_note);
         ittg_define_note(fallback_note);
         g_clear_pointer(&fallback_note, g_free);
     }
 
-    struct ittg_sample_source *source =
-        perf_is_allowed ? ittg_perf_source_open(program, settings->sample_hz) : timer_source;
-    if (source) {
-        GPtrArray *sources = g_ptr_array_new();
-        g_ptr_array_add(sources, source);
-        sampler =
-            ittg_sampler_start(sources, run->file.header, (struct ittg_stack_listener){0}, &error);
-    }
-    if (error || (perf_is_allowed && !source))
-        warn_of_no_samples(error ? error->message : g_strerror(errno));
+    if (perf_request.hz)
+        add_source(ittg_perf_source_open(program, perf_request), 0, "sample");
+    if (sources->len)
+        sampler = ittg_sampler_start(g_steal_pointer(&sources), run->file.header,
+                                     (struct ittg_stack_listener){0}, &error);
+    if (error)
+        ittg_command_say("warning: cannot sample: %s.", error->message);
 }
 
 static void stop(const struct ittg_traced_run *run)

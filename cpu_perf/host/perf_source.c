@@ -44,6 +44,7 @@ struct perf_source {
     GArray *rings;
     GArray *polled; /* A struct pollfd for each ring. */
     size_t ring_size;
+    struct ittg_perf_request request;
     uint64_t period_ns;
     uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* Joins one that wraps its ring. */
 };
@@ -54,17 +55,17 @@ struct stamp {
     uint64_t ns;
 };
 
-static int open_event(struct perf_source *perf, pid_t process, int cpu, uint32_t hz)
+static int open_event(struct perf_source *perf, pid_t process, int cpu)
 {
     struct perf_event_attr attributes = {
         .size = sizeof(attributes),
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_TASK_CLOCK,
-        .sample_period = G_USEC_PER_SEC * 1000 / hz,
+        .sample_period = perf->period_ns,
         .sample_type =
             PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = REGISTER_MASK,
-        .sample_stack_user = ITTG_STACK_COPY_SIZE / (hz > FULL_COPY_HZ ? 4 : 1),
+        .sample_stack_user = ITTG_STACK_COPY_SIZE / (perf->request.hz > FULL_COPY_HZ ? 4 : 1),
         .disabled = true,
         .enable_on_exec = true,
         .inherit = true,
@@ -73,7 +74,7 @@ static int open_event(struct perf_source *perf, pid_t process, int cpu, uint32_t
         .comm = true,
         .comm_exec = true,
         .task = true,
-        .context_switch = true,
+        .context_switch = perf->request.switches,
         .sample_id_all = true,
         .use_clockid = true,
         .clockid = CLOCK_MONOTONIC,
@@ -104,10 +105,10 @@ static void close_rings(struct perf_source *perf)
 }
 
 /* Returns zero or an errno value. */
-static int open_rings(struct perf_source *perf, pid_t process, uint32_t hz)
+static int open_rings(struct perf_source *perf, pid_t process)
 {
     for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
-        struct ring ring = {.descriptor = open_event(perf, process, cpu, hz)};
+        struct ring ring = {.descriptor = open_event(perf, process, cpu)};
         if (ring.descriptor < 0 && errno == ENODEV) /* The core is offline. */
             continue;
         if (ring.descriptor < 0)
@@ -278,7 +279,7 @@ static void close_source(struct ittg_sample_source *source)
     g_free(perf);
 }
 
-struct ittg_sample_source *ittg_perf_source_open(pid_t process, uint32_t hz)
+struct ittg_sample_source *ittg_perf_source_open(pid_t process, struct ittg_perf_request request)
 {
     struct perf_source *perf = g_new0(struct perf_source, 1);
     int error;
@@ -287,9 +288,10 @@ struct ittg_sample_source *ittg_perf_source_open(pid_t process, uint32_t hz)
         (struct ittg_sample_source){.wait = wait_for_rings, .take = take, .close = close_source};
     perf->rings = g_array_new(false, false, sizeof(struct ring));
     perf->polled = g_array_new(false, false, sizeof(struct pollfd));
-    perf->period_ns = G_USEC_PER_SEC * 1000 / hz;
+    perf->request = request;
+    perf->period_ns = G_USEC_PER_SEC * 1000 / request.hz;
     perf->ring_size = LARGEST_RING;
-    while ((error = open_rings(perf, process, hz)) == ENOMEM && perf->ring_size > SMALLEST_RING) {
+    while ((error = open_rings(perf, process)) == ENOMEM && perf->ring_size > SMALLEST_RING) {
         close_rings(perf);
         perf->ring_size /= 2;
     }
@@ -300,9 +302,9 @@ struct ittg_sample_source *ittg_perf_source_open(pid_t process, uint32_t hz)
     return NULL;
 }
 
-int ittg_perf_source_probe(uint32_t hz)
+int ittg_perf_source_probe(struct ittg_perf_request request)
 {
-    struct ittg_sample_source *own = ittg_perf_source_open(0, hz);
+    struct ittg_sample_source *own = ittg_perf_source_open(0, request);
 
     if (!own)
         return errno;

@@ -7,6 +7,7 @@
 #include "cpu_perf/sample_shm.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 enum ittg_cpu_event_kind {
@@ -80,12 +81,17 @@ struct ittg_sample_source {
     uint64_t withheld_period_ns;
 };
 
+struct ittg_perf_request {
+    uint32_t hz;
+    bool switches; /* They cost the program about 2 µs each. */
+};
+
 /* Zero if this user may sample with perf events; else an errno value. */
-int ittg_perf_source_probe(uint32_t hz);
+int ittg_perf_source_probe(struct ittg_perf_request request);
 
 /* These two return NULL and set errno if they fail. Perf events follow a process from its next
  * exec, with all its threads and descendants. */
-struct ittg_sample_source *ittg_perf_source_open(pid_t process, uint32_t hz);
+struct ittg_sample_source *ittg_perf_source_open(pid_t process, struct ittg_perf_request request);
 
 /* Timers run in the preload, which finds the source through a variable that this sets. */
 struct ittg_sample_source *ittg_timer_source_open(uint64_t run_id, uint32_t hz,
