@@ -18,7 +18,7 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
     test_packages=(vulkan-tools vulkan-validationlayers libcmocka-dev python3-pytest
         python3-pytest-xdist python3-pil
         xdotool x11-utils clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy
-        libdnnl-dev libtbb-dev uftrace coz-profiler duktape bash-completion groff-base file
+        libdnnl-dev libtbb-dev uftrace coz-profiler duktape bash-completion groff-base file rustc
         "${gl_test_packages[@]}")
     program_packages=(mesa-utils glmark2-x11 glmark2-es2-x11 vkd3d-demos ffmpeg intel-gpu-tools)
     peer_packages=(uftrace gfxreconstruct mangohud apitrace-tracers iproute2)

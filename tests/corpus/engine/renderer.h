@@ -1,0 +1,23 @@
+/*
+ * What the scenes draw with: Vulkan on a surface that needs no display, or GL if SCENE_API is "gl".
+ * SCENE_VSYNC asks for a FIFO swapchain. One thread makes all the calls, and the first opens it.
+ */
+#ifndef TESTS_CORPUS_ENGINE_RENDERER_H
+#define TESTS_CORPUS_ENGINE_RENDERER_H
+
+enum gpu_wait {
+    GPU_TWO_IN_FLIGHT,
+    GPU_TAKE_TURNS,    /* It waits for each frame's work before it goes on. */
+    GPU_POLL_FENCE,    /* Two in flight, with vkGetFenceStatus in a loop. */
+    GPU_WAIT_TIMELINE, /* Two in flight, with a timeline semaphore in place of fences. */
+};
+
+/* A frame of the passes "Shadows", of one draw, and "Lighting", of that many. */
+void renderer_draw_heavy(int lighting_draws, enum gpu_wait wait);
+
+/* A frame that the GPU has no trouble with. */
+void renderer_draw(void);
+
+void renderer_close(void);
+
+#endif

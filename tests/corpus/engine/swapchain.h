@@ -1,0 +1,10 @@
+/* The Vulkan side of renderer.h. */
+#ifndef TESTS_CORPUS_ENGINE_SWAPCHAIN_H
+#define TESTS_CORPUS_ENGINE_SWAPCHAIN_H
+
+#include "tests/corpus/engine/renderer.h"
+
+void swapchain_draw(int lighting_draws, enum gpu_wait wait);
+void swapchain_close(void);
+
+#endif
