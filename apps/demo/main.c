@@ -91,6 +91,7 @@ static void run(struct demo *demo)
         /* With a window the presents are the frames, and marks would make a second series. */
         if (!demo->window)
             __itt_frame_begin_v3(demo_domain, NULL);
+        demo_slowdowns_run_scripts(&demo->options, demo->frame);
         update(demo);
         render(demo);
         if (!demo->window)

@@ -76,11 +76,15 @@ static void parse_size(const char *text, struct demo_options *options)
 
 struct demo_options demo_options_parse(int argc, char **argv)
 {
-    struct demo_options options = {
-        .width = 640, .height = 360, .gpu_load = 1, .mist_draws = 1, .hitch_frame = DEMO_NEVER};
+    struct demo_options options = {.width = 640,
+                                   .height = 360,
+                                   .gpu_load = 1,
+                                   .mist_draws = 1,
+                                   .hitch_frame = DEMO_NEVER,
+                                   .collect_frame = DEMO_NEVER};
     gboolean offscreen = FALSE, take_turns = FALSE;
     g_autofree char *frames = NULL, *size = NULL, *cpu_load = NULL, *gpu_load = NULL, *hitch = NULL;
-    g_autofree char *sleep_time = NULL, *hitch_kind = NULL, *mist_draws = NULL;
+    g_autofree char *sleep_time = NULL, *hitch_kind = NULL, *mist_draws = NULL, *collect = NULL;
 
     /* As file names, values arrive as typed, whatever the locale. */
     const GOptionArg text = G_OPTION_ARG_FILENAME;
@@ -106,6 +110,8 @@ struct demo_options demo_options_parse(int argc, char **argv)
          "Stall it in a task (the default), a pipeline compile, a GPU pass, or the lock "
          "\"" DEMO_HITCH_LOCK "\"",
          "task|pipeline|pass|lock"},
+        {"collect", 0, 0, text, &collect,
+         "Stall one frame in the function collect_garbage, which no task marks", "FRAME"},
         {"screenshot", 0, 0, text, &options.screenshot, "Save the last frame", "OUT.png"},
         {0},
     };
@@ -135,8 +141,11 @@ struct demo_options demo_options_parse(int argc, char **argv)
         options.gpu_load = parse_whole("--gpu-load", gpu_load, 1, MAX_GPU_LOAD);
     if (mist_draws)
         options.mist_draws = parse_whole("--mist-draws", mist_draws, 1, MAX_MIST_DRAWS);
+    const unsigned last_frame = MIN(options.frames, MAX_FRAMES) - 1;
     if (hitch)
-        options.hitch_frame = parse_whole("--hitch", hitch, 0, MIN(options.frames, MAX_FRAMES) - 1);
+        options.hitch_frame = parse_whole("--hitch", hitch, 0, last_frame);
+    if (collect)
+        options.collect_frame = parse_whole("--collect", collect, 0, last_frame);
     if (hitch_kind)
         options.hitch_kind = parse_hitch_kind(hitch_kind);
     if (hitch_kind && !hitch)

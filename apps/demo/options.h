@@ -31,8 +31,9 @@ struct demo_options {
     uint32_t mist_draws;
     bool take_turns;
     enum demo_hitch_kind hitch_kind;
-    uint64_t hitch_frame; /* This is DEMO_NEVER for no hitch. */
-    char *screenshot;     /* It may be NULL. The caller frees it with g_free. */
+    uint64_t hitch_frame;   /* This is DEMO_NEVER for no hitch. */
+    uint64_t collect_frame; /* Likewise. */
+    char *screenshot;       /* It may be NULL. The caller frees it with g_free. */
 };
 
 /* Exits after --help, and after a message on bad usage. */

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #define HITCH_DRAWS 100
+#define STEPS_BETWEEN_LOOKS 20000
 
 struct asset_cache {
     pthread_mutex_t lock;
@@ -19,17 +20,19 @@ static double clock_ms(clockid_t clock)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static void spin(clockid_t clock, double duration_ms)
-{
-    for (double end_ms = clock_ms(clock) + duration_ms; clock_ms(clock) <= end_ms;)
-        continue;
-}
+/* A loop that did nothing but read the clock would be a wait. This is a macro so that samples fall
+ * in the function that uses it. */
+#define COMPUTE(clock, duration_ms)                                                     \
+    for (double end_ms = clock_ms(clock) + (duration_ms); clock_ms(clock) <= end_ms;) { \
+        for (volatile int step = 0; step < STEPS_BETWEEN_LOOKS; step++)                 \
+            continue;                                                                   \
+    }
 
 /* Hitches go by the thread's own clock, so that they are real work on a busy machine too. */
 static void load_level(void)
 {
     DEMO_TASK(demo_domain, DEMO_HITCH_TASK);
-    spin(CLOCK_THREAD_CPUTIME_ID, DEMO_HITCH_MS);
+    COMPUTE(CLOCK_THREAD_CPUTIME_ID, DEMO_HITCH_MS);
 }
 
 static void load_materials(const struct demo_renderer *renderer)
@@ -62,7 +65,7 @@ static void *evict_assets(void *data)
     pthread_barrier_wait(&cache->taken);
     {
         DEMO_TASK(demo_domain, "Evict assets");
-        spin(CLOCK_THREAD_CPUTIME_ID, DEMO_HITCH_MS);
+        COMPUTE(CLOCK_THREAD_CPUTIME_ID, DEMO_HITCH_MS);
     }
     unlock_cache(cache);
     return NULL;
@@ -102,12 +105,24 @@ static void hitch(enum demo_hitch_kind kind, struct demo_renderer *renderer)
     }
 }
 
+/* No task marks it, so only samples can name it. */
+static __attribute__((noinline)) void collect_garbage(void)
+{
+    COMPUTE(CLOCK_THREAD_CPUTIME_ID, DEMO_HITCH_MS / 2.0);
+}
+
+void demo_slowdowns_run_scripts(const struct demo_options *options, uint64_t frame)
+{
+    if (frame == options->collect_frame)
+        collect_garbage();
+}
+
 void demo_slowdowns_apply(const struct demo_options *options, uint64_t frame,
                           struct demo_renderer *renderer)
 {
     if (options->cpu_load_ms > 0) {
         DEMO_TASK(demo_domain, DEMO_CPU_LOAD_TASK);
-        spin(CLOCK_MONOTONIC, options->cpu_load_ms);
+        COMPUTE(CLOCK_MONOTONIC, options->cpu_load_ms);
     }
     if (options->sleep_ms > 0) {
         DEMO_TASK(demo_domain, DEMO_SLEEP_TASK);

@@ -9,4 +9,7 @@
 void demo_slowdowns_apply(const struct demo_options *options, uint64_t frame,
                           struct demo_renderer *renderer);
 
+/* The part of a frame that is outside every task. */
+void demo_slowdowns_run_scripts(const struct demo_options *options, uint64_t frame);
+
 #endif

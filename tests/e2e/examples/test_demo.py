@@ -234,6 +234,7 @@ def test_offscreen_values_are_read_as_people_type_them():
     (["--cpu-load", "2s"], "--cpu-load takes milliseconds"),
     (["--gpu-load", "0"], "--gpu-load takes a whole number from 1"),
     (["--frames", "5", "--hitch", "5"], "--hitch takes a whole number from 0 to 4"),
+    (["--frames", "5", "--collect", "5"], "--collect takes a whole number from 0 to 4"),
     (["--sleep", "soon"], "--sleep takes milliseconds"),
     (["--hitch", "1", "--hitch-kind", "disk"], "--hitch-kind takes task, pipeline, pass or lock"),
     (["--hitch-kind", "lock"], "--hitch-kind needs --hitch"),
@@ -267,4 +268,5 @@ def test_the_readmes_first_command_builds_traces_and_draws():
     assert result.returncode == 0, result.stdout + result.stderr
     assert len(table("frames", capture="fresh/demo.bin")) == 240
     assert re.search(f"frame 12[01]: .*{HITCH_TASK}", result.stdout)
+    assert re.search("frame 6[01]: .*collect_garbage", result.stdout)
     assert Image.open("fresh/demo.png").width == 1400
