@@ -36,6 +36,12 @@ add_library(ittg_analysis STATIC
   causal/thread_ties.c
   causal/wording.c
   compare/comparison.c
+  graph/gpu.c
+  graph/preemption.c
+  graph/timing.c
+  graph/wait_graph.c
+  graph/wakes.c
+  graph/walk.c
   inspect/destination.c
   inspect/histogram.c
   inspect/instances.c

@@ -68,11 +68,6 @@ static enum wait_kind wait_kind_of(const struct ittg_name *name)
                                                                               : WAIT_NONE;
 }
 
-bool ittg_name_is_wait(const struct ittg_name *name)
-{
-    return wait_kind_of(name) != WAIT_NONE;
-}
-
 /* ---- Covers ---- */
 
 static GArray *new_intervals(void)

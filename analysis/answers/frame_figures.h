@@ -2,7 +2,7 @@
 #ifndef ITTG_ANALYSIS_ANSWERS_FRAME_FIGURES_H
 #define ITTG_ANALYSIS_ANSWERS_FRAME_FIGURES_H
 
-#include "analysis/timeline.h"
+#include "analysis/graph/wait_graph.h"
 
 enum ittg_bound {
     ITTG_BOUND_UNKNOWN,
@@ -39,8 +39,5 @@ void ittg_frame_meter_free(struct ittg_frame_meter *meter);
 
 struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *meter,
                                                    const struct ittg_frame *frame);
-
-/* Whether a span of this name is a wait: for the GPU, for the display or for a lock. */
-bool ittg_name_is_wait(const struct ittg_name *name);
 
 #endif

@@ -10,6 +10,9 @@
 
 #include "analysis/profile.h"
 
+/* A queue that starts later than this after it could was held up by something unknown. */
+#define ITTG_LAUNCH_NS 1000000
+
 enum ittg_wait_source {
     ITTG_WAIT_FROM_RECORD, /* A hook, the watcher or the sampler saw it. */
     ITTG_WAIT_FROM_SPAN,   /* An API call that waits, or a wait for an ITT object. */
@@ -85,6 +88,14 @@ static inline bool ittg_actor_is_queue(const struct ittg_wait_graph *graph, uint
 {
     return ittg_actor_has_track(graph, actor) &&
            graph->timeline->tracks[actor].kind == ITTG_TRACK_GPU_QUEUE;
+}
+
+/* What a span of this name waits for; ITTG_WAIT_KINDS if it is no wait. */
+enum ittg_wait_kind ittg_name_wait_kind(const struct ittg_name *name);
+
+static inline bool ittg_name_is_wait(const struct ittg_name *name)
+{
+    return ittg_name_wait_kind(name) != ITTG_WAIT_KINDS;
 }
 
 /* The first wait that ends after the time; `wait_count` if there is none. */

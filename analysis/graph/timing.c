@@ -1,0 +1,411 @@
+/*
+ * The fallback for what no record shows: spinning, raw system calls, and captures that were made
+ * without the hooks. A thread that waited is taken to have waited for whatever worked meanwhile.
+ */
+#include "analysis/graph/steps.h"
+#include "analysis/query.h"
+#include "util/order.h"
+
+#define MOST_SUSPECTS 64 /* Of a process's actors, only the busiest are tried as wakers. */
+#define MOST_DEPTH 32
+#define LEAST_IDLE_NS 50000
+#define WAKE_NS 200000 /* The longest that a thread takes to go on once it is woken. */
+
+/* Samples and totals are sparse, so a thread's load is judged over at least this long. */
+#define LOAD_WINDOW_NS 20000000
+
+struct suspect {
+    uint32_t process;
+    uint32_t actor;
+    int64_t worked_ns;
+    const struct ittg_lane *jobs; /* Its outermost tasks; or NULL. */
+};
+
+struct suspects {
+    const struct ittg_wait_graph *graph;
+    const struct suspect *all;
+    size_t count;
+};
+
+/* ---- How much an actor worked ---- */
+
+/* A span around the thread's whole loop is no job, and a function may hide a wait. */
+static const struct ittg_lane *jobs_of(const struct ittg_wait_graph *graph, uint32_t actor)
+{
+    if (!ittg_actor_has_track(graph, actor) || ittg_actor_is_queue(graph, actor))
+        return NULL;
+
+    const struct ittg_track *track = &graph->timeline->tracks[actor];
+    uint32_t depth = 0;
+    while (depth + 1 < track->lane_count && track->lanes[depth].span_count == 1 &&
+           track->lanes[depth + 1].span_count > 1)
+        depth++;
+    return track->lane_count &&
+                   track->lanes[depth].categories & ITTG_CATEGORY_BIT(ITTG_CATEGORY_TASK)
+               ? &track->lanes[depth]
+               : NULL;
+}
+
+static int64_t in_jobs_ns(const struct ittg_lane *jobs, int64_t begin_ns, int64_t end_ns)
+{
+    int64_t total_ns = 0;
+
+    for (size_t i = ittg_lane_find_span(jobs, 0, begin_ns);
+         i < jobs->span_count && jobs->spans[i].begin_ns < end_ns; i++)
+        total_ns += MIN(jobs->spans[i].end_ns, end_ns) - MAX(jobs->spans[i].begin_ns, begin_ns);
+    return total_ns;
+}
+
+static double ready_at(const struct ittg_sampled_thread *thread, int64_t ns)
+{
+    size_t next = ITTG_FIRST_AT_LEAST(thread->totals, thread->totals_count - 1, time_ns, ns);
+    const struct ittg_thread_times *to = &thread->totals[next], *from = next ? to - 1 : to;
+    double to_ns = (double)(to->running_ns + MAX(to->queued_ns, 0));
+    double from_ns = (double)(from->running_ns + MAX(from->queued_ns, 0));
+
+    return ns >= to->time_ns || from == to
+               ? to_ns
+               : to_ns - (to_ns - from_ns) * (double)(to->time_ns - ns) /
+                             (double)(to->time_ns - from->time_ns);
+}
+
+/* How long a thread ran or was ready to, by its totals or else by its samples. */
+static int64_t ready_ns(const struct ittg_sampled_thread *thread, int64_t begin_ns, int64_t end_ns)
+{
+    int64_t total_ns = 0;
+
+    if (!thread)
+        return 0;
+    if (thread->totals_count > 1)
+        return (int64_t)CLAMP(ready_at(thread, end_ns) - ready_at(thread, begin_ns), 0,
+                              (double)ITTG_MAX_NS);
+    for (size_t i = ittg_profile_find_sample(thread, begin_ns);
+         i < thread->sample_count && thread->samples[i].time_ns < end_ns; i++)
+        total_ns += thread->samples[i].weight_ns;
+    return total_ns;
+}
+
+/* The share of a time in which a thread worked. One that spins is running, but not working. */
+static double load_of(const struct ittg_actor *actor, int64_t begin_ns, int64_t end_ns)
+{
+    int64_t length_ns = MAX(end_ns - begin_ns, 1);
+    int64_t margin_ns = MAX(LOAD_WINDOW_NS - length_ns, 0) / 2;
+    double ready = (double)ready_ns(actor->sampled, begin_ns - margin_ns, end_ns + margin_ns) /
+                   (double)(length_ns + 2 * margin_ns);
+    double unblocked =
+        1 - (double)ittg_actor_waited_ns(actor, begin_ns, end_ns) / (double)length_ns;
+
+    return MIN(ready, unblocked);
+}
+
+/* ITTG_NO_INDEX if no other thread worked at all. */
+static uint32_t busiest_thread(const struct suspects *suspects, uint32_t waiter, int64_t begin_ns,
+                               int64_t end_ns, double *most)
+{
+    uint32_t busiest = ITTG_NO_INDEX;
+
+    *most = 0;
+    for (const struct suspect *each = suspects->all; each < suspects->all + suspects->count;
+         each++) {
+        double load = load_of(&suspects->graph->actors[each->actor], begin_ns, end_ns);
+        if (each->actor != waiter && load > *most) {
+            *most = load;
+            busiest = each->actor;
+        }
+    }
+    return busiest;
+}
+
+/* ---- Spinning ---- */
+
+static void find_wakers_of_spins(const struct suspects *suspects, uint32_t spinner)
+{
+    const struct ittg_actor *actor = &suspects->graph->actors[spinner];
+
+    for (size_t i = 0; i < actor->wait_count; i++) {
+        struct ittg_graph_wait *wait = &actor->waits[i];
+        if (wait->kind != ITTG_WAIT_SPIN || wait->waker != ITTG_NO_INDEX)
+            continue;
+        double load;
+        uint32_t busiest = busiest_thread(suspects, spinner, wait->begin_ns, wait->end_ns, &load);
+        wait->inferred = load >= 0.25;
+        if (wait->inferred)
+            ittg_graph_wait_set_waker(wait, busiest, wait->end_ns);
+    }
+}
+
+/* ---- A frame's thread that slept, somewhere between two readings of its clock ---- */
+
+struct hidden_sleep {
+    const struct suspects *suspects;
+    uint32_t sleeper;
+    int64_t length_ns;
+    int64_t gap_begin_ns, gap_end_ns; /* The longest time in which it recorded nothing. */
+    struct ittg_graph_wait wait;      /* The best explanation so far. */
+};
+
+/* When the suspect last finished a job or a submission by that time; or ITTG_NO_TIME. */
+static int64_t last_finish_ns(const struct ittg_wait_graph *graph, const struct suspect *suspect,
+                              int64_t ns)
+{
+    const struct ittg_actor *actor = &graph->actors[suspect->actor];
+
+    if (suspect->jobs) {
+        size_t ended = ittg_lane_find_span(suspect->jobs, 0, ns + 1);
+        return ended ? suspect->jobs->spans[ended - 1].end_ns : ITTG_NO_TIME;
+    }
+    for (size_t started = actor->tid ? 0 : ittg_actor_find_wait(actor, ns), tries = 2;
+         started && tries; started--, tries--) {
+        int64_t end_ns = graph->timeline->submits[actor->waits[started - 1].submit].gpu_end_ns;
+        if (end_ns <= ns)
+            return end_ns;
+    }
+    return ITTG_NO_TIME;
+}
+
+static int64_t worked_ns(const struct ittg_wait_graph *graph, const struct suspect *suspect,
+                         int64_t begin_ns, int64_t end_ns)
+{
+    return (suspect->jobs ? in_jobs_ns(suspect->jobs, begin_ns, end_ns) : end_ns - begin_ns) -
+           ittg_actor_waited_ns(&graph->actors[suspect->actor], begin_ns, end_ns);
+}
+
+/* Takes the last job or submission that ended in the gap, if it filled half of the sleep. */
+static void try_gap(struct hidden_sleep *sleep, int64_t begin_ns, int64_t end_ns)
+{
+    const struct suspects *suspects = sleep->suspects;
+
+    if (end_ns - begin_ns > sleep->gap_end_ns - sleep->gap_begin_ns) {
+        sleep->gap_begin_ns = begin_ns;
+        sleep->gap_end_ns = end_ns;
+    }
+    for (const struct suspect *each = suspects->all; each < suspects->all + suspects->count;
+         each++) {
+        int64_t finish_ns = last_finish_ns(suspects->graph, each, end_ns);
+        if (each->actor == sleep->sleeper || finish_ns <= MAX(begin_ns, sleep->wait.end_ns))
+            continue;
+        int64_t from_ns = MAX(begin_ns, finish_ns - sleep->length_ns);
+        if (2 * worked_ns(suspects->graph, each, from_ns, finish_ns) < sleep->length_ns)
+            continue;
+        sleep->wait.begin_ns = from_ns;
+        sleep->wait.end_ns = finish_ns;
+        ittg_graph_wait_set_waker(&sleep->wait, each->actor, finish_ns);
+    }
+}
+
+/* Tries each time in which no span of the thread began or ended, if it is long enough. */
+// NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it.
+static void try_gaps(struct hidden_sleep *sleep, uint32_t depth, int64_t begin_ns, int64_t end_ns)
+{
+    const struct ittg_track *track = &sleep->suspects->graph->timeline->tracks[sleep->sleeper];
+
+    if (2 * (end_ns - begin_ns) < sleep->length_ns)
+        return;
+    if (depth >= MIN(track->lane_count, MOST_DEPTH)) {
+        try_gap(sleep, begin_ns, end_ns);
+        return;
+    }
+    const struct ittg_lane *lane = &track->lanes[depth];
+    for (size_t i = ittg_lane_find_span(lane, 0, begin_ns + 1);
+         i < lane->span_count && lane->spans[i].begin_ns < end_ns; i++) {
+        int64_t from_ns = MAX(lane->spans[i].begin_ns, begin_ns);
+        int64_t to_ns = MIN(lane->spans[i].end_ns, end_ns);
+        try_gaps(sleep, MOST_DEPTH, begin_ns, from_ns);
+        try_gaps(sleep, depth + 1, from_ns, to_ns);
+        begin_ns = to_ns;
+    }
+    try_gaps(sleep, MOST_DEPTH, begin_ns, end_ns);
+}
+
+static void search_outside_waits(struct hidden_sleep *sleep, int64_t begin_ns, int64_t end_ns)
+{
+    const struct ittg_actor *actor = &sleep->suspects->graph->actors[sleep->sleeper];
+
+    for (size_t i = ittg_actor_find_wait(actor, begin_ns);
+         i < actor->wait_count && actor->waits[i].begin_ns < end_ns; i++) {
+        try_gaps(sleep, 0, begin_ns, actor->waits[i].begin_ns);
+        begin_ns = actor->waits[i].end_ns;
+    }
+    try_gaps(sleep, 0, begin_ns, end_ns);
+}
+
+/* With no job to tell when, the sleep goes at the end of the longest gap. */
+static void blame_busiest_thread(struct hidden_sleep *sleep, int64_t begin_ns, int64_t end_ns)
+{
+    double load;
+    uint32_t busiest = busiest_thread(sleep->suspects, sleep->sleeper, begin_ns, end_ns, &load);
+    int64_t ran_ns = (int64_t)(load * (double)(end_ns - begin_ns));
+
+    if (2 * ran_ns < sleep->length_ns || sleep->gap_begin_ns == sleep->gap_end_ns)
+        return;
+    sleep->wait.end_ns = sleep->gap_end_ns;
+    sleep->wait.begin_ns =
+        MAX(sleep->gap_begin_ns, sleep->gap_end_ns - MIN(sleep->length_ns, ran_ns));
+    ittg_graph_wait_set_waker(&sleep->wait, busiest, sleep->gap_end_ns);
+}
+
+/* Only a waker that hardly rests sets the pace by itself. */
+static bool never_rests(const struct suspects *suspects, uint32_t waker, int64_t begin_ns,
+                        int64_t end_ns)
+{
+    const struct suspect suspect = {.actor = waker, .jobs = jobs_of(suspects->graph, waker)};
+    const struct ittg_actor *actor = &suspects->graph->actors[waker];
+
+    return suspect.jobs || !actor->tid ? worked_ns(suspects->graph, &suspect, begin_ns, end_ns) >=
+                                             (end_ns - begin_ns) / 10 * 9
+                                       : load_of(actor, begin_ns, end_ns) >= 0.9;
+}
+
+static void explain_sleep(const struct suspects *suspects, uint32_t sleeper,
+                          const struct ittg_thread_times *from, GArray *waits)
+{
+    const struct ittg_actor *actor = &suspects->graph->actors[sleeper];
+    const struct ittg_thread_times *to = from + 1;
+    int64_t begin_ns = from->time_ns, end_ns = to->time_ns;
+    int64_t queued_ns = MIN(from->queued_ns, to->queued_ns) == ITTG_NO_TIME
+                            ? 0
+                            : MAX(to->queued_ns - from->queued_ns, 0);
+    struct hidden_sleep sleep = {
+        suspects,
+        sleeper,
+        end_ns - begin_ns - ittg_actor_waited_ns(actor, begin_ns, end_ns) - queued_ns -
+            MAX(to->running_ns - from->running_ns, 0),
+        .wait = ittg_graph_wait_new(begin_ns, begin_ns, ITTG_WAIT_UNKNOWN, ITTG_WAIT_FROM_TIMING),
+    };
+
+    /* Where the hooks see waits, a little missing time is more likely the clocks' own. */
+    bool is_hooked = actor->sampled && actor->sampled->wait_count;
+    if (sleep.length_ns < MAX((end_ns - begin_ns) / (is_hooked ? 2 : 16), LEAST_IDLE_NS))
+        return;
+    search_outside_waits(&sleep, begin_ns, end_ns);
+    if (sleep.wait.waker == ITTG_NO_INDEX)
+        blame_busiest_thread(&sleep, begin_ns, end_ns);
+    if (sleep.wait.waker == ITTG_NO_INDEX)
+        return;
+    sleep.wait.inferred = true;
+    sleep.wait.incidental = !never_rests(suspects, sleep.wait.waker, begin_ns, end_ns);
+    g_array_append_val(waits, sleep.wait);
+}
+
+static void add_hidden_sleeps(const struct suspects *suspects, uint32_t sleeper)
+{
+    const struct ittg_track *track = &suspects->graph->timeline->tracks[sleeper];
+    GArray *waits = ittg_graph_waits_new();
+
+    for (size_t i = 0; i + 1 < track->times_count; i++)
+        explain_sleep(suspects, sleeper, &track->times[i], waits);
+    ittg_actor_add_waits(&suspects->graph->actors[sleeper], waits);
+}
+
+/* ---- Other threads, idle between their jobs ---- */
+
+/* The work came from the frames' thread; or, if that was waiting, from a job that had just ended.
+ */
+static void find_giver(const struct suspects *suspects, uint32_t leader, uint32_t worker,
+                       struct ittg_graph_wait *idle)
+{
+    const struct ittg_actor *frames = &suspects->graph->actors[leader];
+    size_t next = ittg_actor_find_wait(frames, idle->end_ns);
+    int64_t given_ns =
+        next < frames->wait_count ? MIN(frames->waits[next].begin_ns, idle->end_ns) : idle->end_ns;
+
+    if (given_ns >= idle->begin_ns)
+        ittg_graph_wait_set_waker(idle, leader, given_ns);
+    for (const struct suspect *each = suspects->all; each < suspects->all + suspects->count;
+         each++) {
+        int64_t finish_ns = last_finish_ns(suspects->graph, each, idle->end_ns);
+        if (each->actor != worker && finish_ns > MAX(idle->woken_ns, idle->end_ns - WAKE_NS))
+            ittg_graph_wait_set_waker(idle, each->actor, finish_ns);
+    }
+    idle->inferred = true;
+}
+
+static void add_idle_gaps(const struct suspects *suspects, uint32_t leader,
+                          const struct suspect *worker)
+{
+    struct ittg_actor *actor = &suspects->graph->actors[worker->actor];
+    if (!worker->jobs || actor->last_frame_end_ns != ITTG_NO_TIME ||
+        (actor->sampled && actor->sampled->wait_count))
+        return;
+
+    GArray *waits = ittg_graph_waits_new();
+    for (size_t i = 0; i < worker->jobs->span_count; i++) {
+        const struct ittg_span *job = &worker->jobs->spans[i];
+        struct ittg_graph_wait idle =
+            ittg_graph_wait_new(i ? job[-1].end_ns : suspects->graph->timeline->begin_ns,
+                                job->begin_ns, ITTG_WAIT_UNKNOWN, ITTG_WAIT_FROM_TIMING);
+        /* A gap that holds a traced wait is left alone: what is around that wait is work. */
+        if (idle.end_ns - idle.begin_ns < LEAST_IDLE_NS ||
+            ittg_actor_waited_ns(actor, idle.begin_ns, idle.end_ns))
+            continue;
+        find_giver(suspects, leader, worker->actor, &idle);
+        g_array_append_val(waits, idle);
+    }
+    ittg_actor_add_waits(actor, waits);
+}
+
+/* ---- All processes ---- */
+
+ITTG_DEFINE_ORDER(compare_suspects, struct suspect, ITTG_BY(process) ?: -ITTG_BY(worked_ns))
+
+static GArray *list_suspects(const struct ittg_wait_graph *graph)
+{
+    const struct ittg_timeline *timeline = graph->timeline;
+    GArray *all = g_array_new(false, false, sizeof(struct suspect));
+
+    for (uint32_t i = 0; i < graph->actor_count; i++) {
+        const struct ittg_actor *actor = &graph->actors[i];
+        struct suspect suspect = {actor->process, i, .jobs = jobs_of(graph, i)};
+        if (!actor->name)
+            continue;
+        if (ittg_actor_is_queue(graph, i))
+            suspect.worked_ns = actor->wait_count ? INT64_MAX : 0;
+        else if (actor->sampled)
+            suspect.worked_ns = ready_ns(actor->sampled, timeline->begin_ns, timeline->end_ns);
+        if (suspect.jobs && actor->last_frame_end_ns == ITTG_NO_TIME)
+            suspect.worked_ns = in_jobs_ns(suspect.jobs, timeline->begin_ns, timeline->end_ns);
+        if (suspect.worked_ns)
+            g_array_append_val(all, suspect);
+    }
+    g_array_sort(all, compare_suspects);
+    return all;
+}
+
+static struct suspects suspects_in(const struct ittg_wait_graph *graph, const GArray *all,
+                                   uint32_t process)
+{
+    const struct suspect *each = (const struct suspect *)all->data;
+    size_t first = ITTG_FIRST_AT_LEAST(each, all->len, process, process);
+    size_t end = ITTG_FIRST_AT_LEAST(each, all->len, process, process + 1);
+
+    return (struct suspects){graph, end > first ? each + first : NULL,
+                             MIN(end - first, MOST_SUSPECTS)};
+}
+
+void ittg_graph_infer_from_timing(struct ittg_wait_graph *graph)
+{
+    const struct ittg_timeline *timeline = graph->timeline;
+    if (!timeline->series_count)
+        return;
+
+    g_autoptr(GArray) all = list_suspects(graph);
+    for (uint32_t i = 0; i < graph->actor_count; i++) {
+        struct suspects suspects = suspects_in(graph, all, graph->actors[i].process);
+        if (!suspects.count)
+            continue;
+        find_wakers_of_spins(&suspects, i);
+        if (graph->actors[i].last_frame_end_ns != ITTG_NO_TIME)
+            add_hidden_sleeps(&suspects, i);
+    }
+
+    bool *done = g_new0(bool, timeline->process_count);
+    for (const struct ittg_series *series = timeline->series;
+         series < timeline->series + timeline->series_count; series++) {
+        struct suspects suspects = suspects_in(graph, all, series->process);
+        for (size_t i = 0; i < suspects.count && !done[series->process]; i++)
+            add_idle_gaps(&suspects, series->frames[series->frame_count / 2].thread,
+                          &suspects.all[i]);
+        done[series->process] = true;
+    }
+    g_free(done);
+}
