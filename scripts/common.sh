@@ -22,9 +22,9 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
         "${gl_test_packages[@]}")
     program_packages=(mesa-utils glmark2-x11 glmark2-es2-x11 vkd3d-demos ffmpeg intel-gpu-tools)
     peer_packages=(uftrace gfxreconstruct mangohud apitrace-tracers iproute2)
-    heavy_packages=(mpv gtk-4-examples weston glmark2-es2-wayland wine wine64
-        gcc-mingw-w64-x86-64-win32 libvulkan1:i386 mesa-vulkan-drivers:i386 libgl1:i386
-        libgl1-mesa-dri:i386 libegl1:i386)
+    wine_packages=(wine wine64 gcc-mingw-w64-x86-64-win32)
+    heavy_packages=(mpv gtk-4-examples weston glmark2-es2-wayland love "${wine_packages[@]}"
+        libvulkan1:i386 mesa-vulkan-drivers:i386 libgl1:i386 libgl1-mesa-dri:i386 libegl1:i386)
 }
 
 step() {

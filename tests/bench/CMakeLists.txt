@@ -17,6 +17,9 @@ target_link_libraries(bench-layer PRIVATE bench_rounds ittnotify vulkan_rig)
 add_executable(bench-gl gl.c)
 target_link_libraries(bench-gl PRIVATE bench_rounds gl_rig)
 
+add_executable(game-at-60 game.c)
+target_link_libraries(game-at-60 PRIVATE corpus_gates)
+
 add_library(bench_turns_xcb MODULE frame_turns.c)
 target_compile_definitions(bench_turns_xcb PRIVATE POLL=xcb_poll_for_event RESULT=intptr_t)
 add_library(bench_turns_xlib MODULE frame_turns.c)

@@ -2,10 +2,9 @@
 
 import argparse
 import shutil
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from corpus import judge, open_stage
+from corpus import judge, open_stage, scenes_matching
 from corpus_truths import TRUTHS
 from results import print_row
 
@@ -18,6 +17,7 @@ def parse_arguments():
     parser.add_argument("patterns", nargs="*", default=["*"], help="scenes, such as 'hitch-*'")
     parser.add_argument("--runs", type=int, default=1, help="of each scene in each mode")
     parser.add_argument("--mode", choices=MODES, help="only this one")
+    parser.add_argument("--wine", action="store_true", help="include the scenes that need it")
     parser.add_argument("--keep", type=Path, help="a folder for the captures")
     return parser.parse_args()
 
@@ -34,8 +34,8 @@ def is_right(stage, name, mode, keep):
 
 
 def main(arguments):
-    names = [name for name in TRUTHS
-             if any(fnmatchcase(name, pattern) for pattern in arguments.patterns)]
+    names = [name for name in scenes_matching(arguments.patterns)
+             if arguments.wine or not name.startswith("wine-")]
     with open_stage() as stage:
         for mode in [arguments.mode] if arguments.mode else MODES:
             runs = [is_right(stage, name, mode, arguments.keep)

@@ -8,8 +8,11 @@ add_library(corpus_engine SHARED engine/renderer.c engine/swapchain.c engine/wor
 set_target_properties(corpus_engine PROPERTIES C_VISIBILITY_PRESET default)
 target_link_libraries(corpus_engine PRIVATE vulkan_rig gl_rig)
 
-add_executable(game-c c/files.c c/game.c c/gate.c c/pacing.c c/pipelines.c c/processes.c c/threads.c)
-target_link_libraries(game-c PRIVATE corpus_engine Threads::Threads)
+add_library(corpus_gates OBJECT c/gate.c)
+target_link_libraries(corpus_gates PUBLIC corpus_engine Threads::Threads)
+
+add_executable(game-c c/files.c c/game.c c/pacing.c c/pipelines.c c/processes.c c/threads.c)
+target_link_libraries(game-c PRIVATE corpus_gates)
 
 add_executable(game-cpp game.cpp)
 target_compile_features(game-cpp PRIVATE cxx_std_20)

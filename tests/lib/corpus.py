@@ -6,19 +6,25 @@ import shutil
 import tempfile
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
-from corpus_truths import DRAW_US, TRUTHS
+from corpus_truths import ANY, DRAW_US, TRUTHS
 from cpu_apps import NOBODY
-from harness import BUILD, run, table
+from harness import BUILD, SOURCE, run, table
 from vulkan_apps import driver
 
 HITCH_FRAME = 60  # As in tests/corpus/engine/work.h.
 # Each stage, and the GPU, may be two frames ahead of the next.
 HITCH_FRAMES = range(HITCH_FRAME - 3, HITCH_FRAME + 5)
 LEVEL_BYTES = 32 << 20
+ON_A_DISPLAY = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 640x480x24 -noreset"]
 PARTS = ["bin/itt-trace", "lib", "libexec", "share", "tests/bin/game-*", "tests/bin/no-perf",
          "tests/lib/drivers", "tests/lib/libcorpus_engine.so", "tests/lib/*vulkan_test_driver.so"]
+
+
+def scenes_matching(patterns):
+    return [name for name in TRUTHS if any(fnmatchcase(name, pattern) for pattern in patterns)]
 
 
 def is_named(name, wanted):
@@ -38,6 +44,7 @@ class Stage:
             *(path.relative_to(BUILD) for part in PARTS for path in BUILD.glob(part)), self.tree,
             cwd=BUILD)
         run("chmod", "--recursive", "a+rX", self.tree)
+        self.run("mkdir", "--mode=700", "home")
         self.level = folder / "levels/cave.pak"
         self.level.parent.mkdir()
         self.level.write_bytes(os.urandom(LEVEL_BYTES))
@@ -47,10 +54,14 @@ class Stage:
             os.fsync(level)
             os.posix_fadvise(level.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
-    def environment(self, *more):
-        env = driver(draw_us=DRAW_US) | {"HOME": self.folder, "XDG_CACHE_HOME": self.folder}
-        for settings in more:
-            env |= settings
+    def environment(self, settings):
+        home = ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")
+        env = driver(draw_us=DRAW_US) | dict.fromkeys(home, self.folder / "home") | {
+            "WINEPREFIX": self.folder / "home/wine",
+            "WINEDLLOVERRIDES": "mscoree,mshtml=",  # Or Wine offers to download Mono and Gecko.
+            "SDL_AUDIODRIVER": "dummy",
+            "ALSOFT_DRIVERS": "null",
+        } | settings
         return {name: self.tree / value.relative_to(BUILD)
                 if isinstance(value, Path) and value.is_relative_to(BUILD / "tests") else value
                 for name, value in env.items()}
@@ -58,19 +69,40 @@ class Stage:
     def recorder(self, perf=True, options=()):
         """The words that go before a command to record it."""
         self.capture.unlink(missing_ok=True)
-        refusal = [] if perf else [self.tree / "tests/bin/no-perf"]
+        refusal = [] if perf else [self.program("no-perf")]
         return [*refusal, self.tree / "bin/itt-trace", "record", "-o", self.capture, *options, "--"]
+
+    def run(self, *command, env=None, **options):
+        return run(*command, env=self.environment(env or {}), cwd=self.folder, **NOBODY, **options)
+
+    def program(self, name):
+        return self.tree / "tests/bin" / name
+
+    @cached_property
+    def windows_game(self):
+        """Builds it, and has Wine make its prefix, which takes many seconds."""
+        sources = [SOURCE / "tests" / name for name in (
+            "corpus/windows/game.c", "corpus/engine/work.c", "support/direct3d/d3d11.c")]
+        run("x86_64-w64-mingw32-gcc", "-O2", "-g", "-Wall", "-Wextra", "-Werror", f"-I{SOURCE}",
+            *sources, "-ld3d11", "-ld3dcompiler", "-ldxguid", "-static", "-o",
+            self.folder / "game.exe")
+        self.run(*ON_A_DISPLAY, "sh", "-c", "wineboot && wineserver --wait")
+        return "game.exe"
+
+    def command(self, name, before):
+        language = name.partition("-")[0]
+        if language == "wine":
+            # Wine's server starts with the game, as it does for a user, and ends before the next.
+            return [*ON_A_DISPLAY, *before, "sh", "-c", 'wine "$@" && wineserver --kill', "sh",
+                    self.windows_game]
+        return [*before, self.program(f"game-{language if language in ('cpp', 'rust') else 'c'}")]
 
     def play(self, name, before=(), **settings):
         """Gives the mean frame time, by the game's own clock. work.h lists the settings."""
         truth = TRUTHS[name]
-        language = name.partition("-")[0]
-        program = f"game-{language if language in ('cpp', 'rust') else 'c'}"
-        env = self.environment(truth.env, {f"SCENE_{key.upper()}": value
-                                           for key, value in settings.items()})
+        env = truth.env | {f"SCENE_{key.upper()}": value for key, value in settings.items()}
         self.evict_level()
-        result = run(*before, self.tree / "tests/bin" / program, truth.plays or name, env=env,
-                     cwd=self.folder, **NOBODY)
+        result = self.run(*self.command(name, before), truth.plays or name, env=env)
         return float(re.search(r"frame_ns (\d+)", result.stdout)[1])
 
     def record(self, name, perf=True, **settings):
@@ -89,7 +121,7 @@ def open_stage():
 
 
 def compare(what, found, wanted):
-    right = found is None if wanted is None else is_named(found, wanted)
+    right = wanted is ANY or (found is None if wanted is None else is_named(found, wanted))
     return [] if right else [f"{what} is {found!r}, not {wanted!r}"]
 
 

@@ -15,14 +15,6 @@ struct running_stage {
     pthread_t thread;
 };
 
-pthread_t start_thread(const char *name, void *(*run)(void *), void *argument)
-{
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, run, argument) == 0);
-    pthread_setname_np(thread, name);
-    return thread;
-}
-
 NAMED void update_physics(double ms)
 {
     WORK(ms);

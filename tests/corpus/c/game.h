@@ -6,11 +6,6 @@
 #include "tests/corpus/engine/renderer.h"
 #include "tests/corpus/engine/work.h"
 
-#include <err.h>
-
-/* Ends the program on any failure. That includes EINTR, which these games never see untraced. */
-#define CHECK(condition) ((condition) ? (void)0 : err(1, "expected %s", #condition))
-
 #define MAX_STAGES 4
 
 struct stage {
@@ -29,8 +24,6 @@ struct scene {
 /* Each ends with a scene that has no name. */
 extern const struct scene pipeline_scenes[], thread_scenes[], pacing_scenes[], file_scenes[],
     process_scenes[];
-
-pthread_t start_thread(const char *name, void *(*run)(void *), void *argument);
 
 /* The usual work of a frame. */
 void update_physics(double ms);

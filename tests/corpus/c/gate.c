@@ -1,7 +1,5 @@
 #include "tests/corpus/c/gate.h"
 
-#include "tests/corpus/c/game.h"
-
 #include <linux/futex.h>
 #include <poll.h>
 #include <sched.h>
@@ -12,6 +10,14 @@
 #include <unistd.h>
 
 #define NAP_US 250
+
+pthread_t start_thread(const char *name, void *(*run)(void *), void *argument)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, run, argument) == 0);
+    pthread_setname_np(thread, name);
+    return thread;
+}
 
 void gate_open(struct gate *gate, enum gate_kind kind)
 {

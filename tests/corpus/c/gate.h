@@ -1,10 +1,16 @@
-/* A counter on which one thread waits for another, built in each of the ways that games do. */
+/* Threads, and a counter on which one waits for another, built in each way that games do. */
 #ifndef TESTS_CORPUS_C_GATE_H
 #define TESTS_CORPUS_C_GATE_H
 
+#include <err.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+
+/* Ends the program on any failure. That includes EINTR, which these games never see untraced. */
+#define CHECK(condition) ((condition) ? (void)0 : err(1, "expected %s", #condition))
+
+pthread_t start_thread(const char *name, void *(*run)(void *), void *argument);
 
 enum gate_kind {
     GATE_CONDITION,

@@ -6,30 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void require_success(HRESULT result, const char *call)
-{
-    if (FAILED(result)) {
-        fprintf(stderr, "%s failed with %#lx\n", call, (unsigned long)result);
-        exit(1);
-    }
-}
-
-static void handle_messages(void)
-{
-    MSG message;
-    while (PeekMessageA(&message, NULL, 0, 0, PM_REMOVE))
-        DispatchMessageA(&message);
-}
-
 int main(int argc, char **argv)
 {
     if (argc != 3) {
         fprintf(stderr, "usage: %s FRAMES DRAWS\n", argv[0]);
         return 2;
     }
-    HWND window = CreateWindowA("static", "test", WS_POPUP | WS_VISIBLE, 0, 0, SIDE, SIDE, NULL,
-                                NULL, NULL, NULL);
-    MUST(window ? S_OK : E_FAIL);
+    HWND window = open_window();
     open_renderer(window);
 
     for (int frames_left = atoi(argv[1]); frames_left > 0; frames_left--) {

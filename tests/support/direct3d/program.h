@@ -4,12 +4,36 @@
 
 #define COBJMACROS
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <windows.h>
 
 #define SIDE 128
 
 #define MUST(call) require_success(call, #call)
-void require_success(HRESULT result, const char *call);
+
+static inline void require_success(HRESULT result, const char *call)
+{
+    if (FAILED(result)) {
+        fprintf(stderr, "%s failed with %#lx\n", call, (unsigned long)result);
+        exit(1);
+    }
+}
+
+static inline HWND open_window(void)
+{
+    HWND window = CreateWindowA("static", "test", WS_POPUP | WS_VISIBLE, 0, 0, SIDE, SIDE, NULL,
+                                NULL, NULL, NULL);
+    MUST(window ? S_OK : E_FAIL);
+    return window;
+}
+
+static inline void handle_messages(void)
+{
+    MSG message;
+    while (PeekMessageA(&message, NULL, 0, 0, PM_REMOVE))
+        DispatchMessageA(&message);
+}
 
 void open_renderer(HWND window);
 void draw_frame(int draws);
