@@ -16,11 +16,17 @@ add_library(ittg_analysis STATIC
   stats.c
   text.c
   wait_kind.c
+  answers/bound.c
+  answers/cause.c
+  answers/chosen_paths.c
+  answers/culprits.c
   answers/digest.c
+  answers/explainer.c
   answers/frame_figures.c
   answers/hitches.c
   answers/largest_parts.c
   answers/pacing.c
+  answers/path_tally.c
   answers/self_times.c
   answers/verdict.c
   causal/causal.c
@@ -80,6 +86,7 @@ add_library(ittg_analysis STATIC
   tables/event_reports.c
   tables/frame_reports.c
   tables/gpu_counter_reports.c
+  tables/path_report.c
   tables/print.c
   tables/profile_reports.c
   tables/reports.c

@@ -50,6 +50,30 @@ size_t ittg_lane_find_span(const struct ittg_lane *lane, size_t from, int64_t ti
     return first_at_or_after(SORTED(lane->spans, lane->span_count, end_ns), from, time_ns);
 }
 
+const struct ittg_span *ittg_span_at(const struct ittg_timeline *timeline, struct ittg_place place)
+{
+    if (place.track == ITTG_NO_INDEX || place.lane >= timeline->tracks[place.track].lane_count)
+        return NULL;
+    return &timeline->tracks[place.track].lanes[place.lane].spans[place.index];
+}
+
+struct ittg_place ittg_span_around(const struct ittg_timeline *timeline, uint32_t track, int64_t ns)
+{
+    struct ittg_place found = ITTG_NOWHERE;
+
+    for (uint32_t depth = 0; depth < timeline->tracks[track].lane_count; depth++) {
+        const struct ittg_lane *lane = &timeline->tracks[track].lanes[depth];
+        size_t index = ittg_lane_find_span(lane, 0, ns);
+        if (index == lane->span_count || lane->spans[index].begin_ns > ns)
+            break;
+        /* An exception has taken the thread out of a call that never returned. */
+        if (!lane->spans[index].open ||
+            timeline->names[lane->spans[index].name].category != ITTG_CATEGORY_API)
+            found = (struct ittg_place){track, depth, index};
+    }
+    return found;
+}
+
 size_t ittg_track_find_instant(const struct ittg_track *track, size_t from, int64_t time_ns)
 {
     return first_at_or_after(SORTED(track->instants, track->instant_count, time_ns), from, time_ns);

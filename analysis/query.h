@@ -12,6 +12,13 @@
 /* The first span that ends at or after the time. */
 size_t ittg_lane_find_span(const struct ittg_lane *lane, size_t from, int64_t time_ns);
 
+/* NULL for an instant, a whole track or nowhere. */
+const struct ittg_span *ittg_span_at(const struct ittg_timeline *timeline, struct ittg_place place);
+
+/* The innermost span of a thread's own track at a time; or ITTG_NOWHERE. */
+struct ittg_place ittg_span_around(const struct ittg_timeline *timeline, uint32_t track,
+                                   int64_t ns);
+
 /* The first instant at or after the time. */
 size_t ittg_track_find_instant(const struct ittg_track *track, size_t from, int64_t time_ns);
 

@@ -236,7 +236,8 @@ struct ittg_gpu_wait {
     int64_t end_ns;  /* ITTG_NO_TIME for a call, whose span has its end. */
     uint32_t thread; /* Into tracks. */
     uint32_t call;   /* Into names. */
-    uint32_t submit; /* ITTG_NO_INDEX if it is not in the file. */
+    uint32_t submit; /* ITTG_NO_INDEX if there was none, or it is not in the file. */
+    bool for_display;
 };
 
 /* Both are into submits. The first does not start until the second is finished. */

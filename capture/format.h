@@ -513,7 +513,11 @@ struct ittg_command_counts_record {
  * The thread has waited until a submission was finished, or has found that it was. A wait for
  * several queues has a record for each. With no times, the wait is the thread's newest open span.
  * With times, it is a run of polls with next to nothing between them.
+ *
+ * Track zero says that no submission held the call up. Its number is then zero, or this:
  */
+#define ITTG_GPU_WAIT_FOR_DISPLAY 1u
+
 struct ittg_gpu_wait_record {
     uint64_t begin_ticks;
     uint64_t end_ticks;

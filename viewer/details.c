@@ -332,9 +332,8 @@ static void describe_header(struct ittg_details *details, const struct ittg_view
     if (!view->digest)
         return;
     g_autoptr(GString) typical = g_string_new(NULL);
-    g_auto(GStrv) caveats =
-        ittg_verdict_caveats(view->timeline, view->series, &view->digest->pacing);
-    ittg_verdict_add_typical(typical, &view->digest->pacing);
+    g_auto(GStrv) caveats = ittg_verdict_caveats(&view->digest->verdict);
+    ittg_verdict_add_typical(typical, &view->digest->verdict);
     ittg_details_add(details, "Run", view->digest->headline);
     add_lines(details, "Frames", typical->str);
     add_lines(details, "Advice", view->digest->advice_lines);

@@ -23,7 +23,7 @@ static void draw_title(const struct ittg_view *view, struct ittg_canvas *canvas)
     if (view->digest) {
         struct ittg_box chip = {line.x, line.y + line.height / 2 - 6, 12, 12};
         ittg_canvas_fill_rounded(canvas, chip, 3,
-                                 ittg_colour_of_bound(view->digest->pacing.typical.bound));
+                                 ittg_colour_of_bound(view->digest->verdict.pacing.typical.bound));
         line = ittg_box_after(line, chip.width + 8);
     }
     const char *headline = view->digest ? view->digest->headline : file;

@@ -260,7 +260,7 @@ static void draw_legend(const struct ittg_view *view, struct ittg_canvas *canvas
 {
     static const char *const names[ITTG_BOUND_COUNT] = {"No verdict",    "CPU-bound",  "GPU-bound",
                                                         "Present-bound", "Sync-bound", "Idle"};
-    const struct ittg_pacing *pacing = &view->digest->pacing;
+    const struct ittg_pacing *pacing = &view->digest->verdict.pacing;
     struct ittg_box line = view->layout.legend;
 
     for (int i = 1; i <= ITTG_BOUND_COUNT; i++) {

@@ -10,12 +10,12 @@
 /* How far a stretch of frames is from what the verdict describes. */
 static int64_t deviation_ns(const struct ittg_digest *digest, size_t first, size_t count)
 {
-    int64_t typical_ns = digest->pacing.p50_ns, sum_ns = 0;
+    int64_t typical_ns = digest->verdict.pacing.p50_ns, sum_ns = 0;
 
     for (size_t i = first; i < first + count; i++) {
         const struct ittg_frame *frame = &digest->series->frames[i];
-        bool odd =
-            digest->bounds[i] != digest->pacing.typical.bound || (i > first && frame->follows_gap);
+        bool odd = digest->bounds[i] != digest->verdict.pacing.typical.bound ||
+                   (i > first && frame->follows_gap);
         sum_ns += llabs(frame->end_ns - frame->begin_ns - typical_ns) + odd * typical_ns;
     }
     return sum_ns;

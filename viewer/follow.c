@@ -43,8 +43,9 @@ static bool keeps_up(const struct ittg_view *view)
 /* A run starts with no frames and then slow ones, so the width is chosen again until it settles. */
 static void choose_width(struct follower *follower, struct ittg_view *view)
 {
-    view->width_ns = view->digest ? FRAMES_SHOWN * (double)MAX(view->digest->pacing.p50_ns, 1000)
-                                  : WIDTH_WITHOUT_FRAMES_NS;
+    view->width_ns = view->digest
+                         ? FRAMES_SHOWN * (double)MAX(view->digest->verdict.pacing.p50_ns, 1000)
+                         : WIDTH_WITHOUT_FRAMES_NS;
     bool settled = view->series && view->series->frame_count >= FRAMES_TO_JUDGE_BY;
     follower->chosen_width_ns = settled ? 0 : view->width_ns;
 }

@@ -114,7 +114,7 @@ bool ittg_view_frame_at(const struct ittg_view *view, const struct ittg_track *t
 /* The verdict, the budget and the search for hitches leave out start-up frames. */
 static inline bool ittg_view_is_start_up(const struct ittg_view *view, size_t frame)
 {
-    return frame < view->digest->pacing.first;
+    return frame < view->digest->verdict.pacing.first;
 }
 
 static inline bool ittg_view_has_range(const struct ittg_view *view)

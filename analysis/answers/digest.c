@@ -1,6 +1,5 @@
 #include "analysis/answers/digest.h"
 
-#include "analysis/answers/verdict.h"
 #include "util/order.h"
 
 #include <stdlib.h>
@@ -25,17 +24,16 @@ static size_t find_worst_frame(const struct ittg_digest *digest)
 {
     size_t last = digest->series->frame_count - 1;
     const struct ittg_hitch *worst = ittg_digest_worst_hitch(digest, 0, last);
-    return worst ? worst->index : ittg_digest_peak(digest, digest->pacing.first, last).longest;
+    return worst ? worst->index
+                 : ittg_digest_peak(digest, digest->verdict.pacing.first, last).longest;
 }
 
 static void put_into_words(struct ittg_digest *digest)
 {
     GString *headline = g_string_new(NULL), *advice = g_string_new(NULL);
 
-    ittg_verdict_add_headline(headline, digest->explainer.timeline, digest->series,
-                              &digest->pacing);
-    ittg_verdict_add_hitch_count(headline, digest->hitch_count);
-    ittg_verdict_add_advice(advice, &digest->explainer, digest->series, &digest->pacing);
+    ittg_verdict_add_headline(headline, &digest->verdict, digest->hitch_count);
+    ittg_verdict_add_advice(advice, &digest->verdict);
     digest->headline = g_string_free(headline, false);
     digest->advice_lines = g_string_free(advice, false);
     digest->advice = g_strdelimit(g_strdup(digest->advice_lines), "\n", ' ');
@@ -57,7 +55,7 @@ struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
         .blocks = g_new(struct ittg_frame_peak, count / BLOCK),
     };
     digest->hitches = (struct ittg_hitch *)g_array_free(hitches, false);
-    digest->pacing = ittg_pacing_of(digest->explainer.meter, &all);
+    digest->verdict = ittg_verdict_of(&digest->explainer, &all);
     for (size_t i = 0; i < count; i++)
         digest->bounds[i] =
             ittg_frame_meter_measure(digest->explainer.meter, &series->frames[i]).bound;
@@ -135,21 +133,15 @@ const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, 
 struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
                                             const struct ittg_hitch *hitch, GString *text)
 {
-    /* A self_times does only so much work in its life, and a user may ask without end. */
-    struct ittg_explainer explainer = digest->explainer;
-    explainer.self_times = ittg_self_times_new(explainer.timeline);
-
-    struct ittg_explanation why = ittg_verdict_add_hitch(text, &explainer, digest->series, hitch);
-    ittg_self_times_free(explainer.self_times);
-    return why;
+    return ittg_verdict_add_hitch(text, &digest->explainer, digest->series, hitch);
 }
 
 double ittg_digest_share_over(const struct ittg_digest *digest, int64_t budget_ns)
 {
-    const struct ittg_frame *frames = &digest->series->frames[digest->pacing.first];
+    const struct ittg_frame *frames = &digest->series->frames[digest->verdict.pacing.first];
     size_t over = 0;
 
-    for (size_t i = 0; i < digest->pacing.frames; i++)
+    for (size_t i = 0; i < digest->verdict.pacing.frames; i++)
         over += frames[i].end_ns - frames[i].begin_ns > budget_ns;
-    return (double)over / (double)digest->pacing.frames;
+    return (double)over / (double)digest->verdict.pacing.frames;
 }

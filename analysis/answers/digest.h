@@ -5,13 +5,13 @@
 #ifndef ITTG_ANALYSIS_ANSWERS_DIGEST_H
 #define ITTG_ANALYSIS_ANSWERS_DIGEST_H
 
-#include "analysis/answers/hitches.h"
+#include "analysis/answers/verdict.h"
 #include "analysis/query.h"
 
 struct ittg_digest {
     const struct ittg_series *series;
     struct ittg_explainer explainer;
-    struct ittg_pacing pacing;
+    struct ittg_verdict verdict;
     char *headline; /* It is how `itt-trace report` begins. */
     char *advice;
     char *advice_lines; /* The advice again, with a line for each clause. */

@@ -4,9 +4,6 @@
 #include "analysis/profile.h"
 #include "util/order.h"
 
-/* Frames this brief can fall between two readings of their thread's clock. */
-#define BRIEF_NS (3 * ITTG_THREAD_TIMES_PERIOD_NS)
-
 /* A frame that is reported after the fact has its readings beside its edges, and not on them. */
 #define EDGE_TOLERANCE_NS 100000
 #define EDGE_TOLERANCE_PART 16
@@ -14,59 +11,44 @@
 /* Context switches are used if they leave no more than this part of a frame unknown. */
 #define UNKNOWN_PART 100
 
+/* Walks may visit this many waits in all, and so many more for each frame that is measured. That
+ * bounds the work for a file in which thousands of frames overlap. */
+#define VISITS_PER_WAIT 16
+#define SPARE_VISITS (1 << 22)
+#define VISITS_PER_FRAME 256
+
 enum wait_kind {
     WAIT_GPU,
-    WAIT_RENDERING, /* The part of a present or acquire that waited for the GPU. */
     WAIT_PRESENT,
     WAIT_LOCK,
+    WAITS_WITH_COLUMNS,
+    WAIT_SPIN = WAITS_WITH_COLUMNS, /* These two are parts of the sleep. */
+    WAIT_OTHER,
     WAIT_KINDS,
-    WAIT_NONE = WAIT_KINDS,
 };
 
+/* A cover is an array of these that are in order and do not overlap. */
 struct interval {
     int64_t begin_ns;
     int64_t end_ns;
-    union {
-        int64_t earlier_ns;  /* In a cover: the length of all the intervals before it. */
-        enum wait_kind kind; /* While a thread's waits are gathered. */
-    };
+    int64_t earlier_ns; /* The length of all the intervals before it. */
 };
 
-/* A cover is an array of intervals that are in order and do not overlap. */
 struct thread_index {
-    const struct ittg_track *lock_waits; /* Or NULL. */
-    GArray *covers[WAIT_KINDS];          /* NULL until they are needed. */
-    GArray *states[ITTG_STATE_COUNT];    /* Each one's time outside the waits. */
-    GArray *known;                       /* Where there is a state, in a wait or not. */
-};
-
-struct gpu_index {
-    GArray *submissions; /* Of struct interval, by their ends. NULL if the process has none. */
-    GArray *cover;
+    GArray *covers[WAIT_KINDS];       /* NULL until they are needed. */
+    GArray *states[ITTG_STATE_COUNT]; /* Each one's time outside the waits that have columns. */
+    GArray *known;                    /* Where there is a state, in a wait or not. */
 };
 
 struct ittg_frame_meter {
     const struct ittg_timeline *timeline;
+    const struct ittg_wait_graph *graph;
     struct thread_index *threads; /* By track. */
-    struct gpu_index *gpus;       /* By process. */
+    GArray **gpu_covers;          /* By process; NULL if it has no timed work. */
+    GArray *steps;
+    int64_t *held_ns; /* By actor. All are zero between frames. */
+    int64_t visits_left;
 };
-
-const char *ittg_bound_name(enum ittg_bound bound)
-{
-    static const char *const names[ITTG_BOUND_COUNT] = {NULL,      "cpu",  "gpu",
-                                                        "present", "sync", "idle"};
-    return names[bound];
-}
-
-static enum wait_kind wait_kind_of(const struct ittg_name *name)
-{
-    if (name->category == ITTG_CATEGORY_SYNC)
-        return WAIT_LOCK;
-    if (name->role == ITTG_ROLE_GPU_WAIT)
-        return WAIT_GPU;
-    return name->role == ITTG_ROLE_PRESENT || name->role == ITTG_ROLE_ACQUIRE ? WAIT_PRESENT
-                                                                              : WAIT_NONE;
-}
 
 /* ---- Covers ---- */
 
@@ -80,8 +62,7 @@ static const struct interval *interval_at(const GArray *intervals, size_t index)
     return &g_array_index(intervals, struct interval, index);
 }
 
-ITTG_DEFINE_ORDER(compare_begins, struct interval, ITTG_BY(begin_ns) ?: -ITTG_BY(end_ns))
-ITTG_DEFINE_ORDER(compare_ends, struct interval, ITTG_BY(end_ns))
+ITTG_DEFINE_ORDER(compare_begins, struct interval, ITTG_BY(begin_ns))
 
 static size_t count_ended_by(const GArray *intervals, int64_t ns)
 {
@@ -118,45 +99,51 @@ static int64_t covered_between(const GArray *cover, int64_t begin_ns, int64_t en
 
 /* ---- Indexing ---- */
 
+/* Takes intervals in any order, and frees them. */
+static GArray *cover_of(GArray *intervals)
+{
+    GArray *cover = new_intervals();
+
+    ittg_bulk_sort(intervals, compare_begins);
+    for (guint i = 0; i < intervals->len; i++)
+        extend_cover(cover, interval_at(intervals, i)->begin_ns, interval_at(intervals, i)->end_ns);
+    g_array_unref(intervals);
+    return cover;
+}
+
 static void index_gpus(struct ittg_frame_meter *meter)
 {
     const struct ittg_timeline *timeline = meter->timeline;
 
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
-        struct gpu_index *gpu = &meter->gpus[timeline->tracks[submit->thread].process];
+        GArray **all = &meter->gpu_covers[timeline->tracks[submit->thread].process];
         struct interval work = {.begin_ns = submit->gpu_begin_ns, .end_ns = submit->gpu_end_ns};
         if (work.begin_ns == ITTG_NO_TIME)
             continue;
-        gpu->submissions = gpu->submissions ?: new_intervals();
-        g_array_append_val(gpu->submissions, work);
+        *all = *all ?: new_intervals();
+        g_array_append_val(*all, work);
     }
     for (uint32_t process = 0; process < timeline->process_count; process++) {
-        struct gpu_index *gpu = &meter->gpus[process];
-        if (!gpu->submissions)
-            continue;
-        gpu->cover = new_intervals();
-        ittg_bulk_sort(gpu->submissions, compare_begins);
-        for (guint i = 0; i < gpu->submissions->len; i++) {
-            const struct interval *work = interval_at(gpu->submissions, i);
-            extend_cover(gpu->cover, work->begin_ns, work->end_ns);
-        }
-        ittg_bulk_sort(gpu->submissions, compare_ends);
+        if (meter->gpu_covers[process])
+            meter->gpu_covers[process] = cover_of(meter->gpu_covers[process]);
     }
 }
 
 struct ittg_frame_meter *ittg_frame_meter_new(const struct ittg_timeline *timeline)
 {
+    const struct ittg_wait_graph *graph = ittg_wait_graph_of(timeline);
     struct ittg_frame_meter *meter = g_new(struct ittg_frame_meter, 1);
 
-    meter->timeline = timeline;
-    meter->threads = g_new0(struct thread_index, timeline->track_count);
-    meter->gpus = g_new0(struct gpu_index, timeline->process_count);
-    for (uint32_t i = 0; i < timeline->track_count; i++) {
-        const struct ittg_track *track = &timeline->tracks[i];
-        if (track->kind == ITTG_TRACK_WAITS && track->tid)
-            meter->threads[track->thread].lock_waits = track;
-    }
+    *meter = (struct ittg_frame_meter){
+        .timeline = timeline,
+        .graph = graph,
+        .threads = g_new0(struct thread_index, timeline->track_count),
+        .gpu_covers = g_new0(GArray *, timeline->process_count),
+        .steps = g_array_new(false, false, sizeof(struct ittg_path_step)),
+        .held_ns = g_new0(int64_t, graph->actor_count),
+        .visits_left = (int64_t)graph->wait_count * VISITS_PER_WAIT + SPARE_VISITS,
+    };
     index_gpus(meter);
     return meter;
 }
@@ -170,63 +157,48 @@ void ittg_frame_meter_free(struct ittg_frame_meter *meter)
             g_clear_pointer(&meter->threads[i].states[state], g_array_unref);
         g_clear_pointer(&meter->threads[i].known, g_array_unref);
     }
-    for (uint32_t i = 0; i < meter->timeline->process_count; i++) {
-        g_clear_pointer(&meter->gpus[i].submissions, g_array_unref);
-        g_clear_pointer(&meter->gpus[i].cover, g_array_unref);
-    }
+    for (uint32_t i = 0; i < meter->timeline->process_count; i++)
+        g_clear_pointer(&meter->gpu_covers[i], g_array_unref);
+    g_array_unref(meter->steps);
+    g_free(meter->held_ns);
     g_free(meter->threads);
-    g_free(meter->gpus);
+    g_free(meter->gpu_covers);
     g_free(meter);
 }
 
-/* A wait that never ended is left out: it would swallow every later frame. */
-static void gather_waits(const struct ittg_timeline *timeline, const struct ittg_track *track,
-                         GArray *waits)
+static enum wait_kind wait_kind_of(const struct ittg_graph_wait *wait)
 {
-    for (uint32_t i = 0; track && i < track->lane_count; i++) {
-        const struct ittg_span *span = track->lanes[i].spans;
-        for (const struct ittg_span *end = span + track->lanes[i].span_count; span < end; span++) {
-            struct interval wait = {span->begin_ns, span->end_ns,
-                                    .kind = wait_kind_of(&timeline->names[span->name])};
-            if (wait.kind != WAIT_NONE && !span->open)
-                g_array_append_val(waits, wait);
-        }
+    switch (wait->kind) {
+    case ITTG_WAIT_GPU:
+        return WAIT_GPU;
+    case ITTG_WAIT_DISPLAY:
+        return WAIT_PRESENT;
+    case ITTG_WAIT_LOCK:
+        return WAIT_LOCK;
+    case ITTG_WAIT_SPIN:
+    case ITTG_WAIT_CLOCK_SPIN:
+        return WAIT_SPIN;
+    default:
+        return WAIT_OTHER;
     }
 }
 
-/* The GPU's busy time during a call, up to the last submission that finished within it. A call
- * that returns with all of them still running cannot have waited for any. */
-static int64_t rendering_awaited_ns(const struct gpu_index *gpu, int64_t begin_ns, int64_t end_ns)
-{
-    size_t ended = gpu->submissions ? count_ended_by(gpu->submissions, end_ns) : 0;
-    int64_t last_ns = ended ? interval_at(gpu->submissions, ended - 1)->end_ns : begin_ns;
-    return last_ns > begin_ns ? covered_between(gpu->cover, begin_ns, last_ns) : 0;
-}
-
-/* Where waits nest, as a fence's may within a buffer swap, the outer one counts. */
-static void index_thread(const struct ittg_frame_meter *meter, const struct ittg_track *track,
+static void index_thread(const struct ittg_frame_meter *meter, const struct ittg_actor *thread,
                          struct thread_index *index)
 {
-    g_autoptr(GArray) waits = new_intervals();
-    int64_t now_ns = INT64_MIN;
+    const GArray *gpu_busy = meter->gpu_covers[thread->process];
 
-    gather_waits(meter->timeline, track, waits);
-    gather_waits(meter->timeline, index->lock_waits, waits);
-    ittg_bulk_sort(waits, compare_begins);
     for (int kind = 0; kind < WAIT_KINDS; kind++)
         index->covers[kind] = new_intervals();
-
-    for (guint i = 0; i < waits->len; i++) {
-        const struct interval *wait = interval_at(waits, i);
-        int64_t begin_ns = MAX(wait->begin_ns, now_ns);
-        if (wait->kind == WAIT_PRESENT) {
-            int64_t awaited_ns =
-                rendering_awaited_ns(&meter->gpus[track->process], begin_ns, wait->end_ns);
-            extend_cover(index->covers[WAIT_RENDERING], begin_ns, begin_ns + awaited_ns);
-            begin_ns += awaited_ns;
+    for (size_t i = 0; i < thread->wait_count; i++) {
+        const struct ittg_graph_wait *wait = &thread->waits[i];
+        int64_t begin_ns = wait->begin_ns;
+        /* A present waits for the GPU as long as that is busy, until the awaited work is done. */
+        if (wait->kind == ITTG_WAIT_DISPLAY && gpu_busy) {
+            begin_ns += covered_between(gpu_busy, begin_ns, wait->woken_ns);
+            extend_cover(index->covers[WAIT_GPU], wait->begin_ns, begin_ns);
         }
-        extend_cover(index->covers[wait->kind], begin_ns, wait->end_ns);
-        now_ns = MAX(now_ns, wait->end_ns);
+        extend_cover(index->covers[wait_kind_of(wait)], begin_ns, wait->end_ns);
     }
 }
 
@@ -240,7 +212,7 @@ static void index_states(const struct ittg_sampled_thread *thread, struct thread
     for (size_t i = 0; thread && i < thread->state_count; i++) {
         const struct ittg_state_interval *interval = &thread->states[i];
         int64_t end_ns = interval->end_ns;
-        for (int kind = 0; kind < WAIT_KINDS; kind++)
+        for (int kind = 0; kind < WAITS_WITH_COLUMNS; kind++)
             end_ns -= covered_between(index->covers[kind], interval->begin_ns, interval->end_ns);
         extend_cover(index->states[interval->state], interval->begin_ns, end_ns);
         extend_cover(index->known, interval->begin_ns, interval->end_ns);
@@ -288,13 +260,13 @@ static bool read_thread_times(const struct ittg_track *thread, const struct ittg
         return false;
 
     const struct ittg_thread_times *before = &thread->times[begun - 1];
-    bool soon_after = frame->end_ns - before->time_ns <= BRIEF_NS;
+    bool soon_after = frame->end_ns - before->time_ns <= ITTG_BRIEF_FRAME_NS;
     size_t next = first_reading_from(thread, frame->end_ns - tolerance_ns);
     if (next == thread->times_count) {
         if (!soon_after)
             return false;
         /* The last few frames of a fast run are taken to be like those just before. */
-        if (begun == 1 || before->time_ns - before[-1].time_ns > BRIEF_NS) {
+        if (begun == 1 || before->time_ns - before[-1].time_ns > ITTG_BRIEF_FRAME_NS) {
             *used =
                 (struct ittg_thread_times){.running_ns = duration_ns, .queued_ns = ITTG_NO_TIME};
             return true;
@@ -305,79 +277,131 @@ static bool read_thread_times(const struct ittg_track *thread, const struct ittg
 
     const struct ittg_thread_times *after = &thread->times[next];
     int64_t between_ns = after->time_ns - before->time_ns;
-    double share = between_ns <= BRIEF_NS ? (double)duration_ns / (double)MAX(between_ns, 1) : 1;
+    double share =
+        between_ns <= ITTG_BRIEF_FRAME_NS ? (double)duration_ns / (double)MAX(between_ns, 1) : 1;
     used->running_ns = growth_ns(before->running_ns, after->running_ns, share);
     used->queued_ns = growth_ns(before->queued_ns, after->queued_ns, share);
-    return soon_after || between_ns - duration_ns <= duration_ns + BRIEF_NS;
+    return soon_after || between_ns - duration_ns <= duration_ns + ITTG_BRIEF_FRAME_NS;
 }
 
-static bool fills_most(int64_t part_ns, int64_t duration_ns)
+static struct ittg_frame_figures measure_thread(struct ittg_frame_meter *meter,
+                                                const struct ittg_frame *frame)
 {
-    return part_ns >= duration_ns - duration_ns / 5; /* 0.8, rounded up. */
-}
-
-/* `outside_ns` is the time outside all waits, of which `cpu_ns` was not sleep. */
-static enum ittg_bound bound_of(const struct ittg_frame *frame, const int64_t waits_ns[WAIT_KINDS],
-                                int64_t outside_ns, int64_t cpu_ns)
-{
-    int64_t duration_ns = frame->end_ns - frame->begin_ns;
-    int64_t gpu_ns = frame->gpu_sure_ns != ITTG_NO_TIME
-                         ? frame->gpu_sure_ns
-                         : waits_ns[WAIT_GPU] + waits_ns[WAIT_RENDERING];
-
-    if (fills_most(gpu_ns, duration_ns) && gpu_ns >= cpu_ns)
-        return duration_ns ? ITTG_BOUND_GPU : ITTG_BOUND_CPU;
-    if (fills_most(cpu_ns, duration_ns))
-        return ITTG_BOUND_CPU;
-    if (fills_most(cpu_ns + gpu_ns, duration_ns))
-        return ITTG_BOUND_SYNC;
-
-    /* Rendering that a present outlasted is no rival to it: the call would have blocked anyway. */
-    int64_t other_wait_ns = MAX(MAX(waits_ns[WAIT_GPU], waits_ns[WAIT_LOCK]), outside_ns - cpu_ns);
-    return waits_ns[WAIT_PRESENT] >= other_wait_ns ? ITTG_BOUND_PRESENT : ITTG_BOUND_IDLE;
-}
-
-struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *meter,
-                                                   const struct ittg_frame *frame)
-{
-    const struct ittg_track *thread = &meter->timeline->tracks[frame->thread];
+    const struct ittg_actor *thread = &meter->graph->actors[frame->thread];
     struct thread_index *index = &meter->threads[frame->thread];
     int64_t waits_ns[WAIT_KINDS], outside_ns = frame->end_ns - frame->begin_ns;
 
     if (!index->known) {
         index_thread(meter, thread, index);
-        index_states(ittg_profile_thread_of(meter->timeline, frame->thread), index);
+        index_states(thread->sampled, index);
     }
     for (int kind = 0; kind < WAIT_KINDS; kind++) {
         waits_ns[kind] = covered_between(index->covers[kind], frame->begin_ns, frame->end_ns);
-        outside_ns -= waits_ns[kind];
+        outside_ns -= kind < WAITS_WITH_COLUMNS ? waits_ns[kind] : 0;
     }
     struct ittg_frame_figures figures = {
         .duration_ns = frame->end_ns - frame->begin_ns,
-        .gpu_wait_ns = waits_ns[WAIT_GPU] + waits_ns[WAIT_RENDERING],
+        .gpu_wait_ns = waits_ns[WAIT_GPU],
         .present_wait_ns = waits_ns[WAIT_PRESENT],
         .lock_wait_ns = waits_ns[WAIT_LOCK],
         .cpu_busy_ns = ITTG_NO_TIME,
         .asleep_ns = ITTG_NO_TIME,
         .preempted_ns = ITTG_NO_TIME,
+        .critical_thread = ITTG_NO_INDEX,
+        .unexplained_ns = ITTG_NO_TIME,
     };
 
     struct ittg_thread_times used;
     if (!read_switches(index, frame, outside_ns, &used) &&
-        !read_thread_times(thread, frame, &used)) {
-        enum ittg_bound if_busy = bound_of(frame, waits_ns, outside_ns, outside_ns);
-        figures.bound =
-            if_busy == bound_of(frame, waits_ns, outside_ns, 0) ? if_busy : ITTG_BOUND_UNKNOWN;
+        !read_thread_times(&meter->timeline->tracks[frame->thread], frame, &used))
         return figures;
-    }
 
-    /* Only time outside the waits can be busy, so a driver that spins in one adds nothing. */
-    figures.cpu_busy_ns = MIN(used.running_ns, outside_ns);
+    /* Only time outside the waits can be busy, so a thread that spins in one adds nothing. */
+    int64_t most_busy_ns = outside_ns - waits_ns[WAIT_SPIN];
+    figures.cpu_busy_ns = MIN(used.running_ns, most_busy_ns);
     if (used.queued_ns != ITTG_NO_TIME) {
-        figures.preempted_ns = MIN(used.queued_ns, outside_ns - figures.cpu_busy_ns);
+        figures.preempted_ns = MIN(used.queued_ns, most_busy_ns - figures.cpu_busy_ns);
         figures.cpu_busy_ns += figures.preempted_ns;
     }
     figures.asleep_ns = outside_ns - figures.cpu_busy_ns;
-    figures.bound = bound_of(frame, waits_ns, outside_ns, figures.cpu_busy_ns);
+    figures.hidden_sleep_ns = MAX(most_busy_ns - waits_ns[WAIT_OTHER] - figures.cpu_busy_ns, 0);
+    return figures;
+}
+
+/* ---- The critical path ---- */
+
+static bool is_of_a_thread(enum ittg_resource resource)
+{
+    return resource != ITTG_RESOURCE_GPU && resource != ITTG_RESOURCE_DISPLAY &&
+           resource != ITTG_RESOURCE_STALLED_GPU;
+}
+
+/* Adds up the steps. Returns how long the frame's own thread was on the path outside its waits. */
+static int64_t add_up_path(struct ittg_frame_meter *meter, const struct ittg_frame *frame,
+                           int64_t held_ns[ITTG_RESOURCES], struct ittg_frame_figures *figures)
+{
+    const struct ittg_path_step *first = (const struct ittg_path_step *)meter->steps->data;
+    int64_t own_ns = 0;
+
+    for (guint i = 0; i < meter->steps->len; i++) {
+        const struct ittg_path_step *step = &first[i];
+        enum ittg_resource resource = ittg_resource_of_step(meter->graph, frame, step);
+        int64_t ns = step->end_ns - step->begin_ns;
+        held_ns[resource] += ns;
+        own_ns += step->actor == frame->thread && !step->wait ? ns : 0;
+        if (is_of_a_thread(resource) &&
+            (meter->held_ns[step->actor] += ns) > figures->critical_ns) {
+            figures->critical_ns = meter->held_ns[step->actor];
+            figures->critical_thread = step->actor;
+        }
+    }
+    for (guint i = 0; i < meter->steps->len; i++)
+        meter->held_ns[first[i].actor] = 0;
+    return own_ns;
+}
+
+static void take_for_sleep(int64_t held_ns[ITTG_RESOURCES], int64_t ns)
+{
+    held_ns[ITTG_RESOURCE_CPU] -= ns;
+    held_ns[ITTG_RESOURCE_UNKNOWN] += ns;
+}
+
+static void measure_path(struct ittg_frame_meter *meter, const struct ittg_frame *frame,
+                         struct ittg_frame_figures *figures)
+{
+    int64_t held_ns[ITTG_RESOURCES] = {0};
+
+    meter->visits_left -=
+        (int64_t)ittg_walk_frame(meter->graph, frame, ITTG_WALK_FROM_LATER, meter->steps);
+    int64_t own_ns = add_up_path(meter, frame, held_ns, figures);
+
+    if (figures->asleep_ns == ITTG_NO_TIME) {
+        enum ittg_bound if_busy = ittg_bound_of(frame, held_ns);
+        take_for_sleep(held_ns, own_ns);
+        figures->bound = if_busy == ittg_bound_of(frame, held_ns) ? if_busy : ITTG_BOUND_UNKNOWN;
+    } else {
+        /* Nothing tells where the hidden sleep was, so the path has its share of it. */
+        int64_t unblocked_ns =
+            figures->duration_ns - ittg_actor_waited_ns(&meter->graph->actors[frame->thread],
+                                                        frame->begin_ns, frame->end_ns);
+        double share = (double)own_ns / (double)MAX(unblocked_ns, 1);
+        take_for_sleep(held_ns, (int64_t)(share * (double)figures->hidden_sleep_ns));
+        figures->bound = ittg_bound_of(frame, held_ns);
+        figures->unexplained_ns =
+            held_ns[ITTG_RESOURCE_UNKNOWN] + held_ns[ITTG_RESOURCE_STALLED_GPU];
+    }
+    if (figures->bound != ITTG_BOUND_CPU && figures->bound != ITTG_BOUND_IDLE &&
+        (figures->bound != ITTG_BOUND_SYNC || figures->critical_ns < held_ns[ITTG_RESOURCE_GPU]))
+        figures->critical_thread = ITTG_NO_INDEX;
+}
+
+struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *meter,
+                                                   const struct ittg_frame *frame)
+{
+    struct ittg_frame_figures figures = measure_thread(meter, frame);
+
+    meter->visits_left += VISITS_PER_FRAME;
+    if (meter->visits_left > 0)
+        measure_path(meter, frame, &figures);
     return figures;
 }

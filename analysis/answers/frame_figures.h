@@ -2,36 +2,31 @@
 #ifndef ITTG_ANALYSIS_ANSWERS_FRAME_FIGURES_H
 #define ITTG_ANALYSIS_ANSWERS_FRAME_FIGURES_H
 
-#include "analysis/graph/wait_graph.h"
+#include "analysis/answers/bound.h"
 
-enum ittg_bound {
-    ITTG_BOUND_UNKNOWN,
-    ITTG_BOUND_CPU,
-    ITTG_BOUND_GPU,
-    ITTG_BOUND_PRESENT,
-    ITTG_BOUND_SYNC,
-    ITTG_BOUND_IDLE,
-    ITTG_BOUND_COUNT,
-};
-
-/* "cpu", "gpu", "present", "sync" or "idle"; NULL if unknown. */
-const char *ittg_bound_name(enum ittg_bound bound);
-
-/* Of the thread that ended the frame. Its busy time, its three waits and its sleep add up to the
- * duration. The GPU's side is in struct ittg_frame. */
 struct ittg_frame_figures {
+    /* Of the thread that ended the frame. Its busy time, its three waits and its sleep add up to
+     * the duration. The GPU's side is in struct ittg_frame. */
     int64_t duration_ns;
     int64_t gpu_wait_ns;
     int64_t present_wait_ns;
     int64_t lock_wait_ns;
     int64_t cpu_busy_ns; /* These three are ITTG_NO_TIME if not measured. */
     int64_t asleep_ns;
-    int64_t preempted_ns; /* A part of cpu_busy_ns. */
+    int64_t preempted_ns;    /* A part of cpu_busy_ns. */
+    int64_t hidden_sleep_ns; /* The part of asleep_ns that is in no wait of the graph. */
+
+    /* Of its critical path. */
     enum ittg_bound bound;
+    /* The actor that holds most of it; ITTG_NO_INDEX if the GPU or the display does. */
+    uint32_t critical_thread;
+    int64_t critical_ns;
+    int64_t unexplained_ns; /* Or ITTG_NO_TIME. */
 };
 
 /* Indexes a thread's waits when it first meets one of its frames. After that a frame costs a few
- * searches, in any order. One thread at a time may use it; free it before the timeline. */
+ * searches and a walk, in any order. One thread at a time may use it; free it before the timeline.
+ */
 struct ittg_frame_meter;
 
 struct ittg_frame_meter *ittg_frame_meter_new(const struct ittg_timeline *timeline);

@@ -28,10 +28,9 @@ struct ittg_parts ittg_parts_of_span(const struct ittg_timeline *timeline, struc
     /* To the self_times, any stretch of a thread's time is a frame. */
     const struct ittg_span *span = &track->lanes[place.lane].spans[place.index];
     struct ittg_frame frame = {span->begin_ns, span->end_ns, .thread = place.track};
-    struct ittg_series series = {.process = track->process, .frames = &frame, .frame_count = 1};
     struct ittg_self_times *self_times = ittg_self_times_new(timeline);
     struct ittg_parts parts = ittg_parts_largest(
-        ittg_self_times_of_frame(self_times, &series, 0, ITTG_WORKER_FRAME_THREAD));
+        ittg_self_times_between(self_times, &frame, place.track, span->begin_ns, span->end_ns));
 
     ittg_self_times_free(self_times);
     if (parts.count == 1 && parts.parts[0].name == span->name)

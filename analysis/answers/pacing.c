@@ -97,6 +97,35 @@ static int64_t median_at(const struct measured *all, size_t count, enum ittg_bou
     return median_ns;
 }
 
+static void find_critical_thread(struct ittg_pacing *pacing, const struct measured *all)
+{
+    g_autoptr(GArray) held_ns = g_array_new(false, true, sizeof(double)); /* By actor. */
+    double total_ns = 0, bound_ns = 0, most_ns = 0, by_no_thread_ns = 0;
+
+    for (size_t i = 0; i < pacing->frames; i++) {
+        const struct ittg_frame_figures *frame = &all[i].figures;
+        total_ns += (double)frame->duration_ns;
+        if (frame->bound != pacing->typical.bound)
+            continue;
+        bound_ns += (double)frame->duration_ns;
+        if (frame->critical_thread == ITTG_NO_INDEX) {
+            by_no_thread_ns += (double)frame->duration_ns;
+            continue;
+        }
+        g_array_set_size(held_ns, MAX(held_ns->len, frame->critical_thread + 1));
+        double *ns = &g_array_index(held_ns, double, frame->critical_thread);
+        *ns += (double)frame->critical_ns;
+        if (*ns > most_ns) {
+            most_ns = *ns;
+            pacing->typical.critical_thread = frame->critical_thread;
+        }
+    }
+    if (2 * by_no_thread_ns > bound_ns)
+        pacing->typical.critical_thread = ITTG_NO_INDEX;
+    pacing->bound_share = bound_ns / MAX(total_ns, 1);
+    pacing->critical_share = most_ns / MAX(total_ns, 1);
+}
+
 static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *meter,
                          const struct ittg_frame *frames)
 {
@@ -118,8 +147,11 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
         .cpu_busy_ns = MEDIAN(figures.cpu_busy_ns),
         .asleep_ns = MEDIAN(figures.asleep_ns),
         .preempted_ns = MEDIAN(figures.preempted_ns),
+        .unexplained_ns = MEDIAN(figures.unexplained_ns),
         .bound = bound,
+        .critical_thread = ITTG_NO_INDEX,
     };
+    find_critical_thread(pacing, all);
     pacing->typical_gpu_busy_ns = MEDIAN(gpu_busy_ns);
     pacing->typical_gpu_sure_ns = MEDIAN(gpu_sure_ns);
 #undef MEDIAN

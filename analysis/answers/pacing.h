@@ -21,7 +21,10 @@ struct ittg_pacing {
     struct ittg_low_fps low_1, low_01; /* Of the worst 1% and 0.1%. */
 
     size_t by_bound[ITTG_BOUND_COUNT];
-    /* The bound of most frames, and the median of each figure over those frames. */
+    double bound_share;    /* Of the time, what is in frames of the typical bound. */
+    double critical_share; /* Of the time, what the critical thread holds in those frames. */
+    /* The bound of most frames, the thread that holds most of their time, and the median of each
+     * other figure over them. */
     struct ittg_frame_figures typical;
     int64_t typical_gpu_busy_ns;
     int64_t typical_gpu_sure_ns;

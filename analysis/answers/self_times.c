@@ -3,10 +3,7 @@
 #include "analysis/answers/self_times.h"
 
 #include "analysis/query.h"
-#include "util/order.h"
 
-#define VISITS_PER_ITEM 16
-#define SPARE_VISITS (1u << 27)
 #define MAX_SURROUNDINGS 16
 
 struct time_piece {
@@ -22,25 +19,20 @@ struct name_slot {
     int64_t largest_ns;
 };
 
-struct kept_tally {
-    const struct ittg_frame *frame;
-    GArray *entries;
-};
-
 struct ittg_self_times {
     const struct ittg_timeline *timeline;
-    struct kept_tally kept[ITTG_WORKERS][ITTG_KEPT_TALLIES];
+    GArray *entries;
     struct name_slot *slots; /* By name. */
     GArray *covered;         /* Both of struct time_piece, in order and apart. */
     GArray *merged;
-    int64_t visits_left;
+    uint64_t visits;
 };
 
 /* One tally in the making. A name's time is the most that any one group gives it. */
 struct frame_sweep {
     struct ittg_self_times *self_times;
     const struct ittg_frame *frame;
-    enum ittg_worker worker;
+    struct time_piece within;
     GArray *entries;
     uint32_t group;
 };
@@ -50,23 +42,25 @@ struct ittg_self_times *ittg_self_times_new(const struct ittg_timeline *timeline
     struct ittg_self_times *self_times = g_new0(struct ittg_self_times, 1);
 
     self_times->timeline = timeline;
+    self_times->entries = g_array_new(false, false, sizeof(struct ittg_self_time));
     self_times->slots = g_new0(struct name_slot, timeline->name_count);
     self_times->covered = g_array_new(false, false, sizeof(struct time_piece));
     self_times->merged = g_array_new(false, false, sizeof(struct time_piece));
-    self_times->visits_left = (int64_t)timeline->events * VISITS_PER_ITEM + SPARE_VISITS;
     return self_times;
 }
 
 void ittg_self_times_free(struct ittg_self_times *self_times)
 {
-    for (int worker = 0; worker < ITTG_WORKERS; worker++) {
-        for (int i = 0; i < ITTG_KEPT_TALLIES; i++)
-            g_clear_pointer(&self_times->kept[worker][i].entries, g_array_unref);
-    }
+    g_array_unref(self_times->entries);
     g_array_unref(self_times->covered);
     g_array_unref(self_times->merged);
     g_free(self_times->slots);
     g_free(self_times);
+}
+
+uint64_t ittg_self_times_visits(const struct ittg_self_times *self_times)
+{
+    return self_times->visits;
 }
 
 static void credit(const struct frame_sweep *sweep, uint32_t name, struct ittg_place place,
@@ -118,11 +112,9 @@ static bool takes_time(const struct frame_sweep *sweep, const struct ittg_track 
                        const struct ittg_span *span)
 {
     enum ittg_category category = sweep->self_times->timeline->names[span->name].category;
-    bool in_background =
-        sweep->worker == ITTG_WORKER_OTHER_THREADS || track->kind == ITTG_TRACK_OVERLAPPING;
 
     /* What is still going on when the frame ends cannot have held it up from elsewhere. */
-    if (in_background && span->end_ns > sweep->frame->end_ns)
+    if (track->kind == ITTG_TRACK_OVERLAPPING && span->end_ns > sweep->frame->end_ns)
         return false;
     if (span->open && track->kind != ITTG_TRACK_THREAD)
         return false;
@@ -137,17 +129,17 @@ static void sweep_lane(const struct frame_sweep *sweep, struct ittg_place place)
     struct ittg_self_times *self_times = sweep->self_times;
     const struct ittg_track *track = &self_times->timeline->tracks[place.track];
     const struct ittg_lane *lane = &track->lanes[place.lane];
-    const struct ittg_frame *frame = sweep->frame;
+    struct time_piece within = sweep->within;
     GArray *covered = self_times->covered, *merged = g_array_set_size(self_times->merged, 0);
     guint passed = 0;
 
-    for (place.index = ittg_lane_find_span(lane, 0, frame->begin_ns + 1);
-         place.index < lane->span_count && lane->spans[place.index].begin_ns < frame->end_ns;
+    for (place.index = ittg_lane_find_span(lane, 0, within.begin_ns + 1);
+         place.index < lane->span_count && lane->spans[place.index].begin_ns < within.end_ns;
          place.index++) {
         const struct ittg_span *span = &lane->spans[place.index];
-        struct time_piece piece = {MAX(span->begin_ns, frame->begin_ns),
-                                   MIN(span->end_ns, frame->end_ns)};
-        self_times->visits_left--;
+        struct time_piece piece = {MAX(span->begin_ns, within.begin_ns),
+                                   MIN(span->end_ns, within.end_ns)};
+        self_times->visits++;
         if (!takes_time(sweep, track, span))
             continue;
 
@@ -165,7 +157,7 @@ static void sweep_lane(const struct frame_sweep *sweep, struct ittg_place place)
     }
     while (passed < covered->len)
         add_piece(merged, g_array_index(covered, struct time_piece, passed++));
-    self_times->visits_left -= covered->len + 1;
+    self_times->visits += covered->len + 1;
     self_times->covered = merged;
     self_times->merged = covered;
 }
@@ -176,25 +168,21 @@ static void sweep_track(const struct frame_sweep *sweep, size_t track)
         sweep_lane(sweep, (struct ittg_place){(uint32_t)track, lane, 0});
 }
 
-static bool belongs_to(const struct ittg_track *track, uint32_t thread)
-{
-    return track->tid && track->thread == thread;
-}
-
-static void sweep_frame_thread(const struct frame_sweep *sweep, size_t first, size_t end)
+static void sweep_thread(const struct frame_sweep *sweep, uint32_t thread)
 {
     /* Instrumented functions get only the time that nothing else claims. */
     static const enum ittg_track_kind inside_out[] = {ITTG_TRACK_WAITS, ITTG_TRACK_THREAD,
                                                       ITTG_TRACK_NESTED, ITTG_TRACK_OVERLAPPING,
                                                       ITTG_TRACK_FUNCTIONS};
-    const struct ittg_track *tracks = sweep->self_times->timeline->tracks;
-    struct time_piece whole = {sweep->frame->begin_ns, sweep->frame->end_ns};
+    const struct ittg_timeline *timeline = sweep->self_times->timeline;
+    const struct ittg_actor *actors = ittg_wait_graph_of(timeline)->actors;
+    struct time_piece whole = sweep->within;
 
     g_array_set_size(sweep->self_times->covered, 0);
     for (size_t layer = 0; layer < G_N_ELEMENTS(inside_out); layer++) {
-        for (size_t i = first; i < end; i++) {
-            if (tracks[i].kind == inside_out[layer] && belongs_to(&tracks[i], sweep->frame->thread))
-                sweep_track(sweep, i);
+        for (uint32_t t = thread; t != ITTG_NO_INDEX; t = actors[t].next_beside) {
+            if (timeline->tracks[t].kind == inside_out[layer])
+                sweep_track(sweep, t);
         }
     }
     struct ittg_self_time outside = {ITTG_NO_INDEX,
@@ -204,59 +192,57 @@ static void sweep_frame_thread(const struct frame_sweep *sweep, size_t first, si
     g_array_append_val(sweep->entries, outside);
 }
 
-static void sweep_each_track(struct frame_sweep *sweep, size_t first, size_t end)
+static void sweep_queue(struct frame_sweep *sweep, uint32_t queue)
 {
-    for (size_t i = first; i < end; i++) {
-        const struct ittg_track *track = &sweep->self_times->timeline->tracks[i];
-        bool on_gpu = track->kind == ITTG_TRACK_GPU_QUEUE;
-        if (on_gpu != (sweep->worker == ITTG_WORKER_GPU) || belongs_to(track, sweep->frame->thread))
-            continue;
-        g_array_set_size(sweep->self_times->covered, 0);
-        sweep->group = (uint32_t)i;
-        sweep_track(sweep, i);
-    }
+    g_array_set_size(sweep->self_times->covered, 0);
+    sweep->group = queue;
+    sweep_track(sweep, queue);
 }
 
-ITTG_DEFINE_ORDER(compare_names, struct ittg_self_time, ITTG_BY(name))
+static struct frame_sweep begin_sweep(struct ittg_self_times *self_times,
+                                      const struct ittg_frame *frame, struct time_piece within)
+{
+    for (guint i = 0; i < self_times->entries->len; i++) {
+        uint32_t name = g_array_index(self_times->entries, struct ittg_self_time, i).name;
+        if (name != ITTG_NO_INDEX)
+            self_times->slots[name] = (struct name_slot){0};
+    }
+    return (struct frame_sweep){self_times, frame, within, g_array_set_size(self_times->entries, 0),
+                                0};
+}
+
+const GArray *ittg_self_times_between(struct ittg_self_times *self_times,
+                                      const struct ittg_frame *frame, uint32_t track,
+                                      int64_t begin_ns, int64_t end_ns)
+{
+    struct frame_sweep sweep =
+        begin_sweep(self_times, frame, (struct time_piece){begin_ns, end_ns});
+
+    if (self_times->timeline->tracks[track].kind == ITTG_TRACK_GPU_QUEUE)
+        sweep_queue(&sweep, track);
+    else
+        sweep_thread(&sweep, track);
+    return sweep.entries;
+}
 
 const GArray *ittg_self_times_of_frame(struct ittg_self_times *self_times,
                                        const struct ittg_series *series, size_t index,
                                        enum ittg_worker worker)
 {
-    struct kept_tally *kept = &self_times->kept[worker][index % ITTG_KEPT_TALLIES];
-    if (kept->frame == &series->frames[index])
-        return kept->entries;
-
-    kept->frame = &series->frames[index];
-    kept->entries = kept->entries ? g_array_set_size(kept->entries, 0)
-                                  : g_array_new(false, false, sizeof(struct ittg_self_time));
-    if (self_times->visits_left < 0)
-        return kept->entries;
-
-    struct frame_sweep sweep = {self_times, kept->frame, worker, kept->entries, 0};
-    size_t first = ittg_timeline_find_tracks(self_times->timeline, series->process);
-    size_t end = ittg_timeline_find_tracks(self_times->timeline, series->process + 1);
-    self_times->visits_left -= (int64_t)(end - first);
+    const struct ittg_timeline *timeline = self_times->timeline;
+    const struct ittg_frame *frame = &series->frames[index];
     if (worker == ITTG_WORKER_FRAME_THREAD)
-        sweep_frame_thread(&sweep, first, end);
-    else
-        sweep_each_track(&sweep, first, end);
+        return ittg_self_times_between(self_times, frame, frame->thread, frame->begin_ns,
+                                       frame->end_ns);
 
-    for (guint i = 0; i < kept->entries->len; i++) {
-        uint32_t name = g_array_index(kept->entries, struct ittg_self_time, i).name;
-        if (name != ITTG_NO_INDEX)
-            self_times->slots[name] = (struct name_slot){0};
+    struct frame_sweep sweep =
+        begin_sweep(self_times, frame, (struct time_piece){frame->begin_ns, frame->end_ns});
+    size_t end = ittg_timeline_find_tracks(timeline, series->process + 1);
+    for (size_t t = ittg_timeline_find_tracks(timeline, series->process); t < end; t++) {
+        if (timeline->tracks[t].kind == ITTG_TRACK_GPU_QUEUE)
+            sweep_queue(&sweep, (uint32_t)t);
     }
-    g_array_sort(kept->entries, compare_names);
-    return kept->entries;
-}
-
-int64_t ittg_self_time_of_name(const GArray *tally, uint32_t name)
-{
-    struct ittg_self_time key = {.name = name};
-    const struct ittg_self_time *found =
-        tally->len ? bsearch(&key, tally->data, tally->len, sizeof(key), compare_names) : NULL;
-    return found ? found->self_ns : 0;
+    return sweep.entries;
 }
 
 GArray *ittg_span_path(const struct ittg_timeline *timeline, struct ittg_place place)

@@ -1,14 +1,12 @@
-/* What ran during one frame: each name's self time between the frame's edges. */
+/* What ran in a stretch of time: each name's self time on a thread or a queue. */
 #ifndef ITTG_ANALYSIS_ANSWERS_SELF_TIMES_H
 #define ITTG_ANALYSIS_ANSWERS_SELF_TIMES_H
 
-#include "analysis/timeline.h"
+#include "analysis/graph/wait_graph.h"
 
 enum ittg_worker {
-    ITTG_WORKER_FRAME_THREAD,  /* Its tasks, calls and waits, and its time outside all of them. */
-    ITTG_WORKER_OTHER_THREADS, /* Their work that ended in it, one thread's for each name. */
-    ITTG_WORKER_GPU,           /* The process's queues, down to passes. */
-    ITTG_WORKERS,
+    ITTG_WORKER_FRAME_THREAD, /* Its tasks, calls and waits, and its time outside all of them. */
+    ITTG_WORKER_GPU,          /* The process's queues, down to passes. */
 };
 
 struct ittg_self_time {
@@ -23,16 +21,17 @@ struct ittg_self_times;
 struct ittg_self_times *ittg_self_times_new(const struct ittg_timeline *timeline);
 void ittg_self_times_free(struct ittg_self_times *self_times);
 
-/* An array of struct ittg_self_time, by name, which the self_times keeps until it has been asked
- * about a frame at least ITTG_KEPT_TALLIES away. It is empty once far more has been tallied than
- * the timeline holds, as when thousands of frames overlap. */
-#define ITTG_KEPT_TALLIES 32
+/* These two return an array of struct ittg_self_time, which lasts until the next call. The second
+ * is for one thread or queue, in a part of the frame. */
 const GArray *ittg_self_times_of_frame(struct ittg_self_times *self_times,
                                        const struct ittg_series *series, size_t index,
                                        enum ittg_worker worker);
+const GArray *ittg_self_times_between(struct ittg_self_times *self_times,
+                                      const struct ittg_frame *frame, uint32_t track,
+                                      int64_t begin_ns, int64_t end_ns);
 
-/* Zero if the name is not in that array. */
-int64_t ittg_self_time_of_name(const GArray *tally, uint32_t name);
+/* How many spans it has looked at so far, as a measure of the work. */
+uint64_t ittg_self_times_visits(const struct ittg_self_times *self_times);
 
 /* Stands between the names of a path of spans. */
 #define ITTG_PATH_SEPARATOR " > "

@@ -1,6 +1,7 @@
 #include "analysis/answers/verdict.h"
 
 #include "analysis/text.h"
+#include "analysis/wait_kind.h"
 
 #include <math.h>
 
@@ -14,7 +15,7 @@ static const struct {
 } verdicts[ITTG_BOUND_COUNT] = {
     [ITTG_BOUND_UNKNOWN] =
         {"No verdict", "The frames were reported too long after they ran to tell work from sleep."},
-    [ITTG_BOUND_CPU] = {"CPU-bound", "Cut the frame thread's work, or move some to other threads;\n"
+    [ITTG_BOUND_CPU] = {"CPU-bound", "Cut that thread's work, or move some to other threads;\n"
                                      "less GPU work would not help."},
     [ITTG_BOUND_GPU] = {"GPU-bound", "Cut the GPU's work;\nfaster CPU code would not help."},
     [ITTG_BOUND_PRESENT] =
@@ -23,13 +24,62 @@ static const struct {
     [ITTG_BOUND_SYNC] =
         {"Sync-bound",
          "The CPU and the GPU take turns.\nWait for an older frame, so that they overlap."},
-    [ITTG_BOUND_IDLE] = {"Mostly idle", "Neither the frame thread nor the GPU is the limit: look "
-                                        "for a frame limiter, I/O or another thread."},
+    [ITTG_BOUND_IDLE] =
+        {"Mostly idle",
+         "Neither the CPU nor the GPU is the limit: look for a frame limiter or I/O."},
 };
 
 #define DURATION(ns) ittg_format_duration(ns).text
 
 /* ---- The verdict ---- */
+
+struct ittg_verdict ittg_verdict_of(const struct ittg_explainer *explainer,
+                                    const struct ittg_selection *selection)
+{
+    struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, selection);
+
+    return (struct ittg_verdict){explainer->timeline, selection->series, pacing,
+                                 ittg_explainer_usual_costs(explainer, selection->series, &pacing)};
+}
+
+const struct ittg_cause *ittg_verdict_top(const struct ittg_verdict *verdict)
+{
+    const struct ittg_usual_costs *costs = &verdict->costs;
+    enum ittg_bound bound = verdict->pacing.typical.bound;
+    bool on_gpu = bound == ITTG_BOUND_GPU ||
+                  (bound == ITTG_BOUND_SYNC && costs->on_gpu.ns > costs->on_cpu.ns);
+
+    return on_gpu ? &costs->on_gpu : &costs->on_cpu;
+}
+
+static uint32_t frame_thread_of(const struct ittg_verdict *verdict)
+{
+    return verdict->series->frames[verdict->pacing.first + verdict->pacing.frames / 2].thread;
+}
+
+static bool is_bound_by_other_thread(const struct ittg_verdict *verdict)
+{
+    const struct ittg_frame_figures *typical = &verdict->pacing.typical;
+    return typical->bound == ITTG_BOUND_CPU && typical->critical_thread != ITTG_NO_INDEX &&
+           typical->critical_thread != frame_thread_of(verdict);
+}
+
+/* A thread of another process than `beside` has that process's name too, unless it is the same. */
+static void add_thread(GString *text, const struct ittg_timeline *timeline, uint32_t thread,
+                       uint32_t beside)
+{
+    const struct ittg_actor *actors = ittg_wait_graph_of(timeline)->actors;
+    const struct ittg_process *process = &timeline->processes[actors[thread].process];
+
+    ittg_text_append_name(text, actors[thread].name, NAME_WIDTH);
+    if (actors[thread].process != actors[beside].process &&
+        !g_str_equal(process->name, actors[thread].name)) {
+        g_string_append(text, " of ");
+        ittg_text_append_name(text, process->name, NAME_WIDTH);
+    }
+    if (thread != beside && g_str_equal(actors[thread].name, actors[beside].name))
+        g_string_append_printf(text, " [%u]", actors[thread].tid);
+}
 
 static unsigned percent_of_frames(const struct ittg_pacing *pacing, enum ittg_bound bound)
 {
@@ -41,18 +91,14 @@ static bool gaps_dominate(const struct ittg_pacing *pacing)
     return pacing->between_share > 0.5;
 }
 
-void ittg_verdict_add_headline(GString *text, const struct ittg_timeline *timeline,
-                               const struct ittg_series *series, const struct ittg_pacing *pacing)
+static void add_share(GString *text, const struct ittg_verdict *verdict)
 {
+    const struct ittg_pacing *pacing = &verdict->pacing;
     enum ittg_bound bound = pacing->typical.bound;
 
-    g_string_append(text, gaps_dominate(pacing) ? "Mostly between frames" : verdicts[bound].title);
-    if (isfinite(pacing->fps))
-        g_string_append_printf(text, " at %.1f fps", pacing->fps);
-    if (ittg_process_software_device(timeline, series->process))
-        g_string_append(text, " on a software renderer");
-    if (gaps_dominate(pacing)) {
-        g_string_append_printf(text, " (%.0f%% of the time)", 100 * pacing->between_share);
+    if (is_bound_by_other_thread(verdict)) {
+        g_string_append_printf(text, " (%.0f%% of the time%s)", 100 * pacing->critical_share,
+                               verdict->costs.inferred ? ", inferred" : "");
         return;
     }
     if (!bound || pacing->frames == 1)
@@ -64,6 +110,43 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_timeline *timeli
                                    percent_of_frames(pacing, other));
     }
     g_string_append_c(text, ')');
+}
+
+void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict, size_t hitches)
+{
+    const struct ittg_timeline *timeline = verdict->timeline;
+    const struct ittg_pacing *pacing = &verdict->pacing;
+    enum ittg_bound bound = pacing->typical.bound;
+    bool elsewhere = !gaps_dominate(pacing) && is_bound_by_other_thread(verdict);
+
+    g_string_append(text, gaps_dominate(pacing) ? "Mostly between frames" : verdicts[bound].title);
+    if (elsewhere) {
+        g_string_append(text, " on thread ");
+        add_thread(text, timeline, pacing->typical.critical_thread, frame_thread_of(verdict));
+    }
+    if (isfinite(pacing->fps))
+        g_string_append_printf(text, " at %.1f fps", pacing->fps);
+    if (ittg_process_software_device(timeline, verdict->series->process))
+        g_string_append(text, " on a software renderer");
+    if (gaps_dominate(pacing))
+        g_string_append_printf(text, " (%.0f%% of the time)", 100 * pacing->between_share);
+    else
+        add_share(text, verdict);
+
+    if (verdict->costs.mostly_in && !gaps_dominate(pacing) &&
+        (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_IDLE)) {
+        g_string_append(text, ", mostly in ");
+        ittg_text_append_name(text, verdict->costs.mostly_in, NAME_WIDTH);
+    }
+    if (hitches != ITTG_HITCHES_UNSAID)
+        g_string_append_printf(text, ", with %s hitch%s",
+                               hitches ? ittg_format_count(hitches).text : "no",
+                               hitches == 1 ? "" : "es");
+    if (elsewhere) {
+        g_string_append(text, ". ");
+        add_thread(text, timeline, frame_thread_of(verdict), frame_thread_of(verdict));
+        g_string_append(text, verdict->costs.inferred ? " seems to wait for it" : " waits for it");
+    }
 }
 
 static bool is_notable(int64_t part_ns, int64_t frame_ns)
@@ -78,8 +161,9 @@ char *ittg_verdict_gpu_time(int64_t sure_ns, int64_t busy_ns, int64_t frame_ns)
                : g_strdup(DURATION(busy_ns));
 }
 
-void ittg_verdict_add_typical(GString *text, const struct ittg_pacing *pacing)
+void ittg_verdict_add_typical(GString *text, const struct ittg_verdict *verdict)
 {
+    const struct ittg_pacing *pacing = &verdict->pacing;
     const struct ittg_frame_figures *frame = &pacing->typical;
     const struct {
         int64_t ns;
@@ -89,7 +173,8 @@ void ittg_verdict_add_typical(GString *text, const struct ittg_pacing *pacing)
         {frame->gpu_wait_ns, "waits %s for the GPU"},
         {frame->present_wait_ns, "waits %s to present"},
         {frame->lock_wait_ns, "waits %s for locks"},
-        {frame->asleep_ns, "sleeps for %s"},
+        {frame->asleep_ns,
+         is_bound_by_other_thread(verdict) ? "waits %s for other threads" : "sleeps for %s"},
     };
     const char *joint = ": its thread ";
 
@@ -126,39 +211,46 @@ static void add_surroundings(GString *text, const struct ittg_timeline *timeline
     }
 }
 
-static void add_largest_cost(GString *text, const struct ittg_explainer *explainer,
-                             const struct ittg_series *series, const struct ittg_pacing *pacing,
-                             enum ittg_worker worker)
+/* Tells how to see more, by what the capture does not have yet. */
+static const char *way_to_see_more(const struct ittg_verdict *verdict)
 {
-    struct ittg_cause cost = ittg_explainer_largest_cost(explainer, series, pacing, worker);
+    const struct ittg_profile *profile = verdict->timeline->profile;
 
-    if (!cost.kind)
+    if (!(profile->sampling_flags & ITTG_SAMPLING_CAUSES) && !profile->frame_count)
+        return "`itt-trace record` with causes on, or ITT tasks,";
+    bool runs = verdict->pacing.typical.bound != ITTG_BOUND_IDLE;
+    return runs && profile->sampling_flags == ITTG_SAMPLING_CAUSES
+               ? "ITT tasks or `record --sample`"
+               : "ITT tasks";
+}
+
+static void add_largest_cost(GString *text, const struct ittg_verdict *verdict,
+                             const struct ittg_cause *cost)
+{
+    if (!cost->kind)
         return;
-    if (cost.kind == ITTG_CAUSE_UNTRACED) {
+    if (cost->kind == ITTG_CAUSE_UNTRACED) {
         g_string_append_printf(
             text, "\n%s of the frame is in no task or traced call;\n%s would show where.",
-            DURATION(cost.ns),
-            pacing->typical.bound == ITTG_BOUND_IDLE ? "ITT tasks"
-                                                     : "ITT tasks or `record --sample`");
+            DURATION(cost->ns), way_to_see_more(verdict));
         return;
     }
     g_string_append_printf(text, "\nThe largest part on the %s is \"",
-                           worker == ITTG_WORKER_GPU ? "GPU" : "thread");
-    ittg_text_append_name(text, cost.name, NAME_WIDTH);
-    g_string_append_printf(text, "\", at %s", DURATION(cost.ns));
+                           cost->kind == ITTG_CAUSE_PASS ? "GPU" : "CPU");
+    ittg_text_append_name(text, cost->name, NAME_WIDTH);
+    g_string_append_printf(text, "\", at %s", DURATION(cost->ns));
 
     /* A pass often has a name of our making, and only the labels around it are the program's. */
-    if (worker == ITTG_WORKER_GPU)
-        add_surroundings(text, explainer->timeline, &cost);
+    if (cost->kind == ITTG_CAUSE_PASS || cost->function != ITTG_NO_INDEX)
+        add_surroundings(text, verdict->timeline, cost);
     g_string_append_c(text, '.');
 }
 
-void ittg_verdict_add_advice(GString *text, const struct ittg_explainer *explainer,
-                             const struct ittg_series *series, const struct ittg_pacing *pacing)
+void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict)
 {
-    enum ittg_bound bound = pacing->typical.bound;
+    enum ittg_bound bound = verdict->pacing.typical.bound;
 
-    if (gaps_dominate(pacing)) {
+    if (gaps_dominate(&verdict->pacing)) {
         g_string_append(text, "Look between one frame's end and the next one's begin: for a frame "
                               "limiter, a present, I/O or other work.\nMark the whole loop as the "
                               "frame to get a verdict on it.");
@@ -166,14 +258,14 @@ void ittg_verdict_add_advice(GString *text, const struct ittg_explainer *explain
     }
     g_string_append(text, verdicts[bound].advice);
     if (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_SYNC || bound == ITTG_BOUND_IDLE)
-        add_largest_cost(text, explainer, series, pacing, ITTG_WORKER_FRAME_THREAD);
+        add_largest_cost(text, verdict, &verdict->costs.on_cpu);
     if (bound == ITTG_BOUND_GPU || bound == ITTG_BOUND_SYNC)
-        add_largest_cost(text, explainer, series, pacing, ITTG_WORKER_GPU);
+        add_largest_cost(text, verdict, &verdict->costs.on_gpu);
 }
 
-char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
-                            const struct ittg_pacing *pacing)
+char **ittg_verdict_caveats(const struct ittg_verdict *verdict)
 {
+    const struct ittg_pacing *pacing = &verdict->pacing;
     g_autoptr(GStrvBuilder) caveats = g_strv_builder_new();
     const struct ittg_frame_figures *frame = &pacing->typical;
     g_autofree char *busy =
@@ -193,10 +285,10 @@ char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct i
     if (frame->bound == ITTG_BOUND_PRESENT && pacing->typical_gpu_busy_ns == ITTG_NO_TIME)
         g_strv_builder_add(caveats,
                            "With no GPU times, a present that waits for the GPU looks the same.");
-    if (g_str_equal(timeline->tracks[series->frames[pacing->first].thread].name, "wined3d_cs"))
-        g_strv_builder_add(caveats, "This is Wine's thread, which spins as it waits.\n"
-                                    "For the game's own, set WINE_D3D_CONFIG=csmt=0.");
-    if (ittg_process_software_device(timeline, series->process))
+    if (is_bound_by_other_thread(verdict) && verdict->costs.inferred)
+        g_strv_builder_add(caveats, "No record shows what the frames waited for, so this is the "
+                                    "thread that worked meanwhile.");
+    if (ittg_process_software_device(verdict->timeline, verdict->series->process))
         g_strv_builder_add(caveats, "The \"GPU\" here is a driver that draws on the CPU.\n"
                                     "A real one may give another verdict.");
     return g_strv_builder_end(caveats);
@@ -204,10 +296,56 @@ char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct i
 
 /* ---- Hitches ---- */
 
-void ittg_verdict_add_hitch_count(GString *text, size_t count)
+/* "Render waited 77 ms for a lock that Loader held in decode_png". */
+static void add_held_lock(GString *text, const struct ittg_timeline *timeline,
+                          const struct ittg_frame *frame, const struct ittg_cause *cause)
 {
-    g_string_append_printf(text, ", with %s hitch%s", count ? ittg_format_count(count).text : "no",
-                           count == 1 ? "" : "es");
+    const struct ittg_graph_wait *lock = ittg_cause_held_lock(cause);
+    int64_t waited_ns = MIN(lock->end_ns, frame->end_ns) - MAX(lock->begin_ns, frame->begin_ns);
+
+    add_thread(text, timeline, cause->step.via_actor, frame->thread);
+    g_string_append_printf(text, " waited %s for ", DURATION(MAX(waited_ns, cause->ns)));
+    if (lock->name != ITTG_NO_INDEX) {
+        g_string_append(text, "the lock ");
+        ittg_text_append_name(text, timeline->names[lock->name].text, NAME_WIDTH);
+    }
+    g_string_append(text, lock->name != ITTG_NO_INDEX ? ", which " : "a lock that ");
+    add_thread(text, timeline, cause->step.actor, cause->step.via_actor);
+    g_string_append(text, " held in ");
+    ittg_text_append_name(text, cause->name, PATH_WIDTH);
+}
+
+static void add_manner(GString *text, const struct ittg_timeline *timeline,
+                       const struct ittg_cause *cause)
+{
+    const struct ittg_graph_wait *wait = cause->step.wait;
+    bool is_recorded = wait && wait->source == ITTG_WAIT_FROM_RECORD;
+
+    if (cause->kind == ITTG_CAUSE_PASS) {
+        g_string_append(text, " on the GPU");
+    } else if (cause->kind == ITTG_CAUSE_SLEEP && cause->function != ITTG_NO_INDEX) {
+        g_string_append(text, wait->kind == ITTG_WAIT_CLOCK_SPIN ? " of spinning" : " of sleep");
+    } else if (cause->kind == ITTG_CAUSE_WAIT) {
+        g_string_append(text, " of waiting");
+        if (is_recorded && wait->kind != ITTG_WAIT_UNKNOWN)
+            g_string_append_printf(text, " for %s", ittg_wait_kinds[wait->kind].noun);
+        if (is_recorded && wait->name != ITTG_NO_INDEX) {
+            g_string_append(text, " (");
+            ittg_text_append_name(text, timeline->names[wait->name].text, NAME_WIDTH);
+            g_string_append_c(text, ')');
+        }
+    }
+}
+
+static void add_other_thread(GString *text, const struct ittg_timeline *timeline,
+                             const struct ittg_frame *frame, const struct ittg_cause *cause)
+{
+    if (cause->kind == ITTG_CAUSE_PASS || cause->step.actor == frame->thread)
+        return;
+    g_string_append(text, " on ");
+    add_thread(text, timeline, cause->step.actor, frame->thread);
+    if (cause->step.inferred)
+        g_string_append(text, " (inferred)");
 }
 
 /* The cause must be known. */
@@ -217,24 +355,23 @@ static void add_cause(GString *text, const struct ittg_timeline *timeline,
     const struct ittg_cause *cause = &why->cause;
 
     g_string_append(text, ";\n");
-    ittg_text_append_name(text, cause->name, NAME_WIDTH);
-    g_string_append_printf(text, " +%s%s", DURATION(cause->ns),
-                           cause->kind == ITTG_CAUSE_PASS   ? " on the GPU"
-                           : cause->kind == ITTG_CAUSE_WAIT ? " of waiting"
-                                                            : "");
-    add_surroundings(text, timeline, cause);
-
-    const struct ittg_cause *elsewhere = why->meanwhile.kind ? &why->meanwhile : cause;
-    if (elsewhere->kind == ITTG_CAUSE_PASS || elsewhere->place.track == ITTG_NO_INDEX)
+    if (ittg_cause_held_lock(cause) && cause->kind != ITTG_CAUSE_PREEMPTION) {
+        add_held_lock(text, timeline, frame, cause);
         return;
+    }
+    ittg_text_append_name(text, cause->name, cause->step.wait ? PATH_WIDTH : NAME_WIDTH);
+    g_string_append_printf(text, " +%s", DURATION(cause->ns));
+    add_manner(text, timeline, cause);
+    add_other_thread(text, timeline, frame, cause);
+    add_surroundings(text, timeline, cause);
+    if (why->function) {
+        g_string_append(text, ";\nmostly ");
+        ittg_text_append_name(text, why->function, NAME_WIDTH);
+    }
     if (why->meanwhile.kind) {
         g_string_append(text, ";\nmeanwhile ");
-        ittg_text_append_name(text, elsewhere->name, NAME_WIDTH);
-    }
-    const struct ittg_track *track = &timeline->tracks[elsewhere->place.track];
-    if (!track->tid || track->thread != frame->thread) {
-        g_string_append(text, " on ");
-        ittg_text_append_name(text, track->name, NAME_WIDTH);
+        ittg_text_append_name(text, why->meanwhile.name, NAME_WIDTH);
+        add_other_thread(text, timeline, frame, &why->meanwhile);
     }
 }
 

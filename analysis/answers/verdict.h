@@ -7,21 +7,34 @@
 #ifndef ITTG_ANALYSIS_ANSWERS_VERDICT_H
 #define ITTG_ANALYSIS_ANSWERS_VERDICT_H
 
-#include "analysis/answers/hitches.h"
+#include "analysis/answers/explainer.h"
 
-/* "GPU-bound at 48.2 fps (93% of frames)", and ", with 2 hitches". */
-void ittg_verdict_add_headline(GString *text, const struct ittg_timeline *timeline,
-                               const struct ittg_series *series, const struct ittg_pacing *pacing);
-void ittg_verdict_add_hitch_count(GString *text, size_t count);
+/* All that is said of a run of frames. */
+struct ittg_verdict {
+    const struct ittg_timeline *timeline;
+    const struct ittg_series *series;
+    struct ittg_pacing pacing;
+    struct ittg_usual_costs costs;
+};
+
+/* The selection must have a series. */
+struct ittg_verdict ittg_verdict_of(const struct ittg_explainer *explainer,
+                                    const struct ittg_selection *selection);
+
+/* The largest thing on the critical path. It may be unknown. */
+const struct ittg_cause *ittg_verdict_top(const struct ittg_verdict *verdict);
+
+#define ITTG_HITCHES_UNSAID SIZE_MAX
+
+/* "GPU-bound at 48.2 fps (93% of frames), with 2 hitches", with no full stop at its end. */
+void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict, size_t hitches);
 
 /* These append whole sentences. */
-void ittg_verdict_add_typical(GString *text, const struct ittg_pacing *pacing);
-void ittg_verdict_add_advice(GString *text, const struct ittg_explainer *explainer,
-                             const struct ittg_series *series, const struct ittg_pacing *pacing);
+void ittg_verdict_add_typical(GString *text, const struct ittg_verdict *verdict);
+void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict);
 
 /* What qualifies the verdict, as a NULL-terminated list that the caller frees. */
-char **ittg_verdict_caveats(const struct ittg_timeline *timeline, const struct ittg_series *series,
-                            const struct ittg_pacing *pacing);
+char **ittg_verdict_caveats(const struct ittg_verdict *verdict);
 
 /* "frame 100: 309 ms, usually 24 ms; " and its cause: "Load level +285 ms, in Update". */
 struct ittg_explanation ittg_verdict_add_hitch(GString *text,

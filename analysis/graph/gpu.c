@@ -2,6 +2,7 @@
  * taken to be the work that ended last during the wait. */
 #include "analysis/bulk.h"
 #include "analysis/graph/steps.h"
+#include "analysis/query.h"
 #include "util/order.h"
 
 #define CLOCK_ERROR_NS 50000 /* Work may seem to end this long after the wait that it ended. */
@@ -10,6 +11,14 @@ struct finished_work {
     int64_t end_ns;
     uint32_t process;
     uint32_t submit;
+};
+
+struct gpu_index {
+    const struct ittg_timeline *timeline;
+    GArray *finished; /* Of struct finished_work, in order. */
+    /* By submit: the timed one whose end it stands for, or ITTG_NO_INDEX. One with no times, as an
+     * empty one is, is finished when all that it waits for is. */
+    uint32_t *timed;
 };
 
 ITTG_DEFINE_ORDER(compare_ends, struct finished_work, ITTG_BY(process) ?: ITTG_BY(end_ns))
@@ -30,9 +39,10 @@ static GArray *list_finished_work(const struct ittg_timeline *timeline)
 }
 
 /* The process's last work that ended after one time and by another; or ITTG_NO_INDEX. */
-static uint32_t last_finished(const GArray *finished, uint32_t process, int64_t after_ns,
+static uint32_t last_finished(const struct gpu_index *gpu, uint32_t process, int64_t after_ns,
                               int64_t by_ns)
 {
+    const GArray *finished = gpu->finished;
     const struct finished_work *all = (const struct finished_work *)finished->data;
     struct finished_work key = {by_ns + 1, process, 0};
     size_t next = ittg_lower_bound(all, finished->len, sizeof(key), &key, compare_ends);
@@ -42,51 +52,93 @@ static uint32_t last_finished(const GArray *finished, uint32_t process, int64_t 
                : ITTG_NO_INDEX;
 }
 
-/* False if the work was finished before anything else that the wait needed. */
-static bool wake_by_work(struct ittg_graph_wait *wait, const struct ittg_submit *work)
+/* Of two submits that may be ITTG_NO_INDEX. */
+static uint32_t later_of(const struct ittg_timeline *timeline, uint32_t one, uint32_t other)
 {
-    if (work->gpu_end_ns <= wait->woken_ns)
+    if (one == ITTG_NO_INDEX || other == ITTG_NO_INDEX)
+        return MIN(one, other);
+    return timeline->submits[other].gpu_end_ns > timeline->submits[one].gpu_end_ns ? other : one;
+}
+
+/* The last to finish of the timed work that a submit waits for, and of that before it. */
+static uint32_t last_needed(const struct gpu_index *gpu, uint32_t submit, uint32_t previous)
+{
+    const struct ittg_timeline *timeline = gpu->timeline;
+    const struct ittg_queue_wait *waits = timeline->queue_waits;
+    uint32_t last = previous == ITTG_NO_INDEX ? previous : gpu->timed[previous];
+
+    for (size_t i = ITTG_FIRST_AT_LEAST(waits, timeline->queue_wait_count, submit, submit);
+         i < timeline->queue_wait_count && waits[i].submit == submit; i++)
+        last = later_of(timeline, last, gpu->timed[waits[i].awaited]);
+    return last;
+}
+
+/* The second pass is for a submit that was made before the one that it waits for. */
+static void find_timed_work(struct gpu_index *gpu)
+{
+    const struct ittg_timeline *timeline = gpu->timeline;
+    uint32_t *previous = g_new(uint32_t, timeline->track_count); /* By queue. */
+
+    gpu->timed = g_new(uint32_t, timeline->submit_count);
+    for (uint32_t i = 0; i < timeline->submit_count; i++)
+        gpu->timed[i] = timeline->submits[i].gpu_end_ns == ITTG_NO_TIME ? ITTG_NO_INDEX : i;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t t = 0; t < timeline->track_count; t++)
+            previous[t] = ITTG_NO_INDEX;
+        for (uint32_t i = 0; i < timeline->submit_count; i++) {
+            if (gpu->timed[i] != i)
+                gpu->timed[i] = last_needed(gpu, i, previous[timeline->submits[i].queue]);
+            previous[timeline->submits[i].queue] = i;
+        }
+    }
+    g_free(previous);
+}
+
+/* False if there is no such work, or it was finished before all else that the wait needed. */
+static bool wake_by_work(const struct ittg_timeline *timeline, struct ittg_graph_wait *wait,
+                         uint32_t submit)
+{
+    if (submit == ITTG_NO_INDEX || timeline->submits[submit].gpu_end_ns <= wait->woken_ns)
         return false;
-    ittg_graph_wait_set_waker(wait, work->queue, work->gpu_end_ns);
+    ittg_graph_wait_set_waker(wait, timeline->submits[submit].queue,
+                              timeline->submits[submit].gpu_end_ns);
     return true;
 }
 
 /* ---- Queues ---- */
 
-static struct ittg_graph_wait wait_to_start(const struct ittg_timeline *timeline,
-                                            const GArray *finished, uint32_t index, int64_t free_ns)
-{
-    const struct ittg_submit *submit = &timeline->submits[index];
-    int64_t start_ns = submit->gpu_begin_ns + submit->doubt_ns;
-    struct ittg_graph_wait wait = ittg_graph_wait_new(MIN(free_ns, start_ns), start_ns,
-                                                      ITTG_WAIT_UNKNOWN, ITTG_WAIT_FROM_QUEUE);
-
-    wait.submit = index;
-    if (MIN(submit->submit_ns, start_ns) >= free_ns)
-        ittg_graph_wait_set_waker(&wait, submit->thread, submit->submit_ns);
-    for (size_t i =
-             ITTG_FIRST_AT_LEAST(timeline->queue_waits, timeline->queue_wait_count, submit, index);
-         i < timeline->queue_wait_count && timeline->queue_waits[i].submit == index; i++) {
-        if (start_ns > free_ns)
-            wake_by_work(&wait, &timeline->submits[timeline->queue_waits[i].awaited]);
-    }
-
-    /* A file that has any GPU wait on record has those between queues too. */
-    uint32_t other = timeline->gpu_wait_count || timeline->queue_wait_count
-                         ? ITTG_NO_INDEX
-                         : last_finished(finished, timeline->tracks[submit->thread].process,
-                                         MAX(wait.woken_ns, start_ns - ITTG_LAUNCH_NS), start_ns);
-    if (other != ITTG_NO_INDEX && timeline->submits[other].queue != submit->queue)
-        wait.inferred = wake_by_work(&wait, &timeline->submits[other]);
-    return wait;
-}
-
 struct queue_so_far {
     GArray *waits;
     int64_t free_ns;
+    uint32_t previous; /* Its last submit, timed or not. */
 };
 
-static void add_queue_waits(struct ittg_wait_graph *graph, const GArray *finished)
+static struct ittg_graph_wait wait_to_start(const struct gpu_index *gpu,
+                                            const struct queue_so_far *queue, uint32_t index)
+{
+    const struct ittg_timeline *timeline = gpu->timeline;
+    const struct ittg_submit *submit = &timeline->submits[index];
+    int64_t start_ns = submit->gpu_begin_ns + submit->doubt_ns;
+    struct ittg_graph_wait wait = ittg_graph_wait_new(MIN(queue->free_ns, start_ns), start_ns,
+                                                      ITTG_WAIT_UNKNOWN, ITTG_WAIT_FROM_QUEUE);
+
+    wait.submit = index;
+    if (start_ns < queue->free_ns)
+        return wait;
+    if (submit->submit_ns >= queue->free_ns)
+        ittg_graph_wait_set_waker(&wait, submit->thread, submit->submit_ns);
+
+    /* A file that has any GPU wait on record has those between queues too. */
+    bool recorded = timeline->gpu_wait_count || timeline->queue_wait_count;
+    uint32_t other = recorded ? last_needed(gpu, index, queue->previous)
+                              : last_finished(gpu, timeline->tracks[submit->thread].process,
+                                              start_ns - ITTG_LAUNCH_NS, start_ns);
+    if (other != ITTG_NO_INDEX && timeline->submits[other].queue != submit->queue)
+        wait.inferred = wake_by_work(timeline, &wait, other) && !recorded;
+    return wait;
+}
+
+static void add_queue_waits(struct ittg_wait_graph *graph, const struct gpu_index *gpu)
 {
     const struct ittg_timeline *timeline = graph->timeline;
     struct queue_so_far *queues = g_new0(struct queue_so_far, timeline->track_count);
@@ -94,14 +146,15 @@ static void add_queue_waits(struct ittg_wait_graph *graph, const GArray *finishe
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         struct queue_so_far *queue = &queues[submit->queue];
-        if (submit->gpu_begin_ns == ITTG_NO_TIME)
-            continue;
         if (!queue->waits)
-            *queue = (struct queue_so_far){ittg_graph_waits_new(), timeline->begin_ns};
-
-        struct ittg_graph_wait wait = wait_to_start(timeline, finished, i, queue->free_ns);
-        g_array_append_val(queue->waits, wait);
-        queue->free_ns = MAX(queue->free_ns, submit->gpu_end_ns);
+            *queue =
+                (struct queue_so_far){ittg_graph_waits_new(), timeline->begin_ns, ITTG_NO_INDEX};
+        if (submit->gpu_begin_ns != ITTG_NO_TIME) {
+            struct ittg_graph_wait wait = wait_to_start(gpu, queue, i);
+            g_array_append_val(queue->waits, wait);
+            queue->free_ns = MAX(queue->free_ns, submit->gpu_end_ns);
+        }
+        queue->previous = i;
     }
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         if (queues[t].waits)
@@ -122,78 +175,79 @@ static size_t first_record_from(const struct ittg_timeline *timeline, uint32_t t
 }
 
 /* Sets the wait's submit to the last to finish of those on record. False if it has no record. */
-static bool find_recorded_work(const struct ittg_timeline *timeline, uint32_t thread,
+static bool find_recorded_work(const struct gpu_index *gpu, uint32_t thread,
                                struct ittg_graph_wait *wait)
 {
+    const struct ittg_timeline *timeline = gpu->timeline;
     const struct ittg_gpu_wait *records = timeline->gpu_waits;
-    bool found = false;
+    size_t first = first_record_from(timeline, thread, wait->begin_ns);
+    size_t end = first_record_from(timeline, thread, wait->begin_ns + 1);
 
-    for (size_t i = first_record_from(timeline, thread, wait->begin_ns);
-         i < timeline->gpu_wait_count && records[i].thread == thread &&
-         records[i].begin_ns == wait->begin_ns;
-         i++) {
-        uint32_t submit = records[i].submit;
-        found = true;
-        if (submit != ITTG_NO_INDEX &&
-            (wait->submit == ITTG_NO_INDEX ||
-             timeline->submits[submit].gpu_end_ns > timeline->submits[wait->submit].gpu_end_ns))
-            wait->submit = submit;
+    for (size_t i = first; i < end; i++) {
+        if (records[i].for_display)
+            wait->kind = ITTG_WAIT_DISPLAY;
+        if (records[i].submit != ITTG_NO_INDEX)
+            wait->submit = later_of(timeline, wait->submit, gpu->timed[records[i].submit]);
     }
-    return found;
+    return first < end;
 }
 
-static void find_awaited_work(const struct ittg_timeline *timeline, const GArray *finished,
-                              uint32_t thread, struct ittg_graph_wait *wait)
+static void find_awaited_work(const struct gpu_index *gpu, uint32_t thread,
+                              struct ittg_graph_wait *wait)
 {
-    bool for_gpu = wait->kind == ITTG_WAIT_GPU;
-    bool recorded = find_recorded_work(timeline, thread, wait);
+    const struct ittg_timeline *timeline = gpu->timeline;
+    bool recorded = find_recorded_work(gpu, thread, wait), for_gpu = wait->kind == ITTG_WAIT_GPU;
 
     /* A present may return before its own work is done, and yet have waited for older work. */
     if (wait->submit != ITTG_NO_INDEX && !for_gpu &&
         timeline->submits[wait->submit].gpu_end_ns > wait->end_ns)
         wait->submit = ITTG_NO_INDEX;
-    if (wait->submit != ITTG_NO_INDEX && wake_by_work(wait, &timeline->submits[wait->submit]))
-        return;
-    if (recorded && for_gpu)
+    if (wake_by_work(timeline, wait, wait->submit) || (recorded && for_gpu))
         return;
 
     int64_t error_ns = for_gpu ? MIN((wait->end_ns - wait->begin_ns) / 8, CLOCK_ERROR_NS) : 0;
-    uint32_t last = last_finished(finished, timeline->tracks[thread].process, wait->begin_ns,
+    uint32_t last = last_finished(gpu, timeline->tracks[thread].process, wait->begin_ns,
                                   wait->end_ns + error_ns);
-    if (last != ITTG_NO_INDEX) {
-        wait->submit = last;
-        wait->inferred = wake_by_work(wait, &timeline->submits[last]);
-    }
+    wait->inferred = wake_by_work(timeline, wait, last);
+    wait->submit = wait->inferred ? last : wait->submit;
 }
 
-/* A wait that never ended is left out: it would swallow every later frame. */
-static void list_calls(const struct ittg_timeline *timeline, const struct ittg_lane *lane,
-                       GArray *waits)
+static void list_call(const struct ittg_span *span, enum ittg_wait_kind kind, GArray *waits)
 {
-    for (const struct ittg_span *span = lane->spans; span < lane->spans + lane->span_count;
-         span++) {
-        enum ittg_wait_kind kind = ittg_name_wait_kind(&timeline->names[span->name]);
-        if (kind == ITTG_WAIT_KINDS || span->open)
-            continue;
-        struct ittg_graph_wait wait =
-            ittg_graph_wait_new(span->begin_ns, span->end_ns, kind, ITTG_WAIT_FROM_SPAN);
-        wait.name = span->name;
-        wait.span = span;
+    struct ittg_graph_wait wait =
+        ittg_graph_wait_new(span->begin_ns, span->end_ns, kind, ITTG_WAIT_FROM_SPAN);
+
+    wait.name = span->name;
+    wait.span = span;
+    /* A wait that never ended is left out: it would swallow every later frame. */
+    if (kind != ITTG_WAIT_KINDS && !span->open)
         g_array_append_val(waits, wait);
-    }
 }
 
-static void list_polls(const struct ittg_timeline *timeline, uint32_t thread, GArray *waits)
+/* A call with no role, such as a mapping of a buffer, may have a record of a wait all the same. */
+static void list_recorded_call(const struct ittg_timeline *timeline,
+                               const struct ittg_gpu_wait *record, GArray *waits)
+{
+    struct ittg_place place = ittg_span_around(timeline, record->thread, record->begin_ns + 1);
+    const struct ittg_span *span = ittg_span_at(timeline, place);
+
+    if (span && span->name == record->call)
+        list_call(span, ITTG_WAIT_GPU, waits);
+}
+
+static void list_records(const struct ittg_timeline *timeline, uint32_t thread, GArray *waits)
 {
     size_t end = first_record_from(timeline, thread + 1, INT64_MIN);
 
     for (size_t i = first_record_from(timeline, thread, INT64_MIN); i < end; i++) {
-        const struct ittg_gpu_wait *polls = &timeline->gpu_waits[i];
-        struct ittg_graph_wait wait = ittg_graph_wait_new(polls->begin_ns, polls->end_ns,
+        const struct ittg_gpu_wait *record = &timeline->gpu_waits[i];
+        struct ittg_graph_wait wait = ittg_graph_wait_new(record->begin_ns, record->end_ns,
                                                           ITTG_WAIT_GPU, ITTG_WAIT_FROM_POLLS);
-        wait.name = polls->call;
-        if (polls->end_ns > polls->begin_ns)
+        wait.name = record->call;
+        if (record->end_ns > record->begin_ns)
             g_array_append_val(waits, wait);
+        else if (!ittg_name_is_wait(&timeline->names[record->call]))
+            list_recorded_call(timeline, record, waits);
     }
 }
 
@@ -202,10 +256,14 @@ static GArray *list_thread_waits(const struct ittg_timeline *timeline, uint32_t 
     const struct ittg_track *track = &timeline->tracks[thread];
     GArray *waits = ittg_graph_waits_new();
 
-    list_polls(timeline, thread, waits);
+    list_records(timeline, thread, waits);
     for (uint32_t depth = 0; depth < track->lane_count; depth++) {
-        if (track->lanes[depth].categories & ITTG_CATEGORY_BIT(ITTG_CATEGORY_API))
-            list_calls(timeline, &track->lanes[depth], waits);
+        const struct ittg_lane *lane = &track->lanes[depth];
+        if (!(lane->categories & ITTG_CATEGORY_BIT(ITTG_CATEGORY_API)))
+            continue;
+        for (const struct ittg_span *span = lane->spans; span < lane->spans + lane->span_count;
+             span++)
+            list_call(span, ittg_name_wait_kind(&timeline->names[span->name]), waits);
     }
     return waits;
 }
@@ -213,15 +271,17 @@ static GArray *list_thread_waits(const struct ittg_timeline *timeline, uint32_t 
 void ittg_graph_add_gpu_waits(struct ittg_wait_graph *graph, GArray **span_waits)
 {
     const struct ittg_timeline *timeline = graph->timeline;
-    g_autoptr(GArray) finished = list_finished_work(timeline);
+    struct gpu_index gpu = {timeline, list_finished_work(timeline), NULL};
 
-    add_queue_waits(graph, finished);
+    find_timed_work(&gpu);
+    add_queue_waits(graph, &gpu);
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         if (timeline->tracks[t].kind != ITTG_TRACK_THREAD)
             continue;
         GArray *waits = span_waits[t] = list_thread_waits(timeline, t);
         for (guint i = 0; i < waits->len; i++)
-            find_awaited_work(timeline, finished, t,
-                              &g_array_index(waits, struct ittg_graph_wait, i));
+            find_awaited_work(&gpu, t, &g_array_index(waits, struct ittg_graph_wait, i));
     }
+    g_array_unref(gpu.finished);
+    g_free(gpu.timed);
 }

@@ -105,8 +105,8 @@ static uint32_t busiest_thread(const struct suspects *suspects, uint32_t waiter,
     uint32_t busiest = ITTG_NO_INDEX;
 
     *most = 0;
-    for (const struct suspect *each = suspects->all; each < suspects->all + suspects->count;
-         each++) {
+    for (size_t i = 0; i < suspects->count; i++) {
+        const struct suspect *each = &suspects->all[i];
         double load = load_of(&suspects->graph->actors[each->actor], begin_ns, end_ns);
         if (each->actor != waiter && load > *most) {
             *most = load;
@@ -136,12 +136,18 @@ static void find_wakers_of_spins(const struct suspects *suspects, uint32_t spinn
 
 /* ---- A frame's thread that slept, somewhere between two readings of its clock ---- */
 
+struct gap {
+    int64_t end_ns;
+    int64_t length_ns;
+};
+
 struct hidden_sleep {
     const struct suspects *suspects;
     uint32_t sleeper;
     int64_t length_ns;
-    int64_t gap_begin_ns, gap_end_ns; /* The longest time in which it recorded nothing. */
-    struct ittg_graph_wait wait;      /* The best explanation so far. */
+    /* Of the times in which it recorded nothing: the longest, and the shortest that holds it. */
+    struct gap longest, tightest;
+    struct ittg_graph_wait wait; /* The best explanation so far. */
 };
 
 /* When the suspect last finished a job or a submission by that time; or ITTG_NO_TIME. */
@@ -174,13 +180,15 @@ static int64_t worked_ns(const struct ittg_wait_graph *graph, const struct suspe
 static void try_gap(struct hidden_sleep *sleep, int64_t begin_ns, int64_t end_ns)
 {
     const struct suspects *suspects = sleep->suspects;
+    struct gap gap = {end_ns, end_ns - begin_ns};
 
-    if (end_ns - begin_ns > sleep->gap_end_ns - sleep->gap_begin_ns) {
-        sleep->gap_begin_ns = begin_ns;
-        sleep->gap_end_ns = end_ns;
-    }
-    for (const struct suspect *each = suspects->all; each < suspects->all + suspects->count;
-         each++) {
+    if (gap.length_ns > sleep->longest.length_ns)
+        sleep->longest = gap;
+    if (gap.length_ns >= sleep->length_ns &&
+        (!sleep->tightest.length_ns || gap.length_ns < sleep->tightest.length_ns))
+        sleep->tightest = gap;
+    for (size_t i = 0; i < suspects->count; i++) {
+        const struct suspect *each = &suspects->all[i];
         int64_t finish_ns = last_finish_ns(suspects->graph, each, end_ns);
         if (each->actor == sleep->sleeper || finish_ns <= MAX(begin_ns, sleep->wait.end_ns))
             continue;
@@ -229,19 +237,34 @@ static void search_outside_waits(struct hidden_sleep *sleep, int64_t begin_ns, i
     try_gaps(sleep, 0, begin_ns, end_ns);
 }
 
-/* With no job to tell when, the sleep goes at the end of the longest gap. */
+/* With no job to tell when, the sleep goes at the end of the gap that fits it best. */
+static void place_in_gap(struct hidden_sleep *sleep, int64_t length_ns)
+{
+    struct gap gap = sleep->tightest.length_ns ? sleep->tightest : sleep->longest;
+
+    sleep->wait.end_ns = gap.end_ns;
+    sleep->wait.begin_ns = sleep->wait.woken_ns = gap.end_ns - MIN(length_ns, gap.length_ns);
+}
+
 static void blame_busiest_thread(struct hidden_sleep *sleep, int64_t begin_ns, int64_t end_ns)
 {
     double load;
     uint32_t busiest = busiest_thread(sleep->suspects, sleep->sleeper, begin_ns, end_ns, &load);
     int64_t ran_ns = (int64_t)(load * (double)(end_ns - begin_ns));
 
-    if (2 * ran_ns < sleep->length_ns || sleep->gap_begin_ns == sleep->gap_end_ns)
+    if (2 * ran_ns < sleep->length_ns || !sleep->longest.length_ns)
         return;
-    sleep->wait.end_ns = sleep->gap_end_ns;
-    sleep->wait.begin_ns =
-        MAX(sleep->gap_begin_ns, sleep->gap_end_ns - MIN(sleep->length_ns, ran_ns));
-    ittg_graph_wait_set_waker(&sleep->wait, busiest, sleep->gap_end_ns);
+    place_in_gap(sleep, MIN(sleep->length_ns, ran_ns));
+    ittg_graph_wait_set_waker(&sleep->wait, busiest, sleep->wait.end_ns);
+}
+
+/* Whether only one gap holds the sleep, or one holds little else. Readings that are close together
+ * may have several frames between them, which share the sleep. */
+static bool has_clear_place(const struct hidden_sleep *sleep, int64_t between_ns)
+{
+    int64_t length_ns = sleep->tightest.length_ns;
+    return length_ns && between_ns > ITTG_BRIEF_FRAME_NS &&
+           (length_ns == sleep->longest.length_ns || length_ns - length_ns / 4 <= sleep->length_ns);
 }
 
 /* Only a waker that hardly rests sets the pace by itself. */
@@ -280,11 +303,34 @@ static void explain_sleep(const struct suspects *suspects, uint32_t sleeper,
     search_outside_waits(&sleep, begin_ns, end_ns);
     if (sleep.wait.waker == ITTG_NO_INDEX)
         blame_busiest_thread(&sleep, begin_ns, end_ns);
-    if (sleep.wait.waker == ITTG_NO_INDEX)
+    sleep.wait.inferred = sleep.wait.waker != ITTG_NO_INDEX;
+    if (sleep.wait.inferred)
+        sleep.wait.incidental = !never_rests(suspects, sleep.wait.waker, begin_ns, end_ns);
+    else if (has_clear_place(&sleep, end_ns - begin_ns))
+        place_in_gap(&sleep, sleep.length_ns);
+    else
         return;
-    sleep.wait.inferred = true;
-    sleep.wait.incidental = !never_rests(suspects, sleep.wait.waker, begin_ns, end_ns);
     g_array_append_val(waits, sleep.wait);
+}
+
+/* A program may mark its waits for an object, and not its releases. */
+static void find_wakers_of_marked_waits(const struct suspects *suspects, uint32_t waiter)
+{
+    const struct ittg_actor *actor = &suspects->graph->actors[waiter];
+
+    for (size_t i = 0; i < actor->wait_count; i++) {
+        struct ittg_graph_wait *wait = &actor->waits[i];
+        struct hidden_sleep sleep = {
+            suspects, waiter, wait->end_ns - wait->begin_ns,
+            .wait = ittg_graph_wait_new(wait->begin_ns, wait->begin_ns, wait->kind, wait->source)};
+        if (wait->source != ITTG_WAIT_FROM_SPAN || wait->kind != ITTG_WAIT_LOCK ||
+            wait->waker != ITTG_NO_INDEX || sleep.length_ns < LEAST_IDLE_NS)
+            continue;
+        try_gap(&sleep, wait->begin_ns, wait->end_ns);
+        wait->inferred = sleep.wait.waker != ITTG_NO_INDEX;
+        if (wait->inferred)
+            ittg_graph_wait_set_waker(wait, sleep.wait.waker, sleep.wait.woken_ns);
+    }
 }
 
 static void add_hidden_sleeps(const struct suspects *suspects, uint32_t sleeper)
@@ -311,8 +357,8 @@ static void find_giver(const struct suspects *suspects, uint32_t leader, uint32_
 
     if (given_ns >= idle->begin_ns)
         ittg_graph_wait_set_waker(idle, leader, given_ns);
-    for (const struct suspect *each = suspects->all; each < suspects->all + suspects->count;
-         each++) {
+    for (size_t i = 0; i < suspects->count; i++) {
+        const struct suspect *each = &suspects->all[i];
         int64_t finish_ns = last_finish_ns(suspects->graph, each, idle->end_ns);
         if (each->actor != worker && finish_ns > MAX(idle->woken_ns, idle->end_ns - WAKE_NS))
             ittg_graph_wait_set_waker(idle, each->actor, finish_ns);
@@ -391,11 +437,11 @@ void ittg_graph_infer_from_timing(struct ittg_wait_graph *graph)
     g_autoptr(GArray) all = list_suspects(graph);
     for (uint32_t i = 0; i < graph->actor_count; i++) {
         struct suspects suspects = suspects_in(graph, all, graph->actors[i].process);
-        if (!suspects.count)
-            continue;
         find_wakers_of_spins(&suspects, i);
-        if (graph->actors[i].last_frame_end_ns != ITTG_NO_TIME)
-            add_hidden_sleeps(&suspects, i);
+        if (graph->actors[i].last_frame_end_ns == ITTG_NO_TIME)
+            continue;
+        find_wakers_of_marked_waits(&suspects, i);
+        add_hidden_sleeps(&suspects, i);
     }
 
     bool *done = g_new0(bool, timeline->process_count);

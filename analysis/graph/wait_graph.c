@@ -35,6 +35,23 @@ int64_t ittg_actor_waited_ns(const struct ittg_actor *actor, int64_t begin_ns, i
     return waited_until(actor, end_ns) - waited_until(actor, begin_ns);
 }
 
+const char *ittg_graph_wait_object(const struct ittg_timeline *timeline,
+                                   const struct ittg_graph_wait *wait)
+{
+    if (wait->name != ITTG_NO_INDEX)
+        return timeline->names[wait->name].category == ITTG_CATEGORY_API
+                   ? NULL
+                   : timeline->names[wait->name].text;
+    if (wait->source != ITTG_WAIT_FROM_RECORD || !wait->recorded->object ||
+        wait->recorded->flags & ITTG_OBJECT_IS_SHARED)
+        return NULL;
+
+    bool relocks = wait->kind == ITTG_WAIT_LOCK && wait->recorded->relocked;
+    g_autofree char *address = g_strdup_printf(
+        "0x%" G_GINT64_MODIFIER "x", relocks ? wait->recorded->relocked : wait->recorded->object);
+    return g_intern_string(address);
+}
+
 struct ittg_place ittg_graph_wait_place(const struct ittg_wait_graph *graph, uint32_t actor,
                                         const struct ittg_graph_wait *wait)
 {

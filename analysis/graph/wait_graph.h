@@ -13,6 +13,9 @@
 /* A queue that starts later than this after it could was held up by something unknown. */
 #define ITTG_LAUNCH_NS 1000000
 
+/* Frames this brief can fall between two readings of their thread's clock. */
+#define ITTG_BRIEF_FRAME_NS (3 * ITTG_THREAD_TIMES_PERIOD_NS)
+
 enum ittg_wait_source {
     ITTG_WAIT_FROM_RECORD, /* A hook, the watcher or the sampler saw it. */
     ITTG_WAIT_FROM_SPAN,   /* An API call that waits, or a wait for an ITT object. */
@@ -106,6 +109,11 @@ int64_t ittg_actor_waited_ns(const struct ittg_actor *actor, int64_t begin_ns, i
 
 /* How long a thread was pre-empted in a time that holds none of its waits. Zero if not known. */
 int64_t ittg_actor_preempted_ns(const struct ittg_actor *actor, int64_t begin_ns, int64_t end_ns);
+
+/* What people call the object of a wait: its name, or a lock's address. NULL if it has neither. The
+ * text is not freed. */
+const char *ittg_graph_wait_object(const struct ittg_timeline *timeline,
+                                   const struct ittg_graph_wait *wait);
 
 /* Where a wait's span is; ITTG_NOWHERE if it has none. */
 struct ittg_place ittg_graph_wait_place(const struct ittg_wait_graph *graph, uint32_t actor,

@@ -73,6 +73,7 @@ static void add_relock(GArray *waits, const GArray *wakes, struct keyed_wake wai
 
     relock.begin_ns = wait->woken_ns;
     relock.kind = ITTG_WAIT_LOCK;
+    relock.name = ITTG_NO_INDEX;
     relock.incidental = true;
     waiter.object = wait->recorded->relocked;
     const struct keyed_wake *unlock = find_wake(wakes, waiter, &relock);

@@ -1,14 +1,6 @@
 #include "analysis/inspect/links.h"
 
-#include "analysis/query.h"
 #include "util/order.h"
-
-const struct ittg_span *ittg_span_at(const struct ittg_timeline *timeline, struct ittg_place place)
-{
-    if (place.track == ITTG_NO_INDEX || place.lane >= timeline->tracks[place.track].lane_count)
-        return NULL;
-    return &timeline->tracks[place.track].lanes[place.lane].spans[place.index];
-}
 
 static struct ittg_place find_with_submit(const struct ittg_timeline *timeline,
                                           struct ittg_place place, int64_t begin_ns,

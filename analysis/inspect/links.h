@@ -6,7 +6,7 @@
 #ifndef ITTG_ANALYSIS_INSPECT_LINKS_H
 #define ITTG_ANALYSIS_INSPECT_LINKS_H
 
-#include "analysis/timeline.h"
+#include "analysis/query.h"
 
 #define ITTG_MAX_LINKS 64
 
@@ -41,8 +41,5 @@ struct ittg_place ittg_submit_work(const struct ittg_timeline *timeline, uint32_
 /* The GPU wait, present or acquire during which this submit's work was the last of its process to
  * finish; else ITTG_NOWHERE. Which fence a call waits for is not recorded. */
 struct ittg_place ittg_submit_awaiting_span(const struct ittg_timeline *timeline, uint32_t submit);
-
-/* NULL for an instant, a whole track or nowhere. */
-const struct ittg_span *ittg_span_at(const struct ittg_timeline *timeline, struct ittg_place place);
 
 #endif

@@ -26,6 +26,7 @@ void ittg_load_gpu_waits(struct ittg_loader *loader, struct ittg_writer *writer)
         struct ittg_loaded_gpu_wait loaded =
             g_array_index(writer->gpu_waits, struct ittg_loaded_gpu_wait, i);
         loaded.wait.submit = find_submit(writer, loaded.track, loaded.number);
+        loaded.wait.for_display = !loaded.track && loaded.number == ITTG_GPU_WAIT_FOR_DISPLAY;
         g_array_append_val(loader->gpu_waits, loaded.wait);
     }
     for (guint i = 0; i < writer->queue_waits->len; i++) {

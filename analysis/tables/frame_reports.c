@@ -1,9 +1,9 @@
 #include "analysis/tables/frame_reports.h"
 
-#include "analysis/answers/hitches.h"
+#include "analysis/answers/verdict.h"
 #include "analysis/tables/report_rows.h"
 
-#define NO_FRAMES_ADVICE "Frames come from Vulkan presents, GL swaps and __itt_frame_begin_v3."
+#include <math.h>
 
 /* clang-format off */
 #define SERIES_COLUMNS \
@@ -12,6 +12,15 @@
 
 #define SERIES_CELLS(timeline, of) \
     TEXT((of)->source), TEXT((of)->name), NUMBER((timeline)->processes[(of)->process].pid)
+
+/* All zero for no thread. */
+static struct ittg_actor critical_thread_of(const struct ittg_timeline *timeline,
+                                            const struct ittg_frame_figures *figures)
+{
+    return figures->critical_thread == ITTG_NO_INDEX
+               ? (struct ittg_actor){0}
+               : ittg_wait_graph_of(timeline)->actors[figures->critical_thread];
+}
 
 /* ---- frames ---- */
 
@@ -32,6 +41,9 @@ static const struct ittg_column frame_columns[] = {
     {"preempted_ns", ITTG_COLUMN_DURATION},
     {"gpu_latency_ns", ITTG_COLUMN_DURATION},
     {"gpu_sure_ns", ITTG_COLUMN_DURATION},
+    {"critical_thread", ITTG_COLUMN_TEXT},
+    {"critical_tid", ITTG_COLUMN_ID},
+    {"unexplained_ns", ITTG_COLUMN_DURATION},
 };
 
 static void add_frames(struct ittg_table *table, const struct ittg_explainer *explainer,
@@ -40,15 +52,17 @@ static void add_frames(struct ittg_table *table, const struct ittg_explainer *ex
     for (size_t i = selection->frames.first; i <= selection->frames.last; i++) {
         const struct ittg_frame *frame = &selection->series->frames[i];
         struct ittg_frame_figures figures = ittg_frame_meter_measure(explainer->meter, frame);
-        ADD_ROW(table, frame_columns,
-                SUBJECT_IN(FRAME, selection->series - explainer->timeline->series, i),
-                SERIES_CELLS(explainer->timeline, selection->series), NUMBER(i),
-                NUMBER(frame->begin_ns), NUMBER(figures.duration_ns), NUMBER(figures.cpu_busy_ns),
-                NUMBER(frame->gpu_busy_ns), TEXT(ittg_bound_name(figures.bound)),
-                COUNT(frame->draws), COUNT(frame->dispatches), NUMBER(figures.gpu_wait_ns),
-                NUMBER(figures.present_wait_ns), NUMBER(figures.lock_wait_ns),
-                NUMBER(figures.asleep_ns), NUMBER(figures.preempted_ns),
-                NUMBER(frame->gpu_latency_ns), NUMBER(frame->gpu_sure_ns));
+        struct ittg_actor critical = critical_thread_of(explainer->timeline, &figures);
+        ADD_ROW(
+            table, frame_columns,
+            SUBJECT_IN(FRAME, selection->series - explainer->timeline->series, i),
+            SERIES_CELLS(explainer->timeline, selection->series), NUMBER(i),
+            NUMBER(frame->begin_ns), NUMBER(figures.duration_ns), NUMBER(figures.cpu_busy_ns),
+            NUMBER(frame->gpu_busy_ns), TEXT(ittg_bound_name(figures.bound)), COUNT(frame->draws),
+            COUNT(frame->dispatches), NUMBER(figures.gpu_wait_ns), NUMBER(figures.present_wait_ns),
+            NUMBER(figures.lock_wait_ns), NUMBER(figures.asleep_ns), NUMBER(figures.preempted_ns),
+            NUMBER(frame->gpu_latency_ns), NUMBER(frame->gpu_sure_ns), TEXT(critical.name),
+            NUMBER(critical.name ? critical.tid : ITTG_NO_NUMBER), NUMBER(figures.unexplained_ns));
     }
 }
 
@@ -65,6 +79,8 @@ static const struct ittg_column hitch_columns[] = {
     {"path", ITTG_COLUMN_TEXT},
     {"track", ITTG_COLUMN_TEXT},
     {"meanwhile", ITTG_COLUMN_TEXT},
+    {"object", ITTG_COLUMN_TEXT},
+    {"inferred", ITTG_COLUMN_FLAG},
 };
 
 static const char *keep_path(struct ittg_table *table, const struct ittg_timeline *timeline,
@@ -89,15 +105,18 @@ static void add_hitches(struct ittg_table *table, const struct ittg_explainer *e
     for (guint i = 0; i < hitches->len; i++) {
         const struct ittg_hitch *hitch = &g_array_index(hitches, struct ittg_hitch, i);
         struct ittg_explanation why = ittg_hitch_explain(explainer, series, hitch);
-        bool placed = why.cause.kind && why.cause.place.track != ITTG_NO_INDEX;
-        uint32_t track = placed ? why.cause.place.track : series->frames[hitch->index].thread;
+        uint32_t actor =
+            why.cause.kind ? why.cause.step.actor : series->frames[hitch->index].thread;
+        bool inferred = why.cause.step.inferred || why.meanwhile.step.inferred;
         ADD_ROW(table, hitch_columns, SUBJECT_IN(FRAME, series - timeline->series, hitch->index),
                 SERIES_CELLS(timeline, series), NUMBER(hitch->index), NUMBER(hitch->duration_ns),
                 NUMBER(hitch->typical_ns), TEXT(why.cause.name),
                 NUMBER(why.cause.kind ? why.cause.ns : ITTG_NO_TIME),
                 TEXT(ittg_cause_kind_name(why.cause.kind)),
-                TEXT(keep_path(table, timeline, &why.cause)), TEXT(timeline->tracks[track].name),
-                TEXT(why.meanwhile.name));
+                TEXT(keep_path(table, timeline, &why.cause)),
+                TEXT(ittg_wait_graph_of(timeline)->actors[actor].name), TEXT(why.meanwhile.name),
+                TEXT(ittg_cause_object(timeline, &why.cause)),
+                NUMBER(why.cause.kind ? inferred : ITTG_NO_NUMBER));
     }
 }
 
@@ -120,12 +139,18 @@ static const struct ittg_column verdict_columns[] = {
     {"low_1_average_fps", ITTG_COLUMN_DECIMAL},
     {"low_01_percentile_fps", ITTG_COLUMN_DECIMAL},
     {"low_01_average_fps", ITTG_COLUMN_DECIMAL},
+    {"bound_pct", ITTG_COLUMN_DECIMAL},
+    {"critical_thread", ITTG_COLUMN_TEXT},
+    {"top", ITTG_COLUMN_TEXT},
+    {"inferred", ITTG_COLUMN_FLAG},
 };
 
 static void add_verdict(struct ittg_table *table, const struct ittg_explainer *explainer,
                         const struct ittg_selection *selection)
 {
-    struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, selection);
+    struct ittg_verdict verdict = ittg_verdict_of(explainer, selection);
+    struct ittg_pacing pacing = verdict.pacing;
+    const char *critical = critical_thread_of(explainer->timeline, &pacing.typical).name;
     g_autoptr(GArray) hitches = ittg_hitches_find(selection);
     enum ittg_bound bound = pacing.typical.bound;
     bool software = ittg_process_software_device(explainer->timeline, selection->series->process);
@@ -142,7 +167,10 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
             ittg_cell_rounded(table, pacing.low_1.percentile_fps),
             ittg_cell_rounded(table, pacing.low_1.average_fps),
             ittg_cell_rounded(table, pacing.low_01.percentile_fps),
-            ittg_cell_rounded(table, pacing.low_01.average_fps));
+            ittg_cell_rounded(table, pacing.low_01.average_fps),
+            ittg_cell_rounded(table, bound ? 100 * pacing.bound_share : NAN), TEXT(critical),
+            TEXT(ittg_verdict_top(&verdict)->name),
+            NUMBER(critical ? verdict.costs.inferred : ITTG_NO_NUMBER));
 }
 
 /* ---- All three ---- */

@@ -28,6 +28,7 @@
     }
 #define REPORT(name, columns, fill, advice) VARIANT_REPORT(name, columns, fill, 0, advice)
 
+#define NO_FRAMES_ADVICE "Frames come from Vulkan presents, GL swaps and __itt_frame_begin_v3."
 #define NO_TASKS_ADVICE "Tasks come from __itt_task_begin, in the domains that --domains keeps."
 #define NO_FUNCTIONS_ADVICE "Build with -finstrument-functions, and record with --functions."
 

@@ -5,6 +5,7 @@
 #include "analysis/tables/event_reports.h"
 #include "analysis/tables/frame_reports.h"
 #include "analysis/tables/gpu_counter_reports.h"
+#include "analysis/tables/path_report.h"
 #include "analysis/tables/profile_reports.h"
 #include "analysis/text.h"
 
@@ -14,6 +15,7 @@ static const struct ittg_report *const reports[] = {
     &ittg_verdicts_report,
     &ittg_frames_report,
     &ittg_hitches_report,
+    &ittg_path_report,
     &ittg_submits_report,
     &ittg_gpu_report,
     &ittg_api_report,

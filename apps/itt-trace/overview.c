@@ -248,14 +248,14 @@ static void print_answers(FILE *out, const char *path, const struct ittg_timelin
                           const struct ittg_selection *selection)
 {
     struct ittg_explainer explainer = ittg_explainer_new(timeline);
-    struct ittg_pacing pacing = ittg_pacing_of(explainer.meter, selection);
+    struct ittg_verdict verdict = ittg_verdict_of(&explainer, selection);
 
-    ittg_verdict_text_print(out, &explainer, selection, &pacing);
+    ittg_verdict_text_print(out, &verdict);
     ittg_verdict_text_print_hitches(out, &explainer, selection);
     print_best_target(out, timeline, selection);
     fputc('\n', out);
     print_heading(out, path, timeline);
-    print_frames(out, timeline, selection, &pacing);
+    print_frames(out, timeline, selection, &verdict.pacing);
     ittg_explainer_clear(&explainer);
 }
 

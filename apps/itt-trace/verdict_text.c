@@ -1,6 +1,5 @@
 #include "apps/itt-trace/verdict_text.h"
 
-#include "analysis/answers/verdict.h"
 #include "analysis/text.h"
 
 #define LISTED_HITCHES 3
@@ -29,22 +28,20 @@ static void print_wrapped(FILE *out, GString *text, int first_indent, int indent
     g_string_truncate(text, 0);
 }
 
-void ittg_verdict_text_print(FILE *out, const struct ittg_explainer *explainer,
-                             const struct ittg_selection *selection,
-                             const struct ittg_pacing *pacing)
+void ittg_verdict_text_print(FILE *out, const struct ittg_verdict *verdict)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
-    ittg_verdict_add_headline(text, explainer->timeline, selection->series, pacing);
+    ittg_verdict_add_headline(text, verdict, ITTG_HITCHES_UNSAID);
     g_string_append_c(text, '.');
     print_wrapped(out, text, 0, 2);
-    ittg_verdict_add_typical(text, pacing);
+    ittg_verdict_add_typical(text, verdict);
     print_wrapped(out, text, 2, 2);
 
-    ittg_verdict_add_advice(text, explainer, selection->series, pacing);
+    ittg_verdict_add_advice(text, verdict);
     print_wrapped(out, text, 2, 2);
 
-    g_auto(GStrv) caveats = ittg_verdict_caveats(explainer->timeline, selection->series, pacing);
+    g_auto(GStrv) caveats = ittg_verdict_caveats(verdict);
     for (char **caveat = caveats; *caveat; caveat++)
         fprintf(out, "  %s\n", g_strdelimit(*caveat, "\n", ' '));
 }
@@ -101,24 +98,23 @@ void ittg_verdict_text_print_hitches(FILE *out, const struct ittg_explainer *exp
 
 char **ittg_verdict_text_in_brief(const struct ittg_timeline *timeline)
 {
-    char **lines = g_new0(char *, 3);
+    char **lines = g_new0(char *, LISTED_HITCHES + 2);
     struct ittg_selection all;
     if (!ittg_selection_init(&all, timeline, NULL, NULL, NULL) || !all.series)
         return lines;
 
     struct ittg_explainer explainer = ittg_explainer_new(timeline);
-    struct ittg_pacing pacing = ittg_pacing_of(explainer.meter, &all);
+    struct ittg_verdict verdict = ittg_verdict_of(&explainer, &all);
     g_autoptr(GArray) hitches = worst_hitches_first(&all);
     GString *text = g_string_new(NULL);
 
-    ittg_verdict_add_headline(text, timeline, all.series, &pacing);
-    ittg_verdict_add_hitch_count(text, hitches->len);
+    ittg_verdict_add_headline(text, &verdict, hitches->len);
     lines[0] = g_string_free(text, false);
-    if (hitches->len) {
-        text = g_string_new(hitches->len > 1 ? "the worst is " : NULL);
+    for (guint i = 0; i < MIN(hitches->len, LISTED_HITCHES); i++) {
+        text = g_string_new(NULL);
         ittg_verdict_add_hitch(text, &explainer, all.series,
-                               (const struct ittg_hitch *)hitches->data);
-        lines[1] = g_strdelimit(g_string_free(text, false), "\n", ' ');
+                               &g_array_index(hitches, struct ittg_hitch, i));
+        lines[i + 1] = g_strdelimit(g_string_free(text, false), "\n", ' ');
     }
     ittg_explainer_clear(&explainer);
     return lines;

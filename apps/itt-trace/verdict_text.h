@@ -3,18 +3,16 @@
 #ifndef ITTG_APPS_ITT_TRACE_VERDICT_TEXT_H
 #define ITTG_APPS_ITT_TRACE_VERDICT_TEXT_H
 
-#include "analysis/answers/hitches.h"
+#include "analysis/answers/verdict.h"
 
 #include <stdio.h>
 
 /* These print the parts of the overview. Their selection must have a series. */
-void ittg_verdict_text_print(FILE *out, const struct ittg_explainer *explainer,
-                             const struct ittg_selection *selection,
-                             const struct ittg_pacing *pacing);
+void ittg_verdict_text_print(FILE *out, const struct ittg_verdict *verdict);
 void ittg_verdict_text_print_hitches(FILE *out, const struct ittg_explainer *explainer,
                                      const struct ittg_selection *selection);
 
-/* Returns up to two lines, for g_strfreev: the verdict, and the worst hitch. */
+/* Returns a few lines, for g_strfreev: the verdict, and the worst hitches. */
 char **ittg_verdict_text_in_brief(const struct ittg_timeline *timeline);
 
 #endif

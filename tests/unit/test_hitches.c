@@ -185,7 +185,8 @@ static void wait_for_the_display(struct game *game, int64_t extra_ms)
 static void a_wait_that_the_gpu_does_not_explain_is_named_itself(void **state)
 {
     play(*state, wait_for_the_display);
-    assert_table_ms(*state, "hitches", CAUSE, "12 vkQueuePresentKHR 45 wait vkQueuePresentKHR -;");
+    /* The other 2 ms are its pass. */
+    assert_table_ms(*state, "hitches", CAUSE, "12 vkQueuePresentKHR 43 wait vkQueuePresentKHR -;");
 }
 
 static void contend_for_a_lock(struct game *game, int64_t extra_ms)
@@ -281,6 +282,9 @@ static void poll_the_gpu_in_a_function(struct game *game, int64_t extra_ms)
 {
     submit_pass(game->thread, (struct submission){1, game->frame + 1, game->ms, game->ms + 1,
                                                   game->ms + 10 + extra_ms, "shadows"});
+    add_gpu_polls(game->thread, (game->ms + 2) * MS, (game->ms + 10 + extra_ms) * MS,
+                  call_id(game->thread->process, ITTG_ROLE_NONE, "vkGetFenceStatus"), 1,
+                  game->frame + 1);
     work_in_a_function(game, extra_ms);
 }
 
@@ -310,10 +314,10 @@ static void share_the_core(struct game *game, int64_t extra_ms)
     game->queued_ms += extra_ms ? 46 : 12;
 }
 
-static void work_that_grew_is_named_on_a_busy_machine(void **state)
+static void work_that_grew_is_named_without_its_wait_for_a_core(void **state)
 {
     play(*state, share_the_core);
-    assert_table_ms(*state, "hitches", CAUSE, "12 update 45 task update -;");
+    assert_table_ms(*state, "hitches", CAUSE, "12 update 11 task update -;");
 }
 
 static void itt_frames_alone_are_enough_and_the_first_one_counts(void **state)
@@ -351,7 +355,7 @@ int main(void)
         CAPTURE_TEST(a_function_that_ran_is_named),
         CAPTURE_TEST(a_function_does_not_hide_a_long_pass),
         CAPTURE_TEST(preemption_is_named_if_the_work_did_not_grow),
-        CAPTURE_TEST(work_that_grew_is_named_on_a_busy_machine),
+        CAPTURE_TEST(work_that_grew_is_named_without_its_wait_for_a_core),
         CAPTURE_TEST(itt_frames_alone_are_enough_and_the_first_one_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -115,7 +115,8 @@ static void the_digest_agrees_with_a_visit_to_every_frame(void **state)
     struct ittg_digest *digest = ittg_digest_new(timeline, timeline->series);
     assert_int_equal(digest->hitch_count, 2);
     assert_int_equal(digest->worst_frame, 110);
-    assert_true(ittg_digest_share_over(digest, 20 * MS) == 2.0 / (double)digest->pacing.frames);
+    assert_true(ittg_digest_share_over(digest, 20 * MS) ==
+                2.0 / (double)digest->verdict.pacing.frames);
     for (size_t first = 0; first < 150; first++) {
         for (size_t last = first; last < 150; last++) {
             struct ittg_frame_peak quick = ittg_digest_peak(digest, first, last);

@@ -113,12 +113,14 @@ static void context_switches_tell_spinning_from_work(void **state)
 
 static void each_bound_begins_at_its_threshold(void **state)
 {
-    /* Frames of 100 ms, whose thread works, waits for the GPU, waits to present, and sleeps. */
+    /* Frames of 100 ms, whose thread works, waits for the GPU, sleeps, and waits to present. The
+     * GPU begins at that time in the frame. */
     static const struct {
-        int64_t cpu, gpu_wait, present_wait, gpu;
+        int64_t cpu, gpu_wait, present_wait, gpu_begin, gpu;
     } frames[] = {
-        {80, 0, 0, 80},  {81, 0, 0, 80}, {80, 0, 0, 1},   {1, 78, 0, 79},
-        {39, 40, 0, 40}, {9, 30, 31, 9}, {10, 0, 44, 10}, {10, 0, 45, 10},
+        {80, 0, 0, 0, 80},   {81, 0, 0, 0, 80},   {80, 0, 0, 0, 1},    {21, 60, 0, 21, 60},
+        {20, 61, 0, 20, 61}, {61, 20, 0, 61, 20}, {39, 40, 0, 39, 40}, {9, 30, 31, 0, 9},
+        {10, 0, 44, 0, 10},  {10, 0, 45, 0, 10},  {60, 0, 40, 0, 60},
     };
     struct capture *capture = *state;
     struct thread *thread = capture->thread;
@@ -126,14 +128,17 @@ static void each_bound_begins_at_its_threshold(void **state)
 
     present_at(thread, 0, 0, 0);
     for (uint32_t i = 0; i < G_N_ELEMENTS(frames); i++) {
-        int64_t ms = 100 * (int64_t)i;
-        submit_pass(thread, (struct submission){1, i + 1, ms, ms, ms + frames[i].gpu, "sky"});
-        wait_for_gpu(thread, ms + 1, ms + 1 + frames[i].gpu_wait);
+        int64_t ms = 100 * (int64_t)i, begin_ms = ms + frames[i].gpu_begin;
+        submit_pass(thread, (struct submission){1, i + 1, begin_ms, begin_ms,
+                                                begin_ms + frames[i].gpu, "sky"});
+        wait_for_gpu(thread, ms + frames[i].cpu, ms + frames[i].cpu + frames[i].gpu_wait);
         wait_in_present(thread, ms + 100 - frames[i].present_wait, ms + 100);
         present_at(thread, ms + 100, running_ms += frames[i].cpu, 0);
     }
 
-    assert_table(capture, "frames", "bound", "gpu;cpu;cpu;sync;idle;present;idle;present;");
+    /* In the last, the CPU and the GPU work side by side, which is not taking turns. */
+    assert_table(capture, "frames", "bound",
+                 "gpu;cpu;cpu;sync;gpu;cpu;idle;present;idle;present;present;");
 }
 
 static void without_gpu_times_the_waits_stand_in(void **state)

@@ -1,0 +1,71 @@
+#include "analysis/answers/bound.h"
+
+#include "analysis/wait_kind.h"
+
+const char *ittg_bound_name(enum ittg_bound bound)
+{
+    static const char *const names[ITTG_BOUND_COUNT] = {NULL,      "cpu",  "gpu",
+                                                        "present", "sync", "idle"};
+    return names[bound];
+}
+
+static enum ittg_resource resource_of_gpu_wait(const struct ittg_frame *frame,
+                                               const struct ittg_graph_wait *wait)
+{
+    bool is_latency = (wait->waker != ITTG_NO_INDEX || wait->source == ITTG_WAIT_FROM_QUEUE) &&
+                      wait->end_ns - wait->woken_ns <= ITTG_LAUNCH_NS;
+
+    /* With no GPU times, the wait stands in for the work. */
+    return is_latency || frame->gpu_sure_ns == ITTG_NO_TIME ? ITTG_RESOURCE_GPU
+                                                            : ITTG_RESOURCE_STALLED_GPU;
+}
+
+enum ittg_resource ittg_resource_of_step(const struct ittg_wait_graph *graph,
+                                         const struct ittg_frame *frame,
+                                         const struct ittg_path_step *step)
+{
+    const struct ittg_graph_wait *wait = step->wait;
+
+    if (!wait)
+        return ittg_actor_is_queue(graph, step->actor) ? ITTG_RESOURCE_GPU : ITTG_RESOURCE_CPU;
+    if (wait->kind == ITTG_WAIT_GPU || wait->source == ITTG_WAIT_FROM_QUEUE)
+        return resource_of_gpu_wait(frame, wait);
+    if (wait->kind == ITTG_WAIT_DISPLAY)
+        return ITTG_RESOURCE_DISPLAY;
+    if (wait->waker != ITTG_NO_INDEX)
+        return ITTG_RESOURCE_CPU;
+    if (ittg_wait_kinds[wait->kind].on_file)
+        return ITTG_RESOURCE_FILE;
+    bool timed_out =
+        wait->source == ITTG_WAIT_FROM_RECORD && wait->recorded->flags & ITTG_WAIT_TIMED_OUT;
+    return timed_out || wait->kind == ITTG_WAIT_SLEEP || wait->kind == ITTG_WAIT_CLOCK_SPIN
+               ? ITTG_RESOURCE_TIME
+               : ITTG_RESOURCE_UNKNOWN;
+}
+
+static bool fills_most(int64_t part_ns, int64_t duration_ns)
+{
+    return part_ns >= duration_ns - duration_ns / 5; /* 0.8, rounded up. */
+}
+
+enum ittg_bound ittg_bound_of(const struct ittg_frame *frame, const int64_t held_ns[ITTG_RESOURCES])
+{
+    int64_t duration_ns = frame->end_ns - frame->begin_ns;
+    int64_t cpu_ns = held_ns[ITTG_RESOURCE_CPU], gpu_ns = held_ns[ITTG_RESOURCE_GPU];
+    int64_t file_ns = held_ns[ITTG_RESOURCE_FILE];
+
+    /* A GPU that never rests sets the pace, even where the driver hides the wait for it. */
+    if (duration_ns && fills_most(frame->gpu_sure_ns, duration_ns) && frame->gpu_sure_ns >= cpu_ns)
+        return ITTG_BOUND_GPU;
+
+    /* A limiter or the display fills whatever the work leaves, so a fifth of the frame shows it. */
+    if (fills_most(cpu_ns + gpu_ns + file_ns, duration_ns) && cpu_ns + gpu_ns >= file_ns) {
+        if (MIN(cpu_ns, gpu_ns) > duration_ns / 5)
+            return ITTG_BOUND_SYNC;
+        return gpu_ns > cpu_ns ? ITTG_BOUND_GPU : ITTG_BOUND_CPU;
+    }
+    int64_t asleep_ns = file_ns + held_ns[ITTG_RESOURCE_TIME] + held_ns[ITTG_RESOURCE_UNKNOWN];
+    return held_ns[ITTG_RESOURCE_DISPLAY] >= MAX(asleep_ns, held_ns[ITTG_RESOURCE_STALLED_GPU])
+               ? ITTG_BOUND_PRESENT
+               : ITTG_BOUND_IDLE;
+}
