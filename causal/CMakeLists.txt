@@ -17,7 +17,6 @@ endif()
 
 add_library(ittg_causal STATIC
   host/advice.c
-  host/code_origin.c
   host/coz_latency_bias.c
   host/experiment_writer.c
   host/point_reader.c

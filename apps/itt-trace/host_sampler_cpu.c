@@ -9,8 +9,14 @@
 
 #include <errno.h>
 
-/* The rate without --sample. */
-#define LIGHT_HZ 250
+/* The rates without --sample. A sample by perf events costs a thread three times as much. */
+#define LIGHT_TIMER_HZ 250
+#define LIGHT_PERF_HZ 100
+
+/* The timer fires only at the kernel's ticks. Where those are hardly more frequent than we want, a
+ * faster one takes a sample at each, and weighs it more finely. */
+#define RARE_TICK_NS 3000000
+#define EVERY_TICK_HZ 1000
 
 static GPtrArray *sources;
 static struct ittg_perf_request perf_request; /* Its rate is zero unless perf events are used. */
@@ -35,10 +41,9 @@ static void prepare_timer(const struct ittg_traced_run *run, uint32_t hz, char *
         ittg_environment_add_preload(environment, ITTG_TIMER_PRELOAD);
 }
 
-static void prepare_sampling(const struct ittg_traced_run *run, char ***environment)
+static void prepare_dense_sampling(const struct ittg_traced_run *run, char ***environment)
 {
-    uint32_t asked_hz = run->settings->sample_hz;
-    struct ittg_perf_request request = {.hz = asked_hz ?: LIGHT_HZ, .switches = asked_hz};
+    struct ittg_perf_request request = {.hz = run->settings->sample_hz, .switches = true};
     int error = ittg_perf_source_probe(request);
 
     if (!error) {
@@ -46,12 +51,29 @@ static void prepare_sampling(const struct ittg_traced_run *run, char ***environm
         return;
     }
     prepare_timer(run, request.hz, environment);
-    if (asked_hz)
-        fallback_note = g_strdup_printf(
-            "Perf events are not available (%s), so a timer samples at the kernel's tick rate at "
-            "most, and context switches are not seen.%s",
-            g_strerror(error),
-            error == EACCES ? " They need kernel.perf_event_paranoid at 2 or below." : "");
+    fallback_note = g_strdup_printf(
+        "Perf events are not available (%s), so a timer samples at the kernel's tick rate at most, "
+        "and context switches are not seen.%s",
+        g_strerror(error),
+        error == EACCES ? " They need kernel.perf_event_paranoid at 2 or below." : "");
+}
+
+/* The timer is cheaper than perf events, and any user's sees the time in the kernel. */
+static void prepare_light_sampling(const struct ittg_traced_run *run, char ***environment)
+{
+    struct ittg_perf_request request = {.hz = LIGHT_PERF_HZ};
+    struct timespec tick = {0};
+
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    if (ittg_timer_source_is_harmless())
+        prepare_timer(run, tick.tv_nsec >= RARE_TICK_NS ? EVERY_TICK_HZ : LIGHT_TIMER_HZ,
+                      environment);
+    else if (ittg_perf_source_probe(request) == 0)
+        perf_request = request;
+    else
+        fallback_note = g_strdup("No stack was sampled: perf events are not available, and on this "
+                                 "kernel a timer may interrupt the program's calls. --sample uses "
+                                 "one all the same.");
 }
 
 static void prepare(const struct ittg_traced_run *run, char ***environment)
@@ -63,8 +85,10 @@ static void prepare(const struct ittg_traced_run *run, char ***environment)
     sources = g_ptr_array_new();
     if (settings->functions)
         ittg_environment_add_preload(environment, ITTG_FUNCTIONS_PRELOAD);
-    if (settings->causes || settings->sample_hz)
-        prepare_sampling(run, environment);
+    if (settings->sample_hz)
+        prepare_dense_sampling(run, environment);
+    else if (settings->causes)
+        prepare_light_sampling(run, environment);
 }
 
 static void define_sampling(const struct ittg_settings *settings)
@@ -87,16 +111,19 @@ static void start(const struct ittg_traced_run *run, pid_t program)
     ittg_child_raise_own_file_limit();
     define_sampling(settings);
     if (fallback_note) {
-        ittg_command_say("warning: %s", fallback_note);
+        if (settings->sample_hz)
+            ittg_command_say("warning: %s", fallback_note);
         ittg_define_note(fallback_note);
         g_clear_pointer(&fallback_note, g_free);
     }
 
     if (perf_request.hz)
         add_source(ittg_perf_source_open(program, perf_request), 0, "sample");
+    struct ittg_sampling_plan plan = {.header = run->file.header,
+                                      .finds_spins = settings->causes,
+                                      .is_light = !settings->sample_hz};
     if (sources->len)
-        sampler = ittg_sampler_start(g_steal_pointer(&sources), run->file.header,
-                                     (struct ittg_stack_listener){0}, &error);
+        sampler = ittg_sampler_start(g_steal_pointer(&sources), &plan, &error);
     if (error)
         ittg_command_say("warning: cannot sample: %s.", error->message);
 }

@@ -382,12 +382,13 @@ struct ittg_scheduler *ittg_scheduler_new(const struct ittg_experiment_plan *pla
 
 bool ittg_scheduler_begin_run(struct ittg_scheduler *scheduler, GError **error)
 {
-    struct ittg_stack_listener listener = {ittg_targets_add_sample, scheduler->targets};
+    struct ittg_sampling_plan sampling = {
+        .header = scheduler->header, .listener = {ittg_targets_add_sample, scheduler->targets}};
 
     if (scheduler->timer) {
         GPtrArray *sources = g_ptr_array_new();
         g_ptr_array_add(sources, g_steal_pointer(&scheduler->timer));
-        scheduler->sampler = ittg_sampler_start(sources, scheduler->header, listener, error);
+        scheduler->sampler = ittg_sampler_start(sources, &sampling, error);
     }
     ittg_shm_drop_requests(scheduler->shm);
     scheduler->has_ended = false;

@@ -1,7 +1,7 @@
 #include "causal/host/targets.h"
 
-#include "causal/host/code_origin.h"
 #include "causal/host/point_reader.h"
+#include "cpu_perf/host/code_origin.h"
 #include "util/order.h"
 #include "util/time.h"
 
@@ -102,14 +102,27 @@ GPtrArray *ittg_targets_list(struct ittg_targets *targets, enum ittg_recorded_ta
 static void learn_place(struct ittg_targets *targets, struct place_targets *place,
                         const struct ittg_code_address *code)
 {
-    g_autofree char *function = NULL, *line = NULL;
-
     place->is_known = true;
-    place->origin = ittg_code_origin_of(code, &function, &line);
-    if (place->origin != ITTG_ORIGIN_ITT_TRACE) {
-        place->function = target_named(targets, ITTG_RECORDED_FUNCTION, function);
-        place->line = target_named(targets, ITTG_RECORDED_LINE, line);
-    }
+    place->origin = ITTG_ORIGIN_RUNTIME;
+    if (!code->module)
+        return;
+
+    const struct ittg_symbol *symbol = ittg_module_find_function(code->module, code->address);
+    const char *text = symbol ? symbol->text : "";
+    struct ittg_source_lines *lines = ittg_module_lines(code->module);
+    struct ittg_source_line source;
+    ittg_source_lines_find(lines, code->address, &source);
+    if (ittg_code_origin_is_foreign_source(source.file))
+        ittg_source_lines_find_inlining(lines, code->address, ittg_code_origin_is_foreign_source,
+                                        &source);
+    place->origin = ittg_code_origin_of(ittg_module_path(code->module), text, source.file);
+    if (place->origin == ITTG_ORIGIN_ITT_TRACE)
+        return;
+
+    g_autofree char *function = *text ? ittg_symbol_demangle(symbol) : NULL;
+    g_autofree char *line = source.line ? g_strdup_printf("%s:%u", source.file, source.line) : NULL;
+    place->function = target_named(targets, ITTG_RECORDED_FUNCTION, function);
+    place->line = target_named(targets, ITTG_RECORDED_LINE, line);
 }
 
 static uint32_t hits_in(const struct ittg_causal_target *target, uint32_t context)
@@ -152,7 +165,7 @@ void ittg_targets_add_sample(void *data, uint32_t tag_bits, const struct ittg_co
             learn_place(targets, place, &frames[i]);
         if (place->origin == ITTG_ORIGIN_ITT_TRACE) /* So is what it calls, whatever the names. */
             innermost = depth;
-        else if (place->origin == ITTG_ORIGIN_USER)
+        else if (place->origin == ITTG_ORIGIN_PROGRAM)
             innermost = MIN(innermost, i);
     }
     for (size_t i = 0; i < depth; i++) {

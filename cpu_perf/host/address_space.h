@@ -1,8 +1,7 @@
-/* The code that a process has mapped, and the unwinding of its stacks. One thread at a time. */
+/* The code that a process has mapped. One thread at a time. */
 #ifndef ITTG_CPU_PERF_HOST_ADDRESS_SPACE_H
 #define ITTG_CPU_PERF_HOST_ADDRESS_SPACE_H
 
-#include "capture/format.h"
 #include "cpu_perf/host/module.h"
 #include "cpu_perf/host/source.h"
 
@@ -14,17 +13,16 @@ void ittg_address_space_free(struct ittg_address_space *space);
 void ittg_address_space_map(struct ittg_address_space *space, const struct ittg_mapped_range *range,
                             struct ittg_module *module);
 
-/* Frees what unwinding has cached, open files among it. */
-void ittg_address_space_drop_cache(struct ittg_address_space *space);
-
 struct ittg_code_address {
     struct ittg_module *module;
     uint64_t address; /* The module's own; without one, the process's, or zero if unmapped. */
 };
 
-/* Returns the count of frames, at least one, innermost first. A caller's address is in its call. */
-size_t ittg_address_space_unwind(struct ittg_address_space *space,
-                                 const struct ittg_cpu_event *sample,
-                                 struct ittg_code_address frames[ITTG_MAX_SAMPLE_DEPTH]);
+struct ittg_code_address ittg_address_space_locate(struct ittg_address_space *space,
+                                                   uint64_t address);
+
+/* The static variable that holds the address, and how far into it that is; or NULL. */
+struct ittg_symbol *ittg_address_space_find_variable(struct ittg_address_space *space,
+                                                     uint64_t address, uint64_t *offset);
 
 #endif

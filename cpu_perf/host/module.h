@@ -1,13 +1,13 @@
-/* An ELF file that the program has mapped: its symbols and lines, through libdw. Addresses are the
- * file's own. One thread at a time may use a module. */
+/* A file of code that the program has mapped, ELF or PE: its symbols, lines and rules for
+ * unwinding. Addresses are the file's own. One thread at a time may use a module. */
 #ifndef ITTG_CPU_PERF_HOST_MODULE_H
 #define ITTG_CPU_PERF_HOST_MODULE_H
 
 #include "cpu_perf/function_name.h"
+#include "cpu_perf/host/frame_state.h"
+#include "cpu_perf/host/source_lines.h"
+#include "cpu_perf/host/symbol_table.h"
 
-#include <elfutils/libdwfl.h>
-#include <limits.h>
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* Holds the file open, and reads it when first asked. One that cannot be read has no symbols; nor
@@ -20,40 +20,34 @@ struct ittg_module *ittg_module_copy(const char *name, pid_t process, uint64_t a
 
 void ittg_module_free(struct ittg_module *module);
 
+/* It will have lines only if its own file holds them, in at most so much debug information. */
+void ittg_module_limit_lines(struct ittg_module *module, uint64_t most_bytes);
+
 const char *ittg_module_path(const struct ittg_module *module);
 
-/* NULL if it cannot be read. */
-Elf *ittg_module_elf(struct ittg_module *module);
+/* How much memory a PE file takes from its header on. Zero for any other. */
+uint64_t ittg_module_image_size(const struct ittg_module *module);
 
 /* What is added to the file's addresses when its code at `offset` is mapped at `begin`. */
 uint64_t ittg_module_bias(struct ittg_module *module, uint64_t begin, uint64_t offset);
 
-/* Tells libdw that the process has it mapped. */
-void ittg_module_report(struct ittg_module *module, Dwfl *process, uint64_t bias);
-
 struct ittg_build_id ittg_module_build_id(struct ittg_module *module);
 
-/* Writes the symbol of the function that begins at `address`. False if it has none. */
-bool ittg_module_define_function(struct ittg_module *module, uint64_t address);
+/* The file's bytes from the address on, which last as long as the module. NULL if it has none. */
+const uint8_t *ittg_module_bytes(struct ittg_module *module, uint64_t address, size_t *size);
 
-/* The id of the name of the function around `address`. Its symbol is written on first use. */
-uint32_t ittg_module_name_function(struct ittg_module *module, uint64_t address);
+/* Steps from the frame that is at this address to its caller. */
+enum ittg_step_result ittg_module_step(struct ittg_module *module, uint64_t address,
+                                       struct ittg_frame_state *state);
 
-/* That function's demangled name, for g_free, cut to ITTG_MAX_TEXT. NULL if it has no symbol. */
-char *ittg_module_function_text(struct ittg_module *module, uint64_t address);
+/* These give what covers the address, which lasts as long as the module; or NULL. */
+struct ittg_symbol *ittg_module_find_function(struct ittg_module *module, uint64_t address);
+struct ittg_symbol *ittg_module_find_variable(struct ittg_module *module, uint64_t address);
 
-struct ittg_source_line {
-    char file[PATH_MAX]; /* Empty if unknown. */
-    uint32_t line;
-};
+struct ittg_source_lines *ittg_module_lines(struct ittg_module *module);
 
-void ittg_module_find_line(struct ittg_module *module, uint64_t address,
-                           struct ittg_source_line *source);
-
-/* Of the calls that were inlined at `address`, the innermost in a file that is not `skipped`.
- * Leaves `source` alone if there is none. */
-void ittg_module_find_inlining_line(struct ittg_module *module, uint64_t address,
-                                    bool (*skipped)(const char *file),
-                                    struct ittg_source_line *source);
+/* The id of the function's name, which is written with its symbol on first use. NULL stands for the
+ * code that is in no known function. */
+uint32_t ittg_module_define_function(struct ittg_module *module, struct ittg_symbol *function);
 
 #endif

@@ -284,8 +284,11 @@ struct ittg_sample_source *ittg_perf_source_open(pid_t process, struct ittg_perf
     struct perf_source *perf = g_new0(struct perf_source, 1);
     int error;
 
-    perf->source =
-        (struct ittg_sample_source){.wait = wait_for_rings, .take = take, .close = close_source};
+    perf->source = (struct ittg_sample_source){.wait = wait_for_rings,
+                                               .take = take,
+                                               .close = close_source,
+                                               .describes_processes = true,
+                                               .sees_switches = request.switches};
     perf->rings = g_array_new(false, false, sizeof(struct ring));
     perf->polled = g_array_new(false, false, sizeof(struct pollfd));
     perf->request = request;

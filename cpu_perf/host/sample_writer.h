@@ -1,4 +1,5 @@
-/* Follows a source's events, unwinds its samples, and writes the records. One thread at a time. */
+/* Follows the sources' events, unwinds their stacks, and writes the records. One thread at a time.
+ */
 #ifndef ITTG_CPU_PERF_HOST_SAMPLE_WRITER_H
 #define ITTG_CPU_PERF_HOST_SAMPLE_WRITER_H
 
@@ -12,11 +13,19 @@ struct ittg_stack_listener {
     void *data;
 };
 
-/* The period is the source's. The listener may be all zero. */
-struct ittg_sample_writer *ittg_sample_writer_new(uint64_t withheld_period_ns,
-                                                  struct ittg_stack_listener listener);
+/* All but the header may be zero. */
+struct ittg_sampling_plan {
+    const struct ittg_file_header *header;
+    struct ittg_stack_listener listener;
+    bool finds_spins;
+    bool is_light; /* Cost comes before detail. */
+};
 
-/* Events must come in the order of their times. */
+/* `source` is the one that samples, and is not kept. */
+struct ittg_sample_writer *ittg_sample_writer_new(const struct ittg_sampling_plan *plan,
+                                                  const struct ittg_sample_source *source);
+
+/* Events must come in the order of their times, and the last must be a pause. */
 void ittg_sample_writer_follow(struct ittg_sample_writer *writer,
                                const struct ittg_cpu_event *event);
 

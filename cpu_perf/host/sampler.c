@@ -1,13 +1,24 @@
-/* One thread only empties the source, whose buffers are small. The other unwinds and writes, and
+/* One thread only empties the sources, whose buffers are small. The other unwinds and writes, and
  * may stall for a second over a large library's debug information. */
 #include "cpu_perf/host/sampler.h"
 
 #include "capture/control.h"
+#include "cpu_perf/host/proc_reader.h"
 #include "runtime/runtime.h"
 #include "util/order.h"
 #include "util/time.h"
 
+/* Waking with cold caches is most of what light sampling costs here. Its rounds are long, except
+ * for a while after new code has come, when processes are apt to be brief. */
 #define ROUND_MS 10
+#define LIGHT_ROUND_MS 40
+#define UNSETTLED_NS 200000000
+#define LIGHT_BATCH_NS 200000000
+
+/* See ittg_proc_reader_new. */
+#define IDLE_RATIO 50
+#define LIGHT_IDLE_RATIO 4000
+
 #define MAX_QUEUED_BYTES (256 << 20)
 
 struct ittg_sampler {
@@ -18,12 +29,16 @@ struct ittg_sampler {
     GThread *writer;
     GAsyncQueue *batches; /* Of GPtrArray. An empty one is the last. */
     int queued_bytes;
-    int stopping;
+    GAsyncQueue *stop_requests;
+    bool is_light;
 
     /* Only the thread that takes events uses these. */
     GPtrArray *pending;
     uint32_t control;
     uint64_t last_round_ns;
+    uint64_t last_batch_ns;
+    uint64_t new_code_ns;
+    struct ittg_proc_reader *proc_reader; /* NULL if a source does its job. */
 };
 
 static void add_moment(struct ittg_sampler *sampler, enum ittg_cpu_event_kind kind, uint64_t ns)
@@ -97,31 +112,54 @@ static void hand_over(struct ittg_sampler *sampler, uint64_t before_ns)
         g_ptr_array_unref(batch);
 }
 
-/* Cores have their own buffers, so an event waits a round for any earlier one from another core. */
+static void take_round(struct ittg_sampler *sampler, uint64_t now_ns)
+{
+    guint first = sampler->pending->len;
+    uint64_t lost = 0;
+
+    for (guint i = 0; i < sampler->sources->len; i++) {
+        struct ittg_sample_source *source = sampler->sources->pdata[i];
+        lost += source->take(source, sampler->pending);
+    }
+    if (sampler->proc_reader &&
+        ittg_proc_reader_follow(sampler->proc_reader, sampler->pending, first))
+        sampler->new_code_ns = now_ns;
+    follow_control(sampler);
+    if (lost && !ittg_control_is_paused(sampler->control))
+        ittg_emit_lost(lost);
+}
+
+/* Returns false if it is time for the last round. */
+static bool wait_for_round(struct ittg_sampler *sampler, uint64_t now_ns)
+{
+    struct ittg_sample_source *source = sampler->sources->pdata[0];
+    bool is_settled = sampler->is_light && now_ns - sampler->new_code_ns >= UNSETTLED_NS;
+    int round_ms = is_settled ? LIGHT_ROUND_MS : ROUND_MS;
+
+    if (source->wait)
+        source->wait(source, round_ms);
+    return !g_async_queue_timeout_pop(sampler->stop_requests,
+                                      source->wait ? 0 : round_ms * G_TIME_SPAN_MILLISECOND);
+}
+
+/* Cores and threads have their own buffers, so an event waits a round for any earlier one. */
 static void *take_events(void *data)
 {
     struct ittg_sampler *sampler = data;
-    struct ittg_sample_source *const *sources = (void *)sampler->sources->pdata;
+    uint64_t now_ns = sampler->new_code_ns = ittg_monotonic_ns();
 
-    for (bool last = false; !last;) {
-        last = g_atomic_int_get(&sampler->stopping);
-        uint64_t now_ns = ittg_monotonic_ns();
-        uint64_t lost = 0;
-        for (guint i = 0; i < sampler->sources->len; i++)
-            lost += sources[i]->take(sources[i], sampler->pending);
-        follow_control(sampler);
-        if (lost && !ittg_control_is_paused(sampler->control))
-            ittg_emit_lost(lost);
-        if (last)
-            add_moment(sampler, ITTG_CPU_PAUSE, now_ns); /* Ends the states of what still runs. */
-
-        hand_over(sampler, last ? UINT64_MAX : sampler->last_round_ns);
+    while (wait_for_round(sampler, now_ns)) {
+        now_ns = ittg_monotonic_ns();
+        take_round(sampler, now_ns);
+        if (!sampler->is_light || now_ns - sampler->last_batch_ns >= LIGHT_BATCH_NS) {
+            hand_over(sampler, sampler->last_round_ns);
+            sampler->last_batch_ns = now_ns;
+        }
         sampler->last_round_ns = now_ns;
-        if (!last && sources[0]->wait)
-            sources[0]->wait(sources[0], ROUND_MS);
-        else if (!last)
-            g_usleep(ROUND_MS * G_TIME_SPAN_MILLISECOND);
     }
+    take_round(sampler, now_ns);
+    add_moment(sampler, ITTG_CPU_PAUSE, ittg_monotonic_ns()); /* Ends what still goes on. */
+    hand_over(sampler, UINT64_MAX);
     return NULL;
 }
 
@@ -143,17 +181,21 @@ static void *write_events(void *data)
     return NULL;
 }
 
-struct ittg_sampler *ittg_sampler_start(GPtrArray *sources, const struct ittg_file_header *header,
-                                        struct ittg_stack_listener listener, GError **error)
+struct ittg_sampler *ittg_sampler_start(GPtrArray *sources, const struct ittg_sampling_plan *plan,
+                                        GError **error)
 {
     struct ittg_sampler *sampler = g_new(struct ittg_sampler, 1);
     const struct ittg_sample_source *source = sources->pdata[0];
 
     *sampler = (struct ittg_sampler){.sources = sources,
-                                     .header = header,
+                                     .header = plan->header,
+                                     .sample_writer = ittg_sample_writer_new(plan, source),
                                      .batches = g_async_queue_new(),
+                                     .stop_requests = g_async_queue_new(),
+                                     .is_light = plan->is_light,
                                      .pending = g_ptr_array_new()};
-    sampler->sample_writer = ittg_sample_writer_new(source->withheld_period_ns, listener);
+    if (!source->describes_processes)
+        sampler->proc_reader = ittg_proc_reader_new(plan->is_light ? LIGHT_IDLE_RATIO : IDLE_RATIO);
     follow_control(sampler);
     sampler->writer = g_thread_try_new("unwinder", write_events, sampler, error);
     if (sampler->writer)
@@ -166,7 +208,7 @@ struct ittg_sampler *ittg_sampler_start(GPtrArray *sources, const struct ittg_fi
 
 void ittg_sampler_stop(struct ittg_sampler *sampler)
 {
-    g_atomic_int_set(&sampler->stopping, true);
+    g_async_queue_push(sampler->stop_requests, sampler);
     if (sampler->taker)
         g_thread_join(sampler->taker);
     for (guint i = 0; i < sampler->sources->len; i++) {
@@ -182,5 +224,7 @@ void ittg_sampler_stop(struct ittg_sampler *sampler)
     g_ptr_array_set_free_func(sampler->pending, g_free);
     g_ptr_array_unref(sampler->pending);
     g_async_queue_unref(sampler->batches);
+    g_async_queue_unref(sampler->stop_requests);
+    g_clear_pointer(&sampler->proc_reader, ittg_proc_reader_free);
     g_free(sampler);
 }

@@ -77,6 +77,8 @@ struct ittg_sample_source {
     /* Appends what has arrived, in any order. Returns how many events were lost. */
     uint64_t (*take)(struct ittg_sample_source *source, GPtrArray *events);
     void (*close)(struct ittg_sample_source *source);
+    bool describes_processes; /* It tells of mappings, names and exits. */
+    bool sees_switches;
     /* The sampling period, if the samples that fall in the kernel are withheld. Otherwise zero. */
     uint64_t withheld_period_ns;
 };
@@ -96,5 +98,9 @@ struct ittg_sample_source *ittg_perf_source_open(pid_t process, struct ittg_perf
 /* Timers run in the preload, which finds the source through a variable that this sets. */
 struct ittg_sample_source *ittg_timer_source_open(uint64_t run_id, uint32_t hz,
                                                   char ***environment);
+
+/* Whether this kernel holds a timer's signal back until the thread returns to its own code. Others
+ * may interrupt a call that is about to sleep. */
+bool ittg_timer_source_is_harmless(void);
 
 #endif

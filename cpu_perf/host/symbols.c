@@ -6,6 +6,17 @@
 #include <glib.h>
 #include <string.h>
 
+/* False unless a symbol begins at the address. */
+static bool define_function(struct ittg_module *module, uint64_t address)
+{
+    struct ittg_symbol *function = ittg_module_find_function(module, address);
+
+    if (!function || !*function->text)
+        return false;
+    ittg_module_define_function(module, function);
+    return function->address == address;
+}
+
 static void add_symbol(GHashTable *modules, const char *path, const char *build_id,
                        uint64_t address)
 {
@@ -18,7 +29,7 @@ static void add_symbol(GHashTable *modules, const char *path, const char *build_
     }
     if (strcmp(ittg_module_build_id(module).text, build_id) != 0)
         fault = "was removed or rebuilt during the run";
-    else if (!ittg_module_define_function(module, address))
+    else if (!define_function(module, address))
         fault = "lacks symbols";
     if (fault) {
         g_autofree char *note =

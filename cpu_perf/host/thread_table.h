@@ -1,0 +1,56 @@
+/* The program's threads and processes, with their names and mapped code, as events tell of them.
+ * One thread at a time. */
+#ifndef ITTG_CPU_PERF_HOST_THREAD_TABLE_H
+#define ITTG_CPU_PERF_HOST_THREAD_TABLE_H
+
+#include "cpu_perf/host/address_space.h"
+#include "cpu_perf/host/definition_room.h"
+
+#define ITTG_UNKNOWN_STATE ITTG_STATE_COUNT
+
+struct ittg_followed_process {
+    struct ittg_address_space *space;
+    char name[ITTG_COMM_SIZE];
+    uint32_t thread_count;
+};
+
+/* It lasts until its exit, or until another process has its tid. */
+struct ittg_followed_thread {
+    struct ittg_sampled_thread_record record; /* Its id is zero until it is first written. */
+    struct ittg_followed_process *process;
+    char name[ITTG_COMM_SIZE];
+    bool described; /* The capture has its latest name. */
+    uint64_t first_seen_ns;
+
+    /* These are for state_writer.c. */
+    uint32_t state;
+    uint64_t since_ns;
+    uint64_t counted_until_ns;
+    uint64_t unsampled_ns; /* Running time until then for which no sample stands yet. */
+};
+
+/* The room must outlive it. Unless it reads `all_lines`, it takes them only from the program's own
+ * files, and only where that is cheap. */
+struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *room, bool all_lines);
+void ittg_thread_table_free(struct ittg_thread_table *table);
+
+/* Takes in a MAP, NAME, EXEC, FORK or EXIT, and passes over other events. */
+void ittg_thread_table_follow(struct ittg_thread_table *table, const struct ittg_cpu_event *event);
+
+/* The event's thread, which is added if it is new. */
+struct ittg_followed_thread *ittg_thread_table_get(struct ittg_thread_table *table,
+                                                   const struct ittg_cpu_event *event);
+
+/* NULL if it is not known. */
+struct ittg_followed_thread *ittg_thread_table_find(const struct ittg_thread_table *table,
+                                                    uint32_t tid);
+
+/* Starts a pass over all threads. They are the values. */
+void ittg_thread_table_iterate(const struct ittg_thread_table *table, GHashTableIter *each);
+
+/* The thread's id in the capture, which is told its names if they are new. It is zero if there is
+ * no room for the thread, and its events must then be left out. */
+uint32_t ittg_thread_table_define(struct ittg_thread_table *table,
+                                  struct ittg_followed_thread *thread, uint64_t now_ns);
+
+#endif
