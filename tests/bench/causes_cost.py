@@ -7,7 +7,7 @@ import resource
 from collections import namedtuple
 from functools import partial
 
-from corpus import open_stage
+from corpus import PERF_RECORD, open_stage
 from harness import table
 from results import print_row, ratios
 from rounds import take_turns
@@ -78,7 +78,7 @@ def main(rounds, frames):
             **{title: partial(measure_default, stage, frames, perf)
                for title, perf in DEFAULTS.items()},
             "off": partial(run, partial(stage.recorder, options=["--causes", "off"])),
-            "perf": partial(run, lambda: ["perf", "record", "--call-graph", "dwarf", "--"]),
+            "perf": partial(run, lambda: [*PERF_RECORD, "--"]),
             "again": partial(run, list),
         })
 

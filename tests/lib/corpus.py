@@ -19,6 +19,8 @@ HITCH_FRAME = 60  # As in tests/corpus/engine/work.h.
 HITCH_FRAMES = range(HITCH_FRAME - 3, HITCH_FRAME + 5)
 LEVEL_BYTES = 32 << 20
 ON_A_DISPLAY = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 640x480x24 -noreset"]
+# Some kernels refuse an ordinary user the kernel's call chains, which perf asks for by default.
+PERF_RECORD = ["perf", "record", "--call-graph", "dwarf", "--user-callchains", "-o", "perf.data"]
 PARTS = ["bin/itt-trace", "lib", "libexec", "share", "tests/bin/game-*", "tests/bin/no-perf",
          "tests/lib/drivers", "tests/lib/libcorpus_engine.so", "tests/lib/*vulkan_test_driver.so"]
 
@@ -27,10 +29,14 @@ def scenes_matching(patterns):
     return [name for name in TRUTHS if any(fnmatchcase(name, pattern) for pattern in patterns)]
 
 
+def bare(name):
+    """A function's name without its parameters, or a suffix that a compiler has added."""
+    return re.sub(r"(?<=\w)\(.*|::h[0-9a-f]{16}$|\.(constprop|isra|part)\..*", "", name)
+
+
 def is_named(name, wanted):
-    """Namespaces, parameters and the suffixes of compilers do not make a name wrong."""
-    bare = re.sub(r"\(.*|::h[0-9a-f]{16}$|\.(constprop|isra|part)\..*", "", name or "")
-    return fnmatchcase(name or "", wanted) or bare.rpartition("::")[2] == wanted
+    return name is not None and (fnmatchcase(name, wanted)
+                                 or bare(name).rpartition("::")[2] == wanted)
 
 
 class Stage:
@@ -72,8 +78,8 @@ class Stage:
         refusal = [] if perf else [self.program("no-perf")]
         return [*refusal, self.tree / "bin/itt-trace", "record", "-o", self.capture, *options, "--"]
 
-    def run(self, *command, env=None, **options):
-        return run(*command, env=self.environment(env or {}), cwd=self.folder, **NOBODY, **options)
+    def run(self, *command, env=None, user=NOBODY):
+        return run(*command, env=self.environment(env or {}), cwd=self.folder, **user)
 
     def program(self, name):
         return self.tree / "tests/bin" / name
