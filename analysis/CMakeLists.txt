@@ -43,6 +43,8 @@ add_library(ittg_analysis STATIC
   causal/wording.c
   compare/comparison.c
   graph/gpu.c
+  graph/make.c
+  graph/overlay.c
   graph/preemption.c
   graph/timing.c
   graph/wait_graph.c

@@ -2,6 +2,9 @@
 
 #include "analysis/wait_kind.h"
 
+/* A call that finds the GPU's work finished takes no longer than this. */
+#define UNBLOCKED_CALL_NS 50000
+
 const char *ittg_bound_name(enum ittg_bound bound)
 {
     static const char *const names[ITTG_BOUND_COUNT] = {NULL,      "cpu",  "gpu",
@@ -12,12 +15,13 @@ const char *ittg_bound_name(enum ittg_bound bound)
 static enum ittg_resource resource_of_gpu_wait(const struct ittg_frame *frame,
                                                const struct ittg_graph_wait *wait)
 {
-    bool is_latency = (wait->waker != ITTG_NO_INDEX || wait->source == ITTG_WAIT_FROM_QUEUE) &&
-                      wait->end_ns - wait->woken_ns <= ITTG_LAUNCH_NS;
+    int64_t rest_ns = wait->end_ns - wait->woken_ns;
 
-    /* With no GPU times, the wait stands in for the work. */
-    return is_latency || frame->gpu_sure_ns == ITTG_NO_TIME ? ITTG_RESOURCE_GPU
-                                                            : ITTG_RESOURCE_STALLED_GPU;
+    if (frame->gpu_sure_ns == ITTG_NO_TIME) /* The wait stands in for the work. */
+        return ITTG_RESOURCE_GPU;
+    if (wait->waker != ITTG_NO_INDEX || wait->source == ITTG_WAIT_FROM_QUEUE)
+        return rest_ns <= ITTG_LAUNCH_NS ? ITTG_RESOURCE_GPU : ITTG_RESOURCE_STALLED_GPU;
+    return rest_ns <= UNBLOCKED_CALL_NS ? ITTG_RESOURCE_CPU : ITTG_RESOURCE_STALLED_GPU;
 }
 
 enum ittg_resource ittg_resource_of_step(const struct ittg_wait_graph *graph,

@@ -3,6 +3,8 @@
 #include "analysis/answers/culprits.h"
 #include "analysis/query.h"
 
+#include <math.h>
+
 #define WINDOW ITTG_HITCH_WINDOW
 #define KEPT_PATHS 32
 
@@ -111,7 +113,7 @@ static struct ittg_cause elect_function(const struct ittg_explainer *explainer,
             most = strength;
             elected =
                 ittg_path_sample_cause(timeline, sample, frame,
-                                       (int64_t)ittg_culprits_total_ns(explainer->culprits, frame));
+                                       llround(ittg_culprits_total_ns(explainer->culprits, frame)));
         }
     }
     return elected;
@@ -226,7 +228,7 @@ static struct ittg_cause grown_function(const struct hitch_query *query,
         return (struct ittg_cause){0};
 
     struct ittg_cause function = elect_function(query->explainer, own, filter, growth_ns / 2);
-    function.ns = (int64_t)((double)part->cause.ns * MIN((double)function.ns / growth_ns, 1));
+    function.ns = llround((double)part->cause.ns * MIN((double)function.ns / growth_ns, 1));
     return function;
 }
 

@@ -1,4 +1,4 @@
-/* The steps that make a wait graph, by file. wait_graph.c has their order. Private to
+/* The steps that make a wait graph, by file. make.c has their order. Private to
  * analysis/graph/, and used by one thread. */
 #ifndef ITTG_ANALYSIS_GRAPH_STEPS_H
 #define ITTG_ANALYSIS_GRAPH_STEPS_H
@@ -32,7 +32,7 @@ static inline GArray *ittg_graph_waits_new(void)
     return g_array_new(false, false, sizeof(struct ittg_graph_wait));
 }
 
-/* wait_graph.c: gives an actor the parts of `waits` that it has no wait in yet, and frees them. */
+/* overlay.c: gives an actor the parts of `waits` that it has no wait in yet, and frees them. */
 void ittg_actor_add_waits(struct ittg_actor *actor, GArray *waits);
 
 /* gpu.c: adds the queues' waits. By thread's track, it lists those for the GPU or the display. */
