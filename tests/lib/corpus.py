@@ -152,8 +152,5 @@ def judge(truth, capture):
     faults = compare("bound", verdict["bound"], truth.bound)
     if truth.hitch:
         return faults + judge_hitch(truth, capture)
-    faults += compare("critical_thread", verdict.get("critical_thread"), truth.thread)
-    if truth.cause in ("vsync", "limiter"):
-        return faults + compare("paced_by", verdict.get("paced_by"), truth.cause)
-    return (faults + compare("top", verdict.get("top"), truth.cause)
-            + compare("paced_by", verdict.get("paced_by"), None))
+    return (faults + compare("critical_thread", verdict["critical_thread"], truth.thread)
+            + compare("top", verdict["top"], truth.cause))

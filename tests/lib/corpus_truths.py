@@ -18,7 +18,7 @@ AT_60_HZ = {"SCENE_VSYNC": 1, **driver(draw_us=DRAW_US, refresh_hz=60)}
 class Truth:
     bound: str
     thread: str | None  # A pattern, as for a file's name.
-    cause: str  # A function, a GPU pass, a wait for a file, or what paces the frames.
+    cause: str  # A function, a GPU pass, or a wait for a file or the display.
     hitch: bool = False  # Then the thread and the cause are the hitch's.
     kind: str | None = None  # The hitch's cause_kind.
     callers: tuple = ()  # They are in the hitch's path, in this order.
@@ -56,9 +56,10 @@ TRUTHS = {
     "gpu-fence-polling": steady("gpu", NO_THREAD, "Lighting"),
     "gpu-timeline": steady("gpu", NO_THREAD, "Lighting"),
     "gpu-take-turns": steady("sync", NO_THREAD, "Lighting"),
-    "vsync": steady("present", NO_THREAD, "vsync", halve="update_physics", env=AT_60_HZ),
-    "limiter-sleep": steady("idle", "Game", "limiter", halve="update_physics"),
-    "limiter-spin": steady("idle", "game-c", "limiter", halve="update_physics"),
+    "vsync": steady("present", NO_THREAD, "vkAcquireNextImageKHR", halve="update_physics",
+                    env=AT_60_HZ),
+    "limiter-sleep": steady("idle", "Game", "sleep_until_due", halve="update_physics"),
+    "limiter-spin": steady("idle", "game-c", "spin_until_due", halve="update_physics"),
     "gl-one-thread": steady("cpu", "game-c", "update_physics", plays="one-thread", env=ON_GL),
     "gl-three-stages": steady("cpu", "Render", "cull_objects", plays="three-stages-futex",
                               env=ON_GL),
