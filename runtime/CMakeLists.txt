@@ -1,6 +1,9 @@
 add_library(ittg_settings STATIC settings.c)
 target_link_libraries(ittg_settings PUBLIC ittg_util)
 
+# The watcher in `itt-trace record` uses this too.
+add_library(ittg_thread_poll STATIC thread_poll.c)
+
 # The collector in itt/ adds its sources, so that it can inline the hot path.
 add_library(ittg_recorder OBJECT
   arena.c
@@ -9,6 +12,7 @@ add_library(ittg_recorder OBJECT
   definitions.c
   emit.c
   fd_table.c
+  frame_deadline.c
   gpu_module.c
   intern.c
   on_hitch.c
@@ -24,7 +28,7 @@ add_library(ittg_recorder OBJECT
   thread_times.c
   warning.c
 )
-target_link_libraries(ittg_recorder PUBLIC ittg_capture ittg_settings Threads::Threads)
+target_link_libraries(ittg_recorder PUBLIC ittg_capture ittg_settings ittg_thread_poll Threads::Threads)
 target_compile_options(ittg_recorder PRIVATE -fno-semantic-interposition)
 # Never unloaded: thread destructors, fork handlers and bound modules all point into it.
 target_link_options(ittg_recorder INTERFACE

@@ -1,6 +1,7 @@
 #include "runtime/emit.h"
 
 #include "runtime/definitions.h"
+#include "runtime/frame_deadline.h"
 #include "runtime/listener.h"
 #include "runtime/on_hitch.h"
 #include "runtime/process.h"
@@ -80,7 +81,9 @@ void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
         return;
     if (edge != ITTG_FRAME_BEGIN)
         count_frame(series);
-    ittg_thread_times_note(frame.ticks);
+    uint64_t now_ns = ittg_monotonic_ns();
+    ittg_frame_deadline_note(series, edge, keyed, now_ns);
+    ittg_thread_times_note(frame.ticks, now_ns);
 
     struct ittg_long_frame hitch;
     if (ittg_on_hitch_check_edge(&frame, key, &hitch)) {
@@ -101,7 +104,9 @@ void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
         .begin_ns = begin_ns, .end_ns = end_ns, .series = series, .pauses = ittg_run_pause_count()};
     if (ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_WHOLE_FRAME, frame), 2, 0)) {
         count_frame(series);
-        ittg_thread_times_note(ittg_clock_ticks());
+        uint64_t now_ns = ittg_monotonic_ns();
+        ittg_frame_deadline_note(series, ITTG_FRAME_NEXT, false, now_ns);
+        ittg_thread_times_note(ittg_clock_ticks(), now_ns);
         ittg_on_hitch_keep(begin_ns, end_ns);
     }
 }

@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "runtime/arena.h"
+#include "runtime/frame_deadline.h"
 #include "runtime/gpu_module.h"
 #include "runtime/listener.h"
 #include "runtime/on_hitch.h"
@@ -61,7 +62,7 @@ static int open_capture(void)
             "Recording without them.");
     else
         file->leaves_reserve = settings.functions;
-    error = ittg_space_start();
+    error = ittg_space_start() ?: ittg_frame_deadline_start();
     if (!error && ittg_process_is_ring())
         error = ittg_ring_space_start(file) ?: ittg_on_hitch_start(settings.hitch_ns);
     return error;
@@ -129,6 +130,7 @@ __attribute__((destructor)) static void finish(void)
     if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE) || ittg_thread_self() == &ittg_thread_busy)
         return;
 
+    ittg_frame_deadline_finish();
     /* A signal handler may have called exit while its own thread held the lock. */
     if (!ittg_process_lock_within(EXIT_LOCK_WAIT_S))
         return;

@@ -2,10 +2,10 @@
 
 #include "runtime/system.h"
 #include "runtime/thread_events.h"
+#include "runtime/thread_poll.h"
 #include "util/fd.h"
 #include "util/guest.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 /* The time spent queued is in a file, which costs many times as much as the clock. It cannot
@@ -70,33 +70,29 @@ static bool keep_open(struct kept_file *file)
 
 static void read_queue_file(char *text, size_t size)
 {
-    if (is_still_open(&last.file) || keep_open(&last.file)) {
-        ssize_t length = pread(last.file.descriptor, text, size - 1, 0);
-        text[length > 0 ? length : 0] = '\0';
-    } else {
+    if (is_still_open(&last.file) || keep_open(&last.file))
+        ittg_thread_file_reread(last.file.descriptor, text, size);
+    else
         ittg_system_read_file(QUEUE_FILE, text, size);
-    }
 }
 
-/* Returns the total at `edge_ns`. The file has the time run, the time queued and the turns. */
+/* Returns the total at `edge_ns`. */
 static uint64_t read_queued_ns(uint64_t edge_ns)
 {
-    char text[64], *rest;
+    struct ittg_schedstat totals;
+    char text[64];
 
     read_queue_file(text, sizeof(text));
-    strtoull(text, &rest, 10);
-    uint64_t queued_ns = strtoull(rest, &rest, 10);
-    if (!strtoull(rest, NULL, 10)) /* There is no file, or the kernel keeps no such figures. */
+    if (!ittg_schedstat_parse(text, &totals))
         return ITTG_QUEUED_UNKNOWN;
 
     /* Reading the CPU clock can end the thread's turn. That wait belongs to the next frame. */
-    uint64_t since_ns = ittg_monotonic_ns() - edge_ns;
+    uint64_t since_ns = ittg_monotonic_ns() - edge_ns, queued_ns = totals.queued_ns;
     return since_ns > READING_NS && since_ns < queued_ns ? queued_ns - since_ns : queued_ns;
 }
 
-void ittg_thread_times_note(uint64_t ticks)
+void ittg_thread_times_note(uint64_t ticks, uint64_t now_ns)
 {
-    uint64_t now_ns = ittg_monotonic_ns();
     if (!is_due(now_ns))
         return;
 

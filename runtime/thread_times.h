@@ -6,6 +6,6 @@
 #include <stdint.h>
 
 /* Call this at a frame's edge, with its time. It does nothing if the last reading is recent. */
-void ittg_thread_times_note(uint64_t ticks);
+void ittg_thread_times_note(uint64_t ticks, uint64_t now_ns);
 
 #endif

@@ -5,6 +5,7 @@
 #include "apps/itt-trace/installation.h"
 #include "cpu_perf/host/sampler.h"
 #include "cpu_perf/host/symbols.h"
+#include "cpu_perf/host/watcher/watcher_source.h"
 #include "runtime/runtime.h"
 
 #include <errno.h>
@@ -119,6 +120,8 @@ static void start(const struct ittg_traced_run *run, pid_t program)
 
     if (perf_request.hz)
         add_source(ittg_perf_source_open(program, perf_request), 0, "sample");
+    if (settings->causes)
+        add_source(ittg_watcher_source_open(run->file.header, program), -1, "watch the program");
     struct ittg_sampling_plan plan = {.header = run->file.header,
                                       .finds_spins = settings->causes,
                                       .is_light = !settings->sample_hz};

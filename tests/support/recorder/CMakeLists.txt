@@ -18,3 +18,8 @@ add_ordeal(vulkan work_vulkan.c vulkan_rig)
 target_compile_options(ordeal-functions PRIVATE -finstrument-functions -DINSTRUMENTED)
 
 add_library(slow_disk MODULE slow_disk.c)
+
+add_executable(stalls-itt stalls.c work_frames.c)
+target_link_libraries(stalls-itt PRIVATE ittnotify Threads::Threads)
+add_executable(stalls-gl stalls.c work_gl.c)
+target_link_libraries(stalls-gl PRIVATE gl_rig Threads::Threads)

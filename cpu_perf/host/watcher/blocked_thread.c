@@ -1,0 +1,101 @@
+#include "cpu_perf/host/watcher/blocked_thread.h"
+
+#include "cpu_perf/sample_shm.h"
+#include "runtime/thread_poll.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct thread_status {
+    char state;
+    uint64_t major_faults;
+};
+
+static struct thread_status read_status(pid_t pid, pid_t tid)
+{
+    struct thread_status status = {0};
+    char text[512];
+
+    ittg_thread_file_read((uint32_t)pid, (uint32_t)tid, "stat", text, sizeof(text));
+    const char *after_name = strrchr(text, ')');
+    if (after_name)
+        sscanf(after_name, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64, &status.state,
+               &status.major_faults);
+    return status;
+}
+
+/* The file has the number, its arguments, sp and pc; or outside a call, only -1, sp and pc. */
+static enum ittg_glimpse read_call(pid_t pid, pid_t tid, struct ittg_system_call *call)
+{
+    char text[256], *rest;
+    int descriptor = ittg_thread_file_open((uint32_t)pid, (uint32_t)tid, "syscall");
+    bool is_read = ittg_thread_file_reread(descriptor, text, sizeof(text));
+    int error = errno;
+
+    if (descriptor >= 0)
+        close(descriptor);
+    errno = error;
+    if (!is_read)
+        return error == EPERM || error == EACCES ? ITTG_GLIMPSE_REFUSED : ITTG_GLIMPSE_RUNNING;
+
+    *call = (struct ittg_system_call){.number = strtol(text, &rest, 10)};
+    for (size_t i = 0; call->number >= 0 && i < G_N_ELEMENTS(call->arguments); i++)
+        call->arguments[i] = strtoull(rest, &rest, 16);
+    call->sp = strtoull(rest, &rest, 16);
+    call->pc = strtoull(rest, &rest, 16);
+    return call->pc ? ITTG_GLIMPSE_BLOCKED : ITTG_GLIMPSE_RUNNING;
+}
+
+enum ittg_glimpse ittg_blocked_thread_look(pid_t pid, pid_t tid, struct ittg_blocked_in *in)
+{
+    struct ittg_system_call call;
+    enum ittg_glimpse glimpse = read_call(pid, tid, &call);
+
+    if (glimpse != ITTG_GLIMPSE_BLOCKED)
+        return glimpse;
+    *in = (struct ittg_blocked_in){
+        .pc = call.pc, .sp = call.sp, .word_size = (call.pc | call.sp) > UINT32_MAX ? 8 : 4};
+    if (call.number >= 0)
+        ittg_system_call_explain(pid, &call, in);
+    else if (g_ascii_toupper(read_status(pid, tid).state) == 'T')
+        in->name = g_strdup("(stopped)");
+    else
+        in->kind = ITTG_WAIT_PAGE_FAULT;
+    return glimpse;
+}
+
+bool ittg_blocked_thread_look_unprivileged(pid_t pid, pid_t tid, struct ittg_blocked_in *in)
+{
+    struct thread_status status = read_status(pid, tid);
+    char function[128];
+
+    if (status.state != 'D' && status.state != 'S')
+        return false;
+    ittg_thread_file_read((uint32_t)pid, (uint32_t)tid, "wchan", function, sizeof(function));
+    *in = (struct ittg_blocked_in){
+        .name = g_ascii_isdigit(*function) || !*function ? NULL : g_strdup(function),
+        .may_be_fault = status.state == 'D',
+        .major_faults = status.major_faults};
+    return true;
+}
+
+void ittg_blocked_thread_review(pid_t pid, pid_t tid, struct ittg_blocked_in *in)
+{
+    if (in->may_be_fault && read_status(pid, tid).major_faults > in->major_faults)
+        in->kind = ITTG_WAIT_PAGE_FAULT;
+}
+
+GBytes *ittg_blocked_thread_copy_stack(pid_t pid, pid_t tid, const struct ittg_blocked_in *in)
+{
+    uint8_t stack[ITTG_STACK_COPY_SIZE];
+    struct ittg_system_call call;
+    size_t size = ittg_remote_memory_read(pid, in->sp, stack, sizeof(stack));
+
+    return size && read_call(pid, tid, &call) == ITTG_GLIMPSE_BLOCKED && call.sp == in->sp &&
+                   call.pc == in->pc
+               ? g_bytes_new(stack, size)
+               : NULL;
+}

@@ -1,0 +1,25 @@
+/* Asks /proc what another process's thread is blocked in. Any thread may call. */
+#ifndef ITTG_CPU_PERF_HOST_WATCHER_BLOCKED_THREAD_H
+#define ITTG_CPU_PERF_HOST_WATCHER_BLOCKED_THREAD_H
+
+#include "cpu_perf/host/watcher/system_call.h"
+
+enum ittg_glimpse {
+    ITTG_GLIMPSE_RUNNING, /* Or it waits for a core, or has ended. */
+    ITTG_GLIMPSE_BLOCKED,
+    ITTG_GLIMPSE_REFUSED, /* errno tells how. */
+};
+
+/* Fills in `in` if the thread is blocked. This needs the right to attach a debugger. */
+enum ittg_glimpse ittg_blocked_thread_look(pid_t pid, pid_t tid, struct ittg_blocked_in *in);
+
+/* Does without that right, and so finds no call, file or stack. Returns whether it is blocked. */
+bool ittg_blocked_thread_look_unprivileged(pid_t pid, pid_t tid, struct ittg_blocked_in *in);
+
+/* Adds what can be told only once the wait is over. */
+void ittg_blocked_thread_review(pid_t pid, pid_t tid, struct ittg_blocked_in *in);
+
+/* Returns NULL unless the thread is blocked in the same place after the copy. */
+GBytes *ittg_blocked_thread_copy_stack(pid_t pid, pid_t tid, const struct ittg_blocked_in *in);
+
+#endif

@@ -1,0 +1,150 @@
+#include "runtime/frame_deadline.h"
+
+#include "runtime/arena.h"
+#include "runtime/process.h"
+
+#include <errno.h>
+#include <sys/param.h>
+
+/* Beyond this many, the series that has been quiet the longest is forgotten. */
+#define MAX_SERIES 8u
+
+#define FIRST_GUESS_NS 16666667
+#define LEAST_ALLOWED_NS UINT64_C(10000000)
+#define MOST_ALLOWED_NS ((ITTG_DEADLINE_UNIT_NS - 1) * ITTG_DEADLINE_UNIT_NS)
+
+/* A series that is this late may have ended, and no longer hides the deadlines of others. */
+#define ABANDONED_NS 1000000000
+
+struct timed_series {
+    uint32_t name;
+    uint32_t open_frames;
+    bool has_just_begun;
+    uint64_t since_ns;
+    uint64_t usual_frame_ns, usual_gap_ns;
+    uint64_t due_ns;
+};
+
+static struct {
+    bool is_in_use;
+    uint32_t count;
+    uint64_t published_ns;
+    struct timed_series all[MAX_SERIES];
+} * deadlines;
+
+int ittg_frame_deadline_start(void)
+{
+    deadlines = ittg_arena_allocate_unforked(sizeof(*deadlines));
+    return deadlines ? 0 : ENOMEM;
+}
+
+/* A thread that finds another here leaves its edge out. That costs the watcher a needless look. */
+static bool try_to_enter(void)
+{
+    return !__atomic_exchange_n(&deadlines->is_in_use, true, __ATOMIC_ACQUIRE);
+}
+
+static void leave(void)
+{
+    __atomic_store_n(&deadlines->is_in_use, false, __ATOMIC_RELEASE);
+}
+
+static struct timed_series *series_named(uint32_t name)
+{
+    struct timed_series *place = deadlines->all;
+
+    for (uint32_t i = 0; i < deadlines->count; i++) {
+        if (deadlines->all[i].name == name)
+            return &deadlines->all[i];
+        if (deadlines->all[i].since_ns < place->since_ns)
+            place = &deadlines->all[i];
+    }
+    if (deadlines->count < MAX_SERIES)
+        place = &deadlines->all[deadlines->count++];
+    *place = (struct timed_series){
+        .name = name, .usual_frame_ns = FIRST_GUESS_NS, .usual_gap_ns = FIRST_GUESS_NS};
+    return place;
+}
+
+/* Steps of a bounded size settle near the median, which a hitch hardly moves. */
+static void learn(uint64_t *usual_ns, uint64_t length_ns)
+{
+    uint64_t step_ns = *usual_ns / 8 + 1;
+    *usual_ns = MIN(MAX(length_ns, *usual_ns - step_ns), *usual_ns + step_ns);
+}
+
+/* A long gap between two frames is a stall too, if a frame would have fitted in it. */
+static uint64_t deadline_of(const struct timed_series *series)
+{
+    uint64_t usual_ns = series->open_frames ? series->usual_frame_ns
+                                            : MAX(series->usual_gap_ns, series->usual_frame_ns);
+    uint64_t allowed_ns = MIN(MAX(usual_ns * 3 / 2, LEAST_ALLOWED_NS), MOST_ALLOWED_NS);
+    uint64_t units = allowed_ns / ITTG_DEADLINE_UNIT_NS;
+    return (series->since_ns / ITTG_DEADLINE_UNIT_NS + units) * ITTG_DEADLINE_UNIT_NS + units;
+}
+
+/* Where frames overlap, the time that counts is from one's end to the next one's. */
+static void follow_edge(struct timed_series *series, enum ittg_frame_edge edge, bool keyed,
+                        uint64_t now_ns)
+{
+    bool begins = edge == ITTG_FRAME_BEGIN, was_open = series->open_frames;
+    bool ends = was_open && (!begins || !keyed || series->has_just_begun);
+
+    if ((ends || !was_open) && now_ns > series->since_ns) {
+        if (series->since_ns)
+            learn(ends ? &series->usual_frame_ns : &series->usual_gap_ns,
+                  now_ns - series->since_ns);
+        series->since_ns = now_ns;
+    }
+    if (edge == ITTG_FRAME_END)
+        series->open_frames -= was_open;
+    else
+        series->open_frames = keyed ? series->open_frames + 1 : 1;
+    series->has_just_begun = begins;
+    series->due_ns = deadline_of(series);
+}
+
+static bool is_live(uint64_t due_ns, uint64_t now_ns)
+{
+    return due_ns + ABANDONED_NS > now_ns;
+}
+
+static uint64_t earliest_deadline(uint64_t now_ns)
+{
+    uint64_t earliest_ns = 0;
+
+    for (uint32_t i = 0; i < deadlines->count; i++) {
+        uint64_t due_ns = deadlines->all[i].due_ns;
+        if (is_live(due_ns, now_ns) && (!earliest_ns || due_ns < earliest_ns))
+            earliest_ns = due_ns;
+    }
+    return earliest_ns;
+}
+
+void ittg_frame_deadline_note(uint32_t series, enum ittg_frame_edge edge, bool keyed,
+                              uint64_t now_ns)
+{
+    struct ittg_file_header *header = ittg_process_file.header;
+    if (!(header->flags & ITTG_FILE_SUPERVISED) || !try_to_enter())
+        return;
+
+    follow_edge(series_named(series), edge, keyed, now_ns);
+    uint64_t own_ns = earliest_deadline(now_ns);
+    uint64_t shared_ns = __atomic_load_n(&header->frame_due_ns, __ATOMIC_RELAXED);
+    if (shared_ns == deadlines->published_ns || !is_live(shared_ns, now_ns) || own_ns < shared_ns) {
+        __atomic_store_n(&header->frame_due_ns, own_ns, __ATOMIC_RELAXED);
+        deadlines->published_ns = own_ns;
+    }
+    leave();
+}
+
+void ittg_frame_deadline_finish(void)
+{
+    if (!try_to_enter())
+        return;
+    if (deadlines->published_ns)
+        __atomic_compare_exchange_n(&ittg_process_file.header->frame_due_ns,
+                                    &(uint64_t){deadlines->published_ns}, 0, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    leave();
+}

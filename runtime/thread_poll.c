@@ -1,0 +1,314 @@
+#include "runtime/thread_poll.h"
+
+#include "util/time.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* Further threads are not followed. Only the part of the table that is in use takes memory. */
+#define MAX_THREADS 16384u
+#define TABLE_SIZE (MAX_THREADS * sizeof(struct ittg_polled_thread))
+
+/* Opening a file costs five times as much as reading it, but each open one holds a page. */
+#define MAX_KEPT_FILES 256u
+
+#define ACTIVE_NS 250000000
+
+/* Less work than this, or a shorter rest, is not worth a record. */
+#define NOTABLE_NS 200000
+
+/* Threads are mostly named soon after they start, so names are read at doubling intervals. */
+#define SHORTEST_RENAME_NS UINT64_C(50000000)
+#define LONGEST_RENAME_NS UINT64_C(4000000000)
+
+#define PATH_SIZE 64
+
+bool ittg_schedstat_parse(const char *text, struct ittg_schedstat *totals)
+{
+    char *rest;
+
+    totals->running_ns = strtoull(text, &rest, 10);
+    totals->queued_ns = strtoull(rest, &rest, 10);
+    totals->turns = strtoull(rest, NULL, 10);
+    return totals->turns;
+}
+
+int ittg_thread_file_open(uint32_t pid, uint32_t tid, const char *name)
+{
+    char path[PATH_SIZE];
+
+    snprintf(path, sizeof(path), "/proc/%u/task/%u/%s", pid, tid, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool ittg_thread_file_reread(int descriptor, char *text, size_t size)
+{
+    ssize_t length = descriptor < 0 ? 0 : pread(descriptor, text, size - 1, 0);
+
+    text[MAX(length, 0)] = '\0';
+    return length > 0;
+}
+
+bool ittg_thread_file_read(uint32_t pid, uint32_t tid, const char *name, char *text, size_t size)
+{
+    int descriptor = ittg_thread_file_open(pid, tid, name);
+    bool is_read = ittg_thread_file_reread(descriptor, text, size);
+
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_read;
+}
+
+bool ittg_polled_thread_is_active(const struct ittg_polled_thread *thread, uint64_t now_ns)
+{
+    return thread->after.ns + ACTIVE_NS > now_ns;
+}
+
+/* ---- Reporting ---- */
+
+static void follow_name(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread)
+{
+    uint64_t now_ns = thread->after.ns;
+    char name[ITTG_POLLED_NAME_SIZE + 1];
+
+    if (now_ns < thread->rename_ns)
+        return;
+    bool is_first = !thread->first_named_ns;
+    thread->first_named_ns = thread->first_named_ns ?: now_ns;
+    thread->rename_ns =
+        now_ns + MIN(SHORTEST_RENAME_NS + now_ns - thread->first_named_ns, LONGEST_RENAME_NS);
+    if (ittg_thread_file_read(poll->pid, thread->tid, "comm", name, sizeof(name)))
+        name[strlen(name) - 1] = '\0';
+    if (!is_first && (!*name || strcmp(name, thread->name) == 0))
+        return;
+
+    memcpy(thread->name, name, sizeof(thread->name));
+    thread->is_ours = thread->tid != poll->pid && (strcmp(name, ITTG_BACKGROUND_THREAD_NAME) == 0 ||
+                                                   strcmp(name, ITTG_GPU_THREAD_NAME) == 0);
+    if (!thread->is_ours && poll->listener->on_name)
+        poll->listener->on_name(poll->data, thread);
+}
+
+static void report_change(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread)
+{
+    uint64_t busy_ns = ittg_schedstat_busy_ns(&thread->after);
+
+    if (busy_ns - thread->reported_busy_ns < NOTABLE_NS)
+        return;
+    follow_name(poll, thread);
+    if (thread->is_ours)
+        return;
+    if (thread->before.ns > thread->reported_ns + NOTABLE_NS &&
+        thread->before.ns < thread->after.ns)
+        poll->listener->on_totals(poll->data, thread, &thread->before);
+    poll->listener->on_totals(poll->data, thread, &thread->after);
+    thread->reported_ns = thread->after.ns;
+    thread->reported_busy_ns = busy_ns;
+}
+
+/* ---- Reading ---- */
+
+static void close_file(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread)
+{
+    if (thread->descriptor < 0)
+        return;
+    close(thread->descriptor);
+    thread->descriptor = -1;
+    poll->kept_files--;
+}
+
+/* Idle threads leave half of the kept files to those that run. */
+static bool read_totals(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread,
+                        bool is_active, struct ittg_schedstat *totals)
+{
+    char text[64];
+    bool is_new = thread->descriptor < 0;
+
+    if (is_new) {
+        thread->descriptor = ittg_thread_file_open(poll->pid, thread->tid, "schedstat");
+        poll->kept_files += thread->descriptor >= 0;
+    }
+    bool is_read = ittg_thread_file_reread(thread->descriptor, text, sizeof(text));
+    thread->has_ended = !is_read && (errno == ESRCH || errno == ENOENT);
+    if (poll->kept_files > (is_active ? MAX_KEPT_FILES : MAX_KEPT_FILES / 2) &&
+        (is_new || !is_active))
+        close_file(poll, thread);
+    totals->ns = ittg_monotonic_ns();
+    return ittg_schedstat_parse(text, totals);
+}
+
+/* Returns the running time that it has added. */
+static int64_t follow_thread(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread,
+                             bool is_active)
+{
+    struct ittg_schedstat now, *last = &thread->after;
+
+    if (!read_totals(poll, thread, is_active, &now))
+        return 0;
+    uint64_t unchanged_ns = MAX(thread->read_ns, poll->explained_ns) ?: now.ns;
+    thread->read_ns = now.ns;
+    if (now.running_ns == last->running_ns && now.turns == last->turns)
+        return 0;
+    /* The totals have gone back if its id has passed to another thread, as at an exec. */
+    if (now.running_ns < last->running_ns || now.queued_ns < last->queued_ns) {
+        thread->has_ended = true;
+        return 0;
+    }
+
+    /* The kernel counts late, so the thread may have been at work when it seemed to rest. */
+    uint64_t busy_ns = ittg_schedstat_busy_ns(&now) - ittg_schedstat_busy_ns(last);
+    thread->before = *last;
+    thread->before.ns = MAX(last->ns, MIN(unchanged_ns, now.ns - MIN(busy_ns, now.ns)));
+    thread->after = now;
+    int64_t ran_ns = (int64_t)(now.running_ns - thread->before.running_ns);
+    if (!poll->explained_ns) { /* Nothing tells when it ran, before the poll began. */
+        thread->before = now;
+        thread->reported_busy_ns = busy_ns;
+    }
+    report_change(poll, thread);
+    poll->unexplained_ns -= ran_ns;
+    return ran_ns;
+}
+
+static void end_thread(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread)
+{
+    close_file(poll, thread);
+    if (poll->listener->on_end)
+        poll->listener->on_end(poll->data, thread);
+}
+
+static void drop_ended_threads(struct ittg_thread_poll *poll)
+{
+    uint32_t kept = 0, next = poll->search.next;
+
+    for (uint32_t i = 0; i < poll->count; i++) {
+        if (poll->threads[i].has_ended) {
+            end_thread(poll, &poll->threads[i]);
+            poll->search.next -= i < next;
+        } else if (kept++ != i) {
+            poll->threads[kept - 1] = poll->threads[i];
+        }
+    }
+    poll->count = kept;
+}
+
+/* ---- Looking for the threads that ran ---- */
+
+/* The kernel lists threads in the table's order, so the next one is nearly always at `*hint`. */
+static bool is_known(const struct ittg_thread_poll *poll, uint32_t tid, uint32_t *hint)
+{
+    for (uint32_t i = 0; i < poll->count; i++) {
+        uint32_t index = (*hint + i) % poll->count;
+        if (poll->threads[index].tid == tid && !poll->threads[index].has_ended) {
+            *hint = index + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_new_threads(struct ittg_thread_poll *poll)
+{
+    _Alignas(struct dirent64) char entries[4096];
+    char path[PATH_SIZE];
+    uint32_t hint = 0;
+
+    snprintf(path, sizeof(path), "/proc/%u/task", poll->pid);
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    for (ssize_t size; (size = getdents64(folder, entries, sizeof(entries))) > 0;) {
+        for (const char *at = entries; at < entries + size;) {
+            const struct dirent64 *entry = (const void *)at;
+            uint32_t tid = (uint32_t)strtoul(entry->d_name, NULL, 10);
+            at += entry->d_reclen;
+            if (!tid || poll->count == MAX_THREADS || is_known(poll, tid, &hint))
+                continue;
+            struct ittg_polled_thread *thread = &poll->threads[poll->count++];
+            *thread = (struct ittg_polled_thread){.tid = tid, .descriptor = -1};
+            poll->search.missing_ns -= follow_thread(poll, thread, false);
+        }
+    }
+    close(folder);
+}
+
+static void search(struct ittg_thread_poll *poll, struct ittg_poll_effort effort, uint64_t began_ns)
+{
+    if (!poll->search.left) {
+        poll->search.missing_ns = poll->unexplained_ns;
+        poll->search.left = poll->count;
+        add_new_threads(poll);
+    }
+    for (uint32_t reads = 0; poll->search.left && poll->count; poll->search.left--) {
+        if (poll->unexplained_ns <= effort.ignored_ns / 2 || reads == effort.most_idle_reads)
+            return;
+        poll->search.next %= poll->count;
+        struct ittg_polled_thread *thread = &poll->threads[poll->search.next++];
+        if (thread->read_ns < began_ns) {
+            poll->search.missing_ns -= follow_thread(poll, thread, false);
+            reads++;
+        }
+    }
+    /* What no thread has, is the last work of those that ended. */
+    poll->unexplained_ns -= MAX(poll->search.missing_ns, 0);
+    poll->search.left = 0;
+}
+
+static bool map_table(struct ittg_thread_poll *poll)
+{
+    void *table = mmap(NULL, TABLE_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    poll->threads = table == MAP_FAILED ? NULL : table;
+    return poll->threads;
+}
+
+/* The clock is read first, so work that is done during the round never looks unexplained. */
+bool ittg_thread_poll_round(struct ittg_thread_poll *poll, struct ittg_poll_effort effort)
+{
+    uint64_t began_ns = ittg_monotonic_ns();
+    struct timespec clock;
+
+    if ((!poll->threads && !map_table(poll)) || clock_gettime(poll->clock, &clock) != 0)
+        return false;
+    uint64_t clock_ns = (uint64_t)clock.tv_sec * 1000000000 + (uint64_t)clock.tv_nsec;
+    bool has_run = clock_ns != poll->clock_ns;
+    poll->unexplained_ns += (int64_t)(clock_ns - poll->clock_ns);
+    poll->clock_ns = clock_ns;
+
+    for (uint32_t i = 0; has_run && i < poll->count; i++) {
+        if (ittg_polled_thread_is_active(&poll->threads[i], began_ns))
+            follow_thread(poll, &poll->threads[i], true);
+    }
+    if (poll->unexplained_ns > effort.ignored_ns || !poll->explained_ns)
+        search(poll, effort, began_ns);
+    if (poll->unexplained_ns <= effort.ignored_ns || !poll->explained_ns) {
+        poll->explained_ns = began_ns;
+        poll->search.left = 0;
+    }
+    drop_ended_threads(poll);
+    return true;
+}
+
+void ittg_thread_poll_close_files(struct ittg_thread_poll *poll)
+{
+    for (uint32_t i = 0; i < poll->count; i++)
+        close_file(poll, &poll->threads[i]);
+}
+
+void ittg_thread_poll_clear(struct ittg_thread_poll *poll)
+{
+    for (uint32_t i = 0; i < poll->count; i++)
+        end_thread(poll, &poll->threads[i]);
+    if (poll->threads)
+        munmap(poll->threads, TABLE_SIZE);
+    *poll = (struct ittg_thread_poll){
+        .pid = poll->pid, .clock = poll->clock, .listener = poll->listener, .data = poll->data};
+}
