@@ -284,7 +284,8 @@ static struct ittg_explanation explain(const struct hitch_query *query, int64_t 
             why.function = function.name;
     }
 
-    struct ittg_cause waiter = marked_waiter(query->paths[0]->graph, &why.cause);
+    struct ittg_cause waiter =
+        marked_waiter(ittg_wait_graph_of(query->explainer->timeline), &why.cause);
     return waiter.kind ? (struct ittg_explanation){waiter, why.cause, NULL} : why;
 }
 

@@ -323,7 +323,7 @@ static void add_manner(GString *text, const struct ittg_timeline *timeline,
 
     if (cause->kind == ITTG_CAUSE_PASS) {
         g_string_append(text, " on the GPU");
-    } else if (cause->kind == ITTG_CAUSE_SLEEP && cause->function != ITTG_NO_INDEX) {
+    } else if (cause->kind == ITTG_CAUSE_SLEEP && is_recorded && cause->function != ITTG_NO_INDEX) {
         g_string_append(text, wait->kind == ITTG_WAIT_CLOCK_SPIN ? " of spinning" : " of sleep");
     } else if (cause->kind == ITTG_CAUSE_WAIT) {
         g_string_append(text, " of waiting");

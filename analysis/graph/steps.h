@@ -45,6 +45,6 @@ void ittg_graph_add_thread_waits(struct ittg_wait_graph *graph, GArray **span_wa
 void ittg_graph_infer_from_timing(struct ittg_wait_graph *graph);
 
 /* preemption.c: sets an actor's `queued`, once it has all its waits. */
-void ittg_graph_add_queued_totals(const struct ittg_wait_graph *graph, uint32_t actor);
+void ittg_graph_add_queued_totals(const struct ittg_wait_graph *graph, uint32_t index);
 
 #endif

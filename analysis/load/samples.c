@@ -312,7 +312,7 @@ static uint32_t add_stack(struct profile_reading *reading, struct loaded_thread 
     uint32_t frame = ITTG_NO_INDEX;
 
     if (!thread->last_stack)
-        thread->last_stack = g_new(struct known_caller, SHARED_CALLERS);
+        thread->last_stack = g_new0(struct known_caller, SHARED_CALLERS);
     for (size_t level = 0; level < depth; level++) {
         uint32_t id = ids[depth - 1 - level];
         if (level < thread->last_depth && thread->last_stack[level].place == id) {
