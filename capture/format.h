@@ -88,7 +88,7 @@ struct ittg_file_header {
     uint64_t finish_at_ns;
     uint64_t hitch_end_ns; /* The last long frame, whose aftermath a ring keeps. */
     uint64_t hitch_length_ns;
-    uint64_t frame_due_ns; /* A frame that has not ended by then is overdue. */
+    uint64_t frame_due_ns; /* When the open frame is overdue: see runtime/frame_deadline.h. */
     uint8_t reserved1[840];
 
     /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */

@@ -116,19 +116,31 @@ static uint32_t busiest_thread(const struct suspects *suspects, uint32_t waiter,
     return busiest;
 }
 
-/* ---- Spinning ---- */
+/* ---- Spinning, and waits that only the watcher saw ---- */
 
-static void find_wakers_of_spins(const struct suspects *suspects, uint32_t spinner)
+static bool has_unseen_waker(const struct ittg_graph_wait *wait)
 {
-    const struct ittg_actor *actor = &suspects->graph->actors[spinner];
+    if (wait->source != ITTG_WAIT_FROM_RECORD || wait->waker != ITTG_NO_INDEX)
+        return false;
+    return wait->kind == ITTG_WAIT_SPIN ||
+           (wait->recorded->flags & ITTG_WAIT_ESTIMATED &&
+            (wait->kind == ITTG_WAIT_FUTEX || wait->kind == ITTG_WAIT_LOCK ||
+             wait->kind == ITTG_WAIT_EVENT ||
+             (wait->kind == ITTG_WAIT_UNKNOWN && wait->name == ITTG_NO_INDEX)));
+}
+
+static void find_unseen_wakers(const struct suspects *suspects, uint32_t waiter)
+{
+    const struct ittg_actor *actor = &suspects->graph->actors[waiter];
 
     for (size_t i = 0; i < actor->wait_count; i++) {
         struct ittg_graph_wait *wait = &actor->waits[i];
-        if (wait->kind != ITTG_WAIT_SPIN || wait->waker != ITTG_NO_INDEX)
+        if (!has_unseen_waker(wait))
             continue;
         double load;
-        uint32_t busiest = busiest_thread(suspects, spinner, wait->begin_ns, wait->end_ns, &load);
+        uint32_t busiest = busiest_thread(suspects, waiter, wait->begin_ns, wait->end_ns, &load);
         wait->inferred = load >= 0.25;
+        wait->incidental = wait->kind != ITTG_WAIT_SPIN;
         if (wait->inferred)
             ittg_graph_wait_set_waker(wait, busiest, wait->end_ns);
     }
@@ -297,8 +309,7 @@ static void explain_sleep(const struct suspects *suspects, uint32_t sleeper,
     };
 
     /* Where the hooks see waits, a little missing time is more likely the clocks' own. */
-    bool is_hooked = actor->sampled && actor->sampled->wait_count;
-    if (sleep.length_ns < MAX((end_ns - begin_ns) / (is_hooked ? 2 : 16), LEAST_IDLE_NS))
+    if (sleep.length_ns < MAX((end_ns - begin_ns) / (actor->is_hooked ? 2 : 16), LEAST_IDLE_NS))
         return;
     search_outside_waits(&sleep, begin_ns, end_ns);
     if (sleep.wait.waker == ITTG_NO_INDEX)
@@ -370,8 +381,7 @@ static void add_idle_gaps(const struct suspects *suspects, uint32_t leader,
                           const struct suspect *worker)
 {
     struct ittg_actor *actor = &suspects->graph->actors[worker->actor];
-    if (!worker->jobs || actor->last_frame_end_ns != ITTG_NO_TIME ||
-        (actor->sampled && actor->sampled->wait_count))
+    if (!worker->jobs || actor->last_frame_end_ns != ITTG_NO_TIME || actor->is_hooked)
         return;
 
     GArray *waits = ittg_graph_waits_new();
@@ -437,7 +447,7 @@ void ittg_graph_infer_from_timing(struct ittg_wait_graph *graph)
     g_autoptr(GArray) all = list_suspects(graph);
     for (uint32_t i = 0; i < graph->actor_count; i++) {
         struct suspects suspects = suspects_in(graph, all, graph->actors[i].process);
-        find_wakers_of_spins(&suspects, i);
+        find_unseen_wakers(&suspects, i);
         if (graph->actors[i].last_frame_end_ns == ITTG_NO_TIME)
             continue;
         find_wakers_of_marked_waits(&suspects, i);

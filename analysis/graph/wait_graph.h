@@ -67,6 +67,7 @@ struct ittg_actor {
     size_t queued_count;
     int64_t last_frame_end_ns; /* ITTG_NO_TIME unless it ends frames. */
     uint32_t next_beside;      /* Links a thread's track to each track beside it, in turn. */
+    bool is_hooked; /* The hooks saw waits of this thread, and so most likely all of them. */
 };
 
 /* The first actors are the timeline's tracks, at the same indexes. The sampled threads that have no

@@ -197,6 +197,7 @@ void ittg_graph_add_thread_waits(struct ittg_wait_graph *graph, GArray **span_wa
             continue;
 
         GArray *recorded = list_recorded_waits(graph, wakes, i, false);
+        actor->is_hooked = recorded->len;
         for (uint32_t t = actor->next_beside; t != ITTG_NO_INDEX;
              t = graph->actors[t].next_beside) {
             if (timeline->tracks[t].kind == ITTG_TRACK_WAITS)
