@@ -11,6 +11,9 @@ target_link_libraries(cpu-spinner PRIVATE ittnotify)
 add_executable(cpu-cramped cramped.c)
 target_link_libraries(cpu-cramped PRIVATE ${CMAKE_DL_LIBS})
 
+add_executable(cpu-loops loops.c)
+target_link_libraries(cpu-loops PRIVATE Threads::Threads)
+
 add_executable(no-perf no_perf.c)
 
 foreach(which first second)
