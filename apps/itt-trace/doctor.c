@@ -3,6 +3,7 @@
 #include "apps/itt-trace/doctor_checks.h"
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/installation.h"
+#include "cpu_perf/host/source.h"
 #include "gpu_perf/kernel_file.h"
 #include "runtime/gpu_module.h"
 
@@ -24,6 +25,7 @@ static void check_files(void)
         LIBRARIES_FROM_EXECUTABLE "/libitt_trace_recorder.so",
         LIBRARIES_FROM_EXECUTABLE "/libVkLayer_itt_trace.so",
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_GL_PRELOAD,
+        LIBRARIES_FROM_EXECUTABLE "/" ITTG_TIMER_PRELOAD,
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_GPU_MODULE_NAME,
         MANIFESTS_FROM_EXECUTABLE "/VkLayer_itt_trace.json",
         "itt-gpuview",
@@ -166,6 +168,25 @@ static void check_perf_events(G_GNUC_UNUSED const struct ittg_doctor *doctor)
                         : "In a container, allow the system call perf_event_open.");
 }
 
+static void check_causes(G_GNUC_UNUSED const struct ittg_doctor *doctor)
+{
+    char scope[16];
+
+    ittg_kernel_file_read("/proc/sys/kernel/yama/ptrace_scope", scope, sizeof(scope));
+    bool may_watch = g_ascii_strtoll(scope, NULL, 10) < (geteuid() ? 2 : 3);
+    if (!ittg_timer_source_is_harmless())
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "Causes",
+                        "on this kernel a timer may interrupt a program's calls, so stacks are "
+                        "sampled only by perf events, or with --sample. Use Linux 5.16 or later.");
+    if (!may_watch)
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "Causes",
+                        "page faults and raw system calls cannot be named. Set "
+                        "kernel.yama.ptrace_scope to 1.");
+    if (ittg_timer_source_is_harmless() && may_watch)
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Causes",
+                        "stacks can be sampled, and blocked threads read");
+}
+
 /* A check runs in a child process, so that a driver which crashes or hangs can be reported. */
 static void check_in_child(const char *topic, void (*check)(const struct ittg_doctor *),
                            const struct ittg_doctor *doctor)
@@ -206,6 +227,7 @@ static void examine(struct ittg_doctor *doctor)
     }
     check_in_child("GL driver", ittg_doctor_check_gl, doctor);
     check_in_child("Clock", check_clock, doctor);
+    check_in_child("Causes", check_causes, doctor);
     check_in_child("Perf events", check_perf_events, doctor);
     check_in_child("Intel counters", ittg_doctor_check_gpus, doctor);
 }

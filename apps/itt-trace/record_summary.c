@@ -1,6 +1,7 @@
 #include "apps/itt-trace/record_summary.h"
 
 #include "analysis/load/load.h"
+#include "analysis/profile.h"
 #include "analysis/stats.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
@@ -30,17 +31,47 @@ static void describe_timeline(GString *line, const struct ittg_timeline *timelin
                            ittg_format_duration(times.duration.max_ns).text);
 }
 
-/* Returns false if the capture is known to hold no event of the program's. */
-static bool tell_contents(const struct ittg_traced_run *run, uint64_t size, bool live,
-                          bool has_host_events)
+enum contents {
+    NOTHING,
+    ONLY_CAUSES, /* Any program has samples and waits, so they do not show that tracing worked. */
+    WHAT_WAS_WANTED,
+};
+
+static enum contents contents_of(const struct ittg_timeline *timeline, bool wants_samples)
+{
+    const struct ittg_profile *profile = timeline->profile;
+    uint64_t samples = 0, waits = profile->wake_count;
+
+    for (uint32_t i = 0; i < profile->thread_count; i++) {
+        samples += profile->threads[i].sample_count;
+        waits += profile->threads[i].wait_count;
+    }
+    if (timeline->events > timeline->observer_events + waits + (wants_samples ? 0 : samples))
+        return WHAT_WAS_WANTED;
+    return samples || waits ? ONLY_CAUSES : NOTHING;
+}
+
+/* For a capture that is too large to load, or still growing. */
+static enum contents likely_contents(const struct ittg_traced_run *run, bool live,
+                                     bool has_host_events)
+{
+    if (ittg_traced_run_program_writers(run) || run->settings->sample_hz)
+        return WHAT_WAS_WANTED;
+    if (run->settings->causes && !live)
+        return ONLY_CAUSES;
+    return has_host_events ? NOTHING : WHAT_WAS_WANTED;
+}
+
+static enum contents tell_contents(const struct ittg_traced_run *run, uint64_t size, bool live,
+                                   bool has_host_events)
 {
     const struct ittg_run_file *file = &run->file;
     g_autofree char *size_text = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
     g_autoptr(GString) line = g_string_new(size_text);
     struct ittg_timeline *timeline =
         size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
-    bool has_events = timeline ? timeline->events > timeline->observer_events
-                               : !has_host_events || ittg_traced_run_program_writers(run);
+    enum contents contents = timeline ? contents_of(timeline, run->settings->sample_hz)
+                                      : likely_contents(run, live, has_host_events);
     g_auto(GStrv) verdict = timeline ? ittg_verdict_text_in_brief(timeline) : NULL;
 
     if (timeline) {
@@ -52,33 +83,33 @@ static bool tell_contents(const struct ittg_traced_run *run, uint64_t size, bool
     }
     if (file->header->stop_reason != ITTG_STOP_NONE)
         g_string_append(line, "; it stopped early");
-    if (has_events)
+    if (contents == WHAT_WAS_WANTED)
         ittg_command_say("wrote %s: %s", run->shown_path, line->str);
     for (char **each = verdict; each && *each; each++)
         ittg_command_say("%s", *each);
-    return has_events;
+    return contents;
 }
 
-static void tell_why_no_profile(const struct ittg_settings *settings, const char *when)
+static void tell_why_no_profile(const struct ittg_settings *settings, const char *lack,
+                                const char *when)
 {
     if (settings->functions)
-        ittg_command_say("nothing was captured: no instrumented function was called%s.", when);
+        ittg_command_say("%s: no instrumented function was called%s.", lack, when);
     if (settings->sample_hz)
-        ittg_command_say("%sno sample was taken%s. The program may have used too little CPU time. "
-                         "Without perf events it must also be linked dynamically.",
-                         settings->functions ? "" : "nothing was captured: ", when);
+        ittg_command_say("%s%sno sample was taken%s. The program may have used too little CPU "
+                         "time. Without perf events it must also be linked dynamically.",
+                         settings->functions ? "" : lack, settings->functions ? "" : ": ", when);
 }
 
-static void tell_why_no_calls(bool tracer_was_loaded, const char *when)
+static void tell_why_no_calls(bool tracer_was_loaded, const char *lack, const char *when)
 {
     if (tracer_was_loaded) {
-        ittg_command_say(
-            "nothing was captured: the program loaded the tracer, but made no Vulkan or "
-            "GL call that is traced and began no ITT task%s.",
-            when);
+        ittg_command_say("%s: the program loaded the tracer, but made no Vulkan or "
+                         "GL call that is traced and began no ITT task%s.",
+                         lack, when);
         return;
     }
-    ittg_command_say("nothing was captured: no process used Vulkan, GL or the ITT API.");
+    ittg_command_say("%s: no process used Vulkan, GL or the ITT API.", lack);
     ittg_command_say(
         "if one should have, check that it is not set-user-id, in a sandbox, started by "
         "a launcher that was already running, or by a script that replaces LD_PRELOAD, "
@@ -93,24 +124,26 @@ static bool drops_an_api(const struct ittg_settings *settings)
     return !ittg_settings_keep_api(settings, "gl") || !ittg_settings_keep_api(settings, "vulkan");
 }
 
-static void tell_why_empty(const struct ittg_traced_run *run)
+static void tell_why_empty(const struct ittg_traced_run *run, enum contents contents)
 {
+    const char *lack =
+        contents == NOTHING ? "nothing was captured" : "no frame or task was captured";
     const struct ittg_settings *settings = run->settings;
     const char *when = ittg_control_word(run->file.header) ? " while recording was on" : "";
     bool tracer_was_loaded = ittg_traced_run_program_writers(run);
 
     /* The recorder in the program has said why it stopped. */
     if (run->file.header->stop_reason != ITTG_STOP_NONE) {
-        ittg_command_say("nothing was captured: recording stopped early.");
+        ittg_command_say("%s: recording stopped early.", lack);
         return;
     }
 
     if (settings->functions || settings->sample_hz)
-        tell_why_no_profile(settings, when);
+        tell_why_no_profile(settings, lack, when);
     else if (*settings->domains && (tracer_was_loaded || drops_an_api(settings)))
-        ittg_command_say("nothing was captured.");
+        ittg_command_say("%s.", lack);
     else
-        tell_why_no_calls(tracer_was_loaded, when);
+        tell_why_no_calls(tracer_was_loaded, lack, when);
     if (*settings->domains)
         ittg_command_say(
             "the list `--domains %s` may be the cause: check what it keeps, and its spelling.",
@@ -120,21 +153,31 @@ static void tell_why_empty(const struct ittg_traced_run *run)
 void ittg_record_summary_print(const struct ittg_traced_run *run, bool left_processes,
                                const char *host_events)
 {
-    g_autofree char *quoted = ittg_traced_run_quoted_path(run);
     struct stat status, named;
 
     if (fstat(run->file.descriptor, &status) != 0 || !status.st_nlink) {
         ittg_command_say("%s was removed while the program ran", run->shown_path);
-    } else if (stat(run->file.path, &named) != 0 || named.st_ino != status.st_ino) {
-        ittg_command_say("%s was renamed while the program ran", run->shown_path);
-    } else if (!tell_contents(run, (uint64_t)status.st_size, left_processes, host_events)) {
-        tell_why_empty(run);
-        if (host_events)
-            ittg_command_say("%s has only %s.", run->shown_path, host_events);
-    } else {
-        if (left_processes)
-            ittg_command_say(
-                "processes that the program started are still running, and go on recording");
-        ittg_command_say("open it with `itt-trace report %s` or `itt-gpuview %s`", quoted, quoted);
+        return;
     }
+    if (stat(run->file.path, &named) != 0 || named.st_ino != status.st_ino) {
+        ittg_command_say("%s was renamed while the program ran", run->shown_path);
+        return;
+    }
+
+    g_autofree char *quoted = ittg_traced_run_quoted_path(run);
+    enum contents contents =
+        tell_contents(run, (uint64_t)status.st_size, left_processes, host_events);
+    if (contents != WHAT_WAS_WANTED)
+        tell_why_empty(run, contents);
+    if (contents == ONLY_CAUSES)
+        ittg_command_say("%s has only samples and waits%s%s.", run->shown_path,
+                         host_events ? ", and " : "", host_events ?: "");
+    else if (contents == NOTHING && host_events)
+        ittg_command_say("%s has only %s.", run->shown_path, host_events);
+    if (contents == WHAT_WAS_WANTED && left_processes)
+        ittg_command_say(
+            "processes that the program started are still running, and go on recording%s",
+            run->settings->causes ? ", without samples and waits" : "");
+    if (contents != NOTHING)
+        ittg_command_say("open it with `itt-trace report %s` or `itt-gpuview %s`", quoted, quoted);
 }

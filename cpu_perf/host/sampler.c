@@ -142,13 +142,30 @@ static bool wait_for_round(struct ittg_sampler *sampler, uint64_t now_ns)
                                       source->wait ? 0 : round_ms * G_TIME_SPAN_MILLISECOND);
 }
 
+/* The program may run for hours after --duration or --max-size, and need not pay for that. */
+static bool has_finished(const struct ittg_sampler *sampler)
+{
+    return sampler->is_light &&
+           (sampler->control == ITTG_CONTROL_FINISHED ||
+            __atomic_load_n(&sampler->header->stop_reason, __ATOMIC_RELAXED) != ITTG_STOP_NONE);
+}
+
+static void close_sources(struct ittg_sampler *sampler)
+{
+    for (guint i = 0; i < sampler->sources->len; i++) {
+        struct ittg_sample_source *source = sampler->sources->pdata[i];
+        source->close(source);
+    }
+    g_ptr_array_unref(sampler->sources);
+}
+
 /* Cores and threads have their own buffers, so an event waits a round for any earlier one. */
 static void *take_events(void *data)
 {
     struct ittg_sampler *sampler = data;
     uint64_t now_ns = sampler->new_code_ns = ittg_monotonic_ns();
 
-    while (wait_for_round(sampler, now_ns)) {
+    while (wait_for_round(sampler, now_ns) && !has_finished(sampler)) {
         now_ns = ittg_monotonic_ns();
         take_round(sampler, now_ns);
         if (!sampler->is_light || now_ns - sampler->last_batch_ns >= LIGHT_BATCH_NS) {
@@ -160,6 +177,7 @@ static void *take_events(void *data)
     take_round(sampler, now_ns);
     add_moment(sampler, ITTG_CPU_PAUSE, ittg_monotonic_ns()); /* Ends what still goes on. */
     hand_over(sampler, UINT64_MAX);
+    close_sources(sampler);
     return NULL;
 }
 
@@ -211,11 +229,8 @@ void ittg_sampler_stop(struct ittg_sampler *sampler)
     g_async_queue_push(sampler->stop_requests, sampler);
     if (sampler->taker)
         g_thread_join(sampler->taker);
-    for (guint i = 0; i < sampler->sources->len; i++) {
-        struct ittg_sample_source *source = sampler->sources->pdata[i];
-        source->close(source);
-    }
-    g_ptr_array_unref(sampler->sources);
+    else
+        close_sources(sampler);
     if (sampler->writer) {
         g_async_queue_push(sampler->batches, g_ptr_array_new());
         g_thread_join(sampler->writer);
