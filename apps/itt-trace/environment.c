@@ -96,6 +96,18 @@ static char *preload_folder(void)
 #endif
 }
 
+static void warn_of_path(const char *folder)
+{
+    static bool has_warned;
+
+    if (!has_warned)
+        ittg_command_say("warning: the loaders cannot be given the path %s, so %sGL, waits and "
+                         "functions are not traced. Move itt-trace to a path with no colon or "
+                         "semicolon.",
+                         folder, strchr(folder, ':') ? "Vulkan, " : "");
+    has_warned = true;
+}
+
 void ittg_environment_add_preload(char ***environment, const char *name)
 {
     g_autofree char *from_executable = g_build_filename(LIBRARIES_FROM_EXECUTABLE, name, NULL);
@@ -112,12 +124,8 @@ void ittg_environment_add_preload(char ***environment, const char *name)
         add_to_list(environment, "LD_LIBRARY_PATH", folder, LAST);
         list_preload(environment, name, name);
     } else {
-        ittg_command_say("warning: the loaders cannot be given the path %s, so %s not traced. Move "
-                         "itt-trace to a path with no colon or semicolon.",
-                         library,
-                         strcmp(name, ITTG_GL_PRELOAD) != 0 ? "functions are"
-                         : strchr(folder, ':')              ? "Vulkan and GL are"
-                                                            : "GL is");
+        g_autofree char *libraries = g_path_get_dirname(library);
+        warn_of_path(libraries);
         return;
     }
     /* gcc's shared AddressSanitizer refuses to start behind any preload, lest that replace malloc.

@@ -10,6 +10,7 @@ struct ittg_shared_memory {
     void *bytes; /* The run's id, and then zeros. */
     size_t size;
     int descriptor;
+    char *file; /* NULL unless it needed a name. */
 };
 
 /* Sets the variable that leads the program to it. False, with errno set, if it fails. */

@@ -7,6 +7,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#define RECORDERS_THREAD "itt-trace"
+
 #define VDSO "[vdso]"
 #define LARGEST_VDSO (1u << 20)
 
@@ -22,7 +24,7 @@ struct ittg_thread_table {
     GHashTable *modules;   /* By inode and path. */
     struct ittg_definition_room *room;
     uint32_t defined_count;
-    bool all_lines;
+    bool is_light;
 };
 
 static void free_process(void *data)
@@ -31,7 +33,7 @@ static void free_process(void *data)
     g_free(data);
 }
 
-struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *room, bool all_lines)
+struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *room, bool is_light)
 {
     struct ittg_thread_table *table = g_new(struct ittg_thread_table, 1);
 
@@ -41,7 +43,7 @@ struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *roo
         .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                          (GDestroyNotify)ittg_module_free),
         .room = room,
-        .all_lines = all_lines,
+        .is_light = is_light,
     };
     return table;
 }
@@ -104,6 +106,9 @@ uint32_t ittg_thread_table_define(struct ittg_thread_table *table,
 {
     if (thread->described)
         return thread->record.id;
+    if (table->is_light && thread->record.tid != thread->record.pid &&
+        strcmp(thread->name, RECORDERS_THREAD) == 0)
+        return 0;
     if (ittg_definition_room_is_short(table->room) &&
         (thread->record.id || now_ns < thread->first_seen_ns + LASTING_NS ||
          ittg_definition_room_is_full(table->room)))
@@ -175,7 +180,7 @@ static struct ittg_module *module_of(struct ittg_thread_table *table,
     module = is_vdso ? copy_vdso(event, wide) : ittg_module_open(path, event->range.inode);
     if (!module)
         return NULL;
-    if (!table->all_lines)
+    if (table->is_light)
         ittg_module_limit_lines(module, ittg_code_origin_of(path, "", "") == ITTG_ORIGIN_PROGRAM
                                             ? CHEAP_DEBUG_BYTES
                                             : 0);

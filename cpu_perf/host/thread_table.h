@@ -29,9 +29,9 @@ struct ittg_followed_thread {
     uint64_t unsampled_ns; /* Running time until then for which no sample stands yet. */
 };
 
-/* The room must outlive it. Unless it reads `all_lines`, it takes them only from the program's own
- * files, and only where that is cheap. */
-struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *room, bool all_lines);
+/* The room must outlive it. If it `is_light`, it leaves out the recorder's own threads, and reads
+ * lines only from the program's files, where that is cheap. */
+struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *room, bool is_light);
 void ittg_thread_table_free(struct ittg_thread_table *table);
 
 /* Takes in a MAP, NAME, EXEC, FORK or EXIT, and passes over other events. */
@@ -48,8 +48,8 @@ struct ittg_followed_thread *ittg_thread_table_find(const struct ittg_thread_tab
 /* Starts a pass over all threads. They are the values. */
 void ittg_thread_table_iterate(const struct ittg_thread_table *table, GHashTableIter *each);
 
-/* The thread's id in the capture, which is told its names if they are new. It is zero if there is
- * no room for the thread, and its events must then be left out. */
+/* The thread's id in the capture, which is told its names if they are new. It is zero if the
+ * thread's events must be left out, as when there is no room for it. */
 uint32_t ittg_thread_table_define(struct ittg_thread_table *table,
                                   struct ittg_followed_thread *thread, uint64_t now_ns);
 

@@ -98,7 +98,8 @@ def test_of_the_users_preloads_only_sanitizers_come_first(before):
     result = record("printenv", "LD_PRELOAD", env={"LD_PRELOAD": " ".join(before + after)})
     listed = result.stdout.strip().split(":")
     assert Path(listed.pop(len(before))).name == PRELOAD
-    assert listed == before + after
+    assert listed[:len(before + after)] == before + after
+    assert {Path(path).name for path in listed[len(before + after):]} == {"libitt_trace_timer.so"}
 
 
 def test_a_copy_that_the_user_preloads_is_replaced():

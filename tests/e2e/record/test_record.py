@@ -279,7 +279,7 @@ def test_a_missing_program_name_is_explained():
 
 
 def test_an_api_that_is_dropped_is_not_even_loaded():
-    passed = passed_environment(options=["--domains", "-gl, -vulkan"])
+    passed = passed_environment(options=["--domains", "-gl, -vulkan", "--causes", "off"])
     assert "LD_PRELOAD" not in passed and "VK_INSTANCE_LAYERS" not in passed
 
 
