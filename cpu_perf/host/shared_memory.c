@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void *grow_and_map(int descriptor, size_t size)
+static void *grow_and_map(int descriptor, size_t size, bool reserves)
 {
     struct rlimit limit;
 
@@ -19,7 +19,8 @@ static void *grow_and_map(int descriptor, size_t size)
         errno = EFBIG;
         return MAP_FAILED;
     }
-    if (ftruncate(descriptor, (off_t)size) != 0)
+    /* A file system that fills up would end the program with SIGBUS. */
+    if (reserves ? fallocate(descriptor, 0, 0, (off_t)size) : ftruncate(descriptor, (off_t)size))
         return MAP_FAILED;
     return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 }
@@ -50,7 +51,8 @@ bool ittg_shared_memory_open(struct ittg_shared_memory *memory, size_t size, uin
         return false;
     }
 
-    *memory = (struct ittg_shared_memory){grow_and_map(descriptor, size), size, descriptor, file};
+    *memory =
+        (struct ittg_shared_memory){grow_and_map(descriptor, size, file), size, descriptor, file};
     if (memory->bytes == MAP_FAILED) {
         int error = errno;
         ittg_shared_memory_close(memory);

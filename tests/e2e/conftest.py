@@ -66,7 +66,7 @@ def tree():
     with tempfile.TemporaryDirectory(prefix="itt-trace-") as folder:
         os.chmod(folder, 0o755)
         run("cmake", "--install", BUILD, "--prefix", folder)
-        for program in "causal-workloads", "cpu-cramped", "cpu-spinner", "no-perf":
+        for program in "causal-workloads", "cpu-cramped", "cpu-loops", "cpu-spinner", "no-perf":
             shutil.copy(TEST_PROGRAMS / program, Path(folder, "bin"))
         yield Path(folder)
 

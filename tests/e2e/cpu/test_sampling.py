@@ -172,6 +172,11 @@ def test_a_fibres_stack_is_unwound(sample):
     assert total_ms("on_fibre") == sample.about(210)
 
 
+def test_a_signals_handler_is_unwound_into_what_it_interrupted(sample):
+    sample("handler")
+    assert total_ms("handler") == total_ms("in_handler") == sample.about(90)
+
+
 def test_a_stripped_programs_functions_show_as_their_addresses(sample):
     run("strip", SPINNER, "-o", "app")
     sample.record("./app", "frames")

@@ -160,14 +160,17 @@ static void run_on_thread(const struct loop *loop)
     pthread_join(thread, NULL);
 }
 
-#define LOOP(name) {#name, name}
+#define LOOP(name)  \
+    {               \
+#name, name \
+    }
 
 int main(int argc, char **argv)
 {
-    static const struct loop loops[] = {
-        LOOP(pauses),    LOOP(loads),      LOOP(yields),       LOOP(polls_clock),
-        LOOP(limits),    LOOP(counts),     LOOP(multiplies),   LOOP(chases),
-        LOOP(exchanges), LOOP(times_work), LOOP(calls_kernel), LOOP(uses_cpu_time)};
+    static const struct loop loops[] = {LOOP(pauses),      LOOP(loads),        LOOP(yields),
+                                        LOOP(polls_clock), LOOP(limits),       LOOP(counts),
+                                        LOOP(multiplies),  LOOP(chases),       LOOP(exchanges),
+                                        LOOP(times_work),  LOOP(calls_kernel), LOOP(uses_cpu_time)};
 
     for (int i = 1; i < argc; i++) {
         for (size_t j = 0; j < sizeof(loops) / sizeof(*loops); j++) {

@@ -228,6 +228,20 @@ APART static void own_signals(void)
     CHECK(errno == EDOM);
 }
 
+APART static void in_handler(int number)
+{
+    (void)number;
+    light();
+    STAY();
+}
+
+APART static void handler(void)
+{
+    signal(SIGUSR1, in_handler);
+    raise(SIGUSR1);
+    STAY();
+}
+
 /* Neither call is ever restarted after a handler. */
 APART static void sleeps(void)
 {
@@ -260,12 +274,12 @@ APART static void system_calls(void)
 
 int main(int argc, char **argv)
 {
-    static const char *const names[] = {"split",       "recursion", "frames",  "paused",
-                                        "family",      "states",    "plugins", "jit",
-                                        "own_signals", "fibre",     "sleeps",  "system_calls"};
-    static void (*const scenarios[])(void) = {split,       recursion, frames,  paused,
-                                              family,      states,    plugins, jit,
-                                              own_signals, fibre,     sleeps,  system_calls};
+    static const char *const names[] = {"split",  "recursion",    "frames", "paused",      "family",
+                                        "states", "plugins",      "jit",    "own_signals", "fibre",
+                                        "sleeps", "system_calls", "handler"};
+    static void (*const scenarios[])(void) = {split,  recursion,    frames, paused,      family,
+                                              states, plugins,      jit,    own_signals, fibre,
+                                              sleeps, system_calls, handler};
 
     for (size_t i = 0; argc == 2 && i < sizeof(names) / sizeof(*names); i++) {
         if (strcmp(argv[1], names[i]) == 0) {
