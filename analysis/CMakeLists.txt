@@ -29,6 +29,7 @@ add_library(ittg_analysis STATIC
   answers/path_tally.c
   answers/self_times.c
   answers/verdict.c
+  answers/wait_sites.c
   causal/causal.c
   causal/experiments.c
   causal/gpu_ties.c
@@ -93,6 +94,7 @@ add_library(ittg_analysis STATIC
   tables/profile_reports.c
   tables/reports.c
   tables/table.c
+  tables/wait_report.c
 )
 target_link_libraries(ittg_analysis PUBLIC ittg_capture PkgConfig::GLIB PRIVATE PkgConfig::JSON_C m)
 

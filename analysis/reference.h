@@ -17,6 +17,7 @@ enum ittg_reference_kind {
     ITTG_REFERS_TO_COUNTER,          /* The timeline's tracks. */
     ITTG_REFERS_TO_COUNTER_SAMPLE,   /* The samples of the track `owner`. */
     ITTG_REFERS_TO_SYNC_OBJECT,      /* The timeline's sync objects. */
+    ITTG_REFERS_TO_WAIT,             /* The waits of the wait graph's actor `owner`. */
     ITTG_REFERS_TO_SAMPLED_THREAD,   /* The profile's threads. */
     ITTG_REFERS_TO_CODE,             /* What ittg_code_ranges returns. */
     ITTG_REFERS_TO_NAME,             /* The timeline's names. It means the spans of that name. */

@@ -1,6 +1,7 @@
 #include "analysis/inspect/destination.h"
 
 #include "analysis/code.h"
+#include "analysis/graph/wait_graph.h"
 #include "analysis/inspect/links.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
@@ -111,6 +112,17 @@ static struct ittg_destination at_longest_wait(const struct ittg_timeline *timel
     return at_instance(longest);
 }
 
+static struct ittg_destination at_wait(const struct ittg_timeline *timeline, uint32_t actor,
+                                       size_t index)
+{
+    const struct ittg_wait_graph *graph = ittg_wait_graph_of(timeline);
+    const struct ittg_graph_wait *wait = &graph->actors[actor].waits[index];
+    struct ittg_place place = ittg_graph_wait_place(graph, actor, wait);
+
+    return place.track == ITTG_NO_INDEX ? at_time(ITTG_NOWHERE, wait->begin_ns, wait->end_ns)
+                                        : at_instance(ittg_instance_at(timeline, place));
+}
+
 struct ittg_destination ittg_destination_of_names(const struct ittg_timeline *timeline,
                                                   const struct ittg_selection *selection,
                                                   const bool *names, bool sampled)
@@ -184,6 +196,8 @@ struct ittg_destination ittg_destination_of(const struct ittg_timeline *timeline
             ittg_counter_sample_end_ns(timeline->tracks[reference.owner].counter, index));
     case ITTG_REFERS_TO_SYNC_OBJECT:
         return at_longest_wait(timeline, selection, index);
+    case ITTG_REFERS_TO_WAIT:
+        return at_wait(timeline, reference.owner, index);
     case ITTG_REFERS_TO_SAMPLED_THREAD:
         return at_thread(timeline, selection, (uint32_t)index);
     case ITTG_REFERS_TO_CODE:

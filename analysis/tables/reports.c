@@ -7,6 +7,7 @@
 #include "analysis/tables/gpu_counter_reports.h"
 #include "analysis/tables/path_report.h"
 #include "analysis/tables/profile_reports.h"
+#include "analysis/tables/wait_report.h"
 #include "analysis/text.h"
 
 /* Users see them in this order. */
@@ -16,6 +17,7 @@ static const struct ittg_report *const reports[] = {
     &ittg_frames_report,
     &ittg_hitches_report,
     &ittg_path_report,
+    &ittg_waits_report,
     &ittg_submits_report,
     &ittg_gpu_report,
     &ittg_api_report,
