@@ -16,15 +16,18 @@ add_library(itt_trace_gl MODULE
   driver.c
   entries.c
   exports.c
+  fences.c
   framebuffer_names.c
   libraries.c
   lists.c
   look_up.c
   polling.c
+  program_queries.c
   queries.c
   stubs.S
   thread.c
   timestamps.c
+  waits.c
   ${CMAKE_CURRENT_BINARY_DIR}/entry_sizes.h
   ${CMAKE_CURRENT_BINARY_DIR}/wrappers.c
 )

@@ -1,6 +1,7 @@
 #include "hooks/commands.h"
 
 #include "hooks/thread.h"
+#include "runtime/gpu_waits.h"
 #include "util/guest.h"
 
 #include <stdio.h>
@@ -207,6 +208,7 @@ void ittg_gl_commands_submit(struct ittg_gl_commands *commands)
              ittg_gl_thread_gpu_name(ITTG_CATEGORY_GPU_SUBMIT));
     commands->in_submission = commands->unstamped = false;
 
+    ittg_gpu_polls_note_progress();
     ittg_emit_submit(commands->track, commands->submissions);
     if (commands->detail == ITTG_DETAIL_CALLS)
         ittg_emit_command_counts(commands->draws, commands->dispatches);

@@ -23,6 +23,7 @@ static void drop_reference(struct ittg_gl_context *context)
     if (!context || __atomic_sub_fetch(&context->references, 1, __ATOMIC_ACQ_REL))
         return;
     ittg_gl_commands_finish(&context->commands);
+    ittg_gl_program_queries_finish(&context->queries);
     free(context);
 }
 

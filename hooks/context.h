@@ -9,6 +9,7 @@
 #define ITTG_HOOKS_CONTEXT_H
 
 #include "hooks/polling.h"
+#include "hooks/program_queries.h"
 
 struct ittg_gl_binding {
     enum ittg_gl_system system;
@@ -22,6 +23,7 @@ struct ittg_gl_context {
     uint32_t references; /* It is atomic. The handle holds one, and the thread another. */
     struct ittg_gl_polling polling;
     struct ittg_gl_commands commands;
+    struct ittg_gl_program_queries queries;
 };
 
 /* Call once, before the rest. False on failure. */

@@ -89,8 +89,6 @@ static void find_timer(struct driver_probe *probe)
                         : desktop_has(probe, VERSION(3, 2), "GL_ARB_sync"))
         driver->GetInteger64v = need(probe, "GetInteger64v", "");
 
-    driver->has_query_buffer = desktop_has(probe, VERSION(4, 4), "GL_ARB_query_buffer_object") ||
-                               desktop_has(probe, VERSION(4, 4), "GL_AMD_query_buffer_object");
     if (driver->has_query_buffer) {
         driver->BindBuffer = need(probe, "BindBuffer", "");
         driver->IsBuffer = need(probe, "IsBuffer", "");
@@ -119,6 +117,10 @@ void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system sys
     read_version(&probe);
     if (probe.version >= VERSION(3, 0))
         probe.GetStringi = need(&probe, "GetStringi", "");
-    if (!probe.incomplete)
-        find_timer(&probe);
+    if (probe.incomplete)
+        return;
+    driver->has_query_buffer = desktop_has(&probe, VERSION(4, 4), "GL_ARB_query_buffer_object") ||
+                               desktop_has(&probe, VERSION(4, 4), "GL_AMD_query_buffer_object");
+    driver->has_pack_buffer = probe.version >= (probe.embedded ? VERSION(3, 0) : VERSION(2, 1));
+    find_timer(&probe);
 }

@@ -19,9 +19,9 @@ enum ittg_gl_system {
 
 struct ittg_gl_driver {
     char renderer[128];
+    bool has_query_buffer, has_pack_buffer; /* GetIntegerv can tell what is bound to each. */
     GLint timestamp_bits; /* Zero if there is no timer; then the rest is not to be used. */
     bool reports_disjoint;
-    bool has_query_buffer;
     bool stamps_need_flush;
 
     void (*GetIntegerv)(GLenum name, GLint *value);

@@ -12,6 +12,7 @@
 enum ittg_gl_effect {
     ITTG_GL_NONE,
     ITTG_GL_LOOK_UP, /* This is not yet a use of GL, so it starts no recording. */
+    ITTG_GL_WAIT,    /* hooks/waits.h begins its span, unless it is one poll of many. */
     /* These three end the submission. */
     ITTG_GL_FLUSH,
     ITTG_GL_SWAP,

@@ -1,7 +1,7 @@
 """What the preload does in each function. Any other is only timed, at the detail CALLS."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gl_registry import Command
 
@@ -12,8 +12,10 @@ class Hook:
     timed: str = "CALLS"  # The least at which they are spans.
     role: str = "NONE"
     effect: str = "NONE"  # See enum ittg_gl_effect.
-    # C statements, in which {0} is the first parameter. `after` runs once the span has ended.
+    # C statements, in which {0} is the first parameter. `returned` runs within the span, and
+    # `after` once that has ended.
     before: str = ""
+    returned: str = ""
     after: str = ""
 
 
@@ -55,37 +57,67 @@ def _forget_drawable(system: str) -> Hook:
     return Hook("FRAMES", before=f"ittg_gl_drawable_forget(ITTG_{system}, (uintptr_t){{1}})")
 
 
-def _fence(handle: str) -> Hook:
-    return _timed("SUBMITS", "SUBMIT", "FLUSH",
-                  _on("polling", "ittg_gl_polling_fence_made", f"(uintptr_t){handle}"))
+def _fence(key: str, follows_work: str = "true") -> Hook:
+    return _timed("SUBMITS", "SUBMIT", "FLUSH", f"ittg_gl_waits_fence_made({key}, {follows_work})")
 
 
-def _if_signalled(condition: str, handle: str = "{0}") -> str:
-    signalled = _on("polling", "ittg_gl_polling_fence_signalled", f"(uintptr_t){handle}")
-    return f"if ({condition}) {signalled}"
+def _egl_fence(c_type: str) -> Hook:
+    """A native fence follows the context's work too, unless it is made from a descriptor."""
+    attributes = f"(({c_type} *){{2}})"
+    return _fence("(uintptr_t)result",
+                  f"{{1}} == {_EGL_SYNC_FENCE} || ({{1}} == {_EGL_SYNC_NATIVE_FENCE} && "
+                  f"(!{{2}} || {attributes}[0] == {_EGL_NONE} || {attributes}[1] == -1))")
 
 
-def _fence_wait(condition: str, handle: str = "{0}") -> Hook:
-    return _timed("FRAMES", "GPU_WAIT", after=_if_signalled(condition, handle))
+def _fence_wait(key: str, timeout: str, signalled: str) -> Hook:
+    return Hook("FRAMES", "FRAMES", "GPU_WAIT", "WAIT",
+                before=f"ittg_gl_waits_before_fence(&wait, {key}, {timeout})",
+                returned=f"ittg_gl_waits_after_fence(&wait, {signalled})")
 
 
-def _fence_poll(condition: str, handle: str = "{0}") -> Hook:
-    return Hook("SUBMITS", after=_if_signalled(condition, handle))
+def _fence_poll(key: str, signalled: str, asks_status: str = "true") -> Hook:
+    hook = _fence_wait(f"{asks_status} ? {key} : 0", "0", f"{asks_status} && {signalled}")
+    return replace(hook, hooked="SUBMITS", timed="CALLS", role="NONE")
 
 
 def _egl_fence_poll(c_type: str) -> Hook:
-    return _fence_poll(f"result && {{2}} == {_EGL_SYNC_STATUS} && "
-                       f"*({c_type} *){{3}} == {_EGL_SIGNALED}", "{1}")
+    return _fence_poll(_EGL_SYNC, f"result && *({c_type} *){{3}} == {_EGL_SIGNALED}",
+                       f"{{2}} == {_EGL_SYNC_STATUS}")
+
+
+def _context_wait(key: str) -> Hook:
+    return Hook("SUBMITS", "SUBMITS", before=f"ittg_gl_waits_hold_context({key})")
+
+
+def _query_result(size: int) -> Hook:
+    return Hook("SUBMITS", "SUBMITS", "GPU_WAIT", "WAIT",
+                before="ittg_gl_waits_before_query(&wait, {0}, {1}, {2})",
+                returned=f"ittg_gl_waits_after_query(&wait, {{2}}, {size})")
+
+
+def _finish(detail: str, function: str, *arguments: str) -> Hook:
+    return Hook(detail, detail, "GPU_WAIT", "FINISH",
+                returned=f"ittg_gl_waits_{function}({', '.join(arguments)})")
 
 
 def _map(reads: str) -> Hook:
     return Hook("SUBMITS", "SUBMITS",
                 before=f"if ({reads}) " + _on("commands", "ittg_gl_commands_submit"),
-                after=f"if ({reads}) " + _on("polling", "ittg_gl_polling_collect_all"))
+                returned=f"if ({reads}) ittg_gl_waits_after_read()")
 
 
-def _query_use(arguments: str) -> Hook:
-    return _before("SUBMITS", "ittg_gl_lists_before_query", arguments)
+def _query_use(arguments: str, after: str = "") -> Hook:
+    return replace(_before("SUBMITS", "ittg_gl_lists_before_query", arguments), after=after)
+
+
+def _query_begin(name: str, stream: str) -> Hook:
+    return _query_use(f"1, &{name}, true",
+                      _on("queries", "ittg_gl_program_queries_begin", "{0}", stream, name))
+
+
+def _query_end(stream: str) -> Hook:
+    return Hook("SUBMITS",
+                after=_on("queries", "ittg_gl_program_queries_end", "{0}", stream, _SUBMISSION))
 
 
 def _getter(c_type: str) -> Hook:
@@ -97,6 +129,10 @@ def _getter(c_type: str) -> Hook:
 
 _VENDOR = "(ARB|EXT|OES|KHR|NV|APPLE|ANGLE|AMD)?"
 _EGL_SYNC_STATUS, _EGL_SIGNALED, _EGL_CONDITION_SATISFIED = 0x30F1, 0x30F2, 0x30F6
+_EGL_NONE, _EGL_SYNC_FENCE, _EGL_SYNC_NATIVE_FENCE = 0x3038, 0x30F9, 0x3144
+_SYNC, _EGL_SYNC = "(uintptr_t){0}", "(uintptr_t){1}"
+_NAMED_FENCE = "ittg_gl_waits_named_fence({0})"
+_SUBMISSION = "ittg_gl_thread.context->commands.submissions"
 
 # Each key is a regular expression for whole names. The first that matches applies.
 HOOKS = {
@@ -123,24 +159,33 @@ HOOKS = {
     "glX(WaitForMscOML|WaitForSbcOML|WaitVideoSyncSGI|DelayBeforeSwapNV)":
         _timed("FRAMES", "PRESENT"),
     "glFlush": _timed("SUBMITS", "SUBMIT", "FLUSH"),
-    f"glFinish|glXWaitGL|eglWait(GL|Client)|glReadn?Pixels{_VENDOR}":
-        _timed("FRAMES", "GPU_WAIT", "FINISH"),
-    r"glGetn?(Compressed)?(Multi)?Tex(ture)?(Sub)?Image\w*|glGet(Named)?BufferSubData\w*":
-        _timed("SUBMITS", "GPU_WAIT", "FINISH"),
+    "glFinish|glXWaitGL|eglWait(GL|Client)": _finish("FRAMES", "after_finish"),
+    f"glReadn?Pixels{_VENDOR}": _finish("FRAMES", "after_pixels", "{last}", "true"),
+    r"glGetn?(Compressed)?(Multi)?Tex(ture)?(Sub)?Image\w*":
+        _finish("SUBMITS", "after_pixels", "{last}", "false"),
+    r"glGet(Named)?BufferSubData\w*": _finish("SUBMITS", "after_read"),
     r"glMap(Named)?BufferRange\w*":
         _map("({last} & (GL_MAP_READ_BIT | GL_MAP_UNSYNCHRONIZED_BIT)) == GL_MAP_READ_BIT"),
     r"glMap(Named)?Buffer\w*": _map("{last} != GL_WRITE_ONLY"),
 
-    f"glFenceSync{_VENDOR}|eglCreateSync(KHR)?": _fence("result"),
-    f"glSetFence{_VENDOR}": _fence("{0}"),
-    f"glClientWaitSync{_VENDOR}":
-        _fence_wait("result == GL_ALREADY_SIGNALED || result == GL_CONDITION_SATISFIED"),
-    "eglClientWaitSync(KHR)?": _fence_wait(f"result == {_EGL_CONDITION_SATISFIED}", "{1}"),
-    f"glFinishFence{_VENDOR}": _fence_wait("true"),
-    f"glTestFence{_VENDOR}": _fence_poll("result"),
-    f"glGetSynciv{_VENDOR}":
-        _fence_poll("{1} == GL_SYNC_STATUS && {2} > 0 && {4} && *(GLint *){4} == GL_SIGNALED"),
-    "glGetFenceivNV": _fence_poll("{1} == GL_FENCE_STATUS_NV && {2} && *(GLint *){2}"),
+    f"glFenceSync{_VENDOR}": _fence("(uintptr_t)result"),
+    f"glSetFence{_VENDOR}": _fence(_NAMED_FENCE),
+    "eglCreateSync": _egl_fence("intptr_t"),
+    "eglCreateSyncKHR": _egl_fence("int32_t"),
+    "glCreateSyncFromCLeventARB|glImportSyncEXT":
+        Hook("SUBMITS", after="ittg_gl_waits_fence_made((uintptr_t)result, false)"),
+    f"glWaitSync{_VENDOR}": _context_wait(_SYNC),
+    "eglWaitSync(KHR)?": _context_wait(_EGL_SYNC),
+    f"glClientWaitSync{_VENDOR}": _fence_wait(
+        _SYNC, "{2}", "result == GL_ALREADY_SIGNALED || result == GL_CONDITION_SATISFIED"),
+    "eglClientWaitSync(KHR)?":
+        _fence_wait(_EGL_SYNC, "{3}", f"result == {_EGL_CONDITION_SATISFIED}"),
+    f"glFinishFence{_VENDOR}": _fence_wait(_NAMED_FENCE, "UINT64_MAX", "true"),
+    f"glTestFence{_VENDOR}": _fence_poll(_NAMED_FENCE, "result"),
+    f"glGetSynciv{_VENDOR}": _fence_poll(
+        _SYNC, "{2} > 0 && {4} && *(GLint *){4} == GL_SIGNALED", "{1} == GL_SYNC_STATUS"),
+    "glGetFenceivNV":
+        _fence_poll(_NAMED_FENCE, "{2} && *(GLint *){2}", "{1} == GL_FENCE_STATUS_NV"),
     "eglGetSyncAttrib": _egl_fence_poll("intptr_t"),
     "eglGetSyncAttribKHR": _egl_fence_poll("int32_t"),
 
@@ -162,9 +207,15 @@ HOOKS = {
         _before("SUBMITS", "ittg_gl_commands_begin", "ITTG_GL_PAINT, {0}"),
     "glBlitNamedFramebuffer": _before("SUBMITS", "ittg_gl_commands_begin", "ITTG_GL_PAINT, {1}"),
 
-    f"glBeginQuery{_VENDOR}": _query_use("1, &{1}, true"),
-    "glBeginQueryIndexed": _query_use("1, &{2}, true"),
-    f"gl(QueryCounter|BeginOcclusionQuery){_VENDOR}": _query_use("1, &{0}, true"),
+    f"glBeginQuery{_VENDOR}": _query_begin("{1}", "0"),
+    "glBeginQueryIndexed": _query_begin("{2}", "{1}"),
+    f"glEndQuery{_VENDOR}": _query_end("0"),
+    "glEndQueryIndexed": _query_end("{1}"),
+    f"glQueryCounter{_VENDOR}": _query_use(
+        "1, &{0}, true", _on("queries", "ittg_gl_program_queries_put", "{0}", _SUBMISSION)),
+    f"glBeginOcclusionQuery{_VENDOR}": _query_use("1, &{0}, true"),
+    r"glGetQueryObjectu?i64v\w*": _query_result(8),
+    r"glGetQueryObject\w+": _query_result(4),
     f"glIsQuery{_VENDOR}": _query_use("1, &{0}, false"),
     f"glDelete(Occlusion)?Queries{_VENDOR}": _query_use("{0}, {1}, false"),
     "glGetBooleanv": _getter("GLboolean"),
@@ -192,7 +243,6 @@ HOOKS = {
     r"|CreateShaderProgram|ProgramString)\w*|glGet(Shader|Program)iv"
     r"|gl(Named)?Buffer(Data|SubData|Storage)\w*|glUnmap(Named)?Buffer\w*"
     r"|gl(Tex(ture)?|(Named)?Renderbuffer)Storage\w*": _timed("PASSES"),
-    r"glGetQueryObject\w+": _timed("PASSES", "GPU_WAIT"),
 }
 _PATTERNS = [(re.compile(names), hook) for names, hook in HOOKS.items()]
 
@@ -220,6 +270,7 @@ EGL_COMMANDS = [
           _BOOLEAN, _POINTER, _POINTER, _INT, _POINTER),
     *_egl("PostSubBufferNV", _BOOLEAN, _POINTER, _POINTER, *[_INT] * 4),
     *_egl("CreateSync CreateSyncKHR", _POINTER, _POINTER, "unsigned", _POINTER),
+    *_egl("WaitSync WaitSyncKHR", _INT, _POINTER, _POINTER, _INT),
     *_egl("GetSyncAttrib GetSyncAttribKHR", _BOOLEAN, _POINTER, _POINTER, _INT, _POINTER),
     *_egl("ClientWaitSync ClientWaitSyncKHR", _INT, _POINTER, _POINTER, _INT, "uint64_t"),
 ]

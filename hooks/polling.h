@@ -10,16 +10,9 @@
 
 #include "hooks/commands.h"
 
-#define ITTG_GL_KEPT_FENCES 16u
-
 struct ittg_gl_polling {
     struct ittg_gl_commands *commands;
     uint32_t swapped; /* The last submission before the latest swap. */
-    uint32_t fence_count;
-    struct ittg_gl_fence {
-        uintptr_t handle;
-        uint32_t submission; /* The last submission before the fence. */
-    } fences[ITTG_GL_KEPT_FENCES];
 };
 
 /* Call this after a wait for all work, or at the last chance. */
@@ -27,7 +20,7 @@ void ittg_gl_polling_collect_all(struct ittg_gl_polling *polling);
 void ittg_gl_polling_collect_if_due(struct ittg_gl_polling *polling);
 void ittg_gl_polling_after_swap(struct ittg_gl_polling *polling);
 
-void ittg_gl_polling_fence_made(struct ittg_gl_polling *polling, uintptr_t handle);
-void ittg_gl_polling_fence_signalled(struct ittg_gl_polling *polling, uintptr_t handle);
+/* Call this once a fence behind that submission is found signalled. */
+void ittg_gl_polling_collect_through(struct ittg_gl_polling *polling, uint32_t submission);
 
 #endif

@@ -42,9 +42,14 @@ void ittg_gl_thread_begin_foreign_task(void)
     ittg_gl_thread.in_foreign_task = true;
 }
 
+uint32_t ittg_gl_thread_call_name(void)
+{
+    return name_of_call(&names[ittg_gl_thread.index].call, ITTG_CATEGORY_API);
+}
+
 void ittg_gl_thread_begin_span(void)
 {
-    ittg_emit_begin(name_of_call(&names[ittg_gl_thread.index].call, ITTG_CATEGORY_API));
+    ittg_emit_begin(ittg_gl_thread_call_name());
     ittg_gl_thread.in_span = true;
 }
 

@@ -27,6 +27,8 @@ void ittg_gl_thread_end_span(void);
 /* Shows the rest of the call to someone else's collector, as a submission. */
 void ittg_gl_thread_begin_foreign_task(void);
 
+uint32_t ittg_gl_thread_call_name(void);
+
 /* The function's name, as that of a submission, a draw or a dispatch on the GPU. */
 uint32_t ittg_gl_thread_gpu_name(enum ittg_category category);
 

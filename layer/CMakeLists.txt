@@ -13,6 +13,7 @@ add_library(VkLayer_itt_trace MODULE
   cmd_buffer.c
   commands.c
   create_info.c
+  dependencies.c
   device.c
   device_setup.c
   entry.c
@@ -22,8 +23,11 @@ add_library(VkLayer_itt_trace MODULE
   query_slots.c
   queue.c
   readback.c
+  semaphores.c
+  signals.c
   submit.c
   submit_plan.c
+  waits.c
   ${CMAKE_CURRENT_BINARY_DIR}/tables.h
   ${CMAKE_CURRENT_BINARY_DIR}/hooks.c
 )

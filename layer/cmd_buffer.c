@@ -4,14 +4,14 @@
 
 struct ittg_vk_cmd_pool {
     struct ittg_vk_cmd_buffer *first;
-    bool only_counted, single_queue;
+    bool untimed, single_queue;
 };
 
 static void clear(struct ittg_vk_cmd_buffer *buffer)
 {
     ittg_vk_slots_give_back(&buffer->device->slots, &buffer->blocks);
     buffer->recording = (struct ittg_vk_recording){0};
-    buffer->marks.count = buffer->recent_labels.count = 0;
+    buffer->marks.count = buffer->recent_labels.count = buffer->signalled.count = 0;
 }
 
 static void free_buffer(void *pointer)
@@ -20,6 +20,7 @@ static void free_buffer(void *pointer)
     free(buffer->marks.items);
     free(buffer->blocks.items);
     free(buffer->recent_labels.items);
+    free(buffer->signalled.items);
     free(buffer);
 }
 
@@ -37,13 +38,12 @@ void ittg_vk_cmd_pool_add(struct ittg_vk_device *device, VkCommandPool handle,
                           const VkCommandPoolCreateInfo *info)
 {
     const struct ittg_vk_queue_family *family = &device->families[info->queueFamilyIndex];
-    bool only_counted = !family->valid_bits || info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
-    if (only_counted && device->detail < ITTG_DETAIL_CALLS)
-        return;
+    bool untimed = !family->valid_bits || info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT ||
+                   device->detail < ITTG_DETAIL_PASSES;
     struct ittg_vk_cmd_pool *pool =
         ittg_handle_map_add(&device->pools, ITTG_HANDLE_KEY(handle), sizeof(*pool));
     if (pool)
-        *pool = (struct ittg_vk_cmd_pool){NULL, only_counted, family->queue_count == 1};
+        *pool = (struct ittg_vk_cmd_pool){NULL, untimed, family->queue_count == 1};
 }
 
 void ittg_vk_cmd_pool_reset(struct ittg_vk_device *device, VkCommandPool handle)
@@ -85,14 +85,15 @@ void ittg_vk_cmd_buffers_add(struct ittg_vk_device *device, const VkCommandBuffe
             ittg_handle_map_add(&device->buffers, ITTG_HANDLE_KEY(handles[i]), sizeof(*buffer));
         if (!buffer)
             return;
-        *buffer = (struct ittg_vk_cmd_buffer){.handle = handles[i],
-                                              .device = device,
-                                              .pool = pool,
-                                              .next = pool->first,
-                                              .name = span_name(secondary, NULL),
-                                              .secondary = secondary,
-                                              .only_counted = pool->only_counted,
-                                              .single_queue = pool->single_queue};
+        *buffer =
+            (struct ittg_vk_cmd_buffer){.handle = handles[i],
+                                        .device = device,
+                                        .pool = pool,
+                                        .next = pool->first,
+                                        .name = pool->untimed ? 0 : span_name(secondary, NULL),
+                                        .secondary = secondary,
+                                        .untimed = pool->untimed,
+                                        .single_queue = pool->single_queue};
         if (pool->first)
             pool->first->previous = buffer;
         pool->first = buffer;
@@ -121,12 +122,12 @@ struct ittg_vk_cmd_buffer *ittg_vk_cmd_buffer_reset(struct ittg_vk_device *devic
     struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(device, handle);
     if (buffer)
         clear(buffer);
-    return buffer && !buffer->only_counted ? buffer : NULL;
+    return buffer && !buffer->untimed ? buffer : NULL;
 }
 
 void ittg_vk_cmd_buffer_set_name(struct ittg_vk_device *device, uint64_t key, const char *text)
 {
     struct ittg_vk_cmd_buffer *buffer = ittg_handle_map_find(&device->buffers, key);
-    if (buffer)
+    if (buffer && !buffer->untimed)
         __atomic_store_n(&buffer->name, span_name(buffer->secondary, text), __ATOMIC_RELAXED);
 }

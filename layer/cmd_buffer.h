@@ -10,6 +10,7 @@
 
 #include "layer/device.h"
 #include "runtime/gpu_timing.h"
+#include "runtime/gpu_waits.h"
 
 /* Where a recording stands, with regard to render passes. */
 enum ittg_vk_pass_state {
@@ -38,6 +39,13 @@ static inline void ittg_vk_counts_add(struct ittg_vk_counts *sum, struct ittg_vk
     sum->dispatches += more.dispatches;
 }
 
+/* Queries of one pool, or an event. It has a key and no pointer, as it may be destroyed first. */
+struct ittg_vk_signalled_range {
+    struct ittg_handle_map *map;
+    uint64_t key;
+    uint32_t first, count;
+};
+
 /* What starts anew with each vkBeginCommandBuffer. */
 struct ittg_vk_recording {
     enum ittg_vk_pass_state place;
@@ -61,17 +69,18 @@ struct ittg_vk_cmd_buffer {
     struct ittg_vk_cmd_buffer *previous, *next; /* These link the buffers of the pool. */
     uint32_t name; /* It is atomic: one thread may name what another submits. */
     bool secondary;
-    bool only_counted; /* It can hold no stamp at all: it is protected, or its queue untimed. */
+    bool untimed; /* It holds no stamp: for its queue, its protection or the level of detail. */
     bool single_queue; /* Its family has one queue, so it never runs twice at once. */
 
     struct ittg_vk_recording recording;
     ittg_gpu_marks marks; /* These include its secondaries'. */
     ittg_vk_slot_blocks blocks;
+    ITTG_VECTOR(struct ittg_vk_signalled_range) signalled; /* These include its secondaries'. */
     ITTG_VECTOR(char) recent_labels; /* The texts of the open labels begun since the last pass. */
     uint64_t planned_in; /* The last segment of a submit plan to hold it, under a queue's lock. */
 };
 
-/* NULL if the layer does not follow the buffer. At the level of calls it follows them all. */
+/* NULL if the layer had no memory to follow the buffer. */
 static inline struct ittg_vk_cmd_buffer *ittg_vk_cmd_buffer_of(struct ittg_vk_device *device,
                                                                VkCommandBuffer handle)
 {
@@ -83,7 +92,7 @@ static inline struct ittg_vk_cmd_buffer *ittg_vk_cmd_buffer_timed(struct ittg_vk
                                                                   VkCommandBuffer handle)
 {
     struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(device, handle);
-    return buffer && !buffer->only_counted ? buffer : NULL;
+    return buffer && !buffer->untimed ? buffer : NULL;
 }
 
 void ittg_vk_cmd_pool_add(struct ittg_vk_device *device, VkCommandPool handle,

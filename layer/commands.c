@@ -4,6 +4,7 @@
 #include "layer/marks.h"
 #include "layer/newer_extensions.h"
 #include "layer/objects.h"
+#include "layer/signals.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -203,7 +204,7 @@ struct ittg_vk_cmd_buffer *ittg_vk_commands_begin_shaders(struct ittg_vk_device 
     struct ittg_vk_recording *recording = &buffer->recording;
     ++*(kind == ITTG_VK_GRAPHICS ? &recording->counts.draws : &recording->counts.dispatches);
     ittg_gpu_marks *marks = &buffer->marks;
-    if (buffer->only_counted || !ITTG_VECTOR_RESERVE(marks, marks->count + 1))
+    if (buffer->untimed || !ITTG_VECTOR_RESERVE(marks, marks->count + 1))
         return NULL;
 
     learn_outside_pass(recording);
@@ -253,9 +254,11 @@ void ittg_vk_commands_execute(struct ittg_vk_device *device, VkCommandBuffer han
     recording->follows_draw = false;
     for (uint32_t i = 0; i < count; i++) {
         const struct ittg_vk_cmd_buffer *secondary = ittg_vk_cmd_buffer_of(device, secondaries[i]);
-        if (secondary)
-            ittg_vk_counts_add(&recording->counts, secondary->recording.counts);
-        if (!secondary || secondary->only_counted)
+        if (!secondary)
+            continue;
+        ittg_vk_counts_add(&recording->counts, secondary->recording.counts);
+        ittg_vk_signals_record_secondary(buffer, secondary);
+        if (secondary->untimed)
             continue;
         /* A stamp made now runs ahead of all the secondaries of this call. */
         if (secondary->recording.starts_outside) {

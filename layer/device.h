@@ -32,6 +32,10 @@ struct ittg_vk_device {
     struct ittg_handle_map swapchains, pools, buffers, queues;
     struct ittg_vk_queue *first_queue; /* The list only grows, atomically and at its head. */
 
+    /* These belong to layer/signals.h and layer/semaphores.h. */
+    bool buffers_signal;
+    struct ittg_handle_map fences, semaphores, events, query_pools;
+
     /* These belong to layer/objects.h. */
     pthread_mutex_t names_lock;
     struct ittg_handle_map render_passes, framebuffers, image_views, pipelines;

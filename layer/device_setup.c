@@ -5,6 +5,8 @@
 #include "layer/hook.h"
 #include "layer/objects.h"
 #include "layer/queue.h"
+#include "layer/semaphores.h"
+#include "layer/signals.h"
 
 #include <string.h>
 
@@ -122,6 +124,8 @@ static void free_device(struct ittg_vk_device *device)
 {
     ittg_handle_map_finish(&device->swapchains, NULL);
     ittg_vk_objects_finish(device);
+    ittg_vk_semaphores_finish(device);
+    ittg_vk_signals_finish(device);
     free(device->boundaries);
     free(device->families);
     free(device);

@@ -42,7 +42,7 @@ struct ittg_vk_call {
     __itt_string_handle *foreign_name;
 };
 
-static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
+static inline uint32_t ittg_vk_call_name(struct ittg_vk_call *call)
 {
     uint32_t name = __atomic_load_n(&call->name, __ATOMIC_RELAXED);
     if (!name) {
@@ -51,6 +51,12 @@ static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
         name = ittg_define_name_with(facts, "vulkan", call->text);
         __atomic_store_n(&call->name, name, __ATOMIC_RELAXED);
     }
+    return name;
+}
+
+static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
+{
+    uint32_t name = ittg_vk_call_name(call);
     if (call->role == ITTG_ROLE_SUBMIT)
         ittg_foreign_begin(call->text, &call->foreign_name);
     ittg_emit_begin(name);

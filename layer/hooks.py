@@ -4,7 +4,7 @@ The snippets are C. They see the command's parameters, `owner` (the layer's devi
 `call`, `next` (the function below) and, in `after`, `result`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from registry import Command
 
@@ -14,7 +14,9 @@ class Hook:
     detail: str = "PASSES"  # The lowest level at which the program is given the hook.
     role: str = ""  # Any, even NONE, has the call timed at that level, and not just at CALLS.
     before: str = ""
-    instead: str = ""  # Calls `next` itself.
+    within: str = ""  # Also before the call, but inside the timed span.
+    instead: str = ""  # Calls the function below itself.
+    times_itself: bool = False  # `instead` also decides on the span.
     after: str = ""  # Outside the timed span, so that our work is not charged to the call.
     needed_earlier: str = "NONE"  # See enum ittg_vk_hook_need.
     flags: str = "0"  # See enum ittg_name_flags.
@@ -52,10 +54,26 @@ def _submit(function: str) -> Hook:
                 after=f"{_boundaries('submitCount', 'pSubmits')}; {_COLLECT}")
 
 
+def _wait(function: str, arguments: str, flags: str = "0") -> Hook:
+    return Hook("FRAMES", "GPU_WAIT", flags=flags, times_itself=True,
+                instead=f"ittg_vk_wait_{function}(owner, &call, {arguments})")
+
+
+def _poll(function: str, arguments: str) -> Hook:
+    return replace(_wait(f"poll_{function}", arguments), detail="SUBMITS", role="")
+
+
+def _signal_by_host(kind: str, handle: str) -> Hook:
+    return Hook("SUBMITS",
+                before=f"ittg_vk_signals_set(&owner->{kind}, ITTG_HANDLE_KEY({handle}), 0)")
+
+
+def _forget_signals(kind: str, handle: str) -> Hook:
+    return Hook("SUBMITS",
+                before=f"ittg_vk_signals_forget(&owner->{kind}, ITTG_HANDLE_KEY({handle}))")
+
+
 _COLLECT = "ittg_vk_queues_collect(owner, result)"
-_GPU_WAIT = Hook("FRAMES", "GPU_WAIT", after=_COLLECT)
-_IDLE_WAIT = Hook("FRAMES", "GPU_WAIT", after=_COLLECT, flags="ITTG_NAME_WAITS_FOR_ALL_WORK")
-_POLL = Hook("SUBMITS", after="if (result != VK_NOT_READY) " + _COLLECT)
 _PASS_END = Hook(after=_if_timed("ittg_vk_commands_end_pass"))
 _LABEL_END = Hook(before=_if_timed("ittg_vk_commands_end_label"))
 _LABEL_TEXT = "pLabelInfo ? pLabelInfo->pLabelName : NULL"
@@ -73,22 +91,45 @@ HOOKS: dict[str, Hook] = {
     "vkDestroySwapchainKHR": Hook(
         "FRAMES", "NONE", before="ittg_vk_frames_forget_swapchain(owner, swapchain)"),
     "vkQueuePresentKHR": Hook(
-        "FRAMES", "PRESENT", after="ittg_vk_frames_presented(owner, pPresentInfo); "
-                                   f"{_boundaries('1', 'pPresentInfo')}; {_COLLECT}"),
+        "FRAMES", "PRESENT", within="ittg_vk_dependencies_present(owner, pPresentInfo)",
+        after="ittg_vk_frames_presented(owner, pPresentInfo); "
+              f"{_boundaries('1', 'pPresentInfo')}; {_COLLECT}"),
     "vkDestroySurfaceKHR": Hook("FRAMES", before="ittg_vk_frames_forget_surface(owner, surface)"),
     "vkWaitForPresentKHR": Hook("FRAMES", "PRESENT"),
     "vkWaitForPresent2KHR": Hook("FRAMES", "PRESENT"),
-    "vkAcquireNextImageKHR": Hook("FRAMES", "ACQUIRE"),
-    "vkAcquireNextImage2KHR": Hook("FRAMES", "ACQUIRE"),
+    "vkAcquireNextImageKHR": Hook(
+        "FRAMES", "ACQUIRE", before="ittg_vk_dependencies_acquire(owner, fence)"),
+    "vkAcquireNextImage2KHR": Hook(
+        "FRAMES", "ACQUIRE", before="ittg_vk_dependencies_acquire(owner, pAcquireInfo->fence)"),
 
-    # Waits, after which results are likely to be ready
-    "vkWaitForFences": _GPU_WAIT,
-    "vkWaitSemaphores": _GPU_WAIT,
-    "vkQueueWaitIdle": _IDLE_WAIT,
-    "vkDeviceWaitIdle": _IDLE_WAIT,
-    "vkGetQueryPoolResults": _GPU_WAIT,
-    "vkGetFenceStatus": _POLL,
-    "vkGetSemaphoreCounterValue": _POLL,
+    # Waits and polls
+    "vkWaitForFences": _wait("for_fences", "fenceCount, pFences, waitAll, timeout"),
+    "vkWaitSemaphores": _wait("for_semaphores", "next, pWaitInfo, timeout"),
+    "vkQueueWaitIdle": _wait("until_idle", "queue", "ITTG_NAME_WAITS_FOR_ALL_WORK"),
+    "vkDeviceWaitIdle": _wait("until_idle", "VK_NULL_HANDLE", "ITTG_NAME_WAITS_FOR_ALL_WORK"),
+    "vkGetQueryPoolResults": _wait(
+        "for_queries", "queryPool, firstQuery, queryCount, dataSize, pData, stride, flags"),
+    "vkGetFenceStatus": _poll("fence", "fence"),
+    "vkGetSemaphoreCounterValue": _poll("semaphore", "next, semaphore, pValue"),
+    "vkGetEventStatus": _poll("event", "event"),
+
+    # The objects that they wait for
+    "vkImportFenceFdKHR": _signal_by_host("fences", "pImportFenceFdInfo->fence"),
+    "vkDestroyFence": _forget_signals("fences", "fence"),
+    "vkCreateEvent": Hook("SUBMITS", after=_if_made("ittg_vk_signals_add_event(owner, *pEvent)")),
+    "vkSetEvent": _signal_by_host("events", "event"),
+    "vkDestroyEvent": _forget_signals("events", "event"),
+    "vkCreateQueryPool": Hook("SUBMITS", after=_if_made(
+        "ittg_vk_signals_add_query_pool(owner, *pQueryPool, pCreateInfo->queryCount)")),
+    "vkDestroyQueryPool": _forget_signals("query_pools", "queryPool"),
+    "vkCreateSemaphore": Hook(
+        "SUBMITS", after=_if_made("ittg_vk_semaphore_add(owner, *pSemaphore, pCreateInfo)")),
+    "vkImportSemaphoreFdKHR": Hook(
+        "SUBMITS", before="ittg_vk_semaphore_share(owner, pImportSemaphoreFdInfo->semaphore)"),
+    "vkSignalSemaphore": Hook(
+        "SUBMITS",
+        before="ittg_vk_semaphore_signal(owner, pSignalInfo->semaphore, pSignalInfo->value, 0)"),
+    "vkDestroySemaphore": Hook("SUBMITS", before="ittg_vk_semaphore_forget(owner, semaphore)"),
 
     # Queues
     "vkGetDeviceQueue": Hook(
@@ -99,8 +140,10 @@ HOOKS: dict[str, Hook] = {
               "pQueueInfo->queueIndex)"),
     "vkQueueSubmit": _submit("ittg_vk_submit"),
     "vkQueueSubmit2": _submit("ittg_vk_submit2"),
-    "vkQueueBindSparse": Hook(role="NONE", needed_earlier="FRAME_BOUNDARIES",
-                              after=_boundaries("bindInfoCount", "pBindInfo")),
+    "vkQueueBindSparse": Hook(
+        "SUBMITS", "NONE", needed_earlier="FRAME_BOUNDARIES",
+        before="ittg_vk_dependencies_bind_sparse(owner, bindInfoCount, pBindInfo, fence)",
+        after=_boundaries("bindInfoCount", "pBindInfo")),
     "vkQueueBeginDebugUtilsLabelEXT": _queue_label("BEGIN", _LABEL_TEXT),
     "vkQueueInsertDebugUtilsLabelEXT": _queue_label("POINT", _LABEL_TEXT),
     "vkQueueEndDebugUtilsLabelEXT": _queue_label("END", "NULL"),
@@ -121,22 +164,23 @@ HOOKS: dict[str, Hook] = {
 
     # The life of command buffers
     "vkCreateCommandPool": Hook(
-        after=_if_made("ittg_vk_cmd_pool_add(owner, *pCommandPool, pCreateInfo)")),
+        "SUBMITS", after=_if_made("ittg_vk_cmd_pool_add(owner, *pCommandPool, pCreateInfo)")),
     "vkResetCommandPool": Hook(before="ittg_vk_cmd_pool_reset(owner, commandPool)"),
-    "vkDestroyCommandPool": Hook(before="ittg_vk_cmd_pool_forget(owner, commandPool)"),
+    "vkDestroyCommandPool": Hook("SUBMITS", before="ittg_vk_cmd_pool_forget(owner, commandPool)"),
     "vkAllocateCommandBuffers": Hook(
+        "SUBMITS",
         after=_if_made("ittg_vk_cmd_buffers_add(owner, pAllocateInfo, pCommandBuffers)")),
     "vkFreeCommandBuffers": Hook(
-        before="ittg_vk_cmd_buffers_forget(owner, commandBufferCount, pCommandBuffers)"),
+        "SUBMITS", before="ittg_vk_cmd_buffers_forget(owner, commandBufferCount, pCommandBuffers)"),
     "vkResetCommandBuffer": Hook(before="ittg_vk_cmd_buffer_reset(owner, commandBuffer)"),
 
     # Recording
     "vkBeginCommandBuffer": Hook(
-        after=_if_made("ittg_vk_commands_begin(owner, commandBuffer, pBeginInfo)")),
+        "SUBMITS", after=_if_made("ittg_vk_commands_begin(owner, commandBuffer, pBeginInfo)")),
     "vkEndCommandBuffer": Hook(before=_if_timed("ittg_vk_commands_end")),
     "vkCmdExecuteCommands": Hook(
-        before="ittg_vk_commands_execute(owner, commandBuffer, commandBufferCount, "
-               "pCommandBuffers)"),
+        "SUBMITS", before="ittg_vk_commands_execute(owner, commandBuffer, commandBufferCount, "
+                          "pCommandBuffers)"),
     "vkCmdBeginRenderPass": Hook(
         before=_if_timed("ittg_vk_commands_begin_pass", "pRenderPassBegin, contents")),
     "vkCmdBeginRenderPass2": Hook(
@@ -192,6 +236,22 @@ _BY_HAND = ("vkCreateDevice", "vkDestroyDevice", "vkDestroyInstance", "vkGetDevi
 # Work that takes the GPU no time worth a hook below CALLS.
 _INSTANT_WORK = ("vkCmdSetEvent", "vkCmdResetEvent", "vkCmdResetQueryPool")
 
+# The commands whose effect the host can wait for: the device's map, the object, and the first and
+# the number of its queries.
+_ONE_QUERY = ("query_pools", "queryPool", "query, 1")
+_SIGNALS = {
+    "vkCmdSetEvent": ("events", "event", "0, 1"),
+    "vkCmdSetEvent2": ("events", "event", "0, 1"),
+    "vkCmdEndQuery": _ONE_QUERY,
+    "vkCmdEndQueryIndexedEXT": _ONE_QUERY,
+    "vkCmdWriteTimestamp": _ONE_QUERY,
+    "vkCmdWriteTimestamp2": _ONE_QUERY,
+    "vkCmdWriteMicromapsPropertiesEXT": ("query_pools", "queryPool", "firstQuery, micromapCount"),
+    **dict.fromkeys(("vkCmdWriteAccelerationStructuresPropertiesKHR",
+                     "vkCmdWriteAccelerationStructuresPropertiesNV"),
+                    ("query_pools", "queryPool", "firstQuery, accelerationStructureCount")),
+}
+
 _SHADER_WORK = {"vkCmdDraw": "GRAPHICS", "vkCmdDispatch": "COMPUTE", "vkCmdTraceRays": "RAYS"}
 
 
@@ -201,6 +261,18 @@ def hook_of(command: Command) -> Hook | None:
     if hook := HOOKS.get(command.name) or HOOKS.get(command.base):
         return hook
 
+    hook = _plain_hook_of(command)
+    if command.base not in _SIGNALS:
+        return hook
+    kind, handle, queries = _SIGNALS[command.base]
+    note = ("ittg_vk_signals_record(owner, commandBuffer, (struct ittg_vk_signalled_range)"
+            f"{{&owner->{kind}, ITTG_HANDLE_KEY({handle}), {queries}}})")
+    # Below CALLS, other work matters only if it shows that no pass is suspended.
+    condition = "owner->detail == ITTG_DETAIL_CALLS" if hook.needed_earlier == "NONE" else "true"
+    return Hook("SUBMITS", before=f"{note}; if ({condition}) {{ {hook.before}; }}")
+
+
+def _plain_hook_of(command: Command) -> Hook:
     # commands.h says why the layer must see such work.
     outside = command.is_work_outside_passes and not command.name.startswith(_INSTANT_WORK)
     need = "DYNAMIC_RENDERING" if outside else "NONE"

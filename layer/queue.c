@@ -242,6 +242,7 @@ struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, 
         define_track(queue);
     if (queue->track.id)
         ittg_emit_submit(queue->track.id, ++queue->submit_count);
+    ittg_gpu_polls_note_progress();
     queue->counts = (struct ittg_vk_counts){0};
     begin_plan(queue, ittg_run_is_paused() || ittg_run_has_finished());
     return queue;

@@ -21,6 +21,7 @@ struct ittg_vk_queue {
     struct ittg_track_record track; /* It is defined at the first submit. */
     uint32_t span_name;             /* The spans of its submissions have this name. */
     uint32_t submit_count;
+    ittg_submission newest_work; /* It is atomic. layer/dependencies.h says which counts. */
 
     /* This list is in the order of submission. `unread` is also read without the lock. */
     struct ittg_vk_readback *oldest, *unread, *newest;
@@ -39,6 +40,11 @@ struct ittg_vk_queue {
     ITTG_VECTOR(struct ittg_vk_query_result) results;
     ITTG_VECTOR(char) rewritten;
 };
+
+static inline ittg_submission ittg_vk_queue_newest_work(const struct ittg_vk_queue *queue)
+{
+    return __atomic_load_n(&queue->newest_work, __ATOMIC_RELAXED);
+}
 
 void ittg_vk_queue_add(struct ittg_vk_device *device, VkQueue handle, uint32_t family,
                        uint32_t index);

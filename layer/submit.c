@@ -1,6 +1,7 @@
 #include "layer/submit.h"
 
 #include "layer/create_info.h"
+#include "layer/dependencies.h"
 #include "layer/newer_extensions.h"
 #include "layer/queue.h"
 #include "runtime/runtime.h"
@@ -181,6 +182,7 @@ VkResult ittg_vk_submit(struct ittg_vk_device *device, PFN_vkQueueSubmit next, V
     if (!queue)
         return next(handle, count, batches, fence);
 
+    ittg_vk_dependencies_submit(queue, count, batches, fence);
     for (uint32_t i = 0; device->detail == ITTG_DETAIL_CALLS && i < count; i++) {
         for (uint32_t b = 0; b < batches[i].commandBufferCount; b++)
             count_commands(queue, batches[i].pCommandBuffers[b]);
@@ -247,6 +249,7 @@ VkResult ittg_vk_submit2(struct ittg_vk_device *device, PFN_vkQueueSubmit2 next,
     if (!queue)
         return next(handle, count, batches, fence);
 
+    ittg_vk_dependencies_submit2(queue, count, batches, fence);
     for (uint32_t i = 0; device->detail == ITTG_DETAIL_CALLS && i < count; i++) {
         for (uint32_t b = 0; b < batches[i].commandBufferInfoCount; b++)
             count_commands(queue, batches[i].pCommandBufferInfos[b].commandBuffer);

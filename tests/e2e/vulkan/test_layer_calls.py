@@ -13,7 +13,7 @@ from vulkan_apps import (BOTH_KINDS_OF_PASS, CALLS, OFFSCREEN, Output, assert_he
 COUNTED_FRAMES = [(3, 1), (6, 2), (3, 1), (2, 2), (0, 0)]
 LEVELS_BELOW_CALLS = ["frames", "submits", "passes"]
 HOT_FUNCTIONS = ["vkCmdDraw", "vkCmdDrawIndexed", "vkCmdBindPipeline", "vkCmdBindDescriptorSets",
-                 "vkCmdPushConstants", "vkCmdSetViewport", "vkCmdSetEvent", "vkCmdResetQueryPool",
+                 "vkCmdPushConstants", "vkCmdSetViewport", "vkCmdResetEvent", "vkCmdResetQueryPool",
                  "vkCmdClearAttachments", "vkUpdateDescriptorSets", "vkCreateBuffer"]
 WORK_OUTSIDE_PASSES = ["vkCmdDispatch", "vkCmdCopyBuffer", "vkCmdPipelineBarrier"]
 
