@@ -4,33 +4,33 @@
 #include "layer/semaphores.h"
 #include "layer/signals.h"
 
-struct progress {
+struct submit_position {
     struct ittg_vk_queue *queue;
     ittg_submission call;
     bool has_work; /* One of the call's batches so far has command buffers. */
 };
 
-static struct progress begin_call(struct ittg_vk_queue *queue)
+static struct submit_position begin_call(struct ittg_vk_queue *queue)
 {
-    return (struct progress){queue, ittg_submission_of(queue->track.id, queue->submit_count),
-                             false};
+    return (struct submit_position){queue, ittg_submission_of(queue->track.id, queue->submit_count),
+                                    false};
 }
 
-static void become_newest(const struct progress *at)
+static void become_newest(const struct submit_position *at)
 {
     __atomic_store_n(&at->queue->newest_work, at->call, __ATOMIC_RELAXED);
 }
 
 /* A wait between two batches lies within the call's span on the GPU. The first submission that it
  * keeps from starting is then the next. */
-static void wait_for(const struct progress *at, VkSemaphore semaphore, uint64_t value)
+static void wait_for(const struct submit_position *at, VkSemaphore semaphore, uint64_t value)
 {
     if (ittg_vk_semaphore_wait(at->queue->device, semaphore, value, at->call + at->has_work))
         become_newest(at);
 }
 
 /* `handles` points to the first of `count` command buffers that lie `stride` bytes apart. */
-static void run_buffers(struct progress *at, uint32_t count, const VkCommandBuffer *handles,
+static void run_buffers(struct submit_position *at, uint32_t count, const VkCommandBuffer *handles,
                         size_t stride)
 {
     struct ittg_vk_device *device = at->queue->device;
@@ -41,13 +41,14 @@ static void run_buffers(struct progress *at, uint32_t count, const VkCommandBuff
             device, *(const VkCommandBuffer *)((const char *)handles + i * stride), at->call);
 }
 
-static void signal_semaphore(const struct progress *at, VkSemaphore semaphore, uint64_t value)
+static void signal_semaphore(const struct submit_position *at, VkSemaphore semaphore,
+                             uint64_t value)
 {
     ittg_vk_semaphore_signal(at->queue->device, semaphore, value,
                              ittg_vk_queue_newest_work(at->queue));
 }
 
-static void signal_fence(const struct progress *at, VkFence fence)
+static void signal_fence(const struct submit_position *at, VkFence fence)
 {
     if (fence)
         ittg_vk_signals_set(&at->queue->device->fences, ITTG_HANDLE_KEY(fence),
@@ -79,7 +80,7 @@ static uint64_t signal_value(const VkTimelineSemaphoreSubmitInfo *values, uint32
 void ittg_vk_dependencies_submit(struct ittg_vk_queue *queue, uint32_t count,
                                  const VkSubmitInfo *batches, VkFence fence)
 {
-    struct progress at = begin_call(queue);
+    struct submit_position at = begin_call(queue);
     for (uint32_t b = 0; b < count; b++) {
         const VkSubmitInfo *batch = &batches[b];
         const VkTimelineSemaphoreSubmitInfo *values = values_in(batch->pNext);
@@ -97,7 +98,7 @@ void ittg_vk_dependencies_submit(struct ittg_vk_queue *queue, uint32_t count,
 void ittg_vk_dependencies_submit2(struct ittg_vk_queue *queue, uint32_t count,
                                   const VkSubmitInfo2 *batches, VkFence fence)
 {
-    struct progress at = begin_call(queue);
+    struct submit_position at = begin_call(queue);
     for (uint32_t b = 0; b < count; b++) {
         const VkSubmitInfo2 *batch = &batches[b];
         for (uint32_t i = 0; i < batch->waitSemaphoreInfoCount; i++)

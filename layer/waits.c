@@ -4,14 +4,14 @@
 #include "layer/semaphores.h"
 #include "layer/signals.h"
 
-struct wait {
+struct hooked_wait {
     struct ittg_vk_device *device;
     struct ittg_vk_call *call;
     bool has_span;
     struct ittg_gpu_wait_call gpu;
 };
 
-static inline void begin(struct wait *wait, struct ittg_vk_device *device,
+static inline void begin(struct hooked_wait *wait, struct ittg_vk_device *device,
                          struct ittg_vk_call *call, uint64_t object, uint64_t timeout_ns)
 {
     wait->device = device;
@@ -23,7 +23,7 @@ static inline void begin(struct wait *wait, struct ittg_vk_device *device,
         ittg_vk_call_begin(call);
 }
 
-static inline VkResult end(const struct wait *wait, VkResult result)
+static inline VkResult end(const struct hooked_wait *wait, VkResult result)
 {
     /* Where no submit is seen, the layer cannot say that a call waited for none. */
     if (wait->has_span && wait->call->role != ITTG_ROLE_NONE &&
@@ -41,7 +41,7 @@ static inline VkResult end(const struct wait *wait, VkResult result)
 }
 
 /* Of several objects that are signalled, the one that is sure to have been first. */
-static void keep_earlier(struct wait *wait, ittg_submission submission)
+static void keep_earlier(struct hooked_wait *wait, ittg_submission submission)
 {
     ittg_submission *kept = wait->gpu.awaited;
     if (!wait->gpu.count || !submission ||
@@ -59,7 +59,7 @@ VkResult ittg_vk_wait_for_fences(struct ittg_vk_device *device, struct ittg_vk_c
                                  uint32_t count, const VkFence *fences, VkBool32 all,
                                  uint64_t timeout_ns)
 {
-    struct wait wait;
+    struct hooked_wait wait;
     begin(&wait, device, call, count ? ITTG_HANDLE_KEY(fences[0]) : 0, timeout_ns);
     VkResult result = device->next.WaitForFences(device->handle, count, fences, all, timeout_ns);
     bool waited = ittg_gpu_wait_end(&wait.gpu, result == VK_SUCCESS);
@@ -75,7 +75,7 @@ VkResult ittg_vk_wait_for_fences(struct ittg_vk_device *device, struct ittg_vk_c
 VkResult ittg_vk_wait_poll_fence(struct ittg_vk_device *device, struct ittg_vk_call *call,
                                  VkFence fence)
 {
-    struct wait wait;
+    struct hooked_wait wait;
     begin(&wait, device, call, ITTG_HANDLE_KEY(fence), 0);
     VkResult result = device->next.GetFenceStatus(device->handle, fence);
     if (ittg_gpu_wait_end(&wait.gpu, result == VK_SUCCESS))
@@ -92,7 +92,7 @@ VkResult ittg_vk_wait_for_semaphores(struct ittg_vk_device *device, struct ittg_
     PFN_vkGetSemaphoreCounterValue read = next == device->next.WaitSemaphores
                                               ? device->next.GetSemaphoreCounterValue
                                               : device->next.GetSemaphoreCounterValueKHR;
-    struct wait wait;
+    struct hooked_wait wait;
     begin(&wait, device, call,
           count ? ITTG_HANDLE_KEY(info->pSemaphores[0]) ^ info->pValues[0] << 40 : 0, timeout_ns);
     VkResult result = next(device->handle, info, timeout_ns);
@@ -112,7 +112,7 @@ VkResult ittg_vk_wait_poll_semaphore(struct ittg_vk_device *device, struct ittg_
                                      PFN_vkGetSemaphoreCounterValue next, VkSemaphore semaphore,
                                      uint64_t *value)
 {
-    struct wait wait;
+    struct hooked_wait wait;
     begin(&wait, device, call, ITTG_HANDLE_KEY(semaphore), 0);
     VkResult result = next(device->handle, semaphore, value);
     if (result != VK_SUCCESS)
@@ -126,7 +126,7 @@ VkResult ittg_vk_wait_for_queries(struct ittg_vk_device *device, struct ittg_vk_
                                   VkQueryPool pool, uint32_t first, uint32_t count, size_t size,
                                   void *data, VkDeviceSize stride, VkQueryResultFlags flags)
 {
-    struct wait wait;
+    struct hooked_wait wait;
     begin(&wait, device, call, ITTG_HANDLE_KEY(pool) ^ (uint64_t)first << 40,
           flags & VK_QUERY_RESULT_WAIT_BIT ? UINT64_MAX : 0);
     VkResult result = device->next.GetQueryPoolResults(device->handle, pool, first, count, size,
@@ -139,7 +139,7 @@ VkResult ittg_vk_wait_for_queries(struct ittg_vk_device *device, struct ittg_vk_
 VkResult ittg_vk_wait_poll_event(struct ittg_vk_device *device, struct ittg_vk_call *call,
                                  VkEvent event)
 {
-    struct wait wait;
+    struct hooked_wait wait;
     begin(&wait, device, call, ITTG_HANDLE_KEY(event), 0);
     VkResult result = device->next.GetEventStatus(device->handle, event);
     if (ittg_gpu_wait_end(&wait.gpu, result == VK_EVENT_SET))
@@ -150,7 +150,7 @@ VkResult ittg_vk_wait_poll_event(struct ittg_vk_device *device, struct ittg_vk_c
 VkResult ittg_vk_wait_until_idle(struct ittg_vk_device *device, struct ittg_vk_call *call,
                                  VkQueue handle)
 {
-    struct wait wait;
+    struct hooked_wait wait;
     begin(&wait, device, call, 0, UINT64_MAX);
     /* Other threads may submit to an internally synchronised queue meanwhile. */
     for (const struct ittg_vk_queue *queue =

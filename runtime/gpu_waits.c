@@ -10,14 +10,13 @@
 #define SLEEP_COST_NS 100000
 /* A longer time off the CPU may be a frame's, if the program has submitted or presented in it. */
 #define SHORT_SLEEP_NS 2500000
-#define LONGEST_GAP_NS 50000000
+#define LONGEST_GAP_NS 100000000
 
 /* Interrupts and signal handlers count as the thread's CPU time, so a run earns room for them. */
 #define CREDIT_SHARE 16
 #define MAX_CREDIT_NS 500000
 
 #define CPU_READING_PERIOD_NS 100000
-#define SURE_FAILURES 2
 #define MAX_DOUBTS 4
 
 /* A call that may block for longer keeps its span: there can be few of them, and a hang shows. */
@@ -52,7 +51,7 @@ static uint32_t find(const struct ittg_gpu_polls *run, uint64_t object)
 
 static bool is_sure(const struct ittg_gpu_polls *run)
 {
-    return run->count && run->failures >= SURE_FAILURES;
+    return run->count && run->sure;
 }
 
 static void read_cpu_clock(struct ittg_gpu_polls *run, uint64_t now_ns)
@@ -90,6 +89,7 @@ static void continue_run(struct ittg_gpu_polls *run, uint64_t now_ns)
         return;
     }
     run->credit_ns = (int32_t)MIN((uint64_t)run->credit_ns + gap_ns / CREDIT_SHARE, MAX_CREDIT_NS);
+    run->tight &= gap_ns < FREE_GAP_NS / 2;
     run->progress = progress;
     run->last_ns = now_ns;
 }
@@ -110,7 +110,6 @@ void ittg_gpu_polls_begin(struct ittg_gpu_wait_call *wait)
 static void start_run(struct ittg_gpu_polls *run, const struct ittg_gpu_wait_call *wait)
 {
     *run = (struct ittg_gpu_polls){
-        .failures = 1,
         .doubts = MIN(run->doubts + 1, MAX_DOUBTS),
         .progress = __atomic_load_n(&ittg_gpu_progress, __ATOMIC_RELAXED),
         .begin_ticks = wait->begin_ticks ?: ittg_clock_now(),
@@ -121,23 +120,33 @@ static void start_run(struct ittg_gpu_polls *run, const struct ittg_gpu_wait_cal
         read_cpu_clock(run, run->last_ns);
 }
 
+/* A call's own time is no part of the gap that follows it. */
+static void note_return(struct ittg_gpu_polls *run, const struct ittg_gpu_wait_call *wait)
+{
+    if (!run->tight || wait->timeout_ns) {
+        uint64_t now_ns = ittg_monotonic_ns();
+        run->tight = now_ns - run->last_ns < FREE_GAP_NS / 8;
+        run->last_ns = now_ns;
+    }
+    if (is_sure(run) && run->last_ns - run->read_ns > CPU_READING_PERIOD_NS)
+        read_cpu_clock(run, run->last_ns);
+}
+
 static void note_failure(struct ittg_gpu_polls *run, const struct ittg_gpu_wait_call *wait,
                          uint32_t place)
 {
-    bool known = place < run->count;
+    bool known = place < run->count, is_first = !run->count;
 
-    if (!run->count)
+    if (is_first)
         start_run(run, wait);
-    else if (wait->timeout_ns)
-        run->last_ns = ittg_monotonic_ns();
     if (!known && place < ITTG_GPU_POLLED_OBJECTS)
         run->objects[run->count++] = hash(wait->object);
 
     /* A program that is willing to block is waiting already. */
     if (known || wait->timeout_ns)
-        run->failures = SURE_FAILURES;
-    if (is_sure(run) && run->last_ns - run->read_ns > CPU_READING_PERIOD_NS)
-        read_cpu_clock(run, run->last_ns);
+        run->sure = true;
+    if (!is_first)
+        note_return(run, wait);
 }
 
 static void conclude(struct ittg_gpu_polls *run, struct ittg_gpu_wait_call *wait)
@@ -169,6 +178,7 @@ void ittg_gpu_polls_end(struct ittg_gpu_wait_call *wait, bool done)
     } else if (wait->quiet) {
         /* A loop over several objects may ask again about those that are finished. */
         wait->record = ITTG_GPU_RECORD_NOTHING;
+        note_return(run, wait);
     }
 }
 

@@ -30,7 +30,7 @@ static inline uint32_t ittg_submission_track(ittg_submission submission)
 }
 
 /* Stands in for a submission where it is the display that signals. */
-#define ITTG_SUBMISSION_DISPLAY ((ittg_submission)1)
+#define ITTG_SUBMISSION_DISPLAY ((ittg_submission)ITTG_GPU_WAIT_FOR_DISPLAY)
 
 /* Writes that the first does not start until the second is finished. False if that says nothing,
  * because the second is no work or is on the same queue. */
@@ -60,9 +60,10 @@ struct ittg_gpu_wait_call {
 
 /* The thread's run of polls. It is small, since initial-exec storage is scarce. */
 extern __thread struct ittg_gpu_polls {
-    uint8_t count;    /* Of `objects`. Zero if there is no run. */
-    uint8_t failures; /* It stops counting once the run is sure. */
-    uint8_t doubts;   /* How many runs in a row have come to nothing. */
+    uint8_t count;  /* Of `objects`. Zero if there is no run. */
+    bool sure;      /* An object has failed twice, or a call has timed out. */
+    uint8_t doubts; /* How many runs in a row have come to nothing. */
+    bool tight;     /* Its polls are so quick that one reading of the clock serves for each. */
     uint32_t progress;
     int32_t credit_ns; /* This much CPU time may yet go astray, as in an interrupt. */
     uint32_t objects[ITTG_GPU_POLLED_OBJECTS];
