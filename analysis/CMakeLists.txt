@@ -32,13 +32,15 @@ add_library(ittg_analysis STATIC
   answers/wait_sites.c
   causal/causal.c
   causal/experiments.c
-  causal/gpu_ties.c
-  causal/graph.c
+  causal/function_shares.c
+  causal/job_pools.c
   causal/methods.c
   causal/pace.c
+  causal/queue_ties.c
   causal/replay.c
   causal/replay_targets.c
-  causal/sleeps.c
+  causal/sampled_functions.c
+  causal/schedule.c
   causal/stretch.c
   causal/thread_ties.c
   causal/wording.c

@@ -38,7 +38,8 @@ static struct middle middle_of(double *values, size_t count)
 
 static double idle_ns(const struct ittg_stretch_frame *frame)
 {
-    return (double)MIN(frame->display_ns + MAX(frame->asleep_ns, 0) + frame->stalled_ns,
+    return (double)MIN(frame->display_ns + frame->asleep_ns + MAX(frame->hidden_ns, 0) +
+                           frame->stalled_ns,
                        frame->spare_ns);
 }
 
@@ -236,10 +237,11 @@ static bool is_outrun(const struct ittg_replay_stretch *stretch, const struct rh
 static void hold(struct ittg_replay_stretch *stretch, size_t frame, size_t earlier,
                  int64_t least_ns, enum ittg_certainty certainty)
 {
-    struct ittg_track_time end = stretch->frames[frame].end;
+    struct ittg_moment end = stretch->frames[frame].end;
 
-    ittg_graph_tie(stretch->graph, ittg_graph_add_wait(stretch->graph, end.track, end.ns, end.ns),
-                   stretch->frames[earlier].end, least_ns, certainty);
+    ittg_schedule_tie(stretch->schedule,
+                      ittg_schedule_add_wait(stretch->schedule, end.actor, end.ns, end.ns),
+                      stretch->frames[earlier].end, least_ns, certainty);
 }
 
 static void hold_to_beat(struct ittg_replay_stretch *stretch, const struct rhythm *rhythm,

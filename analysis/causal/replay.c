@@ -15,12 +15,14 @@
 /* These bound the cost. A longer capture is replayed in stretches from all over it. */
 #define MOST_FRAMES 4096
 #define MOST_EVENTS 4000000
+#define MOST_LEARNED_EVENTS 2000000 /* Of those that the shares of functions come from. */
 
 #define BATCHES 16 /* Runs of frames whose gains give the error. */
 #define RISK 0.05
 
 /* An error of this share of the frames, from ties that were guessed, needs explaining. */
 #define NOTABLE_DOUBT 0.05
+#define NOTABLE_PART 10 /* So does this part of the frames, or of their time, with no record. */
 
 /* Frames of the series, the lead-in first. */
 struct range {
@@ -29,8 +31,8 @@ struct range {
 };
 
 struct savings {
-    struct ittg_graph_lead saved[BATCHES];                /* With the likely ties. */
-    struct ittg_graph_lead total_saved[ITTG_CERTAINTIES]; /* With ties down to each certainty. */
+    struct ittg_lead saved[BATCHES];                /* With the likely ties. */
+    struct ittg_lead total_saved[ITTG_CERTAINTIES]; /* With ties down to each certainty. */
 };
 
 struct replay {
@@ -42,7 +44,8 @@ struct replay {
     size_t batch_count;
     double batch_ns[BATCHES];
     double total_ns;
-    size_t paced_frames, doubted_frames, untimed_frames, unclear_frames;
+    size_t paced_frames, doubted_frames, untimed_frames, inferred_ties;
+    double hidden_ns; /* Asleep where no wait shows. */
     int64_t frame_cap_ns, possible_cap_ns;
 };
 
@@ -84,14 +87,17 @@ static void thin_out(GArray *ranges, size_t most_frames)
     g_array_set_size(ranges, (guint)kept);
 }
 
-static GArray *choose_ranges(const struct ittg_timeline *timeline,
-                             const struct ittg_selection *selection, const bool *usable)
+/* How many frames hold that many of the capture's events. */
+static size_t frames_holding(const struct ittg_series *series, uint64_t most, uint64_t events)
+{
+    return MAX(most / (events / series->frame_count + 1), 2 * SHORT_STRETCH_FRAMES);
+}
+
+static GArray *choose_ranges(const struct ittg_selection *selection, const bool *usable,
+                             size_t most_frames)
 {
     const struct ittg_series *series = selection->series;
     GArray *ranges = g_array_new(false, false, sizeof(struct range));
-    uint64_t events_per_frame = timeline->events / series->frame_count + 1;
-    size_t most_frames =
-        CLAMP(MOST_EVENTS / events_per_frame, 2 * SHORT_STRETCH_FRAMES, MOST_FRAMES);
     size_t first = MAX(selection->frames.first, (size_t)series->starts_up);
     size_t end = selection->frames.last + 1;
     size_t stretch_frames =
@@ -118,8 +124,8 @@ static size_t batch_of(const struct replay *replay, size_t frame)
            replay->frame_count;
 }
 
-static void add_saving(struct ittg_graph_lead *sum, const struct ittg_graph_lead *from,
-                       const struct ittg_graph_lead *to)
+static void add_saving(struct ittg_lead *sum, const struct ittg_lead *from,
+                       const struct ittg_lead *to)
 {
     for (int s = 0; s < ITTG_SPEEDUPS; s++)
         sum->ns[s] += to->ns[s] - from->ns[s];
@@ -129,11 +135,11 @@ static void replay_target(const struct replay *replay, const struct ittg_replay_
                           struct savings *savings)
 {
     size_t count = stretch->frame_count;
-    g_autofree struct ittg_graph_lead *leads = g_new(struct ittg_graph_lead, count);
+    g_autofree struct ittg_lead *leads = g_new(struct ittg_lead, count);
 
     for (int least = ITTG_TIE_CERTAIN; least < ITTG_CERTAINTIES; least++) {
-        if (least == ITTG_TIE_CERTAIN || ittg_graph_has_ties(stretch->graph, least))
-            ittg_graph_replay(stretch->graph, least, leads, count);
+        if (least == ITTG_TIE_CERTAIN || ittg_schedule_has_ties(stretch->schedule, least))
+            ittg_schedule_replay(stretch->schedule, least, leads, count);
         add_saving(&savings->total_saved[least], &leads[LEAD_IN_FRAMES - 1], &leads[count - 1]);
         for (size_t f = LEAD_IN_FRAMES; least == ITTG_TIE_LIKELY && f < count; f++)
             add_saving(&savings->saved[batch_of(replay, f)], &leads[f - 1], &leads[f]);
@@ -146,18 +152,20 @@ static void replay_stretch(struct replay *replay, const struct ittg_replay_stret
 
     ittg_replay_targets_locate(replay->targets, stretch->begin_ns, stretch->end_ns);
     for (guint t = 0; t < replay->targets->count; t++) {
-        ittg_graph_set_target(stretch->graph, replay->targets->chosen[t].work);
+        g_autoptr(GArray) work = ittg_replay_targets_take_work(replay->targets, t);
+        ittg_schedule_set_target(stretch->schedule, work);
         replay_target(replay, stretch, &replay->savings[t]);
     }
     for (size_t f = LEAD_IN_FRAMES; f < stretch->frame_count; f++) {
         replay->batch_ns[batch_of(replay, f)] += (double)stretch->frames[f].period_ns;
         replay->total_ns += (double)stretch->frames[f].period_ns;
+        replay->hidden_ns += (double)MAX(stretch->frames[f].hidden_ns, 0);
     }
     replay->frames_done += counted;
     replay->paced_frames += stretch->frame_cap_ns ? counted : 0;
     replay->doubted_frames += stretch->possible_cap_ns ? counted : 0;
     replay->untimed_frames += stretch->lacks_gpu_times ? counted : 0;
-    replay->unclear_frames += stretch->hides_waits ? counted : 0;
+    replay->inferred_ties += stretch->inferred_ties;
     replay->frame_cap_ns = stretch->frame_cap_ns ?: replay->frame_cap_ns;
     replay->possible_cap_ns = stretch->possible_cap_ns ?: replay->possible_cap_ns;
 }
@@ -172,17 +180,38 @@ static double doubt_ns(const struct savings *savings, int speedup)
                fabs(savings->total_saved[ITTG_TIE_POSSIBLE].ns[speedup] - saved_ns));
 }
 
-/* The error has two parts: the spread of a ratio between batches, and how far the ties that could
- * only be guessed would move it. */
-static struct ittg_estimate estimate(const struct replay *replay, const struct savings *savings,
-                                     int speedup, double student_limit)
+/* At any step of speed-up. Beyond the last, the curve goes straight on. */
+static double saved_at(const struct savings *savings, double speedup)
 {
+    const double *ns = savings->total_saved[ITTG_TIE_LIKELY].ns;
+    int below = CLAMP((int)MIN(speedup, 100), 0, ITTG_SPEEDUPS - 2);
+
+    return ns[below] + (MAX(speedup, 0) - below) * (ns[below + 1] - ns[below]);
+}
+
+/* A function with more time than its samples show gains as if it were sped up more. */
+static double sampling_error_ns(const struct savings *savings, int speedup, double error)
+{
+    double saved_ns = saved_at(savings, speedup);
+
+    return MAX(fabs(saved_at(savings, speedup * (1 + error)) - saved_ns),
+               fabs(saved_at(savings, speedup * (1 - error)) - saved_ns));
+}
+
+/* The error has three parts: the spread of a ratio between batches, how far the ties that could
+ * only be guessed would move it, and how far a sampled function's true time would. */
+static struct ittg_estimate estimate(const struct replay *replay, guint target, int speedup,
+                                     double student_limit)
+{
+    const struct savings *savings = &replay->savings[target];
     double saved_ns = savings->total_saved[ITTG_TIE_LIKELY].ns[speedup];
     double gain = saved_ns / replay->total_ns, batches = (double)replay->batch_count, squares = 0;
 
     for (size_t b = 0; b < replay->batch_count; b++)
         squares += pow(savings->saved[b].ns[speedup] - gain * replay->batch_ns[b], 2);
     double noise_ns = student_limit * sqrt(squares * batches / (batches - 1));
+    noise_ns =
+        hypot(noise_ns, sampling_error_ns(savings, speedup, replay->targets->chosen[target].error));
     return (struct ittg_estimate){
         .speedup_pct = speedup * ITTG_SPEEDUP_STEP_PCT,
         .gain_pct = 100 * gain,
@@ -206,11 +235,12 @@ static void add_curves(struct ittg_causal *causal, const struct replay *replay)
         };
         GArray *estimates = ittg_causal_add_curve(causal, &like, replay->frame_count)->estimates;
 
-        /* No speed-up is replayed too, so that its row shows whether the graph fits the capture. */
+        /* No speed-up is replayed too, so that its row shows whether the schedule fits the capture.
+         */
         g_array_set_size(estimates, ITTG_SPEEDUPS);
         for (int s = 0; s < ITTG_SPEEDUPS; s++)
             g_array_index(estimates, struct ittg_estimate, s) =
-                estimate(replay, &replay->savings[t], s, student_limit);
+                estimate(replay, t, s, student_limit);
     }
 }
 
@@ -229,9 +259,17 @@ static bool has_notable_doubt(const struct replay *replay)
     return false;
 }
 
+static bool was_given(const struct replay *replay, enum ittg_sampling_flags options)
+{
+    return replay->targets->cast->graph->timeline->profile->sampling_flags & options;
+}
+
 static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
 {
     guint earlier = causal->reasons->len;
+    const char *advice = was_given(replay, ITTG_SAMPLING_CAUSES)
+                             ? ""
+                             : " Run it with `itt-trace record`, with --causes on.";
 
     if (2 * replay->doubted_frames > replay->frame_count)
         ittg_causal_add_reason(
@@ -249,21 +287,26 @@ static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
                                "what is worth making faster.",
                                1e9 / (double)replay->frame_cap_ns);
     if (2 * replay->untimed_frames > replay->frame_count)
-        ittg_causal_add_reason(causal, "Frames wait for GPU work that has no times, and are taken "
-                                       "to be bound by it. Record with --detail passes.");
-    if (2 * replay->unclear_frames > replay->frame_count)
         ittg_causal_add_reason(causal,
-                               "A thread keeps in step with the frames but shows no wait, so "
-                               "it may be what limits them, and the errors cover that. "
-                               "Record its waits with --sample or --sync.");
+                               "Frames wait for GPU work that has no times, and are taken "
+                               "to be bound by it.%s",
+                               replay->targets->cast->graph->timeline->submit_count
+                                   ? ""
+                                   : " Record with --detail passes.");
     if (causal->reasons->len == earlier && has_notable_doubt(replay))
         ittg_causal_add_reason(causal,
-                               "What some frames would wait for could only be guessed, such "
-                               "as how many are in flight or whether a limiter holds them. "
-                               "The errors are wide to cover each case.");
-    if (replay->targets->sampled)
-        ittg_causal_add_reason(causal, "A function's time is that of the samples in its own code, "
-                                       "without what it calls.");
+                               "Whether a limiter or untimed GPU work holds some frames could only "
+                               "be guessed. The errors are wide to cover each case.");
+    if (replay->inferred_ties >= replay->frame_count / NOTABLE_PART + 1)
+        ittg_causal_add_reason(causal,
+                               "No record says what ended some waits, so the gains rest on what "
+                               "was inferred from timing.%s",
+                               advice);
+    if (!mostly_paced(replay) && replay->hidden_ns > replay->total_ns / NOTABLE_PART)
+        ittg_causal_add_reason(causal,
+                               "For %.0f%% of the time the frames' thread slept where no record "
+                               "shows. A task around such a sleep gains less than is said.%s",
+                               100 * replay->hidden_ns / replay->total_ns, advice);
     if (replay->targets->left_out)
         ittg_causal_add_reason(causal,
                                "Only the %d longest targets of each kind were tried, which leaves "
@@ -273,8 +316,8 @@ static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
 
 static void replay_ranges(struct ittg_causal *causal, struct replay *replay, const GArray *ranges)
 {
-    const struct ittg_timeline *timeline = replay->targets->timeline;
-    struct ittg_frame_meter *meter = ittg_frame_meter_new(timeline);
+    const struct ittg_cast *cast = replay->targets->cast;
+    struct ittg_frame_meter *meter = ittg_frame_meter_new(cast->graph->timeline);
 
     replay->savings = g_new0(struct savings, replay->targets->count);
     replay->frame_count = counted_frames(ranges);
@@ -282,7 +325,7 @@ static void replay_ranges(struct ittg_causal *causal, struct replay *replay, con
     for (guint i = 0; i < ranges->len; i++) {
         const struct range *range = &g_array_index(ranges, struct range, i);
         struct ittg_replay_stretch *stretch =
-            ittg_stretch_new(timeline, meter, replay->series, range->first, range->count);
+            ittg_stretch_new(cast, meter, replay->series, range->first, range->count);
         replay_stretch(replay, stretch);
         ittg_stretch_free(stretch);
     }
@@ -296,11 +339,41 @@ static void replay_ranges(struct ittg_causal *causal, struct replay *replay, con
     add_remarks(causal, replay);
 }
 
+/* Samples are sparse, so they are taken from more frames than are replayed. */
+static void choose_targets(struct ittg_replay_targets *targets, const GArray *ranges,
+                           const struct ittg_selection *selection, const bool *usable)
+{
+    const struct ittg_series *series = selection->series;
+    const struct ittg_wait_graph *graph = targets->cast->graph;
+    const struct ittg_profile *profile = graph->timeline->profile;
+    uint64_t samples = 0;
+
+    for (uint32_t t = 0; t < profile->thread_count; t++)
+        samples += profile->threads[t].sample_count;
+    g_autoptr(GArray) sampled =
+        choose_ranges(selection, usable,
+                      frames_holding(series, MOST_LEARNED_EVENTS, graph->wait_count + samples));
+    for (guint i = 0; targets->shares && samples && i < sampled->len; i++) {
+        const struct range *range = &g_array_index(sampled, struct range, i);
+        const struct ittg_frame *frames = &series->frames[range->first];
+        ittg_function_shares_learn(targets->shares, frames[LEAD_IN_FRAMES - 1].end_ns,
+                                   frames[range->count - 1].end_ns);
+    }
+    for (guint i = 0; i < ranges->len; i++) {
+        const struct range *range = &g_array_index(ranges, struct range, i);
+        const struct ittg_frame *frames = &series->frames[range->first];
+        ittg_replay_targets_weigh(targets, frames->begin_ns, frames[range->count - 1].end_ns);
+    }
+    ittg_replay_targets_choose(targets);
+}
+
 bool ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *timeline,
                         const struct ittg_selection *selection, const bool *usable)
 {
     const struct ittg_series *series = selection->series;
-    g_autoptr(GArray) ranges = choose_ranges(timeline, selection, usable);
+    uint64_t events = timeline->events + ittg_wait_graph_of(timeline)->wait_count;
+    g_autoptr(GArray) ranges = choose_ranges(
+        selection, usable, MIN(frames_holding(series, MOST_EVENTS, events), MOST_FRAMES));
 
     if (!ranges->len) {
         ittg_causal_add_reason(causal,
@@ -311,23 +384,21 @@ bool ittg_replay_frames(struct ittg_causal *causal, const struct ittg_timeline *
         return false;
     }
 
-    struct replay replay = {series, .targets = ittg_replay_targets_new(timeline, series->process)};
-    for (guint i = 0; i < ranges->len; i++) {
-        const struct range *range = &g_array_index(ranges, struct range, i);
-        const struct ittg_frame *frames = &series->frames[range->first];
-        ittg_replay_targets_weigh(replay.targets, frames->begin_ns,
-                                  frames[range->count - 1].end_ns);
-    }
-    ittg_replay_targets_choose(replay.targets);
+    struct ittg_cast cast = ittg_cast_of(timeline, series->process);
+    struct replay replay = {series, .targets = ittg_replay_targets_new(&cast, series)};
+    choose_targets(replay.targets, ranges, selection, usable);
     replay_ranges(causal, &replay, ranges);
     if (!replay.targets->count)
         ittg_causal_add_reason(
             causal,
             "The frames of %s hold no task, function or GPU work to make faster. "
-            "Add ITT tasks, or record with --detail passes, --sample or "
-            "--functions.",
-            series->name);
+            "Add ITT tasks, or record %s.",
+            series->name,
+            was_given(&replay, ITTG_SAMPLING_CAUSES | ITTG_SAMPLING_DENSE)
+                ? "for longer, so that samples fall in them"
+                : "with --causes on");
     ittg_replay_targets_free(replay.targets);
     g_free(replay.savings);
+    g_free(cast.actors);
     return mostly_paced(&replay);
 }

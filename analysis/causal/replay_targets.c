@@ -1,12 +1,11 @@
 #include "analysis/causal/replay_targets.h"
 
-#include "analysis/causal/stretch.h"
-#include "analysis/profile.h"
+#include "analysis/answers/culprits.h"
 #include "analysis/query.h"
 #include "util/order.h"
 
 typedef void visitor(struct ittg_replay_targets *targets, uint32_t name,
-                     struct ittg_track_range work);
+                     struct ittg_actor_range work);
 
 struct candidate {
     struct ittg_replay_target target;
@@ -19,19 +18,20 @@ static bool holds_calls(const struct ittg_timeline *timeline, const struct ittg_
            timeline->names[track->lanes->spans->name].category == ITTG_CATEGORY_FUNCTION;
 }
 
-struct ittg_replay_targets *ittg_replay_targets_new(const struct ittg_timeline *timeline,
-                                                    uint32_t process)
+struct ittg_replay_targets *ittg_replay_targets_new(const struct ittg_cast *cast,
+                                                    const struct ittg_series *series)
 {
+    const struct ittg_timeline *timeline = cast->graph->timeline;
     struct ittg_replay_targets *targets = g_new0(struct ittg_replay_targets, 1);
-    size_t track, end = ittg_process_tracks(timeline, process, &track);
+    bool instrumented = false;
 
-    targets->timeline = timeline;
-    targets->process = process;
+    targets->cast = cast;
     targets->total_of_name = g_new0(int64_t, timeline->name_count);
     targets->target_of_name = g_new(uint32_t, timeline->name_count);
-    targets->sampled = true;
-    for (; track < end; track++)
-        targets->sampled &= !holds_calls(timeline, &timeline->tracks[track]);
+    for (uint32_t t = 0; t < timeline->track_count; t++)
+        instrumented |= timeline->tracks[t].process == series->process &&
+                        holds_calls(timeline, &timeline->tracks[t]);
+    targets->shares = instrumented ? NULL : ittg_function_shares_new(cast, series);
     return targets;
 }
 
@@ -39,6 +39,7 @@ void ittg_replay_targets_free(struct ittg_replay_targets *targets)
 {
     for (guint i = 0; i < targets->count; i++)
         g_array_unref(targets->chosen[i].work);
+    g_clear_pointer(&targets->shares, ittg_function_shares_free);
     g_free(targets->total_of_name);
     g_free(targets->target_of_name);
     g_free(targets);
@@ -46,34 +47,22 @@ void ittg_replay_targets_free(struct ittg_replay_targets *targets)
 
 /* ---- Finding work ---- */
 
-static void visit_samples(struct ittg_replay_targets *targets, struct ittg_track_range within,
-                          visitor *visit)
-{
-    const struct ittg_timeline *timeline = targets->timeline;
-    const struct ittg_sampled_thread *thread = ittg_profile_thread_of(timeline, within.track);
-    if (!thread)
-        return;
-
-    for (size_t i = ittg_profile_find_sample(thread, within.begin_ns);
-         i < thread->sample_count && thread->samples[i].time_ns < within.end_ns; i++) {
-        const struct ittg_stack_sample *sample = &thread->samples[i];
-        int64_t begin_ns = sample->time_ns - sample->weight_ns / 2;
-        visit(targets, timeline->profile->frames[sample->frame].function,
-              (struct ittg_track_range){within.track, begin_ns, begin_ns + sample->weight_ns});
-    }
-}
-
-/* A span around the whole time, such as the main loop's, is no piece of a frame. */
+/* A span around the whole time, such as the main loop's, is no piece of a frame. Nor is the
+ * GPU work of earlier frames. */
 static void visit_spans(struct ittg_replay_targets *targets, const struct ittg_track *track,
-                        struct ittg_track_range within, visitor *visit)
+                        struct ittg_actor_range within, visitor *visit)
 {
     for (uint32_t l = 0; l < track->lane_count; l++) {
-        struct ittg_lane lane = ittg_lane_between(&track->lanes[l], within.begin_ns, within.end_ns);
-        for (size_t i = 0; i < lane.span_count; i++) {
-            const struct ittg_span *span = &lane.spans[i];
+        const struct ittg_lane *lane = &track->lanes[l];
+        for (size_t i = ittg_lane_find_span(lane, 0, within.begin_ns + 1);
+             i < lane->span_count && lane->spans[i].begin_ns < within.end_ns; i++) {
+            const struct ittg_span *span = &lane->spans[i];
+            if (span->submit != ITTG_NO_INDEX &&
+                targets->cast->graph->timeline->submits[span->submit].submit_ns < within.begin_ns)
+                continue;
             if (span->begin_ns > within.begin_ns || span->end_ns < within.end_ns)
                 visit(targets, span->name,
-                      (struct ittg_track_range){within.track, MAX(span->begin_ns, within.begin_ns),
+                      (struct ittg_actor_range){within.actor, MAX(span->begin_ns, within.begin_ns),
                                                 MIN(span->end_ns, within.end_ns)});
         }
     }
@@ -82,29 +71,28 @@ static void visit_spans(struct ittg_replay_targets *targets, const struct ittg_t
 static void visit_work(struct ittg_replay_targets *targets, int64_t begin_ns, int64_t end_ns,
                        visitor *visit)
 {
-    const struct ittg_timeline *timeline = targets->timeline;
-    size_t t, tracks_end = ittg_process_tracks(timeline, targets->process, &t);
+    const struct ittg_cast *cast = targets->cast;
+    const struct ittg_timeline *timeline = cast->graph->timeline;
     size_t submits_end = ittg_timeline_find_submit(timeline, end_ns);
     int64_t gpu_end_ns = end_ns;
 
     for (size_t i = ittg_timeline_find_submit(timeline, begin_ns); i < submits_end; i++)
         gpu_end_ns = MAX(gpu_end_ns, timeline->submits[i].gpu_end_ns);
-    for (; t < tracks_end; t++) {
-        const struct ittg_track *track = &timeline->tracks[t];
-        if (track->kind == ITTG_TRACK_GPU_QUEUE)
-            visit_spans(targets, track,
-                        (struct ittg_track_range){(uint32_t)t, begin_ns, gpu_end_ns}, visit);
-        if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS)
-            visit_spans(targets, track, (struct ittg_track_range){track->thread, begin_ns, end_ns},
-                        visit);
-        if (track->kind == ITTG_TRACK_THREAD && targets->sampled)
-            visit_samples(targets, (struct ittg_track_range){(uint32_t)t, begin_ns, end_ns}, visit);
+    for (uint32_t i = 0; i < cast->count && ittg_actor_has_track(cast->graph, cast->actors[i]);
+         i++) {
+        uint32_t actor = cast->actors[i];
+        struct ittg_actor_range within = {
+            actor, begin_ns, ittg_actor_is_queue(cast->graph, actor) ? gpu_end_ns : end_ns};
+        for (uint32_t t = actor; t != ITTG_NO_INDEX; t = cast->graph->actors[t].next_beside) {
+            if (t == actor || timeline->tracks[t].kind == ITTG_TRACK_FUNCTIONS)
+                visit_spans(targets, &timeline->tracks[t], within, visit);
+        }
     }
 }
 
 /* ---- Choosing ---- */
 
-static void weigh(struct ittg_replay_targets *targets, uint32_t name, struct ittg_track_range work)
+static void weigh(struct ittg_replay_targets *targets, uint32_t name, struct ittg_actor_range work)
 {
     int64_t *total_ns = &targets->total_of_name[name];
     *total_ns += MIN(work.end_ns - work.begin_ns, INT64_MAX / 2 - *total_ns);
@@ -128,10 +116,14 @@ ITTG_DEFINE_ORDER(compare_totals, struct ittg_replay_target, -ITTG_BY(total_ns))
 /* Sorted by name. Whole submissions are among them only where nothing within those was timed. */
 static GArray *list_candidates(const struct ittg_replay_targets *targets)
 {
-    const struct ittg_timeline *timeline = targets->timeline;
+    const struct ittg_timeline *timeline = targets->cast->graph->timeline;
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
+    /* By name: one more than a stack's frame in that function. */
+    uint32_t *frames = g_new0(uint32_t, timeline->name_count);
     bool has_parts = false;
 
+    for (uint32_t f = 0; targets->shares && f < timeline->profile->frame_count; f++)
+        frames[timeline->profile->frames[f].function] = f + 1;
     for (uint32_t n = 0; n < timeline->name_count; n++)
         has_parts |= targets->total_of_name[n] && is_gpu_part(timeline->names[n].category);
     for (uint32_t n = 0; n < timeline->name_count; n++) {
@@ -147,15 +139,27 @@ static GArray *list_candidates(const struct ittg_replay_targets *targets)
             candidate.target.kind = ITTG_CURVE_GPU;
         else
             continue;
-        if (candidate.target.total_ns)
-            g_array_append_val(candidates, candidate);
+        if (!candidate.target.total_ns)
+            continue;
+        if (frames[n])
+            candidate.target.name = ittg_culprit_text(timeline, frames[n] - 1);
+        g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, compare_names);
+    g_free(frames);
     return candidates;
+}
+
+static GArray *new_work(void)
+{
+    return g_array_new(false, false, sizeof(struct ittg_target_work));
 }
 
 void ittg_replay_targets_choose(struct ittg_replay_targets *targets)
 {
+    if (targets->shares)
+        ittg_function_shares_weigh(targets->shares, targets->total_of_name);
+
     g_autoptr(GArray) candidates = list_candidates(targets);
     g_autoptr(GArray) merged = g_array_new(false, false, sizeof(struct candidate));
     const struct candidate *all = (const struct candidate *)candidates->data;
@@ -173,7 +177,7 @@ void ittg_replay_targets_choose(struct ittg_replay_targets *targets)
     }
     g_array_sort(merged, compare_totals);
 
-    for (uint32_t n = 0; n < targets->timeline->name_count; n++)
+    for (uint32_t n = 0; n < targets->cast->graph->timeline->name_count; n++)
         targets->target_of_name[n] = ITTG_NO_INDEX;
     for (guint m = 0; m < merged->len; m++) {
         struct candidate *best = &g_array_index(merged, struct candidate, m);
@@ -183,21 +187,28 @@ void ittg_replay_targets_choose(struct ittg_replay_targets *targets)
         }
         for (guint i = best->name; i < candidates->len && compare_names(best, &all[i]) == 0; i++)
             targets->target_of_name[all[i].name] = targets->count;
-        best->target.work = g_array_new(false, false, sizeof(struct ittg_track_range));
+        best->target.work = new_work();
         targets->chosen[targets->count++] = best->target;
     }
-    targets->sampled &= taken[ITTG_CURVE_FUNCTION] > 0;
+    if (!taken[ITTG_CURVE_FUNCTION])
+        g_clear_pointer(&targets->shares, ittg_function_shares_free);
+    if (!targets->shares)
+        return;
+    ittg_function_shares_choose(targets->shares, targets->target_of_name, targets->count);
+    for (guint t = 0; t < targets->count; t++)
+        targets->chosen[t].error = ittg_function_shares_error(targets->shares, t);
 }
 
 /* ---- Locating ---- */
 
 static void collect(struct ittg_replay_targets *targets, uint32_t name,
-                    struct ittg_track_range work)
+                    struct ittg_actor_range work)
 {
     uint32_t target = targets->target_of_name[name];
+    struct ittg_target_work whole = {work, 1};
 
     if (target != ITTG_NO_INDEX)
-        g_array_append_val(targets->chosen[target].work, work);
+        g_array_append_val(targets->chosen[target].work, whole);
 }
 
 /* Merges overlaps, so that a name within itself is not made faster twice. */
@@ -205,12 +216,12 @@ static void unite(GArray *works)
 {
     guint count = 0;
 
-    g_array_sort(works, ittg_track_range_compare);
-    struct ittg_track_range *all = (struct ittg_track_range *)works->data;
+    g_array_sort(works, ittg_actor_range_compare);
+    struct ittg_target_work *all = (struct ittg_target_work *)works->data;
     for (guint i = 0; i < works->len; i++) {
-        struct ittg_track_range *last = count ? &all[count - 1] : NULL;
-        if (last && last->track == all[i].track && all[i].begin_ns <= last->end_ns)
-            last->end_ns = MAX(last->end_ns, all[i].end_ns);
+        struct ittg_actor_range *last = count ? &all[count - 1].range : NULL, *next = &all[i].range;
+        if (last && last->actor == next->actor && next->begin_ns <= last->end_ns)
+            last->end_ns = MAX(last->end_ns, next->end_ns);
         else
             all[count++] = all[i];
     }
@@ -220,9 +231,19 @@ static void unite(GArray *works)
 void ittg_replay_targets_locate(struct ittg_replay_targets *targets, int64_t begin_ns,
                                 int64_t end_ns)
 {
-    for (guint i = 0; i < targets->count; i++)
-        g_array_set_size(targets->chosen[i].work, 0);
     visit_work(targets, begin_ns, end_ns, collect);
-    for (guint i = 0; i < targets->count; i++)
-        unite(targets->chosen[i].work);
+    if (targets->shares)
+        ittg_function_shares_locate(targets->shares, begin_ns, end_ns);
+}
+
+GArray *ittg_replay_targets_take_work(struct ittg_replay_targets *targets, guint target)
+{
+    GArray *work = targets->chosen[target].work;
+
+    targets->chosen[target].work = new_work();
+    if (targets->shares && targets->chosen[target].kind == ITTG_CURVE_FUNCTION && !work->len)
+        ittg_function_shares_add_work(targets->shares, target, work);
+    else
+        unite(work);
+    return work;
 }

@@ -83,7 +83,8 @@ const char *ittg_causal_method_limits(enum ittg_causal_method method)
 {
     return method == ITTG_METHOD_REPLAY
                ? "Replay cannot see waits that left no trace, a vsync limit that was never "
-                 "reached, work that would move between threads, or what threads and passes cost "
+                 "reached, locks that would be taken in another order, or what threads and passes "
+                 "cost "
                  "each other in cores, caches and clock speed."
                : "An experiment pauses the other threads while the target runs. It cannot pause a "
                  "GPU, a display, a disk or another machine, and flatters where threads outnumber "

@@ -3,7 +3,7 @@
 #include "tests/unit/sample_events.h"
 
 /* Of each 10 ms, the frame thread walks for 3 beside a worker's task of 7, waits, and draws for 3.
- * Only the context switches tell that the wait began at 3. */
+ * No record shows the wait, as in a capture made with --sample and --causes off. */
 static void test_sampled_functions_around_a_wait_for_a_worker(void **state)
 {
     struct capture *capture = *state;
@@ -12,6 +12,7 @@ static void test_sampled_functions_around_a_wait_for_a_worker(void **state)
 
     for (int64_t ms = 0; ms < 200; ms += 10) {
         mark_frame(thread, ms, ITTG_FRAME_BEGIN, 0);
+        note_times(thread, ms, ms / 10 * 6, 0);
         work_on(worker, ms, ms + 7, "ai");
         work_on(thread, ms + 7, ms + 10, "record");
         for (int64_t i = 0; i < 3; i++) {
@@ -23,6 +24,7 @@ static void test_sampled_functions_around_a_wait_for_a_worker(void **state)
         add_state(stream, (ms + 7) * MS, (ms + 10) * MS, ITTG_STATE_RUNNING);
     }
     mark_frame(thread, 200, ITTG_FRAME_END, 0);
+    note_times(thread, 200, 120, 0);
 
     g_autofree char *rows = table_text(capture, "causal", "kind, name, speedup_pct, gain_pct");
     assert_contains(rows, "task ai 50.0 35.0;");

@@ -41,7 +41,7 @@ def test_experiments_are_withheld_in_gpu_bound_frames():
 def test_experiments_are_withheld_where_a_wait_for_a_core_hides_that_for_the_display():
     def frame(game, number):
         game.task("physics", 2)
-        game.sleep_until(game.now + varied(30, number, 0.2))
+        game.skip_to(game.now + varied(30, number, 0.2))
         game.queued += varied(30, number, 0.2)
         game.block(ACQUIRE, game.now + 5)
 

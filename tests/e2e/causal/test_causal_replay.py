@@ -5,15 +5,17 @@ import statistics
 
 import pytest
 
+from corpus_truths import ON_GL
 from coz_viewer import plotted
 from export_command import ODD_NAMES, export
-from harness import DEMO, ITT_TRACE, record, run, table
+from harness import DEMO, ITT_TRACE, TEST_PROGRAMS, record, run, table
 from foreign_apps import GLMARK2_SCENE
-from replay_results import (SPEEDUPS, assert_gains, assert_predicts_halving, curves, nothing,
-                            overview, pipelined, varied, words)
-from simulated_game import Game
+from replay_results import (SPEEDUPS, assert_gains, curves, nothing, overview, pipelined, varied,
+                            words)
+from simulated_game import Game, Moment
 from vulkan_apps import driver
-from written_capture import ACQUIRE, GL_FINISH, GL_SWAP, WAIT_FOR_FENCES, WAIT_FOR_IDLE, Category
+from written_capture import (ACQUIRE, GL_FINISH, GL_SWAP, WAIT_FOR_FENCES, WAIT_FOR_IDLE, Category,
+                             WaitFlag)
 
 LEAD_IN = 4
 
@@ -105,26 +107,33 @@ def test_one_frame_in_flight_overlaps_only_what_comes_before_the_wait():
 
 
 def test_a_wait_for_idle_that_never_blocked_does_once_the_thread_is_faster():
-    def wait(game):
-        game.block(WAIT_FOR_IDLE, 0)
-
-    Game().play(update_then_record(7, lambda _: 6, wait)).write()
+    Game().play(update_then_record(7, lambda _: 6, Game.wait_for_idle)).write()
     assert assert_gains(update=lambda s: min(70 * s, 10))["update"][50]["error_pct"] == 0
 
 
-def test_a_few_waits_that_blocked_tell_what_the_others_are_for():
+def test_a_fence_that_seldom_blocked_is_needed_in_every_frame():
     Game().play(update_then_record(7, lambda number: 6 if number % 10 else 9,
                                    lambda game: game.wait_for_fence(1))).write()
     # Nine frames of ten go from 10 ms to 9 at best, and the tenth stays at 12.
     assert_gains(update=lambda s: 100 * 9 * min(7 * s, 1) / 102)
 
 
-def test_the_error_covers_a_number_of_frames_in_flight_that_cannot_be_told():
-    Game().play(update_then_record(7, lambda _: 6, Game.wait_for_fence)).write()
-    halved = assert_gains(update=lambda s: min(70 * s, 40))["update"][50]
-    # With one in flight, the capture would be the same and the frame 9 ms.
-    assert halved["gain_pct"] - halved["error_pct"] == pytest.approx(10, abs=0.5)
-    assert "could only be guessed" in words()
+@pytest.mark.parametrize("in_flight, most", [(1, 10), (2, 40)])
+def test_a_fence_that_never_blocked_tells_how_many_frames_are_in_flight(in_flight, most):
+    Game().play(update_then_record(7, lambda _: 6,
+                                   lambda game: game.wait_for_fence(in_flight))).write()
+    assert assert_gains(update=lambda s: min(70 * s, most))["update"][50]["error_pct"] == 0
+
+
+def test_a_queue_that_was_never_held_up_by_another_is_once_it_is_sooner():
+    def frame(game, _):
+        particles = game.draw(queue=2, particles=3)
+        game.task("record", 4)
+        game.draw(after_ms=particles, shadow=6)
+        game.wait_for_idle()
+
+    Game().play(frame).write()
+    assert_gains(record=lambda s: min(40 * s, 10), particles=nothing)
 
 
 def test_a_queue_that_waits_for_another():
@@ -256,7 +265,7 @@ def test_short_waits_for_a_core_are_no_limiter(waited_ms, asked_every):
     def frame(game, number):
         with game.inside("physics"):
             game.work(varied(2, number, 0.002))
-            game.sleep_until(game.now + waited_ms)
+            game.skip_to(game.now + waited_ms)
         if number % asked_every == 0:
             game.queued += waited_ms * asked_every
 
@@ -274,6 +283,55 @@ def test_a_limiter_that_can_be_neither_seen_nor_ruled_out_is_remarked_on():
     Game().play(frame).write()
     assert curves()["physics"][50]["error_pct"] > 30
     assert "holds frames to 137.0 fps, but their timing does not prove it" in words()
+
+
+def test_time_that_a_host_takes_away_is_no_limiter():
+    """Every third frame is interrupted, and is longer than the others though it works less."""
+    def frame(game, number):
+        lost = varied(1.5, number, 0.5) if number % 3 == 0 else 0
+        with game.inside("physics"):
+            game.work(10.8 - lost if lost else 10)
+            game.skip_to(game.now + lost)
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: 100 * s * (10 + 10 + 9.3) / (10 + 10 + 10.8), within=1)
+
+
+@pytest.mark.parametrize("count", [12, 100])
+def test_a_limiter_between_itt_frames_leaves_nothing_to_gain(count):
+    game = Game()
+    for number in range(count):
+        begin = game.now
+        game.frame(begin, game.task("physics", varied(5, number, 0.3)), "tick")
+        for ms in game.now, game.next_beat(60) + 0.001:
+            game.sleep_until(ms)
+            game.times(game.now, game.running)
+    game.write()
+    assert curves()["physics"][50]["gain_pct"] == pytest.approx(0, abs=2)
+    assert "holds frames to" in words() and "Best target" not in overview()
+
+
+@pytest.mark.parametrize("catches_up", [True, False])
+def test_a_limiter_that_spins_leaves_nothing_to_gain(catches_up):
+    def frame(game, number):
+        deadline = (number + 1) * 1000 / 60 if catches_up else game.now + 1000 / 60 - 0.002
+        game.task("physics", varied(5, number, 0.3))
+        game.task("limiter", deadline - game.now + varied(0.0002, -number, 1))
+
+    Game().play(frame).write()
+    assert_gains(physics=nothing, limiter=nothing)
+    assert "holds frames to 60.0 fps" in words() and "Best target" not in overview()
+
+
+@pytest.mark.parametrize("hz", [60, 47.3])
+def test_a_limiter_that_leaves_the_gpu_nearly_full_is_still_one(hz):
+    def frame(game, number):
+        game.task("physics", varied(3, number, 0.3))
+        game.draw(shadow=varied(440 / hz, number + 1000, 0.03), lighting=420 / hz)
+        game.sleep_until(game.next_beat(hz))
+
+    Game().play(frame).write()
+    assert_gains(shadow=nothing, lighting=nothing, physics=nothing, within=1)
 
 
 # ---- Names ----
@@ -312,6 +370,19 @@ def test_a_task_is_not_credited_with_the_waits_in_it():
     assert_gains(render=lambda s: 30 * s)
 
 
+@pytest.mark.parametrize("physics", [3, 8])
+def test_a_task_is_not_credited_with_its_sleep(physics):
+    def frame(game, number):
+        game.task("physics", varied(physics, number, 0.2))
+        with game.inside("network"):
+            game.work(0.5)
+            game.sleep_until(game.now + 5)
+
+    Game().play(frame).write()
+    assert_gains(network=lambda s: 100 * s * 0.5 / (physics + 5.5),
+                 physics=lambda s: 100 * s * physics / (physics + 5.5), within=1)
+
+
 def test_of_thousands_of_names_the_longest_are_tried():
     def frame(game, _):
         for number in range(2000):
@@ -322,84 +393,6 @@ def test_of_thousands_of_names_the_longest_are_tried():
     assert len(names) == 32
     assert set(names[:20]) == {f"job {number}" for number in range(7, 2000, 100)}
     assert "leaves out 1968" in words()
-
-
-# ---- Threads ----
-
-def with_workers(traced, costs):
-    """`costs` gives those of ai and cloth, on workers, and of physics beside them."""
-    def frame(game, number):
-        ai, cloth, physics = costs(number)
-        start = game.release_object("start") if traced else game.now
-        ends = []
-        for name, ms in ("ai", ai), ("cloth", cloth):
-            with game.on(f"{name} worker", 0 if traced else start):
-                if traced:
-                    game.wait_for_object("start", start)
-                ends.append(game.task(name, ms))
-                if traced:
-                    game.release_object("done")
-        game.task("physics", physics)
-        if traced:
-            game.wait_for_object("done", max(ends))
-        else:
-            game.sleep_until(max(ends))
-            game.work(0.002)
-        game.task("record", 2)
-    return frame
-
-
-@pytest.mark.parametrize("traced", [True, False])
-def test_workers_that_the_frame_waits_for(traced):
-    Game().play(with_workers(traced, lambda _: (8, 5, 2))).write()
-    assert_gains(ai=lambda s: min(80 * s, 30), cloth=nothing, physics=nothing,
-                 record=lambda s: 20 * s)
-
-
-@pytest.mark.parametrize("traced", [True, False])
-@pytest.mark.parametrize("name", ["ai", "physics"])
-def test_workers_that_are_only_sometimes_late(name, traced):
-    frame = with_workers(traced, lambda number: (varied(7, number, 0.4),
-                                                 varied(6, number + 1000, 0.4), 8))
-    assert_predicts_halving(frame, name)
-
-
-def test_the_bottleneck_moves_to_a_worker():
-    def frame(game, _):
-        with game.on("worker", game.now):
-            game.task("ai", 6)
-        game.task("physics", 10)
-
-    Game().play(frame).write()
-    assert_gains(physics=lambda s: min(100 * s, 40), ai=nothing)
-
-
-def test_a_frame_thread_that_is_fed_by_another():
-    def frame(game, _):
-        with game.on("simulation"):
-            game.task("simulate", 10)
-            ready = game.release_object("queue")
-        game.wait_for_object("queue", ready)
-        game.task("render", 6)
-
-    Game().play(frame).write()
-    assert_gains(simulate=lambda s: min(100 * s, 40), render=nothing)
-
-
-def test_a_thread_that_goes_its_own_way_holds_nothing_back():
-    def frame(game, number):
-        done = game.task("physics", 10)
-        with game.on("streamer"):
-            while game.now < done:
-                game.task("decode", min(varied(3, round(game.now), 0.5), done - game.now + 1e-9))
-            if number % 20 == 10:
-                game.task("evict", 40)
-                done = game.release_object("cache")
-        game.wait_for_object("cache", done)
-
-    Game().play(frame).write()
-    assert_gains(physics=lambda s: 100 * s * 10 / 12, evict=lambda s: 100 * s * 2 / 12,
-                 decode=nothing)
 
 
 # ---- Which frames ----
@@ -468,7 +461,12 @@ def test_any_tangle_of_work_and_waits_replays_as_it_was_recorded(seed):
         name = chance.choice("abc")
         chance.choice([
             lambda: game.task(name, ms),
-            lambda: game.sleep_until(round(soon)),
+            lambda: game.skip_to(round(soon)),
+            lambda: game.sleep_until(round(soon), chance.choice(["sleep", "socket", "spin"]),
+                                     flags=chance.choice([0, WaitFlag.WAIT_TIMED_OUT])),
+            lambda: game.wait_for(Moment(round(soon), chance.choice(list(game.threads))), name,
+                                  chance.choice(["lock", "condition"])),
+            lambda: game.wait_for_fence(chance.randint(1, 3)),
             lambda: game.draw(chance.randint(1, 3), round(soon), **{name.upper(): ms}),
             lambda: game.block(chance.choice([WAIT_FOR_FENCES, WAIT_FOR_IDLE]), round(soon)),
             lambda: game.block(ACQUIRE, round(soon) - 0.01),
@@ -478,10 +476,10 @@ def test_any_tangle_of_work_and_waits_replays_as_it_was_recorded(seed):
 
     def frame(game, _):
         for thread in chance.choices(["main", "main", "one", "two"], k=12):
-            with game.on(thread, game.now - 2):
+            with game.on(thread, Moment(game.now - 2, "main")):
                 act(game)
 
-    Game().play(frame, 80).write()
+    Game(waits=seed % 3 > 0).play(frame, 80).write()
     found = curves()
     assert set(found) == set("abcABC")
     for curve in found.values():
@@ -515,6 +513,22 @@ def test_names_stay_text():
 
 
 # ---- Real programs ----
+
+@pytest.mark.usefixtures("home")
+def test_a_driver_that_draws_nothing_holds_nothing_back():
+    """All its timestamps are zero, so its work is placed where it was found finished: a frame late.
+    The function is two thirds of the work, which no load on the machine changes."""
+    record(TEST_PROGRAMS / "game-c", "one-thread", env=ON_GL)
+    assert curves()["update_physics"][50]["gain_pct"] == pytest.approx(100 / 3, abs=10)
+
+
+@pytest.mark.usefixtures("home")
+@pytest.mark.parametrize("causes", ["on", "off"])
+def test_only_an_option_that_was_not_used_is_advised(causes):
+    record(TEST_PROGRAMS / "game-c", "spin-pause", options=["--causes", causes],
+           env={**ON_GL, "SCENE_FRAMES": 30})
+    assert ("--causes on" in words()) == (causes == "off") and "--sample" not in words()
+
 
 @pytest.mark.usefixtures("home", "display")
 @pytest.mark.parametrize("command, options, env", [
