@@ -15,7 +15,8 @@
 /* These bound the cost. A longer capture is replayed in stretches from all over it. */
 #define MOST_FRAMES 4096
 #define MOST_EVENTS 4000000
-#define MOST_LEARNED_EVENTS 2000000 /* Of those that the shares of functions come from. */
+#define MOST_LEARNED_WAITS 2000000 /* In the further frames whose samples are used. */
+#define WAITS_PER_SAMPLE 16        /* What a sample's stack costs. */
 
 #define BATCHES 16 /* Runs of frames whose gains give the error. */
 #define RISK 0.05
@@ -339,6 +340,24 @@ static void replay_ranges(struct ittg_causal *causal, struct replay *replay, con
     add_remarks(causal, replay);
 }
 
+/* `learned` has a flag for each frame, so that none counts twice. */
+static void learn_shares(struct ittg_function_shares *shares, const struct ittg_series *series,
+                         const GArray *ranges, bool *learned)
+{
+    for (guint i = 0; i < ranges->len; i++) {
+        const struct range *range = &g_array_index(ranges, struct range, i);
+        for (size_t f = range->first + LEAD_IN_FRAMES, end = range->first + range->count; f < end;
+             f++) {
+            size_t first = f;
+            while (f < end && !learned[f])
+                learned[f++] = true;
+            if (f > first)
+                ittg_function_shares_learn(shares, series->frames[first - 1].end_ns,
+                                           series->frames[f - 1].end_ns);
+        }
+    }
+}
+
 /* Samples are sparse, so they are taken from more frames than are replayed. */
 static void choose_targets(struct ittg_replay_targets *targets, const GArray *ranges,
                            const struct ittg_selection *selection, const bool *usable)
@@ -350,14 +369,15 @@ static void choose_targets(struct ittg_replay_targets *targets, const GArray *ra
 
     for (uint32_t t = 0; t < profile->thread_count; t++)
         samples += profile->threads[t].sample_count;
-    g_autoptr(GArray) sampled =
-        choose_ranges(selection, usable,
-                      frames_holding(series, MOST_LEARNED_EVENTS, graph->wait_count + samples));
-    for (guint i = 0; targets->shares && samples && i < sampled->len; i++) {
-        const struct range *range = &g_array_index(sampled, struct range, i);
-        const struct ittg_frame *frames = &series->frames[range->first];
-        ittg_function_shares_learn(targets->shares, frames[LEAD_IN_FRAMES - 1].end_ns,
-                                   frames[range->count - 1].end_ns);
+    if (targets->shares && samples) {
+        g_autoptr(GArray) further =
+            choose_ranges(selection, usable,
+                          frames_holding(series, MOST_LEARNED_WAITS,
+                                         graph->wait_count + WAITS_PER_SAMPLE * samples));
+        bool *learned = g_new0(bool, series->frame_count);
+        learn_shares(targets->shares, series, ranges, learned);
+        learn_shares(targets->shares, series, further, learned);
+        g_free(learned);
     }
     for (guint i = 0; i < ranges->len; i++) {
         const struct range *range = &g_array_index(ranges, struct range, i);

@@ -107,8 +107,8 @@ struct ittg_replay_stretch *ittg_stretch_new(const struct ittg_cast *cast,
     }
 
     unmask_waits_for_a_core(frames, count);
-    ittg_tie_queues(stretch);
     ittg_tie_threads(stretch);
+    ittg_tie_queues(stretch);
     ittg_tie_pace(stretch);
     ittg_schedule_finish(stretch->schedule);
     return stretch;

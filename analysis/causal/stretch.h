@@ -75,8 +75,8 @@ static inline struct ittg_moment ittg_submit_done(const struct ittg_submit *subm
 }
 
 /* ittg_stretch_new calls these, in this order. */
-void ittg_tie_queues(struct ittg_replay_stretch *stretch);
 void ittg_tie_threads(struct ittg_replay_stretch *stretch);
+void ittg_tie_queues(struct ittg_replay_stretch *stretch);
 void ittg_tie_pace(struct ittg_replay_stretch *stretch);
 
 #endif
