@@ -14,7 +14,7 @@
 
 /* Interrupts and signal handlers count as the thread's CPU time, so a run earns room for them. */
 #define CREDIT_SHARE 16
-#define MAX_CREDIT_NS 500000
+#define MAX_CREDIT_NS 1000000
 
 #define CPU_READING_PERIOD_NS 100000
 #define MAX_DOUBTS 4

@@ -6,7 +6,7 @@ TEST_VALIDATION=0 leaves the second out, for a machine that does not have it.
 
 import os
 import re
-from collections import Counter
+from collections import Counter, namedtuple
 
 from harness import ITT_TRACE, MANIFESTS, TEST_LIBRARIES, TEST_PROGRAMS, calls, run, table
 
@@ -121,6 +121,23 @@ def assert_submits_fit_windows(played):
         assert submit["submit_ns"] <= submit["gpu_start_ns"] <= submit["gpu_end_ns"]
         assert from_ns - CLOCK_SLACK_NS <= submit["submit_ns"]
         assert submit["gpu_end_ns"] <= to_ns + CLOCK_SLACK_NS
+
+
+Wait = namedtuple("Wait", "call form awaited length_ns")
+
+
+def recorded_waits():
+    """Those of threads and those between queues, as tests/support/vulkan/list_waits.c has them."""
+    listed = Output(run(TEST_PROGRAMS / "list-gpu-waits", "capture.bin"))
+    waits = [line.split() for line in listed.said("wait")]
+    return [Wait(*words[:3], int(words[3])) for words in waits], sorted(listed.numbers("queue"))
+
+
+def assert_waits_as_told(played):
+    waits, between_queues = recorded_waits()
+    told = [tuple(line.split()) for line in played.said("waited")]
+    assert [wait[:3] for wait in waits] == told != []
+    assert between_queues == sorted(played.numbers("queued"))
 
 
 def assert_heavier(heavy, *light):

@@ -5,12 +5,14 @@
  *   offset, fast, wrap   the GPU's clock is an hour ahead; gains 0.1%; wraps at 30 bits
  *   no-bits              the timer has no bits
  *   stuck                no result is available until the program calls glFinish
+ *   late                 a poll of the program's fails until there have been 20, over 20 ms
  *   disjoint             the flag is raised by the third draw and the sixth
  *
  * It supplies every variant of swap. At exit it prints how many stamps, polls and clock readings
  * it saw, and it complains of a result that is read before it is available.
  */
 #include "tests/support/gl/functions.h"
+#include "util/time.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -19,6 +21,8 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define WRAP_BITS 30
+#define LATE_POLLS 20
+#define LATE_NS 20000000
 #define HOUR_NS UINT64_C(3600000000000)
 
 static void *(*next_get_proc_address)(const char *name);
@@ -74,6 +78,47 @@ static void get_availability(GLuint query, GLenum name, GLuint *value)
     NEXT(glGetQueryObjectuiv)(query, name, value);
     if (has("stuck") && !finished)
         *value = 0;
+}
+
+/* Once it is no longer so, the work is really finished. */
+static bool is_late(void)
+{
+    static uint64_t first_ns, count;
+    if (!has("late"))
+        return false;
+    first_ns = first_ns ?: ittg_monotonic_ns();
+    if (++count <= LATE_POLLS || ittg_monotonic_ns() - first_ns < LATE_NS)
+        return true;
+    NEXT(glFinish)();
+    return false;
+}
+
+static GLenum wait_for_fence(GLsync fence, GLbitfield flags, GLuint64 timeout_ns)
+{
+    return is_late() ? GL_TIMEOUT_EXPIRED : NEXT(glClientWaitSync)(fence, flags, timeout_ns);
+}
+
+static void get_fence_status(GLsync fence, GLenum name, GLsizei room, GLsizei *count, GLint *value)
+{
+    if (is_late())
+        *value = GL_UNSIGNALED;
+    else
+        NEXT(glGetSynciv)(fence, name, room, count, value);
+}
+
+static EGLBoolean get_egl_status(EGLDisplay display, EGLSync fence, EGLint name, EGLAttrib *value)
+{
+    *value = EGL_UNSIGNALED;
+    return is_late() || NEXT(eglGetSyncAttrib)(display, fence, name, value);
+}
+
+/* The preload itself asks with glGetQueryObjectuiv. */
+static void get_program_availability(GLuint query, GLenum name, GLint *value)
+{
+    if (is_late())
+        *value = GL_FALSE;
+    else
+        NEXT(glGetQueryObjectiv)(query, name, value);
 }
 
 static void stamp(GLuint query, GLenum target)
@@ -145,6 +190,10 @@ static void *look_up(const char *getter, const char *name)
         {"glGetQueryiv", get_query},
         {"glGetQueryObjectui64v", get_result},
         {"glGetQueryObjectuiv", get_availability},
+        {"glGetQueryObjectiv", get_program_availability},
+        {"glClientWaitSync", wait_for_fence},
+        {"glGetSynciv", get_fence_status},
+        {"eglGetSyncAttrib", get_egl_status},
         {"glQueryCounterEXT", embedded_stamp},
         {"glQueryCounter", stamp},
         {"glFinish", finish},

@@ -17,7 +17,9 @@
     X(read_backs) X(polled_fences) X(endless_compute) X(flushes) X(temporary_targets) \
     X(names_in_a_pause) X(begin_in_shared_list) X(end_in_list) X(named_targets) \
     X(jumps) X(slow_thread) X(moving_contexts) X(moving_contexts_with_pauses) \
-    X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint)
+    X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint) \
+    X(awaited_fences) X(awaited_contexts) X(awaited_queries) X(awaited_pixels) X(mapped_early) \
+    X(polls)
 // clang-format on
 
 #define DECLARE_SCENARIO(name) void play_##name(struct rig *rig);

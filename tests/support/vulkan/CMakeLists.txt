@@ -17,9 +17,12 @@ target_link_libraries(vulkan_rig PUBLIC PkgConfig::VULKAN Threads::Threads)
 
 add_executable(vulkan-offscreen
   offscreen.c scenarios/buffers.c scenarios/counts.c scenarios/extensions.c scenarios/faults.c
-  scenarios/labels.c scenarios/lifetimes.c scenarios/passes.c scenarios/pauses.c scenarios/queues.c
-  scenarios/submits.c scenarios/threads.c)
+  scenarios/labels.c scenarios/lifetimes.c scenarios/passes.c scenarios/pauses.c scenarios/polls.c
+  scenarios/queues.c scenarios/submits.c scenarios/threads.c scenarios/waiting.c scenarios/waits.c)
 target_link_libraries(vulkan-offscreen PRIVATE vulkan_rig ittnotify ${CMAKE_DL_LIBS})
+
+add_executable(list-gpu-waits list_waits.c)
+target_link_libraries(list-gpu-waits PRIVATE ittg_analysis)
 
 add_executable(vulkan-windowed windowed.c)
 target_link_libraries(vulkan-windowed PRIVATE vulkan_rig PkgConfig::GLFW)
