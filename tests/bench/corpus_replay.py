@@ -2,6 +2,7 @@
 target really does half its work."""
 
 import argparse
+import statistics
 from functools import partial
 
 from causal_truth import TOLERANCE, mean_and_error, print_comparison, print_heading, true_gains
@@ -22,22 +23,31 @@ def predict(stage, name):
     return gains[0] if gains else 0
 
 
-def is_close(stage, name, rounds):
+def errors_of(stage, name, rounds):
+    """By how many points each capture's prediction is off."""
     target = TRUTHS[name].halve
     play = partial(stage.play, name, frames=UNTRACED_FRAMES)
     truth = true_gains(rounds, play, {target: partial(play, halve=target)})[target]
     predictions = [predict(stage, name) for _ in range(rounds)]
-    print_comparison(f"{name}: halving {target}", mean_and_error(predictions), truth)
-    return [abs(gain - truth[0]) <= TOLERANCE for gain in predictions]
+    print_comparison(f"{name}: halving {target}", mean_and_error(predictions), truth, judged=False)
+    return [gain - truth[0] for gain in predictions]
 
 
 def main(patterns, rounds):
     print_heading()
     with open_stage() as stage:
-        close = [each for name in scenes_matching(patterns) if TRUTHS[name].halve
-                 for each in is_close(stage, name, rounds)]
-    print_row(f"Single captures within {TOLERANCE} points: {sum(close)} of {len(close)}",
-              [100 * sum(close) / len(close)], "%", digits=1)
+        errors = {name: errors_of(stage, name, rounds) for name in scenes_matching(patterns)
+                  if TRUTHS[name].halve}
+    means = {name: abs(statistics.mean(each)) for name, each in errors.items()}
+    singles = [abs(error) for each in errors.values() for error in each]
+    for name, error in means.items():
+        if error > TOLERANCE:
+            print(f"    {name} is off by {error:.1f} points")
+    print_row("Error of the worst scene, in points", [max(means.values())], "", at_most=TOLERANCE,
+              digits=1)
+    print_row("Error of a single capture, in points", singles, "", digits=1)
+    print_row(f"Single captures within {TOLERANCE} points",
+              [100 * statistics.mean(error <= TOLERANCE for error in singles)], "%", digits=1)
 
 
 if __name__ == "__main__":
