@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from corpus_truths import ANY, DRAW_US, TRUTHS
+from corpus_truths import DRAW_US, TRUTHS
 from cpu_apps import NOBODY
 from harness import BUILD, SOURCE, run, table
 from vulkan_apps import driver
@@ -127,7 +127,7 @@ def open_stage():
 
 
 def compare(what, found, wanted):
-    right = wanted is ANY or (found is None if wanted is None else is_named(found, wanted))
+    right = found is None if wanted is None else is_named(found, wanted)
     return [] if right else [f"{what} is {found!r}, not {wanted!r}"]
 
 

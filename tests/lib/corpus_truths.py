@@ -6,8 +6,6 @@ from vulkan_apps import driver
 
 # The thread of a scene whose frames the GPU or the display holds up.
 NO_THREAD = None
-# The cause in a Windows program, whose functions have no names in a capture.
-ANY = object()
 FREE_DRAWING = {"GALLIUM_NOOP": 1, "LIBGL_ALWAYS_SOFTWARE": 1}
 ON_GL = {"SCENE_API": "gl", **FREE_DRAWING}
 DRAW_US = 500
@@ -70,8 +68,8 @@ TRUTHS = {
     "rust-channels": steady("cpu", "game-rust", "run_systems"),
     "rust-condition": steady("cpu", "Simulation", "run_systems"),
     "rust-barrier": steady("cpu", "Compute", "propagate_transforms"),
-    "wine-one-thread": steady("cpu", "game.exe", ANY, halve=None, env=FREE_DRAWING),
-    "wine-events": steady("cpu", "Game", ANY, halve=None, env=FREE_DRAWING),
+    "wine-one-thread": steady("cpu", "game.exe", "update_physics", env=FREE_DRAWING),
+    "wine-events": steady("cpu", "Game", "update_physics", env=FREE_DRAWING),
 
     "hitch-garbage": hitch("Game", "collect_garbage", "tick", "run_scripts"),
     "hitch-behind-spin": hitch("Game", "collect_garbage", "tick", "run_scripts"),
@@ -93,5 +91,5 @@ TRUTHS = {
     "cpp-hitch-future": hitch("Pathfinder", "find_paths"),
     "cpp-hitch-shared-mutex": hitch("Indexer", "rebuild_index"),
     "rust-hitch-mutex": hitch("Assets", "parse_scene"),
-    "wine-hitch-lock": hitch("Loader", ANY, env=FREE_DRAWING),
+    "wine-hitch-lock": hitch("Loader", "decode_png", env=FREE_DRAWING),
 }
