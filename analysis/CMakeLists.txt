@@ -15,6 +15,7 @@ add_library(ittg_analysis STATIC
   selection.c
   stats.c
   text.c
+  thread_filter.c
   wait_kind.c
   answers/bound.c
   answers/cause.c

@@ -121,13 +121,32 @@ static bool narrow_to_frames(struct ittg_selection *selection, struct ittg_frame
     return true;
 }
 
+static const struct ittg_series *first_kept_series(const struct ittg_timeline *timeline,
+                                                   const struct ittg_thread_filter *only)
+{
+    for (uint32_t i = 0; i < timeline->series_count; i++) {
+        if (ittg_filter_keeps_process(only, timeline->series[i].process))
+            return &timeline->series[i];
+    }
+    return timeline->series;
+}
+
 bool ittg_selection_init(struct ittg_selection *selection, const struct ittg_timeline *timeline,
                          const char *series, const struct ittg_frame_range *frames, GError **error)
+{
+    return ittg_selection_init_filtered(selection, timeline, NULL, series, frames, error);
+}
+
+bool ittg_selection_init_filtered(struct ittg_selection *selection,
+                                  const struct ittg_timeline *timeline,
+                                  const struct ittg_thread_filter *only, const char *series,
+                                  const struct ittg_frame_range *frames, GError **error)
 {
     *selection = (struct ittg_selection){
         .narrowed = series || frames,
         .begin_ns = INT64_MIN,
         .end_ns = INT64_MAX,
+        .only = only,
     };
     if (timeline->series_count == 0) {
         if (selection->narrowed)
@@ -135,7 +154,8 @@ bool ittg_selection_init(struct ittg_selection *selection, const struct ittg_tim
         return !selection->narrowed;
     }
 
-    selection->series = series ? find_series(timeline, series, error) : &timeline->series[0];
+    selection->series =
+        series ? find_series(timeline, series, error) : first_kept_series(timeline, only);
     if (!selection->series)
         return false;
     selection->frames.last = selection->series->frame_count - 1;

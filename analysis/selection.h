@@ -3,7 +3,7 @@
 #ifndef ITTG_ANALYSIS_SELECTION_H
 #define ITTG_ANALYSIS_SELECTION_H
 
-#include "analysis/timeline.h"
+#include "analysis/thread_filter.h"
 
 /* Inclusive. `last` is SIZE_MAX for "to the end". */
 struct ittg_frame_range {
@@ -21,12 +21,21 @@ struct ittg_selection {
     struct ittg_frame_range frames;   /* Of `series`, all of which exist. */
     int64_t begin_ns;                 /* Those frames' time if a range was given, else all time. */
     int64_t end_ns;
+    /* Borrowed, or NULL. Tables and trees obey it; verdicts and replay need every thread. */
+    const struct ittg_thread_filter *only;
 };
 
 /* `series` is NULL for the primary one, or "[SOURCE:]NAME[@PID]", or "SOURCE". `frames` is NULL for
  * everything; it may end, but not start, after the last frame. */
 bool ittg_selection_init(struct ittg_selection *selection, const struct ittg_timeline *timeline,
                          const char *series, const struct ittg_frame_range *frames, GError **error);
+
+/* The same with a filter, which may be NULL. Unless a series is named, the first of a process that
+ * the filter keeps goes before the primary one. */
+bool ittg_selection_init_filtered(struct ittg_selection *selection,
+                                  const struct ittg_timeline *timeline,
+                                  const struct ittg_thread_filter *only, const char *series,
+                                  const struct ittg_frame_range *frames, GError **error);
 
 /* A stretch of time, with the frames of `series` that it touches. If it touches none, or `series`
  * is NULL, the selection has no series although it is narrowed. */

@@ -69,7 +69,11 @@ struct ittg_frame_times ittg_stats_frame_times(const struct ittg_selection *sele
 
 static inline bool is_selected(const struct stats_job *job, const struct ittg_span *span)
 {
-    return job->selects_all || ittg_selection_holds_span(&job->selection, job->timeline, span);
+    return job->selects_all ||
+           (ittg_selection_holds_span(&job->selection, job->timeline, span) &&
+            (span->submit == ITTG_NO_INDEX ||
+             ittg_filter_keeps_track(job->selection.only,
+                                     job->timeline->submits[span->submit].thread)));
 }
 
 /* Takes a track's spans of the family by their begins. Returns the tally, if the span counts. */
@@ -236,11 +240,13 @@ static uint32_t categories_of(enum ittg_span_family family)
     return categories[family];
 }
 
-static bool may_hold(const struct ittg_track *track, enum ittg_span_family family)
+/* GPU work is filtered by the thread that submitted it, and not by its queue. */
+static bool may_hold(const struct stats_job *job, const struct ittg_track *track)
 {
-    if (family == ITTG_FAMILY_REGIONS)
-        return track->kind == ITTG_TRACK_OVERLAPPING;
-    return (family == ITTG_FAMILY_GPU) == (track->kind == ITTG_TRACK_GPU_QUEUE);
+    if (job->family == ITTG_FAMILY_GPU || track->kind == ITTG_TRACK_GPU_QUEUE)
+        return job->family == ITTG_FAMILY_GPU && track->kind == ITTG_TRACK_GPU_QUEUE;
+    return (job->family != ITTG_FAMILY_REGIONS || track->kind == ITTG_TRACK_OVERLAPPING) &&
+           ittg_filter_keeps_track(job->selection.only, (size_t)(track - job->timeline->tracks));
 }
 
 static bool is_stack(const struct ittg_track *track)
@@ -252,7 +258,7 @@ static void add_times(const struct stats_job *job)
 {
     for (uint32_t i = 0; i < job->timeline->track_count; i++) {
         const struct ittg_track *track = &job->timeline->tracks[i];
-        if (!may_hold(track, job->family))
+        if (!may_hold(job, track))
             continue;
         if (is_stack(track))
             add_thread(job, track);
@@ -290,7 +296,7 @@ static bool rank_one_round(const struct stats_job *job, bool first)
 
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         const struct ittg_track *track = &timeline->tracks[t];
-        for (uint32_t i = 0; may_hold(track, job->family) && i < track->lane_count; i++) {
+        for (uint32_t i = 0; may_hold(job, track) && i < track->lane_count; i++) {
             if (!is_stack(track) || track->lanes[i].categories & job->categories)
                 rank_lane(job, &track->lanes[i], first);
         }
@@ -338,7 +344,8 @@ GArray *ittg_stats_by_name(const struct ittg_timeline *timeline,
     struct stats_job job = {
         .timeline = timeline,
         .selection = *selection,
-        .selects_all = selection->begin_ns == INT64_MIN && selection->end_ns == INT64_MAX,
+        .selects_all =
+            !selection->only && selection->begin_ns == INT64_MIN && selection->end_ns == INT64_MAX,
         .family = family,
         .categories = categories_of(family),
         .tallies = tallies,

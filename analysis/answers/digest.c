@@ -43,7 +43,7 @@ struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
                                     const struct ittg_series *series)
 {
     size_t count = series->frame_count;
-    struct ittg_selection all = {series, false, {0, count - 1}, INT64_MIN, INT64_MAX};
+    struct ittg_selection all = {series, false, {0, count - 1}, INT64_MIN, INT64_MAX, NULL};
     GArray *hitches = ittg_hitches_find(&all);
     struct ittg_digest *digest = g_new(struct ittg_digest, 1);
 

@@ -41,16 +41,18 @@ static void print_tree(const struct ittg_export *export, const GArray *tree)
     }
 }
 
-/* This looks at the whole capture, so that every selection of it gives the same kind. */
+/* What the program marked goes before light samples, which nobody asked for. This looks at the
+ * whole capture, so that every selection of it gives the same kind. */
 static enum ittg_stack_source finest_source(const struct ittg_timeline *timeline)
 {
-    if (timeline->profile->frame_count)
+    bool is_light = timeline->profile->sampling_flags == ITTG_SAMPLING_CAUSES;
+
+    if (!is_light && ittg_call_tree_has_stacks(timeline, ITTG_STACKS_OF_SAMPLES))
         return ITTG_STACKS_OF_SAMPLES;
-    for (uint32_t i = 0; i < timeline->name_count; i++) {
-        if (timeline->names[i].category == ITTG_CATEGORY_FUNCTION)
-            return ITTG_STACKS_OF_FUNCTIONS;
-    }
-    return ITTG_STACKS_OF_TASKS;
+    if (ittg_call_tree_has_stacks(timeline, ITTG_STACKS_OF_FUNCTIONS))
+        return ITTG_STACKS_OF_FUNCTIONS;
+    return ittg_call_tree_has_stacks(timeline, ITTG_STACKS_OF_TASKS) ? ITTG_STACKS_OF_TASKS
+                                                                     : ITTG_STACKS_OF_SAMPLES;
 }
 
 bool ittg_export_folded(const struct ittg_export *export, GError **error)
@@ -66,7 +68,9 @@ bool ittg_export_folded(const struct ittg_export *export, GError **error)
 
     if (!tree->len) {
         g_set_error(error, ITTG_ERROR, 0, "%s no %s",
-                    export->selection->narrowed ? "those frames have" : "the capture has",
+                    export->selection->only       ? "those threads have"
+                    : export->selection->narrowed ? "those frames have"
+                                                  : "the capture has",
                     export->stacks
                         ? missing[source]
                         : "tasks, instrumented functions or samples; record with --sample");

@@ -66,8 +66,9 @@ static void add_counter(struct ittg_table *table, const struct ittg_timeline *ti
 static void fill_counters(struct ittg_table *table, const struct ittg_report_input *input)
 {
     for (uint32_t i = 0; i < input->timeline->track_count; i++) {
-        if (input->timeline->tracks[i].counter)
-            add_counter(table, input->timeline, input->selection, &input->timeline->tracks[i]);
+        const struct ittg_track *track = &input->timeline->tracks[i];
+        if (track->counter && ittg_filter_keeps_process(input->selection->only, track->process))
+            add_counter(table, input->timeline, input->selection, track);
     }
     sort_by(table, "name");
 }
@@ -98,7 +99,8 @@ static void add_wait(struct wait_tally *tally, const struct ittg_timeline *timel
     const struct ittg_span *span =
         &timeline->tracks[place.track].lanes[place.lane].spans[place.index];
 
-    if (!ittg_selection_holds(selection, span->begin_ns))
+    if (!ittg_selection_holds(selection, span->begin_ns) ||
+        !ittg_filter_keeps_track(selection->only, place.track))
         return;
     tally->open += span->open;
     if (span->open)
@@ -112,6 +114,7 @@ static void add_wait(struct wait_tally *tally, const struct ittg_timeline *timel
 static void fill_sync(struct ittg_table *table, const struct ittg_report_input *input)
 {
     const struct ittg_timeline *timeline = input->timeline;
+    const struct ittg_thread_filter *only = input->selection->only;
 
     for (uint32_t i = 0, next = 0; i < timeline->sync_object_count; i++) {
         const struct ittg_sync_object *object = &timeline->sync_objects[i];
@@ -120,6 +123,9 @@ static void fill_sync(struct ittg_table *table, const struct ittg_report_input *
 
         for (; next < timeline->wait_count && timeline->waits[next].object == i; next++)
             add_wait(&tally, timeline, input->selection, &timeline->waits[next]);
+        if (!ittg_filter_keeps_process(only, object->process) ||
+            (only && only->grain == ITTG_GRAIN_THREAD && !tally.waits && !tally.open))
+            continue;
         ADD_ROW(table, sync_columns, SUBJECT(SYNC_OBJECT, i), TEXT(name->text), NUMBER(tally.waits),
                 NUMBER(tally.wait_ns), NUMBER(tally.max_ns), NUMBER(tally.cancelled),
                 NUMBER(tally.open), TEXT(unless_empty(name->domain)),
@@ -165,6 +171,7 @@ static void fill_arguments(struct ittg_table *table, const struct ittg_report_in
         const struct ittg_track *thread = &timeline->tracks[argument->thread];
         const struct ittg_name *key = &timeline->names[argument->name];
         if ((int)key->category == input->variant &&
+            ittg_filter_keeps_track(input->selection->only, argument->thread) &&
             ittg_selection_holds(input->selection, argument->time_ns))
             ADD_ROW(
                 table, metadata_columns, SUBJECT(ARGUMENT, i), TEXT(kind_of(timeline, subject)),
@@ -202,7 +209,8 @@ static void fill_jit(struct ittg_table *table, const struct ittg_report_input *i
         bool gone =
             range->unload_ns != ITTG_NO_TIME && range->unload_ns < input->selection->begin_ns;
         uint32_t line = ittg_code_line_at(input->timeline, range, range->address);
-        if (!gone && range->load_ns < input->selection->end_ns)
+        if (!gone && ittg_filter_keeps_process(input->selection->only, range->process) &&
+            range->load_ns < input->selection->end_ns)
             ADD_ROW(table, jit_columns, SUBJECT(CODE, i), TEXT(range->name),
                     TEXT(range->parent ? range->parent->name : NULL),
                     TEXT(unless_empty(range->module)), TEXT(unless_empty(range->source)),

@@ -184,6 +184,8 @@ static void add_samples(struct tree_builder *builder, const struct ittg_profile 
     }
     for (uint32_t t = 0; t < profile->thread_count; t++) {
         const struct ittg_sampled_thread *thread = &profile->threads[t];
+        if (!ittg_filter_keeps_sampled(selection->only, t))
+            continue;
         for (size_t i = 0; i < thread->sample_count; i++) {
             const struct ittg_stack_sample *sample = &thread->samples[i];
             if (!ittg_selection_holds(selection, sample->time_ns))
@@ -229,6 +231,8 @@ GArray *ittg_call_tree_top_down(const struct ittg_timeline *timeline,
         add_samples(&builder, timeline->profile, selection);
     for (uint32_t i = 0; source != ITTG_STACKS_OF_SAMPLES && i < timeline->track_count; i++) {
         const struct ittg_track *track = &timeline->tracks[i];
+        if (!ittg_filter_keeps_track(selection->only, i))
+            continue;
         if (track->kind == ITTG_TRACK_THREAD || track->kind == ITTG_TRACK_FUNCTIONS ||
             track->kind == ITTG_TRACK_NESTED)
             add_track(&builder, timeline, selection, track,

@@ -70,7 +70,8 @@ static void fill_submits(struct ittg_table *table, const struct ittg_report_inpu
     for (uint32_t i = 0; i < timeline->submit_count; i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
         const struct ittg_track *thread = &timeline->tracks[submit->thread];
-        if (!ittg_selection_holds(input->selection, submit->submit_ns))
+        if (!ittg_selection_holds(input->selection, submit->submit_ns) ||
+            !ittg_filter_keeps_track(input->selection->only, submit->thread))
             continue;
 
         bool has_frames = finder.series && finder.series->process == thread->process;
@@ -184,6 +185,8 @@ static void fill_markers(struct ittg_table *table, const struct ittg_report_inpu
 
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         const struct ittg_track *track = &timeline->tracks[t];
+        if (!ittg_filter_keeps_track(input->selection->only, t))
+            continue;
         for (size_t i = 0; i < track->instant_count; i++) {
             const struct ittg_instant *instant = &track->instants[i];
             const struct ittg_name *name = &timeline->names[instant->name];

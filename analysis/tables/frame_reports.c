@@ -189,12 +189,13 @@ static void fill_by_series(struct ittg_table *table, const struct ittg_report_in
     struct ittg_explainer explainer = ittg_explainer_new(input->timeline);
     struct ittg_selection part = *input->selection;
 
-    if (part.narrowed && part.series)
+    if (part.narrowed && part.series && ittg_filter_keeps_process(part.only, part.series->process))
         adders[input->variant](table, &explainer, &part);
     for (uint32_t i = 0; !part.narrowed && i < input->timeline->series_count; i++) {
         part.series = &input->timeline->series[i];
         part.frames = (struct ittg_frame_range){0, part.series->frame_count - 1};
-        adders[input->variant](table, &explainer, &part);
+        if (ittg_filter_keeps_process(part.only, part.series->process))
+            adders[input->variant](table, &explainer, &part);
     }
     ittg_explainer_clear(&explainer);
 }

@@ -42,6 +42,8 @@ static void fill_path(struct ittg_table *table, const struct ittg_report_input *
         const struct ittg_path_part *part = ittg_path_tally_part(&tally, i);
         const struct ittg_cause *cause = &part->cause;
         const struct ittg_actor *actor = &tally.graph->actors[cause->step.actor];
+        if (!keeps_actor(input, cause->step.actor))
+            continue;
         ADD_ROW(table, path_columns, subject_of(part), TEXT(actor->name),
                 TEXT(ittg_cause_kind_name(cause->kind)), TEXT(cause->name), NUMBER(cause->ns),
                 ittg_cell_rounded(table, 100 * (double)cause->ns / total_ns),

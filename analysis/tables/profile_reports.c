@@ -5,7 +5,9 @@
 #include "analysis/tables/report_rows.h"
 #include "util/order.h"
 
-#define NO_SAMPLES_ADVICE "Record stack samples and threads' states with --sample."
+#define NO_SAMPLES_ADVICE                                                                    \
+    "`itt-trace record` takes stack samples unless it is given --causes off, and more with " \
+    "--sample."
 
 struct sample_tally {
     uint64_t samples;
@@ -28,6 +30,8 @@ static struct sample_tally *tally_frames(const struct ittg_profile *profile,
 
     for (uint32_t t = 0; t < profile->thread_count; t++) {
         const struct ittg_sampled_thread *thread = &profile->threads[t];
+        if (!ittg_filter_keeps_sampled(selection->only, t))
+            continue;
         for (size_t i = 0; i < thread->sample_count; i++) {
             const struct ittg_stack_sample *sample = &thread->samples[i];
             if (ittg_selection_holds(selection, sample->time_ns))
@@ -147,7 +151,8 @@ static void fill_threads(struct ittg_table *table, const struct ittg_report_inpu
             if (ittg_selection_holds(input->selection, thread->samples[i].time_ns))
                 add_tally(&tally, &(struct sample_tally){1, thread->samples[i].weight_ns, 0});
         }
-        if (!tally.samples && !times.known_ns)
+        if ((!tally.samples && !times.known_ns) ||
+            !ittg_filter_keeps_sampled(input->selection->only, t))
             continue;
 
 #define MEASURED(value) NUMBER(times.known_ns ? (int64_t)(value) : ITTG_NO_NUMBER)

@@ -2,6 +2,7 @@
 #ifndef ITTG_ANALYSIS_TABLES_REPORT_ROWS_H
 #define ITTG_ANALYSIS_TABLES_REPORT_ROWS_H
 
+#include "analysis/graph/wait_graph.h"
 #include "analysis/tables/report.h"
 
 #define TEXT(value) ((union ittg_cell){.text = (value)})
@@ -35,6 +36,17 @@
 static inline uint32_t pid_of(const struct ittg_timeline *timeline, const struct ittg_track *track)
 {
     return timeline->processes[track->process].pid;
+}
+
+static inline bool keeps_actor(const struct ittg_report_input *input, uint32_t actor)
+{
+    const struct ittg_wait_graph *graph = ittg_wait_graph_of(input->timeline);
+    const struct ittg_thread_filter *only = input->selection->only;
+
+    return ittg_actor_has_track(graph, actor)
+               ? ittg_filter_keeps_track(only, actor)
+               : ittg_filter_keeps_sampled(only, (size_t)(graph->actors[actor].sampled -
+                                                          input->timeline->profile->threads));
 }
 
 /* Puts the rows in the order that a report has without --sort. */

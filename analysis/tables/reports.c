@@ -11,43 +11,46 @@
 #include "analysis/text.h"
 
 /* Users see them in this order. */
-static const struct ittg_report *const reports[] = {
-    &ittg_summary_report,
-    &ittg_verdicts_report,
-    &ittg_frames_report,
-    &ittg_hitches_report,
-    &ittg_path_report,
-    &ittg_waits_report,
-    &ittg_submits_report,
-    &ittg_gpu_report,
-    &ittg_api_report,
-    &ittg_tasks_report,
-    &ittg_markers_report,
-    &ittg_regions_report,
-    &ittg_counters_report,
-    &ittg_frame_counters_report,
-    &ittg_pass_counters_report,
-    &ittg_gpu_samples_report,
-    &ittg_sync_report,
-    &ittg_metadata_report,
-    &ittg_relations_report,
-    &ittg_jit_report,
-    &ittg_functions_report,
-    &ittg_hotspots_report,
-    &ittg_lines_report,
-    &ittg_threads_report,
-    &ittg_causal_report,
-    &ittg_tasks_top_down_report,
-    &ittg_tasks_bottom_up_report,
-    &ittg_functions_top_down_report,
-    &ittg_functions_bottom_up_report,
-    &ittg_samples_top_down_report,
-    &ittg_samples_bottom_up_report,
+static const struct {
+    const struct ittg_report *report;
+    enum ittg_filter_grain grain;
+} reports[] = {
+    {&ittg_summary_report, ITTG_GRAIN_NONE},
+    {&ittg_verdicts_report, ITTG_GRAIN_PROCESS},
+    {&ittg_frames_report, ITTG_GRAIN_PROCESS},
+    {&ittg_hitches_report, ITTG_GRAIN_PROCESS},
+    {&ittg_path_report, ITTG_GRAIN_THREAD},
+    {&ittg_waits_report, ITTG_GRAIN_THREAD},
+    {&ittg_submits_report, ITTG_GRAIN_THREAD},
+    {&ittg_gpu_report, ITTG_GRAIN_THREAD},
+    {&ittg_api_report, ITTG_GRAIN_THREAD},
+    {&ittg_tasks_report, ITTG_GRAIN_THREAD},
+    {&ittg_markers_report, ITTG_GRAIN_THREAD},
+    {&ittg_regions_report, ITTG_GRAIN_THREAD},
+    {&ittg_counters_report, ITTG_GRAIN_PROCESS},
+    {&ittg_frame_counters_report, ITTG_GRAIN_NONE},
+    {&ittg_pass_counters_report, ITTG_GRAIN_NONE},
+    {&ittg_gpu_samples_report, ITTG_GRAIN_NONE},
+    {&ittg_sync_report, ITTG_GRAIN_THREAD},
+    {&ittg_metadata_report, ITTG_GRAIN_THREAD},
+    {&ittg_relations_report, ITTG_GRAIN_THREAD},
+    {&ittg_jit_report, ITTG_GRAIN_PROCESS},
+    {&ittg_functions_report, ITTG_GRAIN_THREAD},
+    {&ittg_hotspots_report, ITTG_GRAIN_THREAD},
+    {&ittg_lines_report, ITTG_GRAIN_THREAD},
+    {&ittg_threads_report, ITTG_GRAIN_THREAD},
+    {&ittg_causal_report, ITTG_GRAIN_NONE},
+    {&ittg_tasks_top_down_report, ITTG_GRAIN_THREAD},
+    {&ittg_tasks_bottom_up_report, ITTG_GRAIN_THREAD},
+    {&ittg_functions_top_down_report, ITTG_GRAIN_THREAD},
+    {&ittg_functions_bottom_up_report, ITTG_GRAIN_THREAD},
+    {&ittg_samples_top_down_report, ITTG_GRAIN_THREAD},
+    {&ittg_samples_bottom_up_report, ITTG_GRAIN_THREAD},
 };
 
 const struct ittg_report *ittg_report_at(size_t index)
 {
-    return index < G_N_ELEMENTS(reports) ? reports[index] : NULL;
+    return index < G_N_ELEMENTS(reports) ? reports[index].report : NULL;
 }
 
 const struct ittg_report *ittg_report_find(const char *typed, GError **error)
@@ -55,9 +58,18 @@ const struct ittg_report *ittg_report_find(const char *typed, GError **error)
     const char *names[G_N_ELEMENTS(reports) + 1] = {0};
 
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++)
-        names[i] = reports[i]->name;
+        names[i] = reports[i].report->name;
     int found = ittg_text_choose_word(typed, names, "table", error);
-    return found < 0 ? NULL : reports[found];
+    return found < 0 ? NULL : reports[found].report;
+}
+
+enum ittg_filter_grain ittg_report_grain(const struct ittg_report *report)
+{
+    size_t index = 0;
+
+    while (reports[index].report != report)
+        index++;
+    return reports[index].grain;
 }
 
 static struct ittg_table *make_table(const struct ittg_report *report,

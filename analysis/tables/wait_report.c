@@ -172,7 +172,7 @@ static void fill_waits(struct ittg_table *table, const struct ittg_report_input 
     if (input->selection->series)
         credit_paths(graph, on_path_ns, input->selection);
     for (uint32_t i = 0; i < graph->actor_count; i++) {
-        if (graph->actors[i].tid)
+        if (graph->actors[i].tid && keeps_actor(input, i))
             add_thread(table, input, &sites, i, on_path_ns[i]);
         g_free(on_path_ns[i]);
     }

@@ -28,10 +28,16 @@ struct ittg_timeline *ittg_capture_input_load(const char *path, GError **error)
     return timeline;
 }
 
-bool ittg_capture_input_select(const struct ittg_capture_input *input,
+bool ittg_capture_input_select(struct ittg_capture_input *input,
                                const struct ittg_timeline *timeline,
                                struct ittg_selection *selection, GError **error)
 {
-    return ittg_selection_init(selection, timeline, input->series,
-                               input->frames ? &input->range : NULL, error);
+    if (ittg_capture_input_grain(input) != ITTG_GRAIN_NONE) {
+        ittg_thread_filter_free(input->filter);
+        input->filter = ittg_thread_filter_new(timeline, input->threads, input->processes, error);
+        if (!input->filter)
+            return false;
+    }
+    return ittg_selection_init_filtered(selection, timeline, input->filter, input->series,
+                                        input->frames ? &input->range : NULL, error);
 }

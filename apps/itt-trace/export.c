@@ -52,6 +52,7 @@ static bool parse_options(int argc, char **argv, GError **error)
         ITTG_TEXT_OPTION(
             "stacks", 0, &options.stacks, "KIND",
             "What to fold, one of samples, functions, tasks; by default the first that there is"),
+        ITTG_THREAD_FILTER_OPTIONS(&options.input),
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.files, NULL, "FILE"},
         G_OPTION_ENTRY_NULL,
     };
@@ -99,6 +100,13 @@ static bool choose_stacks(const struct export_format *format, enum ittg_stack_so
     return found >= 0;
 }
 
+static bool check_filter(const struct export_format *format, GError **error)
+{
+    return format->write == ittg_export_folded ||
+           ittg_capture_input_grain(&options.input) == ITTG_GRAIN_NONE ||
+           ITTG_COMMAND_FAIL(error, "--thread and --process are only for the format folded");
+}
+
 int ittg_export_main(int argc, char **argv, GError **error)
 {
     const struct export_format *format =
@@ -109,7 +117,8 @@ int ittg_export_main(int argc, char **argv, GError **error)
     struct ittg_selection selection;
 
     /* The output is opened first, because loading may take seconds. */
-    if (!format || (options.stacks && !choose_stacks(format, &stacks, error)) ||
+    if (!format || !check_filter(format, error) ||
+        (options.stacks && !choose_stacks(format, &stacks, error)) ||
         !ittg_capture_input_parse(&options.input, error) ||
         !ittg_output_open(&output, options.output, error))
         return ITTG_STATUS_ERROR;

@@ -34,6 +34,7 @@ static bool parse_options(int argc, char **argv, GError **error)
                          "Only frames A to B, counting from 0"),
         ITTG_TEXT_OPTION("series", 0, &options.input.series, "NAME",
                          "The series of frames to use; NAME@PID picks a process"),
+        ITTG_THREAD_FILTER_OPTIONS(&options.input),
         ITTG_TEXT_OPTION("sort", 0, &options.sort, "COLUMN",
                          "Order the rows; counts and durations go largest first"),
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.files, NULL, "FILE"},
@@ -49,6 +50,23 @@ static bool parse_options(int argc, char **argv, GError **error)
     return true;
 }
 
+static bool check_filter(const struct ittg_report *report, GError **error)
+{
+    enum ittg_filter_grain wanted = ittg_capture_input_grain(&options.input);
+    if (wanted <= ittg_report_grain(report))
+        return true;
+
+    g_autoptr(GString) tables = g_string_new(NULL);
+    for (size_t i = 0; ittg_report_at(i); i++) {
+        if (wanted <= ittg_report_grain(ittg_report_at(i)))
+            g_string_append_printf(tables, "%s%s", tables->len ? ", " : "",
+                                   ittg_report_at(i)->name);
+    }
+    return ITTG_COMMAND_FAIL(error, "the table %s cannot be narrowed by --%s; these can: %s",
+                             report->name, wanted == ITTG_GRAIN_THREAD ? "thread" : "process",
+                             tables->str);
+}
+
 static bool choose_report(struct report_choice *choice, GError **error)
 {
     int format = ittg_table_format_parse(options.format, error);
@@ -58,7 +76,7 @@ static bool choose_report(struct report_choice *choice, GError **error)
 
     if (options.table || format != ITTG_TABLE_AS_TEXT) {
         choice->report = ittg_report_find(options.table ?: "summary", error);
-        if (!choice->report)
+        if (!choice->report || !check_filter(choice->report, error))
             return false;
     }
     if (!options.sort)
@@ -101,6 +119,15 @@ static void print_table(const struct report_choice *choice, const struct ittg_ti
     ittg_table_free(table);
 }
 
+static void print_overview(const struct ittg_timeline *timeline,
+                           const struct ittg_selection *selection)
+{
+    ittg_overview_print(stdout, options.files[0], timeline, selection, options.sort);
+    if (selection->only)
+        printf("\n--%s narrows only the tables of this overview, not its verdict or its frames.\n",
+               selection->only->grain == ITTG_GRAIN_THREAD ? "thread" : "process");
+}
+
 int ittg_report_main(int argc, char **argv, GError **error)
 {
     struct report_choice choice;
@@ -115,7 +142,7 @@ int ittg_report_main(int argc, char **argv, GError **error)
     if (selected && choice.report)
         print_table(&choice, timeline, &selection);
     else if (selected)
-        ittg_overview_print(stdout, options.files[0], timeline, &selection, options.sort);
+        print_overview(timeline, &selection);
 
     /* A damaged capture needs no error, as its warnings have told the cause. */
     int status = selected && !timeline->damaged ? 0 : ITTG_STATUS_ERROR;
