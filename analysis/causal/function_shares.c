@@ -67,10 +67,10 @@ struct ittg_function_shares *ittg_function_shares_new(const struct ittg_cast *ca
 {
     struct ittg_function_shares *shares = g_new(struct ittg_function_shares, 1);
 
-    *shares = (struct ittg_function_shares){cast, series,
-                                            ittg_sampled_functions_new(cast->graph->timeline),
-                                            g_new0(struct thread_shares, cast->graph->actor_count),
-                                            g_array_new(false, false, sizeof(struct piece))};
+    *shares = (struct ittg_function_shares){
+        cast, series, ittg_sampled_functions_new(cast->graph->timeline, series),
+        g_new0(struct thread_shares, cast->graph->actor_count),
+        g_array_new(false, false, sizeof(struct piece))};
     for (const uint32_t *actor = cast->actors; actor < cast->actors + cast->count; actor++) {
         const struct ittg_sampled_thread *sampled = cast->graph->actors[*actor].sampled;
         if (sampled && sampled->sample_count)

@@ -5,10 +5,12 @@
 
 #include "analysis/profile.h"
 
-struct ittg_sampled_functions *ittg_sampled_functions_new(const struct ittg_timeline *timeline);
+struct ittg_sampled_functions *ittg_sampled_functions_new(const struct ittg_timeline *timeline,
+                                                          const struct ittg_series *series);
 void ittg_sampled_functions_free(struct ittg_sampled_functions *functions);
 
-/* Takes all the samples of one thread, as pointers, and finds the functions around its loop. */
+/* Takes all the samples of one thread, as pointers in any order, and finds the functions around its
+ * loop. */
 void ittg_sampled_functions_set_thread(struct ittg_sampled_functions *functions,
                                        const GPtrArray *samples);
 

@@ -86,6 +86,20 @@ def test_a_target_is_a_function_with_what_it_calls_but_not_the_main_loop():
         {"step": 30, "solve": 20, "collide": 10, "render": 10, "loop": 10}, abs=0.7)
 
 
+def test_a_loop_is_left_out_though_the_game_loads_first_and_some_stacks_are_cut_short():
+    def frame(game, number):
+        if number == 10:
+            game.run("main load parse", 200)
+            game.run("main load decode", 200)
+        for path in "physics", "render":
+            game.run(f"main {'menu' if number <= 10 else 'play'} {path}", varied(4, number, 0.3))
+        game.run("compile optimise", 2)
+
+    Game().play(frame).write()
+    assert set(halving_gains()) - {"menu"} == {"load", "parse", "decode", "physics", "render",
+                                               "optimise"}
+
+
 def test_spinning_is_not_work():
     def frame(game, number):
         begin = game.run("main physics", varied(6, number, 0.3))
