@@ -260,8 +260,9 @@ struct ittg_timeline {
     uint32_t name_count;
     struct ittg_process *processes;
     uint32_t process_count;
-    uint32_t traced_process_count; /* The first ones. The rest are ours, and only watched. */
-    struct ittg_track *tracks;     /* By process; within one, threads and their calls come first. */
+    uint32_t traced_process_count;  /* The first ones. The rest are ours, and only watched. */
+    uint32_t counted_process_count; /* The first of those. Only `cause_events` show the rest. */
+    struct ittg_track *tracks; /* By process; within one, threads and their calls come first. */
     uint32_t track_count;
     uint32_t thread_count;      /* Those with a track, and those that were only sampled. */
     struct ittg_series *series; /* The primary series first. */
@@ -287,6 +288,9 @@ struct ittg_timeline {
 
     uint64_t events;          /* A span's begin and end count as two. */
     uint64_t observer_events; /* Those of them that are counters from a process that watched. */
+    /* Waits, wakes and light samples. They differ from run to run, so they are not among `events`.
+     * Nor are the threads that only they show in `thread_count`. */
+    uint64_t cause_events;
     uint64_t lost_events;
     bool complete;
     bool live;    /* It is the newest part of a run that goes on: see tail.h. */
@@ -299,5 +303,10 @@ struct ittg_timeline {
 
     GStringChunk *texts; /* Holds the texts above. */
 };
+
+static inline uint64_t ittg_timeline_all_events(const struct ittg_timeline *timeline)
+{
+    return timeline->events + timeline->cause_events;
+}
 
 #endif

@@ -306,8 +306,8 @@ char *ittg_details_of_capture(const struct ittg_view *view)
                     ittg_format_duration(timeline->end_ns - timeline->begin_ns).text);
     if (view->series)
         append_count(text, view->series->frame_count, "frame", "frames");
-    if (timeline->traced_process_count > 1)
-        append_count(text, timeline->traced_process_count, "process", "processes");
+    if (timeline->counted_process_count > 1)
+        append_count(text, timeline->counted_process_count, "process", "processes");
     append_count(text, timeline->thread_count, "thread", "threads");
     append_count(text, timeline->events, "event", "events");
     g_string_append(text, device ? device : "no GPU times were recorded");

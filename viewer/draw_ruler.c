@@ -30,7 +30,7 @@ static void draw_times(const struct ittg_view *view, struct ittg_canvas *canvas)
 void ittg_draw_ruler(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     const struct ittg_layout *layout = &view->layout;
-    if (view->timeline->events == 0)
+    if (!ittg_timeline_all_events(view->timeline))
         return;
 
     struct ittg_box both = layout->ruler;

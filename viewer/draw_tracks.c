@@ -194,7 +194,7 @@ static void draw_no_events(const struct ittg_view *view, struct ittg_canvas *can
 void ittg_draw_tracks(const struct ittg_view *view, struct ittg_canvas *canvas)
 {
     const struct ittg_layout *layout = &view->layout;
-    if (view->timeline->events == 0) {
+    if (!ittg_timeline_all_events(view->timeline)) {
         draw_no_events(view, canvas);
         return;
     }

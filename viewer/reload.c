@@ -135,7 +135,7 @@ void ittg_reload_adopt(struct ittg_view *view, const struct ittg_view *fresh)
     view->pointer_y = old.pointer_y;
     view->show_keys = old.show_keys;
     view->range = old.range;
-    if (old.timeline->events > 0) {
+    if (ittg_timeline_all_events(old.timeline)) {
         view->left_ns = old.left_ns + (double)(old.timeline->begin_ns - view->timeline->begin_ns);
         view->width_ns = old.width_ns;
     }

@@ -33,7 +33,8 @@ struct ittg_explainer ittg_explainer_new(const struct ittg_timeline *timeline)
 
     for (size_t i = 0; i < KEPT_PATHS; i++)
         recent->tallies[i] = ittg_path_tally_new(timeline, false);
-    recent->visits_left = (int64_t)timeline->events * VISITS_PER_EVENT + SPARE_VISITS;
+    recent->visits_left =
+        (int64_t)ittg_timeline_all_events(timeline) * VISITS_PER_EVENT + SPARE_VISITS;
     return (struct ittg_explainer){timeline, ittg_frame_meter_new(timeline),
                                    ittg_self_times_new(timeline), ittg_culprits_new(timeline),
                                    recent};
@@ -367,7 +368,8 @@ struct ittg_usual_costs ittg_explainer_usual_costs(const struct ittg_explainer *
     const struct ittg_frame_figures *typical = &pacing->typical;
     struct ittg_path_tally path = ittg_path_tally_new(explainer->timeline, true);
     struct ittg_path_tally gpu = ittg_path_tally_new(explainer->timeline, false);
-    size_t events_per_frame = explainer->timeline->events / series->frame_count + 1;
+    size_t events_per_frame =
+        ittg_timeline_all_events(explainer->timeline) / series->frame_count + 1;
     size_t parts = CLAMP(MOST_USUAL_EVENTS / events_per_frame, WINDOW, MOST_USUAL_FRAMES);
     uint64_t most_visits = ittg_self_times_visits(explainer->self_times) + SPARE_VISITS;
     int64_t count = 0;

@@ -172,13 +172,17 @@ static int64_t last_finish_ns(const struct ittg_wait_graph *graph, const struct 
         size_t ended = ittg_lane_find_span(suspect->jobs, 0, ns + 1);
         return ended ? suspect->jobs->spans[ended - 1].end_ns : ITTG_NO_TIME;
     }
-    for (size_t started = actor->tid ? 0 : ittg_actor_find_wait(actor, ns), tries = 2;
-         started && tries; started--, tries--) {
-        int64_t end_ns = graph->timeline->submits[actor->waits[started - 1].submit].gpu_end_ns;
-        if (end_ns <= ns)
-            return end_ns;
+    if (actor->tid)
+        return ITTG_NO_TIME;
+
+    /* A GL driver may block for any pass, also of work that is yet to be submitted. */
+    const struct ittg_track *queue = &graph->timeline->tracks[suspect->actor];
+    int64_t last_ns = ITTG_NO_TIME;
+    for (uint32_t depth = 0; depth < MIN(queue->lane_count, MOST_DEPTH); depth++) {
+        size_t ended = ittg_lane_find_span(&queue->lanes[depth], 0, ns + 1);
+        last_ns = ended ? MAX(last_ns, queue->lanes[depth].spans[ended - 1].end_ns) : last_ns;
     }
-    return ITTG_NO_TIME;
+    return last_ns;
 }
 
 static int64_t worked_ns(const struct ittg_wait_graph *graph, const struct suspect *suspect,

@@ -243,7 +243,7 @@ static void find_extent(struct ittg_timeline *timeline, int64_t created_ns)
     }
     size_t code_count;
     const struct ittg_code_range *code = ittg_code_ranges(timeline, &code_count);
-    for (size_t i = 0; i < code_count && timeline->events == 0; i++)
+    for (size_t i = 0; i < code_count && !ittg_timeline_all_events(timeline); i++)
         include_time(timeline, code[i].load_ns, code[i].load_ns);
     for (uint32_t s = 0; s < timeline->series_count; s++) {
         const struct ittg_series *series = &timeline->series[s];

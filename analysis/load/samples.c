@@ -328,12 +328,16 @@ static uint32_t add_stack(struct profile_reading *reading, struct loaded_thread 
 }
 
 /* Counts the event. NULL if the file does not define its thread. */
-static struct loaded_thread *thread_of_event(const struct profile_reading *reading, uint32_t id)
+static struct loaded_thread *thread_of_event(const struct profile_reading *reading, uint32_t id,
+                                             bool is_sample)
 {
+    struct ittg_timeline *timeline = reading->loader->timeline;
     struct loaded_thread *thread = find_thread(reading, id);
 
-    if (thread)
-        reading->loader->timeline->events++;
+    if (thread && is_sample && timeline->profile->sampling_flags != ITTG_SAMPLING_CAUSES)
+        timeline->events++;
+    else if (thread)
+        timeline->cause_events++;
     else
         ittg_loader_note_undefined(reading->loader, reading->writer);
     return thread;
@@ -344,7 +348,7 @@ static bool read_sample(struct profile_reading *reading, struct ittg_event *even
     struct ittg_sample_record record;
     uint32_t ids[ITTG_MAX_SAMPLE_DEPTH];
     size_t depth = ittg_event_take(event, &record, sizeof(record)) ? take_places(event, ids) : 0;
-    struct loaded_thread *thread = depth ? thread_of_event(reading, record.thread) : NULL;
+    struct loaded_thread *thread = depth ? thread_of_event(reading, record.thread, true) : NULL;
 
     if (thread) {
         int64_t ns = ittg_stored_ns(record.ns);
@@ -375,7 +379,7 @@ static bool read_wait(struct profile_reading *reading, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    struct loaded_thread *thread = thread_of_event(reading, record.thread);
+    struct loaded_thread *thread = thread_of_event(reading, record.thread, false);
     if (!thread)
         return true;
     struct ittg_recorded_wait wait = {
@@ -400,7 +404,7 @@ static bool read_wake(struct profile_reading *reading, struct ittg_event *event)
         return false;
     struct ittg_recorded_wake wake = {ittg_stored_ns(record.ns), record.object,
                                       reading->first_thread + record.thread - 1, record.flags};
-    if (thread_of_event(reading, record.thread))
+    if (thread_of_event(reading, record.thread, false))
         g_array_append_val(reading->wakes, wake);
     return true;
 }
@@ -428,7 +432,7 @@ static bool read_state(struct profile_reading *reading, struct ittg_event *event
         return false;
     if (record.state >= ITTG_STATE_COUNT)
         return true;
-    struct loaded_thread *thread = thread_of_event(reading, record.thread);
+    struct loaded_thread *thread = thread_of_event(reading, record.thread, true);
     if (!thread)
         return true;
 
@@ -549,8 +553,19 @@ static void link_tracks(const struct ittg_loader *loader, struct ittg_profile *p
             thread->name = track->name; /* The program may have given it a better one. */
         }
     }
+}
+
+/* Format 1 has no flags, and has samples only where they were asked for. */
+static void count_sampled(struct ittg_timeline *timeline)
+{
+    const struct ittg_profile *profile = timeline->profile;
+
+    if (profile->sampling_flags ? !(profile->sampling_flags & ITTG_SAMPLING_DENSE)
+                                : !profile->frame_count)
+        return;
+    timeline->counted_process_count = timeline->traced_process_count;
     for (uint32_t i = 0; i < profile->thread_count; i++)
-        loader->timeline->thread_count += !profile->threads[i].has_track;
+        timeline->thread_count += !profile->threads[i].has_track;
 }
 
 /* The command is shown as a process only for the sake of its counters. */
@@ -586,6 +601,7 @@ void ittg_load_profile(struct ittg_loader *loader)
         .wakes = g_array_new(false, false, sizeof(struct ittg_recorded_wake)),
     };
 
+    loader->timeline->counted_process_count = loader->timeline->traced_process_count;
     for (guint i = 0; i < loader->timeline->traced_process_count; i++)
         g_tree_insert(
             reading.process_index,
@@ -601,6 +617,7 @@ void ittg_load_profile(struct ittg_loader *loader)
     take_threads(&reading, profile);
     link_tracks(loader, profile);
     profile->frame_count = reading.frames->len;
+    count_sampled(loader->timeline);
     profile->frames = (struct ittg_stack_frame *)g_array_free(reading.frames, false);
     profile->definition_count = reading.definitions->len;
     profile->definitions = (struct ittg_source_position *)g_array_free(reading.definitions, false);

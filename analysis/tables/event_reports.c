@@ -16,7 +16,7 @@ static void fill_summary(struct ittg_table *table, const struct ittg_report_inpu
 {
     const struct ittg_timeline *timeline = input->timeline;
 
-    ADD_ROW(table, summary_columns, SUBJECT(CAPTURE, 0), NUMBER(timeline->traced_process_count),
+    ADD_ROW(table, summary_columns, SUBJECT(CAPTURE, 0), NUMBER(timeline->counted_process_count),
             NUMBER(timeline->thread_count), NUMBER(timeline->events), NUMBER(timeline->lost_events),
             NUMBER(timeline->end_ns - timeline->begin_ns), NUMBER(timeline->complete));
 }

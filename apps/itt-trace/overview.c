@@ -24,14 +24,14 @@ static void print_name(FILE *out, const char *name, size_t width)
 
 static void print_processes(FILE *out, const struct ittg_timeline *timeline)
 {
-    for (uint32_t i = 0; i < MIN(timeline->traced_process_count, LISTED_ITEMS); i++) {
+    for (uint32_t i = 0; i < MIN(timeline->counted_process_count, LISTED_ITEMS); i++) {
         fputs(i ? ", " : "  Program  ", out);
         print_name(out, timeline->processes[i].name, NAME_WIDTH);
         fprintf(out, " (pid %u)", timeline->processes[i].pid);
     }
-    if (timeline->traced_process_count > LISTED_ITEMS)
-        fprintf(out, " and %u more", timeline->traced_process_count - LISTED_ITEMS);
-    if (timeline->traced_process_count)
+    if (timeline->counted_process_count > LISTED_ITEMS)
+        fprintf(out, " and %u more", timeline->counted_process_count - LISTED_ITEMS);
+    if (timeline->counted_process_count)
         fputc('\n', out);
 }
 
@@ -273,7 +273,7 @@ void ittg_overview_print(FILE *out, const char *path, const struct ittg_timeline
         ittg_causal_print(out, causal);
         ittg_causal_free(causal);
     }
-    if (timeline->events == 0) {
+    if (!ittg_timeline_all_events(timeline)) {
         if (!leads_with_experiments)
             fputs("\nThe capture holds no events.\n", out);
         print_other_counts(out, timeline);

@@ -1,7 +1,6 @@
 #include "apps/itt-trace/record_summary.h"
 
 #include "analysis/load/load.h"
-#include "analysis/profile.h"
 #include "analysis/stats.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
@@ -37,18 +36,11 @@ enum contents {
     WHAT_WAS_WANTED,
 };
 
-static enum contents contents_of(const struct ittg_timeline *timeline, bool wants_samples)
+static enum contents contents_of(const struct ittg_timeline *timeline)
 {
-    const struct ittg_profile *profile = timeline->profile;
-    uint64_t samples = 0, waits = profile->wake_count;
-
-    for (uint32_t i = 0; i < profile->thread_count; i++) {
-        samples += profile->threads[i].sample_count;
-        waits += profile->threads[i].wait_count;
-    }
-    if (timeline->events > timeline->observer_events + waits + (wants_samples ? 0 : samples))
+    if (timeline->events > timeline->observer_events)
         return WHAT_WAS_WANTED;
-    return samples || waits ? ONLY_CAUSES : NOTHING;
+    return timeline->cause_events ? ONLY_CAUSES : NOTHING;
 }
 
 /* For a capture that is too large to load, or still growing. */
@@ -70,8 +62,8 @@ static enum contents tell_contents(const struct ittg_traced_run *run, uint64_t s
     g_autoptr(GString) line = g_string_new(size_text);
     struct ittg_timeline *timeline =
         size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
-    enum contents contents = timeline ? contents_of(timeline, run->settings->sample_hz)
-                                      : likely_contents(run, live, has_host_events);
+    enum contents contents =
+        timeline ? contents_of(timeline) : likely_contents(run, live, has_host_events);
     g_auto(GStrv) verdict = timeline ? ittg_verdict_text_in_brief(timeline) : NULL;
 
     if (timeline) {
