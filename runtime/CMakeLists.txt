@@ -7,6 +7,7 @@ add_library(ittg_thread_poll STATIC thread_poll.c)
 # The collector in itt/ adds its sources, so that it can inline the hot path.
 add_library(ittg_recorder OBJECT
   arena.c
+  background.c
   clock.c
   counters.c
   definitions.c
@@ -16,6 +17,7 @@ add_library(ittg_recorder OBJECT
   gpu_module.c
   intern.c
   on_hitch.c
+  own_totals.c
   process.c
   ring_space.c
   run_control.c

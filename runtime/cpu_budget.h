@@ -10,11 +10,13 @@ struct ittg_cpu_budget {
     uint32_t one_part_in;
     uint64_t most_saved_ns;
     uint64_t repaid_ns; /* By then, what has been spent is earned again. */
+    uint64_t spent_ns;
 };
 
 static inline void ittg_cpu_budget_spend(struct ittg_cpu_budget *budget, uint64_t cpu_ns,
                                          uint64_t now_ns)
 {
+    budget->spent_ns += cpu_ns;
     budget->repaid_ns =
         (budget->repaid_ns > now_ns ? budget->repaid_ns : now_ns) + cpu_ns * budget->one_part_in;
 }

@@ -1,5 +1,6 @@
 #include "runtime/emit.h"
 
+#include "runtime/background.h"
 #include "runtime/definitions.h"
 #include "runtime/frame_deadline.h"
 #include "runtime/listener.h"
@@ -63,7 +64,7 @@ void ittg_emit_lost(uint64_t events)
 static void count_frame(uint32_t series)
 {
     ITTG_TELL_LISTENER(progress(series, ITTG_PROGRESS_FRAME));
-    ittg_space_note_frame();
+    ittg_background_note_frame();
     __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);
 }
 
@@ -115,7 +116,7 @@ void ittg_emit_submit(uint32_t track, uint32_t number)
 {
     struct ittg_submit_record submit = {track, number};
     if (ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_SUBMIT, submit), 0, 0))
-        ittg_space_note_frame();
+        ittg_background_note_submit();
 }
 
 void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches)

@@ -1,10 +1,12 @@
 #include "runtime/runtime.h"
 
 #include "runtime/arena.h"
+#include "runtime/background.h"
 #include "runtime/frame_deadline.h"
 #include "runtime/gpu_module.h"
 #include "runtime/listener.h"
 #include "runtime/on_hitch.h"
+#include "runtime/own_totals.h"
 #include "runtime/process.h"
 #include "runtime/ring_space.h"
 #include "runtime/system.h"
@@ -56,13 +58,15 @@ static int open_capture(void)
     char notice[1024];
     if (ittg_run_file_notice(file, settings.output, notice, sizeof(notice)))
         ittg_warning_print("%s", notice);
-    if (!(file->header->flags & ITTG_FILE_SUPERVISED) && (settings.sample_hz || settings.functions))
+    bool is_supervised = file->header->flags & ITTG_FILE_SUPERVISED;
+    if (!is_supervised && (settings.sample_hz || settings.functions))
         ittg_warning_print(
             "ITT_TRACE_SAMPLE and ITT_TRACE_FUNCTIONS work only under `itt-trace record`. "
             "Recording without them.");
     else
         file->leaves_reserve = settings.functions;
-    error = ittg_space_start() ?: ittg_frame_deadline_start();
+    error = ittg_space_start() ?: ittg_background_start() ?: ittg_frame_deadline_start();
+    error = error ?: ittg_own_totals_start(settings.causes && !is_supervised);
     if (!error && ittg_process_is_ring())
         error = ittg_ring_space_start(file) ?: ittg_on_hitch_start(settings.hitch_ns);
     return error;

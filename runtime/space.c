@@ -1,25 +1,15 @@
 #include "runtime/space.h"
 
 #include "runtime/arena.h"
-#include "runtime/fd_table.h"
 #include "runtime/process.h"
-#include "util/time.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#define NS_PER_S 1000000000
-
 #define FIRST_EXTENT_SIZE (32u << 10)
 #define FULL_EXTENT_SIZE (2u << 20)
-
-/* The prefault thread ends when idle, so that it never keeps a finished process alive. */
-#define PREFAULT_IDLE_NS UINT64_C(2000000000)
-#define SHORTEST_SLEEP_NS UINT64_C(1000000)
-#define LONGEST_SLEEP_NS (PREFAULT_IDLE_NS / 4)
 
 struct ittg_extent {
     struct ittg_file_range range; /* Its `begin` moves up as chunks are cut. */
@@ -32,14 +22,13 @@ static struct {
     pthread_mutex_t lock;
     /* Claims have their own lock, so that their system calls hold up no change of chunk. */
     pthread_mutex_t file_lock;
-    pthread_cond_t work_arrived;
     struct ittg_extent *current;
-    struct ittg_extent *ready; /* The prefault thread made this one ahead. */
+    struct ittg_extent *ready; /* The background thread made this one ahead. */
     struct ittg_extent *spent; /* These are cut up completely. The newest is first. */
     struct ittg_extent *spare; /* These are unmapped, and their structs can be reused. */
     unsigned doublings;        /* The next extent is the first's size, doubled this often. */
-    bool prefault_runs, has_work;
-    bool is_drawing; /* There has been a frame since the prefault thread last looked. */
+    bool is_in_demand;
+    bool has_advanced; /* To a new extent, since the last prefault. */
 } * space;
 
 int ittg_space_start(void)
@@ -76,11 +65,6 @@ static size_t room(const struct ittg_extent *extent)
     return extent ? (size_t)(extent->range.end - extent->range.begin) : 0;
 }
 
-static bool is_drawing(void)
-{
-    return __atomic_load_n(&space->is_drawing, __ATOMIC_RELAXED);
-}
-
 static int advance_locked(size_t least)
 {
     struct ittg_extent *fresh = space->ready;
@@ -102,10 +86,9 @@ static int advance_locked(size_t least)
         space->spent = space->current;
     }
     space->current = fresh;
-    bool is_full_size = FIRST_EXTENT_SIZE << space->doublings == FULL_EXTENT_SIZE;
-    space->doublings += !is_full_size;
-    if (is_full_size || space->prefault_runs)
-        __atomic_store_n(&space->has_work, true, __ATOMIC_RELAXED);
+    space->is_in_demand = FIRST_EXTENT_SIZE << space->doublings == FULL_EXTENT_SIZE;
+    space->doublings += !space->is_in_demand;
+    __atomic_store_n(&space->has_advanced, true, __ATOMIC_RELAXED);
     return 0;
 }
 
@@ -119,8 +102,6 @@ int ittg_space_take(struct ittg_space *taken, size_t least, size_t wanted)
         *taken = (struct ittg_space){.memory = extent->range.begin, .size = size, .extent = extent};
         extent->range.begin += size;
         extent->users++;
-        if (is_drawing() && !space->prefault_runs)
-            __atomic_store_n(&space->has_work, true, __ATOMIC_RELAXED);
     }
     pthread_mutex_unlock(&space->lock);
     return error;
@@ -148,7 +129,7 @@ static void prepare_next_locked(void)
         space->ready = new_extent_locked(&range);
 }
 
-/* Only this thread unlinks, and others add at the head, so `link` survives the unlocked calls. */
+/* Only one thread unlinks, and others add at the head, so `link` survives the unlocked calls. */
 static void drop_spent_locked(void)
 {
     /* The newest is passed over: busy threads are still filling their last chunks from it. */
@@ -177,87 +158,44 @@ static void drop_spent_locked(void)
     }
 }
 
-/* The prefault thread polls, since waking it costs the traced thread a system call and tends to put
- * the two on one core. Each sleep is a quarter of the wait so far, so at a steady rate the next
- * extent is ready in time. */
-static bool wait_for_work_locked(void)
+bool ittg_space_wants_prefault(void)
 {
-    uint64_t began_ns = ittg_monotonic_ns(), now_ns = began_ns, needed_ns = began_ns;
-
-    while (!space->has_work && now_ns - needed_ns < PREFAULT_IDLE_NS) {
-        uint64_t sleep_ns = SHORTEST_SLEEP_NS + (now_ns - began_ns) / 4;
-        uint64_t until_ns = now_ns + MIN(sleep_ns, LONGEST_SLEEP_NS);
-        struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
-        pthread_cond_clockwait(&space->work_arrived, &space->lock, CLOCK_MONOTONIC, &until);
-
-        now_ns = ittg_monotonic_ns();
-        if (__atomic_exchange_n(&space->is_drawing, false, __ATOMIC_RELAXED))
-            needed_ns = now_ns;
-    }
-    return __atomic_exchange_n(&space->has_work, false, __ATOMIC_RELAXED);
+    return __atomic_load_n(&space->has_advanced, __ATOMIC_RELAXED);
 }
 
-static void prefault_until_idle(void *unused)
+bool ittg_space_is_in_demand(void)
 {
-    (void)unused;
     pthread_mutex_lock(&space->lock);
-    while (wait_for_work_locked()) {
-        if (!space->ready)
-            prepare_next_locked();
-        drop_spent_locked();
-    }
-    space->prefault_runs = false;
+    bool is_in_demand = space->is_in_demand;
     pthread_mutex_unlock(&space->lock);
+    return is_in_demand;
 }
 
-static void *run_prefault_thread(void *unused)
+bool ittg_space_runs_low(void)
 {
-    pthread_setname_np(pthread_self(), "itt-trace");
-    ittg_fd_table_run_private(prefault_until_idle, NULL, NULL, 0);
-    return unused;
-}
-
-static void start_prefault_thread(void *started)
-{
-    pthread_attr_t attributes;
-    pthread_t thread;
-    sigset_t all;
-
-    sigfillset(&all);
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    *(bool *)started = pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
-                       pthread_create(&thread, &attributes, run_prefault_thread, NULL) == 0;
-    pthread_attr_destroy(&attributes);
-}
-
-void ittg_space_prefault_if_needed(void)
-{
-    if (!__atomic_load_n(&space->has_work, __ATOMIC_RELAXED))
-        return;
-
     pthread_mutex_lock(&space->lock);
-    bool runs = space->prefault_runs;
-    bool is_late = room(space->current) < space->current->range.mapping_size / 2;
-    space->prefault_runs = true;
+    bool runs_low = room(space->current) < space->current->range.mapping_size / 2;
     pthread_mutex_unlock(&space->lock);
-
-    if (!runs)
-        ittg_fd_table_run_shared(start_prefault_thread, &runs);
-    else if (is_late)
-        pthread_cond_signal(&space->work_arrived);
-    if (!runs) {
-        /* No thread could be started, but memory must stay bounded all the same. */
-        pthread_mutex_lock(&space->lock);
-        __atomic_store_n(&space->has_work, false, __ATOMIC_RELAXED);
-        drop_spent_locked();
-        space->prefault_runs = false;
-        pthread_mutex_unlock(&space->lock);
-    }
+    return runs_low;
 }
 
-void ittg_space_note_frame(void)
+bool ittg_space_prefault(void)
 {
-    if (!is_drawing())
-        __atomic_store_n(&space->is_drawing, true, __ATOMIC_RELAXED);
+    if (!ittg_space_wants_prefault())
+        return false;
+    pthread_mutex_lock(&space->lock);
+    __atomic_store_n(&space->has_advanced, false, __ATOMIC_RELAXED);
+    if (!space->ready)
+        prepare_next_locked();
+    drop_spent_locked();
+    pthread_mutex_unlock(&space->lock);
+    return true;
+}
+
+void ittg_space_drop_spent(void)
+{
+    pthread_mutex_lock(&space->lock);
+    __atomic_store_n(&space->has_advanced, false, __ATOMIC_RELAXED);
+    drop_spent_locked();
+    pthread_mutex_unlock(&space->lock);
 }

@@ -1,7 +1,7 @@
 /*
  * Mapped file space for chunks. The process claims extents of growing size from the file and cuts
- * chunks from them. Once it draws or records much, a prefault thread keeps the next extent ready,
- * with its pages faulted in, and unmaps the spent ones.
+ * chunks from them. Once it draws or records much, the background thread keeps the next extent
+ * ready, with its pages faulted in, and unmaps the spent ones.
  *
  * Any thread may call. The lock in here is taken once per chunk, after the recorder's.
  */
@@ -25,10 +25,17 @@ int ittg_space_take(struct ittg_space *taken, size_t least, size_t wanted);
 
 void ittg_space_release(struct ittg_space *taken);
 
-/* Starts or wakes the prefault thread if it has work. This may call malloc, so hold no lock. */
-void ittg_space_prefault_if_needed(void);
+/* Tells whether a new extent has been started since the last prefault. */
+bool ittg_space_wants_prefault(void);
 
-/* Asks for the prefault thread at once, since making an extent would show in a frame's time. */
-void ittg_space_note_frame(void);
+/* Ask these only then: whether extents have grown to their full size, and whether half of the
+ * current one is gone. */
+bool ittg_space_is_in_demand(void);
+bool ittg_space_runs_low(void);
+
+/* One thread at a time may call these two. The first makes the next extent and unmaps the spent
+ * ones, if that is wanted, and returns whether it was. The second only unmaps. */
+bool ittg_space_prefault(void);
+void ittg_space_drop_spent(void);
 
 #endif

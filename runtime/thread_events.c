@@ -1,6 +1,7 @@
 #include "runtime/thread_events.h"
 
 #include "capture/control.h"
+#include "runtime/background.h"
 #include "runtime/process.h"
 #include "runtime/run_control.h"
 #include "util/guest.h"
@@ -59,7 +60,7 @@ __attribute__((noinline)) static bool open_chunk(struct ittg_thread *thread, siz
         thread->last_ticks = chunk->base_ticks;
         if (chunk->sequence == 0)
             ittg_thread_note_system_name(thread);
-        ittg_space_prefault_if_needed();
+        ittg_background_run_if_needed();
     }
     ittg_thread_set_self(thread);
     return chunk;

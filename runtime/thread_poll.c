@@ -71,6 +71,11 @@ bool ittg_polled_thread_is_active(const struct ittg_polled_thread *thread, uint6
     return thread->after.ns + ACTIVE_NS > now_ns;
 }
 
+static bool may_open(const struct ittg_thread_poll *poll)
+{
+    return !poll->listener->may_open || poll->listener->may_open();
+}
+
 /* ---- Reporting ---- */
 
 static void follow_name(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread)
@@ -78,7 +83,7 @@ static void follow_name(struct ittg_thread_poll *poll, struct ittg_polled_thread
     uint64_t now_ns = thread->after.ns;
     char name[ITTG_POLLED_NAME_SIZE + 1];
 
-    if (now_ns < thread->rename_ns)
+    if (now_ns < thread->rename_ns || !may_open(poll))
         return;
     bool is_first = !thread->first_named_ns;
     thread->first_named_ns = thread->first_named_ns ?: now_ns;
@@ -132,6 +137,8 @@ static bool read_totals(struct ittg_thread_poll *poll, struct ittg_polled_thread
     bool is_new = thread->descriptor < 0;
 
     if (is_new) {
+        if (!may_open(poll))
+            return false;
         thread->descriptor = ittg_thread_file_open(poll->pid, thread->tid, "schedstat");
         poll->kept_files += thread->descriptor >= 0;
     }
@@ -202,10 +209,11 @@ static void drop_ended_threads(struct ittg_thread_poll *poll)
 /* ---- Looking for the threads that ran ---- */
 
 /* The kernel lists threads in the table's order, so the next one is nearly always at `*hint`. */
-static bool is_known(const struct ittg_thread_poll *poll, uint32_t tid, uint32_t *hint)
+static bool is_among_first(const struct ittg_thread_poll *poll, uint32_t count, uint32_t tid,
+                           uint32_t *hint)
 {
-    for (uint32_t i = 0; i < poll->count; i++) {
-        uint32_t index = (*hint + i) % poll->count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = (*hint + i) % count;
         if (poll->threads[index].tid == tid && !poll->threads[index].has_ended) {
             *hint = index + 1;
             return true;
@@ -218,10 +226,10 @@ static void add_new_threads(struct ittg_thread_poll *poll)
 {
     _Alignas(struct dirent64) char entries[4096];
     char path[PATH_SIZE];
-    uint32_t hint = 0;
+    uint32_t known = poll->count, hint = 0;
 
     snprintf(path, sizeof(path), "/proc/%u/task", poll->pid);
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder = may_open(poll) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (folder < 0)
         return;
     for (ssize_t size; (size = getdents64(folder, entries, sizeof(entries))) > 0;) {
@@ -229,7 +237,7 @@ static void add_new_threads(struct ittg_thread_poll *poll)
             const struct dirent64 *entry = (const void *)at;
             uint32_t tid = (uint32_t)strtoul(entry->d_name, NULL, 10);
             at += entry->d_reclen;
-            if (!tid || poll->count == MAX_THREADS || is_known(poll, tid, &hint))
+            if (!tid || poll->count == MAX_THREADS || is_among_first(poll, known, tid, &hint))
                 continue;
             struct ittg_polled_thread *thread = &poll->threads[poll->count++];
             *thread = (struct ittg_polled_thread){.tid = tid, .descriptor = -1};
@@ -261,6 +269,17 @@ static void search(struct ittg_thread_poll *poll, struct ittg_poll_effort effort
     poll->search.left = 0;
 }
 
+static void search_within_budget(struct ittg_thread_poll *poll, struct ittg_poll_effort effort,
+                                 uint64_t began_ns)
+{
+    if (ittg_cpu_budget_allows_at(poll->search_budget, began_ns) > began_ns)
+        return;
+    uint64_t cpu_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    search(poll, effort, began_ns);
+    ittg_cpu_budget_spend(poll->search_budget, ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns,
+                          began_ns);
+}
+
 static bool map_table(struct ittg_thread_poll *poll)
 {
     void *table = mmap(NULL, TABLE_SIZE, PROT_READ | PROT_WRITE,
@@ -288,8 +307,8 @@ bool ittg_thread_poll_round(struct ittg_thread_poll *poll, struct ittg_poll_effo
             follow_thread(poll, &poll->threads[i], true);
     }
     if (poll->unexplained_ns > effort.ignored_ns || !poll->explained_ns)
-        search(poll, effort, began_ns);
-    if (poll->unexplained_ns <= effort.ignored_ns || !poll->explained_ns) {
+        search_within_budget(poll, effort, began_ns);
+    if (poll->unexplained_ns <= effort.ignored_ns || (!poll->explained_ns && poll->count)) {
         poll->explained_ns = began_ns;
         poll->search.left = 0;
     }
@@ -297,18 +316,17 @@ bool ittg_thread_poll_round(struct ittg_thread_poll *poll, struct ittg_poll_effo
     return true;
 }
 
-void ittg_thread_poll_close_files(struct ittg_thread_poll *poll)
+void ittg_thread_poll_forget_files(struct ittg_thread_poll *poll)
 {
     for (uint32_t i = 0; i < poll->count; i++)
-        close_file(poll, &poll->threads[i]);
+        poll->threads[i].descriptor = -1;
+    poll->kept_files = 0;
 }
 
-void ittg_thread_poll_clear(struct ittg_thread_poll *poll)
+void ittg_thread_poll_close(struct ittg_thread_poll *poll)
 {
     for (uint32_t i = 0; i < poll->count; i++)
         end_thread(poll, &poll->threads[i]);
     if (poll->threads)
         munmap(poll->threads, TABLE_SIZE);
-    *poll = (struct ittg_thread_poll){
-        .pid = poll->pid, .clock = poll->clock, .listener = poll->listener, .data = poll->data};
 }

@@ -10,6 +10,8 @@
 #ifndef ITTG_RUNTIME_THREAD_POLL_H
 #define ITTG_RUNTIME_THREAD_POLL_H
 
+#include "runtime/cpu_budget.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -54,7 +56,7 @@ struct ittg_polled_thread {
     uint64_t first_named_ns, rename_ns;
 };
 
-/* Each is given the poll's `data`. */
+/* `data` is the poll's. */
 struct ittg_poll_listener {
     /* Comes before a thread's first totals, and when it has a new name. This may be NULL. */
     void (*on_name)(void *data, struct ittg_polled_thread *thread);
@@ -62,14 +64,21 @@ struct ittg_poll_listener {
     void (*on_totals)(void *data, struct ittg_polled_thread *thread,
                       const struct ittg_schedstat *totals);
     void (*on_end)(void *data, struct ittg_polled_thread *thread); /* This may be NULL. */
+    bool (*may_open)(void); /* It is asked just before each file is opened, unless it is NULL. */
 };
 
-/* Set the first four and leave the rest zero. */
+/* Looking for threads has its own budget, so that those which are known to run are still read when
+ * it is used up. Its savings are enough to find thousands. */
+#define ITTG_SEARCH_BUDGET \
+    ((struct ittg_cpu_budget){.one_part_in = 3000, .most_saved_ns = 60000000})
+
+/* Set the first five and leave the rest zero. */
 struct ittg_thread_poll {
     uint32_t pid;
     clockid_t clock; /* The process's CPU clock. */
     const struct ittg_poll_listener *listener;
     void *data;
+    struct ittg_cpu_budget *search_budget; /* Polls may share one. */
 
     struct ittg_polled_thread *threads; /* Oldest first. They move during a round. */
     uint32_t count;
@@ -89,7 +98,7 @@ struct ittg_poll_effort {
     uint32_t most_idle_reads; /* A longer search goes on in the next round. */
 };
 
-#define ITTG_ORDINARY_EFFORT ((struct ittg_poll_effort){1000000, 32})
+#define ITTG_ORDINARY_EFFORT ((struct ittg_poll_effort){1000000, 128})
 
 /* Returns false if the process has ended, or there is no memory. */
 bool ittg_thread_poll_round(struct ittg_thread_poll *poll, struct ittg_poll_effort effort);
@@ -103,10 +112,10 @@ int ittg_thread_file_open(uint32_t pid, uint32_t tid, const char *name);
 bool ittg_thread_file_reread(int descriptor, char *text, size_t size);
 bool ittg_thread_file_read(uint32_t pid, uint32_t tid, const char *name, char *text, size_t size);
 
-/* The next round opens them again. */
-void ittg_thread_poll_close_files(struct ittg_thread_poll *poll);
+/* For when their table of descriptors has gone. The next round opens them again. */
+void ittg_thread_poll_forget_files(struct ittg_thread_poll *poll);
 
-/* Ends every thread, and leaves the poll as it was before its first round. */
-void ittg_thread_poll_clear(struct ittg_thread_poll *poll);
+/* Ends every thread, and frees what the poll holds. */
+void ittg_thread_poll_close(struct ittg_thread_poll *poll);
 
 #endif

@@ -21,6 +21,7 @@ enum ittg_watch_round {
 /* What all watched processes share. */
 struct ittg_watch {
     GPtrArray *events;
+    struct ittg_cpu_budget search_budget;
     /* Of the overdue frame. The end is UINT64_MAX until the last round. */
     uint64_t frame_begin_ns, frame_end_ns;
     bool was_allowed; /* Whether any process has let its system calls be seen, or refused. */

@@ -47,7 +47,7 @@ struct ittg_watched_process *ittg_watched_process_new(struct ittg_watch *watch, 
         return NULL;
     struct ittg_watched_process *process = g_new(struct ittg_watched_process, 1);
     *process = (struct ittg_watched_process){
-        .poll = {(uint32_t)pid, clock, &listener, process},
+        .poll = {(uint32_t)pid, clock, &listener, process, &watch->search_budget},
         .shared = {.watch = watch, .pid = pid, .faulted = ittg_faulted_file_new(pid)},
     };
     return process;
@@ -55,7 +55,7 @@ struct ittg_watched_process *ittg_watched_process_new(struct ittg_watch *watch, 
 
 void ittg_watched_process_free(struct ittg_watched_process *process)
 {
-    ittg_thread_poll_clear(&process->poll);
+    ittg_thread_poll_close(&process->poll);
     ittg_faulted_file_free(process->shared.faulted);
     g_free(process);
 }

@@ -46,7 +46,7 @@ struct watcher {
     uint64_t watched_due_ns; /* The deadline of the frame that is being looked at; or zero. */
     uint64_t totals_ns;
     uint64_t family_ns, family_period_ns;
-    uint64_t cpu_ns;
+    uint64_t cpu_ns; /* What the two budgets have been charged. */
 };
 
 static void add_process(struct watcher *watcher, pid_t pid)
@@ -97,7 +97,8 @@ static void make_round(struct watcher *watcher, enum ittg_watch_round round, uin
     pthread_mutex_unlock(&watcher->lock);
     g_ptr_array_set_size(watcher->watch.events, 0);
 
-    uint64_t cpu_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t cpu_ns =
+        ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - watcher->watch.search_budget.spent_ns;
     ittg_cpu_budget_spend(round == ITTG_ROUND_ORDINARY ? &watcher->ordinary_budget
                                                        : &watcher->overdue_budget,
                           cpu_ns - watcher->cpu_ns, now_ns);
@@ -210,7 +211,7 @@ struct ittg_sample_source *ittg_watcher_source_open(const struct ittg_file_heade
         .header = header,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .finished = g_ptr_array_new(),
-        .watch = {.events = g_ptr_array_new()},
+        .watch = {.events = g_ptr_array_new(), .search_budget = ITTG_SEARCH_BUDGET},
         .processes =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ittg_watched_process_free),
         .ordinary_budget = {.one_part_in = 700, .most_saved_ns = 5 * MS},
