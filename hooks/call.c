@@ -3,7 +3,6 @@
 #include "hooks/context.h"
 #include "itt/collector/collector.h"
 #include "itt/foreign_collector.h"
-#include "runtime/gpu_waits.h"
 #include "util/guest.h"
 
 static enum ittg_detail detail;
@@ -76,14 +75,10 @@ void *ittg_gl_call_enter(int index, uintptr_t wrapper)
 
     /* Stamps lie outside the call's span, but a submission must be made within it. */
     struct ittg_gl_context *context = thread->context;
-    if (context && entry->effect >= ITTG_GL_TRANSFER) {
-        ittg_gpu_polls_interrupt();
+    if (context && entry->effect >= ITTG_GL_TRANSFER)
         ittg_gl_commands_begin(&context->commands, entry->effect,
                                context->commands.bound_framebuffer);
-    } else if (entry->effect == ITTG_GL_SWAP) {
-        ittg_gpu_polls_note_progress();
-    }
-    if (entry->timed <= detail && entry->effect != ITTG_GL_WAIT)
+    if (entry->timed <= detail)
         ittg_gl_thread_begin_span();
     if (context && entry->effect >= ITTG_GL_FLUSH && entry->effect <= ITTG_GL_FINISH)
         ittg_gl_commands_submit(&context->commands);

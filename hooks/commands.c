@@ -159,6 +159,7 @@ static void cut_submission(struct ittg_gl_commands *commands)
 void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effect effect,
                             GLuint target)
 {
+    ittg_gpu_polls_interrupt();
     if (commands->list_mode && effect == ITTG_GL_OPEN_PRIMITIVE)
         commands->list_in_primitive = true;
     if (commands->detail == ITTG_DETAIL_FRAMES || commands->in_primitive ||

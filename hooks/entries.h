@@ -12,7 +12,6 @@
 enum ittg_gl_effect {
     ITTG_GL_NONE,
     ITTG_GL_LOOK_UP, /* This is not yet a use of GL, so it starts no recording. */
-    ITTG_GL_WAIT,    /* hooks/waits.h begins its span, unless it is one poll of many. */
     /* These three end the submission. */
     ITTG_GL_FLUSH,
     ITTG_GL_SWAP,
@@ -25,6 +24,9 @@ enum ittg_gl_effect {
     ITTG_GL_DRAW,
     ITTG_GL_OPEN_PRIMITIVE, /* It is a draw that lasts until glEnd. */
 };
+
+/* The level at which a call is timed if hooks/waits.h begins its span. */
+#define ITTG_GL_TIMES_ITSELF UINT8_MAX
 
 /* It has no pointers to relocate, so a process with no GL never touches the table. The Hook class
  * of gl_hooks.py explains the fields. */

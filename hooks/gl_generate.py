@@ -30,7 +30,7 @@ def wrapper(index: int, command: Command) -> str:
                f"{{\n{lines}}}\n\n"
 
     body = [f"void *next = ittg_gl_call_enter({index}, ITTG_GL_WRAPPER);"]
-    if hook.effect == "WAIT":
+    if hook.times_itself:
         body.append("struct ittg_gpu_wait_call wait;")
     if hook.before:
         body.append(if_traced(hook.before))
@@ -53,7 +53,8 @@ def wrapper(index: int, command: Command) -> str:
 
 def entry(command: Command, of_window_system: bool) -> str:
     hook = hook_of(command.name)
-    return (f'    {{"{command.name}", ITTG_DETAIL_{hook.hooked}, ITTG_DETAIL_{hook.timed}, '
+    timed = "ITTG_GL_TIMES_ITSELF" if hook.times_itself else f"ITTG_DETAIL_{hook.timed}"
+    return (f'    {{"{command.name}", ITTG_DETAIL_{hook.hooked}, {timed}, '
             f"ITTG_ROLE_{hook.role}, ITTG_GL_{hook.effect}, {int(of_window_system)}}},\n")
 
 

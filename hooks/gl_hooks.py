@@ -17,6 +17,7 @@ class Hook:
     before: str = ""
     returned: str = ""
     after: str = ""
+    times_itself: bool = False  # `before` decides on the span, and has a `wait` to fill in.
 
 
 def _on(part: str, function: str, *arguments: str) -> str:
@@ -70,14 +71,14 @@ def _egl_fence(c_type: str) -> Hook:
 
 
 def _fence_wait(key: str, timeout: str, signalled: str) -> Hook:
-    return Hook("FRAMES", "FRAMES", "GPU_WAIT", "WAIT",
+    return Hook("FRAMES", role="GPU_WAIT", times_itself=True,
                 before=f"ittg_gl_waits_before_fence(&wait, {key}, {timeout})",
                 returned=f"ittg_gl_waits_after_fence(&wait, {signalled})")
 
 
 def _fence_poll(key: str, signalled: str, asks_status: str = "true") -> Hook:
     hook = _fence_wait(f"{asks_status} ? {key} : 0", "0", f"{asks_status} && {signalled}")
-    return replace(hook, hooked="SUBMITS", timed="CALLS", role="NONE")
+    return replace(hook, hooked="SUBMITS", role="NONE")
 
 
 def _egl_fence_poll(c_type: str) -> Hook:
@@ -90,7 +91,7 @@ def _context_wait(key: str) -> Hook:
 
 
 def _query_result(size: int) -> Hook:
-    return Hook("SUBMITS", "SUBMITS", "GPU_WAIT", "WAIT",
+    return Hook("SUBMITS", role="GPU_WAIT", times_itself=True,
                 before="ittg_gl_waits_before_query(&wait, {0}, {1}, {2})",
                 returned=f"ittg_gl_waits_after_query(&wait, {{2}}, {size})")
 

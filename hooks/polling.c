@@ -1,5 +1,7 @@
 #include "hooks/polling.h"
 
+#include "runtime/gpu_waits.h"
+
 void ittg_gl_polling_collect_through(struct ittg_gl_polling *polling, uint32_t submission)
 {
     struct ittg_gl_commands *commands = polling->commands;
@@ -21,6 +23,7 @@ void ittg_gl_polling_collect_if_due(struct ittg_gl_polling *polling)
 
 void ittg_gl_polling_after_swap(struct ittg_gl_polling *polling)
 {
+    ittg_gpu_polls_note_progress();
     ittg_gl_polling_collect_through(polling, polling->swapped);
     polling->swapped = polling->commands->submissions;
 }

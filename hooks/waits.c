@@ -24,20 +24,22 @@ static ittg_submission newest_of(const struct ittg_gl_context *context)
     return ittg_submission_of(context->commands.track, context->commands.submissions);
 }
 
+/* The other calls here can only poll. */
+static bool is_wait(void)
+{
+    return ittg_gl_entries[ittg_gl_thread.index].role == ITTG_ROLE_GPU_WAIT;
+}
+
 static void begin(struct ittg_gpu_wait_call *wait, uint64_t object, uint64_t timeout_ns)
 {
-    enum ittg_detail detail = ittg_gl_entries_detail();
-
     ittg_gpu_wait_begin(wait, object, timeout_ns);
-    if (detail == ITTG_DETAIL_CALLS ||
-        (ittg_gl_entries[ittg_gl_thread.index].timed <= detail && !wait->quiet))
+    if ((is_wait() && !wait->quiet) || ittg_gl_entries_detail() == ITTG_DETAIL_CALLS)
         ittg_gl_thread_begin_span();
 }
 
 static void end(const struct ittg_gpu_wait_call *wait, bool known)
 {
-    if (known && ittg_gl_thread.in_span &&
-        ittg_gl_entries[ittg_gl_thread.index].role == ITTG_ROLE_GPU_WAIT)
+    if (known && ittg_gl_thread.in_span && is_wait())
         ittg_gpu_wait_write_call(wait);
     ittg_gl_thread_end_span();
     ITTG_GPU_WAIT_WRITE_RUN(wait, ittg_gl_thread_call_name());

@@ -137,7 +137,8 @@ void ittg_vk_dependencies_acquire(struct ittg_vk_device *device, VkFence fence)
         ittg_vk_signals_set(&device->fences, ITTG_HANDLE_KEY(fence), ITTG_SUBMISSION_DISPLAY);
 }
 
-void ittg_vk_dependencies_present(struct ittg_vk_device *device, const VkPresentInfoKHR *info)
+void ittg_vk_dependencies_present(struct ittg_vk_device *device, VkQueue handle,
+                                  const VkPresentInfoKHR *info)
 {
     struct ittg_gpu_wait_call wait;
 
@@ -145,6 +146,11 @@ void ittg_vk_dependencies_present(struct ittg_vk_device *device, const VkPresent
     ittg_gpu_wait_begin(&wait, 0, UINT64_MAX);
     for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
         ittg_gpu_wait_add(&wait, ittg_vk_semaphore_take(device, info->pWaitSemaphores[i]));
+    const struct ittg_vk_queue *queue =
+        info->waitSemaphoreCount ? NULL
+                                 : ittg_handle_map_find(&device->queues, ITTG_HANDLE_KEY(handle));
+    if (queue)
+        ittg_gpu_wait_add(&wait, ittg_vk_queue_newest_work(queue));
     ittg_gpu_wait_end(&wait, wait.count);
     ittg_gpu_wait_write_call(&wait);
 

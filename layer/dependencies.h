@@ -20,8 +20,9 @@ void ittg_vk_dependencies_submit2(struct ittg_vk_queue *queue, uint32_t count,
 void ittg_vk_dependencies_bind_sparse(struct ittg_vk_device *device, uint32_t count,
                                       const VkBindSparseInfo *batches, VkFence fence);
 
-/* Call this within the present's span. */
-void ittg_vk_dependencies_present(struct ittg_vk_device *device, const VkPresentInfoKHR *info);
+/* Call this within the present's span. One with no semaphore follows its queue's last work. */
+void ittg_vk_dependencies_present(struct ittg_vk_device *device, VkQueue handle,
+                                  const VkPresentInfoKHR *info);
 
 /* The display signals this fence, which may be null. */
 void ittg_vk_dependencies_acquire(struct ittg_vk_device *device, VkFence fence);

@@ -44,8 +44,25 @@ struct ittg_vk_device {
 /* Every device, by its dispatch key. */
 extern struct ittg_handle_map ittg_vk_devices;
 
+/* Every hook looks its device up, and most programs have one. Both members are atomic. A thread
+ * that finds its own key here is using that device, which therefore stays. */
+extern __attribute__((visibility("hidden"))) struct ittg_vk_first_device {
+    uintptr_t key;
+    struct ittg_vk_device *device;
+} ittg_vk_first_device;
+
+/* False without memory. */
+bool ittg_vk_device_register(struct ittg_vk_device *device);
+struct ittg_vk_device *ittg_vk_device_unregister(VkDevice handle);
+
 /* Takes a device, a queue or a command buffer. */
-struct ittg_vk_device *ittg_vk_device_of(const void *handle);
+static inline struct ittg_vk_device *ittg_vk_device_of(const void *handle)
+{
+    uint64_t key = ittg_vk_dispatch_key(handle);
+    if (__builtin_expect(__atomic_load_n(&ittg_vk_first_device.key, __ATOMIC_ACQUIRE) == key, true))
+        return __atomic_load_n(&ittg_vk_first_device.device, __ATOMIC_RELAXED);
+    return ittg_handle_map_find(&ittg_vk_devices, key);
+}
 
 static inline bool ittg_vk_device_is_lost(const struct ittg_vk_device *device)
 {

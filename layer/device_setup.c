@@ -162,7 +162,7 @@ VkResult ittg_vk_device_create(VkPhysicalDevice physical, const VkDeviceCreateIn
     if (result == VK_SUCCESS) {
         device->handle = *handle;
         fetch_functions(device);
-        if (ittg_handle_map_put(&ittg_vk_devices, ittg_vk_dispatch_key(*handle), device)) {
+        if (ittg_vk_device_register(device)) {
             if (valid_bits)
                 start_timing(device, physical, valid_bits);
             ittg_vk_frames_start_boundaries(device, info);
@@ -179,8 +179,7 @@ void ittg_vk_device_destroy(VkDevice handle, const VkAllocationCallbacks *alloca
 {
     if (!handle)
         return;
-    struct ittg_vk_device *device =
-        ittg_handle_map_remove(&ittg_vk_devices, ittg_vk_dispatch_key(handle));
+    struct ittg_vk_device *device = ittg_vk_device_unregister(handle);
     ITTG_VK_TIME_SCOPE(device->instance->settings, vkDestroyDevice);
     ittg_gpu_clock_sync_make_due(&device->calibration.clock);
     ittg_vk_queues_collect(device, VK_SUCCESS);

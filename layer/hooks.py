@@ -91,7 +91,7 @@ HOOKS: dict[str, Hook] = {
     "vkDestroySwapchainKHR": Hook(
         "FRAMES", "NONE", before="ittg_vk_frames_forget_swapchain(owner, swapchain)"),
     "vkQueuePresentKHR": Hook(
-        "FRAMES", "PRESENT", within="ittg_vk_dependencies_present(owner, pPresentInfo)",
+        "FRAMES", "PRESENT", within="ittg_vk_dependencies_present(owner, queue, pPresentInfo)",
         after="ittg_vk_frames_presented(owner, pPresentInfo); "
               f"{_boundaries('1', 'pPresentInfo')}; {_COLLECT}"),
     "vkDestroySurfaceKHR": Hook("FRAMES", before="ittg_vk_frames_forget_surface(owner, surface)"),

@@ -12,6 +12,9 @@
 #define SHORT_SLEEP_NS 2500000
 #define LONGEST_GAP_NS 100000000
 
+/* A loop sleeps again and again. One gap that outweighs all the rest is a frame limiter's. */
+#define GAP_TO_REST 4
+
 /* Interrupts and signal handlers count as the thread's CPU time, so a run earns room for them. */
 #define CREDIT_SHARE 16
 #define MAX_CREDIT_NS 1000000
@@ -54,6 +57,12 @@ static bool is_sure(const struct ittg_gpu_polls *run)
     return run->count && run->sure;
 }
 
+static bool has_waited(const struct ittg_gpu_polls *run)
+{
+    uint64_t rest_ns = run->last_ns - run->begin_ns - run->longest_gap_ns;
+    return is_sure(run) && run->longest_gap_ns <= GAP_TO_REST * rest_ns;
+}
+
 static void read_cpu_clock(struct ittg_gpu_polls *run, uint64_t now_ns)
 {
     run->read_ns = now_ns;
@@ -89,6 +98,7 @@ static void continue_run(struct ittg_gpu_polls *run, uint64_t now_ns)
         return;
     }
     run->credit_ns = (int32_t)MIN((uint64_t)run->credit_ns + gap_ns / CREDIT_SHARE, MAX_CREDIT_NS);
+    run->longest_gap_ns = MAX(run->longest_gap_ns, (uint32_t)gap_ns);
     run->tight &= gap_ns < FREE_GAP_NS / 2;
     run->progress = progress;
     run->last_ns = now_ns;
@@ -113,9 +123,9 @@ static void start_run(struct ittg_gpu_polls *run, const struct ittg_gpu_wait_cal
         .doubts = MIN(run->doubts + 1, MAX_DOUBTS),
         .progress = __atomic_load_n(&ittg_gpu_progress, __ATOMIC_RELAXED),
         .begin_ticks = wait->begin_ticks ?: ittg_clock_now(),
-        .begin_ns = ittg_monotonic_ns(),
+        .last_ns = ittg_monotonic_ns(),
     };
-    run->last_ns = run->begin_ns;
+    run->begin_ns = run->last_ns - wait->timeout_ns;
     if (run->doubts < MAX_DOUBTS || wait->repeats || wait->timeout_ns)
         read_cpu_clock(run, run->last_ns);
 }
@@ -160,6 +170,8 @@ static void conclude(struct ittg_gpu_polls *run, struct ittg_gpu_wait_call *wait
         wait->begin_ticks = 0;
         run->count = 0;
     }
+    run->begin_ns = run->last_ns;
+    run->longest_gap_ns = 0;
 }
 
 void ittg_gpu_polls_end(struct ittg_gpu_wait_call *wait, bool done)
@@ -170,7 +182,7 @@ void ittg_gpu_polls_end(struct ittg_gpu_wait_call *wait, bool done)
     if (!done && wait->timeout_ns <= ITTG_GPU_LONGEST_POLL_NS) {
         note_failure(run, wait, place);
     } else if (done && place < run->count) {
-        if (is_sure(run))
+        if (has_waited(run))
             conclude(run, wait);
         run->count = 0;
     } else if (wait->timeout_ns > LONGEST_QUIET_NS) {
@@ -189,7 +201,7 @@ bool ittg_gpu_wait_end_reading(struct ittg_gpu_wait_call *wait, uint64_t value)
     uint16_t reading = (uint16_t)(hash(value) >> 16);
 
     wait->record = ITTG_GPU_RECORD_NOTHING;
-    if (is_sure(run) && place < run->count && run->readings[place] != reading)
+    if (place < run->count && run->readings[place] != reading && has_waited(run))
         conclude(run, wait);
     if (wait->record == ITTG_GPU_RECORD_NOTHING) {
         place = find(run, wait->object);

@@ -66,6 +66,7 @@ extern __thread struct ittg_gpu_polls {
     bool tight;     /* Its polls are so quick that one reading of the clock serves for each. */
     uint32_t progress;
     int32_t credit_ns; /* This much CPU time may yet go astray, as in an interrupt. */
+    uint32_t longest_gap_ns;
     uint32_t objects[ITTG_GPU_POLLED_OBJECTS];
     uint16_t readings[ITTG_GPU_POLLED_OBJECTS];
     uint64_t begin_ticks, begin_ns, last_ns;

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import LAYER, run, summary, table
-from vulkan_apps import OFFSCREEN, Output, driver, gpu_calls, timed
+from vulkan_apps import OFFSCREEN, Output, driver, gpu_calls, recorded_waits, timed
 
 # As in tests/support/vulkan/scenarios/threads.c.
 WORKERS = [f"worker {i}" for i in range(4)]
@@ -49,3 +49,13 @@ def test_offscreen_recording_may_pause_while_threads_are_at_work(gpu):
 def test_offscreen_a_queue_of_the_programs_is_used_only_within_its_calls(scenario, gpu):
     played = play_alone(scenario, gpu=gpu)
     assert timed(table("submits")) == [True] * played.calls["vkQueueSubmit"]
+
+
+@both_drivers
+def test_offscreen_threads_take_turns_on_one_timeline(gpu):
+    play_alone("wait-on-two-threads", gpu=gpu)
+    first, second = ([i for i, submit in enumerate(table("submits")) if submit["queue"] == queue]
+                     for queue in ("queue 0.0", "queue 0.1"))
+    turns = [submit for pair in zip(first, second) for submit in pair]
+    assert len(turns) == 200
+    assert recorded_waits()[1] == sorted(map(list, zip(turns[1:], turns)))

@@ -90,6 +90,12 @@ def test_offscreen_program_that_is_busy_between_polls_is_not_waiting(call, betwe
     assert [wait for wait in recorded_waits()[0] if wait.awaited == POLLED_SUBMIT] == []
 
 
+@pytest.mark.parametrize("call", ["vkGetFenceStatus", "vkGetSemaphoreCounterValue"])
+def test_offscreen_sleep_of_a_frame_limiter_between_polls_is_no_wait_for_the_gpu(call):
+    play_alone("poll-around-limiter", call, dispatch_us=5000)
+    assert [polls for polls in runs_of_polls() if polls.length_ns > 40_000_000] == []
+
+
 @pytest.mark.parametrize("call", ["vkWaitForFences", "vkGetQueryPoolResults"])
 def test_offscreen_million_polls_take_no_room(call):
     play_alone("poll", call, "nothing", 1_000_000)
@@ -111,6 +117,13 @@ def test_fence_of_an_acquire_stands_for_the_display_and_not_for_its_last_submit(
     trace(WINDOWED, "recreated", env=driver())
     awaited = [wait.awaited for wait in recorded_waits()[0] if wait.call == "vkWaitForFences"]
     assert awaited == [word for submit in range(20) for word in ("display", str(submit))]
+
+
+@pytest.mark.usefixtures("display")
+def test_present_with_no_semaphore_follows_the_last_work_of_its_queue():
+    trace(WINDOWED, "recreated", env=driver())
+    awaited = [wait.awaited for wait in recorded_waits()[0] if wait.call == "vkQueuePresentKHR"]
+    assert awaited == [str(submit) for submit in range(20)]
 
 
 @pytest.mark.usefixtures("display")

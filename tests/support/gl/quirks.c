@@ -5,7 +5,7 @@
  *   offset, fast, wrap   the GPU's clock is an hour ahead; gains 0.1%; wraps at 30 bits
  *   no-bits              the timer has no bits
  *   stuck                no result is available until the program calls glFinish
- *   late                 a poll of the program's fails until there have been 20, over 20 ms
+ *   late                 a poll of the program's fails until they have gone on for 20 ms
  *   disjoint             the flag is raised by the third draw and the sixth
  *
  * It supplies every variant of swap. At exit it prints how many stamps, polls and clock readings
@@ -18,10 +18,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define EXPORT __attribute__((visibility("default")))
 #define WRAP_BITS 30
-#define LATE_POLLS 20
 #define LATE_NS 20000000
 #define HOUR_NS UINT64_C(3600000000000)
 
@@ -83,11 +83,14 @@ static void get_availability(GLuint query, GLenum name, GLuint *value)
 /* Once it is no longer so, the work is really finished. */
 static bool is_late(void)
 {
-    static uint64_t first_ns, count;
+    static uint64_t last_ns, polled_ns;
     if (!has("late"))
         return false;
-    first_ns = first_ns ?: ittg_monotonic_ns();
-    if (++count <= LATE_POLLS || ittg_monotonic_ns() - first_ns < LATE_NS)
+    /* Time that other programs take from the thread counts for little. */
+    uint64_t now_ns = ittg_monotonic_ns();
+    polled_ns += MIN(now_ns - last_ns, LATE_NS / 20);
+    last_ns = now_ns;
+    if (polled_ns < LATE_NS)
         return true;
     NEXT(glFinish)();
     return false;

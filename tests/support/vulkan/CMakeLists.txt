@@ -23,6 +23,7 @@ target_link_libraries(vulkan-offscreen PRIVATE vulkan_rig ittnotify ${CMAKE_DL_L
 
 add_executable(list-gpu-waits list_waits.c)
 target_link_libraries(list-gpu-waits PRIVATE ittg_analysis)
+add_dependencies(vulkan-offscreen list-gpu-waits)
 
 add_executable(vulkan-windowed windowed.c)
 target_link_libraries(vulkan-windowed PRIVATE vulkan_rig PkgConfig::GLFW)

@@ -15,11 +15,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define WORK_NS 1000000
 #define SLEEP_US 500
 #define HELD_NS 20000000
+#define LIMITER_US 50000
 #define FRAMES 20
 
 struct target {
@@ -157,9 +159,13 @@ static void poll_held_work(struct ittg_stage stage)
     pthread_t starter;
     sem_init(&target.may_start, 0, 0);
     ittg_rig_require(!pthread_create(&starter, NULL, start_work, &target), "a thread");
-    uint64_t from_ns = ittg_rig_now_ns();
+    uint64_t from_ns = ittg_rig_now_ns(), last_ns = from_ns, held_ns = 0;
     for (bool held = true; !poll(&target); pass_time(stage, stage.arguments[1])) {
-        if (held && --failures <= 0 && ittg_rig_now_ns() - from_ns > HELD_NS) {
+        /* Time that other programs take from the thread counts for little. */
+        uint64_t now_ns = ittg_rig_now_ns();
+        held_ns += MIN(now_ns - last_ns, HELD_NS / 10);
+        last_ns = now_ns;
+        if (held && --failures <= 0 && held_ns > HELD_NS) {
             held = false;
             sem_post(&target.may_start);
         }
@@ -188,8 +194,27 @@ static void poll_each_frame(struct ittg_stage stage)
     }
 }
 
+/* For the test driver. A frame looks twice at its work, and sleeps until the next is due. */
+static void poll_around_limiter(struct ittg_stage stage)
+{
+    struct target target = {stage, .done = stage.rig->timeline};
+    poll_function *poll = choose_poll(stage.arguments[0]);
+    VkCommandBuffer commands = ittg_rig_begin(stage.rig, NULL, 0);
+    vkCmdDispatch(commands, 1, 1, 1);
+    ittg_waiting_submit(stage, (struct ittg_order){.commands = ittg_rig_end(commands),
+                                                   .signal = target.done,
+                                                   .signal_value = 1,
+                                                   .fence = stage.rig->fence});
+    poll(&target);
+    poll(&target);
+    usleep(LIMITER_US);
+    poll(&target);
+    ittg_waiting_finish(stage);
+}
+
 const struct ittg_scenario ittg_poll_scenarios[] = {
     {"poll", poll_held_work, .scene = false},
     {"poll-each-frame", poll_each_frame, .scene = false},
+    {"poll-around-limiter", poll_around_limiter, .scene = false},
     {0},
 };

@@ -1,9 +1,12 @@
 /* Calls that wait, and queues that wait for each other. */
 #include "tests/support/vulkan/scenarios/waiting.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 
 #define FRAMES 20
+#define ROUNDS 200
 #define MANY_SIGNALS 1500
 
 #define SUBMIT(...) ittg_waiting_submit(stage, (struct ittg_order){__VA_ARGS__})
@@ -260,6 +263,44 @@ static void relay(struct ittg_stage stage)
     ittg_waiting_finish(stage);
 }
 
+struct player {
+    struct ittg_rig rig;
+    uint64_t first_value;
+};
+
+/* Each value is signalled by one queue and awaited by the other, whichever is submitted first. */
+static void *take_turns(void *argument)
+{
+    struct player *player = argument;
+    struct ittg_rig *rig = &player->rig;
+    rig->pool = ittg_rig_create_pool(rig, rig->family);
+    for (uint64_t value = player->first_value; value <= ROUNDS; value += 2) {
+        VkCommandBuffer commands = ittg_rig_record_fill(rig, NULL, NULL);
+        VkSubmitInfo batch = ittg_rig_batch(1, &commands);
+        struct ittg_timeline_use use = {.wait = value - 1, .signal = value};
+        ittg_rig_use_timeline(rig, &batch, &use);
+        ITTG_MUST(vkQueueSubmit, rig->queue, 1, &batch, VK_NULL_HANDLE);
+        if (value % 8 < 2)
+            ittg_rig_wait_for_timeline(rig, value);
+        for (uint64_t reached = 0; value % 8 > 5 && reached < value; sched_yield())
+            vkGetSemaphoreCounterValue(rig->device, rig->timeline, &reached);
+    }
+    ITTG_MUST(vkQueueWaitIdle, rig->queue);
+    vkDestroyCommandPool(rig->device, rig->pool, NULL);
+    return NULL;
+}
+
+/* For the test driver. */
+static void threads_take_turns(struct ittg_stage stage)
+{
+    struct player players[] = {{*stage.rig, 1}, {*stage.rig, 2}};
+    vkGetDeviceQueue(stage.rig->device, stage.rig->family, 1, &players[1].rig.queue);
+    pthread_t other;
+    ittg_rig_require(!pthread_create(&other, NULL, take_turns, &players[1]), "a thread");
+    take_turns(&players[0]);
+    pthread_join(other, NULL);
+}
+
 const struct ittg_scenario ittg_wait_scenarios[] = {
     {"wait-for-fences", fences, .options.second_queue = true},
     {"wait-for-timelines", timelines, .options.second_queue = true},
@@ -269,5 +310,6 @@ const struct ittg_scenario ittg_wait_scenarios[] = {
     {"wait-before-signal", waits_before_signals, .options.second_queue = true},
     {"wait-beside-decoy", decoy, .options.second_queue = true},
     {"wait-through-relay", relay, .options.second_queue = true},
+    {"wait-on-two-threads", threads_take_turns, .options.second_queue = true},
     {0},
 };
