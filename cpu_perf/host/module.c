@@ -1,18 +1,23 @@
 #include "cpu_perf/host/module.h"
 
 #include "cpu_perf/host/cfi.h"
+#include "cpu_perf/host/code_origin.h"
 #include "cpu_perf/host/elf_file.h"
 #include "cpu_perf/host/pe_unwind.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define LARGEST_COPIED_FILE (64 << 20)
 
 struct ittg_module {
     char *path;
     int descriptor; /* Until libdw takes it. */
+    struct stat status;
     uint64_t most_debug_bytes;
     struct ittg_pe_file *pe;
 
@@ -52,7 +57,8 @@ static struct ittg_module *new_module(const char *path, int descriptor)
     module->path = g_strdup(path);
     module->descriptor = descriptor;
     module->most_debug_bytes = UINT64_MAX;
-    if (descriptor >= 0 && pread(descriptor, mark, sizeof(mark), 0) > 0 && *mark != ELFMAG0)
+    if (descriptor >= 0 && fstat(descriptor, &module->status) == 0 &&
+        pread(descriptor, mark, sizeof(mark), 0) > 0 && *mark != ELFMAG0)
         module->pe = ittg_pe_file_open(descriptor);
     return module;
 }
@@ -105,6 +111,41 @@ const char *ittg_module_path(const struct ittg_module *module)
     return module->path;
 }
 
+static bool was_rewritten(const struct stat *before, const struct stat *now)
+{
+    return before->st_ino == now->st_ino &&
+           (before->st_size != now->st_size || before->st_mtim.tv_sec != now->st_mtim.tv_sec ||
+            before->st_mtim.tv_nsec != now->st_mtim.tv_nsec);
+}
+
+bool ittg_module_is_outdated(const struct ittg_module *module)
+{
+    struct stat status;
+    return *module->path == '/' && stat(module->path, &status) == 0 &&
+           was_rewritten(&module->status, &status);
+}
+
+/* A game that reloads its code may write over a library, and libdw would then fault in its mapping.
+ * Programs cannot be written while they run, and the system's libraries are replaced whole. */
+static void take_private_copy(struct ittg_module *module)
+{
+    size_t size = (size_t)module->status.st_size;
+    if (!strstr(module->path, ".so") || size > LARGEST_COPIED_FILE ||
+        ittg_code_origin_of(module->path, "", "") != ITTG_ORIGIN_PROGRAM)
+        return;
+
+    struct stat status;
+    int original = module->descriptor, copy = memfd_create("module", MFD_CLOEXEC);
+    bool copied = copy >= 0 && sendfile(copy, original, &(off_t){0}, size) == (ssize_t)size;
+    bool intact = fstat(original, &status) == 0 && !was_rewritten(&module->status, &status);
+
+    module->descriptor = !intact ? -1 : copied ? copy : original;
+    if (module->descriptor != original)
+        close(original);
+    if (module->descriptor != copy && copy >= 0)
+        close(copy);
+}
+
 /* NULL unless it is an ELF file that can be read. */
 static Dwfl_Module *elf_of(struct ittg_module *module)
 {
@@ -113,6 +154,9 @@ static Dwfl_Module *elf_of(struct ittg_module *module)
     if (module->session || module->pe || module->descriptor < 0 ||
         !(module->session = dwfl_begin(&callbacks)))
         return module->elf;
+    take_private_copy(module);
+    if (module->descriptor < 0)
+        return NULL;
     module->elf =
         dwfl_report_elf(module->session, module->path, module->path, module->descriptor, 0, true);
     dwfl_report_end(module->session, NULL, NULL);

@@ -23,6 +23,9 @@ void ittg_module_free(struct ittg_module *module);
 /* It will have lines only if its own file holds them, in at most so much debug information. */
 void ittg_module_limit_lines(struct ittg_module *module, uint64_t most_bytes);
 
+/* Whether its file has been written over since it was opened. */
+bool ittg_module_is_outdated(const struct ittg_module *module);
+
 const char *ittg_module_path(const struct ittg_module *module);
 
 /* How much memory a PE file takes from its header on. Zero for any other. */

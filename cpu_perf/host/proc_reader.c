@@ -32,8 +32,8 @@
 struct read_process {
     uint32_t pid;
     int status;     /* Its file of that name; or -1. */
-    char *code;     /* The lines of its maps file that matter, as last read. */
-    GArray *ranges; /* Those lines' struct ittg_mapped_range. */
+    GArray *ranges; /* Of struct ittg_mapped_range: its code, as last read. */
+    guint code_hash;
     uint64_t code_kib;
     uint64_t next_read_ns;
     uint64_t checked_in_round, read_in_round;
@@ -69,7 +69,6 @@ static void free_process(void *data)
     if (process->status >= 0)
         close(process->status);
     g_array_unref(process->ranges);
-    g_free(process->code);
     g_free(process);
 }
 
@@ -168,9 +167,8 @@ static char *read_code_lines(uint32_t pid, uint32_t tid)
     return g_string_free(code, false);
 }
 
-static void add_mappings(struct ittg_proc_reader *reader, struct read_process *process)
+static void add_mappings(struct ittg_proc_reader *reader, struct read_process *process, char *lines)
 {
-    g_autofree char *lines = g_strdup(process->code);
     struct ittg_cpu_event event = {ITTG_CPU_MAP, process->pid, process->pid,
                                    .ns = reader->earliest_ns};
     struct ittg_mapped_range *range = &event.range;
@@ -191,12 +189,12 @@ static void read_code(struct ittg_proc_reader *reader, struct read_process *proc
     uint64_t began_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     g_autofree char *code = read_code_lines(process->pid, tid);
 
-    if (*code && g_strcmp0(code, process->code) != 0) {
-        g_free(process->code);
-        process->code = g_steal_pointer(&code);
+    /* Even the same lines are given again, as a file may have been written over. */
+    if (*code) {
+        reader->found_code |= g_str_hash(code) != process->code_hash;
+        process->code_hash = g_str_hash(code);
         read_name(reader, process->pid, process->pid);
-        add_mappings(reader, process);
-        reader->found_code = true;
+        add_mappings(reader, process, code);
     }
     uint64_t cost_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
     reader->credit_ns -= process->is_stale ? (int64_t)cost_ns : 0;

@@ -9,6 +9,7 @@
 
 #define RECORDERS_THREAD "itt-trace"
 
+#define DELETED_MARK " (deleted)"
 #define VDSO "[vdso]"
 #define LARGEST_VDSO (1u << 20)
 
@@ -21,7 +22,8 @@
 struct ittg_thread_table {
     GHashTable *processes; /* By pid. */
     GHashTable *threads;   /* By tid. */
-    GHashTable *modules;   /* By inode and path. */
+    GHashTable *modules;   /* The latest, by inode and path. */
+    GPtrArray *all_modules;
     struct ittg_definition_room *room;
     uint32_t defined_count;
     bool is_light;
@@ -40,8 +42,8 @@ struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *roo
     *table = (struct ittg_thread_table){
         .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
         .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                         (GDestroyNotify)ittg_module_free),
+        .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .all_modules = g_ptr_array_new_with_free_func((GDestroyNotify)ittg_module_free),
         .room = room,
         .is_light = is_light,
     };
@@ -53,6 +55,7 @@ void ittg_thread_table_free(struct ittg_thread_table *table)
     g_hash_table_unref(table->threads);
     g_hash_table_unref(table->processes);
     g_hash_table_unref(table->modules);
+    g_ptr_array_unref(table->all_modules);
     g_free(table);
 }
 
@@ -165,7 +168,9 @@ static struct ittg_module *copy_vdso(const struct ittg_cpu_event *event, bool wi
 static struct ittg_module *module_of(struct ittg_thread_table *table,
                                      const struct ittg_cpu_event *event)
 {
-    const char *path = event->data;
+    /* The program may be rebuilt while it runs. */
+    size_t mark_size = g_str_has_suffix(event->data, DELETED_MARK) ? strlen(DELETED_MARK) : 0;
+    g_autofree char *path = g_strndup(event->data, event->size - mark_size);
     bool is_vdso = strcmp(path, VDSO) == 0, wide = event->range.begin > UINT32_MAX;
     bool in_file = event->range.inode && *path == '/' && !g_str_has_prefix(path, "/memfd:") &&
                    !g_str_has_prefix(path, "/dev/zero");
@@ -175,7 +180,7 @@ static struct ittg_module *module_of(struct ittg_thread_table *table,
     g_autofree char *key =
         g_strdup_printf("%" PRIu64 " %s", is_vdso ? wide : event->range.inode, path);
     struct ittg_module *module = g_hash_table_lookup(table->modules, key);
-    if (module)
+    if (module && !ittg_module_is_outdated(module))
         return module;
     module = is_vdso ? copy_vdso(event, wide) : ittg_module_open(path, event->range.inode);
     if (!module)
@@ -185,6 +190,7 @@ static struct ittg_module *module_of(struct ittg_thread_table *table,
                                             ? CHEAP_DEBUG_BYTES
                                             : 0);
     g_hash_table_insert(table->modules, g_steal_pointer(&key), module);
+    g_ptr_array_add(table->all_modules, module);
     return module;
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from cpu_apps import NOBODY, SPINNER, by_name, source_line
+from cpu_apps import NOBODY, SPINNER, by_name, copy_plugins, source_line
 from harness import ITT_TRACE, record, run, started, summary, table, wait_for
 from sampler_records import CLOCK_SPIN, PLACE, SPIN, THREAD, SamplerRecords, functions
 
@@ -135,6 +135,33 @@ def test_each_function_has_its_origin(plain):
     assert {place.module for place in places if place.line} == {"app"}
 
 
+def test_a_game_may_write_over_its_library_and_be_rebuilt_while_it_runs():
+    copy_plugins("sampled")
+    record(build("""
+        #include <dlfcn.h>
+        #include <stdlib.h>
+        #include <time.h>
+        #include <unistd.h>
+        __attribute__((noinline)) void at_last(void) {
+            for (clock_t end = clock() + 150000; clock() < end;)
+                for (volatile int i = 0; i < 100000; i++) {}
+        }
+        static int play(const char *then) {
+            void *plugin = dlopen("./first.so", RTLD_NOW);
+            ((void (*)(void))dlsym(plugin, "run"))();
+            usleep(400000);
+            return dlclose(plugin) || system(then);
+        }
+        int main(void) {
+            int failed = play("cat second.so > first.so") || !dlopen("libz.so.1", RTLD_NOW) ||
+                         play(": > first.so; rm app");
+            at_last();
+            return failed;
+        }"""))
+    rows = by_name("hotspots")
+    assert min(rows[name]["self_ns"] for name in ("in_first", "in_second", "at_last")) > 50 * MS
+
+
 def test_threads_that_come_and_go_cannot_fill_a_ring():
     program = build("""
         #include <pthread.h>
@@ -156,7 +183,8 @@ def test_threads_that_come_and_go_cannot_fill_a_ring():
         }""")
     record(program, options=["--ring", "1M"])
     records = SamplerRecords()
-    assert sum(len(payload) for kind, payload in records.records if kind in (PLACE, THREAD)) < 1 << 18
+    defined = [payload for kind, payload in records.records if kind in (PLACE, THREAD)]
+    assert sum(map(len, defined)) < 256 << 10
     assert by_name("hotspots")["at_last"]["self_ns"] > 50 * MS
     assert "short of room" in run(ITT_TRACE, "report", "capture.bin").stderr
 

@@ -7,6 +7,7 @@ import pytest
 
 from harness import ITT_TRACE, SOURCE, TIMEOUT_S, record, run
 from foreign_apps import both_levels, draws_by_frame, frames_by_source, trace_beside_plain_run
+from sampler_records import SPIN, SamplerRecords, functions
 
 pytestmark = pytest.mark.heavy
 
@@ -54,10 +55,51 @@ def test_each_present_is_a_frame(wine, api, renderer, options):
 
 
 @pytest.mark.parametrize("csmt", [0, 1])
-def test_the_report_names_the_game_and_tells_when_frames_are_on_wines_thread(wine, csmt):
+def test_the_report_names_the_game_and_wines_spinning_is_a_wait(wine, csmt):
     run("x86_64-w64-mingw32-gcc", SOURCES / "main.c", SOURCES / "d3d9.c", "-ld3d9", "-o",
         "game.exe")
-    record("wine", "game.exe", FRAMES, DRAWS, env={"WINE_D3D_CONFIG": f"csmt={csmt}"})
+    record("wine", "game.exe", 300, DRAWS, env={"WINE_D3D_CONFIG": f"csmt={csmt}"})
     overview = run(ITT_TRACE, "report", "capture.bin").stdout
-    assert " game.exe (pid" in overview
-    assert ("csmt=0" in overview) == bool(csmt)
+    assert " game.exe (pid" in overview and "csmt" not in overview
+    spinners = {wait.stack[0].function for wait in SamplerRecords().waits if wait.kind == SPIN}
+    assert ("wined3d_cs_run" in spinners) == bool(csmt)
+
+
+NESTED_CALLS = """
+#include <malloc.h>
+#include <windows.h>
+#define NAMED __declspec(dllexport) __attribute__((noinline))
+static volatile double sink;
+NAMED void leaf(void) { for (volatile int i = 0; i < 20; i++) {} }
+NAMED void saves_registers(int count) {
+    double kept = sink;
+    for (int i = 0; i < count; i++) { leaf(); sink = kept + i; }
+}
+NAMED void has_a_large_frame(int count) {
+    volatile char room[9000];
+    room[count] = 1; saves_registers(count); sink = room[count];
+}
+NAMED void has_a_frame_register(int count) {
+    volatile char *room = alloca(count);
+    *room = 1; has_a_large_frame(count); sink = *room;
+}
+int main(int argc, char **argv) {
+    for (DWORD end = GetTickCount() + 1000; GetTickCount() < end;)
+        for (int i = 0; i < 1000; i++) has_a_frame_register(argc + i % 3);
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("flags, options", [([], []), (["-s"], []), ([], ["--sample"])])
+def test_windows_code_has_its_names_and_callers(wine, flags, options):
+    """By its symbols, or when it is stripped by its exports; in prologues and epilogues too."""
+    run("x86_64-w64-mingw32-gcc", "-O2", *flags, "-xc", "-", "-o", "game.exe", input=NESTED_CALLS)
+    record("wine", "game.exe", options=options)
+    chain = ["leaf", "saves_registers", "has_a_large_frame", "has_a_frame_register"]
+    stacks = [functions(sample.stack) for sample in SamplerRecords().samples
+              if sample.stack[0].function in chain]
+    assert len(stacks) > 30 and "leaf" in {stack[0] for stack in stacks}
+    for stack in stacks:
+        callers = chain[chain.index(stack[0]):]
+        assert stack[:len(callers)] == callers and stack[-1] == "RtlUserThreadStart"
