@@ -1,14 +1,9 @@
 add_library(itt_trace_causal MODULE
   guest/annotations.c
   guest/delays.c
-  guest/wait_hooks.c
 )
 target_link_libraries(itt_trace_causal PRIVATE ittg_capture Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(itt_trace_causal PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")
-  target_link_options(itt_trace_causal PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/guest/versions.map)
-endif()
 install(TARGETS itt_trace_causal LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 if(ITT_TRACE_OUTER_TREE)

@@ -76,7 +76,7 @@ set(PLATFORMS_64 for-x86_64 for-haswell for-xeon_phi for-)
 set(PLATFORMS_32 for-i386 for-i486 for-i586 for-i686)
 
 # `itt-trace record` picks a set of links by whether lib32 is there, as a packager may split it off.
-foreach(name causal gl functions timer)
+foreach(name causal gl functions timer waits)
   add_empty_32bit_preload(${ITT_TRACE_PLATFORMS_DIR}/empty32 ${name})
 endforeach()
 link_platforms(only64 ${CMAKE_INSTALL_LIBDIR} ${PLATFORMS_64})

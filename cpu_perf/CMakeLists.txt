@@ -14,7 +14,36 @@ target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 add_library(itt_trace_timer MODULE guest/sampling_timer.c guest/sampling_timer_preload.c)
 target_link_libraries(itt_trace_timer PRIVATE ittg_capture)
 
-foreach(preload itt_trace_functions itt_trace_timer)
+add_library(ittg_libc_preload OBJECT
+  guest/hook.c
+  guest/own_stack.c
+  guest/sandbox.c
+  guest/thread_start.c
+)
+
+add_library(itt_trace_waits MODULE
+  guest/waits/descriptors.c
+  guest/waits/futex_hooks.c
+  guest/waits/io_hooks.c
+  guest/waits/ioctl_hooks.c
+  guest/waits/life_hooks.c
+  guest/waits/lock_hooks.c
+  guest/waits/modules.c
+  guest/waits/poll_hooks.c
+  guest/waits/ring.c
+  guest/waits/sleep_hooks.c
+  guest/waits/stdio_hooks.c
+  guest/waits/transfer.c
+  guest/waits/wait_stack.c
+  guest/waits/waits.c
+)
+target_link_libraries(itt_trace_waits PRIVATE ittg_libc_preload ittg_capture)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")
+  target_link_options(itt_trace_waits PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/guest/waits/versions.map)
+endif()
+
+foreach(preload itt_trace_functions itt_trace_timer itt_trace_waits)
   target_link_libraries(${preload} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   # Binding a symbol on first use would take kilobytes of a signal handler's stack.
   target_link_options(${preload} PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)

@@ -185,6 +185,7 @@ static char **prepare(struct causal_session *session)
     if (session->scheduler) {
         ittg_environment_add_preload(&environment, ITTG_CAUSAL_PRELOAD);
         ittg_environment_add_preload(&environment, ITTG_TIMER_PRELOAD);
+        ittg_environment_add_preload(&environment, ITTG_WAITS_PRELOAD);
     } else {
         ittg_command_say("warning: cannot run experiments: %s.", g_strerror(errno));
     }

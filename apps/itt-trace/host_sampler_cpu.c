@@ -5,6 +5,7 @@
 #include "apps/itt-trace/installation.h"
 #include "cpu_perf/host/sampler.h"
 #include "cpu_perf/host/symbols.h"
+#include "cpu_perf/host/waits/wait_source.h"
 #include "cpu_perf/host/watcher/watcher_source.h"
 #include "runtime/runtime.h"
 
@@ -40,6 +41,15 @@ static void prepare_timer(const struct ittg_traced_run *run, uint32_t hz, char *
     add_source(source, 0, "sample");
     if (source)
         ittg_environment_add_preload(environment, ITTG_TIMER_PRELOAD);
+}
+
+static void prepare_hooks(const struct ittg_traced_run *run, char ***environment)
+{
+    struct ittg_sample_source *source = ittg_wait_source_open(run->file.header->run_id, environment);
+
+    add_source(source, -1, "record waits");
+    if (source)
+        ittg_environment_add_preload(environment, ITTG_WAITS_PRELOAD);
 }
 
 static void prepare_dense_sampling(const struct ittg_traced_run *run, char ***environment)
@@ -90,6 +100,8 @@ static void prepare(const struct ittg_traced_run *run, char ***environment)
         prepare_dense_sampling(run, environment);
     else if (settings->causes)
         prepare_light_sampling(run, environment);
+    if (settings->causes)
+        prepare_hooks(run, environment);
 }
 
 static void define_sampling(const struct ittg_settings *settings)

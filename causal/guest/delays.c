@@ -4,6 +4,7 @@
 
 #include "capture/shared_memory.h"
 #include "cpu_perf/guest/sampling_timer.h"
+#include "cpu_perf/guest/waits/client.h"
 #include "util/atomic.h"
 #include "util/time.h"
 
@@ -338,7 +339,7 @@ struct ittg_virtual_time ittg_delays_reach_point(uint32_t site)
     return moment;
 }
 
-/* ---- The timer's calls, and the life of threads ---- */
+/* ---- The calls of the timer and the hooks, and the life of threads ---- */
 
 /* Coz's macros only count, so only a tick can see a thread's rate and the requests together. */
 static void look_at_requests(uint64_t points, union ittg_sample_tag *tag)
@@ -407,10 +408,24 @@ static void on_thread_start(uint64_t thread_create_state)
 const struct ittg_sampling_client ittg_sampling_client = {tick, before_thread_create,
                                                           on_thread_start};
 
-void ittg_delays_after_join(void)
+static void before_hooked_wake(uintptr_t site)
+{
+    ittg_delays_before_wake(ITTG_SITE_OF(site));
+}
+
+static void after_hooked_wait(bool was_woken, uintptr_t site)
+{
+    ittg_delays_after_wait(was_woken ? ITTG_WAIT_WOKEN : ITTG_WAIT_NOT_WOKEN, ITTG_SITE_OF(site));
+}
+
+static void after_join(void)
 {
     self.children -= self.children != 0;
 }
+
+/* A thread pays before a wait or a wake, so that they happen in the order of virtual time. */
+const struct ittg_wait_client ittg_wait_client = {before_hooked_wake, ittg_delays_before_wait,
+                                                  after_hooked_wait, after_join};
 
 static void end_thread(void *unused)
 {

@@ -27,8 +27,6 @@ enum ittg_wait_end {
 
 void ittg_delays_after_wait(enum ittg_wait_end end, uint32_t site);
 
-void ittg_delays_after_join(void);
-
 /* `task` is an index into the shared `task_names` plus one, or zero for a task with no entry. */
 void ittg_delays_enter_task(uint32_t task);
 void ittg_delays_leave_task(void);

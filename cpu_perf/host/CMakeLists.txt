@@ -27,4 +27,5 @@ add_library(ittg_cpu_perf STATIC
   wait_writer.c
 )
 target_link_libraries(ittg_cpu_perf PUBLIC PkgConfig::CPU_PERF PRIVATE ittg_capture itt_trace_recorder)
+add_subdirectory(waits)
 add_subdirectory(watcher)

@@ -1,0 +1,138 @@
+/* The system calls here are bare, since libc's wrappers are cancellation points and are hooked. */
+#include "cpu_perf/guest/sandbox.h"
+
+#include "cpu_perf/guest/hook.h"
+#include "cpu_perf/guest/preload.h"
+#include "util/time.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A thread that jumps out of a signal handler, or that a fork left behind, never ends its calls. */
+#define LONGEST_WAIT_NS 50000000u
+
+static bool is_sandboxed;
+static uint32_t callers;
+
+struct ittg_own_calls ittg_own_calls_begin(void)
+{
+    __atomic_fetch_add(&callers, 1, __ATOMIC_SEQ_CST);
+    return (struct ittg_own_calls){!__atomic_load_n(&is_sandboxed, __ATOMIC_SEQ_CST), errno};
+}
+
+void ittg_own_calls_end(const struct ittg_own_calls *calls)
+{
+    __atomic_fetch_sub(&callers, 1, __ATOMIC_RELEASE);
+    errno = calls->error;
+}
+
+int64_t ittg_read_proc_number(const char *path, const char *label)
+{
+    long descriptor = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return -1;
+
+    char text[256];
+    const char *wanted = label;
+    int64_t number = -1;
+    bool is_done = false;
+    for (long size; !is_done && (size = syscall(SYS_read, descriptor, text, sizeof(text))) > 0;) {
+        for (long i = 0; i < size && !is_done; i++) {
+            if (*wanted)
+                wanted = text[i] == *wanted ? wanted + 1 : label + (text[i] == *label);
+            else if (text[i] >= '0' && text[i] <= '9')
+                number = (number < 0 ? 0 : number * 10) + (text[i] - '0');
+            else
+                is_done = number >= 0;
+        }
+    }
+    syscall(SYS_close, descriptor);
+    return number;
+}
+
+/* A thread's CPU clock has its id, inverted, above three bits for the kind of clock. */
+uint32_t ittg_libc_thread_id(void)
+{
+    clockid_t clock = -1;
+
+    pthread_getcpuclockid(pthread_self(), &clock);
+    return (uint32_t) ~(clock >> 3);
+}
+
+/* Linux before 5.9 gives only the mode. */
+static int64_t count_filters(const char *status)
+{
+    int64_t count = ittg_read_proc_number(status, "\nSeccomp_filters:");
+    return count >= 0 ? count : ittg_read_proc_number(status, "\nSeccomp:");
+}
+
+bool ittg_sandbox_look_around(const char *variable)
+{
+    const char *memory = secure_getenv(variable) ?: "";
+    int64_t filters = count_filters("/proc/self/status");
+
+    if (filters > 0) {
+        char status[64];
+        snprintf(status, sizeof(status), "/proc/%ld/status",
+                 strtol(memory + __builtin_strcspn(memory, "0123456789"), NULL, 10));
+        is_sandboxed = filters > count_filters(status);
+    }
+    return ittg_read_proc_number("/proc/thread-self/stat", "") == ittg_libc_thread_id();
+}
+
+static void enter_sandbox(bool loses_clock)
+{
+    int error = errno;
+
+    if (!__atomic_exchange_n(&is_sandboxed, true, __ATOMIC_SEQ_CST)) {
+        uint64_t until_ns = ittg_monotonic_ns() + LONGEST_WAIT_NS;
+        while (__atomic_load_n(&callers, __ATOMIC_SEQ_CST) && ittg_monotonic_ns() < until_ns)
+            continue;
+    }
+    ittg_preload_before_sandbox(loses_clock);
+    errno = error;
+}
+
+/* Libraries probe for seccomp with calls that must fail, such as those with no filter. */
+static void notice_prctl(const long *arguments)
+{
+    int option = (int)arguments[0], value = (int)arguments[1];
+
+    if (option == PR_SET_SECCOMP && (value == SECCOMP_MODE_STRICT || arguments[2]))
+        enter_sandbox(value == SECCOMP_MODE_STRICT);
+    else if (option == PR_SET_TSC && value == PR_TSC_SIGSEGV)
+        enter_sandbox(true);
+}
+
+void ittg_sandbox_notice_call(long number, const long *arguments)
+{
+    if (number == SYS_prctl)
+        notice_prctl(arguments);
+    else if (number != SYS_seccomp)
+        return;
+    else if ((int)arguments[0] == SECCOMP_SET_MODE_STRICT && !(int)arguments[1])
+        enter_sandbox(true);
+    else if ((int)arguments[0] == SECCOMP_SET_MODE_FILTER && arguments[2])
+        enter_sandbox(false);
+}
+
+#define PRCTL(name)                                                 \
+    ITTG_HOOK(int, name, (int option, ...))                         \
+    {                                                               \
+        long a[5] = {option};                                       \
+        ITTG_READ_ARGUMENTS(option, a + 1, 4);                      \
+        notice_prctl(a);                                            \
+        return ITTG_NEXT(name)(option, a[1], a[2], a[3], a[4]);     \
+    }
+
+PRCTL(prctl)
+#ifdef ITTG_HAS_TIME64_NAMES
+PRCTL(__prctl_time64)
+#endif

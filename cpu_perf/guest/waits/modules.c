@@ -1,0 +1,67 @@
+#include "cpu_perf/guest/waits/modules.h"
+
+#include "util/next_symbol.h"
+
+#include <link.h>
+#include <stddef.h>
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+
+static __typeof__(&_dl_find_object) find_object;
+
+void ittg_modules_start(void)
+{
+    find_object = (__typeof__(find_object))ITTG_FIND_NEXT("_dl_find_object");
+    if (!find_object)
+        dlerror();
+}
+
+static bool has_prefix(const char *text, const char *prefix)
+{
+    while (*prefix && *text == *prefix)
+        text++, prefix++;
+    return !*prefix;
+}
+
+bool ittg_address_is_ours(uintptr_t address)
+{
+    struct dl_find_object found;
+    if (!find_object || find_object((void *)address, &found) != 0 || !found.dlfo_link_map)
+        return false;
+
+    const char *name = found.dlfo_link_map->l_name;
+    for (const char *letter = name; *letter; letter++) {
+        if (*letter == '/')
+            name = letter + 1;
+    }
+    return has_prefix(name, "libitt_trace_") || has_prefix(name, "libVkLayer_itt_trace");
+}
+
+/* Linkers put the dynamic section between the code and the variables. */
+bool ittg_address_is_code(uintptr_t address)
+{
+    struct dl_find_object found;
+
+    return find_object && find_object((void *)address, &found) == 0 && found.dlfo_link_map &&
+           address < (uintptr_t)found.dlfo_link_map->l_ld;
+}
+
+#else
+
+void ittg_modules_start(void)
+{
+}
+
+bool ittg_address_is_ours(uintptr_t address)
+{
+    (void)address;
+    return false;
+}
+
+bool ittg_address_is_code(uintptr_t address)
+{
+    (void)address;
+    return false;
+}
+
+#endif
