@@ -4,8 +4,8 @@ import pytest
 
 from c_writer import c, enumeration
 from replay_results import assert_predicts_halving, curves, varied
-from simulated_game import Game
-from written_capture import Category
+from simulated_game import Game, Thread
+from written_capture import PID, Category, WaitFlag
 
 Origin = enumeration("ittg_function_origin", "ITTG_FUNCTION_OF_")
 
@@ -58,6 +58,29 @@ def test_workers_gain_together_though_each_frame_has_few_samples():
         game.wait_for(max(ends))
 
     assert_predicts_halving(frame, "skin", count=400, within=1.5)
+
+
+def test_a_function_of_a_process_that_the_frames_wait_for():
+    game, shared = Game(), WaitFlag.OBJECT_IS_SHARED
+    sampler = game.sampler
+    for name, sampled in ("helper", 2), ("stranger", 3):
+        c.add_sampled_thread(sampler.process, sampled, PID + 100 * sampled, PID + 100 * sampled,
+                             name)
+        game.threads[name] = Thread(None, sampled)
+
+    def frame(game, number):
+        asked = game.run("main physics", varied(4, number, 0.1))
+        game.sampler_of("main").wake(asked, 1, shared)
+        with game.on("stranger"):
+            game.run("main index", 9)
+        with game.on("helper"):
+            game.sleep_until(asked, "pipe", 1, flags=shared)
+            answered = game.run("main solve", varied(6, -number, 0.1))
+            game.sampler_of("helper").wake(answered, 2, shared)
+        game.sleep_until(answered, "pipe", 2, flags=shared)
+
+    game.play(frame).write()
+    assert halving_gains() == pytest.approx({"solve": 30, "physics": 20}, abs=0.5)
 
 
 def test_a_function_of_late_frames_stays_in_them():
