@@ -103,7 +103,8 @@ static bool is_pointer(const struct ittg_gl_context *context, const void *argume
                        bool has_buffers, GLenum binding)
 {
     GLint buffer = 0;
-    if ((uint64_t)(uintptr_t)argument > MAX_OFFSET)
+    uint64_t address = (uintptr_t)argument;
+    if (address > MAX_OFFSET)
         return true;
     if (!argument || !context || context->commands.in_primitive)
         return false;

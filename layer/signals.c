@@ -77,13 +77,18 @@ void ittg_vk_signals_await_queries(struct ittg_vk_device *device, VkQueryPool po
     }
 }
 
+static bool continues(const struct ittg_vk_signalled_range *last,
+                      const struct ittg_vk_signalled_range *range)
+{
+    return last->map == range->map && last->key == range->key &&
+           last->first + last->count == range->first;
+}
+
 static void append(struct ittg_vk_cmd_buffer *buffer, struct ittg_vk_signalled_range range)
 {
     uint32_t count = buffer->signalled.count;
-    struct ittg_vk_signalled_range *last = count ? &buffer->signalled.items[count - 1] : NULL;
-    if (last && last->map == range.map && last->key == range.key &&
-        last->first + last->count == range.first)
-        last->count += range.count;
+    if (count && continues(&buffer->signalled.items[count - 1], &range))
+        buffer->signalled.items[count - 1].count += range.count;
     else
         (void)ITTG_VECTOR_PUSH(&buffer->signalled, range);
 }

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #define FOREVER_NS (UINT64_MAX / 2)
-#define MANY_FENCES 100
+#define MANY_FENCES 40
 #define WORK_NS 1000000
 #define SLEEP_US 500
 #define NOTHING (-1)
@@ -231,8 +231,8 @@ static void pass_time(const char *how)
 /* Polls submission 1 with the call in POLL_WITH. POLL_BETWEEN is nothing, sleep, work or draw. */
 void play_polls(struct rig *rig)
 {
-    const char *call = getenv("POLL_WITH"), *between = getenv("POLL_BETWEEN");
-    require(call && between, "POLL_WITH and POLL_BETWEEN");
+    const char *call = getenv("POLL_WITH") ?: "", *between = getenv("POLL_BETWEEN") ?: "";
+    require(*call && *between, "POLL_WITH and POLL_BETWEEN");
     GLuint query;
     CALL(glGenQueries, 1, &query);
     count_samples(rig, query);

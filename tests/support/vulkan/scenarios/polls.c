@@ -132,8 +132,6 @@ static void *start_work(void *argument)
 static void poll_held_work(struct ittg_stage stage)
 {
     const struct ittg_rig *rig = stage.rig;
-    ittg_rig_require(stage.arguments[0] && stage.arguments[1] && stage.arguments[2],
-                     "three arguments");
     poll_function *poll = choose_poll(stage.arguments[0]);
     long failures = strtol(stage.arguments[2], NULL, 10);
     struct target target = {stage, ittg_waiting_semaphore(stage, VK_SEMAPHORE_TYPE_TIMELINE),
