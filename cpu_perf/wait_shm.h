@@ -35,10 +35,10 @@ enum ittg_wait_entry_type {
 
 /* These are beside the flags of capture/format.h, and do not reach the capture. */
 enum ittg_wait_entry_flags {
-    ITTG_ENTRY_SHAREABLE = 1 << 8,    /* Its addresses may be in memory that processes share. */
-    ITTG_ENTRY_LIKE_LOCK = 1 << 9,    /* A futex had the value of a contended mutex. */
-    ITTG_ENTRY_RUN = 1 << 10,         /* Calls back to back. `ns` grows until the entry is read. */
-    ITTG_ENTRY_CONTINUES = 1 << 11,   /* It is more of the thread's last run. */
+    ITTG_ENTRY_SHAREABLE = 1 << 8,     /* Its addresses may be in memory that processes share. */
+    ITTG_ENTRY_LIKE_LOCK = 1 << 9,     /* A futex had the value of a contended mutex. */
+    ITTG_ENTRY_RUN = 1 << 10,          /* Calls back to back. `ns` grows until the entry is read. */
+    ITTG_ENTRY_CONTINUES = 1 << 11,    /* It is more of the thread's last run. */
     ITTG_ENTRY_THREAD_START = 1 << 12, /* The thread waited to be created. */
 
     /* A write that wakes its reader often loses the core to it. That is no wait for room. */

@@ -45,7 +45,8 @@ static void prepare_timer(const struct ittg_traced_run *run, uint32_t hz, char *
 
 static void prepare_hooks(const struct ittg_traced_run *run, char ***environment)
 {
-    struct ittg_sample_source *source = ittg_wait_source_open(run->file.header->run_id, environment);
+    struct ittg_sample_source *source =
+        ittg_wait_source_open(run->file.header->run_id, environment);
 
     add_source(source, -1, "record waits");
     if (source)

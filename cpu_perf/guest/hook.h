@@ -30,9 +30,9 @@ void ittg_hooks_look_up_all(void);
 #define ITTG_HOOK(type, name, parameters) \
     ITTG_DECLARE_HOOK(type, name, parameters) type hook_##name parameters
 
-#define ITTG_DECLARE_HOOK(type, name, parameters)                    \
-    ITTG_EXPORT type hook_##name parameters __asm__(#name);          \
-    static struct ittg_hook hidden_##name                            \
+#define ITTG_DECLARE_HOOK(type, name, parameters)           \
+    ITTG_EXPORT type hook_##name parameters __asm__(#name); \
+    static struct ittg_hook hidden_##name                   \
         __attribute__((section("ittg_hooks"), used, aligned(sizeof(void *)))) = {NULL, #name};
 
 /* The hidden definition. It works before the library's constructor has run. */
@@ -47,12 +47,12 @@ void ittg_hooks_look_up_all(void);
 
 /* Like libc, this reads as many of a function's further arguments as it can have. */
 #define ITTG_READ_ARGUMENTS(last, values, count) \
-    do { \
-        va_list list; \
-        va_start(list, last); \
-        for (size_t i = 0; i < (count); i++) \
-            (values)[i] = va_arg(list, long); \
-        va_end(list); \
+    do {                                         \
+        va_list list;                            \
+        va_start(list, last);                    \
+        for (size_t i = 0; i < (count); i++)     \
+            (values)[i] = va_arg(list, long);    \
+        va_end(list);                            \
     } while (0)
 
 /* Where a hook returns to, and the stack pointer there. */

@@ -123,13 +123,13 @@ void ittg_sandbox_notice_call(long number, const long *arguments)
         enter_sandbox(false);
 }
 
-#define PRCTL(name)                                                 \
-    ITTG_HOOK(int, name, (int option, ...))                         \
-    {                                                               \
-        long a[5] = {option};                                       \
-        ITTG_READ_ARGUMENTS(option, a + 1, 4);                      \
-        notice_prctl(a);                                            \
-        return ITTG_NEXT(name)(option, a[1], a[2], a[3], a[4]);     \
+#define PRCTL(name)                                             \
+    ITTG_HOOK(int, name, (int option, ...))                     \
+    {                                                           \
+        long a[5] = {option};                                   \
+        ITTG_READ_ARGUMENTS(option, a + 1, 4);                  \
+        notice_prctl(a);                                        \
+        return ITTG_NEXT(name)(option, a[1], a[2], a[3], a[4]); \
     }
 
 PRCTL(prctl)

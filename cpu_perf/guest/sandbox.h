@@ -24,8 +24,9 @@ void ittg_own_calls_end(const struct ittg_own_calls *calls);
 
 /* If `NAME.are_allowed`, no filter arrives until the end of the block. It keeps errno, and a signal
  * handler may use it. */
-#define ITTG_OWN_CALLS(name) \
-    __attribute__((cleanup(ittg_own_calls_end))) const struct ittg_own_calls name = ittg_own_calls_begin()
+#define ITTG_OWN_CALLS(name)                                                        \
+    __attribute__((cleanup(ittg_own_calls_end))) const struct ittg_own_calls name = \
+        ittg_own_calls_begin()
 
 /* Reads the number after `label` in a small file in /proc. Negative if there is none. */
 int64_t ittg_read_proc_number(const char *path, const char *label);

@@ -53,8 +53,8 @@ static const char *proc_path(char *path, const char *folder, int number)
 static uint32_t read_link(int number, char *target, size_t size)
 {
     char path[PATH_SIZE];
-    long length = syscall(SYS_readlinkat, AT_FDCWD, proc_path(path, "/proc/self/fd/", number),
-                          target, size);
+    long length =
+        syscall(SYS_readlinkat, AT_FDCWD, proc_path(path, "/proc/self/fd/", number), target, size);
     return length > 0 ? (uint32_t)length : 0;
 }
 
@@ -205,7 +205,8 @@ __attribute__((noinline)) static void describe_anonymous(struct ittg_descriptor 
     }
 }
 
-/* Returns the file's mode, or -1. Its large buffer is off the stack before the next one is needed. */
+/* Returns the file's mode, or -1. Its large buffer is off the stack before the next one is needed.
+ */
 __attribute__((noinline)) static int describe_inode(struct ittg_descriptor *descriptor,
                                                     uint32_t *inode)
 {

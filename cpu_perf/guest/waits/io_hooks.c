@@ -6,14 +6,14 @@
 #include <sys/param.h>
 #include <sys/types.h>
 
-#define TRANSFER(type, name, parameters, arguments, kind)            \
-    ITTG_HOOK(type, name, parameters)                                \
-    {                                                                \
-        struct ittg_transfer transfer;                               \
-        ittg_transfer_begin(&transfer, ITTG_HOOK_SITE, d, kind);     \
-        type result = ITTG_NEXT(name) arguments;                     \
-        ittg_transfer_end(&transfer, result < 0);                    \
-        return result;                                               \
+#define TRANSFER(type, name, parameters, arguments, kind)        \
+    ITTG_HOOK(type, name, parameters)                            \
+    {                                                            \
+        struct ittg_transfer transfer;                           \
+        ittg_transfer_begin(&transfer, ITTG_HOOK_SITE, d, kind); \
+        type result = ITTG_NEXT(name) arguments;                 \
+        ittg_transfer_end(&transfer, result < 0);                \
+        return result;                                           \
     }
 
 #define READ(name, parameters, arguments) \
@@ -21,34 +21,34 @@
 #define WRITE(name, parameters, arguments) \
     TRANSFER(ssize_t, name, parameters, arguments, ITTG_WAIT_FILE_WRITE)
 
-#define OPEN(name, parameters, arguments)                                              \
-    ITTG_HOOK(int, name, parameters)                                                   \
-    {                                                                                  \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN);  \
-        int result = ITTG_NEXT(name) arguments;                                        \
-        ittg_transfer_end_open(&wait, result);                                         \
-        return result;                                                                 \
+#define OPEN(name, parameters, arguments)                                             \
+    ITTG_HOOK(int, name, parameters)                                                  \
+    {                                                                                 \
+        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
+        int result = ITTG_NEXT(name) arguments;                                       \
+        ittg_transfer_end_open(&wait, result);                                        \
+        return result;                                                                \
     }
 
-#define OPEN_WITH_MODE(name, parameters, arguments)                                    \
-    ITTG_HOOK(int, name, (ITTG_UNPACK parameters, ...))                                \
-    {                                                                                  \
-        long mode = 0;                                                                 \
-        if (f & O_CREAT || (f & O_TMPFILE) == O_TMPFILE)                               \
-            ITTG_READ_ARGUMENTS(f, &mode, 1);                                          \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN);  \
-        int result = ITTG_NEXT(name)(ITTG_UNPACK arguments, (mode_t)mode);             \
-        ittg_transfer_end_open(&wait, result);                                         \
-        return result;                                                                 \
+#define OPEN_WITH_MODE(name, parameters, arguments)                                   \
+    ITTG_HOOK(int, name, (ITTG_UNPACK parameters, ...))                               \
+    {                                                                                 \
+        long mode = 0;                                                                \
+        if (f & O_CREAT || (f & O_TMPFILE) == O_TMPFILE)                              \
+            ITTG_READ_ARGUMENTS(f, &mode, 1);                                         \
+        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
+        int result = ITTG_NEXT(name)(ITTG_UNPACK arguments, (mode_t)mode);            \
+        ittg_transfer_end_open(&wait, result);                                        \
+        return result;                                                                \
     }
 
 /* After the call, the number `d` leads somewhere else. */
-#define REPLACE(name, parameters, arguments)        \
-    ITTG_HOOK(int, name, parameters)                \
-    {                                               \
-        int result = ITTG_NEXT(name) arguments;     \
-        ittg_descriptor_forget(d);                  \
-        return result;                              \
+#define REPLACE(name, parameters, arguments)    \
+    ITTG_HOOK(int, name, parameters)            \
+    {                                           \
+        int result = ITTG_NEXT(name) arguments; \
+        ittg_descriptor_forget(d);              \
+        return result;                          \
     }
 
 // clang-format off

@@ -35,7 +35,8 @@ bool ittg_preload_start(void)
 {
     if (&ittg_wait_client)
         ittg_hook_duties = ITTG_HOOKS_TELL_CLIENT;
-    if (!secure_getenv(ITTG_WAIT_SHM_VARIABLE) || strstr(getenv("LD_PRELOAD") ?: "", "/vgpreload_") ||
+    if (!secure_getenv(ITTG_WAIT_SHM_VARIABLE) ||
+        strstr(getenv("LD_PRELOAD") ?: "", "/vgpreload_") ||
         pthread_key_create(&exit_key, end_thread) != 0)
         return false;
     ittg_modules_start();
@@ -89,14 +90,14 @@ static void end_join(struct ittg_wait *wait, pthread_t thread, bool has_joined)
     ittg_client_after_wait(has_joined, wait->site);
 }
 
-#define JOIN(name, parameters, arguments)                                         \
-    ITTG_HOOK(int, name, parameters)                                              \
-    {                                                                             \
-        ittg_client_before_wait(false);                                           \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_JOIN);  \
-        int result = ITTG_NEXT(name) arguments;                                   \
-        end_join(&wait, p, result == 0);                                          \
-        return result;                                                            \
+#define JOIN(name, parameters, arguments)                                        \
+    ITTG_HOOK(int, name, parameters)                                             \
+    {                                                                            \
+        ittg_client_before_wait(false);                                          \
+        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_JOIN); \
+        int result = ITTG_NEXT(name) arguments;                                  \
+        end_join(&wait, p, result == 0);                                         \
+        return result;                                                           \
     }
 
 // clang-format off
@@ -112,8 +113,8 @@ JOIN(__pthread_clockjoin_np64, (pthread_t p, void **r, clockid_t c, const void *
 
 /* ---- Processes ---- */
 
-/* A child of vfork has its parent's memory, and so its ring. The command frees the ring of a process
- * that has gone, so the destructors that run after this one are still recorded. */
+/* A child of vfork has its parent's memory, and so its ring. The command frees the ring of a
+ * process that has gone, so the destructors that run after this one are still recorded. */
 __attribute__((destructor)) static void end_process(void)
 {
     if (!ittg_hooks_record())
@@ -126,11 +127,11 @@ __attribute__((destructor)) static void end_process(void)
                          ITTG_OBJECT_IS_SHARED | ITTG_WAKE_ENDS_ALL);
 }
 
-#define EXIT(name)                     \
+#define EXIT(name)                      \
     ITTG_HOOK(void, name, (int status)) \
-    {                                  \
-        end_process();                 \
-        ITTG_NEXT(name)(status);       \
+    {                                   \
+        end_process();                  \
+        ITTG_NEXT(name)(status);        \
     }
 
 EXIT(_exit)
@@ -145,15 +146,15 @@ static void end_wait_for_child(struct ittg_wait *wait, pid_t child)
     ittg_wait_record(wait);
 }
 
-#define REAP(name, parameters, arguments, options, child)                          \
-    ITTG_HOOK(int, name, parameters)                                               \
-    {                                                                              \
-        if ((options)&WNOHANG)                                                     \
-            return ITTG_NEXT(name) arguments;                                      \
-        struct ittg_wait call = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_JOIN);   \
-        int result = ITTG_NEXT(name) arguments;                                    \
-        end_wait_for_child(&call, child);                                          \
-        return result;                                                             \
+#define REAP(name, parameters, arguments, options, child)                        \
+    ITTG_HOOK(int, name, parameters)                                             \
+    {                                                                            \
+        if ((options)&WNOHANG)                                                   \
+            return ITTG_NEXT(name) arguments;                                    \
+        struct ittg_wait call = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_JOIN); \
+        int result = ITTG_NEXT(name) arguments;                                  \
+        end_wait_for_child(&call, child);                                        \
+        return result;                                                           \
     }
 
 // clang-format off

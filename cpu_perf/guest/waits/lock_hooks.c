@@ -159,16 +159,16 @@ static void end_wait(struct blocking_call *call, bool was_woken)
 }
 
 /* The slow path is a function of its own, so that the hook needs no frame. */
-#define HOOK_WITH_FAST_PATH(name, parameters, arguments, is_slow)                               \
-    ITTG_DECLARE_HOOK(int, name, parameters)                                                    \
-    __attribute__((noinline)) static int slow_##name(ITTG_UNPACK parameters,                    \
-                                                     struct ittg_call_site site);               \
-    int hook_##name parameters                                                                  \
-    {                                                                                           \
-        if (__builtin_expect(PEEK(ittg_hook_duties) == ITTG_HOOKS_RECORD && !(is_slow), true))  \
-            return ITTG_KNOWN_NEXT(name) arguments;                                             \
-        return slow_##name(ITTG_UNPACK arguments, ITTG_HOOK_SITE);                              \
-    }                                                                                           \
+#define HOOK_WITH_FAST_PATH(name, parameters, arguments, is_slow)                              \
+    ITTG_DECLARE_HOOK(int, name, parameters)                                                   \
+    __attribute__((noinline)) static int slow_##name(ITTG_UNPACK parameters,                   \
+                                                     struct ittg_call_site site);              \
+    int hook_##name parameters                                                                 \
+    {                                                                                          \
+        if (__builtin_expect(PEEK(ittg_hook_duties) == ITTG_HOOKS_RECORD && !(is_slow), true)) \
+            return ITTG_KNOWN_NEXT(name) arguments;                                            \
+        return slow_##name(ITTG_UNPACK arguments, ITTG_HOOK_SITE);                             \
+    }                                                                                          \
     static int slow_##name(ITTG_UNPACK parameters, struct ittg_call_site site)
 
 #define WAIT(name, parameters, arguments, may_block, begin, also_wakes, was_woken) \
@@ -192,16 +192,18 @@ static void end_wait(struct blocking_call *call, bool was_woken)
         return ITTG_NEXT(name) arguments;                        \
     }
 
-#define LOCK(name, parameters, arguments)                \
-    WAIT(name, parameters, arguments, mutex_is_taken(m), \
-         begin_wait(&call, ITTG_WAIT_LOCK, m, mutex_is_shared(m)), false, result == 0 || result == EOWNERDEAD)
+#define LOCK(name, parameters, arguments)                                 \
+    WAIT(name, parameters, arguments, mutex_is_taken(m),                  \
+         begin_wait(&call, ITTG_WAIT_LOCK, m, mutex_is_shared(m)), false, \
+         result == 0 || result == EOWNERDEAD)
 #define UNLOCK(name) \
     WAKE(name, (void *m), (m), mutex_is_awaited(m), record_wake(m, mutex_is_shared(m), 0))
 
 #define RWLOCK(name, parameters, arguments, holders)          \
     WAIT(name, parameters, arguments, rwlock_has(l, holders), \
          begin_counted_wait(&call, ITTG_WAIT_LOCK, l, rwlock_is_shared(l)), false, result == 0)
-#define READ_LOCK(name, parameters, arguments) RWLOCK(name, parameters, arguments, RWLOCK_HAS_WRITER)
+#define READ_LOCK(name, parameters, arguments) \
+    RWLOCK(name, parameters, arguments, RWLOCK_HAS_WRITER)
 #define WRITE_LOCK(name, parameters, arguments) \
     RWLOCK(name, parameters, arguments, RWLOCK_HAS_WRITER | RWLOCK_READERS)
 
@@ -211,9 +213,10 @@ static void end_wait(struct blocking_call *call, bool was_woken)
     WAKE(name, (void *v), (v), has_waiters(v, false) || has_waiters(v, true), \
          record_wake(v, has_waiters(v, true), flags))
 
-#define SEMAPHORE(name, parameters, arguments)               \
-    WAIT(name, parameters, arguments, semaphore_is_empty(s), \
-         begin_counted_wait(&call, ITTG_WAIT_SEMAPHORE, s, semaphore_is_shared(s)), false, result == 0)
+#define SEMAPHORE(name, parameters, arguments)                                             \
+    WAIT(name, parameters, arguments, semaphore_is_empty(s),                               \
+         begin_counted_wait(&call, ITTG_WAIT_SEMAPHORE, s, semaphore_is_shared(s)), false, \
+         result == 0)
 
 typedef const void *time_limit;
 

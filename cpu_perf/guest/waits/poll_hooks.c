@@ -68,31 +68,35 @@ static void record_select(struct ittg_wait *wait, int count, const void *reading
                                readable >= 0);
 }
 
-#define POLL(name, parameters, arguments, may_block, record_ready)                 \
-    ITTG_HOOK(int, name, parameters)                                               \
-    {                                                                              \
-        if (!(may_block))                                                          \
-            return ITTG_NEXT(name) arguments;                                      \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SLEEP);  \
-        int result = ITTG_NEXT(name) arguments;                                    \
-        if (!ittg_wait_end(&wait))                                                 \
-            return result;                                                         \
-        wait.flags = result > 0 ? 0 : ITTG_WAIT_TIMED_OUT; \
-        if (result > 0)                                                            \
-            (record_ready);                                                        \
-        else                                                                       \
-            ittg_wait_record(&wait);                                               \
-        return result;                                                             \
+#define POLL(name, parameters, arguments, may_block, record_ready)                \
+    ITTG_HOOK(int, name, parameters)                                              \
+    {                                                                             \
+        if (!(may_block))                                                         \
+            return ITTG_NEXT(name) arguments;                                     \
+        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SLEEP); \
+        int result = ITTG_NEXT(name) arguments;                                   \
+        if (!ittg_wait_end(&wait))                                                \
+            return result;                                                        \
+        wait.flags = result > 0 ? 0 : ITTG_WAIT_TIMED_OUT;                        \
+        if (result > 0)                                                           \
+            (record_ready);                                                       \
+        else                                                                      \
+            ittg_wait_record(&wait);                                              \
+        return result;                                                            \
     }
 
-#define PPOLL(name) \
-    POLL(name, (struct pollfd * e, nfds_t n, void *t, void *m), (e, n, t, m), true, record_poll(&wait, e, n))
-#define CHECKED_PPOLL(name) \
-    POLL(name, (struct pollfd * e, nfds_t n, void *t, void *m, size_t room), (e, n, t, m, room), true, record_poll(&wait, e, n))
-#define SELECT(name) \
-    POLL(name, (int n, void *r, void *w, void *x, void *t), (n, r, w, x, t), true, record_select(&wait, n, r, w))
-#define PSELECT(name) \
-    POLL(name, (int n, void *r, void *w, void *x, void *t, void *m), (n, r, w, x, t, m), true, record_select(&wait, n, r, w))
+#define PPOLL(name)                                                                 \
+    POLL(name, (struct pollfd * e, nfds_t n, void *t, void *m), (e, n, t, m), true, \
+         record_poll(&wait, e, n))
+#define CHECKED_PPOLL(name)                                                                      \
+    POLL(name, (struct pollfd * e, nfds_t n, void *t, void *m, size_t room), (e, n, t, m, room), \
+         true, record_poll(&wait, e, n))
+#define SELECT(name)                                                               \
+    POLL(name, (int n, void *r, void *w, void *x, void *t), (n, r, w, x, t), true, \
+         record_select(&wait, n, r, w))
+#define PSELECT(name)                                                                          \
+    POLL(name, (int n, void *r, void *w, void *x, void *t, void *m), (n, r, w, x, t, m), true, \
+         record_select(&wait, n, r, w))
 
 // clang-format off
 POLL(poll, (struct pollfd *e, nfds_t n, int t), (e, n, t), t, record_poll(&wait, e, n))

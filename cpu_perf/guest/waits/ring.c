@@ -35,7 +35,8 @@ void ittg_rings_stop(void)
     __atomic_fetch_and(&ittg_hook_duties, (uint8_t)~ITTG_HOOKS_RECORD, __ATOMIC_RELAXED);
 }
 
-/* The first process of a new pid namespace has the id 1 there, and the command knows it by another. */
+/* The first process of a new pid namespace has the id 1 there, and the command knows it by another.
+ */
 static void set_process_id(uint32_t pid)
 {
     __atomic_store_n(process_id, pid, __ATOMIC_RELAXED);
@@ -65,8 +66,8 @@ void ittg_rings_start(void)
     ittg_wait_shm = ittg_shared_memory_map(ITTG_WAIT_SHM_VARIABLE, sizeof(*ittg_wait_shm));
     if (!ittg_wait_shm || !ittg_sandbox_look_around(ITTG_WAIT_SHM_VARIABLE))
         return;
-    process_id = mmap(NULL, sizeof(*process_id), PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    process_id =
+        mmap(NULL, sizeof(*process_id), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (process_id == MAP_FAILED || pthread_atfork(NULL, NULL, start_child) != 0)
         return;
 
@@ -115,8 +116,9 @@ static void open_ring(uint32_t index)
     own.header->head = own.header->tail = own.header->counted = 0;
 
     uint32_t count = LOAD(ittg_wait_shm->ring_count);
-    while (count <= index && !__atomic_compare_exchange_n(&ittg_wait_shm->ring_count, &count, index + 1,
-                                                          true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    while (count <= index &&
+           !__atomic_compare_exchange_n(&ittg_wait_shm->ring_count, &count, index + 1, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
     __atomic_store_n(&own.header->state, ITTG_RING_OPEN, __ATOMIC_RELEASE);
 }

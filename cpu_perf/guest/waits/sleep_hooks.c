@@ -24,14 +24,14 @@ static void end_sleep(struct ittg_wait *wait, bool is_zero)
 }
 
 /* The time is looked at only after a success, which shows that it can be read. */
-#define SLEEP(type, name, parameters, arguments, is_zero)                          \
-    ITTG_HOOK(type, name, parameters)                                              \
-    {                                                                              \
-        ittg_client_before_wait(false);                                            \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SLEEP);  \
-        type result = ITTG_NEXT(name) arguments;                                   \
-        end_sleep(&wait, result == 0 && (is_zero));                                \
-        return result;                                                             \
+#define SLEEP(type, name, parameters, arguments, is_zero)                         \
+    ITTG_HOOK(type, name, parameters)                                             \
+    {                                                                             \
+        ittg_client_before_wait(false);                                           \
+        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SLEEP); \
+        type result = ITTG_NEXT(name) arguments;                                  \
+        end_sleep(&wait, result == 0 && (is_zero));                               \
+        return result;                                                            \
     }
 
 #define IS_ZERO(t) (!(t)[0] && !(long)(t)[1])

@@ -29,16 +29,16 @@ static bool has_output(FILE *stream)
     return stream && PEEK(stream->_IO_write_ptr) > PEEK(stream->_IO_write_base);
 }
 
-#define TRANSFER(type, name, parameters, arguments, may_block, kind)           \
-    ITTG_HOOK(type, name, parameters)                                          \
-    {                                                                          \
-        if (!ittg_hooks_record() || !s || !(may_block) || number_of(s) < 0)    \
-            return ITTG_NEXT(name) arguments;                                  \
-        struct ittg_transfer transfer;                                         \
-        ittg_transfer_begin(&transfer, ITTG_HOOK_SITE, number_of(s), kind);    \
-        type result = ITTG_NEXT(name) arguments;                               \
-        ittg_transfer_end(&transfer, false);                                   \
-        return result;                                                         \
+#define TRANSFER(type, name, parameters, arguments, may_block, kind)        \
+    ITTG_HOOK(type, name, parameters)                                       \
+    {                                                                       \
+        if (!ittg_hooks_record() || !s || !(may_block) || number_of(s) < 0) \
+            return ITTG_NEXT(name) arguments;                               \
+        struct ittg_transfer transfer;                                      \
+        ittg_transfer_begin(&transfer, ITTG_HOOK_SITE, number_of(s), kind); \
+        type result = ITTG_NEXT(name) arguments;                            \
+        ittg_transfer_end(&transfer, false);                                \
+        return result;                                                      \
     }
 
 #define READ(type, name, parameters, arguments, size) \
@@ -46,23 +46,23 @@ static bool has_output(FILE *stream)
 #define WRITE(type, name, parameters, arguments, may_block) \
     TRANSFER(type, name, parameters, arguments, may_block, ITTG_WAIT_FILE_WRITE)
 
-#define OPEN(name)                                                                     \
-    ITTG_HOOK(FILE *, name, (const char *path, const char *mode))                      \
-    {                                                                                  \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN);  \
-        FILE *stream = ITTG_NEXT(name)(path, mode);                                    \
-        ittg_transfer_end_open(&wait, number_of(stream));                              \
-        return stream;                                                                 \
+#define OPEN(name)                                                                    \
+    ITTG_HOOK(FILE *, name, (const char *path, const char *mode))                     \
+    {                                                                                 \
+        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
+        FILE *stream = ITTG_NEXT(name)(path, mode);                                   \
+        ittg_transfer_end_open(&wait, number_of(stream));                             \
+        return stream;                                                                \
     }
 
 /* These close the descriptor through an inner function. */
-#define CLOSE(type, name, parameters, arguments, descriptor) \
-    ITTG_HOOK(type, name, parameters)                        \
-    {                                                        \
+#define CLOSE(type, name, parameters, arguments, descriptor)  \
+    ITTG_HOOK(type, name, parameters)                         \
+    {                                                         \
         int number = ittg_hooks_record() ? (descriptor) : -1; \
-        type result = ITTG_NEXT(name) arguments;             \
-        ittg_descriptor_forget(number);                      \
-        return result;                                       \
+        type result = ITTG_NEXT(name) arguments;              \
+        ittg_descriptor_forget(number);                       \
+        return result;                                        \
     }
 
 /* A line's length is not known beforehand, but few are longer than this. */

@@ -23,7 +23,8 @@ static void describe_wait(struct ittg_wait *wait, const struct ittg_descriptor *
         [ITTG_DESCRIPTOR_TIMER] = ITTG_WAIT_SLEEP,     [ITTG_DESCRIPTOR_DRM] = ITTG_WAIT_DISPLAY,
         [ITTG_DESCRIPTOR_GPU_FENCE] = ITTG_WAIT_GPU,
     };
-    bool is_file = descriptor->type == ITTG_DESCRIPTOR_FILE || descriptor->type == ITTG_DESCRIPTOR_DEVICE;
+    bool is_file =
+        descriptor->type == ITTG_DESCRIPTOR_FILE || descriptor->type == ITTG_DESCRIPTOR_DEVICE;
 
     wait->object = descriptor->incoming;
     if (!is_file && wait->kind != ITTG_WAIT_FILE_READ)
@@ -81,7 +82,8 @@ void ittg_transfer_end(struct ittg_transfer *transfer, bool has_failed)
         ittg_wait_record_in_run(wait, MAX(gap_ns, SHORTEST_GAP_NS));
     } else if (is_long) {
         wait->flags = has_failed ? ITTG_WAIT_TIMED_OUT : 0;
-        if (wait->kind == ITTG_WAIT_FILE_WRITE && transfer->descriptor.type != ITTG_DESCRIPTOR_DEVICE)
+        if (wait->kind == ITTG_WAIT_FILE_WRITE &&
+            transfer->descriptor.type != ITTG_DESCRIPTOR_DEVICE)
             wait->flags |= ITTG_ENTRY_IF_WOKEN;
         describe_wait(wait, &transfer->descriptor);
         ittg_wait_record(wait);

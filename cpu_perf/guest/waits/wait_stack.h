@@ -4,7 +4,8 @@
 
 #include "cpu_perf/wait_shm.h"
 
-/* Writes a wait of the calling thread, whose hook has not yet returned. NULL if there is no room. */
+/* Writes a wait of the calling thread, whose hook has not yet returned. NULL if there is no room.
+ */
 struct ittg_wait_entry *ittg_wait_write_with_stack(struct ittg_wait_ring *ring,
                                                    const struct ittg_wait_entry *wait);
 

@@ -74,7 +74,8 @@ static void read_mappings(struct process *process, uint32_t pid, uint64_t now_ns
 static int compare_with_mapping(const void *address, const void *element)
 {
     const struct mapping *mapping = element;
-    return (*(const uint64_t *)address >= mapping->end) - (*(const uint64_t *)address < mapping->begin);
+    return (*(const uint64_t *)address >= mapping->end) -
+           (*(const uint64_t *)address < mapping->begin);
 }
 
 static const struct mapping *find_mapping(const struct process *process, const uint64_t *address)

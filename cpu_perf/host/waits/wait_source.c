@@ -49,10 +49,10 @@ struct wait_source {
 
 /* ---- Entries ---- */
 
-static void read_name(struct reader *reader,
-                      const struct ittg_wait_entry *entry, const char *text)
+static void read_name(struct reader *reader, const struct ittg_wait_entry *entry, const char *text)
 {
-    g_autofree char *path = g_strndup(text, MIN(entry->object, entry->size - ITTG_SHORT_ENTRY_SIZE));
+    g_autofree char *path =
+        g_strndup(text, MIN(entry->object, entry->size - ITTG_SHORT_ENTRY_SIZE));
     g_autofree char *name =
         *path == '/' ? ittg_file_name_to_show((pid_t)reader->pid, path) : g_steal_pointer(&path);
 
@@ -60,16 +60,19 @@ static void read_name(struct reader *reader,
     reader->names[entry->name_slot - 1] = *name ? g_utf8_make_valid(name, -1) : NULL;
 }
 
-/* A condition and its lock have one flag between them, so they are shared together or not at all. */
+/* A condition and its lock have one flag between them, so they are shared together or not at all.
+ */
 static void translate_keys(struct wait_source *waits, const struct reader *reader,
                            struct ittg_wait_entry *entry)
 {
     if (!(entry->flags & ITTG_ENTRY_SHAREABLE) ||
-        !ittg_shared_keys_translate(waits->shared_keys, reader->pid, waits->round_ns, &entry->object))
+        !ittg_shared_keys_translate(waits->shared_keys, reader->pid, waits->round_ns,
+                                    &entry->object))
         return;
     entry->flags |= ITTG_OBJECT_IS_SHARED;
     if (entry->relocked)
-        ittg_shared_keys_translate(waits->shared_keys, reader->pid, waits->round_ns, &entry->relocked);
+        ittg_shared_keys_translate(waits->shared_keys, reader->pid, waits->round_ns,
+                                   &entry->relocked);
 }
 
 static void release_run(struct wait_source *waits, struct reader *reader)
@@ -288,14 +291,16 @@ static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
         __atomic_store_n(&waits->shm->period, period, __ATOMIC_RELAXED);
     empty_rings(waits);
     /* With many short processes, a second's dead ones could hold every ring. */
-    if (now_ns - waits->tidied_ns > TIDYING_NS / (waits->ring_count > ITTG_WAIT_RINGS / 2 ? 10 : 1)) {
+    if (now_ns - waits->tidied_ns >
+        TIDYING_NS / (waits->ring_count > ITTG_WAIT_RINGS / 2 ? 10 : 1)) {
         waits->tidied_ns = now_ns;
         free_abandoned_rings(waits);
         ittg_wake_history_expire(waits->history, now_ns);
         ittg_shared_keys_expire(waits->shared_keys, now_ns);
     }
     for (uint32_t i = 0; i < waits->ring_count; i++) {
-        if (waits->readers[i].run && (waits->readers[i].run_seen_ns != now_ns || now_ns - waits->readers[i].run->ns > RUN_OVER_NS))
+        if (waits->readers[i].run && (waits->readers[i].run_seen_ns != now_ns ||
+                                      now_ns - waits->readers[i].run->ns > RUN_OVER_NS))
             release_run(waits, &waits->readers[i]);
     }
 
@@ -309,7 +314,9 @@ static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
 
     uint64_t lost = waits->damaged;
     waits->damaged = 0;
-    return lost + (LOAD(waits->shm->lost) ? __atomic_exchange_n(&waits->shm->lost, 0, __ATOMIC_RELAXED) : 0);
+    return lost + (LOAD(waits->shm->lost)
+                       ? __atomic_exchange_n(&waits->shm->lost, 0, __ATOMIC_RELAXED)
+                       : 0);
 }
 
 static void close_source(struct ittg_sample_source *source)

@@ -5,7 +5,8 @@
 
 #include "cpu_perf/host/source.h"
 
-/* Sets the variable through which the preload finds the source. NULL, with errno set, if it fails. */
+/* Sets the variable through which the preload finds the source. NULL, with errno set, if it fails.
+ */
 struct ittg_sample_source *ittg_wait_source_open(uint64_t run_id, char ***environment);
 
 #endif
