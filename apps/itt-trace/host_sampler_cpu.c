@@ -97,12 +97,13 @@ static void prepare(const struct ittg_traced_run *run, char ***environment)
     sources = g_ptr_array_new();
     if (settings->functions)
         ittg_environment_add_preload(environment, ITTG_FUNCTIONS_PRELOAD);
+    /* Before the timer's hooks, so that these see the program's own callers. */
+    if (settings->causes)
+        prepare_hooks(run, environment);
     if (settings->sample_hz)
         prepare_dense_sampling(run, environment);
     else if (settings->causes)
         prepare_light_sampling(run, environment);
-    if (settings->causes)
-        prepare_hooks(run, environment);
 }
 
 static void define_sampling(const struct ittg_settings *settings)

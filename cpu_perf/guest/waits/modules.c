@@ -34,7 +34,9 @@ bool ittg_address_is_ours(uintptr_t address)
         if (*letter == '/')
             name = letter + 1;
     }
-    return has_prefix(name, "libitt_trace_") || has_prefix(name, "libVkLayer_itt_trace");
+    /* The timer's preload never waits, but passes on the program's calls and starts its threads. */
+    return (has_prefix(name, "libitt_trace_") && !has_prefix(name, "libitt_trace_timer")) ||
+           has_prefix(name, "libVkLayer_itt_trace");
 }
 
 /* Linkers put the dynamic section between the code and the variables. */
