@@ -215,7 +215,7 @@ static struct ittg_estimate estimate(const struct replay *replay, guint target, 
         hypot(noise_ns, sampling_error_ns(savings, speedup, replay->targets->chosen[target].error));
     return (struct ittg_estimate){
         .speedup_pct = speedup * ITTG_SPEEDUP_STEP_PCT,
-        .gain_pct = 100 * gain,
+        .gain_pct = 100 * MAX(gain, 0), /* The lead-in alone can have gained. */
         .error_pct = 100 * hypot(noise_ns, doubt_ns(savings, speedup)) / replay->total_ns,
         .visits = replay->frame_count,
     };

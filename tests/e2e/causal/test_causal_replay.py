@@ -484,7 +484,7 @@ def test_any_tangle_of_work_and_waits_replays_as_it_was_recorded(seed):
     assert set(found) == set("abcABC")
     for curve in found.values():
         assert (curve[0]["gain_pct"], curve[0]["error_pct"]) == (0, 0)
-        assert all(-2 < row["gain_pct"] < 100 for row in curve.values())
+        assert all(0 <= row["gain_pct"] < 100 for row in curve.values())
 
 
 # ---- Export ----
