@@ -60,6 +60,7 @@ add_library(ittg_analysis STATIC
   inspect/links.c
   inspect/search.c
   inspect/thinned_lanes.c
+  inspect/wait_links.c
   load/async_spans.c
   load/clock.c
   load/code.c

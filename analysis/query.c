@@ -52,7 +52,8 @@ size_t ittg_lane_find_span(const struct ittg_lane *lane, size_t from, int64_t ti
 
 const struct ittg_span *ittg_span_at(const struct ittg_timeline *timeline, struct ittg_place place)
 {
-    if (place.track == ITTG_NO_INDEX || place.lane >= timeline->tracks[place.track].lane_count)
+    if (place.track >= timeline->track_count ||
+        place.lane >= timeline->tracks[place.track].lane_count)
         return NULL;
     return &timeline->tracks[place.track].lanes[place.lane].spans[place.index];
 }

@@ -5,7 +5,7 @@ add_library(ittg_viewer STATIC
   axis.c budget.c colour.c picture_size.c text_line.c
   canvas.c inactive_rows.c layout.c rows.c strip.c
   view.c
-  arrows.c details.c first_view.c navigate.c pick.c
+  arrows.c cause_mark.c details.c first_view.c navigate.c pick.c
   draw_counter.c draw_events.c draw_frames.c draw_label.c draw_samples.c
   draw_header.c draw_links.c draw_marks.c draw_overlays.c draw_ruler.c draw_strip.c draw_tracks.c
   draw.c export.c input.c reload.c title.c

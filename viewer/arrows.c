@@ -25,9 +25,11 @@ static struct ittg_arrow_point end_at(const struct ittg_view *view, int64_t time
  * that work would run back in time, so it joins the work where it is by then. */
 static int64_t arrival_ns(const struct ittg_view *view, const struct ittg_link *link)
 {
+    if (link->from_ns <= link->to_ns || !ittg_actor_is_queue(view->graph, link->to.track))
+        return link->to_ns;
+
     const struct ittg_track *track = &view->timeline->tracks[link->to.track];
-    if (link->from_ns <= link->to_ns || track->kind != ITTG_TRACK_GPU_QUEUE ||
-        link->to.lane >= track->lane_count)
+    if (link->to.lane >= track->lane_count)
         return link->to_ns;
 
     const struct ittg_lane *lane = &track->lanes[link->to.lane];
@@ -38,8 +40,8 @@ static int64_t arrival_ns(const struct ittg_view *view, const struct ittg_link *
 bool ittg_arrow_of(const struct ittg_view *view, const struct ittg_link *link,
                    struct ittg_arrow *arrow)
 {
-    const struct ittg_row *from_row = &view->rows.items[view->rows.of_track[link->from.track]];
-    const struct ittg_row *to_row = &view->rows.items[view->rows.of_track[link->to.track]];
+    const struct ittg_row *from_row = ittg_view_row_at(view, link->from);
+    const struct ittg_row *to_row = ittg_view_row_at(view, link->to);
     if (from_row->height == 0 || to_row->height == 0)
         return false;
 

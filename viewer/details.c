@@ -4,6 +4,7 @@
 #include "analysis/gaps.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
+#include "analysis/wait_kind.h"
 #include "viewer/axis.h"
 #include "viewer/text_line.h"
 
@@ -175,6 +176,10 @@ static void add_figures(struct ittg_details *details, const struct ittg_digest *
     if (hitch)
         add_duration(details, "Hitch, usually", hitch->typical_ns);
     ittg_details_add(details, "Bound", ittg_bound_name(figures.bound) ?: "not known");
+    if (figures.critical_thread != ITTG_NO_INDEX)
+        ittg_details_add(
+            details, "Critical thread",
+            ittg_wait_graph_of(digest->explainer.timeline)->actors[figures.critical_thread].name);
     add_duration(details, "CPU busy", figures.cpu_busy_ns);
     add_part(details, "Waiting for the GPU", figures.gpu_wait_ns);
     add_part(details, "Waiting to present", figures.present_wait_ns);
@@ -253,6 +258,40 @@ static void describe_state(struct ittg_details *details, const struct ittg_view 
     add_times(details, view, element);
 }
 
+char *ittg_details_wait_label(const struct ittg_view *view, struct ittg_element element)
+{
+    const struct ittg_graph_wait *wait = ittg_view_wait(view, element);
+    const struct ittg_wait_traits *traits = &ittg_wait_kinds[wait->kind];
+    const char *file = traits->on_file ? ittg_graph_wait_object(view->timeline, wait) : NULL;
+
+    if (traits->on_file)
+        return g_strconcat(traits->noun, file ? " of " : NULL, file, NULL);
+    return g_strconcat("waits for ",
+                       wait->waker == ITTG_NO_INDEX ? traits->noun
+                                                    : view->graph->actors[wait->waker].name,
+                       ittg_wait_is_inferred(wait) ? " (inferred)" : NULL, NULL);
+}
+
+static void add_known(struct ittg_details *details, const char *label, const char *value)
+{
+    if (value)
+        ittg_details_add(details, label, value);
+}
+
+static void describe_wait(struct ittg_details *details, const struct ittg_view *view,
+                          struct ittg_element element)
+{
+    const struct ittg_graph_wait *wait = ittg_view_wait(view, element);
+    g_autofree char *label = ittg_details_wait_label(view, element);
+
+    details->heading = ittg_text_line_safe(label);
+    ittg_details_add(details, "Kind", ittg_wait_kinds[wait->kind].table_word);
+    ittg_details_add(details, "Thread", view->graph->actors[element.track].name);
+    add_known(details, "Object", ittg_graph_wait_object(view->timeline, wait));
+    add_known(details, "Site", ittg_wait_site(view->wait_sites, element.track, wait));
+    add_times(details, view, element);
+}
+
 const char *ittg_details_gap_heading(const struct ittg_gap *gap)
 {
     return gap->kind == ITTG_GAP_PAUSED        ? "Recording paused"
@@ -269,7 +308,9 @@ static void describe_link(struct ittg_details *details, const struct ittg_view *
     details->heading = g_strdup(ittg_directed_link_label(linked));
     if (span)
         ittg_details_add(details, "Name", view->labels[span->name]);
-    ittg_details_add(details, "On", view->timeline->tracks[linked->other.track].name);
+    ittg_details_add(details, "On", ittg_link_end_owner(view->timeline, linked->other));
+    if (linked->inferred)
+        ittg_details_add(details, "Inferred", "from timing, and not from a record");
     add_duration(details, "Delay", linked->link.to_ns - linked->link.from_ns);
     ittg_details_add(details, "Click", "to go there");
 }
@@ -379,6 +420,9 @@ struct ittg_details ittg_details_of(const struct ittg_view *view, struct ittg_el
         break;
     case ITTG_ELEMENT_STATE:
         describe_state(&details, view, element);
+        break;
+    case ITTG_ELEMENT_WAIT:
+        describe_wait(&details, view, element);
         break;
     case ITTG_ELEMENT_GAP:
         details.heading = g_strdup(ittg_details_gap_heading(&view->timeline->gaps[element.index]));

@@ -33,4 +33,7 @@ const char *ittg_details_gap_heading(const struct ittg_gap *gap);
  * finer. The caller frees it. */
 char *ittg_details_format_time(const struct ittg_view *view, double ns);
 
+/* A few words, to be freed, such as "waits for Loader" or "read of cave.pak". */
+char *ittg_details_wait_label(const struct ittg_view *view, struct ittg_element element);
+
 #endif

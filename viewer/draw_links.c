@@ -1,6 +1,6 @@
 /*
  * Arrows: from submit calls to the GPU work that they started, from releases to the waits that they
- * ended, between related tasks, and along the selection's chain.
+ * ended, between related tasks, and along the selection's chain, where an inferred one is dashed.
  */
 #include "viewer/arrows.h"
 #include "viewer/draw_parts.h"
@@ -10,6 +10,8 @@
 #define LOOK_AHEAD 64  /* Links that arrive right of it, and may start inside. */
 #define HEAD_HALF_WIDTH 4
 #define FAINT_ALPHA 0x48
+
+static const double inferred_dashes[] = {5, 4};
 
 static void draw_link(const struct ittg_view *view, struct ittg_canvas *canvas,
                       const struct ittg_link *link, uint32_t colour)
@@ -127,8 +129,11 @@ void ittg_draw_links(const struct ittg_view *view, struct ittg_canvas *canvas)
     for (guint i = 0; i < view->links->len; i++) {
         const struct ittg_directed_link *linked =
             &g_array_index(view->links, struct ittg_directed_link, i);
+        cairo_set_dash(canvas->cr, inferred_dashes,
+                       linked->inferred ? G_N_ELEMENTS(inferred_dashes) : 0, 0);
         if (linked->kind != ITTG_LINK_CALL)
             draw_link(view, canvas, &linked->link, ITTG_COLOUR_HIGHLIGHT);
     }
+    cairo_set_dash(canvas->cr, NULL, 0, 0);
     ittg_canvas_pop_clip(canvas);
 }

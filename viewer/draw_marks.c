@@ -24,16 +24,9 @@ static void draw_tag(const struct ittg_view *view, struct ittg_canvas *canvas, d
 }
 
 /* The dark line within keeps it apart from a pale span. */
-static void draw_ring(const struct ittg_view *view, struct ittg_canvas *canvas,
-                      struct ittg_element element, int thickness, uint32_t colour)
+static void ring_box(struct ittg_canvas *canvas, struct ittg_box box, int thickness,
+                     uint32_t colour)
 {
-    struct ittg_box box = ittg_view_box_of(view, element);
-    if (box.height == 0)
-        return;
-    if (element.kind == ITTG_ELEMENT_SAMPLE) {
-        ittg_draw_counter_mark(view, canvas, element);
-        return;
-    }
     box.width = fmax(box.width, 1);
     if (box.width > 4 && thickness > 1)
         ittg_canvas_outline(canvas, box, ITTG_COLOUR_BACKGROUND);
@@ -41,20 +34,43 @@ static void draw_ring(const struct ittg_view *view, struct ittg_canvas *canvas,
         ittg_canvas_outline(canvas, ittg_box_inset(box, -i, -i), colour);
 }
 
-static void draw_cause(const struct ittg_view *view, struct ittg_canvas *canvas,
-                       const struct ittg_cause *cause, const char *word)
+static void draw_ring(const struct ittg_view *view, struct ittg_canvas *canvas,
+                      struct ittg_element element, int thickness, uint32_t colour)
 {
-    struct ittg_box tracks = view->layout.tracks;
-    struct ittg_element element = cause->kind ? ittg_element_at(cause->place) : ITTG_NO_ELEMENT;
     struct ittg_box box = ittg_view_box_of(view, element);
+    if (box.height == 0)
+        return;
+    if (element.kind == ITTG_ELEMENT_SAMPLE)
+        ittg_draw_counter_mark(view, canvas, element);
+    else
+        ring_box(canvas, box, thickness, colour);
+}
+
+static struct ittg_box box_of_cause(const struct ittg_view *view, struct ittg_cause_mark mark)
+{
+    if (mark.element.kind != ITTG_ELEMENT_STACK)
+        return ittg_view_box_of(view, mark.element);
+
+    const struct ittg_row *row = ittg_view_row_of(view, mark.element);
+    return ittg_view_box_between(view, mark.time.begin_ns, mark.time.end_ns,
+                                 ittg_view_lane_y(view, row, mark.element.lane),
+                                 row->height > 0 ? ITTG_LANE_HEIGHT - 1 : 0);
+}
+
+static void draw_cause(const struct ittg_view *view, struct ittg_canvas *canvas,
+                       const struct ittg_cause *cause, struct ittg_cause_mark mark,
+                       const char *word)
+{
+    struct ittg_box tracks = view->layout.tracks, box = box_of_cause(view, mark);
     double left = fmax(box.x, tracks.x), right = fmin(ittg_box_right(box), ittg_box_right(tracks));
     if (box.height == 0 || left > right)
         return;
 
     bool above = ittg_box_bottom(box) < tracks.y;
     bool below = box.y > ittg_box_bottom(tracks);
-    struct ittg_interval time = ittg_view_time_of(view, element);
-    bool one_of_several = time.end_ns - time.begin_ns < cause->ns;
+    /* A sampled function's time is an estimate, which its samples may fall short of. */
+    bool one_of_several = mark.element.kind != ITTG_ELEMENT_STACK &&
+                          mark.time.end_ns - mark.time.begin_ns < cause->ns;
     g_autofree char *text =
         g_strdup_printf("%s: +%s%s%s", word, ittg_format_duration(cause->ns).text,
                         one_of_several ? " in all; this is the longest" : "",
@@ -72,7 +88,7 @@ static void draw_cause(const struct ittg_view *view, struct ittg_canvas *canvas,
     int down =
         ittg_box_bottom(box) + 2 + TAG_POINTER + TAG_HEIGHT <= ittg_box_bottom(tracks) ? 1 : -1;
     double tip_y = down > 0 ? ittg_box_bottom(box) + 2 : box.y - 2;
-    draw_ring(view, canvas, element, 2, ITTG_COLOUR_HITCH);
+    ring_box(canvas, box, 2, ITTG_COLOUR_HITCH);
     ittg_canvas_triangle(canvas, middle, tip_y, TAG_POINTER, -down * TAG_POINTER,
                          ITTG_COLOUR_HITCH);
     draw_tag(view, canvas, middle, tip_y + down * TAG_POINTER - (down < 0) * TAG_HEIGHT,
@@ -113,7 +129,8 @@ void ittg_draw_marks(const struct ittg_view *view, struct ittg_canvas *canvas)
                   1, ITTG_COLOUR_HIGHLIGHT);
     draw_ring(view, canvas, view->hover, 1, ITTG_COLOUR_HIGHLIGHT);
     draw_ring(view, canvas, view->selected, 2, ITTG_COLOUR_HIGHLIGHT);
-    draw_cause(view, canvas, &view->explained.why.meanwhile, "Meanwhile");
-    draw_cause(view, canvas, &view->explained.why.cause, "Cause");
+    draw_cause(view, canvas, &view->explained.why.meanwhile, view->explained.meanwhile,
+               "Meanwhile");
+    draw_cause(view, canvas, &view->explained.why.cause, view->explained.cause, "Cause");
     ittg_canvas_pop_clip(canvas);
 }

@@ -1,10 +1,11 @@
 /*
- * A sampled thread: when it ran, was pre-empted and was blocked, and its stacks as a flame chart.
- * A pixel shows the first state and the first sample that end in it or beyond.
+ * A sampled thread: when it ran, was pre-empted and was blocked, its stacks as a flame chart, and
+ * its waits. A pixel shows the first state and the first sample that end in it or beyond.
  */
 #include "viewer/draw_contents.h"
 
 #include "analysis/profile.h"
+#include "viewer/details.h"
 
 #include <math.h>
 
@@ -93,6 +94,43 @@ static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas
         draw_run(view, canvas, runs[lane], top + lane * ITTG_LANE_HEIGHT);
 }
 
+/* A wait covers all the row's lanes, since a sample that follows it seems to reach back into it. It
+ * is quiet, because an idle thread is one long wait. */
+static void draw_wait(const struct ittg_view *view, struct ittg_canvas *canvas,
+                      const struct ittg_row *row, struct ittg_element wait)
+{
+    struct ittg_interval time = ittg_view_time_of(view, wait);
+    struct ittg_box box = ittg_view_box_of(view, wait), lanes = box;
+
+    lanes.height = (double)MAX(row->lanes, 1) * ITTG_LANE_HEIGHT - 1;
+    ittg_canvas_fill(canvas, lanes, ITTG_COLOUR_BACKGROUND);
+    box.width -= 1;
+    ittg_canvas_fill(canvas, box, ITTG_COLOUR_PANEL);
+    if (box.width >= ITTG_MIN_LABELLED_WIDTH) {
+        g_autofree char *label = ittg_details_wait_label(view, wait);
+        ittg_draw_label(view, canvas, box, ITTG_COLOUR_DIM_TEXT, label,
+                        time.end_ns - time.begin_ns);
+    }
+}
+
+static void draw_waits(const struct ittg_view *view, struct ittg_canvas *canvas,
+                       const struct ittg_row *row)
+{
+    struct ittg_element wait = {.kind = ITTG_ELEMENT_WAIT,
+                                view->graph->actor_of_sampled[row->item]};
+    const struct ittg_actor *actor = &view->graph->actors[wait.track];
+    double x = view->layout.tracks.x, right = ittg_box_right(view->layout.tracks);
+
+    for (; x < right; wait.index++) {
+        wait.index = MAX(wait.index, ittg_actor_find_wait(actor, ittg_view_time(view, x)));
+        if (wait.index >= actor->wait_count)
+            return;
+        if (ittg_view_shows_wait(view, wait))
+            draw_wait(view, canvas, row, wait);
+        x = next_pixel(view, canvas, x, actor->waits[wait.index].end_ns);
+    }
+}
+
 void ittg_draw_samples(const struct ittg_view *view, struct ittg_canvas *canvas,
                        const struct ittg_row *row)
 {
@@ -100,4 +138,5 @@ void ittg_draw_samples(const struct ittg_view *view, struct ittg_canvas *canvas,
     draw_states(view, canvas, &view->timeline->profile->threads[row->item],
                 top - ITTG_STATES_HEIGHT);
     draw_stacks(view, canvas, row, top);
+    draw_waits(view, canvas, row);
 }

@@ -4,6 +4,7 @@
 #define ITTG_VIEWER_ELEMENT_H
 
 #include "analysis/inspect/instances.h"
+#include "analysis/inspect/wait_links.h"
 
 enum ittg_element_kind {
     ITTG_ELEMENT_NONE,
@@ -13,6 +14,7 @@ enum ittg_element_kind {
     ITTG_ELEMENT_SAMPLE, /* A counter's sample. */
     ITTG_ELEMENT_STACK,  /* For these two, `track` is one of the profile's threads. */
     ITTG_ELEMENT_STATE,
+    ITTG_ELEMENT_WAIT, /* One with no span. Its `track` is an actor of the wait graph. */
     ITTG_ELEMENT_GAP,
 
     /* A click on one of these does something other than select it. */
@@ -37,23 +39,27 @@ struct ittg_interval {
     int64_t end_ns;
 };
 
-/* Where a span or a marker is; ITTG_NOWHERE for anything else. */
+/* Where a span, a marker or a wait is; ITTG_NOWHERE for anything else. */
 static inline struct ittg_place ittg_element_place(struct ittg_element element)
 {
     if (element.kind == ITTG_ELEMENT_SPAN)
         return (struct ittg_place){element.track, element.lane, element.index};
     if (element.kind == ITTG_ELEMENT_MARKER)
         return (struct ittg_place){element.track, ITTG_INSTANTS_LANE, element.index};
+    if (element.kind == ITTG_ELEMENT_WAIT)
+        return (struct ittg_place){element.track, ITTG_WAITS_LANE, element.index};
     return ITTG_NOWHERE;
 }
 
-/* The span or the marker at a place; else nothing. */
+/* The span, the marker or the wait at a place; else nothing. */
 static inline struct ittg_element ittg_element_at(struct ittg_place place)
 {
     if (place.track == ITTG_NO_INDEX || place.lane == ITTG_NO_INDEX)
         return ITTG_NO_ELEMENT;
     if (place.lane == ITTG_INSTANTS_LANE)
         return (struct ittg_element){ITTG_ELEMENT_MARKER, place.track, 0, place.index};
+    if (place.lane == ITTG_WAITS_LANE)
+        return (struct ittg_element){ITTG_ELEMENT_WAIT, place.track, 0, place.index};
     return (struct ittg_element){ITTG_ELEMENT_SPAN, place.track, place.lane, place.index};
 }
 

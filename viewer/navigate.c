@@ -70,9 +70,9 @@ static void reveal_time(struct ittg_view *view, struct ittg_interval time, bool 
     }
 }
 
-static void reveal_lane(struct ittg_view *view, struct ittg_element element)
+static void reveal_row(struct ittg_view *view, struct ittg_row *row, struct ittg_element element)
 {
-    struct ittg_row *row = ittg_view_row_of(view, element), *rows = view->rows.items;
+    struct ittg_row *rows = view->rows.items;
     if (!row)
         return;
     if (rows[row->parent].omitted)
@@ -90,9 +90,15 @@ static void reveal_lane(struct ittg_view *view, struct ittg_element element)
         ittg_view_scroll_to(view, view->scroll + y - tracks.y - tracks.height / 2);
 }
 
-static void reveal_track(struct ittg_view *view, uint32_t track)
+static void reveal_lane(struct ittg_view *view, struct ittg_element element)
 {
-    reveal_lane(view, (struct ittg_element){.kind = ITTG_ELEMENT_SPAN, .track = track});
+    reveal_row(view, ittg_view_row_of(view, element), element);
+}
+
+static void reveal_track(struct ittg_view *view, uint32_t actor)
+{
+    reveal_row(view, ittg_view_row_at(view, (struct ittg_place){actor, ITTG_NO_INDEX, 0}),
+               ITTG_NO_ELEMENT);
 }
 
 void ittg_navigate_to(struct ittg_view *view, struct ittg_element element)
@@ -222,6 +228,9 @@ void ittg_navigate_explain(struct ittg_view *view, size_t frame)
         g_string_printf(text, "Hitch %zu of %zu, ", (size_t)(hitch - view->digest->hitches) + 1,
                         view->digest->hitch_count);
         view->explained.why = ittg_digest_explain(view->digest, hitch, text);
+        view->explained.cause = ittg_cause_mark_of(view->timeline, &view->explained.why.cause);
+        view->explained.meanwhile =
+            ittg_cause_mark_of(view->timeline, &view->explained.why.meanwhile);
     } else {
         g_string_printf(text, "No hitch;\nthe longest%s is frame %zu: %s",
                         ittg_view_is_start_up(view, 0) ? " after start-up" : "", frame,
@@ -229,11 +238,6 @@ void ittg_navigate_explain(struct ittg_view *view, size_t frame)
     }
     view->explained.lines = g_string_free(text, false);
     view->explained.text = g_strdelimit(g_strdup(view->explained.lines), "\n", ' ');
-}
-
-static struct ittg_element element_of_cause(const struct ittg_cause *cause)
-{
-    return cause->kind ? ittg_element_at(cause->place) : ITTG_NO_ELEMENT;
 }
 
 /* The box reaches from the upper thread's name to the tag below the lower lane. */
@@ -281,10 +285,12 @@ static void reveal_together(struct ittg_view *view, struct ittg_element one,
 
 static void reveal_cause(struct ittg_view *view)
 {
-    struct ittg_element cause = element_of_cause(&view->explained.why.cause);
-    struct ittg_element meanwhile = element_of_cause(&view->explained.why.meanwhile);
+    struct ittg_element cause = view->explained.cause.element;
+    struct ittg_element meanwhile = view->explained.meanwhile.element;
 
     reveal_track(view, view->series->frames[view->explained.frame].thread);
+    if (view->explained.why.cause.kind && !cause.kind)
+        reveal_track(view, view->explained.why.cause.step.actor);
     reveal_lane(view, meanwhile);
     reveal_lane(view, cause);
     reveal_together(view, cause, meanwhile);
@@ -293,11 +299,13 @@ static void reveal_cause(struct ittg_view *view)
 static void explain_and_show(struct ittg_view *view, size_t frame)
 {
     ittg_navigate_explain(view, frame);
-    struct ittg_element cause = element_of_cause(&view->explained.why.cause);
+    struct ittg_element cause = view->explained.cause.element;
     struct ittg_interval time = ittg_view_time_of(view, ittg_element_of_frame(frame));
     int64_t context_ns = (time.end_ns - time.begin_ns) / CONTEXT_PART;
 
-    ittg_navigate_select(view, cause.kind ? cause : ittg_element_of_frame(frame));
+    /* One sample says less than the frame does. */
+    bool selects_cause = cause.kind && cause.kind != ITTG_ELEMENT_STACK;
+    ittg_navigate_select(view, selects_cause ? cause : ittg_element_of_frame(frame));
     view->lit_frame = frame;
     ittg_view_show(view, time.begin_ns - context_ns, time.end_ns + context_ns);
     reveal_cause(view);

@@ -80,6 +80,13 @@ static struct ittg_element pick_in_samples(const struct ittg_view *view, const s
                                      ittg_profile_find_state(thread, time_ns)};
         return nearest(view, state, thread->state_count, x);
     }
+    uint32_t actor = view->graph->actor_of_sampled[row->item];
+    struct ittg_element wait = {ITTG_ELEMENT_WAIT, actor, 0,
+                                ittg_actor_find_wait(&view->graph->actors[actor], time_ns)};
+    if (lane == 0 && ittg_view_shows_wait(view, wait) &&
+        ittg_view_wait(view, wait)->begin_ns <= time_ns)
+        return wait;
+
     struct ittg_element stack = {ITTG_ELEMENT_STACK, row->item, (uint32_t)lane,
                                  ittg_profile_find_sample(thread, time_ns)};
     uint32_t frames[ITTG_MAX_SAMPLE_DEPTH];

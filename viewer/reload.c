@@ -113,7 +113,8 @@ static void keep_selection(struct ittg_view *view, const struct ittg_view *old,
 
     if (old->selected.kind == ITTG_ELEMENT_FRAME && lit_frame != ITTG_NO_FRAME) {
         ittg_navigate_select(view, ittg_element_of_frame(lit_frame));
-    } else if (ittg_element_place(old->selected).track != ITTG_NO_INDEX) {
+    } else if (old->selected.kind == ITTG_ELEMENT_SPAN ||
+               old->selected.kind == ITTG_ELEMENT_MARKER) {
         const struct ittg_row *row = matches[old->rows.of_track[old->selected.track]];
         ittg_navigate_select(view, row ? find_event_again(view, old, row->item) : ITTG_NO_ELEMENT);
     }

@@ -15,6 +15,7 @@
 #define RANGE_MARGIN 0.02 /* Of a range that is shown, on each side. */
 #define FAR_POINTS 100000.0
 #define MAX_NOTICES 4
+#define MIN_WAIT_WIDTH 4
 #define MARKER_WIDTH 14
 #define MIN_THUMB_HEIGHT 28.0
 
@@ -25,6 +26,8 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         .path = path,
         .timeline = timeline,
         .series = series,
+        .graph = ittg_wait_graph_of(timeline),
+        .wait_sites = g_new(struct ittg_wait_sites, 1),
         .digest = series ? ittg_digest_new(timeline, series) : NULL,
         .thinned_lanes = ittg_thinned_lanes_new(timeline),
         .colours = g_new(uint32_t, timeline->name_count),
@@ -39,6 +42,7 @@ void ittg_view_init(struct ittg_view *view, const char *path, const struct ittg_
         view->colours[i] = ittg_colour_of_name(&timeline->names[i]);
         view->labels[i] = ittg_name_label(&timeline->names[i], view->label_texts);
     }
+    *view->wait_sites = ittg_wait_sites_new(view->graph);
     ittg_rows_init(&view->rows, timeline, series);
     ittg_inactive_rows_init(&view->rows, timeline);
     ittg_view_set_budget(view, ITTG_USUAL_BUDGET_NS);
@@ -52,6 +56,8 @@ void ittg_view_finish(struct ittg_view *view)
     g_array_unref(view->links);
     g_free(view->explained.text);
     g_free(view->explained.lines);
+    ittg_wait_sites_clear(view->wait_sites);
+    g_free(view->wait_sites);
     g_free(view->colours);
     g_free(view->labels);
     g_string_chunk_free(view->label_texts);
@@ -245,6 +251,24 @@ const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg
     return ittg_span_at(view->timeline, ittg_element_place(element));
 }
 
+const struct ittg_graph_wait *ittg_view_wait(const struct ittg_view *view,
+                                             struct ittg_element element)
+{
+    return element.kind == ITTG_ELEMENT_WAIT
+               ? &view->graph->actors[element.track].waits[element.index]
+               : NULL;
+}
+
+bool ittg_view_shows_wait(const struct ittg_view *view, struct ittg_element wait)
+{
+    if (wait.index >= view->graph->actors[wait.track].wait_count)
+        return false;
+
+    const struct ittg_graph_wait *found = ittg_view_wait(view, wait);
+    return found->source != ITTG_WAIT_FROM_SPAN &&
+           ittg_view_x(view, found->end_ns) - ittg_view_x(view, found->begin_ns) >= MIN_WAIT_WIDTH;
+}
+
 #define INTERVAL(thing) ((struct ittg_interval){(thing).begin_ns, (thing).end_ns})
 #define MOMENT(thing) ((struct ittg_interval){(thing).time_ns, (thing).time_ns})
 
@@ -270,11 +294,25 @@ struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg
                                       threads[element.track].samples[i].time_ns};
     case ITTG_ELEMENT_STATE:
         return INTERVAL(threads[element.track].states[i]);
+    case ITTG_ELEMENT_WAIT:
+        return INTERVAL(*ittg_view_wait(view, element));
     case ITTG_ELEMENT_GAP:
         return INTERVAL(timeline->gaps[i]);
     default:
         return (struct ittg_interval){timeline->begin_ns, timeline->begin_ns};
     }
+}
+
+struct ittg_row *ittg_view_row_at(const struct ittg_view *view, struct ittg_place place)
+{
+    const struct ittg_sampled_thread *sampled = view->graph->actors[place.track].sampled;
+    bool in_samples = !ittg_actor_has_track(view->graph, place.track) ||
+                      (sampled && place.lane == ITTG_WAITS_LANE);
+
+    return &view->rows
+                .items[in_samples ? view->rows.of_sampled_thread[sampled -
+                                                                 view->timeline->profile->threads]
+                                  : view->rows.of_track[place.track]];
 }
 
 struct ittg_row *ittg_view_row_of(const struct ittg_view *view, struct ittg_element element)
@@ -287,6 +325,8 @@ struct ittg_row *ittg_view_row_of(const struct ittg_view *view, struct ittg_elem
     case ITTG_ELEMENT_STACK:
     case ITTG_ELEMENT_STATE:
         return &view->rows.items[view->rows.of_sampled_thread[element.track]];
+    case ITTG_ELEMENT_WAIT:
+        return ittg_view_row_at(view, ittg_element_place(element));
     default:
         return NULL;
     }

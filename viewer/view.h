@@ -4,8 +4,10 @@
 #define ITTG_VIEWER_VIEW_H
 
 #include "analysis/answers/digest.h"
+#include "analysis/answers/wait_sites.h"
 #include "analysis/inspect/links.h"
 #include "analysis/inspect/thinned_lanes.h"
+#include "viewer/cause_mark.h"
 #include "viewer/layout.h"
 #include "viewer/rows.h"
 #include "viewer/strip.h"
@@ -18,6 +20,7 @@ struct ittg_explained_frame {
     char *text;
     char *lines;                 /* The text again, with a line for each clause. */
     struct ittg_explanation why; /* All zero if the frame is no hitch. */
+    struct ittg_cause_mark cause, meanwhile;
 };
 
 struct ittg_view {
@@ -27,8 +30,10 @@ struct ittg_view {
     const struct ittg_series *series; /* NULL if the capture has no frames. */
     bool series_chosen;               /* The user clicked on it, so a reload keeps it. */
 
-    struct ittg_digest *digest; /* NULL if `series` is. */
+    const struct ittg_wait_graph *graph; /* The timeline's. */
+    struct ittg_digest *digest;          /* NULL if `series` is. */
     struct ittg_thinned_lanes *thinned_lanes;
+    struct ittg_wait_sites *wait_sites;
     uint32_t *colours; /* This and `labels` have an entry for each of the timeline's names. */
     const char **labels;
     GStringChunk *label_texts;
@@ -126,6 +131,17 @@ static inline bool ittg_view_has_range(const struct ittg_view *view)
 const struct ittg_span *ittg_view_span(const struct ittg_view *view, struct ittg_element element);
 
 struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg_element element);
+
+/* The wait that `element` names, or NULL if it is something else. */
+const struct ittg_graph_wait *ittg_view_wait(const struct ittg_view *view,
+                                             struct ittg_element element);
+
+/* Whether there is such a wait, and it is drawn among its thread's samples: it has no span, and is
+ * wide enough. */
+bool ittg_view_shows_wait(const struct ittg_view *view, struct ittg_element wait);
+
+/* The row that shows a link's end. A thread that has no track is shown by its samples. */
+struct ittg_row *ittg_view_row_at(const struct ittg_view *view, struct ittg_place place);
 
 /* Returns NULL for an element that belongs to no single row. */
 struct ittg_row *ittg_view_row_of(const struct ittg_view *view, struct ittg_element element);

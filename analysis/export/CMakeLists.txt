@@ -17,6 +17,7 @@ add_library(ittg_exporters STATIC
   perfetto.c
   presentmon.c
   trace.c
+  trace_waits.c
   trace_writer.c
   ${CMAKE_CURRENT_BINARY_DIR}/perfetto.pb-c.c
 )

@@ -1,21 +1,26 @@
 #include "analysis/export/flows.h"
 
-#include "analysis/inspect/links.h"
 #include "analysis/query.h"
 #include "util/order.h"
 
+struct flow {
+    struct ittg_link link;
+    bool inferred;
+    bool started; /* One of its ends has been written. */
+};
+
 /* Packed, since there may be millions. */
 struct __attribute__((packed)) link_end {
-    const struct ittg_link *link;
+    struct flow *flow;
     bool arrives; /* It is the link's `to`, and not its `from`. */
 };
 
 struct ittg_flows {
     const struct ittg_export *export;
-    GArray *ends;  /* Of struct link_end, by place and time. It has only the selected links. */
-    bool *started; /* By link: one of its ends has been written. */
-    uint32_t release_track;
-    size_t next_release; /* Into ends. */
+    GArray *all;  /* Of struct flow: the selected links. */
+    GArray *ends; /* Of struct link_end, by place and time. */
+    uint32_t wake_actor;
+    size_t next_wake; /* Into ends. */
 };
 
 static void add_id(const struct ittg_flow_ids *ids, uint64_t id, bool starts)
@@ -50,19 +55,23 @@ static void add_submit_flow(const struct ittg_timeline *timeline, const struct i
 
 static const struct ittg_place *place_of(const struct link_end *end)
 {
-    return end->arrives ? &end->link->to : &end->link->from;
+    return end->arrives ? &end->flow->link.to : &end->flow->link.from;
 }
 
 static int64_t time_of(const struct link_end *end)
 {
-    return end->arrives ? end->link->to_ns : end->link->from_ns;
+    return end->arrives ? end->flow->link.to_ns : end->flow->link.from_ns;
 }
 
-static bool is_selected(const struct ittg_export *export, const struct link_end *end)
+static bool is_selected(const struct ittg_export *export, struct ittg_place place, int64_t ns)
 {
-    const struct ittg_span *span = ittg_span_at(export->timeline, *place_of(end));
+    const struct ittg_span *span = ittg_span_at(export->timeline, place);
+
+    if (place.lane == ITTG_WAITS_LANE)
+        return ittg_export_holds_wait(
+            export, &ittg_wait_graph_of(export->timeline)->actors[place.track].waits[place.index]);
     return span ? ittg_selection_holds_span(export->selection, export->timeline, span)
-                : ittg_selection_holds(export->selection, time_of(end));
+                : ittg_selection_holds(export->selection, ns);
 }
 
 static int compare_ends(const void *a, const void *b)
@@ -82,7 +91,7 @@ static const struct link_end *end_at(const struct ittg_flows *flows, size_t inde
 
 static size_t first_end_from(const struct ittg_flows *flows, struct ittg_place place)
 {
-    struct link_end key = {.link = &(struct ittg_link){.from = place, .from_ns = INT64_MIN}};
+    struct link_end key = {.flow = &(struct flow){.link = {.from = place, .from_ns = INT64_MIN}}};
     return ittg_lower_bound(flows->ends->data, flows->ends->len, sizeof(key), &key, compare_ends);
 }
 
@@ -90,28 +99,59 @@ static size_t first_end_from(const struct ittg_flows *flows, struct ittg_place p
 static void add_link_flow(struct ittg_flows *flows, const struct link_end *end,
                           const struct ittg_flow_ids *ids)
 {
-    size_t index = (size_t)(end->link - flows->export->timeline->links);
-    bool starts = end->link->from_ns == end->link->to_ns ? !flows->started[index] : !end->arrives;
+    struct flow *flow = end->flow;
+    size_t index = (size_t)(flow - (struct flow *)flows->all->data);
+    bool starts = flow->link.from_ns == flow->link.to_ns ? !flow->started : !end->arrives;
 
-    flows->started[index] = true;
+    flow->started = true;
     add_id(ids, (uint64_t)flows->export->timeline->submit_count + index + 1, starts);
+}
+
+static void keep_if_selected(struct ittg_flows *flows, struct flow flow)
+{
+    if (is_selected(flows->export, flow.link.from, flow.link.from_ns) &&
+        is_selected(flows->export, flow.link.to, flow.link.to_ns))
+        g_array_append_val(flows->all, flow);
+}
+
+/* Threads are written before queues, and a wait may end before the whole of its work does, as one
+ * for a query can. In both cases the arrow leaves from the work's begin, so that it points the
+ * right way. */
+static void add_waits(struct ittg_flows *flows, const struct ittg_wait_graph *graph, uint32_t index)
+{
+    const struct ittg_actor *actor = &graph->actors[index];
+
+    for (size_t i = 0; i < actor->wait_count; i++) {
+        struct flow flow = {.inferred = ittg_wait_is_inferred(&actor->waits[i])};
+        if (!ittg_link_of_wait(graph, index, &actor->waits[i], &flow.link))
+            continue;
+        const struct ittg_span *work = ittg_span_at(graph->timeline, flow.link.from);
+        if (work && flow.link.from_ns >= flow.link.to_ns)
+            flow.link.from_ns = work->begin_ns;
+        if (!work || flow.link.from_ns < flow.link.to_ns)
+            keep_if_selected(flows, flow);
+    }
 }
 
 struct ittg_flows *ittg_flows_new(const struct ittg_export *export)
 {
-    const struct ittg_link *links = export->timeline->links;
+    const struct ittg_wait_graph *graph = ittg_wait_graph_of(export->timeline);
     struct ittg_flows *flows = g_new(struct ittg_flows, 1);
 
     *flows = (struct ittg_flows){
         .export = export,
+        .all = g_array_new(false, false, sizeof(struct flow)),
         .ends = g_array_new(false, false, sizeof(struct link_end)),
-        .started = g_new0(bool, export->timeline->link_count),
-        .release_track = ITTG_NO_INDEX,
+        .wake_actor = ITTG_NO_INDEX,
     };
-    for (uint32_t i = 0; i < export->timeline->link_count; i++) {
-        const struct link_end ends[] = {{&links[i], false}, {&links[i], true}};
-        if (is_selected(export, &ends[0]) && is_selected(export, &ends[1]))
-            g_array_append_vals(flows->ends, ends, G_N_ELEMENTS(ends));
+    for (uint32_t i = 0; i < export->timeline->link_count; i++)
+        keep_if_selected(flows, (struct flow){.link = export->timeline->links[i]});
+    for (uint32_t i = 0; i < graph->actor_count; i++)
+        add_waits(flows, graph, i);
+    for (guint i = 0; i < flows->all->len; i++) {
+        struct flow *flow = &g_array_index(flows->all, struct flow, i);
+        const struct link_end ends[] = {{flow, false}, {flow, true}};
+        g_array_append_vals(flows->ends, ends, G_N_ELEMENTS(ends));
     }
     g_array_sort(flows->ends, compare_ends);
     return flows;
@@ -120,7 +160,7 @@ struct ittg_flows *ittg_flows_new(const struct ittg_export *export)
 void ittg_flows_free(struct ittg_flows *flows)
 {
     g_array_unref(flows->ends);
-    g_free(flows->started);
+    g_array_unref(flows->all);
     g_free(flows);
 }
 
@@ -134,26 +174,37 @@ void ittg_flows_at(struct ittg_flows *flows, struct ittg_place place, bool at_en
     if (span && span->submit != ITTG_NO_INDEX)
         add_submit_flow(timeline, span, at_end, ids);
     for (size_t i = first_end_from(flows, place); (end = end_at(flows, i, place)); i++) {
-        if (at_end == (span && time_of(end) != span->begin_ns))
+        if (at_end == (span ? time_of(end) != span->begin_ns : place.lane == ITTG_WAITS_LANE))
             add_link_flow(flows, end, ids);
     }
 }
 
-const struct ittg_link *ittg_flows_next_release(struct ittg_flows *flows, uint32_t track,
-                                                const struct ittg_flow_ids *ids)
+bool ittg_flows_inferred_at(const struct ittg_flows *flows, struct ittg_place place)
 {
-    const struct ittg_place whole_track = {track, ITTG_NO_INDEX, 0};
-    const struct ittg_link *release = NULL;
+    const struct link_end *end;
 
-    if (flows->release_track != track)
-        flows->next_release = first_end_from(flows, whole_track);
-    flows->release_track = track;
-    for (const struct link_end *end; (end = end_at(flows, flows->next_release, whole_track));
-         flows->next_release++) {
-        if (release && time_of(end) != release->from_ns)
+    for (size_t i = first_end_from(flows, place); (end = end_at(flows, i, place)); i++) {
+        if (end->arrives && end->flow->inferred)
+            return true;
+    }
+    return false;
+}
+
+const struct ittg_link *ittg_flows_next_wake(struct ittg_flows *flows, uint32_t actor,
+                                             const struct ittg_flow_ids *ids)
+{
+    const struct ittg_place whole_track = {actor, ITTG_NO_INDEX, 0};
+    const struct ittg_link *wake = NULL;
+
+    if (flows->wake_actor != actor)
+        flows->next_wake = first_end_from(flows, whole_track);
+    flows->wake_actor = actor;
+    for (const struct link_end *end; (end = end_at(flows, flows->next_wake, whole_track));
+         flows->next_wake++) {
+        if (wake && time_of(end) != wake->from_ns)
             break;
-        release = end->link;
+        wake = &end->flow->link;
         add_link_flow(flows, end, ids);
     }
-    return release;
+    return wake;
 }

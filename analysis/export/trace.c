@@ -2,7 +2,7 @@
 
 #include "analysis/answers/frame_figures.h"
 #include "analysis/export/nesting.h"
-#include "analysis/export/trace_writer.h"
+#include "analysis/export/trace_waits.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
 
@@ -33,6 +33,11 @@ static void describe_submit(struct ittg_trace_writer *writer, const struct ittg_
     ittg_trace_add_command_counts(writer, submit->draws, submit->dispatches);
 }
 
+static bool may_wait(const struct ittg_timeline *timeline, const struct ittg_span *span)
+{
+    return span->submit != ITTG_NO_INDEX || ittg_name_is_wait(&timeline->names[span->name]);
+}
+
 static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct ittg_span *span)
 {
     struct ittg_trace_writer *writer = data;
@@ -44,6 +49,9 @@ static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct itt
                             span->cut ? "cut by a pause" : "no end was recorded");
     if (span->submit != ITTG_NO_INDEX)
         describe_submit(writer, span);
+    if (may_wait(writer->timeline, span) &&
+        ittg_flows_inferred_at(writer->flows, place_of(writer, lane, span)))
+        ittg_trace_add_number(writer, "inferred", 1);
     ittg_trace_add_metadata(writer, place_of(writer, lane, span));
     ittg_flows_at(writer->flows, place_of(writer, lane, span), false, &writer->flow_ids);
     ittg_trace_emit(writer, ittg_trace_row_tid(writer, row),
@@ -79,20 +87,6 @@ static void write_instants(struct ittg_trace_writer *writer, const struct ittg_t
         ittg_trace_emit(
             writer, ittg_trace_row_tid(writer, 0),
             ittg_trace_named_event(writer, ITTG_TRACE_INSTANT, instant->name, instant->time_ns));
-    }
-}
-
-static void write_releases(struct ittg_trace_writer *writer)
-{
-    const struct ittg_timeline *timeline = writer->timeline;
-
-    for (const struct ittg_link *link;
-         (link = ittg_flows_next_release(writer->flows, writer->track, &writer->flow_ids));) {
-        const struct ittg_lane *waits = &timeline->tracks[link->to.track].lanes[link->to.lane];
-        const char *object = timeline->names[waits->spans[link->to.index].name].text;
-        ittg_trace_emit(
-            writer, ittg_trace_row_tid(writer, 0),
-            ittg_trace_other_event(ITTG_TRACE_INSTANT, "release", object, link->from_ns));
     }
 }
 
@@ -158,7 +152,7 @@ static void write_track(struct ittg_trace_writer *writer, uint32_t index)
     ittg_nesting_walk(writer->timeline, track,
                       &(struct ittg_nesting_visitor){enter_span, leave_span, writer});
     write_instants(writer, track);
-    write_releases(writer);
+    ittg_trace_write_wakes(writer, index);
 }
 
 /* Metadata of a thread, a process or a group has no slice to go with, so it becomes an instant. */
@@ -315,6 +309,7 @@ void ittg_trace_write(const struct ittg_export *export, const struct ittg_trace_
     for (uint32_t i = 0; i < export->timeline->track_count && !ittg_trace_failed(&writer); i++)
         write_track(&writer, i);
     write_unattached_metadata(&writer);
+    ittg_trace_write_waits(&writer);
     for (uint32_t i = 0; i < export->timeline->profile->thread_count; i++) {
         write_samples(&writer, &export->timeline->profile->threads[i]);
         write_states(&writer, &export->timeline->profile->threads[i]);

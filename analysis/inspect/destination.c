@@ -1,8 +1,7 @@
 #include "analysis/inspect/destination.h"
 
 #include "analysis/code.h"
-#include "analysis/graph/wait_graph.h"
-#include "analysis/inspect/links.h"
+#include "analysis/inspect/wait_links.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
 #include "analysis/stats.h"
@@ -117,10 +116,8 @@ static struct ittg_destination at_wait(const struct ittg_timeline *timeline, uin
 {
     const struct ittg_wait_graph *graph = ittg_wait_graph_of(timeline);
     const struct ittg_graph_wait *wait = &graph->actors[actor].waits[index];
-    struct ittg_place place = ittg_graph_wait_place(graph, actor, wait);
 
-    return place.track == ITTG_NO_INDEX ? at_time(ITTG_NOWHERE, wait->begin_ns, wait->end_ns)
-                                        : at_instance(ittg_instance_at(timeline, place));
+    return at_time(ittg_place_of_wait(graph, actor, wait), wait->begin_ns, wait->end_ns);
 }
 
 struct ittg_destination ittg_destination_of_names(const struct ittg_timeline *timeline,

@@ -2,77 +2,11 @@
 
 #include "util/order.h"
 
-static struct ittg_place find_with_submit(const struct ittg_timeline *timeline,
-                                          struct ittg_place place, int64_t begin_ns,
-                                          uint32_t submit)
-{
-    const struct ittg_track *track = &timeline->tracks[place.track];
-    if (place.lane >= track->lane_count)
-        return ITTG_NOWHERE;
+/* A task may hold thousands of waits and wakes, so it gets links for the longest few. */
+#define MOST_WAKES 4
 
-    const struct ittg_lane *lane = &track->lanes[place.lane];
-    for (place.index = ittg_lane_find_span(lane, 0, begin_ns);
-         place.index < lane->span_count && lane->spans[place.index].begin_ns <= begin_ns;
-         place.index++) {
-        if (lane->spans[place.index].submit == submit)
-            return place;
-    }
-    return ITTG_NOWHERE;
-}
-
-struct ittg_place ittg_submit_call(const struct ittg_timeline *timeline, uint32_t submit)
-{
-    const struct ittg_submit *call = &timeline->submits[submit];
-    return find_with_submit(timeline, (struct ittg_place){call->thread, call->thread_lane, 0},
-                            call->submit_ns, submit);
-}
-
-struct ittg_place ittg_submit_work(const struct ittg_timeline *timeline, uint32_t submit)
-{
-    const struct ittg_submit *call = &timeline->submits[submit];
-    struct ittg_place lane = {call->queue, call->gpu_lane, 0};
-    return find_with_submit(timeline, lane, call->gpu_begin_ns, submit);
-}
-
-/* ---- Waits for the GPU ---- */
-
-static bool may_await_gpu(const struct ittg_timeline *timeline, const struct ittg_span *span)
-{
-    enum ittg_role role = timeline->names[span->name].role;
-    return !span->open &&
-           (role == ITTG_ROLE_GPU_WAIT || role == ITTG_ROLE_PRESENT || role == ITTG_ROLE_ACQUIRE);
-}
-
-static bool is_submission(const struct ittg_timeline *timeline, const struct ittg_span *span)
-{
-    return timeline->names[span->name].category == ITTG_CATEGORY_GPU_SUBMIT;
-}
-
-/* Returns the submit whose work was the last to finish during the wait, or ITTG_NO_INDEX. */
-static uint32_t awaited_submit(const struct ittg_timeline *timeline, struct ittg_place wait)
-{
-    const struct ittg_span *span = ittg_span_at(timeline, wait);
-    if (!span || !may_await_gpu(timeline, span))
-        return ITTG_NO_INDEX;
-
-    uint32_t process = timeline->tracks[wait.track].process, submit = ITTG_NO_INDEX;
-    int64_t latest_ns = span->begin_ns;
-    for (size_t t = ittg_timeline_find_tracks(timeline, process);
-         t < timeline->track_count && timeline->tracks[t].process == process; t++) {
-        const struct ittg_track *queue = &timeline->tracks[t];
-        for (const struct ittg_lane *lane = queue->lanes;
-             queue->lane_count && lane < queue->lanes + queue->lane_count &&
-             is_submission(timeline, lane->spans);
-             lane++) {
-            size_t ended = ittg_lane_find_span(lane, 0, span->end_ns + 1);
-            if (ended && lane->spans[ended - 1].end_ns > latest_ns) {
-                latest_ns = lane->spans[ended - 1].end_ns;
-                submit = lane->spans[ended - 1].submit;
-            }
-        }
-    }
-    return submit;
-}
+/* A call may ask for work long after that has finished. This many later waits are looked at. */
+#define MOST_LATE_WAITS 1024
 
 /* Steps to the span of the place's lane that holds the time, if there is one. */
 static bool find_holder(const struct ittg_timeline *timeline, struct ittg_place *place,
@@ -87,43 +21,46 @@ static bool find_holder(const struct ittg_timeline *timeline, struct ittg_place 
     return place->index < lane->span_count && lane->spans[place->index].begin_ns <= time_ns;
 }
 
-struct ittg_place ittg_submit_awaiting_span(const struct ittg_timeline *timeline, uint32_t submit)
+/* A wake or a release is tied only to its thread. It is put down to the innermost span around it,
+ * or else to the one that ended last before it, if that was during the wait. */
+static struct ittg_place waker_of(const struct ittg_timeline *timeline,
+                                  const struct ittg_link *link, int64_t wait_begin_ns)
 {
-    int64_t end_ns = timeline->submits[submit].gpu_end_ns;
-    uint32_t process = timeline->tracks[timeline->submits[submit].thread].process;
+    struct ittg_place found = link->from, place = {found.track, 0, 0};
 
-    for (uint32_t t = (uint32_t)ittg_timeline_find_tracks(timeline, process);
-         end_ns != ITTG_NO_TIME && t < timeline->track_count &&
-         timeline->tracks[t].process == process;
-         t++) {
-        for (struct ittg_place place = {t, 0, 0};
-             timeline->tracks[t].kind == ITTG_TRACK_THREAD && find_holder(timeline, &place, end_ns);
-             place.lane++) {
-            if (awaited_submit(timeline, place) == submit)
-                return place;
-        }
-    }
-    return ITTG_NOWHERE;
+    if (found.track >= timeline->track_count)
+        return found;
+    for (; find_holder(timeline, &place, link->from_ns); place.lane++)
+        found = place;
+    if (place.lane > 0 || place.index == 0)
+        return found;
+    place.index--;
+    return ittg_span_at(timeline, place)->end_ns > wait_begin_ns ? place : found;
 }
-
-/* ---- All of a place's links ---- */
 
 struct link_query {
     const struct ittg_timeline *timeline;
+    const struct ittg_wait_graph *graph;
     struct ittg_place place;
-    const struct ittg_span *span; /* NULL for an instant. */
+    const struct ittg_span *span; /* NULL for an instant or a wait. */
     GArray *found;
 };
+
+static void add_directed(const struct link_query *query, struct ittg_directed_link linked)
+{
+    linked.other = linked.forward ? linked.link.to : linked.link.from;
+    if (linked.link.from.track != ITTG_NO_INDEX && linked.link.to.track != ITTG_NO_INDEX &&
+        query->found->len < ITTG_MAX_LINKS)
+        g_array_append_val(query->found, linked);
+}
 
 static void add_link(const struct link_query *query, enum ittg_link_kind kind, bool forward,
                      struct ittg_link link)
 {
-    struct ittg_directed_link linked = {kind, forward, link, forward ? link.to : link.from};
-
-    if (link.from.track != ITTG_NO_INDEX && link.to.track != ITTG_NO_INDEX &&
-        query->found->len < ITTG_MAX_LINKS)
-        g_array_append_val(query->found, linked);
+    add_directed(query, (struct ittg_directed_link){kind, forward, .link = link});
 }
+
+/* ---- Submits ---- */
 
 static void add_call(const struct link_query *query, bool forward, struct ittg_place task,
                      uint32_t submit)
@@ -142,18 +79,6 @@ static void add_submit(const struct link_query *query, bool forward, uint32_t su
                  timeline->submits[submit].submit_ns, timeline->submits[submit].gpu_begin_ns});
 }
 
-static void add_awaited(const struct link_query *query, bool forward, uint32_t submit,
-                        struct ittg_place wait)
-{
-    const struct ittg_timeline *timeline = query->timeline;
-    if (submit == ITTG_NO_INDEX || wait.track == ITTG_NO_INDEX)
-        return;
-    add_link(query, ITTG_LINK_AWAITED, forward,
-             (struct ittg_link){ittg_submit_work(timeline, submit), wait,
-                                timeline->submits[submit].gpu_end_ns,
-                                ittg_span_at(timeline, wait)->end_ns});
-}
-
 static void add_calls_within(const struct link_query *query)
 {
     const struct ittg_timeline *timeline = query->timeline;
@@ -170,42 +95,136 @@ static void add_calls_within(const struct link_query *query)
     }
 }
 
-static void add_gpu_links(const struct link_query *query)
-{
-    const struct ittg_timeline *timeline = query->timeline;
-    struct ittg_place place = query->place;
-    uint32_t submit = query->span->submit;
+/* ---- Waits ---- */
 
-    if (submit != ITTG_NO_INDEX && timeline->submits[submit].queue == place.track) {
-        add_submit(query, false, submit);
-        add_awaited(query, true, submit, ittg_submit_awaiting_span(timeline, submit));
+struct actor_wait {
+    uint32_t actor;
+    const struct ittg_graph_wait *wait;
+};
+
+/* The longest first. Those that are not set yet have no wait. */
+struct longest_waits {
+    struct actor_wait items[MOST_WAKES];
+};
+
+static void keep_if_long(struct longest_waits *longest, struct actor_wait next)
+{
+    for (struct actor_wait *kept = longest->items; next.wait && kept < longest->items + MOST_WAKES;
+         kept++) {
+        if (!kept->wait ||
+            next.wait->end_ns - next.wait->begin_ns > kept->wait->end_ns - kept->wait->begin_ns) {
+            struct actor_wait displaced = *kept;
+            *kept = next;
+            next = displaced;
+        }
+    }
+}
+
+/* The end of the link that is not `other` is drawn at what was asked about. */
+static void add_wait(const struct link_query *query, bool forward, struct actor_wait found)
+{
+    const struct ittg_graph_wait *wait = found.wait;
+    struct ittg_directed_link linked = {ITTG_LINK_AWAITED, forward,
+                                        .inferred = ittg_wait_is_inferred(wait)};
+
+    if (!ittg_link_of_wait(query->graph, found.actor, wait, &linked.link))
         return;
+    if (wait->source == ITTG_WAIT_FROM_QUEUE) {
+        linked.kind = ITTG_LINK_QUEUED;
+    } else if (ittg_wait_is_woken_by_thread(query->graph, wait)) {
+        linked.kind = ITTG_LINK_WAKE;
+        linked.link.from = waker_of(query->timeline, &linked.link, wait->begin_ns);
     }
-    add_awaited(query, false, awaited_submit(timeline, place), place);
-    if (submit != ITTG_NO_INDEX) {
-        struct ittg_place task = {place.track, place.lane - 1, 0};
-        if (find_holder(timeline, &task, query->span->end_ns))
-            add_call(query, false, task, submit);
-        add_submit(query, true, submit);
-    }
-    add_calls_within(query);
+    if (!forward && linked.link.to.lane == ITTG_WAITS_LANE)
+        linked.link.to = query->place;
+    add_directed(query, linked);
 }
 
-/* A release is tied only to its thread. It is put down to the innermost span around it, or else to
- * the one that ended last before it, if that was during the wait. */
-static struct ittg_place releaser_of(const struct ittg_timeline *timeline,
-                                     const struct ittg_link *link)
+static void add_longest(const struct link_query *query, bool forward,
+                        const struct longest_waits *longest)
 {
-    const struct ittg_span *wait = ittg_span_at(timeline, link->to);
-    struct ittg_place found = link->from, place = {found.track, 0, 0};
-
-    for (; find_holder(timeline, &place, link->from_ns); place.lane++)
-        found = place;
-    if (place.lane > 0 || place.index == 0 || !wait)
-        return found;
-    place.index--;
-    return ittg_span_at(timeline, place)->end_ns > wait->begin_ns ? place : found;
+    for (size_t i = 0; i < MOST_WAKES && longest->items[i].wait; i++)
+        add_wait(query, forward, longest->items[i]);
 }
+
+/* The span's own wait, and those within it that have no span to be asked about by. */
+static void add_waits_within(const struct link_query *query, uint32_t thread)
+{
+    const struct ittg_actor *actor = &query->graph->actors[thread];
+    const struct ittg_span *span = query->span;
+    struct longest_waits longest = {0};
+
+    for (size_t i = ittg_actor_find_wait(actor, span->begin_ns - 1);
+         i < actor->wait_count && actor->waits[i].end_ns <= span->end_ns; i++) {
+        const struct ittg_graph_wait *wait = &actor->waits[i];
+        bool is_ended = wait->waker != ITTG_NO_INDEX || wait->submit != ITTG_NO_INDEX;
+        if (is_ended && (wait->source == ITTG_WAIT_FROM_SPAN ? wait->span == span
+                                                             : wait->end_ns > span->begin_ns))
+            keep_if_long(&longest, (struct actor_wait){thread, wait});
+    }
+    add_longest(query, false, &longest);
+}
+
+static void add_wakes_within(const struct link_query *query, uint32_t thread)
+{
+    const struct ittg_span *span = query->span;
+    struct longest_waits longest = {0};
+
+    for (uint32_t a = 0; a < query->graph->actor_count; a++) {
+        const struct ittg_actor *actor = &query->graph->actors[a];
+        for (size_t i = ittg_actor_find_wait(actor, span->begin_ns - 1);
+             actor->tid && i < actor->wait_count && actor->waits[i].begin_ns <= span->end_ns; i++) {
+            const struct ittg_graph_wait *wait = &actor->waits[i];
+            if (wait->waker == thread && wait->woken_ns >= span->begin_ns &&
+                wait->woken_ns <= span->end_ns)
+                keep_if_long(&longest, (struct actor_wait){a, wait});
+        }
+    }
+    add_longest(query, true, &longest);
+}
+
+static void add_wait_before_work(const struct link_query *query, uint32_t submit)
+{
+    const struct ittg_submit *work = &query->timeline->submits[submit];
+    const struct ittg_actor *queue = &query->graph->actors[work->queue];
+
+    for (size_t i = ittg_actor_find_wait(queue, work->gpu_begin_ns - 1);
+         i < queue->wait_count && queue->waits[i].begin_ns <= work->gpu_end_ns; i++) {
+        if (queue->waits[i].submit == submit)
+            add_wait(query, false, (struct actor_wait){work->queue, &queue->waits[i]});
+    }
+}
+
+static bool awaits(const struct link_query *query, struct actor_wait found, uint32_t submit)
+{
+    struct ittg_link link;
+
+    if (found.wait->source != ITTG_WAIT_FROM_QUEUE && found.wait->submit != ITTG_NO_INDEX)
+        return found.wait->submit == submit;
+    return found.wait->waker == query->place.track &&
+           ittg_link_of_wait(query->graph, found.actor, found.wait, &link) &&
+           ittg_span_at(query->timeline, link.from)->submit == submit;
+}
+
+static void add_waits_for_work(const struct link_query *query, uint32_t submit)
+{
+    const struct ittg_submit *work = &query->timeline->submits[submit];
+    struct longest_waits longest = {0};
+
+    for (uint32_t a = 0; a < query->graph->actor_count; a++) {
+        const struct ittg_actor *actor = &query->graph->actors[a];
+        size_t end =
+            MIN(ittg_actor_find_wait(actor, work->gpu_end_ns) + MOST_LATE_WAITS, actor->wait_count);
+        for (size_t i = ittg_actor_find_wait(actor, work->gpu_begin_ns - 1); i < end; i++) {
+            struct actor_wait found = {a, &actor->waits[i]};
+            if (awaits(query, found, submit))
+                keep_if_long(&longest, found);
+        }
+    }
+    add_longest(query, true, &longest);
+}
+
+/* ---- Releases and relations ---- */
 
 /* Any span around a release has a part in it. */
 static bool holds_release(const struct link_query *query, const struct ittg_link *link)
@@ -225,24 +244,58 @@ static void add_recorded_links(const struct link_query *query, int64_t begin_ns)
         bool release = link.from.lane == ITTG_NO_INDEX;
         if (!arrives && link.from.track != query->place.track)
             continue;
+        const struct ittg_span *wait = ittg_span_at(timeline, link.to);
         if (release)
-            link.from = releaser_of(timeline, &link);
+            link.from = waker_of(timeline, &link, wait ? wait->begin_ns : INT64_MAX);
         if (arrives || ittg_place_compare(&link.from, &query->place) == 0 ||
             (release && holds_release(query, &link)))
             add_link(query, release ? ITTG_LINK_RELEASE : ITTG_LINK_RELATION, !arrives, link);
     }
 }
 
+/* ---- All of a place's ---- */
+
+static void add_links_of_span(const struct link_query *query)
+{
+    const struct ittg_timeline *timeline = query->timeline;
+    struct ittg_place place = query->place;
+    const struct ittg_track *track = &timeline->tracks[place.track];
+    uint32_t submit = query->span->submit;
+
+    if (submit != ITTG_NO_INDEX && timeline->submits[submit].queue == place.track) {
+        add_submit(query, false, submit);
+        add_wait_before_work(query, submit);
+        add_waits_for_work(query, submit);
+        return;
+    }
+    if (submit != ITTG_NO_INDEX) {
+        struct ittg_place task = {place.track, place.lane - 1, 0};
+        if (find_holder(timeline, &task, query->span->end_ns))
+            add_call(query, false, task, submit);
+        add_submit(query, true, submit);
+    }
+    if (track->tid)
+        add_waits_within(query, track->thread);
+    add_calls_within(query);
+    if (track->tid)
+        add_wakes_within(query, track->thread);
+}
+
 ITTG_DEFINE_ORDER(compare_directions, struct ittg_directed_link, ITTG_BY(forward))
 
 GArray *ittg_links_of(const struct ittg_timeline *timeline, struct ittg_place place)
 {
-    struct link_query query = {timeline, place, ittg_span_at(timeline, place),
+    struct link_query query = {timeline, ittg_wait_graph_of(timeline), place,
+                               ittg_span_at(timeline, place),
                                g_array_new(false, false, sizeof(struct ittg_directed_link))};
 
     if (query.span) {
-        add_gpu_links(&query);
+        add_links_of_span(&query);
         add_recorded_links(&query, query.span->begin_ns);
+    } else if (place.lane == ITTG_WAITS_LANE) {
+        add_wait(
+            &query, false,
+            (struct actor_wait){place.track, &query.graph->actors[place.track].waits[place.index]});
     } else if (place.lane == ITTG_INSTANTS_LANE) {
         add_recorded_links(&query, timeline->tracks[place.track].instants[place.index].time_ns);
     }
@@ -256,8 +309,16 @@ const char *ittg_directed_link_label(const struct ittg_directed_link *linked)
         [ITTG_LINK_CALL] = {"Called in", "Submits with"},
         [ITTG_LINK_SUBMIT] = {"Submitted by", "GPU work"},
         [ITTG_LINK_AWAITED] = {"Waited for", "Awaited in"},
+        [ITTG_LINK_QUEUED] = {"Waited for", "Holds up"},
+        [ITTG_LINK_WAKE] = {"Woken by", "Wakes"},
         [ITTG_LINK_RELEASE] = {"Released by", "Releases"},
         [ITTG_LINK_RELATION] = {"Follows", "Leads to"},
     };
     return labels[linked->kind][linked->forward];
+}
+
+const char *ittg_link_end_owner(const struct ittg_timeline *timeline, struct ittg_place end)
+{
+    return end.track < timeline->track_count ? timeline->tracks[end.track].name
+                                             : ittg_wait_graph_of(timeline)->actors[end.track].name;
 }

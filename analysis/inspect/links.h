@@ -1,11 +1,12 @@
 /*
- * What a span is tied to, both ways: a task, the submit call in it, the GPU work of that, and the
- * wait in which the work finished; a release and the wait that it ended; related tasks. Any thread
- * may ask.
+ * What a span or a wait is tied to, both ways: a task, the submit call in it, the GPU work of that,
+ * and the waits for that work; a wake or a release, and the wait that it ended; related tasks. Any
+ * thread may ask.
  */
 #ifndef ITTG_ANALYSIS_INSPECT_LINKS_H
 #define ITTG_ANALYSIS_INSPECT_LINKS_H
 
+#include "analysis/inspect/wait_links.h"
 #include "analysis/query.h"
 
 #define ITTG_MAX_LINKS 64
@@ -13,7 +14,9 @@
 enum ittg_link_kind {
     ITTG_LINK_CALL,    /* From a task to a submit call within it. */
     ITTG_LINK_SUBMIT,  /* From that call to its GPU work. */
-    ITTG_LINK_AWAITED, /* From GPU work to the wait in which it was the last to finish. */
+    ITTG_LINK_AWAITED, /* From GPU work to a wait for it. */
+    ITTG_LINK_QUEUED,  /* From GPU work to work on another queue that waited for it. */
+    ITTG_LINK_WAKE,
     ITTG_LINK_RELEASE,
     ITTG_LINK_RELATION,
 };
@@ -22,8 +25,9 @@ enum ittg_link_kind {
 struct ittg_directed_link {
     enum ittg_link_kind kind;
     bool forward;            /* The other end is the effect, and not the cause. */
+    bool inferred;           /* It is from timing, and not from a record. */
     struct ittg_link link;   /* With approximate clocks or GL, it may go back in time. */
-    struct ittg_place other; /* A whole track, for a release that is in no span. */
+    struct ittg_place other; /* A whole actor, for a wake or a release that is in no span. */
 };
 
 /* A new array of at most ITTG_MAX_LINKS of struct ittg_directed_link, causes first. It reads all of
@@ -34,12 +38,7 @@ GArray *ittg_links_of(const struct ittg_timeline *timeline, struct ittg_place pl
 /* What the other end is to the one that was asked about, such as "Submitted by". */
 const char *ittg_directed_link_label(const struct ittg_directed_link *linked);
 
-/* The spans of a submit's call and of its whole GPU work; ITTG_NOWHERE if there is none. */
-struct ittg_place ittg_submit_call(const struct ittg_timeline *timeline, uint32_t submit);
-struct ittg_place ittg_submit_work(const struct ittg_timeline *timeline, uint32_t submit);
-
-/* The GPU wait, present or acquire during which this submit's work was the last of its process to
- * finish; else ITTG_NOWHERE. Which fence a call waits for is not recorded. */
-struct ittg_place ittg_submit_awaiting_span(const struct ittg_timeline *timeline, uint32_t submit);
+/* The name of the thread, the queue or the other track that a link's end is on. */
+const char *ittg_link_end_owner(const struct ittg_timeline *timeline, struct ittg_place end);
 
 #endif

@@ -35,7 +35,7 @@ struct selection_tab {
     struct ittg_element element;
     struct ittg_job *job;
     struct ittg_ui_scroll scroll;
-    GArray *places; /* Where the rows in the picture lead. */
+    GArray *targets; /* Of struct ittg_element: where the rows in the picture lead. */
 };
 
 /* The columns that sections are being drawn into. */
@@ -62,7 +62,7 @@ static void analyse_selection(void *data)
             found->timeline, (struct ittg_place){element.track, element.lane, element.index});
     } else if (element.kind == ITTG_ELEMENT_STATE) {
         found->histogram = ittg_histogram_of_state(found->timeline, element.track, element.index);
-    } else if (place.lane != ITTG_NO_INDEX) {
+    } else if (element.kind == ITTG_ELEMENT_SPAN || element.kind == ITTG_ELEMENT_MARKER) {
         found->histogram = ittg_histogram_of_place(found->timeline, place);
     }
     if (element.kind == ITTG_ELEMENT_SPAN) {
@@ -77,10 +77,10 @@ static void follow_link(struct ittg_ui *ui, void *state G_GNUC_UNUSED, size_t li
         ittg_navigate_link(ui->view, link);
 }
 
-static void go_to_place(struct ittg_ui *ui, void *state, size_t index)
+static void go_to_element(struct ittg_ui *ui, void *state, size_t index)
 {
-    ittg_navigate_to_place(
-        ui->view, g_array_index(((struct selection_tab *)state)->places, struct ittg_place, index));
+    ittg_navigate_to(ui->view, g_array_index(((struct selection_tab *)state)->targets,
+                                             struct ittg_element, index));
 }
 
 static void go_to_bin(struct ittg_ui *ui, void *state, size_t bin)
@@ -120,15 +120,15 @@ static void add_heading(struct sections *out, const char *text)
     ittg_canvas_text(out->ui->canvas, begin_section(out), ITTG_STYLE(BOLD, DIM_TEXT), text);
 }
 
-/* A place that is nowhere gets a click with no action. */
-static struct ittg_ui_click click_to(struct sections *out, struct ittg_place place)
+/* No element gets a click with no action. */
+static struct ittg_ui_click click_to(struct sections *out, struct ittg_element element)
 {
-    GArray *places = out->selection->places;
+    GArray *targets = out->selection->targets;
 
-    if (place.track == ITTG_NO_INDEX)
+    if (!element.kind)
         return (struct ittg_ui_click){0};
-    g_array_append_val(places, place);
-    return (struct ittg_ui_click){go_to_place, out->selection, places->len - 1};
+    g_array_append_val(targets, element);
+    return (struct ittg_ui_click){go_to_element, out->selection, targets->len - 1};
 }
 
 static struct ittg_box next_link(struct sections *out, struct ittg_ui_click click)
@@ -173,7 +173,7 @@ static void add_share(struct sections *out, const char *name, uint32_t colour,
                       struct ittg_self_time part, int64_t whole_ns)
 {
     struct ittg_canvas *canvas = out->ui->canvas;
-    struct ittg_box line = next_link(out, click_to(out, part.place));
+    struct ittg_box line = next_link(out, click_to(out, ittg_element_at(part.place)));
     struct ittg_box bar = ittg_box_inset(ittg_box_take_right(&line, SHARE_WIDTH), 0, 6);
     struct ittg_short_text time = ittg_format_duration(part.self_ns);
 
@@ -251,16 +251,18 @@ static void add_links(struct sections *out, const GArray *links)
     for (guint i = 0; i < links->len; i++) {
         const struct ittg_directed_link *linked =
             &g_array_index(links, struct ittg_directed_link, i);
-        const struct ittg_track *track = &timeline->tracks[linked->other.track];
+        const char *owner = ittg_link_end_owner(timeline, linked->other);
         const struct ittg_span *span = ittg_span_at(timeline, linked->other);
-        const char *name = span ? out->ui->view->labels[span->name] : track->name;
-        bool elsewhere =
-            linked->other.track != out->selection->element.track && !g_str_equal(name, track->name);
-        g_autofree char *text =
-            g_strconcat(name, span ? ", " : "",
-                        span ? ittg_format_duration(span->end_ns - span->begin_ns).text : "",
-                        elsewhere ? ", on " : NULL, track->name, NULL);
-        add_linked_fact(out, ittg_directed_link_label(linked), text,
+        const char *name = span ? out->ui->view->labels[span->name] : owner;
+        g_autoptr(GString) text = g_string_new(name);
+        if (span)
+            g_string_append_printf(text, ", %s",
+                                   ittg_format_duration(span->end_ns - span->begin_ns).text);
+        if (linked->other.track != out->selection->element.track && !g_str_equal(name, owner))
+            g_string_append_printf(text, ", on %s", owner);
+        if (linked->inferred)
+            g_string_prepend(text, "(inferred) ");
+        add_linked_fact(out, ittg_directed_link_label(linked), text->str,
                         (struct ittg_ui_click){follow_link, NULL, i});
     }
 }
@@ -290,7 +292,8 @@ static void add_cause(struct sections *out, const char *label, const struct ittg
         return;
     g_autofree char *text =
         g_strdup_printf("%s, +%s", cause->name, ittg_format_duration(cause->ns).text);
-    add_linked_fact(out, label, text, click_to(out, cause->place));
+    add_linked_fact(out, label, text,
+                    click_to(out, ittg_cause_mark_of(out->ui->view->timeline, cause).element));
 }
 
 static void add_frame(struct sections *out, size_t index)
@@ -403,8 +406,9 @@ static void draw(struct ittg_ui *ui, void *state, struct ittg_box box)
                         "measure a range, and to limit the other tabs to it.");
         return;
     }
-    selection->places = selection->places ? g_array_set_size(selection->places, 0)
-                                          : g_array_new(false, false, sizeof(struct ittg_place));
+    selection->targets = selection->targets
+                             ? g_array_set_size(selection->targets, 0)
+                             : g_array_new(false, false, sizeof(struct ittg_element));
 
     struct ittg_box room = ittg_ui_begin_scroll(ui, &selection->scroll, box);
     room = ittg_box_after(room, ITTG_MARGIN);
@@ -439,7 +443,7 @@ static void forget(void *state)
 
 static void finish(void *state)
 {
-    g_clear_pointer(&((struct selection_tab *)state)->places, g_array_unref);
+    g_clear_pointer(&((struct selection_tab *)state)->targets, g_array_unref);
 }
 
 const struct ittg_tab ittg_selection_tab = {
