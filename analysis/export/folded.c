@@ -1,6 +1,5 @@
 /* Folded stacks, as flame graph tools read them: "outer;inner 1234", a line for each stack. */
 #include "analysis/export/export.h"
-#include "analysis/profile.h"
 #include "analysis/text.h"
 
 #include <inttypes.h>
@@ -41,18 +40,11 @@ static void print_tree(const struct ittg_export *export, const GArray *tree)
     }
 }
 
-/* What the program marked goes before light samples, which nobody asked for. This looks at the
- * whole capture, so that every selection of it gives the same kind. */
-static enum ittg_stack_source finest_source(const struct ittg_timeline *timeline)
+/* This looks at the whole capture, so that every selection of it gives the same kind. */
+static enum ittg_stack_source default_source(const struct ittg_timeline *timeline)
 {
-    bool is_light = timeline->profile->sampling_flags == ITTG_SAMPLING_CAUSES;
-
-    if (!is_light && ittg_call_tree_has_stacks(timeline, ITTG_STACKS_OF_SAMPLES))
-        return ITTG_STACKS_OF_SAMPLES;
-    if (ittg_call_tree_has_stacks(timeline, ITTG_STACKS_OF_FUNCTIONS))
-        return ITTG_STACKS_OF_FUNCTIONS;
-    return ittg_call_tree_has_stacks(timeline, ITTG_STACKS_OF_TASKS) ? ITTG_STACKS_OF_TASKS
-                                                                     : ITTG_STACKS_OF_SAMPLES;
+    enum ittg_stack_source sources[ITTG_STACK_SOURCES];
+    return ittg_call_tree_sources(timeline, sources) ? sources[0] : ITTG_STACKS_OF_TASKS;
 }
 
 bool ittg_export_folded(const struct ittg_export *export, GError **error)
@@ -63,7 +55,7 @@ bool ittg_export_folded(const struct ittg_export *export, GError **error)
         [ITTG_STACKS_OF_SAMPLES] = "samples; record with --sample",
     };
     enum ittg_stack_source source =
-        export->stacks ? *export->stacks : finest_source(export->timeline);
+        export->stacks ? *export->stacks : default_source(export->timeline);
     g_autoptr(GArray) tree = ittg_call_tree_top_down(export->timeline, export->selection, source);
 
     if (!tree->len) {

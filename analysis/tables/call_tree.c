@@ -221,6 +221,23 @@ bool ittg_call_tree_has_stacks(const struct ittg_timeline *timeline, enum ittg_s
     return false;
 }
 
+size_t ittg_call_tree_sources(const struct ittg_timeline *timeline,
+                              enum ittg_stack_source sources[ITTG_STACK_SOURCES])
+{
+    static const enum ittg_stack_source orders[][ITTG_STACK_SOURCES] = {
+        {ITTG_STACKS_OF_SAMPLES, ITTG_STACKS_OF_FUNCTIONS, ITTG_STACKS_OF_TASKS},
+        {ITTG_STACKS_OF_FUNCTIONS, ITTG_STACKS_OF_TASKS, ITTG_STACKS_OF_SAMPLES},
+    };
+    bool is_light = timeline->profile->sampling_flags == ITTG_SAMPLING_CAUSES;
+    size_t count = 0;
+
+    for (size_t i = 0; i < ITTG_STACK_SOURCES; i++) {
+        if (ittg_call_tree_has_stacks(timeline, orders[is_light][i]))
+            sources[count++] = orders[is_light][i];
+    }
+    return count;
+}
+
 GArray *ittg_call_tree_top_down(const struct ittg_timeline *timeline,
                                 const struct ittg_selection *selection,
                                 enum ittg_stack_source source)

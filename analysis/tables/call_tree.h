@@ -14,6 +14,8 @@ enum ittg_stack_source {
     ITTG_STACKS_OF_SAMPLES,
 };
 
+#define ITTG_STACK_SOURCES 3
+
 struct ittg_call_node {
     uint32_t parent;     /* Always a lower index; ITTG_NO_INDEX for a root. */
     uint32_t name;       /* Into the timeline's names. */
@@ -49,5 +51,10 @@ uint64_t ittg_call_tree_total_ns(const GArray *tree);
 /* Whether a source has anything to put in a tree, in time that follows the number of tracks and
  * names. */
 bool ittg_call_tree_has_stacks(const struct ittg_timeline *timeline, enum ittg_stack_source source);
+
+/* Lists the sources that have, and returns their count. The finest is first, but light samples,
+ * which nobody asked for, go after what the program marked. */
+size_t ittg_call_tree_sources(const struct ittg_timeline *timeline,
+                              enum ittg_stack_source sources[ITTG_STACK_SOURCES]);
 
 #endif

@@ -21,6 +21,23 @@ static bool select_chosen(struct ittg_selection *selection, const struct ittg_ti
     return ittg_selection_init(selection, timeline, name, &range, NULL);
 }
 
+static void check_one_thread(const struct ittg_timeline *timeline, struct ittg_selection selection,
+                             struct choices choices)
+{
+    const struct ittg_profile *profile = timeline->profile;
+    if (!profile->thread_count || choices.sort % 4 != 1)
+        return;
+
+    g_autofree char *tid =
+        g_strdup_printf("%u", profile->threads[choices.series % profile->thread_count].tid);
+    struct ittg_thread_filter *filter =
+        ittg_thread_filter_new(timeline, (char *[]){tid, NULL}, NULL, NULL);
+    g_assert_nonnull(filter);
+    selection.only = filter;
+    check_tables(timeline, &selection, PRINTER_CSV, 0);
+    ittg_thread_filter_free(filter);
+}
+
 static void check_comparison(const struct ittg_timeline *timeline, const struct ittg_selection *all,
                              const struct ittg_selection *part, struct choices choices)
 {
@@ -60,6 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     check_invariants(timeline);
     check_tables(timeline, &part, choices.printer % PRINTER_COUNT, choices.sort);
+    check_one_thread(timeline, part, choices);
     check_exports(timeline, &part, choices.parse_json % 4 == 0);
     check_comparison(timeline, &all, &part, choices);
     printout_open(&printout);

@@ -77,6 +77,17 @@ static void check_selection(const char *text, const char *series)
                       selection.frames.last < selection.series->frame_count);
 }
 
+static void check_thread_filter(char *thread, char *process)
+{
+    GError *error = NULL;
+    struct ittg_thread_filter *filter = ittg_thread_filter_new(
+        timeline, (char *[]){thread, NULL}, *process ? (char *[]){process, NULL} : NULL, &error);
+
+    if (is_taken(filter, &error))
+        g_assert_nonnull(memchr(filter->processes, true, timeline->process_count));
+    ittg_thread_filter_free(filter);
+}
+
 static void check_reading_options(const char *text)
 {
     GError *error = NULL;
@@ -130,6 +141,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     split_input(data, size, &text, &name);
     check_recording_options(text, name);
     check_selection(text, name);
+    check_thread_filter(text, name);
     check_reading_options(text);
     for (size_t i = 0; i < G_N_ELEMENTS(causal_flags); i++)
         check_causal_option(causal_flags[i], text);

@@ -52,8 +52,9 @@ def metadata():
 def options():
     for text in ["1.5 GiB", "64k", "500ms", "2 µs", "1.5 minutes", "2kHz", "on", "false", "calls",
                  "monotonic", "game, -gl;-tbb*,[a-z]?", "1-2", "1..", "0:3", "1920x1080", "2.5%",
-                 "tasks-top-down", "self_ns", "total", "9" * 20, "120 fps", "25%, 50%", "Lines"]:
-        for name in ["vulkan:window@100", "engine"]:
+                 "tasks-top-down", "self_ns", "total", "9" * 20, "120 fps", "25%, 50%", "Lines",
+                 "po*", "999", "a name that the kernel cut"]:
+        for name in ["vulkan:window@100", "engine", "child"]:
             yield f"{text}\0{name}".encode()
 
 

@@ -46,6 +46,57 @@ static void observe(struct thread *stream, struct thread *calls, int64_t ns)
     end_span(calls, ns + 20);
 }
 
+/* The sampler's ids for the child's thread, and for one that has no track. */
+enum {
+    CHILD = SAMPLED + 1,
+    TRACKLESS
+};
+
+static void define_causes(struct process *command, const struct thread *child)
+{
+    struct ittg_sampling_record sampling = {ITTG_SAMPLING_CAUSES};
+
+    put(command->definitions, ITTG_RECORD_SAMPLING, &sampling, sizeof(sampling), NULL, NULL);
+    add_sampled_thread(command, CHILD, child->process->pid, child->writer.chunk->tid, "child");
+    add_sampled_thread(command, TRACKLESS, child->process->pid, 999, "pool");
+    define_stack(command, 1, (uint32_t[]){WALK, MAIN}, 2);
+}
+
+/* A chain of waits across two processes, from the first thread to the one with no track. */
+static void add_waits(struct thread *stream, int64_t ns, uint32_t step)
+{
+    uint32_t file = name_id(stream->process, ITTG_CATEGORY_WAIT_OBJECT, "", "cave.pak");
+    int64_t begin_ns = ns + 3 * MS, end_ns = ns + 5 * MS;
+
+    add_wait(stream,
+             (struct ittg_wait_record){begin_ns, end_ns, 8, SAMPLED, 1, 0, ITTG_WAIT_PIPE,
+                                       ITTG_OBJECT_IS_SHARED},
+             0);
+    add_wake(stream, CHILD, end_ns - 1000, 8, ITTG_OBJECT_IS_SHARED);
+    add_wait(
+        stream,
+        (struct ittg_wait_record){begin_ns, end_ns - 2000, 16, CHILD, .kind = ITTG_WAIT_CONDITION},
+        24);
+    add_wake(stream, TRACKLESS, end_ns - 4000, 16, step % 2 ? ITTG_WAKE_ENDS_ALL : 0);
+    add_wake(stream, TRACKLESS, end_ns - 3000, 24, 0);
+    add_wait(stream,
+             (struct ittg_wait_record){ns, begin_ns + MS, 0, TRACKLESS, 1, file,
+                                       (step + ITTG_WAIT_FILE_READ) % ITTG_WAIT_KINDS, step % 4},
+             0);
+    add_thread_totals(stream, TRACKLESS, ns, ns / 4, step * 1000);
+}
+
+static void add_gpu_waits(struct thread *thread, int64_t ms, uint32_t submit)
+{
+    uint32_t call = call_id(thread->process, ITTG_ROLE_GPU_WAIT, "vkWaitSemaphores");
+
+    add_queue_wait(thread, 1, submit, 1, submit - 2);
+    add_gpu_polls(thread, ms * MS + 50, ms * MS + 170, call, 1, submit);
+    begin_named(thread, ms * MS + 200, call);
+    mark_gpu_wait(thread, 1, submit);
+    end_span(thread, ms * MS + 300);
+}
+
 static void add_experiments(struct thread *definitions, int64_t ns)
 {
     struct ittg_target_record target = {{MS, 4 * MS}, ITTG_RECORDED_LINE, 1000};
@@ -87,6 +138,7 @@ void write_every_record(struct capture *capture, uint32_t steps)
     add_queue(threads[0]->process, 1, 1, 36);
     add_clock_pair(threads[0]->process, 1, 0, 0);
     add_queue(threads[1]->process, 1, 1, 64);
+    define_causes(stream->process, threads[1]);
     for (uint32_t i = 0; i < steps; i++) {
         struct thread *thread = threads[i % 2];
         int64_t ms = i * 5 + (i > steps / 2 ? 50 : 0), ns = ms * MS; /* That makes a hitch. */
@@ -113,9 +165,11 @@ void write_every_record(struct capture *capture, uint32_t steps)
         add_itt_edge(thread, ns + 30, i % 4 < 2 ? ITTG_FRAME_BEGIN : ITTG_FRAME_END, i / 4);
         annotate(thread, ns + 31, i);
         observe(stream, calls, ns);
+        add_waits(stream, ns, i);
         if (i % 9 == 8)
             next_chunk(thread);
         end_span(thread, ns + 40);
+        add_gpu_waits(thread, ms, i + 1);
         wait_for_gpu(thread, ms + 1, ms + 2);
         wait_in_present(thread, ms + 2, ms + 3);
     }

@@ -1,30 +1,24 @@
 #include "viewer/panels/tree.h"
 
-#define SOURCE_COUNT 3
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 struct stack_sources {
     size_t count;
-    enum ittg_stack_source sources[SOURCE_COUNT];
-    const char *names[SOURCE_COUNT + 1];
+    enum ittg_stack_source sources[ITTG_STACK_SOURCES];
+    const char *names[ITTG_STACK_SOURCES + 1];
 };
 
 /* The capture's sources of stacks, with the finest first. */
 static struct stack_sources sources_of(const struct ittg_timeline *timeline)
 {
-    static const struct stack_sources all = {
-        SOURCE_COUNT,
-        {ITTG_STACKS_OF_SAMPLES, ITTG_STACKS_OF_FUNCTIONS, ITTG_STACKS_OF_TASKS},
-        {"samples", "functions", "tasks"},
-    };
+    static const char *const names[] = {[ITTG_STACKS_OF_TASKS] = "tasks",
+                                        [ITTG_STACKS_OF_FUNCTIONS] = "functions",
+                                        [ITTG_STACKS_OF_SAMPLES] = "samples"};
     struct stack_sources found = {0};
 
-    for (size_t i = 0; i < all.count; i++) {
-        if (ittg_call_tree_has_stacks(timeline, all.sources[i])) {
-            found.sources[found.count] = all.sources[i];
-            found.names[found.count++] = all.names[i];
-        }
-    }
+    found.count = ittg_call_tree_sources(timeline, found.sources);
+    for (size_t i = 0; i < found.count; i++)
+        found.names[i] = names[found.sources[i]];
     return found;
 }
 

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from c_writer import c
 from cpu_apps import CALLS, SPINNER
 from export_command import ODD_NAMES, export
 from gl_apps import play
 from harness import DEMO, SCENARIOS, TEST_PROGRAMS, calls, record, summary, table
 from trace_processor import count_names, start_processor
-from written_capture import (ORIGIN_NS, PID, Category, Pairing, Subject, monotonic_ns,
-                             with_main_thread)
+from written_capture import (ORIGIN_NS, PID, WAIT_FOR_FENCES, Category, Pairing, Sampler, Subject,
+                             monotonic_ns, ns, with_main_thread)
+from written_pipeline import FRAMES, GAME, HITCH, read_level, write_pipeline
 
 QUEUE = "GPU: Graphics (Written GPU)"
 processor = pytest.fixture(scope="module")(start_processor)
@@ -212,6 +214,54 @@ def test_releases_point_to_the_waits_that_they_end(capture, load):
     assert arrows(load("--frames", "1")) == [("queue", 5, "queue", 4)]
 
 
+def test_recorded_waits_are_slices_with_arrows_from_their_wakers(load):
+    write_pipeline(read_level)
+    trace = load()
+    waits = [s for s in trace.slices if s.category == "blocked"]
+    assert Counter((s.row, s.name, s.args) for s in waits) == {
+        ("Render (blocked)", "condition",
+         (("object", "0x10"), ("site", "take_frame"), ("waker", "Game"))): FRAMES,
+        ("Game (blocked)", "read", (("object", "cave.pak"), ("site", "open_level"))): 1,
+        ("Idle (blocked)", "semaphore", (("object", "0x20"), ("site", "take_job"))): 1}
+    assert sum(s.dur for s in waits) == sum(row["total_ns"] for row in table("waits"))
+    assert [(wake.category, wake.row, wake.tid, wake.ts - wait.ts - wait.dur, wait.row)
+            for wake, wait in trace.flows] == [
+        ("wake", "Game", GAME, 0, "Render (blocked)")] * FRAMES
+    assert arrows(load("--frames", HITCH)) == [("wake", 196, "condition", 150)]
+
+
+def test_one_wake_of_a_thread_with_a_track_ends_two_waits(capture, load):
+    capture.span(0, 9, "update")
+    sampler = Sampler(capture)
+    sampler.sampled_thread("main", PID + 1)
+    sampler.wake(5, 0x10)
+    for index, end in enumerate([5, 7]):
+        sampler.sampled_thread(f"worker {index}", PID + 2 + index)
+        sampler.wait(1, end, "barrier", 0x10)
+    capture.write()
+    assert sorted((wake.row, wake.depth, ms(wake.ts), wait.row) for wake, wait in load().flows) == [
+        ("main", 1, 5, "worker 0 (blocked)"), ("main", 1, 5, "worker 1 (blocked)")]
+
+
+def test_gpu_work_points_to_the_calls_polls_and_work_that_waited_for_it(capture, load):
+    capture.submit(1, 2, [(2, 8, "upload")], queue=2)
+    capture.submit(3, 4, [(8, 12, "draw")])
+    c.add_queue_wait(capture.stream, 1, 1, 2, 1)
+    capture.submit(4, 5, [(12, 20, "blur")])
+    capture.begin_call(6, WAIT_FOR_FENCES)
+    c.mark_gpu_wait(capture.stream, 1, 1)
+    capture.end(12)
+    polls = capture.name(Category.API, "vulkan", "vkGetFenceStatus")
+    c.add_gpu_polls(capture.stream, ns(14), ns(21), polls, 1, 2)
+    capture.submit(22, 23, [(23, 26, "late")])
+    capture.call(24, 27, WAIT_FOR_FENCES)
+    capture.write()
+    assert sorted((ms(work.ts), waiter.name, ms(waiter.ts), "inferred" in dict(waiter.args))
+                  for work, waiter in load().flows if work.category == "gpu,submit") == [
+        (2, "Submission", 8, False), (8, "vkWaitForFences", 6, False), (12, "gpu", 14, False),
+        (23, "vkWaitForFences", 24, True)]
+
+
 def test_relations_are_arrows_even_at_equal_times(capture, load):
     capture.begin(1, "twin")
     capture.relate(1, key=7)
@@ -293,7 +343,9 @@ def assert_same_as_the_reports(trace):
         (row["start_ns"], row["duration_ns"], *map(row.get, figures)) for row in table("frames")}
 
     submits = [sorted(ends, key=lambda end: end.category) for ends in trace.flows
-               if "gpu,submit" in (end.category for end in ends)]
+               if len({end.category for end in ends}) == 2
+               and len({dict(end.args).get("submit") for end in ends} - {None}) == 1
+               and all("submit" in dict(end.args) for end in ends)]
     assert sorted((call.tid, call.ts, work.ts, work.dur) for call, work in submits) == sorted(
         (row["tid"], row["submit_ns"], row["gpu_start_ns"], row["gpu_duration_ns"])
         for row in table("submits") if row["gpu_start_ns"] is not None)
