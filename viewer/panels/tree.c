@@ -8,7 +8,7 @@ struct stack_sources {
     const char *names[ITTG_STACK_SOURCES + 1];
 };
 
-/* The capture's sources of stacks, with the finest first. */
+/* The capture's sources of stacks, and their names. */
 static struct stack_sources sources_of(const struct ittg_timeline *timeline)
 {
     static const char *const names[] = {[ITTG_STACKS_OF_TASKS] = "tasks",
