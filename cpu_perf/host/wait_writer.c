@@ -180,6 +180,17 @@ void ittg_wait_writer_follow_sample(struct ittg_wait_writer *writer,
 
 /* ---- Waits that were seen ---- */
 
+/* A hook copies the stack from deep in its own code. Only its name is of interest. */
+static size_t frames_inside_hook(const struct ittg_unwound_stack *stack,
+                                 struct ittg_code_address call)
+{
+    for (size_t i = 1; call.module && i < stack->depth; i++) {
+        if (stack->frames[i].module == call.module && stack->frames[i].address == call.address)
+            return i - 1;
+    }
+    return 0;
+}
+
 static uint32_t stack_of(struct ittg_wait_writer *writer, struct ittg_address_space *space,
                          GHashTable *stacks, const struct ittg_cpu_event *event)
 {
@@ -190,18 +201,21 @@ static uint32_t stack_of(struct ittg_wait_writer *writer, struct ittg_address_sp
 
     struct ittg_unwound_stack stack;
     uint32_t places[ITTG_MAX_SAMPLE_DEPTH];
-    if (event->registers) {
+    struct ittg_code_address call = ittg_address_space_locate(space, site.address - 1);
+    stack.frames[0] = call;
+    stack.depth = 1;
+    if (event->registers)
         ittg_unwind(space, event, &stack);
-    } else {
-        stack.frames[0] = ittg_address_space_locate(space, site.address - 1);
-        stack.depth = 1;
-    }
+
+    size_t hidden = frames_inside_hook(&stack, call);
+    stack.depth -= hidden;
+    memmove(stack.frames, stack.frames + hidden, stack.depth * sizeof(*stack.frames));
     ittg_places_define_all(writer->places, &stack, places);
     id = ittg_places_define_stack(writer->places, places, stack.depth);
 
     if (g_hash_table_size(stacks) >= MAX_REMEMBERED_SITES)
         g_hash_table_remove_all(stacks);
-    if (site.address && (stack.frames[0].module || event->registers))
+    if (site.address && (call.module || event->registers))
         g_hash_table_insert(stacks, g_memdup2(&site, sizeof(site)), GUINT_TO_POINTER(id));
     return id;
 }

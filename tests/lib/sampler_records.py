@@ -5,9 +5,9 @@ from collections import namedtuple
 from pathlib import Path
 
 BLOCK, CHUNK_HEADER, OPEN_SPAN = 4096, 80, 16
-NAME, SYMBOL, PLACE, THREAD, STACK, SAMPLING, OBSERVER = 10, 17, 18, 19, 20, 21, 24
+NAME, SYMBOL, PLACE, THREAD, STACK, OBSERVER = 10, 17, 18, 19, 20, 24
 SAMPLE, WAIT = 64, 66
-LOCK, SLEEP, SPIN, CLOCK_SPIN = 1, 10, 16, 17
+LOCK, SPIN, CLOCK_SPIN = 1, 16, 17
 ORIGINS = ["program", "library", "runtime"]
 
 Place = namedtuple("Place", "function module origin line")

@@ -3,6 +3,7 @@
 import platform
 import re
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from pytest import approx
 
 from cpu_apps import NOBODY, SPINNER, by_name, copy_plugins, source_line
 from harness import ITT_TRACE, record, run, started, summary, table, wait_for
-from sampler_records import CLOCK_SPIN, PLACE, SPIN, THREAD, SamplerRecords, functions
+from sampler_records import CLOCK_SPIN, LOCK, PLACE, SPIN, THREAD, SamplerRecords, functions
 
 MS = 1000000
 OLD_KERNEL = ["setarch", "--uname-2.6"]
@@ -218,3 +219,66 @@ def test_work_is_not_taken_for_spinning(plain):
     plain("cpu-loops", *loops)
     records = SamplerRecords()
     assert {loop: spins_of(records, loop) for loop in loops} == dict.fromkeys(loops, (0, 0))
+
+
+# ---- Waits ----
+
+def waits_in(function, records):
+    return [wait for wait in records.waits if function in functions(wait.stack or [])]
+
+
+def test_a_static_lock_has_its_symbol_and_equal_waits_share_a_stack(plain):
+    plain(build("""
+        #include <pthread.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        #define APART __attribute__((noinline))
+        pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
+        struct { char before[64]; pthread_mutex_t lock; } world;
+        APART static void *take(void *lock) {
+            pthread_setname_np(pthread_self(), "Only waits");
+            pthread_mutex_lock(lock);
+            pthread_mutex_unlock(lock);
+            return (void *)(long)usleep(100000);
+        }
+        APART void nap(void) { usleep(1000); __asm__ volatile(""); }
+        int main(void) {
+            pthread_mutex_t *locks[] = {&cache_lock, &world.lock, calloc(1, sizeof(cache_lock))};
+            for (int i = 0; i < 3; i++) {
+                pthread_t thread;
+                pthread_mutex_lock(locks[i]);
+                pthread_create(&thread, 0, take, locks[i]);
+                for (int j = 0; j < 100; j++) nap();
+                pthread_mutex_unlock(locks[i]);
+                pthread_join(thread, 0);
+            }
+        }"""))
+    records = SamplerRecords()
+    locks = [wait for wait in waits_in("take", records) if wait.kind == LOCK]
+    assert [wait.name for wait in locks] == ["cache_lock", "world+0x40", None]
+    assert {wait.thread for wait in locks} == {"Only waits"}
+    assert functions(locks[0].stack)[:2] == ["pthread_mutex_lock", "take"]
+
+    naps = waits_in("nap", records)
+    assert len(naps) == 300 and all("main" in functions(wait.stack) for wait in naps)
+    assert sum("nap" in functions(stack) for stack in records.stacks.values()) <= 3
+
+
+def test_a_wait_is_cut_at_a_pause():
+    program = build("""
+        #include <stdio.h>
+        #include <unistd.h>
+        __attribute__((noinline)) int listens(void) { char byte; return read(0, &byte, 1) != 1; }
+        int main(void) { puts("ready"); fflush(stdout); return listens() || usleep(100000); }""")
+    with started(ITT_TRACE, "record", program) as process:
+        assert process.stdout.readline() == "ready\n"
+        times = []
+        for action in "pause", "resume":
+            time.sleep(0.2)
+            times.append(time.monotonic_ns())
+            run(ITT_TRACE, "control", "capture.bin", action)
+            times.append(time.monotonic_ns())
+        process.communicate("x")
+    before, after = waits_in("listens", SamplerRecords())
+    assert before.begin_ns < times[0] < before.end_ns < times[1]
+    assert times[2] < after.begin_ns < times[3] < after.end_ns
