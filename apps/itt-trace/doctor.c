@@ -26,6 +26,7 @@ static void check_files(void)
         LIBRARIES_FROM_EXECUTABLE "/libVkLayer_itt_trace.so",
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_GL_PRELOAD,
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_TIMER_PRELOAD,
+        LIBRARIES_FROM_EXECUTABLE "/" ITTG_WAITS_PRELOAD,
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_GPU_MODULE_NAME,
         MANIFESTS_FROM_EXECUTABLE "/VkLayer_itt_trace.json",
         "itt-gpuview",

@@ -99,7 +99,8 @@ def test_of_the_users_preloads_only_sanitizers_come_first(before):
     listed = result.stdout.strip().split(":")
     assert Path(listed.pop(len(before))).name == PRELOAD
     assert listed[:len(before + after)] == before + after
-    assert {Path(path).name for path in listed[len(before + after):]} == {"libitt_trace_timer.so"}
+    assert {Path(path).name for path in listed[len(before + after):]} == {
+        "libitt_trace_timer.so", "libitt_trace_waits.so"}
 
 
 def test_a_copy_that_the_user_preloads_is_replaced():
