@@ -1,6 +1,7 @@
 #include "cpu_perf/host/code_origin.h"
 
 #include <glib.h>
+#include <string.h>
 
 enum pattern {
     RUNTIME_MODULE,
@@ -18,7 +19,6 @@ static const char *const patterns[PATTERN_COUNT] = {
         "^\\[vdso]$|/("
         "(lib(c|m|mvec|dl|rt|pthread|gcc_s|atomic|stdc\\+\\+|c\\+\\+(abi)?)|ld|libstd)"
         "(-[^/]*)?\\.so[.0-9]*|"
-        "lib[^/]*itt_trace[^/]*|"
         "wine(64)?(-preloader)?|ntdll\\.so|"
         "(?i:ntdll|kernel32|kernelbase|ucrtbase|(msvc[pr]|vcruntime|libwinpthread|libgcc_s|"
         "libstdc\\+\\+)[^/]*)\\.dll"
@@ -57,6 +57,11 @@ static bool is_system_source(const char *path)
     return plain && matches(SYSTEM_SOURCE, plain);
 }
 
+bool ittg_code_origin_is_our_module(const char *module_path)
+{
+    return strstr(strrchr(module_path, '/') ?: "", "itt_trace");
+}
+
 bool ittg_code_origin_is_foreign_source(const char *source_file)
 {
     return is_system_source(source_file) || matches(OUR_SOURCE, source_file);
@@ -68,7 +73,7 @@ enum ittg_code_origin ittg_code_origin_of(const char *module_path, const char *s
     /* Our static library and its headers are built into the program, perhaps with no lines. */
     if (matches(OUR_SOURCE, source_file) || matches(OUR_SYMBOL, symbol))
         return ITTG_ORIGIN_ITT_TRACE;
-    if (matches(RUNTIME_MODULE, module_path) ||
+    if (matches(RUNTIME_MODULE, module_path) || ittg_code_origin_is_our_module(module_path) ||
         (*source_file ? is_system_source(source_file) : matches(RUNTIME_SYMBOL, symbol)))
         return ITTG_ORIGIN_RUNTIME;
     return matches(SYSTEM_MODULE, module_path) ? ITTG_ORIGIN_LIBRARY : ITTG_ORIGIN_PROGRAM;

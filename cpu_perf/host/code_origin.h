@@ -17,6 +17,8 @@ enum ittg_code_origin {
 enum ittg_code_origin ittg_code_origin_of(const char *module_path, const char *symbol,
                                           const char *source_file);
 
+bool ittg_code_origin_is_our_module(const char *module_path);
+
 /* Whether a source file is the system's or ours. */
 bool ittg_code_origin_is_foreign_source(const char *source_file);
 

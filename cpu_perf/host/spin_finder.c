@@ -7,12 +7,14 @@
  */
 #include "cpu_perf/host/spin_finder.h"
 
+#include "cpu_perf/host/code_origin.h"
 #include "cpu_perf/host/code_shape.h"
 
 #include <string.h>
 
 /* A call of the clock or a yield is among so many innermost frames, and its loop among the next. */
 #define POLLING_DEPTH 3
+#define HOOKED_DEPTH 6 /* With our hook's frames. */
 #define LOOP_DEPTH 8
 
 /* A loop polls the clock if it has twice as many samples there as elsewhere, and so many more. */
@@ -87,7 +89,13 @@ static bool follows(enum ittg_instruction_kind kind, const struct ittg_registers
 static bool reads_clock(const struct ittg_registers *registers,
                         const struct ittg_unwound_stack *stack)
 {
-    if (!frames_within(clocks, stack, POLLING_DEPTH))
+    size_t caller = frames_within(clocks, stack, POLLING_DEPTH);
+
+    /* Our hooks time the calls of a loop that may be waiting for anything, or working. */
+    if (caller < stack->depth && stack->frames[caller].module &&
+        ittg_code_origin_is_our_module(ittg_module_path(stack->frames[caller].module)))
+        return false;
+    if (!caller)
         return follows(ITTG_INSTRUCTION_READS_CLOCK, registers, stack);
 
     clockid_t clock = (clockid_t)registers->values[FIRST_ARGUMENT_REGISTER];
@@ -111,7 +119,7 @@ static bool spins_on_memory(const struct ittg_registers *registers,
 {
     struct ittg_code_loop loop;
 
-    if (frames_within(spinners, stack, 1) || frames_within(yields, stack, POLLING_DEPTH))
+    if (frames_within(spinners, stack, 1) || frames_within(yields, stack, HOOKED_DEPTH))
         return true;
     if (follows(ITTG_INSTRUCTION_PAUSE, registers, stack))
         return true;
