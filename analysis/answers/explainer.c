@@ -159,7 +159,8 @@ static int64_t usual_ns(const struct hitch_query *query, const struct ittg_path_
     return ittg_hitch_median(times_ns, query->count);
 }
 
-/* Whether it would be a hitch even if no frame had waited for a core. */
+/* Whether it would be a hitch even if no frame had waited for a core. What is left of a long wait
+ * for a core may be the error in measuring that. */
 static bool hitches_anyway(const struct hitch_query *query, const struct ittg_path_part *preemption)
 {
     int64_t rest_ns[WINDOW] = {0};
@@ -167,8 +168,9 @@ static bool hitches_anyway(const struct hitch_query *query, const struct ittg_pa
     for (size_t i = 0; i < query->count; i++)
         rest_ns[i] = query->frames[i].end_ns - query->frames[i].begin_ns -
                      ittg_path_tally_find_ns(query->paths[i], preemption);
-    int64_t own_ns = rest_ns[query->own];
-    return ittg_hitch_stands_out(own_ns, ittg_hitch_median(rest_ns, query->count));
+    int64_t own_ns = rest_ns[query->own], typical_ns = ittg_hitch_median(rest_ns, query->count);
+    return ittg_hitch_stands_out(own_ns, typical_ns) &&
+           own_ns - typical_ns > preemption->cause.ns / 5;
 }
 
 /* Its `ns` is its growth. */

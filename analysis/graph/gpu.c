@@ -198,6 +198,9 @@ static void find_awaited_work(const struct gpu_index *gpu, uint32_t thread,
     const struct ittg_timeline *timeline = gpu->timeline;
     bool recorded = find_recorded_work(gpu, thread, wait), for_gpu = wait->kind == ITTG_WAIT_GPU;
 
+    /* A GL swap submits the work that it shows. */
+    if (!for_gpu && wait->span && wait->span->submit != ITTG_NO_INDEX)
+        wait->submit = later_of(timeline, wait->submit, gpu->timed[wait->span->submit]);
     /* A present may return before its own work is done, and yet have waited for older work. */
     if (wait->submit != ITTG_NO_INDEX && !for_gpu &&
         timeline->submits[wait->submit].gpu_end_ns > wait->end_ns)
