@@ -21,7 +21,7 @@ struct tie {
 struct ittg_schedule_node {
     struct ittg_actor_range extent;
     bool is_moment;
-    bool skipped;
+    bool skipped, reordered;
     bool entered; /* The search for an order has reached it. */
     uint32_t step;
     struct ittg_schedule_node *previous; /* The node before it on its actor. */
@@ -181,6 +181,11 @@ void ittg_schedule_skip_wait(struct ittg_schedule_node *wait)
     wait->skipped = true;
 }
 
+void ittg_schedule_reorder(struct ittg_schedule_node *wait)
+{
+    wait->reordered = true;
+}
+
 void ittg_schedule_share(struct ittg_schedule *schedule, uint32_t pool, const GArray *parts)
 {
     struct shared_part part = {.pool = pool, .round = schedule->shared_parts->len};
@@ -229,6 +234,8 @@ static void add_step(struct ittg_schedule *schedule, struct ittg_schedule_node *
 
     struct cause cause = {node->previous ? node->previous->step : ORIGIN, ITTG_TIE_CERTAIN,
                           (double)(ready_ns - node->extent.begin_ns)};
+    if (node->reordered && ready_ns == node->extent.end_ns && ready_ns > node->extent.begin_ns)
+        cause.slack_ns = INFINITY;
     g_array_append_val(schedule->causes, cause);
     for (const struct tie *tie = node->ties; tie; tie = tie->next) {
         step.lost_tie |= !tie->source;

@@ -75,6 +75,9 @@ void ittg_schedule_tie_length(struct ittg_schedule *schedule, struct ittg_schedu
 /* In place of a tie: the actor was idle, and stays only as long as a later tie holds it. */
 void ittg_schedule_skip_wait(struct ittg_schedule_node *wait);
 
+/* Beside a tie: the wait need not come after the actor's earlier work. */
+void ittg_schedule_reorder(struct ittg_schedule_node *wait);
+
 /* The parts, an array of struct ittg_actor_range, are work that the threads of a pool did side by
  * side. If a target runs on several of a pool's threads, they share anew what it saves. */
 void ittg_schedule_share(struct ittg_schedule *schedule, uint32_t pool, const GArray *parts);

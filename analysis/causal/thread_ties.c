@@ -20,6 +20,7 @@ struct tally {
 struct tied_thread {
     size_t first_wait, waits_end; /* Those in the stretch. */
     GArray *jobs;
+    size_t answers;       /* Its jobs that woke the thread that had given them. */
     struct tally holds;   /* It kept the thread that is being looked at waiting for long. */
     struct tally feeds;   /* It gave a job that the frames needed. */
     struct tally follows; /* It was given a job that is in step. */
@@ -144,6 +145,8 @@ static GPtrArray *link_jobs(const struct threads *threads)
             struct ittg_replay_job *job = &g_array_index(jobs, struct ittg_replay_job, i);
             job->giver = job_at(threads, wake_of(job->wait));
             g_ptr_array_add(all, job);
+            if (job->giver->wait && job->giver->wait->waker == job->thread)
+                threads->all[job->giver->thread].answers++;
         }
     }
     g_ptr_array_sort(all, compare_begins);
@@ -215,8 +218,23 @@ static void find_jobs_in_step(const struct threads *threads, const GPtrArray *jo
 
 /* ---- Ties ---- */
 
-static void tie_job(struct ittg_replay_stretch *stretch, const struct ittg_replay_job *job)
+/* A server takes its clients' brief requests in whatever order they come. */
+static bool may_overtake(const struct threads *threads, const struct ittg_replay_job *job)
 {
+    const struct tied_thread *server = &threads->all[job->thread];
+    const struct ittg_replay_job *before = job - 1;
+
+    return !threads->leads[job->thread] && SMALL_PART * server->answers >= server->jobs->len &&
+           before->wait && before->wait->waker != job->wait->waker &&
+           before->end_ns - before->begin_ns < threads->long_ns;
+}
+
+static void tie_job(const struct threads *threads, const struct ittg_replay_job *job)
+{
+    struct ittg_replay_stretch *stretch = threads->stretch;
+
+    if (job->in_step && may_overtake(threads, job))
+        ittg_schedule_reorder(job->node);
     if (job->in_step)
         ittg_schedule_tie(stretch->schedule, job->node, wake_of(job->wait), ITTG_UNTIL_WAIT_END,
                           ITTG_TIE_CERTAIN);
@@ -310,7 +328,7 @@ static void tie_waits(const struct threads *threads, uint32_t index)
         bool needed = job->needed_ns >= wait->end_ns;
         if (is_before_job) {
             job->node = node;
-            tie_job(stretch, job);
+            tie_job(threads, job);
         } else if (is_ended_by_thread(threads, wait)) {
             ittg_schedule_tie_length(stretch->schedule, node, wake_of(wait));
         } else if (wait->waker != ITTG_NO_INDEX || wait->kind == ITTG_WAIT_GPU ||

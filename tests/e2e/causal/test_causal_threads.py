@@ -183,18 +183,32 @@ def test_brief_waits_for_a_lock_do_not_tie_two_stages_together():
     assert_gains(physics=lambda s: min(100 * s, 70), within=0.5)
 
 
-def test_a_server_that_also_serves_a_timer_holds_nothing_back():
-    def ask(game):
-        with game.on("server", game.now):
-            done = game.task("serve", 0.1)
-        game.wait_for(done, game.current)
+def ask_server(game):
+    with game.on("server", game.now):
+        done = game.task("serve", 0.1)
+    game.wait_for(done, game.current)
 
+
+def test_a_server_that_also_serves_a_timer_holds_nothing_back():
     def frame(game, _):
         with game.on("timer"):
             game.sleep_until(game.frame_ends[-1] + 5)
-            ask(game)
+            ask_server(game)
         game.task("physics", 9.9)
-        ask(game)
+        ask_server(game)
 
     Game().play(frame).write()
     assert_gains(physics=lambda s: min(99 * s, 98), within=1)
+
+
+def test_a_server_does_not_keep_two_stages_in_the_order_in_which_they_asked():
+    def frame(game, _):
+        with game.on("render", game.now):
+            game.task("render", 4)
+            ask_server(game)
+        game.task("physics", 5)
+        ask_server(game)
+        game.task("physics", 5)
+
+    Game().play(frame).write()
+    assert_gains(physics=lambda s: min(100 * s, 60) / 1.01, within=0.5)
