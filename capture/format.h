@@ -54,6 +54,7 @@ enum ittg_exit_kind {
 
 #define ITTG_LOSS_COUNTERS 16
 #define ITTG_RECENT_WRITERS 256
+#define ITTG_DEADLINE_SLOTS 8
 
 struct ittg_file_header {
     /* Written once, when the file is made. */
@@ -88,8 +89,8 @@ struct ittg_file_header {
     uint64_t finish_at_ns;
     uint64_t hitch_end_ns; /* The last long frame, whose aftermath a ring keeps. */
     uint64_t hitch_length_ns;
-    uint64_t frame_due_ns; /* When the open frame is overdue: see runtime/frame_deadline.h. */
-    uint8_t reserved1[840];
+    uint64_t frames_due_ns[ITTG_DEADLINE_SLOTS]; /* See runtime/frame_deadline.h. */
+    uint8_t reserved1[784];
 
     /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */
     struct {

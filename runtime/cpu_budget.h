@@ -3,6 +3,7 @@
 #ifndef ITTG_RUNTIME_CPU_BUDGET_H
 #define ITTG_RUNTIME_CPU_BUDGET_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Set the first two. It starts with all that it can save. */
@@ -27,6 +28,13 @@ static inline uint64_t ittg_cpu_budget_allows_at(const struct ittg_cpu_budget *b
 {
     uint64_t ahead_ns = budget->most_saved_ns * budget->one_part_in;
     return budget->repaid_ns > wanted_ns + ahead_ns ? budget->repaid_ns - ahead_ns : wanted_ns;
+}
+
+/* Work that matters less asks this. */
+static inline bool ittg_cpu_budget_is_half_full(const struct ittg_cpu_budget *budget,
+                                                uint64_t now_ns)
+{
+    return budget->repaid_ns <= now_ns + budget->most_saved_ns * budget->one_part_in / 2;
 }
 
 #endif

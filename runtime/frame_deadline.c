@@ -13,9 +13,6 @@
 #define LEAST_ALLOWED_NS UINT64_C(10000000)
 #define MOST_ALLOWED_NS ((ITTG_DEADLINE_UNIT_NS - 1) * ITTG_DEADLINE_UNIT_NS)
 
-/* A series that is this late may have ended, and no longer hides the deadlines of others. */
-#define ABANDONED_NS 1000000000
-
 struct timed_series {
     uint32_t name;
     uint32_t open_frames;
@@ -23,12 +20,12 @@ struct timed_series {
     uint64_t since_ns;
     uint64_t usual_frame_ns, usual_gap_ns;
     uint64_t due_ns;
+    uint32_t slot; /* It is still its own if it holds that deadline. */
 };
 
 static struct {
     bool is_in_use;
     uint32_t count;
-    uint64_t published_ns;
     struct timed_series all[MAX_SERIES];
 } * deadlines;
 
@@ -101,40 +98,45 @@ static void follow_edge(struct timed_series *series, enum ittg_frame_edge edge, 
     else
         series->open_frames = keyed ? series->open_frames + 1 : 1;
     series->has_just_begun = begins;
-    series->due_ns = deadline_of(series);
 }
 
-static bool is_live(uint64_t due_ns, uint64_t now_ns)
+static bool replace(uint32_t slot, uint64_t old_ns, uint64_t new_ns)
 {
-    return due_ns + ABANDONED_NS > now_ns;
+    return __atomic_compare_exchange_n(&ittg_process_file.header->frames_due_ns[slot], &old_ns,
+                                       new_ns, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
-static uint64_t earliest_deadline(uint64_t now_ns)
+/* A series with no slot takes an empty one, or else that of the series which is the most overdue.
+ */
+static void publish(struct timed_series *series, uint64_t due_ns, uint64_t now_ns)
 {
-    uint64_t earliest_ns = 0;
+    const struct ittg_file_header *header = ittg_process_file.header;
+    uint64_t oldest_ns = now_ns;
 
-    for (uint32_t i = 0; i < deadlines->count; i++) {
-        uint64_t due_ns = deadlines->all[i].due_ns;
-        if (is_live(due_ns, now_ns) && (!earliest_ns || due_ns < earliest_ns))
-            earliest_ns = due_ns;
+    if (due_ns == series->due_ns)
+        return;
+    if (series->due_ns && replace(series->slot, series->due_ns, due_ns)) {
+        series->due_ns = due_ns;
+        return;
     }
-    return earliest_ns;
+    for (uint32_t slot = 0; slot < ITTG_DEADLINE_SLOTS; slot++) {
+        uint64_t other_ns = __atomic_load_n(&header->frames_due_ns[slot], __ATOMIC_RELAXED);
+        if (other_ns < oldest_ns) {
+            oldest_ns = other_ns;
+            series->slot = slot;
+        }
+    }
+    series->due_ns = oldest_ns < now_ns && replace(series->slot, oldest_ns, due_ns) ? due_ns : 0;
 }
 
 void ittg_frame_deadline_note(uint32_t series, enum ittg_frame_edge edge, bool keyed,
                               uint64_t now_ns)
 {
-    struct ittg_file_header *header = ittg_process_file.header;
-    if (!(header->flags & ITTG_FILE_SUPERVISED) || !try_to_enter())
+    if (!(ittg_process_file.header->flags & ITTG_FILE_SUPERVISED) || !try_to_enter())
         return;
-
-    follow_edge(series_named(series), edge, keyed, now_ns);
-    uint64_t own_ns = earliest_deadline(now_ns);
-    uint64_t shared_ns = __atomic_load_n(&header->frame_due_ns, __ATOMIC_RELAXED);
-    if (shared_ns == deadlines->published_ns || !is_live(shared_ns, now_ns) || own_ns < shared_ns) {
-        __atomic_store_n(&header->frame_due_ns, own_ns, __ATOMIC_RELAXED);
-        deadlines->published_ns = own_ns;
-    }
+    struct timed_series *timed = series_named(series);
+    follow_edge(timed, edge, keyed, now_ns);
+    publish(timed, deadline_of(timed), now_ns);
     leave();
 }
 
@@ -142,9 +144,7 @@ void ittg_frame_deadline_finish(void)
 {
     if (!try_to_enter())
         return;
-    if (deadlines->published_ns)
-        __atomic_compare_exchange_n(&ittg_process_file.header->frame_due_ns,
-                                    &(uint64_t){deadlines->published_ns}, 0, false,
-                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    for (uint32_t i = 0; i < deadlines->count; i++)
+        replace(deadlines->all[i].slot, deadlines->all[i].due_ns, 0);
     leave();
 }

@@ -1,9 +1,9 @@
 /*
- * Keeps the header's frame_due_ns, by which `record` knows of a slow frame while it still lasts.
+ * Keeps the header's frames_due_ns, by which `record` knows of a slow frame while it still lasts.
  * Any thread may call. Nothing here waits or makes a system call.
  *
- * The word is the earliest deadline among the series of one process, or zero if none draws.
- * The process whose deadline comes first takes it, and keeps it for as long as it draws.
+ * Each series of any process keeps a slot for as long as it draws. The slot has the time at which
+ * its next edge is overdue, or zero.
  */
 #ifndef ITTG_RUNTIME_FRAME_DEADLINE_H
 #define ITTG_RUNTIME_FRAME_DEADLINE_H

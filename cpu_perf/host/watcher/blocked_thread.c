@@ -14,17 +14,40 @@ struct thread_status {
     uint64_t major_faults;
 };
 
-static struct thread_status read_status(pid_t pid, pid_t tid)
+static struct thread_status read_status_file(const char *path)
 {
     struct thread_status status = {0};
-    char text[512];
+    g_autofree char *text = NULL;
+    const char *after_name =
+        g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
 
-    ittg_thread_file_read((uint32_t)pid, (uint32_t)tid, "stat", text, sizeof(text));
-    const char *after_name = strrchr(text, ')');
     if (after_name)
         sscanf(after_name, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64, &status.state,
                &status.major_faults);
     return status;
+}
+
+static struct thread_status read_status(pid_t pid, pid_t tid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/stat", pid, tid);
+    return read_status_file(path);
+}
+
+struct ittg_disk_use ittg_thread_disk_use(pid_t pid, pid_t tid)
+{
+    static const char field[] = "\nread_bytes:";
+    char text[256];
+
+    ittg_thread_file_read((uint32_t)pid, (uint32_t)tid, "io", text, sizeof(text));
+    const char *found = strstr(text, field);
+    return (struct ittg_disk_use){read_status(pid, tid).major_faults,
+                                  found ? strtoull(found + strlen(field), NULL, 10) : 0};
+}
+
+uint64_t ittg_process_major_faults(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+    return read_status_file(path).major_faults;
 }
 
 /* The file has the number, its arguments, sp and pc; or outside a call, only -1, sp and pc. */
@@ -69,23 +92,14 @@ enum ittg_glimpse ittg_blocked_thread_look(pid_t pid, pid_t tid, struct ittg_blo
 
 bool ittg_blocked_thread_look_unprivileged(pid_t pid, pid_t tid, struct ittg_blocked_in *in)
 {
-    struct thread_status status = read_status(pid, tid);
-    char function[128];
+    char state = read_status(pid, tid).state, function[128];
 
-    if (status.state != 'D' && status.state != 'S')
+    if (state != 'D' && state != 'S')
         return false;
     ittg_thread_file_read((uint32_t)pid, (uint32_t)tid, "wchan", function, sizeof(function));
     *in = (struct ittg_blocked_in){
-        .name = g_ascii_isdigit(*function) || !*function ? NULL : g_strdup(function),
-        .may_be_fault = status.state == 'D',
-        .major_faults = status.major_faults};
+        .name = g_ascii_isdigit(*function) || !*function ? NULL : g_strdup(function)};
     return true;
-}
-
-void ittg_blocked_thread_review(pid_t pid, pid_t tid, struct ittg_blocked_in *in)
-{
-    if (in->may_be_fault && read_status(pid, tid).major_faults > in->major_faults)
-        in->kind = ITTG_WAIT_PAGE_FAULT;
 }
 
 GBytes *ittg_blocked_thread_copy_stack(pid_t pid, pid_t tid, const struct ittg_blocked_in *in)

@@ -16,10 +16,17 @@ enum ittg_glimpse ittg_blocked_thread_look(pid_t pid, pid_t tid, struct ittg_blo
 /* Does without that right, and so finds no call, file or stack. Returns whether it is blocked. */
 bool ittg_blocked_thread_look_unprivileged(pid_t pid, pid_t tid, struct ittg_blocked_in *in);
 
-/* Adds what can be told only once the wait is over. */
-void ittg_blocked_thread_review(pid_t pid, pid_t tid, struct ittg_blocked_in *in);
-
 /* Returns NULL unless the thread is blocked in the same place after the copy. */
 GBytes *ittg_blocked_thread_copy_stack(pid_t pid, pid_t tid, const struct ittg_blocked_in *in);
+
+/* Counts that show what a thread has waited for, though it was never seen to. Each is zero if it
+ * cannot be read. */
+struct ittg_disk_use {
+    uint64_t major_faults;
+    uint64_t read_bytes;
+};
+
+struct ittg_disk_use ittg_thread_disk_use(pid_t pid, pid_t tid);
+uint64_t ittg_process_major_faults(pid_t pid);
 
 #endif

@@ -1,6 +1,6 @@
 #include "cpu_perf/host/watcher/faulted_file.h"
 
-#include "cpu_perf/host/watcher/system_call.h"
+#include "cpu_perf/host/watcher/blocked_thread.h"
 #include "util/time.h"
 
 #include <fcntl.h>
@@ -19,16 +19,20 @@
 
 struct ittg_faulted_file {
     pid_t pid;
-    GHashTable *pages; /* A path to how many of its pages are present, plus one; or NULL. */
+    const void *capture;
+    uint64_t capture_inode;
+    GHashTable *pages;     /* A path to how many of its pages are present, plus one; or NULL. */
+    uint64_t major_faults; /* The process's, just after those were counted. */
     char *name;
     uint64_t recount_ns;
 };
 
-struct ittg_faulted_file *ittg_faulted_file_new(pid_t pid)
+struct ittg_faulted_file *ittg_faulted_file_new(pid_t pid, const void *capture)
 {
     struct ittg_faulted_file *faulted = g_new0(struct ittg_faulted_file, 1);
 
     faulted->pid = pid;
+    faulted->capture = capture;
     return faulted;
 }
 
@@ -60,37 +64,66 @@ static size_t count_present(int page_map, uint64_t first, uint64_t end)
     return present;
 }
 
+struct file_mapping {
+    uint64_t begin, end, inode;
+    const char *path;
+};
+
 /* Devices and shared memory have no disk to wait for. */
-static bool may_wait_for_disk(const char *path, const char *permissions)
+static bool parse_mapping(const char *line, struct file_mapping *mapping)
 {
-    return *path == '/' && !g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/memfd:") &&
-           !g_str_has_prefix(path, "/SYSV") && *permissions == 'r';
+    int path = 0;
+
+    if (sscanf(line, "%" SCNx64 "-%" SCNx64 " r%*s %*s %*s %" SCNu64 " %n", &mapping->begin,
+               &mapping->end, &mapping->inode, &path) != 3)
+        return false;
+    mapping->path = line + path;
+    return line[path] == '/' && !g_str_has_prefix(mapping->path, "/dev/") &&
+           !g_str_has_prefix(mapping->path, "/memfd:") && !g_str_has_prefix(mapping->path, "/SYSV");
 }
 
-static GHashTable *count_pages(pid_t pid)
+static char *read_maps(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
+    char *maps = NULL;
+
+    g_file_get_contents(path, &maps, NULL, NULL);
+    return maps;
+}
+
+static uint64_t inode_at(const void *address)
+{
+    g_autofree char *maps = read_maps(getpid());
+    struct file_mapping mapping;
+
+    for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
+        if (parse_mapping(line, &mapping) && mapping.begin <= (uintptr_t)address &&
+            (uintptr_t)address < mapping.end)
+            return mapping.inode;
+    }
+    return 0;
+}
+
+/* No mapping may take more than half of the pages that are left to count. */
+static GHashTable *count_pages(struct ittg_faulted_file *faulted)
 {
     GHashTable *pages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *maps_path = g_strdup_printf("/proc/%d/maps", pid);
-    g_autofree char *map_path = g_strdup_printf("/proc/%d/pagemap", pid);
-    g_autofree char *maps = NULL;
-    uint64_t page_size = (uint64_t)getpagesize(), left = MAX_COUNTED_PAGES;
-    int page_map = open(map_path, O_RDONLY | O_CLOEXEC);
-
+    g_autofree char *path = g_strdup_printf("/proc/%d/pagemap", faulted->pid);
+    int page_map = open(path, O_RDONLY | O_CLOEXEC);
     if (page_map < 0)
         return pages;
-    g_file_get_contents(maps_path, &maps, NULL, NULL);
+
+    g_autofree char *maps = read_maps(faulted->pid);
+    uint64_t page_size = (uint64_t)getpagesize(), left = MAX_COUNTED_PAGES;
+    struct file_mapping mapping;
     for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
-        uint64_t begin, end;
-        char permissions[5];
-        int path = 0;
-        if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %*s %*s %*s %n", &begin, &end, permissions,
-                   &path) != 3 ||
-            !may_wait_for_disk(line + path, permissions))
+        if (!parse_mapping(line, &mapping) || mapping.inode == faulted->capture_inode)
             continue;
-        uint64_t first = begin / page_size, count = MIN((end - begin) / page_size, left / 2);
-        size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(pages, line + path)) ?: 1;
+        uint64_t first = mapping.begin / page_size;
+        uint64_t count = MIN((mapping.end - mapping.begin) / page_size, left / 2);
+        size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(pages, mapping.path)) ?: 1;
         g_hash_table_insert(
-            pages, g_strdup(line + path),
+            pages, g_strdup(mapping.path),
             GSIZE_TO_POINTER(known + count_present(page_map, first, first + count)));
         left -= count;
     }
@@ -100,12 +133,17 @@ static GHashTable *count_pages(pid_t pid)
 
 void ittg_faulted_file_expect(struct ittg_faulted_file *faulted)
 {
-    if (!faulted->pages)
-        faulted->pages = count_pages(faulted->pid);
+    if (faulted->pages)
+        return;
+    faulted->capture_inode = faulted->capture_inode ?: inode_at(faulted->capture);
+    faulted->pages = count_pages(faulted);
+    faulted->major_faults = ittg_process_major_faults(faulted->pid);
 }
 
-/* The file with three quarters of the gain; or if there is no gain, the only one that has gone. */
-static const char *find_outstanding(GHashTable *before, GHashTable *after)
+/* Files gain pages by minor faults too, while the major ones are in swapped memory. So the file
+ * must have nearly all the gain, and enough for the faults. With no gain, it is the one that has
+ * gone. */
+static const char *find_outstanding(GHashTable *before, GHashTable *after, uint64_t major_faults)
 {
     const char *best = NULL, *gone = NULL;
     size_t best_gain = 0, all_gain = 0, gone_count = 0;
@@ -129,7 +167,7 @@ static const char *find_outstanding(GHashTable *before, GHashTable *after)
     }
     if (gone_count)
         return gone_count == 1 && !all_gain ? gone : NULL;
-    return 4 * best_gain >= 3 * all_gain ? best : NULL;
+    return 10 * best_gain >= 9 * all_gain && 2 * best_gain >= major_faults ? best : NULL;
 }
 
 const char *ittg_faulted_file_name(struct ittg_faulted_file *faulted)
@@ -138,10 +176,15 @@ const char *ittg_faulted_file_name(struct ittg_faulted_file *faulted)
     if (!faulted->pages || now_ns < faulted->recount_ns)
         return faulted->name;
 
+    uint64_t major_faults = ittg_process_major_faults(faulted->pid) - faulted->major_faults;
+    if (!major_faults)
+        return faulted->name;
+
     uint64_t cpu_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     g_autoptr(GHashTable) before = faulted->pages;
-    faulted->pages = count_pages(faulted->pid);
-    const char *path = find_outstanding(before, faulted->pages);
+    faulted->pages = count_pages(faulted);
+    faulted->major_faults = ittg_process_major_faults(faulted->pid);
+    const char *path = find_outstanding(before, faulted->pages, major_faults);
     g_free(faulted->name);
     faulted->name = path ? ittg_file_name_to_show(faulted->pid, path) : NULL;
     faulted->recount_ns =

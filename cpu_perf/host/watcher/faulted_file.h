@@ -5,7 +5,8 @@
 
 #include <sys/types.h>
 
-struct ittg_faulted_file *ittg_faulted_file_new(pid_t pid);
+/* `capture` is where the caller has mapped the capture, whose pages are not the program's doing. */
+struct ittg_faulted_file *ittg_faulted_file_new(pid_t pid, const void *capture);
 void ittg_faulted_file_free(struct ittg_faulted_file *faulted);
 
 /* Call the first while a fault lasts, and the second once it is over. That returns NULL unless one

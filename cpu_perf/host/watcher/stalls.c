@@ -1,6 +1,7 @@
 #include "cpu_perf/host/watcher/stalls.h"
 
 #include <errno.h>
+#include <string.h>
 
 /* A shorter wait is within the error of its ends. */
 #define SHORTEST_WAIT_NS 50000
@@ -10,10 +11,20 @@
 
 #define STACK_TRIES 3
 
-struct open_stall {
+/* The counts are read each time that this much more blocked time has no glimpse to explain it. */
+#define UNSEEN_STEP_NS 1000000
+#define LEAST_TURNS_IN_RUN 4
+
+struct seen_wait {
     struct ittg_blocked_in in;
     uint64_t begin_ns;
     GBytes *stack; /* Or NULL. */
+};
+
+struct disk_check {
+    uint64_t unseen_ns; /* The blocked time at the last check, or zero before the first. */
+    struct ittg_disk_use first;
+    uint64_t first_turns;
 };
 
 struct ittg_stalls {
@@ -24,10 +35,16 @@ struct ittg_stalls {
 
     /* No wait stands yet for the time that the thread has been blocked since this reading. */
     struct ittg_schedstat since;
-    struct open_stall *open;
+    struct seen_wait *open; /* The wait that it is still in; or NULL. */
 
-    /* The last stack that was sent for this frame. */
-    uint64_t sent_pc, sent_sp;
+    /* The rest is of the overdue frame. */
+    struct seen_wait *previous;
+    struct {
+        bool was_looked_at;
+        bool since_is_watched; /* If not, it may hold waits from before the watcher came. */
+        struct disk_check disk_check;
+        uint64_t sent_pc, sent_sp; /* Of the last stack that was sent. */
+    } frame;
 };
 
 struct ittg_stalls *ittg_stalls_new(struct ittg_stalls_process *process, pid_t tid)
@@ -38,19 +55,19 @@ struct ittg_stalls *ittg_stalls_new(struct ittg_stalls_process *process, pid_t t
     return stalls;
 }
 
-static void drop_open(struct ittg_stalls *stalls)
+static void free_wait(struct seen_wait *wait)
 {
-    if (!stalls->open)
-        return;
-    g_free(stalls->open->in.name);
-    g_bytes_unref(stalls->open->stack);
-    g_clear_pointer(&stalls->open, g_free);
+    g_free(wait->in.name);
+    g_bytes_unref(wait->stack);
+    g_free(wait);
 }
 
 void ittg_stalls_free(struct ittg_stalls *stalls)
 {
-    if (stalls)
-        drop_open(stalls);
+    if (!stalls)
+        return;
+    g_clear_pointer(&stalls->open, free_wait);
+    g_clear_pointer(&stalls->previous, free_wait);
     g_free(stalls);
 }
 
@@ -60,40 +77,48 @@ static uint64_t blocked_between(const struct ittg_schedstat *from, const struct 
     return to->ns > from->ns + busy_ns ? to->ns - from->ns - busy_ns : 0;
 }
 
-static void close_open(struct ittg_stalls *stalls, uint64_t end_ns)
+/* Blocked time after the frame's end is more likely a wait of the next frame. */
+static void send(struct ittg_stalls *stalls, struct seen_wait *wait, uint64_t end_ns)
 {
     struct ittg_stalls_process *process = stalls->process;
-    struct open_stall *open = stalls->open;
-    struct ittg_blocked_in *in = &open->in;
+    const struct ittg_blocked_in *in = &wait->in;
 
-    ittg_blocked_thread_review(process->pid, stalls->tid, in);
+    end_ns = MIN(end_ns, MAX(process->watch->frame_end_ns, stalls->last.ns));
+    if (end_ns < wait->begin_ns + SHORTEST_WAIT_NS)
+        return;
+
     struct ittg_registers registers = {.pc = in->pc, .stack = in->sp, .word_size = in->word_size};
     struct ittg_cpu_event event = {
         .kind = ITTG_CPU_WAIT,
         .pid = (uint32_t)process->pid,
         .tid = (uint32_t)stalls->tid,
         .ns = end_ns,
-        .wait = {.record = {.begin_ns = open->begin_ns,
+        .wait = {.record = {.begin_ns = wait->begin_ns,
                             .end_ns = end_ns,
                             .object = in->object,
                             .kind = in->kind,
                             .flags = ITTG_WAIT_ESTIMATED},
                  .site = in->pc,
                  .site_stack = in->sp},
-        .registers = open->stack ? &registers : NULL,
+        .registers = wait->stack ? &registers : NULL,
         .object_name =
             in->kind == ITTG_WAIT_PAGE_FAULT ? ittg_faulted_file_name(process->faulted) : in->name,
     };
-    if (end_ns >= open->begin_ns + SHORTEST_WAIT_NS) {
-        gsize size = 0;
-        const void *stack = open->stack ? g_bytes_get_data(open->stack, &size) : NULL;
-        ittg_cpu_event_add(process->watch->events, event, stack, size);
-        if (stack) {
-            stalls->sent_pc = in->pc;
-            stalls->sent_sp = in->sp;
-        }
+    gsize size = 0;
+    const void *stack = wait->stack ? g_bytes_get_data(wait->stack, &size) : NULL;
+    ittg_cpu_event_add(process->watch->events, event, stack, size);
+    if (stack) {
+        stalls->frame.sent_pc = in->pc;
+        stalls->frame.sent_sp = in->sp;
     }
-    drop_open(stalls);
+    g_clear_pointer(&wait->stack, g_bytes_unref);
+}
+
+static bool is_for_disk(enum ittg_wait_kind kind)
+{
+    return kind == ITTG_WAIT_PAGE_FAULT || kind == ITTG_WAIT_FILE_READ ||
+           kind == ITTG_WAIT_FILE_WRITE || kind == ITTG_WAIT_FILE_SYNC ||
+           kind == ITTG_WAIT_FILE_OPEN;
 }
 
 /* Yama logs each refusal, so no process is asked after one, unless another has been allowed. */
@@ -113,15 +138,17 @@ static bool look(struct ittg_stalls *stalls, struct ittg_blocked_in *in)
     return ittg_blocked_thread_look_unprivileged(process->pid, stalls->tid, in);
 }
 
-static void open_stall(struct ittg_stalls *stalls, const struct ittg_blocked_in *in,
-                       uint64_t begin_ns, bool is_active)
+static void open_wait(struct ittg_stalls *stalls, const struct ittg_blocked_in *in,
+                      uint64_t begin_ns, bool is_active)
 {
     struct ittg_stalls_process *process = stalls->process;
-    bool is_sent = in->pc == stalls->sent_pc && in->sp == stalls->sent_sp;
-    bool is_idle_worker = !is_active && in->kind == ITTG_WAIT_FUTEX;
+    bool is_sent = in->pc == stalls->frame.sent_pc && in->sp == stalls->frame.sent_sp;
+    bool is_idle_worker =
+        !is_active && (in->kind == ITTG_WAIT_FUTEX || in->kind == ITTG_WAIT_SLEEP ||
+                       in->kind == ITTG_WAIT_UNKNOWN);
 
-    stalls->open = g_new(struct open_stall, 1);
-    *stalls->open = (struct open_stall){*in, begin_ns, NULL};
+    stalls->open = g_new(struct seen_wait, 1);
+    *stalls->open = (struct seen_wait){*in, begin_ns, NULL};
     for (int i = 0; i < STACK_TRIES && in->sp && !is_sent && !is_idle_worker; i++) {
         stalls->open->stack = ittg_blocked_thread_copy_stack(process->pid, stalls->tid, in);
         if (stalls->open->stack)
@@ -160,32 +187,105 @@ static void learn_usual(struct ittg_stalls *stalls, const struct ittg_schedstat 
             span_ns / (span_ns + USUAL_SPAN_NS);
 }
 
-/* Blocked time between glimpses of two different waits is shared equally. */
-static bool follow_overdue(struct ittg_stalls *stalls, const struct ittg_polled_thread *thread,
+/* The blocked time since it was last seen to go on is shared equally with the next wait, if any. */
+static void close_wait(struct ittg_stalls *stalls, const struct ittg_polled_thread *thread,
+                       const struct ittg_schedstat *now, bool is_blocked_again)
+{
+    struct seen_wait *wait = g_steal_pointer(&stalls->open);
+
+    /* If the thread was woken and then queued, this goes back to the wake. */
+    stalls->since.ns = MAX(stalls->since.ns, thread->before.ns);
+    /* A running thread's totals lag, which would add up over a run. Its next wait settles that. */
+    if (is_blocked_again || !is_for_disk(wait->in.kind))
+        stalls->since.ns += blocked_between(&stalls->since, now) / (is_blocked_again ? 2 : 1);
+    send(stalls, wait, stalls->since.ns);
+    stalls->previous = wait;
+}
+
+static bool is_in_run(const struct ittg_stalls *stalls)
+{
+    return stalls->previous && is_for_disk(stalls->previous->in.kind);
+}
+
+/* Waits for a disk come in runs, so those too short to be seen are taken for more of the last. */
+static void end_run(struct ittg_stalls *stalls, uint64_t blocked_ns)
+{
+    struct seen_wait *wait = g_steal_pointer(&stalls->previous);
+
+    if (is_for_disk(wait->in.kind)) {
+        wait->begin_ns = stalls->since.ns;
+        stalls->since.ns += blocked_ns;
+        send(stalls, wait, stalls->since.ns);
+    }
+    free_wait(wait);
+}
+
+/* A fast disk answers before the watcher, which may share the thread's core, can look. */
+static void find_unseen_run(struct ittg_stalls *stalls, const struct ittg_schedstat *now)
+{
+    struct ittg_stalls_process *process = stalls->process;
+    uint64_t unseen_ns = blocked_between(&stalls->since, now);
+    struct disk_check *check = &stalls->frame.disk_check;
+
+    if (unseen_ns < check->unseen_ns + UNSEEN_STEP_NS || is_in_run(stalls))
+        return;
+    struct ittg_disk_use use = ittg_thread_disk_use(process->pid, stalls->tid);
+    if (!check->unseen_ns)
+        *check = (struct disk_check){.first = use, .first_turns = now->turns};
+    check->unseen_ns = unseen_ns;
+
+    /* A fault's bytes are counted as it begins, and the fault itself as it ends. */
+    bool has_faulted = use.major_faults > check->first.major_faults;
+    if (!has_faulted && (use.read_bytes <= check->first.read_bytes ||
+                         now->turns < check->first_turns + LEAST_TURNS_IN_RUN))
+        return;
+
+    g_clear_pointer(&stalls->previous, free_wait);
+    stalls->previous = g_new0(struct seen_wait, 1);
+    stalls->previous->in.kind = has_faulted ? ITTG_WAIT_PAGE_FAULT : ITTG_WAIT_FILE_READ;
+    if (has_faulted)
+        ittg_faulted_file_expect(process->faulted);
+}
+
+/* It takes all the blocked time that is left, unless that is more likely of other waits. */
+static uint64_t begin_of_wait(struct ittg_stalls *stalls, enum ittg_wait_kind kind,
+                              const struct ittg_schedstat *now)
+{
+    bool repeats = stalls->previous && stalls->previous->in.kind == kind;
+    uint64_t all_ns = blocked_between(&stalls->since, now);
+    uint64_t recent_ns = MIN(all_ns, blocked_between(&stalls->last, now));
+    bool takes_all =
+        repeats || !stalls->frame.was_looked_at || (is_for_disk(kind) && !is_in_run(stalls));
+
+    if (stalls->previous && !repeats)
+        end_run(stalls, all_ns - recent_ns);
+    g_clear_pointer(&stalls->previous, free_wait);
+    return now->ns - (takes_all ? all_ns : recent_ns);
+}
+
+static void follow_overdue(struct ittg_stalls *stalls, const struct ittg_polled_thread *thread,
                            const struct ittg_schedstat *now, bool may_look)
 {
     struct ittg_blocked_in in;
     bool is_blocked = may_look && look(stalls, &in);
+    bool has_switched = now->turns != stalls->last.turns;
 
-    if (stalls->open) {
-        struct ittg_schedstat held = stalls->since;
-        /* If it was woken and then queued, this goes back to the wake. */
-        held.ns = MAX(held.ns, thread->before.ns);
-        uint64_t share_ns = blocked_between(&held, now) / (is_blocked ? 2 : 1);
-        /* Blocked time after the frame's end is more likely a wait of the next frame. */
-        close_open(stalls,
-                   CLAMP(stalls->process->watch->frame_end_ns, held.ns, held.ns + share_ns));
-        stalls->since = held;
-        stalls->since.ns += share_ns;
-    } else if (!is_blocked && now->turns == stalls->last.turns) {
+    if (stalls->open)
+        close_wait(stalls, thread, now, is_blocked);
+    if (is_blocked)
+        open_wait(stalls, &in, begin_of_wait(stalls, in.kind, now),
+                  ittg_polled_thread_is_active(thread, now->ns));
+    else if (may_look && has_switched)
+        find_unseen_run(stalls, now);
+
+    /* Once it has run through a whole round, what came before the watcher is another matter. */
+    bool ran_through = !has_switched && now->running_ns != stalls->last.running_ns;
+    if (is_blocked || (ran_through && !stalls->frame.since_is_watched && !stalls->previous)) {
         stalls->since = *now;
+        stalls->frame.since_is_watched = true;
+        stalls->frame.disk_check.unseen_ns = 0;
     }
-    if (is_blocked) {
-        open_stall(stalls, &in, now->ns - blocked_between(&stalls->since, now),
-                   ittg_polled_thread_is_active(thread, now->ns));
-        stalls->since = *now;
-    }
-    return may_look;
+    stalls->frame.was_looked_at |= may_look;
 }
 
 bool ittg_stalls_follow(struct ittg_stalls *stalls, const struct ittg_polled_thread *thread,
@@ -193,22 +293,24 @@ bool ittg_stalls_follow(struct ittg_stalls *stalls, const struct ittg_polled_thr
 {
     struct ittg_schedstat now = thread->after;
     bool has_run = now.running_ns != stalls->last.running_ns || now.turns != stalls->last.turns;
-    bool has_looked = false;
+    bool is_first = round == ITTG_ROUND_FIRST_OVERDUE || !stalls->last.ns;
 
     now.ns = MAX(now.ns, now_ns);
     if (round == ITTG_ROUND_ORDINARY)
         learn_usual(stalls, &now);
-    if (round == ITTG_ROUND_FIRST_OVERDUE)
-        stalls->sent_pc = stalls->sent_sp = 0;
-    if (has_run && (round == ITTG_ROUND_ORDINARY || round == ITTG_ROUND_FIRST_OVERDUE))
-        drop_open(stalls);
+    if (has_run && (round == ITTG_ROUND_ORDINARY || is_first))
+        g_clear_pointer(&stalls->open, free_wait);
+    if (is_first)
+        memset(&stalls->frame, 0, sizeof(stalls->frame));
 
-    if (round != ITTG_ROUND_ORDINARY && (has_run || !stalls->open)) {
-        if (!stalls->open && (round == ITTG_ROUND_FIRST_OVERDUE || !stalls->last.ns))
-            stalls->since = estimate_start(stalls, thread);
-        has_looked =
-            follow_overdue(stalls, thread, &now, may_look && round != ITTG_ROUND_LAST_OVERDUE);
-    }
+    bool is_known = round == ITTG_ROUND_ORDINARY || (stalls->open && !has_run);
+    may_look &= !is_known && round != ITTG_ROUND_LAST_OVERDUE;
+    if (!is_known && is_first)
+        stalls->since = estimate_start(stalls, thread);
+    if (!is_known)
+        follow_overdue(stalls, thread, &now, may_look);
+    if (round == ITTG_ROUND_LAST_OVERDUE && stalls->previous)
+        end_run(stalls, blocked_between(&stalls->since, &now));
     stalls->last = now;
-    return has_looked;
+    return may_look;
 }

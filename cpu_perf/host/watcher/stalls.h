@@ -20,6 +20,7 @@ enum ittg_watch_round {
 
 /* What all watched processes share. */
 struct ittg_watch {
+    const struct ittg_file_header *header;
     GPtrArray *events;
     struct ittg_cpu_budget search_budget;
     /* Of the overdue frame. The end is UINT64_MAX until the last round. */

@@ -19,8 +19,6 @@ struct ittg_blocked_in {
     uint64_t object;
     uint64_t pc, sp; /* Both are zero if they are not known. */
     uint32_t word_size;
-    bool may_be_fault; /* It is one if the thread's count has passed `major_faults` by its end. */
-    uint64_t major_faults;
 };
 
 /* Fills in the kind, the name and the object. `in` has the word size. */

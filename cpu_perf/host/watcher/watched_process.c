@@ -48,7 +48,9 @@ struct ittg_watched_process *ittg_watched_process_new(struct ittg_watch *watch, 
     struct ittg_watched_process *process = g_new(struct ittg_watched_process, 1);
     *process = (struct ittg_watched_process){
         .poll = {(uint32_t)pid, clock, &listener, process, &watch->search_budget},
-        .shared = {.watch = watch, .pid = pid, .faulted = ittg_faulted_file_new(pid)},
+        .shared = {.watch = watch,
+                   .pid = pid,
+                   .faulted = ittg_faulted_file_new(pid, watch->header)},
     };
     return process;
 }
@@ -60,27 +62,47 @@ void ittg_watched_process_free(struct ittg_watched_process *process)
     g_free(process);
 }
 
-bool ittg_watched_process_round(struct ittg_watched_process *process, enum ittg_watch_round round)
+/* If there are too many active threads to look at, they take turns. */
+static void follow_threads(struct ittg_watched_process *process, enum ittg_watch_round round,
+                           uint64_t now_ns, bool active, int most_looks)
 {
     struct ittg_thread_poll *poll = &process->poll;
-    int looks_left[] = {MAX_LOOKS_AT_IDLE, MAX_LOOKS_AT_ACTIVE};
-    uint64_t now_ns = ittg_monotonic_ns();
 
-    if (!ittg_thread_poll_round(poll, round == ITTG_ROUND_ORDINARY ? ITTG_ORDINARY_EFFORT
-                                                                   : OVERDUE_EFFORT))
-        return false;
-
-    /* Threads take turns if there are too many to look at. */
     for (uint32_t i = 0, first = process->next_look; i < poll->count; i++) {
         struct ittg_polled_thread *thread = &poll->threads[(first + i) % poll->count];
-        bool is_active = ittg_polled_thread_is_active(thread, now_ns);
-        if (thread->is_ours || (round == ITTG_ROUND_ORDINARY && !is_active))
+        if (thread->is_ours || ittg_polled_thread_is_active(thread, now_ns) != active)
             continue;
         thread->data = thread->data ?: ittg_stalls_new(&process->shared, (pid_t)thread->tid);
-        if (ittg_stalls_follow(thread->data, thread, round, now_ns, looks_left[is_active] > 0) &&
-            --looks_left[is_active] == 0 && is_active)
+        if (ittg_stalls_follow(thread->data, thread, round, now_ns, most_looks > 0) &&
+            --most_looks == 0 && active)
             process->next_look = (first + i + 1) % poll->count;
     }
+}
+
+/* One of them may be in a long read, which the frame has only now come to wait for. */
+static void follow_idle_threads(struct ittg_watched_process *process, enum ittg_watch_round round,
+                                uint64_t now_ns)
+{
+    struct ittg_cpu_budget *budget = process->poll.search_budget;
+    uint64_t cpu_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    bool may_look = ittg_cpu_budget_is_half_full(budget, now_ns);
+
+    follow_threads(process, round, now_ns, false, may_look ? MAX_LOOKS_AT_IDLE : 0);
+    if (may_look)
+        ittg_cpu_budget_spend(budget, ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns, now_ns);
+}
+
+bool ittg_watched_process_round(struct ittg_watched_process *process, enum ittg_watch_round round)
+{
+    bool is_ordinary = round == ITTG_ROUND_ORDINARY;
+    uint64_t now_ns = ittg_monotonic_ns();
+
+    if (!ittg_thread_poll_round(&process->poll,
+                                is_ordinary ? ITTG_ORDINARY_EFFORT : OVERDUE_EFFORT))
+        return false;
+    follow_threads(process, round, now_ns, true, MAX_LOOKS_AT_ACTIVE);
+    if (!is_ordinary)
+        follow_idle_threads(process, round, now_ns);
     if (round == ITTG_ROUND_LAST_OVERDUE)
         ittg_faulted_file_forget(process->shared.faulted);
     return true;

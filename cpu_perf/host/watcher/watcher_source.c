@@ -28,12 +28,14 @@
 /* A program whose frame is this late has stopped drawing. */
 #define STOPPED_DRAWING_NS (10 * NS_PER_S)
 
+/* So has a series that is this late, while another goes on. */
+#define ENDED_SERIES_NS NS_PER_S
+
 #define SHORTEST_FAMILY_PERIOD_NS (100 * MS)
 #define LONGEST_FAMILY_PERIOD_NS (2 * NS_PER_S)
 
 struct watcher {
     struct ittg_sample_source source;
-    const struct ittg_file_header *header;
     pthread_t thread;
     sem_t stop;
     pthread_mutex_t lock;
@@ -44,6 +46,7 @@ struct watcher {
     GHashTable *processes; /* By pid. */
     struct ittg_cpu_budget ordinary_budget, overdue_budget;
     uint64_t watched_due_ns; /* The deadline of the frame that is being looked at; or zero. */
+    int watched_slot;
     uint64_t totals_ns;
     uint64_t family_ns, family_period_ns;
     uint64_t cpu_ns; /* What the two budgets have been charged. */
@@ -105,24 +108,45 @@ static void make_round(struct watcher *watcher, enum ittg_watch_round round, uin
     watcher->cpu_ns = cpu_ns;
 }
 
-/* Zero unless the program draws and is recorded. */
-static uint64_t read_deadline(const struct ittg_file_header *header)
+struct deadlines {
+    uint64_t slots[ITTG_DEADLINE_SLOTS];
+    uint64_t next_ns; /* The earliest that has not passed; or UINT64_MAX. */
+    int overdue_slot; /* That of the last one to have passed; or -1. */
+};
+
+/* There are none unless the program draws and is recorded. */
+static struct deadlines read_deadlines(const struct ittg_file_header *header, uint64_t now_ns)
 {
-    uint64_t due_ns = __atomic_load_n(&header->frame_due_ns, __ATOMIC_RELAXED);
+    struct deadlines read = {.next_ns = UINT64_MAX, .overdue_slot = -1};
+    uint64_t resumed_ns = __atomic_load_n(&header->resumed_ns, __ATOMIC_RELAXED), passed_ns = 0;
     bool records = !ittg_control_is_paused(ittg_control_word(header)) &&
                    __atomic_load_n(&header->stop_reason, __ATOMIC_RELAXED) == ITTG_STOP_NONE;
 
-    return records && due_ns > __atomic_load_n(&header->resumed_ns, __ATOMIC_RELAXED) ? due_ns : 0;
+    for (int slot = 0; records && slot < ITTG_DEADLINE_SLOTS; slot++) {
+        uint64_t due_ns = __atomic_load_n(&header->frames_due_ns[slot], __ATOMIC_RELAXED);
+        read.slots[slot] = due_ns;
+        if (due_ns > now_ns) {
+            read.next_ns = MIN(read.next_ns, due_ns);
+        } else if (due_ns > MAX(passed_ns, resumed_ns)) {
+            passed_ns = due_ns;
+            read.overdue_slot = slot;
+        }
+    }
+    if (read.next_ns != UINT64_MAX && now_ns - passed_ns > ENDED_SERIES_NS)
+        read.overdue_slot = -1;
+    return read;
 }
 
 static uint64_t watch_overdue_frame(struct watcher *watcher, uint64_t due_ns, uint64_t now_ns)
 {
+    uint64_t period_ns = SHORTEST_LOOK_PERIOD_NS + (now_ns - due_ns) / LOOK_PERIOD_PART;
+    uint64_t allowed_ns = ittg_cpu_budget_allows_at(&watcher->overdue_budget, now_ns);
+
     if (now_ns - due_ns > STOPPED_DRAWING_NS)
         return now_ns + DORMANT_NAP_NS;
-
-    uint64_t allowed_ns = ittg_cpu_budget_allows_at(&watcher->overdue_budget, now_ns);
+    /* The frame's end must still be seen in good time. */
     if (allowed_ns > now_ns)
-        return MIN(allowed_ns, now_ns + DORMANT_NAP_NS);
+        return MIN(allowed_ns, now_ns + MAX(period_ns, SHORTEST_NAP_NS / 2));
 
     bool is_first = watcher->watched_due_ns != due_ns;
     if (is_first) {
@@ -133,29 +157,38 @@ static uint64_t watch_overdue_frame(struct watcher *watcher, uint64_t due_ns, ui
         watcher->family_period_ns = MIN(watcher->family_period_ns, SHORTEST_FAMILY_PERIOD_NS);
     }
     make_round(watcher, is_first ? ITTG_ROUND_FIRST_OVERDUE : ITTG_ROUND_OVERDUE, now_ns);
-    return now_ns + SHORTEST_LOOK_PERIOD_NS + (now_ns - due_ns) / LOOK_PERIOD_PART;
+    return now_ns + period_ns;
 }
 
 /* Returns when to come back. */
 static uint64_t watch(struct watcher *watcher)
 {
-    uint64_t now_ns = ittg_monotonic_ns(), due_ns = read_deadline(watcher->header);
+    uint64_t now_ns = ittg_monotonic_ns();
+    struct deadlines read = read_deadlines(watcher->watch.header, now_ns);
+    uint64_t overdue_ns = read.overdue_slot < 0 ? 0 : read.slots[read.overdue_slot];
+    uint64_t next_ns = CLAMP(read.next_ns, now_ns + SHORTEST_NAP_NS, now_ns + DORMANT_NAP_NS);
 
-    if (watcher->watched_due_ns && watcher->watched_due_ns != due_ns) {
-        watcher->watch.frame_end_ns = due_ns ? ittg_frame_deadline_begin_ns(due_ns) : now_ns;
+    if (watcher->watched_due_ns && watcher->watched_due_ns != overdue_ns) {
+        uint64_t due_ns = read.slots[watcher->watched_slot];
+        watcher->watch.frame_end_ns = due_ns && due_ns != watcher->watched_due_ns
+                                          ? ittg_frame_deadline_begin_ns(due_ns)
+                                          : now_ns;
         make_round(watcher, ITTG_ROUND_LAST_OVERDUE, now_ns);
         watcher->watched_due_ns = 0;
     }
-    if (!due_ns)
-        return now_ns + DORMANT_NAP_NS;
-    if (due_ns <= now_ns)
-        return watch_overdue_frame(watcher, due_ns, now_ns);
+    if (overdue_ns) {
+        uint64_t look_ns = watch_overdue_frame(watcher, overdue_ns, now_ns);
+        watcher->watched_slot = read.overdue_slot;
+        return read.next_ns == UINT64_MAX ? look_ns : MIN(look_ns, next_ns);
+    }
+    if (read.next_ns == UINT64_MAX)
+        return next_ns;
 
     /* Totals are read at a wake that the deadline needs anyway, where there is one. */
     if (now_ns + SHORTEST_NAP_NS / 2 >= watcher->totals_ns + TOTALS_PERIOD_NS &&
         ittg_cpu_budget_allows_at(&watcher->ordinary_budget, now_ns) == now_ns)
         make_round(watcher, ITTG_ROUND_ORDINARY, now_ns);
-    return CLAMP(due_ns, now_ns + SHORTEST_NAP_NS, now_ns + 2 * TOTALS_PERIOD_NS);
+    return next_ns;
 }
 
 static void *run(void *data)
@@ -208,10 +241,9 @@ struct ittg_sample_source *ittg_watcher_source_open(const struct ittg_file_heade
 
     *watcher = (struct watcher){
         .source = {.take = take, .close = close_source},
-        .header = header,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .finished = g_ptr_array_new(),
-        .watch = {.events = g_ptr_array_new(), .search_budget = ITTG_SEARCH_BUDGET},
+        .watch = {header, g_ptr_array_new(), ITTG_SEARCH_BUDGET},
         .processes =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ittg_watched_process_free),
         .ordinary_budget = {.one_part_in = 700, .most_saved_ns = 5 * MS},

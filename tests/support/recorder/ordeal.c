@@ -3,15 +3,13 @@
  * must survive. It ends by checking its signals, and printing "steps N".
  */
 #include "tests/support/itt/annotate.h"
+#include "tests/support/recorder/sandbox.h"
 #include "tests/support/recorder/work.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stddef.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -140,24 +138,11 @@ static void redirected(void)
     plain();
 }
 
-/* After COUNT steps, no thread may open a file or make a call that its sandbox has not heard of.
- * Within another filter, such as a container's, the recorder cannot tell, so it is only refused. */
 static void sandbox(void)
 {
-    unsigned penalty = prctl(PR_GET_SECCOMP) ? SECCOMP_RET_ERRNO | EPERM : SECCOMP_RET_KILL_PROCESS;
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 1, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_close_range, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, penalty),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    struct sock_fprog filter = {sizeof(rules) / sizeof(*rules), rules};
-
     do_steps(count);
     usleep(100000); /* For the recorder to finish what it had begun. */
-    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    REQUIRE(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter) == 0);
+    REQUIRE(forbid_opening_files());
     do_steps(MANY_STEPS);
 }
 

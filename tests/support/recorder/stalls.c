@@ -5,11 +5,13 @@
  *
  * Usage: stalls-WORK SCENE [FRAMES [IDLE_THREADS]]
  */
+#include "tests/support/recorder/sandbox.h"
 #include "tests/support/recorder/work.h"
 #include "util/time.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <ittnotify.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -211,7 +213,8 @@ static void start_thread(void *(*run)(void *), const char *name)
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 1 << 18);
     require(pthread_create(&thread, &attributes, run, NULL) == 0, "pthread_create");
-    pthread_setname_np(thread, name);
+    if (name)
+        pthread_setname_np(thread, name);
 }
 
 static void *run_jobs(void *unused)
@@ -243,6 +246,11 @@ NAMED static void update_world(void)
 NAMED static void collect_garbage(void)
 {
     compute(50 * MS);
+}
+
+static void ask_idle_game(void)
+{
+    hand_over(collect_garbage);
 }
 
 static void keep_to_first_core(void)
@@ -295,6 +303,37 @@ static void *rest(void *unused)
     return unused;
 }
 
+/* Its frames are faster than the main ones, and never stall. */
+static void *draw_overlay(void *unused)
+{
+    __itt_domain *domain = __itt_domain_create("overlay");
+
+    for (;;) {
+        __itt_frame_begin_v3(domain, NULL);
+        usleep(5000);
+        __itt_frame_end_v3(domain, NULL);
+    }
+    return unused;
+}
+
+static void start_helper_and_overlay(void)
+{
+    start_helper();
+    start_thread(draw_overlay, "Overlay");
+}
+
+/* The new thread makes the recorder want to open a file. */
+static void enter_sandbox(void)
+{
+    static bool has_entered;
+
+    if (!has_entered)
+        require(forbid_opening_files(), "seccomp");
+    has_entered = true;
+    start_thread(run_jobs, NULL);
+    hand_over(collect_garbage);
+}
+
 /* ---- Scenes ---- */
 
 static const struct scene {
@@ -307,9 +346,12 @@ static const struct scene {
     {"file", open_level, NULL, read_level},
     {"pipe", start_helper, NULL, ask_helper},
     {"hidden-pipe", start_helper_and_hide, NULL, ask_helper},
+    {"pipe-beside-overlay", start_helper_and_overlay, NULL, ask_helper},
     {"signal", NULL, NULL, wait_for_signal},
     {"steady", start_game, update_world, update_world},
     {"busy", start_game, update_world, collect_garbage},
+    {"idle-then-busy", start_game, NULL, ask_idle_game},
+    {"sandbox", NULL, NULL, enter_sandbox},
     {"preempted", start_game_and_hogs, update_world, update_world_among_hogs},
 };
 
@@ -317,7 +359,10 @@ static const struct scene *scene = scenes;
 
 static void stall(void)
 {
-    measure(scene->stall);
+    if (scene->stall == enter_sandbox) /* Measuring opens a file. */
+        enter_sandbox();
+    else
+        measure(scene->stall);
 }
 
 int main(int count, char **arguments)
