@@ -202,8 +202,17 @@ static enum ittg_step_result evaluate(const struct operation **next,
                                       const struct ittg_frame_state *state, uint64_t cfa,
                                       uint64_t *value)
 {
-    struct expression expression = {.result = ITTG_STEP_TAKEN};
+    const struct operation *first = *next;
 
+    /* Nearly every register is saved at an offset from the CFA. */
+    if (first->code == DW_OP_call_frame_cfa && first[1].code == DW_OP_plus_uconst &&
+        first[2].code >= SET_CFA && state->word_size == 8) {
+        *next += 2;
+        *value = cfa + first[1].operand;
+        return ITTG_STEP_TAKEN;
+    }
+
+    struct expression expression = {.result = ITTG_STEP_TAKEN};
     for (const struct operation *op; (op = *next)->code < SET_CFA; ++*next) {
         uint64_t word = 0;
         if (op->code == DW_OP_call_frame_cfa) {

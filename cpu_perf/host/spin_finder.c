@@ -104,14 +104,18 @@ static bool reads_clock(const struct ittg_registers *registers,
     return !(counts_cpu_time && follows(ITTG_INSTRUCTION_SYSTEM_CALL, registers, stack));
 }
 
-static uint64_t digest_of(const struct ittg_registers *registers)
+/* One repeat may be by chance, on a short ring of pointers. */
+static bool nothing_changes(const struct ittg_registers *registers,
+                            struct ittg_register_history *history)
 {
     uint64_t digest = 0;
 
     for (uint32_t i = 0; i < registers->count; i++)
         digest = digest * UINT64_C(0x100000001b3) +
                  (registers->values[i] == registers->pc ? 0 : registers->values[i]);
-    return digest;
+    history->repeats = digest == history->digest ? history->repeats + 1 : 0;
+    history->digest = digest;
+    return history->repeats > 1;
 }
 
 static bool spins_on_memory(const struct ittg_registers *registers,
@@ -188,15 +192,14 @@ static void count_sample(struct polling_loop *loop, bool in_clock, bool spins)
 struct ittg_spin_sign ittg_spin_finder_judge(struct ittg_spin_finder *finder,
                                              const struct ittg_registers *registers,
                                              const struct ittg_unwound_stack *stack,
-                                             uint64_t *last_registers)
+                                             struct ittg_register_history *history)
 {
-    uint64_t digest = digest_of(registers);
+    bool is_stuck = nothing_changes(registers, history);
     bool in_clock = reads_clock(registers, stack);
-    bool spins = !in_clock && spins_on_memory(registers, stack, digest == *last_registers);
+    bool spins = !in_clock && spins_on_memory(registers, stack, is_stuck);
     size_t frame;
     struct polling_loop *loop = find_loop(finder, stack, &frame);
 
-    *last_registers = digest;
     if (in_clock) /* A known loop may be further out than its own. */
         loop = add_loop(finder, registers->word_size, stack, frame) ?: loop;
     if (!loop) {

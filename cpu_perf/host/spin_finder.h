@@ -16,14 +16,20 @@ struct ittg_spin_sign {
     enum ittg_wait_kind kind;
 };
 
+/* What it keeps for each thread. It starts as zeros. */
+struct ittg_register_history {
+    uint64_t digest;
+    uint32_t repeats;
+};
+
 /* The modules of the stacks that it is given must outlive it. */
 struct ittg_spin_finder *ittg_spin_finder_new(void);
 void ittg_spin_finder_free(struct ittg_spin_finder *finder);
 
-/* It must see every sample. `last_registers` is a digest that it keeps for each thread. */
+/* It must see every sample. */
 struct ittg_spin_sign ittg_spin_finder_judge(struct ittg_spin_finder *finder,
                                              const struct ittg_registers *registers,
                                              const struct ittg_unwound_stack *stack,
-                                             uint64_t *last_registers);
+                                             struct ittg_register_history *history);
 
 #endif

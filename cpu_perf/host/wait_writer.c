@@ -34,7 +34,7 @@ struct spin {
 struct waiting_thread {
     GHashTable *stacks; /* A struct call_site to the id of its last stack. */
     uint64_t last_wait_end_ns;
-    uint64_t last_registers;
+    struct ittg_register_history registers;
     struct spin spin;
 };
 
@@ -145,8 +145,8 @@ void ittg_wait_writer_follow_sample(struct ittg_wait_writer *writer,
 {
     struct waiting_thread *thread = thread_of(writer, sample->tid);
     struct spin *spin = &thread->spin;
-    struct ittg_spin_sign sign = ittg_spin_finder_judge(writer->spin_finder, sample->registers,
-                                                        stack, &thread->last_registers);
+    struct ittg_spin_sign sign =
+        ittg_spin_finder_judge(writer->spin_finder, sample->registers, stack, &thread->registers);
     uint64_t halfway_ns = spin->last_sample_ns / 2 + sample->ns / 2;
     uint64_t begin_ns = MAX(sample->ns - MIN(sample->weight_ns / 2, sample->ns), halfway_ns);
     bool goes_on = spin->record.thread && sign.certainty && sign.kind == spin->record.kind &&

@@ -1,5 +1,5 @@
 /* Loops that only wait, and work that looks a little like them. Each argument names one, which runs
- * on a thread of that name for RUN_MS of its CPU time. */
+ * on a thread of that name until the kernel's ticks have found it running for RUN_MS. */
 #include "tests/support/cpu/burn.h"
 
 #include <pthread.h>
@@ -8,7 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RUN_MS 250
+#define RUN_MS 200
+#define MOST_CPU_MS 600 /* On a busy machine, ticks may keep missing a thread. */
+/* Without these bits, a thread's CPU clock is the one that the ticks count. */
+#define EXACT_CLOCK_BITS 3
+
 #define RING_NODES 4096
 
 static atomic_bool done;
@@ -68,9 +72,9 @@ APART static void limits(void)
 {
     while (!is_done()) {
         uint64_t begin_ns = now_ns();
-        while (now_ns() < begin_ns + 1370000)
-            compute(20000);
-        while (now_ns() < begin_ns + 2740000) {
+        while (now_ns() < begin_ns + 137000)
+            compute(4000);
+        while (now_ns() < begin_ns + 274000) {
         }
     }
 }
@@ -154,8 +158,9 @@ static void run_on_thread(const struct loop *loop)
     if (pthread_create(&thread, NULL, run_loop, (void *)loop) != 0 ||
         pthread_getcpuclockid(thread, &clock) != 0)
         exit(1);
-    while (ittg_read_clock_ns(clock) < RUN_MS * UINT64_C(1000000))
-        usleep(10000);
+    while (ittg_read_clock_ns(clock & ~EXACT_CLOCK_BITS) < RUN_MS * UINT64_C(1000000) &&
+           ittg_read_clock_ns(clock) < MOST_CPU_MS * UINT64_C(1000000))
+        usleep(40000);
     atomic_store(&done, true);
     pthread_join(thread, NULL);
 }
