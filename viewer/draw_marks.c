@@ -9,6 +9,7 @@
 #define TAG_HEIGHT 18
 #define TAG_PADDING 7
 #define TAG_POINTER 5
+#define TAG_NAME_WIDTH 48
 
 /* The tag is centred on x as far as the time axis allows. */
 static void draw_tag(const struct ittg_view *view, struct ittg_canvas *canvas, double x, double y,
@@ -68,15 +69,16 @@ static void draw_cause(const struct ittg_view *view, struct ittg_canvas *canvas,
 
     bool above = ittg_box_bottom(box) < tracks.y;
     bool below = box.y > ittg_box_bottom(tracks);
-    /* A sampled function's time is an estimate, which its samples may fall short of. */
-    bool one_of_several = mark.element.kind != ITTG_ELEMENT_STACK &&
-                          mark.time.end_ns - mark.time.begin_ns < cause->ns;
-    g_autofree char *text =
-        g_strdup_printf("%s: +%s%s%s", word, ittg_format_duration(cause->ns).text,
-                        one_of_several ? " in all; this is the longest" : "",
-                        above   ? "  ↑"
-                        : below ? "  ↓"
-                                : "");
+    g_autoptr(GString) tag = g_string_new(word);
+    g_string_append(tag, ": ");
+    /* Folded samples show only their innermost functions, so the tag names this one. */
+    bool is_sampled = mark.element.kind == ITTG_ELEMENT_STACK;
+    if (is_sampled)
+        g_string_append_c(ittg_text_append_name(tag, cause->name, TAG_NAME_WIDTH), ' ');
+    g_string_append_printf(tag, "+%s", ittg_format_duration(cause->ns).text);
+    if (!is_sampled && mark.time.end_ns - mark.time.begin_ns < cause->ns)
+        g_string_append(tag, " in all; this is the longest");
+    const char *text = g_string_append(tag, above ? "  ↑" : below ? "  ↓" : "")->str;
     double middle = (left + right) / 2;
     if (above || below) {
         draw_tag(view, canvas, middle,

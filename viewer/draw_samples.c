@@ -11,6 +11,9 @@
 
 #define JOIN_WIDTH 1.5 /* Samples of one function that are nearer than this make one box. */
 
+/* A shorter label would say no more than "waits for". */
+#define MIN_LABELLED_WAIT_WIDTH 100
+
 static double next_pixel(const struct ittg_view *view, struct ittg_canvas *canvas, double x,
                          int64_t end_ns)
 {
@@ -106,11 +109,11 @@ static void draw_wait(const struct ittg_view *view, struct ittg_canvas *canvas,
     ittg_canvas_fill(canvas, lanes, ITTG_COLOUR_BACKGROUND);
     box.width -= 1;
     ittg_canvas_fill(canvas, box, ITTG_COLOUR_PANEL);
-    if (box.width >= ITTG_MIN_LABELLED_WIDTH) {
-        g_autofree char *label = ittg_details_wait_label(view, wait);
-        ittg_draw_label(view, canvas, box, ITTG_COLOUR_DIM_TEXT, label,
-                        time.end_ns - time.begin_ns);
-    }
+    if (box.width < MIN_LABELLED_WAIT_WIDTH)
+        return;
+
+    g_autofree char *label = ittg_details_wait_label(view, wait);
+    ittg_draw_label(view, canvas, box, ITTG_COLOUR_DIM_TEXT, label, time.end_ns - time.begin_ns);
 }
 
 static void draw_waits(const struct ittg_view *view, struct ittg_canvas *canvas,

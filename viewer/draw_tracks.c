@@ -42,7 +42,7 @@ static void draw_heading(const struct ittg_view *view, struct ittg_canvas *canva
         return;
 
     g_autofree char *left_out =
-        g_strdup_printf("%s more %s at other times", ittg_format_count(row->omitted_count).text,
+        g_strdup_printf("%s more %s, idle here", ittg_format_count(row->omitted_count).text,
                         row->omitted_count == 1 ? "track" : "tracks");
     line.width = ittg_box_right(view->layout.tracks) - line.x;
     ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(SMALL, DIM_TEXT), left_out);

@@ -1,6 +1,6 @@
 #include "viewer/inactive_rows.h"
 
-#include "analysis/profile.h"
+#include "analysis/wait_kind.h"
 
 #define MAX_STEADY_QUEUES 2
 #define MAX_STEADY_BRIEF_THREADS 8
@@ -36,6 +36,22 @@ static void note_samples(struct ittg_rows *rows, size_t row,
         extend(rows, row, thread->states->begin_ns, thread->states[thread->state_count - 1].end_ns);
 }
 
+/* Light samples miss a thread that runs briefly, but it is active when it wakes another or waits
+ * for a file. */
+static void note_waits(struct ittg_rows *rows, const struct ittg_wait_graph *graph, uint32_t index)
+{
+    const struct ittg_actor *actor = &graph->actors[index];
+
+    for (size_t i = 0; actor->tid && i < actor->wait_count; i++) {
+        const struct ittg_graph_wait *wait = &actor->waits[i];
+        if (ittg_wait_kinds[wait->kind].on_file)
+            extend(rows, ittg_rows_of_actor(rows, graph, index), wait->begin_ns, wait->end_ns);
+        else if (ittg_wait_is_woken_by_thread(graph, wait))
+            extend(rows, ittg_rows_of_actor(rows, graph, wait->waker), wait->woken_ns,
+                   wait->end_ns);
+    }
+}
+
 static void find_active_times(struct ittg_rows *rows, const struct ittg_timeline *timeline)
 {
     for (size_t i = 0; i < rows->count; i++)
@@ -44,6 +60,9 @@ static void find_active_times(struct ittg_rows *rows, const struct ittg_timeline
         note_track(rows, rows->of_track[i], &timeline->tracks[i]);
     for (uint32_t i = 0; i < timeline->profile->thread_count; i++)
         note_samples(rows, rows->of_sampled_thread[i], &timeline->profile->threads[i]);
+    const struct ittg_wait_graph *graph = ittg_wait_graph_of(timeline);
+    for (uint32_t i = 0; i < graph->actor_count; i++)
+        note_waits(rows, graph, i);
     /* An arrow needs the row that it starts from, even if its start is out of sight. */
     for (uint32_t i = 0; i < timeline->link_count; i++) {
         const struct ittg_link *link = &timeline->links[i];
@@ -80,6 +99,9 @@ void ittg_inactive_rows_init(struct ittg_rows *rows, const struct ittg_timeline 
         row->may_omit = row->is_queue ? queues > MAX_STEADY_QUEUES && row->depth > 0
                                       : brief_threads > MAX_STEADY_BRIEF_THREADS &&
                                             is_brief_thread(rows, i, timeline);
+        /* A thread that only ever waits, as most of a pool's do, would be an empty row. */
+        row->may_omit |= row->kind == ITTG_ROW_SAMPLES && row->parent == i &&
+                         row->active.begin_ns > row->active.end_ns;
         rows->may_omit_any |= row->may_omit;
     }
 }

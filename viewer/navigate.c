@@ -283,10 +283,19 @@ static void reveal_together(struct ittg_view *view, struct ittg_element one,
     ittg_rows_arrange(&view->rows, view->timeline);
 }
 
+/* Samples stay folded, since their row is as tall as the run's deepest stack. */
+static struct ittg_element element_to_reveal(const struct ittg_view *view,
+                                             struct ittg_cause_mark mark)
+{
+    if (mark.element.kind == ITTG_ELEMENT_STACK && ittg_view_row_of(view, mark.element)->folded)
+        mark.element.lane = 0;
+    return mark.element;
+}
+
 static void reveal_cause(struct ittg_view *view)
 {
-    struct ittg_element cause = view->explained.cause.element;
-    struct ittg_element meanwhile = view->explained.meanwhile.element;
+    struct ittg_element cause = element_to_reveal(view, view->explained.cause);
+    struct ittg_element meanwhile = element_to_reveal(view, view->explained.meanwhile);
 
     reveal_track(view, view->series->frames[view->explained.frame].thread);
     if (view->explained.why.cause.kind && !cause.kind)

@@ -101,6 +101,18 @@ static void add_tracks(GArray *entries, const struct ittg_timeline *timeline)
     }
 }
 
+static bool has_nothing_to_show(const struct ittg_timeline *timeline, uint32_t thread)
+{
+    const struct ittg_wait_graph *graph = ittg_wait_graph_of(timeline);
+    const struct ittg_actor *actor = &graph->actors[graph->actor_of_sampled[thread]];
+
+    for (size_t i = 0; i < actor->wait_count; i++) {
+        if (actor->waits[i].source != ITTG_WAIT_FROM_SPAN)
+            return false;
+    }
+    return !actor->sampled->sample_count && !actor->sampled->state_count;
+}
+
 static void add_sampled_threads(GArray *entries, const struct ittg_timeline *timeline)
 {
     const struct ittg_profile *profile = timeline->profile;
@@ -112,6 +124,7 @@ static void add_sampled_threads(GArray *entries, const struct ittg_timeline *tim
         struct ittg_row row = {
             ITTG_ROW_SAMPLES,          thread->process, i, thread->name, thread->tid, depths[i],
             .foldable = depths[i] > 1, .folded = true};
+        row.is_empty = has_nothing_to_show(timeline, i);
         add_entry(entries, row, RANK_ONLY_SAMPLED);
     }
     for (uint32_t i = 0; i < timeline->track_count; i++) {
@@ -138,7 +151,7 @@ static void add_row(struct ittg_rows *rows, struct ittg_row row, bool is_child)
 
     row.heading = row.kind == ITTG_ROW_PROCESS ? rows->count : above->heading;
     row.parent = is_child ? above->parent : rows->count;
-    if (is_child)
+    if (is_child && !row.is_empty)
         rows->items[row.parent].foldable = true;
     if (row.kind == ITTG_ROW_TRACK)
         rows->of_track[row.item] = rows->count;
@@ -230,7 +243,7 @@ void ittg_rows_arrange(struct ittg_rows *rows, const struct ittg_timeline *timel
         if (row->kind == ITTG_ROW_PROCESS) /* The first heading says why there may be no tracks. */
             row->height = count_omitted(rows, i) || i == 0 ? HEADING_HEIGHT : 0;
         else if (parent->omitted || rows->items[row->heading].folded ||
-                 (is_child && parent->folded))
+                 (is_child && (parent->folded || row->is_empty)))
             row->height = 0;
         row->top = rows->height;
         rows->height += row->height;

@@ -25,6 +25,7 @@ struct ittg_row {
     size_t parent;   /* The row of the thread that it goes below; else its own. */
     uint32_t source; /* The one thread that wrote a track's events, or ITTG_NO_INDEX. */
     bool is_queue;
+    bool is_empty; /* A thread's samples, if it has no sample, state or wait to show there. */
     bool foldable;
     bool folded;
 
@@ -55,6 +56,16 @@ struct ittg_rows {
 void ittg_rows_init(struct ittg_rows *rows, const struct ittg_timeline *timeline,
                     const struct ittg_series *in_strip);
 void ittg_rows_finish(struct ittg_rows *rows);
+
+/* The row of an actor's track; or if it has none, of its samples. */
+static inline size_t ittg_rows_of_actor(const struct ittg_rows *rows,
+                                        const struct ittg_wait_graph *graph, uint32_t actor)
+{
+    return ittg_actor_has_track(graph, actor)
+               ? rows->of_track[actor]
+               : rows->of_sampled_thread[graph->actors[actor].sampled -
+                                         graph->timeline->profile->threads];
+}
 
 /* Call it after a change of `folded` or `omitted`. */
 void ittg_rows_arrange(struct ittg_rows *rows, const struct ittg_timeline *timeline);

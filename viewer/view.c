@@ -306,13 +306,11 @@ struct ittg_interval ittg_view_time_of(const struct ittg_view *view, struct ittg
 struct ittg_row *ittg_view_row_at(const struct ittg_view *view, struct ittg_place place)
 {
     const struct ittg_sampled_thread *sampled = view->graph->actors[place.track].sampled;
-    bool in_samples = !ittg_actor_has_track(view->graph, place.track) ||
-                      (sampled && place.lane == ITTG_WAITS_LANE);
 
-    return &view->rows
-                .items[in_samples ? view->rows.of_sampled_thread[sampled -
-                                                                 view->timeline->profile->threads]
-                                  : view->rows.of_track[place.track]];
+    return &view->rows.items[sampled && place.lane == ITTG_WAITS_LANE
+                                 ? view->rows.of_sampled_thread[sampled -
+                                                                view->timeline->profile->threads]
+                                 : ittg_rows_of_actor(&view->rows, view->graph, place.track)];
 }
 
 struct ittg_row *ittg_view_row_of(const struct ittg_view *view, struct ittg_element element)

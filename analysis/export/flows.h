@@ -33,11 +33,12 @@ bool ittg_flows_inferred_at(const struct ittg_flows *flows, struct ittg_place pl
 const struct ittg_link *ittg_flows_next_wake(struct ittg_flows *flows, uint32_t actor,
                                              const struct ittg_flow_ids *ids);
 
-/* A wait that has no span is exported if it began in the selection. */
+/* Whether a wait gets a slice of its own. One that no record shows needs a waker to be worth it. */
 static inline bool ittg_export_holds_wait(const struct ittg_export *export,
                                           const struct ittg_graph_wait *wait)
 {
     return wait->source != ITTG_WAIT_FROM_SPAN && wait->source != ITTG_WAIT_FROM_QUEUE &&
+           (wait->source != ITTG_WAIT_FROM_TIMING || wait->waker != ITTG_NO_INDEX) &&
            ittg_selection_holds(export->selection, wait->begin_ns);
 }
 

@@ -49,9 +49,9 @@ static bool parse_options(int argc, char **argv, GError **error)
                          "Export only frames A to B, counting from 0"),
         ITTG_TEXT_OPTION("series", 0, &options.input.series, "NAME",
                          "Export only this series of frames; NAME@PID picks a process"),
-        ITTG_TEXT_OPTION(
-            "stacks", 0, &options.stacks, "KIND",
-            "What to fold, one of samples, functions, tasks; by default the first that there is"),
+        ITTG_TEXT_OPTION("stacks", 0, &options.stacks, "KIND",
+                         "What to fold, one of samples, functions, tasks; by default the finest, "
+                         "but light samples last"),
         ITTG_THREAD_FILTER_OPTIONS(&options.input),
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.files, NULL, "FILE"},
         G_OPTION_ENTRY_NULL,

@@ -19,7 +19,7 @@ SIZE = "1000x600"
 LEFT, RIGHT = 150, 988
 STRIP_Y, FRAMES_Y, FIRST_LANE_Y = 110, 184, 244
 LANE, ONE_LANE_TRACK = 22, 36
-VKCUBE_SUBMISSION_Y = 294
+VKCUBE_SUBMISSION_Y = 319  # Below the samples of its thread.
 HEADER_HEIGHT = 58
 # The rows of write_game().
 MARKERS_Y, OUTER_Y, INNER_Y = (FIRST_LANE_Y + i * LANE for i in range(3))

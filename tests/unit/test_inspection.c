@@ -188,7 +188,7 @@ static void test_every_report_gives_its_rows_their_subjects(void **state)
         {"frames", 3, 30, 10 * MS},
         {"hitches", 0, 200, 40 * MS},
         {"path", 0, 72, 7 * MS},
-        {"waits", 0, 6, MS},
+        {"waits", 1, 6, MS},
         {"submits", 2, 21, 1},
         {"gpu", 0, 2, MS},
         {"api", 0, 1, 1},

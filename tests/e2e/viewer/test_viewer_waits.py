@@ -52,6 +52,17 @@ def test_a_task_points_to_the_thread_that_woke_it(open_window):
     assert window.details("Woken by")["On"] == "Game"
 
 
+def test_a_thread_that_only_waits_has_no_row(open_window):
+    write_pipeline()
+    window = open_window("--frames", "10")
+    window.point(window.x_of(102), FIRST_LANE_Y + 29)
+    assert window.details("waits for Game")["Site"] == "take_frame"
+    window.point(60, FIRST_LANE_Y + 57)
+    window.details("Game")
+    window.point(60, FIRST_LANE_Y + 85)
+    wait_for(lambda: window.title().split(" | ")[2].startswith("Verdict"))
+
+
 def test_an_inferred_link_says_so_and_is_dashed(open_window):
     capture = with_one_frame(20)
     capture.submit(2, 3, [(5, 12, "Shadows")])
@@ -60,6 +71,8 @@ def test_an_inferred_link_says_so_and_is_dashed(open_window):
     window = open_window()
     window.click(window.x_of(8), FIRST_LANE_Y)
     window.wait_for_part("Selected", "vkWaitForFences at 6.000 ms")
+    window.point(600, 500)
+    wait_for(lambda: "Kind" not in window.title())
     picture, x = window.picture(), round(window.x_of(12))
     shaft = [WHITE in (picture.getpixel((x + step, y)) for step in (-1, 0, 1))
              for y in range(FIRST_LANE_Y + 20, FIRST_LANE_Y + 34)]
