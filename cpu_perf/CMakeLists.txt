@@ -11,15 +11,28 @@ target_link_libraries(itt_trace_functions PRIVATE itt_trace_recorder)
 find_recorder_beside(itt_trace_functions)
 target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 
-add_library(itt_trace_timer MODULE guest/sampling_timer.c guest/sampling_timer_preload.c)
-target_link_libraries(itt_trace_timer PRIVATE ittg_capture)
-
+# What the two preloads that hook libc have in common.
 add_library(ittg_libc_preload OBJECT
+  ../capture/shared_memory.c
   guest/hook.c
+  guest/own_clock.c
   guest/own_stack.c
   guest/sandbox.c
+  guest/seccomp_filter.c
   guest/thread_start.c
 )
+# They go into every program, and run before a sanitizer has started.
+if(ITT_TRACE_SANITIZE)
+  target_compile_options(ittg_libc_preload PUBLIC -fno-sanitize=all)
+  target_link_options(ittg_libc_preload PUBLIC -fno-sanitize=all)
+endif()
+
+add_library(itt_trace_timer MODULE
+  guest/sampling_timer.c
+  guest/sampling_timer_preload.c
+  guest/signal_stack.c
+)
+target_link_libraries(itt_trace_timer PRIVATE ittg_libc_preload)
 
 add_library(itt_trace_waits MODULE
   guest/waits/descriptors.c
@@ -37,7 +50,7 @@ add_library(itt_trace_waits MODULE
   guest/waits/wait_stack.c
   guest/waits/waits.c
 )
-target_link_libraries(itt_trace_waits PRIVATE ittg_libc_preload ittg_capture)
+target_link_libraries(itt_trace_waits PRIVATE ittg_libc_preload)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")
   target_link_options(itt_trace_waits PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/guest/waits/versions.map)

@@ -94,11 +94,18 @@ struct ittg_wait_ring {
     uint32_t named[ITTG_WAIT_NAME_SLOTS];
 };
 
+/* What has kept some process from being observed in full. */
+enum ittg_wait_obstacles {
+    ITTG_OBSTACLE_SANDBOX = 1 << 0,
+    ITTG_OBSTACLE_NAMESPACE = 1 << 1,
+};
+
 struct ittg_wait_shm {
     ittg_aligned_u64 run_id;
     uint32_t closed; /* The command has left. */
     uint32_t period; /* The command counts them. */
     uint32_t lost;
+    uint32_t obstacles;
     uint32_t ring_count; /* The first free ring is used, and those from here on never were. */
 
     /* The hooks of different processes tell each other these. */

@@ -33,9 +33,7 @@ uintptr_t ittg_own_stack_end(uintptr_t address)
     return end - address < LARGEST_TRUSTED_STACK ? end : 0;
 }
 
-/* It reads across frames, and so through a sanitizer's guards. */
-__attribute__((no_sanitize("address"))) void ittg_own_stack_copy(void *copy, uintptr_t from,
-                                                                 size_t size)
+void ittg_own_stack_copy(void *copy, uintptr_t from, size_t size)
 {
 #if defined(__x86_64__) || defined(__i386__)
     __asm__ volatile("rep movsb" : "+D"(copy), "+S"(from), "+c"(size) : : "memory");

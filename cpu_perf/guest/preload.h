@@ -1,6 +1,6 @@
 /* What the two preloads that hook libc have in common: libitt_trace_timer.so, for samples, and
- * libitt_trace_waits.so. Each is linked with the files beside this one, which call these functions
- * of its own. */
+ * libitt_trace_waits.so. Each is linked with thread_start.c and sandbox.c, and defines these
+ * functions for them. */
 #ifndef ITTG_CPU_PERF_GUEST_PRELOAD_H
 #define ITTG_CPU_PERF_GUEST_PRELOAD_H
 
@@ -11,13 +11,22 @@
  * preload has nothing to do in this process. */
 bool ittg_preload_start(void);
 
-/* The first runs in a thread's creator, and the second on the new thread, with the first's result.
- * `key` stands for that thread until then. */
-uint64_t ittg_preload_before_thread_create(void *routine, uintptr_t key);
-void ittg_preload_on_thread_start(uint64_t thread_create_state, uintptr_t key);
+/* What a thread's creator leaves for it. Its address stands for the thread until it starts. */
+struct ittg_new_thread {
+    uint64_t state;
+    bool blocks_signal;
+};
 
-/* The process is about to restrict its system calls, and perhaps to lose the cycle counter, with
- * which libc reads the clock. This is the last chance to make a call. */
-void ittg_preload_before_sandbox(bool loses_clock);
+void ittg_preload_before_thread_create(struct ittg_new_thread *thread, void *routine);
+void ittg_preload_on_thread_start(const struct ittg_new_thread *thread);
+
+enum ittg_sandbox_losses {
+    ITTG_LOSES_CALLS = 1 << 0,
+    ITTG_LOSES_SIGNALS = 1 << 1, /* A handler could not return. */
+    ITTG_LOSES_CLOCK = 1 << 2,   /* libc reads it with the cycle counter, which would fault. */
+};
+
+/* The process is about to restrict itself. This may make calls unless `had_lost_calls`. */
+void ittg_preload_before_sandbox(uint32_t losses, bool had_lost_calls);
 
 #endif

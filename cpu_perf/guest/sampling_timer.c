@@ -7,9 +7,16 @@
 #include "cpu_perf/guest/sampling_timer.h"
 
 #include "capture/shared_memory.h"
+#include "cpu_perf/guest/hook.h"
+#include "cpu_perf/guest/own_clock.h"
+#include "cpu_perf/guest/own_stack.h"
+#include "cpu_perf/guest/sandbox.h"
+#include "cpu_perf/guest/signal_stack.h"
 #include "cpu_perf/sample_shm.h"
-#include "util/guest.h"
 
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -17,83 +24,109 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define SMALLEST_PAGE 4096u
-#define DESCRIPTOR_ROOM 8192u
 #define NS_PER_S 1000000000
-
-/* With no limit on the main thread's stack, other mappings may come to lie within its bounds. */
-#define LARGEST_TRUSTED_STACK (8u << 20)
+#define NO_TIMER (-1)
 
 static struct ittg_sample_shm *shm;
 static pthread_key_t exit_key;
+static uint32_t process_id;
 
-static __thread struct {
+/* One thread stops the timers of all when the process enters a sandbox. */
+static struct timed_thread {
+    bool is_used;
     int timer; /* This is the kernel's id, since libc's wrappers may allocate. */
-    bool has_timer;
-    uintptr_t stack_begin, stack_end;
-} own __attribute__((tls_model("initial-exec")));
+    void *signal_stack;
+} threads[4096];
 
-static void stop_thread(void *unused)
+static uint32_t threads_ever_used;
+static ITTG_THREAD_LOCAL struct timed_thread *own;
+
+static void stop_timer(struct timed_thread *thread)
 {
-    (void)unused;
-    if (own.has_timer)
-        syscall(SYS_timer_delete, own.timer);
-    own.has_timer = false;
+    int timer = __atomic_exchange_n(&thread->timer, NO_TIMER, __ATOMIC_RELAXED);
+
+    if (timer != NO_TIMER)
+        syscall(SYS_timer_delete, timer);
 }
 
-static void find_own_stack(void)
+static void end_thread(void *unused)
 {
-    pthread_attr_t attributes;
-    void *begin;
-    size_t size;
+    ITTG_OWN_CALLS(calls);
 
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    (void)unused;
+    if (!own || !calls.are_allowed)
         return;
-    if (pthread_attr_getstack(&attributes, &begin, &size) == 0) {
-        own.stack_end = (uintptr_t)begin + size;
-        own.stack_begin = own.stack_end - MIN(size, LARGEST_TRUSTED_STACK);
+    stop_timer(own);
+    if (ittg_signal_stack_take_back())
+        __atomic_store_n(&own->is_used, false, __ATOMIC_RELEASE);
+    own = NULL;
+}
+
+void ittg_sampling_timers_stop(void)
+{
+    for (uint32_t i = 0; i < __atomic_load_n(&threads_ever_used, __ATOMIC_RELAXED); i++) {
+        if (__atomic_load_n(&threads[i].is_used, __ATOMIC_ACQUIRE))
+            stop_timer(&threads[i]);
     }
-    pthread_attr_destroy(&attributes);
 }
 
 bool ittg_sampling_timer_open(void)
 {
-    ITTG_AS_GUEST;
-
     shm = ittg_shared_memory_map(ITTG_SAMPLE_SHM_VARIABLE, sizeof(*shm));
-    if (shm)
-        find_own_stack();
-    return shm && pthread_key_create(&exit_key, stop_thread) == 0;
+    if (!shm || !ittg_sandbox_look_around(ITTG_SAMPLE_SHM_VARIABLE))
+        return false;
+
+    ITTG_OWN_CALLS(calls);
+    if (!calls.are_allowed)
+        return false;
+    madvise(shm, sizeof(*shm), MADV_DONTDUMP);
+    return pthread_key_create(&exit_key, end_thread) == 0;
 }
 
-/* glibc keeps a thread's descriptor at the top of its stack. */
-static void find_new_stack(size_t size)
+/* A child has none of its parent's timers, and no other thread. */
+void ittg_sampling_timer_enter_process(uint32_t pid)
 {
-    uintptr_t top = (uintptr_t)pthread_self(), here = (uintptr_t)__builtin_frame_address(0);
-
-    if (size > DESCRIPTOR_ROOM && top - here < size - DESCRIPTOR_ROOM) {
-        own.stack_end = top;
-        own.stack_begin = top - (size - DESCRIPTOR_ROOM);
+    process_id = pid;
+    for (uint32_t i = 0; i < threads_ever_used; i++) {
+        threads[i].is_used = &threads[i] == own;
+        threads[i].timer = NO_TIMER;
     }
 }
 
-void ittg_sampling_timer_start(size_t stack_size)
+static struct timed_thread *claim_thread(void)
 {
-    int error = errno;
+    for (uint32_t i = 0; i < sizeof(threads) / sizeof(*threads); i++) {
+        struct timed_thread *thread = &threads[i];
+        if (__atomic_load_n(&thread->is_used, __ATOMIC_RELAXED) ||
+            __atomic_exchange_n(&thread->is_used, true, __ATOMIC_ACQUIRE))
+            continue;
+        thread->timer = NO_TIMER;
+        for (uint32_t count = 0;
+             count <= i && !__atomic_compare_exchange_n(&threads_ever_used, &count, i + 1, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
+            continue;
+        ittg_signal_stack_lend(&thread->signal_stack);
+        pthread_setspecific(exit_key, thread);
+        return thread;
+    }
+    return NULL;
+}
+
+void ittg_sampling_timer_start(void)
+{
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = ITTG_SAMPLING_SIGNAL,
                              .sigev_value.sival_ptr = shm};
     long period_ns = shm->period_ns % NS_PER_S;
     const long every_period[] = {0, period_ns, 0, period_ns}; /* The system call's itimerspec. */
+    int timer;
 
-    find_new_stack(stack_size);
-    event._sigev_un._tid = gettid();
-    own.has_timer = syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &own.timer) == 0;
-    if (own.has_timer) {
-        pthread_setspecific(exit_key, shm);
-        syscall(SYS_timer_settime, own.timer, 0, every_period, NULL);
+    own = own ?: claim_thread();
+    event._sigev_un._tid = (pid_t)ittg_libc_thread_id();
+    if (own && syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0) {
+        __atomic_store_n(&own->timer, timer, __ATOMIC_RELAXED);
+        syscall(SYS_timer_settime, timer, 0, every_period, NULL);
     }
-    errno = error;
 }
 
 static void copy_registers(struct ittg_registers *registers, const mcontext_t *machine)
@@ -126,27 +159,26 @@ static void copy_registers(struct ittg_registers *registers, const mcontext_t *m
 #endif
 }
 
-/* Nobody knows where a fibre's stack ends, so there the kernel copies, and stops at a fault.
- * It reads across frames, and so through a sanitizer's guards. */
-__attribute__((no_sanitize("address"))) static size_t copy_stack(uint8_t *copy, uintptr_t from,
-                                                                 pid_t pid)
+/* Nobody knows where a fibre's stack ends, so there the kernel copies, and stops at a fault. */
+static size_t copy_stack(uint8_t *copy, uintptr_t from, bool may_call)
 {
-    if (from >= own.stack_begin && from < own.stack_end) {
-        size_t size = MIN(own.stack_end - from, ITTG_STACK_COPY_SIZE);
-        /* Without `volatile` the compiler would call memcpy, which a sanitizer wraps. */
-        for (size_t i = 0; i < size / sizeof(uintptr_t); i++)
-            ((uintptr_t *)copy)[i] = ((const volatile uintptr_t *)from)[i];
+    uintptr_t end = ittg_own_stack_end(from);
+    if (end) {
+        size_t size = MIN(end - from, ITTG_STACK_COPY_SIZE);
+        ittg_own_stack_copy(copy, from, size);
         return size;
     }
+    if (!may_call)
+        return 0;
 
     struct iovec whole = {copy, ITTG_STACK_COPY_SIZE};
-    struct iovec pages[ITTG_STACK_COPY_SIZE / SMALLEST_PAGE];
+    struct iovec pages[ITTG_STACK_COPY_SIZE / ITTG_SMALLEST_PAGE];
     for (size_t i = 0; i < sizeof(pages) / sizeof(*pages); i++) {
-        pages[i] = (struct iovec){(void *)from, SMALLEST_PAGE - from % SMALLEST_PAGE};
+        pages[i] = (struct iovec){(void *)from, ITTG_SMALLEST_PAGE - from % ITTG_SMALLEST_PAGE};
         from += pages[i].iov_len;
     }
-    long size =
-        syscall(SYS_process_vm_readv, pid, &whole, 1, pages, sizeof(pages) / sizeof(*pages), 0);
+    long size = syscall(SYS_process_vm_readv, process_id, &whole, 1, pages,
+                        sizeof(pages) / sizeof(*pages), 0);
     return size > 0 ? (size_t)size : 0;
 }
 
@@ -176,28 +208,52 @@ static void post_sample(const siginfo_t *signal, const ucontext_t *context)
     struct ittg_sample_slot *slot = &shm->slots[index];
     slot->tag = tag;
     slot->periods = 1 + (uint32_t)signal->si_overrun;
-    long now[2] = {0}; /* The system call's timespec. */
-    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, now);
-    slot->ns = (uint64_t)now[0] * NS_PER_S + (uint64_t)now[1];
-    slot->pid = (uint32_t)getpid();
-    slot->tid = (uint32_t)gettid();
-    syscall(SYS_prctl, PR_GET_NAME, slot->thread_name);
+    slot->ns = ittg_own_clock_ns();
+    slot->pid = process_id;
+    slot->tid = ittg_libc_thread_id();
+
+    ITTG_OWN_CALLS(calls);
+    slot->thread_name[0] = '\0';
+    if (calls.are_allowed)
+        syscall(SYS_prctl, PR_GET_NAME, slot->thread_name);
     copy_registers(&slot->registers, &context->uc_mcontext);
     slot->stack_size =
-        (uint32_t)copy_stack(slot->stack, (uintptr_t)slot->registers.stack, (pid_t)slot->pid);
+        (uint32_t)copy_stack(slot->stack, (uintptr_t)slot->registers.stack, calls.are_allowed);
     __atomic_store_n(&shm->states[index], ITTG_SAMPLE_FULL, __ATOMIC_RELEASE);
+}
+
+/* While Wine runs 32-bit code in a 64-bit process, the register that leads to thread-local storage,
+ * and so to errno, leads to its own. */
+static bool has_thread_storage(void)
+{
+    uint16_t selector = 0;
+
+#ifdef __x86_64__
+    __asm__ volatile("mov %%fs, %0" : "=r"(selector));
+#endif
+    return !selector;
+}
+
+__attribute__((noinline)) static void handle_tick(const siginfo_t *signal,
+                                                  const ucontext_t *context)
+{
+    int error = errno;
+
+    if (!__atomic_load_n(&shm->closed, __ATOMIC_RELAXED)) {
+        post_sample(signal, context);
+    } else if (own) {
+        ITTG_OWN_CALLS(calls);
+        if (calls.are_allowed)
+            stop_timer(own);
+    }
+    errno = error;
 }
 
 bool ittg_sampling_timer_handle(const siginfo_t *signal, const ucontext_t *context)
 {
     if (signal->si_code != SI_TIMER || signal->si_value.sival_ptr != shm)
         return false;
-
-    int error = errno;
-    if (__atomic_load_n(&shm->closed, __ATOMIC_RELAXED))
-        stop_thread(NULL);
-    else
-        post_sample(signal, context);
-    errno = error;
+    if (has_thread_storage())
+        handle_tick(signal, context);
     return true;
 }

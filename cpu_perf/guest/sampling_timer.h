@@ -1,4 +1,4 @@
-/* Sampling by a timer on each thread's CPU clock, for systems that refuse perf events. */
+/* Sampling by a timer on each thread's CPU clock. */
 #ifndef ITTG_CPU_PERF_GUEST_SAMPLING_TIMER_H
 #define ITTG_CPU_PERF_GUEST_SAMPLING_TIMER_H
 
@@ -25,9 +25,13 @@ extern const struct ittg_sampling_client ittg_sampling_client
 /* Maps the memory that the command reads samples from. If it returns false, call nothing else. */
 bool ittg_sampling_timer_open(void);
 
-/* Call once on each thread, and again in a forked child. The timer ends with the thread.
- * `stack_size` is that of a thread just created, or else zero. */
-void ittg_sampling_timer_start(size_t stack_size);
+/* Call after that, and again in a forked child. */
+void ittg_sampling_timer_enter_process(uint32_t pid);
+
+/* These two make system calls, and may change errno. Start a timer once on each thread, and again
+ * in a forked child. It ends with the thread. */
+void ittg_sampling_timer_start(void);
+void ittg_sampling_timers_stop(void);
 
 /* Call from the signal's handler. Returns false if the signal is not from one of our timers. */
 bool ittg_sampling_timer_handle(const siginfo_t *signal, const ucontext_t *context);

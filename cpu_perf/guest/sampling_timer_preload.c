@@ -4,10 +4,12 @@
  * The signal stays unblocked unless the program handles it. Engines block all signals in their
  * workers, and one left pending would surprise a later sigwait, or interrupt a ppoll.
  */
+#include "cpu_perf/guest/hook.h"
+#include "cpu_perf/guest/preload.h"
 #include "cpu_perf/guest/sampling_timer.h"
-#include "runtime/runtime.h"
+#include "cpu_perf/guest/sandbox.h"
+#include "cpu_perf/guest/signal_stack.h"
 #include "util/guest.h"
-#include "util/next_symbol.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -18,21 +20,17 @@
 /* This is enough for AVX-512, and is assumed where the kernel does not give the size. */
 #define USUAL_SIGNAL_FRAME 4096u
 
-ITTG_DEFINE_NEXT(pthread_create)
-ITTG_DEFINE_NEXT(pthread_sigmask)
-ITTG_DEFINE_NEXT(sigaction)
-ITTG_DEFINE_NEXT(sigaltstack)
-ITTG_DEFINE_NEXT(signal)
-ITTG_DEFINE_NEXT(sigprocmask)
-ITTG_DEFINE_NEXT(__sysv_signal)
+ITTG_DECLARE_HOOK(int, sigaction, (int, const struct sigaction *, struct sigaction *))
 
 /* Zero unless timers run. A child of vfork has another pid, and must not change our memory. */
 static pid_t sampled_process;
+static bool is_foreign;
 
 /* What the program believes the signal's action to be. */
 static struct sigaction their_action;
 
-static sigset_t only_ours;
+/* Whether the program believes that this thread blocks the signal, when it does not. */
+static ITTG_THREAD_LOCAL bool seems_blocked;
 
 /* Some thread has had a signal stack on which our signal would be fatal. */
 static bool has_cramped_stack;
@@ -57,8 +55,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
         plain(number);
 }
 
-/* Our handler uses the signal stack if there is one, since Go and fibre libraries have no room on
- * theirs. With other signals blocked, no handler of the program's can jump out of ours. */
+/* Our handler uses the signal stack, since Go and fibre libraries have no room on
+ * their own. With other signals blocked, no handler of the program's can jump out of ours. */
 static int install_handler(void)
 {
     struct sigaction action = {.sa_sigaction = on_signal,
@@ -71,142 +69,126 @@ static int install_handler(void)
     }
     if (__atomic_load_n(&has_cramped_stack, __ATOMIC_RELAXED))
         action.sa_flags &= ~SA_ONSTACK;
-    return next_sigaction()(ITTG_SAMPLING_SIGNAL, &action, NULL);
+    return ITTG_NEXT(sigaction)(ITTG_SAMPLING_SIGNAL, &action, NULL);
 }
 
-static void start_thread(size_t stack_size)
+/* ---- Threads and processes ---- */
+
+static void start_thread(void)
 {
+    ITTG_OWN_CALLS(calls);
+    const uint64_t only_ours = UINT64_C(1) << (ITTG_SAMPLING_SIGNAL - 1);
+    uint64_t before = 0;
+
+    if (!calls.are_allowed || is_foreign)
+        return;
     if (!program_handles_signal())
-        next_pthread_sigmask()(SIG_UNBLOCK, &only_ours, NULL);
-    ittg_sampling_timer_start(stack_size);
+        syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &only_ours, &before, sizeof(before));
+    seems_blocked |= (before & only_ours) != 0;
+    ittg_sampling_timer_start();
 }
 
+/* The first process of a new pid namespace has the id 1 there, and the command knows it by
+ * another. Its children are no better off. */
 static void start_child(void)
 {
-    sampled_process = getpid();
-    start_thread(0);
+    is_foreign |= ittg_libc_thread_id() == 1;
+    sampled_process = (pid_t)ittg_libc_thread_id();
+    ittg_sampling_timer_enter_process((uint32_t)sampled_process);
+    start_thread();
 }
 
-static void start_process(void)
+bool ittg_preload_start(void)
 {
-    sigaddset(&only_ours, ITTG_SAMPLING_SIGNAL);
-    if (ittg_sampling_timer_open() &&
-        next_sigaction()(ITTG_SAMPLING_SIGNAL, NULL, &their_action) == 0 &&
-        install_handler() == 0 && pthread_atfork(NULL, NULL, start_child) == 0)
-        start_child();
+    if (!ittg_sampling_timer_open() ||
+        ITTG_NEXT(sigaction)(ITTG_SAMPLING_SIGNAL, NULL, &their_action) != 0 ||
+        install_handler() != 0 || pthread_atfork(NULL, NULL, start_child) != 0)
+        return false;
+    start_child();
+    return true;
 }
 
-/* Another library's constructor may start threads before ours has run. */
-__attribute__((constructor)) static void start_once(void)
+void ittg_preload_before_thread_create(struct ittg_new_thread *thread, void *routine)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_process);
-}
-
-/* ---- Threads ---- */
-
-/* What new threads start from. The pool is static because they must not call free so early. */
-static struct thread_start {
-    void *(*routine)(void *); /* NULL while unused. */
-    void *argument;
-    size_t stack_size;
-    uint64_t thread_create_state;
-} starts[4096];
-
-static struct thread_start *claim_start(void *(*routine)(void *))
-{
-    for (size_t i = 0; routine && i < sizeof(starts) / sizeof(*starts); i++) {
-        void *(*none)(void *) = NULL;
-        if (__atomic_compare_exchange_n(&starts[i].routine, &none, routine, false, __ATOMIC_ACQUIRE,
-                                        __ATOMIC_RELAXED))
-            return &starts[i];
-    }
-    return NULL;
-}
-
-static void release_start(struct thread_start *start)
-{
-    __atomic_store_n(&start->routine, NULL, __ATOMIC_RELEASE);
-}
-
-static size_t stack_size_in(const pthread_attr_t *attributes)
-{
-    pthread_attr_t defaults;
-    size_t size = 0;
-
-    pthread_attr_init(&defaults);
-    pthread_attr_getstacksize(attributes ?: &defaults, &size);
-    pthread_attr_destroy(&defaults);
-    return size;
-}
-
-static void *run_thread(void *pointer)
-{
-    struct thread_start *start = pointer;
-    void *(*routine)(void *) = __atomic_load_n(&start->routine, __ATOMIC_RELAXED);
-    void *argument = start->argument;
-
+    thread->blocks_signal = seems_blocked;
     if (&ittg_sampling_client)
-        ittg_sampling_client.on_thread_start(start->thread_create_state);
-    start_thread(start->stack_size);
-    release_start(start);
-    return routine(argument);
+        thread->state = ittg_sampling_client.before_thread_create((void *(*)(void *))routine);
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
-
-ITTG_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                               void *(*routine)(void *), void *argument)
+void ittg_preload_on_thread_start(const struct ittg_new_thread *thread)
 {
-    start_once();
-    struct thread_start *start = sampled_process ? claim_start(routine) : NULL;
-    if (!start)
-        return next_pthread_create()(thread, attributes, routine, argument);
+    seems_blocked = thread->blocks_signal;
+    if (&ittg_sampling_client)
+        ittg_sampling_client.on_thread_start(thread->state);
+    start_thread();
+}
 
-    start->argument = argument;
-    start->stack_size = stack_size_in(attributes);
-    start->thread_create_state =
-        &ittg_sampling_client ? ittg_sampling_client.before_thread_create(routine) : 0;
-    int error = next_pthread_create()(thread, attributes, run_thread, start);
-    if (error)
-        release_start(start);
-    return error;
+/* If an earlier filter has taken the means to stop the timers, nothing can be done. */
+void ittg_preload_before_sandbox(uint32_t losses, bool had_lost_calls)
+{
+    if (losses & ITTG_LOSES_SIGNALS && !had_lost_calls)
+        ittg_sampling_timers_stop();
+}
+
+ITTG_HOOK(long, syscall, (long number, ...))
+{
+    long a[6];
+
+    ITTG_READ_ARGUMENTS(number, a, 6);
+    ittg_sandbox_notice_call(number, a);
+    return ITTG_NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
 /* ---- Masks ---- */
 
-static const sigset_t *without_ours(int how, const sigset_t *signals, sigset_t *copy)
+static int change_mask(__typeof__(&sigprocmask) change, int how, const sigset_t *signals,
+                       sigset_t *before)
 {
-    if (!signals || how == SIG_UNBLOCK || !sampled_process || program_handles_signal())
-        return signals;
-    *copy = *signals;
-    sigdelset(copy, ITTG_SAMPLING_SIGNAL);
-    return copy;
+    if (!sampled_process)
+        return change(how, signals, before);
+
+    bool is_named = signals && sigismember(signals, ITTG_SAMPLING_SIGNAL);
+    bool is_withheld = is_named && how != SIG_UNBLOCK && !program_handles_signal();
+    sigset_t copy;
+    if (is_withheld) {
+        copy = *signals;
+        sigdelset(&copy, ITTG_SAMPLING_SIGNAL);
+    }
+    int result = change(how, is_withheld ? &copy : signals, before);
+    if (result != 0)
+        return result;
+    if (before && seems_blocked)
+        sigaddset(before, ITTG_SAMPLING_SIGNAL);
+    if (is_named || (signals && how == SIG_SETMASK))
+        seems_blocked = is_withheld;
+    return 0;
 }
 
-ITTG_EXPORT int pthread_sigmask(int how, const sigset_t *signals, sigset_t *before)
+ITTG_HOOK(int, pthread_sigmask, (int how, const sigset_t *signals, sigset_t *before))
 {
-    sigset_t copy;
-    return next_pthread_sigmask()(how, without_ours(how, signals, &copy), before);
+    return change_mask(ITTG_NEXT(pthread_sigmask), how, signals, before);
 }
 
-ITTG_EXPORT int sigprocmask(int how, const sigset_t *signals, sigset_t *before)
+ITTG_HOOK(int, sigprocmask, (int how, const sigset_t *signals, sigset_t *before))
 {
-    sigset_t copy;
-    return next_sigprocmask()(how, without_ours(how, signals, &copy), before);
+    return change_mask(ITTG_NEXT(sigprocmask), how, signals, before);
 }
 
 /* ---- Handlers ---- */
 
 static bool is_shared(int number)
 {
-    return number == ITTG_SAMPLING_SIGNAL && sampled_process == getpid();
+    if (number != ITTG_SAMPLING_SIGNAL || !sampled_process)
+        return false;
+
+    ITTG_OWN_CALLS(calls);
+    return !calls.are_allowed || sampled_process == getpid();
 }
 
-ITTG_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
+int hook_sigaction(int number, const struct sigaction *action, struct sigaction *before)
 {
     if (!is_shared(number))
-        return next_sigaction()(number, action, before);
+        return ITTG_NEXT(sigaction)(number, action, before);
 
     struct sigaction earlier = their_action;
     if (action)
@@ -223,32 +205,36 @@ static bool is_cramped(const stack_t *stack)
            stack->ss_size < (getauxval(AT_MINSIGSTKSZ) ?: USUAL_SIGNAL_FRAME) + HANDLER_ROOM;
 }
 
-ITTG_EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
+ITTG_HOOK(int, sigaltstack, (const stack_t *stack, stack_t *before))
 {
     if (stack && is_cramped(stack)) {
         __atomic_store_n(&has_cramped_stack, true, __ATOMIC_RELAXED);
         if (is_shared(ITTG_SAMPLING_SIGNAL))
             install_handler();
     }
-    return next_sigaltstack()(stack, before);
+    stack_t asked = stack ? *stack : (stack_t){0};
+    int result = ITTG_NEXT(sigaltstack)(stack, before);
+    if (result == 0)
+        ittg_signal_stack_follow(asked.ss_flags & SS_DISABLE, before);
+    return result;
 }
 
 static sighandler_t set_handler(sighandler_t handler, int flags)
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, before;
-    return sigaction(ITTG_SAMPLING_SIGNAL, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
+    return hook_sigaction(ITTG_SAMPLING_SIGNAL, &action, &before) == 0 ? before.sa_handler
+                                                                       : SIG_ERR;
 }
 
-ITTG_EXPORT sighandler_t signal(int number, sighandler_t handler)
+ITTG_HOOK(sighandler_t, signal, (int number, sighandler_t handler))
 {
-    return is_shared(number) ? set_handler(handler, SA_RESTART) : next_signal()(number, handler);
+    return is_shared(number) ? set_handler(handler, SA_RESTART)
+                             : ITTG_NEXT(signal)(number, handler);
 }
 
 /* A program that is built as strict C calls this in place of `signal`. */
-ITTG_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
+ITTG_HOOK(sighandler_t, __sysv_signal, (int number, sighandler_t handler))
 {
     return is_shared(number) ? set_handler(handler, (int)SA_RESETHAND)
-                             : next___sysv_signal()(number, handler);
+                             : ITTG_NEXT(__sysv_signal)(number, handler);
 }
-
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

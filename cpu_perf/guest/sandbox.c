@@ -2,8 +2,9 @@
 #include "cpu_perf/guest/sandbox.h"
 
 #include "cpu_perf/guest/hook.h"
+#include "cpu_perf/guest/own_clock.h"
 #include "cpu_perf/guest/preload.h"
-#include "util/time.h"
+#include "cpu_perf/guest/seccomp_filter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +18,8 @@
 
 /* A thread that jumps out of a signal handler, or that a fork left behind, never ends its calls. */
 #define LONGEST_WAIT_NS 50000000u
+
+#define EVERY_LOSS (ITTG_LOSES_CALLS | ITTG_LOSES_SIGNALS | ITTG_LOSES_CLOCK)
 
 static bool is_sandboxed;
 static uint32_t callers;
@@ -87,40 +90,66 @@ bool ittg_sandbox_look_around(const char *variable)
     return ittg_read_proc_number("/proc/thread-self/stat", "") == ittg_libc_thread_id();
 }
 
-static void enter_sandbox(bool loses_clock)
+static void enter_sandbox(uint32_t losses)
 {
     int error = errno;
+    bool had_lost_calls = losses & ITTG_LOSES_CALLS
+                              ? __atomic_exchange_n(&is_sandboxed, true, __ATOMIC_SEQ_CST)
+                              : __atomic_load_n(&is_sandboxed, __ATOMIC_SEQ_CST);
 
-    if (!__atomic_exchange_n(&is_sandboxed, true, __ATOMIC_SEQ_CST)) {
-        uint64_t until_ns = ittg_monotonic_ns() + LONGEST_WAIT_NS;
-        while (__atomic_load_n(&callers, __ATOMIC_SEQ_CST) && ittg_monotonic_ns() < until_ns)
+    if (losses & ITTG_LOSES_CALLS && !had_lost_calls &&
+        __atomic_load_n(&callers, __ATOMIC_SEQ_CST)) {
+        uint64_t until_ns = ittg_own_clock_ns() + LONGEST_WAIT_NS;
+        while (__atomic_load_n(&callers, __ATOMIC_SEQ_CST) && ittg_own_clock_ns() < until_ns)
             continue;
     }
-    ittg_preload_before_sandbox(loses_clock);
+    ittg_preload_before_sandbox(losses, had_lost_calls);
     errno = error;
 }
 
+/* Every system call that either preload makes once it has started. */
+static const short own_calls[] = {
+    SYS_close,      SYS_getpeername,  SYS_getpid,           SYS_getsockname,
+    SYS_getsockopt, SYS_gettid,       ITTG_SYS_MMAP,        SYS_mprotect,
+    SYS_openat,     SYS_prctl,        SYS_process_vm_readv, SYS_read,
+    SYS_readlinkat, SYS_rt_sigaction, SYS_rt_sigprocmask,   SYS_sigaltstack,
+    SYS_statx,      SYS_timer_create, SYS_timer_delete,     SYS_timer_settime};
+
 /* Libraries probe for seccomp with calls that must fail, such as those with no filter. */
+static void notice_filter(const struct sock_fprog *filter)
+{
+    if (!filter)
+        return;
+
+    uint32_t losses = 0;
+    if (!ittg_seccomp_filter_allows(filter, SYS_rt_sigreturn))
+        losses = ITTG_LOSES_CALLS | ITTG_LOSES_SIGNALS;
+    for (size_t i = 0; i < sizeof(own_calls) / sizeof(*own_calls); i++)
+        losses |= ittg_seccomp_filter_allows(filter, own_calls[i]) ? 0 : ITTG_LOSES_CALLS;
+    enter_sandbox(losses);
+}
+
 static void notice_prctl(const long *arguments)
 {
     int option = (int)arguments[0], value = (int)arguments[1];
 
-    if (option == PR_SET_SECCOMP && (value == SECCOMP_MODE_STRICT || arguments[2]))
-        enter_sandbox(value == SECCOMP_MODE_STRICT);
-    else if (option == PR_SET_TSC && value == PR_TSC_SIGSEGV)
-        enter_sandbox(true);
+    if (option == PR_SET_SECCOMP && value == SECCOMP_MODE_FILTER)
+        notice_filter((const struct sock_fprog *)arguments[2]);
+    else if ((option == PR_SET_SECCOMP && value == SECCOMP_MODE_STRICT) ||
+             (option == PR_SET_TSC && value == PR_TSC_SIGSEGV))
+        enter_sandbox(EVERY_LOSS);
 }
 
 void ittg_sandbox_notice_call(long number, const long *arguments)
 {
+    int operation = (int)arguments[0];
+
     if (number == SYS_prctl)
         notice_prctl(arguments);
-    else if (number != SYS_seccomp)
-        return;
-    else if ((int)arguments[0] == SECCOMP_SET_MODE_STRICT && !(int)arguments[1])
-        enter_sandbox(true);
-    else if ((int)arguments[0] == SECCOMP_SET_MODE_FILTER && arguments[2])
-        enter_sandbox(false);
+    else if (number == SYS_seccomp && operation == SECCOMP_SET_MODE_FILTER)
+        notice_filter((const struct sock_fprog *)arguments[2]);
+    else if (number == SYS_seccomp && operation == SECCOMP_SET_MODE_STRICT && !(int)arguments[1])
+        enter_sandbox(EVERY_LOSS);
 }
 
 #define PRCTL(name)                                             \

@@ -1,11 +1,19 @@
 /* Knows whether a preload may make system calls of its own. A seccomp filter can kill the process
- * for any call that the program itself would not make, so under one we make none. Filters that the
- * command runs under too, such as a container's, do not count. */
+ * for any call that the program itself would not make, so we make none under a filter that forbids
+ * one of ours, or that came before an exec and cannot be read. Filters that the command runs under
+ * too, such as a container's, do not count. */
 #ifndef ITTG_CPU_PERF_GUEST_SANDBOX_H
 #define ITTG_CPU_PERF_GUEST_SANDBOX_H
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/syscall.h>
+
+#ifdef SYS_mmap2
+#define ITTG_SYS_MMAP SYS_mmap2
+#else
+#define ITTG_SYS_MMAP SYS_mmap
+#endif
 
 /* Call as the library loads, with the variable that leads to the command's shared memory. Returns
  * false if the process is in another pid namespace, where the command would mistake its threads. */

@@ -1,5 +1,6 @@
 /* Starts a preload in the process, and in each of its threads. */
 #include "cpu_perf/guest/hook.h"
+#include "cpu_perf/guest/own_clock.h"
 #include "cpu_perf/guest/own_stack.h"
 #include "cpu_perf/guest/preload.h"
 
@@ -14,7 +15,7 @@ static struct thread_start {
     void *routine; /* NULL while unused. */
     void *argument;
     size_t stack_size;
-    uint64_t thread_create_state;
+    struct ittg_new_thread thread;
 } starts[4096];
 
 /* Another library's constructor may start threads before ours has run. No thread exists yet that
@@ -27,6 +28,7 @@ __attribute__((constructor)) static void start_process(void)
         return;
     int error = errno;
     ittg_hooks_look_up_all();
+    ittg_own_clock_start();
     is_active = ittg_preload_start();
     errno = error;
 }
@@ -54,7 +56,7 @@ static struct thread_start *claim_start(void *routine, void *argument,
             continue;
         start->argument = argument;
         start->stack_size = stack_size_in(attributes);
-        start->thread_create_state = ittg_preload_before_thread_create(routine, (uintptr_t)start);
+        ittg_preload_before_thread_create(&start->thread, routine);
         return start;
     }
     return NULL;
@@ -67,9 +69,12 @@ static void release_start(struct thread_start *start)
 
 static void start_thread(struct thread_start *start)
 {
+    int error = errno;
+
     ittg_own_stack_set(start->stack_size);
-    ittg_preload_on_thread_start(start->thread_create_state, (uintptr_t)start);
+    ittg_preload_on_thread_start(&start->thread);
     release_start(start);
+    errno = error;
 }
 
 static void *run_thread(void *pointer)

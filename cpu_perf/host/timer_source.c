@@ -24,7 +24,8 @@ static void read_slot(struct timer_source *timers, const struct ittg_sample_slot
                                    .tid = slot->tid,
                                    .ns = MIN(slot->ns, ittg_monotonic_ns())};
 
-    ittg_cpu_event_add(events, event, slot->thread_name, ITTG_COMM_SIZE);
+    if (slot->thread_name[0])
+        ittg_cpu_event_add(events, event, slot->thread_name, ITTG_COMM_SIZE);
 
     registers.count = MIN(registers.count, ITTG_MAX_REGISTERS);
     registers.word_size = registers.word_size == 4 ? 4 : 8;

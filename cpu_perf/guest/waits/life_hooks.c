@@ -40,30 +40,26 @@ bool ittg_preload_start(void)
         pthread_key_create(&exit_key, end_thread) != 0)
         return false;
     ittg_modules_start();
-    ittg_waits_start();
     ittg_rings_start();
     pthread_setspecific(exit_key, (void *)1);
     return ittg_hooks_record();
 }
 
-uint64_t ittg_preload_before_thread_create(void *routine, uintptr_t key)
+void ittg_preload_before_thread_create(struct ittg_new_thread *thread, void *routine)
 {
-    if (ittg_address_is_ours((uintptr_t)routine))
-        return OUR_THREAD;
-
-    uint64_t begin_ns = ittg_wait_clock();
-    ittg_wake_record(key, 0);
-    return begin_ns;
+    thread->state = ittg_address_is_ours((uintptr_t)routine) ? OUR_THREAD : ittg_wait_clock();
+    if (thread->state != OUR_THREAD)
+        ittg_wake_record((uintptr_t)thread, 0);
 }
 
-void ittg_preload_on_thread_start(uint64_t begin_ns, uintptr_t key)
+void ittg_preload_on_thread_start(const struct ittg_new_thread *thread)
 {
-    struct ittg_wait wait = {.begin_ns = begin_ns,
-                             .object = key,
+    struct ittg_wait wait = {.begin_ns = thread->state,
+                             .object = (uintptr_t)thread,
                              .kind = ITTG_WAIT_EVENT,
                              .flags = ITTG_ENTRY_THREAD_START};
 
-    if (begin_ns == OUR_THREAD) {
+    if (thread->state == OUR_THREAD) {
         ittg_ring_end();
         return;
     }
@@ -72,9 +68,12 @@ void ittg_preload_on_thread_start(uint64_t begin_ns, uintptr_t key)
     ittg_wait_record(&wait);
 }
 
-void ittg_preload_before_sandbox(bool loses_clock)
+void ittg_preload_before_sandbox(uint32_t losses, bool had_lost_calls)
 {
-    if (loses_clock)
+    (void)had_lost_calls;
+    if (losses && ittg_hooks_record())
+        ittg_rings_tell_of(ITTG_OBSTACLE_SANDBOX);
+    if (losses & ITTG_LOSES_CLOCK)
         ittg_rings_stop();
 }
 

@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define ROOM_FOR_LONG_WAITS 4096u
+
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 
 uint8_t ittg_hook_duties;
@@ -35,11 +37,18 @@ void ittg_rings_stop(void)
     __atomic_fetch_and(&ittg_hook_duties, (uint8_t)~ITTG_HOOKS_RECORD, __ATOMIC_RELAXED);
 }
 
+void ittg_rings_tell_of(enum ittg_wait_obstacles obstacle)
+{
+    __atomic_fetch_or(&ittg_wait_shm->obstacles, obstacle, __ATOMIC_RELAXED);
+}
+
 /* The first process of a new pid namespace has the id 1 there, and the command knows it by another.
  */
 static void set_process_id(uint32_t pid)
 {
     __atomic_store_n(process_id, pid, __ATOMIC_RELAXED);
+    if (pid == 1)
+        ittg_rings_tell_of(ITTG_OBSTACLE_NAMESPACE);
     if (pid <= 1)
         ittg_rings_stop();
 }
@@ -64,8 +73,12 @@ static void end_earlier_rings(void)
 void ittg_rings_start(void)
 {
     ittg_wait_shm = ittg_shared_memory_map(ITTG_WAIT_SHM_VARIABLE, sizeof(*ittg_wait_shm));
-    if (!ittg_wait_shm || !ittg_sandbox_look_around(ITTG_WAIT_SHM_VARIABLE))
+    if (!ittg_wait_shm)
         return;
+    if (!ittg_sandbox_look_around(ITTG_WAIT_SHM_VARIABLE)) {
+        ittg_rings_tell_of(ITTG_OBSTACLE_NAMESPACE);
+        return;
+    }
     process_id =
         mmap(NULL, sizeof(*process_id), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (process_id == MAP_FAILED || pthread_atfork(NULL, NULL, start_child) != 0)
@@ -75,6 +88,8 @@ void ittg_rings_start(void)
     if (calls.are_allowed) {
         madvise(process_id, sizeof(*process_id), MADV_WIPEONFORK);
         madvise(ittg_wait_shm, sizeof(*ittg_wait_shm), MADV_DONTDUMP);
+    } else {
+        ittg_rings_tell_of(ITTG_OBSTACLE_SANDBOX);
     }
     *process_id = calls.are_allowed ? (uint32_t)getpid() : ittg_libc_thread_id();
     end_earlier_rings();
@@ -168,7 +183,7 @@ void ittg_ring_leave(void)
     own.is_busy = false;
 }
 
-bool ittg_ring_spend(uint32_t entries)
+bool ittg_ring_spend(void)
 {
     uint32_t period = LOAD(ittg_wait_shm->period);
 
@@ -176,8 +191,9 @@ bool ittg_ring_spend(uint32_t entries)
         own.period = period;
         own.spent = 0;
     }
-    if (own.spent + entries <= ITTG_WAIT_SHARE) {
-        own.spent += entries;
+    if (own.spent < ITTG_WAIT_SHARE &&
+        own.head - LOAD(own.header->tail) < ITTG_WAIT_RING_SIZE - ROOM_FOR_LONG_WAITS) {
+        own.spent++;
         return true;
     }
     __atomic_store_n(&own.header->counted, LOAD(own.header->counted) + 1, __ATOMIC_RELAXED);

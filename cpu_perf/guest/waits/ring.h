@@ -28,6 +28,7 @@ extern ITTG_THREAD_LOCAL uint32_t ittg_ring_tid __attribute__((visibility("hidde
 /* Call once, from no signal handler. */
 void ittg_rings_start(void);
 void ittg_rings_stop(void);
+void ittg_rings_tell_of(enum ittg_wait_obstacles obstacle);
 uint32_t ittg_rings_pid(void);
 
 /* Returns NULL if the thread is not recorded, or if a signal has interrupted its own use of the
@@ -35,8 +36,8 @@ uint32_t ittg_rings_pid(void);
 struct ittg_wait_ring *ittg_ring_enter(void);
 void ittg_ring_leave(void);
 
-/* Takes entries from the thread's share. If it has too few left, it counts one as left out. */
-bool ittg_ring_spend(uint32_t entries);
+/* Takes an entry from the thread's share. If none is left, it counts one as left out. */
+bool ittg_ring_spend(void);
 
 /* Room for an entry of up to `size` bytes, if `spare` more would be left; or NULL. */
 struct ittg_wait_entry *ittg_ring_reserve(uint32_t size, uint32_t spare);

@@ -29,7 +29,7 @@ static uintptr_t readable_end(uintptr_t site_stack)
 
 /* Two functions with frames of one size call a wrapper, such as SDL_Delay, with the same stack
  * pointer. The first few addresses of code on the stack tell them apart. */
-__attribute__((no_sanitize("address"))) static uint64_t hash_callers(uintptr_t site_stack)
+static uint64_t hash_callers(uintptr_t site_stack)
 {
     uintptr_t end = MIN(readable_end(site_stack), site_stack + SEARCHED_WORDS * sizeof(uintptr_t));
     uint64_t hash = 0;

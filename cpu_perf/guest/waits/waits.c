@@ -4,13 +4,8 @@
 #include "cpu_perf/guest/waits/modules.h"
 #include "cpu_perf/guest/waits/wait_stack.h"
 
-#include <dlfcn.h>
-#include <time.h>
-
 /* A thread that is over its share still keeps these. It cannot have many. */
 #define ALWAYS_KEPT_NS 1000000u
-
-static int (*read_clock)(clockid_t, struct timespec *) = clock_gettime;
 
 static ITTG_THREAD_LOCAL struct {
     uint64_t key;
@@ -19,26 +14,6 @@ static ITTG_THREAD_LOCAL struct {
     uint64_t written_ns; /* How far entries cover it; zero if it has none yet. */
     struct ittg_wait_entry *entry;
 } run;
-
-/* A sanitizer wraps the public name, and is not ready for it at the start and end of a thread. */
-void ittg_waits_start(void)
-{
-    void *inner = dlvsym(RTLD_NEXT, "__clock_gettime", "GLIBC_PRIVATE");
-
-    if (inner)
-        read_clock = (__typeof__(read_clock))inner;
-    else
-        dlerror();
-}
-
-uint64_t ittg_wait_clock(void)
-{
-    struct timespec now;
-
-    if (!ittg_hooks_record() || read_clock(CLOCK_MONOTONIC, &now) != 0)
-        return 0;
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 /* Returns the slot that has the descriptor's name, or zero. */
 static uint16_t write_name(struct ittg_wait_ring *ring, const struct ittg_descriptor *descriptor)
@@ -64,7 +39,7 @@ static struct ittg_wait_entry *write_wait(struct ittg_wait_ring *ring, const str
                                           uint64_t begin_ns, uint16_t flags)
 {
     if (ittg_address_is_ours(wait->site.address) ||
-        (wait->end_ns - begin_ns < ALWAYS_KEPT_NS && !ittg_ring_spend(1)))
+        (wait->end_ns - begin_ns < ALWAYS_KEPT_NS && !ittg_ring_spend()))
         return NULL;
 
     struct ittg_wait_entry fields = {.type = ITTG_ENTRY_WAIT,
@@ -136,7 +111,7 @@ void ittg_wake_record(uint64_t object, uint16_t flags)
 {
     if (!ittg_ring_enter())
         return;
-    if (ittg_ring_spend(1)) {
+    if (ittg_ring_spend()) {
         struct ittg_wait_entry *entry = ittg_ring_reserve(ITTG_SHORT_ENTRY_SIZE, 0);
         if (entry) {
             entry->type = ITTG_ENTRY_WAKE;

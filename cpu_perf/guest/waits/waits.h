@@ -3,6 +3,7 @@
 #ifndef ITTG_CPU_PERF_GUEST_WAITS_WAITS_H
 #define ITTG_CPU_PERF_GUEST_WAITS_WAITS_H
 
+#include "cpu_perf/guest/own_clock.h"
 #include "cpu_perf/guest/waits/client.h"
 #include "cpu_perf/guest/waits/ring.h"
 
@@ -22,10 +23,11 @@ struct ittg_wait {
     uint8_t kind;
 };
 
-void ittg_waits_start(void);
-
 /* CLOCK_MONOTONIC, or zero if nothing is recorded. */
-uint64_t ittg_wait_clock(void);
+static inline uint64_t ittg_wait_clock(void)
+{
+    return ittg_hooks_record() ? ittg_own_clock_ns() : 0;
+}
 
 static inline struct ittg_wait ittg_wait_begin(struct ittg_call_site site, enum ittg_wait_kind kind)
 {

@@ -43,6 +43,7 @@ struct wait_source {
     GPtrArray *waits; /* Read, but not yet matched. They still have the flags of their entries. */
     uint64_t opened_ns, round_ns, tidied_ns;
     uint64_t damaged;
+    uint32_t noted_obstacles;
     uint32_t ring_count;
     struct reader readers[ITTG_WAIT_RINGS];
 };
@@ -281,6 +282,20 @@ static void match_wait(struct wait_source *waits, struct ittg_cpu_event *event, 
     g_ptr_array_add(events, event);
 }
 
+static void note_obstacles(struct wait_source *waits)
+{
+    uint32_t obstacles = LOAD(waits->shm->obstacles) & ~waits->noted_obstacles;
+
+    waits->noted_obstacles |= obstacles;
+    if (obstacles & ITTG_OBSTACLE_SANDBOX)
+        ittg_define_note(
+            "A process restricts its system calls with seccomp. From then on its waits "
+            "may lack names and wakers, and its threads may not be sampled.");
+    if (obstacles & ITTG_OBSTACLE_NAMESPACE)
+        ittg_define_note("A process runs in a pid namespace of its own, so its waits are not "
+                         "recorded, and only perf events can sample it.");
+}
+
 static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
 {
     struct wait_source *waits = (struct wait_source *)source;
@@ -312,6 +327,7 @@ static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
         match_wait(waits, waits->waits->pdata[i], events);
     g_ptr_array_remove_range(waits->waits, 0, ready);
 
+    note_obstacles(waits);
     uint64_t lost = waits->damaged;
     waits->damaged = 0;
     return lost + (LOAD(waits->shm->lost)
