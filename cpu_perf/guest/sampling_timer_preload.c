@@ -185,8 +185,31 @@ static bool is_shared(int number)
     return !calls.are_allowed || sampled_process == getpid();
 }
 
+/* A signal stack that has room for one of the program's handlers may have none for ours on top. */
+static int set_other_action(int number, const struct sigaction *action, struct sigaction *before)
+{
+    static bool was_given_ours[NSIG];
+
+    bool needs_ours = action && action->sa_flags & SA_ONSTACK && !program_handles_signal() &&
+                      !sigismember(&action->sa_mask, ITTG_SAMPLING_SIGNAL);
+    struct sigaction copy;
+    if (needs_ours) {
+        copy = *action;
+        sigaddset(&copy.sa_mask, ITTG_SAMPLING_SIGNAL);
+    }
+    if (ITTG_NEXT(sigaction)(number, needs_ours ? &copy : action, before) != 0)
+        return -1;
+    if (before && was_given_ours[number])
+        sigdelset(&before->sa_mask, ITTG_SAMPLING_SIGNAL);
+    if (action)
+        was_given_ours[number] = needs_ours;
+    return 0;
+}
+
 int hook_sigaction(int number, const struct sigaction *action, struct sigaction *before)
 {
+    if (sampled_process && number != ITTG_SAMPLING_SIGNAL)
+        return set_other_action(number, action, before);
     if (!is_shared(number))
         return ITTG_NEXT(sigaction)(number, action, before);
 

@@ -5,6 +5,7 @@ add_subdirectory(itt)
 add_subdirectory(recorder)
 add_subdirectory(vulkan)
 add_subdirectory(causal)
+add_subdirectory(waits)
 
 # An object of its own in every build, so that the linters know how it is compiled.
 add_library(keep_loaded OBJECT keep_loaded.c)

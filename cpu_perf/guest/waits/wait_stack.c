@@ -24,7 +24,7 @@ static ITTG_THREAD_LOCAL struct {
 /* On a stack of unknown size, the rest of the page is all that is sure to be there. */
 static uintptr_t readable_end(uintptr_t site_stack)
 {
-    return ittg_own_stack_end(site_stack) ?: roundup(site_stack, ITTG_SMALLEST_PAGE);
+    return ittg_own_stack_end(site_stack) ?: ((site_stack - 1) | (ITTG_SMALLEST_PAGE - 1)) + 1;
 }
 
 /* Two functions with frames of one size call a wrapper, such as SDL_Delay, with the same stack

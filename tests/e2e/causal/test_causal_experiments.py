@@ -92,7 +92,8 @@ def line_of(part):
 
 def test_a_thread_pays_for_the_target_unless_the_thread_that_woke_it_has_paid():
     ledger = json.loads(record(TEST_PROGRAMS / "causal-ledger",
-                               f"{PRELOAD}:{BUILD}/lib/libitt_trace_timer.so").stdout)
+                               f"{PRELOAD}:{BUILD}/lib/libitt_trace_timer.so:"
+                               f"{BUILD}/lib/libitt_trace_waits.so").stdout)
     not_woken = ["cancelled ITT sync", "failed Coz block", "sleep", "time-out", "pipe"]
     woken = ["mutex", "timed mutex", "clock mutex", "C11 mutex", "reader", "writer", "condition",
              "timed condition", "clock condition", "barrier", "semaphore", "timed semaphore",

@@ -31,10 +31,11 @@ GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$|Initialize$|NotifyEve
                  "libitt_trace_gl.so": "e?gl[A-Z]|dlsym$|__asan_default_options$",
                  "libitt_trace_functions.so":
                      "__cyg_profile_func_|__cxa_begin_catch$|.*longjmp|dlclose$",
-                 "libitt_trace_causal.so":
-                     "ittg_|_coz_|(pthread|sem|mtx|cnd)_|.*sleep$|syscall$|GLIBC_2.3.2$",
+                 "libitt_trace_causal.so": "ittg_|_coz_",
                  "libitt_trace_timer.so":
-                     "pthread_(create|sigmask)$|sig(action|altstack|procmask)$|(__sysv_)?signal$"}
+                     "(pthread|thrd)_create$|pthread_sigmask$|sig(action|altstack|procmask)$|"
+                     "(__sysv_)?signal$|syscall$|prctl$|__prctl_time64$",
+                 "libitt_trace_waits.so": "(?!ittg_|hook_)"}
 
 
 @pytest.fixture(scope="module")
@@ -115,6 +116,16 @@ def test_code_in_the_traced_program_needs_libc_alone_and_exports_little(prefix, 
     exported = symbols(path, "--dynamic")
     assert exported
     assert [name for name in exported if not re.match(GUEST_EXPORTS[library], name)] == []
+
+
+@pytest.mark.parametrize("folder", ["lib", pytest.param("lib32", marks=needs_32bit)])
+def test_the_hooks_on_waits_export_only_what_libc_has(prefix, folder):
+    def names(path):
+        return {name.split("@")[0] for name in symbols(path, "--dynamic")}
+
+    hooks = prefix / folder / "libitt_trace_waits.so"
+    libc = re.search(r"libc.so.6 => (\S+)", run("ldd", hooks).stdout)[1]
+    assert names(hooks) - names(libc) == set()
 
 
 @pytest.mark.parametrize("library", GUEST_EXPORTS)
