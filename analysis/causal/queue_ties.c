@@ -10,6 +10,12 @@ static const struct ittg_submit *work_after(const struct ittg_replay_stretch *st
     return &stretch->timeline->submits[wait->submit];
 }
 
+/* A driver that draws nothing gives every timestamp as zero, which tells nothing of when. */
+static bool takes_time(const struct ittg_submit *work)
+{
+    return work->gpu_end_ns > work->gpu_begin_ns;
+}
+
 /* Work needs its call and all that it is on record as awaiting, not only what came last. */
 static void tie_start(struct ittg_replay_stretch *stretch, const struct ittg_graph_wait *wait)
 {
@@ -49,7 +55,7 @@ static void tie_start(struct ittg_replay_stretch *stretch, const struct ittg_gra
 
     struct ittg_stretch_frame *frame =
         &stretch->frames[ittg_stretch_frame_at(stretch, work->submit_ns)];
-    if (is_late)
+    if (is_late && takes_time(work))
         frame->stalled_ns = MAX(frame->stalled_ns, wait->end_ns - wait->woken_ns);
 }
 
@@ -68,7 +74,7 @@ static void tie_queue(struct ittg_replay_stretch *stretch, const struct ittg_act
     for (size_t i = first; i < end; i++) {
         const struct ittg_submit *work = work_after(stretch, &queue->waits[i]);
         size_t frame = ittg_stretch_frame_at(stretch, work->submit_ns);
-        if (work->gpu_end_ns == work->gpu_begin_ns)
+        if (!takes_time(work))
             continue;
         if (i + 1 == end)
             ittg_stretch_depend_last(stretch, frame, ittg_submit_done(work));

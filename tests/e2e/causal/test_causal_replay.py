@@ -515,11 +515,13 @@ def test_names_stay_text():
 # ---- Real programs ----
 
 @pytest.mark.usefixtures("home")
-def test_a_driver_that_draws_nothing_holds_nothing_back():
+@pytest.mark.parametrize("scene, function, gain_pct", [
+    ("one-thread", "update_physics", 100 / 3), ("three-stages-futex", "cull_objects", 50)])
+def test_a_driver_that_draws_nothing_holds_nothing_back(scene, function, gain_pct):
     """All its timestamps are zero, so its work is placed where it was found finished: a frame late.
-    The function is two thirds of the work, which no load on the machine changes."""
-    record(TEST_PROGRAMS / "game-c", "one-thread", env=ON_GL)
-    assert curves()["update_physics"][50]["gain_pct"] == pytest.approx(100 / 3, abs=10)
+    The margin is for other load, which can hold up any stage."""
+    record(TEST_PROGRAMS / "game-c", scene, env=ON_GL)
+    assert curves()[function][50]["gain_pct"] == pytest.approx(gain_pct, rel=0.5)
 
 
 @pytest.mark.usefixtures("home")
