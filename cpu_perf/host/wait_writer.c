@@ -11,9 +11,6 @@
 /* So many samples in a row in the clock make a spin, even with no loop to be found. */
 #define LASTING_SAMPLES 4
 
-/* Spinning samples join over a gap of this many times their weight, as when cores are shared. */
-#define JOINED_WEIGHTS 8
-
 /* A longer spin is written in parts, so that a ring or a crash keeps it with its frames. */
 #define LONGEST_SPIN_NS 250000000
 
@@ -149,8 +146,8 @@ void ittg_wait_writer_follow_sample(struct ittg_wait_writer *writer,
         ittg_spin_finder_judge(writer->spin_finder, sample->registers, stack, &thread->registers);
     uint64_t halfway_ns = spin->last_sample_ns / 2 + sample->ns / 2;
     uint64_t begin_ns = MAX(sample->ns - MIN(sample->weight_ns / 2, sample->ns), halfway_ns);
-    bool goes_on = spin->record.thread && sign.certainty && sign.kind == spin->record.kind &&
-                   sample->ns - spin->last_sample_ns <= JOINED_WEIGHTS * sample->weight_ns;
+    /* However far apart they are: without a core, a spinner waits all the same. */
+    bool goes_on = spin->record.thread && sign.certainty && sign.kind == spin->record.kind;
 
     if (!goes_on)
         end_spin(writer, spin, halfway_ns);

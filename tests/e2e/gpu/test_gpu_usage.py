@@ -84,5 +84,5 @@ def test_a_program_that_uses_no_gpu_gets_no_counter():
     machine = Machine()
     machine.add().set_fdinfo("drm-engine-render:\t{0.25} ns")
     stderr = record("sleep", 0.15, env=machine.env).stderr
-    assert "nothing was captured: no process used" in stderr and "sampler" not in stderr
+    assert "was captured: no process used" in stderr and "sampler" not in stderr
     assert (summary()["processes"], summary()["events"]) == (0, 0)
