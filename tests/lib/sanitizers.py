@@ -31,7 +31,8 @@ LEFT_OUT = {
     "the sanitizer reports the crash that the test plants": [
         "test_a_driver_that_crashes", "test_a_crash_is_not_taken"],
     "the sanitizer cannot run under a cap on memory": ["a_good_capture_that_is_too_large"],
-    "it compares speeds, which the sanitizer changes": ["when_a_task_is_a_fifth_slower"],
+    "it compares speeds, which the sanitizer changes": [
+        "when_a_task_is_a_fifth_slower", "test_a_scene_"],
 }
 
 LEFT_OUT_UNDER_THREAD = {
