@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,13 +28,13 @@
 #define LONGEST_NAME_AGE_NS (8000 * MS)
 
 #define SWEEP_NS (2000 * MS)
-#define STATUS_SIZE 4096
 
 struct read_process {
     uint32_t pid;
-    int status;     /* Its file of that name; or -1. */
+    int sizes;      /* Its file statm; or -1. */
     GArray *ranges; /* Of struct ittg_mapped_range: its code, as last read. */
     guint code_hash;
+    uint64_t fixed_pages; /* All but its data. */
     uint64_t code_kib;
     uint64_t next_read_ns;
     uint64_t checked_in_round, read_in_round;
@@ -66,8 +67,8 @@ static void free_process(void *data)
 {
     struct read_process *process = data;
 
-    if (process->status >= 0)
-        close(process->status);
+    if (process->sizes >= 0)
+        close(process->sizes);
     g_array_unref(process->ranges);
     g_free(process);
 }
@@ -203,19 +204,34 @@ static void read_code(struct ittg_proc_reader *reader, struct read_process *proc
 }
 
 /* Memory that is writable too is not counted. */
-static uint64_t read_code_kib(const struct read_process *process)
+static uint64_t read_code_kib(uint32_t pid)
 {
     static const char *const fields[] = {"\nVmExe:", "\nVmLib:"};
-    char status[STATUS_SIZE];
-    ssize_t size = pread(process->status, status, sizeof(status) - 1, 0);
+    g_autofree char *status = read_proc_file(pid, pid, "status");
     uint64_t kib = 0;
 
-    status[MAX(size, 0)] = '\0';
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+    for (size_t i = 0; status && i < G_N_ELEMENTS(fields); i++) {
         const char *field = strstr(status, fields[i]);
         kib += field ? g_ascii_strtoull(field + strlen(fields[i]), NULL, 10) : 0;
     }
     return kib;
+}
+
+/* The shorter file is several times as quick to read, but also counts the GPU's buffers. */
+static bool code_size_has_changed(struct read_process *process)
+{
+    char text[128];
+    ssize_t size = pread(process->sizes, text, sizeof(text) - 1, 0);
+    uint64_t pages[6] = {0}, kib = process->code_kib; /* The first are all, and the last data. */
+    char *next = text;
+
+    text[MAX(size, 0)] = '\0';
+    for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
+        pages[i] = strtoull(next, &next, 10);
+    if (pages[0] - pages[5] != process->fixed_pages)
+        process->code_kib = read_code_kib(process->pid);
+    process->fixed_pages = pages[0] - pages[5];
+    return process->code_kib != kib;
 }
 
 static bool has_code_at(const struct read_process *process, uint64_t address)
@@ -231,11 +247,11 @@ static struct read_process *process_of(struct ittg_proc_reader *reader, uint32_t
     struct read_process *process = g_hash_table_lookup(reader->processes, GUINT_TO_POINTER(pid));
 
     if (!process) {
-        g_autofree char *path = g_strdup_printf("/proc/%" PRIu32 "/status", pid);
+        g_autofree char *path = g_strdup_printf("/proc/%" PRIu32 "/statm", pid);
         process = g_new(struct read_process, 1);
         *process = (struct read_process){
             .pid = pid,
-            .status = open(path, O_RDONLY | O_CLOEXEC),
+            .sizes = open(path, O_RDONLY | O_CLOEXEC),
             .ranges = g_array_new(false, false, sizeof(struct ittg_mapped_range))};
         g_hash_table_insert(reader->processes, GUINT_TO_POINTER(pid), process);
         thread_of(reader, pid, pid); /* Its exit is the process's. */
@@ -253,9 +269,7 @@ static void follow_process(struct ittg_proc_reader *reader, const struct ittg_cp
         return;
 
     if (process->checked_in_round != reader->round) {
-        uint64_t kib = read_code_kib(process);
-        process->is_stale |= !is_new && kib != process->code_kib;
-        process->code_kib = kib;
+        process->is_stale |= code_size_has_changed(process) && !is_new;
         process->checked_in_round = reader->round;
     }
     if (process->read_in_round == reader->round)
