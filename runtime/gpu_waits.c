@@ -12,8 +12,10 @@
 #define SHORT_SLEEP_NS 2500000
 #define LONGEST_GAP_NS 100000000
 
-/* A loop sleeps again and again. One gap that outweighs all the rest is a frame limiter's. */
+/* A loop sleeps again and again. One gap that outweighs all the rest is a frame limiter's,
+ * unless the thread has plainly been spinning, and so has lost its core. */
 #define GAP_TO_REST 4
+#define PLAIN_SPIN_NS 100000
 
 /* Interrupts and signal handlers count as the thread's CPU time, so a run earns room for them. */
 #define CREDIT_SHARE 16
@@ -54,13 +56,14 @@ static uint32_t find(const struct ittg_gpu_polls *run, uint64_t object)
 
 static bool is_sure(const struct ittg_gpu_polls *run)
 {
-    return run->count && run->sure;
+    return run->count && run->repeats;
 }
 
 static bool has_waited(const struct ittg_gpu_polls *run)
 {
     uint64_t rest_ns = run->last_ns - run->begin_ns - run->longest_gap_ns;
-    return is_sure(run) && run->longest_gap_ns <= GAP_TO_REST * rest_ns;
+    return is_sure(run) && (run->longest_gap_ns <= GAP_TO_REST * rest_ns ||
+                            (run->repeats == UINT8_MAX && rest_ns > PLAIN_SPIN_NS));
 }
 
 static void read_cpu_clock(struct ittg_gpu_polls *run, uint64_t now_ns)
@@ -154,7 +157,7 @@ static void note_failure(struct ittg_gpu_polls *run, const struct ittg_gpu_wait_
 
     /* A program that is willing to block is waiting already. */
     if (known || wait->timeout_ns)
-        run->sure = true;
+        run->repeats += run->repeats < UINT8_MAX;
     if (!is_first)
         note_return(run, wait);
 }
@@ -172,6 +175,7 @@ static void conclude(struct ittg_gpu_polls *run, struct ittg_gpu_wait_call *wait
     }
     run->begin_ns = run->last_ns;
     run->longest_gap_ns = 0;
+    run->repeats = 1;
 }
 
 void ittg_gpu_polls_end(struct ittg_gpu_wait_call *wait, bool done)

@@ -60,10 +60,10 @@ struct ittg_gpu_wait_call {
 
 /* The thread's run of polls. It is small, since initial-exec storage is scarce. */
 extern __thread struct ittg_gpu_polls {
-    uint8_t count;  /* Of `objects`. Zero if there is no run. */
-    bool sure;      /* An object has failed twice, or a call has timed out. */
-    uint8_t doubts; /* How many runs in a row have come to nothing. */
-    bool tight;     /* Its polls are so quick that one reading of the clock serves for each. */
+    uint8_t count;   /* Of `objects`. Zero if there is no run. */
+    uint8_t repeats; /* How often an object has failed again, or a call timed out. It saturates. */
+    uint8_t doubts;  /* How many runs in a row have come to nothing. */
+    bool tight;      /* Its polls are so quick that one reading of the clock serves for each. */
     uint32_t progress;
     int32_t credit_ns; /* This much CPU time may yet go astray, as in an interrupt. */
     uint32_t longest_gap_ns;

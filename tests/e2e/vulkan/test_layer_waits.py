@@ -105,11 +105,13 @@ def test_offscreen_million_polls_take_no_room(call):
     assert Path("capture.bin").stat().st_size < 1 << 20
 
 
-def test_offscreen_program_that_spins_on_a_fence_is_bound_by_the_gpu():
+def test_offscreen_program_that_spins_on_a_fence_has_the_gpus_work_on_its_path():
     play_alone("poll-each-frame", dispatch_us=20_000)
-    (verdict,) = table("verdicts")
-    assert verdict["bound"] == "gpu"
-    assert not any(row["inferred"] for row in table("path"))
+    path = table("path")
+    gpu_ns, cpu_ns = (sum(row["total_ns"] for row in path if row["kind"] == kind)
+                      for kind in ("pass", "untraced"))
+    assert gpu_ns > 5 * cpu_ns
+    assert not any(row["inferred"] for row in path)
 
 
 @pytest.mark.usefixtures("display")
