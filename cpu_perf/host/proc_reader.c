@@ -203,18 +203,17 @@ static void read_code(struct ittg_proc_reader *reader, struct read_process *proc
     process->is_stale = false;
 }
 
+static uint64_t number_after(const char *label, const char *text)
+{
+    const char *found = g_strstr_len(text, -1, label);
+    return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
 /* Memory that is writable too is not counted. */
 static uint64_t read_code_kib(uint32_t pid)
 {
-    static const char *const fields[] = {"\nVmExe:", "\nVmLib:"};
     g_autofree char *status = read_proc_file(pid, pid, "status");
-    uint64_t kib = 0;
-
-    for (size_t i = 0; status && i < G_N_ELEMENTS(fields); i++) {
-        const char *field = strstr(status, fields[i]);
-        kib += field ? g_ascii_strtoull(field + strlen(fields[i]), NULL, 10) : 0;
-    }
-    return kib;
+    return status ? number_after("\nVmExe:", status) + number_after("\nVmLib:", status) : 0;
 }
 
 /* The shorter file is several times as quick to read, but also counts the GPU's buffers. */
