@@ -48,7 +48,7 @@ def test_every_tuning_recipe_has_a_test():
 def test_cpu_bound():
     output = follow("CPU-bound")
     assert output.startswith("CPU-bound")
-    assert 'on the thread is "Find collisions"' in output
+    assert re.search(r'largest part .* is "Find collisions"', output)
     assert table("hotspots", capture="slow.bin")[0]["name"].startswith("test_pairs")
     assert_fix_halves("Find collisions", "tasks")
 

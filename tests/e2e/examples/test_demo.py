@@ -146,6 +146,14 @@ def test_offscreen_hitch_is_in_its_frame_and_task():
     assert by_name("tasks", "self_ns")["Update"] < stall_ns
 
 
+def test_offscreen_stall_with_no_task_is_named_by_its_function():
+    record(DEMO, "--offscreen", "--frames", 21, "--collect", 13, *SMALL)
+    (hitch,) = [row for row in table("hitches") if row["index"] == 13]
+    assert (hitch["cause"], hitch["cause_kind"], hitch["track"]) == (
+        "collect_garbage", "function", "Main")
+    assert hitch["cause_ns"] > HITCH_NS / 4
+
+
 def test_offscreen_picture_is_the_same_when_traced():
     command = (DEMO, "--offscreen", "--frames", 10, *SMALL, "--screenshot")
     run(*command, "plain.png")
