@@ -19,7 +19,16 @@
 /* Opening a file costs five times as much as reading it, but each open one holds a page. */
 #define MAX_KEPT_FILES 256u
 
+/* The kernel adds up all threads for the process's clock. With this many, that is part of the
+ * search.
+ */
+#define MANY_THREADS 128u
+
 #define ACTIVE_NS 250000000
+#define MAX_ACTIVE_READS 128
+
+/* A new thread that has run for less than this has only started, and gone to rest. */
+#define STARTING_NS 1000000
 
 /* Less work than this, or a shorter rest, is not worth a record. */
 #define NOTABLE_NS 200000
@@ -68,7 +77,7 @@ bool ittg_thread_file_read(uint32_t pid, uint32_t tid, const char *name, char *t
 
 bool ittg_polled_thread_is_active(const struct ittg_polled_thread *thread, uint64_t now_ns)
 {
-    return thread->after.ns + ACTIVE_NS > now_ns;
+    return thread->active_until_ns > now_ns;
 }
 
 static bool may_open(const struct ittg_thread_poll *poll)
@@ -97,19 +106,21 @@ static void follow_name(struct ittg_thread_poll *poll, struct ittg_polled_thread
     memcpy(thread->name, name, sizeof(thread->name));
     thread->is_ours = thread->tid != poll->pid && (strcmp(name, ITTG_BACKGROUND_THREAD_NAME) == 0 ||
                                                    strcmp(name, ITTG_GPU_THREAD_NAME) == 0);
-    if (!thread->is_ours && poll->listener->on_name)
-        poll->listener->on_name(poll->data, thread);
+    thread->has_new_name = true;
 }
 
 static void report_change(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread)
 {
     uint64_t busy_ns = ittg_schedstat_busy_ns(&thread->after);
 
-    if (busy_ns - thread->reported_busy_ns < NOTABLE_NS)
+    if (!ittg_polled_thread_is_active(thread, thread->after.ns))
         return;
     follow_name(poll, thread);
-    if (thread->is_ours)
+    if (thread->is_ours || busy_ns - thread->reported_busy_ns < NOTABLE_NS)
         return;
+    if (thread->has_new_name && poll->listener->on_name)
+        poll->listener->on_name(poll->data, thread);
+    thread->has_new_name = false;
     if (thread->before.ns > thread->reported_ns + NOTABLE_NS &&
         thread->before.ns < thread->after.ns)
         poll->listener->on_totals(poll->data, thread, &thread->before);
@@ -143,7 +154,8 @@ static bool read_totals(struct ittg_thread_poll *poll, struct ittg_polled_thread
         poll->kept_files += thread->descriptor >= 0;
     }
     bool is_read = ittg_thread_file_reread(thread->descriptor, text, sizeof(text));
-    thread->has_ended = !is_read && (errno == ESRCH || errno == ENOENT);
+    if (!is_read && (errno == ESRCH || errno == ENOENT))
+        thread->has_ended = poll->has_ended_threads = true;
     if (poll->kept_files > (is_active ? MAX_KEPT_FILES : MAX_KEPT_FILES / 2) &&
         (is_new || !is_active))
         close_file(poll, thread);
@@ -165,7 +177,7 @@ static int64_t follow_thread(struct ittg_thread_poll *poll, struct ittg_polled_t
         return 0;
     /* The totals have gone back if its id has passed to another thread, as at an exec. */
     if (now.running_ns < last->running_ns || now.queued_ns < last->queued_ns) {
-        thread->has_ended = true;
+        thread->has_ended = poll->has_ended_threads = true;
         return 0;
     }
 
@@ -178,10 +190,27 @@ static int64_t follow_thread(struct ittg_thread_poll *poll, struct ittg_polled_t
     if (!poll->explained_ns) { /* Nothing tells when it ran, before the poll began. */
         thread->before = now;
         thread->reported_busy_ns = busy_ns;
+    } else if (thread->before.turns || ran_ns > STARTING_NS) {
+        thread->active_until_ns = now.ns + ACTIVE_NS;
     }
     report_change(poll, thread);
     poll->unexplained_ns -= ran_ns;
     return ran_ns;
+}
+
+/* If there are too many, they take turns. */
+static void follow_active_threads(struct ittg_thread_poll *poll, uint64_t now_ns)
+{
+    uint32_t first = poll->next_active, reads = 0;
+
+    for (uint32_t i = 0; i < poll->count && reads < MAX_ACTIVE_READS; i++) {
+        uint32_t index = (first + i) % poll->count;
+        if (!ittg_polled_thread_is_active(&poll->threads[index], now_ns))
+            continue;
+        follow_thread(poll, &poll->threads[index], true);
+        if (++reads == MAX_ACTIVE_READS)
+            poll->next_active = index + 1;
+    }
 }
 
 static void end_thread(struct ittg_thread_poll *poll, struct ittg_polled_thread *thread)
@@ -204,6 +233,7 @@ static void drop_ended_threads(struct ittg_thread_poll *poll)
         }
     }
     poll->count = kept;
+    poll->has_ended_threads = false;
 }
 
 /* ---- Looking for the threads that ran ---- */
@@ -269,15 +299,26 @@ static void search(struct ittg_thread_poll *poll, struct ittg_poll_effort effort
     poll->search.left = 0;
 }
 
-static void search_within_budget(struct ittg_thread_poll *poll, struct ittg_poll_effort effort,
-                                 uint64_t began_ns)
+static void charge_search(struct ittg_thread_poll *poll, uint64_t cpu_before_ns, uint64_t now_ns)
 {
-    if (ittg_cpu_budget_allows_at(poll->search_budget, began_ns) > began_ns)
-        return;
-    uint64_t cpu_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    search(poll, effort, began_ns);
-    ittg_cpu_budget_spend(poll->search_budget, ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns,
-                          began_ns);
+    ittg_cpu_budget_spend(poll->search_budget,
+                          ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns, now_ns);
+}
+
+/* Returns false if the process has ended. */
+static bool follow_clock(struct ittg_thread_poll *poll, uint64_t now_ns)
+{
+    uint64_t cpu_ns = poll->count < MANY_THREADS ? 0 : ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    struct timespec clock;
+
+    if (clock_gettime(poll->clock, &clock) != 0)
+        return false;
+    uint64_t clock_ns = (uint64_t)clock.tv_sec * 1000000000 + (uint64_t)clock.tv_nsec;
+    poll->unexplained_ns += (int64_t)(clock_ns - poll->clock_ns);
+    poll->clock_ns = clock_ns;
+    if (cpu_ns)
+        charge_search(poll, cpu_ns, now_ns);
+    return true;
 }
 
 static bool map_table(struct ittg_thread_poll *poll)
@@ -292,27 +333,31 @@ static bool map_table(struct ittg_thread_poll *poll)
 /* The clock is read first, so work that is done during the round never looks unexplained. */
 bool ittg_thread_poll_round(struct ittg_thread_poll *poll, struct ittg_poll_effort effort)
 {
-    uint64_t began_ns = ittg_monotonic_ns();
-    struct timespec clock;
+    uint64_t began_ns = ittg_monotonic_ns(), clock_ns = poll->clock_ns;
+    bool may_search = ittg_cpu_budget_allows_at(poll->search_budget, began_ns) == began_ns;
+    /* In ordinary rounds, a dear clock leaves some of the budget for when it tells something. */
+    bool reads_clock =
+        poll->count < MANY_THREADS ||
+        (effort.ignored_ns ? ittg_cpu_budget_is_half_full(poll->search_budget, began_ns)
+                           : may_search);
 
-    if ((!poll->threads && !map_table(poll)) || clock_gettime(poll->clock, &clock) != 0)
+    if ((!poll->threads && !map_table(poll)) || (reads_clock && !follow_clock(poll, began_ns)))
         return false;
-    uint64_t clock_ns = (uint64_t)clock.tv_sec * 1000000000 + (uint64_t)clock.tv_nsec;
-    bool has_run = clock_ns != poll->clock_ns;
-    poll->unexplained_ns += (int64_t)(clock_ns - poll->clock_ns);
-    poll->clock_ns = clock_ns;
-
-    for (uint32_t i = 0; has_run && i < poll->count; i++) {
-        if (ittg_polled_thread_is_active(&poll->threads[i], began_ns))
-            follow_thread(poll, &poll->threads[i], true);
+    if (!reads_clock || poll->clock_ns != clock_ns)
+        follow_active_threads(poll, began_ns);
+    if (reads_clock && may_search &&
+        (poll->unexplained_ns > effort.ignored_ns || !poll->explained_ns)) {
+        uint64_t cpu_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        search(poll, effort, began_ns);
+        charge_search(poll, cpu_ns, began_ns);
     }
-    if (poll->unexplained_ns > effort.ignored_ns || !poll->explained_ns)
-        search_within_budget(poll, effort, began_ns);
-    if (poll->unexplained_ns <= effort.ignored_ns || (!poll->explained_ns && poll->count)) {
+    if (reads_clock &&
+        (poll->explained_ns ? poll->unexplained_ns <= effort.ignored_ns : poll->count > 0)) {
         poll->explained_ns = began_ns;
         poll->search.left = 0;
     }
-    drop_ended_threads(poll);
+    if (poll->has_ended_threads)
+        drop_ended_threads(poll);
     return true;
 }
 

@@ -45,13 +45,13 @@ struct ittg_polled_thread {
     void *data;
     /* The readings on either side of its last change. The second has its present totals. */
     struct ittg_schedstat before, after;
-    char name[ITTG_POLLED_NAME_SIZE]; /* This is empty until it is first reported. */
+    char name[ITTG_POLLED_NAME_SIZE]; /* This is empty until it is first active. */
     bool is_ours;
 
     /* The rest is the poll's own. */
-    bool has_ended;
+    bool has_ended, has_new_name;
     int descriptor;
-    uint64_t read_ns;
+    uint64_t read_ns, active_until_ns;
     uint64_t reported_ns, reported_busy_ns;
     uint64_t first_named_ns, rename_ns;
 };
@@ -83,7 +83,9 @@ struct ittg_thread_poll {
     struct ittg_polled_thread *threads; /* Oldest first. They move during a round. */
     uint32_t count;
 
+    bool has_ended_threads;
     uint32_t kept_files;
+    uint32_t next_active;
     uint64_t clock_ns;
     int64_t unexplained_ns; /* Running time that the clock shows and no thread's totals do. */
     uint64_t explained_ns;  /* The last time at which there was next to none. */

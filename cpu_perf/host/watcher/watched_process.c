@@ -27,7 +27,9 @@ static void add_totals(void *data, struct ittg_polled_thread *thread,
                                    .pid = process->poll.pid,
                                    .tid = thread->tid,
                                    .ns = totals->ns,
-                                   .totals = {totals->ns, totals->running_ns, totals->queued_ns}};
+                                   .totals = {.ns = totals->ns,
+                                              .running_ns = totals->running_ns,
+                                              .queued_ns = totals->queued_ns}};
 
     ittg_cpu_event_add(process->shared.watch->events, event, NULL, 0);
 }
@@ -47,7 +49,11 @@ struct ittg_watched_process *ittg_watched_process_new(struct ittg_watch *watch, 
         return NULL;
     struct ittg_watched_process *process = g_new(struct ittg_watched_process, 1);
     *process = (struct ittg_watched_process){
-        .poll = {(uint32_t)pid, clock, &listener, process, &watch->search_budget},
+        .poll = {.pid = (uint32_t)pid,
+                 .clock = clock,
+                 .listener = &listener,
+                 .data = process,
+                 .search_budget = &watch->search_budget},
         .shared = {.watch = watch,
                    .pid = pid,
                    .faulted = ittg_faulted_file_new(pid, watch->header)},

@@ -18,7 +18,7 @@
 #define TOTALS_PERIOD_NS (40 * MS)
 
 /* A wake costs as much as reading ten threads, so a fast program's deadlines are not all kept. */
-#define SHORTEST_NAP_NS (16 * MS)
+#define SHORTEST_NAP_NS (TOTALS_PERIOD_NS / 2)
 #define DORMANT_NAP_NS (100 * MS)
 
 /* The looks at an overdue frame grow apart, so each stall's ends are known to a part of it. */
@@ -188,7 +188,10 @@ static uint64_t watch(struct watcher *watcher)
     if (now_ns + SHORTEST_NAP_NS / 2 >= watcher->totals_ns + TOTALS_PERIOD_NS &&
         ittg_cpu_budget_allows_at(&watcher->ordinary_budget, now_ns) == now_ns)
         make_round(watcher, ITTG_ROUND_ORDINARY, now_ns);
-    return next_ns;
+    /* Where wakes are dear, deadlines give way before totals do. */
+    return ittg_cpu_budget_is_half_full(&watcher->ordinary_budget, now_ns)
+               ? next_ns
+               : MAX(next_ns, now_ns + TOTALS_PERIOD_NS);
 }
 
 static void *run(void *data)
@@ -243,10 +246,12 @@ struct ittg_sample_source *ittg_watcher_source_open(const struct ittg_file_heade
         .source = {.take = take, .close = close_source},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .finished = g_ptr_array_new(),
-        .watch = {header, g_ptr_array_new(), ITTG_SEARCH_BUDGET},
+        .watch = {.header = header,
+                  .events = g_ptr_array_new(),
+                  .search_budget = ITTG_SEARCH_BUDGET},
         .processes =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ittg_watched_process_free),
-        .ordinary_budget = {.one_part_in = 700, .most_saved_ns = 5 * MS},
+        .ordinary_budget = {.one_part_in = 700, .most_saved_ns = 4 * MS},
         .overdue_budget = {.one_part_in = 200, .most_saved_ns = 60 * MS},
     };
     sem_init(&watcher->stop, false, 0);
