@@ -1,5 +1,7 @@
 #include "cpu_perf/host/watcher/stalls.h"
 
+#include "util/time.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -18,7 +20,8 @@
 struct seen_wait {
     struct ittg_blocked_in in;
     uint64_t begin_ns;
-    GBytes *stack; /* Or NULL. */
+    uint64_t end_ns; /* Once it is over, the latest that it can have ended. */
+    GBytes *stack;   /* Or NULL. */
 };
 
 struct disk_check {
@@ -33,12 +36,12 @@ struct ittg_stalls {
     struct ittg_schedstat last; /* The totals, at the last round. */
     double usual_blocked_share;
 
-    /* No wait stands yet for the time that the thread has been blocked since this reading. */
+    /* The last glimpse, or an estimate. The time blocked since then is still to be shared out. */
     struct ittg_schedstat since;
     struct seen_wait *open; /* The wait that it is still in; or NULL. */
 
     /* The rest is of the overdue frame. */
-    struct seen_wait *previous;
+    struct seen_wait *previous; /* It is over, and is sent once its length is known. */
     struct {
         bool was_looked_at;
         bool since_is_watched; /* If not, it may hold waits from before the watcher came. */
@@ -62,23 +65,14 @@ static void free_wait(struct seen_wait *wait)
     g_free(wait);
 }
 
-void ittg_stalls_free(struct ittg_stalls *stalls)
-{
-    if (!stalls)
-        return;
-    g_clear_pointer(&stalls->open, free_wait);
-    g_clear_pointer(&stalls->previous, free_wait);
-    g_free(stalls);
-}
-
 static uint64_t blocked_between(const struct ittg_schedstat *from, const struct ittg_schedstat *to)
 {
-    uint64_t busy_ns = ittg_schedstat_busy_ns(to) - ittg_schedstat_busy_ns(from);
-    return to->ns > from->ns + busy_ns ? to->ns - from->ns - busy_ns : 0;
+    int64_t busy_ns = (int64_t)(ittg_schedstat_busy_ns(to) - ittg_schedstat_busy_ns(from));
+    return (uint64_t)MAX((int64_t)(to->ns - from->ns) - MAX(busy_ns, 0), 0);
 }
 
 /* Blocked time after the frame's end is more likely a wait of the next frame. */
-static void send(struct ittg_stalls *stalls, struct seen_wait *wait, uint64_t end_ns)
+static void send(struct ittg_stalls *stalls, const struct seen_wait *wait, uint64_t end_ns)
 {
     struct ittg_stalls_process *process = stalls->process;
     const struct ittg_blocked_in *in = &wait->in;
@@ -101,8 +95,7 @@ static void send(struct ittg_stalls *stalls, struct seen_wait *wait, uint64_t en
                  .site = in->pc,
                  .site_stack = in->sp},
         .registers = wait->stack ? &registers : NULL,
-        .object_name =
-            in->kind == ITTG_WAIT_PAGE_FAULT ? ittg_faulted_file_name(process->faulted) : in->name,
+        .object_name = in->name,
     };
     gsize size = 0;
     const void *stack = wait->stack ? g_bytes_get_data(wait->stack, &size) : NULL;
@@ -111,7 +104,6 @@ static void send(struct ittg_stalls *stalls, struct seen_wait *wait, uint64_t en
         stalls->frame.sent_pc = in->pc;
         stalls->frame.sent_sp = in->sp;
     }
-    g_clear_pointer(&wait->stack, g_bytes_unref);
 }
 
 static bool is_for_disk(enum ittg_wait_kind kind)
@@ -148,7 +140,7 @@ static void open_wait(struct ittg_stalls *stalls, const struct ittg_blocked_in *
                        in->kind == ITTG_WAIT_UNKNOWN);
 
     stalls->open = g_new(struct seen_wait, 1);
-    *stalls->open = (struct seen_wait){*in, begin_ns, NULL};
+    *stalls->open = (struct seen_wait){.in = *in, .begin_ns = begin_ns};
     for (int i = 0; i < STACK_TRIES && in->sp && !is_sent && !is_idle_worker; i++) {
         stalls->open->stack = ittg_blocked_thread_copy_stack(process->pid, stalls->tid, in);
         if (stalls->open->stack)
@@ -187,19 +179,22 @@ static void learn_usual(struct ittg_stalls *stalls, const struct ittg_schedstat 
             span_ns / (span_ns + USUAL_SPAN_NS);
 }
 
-/* The blocked time since it was last seen to go on is shared equally with the next wait, if any. */
+static void name_fault(const struct ittg_stalls *stalls, struct seen_wait *wait)
+{
+    if (wait->in.kind == ITTG_WAIT_PAGE_FAULT && !wait->in.name)
+        wait->in.name = g_strdup(ittg_faulted_file_name(stalls->process->faulted));
+}
+
+/* If it is in another wait by now, the two share the last round's blocked time equally. */
 static void close_wait(struct ittg_stalls *stalls, const struct ittg_polled_thread *thread,
                        const struct ittg_schedstat *now, bool is_blocked_again)
 {
-    struct seen_wait *wait = g_steal_pointer(&stalls->open);
+    struct ittg_schedstat held = stalls->since;
 
-    /* If the thread was woken and then queued, this goes back to the wake. */
-    stalls->since.ns = MAX(stalls->since.ns, thread->before.ns);
-    /* A running thread's totals lag, which would add up over a run. Its next wait settles that. */
-    if (is_blocked_again || !is_for_disk(wait->in.kind))
-        stalls->since.ns += blocked_between(&stalls->since, now) / (is_blocked_again ? 2 : 1);
-    send(stalls, wait, stalls->since.ns);
-    stalls->previous = wait;
+    held.ns = MAX(held.ns, thread->before.ns);
+    stalls->previous = g_steal_pointer(&stalls->open);
+    stalls->previous->end_ns = held.ns + blocked_between(&held, now) / (is_blocked_again ? 2 : 1);
+    name_fault(stalls, stalls->previous);
 }
 
 static bool is_in_run(const struct ittg_stalls *stalls)
@@ -207,17 +202,18 @@ static bool is_in_run(const struct ittg_stalls *stalls)
     return stalls->previous && is_for_disk(stalls->previous->in.kind);
 }
 
-/* Waits for a disk come in runs, so those too short to be seen are taken for more of the last. */
-static void end_run(struct ittg_stalls *stalls, uint64_t blocked_ns)
+/* Gives it its part of the blocked time, and returns the rest. Waits for a disk come in runs, so it
+ * also takes those that were too short to be seen, unless they are `kept` for the next wait. */
+static uint64_t settle_previous(struct ittg_stalls *stalls, uint64_t blocked_ns, uint64_t kept_ns)
 {
-    struct seen_wait *wait = g_steal_pointer(&stalls->previous);
+    uint64_t part_ns = MIN(stalls->previous->end_ns - stalls->since.ns, blocked_ns);
 
-    if (is_for_disk(wait->in.kind)) {
-        wait->begin_ns = stalls->since.ns;
-        stalls->since.ns += blocked_ns;
-        send(stalls, wait, stalls->since.ns);
-    }
-    free_wait(wait);
+    if (is_in_run(stalls) && kept_ns < blocked_ns - part_ns)
+        part_ns = blocked_ns - kept_ns;
+    name_fault(stalls, stalls->previous);
+    send(stalls, stalls->previous, stalls->since.ns + part_ns);
+    g_clear_pointer(&stalls->previous, free_wait);
+    return blocked_ns - part_ns;
 }
 
 /* A fast disk answers before the watcher, which may share the thread's core, can look. */
@@ -240,9 +236,13 @@ static void find_unseen_run(struct ittg_stalls *stalls, const struct ittg_scheds
                          now->turns < check->first_turns + LEAST_TURNS_IN_RUN))
         return;
 
-    g_clear_pointer(&stalls->previous, free_wait);
-    stalls->previous = g_new0(struct seen_wait, 1);
-    stalls->previous->in.kind = has_faulted ? ITTG_WAIT_PAGE_FAULT : ITTG_WAIT_FILE_READ;
+    if (stalls->previous)
+        stalls->since.ns += unseen_ns - settle_previous(stalls, unseen_ns, 0);
+    stalls->previous = g_new(struct seen_wait, 1);
+    *stalls->previous =
+        (struct seen_wait){.in.kind = has_faulted ? ITTG_WAIT_PAGE_FAULT : ITTG_WAIT_FILE_READ,
+                           .begin_ns = stalls->since.ns,
+                           .end_ns = stalls->since.ns};
     if (has_faulted)
         ittg_faulted_file_expect(process->faulted);
 }
@@ -252,22 +252,35 @@ static uint64_t begin_of_wait(struct ittg_stalls *stalls, enum ittg_wait_kind ki
                               const struct ittg_schedstat *now)
 {
     bool repeats = stalls->previous && stalls->previous->in.kind == kind;
-    uint64_t all_ns = blocked_between(&stalls->since, now);
-    uint64_t recent_ns = MIN(all_ns, blocked_between(&stalls->last, now));
     bool takes_all =
         repeats || !stalls->frame.was_looked_at || (is_for_disk(kind) && !is_in_run(stalls));
+    uint64_t most_ns = takes_all ? UINT64_MAX : blocked_between(&stalls->last, now);
+    uint64_t left_ns = blocked_between(&stalls->since, now);
 
-    if (stalls->previous && !repeats)
-        end_run(stalls, all_ns - recent_ns);
-    g_clear_pointer(&stalls->previous, free_wait);
-    return now->ns - (takes_all ? all_ns : recent_ns);
+    if (stalls->previous)
+        left_ns = settle_previous(stalls, left_ns, most_ns);
+    return now->ns - MIN(left_ns, most_ns);
+}
+
+/* Only a blocked thread's totals are exact, and it may have been queued when it was polled. */
+static struct ittg_schedstat read_again(const struct ittg_stalls *stalls,
+                                        const struct ittg_schedstat *polled)
+{
+    struct ittg_schedstat totals = {.ns = ittg_monotonic_ns()};
+    char text[64];
+
+    ittg_thread_file_read((uint32_t)stalls->process->pid, (uint32_t)stalls->tid, "schedstat", text,
+                          sizeof(text));
+    return ittg_schedstat_parse(text, &totals) ? totals : *polled;
 }
 
 static void follow_overdue(struct ittg_stalls *stalls, const struct ittg_polled_thread *thread,
-                           const struct ittg_schedstat *now, bool may_look)
+                           const struct ittg_schedstat *polled, bool may_look)
 {
     struct ittg_blocked_in in;
     bool is_blocked = may_look && look(stalls, &in);
+    const struct ittg_schedstat totals = is_blocked ? read_again(stalls, polled) : *polled;
+    const struct ittg_schedstat *now = &totals;
     bool has_switched = now->turns != stalls->last.turns;
 
     if (stalls->open)
@@ -289,8 +302,9 @@ static void follow_overdue(struct ittg_stalls *stalls, const struct ittg_polled_
 }
 
 bool ittg_stalls_follow(struct ittg_stalls *stalls, const struct ittg_polled_thread *thread,
-                        enum ittg_watch_round round, uint64_t now_ns, bool may_look)
+                        uint64_t now_ns, bool may_look)
 {
+    enum ittg_watch_round round = stalls->process->watch->round;
     struct ittg_schedstat now = thread->after;
     bool has_run = now.running_ns != stalls->last.running_ns || now.turns != stalls->last.turns;
     bool is_first = round == ITTG_ROUND_FIRST_OVERDUE || !stalls->last.ns;
@@ -310,7 +324,23 @@ bool ittg_stalls_follow(struct ittg_stalls *stalls, const struct ittg_polled_thr
     if (!is_known)
         follow_overdue(stalls, thread, &now, may_look);
     if (round == ITTG_ROUND_LAST_OVERDUE && stalls->previous)
-        end_run(stalls, blocked_between(&stalls->since, &now));
+        settle_previous(stalls, blocked_between(&stalls->since, &now), 0);
     stalls->last = now;
     return may_look;
+}
+
+/* A thread that was started to load something often ends just after its wait. */
+void ittg_stalls_free(struct ittg_stalls *stalls)
+{
+    if (!stalls)
+        return;
+    if (stalls->open && stalls->process->watch->round != ITTG_ROUND_ORDINARY &&
+        stalls->last.ns >= stalls->process->watch->frame_begin_ns) {
+        stalls->previous = g_steal_pointer(&stalls->open);
+        stalls->previous->end_ns = MAX(stalls->last.ns, stalls->since.ns);
+    }
+    if (stalls->previous)
+        settle_previous(stalls, blocked_between(&stalls->since, &stalls->last), 0);
+    g_clear_pointer(&stalls->open, free_wait);
+    g_free(stalls);
 }

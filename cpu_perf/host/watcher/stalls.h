@@ -23,6 +23,7 @@ struct ittg_watch {
     const struct ittg_file_header *header;
     GPtrArray *events;
     struct ittg_cpu_budget search_budget;
+    enum ittg_watch_round round;
     /* Of the overdue frame. The end is UINT64_MAX until the last round. */
     uint64_t frame_begin_ns, frame_end_ns;
     bool was_allowed; /* Whether any process has let its system calls be seen, or refused. */
@@ -43,6 +44,6 @@ void ittg_stalls_free(struct ittg_stalls *stalls); /* It may be NULL. */
 /* Call this after each poll of the thread. Returns true if it looked at the thread, which it does
  * only if it may. A wait is added to the events if it ends while a frame is overdue. */
 bool ittg_stalls_follow(struct ittg_stalls *stalls, const struct ittg_polled_thread *thread,
-                        enum ittg_watch_round round, uint64_t now_ns, bool may_look);
+                        uint64_t now_ns, bool may_look);
 
 #endif

@@ -69,8 +69,8 @@ void ittg_watched_process_free(struct ittg_watched_process *process)
 }
 
 /* If there are too many active threads to look at, they take turns. */
-static void follow_threads(struct ittg_watched_process *process, enum ittg_watch_round round,
-                           uint64_t now_ns, bool active, int most_looks)
+static void follow_threads(struct ittg_watched_process *process, uint64_t now_ns, bool active,
+                           int most_looks)
 {
     struct ittg_thread_poll *poll = &process->poll;
 
@@ -79,36 +79,36 @@ static void follow_threads(struct ittg_watched_process *process, enum ittg_watch
         if (thread->is_ours || ittg_polled_thread_is_active(thread, now_ns) != active)
             continue;
         thread->data = thread->data ?: ittg_stalls_new(&process->shared, (pid_t)thread->tid);
-        if (ittg_stalls_follow(thread->data, thread, round, now_ns, most_looks > 0) &&
-            --most_looks == 0 && active)
+        if (ittg_stalls_follow(thread->data, thread, now_ns, most_looks > 0) && --most_looks == 0 &&
+            active)
             process->next_look = (first + i + 1) % poll->count;
     }
 }
 
 /* One of them may be in a long read, which the frame has only now come to wait for. */
-static void follow_idle_threads(struct ittg_watched_process *process, enum ittg_watch_round round,
-                                uint64_t now_ns)
+static void follow_idle_threads(struct ittg_watched_process *process, uint64_t now_ns)
 {
     struct ittg_cpu_budget *budget = process->poll.search_budget;
     uint64_t cpu_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     bool may_look = ittg_cpu_budget_is_half_full(budget, now_ns);
 
-    follow_threads(process, round, now_ns, false, may_look ? MAX_LOOKS_AT_IDLE : 0);
+    follow_threads(process, now_ns, false, may_look ? MAX_LOOKS_AT_IDLE : 0);
     if (may_look)
         ittg_cpu_budget_spend(budget, ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns, now_ns);
 }
 
-bool ittg_watched_process_round(struct ittg_watched_process *process, enum ittg_watch_round round)
+bool ittg_watched_process_round(struct ittg_watched_process *process)
 {
+    enum ittg_watch_round round = process->shared.watch->round;
     bool is_ordinary = round == ITTG_ROUND_ORDINARY;
     uint64_t now_ns = ittg_monotonic_ns();
 
     if (!ittg_thread_poll_round(&process->poll,
                                 is_ordinary ? ITTG_ORDINARY_EFFORT : OVERDUE_EFFORT))
         return false;
-    follow_threads(process, round, now_ns, true, MAX_LOOKS_AT_ACTIVE);
+    follow_threads(process, now_ns, true, MAX_LOOKS_AT_ACTIVE);
     if (!is_ordinary)
-        follow_idle_threads(process, round, now_ns);
+        follow_idle_threads(process, now_ns);
     if (round == ITTG_ROUND_LAST_OVERDUE)
         ittg_faulted_file_forget(process->shared.faulted);
     return true;

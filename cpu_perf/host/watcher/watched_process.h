@@ -9,7 +9,7 @@ struct ittg_watched_process *ittg_watched_process_new(struct ittg_watch *watch, 
 void ittg_watched_process_free(struct ittg_watched_process *process);
 
 /* Adds to the watch's events. Returns false if the process has ended. */
-bool ittg_watched_process_round(struct ittg_watched_process *process, enum ittg_watch_round round);
+bool ittg_watched_process_round(struct ittg_watched_process *process);
 
 /* Each appends to an array of pid_t. The first asks only the threads that ran since its last call.
  */

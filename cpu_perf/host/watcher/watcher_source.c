@@ -81,14 +81,16 @@ static void follow_family(struct watcher *watcher, uint64_t now_ns)
         add_process(watcher, g_array_index(children, pid_t, i));
 }
 
-static gboolean has_ended_in_round(G_GNUC_UNUSED void *pid, void *process, void *round)
+static gboolean has_ended_in_round(G_GNUC_UNUSED void *pid, void *process,
+                                   G_GNUC_UNUSED void *unused)
 {
-    return !ittg_watched_process_round(process, *(enum ittg_watch_round *)round);
+    return !ittg_watched_process_round(process);
 }
 
 static void make_round(struct watcher *watcher, enum ittg_watch_round round, uint64_t now_ns)
 {
-    g_hash_table_foreach_remove(watcher->processes, has_ended_in_round, &round);
+    watcher->watch.round = round;
+    g_hash_table_foreach_remove(watcher->processes, has_ended_in_round, NULL);
     if (round != ITTG_ROUND_LAST_OVERDUE &&
         now_ns >= watcher->family_ns + watcher->family_period_ns)
         follow_family(watcher, now_ns);

@@ -58,6 +58,12 @@ def test_a_raw_read_of_a_pipe(play, arguments):
         total(stalls, "blocked_ns"), rel=0.2)
 
 
+def test_a_thread_that_ends_just_after_its_wait(play):
+    stalls = play("pipe-in-new-thread")
+    assert waited_ns(thread="Loader", kind="pipe") == pytest.approx(
+        total(stalls, "blocked_ns"), rel=0.25)
+
+
 def test_a_call_of_no_known_kind_is_named(play):
     stalls = play("signal")
     assert {hitch["object"] for hitch in hitches_at(stalls)} == {"rt_sigsuspend"}

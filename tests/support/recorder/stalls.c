@@ -248,6 +248,21 @@ NAMED static void collect_garbage(void)
     compute(50 * MS);
 }
 
+static void *ask_helper_and_end(void *unused)
+{
+    prctl(PR_SET_NAME, "Loader");
+    ask_helper();
+    return unused;
+}
+
+static void join_new_loader(void)
+{
+    pthread_t loader;
+
+    require(pthread_create(&loader, NULL, ask_helper_and_end, NULL) == 0, "pthread_create");
+    pthread_join(loader, NULL);
+}
+
 static void ask_idle_game(void)
 {
     hand_over(collect_garbage);
@@ -345,6 +360,7 @@ static const struct scene {
     {"faults", open_level, NULL, touch_level},
     {"file", open_level, NULL, read_level},
     {"pipe", start_helper, NULL, ask_helper},
+    {"pipe-in-new-thread", start_helper, NULL, join_new_loader},
     {"hidden-pipe", start_helper_and_hide, NULL, ask_helper},
     {"pipe-beside-overlay", start_helper_and_overlay, NULL, ask_helper},
     {"signal", NULL, NULL, wait_for_signal},
