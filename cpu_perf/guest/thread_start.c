@@ -6,6 +6,8 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 #include <threads.h>
 
 static bool is_active;
@@ -18,18 +20,26 @@ static struct thread_start {
     struct ittg_new_thread thread;
 } starts[4096];
 
+/* Valgrind would report our looks at locks and stacks, and its times say nothing of the program. */
+static bool runs_under_valgrind(void)
+{
+    return strstr(getenv("LD_PRELOAD") ?: "", "/vgpreload_");
+}
+
 /* Another library's constructor may start threads before ours has run. No thread exists yet that
  * could race with it, and pthread_once would show ThreadSanitizer an order that hides races. */
 __attribute__((constructor)) static void start_process(void)
 {
     static bool has_started;
 
-    if (__atomic_exchange_n(&has_started, true, __ATOMIC_RELAXED))
+    if (has_started)
         return;
+    has_started = true;
+
     int error = errno;
     ittg_hooks_look_up_all();
     ittg_own_clock_start();
-    is_active = ittg_preload_start();
+    is_active = !runs_under_valgrind() && ittg_preload_start();
     errno = error;
 }
 

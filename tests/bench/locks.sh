@@ -1,4 +1,4 @@
-# What the accounting of causal experiments adds to an uncontended lock
+# What the hooks on libc, and the accounting of causal experiments, add to a lock
 # shellcheck shell=bash disable=SC2154 # scripts/bench sets the folders.
-build_targets bench-locks itt-trace itt_trace_causal itt_trace_timer itt_trace_gl
+build_targets bench-locks itt-trace itt_trace_{causal,gl,timer,waits}
 /usr/bin/python3 "$bench_dir/locks.py"

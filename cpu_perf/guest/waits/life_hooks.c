@@ -7,7 +7,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
@@ -30,14 +29,11 @@ static void end_thread(void *rounds)
     ittg_ring_end();
 }
 
-/* Valgrind would report our looks at locks and stacks, and its times say nothing of the program. */
 bool ittg_preload_start(void)
 {
     if (&ittg_wait_client)
         ittg_hook_duties = ITTG_HOOKS_TELL_CLIENT;
-    if (!secure_getenv(ITTG_WAIT_SHM_VARIABLE) ||
-        strstr(getenv("LD_PRELOAD") ?: "", "/vgpreload_") ||
-        pthread_key_create(&exit_key, end_thread) != 0)
+    if (!secure_getenv(ITTG_WAIT_SHM_VARIABLE) || pthread_key_create(&exit_key, end_thread) != 0)
         return false;
     ittg_modules_start();
     ittg_rings_start();

@@ -161,15 +161,15 @@ static void end_wait(struct blocking_call *call, bool was_woken)
 /* The slow path is a function of its own, so that the hook needs no frame. */
 #define HOOK_WITH_FAST_PATH(name, parameters, arguments, is_slow)                              \
     ITTG_DECLARE_HOOK(int, name, parameters)                                                   \
-    __attribute__((noinline)) static int name##_slow(ITTG_UNPACK parameters,                   \
-                                                     struct ittg_call_site site);              \
+    __attribute__((noinline)) static int hooked_##name(ITTG_UNPACK parameters,                 \
+                                                       struct ittg_call_site site);            \
     int hook_##name parameters                                                                 \
     {                                                                                          \
         if (__builtin_expect(PEEK(ittg_hook_duties) == ITTG_HOOKS_RECORD && !(is_slow), true)) \
             return ITTG_KNOWN_NEXT(name) arguments;                                            \
-        return name##_slow(ITTG_UNPACK arguments, ITTG_HOOK_SITE);                             \
+        return hooked_##name(ITTG_UNPACK arguments, ITTG_HOOK_SITE);                           \
     }                                                                                          \
-    static int name##_slow(ITTG_UNPACK parameters, struct ittg_call_site site)
+    static int hooked_##name(ITTG_UNPACK parameters, struct ittg_call_site site)
 
 #define WAIT(name, parameters, arguments, may_block, begin, also_wakes, was_woken) \
     HOOK_WITH_FAST_PATH(name, parameters, arguments, may_block)                    \

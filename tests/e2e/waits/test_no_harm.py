@@ -288,7 +288,7 @@ def test_go_which_shares_the_timers_signal(home):
 @pytest.mark.heavy
 def test_gdb():
     app = build("gcc", "app.c", FAULTY, "-g")
-    steps = ["break both", "run", "next 4", "print locked", "delete", "continue"]
+    steps = ["break both", "run", "next", "print locked", "delete", "continue"]
     plain = compare("gdb", "-nx", "-batch", *(f"--eval-command={step}" for step in steps), app,
                     shown=lambda result: re.findall(r"^\d.*|^\$.*|exited \w+|received signal.*",
                                                     result.stdout + result.stderr, re.M))

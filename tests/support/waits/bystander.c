@@ -42,7 +42,7 @@ static void show(const char *call, long result)
 /* Several of the timer's periods, with no call of any kind. */
 static void compute(void)
 {
-    for (volatile unsigned i = 0; i < 20000000;)
+    for (volatile unsigned i = 0; i < 40000000;)
         i = i + 1;
 }
 
@@ -60,7 +60,7 @@ static void results(void)
     SHOW(pthread_cond_timedwait(&condition, &checked, &(struct timespec){0}));
     SHOW(sem_timedwait(&semaphore, &(struct timespec){0}));
     SHOW(usleep(1000));
-    SHOW(nanosleep(nowhere, NULL));
+    SHOW(nanosleep(&(struct timespec){0, -1}, NULL));
     SHOW(poll(nowhere, 0, 1));
     SHOW(read(-1, &byte, 1));
     SHOW(read(999, &byte, 1));
@@ -279,7 +279,8 @@ static void enter_filter(bool allows_signals)
 
 OWN_FRAME static void work_in_sandbox(void)
 {
-    compute();
+    for (int i = 0; i < 4; i++)
+        compute();
     CHECK(write(ends[1], "x", 1) == 1 && read(ends[0], &byte, 1) == 1);
     CHECK(write(STDOUT_FILENO, "alive\n", 6) == 6);
 }
