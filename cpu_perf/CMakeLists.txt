@@ -51,10 +51,14 @@ add_library(itt_trace_waits MODULE
   guest/waits/waits.c
 )
 target_link_libraries(itt_trace_waits PRIVATE ittg_libc_preload)
+
+set(timer_script ${CMAKE_CURRENT_SOURCE_DIR}/guest/hook.map)
+set(waits_script ${timer_script})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")
-  target_link_options(itt_trace_waits PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/guest/waits/versions.map)
+  set(waits_script ${CMAKE_CURRENT_SOURCE_DIR}/guest/waits/versions.map)
 endif()
+target_link_options(itt_trace_timer PRIVATE LINKER:--version-script=${timer_script})
+target_link_options(itt_trace_waits PRIVATE LINKER:--version-script=${waits_script})
 
 foreach(preload itt_trace_functions itt_trace_timer itt_trace_waits)
   target_link_libraries(${preload} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

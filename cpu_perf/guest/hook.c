@@ -5,11 +5,9 @@
 #include <errno.h>
 #include <stdbool.h>
 
-/* The linker gives a section these two names. */
-extern struct ittg_hook first_hook[] __asm__("__start_ittg_hooks")
-    __attribute__((visibility("hidden")));
-extern struct ittg_hook end_of_hooks[] __asm__("__stop_ittg_hooks")
-    __attribute__((visibility("hidden")));
+/* The linker gives a section these two names, and exports them unless its script says not to. */
+extern struct ittg_hook first_hook[] __asm__("__start_ittg_hooks");
+extern struct ittg_hook end_of_hooks[] __asm__("__stop_ittg_hooks");
 
 /* Stands for a function that this libc is too old to have. */
 static long missing(void)

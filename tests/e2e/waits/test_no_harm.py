@@ -298,7 +298,9 @@ def test_gdb():
 @pytest.mark.heavy
 @pytest.mark.parametrize("tool", ["memcheck", "helgrind"])
 def test_valgrind(tool):
+    """When libc uses a stack again, Helgrind reports each library with thread-local storage."""
     compare("valgrind", f"--tool={tool}", build("gcc", "app.c", FAULTY, "-g"),
+            env={"GLIBC_TUNABLES": "glibc.pthread.stack_cache_size=0"},
             shown=lambda result: (result.stdout,
                                   re.findall(r"\d+ errors from \d+ contexts", result.stderr)))
 
