@@ -10,7 +10,7 @@
 #define LISTED_NAMES 30
 
 /* A thread or a process. */
-struct candidate {
+struct choosable {
     const char *name;
     uint32_t id;
     uint32_t process;
@@ -19,7 +19,7 @@ struct candidate {
 
 /* Only those that match best are chosen. An id comes before a name of digits, because the thread
  * with that name has an id of its own to be asked for by. */
-enum match {
+enum name_match {
     MATCH_NONE,
     MATCH_PATTERN,
     MATCH_CUT,
@@ -54,7 +54,7 @@ static bool fits_pattern(const char *pattern, const char *name)
     return g_pattern_match_simple(folded_pattern, folded_name);
 }
 
-static enum match match_of(const struct candidate *candidate, const char *typed)
+static enum name_match match_of(const struct choosable *candidate, const char *typed)
 {
     g_autofree char *id = g_strdup_printf("%u", candidate->id);
     g_autofree char *bare = g_strstrip(g_strdup(typed));
@@ -78,7 +78,7 @@ static char *list_names(const GArray *candidates)
     GString *list = g_string_new(NULL);
 
     for (guint i = 0; i < candidates->len; i++) {
-        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+        const struct choosable *candidate = &g_array_index(candidates, struct choosable, i);
         if (g_hash_table_add(names, (char *)candidate->name) &&
             g_hash_table_size(names) <= LISTED_NAMES)
             g_string_append_printf(list, "%s'%s' (%u)", i ? ", " : "", candidate->name,
@@ -91,9 +91,9 @@ static char *list_names(const GArray *candidates)
 
 static bool choose_matches(const GArray *candidates, const char *typed)
 {
-    const struct candidate *all = (const struct candidate *)candidates->data;
-    g_autofree enum match *matches = g_new(enum match, candidates->len);
-    enum match best = MATCH_NONE;
+    const struct choosable *all = (const struct choosable *)candidates->data;
+    g_autofree enum name_match *matches = g_new(enum name_match, candidates->len);
+    enum name_match best = MATCH_NONE;
 
     for (guint i = 0; i < candidates->len; i++) {
         matches[i] = match_of(&all[i], typed);
@@ -125,11 +125,11 @@ static bool choose_processes(struct ittg_thread_filter *filter,
                              const struct ittg_timeline *timeline, char *const *words,
                              GError **error)
 {
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct choosable));
 
     for (uint32_t i = 0; i < timeline->process_count; i++) {
         const struct ittg_process *process = &timeline->processes[i];
-        struct candidate candidate = {process->name, process->pid, i, &filter->processes[i]};
+        struct choosable candidate = {process->name, process->pid, i, &filter->processes[i]};
         filter->processes[i] = !words;
         g_array_append_val(candidates, candidate);
     }
@@ -138,17 +138,17 @@ static bool choose_processes(struct ittg_thread_filter *filter,
 
 static GArray *list_threads(struct ittg_thread_filter *filter, const struct ittg_timeline *timeline)
 {
-    GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
+    GArray *candidates = g_array_new(false, false, sizeof(struct choosable));
 
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         const struct ittg_track *track = &timeline->tracks[i];
-        struct candidate candidate = {track->name, track->tid, track->process, &filter->tracks[i]};
+        struct choosable candidate = {track->name, track->tid, track->process, &filter->tracks[i]};
         if (track->tid && track->thread == i && filter->processes[track->process])
             g_array_append_val(candidates, candidate);
     }
     for (uint32_t i = 0; i < timeline->profile->thread_count; i++) {
         const struct ittg_sampled_thread *thread = &timeline->profile->threads[i];
-        struct candidate candidate = {thread->name, thread->tid, thread->process,
+        struct choosable candidate = {thread->name, thread->tid, thread->process,
                                       &filter->sampled_threads[i]};
         if (filter->processes[thread->process])
             g_array_append_val(candidates, candidate);
@@ -165,7 +165,7 @@ static bool choose_threads(struct ittg_thread_filter *filter, const struct ittg_
         return false;
     memset(filter->processes, 0, timeline->process_count * sizeof(bool));
     for (guint i = 0; i < candidates->len; i++) {
-        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+        const struct choosable *candidate = &g_array_index(candidates, struct choosable, i);
         filter->processes[candidate->process] |= *candidate->chosen;
     }
     for (uint32_t i = 0; i < timeline->track_count; i++) {

@@ -62,11 +62,21 @@ static void draw_run(const struct ittg_view *view, struct ittg_canvas *canvas,
                     view->labels[run.function], 0);
 }
 
+/* A sample stands for CPU time, so it does not reach back beyond the end of a wait. */
+static int64_t sample_begin_ns(const struct ittg_actor *actor, size_t index)
+{
+    int64_t begin_ns = ittg_profile_sample_begin_ns(actor->sampled, index);
+    size_t ended = ittg_actor_find_wait(actor, actor->sampled->samples[index].time_ns - 1);
+
+    return ended ? MAX(begin_ns, actor->waits[ended - 1].end_ns) : begin_ns;
+}
+
 static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas,
                         const struct ittg_row *row, double top)
 {
     const struct ittg_profile *profile = view->timeline->profile;
     const struct ittg_sampled_thread *thread = &profile->threads[row->item];
+    const struct ittg_actor *actor = &view->graph->actors[view->graph->actor_of_sampled[row->item]];
     struct function_run runs[ITTG_MAX_SAMPLE_DEPTH] = {0};
     double x = view->layout.tracks.x, right = ittg_box_right(view->layout.tracks);
 
@@ -77,7 +87,7 @@ static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas
         if (!row->folded)
             depth = ittg_profile_stack(profile, frames[0], frames);
 
-        double begin_x = ittg_view_x(view, ittg_profile_sample_begin_ns(thread, i));
+        double begin_x = ittg_view_x(view, sample_begin_ns(actor, i));
         double left = fmax(ittg_canvas_snap(canvas, begin_x), x);
         bool same = left - x < JOIN_WIDTH;
         x = next_pixel(view, canvas, left, thread->samples[i].time_ns);
@@ -97,8 +107,8 @@ static void draw_stacks(const struct ittg_view *view, struct ittg_canvas *canvas
         draw_run(view, canvas, runs[lane], top + lane * ITTG_LANE_HEIGHT);
 }
 
-/* A wait covers all the row's lanes, since a sample that follows it seems to reach back into it. It
- * is quiet, because an idle thread is one long wait. */
+/* A wait covers all the row's lanes, since a thread that spins has samples meanwhile. It is quiet,
+ * because an idle thread is one long wait. */
 static void draw_wait(const struct ittg_view *view, struct ittg_canvas *canvas,
                       const struct ittg_row *row, struct ittg_element wait)
 {

@@ -5,6 +5,7 @@
 
 #include "analysis/answers/digest.h"
 #include "analysis/answers/wait_sites.h"
+#include "analysis/graph/wait_graph.h"
 #include "analysis/inspect/links.h"
 #include "analysis/inspect/thinned_lanes.h"
 #include "viewer/cause_mark.h"

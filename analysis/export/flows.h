@@ -9,6 +9,7 @@
 #define ITTG_ANALYSIS_EXPORT_FLOWS_H
 
 #include "analysis/export/export.h"
+#include "analysis/graph/wait_graph.h"
 #include "analysis/inspect/wait_links.h"
 
 /* The ids of the arrows at one event, as uint64_t. */
