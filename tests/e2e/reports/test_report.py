@@ -27,13 +27,14 @@ COLUMNS = {
     "summary": "processes threads events lost_events duration_ns complete",
     "verdicts": "source series pid frames bound bound_frames software hitches fps p50_ns p90_ns "
                 "p99_ns p999_ns max_ns low_1_percentile_fps low_1_average_fps "
-                "low_01_percentile_fps low_01_average_fps",
+                "low_01_percentile_fps low_01_average_fps bound_pct critical_thread top inferred",
     "frames": "source series pid index start_ns duration_ns cpu_busy_ns gpu_busy_ns bound draws "
               "dispatches gpu_wait_ns present_wait_ns lock_wait_ns asleep_ns preempted_ns "
-              "gpu_latency_ns "
-              "gpu_sure_ns",
+              "gpu_latency_ns gpu_sure_ns critical_thread critical_tid unexplained_ns",
     "hitches": "source series pid index duration_ns typical_ns cause cause_ns cause_kind path "
-               "track meanwhile",
+               "track meanwhile object inferred",
+    "path": "track kind name total_ns share_pct inferred tid",
+    "waits": "thread kind object site waker calls total_ns on_path_ns inferred tid",
     "submits": "pid tid queue frame submit_ns gpu_start_ns gpu_end_ns gpu_duration_ns",
     "gpu": "kind name " + STATS,
     "api": "name " + STATS,
@@ -174,7 +175,8 @@ def test_frames_with_no_thread_clock_have_no_verdict(game):
         source="itt", series="screen", pid=PID, index=1, start_ns=ORIGIN_NS + 10 * MS,
         duration_ns=20 * MS, cpu_busy_ns=None, gpu_busy_ns=4 * MS, bound=None, draws=None,
         dispatches=None, gpu_wait_ns=4 * MS, present_wait_ns=0, lock_wait_ns=0, asleep_ns=None,
-        preempted_ns=None, gpu_latency_ns=MS, gpu_sure_ns=4 * MS)
+        preempted_ns=None, gpu_latency_ns=MS, gpu_sure_ns=4 * MS, critical_thread=None,
+        critical_tid=None, unexplained_ns=None)
 
 
 def test_submits_and_markers_are_on_the_monotonic_clock(game):

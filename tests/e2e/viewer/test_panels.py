@@ -169,9 +169,15 @@ def test_a_dragged_range_is_measured_and_limits_tables_and_trees(level):
     assert "Limited to" not in level.showing(Zoom="All, 218 ms")
 
 
+def step_back_to_table(panel, name):
+    while (shown := panel.showing("Rows")["Table"]) != name:
+        panel.key("shift+Tab")
+        wait_for(lambda: panel.facts()["Table"] != shown)
+
+
 def test_a_row_of_hitches_leads_to_the_frame_and_that_to_its_cause(level):
     level.open("Tables")
-    level.window.click(60, level.top + 3.5 * ROW)
+    step_back_to_table(level, "hitches")
     level.showing(Table="hitches", Rows="1")
     level.find_heading("cause time")
     level.window.click(600, level.row_y(0))
@@ -188,6 +194,9 @@ def test_a_row_of_another_frame_ends_the_words_about_a_hitch(level):
     level.key("h")
     wait_for(lambda: level.window.part("Finding"))
     level.open("Tables")
+    step_back_to_table(level, "hitches")
+    level.key("shift+Tab", "shift+Tab", "shift+Tab")
+    level.showing("Rows", Table="summary")
     level.window.click(60, level.top + 2.5 * ROW)
     level.showing("Rows", Table="frames")
     level.window.click(600, level.row_y(1))
@@ -353,12 +362,15 @@ def click_a_row_of_each_table(panel, clicked):
             panel.key("w")
             wait_for(lambda: window.title().split(" | ")[1] != before)
             before = window.title().split(" | ")[1]
-            window.click(LEFT + 20, panel.row_y(0))
+            # Untraced code on the path has no place to lead to.
+            row = next(index for index, found in enumerate(rows)
+                       if (name, found.get("kind")) != ("path", "untraced"))
+            window.click(LEFT + 20, panel.row_y(row))
             if name in ("summary", "threads", "gpu_samples", "jit"):
                 wait_for(lambda: window.title().split(" | ")[1] != before)
             else:
                 selected = wait_for(lambda: window.part("Selected"))
-                assert selected.startswith(rows[0].get("name") or ""), name
+                assert selected.startswith(rows[row].get("name") or ""), name
         panel.key("Tab")
         wait_for(lambda: panel.facts()["Table"] != name)
     return names
@@ -399,8 +411,8 @@ def test_slow_work_holds_up_no_search_change_of_series_or_quit(open_window, monk
     window = panel.window
     panel.key(2)
     panel.showing("Rows")
-    panel.key("Tab", "Tab", "Tab")
-    wait_for(lambda: {("Table", "gpu"), ("Working…", "")} <= panel.facts().items())
+    panel.key("Tab", "Tab")
+    wait_for(lambda: {("Table", "path"), ("Working…", "")} <= panel.facts().items())
     window.do("type", "/nothing")
     wait_for(lambda: panel.facts().get("Matches") == "no match")
     panel.key("Escape")
