@@ -2,7 +2,7 @@
 
 #include "util/order.h"
 
-struct mapping {
+struct code_mapping {
     struct ittg_mapped_range range;
     struct ittg_module *module;
     uint64_t bias;
@@ -13,17 +13,17 @@ struct ittg_address_space {
     GArray *mappings; /* In order, with no overlap. */
 };
 
-static struct mapping *mapping_at(const struct ittg_address_space *space, guint index)
+static struct code_mapping *mapping_at(const struct ittg_address_space *space, guint index)
 {
-    return &g_array_index(space->mappings, struct mapping, index);
+    return &g_array_index(space->mappings, struct code_mapping, index);
 }
 
 struct ittg_address_space *ittg_address_space_new(const struct ittg_address_space *parent)
 {
     struct ittg_address_space *space = g_new(struct ittg_address_space, 1);
 
-    space->mappings =
-        parent ? g_array_copy(parent->mappings) : g_array_new(false, false, sizeof(struct mapping));
+    space->mappings = parent ? g_array_copy(parent->mappings)
+                             : g_array_new(false, false, sizeof(struct code_mapping));
     return space;
 }
 
@@ -35,11 +35,11 @@ void ittg_address_space_free(struct ittg_address_space *space)
 
 static guint first_ending_after(const struct ittg_address_space *space, uint64_t address)
 {
-    const struct mapping *mappings = (const struct mapping *)space->mappings->data;
+    const struct code_mapping *mappings = (const struct code_mapping *)space->mappings->data;
     return (guint)ITTG_FIRST_AT_LEAST(mappings, space->mappings->len, range.end, address + 1);
 }
 
-static struct mapping *find_mapping(const struct ittg_address_space *space, uint64_t address)
+static struct code_mapping *find_mapping(const struct ittg_address_space *space, uint64_t address)
 {
     guint index = first_ending_after(space, address);
     return index < space->mappings->len && mapping_at(space, index)->range.begin <= address
@@ -47,7 +47,7 @@ static struct mapping *find_mapping(const struct ittg_address_space *space, uint
                : NULL;
 }
 
-static void insert(struct ittg_address_space *space, struct mapping mapping)
+static void insert(struct ittg_address_space *space, struct code_mapping mapping)
 {
     if (mapping.range.begin < mapping.range.end)
         g_array_insert_val(space->mappings, first_ending_after(space, mapping.range.begin),
@@ -59,7 +59,7 @@ static void replace(struct ittg_address_space *space, const struct ittg_mapped_r
 {
     for (guint i; (i = first_ending_after(space, range->begin)) < space->mappings->len &&
                   mapping_at(space, i)->range.begin < range->end;) {
-        struct mapping below = *mapping_at(space, i), above = below;
+        struct code_mapping below = *mapping_at(space, i), above = below;
         g_array_remove_index(space->mappings, i);
         below.range.end = range->begin;
         above.range.offset += range->end - above.range.begin;
@@ -67,7 +67,7 @@ static void replace(struct ittg_address_space *space, const struct ittg_mapped_r
         insert(space, below);
         insert(space, above);
     }
-    insert(space, (struct mapping){.range = *range, .module = module});
+    insert(space, (struct code_mapping){.range = *range, .module = module});
 }
 
 static bool is_image(const struct ittg_module *module)
@@ -79,7 +79,7 @@ static bool is_image(const struct ittg_module *module)
 void ittg_address_space_map(struct ittg_address_space *space, const struct ittg_mapped_range *range,
                             struct ittg_module *module)
 {
-    const struct mapping *old = find_mapping(space, range->begin);
+    const struct code_mapping *old = find_mapping(space, range->begin);
     bool is_within = old && old->range.end >= range->end;
     struct ittg_mapped_range whole = *range;
 
@@ -95,7 +95,7 @@ void ittg_address_space_map(struct ittg_address_space *space, const struct ittg_
         replace(space, &whole, module);
 }
 
-static struct ittg_code_address address_in(struct mapping *mapping, uint64_t address)
+static struct ittg_code_address address_in(struct code_mapping *mapping, uint64_t address)
 {
     if (mapping->module && !mapping->has_bias) {
         mapping->bias =
@@ -108,7 +108,7 @@ static struct ittg_code_address address_in(struct mapping *mapping, uint64_t add
 struct ittg_code_address ittg_address_space_locate(struct ittg_address_space *space,
                                                    uint64_t address)
 {
-    struct mapping *mapping = find_mapping(space, address);
+    struct code_mapping *mapping = find_mapping(space, address);
     return mapping ? address_in(mapping, address) : (struct ittg_code_address){0};
 }
 

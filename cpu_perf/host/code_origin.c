@@ -31,6 +31,8 @@ static const char *const patterns[PATTERN_COUNT] = {
         "^(_start|__libc_\\w+|w?(Win)?[mM]ainCRTStartup|__tmainCRTStartup)$|"
         /* The namespace std has short forms. */
         "^_ZZ?N?[KVRO]*(S[tabsiod]|9__gnu_cxx|10__cxxabiv1)|"
+        /* The packages of Go's that lie between a program and the kernel. */
+        "^(runtime|internal|syscall|os|sync|time)(/[\\w/]+)?\\.(?!(constprop|isra|part|cold)\\b)|"
         /* Rust's two manglings. In the second, the first crate is the one that has the code. */
         "^_ZN(3std|4core|5alloc|9hashbrown|\\d+_\\$LT\\$(std|core|alloc|hashbrown)\\.\\.)|"
         "^_R(?>.*?C(s[0-9a-zA-Z]*_)?(?=\\d))(3std|4core|5alloc|9hashbrown)",

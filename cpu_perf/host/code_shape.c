@@ -19,7 +19,7 @@ bool ittg_code_follows(struct ittg_code_address code, uint32_t word_size,
     return false;
 }
 
-struct reader {
+struct code_reader {
     const uint8_t *bytes;
     size_t size;
     uint32_t word_size;
@@ -27,16 +27,17 @@ struct reader {
     struct ittg_instruction last;
 };
 
-static struct reader start_reading(struct ittg_code_address code, uint64_t most, uint32_t word_size)
+static struct code_reader start_reading(struct ittg_code_address code, uint64_t most,
+                                        uint32_t word_size)
 {
-    struct reader reader = {.word_size = word_size, .address = code.address};
+    struct code_reader reader = {.word_size = word_size, .address = code.address};
 
     reader.bytes = ittg_module_bytes(code.module, code.address, &reader.size);
     reader.size = reader.bytes ? MIN(reader.size, most) : 0;
     return reader;
 }
 
-static bool read_next(struct reader *reader)
+static bool read_next(struct code_reader *reader)
 {
     if (!reader->size ||
         !ittg_instruction_decode(reader->bytes, reader->size, reader->word_size, &reader->last))
@@ -49,8 +50,8 @@ static bool read_next(struct reader *reader)
 
 static void describe(struct ittg_code_loop *loop, uint32_t word_size)
 {
-    struct reader reader = start_reading((struct ittg_code_address){loop->module, loop->begin},
-                                         loop->end - loop->begin, word_size);
+    struct code_reader reader = start_reading((struct ittg_code_address){loop->module, loop->begin},
+                                              loop->end - loop->begin, word_size);
     const struct ittg_instruction *last = &reader.last;
     uint32_t written = 0, addressing = 0;
     bool computes = false, uses_memory = false;
@@ -77,7 +78,7 @@ bool ittg_code_find_loop(struct ittg_code_address code, uint32_t word_size,
     if (!code.module)
         return false;
 
-    struct reader reader = start_reading(code, LONGEST_LOOP, word_size);
+    struct code_reader reader = start_reading(code, LONGEST_LOOP, word_size);
     const struct ittg_instruction *last = &reader.last;
     uint64_t reachable = code.address;
 

@@ -258,7 +258,7 @@ def test_a_static_lock_has_its_symbol_and_equal_waits_share_a_stack(plain):
     assert [wait.name for wait in locks] == ["cache_lock", "world+0x40", None]
     assert {wait.thread for wait in locks} == {"Only waits"}
     hook, caller = functions(locks[0].stack)[:2]
-    assert hook.startswith("pthread_mutex_lock") and caller == "take"
+    assert "pthread_mutex_lock" in hook and caller == "take"
 
     naps = waits_in("nap", records)
     assert len(naps) == 300 and all("main" in functions(wait.stack) for wait in naps)

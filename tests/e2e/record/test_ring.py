@@ -143,9 +143,10 @@ def test_a_ring_that_does_not_fit_the_disk_takes_none_of_it():
     assert os.path.getsize("capture.bin") == 0
 
 
-def test_gpu_work_in_a_wrapped_ring_keeps_its_names_and_its_clock(display):
+@pytest.mark.parametrize("size, causes", [("256K", "off"), ("768K", "on")])
+def test_gpu_work_in_a_wrapped_ring_keeps_its_names_and_its_clock(display, size, causes):
     record("vkcube", "--c", 1500, "--width", 16, "--height", 16, "--present_mode", 0,
-           options=["--ring", "256K"])
+           options=["--ring", size, "--causes", causes])
     assert 100 < len(table("frames")) < 1500
     assert "approximate" not in run(ITT_TRACE, "report", "capture.bin").stderr
     assert set(calls("gpu", kind="pass")) == {"render pass 16x16"}
