@@ -98,7 +98,7 @@ static void start_child(void)
     start_thread();
 }
 
-bool ittg_preload_start(void)
+static bool start_preload(void)
 {
     if (!ittg_sampling_timer_open() ||
         ITTG_NEXT(sigaction)(ITTG_SAMPLING_SIGNAL, NULL, &their_action) != 0 ||
@@ -108,14 +108,14 @@ bool ittg_preload_start(void)
     return true;
 }
 
-void ittg_preload_before_thread_create(struct ittg_new_thread *thread, void *routine)
+static void before_thread_create(struct ittg_new_thread *thread, void *routine)
 {
     thread->blocks_signal = seems_blocked;
     if (&ittg_sampling_client)
         thread->state = ittg_sampling_client.before_thread_create((void *(*)(void *))routine);
 }
 
-void ittg_preload_on_thread_start(const struct ittg_new_thread *thread)
+static void on_thread_start(const struct ittg_new_thread *thread)
 {
     seems_blocked = thread->blocks_signal;
     if (&ittg_sampling_client)
@@ -124,11 +124,14 @@ void ittg_preload_on_thread_start(const struct ittg_new_thread *thread)
 }
 
 /* If an earlier filter has taken the means to stop the timers, nothing can be done. */
-void ittg_preload_before_sandbox(uint32_t losses, bool had_lost_calls)
+static void before_sandbox(uint32_t losses, bool had_lost_calls)
 {
     if (losses & ITTG_LOSES_SIGNALS && !had_lost_calls)
         ittg_sampling_timers_stop();
 }
+
+const struct ittg_preload ittg_preload = {start_preload, before_thread_create, on_thread_start,
+                                          before_sandbox};
 
 ITTG_HOOK(long, syscall, (long number, ...))
 {

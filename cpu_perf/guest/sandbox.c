@@ -103,7 +103,7 @@ static void enter_sandbox(uint32_t losses)
         while (__atomic_load_n(&callers, __ATOMIC_SEQ_CST) && ittg_own_clock_ns() < until_ns)
             continue;
     }
-    ittg_preload_before_sandbox(losses, had_lost_calls);
+    ittg_preload.before_sandbox(losses, had_lost_calls);
     errno = error;
 }
 

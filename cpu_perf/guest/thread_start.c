@@ -39,7 +39,7 @@ __attribute__((constructor)) static void start_process(void)
     int error = errno;
     ittg_hooks_look_up_all();
     ittg_own_clock_start();
-    is_active = !runs_under_valgrind() && ittg_preload_start();
+    is_active = !runs_under_valgrind() && ittg_preload.start();
     errno = error;
 }
 
@@ -66,7 +66,7 @@ static struct thread_start *claim_start(void *routine, void *argument,
             continue;
         start->argument = argument;
         start->stack_size = stack_size_in(attributes);
-        ittg_preload_before_thread_create(&start->thread, routine);
+        ittg_preload.before_thread_create(&start->thread, routine);
         return start;
     }
     return NULL;
@@ -82,7 +82,7 @@ static void start_thread(struct thread_start *start)
     int error = errno;
 
     ittg_own_stack_set(start->stack_size);
-    ittg_preload_on_thread_start(&start->thread);
+    ittg_preload.on_thread_start(&start->thread);
     release_start(start);
     errno = error;
 }

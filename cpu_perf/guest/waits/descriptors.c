@@ -22,7 +22,7 @@
 #define STORE(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
 
 /* By number, modulo SLOTS. */
-static struct slot {
+static struct known_descriptor {
     ittg_aligned_u64 incoming, outgoing;
     uint32_t serial; /* Zero while it is empty, and FILLING while it is written. */
     int number;
@@ -153,6 +153,7 @@ void ittg_descriptors_pair(const int *numbers)
     uint32_t inodes[2];
 
     for (size_t i = 0; i < 2; i++) {
+        ittg_descriptor_forget(numbers[i]);
         if (!calls.are_allowed || !read_status(numbers[i], &status))
             return;
         inodes[i] = (uint32_t)status.stx_ino;
@@ -260,7 +261,7 @@ uint32_t ittg_descriptor_name(const struct ittg_descriptor *descriptor, char *na
 
 bool ittg_descriptor_recall(int number, struct ittg_descriptor *descriptor)
 {
-    struct slot *slot = &slots[(uint32_t)number % SLOTS];
+    struct known_descriptor *slot = &slots[(uint32_t)number % SLOTS];
     uint32_t serial = __atomic_load_n(&slot->serial, __ATOMIC_ACQUIRE);
 
     *descriptor = (struct ittg_descriptor){LOAD(slot->incoming), LOAD(slot->outgoing), serial,
@@ -281,7 +282,7 @@ struct ittg_descriptor ittg_descriptor_find(int number)
     if (number < 0)
         return descriptor;
     uint32_t index = (uint32_t)number % SLOTS, filling = FILLING;
-    struct slot *slot = &slots[index];
+    struct known_descriptor *slot = &slots[index];
     bool has_slot = __atomic_exchange_n(&slot->serial, FILLING, __ATOMIC_ACQ_REL) != FILLING;
     if (describe(&descriptor))
         descriptor.serial = __atomic_add_fetch(&last_serial, 1, __ATOMIC_RELAXED);
@@ -301,7 +302,7 @@ struct ittg_descriptor ittg_descriptor_find(int number)
 /* Programs close every number up to their limit, which must not touch the whole table. */
 void ittg_descriptor_forget(int number)
 {
-    struct slot *slot = &slots[(uint32_t)number % SLOTS];
+    struct known_descriptor *slot = &slots[(uint32_t)number % SLOTS];
 
     if (ittg_hooks_record() && LOAD(slot->serial))
         STORE(slot->serial, 0);

@@ -39,7 +39,7 @@ static long wait_for_futex(long number, const long *a, struct ittg_call_site sit
                            enum ittg_wait_kind kind)
 {
     ittg_client_before_wait(false);
-    struct ittg_wait wait = ittg_wait_begin(site, kind);
+    struct ittg_timed_call wait = ittg_wait_begin(site, kind);
     long result = forward(number, a);
 
     if (ittg_wait_end(&wait)) {

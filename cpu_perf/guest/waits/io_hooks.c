@@ -6,6 +6,8 @@
 #include <sys/param.h>
 #include <sys/types.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments come with their own.
+
 #define TRANSFER(type, name, parameters, arguments, kind)        \
     ITTG_HOOK(type, name, parameters)                            \
     {                                                            \
@@ -21,25 +23,25 @@
 #define WRITE(name, parameters, arguments) \
     TRANSFER(ssize_t, name, parameters, arguments, ITTG_WAIT_FILE_WRITE)
 
-#define OPEN(name, parameters, arguments)                                             \
-    ITTG_HOOK(int, name, parameters)                                                  \
-    {                                                                                 \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
-        int result = ITTG_NEXT(name) arguments;                                       \
-        ittg_transfer_end_open(&wait, result);                                        \
-        return result;                                                                \
+#define OPEN(name, parameters, arguments)                                                   \
+    ITTG_HOOK(int, name, parameters)                                                        \
+    {                                                                                       \
+        struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
+        int result = ITTG_NEXT(name) arguments;                                             \
+        ittg_transfer_end_open(&wait, result);                                              \
+        return result;                                                                      \
     }
 
-#define OPEN_WITH_MODE(name, parameters, arguments)                                   \
-    ITTG_HOOK(int, name, (ITTG_UNPACK parameters, ...))                               \
-    {                                                                                 \
-        long mode = 0;                                                                \
-        if (f & O_CREAT || (f & O_TMPFILE) == O_TMPFILE)                              \
-            ITTG_READ_ARGUMENTS(f, &mode, 1);                                         \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
-        int result = ITTG_NEXT(name)(ITTG_UNPACK arguments, (mode_t)mode);            \
-        ittg_transfer_end_open(&wait, result);                                        \
-        return result;                                                                \
+#define OPEN_WITH_MODE(name, parameters, arguments)                                         \
+    ITTG_HOOK(int, name, (ITTG_UNPACK parameters, ...))                                     \
+    {                                                                                       \
+        long mode = 0;                                                                      \
+        if (f & O_CREAT || (f & O_TMPFILE) == O_TMPFILE)                                    \
+            ITTG_READ_ARGUMENTS(f, &mode, 1);                                               \
+        struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
+        int result = ITTG_NEXT(name)(ITTG_UNPACK arguments, (mode_t)mode);                  \
+        ittg_transfer_end_open(&wait, result);                                              \
+        return result;                                                                      \
     }
 
 /* After the call, the number `d` leads somewhere else. */
@@ -119,7 +121,7 @@ WRITE(__sendmsg64, (int d, const void *m, int f), (d, m, f))
 /* A socket has no peer, and so no name, until this returns. */
 ITTG_HOOK(int, connect, (int number, const void *address, unsigned size))
 {
-    struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SOCKET);
+    struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SOCKET);
     int result = ITTG_NEXT(connect)(number, address, size);
 
     ittg_descriptor_forget(number);
@@ -162,3 +164,5 @@ ITTG_HOOK(void, closefrom, (int first))
     ittg_descriptors_forget_from((unsigned)MAX(first, 0));
 }
 #endif
+
+// NOLINTEND(bugprone-macro-parentheses)

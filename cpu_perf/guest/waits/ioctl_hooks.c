@@ -77,7 +77,8 @@ static enum ittg_wait_kind before_request(int number, uint32_t request)
 
 /* The argument is read only after a success. A wait for all objects does not say which came last,
  * so it names the first. */
-static void after_request(struct ittg_wait *wait, const struct ntsync_wait *argument, int result)
+static void after_request(struct ittg_timed_call *wait, const struct ntsync_wait *argument,
+                          int result)
 {
     if (!ittg_wait_end(wait))
         return;
@@ -99,7 +100,7 @@ static void after_request(struct ittg_wait *wait, const struct ntsync_wait *argu
         enum ittg_wait_kind kind = before_request(number, (uint32_t)request & ~DIRECTION); \
         if (kind == ITTG_WAIT_UNKNOWN)                                                     \
             return ITTG_NEXT(name)(number, request, argument);                             \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, kind);                     \
+        struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, kind);               \
         int result = ITTG_NEXT(name)(number, request, argument);                           \
         after_request(&wait, (const struct ntsync_wait *)argument, result);                \
         return result;                                                                     \

@@ -11,6 +11,8 @@
 #include <threads.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments come with their own.
+
 #define OUR_THREAD UINT64_MAX
 
 static pthread_key_t exit_key;
@@ -29,7 +31,7 @@ static void end_thread(void *rounds)
     ittg_ring_end();
 }
 
-bool ittg_preload_start(void)
+static bool start_preload(void)
 {
     if (&ittg_wait_client)
         ittg_hook_duties = ITTG_HOOKS_TELL_CLIENT;
@@ -41,19 +43,19 @@ bool ittg_preload_start(void)
     return ittg_hooks_record();
 }
 
-void ittg_preload_before_thread_create(struct ittg_new_thread *thread, void *routine)
+static void before_thread_create(struct ittg_new_thread *thread, void *routine)
 {
     thread->state = ittg_address_is_ours((uintptr_t)routine) ? OUR_THREAD : ittg_wait_clock();
     if (thread->state != OUR_THREAD)
         ittg_wake_record((uintptr_t)thread, 0);
 }
 
-void ittg_preload_on_thread_start(const struct ittg_new_thread *thread)
+static void on_thread_start(const struct ittg_new_thread *thread)
 {
-    struct ittg_wait wait = {.begin_ns = thread->state,
-                             .object = (uintptr_t)thread,
-                             .kind = ITTG_WAIT_EVENT,
-                             .flags = ITTG_ENTRY_THREAD_START};
+    struct ittg_timed_call wait = {.begin_ns = thread->state,
+                                   .object = (uintptr_t)thread,
+                                   .kind = ITTG_WAIT_EVENT,
+                                   .flags = ITTG_ENTRY_THREAD_START};
 
     if (thread->state == OUR_THREAD) {
         ittg_ring_end();
@@ -64,7 +66,7 @@ void ittg_preload_on_thread_start(const struct ittg_new_thread *thread)
     ittg_wait_record(&wait);
 }
 
-void ittg_preload_before_sandbox(uint32_t losses, bool had_lost_calls)
+static void before_sandbox(uint32_t losses, bool had_lost_calls)
 {
     (void)had_lost_calls;
     if (losses && ittg_hooks_record())
@@ -73,7 +75,10 @@ void ittg_preload_before_sandbox(uint32_t losses, bool had_lost_calls)
         ittg_rings_stop();
 }
 
-static void end_join(struct ittg_wait *wait, pthread_t thread, bool has_joined)
+const struct ittg_preload ittg_preload = {start_preload, before_thread_create, on_thread_start,
+                                          before_sandbox};
+
+static void end_join(struct ittg_timed_call *wait, pthread_t thread, bool has_joined)
 {
     if (ittg_wait_end(wait)) {
         wait->object = (uintptr_t)thread;
@@ -85,14 +90,14 @@ static void end_join(struct ittg_wait *wait, pthread_t thread, bool has_joined)
     ittg_client_after_wait(has_joined, wait->site);
 }
 
-#define JOIN(name, parameters, arguments)                                        \
-    ITTG_HOOK(int, name, parameters)                                             \
-    {                                                                            \
-        ittg_client_before_wait(false);                                          \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_JOIN); \
-        int result = ITTG_NEXT(name) arguments;                                  \
-        end_join(&wait, p, result == 0);                                         \
-        return result;                                                           \
+#define JOIN(name, parameters, arguments)                                              \
+    ITTG_HOOK(int, name, parameters)                                                   \
+    {                                                                                  \
+        ittg_client_before_wait(false);                                                \
+        struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_JOIN); \
+        int result = ITTG_NEXT(name) arguments;                                        \
+        end_join(&wait, p, result == 0);                                               \
+        return result;                                                                 \
     }
 
 // clang-format off
@@ -132,7 +137,7 @@ __attribute__((destructor)) static void end_process(void)
 EXIT(_exit)
 EXIT(_Exit)
 
-static void end_wait_for_child(struct ittg_wait *wait, pid_t child)
+static void end_wait_for_child(struct ittg_timed_call *wait, pid_t child)
 {
     if (!ittg_wait_end(wait))
         return;
@@ -141,15 +146,15 @@ static void end_wait_for_child(struct ittg_wait *wait, pid_t child)
     ittg_wait_record(wait);
 }
 
-#define REAP(name, parameters, arguments, options, child)                        \
-    ITTG_HOOK(int, name, parameters)                                             \
-    {                                                                            \
-        if ((options)&WNOHANG)                                                   \
-            return ITTG_NEXT(name) arguments;                                    \
-        struct ittg_wait call = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_JOIN); \
-        int result = ITTG_NEXT(name) arguments;                                  \
-        end_wait_for_child(&call, child);                                        \
-        return result;                                                           \
+#define REAP(name, parameters, arguments, options, child)                              \
+    ITTG_HOOK(int, name, parameters)                                                   \
+    {                                                                                  \
+        if ((options)&WNOHANG)                                                         \
+            return ITTG_NEXT(name) arguments;                                          \
+        struct ittg_timed_call call = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_JOIN); \
+        int result = ITTG_NEXT(name) arguments;                                        \
+        end_wait_for_child(&call, child);                                              \
+        return result;                                                                 \
     }
 
 // clang-format off
@@ -165,3 +170,5 @@ REAP(__wait3_time64, (int *s, int o, void *u), (s, o, u), o, result)
 REAP(__wait4_time64, (pid_t p, int *s, int o, void *u), (p, s, o, u), o, result)
 #endif
 // clang-format on
+
+// NOLINTEND(bugprone-macro-parentheses)

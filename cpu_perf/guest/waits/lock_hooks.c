@@ -7,6 +7,9 @@
  *
  * The fields that are read here have been the same since glibc 2.25. Those of a condition have not,
  * so its waiters are counted here.
+ *
+ * To hook another function, add a line to the list at the end, and a pair of threads to
+ * tests/support/waits/pairs.c.
  */
 #include "cpu_perf/guest/waits/waits.h"
 
@@ -15,6 +18,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <threads.h>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments come with their own.
 
 #define PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 
@@ -105,7 +110,7 @@ static bool barrier_is_shared(const pthread_barrier_t *barrier)
 /* ---- Waits ---- */
 
 struct blocking_call {
-    struct ittg_wait wait;
+    struct ittg_timed_call wait;
     uint32_t *waiters; /* Where it is counted; or NULL. */
 };
 
@@ -278,3 +283,5 @@ SEMAPHORE(__sem_timedwait64, (sem_t *s, time_limit t), (s, t))
 SEMAPHORE(__sem_clockwait64, (sem_t *s, clockid_t c, time_limit t), (s, c, t))
 #endif
 // clang-format on
+
+// NOLINTEND(bugprone-macro-parentheses)

@@ -6,6 +6,8 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments come with their own.
+
 #define WATCH_SLOTS 4096u
 #define WORD_BITS (8 * sizeof(long))
 
@@ -30,7 +32,7 @@ ITTG_HOOK(int, epoll_ctl, (int epoll, int operation, int number, struct epoll_ev
     return result;
 }
 
-static void record_epoll(struct ittg_wait *wait, int epoll, const struct epoll_event *event)
+static void record_epoll(struct ittg_timed_call *wait, int epoll, const struct epoll_event *event)
 {
     uint64_t hash = hash_watch(epoll, event);
     uint64_t watch = __atomic_load_n(&watches[hash % WATCH_SLOTS], __ATOMIC_RELAXED);
@@ -39,7 +41,7 @@ static void record_epoll(struct ittg_wait *wait, int epoll, const struct epoll_e
                                event->events != EPOLLOUT);
 }
 
-static void record_poll(struct ittg_wait *wait, const struct pollfd *entries, nfds_t count)
+static void record_poll(struct ittg_timed_call *wait, const struct pollfd *entries, nfds_t count)
 {
     for (nfds_t i = 0; i < count; i++) {
         if (entries[i].revents) {
@@ -59,7 +61,7 @@ static int first_in(const unsigned long *set, int count)
     return -1;
 }
 
-static void record_select(struct ittg_wait *wait, int count, const void *reading,
+static void record_select(struct ittg_timed_call *wait, int count, const void *reading,
                           const void *writing)
 {
     int readable = first_in(reading, count);
@@ -68,21 +70,21 @@ static void record_select(struct ittg_wait *wait, int count, const void *reading
                                readable >= 0);
 }
 
-#define POLL(name, parameters, arguments, may_block, record_ready)                \
-    ITTG_HOOK(int, name, parameters)                                              \
-    {                                                                             \
-        if (!(may_block))                                                         \
-            return ITTG_NEXT(name) arguments;                                     \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SLEEP); \
-        int result = ITTG_NEXT(name) arguments;                                   \
-        if (!ittg_wait_end(&wait))                                                \
-            return result;                                                        \
-        wait.flags = result > 0 ? 0 : ITTG_WAIT_TIMED_OUT;                        \
-        if (result > 0)                                                           \
-            (record_ready);                                                       \
-        else                                                                      \
-            ittg_wait_record(&wait);                                              \
-        return result;                                                            \
+#define POLL(name, parameters, arguments, may_block, record_ready)                      \
+    ITTG_HOOK(int, name, parameters)                                                    \
+    {                                                                                   \
+        if (!(may_block))                                                               \
+            return ITTG_NEXT(name) arguments;                                           \
+        struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SLEEP); \
+        int result = ITTG_NEXT(name) arguments;                                         \
+        if (!ittg_wait_end(&wait))                                                      \
+            return result;                                                              \
+        wait.flags = result > 0 ? 0 : ITTG_WAIT_TIMED_OUT;                              \
+        if (result > 0)                                                                 \
+            (record_ready);                                                             \
+        else                                                                            \
+            ittg_wait_record(&wait);                                                    \
+        return result;                                                                  \
     }
 
 #define PPOLL(name)                                                                 \
@@ -120,3 +122,5 @@ SELECT(__select64)
 PSELECT(__pselect64)
 #endif
 // clang-format on
+
+// NOLINTEND(bugprone-macro-parentheses)

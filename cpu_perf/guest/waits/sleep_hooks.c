@@ -4,17 +4,19 @@
 #include <time.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments come with their own.
+
 /* A spin may pause the processor some hundred times between two yields. */
 #define SPIN_GAP_NS 10000u
 
-static void end_spin(struct ittg_wait *wait)
+static void end_spin(struct ittg_timed_call *wait)
 {
     wait->kind = ITTG_WAIT_SPIN;
     ittg_wait_end(wait);
     ittg_wait_record_in_run(wait, SPIN_GAP_NS);
 }
 
-static void end_sleep(struct ittg_wait *wait, bool is_zero)
+static void end_sleep(struct ittg_timed_call *wait, bool is_zero)
 {
     if (is_zero)
         end_spin(wait);
@@ -24,14 +26,14 @@ static void end_sleep(struct ittg_wait *wait, bool is_zero)
 }
 
 /* The time is looked at only after a success, which shows that it can be read. */
-#define SLEEP(type, name, parameters, arguments, is_zero)                         \
-    ITTG_HOOK(type, name, parameters)                                             \
-    {                                                                             \
-        ittg_client_before_wait(false);                                           \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SLEEP); \
-        type result = ITTG_NEXT(name) arguments;                                  \
-        end_sleep(&wait, result == 0 && (is_zero));                               \
-        return result;                                                            \
+#define SLEEP(type, name, parameters, arguments, is_zero)                               \
+    ITTG_HOOK(type, name, parameters)                                                   \
+    {                                                                                   \
+        ittg_client_before_wait(false);                                                 \
+        struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SLEEP); \
+        type result = ITTG_NEXT(name) arguments;                                        \
+        end_sleep(&wait, result == 0 && (is_zero));                                     \
+        return result;                                                                  \
     }
 
 #define IS_ZERO(t) (!(t)[0] && !(long)(t)[1])
@@ -52,7 +54,7 @@ SLEEP(int, __thrd_sleep64, (const int64_t *t, void *r), (t, r), IS_ZERO(t))
 
 ITTG_HOOK(int, sched_yield, (void))
 {
-    struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SPIN);
+    struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SPIN);
     int result = ITTG_NEXT(sched_yield)();
 
     end_spin(&wait);
@@ -61,8 +63,10 @@ ITTG_HOOK(int, sched_yield, (void))
 
 ITTG_HOOK(void, thrd_yield, (void))
 {
-    struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SPIN);
+    struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_SPIN);
 
     ITTG_NEXT(thrd_yield)();
     end_spin(&wait);
 }
+
+// NOLINTEND(bugprone-macro-parentheses)

@@ -5,6 +5,8 @@
 #include <dirent.h>
 #include <stdio.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments come with their own.
+
 /* Another thread may be using the stream. A wrong answer only times a call too many or too few. */
 #define PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 
@@ -46,13 +48,13 @@ static bool has_output(FILE *stream)
 #define WRITE(type, name, parameters, arguments, may_block) \
     TRANSFER(type, name, parameters, arguments, may_block, ITTG_WAIT_FILE_WRITE)
 
-#define OPEN(name)                                                                    \
-    ITTG_HOOK(FILE *, name, (const char *path, const char *mode))                     \
-    {                                                                                 \
-        struct ittg_wait wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
-        FILE *stream = ITTG_NEXT(name)(path, mode);                                   \
-        ittg_transfer_end_open(&wait, number_of(stream));                             \
-        return stream;                                                                \
+#define OPEN(name)                                                                          \
+    ITTG_HOOK(FILE *, name, (const char *path, const char *mode))                           \
+    {                                                                                       \
+        struct ittg_timed_call wait = ittg_wait_begin(ITTG_HOOK_SITE, ITTG_WAIT_FILE_OPEN); \
+        FILE *stream = ITTG_NEXT(name)(path, mode);                                         \
+        ittg_transfer_end_open(&wait, number_of(stream));                                   \
+        return stream;                                                                      \
     }
 
 /* These close the descriptor through an inner function. */
@@ -100,3 +102,5 @@ CLOSE(FILE *, freopen, (const char *p, const char *m, FILE *s), (p, m, s), numbe
 CLOSE(FILE *, freopen64, (const char *p, const char *m, FILE *s), (p, m, s), number_of(s))
 CLOSE(int, closedir, (DIR *folder), (folder), folder ? dirfd(folder) : -1)
 // clang-format on
+
+// NOLINTEND(bugprone-macro-parentheses)

@@ -15,7 +15,7 @@ static uint64_t room_in(uint64_t key)
     return ittg_key_mix(ITTG_KEY_ROOM, key);
 }
 
-static void describe_wait(struct ittg_wait *wait, const struct ittg_descriptor *descriptor)
+static void describe_wait(struct ittg_timed_call *wait, const struct ittg_descriptor *descriptor)
 {
     static const uint8_t kinds[] = {
         [ITTG_DESCRIPTOR_UNKNOWN] = ITTG_WAIT_UNKNOWN, [ITTG_DESCRIPTOR_PIPE] = ITTG_WAIT_PIPE,
@@ -69,7 +69,7 @@ void ittg_transfer_begin(struct ittg_transfer *transfer, struct ittg_call_site s
 /* Calls on a file are one wait while the thread spends more time in them than between them. */
 void ittg_transfer_end(struct ittg_transfer *transfer, bool has_failed)
 {
-    struct ittg_wait *wait = &transfer->wait;
+    struct ittg_timed_call *wait = &transfer->wait;
     if (!wait->begin_ns)
         return;
     if (transfer->writers)
@@ -90,7 +90,7 @@ void ittg_transfer_end(struct ittg_transfer *transfer, bool has_failed)
     }
 }
 
-void ittg_transfer_end_open(struct ittg_wait *wait, int number)
+void ittg_transfer_end_open(struct ittg_timed_call *wait, int number)
 {
     ittg_descriptor_forget(number);
     if (!ittg_wait_end(wait))
@@ -101,7 +101,7 @@ void ittg_transfer_end_open(struct ittg_wait *wait, int number)
     ittg_wait_record(wait);
 }
 
-void ittg_transfer_record_ready(struct ittg_wait *wait, int number, bool can_read)
+void ittg_transfer_record_ready(struct ittg_timed_call *wait, int number, bool can_read)
 {
     struct ittg_descriptor descriptor = ittg_descriptor_find(number);
 

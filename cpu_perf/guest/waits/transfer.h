@@ -6,7 +6,7 @@
 #include "cpu_perf/guest/waits/waits.h"
 
 struct ittg_transfer {
-    struct ittg_wait wait;
+    struct ittg_timed_call wait;
     struct ittg_descriptor descriptor;
     uint32_t *writers; /* Where it is counted; or NULL. */
 };
@@ -17,10 +17,10 @@ void ittg_transfer_begin(struct ittg_transfer *transfer, struct ittg_call_site s
 void ittg_transfer_end(struct ittg_transfer *transfer, bool has_failed);
 
 /* Ends a wait of the kind ITTG_WAIT_FILE_OPEN, with the new descriptor or -1. */
-void ittg_transfer_end_open(struct ittg_wait *wait, int number);
+void ittg_transfer_end_open(struct ittg_timed_call *wait, int number);
 
 /* Records a wait that has ended because the descriptor became ready to read, or else to write. */
-void ittg_transfer_record_ready(struct ittg_wait *wait, int number, bool can_read);
+void ittg_transfer_record_ready(struct ittg_timed_call *wait, int number, bool can_read);
 
 /* Call before a descriptor is closed, and ittg_descriptor_forget afterwards. */
 void ittg_transfer_before_close(int number);

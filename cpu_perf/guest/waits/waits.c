@@ -35,8 +35,9 @@ static uint16_t write_name(struct ittg_wait_ring *ring, const struct ittg_descri
     return (uint16_t)(index + 1);
 }
 
-static struct ittg_wait_entry *write_wait(struct ittg_wait_ring *ring, const struct ittg_wait *wait,
-                                          uint64_t begin_ns, uint16_t flags)
+static struct ittg_wait_entry *write_wait(struct ittg_wait_ring *ring,
+                                          const struct ittg_timed_call *wait, uint64_t begin_ns,
+                                          uint16_t flags)
 {
     if (ittg_address_is_ours(wait->site.address) ||
         (wait->end_ns - begin_ns < ALWAYS_KEPT_NS && !ittg_ring_spend()))
@@ -58,7 +59,7 @@ static struct ittg_wait_entry *write_wait(struct ittg_wait_ring *ring, const str
     return entry;
 }
 
-void ittg_wait_record(const struct ittg_wait *wait)
+void ittg_wait_record(const struct ittg_timed_call *wait)
 {
     struct ittg_wait_ring *ring = wait->end_ns ? ittg_ring_enter() : NULL;
 
@@ -70,7 +71,7 @@ void ittg_wait_record(const struct ittg_wait *wait)
 
 /* Nobody knows that a call is a run's last, so the run is written as soon as it is long enough,
  * and then grows where it lies. */
-static void write_run(struct ittg_wait_ring *ring, const struct ittg_wait *wait)
+static void write_run(struct ittg_wait_ring *ring, const struct ittg_timed_call *wait)
 {
     if (ittg_ring_is_pending(run.entry)) {
         __atomic_store_n(&run.entry->ns, wait->end_ns, __ATOMIC_RELAXED);
@@ -85,7 +86,7 @@ static void write_run(struct ittg_wait_ring *ring, const struct ittg_wait *wait)
         run.key = 0;
 }
 
-void ittg_wait_record_in_run(const struct ittg_wait *wait, uint64_t gap_ns)
+void ittg_wait_record_in_run(const struct ittg_timed_call *wait, uint64_t gap_ns)
 {
     uint64_t key = ittg_key_mix(wait->kind, wait->object);
 

@@ -12,7 +12,7 @@
 struct ittg_descriptor;
 
 /* A hook's call, from ittg_wait_begin on. */
-struct ittg_wait {
+struct ittg_timed_call {
     uint64_t begin_ns; /* Zero if it is not timed. */
     uint64_t end_ns;
     struct ittg_call_site site;
@@ -29,23 +29,25 @@ static inline uint64_t ittg_wait_clock(void)
     return ittg_hooks_record() ? ittg_own_clock_ns() : 0;
 }
 
-static inline struct ittg_wait ittg_wait_begin(struct ittg_call_site site, enum ittg_wait_kind kind)
+static inline struct ittg_timed_call ittg_wait_begin(struct ittg_call_site site,
+                                                     enum ittg_wait_kind kind)
 {
-    return (struct ittg_wait){.begin_ns = ittg_wait_clock(), .site = site, .kind = (uint8_t)kind};
+    return (struct ittg_timed_call){
+        .begin_ns = ittg_wait_clock(), .site = site, .kind = (uint8_t)kind};
 }
 
 /* Returns whether the wait is long enough to be recorded. */
-static inline bool ittg_wait_end(struct ittg_wait *wait)
+static inline bool ittg_wait_end(struct ittg_timed_call *wait)
 {
     wait->end_ns = wait->begin_ns ? ittg_wait_clock() : 0;
     return wait->end_ns >= wait->begin_ns + ITTG_SHORTEST_WAIT_NS;
 }
 
-void ittg_wait_record(const struct ittg_wait *wait);
+void ittg_wait_record(const struct ittg_timed_call *wait);
 
 /* Call after ittg_wait_end, however short the call was. Calls of one kind on one object count as
  * one wait, if at most `gap_ns` lie between them. */
-void ittg_wait_record_in_run(const struct ittg_wait *wait, uint64_t gap_ns);
+void ittg_wait_record_in_run(const struct ittg_timed_call *wait, uint64_t gap_ns);
 
 /* Call before the action, so that the command has the wake by the time that it has the wait. */
 void ittg_wake_record(uint64_t object, uint16_t flags);

@@ -10,7 +10,7 @@
 #define FRESH_NS UINT64_C(5000000000)
 #define PAGE_OFFSETS 4096u
 
-struct mapping {
+struct writable_range {
     uint64_t begin, end;
     uint64_t offset;
     uint64_t file; /* A key; zero if the mapping is private. */
@@ -58,7 +58,7 @@ static void read_mappings(struct process *process, uint32_t pid, uint64_t now_ns
     g_array_set_size(process->mappings, 0);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         const char *access = strchr(line, ' ');
-        struct mapping mapping;
+        struct writable_range mapping;
         unsigned major, minor;
         uint64_t inode;
         if (!access || strnlen(access, 5) < 5 || (access[2] != 'w' && access[4] != 's') ||
@@ -73,16 +73,17 @@ static void read_mappings(struct process *process, uint32_t pid, uint64_t now_ns
 
 static int compare_with_mapping(const void *address, const void *element)
 {
-    const struct mapping *mapping = element;
+    const struct writable_range *mapping = element;
     return (*(const uint64_t *)address >= mapping->end) -
            (*(const uint64_t *)address < mapping->begin);
 }
 
-static const struct mapping *find_mapping(const struct process *process, const uint64_t *address)
+static const struct writable_range *find_mapping(const struct process *process,
+                                                 const uint64_t *address)
 {
     const GArray *mappings = process->mappings;
-    return mappings->len ? bsearch(address, mappings->data, mappings->len, sizeof(struct mapping),
-                                   compare_with_mapping)
+    return mappings->len ? bsearch(address, mappings->data, mappings->len,
+                                   sizeof(struct writable_range), compare_with_mapping)
                          : NULL;
 }
 
@@ -92,10 +93,10 @@ bool ittg_shared_keys_translate(struct ittg_shared_keys *keys, uint32_t pid, uin
     struct process *process = g_hash_table_lookup(keys->processes, GUINT_TO_POINTER(pid));
     if (!process) {
         process = g_new0(struct process, 1);
-        process->mappings = g_array_new(false, false, sizeof(struct mapping));
+        process->mappings = g_array_new(false, false, sizeof(struct writable_range));
         g_hash_table_insert(keys->processes, GUINT_TO_POINTER(pid), process);
     }
-    const struct mapping *mapping = find_mapping(process, address);
+    const struct writable_range *mapping = find_mapping(process, address);
     if (!mapping && process->read_ns != now_ns) {
         read_mappings(process, pid, now_ns);
         mapping = find_mapping(process, address);

@@ -24,7 +24,7 @@
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 
 /* What is known of the thread that has a ring. */
-struct reader {
+struct ring_reader {
     uint32_t pid, tid; /* Zero while the ring is free. */
     uint32_t tail;
     bool is_noted;
@@ -45,12 +45,13 @@ struct wait_source {
     uint64_t damaged;
     uint32_t noted_obstacles;
     uint32_t ring_count;
-    struct reader readers[ITTG_WAIT_RINGS];
+    struct ring_reader readers[ITTG_WAIT_RINGS];
 };
 
 /* ---- Entries ---- */
 
-static void read_name(struct reader *reader, const struct ittg_wait_entry *entry, const char *text)
+static void read_name(struct ring_reader *reader, const struct ittg_wait_entry *entry,
+                      const char *text)
 {
     g_autofree char *path =
         g_strndup(text, MIN(entry->object, entry->size - ITTG_SHORT_ENTRY_SIZE));
@@ -63,7 +64,7 @@ static void read_name(struct reader *reader, const struct ittg_wait_entry *entry
 
 /* A condition and its lock have one flag between them, so they are shared together or not at all.
  */
-static void translate_keys(struct wait_source *waits, const struct reader *reader,
+static void translate_keys(struct wait_source *waits, const struct ring_reader *reader,
                            struct ittg_wait_entry *entry)
 {
     if (!(entry->flags & ITTG_ENTRY_SHAREABLE) ||
@@ -76,13 +77,13 @@ static void translate_keys(struct wait_source *waits, const struct reader *reade
                                    &entry->relocked);
 }
 
-static void release_run(struct wait_source *waits, struct reader *reader)
+static void release_run(struct wait_source *waits, struct ring_reader *reader)
 {
     if (reader->run)
         g_ptr_array_add(waits->waits, g_steal_pointer(&reader->run));
 }
 
-static void read_wait(struct wait_source *waits, struct reader *reader,
+static void read_wait(struct wait_source *waits, struct ring_reader *reader,
                       const struct ittg_wait_entry *entry, const uint8_t *rest)
 {
     struct ittg_cpu_event *run = reader->run;
@@ -125,7 +126,7 @@ static void read_wait(struct wait_source *waits, struct reader *reader,
 }
 
 /* Returns false if the entry makes no sense. */
-static bool read_entry(struct wait_source *waits, struct reader *reader,
+static bool read_entry(struct wait_source *waits, struct ring_reader *reader,
                        struct ittg_wait_entry *entry, const uint8_t *bytes, uint64_t now_ns)
 {
     if (entry->type == ITTG_ENTRY_PADDING)
@@ -161,7 +162,7 @@ static bool read_entry(struct wait_source *waits, struct reader *reader,
 
 /* ---- Rings ---- */
 
-static void note_counting(struct reader *reader)
+static void note_counting(struct ring_reader *reader)
 {
     g_autofree char *path =
         g_strdup_printf("/proc/%" PRIu32 "/task/%" PRIu32 "/comm", reader->pid, reader->tid);
@@ -179,7 +180,7 @@ static void note_counting(struct reader *reader)
 static void empty_ring(struct wait_source *waits, uint32_t index)
 {
     struct ittg_wait_ring_header *header = &waits->shm->headers[index];
-    struct reader *reader = &waits->readers[index];
+    struct ring_reader *reader = &waits->readers[index];
     uint32_t head = LOAD(header->head) & ~7u;
     if (head == reader->tail)
         return;
@@ -203,17 +204,17 @@ static void empty_ring(struct wait_source *waits, uint32_t index)
         note_counting(reader);
 }
 
-static void clear_reader(struct reader *reader)
+static void clear_reader(struct ring_reader *reader)
 {
     for (size_t i = 0; i < ITTG_WAIT_NAME_SLOTS; i++)
         g_free(reader->names[i]);
     g_free(reader->run);
-    *reader = (struct reader){0};
+    *reader = (struct ring_reader){0};
 }
 
 static void free_ring(struct wait_source *waits, uint32_t index)
 {
-    struct reader *reader = &waits->readers[index];
+    struct ring_reader *reader = &waits->readers[index];
 
     if (reader->tid && !reader->is_noted && LOAD(waits->shm->headers[index].counted))
         note_counting(reader);
@@ -229,7 +230,7 @@ static void empty_rings(struct wait_source *waits)
     waits->ring_count = MAX(waits->ring_count, MIN(count, ITTG_WAIT_RINGS));
     for (uint32_t i = 0; i < waits->ring_count; i++) {
         struct ittg_wait_ring_header *header = &waits->shm->headers[i];
-        struct reader *reader = &waits->readers[i];
+        struct ring_reader *reader = &waits->readers[i];
         uint32_t state = LOAD(header->state);
         if (state != ITTG_RING_OPEN && state != ITTG_RING_ENDED)
             continue;
@@ -248,7 +249,7 @@ static void empty_rings(struct wait_source *waits)
 static void free_abandoned_rings(struct wait_source *waits)
 {
     for (uint32_t i = 0; i < waits->ring_count; i++) {
-        struct reader *reader = &waits->readers[i];
+        struct ring_reader *reader = &waits->readers[i];
         uint32_t state = LOAD(waits->shm->headers[i].state);
         bool is_claimed = state != ITTG_RING_FREE && !reader->tid;
         if (reader->tid ? tgkill((pid_t)reader->pid, (pid_t)reader->tid, 0) != 0 && errno != EPERM

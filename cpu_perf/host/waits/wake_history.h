@@ -9,7 +9,7 @@ struct ittg_wake_history *ittg_wake_history_new(void);
 void ittg_wake_history_free(struct ittg_wake_history *history);
 
 void ittg_wake_history_add(struct ittg_wake_history *history, uint32_t pid, uint32_t tid,
-                           const struct ittg_wake_record *wake);
+                           const struct ittg_wake_record *record);
 
 /* Whether another thread woke the object during the wait. */
 bool ittg_wake_history_has_waker(struct ittg_wake_history *history,

@@ -186,7 +186,8 @@ static void wait_in_handler(int number)
 
 static void handlers(void)
 {
-    signal(SIGALRM, wait_in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = wait_in_handler, .sa_flags = SA_RESTART},
+              NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
     for (int i = 0; i < 1000; i++) {
         while (sem_wait(&semaphore) != 0)
