@@ -2,15 +2,17 @@
 of its round."""
 
 import argparse
+import os
+import random
 import re
 import resource
+import statistics
 from collections import namedtuple
 from functools import partial
 
 from corpus import PERF_RECORD, open_stage
 from harness import table
 from results import print_row, ratios
-from rounds import take_turns
 from vulkan_apps import driver
 
 PERIOD_NS = 1e9 / 60
@@ -18,7 +20,7 @@ SETTLING_FRAMES = 60  # As in game.c.
 DEFAULTS = {"With perf events": True, "With perf events refused": False}
 
 # All but the last are for one frame. `whole` is the CPU time of every process, from start to end.
-Cost = namedtuple("Cost", "path game recorder whole")
+Cost = namedtuple("Cost", "path median_path game recorder whole")
 
 
 def children_cpu_ns():
@@ -27,10 +29,15 @@ def children_cpu_ns():
 
 
 def measure(stage, frames, recorder):
+    before = recorder()
+    (stage.folder / "perf.data").unlink(missing_ok=True)
+    os.sync()  # Or this run would pay for the writing of the last one's files.
     before_ns = children_cpu_ns()
-    result = stage.run(*recorder(), stage.program("game-at-60"), frames, env=driver())
-    means = re.search(r"means (\d+) (\d+) (\d+)", result.stdout).groups()
-    return Cost(*map(float, means), children_cpu_ns() - before_ns)
+    result = stage.run(*before, stage.program("game-at-60"), frames, env=driver())
+    paths = [int(ns) for ns in re.findall(r"^path (\d+)", result.stdout, re.M)]
+    cpu = re.search(r"^cpu (\d+) (\d+)", result.stdout, re.M).groups()
+    return Cost(statistics.mean(paths), statistics.median(paths), *map(int, cpu),
+                children_cpu_ns() - before_ns)
 
 
 def measure_default(stage, frames, perf):
@@ -40,6 +47,15 @@ def measure_default(stage, frames, perf):
     assert verdict["frames"] == SETTLING_FRAMES + frames - 1, verdict
     assert table("hotspots", capture=stage.capture)[0]["name"] == "compute"
     return cost
+
+
+def take_shuffled_turns(rounds, measures):
+    """A run leaves its mark on the next, so no run always follows the same one."""
+    results = {name: [] for name in measures}
+    for _ in range(rounds):
+        for name in random.sample(list(measures), len(measures)):
+            results[name].append(measures[name]())
+    return results
 
 
 def added(costs, baselines, *parts):
@@ -61,6 +77,8 @@ def print_costs(title, costs, plain, frames, judged=False):
     print_row("Added to the critical path", scaled(path, 1e-3), "µs", digits=0)
     print_row("The same, of a frame at 60 fps", scaled(path, 100 / PERIOD_NS), "%",
               at_most=0.5 if judged else None)
+    print_row("Added to the median frame's path", scaled(added(costs, plain, "median_path"), 1e-3),
+              "µs", digits=0)
     print_row("CPU added, of a core", scaled(cpu, 100 / PERIOD_NS), "%",
               at_most=1 if judged else None)
     print_row("Of that, in the recorder's process",
@@ -73,7 +91,7 @@ def print_costs(title, costs, plain, frames, judged=False):
 def main(rounds, frames):
     with open_stage() as stage:
         run = partial(measure, stage, frames)
-        costs = take_turns(rounds, {
+        costs = take_shuffled_turns(rounds, {
             "plain": partial(run, list),
             **{title: partial(measure_default, stage, frames, perf)
                for title, perf in DEFAULTS.items()},

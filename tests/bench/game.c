@@ -3,8 +3,8 @@
  *
  * Its work runs until it has had a set time on a core, and leaves out every interruption of over a
  * microsecond. So a core that changes speed changes nothing, while each signal, pre-emption and
- * hook adds to the frame. After a second to settle it plays FRAMES frames, and prints three means
- * for a frame, in nanoseconds: the critical path, its own CPU time, and that of its parent.
+ * hook adds to the frame. After a second to settle it plays FRAMES frames, and prints, in
+ * nanoseconds, its own CPU time and its parent's for a frame, and then each frame's critical path.
  */
 #include "runtime/clock.h"
 #include "tests/corpus/c/gate.h"
@@ -12,6 +12,7 @@
 #include "tests/corpus/engine/work.h"
 #include "util/time.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -159,7 +160,7 @@ int main(int argc, char **argv)
     start_thread("Audio", mix_audio, NULL);
     pthread_t renderer = start_thread("Render", render, NULL);
 
-    double own_ns = 0, parents_ns = 0, path_ns = 0;
+    double own_ns = 0, parents_ns = 0;
     const uint64_t start_ns = ittg_monotonic_ns();
     for (int frame = 0; frame < frames; frame++) {
         if (frame == SETTLING_FRAMES) {
@@ -174,8 +175,8 @@ int main(int argc, char **argv)
     parents_ns += cpu_ns(getppid());
     pthread_join(renderer, NULL);
 
+    printf("cpu %.0f %.0f\n", own_ns / counted, parents_ns / counted);
     for (int frame = SETTLING_FRAMES; frame < frames; frame++)
-        path_ns += (double)(ended_ns[frame] - began_ns[frame]);
-    printf("means %.0f %.0f %.0f\n", path_ns / counted, own_ns / counted, parents_ns / counted);
+        printf("path %" PRIu64 "\n", ended_ns[frame] - began_ns[frame]);
     return 0;
 }
