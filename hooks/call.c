@@ -1,6 +1,7 @@
 #include "hooks/call.h"
 
 #include "hooks/context.h"
+#include "hooks/waits.h"
 #include "itt/collector/collector.h"
 #include "itt/foreign_collector.h"
 #include "util/guest.h"
@@ -54,6 +55,15 @@ __attribute__((cold)) static void abandon_outermost(void)
         ittg_gl_commands_end(&thread->context->commands);
 }
 
+/* A swap shows the submission that it ends. If a flush or a fence has done that, it needs a record.
+ */
+static void end_submission(struct ittg_gl_commands *commands, enum ittg_gl_effect effect)
+{
+    if (effect == ITTG_GL_SWAP && !commands->in_submission)
+        ittg_gl_waits_for_all_work();
+    ittg_gl_commands_submit(commands);
+}
+
 void *ittg_gl_call_enter(int index, uintptr_t wrapper)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
@@ -81,7 +91,7 @@ void *ittg_gl_call_enter(int index, uintptr_t wrapper)
     if (entry->timed <= detail)
         ittg_gl_thread_begin_span();
     if (context && entry->effect >= ITTG_GL_FLUSH && entry->effect <= ITTG_GL_FINISH)
-        ittg_gl_commands_submit(&context->commands);
+        end_submission(&context->commands, entry->effect);
     return next;
 }
 

@@ -160,7 +160,7 @@ HOOKS = {
     "glX(WaitForMscOML|WaitForSbcOML|WaitVideoSyncSGI|DelayBeforeSwapNV)":
         _timed("FRAMES", "PRESENT"),
     "glFlush": _timed("SUBMITS", "SUBMIT", "FLUSH"),
-    "glFinish|glXWaitGL|eglWait(GL|Client)": _finish("FRAMES", "after_finish"),
+    "glFinish|glXWaitGL|eglWait(GL|Client)": _finish("FRAMES", "for_all_work"),
     f"glReadn?Pixels{_VENDOR}": _finish("FRAMES", "after_pixels", "{last}", "true"),
     r"glGetn?(Compressed)?(Multi)?Tex(ture)?(Sub)?Image\w*":
         _finish("SUBMITS", "after_pixels", "{last}", "false"),

@@ -160,7 +160,7 @@ static void write_wait(ittg_submission submission)
     ittg_gpu_wait_write_call(&wait);
 }
 
-void ittg_gl_waits_after_finish(void)
+void ittg_gl_waits_for_all_work(void)
 {
     const struct ittg_gl_context *context = tracked_context();
     if (context)

@@ -31,8 +31,8 @@ void ittg_gl_waits_before_query(struct ittg_gpu_wait_call *wait, GLuint query, G
                                 const void *answer);
 void ittg_gl_waits_after_query(struct ittg_gpu_wait_call *wait, const void *answer, size_t size);
 
-/* The rest come after the driver, within the span of a call that has ended the submission. */
-void ittg_gl_waits_after_finish(void);
+/* The rest come within the span of a call, once the submission has ended. */
+void ittg_gl_waits_for_all_work(void);
 void ittg_gl_waits_after_read(void);
 
 /* `pixels` is the program's pointer, or an offset into a pack buffer. */

@@ -83,6 +83,8 @@ void play_awaited_fences(struct rig *rig)
     finish(last);
     CALL(eglClientWaitSync, rig->egl_display, fence, 0, EGL_FOREVER);
     tell("eglClientWaitSync", "call", before);
+    rig_swap(rig, rig->surface);
+    tell("eglSwapBuffers", "call", last);
     tell_last_finish(last);
 }
 
