@@ -92,7 +92,7 @@ static char *list_names(const GArray *candidates)
 static bool choose_matches(const GArray *candidates, const char *typed)
 {
     const struct choosable *all = (const struct choosable *)candidates->data;
-    g_autofree enum name_match *matches = g_new(enum name_match, candidates->len);
+    enum name_match *matches = g_new(enum name_match, candidates->len);
     enum name_match best = MATCH_NONE;
 
     for (guint i = 0; i < candidates->len; i++) {
@@ -101,6 +101,7 @@ static bool choose_matches(const GArray *candidates, const char *typed)
     }
     for (guint i = 0; best != MATCH_NONE && i < candidates->len; i++)
         *all[i].chosen |= matches[i] == best;
+    g_free(matches);
     return best != MATCH_NONE;
 }
 

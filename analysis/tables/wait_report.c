@@ -24,7 +24,7 @@ struct wait_place {
     bool inferred;
 
     const struct ittg_graph_wait *longest, *last;
-    bool has_many_objects;
+    const char *object;
     int64_t calls, total_ns, on_path_ns;
 };
 
@@ -111,20 +111,23 @@ static struct wait_place *place_of(GTree *places, struct ittg_wait_sites *sites,
     return place;
 }
 
-static uint64_t address_of(const struct ittg_graph_wait *wait)
+static void note_object(struct wait_place *place, const struct ittg_timeline *timeline,
+                        const struct ittg_graph_wait *wait)
 {
-    if (wait->source != ITTG_WAIT_FROM_RECORD || wait->name != ITTG_NO_INDEX)
-        return 0;
-    return wait->kind == ITTG_WAIT_LOCK && wait->recorded->relocked ? wait->recorded->relocked
-                                                                    : wait->recorded->object;
+    static const char several[] = "(several)";
+    const char *object =
+        place->object == several ? several : ittg_graph_wait_object(timeline, wait);
+
+    place->object = !place->last || object == place->object ? object : several;
 }
 
 static void add_wait(struct wait_place *place, const struct ittg_graph_wait *wait, int64_t ns)
 {
+    bool has_source = wait->source == ITTG_WAIT_FROM_RECORD || wait->source == ITTG_WAIT_FROM_SPAN;
+
     /* The graph splits a wait around another that lies within it. */
-    place->calls += !(place->last && wait->recorded && place->last->recorded == wait->recorded);
+    place->calls += !(has_source && place->last && place->last->recorded == wait->recorded);
     place->total_ns += ns;
-    place->has_many_objects |= address_of(wait) != address_of(place->longest);
     place->last = wait;
     if (wait->end_ns - wait->begin_ns > place->longest->end_ns - place->longest->begin_ns)
         place->longest = wait;
@@ -135,12 +138,10 @@ static void add_row(struct ittg_table *table, const struct ittg_report_input *in
                     const struct wait_place *place)
 {
     const struct ittg_actor *actor = &graph->actors[index];
-    const char *object = ittg_graph_wait_object(input->timeline, place->longest);
 
     ADD_ROW(table, wait_columns, SUBJECT_IN(WAIT, index, place->longest - actor->waits),
-            TEXT(actor->name), TEXT(ittg_wait_kinds[place->kind].table_word),
-            TEXT(object && place->has_many_objects ? "(several)" : object), TEXT(place->site),
-            TEXT(place->waker), NUMBER(place->calls), NUMBER(place->total_ns),
+            TEXT(actor->name), TEXT(ittg_wait_kinds[place->kind].table_word), TEXT(place->object),
+            TEXT(place->site), TEXT(place->waker), NUMBER(place->calls), NUMBER(place->total_ns),
             NUMBER(input->selection->series ? place->on_path_ns : ITTG_NO_TIME),
             NUMBER(place->inferred), NUMBER(actor->tid));
 }
@@ -156,6 +157,7 @@ static void add_thread(struct ittg_table *table, const struct ittg_report_input 
          i < actor->wait_count && actor->waits[i].begin_ns < selection->end_ns; i++) {
         const struct ittg_graph_wait *wait = &actor->waits[i];
         struct wait_place *place = place_of(places, sites, index, wait);
+        note_object(place, input->timeline, wait);
         add_wait(place, wait, overlap_ns(wait, selection->begin_ns, selection->end_ns));
         place->on_path_ns += on_path_ns ? on_path_ns[i] : 0;
     }
