@@ -24,6 +24,7 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
     peer_packages=(uftrace gfxreconstruct mangohud apitrace-tracers iproute2)
     wine_packages=(wine wine64 gcc-mingw-w64-x86-64-win32)
     heavy_packages=(mpv gtk-4-examples weston glmark2-es2-wayland love "${wine_packages[@]}"
+        chromium gdb valgrind golang-go nodejs default-jdk-headless
         libvulkan1:i386 mesa-vulkan-drivers:i386 libgl1:i386 libgl1-mesa-dri:i386 libegl1:i386)
 }
 

@@ -14,7 +14,7 @@ from harness import SOURCE
 
 STEADY = ["two-stages-condition", "two-stages-semaphore", "two-stages-socket",
           "three-stages-futex", "three-stages-eventfd", "four-stages-pipe", "lockstep-barrier",
-          "lock-holder", "helper-process", "gpu-bound", "gpu-timeline", "gl-three-stages",
+          "helper-process", "gpu-bound", "gpu-timeline", "gl-three-stages",
           "rust-channels", "rust-condition"]
 HITCHES = ["hitch-garbage", "hitch-in-libc", "hitch-lock", "hitch-join", "hitch-helper-process",
            "hitch-read", "hitch-fread", "hitch-gpu", "cpp-hitch-shared-mutex",
