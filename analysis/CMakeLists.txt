@@ -45,7 +45,14 @@ add_library(ittg_analysis STATIC
   causal/stretch.c
   causal/thread_ties.c
   causal/wording.c
+  compare/amounts.c
+  compare/change_table.c
   compare/comparison.c
+  compare/durations.c
+  compare/lasting_names.c
+  compare/measures.c
+  compare/scene.c
+  compare/slices.c
   graph/gpu.c
   graph/make.c
   graph/overlay.c

@@ -1,369 +1,394 @@
 #include "analysis/compare/comparison.h"
 
-#include "analysis/stats.h"
+#include "analysis/compare/amounts.h"
+#include "analysis/compare/durations.h"
 #include "util/order.h"
 
 #include <math.h>
-#include <string.h>
 
-/* The chance that any of the intervals misses. It is shared equally between them. */
-#define FAMILY_RISK 0.05
-
-struct measure {
-    struct ittg_change what;  /* Only its kind, texts and statistic are the key. */
-    GArray *runs[ITTG_SIDES]; /* Of struct ittg_run_figure. */
+/* Each family has its own risk, so that a thousand functions do not blunt the test of one task. */
+enum family {
+    DURATIONS,
+    THREADS,
+    FUNCTIONS,
+    DELAYS, /* Waits and hitches. */
+    FAMILIES,
 };
+
+/* The chance that any of a family's intervals misses. It is shared equally between them. */
+static const double family_risks[FAMILIES] = {0.05, 0.01, 0.005, 0.005};
+
+/* A change over more of the run than this is no scene's. */
+#define WIDEST_SCENE 0.75
 
 struct ittg_comparison {
-    GTree *measures;
-    GStringChunk *texts;
+    struct ittg_measures measures;
 };
-
-struct timed_span {
-    int64_t begin_ns;
-    int64_t duration_ns;
-};
-
-/* One capture, while it is added. */
-struct added_capture {
-    struct ittg_comparison *comparison;
-    enum ittg_comparison_side side;
-    int64_t duration_ns;
-    double log_slowdown;
-};
-
-const char *ittg_change_kind_name(enum ittg_change_kind kind)
-{
-    static const char *const names[] = {"frames", "task", "pass", "label"};
-    return names[kind];
-}
-
-const char *ittg_statistic_name(enum ittg_statistic statistic)
-{
-    return statistic == ITTG_STATISTIC_MEAN ? "mean" : "median";
-}
-
-static int compare_keys(const void *left, const void *right, G_GNUC_UNUSED void *data)
-{
-    const struct ittg_change *a = left, *b = right;
-
-    if (a->kind != b->kind)
-        return ITTG_COMPARE(a->kind, b->kind);
-    if (a->gated != b->gated)
-        return ITTG_COMPARE(b->gated, a->gated);
-    int by_text = g_strcmp0(a->domain, b->domain) ?: g_ascii_strcasecmp(a->name, b->name);
-    return by_text ?: strcmp(a->name, b->name) ?: ITTG_COMPARE(a->statistic, b->statistic);
-}
-
-static void free_measure(void *data)
-{
-    struct measure *measure = data;
-
-    for (int side = 0; side < ITTG_SIDES; side++)
-        g_array_unref(measure->runs[side]);
-    g_free(measure);
-}
 
 struct ittg_comparison *ittg_comparison_new(void)
 {
     struct ittg_comparison *comparison = g_new(struct ittg_comparison, 1);
 
-    comparison->measures = g_tree_new_full(compare_keys, NULL, NULL, free_measure);
-    comparison->texts = g_string_chunk_new(4096);
+    comparison->measures = ittg_measures_new();
     return comparison;
 }
 
 void ittg_comparison_free(struct ittg_comparison *comparison)
 {
-    g_tree_unref(comparison->measures);
-    g_string_chunk_free(comparison->texts);
+    ittg_measures_clear(&comparison->measures);
     g_free(comparison);
-}
-
-/* ---- Taking a capture's figures ---- */
-
-static void add_samples(const struct added_capture *run, struct ittg_change what,
-                        const GArray *samples_ns)
-{
-    struct ittg_comparison *comparison = run->comparison;
-    if (samples_ns->len == 0)
-        return;
-
-    struct measure *measure = g_tree_lookup(comparison->measures, &what);
-    if (!measure) {
-        what.domain = what.domain ? g_string_chunk_insert(comparison->texts, what.domain) : NULL;
-        what.name = g_string_chunk_insert(comparison->texts, what.name);
-        measure = g_new(struct measure, 1);
-        measure->what = what;
-        for (int side = 0; side < ITTG_SIDES; side++)
-            measure->runs[side] = g_array_new(false, false, sizeof(struct ittg_run_figure));
-        g_tree_insert(comparison->measures, &measure->what, measure);
-    }
-    struct ittg_run_figure figure = ittg_noise_summarise_run(
-        what.statistic, (const int64_t *)samples_ns->data, samples_ns->len, run->duration_ns);
-    figure.log_slowdown = run->log_slowdown;
-    g_array_append_val(measure->runs[run->side], figure);
-}
-
-static void add_frames(const struct added_capture *run, const struct ittg_selection *selection)
-{
-    g_autoptr(GArray) durations = g_array_new(false, false, sizeof(int64_t));
-    g_autoptr(GArray) gpu_busy = g_array_new(false, false, sizeof(int64_t));
-
-    for (size_t i = ittg_stats_first_frame(selection); i <= selection->frames.last; i++) {
-        const struct ittg_frame *frame = &selection->series->frames[i];
-        int64_t duration_ns = frame->end_ns - frame->begin_ns;
-        g_array_append_val(durations, duration_ns);
-        if (frame->gpu_busy_ns != ITTG_NO_TIME)
-            g_array_append_val(gpu_busy, frame->gpu_busy_ns);
-    }
-#define FRAMES(...) ((struct ittg_change){ITTG_CHANGE_OF_FRAMES, NULL, __VA_ARGS__})
-    add_samples(run, FRAMES("frame time", ITTG_STATISTIC_MEDIAN, .gated = true), durations);
-    add_samples(run, FRAMES("frame time", ITTG_STATISTIC_MEAN, .gated = false), durations);
-    add_samples(run, FRAMES("GPU busy", ITTG_STATISTIC_MEDIAN, .gated = false), gpu_busy);
-}
-
-/* Returns false if such spans are not compared. */
-static bool describe_name(const struct ittg_name *name, struct ittg_change *what)
-{
-    *what = (struct ittg_change){.name = name->text, .statistic = ITTG_STATISTIC_MEAN};
-    switch (name->category) {
-    case ITTG_CATEGORY_TASK:
-        what->kind = ITTG_CHANGE_OF_TASK;
-        what->domain = name->domain;
-        break;
-    case ITTG_CATEGORY_GPU_PASS:
-        what->kind = ITTG_CHANGE_OF_PASS;
-        break;
-    case ITTG_CATEGORY_GPU_LABEL:
-        what->kind = ITTG_CHANGE_OF_LABEL;
-        break;
-    default:
-        return false;
-    }
-    what->gated = what->kind != ITTG_CHANGE_OF_LABEL;
-    return true;
-}
-
-ITTG_DEFINE_ORDER(compare_instances, struct timed_span, ITTG_BY(begin_ns))
-
-static void add_instances(const struct added_capture *run, struct ittg_change what,
-                          GArray *instances)
-{
-    g_autoptr(GArray) durations = g_array_sized_new(false, false, sizeof(int64_t), instances->len);
-
-    g_array_sort(instances, compare_instances);
-    for (guint i = 0; i < instances->len; i++)
-        g_array_append_val(durations, g_array_index(instances, struct timed_span, i).duration_ns);
-    add_samples(run, what, durations);
-}
-
-static void gather_lane(const struct ittg_timeline *timeline, const struct ittg_lane *lane,
-                        const struct ittg_selection *selection, GArray **by_name)
-{
-    for (const struct ittg_span *span = lane->spans; span < lane->spans + lane->span_count;
-         span++) {
-        struct timed_span instance = {span->begin_ns, span->end_ns - span->begin_ns};
-        if (by_name[span->name] && !span->open &&
-            ittg_selection_holds_span(selection, timeline, span))
-            g_array_append_val(by_name[span->name], instance);
-    }
-}
-
-static void add_spans(const struct added_capture *run, const struct ittg_timeline *timeline,
-                      const struct ittg_selection *selection)
-{
-    /* Names that differ only in what the key leaves out, as a pass's API, share their array. */
-    g_autoptr(GTree) by_key =
-        g_tree_new_full(compare_keys, NULL, g_free, (GDestroyNotify)g_array_unref);
-    GArray **by_name = g_new0(GArray *, timeline->name_count);
-
-    for (uint32_t i = 0; i < timeline->name_count; i++) {
-        struct ittg_change what;
-        if (!describe_name(&timeline->names[i], &what))
-            continue;
-        by_name[i] = g_tree_lookup(by_key, &what);
-        if (!by_name[i]) {
-            by_name[i] = g_array_new(false, false, sizeof(struct timed_span));
-            g_tree_insert(by_key, g_memdup2(&what, sizeof(what)), by_name[i]);
-        }
-    }
-    for (uint32_t t = 0; t < timeline->track_count; t++) {
-        for (uint32_t i = 0; i < timeline->tracks[t].lane_count; i++)
-            gather_lane(timeline, &timeline->tracks[t].lanes[i], selection, by_name);
-    }
-    for (GTreeNode *node = g_tree_node_first(by_key); node; node = g_tree_node_next(node))
-        add_instances(run, *(struct ittg_change *)g_tree_node_key(node), g_tree_node_value(node));
-    g_free(by_name);
-}
-
-/* How long the last frame's thread waited for a core against how long it ran, as a logarithm. */
-static double crowding_of(const struct ittg_timeline *timeline,
-                          const struct ittg_selection *selection)
-{
-    if (!selection->series)
-        return 0;
-    const struct ittg_track *thread =
-        &timeline->tracks[selection->series->frames[selection->frames.last].thread];
-    if (thread->times_count < 2)
-        return 0;
-
-    const struct ittg_thread_times *first = thread->times, *last = first + thread->times_count - 1;
-    if (first->queued_ns == ITTG_NO_TIME || last->queued_ns <= first->queued_ns)
-        return 0;
-    return log1p((double)(last->queued_ns - first->queued_ns) /
-                 (double)MAX(last->running_ns - first->running_ns, 1));
 }
 
 void ittg_comparison_add(struct ittg_comparison *comparison, enum ittg_comparison_side side,
                          const struct ittg_timeline *timeline,
                          const struct ittg_selection *selection)
 {
-    struct added_capture run = {comparison, side,
-                                MIN(timeline->end_ns, selection->end_ns) -
-                                    MAX(timeline->begin_ns, selection->begin_ns),
-                                crowding_of(timeline, selection)};
+    const struct ittg_wait_graph *graph = ittg_wait_graph_of(timeline);
+    struct ittg_added_run run = {&comparison->measures, side, graph, selection,
+                                 .slices = ittg_slices_of(graph, selection)};
 
+    ittg_durations_measure(&run);
     if (selection->series)
-        add_frames(&run, selection);
-    add_spans(&run, timeline, selection);
+        ittg_amounts_measure(&run);
+    g_array_append_val(comparison->measures.runs[side], run.facts);
+    ittg_slices_clear(&run.slices);
+}
+
+/* ---- Lining up a figure's runs ---- */
+
+struct judge {
+    const struct ittg_measures *measures;
+    double limit_pct;
+    bool has_samples;                                /* Some run has. */
+    double frames[ITTG_SIDES], frame_ns[ITTG_SIDES]; /* Means over the runs. */
+    double risks[FAMILIES];                          /* For each test. */
+    struct ittg_peer_noise peers;
+
+    /* These are of the figure that was lined up last. */
+    GArray *figures[ITTG_SIDES];
+    GPtrArray *courses[ITTG_SIDES];
+    double path_ns[ITTG_SIDES];
+    struct ittg_runs before, after;
+};
+
+static const struct ittg_run_facts *facts_of(const struct judge *judge, int side, guint run)
+{
+    return &g_array_index(judge->measures->runs[side], struct ittg_run_facts, run);
+}
+
+/* A thread's work leaves out its spinning only where there are samples. */
+static bool shows(const struct judge *judge, const struct ittg_run_facts *run,
+                  enum ittg_change_kind kind)
+{
+    if (kind == ITTG_CHANGE_OF_THREAD && judge->has_samples)
+        kind = ITTG_CHANGE_OF_FUNCTION;
+    return run->shows[kind];
+}
+
+static void line_up_side(struct judge *judge, const struct ittg_measure *measure, int side)
+{
+    static const struct ittg_course flat = {.is_amount = true};
+    enum ittg_change_kind kind = measure->key.kind;
+    const GArray *present = measure->runs[side];
+    GArray *figures = g_array_set_size(judge->figures[side], 0);
+    double path_ns = 0;
+
+    g_ptr_array_set_size(judge->courses[side], 0);
+    for (guint run = 0, next = 0; run < judge->measures->runs[side]->len; run++) {
+        const struct ittg_measured *measured = NULL;
+        if (next < present->len && g_array_index(present, struct ittg_measured, next).run == run)
+            measured = &g_array_index(present, struct ittg_measured, next++);
+        if (ittg_change_kind_is_amount(kind) ? !shows(judge, facts_of(judge, side, run), kind)
+                                             : !measured)
+            continue;
+
+        struct ittg_run_figure figure =
+            measured ? measured->figure : ittg_amount_of_nothing(facts_of(judge, side, run), kind);
+        const struct ittg_course *course = measured ? measured->course : &flat;
+        g_array_append_val(figures, figure);
+        if (course)
+            g_ptr_array_add(judge->courses[side], (void *)course);
+        path_ns += measured ? measured->path_ns : 0;
+    }
+    judge->path_ns[side] = path_ns / MAX(figures->len, 1);
+}
+
+/* Returns ITTG_OUTCOME_NOISE if both sides have enough runs for the measure to be judged. */
+static enum ittg_change_outcome line_up(struct judge *judge, const struct ittg_measure *measure)
+{
+    struct ittg_runs *sides[] = {&judge->before, &judge->after};
+
+    for (int side = 0; side < ITTG_SIDES; side++) {
+        line_up_side(judge, measure, side);
+        *sides[side] = (struct ittg_runs){
+            (const struct ittg_run_figure *)judge->figures[side]->data, judge->figures[side]->len};
+    }
+    if (!judge->before.count || !judge->after.count)
+        return judge->before.count ? ITTG_OUTCOME_REMOVED : ITTG_OUTCOME_ADDED;
+    return ittg_noise_runs_suffice(judge->before, judge->after) ? ITTG_OUTCOME_NOISE
+                                                                : ITTG_OUTCOME_TOO_FEW;
+}
+
+static enum family family_of(enum ittg_change_kind kind)
+{
+    if (kind == ITTG_CHANGE_OF_THREAD || kind == ITTG_CHANGE_OF_FUNCTION)
+        return kind == ITTG_CHANGE_OF_THREAD ? THREADS : FUNCTIONS;
+    return ittg_change_kind_is_amount(kind) ? DELAYS : DURATIONS;
+}
+
+/* An amount that is too small ever to stand out takes none of the risk. */
+static bool could_stand_out(const struct judge *judge)
+{
+    double least_ns = judge->before.figures->least_ns;
+
+    return !judge->before.figures->form ||
+           (double)MAX(ittg_noise_value_ns(judge->before), ittg_noise_value_ns(judge->after)) >
+               least_ns;
+}
+
+static void survey(struct judge *judge)
+{
+    g_autoptr(GArray) peers = ittg_noise_peers_new();
+    unsigned tests[FAMILIES] = {0};
+
+    for (int side = 0; side < ITTG_SIDES; side++) {
+        for (guint i = 0, count = judge->measures->runs[side]->len; i < count; i++) {
+            judge->has_samples |= facts_of(judge, side, i)->shows[ITTG_CHANGE_OF_FUNCTION];
+            judge->frames[side] += (double)facts_of(judge, side, i)->frames / count;
+            judge->frame_ns[side] += facts_of(judge, side, i)->frame_ns / count;
+        }
+    }
+    for (GTreeNode *node = g_tree_node_first(judge->measures->by_key); node;
+         node = g_tree_node_next(node)) {
+        const struct ittg_measure *measure = g_tree_node_value(node);
+        enum family family = family_of(measure->key.kind);
+        if (line_up(judge, measure) != ITTG_OUTCOME_NOISE || !could_stand_out(judge))
+            continue;
+        tests[family]++;
+        if (family != DELAYS && measure->key.kind != ITTG_CHANGE_OF_FRAMES)
+            ittg_noise_peers_add(peers, judge->before, judge->after);
+    }
+    for (int family = 0; family < FAMILIES; family++)
+        judge->risks[family] = family_risks[family] / MAX(tests[family], 1);
+    judge->peers = ittg_noise_of_peers(peers);
 }
 
 /* ---- Judging ---- */
 
-static struct ittg_runs runs_of(const struct measure *measure, enum ittg_comparison_side side)
+static void look_for_scene(const struct judge *judge, struct ittg_change *change, double risk)
 {
-    return (struct ittg_runs){(const struct ittg_run_figure *)measure->runs[side]->data,
-                              measure->runs[side]->len};
-}
-
-/* Returns ITTG_OUTCOME_NOISE if both sides have enough runs for the measure to be judged. */
-static enum ittg_change_outcome outcome_by_counts(const struct measure *measure)
-{
-    struct ittg_runs before = runs_of(measure, ITTG_BEFORE), after = runs_of(measure, ITTG_AFTER);
-
-    if (!before.count || !after.count)
-        return before.count ? ITTG_OUTCOME_REMOVED : ITTG_OUTCOME_ADDED;
-    return ittg_noise_runs_suffice(before, after) ? ITTG_OUTCOME_NOISE : ITTG_OUTCOME_TOO_FEW;
-}
-
-static struct ittg_change judge(const struct measure *measure, double risk, double limit_pct)
-{
-    struct ittg_change change = measure->what;
+    double growth_ns = (double)ittg_change_growth_ns(change->value_ns);
+    struct ittg_courses sides[ITTG_SIDES];
 
     for (int side = 0; side < ITTG_SIDES; side++) {
-        struct ittg_runs runs = runs_of(measure, side);
+        sides[side] =
+            (struct ittg_courses){(const struct ittg_course *const *)judge->courses[side]->pdata,
+                                  judge->courses[side]->len};
+        if (sides[side].count < judge->figures[side]->len)
+            return;
+    }
+    double least_ns = ittg_noise_least_margin_ns(judge->before, judge->after, risk);
+    if (fabs(growth_ns) <= least_ns)
+        return;
+
+    struct ittg_scene_evidence found =
+        ittg_scene_find(sides, growth_ns > 0 ? ITTG_AFTER : ITTG_BEFORE);
+    if (found.excess_ns <= least_ns)
+        return;
+
+    double step = copysign(1 / (double)MAX(change->value_ns[ITTG_BEFORE], 1), growth_ns);
+    double plain = change->shift.plain;
+    double ordinary = 1 + step * fmin(found.excess_ns, fabs(growth_ns));
+    double near = 1 + step * fmin(found.sure_ns, fabs(growth_ns)),
+           far = plain * plain / fmax(near, plain / 2);
+    if (ittg_shift_stands_out(change->shift) && found.share > WIDEST_SCENE)
+        return;
+    if (ittg_shift_stands_out(change->shift) && change->shift.basis != ITTG_BASIS_WHOLE_RUN &&
+        fabs(ordinary - 1) < fabs(change->shift.ordinary - 1))
+        return;
+    change->shift = (struct ittg_shift){plain, ordinary, fmin(near, far), fmax(near, far),
+                                        ITTG_BASIS_STATISTIC};
+    change->scene = found.scene;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return ittg_figure_key_compare(left, right, NULL);
+}
+
+/* The changes must still be in the order of their keys, which are their first members. */
+static const struct ittg_change *find_change(const GArray *changes, struct ittg_figure_key key)
+{
+    return bsearch(&key, changes->data, changes->len, sizeof(struct ittg_change), compare_keys);
+}
+
+/* Work that goes by the clock, as an audio mixer's does, is more for each frame when frames are
+ * longer. So a thread that they do not wait for must have changed for each second too. */
+static void allow_for_frame_rate(const struct judge *judge, struct ittg_change *change,
+                                 const struct ittg_change *thread)
+{
+    double frames = fmax(judge->frame_ns[ITTG_AFTER], 1) / fmax(judge->frame_ns[ITTG_BEFORE], 1);
+
+    for (int side = 0; side < ITTG_SIDES; side++) {
+        if ((double)thread->path_ns[side] * ITTG_PATH_PART >= judge->frame_ns[side])
+            return;
+    }
+    change->shift.low /= fmax(frames, 1);
+    change->shift.high /= fmin(frames, 1);
+}
+
+static void judge_shift(const struct judge *judge, struct ittg_change *change,
+                        const struct ittg_change *thread)
+{
+    enum family family = family_of(change->key.kind);
+    struct ittg_noise_terms terms = {.risk = judge->risks[family]};
+
+    if (family != DELAYS)
+        terms.peers = judge->peers;
+    change->shift = ittg_noise_estimate_shift(judge->before, judge->after, terms);
+    look_for_scene(judge, change, terms.risk);
+    if (thread)
+        allow_for_frame_rate(judge, change, thread);
+    if (ittg_shift_stands_out(change->shift))
+        change->outcome = change->shift.low > 1 ? ITTG_OUTCOME_SLOWER : ITTG_OUTCOME_FASTER;
+    else
+        change->scene.found = false;
+}
+
+static struct ittg_change describe(struct judge *judge, const struct ittg_measure *measure)
+{
+    enum ittg_change_kind kind = measure->key.kind;
+    struct ittg_change change = {measure->key, measure->key.gated,
+                                 .outcome = line_up(judge, measure)};
+    bool is_amount = ittg_change_kind_is_amount(kind);
+    double each_run = 0;
+
+    for (int side = 0; side < ITTG_SIDES; side++) {
+        struct ittg_runs runs = side == ITTG_BEFORE ? judge->before : judge->after;
         change.value_ns[side] = runs.count ? ittg_noise_value_ns(runs) : ITTG_NO_TIME;
+        change.path_ns[side] = is_amount && kind <= ITTG_CHANGE_OF_WAIT
+                                   ? llround(fmin(judge->path_ns[side], (double)ITTG_MAX_NS))
+                                   : ITTG_NO_TIME;
+        change.runs[side] = runs.count;
+        if (is_amount && runs.count)
+            change.each_run_ns[side] = llround(
+                fmin((double)change.value_ns[side] * judge->frames[side], (double)ITTG_MAX_NS));
         for (size_t i = 0; i < runs.count; i++)
             change.samples[side] += runs.figures[i].samples;
+        each_run =
+            fmax(each_run, is_amount ? judge->frames[side]
+                                     : (double)change.samples[side] / (double)MAX(runs.count, 1));
     }
-    change.outcome = outcome_by_counts(measure);
-    if (change.outcome != ITTG_OUTCOME_NOISE)
-        return change;
-
-    change.shift = ittg_noise_estimate_shift(runs_of(measure, ITTG_BEFORE),
-                                             runs_of(measure, ITTG_AFTER), risk);
-    if (change.shift.low > 1)
-        change.outcome = ITTG_OUTCOME_SLOWER;
-    else if (change.shift.high < 1)
-        change.outcome = ITTG_OUTCOME_FASTER;
-    change.fails = change.gated && change.outcome == ITTG_OUTCOME_SLOWER &&
-                   fmin(change.shift.plain, change.shift.ordinary) > 1 + limit_pct / 100;
+    change.stake_ns = fabs((double)ittg_change_growth_ns(change.value_ns)) * each_run;
     return change;
 }
 
-static double time_at_stake(const struct ittg_change *change)
+/* Some rows are gated only where they tell what no gated row does. */
+static void decide_gate(const struct judge *judge, const GArray *earlier,
+                        struct ittg_change *change)
 {
-    const int64_t *value_ns = change->value_ns;
-    double each_ns = (double)(MAX(value_ns[ITTG_AFTER], 0) - MAX(value_ns[ITTG_BEFORE], 0));
-    return fabs(each_ns) * (double)MAX(change->samples[ITTG_BEFORE], change->samples[ITTG_AFTER]);
+    struct ittg_figure_key mean_key = ittg_frame_time_key(ITTG_STATISTIC_MEAN);
+    bool is_slower = change->outcome == ITTG_OUTCOME_SLOWER;
+
+    if (ittg_figure_key_compare(&change->key, &mean_key, NULL) == 0)
+        change->gated = is_slower &&
+                        !find_change(earlier, ittg_frame_time_key(ITTG_STATISTIC_MEDIAN))->fails &&
+                        (change->scene.found || change->shift.basis == ITTG_BASIS_WHOLE_RUN);
+    if (change->key.kind == ITTG_CHANGE_OF_FUNCTION)
+        change->gated = is_slower && change->moves_thread;
+    change->fails = change->gated && is_slower &&
+                    fmin(change->shift.plain, change->shift.ordinary) > 1 + judge->limit_pct / 100;
+}
+
+/* The kinds come in order, so a function's thread is judged before it. */
+static void add_change(struct judge *judge, const struct ittg_measure *measure, GArray *changes)
+{
+    enum ittg_change_kind kind = measure->key.kind;
+    struct ittg_change change = describe(judge, measure);
+    const struct ittg_change *thread = kind == ITTG_CHANGE_OF_THREAD ? &change : NULL;
+
+    /* That one side was not sampled, say, is no change in the program. */
+    if (ittg_change_kind_is_amount(kind) && (!judge->before.count || !judge->after.count))
+        return;
+    if (kind == ITTG_CHANGE_OF_FUNCTION) {
+        thread = find_change(changes, ittg_thread_work_key(measure->key.thread));
+        double growth_ns = (double)ittg_change_growth_ns(change.value_ns);
+        change.moves_thread =
+            2 * (double)ittg_change_growth_ns(thread->value_ns) * growth_ns > growth_ns * growth_ns;
+    }
+    if (change.outcome == ITTG_OUTCOME_NOISE)
+        judge_shift(judge, &change, thread);
+    decide_gate(judge, changes, &change);
+    g_array_append_val(changes, change);
+}
+
+/* NULL unless all the side's runs agree. */
+static const struct ittg_run_facts *firm_verdict(const struct judge *judge, int side)
+{
+    const struct ittg_run_facts *first = facts_of(judge, side, 0);
+
+    for (guint i = 0; i < judge->measures->runs[side]->len; i++) {
+        const struct ittg_run_facts *run = facts_of(judge, side, i);
+        if (!run->bound || run->bound != first->bound ||
+            run->critical_thread != first->critical_thread)
+            return NULL;
+    }
+    return first;
+}
+
+/* A bound may tip over by chance, so it has changed only if some time has. */
+static void add_bounds(const struct judge *judge, GArray *changes)
+{
+    const struct ittg_run_facts *verdicts[] = {firm_verdict(judge, ITTG_BEFORE),
+                                               firm_verdict(judge, ITTG_AFTER)};
+    bool any_changed = false;
+
+    for (guint i = 0; i < changes->len; i++)
+        any_changed |= ittg_change_stands_out(&g_array_index(changes, struct ittg_change, i));
+    if (!any_changed || !verdicts[0] || !verdicts[1] ||
+        (verdicts[0]->bound == verdicts[1]->bound &&
+         verdicts[0]->critical_thread == verdicts[1]->critical_thread))
+        return;
+    for (int side = 0; side < ITTG_SIDES; side++) {
+        struct ittg_change change = {
+            {ITTG_CHANGE_OF_BOUND, .name = verdicts[side]->bound,
+             .thread = verdicts[side]->critical_thread},
+            .outcome = side == ITTG_BEFORE ? ITTG_OUTCOME_REMOVED : ITTG_OUTCOME_ADDED,
+            .value_ns = {ITTG_NO_TIME, ITTG_NO_TIME},
+            .path_ns = {ITTG_NO_TIME, ITTG_NO_TIME},
+        };
+        change.samples[side] = judge->measures->runs[side]->len;
+        g_array_append_val(changes, change);
+    }
 }
 
 static int compare_changes(const void *left, const void *right)
 {
     const struct ittg_change *a = left, *b = right;
 
-    if (a->kind == ITTG_CHANGE_OF_FRAMES || b->kind == ITTG_CHANGE_OF_FRAMES)
-        return ITTG_COMPARE(a->kind, b->kind);
-    int by_outcome = ITTG_COMPARE(b->fails, a->fails) ?: ITTG_COMPARE(a->outcome, b->outcome);
-    return by_outcome ?: ITTG_COMPARE(time_at_stake(b), time_at_stake(a));
+    if (a->key.kind == ITTG_CHANGE_OF_FRAMES || b->key.kind == ITTG_CHANGE_OF_FRAMES)
+        return ITTG_BY(key.kind);
+    return -ITTG_BY(fails) ?: ITTG_BY(outcome) ?: -ITTG_BY(stake_ns);
 }
 
 GArray *ittg_comparison_changes(const struct ittg_comparison *comparison, double limit_pct)
 {
     GArray *changes = g_array_new(false, false, sizeof(struct ittg_change));
-    GTreeNode *first = g_tree_node_first(comparison->measures);
-    unsigned tests = 0;
+    struct judge judge = {&comparison->measures, .limit_pct = limit_pct};
 
-    for (GTreeNode *node = first; node; node = g_tree_node_next(node))
-        tests += outcome_by_counts(g_tree_node_value(node)) == ITTG_OUTCOME_NOISE;
-    for (GTreeNode *node = first; node; node = g_tree_node_next(node)) {
-        struct ittg_change change =
-            judge(g_tree_node_value(node), FAMILY_RISK / MAX(tests, 1), limit_pct);
-        g_array_append_val(changes, change);
+    for (int side = 0; side < ITTG_SIDES; side++) {
+        judge.figures[side] = g_array_new(false, false, sizeof(struct ittg_run_figure));
+        judge.courses[side] = g_ptr_array_new();
+    }
+    survey(&judge);
+    for (GTreeNode *node = g_tree_node_first(judge.measures->by_key); node;
+         node = g_tree_node_next(node))
+        add_change(&judge, g_tree_node_value(node), changes);
+    add_bounds(&judge, changes);
+    for (int side = 0; side < ITTG_SIDES; side++) {
+        g_array_unref(judge.figures[side]);
+        g_ptr_array_unref(judge.courses[side]);
     }
     g_array_sort(changes, compare_changes); /* Stable, so ties stay in the order of their names. */
     return changes;
-}
-
-/* ---- The table ---- */
-
-static const struct ittg_column change_columns[] = {
-    {"kind", ITTG_COLUMN_TEXT},
-    {"domain", ITTG_COLUMN_TEXT},
-    {"name", ITTG_COLUMN_TEXT},
-    {"statistic", ITTG_COLUMN_TEXT},
-    {"before_samples", ITTG_COLUMN_COUNT},
-    {"after_samples", ITTG_COLUMN_COUNT},
-    {"before_ns", ITTG_COLUMN_DURATION},
-    {"after_ns", ITTG_COLUMN_DURATION},
-    {"change_pct", ITTG_COLUMN_DECIMAL},
-    {"low_pct", ITTG_COLUMN_DECIMAL},
-    {"high_pct", ITTG_COLUMN_DECIMAL},
-    {"basis", ITTG_COLUMN_TEXT},
-    {"outcome", ITTG_COLUMN_TEXT},
-    {"gated", ITTG_COLUMN_FLAG},
-    {"fails", ITTG_COLUMN_FLAG},
-};
-
-static union ittg_cell percent_cell(struct ittg_table *table, const struct ittg_change *change,
-                                    double ratio)
-{
-    return ittg_cell_rounded(table, ittg_change_is_judged(change) ? 100 * (ratio - 1) : NAN);
-}
-
-static const char *basis_name(const struct ittg_change *change)
-{
-    return change->shift.basis == ITTG_BASIS_QUICKEST ? "p10"
-                                                      : ittg_statistic_name(change->statistic);
-}
-
-struct ittg_table *ittg_changes_table(const GArray *changes)
-{
-    static const char *const outcomes[ITTG_OUTCOME_COUNT] = {"slower",  "faster", "added",
-                                                             "removed", "noise",  "too_few"};
-    struct ittg_table *table = ittg_table_new(change_columns, G_N_ELEMENTS(change_columns));
-
-    for (guint i = 0; i < changes->len; i++) {
-        const struct ittg_change *change = &g_array_index(changes, struct ittg_change, i);
-        const union ittg_cell cells[G_N_ELEMENTS(change_columns)] = {
-            {.text = ittg_change_kind_name(change->kind)},
-            {.text = change->domain},
-            {.text = change->name},
-            {.text = ittg_statistic_name(change->statistic)},
-            {.number = (int64_t)change->samples[ITTG_BEFORE]},
-            {.number = (int64_t)change->samples[ITTG_AFTER]},
-            {.number = change->value_ns[ITTG_BEFORE]},
-            {.number = change->value_ns[ITTG_AFTER]},
-            percent_cell(table, change, change->shift.plain),
-            percent_cell(table, change, change->shift.low),
-            percent_cell(table, change, change->shift.high),
-            {.text = ittg_change_is_judged(change) ? basis_name(change) : NULL},
-            {.text = outcomes[change->outcome]},
-            {.number = change->gated},
-            {.number = change->fails},
-        };
-        ittg_table_add_row(table, cells);
-    }
-    return table;
 }

@@ -6,6 +6,7 @@ add_executable(itt-trace
   child_process.c
   commands.c
   compare.c
+  compare_findings.c
   compare_text.c
   control.c
   doctor.c

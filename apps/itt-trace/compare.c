@@ -1,4 +1,5 @@
 /* itt-trace compare: what changed between two sets of captures, and a gate for CI. */
+#include "analysis/compare/change_table.h"
 #include "analysis/compare/comparison.h"
 #include "analysis/load/load.h"
 #include "apps/itt-trace/capture_input.h"
@@ -34,7 +35,7 @@ static bool parse_options(int argc, char **argv, GError **error)
          "The captures from here on are of the later version", "AFTER..."},
         ITTG_TEXT_OPTION(
             "fail-over", 0, &options.limit, "PERCENT",
-            "Exit with 1 if the median frame, a task or a pass is clearly slower by more"),
+            "Exit with 1 if frames, a task, a pass or a thread's work are clearly slower by more"),
         ITTG_TABLE_FORMAT_OPTION(&options.format),
         ITTG_TEXT_OPTION("frames", 0, &options.input.frames, "A-B",
                          "Only frames A to B of each capture; 60- skips a warm-up"),
@@ -45,7 +46,9 @@ static bool parse_options(int argc, char **argv, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     const struct ittg_command_usage usage = {
-        .summary = "Lists what changed in frames, tasks and GPU passes.", .entries = {entries}};
+        .summary =
+            "Says what changed: frames, threads, functions, waits, hitches, tasks and GPU passes.",
+        .entries = {entries}};
     GPtrArray *before = options.files[ITTG_BEFORE] = g_ptr_array_new();
     GPtrArray *after = options.files[ITTG_AFTER] = g_ptr_array_new();
 
@@ -113,9 +116,7 @@ static bool add_captures(struct ittg_comparison *comparison, GError **error)
 /* Warns if the captures share few figures or samples, and fails if they share none. */
 static bool check_overlap(const struct ittg_change_counts *counts, GError **error)
 {
-    unsigned shared = counts->judged + counts->by_outcome[ITTG_OUTCOME_TOO_FEW];
-    unsigned lone =
-        counts->by_outcome[ITTG_OUTCOME_ADDED] + counts->by_outcome[ITTG_OUTCOME_REMOVED];
+    unsigned shared = counts->shared, lone = counts->lone;
 
     if (!shared)
         return ITTG_COMMAND_FAIL(error, "the captures have nothing in common to compare: no "

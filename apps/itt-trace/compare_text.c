@@ -1,7 +1,8 @@
 #include "apps/itt-trace/compare_text.h"
 
+#include "analysis/compare/change_table.h"
 #include "analysis/tables/print.h"
-#include "analysis/text.h"
+#include "apps/itt-trace/compare_findings.h"
 
 #include <math.h>
 
@@ -21,60 +22,48 @@ struct ittg_change_counts ittg_compare_text_count(const GArray *changes)
         const struct ittg_change *change = &g_array_index(changes, struct ittg_change, i);
         counts.by_outcome[change->outcome]++;
         counts.judged += ittg_change_is_judged(change);
+        if (change->key.kind < ITTG_CHANGE_OF_THREAD) {
+            bool is_lone =
+                change->outcome == ITTG_OUTCOME_ADDED || change->outcome == ITTG_OUTCOME_REMOVED;
+            counts.lone += is_lone;
+            counts.shared += !is_lone;
+        }
         counts.failed += change->fails;
     }
     return counts;
 }
 
-/* Gives a change such as "+20.1%", or "x35" where a percentage would be hard to read. */
-static struct ittg_short_text format_ratio(double ratio)
+static const char *headline_of(const GArray *changes, const struct ittg_change_counts *counts)
 {
-    struct ittg_short_text result;
+    const struct ittg_change *frames = ittg_compare_change_of_frames(changes);
 
-    if (ratio >= 10)
-        g_snprintf(result.text, sizeof(result.text), "x%.0f", ratio);
-    else
-        g_snprintf(result.text, sizeof(result.text), "%+.1f%%", 100 * (ratio - 1));
-    return result;
-}
-
-static void print_failure(FILE *out, const struct ittg_change *change)
-{
-    g_autofree char *name = ittg_text_escape(change->name);
-
-    if (change->kind == ITTG_CHANGE_OF_FRAMES)
-        fprintf(out, "  The %s %s", ittg_statistic_name(change->statistic), name);
-    else
-        fprintf(out, "  The %s \"%s\"", ittg_change_kind_name(change->kind), name);
-    fprintf(out, " went from %s to %s (%s).\n",
-            ittg_format_duration(change->value_ns[ITTG_BEFORE]).text,
-            ittg_format_duration(change->value_ns[ITTG_AFTER]).text,
-            format_ratio(change->shift.plain).text);
+    if (frames)
+        return frames->outcome == ITTG_OUTCOME_SLOWER ? "Frames got slower." : "Frames got faster.";
+    if (!counts->by_outcome[ITTG_OUTCOME_SLOWER] && !counts->by_outcome[ITTG_OUTCOME_FASTER])
+        return "No change stands out from noise.";
+    return g_array_index(changes, struct ittg_change, 0).key.kind == ITTG_CHANGE_OF_FRAMES
+               ? "The frame time is within noise, but other times changed."
+               : "Some times changed, beyond noise.";
 }
 
 static void print_verdict(FILE *out, const GArray *changes, const struct ittg_change_counts *counts,
                           double limit_pct)
 {
-    unsigned slower = counts->by_outcome[ITTG_OUTCOME_SLOWER];
-    unsigned faster = counts->by_outcome[ITTG_OUTCOME_FASTER];
+    g_autoptr(GPtrArray) findings = ittg_compare_findings(changes);
 
     if (!counts->judged)
         fputs("No verdict: there are too few samples to tell a change from noise.\n", out);
     else if (counts->failed)
         fprintf(out, "FAILED: slower by more than %g%%, and beyond noise.\n", limit_pct);
     else if (isfinite(limit_pct))
-        fprintf(out, "Passed: nothing is both slower by more than %g%% and beyond noise.\n",
-                limit_pct);
-    else if (slower || faster)
-        fprintf(out, "Of %u figures, %u got slower and %u faster, beyond noise.\n", counts->judged,
-                slower, faster);
+        fprintf(
+            out,
+            "Passed: nothing that is gated is both slower by more than %g%% and beyond noise.\n",
+            limit_pct);
     else
-        fputs("No change stands out from noise.\n", out);
-
-    for (guint i = 0; i < changes->len; i++) {
-        if (g_array_index(changes, struct ittg_change, i).fails)
-            print_failure(out, &g_array_index(changes, struct ittg_change, i));
-    }
+        fprintf(out, "%s\n", headline_of(changes, counts));
+    for (guint i = 0; i < findings->len; i++)
+        fprintf(out, "  %s\n", (const char *)findings->pdata[i]);
 }
 
 /* If the gate passes only because there is too much noise, the user must be told. */
@@ -107,26 +96,42 @@ static void print_side(FILE *out, const char *title, const GPtrArray *files)
     fputc('\n', out);
 }
 
+static char *name_of(const struct ittg_change *change)
+{
+    const struct ittg_figure_key *key = &change->key;
+
+    if (key->kind == ITTG_CHANGE_OF_FRAMES)
+        return g_strconcat(key->name, ", ", ittg_statistic_name(key->statistic), NULL);
+    return key->thread && key->kind != ITTG_CHANGE_OF_THREAD
+               ? g_strconcat(key->thread->name, ": ", key->name, NULL)
+               : g_strdup(ittg_change_name(change));
+}
+
+static const char *basis_words(const struct ittg_change *change)
+{
+    if (change->scene.found)
+        return " (in a scene)";
+    return change->shift.basis == ITTG_BASIS_QUICKEST ? " (by p10)" : "";
+}
+
 static void add_row(struct ittg_table *table, const struct ittg_change *change)
 {
-    g_autofree char *name =
-        change->kind == ITTG_CHANGE_OF_FRAMES
-            ? g_strconcat(change->name, ", ", ittg_statistic_name(change->statistic), NULL)
-            : g_strdup(change->name);
-    g_autofree char *interval = g_strconcat(format_ratio(change->shift.low).text, " to ",
-                                            format_ratio(change->shift.high).text, NULL);
-    g_autofree char *outcome =
-        g_strconcat(outcome_words[change->outcome],
-                    change->shift.basis == ITTG_BASIS_QUICKEST ? " (by p10)" : "",
-                    change->fails ? ": FAILS" : "", NULL);
-    bool judged = ittg_change_is_judged(change);
+    g_autofree char *name = name_of(change);
+    g_autofree char *interval =
+        g_strconcat(ittg_compare_format_ratio(change->shift.low).text, " to ",
+                    ittg_compare_format_ratio(change->shift.high).text, NULL);
+    g_autofree char *outcome = g_strconcat(outcome_words[change->outcome], basis_words(change),
+                                           change->fails ? ": FAILS" : "", NULL);
+    bool has_ratio = ittg_change_has_ratio(change);
     const union ittg_cell cells[] = {
-        {.text = ittg_change_kind_name(change->kind)},
+        {.text = ittg_change_kind_name(change->key.kind)},
         {.text = ittg_table_keep(table, name)},
         {.number = change->value_ns[ITTG_BEFORE]},
         {.number = change->value_ns[ITTG_AFTER]},
-        {.text = judged ? ittg_table_keep(table, format_ratio(change->shift.plain).text) : NULL},
-        {.text = judged ? ittg_table_keep(table, interval) : NULL},
+        {.text = has_ratio
+                     ? ittg_table_keep(table, ittg_compare_format_ratio(change->shift.plain).text)
+                     : NULL},
+        {.text = has_ratio ? ittg_table_keep(table, interval) : NULL},
         {.text = ittg_table_keep(table, outcome)},
     };
     ittg_table_add_row(table, cells);
@@ -147,7 +152,9 @@ static void print_rows(FILE *out, const GArray *changes, unsigned left_out[ITTG_
     for (guint i = 0; i < changes->len; i++) {
         const struct ittg_change *change = &g_array_index(changes, struct ittg_change, i);
         unsigned room = change->outcome <= ITTG_OUTCOME_FASTER ? LISTED_CHANGES : LISTED_OTHERS;
-        if (change->kind == ITTG_CHANGE_OF_FRAMES || change->fails ||
+        if (change->key.kind == ITTG_CHANGE_OF_BOUND)
+            continue;
+        if (change->key.kind == ITTG_CHANGE_OF_FRAMES || change->fails ||
             listed[change->outcome]++ < room)
             add_row(table, change);
         else

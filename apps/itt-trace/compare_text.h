@@ -10,6 +10,7 @@ struct ittg_change_counts {
     unsigned by_outcome[ITTG_OUTCOME_COUNT];
     unsigned judged;
     unsigned failed;
+    unsigned shared, lone; /* Of frames, tasks, passes and labels: on both sides, or on one. */
 };
 
 /* Reads the value of --fail-over. */

@@ -8,7 +8,8 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(captures
-  SOURCES tests/fuzz/capture_mutator.c apps/itt-trace/compare_text.c apps/itt-trace/overview.c
+  SOURCES tests/fuzz/capture_mutator.c apps/itt-trace/compare_findings.c
+    apps/itt-trace/compare_text.c apps/itt-trace/overview.c
           apps/itt-trace/verdict_text.c
   LIBRARIES ittg_invariants)
 add_fuzzer(fdinfo SOURCES gpu_perf/fdinfo.c)
@@ -18,7 +19,8 @@ add_fuzzer(i915
   LIBRARIES ${CMAKE_DL_LIBS})
 add_fuzzer(metadata SOURCES itt/collector/formatted.c)
 add_fuzzer(options
-  SOURCES apps/itt-trace/causal_options.c apps/itt-trace/compare_text.c apps/itt-trace/commands.c
+  SOURCES apps/itt-trace/causal_options.c apps/itt-trace/compare_findings.c
+    apps/itt-trace/compare_text.c apps/itt-trace/commands.c
           apps/itt-trace/run_options.c viewer/budget.c viewer/picture_size.c
   LIBRARIES ittg_capture_fixture ittg_settings)
 add_fuzzer(viewer SOURCES tests/fuzz/capture_mutator.c LIBRARIES ittg_viewer)

@@ -1,6 +1,7 @@
 /* A capture through the loader, every table, the overview, a comparison and every export. */
 #include "tests/fuzz/captures.h"
 
+#include "analysis/compare/change_table.h"
 #include "apps/itt-trace/compare_text.h"
 #include "apps/itt-trace/overview.h"
 #include "apps/itt-trace/verdict_text.h"

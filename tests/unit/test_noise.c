@@ -10,6 +10,8 @@
 #define TRIALS 400
 #define RISK 0.05
 
+static const struct ittg_noise_terms terms = {.risk = RISK};
+
 static void student_limits_match_the_tables(void **state)
 {
     static const struct {
@@ -68,7 +70,7 @@ static double alarm_rate(struct model model)
             after[i] = simulate_run(random, &model, 4e6 * model.ratio);
         }
         struct ittg_shift shift = ittg_noise_estimate_shift(
-            (struct ittg_runs){before, model.runs}, (struct ittg_runs){after, model.runs}, RISK);
+            (struct ittg_runs){before, model.runs}, (struct ittg_runs){after, model.runs}, terms);
         alarms += shift.low > 1 || shift.high < 1;
     }
     return (double)alarms / TRIALS;
@@ -136,9 +138,9 @@ static void a_busier_machine_accounts_for_a_slower_mean(void **state)
         ittg_noise_summarise_run(ITTG_STATISTIC_MEAN, crowded_ns, SAMPLES, 0);
     struct ittg_runs before = {&alone, 1}, after = {&crowded, 1};
 
-    assert_true(ittg_noise_estimate_shift(before, after, RISK).low > 1);
-    crowded.log_slowdown = log(1.5);
-    assert_true(ittg_noise_estimate_shift(before, after, RISK).low < 1);
+    assert_true(ittg_noise_estimate_shift(before, after, terms).low > 1);
+    crowded.slowdown = log(1.5);
+    assert_true(ittg_noise_estimate_shift(before, after, terms).low < 1);
 }
 
 int main(void)
