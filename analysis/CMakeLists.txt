@@ -53,6 +53,8 @@ add_library(ittg_analysis STATIC
   compare/measures.c
   compare/scene.c
   compare/slices.c
+  compare/tallies.c
+  compare/thread_work.c
   graph/gpu.c
   graph/make.c
   graph/overlay.c

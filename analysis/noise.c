@@ -5,13 +5,13 @@
  */
 #include "analysis/noise.h"
 
-#include "analysis/stats.h"
+#include "analysis/percentiles.h"
 #include "util/order.h"
 
 #include <math.h>
 
-#define QUICKEST_PART 10 /* The 10th percentile. */
-#define TRIMMED_PART 5   /* A fifth of the stretches, at each end. */
+#define QUICKEST_PERCENT 10
+#define TRIMMED_PART 5 /* A fifth of the stretches, at each end. */
 /* The variance of a normal sample, once those are pulled in to the next value. */
 #define WINSORISED_VARIANCE 0.412
 
@@ -56,16 +56,13 @@ static double log_of_time(int64_t ns)
 
 static int64_t statistic_of(enum ittg_statistic statistic, const int64_t *samples_ns, size_t count)
 {
-    struct ittg_spread spread = ittg_spread_of(samples_ns, count);
-    return statistic == ITTG_STATISTIC_MEAN ? spread.mean_ns : spread.p50_ns;
-}
+    uint64_t sum_ns = 0;
 
-static double log_of_quickest(const int64_t *samples_ns, size_t count)
-{
-    g_autofree int64_t *sorted = g_memdup2(samples_ns, count * sizeof(*samples_ns));
-
-    qsort(sorted, count, sizeof(*sorted), ittg_compare_times);
-    return log_of_time(sorted[(count - 1) / QUICKEST_PART]);
+    if (statistic == ITTG_STATISTIC_MEDIAN)
+        return ittg_percentile_of(samples_ns, count, 50);
+    for (size_t i = 0; i < count; i++)
+        sum_ns += (uint64_t)samples_ns[i];
+    return (int64_t)(sum_ns / MAX(count, 1));
 }
 
 static size_t untrimmed(size_t count)
@@ -99,8 +96,9 @@ static struct estimate estimate_of(double *values, size_t count)
 static double log_on(enum ittg_noise_basis basis, enum ittg_statistic statistic,
                      const int64_t *samples_ns, size_t count)
 {
-    return basis == ITTG_BASIS_QUICKEST ? log_of_quickest(samples_ns, count)
-                                        : log_of_time(statistic_of(statistic, samples_ns, count));
+    return log_of_time(basis == ITTG_BASIS_QUICKEST
+                           ? ittg_percentile_of(samples_ns, count, QUICKEST_PERCENT)
+                           : statistic_of(statistic, samples_ns, count));
 }
 
 static struct ittg_run_figure new_figure(uint64_t samples, size_t parts)

@@ -66,6 +66,17 @@ struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count)
     };
 }
 
+int64_t ittg_percentile_of(const int64_t *durations_ns, size_t count, size_t percent)
+{
+    int64_t min = INT64_MAX, max = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        min = MIN(min, durations_ns[i]);
+        max = MAX(max, durations_ns[i]);
+    }
+    return select_rank(durations_ns, count, min, max, nearest_rank(count, percent));
+}
+
 void ittg_percentiles_add_early(struct ittg_percentiles *percentiles, int64_t ns)
 {
     size_t count = percentiles->count;

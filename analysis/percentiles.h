@@ -23,6 +23,9 @@ struct ittg_spread {
 /* In linear time, whatever the values, none of which may be negative. */
 struct ittg_spread ittg_spread_of(const int64_t *durations_ns, size_t count);
 
+/* The same for one percentile of at least one duration. */
+int64_t ittg_percentile_of(const int64_t *durations_ns, size_t count, size_t percent);
+
 /* Up to this many durations are kept. It is also the number of magnitudes. */
 #define ITTG_PERCENTILES_SLOTS 512
 

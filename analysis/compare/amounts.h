@@ -11,8 +11,6 @@ void ittg_amounts_measure(struct ittg_added_run *run);
 struct ittg_run_figure ittg_amount_of_nothing(const struct ittg_run_facts *run,
                                               enum ittg_change_kind kind);
 
-struct ittg_figure_key ittg_thread_work_key(const struct ittg_thread_group *thread);
-
 /* A thread with less of a frame's path than this part does not set the rate of frames. */
 #define ITTG_PATH_PART 10
 

@@ -20,6 +20,7 @@ enum ittg_change_kind {
     /* Amounts: how much time there is of it for each frame. */
     ITTG_CHANGE_OF_THREAD,
     ITTG_CHANGE_OF_FUNCTION,
+    ITTG_CHANGE_OF_CALLER, /* A function with all that it calls. */
     ITTG_CHANGE_OF_WAIT,
     ITTG_CHANGE_OF_HITCHES,
     ITTG_CHANGE_OF_HITCH_CAUSE,
@@ -58,6 +59,7 @@ struct ittg_figure_key {
     enum ittg_statistic statistic;
     const struct ittg_thread_group *thread; /* Or NULL. */
     bool gated;                             /* It is the kind of row that can fail the gate. */
+    unsigned depth;                         /* Of a caller, on the first stack that showed it. */
     bool fills_frames; /* A wait that may only take up the time that the work leaves. */
 };
 

@@ -2,6 +2,7 @@
 
 #include "analysis/compare/amounts.h"
 #include "analysis/compare/durations.h"
+#include "analysis/compare/tallies.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@ enum family {
     DURATIONS,
     THREADS,
     FUNCTIONS,
-    DELAYS, /* Waits and hitches. */
+    OTHERS, /* Callers, waits and hitches. */
     FAMILIES,
 };
 
@@ -63,6 +64,7 @@ struct judge {
     double frames[ITTG_SIDES], frame_ns[ITTG_SIDES]; /* Means over the runs. */
     double risks[FAMILIES];                          /* For each test. */
     struct ittg_peer_noise peers;
+    GHashTable *explained; /* The threads in which one function holds half of the change. */
 
     /* These are of the figure that was lined up last. */
     GArray *figures[ITTG_SIDES];
@@ -133,7 +135,7 @@ static enum family family_of(enum ittg_change_kind kind)
 {
     if (kind == ITTG_CHANGE_OF_THREAD || kind == ITTG_CHANGE_OF_FUNCTION)
         return kind == ITTG_CHANGE_OF_THREAD ? THREADS : FUNCTIONS;
-    return ittg_change_kind_is_amount(kind) ? DELAYS : DURATIONS;
+    return ittg_change_kind_is_amount(kind) ? OTHERS : DURATIONS;
 }
 
 /* An amount that is too small ever to stand out takes none of the risk. */
@@ -165,7 +167,7 @@ static void survey(struct judge *judge)
         if (line_up(judge, measure) != ITTG_OUTCOME_NOISE || !could_stand_out(judge))
             continue;
         tests[family]++;
-        if (family != DELAYS && measure->key.kind != ITTG_CHANGE_OF_FRAMES)
+        if (family != OTHERS && measure->key.kind != ITTG_CHANGE_OF_FRAMES)
             ittg_noise_peers_add(peers, judge->before, judge->after);
     }
     for (int family = 0; family < FAMILIES; family++)
@@ -243,7 +245,7 @@ static void judge_shift(const struct judge *judge, struct ittg_change *change,
     enum family family = family_of(change->key.kind);
     struct ittg_noise_terms terms = {.risk = judge->risks[family]};
 
-    if (family != DELAYS)
+    if (family != OTHERS)
         terms.peers = judge->peers;
     change->shift = ittg_noise_estimate_shift(judge->before, judge->after, terms);
     look_for_scene(judge, change, terms.risk);
@@ -266,9 +268,10 @@ static struct ittg_change describe(struct judge *judge, const struct ittg_measur
     for (int side = 0; side < ITTG_SIDES; side++) {
         struct ittg_runs runs = side == ITTG_BEFORE ? judge->before : judge->after;
         change.value_ns[side] = runs.count ? ittg_noise_value_ns(runs) : ITTG_NO_TIME;
-        change.path_ns[side] = is_amount && kind <= ITTG_CHANGE_OF_WAIT
-                                   ? llround(fmin(judge->path_ns[side], (double)ITTG_MAX_NS))
-                                   : ITTG_NO_TIME;
+        change.path_ns[side] =
+            is_amount && kind <= ITTG_CHANGE_OF_WAIT && kind != ITTG_CHANGE_OF_CALLER
+                ? llround(fmin(judge->path_ns[side], (double)ITTG_MAX_NS))
+                : ITTG_NO_TIME;
         change.runs[side] = runs.count;
         if (is_amount && runs.count)
             change.each_run_ns[side] = llround(
@@ -300,6 +303,28 @@ static void decide_gate(const struct judge *judge, const GArray *earlier,
                     fmin(change->shift.plain, change->shift.ordinary) > 1 + judge->limit_pct / 100;
 }
 
+static bool holds_half(const struct ittg_change *part, const struct ittg_change *whole)
+{
+    double whole_ns = (double)ittg_change_growth_ns(whole->value_ns);
+    return 2 * (double)ittg_change_growth_ns(part->value_ns) * whole_ns > whole_ns * whole_ns;
+}
+
+/* Where a thread's change is spread over many functions, the innermost caller that holds half of it
+ * is listed. A thread's callers come one after another. */
+static void keep_best_caller(const struct judge *judge, GArray *changes,
+                             const struct ittg_change *caller, const struct ittg_change *thread)
+{
+    struct ittg_change *last = &g_array_index(changes, struct ittg_change, changes->len - 1);
+
+    if (!ittg_change_stands_out(caller) || !caller->moves_thread || !holds_half(caller, thread) ||
+        g_hash_table_contains(judge->explained, caller->key.thread))
+        return;
+    if (last->key.kind != ITTG_CHANGE_OF_CALLER || last->key.thread != caller->key.thread)
+        g_array_append_vals(changes, caller, 1);
+    else if (caller->key.depth > last->key.depth)
+        *last = *caller;
+}
+
 /* The kinds come in order, so a function's thread is judged before it. */
 static void add_change(struct judge *judge, const struct ittg_measure *measure, GArray *changes)
 {
@@ -310,16 +335,19 @@ static void add_change(struct judge *judge, const struct ittg_measure *measure, 
     /* That one side was not sampled, say, is no change in the program. */
     if (ittg_change_kind_is_amount(kind) && (!judge->before.count || !judge->after.count))
         return;
-    if (kind == ITTG_CHANGE_OF_FUNCTION) {
+    if (kind == ITTG_CHANGE_OF_FUNCTION || kind == ITTG_CHANGE_OF_CALLER) {
         thread = find_change(changes, ittg_thread_work_key(measure->key.thread));
-        double growth_ns = (double)ittg_change_growth_ns(change.value_ns);
-        change.moves_thread =
-            2 * (double)ittg_change_growth_ns(thread->value_ns) * growth_ns > growth_ns * growth_ns;
+        change.moves_thread = holds_half(thread, &change);
     }
     if (change.outcome == ITTG_OUTCOME_NOISE)
         judge_shift(judge, &change, thread);
     decide_gate(judge, changes, &change);
-    g_array_append_val(changes, change);
+    if (kind == ITTG_CHANGE_OF_FUNCTION && holds_half(&change, thread))
+        g_hash_table_add(judge->explained, (void *)change.key.thread);
+    if (kind == ITTG_CHANGE_OF_CALLER)
+        keep_best_caller(judge, changes, &change, thread);
+    else
+        g_array_append_val(changes, change);
 }
 
 /* NULL unless all the side's runs agree. */
@@ -380,11 +408,13 @@ GArray *ittg_comparison_changes(const struct ittg_comparison *comparison, double
         judge.figures[side] = g_array_new(false, false, sizeof(struct ittg_run_figure));
         judge.courses[side] = g_ptr_array_new();
     }
+    judge.explained = g_hash_table_new(NULL, NULL);
     survey(&judge);
     for (GTreeNode *node = g_tree_node_first(judge.measures->by_key); node;
          node = g_tree_node_next(node))
         add_change(&judge, g_tree_node_value(node), changes);
     add_bounds(&judge, changes);
+    g_hash_table_unref(judge.explained);
     for (int side = 0; side < ITTG_SIDES; side++) {
         g_array_unref(judge.figures[side]);
         g_ptr_array_unref(judge.courses[side]);

@@ -1,7 +1,7 @@
 #include "analysis/compare/durations.h"
 
+#include "analysis/percentiles.h"
 #include "analysis/query.h"
-#include "analysis/stats.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -54,7 +54,7 @@ static struct ittg_course *course_of(const struct ittg_added_run *run, const GAr
     for (size_t i = 0; i < ITTG_SLICES; i++) {
         size_t first = count * i / ITTG_SLICES, end = MAX(count * (i + 1) / ITTG_SLICES, first + 1);
         size_t slice = ittg_slices_at(&run->slices, all[(first + end) / 2].begin_ns);
-        double ns = (double)ittg_spread_of(durations_ns + first, end - first).p50_ns;
+        double ns = (double)ittg_percentile_of(durations_ns + first, end - first, 50);
         course->value_ns[i] = (float)ns;
         course->sure_ns[i] =
             (float)(slice < run->slices.count ? ittg_slices_sure_ns(&run->slices, slice, ns) : ns);
@@ -153,6 +153,19 @@ static void gather_lane(const struct ittg_added_run *run, const struct ittg_lane
 
 ITTG_DEFINE_ORDER(compare_instances, struct instance, ITTG_BY(begin_ns))
 
+/* Those of one lane are in order already. */
+static void put_in_order(GArray *instances)
+{
+    const struct instance *all = (const struct instance *)instances->data;
+
+    for (guint i = 1; i < instances->len; i++) {
+        if (all[i].begin_ns < all[i - 1].begin_ns) {
+            g_array_sort(instances, compare_instances);
+            return;
+        }
+    }
+}
+
 static void add_spans(const struct ittg_added_run *run)
 {
     const struct ittg_timeline *timeline = run->graph->timeline;
@@ -176,7 +189,7 @@ static void add_spans(const struct ittg_added_run *run)
             gather_lane(run, &timeline->tracks[t].lanes[i], by_name);
     }
     for (GTreeNode *node = g_tree_node_first(by_key); node; node = g_tree_node_next(node)) {
-        g_array_sort(g_tree_node_value(node), compare_instances);
+        put_in_order(g_tree_node_value(node));
         add_instances(run, *(struct ittg_figure_key *)g_tree_node_key(node),
                       g_tree_node_value(node));
     }

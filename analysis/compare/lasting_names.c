@@ -23,6 +23,7 @@ struct ittg_lasting_names ittg_lasting_names_new(const struct ittg_added_run *ru
         g_new0(const struct ittg_thread_group *, run->graph->actor_count),
         g_new0(const char *, timeline->name_count),
         g_new0(const char *, timeline->profile->frame_count),
+        g_new0(const char *, timeline->profile->frame_count),
         g_string_chunk_new(4096),
     };
 }
@@ -33,6 +34,7 @@ void ittg_lasting_names_clear(struct ittg_lasting_names *names)
     g_free(names->by_actor);
     g_free(names->by_function);
     g_free(names->by_stack);
+    g_free(names->by_frame);
     g_string_chunk_free(names->texts);
 }
 
@@ -141,6 +143,19 @@ const char *ittg_lasting_culprit(struct ittg_lasting_names *names, uint32_t stac
         names->by_stack[stack] =
             function_of(names, ittg_culprit_of_stack(names->run->graph->timeline, NULL, stack, 0));
     return names->by_stack[stack];
+}
+
+const char *ittg_lasting_caller(struct ittg_lasting_names *names, uint32_t frame)
+{
+    static const char unfit[] = "";
+    const struct ittg_timeline *timeline = names->run->graph->timeline;
+
+    if (!names->by_frame[frame]) {
+        bool is_fit = !timeline->names[timeline->profile->frames[frame].function].lacks_symbol &&
+                      !ittg_culprit_says_little(timeline, frame);
+        names->by_frame[frame] = is_fit ? function_of(names, frame) : unfit;
+    }
+    return names->by_frame[frame] == unfit ? NULL : names->by_frame[frame];
 }
 
 const char *ittg_lasting_wait(struct ittg_lasting_names *names, uint32_t actor,

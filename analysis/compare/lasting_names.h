@@ -13,6 +13,7 @@ struct ittg_lasting_names {
     const struct ittg_thread_group **by_actor;
     const char **by_function; /* By name. */
     const char **by_stack;
+    const char **by_frame;
     GStringChunk *texts;
 };
 
@@ -26,6 +27,9 @@ const struct ittg_thread_group *ittg_lasting_thread(struct ittg_lasting_names *n
 
 /* The function of a stack that analysis/answers/culprits.h would name. */
 const char *ittg_lasting_culprit(struct ittg_lasting_names *names, uint32_t stack);
+
+/* A frame's own function; NULL if that has no symbol, or would say little. */
+const char *ittg_lasting_caller(struct ittg_lasting_names *names, uint32_t frame);
 
 /* "lock in decode_png" */
 const char *ittg_lasting_wait(struct ittg_lasting_names *names, uint32_t actor,

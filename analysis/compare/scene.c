@@ -13,13 +13,18 @@
 #define WIDEST_BLOCK 27
 #define CHANCE_DEVIATIONS 2 /* For each of the blocks. */
 
-/* Two runs may reach the same scene this many slices apart, besides what their lengths explain. */
-#define LEAST_REACH 10
+/* Runs of one script may still reach a scene this many slices apart. */
+#define REACH 12
 
-struct search {
+/* Runs whose lengths differ by more than this part may have their scenes in any order. A scene must
+ * then be slower than all of the other run but the slowest part, which may be its loading. */
+#define SCRIPTED_PART 100
+#define SLOWEST_PART 20
+
+struct scene_search {
     struct ittg_courses slow, quick;
     size_t width; /* Of a block, in slices. */
-    size_t reach;
+    bool is_scripted;
     double slow_ns[ITTG_SLICES];  /* These two are of the block that begins at each slice. */
     double quick_ns[ITTG_SLICES]; /* The slowest of those within reach. */
 };
@@ -45,7 +50,7 @@ static double least_block_ns(const struct ittg_course *course, size_t first, siz
     return ns - CHANCE_DEVIATIONS * sqrt(ns * course->sample_ns / frames);
 }
 
-static void measure_blocks(struct search *search)
+static void measure_blocks(struct scene_search *search)
 {
     size_t count = ITTG_SLICES - search->width + 1;
     double quick_ns[ITTG_SLICES] = {0};
@@ -61,10 +66,13 @@ static void measure_blocks(struct search *search)
                 block_ns(course, course->value_ns + i, search->width) / (double)search->quick.count;
         }
     }
+    double sorted_ns[ITTG_SLICES];
+    qsort(memcpy(sorted_ns, quick_ns, sizeof(quick_ns)), count, sizeof(double),
+          ittg_compare_doubles);
     for (size_t i = 0; i < count; i++) {
-        search->quick_ns[i] = 0;
-        for (size_t near = i - MIN(i, search->reach); near < MIN(i + search->reach + 1, count);
-             near++)
+        search->quick_ns[i] =
+            fmax(search->is_scripted ? 0 : sorted_ns[count - 1 - count / SLOWEST_PART], 0);
+        for (size_t near = i - MIN(i, REACH); near < MIN(i + REACH + 1, count); near++)
             search->quick_ns[i] = fmax(search->quick_ns[i], quick_ns[near]);
     }
 }
@@ -82,7 +90,7 @@ static int64_t mean_ns(struct ittg_courses courses, size_t first, size_t end)
 }
 
 /* Whole blocks miss a scene's edges, and may take in a little of what is beside it. */
-static void fit_edges(const struct search *search, size_t *first, size_t *end)
+static void fit_edges(const struct scene_search *search, size_t *first, size_t *end)
 {
     int64_t middle_ns =
         (mean_ns(search->slow, *first, *end) + mean_ns(search->quick, *first, *end)) / 2;
@@ -99,7 +107,7 @@ static void fit_edges(const struct search *search, size_t *first, size_t *end)
     }
 }
 
-static struct ittg_scene describe(const struct search *search, size_t first, size_t end,
+static struct ittg_scene describe(const struct scene_search *search, size_t first, size_t end,
                                   enum ittg_comparison_side slower)
 {
     const uint32_t *frames = search->slow.runs[0]->frames;
@@ -114,7 +122,7 @@ static struct ittg_scene describe(const struct search *search, size_t first, siz
 }
 
 /* Adds up every unbroken row of slow blocks from that slice on, and describes the largest. */
-static struct ittg_scene_evidence follow_blocks(const struct search *search, size_t offset,
+static struct ittg_scene_evidence follow_blocks(const struct scene_search *search, size_t offset,
                                                 enum ittg_comparison_side slower)
 {
     struct ittg_scene_evidence all = {0};
@@ -144,7 +152,7 @@ static struct ittg_scene_evidence follow_blocks(const struct search *search, siz
 struct ittg_scene_evidence ittg_scene_find(const struct ittg_courses sides[ITTG_SIDES],
                                            enum ittg_comparison_side slower)
 {
-    struct search search = {.slow = sides[slower], .quick = sides[!slower]};
+    struct scene_search search = {.slow = sides[slower], .quick = sides[!slower]};
     struct ittg_scene_evidence best = {0};
     uint64_t fewest = UINT64_MAX, most = 1;
 
@@ -155,7 +163,7 @@ struct ittg_scene_evidence ittg_scene_find(const struct ittg_courses sides[ITTG_
         }
     }
     fewest = MIN(fewest, most);
-    search.reach = LEAST_REACH + ITTG_SLICES * (most - fewest) / most;
+    search.is_scripted = most - fewest <= most / SCRIPTED_PART;
 
     /* Narrow blocks find a short scene, and wide ones a scene in few samples. */
     for (search.width = (LEAST_BLOCK_SAMPLES * ITTG_SLICES - 1) / fewest + 1;

@@ -8,7 +8,7 @@
 #define ONE_PREEMPTION_NS 10e6
 
 /* An unbroken time within one slice. They are in order, with no overlap. */
-struct piece {
+struct slice_piece {
     int64_t begin_ns;
     int64_t end_ns;
     size_t slice;
@@ -21,7 +21,7 @@ size_t ittg_slices_of_frame(const struct ittg_slices *slices, size_t frame)
 
 static void cut(struct ittg_slices *slices, const struct ittg_frame *frames)
 {
-    struct piece *last = NULL;
+    struct slice_piece *last = NULL;
 
     for (size_t i = slices->first_frame; i < slices->first_frame + slices->frame_count; i++) {
         size_t slice = ittg_slices_of_frame(slices, i);
@@ -29,8 +29,8 @@ static void cut(struct ittg_slices *slices, const struct ittg_frame *frames)
             int64_t begin_ns = !last                   ? frames[i].begin_ns
                                : frames[i].follows_gap ? MAX(last->end_ns, frames[i].begin_ns)
                                                        : last->end_ns;
-            g_array_append_val(slices->pieces, ((struct piece){begin_ns, begin_ns, slice}));
-            last = &g_array_index(slices->pieces, struct piece, slices->pieces->len - 1);
+            g_array_append_val(slices->pieces, ((struct slice_piece){begin_ns, begin_ns, slice}));
+            last = &g_array_index(slices->pieces, struct slice_piece, slices->pieces->len - 1);
         }
         slices->total_ns += (double)MAX(frames[i].end_ns - last->end_ns, 0);
         last->end_ns = MAX(last->end_ns, frames[i].end_ns);
@@ -38,9 +38,9 @@ static void cut(struct ittg_slices *slices, const struct ittg_frame *frames)
     }
 }
 
-static const struct piece *first_piece_after(const struct ittg_slices *slices, int64_t ns)
+static const struct slice_piece *first_piece_after(const struct ittg_slices *slices, int64_t ns)
 {
-    const struct piece *pieces = (const struct piece *)slices->pieces->data;
+    const struct slice_piece *pieces = (const struct slice_piece *)slices->pieces->data;
     size_t index = ITTG_FIRST_AT_LEAST(pieces, slices->pieces->len, end_ns, ns + 1);
 
     return index < slices->pieces->len ? &pieces[index] : NULL;
@@ -48,18 +48,20 @@ static const struct piece *first_piece_after(const struct ittg_slices *slices, i
 
 size_t ittg_slices_at(const struct ittg_slices *slices, int64_t ns)
 {
-    const struct piece *piece = first_piece_after(slices, ns);
+    const struct slice_piece *piece = first_piece_after(slices, ns);
     return piece && piece->begin_ns <= ns ? piece->slice : slices->count;
 }
 
 double ittg_slices_spread(const struct ittg_slices *slices, int64_t begin_ns, int64_t end_ns,
                           double amount, double *sums)
 {
-    const struct piece *piece = begin_ns < end_ns ? first_piece_after(slices, begin_ns) : NULL;
+    const struct slice_piece *piece =
+        begin_ns < end_ns ? first_piece_after(slices, begin_ns) : NULL;
     double total = 0;
 
-    for (; piece && piece < &g_array_index(slices->pieces, struct piece, slices->pieces->len) &&
-           piece->begin_ns < end_ns;
+    for (;
+         piece && piece < &g_array_index(slices->pieces, struct slice_piece, slices->pieces->len) &&
+         piece->begin_ns < end_ns;
          piece++) {
         int64_t overlap_ns = MIN(end_ns, piece->end_ns) - MAX(begin_ns, piece->begin_ns);
         double part = amount * (double)overlap_ns / (double)(end_ns - begin_ns);
@@ -143,7 +145,7 @@ static void find_crowding(struct ittg_slices *slices, const struct ittg_wait_gra
 struct ittg_slices ittg_slices_of(const struct ittg_wait_graph *graph,
                                   const struct ittg_selection *selection)
 {
-    struct ittg_slices slices = {.pieces = g_array_new(false, false, sizeof(struct piece))};
+    struct ittg_slices slices = {.pieces = g_array_new(false, false, sizeof(struct slice_piece))};
     if (!selection->series)
         return slices;
 

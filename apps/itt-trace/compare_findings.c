@@ -109,9 +109,14 @@ static void tell_duration(GString *text, const struct ittg_change *change)
     add_change(text, change);
 }
 
+static bool is_function(const struct ittg_change *change)
+{
+    return change->key.kind == ITTG_CHANGE_OF_FUNCTION || change->key.kind == ITTG_CHANGE_OF_CALLER;
+}
+
 static bool is_function_of(const struct ittg_change *change, const struct ittg_change *thread)
 {
-    return change->key.kind == ITTG_CHANGE_OF_FUNCTION && change->key.thread == thread->key.thread;
+    return is_function(change) && change->key.thread == thread->key.thread;
 }
 
 /* The thread's change is beyond noise, so less evidence will do to say where most of it lies. */
@@ -149,14 +154,16 @@ static void tell_function(GString *text, const struct ittg_change *change)
 {
     add_quoted(text, "The function ", change->key.name);
     add_quoted(text, " on thread ", change->key.thread->name);
+    if (change->key.kind == ITTG_CHANGE_OF_CALLER)
+        g_string_append(text, ", with what it calls,");
     add_change(text, change);
-    add_place_on_path(text, change);
+    if (change->key.kind == ITTG_CHANGE_OF_FUNCTION)
+        add_place_on_path(text, change);
 }
 
 static bool is_telling_function(const struct ittg_change *change)
 {
-    return change->key.kind == ITTG_CHANGE_OF_FUNCTION && ittg_change_stands_out(change) &&
-           change->moves_thread;
+    return is_function(change) && ittg_change_stands_out(change) && change->moves_thread;
 }
 
 static void tell_thread(GString *text, const GArray *changes, const struct ittg_change *thread)
@@ -167,10 +174,9 @@ static void tell_thread(GString *text, const GArray *changes, const struct ittg_
     add_change(text, thread);
     FOR_EACH_CHANGE (change, changes)
         has_function |= is_function_of(change, thread) && is_telling_function(change);
-    if (has_function)
-        return;
     add_place_on_path(text, thread);
-    add_likely_function(text, changes, thread);
+    if (!has_function)
+        add_likely_function(text, changes, thread);
 }
 
 static void tell_wait(GString *text, const char *start, const struct ittg_change *change)
@@ -192,7 +198,7 @@ static void tell(struct findings *findings, const struct ittg_change *change)
 
     if (kind == ITTG_CHANGE_OF_THREAD)
         tell_thread(text, findings->changes, change);
-    else if (kind == ITTG_CHANGE_OF_FUNCTION)
+    else if (is_function(change))
         tell_function(text, change);
     else if (kind == ITTG_CHANGE_OF_WAIT)
         tell_wait(text, "The wait ", change);
@@ -222,6 +228,7 @@ static bool matters(const struct findings *findings, const struct ittg_change *c
     case ITTG_CHANGE_OF_FRAMES:
         return !is_frame_time(change) || change == findings->frames;
     case ITTG_CHANGE_OF_FUNCTION:
+    case ITTG_CHANGE_OF_CALLER:
         return is_telling_function(change);
     case ITTG_CHANGE_OF_WAIT:
         return is_telling_wait(findings, change);

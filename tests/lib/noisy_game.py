@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from written_capture import PID, Sampler, with_main_thread
 
 SAMPLE_MS = 4
+CALLERS = 0x1000, 0x2000  # They have no symbols.
 MEMORY = 0.9  # The correlation of neighbouring frames.
 
 
@@ -88,13 +89,13 @@ def write_run(game, path, seed=None):
                 capture.span(now, end, name)
             while sampler and until_sample < ms:
                 at = now + until_sample * (1 + crowding)
-                sampler.stack(at - SAMPLE_MS, at, "start", "main", name)
+                sampler.stack(at - SAMPLE_MS, at, *CALLERS, name)
                 until_sample += SAMPLE_MS * chance.uniform(0.9, 1.1)
             until_sample -= ms
             now, running, queued = end, running + ms, queued + ms * crowding
         if now < begin + game.period_ms:
             if sampler:
-                sampler.wait(now, begin + game.period_ms, "sleep", 0, "main", "limit_rate")
+                sampler.wait(now, begin + game.period_ms, "sleep", 0, *CALLERS, "limit_rate")
             now = begin + game.period_ms
         capture.frame(begin, now)
         capture.times(now, running, queued)
