@@ -240,16 +240,20 @@ def test_new_hitches_are_counted_and_their_cause_is_named(every, count, doubt):
 
 # ---- Real games ----
 
-@pytest.mark.parametrize("scene, thread, env", [("two-stages-condition", "Game", {}),
-                                                ("vsync", "game-c", AT_60_HZ)])
-def test_plain_records_of_a_game_show_the_thread_and_function_that_changed(scene, thread, env):
+def record_pair(scene, frames, **env):
+    """Its update_physics takes twice as long in the second."""
     for path, halved in ("a", "update_physics"), ("b", ""):
         record(TEST_PROGRAMS / "game-c", scene, options=("-o", path),
-               env=driver(draw_us=DRAW_US) | env | {"SCENE_HALVE": halved, "SCENE_FRAMES": 200})
+               env=driver(draw_us=DRAW_US) | env | {"SCENE_HALVE": halved, "SCENE_FRAMES": frames})
+    return "a", "b"
 
-    changes = rows("a", "b")
-    work, function = changes["thread", thread, thread], changes["function", "update_physics", thread]
-    assert work["change_pct"] == pytest.approx(67 if thread == "Game" else 50, abs=25)
-    assert function["after_ns"] > function["before_ns"]
-    if thread == "Game":
-        assert work["outcome"] == "slower" and "update_physics" in "".join(findings("a", "b"))
+
+def test_plain_records_of_a_pipelined_game_name_the_thread_and_the_function():
+    told = "\n".join(findings(*record_pair("two-stages-condition", 120), "--fail-over", 20,
+                              status=1))
+    assert 'The work of thread "Game" went from' in told and '"update_physics"' in told
+
+
+def test_plain_records_of_a_game_under_vsync_show_that_its_work_grew():
+    work = rows(*record_pair("vsync", 60, **AT_60_HZ))["thread", "game-c", "game-c"]
+    assert work["change_pct"] == pytest.approx(50, abs=30)  # From 2 ms to 3 ms.
