@@ -69,4 +69,6 @@ endforeach()
 
 if(NOT ITT_TRACE_OUTER_TREE)
   add_subdirectory(host)
+  # Every plain `record` needs these, so building the command alone must bring them.
+  add_dependencies(ittg_cpu_perf itt_trace_timer itt_trace_waits)
 endif()
