@@ -126,6 +126,9 @@ static void add_waits(struct ittg_flows *flows, const struct ittg_wait_graph *gr
         if (!ittg_link_of_wait(graph, index, &actor->waits[i], &flow.link))
             continue;
         const struct ittg_span *work = ittg_span_at(graph->timeline, flow.link.from);
+        const struct ittg_span *waiter = ittg_span_at(graph->timeline, flow.link.to);
+        if (work && waiter && waiter->submit == work->submit)
+            continue; /* A swap that waits for the work that it submits has an arrow already. */
         if (work && flow.link.from_ns >= flow.link.to_ns)
             flow.link.from_ns = work->begin_ns;
         if (!work || flow.link.from_ns < flow.link.to_ns)

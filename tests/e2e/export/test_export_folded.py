@@ -77,3 +77,10 @@ def test_samples_weigh_their_cpu_time():
     assert ";main;" in max(folded, key=folded.get)
     hottest = max(rows.values(), key=lambda row: row["self_ns"])
     assert self_ns(folded, hottest["name"]) == hottest["self_ns"]
+
+
+def test_light_samples_do_not_take_the_place_of_tasks():
+    record(CALLS, "tasks")
+    default, tasks = (export("--format", "folded", "-o", "-", *options).stdout
+                      for options in ([], ["--stacks", "tasks"]))
+    assert default == tasks != ""

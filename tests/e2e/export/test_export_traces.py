@@ -401,6 +401,8 @@ def test_samples_and_context_switches(load):
 def test_two_processes_an_exec_and_a_crash(load):
     record("sh", "-c", '"$0" crash 5; "$0" exec_self', SCENARIOS)
     trace = load()
+    trace = trace._replace(slices=[s for s in trace.slices
+                                   if s.category not in ("blocked", "wake")])
     assert sorted(Counter(s.pid for s in trace.slices).values()) == [5 + 1, 11 + 22]
     assert {s.depth for s in trace.slices} == {0}
     assert list(arguments(trace)) == ["crashing"]

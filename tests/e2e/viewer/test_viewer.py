@@ -247,7 +247,8 @@ def test_threads_are_in_the_order_of_their_names(open_window):
 
 
 def test_vkcube_from_frame_to_gpu_work_to_submit_matches_the_report(open_window):
-    record("vkcube", "--c", 100)
+    # The driver's own threads could earn a warning, which would move every row.
+    record("vkcube", "--c", 100, env={"LP_NUM_THREADS": "0"})
     window = open_window()
     wait_for(lambda: count(window.picture(), ARROW))
 
