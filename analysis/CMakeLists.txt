@@ -23,11 +23,15 @@ add_library(ittg_analysis STATIC
   answers/culprits.c
   answers/digest.c
   answers/explainer.c
+  answers/findings.c
   answers/frame_figures.c
   answers/hitches.c
+  answers/hitch_text.c
   answers/largest_parts.c
+  answers/loading.c
   answers/pacing.c
   answers/path_tally.c
+  answers/phases.c
   answers/self_times.c
   answers/verdict.c
   answers/wait_sites.c
@@ -92,6 +96,7 @@ add_library(ittg_analysis STATIC
   load/plain_spans.c
   load/records.c
   load/samples.c
+  load/series.c
   load/tail.c
   load/threads.c
   load/usage_warnings.c

@@ -213,6 +213,11 @@ struct ittg_series {
     struct ittg_frame *frames;
     size_t frame_count;
     bool starts_up; /* Frame 0 ends at a first present, and no pause or ring hid earlier ones. */
+    /* Where a program replaced its window, all its series in turn have the same number here. Frame
+     * 0 of a later one runs from the last present of the one before. */
+    uint32_t lineage;
+    uint32_t name_index; /* Into names. */
+    bool after_pause;    /* Recording had been paused before its first frame. */
 };
 
 /* One submit call of the program's. */

@@ -265,9 +265,8 @@ static void draw_legend(const struct ittg_view *view, struct ittg_canvas *canvas
 
     for (int i = 1; i <= ITTG_BOUND_COUNT; i++) {
         enum ittg_bound bound = i % ITTG_BOUND_COUNT;
-        g_autofree char *text = format_share(
-            names[bound], (double)pacing->by_bound[bound] / (double)pacing->frames, "");
-        if (pacing->by_bound[bound])
+        g_autofree char *text = format_share(names[bound], pacing->judgement.shares[bound], "");
+        if (pacing->judgement.shares[bound] > 0)
             draw_legend_entry(canvas, &line, 10, ittg_colour_of_bound(bound), text);
     }
 

@@ -1,5 +1,6 @@
 #include "analysis/answers/digest.h"
 
+#include "analysis/answers/hitch_text.h"
 #include "util/order.h"
 
 #include <stdlib.h>
@@ -44,18 +45,17 @@ struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
 {
     size_t count = series->frame_count;
     struct ittg_selection all = {series, false, {0, count - 1}, INT64_MIN, INT64_MAX, NULL};
-    GArray *hitches = ittg_hitches_find(&all);
     struct ittg_digest *digest = g_new(struct ittg_digest, 1);
 
     *digest = (struct ittg_digest){
         .series = series,
         .explainer = ittg_explainer_new(timeline),
         .bounds = g_new(uint8_t, count),
-        .hitch_count = hitches->len,
         .blocks = g_new(struct ittg_frame_peak, count / BLOCK),
     };
-    digest->hitches = (struct ittg_hitch *)g_array_free(hitches, false);
     digest->verdict = ittg_verdict_of(&digest->explainer, &all);
+    digest->hitches = (struct ittg_hitch *)digest->verdict.pacing.hitches->data;
+    digest->hitch_count = digest->verdict.pacing.hitches->len;
     for (size_t i = 0; i < count; i++)
         digest->bounds[i] =
             ittg_frame_meter_measure(digest->explainer.meter, &series->frames[i]).bound;
@@ -73,7 +73,7 @@ void ittg_digest_free(struct ittg_digest *digest)
     g_free(digest->advice);
     g_free(digest->advice_lines);
     g_free(digest->bounds);
-    g_free(digest->hitches);
+    ittg_pacing_clear(&digest->verdict.pacing);
     g_free(digest->blocks);
     g_free(digest);
 }
@@ -133,7 +133,7 @@ const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, 
 struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
                                             const struct ittg_hitch *hitch, GString *text)
 {
-    return ittg_verdict_add_hitch(text, &digest->explainer, digest->series, hitch);
+    return ittg_hitch_text_add(text, &digest->explainer, digest->series, hitch);
 }
 
 double ittg_digest_share_over(const struct ittg_digest *digest, int64_t budget_ns)

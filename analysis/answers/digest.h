@@ -45,7 +45,7 @@ const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, 
 const struct ittg_hitch *ittg_digest_worst_hitch(const struct ittg_digest *digest, size_t first,
                                                  size_t last);
 
-/* Finds a hitch's cause, and appends it to `text` as ittg_verdict_add_hitch does. */
+/* Finds a hitch's cause, and appends it to `text` as ittg_hitch_text_add does. */
 struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
                                             const struct ittg_hitch *hitch, GString *text);
 

@@ -376,6 +376,8 @@ struct ittg_usual_costs ittg_explainer_usual_costs(const struct ittg_explainer *
     uint64_t most_visits = ittg_self_times_visits(explainer->self_times) + SPARE_VISITS;
     int64_t count = 0;
 
+    if (typical->duration_ns == ITTG_NO_TIME)
+        parts = 0;
     /* The first such frame in each of many equal parts of the run. */
     for (size_t part = 0;
          part < parts && ittg_self_times_visits(explainer->self_times) + path.visits < most_visits;
@@ -385,7 +387,8 @@ struct ittg_usual_costs ittg_explainer_usual_costs(const struct ittg_explainer *
             struct ittg_frame_figures figures =
                 ittg_frame_meter_measure(explainer->meter, &series->frames[i]);
             if (figures.bound != typical->bound ||
-                ittg_hitch_stands_out(figures.duration_ns, typical->duration_ns))
+                ittg_hitch_stands_out(figures.duration_ns, typical->duration_ns) ||
+                ittg_hitch_stands_out(typical->duration_ns, figures.duration_ns))
                 continue;
             ittg_path_tally_add_frame(&path, explainer->self_times, &series->frames[i],
                                       ITTG_WALK_FROM_LATER);

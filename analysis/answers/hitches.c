@@ -1,9 +1,11 @@
 #include "analysis/answers/hitches.h"
 
+#include "analysis/answers/loading.h"
 #include "util/order.h"
 
 #define WINDOW ITTG_HITCH_WINDOW
 #define LEAST_EXCESS_NS 4000000
+#define LONGEST_TURN 4 /* Frame generation presents up to this many frames at once. */
 
 static int64_t duration_of(const struct ittg_frame *frame)
 {
@@ -29,9 +31,46 @@ static struct ittg_frame_range window_around(size_t index, struct ittg_frame_ran
     return (struct ittg_frame_range){last - MIN(last - run.first, WINDOW - 1), last};
 }
 
-static void try_frame(const struct ittg_series *series, size_t index, struct ittg_frame_range run,
-                      GArray *hitches)
+/* A missed refresh lasts twice the beat, give or take the jitter of its two edges. */
+static bool may_have_missed_beat(int64_t ns, int64_t typical_ns)
 {
+    return ns >= 2 * typical_ns - typical_ns / 4 && ns >= typical_ns + LEAST_EXCESS_NS / 2;
+}
+
+/* Whether the middle half of the sorted lengths is within a tenth of their median. */
+static bool keeps_a_beat(const int64_t *sorted_ns, size_t count)
+{
+    return count == WINDOW &&
+           sorted_ns[count - 1 - count / 4] - sorted_ns[count / 4] <= sorted_ns[count / 2] / 10;
+}
+
+/* The median of the frames that are every `turn` frames from the hitch, if nearly all of those are
+ * long too; else zero. */
+static int64_t usual_in_turn_ns(const struct ittg_series *series, const struct ittg_hitch *hitch,
+                                size_t turn)
+{
+    int64_t durations_ns[WINDOW];
+    size_t count = 0, long_ones = 0;
+
+    for (size_t i = hitch->around.first + (hitch->index - hitch->around.first) % turn;
+         i <= hitch->around.last; i += turn) {
+        durations_ns[count] = duration_of(&series->frames[i]);
+        long_ones += may_have_missed_beat(durations_ns[count++], hitch->typical_ns);
+    }
+    return count >= 4 && long_ones >= count - count / 5 ? ittg_hitch_median(durations_ns, count)
+                                                        : 0;
+}
+
+struct hitch_search {
+    const struct ittg_series *series;
+    GArray *loading;
+    GArray *hitches;
+    struct ittg_alternation *alternation;
+};
+
+static void try_frame(const struct hitch_search *search, size_t index, struct ittg_frame_range run)
+{
+    const struct ittg_series *series = search->series;
     struct ittg_hitch hitch = {index, duration_of(&series->frames[index]),
                                .around = window_around(index, run)};
     int64_t durations_ns[WINDOW];
@@ -40,19 +79,37 @@ static void try_frame(const struct ittg_series *series, size_t index, struct itt
     /* It stands out from the median if it does from half of them, which takes no sorting. */
     for (size_t i = 0; i < count; i++) {
         durations_ns[i] = duration_of(&series->frames[hitch.around.first + i]);
-        outdone += ittg_hitch_stands_out(hitch.duration_ns, durations_ns[i]);
+        outdone += may_have_missed_beat(hitch.duration_ns, durations_ns[i]);
     }
-    if (outdone > (count - 1) / 2) {
-        hitch.typical_ns = ittg_hitch_median(durations_ns, count);
-        g_array_append_val(hitches, hitch);
+    if (outdone <= (count - 1) / 2)
+        return;
+    hitch.typical_ns = ittg_hitch_median(durations_ns, count);
+    if (!ittg_hitch_stands_out(hitch.duration_ns, hitch.typical_ns) &&
+        !(keeps_a_beat(durations_ns, count) && hitch.typical_ns >= LEAST_EXCESS_NS))
+        return;
+
+    int64_t in_turn_ns = 0;
+    for (size_t turn = 2; turn <= LONGEST_TURN && !in_turn_ns; turn++)
+        in_turn_ns = usual_in_turn_ns(series, &hitch, turn);
+    if (in_turn_ns && !ittg_hitch_stands_out(hitch.duration_ns, in_turn_ns)) {
+        *search->alternation = (struct ittg_alternation){search->alternation->long_frames + 1,
+                                                         in_turn_ns, hitch.typical_ns};
+        return;
     }
+    hitch.typical_ns = in_turn_ns ?: hitch.typical_ns;
+    hitch.while_loading = ittg_loading_holds(search->loading, index);
+    g_array_append_val(search->hitches, hitch);
 }
 
-GArray *ittg_hitches_find(const struct ittg_selection *selection)
+GArray *ittg_hitches_find_with_alternation(const struct ittg_selection *selection,
+                                           struct ittg_alternation *alternation)
 {
     const struct ittg_series *series = selection->series;
-    GArray *hitches = g_array_new(false, false, sizeof(struct ittg_hitch));
+    struct hitch_search search = {series, ittg_loading_find(series),
+                                  g_array_new(false, false, sizeof(struct ittg_hitch)),
+                                  alternation};
 
+    *alternation = (struct ittg_alternation){0};
     for (struct ittg_frame_range run = {.first = series->starts_up};
          run.first < series->frame_count; run.first = run.last + 1) {
         run.last = run.first;
@@ -60,15 +117,28 @@ GArray *ittg_hitches_find(const struct ittg_selection *selection)
             run.last++;
         for (size_t i = MAX(run.first, selection->frames.first);
              i <= MIN(run.last, selection->frames.last); i++)
-            try_frame(series, i, run, hitches);
+            try_frame(&search, i, run);
     }
-    return hitches;
+    g_array_unref(search.loading);
+    return search.hitches;
+}
+
+GArray *ittg_hitches_find(const struct ittg_selection *selection)
+{
+    return ittg_hitches_find_with_alternation(selection, &(struct ittg_alternation){0});
+}
+
+int64_t ittg_hitch_noticed_ns(const struct ittg_hitch *hitch)
+{
+    return MAX(hitch->duration_ns - MAX(hitch->typical_ns, ITTG_UNNOTICED_NS), 0);
 }
 
 int ittg_hitch_compare(const void *left, const void *right)
 {
     const struct ittg_hitch *a = left, *b = right;
-    return ITTG_COMPARE(b->duration_ns - b->typical_ns, a->duration_ns - a->typical_ns);
+    return ITTG_BY(while_loading)
+               ?: ITTG_COMPARE(ittg_hitch_noticed_ns(b), ittg_hitch_noticed_ns(a))
+                  ?: ITTG_COMPARE(b->duration_ns - b->typical_ns, a->duration_ns - a->typical_ns);
 }
 
 struct ittg_series ittg_series_between_frames(const struct ittg_series *series)

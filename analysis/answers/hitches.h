@@ -12,13 +12,28 @@ struct ittg_hitch {
     int64_t duration_ns;
     int64_t typical_ns;
     struct ittg_frame_range around; /* The frames whose median that is. */
+    bool while_loading;
+};
+
+/* Frames that are long and short by turns. The long ones are no hitches. */
+struct ittg_alternation {
+    size_t long_frames;
+    int64_t long_ns, short_ns; /* The usual length of each kind. */
 };
 
 /* A new array of struct ittg_hitch, in order. Their neighbours may be outside the selection, which
  * must have a series. */
 GArray *ittg_hitches_find(const struct ittg_selection *selection);
+GArray *ittg_hitches_find_with_alternation(const struct ittg_selection *selection,
+                                           struct ittg_alternation *alternation);
 
-/* Orders struct ittg_hitch from the worst: that which most exceeds its neighbours. */
+/* A frame that takes no longer than this fits a refresh of most displays. */
+#define ITTG_UNNOTICED_NS 16700000
+
+/* How much of a hitch a player would notice: its time beyond both that and its neighbours'. */
+int64_t ittg_hitch_noticed_ns(const struct ittg_hitch *hitch);
+
+/* Orders struct ittg_hitch from the worst: the most noticed in play, and those of loading last. */
 int ittg_hitch_compare(const void *left, const void *right);
 
 /* Returns a series in which frame N is the time before the real frame N began. Free its `frames`,

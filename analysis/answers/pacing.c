@@ -1,5 +1,6 @@
 #include "analysis/answers/pacing.h"
 
+#include "analysis/answers/loading.h"
 #include "analysis/query.h"
 #include "analysis/stats.h"
 #include "util/order.h"
@@ -7,25 +8,33 @@
 #include <math.h>
 #include <string.h>
 
+#define MOST_SORTED_FRAMES 8192
+#define FRAMES_IN_A_ROW 12 /* Frames that alternate come in turns of two, three or four. */
+
 static double rate_of(size_t frames, double ns)
 {
     return ns > 0 ? 1e9 * (double)frames / ns : NAN;
 }
 
-/* The time runs from the first begin to the last end, less what was not recorded. */
-static void find_rate(struct ittg_pacing *pacing, const struct ittg_frame *frames)
-{
-    int64_t total_ns = 0, between_ns = 0, reached_ns = frames->begin_ns;
+struct recorded_time {
+    int64_t total_ns;
+    int64_t between_ns;
+};
 
-    for (const struct ittg_frame *frame = frames; frame < frames + pacing->frames; frame++) {
+/* The time runs from the first begin to the last end, less what was not recorded. */
+static struct recorded_time time_of(const struct ittg_frame *frames, size_t count)
+{
+    struct recorded_time time = {0};
+    int64_t reached_ns = frames->begin_ns;
+
+    for (const struct ittg_frame *frame = frames; frame < frames + count; frame++) {
         if (frame->follows_gap)
             reached_ns = MAX(reached_ns, frame->begin_ns);
-        between_ns += MAX(frame->begin_ns - reached_ns, 0);
-        total_ns += MAX(frame->end_ns - reached_ns, 0);
+        time.between_ns += MAX(frame->begin_ns - reached_ns, 0);
+        time.total_ns += MAX(frame->end_ns - reached_ns, 0);
         reached_ns = MAX(reached_ns, frame->end_ns);
     }
-    pacing->fps = rate_of(pacing->frames, (double)total_ns);
-    pacing->between_share = (double)between_ns / (double)MAX(total_ns, 1);
+    return time;
 }
 
 static int64_t per_mille(const int64_t *sorted_ns, size_t count, size_t thousandths)
@@ -64,16 +73,7 @@ static void rank_durations(struct ittg_pacing *pacing, const struct ittg_frame *
     g_free(sorted_ns);
 }
 
-static enum ittg_bound commonest_bound(const size_t by_bound[ITTG_BOUND_COUNT], size_t frames)
-{
-    enum ittg_bound best = ITTG_BOUND_CPU;
-
-    for (enum ittg_bound bound = best; bound < ITTG_BOUND_COUNT; bound++) {
-        if (by_bound[bound] > by_bound[best])
-            best = bound;
-    }
-    return by_bound[ITTG_BOUND_UNKNOWN] > frames / 2 ? ITTG_BOUND_UNKNOWN : best;
-}
+/* ---- Judging ---- */
 
 struct measured {
     struct ittg_frame_figures figures;
@@ -81,64 +81,106 @@ struct measured {
     int64_t gpu_sure_ns;
 };
 
-/* Of the time at `offset` in each, over those that have it and the bound. */
-static int64_t median_at(const struct measured *all, size_t count, enum ittg_bound bound,
-                         size_t offset)
-{
-    int64_t *times_ns = g_new(int64_t, count);
-    size_t found = 0;
+/* Both arrays have an item for each frame that counts. */
+struct ballot {
+    const struct measured *measured;
+    const struct ittg_frame_vote *votes;
+    size_t count;
+};
 
-    for (size_t i = 0; i < count; i++) {
-        memcpy(&times_ns[found], (const char *)&all[i] + offset, sizeof(*times_ns));
-        found += all[i].figures.bound == bound && times_ns[found] != ITTG_NO_TIME;
-    }
-    int64_t median_ns = ittg_spread_of(times_ns, found).p50_ns;
-    g_free(times_ns);
-    return median_ns;
+static enum ittg_bound largest_bound(const double shares[ITTG_BOUND_COUNT])
+{
+    enum ittg_bound best = ITTG_BOUND_CPU;
+
+    for (enum ittg_bound bound = best; bound < ITTG_BOUND_COUNT; bound++)
+        best = shares[bound] > shares[best] ? bound : best;
+    return shares[ITTG_BOUND_UNKNOWN] > 0.5 ? ITTG_BOUND_UNKNOWN : best;
 }
 
-static void find_critical_thread(struct ittg_pacing *pacing, const struct measured *all)
+static void find_critical_thread(struct ittg_judgement *judgement, struct ballot ballot,
+                                 double total_ns)
 {
-    g_autoptr(GArray) held_ns = g_array_new(false, true, sizeof(double)); /* By actor. */
-    double total_ns = 0, bound_ns = 0, most_ns = 0, by_no_thread_ns = 0;
+    g_autoptr(GArray) shares = g_array_new(false, true, sizeof(double)); /* By actor. */
+    double of_no_thread = 0;
 
-    for (size_t i = 0; i < pacing->frames; i++) {
-        const struct ittg_frame_figures *frame = &all[i].figures;
-        total_ns += (double)frame->duration_ns;
-        if (frame->bound != pacing->typical.bound)
+    for (size_t i = 0; i < ballot.count; i++) {
+        const struct ittg_frame_figures *frame = &ballot.measured[i].figures;
+        double share = (double)ballot.votes[i].weight_ns / total_ns;
+        if (frame->bound != judgement->bound)
             continue;
-        bound_ns += (double)frame->duration_ns;
         if (frame->critical_thread == ITTG_NO_INDEX) {
-            by_no_thread_ns += (double)frame->duration_ns;
+            of_no_thread += share;
             continue;
         }
-        g_array_set_size(held_ns, MAX(held_ns->len, frame->critical_thread + 1));
-        double *ns = &g_array_index(held_ns, double, frame->critical_thread);
-        *ns += (double)frame->critical_ns;
-        if (*ns > most_ns) {
-            most_ns = *ns;
-            pacing->typical.critical_thread = frame->critical_thread;
+        g_array_set_size(shares, MAX(shares->len, frame->critical_thread + 1));
+        double *held = &g_array_index(shares, double, frame->critical_thread);
+        *held += share * (double)frame->critical_ns / (double)MAX(frame->duration_ns, 1);
+        if (*held > judgement->critical_share) {
+            judgement->critical_share = *held;
+            judgement->critical_thread = frame->critical_thread;
         }
     }
-    if (2 * by_no_thread_ns > bound_ns)
-        pacing->typical.critical_thread = ITTG_NO_INDEX;
-    pacing->bound_share = bound_ns / MAX(total_ns, 1);
-    pacing->critical_share = most_ns / MAX(total_ns, 1);
+    if (2 * of_no_thread > judgement->shares[judgement->bound])
+        judgement->critical_thread = ITTG_NO_INDEX;
 }
 
-static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *meter,
-                         const struct ittg_frame *frames)
+static struct ittg_judgement judge(struct ballot ballot)
 {
-    struct measured *all = g_new(struct measured, pacing->frames);
+    struct ittg_judgement judgement = {.critical_thread = ITTG_NO_INDEX};
+    double total_ns = 0;
 
-    for (size_t i = 0; i < pacing->frames; i++) {
-        all[i] = (struct measured){ittg_frame_meter_measure(meter, &frames[i]),
-                                   frames[i].gpu_busy_ns, frames[i].gpu_sure_ns};
-        pacing->by_bound[all[i].figures.bound]++;
+    for (size_t i = 0; i < ballot.count; i++) {
+        total_ns += (double)ballot.votes[i].weight_ns;
+        judgement.shares[ballot.votes[i].bound] += (double)ballot.votes[i].weight_ns;
     }
-    enum ittg_bound bound = commonest_bound(pacing->by_bound, pacing->frames);
+    total_ns = MAX(total_ns, 1);
+    for (enum ittg_bound bound = 0; bound < ITTG_BOUND_COUNT; bound++)
+        judgement.shares[bound] /= total_ns;
+    judgement.bound = largest_bound(judgement.shares);
+    find_critical_thread(&judgement, ballot, total_ns);
+    return judgement;
+}
 
-#define MEDIAN(field) median_at(all, pacing->frames, bound, offsetof(struct measured, field))
+struct weighted_time {
+    int64_t ns;
+    int64_t weight_ns;
+};
+
+ITTG_DEFINE_ORDER(compare_weighted, struct weighted_time, ITTG_BY(ns))
+
+/* Of the time at `offset` in each frame, over those that have it and the bound. A few thousand
+ * frames from all over the run are enough, and spare a long one the sorting. */
+static int64_t median_at(struct ballot ballot, enum ittg_bound bound, size_t offset)
+{
+    size_t step = ballot.count / MOST_SORTED_FRAMES * FRAMES_IN_A_ROW + FRAMES_IN_A_ROW;
+    g_autoptr(GArray) times = g_array_new(false, false, sizeof(struct weighted_time));
+    double left_ns = 0;
+
+    for (size_t first = 0; first < ballot.count; first += step) {
+        for (size_t i = first; i < MIN(first + FRAMES_IN_A_ROW, ballot.count); i++) {
+            struct weighted_time time = {.weight_ns = ballot.votes[i].weight_ns};
+            memcpy(&time.ns, (const char *)&ballot.measured[i] + offset, sizeof(time.ns));
+            if (ballot.votes[i].bound != bound || time.ns == ITTG_NO_TIME)
+                continue;
+            g_array_append_val(times, time);
+            left_ns += (double)time.weight_ns / 2;
+        }
+    }
+    g_array_sort(times, compare_weighted);
+    for (guint i = 0; i < times->len; i++) {
+        const struct weighted_time *time = &g_array_index(times, struct weighted_time, i);
+        left_ns -= (double)time->weight_ns;
+        if (left_ns <= 0)
+            return time->ns;
+    }
+    return ITTG_NO_TIME;
+}
+
+static void find_typical(struct ittg_pacing *pacing, struct ballot ballot)
+{
+    enum ittg_bound bound = pacing->judgement.bound;
+
+#define MEDIAN(field) median_at(ballot, bound, offsetof(struct measured, field))
     pacing->typical = (struct ittg_frame_figures){
         .duration_ns = MEDIAN(figures.duration_ns),
         .gpu_wait_ns = MEDIAN(figures.gpu_wait_ns),
@@ -147,28 +189,96 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
         .cpu_busy_ns = MEDIAN(figures.cpu_busy_ns),
         .asleep_ns = MEDIAN(figures.asleep_ns),
         .preempted_ns = MEDIAN(figures.preempted_ns),
-        .unexplained_ns = MEDIAN(figures.unexplained_ns),
         .bound = bound,
-        .critical_thread = ITTG_NO_INDEX,
+        .critical_thread = pacing->judgement.critical_thread,
     };
-    find_critical_thread(pacing, all);
     pacing->typical_gpu_busy_ns = MEDIAN(gpu_busy_ns);
     pacing->typical_gpu_sure_ns = MEDIAN(gpu_sure_ns);
 #undef MEDIAN
-    g_free(all);
+    for (size_t i = 0; i < ballot.count; i++)
+        pacing->bound_frames += ballot.votes[i].bound == bound;
+}
+
+static void find_phases(struct ittg_pacing *pacing, const struct ittg_series *series,
+                        struct ballot ballot)
+{
+    g_autoptr(GArray) loading = ittg_loading_find(series);
+    g_autoptr(GArray) phases =
+        ittg_phases_find((struct ittg_frame_range){pacing->first, pacing->first + ballot.count - 1},
+                         ballot.votes, loading);
+
+    pacing->phases = g_array_new(false, false, sizeof(struct ittg_judged_phase));
+    for (guint i = 0; i < phases->len; i++) {
+        struct ittg_phase phase = g_array_index(phases, struct ittg_phase, i);
+        size_t skipped = phase.frames.first - pacing->first;
+        size_t count = phase.frames.last - phase.frames.first + 1;
+        int64_t duration_ns = time_of(&series->frames[phase.frames.first], count).total_ns;
+        struct ittg_judged_phase judged = {
+            phase, duration_ns, rate_of(count, (double)duration_ns),
+            judge((struct ballot){ballot.measured + skipped, ballot.votes + skipped, count})};
+        g_array_append_val(pacing->phases, judged);
+    }
+}
+
+static void leave_out_loading(const struct ittg_pacing *pacing, struct ittg_frame_vote *votes)
+{
+    for (guint i = 0; pacing->phases->len > 1 && i < pacing->phases->len; i++) {
+        struct ittg_phase phase = g_array_index(pacing->phases, struct ittg_judged_phase, i).phase;
+        for (size_t f = phase.frames.first; phase.is_loading && f <= phase.frames.last; f++)
+            votes[f - pacing->first].weight_ns = 0;
+    }
+}
+
+static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *meter,
+                         const struct ittg_series *series)
+{
+    const struct ittg_frame *frames = &series->frames[pacing->first];
+    struct measured *measured = g_new(struct measured, pacing->frames);
+    struct ittg_frame_vote *votes = g_new(struct ittg_frame_vote, pacing->frames);
+    struct ballot ballot = {measured, votes, pacing->frames};
+
+    for (size_t i = 0; i < pacing->frames; i++) {
+        struct ittg_frame_figures figures = ittg_frame_meter_measure(meter, &frames[i]);
+        measured[i] = (struct measured){figures, frames[i].gpu_busy_ns, frames[i].gpu_sure_ns};
+        votes[i] = (struct ittg_frame_vote){MAX(figures.duration_ns, 1), figures.bound};
+    }
+    for (guint i = 0; i < pacing->hitches->len; i++) {
+        const struct ittg_hitch *hitch = &g_array_index(pacing->hitches, struct ittg_hitch, i);
+        if (!hitch->while_loading)
+            votes[hitch->index - pacing->first].weight_ns = MAX(hitch->typical_ns, 1);
+    }
+    find_phases(pacing, series, ballot);
+    leave_out_loading(pacing, votes);
+    pacing->judgement = judge(ballot);
+    find_typical(pacing, ballot);
+    g_free(votes);
+    g_free(measured);
 }
 
 struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
                                   const struct ittg_selection *selection)
 {
+    const struct ittg_series *series = selection->series;
     size_t first = ittg_stats_first_frame(selection);
-    const struct ittg_frame *frames = &selection->series->frames[first];
     struct ittg_pacing pacing = {.first = first, .frames = selection->frames.last - first + 1};
+    struct recorded_time time = time_of(&series->frames[first], pacing.frames);
 
-    find_rate(&pacing, frames);
-    rank_durations(&pacing, frames);
-    find_verdict(&pacing, meter, frames);
+    pacing.fps = rate_of(pacing.frames, (double)time.total_ns);
+    pacing.between_share = (double)time.between_ns / (double)MAX(time.total_ns, 1);
+    pacing.hitches = ittg_hitches_find_with_alternation(selection, &pacing.alternation);
+    rank_durations(&pacing, &series->frames[first]);
+    find_verdict(&pacing, meter, series);
+
+    /* One who selects a few frames asks about just those. */
+    pacing.too_few_frames = pacing.frames < ITTG_LEAST_JUDGED_FRAMES &&
+                            pacing.frames + series->starts_up >= series->frame_count;
     return pacing;
+}
+
+void ittg_pacing_clear(struct ittg_pacing *pacing)
+{
+    g_clear_pointer(&pacing->hitches, g_array_unref);
+    g_clear_pointer(&pacing->phases, g_array_unref);
 }
 
 const char *ittg_process_software_device(const struct ittg_timeline *timeline, uint32_t process)

@@ -4,12 +4,31 @@
 #define ITTG_ANALYSIS_ANSWERS_PACING_H
 
 #include "analysis/answers/frame_figures.h"
-#include "analysis/selection.h"
+#include "analysis/answers/hitches.h"
+#include "analysis/answers/phases.h"
+
+/* A whole series with fewer frames than this gets no verdict. */
+#define ITTG_LEAST_JUDGED_FRAMES 6
 
 /* Both NAN if that share of the frames is less than one frame. */
 struct ittg_low_fps {
     double percentile_fps; /* The rate of the shortest of the worst frames. */
     double average_fps;    /* The rate of all of them. */
+};
+
+/* What bounds some frames, by time. Hitches count only as much as their neighbours do. */
+struct ittg_judgement {
+    enum ittg_bound bound;
+    double shares[ITTG_BOUND_COUNT];
+    uint32_t critical_thread; /* The actor that holds most of that bound; or ITTG_NO_INDEX. */
+    double critical_share;
+};
+
+struct ittg_judged_phase {
+    struct ittg_phase phase;
+    int64_t duration_ns;
+    double fps;
+    struct ittg_judgement judgement;
 };
 
 struct ittg_pacing {
@@ -20,11 +39,15 @@ struct ittg_pacing {
     int64_t p50_ns, p90_ns, p99_ns, p999_ns, max_ns;
     struct ittg_low_fps low_1, low_01; /* Of the worst 1% and 0.1%. */
 
-    size_t by_bound[ITTG_BOUND_COUNT];
-    double bound_share;    /* Of the time, what is in frames of the typical bound. */
-    double critical_share; /* Of the time, what the critical thread holds in those frames. */
-    /* The bound of most frames, the thread that holds most of their time, and the median of each
-     * other figure over them. */
+    GArray *hitches; /* Of struct ittg_hitch, in order. */
+    struct ittg_alternation alternation;
+    GArray *phases; /* Of struct ittg_judged_phase. */
+
+    bool too_few_frames;
+    struct ittg_judgement judgement; /* It leaves out loading, unless there is nothing else. */
+    size_t bound_frames;
+    /* That bound and thread, and the median by time of each other figure over the bound's frames.
+     */
     struct ittg_frame_figures typical;
     int64_t typical_gpu_busy_ns;
     int64_t typical_gpu_sure_ns;
@@ -33,6 +56,13 @@ struct ittg_pacing {
 /* The selection must have a series. */
 struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
                                   const struct ittg_selection *selection);
+void ittg_pacing_clear(struct ittg_pacing *pacing);
+
+/* Whether no one bound holds two thirds of the time. */
+static inline bool ittg_judgement_is_mixed(const struct ittg_judgement *judgement)
+{
+    return judgement->bound && judgement->shares[judgement->bound] < 2.0 / 3;
+}
 
 /* The name of a driver that draws on the CPU and that the process used, or NULL. */
 const char *ittg_process_software_device(const struct ittg_timeline *timeline, uint32_t process);

@@ -1,12 +1,10 @@
 #include "analysis/answers/verdict.h"
 
+#include "analysis/answers/hitch_text.h"
 #include "analysis/text.h"
-#include "analysis/wait_kind.h"
 
 #include <math.h>
 
-#define NAME_WIDTH 40
-#define PATH_WIDTH 56
 #define NOTABLE_PART 10 /* Less than a tenth of a frame is not worth a word. */
 
 static const struct {
@@ -30,8 +28,6 @@ static const struct {
 };
 
 #define DURATION(ns) ittg_format_duration(ns).text
-
-/* ---- The verdict ---- */
 
 struct ittg_verdict ittg_verdict_of(const struct ittg_explainer *explainer,
                                     const struct ittg_selection *selection)
@@ -60,30 +56,9 @@ static uint32_t frame_thread_of(const struct ittg_verdict *verdict)
 static bool is_bound_by_other_thread(const struct ittg_verdict *verdict)
 {
     const struct ittg_frame_figures *typical = &verdict->pacing.typical;
-    return typical->bound == ITTG_BOUND_CPU && typical->critical_thread != ITTG_NO_INDEX &&
+    return !ittg_judgement_is_mixed(&verdict->pacing.judgement) &&
+           typical->bound == ITTG_BOUND_CPU && typical->critical_thread != ITTG_NO_INDEX &&
            typical->critical_thread != frame_thread_of(verdict);
-}
-
-/* A thread of another process than `beside` has that process's name too, unless it is the same. */
-static void add_thread(GString *text, const struct ittg_timeline *timeline, uint32_t thread,
-                       uint32_t beside)
-{
-    const struct ittg_actor *actors = ittg_wait_graph_of(timeline)->actors;
-    const struct ittg_process *process = &timeline->processes[actors[thread].process];
-
-    ittg_text_append_name(text, actors[thread].name, NAME_WIDTH);
-    if (actors[thread].process != actors[beside].process &&
-        !g_str_equal(process->name, actors[thread].name)) {
-        g_string_append(text, " of ");
-        ittg_text_append_name(text, process->name, NAME_WIDTH);
-    }
-    if (thread != beside && g_str_equal(actors[thread].name, actors[beside].name))
-        g_string_append_printf(text, " [%u]", actors[thread].tid);
-}
-
-static unsigned percent_of_frames(const struct ittg_pacing *pacing, enum ittg_bound bound)
-{
-    return (unsigned)(100 * pacing->by_bound[bound] / pacing->frames);
 }
 
 static bool gaps_dominate(const struct ittg_pacing *pacing)
@@ -91,25 +66,55 @@ static bool gaps_dominate(const struct ittg_pacing *pacing)
     return pacing->between_share > 0.5;
 }
 
-static void add_share(GString *text, const struct ittg_verdict *verdict)
+static void add_shares(GString *text, const struct ittg_judgement *judgement)
 {
-    const struct ittg_pacing *pacing = &verdict->pacing;
-    enum ittg_bound bound = pacing->typical.bound;
+    enum ittg_bound bound = judgement->bound;
 
-    if (is_bound_by_other_thread(verdict)) {
-        g_string_append_printf(text, " (%.0f%% of the time%s)", 100 * pacing->critical_share,
-                               verdict->costs.inferred ? ", inferred" : "");
-        return;
-    }
-    if (!bound || pacing->frames == 1)
-        return;
-    g_string_append_printf(text, " (%u%% of frames", percent_of_frames(pacing, bound));
+    g_string_append_printf(text, " (%s%s%.0f%% of the time",
+                           ittg_judgement_is_mixed(judgement) ? ittg_bound_name(bound) : "",
+                           ittg_judgement_is_mixed(judgement) ? " " : "",
+                           100 * judgement->shares[bound]);
     for (enum ittg_bound other = ITTG_BOUND_CPU; other < ITTG_BOUND_COUNT; other++) {
-        if (other != bound && pacing->by_bound[other] * NOTABLE_PART >= pacing->frames)
-            g_string_append_printf(text, "; %s %u%%", ittg_bound_name(other),
-                                   percent_of_frames(pacing, other));
+        if (other != bound && judgement->shares[other] * NOTABLE_PART >= 1)
+            g_string_append_printf(text, "; %s %.0f%%", ittg_bound_name(other),
+                                   100 * judgement->shares[other]);
     }
     g_string_append_c(text, ')');
+}
+
+static void add_share(GString *text, const struct ittg_verdict *verdict)
+{
+    const struct ittg_judgement *judgement = &verdict->pacing.judgement;
+
+    if (is_bound_by_other_thread(verdict))
+        g_string_append_printf(text, " (%.0f%% of the time%s)", 100 * judgement->critical_share,
+                               verdict->costs.inferred ? ", inferred" : "");
+    else if (judgement->bound && verdict->pacing.frames > 1)
+        add_shares(text, judgement);
+}
+
+static const char *title_of(const struct ittg_judgement *judgement)
+{
+    return ittg_judgement_is_mixed(judgement) ? "Mixed" : verdicts[judgement->bound].title;
+}
+
+void ittg_verdict_add_phase(GString *text, const struct ittg_verdict *verdict,
+                            const struct ittg_judged_phase *phase)
+{
+    const struct ittg_judgement *judgement = &phase->judgement;
+    uint32_t thread = verdict->series->frames[phase->phase.frames.last].thread;
+    bool is_plain = !phase->phase.is_loading && !ittg_judgement_is_mixed(judgement);
+
+    g_string_append_printf(text, "frames %zu-%zu, %s: %s", phase->phase.frames.first,
+                           phase->phase.frames.last, DURATION(phase->duration_ns),
+                           phase->phase.is_loading ? "Loading" : title_of(judgement));
+    if (is_plain && judgement->bound == ITTG_BOUND_CPU &&
+        judgement->critical_thread != ITTG_NO_INDEX && judgement->critical_thread != thread) {
+        g_string_append(text, " on thread ");
+        ittg_thread_text_add(text, verdict->timeline, judgement->critical_thread, thread);
+    }
+    if (isfinite(phase->fps))
+        g_string_append_printf(text, " at %.1f fps", phase->fps);
 }
 
 void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict, size_t hitches)
@@ -117,12 +122,17 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict
     const struct ittg_timeline *timeline = verdict->timeline;
     const struct ittg_pacing *pacing = &verdict->pacing;
     enum ittg_bound bound = pacing->typical.bound;
-    bool elsewhere = !gaps_dominate(pacing) && is_bound_by_other_thread(verdict);
+    bool is_plain = !gaps_dominate(pacing) && !ittg_judgement_is_mixed(&pacing->judgement) &&
+                    !pacing->too_few_frames;
+    bool elsewhere = is_plain && is_bound_by_other_thread(verdict);
 
-    g_string_append(text, gaps_dominate(pacing) ? "Mostly between frames" : verdicts[bound].title);
+    g_string_append(text, gaps_dominate(pacing)    ? "Mostly between frames"
+                          : pacing->too_few_frames ? verdicts[ITTG_BOUND_UNKNOWN].title
+                                                   : title_of(&pacing->judgement));
     if (elsewhere) {
         g_string_append(text, " on thread ");
-        add_thread(text, timeline, pacing->typical.critical_thread, frame_thread_of(verdict));
+        ittg_thread_text_add(text, timeline, pacing->typical.critical_thread,
+                             frame_thread_of(verdict));
     }
     if (isfinite(pacing->fps))
         g_string_append_printf(text, " at %.1f fps", pacing->fps);
@@ -130,13 +140,13 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict
         g_string_append(text, " on a software renderer");
     if (gaps_dominate(pacing))
         g_string_append_printf(text, " (%.0f%% of the time)", 100 * pacing->between_share);
-    else
+    else if (!pacing->too_few_frames)
         add_share(text, verdict);
 
-    if (verdict->costs.mostly_in && !gaps_dominate(pacing) &&
+    if (verdict->costs.mostly_in && is_plain &&
         (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_IDLE)) {
         g_string_append(text, ", mostly in ");
-        ittg_text_append_name(text, verdict->costs.mostly_in, NAME_WIDTH);
+        ittg_text_append_name(text, verdict->costs.mostly_in, ITTG_NAME_WIDTH);
     }
     if (hitches != ITTG_HITCHES_UNSAID)
         g_string_append_printf(text, ", with %s hitch%s",
@@ -144,7 +154,7 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict
                                hitches == 1 ? "" : "es");
     if (elsewhere) {
         g_string_append(text, ". ");
-        add_thread(text, timeline, frame_thread_of(verdict), frame_thread_of(verdict));
+        ittg_thread_text_add(text, timeline, frame_thread_of(verdict), frame_thread_of(verdict));
         g_string_append(text, verdict->costs.inferred ? " seems to wait for it" : " waits for it");
     }
 }
@@ -194,23 +204,6 @@ void ittg_verdict_add_typical(GString *text, const struct ittg_verdict *verdict)
     g_string_append_c(text, '.');
 }
 
-static void add_surroundings(GString *text, const struct ittg_timeline *timeline,
-                             const struct ittg_cause *cause)
-{
-    g_autoptr(GArray) path = ittg_cause_path(timeline, cause);
-
-    /* The innermost spans tell the most, so the outer ones go until the rest fit. */
-    for (guint first = 0; first < path->len; first++) {
-        g_autofree char *rest = g_strjoinv(ITTG_PATH_SEPARATOR, (char **)path->data + first);
-        g_autofree char *safe = ittg_text_escape(rest);
-        if (ittg_text_width(safe) <= PATH_WIDTH || first + 1 == path->len) {
-            g_string_append(text, first ? ", in …" ITTG_PATH_SEPARATOR : ", in ");
-            ittg_text_append_name(text, rest, PATH_WIDTH);
-            return;
-        }
-    }
-}
-
 /* Tells how to see more, by what the capture does not have yet. */
 static const char *way_to_see_more(const struct ittg_verdict *verdict)
 {
@@ -237,12 +230,12 @@ static void add_largest_cost(GString *text, const struct ittg_verdict *verdict,
     }
     g_string_append_printf(text, "\nThe largest part on the %s is \"",
                            cost->kind == ITTG_CAUSE_PASS ? "GPU" : "CPU");
-    ittg_text_append_name(text, cost->name, NAME_WIDTH);
+    ittg_text_append_name(text, cost->name, ITTG_NAME_WIDTH);
     g_string_append_printf(text, "\", at %s", DURATION(cost->ns));
 
     /* A pass often has a name of our making, and only the labels around it are the program's. */
     if (cost->kind == ITTG_CAUSE_PASS || cost->function != ITTG_NO_INDEX)
-        add_surroundings(text, verdict->timeline, cost);
+        ittg_cause_text_add_surroundings(text, verdict->timeline, cost);
     g_string_append_c(text, '.');
 }
 
@@ -254,6 +247,20 @@ void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict)
         g_string_append(text, "Look between one frame's end and the next one's begin: for a frame "
                               "limiter, a present, I/O or other work.\nMark the whole loop as the "
                               "frame to get a verdict on it.");
+        return;
+    }
+    if (verdict->pacing.too_few_frames) {
+        g_string_append_printf(text, "That takes at least %d frames.\nRecord for longer.",
+                               ITTG_LEAST_JUDGED_FRAMES);
+        return;
+    }
+    if (ittg_judgement_is_mixed(&verdict->pacing.judgement)) {
+        g_string_append(text,
+                        verdict->pacing.phases->len > 1
+                            ? "No one thing sets the pace.\nGive --frames a phase's frames to "
+                              "judge that alone."
+                            : "No one thing sets the pace.\nThe table `path` shows what takes "
+                              "how much.");
         return;
     }
     g_string_append(text, verdicts[bound].advice);
@@ -271,12 +278,17 @@ char **ittg_verdict_caveats(const struct ittg_verdict *verdict)
     g_autofree char *busy =
         g_strdup_printf("The machine was busy: %s of the thread's work is a wait for a free core.",
                         DURATION(frame->preempted_ns));
+    g_autofree char *uneven = g_strdup_printf(
+        "Frames are paced unevenly: they take %s and %s by turns.\nThe long ones are no hitches.",
+        DURATION(pacing->alternation.long_ns), DURATION(pacing->alternation.short_ns));
     g_autofree char *between = g_strdup_printf("%.0f%% of the time lies between the frames.\n"
                                                "It counts in the fps, but not in the verdict.",
                                                100 * pacing->between_share);
 
     if (is_notable(frame->preempted_ns, frame->duration_ns))
         g_strv_builder_add(caveats, busy);
+    if (pacing->alternation.long_frames * NOTABLE_PART >= pacing->frames)
+        g_strv_builder_add(caveats, uneven);
     if (pacing->between_share * NOTABLE_PART >= 1 && !gaps_dominate(pacing))
         g_strv_builder_add(caveats, between);
     if (is_notable(pacing->typical_gpu_busy_ns - pacing->typical_gpu_sure_ns, frame->duration_ns))
@@ -292,99 +304,4 @@ char **ittg_verdict_caveats(const struct ittg_verdict *verdict)
         g_strv_builder_add(caveats, "The \"GPU\" here is a driver that draws on the CPU.\n"
                                     "A real one may give another verdict.");
     return g_strv_builder_end(caveats);
-}
-
-/* ---- Hitches ---- */
-
-/* "Render waited 77 ms for a lock that Loader held in decode_png". */
-static void add_held_lock(GString *text, const struct ittg_timeline *timeline,
-                          const struct ittg_frame *frame, const struct ittg_cause *cause)
-{
-    const struct ittg_graph_wait *lock = ittg_cause_held_lock(cause);
-    int64_t waited_ns = MIN(lock->end_ns, frame->end_ns) - MAX(lock->begin_ns, frame->begin_ns);
-
-    add_thread(text, timeline, cause->step.via_actor, frame->thread);
-    g_string_append_printf(text, " waited %s for ", DURATION(MAX(waited_ns, cause->ns)));
-    if (lock->name != ITTG_NO_INDEX) {
-        g_string_append(text, "the lock ");
-        ittg_text_append_name(text, timeline->names[lock->name].text, NAME_WIDTH);
-    }
-    g_string_append(text, lock->name != ITTG_NO_INDEX ? ", which " : "a lock that ");
-    add_thread(text, timeline, cause->step.actor, cause->step.via_actor);
-    g_string_append(text, " held in ");
-    ittg_text_append_name(text, cause->name, PATH_WIDTH);
-}
-
-static void add_manner(GString *text, const struct ittg_timeline *timeline,
-                       const struct ittg_cause *cause)
-{
-    const struct ittg_graph_wait *wait = cause->step.wait;
-    bool is_recorded = wait && wait->source == ITTG_WAIT_FROM_RECORD;
-
-    if (cause->kind == ITTG_CAUSE_PASS) {
-        g_string_append(text, " on the GPU");
-    } else if (cause->kind == ITTG_CAUSE_SLEEP && is_recorded && cause->function != ITTG_NO_INDEX) {
-        g_string_append(text, wait->kind == ITTG_WAIT_CLOCK_SPIN ? " of spinning" : " of sleep");
-    } else if (cause->kind == ITTG_CAUSE_WAIT) {
-        g_string_append(text, " of waiting");
-        if (is_recorded && wait->kind != ITTG_WAIT_UNKNOWN)
-            g_string_append_printf(text, " for %s", ittg_wait_kinds[wait->kind].noun);
-        if (is_recorded && wait->name != ITTG_NO_INDEX) {
-            g_string_append(text, " (");
-            ittg_text_append_name(text, timeline->names[wait->name].text, NAME_WIDTH);
-            g_string_append_c(text, ')');
-        }
-    }
-}
-
-static void add_other_thread(GString *text, const struct ittg_timeline *timeline,
-                             const struct ittg_frame *frame, const struct ittg_cause *cause)
-{
-    if (cause->kind == ITTG_CAUSE_PASS || cause->step.actor == frame->thread)
-        return;
-    g_string_append(text, " on ");
-    add_thread(text, timeline, cause->step.actor, frame->thread);
-    if (cause->step.inferred)
-        g_string_append(text, " (inferred)");
-}
-
-/* The cause must be known. */
-static void add_cause(GString *text, const struct ittg_timeline *timeline,
-                      const struct ittg_frame *frame, const struct ittg_explanation *why)
-{
-    const struct ittg_cause *cause = &why->cause;
-
-    g_string_append(text, ";\n");
-    if (ittg_cause_held_lock(cause) && cause->kind != ITTG_CAUSE_PREEMPTION) {
-        add_held_lock(text, timeline, frame, cause);
-        return;
-    }
-    ittg_text_append_name(text, cause->name, cause->step.wait ? PATH_WIDTH : NAME_WIDTH);
-    g_string_append_printf(text, " +%s", DURATION(cause->ns));
-    add_manner(text, timeline, cause);
-    add_other_thread(text, timeline, frame, cause);
-    add_surroundings(text, timeline, cause);
-    if (why->function) {
-        g_string_append(text, ";\nmostly ");
-        ittg_text_append_name(text, why->function, NAME_WIDTH);
-    }
-    if (why->meanwhile.kind) {
-        g_string_append(text, ";\nmeanwhile ");
-        ittg_text_append_name(text, why->meanwhile.name, NAME_WIDTH);
-        add_other_thread(text, timeline, frame, &why->meanwhile);
-    }
-}
-
-struct ittg_explanation ittg_verdict_add_hitch(GString *text,
-                                               const struct ittg_explainer *explainer,
-                                               const struct ittg_series *series,
-                                               const struct ittg_hitch *hitch)
-{
-    struct ittg_explanation why = ittg_hitch_explain(explainer, series, hitch);
-
-    g_string_append_printf(text, "frame %zu: %s, usually %s", hitch->index,
-                           DURATION(hitch->duration_ns), DURATION(hitch->typical_ns));
-    if (why.cause.kind)
-        add_cause(text, explainer->timeline, &series->frames[hitch->index], &why);
-    return why;
 }

@@ -1,9 +1,5 @@
-/*
- * What bounds a run of frames and why one hitched, in the words that the report and the viewer
- * share. Each `add` appends to `text`, with the program's names made safe and shortened.
- *
- * A newline stands for the space after each sentence or semicolon of ours. A safe name holds none.
- */
+/* What bounds a run of frames, in the words that the report and the viewer share. Each `add`
+ * appends to `text`, as those of hitch_text.h do. */
 #ifndef ITTG_ANALYSIS_ANSWERS_VERDICT_H
 #define ITTG_ANALYSIS_ANSWERS_VERDICT_H
 
@@ -17,7 +13,7 @@ struct ittg_verdict {
     struct ittg_usual_costs costs;
 };
 
-/* The selection must have a series. */
+/* The selection must have a series. Clear its pacing after use. */
 struct ittg_verdict ittg_verdict_of(const struct ittg_explainer *explainer,
                                     const struct ittg_selection *selection);
 
@@ -26,8 +22,12 @@ const struct ittg_cause *ittg_verdict_top(const struct ittg_verdict *verdict);
 
 #define ITTG_HITCHES_UNSAID SIZE_MAX
 
-/* "GPU-bound at 48.2 fps (93% of frames), with 2 hitches", with no full stop at its end. */
+/* "GPU-bound at 48.2 fps (93% of the time), with 2 hitches", with no full stop at its end. */
 void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict, size_t hitches);
+
+/* "frames 0-199, 2.00 s: GPU-bound at 99.5 fps". */
+void ittg_verdict_add_phase(GString *text, const struct ittg_verdict *verdict,
+                            const struct ittg_judged_phase *phase);
 
 /* These append whole sentences. */
 void ittg_verdict_add_typical(GString *text, const struct ittg_verdict *verdict);
@@ -35,12 +35,6 @@ void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict);
 
 /* What qualifies the verdict, as a NULL-terminated list that the caller frees. */
 char **ittg_verdict_caveats(const struct ittg_verdict *verdict);
-
-/* "frame 100: 309 ms, usually 24 ms; " and its cause: "Load level +285 ms, in Update". */
-struct ittg_explanation ittg_verdict_add_hitch(GString *text,
-                                               const struct ittg_explainer *explainer,
-                                               const struct ittg_series *series,
-                                               const struct ittg_hitch *hitch);
 
 /* "2.10 ms", or "130 µs to 16.0 ms" if the two are notably apart in such a frame. To be freed. */
 char *ittg_verdict_gpu_time(int64_t sure_ns, int64_t busy_ns, int64_t frame_ns);

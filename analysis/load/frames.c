@@ -1,4 +1,4 @@
-/* Frames: their edges paired, their series ordered, and the GPU time that each one submitted. */
+/* Frames: their edges paired, their series made, and the GPU time that each one submitted. */
 #include "analysis/bulk.h"
 #include "analysis/load/steps.h"
 #include "util/order.h"
@@ -153,7 +153,6 @@ static int compare_series_of_frames(const struct ittg_paired_frame *a,
 
 ITTG_DEFINE_ORDER(compare_frames, struct ittg_paired_frame,
                   compare_series_of_frames(a, b) ?: ITTG_BY(begin_ns))
-ITTG_DEFINE_ORDER(compare_series, struct ittg_series, -ITTG_BY(frame_count) ?: -ITTG_BY(api_level))
 
 static bool has_gap_between(const struct ittg_paired_frame *earlier,
                             const struct ittg_paired_frame *later)
@@ -176,6 +175,8 @@ static struct ittg_series make_series(const struct ittg_timeline *timeline,
         .frames = g_new(struct ittg_frame, count),
         .frame_count = count,
         .starts_up = frames->opens_series,
+        .name_index = frames->series,
+        .after_pause = frames->pauses,
     };
 
     for (size_t i = 0; i < count; i++) {
@@ -215,10 +216,11 @@ void ittg_load_series(struct ittg_loader *loader)
         struct ittg_series series = make_series(timeline, &frames[first], end - first);
         g_array_append_val(all, series);
     }
-    ittg_bulk_sort(all, compare_series);
+    ittg_load_replaced_windows(all);
     timeline->series_count = all->len;
     timeline->series = (struct ittg_series *)g_array_free(all, false);
     g_free(g_array_steal(loader->frames, NULL));
     measure_gpu_busy(loader);
     ittg_load_frame_commands(timeline);
+    ittg_load_series_order(timeline);
 }

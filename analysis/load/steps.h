@@ -58,6 +58,10 @@ void ittg_load_profile(struct ittg_loader *loader);
 void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer);
 void ittg_load_series(struct ittg_loader *loader);
 
+/* series.c: the first takes an array of struct ittg_series. The second needs their GPU times. */
+void ittg_load_replaced_windows(GArray *all);
+void ittg_load_series_order(struct ittg_timeline *timeline);
+
 /* early_work.c: sets each submit's `doubt_ns`. */
 void ittg_load_doubtful_gpu_times(struct ittg_timeline *timeline);
 

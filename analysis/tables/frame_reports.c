@@ -14,12 +14,10 @@
     TEXT((of)->source), TEXT((of)->name), NUMBER((timeline)->processes[(of)->process].pid)
 
 /* All zero for no thread. */
-static struct ittg_actor critical_thread_of(const struct ittg_timeline *timeline,
-                                            const struct ittg_frame_figures *figures)
+static struct ittg_actor actor_at(const struct ittg_timeline *timeline, uint32_t thread)
 {
-    return figures->critical_thread == ITTG_NO_INDEX
-               ? (struct ittg_actor){0}
-               : ittg_wait_graph_of(timeline)->actors[figures->critical_thread];
+    return thread == ITTG_NO_INDEX ? (struct ittg_actor){0}
+                                   : ittg_wait_graph_of(timeline)->actors[thread];
 }
 
 /* ---- frames ---- */
@@ -52,7 +50,7 @@ static void add_frames(struct ittg_table *table, const struct ittg_explainer *ex
     for (size_t i = selection->frames.first; i <= selection->frames.last; i++) {
         const struct ittg_frame *frame = &selection->series->frames[i];
         struct ittg_frame_figures figures = ittg_frame_meter_measure(explainer->meter, frame);
-        struct ittg_actor critical = critical_thread_of(explainer->timeline, &figures);
+        struct ittg_actor critical = actor_at(explainer->timeline, figures.critical_thread);
         ADD_ROW(
             table, frame_columns,
             SUBJECT_IN(FRAME, selection->series - explainer->timeline->series, i),
@@ -81,6 +79,7 @@ static const struct ittg_column hitch_columns[] = {
     {"meanwhile", ITTG_COLUMN_TEXT},
     {"object", ITTG_COLUMN_TEXT},
     {"inferred", ITTG_COLUMN_FLAG},
+    {"loading", ITTG_COLUMN_FLAG},
 };
 
 static const char *keep_path(struct ittg_table *table, const struct ittg_timeline *timeline,
@@ -116,7 +115,7 @@ static void add_hitches(struct ittg_table *table, const struct ittg_explainer *e
                 TEXT(keep_path(table, timeline, &why.cause)),
                 TEXT(ittg_wait_graph_of(timeline)->actors[actor].name), TEXT(why.meanwhile.name),
                 TEXT(ittg_cause_object(timeline, &why.cause)),
-                NUMBER(why.cause.kind ? inferred : ITTG_NO_NUMBER));
+                NUMBER(why.cause.kind ? inferred : ITTG_NO_NUMBER), NUMBER(hitch->while_loading));
     }
 }
 
@@ -150,42 +149,82 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
 {
     struct ittg_verdict verdict = ittg_verdict_of(explainer, selection);
     struct ittg_pacing pacing = verdict.pacing;
-    const char *critical = critical_thread_of(explainer->timeline, &pacing.typical).name;
-    g_autoptr(GArray) hitches = ittg_hitches_find(selection);
+    const char *critical = actor_at(explainer->timeline, pacing.judgement.critical_thread).name;
     enum ittg_bound bound = pacing.typical.bound;
     bool software = ittg_process_software_device(explainer->timeline, selection->series->process);
     bool device_known = software || pacing.typical_gpu_busy_ns != ITTG_NO_TIME;
 
-    ADD_ROW(table, verdict_columns,
-            SUBJECT(SERIES, selection->series - explainer->timeline->series),
-            SERIES_CELLS(explainer->timeline, selection->series), NUMBER(pacing.frames),
-            TEXT(ittg_bound_name(bound)),
-            NUMBER(bound ? (int64_t)pacing.by_bound[bound] : ITTG_NO_NUMBER),
-            NUMBER(device_known ? software : ITTG_NO_NUMBER), NUMBER(hitches->len),
-            ittg_cell_rounded(table, pacing.fps), NUMBER(pacing.p50_ns), NUMBER(pacing.p90_ns),
-            NUMBER(pacing.p99_ns), NUMBER(pacing.p999_ns), NUMBER(pacing.max_ns),
-            ittg_cell_rounded(table, pacing.low_1.percentile_fps),
-            ittg_cell_rounded(table, pacing.low_1.average_fps),
-            ittg_cell_rounded(table, pacing.low_01.percentile_fps),
-            ittg_cell_rounded(table, pacing.low_01.average_fps),
-            ittg_cell_rounded(table, bound ? 100 * pacing.bound_share : NAN), TEXT(critical),
-            TEXT(ittg_verdict_top(&verdict)->name),
-            NUMBER(critical ? verdict.costs.inferred : ITTG_NO_NUMBER));
+    ADD_ROW(
+        table, verdict_columns, SUBJECT(SERIES, selection->series - explainer->timeline->series),
+        SERIES_CELLS(explainer->timeline, selection->series), NUMBER(pacing.frames),
+        TEXT(ittg_bound_name(bound)), NUMBER(bound ? (int64_t)pacing.bound_frames : ITTG_NO_NUMBER),
+        NUMBER(device_known ? software : ITTG_NO_NUMBER), NUMBER(pacing.hitches->len),
+        ittg_cell_rounded(table, pacing.fps), NUMBER(pacing.p50_ns), NUMBER(pacing.p90_ns),
+        NUMBER(pacing.p99_ns), NUMBER(pacing.p999_ns), NUMBER(pacing.max_ns),
+        ittg_cell_rounded(table, pacing.low_1.percentile_fps),
+        ittg_cell_rounded(table, pacing.low_1.average_fps),
+        ittg_cell_rounded(table, pacing.low_01.percentile_fps),
+        ittg_cell_rounded(table, pacing.low_01.average_fps),
+        ittg_cell_rounded(table, bound ? 100 * pacing.judgement.shares[bound] : NAN),
+        TEXT(critical), TEXT(ittg_verdict_top(&verdict)->name),
+        NUMBER(critical ? verdict.costs.inferred : ITTG_NO_NUMBER));
+    ittg_pacing_clear(&pacing);
 }
 
-/* ---- All three ---- */
+/* ---- phases ---- */
+
+static const struct ittg_column phase_columns[] = {
+    SERIES_COLUMNS,
+    {"first_frame", ITTG_COLUMN_ID},
+    {"last_frame", ITTG_COLUMN_ID},
+    {"duration_ns", ITTG_COLUMN_DURATION},
+    {"fps", ITTG_COLUMN_DECIMAL},
+    {"bound", ITTG_COLUMN_TEXT},
+    {"critical_thread", ITTG_COLUMN_TEXT},
+    {"bound_pct", ITTG_COLUMN_DECIMAL},
+    {"loading", ITTG_COLUMN_FLAG},
+};
+
+static void add_phases(struct ittg_table *table, const struct ittg_explainer *explainer,
+                       const struct ittg_selection *selection)
+{
+    const struct ittg_timeline *timeline = explainer->timeline;
+    struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, selection);
+
+    for (guint i = 0; i < pacing.phases->len; i++) {
+        const struct ittg_judged_phase *each =
+            &g_array_index(pacing.phases, struct ittg_judged_phase, i);
+        const struct ittg_judgement *judgement = &each->judgement;
+        struct ittg_frame_range frames = each->phase.frames;
+        ADD_ROW(table, phase_columns,
+                SUBJECT_IN(FRAME, selection->series - timeline->series, frames.first),
+                SERIES_CELLS(timeline, selection->series), NUMBER(frames.first),
+                NUMBER(frames.last), NUMBER(each->duration_ns), ittg_cell_rounded(table, each->fps),
+                TEXT(ittg_bound_name(judgement->bound)),
+                TEXT(actor_at(timeline, judgement->critical_thread).name),
+                ittg_cell_rounded(
+                    table, judgement->bound ? 100 * judgement->shares[judgement->bound] : NAN),
+                NUMBER(each->phase.is_loading));
+    }
+    ittg_pacing_clear(&pacing);
+}
+
+/* ---- All four ---- */
 
 enum {
     FRAMES,
     HITCHES,
-    VERDICTS
+    VERDICTS,
+    PHASES,
 };
 
 /* Takes every series, unless one or some of its frames were asked for. */
 static void fill_by_series(struct ittg_table *table, const struct ittg_report_input *input)
 {
-    typeof(add_frames) *const adders[] = {
-        [FRAMES] = add_frames, [HITCHES] = add_hitches, [VERDICTS] = add_verdict};
+    typeof(add_frames) *const adders[] = {[FRAMES] = add_frames,
+                                          [HITCHES] = add_hitches,
+                                          [VERDICTS] = add_verdict,
+                                          [PHASES] = add_phases};
     struct ittg_explainer explainer = ittg_explainer_new(input->timeline);
     struct ittg_selection part = *input->selection;
 
@@ -204,6 +243,8 @@ const struct ittg_report ittg_frames_report =
     VARIANT_REPORT("frames", frame_columns, fill_by_series, FRAMES, NO_FRAMES_ADVICE);
 const struct ittg_report ittg_hitches_report =
     VARIANT_REPORT("hitches", hitch_columns, fill_by_series, HITCHES,
-                   "A hitch is a frame of at least twice, and 4 ms more than, those around it.");
+                   "A hitch is a frame of about twice the length of those around it, or more.");
 const struct ittg_report ittg_verdicts_report =
     VARIANT_REPORT("verdicts", verdict_columns, fill_by_series, VERDICTS, NO_FRAMES_ADVICE);
+const struct ittg_report ittg_phases_report =
+    VARIANT_REPORT("phases", phase_columns, fill_by_series, PHASES, NO_FRAMES_ADVICE);

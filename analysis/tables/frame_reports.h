@@ -4,6 +4,7 @@
 
 #include "analysis/tables/report.h"
 
-extern const struct ittg_report ittg_verdicts_report, ittg_frames_report, ittg_hitches_report;
+extern const struct ittg_report ittg_verdicts_report, ittg_phases_report, ittg_frames_report,
+    ittg_hitches_report;
 
 #endif

@@ -17,6 +17,7 @@ static const struct {
 } reports[] = {
     {&ittg_summary_report, ITTG_GRAIN_NONE},
     {&ittg_verdicts_report, ITTG_GRAIN_PROCESS},
+    {&ittg_phases_report, ITTG_GRAIN_PROCESS},
     {&ittg_frames_report, ITTG_GRAIN_PROCESS},
     {&ittg_hitches_report, ITTG_GRAIN_PROCESS},
     {&ittg_path_report, ITTG_GRAIN_THREAD},

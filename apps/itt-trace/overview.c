@@ -106,8 +106,8 @@ static void print_lows(FILE *out, const struct ittg_pacing *pacing)
     fputc('\n', out);
 }
 
-static void print_frames(FILE *out, const struct ittg_timeline *timeline,
-                         const struct ittg_selection *selection, const struct ittg_pacing *pacing)
+static void print_frames(FILE *out, const struct ittg_selection *selection,
+                         const struct ittg_pacing *pacing)
 {
     static const struct ittg_column columns[] = {
         {"", ITTG_COLUMN_TEXT},           {"mean_ns", ITTG_COLUMN_DURATION},
@@ -127,9 +127,6 @@ static void print_frames(FILE *out, const struct ittg_timeline *timeline,
     if (times.first != selection->frames.first)
         fprintf(out, "  Frame 0 (%s) includes start-up and is left out of these figures.\n",
                 ittg_format_duration(series->frames->end_ns - series->frames->begin_ns).text);
-    if (timeline->series_count > 1)
-        fprintf(out, "  Other series: %u (--table frames, --series NAME)\n",
-                timeline->series_count - 1);
 }
 
 static uint64_t count_open(const struct ittg_table *table, size_t row_count)
@@ -255,7 +252,9 @@ static void print_answers(FILE *out, const char *path, const struct ittg_timelin
     print_best_target(out, timeline, selection);
     fputc('\n', out);
     print_heading(out, path, timeline);
-    print_frames(out, timeline, selection, &verdict.pacing);
+    print_frames(out, selection, &verdict.pacing);
+    ittg_verdict_text_print_other_series(out, &explainer, selection->series);
+    ittg_pacing_clear(&verdict.pacing);
     ittg_explainer_clear(&explainer);
 }
 

@@ -1,8 +1,12 @@
 #include "apps/itt-trace/verdict_text.h"
 
+#include "analysis/answers/hitch_text.h"
 #include "analysis/text.h"
+#include "util/order.h"
 
-#define LISTED_HITCHES 3
+#define LISTED_FINDINGS 3
+#define LISTED_PHASES 4
+#define LISTED_SERIES 3
 #define LINE_WIDTH 100
 
 /* Breaks a safe text only after punctuation, so that most names stay whole. It empties `text`. */
@@ -28,6 +32,40 @@ static void print_wrapped(FILE *out, GString *text, int first_indent, int indent
     g_string_truncate(text, 0);
 }
 
+ITTG_DEFINE_ORDER(compare_lengths, struct ittg_judged_phase, -ITTG_BY(duration_ns))
+ITTG_DEFINE_ORDER(compare_starts, struct ittg_judged_phase, ITTG_BY(phase.frames.first))
+
+/* Appends a line for each of the longest, in the order of time. */
+static void add_phases(GStrvBuilder *lines, const struct ittg_verdict *verdict)
+{
+    g_autoptr(GArray) phases = g_array_copy(verdict->pacing.phases);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    g_array_sort(phases, compare_lengths);
+    g_array_sort(g_array_set_size(phases, MIN(phases->len, LISTED_PHASES)), compare_starts);
+    for (guint i = 0; phases->len > 1 && i < phases->len; i++) {
+        ittg_verdict_add_phase(g_string_truncate(text, 0), verdict,
+                               &g_array_index(phases, struct ittg_judged_phase, i));
+        g_strv_builder_add(lines, text->str);
+    }
+}
+
+static void print_phases(FILE *out, const struct ittg_verdict *verdict)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    guint count = verdict->pacing.phases->len;
+
+    if (count > LISTED_PHASES)
+        fprintf(out, "Phases: the longest %d of %s (--table phases)\n", LISTED_PHASES,
+                ittg_format_count(count).text);
+    else if (count > 1)
+        fprintf(out, "Phases: %u\n", count);
+    add_phases(builder, verdict);
+    g_auto(GStrv) lines = g_strv_builder_end(builder);
+    for (char **line = lines; *line; line++)
+        fprintf(out, "  %s\n", *line);
+}
+
 void ittg_verdict_text_print(FILE *out, const struct ittg_verdict *verdict)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -44,14 +82,7 @@ void ittg_verdict_text_print(FILE *out, const struct ittg_verdict *verdict)
     g_auto(GStrv) caveats = ittg_verdict_caveats(verdict);
     for (char **caveat = caveats; *caveat; caveat++)
         fprintf(out, "  %s\n", g_strdelimit(*caveat, "\n", ' '));
-}
-
-static GArray *worst_hitches_first(const struct ittg_selection *selection)
-{
-    GArray *hitches = ittg_hitches_find(selection);
-
-    g_array_sort(hitches, ittg_hitch_compare);
-    return hitches;
+    print_phases(out, verdict);
 }
 
 static void print_longest_gap(FILE *out, const struct ittg_timeline *timeline,
@@ -67,7 +98,7 @@ static void print_longest_gap(FILE *out, const struct ittg_timeline *timeline,
         g_array_sort(found, ittg_hitch_compare);
         fprintf(out, "Long gaps between frames: %s%s\n", found->len > 1 ? "the worst of " : "",
                 ittg_format_count(found->len).text);
-        ittg_verdict_add_hitch(text, &explainer, &gaps, (const struct ittg_hitch *)found->data);
+        ittg_hitch_text_add(text, &explainer, &gaps, (const struct ittg_hitch *)found->data);
         print_wrapped(out, text, 2, 4);
         ittg_explainer_clear(&explainer);
     }
@@ -77,45 +108,84 @@ static void print_longest_gap(FILE *out, const struct ittg_timeline *timeline,
 void ittg_verdict_text_print_hitches(FILE *out, const struct ittg_explainer *explainer,
                                      const struct ittg_selection *selection)
 {
-    g_autoptr(GArray) hitches = worst_hitches_first(selection);
+    struct ittg_findings findings = ittg_findings_of(explainer, selection);
+    const struct ittg_finding *all = (const struct ittg_finding *)findings.all->data;
+    guint listed = MIN(findings.all->len, LISTED_FINDINGS);
     g_autoptr(GString) text = g_string_new(NULL);
+    size_t covered = 0;
 
-    if (hitches->len > LISTED_HITCHES)
-        fprintf(out, "Hitches: the worst %d of %s (--table hitches)\n", LISTED_HITCHES,
-                ittg_format_count(hitches->len).text);
-    else if (hitches->len)
-        fprintf(out, "Hitches: %u\n", hitches->len);
+    for (guint i = 0; i < listed; i++)
+        covered += all[i].count;
+    if (covered < findings.hitch_count)
+        fprintf(out, "Hitches: the worst %s of %s (--table hitches)\n",
+                ittg_format_count(covered).text, ittg_format_count(findings.hitch_count).text);
+    else if (covered)
+        fprintf(out, "Hitches: %s\n", ittg_format_count(covered).text);
     else
         fputs("No hitches.\n", out);
-    for (guint i = 0; i < MIN(hitches->len, LISTED_HITCHES); i++) {
-        ittg_verdict_add_hitch(text, explainer, selection->series,
-                               &g_array_index(hitches, struct ittg_hitch, i));
+    for (guint i = 0; i < listed; i++) {
+        ittg_finding_text_add(text, explainer->timeline, selection->series, &all[i]);
         print_wrapped(out, text, 2, 4);
     }
+    g_array_unref(findings.all);
     if (selection->series->both_ends_marked)
         print_longest_gap(out, explainer->timeline, selection);
 }
 
+void ittg_verdict_text_print_other_series(FILE *out, const struct ittg_explainer *explainer,
+                                          const struct ittg_series *reported)
+{
+    const struct ittg_timeline *timeline = explainer->timeline;
+    g_autoptr(GString) text = g_string_new(NULL);
+    uint32_t listed = 0;
+
+    if (timeline->series_count > 1)
+        fprintf(out, "  Other series: %u (--table verdicts, --series NAME)\n",
+                timeline->series_count - 1);
+    for (const struct ittg_series *series = timeline->series;
+         series < timeline->series + timeline->series_count && listed < LISTED_SERIES; series++) {
+        if (series == reported)
+            continue;
+        struct ittg_selection all = {
+            series, false, {0, series->frame_count - 1}, INT64_MIN, .end_ns = INT64_MAX};
+        struct ittg_verdict verdict = ittg_verdict_of(explainer, &all);
+        ittg_text_append_name(text, series->name, ITTG_NAME_WIDTH);
+        g_string_append(text, " (");
+        ittg_text_append_name(text, series->source, ITTG_NAME_WIDTH);
+        g_string_append(text, ") of ");
+        ittg_text_append_name(text, timeline->processes[series->process].name, ITTG_NAME_WIDTH);
+        g_string_append_printf(text,
+                               ", %s: ", ittg_format_plural(series->frame_count, "frame").text);
+        ittg_verdict_add_headline(text, &verdict, verdict.pacing.hitches->len);
+        print_wrapped(out, text, 4, 6);
+        ittg_pacing_clear(&verdict.pacing);
+        listed++;
+    }
+}
+
 char **ittg_verdict_text_in_brief(const struct ittg_timeline *timeline)
 {
-    char **lines = g_new0(char *, LISTED_HITCHES + 2);
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     struct ittg_selection all;
     if (!ittg_selection_init(&all, timeline, NULL, NULL, NULL) || !all.series)
-        return lines;
+        return g_strv_builder_end(lines);
 
     struct ittg_explainer explainer = ittg_explainer_new(timeline);
     struct ittg_verdict verdict = ittg_verdict_of(&explainer, &all);
-    g_autoptr(GArray) hitches = worst_hitches_first(&all);
-    GString *text = g_string_new(NULL);
+    struct ittg_findings findings = ittg_findings_of(&explainer, &all);
+    g_autoptr(GString) text = g_string_new(NULL);
 
-    ittg_verdict_add_headline(text, &verdict, hitches->len);
-    lines[0] = g_string_free(text, false);
-    for (guint i = 0; i < MIN(hitches->len, LISTED_HITCHES); i++) {
-        text = g_string_new(NULL);
-        ittg_verdict_add_hitch(text, &explainer, all.series,
-                               &g_array_index(hitches, struct ittg_hitch, i));
-        lines[i + 1] = g_strdelimit(g_string_free(text, false), "\n", ' ');
+    ittg_verdict_add_headline(text, &verdict, findings.hitch_count);
+    g_strv_builder_add(lines, text->str);
+    if (ittg_judgement_is_mixed(&verdict.pacing.judgement))
+        add_phases(lines, &verdict);
+    for (guint i = 0; i < MIN(findings.all->len, LISTED_FINDINGS); i++) {
+        ittg_finding_text_add(g_string_truncate(text, 0), timeline, all.series,
+                              &g_array_index(findings.all, struct ittg_finding, i));
+        g_strv_builder_add(lines, g_strdelimit(text->str, "\n", ' '));
     }
+    g_array_unref(findings.all);
+    ittg_pacing_clear(&verdict.pacing);
     ittg_explainer_clear(&explainer);
-    return lines;
+    return g_strv_builder_end(lines);
 }

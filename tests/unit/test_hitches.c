@@ -25,12 +25,13 @@ static void a_hitch_is_twice_and_4_ms_above_its_neighbours(void **state)
         durations_ms[i] = i < 40 ? 10 : 3;
     durations_ms[0] = 900; /* Start-up. */
     durations_ms[1] = 20;
-    durations_ms[20] = 19;
+    durations_ms[20] = 17;
+    durations_ms[25] = 18; /* Among frames that keep a beat, that is a missed one. */
     durations_ms[60] = 6;
     durations_ms[79] = 7;
     add_durations(capture->thread, durations_ms, G_N_ELEMENTS(durations_ms));
 
-    assert_table_ms(capture, "hitches", "index, duration, typical", "1 20 10;79 7 3;");
+    assert_table_ms(capture, "hitches", "index, duration, typical", "1 20 10;25 18 10;79 7 3;");
     select_part(capture, NULL, "79");
     assert_table_ms(capture, "hitches", "index, duration, typical", "79 7 3;");
 }

@@ -185,6 +185,7 @@ static void test_every_report_gives_its_rows_their_subjects(void **state)
     } expected[] = {
         {"summary", 0, 0, 428 * MS},
         {"verdicts", 0, 200, 40 * MS},
+        {"phases", 0, 10, 10 * MS},
         {"frames", 3, 30, 10 * MS},
         {"hitches", 0, 200, 40 * MS},
         {"path", 0, 72, 7 * MS},
