@@ -268,7 +268,7 @@ static struct ittg_cause marked_waiter(const struct ittg_wait_graph *graph,
 static struct ittg_explanation explain(const struct hitch_query *query, int64_t typical_ns)
 {
     struct ittg_path_part part = most_grown(query);
-    struct ittg_explanation why = {part.cause, .function = NULL};
+    struct ittg_explanation why = {.cause = part.cause};
     bool is_untraced = part.cause.kind == ITTG_CAUSE_UNTRACED;
 
     /* Some function is always running, so being in one does not show that the thread ran. */
@@ -284,12 +284,12 @@ static struct ittg_explanation explain(const struct hitch_query *query, int64_t 
             why.cause = function;
         else if (function.kind &&
                  !ittg_culprit_says_little(query->explainer->timeline, function.function))
-            why.function = function.name;
+            why.function = function;
     }
 
     struct ittg_cause waiter =
         marked_waiter(ittg_wait_graph_of(query->explainer->timeline), &why.cause);
-    return waiter.kind ? (struct ittg_explanation){waiter, why.cause, NULL} : why;
+    return waiter.kind ? (struct ittg_explanation){waiter, .meanwhile = why.cause} : why;
 }
 
 struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explainer,
@@ -335,7 +335,7 @@ static struct ittg_cause largest_part(const struct ittg_path_tally *tally, bool 
 }
 
 static void judge_thread(const struct ittg_explainer *explainer, const struct ittg_path_tally *path,
-                         uint32_t thread, struct ittg_usual_costs *costs)
+                         uint32_t thread, uint32_t frame_thread, struct ittg_usual_costs *costs)
 {
     int64_t total_ns = 0, inferred_ns = 0, work_ns = 0;
     struct sample_filter filter = {ITTG_NO_INDEX, thread};
@@ -343,7 +343,10 @@ static void judge_thread(const struct ittg_explainer *explainer, const struct it
 
     for (guint i = 0; i < path->parts->len; i++) {
         const struct ittg_cause *cause = &ittg_path_tally_part(path, i)->cause;
-        int64_t ns = cause->step.actor == thread ? cause->ns : 0;
+        /* All other threads count together, as a job system's workers should. */
+        bool counts = (cause->step.actor == frame_thread) == (thread == frame_thread) &&
+                      cause->kind != ITTG_CAUSE_PASS;
+        int64_t ns = counts ? cause->ns : 0;
         total_ns += ns;
         inferred_ns += cause->step.inferred ? ns : 0;
         work_ns += cause->kind == ITTG_CAUSE_PREEMPTION ? 0 : ns;
@@ -351,8 +354,9 @@ static void judge_thread(const struct ittg_explainer *explainer, const struct it
     costs->inferred = 2 * inferred_ns > total_ns;
 
     const struct ittg_cause *largest = &costs->on_cpu;
-    if (largest->kind && largest->kind != ITTG_CAUSE_UNTRACED && 2 * largest->ns >= work_ns) {
-        costs->mostly_in = largest->name;
+    if (largest->kind && largest->kind != ITTG_CAUSE_UNTRACED && 2 * largest->ns >= work_ns &&
+        (largest->step.actor == frame_thread) == (thread == frame_thread)) {
+        costs->mostly_in = *largest;
         return;
     }
     ittg_culprits_reset(explainer->culprits);
@@ -360,7 +364,7 @@ static void judge_thread(const struct ittg_explainer *explainer, const struct it
     struct ittg_cause function =
         elect_function(explainer, path, filter, MAX(sampled_ns, (double)work_ns) / 2);
     if (function.kind && !ittg_culprit_says_little(explainer->timeline, function.function))
-        costs->mostly_in = function.name;
+        costs->mostly_in = function;
 }
 
 struct ittg_usual_costs ittg_explainer_usual_costs(const struct ittg_explainer *explainer,
@@ -407,7 +411,8 @@ struct ittg_usual_costs ittg_explainer_usual_costs(const struct ittg_explainer *
         .on_gpu = largest_part(&gpu, true, false),
     };
     if (typical->critical_thread != ITTG_NO_INDEX)
-        judge_thread(explainer, &path, typical->critical_thread, &costs);
+        judge_thread(explainer, &path, typical->critical_thread,
+                     series->frames[pacing->first + pacing->frames / 2].thread, &costs);
     costs.on_cpu.ns /= MAX(count, 1);
     costs.on_gpu.ns /= MAX(count, 1);
     ittg_path_tally_clear(&path);

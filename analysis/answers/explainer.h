@@ -23,7 +23,7 @@ struct ittg_explanation {
     struct ittg_cause cause;
     /* If the cause is an ITT lock, or a task that slept: what it waited for on another thread. */
     struct ittg_cause meanwhile;
-    const char *function; /* If the cause is a task: the sampled function that grew in it. */
+    struct ittg_cause function; /* If the cause is a task: the sampled function that grew in it. */
 };
 
 /* Hitches that are asked about in order share the work on their neighbours. The cause is unknown
@@ -36,9 +36,9 @@ struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explaine
 struct ittg_usual_costs {
     struct ittg_cause on_cpu; /* The largest part of the path. Waits count if the bound is idle. */
     struct ittg_cause on_gpu; /* The largest part of the GPU's work. */
-    /* The name of that part on the CPU, or else of the innermost sampled function, that holds half
-     * of the critical thread's work; or NULL. */
-    const char *mostly_in;
+    /* That part on the CPU, or else the innermost sampled function, if it holds half of the
+     * critical thread's work. */
+    struct ittg_cause mostly_in;
     bool inferred; /* The critical thread is on the path mostly by inference. */
 };
 

@@ -3,6 +3,8 @@
 #include "analysis/text.h"
 #include "analysis/wait_kind.h"
 
+#include <string.h>
+
 #define PATH_WIDTH 56
 #define DURATION(ns) ittg_format_duration(ns).text
 
@@ -22,11 +24,41 @@ void ittg_thread_text_add(GString *text, const struct ittg_timeline *timeline, u
         g_string_append_printf(text, " [%u]", actors[thread].tid);
 }
 
+/* The length of a function's name without its parameters, and what a compiler adds after them. */
+static size_t bare_length(const char *name)
+{
+    const char *close = strrchr(name, ')');
+    int depth = 0;
+
+    for (size_t length = close ? (size_t)(close - name) + 1 : 0; length-- > 1;) {
+        depth += (name[length] == ')') - (name[length] == '(');
+        if (!depth)
+            return length;
+    }
+    return strlen(name);
+}
+
+void ittg_cause_text_add_name(GString *text, const struct ittg_cause *cause, size_t width)
+{
+    bool is_function = cause->kind == ITTG_CAUSE_FUNCTION ||
+                       (cause->function != ITTG_NO_INDEX &&
+                        (cause->kind == ITTG_CAUSE_WAIT || cause->kind == ITTG_CAUSE_SLEEP));
+    g_autofree char *name =
+        g_strndup(cause->name, is_function ? bare_length(cause->name) : strlen(cause->name));
+
+    ittg_text_append_name(text, name, width);
+}
+
 void ittg_cause_text_add_surroundings(GString *text, const struct ittg_timeline *timeline,
                                       const struct ittg_cause *cause)
 {
     g_autoptr(GArray) path = ittg_cause_path(timeline, cause);
+    g_autoptr(GStringChunk) bare = g_string_chunk_new(PATH_WIDTH);
 
+    for (guint i = 0; i < path->len && cause->place.track == ITTG_NO_INDEX; i++) {
+        const char **name = &g_array_index(path, const char *, i);
+        *name = g_string_chunk_insert_len(bare, *name, (gssize)bare_length(*name));
+    }
     /* The innermost spans tell the most, so the outer ones go until the rest fit. */
     for (guint first = 0; first < path->len; first++) {
         g_autofree char *rest = g_strjoinv(ITTG_PATH_SEPARATOR, (char **)path->data + first);
@@ -55,7 +87,7 @@ static void add_held_lock(GString *text, const struct ittg_timeline *timeline,
     g_string_append(text, lock->name != ITTG_NO_INDEX ? ", which " : "a lock that ");
     ittg_thread_text_add(text, timeline, cause->step.actor, cause->step.via_actor);
     g_string_append(text, " held in ");
-    ittg_text_append_name(text, cause->name, PATH_WIDTH);
+    ittg_cause_text_add_name(text, cause, PATH_WIDTH);
 }
 
 static void add_manner(GString *text, const struct ittg_timeline *timeline,
@@ -102,18 +134,18 @@ static void add_cause(GString *text, const struct ittg_timeline *timeline,
         add_held_lock(text, timeline, frame, cause);
         return;
     }
-    ittg_text_append_name(text, cause->name, cause->step.wait ? PATH_WIDTH : ITTG_NAME_WIDTH);
+    ittg_cause_text_add_name(text, cause, cause->step.wait ? PATH_WIDTH : ITTG_NAME_WIDTH);
     g_string_append_printf(text, " +%s", DURATION(cause->ns));
     add_manner(text, timeline, cause);
     add_other_thread(text, timeline, frame, cause);
     ittg_cause_text_add_surroundings(text, timeline, cause);
-    if (why->function) {
+    if (why->function.kind) {
         g_string_append(text, ";\nmostly ");
-        ittg_text_append_name(text, why->function, ITTG_NAME_WIDTH);
+        ittg_cause_text_add_name(text, &why->function, ITTG_NAME_WIDTH);
     }
     if (why->meanwhile.kind) {
         g_string_append(text, ";\nmeanwhile ");
-        ittg_text_append_name(text, why->meanwhile.name, ITTG_NAME_WIDTH);
+        ittg_cause_text_add_name(text, &why->meanwhile, ITTG_NAME_WIDTH);
         add_other_thread(text, timeline, frame, &why->meanwhile);
     }
 }
@@ -150,7 +182,7 @@ void ittg_finding_text_add(GString *text, const struct ittg_timeline *timeline,
             g_string_append_printf(text, " but none over %s", DURATION(ITTG_UNNOTICED_NS));
         if (finding->why.cause.kind) {
             g_string_append(text, ": ");
-            ittg_text_append_name(text, finding->why.cause.name, PATH_WIDTH);
+            ittg_cause_text_add_name(text, &finding->why.cause, PATH_WIDTH);
         }
         g_string_append(text, ".\nThe worst is ");
     }

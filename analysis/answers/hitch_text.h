@@ -20,6 +20,9 @@ struct ittg_explanation ittg_hitch_text_add(GString *text, const struct ittg_exp
 void ittg_finding_text_add(GString *text, const struct ittg_timeline *timeline,
                            const struct ittg_series *reported, const struct ittg_finding *finding);
 
+/* Its name; a function's without its parameters. */
+void ittg_cause_text_add_name(GString *text, const struct ittg_cause *cause, size_t width);
+
 /* ", in Update > Load", if anything is around the cause. */
 void ittg_cause_text_add_surroundings(GString *text, const struct ittg_timeline *timeline,
                                       const struct ittg_cause *cause);

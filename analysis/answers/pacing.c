@@ -79,6 +79,7 @@ struct measured {
     struct ittg_frame_figures figures;
     int64_t gpu_busy_ns;
     int64_t gpu_sure_ns;
+    bool is_own; /* Its critical thread is the one that ended it. */
 };
 
 /* Both arrays have an item for each frame that counts. */
@@ -97,31 +98,39 @@ static enum ittg_bound largest_bound(const double shares[ITTG_BOUND_COUNT])
     return shares[ITTG_BOUND_UNKNOWN] > 0.5 ? ITTG_BOUND_UNKNOWN : best;
 }
 
+/* A job system spreads the path over its workers, so those count together against the frames' own
+ * thread. */
 static void find_critical_thread(struct ittg_judgement *judgement, struct ballot ballot,
                                  double total_ns)
 {
     g_autoptr(GArray) shares = g_array_new(false, true, sizeof(double)); /* By actor. */
-    double of_no_thread = 0;
+    double of_no_thread = 0, of_side[2] = {0}, most[2] = {0};
+    uint32_t leader[2] = {ITTG_NO_INDEX, ITTG_NO_INDEX};
 
     for (size_t i = 0; i < ballot.count; i++) {
         const struct ittg_frame_figures *frame = &ballot.measured[i].figures;
         double share = (double)ballot.votes[i].weight_ns / total_ns;
+        bool side = ballot.measured[i].is_own;
         if (frame->bound != judgement->bound)
             continue;
         if (frame->critical_thread == ITTG_NO_INDEX) {
             of_no_thread += share;
             continue;
         }
+        share *= (double)frame->critical_ns / (double)MAX(frame->duration_ns, 1);
+        of_side[side] += share;
         g_array_set_size(shares, MAX(shares->len, frame->critical_thread + 1));
-        double *held = &g_array_index(shares, double, frame->critical_thread);
-        *held += share * (double)frame->critical_ns / (double)MAX(frame->duration_ns, 1);
-        if (*held > judgement->critical_share) {
-            judgement->critical_share = *held;
-            judgement->critical_thread = frame->critical_thread;
+        double held = g_array_index(shares, double, frame->critical_thread) += share;
+        if (held > most[side]) {
+            most[side] = held;
+            leader[side] = frame->critical_thread;
         }
     }
-    if (2 * of_no_thread > judgement->shares[judgement->bound])
-        judgement->critical_thread = ITTG_NO_INDEX;
+    bool side = of_side[true] >= of_side[false];
+    judgement->critical_thread =
+        2 * of_no_thread > judgement->shares[judgement->bound] ? ITTG_NO_INDEX : leader[side];
+    judgement->critical_share = most[side];
+    judgement->others_share = of_side[false];
 }
 
 static struct ittg_judgement judge(struct ballot ballot)
@@ -239,7 +248,8 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
 
     for (size_t i = 0; i < pacing->frames; i++) {
         struct ittg_frame_figures figures = ittg_frame_meter_measure(meter, &frames[i]);
-        measured[i] = (struct measured){figures, frames[i].gpu_busy_ns, frames[i].gpu_sure_ns};
+        measured[i] = (struct measured){figures, frames[i].gpu_busy_ns, frames[i].gpu_sure_ns,
+                                        figures.critical_thread == frames[i].thread};
         votes[i] = (struct ittg_frame_vote){MAX(figures.duration_ns, 1), figures.bound};
     }
     for (guint i = 0; i < pacing->hitches->len; i++) {

@@ -22,6 +22,7 @@ struct ittg_judgement {
     double shares[ITTG_BOUND_COUNT];
     uint32_t critical_thread; /* The actor that holds most of that bound; or ITTG_NO_INDEX. */
     double critical_share;
+    double others_share; /* What all threads but those that end the frames hold. */
 };
 
 struct ittg_judged_phase {

@@ -13,7 +13,7 @@ static const struct {
 } verdicts[ITTG_BOUND_COUNT] = {
     [ITTG_BOUND_UNKNOWN] =
         {"No verdict", "The frames were reported too long after they ran to tell work from sleep."},
-    [ITTG_BOUND_CPU] = {"CPU-bound", "Cut that thread's work, or move some to other threads;\n"
+    [ITTG_BOUND_CPU] = {"CPU-bound", " does, or move some to other threads;\n"
                                      "less GPU work would not help."},
     [ITTG_BOUND_GPU] = {"GPU-bound", "Cut the GPU's work;\nfaster CPU code would not help."},
     [ITTG_BOUND_PRESENT] =
@@ -66,6 +66,21 @@ static bool gaps_dominate(const struct ittg_pacing *pacing)
     return pacing->between_share > 0.5;
 }
 
+static void add_critical_thread(GString *text, const struct ittg_verdict *verdict)
+{
+    if (is_bound_by_other_thread(verdict))
+        ittg_thread_text_add(text, verdict->timeline, verdict->pacing.judgement.critical_thread,
+                             frame_thread_of(verdict));
+    else
+        g_string_append(text, "the frame thread");
+}
+
+/* Whether the critical thread shares the path with others like it. */
+static bool has_company(const struct ittg_judgement *judgement)
+{
+    return judgement->critical_share < judgement->others_share * 2 / 3;
+}
+
 static void add_shares(GString *text, const struct ittg_judgement *judgement)
 {
     enum ittg_bound bound = judgement->bound;
@@ -87,8 +102,10 @@ static void add_share(GString *text, const struct ittg_verdict *verdict)
     const struct ittg_judgement *judgement = &verdict->pacing.judgement;
 
     if (is_bound_by_other_thread(verdict))
-        g_string_append_printf(text, " (%.0f%% of the time%s)", 100 * judgement->critical_share,
-                               verdict->costs.inferred ? ", inferred" : "");
+        g_string_append_printf(
+            text, " (%.0f%% of the time%s)",
+            100 * (has_company(judgement) ? judgement->others_share : judgement->critical_share),
+            verdict->costs.inferred ? ", inferred" : "");
     else if (judgement->bound && verdict->pacing.frames > 1)
         add_shares(text, judgement);
 }
@@ -131,8 +148,8 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict
                                                    : title_of(&pacing->judgement));
     if (elsewhere) {
         g_string_append(text, " on thread ");
-        ittg_thread_text_add(text, timeline, pacing->typical.critical_thread,
-                             frame_thread_of(verdict));
+        add_critical_thread(text, verdict);
+        g_string_append(text, has_company(&pacing->judgement) ? " and others" : "");
     }
     if (isfinite(pacing->fps))
         g_string_append_printf(text, " at %.1f fps", pacing->fps);
@@ -143,10 +160,10 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict
     else if (!pacing->too_few_frames)
         add_share(text, verdict);
 
-    if (verdict->costs.mostly_in && is_plain &&
+    if (verdict->costs.mostly_in.kind && is_plain &&
         (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_IDLE)) {
         g_string_append(text, ", mostly in ");
-        ittg_text_append_name(text, verdict->costs.mostly_in, ITTG_NAME_WIDTH);
+        ittg_cause_text_add_name(text, &verdict->costs.mostly_in, ITTG_NAME_WIDTH);
     }
     if (hitches != ITTG_HITCHES_UNSAID)
         g_string_append_printf(text, ", with %s hitch%s",
@@ -155,7 +172,8 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict
     if (elsewhere) {
         g_string_append(text, ". ");
         ittg_thread_text_add(text, timeline, frame_thread_of(verdict), frame_thread_of(verdict));
-        g_string_append(text, verdict->costs.inferred ? " seems to wait for it" : " waits for it");
+        g_string_append(text, verdict->costs.inferred ? " seems to wait for " : " waits for ");
+        g_string_append(text, has_company(&pacing->judgement) ? "them" : "it");
     }
 }
 
@@ -186,15 +204,20 @@ void ittg_verdict_add_typical(GString *text, const struct ittg_verdict *verdict)
         {frame->asleep_ns,
          is_bound_by_other_thread(verdict) ? "waits %s for other threads" : "sleeps for %s"},
     };
-    const char *joint = ": its thread ";
+    g_autoptr(GString) joint = g_string_new(": its thread ");
 
+    if (is_bound_by_other_thread(verdict)) {
+        ittg_thread_text_add(g_string_assign(joint, ": "), verdict->timeline,
+                             frame_thread_of(verdict), frame_thread_of(verdict));
+        g_string_append_c(joint, ' ');
+    }
     g_string_append_printf(text, "A typical frame takes %s", DURATION(frame->duration_ns));
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (i ? !is_notable(parts[i].ns, frame->duration_ns) : parts[i].ns == ITTG_NO_TIME)
             continue;
-        g_string_append(text, joint);
+        g_string_append(text, joint->str);
         g_string_append_printf(text, parts[i].format, DURATION(parts[i].ns));
-        joint = ", ";
+        g_string_assign(joint, ", ");
     }
     if (pacing->typical_gpu_busy_ns != ITTG_NO_TIME) {
         g_autofree char *time = ittg_verdict_gpu_time(
@@ -228,10 +251,17 @@ static void add_largest_cost(GString *text, const struct ittg_verdict *verdict,
             DURATION(cost->ns), way_to_see_more(verdict));
         return;
     }
-    g_string_append_printf(text, "\nThe largest part on the %s is \"",
-                           cost->kind == ITTG_CAUSE_PASS ? "GPU" : "CPU");
-    ittg_text_append_name(text, cost->name, ITTG_NAME_WIDTH);
+    g_string_append_printf(text, "\nThe largest part%s is \"",
+                           cost->kind == ITTG_CAUSE_PASS                        ? " on the GPU"
+                           : verdict->pacing.judgement.bound == ITTG_BOUND_IDLE ? ""
+                                                                                : " on the CPU");
+    ittg_cause_text_add_name(text, cost, ITTG_NAME_WIDTH);
     g_string_append_printf(text, "\", at %s", DURATION(cost->ns));
+    if (cost->kind != ITTG_CAUSE_PASS && cost->step.actor != frame_thread_of(verdict) &&
+        !is_bound_by_other_thread(verdict)) {
+        g_string_append(text, " on ");
+        ittg_thread_text_add(text, verdict->timeline, cost->step.actor, frame_thread_of(verdict));
+    }
 
     /* A pass often has a name of our making, and only the labels around it are the program's. */
     if (cost->kind == ITTG_CAUSE_PASS || cost->function != ITTG_NO_INDEX)
@@ -262,6 +292,10 @@ void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict)
                             : "No one thing sets the pace.\nThe table `path` shows what takes "
                               "how much.");
         return;
+    }
+    if (bound == ITTG_BOUND_CPU) {
+        g_string_append(text, "Cut the work that ");
+        add_critical_thread(text, verdict);
     }
     g_string_append(text, verdicts[bound].advice);
     if (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_SYNC || bound == ITTG_BOUND_IDLE)

@@ -8,6 +8,7 @@
 
 #define MOST_SUSPECTS 64 /* Of a process's actors, only the busiest are tried as wakers. */
 #define MOST_DEPTH 32
+#define LEAST_NAPS 3
 #define LEAST_IDLE_NS 50000
 #define WAKE_NS 200000 /* The longest that a thread takes to go on once it is woken. */
 
@@ -129,20 +130,83 @@ static bool has_unseen_waker(const struct ittg_graph_wait *wait)
              (wait->kind == ITTG_WAIT_UNKNOWN && wait->name == ITTG_NO_INDEX)));
 }
 
+/* The last moment by then at which the actor was in no wait. */
+static int64_t last_worked_ns(const struct ittg_actor *actor, int64_t ns)
+{
+    size_t next = ittg_actor_find_wait(actor, ns);
+    return next < actor->wait_count ? MIN(actor->waits[next].begin_ns, ns) : ns;
+}
+
+/* Of the threads that worked for much of the wait, it takes the one that did so last. */
+static void blame_last_worker(const struct suspects *suspects, uint32_t waiter,
+                              struct ittg_graph_wait *wait, double least_load)
+{
+    double most = 0;
+
+    for (size_t i = 0; i < suspects->count; i++) {
+        const struct ittg_actor *actor = &suspects->graph->actors[suspects->all[i].actor];
+        double load = load_of(actor, wait->begin_ns, wait->end_ns);
+        if (suspects->all[i].actor == waiter || load < least_load)
+            continue;
+        int64_t ns = last_worked_ns(actor, wait->end_ns);
+        if (ns > wait->woken_ns || (ns == wait->woken_ns && load > most)) {
+            ittg_graph_wait_set_waker(wait, suspects->all[i].actor, ns);
+            wait->inferred = true;
+            most = load;
+        }
+    }
+}
+
+/* How many waits from the first are naps at one place, with next to no work between them. */
+static size_t count_naps(const struct ittg_graph_wait *first, size_t most)
+{
+    size_t count = 0;
+
+    for (const struct ittg_graph_wait *nap = first; count < most; nap++, count++) {
+        if (nap->kind != ITTG_WAIT_SLEEP || nap->source != ITTG_WAIT_FROM_RECORD ||
+            nap->recorded->frame != first->recorded->frame ||
+            (count && nap->begin_ns - nap[-1].end_ns > LEAST_IDLE_NS))
+            break;
+    }
+    return count;
+}
+
+/* A thread that naps again and again polls for something. A limiter's naps look the same, so it
+ * takes a thread that hardly rested meanwhile to make them a spin. */
+static void merge_naps(const struct suspects *suspects, uint32_t waiter)
+{
+    struct ittg_actor *actor = &suspects->graph->actors[waiter];
+    GArray *waits = ittg_graph_waits_new();
+
+    for (size_t i = 0, naps; i < actor->wait_count; i += MAX(naps, 1)) {
+        struct ittg_graph_wait run = actor->waits[i];
+        naps = count_naps(&actor->waits[i], actor->wait_count - i);
+        if (naps >= LEAST_NAPS) {
+            run.end_ns = actor->waits[i + naps - 1].end_ns;
+            run.kind = ITTG_WAIT_SPIN;
+            blame_last_worker(suspects, waiter, &run, 0.75);
+        }
+        if (naps >= LEAST_NAPS && run.inferred)
+            g_array_append_val(waits, run);
+        else
+            g_array_append_vals(waits, &actor->waits[i], (guint)MAX(naps, 1));
+    }
+    actor->wait_count = 0;
+    ittg_actor_add_waits(actor, waits);
+}
+
 static void find_unseen_wakers(const struct suspects *suspects, uint32_t waiter)
 {
     const struct ittg_actor *actor = &suspects->graph->actors[waiter];
 
+    if (actor->is_hooked && suspects->count > 1)
+        merge_naps(suspects, waiter);
     for (size_t i = 0; i < actor->wait_count; i++) {
         struct ittg_graph_wait *wait = &actor->waits[i];
         if (!has_unseen_waker(wait))
             continue;
-        double load;
-        uint32_t busiest = busiest_thread(suspects, waiter, wait->begin_ns, wait->end_ns, &load);
-        wait->inferred = load >= 0.25;
         wait->incidental = wait->kind != ITTG_WAIT_SPIN;
-        if (wait->inferred)
-            ittg_graph_wait_set_waker(wait, busiest, wait->end_ns);
+        blame_last_worker(suspects, waiter, wait, 0.25);
     }
 }
 
@@ -365,10 +429,7 @@ static void add_hidden_sleeps(const struct suspects *suspects, uint32_t sleeper)
 static void find_giver(const struct suspects *suspects, uint32_t leader, uint32_t worker,
                        struct ittg_graph_wait *idle)
 {
-    const struct ittg_actor *frames = &suspects->graph->actors[leader];
-    size_t next = ittg_actor_find_wait(frames, idle->end_ns);
-    int64_t given_ns =
-        next < frames->wait_count ? MIN(frames->waits[next].begin_ns, idle->end_ns) : idle->end_ns;
+    int64_t given_ns = last_worked_ns(&suspects->graph->actors[leader], idle->end_ns);
 
     if (given_ns >= idle->begin_ns)
         ittg_graph_wait_set_waker(idle, leader, given_ns);

@@ -85,7 +85,8 @@ static void pass_one_wait(struct walk *walk)
     if (!wait || walk->now_ns <= until_ns)
         return;
     if (walk->hops >= MOST_HOPS) {
-        step_back(walk, wait->begin_ns, NULL);
+        /* Threads that all seem to spin are running, and one of them is at work. */
+        step_back(walk, wait->begin_ns, wait->kind == ITTG_WAIT_SPIN ? NULL : wait);
         return;
     }
     step_back(walk, wait->woken_ns, wait);

@@ -90,9 +90,7 @@ static struct candidate weigh(const struct ittg_timeline *timeline, uint32_t ind
 {
     const struct ittg_series *series = &timeline->series[index];
     const struct ittg_frame *first = series->frames;
-    struct candidate candidate = {index, series->process,
-                                  series->presented ? first->end_ns : first->begin_ns,
-                                  last_end_ns(series), 0};
+    struct candidate candidate = {index, series->process, first->end_ns, last_end_ns(series), 0};
     double on_thread_ns = running_ns(&timeline->tracks[first->thread], &candidate);
     double on_all_ns = sampled_ns(timeline->profile, &candidate);
 

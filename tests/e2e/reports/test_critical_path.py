@@ -269,6 +269,36 @@ def test_spinning_is_waiting_for_the_thread_that_works():
     assert {(row["cpu_busy_ns"], row["asleep_ns"]) for row in table("frames")} == {(7 * MS, 3 * MS)}
 
 
+@pytest.mark.parametrize("busy_ms, expected", [
+    (10, ("cpu", "Game", "tick")), (3, ("idle", "Render", "poll"))])
+def test_naps_are_a_wait_for_a_thread_only_if_that_hardly_rests(busy_ms, expected):
+    game = Game("Game")
+
+    def frame(begin, end):
+        game.on("Game").work(begin, begin + busy_ms, "tick")
+        for ms in range(begin, end - 3):
+            game.on("Render").block(ms, ms + 0.99, "sleep", 0, "poll", "nanosleep")
+        game.work(end - 3, end, "draw")
+
+    game.play(frame, 10)
+    assert verdict() == expected
+
+
+def test_a_job_systems_workers_count_together():
+    game = Game("Worker 0", "Worker 1", "Worker 2")
+
+    def frame(begin, end):
+        worker = f"Worker {begin // 10 % 3}"
+        game.hand_over("Render", worker, max(begin - 24, 0), begin, FREE + begin // 10 % 3)
+        game.work(begin, end - 4, "World::skin(double, Mesh (*)(int)) [clone .isra.0]")
+        game.hand_over(worker, "Render", begin, end - 4, READY)
+        game.work(end - 4, end, "draw")
+
+    game.play(frame, 10)
+    assert (" and others at 100.0 fps (60% of the time), mostly in World::skin. "
+            "Render waits for them.") in overview()
+
+
 def test_with_totals_alone_the_thread_that_ran_is_named_as_inferred():
     game = Game("Game", "Audio")
 
