@@ -77,12 +77,14 @@ static void add_bound(struct ittg_tallies *tallies, const struct ittg_explainer 
     struct ittg_added_run *run = tallies->run;
     struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, run->selection);
 
-    if (pacing.bound_share < FIRM_BOUND_SHARE)
-        return;
-    run->facts.bound = ittg_bound_name(pacing.typical.bound);
-    if (pacing.typical.bound == ITTG_BOUND_CPU && pacing.typical.critical_thread != ITTG_NO_INDEX)
-        run->facts.critical_thread =
-            ittg_lasting_thread(&tallies->names, pacing.typical.critical_thread);
+    if (pacing.judgement.shares[pacing.judgement.bound] >= FIRM_BOUND_SHARE) {
+        run->facts.bound = ittg_bound_name(pacing.typical.bound);
+        if (pacing.typical.bound == ITTG_BOUND_CPU &&
+            pacing.typical.critical_thread != ITTG_NO_INDEX)
+            run->facts.critical_thread =
+                ittg_lasting_thread(&tallies->names, pacing.typical.critical_thread);
+    }
+    ittg_pacing_clear(&pacing);
 }
 
 /* ---- Figures ---- */
