@@ -10,7 +10,6 @@
 #define OTHER_HITCHES 20
 
 #define SAMPLED_PART 10 /* Work that rests on samples for more than this part errs as they do. */
-#define FIRM_BOUND_SHARE (2.0 / 3)
 
 /* What two runs may differ by in any amount, as a part of the frame. Samples come at the kernel's
  * ticks, and a paced frame can keep step with those, which favours some of its functions. */
@@ -77,7 +76,7 @@ static void add_bound(struct ittg_tallies *tallies, const struct ittg_explainer 
     struct ittg_added_run *run = tallies->run;
     struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, run->selection);
 
-    if (pacing.judgement.shares[pacing.judgement.bound] >= FIRM_BOUND_SHARE) {
+    if (pacing.judgement.bound && !ittg_judgement_is_mixed(&pacing.judgement)) {
         run->facts.bound = ittg_bound_name(pacing.typical.bound);
         if (pacing.typical.bound == ITTG_BOUND_CPU &&
             pacing.typical.critical_thread != ITTG_NO_INDEX)
