@@ -235,6 +235,31 @@ static struct ittg_cause grown_function(const struct hitch_query *query,
     return function;
 }
 
+/* The kernel's work on page faults is sampled as that of the function that faults, and with a fast
+ * disk it outweighs the waiting. So a function that waited for faults in a fifth of its time gives
+ * way to them. */
+static struct ittg_cause faults_or_function(const struct hitch_query *query,
+                                            struct ittg_cause function)
+{
+    const struct ittg_stack_frame *frames = query->explainer->timeline->profile->frames;
+    const struct ittg_path_tally *own = query->paths[query->own];
+
+    for (guint i = 0; i < own->parts->len; i++) {
+        const struct ittg_path_part *part = ittg_path_tally_part(own, i);
+        struct ittg_cause faults = part->cause;
+        if (faults.kind != ITTG_CAUSE_PAGE_FAULT || faults.step.actor != function.step.actor)
+            continue;
+        faults.function = faults.function == ITTG_NO_INDEX ? function.function : faults.function;
+        faults.ns -= usual_ns(query, part);
+        if (frames[faults.function].function == frames[function.function].function &&
+            4 * faults.ns >= function.ns) {
+            faults.ns += function.ns;
+            return faults;
+        }
+    }
+    return function;
+}
+
 /* The ITT lock, or the task that slept, through which the path came to the cause; if any. */
 static struct ittg_cause marked_waiter(const struct ittg_wait_graph *graph,
                                        const struct ittg_cause *cause)
@@ -281,7 +306,7 @@ static struct ittg_explanation explain(const struct hitch_query *query, int64_t 
     } else if (is_untraced || part.cause.kind == ITTG_CAUSE_TASK) {
         struct ittg_cause function = grown_function(query, &part, typical_ns);
         if (function.kind && is_untraced)
-            why.cause = function;
+            why.cause = faults_or_function(query, function);
         else if (function.kind &&
                  !ittg_culprit_says_little(query->explainer->timeline, function.function))
             why.function = function;

@@ -10,7 +10,7 @@
 ITTG_DEFINE_ORDER(compare_worst, struct ittg_finding, ittg_hitch_compare(&a->worst, &b->worst))
 ITTG_DEFINE_ORDER(compare_times, struct ittg_finding, ITTG_BY(series) ?: ITTG_BY(worst.index))
 ITTG_DEFINE_ORDER(compare_ranks, struct ittg_finding,
-                  ITTG_BY(worst.while_loading) ?: -ITTG_BY(noticed_ns) ?: -ITTG_BY(excess_ns))
+                  ITTG_COMPARE(ittg_hitch_rank(&a->worst), ittg_hitch_rank(&b->worst)) ?: -ITTG_BY(noticed_ns) ?: -ITTG_BY(excess_ns))
 
 /* A job system runs one cause on any of its threads, so the thread does not count. */
 ITTG_DEFINE_ORDER(compare_causes, struct ittg_finding,

@@ -133,10 +133,15 @@ int64_t ittg_hitch_noticed_ns(const struct ittg_hitch *hitch)
     return MAX(hitch->duration_ns - MAX(hitch->typical_ns, ITTG_UNNOTICED_NS), 0);
 }
 
+int ittg_hitch_rank(const struct ittg_hitch *hitch)
+{
+    return ittg_hitch_noticed_ns(hitch) ? hitch->while_loading : 2;
+}
+
 int ittg_hitch_compare(const void *left, const void *right)
 {
     const struct ittg_hitch *a = left, *b = right;
-    return ITTG_BY(while_loading)
+    return ITTG_COMPARE(ittg_hitch_rank(a), ittg_hitch_rank(b))
                ?: ITTG_COMPARE(ittg_hitch_noticed_ns(b), ittg_hitch_noticed_ns(a))
                   ?: ITTG_COMPARE(b->duration_ns - b->typical_ns, a->duration_ns - a->typical_ns);
 }

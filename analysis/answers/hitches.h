@@ -33,7 +33,10 @@ GArray *ittg_hitches_find_with_alternation(const struct ittg_selection *selectio
 /* How much of a hitch a player would notice: its time beyond both that and its neighbours'. */
 int64_t ittg_hitch_noticed_ns(const struct ittg_hitch *hitch);
 
-/* Orders struct ittg_hitch from the worst: the most noticed in play, and those of loading last. */
+/* Lowest for those that a player would notice, then for those of loading, then for the rest. */
+int ittg_hitch_rank(const struct ittg_hitch *hitch);
+
+/* Orders struct ittg_hitch from the worst: by rank, and then by what is noticed. */
 int ittg_hitch_compare(const void *left, const void *right);
 
 /* Returns a series in which frame N is the time before the real frame N began. Free its `frames`,

@@ -185,6 +185,23 @@ def test_a_wait_for_a_file_names_the_file_and_the_function(kind, cause, cause_ki
     assert f"{cause} +58.0 ms, in open_level" in overview()
 
 
+@pytest.mark.parametrize("worker, blocked_ms, cause, cause_ms", [
+    ("touch_meshes", 20, "page faults of cave.pak", 60), ("touch_meshes", 5, "touch_meshes", 55),
+    ("build_bvh", 20, "build_bvh", 40)])
+def test_the_kernels_work_on_faults_is_not_the_functions(worker, blocked_ms, cause, cause_ms):
+    game = Game()
+
+    def frame(begin, end):
+        if end - begin > 10:
+            game.on("Render").block(begin, begin + blocked_ms, "page_fault", 0, "touch_meshes",
+                                    name="cave.pak")
+            game.work(begin + blocked_ms, end - 10, worker)
+        game.on("Render").work(end - 10, end, "draw")
+
+    game.play(frame, 10, extra=60)
+    assert hitch("cause", "cause_ns") == (cause, cause_ms * MS)
+
+
 def test_a_limiter_is_idle_beside_a_busy_thread_that_nothing_waits_for():
     game = Game("Music")
 

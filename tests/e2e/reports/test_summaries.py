@@ -1,6 +1,7 @@
 """What a whole run is said to be: its phases, its primary series and its findings."""
 
 import random
+import re
 
 import pytest
 
@@ -95,6 +96,15 @@ def test_loading_is_a_phase_and_its_stalls_come_after_those_of_play():
     assert "Hitches: the worst 3 of 13 (--table hitches) frame 223: 60.0 ms" in text
     assert "frame 72, while loading: 1.05 s" in text
     assert phases()[1:] == [(6, 72, "cpu", True), (73, 373, "gpu", False)]
+
+
+def test_two_stalls_before_play_are_loading_and_come_before_what_nobody_notices():
+    window = play().cpu(20).cpu(450, task="menus").cpu(20, 22).cpu(1100, task="track")
+    text = overview(window.cpu(3, 400).cpu(12, task="poll").cpu(3, 400).cpu(40, task="collect")
+                    .cpu(3, 400))
+    assert phases() == [(1, 25, "cpu", True), (26, 1227, "cpu", False)]
+    assert re.findall(r"frame (\d+)(, while loading)?:", text) == [
+        ("827", ""), ("25", ", while loading"), ("2", ", while loading")]
 
 
 def test_a_program_that_is_slow_throughout_is_not_loading():
