@@ -63,6 +63,10 @@ struct ittg_sampled_thread {
     size_t wait_count;
     struct ittg_thread_times *totals; /* In time order. */
     size_t totals_count;
+    /* The last look at it in a freeze; its `end_ns` is zero if there was none. If the thread was
+     * blocked, this has ITTG_WAIT_UNFINISHED and is among its waits too. */
+    struct ittg_recorded_wait glimpse;
+    uint32_t holder_tid; /* As in struct ittg_glimpse_record. */
 };
 
 struct ittg_profile {

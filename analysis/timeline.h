@@ -200,9 +200,11 @@ struct ittg_frame {
     int64_t gpu_latency_ns; /* From the first of the calls to the start of its work. */
     uint32_t thread;        /* Into tracks: the one that ended it. */
     bool follows_gap;       /* A pause or a ring may have taken frames from just before it. */
+    bool unfinished; /* The program froze in it. It ends when that was last known to be so. */
 };
 
-/* Finished frames by their begin; a frame's index is its place. A series has at least one. */
+/* Frames by their begin; a frame's index is its place. A series has at least one, and only its last
+ * can be unfinished. */
 struct ittg_series {
     const char *source; /* The domain of the API that reported it, or "itt". */
     const char *name;
@@ -216,8 +218,9 @@ struct ittg_series {
     /* Where a program replaced its window, all its series in turn have the same number here. Frame
      * 0 of a later one runs from the last present of the one before. */
     uint32_t lineage;
-    uint32_t name_index; /* Into names. */
-    bool after_pause;    /* Recording had been paused before its first frame. */
+    uint32_t name_index;       /* Into names. */
+    bool after_pause;          /* Recording had been paused before its first frame. */
+    bool froze_between_frames; /* Its unfinished frame is the time since the last one's end. */
 };
 
 /* One submit call of the program's. */

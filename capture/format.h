@@ -90,7 +90,9 @@ struct ittg_file_header {
     uint64_t hitch_end_ns; /* The last long frame, whose aftermath a ring keeps. */
     uint64_t hitch_length_ns;
     uint64_t frames_due_ns[ITTG_DEADLINE_SLOTS]; /* See runtime/frame_deadline.h. */
-    uint8_t reserved1[784];
+    uint64_t stop_asked_ns; /* When `record` was first told to end the program, as by Ctrl-C. */
+    uint32_t program_pid;   /* The process that exit_kind tells of; or zero. */
+    uint8_t reserved1[772];
 
     /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */
     struct {
@@ -133,7 +135,8 @@ enum ittg_chunk_state {
 };
 
 /* The thread numbers of a writer's streams of definitions. In a ring, the second is overwritten
- * along with events of the same age. It holds clock pairs, and the names of young threads. */
+ * along with events of the same age. It holds clock pairs, signs of life, and the names of young
+ * threads. */
 #define ITTG_DEFINITIONS_THREAD 0u
 #define ITTG_CLOCKS_THREAD UINT32_MAX
 
@@ -235,6 +238,8 @@ enum ittg_record_kind {
     ITTG_RECORD_STACK = 20,
     ITTG_RECORD_SAMPLING = 21,
     ITTG_RECORD_OBSERVER = 24, /* No payload: the writer is a command of ours, not the program. */
+    ITTG_RECORD_ALIVE = 28,
+    ITTG_RECORD_INTERRUPTED = 29, /* No payload: the process exits from a handler of a signal. */
     ITTG_RECORD_EXPERIMENT = 96,
     ITTG_RECORD_TARGET = 97,
     ITTG_RECORD_DELAYS = 98,
@@ -262,6 +267,7 @@ enum ittg_record_kind {
     ITTG_RECORD_WAIT = 66,
     ITTG_RECORD_WAKE = 67,
     ITTG_RECORD_THREAD_TOTALS = 68,
+    ITTG_RECORD_GLIMPSE = 72,
     ITTG_RECORD_THREAD_TIMES = 88,
 
     /* Only version 1 wrote these. analysis/load/format1.c turns them into today's. */
@@ -280,6 +286,13 @@ struct ittg_process_record {
 /* The process is exiting in good order. Late destructors may still record after it. */
 struct ittg_process_end_record {
     uint64_t ticks;
+};
+
+/* A process still lived, while a frame was long overdue. */
+struct ittg_alive_record {
+    uint64_t ns;  /* CLOCK_MONOTONIC */
+    uint32_t pid; /* Zero for the writer's own. */
+    uint32_t reserved;
 };
 
 /* What a name stands for. analysis/category.c has a row for each. */
@@ -464,6 +477,11 @@ enum ittg_frame_edge {
     ITTG_FRAME_NEXT,  /* A present: ends a frame and begins the next, which may never end. */
     ITTG_FRAME_BEGIN_REPEATED, /* Repeats a begin that a ring may have overwritten. It ends nothing.
                                 */
+
+    /* These two begin and end nothing. They say whether a frame that never ends keeps anyone
+     * waiting. A present also shows that the window is open. */
+    ITTG_FRAME_WINDOW_CLOSED,
+    ITTG_FRAME_WINDOW_REOPENED,
 };
 
 struct ittg_frame_key {
@@ -795,6 +813,8 @@ enum ittg_wait_flags {
     ITTG_OBJECT_IS_SHARED = 1 << 2,
 
     ITTG_WAKE_ENDS_ALL = 1 << 3, /* It ends every wait for its object, as a broadcast does. */
+
+    ITTG_WAIT_UNFINISHED = 1 << 4, /* It went on at its end. Only a glimpse has this. */
 };
 
 /* A time in which a thread could not go on. For a condition, then a uint64_t: the key of the lock
@@ -808,6 +828,14 @@ struct ittg_wait_record {
     uint32_t name;  /* Of the object; or zero. */
     uint16_t kind;
     uint16_t flags;
+};
+
+/* Where a thread was while a frame was long overdue. All threads of a process are looked at
+ * together, and their waits have the same end. One that ran has no ITTG_WAIT_UNFINISHED. */
+struct ittg_glimpse_record {
+    struct ittg_wait_record wait;
+    uint32_t holder; /* The tid that a lock names as its owner, or that a join is for; or zero. */
+    uint32_t reserved;
 };
 
 /* The thread is about to do what may end a wait for the object. */
@@ -930,6 +958,8 @@ ITTG_PIN_SIZE(ittg_thread_totals_record, 32);
 ITTG_PIN_SIZE(ittg_sampling_record, 4);
 ITTG_PIN_SIZE(ittg_stack_record, 4);
 ITTG_PIN_SIZE(ittg_wait_record, 40);
+ITTG_PIN_SIZE(ittg_glimpse_record, 48);
+ITTG_PIN_SIZE(ittg_alive_record, 16);
 ITTG_PIN_SIZE(ittg_wake_record, 24);
 ITTG_PIN_SIZE(ittg_gpu_wait_record, 32);
 ITTG_PIN_SIZE(ittg_queue_wait_record, 16);
