@@ -51,7 +51,7 @@ void ittg_load_replaced_windows(GArray *all)
 
 /* ---- The primary series ---- */
 
-struct candidate {
+struct weighed_series {
     uint32_t index;
     uint32_t process;
     int64_t begin_ns; /* These two leave out start-up. */
@@ -59,7 +59,7 @@ struct candidate {
     double work_ns; /* Of its process's threads in that time, and of the GPU. */
 };
 
-static double sampled_ns(const struct ittg_profile *profile, const struct candidate *candidate)
+static double sampled_ns(const struct ittg_profile *profile, const struct weighed_series *candidate)
 {
     double total_ns = 0;
 
@@ -74,7 +74,7 @@ static double sampled_ns(const struct ittg_profile *profile, const struct candid
     return total_ns;
 }
 
-static double running_ns(const struct ittg_track *thread, const struct candidate *candidate)
+static double running_ns(const struct ittg_track *thread, const struct weighed_series *candidate)
 {
     size_t first =
         ITTG_FIRST_AT_LEAST(thread->times, thread->times_count, time_ns, candidate->begin_ns);
@@ -86,11 +86,12 @@ static double running_ns(const struct ittg_track *thread, const struct candidate
                : 0;
 }
 
-static struct candidate weigh(const struct ittg_timeline *timeline, uint32_t index)
+static struct weighed_series weigh(const struct ittg_timeline *timeline, uint32_t index)
 {
     const struct ittg_series *series = &timeline->series[index];
     const struct ittg_frame *first = series->frames;
-    struct candidate candidate = {index, series->process, first->end_ns, last_end_ns(series), 0};
+    struct weighed_series candidate = {index, series->process, first->end_ns, last_end_ns(series),
+                                       0};
     double on_thread_ns = running_ns(&timeline->tracks[first->thread], &candidate);
     double on_all_ns = sampled_ns(timeline->profile, &candidate);
 
@@ -101,7 +102,7 @@ static struct candidate weigh(const struct ittg_timeline *timeline, uint32_t ind
 }
 
 /* Whether a person would call the one that began later the game. */
-static bool outranks(const struct candidate *later, const struct candidate *earlier)
+static bool outranks(const struct weighed_series *later, const struct weighed_series *earlier)
 {
     int64_t later_ns = later->end_ns - later->begin_ns;
     int64_t earlier_ns = earlier->end_ns - earlier->begin_ns;
@@ -122,11 +123,11 @@ static bool outranks(const struct candidate *later, const struct candidate *earl
 
 ITTG_DEFINE_ORDER(compare_sizes, struct ittg_series,
                   -ITTG_BY(frame_count) ?: -ITTG_BY(api_level) ?: ITTG_BY(process) ?: ITTG_BY(name_index))
-ITTG_DEFINE_ORDER(compare_begins, struct candidate, ITTG_BY(begin_ns) ?: ITTG_BY(index))
+ITTG_DEFINE_ORDER(compare_begins, struct weighed_series, ITTG_BY(begin_ns) ?: ITTG_BY(index))
 
 void ittg_load_series_order(struct ittg_timeline *timeline)
 {
-    struct candidate candidates[MOST_CANDIDATES];
+    struct weighed_series candidates[MOST_CANDIDATES];
     uint32_t count = MIN(timeline->series_count, MOST_CANDIDATES);
     if (count < 2)
         return;
@@ -136,7 +137,7 @@ void ittg_load_series_order(struct ittg_timeline *timeline)
         candidates[i] = weigh(timeline, i);
     qsort(candidates, count, sizeof(*candidates), compare_begins);
 
-    const struct candidate *best = candidates;
+    const struct weighed_series *best = candidates;
     for (uint32_t i = 1; i < count; i++)
         best = outranks(&candidates[i], best) ? &candidates[i] : best;
     struct ittg_series primary = timeline->series[best->index];

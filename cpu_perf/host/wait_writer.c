@@ -35,7 +35,7 @@ struct waiting_thread {
     struct spin spin;
 };
 
-struct recorded_time {
+struct exact_stretch {
     uint64_t begin_ns, end_ns;
 };
 
@@ -47,7 +47,7 @@ struct ittg_wait_writer {
     GHashTable *waiting; /* By tid. */
     GHashTable *names;   /* Objects' names to their ids. */
     /* The last two stretches between pauses. The second has no end while it lasts. */
-    struct recorded_time recorded[2];
+    struct exact_stretch recorded[2];
 };
 
 static guint hash_site(const void *key)
@@ -105,7 +105,7 @@ static struct waiting_thread *thread_of(struct ittg_wait_writer *writer, uint32_
     return thread;
 }
 
-static bool overlaps(struct recorded_time time, const struct ittg_wait_record *wait)
+static bool overlaps(struct exact_stretch time, const struct ittg_wait_record *wait)
 {
     return MAX(time.begin_ns, wait->begin_ns) < MIN(time.end_ns, wait->end_ns);
 }
@@ -300,6 +300,6 @@ void ittg_wait_writer_follow(struct ittg_wait_writer *writer, const struct ittg_
         follow_pause(writer, event->ns);
     } else if (event->kind == ITTG_CPU_RESUME) {
         writer->recorded[0] = writer->recorded[1];
-        writer->recorded[1] = (struct recorded_time){event->ns, UINT64_MAX};
+        writer->recorded[1] = (struct exact_stretch){event->ns, UINT64_MAX};
     }
 }

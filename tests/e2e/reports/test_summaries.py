@@ -35,7 +35,8 @@ class Window:
 
     def gpu(self, ms, count=1):
         for _ in range(count):
-            self.capture.submit(self.now, self.now + 0.1, [(self.now + 0.1, self.now + ms, "scene")])
+            passes = [(self.now + 0.1, self.now + ms, "scene")]
+            self.capture.submit(self.now, self.now + 0.1, passes)
             self.capture.call(self.now + 0.1, self.now + ms, WAIT_FOR_FENCES)
             self.present(ms, 0.1)
         return self
@@ -95,7 +96,7 @@ def test_loading_is_a_phase_and_its_stalls_come_after_those_of_play():
     assert text.startswith("GPU-bound")
     assert "Hitches: the worst 3 of 13 (--table hitches) frame 223: 60.0 ms" in text
     assert "frame 72, while loading: 1.05 s" in text
-    assert phases()[1:] == [(6, 72, "cpu", True), (73, 373, "gpu", False)]
+    assert phases() == [(1, 72, "cpu", True), (73, 373, "gpu", False)]
 
 
 def test_two_stalls_before_play_are_loading_and_come_before_what_nobody_notices():
