@@ -68,6 +68,7 @@ include(cmake/32bit.cmake)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(GLFW REQUIRED IMPORTED_TARGET glfw3)
 
+add_subdirectory(symbols)
 add_subdirectory(gpu_perf)
 add_subdirectory(analysis)
 add_subdirectory(cli)

@@ -4,24 +4,14 @@
 #ifndef ITTG_CPU_PERF_SAMPLE_SHM_H
 #define ITTG_CPU_PERF_SAMPLE_SHM_H
 
-#include <stdint.h>
+#include "util/registers.h"
 
 /* Holds a path that opens the memory. */
 #define ITTG_SAMPLE_SHM_VARIABLE "ITT_TRACE_SAMPLE_MAILBOX"
 
 #define ITTG_STACK_COPY_SIZE (32u << 10)
 #define ITTG_SAMPLE_SLOTS 1024u
-#define ITTG_MAX_REGISTERS 33u
 #define ITTG_COMM_SIZE 16u
-
-/* A thread's state, for unwinding. */
-struct ittg_registers {
-    _Alignas(8) uint64_t values[ITTG_MAX_REGISTERS]; /* By their DWARF numbers. */
-    uint64_t pc;
-    uint64_t stack; /* Where the copy of the stack starts. */
-    uint32_t count;
-    uint32_t word_size;
-};
 
 enum ittg_sample_slot_state {
     ITTG_SAMPLE_FREE,

@@ -4,10 +4,10 @@
 #include "apps/itt-trace/host_sampler.h"
 #include "apps/itt-trace/installation.h"
 #include "cpu_perf/host/sampler.h"
-#include "cpu_perf/host/symbols.h"
 #include "cpu_perf/host/waits/wait_source.h"
 #include "cpu_perf/host/watcher/watcher_source.h"
 #include "runtime/runtime.h"
+#include "symbols/instrumented.h"
 
 #include <errno.h>
 
@@ -152,7 +152,7 @@ static void stop(const struct ittg_traced_run *run)
         return;
 
     ittg_runtime_use_reserve();
-    if (ittg_symbols_append(run->file.path) == 0)
+    if (ittg_instrumented_add_symbols(run->file.path) == 0)
         ittg_command_say("warning: no function was recorded. --functions needs a program that is "
                          "built with -finstrument-functions and linked dynamically.");
 }

@@ -1,7 +1,7 @@
 #include "causal/host/targets.h"
 
 #include "causal/host/point_reader.h"
-#include "cpu_perf/host/code_origin.h"
+#include "symbols/code_origin.h"
 #include "util/order.h"
 #include "util/time.h"
 

@@ -1,9 +1,9 @@
 /* The program names a function only by its module and address. The command adds the symbol. */
 #include "cpu_perf/guest/function_table.h"
 
-#include "cpu_perf/function_name.h"
 #include "cpu_perf/guest/library_path.h"
 #include "runtime/arena.h"
+#include "runtime/function_name.h"
 #include "util/guest.h"
 
 #include <dlfcn.h>

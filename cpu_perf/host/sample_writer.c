@@ -55,7 +55,8 @@ static void follow_sample(struct ittg_sample_writer *writer, const struct ittg_c
     struct ittg_unwound_stack stack;
     uint32_t places[ITTG_MAX_SAMPLE_DEPTH];
 
-    ittg_unwind(ittg_thread_table_get(writer->threads, event)->process->space, event, &stack);
+    ittg_followed_process_unwind(ittg_thread_table_get(writer->threads, event)->process, event,
+                                 &stack);
     ittg_places_define_all(writer->places, &stack, places);
     if (listener->on_stack) {
         listener->on_stack(listener->data, event->tag, stack.frames, places, stack.depth);

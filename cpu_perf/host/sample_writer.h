@@ -3,7 +3,8 @@
 #ifndef ITTG_CPU_PERF_HOST_SAMPLE_WRITER_H
 #define ITTG_CPU_PERF_HOST_SAMPLE_WRITER_H
 
-#include "cpu_perf/host/address_space.h"
+#include "cpu_perf/host/source.h"
+#include "symbols/address_space.h"
 
 /* Gets each unwound stack in place of the capture, on the thread that unwinds, where it may use the
  * modules. `places` numbers the frames' addresses, from 1 and with no gaps. */

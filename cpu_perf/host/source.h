@@ -5,6 +5,7 @@
 
 #include "capture/format.h"
 #include "cpu_perf/sample_shm.h"
+#include "symbols/mapped_range.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -24,13 +25,6 @@ enum ittg_cpu_event_kind {
     ITTG_CPU_GAP, /* The kernel dropped events, so no thread's state is known. */
     ITTG_CPU_PAUSE,
     ITTG_CPU_RESUME,
-};
-
-struct ittg_mapped_range {
-    uint64_t begin;
-    uint64_t end;
-    uint64_t offset; /* In the file. */
-    uint64_t inode;
 };
 
 /* The sample writer fills in the record's thread, stack and name. */

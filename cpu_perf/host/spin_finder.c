@@ -7,8 +7,8 @@
  */
 #include "cpu_perf/host/spin_finder.h"
 
-#include "cpu_perf/host/code_origin.h"
-#include "cpu_perf/host/code_shape.h"
+#include "symbols/code_origin.h"
+#include "symbols/code_shape.h"
 
 #include <string.h>
 

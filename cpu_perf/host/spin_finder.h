@@ -2,7 +2,7 @@
 #ifndef ITTG_CPU_PERF_HOST_SPIN_FINDER_H
 #define ITTG_CPU_PERF_HOST_SPIN_FINDER_H
 
-#include "cpu_perf/host/unwinder.h"
+#include "symbols/unwinder.h"
 
 enum ittg_spin_certainty {
     ITTG_SPIN_NONE,

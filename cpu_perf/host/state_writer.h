@@ -3,8 +3,8 @@
 #ifndef ITTG_CPU_PERF_HOST_STATE_WRITER_H
 #define ITTG_CPU_PERF_HOST_STATE_WRITER_H
 
-#include "cpu_perf/host/places.h"
 #include "cpu_perf/host/thread_table.h"
+#include "symbols/places.h"
 
 /* The first two must outlive it. The period is the source's. */
 struct ittg_state_writer *ittg_state_writer_new(struct ittg_thread_table *threads,

@@ -1,20 +1,10 @@
 #include "cpu_perf/host/thread_table.h"
 
-#include "cpu_perf/host/code_origin.h"
+#include "symbols/module_set.h"
 
-#include <inttypes.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
 #define RECORDERS_THREAD "itt-trace"
-
-#define DELETED_MARK " (deleted)"
-#define VDSO "[vdso]"
-#define LARGEST_VDSO (1u << 20)
-
-/* Reading the lines of more than this takes a noticeable share of a core. */
-#define CHEAP_DEBUG_BYTES (16u << 20)
 
 /* When room is short, a thread must live this long to get any. */
 #define LASTING_NS 1000000000
@@ -22,8 +12,7 @@
 struct ittg_thread_table {
     GHashTable *processes; /* By pid. */
     GHashTable *threads;   /* By tid. */
-    GHashTable *modules;   /* The latest, by inode and path. */
-    GPtrArray *all_modules;
+    struct ittg_module_set *modules;
     struct ittg_definition_room *room;
     uint32_t defined_count;
     bool is_light;
@@ -42,8 +31,7 @@ struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *roo
     *table = (struct ittg_thread_table){
         .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
         .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .all_modules = g_ptr_array_new_with_free_func((GDestroyNotify)ittg_module_free),
+        .modules = ittg_module_set_new(is_light),
         .room = room,
         .is_light = is_light,
     };
@@ -54,8 +42,7 @@ void ittg_thread_table_free(struct ittg_thread_table *table)
 {
     g_hash_table_unref(table->threads);
     g_hash_table_unref(table->processes);
-    g_hash_table_unref(table->modules);
-    g_ptr_array_unref(table->all_modules);
+    ittg_module_set_free(table->modules);
     g_free(table);
 }
 
@@ -157,49 +144,24 @@ static void follow_fork(struct ittg_thread_table *table, const struct ittg_cpu_e
         rename_thread(child, parent->name);
 }
 
-/* All processes of one word size have the same vDSO. Ours, unlike theirs, is sure to be there. */
-static struct ittg_module *copy_vdso(const struct ittg_cpu_event *event, bool wide)
+void ittg_followed_process_unwind(const struct ittg_followed_process *process,
+                                  const struct ittg_cpu_event *event,
+                                  struct ittg_unwound_stack *stack)
 {
-    size_t size = MIN(event->range.end - event->range.begin, LARGEST_VDSO);
-    return wide ? ittg_module_copy(VDSO, getpid(), getauxval(AT_SYSINFO_EHDR), size)
-                : ittg_module_copy(VDSO, (pid_t)event->pid, event->range.begin, size);
-}
+    struct ittg_stack_copy copy = {event->registers, event->data, event->size, false};
 
-static struct ittg_module *module_of(struct ittg_thread_table *table,
-                                     const struct ittg_cpu_event *event)
-{
-    /* The program may be rebuilt while it runs. */
-    size_t mark_size = g_str_has_suffix(event->data, DELETED_MARK) ? strlen(DELETED_MARK) : 0;
-    g_autofree char *path = g_strndup(event->data, event->size - mark_size);
-    bool is_vdso = strcmp(path, VDSO) == 0, wide = event->range.begin > UINT32_MAX;
-    bool in_file = event->range.inode && *path == '/' && !g_str_has_prefix(path, "/memfd:") &&
-                   !g_str_has_prefix(path, "/dev/zero");
-    if (!in_file && !is_vdso)
-        return NULL;
-
-    g_autofree char *key =
-        g_strdup_printf("%" PRIu64 " %s", is_vdso ? wide : event->range.inode, path);
-    struct ittg_module *module = g_hash_table_lookup(table->modules, key);
-    if (module && !ittg_module_is_outdated(module))
-        return module;
-    module = is_vdso ? copy_vdso(event, wide) : ittg_module_open(path, event->range.inode);
-    if (!module)
-        return NULL;
-    if (table->is_light)
-        ittg_module_limit_lines(module, ittg_code_origin_of(path, "", "") == ITTG_ORIGIN_PROGRAM
-                                            ? CHEAP_DEBUG_BYTES
-                                            : 0);
-    g_hash_table_insert(table->modules, g_steal_pointer(&key), module);
-    g_ptr_array_add(table->all_modules, module);
-    return module;
+    copy.is_at_return = event->kind == ITTG_CPU_WAIT && event->registers->count &&
+                        event->registers->pc == event->wait.site;
+    ittg_unwind(process->space, &copy, stack);
 }
 
 void ittg_thread_table_follow(struct ittg_thread_table *table, const struct ittg_cpu_event *event)
 {
     switch (event->kind) {
     case ITTG_CPU_MAP:
-        ittg_address_space_map(ittg_thread_table_get(table, event)->process->space, &event->range,
-                               module_of(table, event));
+        ittg_address_space_map(
+            ittg_thread_table_get(table, event)->process->space, &event->range,
+            ittg_module_set_find(table->modules, (pid_t)event->pid, &event->range, event->data));
         break;
     case ITTG_CPU_NAME:
         rename_thread(ittg_thread_table_get(table, event), event->data);

@@ -3,8 +3,9 @@
 #ifndef ITTG_CPU_PERF_HOST_THREAD_TABLE_H
 #define ITTG_CPU_PERF_HOST_THREAD_TABLE_H
 
-#include "cpu_perf/host/address_space.h"
-#include "cpu_perf/host/definition_room.h"
+#include "cpu_perf/host/source.h"
+#include "symbols/definition_room.h"
+#include "symbols/unwinder.h"
 
 #define ITTG_UNKNOWN_STATE ITTG_STATE_COUNT
 
@@ -52,5 +53,10 @@ void ittg_thread_table_iterate(const struct ittg_thread_table *table, GHashTable
  * thread's events must be left out, as when there is no room for it. */
 uint32_t ittg_thread_table_define(struct ittg_thread_table *table,
                                   struct ittg_followed_thread *thread, uint64_t now_ns);
+
+/* The event must have registers. */
+void ittg_followed_process_unwind(const struct ittg_followed_process *process,
+                                  const struct ittg_cpu_event *event,
+                                  struct ittg_unwound_stack *stack);
 
 #endif

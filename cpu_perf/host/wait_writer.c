@@ -188,8 +188,9 @@ static size_t frames_inside_hook(const struct ittg_unwound_stack *stack,
     return 0;
 }
 
-static uint32_t stack_of(struct ittg_wait_writer *writer, struct ittg_address_space *space,
-                         GHashTable *stacks, const struct ittg_cpu_event *event)
+static uint32_t stack_of(struct ittg_wait_writer *writer,
+                         const struct ittg_followed_process *process, GHashTable *stacks,
+                         const struct ittg_cpu_event *event)
 {
     struct call_site site = {event->wait.site, event->wait.site_stack};
     uint32_t id = event->registers ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(stacks, &site));
@@ -198,11 +199,11 @@ static uint32_t stack_of(struct ittg_wait_writer *writer, struct ittg_address_sp
 
     struct ittg_unwound_stack stack;
     uint32_t places[ITTG_MAX_SAMPLE_DEPTH];
-    struct ittg_code_address call = ittg_address_space_locate(space, site.address - 1);
+    struct ittg_code_address call = ittg_address_space_locate(process->space, site.address - 1);
     stack.frames[0] = call;
     stack.depth = 1;
     if (event->registers)
-        ittg_unwind(space, event, &stack);
+        ittg_followed_process_unwind(process, event, &stack);
 
     size_t hidden = frames_inside_hook(&stack, call);
     stack.depth -= hidden;
@@ -274,7 +275,7 @@ static void follow_wait(struct ittg_wait_writer *writer, const struct ittg_cpu_e
     record.thread = ittg_thread_table_define(writer->threads, followed, event->ns);
     if (!record.thread)
         return;
-    record.stack = stack_of(writer, followed->process->space, thread->stacks, event);
+    record.stack = stack_of(writer, followed->process, thread->stacks, event);
     record.name = name_of(writer, followed->process->space, event);
     write_wait(writer, &record, event->wait.relocked);
 }

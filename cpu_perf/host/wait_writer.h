@@ -3,8 +3,8 @@
 #ifndef ITTG_CPU_PERF_HOST_WAIT_WRITER_H
 #define ITTG_CPU_PERF_HOST_WAIT_WRITER_H
 
-#include "cpu_perf/host/places.h"
 #include "cpu_perf/host/thread_table.h"
+#include "symbols/places.h"
 
 /* All three must outlive it. */
 struct ittg_wait_writer *ittg_wait_writer_new(struct ittg_thread_table *threads,
