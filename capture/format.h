@@ -90,9 +90,10 @@ struct ittg_file_header {
     uint64_t hitch_end_ns; /* The last long frame, whose aftermath a ring keeps. */
     uint64_t hitch_length_ns;
     uint64_t frames_due_ns[ITTG_DEADLINE_SLOTS]; /* See runtime/frame_deadline.h. */
-    uint64_t stop_asked_ns; /* When `record` was first told to end the program, as by Ctrl-C. */
-    uint32_t program_pid;   /* The process that exit_kind tells of; or zero. */
-    uint8_t reserved1[772];
+    uint64_t observed_until_ns; /* When `itt-trace record` stopped its samplers, if it had any. */
+    uint64_t stop_asked_ns;     /* When `record` was first told to end the program, as by Ctrl-C. */
+    uint32_t program_pid;       /* The process that exit_kind tells of; or zero. */
+    uint8_t reserved1[764];
 
     /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */
     struct {

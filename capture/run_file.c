@@ -23,6 +23,7 @@
 
 #define OPENING_WAIT_MS 5000
 #define MOST_TRIES 100
+#define SPARE_SLOTS 4
 #define LARGEST_RESERVE (32u << 20)
 #define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
 
@@ -94,6 +95,9 @@ static bool may_join(int descriptor, const struct ittg_run_request *request)
     if (request->supervise || pread(descriptor, &header, sizeof(header), 0) != sizeof(header) ||
         header.version != ITTG_FORMAT_VERSION ||
         header.checksum != ittg_file_header_checksum(&header))
+        return false;
+    /* A shrunken ring lacks the slots that a writer would take. */
+    if (header.ring_slot_size && header.allocated < header.size_limit)
         return false;
     if (request->run_id)
         return header.run_id == request->run_id;
@@ -420,6 +424,18 @@ int ittg_run_file_map_ring(const struct ittg_run_file *file, void **memory)
     *memory = mmap(NULL, (size_t)file->header->size_limit, PROT_READ | PROT_WRITE, MAP_SHARED,
                    file->descriptor, 0);
     return *memory == MAP_FAILED ? errno : 0;
+}
+
+void ittg_run_file_shrink_ring(const struct ittg_run_file *file)
+{
+    struct ittg_file_header *header = file->header;
+    uint64_t kept = header->ring_hand + SPARE_SLOTS;
+
+    if (kept >= ittg_ring_slot_count(header) || !header->ring_slot_size)
+        return;
+    header->allocated = ittg_first_chunk_offset(header) + kept * header->ring_slot_size;
+    if (ftruncate(file->descriptor, (off_t)header->allocated) != 0)
+        header->allocated = header->size_limit;
 }
 
 bool ittg_run_file_notice(const struct ittg_run_file *file, const char *asked_path, char *text,

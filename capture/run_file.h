@@ -52,6 +52,10 @@ uint32_t ittg_run_file_add_writer(struct ittg_run_file *file, uint64_t identity)
 /* Maps all of a ring, for the life of the process. */
 int ittg_run_file_map_ring(const struct ittg_run_file *file, void **memory);
 
+/* Gives back the slots that a ring never reached, but for a few that this process may still take.
+ * No other process may be writing. */
+void ittg_run_file_shrink_ring(const struct ittg_run_file *file);
+
 /* This range of the file belongs to this process alone, is backed by disk space and is zeroed. */
 struct ittg_file_range {
     char *begin;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define SMALLEST_MAX_SIZE (64 << 10)
+#define UNLIMITED_SIZE (UINT64_C(1) << 61)
 #define SMALLEST_RING_SIZE (256 << 10)
 #define RING_SIZE_FOR_HITCHES (256 << 20)
 
@@ -85,7 +86,7 @@ struct ittg_run_request ittg_settings_request(const struct ittg_settings *settin
 
 static bool parse_output(struct ittg_settings *settings, const char *text)
 {
-    if (!*text)
+    if (!*text || strcmp(text, "-") == 0)
         return false;
     settings->output = text;
     return true;
@@ -154,6 +155,10 @@ static bool parse_duration(struct ittg_settings *settings, const char *text)
 
 static bool parse_max_size(struct ittg_settings *settings, const char *text)
 {
+    if (ittg_parse_is_word(text, "unlimited") || ittg_parse_is_word(text, "none")) {
+        settings->max_size = UNLIMITED_SIZE;
+        return true;
+    }
     return parse_at_least(ittg_parse_size, text, SMALLEST_MAX_SIZE, &settings->max_size);
 }
 
@@ -164,7 +169,7 @@ static bool parse_ring(struct ittg_settings *settings, const char *text)
 
 static bool parse_on_hitch(struct ittg_settings *settings, const char *text)
 {
-    return parse_at_least(ittg_parse_time, text, 1, &settings->hitch_ns);
+    return parse_at_least(ittg_parse_frame_time, text, 1, &settings->hitch_ns);
 }
 
 static bool parse_sample(struct ittg_settings *settings, const char *text)
@@ -207,16 +212,17 @@ static bool parse_clock(struct ittg_settings *settings, const char *text)
 }
 
 #define SWITCH_FORMS "on or off"
-#define TIME_FORMS "a time with its unit, such as 500ms or 1.5s"
+#define TIME_FORMS "a time with its unit, such as 500ms, 1.5s or 1m30s"
 
 const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
-    [ITTG_OPTION_OUTPUT] = {.flag = "output",
-                            .letter = 'o',
-                            .variable = "ITT_TRACE_OUTPUT",
-                            .placeholder = "FILE",
-                            .help = "Where to write (default capture.bin)",
-                            .valid_forms = "a file name",
-                            .parse = parse_output},
+    [ITTG_OPTION_OUTPUT] =
+        {.flag = "output",
+         .letter = 'o',
+         .variable = "ITT_TRACE_OUTPUT",
+         .placeholder = "FILE",
+         .help = "Where to write (default capture.bin)",
+         .valid_forms = "a file name; a capture is mapped, so it cannot go to standard output",
+         .parse = parse_output},
     [ITTG_OPTION_DETAIL] = {.flag = "detail",
                             .variable = "ITT_TRACE_DETAIL",
                             .placeholder = "LEVEL",
@@ -287,7 +293,8 @@ const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
                               .variable = "ITT_TRACE_MAX_SIZE",
                               .placeholder = "SIZE",
                               .help = "Stop recording at this size (default 4G)",
-                              .valid_forms = "a size of at least 64K, such as 500M or 1.5 GiB",
+                              .valid_forms =
+                                  "a size of at least 64K, such as 500M or 1.5 GiB, or unlimited",
                               .parse = parse_max_size},
     [ITTG_OPTION_RING] = {.flag = "ring",
                           .variable = "ITT_TRACE_RING",
@@ -300,7 +307,7 @@ const struct ittg_option ittg_options[ITTG_OPTION_COUNT] = {
          .variable = "ITT_TRACE_ON_HITCH",
          .placeholder = "TIME",
          .help = "Also keep the seconds around longer frames (implies --ring 256M)",
-         .valid_forms = TIME_FORMS,
+         .valid_forms = "a time with its unit or a frame rate, such as 50ms or 30fps",
          .parse = parse_on_hitch},
     [ITTG_OPTION_CLOCK] = {.flag = "clock",
                            .variable = "ITT_TRACE_CLOCK",

@@ -1,5 +1,6 @@
 #include "util/parse.h"
 
+#include <math.h>
 #include <string.h>
 
 static char lower(char c)
@@ -95,17 +96,57 @@ static double ns_per_unit(const char *unit)
     return IS_ONE_OF(unit, "h", "hr", "hour", "hours") ? 3600e9 : 0;
 }
 
+/* Returns what follows a number and its unit, or NULL if those are not there. */
+static const char *parse_term(const char *text, double *value, double *unit_ns)
+{
+    char unit[16] = "";
+
+    text = parse_decimal(text, value);
+    if (!text)
+        return NULL;
+    const char *word = skip_spaces(text);
+    size_t letters = strcspn(word, "0123456789." ITTG_SPACES);
+    if (letters >= sizeof(unit))
+        return NULL;
+    memcpy(unit, word, letters);
+    *unit_ns = ns_per_unit(unit);
+    return *unit_ns > 0 ? skip_spaces(word + letters) : NULL;
+}
+
+static bool round_time(double value, uint64_t *ns)
+{
+    if (!(value + 0.5 < 0x1p61))
+        return false;
+    *ns = (uint64_t)(value + 0.5);
+    return true;
+}
+
 bool ittg_parse_time(const char *text, uint64_t *ns)
 {
-    double value;
-    const char *unit = parse_decimal(text, &value);
-    if (!unit || (ns_per_unit(unit) == 0 && !(value == 0 && ittg_parse_is_word(unit, ""))))
-        return false;
-    value = value * ns_per_unit(unit) + 0.5;
-    if (!(value < 0x1p61))
-        return false;
-    *ns = (uint64_t)value;
-    return true;
+    double value, unit_ns, last_unit_ns = INFINITY, sum = 0;
+    const char *rest = parse_decimal(text, &value);
+
+    if (rest && value == 0 && ittg_parse_is_word(rest, ""))
+        return round_time(0, ns);
+    /* The units of 1m30s must fall, so that a slip such as 1s30s is not added up. */
+    do {
+        text = parse_term(text, &value, &unit_ns);
+        if (!text || unit_ns >= last_unit_ns)
+            return false;
+        sum += value * unit_ns;
+        last_unit_ns = unit_ns;
+    } while (*text);
+    return round_time(sum, ns);
+}
+
+bool ittg_parse_frame_time(const char *text, uint64_t *ns)
+{
+    double rate;
+    const char *unit = parse_decimal(text, &rate);
+
+    if (unit && IS_ONE_OF(unit, "fps", "hz"))
+        return rate > 0 && round_time(1e9 / rate, ns);
+    return ittg_parse_time(text, ns);
 }
 
 bool ittg_parse_rate(const char *text, uint64_t *hz)

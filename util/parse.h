@@ -16,4 +16,7 @@ bool ittg_parse_size(const char *text, uint64_t *bytes);
 bool ittg_parse_rate(const char *text, uint64_t *hz);
 bool ittg_parse_time(const char *text, uint64_t *ns);
 
+/* As ittg_parse_time, or a rate such as 30fps. */
+bool ittg_parse_frame_time(const char *text, uint64_t *ns);
+
 #endif

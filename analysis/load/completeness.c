@@ -55,6 +55,22 @@ static bool check_exit(struct ittg_loader *loader)
     }
 }
 
+static bool check_observation(struct ittg_loader *loader)
+{
+    const struct ittg_timeline *timeline = loader->timeline;
+    uint64_t until_ns = loader->reader.header.observed_until_ns;
+
+    for (const struct ittg_series *series = timeline->series;
+         until_ns && series < timeline->series + timeline->series_count; series++) {
+        if ((uint64_t)series->frames[series->frame_count - 1].begin_ns > until_ns) {
+            ittg_loader_warn(loader, "A process drew on after `itt-trace record` had left, so its "
+                                     "last frames have no samples or waits.");
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool check_end_marks(struct ittg_loader *loader)
 {
     const struct ittg_writer *first = NULL;
@@ -124,7 +140,7 @@ void ittg_load_completeness(struct ittg_loader *loader)
     timeline->complete &= !timeline->live;
     bool supervised = reader->header.flags & ITTG_FILE_SUPERVISED;
     if (supervised && !timeline->live)
-        timeline->complete &= check_exit(loader);
+        timeline->complete &= check_exit(loader) && check_observation(loader);
     /* In an incomplete file the marks were most likely lost with the rest. */
     if (timeline->complete && (!supervised || reader->held))
         timeline->complete = check_end_marks(loader);

@@ -23,6 +23,7 @@ add_executable(itt-trace
   import.c
   installation.c
   main.c
+  leftovers.c
   output.c
   overview.c
   record.c

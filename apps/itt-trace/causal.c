@@ -220,8 +220,10 @@ int ittg_causal_main(int argc, char **argv, GError **error)
         return ITTG_STATUS_ERROR;
     }
 
-    struct ittg_child_end end = ittg_traced_run_open(&session.run, &options.recording.settings)
-                                    ? run_experiments(&session)
-                                    : ittg_child_run(command, environ, NULL, NULL);
+    bool is_open = ittg_traced_run_open(&session.run, &options.recording.settings, error);
+    if (*error)
+        return ITTG_STATUS_ERROR;
+    struct ittg_child_end end =
+        is_open ? run_experiments(&session) : ittg_child_run(command, environ, NULL, NULL);
     return ittg_child_shell_status(&end, *command);
 }

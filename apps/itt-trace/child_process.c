@@ -2,6 +2,7 @@
 
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/group_signal_probe.h"
+#include "util/time.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -128,6 +129,22 @@ static bool has_live_children(void)
     while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
         continue;
     return ended == 0;
+}
+
+bool ittg_child_wait_for_orphans(uint64_t most_ns)
+{
+    uint64_t until_ns = ittg_monotonic_ns() + most_ns;
+    sigset_t child;
+
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    while (has_live_children()) {
+        uint64_t now_ns = ittg_monotonic_ns();
+        if (now_ns >= until_ns)
+            return false;
+        sigtimedwait(&child, NULL, &(struct timespec){.tv_nsec = (long)(until_ns - now_ns)});
+    }
+    return true;
 }
 
 bool ittg_child_stop_is_pending(void)

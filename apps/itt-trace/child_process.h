@@ -25,6 +25,10 @@ typedef void ittg_child_before_exec_function(pid_t program, void *data);
 struct ittg_child_end ittg_child_run(char **command, char **environment,
                                      ittg_child_before_exec_function *before_exec, void *data);
 
+/* Waits until all that the program started has ended, for `most_ns` at most, which is under a
+ * second. Returns whether it has. */
+bool ittg_child_wait_for_orphans(uint64_t most_ns);
+
 /* Whether a request to stop has come since the program ended. */
 bool ittg_child_stop_is_pending(void);
 

@@ -4,6 +4,7 @@
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/gpu_metric_list.h"
 #include "apps/itt-trace/host_sampler.h"
+#include "apps/itt-trace/leftovers.h"
 #include "apps/itt-trace/record_summary.h"
 #include "apps/itt-trace/run_options.h"
 
@@ -34,6 +35,8 @@ static struct ittg_child_end record(struct ittg_traced_run *run,
             host_samplers[i]->prepare(run, &environment);
     }
     struct ittg_child_end end = ittg_child_run(options->command, environment, start_samplers, run);
+    if (end.left_processes)
+        end.left_processes = ittg_leftovers_wait(&run->file, end.stop_requested);
     for (size_t i = 0; i < G_N_ELEMENTS(host_samplers); i++) {
         if (host_samplers[i]->stop)
             host_samplers[i]->stop(run);
@@ -64,8 +67,10 @@ int ittg_record_main(int argc, char **argv, GError **error)
         return ITTG_STATUS_ERROR;
     }
 
-    struct ittg_child_end end = ittg_traced_run_open(&run, &options.settings)
-                                    ? record(&run, &options)
-                                    : ittg_child_run(options.command, environ, NULL, NULL);
+    bool is_open = ittg_traced_run_open(&run, &options.settings, error);
+    if (*error)
+        return ITTG_STATUS_ERROR;
+    struct ittg_child_end end =
+        is_open ? record(&run, &options) : ittg_child_run(options.command, environ, NULL, NULL);
     return ittg_child_shell_status(&end, *options.command);
 }

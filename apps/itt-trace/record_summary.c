@@ -61,9 +61,9 @@ static enum contents tell_contents(const struct ittg_traced_run *run, uint64_t s
     g_autofree char *size_text = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
     g_autoptr(GString) line = g_string_new(size_text);
     struct ittg_timeline *timeline =
-        size <= LARGEST_LOADED_SIZE && !live ? ittg_timeline_load(file->path, NULL) : NULL;
+        size <= LARGEST_LOADED_SIZE ? ittg_timeline_load(file->path, NULL) : NULL;
     enum contents contents =
-        timeline ? contents_of(timeline) : likely_contents(run, live, has_host_events);
+        timeline && !live ? contents_of(timeline) : likely_contents(run, live, has_host_events);
     g_auto(GStrv) verdict = timeline ? ittg_verdict_text_in_brief(timeline) : NULL;
 
     if (timeline) {
@@ -101,9 +101,11 @@ static void tell_why_no_calls(bool tracer_was_loaded, const char *lack, const ch
                          lack, when);
         return;
     }
-    ittg_command_say("%s: no process used Vulkan, GL or the ITT API.", lack);
+    ittg_command_say("%s: no process used Vulkan, GL or the ITT API where the tracer could see it.",
+                     lack);
     ittg_command_say(
-        "if one should have, check that it is not set-user-id, in a sandbox, started by "
+        "if one should have, check that it is not set-user-id, of another user, in a sandbox, "
+        "started by "
         "a launcher that was already running, or by a script that replaces LD_PRELOAD, "
         "VK_INSTANCE_LAYERS or VK_LAYER_PATH.");
     if (ittg_installation_lacks_32bit())
@@ -170,6 +172,10 @@ void ittg_record_summary_print(const struct ittg_traced_run *run, bool left_proc
         ittg_command_say(
             "processes that the program started are still running, and go on recording%s",
             run->settings->causes ? ", without samples and waits" : "");
+    if (contents == WHAT_WAS_WANTED && run->settings->hitch_ns &&
+        !run->file.header->hitch_length_ns)
+        ittg_command_say("no frame took over %s, so --on-hitch kept only the newest events",
+                         ittg_format_duration((int64_t)run->settings->hitch_ns).text);
     if (contents != NOTHING)
         ittg_command_say("open it with `itt-trace report %s` or `itt-gpuview %s`", quoted, quoted);
 }

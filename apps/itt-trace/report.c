@@ -37,7 +37,8 @@ static bool parse_options(int argc, char **argv, GError **error)
         ITTG_THREAD_FILTER_OPTIONS(&options.input),
         ITTG_TEXT_OPTION("sort", 0, &options.sort, "COLUMN",
                          "Order the rows; counts and durations go largest first"),
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.files, NULL, "FILE"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.files, NULL,
+         "FILE [TABLE]"},
         G_OPTION_ENTRY_NULL,
     };
     const struct ittg_command_usage usage = {
@@ -45,6 +46,11 @@ static bool parse_options(int argc, char **argv, GError **error)
 
     if (!ittg_command_parse(&usage, &argc, &argv, error))
         return false;
+    /* A second word is a table, unless it can only be a second capture. */
+    if (options.files && g_strv_length(options.files) == 2 && !options.table &&
+        (ittg_report_find(options.files[1], NULL) ||
+         !g_file_test(options.files[1], G_FILE_TEST_EXISTS)))
+        options.table = g_steal_pointer(&options.files[1]);
     if (!options.files || options.files[1])
         return ITTG_COMMAND_FAIL(error, "name one capture, as in `itt-trace report capture.bin`");
     return true;

@@ -2,7 +2,9 @@
 
 #include "apps/itt-trace/commands.h"
 #include "runtime/runtime.h"
+#include "util/time.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -34,19 +36,23 @@ static void survive_failed_writes(void)
     }
 }
 
-bool ittg_traced_run_open(struct ittg_traced_run *run, const struct ittg_settings *settings)
+bool ittg_traced_run_open(struct ittg_traced_run *run, const struct ittg_settings *settings,
+                          GError **error)
 {
     struct ittg_run_request request = ittg_settings_request(settings);
     char notice[2 * PATH_MAX];
 
     request.supervise = true;
     survive_failed_writes();
-    int error = ittg_run_file_open(&run->file, &request);
-    if (error) {
+    int failure = ittg_run_file_open(&run->file, &request);
+    if (failure == ENOSPC || failure == EDQUOT || failure == EFBIG) {
         ittg_command_say("cannot record to %s: %s. The program runs untraced.", settings->output,
-                         ittg_run_file_error_text(error));
+                         ittg_run_file_error_text(failure));
         return false;
     }
+    if (failure)
+        return ITTG_COMMAND_FAIL(error, "cannot record to %s: %s", settings->output,
+                                 ittg_run_file_error_text(failure));
     if (ittg_run_file_notice(&run->file, settings->output, notice, sizeof(notice)))
         ittg_command_say("%s", notice);
     run->settings = settings;
@@ -71,6 +77,12 @@ uint32_t ittg_traced_run_program_writers(const struct ittg_traced_run *run)
 
 void ittg_traced_run_end(const struct ittg_traced_run *run, const struct ittg_child_end *end)
 {
+    const struct ittg_settings *settings = run->settings;
+
+    if (settings->causes || settings->sample_hz || settings->functions)
+        run->file.header->observed_until_ns = ittg_monotonic_ns();
+    if (!end->left_processes)
+        ittg_run_file_shrink_ring(&run->file);
     run->file.header->exit_code = (uint32_t)end->code;
     __atomic_store_n(&run->file.header->exit_kind, end->kind, __ATOMIC_RELEASE);
     if (end->kind == ITTG_EXIT_SIGNAL)

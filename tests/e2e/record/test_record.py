@@ -16,6 +16,7 @@ from harness import (COLLECTOR, ITT_TRACE, MANIFESTS, RUNTIME, SCENARIOS, TIMEOU
                      run, started, summary, wait_for)
 
 SIZE_LIMIT_OFFSET = 32  # In the file's header.
+DURATION_OFFSET = 40
 
 
 def passed_environment(**options):
@@ -229,12 +230,6 @@ def test_our_collector_under_another_name_gives_no_warning():
     assert calls("tasks") == {"task": 3}
 
 
-def test_an_unwritable_output_gives_one_warning_and_the_program_runs():
-    result = record(SCENARIOS, "plain", 3, options=["-o", "missing/x.bin"])
-    assert result.stdout == "done\n"
-    assert result.stderr.count("\n") == 1 and "missing/x.bin: No such file" in result.stderr
-
-
 @pytest.mark.parametrize("name", ["my run's $(capture).bin", "-x.bin", "кадр.bin", "plain"])
 def test_the_suggested_command_works_for_any_file_name(name):
     last_line = record(SCENARIOS, "plain", 3, options=[f"--output={name}"]).stderr.splitlines()[-1]
@@ -254,10 +249,27 @@ def test_a_flag_wins_over_its_variable():
 @pytest.mark.parametrize("typed, size", [
     ("64M", 64 << 20), ("64 MiB", 64 << 20), ("64mb", 64 << 20), (" 64m\r\n", 64 << 20),
     ("1.5G", 3 << 29), (".5 gib", 1 << 29), ("100k", 100 << 10), ("1T", 1 << 40),
-    ("70000", 70000), ("70000 B", 70000)])
+    ("70000", 70000), ("70000 B", 70000), ("Unlimited", 1 << 61)])
 def test_sizes_are_read_as_people_type_them(typed, size):
     record("true", options=["--max-size", typed])
     assert struct.unpack_from("<Q", Path("capture.bin").read_bytes(), SIZE_LIMIT_OFFSET) == (size,)
+
+
+@pytest.mark.parametrize("typed, seconds", [
+    ("90s", 90), ("1m30s", 90), (" 1 Min 30 sec ", 90), ("1h2m3s500ms", 3723.5)])
+def test_times_are_read_as_people_type_them(typed, seconds):
+    record("true", options=["--duration", typed])
+    header = Path("capture.bin").read_bytes()
+    assert struct.unpack_from("<Q", header, DURATION_OFFSET) == (seconds * 10**9,)
+
+
+def test_a_table_may_follow_the_capture():
+    record(SCENARIOS, "plain", 3)
+    Path("tasks").touch()
+    assert (run(ITT_TRACE, "report", "capture.bin", "tasks").stdout
+            == run(ITT_TRACE, "report", "capture.bin", "--table", "tasks").stdout)
+    assert "hitches" in run(ITT_TRACE, "report", "capture.bin", "hiches", status=2).stderr
+    assert "name one" in run(ITT_TRACE, "report", "capture.bin", "capture.bin", status=2).stderr
 
 
 @pytest.mark.parametrize("options, env, message", [
@@ -267,6 +279,12 @@ def test_sizes_are_read_as_people_type_them(typed, size):
     (["--max-size", "9" * 400], {}, "expected a size"),
     (["--detail", "all"], {}, "expected frames, submits, passes or calls"),
     (["-o", ""], {}, "expected a file name"),
+    (["-o", "-"], {}, "cannot go to standard output"),
+    (["-o", "missing/x.bin"], {}, "missing/x.bin: No such file"),
+    (["-o", "."], {}, "Is a directory"),
+    (["--duration", "30s1m"], {}, "expected a time"),
+    (["--duration", "1m30"], {}, "expected a time"),
+    (["--on-hitch", "0fps"], {}, "or a frame rate"),
     (["--colour"], {}, "itt-trace record --help"),
     ([], {"ITT_TRACE_CLOCK": "sun"}, 'ITT_TRACE_CLOCK="sun": expected auto or monotonic')])
 def test_bad_usage_runs_nothing(options, env, message):

@@ -49,7 +49,7 @@ def test_a_ring_that_has_not_wrapped_holds_everything():
     result = record(SCENARIOS, "tree", options=["--ring", "8M"])
     assert calls("tasks") == {
         "parent": 51_005, "forking": 1, "forked": 70_000, "before exec": 11, "task": 30_000}
-    assert os.path.getsize("capture.bin") == 8 << 20
+    assert os.path.getsize("capture.bin") < 8 << 20 and summary()["complete"]
     assert "warning" not in result.stderr + run(ITT_TRACE, "report", "capture.bin").stderr
 
 
@@ -97,9 +97,12 @@ def test_the_longest_hitches_win():
     assert_frames_are_whole([len(table("frames")) - 1])
 
 
-def test_on_hitch_alone_implies_a_ring():
-    record("true", options=["--on-hitch", "50ms"])
-    assert os.path.getsize("capture.bin") == 256 << 20
+def test_on_hitch_alone_implies_a_ring_of_which_only_the_used_part_stays():
+    result = record("stat", "--format=%s", "capture.bin", options=["--on-hitch", "50ms"])
+    assert int(result.stdout) == 256 << 20 and os.path.getsize("capture.bin") < 1 << 20
+    assert "no process used" in result.stderr and "wrote" not in result.stderr
+    result = record(SCENARIOS, "frames", 10, options=["--on-hitch", "0.1 FPS"])
+    assert "no frame took over 10.0 s" in result.stderr
 
 
 def test_the_slots_of_dead_processes_are_reused():
