@@ -46,10 +46,9 @@ static bool parse_options(int argc, char **argv, GError **error)
 
     if (!ittg_command_parse(&usage, &argc, &argv, error))
         return false;
-    /* A second word is a table, unless it can only be a second capture. */
+    /* A second word is a table, unless it is spelt as a file's name. */
     if (options.files && g_strv_length(options.files) == 2 && !options.table &&
-        (ittg_report_find(options.files[1], NULL) ||
-         !g_file_test(options.files[1], G_FILE_TEST_EXISTS)))
+        !strpbrk(options.files[1], "./"))
         options.table = g_steal_pointer(&options.files[1]);
     if (!options.files || options.files[1])
         return ITTG_COMMAND_FAIL(error, "name one capture, as in `itt-trace report capture.bin`");

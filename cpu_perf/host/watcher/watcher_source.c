@@ -44,6 +44,7 @@ struct watcher {
     /* Only the watcher's thread uses the rest. */
     struct ittg_watch watch;
     GHashTable *processes; /* By pid. */
+    GArray *siblings;      /* The caller's children that are older than the watcher. */
     struct ittg_cpu_budget ordinary_budget, overdue_budget;
     uint64_t watched_due_ns; /* The deadline of the frame that is being looked at; or zero. */
     int watched_slot;
@@ -63,6 +64,15 @@ static void add_process(struct watcher *watcher, pid_t pid)
     }
 }
 
+static bool is_sibling(const struct watcher *watcher, pid_t pid)
+{
+    for (guint i = 0; i < watcher->siblings->len; i++) {
+        if (g_array_index(watcher->siblings, pid_t, i) == pid)
+            return true;
+    }
+    return false;
+}
+
 /* Only a thread that has run can have a new child. */
 static void follow_family(struct watcher *watcher, uint64_t now_ns)
 {
@@ -77,8 +87,10 @@ static void follow_family(struct watcher *watcher, uint64_t now_ns)
     watcher->family_ns = now_ns;
     watcher->family_period_ns =
         MIN(2 * watcher->family_period_ns + SHORTEST_FAMILY_PERIOD_NS, LONGEST_FAMILY_PERIOD_NS);
-    for (guint i = 0; i < children->len; i++)
-        add_process(watcher, g_array_index(children, pid_t, i));
+    for (guint i = 0; i < children->len; i++) {
+        if (!is_sibling(watcher, g_array_index(children, pid_t, i)))
+            add_process(watcher, g_array_index(children, pid_t, i));
+    }
 }
 
 static gboolean has_ended_in_round(G_GNUC_UNUSED void *pid, void *process,
@@ -224,6 +236,7 @@ static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
 static void free_watcher(struct watcher *watcher)
 {
     g_hash_table_unref(watcher->processes);
+    g_array_unref(watcher->siblings);
     g_ptr_array_extend_and_steal(watcher->finished, watcher->watch.events);
     g_ptr_array_set_free_func(watcher->finished, g_free);
     g_ptr_array_unref(watcher->finished);
@@ -253,10 +266,12 @@ struct ittg_sample_source *ittg_watcher_source_open(const struct ittg_file_heade
                   .search_budget = ITTG_SEARCH_BUDGET},
         .processes =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ittg_watched_process_free),
+        .siblings = g_array_new(false, false, sizeof(pid_t)),
         .ordinary_budget = {.one_part_in = 700, .most_saved_ns = 4 * MS},
         .overdue_budget = {.one_part_in = 200, .most_saved_ns = 60 * MS},
     };
     sem_init(&watcher->stop, false, 0);
+    ittg_thread_list_children(getpid(), getpid(), watcher->siblings);
     add_process(watcher, program);
 
     int error = pthread_create(&watcher->thread, NULL, run, watcher);

@@ -6,8 +6,9 @@
 
 #include "cpu_perf/host/source.h"
 
-/* Follows the program's descendants too, and the orphans that the caller adopts. The header must
- * outlive the source. Returns NULL and sets errno if it fails. */
+/* Follows the program's descendants too, and the orphans that the caller adopts, but not the
+ * caller's other children. The header must outlive the source. Returns NULL and sets errno if it
+ * fails. */
 struct ittg_sample_source *ittg_watcher_source_open(const struct ittg_file_header *header,
                                                     pid_t program);
 

@@ -58,6 +58,11 @@ def test_a_raw_read_of_a_pipe(play, arguments):
         total(stalls, "blocked_ns"), rel=0.2)
 
 
+def test_the_recorders_own_helper_is_not_watched(play):
+    play("pipe")
+    assert [row for row in table("waits") if row["kind"] == "socket"] == []
+
+
 def test_a_thread_that_ends_just_after_its_wait(play):
     stalls = play("pipe-in-new-thread")
     assert waited_ns(thread="Loader", kind="pipe") == pytest.approx(
