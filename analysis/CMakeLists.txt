@@ -59,6 +59,7 @@ add_library(ittg_analysis STATIC
   compare/slices.c
   compare/tallies.c
   compare/thread_work.c
+  graph/driver_waits.c
   graph/gpu.c
   graph/make.c
   graph/overlay.c

@@ -816,6 +816,9 @@ enum ittg_wait_flags {
     ITTG_WAKE_ENDS_ALL = 1 << 3, /* It ends every wait for its object, as a broadcast does. */
 
     ITTG_WAIT_UNFINISHED = 1 << 4, /* It went on at its end. Only a glimpse has this. */
+
+    /* Its thread does a software driver's drawing, so the wait that it ends was for the "GPU". */
+    ITTG_WAKE_BY_RASTERISER = 1 << 5,
 };
 
 /* A time in which a thread could not go on. For a condition, then a uint64_t: the key of the lock

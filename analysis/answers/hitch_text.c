@@ -32,8 +32,9 @@ static size_t bare_length(const char *name)
 
     for (size_t length = close ? (size_t)(close - name) + 1 : 0; length-- > 1;) {
         depth += (name[length] == ')') - (name[length] == '(');
+        /* After a space, the brackets are words of ours, as in "(no symbol) in (jit)". */
         if (!depth)
-            return length;
+            return name[length - 1] == ' ' ? strlen(name) : length;
     }
     return strlen(name);
 }

@@ -86,6 +86,7 @@ static struct ittg_wait_graph *make_graph(const struct ittg_timeline *timeline)
     ittg_graph_add_gpu_waits(graph, span_waits);
     ittg_graph_add_thread_waits(graph, span_waits);
     g_free(span_waits);
+    ittg_graph_find_work_of_driver_waits(graph);
     ittg_graph_infer_from_timing(graph);
     for (uint32_t i = 0; i < graph->actor_count; i++) {
         ittg_graph_add_queued_totals(graph, i);

@@ -41,6 +41,9 @@ void ittg_graph_add_gpu_waits(struct ittg_wait_graph *graph, GArray **span_waits
 /* wakes.c: adds and frees those lists, with the waits for ITT objects, and then recorded waits. */
 void ittg_graph_add_thread_waits(struct ittg_wait_graph *graph, GArray **span_waits);
 
+/* driver_waits.c: finds the work that the recorded waits for the GPU were for. */
+void ittg_graph_find_work_of_driver_waits(const struct ittg_wait_graph *graph);
+
 /* timing.c: infers waits and wakers that no record shows. */
 void ittg_graph_infer_from_timing(struct ittg_wait_graph *graph);
 

@@ -17,7 +17,7 @@ struct keyed_wake {
     int64_t ns;
     uint32_t process;
     uint32_t actor;
-    bool ends_all;
+    uint32_t flags;
 };
 
 ITTG_DEFINE_ORDER(compare_wakes, struct keyed_wake,
@@ -31,11 +31,11 @@ static GArray *list_wakes(const struct ittg_wait_graph *graph)
 
     for (size_t i = 0; i < profile->wake_count; i++) {
         const struct ittg_recorded_wake *wake = &profile->wakes[i];
-        struct keyed_wake keyed = {
-            wake->object, wake->ns,
-            wake->flags & ITTG_OBJECT_IS_SHARED ? ANY_PROCESS
-                                                : profile->threads[wake->thread].process,
-            graph->actor_of_sampled[wake->thread], wake->flags & ITTG_WAKE_ENDS_ALL};
+        struct keyed_wake keyed = {wake->object, wake->ns,
+                                   wake->flags & ITTG_OBJECT_IS_SHARED
+                                       ? ANY_PROCESS
+                                       : profile->threads[wake->thread].process,
+                                   graph->actor_of_sampled[wake->thread], wake->flags};
         g_array_append_val(wakes, keyed);
     }
     ittg_bulk_sort(wakes, compare_wakes);
@@ -57,8 +57,8 @@ static const struct keyed_wake *find_wake(const GArray *wakes, struct keyed_wake
             wake->ns < wait->begin_ns - (found ? 0 : EARLY_WAKE_NS))
             break;
         /* A lock is free again after each wake, and a barrier's last arrival is what counts. */
-        bool is_sure =
-            wake->ends_all && wait->kind != ITTG_WAIT_LOCK && wait->kind != ITTG_WAIT_BARRIER;
+        bool is_sure = wake->flags & ITTG_WAKE_ENDS_ALL && wait->kind != ITTG_WAIT_LOCK &&
+                       wait->kind != ITTG_WAIT_BARRIER;
         if (wake->actor != waiter.actor && (!found || is_sure))
             found = wake;
     }
@@ -111,10 +111,13 @@ static GArray *list_recorded_waits(const struct ittg_wait_graph *graph, const GA
         const struct keyed_wake *wake = recorded->object && !(recorded->flags & ITTG_WAIT_TIMED_OUT)
                                             ? find_wake(wakes, waiter, &wait)
                                             : NULL;
-        if (wake)
+        if (wake && wake->flags & ITTG_WAKE_BY_RASTERISER && wait.kind == ITTG_WAIT_CONDITION) {
+            wait.kind = ITTG_WAIT_GPU;
+        } else if (wake) {
             ittg_graph_wait_set_waker(&wait, wake->actor, wake->ns);
-        if (wake && recorded->relocked)
-            add_relock(waits, wakes, waiter, &wait);
+            if (recorded->relocked)
+                add_relock(waits, wakes, waiter, &wait);
+        }
         g_array_append_val(waits, wait);
     }
     return waits;

@@ -77,6 +77,8 @@ static void follow_wake(struct ittg_sample_writer *writer, const struct ittg_cpu
 {
     struct ittg_wake_record record = event->wake;
 
+    if (g_str_has_prefix(ittg_thread_table_get(writer->threads, event)->name, "llvmpipe-"))
+        record.flags |= ITTG_WAKE_BY_RASTERISER;
     record.thread = define_thread(writer, event);
     if (record.thread)
         ittg_emit_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_WAKE, record));

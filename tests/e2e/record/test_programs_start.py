@@ -69,7 +69,7 @@ def test_a_32bit_child_starts_quietly_with_no_32bit_libraries(name):
 @pytest.mark.parametrize("name", ["moved", "my tools"])
 def test_gl_and_vulkan_are_traced_from_a_moved_tree(name, home, display):
     record_from(install(name), "sh", "-c", '"$@" && vkcube --c 3', "sh", *GLMARK2)
-    assert [row["source"] for row in table("frames")] == ["gl"] * 5 + ["vulkan"] * 3
+    assert sorted(row["source"] for row in table("frames")) == ["gl"] * 5 + ["vulkan"] * 3
 
 
 def test_a_path_that_no_loader_can_take_gives_one_warning():

@@ -370,3 +370,21 @@ def test_the_path_follows_a_wait_between_queues():
     assert verdict() == ("gpu", None, "Simulate")
     assert [(row["track"], row["name"], row["share_pct"]) for row in table("path")[:2]] == [
         ("Queue 2", "Simulate", 65), ("Graphics", "Draw", 30)]
+
+
+@pytest.mark.parametrize("kind, flags, bound", [
+    ("gpu", None, "gpu"), ("condition", WaitFlag.WAKE_BY_RASTERISER, "gpu"),
+    ("condition", 0, "cpu")])
+def test_a_drivers_wait_in_any_call_leads_to_the_work_that_ran(kind, flags, bound):
+    game = Game("Worker")
+
+    def frame(begin, end):
+        game.on("Render").work(begin, begin + 1, "draw")
+        game.capture.submit(begin + 0.2, begin + 0.5, [(begin + 0.5, end - 0.1, "Blur")])
+        game.on("Worker").work(begin + 1, end, "shade")
+        if flags is not None:
+            game.wake(end - 0.05, READY, flags)
+        game.on("Render").block(begin + 1, end, kind, READY if flags is not None else 0, "draw")
+
+    game.play(frame, 10)
+    assert verdict() == ((bound, None, "Blur") if bound == "gpu" else (bound, "Worker", "shade"))

@@ -28,11 +28,13 @@ COLUMNS = {
     "verdicts": "source series pid frames bound bound_frames software hitches fps p50_ns p90_ns "
                 "p99_ns p999_ns max_ns low_1_percentile_fps low_1_average_fps "
                 "low_01_percentile_fps low_01_average_fps bound_pct critical_thread top inferred",
+    "phases": "source series pid first_frame last_frame duration_ns fps bound critical_thread "
+              "bound_pct loading",
     "frames": "source series pid index start_ns duration_ns cpu_busy_ns gpu_busy_ns bound draws "
               "dispatches gpu_wait_ns present_wait_ns lock_wait_ns asleep_ns preempted_ns "
               "gpu_latency_ns gpu_sure_ns critical_thread critical_tid unexplained_ns",
     "hitches": "source series pid index duration_ns typical_ns cause cause_ns cause_kind path "
-               "track meanwhile object inferred",
+               "track meanwhile object inferred loading",
     "path": "track kind name total_ns share_pct inferred tid",
     "waits": "thread kind object site waker calls total_ns on_path_ns inferred tid",
     "submits": "pid tid queue frame submit_ns gpu_start_ns gpu_end_ns gpu_duration_ns",

@@ -93,7 +93,7 @@ def test_every_table_obeys_or_refuses():
     write_pipeline()
     listed = re.search(r"choose from: (.*)", refusal("--table", "?"))[1].split(", ")
     whole = {"summary", "causal", "frame_counters", "pass_counters", "gpu_samples"}
-    by_process = {"verdicts", "frames", "hitches", "counters", "jit"}
+    by_process = {"verdicts", "phases", "frames", "hitches", "counters", "jit"}
     for name in listed:
         for option, refused in [("--process", whole), ("--thread", whole | by_process)]:
             result = run(ITT_TRACE, "report", "capture.bin", "--table", name, option, "game",
