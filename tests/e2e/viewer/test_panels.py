@@ -196,7 +196,7 @@ def test_a_row_of_another_frame_ends_the_words_about_a_hitch(level):
     level.open("Tables")
     step_back_to_table(level, "hitches")
     step_back_to_table(level, "summary")
-    level.window.click(60, level.top + 2.5 * ROW)
+    level.window.click(60, level.top + 3.5 * ROW)
     level.showing("Rows", Table="frames")
     level.window.click(600, level.row_y(1))
     wait_for(lambda: level.window.part("Selected").startswith("Frame 1 "))
