@@ -6,6 +6,7 @@
 
 /* A wait of less than this part of a frame does not show that its waker sets the pace. */
 #define BRIEF_PART 32
+#define MOST_WAITS_IN_A_ROW 16
 
 /* Where the walk is, and how it came there. */
 struct position {
@@ -52,14 +53,36 @@ static void step_back(struct walk *walk, int64_t to_ns, const struct ittg_graph_
     walk->hops = 0;
 }
 
+static bool is_at_same_place(const struct ittg_graph_wait *a, const struct ittg_graph_wait *b)
+{
+    return a->source == ITTG_WAIT_FROM_RECORD && b->source == ITTG_WAIT_FROM_RECORD &&
+           a->recorded->frame == b->recorded->frame && a->recorded->frame != ITTG_NO_INDEX;
+}
+
+/* Timers and other clients cut a server's idle time into short waits. So waits at one place, with
+ * less work than waiting between them, count as one. */
+static bool is_brief(const struct walk *walk, const struct ittg_graph_wait *wait)
+{
+    const struct ittg_graph_wait *first = walk->graph->actors[walk->at.actor].waits;
+    int64_t limit_ns = (walk->frame->end_ns - walk->frame->begin_ns) / BRIEF_PART;
+    int64_t idle_ns = wait->woken_ns - wait->begin_ns, work_ns = 0;
+
+    if (wait->source == ITTG_WAIT_FROM_QUEUE)
+        return false;
+    for (int count = 1; idle_ns < limit_ns; count++, wait--) {
+        if (wait == first || count == MOST_WAITS_IN_A_ROW || !is_at_same_place(wait, wait - 1))
+            return true;
+        work_ns += wait->begin_ns - wait[-1].end_ns;
+        idle_ns += wait[-1].end_ns - wait[-1].begin_ns;
+        if (work_ns > MIN(idle_ns, limit_ns))
+            return true;
+    }
+    return false;
+}
+
 static void go_to_waker(struct walk *walk, const struct ittg_graph_wait *wait)
 {
-    const struct ittg_frame *frame = walk->frame;
-    bool is_brief =
-        wait->source != ITTG_WAIT_FROM_QUEUE &&
-        wait->woken_ns - wait->begin_ns < (frame->end_ns - frame->begin_ns) / BRIEF_PART;
-
-    if ((wait->incidental || is_brief) && walk->depth < MOST_DETOURS &&
+    if ((wait->incidental || is_brief(walk, wait)) && walk->depth < MOST_DETOURS &&
         wait->begin_ns > walk->detours[walk->depth].until_ns)
         walk->detours[++walk->depth] = (struct detour){walk->at, wait->begin_ns};
     walk->at = (struct position){wait->waker, walk->at.actor, wait, wait->inferred};

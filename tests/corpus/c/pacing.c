@@ -26,8 +26,8 @@ static void render_on_timeline(int frame)
 
 static void take_turns(int frame)
 {
-    update_physics(5);
-    renderer_draw_heavy(14, GPU_TAKE_TURNS);
+    update_physics(4);
+    renderer_draw_heavy(16, GPU_TAKE_TURNS);
 }
 
 static void light_frame(int frame)

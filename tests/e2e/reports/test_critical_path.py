@@ -388,3 +388,16 @@ def test_a_drivers_wait_in_any_call_leads_to_the_work_that_ran(kind, flags, boun
 
     game.play(frame, 10)
     assert verdict() == ((bound, None, "Blur") if bound == "gpu" else (bound, "Worker", "shade"))
+
+
+def test_a_server_whose_idle_time_is_cut_short_passes_the_path_on():
+    game = Game("Game", "Server")
+
+    def frame(begin, end):
+        game.on("Game").work(begin, end, "update_physics").wake(end - 0.1, LOCK)
+        game.on("Server").block(begin, end - 0.2, "sleep", 0, "serve")
+        game.block(end - 0.19, end - 0.09, "pipe", LOCK, "serve").wake(end - 0.05, READY)
+        game.on("Render").block(begin, end, "pipe", READY)
+
+    game.play(frame, 10)
+    assert verdict() == ("cpu", "Game", "update_physics")
