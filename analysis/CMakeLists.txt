@@ -81,13 +81,14 @@ add_library(ittg_analysis STATIC
   load/completeness.c
   load/counters.c
   load/definitions.c
-  load/early_work.c
   load/experiments.c
   load/format1.c
   load/frame_commands.c
+  load/frame_gpu.c
   load/frames.c
   load/functions.c
   load/gaps.c
+  load/gpu_lulls.c
   load/gpu_waits.c
   load/gpu_work.c
   load/lane_layout.c
@@ -98,6 +99,7 @@ add_library(ittg_analysis STATIC
   load/records.c
   load/samples.c
   load/series.c
+  load/submit_windows.c
   load/tail.c
   load/threads.c
   load/usage_warnings.c

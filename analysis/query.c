@@ -160,6 +160,38 @@ int64_t ittg_submit_latency_ns(const struct ittg_submit *submit)
                                                 : submit->gpu_begin_ns - submit->submit_ns;
 }
 
+bool ittg_submit_continues_call(const struct ittg_timeline *timeline, uint32_t submit)
+{
+    const struct ittg_submit *own = &timeline->submits[submit];
+
+    return submit && own[-1].submit_ns == own->submit_ns && own[-1].thread == own->thread &&
+           own[-1].thread_lane == own->thread_lane && own[-1].queue == own->queue;
+}
+
+size_t ittg_queue_find_lull(const struct ittg_track *queue, int64_t time_ns)
+{
+    return ITTG_FIRST_AT_LEAST(queue->lulls, queue->lull_count, end_ns, time_ns + 1);
+}
+
+int64_t ittg_queue_idle_until_ns(const struct ittg_track *queue, int64_t time_ns)
+{
+    if (!queue->lull_count)
+        return 0;
+
+    size_t next = ittg_queue_find_lull(queue, time_ns);
+    const struct ittg_gpu_lull *lull = &queue->lulls[MIN(next, queue->lull_count - 1)];
+    return lull->idle_before_ns +
+           lull->is_idle * (CLAMP(time_ns, lull->begin_ns, lull->end_ns) - lull->begin_ns);
+}
+
+int64_t ittg_submit_gpu_ns(const struct ittg_timeline *timeline, const struct ittg_submit *submit)
+{
+    return submit->gpu_begin_ns == ITTG_NO_TIME
+               ? ITTG_NO_TIME
+               : ittg_track_busy_ns(&timeline->tracks[submit->queue], submit->gpu_begin_ns,
+                                    submit->gpu_end_ns);
+}
+
 struct ittg_frame_peak ittg_series_peak(const struct ittg_series *series, size_t first, size_t last)
 {
     struct ittg_frame_peak peak = {first, ITTG_NO_TIME, ITTG_NO_TIME, ITTG_NO_TIME, false};

@@ -74,6 +74,36 @@ size_t ittg_series_frame_at(const struct ittg_series *series, int64_t time_ns);
 /* From the start of the call to the start of its GPU work; ITTG_NO_TIME if not measured. */
 int64_t ittg_submit_latency_ns(const struct ittg_submit *submit);
 
+/* Whether the same call made the submit before this one. */
+bool ittg_submit_continues_call(const struct ittg_timeline *timeline, uint32_t submit);
+
+/* Whether the work is the series' own, and not another window's or an overlay's. */
+static inline bool ittg_series_counts_submit(const struct ittg_series *series,
+                                             const struct ittg_submit *submit)
+{
+    return !submit->of_overlay &&
+           (submit->windows & series->window || !(submit->windows & series->other_windows));
+}
+
+/* The first lull that ends after the time. */
+size_t ittg_queue_find_lull(const struct ittg_track *queue, int64_t time_ns);
+
+/* How long a queue is known to have been idle from the first lull until a time. */
+int64_t ittg_queue_idle_until_ns(const struct ittg_track *queue, int64_t time_ns);
+
+/* The time between two moments of a span on any track. On a queue it leaves out idle time. */
+static inline int64_t ittg_track_busy_ns(const struct ittg_track *track, int64_t begin_ns,
+                                         int64_t end_ns)
+{
+    if (G_LIKELY(!track->lull_count))
+        return end_ns - begin_ns;
+    return end_ns - begin_ns -
+           (ittg_queue_idle_until_ns(track, end_ns) - ittg_queue_idle_until_ns(track, begin_ns));
+}
+
+/* The length of its GPU work; ITTG_NO_TIME if not measured. */
+int64_t ittg_submit_gpu_ns(const struct ittg_timeline *timeline, const struct ittg_submit *submit);
+
 /* The extremes of a run of frames. The two times may come from different frames. */
 struct ittg_frame_peak {
     size_t longest; /* Into the series' frames. */

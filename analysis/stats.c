@@ -1,5 +1,6 @@
 #include "analysis/stats.h"
 
+#include "analysis/query.h"
 #include "util/heap.h"
 
 /* Below this, a second thread costs more than it saves. */
@@ -91,7 +92,7 @@ add_span(const struct stats_job *job, const struct ittg_track *track, const stru
     /* Time that an outer instance covers is not added again. An unfinished one covers none. */
     int64_t from_ns = MAX(span->begin_ns, tally->covered_ns);
     tally->covered_ns = MAX(span->end_ns, from_ns);
-    tally->total_ns += (uint64_t)(tally->covered_ns - from_ns);
+    tally->total_ns += (uint64_t)ittg_track_busy_ns(track, from_ns, tally->covered_ns);
     tally->gapped |= span->gapped;
     return tally;
 }
@@ -153,6 +154,7 @@ struct lane_cursor {
 };
 
 struct queue_sweep {
+    const struct ittg_track *queue;
     struct lane_cursor *cursors;
     struct ittg_heap waiting; /* Lanes with spans to come, by their next begin. */
     struct ittg_heap running; /* Lanes whose last span may not have ended, the deepest first. */
@@ -166,7 +168,8 @@ static void charge_deepest(struct queue_sweep *sweep, int64_t until_ns)
         struct lane_cursor *deepest = &sweep->cursors[sweep->running.items->index];
         int64_t end_ns = CLAMP(deepest->running_until_ns, sweep->now_ns, until_ns);
         if (deepest->tally)
-            deepest->tally->self_ns += (uint64_t)(end_ns - sweep->now_ns);
+            deepest->tally->self_ns +=
+                (uint64_t)ittg_track_busy_ns(sweep->queue, sweep->now_ns, end_ns);
         sweep->now_ns = end_ns;
         if (deepest->running_until_ns <= until_ns) {
             deepest->running_until_ns = ITTG_NO_TIME;
@@ -181,6 +184,7 @@ static void charge_deepest(struct queue_sweep *sweep, int64_t until_ns)
 static void add_queue(const struct stats_job *job, const struct ittg_track *track)
 {
     struct queue_sweep sweep = {
+        .queue = track,
         .cursors = g_new(struct lane_cursor, track->lane_count),
         .waiting.items = g_new(struct ittg_heap_item, track->lane_count),
         .running.items = g_new(struct ittg_heap_item, track->lane_count),
@@ -269,8 +273,8 @@ static void add_times(const struct stats_job *job)
     }
 }
 
-static inline void rank_lane(const struct stats_job *job, const struct ittg_lane *lane,
-                             bool first_round)
+static inline void rank_lane(const struct stats_job *job, const struct ittg_track *track,
+                             const struct ittg_lane *lane, bool first_round)
 {
     const struct ittg_span *span = lane->spans;
 
@@ -279,12 +283,13 @@ static inline void rank_lane(const struct stats_job *job, const struct ittg_lane
         __builtin_prefetch(span + 2 * PREFETCHED_SPANS);
         if (!count->in_family || !is_selected(job, span))
             continue;
+        int64_t ns = ittg_track_busy_ns(track, span->begin_ns, span->end_ns);
         if (G_UNLIKELY(span->open))
             count->open += first_round;
         else if (first_round)
-            ittg_percentiles_add(&count->finished, span->end_ns - span->begin_ns);
+            ittg_percentiles_add(&count->finished, ns);
         else
-            ittg_percentiles_add_again(&count->finished, span->end_ns - span->begin_ns);
+            ittg_percentiles_add_again(&count->finished, ns);
     }
 }
 
@@ -298,7 +303,7 @@ static bool rank_one_round(const struct stats_job *job, bool first)
         const struct ittg_track *track = &timeline->tracks[t];
         for (uint32_t i = 0; may_hold(job, track) && i < track->lane_count; i++) {
             if (!is_stack(track) || track->lanes[i].categories & job->categories)
-                rank_lane(job, &track->lanes[i], first);
+                rank_lane(job, track, &track->lanes[i], first);
         }
     }
     for (uint32_t name = 0; name < timeline->name_count; name++)

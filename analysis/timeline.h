@@ -103,6 +103,14 @@ struct ittg_thread_times {
     int64_t queued_ns; /* Able to run, but waiting for a core; or ITTG_NO_TIME. */
 };
 
+/* A time between two stamps of a GL context in which the GPU may have been waiting for commands. */
+struct ittg_gpu_lull {
+    int64_t begin_ns;
+    int64_t end_ns;
+    int64_t idle_before_ns; /* The length of the queue's earlier lulls that are idle. */
+    bool is_idle;           /* It is known to have waited, and so this is no part of any work. */
+};
+
 struct ittg_process {
     uint32_t pid;
     const char *name; /* After an exec, the last program's. */
@@ -138,6 +146,8 @@ struct ittg_track {
     size_t instant_count;
     struct ittg_thread_times *times; /* A thread's at the edges of frames, in time order. */
     size_t times_count;
+    struct ittg_gpu_lull *lulls; /* A queue's, in time order and apart. */
+    size_t lull_count;
     struct ittg_counter_track *counter; /* NULL for any other kind. */
 };
 
@@ -191,11 +201,11 @@ struct ittg_wait {
 struct ittg_frame {
     int64_t begin_ns;
     int64_t end_ns;
-    int64_t gpu_busy_ns; /* The union of the submissions made in it, or ITTG_NO_TIME. */
-    int64_t gpu_sure_ns; /* That, less what may be a GL driver's wait for the next command. */
+    int64_t gpu_busy_ns; /* The union of its submissions; ITTG_NO_TIME if mostly in doubt. */
+    int64_t gpu_sure_ns; /* That, less all lulls. Both are ITTG_NO_TIME with no timed work. */
     uint32_t draws;      /* In those submissions. Both ITTG_NO_COUNT if they were not counted. */
     uint32_t dispatches;
-    int64_t gpu_begin_ns; /* The bounds of that union. These three are valid if gpu_busy_ns is. */
+    int64_t gpu_begin_ns; /* The bounds of that union. These three are valid if gpu_sure_ns is. */
     int64_t gpu_end_ns;
     int64_t gpu_latency_ns; /* From the first of the calls to the start of its work. */
     uint32_t thread;        /* Into tracks: the one that ended it. */
@@ -218,17 +228,22 @@ struct ittg_series {
     /* Where a program replaced its window, all its series in turn have the same number here. Frame
      * 0 of a later one runs from the last present of the one before. */
     uint32_t lineage;
+    /* If the process has several windows in its API: a bit for this one, and those of the rest. */
+    uint64_t window, other_windows;
     uint32_t name_index;       /* Into names. */
     bool after_pause;          /* Recording had been paused before its first frame. */
     bool froze_between_frames; /* Its unfinished frame is the time since the last one's end. */
 };
 
-/* One submit call of the program's. */
+/* One submit call; or a part of one, if it has batches that wait for semaphores after its first
+ * work. Those follow one another, and the call's span has the last. */
 struct ittg_submit {
     int64_t submit_ns;    /* When the call began. */
     int64_t gpu_begin_ns; /* Both ITTG_NO_TIME if the GPU's side was not measured. */
     int64_t gpu_end_ns;
-    int64_t doubt_ns;     /* How much at its start may be a GL driver's wait for commands. */
+    uint64_t windows; /* The bits of the series that its work reaches; zero if not known. */
+    uint32_t target;  /* Into names: the series that its record gives; or ITTG_NO_INDEX. */
+    bool has_several_targets, of_overlay;
     uint32_t thread;      /* Into tracks. */
     uint32_t thread_lane; /* Where the call's span is. */
     uint32_t queue;       /* Into tracks. */

@@ -263,6 +263,7 @@ enum ittg_record_kind {
     ITTG_RECORD_LINK = 45,
     ITTG_RECORD_GPU_WAIT = 46,
     ITTG_RECORD_QUEUE_WAIT = 47,
+    ITTG_RECORD_SUBMIT_TARGET = 57,
     ITTG_RECORD_SAMPLE = 64,
     ITTG_RECORD_THREAD_STATE = 65,
     ITTG_RECORD_WAIT = 66,
@@ -372,7 +373,13 @@ enum ittg_name_flags {
     /* A marker or a task: the program put it there for causal experiments to judge by. */
     ITTG_NAME_PROGRESS_POINT = 1 << 6,
 
-    ITTG_NAME_KNOWN_FLAGS = (1 << 7) - 1,
+    /* A call: it changes memory that the GPU may be using, and then blocks until that is done. */
+    ITTG_NAME_MAY_STALL = 1 << 7,
+
+    /* A submission on the GPU: it is the work of an overlay, and not of the program. */
+    ITTG_NAME_OF_OVERLAY = 1 << 8,
+
+    ITTG_NAME_KNOWN_FLAGS = (1 << 9) - 1,
 };
 
 /* All that readers may conclude from a name. Its texts are only for people, and for telling one
@@ -517,13 +524,20 @@ struct ittg_thread_times_record {
     uint64_t queued_ns; /* Able to run, but waiting for a core; or ITTG_QUEUED_UNKNOWN. */
 };
 
-/* The thread's newest open span hands work to a queue. */
+/* The thread's newest open span hands work to a queue. It has one for each part of the work that
+ * may have to wait by itself. */
 struct ittg_submit_record {
     uint32_t track;
     uint32_t number; /* From 1 within the track. */
 };
 
-/* What the submission holds. It follows SUBMIT, within the same span. */
+/* The submission draws to this window. It follows SUBMIT, within the same span, and is needed only
+ * where there are several. */
+struct ittg_submit_target_record {
+    uint32_t series; /* A name. */
+};
+
+/* What the call's submissions hold. It follows SUBMIT, within the same span. */
 struct ittg_command_counts_record {
     uint32_t draws;
     uint32_t dispatches;
@@ -555,11 +569,33 @@ struct ittg_queue_wait_record {
     uint32_t awaited_number;
 };
 
+/* What the time at which a GL stamp was issued says about the work since the stamp before it. */
+enum ittg_stamp_kind {
+    ITTG_STAMP_UNKNOWN,
+    ITTG_STAMP_ISSUED,        /* The driver may hand the stamp to the GPU at any time from then. */
+    ITTG_STAMP_FLUSHED,       /* It did so then. */
+    ITTG_STAMP_HELD,          /* It did so then, and the work began no sooner. */
+    ITTG_STAMP_AFTER_NOTHING, /* There was no work. */
+    ITTG_STAMP_KINDS,
+};
+
+/* An issue has a stamp's kind in its low bits. Above those is its time, in units of CPU ticks since
+ * the `submitted_ticks` of its WORK record. */
+#define ITTG_ISSUE_KIND_BITS 3
+#define ITTG_ISSUE_UNIT_TICKS 256u
+
+static inline uint32_t ittg_issue_of(enum ittg_stamp_kind kind, uint64_t ticks)
+{
+    uint64_t units = ticks / ITTG_ISSUE_UNIT_TICKS;
+    return units >> (32 - ITTG_ISSUE_KIND_BITS) ? 0
+                                                : (uint32_t)units << ITTG_ISSUE_KIND_BITS | kind;
+}
+
 struct ittg_work_span {
     uint64_t begin_ticks; /* Both on the track's clock. */
     uint64_t end_ticks;
-    uint32_t name;
-    uint32_t reserved;
+    uint32_t name;  /* Zero if it is no span, and is there only for its issue. */
+    uint32_t issue; /* Of the stamp at its end; or zero. */
 };
 
 /*
@@ -945,6 +981,7 @@ ITTG_PIN_SIZE(ittg_frame_key, 24);
 ITTG_PIN_SIZE(ittg_frame_edge_record, 16);
 ITTG_PIN_SIZE(ittg_whole_frame_record, 24);
 ITTG_PIN_SIZE(ittg_submit_record, 8);
+ITTG_PIN_SIZE(ittg_submit_target_record, 4);
 ITTG_PIN_SIZE(ittg_command_counts_record, 8);
 ITTG_PIN_SIZE(ittg_work_span, 24);
 ITTG_PIN_SIZE(ittg_work_record, 24);

@@ -21,6 +21,7 @@ add_library(itt_trace_gl MODULE
   libraries.c
   lists.c
   look_up.c
+  overlay.c
   polling.c
   program_queries.c
   queries.c

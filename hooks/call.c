@@ -1,6 +1,7 @@
 #include "hooks/call.h"
 
 #include "hooks/context.h"
+#include "hooks/overlay.h"
 #include "hooks/waits.h"
 #include "itt/collector/collector.h"
 #include "itt/foreign_collector.h"
@@ -18,6 +19,7 @@ static void start(void)
     if (!ittg_runtime_records_api(ITTG_GL_DOMAIN) || !ittg_gl_contexts_start())
         return;
     detail = ittg_gl_entries_detail();
+    ittg_gl_overlay_find();
     ittg_foreign_start(ITTG_GL_DOMAIN);
     __atomic_store_n(&recording, true, __ATOMIC_RELEASE);
 }
@@ -64,7 +66,7 @@ static void end_submission(struct ittg_gl_commands *commands, enum ittg_gl_effec
     ittg_gl_commands_submit(commands);
 }
 
-void *ittg_gl_call_enter(int index, uintptr_t wrapper)
+void *ittg_gl_call_enter(int index, uintptr_t wrapper, const void *caller)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
     const struct ittg_gl_entry *entry = &ittg_gl_entries[index];
@@ -85,9 +87,12 @@ void *ittg_gl_call_enter(int index, uintptr_t wrapper)
 
     /* Stamps lie outside the call's span, but a submission must be made within it. */
     struct ittg_gl_context *context = thread->context;
-    if (context && entry->effect >= ITTG_GL_TRANSFER)
+    if (context && entry->effect >= ITTG_GL_TRANSFER) {
+        if (ittg_gl_overlay.size)
+            ittg_gl_commands_set_owner(&context->commands, ittg_gl_overlay_holds(caller));
         ittg_gl_commands_begin(&context->commands, entry->effect,
                                context->commands.bound_framebuffer);
+    }
     if (entry->timed <= detail)
         ittg_gl_thread_begin_span();
     if (context && entry->effect >= ITTG_GL_FLUSH && entry->effect <= ITTG_GL_FINISH)
@@ -114,6 +119,8 @@ void ittg_gl_call_leave(uintptr_t wrapper)
         else if (context && effect == ITTG_GL_FINISH)
             ittg_gl_polling_collect_all(&context->polling);
     }
-    bool drew = thread->traced && effect == ITTG_GL_DRAW && detail < ITTG_DETAIL_CALLS;
+    /* With an overlay, the next draw may not be the program's. */
+    bool drew = thread->traced && effect == ITTG_GL_DRAW && detail < ITTG_DETAIL_CALLS &&
+                !ittg_gl_overlay.size;
     thread->outermost = drew ? ITTG_GL_AFTER_DRAW : 0;
 }

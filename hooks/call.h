@@ -7,9 +7,10 @@
 /* A wrapper is known by its place on the stack. A count would go wrong for good once a callback had
  * left one by an exception or a longjmp. */
 #define ITTG_GL_WRAPPER ((uintptr_t)__builtin_dwarf_cfa())
+#define ITTG_GL_CALLER __builtin_return_address(0)
 
 /* Returns the function to call. The first call that is a use of GL starts the recorder. */
-void *ittg_gl_call_enter(int index, uintptr_t wrapper);
+void *ittg_gl_call_enter(int index, uintptr_t wrapper, const void *caller);
 void ittg_gl_call_leave(uintptr_t wrapper);
 
 static inline bool ittg_gl_call_is_further_draw(void)

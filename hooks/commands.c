@@ -1,7 +1,10 @@
 #include "hooks/commands.h"
 
+#include "hooks/drawable.h"
+#include "hooks/overlay.h"
 #include "hooks/thread.h"
 #include "runtime/gpu_waits.h"
+#include "runtime/overlay_name.h"
 #include "util/guest.h"
 
 #include <stdio.h>
@@ -54,7 +57,7 @@ static bool can_stamp(const struct ittg_gl_commands *commands)
 static bool stamp_commands(struct ittg_gl_commands *commands)
 {
     if (commands->unstamped && can_stamp(commands)) {
-        ittg_gl_timestamps_issue(&commands->stamps);
+        ittg_gl_timestamps_issue(&commands->stamps, true);
         commands->unstamped = false;
     }
     return !commands->unstamped;
@@ -83,6 +86,13 @@ static bool make_room(struct ittg_gl_commands *commands)
         return true;
     ittg_define_note("Some GL work has no GPU time: too many timer queries were in flight.");
     return false;
+}
+
+/* For a stamp that no span needs. */
+static void stamp_if_possible(struct ittg_gl_commands *commands)
+{
+    if (commands->unstamped && make_room(commands))
+        stamp_commands(commands);
 }
 
 static void open_submission(struct ittg_gl_commands *commands)
@@ -127,7 +137,7 @@ static void begin_spans(struct ittg_gl_commands *commands, bool pass, bool comma
     }
 
     if (!first)
-        ittg_gl_timestamps_issue(&commands->stamps);
+        ittg_gl_timestamps_issue(&commands->stamps, commands->unstamped);
     commands->unstamped = false;
     for (; group < commands->group_depth && group < ITTG_GL_MAX_GROUPS; group++)
         begin_span(commands, &commands->open.groups[group], ITTG_GPU_SPAN_LABEL);
@@ -147,13 +157,43 @@ static void end_pass(struct ittg_gl_commands *commands)
 }
 
 /* A submission needs a call's span to lie in, and this call may have none. */
-static void cut_submission(struct ittg_gl_commands *commands)
+static void cut_submission(struct ittg_gl_commands *commands, const char *reason)
 {
     struct ittg_name_facts facts = {ITTG_CATEGORY_API, ITTG_ROLE_SUBMIT, 0, ITTG_API_LEVEL_MANAGED};
-    ittg_emit_begin(ittg_define_name_with(facts, ITTG_GL_DOMAIN, "dispatch limit"));
+    ittg_emit_begin(ittg_define_name_with(facts, ITTG_GL_DOMAIN, reason));
     ittg_gl_commands_submit(commands);
     ittg_emit_end();
     ittg_gl_timestamps_collect_if_due(&commands->stamps, commands->submissions - 1);
+}
+
+void ittg_gl_commands_set_owner(struct ittg_gl_commands *commands, bool is_overlay)
+{
+    if (is_overlay == commands->of_overlay || commands->in_primitive)
+        return;
+    if (commands->in_submission)
+        cut_submission(commands, "overlay");
+    commands->of_overlay = is_overlay;
+}
+
+/* Dispatches get a stamp before other work follows them. That stamp is flushed, and the GPU may
+ * then wait long for the next batch. So that batch opens with a stamp too. */
+static void keep_compute_apart(struct ittg_gl_commands *commands, bool dispatch, bool will_stamp)
+{
+    struct ittg_gl_timestamps *stamps = &commands->stamps;
+    if (stamps->computing && !dispatch)
+        stamp_if_possible(commands);
+    if (stamps->flushed && !will_stamp && can_stamp(commands) && make_room(commands))
+        ittg_gl_timestamps_issue(stamps, false);
+}
+
+static void begin_unpainted_work(struct ittg_gl_commands *commands, bool dispatch)
+{
+    struct ittg_gl_timestamps *stamps = &commands->stamps;
+    stamps->computing |= dispatch && stamps->driver.computes_apart;
+    if (stamps->driver.holds_work) {
+        commands->in_command = commands->may_block = true;
+        ittg_gl_timestamps_before_blocking(stamps);
+    }
 }
 
 void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effect effect,
@@ -168,22 +208,26 @@ void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effe
 
     bool draw = effect >= ITTG_GL_DRAW, dispatch = effect == ITTG_GL_DISPATCH;
     if (dispatch && commands->in_submission && commands->dispatches >= MAX_DISPATCHES)
-        cut_submission(commands);
+        cut_submission(commands, "dispatch limit");
     if (effect >= ITTG_GL_PAINT && target != commands->pass_target) {
         end_pass(commands);
         commands->pass_target = target;
     }
-    bool pass =
-        !commands->in_pass && effect >= ITTG_GL_PAINT && commands->detail >= ITTG_DETAIL_PASSES;
-    bool command = (draw || dispatch) && commands->detail == ITTG_DETAIL_CALLS;
+    /* An overlay's passes and draws would be taken for the program's. */
+    enum ittg_detail detail = commands->of_overlay ? ITTG_DETAIL_SUBMITS : commands->detail;
+    bool pass = !commands->in_pass && effect >= ITTG_GL_PAINT && detail >= ITTG_DETAIL_PASSES;
+    bool command = (draw || dispatch) && detail == ITTG_DETAIL_CALLS;
     if (dispatch)
         end_pass(commands);
     commands->in_pass |= pass;
     if (command)
         commands->command_name =
             ittg_gl_thread_gpu_name(draw ? ITTG_CATEGORY_GPU_DRAW : ITTG_CATEGORY_GPU_DISPATCH);
-    if (pass || command || !commands->in_submission ||
-        commands->groups_begun < commands->group_depth)
+    bool begins_span = pass || command || !commands->in_submission ||
+                       commands->groups_begun < commands->group_depth;
+    if (commands->stamps.driver.computes_apart && commands->in_submission && commands->timed)
+        keep_compute_apart(commands, dispatch, begins_span);
+    if (begins_span)
         begin_spans(commands, pass, command);
 
     commands->unstamped = commands->timed;
@@ -191,12 +235,16 @@ void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effe
     commands->dispatches += dispatch;
     commands->in_primitive = effect == ITTG_GL_OPEN_PRIMITIVE;
     commands->in_command = command && !commands->in_primitive;
+    if (effect < ITTG_GL_PAINT && commands->timed)
+        begin_unpainted_work(commands, dispatch);
 }
 
 void ittg_gl_commands_end(struct ittg_gl_commands *commands)
 {
+    if (commands->may_block && ittg_gl_timestamps_after_blocking(&commands->stamps))
+        stamp_if_possible(commands);
     end_span(commands, &commands->open.command, ITTG_GPU_SPAN_COMMAND, commands->command_name);
-    commands->in_command = false;
+    commands->in_command = commands->may_block = false;
 }
 
 void ittg_gl_commands_submit(struct ittg_gl_commands *commands)
@@ -206,13 +254,17 @@ void ittg_gl_commands_submit(struct ittg_gl_commands *commands)
     ittg_gl_thread_begin_foreign_task();
     end_pass(commands);
     end_span(commands, &commands->open.submission, ITTG_GPU_SPAN_SUBMIT,
-             ittg_gl_thread_gpu_name(ITTG_CATEGORY_GPU_SUBMIT));
+             commands->of_overlay ? ittg_define_overlay_name(ittg_gl_overlay.path)
+                                  : ittg_gl_thread_gpu_name(ITTG_CATEGORY_GPU_SUBMIT));
     commands->in_submission = commands->unstamped = false;
 
     ittg_gpu_polls_note_progress();
     ittg_emit_submit(commands->track, commands->submissions);
-    if (commands->detail == ITTG_DETAIL_CALLS)
+    if (__atomic_load_n(&ittg_gl_drawable_count, __ATOMIC_RELAXED) > 1 && commands->window)
+        ittg_emit_submit_target(commands->window);
+    if (commands->detail == ITTG_DETAIL_CALLS && !commands->of_overlay)
         ittg_emit_command_counts(commands->draws, commands->dispatches);
+    commands->of_overlay = false;
 }
 
 static char *copy_text(const char *text, GLsizei length)
@@ -267,8 +319,7 @@ void ittg_gl_commands_stamp_ahead(struct ittg_gl_commands *commands, bool list_e
 {
     if (list_executes)
         begin_spans(commands, false, false);
-    if (commands->unstamped && make_room(commands))
-        stamp_commands(commands);
+    stamp_if_possible(commands);
 }
 
 static bool is_for_drawing(GLenum target)
@@ -282,6 +333,10 @@ void ittg_gl_commands_bind(struct ittg_gl_commands *commands, GLenum target, GLu
         return;
     if (framebuffer != commands->pass_target)
         end_pass(commands);
+    /* The driver will start on the work so far, and no pass's stamp says when. */
+    if (commands->stamps.driver.holds_work && commands->detail == ITTG_DETAIL_SUBMITS &&
+        framebuffer != commands->bound_framebuffer)
+        stamp_if_possible(commands);
     commands->bound_framebuffer = framebuffer;
 }
 

@@ -17,8 +17,11 @@ struct ittg_gl_commands {
     uint32_t track, submissions;
     uint32_t draws, dispatches;
     bool in_submission, in_pass, in_command;
-    bool timed;     /* The open submission is being timed. */
-    bool unstamped; /* It has had a command since its last stamp. */
+    bool may_block;  /* The command in progress is one whose wait for the driver is measured. */
+    bool of_overlay; /* The open submission is an overlay's. */
+    uint32_t window; /* The series of the surface that it draws to, or zero. */
+    bool timed;      /* The open submission is being timed. */
+    bool unstamped;  /* It has had a command since its last stamp. */
     uint32_t pass_name, command_name;
     GLuint pass_target, bound_framebuffer;
 
@@ -54,6 +57,9 @@ void ittg_gl_commands_finish(struct ittg_gl_commands *commands);
 void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effect effect,
                             GLuint target);
 void ittg_gl_commands_end(struct ittg_gl_commands *commands);
+
+/* Call this before a command, if there is an overlay. Its work gets submissions of its own. */
+void ittg_gl_commands_set_owner(struct ittg_gl_commands *commands, bool is_overlay);
 
 /* Ends the submission, if there is one. Call it within the span of the call that does so. */
 void ittg_gl_commands_submit(struct ittg_gl_commands *commands);

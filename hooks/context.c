@@ -100,7 +100,9 @@ void ittg_gl_context_switched(struct ittg_gl_binding binding)
     ITTG_AS_GUEST;
     if (binding.handle) {
         set_current(find_or_add(binding));
-        ittg_gl_drawable_use(binding.system, binding.display, binding.drawable);
+        uint32_t window = ittg_gl_drawable_use(binding.system, binding.display, binding.drawable);
+        if (ittg_gl_thread.context)
+            ittg_gl_thread.context->commands.window = window;
     } else if (current_of(binding.system)) {
         set_current(NULL);
     }

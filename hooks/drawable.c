@@ -14,6 +14,8 @@ struct drawable_series {
     __itt_domain *foreign_domain;
 };
 
+uint32_t ittg_gl_drawable_count;
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct ittg_handle_map drawables[ITTG_GL_SYSTEM_COUNT];
 
@@ -35,8 +37,6 @@ bool ittg_gl_drawables_start(void)
 static struct drawable_series *find_or_start(struct ittg_handle_map *map, void *display,
                                              uintptr_t drawable)
 {
-    static uint32_t series_count;
-
     struct drawable_series *series = ittg_handle_map_find(map, drawable);
     if (series || !drawable)
         return series;
@@ -45,7 +45,8 @@ static struct drawable_series *find_or_start(struct ittg_handle_map *map, void *
     if (!series)
         return NULL;
     char text[32];
-    snprintf(text, sizeof(text), "window %u", series_count++);
+    snprintf(text, sizeof(text), "window %u",
+             __atomic_fetch_add(&ittg_gl_drawable_count, 1, __ATOMIC_RELAXED));
     struct ittg_name_facts facts = {ITTG_CATEGORY_SERIES, .flags = ITTG_NAME_PRESENTED,
                                     .number = ITTG_API_LEVEL_MANAGED};
     *series = (struct drawable_series){display, ittg_define_name_with(facts, ITTG_GL_DOMAIN, text),
@@ -54,11 +55,13 @@ static struct drawable_series *find_or_start(struct ittg_handle_map *map, void *
     return series;
 }
 
-void ittg_gl_drawable_use(enum ittg_gl_system system, void *display, uintptr_t drawable)
+uint32_t ittg_gl_drawable_use(enum ittg_gl_system system, void *display, uintptr_t drawable)
 {
     lock_drawables();
-    find_or_start(&drawables[system], display, drawable);
+    const struct drawable_series *series = find_or_start(&drawables[system], display, drawable);
+    uint32_t name = series ? series->name : 0;
     unlock_drawables();
+    return name;
 }
 
 /* GLX may swap a drawable that was never current. Its first frame is then of no length. */

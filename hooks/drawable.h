@@ -9,8 +9,11 @@
 /* Call once, before the rest. False on failure. */
 bool ittg_gl_drawables_start(void);
 
-/* Begins the first frame, unless the drawable is already known. */
-void ittg_gl_drawable_use(enum ittg_gl_system system, void *display, uintptr_t drawable);
+/* How many have had a series so far. It is atomic. */
+extern __attribute__((visibility("hidden"))) uint32_t ittg_gl_drawable_count;
+
+/* Begins the first frame, unless the drawable is already known. Returns its series, or zero. */
+uint32_t ittg_gl_drawable_use(enum ittg_gl_system system, void *display, uintptr_t drawable);
 void ittg_gl_drawable_swapped(enum ittg_gl_system system, uintptr_t drawable);
 
 /* Another drawable may then have the same handle. */

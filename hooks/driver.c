@@ -69,6 +69,20 @@ static bool desktop_has(const struct driver_probe *probe, long version, const ch
     return !probe->embedded && (probe->version >= version || has_extension(probe, extension));
 }
 
+static bool is_named(const struct ittg_gl_driver *driver, const char *prefix)
+{
+    return strncmp(driver->renderer, prefix, strlen(prefix)) == 0;
+}
+
+static void find_fences(struct driver_probe *probe)
+{
+    struct ittg_gl_driver *driver = probe->driver;
+    driver->FenceSync = need(probe, "FenceSync", "");
+    driver->ClientWaitSync = need(probe, "ClientWaitSync", "");
+    driver->WaitSync = need(probe, "WaitSync", "");
+    driver->DeleteSync = need(probe, "DeleteSync", "");
+}
+
 static void find_timer(struct driver_probe *probe)
 {
     struct ittg_gl_driver *driver = probe->driver;
@@ -88,6 +102,10 @@ static void find_timer(struct driver_probe *probe)
     if (probe->embedded ? probe->version >= VERSION(3, 0)
                         : desktop_has(probe, VERSION(3, 2), "GL_ARB_sync"))
         driver->GetInteger64v = need(probe, "GetInteger64v", "");
+    /* That is the habit of iris and crocus. A context that can read the clock has fences too. */
+    driver->computes_apart = driver->GetInteger64v && is_named(driver, "Mesa Intel");
+    if (driver->computes_apart)
+        find_fences(probe);
 
     if (driver->has_query_buffer) {
         driver->BindBuffer = need(probe, "BindBuffer", "");
@@ -112,8 +130,7 @@ void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system sys
         return;
 
     snprintf(driver->renderer, sizeof(driver->renderer), "%s", probe.GetString(GL_RENDERER) ?: "");
-    /* llvmpipe takes a stamp only when it draws the whole batch that holds it. */
-    driver->stamps_need_flush = strncmp(driver->renderer, "llvmpipe", strlen("llvmpipe")) == 0;
+    driver->holds_work = is_named(driver, "llvmpipe");
     read_version(&probe);
     if (probe.version >= VERSION(3, 0))
         probe.GetStringi = need(&probe, "GetStringi", "");

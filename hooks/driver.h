@@ -22,7 +22,10 @@ struct ittg_gl_driver {
     bool has_query_buffer, has_pack_buffer; /* GetIntegerv can tell what is bound to each. */
     GLint timestamp_bits; /* Zero if there is no timer; then the rest is not to be used. */
     bool reports_disjoint;
-    bool stamps_need_flush;
+    /* It draws a batch, and takes its stamps, only once it is flushed. It runs dispatches and
+     * copies within their calls. */
+    bool holds_work;
+    bool computes_apart; /* Dispatches go into a batch of their own, which stamps do not follow. */
 
     void (*GetIntegerv)(GLenum name, GLint *value);
     void (*Flush)(void);
@@ -34,6 +37,10 @@ struct ittg_gl_driver {
     PFNGLGETQUERYOBJECTUI64VPROC GetQueryObjectui64v;
     PFNGLBINDBUFFERPROC BindBuffer;
     PFNGLISBUFFERPROC IsBuffer;
+    PFNGLFENCESYNCPROC FenceSync; /* These four are set only if it computes apart. */
+    PFNGLCLIENTWAITSYNCPROC ClientWaitSync;
+    PFNGLWAITSYNCPROC WaitSync;
+    PFNGLDELETESYNCPROC DeleteSync;
 };
 
 /* Call this only just after a make-current that succeeded, since EGL's look-ups clear its error. */

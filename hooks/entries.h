@@ -34,6 +34,7 @@ struct ittg_gl_entry {
     char name[ITTG_GL_NAME_SIZE];
     uint8_t hooked, timed, role, effect;
     bool of_window_system; /* It belongs to GLX or EGL. */
+    bool may_stall;
 };
 
 /* The entries are sorted by name, and every array here has the same order. */

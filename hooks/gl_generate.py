@@ -24,12 +24,14 @@ def wrapper(index: int, command: Command) -> str:
         filled = statements.format(*names, last=names[-1] if names else "")
         return f"if (ittg_gl_call_is_traced(ITTG_GL_WRAPPER)) {{ {filled}; }}"
 
-    def define(prefix: str, statements: list[str]) -> str:
+    def define(prefix: str, statements: list[str], *more: str) -> str:
         lines = "".join(f"    {line}\n" for line in statements)
-        return f"static {command.result} {prefix}_{command.name}({declarations or 'void'})\n" \
-               f"{{\n{lines}}}\n\n"
+        parameters = ", ".join(filter(None, [declarations, *more])) or "void"
+        return f"static {command.result} {prefix}_{command.name}({parameters})\n{{\n{lines}}}\n\n"
 
-    body = [f"void *next = ittg_gl_call_enter({index}, ITTG_GL_WRAPPER);"]
+    in_one_part = hook.effect != "DRAW" or hook.before
+    caller = "ITTG_GL_CALLER" if in_one_part else "caller"
+    body = [f"void *next = ittg_gl_call_enter({index}, ITTG_GL_WRAPPER, {caller});"]
     if hook.times_itself:
         body.append("struct ittg_gpu_wait_call wait;")
     if hook.before:
@@ -40,13 +42,14 @@ def wrapper(index: int, command: Command) -> str:
     if hook.after:
         body.append(if_traced(f"ittg_gl_thread_end_span(); {hook.after}"))
     body += ["ittg_gl_call_leave(ITTG_GL_WRAPPER);"] + ["return result;"] * returns
-    if hook.effect != "DRAW" or hook.before:
+    if in_one_part:
         return define("wrap", body)
 
     # With the first draw of a run apart, the further ones need not save their arguments.
-    return "__attribute__((noinline)) " + define("first", body) + define("wrap", [
+    first = define("first", body, "const void *caller")
+    return "__attribute__((noinline)) " + first + define("wrap", [
         "if (!ittg_gl_call_is_further_draw())",
-        f"    {{ first_{command.name}({', '.join(names)}); return; }}",
+        f"    {{ first_{command.name}({', '.join([*names, 'ITTG_GL_CALLER'])}); return; }}",
         call(f"ittg_gl_call_enter_further_draw({index}, ITTG_GL_WRAPPER)"),
         "ittg_gl_call_leave_further_draw();"])
 
@@ -55,7 +58,8 @@ def entry(command: Command, of_window_system: bool) -> str:
     hook = hook_of(command.name)
     timed = "ITTG_GL_TIMES_ITSELF" if hook.times_itself else f"ITTG_DETAIL_{hook.timed}"
     return (f'    {{"{command.name}", ITTG_DETAIL_{hook.hooked}, {timed}, '
-            f"ITTG_ROLE_{hook.role}, ITTG_GL_{hook.effect}, {int(of_window_system)}}},\n")
+            f"ITTG_ROLE_{hook.role}, ITTG_GL_{hook.effect}, {int(of_window_system)}, "
+            f"{int(hook.may_stall)}}},\n")
 
 
 def wrappers_source(commands: list[Command], window_system: set[Command]) -> str:

@@ -18,6 +18,7 @@ class Hook:
     returned: str = ""
     after: str = ""
     times_itself: bool = False  # `before` decides on the span, and has a `wait` to fill in.
+    may_stall: bool = False  # See ITTG_NAME_MAY_STALL.
 
 
 def _on(part: str, function: str, *arguments: str) -> str:
@@ -35,7 +36,7 @@ def _timed(detail: str, role: str = "NONE", effect: str = "NONE", after: str = "
 
 
 def _work(effect: str, timed: str = "CALLS") -> Hook:
-    return Hook("SUBMITS", timed, effect=effect)
+    return Hook("SUBMITS", timed, effect=effect, may_stall=effect == "TRANSFER")
 
 
 def _window_system(before: str = "", after: str = "") -> Hook:
@@ -102,7 +103,7 @@ def _finish(detail: str, function: str, *arguments: str) -> Hook:
 
 
 def _map(reads: str) -> Hook:
-    return Hook("SUBMITS", "SUBMITS",
+    return Hook("SUBMITS", "SUBMITS", may_stall=True,
                 before=f"if ({reads}) " + _on("commands", "ittg_gl_commands_submit"),
                 returned=f"if ({reads}) ittg_gl_waits_after_read()")
 
@@ -227,7 +228,7 @@ HOOKS = {
     "glPushDebugGroup(KHR)?": _before("PASSES", "ittg_gl_commands_push_group", "{3}, {2}"),
     "glPushGroupMarkerEXT": _before("PASSES", "ittg_gl_commands_push_group", "{1}, {0} ?: -1"),
     "glPopDebugGroup(KHR)?|glPopGroupMarkerEXT": _before("PASSES", "ittg_gl_commands_pop_group"),
-    f"glBindFramebuffer{_VENDOR}": _before("PASSES", "ittg_gl_commands_bind", "{0}, {1}"),
+    f"glBindFramebuffer{_VENDOR}": _before("SUBMITS", "ittg_gl_commands_bind", "{0}, {1}"),
     r"glFramebuffer(Texture|Renderbuffer)\w*":
         _before("PASSES", "ittg_gl_commands_before_attach", "{0}"),
     r"glNamedFramebuffer(Texture|Renderbuffer)\w*":
@@ -242,8 +243,9 @@ HOOKS = {
     # program asks for the status.
     r"gl(CompileShader|LinkProgram|SpecializeShader|ShaderBinary|(Get)?ProgramBinary"
     r"|CreateShaderProgram|ProgramString)\w*|glGet(Shader|Program)iv"
-    r"|gl(Named)?Buffer(Data|SubData|Storage)\w*|glUnmap(Named)?Buffer\w*"
+    r"|gl(Named)?BufferStorage\w*|glUnmap(Named)?Buffer\w*"
     r"|gl(Tex(ture)?|(Named)?Renderbuffer)Storage\w*": _timed("PASSES"),
+    r"gl(Named)?Buffer(Sub)?Data\w*": replace(_timed("PASSES"), may_stall=True),
 }
 _PATTERNS = [(re.compile(names), hook) for names, hook in HOOKS.items()]
 

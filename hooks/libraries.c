@@ -32,7 +32,7 @@ ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libraries_next_dlsym(void)
 
 struct owner_search {
     uintptr_t address;
-    const char *path;
+    struct ittg_gl_code code;
 };
 
 static int check_owner(struct dl_phdr_info *module, size_t size, void *data)
@@ -43,19 +43,27 @@ static int check_owner(struct dl_phdr_info *module, size_t size, void *data)
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD &&
             search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            search->path = module->dlpi_name;
+            search->code = (struct ittg_gl_code){module->dlpi_addr + segment->p_vaddr,
+                                                 segment->p_memsz, module->dlpi_name};
             return 1;
         }
     }
     return 0;
 }
 
-/* Returns NULL for the main program. dladdr would be slower, as it searches the symbols too. */
-static void *open_owner(const void *address)
+/* dladdr would be slower, as it searches the symbols too. */
+struct ittg_gl_code ittg_gl_libraries_code_around(const void *address)
 {
     struct owner_search search = {.address = (uintptr_t)address};
     dl_iterate_phdr(check_owner, &search);
-    return search.path && *search.path ? dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return search.code;
+}
+
+/* Returns NULL for the main program. */
+static void *open_owner(const void *address)
+{
+    const char *path = ittg_gl_libraries_code_around(address).path;
+    return path && *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 }
 
 static void *system_handle(size_t i)

@@ -3,6 +3,7 @@
 #define ITTG_HOOKS_LIBRARIES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef void *ittg_dlsym_function(void *handle, const char *name);
 
@@ -28,5 +29,13 @@ void *ittg_gl_libraries_find(const char *name, const void *caller);
  * those serves for a name, since all dispatch on the current context. A private copy of GL, such as
  * ANGLE, and a vendor's library behind glvnd do not. */
 bool ittg_gl_libraries_keep_if_system(const void *function);
+
+struct ittg_gl_code {
+    uintptr_t begin, size;
+    const char *path; /* It is empty for the main program, and lasts while the module is loaded. */
+};
+
+/* The segment that holds an address; all zero if none does. */
+struct ittg_gl_code ittg_gl_libraries_code_around(const void *address);
 
 #endif

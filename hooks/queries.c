@@ -25,7 +25,7 @@ static bool add_batch(struct ittg_gl_queries *queries, const struct ittg_gl_driv
     if (queries->batch_count == ITTG_GL_QUERY_BATCHES)
         return false;
     uint32_t first = queries->names.count, end = end_of_batch(queries->batch_count);
-    if (!ITTG_VECTOR_RESERVE(&queries->names, end) ||
+    if (!ITTG_VECTOR_RESERVE(&queries->names, end) || !ITTG_VECTOR_RESERVE(&queries->issues, end) ||
         !ITTG_VECTOR_RESERVE(&queries->free_slots, end))
         return false;
 
@@ -73,5 +73,6 @@ void ittg_gl_queries_give_up(struct ittg_gl_queries *queries, const struct ittg_
 void ittg_gl_queries_finish(struct ittg_gl_queries *queries)
 {
     free(queries->names.items);
+    free(queries->issues.items);
     free(queries->free_slots.items);
 }

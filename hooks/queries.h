@@ -16,7 +16,8 @@
 #define ITTG_GL_MAX_QUERIES (ITTG_GL_FIRST_QUERIES << (ITTG_GL_QUERY_BATCHES - 1))
 
 struct ittg_gl_queries {
-    ITTG_VECTOR(GLuint) names; /* A slot is an index into these. */
+    ITTG_VECTOR(GLuint) names;    /* A slot is an index into these. */
+    ITTG_VECTOR(uint32_t) issues; /* Of each slot's stamp, as a span in the capture has it. */
     ITTG_VECTOR(uint32_t) free_slots;
     uint32_t batch_count;
     struct ittg_gl_name_range {

@@ -21,6 +21,7 @@ static uint32_t name_of_call(uint32_t *cache, enum ittg_category category)
     if (category == ITTG_CATEGORY_API) {
         facts.role = entry->role;
         facts.flags = entry->effect == ITTG_GL_FINISH ? ITTG_NAME_WAITS_FOR_ALL_WORK : 0;
+        facts.flags |= entry->may_stall ? ITTG_NAME_MAY_STALL : 0;
         facts.number = ITTG_API_LEVEL_MANAGED;
     }
     name = ittg_define_name_with(facts, ITTG_GL_DOMAIN, entry->name);

@@ -7,10 +7,12 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* The first reading may have to wait for a driver's thread, and so is vague. */
 #define READINGS_PER_PAIR 2
 #define LONGEST_INTERVAL_NS UINT64_C(100000000)
+#define LONG_BLOCK_NS 500000u
 #define MISSED_SLOT ITTG_GL_MAX_QUERIES
 
 /* A submission, a pass, a command and the groups may each begin, and then stamp and end. */
@@ -75,20 +77,82 @@ void ittg_gl_timestamps_miss(struct ittg_gl_timestamps *stamps)
     stamps->marks.items[stamps->marks.count++] = ITTG_GPU_STAMP(MISSED_SLOT);
 }
 
-void ittg_gl_timestamps_issue(struct ittg_gl_timestamps *stamps)
+/* Makes the batch that takes stamps wait for the one that computes. Mesa ignores a wait for a fence
+ * of the same context until a look at that fence has flushed it. The look never blocks. */
+static void follow_dispatches(const struct ittg_gl_driver *driver)
+{
+    GLsync fence = driver->FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    if (!fence)
+        return;
+    driver->ClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, 0);
+    driver->WaitSync(fence, 0, GL_TIMEOUT_IGNORED);
+    driver->DeleteSync(fence);
+}
+
+static inline void put_stamp(struct ittg_gl_timestamps *stamps, uint32_t issue)
 {
     const struct ittg_gl_driver *driver = &stamps->driver;
     int error = errno;
-    uint32_t slot;
+    uint32_t slot = MISSED_SLOT;
     if (ittg_gl_queries_take(&stamps->queries, driver, &slot)) {
+        stamps->queries.issues.items[slot] = issue;
+        if (stamps->computing)
+            follow_dispatches(driver);
         driver->QueryCounter(stamps->queries.names.items[slot], GL_TIMESTAMP);
-        if (driver->stamps_need_flush)
+        stamps->flushed = driver->holds_work | stamps->computing;
+        if (stamps->flushed)
             driver->Flush();
-        stamps->marks.items[stamps->marks.count++] = ITTG_GPU_STAMP(slot);
-    } else {
-        ittg_gl_timestamps_miss(stamps);
+        stamps->computing = false;
     }
+    stamps->marks.items[stamps->marks.count++] = ITTG_GPU_STAMP(slot);
     errno = error;
+}
+
+void ittg_gl_timestamps_issue(struct ittg_gl_timestamps *stamps, bool after_work)
+{
+    const struct ittg_gl_submission *newest =
+        &stamps->submissions.items[stamps->submissions.count - 1];
+    uint64_t ticks = ittg_clock_now() - newest->work.submitted_ticks;
+    enum ittg_stamp_kind kind = ITTG_STAMP_ISSUED;
+
+    if (stamps->flushed && !after_work) {
+        kind = ITTG_STAMP_AFTER_NOTHING;
+    } else if (stamps->driver.holds_work) {
+        kind = ITTG_STAMP_HELD;
+        ticks -= MIN(stamps->blocked_ticks, ticks);
+        stamps->blocked_ticks = 0;
+    } else if (stamps->computing) {
+        kind = ITTG_STAMP_FLUSHED;
+    }
+    put_stamp(stamps, ittg_issue_of(kind, ticks));
+}
+
+static struct ittg_gl_moment read_clocks(void)
+{
+    struct timespec cpu = {0};
+    int error = errno;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    errno = error;
+    return (struct ittg_gl_moment){ittg_clock_now(), ittg_monotonic_ns(),
+                                   (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec};
+}
+
+void ittg_gl_timestamps_before_blocking(struct ittg_gl_timestamps *stamps)
+{
+    stamps->call_begin = read_clocks();
+}
+
+/* What the thread itself ran, as it does to compile a shader, is not the GPU's time. */
+bool ittg_gl_timestamps_after_blocking(struct ittg_gl_timestamps *stamps)
+{
+    struct ittg_gl_moment begin = stamps->call_begin, end = read_clocks();
+    uint64_t ns = end.ns - begin.ns, cpu_ns = end.cpu_ns - begin.cpu_ns;
+    if (cpu_ns >= ns || end.ticks <= begin.ticks)
+        return false;
+
+    double ticks_per_ns = (double)(end.ticks - begin.ticks) / (double)ns;
+    stamps->blocked_ticks += (uint64_t)((double)(ns - cpu_ns) * ticks_per_ns);
+    return (double)stamps->blocked_ticks >= LONG_BLOCK_NS * ticks_per_ns;
 }
 
 void ittg_gl_timestamps_begin_span(struct ittg_gl_timestamps *stamps, enum ittg_gpu_span_kind kind)
@@ -112,7 +176,7 @@ void ittg_gl_timestamps_begin_submission(struct ittg_gl_timestamps *stamps, uint
 {
     stamps->submissions.items[stamps->submissions.count++] = (struct ittg_gl_submission){
         {ittg_clock_now(), .track = track, .number = number}, stamps->marks.count};
-    ittg_gl_timestamps_issue(stamps);
+    put_stamp(stamps, 0);
     ittg_gl_timestamps_begin_span(stamps, ITTG_GPU_SPAN_SUBMIT);
 }
 
@@ -171,6 +235,7 @@ static bool read_stamp(void *source, uint32_t slot, uint64_t *ticks)
     if (slot == MISSED_SLOT)
         return false;
     ittg_gl_queries_return(&stamps->queries, slot);
+    stamps->timing.issue = stamps->queries.issues.items[slot];
     GLuint query = stamps->queries.names.items[slot];
     *ticks = UINT64_MAX; /* A context that has been lost writes nothing. */
     if (stamps->invalid_queries)

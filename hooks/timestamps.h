@@ -31,6 +31,14 @@ struct ittg_gl_timestamps {
         invalid_queries; /* This many of the oldest queries in flight have worthless results. */
     uint64_t due_ns;     /* Until then, ittg_gl_timestamps_collect_if_due does nothing. */
 
+    /* These tell what has happened since the last stamp. */
+    bool flushed;           /* It was flushed, so the GPU may be waiting for what follows. */
+    bool computing;         /* A driver that computes apart was given a dispatch. */
+    uint64_t blocked_ticks; /* A driver that holds work kept the thread waiting this long. */
+    struct ittg_gl_moment {
+        uint64_t ticks, ns, cpu_ns;
+    } call_begin;
+
     /* These have not been collected. The last mark is always a stamp. */
     ittg_gpu_marks marks;
     ITTG_VECTOR(struct ittg_gl_submission) submissions;
@@ -50,7 +58,14 @@ bool ittg_gl_timestamps_have_room(struct ittg_gl_timestamps *stamps);
 /* Issues the opening stamp, and begins the submission's span. */
 void ittg_gl_timestamps_begin_submission(struct ittg_gl_timestamps *stamps, uint32_t track,
                                          uint32_t number);
-void ittg_gl_timestamps_issue(struct ittg_gl_timestamps *stamps);
+
+/* `after_work` is false if the context has had no command since the last stamp. */
+void ittg_gl_timestamps_issue(struct ittg_gl_timestamps *stamps, bool after_work);
+
+/* These go around a call in which a driver that holds work may keep the thread waiting for it. The
+ * second is true if that was for long enough to need a stamp of its own. */
+void ittg_gl_timestamps_before_blocking(struct ittg_gl_timestamps *stamps);
+bool ittg_gl_timestamps_after_blocking(struct ittg_gl_timestamps *stamps);
 
 /* Stands in for a stamp that is needed but illegal. The spans that take its time count as lost. */
 void ittg_gl_timestamps_miss(struct ittg_gl_timestamps *stamps);

@@ -20,6 +20,7 @@ add_library(VkLayer_itt_trace MODULE
   frames.c
   instance.c
   objects.c
+  overlays.c
   query_slots.c
   queue.c
   readback.c

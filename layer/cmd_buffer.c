@@ -5,6 +5,7 @@
 struct ittg_vk_cmd_pool {
     struct ittg_vk_cmd_buffer *first;
     bool untimed, single_queue;
+    uint32_t layer_name;
 };
 
 static void clear(struct ittg_vk_cmd_buffer *buffer)
@@ -35,7 +36,7 @@ static void forget(struct ittg_vk_device *device, struct ittg_vk_cmd_buffer *buf
 }
 
 void ittg_vk_cmd_pool_add(struct ittg_vk_device *device, VkCommandPool handle,
-                          const VkCommandPoolCreateInfo *info)
+                          const VkCommandPoolCreateInfo *info, const void *caller)
 {
     const struct ittg_vk_queue_family *family = &device->families[info->queueFamilyIndex];
     bool untimed = !family->valid_bits || info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT ||
@@ -43,7 +44,8 @@ void ittg_vk_cmd_pool_add(struct ittg_vk_device *device, VkCommandPool handle,
     struct ittg_vk_cmd_pool *pool =
         ittg_handle_map_add(&device->pools, ITTG_HANDLE_KEY(handle), sizeof(*pool));
     if (pool)
-        *pool = (struct ittg_vk_cmd_pool){NULL, untimed, family->queue_count == 1};
+        *pool = (struct ittg_vk_cmd_pool){NULL, untimed, family->queue_count == 1,
+                                          ittg_vk_overlays_note_pool(&device->overlays, caller)};
 }
 
 void ittg_vk_cmd_pool_reset(struct ittg_vk_device *device, VkCommandPool handle)
@@ -91,6 +93,7 @@ void ittg_vk_cmd_buffers_add(struct ittg_vk_device *device, const VkCommandBuffe
                                         .pool = pool,
                                         .next = pool->first,
                                         .name = pool->untimed ? 0 : span_name(secondary, NULL),
+                                        .layer_name = pool->layer_name,
                                         .secondary = secondary,
                                         .untimed = pool->untimed,
                                         .single_queue = pool->single_queue};
@@ -122,6 +125,9 @@ struct ittg_vk_cmd_buffer *ittg_vk_cmd_buffer_reset(struct ittg_vk_device *devic
     struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(device, handle);
     if (buffer)
         clear(buffer);
+    /* Its passes would be taken for the program's. */
+    if (ittg_vk_cmd_buffer_overlay(buffer))
+        buffer->untimed = true;
     return buffer && !buffer->untimed ? buffer : NULL;
 }
 

@@ -67,9 +67,10 @@ struct ittg_vk_cmd_buffer {
     struct ittg_vk_device *device;
     struct ittg_vk_cmd_pool *pool;
     struct ittg_vk_cmd_buffer *previous, *next; /* These link the buffers of the pool. */
-    uint32_t name; /* It is atomic: one thread may name what another submits. */
+    uint32_t name;       /* It is atomic: one thread may name what another submits. */
+    uint32_t layer_name; /* If a layer above made its pool: the name for its submissions. */
     bool secondary;
-    bool untimed; /* It holds no stamp: for its queue, its protection or the level of detail. */
+    bool untimed;      /* It holds no stamp: for its queue, protection or owner, or the detail. */
     bool single_queue; /* Its family has one queue, so it never runs twice at once. */
 
     struct ittg_vk_recording recording;
@@ -95,8 +96,16 @@ static inline struct ittg_vk_cmd_buffer *ittg_vk_cmd_buffer_timed(struct ittg_vk
     return buffer && !buffer->untimed ? buffer : NULL;
 }
 
+/* The name for its submissions if it is an overlay's; else zero. The buffer may be NULL. */
+static inline uint32_t ittg_vk_cmd_buffer_overlay(const struct ittg_vk_cmd_buffer *buffer)
+{
+    return buffer && buffer->layer_name && ittg_vk_overlays_are_known(&buffer->device->overlays)
+               ? buffer->layer_name
+               : 0;
+}
+
 void ittg_vk_cmd_pool_add(struct ittg_vk_device *device, VkCommandPool handle,
-                          const VkCommandPoolCreateInfo *info);
+                          const VkCommandPoolCreateInfo *info, const void *caller);
 void ittg_vk_cmd_pool_reset(struct ittg_vk_device *device, VkCommandPool handle);
 void ittg_vk_cmd_pool_forget(struct ittg_vk_device *device, VkCommandPool handle);
 

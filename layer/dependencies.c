@@ -1,13 +1,14 @@
 #include "layer/dependencies.h"
 
 #include "layer/create_info.h"
+#include "layer/frames.h"
 #include "layer/semaphores.h"
 #include "layer/signals.h"
 
 struct submit_position {
     struct ittg_vk_queue *queue;
-    ittg_submission call;
-    bool has_work; /* One of the call's batches so far has command buffers. */
+    ittg_submission submission;
+    bool has_work; /* One of its batches so far has command buffers. */
 };
 
 static struct submit_position begin_call(struct ittg_vk_queue *queue)
@@ -18,27 +19,32 @@ static struct submit_position begin_call(struct ittg_vk_queue *queue)
 
 static void become_newest(const struct submit_position *at)
 {
-    __atomic_store_n(&at->queue->newest_work, at->call, __ATOMIC_RELAXED);
+    __atomic_store_n(&at->queue->newest_work, at->submission, __ATOMIC_RELAXED);
 }
 
-/* A wait between two batches lies within the call's span on the GPU. The first submission that it
- * keeps from starting is then the next. */
+static void begin_batch(struct submit_position *at, uint32_t wait_count, uint32_t buffer_count)
+{
+    if (!ittg_vk_batch_begins_submission(&at->has_work, wait_count, buffer_count))
+        return;
+    ittg_vk_queue_add_submission(at->queue);
+    at->submission = ittg_submission_of(at->queue->track.id, at->queue->submit_count);
+}
+
 static void wait_for(const struct submit_position *at, VkSemaphore semaphore, uint64_t value)
 {
-    if (ittg_vk_semaphore_wait(at->queue->device, semaphore, value, at->call + at->has_work))
+    if (ittg_vk_semaphore_wait(at->queue->device, semaphore, value, at->submission))
         become_newest(at);
 }
 
 /* `handles` points to the first of `count` command buffers that lie `stride` bytes apart. */
-static void run_buffers(struct submit_position *at, uint32_t count, const VkCommandBuffer *handles,
-                        size_t stride)
+static void run_buffers(const struct submit_position *at, uint32_t count,
+                        const VkCommandBuffer *handles, size_t stride)
 {
     struct ittg_vk_device *device = at->queue->device;
-    at->has_work = true;
     become_newest(at);
     for (uint32_t i = 0; ittg_vk_signals_are_in_buffers(device) && i < count; i++)
         ittg_vk_signals_submit_buffer(
-            device, *(const VkCommandBuffer *)((const char *)handles + i * stride), at->call);
+            device, *(const VkCommandBuffer *)((const char *)handles + i * stride), at->submission);
 }
 
 static void signal_semaphore(const struct submit_position *at, VkSemaphore semaphore,
@@ -84,6 +90,7 @@ void ittg_vk_dependencies_submit(struct ittg_vk_queue *queue, uint32_t count,
     for (uint32_t b = 0; b < count; b++) {
         const VkSubmitInfo *batch = &batches[b];
         const VkTimelineSemaphoreSubmitInfo *values = values_in(batch->pNext);
+        begin_batch(&at, batch->waitSemaphoreCount, batch->commandBufferCount);
         for (uint32_t i = 0; i < batch->waitSemaphoreCount; i++)
             wait_for(&at, batch->pWaitSemaphores[i], wait_value(values, i));
         if (batch->commandBufferCount)
@@ -101,6 +108,7 @@ void ittg_vk_dependencies_submit2(struct ittg_vk_queue *queue, uint32_t count,
     struct submit_position at = begin_call(queue);
     for (uint32_t b = 0; b < count; b++) {
         const VkSubmitInfo2 *batch = &batches[b];
+        begin_batch(&at, batch->waitSemaphoreInfoCount, batch->commandBufferInfoCount);
         for (uint32_t i = 0; i < batch->waitSemaphoreInfoCount; i++)
             wait_for(&at, batch->pWaitSemaphoreInfos[i].semaphore,
                      batch->pWaitSemaphoreInfos[i].value);
@@ -130,11 +138,19 @@ void ittg_vk_dependencies_bind_sparse(struct ittg_vk_device *device, uint32_t co
     ittg_vk_signals_set(&device->fences, ITTG_HANDLE_KEY(fence), 0);
 }
 
-void ittg_vk_dependencies_acquire(struct ittg_vk_device *device, VkFence fence)
+static void signal_by_display(struct ittg_vk_device *device, VkFence fence)
 {
     /* Below this level the layer sees neither submits nor the end of a fence. */
     if (fence && device->detail >= ITTG_DETAIL_SUBMITS)
         ittg_vk_signals_set(&device->fences, ITTG_HANDLE_KEY(fence), ITTG_SUBMISSION_DISPLAY);
+}
+
+void ittg_vk_dependencies_acquire(struct ittg_vk_device *device, VkSwapchainKHR swapchain,
+                                  VkSemaphore semaphore, VkFence fence)
+{
+    signal_by_display(device, fence);
+    if (semaphore && __atomic_load_n(&device->has_several_windows, __ATOMIC_RELAXED))
+        ittg_vk_semaphore_acquire(device, semaphore, ittg_vk_frames_series_of(device, swapchain));
 }
 
 void ittg_vk_dependencies_present(struct ittg_vk_device *device, VkQueue handle,
@@ -157,5 +173,5 @@ void ittg_vk_dependencies_present(struct ittg_vk_device *device, VkQueue handle,
     const VkSwapchainPresentFenceInfoEXT *fences =
         ittg_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
     for (uint32_t i = 0; fences && i < fences->swapchainCount; i++)
-        ittg_vk_dependencies_acquire(device, fences->pFences[i]);
+        signal_by_display(device, fences->pFences[i]);
 }

@@ -10,7 +10,7 @@
 
 #include "layer/queue.h"
 
-/* The queue is locked, and the submit has its number. */
+/* The queue is locked, and the call's first submission has its number. These record the rest. */
 void ittg_vk_dependencies_submit(struct ittg_vk_queue *queue, uint32_t count,
                                  const VkSubmitInfo *batches, VkFence fence);
 void ittg_vk_dependencies_submit2(struct ittg_vk_queue *queue, uint32_t count,
@@ -24,7 +24,8 @@ void ittg_vk_dependencies_bind_sparse(struct ittg_vk_device *device, uint32_t co
 void ittg_vk_dependencies_present(struct ittg_vk_device *device, VkQueue handle,
                                   const VkPresentInfoKHR *info);
 
-/* The display signals this fence, which may be null. */
-void ittg_vk_dependencies_acquire(struct ittg_vk_device *device, VkFence fence);
+/* The display signals the semaphore and the fence. Either may be null. */
+void ittg_vk_dependencies_acquire(struct ittg_vk_device *device, VkSwapchainKHR swapchain,
+                                  VkSemaphore semaphore, VkFence fence);
 
 #endif

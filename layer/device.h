@@ -4,6 +4,7 @@
 #define ITTG_LAYER_DEVICE_H
 
 #include "layer/calibration.h"
+#include "layer/overlays.h"
 #include "layer/query_slots.h"
 
 #include <vulkan/vk_layer.h>
@@ -24,11 +25,12 @@ struct ittg_vk_device {
 
     struct ittg_vk_queue_family *families;
     bool has_dynamic_rendering;
-    bool lost; /* It is read and written atomically. */
+    bool lost, has_several_windows; /* These are read and written atomically. */
 
     struct ittg_vk_series *boundaries; /* NULL unless VK_EXT_frame_boundary is followed. */
     struct ittg_vk_calibration calibration;
     struct ittg_vk_query_slots slots;
+    struct ittg_vk_overlays overlays;
     struct ittg_handle_map swapchains, pools, buffers, queues;
     struct ittg_vk_queue *first_queue; /* The list only grows, atomically and at its head. */
 

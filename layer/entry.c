@@ -47,9 +47,12 @@ static PFN_vkVoidFunction choose_function(const struct ittg_settings *settings,
 
 static PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char *name)
 {
-    const struct ittg_vk_device *device = handle ? ittg_vk_device_of(handle) : NULL;
+    struct ittg_vk_device *device = handle ? ittg_vk_device_of(handle) : NULL;
     if (!device || ittg_vk_calibration_hides(&device->calibration, name))
         return NULL;
+    if (strcmp(name, "vkCreateCommandPool") == 0)
+        ittg_vk_overlays_note_look_up(&device->overlays, __builtin_return_address(0),
+                                      (const void *)device->set_loader_data);
     return choose_function(device->instance->settings, device, name, device->look_up(handle, name));
 }
 

@@ -46,6 +46,15 @@ void ittg_vk_frames_add_swapchains(struct ittg_vk_device *device, uint32_t count
         if (series)
             ittg_handle_map_put(&device->swapchains, ITTG_HANDLE_KEY(swapchains[i]), series);
     }
+    if (__atomic_load_n(&series_count, __ATOMIC_RELAXED) > 1)
+        __atomic_store_n(&device->has_several_windows, true, __ATOMIC_RELAXED);
+}
+
+uint32_t ittg_vk_frames_series_of(struct ittg_vk_device *device, VkSwapchainKHR swapchain)
+{
+    const struct ittg_vk_series *series =
+        ittg_handle_map_find(&device->swapchains, ITTG_HANDLE_KEY(swapchain));
+    return series ? series->name : 0;
 }
 
 void ittg_vk_frames_forget_swapchain(struct ittg_vk_device *device, VkSwapchainKHR swapchain)

@@ -98,9 +98,12 @@ HOOKS: dict[str, Hook] = {
     "vkWaitForPresentKHR": Hook("FRAMES", "PRESENT"),
     "vkWaitForPresent2KHR": Hook("FRAMES", "PRESENT"),
     "vkAcquireNextImageKHR": Hook(
-        "FRAMES", "ACQUIRE", before="ittg_vk_dependencies_acquire(owner, fence)"),
+        "FRAMES", "ACQUIRE",
+        before="ittg_vk_dependencies_acquire(owner, swapchain, semaphore, fence)"),
     "vkAcquireNextImage2KHR": Hook(
-        "FRAMES", "ACQUIRE", before="ittg_vk_dependencies_acquire(owner, pAcquireInfo->fence)"),
+        "FRAMES", "ACQUIRE",
+        before="ittg_vk_dependencies_acquire(owner, pAcquireInfo->swapchain, "
+               "pAcquireInfo->semaphore, pAcquireInfo->fence)"),
 
     # Waits and polls
     "vkWaitForFences": _wait("for_fences", "fenceCount, pFences, waitAll, timeout"),
@@ -164,7 +167,8 @@ HOOKS: dict[str, Hook] = {
 
     # The life of command buffers
     "vkCreateCommandPool": Hook(
-        "SUBMITS", after=_if_made("ittg_vk_cmd_pool_add(owner, *pCommandPool, pCreateInfo)")),
+        "SUBMITS", after=_if_made("ittg_vk_cmd_pool_add(owner, *pCommandPool, pCreateInfo, "
+                                  "__builtin_return_address(0))")),
     "vkResetCommandPool": Hook(before="ittg_vk_cmd_pool_reset(owner, commandPool)"),
     "vkDestroyCommandPool": Hook("SUBMITS", before="ittg_vk_cmd_pool_forget(owner, commandPool)"),
     "vkAllocateCommandBuffers": Hook(

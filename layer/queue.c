@@ -233,6 +233,26 @@ static void begin_plan(struct ittg_vk_queue *queue, bool resets_only)
                                  ITTG_GPU_BEGIN(ITTG_GPU_SPAN_SUBMIT, queue->span_name));
 }
 
+void ittg_vk_queue_add_submission(struct ittg_vk_queue *queue)
+{
+    if (queue->track.id)
+        ittg_emit_submit(queue->track.id, ++queue->submit_count);
+}
+
+void ittg_vk_queue_plan_part(struct ittg_vk_queue *queue, uint32_t part)
+{
+    struct ittg_vk_submit_plan *plan = &queue->plan;
+    if (plan->steps.count) {
+        ittg_vk_submit_plan_add_mark(plan, ITTG_GPU_END(ITTG_GPU_SPAN_SUBMIT, queue->overlay_name));
+        ittg_vk_submit_plan_add_mark(
+            plan, (struct ittg_gpu_mark){ITTG_GPU_MARK_NEXT, .step = part - plan->part});
+        ittg_vk_submit_plan_add_mark(plan, ITTG_GPU_BEGIN(ITTG_GPU_SPAN_SUBMIT, queue->span_name));
+    } else {
+        plan->first_part = part;
+    }
+    plan->part = part;
+}
+
 struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, VkQueue handle)
 {
     struct ittg_vk_queue *queue = find_and_lock(device, ITTG_HANDLE_KEY(handle));
@@ -240,8 +260,8 @@ struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, 
         return NULL;
     if (!queue->span_name)
         define_track(queue);
-    if (queue->track.id)
-        ittg_emit_submit(queue->track.id, ++queue->submit_count);
+    ittg_vk_queue_add_submission(queue);
+    queue->first_number = queue->submit_count;
     ittg_gpu_polls_note_progress();
     queue->counts = (struct ittg_vk_counts){0};
     begin_plan(queue, ittg_run_is_paused() || ittg_run_has_finished());
@@ -280,7 +300,7 @@ struct ittg_vk_readback *ittg_vk_queue_take_readback(struct ittg_vk_queue *queue
     bool has_nothing_to_do = plan->resets_only ? !plan->has_program_marks : !plan->steps.count;
     if (has_nothing_to_do && !plan->out_of_memory)
         return NULL;
-    ittg_vk_submit_plan_add_mark(plan, ITTG_GPU_END(ITTG_GPU_SPAN_SUBMIT, 0));
+    ittg_vk_submit_plan_add_mark(plan, ITTG_GPU_END(ITTG_GPU_SPAN_SUBMIT, queue->overlay_name));
 
     /* Stamps in the program's buffers need their resets, however far behind the GPU is. */
     bool too_many = queue->unread_count >= MAX_UNREAD && !plan->has_program_marks;
@@ -303,9 +323,10 @@ VkFence ittg_vk_queue_choose_fence(struct ittg_vk_queue *queue, struct ittg_vk_r
 {
     queue->submitting = readback;
     readback->fenced = !fence && queue->unfenced_count + 1 >= SUBMITS_PER_FREE_FENCE;
-    readback->work = (struct ittg_work_record){.submitted_ticks = ittg_clock_now(),
-                                               .track = queue->track.id,
-                                               .number = queue->submit_count};
+    readback->work =
+        (struct ittg_work_record){.submitted_ticks = ittg_clock_now(),
+                                  .track = queue->track.id,
+                                  .number = queue->first_number + queue->plan.first_part};
     return readback->fenced ? readback->fence : fence;
 }
 

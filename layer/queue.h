@@ -21,6 +21,8 @@ struct ittg_vk_queue {
     struct ittg_track_record track; /* It is defined at the first submit. */
     uint32_t span_name;             /* The spans of its submissions have this name. */
     uint32_t submit_count;
+    uint32_t first_number; /* Of the submit call in progress, which may make several submissions. */
+    uint32_t overlay_name; /* It is zero unless all of that call's buffers are an overlay's. */
     ittg_submission newest_work; /* It is atomic. layer/dependencies.h says which counts. */
 
     /* This list is in the order of submission. `unread` is also read without the lock. */
@@ -66,6 +68,22 @@ bool ittg_vk_queues_finish(struct ittg_vk_device *device);
 /* Locks the queue, records the call and begins the plan, which times nothing during a pause. NULL
  * for a queue that is not known. */
 struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, VkQueue handle);
+
+/* A batch that waits for a semaphore may leave the queue idle. After any work it therefore begins
+ * the call's next submission. Call this for each batch, with `has_work` false at first. */
+static inline bool ittg_vk_batch_begins_submission(bool *has_work, uint32_t wait_count,
+                                                   uint32_t buffer_count)
+{
+    bool begins = wait_count && *has_work;
+    *has_work = buffer_count || (*has_work && !begins);
+    return begins;
+}
+
+/* Records the call's next submission. */
+void ittg_vk_queue_add_submission(struct ittg_vk_queue *queue);
+
+/* The batches that are planned from now on are in this one of the call's submissions. */
+void ittg_vk_queue_plan_part(struct ittg_vk_queue *queue, uint32_t part);
 
 bool ittg_vk_queue_is_timed(const struct ittg_vk_queue *queue);
 

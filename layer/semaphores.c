@@ -28,6 +28,7 @@ struct timeline {
 struct semaphore {
     bool is_timeline;
     ittg_submission signaller; /* A binary semaphore has this, atomically. */
+    uint32_t window; /* The same. It is the series of an acquire that signals it, or zero. */
     struct timeline timeline[];
 };
 
@@ -128,7 +129,15 @@ static ittg_submission take_signal(struct semaphore *semaphore)
         return 0;
     ittg_submission signaller = __atomic_load_n(&semaphore->signaller, __ATOMIC_RELAXED);
     __atomic_store_n(&semaphore->signaller, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&semaphore->window, 0, __ATOMIC_RELAXED);
     return signaller;
+}
+
+void ittg_vk_semaphore_acquire(struct ittg_vk_device *device, VkSemaphore handle, uint32_t series)
+{
+    struct semaphore *semaphore = find(device, handle);
+    if (semaphore)
+        __atomic_store_n(&semaphore->window, series, __ATOMIC_RELAXED);
 }
 
 ittg_submission ittg_vk_semaphore_take(struct ittg_vk_device *device, VkSemaphore handle)
@@ -204,8 +213,12 @@ bool ittg_vk_semaphore_wait(struct ittg_vk_device *device, VkSemaphore handle, u
 {
     struct semaphore *semaphore = find(device, handle);
     struct timeline *timeline = lock_timeline(semaphore);
-    if (!timeline)
+    if (!timeline) {
+        uint32_t window = semaphore ? __atomic_load_n(&semaphore->window, __ATOMIC_RELAXED) : 0;
+        if (window)
+            ittg_emit_submit_target(window);
         return ittg_submission_write_wait(waiter, take_signal(semaphore));
+    }
     bool is_foreign = add_wait(timeline, (struct point){value, waiter});
     pthread_mutex_unlock(&timeline->lock);
     return is_foreign;

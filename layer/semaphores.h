@@ -23,6 +23,9 @@ void ittg_vk_semaphore_share(struct ittg_vk_device *device, VkSemaphore handle);
 void ittg_vk_semaphore_signal(struct ittg_vk_device *device, VkSemaphore handle, uint64_t value,
                               ittg_submission submission);
 
+/* The submission that waits for it next draws to this series' window. */
+void ittg_vk_semaphore_acquire(struct ittg_vk_device *device, VkSemaphore handle, uint32_t series);
+
 /* Uses up the signal of a binary semaphore. */
 ittg_submission ittg_vk_semaphore_take(struct ittg_vk_device *device, VkSemaphore handle);
 

@@ -84,13 +84,13 @@ static enum treatment treatment_of2(const VkSubmitInfo2 *batch)
 static void count_commands(struct ittg_vk_queue *queue, VkCommandBuffer handle)
 {
     const struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(queue->device, handle);
-    if (buffer)
+    if (buffer && !ittg_vk_cmd_buffer_overlay(buffer))
         ittg_vk_counts_add(&queue->counts, buffer->recording.counts);
 }
 
 /* `handles` points to the first of `count` command buffers that lie `stride` bytes apart. */
-static void plan_batch(struct ittg_vk_queue *queue, enum treatment treatment, uint32_t count,
-                       const VkCommandBuffer *handles, size_t stride)
+static void plan_batch(struct ittg_vk_queue *queue, uint32_t part, enum treatment treatment,
+                       uint32_t count, const VkCommandBuffer *handles, size_t stride)
 {
     if (!count)
         return;
@@ -102,9 +102,14 @@ static void plan_batch(struct ittg_vk_queue *queue, enum treatment treatment, ui
     queue->planned.count += count;
     for (uint32_t i = 0; i < count; i++) {
         VkCommandBuffer handle = *(const VkCommandBuffer *)((const char *)handles + i * stride);
-        buffers[i] = (struct ittg_vk_planned_buffer){
-            .state = ittg_vk_cmd_buffer_timed(queue->device, handle)};
+        struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(queue->device, handle);
+        if (&buffers[i] == queue->planned.items || queue->overlay_name)
+            queue->overlay_name = ittg_vk_cmd_buffer_overlay(buffer);
+        buffers[i] =
+            (struct ittg_vk_planned_buffer){.state = buffer && !buffer->untimed ? buffer : NULL};
     }
+    if (part != queue->plan.part && treatment != LEAVE_ALONE)
+        ittg_vk_queue_plan_part(queue, part);
 
     switch (treatment) {
     case WRAP:
@@ -138,9 +143,13 @@ static struct ittg_vk_readback *plan_call(struct ittg_vk_queue *queue, uint32_t 
 {
     if (!ittg_vk_queue_is_timed(queue))
         return NULL;
-    for (uint32_t i = 0; i < count; i++)
-        plan_batch(queue, treatment_of(&batches[i]), batches[i].commandBufferCount,
+    bool has_work = false;
+    for (uint32_t i = 0, part = 0; i < count; i++) {
+        part += ittg_vk_batch_begins_submission(&has_work, batches[i].waitSemaphoreCount,
+                                                batches[i].commandBufferCount);
+        plan_batch(queue, part, treatment_of(&batches[i]), batches[i].commandBufferCount,
                    batches[i].pCommandBuffers, sizeof(VkCommandBuffer));
+    }
     return take_readback(queue, count, 2 * sizeof(VkSubmitInfo) + sizeof(struct submit_chain_copy),
                          sizeof(VkCommandBuffer));
 }
@@ -207,9 +216,12 @@ static struct ittg_vk_readback *plan_call2(struct ittg_vk_queue *queue, uint32_t
 {
     if (!ittg_vk_queue_is_timed(queue))
         return NULL;
-    for (uint32_t i = 0; i < count; i++) {
+    bool has_work = false;
+    for (uint32_t i = 0, part = 0; i < count; i++) {
+        part += ittg_vk_batch_begins_submission(&has_work, batches[i].waitSemaphoreInfoCount,
+                                                batches[i].commandBufferInfoCount);
         if (batches[i].commandBufferInfoCount)
-            plan_batch(queue, treatment_of2(&batches[i]), batches[i].commandBufferInfoCount,
+            plan_batch(queue, part, treatment_of2(&batches[i]), batches[i].commandBufferInfoCount,
                        &batches[i].pCommandBufferInfos->commandBuffer,
                        sizeof(VkCommandBufferSubmitInfo));
     }

@@ -3,7 +3,7 @@
 void ittg_vk_submit_plan_begin(struct ittg_vk_submit_plan *plan, bool resets_only)
 {
     plan->resets_only = resets_only;
-    plan->steps.count = plan->marks.count = plan->own_count = 0;
+    plan->steps.count = plan->marks.count = plan->own_count = plan->first_part = plan->part = 0;
     plan->has_program_marks = plan->out_of_memory = false;
 }
 

@@ -40,6 +40,8 @@ struct ittg_vk_submit_plan {
     ittg_vk_steps steps;
     ittg_gpu_marks marks; /* A stamp's slot is here the readback's own, which gets its result. */
     uint32_t own_count;
+    uint32_t first_part,
+        part;         /* The call's submissions, from 0, that the marks begin and end in. */
     bool resets_only; /* It times nothing, and so needs no slot of its own. */
     bool has_program_marks;
     bool out_of_memory;

@@ -119,6 +119,12 @@ void ittg_emit_submit(uint32_t track, uint32_t number)
         ittg_background_note_submit();
 }
 
+void ittg_emit_submit_target(uint32_t series)
+{
+    struct ittg_submit_target_record target = {series};
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_SUBMIT_TARGET, target), 0, 0);
+}
+
 void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches)
 {
     struct ittg_command_counts_record counts = {draws, dispatches};

@@ -24,6 +24,7 @@ ITTG_EXPORT void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge
 ITTG_EXPORT void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns);
 
 ITTG_EXPORT void ittg_emit_submit(uint32_t track, uint32_t number);
+ITTG_EXPORT void ittg_emit_submit_target(uint32_t series);
 ITTG_EXPORT void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches);
 ITTG_EXPORT void ittg_emit_gpu_wait(const struct ittg_gpu_wait_record *wait);
 ITTG_EXPORT void ittg_emit_queue_wait(const struct ittg_queue_wait_record *wait);

@@ -33,13 +33,24 @@ __attribute__((always_inline)) static inline bool apply_mark(struct ittg_gpu_tim
     }
 
     if (begin->state == ITTG_GPU_TIME_KNOWN && now->state == ITTG_GPU_TIME_KNOWN) {
-        *span =
-            (struct ittg_work_span){begin->ticks, now->ticks, .name = mark->name ?: begin->name};
+        *span = (struct ittg_work_span){begin->ticks, now->ticks, mark->name ?: begin->name,
+                                        timing->issue};
         return true;
     }
     if (begin->state != ITTG_GPU_TIME_UNASKED && now->state != ITTG_GPU_TIME_UNASKED)
         ittg_emit_lost(2);
     return false;
+}
+
+/* Makes room for the next span. */
+static inline struct ittg_work_span *keep_span(const struct ittg_gpu_timing *timing,
+                                               struct ittg_work_span *spans,
+                                               struct ittg_work_span *span)
+{
+    if (++span < spans + SPANS_PER_RECORD)
+        return span;
+    ittg_emit_work(&timing->work, spans, SPANS_PER_RECORD);
+    return spans;
 }
 
 void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
@@ -51,21 +62,35 @@ void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
     struct ittg_gpu_span_edge *now = &timing->last_stamp;
     timing->work = *work;
 
-    /* Each round takes a stamp and the marks before it. The last may find no stamp. */
-    for (uint32_t first = 0, stamp; first < count; first = stamp + 1) {
-        for (stamp = first; stamp < count && marks[stamp].kind != ITTG_GPU_MARK_STAMP;)
+    /* Each round takes a stamp and the marks before it. A submission's last may find no stamp. */
+    for (const struct ittg_gpu_mark *mark = marks, *end = marks + count; mark < end; mark++) {
+        const struct ittg_gpu_mark *stamp = mark;
+        while (stamp < end && stamp->kind > ITTG_GPU_MARK_NEXT)
             stamp++;
-        if (stamp < count && marks[stamp].slot == ITTG_GPU_NO_SLOT)
+        bool has_stamp = stamp < end && stamp->kind == ITTG_GPU_MARK_STAMP, ends_span = false;
+        if (has_stamp && stamp->slot == ITTG_GPU_NO_SLOT)
             now->state = ITTG_GPU_TIME_UNASKED;
-        else if (stamp < count)
-            now->state = read(source, marks[stamp].slot, &now->ticks) ? ITTG_GPU_TIME_KNOWN
-                                                                      : ITTG_GPU_TIME_LOST;
+        else if (has_stamp)
+            now->state =
+                read(source, stamp->slot, &now->ticks) ? ITTG_GPU_TIME_KNOWN : ITTG_GPU_TIME_LOST;
 
-        for (const struct ittg_gpu_mark *mark = marks + first; mark < marks + stamp; mark++) {
-            if (apply_mark(timing, mark, next_span) && ++next_span == spans + SPANS_PER_RECORD) {
-                ittg_emit_work(&timing->work, spans, SPANS_PER_RECORD);
-                next_span = spans;
+        for (; mark < stamp; mark++) {
+            if (apply_mark(timing, mark, next_span)) {
+                next_span = keep_span(timing, spans, next_span);
+                ends_span = true;
             }
+        }
+        if (has_stamp) {
+            if (timing->issue && !ends_span && now->state == ITTG_GPU_TIME_KNOWN) {
+                *next_span = (struct ittg_work_span){now->ticks, now->ticks, 0, timing->issue};
+                next_span = keep_span(timing, spans, next_span);
+            }
+        } else if (stamp == end) {
+            break;
+        } else {
+            ittg_emit_work(&timing->work, spans, (size_t)(next_span - spans));
+            next_span = spans;
+            timing->work.number += stamp->step;
         }
     }
     if (next_span != spans)

@@ -32,6 +32,7 @@
 
 enum ittg_gpu_mark_kind {
     ITTG_GPU_MARK_STAMP,
+    ITTG_GPU_MARK_NEXT, /* The marks after it are of a submission `step` numbers further on. */
     ITTG_GPU_MARK_BEGIN,
     ITTG_GPU_MARK_END,   /* It ends the innermost open span of its kind, if there is one. */
     ITTG_GPU_MARK_POINT, /* It is a span of no length. */
@@ -54,6 +55,7 @@ struct ittg_gpu_mark {
     uint16_t slot_count; /* For the producer's own use, if one stamp may fill several slots. */
     union {
         uint32_t slot; /* A stamp has this. */
+        uint32_t step;
         uint32_t name; /* An end's name, unless it is zero, replaces that of its begin. */
     };
 };
@@ -85,6 +87,7 @@ struct ittg_gpu_timing {
             ITTG_GPU_TIME_KNOWN
         } state;
     } last_stamp;
+    uint32_t issue; /* A reader sets it, if it knows when its stamp was issued. */
     struct ittg_gpu_open_spans {
         uint32_t depth, remembered;
         struct ittg_gpu_span_edge begins[ITTG_GPU_MAX_OPEN_SPANS]; /* A ring, indexed by depth. */

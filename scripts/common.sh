@@ -20,7 +20,8 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
         xdotool x11-utils clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy
         libdnnl-dev libtbb-dev uftrace coz-profiler duktape bash-completion groff-base file rustc
         "${gl_test_packages[@]}")
-    program_packages=(mesa-utils glmark2-x11 glmark2-es2-x11 vkd3d-demos ffmpeg intel-gpu-tools)
+    program_packages=(mesa-utils glmark2-x11 glmark2-es2-x11 vkd3d-demos ffmpeg intel-gpu-tools
+        mangohud)
     peer_packages=(uftrace gfxreconstruct mangohud apitrace-tracers iproute2)
     wine_packages=(wine wine64 gcc-mingw-w64-x86-64-win32)
     heavy_packages=(mpv gtk-4-examples weston glmark2-es2-wayland love "${wine_packages[@]}"

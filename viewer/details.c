@@ -91,6 +91,9 @@ static void describe_span(struct ittg_details *details, const struct ittg_view *
     details->duration_fact = details->fact_count;
     add_taken(details, "Duration",
               g_strconcat(unended, ittg_format_duration(span->end_ns - span->begin_ns).text, NULL));
+    int64_t busy_ns = ittg_track_busy_ns(track, span->begin_ns, span->end_ns);
+    if (busy_ns < span->end_ns - span->begin_ns)
+        add_duration(details, "GPU at work", busy_ns);
     add_time(details, view, "Start", span->begin_ns);
     if (span->submit == ITTG_NO_INDEX) {
         add_frame_number(details, view, track, span->begin_ns);
@@ -104,7 +107,7 @@ static void describe_span(struct ittg_details *details, const struct ittg_view *
     ittg_details_add(details, "Queue", queue->name);
     add_duration(details, "Submit to GPU start", ittg_submit_latency_ns(submit));
     if (track != queue && submit->gpu_begin_ns != ITTG_NO_TIME)
-        add_duration(details, "GPU time", submit->gpu_end_ns - submit->gpu_begin_ns);
+        add_duration(details, "GPU time", ittg_submit_gpu_ns(timeline, submit));
     if (queue->approximate)
         ittg_details_add(details, "GPU clock", "approximate");
 }
@@ -198,7 +201,7 @@ static void describe_frame(struct ittg_details *details, const struct ittg_view 
         ittg_details_add(details, "Start-up", "not counted");
     if (series == view->series)
         add_figures(details, view->digest, index);
-    if (frame->gpu_busy_ns == ITTG_NO_TIME)
+    if (frame->gpu_sure_ns == ITTG_NO_TIME)
         add_duration(details, "GPU busy", ITTG_NO_TIME);
     else
         add_taken(details, "GPU busy",

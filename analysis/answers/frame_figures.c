@@ -111,18 +111,31 @@ static GArray *cover_of(GArray *intervals)
     return cover;
 }
 
+/* A queue works whenever it does not wait, from its first work until the end of its last. */
+static void add_work_of_queue(const struct ittg_wait_graph *graph, const struct ittg_actor *queue,
+                              GArray *intervals)
+{
+    for (size_t i = 0; i < queue->wait_count; i++) {
+        const struct ittg_graph_wait *wait = &queue->waits[i];
+        struct interval work = {.begin_ns = wait->end_ns,
+                                .end_ns = i + 1 < queue->wait_count
+                                              ? wait[1].begin_ns
+                                              : graph->timeline->submits[wait->submit].gpu_end_ns};
+        g_array_append_val(intervals, work);
+    }
+}
+
 static void index_gpus(struct ittg_frame_meter *meter)
 {
     const struct ittg_timeline *timeline = meter->timeline;
 
-    for (uint32_t i = 0; i < timeline->submit_count; i++) {
-        const struct ittg_submit *submit = &timeline->submits[i];
-        GArray **all = &meter->gpu_covers[timeline->tracks[submit->thread].process];
-        struct interval work = {.begin_ns = submit->gpu_begin_ns, .end_ns = submit->gpu_end_ns};
-        if (work.begin_ns == ITTG_NO_TIME)
+    for (uint32_t t = 0; t < timeline->track_count; t++) {
+        const struct ittg_actor *queue = &meter->graph->actors[t];
+        if (!ittg_actor_is_queue(meter->graph, t) || !queue->wait_count)
             continue;
+        GArray **all = &meter->gpu_covers[queue->process];
         *all = *all ?: new_intervals();
-        g_array_append_val(*all, work);
+        add_work_of_queue(meter->graph, queue, *all);
     }
     for (uint32_t process = 0; process < timeline->process_count; process++) {
         if (meter->gpu_covers[process])

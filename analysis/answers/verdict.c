@@ -184,6 +184,8 @@ static bool is_notable(int64_t part_ns, int64_t frame_ns)
 
 char *ittg_verdict_gpu_time(int64_t sure_ns, int64_t busy_ns, int64_t frame_ns)
 {
+    if (busy_ns == ITTG_NO_TIME)
+        return g_strconcat("at least ", DURATION(sure_ns), NULL);
     return is_notable(busy_ns - sure_ns, frame_ns)
                ? g_strconcat(DURATION(sure_ns), " to ", DURATION(busy_ns), NULL)
                : g_strdup(DURATION(busy_ns));
@@ -219,7 +221,7 @@ void ittg_verdict_add_typical(GString *text, const struct ittg_verdict *verdict)
         g_string_append_printf(text, parts[i].format, DURATION(parts[i].ns));
         g_string_assign(joint, ", ");
     }
-    if (pacing->typical_gpu_busy_ns != ITTG_NO_TIME) {
+    if (pacing->typical_gpu_sure_ns != ITTG_NO_TIME) {
         g_autofree char *time = ittg_verdict_gpu_time(
             pacing->typical_gpu_sure_ns, pacing->typical_gpu_busy_ns, frame->duration_ns);
         g_string_append_printf(text, ";\nthe GPU works for %s", time);
@@ -325,10 +327,12 @@ char **ittg_verdict_caveats(const struct ittg_verdict *verdict)
         g_strv_builder_add(caveats, uneven);
     if (pacing->between_share * NOTABLE_PART >= 1 && !gaps_dominate(pacing))
         g_strv_builder_add(caveats, between);
-    if (is_notable(pacing->typical_gpu_busy_ns - pacing->typical_gpu_sure_ns, frame->duration_ns))
-        g_strv_builder_add(caveats, "GL's timestamps also count the GPU's waits for commands, so "
-                                    "the verdict takes the lower figure.");
-    if (frame->bound == ITTG_BOUND_PRESENT && pacing->typical_gpu_busy_ns == ITTG_NO_TIME)
+    if (pacing->typical_gpu_sure_ns != ITTG_NO_TIME &&
+        (pacing->typical_gpu_busy_ns == ITTG_NO_TIME ||
+         is_notable(pacing->typical_gpu_busy_ns - pacing->typical_gpu_sure_ns, frame->duration_ns)))
+        g_strv_builder_add(caveats, "The GL driver starts work before it has all the commands, so "
+                                    "the verdict counts only the GPU time that is sure.");
+    if (frame->bound == ITTG_BOUND_PRESENT && pacing->typical_gpu_sure_ns == ITTG_NO_TIME)
         g_strv_builder_add(caveats,
                            "With no GPU times, a present that waits for the GPU looks the same.");
     if (is_bound_by_other_thread(verdict) && verdict->costs.inferred)

@@ -139,12 +139,13 @@ static bool describe_name(const struct ittg_name *name, struct ittg_figure_key *
     return true;
 }
 
-static void gather_lane(const struct ittg_added_run *run, const struct ittg_lane *lane,
-                        GArray **by_name)
+static void gather_lane(const struct ittg_added_run *run, const struct ittg_track *track,
+                        const struct ittg_lane *lane, GArray **by_name)
 {
     for (const struct ittg_span *span = lane->spans; span < lane->spans + lane->span_count;
          span++) {
-        struct instance instance = {span->begin_ns, span->end_ns - span->begin_ns};
+        struct instance instance = {span->begin_ns,
+                                    ittg_track_busy_ns(track, span->begin_ns, span->end_ns)};
         if (by_name[span->name] && !span->open &&
             ittg_selection_holds_span(run->selection, run->graph->timeline, span))
             g_array_append_val(by_name[span->name], instance);
@@ -186,7 +187,7 @@ static void add_spans(const struct ittg_added_run *run)
     }
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         for (uint32_t i = 0; i < timeline->tracks[t].lane_count; i++)
-            gather_lane(run, &timeline->tracks[t].lanes[i], by_name);
+            gather_lane(run, &timeline->tracks[t], &timeline->tracks[t].lanes[i], by_name);
     }
     for (GTreeNode *node = g_tree_node_first(by_key); node; node = g_tree_node_next(node)) {
         put_in_order(g_tree_node_value(node));

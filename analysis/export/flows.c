@@ -31,15 +31,15 @@ static void add_id(const struct ittg_flow_ids *ids, uint64_t id, bool starts)
 /* ---- Submits ---- */
 
 static void add_submit_flow(const struct ittg_timeline *timeline, const struct ittg_span *span,
-                            bool at_end, const struct ittg_flow_ids *ids)
+                            uint32_t index, bool at_end, const struct ittg_flow_ids *ids)
 {
-    const struct ittg_submit *submit = &timeline->submits[span->submit];
+    const struct ittg_submit *submit = &timeline->submits[index];
 
     if (submit->gpu_begin_ns == ITTG_NO_TIME ||
         (span->begin_ns != submit->submit_ns && span->begin_ns > submit->gpu_begin_ns))
         return;
-    const struct ittg_span *call = ittg_span_at(timeline, ittg_submit_call(timeline, span->submit));
-    const struct ittg_span *work = ittg_span_at(timeline, ittg_submit_work(timeline, span->submit));
+    const struct ittg_span *call = ittg_span_at(timeline, ittg_submit_call(timeline, index));
+    const struct ittg_span *work = ittg_span_at(timeline, ittg_submit_work(timeline, index));
     if (!call || !work)
         return;
 
@@ -48,7 +48,19 @@ static void add_submit_flow(const struct ittg_timeline *timeline, const struct i
     bool call_first = call->begin_ns <= work->end_ns;
     bool to_end = call_first && work->begin_ns < call->begin_ns;
     if ((span == call && !at_end) || (span == work && at_end == to_end))
-        add_id(ids, (uint64_t)span->submit + 1, (span == call) == call_first);
+        add_id(ids, (uint64_t)index + 1, (span == call) == call_first);
+}
+
+/* A call has a flow for each of its submits. */
+static void add_submit_flows(const struct ittg_timeline *timeline, const struct ittg_span *span,
+                             bool at_end, const struct ittg_flow_ids *ids)
+{
+    bool is_call = timeline->names[span->name].category == ITTG_CATEGORY_API;
+    uint32_t index = span->submit;
+
+    do
+        add_submit_flow(timeline, span, index, at_end, ids);
+    while (is_call && ittg_submit_continues_call(timeline, index--));
 }
 
 /* ---- Links ---- */
@@ -175,7 +187,7 @@ void ittg_flows_at(struct ittg_flows *flows, struct ittg_place place, bool at_en
     const struct link_end *end;
 
     if (span && span->submit != ITTG_NO_INDEX)
-        add_submit_flow(timeline, span, at_end, ids);
+        add_submit_flows(timeline, span, at_end, ids);
     for (size_t i = first_end_from(flows, place); (end = end_at(flows, i, place)); i++) {
         if (at_end == (span ? time_of(end) != span->begin_ns : place.lane == ITTG_WAITS_LANE))
             add_link_flow(flows, end, ids);

@@ -49,6 +49,10 @@ static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct itt
                             span->cut ? "cut by a pause" : "no end was recorded");
     if (span->submit != ITTG_NO_INDEX)
         describe_submit(writer, span);
+    int64_t busy_ns =
+        ittg_track_busy_ns(&writer->timeline->tracks[writer->track], span->begin_ns, span->end_ns);
+    if (busy_ns < span->end_ns - span->begin_ns)
+        ittg_trace_add_number(writer, "gpu_busy_ns", busy_ns);
     if (may_wait(writer->timeline, span) &&
         ittg_flows_inferred_at(writer->flows, place_of(writer, lane, span)))
         ittg_trace_add_number(writer, "inferred", 1);

@@ -114,11 +114,11 @@ struct queue_so_far {
 };
 
 static struct ittg_graph_wait wait_to_start(const struct gpu_index *gpu,
-                                            const struct queue_so_far *queue, uint32_t index)
+                                            const struct queue_so_far *queue, uint32_t index,
+                                            int64_t start_ns)
 {
     const struct ittg_timeline *timeline = gpu->timeline;
     const struct ittg_submit *submit = &timeline->submits[index];
-    int64_t start_ns = submit->gpu_begin_ns + submit->doubt_ns;
     struct ittg_graph_wait wait = ittg_graph_wait_new(MIN(queue->free_ns, start_ns), start_ns,
                                                       ITTG_WAIT_UNKNOWN, ITTG_WAIT_FROM_QUEUE);
 
@@ -138,6 +138,30 @@ static struct ittg_graph_wait wait_to_start(const struct gpu_index *gpu,
     return wait;
 }
 
+/* In a lull the queue waits for the thread that is issuing the work. */
+static void add_waits_of_submit(const struct gpu_index *gpu, const struct queue_so_far *queue,
+                                uint32_t index)
+{
+    const struct ittg_submit *submit = &gpu->timeline->submits[index];
+    const struct ittg_track *track = &gpu->timeline->tracks[submit->queue];
+    const struct ittg_gpu_lull *lulls = track->lulls;
+    int64_t start_ns = submit->gpu_begin_ns;
+    size_t i = ittg_queue_find_lull(track, MAX(start_ns, queue->free_ns));
+
+    for (; i < track->lull_count && lulls[i].begin_ns <= start_ns; i++)
+        start_ns = MIN(lulls[i].end_ns, submit->gpu_end_ns);
+    struct ittg_graph_wait wait = wait_to_start(gpu, queue, index, start_ns);
+    g_array_append_val(queue->waits, wait);
+
+    for (; i < track->lull_count && lulls[i].end_ns <= submit->gpu_end_ns; i++) {
+        wait = ittg_graph_wait_new(lulls[i].begin_ns, lulls[i].end_ns, ITTG_WAIT_UNKNOWN,
+                                   ITTG_WAIT_FROM_QUEUE);
+        wait.submit = index;
+        ittg_graph_wait_set_waker(&wait, submit->thread, wait.end_ns);
+        g_array_append_val(queue->waits, wait);
+    }
+}
+
 static void add_queue_waits(struct ittg_wait_graph *graph, const struct gpu_index *gpu)
 {
     const struct ittg_timeline *timeline = graph->timeline;
@@ -150,8 +174,7 @@ static void add_queue_waits(struct ittg_wait_graph *graph, const struct gpu_inde
             *queue =
                 (struct queue_so_far){ittg_graph_waits_new(), timeline->begin_ns, ITTG_NO_INDEX};
         if (submit->gpu_begin_ns != ITTG_NO_TIME) {
-            struct ittg_graph_wait wait = wait_to_start(gpu, queue, i);
-            g_array_append_val(queue->waits, wait);
+            add_waits_of_submit(gpu, queue, i);
             queue->free_ns = MAX(queue->free_ns, submit->gpu_end_ns);
         }
         queue->previous = i;

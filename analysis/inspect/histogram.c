@@ -19,6 +19,7 @@ enum histogram_walk {
 
 struct histogram_builder {
     struct ittg_histogram histogram;
+    const struct ittg_timeline *timeline; /* It is set only for instances. */
     struct ittg_place own;
     enum histogram_walk walk;
     struct ittg_histogram_bin middle;   /* The range of values that holds the median. */
@@ -119,7 +120,10 @@ static void add_instance(void *data, const struct ittg_name_instance *instance)
         return;
     if (!marker) {
         if (!instance->open)
-            add_value(builder, (double)(instance->end_ns - instance->begin_ns), instance->place);
+            add_value(builder,
+                      (double)ittg_track_busy_ns(&builder->timeline->tracks[instance->place.track],
+                                                 instance->begin_ns, instance->end_ns),
+                      instance->place);
         return;
     }
     if (builder->previous.place.track == instance->place.track)
@@ -138,6 +142,7 @@ struct ittg_histogram ittg_histogram_of_place(const struct ittg_timeline *timeli
 
     names[marker ? track->instants[place.index].name
                  : track->lanes[place.lane].spans[place.index].name] = true;
+    builder.timeline = timeline;
     do {
         builder.previous = ITTG_NO_INSTANCE;
         ittg_instances_visit(timeline, NULL, names, add_instance, &builder);

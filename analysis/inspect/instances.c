@@ -136,8 +136,9 @@ struct self_range {
 /* The time that a lane's spans take from a range of their holder's. Adds to `deeper` where the
  * next lane may take more: on a thread, within children of another table; on a queue, whose spans
  * need not nest, wherever this lane is empty. */
-static int64_t taken_ns(const struct ittg_timeline *timeline, const struct ittg_lane *lane,
-                        enum ittg_category category, struct self_range range, GArray *deeper)
+static int64_t taken_ns(const struct ittg_timeline *timeline, const struct ittg_track *track,
+                        const struct ittg_lane *lane, enum ittg_category category,
+                        struct self_range range, GArray *deeper)
 {
     bool on_queue = ittg_category_is_on_gpu(category);
     int64_t total_ns = 0;
@@ -150,7 +151,7 @@ static int64_t taken_ns(const struct ittg_timeline *timeline, const struct ittg_
         if (on_queue && child.begin_ns > range.begin_ns)
             g_array_append_val(deeper, ((struct self_range){range.begin_ns, child.begin_ns}));
         if (on_queue || timeline->names[span->name].category == category)
-            total_ns += child.end_ns - child.begin_ns;
+            total_ns += ittg_track_busy_ns(track, child.begin_ns, child.end_ns);
         else
             g_array_append_val(deeper, child);
         range.begin_ns = child.end_ns;
@@ -170,14 +171,15 @@ int64_t ittg_span_self_ns(const struct ittg_timeline *timeline, struct ittg_plac
     if (track->lanes[place.lane].shares)
         return track->lanes[place.lane].shares[place.index].self_ns;
 
-    int64_t self_ns = span->end_ns - span->begin_ns;
+    int64_t self_ns = ittg_track_busy_ns(track, span->begin_ns, span->end_ns);
     GArray *ranges = g_array_new(false, false, sizeof(struct self_range));
     g_array_append_val(ranges, ((struct self_range){span->begin_ns, span->end_ns}));
     for (uint32_t lane = place.lane + 1; lane < track->lane_count && ranges->len; lane++) {
         GArray *deeper = g_array_new(false, false, sizeof(struct self_range));
         for (guint i = 0; i < ranges->len; i++)
-            self_ns -= taken_ns(timeline, &track->lanes[lane], timeline->names[span->name].category,
-                                g_array_index(ranges, struct self_range, i), deeper);
+            self_ns -=
+                taken_ns(timeline, track, &track->lanes[lane], timeline->names[span->name].category,
+                         g_array_index(ranges, struct self_range, i), deeper);
         g_array_unref(ranges);
         ranges = deeper;
     }

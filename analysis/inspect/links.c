@@ -89,7 +89,7 @@ static void add_calls_within(const struct link_query *query)
          timeline->submits[i].submit_ns < query->span->end_ns;
          i++) {
         const struct ittg_submit *submit = &timeline->submits[i];
-        if (submit->thread == track->thread &&
+        if (submit->thread == track->thread && !ittg_submit_continues_call(timeline, i) &&
             (track->kind != ITTG_TRACK_THREAD || submit->thread_lane > query->place.lane))
             add_call(query, true, query->place, i);
     }
@@ -272,7 +272,10 @@ static void add_links_of_span(const struct link_query *query)
         struct ittg_place task = {place.track, place.lane - 1, 0};
         if (find_holder(timeline, &task, query->span->end_ns))
             add_call(query, false, task, submit);
-        add_submit(query, true, submit);
+        do
+            add_submit(query, true, submit);
+        while (query->found->len < ITTG_MAX_LINKS &&
+               ittg_submit_continues_call(timeline, submit--));
     }
     if (track->tid)
         add_waits_within(query, track->thread);

@@ -23,8 +23,14 @@ static struct ittg_place find_with_submit(const struct ittg_timeline *timeline,
 struct ittg_place ittg_submit_call(const struct ittg_timeline *timeline, uint32_t submit)
 {
     const struct ittg_submit *call = &timeline->submits[submit];
-    return find_with_submit(timeline, (struct ittg_place){call->thread, call->thread_lane, 0},
-                            call->submit_ns, submit);
+    struct ittg_place lane = {call->thread, call->thread_lane, 0};
+    struct ittg_place found = find_with_submit(timeline, lane, call->submit_ns, submit);
+
+    /* The call's span has the last of its submits. */
+    while (found.track == ITTG_NO_INDEX && ++submit < timeline->submit_count &&
+           ittg_submit_continues_call(timeline, submit))
+        found = find_with_submit(timeline, lane, call->submit_ns, submit);
+    return found;
 }
 
 struct ittg_place ittg_submit_work(const struct ittg_timeline *timeline, uint32_t submit)

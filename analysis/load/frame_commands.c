@@ -2,6 +2,7 @@
  * zink, both count the same work, so a series takes the counts of one API only. */
 #include "analysis/bulk.h"
 #include "analysis/load/steps.h"
+#include "analysis/query.h"
 #include "util/order.h"
 
 #include <string.h>
@@ -22,8 +23,10 @@ static int compare_sources(const struct counted *a, const struct counted *b)
 
 ITTG_DEFINE_ORDER(compare_counted, struct counted, compare_sources(a, b) ?: ITTG_BY(submit_ns))
 
-/* The first element is all zero, so that every total has one before it. */
-static GArray *running_totals(const struct ittg_timeline *timeline)
+/* Of the work that a series counts. The first element is all zero, so that every total has one
+ * before it. */
+static GArray *running_totals(const struct ittg_timeline *timeline,
+                              const struct ittg_series *series)
 {
     GArray *totals = g_array_new(false, false, sizeof(struct counted));
 
@@ -35,6 +38,8 @@ static GArray *running_totals(const struct ittg_timeline *timeline)
                                   submit->submit_ns,
                                   submit->draws,
                                   submit->dispatches};
+        if (!ittg_series_counts_submit(series, submit))
+            counted.draws = counted.dispatches = 0;
         if (submit->draws != ITTG_NO_COUNT)
             g_array_append_val(totals, counted);
     }
@@ -74,10 +79,13 @@ static const struct counted *source_of(const GArray *totals, const struct ittg_s
 
 void ittg_load_frame_commands(struct ittg_timeline *timeline)
 {
-    g_autoptr(GArray) totals = running_totals(timeline);
+    g_autoptr(GArray) of_all_windows = running_totals(timeline, &(struct ittg_series){0});
 
     for (uint32_t s = 0; s < timeline->series_count; s++) {
         const struct ittg_series *series = &timeline->series[s];
+        g_autoptr(GArray) totals = series->window && of_all_windows->len > 1
+                                       ? running_totals(timeline, series)
+                                       : g_array_ref(of_all_windows);
         const struct counted *source = source_of(totals, series);
         for (size_t i = 0; source && i < series->frame_count; i++) {
             struct ittg_frame *frame = &series->frames[i];

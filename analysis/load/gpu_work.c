@@ -7,6 +7,7 @@
  * refute, the clock is the nominal rate and the shift is the tightest lower bound nearby.
  */
 #include "analysis/bulk.h"
+#include "analysis/load/gpu_lulls.h"
 #include "analysis/load/lane_layout.h"
 #include "analysis/load/steps.h"
 #include "util/order.h"
@@ -22,7 +23,8 @@ struct submission {
     uint32_t first_work; /* Into the queue's work. */
     uint32_t work_count;
     uint32_t submit; /* Into the loader's submits, or ITTG_NO_INDEX. */
-    bool whole;      /* Its bounds are from its own span, and not from what is left of it. */
+    bool of_overlay;
+    bool whole; /* Its bounds are from its own span, and not from what is left of it. */
     int64_t submitted_ns;
     int64_t seen_ns;
     uint64_t wrapped_begin_ticks;
@@ -41,6 +43,7 @@ struct placement {
     uint32_t valid_bits;
     struct submission *submissions; /* In the queue's order. */
     uint32_t count;
+    GArray *lulls; /* Of struct ittg_gpu_lull. */
 };
 
 static const struct ittg_loaded_work *work_at(const struct placement *placement, uint32_t index)
@@ -84,6 +87,8 @@ static void include_in_bounds(const struct placement *placement, struct submissi
         submission->wrapped_begin_ticks = begin;
         submission->length_ticks = 0;
         submission->whole = own;
+        submission->of_overlay =
+            ittg_loader_name(placement->loader, span->name)->flags & ITTG_NAME_OF_OVERLAY;
     } else if (submission->whole && !own) {
         return;
     }
@@ -223,6 +228,52 @@ static int64_t shifted_ns(const struct placement *placement, const struct submis
     return ittg_clamp_ns(ittg_clock_ns(placement->clock, ticks) + submission->shift_ns);
 }
 
+static int64_t stamp_ns(const struct placement *placement, const struct submission *submission,
+                        uint64_t ticks)
+{
+    return shifted_ns(
+        placement, submission,
+        ittg_clock_widen_after(ticks, placement->valid_bits, submission->begin_ticks));
+}
+
+/* Of the time after the last stamp that has an issue, only the submit call tells anything. */
+static void place_stamps(const struct placement *placement, const struct submission *submission,
+                         GArray *placed)
+{
+    struct ittg_placed_stamp last = {.taken_ns =
+                                         ittg_clamp_ns(submission->end_ns + submission->shift_ns)};
+
+    for (uint32_t w = 0; w < submission->work_count; w++) {
+        const struct ittg_loaded_work *work = work_at(placement, submission->first_work + w);
+        for (uint32_t s = work->first_stamp; s < work->first_stamp + work->stamp_count; s++) {
+            const struct ittg_loaded_stamp *stamp =
+                &g_array_index(placement->queue->stamps, struct ittg_loaded_stamp, s);
+            int64_t taken_ns = stamp_ns(placement, submission, stamp->ticks);
+            struct ittg_placed_stamp next = {MIN(taken_ns, last.taken_ns), stamp->issued_ns,
+                                             stamp->kind};
+            g_array_append_val(placed, next);
+        }
+    }
+    g_array_append_val(placed, last);
+}
+
+static void find_lulls(const struct placement *placement)
+{
+    g_autoptr(GArray) stamps = g_array_new(false, false, sizeof(struct ittg_placed_stamp));
+    struct ittg_lull_finder finder = {.loader = placement->loader, .lulls = placement->lulls};
+
+    for (uint32_t i = 0; i < placement->count; i++) {
+        const struct submission *submission = &placement->submissions[i];
+        place_stamps(placement, submission, g_array_set_size(stamps, 0));
+        ittg_lulls_add_submission(&finder,
+                                  submission->submit == ITTG_NO_INDEX
+                                      ? NULL
+                                      : submit_at(placement->loader, submission->submit),
+                                  ittg_clamp_ns(submission->begin_ns + submission->shift_ns),
+                                  (struct ittg_placed_stamp *)stamps->data, stamps->len);
+    }
+}
+
 static int begins_by(const void *submission, const void *ticks)
 {
     uint64_t begin_ticks = ((const struct submission *)submission)->begin_ticks;
@@ -251,9 +302,10 @@ static struct ittg_layout_span place_span(const struct placement *placement,
     int64_t end_ns = shifted_ns(placement, submission, end);
     if (owner)
         begin_ns = MAX(begin_ns, ittg_clamp_ns(owner->begin_ns + owner->shift_ns));
+    end_ns = MAX(begin_ns, end_ns);
     return (struct ittg_layout_span){
-        .span = {.begin_ns = begin_ns,
-                 .end_ns = MAX(begin_ns, end_ns),
+        .span = {.begin_ns = ittg_lulls_skip_idle(placement->lulls, begin_ns, end_ns),
+                 .end_ns = end_ns,
                  .name = span->name,
                  .submit = owner ? owner->submit : ITTG_NO_INDEX},
         .category = category,
@@ -294,10 +346,11 @@ static void add_spans(const struct placement *placement, const struct submission
 
     if (submission->whole && submission->submit != ITTG_NO_INDEX) {
         struct ittg_submit *submit = submit_at(placement->loader, submission->submit);
+        int64_t begin_ns = ittg_clamp_ns(submission->begin_ns + submission->shift_ns);
         int64_t end_ns = ittg_clamp_ns(submission->end_ns + submission->shift_ns);
-        submit->gpu_begin_ns = submission->begin_ns + submission->shift_ns;
-        submit->gpu_begin_ns = ittg_clamp_ns(submit->gpu_begin_ns);
-        submit->gpu_end_ns = MAX(submit->gpu_begin_ns, end_ns);
+        submit->gpu_end_ns = MAX(begin_ns, end_ns);
+        submit->gpu_begin_ns = ittg_lulls_skip_idle(placement->lulls, begin_ns, submit->gpu_end_ns);
+        submit->of_overlay = submission->of_overlay;
     }
 }
 
@@ -344,6 +397,7 @@ static void place_queue(struct ittg_loader *loader, struct ittg_loaded_queue *qu
         .queue = queue,
         .clock = &gpu->clock,
         .valid_bits = MIN(queue->valid_bits, gpu->valid_bits),
+        .lulls = g_array_new(false, false, sizeof(struct ittg_gpu_lull)),
     };
     struct ittg_clock nominal = {0};
     bool calibrated = gpu->clock.pairs != NULL;
@@ -360,8 +414,12 @@ static void place_queue(struct ittg_loader *loader, struct ittg_loaded_queue *qu
                                     : "the driver offers no clock calibration");
     }
     keep_within_bounds(&placement);
+    if (queue->starts_early)
+        find_lulls(&placement);
 
     lay_out(&placement, track);
+    track->lull_count = placement.lulls->len;
+    track->lulls = (struct ittg_gpu_lull *)g_array_free(placement.lulls, false);
     loader->timeline->events += 2 * (uint64_t)queue->spans->len;
 
     ittg_clock_clear(&nominal);

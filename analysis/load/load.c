@@ -319,7 +319,6 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
     take_annotations(&loader);
     sort_submits(&loader);
     take_gpu_waits(&loader);
-    ittg_load_doubtful_gpu_times(timeline);
     ittg_load_series(&loader);
     find_extent(timeline, ittg_stored_ns(loader.reader.header.created_ns));
     timeline->begin_ns = CLAMP(horizon_ns, timeline->begin_ns, timeline->end_ns);
@@ -373,6 +372,7 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
     g_free(timeline->wait_graph);
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         struct ittg_track *track = &timeline->tracks[t];
+        g_free(track->lulls);
         for (uint32_t i = 0; i < track->lane_count; i++) {
             g_free(track->lanes[i].spans);
             g_free(track->lanes[i].shares);

@@ -99,6 +99,7 @@ struct ittg_loaded_queue *ittg_writer_queue(struct ittg_writer *writer, uint32_t
         queue->links = g_array_new(false, false, sizeof(struct ittg_submit_link));
         queue->work = g_array_new(false, false, sizeof(struct ittg_loaded_work));
         queue->spans = g_array_new(false, false, sizeof(struct ittg_work_span));
+        queue->stamps = g_array_new(false, false, sizeof(struct ittg_loaded_stamp));
         g_tree_insert(writer->queues, GUINT_TO_POINTER(id), queue);
     }
     return queue;
@@ -111,6 +112,7 @@ static void free_queue(void *data)
     g_array_unref(queue->links);
     g_array_unref(queue->work);
     g_array_unref(queue->spans);
+    g_array_unref(queue->stamps);
     g_free(queue);
 }
 

@@ -35,6 +35,15 @@ struct ittg_loaded_work {
     uint32_t number;
     uint32_t first_span; /* Into its queue's spans. */
     uint32_t span_count;
+    uint32_t first_stamp; /* Into its queue's stamps. */
+    uint32_t stamp_count;
+};
+
+/* A stamp that has an issue. */
+struct ittg_loaded_stamp {
+    uint64_t ticks;
+    int64_t issued_ns;
+    enum ittg_stamp_kind kind;
 };
 
 struct ittg_loaded_queue {
@@ -43,9 +52,10 @@ struct ittg_loaded_queue {
     bool starts_early; /* Its work may start before the call that submits it. */
     uint32_t clock;
     uint32_t valid_bits;
-    GArray *links; /* Of struct ittg_submit_link. */
-    GArray *work;  /* Of struct ittg_loaded_work. */
-    GArray *spans; /* Of struct ittg_work_span, whose names index the timeline's. */
+    GArray *links;  /* Of struct ittg_submit_link. */
+    GArray *work;   /* Of struct ittg_loaded_work. */
+    GArray *spans;  /* Of struct ittg_work_span, whose names index the timeline's. */
+    GArray *stamps; /* Of struct ittg_loaded_stamp. */
 };
 
 /* A time in which none of a thread's events is missing. */

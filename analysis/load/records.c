@@ -147,6 +147,7 @@ static bool read_submit(struct decoder *decoder, struct ittg_event *event)
         .submit_ns = call->begin_ns,
         .gpu_begin_ns = ITTG_NO_TIME,
         .gpu_end_ns = ITTG_NO_TIME,
+        .target = ITTG_NO_INDEX,
         .thread = loader->tracks->len,
         .thread_lane = (uint32_t)decoder->depth - 1,
         .call = call->name,
@@ -159,16 +160,38 @@ static bool read_submit(struct decoder *decoder, struct ittg_event *event)
     return true;
 }
 
+/* The last submit of the thread's newest open span; or NULL. */
+static struct ittg_submit *newest_submit(const struct decoder *decoder)
+{
+    const struct ittg_span *call = newest_span(decoder);
+    return call && call->submit != ITTG_NO_INDEX
+               ? &g_array_index(decoder->loader->submits, struct ittg_submit, call->submit)
+               : NULL;
+}
+
+static bool read_submit_target(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_submit_target_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct ittg_submit *submit = newest_submit(decoder);
+    if (!submit || is_skipped(decoder, record.series))
+        return true;
+    uint32_t series = name_of(decoder, record.series, ITTG_CATEGORY_SERIES);
+    submit->has_several_targets |= submit->target != ITTG_NO_INDEX && submit->target != series;
+    submit->target = series;
+    return true;
+}
+
 static bool read_command_counts(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_command_counts_record record;
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    const struct ittg_span *call = newest_span(decoder);
-    if (call && call->submit != ITTG_NO_INDEX) {
-        struct ittg_submit *submit =
-            &g_array_index(decoder->loader->submits, struct ittg_submit, call->submit);
+    struct ittg_submit *submit = newest_submit(decoder);
+    if (submit) {
         submit->draws = MIN(record.draws, ITTG_NO_COUNT - 1);
         submit->dispatches = MIN(record.dispatches, ITTG_NO_COUNT - 1);
     }
@@ -207,6 +230,19 @@ static bool read_queue_wait(struct decoder *decoder, struct ittg_event *event)
     return true;
 }
 
+static void read_issue(const struct decoder *decoder, const struct ittg_work_record *record,
+                       const struct ittg_work_span *span, GArray *stamps)
+{
+    uint64_t ticks = (uint64_t)(span->issue >> ITTG_ISSUE_KIND_BITS) * ITTG_ISSUE_UNIT_TICKS;
+    struct ittg_loaded_stamp stamp = {
+        span->end_ticks,
+        ittg_clock_ns(&decoder->writer->cpu_clock, record->submitted_ticks + ticks),
+        span->issue % (1u << ITTG_ISSUE_KIND_BITS)};
+
+    if (stamp.kind != ITTG_STAMP_UNKNOWN && stamp.kind < ITTG_STAMP_KINDS)
+        g_array_append_val(stamps, stamp);
+}
+
 static bool read_work(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_work_record record;
@@ -223,8 +259,13 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
         .seen_ns = record_ns(decoder, record.seen_ticks),
         .number = record.number,
         .first_span = queue->spans->len,
+        .first_stamp = queue->stamps->len,
     };
-    while (ittg_event_take(event, &span, sizeof(span))) {
+    for (uint32_t issue = 0; ittg_event_take(event, &span, sizeof(span)); issue = span.issue) {
+        if (span.issue != issue)
+            read_issue(decoder, &record, &span, queue->stamps);
+        if (!span.name && span.issue)
+            continue;
         enum ittg_category category = category_of(decoder, span.name);
         if (category == ITTG_CATEGORY_NONE)
             continue;
@@ -233,6 +274,7 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
         g_array_append_val(queue->spans, span);
         work.span_count++;
     }
+    work.stamp_count = queue->stamps->len - work.first_stamp;
     if (work.span_count)
         g_array_append_val(queue->work, work);
     return true;
@@ -406,6 +448,7 @@ bool ittg_decoder_read_record(struct decoder *decoder, struct ittg_event *event)
         [ITTG_RECORD_WHOLE_FRAME] = read_whole_frame,
         [ITTG_RECORD_THREAD_TIMES] = read_thread_times,
         [ITTG_RECORD_SUBMIT] = read_submit,
+        [ITTG_RECORD_SUBMIT_TARGET] = read_submit_target,
         [ITTG_RECORD_COMMAND_COUNTS] = read_command_counts,
         [ITTG_RECORD_WORK] = read_work,
         [ITTG_RECORD_GPU_WAIT] = read_gpu_wait,

@@ -62,8 +62,11 @@ void ittg_load_series(struct ittg_loader *loader);
 void ittg_load_replaced_windows(GArray *all);
 void ittg_load_series_order(struct ittg_timeline *timeline);
 
-/* early_work.c: sets each submit's `doubt_ns`. */
-void ittg_load_doubtful_gpu_times(struct ittg_timeline *timeline);
+/* submit_windows.c: sets the windows of series and submits. It follows the replaced windows. */
+void ittg_load_submit_windows(struct ittg_timeline *timeline);
+
+/* frame_gpu.c: sets each frame's GPU times. */
+void ittg_load_frame_gpu_times(struct ittg_loader *loader);
 
 /* frame_commands.c: sets each frame's draws and dispatches. */
 void ittg_load_frame_commands(struct ittg_timeline *timeline);

@@ -1,4 +1,5 @@
 #include "analysis/tables/event_reports.h"
+#include "analysis/query.h"
 
 #include "analysis/profile.h"
 #include "analysis/stats.h"
@@ -74,13 +75,13 @@ static void fill_submits(struct ittg_table *table, const struct ittg_report_inpu
             !ittg_filter_keeps_track(input->selection->only, submit->thread))
             continue;
 
-        bool has_frames = finder.series && finder.series->process == thread->process;
-        bool measured = submit->gpu_begin_ns != ITTG_NO_TIME;
+        bool has_frames = finder.series && finder.series->process == thread->process &&
+                          ittg_series_counts_submit(finder.series, submit);
         ADD_ROW(table, submit_columns, SUBJECT(SUBMIT, i), NUMBER(pid_of(timeline, thread)),
                 NUMBER(thread->tid), TEXT(timeline->tracks[submit->queue].name),
                 NUMBER(has_frames ? find_frame(&finder, submit->submit_ns) : ITTG_NO_NUMBER),
                 NUMBER(submit->submit_ns), NUMBER(submit->gpu_begin_ns), NUMBER(submit->gpu_end_ns),
-                NUMBER(measured ? submit->gpu_end_ns - submit->gpu_begin_ns : ITTG_NO_TIME));
+                NUMBER(ittg_submit_gpu_ns(timeline, submit)));
     }
 }
 

@@ -152,7 +152,7 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
     const char *critical = actor_at(explainer->timeline, pacing.judgement.critical_thread).name;
     enum ittg_bound bound = pacing.typical.bound;
     bool software = ittg_process_software_device(explainer->timeline, selection->series->process);
-    bool device_known = software || pacing.typical_gpu_busy_ns != ITTG_NO_TIME;
+    bool device_known = software || pacing.typical_gpu_sure_ns != ITTG_NO_TIME;
 
     ADD_ROW(
         table, verdict_columns, SUBJECT(SERIES, selection->series - explainer->timeline->series),

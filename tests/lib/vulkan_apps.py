@@ -113,9 +113,10 @@ def timed(submits):
     return [submit["gpu_start_ns"] is not None for submit in submits]
 
 
-def assert_submits_fit_windows(played):
+def assert_submits_fit_windows(played, parts=1):
     """Each submit ran on the GPU after the program's call, and before its wait returned."""
-    submits, windows = table("submits"), played.numbers("window")
+    submits = table("submits")
+    windows = [window for window in played.numbers("window") for _ in range(parts)]
     assert len(submits) == len(windows) > 0
     for submit, (from_ns, to_ns) in zip(submits, windows):
         assert submit["submit_ns"] <= submit["gpu_start_ns"] <= submit["gpu_end_ns"]

@@ -19,8 +19,8 @@ function(add_unit_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT G_DEBUG=fatal-warnings)
 endfunction()
 
-foreach(name annotations clock code completeness corruption frames gpu_work reader ring stats
-        text)
+foreach(name annotations clock code completeness corruption frames gpu_lulls gpu_work
+             reader ring stats text)
   add_unit_test(${name} ittg_capture_fixture)
 endforeach()
 target_link_libraries(test_corruption PRIVATE ittg_invariants)

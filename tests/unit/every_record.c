@@ -150,6 +150,8 @@ void write_every_record(struct capture *capture, uint32_t steps)
         add_marker(thread, ns + 9, "mark");
         begin_call(thread, ns + 10, "vkQueueSubmit");
         mark_submit(thread, 1, i + 1);
+        uint32_t target = name_id(thread->process, ITTG_CATEGORY_SERIES, "vulkan", "window");
+        put(thread, ITTG_RECORD_SUBMIT_TARGET, &target, sizeof(target), NULL, NULL);
         put(thread, ITTG_RECORD_COMMAND_COUNTS, &counts, sizeof(counts), NULL, NULL);
         end_span(thread, ns + 11);
         add_work(thread, (struct gpu_work){1,

@@ -32,51 +32,6 @@ static void a_driver_that_spins_in_a_wait_is_not_busy(void **state)
     assert_table_ms(capture, "frames", PARTS, "2 0 14 0 0 0 present;");
 }
 
-/* In each frame of 20 ms the work begins at 1 and ends at 19. */
-static void gl_work_before_its_submit_counts_unless_the_gpu_kept_up(void **state)
-{
-    static const struct {
-        int64_t running_ms, stalled_ms, submit_ms;
-    } frames[] = {{18, 0, 18}, {1, 0, 18}, {1, 16, 18}, {12, 0, 12}, {8, 0, 8}};
-    struct capture *capture = *state;
-    struct thread *thread = capture->thread;
-    int64_t running_ms = 0;
-
-    present_at(thread, 0, 0, 0);
-    for (uint32_t i = 0; i < G_N_ELEMENTS(frames); i++) {
-        int64_t ms = 20 * (int64_t)i;
-        if (frames[i].stalled_ms) {
-            begin_call(thread, (ms + 2) * MS, "glBufferSubData");
-            end_span(thread, (ms + 2 + frames[i].stalled_ms) * MS);
-        }
-        submit_gl_pass(thread, (struct submission){1, i + 1, ms + frames[i].submit_ms, ms + 1,
-                                                   ms + 19, "window"});
-        present_at(thread, ms + 20, running_ms += frames[i].running_ms, 0);
-    }
-    assert_table_ms(capture, "frames", "gpu_busy, gpu_sure, bound",
-                    "18 1 cpu;18 1 idle;18 17 gpu;18 7 sync;18 18 gpu;");
-}
-
-/* The thread sleeps in the draw of a light pass until the heavy one before it is done. */
-static void sleep_before_the_last_gl_pass_may_be_a_wait_for_the_gpu(void **state)
-{
-    struct capture *capture = *state;
-
-    add_gpu_track(capture->process, 1, 1, 64, ITTG_QUEUE_CONTEXT);
-    add_clock_pair(capture->process, 1, 0, 0);
-    present_at(capture->thread, 0, 0, 0);
-    add_submit(capture->thread, 18 * MS, 1, 1);
-    add_work(capture->thread, (struct gpu_work){1,
-                                                1,
-                                                MS,
-                                                20 * MS,
-                                                {{MS, 18 * MS, ITTG_CATEGORY_GPU_PASS, "scene"},
-                                                 {18 * MS, 19 * MS, ITTG_CATEGORY_GPU_PASS, "post"},
-                                                 {MS, 19 * MS, ITTG_CATEGORY_GPU_SUBMIT, "swap"}}});
-    present_at(capture->thread, 20, 1, 0);
-    assert_table_ms(capture, "frames", "gpu_busy, gpu_sure, bound", "18 17 gpu;");
-}
-
 static void context_switches_tell_spinning_from_work(void **state)
 {
     static const struct {
@@ -318,8 +273,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CAPTURE_TEST(the_parts_of_a_frame_add_up),
         CAPTURE_TEST(a_driver_that_spins_in_a_wait_is_not_busy),
-        CAPTURE_TEST(gl_work_before_its_submit_counts_unless_the_gpu_kept_up),
-        CAPTURE_TEST(sleep_before_the_last_gl_pass_may_be_a_wait_for_the_gpu),
         CAPTURE_TEST(context_switches_tell_spinning_from_work),
         CAPTURE_TEST(each_bound_begins_at_its_threshold),
         CAPTURE_TEST(without_gpu_times_the_waits_stand_in),

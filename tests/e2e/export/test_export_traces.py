@@ -330,11 +330,15 @@ def test_a_capture_with_no_events(capture, load):
     assert load() == ([], [], [])
 
 
+def busy_ns(work):
+    return dict(work.args).get("gpu_busy_ns", work.dur)
+
+
 def assert_same_as_the_reports(trace):
     for category, name in [("task", "tasks"), ("api", "api")]:
         assert count_names(trace, category) == calls(name)
     for row in table("gpu"):
-        found = [s.dur for s in trace.slices
+        found = [busy_ns(s) for s in trace.slices
                  if (s.category, s.name) == (f"gpu,{row['kind']}", row["name"])]
         assert (len(found), min(found), max(found)) == (row["calls"], row["min_ns"], row["max_ns"])
     figures = ["index", "bound", "cpu_busy_ns", "gpu_busy_ns", "draws", "dispatches"]
@@ -346,7 +350,7 @@ def assert_same_as_the_reports(trace):
                if len({end.category for end in ends}) == 2
                and len({dict(end.args).get("submit") for end in ends} - {None}) == 1
                and all("submit" in dict(end.args) for end in ends)]
-    assert sorted((call.tid, call.ts, work.ts, work.dur) for call, work in submits) == sorted(
+    assert sorted((call.tid, call.ts, work.ts, busy_ns(work)) for call, work in submits) == sorted(
         (row["tid"], row["submit_ns"], row["gpu_start_ns"], row["gpu_duration_ns"])
         for row in table("submits") if row["gpu_start_ns"] is not None)
 

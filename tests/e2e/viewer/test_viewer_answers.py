@@ -293,7 +293,7 @@ def write_gl(early_ms):
     capture.write()
 
 
-def test_gl_work_that_starts_early_has_a_range_and_the_strip_shows_the_lower_end(open_window):
+def test_gl_work_that_starts_early_has_a_least_time_which_the_strip_shows(open_window):
     def bar_and_details():
         x = round(column_x(5))
         window = open_window("--frames", "30")
@@ -302,7 +302,7 @@ def test_gl_work_that_starts_early_has_a_range_and_the_strip_shows_the_lower_end
 
     write_gl(7)
     bar, details = bar_and_details()
-    assert details["GPU busy"] == "1.00 ms to 8.00 ms"
+    assert details["GPU busy"] == "at least 1.00 ms"
     write_gl(0)
     sure_bar, details = bar_and_details()
     assert details["GPU busy"] == "1.00 ms" and same(bar, sure_bar)

@@ -11,12 +11,14 @@ DEVICE_LOST = -4
 
 
 def play_held(*quirks):
-    """Checks the submits' lengths. Returns each with the time for which the host held it."""
+    """Checks the gaps between the calls' batches. Returns each call's two submissions with the
+    time for which the host held the second."""
     played = play("held", quirks=quirks)
-    assert_submits_fit_windows(played)
-    held = list(zip(table("submits"), played.numbers("held"), strict=True))
-    for submit, (from_ns, to_ns) in held:
-        assert submit["gpu_duration_ns"] >= to_ns - from_ns - CLOCK_SLACK_NS
+    assert_submits_fit_windows(played, parts=2)
+    submits = table("submits")
+    held = list(zip(submits[::2], submits[1::2], played.numbers("held"), strict=True))
+    for first, second, (from_ns, to_ns) in held:
+        assert second["gpu_start_ns"] - first["gpu_end_ns"] >= to_ns - from_ns - CLOCK_SLACK_NS
     return played, held
 
 
@@ -28,9 +30,9 @@ def test_offscreen_calibrated_gpu_times_agree_with_the_programs_clock(quirks):
     if played.on_lavapipe:
         assert all_warnings() == []
     if not all_warnings():
-        for submit, (from_ns, to_ns) in held:
-            assert submit["gpu_start_ns"] <= from_ns + CLOCK_SLACK_NS
-            assert submit["gpu_end_ns"] >= to_ns - CLOCK_SLACK_NS
+        for first, second, (from_ns, to_ns) in held:
+            assert first["gpu_end_ns"] <= from_ns + CLOCK_SLACK_NS
+            assert second["gpu_start_ns"] >= to_ns - CLOCK_SLACK_NS
 
 
 @pytest.mark.parametrize("quirks", [

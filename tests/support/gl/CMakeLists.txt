@@ -1,7 +1,7 @@
 add_library(gl_rig OBJECT functions.c rig.c scene.c)
 target_link_libraries(gl_rig PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(gl_scenarios OBJECT frames.c scenarios.c state.c threads.c waits.c work.c)
+add_library(gl_scenarios OBJECT frames.c scenarios.c state.c threads.c timing.c waits.c work.c)
 
 # The same program, linked to each set of GL libraries. Its references to them are weak.
 function(link_gl_scenarios target)
@@ -25,6 +25,9 @@ add_library(gl_null_driver SHARED null_driver.c)
 target_compile_options(gl_null_driver PRIVATE -Wno-unused-parameter)
 set_target_properties(gl_null_driver PROPERTIES
   OUTPUT_NAME EGL SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/drivers)
+
+add_library(gl_batches MODULE batches.c)
+target_compile_options(gl_batches PRIVATE -Wno-unused-parameter)
 
 add_library(gl_quirks MODULE quirks.c)
 foreach(level O0 O2)

@@ -1,6 +1,7 @@
 /* Someone else's preload, such as a game overlay. It wraps a libc function through RTLD_NEXT, and
  * eglSwapBuffers by the way that OVERLAY_FINDS names: next, handle, or driver, which goes
- * round any other hook of dlsym, as MangoHud does. It counts both at exit. */
+ * round any other hook of dlsym, as MangoHud does. It counts both at exit.
+ * With OVERLAY_DRAWS it draws a triangle before each swap. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,11 @@ __attribute__((constructor)) static void find_swap(void)
 EXPORT unsigned eglSwapBuffers(void *display, void *surface);
 unsigned eglSwapBuffers(void *display, void *surface)
 {
+    static const unsigned triangles = 4;
+    void (*draw)(unsigned mode, int first, int count) =
+        getenv("OVERLAY_DRAWS") ? dlsym(RTLD_DEFAULT, "glDrawArrays") : NULL;
+    if (draw)
+        draw(triangles, 0, 3);
     swaps++;
     return real_swap(display, surface);
 }

@@ -16,6 +16,8 @@
     X(passes) X(weights) X(groups) X(dispatches) X(flood) X(immediate) \
     X(read_backs) X(polled_fences) X(endless_compute) X(flushes) X(temporary_targets) \
     X(names_in_a_pause) X(begin_in_shared_list) X(end_in_list) X(named_targets) \
+    X(limiter_before_last_pass) X(limiter_before_swap) X(fresh_shader) X(unequal_windows) \
+    X(compute_then_draw) \
     X(jumps) X(slow_thread) X(moving_contexts) X(moving_contexts_with_pauses) \
     X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint) \
     X(awaited_fences) X(awaited_contexts) X(awaited_queries) X(awaited_pixels) X(mapped_early) \

@@ -1,4 +1,4 @@
-/* vulkan-windowed two-swapchains|recreated|killed: the scenarios that present. */
+/* vulkan-windowed SCENARIO: the scenarios that present. */
 #include "tests/support/vulkan/rig.h"
 
 #include <GLFW/glfw3.h>
@@ -122,6 +122,61 @@ static void two_swapchains(const struct ittg_rig *rig, const struct window *firs
     show_frames(rig, windows, 1, 5);
 }
 
+static VkCommandBuffer record_dispatches(const struct ittg_rig *rig, int count)
+{
+    VkCommandBuffer commands = ittg_rig_begin(rig, NULL, 0);
+    for (int i = 0; i < count; i++)
+        vkCmdDispatch(commands, 1, 1, 1);
+    return ittg_rig_end(commands);
+}
+
+/* The last dispatch is the one that uses the image. Without semaphores, fences order the calls. */
+static void show_dispatches(const struct ittg_rig *rig, const struct window *window, int count,
+                            const VkSemaphore *acquired, const VkSemaphore *drawn)
+{
+    static const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    uint32_t image, semaphore_count = acquired != NULL;
+    if (count > 1)
+        ittg_rig_submit(rig, record_dispatches(rig, count - 1));
+    ITTG_MUST(vkAcquireNextImageKHR, rig->device, window->swapchain, UINT64_MAX,
+              acquired ? *acquired : VK_NULL_HANDLE, acquired ? VK_NULL_HANDLE : rig->fence,
+              &image);
+    if (!acquired)
+        ittg_rig_wait(rig);
+
+    VkCommandBuffer commands = record_dispatches(rig, 1);
+    VkSubmitInfo batch = ittg_rig_batch(1, &commands);
+    batch.waitSemaphoreCount = batch.signalSemaphoreCount = semaphore_count;
+    batch.pWaitSemaphores = acquired;
+    batch.pWaitDstStageMask = &stages;
+    batch.pSignalSemaphores = drawn;
+    ittg_rig_run_batch(rig, batch);
+    VkPresentInfoKHR info = {
+        VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, .waitSemaphoreCount = semaphore_count,
+        .pWaitSemaphores = drawn,           .swapchainCount = 1,
+        .pSwapchains = &window->swapchain,  .pImageIndices = &image};
+    ITTG_MUST(vkQueuePresentKHR, rig->queue, &info);
+    ITTG_MUST(vkQueueWaitIdle, rig->queue);
+}
+
+/* Ten frames of five dispatches in the first window, and of one in the second. They have no
+ * pipeline, which suits only the test driver. */
+static void unequal_windows(const struct ittg_rig *rig, const struct window *first, bool by_fence)
+{
+    static const VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+    struct window second = open_window(rig);
+    VkSemaphore acquired, drawn;
+    ITTG_MUST(vkCreateSemaphore, rig->device, &info, NULL, &acquired);
+    ITTG_MUST(vkCreateSemaphore, rig->device, &info, NULL, &drawn);
+    for (int i = 0; i < 10; i++) {
+        show_dispatches(rig, first, 5, by_fence ? NULL : &acquired, &drawn);
+        show_dispatches(rig, &second, 1, by_fence ? NULL : &acquired, &drawn);
+    }
+    close_window(rig, &second);
+    vkDestroySemaphore(rig->device, acquired, NULL);
+    vkDestroySemaphore(rig->device, drawn, NULL);
+}
+
 /* Five frames each: at first, after a handover, after a gap with no swapchain, in a new window. */
 static void recreated(const struct ittg_rig *rig, struct window *window)
 {
@@ -154,6 +209,10 @@ int main(int argc, char **argv)
 
     if (strcmp(scenario, "two-swapchains") == 0) {
         two_swapchains(&rig, &window);
+    } else if (strcmp(scenario, "unequal-windows") == 0) {
+        unequal_windows(&rig, &window, false);
+    } else if (strcmp(scenario, "unequal-windows-by-fence") == 0) {
+        unequal_windows(&rig, &window, true);
     } else if (strcmp(scenario, "recreated") == 0) {
         recreated(&rig, &window);
     } else {

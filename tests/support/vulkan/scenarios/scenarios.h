@@ -22,6 +22,7 @@ struct ittg_scenario {
     struct ittg_rig_options options;
 };
 
+extern const struct ittg_scenario ittg_batch_scenarios[];
 extern const struct ittg_scenario ittg_buffer_scenarios[];
 extern const struct ittg_scenario ittg_count_scenarios[];
 extern const struct ittg_scenario ittg_extension_scenarios[];

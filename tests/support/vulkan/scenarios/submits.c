@@ -203,7 +203,7 @@ static void forty_submits(struct ittg_stage stage)
 }
 
 /* The host holds each submit between its two batches, and prints "held FROM TO". That is a time
- * which the submit's span must cover, known without any GPU clock. */
+ * which must lie between their spans, known without any GPU clock. */
 static void held(struct ittg_stage stage)
 {
     const struct ittg_rig *rig = stage.rig;
