@@ -45,7 +45,7 @@ struct ittg_ring_entry {
     uint32_t writer;
     uint32_t holds_definitions;
     uint32_t rank; /* This is zero if the slot is near no hitch. */
-    uint32_t reserved;
+    uint32_t is_needed_by_events;
 };
 
 _Static_assert(sizeof(struct ittg_ring_entry) == ITTG_RING_ENTRY_SIZE, "the table's layout moved");
@@ -153,10 +153,15 @@ static bool is_dead(const struct search *search, uint64_t owner)
            ((kill((pid_t)pid, 0) != 0 && errno == ESRCH) || (search->lap && is_zombie((pid_t)pid)));
 }
 
+static bool outlasts_events(const struct ittg_ring_entry *entry)
+{
+    return LOAD(entry->holds_definitions) || LOAD(entry->is_needed_by_events);
+}
+
 static bool has_events(const struct ittg_ring *ring, uint32_t writer)
 {
     for (uint32_t i = 0; i < ring->count; i++) {
-        if (LOAD(ring->entries[i].writer) == writer && !LOAD(ring->entries[i].holds_definitions))
+        if (LOAD(ring->entries[i].writer) == writer && !outlasts_events(&ring->entries[i]))
             return true;
     }
     return false;
@@ -176,10 +181,15 @@ void ittg_ring_release(const struct ittg_ring *ring, uint32_t index, uint64_t no
     seal(ring, &ring->entries[index], LOAD(ring->entries[index].owner), now_ns);
 }
 
+void ittg_ring_keep_for_events(const struct ittg_ring *ring, uint32_t index, bool keep)
+{
+    STORE(ring->entries[index].is_needed_by_events, keep);
+}
+
 static bool can_reuse(struct search *search, const struct ittg_ring_entry *entry, uint64_t owner)
 {
     const struct ittg_ring *ring = search->ring;
-    if (LOAD(entry->holds_definitions))
+    if (outlasts_events(entry))
         return is_dead(search, owner) && !has_events(ring, LOAD(entry->writer));
     if (search->lap == 0 && LOAD(ring->header->chunks) - LOAD(entry->sealed_at) < ring->count / 4)
         return false;
@@ -197,6 +207,7 @@ static void describe(const struct ittg_ring *ring, struct ittg_ring_entry *entry
     STORE(entry->begin_ns, taker->now_ns);
     STORE(entry->writer, taker->writer);
     STORE(entry->holds_definitions, taker->for_definitions);
+    STORE(entry->is_needed_by_events, false);
     STORE(entry->rank, taker->for_definitions ? 0 : rank);
 }
 

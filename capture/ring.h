@@ -49,6 +49,9 @@ bool ittg_ring_take(const struct ittg_ring *ring, const struct ittg_ring_taker *
 /* Call this after the slot's chunk is sealed. */
 void ittg_ring_release(const struct ittg_ring *ring, uint32_t index, uint64_t now_ns);
 
+/* Has a slot of the caller's kept for as long as its definitions are, or no longer. */
+void ittg_ring_keep_for_events(const struct ittg_ring *ring, uint32_t index, bool keep);
+
 /* Pins the slots around a frame that has just ended, and whose record is in `frame_slot`. */
 void ittg_ring_keep_hitch(const struct ittg_ring *ring, uint64_t begin_ns, uint64_t end_ns,
                           uint32_t frame_slot);

@@ -39,6 +39,8 @@ static struct ittg_intern_table notes = {.entry_size = sizeof(struct ittg_intern
 static struct {
     struct ittg_stream lasting;
     struct ittg_stream overwritable; /* A ring overwrites this with the events of its time. */
+    bool has_gpu_pair;
+    uint32_t gpu_pair_slot; /* In a ring, the newest is here. */
 } * streams;
 
 static struct ittg_clock_pair_record oldest_pair;
@@ -238,7 +240,22 @@ void ittg_define_record(const struct ittg_record *record)
     ittg_process_unlock();
 }
 
+/* Each chunk has a pair of the CPU's clock, but GPU work has no other tie to time. */
+static void keep_newest_gpu_pair(void)
+{
+    if (streams->has_gpu_pair)
+        ittg_ring_keep_for_events(ittg_ring_space(), streams->gpu_pair_slot, false);
+    streams->has_gpu_pair = true;
+    streams->gpu_pair_slot = streams->overwritable.space.slot;
+    ittg_ring_keep_for_events(ittg_ring_space(), streams->gpu_pair_slot, true);
+}
+
 void ittg_define_gpu_clock_pair(const struct ittg_clock_pair_record *pair)
 {
-    ittg_define_record(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, *pair));
+    ittg_process_lock();
+    ittg_definitions_writer_locked();
+    put(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, *pair));
+    if (ittg_process_is_ring() && streams->overwritable.writer.chunk)
+        keep_newest_gpu_pair();
+    ittg_process_unlock();
 }

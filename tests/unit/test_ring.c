@@ -124,6 +124,21 @@ static void definitions_and_chunks_in_use_are_never_reused(void **state)
     assert_int_equal(kept_of(bench, first, first), 2);
 }
 
+static void a_slot_that_events_need_is_kept_until_they_do_not(void **state)
+{
+    struct bench *bench = *state;
+    uint64_t first = bench->step;
+    uint32_t needed = take(bench, false);
+
+    ittg_ring_keep_for_events(&bench->ring, needed, true);
+    ittg_ring_release(&bench->ring, needed, first * STEP_NS);
+    play(bench, LAPS * SLOTS);
+    assert_int_equal(kept_of(bench, first, first), 1);
+    ittg_ring_keep_for_events(&bench->ring, needed, false);
+    play(bench, SLOTS);
+    assert_int_equal(kept_of(bench, first, first), 0);
+}
+
 static void a_quiet_threads_chunk_outlasts_its_sealing(void **state)
 {
     struct bench *bench = *state;
@@ -147,6 +162,7 @@ int main(void)
         RING_TEST(two_seconds_before_a_hitch_and_one_after_are_kept),
         RING_TEST(the_longest_hitches_win_and_take_half_at_most),
         RING_TEST(definitions_and_chunks_in_use_are_never_reused),
+        RING_TEST(a_slot_that_events_need_is_kept_until_they_do_not),
         RING_TEST(a_quiet_threads_chunk_outlasts_its_sealing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -146,11 +146,26 @@ def test_a_ring_that_does_not_fit_the_disk_takes_none_of_it():
     assert os.path.getsize("capture.bin") == 0
 
 
-@pytest.mark.parametrize("size, causes", [("256K", "off"), ("768K", "on")])
-def test_gpu_work_in_a_wrapped_ring_keeps_its_names_and_its_clock(display, size, causes):
-    record("vkcube", "--c", 1500, "--width", 16, "--height", 16, "--present_mode", 0,
-           options=["--ring", size, "--causes", causes])
-    assert 100 < len(table("frames")) < 1500
+def small_cube(frames):
+    """A frame takes about 250 bytes."""
+    return f"vkcube --c {frames} --width 16 --height 16 --present_mode 0"
+
+
+def assert_gpu_work_is_whole(frames):
+    assert 100 < len(table("frames")) < frames
     assert "approximate" not in run(ITT_TRACE, "report", "capture.bin").stderr
     assert set(calls("gpu", kind="pass")) == {"render pass 16x16"}
     assert all(row["submit_ns"] < row["gpu_start_ns"] for row in table("submits"))
+
+
+@pytest.mark.parametrize("size, causes, frames", [("256K", "off", 1500), ("768K", "on", 4000)])
+def test_gpu_work_in_a_wrapped_ring_keeps_its_names_and_its_clock(display, size, causes, frames):
+    record(*small_cube(frames).split(), options=["--ring", size, "--causes", causes])
+    assert_gpu_work_is_whole(frames)
+
+
+def test_gpu_work_keeps_its_clock_when_a_later_process_wraps_the_ring(display):
+    """The first fills half of the ring, and the second two thirds."""
+    record("sh", "-c", f'{small_cube(1500)}; "$0" plain 60000', SCENARIOS,
+           options=["--ring", "768K", "--causes", "off"])
+    assert_gpu_work_is_whole(1500)
