@@ -65,7 +65,7 @@ if __name__ == "__main__":
     with open_stage() as stage:
         # As root, perf also sees the time in the kernel, which is much of a loading screen.
         # Its usual 8 KiB of stack would lose the outer callers.
-        stage.run(*PERF_RECORD, "--call-graph", "dwarf,32768", "-e", "cpu-clock", "-c", PERIOD_NS, "-k", "CLOCK_MONOTONIC", "--",
-                  *NO_NETWORK, *ON_A_DISPLAY, *stage.recorder(), GAME, *RACE, env=FREE_DRAWING,
-                  user={})
+        stage.run(*PERF_RECORD, "--call-graph", "dwarf,32768", "-e", "cpu-clock", "-c", PERIOD_NS,
+                  "-k", "CLOCK_MONOTONIC", "--", *NO_NETWORK, *ON_A_DISPLAY, *stage.recorder(),
+                  GAME, *RACE, env=FREE_DRAWING, user={})
         check(stage.capture, stage.folder / "perf.data")
