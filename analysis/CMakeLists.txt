@@ -14,6 +14,7 @@ add_library(ittg_analysis STATIC
   query.c
   selection.c
   stats.c
+  function_name.c
   text.c
   thread_filter.c
   wait_kind.c

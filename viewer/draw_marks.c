@@ -1,6 +1,7 @@
 /* What lies over the tracks: the selection and its links, a hitch's cause, and the range. */
 #include "viewer/draw_parts.h"
 
+#include "analysis/answers/hitch_text.h"
 #include "analysis/text.h"
 #include "viewer/draw_contents.h"
 
@@ -73,8 +74,10 @@ static void draw_cause(const struct ittg_view *view, struct ittg_canvas *canvas,
     g_string_append(tag, ": ");
     /* Folded samples show only their innermost functions, so the tag names this one. */
     bool is_sampled = mark.element.kind == ITTG_ELEMENT_STACK;
-    if (is_sampled)
-        g_string_append_c(ittg_text_append_name(tag, cause->name, TAG_NAME_WIDTH), ' ');
+    if (is_sampled) {
+        ittg_cause_text_add_name(tag, cause, TAG_NAME_WIDTH);
+        g_string_append_c(tag, ' ');
+    }
     g_string_append_printf(tag, "+%s", ittg_format_duration(cause->ns).text);
     if (!is_sampled && mark.time.end_ns - mark.time.begin_ns < cause->ns)
         g_string_append(tag, " in all; this is the longest");

@@ -1,5 +1,6 @@
 #include "analysis/answers/hitch_text.h"
 
+#include "analysis/function_name.h"
 #include "analysis/text.h"
 #include "analysis/wait_kind.h"
 
@@ -24,28 +25,13 @@ void ittg_thread_text_add(GString *text, const struct ittg_timeline *timeline, u
         g_string_append_printf(text, " [%u]", actors[thread].tid);
 }
 
-/* The length of a function's name without its parameters, and what a compiler adds after them. */
-static size_t bare_length(const char *name)
-{
-    const char *close = strrchr(name, ')');
-    int depth = 0;
-
-    for (size_t length = close ? (size_t)(close - name) + 1 : 0; length-- > 1;) {
-        depth += (name[length] == ')') - (name[length] == '(');
-        /* After a space, the brackets are words of ours, as in "(no symbol) in (jit)". */
-        if (!depth)
-            return name[length - 1] == ' ' ? strlen(name) : length;
-    }
-    return strlen(name);
-}
-
 void ittg_cause_text_add_name(GString *text, const struct ittg_cause *cause, size_t width)
 {
     bool is_function = cause->kind == ITTG_CAUSE_FUNCTION ||
                        (cause->function != ITTG_NO_INDEX &&
                         (cause->kind == ITTG_CAUSE_WAIT || cause->kind == ITTG_CAUSE_SLEEP));
     g_autofree char *name =
-        g_strndup(cause->name, is_function ? bare_length(cause->name) : strlen(cause->name));
+        is_function ? ittg_function_name_brief(cause->name, width) : g_strdup(cause->name);
 
     ittg_text_append_name(text, name, width);
 }
@@ -54,11 +40,12 @@ void ittg_cause_text_add_surroundings(GString *text, const struct ittg_timeline 
                                       const struct ittg_cause *cause)
 {
     g_autoptr(GArray) path = ittg_cause_path(timeline, cause);
-    g_autoptr(GStringChunk) bare = g_string_chunk_new(PATH_WIDTH);
+    g_autoptr(GPtrArray) brief = g_ptr_array_new_with_free_func(g_free);
 
     for (guint i = 0; i < path->len && cause->place.track == ITTG_NO_INDEX; i++) {
         const char **name = &g_array_index(path, const char *, i);
-        *name = g_string_chunk_insert_len(bare, *name, (gssize)bare_length(*name));
+        g_ptr_array_add(brief, ittg_function_name_brief(*name, PATH_WIDTH));
+        *name = brief->pdata[i];
     }
     /* The innermost spans tell the most, so the outer ones go until the rest fit. */
     for (guint first = 0; first < path->len; first++) {

@@ -1,5 +1,6 @@
 #include "analysis/causal/wording.h"
 
+#include "analysis/function_name.h"
 #include "analysis/text.h"
 
 #include <math.h>
@@ -34,7 +35,10 @@ char *ittg_curve_sentence(const struct ittg_curve *curve)
         g_string_append(words, "halving ");
     else
         g_string_printf(words, "taking %ld%% off ", lround(headline.speedup_pct));
-    append_name(words, curve->name);
+    g_autofree char *name = curve->kind == ITTG_CURVE_FUNCTION
+                                ? ittg_function_name_brief(curve->name, NAME_WIDTH)
+                                : g_strdup(curve->name);
+    append_name(words, name);
     g_string_append_printf(words, " %s %s by %ld%%", gain < 0 ? "lengthens" : "shortens",
                            measures[curve->point_kind], labs(gain));
     if (isnan(headline.error_pct))

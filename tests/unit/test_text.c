@@ -1,4 +1,5 @@
 /* Figures and names as people read them, and ranges as people type them. */
+#include "analysis/function_name.h"
 #include "analysis/text.h"
 #include "tests/unit/capture_fixture.h"
 
@@ -69,6 +70,25 @@ static void ranges_are_read_as_typed(G_GNUC_UNUSED void **state)
         assert_false(ittg_frame_range_parse(refused[i], &range, NULL));
 }
 
+static void a_brief_function_name_keeps_its_end(G_GNUC_UNUSED void **state)
+{
+    const char *const cases[][2] = {
+        {"World::step(float) const", "World::step"},
+        {"sort<int>(int*, bool (*)(int, int))", "sort<int>"},
+        {"(no symbol) in (jit)", "(no symbol) in (jit)"},
+        {"tick()::Job::run", "tick()::Job::run"},
+        {"video::Driver::createImageFromFile(File*)", "…::createImageFromFile"},
+        {"core::heapsink<Cache::Entry<int>, Less>(int)", "core::heapsink<…>"},
+        {"math::Vector<float, 4>::operator<(int)", "…::operator<"},
+        {"a_name_that_is_long_and_has_no_scope", "a_name_that_is_long_and_has_no_scope"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *brief = ittg_function_name_brief(cases[i][0], 24);
+        assert_string_equal(brief, cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -76,6 +96,7 @@ int main(void)
         cmocka_unit_test(counts_are_grouped_in_threes),
         cmocka_unit_test(safe_text_spells_out_controls),
         cmocka_unit_test(shortening_counts_terminal_columns),
+        cmocka_unit_test(a_brief_function_name_keeps_its_end),
         cmocka_unit_test(ranges_are_read_as_typed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,59 @@
+#include "analysis/function_name.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define SCOPE "::"
+
+/* The length without the parameters, and what a compiler adds after them. */
+static size_t bare_length(const char *name)
+{
+    const char *close = strrchr(name, ')');
+    int depth = 0;
+
+    if (!close || strstr(close, SCOPE))
+        return strlen(name);
+    for (size_t length = (size_t)(close - name) + 1; length-- > 1;) {
+        depth += (name[length] == ')') - (name[length] == '(');
+        /* After a space, the brackets are words of ours, as in "(no symbol) in (jit)". */
+        if (!depth)
+            return name[length - 1] == ' ' ? strlen(name) : length;
+    }
+    return strlen(name);
+}
+
+static char *without_template_arguments(const char *name)
+{
+    GString *kept = g_string_new(NULL);
+    size_t depth = 0;
+
+    for (const char *at = name; *at; at++) {
+        /* An operator's angle brackets do not pair. */
+        if (!depth && g_str_has_prefix(at, SCOPE "operator"))
+            return g_string_free(g_string_append(kept, at), false);
+        if (*at == '<' && !depth++)
+            g_string_append(kept, "<…>");
+        else if (*at == '>' && depth)
+            depth--;
+        else if (!depth)
+            g_string_append_c(kept, *at);
+    }
+    return g_string_free(kept, false);
+}
+
+char *ittg_function_name_brief(const char *name, size_t width)
+{
+    char *bare = g_strndup(name, bare_length(name));
+    if (strlen(bare) <= width)
+        return bare;
+
+    char *plain = without_template_arguments(bare);
+    const char *rest = plain;
+    for (const char *scope; strlen(rest) >= width && (scope = strstr(rest + !!*rest, SCOPE));)
+        rest = scope;
+    char *brief = g_strconcat(rest == plain ? "" : "…", rest, NULL);
+    g_free(plain);
+    g_free(bare);
+    return brief;
+}
