@@ -26,6 +26,8 @@ add_library(ittg_analysis STATIC
   answers/explainer.c
   answers/findings.c
   answers/frame_figures.c
+  answers/freeze.c
+  answers/freeze_text.c
   answers/hitches.c
   answers/hitch_text.c
   answers/largest_parts.c
@@ -87,6 +89,7 @@ add_library(ittg_analysis STATIC
   load/frame_commands.c
   load/frame_gpu.c
   load/frames.c
+  load/freezes.c
   load/functions.c
   load/gaps.c
   load/gpu_lulls.c
@@ -110,6 +113,7 @@ add_library(ittg_analysis STATIC
   tables/causal_report.c
   tables/event_reports.c
   tables/frame_reports.c
+  tables/freeze_report.c
   tables/gpu_counter_reports.c
   tables/path_report.c
   tables/print.c

@@ -139,6 +139,15 @@ size_t ittg_timeline_find_tracks(const struct ittg_timeline *timeline, uint32_t 
     return ITTG_FIRST_AT_LEAST(timeline->tracks, timeline->track_count, process, process);
 }
 
+const struct ittg_series *ittg_timeline_frozen_series(const struct ittg_timeline *timeline)
+{
+    for (uint32_t i = 0; i < timeline->series_count; i++) {
+        if (ittg_series_is_frozen(&timeline->series[i]))
+            return &timeline->series[i];
+    }
+    return NULL;
+}
+
 size_t ittg_series_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns)
 {
     return first_at_or_after(SORTED(series->frames, series->frame_count, begin_ns), from, time_ns);

@@ -64,6 +64,14 @@ size_t ittg_timeline_find_arguments(const struct ittg_timeline *timeline, struct
 /* The first track of this process or a later one. */
 size_t ittg_timeline_find_tracks(const struct ittg_timeline *timeline, uint32_t process);
 
+static inline bool ittg_series_is_frozen(const struct ittg_series *series)
+{
+    return series->frames[series->frame_count - 1].unfinished;
+}
+
+/* The first series that has an unfinished frame; or NULL. */
+const struct ittg_series *ittg_timeline_frozen_series(const struct ittg_timeline *timeline);
+
 /* The first frame that begins at or after the time. */
 size_t ittg_series_find_frame(const struct ittg_series *series, size_t from, int64_t time_ns);
 

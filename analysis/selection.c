@@ -178,3 +178,16 @@ struct ittg_selection ittg_selection_of_time(const struct ittg_series *series, i
     }
     return selection;
 }
+
+const struct ittg_series *ittg_selection_frozen_series(const struct ittg_selection *selection,
+                                                       const struct ittg_timeline *timeline)
+{
+    if (!selection->series)
+        return NULL;
+    if (selection->series->frames[selection->frames.last].unfinished)
+        return selection->series;
+
+    const struct ittg_series *frozen =
+        selection->narrowed ? NULL : ittg_timeline_frozen_series(timeline);
+    return frozen && ittg_filter_keeps_process(selection->only, frozen->process) ? frozen : NULL;
+}

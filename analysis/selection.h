@@ -42,6 +42,11 @@ bool ittg_selection_init_filtered(struct ittg_selection *selection,
 struct ittg_selection ittg_selection_of_time(const struct ittg_series *series, int64_t begin_ns,
                                              int64_t end_ns);
 
+/* The series whose unfinished frame is selected; or NULL. Unless the selection is narrowed, that
+ * need not be its own. */
+const struct ittg_series *ittg_selection_frozen_series(const struct ittg_selection *selection,
+                                                       const struct ittg_timeline *timeline);
+
 static inline bool ittg_selection_holds(const struct ittg_selection *selection, int64_t ns)
 {
     return ns >= selection->begin_ns && ns < selection->end_ns;

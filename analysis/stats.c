@@ -41,11 +41,18 @@ size_t ittg_stats_first_frame(const struct ittg_selection *selection)
     return selection->frames.first ?: selection->series->starts_up && selection->frames.last > 0;
 }
 
+size_t ittg_stats_last_frame(const struct ittg_selection *selection)
+{
+    size_t last = selection->frames.last;
+    return last -
+           (selection->series->frames[last].unfinished && last > ittg_stats_first_frame(selection));
+}
+
 struct ittg_frame_times ittg_stats_frame_times(const struct ittg_selection *selection)
 {
     size_t first = ittg_stats_first_frame(selection);
     const struct ittg_frame *frames = &selection->series->frames[first];
-    size_t count = selection->frames.last - first + 1;
+    size_t count = ittg_stats_last_frame(selection) - first + 1;
     int64_t *durations = g_new(int64_t, count);
     int64_t *gpu_busy = g_new(int64_t, count);
     size_t measured = 0, longest = 0;

@@ -15,7 +15,10 @@ struct ittg_frame_times {
 /* The first selected frame that is not start-up, unless that is the only one. */
 size_t ittg_stats_first_frame(const struct ittg_selection *selection);
 
-/* Of the selected frames from that one on. For both, the selection must have a series. */
+/* The last selected frame that is finished, unless no other counts. */
+size_t ittg_stats_last_frame(const struct ittg_selection *selection);
+
+/* Of the frames from the one to the other. For all three, the selection must have a series. */
 struct ittg_frame_times ittg_stats_frame_times(const struct ittg_selection *selection);
 
 struct ittg_stats {

@@ -290,11 +290,18 @@ struct ittg_process_end_record {
     uint64_t ticks;
 };
 
-/* A process still lived, while a frame was long overdue. */
+/* A process still lived, while a frame was long overdue. In a ring, a writer that tells this of
+ * itself adds a struct ittg_awaited_frame for each series, since its last edge may be gone. */
 struct ittg_alive_record {
     uint64_t ns;  /* CLOCK_MONOTONIC */
     uint32_t pid; /* Zero for the writer's own. */
     uint32_t reserved;
+};
+
+struct ittg_awaited_frame {
+    uint64_t since_ns; /* The time of the series' last edge. */
+    uint32_t series;
+    uint32_t tid; /* The thread that made that edge. */
 };
 
 /* What a name stands for. analysis/category.c has a row for each. */
@@ -1001,6 +1008,7 @@ ITTG_PIN_SIZE(ittg_stack_record, 4);
 ITTG_PIN_SIZE(ittg_wait_record, 40);
 ITTG_PIN_SIZE(ittg_glimpse_record, 48);
 ITTG_PIN_SIZE(ittg_alive_record, 16);
+ITTG_PIN_SIZE(ittg_awaited_frame, 16);
 ITTG_PIN_SIZE(ittg_wake_record, 24);
 ITTG_PIN_SIZE(ittg_gpu_wait_record, 32);
 ITTG_PIN_SIZE(ittg_queue_wait_record, 16);

@@ -20,6 +20,7 @@
 /* The time around a hitch ranks as a hitch this much shorter, so that other hitches come first. */
 #define SURROUNDINGS_DIVISOR 16
 #define HALVING_DISTANCE_NS 1e6 /* It is short, so that a busy program's slots differ. */
+#define LONGEST_RANKED_START_NS UINT64_C(4000000000)
 #define RANKS 256u
 #define RANKS_PER_DOUBLING 8u
 
@@ -90,17 +91,15 @@ static uint32_t rank_near(uint64_t end_ns, uint64_t length_ns, uint64_t from_ns,
     return rank_of_length((uint64_t)((double)length_ns * nearness / SURROUNDINGS_DIVISOR));
 }
 
-void ittg_ring_keep_hitch(const struct ittg_ring *ring, uint64_t begin_ns, uint64_t end_ns,
-                          uint32_t frame_slot)
+/* Leaves alone the slots that were taken after `last_taken_ns`. */
+static void pin_around(const struct ittg_ring *ring, uint64_t end_ns, uint64_t length_ns,
+                       uint64_t last_taken_ns, uint32_t frame_slot)
 {
-    uint64_t length_ns = end_ns - begin_ns;
-    STORE(ring->header->hitch_length_ns, length_ns);
-    STORE(ring->header->hitch_end_ns, end_ns);
-
     for (uint32_t i = 0; i < ring->count; i++) {
         struct ittg_ring_entry *entry = &ring->entries[i];
         enum state state = __atomic_load_n(&entry->owner, __ATOMIC_ACQUIRE) & STATE_MASK;
-        if (state == FREE || LOAD(entry->holds_definitions))
+        if (state == FREE || LOAD(entry->holds_definitions) ||
+            LOAD(entry->begin_ns) > last_taken_ns)
             continue;
         uint64_t to_ns = state == OWNED ? UINT64_MAX : LOAD(entry->end_ns);
         uint32_t rank = i == frame_slot
@@ -109,6 +108,21 @@ void ittg_ring_keep_hitch(const struct ittg_ring *ring, uint64_t begin_ns, uint6
         if (rank > LOAD(entry->rank))
             STORE(entry->rank, rank);
     }
+}
+
+void ittg_ring_keep_hitch(const struct ittg_ring *ring, uint64_t begin_ns, uint64_t end_ns,
+                          uint32_t frame_slot)
+{
+    STORE(ring->header->hitch_length_ns, end_ns - begin_ns);
+    STORE(ring->header->hitch_end_ns, end_ns);
+    pin_around(ring, end_ns, end_ns - begin_ns, UINT64_MAX, frame_slot);
+}
+
+/* A series that has merely ended must not come to outrank every hitch. */
+void ittg_ring_keep_start(const struct ittg_ring *ring, uint64_t begin_ns, uint64_t length_ns)
+{
+    if (length_ns <= LONGEST_RANKED_START_NS)
+        pin_around(ring, begin_ns + length_ns, length_ns, begin_ns, UINT32_MAX);
 }
 
 /* Where the slots of one rank do not all fit, the hand takes them until they do. */

@@ -56,4 +56,7 @@ void ittg_ring_keep_for_events(const struct ittg_ring *ring, uint32_t index, boo
 void ittg_ring_keep_hitch(const struct ittg_ring *ring, uint64_t begin_ns, uint64_t end_ns,
                           uint32_t frame_slot);
 
+/* Pins the slots before a frame that has lasted so long and goes on, and those with its begin. */
+void ittg_ring_keep_start(const struct ittg_ring *ring, uint64_t begin_ns, uint64_t length_ns);
+
 #endif

@@ -130,7 +130,10 @@ void ittg_gl_context_destroy(enum ittg_gl_system system, void *handle)
     struct ittg_gl_context *context = current_of(system);
     if (context && context->binding.handle == handle)
         submit_and_collect(context);
-    drop_reference(forget(system, handle));
+    context = forget(system, handle);
+    if (context)
+        ittg_gl_drawable_leave(system, context->binding.drawable);
+    drop_reference(context);
 }
 
 static bool drop_if_of_display(void *context, void *display)

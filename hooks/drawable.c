@@ -12,6 +12,7 @@ struct drawable_series {
     void *display;
     uint32_t name;
     __itt_domain *foreign_domain;
+    bool is_left; /* Its context was destroyed, and it has not been used since. */
 };
 
 uint32_t ittg_gl_drawable_count;
@@ -38,6 +39,10 @@ static struct drawable_series *find_or_start(struct ittg_handle_map *map, void *
                                              uintptr_t drawable)
 {
     struct drawable_series *series = ittg_handle_map_find(map, drawable);
+    if (series && series->is_left) {
+        series->is_left = false;
+        ittg_emit_window_change(series->name, true);
+    }
     if (series || !drawable)
         return series;
     ITTG_AS_GUEST;
@@ -50,7 +55,7 @@ static struct drawable_series *find_or_start(struct ittg_handle_map *map, void *
     struct ittg_name_facts facts = {ITTG_CATEGORY_SERIES, .flags = ITTG_NAME_PRESENTED,
                                     .number = ITTG_API_LEVEL_MANAGED};
     *series = (struct drawable_series){display, ittg_define_name_with(facts, ITTG_GL_DOMAIN, text),
-                                       ittg_foreign_open_series(text)};
+                                       ittg_foreign_open_series(text), false};
     ittg_emit_frame_edge(series->name, ITTG_FRAME_BEGIN, NULL);
     return series;
 }
@@ -77,10 +82,27 @@ void ittg_gl_drawable_swapped(enum ittg_gl_system system, uintptr_t drawable)
     }
 }
 
+static void leave(struct drawable_series *series)
+{
+    if (!series || series->is_left)
+        return;
+    series->is_left = true;
+    ittg_emit_window_change(series->name, false);
+}
+
+void ittg_gl_drawable_leave(enum ittg_gl_system system, uintptr_t drawable)
+{
+    lock_drawables();
+    leave(ittg_handle_map_find(&drawables[system], drawable));
+    unlock_drawables();
+}
+
 void ittg_gl_drawable_forget(enum ittg_gl_system system, uintptr_t drawable)
 {
     lock_drawables();
-    free(ittg_handle_map_remove(&drawables[system], drawable));
+    struct drawable_series *series = ittg_handle_map_remove(&drawables[system], drawable);
+    leave(series);
+    free(series);
     unlock_drawables();
 }
 
@@ -88,6 +110,7 @@ static bool free_if_of_display(void *series, void *display)
 {
     if (((struct drawable_series *)series)->display != display)
         return false;
+    leave(series);
     free(series);
     return true;
 }

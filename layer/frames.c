@@ -7,9 +7,13 @@
 
 #include <stdio.h>
 
+#define HELD_BY_SURFACE 1u
+#define HELD_BY_SWAPCHAIN 2u
+
 struct ittg_vk_series {
     uint32_t name;
     __itt_domain *foreign_domain;
+    uint32_t holders; /* A sum of the two above. */
 };
 
 /* Begins the first frame. The series is named `stem` and a number, which `counter` gives. */
@@ -41,8 +45,13 @@ void ittg_vk_frames_add_swapchains(struct ittg_vk_device *device, uint32_t count
     for (uint32_t i = 0; i < count; i++) {
         uint64_t surface = ITTG_HANDLE_KEY(infos[i].surface);
         struct ittg_vk_series *series = ittg_handle_map_find(surfaces, surface);
-        if (!series && (series = ittg_handle_map_add(surfaces, surface, sizeof(*series))))
+        if (!series && (series = ittg_handle_map_add(surfaces, surface, sizeof(*series)))) {
             start_series(series, "swapchain", &series_count, ITTG_NAME_PRESENTED);
+            series->holders = HELD_BY_SURFACE + HELD_BY_SWAPCHAIN;
+        } else if (series && __atomic_fetch_add(&series->holders, HELD_BY_SWAPCHAIN,
+                                                __ATOMIC_RELAXED) == HELD_BY_SURFACE) {
+            ittg_emit_window_change(series->name, true);
+        }
         if (series)
             ittg_handle_map_put(&device->swapchains, ITTG_HANDLE_KEY(swapchains[i]), series);
     }
@@ -57,9 +66,23 @@ uint32_t ittg_vk_frames_series_of(struct ittg_vk_device *device, VkSwapchainKHR 
     return series ? series->name : 0;
 }
 
+/* Some programs destroy the surface first. */
+static void let_go(struct ittg_vk_series *series, uint32_t holder)
+{
+    if (!series)
+        return;
+    uint32_t name = series->name;
+    uint32_t left = __atomic_sub_fetch(&series->holders, holder, __ATOMIC_ACQ_REL);
+    if (holder == HELD_BY_SWAPCHAIN ? left < HELD_BY_SWAPCHAIN : left)
+        ittg_emit_window_change(name, false);
+    if (!left)
+        free(series);
+}
+
 void ittg_vk_frames_forget_swapchain(struct ittg_vk_device *device, VkSwapchainKHR swapchain)
 {
-    ittg_handle_map_remove(&device->swapchains, ITTG_HANDLE_KEY(swapchain));
+    let_go(ittg_handle_map_remove(&device->swapchains, ITTG_HANDLE_KEY(swapchain)),
+           HELD_BY_SWAPCHAIN);
 }
 
 /* A present that the swapchain turned down still ends the program's frame. */
@@ -75,7 +98,7 @@ void ittg_vk_frames_presented(struct ittg_vk_device *device, const VkPresentInfo
 
 void ittg_vk_frames_forget_surface(struct ittg_vk_instance *instance, VkSurfaceKHR surface)
 {
-    free(ittg_handle_map_remove(&instance->surfaces, ITTG_HANDLE_KEY(surface)));
+    let_go(ittg_handle_map_remove(&instance->surfaces, ITTG_HANDLE_KEY(surface)), HELD_BY_SURFACE);
 }
 
 void ittg_vk_frames_start_boundaries(struct ittg_vk_device *device, const VkDeviceCreateInfo *info)

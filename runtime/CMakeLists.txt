@@ -22,6 +22,7 @@ add_library(ittg_recorder OBJECT
   ring_space.c
   run_control.c
   runtime.c
+  signs_of_life.c
   space.c
   stream.c
   system.c

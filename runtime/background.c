@@ -4,6 +4,7 @@
 #include "runtime/fd_table.h"
 #include "runtime/own_totals.h"
 #include "runtime/process.h"
+#include "runtime/signs_of_life.h"
 #include "runtime/system.h"
 #include "runtime/thread.h"
 #include "runtime/thread_poll.h"
@@ -62,6 +63,8 @@ static void work_until_idle(void *unused)
             now_ns + MIN(SHORTEST_SLEEP_NS + (now_ns - prefaulted_ns) / 4, LONGEST_SLEEP_NS);
         if (drew_ns && now_ns - drew_ns < LONGEST_FRAME_NS && ittg_own_totals_follow(&until_ns))
             needed_ns = now_ns;
+        if (ittg_signs_of_life_follow(&until_ns))
+            needed_ns = now_ns;
         struct timespec until = {(time_t)(until_ns / 1000000000), (long)(until_ns % 1000000000)};
         pthread_mutex_lock(&background->lock);
         pthread_cond_clockwait(&background->hurry, &background->lock, CLOCK_MONOTONIC, &until);
@@ -92,6 +95,12 @@ static void start_thread(void *started)
     pthread_attr_destroy(&attributes);
 }
 
+static void give_up_watching(void)
+{
+    ittg_own_totals_give_up();
+    ittg_signs_of_life_give_up();
+}
+
 static void start_unless_running(void)
 {
     bool started;
@@ -101,7 +110,7 @@ static void start_unless_running(void)
     ittg_fd_table_run_shared(start_thread, &started);
     if (started)
         return;
-    ittg_own_totals_give_up();
+    give_up_watching();
     ittg_space_drop_spent(); /* Memory must stay bounded all the same. */
     __atomic_store_n(&background->runs, false, __ATOMIC_RELEASE);
 }
@@ -125,8 +134,9 @@ void ittg_background_note_submit(void)
         __atomic_store_n(&background->has_submitted, true, __ATOMIC_RELAXED);
 }
 
-/* Totals cannot wait for the next chunk, which may be thousands of frames away. */
-__attribute__((noinline)) static void start_for_totals(void)
+/* Totals and signs of life cannot wait for the next chunk, which may be thousands of frames away.
+ */
+__attribute__((noinline)) static void start_watching(void)
 {
     struct ittg_thread *thread = ittg_thread_self();
 
@@ -134,7 +144,7 @@ __attribute__((noinline)) static void start_for_totals(void)
     ITTG_AS_GUEST;
     ittg_thread_set_self(&ittg_thread_busy);
     if (ittg_system_is_sandboxed())
-        ittg_own_totals_give_up();
+        give_up_watching();
     else
         start_unless_running();
     ittg_thread_set_self(thread);
@@ -144,6 +154,7 @@ void ittg_background_note_frame(void)
 {
     if (!is_set(&background->has_drawn))
         __atomic_store_n(&background->has_drawn, true, __ATOMIC_RELAXED);
-    if (!is_set(&background->runs) && ittg_own_totals_are_wanted())
-        start_for_totals();
+    if (!is_set(&background->runs) &&
+        (ittg_own_totals_are_wanted() || ittg_signs_of_life_are_wanted()))
+        start_watching();
 }

@@ -65,7 +65,8 @@ static void put_in_stream(const struct ittg_record *record, bool lasting)
 
 static void put(const struct ittg_record *record)
 {
-    put_in_stream(record, record->kind != ITTG_RECORD_CLOCK_PAIR);
+    put_in_stream(record,
+                  record->kind != ITTG_RECORD_CLOCK_PAIR && record->kind != ITTG_RECORD_ALIVE);
 }
 
 static struct ittg_record with_text(enum ittg_record_kind kind, const void *fields, size_t size,

@@ -83,7 +83,7 @@ void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
     if (edge != ITTG_FRAME_BEGIN)
         count_frame(series);
     uint64_t now_ns = ittg_monotonic_ns();
-    ittg_frame_deadline_note(series, edge, keyed, now_ns);
+    ittg_frame_deadline_note(series, edge, keyed, now_ns, ittg_thread_self()->stream.tid);
     ittg_thread_times_note(frame.ticks, now_ns);
 
     struct ittg_long_frame hitch;
@@ -99,6 +99,17 @@ void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
     }
 }
 
+void ittg_emit_window_change(uint32_t series, bool is_open)
+{
+    struct ittg_frame_edge_record change = {
+        ittg_clock_ticks(), series, is_open ? ITTG_FRAME_WINDOW_REOPENED : ITTG_FRAME_WINDOW_CLOSED,
+        (uint16_t)ittg_run_pause_count()};
+
+    ittg_thread_put_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_FRAME_EDGE, change), 0, 0);
+    ittg_frame_deadline_note(series, change.edge, false, ittg_monotonic_ns(),
+                             ittg_thread_self()->stream.tid);
+}
+
 void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
 {
     struct ittg_whole_frame_record frame = {
@@ -106,7 +117,8 @@ void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)
     if (ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_WHOLE_FRAME, frame), 2, 0)) {
         count_frame(series);
         uint64_t now_ns = ittg_monotonic_ns();
-        ittg_frame_deadline_note(series, ITTG_FRAME_NEXT, false, now_ns);
+        ittg_frame_deadline_note(series, ITTG_FRAME_NEXT, false, now_ns,
+                                 ittg_thread_self()->stream.tid);
         ittg_thread_times_note(ittg_clock_ticks(), now_ns);
         ittg_on_hitch_keep(begin_ns, end_ns);
     }

@@ -23,6 +23,9 @@ ITTG_EXPORT void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge
                                       const struct ittg_frame_key *key);
 ITTG_EXPORT void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns);
 
+/* The series has lost what it presents to, or has it again. This writes even during a pause. */
+ITTG_EXPORT void ittg_emit_window_change(uint32_t series, bool is_open);
+
 ITTG_EXPORT void ittg_emit_submit(uint32_t track, uint32_t number);
 ITTG_EXPORT void ittg_emit_submit_target(uint32_t series);
 ITTG_EXPORT void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches);

@@ -6,9 +6,6 @@
 #include <errno.h>
 #include <sys/param.h>
 
-/* Beyond this many, the series that has been quiet the longest is forgotten. */
-#define MAX_SERIES 8u
-
 #define FIRST_GUESS_NS 16666667
 #define LEAST_ALLOWED_NS UINT64_C(10000000)
 #define MOST_ALLOWED_NS ((ITTG_DEADLINE_UNIT_NS - 1) * ITTG_DEADLINE_UNIT_NS)
@@ -26,7 +23,14 @@ struct timed_series {
 static struct {
     bool is_in_use;
     uint32_t count;
-    struct timed_series all[MAX_SERIES];
+    struct timed_series all[ITTG_MAX_TIMED_SERIES];
+
+    /* For each of those. Any thread may use these without entering. */
+    struct {
+        ittg_aligned_u64 since_ns;
+        uint32_t series;
+        uint32_t tid; /* Zero unless a frame is awaited. */
+    } awaited[ITTG_MAX_TIMED_SERIES];
 } * deadlines;
 
 int ittg_frame_deadline_start(void)
@@ -38,7 +42,7 @@ int ittg_frame_deadline_start(void)
 /* A thread that finds another here leaves its edge out. That costs the watcher a needless look. */
 static bool try_to_enter(void)
 {
-    return !__atomic_exchange_n(&deadlines->is_in_use, true, __ATOMIC_ACQUIRE);
+    return deadlines && !__atomic_exchange_n(&deadlines->is_in_use, true, __ATOMIC_ACQUIRE);
 }
 
 static void leave(void)
@@ -56,7 +60,7 @@ static struct timed_series *series_named(uint32_t name)
         if (deadlines->all[i].since_ns < place->since_ns)
             place = &deadlines->all[i];
     }
-    if (deadlines->count < MAX_SERIES)
+    if (deadlines->count < ITTG_MAX_TIMED_SERIES)
         place = &deadlines->all[deadlines->count++];
     *place = (struct timed_series){
         .name = name, .usual_frame_ns = FIRST_GUESS_NS, .usual_gap_ns = FIRST_GUESS_NS};
@@ -129,15 +133,58 @@ static void publish(struct timed_series *series, uint64_t due_ns, uint64_t now_n
     series->due_ns = oldest_ns < now_ns && replace(series->slot, oldest_ns, due_ns) ? due_ns : 0;
 }
 
-void ittg_frame_deadline_note(uint32_t series, enum ittg_frame_edge edge, bool keyed,
-                              uint64_t now_ns)
+static void set_awaited(const struct timed_series *series, uint32_t tid)
 {
-    if (!(ittg_process_file.header->flags & ITTG_FILE_SUPERVISED) || !try_to_enter())
+    ptrdiff_t index = series - deadlines->all;
+
+    __atomic_store_n(&deadlines->awaited[index].since_ns, series->since_ns, __ATOMIC_RELAXED);
+    __atomic_store_n(&deadlines->awaited[index].series, series->name, __ATOMIC_RELAXED);
+    __atomic_store_n(&deadlines->awaited[index].tid, series->since_ns ? tid : 0, __ATOMIC_RELEASE);
+}
+
+static void withdraw(struct timed_series *series)
+{
+    replace(series->slot, series->due_ns, 0);
+    series->due_ns = 0;
+    set_awaited(series, 0);
+}
+
+void ittg_frame_deadline_note(uint32_t series, enum ittg_frame_edge edge, bool keyed,
+                              uint64_t now_ns, uint32_t tid)
+{
+    if (!try_to_enter())
         return;
     struct timed_series *timed = series_named(series);
-    follow_edge(timed, edge, keyed, now_ns);
-    publish(timed, deadline_of(timed), now_ns);
+    if (edge == ITTG_FRAME_WINDOW_CLOSED) {
+        withdraw(timed);
+    } else {
+        if (edge != ITTG_FRAME_WINDOW_REOPENED)
+            follow_edge(timed, edge, keyed, now_ns);
+        publish(timed, deadline_of(timed), now_ns);
+        set_awaited(timed, tid);
+    }
     leave();
+}
+
+uint32_t ittg_frame_deadline_list_awaited(struct ittg_awaited_frame all[ITTG_MAX_TIMED_SERIES])
+{
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < ITTG_MAX_TIMED_SERIES; i++) {
+        uint32_t tid = __atomic_load_n(&deadlines->awaited[i].tid, __ATOMIC_ACQUIRE);
+        if (tid)
+            all[count++] = (struct ittg_awaited_frame){
+                __atomic_load_n(&deadlines->awaited[i].since_ns, __ATOMIC_RELAXED),
+                __atomic_load_n(&deadlines->awaited[i].series, __ATOMIC_RELAXED), tid};
+    }
+    return count;
+}
+
+void ittg_frame_deadline_end_thread(uint32_t tid)
+{
+    for (uint32_t i = 0; deadlines && i < ITTG_MAX_TIMED_SERIES; i++)
+        __atomic_compare_exchange_n(&deadlines->awaited[i].tid, &(uint32_t){tid}, 0, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 void ittg_frame_deadline_finish(void)
@@ -145,6 +192,6 @@ void ittg_frame_deadline_finish(void)
     if (!try_to_enter())
         return;
     for (uint32_t i = 0; i < deadlines->count; i++)
-        replace(deadlines->all[i].slot, deadlines->all[i].due_ns, 0);
+        withdraw(&deadlines->all[i]);
     leave();
 }

@@ -80,6 +80,12 @@ bool ittg_on_hitch_check_edge(const struct ittg_frame_edge_record *edge,
            is_hitch(before.begin_ns, now_ns);
 }
 
+void ittg_on_hitch_keep_start(uint64_t begin_ns, uint64_t now_ns)
+{
+    if (is_hitch(begin_ns, now_ns))
+        ittg_ring_keep_start(ittg_ring_space(), begin_ns, now_ns - begin_ns);
+}
+
 void ittg_on_hitch_keep(uint64_t begin_ns, uint64_t end_ns)
 {
     if (is_hitch(begin_ns, end_ns))

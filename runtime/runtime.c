@@ -9,6 +9,7 @@
 #include "runtime/own_totals.h"
 #include "runtime/process.h"
 #include "runtime/ring_space.h"
+#include "runtime/signs_of_life.h"
 #include "runtime/system.h"
 #include "runtime/thread_events.h"
 #include "runtime/warning.h"
@@ -67,6 +68,7 @@ static int open_capture(void)
         file->leaves_reserve = settings.functions;
     error = ittg_space_start() ?: ittg_background_start() ?: ittg_frame_deadline_start();
     error = error ?: ittg_own_totals_start(settings.causes && !is_supervised);
+    ittg_signs_of_life_start(&settings);
     if (!error && ittg_process_is_ring())
         error = ittg_ring_space_start(file) ?: ittg_on_hitch_start(settings.hitch_ns);
     return error;
@@ -134,6 +136,7 @@ __attribute__((destructor)) static void finish(void)
     if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE) || ittg_thread_self() == &ittg_thread_busy)
         return;
 
+    ittg_signs_of_life_note_exit();
     ittg_frame_deadline_finish();
     /* A signal handler may have called exit while its own thread held the lock. */
     if (!ittg_process_lock_within(EXIT_LOCK_WAIT_S))

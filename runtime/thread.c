@@ -4,6 +4,7 @@
 #include "runtime/clock.h"
 #include "runtime/definitions.h"
 #include "runtime/fd_table.h"
+#include "runtime/frame_deadline.h"
 #include "runtime/process.h"
 #include "util/guest.h"
 
@@ -196,6 +197,7 @@ static void detach_at_exit(void *pointer)
         (++thread->destructor_calls < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
          pthread_setspecific(exit_key, thread) == 0))
         return;
+    ittg_frame_deadline_end_thread(thread->stream.tid);
     detach();
 }
 

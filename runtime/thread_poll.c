@@ -75,6 +75,12 @@ bool ittg_thread_file_read(uint32_t pid, uint32_t tid, const char *name, char *t
     return is_read;
 }
 
+bool ittg_thread_name_is_ours(const char *name)
+{
+    return strcmp(name, ITTG_BACKGROUND_THREAD_NAME) == 0 ||
+           strcmp(name, ITTG_GPU_THREAD_NAME) == 0;
+}
+
 bool ittg_polled_thread_is_active(const struct ittg_polled_thread *thread, uint64_t now_ns)
 {
     return thread->active_until_ns > now_ns;
@@ -104,8 +110,7 @@ static void follow_name(struct ittg_thread_poll *poll, struct ittg_polled_thread
         return;
 
     memcpy(thread->name, name, sizeof(thread->name));
-    thread->is_ours = thread->tid != poll->pid && (strcmp(name, ITTG_BACKGROUND_THREAD_NAME) == 0 ||
-                                                   strcmp(name, ITTG_GPU_THREAD_NAME) == 0);
+    thread->is_ours = thread->tid != poll->pid && ittg_thread_name_is_ours(name);
     thread->has_new_name = true;
 }
 

@@ -21,6 +21,8 @@
 #define ITTG_BACKGROUND_THREAD_NAME "itt-trace"
 #define ITTG_GPU_THREAD_NAME "itt-trace-gpu"
 
+bool ittg_thread_name_is_ours(const char *name);
+
 #define ITTG_POLLED_NAME_SIZE 16
 
 /* The kernel adds running time at each tick and switch, and queued time when the wait is over. */

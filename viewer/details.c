@@ -176,7 +176,7 @@ static void add_figures(struct ittg_details *details, const struct ittg_digest *
     struct ittg_frame_figures figures =
         ittg_frame_meter_measure(digest->explainer.meter, &digest->series->frames[index]);
 
-    if (hitch)
+    if (hitch && hitch->typical_ns)
         add_duration(details, "Hitch, usually", hitch->typical_ns);
     ittg_details_add(details, "Bound", ittg_bound_name(figures.bound) ?: "not known");
     if (figures.critical_thread != ITTG_NO_INDEX)
@@ -196,7 +196,8 @@ static void describe_frame(struct ittg_details *details, const struct ittg_view 
     const struct ittg_frame *frame = &series->frames[index];
     details->heading = g_strdup_printf("Frame %zu", index);
     ittg_details_add(details, "Series", series->name);
-    add_duration(details, "Duration", frame->end_ns - frame->begin_ns);
+    add_duration(details, frame->unfinished ? "Never ended, ran for" : "Duration",
+                 frame->end_ns - frame->begin_ns);
     if (series == view->series && ittg_view_is_start_up(view, index))
         ittg_details_add(details, "Start-up", "not counted");
     if (series == view->series)
@@ -380,7 +381,8 @@ static void describe_header(struct ittg_details *details, const struct ittg_view
     ittg_verdict_add_typical(typical, &view->digest->verdict);
     ittg_details_add(details, "Run", view->digest->headline);
     add_lines(details, "Frames", typical->str);
-    add_lines(details, "Advice", view->digest->advice_lines);
+    add_lines(details, ittg_series_is_frozen(view->series) ? "Threads" : "Advice",
+              view->digest->advice_lines);
     for (char **caveat = caveats; *caveat; caveat++)
         add_lines(details, "Note", *caveat);
     if (view->explained.lines)

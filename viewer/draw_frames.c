@@ -71,7 +71,10 @@ static void draw_frame(const struct frame_row *row, struct ittg_canvas *canvas, 
     const struct ittg_frame *frame = &row->series->frames[index];
     bool roomy = fmin(ittg_box_right(box), ittg_box_right(row->box)) - fmax(box.x, row->box.x) >=
                  row->number_width + 100;
-    g_autofree char *name = g_strdup_printf(roomy ? "Frame %zu" : "%zu", index);
+    g_autofree char *name = g_strdup_printf(!roomy              ? "%zu"
+                                            : frame->unfinished ? "Frame %zu, never ended"
+                                                                : "Frame %zu",
+                                            index);
     ittg_draw_label(view, canvas, box, ITTG_COLOUR_TEXT, name, frame->end_ns - frame->begin_ns);
 }
 

@@ -22,8 +22,11 @@ static void draw_title(const struct ittg_view *view, struct ittg_canvas *canvas)
             ittg_canvas_text(canvas, line, ITTG_RIGHT_STYLE(BOLD, WARNING), view->status) + GAP;
     if (view->digest) {
         struct ittg_box chip = {line.x, line.y + line.height / 2 - 6, 12, 12};
-        ittg_canvas_fill_rounded(canvas, chip, 3,
-                                 ittg_colour_of_bound(view->digest->verdict.pacing.typical.bound));
+        ittg_canvas_fill_rounded(
+            canvas, chip, 3,
+            ittg_series_is_frozen(view->series)
+                ? ITTG_COLOUR_HITCH
+                : ittg_colour_of_bound(view->digest->verdict.pacing.typical.bound));
         line = ittg_box_after(line, chip.width + 8);
     }
     const char *headline = view->digest ? view->digest->headline : file;

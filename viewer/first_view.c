@@ -80,7 +80,9 @@ static void show_middle_spans(struct ittg_view *view)
 void ittg_first_view_zoom(struct ittg_view *view)
 {
     ittg_view_show_all(view);
-    if (view->series)
+    if (view->series && ittg_series_is_frozen(view->series))
+        ittg_view_show_frames(view, view->series->frame_count - 1, view->series->frame_count - 1);
+    else if (view->series)
         show_typical_frames(view);
     else if (view->timeline->submit_count > 0)
         show_middle_submits(view);

@@ -18,7 +18,7 @@ bool ittg_chosen_paths_next(struct ittg_chosen_paths *paths)
 {
     int64_t covered_ns = paths->frame.end_ns;
 
-    while (paths->next <= paths->selection->frames.last) {
+    while (paths->next <= ittg_stats_last_frame(paths->selection)) {
         struct ittg_frame frame = paths->selection->series->frames[paths->next++];
         frame.begin_ns = MAX(frame.begin_ns, covered_ns);
         if (frame.begin_ns < frame.end_ns) {

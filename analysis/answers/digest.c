@@ -1,5 +1,6 @@
 #include "analysis/answers/digest.h"
 
+#include "analysis/answers/freeze_text.h"
 #include "analysis/answers/hitch_text.h"
 #include "util/order.h"
 
@@ -29,12 +30,28 @@ static size_t find_worst_frame(const struct ittg_digest *digest)
                  : ittg_digest_peak(digest, digest->verdict.pacing.first, last).longest;
 }
 
+static void describe_freeze(const struct ittg_digest *digest, GString *headline, GString *advice)
+{
+    struct ittg_freeze freeze = ittg_freeze_of(digest->explainer.timeline, digest->series);
+    g_auto(GStrv) details = ittg_freeze_details(&freeze, 0);
+    g_autofree char *lines = g_strjoinv("\n", details);
+
+    ittg_freeze_add_headline(headline, &freeze);
+    g_strdelimit(headline->str, "\n", ' ');
+    g_string_append(advice, *lines ? lines : "The table `freeze` has every thread.");
+    ittg_freeze_clear(&freeze);
+}
+
 static void put_into_words(struct ittg_digest *digest)
 {
     GString *headline = g_string_new(NULL), *advice = g_string_new(NULL);
 
-    ittg_verdict_add_headline(headline, &digest->verdict, digest->hitch_count);
-    ittg_verdict_add_advice(advice, &digest->verdict);
+    if (ittg_series_is_frozen(digest->series)) {
+        describe_freeze(digest, headline, advice);
+    } else {
+        ittg_verdict_add_headline(headline, &digest->verdict, digest->hitch_count);
+        ittg_verdict_add_advice(advice, &digest->verdict);
+    }
     digest->headline = g_string_free(headline, false);
     digest->advice_lines = g_string_free(advice, false);
     digest->advice = g_strdelimit(g_strdup(digest->advice_lines), "\n", ' ');
@@ -133,7 +150,14 @@ const struct ittg_hitch *ittg_digest_hitch_at(const struct ittg_digest *digest, 
 struct ittg_explanation ittg_digest_explain(const struct ittg_digest *digest,
                                             const struct ittg_hitch *hitch, GString *text)
 {
-    return ittg_hitch_text_add(text, &digest->explainer, digest->series, hitch);
+    if (!hitch->unfinished)
+        return ittg_hitch_text_add(text, &digest->explainer, digest->series, hitch);
+
+    struct ittg_freeze freeze = ittg_freeze_of(digest->explainer.timeline, digest->series);
+    g_string_append_printf(text, "frame %zu never ended;\n", hitch->index);
+    ittg_freeze_add_reason(text, &freeze);
+    ittg_freeze_clear(&freeze);
+    return ittg_hitch_explain(&digest->explainer, digest->series, hitch);
 }
 
 double ittg_digest_share_over(const struct ittg_digest *digest, int64_t budget_ns)

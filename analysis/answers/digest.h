@@ -12,8 +12,8 @@ struct ittg_digest {
     const struct ittg_series *series;
     struct ittg_explainer explainer;
     struct ittg_verdict verdict;
-    char *headline; /* It is how `itt-trace report` begins. */
-    char *advice;
+    char *headline;     /* It is how `itt-trace report` begins. */
+    char *advice;       /* After a freeze: who waited for whom. */
     char *advice_lines; /* The advice again, with a line for each clause. */
 
     uint8_t *bounds;            /* By frame, its enum ittg_bound. */

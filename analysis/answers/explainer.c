@@ -1,6 +1,7 @@
 #include "analysis/answers/explainer.h"
 
 #include "analysis/answers/culprits.h"
+#include "analysis/answers/freeze.h"
 #include "analysis/query.h"
 
 #include <math.h>
@@ -317,6 +318,20 @@ static struct ittg_explanation explain(const struct hitch_query *query, int64_t 
     return waiter.kind ? (struct ittg_explanation){waiter, .meanwhile = why.cause} : why;
 }
 
+static struct ittg_explanation explain_freeze(const struct ittg_timeline *timeline,
+                                              const struct ittg_series *series)
+{
+    struct ittg_freeze freeze = ittg_freeze_of(timeline, series);
+    const struct ittg_frozen_thread *own = ittg_freeze_thread(&freeze, 0);
+    const struct ittg_frozen_thread *culprit = own->is_deadlocked
+                                                   ? ittg_freeze_thread(&freeze, own->holder)
+                                                   : ittg_freeze_culprit(&freeze);
+    struct ittg_explanation why = {ittg_freeze_cause(&freeze, culprit), .awaited = own->object};
+
+    ittg_freeze_clear(&freeze);
+    return why;
+}
+
 struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explainer,
                                            const struct ittg_series *series,
                                            const struct ittg_hitch *hitch)
@@ -326,6 +341,8 @@ struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explaine
                                 .count = around.last - around.first + 1,
                                 .own = hitch->index - around.first};
 
+    if (hitch->unfinished)
+        return explain_freeze(explainer->timeline, series);
     explainer->recent->visits_left += VISITS_PER_HITCH;
     if (explainer->recent->visits_left < 0)
         return (struct ittg_explanation){0};

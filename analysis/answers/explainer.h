@@ -24,6 +24,7 @@ struct ittg_explanation {
     /* If the cause is an ITT lock, or a task that slept: what it waited for on another thread. */
     struct ittg_cause meanwhile;
     struct ittg_cause function; /* If the cause is a task: the sampled function that grew in it. */
+    const char *awaited; /* In a freeze: the lock or the like that the frame waited for; or NULL. */
 };
 
 /* Hitches that are asked about in order share the work on their neighbours. The cause is unknown

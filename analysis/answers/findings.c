@@ -26,7 +26,8 @@ static void add_hitches(GArray *all, const struct ittg_selection *selection)
         struct ittg_finding finding = {selection->series, hitch, .count = 1,
                                        .excess_ns = hitch.duration_ns - hitch.typical_ns,
                                        .noticed_ns = ittg_hitch_noticed_ns(&hitch)};
-        g_array_append_val(all, finding);
+        if (!hitch.unfinished)
+            g_array_append_val(all, finding);
     }
 }
 

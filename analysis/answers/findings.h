@@ -18,7 +18,8 @@ struct ittg_findings {
     size_t hitch_count; /* Beyond a few thousand, only the worst are in a finding. */
 };
 
-/* Unless the selection is narrowed, that includes the windows before and after its own. */
+/* Unless the selection is narrowed, that includes the windows before and after its own. A freeze is
+ * left out. */
 struct ittg_findings ittg_findings_of(const struct ittg_explainer *explainer,
                                       const struct ittg_selection *selection);
 

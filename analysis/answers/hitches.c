@@ -1,6 +1,7 @@
 #include "analysis/answers/hitches.h"
 
 #include "analysis/answers/loading.h"
+#include "analysis/query.h"
 #include "util/order.h"
 
 #define WINDOW ITTG_HITCH_WINDOW
@@ -101,6 +102,20 @@ static void try_frame(const struct hitch_search *search, size_t index, struct it
     g_array_append_val(search->hitches, hitch);
 }
 
+static void add_freeze(const struct hitch_search *search, size_t index)
+{
+    const struct ittg_series *series = search->series;
+    size_t count = MIN(index - series->starts_up, WINDOW);
+    struct ittg_hitch hitch = {index, duration_of(&series->frames[index]),
+                               .around = {index - count, index}, .unfinished = true};
+    int64_t durations_ns[WINDOW] = {0};
+
+    for (size_t i = 0; i < count; i++)
+        durations_ns[i] = duration_of(&series->frames[index - count + i]);
+    hitch.typical_ns = ittg_hitch_median(durations_ns, MAX(count, 1));
+    g_array_append_val(search->hitches, hitch);
+}
+
 GArray *ittg_hitches_find_with_alternation(const struct ittg_selection *selection,
                                            struct ittg_alternation *alternation)
 {
@@ -108,17 +123,20 @@ GArray *ittg_hitches_find_with_alternation(const struct ittg_selection *selectio
     struct hitch_search search = {series, ittg_loading_find(series),
                                   g_array_new(false, false, sizeof(struct ittg_hitch)),
                                   alternation};
+    size_t finished = series->frame_count - ittg_series_is_frozen(series);
 
     *alternation = (struct ittg_alternation){0};
-    for (struct ittg_frame_range run = {.first = series->starts_up};
-         run.first < series->frame_count; run.first = run.last + 1) {
+    for (struct ittg_frame_range run = {.first = series->starts_up}; run.first < finished;
+         run.first = run.last + 1) {
         run.last = run.first;
-        while (run.last + 1 < series->frame_count && !series->frames[run.last + 1].follows_gap)
+        while (run.last + 1 < finished && !series->frames[run.last + 1].follows_gap)
             run.last++;
         for (size_t i = MAX(run.first, selection->frames.first);
              i <= MIN(run.last, selection->frames.last); i++)
             try_frame(&search, i, run);
     }
+    if (selection->frames.first <= finished && finished <= selection->frames.last)
+        add_freeze(&search, finished);
     g_array_unref(search.loading);
     return search.hitches;
 }
@@ -135,7 +153,7 @@ int64_t ittg_hitch_noticed_ns(const struct ittg_hitch *hitch)
 
 int ittg_hitch_rank(const struct ittg_hitch *hitch)
 {
-    return ittg_hitch_noticed_ns(hitch) ? hitch->while_loading : 2;
+    return hitch->unfinished ? -1 : ittg_hitch_noticed_ns(hitch) ? hitch->while_loading : 2;
 }
 
 int ittg_hitch_compare(const void *left, const void *right)

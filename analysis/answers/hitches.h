@@ -13,6 +13,7 @@ struct ittg_hitch {
     int64_t typical_ns;
     struct ittg_frame_range around; /* The frames whose median that is. */
     bool while_loading;
+    bool unfinished; /* It is a freeze. With no frame before it, `typical_ns` is zero. */
 };
 
 /* Frames that are long and short by turns. The long ones are no hitches. */
@@ -33,7 +34,8 @@ GArray *ittg_hitches_find_with_alternation(const struct ittg_selection *selectio
 /* How much of a hitch a player would notice: its time beyond both that and its neighbours'. */
 int64_t ittg_hitch_noticed_ns(const struct ittg_hitch *hitch);
 
-/* Lowest for those that a player would notice, then for those of loading, then for the rest. */
+/* Lowest for a freeze, then for those that a player would notice, then for those of loading, then
+ * for the rest. */
 int ittg_hitch_rank(const struct ittg_hitch *hitch);
 
 /* Orders struct ittg_hitch from the worst: by rank, and then by what is noticed. */

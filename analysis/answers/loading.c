@@ -1,5 +1,6 @@
 #include "analysis/answers/loading.h"
 
+#include "analysis/query.h"
 #include "util/order.h"
 
 #define UNPLAYABLE_NS 100000000 /* Nobody plays at 10 fps. */
@@ -13,12 +14,17 @@ static int64_t duration_of(const struct ittg_frame *frame)
     return frame->end_ns - frame->begin_ns;
 }
 
+static size_t finished_count(const struct ittg_series *series)
+{
+    return series->frame_count - ittg_series_is_frozen(series);
+}
+
 /* How long a frame must be to count as a stall. A program that is slow throughout has none. */
 static int64_t least_stall_ns(const struct ittg_series *series)
 {
     double play_ns = 0, squares = 0, total_ns = 0;
 
-    for (size_t i = series->starts_up; i < series->frame_count; i++) {
+    for (size_t i = series->starts_up; i < finished_count(series); i++) {
         double ns = (double)duration_of(&series->frames[i]);
         total_ns += ns;
         play_ns += ns < UNPLAYABLE_NS ? ns : 0;
@@ -48,7 +54,7 @@ GArray *ittg_loading_find(const struct ittg_series *series)
     bool has_played = false;
     size_t stalls = 0;
 
-    for (size_t i = series->starts_up; i < series->frame_count; i++) {
+    for (size_t i = series->starts_up; i < finished_count(series); i++) {
         const struct ittg_frame *frame = &series->frames[i], *last = &series->frames[range.last];
         int64_t ns = duration_of(frame);
         if (ns < stall_ns) {

@@ -254,7 +254,7 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
     }
     for (guint i = 0; i < pacing->hitches->len; i++) {
         const struct ittg_hitch *hitch = &g_array_index(pacing->hitches, struct ittg_hitch, i);
-        if (!hitch->while_loading)
+        if (!hitch->while_loading && !hitch->unfinished)
             votes[hitch->index - pacing->first].weight_ns = MAX(hitch->typical_ns, 1);
     }
     find_phases(pacing, series, ballot);
@@ -270,7 +270,8 @@ struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
 {
     const struct ittg_series *series = selection->series;
     size_t first = ittg_stats_first_frame(selection);
-    struct ittg_pacing pacing = {.first = first, .frames = selection->frames.last - first + 1};
+    struct ittg_pacing pacing = {.first = first,
+                                 .frames = ittg_stats_last_frame(selection) - first + 1};
     struct recorded_time time = time_of(&series->frames[first], pacing.frames);
 
     pacing.fps = rate_of(pacing.frames, (double)time.total_ns);
@@ -280,8 +281,9 @@ struct ittg_pacing ittg_pacing_of(struct ittg_frame_meter *meter,
     find_verdict(&pacing, meter, series);
 
     /* One who selects a few frames asks about just those. */
-    pacing.too_few_frames = pacing.frames < ITTG_LEAST_JUDGED_FRAMES &&
-                            pacing.frames + series->starts_up >= series->frame_count;
+    pacing.too_few_frames =
+        pacing.frames < ITTG_LEAST_JUDGED_FRAMES &&
+        pacing.frames + series->starts_up + ittg_series_is_frozen(series) >= series->frame_count;
     return pacing;
 }
 

@@ -33,8 +33,8 @@ struct ittg_judged_phase {
 };
 
 struct ittg_pacing {
-    size_t first; /* The first frame that counts, which leaves out start-up. */
-    size_t frames;
+    size_t first;         /* The first frame that counts, which leaves out start-up. */
+    size_t frames;        /* They leave out an unfinished one, unless there is no other. */
     double fps;           /* NAN if they take no time. */
     double between_share; /* Of the recorded time, what no frame covers. */
     int64_t p50_ns, p90_ns, p99_ns, p999_ns, max_ns;

@@ -107,7 +107,7 @@ static GArray *choose_ranges(const struct ittg_selection *selection, const bool 
             : CLAMP(most_frames / BATCHES, SHORT_STRETCH_FRAMES, STRETCH_FRAMES);
 
     for (size_t f = first; f <= end; f++) {
-        bool skipped = f == end || (usable && !usable[f]);
+        bool skipped = f == end || series->frames[f].unfinished || (usable && !usable[f]);
         if (skipped || series->frames[f].follows_gap) {
             split_run(ranges, first, f, stretch_frames);
             first = f + skipped;

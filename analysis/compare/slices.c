@@ -150,7 +150,7 @@ struct ittg_slices ittg_slices_of(const struct ittg_wait_graph *graph,
         return slices;
 
     slices.first_frame = ittg_stats_first_frame(selection);
-    slices.frame_count = selection->frames.last - slices.first_frame + 1;
+    slices.frame_count = ittg_stats_last_frame(selection) - slices.first_frame + 1;
     slices.count = MIN(slices.frame_count, ITTG_SLICES);
     cut(&slices, selection->series->frames);
     find_crowding(&slices, graph, selection->series->frames[selection->frames.last].thread);

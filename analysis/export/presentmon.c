@@ -148,7 +148,8 @@ bool ittg_export_presentmon(const struct ittg_export *export, GError **error)
                                     : (struct ittg_frame_range){0, csv.series->frame_count - 1};
 
     csv.meter = ittg_frame_meter_new(export->timeline);
-    for (size_t i = frames.first; i <= frames.last && !ferror(export->out); i++)
+    for (size_t i = frames.first;
+         i <= frames.last && !csv.series->frames[i].unfinished && !ferror(export->out); i++)
         print_frame(&csv, i, i == frames.first);
     ittg_frame_meter_free(csv.meter);
     return true;

@@ -201,6 +201,8 @@ static void write_frame(struct ittg_trace_writer *writer, struct ittg_frame_mete
 
     g_snprintf(name, sizeof(name), "frame %zu", index);
     ittg_trace_add_number(writer, "index", (int64_t)index);
+    if (frame->unfinished)
+        ittg_trace_add_text(writer, "unfinished", "the program froze");
     if (figures.bound != ITTG_BOUND_UNKNOWN)
         ittg_trace_add_text(writer, "bound", ittg_bound_name(figures.bound));
     ittg_trace_add_number(writer, "cpu_busy_ns", figures.cpu_busy_ns);

@@ -157,7 +157,7 @@ struct ittg_histogram ittg_histogram_of_frame(const struct ittg_series *series, 
         new_builder(true, (struct ittg_place){ITTG_NO_INDEX, ITTG_NO_INDEX, index});
 
     do {
-        for (size_t i = ittg_stats_first_frame(&all); i < series->frame_count; i++)
+        for (size_t i = ittg_stats_first_frame(&all); i <= ittg_stats_last_frame(&all); i++)
             add_value(&builder, (double)(series->frames[i].end_ns - series->frames[i].begin_ns),
                       (struct ittg_place){ITTG_NO_INDEX, ITTG_NO_INDEX, i});
     } while (walk_again(&builder));

@@ -207,6 +207,11 @@ static bool read_definition(struct ittg_loader *loader, struct ittg_writer *writ
     case ITTG_RECORD_OBSERVER:
         writer->observes = true;
         return true;
+    case ITTG_RECORD_ALIVE:
+        return ittg_load_sign_of_life(loader, writer, event);
+    case ITTG_RECORD_INTERRUPTED:
+        writer->was_interrupted = true;
+        return true;
     case ITTG_RECORD_NOTE:
         return read_note(loader, event);
     case ITTG_RECORD_CODE:

@@ -17,6 +17,40 @@ static int compare_edges(const void *left, const void *right)
     return compare_chains(a, b) ?: ITTG_COMPARE(a->ns, b->ns) ?: ITTG_COMPARE(a->edge == ITTG_FRAME_BEGIN_REPEATED, b->edge == ITTG_FRAME_BEGIN_REPEATED);
 }
 
+void ittg_load_loose_edge(struct ittg_loader *loader, const struct ittg_writer *writer,
+                          const struct ittg_loaded_frame_edge *edge)
+{
+    const struct ittg_intact_period *period =
+        &g_array_index(writer->periods, struct ittg_intact_period, edge->period);
+    struct ittg_loose_edge loose = {edge->ns,
+                                    writer->process,
+                                    edge->series,
+                                    edge->thread,
+                                    edge->edge,
+                                    writer,
+                                    .ends_its_stream = period->end_ns == INT64_MAX};
+
+    g_array_append_val(loader->loose_edges, loose);
+}
+
+/* Where each frame has a key, all that ended are the last of theirs. Only the latest matters. */
+static void keep_loose_edges(struct ittg_loader *loader, const struct ittg_writer *writer)
+{
+    const struct ittg_loaded_frame_edge *all = (void *)writer->edges->data, *last_end = NULL;
+
+    for (guint i = 0; i < writer->edges->len; i++) {
+        const struct ittg_loaded_frame_edge *next = i + 1 < writer->edges->len ? &all[i + 1] : NULL;
+        if (next && compare_chains(&all[i], next) == 0)
+            continue;
+        if (all[i].edge == ITTG_FRAME_BEGIN || all[i].edge == ITTG_FRAME_NEXT)
+            ittg_load_loose_edge(loader, writer, &all[i]);
+        else if (all[i].edge == ITTG_FRAME_END && (!last_end || all[i].ns > last_end->ns))
+            last_end = &all[i];
+        if (last_end && (!next || next->series != all[i].series))
+            ittg_load_loose_edge(loader, writer, g_steal_pointer(&last_end));
+    }
+}
+
 void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer)
 {
     ittg_bulk_sort(writer->edges, compare_edges); /* Stable, so equal times keep their order. */
@@ -45,6 +79,7 @@ void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer)
             g_array_append_val(loader->frames, frame);
         }
     }
+    keep_loose_edges(loader, writer);
     g_free(g_array_steal(writer->edges, NULL));
 }
 
@@ -64,38 +99,51 @@ static bool has_gap_between(const struct ittg_paired_frame *earlier,
                                                 later->whole_since_ns != earlier->whole_since_ns);
 }
 
-static struct ittg_series make_series(const struct ittg_timeline *timeline,
-                                      const struct ittg_paired_frame *frames, size_t count)
+struct ittg_frame ittg_load_unmeasured_frame(int64_t begin_ns, int64_t end_ns, uint32_t thread)
 {
-    const struct ittg_name *name = &timeline->names[frames->series];
-    struct ittg_series series = {
+    return (struct ittg_frame){
+        .begin_ns = begin_ns,
+        .end_ns = end_ns,
+        .gpu_busy_ns = ITTG_NO_TIME,
+        .gpu_sure_ns = ITTG_NO_TIME,
+        .draws = ITTG_NO_COUNT,
+        .dispatches = ITTG_NO_COUNT,
+        .gpu_begin_ns = ITTG_NO_TIME,
+        .gpu_end_ns = ITTG_NO_TIME,
+        .gpu_latency_ns = ITTG_NO_TIME,
+        .thread = thread,
+    };
+}
+
+struct ittg_series ittg_load_empty_series(const struct ittg_timeline *timeline, uint32_t process,
+                                          uint32_t name_index)
+{
+    const struct ittg_name *name = &timeline->names[name_index];
+
+    return (struct ittg_series){
         .source = name->domain,
         .name = name->text,
         .api_level = name->number,
         .presented = name->flags & ITTG_NAME_PRESENTED,
         .both_ends_marked = name->flags & ITTG_NAME_BOTH_ENDS_MARKED,
-        .process = frames->process,
-        .frames = g_new(struct ittg_frame, count),
-        .frame_count = count,
-        .starts_up = frames->opens_series,
-        .name_index = frames->series,
-        .after_pause = frames->pauses,
+        .process = process,
+        .name_index = name_index,
     };
+}
 
+static struct ittg_series make_series(const struct ittg_timeline *timeline,
+                                      const struct ittg_paired_frame *frames, size_t count)
+{
+    struct ittg_series series = ittg_load_empty_series(timeline, frames->process, frames->series);
+
+    series.frames = g_new(struct ittg_frame, count);
+    series.frame_count = count;
+    series.starts_up = frames->opens_series;
+    series.after_pause = frames->pauses;
     for (size_t i = 0; i < count; i++) {
-        series.frames[i] = (struct ittg_frame){
-            .begin_ns = frames[i].begin_ns,
-            .end_ns = frames[i].end_ns,
-            .gpu_busy_ns = ITTG_NO_TIME,
-            .gpu_sure_ns = ITTG_NO_TIME,
-            .draws = ITTG_NO_COUNT,
-            .dispatches = ITTG_NO_COUNT,
-            .gpu_begin_ns = ITTG_NO_TIME,
-            .gpu_end_ns = ITTG_NO_TIME,
-            .gpu_latency_ns = ITTG_NO_TIME,
-            .thread = frames[i].thread,
-            .follows_gap = i && has_gap_between(&frames[i - 1], &frames[i]),
-        };
+        series.frames[i] =
+            ittg_load_unmeasured_frame(frames[i].begin_ns, frames[i].end_ns, frames[i].thread);
+        series.frames[i].follows_gap = i && has_gap_between(&frames[i - 1], &frames[i]);
     }
     return series;
 }

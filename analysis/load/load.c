@@ -274,6 +274,8 @@ static void start_loading(struct ittg_loader *loader)
     loader->timeline->code = ittg_code_map_new();
     loader->listed_notes = g_ptr_array_new();
     loader->frames = g_array_new(false, false, sizeof(struct ittg_paired_frame));
+    loader->loose_edges = g_array_new(false, false, sizeof(struct ittg_loose_edge));
+    loader->signs_of_life = g_array_new(false, false, sizeof(struct ittg_alive_record));
     loader->name_index = g_tree_new_full(ittg_loader_compare_names, NULL, g_free, NULL);
     loader->name_by_id = g_new0(uint32_t, ITTG_MAX_ID + 1);
     loader->stack_category_by_id = g_new0(uint32_t, ITTG_MAX_ID + 1);
@@ -287,6 +289,8 @@ static void finish_loading(struct ittg_loader *loader)
         ittg_writer_clear(writer_at(loader, i));
     g_array_unref(loader->writers);
     g_array_unref(loader->frames);
+    g_array_unref(loader->loose_edges);
+    g_array_unref(loader->signs_of_life);
     g_ptr_array_unref(loader->listed_notes);
     g_tree_unref(loader->name_index);
     g_free(loader->name_by_id);
@@ -306,6 +310,7 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
     find_writers(&loader);
     share_cpu_rate(&loader);
     find_processes(&loader);
+    ittg_load_lifetimes(&loader);
     read_processes(&loader);
     ittg_code_map_finish(loader.timeline->code);
     ittg_load_functions(&loader);
@@ -320,6 +325,7 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
     sort_submits(&loader);
     take_gpu_waits(&loader);
     ittg_load_series(&loader);
+    ittg_load_freezes(&loader);
     find_extent(timeline, ittg_stored_ns(loader.reader.header.created_ns));
     timeline->begin_ns = CLAMP(horizon_ns, timeline->begin_ns, timeline->end_ns);
     ittg_load_gaps(&loader);

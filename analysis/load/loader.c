@@ -149,6 +149,7 @@ void ittg_writer_clear(struct ittg_writer *writer)
     g_tree_unref(writer->queues);
     g_array_unref(writer->edges);
     g_array_unref(writer->periods);
+    g_clear_pointer(&writer->awaited, g_array_unref);
     g_array_unref(writer->async_edges);
     g_array_unref(writer->metadata);
     g_array_unref(writer->gpu_waits);

@@ -75,6 +75,18 @@ struct ittg_loaded_frame_edge {
     uint32_t period; /* Into its writer's periods. */
 };
 
+/* The last edge of its key, or a change to a window. It may be where a freeze began. */
+struct ittg_loose_edge {
+    int64_t ns;
+    uint32_t process;
+    uint32_t series; /* Into names. */
+    uint32_t thread; /* Into tracks. */
+    enum ittg_frame_edge edge;
+    const struct ittg_writer *writer;
+    bool is_repeated;     /* It is from a sign of life, and the edge itself may be gone. */
+    bool ends_its_stream; /* No chunk is missing between it and its thread's last in the file. */
+};
+
 /* A frame that is not yet in its series. */
 struct ittg_paired_frame {
     int64_t begin_ns;
@@ -147,6 +159,7 @@ struct ittg_writer {
     uint32_t process;
     bool observes;          /* It is no part of the program. */
     bool ended;             /* It left its end mark, or an exec replaced it. */
+    bool was_interrupted;   /* It exited from a signal's handler, while a frame was overdue. */
     bool has_skipped_names; /* So an id that nothing bears may be that of something skipped. */
     uint64_t end_ticks;
     int64_t last_ns; /* The last time at which it is known to have been alive. */
@@ -157,6 +170,7 @@ struct ittg_writer {
     GTree *gpu_clocks;      /* Id to struct ittg_gpu_clock. */
     GTree *queues;          /* Id to struct ittg_loaded_queue. */
     GArray *edges;          /* Of struct ittg_loaded_frame_edge. */
+    GArray *awaited;        /* Of struct ittg_awaited_frame, from its last sign of life; or NULL. */
     GArray *periods;        /* Of struct ittg_intact_period. */
     GArray *async_edges;    /* Of struct ittg_async_edge. */
     GArray *metadata;       /* Of struct ittg_metadata. */
@@ -197,7 +211,9 @@ struct ittg_loader {
     GArray *sync_objects;
     GArray *waits;
     GArray *gaps;
-    GArray *frames; /* Of struct ittg_paired_frame. */
+    GArray *frames;        /* Of struct ittg_paired_frame. */
+    GArray *loose_edges;   /* Of struct ittg_loose_edge. */
+    GArray *signs_of_life; /* Of struct ittg_alive_record: those that name a process. */
 
     GTree *name_index;              /* A struct ittg_name to its index plus one. */
     uint32_t *name_by_id;           /* For the writer being decoded: an index plus one, or zero. */

@@ -50,7 +50,7 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
 
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
-    if (record.edge > ITTG_FRAME_BEGIN_REPEATED || is_skipped(decoder, record.series))
+    if (record.edge > ITTG_FRAME_WINDOW_REOPENED || is_skipped(decoder, record.series))
         return true;
     struct ittg_loaded_frame_edge edge = {
         .ns = record_ns(decoder, record.ticks),
@@ -60,6 +60,10 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
         .thread = decoder->loader->tracks->len,
         .period = decoder->writer->periods->len - 1,
     };
+    if (edge.edge >= ITTG_FRAME_WINDOW_CLOSED) {
+        ittg_load_loose_edge(decoder->loader, decoder->writer, &edge);
+        return true;
+    }
     decoder->last_edge_ns = MAX(decoder->last_edge_ns, edge.ns);
     ittg_event_take(event, &edge.key, sizeof(edge.key)); /* A key of zeros is left out. */
     g_array_append_val(decoder->writer->edges, edge);

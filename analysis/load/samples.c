@@ -373,6 +373,21 @@ static uint32_t frame_of_stack(struct profile_reading *reading, struct loaded_th
     return stack->frame;
 }
 
+static struct ittg_recorded_wait wait_of(struct profile_reading *reading,
+                                         struct loaded_thread *thread,
+                                         const struct ittg_wait_record *record)
+{
+    return (struct ittg_recorded_wait){
+        .begin_ns = ittg_stored_ns(record->begin_ns),
+        .end_ns = ittg_stored_ns(MAX(record->begin_ns, record->end_ns)),
+        .object = record->object,
+        .frame = frame_of_stack(reading, thread, record->stack, ittg_stored_ns(record->end_ns)),
+        .name = find_name(reading, record->name, ITTG_CATEGORY_WAIT_OBJECT),
+        .kind = record->kind < ITTG_WAIT_KINDS ? record->kind : ITTG_WAIT_UNKNOWN,
+        .flags = record->flags,
+    };
+}
+
 static bool read_wait(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_wait_record record;
@@ -382,17 +397,23 @@ static bool read_wait(struct profile_reading *reading, struct ittg_event *event)
     struct loaded_thread *thread = thread_of_event(reading, record.thread, false);
     if (!thread)
         return true;
-    struct ittg_recorded_wait wait = {
-        .begin_ns = ittg_stored_ns(record.begin_ns),
-        .end_ns = ittg_stored_ns(MAX(record.begin_ns, record.end_ns)),
-        .object = record.object,
-        .frame = frame_of_stack(reading, thread, record.stack, ittg_stored_ns(record.end_ns)),
-        .name = find_name(reading, record.name, ITTG_CATEGORY_WAIT_OBJECT),
-        .kind = record.kind < ITTG_WAIT_KINDS ? record.kind : ITTG_WAIT_UNKNOWN,
-        .flags = record.flags,
-    };
+    struct ittg_recorded_wait wait = wait_of(reading, thread, &record);
     ittg_event_take(event, &wait.relocked, sizeof(wait.relocked));
     g_array_append_val(thread->waits, wait);
+    return true;
+}
+
+static bool read_glimpse(struct profile_reading *reading, struct ittg_event *event)
+{
+    struct ittg_glimpse_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct loaded_thread *thread = thread_of_event(reading, record.wait.thread, false);
+    if (thread && ittg_stored_ns(record.wait.end_ns) >= thread->result.glimpse.end_ns) {
+        thread->result.glimpse = wait_of(reading, thread, &record.wait);
+        thread->result.holder_tid = record.holder;
+    }
     return true;
 }
 
@@ -457,6 +478,8 @@ static bool read_event(struct profile_reading *reading, struct ittg_event *event
         return read_state(reading, event);
     case ITTG_RECORD_WAIT:
         return read_wait(reading, event);
+    case ITTG_RECORD_GLIMPSE:
+        return read_glimpse(reading, event);
     case ITTG_RECORD_WAKE:
         return read_wake(reading, event);
     case ITTG_RECORD_THREAD_TOTALS:

@@ -58,6 +58,26 @@ void ittg_load_profile(struct ittg_loader *loader);
 void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer);
 void ittg_load_series(struct ittg_loader *loader);
 
+/* frames.c: keeps an edge for ittg_load_freezes. */
+void ittg_load_loose_edge(struct ittg_loader *loader, const struct ittg_writer *writer,
+                          const struct ittg_loaded_frame_edge *edge);
+
+/* frames.c: these two lack all that the steps after them measure. */
+struct ittg_frame ittg_load_unmeasured_frame(int64_t begin_ns, int64_t end_ns, uint32_t thread);
+struct ittg_series ittg_load_empty_series(const struct ittg_timeline *timeline, uint32_t process,
+                                          uint32_t name_index);
+
+/* freezes.c: gathers the ALIVE records, and then extends each writer's life by them. The last adds
+ * the unfinished frames, once the series are in order. */
+bool ittg_load_sign_of_life(struct ittg_loader *loader, struct ittg_writer *writer,
+                            struct ittg_event *event);
+void ittg_load_lifetimes(struct ittg_loader *loader);
+void ittg_load_freezes(struct ittg_loader *loader);
+
+/* freezes.c: call it while the writer's names are bound. Its threads are the newest tracks. */
+void ittg_load_awaited_frames(struct ittg_loader *loader, const struct ittg_writer *writer,
+                              guint first_track);
+
 /* series.c: the first takes an array of struct ittg_series. The second needs their GPU times. */
 void ittg_load_replaced_windows(GArray *all);
 void ittg_load_series_order(struct ittg_timeline *timeline);

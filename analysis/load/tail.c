@@ -148,15 +148,16 @@ static int64_t expiry_ns(const struct ittg_reader *reader, const struct lifetime
     return now_ns - KEPT_NS;
 }
 
-/* Of all definitions, these alone keep coming for as long as a program runs. */
-static bool holds_only_clock_pairs(struct ittg_reader *reader, const struct ittg_chunk_entry *entry)
+/* Of all definitions, clock pairs and signs of life alone keep coming for as long as a program
+ * runs. */
+static bool holds_only_times(struct ittg_reader *reader, const struct ittg_chunk_entry *entry)
 {
     struct ittg_chunk chunk;
     struct ittg_event event;
     bool only = ittg_reader_read_chunk(reader, entry, &chunk);
 
     while (only && ittg_chunk_next_event(&chunk, &event))
-        only = event.kind == ITTG_RECORD_CLOCK_PAIR;
+        only = event.kind == ITTG_RECORD_CLOCK_PAIR || event.kind == ITTG_RECORD_ALIVE;
     return only;
 }
 
@@ -181,7 +182,7 @@ static GArray *take_expired(struct ittg_tail *tail)
         for (size_t i = first; i < end; i++) {
             bool defines = ittg_thread_holds_definitions(chunks[i].header.thread);
             if (lifetimes[i].end_ns > until_ns ||
-                (defines && !writer_expired && !holds_only_clock_pairs(reader, &chunks[i]))) {
+                (defines && !writer_expired && !holds_only_times(reader, &chunks[i]))) {
                 chunks[kept++] = chunks[i];
                 continue;
             }

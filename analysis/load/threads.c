@@ -356,6 +356,7 @@ void ittg_load_threads(struct ittg_loader *loader, struct ittg_writer *writer)
             end++;
         decode_thread(loader, writer, &chunks[first], end - first);
     }
+    ittg_load_awaited_frames(loader, writer, first_track);
     ittg_loader_bind_names(loader, writer, false);
 
     if (writer->end_ticks) {

@@ -42,6 +42,7 @@ static const struct ittg_column frame_columns[] = {
     {"critical_thread", ITTG_COLUMN_TEXT},
     {"critical_tid", ITTG_COLUMN_ID},
     {"unexplained_ns", ITTG_COLUMN_DURATION},
+    {"finished", ITTG_COLUMN_FLAG},
 };
 
 static void add_frames(struct ittg_table *table, const struct ittg_explainer *explainer,
@@ -51,16 +52,17 @@ static void add_frames(struct ittg_table *table, const struct ittg_explainer *ex
         const struct ittg_frame *frame = &selection->series->frames[i];
         struct ittg_frame_figures figures = ittg_frame_meter_measure(explainer->meter, frame);
         struct ittg_actor critical = actor_at(explainer->timeline, figures.critical_thread);
-        ADD_ROW(
-            table, frame_columns,
-            SUBJECT_IN(FRAME, selection->series - explainer->timeline->series, i),
-            SERIES_CELLS(explainer->timeline, selection->series), NUMBER(i),
-            NUMBER(frame->begin_ns), NUMBER(figures.duration_ns), NUMBER(figures.cpu_busy_ns),
-            NUMBER(frame->gpu_busy_ns), TEXT(ittg_bound_name(figures.bound)), COUNT(frame->draws),
-            COUNT(frame->dispatches), NUMBER(figures.gpu_wait_ns), NUMBER(figures.present_wait_ns),
-            NUMBER(figures.lock_wait_ns), NUMBER(figures.asleep_ns), NUMBER(figures.preempted_ns),
-            NUMBER(frame->gpu_latency_ns), NUMBER(frame->gpu_sure_ns), TEXT(critical.name),
-            NUMBER(critical.name ? critical.tid : ITTG_NO_NUMBER), NUMBER(figures.unexplained_ns));
+        ADD_ROW(table, frame_columns,
+                SUBJECT_IN(FRAME, selection->series - explainer->timeline->series, i),
+                SERIES_CELLS(explainer->timeline, selection->series), NUMBER(i),
+                NUMBER(frame->begin_ns), NUMBER(figures.duration_ns), NUMBER(figures.cpu_busy_ns),
+                NUMBER(frame->gpu_busy_ns), TEXT(ittg_bound_name(figures.bound)),
+                COUNT(frame->draws), COUNT(frame->dispatches), NUMBER(figures.gpu_wait_ns),
+                NUMBER(figures.present_wait_ns), NUMBER(figures.lock_wait_ns),
+                NUMBER(figures.asleep_ns), NUMBER(figures.preempted_ns),
+                NUMBER(frame->gpu_latency_ns), NUMBER(frame->gpu_sure_ns), TEXT(critical.name),
+                NUMBER(critical.name ? critical.tid : ITTG_NO_NUMBER),
+                NUMBER(figures.unexplained_ns), NUMBER(!frame->unfinished));
     }
 }
 
@@ -80,6 +82,7 @@ static const struct ittg_column hitch_columns[] = {
     {"object", ITTG_COLUMN_TEXT},
     {"inferred", ITTG_COLUMN_FLAG},
     {"loading", ITTG_COLUMN_FLAG},
+    {"finished", ITTG_COLUMN_FLAG},
 };
 
 static const char *keep_path(struct ittg_table *table, const struct ittg_timeline *timeline,
@@ -107,15 +110,17 @@ static void add_hitches(struct ittg_table *table, const struct ittg_explainer *e
         uint32_t actor =
             why.cause.kind ? why.cause.step.actor : series->frames[hitch->index].thread;
         bool inferred = why.cause.step.inferred || why.meanwhile.step.inferred;
-        ADD_ROW(table, hitch_columns, SUBJECT_IN(FRAME, series - timeline->series, hitch->index),
-                SERIES_CELLS(timeline, series), NUMBER(hitch->index), NUMBER(hitch->duration_ns),
-                NUMBER(hitch->typical_ns), TEXT(why.cause.name),
-                NUMBER(why.cause.kind ? why.cause.ns : ITTG_NO_TIME),
-                TEXT(ittg_cause_kind_name(why.cause.kind)),
-                TEXT(keep_path(table, timeline, &why.cause)),
-                TEXT(ittg_wait_graph_of(timeline)->actors[actor].name), TEXT(why.meanwhile.name),
-                TEXT(ittg_cause_object(timeline, &why.cause)),
-                NUMBER(why.cause.kind ? inferred : ITTG_NO_NUMBER), NUMBER(hitch->while_loading));
+        ADD_ROW(
+            table, hitch_columns, SUBJECT_IN(FRAME, series - timeline->series, hitch->index),
+            SERIES_CELLS(timeline, series), NUMBER(hitch->index), NUMBER(hitch->duration_ns),
+            NUMBER(hitch->around.first == hitch->around.last ? ITTG_NO_TIME : hitch->typical_ns),
+            TEXT(why.cause.name), NUMBER(why.cause.kind ? why.cause.ns : ITTG_NO_TIME),
+            TEXT(ittg_cause_kind_name(why.cause.kind)),
+            TEXT(keep_path(table, timeline, &why.cause)),
+            TEXT(ittg_wait_graph_of(timeline)->actors[actor].name), TEXT(why.meanwhile.name),
+            TEXT(why.awaited ?: ittg_cause_object(timeline, &why.cause)),
+            NUMBER(why.cause.kind ? inferred : ITTG_NO_NUMBER), NUMBER(hitch->while_loading),
+            NUMBER(!hitch->unfinished));
     }
 }
 

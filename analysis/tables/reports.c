@@ -4,6 +4,7 @@
 #include "analysis/tables/causal_report.h"
 #include "analysis/tables/event_reports.h"
 #include "analysis/tables/frame_reports.h"
+#include "analysis/tables/freeze_report.h"
 #include "analysis/tables/gpu_counter_reports.h"
 #include "analysis/tables/path_report.h"
 #include "analysis/tables/profile_reports.h"
@@ -20,6 +21,7 @@ static const struct {
     {&ittg_phases_report, ITTG_GRAIN_PROCESS},
     {&ittg_frames_report, ITTG_GRAIN_PROCESS},
     {&ittg_hitches_report, ITTG_GRAIN_PROCESS},
+    {&ittg_freeze_report, ITTG_GRAIN_THREAD},
     {&ittg_path_report, ITTG_GRAIN_THREAD},
     {&ittg_waits_report, ITTG_GRAIN_THREAD},
     {&ittg_submits_report, ITTG_GRAIN_THREAD},

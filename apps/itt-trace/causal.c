@@ -130,7 +130,7 @@ static struct ittg_child_end run_until_precise(struct causal_session *session, c
         bool may_help = session->scheduler && ittg_scheduler_end_run(session->scheduler);
         if (session->has_status_line)
             fputs(ERASE_LINE, stderr);
-        if (!may_help || options->most_runs == 1 || end.stop_requested)
+        if (!may_help || options->most_runs == 1 || end.stop_asked_ns)
             return end;
         if (end.kind != ITTG_EXIT_STATUS || end.code) {
             ittg_command_say("the program failed, so it is not run again");

@@ -99,16 +99,17 @@ static bool asks_to_stop(int signal)
 static struct ittg_child_end wait_for_end(pid_t program, const sigset_t *held,
                                           struct ittg_group_signal_probe *probe)
 {
-    bool stop_requested = false;
+    uint64_t stop_asked_ns = 0;
 
     for (;;) {
         siginfo_t signal;
         if (sigwaitinfo(held, &signal) < 0)
             continue;
         if (signal.si_signo != SIGCHLD) {
+            if (!stop_asked_ns && asks_to_stop(signal.si_signo))
+                stop_asked_ns = ittg_monotonic_ns();
             if (should_forward(&signal, program, probe))
                 kill(program, signal.si_signo);
-            stop_requested |= asks_to_stop(signal.si_signo);
             continue;
         }
 
@@ -118,7 +119,8 @@ static struct ittg_child_end wait_for_end(pid_t program, const sigset_t *held,
                 return (struct ittg_child_end){
                     .kind = WIFEXITED(status) ? ITTG_EXIT_STATUS : ITTG_EXIT_SIGNAL,
                     .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
-                    .stop_requested = stop_requested};
+                    .pid = program,
+                    .stop_asked_ns = stop_asked_ns};
         }
     }
 }

@@ -6,13 +6,15 @@
 #include "capture/format.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct ittg_child_end {
     enum ittg_exit_kind kind;
     int code;            /* By `kind`, this is an exit status, a signal or an errno value. */
     bool left_processes; /* Processes that it started are still running. */
-    bool stop_requested; /* Someone asked for it to stop, with Ctrl-C for instance. */
+    pid_t pid;
+    uint64_t stop_asked_ns; /* When someone first asked it to stop, as with Ctrl-C; or zero. */
 };
 
 /* Runs while the program's process exists and waits to exec. It may start threads, but no

@@ -94,6 +94,9 @@ static bool add_capture(struct ittg_comparison *comparison, enum ittg_comparison
                       : ittg_capture_input_select(&options.input, timeline, &selection, error);
     if (usable) {
         warn_if_unlike_first(path, timeline, selection.series);
+        if (ittg_selection_frozen_series(&selection, timeline))
+            ittg_command_say(
+                "warning: %s: the program froze, and only its finished frames are compared", path);
         ittg_comparison_add(comparison, side, timeline, &selection);
     } else {
         g_prefix_error(error, "%s: ", path);

@@ -127,6 +127,9 @@ static void print_frames(FILE *out, const struct ittg_selection *selection,
     if (times.first != selection->frames.first)
         fprintf(out, "  Frame 0 (%s) includes start-up and is left out of these figures.\n",
                 ittg_format_duration(series->frames->end_ns - series->frames->begin_ns).text);
+    if (ittg_stats_last_frame(selection) != selection->frames.last)
+        fprintf(out, "  Frame %zu never ended and is left out of these figures.\n",
+                selection->frames.last);
 }
 
 static uint64_t count_open(const struct ittg_table *table, size_t row_count)
@@ -246,8 +249,11 @@ static void print_answers(FILE *out, const char *path, const struct ittg_timelin
 {
     struct ittg_explainer explainer = ittg_explainer_new(timeline);
     struct ittg_verdict verdict = ittg_verdict_of(&explainer, selection);
+    const struct ittg_series *frozen = ittg_selection_frozen_series(selection, timeline);
 
-    ittg_verdict_text_print(out, &verdict);
+    if (frozen)
+        ittg_verdict_text_print_freeze(out, timeline, frozen);
+    ittg_verdict_text_print(out, &verdict, frozen);
     ittg_verdict_text_print_hitches(out, &explainer, selection);
     print_best_target(out, timeline, selection);
     fputc('\n', out);

@@ -36,7 +36,7 @@ static struct ittg_child_end record(struct ittg_traced_run *run,
     }
     struct ittg_child_end end = ittg_child_run(options->command, environment, start_samplers, run);
     if (end.left_processes)
-        end.left_processes = ittg_leftovers_wait(&run->file, end.stop_requested);
+        end.left_processes = ittg_leftovers_wait(&run->file, end.stop_asked_ns);
     for (size_t i = 0; i < G_N_ELEMENTS(host_samplers); i++) {
         if (host_samplers[i]->stop)
             host_samplers[i]->stop(run);

@@ -1,6 +1,7 @@
 #include "apps/itt-trace/record_summary.h"
 
 #include "analysis/load/load.h"
+#include "analysis/query.h"
 #include "analysis/stats.h"
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
@@ -55,7 +56,7 @@ static enum contents likely_contents(const struct ittg_traced_run *run, bool liv
 }
 
 static enum contents tell_contents(const struct ittg_traced_run *run, uint64_t size, bool live,
-                                   bool has_host_events)
+                                   bool has_host_events, bool *froze)
 {
     const struct ittg_run_file *file = &run->file;
     g_autofree char *size_text = g_format_size_full(size, G_FORMAT_SIZE_IEC_UNITS);
@@ -68,6 +69,7 @@ static enum contents tell_contents(const struct ittg_traced_run *run, uint64_t s
 
     if (timeline) {
         describe_timeline(line, timeline);
+        *froze = ittg_timeline_frozen_series(timeline);
         ittg_timeline_free(timeline);
     } else if (file->header->frames) {
         g_string_append_printf(line, ", %s",
@@ -159,8 +161,9 @@ void ittg_record_summary_print(const struct ittg_traced_run *run, bool left_proc
     }
 
     g_autofree char *quoted = ittg_traced_run_quoted_path(run);
+    bool froze = false;
     enum contents contents =
-        tell_contents(run, (uint64_t)status.st_size, left_processes, host_events);
+        tell_contents(run, (uint64_t)status.st_size, left_processes, host_events, &froze);
     if (contents != WHAT_WAS_WANTED)
         tell_why_empty(run, contents);
     if (contents == ONLY_CAUSES)
@@ -172,7 +175,7 @@ void ittg_record_summary_print(const struct ittg_traced_run *run, bool left_proc
         ittg_command_say(
             "processes that the program started are still running, and go on recording%s",
             run->settings->causes ? ", without samples and waits" : "");
-    if (contents == WHAT_WAS_WANTED && run->settings->hitch_ns &&
+    if (contents == WHAT_WAS_WANTED && run->settings->hitch_ns && !froze &&
         !run->file.header->hitch_length_ns)
         ittg_command_say("no frame took over %s, so --on-hitch kept only the newest events",
                          ittg_format_duration((int64_t)run->settings->hitch_ns).text);

@@ -83,6 +83,8 @@ void ittg_traced_run_end(const struct ittg_traced_run *run, const struct ittg_ch
         run->file.header->observed_until_ns = ittg_monotonic_ns();
     if (!end->left_processes)
         ittg_run_file_shrink_ring(&run->file);
+    run->file.header->program_pid = (uint32_t)end->pid;
+    run->file.header->stop_asked_ns = end->stop_asked_ns;
     run->file.header->exit_code = (uint32_t)end->code;
     __atomic_store_n(&run->file.header->exit_kind, end->kind, __ATOMIC_RELEASE);
     if (end->kind == ITTG_EXIT_SIGNAL)

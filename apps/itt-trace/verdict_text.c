@@ -1,12 +1,15 @@
 #include "apps/itt-trace/verdict_text.h"
 
+#include "analysis/answers/freeze_text.h"
 #include "analysis/answers/hitch_text.h"
+#include "analysis/query.h"
 #include "analysis/text.h"
 #include "util/order.h"
 
 #define LISTED_FINDINGS 3
 #define LISTED_PHASES 4
 #define LISTED_SERIES 3
+#define LISTED_THREADS 6
 #define LINE_WIDTH 100
 
 /* Breaks a safe text only after punctuation, so that most names stay whole. It empties `text`. */
@@ -66,9 +69,44 @@ static void print_phases(FILE *out, const struct ittg_verdict *verdict)
         fprintf(out, "  %s\n", *line);
 }
 
-void ittg_verdict_text_print(FILE *out, const struct ittg_verdict *verdict)
+/* The headline and then the details, for g_strfreev. */
+static char **freeze_lines(const struct ittg_timeline *timeline, const struct ittg_series *frozen,
+                           guint most_others)
 {
+    struct ittg_freeze freeze = ittg_freeze_of(timeline, frozen);
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    g_autoptr(GString) headline = g_string_new(NULL);
+    g_auto(GStrv) details = ittg_freeze_details(&freeze, most_others);
+
+    ittg_freeze_add_headline(headline, &freeze);
+    g_strv_builder_add(lines, g_string_append_c(headline, '.')->str);
+    g_strv_builder_addv(lines, (const char **)details);
+    ittg_freeze_clear(&freeze);
+    return g_strv_builder_end(lines);
+}
+
+/* Whether the program froze before there was anything else to judge. */
+static bool has_only_a_freeze(const struct ittg_verdict *verdict)
+{
+    return verdict->series->frames[verdict->pacing.first].unfinished ||
+           (verdict->pacing.too_few_frames && ittg_series_is_frozen(verdict->series));
+}
+
+void ittg_verdict_text_print_freeze(FILE *out, const struct ittg_timeline *timeline,
+                                    const struct ittg_series *frozen)
+{
+    g_auto(GStrv) lines = freeze_lines(timeline, frozen, LISTED_THREADS);
     g_autoptr(GString) text = g_string_new(NULL);
+
+    for (char **line = lines; *line; line++)
+        print_wrapped(out, g_string_assign(text, *line), line == lines ? 0 : 2, 4);
+}
+
+void ittg_verdict_text_print(FILE *out, const struct ittg_verdict *verdict, bool follows_freeze)
+{
+    if (has_only_a_freeze(verdict))
+        return;
+    g_autoptr(GString) text = g_string_new(follows_freeze ? "Until then: " : NULL);
 
     ittg_verdict_add_headline(text, verdict, ITTG_HITCHES_UNSAID);
     g_string_append_c(text, '.');
@@ -121,7 +159,7 @@ void ittg_verdict_text_print_hitches(FILE *out, const struct ittg_explainer *exp
                 ittg_format_count(covered).text, ittg_format_count(findings.hitch_count).text);
     else if (covered)
         fprintf(out, "Hitches: %s\n", ittg_format_count(covered).text);
-    else
+    else if (!ittg_selection_frozen_series(selection, explainer->timeline))
         fputs("No hitches.\n", out);
     for (guint i = 0; i < listed; i++) {
         ittg_finding_text_add(text, explainer->timeline, selection->series, &all[i]);
@@ -175,8 +213,14 @@ char **ittg_verdict_text_in_brief(const struct ittg_timeline *timeline)
     struct ittg_findings findings = ittg_findings_of(&explainer, &all);
     g_autoptr(GString) text = g_string_new(NULL);
 
+    const struct ittg_series *frozen = ittg_timeline_frozen_series(timeline);
+    g_auto(GStrv) freeze = frozen ? freeze_lines(timeline, frozen, 0) : NULL;
+    for (char **line = freeze; line && *line; line++)
+        g_strv_builder_add(lines, g_strdelimit(*line, "\n", ' '));
+    g_string_append(text, frozen ? "until then: " : "");
     ittg_verdict_add_headline(text, &verdict, findings.hitch_count);
-    g_strv_builder_add(lines, text->str);
+    if (!has_only_a_freeze(&verdict))
+        g_strv_builder_add(lines, text->str);
     if (ittg_judgement_is_mixed(&verdict.pacing.judgement))
         add_phases(lines, &verdict);
     for (guint i = 0; i < MIN(findings.all->len, LISTED_FINDINGS); i++) {

@@ -8,13 +8,15 @@
 #include <stdio.h>
 
 /* These print the parts of the overview. Their selection must have a series. */
-void ittg_verdict_text_print(FILE *out, const struct ittg_verdict *verdict);
+void ittg_verdict_text_print_freeze(FILE *out, const struct ittg_timeline *timeline,
+                                    const struct ittg_series *frozen);
+void ittg_verdict_text_print(FILE *out, const struct ittg_verdict *verdict, bool follows_freeze);
 void ittg_verdict_text_print_hitches(FILE *out, const struct ittg_explainer *explainer,
                                      const struct ittg_selection *selection);
 void ittg_verdict_text_print_other_series(FILE *out, const struct ittg_explainer *explainer,
                                           const struct ittg_series *reported);
 
-/* Returns a few lines, for g_strfreev: the verdict, and the worst hitches. */
+/* Returns a few lines, for g_strfreev: any freeze, the verdict, and the worst hitches. */
 char **ittg_verdict_text_in_brief(const struct ittg_timeline *timeline);
 
 #endif

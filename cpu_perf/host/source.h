@@ -34,6 +34,8 @@ struct ittg_observed_wait {
     /* Where it returns to, and the stack pointer there. A wait with no copy of the stack has the
      * stack of the thread's last one with the same two. */
     uint64_t site, site_stack;
+    bool is_glimpse; /* It is written as a struct ittg_glimpse_record, with this holder. */
+    uint32_t holder;
 };
 
 struct ittg_cpu_event {

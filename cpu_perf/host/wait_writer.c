@@ -124,6 +124,12 @@ static void write_wait(const struct ittg_wait_writer *writer, const struct ittg_
     }
 }
 
+static void write_glimpse(const struct ittg_wait_writer *writer, struct ittg_glimpse_record glimpse)
+{
+    if (glimpse.wait.end_ns < writer->recorded[1].end_ns)
+        ittg_emit_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_GLIMPSE, glimpse));
+}
+
 /* ---- Spinning ---- */
 
 static void end_spin(struct ittg_wait_writer *writer, struct spin *spin, uint64_t latest_ns)
@@ -261,7 +267,8 @@ static uint32_t name_of(struct ittg_wait_writer *writer, struct ittg_address_spa
 static void follow_wait(struct ittg_wait_writer *writer, const struct ittg_cpu_event *event)
 {
     struct ittg_wait_record record = event->wait.record;
-    if (!overlaps(writer->recorded[0], &record) && !overlaps(writer->recorded[1], &record))
+    if (!event->wait.is_glimpse && !overlaps(writer->recorded[0], &record) &&
+        !overlaps(writer->recorded[1], &record))
         return;
 
     struct ittg_followed_thread *followed = ittg_thread_table_get(writer->threads, event);
@@ -277,7 +284,10 @@ static void follow_wait(struct ittg_wait_writer *writer, const struct ittg_cpu_e
         return;
     record.stack = stack_of(writer, followed->process, thread->stacks, event);
     record.name = name_of(writer, followed->process->space, event);
-    write_wait(writer, &record, event->wait.relocked);
+    if (event->wait.is_glimpse)
+        write_glimpse(writer, (struct ittg_glimpse_record){record, .holder = event->wait.holder});
+    else
+        write_wait(writer, &record, event->wait.relocked);
 }
 
 static void follow_pause(struct ittg_wait_writer *writer, uint64_t ns)

@@ -12,7 +12,9 @@ list_system_calls(asm/unistd_32.h 32bit_calls.inc)
 
 target_sources(ittg_cpu_perf PRIVATE
   blocked_thread.c
+  census.c
   faulted_file.c
+  lock_holder.c
   stalls.c
   system_call.c
   watched_process.c

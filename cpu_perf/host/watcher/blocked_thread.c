@@ -9,8 +9,13 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The kernel's flags for a thread that is ending, or that a fatal signal has reached. */
+#define IS_EXITING 0x4u
+#define IS_SIGNALLED 0x400u
+
 struct thread_status {
     char state;
+    uint32_t flags;
     uint64_t major_faults;
 };
 
@@ -22,8 +27,8 @@ static struct thread_status read_status_file(const char *path)
         g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
 
     if (after_name)
-        sscanf(after_name, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64, &status.state,
-               &status.major_faults);
+        sscanf(after_name, ") %c %*s %*s %*s %*s %*s %" SCNu32 " %*s %*s %" SCNu64, &status.state,
+               &status.flags, &status.major_faults);
     return status;
 }
 
@@ -31,6 +36,12 @@ static struct thread_status read_status(pid_t pid, pid_t tid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/stat", pid, tid);
     return read_status_file(path);
+}
+
+bool ittg_thread_lives(pid_t pid, pid_t tid)
+{
+    struct thread_status status = read_status(pid, tid);
+    return status.state && !(status.flags & (IS_EXITING | IS_SIGNALLED));
 }
 
 struct ittg_disk_use ittg_thread_disk_use(pid_t pid, pid_t tid)

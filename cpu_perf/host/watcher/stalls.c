@@ -71,38 +71,41 @@ static uint64_t blocked_between(const struct ittg_schedstat *from, const struct 
     return (uint64_t)MAX((int64_t)(to->ns - from->ns) - MAX(busy_ns, 0), 0);
 }
 
+void ittg_stalls_send(const struct ittg_stalls_process *process, pid_t tid,
+                      struct ittg_observed_wait wait, const struct ittg_blocked_in *in,
+                      GBytes *stack)
+{
+    struct ittg_registers registers = {.pc = in->pc, .stack = in->sp, .word_size = in->word_size};
+    gsize size = 0;
+    const void *bytes = stack ? g_bytes_get_data(stack, &size) : NULL;
+
+    wait.record.object = in->object;
+    wait.record.kind = in->kind;
+    wait.site = in->pc;
+    wait.site_stack = in->sp;
+    struct ittg_cpu_event event = {.kind = ITTG_CPU_WAIT,
+                                   .pid = (uint32_t)process->pid,
+                                   .tid = (uint32_t)tid,
+                                   .ns = wait.record.end_ns,
+                                   .wait = wait,
+                                   .registers = stack ? &registers : NULL,
+                                   .object_name = in->name};
+    ittg_cpu_event_add(process->watch->events, event, bytes, size);
+}
+
 /* Blocked time after the frame's end is more likely a wait of the next frame. */
 static void send(struct ittg_stalls *stalls, const struct seen_wait *wait, uint64_t end_ns)
 {
-    struct ittg_stalls_process *process = stalls->process;
-    const struct ittg_blocked_in *in = &wait->in;
-
-    end_ns = MIN(end_ns, MAX(process->watch->frame_end_ns, stalls->last.ns));
+    end_ns = MIN(end_ns, MAX(stalls->process->watch->frame_end_ns, stalls->last.ns));
     if (end_ns < wait->begin_ns + SHORTEST_WAIT_NS)
         return;
 
-    struct ittg_registers registers = {.pc = in->pc, .stack = in->sp, .word_size = in->word_size};
-    struct ittg_cpu_event event = {
-        .kind = ITTG_CPU_WAIT,
-        .pid = (uint32_t)process->pid,
-        .tid = (uint32_t)stalls->tid,
-        .ns = end_ns,
-        .wait = {.record = {.begin_ns = wait->begin_ns,
-                            .end_ns = end_ns,
-                            .object = in->object,
-                            .kind = in->kind,
-                            .flags = ITTG_WAIT_ESTIMATED},
-                 .site = in->pc,
-                 .site_stack = in->sp},
-        .registers = wait->stack ? &registers : NULL,
-        .object_name = in->name,
-    };
-    gsize size = 0;
-    const void *stack = wait->stack ? g_bytes_get_data(wait->stack, &size) : NULL;
-    ittg_cpu_event_add(process->watch->events, event, stack, size);
-    if (stack) {
-        stalls->frame.sent_pc = in->pc;
-        stalls->frame.sent_sp = in->sp;
+    struct ittg_observed_wait observed = {
+        .record = {.begin_ns = wait->begin_ns, .end_ns = end_ns, .flags = ITTG_WAIT_ESTIMATED}};
+    ittg_stalls_send(stalls->process, stalls->tid, observed, &wait->in, wait->stack);
+    if (wait->stack) {
+        stalls->frame.sent_pc = wait->in.pc;
+        stalls->frame.sent_sp = wait->in.sp;
     }
 }
 
@@ -114,20 +117,19 @@ static bool is_for_disk(enum ittg_wait_kind kind)
 }
 
 /* Yama logs each refusal, so no process is asked after one, unless another has been allowed. */
-static bool look(struct ittg_stalls *stalls, struct ittg_blocked_in *in)
+bool ittg_stalls_look(struct ittg_stalls_process *process, pid_t tid, struct ittg_blocked_in *in)
 {
-    struct ittg_stalls_process *process = stalls->process;
     struct ittg_watch *watch = process->watch;
 
     if (!process->refuses && (watch->was_allowed || !watch->was_refused)) {
-        enum ittg_glimpse glimpse = ittg_blocked_thread_look(process->pid, stalls->tid, in);
+        enum ittg_glimpse glimpse = ittg_blocked_thread_look(process->pid, tid, in);
         process->refuses = glimpse == ITTG_GLIMPSE_REFUSED;
         watch->was_refused |= process->refuses && errno == EPERM;
         watch->was_allowed |= glimpse == ITTG_GLIMPSE_BLOCKED;
         if (!process->refuses)
             return glimpse == ITTG_GLIMPSE_BLOCKED;
     }
-    return ittg_blocked_thread_look_unprivileged(process->pid, stalls->tid, in);
+    return ittg_blocked_thread_look_unprivileged(process->pid, tid, in);
 }
 
 static void open_wait(struct ittg_stalls *stalls, const struct ittg_blocked_in *in,
@@ -278,7 +280,7 @@ static void follow_overdue(struct ittg_stalls *stalls, const struct ittg_polled_
                            const struct ittg_schedstat *polled, bool may_look)
 {
     struct ittg_blocked_in in;
-    bool is_blocked = may_look && look(stalls, &in);
+    bool is_blocked = may_look && ittg_stalls_look(stalls->process, stalls->tid, &in);
     const struct ittg_schedstat totals = is_blocked ? read_again(stalls, polled) : *polled;
     const struct ittg_schedstat *now = &totals;
     bool has_switched = now->turns != stalls->last.turns;

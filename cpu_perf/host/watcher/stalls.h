@@ -38,6 +38,14 @@ struct ittg_stalls_process {
     bool refuses;
 };
 
+/* Returns whether the thread is blocked, and then fills in as much of `in` as is allowed. */
+bool ittg_stalls_look(struct ittg_stalls_process *process, pid_t tid, struct ittg_blocked_in *in);
+
+/* Adds a wait to the events, with what `in` says of it. The stack may be NULL. */
+void ittg_stalls_send(const struct ittg_stalls_process *process, pid_t tid,
+                      struct ittg_observed_wait wait, const struct ittg_blocked_in *in,
+                      GBytes *stack);
+
 struct ittg_stalls *ittg_stalls_new(struct ittg_stalls_process *process, pid_t tid);
 void ittg_stalls_free(struct ittg_stalls *stalls); /* It may be NULL. */
 

@@ -152,6 +152,8 @@ void ittg_system_call_explain(pid_t pid, const struct ittg_system_call *call,
         break;
     case FUTEX:
         in->object = arguments[1] & FUTEX_PRIVATE_FLAG ? arguments[0] : 0;
+        in->futex.address = arguments[0];
+        in->futex.value = (uint32_t)arguments[2];
         break;
     case COUNT_IS_FIRST:
     case COUNT_IS_SECOND:

@@ -19,6 +19,10 @@ struct ittg_blocked_in {
     uint64_t object;
     uint64_t pc, sp; /* Both are zero if they are not known. */
     uint32_t word_size;
+    struct {
+        uint64_t address; /* Zero unless it is in a futex call. */
+        uint32_t value;
+    } futex;
 };
 
 /* Fills in the kind, the name and the object. `in` has the word size. */

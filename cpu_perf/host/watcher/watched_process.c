@@ -1,5 +1,7 @@
 #include "cpu_perf/host/watcher/watched_process.h"
 
+#include "cpu_perf/host/watcher/census.h"
+#include "runtime/definitions.h"
 #include "util/time.h"
 
 #include <stdlib.h>
@@ -15,6 +17,7 @@
 struct ittg_watched_process {
     struct ittg_thread_poll poll;
     struct ittg_stalls_process shared;
+    struct ittg_census *census;
     uint32_t next_look;
     uint64_t children_listed_ns;
 };
@@ -58,11 +61,13 @@ struct ittg_watched_process *ittg_watched_process_new(struct ittg_watch *watch, 
                    .pid = pid,
                    .faulted = ittg_faulted_file_new(pid, watch->header)},
     };
+    process->census = ittg_census_new(&process->shared, &process->poll);
     return process;
 }
 
 void ittg_watched_process_free(struct ittg_watched_process *process)
 {
+    ittg_census_free(process->census);
     ittg_thread_poll_close(&process->poll);
     ittg_faulted_file_free(process->shared.faulted);
     g_free(process);
@@ -112,6 +117,28 @@ bool ittg_watched_process_round(struct ittg_watched_process *process)
     if (round == ITTG_ROUND_LAST_OVERDUE)
         ittg_faulted_file_forget(process->shared.faulted);
     return true;
+}
+
+/* The first thread may have left before the others. */
+static bool lives(const struct ittg_thread_poll *poll)
+{
+    pid_t pid = (pid_t)poll->pid;
+    bool found = ittg_thread_lives(pid, pid);
+
+    for (uint32_t i = 0; !found && i < MIN(poll->count, MAX_LOOKS_AT_IDLE); i++)
+        found = ittg_thread_lives(pid, (pid_t)poll->threads[i].tid);
+    return found;
+}
+
+void ittg_watched_process_witness(struct ittg_watched_process *process, bool takes_census)
+{
+    struct ittg_alive_record alive = {.ns = ittg_monotonic_ns(), .pid = process->poll.pid};
+
+    if (!lives(&process->poll))
+        return;
+    ittg_define_record(ITTG_RECORD_OF(ITTG_RECORD_ALIVE, alive));
+    if (takes_census)
+        ittg_census_take(process->census);
 }
 
 void ittg_thread_list_children(pid_t pid, pid_t tid, GArray *children)

@@ -11,6 +11,9 @@ void ittg_watched_process_free(struct ittg_watched_process *process);
 /* Adds to the watch's events. Returns false if the process has ended. */
 bool ittg_watched_process_round(struct ittg_watched_process *process);
 
+/* Records that it still lives, if it does, and perhaps where each of its threads is. */
+void ittg_watched_process_witness(struct ittg_watched_process *process, bool takes_census);
+
 /* Each appends to an array of pid_t. The first asks only the threads that ran since its last call.
  */
 void ittg_watched_process_list_children(struct ittg_watched_process *process, GArray *children);

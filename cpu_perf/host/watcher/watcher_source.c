@@ -31,6 +31,12 @@
 /* So has a series that is this late, while another goes on. */
 #define ENDED_SERIES_NS NS_PER_S
 
+/* Censuses grow apart. A ring soon loses one, and a program that draws on should not pay for them.
+ */
+#define CENSUS_PERIOD_PART 4
+#define LONGEST_CENSUS_PERIOD_NS (4 * NS_PER_S)
+#define RING_CENSUS_PERIOD_NS (250 * MS)
+
 #define SHORTEST_FAMILY_PERIOD_NS (100 * MS)
 #define LONGEST_FAMILY_PERIOD_NS (2 * NS_PER_S)
 
@@ -45,12 +51,12 @@ struct watcher {
     struct ittg_watch watch;
     GHashTable *processes; /* By pid. */
     GArray *siblings;      /* The caller's children that are older than the watcher. */
-    struct ittg_cpu_budget ordinary_budget, overdue_budget;
+    struct ittg_cpu_budget ordinary_budget, overdue_budget, census_budget;
     uint64_t watched_due_ns; /* The deadline of the frame that is being looked at; or zero. */
     int watched_slot;
-    uint64_t totals_ns;
+    uint64_t totals_ns, witnessed_ns, census_ns;
     uint64_t family_ns, family_period_ns;
-    uint64_t cpu_ns; /* What the two budgets have been charged. */
+    uint64_t cpu_ns; /* What the budgets have been charged. */
 };
 
 static void add_process(struct watcher *watcher, pid_t pid)
@@ -99,15 +105,8 @@ static gboolean has_ended_in_round(G_GNUC_UNUSED void *pid, void *process,
     return !ittg_watched_process_round(process);
 }
 
-static void make_round(struct watcher *watcher, enum ittg_watch_round round, uint64_t now_ns)
+static void finish_work(struct watcher *watcher, struct ittg_cpu_budget *budget, uint64_t now_ns)
 {
-    watcher->watch.round = round;
-    g_hash_table_foreach_remove(watcher->processes, has_ended_in_round, NULL);
-    if (round != ITTG_ROUND_LAST_OVERDUE &&
-        now_ns >= watcher->family_ns + watcher->family_period_ns)
-        follow_family(watcher, now_ns);
-    watcher->totals_ns = now_ns;
-
     pthread_mutex_lock(&watcher->lock);
     for (guint i = 0; i < watcher->watch.events->len; i++)
         g_ptr_array_add(watcher->finished, watcher->watch.events->pdata[i]);
@@ -116,10 +115,21 @@ static void make_round(struct watcher *watcher, enum ittg_watch_round round, uin
 
     uint64_t cpu_ns =
         ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - watcher->watch.search_budget.spent_ns;
-    ittg_cpu_budget_spend(round == ITTG_ROUND_ORDINARY ? &watcher->ordinary_budget
-                                                       : &watcher->overdue_budget,
-                          cpu_ns - watcher->cpu_ns, now_ns);
+    ittg_cpu_budget_spend(budget, cpu_ns - watcher->cpu_ns, now_ns);
     watcher->cpu_ns = cpu_ns;
+}
+
+static void make_round(struct watcher *watcher, enum ittg_watch_round round, uint64_t now_ns)
+{
+    watcher->watch.round = round;
+    g_hash_table_foreach_remove(watcher->processes, has_ended_in_round, NULL);
+    if (round != ITTG_ROUND_LAST_OVERDUE &&
+        now_ns >= watcher->family_ns + watcher->family_period_ns)
+        follow_family(watcher, now_ns);
+    watcher->totals_ns = now_ns;
+    finish_work(watcher,
+                round == ITTG_ROUND_ORDINARY ? &watcher->ordinary_budget : &watcher->overdue_budget,
+                now_ns);
 }
 
 struct deadlines {
@@ -174,6 +184,49 @@ static uint64_t watch_overdue_frame(struct watcher *watcher, uint64_t due_ns, ui
     return now_ns + period_ns;
 }
 
+static uint64_t census_period_ns(const struct watcher *watcher, uint64_t waited_ns,
+                                 bool others_draw)
+{
+    if (others_draw)
+        return waited_ns / 2;
+    return MIN(waited_ns / CENSUS_PERIOD_PART, watcher->watch.header->ring_slot_size
+                                                   ? RING_CENSUS_PERIOD_NS
+                                                   : LONGEST_CENSUS_PERIOD_NS);
+}
+
+/* The program may be killed at any moment, and this command with it, so what a reader needs to
+ * know of a freeze is written while it lasts. Returns when to come back. */
+static uint64_t witness_freeze(struct watcher *watcher)
+{
+    uint64_t now_ns = ittg_monotonic_ns(), since_ns = 0;
+    struct deadlines read = read_deadlines(watcher->watch.header, now_ns);
+
+    for (int slot = 0; slot < ITTG_DEADLINE_SLOTS; slot++) {
+        uint64_t begin_ns = ittg_frame_deadline_begin_ns(read.slots[slot]);
+        if (read.slots[slot] < now_ns && begin_ns + ITTG_LONG_OVERDUE_NS < now_ns)
+            since_ns = MAX(since_ns, begin_ns);
+    }
+    if (!since_ns)
+        return UINT64_MAX;
+
+    uint64_t period_ns = ittg_sign_of_life_period_ns(now_ns - since_ns);
+    if (now_ns < watcher->witnessed_ns + period_ns)
+        return watcher->witnessed_ns + period_ns;
+    bool takes_census =
+        now_ns >= watcher->census_ns +
+                      census_period_ns(watcher, now_ns - since_ns, read.next_ns != UINT64_MAX) &&
+        ittg_cpu_budget_allows_at(&watcher->census_budget, now_ns) == now_ns;
+    GHashTableIter each;
+
+    g_hash_table_iter_init(&each, watcher->processes);
+    for (void *process; g_hash_table_iter_next(&each, NULL, &process);)
+        ittg_watched_process_witness(process, takes_census);
+    watcher->witnessed_ns = now_ns;
+    watcher->census_ns = takes_census ? now_ns : watcher->census_ns;
+    finish_work(watcher, &watcher->census_budget, now_ns);
+    return now_ns + period_ns;
+}
+
 /* Returns when to come back. */
 static uint64_t watch(struct watcher *watcher)
 {
@@ -215,7 +268,8 @@ static void *run(void *data)
 
     pthread_setname_np(pthread_self(), "watcher");
     do {
-        uint64_t ns = watch(watcher);
+        uint64_t look_ns = watch(watcher), witness_ns = witness_freeze(watcher);
+        uint64_t ns = MIN(look_ns, witness_ns);
         until = (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
     } while (sem_clockwait(&watcher->stop, CLOCK_MONOTONIC, &until) != 0);
     return NULL;
@@ -269,6 +323,7 @@ struct ittg_sample_source *ittg_watcher_source_open(const struct ittg_file_heade
         .siblings = g_array_new(false, false, sizeof(pid_t)),
         .ordinary_budget = {.one_part_in = 700, .most_saved_ns = 4 * MS},
         .overdue_budget = {.one_part_in = 200, .most_saved_ns = 60 * MS},
+        .census_budget = {.one_part_in = 200, .most_saved_ns = 100 * MS},
     };
     sem_init(&watcher->stop, false, 0);
     ittg_thread_list_children(getpid(), getpid(), watcher->siblings);

@@ -1,6 +1,7 @@
 """The limits of docs/limits.md, and files that lie about their sizes."""
 
 import os
+import re
 import resource
 import signal
 import struct
@@ -71,7 +72,7 @@ def test_every_command_copes_with_a_great_many(shape, count):
     assert counted(shape) == count
     for reader in READERS:
         result = read(reader, 256 * MIB + 2048 * count, seconds=15 + count // 20_000)
-        assert "limit" not in result.stderr
+        assert not re.search(r"\blimit\b", result.stderr)  # Others may name the program.
 
 
 def test_every_command_copes_with_submissions_that_all_overlap():

@@ -11,4 +11,7 @@ void work_step(void);
 /* Something for the GPU, if this work uses one. Only the thread that opened the work. */
 void work_frame(void);
 
+/* Waits for work that the GPU does not finish for minutes. Only for work that uses one. */
+void work_hang(void);
+
 #endif

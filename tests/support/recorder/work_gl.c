@@ -26,3 +26,11 @@ void work_frame(void)
     scene_clear();
     rig_swap(&rig, rig.surface);
 }
+
+void work_hang(void)
+{
+    scene_prepare(&rig);
+    for (int i = 0; i < 1000; i++)
+        scene_draw(&rig, 60000);
+    CALL(glFinish);
+}

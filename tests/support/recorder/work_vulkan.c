@@ -24,3 +24,12 @@ void work_frame(void)
 {
     ittg_rig_run(&rig, fill);
 }
+
+void work_hang(void)
+{
+    VkSubmitInfo batch = ittg_rig_batch(1, &fill);
+    struct ittg_timeline_use never_signalled = {.wait = 1};
+
+    ittg_rig_use_timeline(&rig, &batch, &never_signalled);
+    ittg_rig_run_batch(&rig, batch);
+}

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_WINDOWS 2
 #define MAX_IMAGES 16
@@ -215,6 +216,15 @@ int main(int argc, char **argv)
         unequal_windows(&rig, &window, true);
     } else if (strcmp(scenario, "recreated") == 0) {
         recreated(&rig, &window);
+    } else if (strcmp(scenario, "frozen") == 0) {
+        recreated(&rig, &window);
+        puts("stopping");
+        pause();
+    } else if (strcmp(scenario, "late-crash") == 0) {
+        show_frames(&rig, &window, 1, 10);
+        close_window(&rig, &window);
+        usleep(1400000);
+        raise(SIGKILL);
     } else {
         ittg_rig_require(strcmp(scenario, "killed") == 0, "the name of a scenario");
         show_frames(&rig, &window, 1, 25);
