@@ -18,6 +18,7 @@ add_library(ittg_analysis STATIC
   text.c
   thread_filter.c
   wait_kind.c
+  answers/beat.c
   answers/bound.c
   answers/cause.c
   answers/chosen_paths.c
@@ -28,6 +29,7 @@ add_library(ittg_analysis STATIC
   answers/frame_figures.c
   answers/freeze.c
   answers/freeze_text.c
+  answers/headroom.c
   answers/hitches.c
   answers/hitch_text.c
   answers/largest_parts.c
@@ -63,6 +65,7 @@ add_library(ittg_analysis STATIC
   compare/tallies.c
   compare/thread_work.c
   graph/driver_waits.c
+  graph/driver_threads.c
   graph/gpu.c
   graph/make.c
   graph/overlay.c

@@ -208,9 +208,10 @@ struct ittg_frame {
     int64_t gpu_begin_ns; /* The bounds of that union. These three are valid if gpu_sure_ns is. */
     int64_t gpu_end_ns;
     int64_t gpu_latency_ns; /* From the first of the calls to the start of its work. */
-    uint32_t thread;        /* Into tracks: the one that ended it. */
-    bool follows_gap;       /* A pause or a ring may have taken frames from just before it. */
-    bool unfinished; /* The program froze in it. It ends when that was last known to be so. */
+    struct ittg_presentation_record presentation; /* All zero if it is not known. */
+    uint32_t thread;                              /* Into tracks: the one that ended it. */
+    bool follows_gap; /* A pause or a ring may have taken frames from just before it. */
+    bool unfinished;  /* The program froze in it. It ends when that was last known to be so. */
 };
 
 /* Frames by their begin; a frame's index is its place. A series has at least one, and only its last

@@ -264,6 +264,7 @@ enum ittg_record_kind {
     ITTG_RECORD_GPU_WAIT = 46,
     ITTG_RECORD_QUEUE_WAIT = 47,
     ITTG_RECORD_SUBMIT_TARGET = 57,
+    ITTG_RECORD_PRESENTATION = 58,
     ITTG_RECORD_SAMPLE = 64,
     ITTG_RECORD_THREAD_STATE = 65,
     ITTG_RECORD_WAIT = 66,
@@ -386,7 +387,10 @@ enum ittg_name_flags {
     /* A submission on the GPU: it is the work of an overlay, and not of the program. */
     ITTG_NAME_OF_OVERLAY = 1 << 8,
 
-    ITTG_NAME_KNOWN_FLAGS = (1 << 9) - 1,
+    /* A counter: a GPU's clock rate. Its number is the highest allowed, or zero if not known. */
+    ITTG_NAME_GPU_CLOCK_RATE = 1 << 9,
+
+    ITTG_NAME_KNOWN_FLAGS = (1 << 10) - 1,
 };
 
 /* All that readers may conclude from a name. Its texts are only for people, and for telling one
@@ -509,6 +513,22 @@ struct ittg_frame_edge_record {
     uint32_t series; /* A name. */
     uint16_t edge;
     uint16_t pauses; /* So far in the run, wrapping. Edges with a pause between make no frame. */
+};
+
+enum ittg_present_mode {
+    ITTG_PRESENT_UNKNOWN,
+    ITTG_PRESENT_IMMEDIATE, /* Neither of these two waits for a refresh. */
+    ITTG_PRESENT_MAILBOX,
+    ITTG_PRESENT_FIFO,
+    ITTG_PRESENT_FIFO_RELAXED, /* A late frame is shown at once. */
+};
+
+/* How the present that the thread's newest FRAME_EDGE stands for is to be shown. Each present has
+ * its own, so that no pause or ring can hide a change. */
+struct ittg_presentation_record {
+    uint32_t refresh_ns; /* Zero if the API does not tell. */
+    uint16_t mode;
+    uint16_t interval; /* The refreshes that each frame is shown for; zero with vsync off. */
 };
 
 /* A frame reported after the fact, on CLOCK_MONOTONIC. */
@@ -986,6 +1006,7 @@ ITTG_PIN_SIZE(ittg_resumed_record, 16);
 ITTG_PIN_SIZE(ittg_instant_record, 16);
 ITTG_PIN_SIZE(ittg_frame_key, 24);
 ITTG_PIN_SIZE(ittg_frame_edge_record, 16);
+ITTG_PIN_SIZE(ittg_presentation_record, 8);
 ITTG_PIN_SIZE(ittg_whole_frame_record, 24);
 ITTG_PIN_SIZE(ittg_submit_record, 8);
 ITTG_PIN_SIZE(ittg_submit_target_record, 4);

@@ -2,6 +2,7 @@
 
 #include "capture/format.h"
 #include "gpu_perf/kernel_file.h"
+#include "runtime/definitions.h"
 #include "util/time.h"
 
 #include <dirent.h>
@@ -219,9 +220,13 @@ static void put_frequency(struct ittg_drm_clients *clients, size_t index, int64_
     if (!track->counter.name) {
         char domain[64];
         snprintf(domain, sizeof(domain), ITTG_WHOLE_GPU_DOMAIN " (%s)", device->card);
-        track->counter = ittg_counter_define(domain, "frequency", "Hz",
-                                             "The GPU's clock. Some drivers give 0 while it idles.",
-                                             ITTG_NAME_WHOLE_DEVICE);
+        struct ittg_name_facts facts = {ITTG_CATEGORY_COUNTER,
+                                        .flags = ITTG_NAME_WHOLE_DEVICE | ITTG_NAME_GPU_CLOCK_RATE,
+                                        .number = ittg_drm_device_top_frequency(device)};
+        track->counter = (struct ittg_counter){
+            ittg_define_name_with(facts, domain, "frequency"),
+            ittg_define_name(ITTG_CATEGORY_UNIT, "Hz",
+                             "The GPU's clock. Some drivers give 0 while it idles.")};
     }
     ittg_gpu_track_put(track, clients->sampled_ns, end_ns, (double)hz);
 }

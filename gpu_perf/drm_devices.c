@@ -113,6 +113,35 @@ bool ittg_drm_device_read_frequency(const struct ittg_drm_device *device, uint64
            read_in_any_folder(device, "device/devfreq", "cur_freq", hz);    /* Most ARM GPUs */
 }
 
+/* amdgpu lists its levels, the highest last, as in "2: 2475Mhz *". */
+static uint64_t read_top_level_mhz(const struct ittg_drm_device *device)
+{
+    char path[PATH_MAX], text[512];
+
+    snprintf(path, sizeof(path), DRM_CLASS "%s/device/pp_dpm_sclk", device->card);
+    ittg_kernel_file_read(path, text, sizeof(text));
+    const char *last = strrchr(text, ':');
+    return last ? strtoull(last + 1, NULL, 10) : 0;
+}
+
+uint64_t ittg_drm_device_top_frequency(const struct ittg_drm_device *device)
+{
+    static const char *const in_mhz[] = {
+        "gt/gt0/rps_max_freq_mhz",
+        "gt_max_freq_mhz",
+        "device/tile0/gt0/freq0/max_freq",
+    };
+    uint64_t top;
+
+    for (size_t i = 0; i < sizeof(in_mhz) / sizeof(in_mhz[0]); i++) {
+        if (ittg_drm_device_read_number(device, in_mhz[i], &top))
+            return top * 1000000;
+    }
+    return read_in_any_folder(device, "device/devfreq", "max_freq", &top)
+               ? top
+               : read_top_level_mhz(device) * 1000000;
+}
+
 void ittg_drm_device_explain_error(const struct ittg_drm_device *device, int error,
                                    struct ittg_problem *problem)
 {

@@ -35,6 +35,9 @@ bool ittg_drm_device_read_number(const struct ittg_drm_device *device, const cha
 /* Reads the GPU's present clock rate. It is false if the driver does not say. */
 bool ittg_drm_device_read_frequency(const struct ittg_drm_device *device, uint64_t *hz);
 
+/* The highest rate that its governor may choose, in Hz; zero if the driver does not say. */
+uint64_t ittg_drm_device_top_frequency(const struct ittg_drm_device *device);
+
 /* Tells the user what to do about an errno value from opening the render node. */
 void ittg_drm_device_explain_error(const struct ittg_drm_device *device, int error,
                                    struct ittg_problem *problem);

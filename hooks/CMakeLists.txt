@@ -28,6 +28,7 @@ add_library(itt_trace_gl MODULE
   stubs.S
   thread.c
   timestamps.c
+  vsync.c
   waits.c
   ${CMAKE_CURRENT_BINARY_DIR}/entry_sizes.h
   ${CMAKE_CURRENT_BINARY_DIR}/wrappers.c

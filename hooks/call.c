@@ -97,6 +97,9 @@ void *ittg_gl_call_enter(int index, uintptr_t wrapper, const void *caller)
         ittg_gl_thread_begin_span();
     if (context && entry->effect >= ITTG_GL_FLUSH && entry->effect <= ITTG_GL_FINISH)
         end_submission(&context->commands, entry->effect);
+    if (context && context->buffer_wait.is_due && entry->effect >= ITTG_GL_PAINT &&
+        !context->commands.bound_framebuffer)
+        ittg_gl_buffer_wait_begin(&context->buffer_wait);
     return next;
 }
 
@@ -109,6 +112,8 @@ void ittg_gl_call_leave(uintptr_t wrapper)
     enum ittg_gl_effect effect = ittg_gl_entries[thread->index].effect;
     if (thread->traced) {
         struct ittg_gl_context *context = thread->context;
+        if (context && context->buffer_wait.is_timed)
+            ittg_gl_buffer_wait_end(&context->buffer_wait);
         ittg_gl_thread_end_span();
         if (context && context->commands.in_command)
             ittg_gl_commands_end(&context->commands);

@@ -108,6 +108,25 @@ void ittg_gl_context_switched(struct ittg_gl_binding binding)
     }
 }
 
+void ittg_gl_context_swapped(enum ittg_gl_system system, uintptr_t drawable)
+{
+    struct ittg_gl_context *context = current_of(system);
+    bool is_current = context && context->binding.drawable == drawable;
+
+    if (is_current && system == ITTG_GLX)
+        ittg_gl_drawable_ask_glx(context->binding.display, context->binding.handle, drawable);
+    bool has_vsync = ittg_gl_drawable_swapped(system, drawable);
+    if (is_current)
+        context->buffer_wait.is_due = has_vsync;
+}
+
+void ittg_gl_context_set_interval(enum ittg_gl_system system, int interval)
+{
+    const struct ittg_gl_context *context = current_of(system);
+    if (context)
+        ittg_gl_drawable_set_interval(system, context->binding.drawable, interval);
+}
+
 /* Hands over the handle's reference. */
 static struct ittg_gl_context *forget(enum ittg_gl_system system, void *handle)
 {

@@ -10,6 +10,7 @@
 
 #include "hooks/polling.h"
 #include "hooks/program_queries.h"
+#include "hooks/vsync.h"
 
 struct ittg_gl_binding {
     enum ittg_gl_system system;
@@ -24,6 +25,7 @@ struct ittg_gl_context {
     struct ittg_gl_polling polling;
     struct ittg_gl_commands commands;
     struct ittg_gl_program_queries queries;
+    struct ittg_gl_buffer_wait buffer_wait;
 };
 
 /* Call once, before the rest. False on failure. */
@@ -32,6 +34,12 @@ bool ittg_gl_contexts_start(void);
 /* Call these before a make-current, and after one that succeeded. */
 void ittg_gl_context_before_switch(struct ittg_gl_binding binding);
 void ittg_gl_context_switched(struct ittg_gl_binding binding);
+
+/* Call this after a swap of any drawable. */
+void ittg_gl_context_swapped(enum ittg_gl_system system, uintptr_t drawable);
+
+/* Call this after the program has set the swap interval of the current drawable. */
+void ittg_gl_context_set_interval(enum ittg_gl_system system, int interval);
 
 /* Call these before the program destroys a context, or all that an EGL display has. */
 void ittg_gl_context_destroy(enum ittg_gl_system system, void *handle);

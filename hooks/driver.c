@@ -40,7 +40,7 @@ static void read_version(struct driver_probe *probe)
     probe->embedded = strncmp(text, "OpenGL ES", strlen("OpenGL ES")) == 0;
 }
 
-static bool lists_word(const char *list, const char *word)
+bool ittg_gl_driver_lists(const char *list, const char *word)
 {
     size_t length = strlen(word);
     for (const char *at = list; at && (at = strstr(at, word)); at += length) {
@@ -54,11 +54,11 @@ static bool has_extension(const struct driver_probe *probe, const char *name)
 {
     /* The single string is an error in a core profile. */
     if (!probe->GetStringi)
-        return lists_word(probe->GetString(GL_EXTENSIONS), name);
+        return ittg_gl_driver_lists(probe->GetString(GL_EXTENSIONS), name);
     GLint count = 0;
     probe->driver->GetIntegerv(GL_NUM_EXTENSIONS, &count);
     for (GLint i = 0; i < count; i++) {
-        if (lists_word(probe->GetStringi(GL_EXTENSIONS, i), name))
+        if (ittg_gl_driver_lists(probe->GetStringi(GL_EXTENSIONS, i), name))
             return true;
     }
     return false;

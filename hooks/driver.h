@@ -43,6 +43,9 @@ struct ittg_gl_driver {
     PFNGLDELETESYNCPROC DeleteSync;
 };
 
+/* Whether a list of extensions, which may be NULL, has this one. */
+bool ittg_gl_driver_lists(const char *list, const char *word);
+
 /* Call this only just after a make-current that succeeded, since EGL's look-ups clear its error. */
 void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system system);
 

@@ -52,7 +52,7 @@ def _make_current(system: str, display: str, context: str, drawable: str) -> Hoo
 
 def _swap(system: str, succeeded: str = "true") -> Hook:
     return _timed("FRAMES", "PRESENT", "SWAP",
-                  f"if ({succeeded}) ittg_gl_drawable_swapped(ITTG_{system}, (uintptr_t){{1}})")
+                  f"if ({succeeded}) ittg_gl_context_swapped(ITTG_{system}, (uintptr_t){{1}})")
 
 
 def _forget_drawable(system: str) -> Hook:
@@ -158,6 +158,14 @@ HOOKS = {
     "glXSwapBuffers|glXCopySubBufferMESA": _swap("GLX"),
     "glXSwapBuffersMscOML": _swap("GLX", "result >= 0"),
     r"eglSwapBuffers\w*|eglPostSubBufferNV": _swap("EGL", "result"),
+    "glXSwapIntervalEXT":
+        Hook("FRAMES", after="ittg_gl_drawable_set_interval(ITTG_GLX, {1}, {2})"),
+    "glXSwapInterval(SGI|MESA)":
+        Hook("FRAMES", after="if (!result) ittg_gl_context_set_interval(ITTG_GLX, (int){0})"),
+    "eglSwapInterval":
+        Hook("FRAMES", after="if (result) ittg_gl_context_set_interval(ITTG_EGL, {1})"),
+    r"eglCreate(Platform)?WindowSurface\w*":
+        Hook("FRAMES", after="ittg_gl_drawable_add_egl_window({0}, (uintptr_t)result)"),
     "glX(WaitForMscOML|WaitForSbcOML|WaitVideoSyncSGI|DelayBeforeSwapNV)":
         _timed("FRAMES", "PRESENT"),
     "glFlush": _timed("SUBMITS", "SUBMIT", "FLUSH"),
@@ -263,7 +271,9 @@ def _egl(names: str, result: str, *types: str) -> list[Command]:
 _POINTER, _INT, _BOOLEAN = "void *", "int32_t", "unsigned"
 EGL_COMMANDS = [
     *_egl("GetProcAddress", _POINTER, _POINTER),
-    *_egl("CreateContext", _POINTER, *[_POINTER] * 4),
+    *_egl("CreateContext CreateWindowSurface CreatePlatformWindowSurface "
+          "CreatePlatformWindowSurfaceEXT", _POINTER, *[_POINTER] * 4),
+    *_egl("SwapInterval", _BOOLEAN, _POINTER, _INT),
     *_egl("MakeCurrent", _BOOLEAN, *[_POINTER] * 4),
     *_egl("ReleaseThread WaitGL WaitClient", _BOOLEAN),
     *_egl("Terminate", _BOOLEAN, _POINTER),

@@ -15,6 +15,8 @@ void ittg_vk_frames_add_swapchains(struct ittg_vk_device *device, uint32_t count
 /* Its name; zero if the swapchain is not known. */
 uint32_t ittg_vk_frames_series_of(struct ittg_vk_device *device, VkSwapchainKHR swapchain);
 
+void ittg_vk_frames_note_refresh(struct ittg_vk_device *device, VkSwapchainKHR swapchain,
+                                 uint64_t refresh_ns);
 void ittg_vk_frames_forget_swapchain(struct ittg_vk_device *device, VkSwapchainKHR swapchain);
 void ittg_vk_frames_forget_surface(struct ittg_vk_instance *instance, VkSurfaceKHR surface);
 void ittg_vk_frames_presented(struct ittg_vk_device *device, const VkPresentInfoKHR *info);

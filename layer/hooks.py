@@ -48,6 +48,11 @@ def _boundaries(count: str, infos: str) -> str:
     return f"ittg_vk_frames_find_boundaries(owner, {count}, {infos}, sizeof(*{infos}))"
 
 
+def _refresh(properties: str) -> Hook:
+    return Hook("FRAMES", after=_if_made(
+        f"ittg_vk_frames_note_refresh(owner, swapchain, {properties}->refreshDuration)"))
+
+
 def _submit(function: str) -> Hook:
     return Hook("SUBMITS", "SUBMIT", needed_earlier="FRAME_BOUNDARIES",
                 instead=f"{function}(owner, next, queue, submitCount, pSubmits, fence)",
@@ -95,6 +100,8 @@ HOOKS: dict[str, Hook] = {
         after="ittg_vk_frames_presented(owner, pPresentInfo); "
               f"{_boundaries('1', 'pPresentInfo')}; {_COLLECT}"),
     "vkDestroySurfaceKHR": Hook("FRAMES", before="ittg_vk_frames_forget_surface(owner, surface)"),
+    "vkGetRefreshCycleDurationGOOGLE": _refresh("pDisplayTimingProperties"),
+    "vkGetSwapchainTimingPropertiesEXT": _refresh("pSwapchainTimingProperties"),
     "vkWaitForPresentKHR": Hook("FRAMES", "PRESENT"),
     "vkWaitForPresent2KHR": Hook("FRAMES", "PRESENT"),
     "vkAcquireNextImageKHR": Hook(

@@ -68,8 +68,8 @@ static void count_frame(uint32_t series)
     __atomic_fetch_add(&ittg_process_file.header->frames, 1, __ATOMIC_RELAXED);
 }
 
-void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
-                          const struct ittg_frame_key *key)
+static void put_frame_edge(uint32_t series, enum ittg_frame_edge edge,
+                           const struct ittg_frame_key *key, struct ittg_presentation_record shown)
 {
     static const struct ittg_frame_key no_key;
     struct ittg_frame_edge_record frame = {ittg_clock_ticks(), series, edge,
@@ -80,6 +80,8 @@ void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
         ITTG_RECORD_OF(ITTG_RECORD_FRAME_EDGE, frame, {key, keyed ? sizeof(*key) : 0});
     if (!ittg_thread_put(record, 1, frame.ticks))
         return;
+    if (shown.mode || shown.refresh_ns)
+        ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_PRESENTATION, shown), 0, 0);
     if (edge != ITTG_FRAME_BEGIN)
         count_frame(series);
     uint64_t now_ns = ittg_monotonic_ns();
@@ -108,6 +110,17 @@ void ittg_emit_window_change(uint32_t series, bool is_open)
     ittg_thread_put_even_if_paused(ITTG_RECORD_OF(ITTG_RECORD_FRAME_EDGE, change), 0, 0);
     ittg_frame_deadline_note(series, change.edge, false, ittg_monotonic_ns(),
                              ittg_thread_self()->stream.tid);
+}
+
+void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
+                          const struct ittg_frame_key *key)
+{
+    put_frame_edge(series, edge, key, (struct ittg_presentation_record){0});
+}
+
+void ittg_emit_present(uint32_t series, struct ittg_presentation_record presentation)
+{
+    put_frame_edge(series, ITTG_FRAME_NEXT, NULL, presentation);
 }
 
 void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns)

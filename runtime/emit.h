@@ -21,6 +21,8 @@ ITTG_EXPORT void ittg_emit_mark(const char *text);
 /* `key` may be NULL. */
 ITTG_EXPORT void ittg_emit_frame_edge(uint32_t series, enum ittg_frame_edge edge,
                                       const struct ittg_frame_key *key);
+/* The edge ITTG_FRAME_NEXT, with what is known of how the frame is shown. */
+ITTG_EXPORT void ittg_emit_present(uint32_t series, struct ittg_presentation_record presentation);
 ITTG_EXPORT void ittg_emit_whole_frame(uint32_t series, uint64_t begin_ns, uint64_t end_ns);
 
 /* The series has lost what it presents to, or has it again. This writes even during a pause. */

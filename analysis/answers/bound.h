@@ -17,6 +17,16 @@ enum ittg_bound {
 /* "cpu", "gpu", "present", "sync" or "idle"; NULL if unknown. */
 const char *ittg_bound_name(enum ittg_bound bound);
 
+enum ittg_pacer {
+    ITTG_PACER_NONE,
+    ITTG_PACER_VSYNC,
+    ITTG_PACER_LIMITER,
+    ITTG_PACERS,
+};
+
+/* "vsync" or "limiter"; NULL for none. */
+const char *ittg_pacer_name(enum ittg_pacer pacer);
+
 enum ittg_resource {
     ITTG_RESOURCE_CPU, /* Any thread's work, or its wait for a core. */
     ITTG_RESOURCE_GPU,
@@ -32,8 +42,13 @@ enum ittg_resource ittg_resource_of_step(const struct ittg_wait_graph *graph,
                                          const struct ittg_frame *frame,
                                          const struct ittg_path_step *step);
 
-/* Takes how long each resource held the frame's path. */
-enum ittg_bound ittg_bound_of(const struct ittg_frame *frame,
-                              const int64_t held_ns[ITTG_RESOURCES]);
+/* Takes how long each resource held the frame's path, and whether a display is known to pace its
+ * presents. The frames around it may yet show a beat. */
+enum ittg_bound ittg_bound_of(const struct ittg_frame *frame, const int64_t held_ns[ITTG_RESOURCES],
+                              bool has_vsync);
+
+/* What paces a frame that has that bound, as far as its own path shows. */
+enum ittg_pacer ittg_pacer_of(enum ittg_bound bound, const int64_t held_ns[ITTG_RESOURCES],
+                              bool has_vsync);
 
 #endif

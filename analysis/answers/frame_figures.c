@@ -1,8 +1,11 @@
 #include "analysis/answers/frame_figures.h"
 
+#include "analysis/answers/beat.h"
 #include "analysis/bulk.h"
 #include "analysis/profile.h"
 #include "util/order.h"
+
+#include <math.h>
 
 /* A frame that is reported after the fact has its readings beside its edges, and not on them. */
 #define EDGE_TOLERANCE_NS 100000
@@ -16,6 +19,9 @@
 #define VISITS_PER_WAIT 16
 #define SPARE_VISITS (1 << 22)
 #define VISITS_PER_FRAME 256
+
+/* A beat is looked for in each block of so many frames. A series' last block takes the rest too. */
+#define BLOCK_FRAMES 32
 
 enum wait_kind {
     WAIT_GPU,
@@ -48,6 +54,13 @@ struct ittg_frame_meter {
     GArray *steps;
     int64_t *held_ns; /* By actor. All are zero between frames. */
     int64_t visits_left;
+    bool *in_software; /* By process. */
+
+    /* The block that was measured last. */
+    const struct ittg_series *series;
+    const struct ittg_frame *block;
+    size_t block_count;
+    struct ittg_frame_figures block_figures[2 * BLOCK_FRAMES];
 };
 
 /* ---- Covers ---- */
@@ -156,7 +169,10 @@ struct ittg_frame_meter *ittg_frame_meter_new(const struct ittg_timeline *timeli
         .steps = g_array_new(false, false, sizeof(struct ittg_path_step)),
         .held_ns = g_new0(int64_t, graph->actor_count),
         .visits_left = (int64_t)graph->wait_count * VISITS_PER_WAIT + SPARE_VISITS,
+        .in_software = g_new0(bool, timeline->process_count),
     };
+    for (uint32_t t = 0; t < timeline->track_count; t++)
+        meter->in_software[timeline->tracks[t].process] |= timeline->tracks[t].in_software;
     index_gpus(meter);
     return meter;
 }
@@ -174,6 +190,7 @@ void ittg_frame_meter_free(struct ittg_frame_meter *meter)
         g_clear_pointer(&meter->gpu_covers[i], g_array_unref);
     g_array_unref(meter->steps);
     g_free(meter->held_ns);
+    g_free(meter->in_software);
     g_free(meter->threads);
     g_free(meter->gpu_covers);
     g_free(meter);
@@ -207,7 +224,8 @@ static void index_thread(const struct ittg_frame_meter *meter, const struct ittg
         const struct ittg_graph_wait *wait = &thread->waits[i];
         int64_t begin_ns = wait->begin_ns;
         /* A present waits for the GPU as long as that is busy, until the awaited work is done. */
-        if (wait->kind == ITTG_WAIT_DISPLAY && gpu_busy) {
+        if (wait->kind == ITTG_WAIT_DISPLAY && gpu_busy &&
+            ittg_actor_is_queue(meter->graph, wait->waker)) {
             begin_ns += covered_between(gpu_busy, begin_ns, wait->woken_ns);
             extend_cover(index->covers[WAIT_GPU], wait->begin_ns, begin_ns);
         }
@@ -379,19 +397,34 @@ static void take_for_sleep(int64_t held_ns[ITTG_RESOURCES], int64_t ns)
     held_ns[ITTG_RESOURCE_UNKNOWN] += ns;
 }
 
+/* A driver that draws on the CPU takes a FIFO swapchain, but may have no display to wait for. */
+static bool has_vsync(const struct ittg_frame_meter *meter, const struct ittg_frame *frame)
+{
+    return ittg_vsync_is_on(frame->presentation) &&
+           !meter->in_software[meter->timeline->tracks[frame->thread].process];
+}
+
 static void measure_path(struct ittg_frame_meter *meter, const struct ittg_frame *frame,
                          struct ittg_frame_figures *figures)
 {
-    int64_t held_ns[ITTG_RESOURCES] = {0};
+    int64_t *held_ns = figures->held_ns;
+    /* With no GPU times, a present that waits for the GPU looks like one that waits for vsync. */
+    bool vsync = has_vsync(meter, frame) && frame->gpu_sure_ns != ITTG_NO_TIME;
 
     meter->visits_left -=
         (int64_t)ittg_walk_frame(meter->graph, frame, ITTG_WALK_FROM_LATER, meter->steps);
     int64_t own_ns = add_up_path(meter, frame, held_ns, figures);
 
+    /* Some drivers hand out an image at once, and hold back the work that draws to it. */
+    if (vsync) {
+        held_ns[ITTG_RESOURCE_DISPLAY] += held_ns[ITTG_RESOURCE_STALLED_GPU];
+        held_ns[ITTG_RESOURCE_STALLED_GPU] = 0;
+    }
     if (figures->asleep_ns == ITTG_NO_TIME) {
-        enum ittg_bound if_busy = ittg_bound_of(frame, held_ns);
+        enum ittg_bound if_busy = ittg_bound_of(frame, held_ns, vsync);
         take_for_sleep(held_ns, own_ns);
-        figures->bound = if_busy == ittg_bound_of(frame, held_ns) ? if_busy : ITTG_BOUND_UNKNOWN;
+        figures->bound =
+            if_busy == ittg_bound_of(frame, held_ns, vsync) ? if_busy : ITTG_BOUND_UNKNOWN;
     } else {
         /* Nothing tells where the hidden sleep was, so the path has its share of it. */
         int64_t unblocked_ns =
@@ -399,17 +432,18 @@ static void measure_path(struct ittg_frame_meter *meter, const struct ittg_frame
                                                         frame->begin_ns, frame->end_ns);
         double share = (double)own_ns / (double)MAX(unblocked_ns, 1);
         take_for_sleep(held_ns, (int64_t)(share * (double)figures->hidden_sleep_ns));
-        figures->bound = ittg_bound_of(frame, held_ns);
+        figures->bound = ittg_bound_of(frame, held_ns, vsync);
         figures->unexplained_ns =
             held_ns[ITTG_RESOURCE_UNKNOWN] + held_ns[ITTG_RESOURCE_STALLED_GPU];
     }
+    figures->paced_by = ittg_pacer_of(figures->bound, held_ns, vsync);
     if (figures->bound != ITTG_BOUND_CPU && figures->bound != ITTG_BOUND_IDLE &&
         (figures->bound != ITTG_BOUND_SYNC || figures->critical_ns < held_ns[ITTG_RESOURCE_GPU]))
         figures->critical_thread = ITTG_NO_INDEX;
 }
 
-struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *meter,
-                                                   const struct ittg_frame *frame)
+static struct ittg_frame_figures measure_alone(struct ittg_frame_meter *meter,
+                                               const struct ittg_frame *frame)
 {
     struct ittg_frame_figures figures = measure_thread(meter, frame);
 
@@ -417,4 +451,129 @@ struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *mete
     if (meter->visits_left > 0)
         measure_path(meter, frame, &figures);
     return figures;
+}
+
+/* ---- The beat ---- */
+
+/* Sleep that no wait shows may be a wait for a core that is yet to be counted, so it is no slack.
+ */
+static struct ittg_beat_frame beat_frame_of(const struct ittg_frame *frame,
+                                            const struct ittg_frame_figures *figures,
+                                            bool in_software)
+{
+    const int64_t *held_ns = figures->held_ns;
+    int64_t unknown_ns = figures->asleep_ns == ITTG_NO_TIME
+                             ? 0
+                             : MAX(held_ns[ITTG_RESOURCE_UNKNOWN] - figures->hidden_sleep_ns, 0);
+
+    /* Such a driver's present copies the picture, which takes much the same time in each frame. */
+    return (struct ittg_beat_frame){figures->duration_ns,
+                                    held_ns[ITTG_RESOURCE_DISPLAY] + held_ns[ITTG_RESOURCE_TIME] +
+                                        held_ns[ITTG_RESOURCE_STALLED_GPU] + unknown_ns,
+                                    in_software ? 0 : held_ns[ITTG_RESOURCE_DISPLAY],
+                                    frame->gpu_sure_ns};
+}
+
+/* The hooks see a limiter's sleep, so under vsync any other wait is the driver's. */
+static enum ittg_pacer pacer_of_block(const struct ittg_frame_meter *meter,
+                                      const struct ittg_beat_frame *frames,
+                                      const struct ittg_frame *middle)
+{
+    bool sleeps_show = has_vsync(meter, middle) && meter->graph->actors[middle->thread].is_hooked;
+    double slack_ns = 0, display_ns = 0;
+
+    for (size_t i = 0; i < meter->block_count; i++) {
+        const int64_t *held_ns = meter->block_figures[i].held_ns;
+        slack_ns += (double)frames[i].slack_ns;
+        display_ns += (double)(sleeps_show ? frames[i].slack_ns - held_ns[ITTG_RESOURCE_TIME]
+                                           : held_ns[ITTG_RESOURCE_DISPLAY]);
+    }
+    return 2 * display_ns > slack_ns && !ittg_vsync_is_off(middle->presentation)
+               ? ITTG_PACER_VSYNC
+               : ITTG_PACER_LIMITER;
+}
+
+static void set_bound(struct ittg_frame_figures *figures, enum ittg_bound bound,
+                      enum ittg_pacer pacer)
+{
+    figures->bound = bound;
+    figures->paced_by = pacer;
+    if (bound != ITTG_BOUND_IDLE)
+        figures->critical_thread = ITTG_NO_INDEX;
+}
+
+/* A frame that keeps the beat is paced even with no slack, since samples may miss a short spin.
+ * That holds only among frames that have some: the rest may be another phase with the same rate. */
+static void judge_block(struct ittg_frame_meter *meter)
+{
+    const struct ittg_frame *middle = &meter->block[meter->block_count / 2];
+    struct ittg_beat_frame frames[2 * BLOCK_FRAMES];
+    size_t first = SIZE_MAX, last = 0;
+
+    for (size_t i = 0; i < meter->block_count; i++) {
+        frames[i] = beat_frame_of(&meter->block[i], &meter->block_figures[i],
+                                  meter->in_software[meter->series->process]);
+        if (ittg_beat_frame_has_slack(&frames[i])) {
+            first = MIN(first, i);
+            last = i;
+        }
+    }
+    struct ittg_beat beat = ittg_beat_find(frames, meter->block_count, middle->presentation);
+    enum ittg_pacer pacer = pacer_of_block(meter, frames, middle);
+
+    for (size_t i = 0; i < meter->block_count; i++) {
+        struct ittg_frame_figures *figures = &meter->block_figures[i];
+        if (beat.kind == ITTG_BEAT_KEPT && figures->bound && i >= first && i <= last &&
+            fabs((double)figures->duration_ns - beat.period_ns) <= beat.period_ns / 4)
+            set_bound(figures, pacer == ITTG_PACER_VSYNC ? ITTG_BOUND_PRESENT : ITTG_BOUND_IDLE,
+                      pacer);
+        else if (beat.gpu_is_full && figures->paced_by == ITTG_PACER_VSYNC)
+            set_bound(figures, ITTG_BOUND_GPU, ITTG_PACER_NONE); /* It only rounds frames up. */
+    }
+}
+
+static bool is_among(const struct ittg_frame *frame, const struct ittg_frame *first, size_t count)
+{
+    return (uintptr_t)frame - (uintptr_t)first < count * sizeof(*frame);
+}
+
+/* NULL for a frame that the caller has made up. */
+static const struct ittg_series *series_of(const struct ittg_frame_meter *meter,
+                                           const struct ittg_frame *frame)
+{
+    const struct ittg_timeline *timeline = meter->timeline;
+
+    if (meter->series && is_among(frame, meter->series->frames, meter->series->frame_count))
+        return meter->series;
+    for (uint32_t i = 0; i < timeline->series_count; i++) {
+        if (is_among(frame, timeline->series[i].frames, timeline->series[i].frame_count))
+            return &timeline->series[i];
+    }
+    return NULL;
+}
+
+static void measure_block(struct ittg_frame_meter *meter, const struct ittg_series *series,
+                          size_t index)
+{
+    size_t last_block = MAX(series->frame_count / BLOCK_FRAMES, 1) - 1;
+    size_t block = MIN(index / BLOCK_FRAMES, last_block), first = block * BLOCK_FRAMES;
+
+    meter->series = series;
+    meter->block = &series->frames[first];
+    meter->block_count = block == last_block ? series->frame_count - first : BLOCK_FRAMES;
+    for (size_t i = 0; i < meter->block_count; i++)
+        meter->block_figures[i] = measure_alone(meter, &meter->block[i]);
+    judge_block(meter);
+}
+
+struct ittg_frame_figures ittg_frame_meter_measure(struct ittg_frame_meter *meter,
+                                                   const struct ittg_frame *frame)
+{
+    if (!is_among(frame, meter->block, meter->block_count)) {
+        const struct ittg_series *series = series_of(meter, frame);
+        if (!series)
+            return measure_alone(meter, frame);
+        measure_block(meter, series, (size_t)(frame - series->frames));
+    }
+    return meter->block_figures[frame - meter->block];
 }

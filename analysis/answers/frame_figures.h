@@ -18,6 +18,8 @@ struct ittg_frame_figures {
 
     /* Of its critical path. */
     enum ittg_bound bound;
+    enum ittg_pacer paced_by;
+    int64_t held_ns[ITTG_RESOURCES];
     /* The actor that holds most of it; ITTG_NO_INDEX if the GPU or the display does. */
     uint32_t critical_thread;
     int64_t critical_ns;
@@ -25,7 +27,9 @@ struct ittg_frame_figures {
 };
 
 /* Indexes a thread's waits when it first meets one of its frames. After that a frame costs a few
- * searches and a walk, in any order. One thread at a time may use it; free it before the timeline.
+ * searches and a walk. A frame of a series is measured with the few dozen around it, whose beat
+ * bears on its bound, so it is cheapest to take them in order. One thread at a time may use it;
+ * free it before the timeline.
  */
 struct ittg_frame_meter;
 

@@ -208,6 +208,27 @@ static void find_typical(struct ittg_pacing *pacing, struct ballot ballot)
         pacing->bound_frames += ballot.votes[i].bound == bound;
 }
 
+/* The run has a pacer if that holds most of its bound's time. */
+static void find_pacer(struct ittg_pacing *pacing, const struct ittg_frame *frames,
+                       struct ballot ballot)
+{
+    double paced_ns[ITTG_PACERS] = {0}, total_ns = 0;
+    size_t seen = 0;
+
+    for (size_t i = 0; i < ballot.count; i++) {
+        if (ballot.votes[i].bound != pacing->judgement.bound)
+            continue;
+        paced_ns[ballot.measured[i].figures.paced_by] += (double)ballot.votes[i].weight_ns;
+        total_ns += (double)ballot.votes[i].weight_ns;
+        if (seen++ == pacing->bound_frames / 2)
+            pacing->presentation = frames[i].presentation;
+    }
+    for (enum ittg_pacer pacer = 0; pacer < ITTG_PACERS; pacer++) {
+        if (2 * paced_ns[pacer] > total_ns)
+            pacing->typical.paced_by = pacer;
+    }
+}
+
 static void find_phases(struct ittg_pacing *pacing, const struct ittg_series *series,
                         struct ballot ballot)
 {
@@ -261,6 +282,7 @@ static void find_verdict(struct ittg_pacing *pacing, struct ittg_frame_meter *me
     leave_out_loading(pacing, votes);
     pacing->judgement = judge(ballot);
     find_typical(pacing, ballot);
+    find_pacer(pacing, frames, ballot);
     g_free(votes);
     g_free(measured);
 }

@@ -47,11 +47,13 @@ struct ittg_pacing {
     bool too_few_frames;
     struct ittg_judgement judgement; /* It leaves out loading, unless there is nothing else. */
     size_t bound_frames;
-    /* That bound and thread, and the median by time of each other figure over the bound's frames.
+    /* That bound, thread and pacer, and the median by time of each other figure over the bound's
+     * frames.
      */
     struct ittg_frame_figures typical;
     int64_t typical_gpu_busy_ns;
     int64_t typical_gpu_sure_ns;
+    struct ittg_presentation_record presentation; /* Of the middle one of the bound's frames. */
 };
 
 /* The selection must have a series. */

@@ -1,5 +1,6 @@
 #include "analysis/answers/verdict.h"
 
+#include "analysis/answers/beat.h"
 #include "analysis/answers/hitch_text.h"
 #include "analysis/text.h"
 
@@ -34,8 +35,12 @@ struct ittg_verdict ittg_verdict_of(const struct ittg_explainer *explainer,
 {
     struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, selection);
 
-    return (struct ittg_verdict){explainer->timeline, selection->series, pacing,
-                                 ittg_explainer_usual_costs(explainer, selection->series, &pacing)};
+    return (struct ittg_verdict){
+        explainer->timeline, selection->series, pacing,
+        ittg_explainer_usual_costs(explainer, selection->series, &pacing),
+        pacing.typical.paced_by
+            ? ittg_headroom_of(explainer->timeline, explainer->meter, selection->series, &pacing)
+            : (struct ittg_headroom){0}};
 }
 
 const struct ittg_cause *ittg_verdict_top(const struct ittg_verdict *verdict)
@@ -115,6 +120,18 @@ static const char *title_of(const struct ittg_judgement *judgement)
     return ittg_judgement_is_mixed(judgement) ? "Mixed" : verdicts[judgement->bound].title;
 }
 
+/* Paced frames may be nearly full of work. */
+static const char *title_of_run(const struct ittg_verdict *verdict)
+{
+    const struct ittg_pacing *pacing = &verdict->pacing;
+    bool is_busy =
+        pacing->typical.paced_by == ITTG_PACER_LIMITER &&
+        !ittg_judgement_is_mixed(&pacing->judgement) &&
+        2 * MAX(verdict->headroom.cpu_ns, verdict->headroom.gpu_ns) > verdict->headroom.budget_ns;
+
+    return is_busy ? "Held by a limiter" : title_of(&pacing->judgement);
+}
+
 void ittg_verdict_add_phase(GString *text, const struct ittg_verdict *verdict,
                             const struct ittg_judged_phase *phase)
 {
@@ -145,7 +162,7 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict
 
     g_string_append(text, gaps_dominate(pacing)    ? "Mostly between frames"
                           : pacing->too_few_frames ? verdicts[ITTG_BOUND_UNKNOWN].title
-                                                   : title_of(&pacing->judgement));
+                                                   : title_of_run(verdict));
     if (elsewhere) {
         g_string_append(text, " on thread ");
         add_critical_thread(text, verdict);
@@ -271,6 +288,52 @@ static void add_largest_cost(GString *text, const struct ittg_verdict *verdict,
     g_string_append_c(text, '.');
 }
 
+static void add_side(GString *text, double share, const char *side, int64_t work_ns)
+{
+    if (share > 0)
+        g_string_append_printf(text, "%.0f%%", 100 * share);
+    else
+        g_string_append(text, "none");
+    g_string_append_printf(text, " on the %s (%s", side, DURATION(work_ns));
+}
+
+static void add_headroom(GString *text, const struct ittg_verdict *verdict)
+{
+    const struct ittg_headroom *headroom = &verdict->headroom;
+
+    g_string_append_printf(text, "\nHeadroom in %s: ", DURATION(headroom->budget_ns));
+    add_side(text, ittg_headroom_cpu_share(headroom), "CPU", headroom->cpu_ns);
+    if (headroom->thread != ITTG_NO_INDEX) {
+        g_string_append(text, " on ");
+        ittg_thread_text_add(text, verdict->timeline, headroom->thread, frame_thread_of(verdict));
+    }
+    if (headroom->gpu_ns != ITTG_NO_TIME) {
+        bool is_slowed = headroom->clock_share < 0.995;
+        double share = ittg_headroom_gpu_share(headroom);
+        g_string_append(text, is_slowed && share > 0 ? "),\nup to " : "),\n");
+        add_side(text, share, "GPU", headroom->gpu_ns);
+        if (is_slowed)
+            g_string_append_printf(text, " at %.0f%% of its top clock rate",
+                                   100 * headroom->clock_share);
+    }
+    g_string_append(text, ").");
+}
+
+static void add_pacer(GString *text, const struct ittg_verdict *verdict)
+{
+    struct ittg_presentation_record shown = verdict->pacing.presentation;
+
+    if (verdict->pacing.typical.paced_by == ITTG_PACER_LIMITER)
+        g_string_append(text, "A frame limiter sets the pace.");
+    else if (verdict->headroom.misses_refreshes)
+        g_string_append_printf(
+            text, "Frames miss refreshes at %.0f Hz, and vsync holds each until the next.",
+            1e9 / shown.refresh_ns);
+    else
+        g_string_append(text, "Vsync sets the pace.");
+    add_headroom(text, verdict);
+}
+
 void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict)
 {
     enum ittg_bound bound = verdict->pacing.typical.bound;
@@ -299,7 +362,13 @@ void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict)
         g_string_append(text, "Cut the work that ");
         add_critical_thread(text, verdict);
     }
-    g_string_append(text, verdicts[bound].advice);
+    if (verdict->pacing.typical.paced_by)
+        add_pacer(text, verdict);
+    else if (bound == ITTG_BOUND_PRESENT && ittg_vsync_is_off(verdict->pacing.presentation))
+        g_string_append(text,
+                        "Vsync is off, so the driver or the window system holds the presents up.");
+    else
+        g_string_append(text, verdicts[bound].advice);
     if (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_SYNC || bound == ITTG_BOUND_IDLE)
         add_largest_cost(text, verdict, &verdict->costs.on_cpu);
     if (bound == ITTG_BOUND_GPU || bound == ITTG_BOUND_SYNC)

@@ -4,6 +4,7 @@
 #define ITTG_ANALYSIS_ANSWERS_VERDICT_H
 
 #include "analysis/answers/explainer.h"
+#include "analysis/answers/headroom.h"
 
 /* All that is said of a run of frames. */
 struct ittg_verdict {
@@ -11,6 +12,7 @@ struct ittg_verdict {
     const struct ittg_series *series;
     struct ittg_pacing pacing;
     struct ittg_usual_costs costs;
+    struct ittg_headroom headroom; /* Zeros unless the run has a pacer. */
 };
 
 /* The selection must have a series. Clear its pacing after use. */

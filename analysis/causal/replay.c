@@ -175,10 +175,8 @@ static void replay_stretch(struct replay *replay, const struct ittg_replay_stret
 
 static double doubt_ns(const struct savings *savings, int speedup)
 {
-    double saved_ns = savings->total_saved[ITTG_TIE_LIKELY].ns[speedup];
-
-    return MAX(fabs(savings->total_saved[ITTG_TIE_CERTAIN].ns[speedup] - saved_ns),
-               fabs(savings->total_saved[ITTG_TIE_POSSIBLE].ns[speedup] - saved_ns));
+    return fabs(savings->total_saved[ITTG_TIE_CERTAIN].ns[speedup] -
+                savings->total_saved[ITTG_TIE_LIKELY].ns[speedup]);
 }
 
 /* At any step of speed-up. Beyond the last, the curve goes straight on. */
@@ -275,12 +273,10 @@ static void add_remarks(struct ittg_causal *causal, const struct replay *replay)
     if (2 * replay->doubted_frames > replay->frame_count)
         ittg_causal_add_reason(
             causal,
-            "%s holds frames to %.1f fps, but their timing does not prove it. The gains are for "
-            "frames that %s, and the errors cover the other case. Record with vsync and any "
-            "limiter off.",
-            mostly_paced(replay) ? "It seems that the display or a frame limiter"
-                                 : "It may be that a frame limiter",
-            1e9 / (double)replay->possible_cap_ns, mostly_paced(replay) ? "are held" : "run free");
+            "It seems that a frame limiter holds frames to %.1f fps, but their timing does not "
+            "prove it. The gains are for frames that are held, and the errors cover the other "
+            "case. Record with vsync and any limiter off.",
+            1e9 / (double)replay->possible_cap_ns);
     else if (mostly_paced(replay))
         ittg_causal_add_reason(causal,
                                "The display or a frame limiter holds frames to %.1f fps, so only "

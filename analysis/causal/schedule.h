@@ -20,7 +20,6 @@
 enum ittg_certainty {
     ITTG_TIE_CERTAIN,
     ITTG_TIE_LIKELY,
-    ITTG_TIE_POSSIBLE,
     ITTG_CERTAINTIES,
 };
 

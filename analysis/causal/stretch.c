@@ -1,5 +1,6 @@
 #include "analysis/causal/stretch.h"
 
+#include "analysis/answers/pacing.h"
 #include "util/order.h"
 
 #include <stdlib.h>
@@ -99,6 +100,8 @@ struct ittg_replay_stretch *ittg_stretch_new(const struct ittg_cast *cast,
     stretch->end_ns = frames[count - 1].end.ns;
     stretch->frames = frames;
     stretch->frame_count = count;
+    if (!ittg_process_software_device(stretch->timeline, series->process))
+        stretch->presentation = series->frames[first + count / 2].presentation;
     stretch->schedule = ittg_schedule_new(stretch->begin_ns);
     for (size_t i = 0; i < count; i++) {
         frames[i].period_ns = frames[i].end.ns - (i ? frames[i - 1].end.ns : stretch->begin_ns);

@@ -40,6 +40,8 @@ struct ittg_replay_stretch {
     int64_t end_ns;
     struct ittg_stretch_frame *frames; /* By their ends. */
     size_t frame_count;
+    /* Of the middle frame. Zeros for a software renderer, which may have no display to wait for. */
+    struct ittg_presentation_record presentation;
     struct ittg_schedule *schedule;
 
     /* These are only for the remarks to the user. */

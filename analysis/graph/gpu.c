@@ -232,8 +232,12 @@ static void find_awaited_work(const struct gpu_index *gpu, uint32_t thread,
         return;
 
     int64_t error_ns = for_gpu ? MIN((wait->end_ns - wait->begin_ns) / 8, CLOCK_ERROR_NS) : 0;
-    uint32_t last = last_finished(gpu, timeline->tracks[thread].process, wait->begin_ns,
-                                  wait->end_ns + error_ns);
+    /* Under vsync, work ends in mid-wait by chance. A present for which it matters has a record. */
+    int64_t after_ns = for_gpu || !timeline->gpu_wait_count
+                           ? wait->begin_ns
+                           : MAX(wait->begin_ns, wait->end_ns - ITTG_LAUNCH_NS);
+    uint32_t last =
+        last_finished(gpu, timeline->tracks[thread].process, after_ns, wait->end_ns + error_ns);
     wait->inferred = wake_by_work(timeline, wait, last);
     wait->submit = wait->inferred ? last : wait->submit;
 }

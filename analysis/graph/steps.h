@@ -44,6 +44,10 @@ void ittg_graph_add_thread_waits(struct ittg_wait_graph *graph, GArray **span_wa
 /* driver_waits.c: finds the work that the recorded waits for the GPU were for. */
 void ittg_graph_find_work_of_driver_waits(const struct ittg_wait_graph *graph);
 
+/* driver_threads.c: gives wakers to those of a thread's `calls` that waited for such a thread. */
+void ittg_graph_find_driver_threads(const struct ittg_wait_graph *graph, uint32_t thread,
+                                    const GArray *recorded, GArray *calls);
+
 /* timing.c: infers waits and wakers that no record shows. */
 void ittg_graph_infer_from_timing(struct ittg_wait_graph *graph);
 

@@ -70,8 +70,8 @@ static double ready_at(const struct ittg_sampled_thread *thread, int64_t ns)
                              (double)(to->time_ns - from->time_ns);
 }
 
-/* How long a thread ran or was ready to, by its totals or else by its samples. */
-static int64_t ready_ns(const struct ittg_sampled_thread *thread, int64_t begin_ns, int64_t end_ns)
+int64_t ittg_thread_ready_ns(const struct ittg_sampled_thread *thread, int64_t begin_ns,
+                             int64_t end_ns)
 {
     int64_t total_ns = 0;
 
@@ -91,8 +91,9 @@ static double load_of(const struct ittg_actor *actor, int64_t begin_ns, int64_t 
 {
     int64_t length_ns = MAX(end_ns - begin_ns, 1);
     int64_t margin_ns = MAX(LOAD_WINDOW_NS - length_ns, 0) / 2;
-    double ready = (double)ready_ns(actor->sampled, begin_ns - margin_ns, end_ns + margin_ns) /
-                   (double)(length_ns + 2 * margin_ns);
+    double ready =
+        (double)ittg_thread_ready_ns(actor->sampled, begin_ns - margin_ns, end_ns + margin_ns) /
+        (double)(length_ns + 2 * margin_ns);
     double unblocked =
         1 - (double)ittg_actor_waited_ns(actor, begin_ns, end_ns) / (double)length_ns;
 
@@ -482,7 +483,8 @@ static GArray *list_suspects(const struct ittg_wait_graph *graph)
         if (ittg_actor_is_queue(graph, i))
             suspect.worked_ns = actor->wait_count ? INT64_MAX : 0;
         else if (actor->sampled)
-            suspect.worked_ns = ready_ns(actor->sampled, timeline->begin_ns, timeline->end_ns);
+            suspect.worked_ns =
+                ittg_thread_ready_ns(actor->sampled, timeline->begin_ns, timeline->end_ns);
         if (suspect.jobs && actor->last_frame_end_ns == ITTG_NO_TIME)
             suspect.worked_ns = in_jobs_ns(suspect.jobs, timeline->begin_ns, timeline->end_ns);
         if (suspect.worked_ns)

@@ -111,6 +111,10 @@ int64_t ittg_actor_waited_ns(const struct ittg_actor *actor, int64_t begin_ns, i
 /* How long a thread was pre-empted in a time that holds none of its waits. Zero if not known. */
 int64_t ittg_actor_preempted_ns(const struct ittg_actor *actor, int64_t begin_ns, int64_t end_ns);
 
+/* How long a thread ran or was ready to, by its totals or else by its samples. Zero for NULL. */
+int64_t ittg_thread_ready_ns(const struct ittg_sampled_thread *thread, int64_t begin_ns,
+                             int64_t end_ns);
+
 /* What people call the object of a wait: its name, or a lock's address. NULL if it has neither. The
  * text is not freed. */
 const char *ittg_graph_wait_object(const struct ittg_timeline *timeline,

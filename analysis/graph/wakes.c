@@ -206,8 +206,10 @@ void ittg_graph_add_thread_waits(struct ittg_wait_graph *graph, GArray **span_wa
             if (timeline->tracks[t].kind == ITTG_TRACK_WAITS)
                 list_itt_waits(timeline, t, recorded, span_waits[i]);
         }
-        if (ittg_actor_has_track(graph, i))
+        if (ittg_actor_has_track(graph, i)) {
+            ittg_graph_find_driver_threads(graph, i, recorded, span_waits[i]);
             ittg_actor_add_waits(actor, span_waits[i]);
+        }
         ittg_actor_add_waits(actor, recorded);
         ittg_actor_add_waits(actor,
                              without_repeats(actor, list_recorded_waits(graph, wakes, i, true)));

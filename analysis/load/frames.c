@@ -68,6 +68,7 @@ void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer)
                 .process = writer->process,
                 .series = end->series,
                 .thread = end->thread,
+                .presentation = end->presentation,
                 .pauses = (uint16_t)end->pauses,
                 .whole_since_ns =
                     g_array_index(writer->periods, struct ittg_intact_period, begin->period)
@@ -143,6 +144,7 @@ static struct ittg_series make_series(const struct ittg_timeline *timeline,
     for (size_t i = 0; i < count; i++) {
         series.frames[i] =
             ittg_load_unmeasured_frame(frames[i].begin_ns, frames[i].end_ns, frames[i].thread);
+        series.frames[i].presentation = frames[i].presentation;
         series.frames[i].follows_gap = i && has_gap_between(&frames[i - 1], &frames[i]);
     }
     return series;

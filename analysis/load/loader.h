@@ -70,6 +70,7 @@ struct ittg_loaded_frame_edge {
     int64_t ns;
     uint32_t series; /* Into names. */
     enum ittg_frame_edge edge;
+    struct ittg_presentation_record presentation;
     uint32_t pauses;
     uint32_t thread; /* Into tracks. */
     uint32_t period; /* Into its writer's periods. */
@@ -94,6 +95,7 @@ struct ittg_paired_frame {
     uint32_t process;
     uint32_t series; /* Into names. */
     uint32_t thread; /* Into tracks. */
+    struct ittg_presentation_record presentation;
     uint16_t pauses;
     bool opens_series;      /* It may be the program's start-up, if it is a series' first. */
     int64_t whole_since_ns; /* From here on, the file has all events of the thread that began it. */

@@ -71,6 +71,21 @@ static bool read_frame_edge(struct decoder *decoder, struct ittg_event *event)
     return true;
 }
 
+static bool read_presentation(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_presentation_record record;
+    GArray *edges = decoder->writer->edges;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct ittg_loaded_frame_edge *edge =
+        edges->len ? &g_array_index(edges, struct ittg_loaded_frame_edge, edges->len - 1) : NULL;
+    if (edge && edge->thread == decoder->loader->tracks->len && edge->edge == ITTG_FRAME_NEXT &&
+        record.mode <= ITTG_PRESENT_FIFO_RELAXED)
+        edge->presentation = record;
+    return true;
+}
+
 /* One absurd time would stretch the whole timeline, so `written_ns` takes its place. */
 static int64_t given_ns(struct decoder *decoder, uint64_t stored_ns, int64_t written_ns)
 {
@@ -449,6 +464,7 @@ bool ittg_decoder_read_record(struct decoder *decoder, struct ittg_event *event)
     static bool (*const readers[1 << ITTG_KIND_BITS])(struct decoder *, struct ittg_event *) = {
         [ITTG_RECORD_INSTANT] = read_instant,
         [ITTG_RECORD_FRAME_EDGE] = read_frame_edge,
+        [ITTG_RECORD_PRESENTATION] = read_presentation,
         [ITTG_RECORD_WHOLE_FRAME] = read_whole_frame,
         [ITTG_RECORD_THREAD_TIMES] = read_thread_times,
         [ITTG_RECORD_SUBMIT] = read_submit,

@@ -147,6 +147,20 @@ static const struct ittg_column verdict_columns[] = {
     {"critical_thread", ITTG_COLUMN_TEXT},
     {"top", ITTG_COLUMN_TEXT},
     {"inferred", ITTG_COLUMN_FLAG},
+    {"paced_by", ITTG_COLUMN_TEXT},
+    {"cpu_headroom_pct", ITTG_COLUMN_DECIMAL},
+    {"gpu_headroom_pct", ITTG_COLUMN_DECIMAL},
+    {"gpu_clock_pct", ITTG_COLUMN_DECIMAL},
+    {"present_mode", ITTG_COLUMN_TEXT},
+    {"swap_interval", ITTG_COLUMN_COUNT},
+    {"refresh_ns", ITTG_COLUMN_DURATION},
+};
+
+static const char *const present_modes[] = {
+    [ITTG_PRESENT_IMMEDIATE] = "immediate",
+    [ITTG_PRESENT_MAILBOX] = "mailbox",
+    [ITTG_PRESENT_FIFO] = "fifo",
+    [ITTG_PRESENT_FIFO_RELAXED] = "fifo_relaxed",
 };
 
 static void add_verdict(struct ittg_table *table, const struct ittg_explainer *explainer,
@@ -158,6 +172,8 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
     enum ittg_bound bound = pacing.typical.bound;
     bool software = ittg_process_software_device(explainer->timeline, selection->series->process);
     bool device_known = software || pacing.typical_gpu_sure_ns != ITTG_NO_TIME;
+    enum ittg_pacer pacer = pacing.typical.paced_by;
+    struct ittg_presentation_record shown = pacing.presentation;
 
     ADD_ROW(
         table, verdict_columns, SUBJECT(SERIES, selection->series - explainer->timeline->series),
@@ -172,7 +188,12 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
         ittg_cell_rounded(table, pacing.low_01.average_fps),
         ittg_cell_rounded(table, bound ? 100 * pacing.judgement.shares[bound] : NAN),
         TEXT(critical), TEXT(ittg_verdict_top(&verdict)->name),
-        NUMBER(critical ? verdict.costs.inferred : ITTG_NO_NUMBER));
+        NUMBER(critical ? verdict.costs.inferred : ITTG_NO_NUMBER), TEXT(ittg_pacer_name(pacer)),
+        ittg_cell_rounded(table, pacer ? 100 * ittg_headroom_cpu_share(&verdict.headroom) : NAN),
+        ittg_cell_rounded(table, pacer ? 100 * ittg_headroom_gpu_share(&verdict.headroom) : NAN),
+        ittg_cell_rounded(table, pacer ? 100 * verdict.headroom.clock_share : NAN),
+        TEXT(present_modes[shown.mode]), NUMBER(shown.mode ? shown.interval : ITTG_NO_NUMBER),
+        NUMBER(shown.refresh_ns ? (int64_t)shown.refresh_ns : ITTG_NO_NUMBER));
     ittg_pacing_clear(&pacing);
 }
 

@@ -11,7 +11,8 @@ target_link_libraries(corpus_engine PRIVATE vulkan_rig gl_rig)
 add_library(corpus_gates OBJECT c/gate.c)
 target_link_libraries(corpus_gates PUBLIC corpus_engine Threads::Threads)
 
-add_executable(game-c c/files.c c/game.c c/pacing.c c/pipelines.c c/processes.c c/threads.c)
+add_executable(game-c c/files.c c/game.c c/pacing.c c/pipelines.c c/processes.c c/runs.c
+                      c/threads.c)
 target_link_libraries(game-c PRIVATE corpus_gates)
 
 add_executable(game-cpp game.cpp)

@@ -39,6 +39,13 @@ def arguments(scenario, system="egl-pbuffer", api="core", route="dlsym-proc", li
     return [scenario, system, api, route, *(libraries or [library, library])]
 
 
+def gl_driver(**settings):
+    """The variables that choose the test driver. tests/support/gl/timed_driver.h lists the
+    settings."""
+    text = ",".join(f"{name.replace('_', '-')}={value}" for name, value in settings.items())
+    return {"LD_LIBRARY_PATH": TEST_LIBRARIES / "drivers", "GL_TEST_DRIVER": text}
+
+
 def play(scenario, program="gl-unlinked", detail="passes", preloads=(PRELOAD,), env=None, **how):
     settings = {"LD_PRELOAD": ":".join(map(str, preloads)), "ITT_TRACE_DETAIL": detail}
     return Said(run(TEST_PROGRAMS / program, *arguments(scenario, **how),

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from c_writer import c
-from written_capture import PID, PRESENT, WAIT_FOR_FENCES, WAIT_FOR_IDLE, Capture, Sampler
+from written_capture import (PID, PRESENT, WAIT_FOR_FENCES, WAIT_FOR_IDLE, Capture, PresentMode,
+                             Sampler)
 
 CALL_MS = 0.002
 SAMPLE_MS = 4
@@ -47,6 +48,7 @@ class Game(Capture):
         self.fences = []
         self.frame_ends = []
         self.running = self.queued = self.pauses = 0
+        self.presentation = None  # The mode, the interval and the refresh period in ms.
         self.current = None
         self.switch("main")
         self.end_frame()
@@ -169,6 +171,11 @@ class Game(Capture):
     def wait_for_idle(self):
         self.block(WAIT_FOR_IDLE, max(self.queues.values(), default=0), self.queues.values())
 
+    def shown(self, mode="fifo", refresh_ms=0):
+        """Records from now on how presents are shown."""
+        self.presentation = (PresentMode[mode.upper()], int(mode == "fifo"), refresh_ms)
+        return self
+
     def next_beat(self, hz):
         return math.floor(self.now * hz / 1000 + 1) * 1000 / hz
 
@@ -176,6 +183,9 @@ class Game(Capture):
 
     def end_frame(self):
         self.frame_edge(self.now, pauses=self.pauses)
+        if self.presentation:
+            mode, interval, refresh_ms = self.presentation
+            c.add_presentation(self.stream, mode, interval, round(refresh_ms * 1e6))
         self.times(self.now, self.running, self.queued)
         self.frame_ends.append(self.now)
 

@@ -341,6 +341,13 @@ void add_frame_edge(struct thread *thread, int64_t ns, uint32_t series, enum itt
     PUT(thread, ITTG_RECORD_FRAME_EDGE, PART(record), {&whole_key, key ? sizeof(whole_key) : 0});
 }
 
+void add_presentation(struct thread *thread, enum ittg_present_mode mode, uint16_t interval,
+                      uint32_t refresh_ns)
+{
+    struct ittg_presentation_record record = {refresh_ns, mode, interval};
+    PUT(thread, ITTG_RECORD_PRESENTATION, PART(record));
+}
+
 void add_whole_frame(struct thread *thread, int64_t begin_ns, int64_t end_ns, uint32_t series)
 {
     struct ittg_whole_frame_record record = {ORIGIN_NS + begin_ns, ORIGIN_NS + end_ns, series, 0};

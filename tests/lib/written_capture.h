@@ -137,6 +137,8 @@ void add_pause(struct thread *thread, int64_t begin_ns, int64_t end_ns, uint32_t
 
 void add_frame_edge(struct thread *thread, int64_t ns, uint32_t series, enum ittg_frame_edge edge,
                     uint16_t pauses, uint64_t key);
+void add_presentation(struct thread *thread, enum ittg_present_mode mode, uint16_t interval,
+                      uint32_t refresh_ns);
 void add_whole_frame(struct thread *thread, int64_t begin_ns, int64_t end_ns, uint32_t series);
 
 /* Gives the kernel's totals for the thread. A negative `queued_ns` is unknown. */

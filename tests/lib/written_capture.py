@@ -20,6 +20,7 @@ FrameEdge = enumeration("ittg_frame_edge", "ITTG_FRAME_")
 NameFlag = enumeration("ittg_name_flags", "ITTG_NAME_")
 Pairing = enumeration("ittg_pairing", "ITTG_PAIRING_")
 PointKind = enumeration("ittg_recorded_point", "ITTG_RECORDED_")
+PresentMode = enumeration("ittg_present_mode", "ITTG_PRESENT_")
 QueueKind = enumeration("ittg_queue_kind", "ITTG_QUEUE_")
 Role = enumeration("ittg_role", "ITTG_ROLE_")
 Subject = enumeration("ittg_subject_kind", "ITTG_SUBJECT_")
@@ -197,8 +198,9 @@ class Capture(Process):
 
     # ---- Counters, metadata and relations ----
 
-    def value(self, ms, text, number, unit="", description="", domain="engine", flags=0):
-        """None is a gap. The flags are those of a GPU's counter: WHOLE_DEVICE and AMOUNT."""
+    def value(self, ms, text, number, unit="", description="", domain="engine", flags=0,
+              highest=0):
+        """None is a gap. The flags are those of a GPU's counter, and `highest` is a clock's."""
         kind, holder = ((ValueType.NONE, ctypes.c_uint64) if number is None else
                         (ValueType.REAL, ctypes.c_double) if isinstance(number, float) else
                         (ValueType.SIGNED, ctypes.c_int64) if number < 0 else
@@ -206,7 +208,8 @@ class Capture(Process):
         of_device = flags & NameFlag.WHOLE_DEVICE
         c.add_counter_value(
             self.stream, ns(ms), of_device,
-            self.name(Category.COUNTER, domain, text, flags=of_device),
+            self.name(Category.COUNTER, domain, text, flags=flags & ~NameFlag.AMOUNT,
+                      number=int(highest)),
             self.name(Category.UNIT, unit, description, flags=flags & NameFlag.AMOUNT), kind,
             ctypes.byref(holder(number or 0)))
 

@@ -69,7 +69,8 @@ static void context_switches_tell_spinning_from_work(void **state)
 static void each_bound_begins_at_its_threshold(void **state)
 {
     /* Frames of 100 ms, whose thread works, waits for the GPU, sleeps, and waits to present. The
-     * GPU begins at that time in the frame. */
+     * GPU begins at that time in the frame. Each is stretched more than the last, so that they keep
+     * no beat. */
     static const struct {
         int64_t cpu, gpu_wait, present_wait, gpu_begin, gpu;
     } frames[] = {
@@ -83,12 +84,13 @@ static void each_bound_begins_at_its_threshold(void **state)
 
     present_at(thread, 0, 0, 0);
     for (uint32_t i = 0; i < G_N_ELEMENTS(frames); i++) {
-        int64_t ms = 100 * (int64_t)i, begin_ms = ms + frames[i].gpu_begin;
+        int64_t by = i + 1, ms = 50 * by * i, end_ms = ms + 100 * by;
+        int64_t begin_ms = ms + by * frames[i].gpu_begin, worked_ms = ms + by * frames[i].cpu;
         submit_pass(thread, (struct submission){1, i + 1, begin_ms, begin_ms,
-                                                begin_ms + frames[i].gpu, "sky"});
-        wait_for_gpu(thread, ms + frames[i].cpu, ms + frames[i].cpu + frames[i].gpu_wait);
-        wait_in_present(thread, ms + 100 - frames[i].present_wait, ms + 100);
-        present_at(thread, ms + 100, running_ms += frames[i].cpu, 0);
+                                                begin_ms + by * frames[i].gpu, "sky"});
+        wait_for_gpu(thread, worked_ms, worked_ms + by * frames[i].gpu_wait);
+        wait_in_present(thread, end_ms - by * frames[i].present_wait, end_ms);
+        present_at(thread, end_ms, running_ms += by * frames[i].cpu, 0);
     }
 
     /* In the last, the CPU and the GPU work side by side, which is not taking turns. */

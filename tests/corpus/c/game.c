@@ -103,8 +103,8 @@ static void play(const struct scene *scene)
 
 int main(int argc, char **argv)
 {
-    static const struct scene *const tables[] = {pipeline_scenes, thread_scenes, pacing_scenes,
-                                                 file_scenes, process_scenes};
+    static const struct scene *const tables[] = {pipeline_scenes, thread_scenes,  pacing_scenes,
+                                                 file_scenes,     process_scenes, run_scenes};
     const char *name = argc == 2 ? argv[1] : "";
     if (strcmp(name, "--serve") == 0)
         return serve_requests();

@@ -23,7 +23,7 @@ struct scene {
 
 /* Each ends with a scene that has no name. */
 extern const struct scene pipeline_scenes[], thread_scenes[], pacing_scenes[], file_scenes[],
-    process_scenes[];
+    process_scenes[], run_scenes[];
 
 /* The usual work of a frame. */
 void update_physics(double ms);

@@ -23,6 +23,7 @@ static VkSurfaceKHR surface;
 static VkSwapchainKHR swapchain;
 static struct slot slots[IN_FLIGHT];
 static uint64_t submitted;
+static bool waits_for_presents;
 
 static void open_slot(struct slot *slot)
 {
@@ -35,14 +36,8 @@ static void open_slot(struct slot *slot)
     MUST(vkCreateSemaphore(rig.device, &semaphore, NULL, &slot->drawn));
 }
 
-static void open_swapchain(void)
+static void open_window(void)
 {
-    static const char *extensions[] = {VK_KHR_SURFACE_EXTENSION_NAME,
-                                       VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME};
-    rig = ittg_rig_open((struct ittg_rig_options){
-        .surface_extensions = extensions, .surface_extension_count = ITTG_COUNT(extensions)});
-    scene = ittg_scene_create(&rig, "render-pass", 0);
-
     const VkHeadlessSurfaceCreateInfoEXT headless = {
         .sType = VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT};
     MUST(vkCreateHeadlessSurfaceEXT(rig.instance, &headless, NULL, &surface));
@@ -60,6 +55,32 @@ static void open_swapchain(void)
             getenv("SCENE_VSYNC") ? VK_PRESENT_MODE_FIFO_KHR : VK_PRESENT_MODE_IMMEDIATE_KHR,
     };
     MUST(vkCreateSwapchainKHR(rig.device, &info, NULL, &swapchain));
+    if (getenv("SCENE_REFRESH")) {
+        ITTG_LOAD(&rig, vkGetRefreshCycleDurationGOOGLE);
+        MUST(vkGetRefreshCycleDurationGOOGLE(rig.device, swapchain,
+                                             &(VkRefreshCycleDurationGOOGLE){0}));
+    }
+}
+
+static void close_window(void)
+{
+    MUST(vkDeviceWaitIdle(rig.device));
+    vkDestroySwapchainKHR(rig.device, swapchain, NULL);
+    vkDestroySurfaceKHR(rig.instance, surface, NULL);
+}
+
+static void open_swapchain(void)
+{
+    static const char *extensions[] = {VK_KHR_SURFACE_EXTENSION_NAME,
+                                       VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME};
+    rig = ittg_rig_open((struct ittg_rig_options){
+        .extension = waits_for_presents        ? VK_KHR_PRESENT_WAIT_EXTENSION_NAME
+                     : getenv("SCENE_REFRESH") ? VK_GOOGLE_DISPLAY_TIMING_EXTENSION_NAME
+                                               : NULL,
+        .surface_extensions = extensions,
+        .surface_extension_count = ITTG_COUNT(extensions)});
+    scene = ittg_scene_create(&rig, "render-pass", 0);
+    open_window();
     for (int i = 0; i < IN_FLIGHT; i++)
         open_slot(&slots[i]);
 }
@@ -138,8 +159,10 @@ void swapchain_draw(int lighting_draws, enum gpu_wait wait)
                                &image));
     record(slot->commands, lighting_draws);
     submit(slot, wait == GPU_WAIT_TIMELINE);
+    const VkPresentIdKHR id = {VK_STRUCTURE_TYPE_PRESENT_ID_KHR, NULL, 1, &submitted};
     const VkPresentInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+        .pNext = waits_for_presents ? &id : NULL,
         .waitSemaphoreCount = 1,
         .pWaitSemaphores = &slot->drawn,
         .swapchainCount = 1,
@@ -151,16 +174,31 @@ void swapchain_draw(int lighting_draws, enum gpu_wait wait)
         wait_for_slot(slot, wait);
 }
 
+void swapchain_replace(void)
+{
+    close_window();
+    open_window();
+}
+
+void swapchain_allow_present_waits(void)
+{
+    waits_for_presents = true;
+}
+
+void swapchain_wait_until_shown(int frame)
+{
+    ITTG_LOAD(&rig, vkWaitForPresentKHR);
+    MUST(vkWaitForPresentKHR(rig.device, swapchain, (uint64_t)frame + 1, UINT64_MAX));
+}
+
 void swapchain_close(void)
 {
-    MUST(vkDeviceWaitIdle(rig.device));
+    close_window();
     for (int i = 0; i < IN_FLIGHT; i++) {
         vkDestroyFence(rig.device, slots[i].done, NULL);
         vkDestroySemaphore(rig.device, slots[i].acquired, NULL);
         vkDestroySemaphore(rig.device, slots[i].drawn, NULL);
     }
-    vkDestroySwapchainKHR(rig.device, swapchain, NULL);
-    vkDestroySurfaceKHR(rig.instance, surface, NULL);
     ittg_scene_destroy(&scene);
     ittg_rig_close(&rig);
 }

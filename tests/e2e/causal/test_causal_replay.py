@@ -222,7 +222,7 @@ def test_vsync_that_shows_only_as_a_late_queue():
         game.wait_for_fence()
         game.draw(after_ms=(number + 1) * 1000 / 60, shadow=varied(4, -number, 0.3))
 
-    Game().play(frame).write()
+    Game().shown().play(frame).write()
     assert_gains(physics=nothing, shadow=nothing, within=1)
 
 

@@ -1,8 +1,11 @@
 """Engine load, memory and frequency, which `record` takes from fdinfo and sysfs unasked."""
 
+import shlex
+
 import pytest
 
-from harness import ITT_TRACE, record, run, summary, table, wait_for
+from gl_apps import gl_driver
+from harness import ITT_TRACE, TEST_PROGRAMS, record, run, summary, table, wait_for
 from simulated_gpu import CLIENT, Machine, talking_to, write
 
 MIB = 1 << 20
@@ -58,6 +61,24 @@ def test_load_memory_and_frequency_need_no_option_and_no_privilege(driver):
     assert {row["domain"] for row in counters().values()} == {
         f"gpu-client (pid {marker['pid']}) on card0", "whole GPU (card0)"}
     assert (summary()["processes"], summary()["threads"], summary()["complete"]) == (1, 1, True)
+
+
+@pytest.mark.parametrize("driver, file, highest", [
+    ("i915", "gt/gt0/rps_max_freq_mhz", 2200),
+    ("amdgpu", "device/pp_dpm_sclk", "0: 500Mhz\n1: 3600Mhz *")])
+def test_a_paced_games_verdict_has_the_gpus_clock_rate(driver, file, highest):
+    fdinfo, (frequency_file, frequency), _ = DRIVERS[driver]
+    machine = Machine()
+    gpu = machine.add(driver=driver)
+    gpu.set_fdinfo(*fdinfo)
+    write(gpu.card / frequency_file, frequency)
+    write(gpu.card / file, highest)
+
+    settings = gl_driver(draw_us=100) | {"SCENE_API": "gl", "SCENE_FRAMES": 30}
+    game = shlex.join(["env", *(f"{name}={value}" for name, value in settings.items()),
+                       str(TEST_PROGRAMS / "game-c"), "fixed-sleep"])
+    watch(machine, gpu, "frequency", "sh", "-c", f'{game} >/dev/null & "$0"; wait')
+    assert table("verdicts")[0]["gpu_clock_pct"] == 50
 
 
 def test_an_odd_line_is_named_once_and_the_rest_is_recorded():

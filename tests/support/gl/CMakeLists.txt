@@ -21,7 +21,9 @@ link_gl_scenarios(gl_plugin GL EGL)
 add_executable(gl-host host.c)
 target_link_libraries(gl-host PRIVATE ${CMAKE_DL_LIBS})
 
-add_library(gl_null_driver SHARED null_driver.c)
+add_library(gl_null_driver SHARED null_driver.c timed_driver.c)
+target_link_libraries(gl_null_driver PRIVATE Threads::Threads)
+target_link_options(gl_null_driver PRIVATE LINKER:-z,nodelete)
 target_compile_options(gl_null_driver PRIVATE -Wno-unused-parameter)
 set_target_properties(gl_null_driver PROPERTIES
   OUTPUT_NAME EGL SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/drivers)

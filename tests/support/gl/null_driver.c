@@ -5,6 +5,7 @@
  * the preload. The handle of a destroyed context or surface goes at once to whoever asks next.
  */
 #include "tests/support/gl/functions.h"
+#include "tests/support/gl/timed_driver.h"
 #include "util/time.h"
 
 #include <string.h>
@@ -126,6 +127,9 @@ __attribute__((visibility("default"))) void (*eglGetProcAddress(const char *proc
         {"glGetString", get_string},
         {"glQueryCounter", take_stamp},
     };
+    void *timed = timed_driver_function(procname);
+    if (timed)
+        return timed;
     for (size_t i = 0; i < sizeof(functions) / sizeof(functions[0]); i++) {
         if (strncmp(procname, functions[i].prefix, strlen(functions[i].prefix)) == 0)
             return functions[i].function;

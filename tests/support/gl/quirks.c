@@ -7,6 +7,7 @@
  *   stuck                no result is available until the program calls glFinish
  *   late                 a poll of the program's fails until they have gone on for 20 ms
  *   disjoint             the flag is raised by the third draw and the sixth
+ *   vsync                GLX says that it swaps at every second refresh of a display at 59.94 Hz
  *
  * It supplies every variant of swap. At exit it prints how many stamps, polls and clock readings
  * it saw, and it complains of a result that is read before it is available.
@@ -183,6 +184,24 @@ static int64_t swap_on_glx(Display *display, GLXDrawable drawable)
     return 0;
 }
 
+static int get_interval(void)
+{
+    return 2;
+}
+
+static Bool get_rate(Display *display, GLXDrawable drawable, int32_t *refreshes, int32_t *seconds)
+{
+    *refreshes = 60000;
+    *seconds = 1001;
+    return display && drawable;
+}
+
+EXPORT const char *glXQueryExtensionsString(Display *dpy, int screen)
+{
+    __typeof__(glXQueryExtensionsString) *next = dlsym(RTLD_NEXT, "glXQueryExtensionsString");
+    return has("vsync") ? "GLX_MESA_swap_control GLX_OML_sync_control" : next(dpy, screen);
+}
+
 static void *look_up(const char *getter, const char *name)
 {
     static const struct {
@@ -206,6 +225,8 @@ static void *look_up(const char *getter, const char *name)
         {"eglSwapBuffers", swap_on_egl},
         {"eglPostSubBuffer", swap_on_egl},
         {"glXSwapBuffersMsc", swap_on_glx},
+        {"glXGetSwapIntervalMESA", get_interval},
+        {"glXGetMscRateOML", get_rate},
         {"glXCopySubBuffer", swap_on_glx},
     };
 

@@ -143,6 +143,8 @@ uintptr_t rig_create_surface(const struct rig *rig)
     const EGLint size[] = {EGL_WIDTH, RIG_SIZE, EGL_HEIGHT, RIG_SIZE, EGL_NONE};
     if (strcmp(rig->system, "egl-surfaceless") == 0)
         return 0;
+    if (strcmp(rig->system, "egl-window") == 0)
+        return (uintptr_t)CALL(eglCreateWindowSurface, rig->egl_display, rig->config, 0, NULL);
     if (!rig->x_display)
         return (uintptr_t)CALL(eglCreatePbufferSurface, rig->egl_display, rig->config, size);
 

@@ -15,8 +15,9 @@
 #define RIG_SIZE 64
 
 struct rig {
-    const char *system; /* glx, egl-x11, egl-pbuffer or egl-surfaceless */
-    const char *api;    /* core, compatibility, es1, es2 or es3 */
+    const char
+        *system; /* glx, egl-x11, egl-pbuffer, egl-surfaceless; or egl-window, on the null driver */
+    const char *api; /* core, compatibility, es1, es2 or es3 */
     bool on_glx, embedded;
     Display *x_display;
     EGLDisplay egl_display;

@@ -10,9 +10,12 @@
  *
  *   draw-us, dispatch-us   the GPU time of each draw or clear within a pass, and of each dispatch
  *   refresh-hz             a FIFO swapchain shows one image per refresh
- *   drift-ppm              the GPU's clock runs this much faster than it claims
- *   khr-calibration        1 offers VK_KHR_calibrated_timestamps in place of the EXT form
- *   rising-deviation       1 makes each calibration after the first claim to be 100 times worse
+ *   late-images            1 lets an acquire return before its image is free, so that the work
+ * which needs the image waits, and the program blocks on that work's fence blocking-present       1
+ * makes a present wait until the one before it is on the screen drift-ppm              the GPU's
+ * clock runs this much faster than it claims khr-calibration        1 offers
+ * VK_KHR_calibrated_timestamps in place of the EXT form rising-deviation       1 makes each
+ * calibration after the first claim to be 100 times worse
  *
  * With no time set it is a null driver: work that waits for nothing is done within the submit.
  * Otherwise a thread for each queue sleeps through the work. Timestamps follow the schedule and not
@@ -37,6 +40,7 @@
 
 extern struct ittg_driver_settings {
     int64_t draw_us, dispatch_us, refresh_hz, drift_ppm;
+    int64_t late_images, blocking_present;
     int64_t khr_calibration, rising_deviation;
 } ittg_driver;
 
@@ -128,5 +132,8 @@ extern const struct ittg_hook ittg_swapchain_functions[];
 /* A swapchain lives until each present that was queued has been carried out. */
 void ittg_swapchain_hold_locked(VkSwapchainKHR handle);
 void ittg_swapchain_show_locked(VkSwapchainKHR handle, uint32_t image, int64_t ready_ns);
+
+/* Waits until all but the last of the presents that were queued are on the screen. */
+void ittg_swapchain_throttle(VkSwapchainKHR handle);
 
 #endif

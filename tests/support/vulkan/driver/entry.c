@@ -17,6 +17,8 @@ static void apply_setting(const char *text)
         {"draw-us=", &ittg_driver.draw_us},
         {"dispatch-us=", &ittg_driver.dispatch_us},
         {"refresh-hz=", &ittg_driver.refresh_hz},
+        {"late-images=", &ittg_driver.late_images},
+        {"blocking-present=", &ittg_driver.blocking_present},
         {"drift-ppm=", &ittg_driver.drift_ppm},
         {"khr-calibration=", &ittg_driver.khr_calibration},
         {"rising-deviation=", &ittg_driver.rising_deviation},

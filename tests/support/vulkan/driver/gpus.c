@@ -75,7 +75,9 @@ static VkResult get_device_extensions(VkPhysicalDevice gpu, const char *layer, u
     VkExtensionProperties offered[] = {
         {"VK_EXT_calibrated_timestamps", 2},
         {"VK_EXT_debug_marker", 4},
+        {"VK_GOOGLE_display_timing", 1},
         {"VK_KHR_dynamic_rendering", 1},
+        {"VK_KHR_present_wait", 1},
         {"VK_KHR_swapchain", 70},
         {"VK_KHR_synchronization2", 1},
         {"VK_KHR_timeline_semaphore", 2},

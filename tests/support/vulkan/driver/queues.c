@@ -198,7 +198,10 @@ static VkResult present(VkQueue handle, const VkPresentInfoKHR *info)
         if (info->pResults)
             info->pResults[i] = VK_SUCCESS;
     }
-    return leave(queue, VK_NULL_HANDLE);
+    leave(queue, VK_NULL_HANDLE);
+    for (uint32_t i = 0; ittg_driver.blocking_present && i < info->swapchainCount; i++)
+        ittg_swapchain_throttle(info->pSwapchains[i]);
+    return VK_SUCCESS;
 }
 
 /* It counts as a use of the queue throughout, which gives a trespasser time to be caught. */

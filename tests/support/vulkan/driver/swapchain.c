@@ -1,5 +1,6 @@
 /* Surfaces take any size, and show nothing. With a refresh rate, an image is given back when the
- * next one takes its place on the screen, so a program is held up in its acquire. */
+ * next one takes its place on the screen, so a program is held up in its acquire. A present's
+ * id is taken to be its number, from 1. */
 #include "tests/support/vulkan/driver/driver.h"
 
 #define MAX_IMAGES 8
@@ -13,6 +14,8 @@ struct swapchain {
     int64_t shown_ns;
     int on_screen; /* Negative at first. */
     unsigned presents_queued;
+    uint64_t presents_done;
+    int64_t recently_shown_ns[MAX_IMAGES]; /* By the number of the present. */
 };
 
 static struct swapchain *swapchain_of(VkSwapchainKHR handle)
@@ -37,8 +40,45 @@ void ittg_swapchain_show_locked(VkSwapchainKHR handle, uint32_t image, int64_t r
     } else {
         swapchain->free_ns[image] = ready_ns;
     }
+    swapchain->recently_shown_ns[++swapchain->presents_done % MAX_IMAGES] = swapchain->shown_ns;
     swapchain->presents_queued--;
     ittg_driver_wake_all();
+}
+
+static VkResult wait_until_shown_locked(const struct swapchain *swapchain, uint64_t id,
+                                        int64_t deadline_ns)
+{
+    while (swapchain->presents_done < id) {
+        if (!ittg_driver_wait_locked(deadline_ns))
+            return VK_TIMEOUT;
+    }
+    int64_t shown_ns = swapchain->presents_done - id < MAX_IMAGES
+                           ? swapchain->recently_shown_ns[id % MAX_IMAGES]
+                           : 0;
+    ittg_driver_sleep_locked(MIN(shown_ns, deadline_ns));
+    return shown_ns <= deadline_ns ? VK_SUCCESS : VK_TIMEOUT;
+}
+
+void ittg_swapchain_throttle(VkSwapchainKHR handle)
+{
+    const struct swapchain *swapchain = swapchain_of(handle);
+    ITTG_DRIVER_LOCK_SCOPE();
+    wait_until_shown_locked(swapchain, swapchain->presents_done + swapchain->presents_queued - 1,
+                            ITTG_NEVER);
+}
+
+static VkResult wait_for_present(VkDevice device, VkSwapchainKHR handle, uint64_t id,
+                                 uint64_t timeout_ns)
+{
+    ITTG_DRIVER_LOCK_SCOPE();
+    return wait_until_shown_locked(swapchain_of(handle), id, ittg_driver_deadline(timeout_ns));
+}
+
+static VkResult get_refresh(VkDevice device, VkSwapchainKHR handle,
+                            VkRefreshCycleDurationGOOGLE *properties)
+{
+    properties->refreshDuration = (uint64_t)swapchain_of(handle)->refresh_ns;
+    return VK_SUCCESS;
 }
 
 static VkResult acquire(VkDevice device, VkSwapchainKHR handle, uint64_t timeout_ns,
@@ -52,10 +92,11 @@ static VkResult acquire(VkDevice device, VkSwapchainKHR handle, uint64_t timeout
         for (uint32_t i = 1; i < swapchain->image_count; i++)
             first = free_ns[i] < free_ns[first] ? i : first;
         int64_t now_ns = ittg_driver_now_ns();
-        if (free_ns[first] <= now_ns) {
+        bool is_early = ittg_driver.late_images && !fence && free_ns[first] != ITTG_NEVER;
+        if (free_ns[first] <= now_ns || is_early) {
+            ittg_sync_signal_locked((void *)semaphore, 1, MAX(now_ns, free_ns[first]));
             free_ns[first] = ITTG_NEVER;
             *image = first;
-            ittg_sync_signal_locked((void *)semaphore, 1, now_ns);
             ittg_sync_signal_locked((void *)fence, 1, now_ns);
             return VK_SUCCESS;
         }
@@ -150,6 +191,8 @@ const struct ittg_hook ittg_swapchain_functions[] = {
     ITTG_HOOK(vkDestroySwapchainKHR, destroy_swapchain),
     ITTG_HOOK(vkGetSwapchainImagesKHR, get_images),
     ITTG_HOOK(vkAcquireNextImageKHR, acquire),
+    ITTG_HOOK(vkWaitForPresentKHR, wait_for_present),
+    ITTG_HOOK(vkGetRefreshCycleDurationGOOGLE, get_refresh),
     ITTG_HOOK(vkGetPhysicalDeviceSurfaceSupportKHR, get_support),
     ITTG_HOOK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR, get_capabilities),
     ITTG_HOOK(vkGetPhysicalDeviceSurfaceFormatsKHR, get_formats),
