@@ -21,6 +21,7 @@ NameFlag = enumeration("ittg_name_flags", "ITTG_NAME_")
 Pairing = enumeration("ittg_pairing", "ITTG_PAIRING_")
 PointKind = enumeration("ittg_recorded_point", "ITTG_RECORDED_")
 PresentMode = enumeration("ittg_present_mode", "ITTG_PRESENT_")
+StampKind = enumeration("ittg_stamp_kind", "ITTG_STAMP_")
 QueueKind = enumeration("ittg_queue_kind", "ITTG_QUEUE_")
 Role = enumeration("ittg_role", "ITTG_ROLE_")
 Subject = enumeration("ittg_subject_kind", "ITTG_SUBJECT_")
@@ -185,7 +186,8 @@ class Capture(Process):
 
         work = [(begin, end, self.name(Category.GPU_PASS, "", text)) for begin, end, text in passes]
         work.append((passes[0][0], passes[-1][1], self.name(Category.GPU_SUBMIT, "", "Submission")))
-        spans = [(monotonic_ns(begin), monotonic_ns(end), name) for begin, end, name in work]
+        issue = StampKind.ISSUED if is_gl else 0  # With no delay since `gl_since_ms`.
+        spans = [(monotonic_ns(begin), monotonic_ns(end), name, issue) for begin, end, name in work]
         c.add_work_spans(self.stream, queue, self.submits[queue],
                          ns(gl_since_ms if is_gl else begin_ms), ns(passes[-1][1]),
                          *array(structure("ittg_work_span"), spans))

@@ -188,6 +188,7 @@ static void test_every_report_gives_its_rows_their_subjects(void **state)
         {"phases", 0, 10, 10 * MS},
         {"frames", 3, 30, 10 * MS},
         {"hitches", 0, 200, 40 * MS},
+        {"freeze", 0, 0, 0}, /* It has no rows here. test_panels.py follows a real one's. */
         {"path", 0, 72, 7 * MS},
         {"waits", 1, 6, MS},
         {"submits", 2, 21, 1},
@@ -221,8 +222,9 @@ static void test_every_report_gives_its_rows_their_subjects(void **state)
     write_everything(capture);
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         assert_string_equal(ittg_report_at(i)->name, expected[i].report);
-        assert_leads_to(capture, expected[i].report, expected[i].row, expected[i].begin_ms,
-                        expected[i].length_ns);
+        if (expected[i].begin_ms || expected[i].length_ns)
+            assert_leads_to(capture, expected[i].report, expected[i].row, expected[i].begin_ms,
+                            expected[i].length_ns);
     }
     assert_null(ittg_report_at(G_N_ELEMENTS(expected)));
 }

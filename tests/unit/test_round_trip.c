@@ -282,7 +282,10 @@ static size_t check_strand(const struct ittg_timeline *timeline, const struct st
         assert_int_equal(model.thread->lanes[lane].span_count, model.spans[lane]);
     assert_int_equal(model.thread->instant_count, model.markers);
     assert_int_equal(model.counter->samples.count, model.values);
-    assert_int_equal(model.series->frame_count + 1, model.frame_edges);
+    /* Only a program that was killed can have a frame that never ended. */
+    bool froze = ittg_series_is_frozen(model.series);
+    assert_false(froze && timeline->complete);
+    assert_int_equal(model.series->frame_count - froze + 1, model.frame_edges);
     return arguments;
 }
 

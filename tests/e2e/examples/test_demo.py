@@ -58,7 +58,7 @@ def assert_silent(layers, stdout, stderr):
     assert "itt-trace:" not in stderr
 
 
-def assert_counts(frames, source, labels=LABELS, command_buffers=COMMAND_BUFFERS):
+def assert_counts(frames, source, labels=LABELS, command_buffers=COMMAND_BUFFERS, submissions=1):
     rows = table("frames")
     assert [row["index"] for row in rows] == list(range(frames))
     assert {row["source"] for row in rows} == {source}
@@ -74,7 +74,7 @@ def assert_counts(frames, source, labels=LABELS, command_buffers=COMMAND_BUFFERS
     assert calls("gpu", kind="command_buffer") == dict.fromkeys(command_buffers, frames)
 
     submits = table("submits")
-    assert [row["frame"] for row in submits] == list(range(frames))
+    assert [row["frame"] for row in submits] == sorted([*range(frames)] * submissions)
     assert all("Main queue" in row["queue"] for row in submits)
     assert all(row["submit_ns"] <= row["gpu_start_ns"] < row["gpu_end_ns"] for row in submits)
 
@@ -96,7 +96,8 @@ def test_offscreen_counts_are_exact(trace):
 def test_windowed_counts_are_exact(display, trace):
     trace(DEMO, "--frames", 12, *SMALL)
     assert_counts(12, "vulkan", LABELS + ("Copy to window",),
-                  COMMAND_BUFFERS + ("Window commands",))
+                  COMMAND_BUFFERS + ("Window commands",),
+                  submissions=2)  # The call's second batch waits for the window's image.
     assert calls("api")["vkQueuePresentKHR"] == 12
 
 

@@ -183,8 +183,9 @@ def test_a_file_that_is_no_capture_is_moved_with_a_word_unless_it_is_a_program()
 
     Path("game").write_text("#!/bin/sh\necho played")
     Path("game").chmod(0o755)
-    result = record("./game", options=["-o", "game"])
-    assert result.stdout == "played\n" and "is a program" in result.stderr
+    result = record("./game", options=["-o", "game"], status=None)
+    assert result.returncode and not result.stdout and "is a program" in result.stderr
+    assert run("./game").stdout == "played\n"
 
 
 def test_an_output_that_is_a_link_stays_one():

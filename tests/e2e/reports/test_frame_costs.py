@@ -5,7 +5,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import COLLECTOR, TEST_PROGRAMS, calls, started, table, wait_for
+from harness import COLLECTOR, ITT_TRACE, TEST_PROGRAMS, calls, run, started, table, wait_for
 
 
 @contextmanager
@@ -22,6 +22,7 @@ def puppet_after(*lines):
 
 def size_once_alone(*lines):
     with puppet_after(*lines) as process:
+        run(ITT_TRACE, "control", "capture.bin", "pause")  # Or it would watch for a freeze.
         wait_for(lambda: len(os.listdir(process / "task")) == 1)
     return Path("capture.bin").stat().st_size
 

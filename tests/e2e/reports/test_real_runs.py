@@ -45,8 +45,9 @@ def assert_paced(verdict, pacer, gpu_ms):
 # ---- Vsync ----
 
 # With 32 ms the CPU's and the GPU's time add up to the frame, and with 45 the GPU's nearly does.
+# A present that blocks makes the two take turns, so there both must fit on any machine.
 @pytest.mark.parametrize("api, habit, gpu_ms", [
-    ("vulkan", {}, 32), ("vulkan", {}, 45), ("vulkan", {"blocking_present": 1}, 32),
+    ("vulkan", {}, 32), ("vulkan", {}, 45), ("vulkan", {"blocking_present": 1}, 26),
     ("vulkan", {"late_images": 1}, 32), ("gl", {}, 32), ("gl", {"late_wait": 1}, 32),
     ("gl", {"late_wait": 1}, 45),
 ], ids=str)

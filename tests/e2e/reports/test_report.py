@@ -27,14 +27,18 @@ COLUMNS = {
     "summary": "processes threads events lost_events duration_ns complete",
     "verdicts": "source series pid frames bound bound_frames software hitches fps p50_ns p90_ns "
                 "p99_ns p999_ns max_ns low_1_percentile_fps low_1_average_fps "
-                "low_01_percentile_fps low_01_average_fps bound_pct critical_thread top inferred",
+                "low_01_percentile_fps low_01_average_fps bound_pct critical_thread top inferred "
+                "paced_by cpu_headroom_pct gpu_headroom_pct gpu_clock_pct present_mode "
+                "swap_interval refresh_ns",
     "phases": "source series pid first_frame last_frame duration_ns fps bound critical_thread "
               "bound_pct loading",
     "frames": "source series pid index start_ns duration_ns cpu_busy_ns gpu_busy_ns bound draws "
               "dispatches gpu_wait_ns present_wait_ns lock_wait_ns asleep_ns preempted_ns "
-              "gpu_latency_ns gpu_sure_ns critical_thread critical_tid unexplained_ns",
+              "gpu_latency_ns gpu_sure_ns critical_thread critical_tid unexplained_ns finished",
     "hitches": "source series pid index duration_ns typical_ns cause cause_ns cause_kind path "
-               "track meanwhile object inferred loading",
+               "track meanwhile object inferred loading finished",
+    "freeze": "track tid state kind object waited_ns holder holder_tid deadlocked submissions "
+              "path function stack",
     "path": "track kind name total_ns share_pct inferred tid",
     "waits": "thread kind object site waker calls total_ns on_path_ns inferred tid",
     "submits": "pid tid queue frame submit_ns gpu_start_ns gpu_end_ns gpu_duration_ns",
@@ -148,7 +152,7 @@ def test_cut_file_opens_up_to_the_cut_and_says_so():
 
 # ---- Tables and formats ----
 
-@pytest.mark.parametrize("name", COLUMNS)
+@pytest.mark.parametrize("name", [name for name in COLUMNS if name != "freeze"])
 def test_every_format_has_the_same_columns_and_rows(game, name):
     def as_csv(value):
         return "" if value is None else value if isinstance(value, str) else json.dumps(value)
@@ -178,7 +182,7 @@ def test_frames_with_no_thread_clock_have_no_verdict(game):
         duration_ns=20 * MS, cpu_busy_ns=None, gpu_busy_ns=4 * MS, bound=None, draws=None,
         dispatches=None, gpu_wait_ns=4 * MS, present_wait_ns=0, lock_wait_ns=0, asleep_ns=None,
         preempted_ns=None, gpu_latency_ns=MS, gpu_sure_ns=4 * MS, critical_thread=None,
-        critical_tid=None, unexplained_ns=None)
+        critical_tid=None, unexplained_ns=None, finished=True)
 
 
 def test_submits_and_markers_are_on_the_monotonic_clock(game):
@@ -350,7 +354,8 @@ def test_frames_cannot_be_chosen_where_there_are_none():
 
 def test_help_and_manual_name_every_table_and_option():
     usage = run(ITT_TRACE, "report", "--help").stdout
-    manual = (SOURCE / "docs/reports.md").read_text() + (SOURCE / "docs/answers.md").read_text()
+    manual = "".join((SOURCE / f"docs/{page}.md").read_text()
+                     for page in ("reports", "answers", "freezes"))
     assert ", ".join(COLUMNS) in usage
     options = re.findall(r"(--\w+)=", usage)
     words = {*options, *COLUMNS, *" ".join(COLUMNS.values()).split()}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from frozen_apps import freeze, program, recording
 from harness import COLLECTOR, DEMO, SOURCE, TIMEOUT_S, record, run, started, table, wait_for
 from simulated_gpu import Machine
 from viewer_driver import (
@@ -339,6 +340,10 @@ def record_gpu_counters():
            options=["--gpu-metrics", "RenderBasic"], env=machine.env)
 
 
+def record_freeze():
+    freeze(recording() + program("itt", "task"))
+
+
 def unpack_profile():
     packed = SOURCE / "tests/released/version1-profile.bin.xz"
     Path("capture.bin").write_bytes(lzma.decompress(packed.read_bytes()))
@@ -377,7 +382,7 @@ def click_a_row_of_each_table(panel, clicked):
 
 def test_a_row_of_every_table_leads_somewhere(open_window):
     clicked = set()
-    for write in write_level, unpack_profile, record_gpu_counters:
+    for write in write_level, unpack_profile, record_gpu_counters, record_freeze:
         write()
         names = click_a_row_of_each_table(Panel(open_window()), clicked)
         Path("capture.bin").unlink()
@@ -410,7 +415,7 @@ def test_slow_work_holds_up_no_search_change_of_series_or_quit(open_window, monk
     window = panel.window
     panel.key(2)
     panel.showing("Rows")
-    panel.key("Tab", "Tab")
+    panel.key("Tab", "Tab", "Tab")
     wait_for(lambda: {("Table", "path"), ("Working…", "")} <= panel.facts().items())
     window.do("type", "/nothing")
     wait_for(lambda: panel.facts().get("Matches") == "no match")

@@ -8,42 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from harness import (COLLECTOR, ITT_TRACE, TEST_PROGRAMS, record, run, started, summary, table,
-                     wait_for)
+from frozen_apps import SECOND, freeze, program, recording
+from harness import COLLECTOR, ITT_TRACE, record, run, started, summary, table, wait_for
 from viewer_driver import HITCH, count, export
 from vulkan_apps import WINDOWED
 
-SECOND = 1_000_000_000
 FRAMES = 30
-
-
-def program(work, *arguments):
-    return [TEST_PROGRAMS / f"freezes-{work}", *arguments]
-
-
-def recording(*options):
-    return [ITT_TRACE, "record", *options, "--"]
-
-
-def shows_all():
-    """Whether the freeze is in the file, and `record` has also looked at the threads."""
-    return any(row["stack"] and row["state"] for row in table("freeze"))
-
-
-def freeze(command, until=shows_all, ending=signal.SIGINT, env=None):
-    """Signals the whole group, as Ctrl-C does. Returns what was written to stderr."""
-    began_ns = time.monotonic_ns()
-    with started(*command, env=env) as process:
-        assert "stopping\n" in iter(process.stdout.readline, "")
-        time.sleep(1)
-        wait_for(until)
-        os.killpg(process.pid, ending)
-        errors = process.communicate()[1]
-    last = table("frames")[-1]
-    assert not last["finished"] and SECOND <= last["duration_ns"]
-    assert last["start_ns"] + last["duration_ns"] <= time.monotonic_ns()
-    assert began_ns < last["start_ns"]
-    return errors
 
 
 def is_frozen():

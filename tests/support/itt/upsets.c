@@ -77,6 +77,7 @@ void scenario_late_calls(long unused)
 /* The process must end although the recorder has started a thread of its own. */
 void scenario_main_leaves_first(long count)
 {
+    __itt_frame_begin_v3(test_domain, NULL); /* That thread watches for its end. */
     run_tasks(test_domain, "task", count);
     pthread_exit(NULL);
 }
