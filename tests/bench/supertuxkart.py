@@ -14,6 +14,7 @@ RACE = ["--windowed", "--screensize=320x240", "--no-sound", "--no-start-screen",
 NO_NETWORK = ["unshare", "--map-current-user", "--net"]
 PERIOD_NS = 1_000_000
 WORST = 3
+ROOTS = {"main", "start_thread"}
 # Both tools sample, so their times may differ by this much and still agree.
 ENOUGH = 2 / 3
 
@@ -39,7 +40,10 @@ def agrees(hitch, samples):
     others = Counter(sample.own for sample in samples if sample.own and
                      cause not in sample.functions)
     if hitch["cause_kind"] in ("function", "call"):
-        seen_ns = PERIOD_NS * sum(cause in sample.functions for sample in samples)
+        # perf loses the outer callers in up to a third of its samples, so the rest stand for all.
+        whole = [sample for sample in samples if sample.functions & ROOTS]
+        share = sum(cause in sample.functions for sample in whole) / max(len(whole), 1)
+        seen_ns = PERIOD_NS * len(samples) * share
     else:
         seen_ns = hitch["duration_ns"] - PERIOD_NS * len(samples)
     other, count = max(others.items(), key=lambda item: item[1], default=("nothing", 0))
