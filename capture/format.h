@@ -882,6 +882,8 @@ enum ittg_wait_flags {
 
     /* Its thread does a software driver's drawing, so the wait that it ends was for the "GPU". */
     ITTG_WAKE_BY_RASTERISER = 1 << 5,
+
+    ITTG_WAIT_STARTS_THREAD = 1 << 6, /* Its thread was being created, and did nothing before it. */
 };
 
 /* A time in which a thread could not go on. For a condition, then a uint64_t: the key of the lock

@@ -35,14 +35,13 @@ enum ittg_wait_entry_type {
 
 /* These are beside the flags of capture/format.h, and do not reach the capture. */
 enum ittg_wait_entry_flags {
-    ITTG_ENTRY_SHAREABLE = 1 << 8,     /* Its addresses may be in memory that processes share. */
-    ITTG_ENTRY_LIKE_LOCK = 1 << 9,     /* A futex had the value of a contended mutex. */
-    ITTG_ENTRY_RUN = 1 << 10,          /* Calls back to back. `ns` grows until the entry is read. */
-    ITTG_ENTRY_CONTINUES = 1 << 11,    /* It is more of the thread's last run. */
-    ITTG_ENTRY_THREAD_START = 1 << 12, /* The thread waited to be created. */
+    ITTG_ENTRY_SHAREABLE = 1 << 8,  /* Its addresses may be in memory that processes share. */
+    ITTG_ENTRY_LIKE_LOCK = 1 << 9,  /* A futex had the value of a contended mutex. */
+    ITTG_ENTRY_RUN = 1 << 10,       /* Calls back to back. `ns` grows until the entry is read. */
+    ITTG_ENTRY_CONTINUES = 1 << 11, /* It is more of the thread's last run. */
 
     /* A write that wakes its reader often loses the core to it. That is no wait for room. */
-    ITTG_ENTRY_IF_WOKEN = 1 << 13,
+    ITTG_ENTRY_IF_WOKEN = 1 << 12,
 };
 
 struct ittg_wait_entry {
@@ -77,6 +76,7 @@ struct ittg_wait_ring_header {
     uint32_t head;    /* Bytes ever written. */
     uint32_t tail;    /* Bytes ever read. Only the command changes it. */
     uint32_t counted; /* Entries left out because the thread was over its share. */
+    char program[16]; /* A brief process is gone before the command can ask for its name. */
 };
 
 /* What a thread knows of one place at which it waits. */

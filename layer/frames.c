@@ -14,7 +14,7 @@
 struct ittg_vk_series {
     uint32_t name;
     __itt_domain *foreign_domain;
-    uint32_t holders; /* A sum of the two above. */
+    uint32_t holders;                             /* A sum of the two above. */
     struct ittg_presentation_record presentation; /* Of the surface's newest swapchain. */
     bool is_overridden; /* The user has told the driver to ignore the program's mode. */
 };

@@ -165,6 +165,11 @@ static Dwfl_Module *elf_of(struct ittg_module *module)
     return module->elf;
 }
 
+bool ittg_module_starts_in(struct ittg_module *module, const struct ittg_symbol *function)
+{
+    return function && elf_of(module) && function->address == ittg_elf_file_entry(module->elf);
+}
+
 uint64_t ittg_module_image_size(const struct ittg_module *module)
 {
     return module->pe ? ittg_pe_file_image_size(module->pe) : 0;

@@ -47,6 +47,9 @@ enum ittg_step_result ittg_module_step(struct ittg_module *module, uint64_t addr
 struct ittg_symbol *ittg_module_find_function(struct ittg_module *module, uint64_t address);
 struct ittg_symbol *ittg_module_find_variable(struct ittg_module *module, uint64_t address);
 
+/* Whether the system starts the program in this function, whose name may have been stripped. */
+bool ittg_module_starts_in(struct ittg_module *module, const struct ittg_symbol *function);
+
 struct ittg_source_lines *ittg_module_lines(struct ittg_module *module);
 
 /* The id of the function's name, which is written with its symbol on first use. NULL stands for the

@@ -91,7 +91,9 @@ static uint32_t write_place_in_module(struct ittg_places *places, struct ittg_co
     ittg_source_lines_find(ittg_module_lines(code.module), code.address, &source);
     if (!g_hash_table_lookup_extended(places->origins, name, NULL, &origin)) {
         const char *text = function ? function->text : "";
-        origin = GUINT_TO_POINTER(origin_of(path, text));
+        origin =
+            GUINT_TO_POINTER(ittg_module_starts_in(code.module, function) ? ITTG_FUNCTION_OF_RUNTIME
+                                                                          : origin_of(path, text));
         g_hash_table_insert(places->origins, name, origin);
         places->room->used += FUNCTION_BYTES + strlen(path) + strlen(text) + strlen(source.file);
     }

@@ -115,6 +115,13 @@ bool ittg_culprit_says_little(const struct ittg_timeline *timeline, uint32_t fra
     return rank_of(timeline, frame, entry_of(timeline, frame)) >= THREAD_ENTRY;
 }
 
+bool ittg_culprit_is_unknown(const struct ittg_timeline *timeline, uint32_t frame)
+{
+    const struct ittg_name *function = function_of(timeline, frame);
+    return function->lacks_symbol && !function->number &&
+           timeline->profile->frames[frame].caller == ITTG_NO_INDEX;
+}
+
 const char *ittg_culprit_text(const struct ittg_timeline *timeline, uint32_t frame)
 {
     const struct ittg_name *function = function_of(timeline, frame);

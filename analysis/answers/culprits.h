@@ -26,6 +26,9 @@ uint32_t ittg_culprit_of_stack(const struct ittg_timeline *timeline,
 /* Whether the frame is in no function but a thread's first, such as `main`, or in a runtime's. */
 bool ittg_culprit_says_little(const struct ittg_timeline *timeline, uint32_t frame);
 
+/* Whether nothing is known of the frame or its callers, as when its process was gone too soon. */
+bool ittg_culprit_is_unknown(const struct ittg_timeline *timeline, uint32_t frame);
+
 /* What people call a frame's function: with no symbol, its module and address. It is not freed. */
 const char *ittg_culprit_text(const struct ittg_timeline *timeline, uint32_t frame);
 

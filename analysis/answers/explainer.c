@@ -376,12 +376,26 @@ static struct ittg_cause largest_part(const struct ittg_path_tally *tally, bool 
     return largest;
 }
 
+/* The function that holds half of those samples, and of that time; if it is worth naming. */
+static struct ittg_cause main_function(const struct ittg_explainer *explainer,
+                                       const struct ittg_path_tally *path,
+                                       struct sample_filter filter, int64_t work_ns)
+{
+    size_t samples = 0;
+
+    ittg_culprits_reset(explainer->culprits);
+    double sampled_ns = add_samples(explainer->culprits, path, filter, 1, &samples);
+    struct ittg_cause function =
+        elect_function(explainer, path, filter, MAX(sampled_ns, (double)work_ns) / 2);
+    return function.kind && !ittg_culprit_says_little(explainer->timeline, function.function)
+               ? function
+               : (struct ittg_cause){0};
+}
+
 static void judge_thread(const struct ittg_explainer *explainer, const struct ittg_path_tally *path,
                          uint32_t thread, uint32_t frame_thread, struct ittg_usual_costs *costs)
 {
     int64_t total_ns = 0, inferred_ns = 0, work_ns = 0;
-    struct sample_filter filter = {ITTG_NO_INDEX, thread};
-    size_t samples = 0;
 
     for (guint i = 0; i < path->parts->len; i++) {
         const struct ittg_cause *cause = &ittg_path_tally_part(path, i)->cause;
@@ -399,14 +413,15 @@ static void judge_thread(const struct ittg_explainer *explainer, const struct it
     if (largest->kind && largest->kind != ITTG_CAUSE_UNTRACED && 2 * largest->ns >= work_ns &&
         (largest->step.actor == frame_thread) == (thread == frame_thread)) {
         costs->mostly_in = *largest;
-        return;
+    } else {
+        costs->mostly_in =
+            main_function(explainer, path, (struct sample_filter){ITTG_NO_INDEX, thread}, work_ns);
     }
-    ittg_culprits_reset(explainer->culprits);
-    double sampled_ns = add_samples(explainer->culprits, path, filter, 1, &samples);
-    struct ittg_cause function =
-        elect_function(explainer, path, filter, MAX(sampled_ns, (double)work_ns) / 2);
-    if (function.kind && !ittg_culprit_says_little(explainer->timeline, function.function))
-        costs->mostly_in = function;
+    if (costs->mostly_in.kind == ITTG_CAUSE_TASK) {
+        struct sample_filter in_task = {ittg_span_at(explainer->timeline, largest->place)->name,
+                                        ITTG_NO_INDEX};
+        costs->within_task = main_function(explainer, path, in_task, largest->ns);
+    }
 }
 
 struct ittg_usual_costs ittg_explainer_usual_costs(const struct ittg_explainer *explainer,

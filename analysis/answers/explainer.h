@@ -40,7 +40,8 @@ struct ittg_usual_costs {
     /* That part on the CPU, or else the innermost sampled function, if it holds half of the
      * critical thread's work. */
     struct ittg_cause mostly_in;
-    bool inferred; /* The critical thread is on the path mostly by inference. */
+    struct ittg_cause within_task; /* If that is a task: the function that holds half of it. */
+    bool inferred;                 /* The critical thread is on the path mostly by inference. */
 };
 
 /* Judges from frames of the run's own bound, all over it. */

@@ -89,8 +89,11 @@ static void try_frame(const struct hitch_search *search, size_t index, struct it
         !(keeps_a_beat(durations_ns, count) && hitch.typical_ns >= LEAST_EXCESS_NS))
         return;
 
+    /* Generated frames take no time to speak of. Among real ones, every third or fourth stands
+     * out as any hitch does. */
+    size_t longest_turn = hitch.typical_ns < LEAST_EXCESS_NS ? LONGEST_TURN : 2;
     int64_t in_turn_ns = 0;
-    for (size_t turn = 2; turn <= LONGEST_TURN && !in_turn_ns; turn++)
+    for (size_t turn = 2; turn <= longest_turn && !in_turn_ns; turn++)
         in_turn_ns = usual_in_turn_ns(series, &hitch, turn);
     if (in_turn_ns && !ittg_hitch_stands_out(hitch.duration_ns, in_turn_ns)) {
         *search->alternation = (struct ittg_alternation){search->alternation->long_frames + 1,

@@ -191,6 +191,8 @@ static struct ittg_cause cause_of_wait(const struct ittg_timeline *timeline,
 
     if (step->wait->source == ITTG_WAIT_FROM_RECORD)
         cause.function = ittg_culprit_of_stack(timeline, NULL, step->wait->recorded->frame, 0);
+    if (cause.function != ITTG_NO_INDEX && ittg_culprit_is_unknown(timeline, cause.function))
+        cause.function = ITTG_NO_INDEX;
     if (cause.function != ITTG_NO_INDEX)
         cause.name = ittg_culprit_text(timeline, cause.function);
     return cause;

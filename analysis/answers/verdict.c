@@ -181,6 +181,9 @@ void ittg_verdict_add_headline(GString *text, const struct ittg_verdict *verdict
         (bound == ITTG_BOUND_CPU || bound == ITTG_BOUND_IDLE)) {
         g_string_append(text, ", mostly in ");
         ittg_cause_text_add_name(text, &verdict->costs.mostly_in, ITTG_NAME_WIDTH);
+        if (verdict->costs.within_task.kind)
+            ittg_cause_text_add_name(g_string_append(text, ITTG_PATH_SEPARATOR),
+                                     &verdict->costs.within_task, ITTG_NAME_WIDTH);
     }
     if (hitches != ITTG_HITCHES_UNSAID)
         g_string_append_printf(text, ", with %s hitch%s",
@@ -375,6 +378,17 @@ void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict)
         add_largest_cost(text, verdict, &verdict->costs.on_gpu);
 }
 
+char *ittg_verdict_uneven_pacing(const struct ittg_verdict *verdict)
+{
+    const struct ittg_alternation *turns = &verdict->pacing.alternation;
+
+    return turns->long_frames * NOTABLE_PART < verdict->pacing.frames
+               ? NULL
+               : g_strdup_printf("Frames are paced unevenly: they take %s and %s by turns.\nThe "
+                                 "long ones are no hitches.",
+                                 DURATION(turns->long_ns), DURATION(turns->short_ns));
+}
+
 char **ittg_verdict_caveats(const struct ittg_verdict *verdict)
 {
     const struct ittg_pacing *pacing = &verdict->pacing;
@@ -383,16 +397,14 @@ char **ittg_verdict_caveats(const struct ittg_verdict *verdict)
     g_autofree char *busy =
         g_strdup_printf("The machine was busy: %s of the thread's work is a wait for a free core.",
                         DURATION(frame->preempted_ns));
-    g_autofree char *uneven = g_strdup_printf(
-        "Frames are paced unevenly: they take %s and %s by turns.\nThe long ones are no hitches.",
-        DURATION(pacing->alternation.long_ns), DURATION(pacing->alternation.short_ns));
+    g_autofree char *uneven = ittg_verdict_uneven_pacing(verdict);
     g_autofree char *between = g_strdup_printf("%.0f%% of the time lies between the frames.\n"
                                                "It counts in the fps, but not in the verdict.",
                                                100 * pacing->between_share);
 
     if (is_notable(frame->preempted_ns, frame->duration_ns))
         g_strv_builder_add(caveats, busy);
-    if (pacing->alternation.long_frames * NOTABLE_PART >= pacing->frames)
+    if (uneven)
         g_strv_builder_add(caveats, uneven);
     if (pacing->between_share * NOTABLE_PART >= 1 && !gaps_dominate(pacing))
         g_strv_builder_add(caveats, between);

@@ -35,6 +35,9 @@ void ittg_verdict_add_phase(GString *text, const struct ittg_verdict *verdict,
 void ittg_verdict_add_typical(GString *text, const struct ittg_verdict *verdict);
 void ittg_verdict_add_advice(GString *text, const struct ittg_verdict *verdict);
 
+/* The sentence on frames that are long and short by turns, which the caller frees; or NULL. */
+char *ittg_verdict_uneven_pacing(const struct ittg_verdict *verdict);
+
 /* What qualifies the verdict, as a NULL-terminated list that the caller frees. */
 char **ittg_verdict_caveats(const struct ittg_verdict *verdict);
 

@@ -12,6 +12,7 @@
 #define CLEAR_DEVIATIONS 3
 #define MINOR_PART 10 /* A thread with less of a target's time does not set its error. */
 #define MOST_KINDS_PER_THREAD 1024
+#define FEW_SAMPLES 16
 
 enum cause_of_cut {
     CUT_BY_WAIT,
@@ -304,10 +305,25 @@ static double target_ns(const struct kind *kind, uint32_t target)
     return kind->target_ns ? kind->target_ns[target] : 0;
 }
 
-/* It is that of the least sampled thread, since that may be the one that the frames wait for. */
+struct sample_count {
+    double samples, sampled_ns, target_ns;
+};
+
+/* Agresti and Coull's interval, which does not vanish for a share of all. */
+static double relative_error(struct sample_count count)
+{
+    double share = count.target_ns / count.sampled_ns;
+    double middle = (share * count.samples + 2) / (count.samples + 4);
+
+    return NORMAL_95 * sqrt(middle * (1 - middle) / (count.samples + 4)) / share;
+}
+
+/* It is that of the least sampled thread, since that may be the one that the frames wait for. Those
+ * with few samples count as one, as the errors of a thread for each job cancel out. */
 double ittg_function_shares_error(const struct ittg_function_shares *shares, uint32_t target)
 {
     const struct thread_shares *end = shares->threads + shares->cast->graph->actor_count;
+    struct sample_count brief = {0};
     double most_ns = 0, error = 0;
 
     for (const struct thread_shares *thread = shares->threads; thread < end; thread++)
@@ -316,12 +332,14 @@ double ittg_function_shares_error(const struct ittg_function_shares *shares, uin
         double ns = target_ns(&thread->whole, target);
         if (ns <= most_ns / MINOR_PART)
             continue;
-        /* Agresti and Coull's interval, which does not vanish for a share of all. */
-        double samples = thread->samples->len, share = ns / thread->whole.sampled_ns;
-        double middle = (share * samples + 2) / (samples + 4);
-        error = MAX(error, NORMAL_95 * sqrt(middle * (1 - middle) / (samples + 4)) / share);
+        struct sample_count own = {thread->samples->len, thread->whole.sampled_ns, ns};
+        if (own.samples < FEW_SAMPLES)
+            brief = (struct sample_count){brief.samples + own.samples,
+                                          brief.sampled_ns + own.sampled_ns, brief.target_ns + ns};
+        else
+            error = MAX(error, relative_error(own));
     }
-    return error;
+    return brief.samples > 0 ? MAX(error, relative_error(brief)) : error;
 }
 
 void ittg_function_shares_locate(struct ittg_function_shares *shares, int64_t begin_ns,

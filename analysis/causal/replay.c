@@ -1,5 +1,6 @@
 #include "analysis/causal/replay.h"
 
+#include "analysis/answers/loading.h"
 #include "analysis/causal/replay_targets.h"
 #include "analysis/causal/stretch.h"
 #include "analysis/noise.h"
@@ -105,9 +106,15 @@ static GArray *choose_ranges(const struct ittg_selection *selection, const bool 
         end - selection->frames.first <= most_frames
             ? STRETCH_FRAMES
             : CLAMP(most_frames / BATCHES, SHORT_STRETCH_FRAMES, STRETCH_FRAMES);
+    g_autoptr(GArray) loading = ittg_loading_find(series);
 
+    /* One who selects only loading asks about that. */
+    bool wants_play = false;
+    for (size_t f = first; f < end && !wants_play; f++)
+        wants_play = !ittg_loading_holds(loading, f);
     for (size_t f = first; f <= end; f++) {
-        bool skipped = f == end || series->frames[f].unfinished || (usable && !usable[f]);
+        bool skipped = f == end || series->frames[f].unfinished || (usable && !usable[f]) ||
+                       (wants_play && ittg_loading_holds(loading, f));
         if (skipped || series->frames[f].follows_gap) {
             split_run(ranges, first, f, stretch_frames);
             first = f + skipped;

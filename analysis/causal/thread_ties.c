@@ -233,7 +233,7 @@ static void tie_job(const struct threads *threads, const struct ittg_replay_job 
 {
     struct ittg_replay_stretch *stretch = threads->stretch;
 
-    if (job->in_step && may_overtake(threads, job))
+    if (job->in_step && (ittg_graph_wait_starts_thread(job->wait) || may_overtake(threads, job)))
         ittg_schedule_reorder(job->node);
     if (job->in_step)
         ittg_schedule_tie(stretch->schedule, job->node, wake_of(job->wait), ITTG_UNTIL_WAIT_END,

@@ -11,17 +11,32 @@ static int64_t unblocked_until(const struct ittg_actor *actor, int64_t ns)
     return ns - ittg_actor_waited_ns(actor, -ITTG_MAX_NS, ns);
 }
 
-/* The time that woken waits took to get a core is in the total too, but is not pre-emption. */
-static int64_t wake_latency_ns(const struct ittg_actor *actor, size_t *next, int64_t until_ns)
-{
-    int64_t total_ns = 0;
+/* The part of a thread's waits that can be in its total too. */
+struct ready_in_waits {
+    int64_t queued_ns;   /* It was woken, or gave its core to whatever else was ready. */
+    int64_t spinning_ns; /* It kept its core, and so was pre-empted as often as in its work. */
+};
 
-    for (; *next < actor->wait_count && actor->waits[*next].end_ns <= until_ns; ++*next) {
-        const struct ittg_graph_wait *wait = &actor->waits[*next];
-        if (wait->source == ITTG_WAIT_FROM_RECORD && wait->waker != ITTG_NO_INDEX)
-            total_ns += wait->end_ns - wait->woken_ns;
+static struct ready_in_waits ready_in_waits(const struct ittg_actor *actor, int64_t begin_ns,
+                                            int64_t end_ns)
+{
+    struct ready_in_waits ready = {0};
+
+    for (size_t i = ittg_actor_find_wait(actor, begin_ns);
+         i < actor->wait_count && actor->waits[i].begin_ns < end_ns; i++) {
+        const struct ittg_graph_wait *wait = &actor->waits[i];
+        int64_t within_ns = MIN(wait->end_ns, end_ns) - MAX(wait->begin_ns, begin_ns);
+        if (wait->source != ITTG_WAIT_FROM_RECORD)
+            continue;
+        bool spins = wait->recorded->kind == ITTG_WAIT_SPIN || wait->kind == ITTG_WAIT_CLOCK_SPIN;
+        if (spins && wait->recorded->flags & ITTG_WAIT_ESTIMATED)
+            ready.spinning_ns += within_ns;
+        else if (spins)
+            ready.queued_ns += within_ns;
+        else if (wait->waker != ITTG_NO_INDEX && wait->end_ns <= end_ns)
+            ready.queued_ns += wait->end_ns - wait->woken_ns;
     }
-    return total_ns;
+    return ready;
 }
 
 /* The kernel adds a wait for a core only once it is over. So what does not fit between two readings
@@ -44,21 +59,24 @@ void ittg_graph_add_queued_totals(const struct ittg_wait_graph *graph, uint32_t 
         return;
 
     const struct ittg_thread_times *times = at_edges ? track->times : actor->sampled->totals;
-    size_t next_wait = 0;
     actor->queued_count = at_edges ? track->times_count : actor->sampled->totals_count;
     actor->queued = g_new0(struct ittg_queued_total, actor->queued_count);
     for (size_t i = 0; i < actor->queued_count; i++) {
         struct ittg_queued_total *total = &actor->queued[i];
-        int64_t latency_ns = wake_latency_ns(actor, &next_wait, times[i].time_ns);
         total->unblocked_ns = unblocked_until(actor, times[i].time_ns);
         if (i == 0)
             continue;
 
+        struct ready_in_waits ready = ready_in_waits(actor, times[i - 1].time_ns, times[i].time_ns);
+        int64_t unblocked_ns = total->unblocked_ns - total[-1].unblocked_ns;
         int64_t added_ns = MIN(times[i].queued_ns, times[i - 1].queued_ns) == ITTG_NO_TIME
                                ? 0
-                               : times[i].queued_ns - times[i - 1].queued_ns - latency_ns;
+                               : times[i].queued_ns - times[i - 1].queued_ns - ready.queued_ns;
+        if (ready.spinning_ns)
+            added_ns -= (int64_t)((double)added_ns * (double)ready.spinning_ns /
+                                  (double)(unblocked_ns + ready.spinning_ns));
         if (at_edges) /* Only a thread's own reading of its running time is current. */
-            added_ns = MIN(added_ns, total->unblocked_ns - total[-1].unblocked_ns -
+            added_ns = MIN(added_ns, unblocked_ns + ready.spinning_ns -
                                          (times[i].running_ns - times[i - 1].running_ns));
         total->queued_ns = MIN(total[-1].queued_ns + MAX(added_ns, 0), ITTG_MAX_NS);
     }

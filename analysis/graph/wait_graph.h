@@ -48,6 +48,11 @@ struct ittg_graph_wait {
     };
 };
 
+static inline bool ittg_graph_wait_starts_thread(const struct ittg_graph_wait *wait)
+{
+    return wait->source == ITTG_WAIT_FROM_RECORD && wait->recorded->flags & ITTG_WAIT_STARTS_THREAD;
+}
+
 /* A thread's total time in the run queue, by how long it has been outside its waits. */
 struct ittg_queued_total {
     int64_t unblocked_ns;

@@ -10,6 +10,9 @@
 /* Bounds the search among wakes that follow each other closely. */
 #define MOST_SEARCHED_WAKES 64
 
+/* A loop of timed waits does no more than this between two of them. */
+#define MOST_BETWEEN_TRIES_NS 200000
+
 #define ANY_PROCESS ITTG_NO_INDEX
 
 struct keyed_wake {
@@ -88,6 +91,40 @@ static void add_relock(GArray *waits, const GArray *wakes, struct keyed_wake wai
     wait->end_ns = wait->woken_ns;
 }
 
+static bool ends_a_frame_in(const struct ittg_wait_graph *graph, uint32_t actor, int64_t begin_ns,
+                            int64_t end_ns)
+{
+    const struct ittg_timeline *timeline = graph->timeline;
+
+    if (graph->actors[actor].last_frame_end_ns == ITTG_NO_TIME)
+        return false;
+    for (const struct ittg_series *series = timeline->series;
+         series < timeline->series + timeline->series_count; series++) {
+        size_t next = ITTG_FIRST_AT_LEAST(series->frames, series->frame_count, end_ns, begin_ns);
+        if (next < series->frame_count && series->frames[next].thread == actor &&
+            series->frames[next].end_ns <= end_ns)
+            return true;
+    }
+    return false;
+}
+
+/* A thread that times out and at once waits again has been waiting for the wake all along. */
+static void absorb_time_outs(const struct ittg_wait_graph *graph, uint32_t actor, GArray *earlier,
+                             struct ittg_graph_wait *wait)
+{
+    while (earlier->len) {
+        const struct ittg_graph_wait *last =
+            &g_array_index(earlier, struct ittg_graph_wait, earlier->len - 1);
+        if (!(last->recorded->flags & ITTG_WAIT_TIMED_OUT) ||
+            last->recorded->object != wait->recorded->object ||
+            wait->begin_ns - last->end_ns > MOST_BETWEEN_TRIES_NS ||
+            ends_a_frame_in(graph, actor, last->end_ns, wait->begin_ns))
+            return;
+        wait->begin_ns = last->begin_ns;
+        g_array_set_size(earlier, earlier->len - 1);
+    }
+}
+
 static GArray *list_recorded_waits(const struct ittg_wait_graph *graph, const GArray *wakes,
                                    uint32_t actor, bool estimated)
 {
@@ -114,6 +151,7 @@ static GArray *list_recorded_waits(const struct ittg_wait_graph *graph, const GA
         if (wake && wake->flags & ITTG_WAKE_BY_RASTERISER && wait.kind == ITTG_WAIT_CONDITION) {
             wait.kind = ITTG_WAIT_GPU;
         } else if (wake) {
+            absorb_time_outs(graph, actor, waits, &wait);
             ittg_graph_wait_set_waker(&wait, wake->actor, wake->ns);
             if (recorded->relocked)
                 add_relock(waits, wakes, waiter, &wait);

@@ -67,7 +67,7 @@ static bool is_brief(const struct walk *walk, const struct ittg_graph_wait *wait
     int64_t limit_ns = (walk->frame->end_ns - walk->frame->begin_ns) / BRIEF_PART;
     int64_t idle_ns = wait->woken_ns - wait->begin_ns, work_ns = 0;
 
-    if (wait->source == ITTG_WAIT_FROM_QUEUE)
+    if (wait->source == ITTG_WAIT_FROM_QUEUE || ittg_graph_wait_starts_thread(wait))
         return false;
     for (int count = 1; idle_ns < limit_ns; count++, wait--) {
         if (wait == first || count == MOST_WAITS_IN_A_ROW || !is_at_same_place(wait, wait - 1))

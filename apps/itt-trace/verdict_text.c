@@ -223,6 +223,9 @@ char **ittg_verdict_text_in_brief(const struct ittg_timeline *timeline)
         g_strv_builder_add(lines, text->str);
     if (ittg_judgement_is_mixed(&verdict.pacing.judgement))
         add_phases(lines, &verdict);
+    g_autofree char *uneven = ittg_verdict_uneven_pacing(&verdict);
+    if (uneven)
+        g_strv_builder_add(lines, g_strdelimit(uneven, "\n", ' '));
     for (guint i = 0; i < MIN(findings.all->len, LISTED_FINDINGS); i++) {
         ittg_finding_text_add(g_string_truncate(text, 0), timeline, all.series,
                               &g_array_index(findings.all, struct ittg_finding, i));

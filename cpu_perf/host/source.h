@@ -36,6 +36,7 @@ struct ittg_observed_wait {
     uint64_t site, site_stack;
     bool is_glimpse; /* It is written as a struct ittg_glimpse_record, with this holder. */
     uint32_t holder;
+    char program[ITTG_COMM_SIZE]; /* What its process calls itself; or empty. */
 };
 
 struct ittg_cpu_event {

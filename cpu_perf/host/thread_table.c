@@ -126,6 +126,14 @@ static void rename_thread(struct ittg_followed_thread *thread, const char *name)
     thread->described = false;
 }
 
+static void name_if_nameless(struct ittg_followed_thread *thread, const char *name)
+{
+    if (*thread->process->name || !*name)
+        return;
+    g_strlcpy(thread->process->name, name, ITTG_COMM_SIZE);
+    thread->described = false;
+}
+
 static void replace_space(struct ittg_followed_process *process,
                           const struct ittg_address_space *parent)
 {
@@ -172,6 +180,9 @@ void ittg_thread_table_follow(struct ittg_thread_table *table, const struct ittg
         break;
     case ITTG_CPU_FORK:
         follow_fork(table, event);
+        break;
+    case ITTG_CPU_WAIT:
+        name_if_nameless(ittg_thread_table_get(table, event), event->wait.program);
         break;
     case ITTG_CPU_EXIT:
         forget(table, ittg_thread_table_find(table, event->tid));

@@ -25,6 +25,12 @@ uint64_t ittg_elf_file_bias(Dwfl_Module *file, uint64_t begin, uint64_t offset)
     return begin - offset;
 }
 
+uint64_t ittg_elf_file_entry(Dwfl_Module *file)
+{
+    GElf_Ehdr header;
+    return gelf_getehdr(elf_of(file), &header) ? header.e_entry : 0;
+}
+
 const uint8_t *ittg_elf_file_bytes(Dwfl_Module *file, uint64_t address, size_t *size)
 {
     size_t file_size;

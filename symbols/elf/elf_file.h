@@ -10,6 +10,9 @@
 /* What is added to the file's addresses when its code at `offset` is mapped at `begin`. */
 uint64_t ittg_elf_file_bias(Dwfl_Module *file, uint64_t begin, uint64_t offset);
 
+/* Where the system starts a program. Zero for most libraries. */
+uint64_t ittg_elf_file_entry(Dwfl_Module *file);
+
 /* The file's bytes from an address to the end of their segment. NULL if it has none there. */
 const uint8_t *ittg_elf_file_bytes(Dwfl_Module *file, uint64_t address, size_t *size);
 

@@ -14,6 +14,9 @@ target_link_libraries(corpus_gates PUBLIC corpus_engine Threads::Threads)
 add_executable(game-c c/files.c c/game.c c/pacing.c c/pipelines.c c/processes.c c/runs.c
                       c/threads.c)
 target_link_libraries(game-c PRIVATE corpus_gates)
+# As many games do, it keeps the name of main when it is stripped.
+set_target_properties(game-c PROPERTIES C_VISIBILITY_PRESET default)
+target_link_options(game-c PRIVATE -Wl,--export-dynamic-symbol=main)
 
 add_executable(game-cpp game.cpp)
 target_compile_features(game-cpp PRIVATE cxx_std_20)

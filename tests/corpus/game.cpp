@@ -188,6 +188,35 @@ static void hitch_at_a_future()
     }
 }
 
+static void thread_for_each_frame()
+{
+    for (int frame = 0; frame < work_frames(); frame++) {
+        auto paths = std::async(std::launch::async, [] {
+            engine::name_thread("Pathfinder");
+            world.find_paths(9);
+        });
+        world.skin_mesh(1);
+        paths.get();
+        world.render();
+    }
+}
+
+static void hitch_in_timed_waits()
+{
+    for (int frame = 0; frame < work_frames(); frame++) {
+        if (frame == HITCH_FRAME) {
+            auto index = std::async(std::launch::async, [] {
+                engine::name_thread("Indexer");
+                world.rebuild_index(80);
+            });
+            while (index.wait_for(std::chrono::milliseconds(2)) != std::future_status::ready)
+                continue;
+        }
+        world.simulate(6);
+        world.render();
+    }
+}
+
 static void hitch_at_a_shared_mutex()
 {
     std::shared_mutex index;
@@ -214,6 +243,8 @@ int main(int argc, char **argv)
         {"cpp-jobs-even", jobs_of_one_size},
         {"cpp-atomic-wait", stages_on_atomics},
         {"cpp-barrier", stages_at_a_barrier},
+        {"cpp-async", thread_for_each_frame},
+        {"cpp-hitch-timed-waits", hitch_in_timed_waits},
         {"cpp-hitch-job", jobs_with_a_hitch},
         {"cpp-hitch-future", hitch_at_a_future},
         {"cpp-hitch-shared-mutex", hitch_at_a_shared_mutex},

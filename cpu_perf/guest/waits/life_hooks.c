@@ -55,7 +55,7 @@ static void on_thread_start(const struct ittg_new_thread *thread)
     struct ittg_timed_call wait = {.begin_ns = thread->state,
                                    .object = (uintptr_t)thread,
                                    .kind = ITTG_WAIT_EVENT,
-                                   .flags = ITTG_ENTRY_THREAD_START};
+                                   .flags = ITTG_WAIT_STARTS_THREAD};
 
     if (thread->state == OUR_THREAD) {
         ittg_ring_end();

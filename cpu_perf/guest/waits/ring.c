@@ -3,6 +3,7 @@
 #include "capture/shared_memory.h"
 #include "cpu_perf/guest/sandbox.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -129,6 +130,9 @@ static void open_ring(uint32_t index)
     own.header->pid = own.pid;
     own.header->tid = ittg_ring_tid;
     own.header->head = own.header->tail = own.header->counted = 0;
+    const char *name = program_invocation_short_name ?: "";
+    for (size_t i = 0; i < sizeof(own.header->program); i++)
+        own.header->program[i] = *name ? *name++ : '\0';
 
     uint32_t count = LOAD(ittg_wait_shm->ring_count);
     while (count <= index &&

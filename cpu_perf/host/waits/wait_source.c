@@ -19,13 +19,15 @@
 #define LONGEST_RUN_NS 1000000000u
 #define RUN_OVER_NS 200000u
 #define SURELY_BLOCKED_NS 10000000u
-#define PUBLIC_FLAGS (ITTG_WAIT_TIMED_OUT | ITTG_OBJECT_IS_SHARED | ITTG_WAKE_ENDS_ALL)
+#define PUBLIC_FLAGS \
+    (ITTG_WAIT_TIMED_OUT | ITTG_OBJECT_IS_SHARED | ITTG_WAKE_ENDS_ALL | ITTG_WAIT_STARTS_THREAD)
 
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 
 /* What is known of the thread that has a ring. */
 struct ring_reader {
     uint32_t pid, tid; /* Zero while the ring is free. */
+    char program[ITTG_COMM_SIZE];
     uint32_t tail;
     bool is_noted;
     bool was_claimed;           /* At the last tidying, it was claimed and not yet open. */
@@ -105,7 +107,8 @@ static void read_wait(struct wait_source *waits, struct ring_reader *reader,
                                              .relocked = entry->relocked,
                                              .site = entry->site,
                                              .site_stack = entry->site_stack};
-    if (entry->flags & ITTG_ENTRY_THREAD_START)
+    memcpy(event.wait.program, reader->program, sizeof(reader->program));
+    if (entry->flags & ITTG_WAIT_STARTS_THREAD)
         event.object_name = "thread start";
     else if (entry->name_slot)
         event.object_name = reader->names[entry->name_slot - 1];
@@ -237,6 +240,7 @@ static void empty_rings(struct wait_source *waits)
         if (!reader->tid) {
             reader->pid = LOAD(header->pid);
             reader->tid = LOAD(header->tid);
+            memcpy(reader->program, header->program, sizeof(reader->program) - 1);
         }
         empty_ring(waits, i);
         if (state == ITTG_RING_ENDED)

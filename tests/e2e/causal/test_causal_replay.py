@@ -161,7 +161,8 @@ def test_gl_work_that_starts_before_the_call_that_ends_it():
     def frame(game, _):
         begin = game.task("physics", 4)
         game.task("record", 2)
-        game.flush(game.now, game.now + 0.001, [(begin, begin + 6, "shadow")])
+        game.flush(game.now, game.now + 0.001,
+                   [(begin, game.now, "shadow"), (game.now, begin + 6, "shadow")])
         game.work(0.001)
         game.block(GL_FINISH, begin + 6)
 
@@ -553,3 +554,22 @@ def test_no_speed_up_reproduces_the_recorded_frames(command, options, env):
         assert (curve[0]["gain_pct"], curve[0]["error_pct"]) == (0, 0)
         assert curve[0]["baseline_ns"] == pytest.approx(recorded_ns, abs=1)
         assert curve[0]["visits"] == len(ends) - 1
+
+
+def test_loading_is_left_out_unless_it_alone_is_selected():
+    def frame(game, number):
+        game.task(*(("unpack", 200) if number < 20 else ("physics", 10)))
+
+    Game().play(frame).write()
+    assert "unpack" not in assert_gains(physics=lambda s: 100 * s)
+    assert_gains("--frames", "1-19", unpack=lambda s: 100 * s)
+
+
+def test_the_verdict_names_the_function_that_fills_the_largest_task():
+    def frame(game, _):
+        with game.inside("tbb_parallel_for"):
+            game.run("start main step find_paths", 9)
+            game.run("start main step sort_meshes", 2)
+
+    Game().play(frame).write()
+    assert "mostly in tbb_parallel_for > find_paths." in " ".join(overview().split())

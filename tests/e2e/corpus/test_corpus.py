@@ -10,15 +10,15 @@ import pytest
 
 from corpus import ON_A_DISPLAY, judge, judge_hitch, open_stage
 from corpus_truths import FREE_DRAWING, TRUTHS, hitch
-from harness import SOURCE
+from harness import SOURCE, run, table
 
 STEADY = ["two-stages-condition", "two-stages-semaphore", "two-stages-socket",
           "three-stages-futex", "three-stages-eventfd", "four-stages-pipe", "lockstep-barrier",
           "helper-process", "gpu-bound", "gpu-timeline", "gl-three-stages",
-          "rust-channels", "rust-condition"]
+          "cpp-async", "rust-channels", "rust-condition"]
 HITCHES = ["hitch-garbage", "hitch-in-libc", "hitch-lock", "hitch-join", "hitch-helper-process",
            "hitch-read", "hitch-fread", "hitch-gpu", "cpp-hitch-shared-mutex",
-           "rust-hitch-mutex"]
+           "cpp-hitch-timed-waits", "rust-hitch-mutex"]
 ON_WINE = [name for name in TRUTHS if name.startswith("wine-")]
 WITHOUT_PERF = ["two-stages-condition", "hitch-garbage", "hitch-lock"]
 
@@ -40,6 +40,14 @@ def test_a_scene_gets_its_planted_answer(stage, name):
 def test_a_scene_gets_its_planted_answer_with_perf_events_refused(stage, name):
     stage.record(name, perf=False)
     assert judge(TRUTHS[name], stage.capture) == []
+
+
+def test_a_stripped_game_that_exports_main_is_not_said_to_be_in_main(stage):
+    stripped = stage.program("stripped")
+    run("strip", "-o", stripped, stage.program("game-c"))
+    assert "main" in run("nm", "--dynamic", stripped).stdout.split()
+    stage.run(*stage.recorder(), stripped, "one-thread", env={"SCENE_FRAMES": 30})
+    assert table("verdicts", capture=stage.capture)[0]["top"].startswith("stripped+0x")
 
 
 def test_a_scene_is_not_given_anothers_answer(stage):

@@ -401,3 +401,54 @@ def test_a_server_whose_idle_time_is_cut_short_passes_the_path_on():
 
     game.play(frame, 10)
     assert verdict() == ("cpu", "Game", "update_physics")
+
+
+def test_the_path_does_not_stay_on_a_thread_from_before_its_start():
+    jobs = [f"Job {index}" for index in range(FRAMES)]
+    game = Game(*jobs)
+
+    def frame(begin, end):
+        job = jobs[begin // 10]
+        game.on("Render").work(begin, begin + 2, "cull").wake(begin + 2.02, FREE)
+        game.on(job).wait(begin + 2, begin + 2.05, "event", FREE,
+                          flags=WaitFlag.WAIT_STARTS_THREAD)
+        game.work(begin + 3, end, "find_paths")
+        game.hand_over(job, "Render", begin + 2.1, end, READY)
+
+    game.play(frame, 10)
+    assert verdict()[::2] == ("cpu", "find_paths")
+    assert sum(row["share_pct"] for row in table("path") if row["name"] == "cull") == pytest.approx(
+        20, abs=1)
+    best = next(row for row in table("causal") if row["speedup_pct"] == 50)
+    assert best["name"] == "find_paths" and best["error_pct"] < 3
+    assert best["gain_pct"] == pytest.approx(40, abs=1)
+
+
+def test_waits_that_time_out_until_one_is_woken_are_all_for_that_waker():
+    game = Game("Loader")
+
+    def frame(begin, end):
+        game.on("Render").work(end - 10, end, "draw")
+        if end - begin > 10:
+            game.on("Loader").work(begin, end - 10, "decode_png")
+            for ms in range(begin, end - 12, 2):
+                game.on("Render").block(ms, ms + 1.98, "condition", READY, "await_level",
+                                        flags=WaitFlag.WAIT_TIMED_OUT)
+            game.hand_over("Loader", "Render", end - 12, end - 10, READY)
+
+    game.play(frame, 10, extra=60)
+    assert hitch("cause", "track") == ("decode_png", "Loader")
+
+
+def test_the_run_queue_of_a_thread_that_yields_is_not_taken_from_its_work():
+    game = Game("Worker")
+
+    def frame(begin, end):
+        game.on("Render").work(begin, begin + 5, "draw").wake(begin + 5, FREE)
+        game.on("Worker").block(begin, begin + 5, "spin").work(begin + 5, end, "find_paths")
+        game.totals(end, end / 2, end / 2)
+        game.hand_over("Worker", "Render", begin + 5, end, READY)
+
+    game.on("Worker").totals(0, 0)
+    game.play(frame, 10)
+    assert {row["kind"] for row in table("path")} == {"function"}

@@ -146,6 +146,14 @@ def test_several_presents_for_each_frame_are_one_finding_about_pacing(presents):
         (90 * MS, 20 * MS)]
 
 
+def test_a_stutter_in_every_fourth_frame_of_a_game_is_a_hitch():
+    window = play()
+    for _ in range(20):
+        window.cpu(7, 3).cpu(45)
+    assert "A typical frame takes 7.00 ms" in overview(window)
+    assert [row["duration_ns"] for row in table("hitches")] == [45 * MS] * 20
+
+
 def test_a_handful_of_frames_gets_no_verdict_unless_they_were_selected():
     assert overview(play().cpu(10, 5)).startswith("No verdict")
     assert "Cut" not in overview()

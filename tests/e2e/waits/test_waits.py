@@ -88,6 +88,11 @@ def test_a_new_thread_waits_for_its_creator():
     assert summary()["lost_events"] == 0
 
 
+def test_a_process_that_is_gone_at_once_has_its_name():
+    record("sh", "-c", "for _ in 1 2 3 4 5 6 7 8; do sleep 0.001; done")
+    assert [row["thread"] for row in table("waits") if row["kind"] == "sleep"] == ["sleep"] * 8
+
+
 def has_last_sleep():
     return any(row["site"] == "last_sleep" for row in table("waits"))
 
