@@ -1,5 +1,6 @@
 /* The one test is that the slack makes up for the work: it varies, and the frames do not. Where
- * nothing varies, what the API has told of vsync decides. */
+ * nothing varies, what the API has told of vsync decides; where work follows the wait, the clock.
+ */
 #include "analysis/answers/beat.h"
 
 #include "util/order.h"
@@ -11,6 +12,7 @@
 #define SLIGHT_SHARE 0.03 /* Of a frame: less is no slack, and no difference in length. */
 #define AMPLE_SHARE 0.1
 #define LONGEST_SPAN 32
+#define RATE_ERROR 0.002 /* As between 59.94 and 60. */
 
 struct middle {
     double median;
@@ -76,12 +78,30 @@ static struct middle measure(const struct ittg_beat_frame *frames, size_t count,
     return middle_of(values);
 }
 
+/* The mean of the frames that missed no beat. Their median is off where their jitter is skewed. */
+static double mean_near(const struct ittg_beat_frame *frames, size_t count, double median_ns)
+{
+    double total_ns = 0, near = 0;
+
+    for (size_t i = 1; i < count; i++) {
+        bool is_near = fabs((double)frames[i].period_ns - median_ns) < median_ns / 2;
+        total_ns += is_near * (double)frames[i].period_ns;
+        near += is_near;
+    }
+    return total_ns / near;
+}
+
+static size_t span_of(size_t count)
+{
+    return MIN(count / 4, LONGEST_SPAN);
+}
+
 /* The jitter of frames' ends averages out over many, once missed beats are counted in. The spread
  * is how far that many frames wander from a clock. */
 static struct middle measure_spans(const struct ittg_beat_frame *frames, size_t count,
                                    double rough_ns)
 {
-    size_t span = MIN(count / 4, LONGEST_SPAN);
+    size_t span = span_of(count);
     GArray *values = new_values();
     double length_ns = 0;
 
@@ -100,6 +120,20 @@ static bool keeps_to_refresh(struct ittg_presentation_record shown, double lengt
         return false;
     double refreshes = length_ns / shown.refresh_ns;
     return fabs(refreshes - round(refreshes)) <= SLIGHT_SHARE * MIN(refreshes, 1);
+}
+
+bool ittg_rate_is_round(double period_ns, double error)
+{
+    double rate = round(1e9 / period_ns);
+    return fabs(rate * period_ns / 1e9 - 1) <= error && (fmod(rate, 5) == 0 || fmod(rate, 12) == 0);
+}
+
+/* Free frames wander by the square root of their number, and those on a clock do not. Nor does work
+ * that repeats in a short cycle, but that seldom comes to a round rate. */
+static bool keeps_to_round_clock(struct middle period, struct middle spans, size_t span)
+{
+    return spans.spread < period.spread * pow((double)span, 0.25) &&
+           ittg_rate_is_round(spans.median, RATE_ERROR);
 }
 
 struct totals {
@@ -138,13 +172,14 @@ struct ittg_beat ittg_beat_find(const struct ittg_beat_frame *frames, size_t cou
 
     struct middle slack = measure(frames, count, slack_ns, true);
     double spread_ns = MIN(period.spread, measure(frames, count, cycle_ns, false).spread);
-    struct middle spans = measure_spans(frames, count, period.median);
+    struct middle spans = measure_spans(frames, count, mean_near(frames, count, period.median));
     struct ittg_beat beat = {ITTG_BEAT_KEPT, spans.median, period.spread, false};
     bool is_steady = spread_ns <= SLIGHT_SHARE * period.median;
     bool waits_for_display =
         measure(frames, count, display_ns, false).median >= AMPLE_SHARE * period.median;
 
-    if (spread_ns < slack.spread / 2)
+    if (spread_ns < slack.spread / 2 || (slack.median >= AMPLE_SHARE * period.median &&
+                                         keeps_to_round_clock(period, spans, span_of(count))))
         return beat;
     if (ittg_vsync_is_on(shown) && spans.spread <= period.median / 4 &&
         (waits_for_display || keeps_to_refresh(shown, beat.period_ns)))

@@ -44,7 +44,7 @@ static struct ittg_beat find_unseen_spin(const struct ittg_replay_stretch *stret
         exact += fabs((double)stretch->frames[f].period_ns - period_ns) <= EXACT_SHARE * period_ns;
     }
     return 2 * exact > stretch->frame_count && 2 * alike < stretch->frame_count &&
-                   (fmod(rate, 5) == 0 || fmod(rate, 12) == 0)
+                   ittg_rate_is_round(period_ns, EXACT_SHARE)
                ? (struct ittg_beat){ITTG_BEAT_UNTRIED, period_ns, 0, false}
                : (struct ittg_beat){0};
 }

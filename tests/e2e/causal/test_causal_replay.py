@@ -251,6 +251,18 @@ def test_a_frame_limiter_leaves_nothing_to_gain(hz, variation):
     assert_gains(physics=nothing, limiter=nothing)
 
 
+def test_nor_does_one_whose_frames_jitter_with_the_work_around_it():
+    def frame(game, number):
+        game.task("physics", varied(3, number, 0.3))
+        game.sleep_until(game.next_beat(60))
+        game.task("record", varied(3, 1000 + number, 0.9))
+        game.skip_to(game.now + varied(1, 2000 + number, 0.9))
+
+    Game().play(frame).write()
+    assert_gains(physics=nothing)
+    assert "holds frames to 60.0 fps, so" in words()
+
+
 def test_a_sleep_of_fixed_length_is_no_limiter():
     def frame(game, number):
         game.task("physics", varied(5, number, 0.3))
