@@ -203,10 +203,11 @@ static double least_variance_of(const struct ittg_run_figure *run, double centre
 struct model {
     double centres[2];
     double slowdown; /* How far the sides differ in it. */
-    double least;    /* What any two runs are taken to have, however steady each one is. */
-    double chance;   /* From sampling. */
-    double within;   /* Between stretches, beyond what sampling gives them. */
-    double between;  /* What the runs of a side show. */
+    double steady_slowdown;
+    double least;   /* What any two runs are taken to have, however steady each one is. */
+    double chance;  /* From sampling. */
+    double within;  /* Between stretches, beyond what sampling gives them. */
+    double between; /* What the runs of a side show. */
     double within_freedom, between_freedom;
     double runs_share; /* Turns a run's variance into that of the difference. */
 };
@@ -230,6 +231,7 @@ static struct model fit_about(const double *course, enum ittg_noise_basis basis,
             model.least += least_variance_of(&runs[i], level.centre) / count / 2;
             model.chance += runs[i].chance_variance / count / 2;
             model.slowdown += (side ? runs[i].slowdown : -runs[i].slowdown) / count;
+            model.steady_slowdown += (side ? 1 : -1) * runs[i].steady_slowdown / count;
         }
         model.runs_share += 1 / count;
     }
@@ -429,7 +431,8 @@ static double margin_of(const struct model *model, enum ittg_noise_basis basis,
                     ittg_noise_student_limit(terms.risk, (unsigned)fmax(freedom, 1));
 
     /* A machine that was busier for one side may account for this much. The quickest escape it. */
-    return margin + (basis == ITTG_BASIS_QUICKEST ? 0 : fabs(model->slowdown));
+    return margin + fabs(model->steady_slowdown) +
+           (basis == ITTG_BASIS_QUICKEST ? 0 : fabs(model->slowdown));
 }
 
 static struct ittg_shift shift_on(enum ittg_noise_basis basis, struct ittg_runs before,

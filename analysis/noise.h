@@ -40,6 +40,7 @@ struct ittg_run_figure {
     int64_t value_ns; /* The statistic, of all the samples. */
     /* How much of its level, on the form's scale, may be due to waiting for a core; or zero. */
     double slowdown;
+    double steady_slowdown; /* Likewise, where it may lengthen even the quickest samples. */
     double exposed_ns;      /* In a crowded run, all the waits for a core, over the samples. */
     double least_ns;        /* What any two runs may differ by, however small the figure is. */
     double chance_variance; /* What sampling gives the value of an amount. */
@@ -49,7 +50,7 @@ struct ittg_run_figure {
 };
 
 /* Takes at least one sample, in time order. `run_ns` is the time in which they were taken. Leaves
- * `slowdown` and `exposed_ns` to the caller. */
+ * the slowdowns and `exposed_ns` to the caller. */
 struct ittg_run_figure ittg_noise_summarise_run(enum ittg_statistic statistic,
                                                 const int64_t *samples_ns, size_t count,
                                                 int64_t run_ns);

@@ -11,6 +11,7 @@
 struct instance {
     int64_t begin_ns;
     int64_t duration_ns;
+    const struct ittg_sampled_thread *thread; /* Of a task; or NULL. */
 };
 
 static GArray *new_instances(void)
@@ -36,6 +37,23 @@ static double slowdown_of(const struct ittg_added_run *run)
                  (double)MAX(last->running_ns - first->running_ns, 1));
 }
 
+/* By what factor waiting for a core stretched the thread's time, between the readings around two
+ * times. Workers that share a core do that to each other, though the frames' thread has its own. */
+static double crowding_of(const struct ittg_sampled_thread *thread, int64_t begin_ns,
+                          int64_t end_ns)
+{
+    if (!thread || thread->totals_count < 2)
+        return 1;
+
+    const struct ittg_thread_times *all = thread->totals;
+    size_t last = MAX(ITTG_FIRST_AT_LEAST(all, thread->totals_count - 1, time_ns, end_ns), 1);
+    size_t first = MAX(ITTG_FIRST_AT_LEAST(all, last, time_ns, begin_ns), 1) - 1;
+    if (all[first].queued_ns == ITTG_NO_TIME || all[last].queued_ns <= all[first].queued_ns)
+        return 1;
+    return 1 + (double)(all[last].queued_ns - all[first].queued_ns) /
+                   (double)MAX(all[last].running_ns - all[first].running_ns, 1);
+}
+
 /* The last frame that had begun by then. */
 static uint32_t frame_at(const struct ittg_series *series, int64_t ns)
 {
@@ -56,8 +74,9 @@ static struct ittg_course *course_of(const struct ittg_added_run *run, const GAr
         size_t slice = ittg_slices_at(&run->slices, all[(first + end) / 2].begin_ns);
         double ns = (double)ittg_percentile_of(durations_ns + first, end - first, 50);
         course->value_ns[i] = (float)ns;
-        course->sure_ns[i] =
-            (float)(slice < run->slices.count ? ittg_slices_sure_ns(&run->slices, slice, ns) : ns);
+        course->sure_ns[i] = (float)fmin(
+            slice < run->slices.count ? ittg_slices_sure_ns(&run->slices, slice, ns) : ns,
+            ns / crowding_of(all[first].thread, all[first].begin_ns, all[end - 1].begin_ns));
         course->frames[i] = series ? frame_at(series, all[first].begin_ns) : ITTG_NO_INDEX;
     }
     course->frames[ITTG_SLICES] =
@@ -82,6 +101,8 @@ static void add_instances(const struct ittg_added_run *run, struct ittg_figure_k
     struct ittg_measured measured = {
         .figure = ittg_noise_summarise_run(key.statistic, durations_ns, instances->len, run_ns)};
     measured.figure.slowdown = slowdown_of(run);
+    const struct ittg_sampled_thread *worker = g_array_index(instances, struct instance, 0).thread;
+    measured.figure.steady_slowdown = log(crowding_of(worker, 0, ITTG_MAX_NS));
     if (measured.figure.slowdown > CROWDED_SLOWDOWN)
         measured.figure.exposed_ns = run->slices.queued_ns / instances->len;
     if (key.statistic == ITTG_STATISTIC_MEAN && instances->len >= ITTG_SCENE_LEAST_SAMPLES)
@@ -103,7 +124,7 @@ static void add_frames(const struct ittg_added_run *run)
     for (size_t i = 0; i < run->slices.frame_count; i++) {
         const struct ittg_frame *frame =
             &run->selection->series->frames[run->slices.first_frame + i];
-        struct instance instance = {frame->begin_ns, frame->end_ns - frame->begin_ns};
+        struct instance instance = {frame->begin_ns, frame->end_ns - frame->begin_ns, NULL};
         g_array_append_val(durations, instance);
         instance.duration_ns = frame->gpu_busy_ns;
         if (frame->gpu_busy_ns != ITTG_NO_TIME)
@@ -142,10 +163,14 @@ static bool describe_name(const struct ittg_name *name, struct ittg_figure_key *
 static void gather_lane(const struct ittg_added_run *run, const struct ittg_track *track,
                         const struct ittg_lane *lane, GArray **by_name)
 {
+    const struct ittg_actor *actor = &run->graph->actors[track - run->graph->timeline->tracks];
+    /* A thread that ends frames has closer readings, which the slices hold. */
+    const struct ittg_sampled_thread *thread = track->times_count > 1 ? NULL : actor->sampled;
+
     for (const struct ittg_span *span = lane->spans; span < lane->spans + lane->span_count;
          span++) {
-        struct instance instance = {span->begin_ns,
-                                    ittg_track_busy_ns(track, span->begin_ns, span->end_ns)};
+        struct instance instance = {
+            span->begin_ns, ittg_track_busy_ns(track, span->begin_ns, span->end_ns), thread};
         if (by_name[span->name] && !span->open &&
             ittg_selection_holds_span(run->selection, run->graph->timeline, span))
             g_array_append_val(by_name[span->name], instance);

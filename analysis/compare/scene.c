@@ -6,6 +6,8 @@
 
 /* A shared core or a lower clock slows a program by less than this, with no wait for a core. */
 #define LEAST_RATIO 1.6
+/* Threads that come to share a core's two halves can each take twice the time. */
+#define LEAST_AMOUNT_RATIO 2.0
 
 /* One long call lies in two blocks at most, so it makes no scene. */
 #define LEAST_BLOCKS 3
@@ -127,11 +129,12 @@ static struct ittg_scene_evidence follow_blocks(const struct scene_search *searc
 {
     struct ittg_scene_evidence all = {0};
     double block_share = (double)search->width / ITTG_SLICES, most_ns = 0;
+    double ratio = search->slow.runs[0]->is_amount ? LEAST_AMOUNT_RATIO : LEAST_RATIO;
 
     for (size_t first = offset, end; first < ITTG_SLICES; first = end + search->width) {
         double slow_ns = 0, quick_ns = 0;
         for (end = first; end + search->width <= ITTG_SLICES &&
-                          search->slow_ns[end] > LEAST_RATIO * search->quick_ns[end];
+                          search->slow_ns[end] > ratio * search->quick_ns[end];
              end += search->width) {
             slow_ns += block_share * search->slow_ns[end];
             quick_ns += block_share * search->quick_ns[end];
@@ -140,7 +143,7 @@ static struct ittg_scene_evidence follow_blocks(const struct scene_search *searc
             continue;
         all.share += (double)(end - first) / ITTG_SLICES;
         all.excess_ns += slow_ns - quick_ns;
-        all.sure_ns += slow_ns / LEAST_RATIO - quick_ns;
+        all.sure_ns += slow_ns / ratio - quick_ns;
         if (slow_ns - quick_ns > most_ns) {
             most_ns = slow_ns - quick_ns;
             all.scene = describe(search, first, end, slower);

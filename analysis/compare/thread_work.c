@@ -28,6 +28,15 @@ static bool is_always_seen(const struct ittg_graph_wait *wait)
            ittg_wait_kinds[wait->kind].on_file;
 }
 
+/* A sample in a wait that blocks has fallen on the call's way in or out, which is work. */
+static bool may_spin(const struct ittg_graph_wait *wait)
+{
+    if (wait->source != ITTG_WAIT_FROM_RECORD)
+        return is_on_record(wait);
+    return wait->recorded->kind == ITTG_WAIT_SPIN || wait->kind == ITTG_WAIT_CLOCK_SPIN ||
+           wait->kind == ITTG_WAIT_LOCK;
+}
+
 /* Each function once, though it may be on the stack many times. */
 static void add_callers(struct ittg_tallies *tallies, uint32_t actor,
                         const struct ittg_stack_sample *sample, size_t slice)
@@ -66,7 +75,7 @@ static void add_samples(struct ittg_tallies *tallies, uint32_t index, struct itt
         while (next < actor->wait_count && actor->waits[next].end_ns < sample->time_ns)
             next++;
         if (next < actor->wait_count && actor->waits[next].begin_ns < sample->time_ns &&
-            is_on_record(&actor->waits[next])) {
+            may_spin(&actor->waits[next])) {
             ittg_tally_add_event(waiting, slice, sample->weight_ns);
         } else {
             ittg_tally_add_event(working, slice, sample->weight_ns);

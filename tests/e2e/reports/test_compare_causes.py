@@ -11,6 +11,7 @@ from corpus_truths import AT_60_HZ, DRAW_US
 from harness import ITT_TRACE, TEST_PROGRAMS, record, run
 from noisy_game import Game, write_run
 from vulkan_apps import driver
+from written_capture import PID, Sampler, with_main_thread
 
 SAMPLED = Game(sampled=True, frames=400, run_spread=0.01, frame_spread=0.02)
 BUSY = {"spells": 2, "hitches": 2}
@@ -179,6 +180,27 @@ def test_a_pools_workers_are_one_thread():
 
     simulate("a", frame("Worker 1")), simulate("b", frame("Worker 12"))
     assert changed("a", "b") == {} and ("function", "skin", "Worker *") in rows("a", "b")
+
+
+def test_a_threads_only_sample_does_not_hide_its_work_by_falling_in_a_wait():
+    def write(path, is_sampled):
+        capture = with_main_thread()
+        sampler = Sampler(capture)
+        sampler.sampled_thread("main", PID + 1)
+        sampler.stack(100, 104, "start", "tick")
+        sampler.sampled_thread("Mixer", PID + 2)
+        for frame in range(201):
+            capture.frame_edge(10 * frame)
+            capture.times(10 * frame, 10 * frame)
+            sampler.totals(10 * frame, 0.5 * frame)
+            sampler.wait(10 * frame + 0.5, 10 * frame + 10, "futex", 1, "start", "mix")
+            if is_sampled and frame == 100:
+                sampler.stack(980.51, 1000.51, "start", "mix", "syscall")
+        capture.write(path)
+
+    write("a", True), write("b", False)
+    mixer = rows("a", "b", "--fail-over", 5)["thread", "Mixer", "Mixer"]
+    assert mixer["before_ns"] == mixer["after_ns"] == pytest.approx(500_000, rel=0.01)
 
 
 def test_a_capture_without_samples_is_no_change_in_the_functions():
