@@ -209,6 +209,22 @@ static bool is_ordinary(const struct hitch_query *query, size_t index, int64_t t
     return !ittg_hitch_stands_out(frame->end_ns - frame->begin_ns, typical_ns);
 }
 
+static size_t count_samples_in(const struct ittg_timeline *timeline,
+                               const struct ittg_path_tally *tally, struct sample_filter filter,
+                               uint32_t function_frame)
+{
+    const struct ittg_stack_frame *frames = timeline->profile->frames;
+    size_t count = 0;
+
+    for (guint i = 0; i < tally->samples->len && count < LEAST_SAMPLES; i++) {
+        uint32_t frame = sample_at(tally, i)->sample->frame;
+        while (frame != ITTG_NO_INDEX && frames[frame].function != frames[function_frame].function)
+            frame = frames[frame].caller;
+        count += frame != ITTG_NO_INDEX && passes(sample_at(tally, i), filter);
+    }
+    return count;
+}
+
 /* The function whose samples in that part account for half of what they grew by. */
 static struct ittg_cause grown_function(const struct hitch_query *query,
                                         const struct ittg_path_part *part, int64_t typical_ns)
@@ -232,6 +248,9 @@ static struct ittg_cause grown_function(const struct hitch_query *query,
         return (struct ittg_cause){0};
 
     struct ittg_cause function = elect_function(query->explainer, own, filter, growth_ns / 2);
+    if (!function.kind || count_samples_in(query->explainer->timeline, own, filter,
+                                           function.function) < LEAST_SAMPLES)
+        return (struct ittg_cause){0};
     function.ns = llround((double)part->cause.ns * MIN((double)function.ns / growth_ns, 1));
     return function;
 }

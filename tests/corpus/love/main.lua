@@ -12,7 +12,7 @@ end
 local function open_level()
     local archive = assert(love.filesystem.newFile("levels/cave.pak", "r"))
     for i = 1, 2000 do
-        archive:seek(i * 2731 % 8192 * 4096)
+        archive:seek((8192 - 4 * i) * 4096) -- Backwards, so that the kernel reads nothing ahead.
         archive:read(512)
     end
     archive:close()

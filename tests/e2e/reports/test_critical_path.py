@@ -452,3 +452,16 @@ def test_the_run_queue_of_a_thread_that_yields_is_not_taken_from_its_work():
     game.on("Worker").totals(0, 0)
     game.play(frame, 10)
     assert {row["kind"] for row in table("path")} == {"function"}
+
+
+def test_a_function_that_one_sample_fell_in_is_not_named():
+    game = Game()
+
+    def frame(begin, end):
+        game.on("Render").work(begin, begin + 5, "draw")
+        if end - begin > 5:
+            game.stack(begin + 4.5, end - 0.5, "__libc_start", "main", "flush")
+            game.running += end - begin - 5
+
+    game.play(frame, 5, extra=6)
+    assert hitch("cause_kind") == ("untraced",)
