@@ -70,6 +70,7 @@ add_library(ittg_analysis STATIC
   graph/make.c
   graph/overlay.c
   graph/preemption.c
+  graph/timed_work.c
   graph/timing.c
   graph/wait_graph.c
   graph/wakes.c

@@ -3,6 +3,7 @@
  */
 #include "analysis/answers/beat.h"
 
+#include "analysis/round_rate.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -12,7 +13,6 @@
 #define SLIGHT_SHARE 0.03 /* Of a frame: less is no slack, and no difference in length. */
 #define AMPLE_SHARE 0.1
 #define LONGEST_SPAN 32
-#define RATE_ERROR 0.002 /* As between 59.94 and 60. */
 
 struct middle {
     double median;
@@ -122,18 +122,12 @@ static bool keeps_to_refresh(struct ittg_presentation_record shown, double lengt
     return fabs(refreshes - round(refreshes)) <= SLIGHT_SHARE * MIN(refreshes, 1);
 }
 
-bool ittg_rate_is_round(double period_ns, double error)
-{
-    double rate = round(1e9 / period_ns);
-    return fabs(rate * period_ns / 1e9 - 1) <= error && (fmod(rate, 5) == 0 || fmod(rate, 12) == 0);
-}
-
 /* Free frames wander by the square root of their number, and those on a clock do not. Nor does work
  * that repeats in a short cycle, but that seldom comes to a round rate. */
 static bool keeps_to_round_clock(struct middle period, struct middle spans, size_t span)
 {
     return spans.spread < period.spread * pow((double)span, 0.25) &&
-           ittg_rate_is_round(spans.median, RATE_ERROR);
+           ittg_rate_is_round(spans.median, ITTG_RATE_ERROR);
 }
 
 struct totals {

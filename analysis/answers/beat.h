@@ -49,7 +49,4 @@ static inline bool ittg_vsync_is_off(struct ittg_presentation_record shown)
     return shown.mode == ITTG_PRESENT_IMMEDIATE || shown.mode == ITTG_PRESENT_MAILBOX;
 }
 
-/* Whether it is within that share of a rate that people choose, such as 60 or 144. */
-bool ittg_rate_is_round(double period_ns, double error);
-
 #endif

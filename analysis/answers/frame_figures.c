@@ -3,6 +3,7 @@
 #include "analysis/answers/beat.h"
 #include "analysis/bulk.h"
 #include "analysis/profile.h"
+#include "analysis/round_rate.h"
 #include "util/order.h"
 
 #include <math.h>
@@ -498,8 +499,18 @@ static void set_bound(struct ittg_frame_figures *figures, enum ittg_bound bound,
 {
     figures->bound = bound;
     figures->paced_by = pacer;
-    if (bound != ITTG_BOUND_IDLE)
+    if (bound != ITTG_BOUND_IDLE && bound != ITTG_BOUND_CPU)
         figures->critical_thread = ITTG_NO_INDEX;
+}
+
+/* A sleep that holds frames to no rate, such as the millisecond of many main loops, is one more
+ * cost of theirs. Twice as much work then matters more. */
+static bool outworks_its_sleep(const struct ittg_frame_figures *figures, struct ittg_beat beat)
+{
+    return figures->paced_by == ITTG_PACER_LIMITER &&
+           3 * figures->held_ns[ITTG_RESOURCE_CPU] >= 2 * figures->duration_ns &&
+           (!beat.kind || (beat.kind == ITTG_BEAT_UNTRIED &&
+                           !ittg_rate_is_round(beat.period_ns, ITTG_RATE_ERROR)));
 }
 
 /* A frame that keeps the beat is paced even with no slack, since samples may miss a short spin.
@@ -529,6 +540,8 @@ static void judge_block(struct ittg_frame_meter *meter)
                       pacer);
         else if (beat.gpu_is_full && figures->paced_by == ITTG_PACER_VSYNC)
             set_bound(figures, ITTG_BOUND_GPU, ITTG_PACER_NONE); /* It only rounds frames up. */
+        else if (outworks_its_sleep(figures, beat))
+            set_bound(figures, ITTG_BOUND_CPU, ITTG_PACER_NONE);
     }
 }
 

@@ -107,14 +107,17 @@ static double work_of_stage(const struct ittg_actor *stage, struct sampled_run r
                           : work_ns;
 }
 
-/* The run's typical frame is a median by time, which leans towards the late ones. */
-static int64_t median_length_ns(struct sampled_run run)
+/* Of the paced frames. The run's typical one is a median by time, which leans towards the late. */
+static int64_t median_length_ns(struct sampled_run run, const bool *paced)
 {
-    int64_t lengths_ns[MOST_FRAMES];
+    int64_t lengths_ns[MOST_FRAMES] = {run.frames->end_ns - run.frames->begin_ns};
+    size_t count = 0;
 
-    for (size_t i = 0; i < run.count; i++)
-        lengths_ns[i] = run.frames[i].end_ns - run.frames[i].begin_ns;
-    return ittg_hitch_median(lengths_ns, run.count);
+    for (size_t i = 0; i < run.count; i++) {
+        if (paced[i])
+            lengths_ns[count++] = run.frames[i].end_ns - run.frames[i].begin_ns;
+    }
+    return ittg_hitch_median(lengths_ns, MAX(count, 1));
 }
 
 static void measure_cpu(struct ittg_headroom *headroom, const struct ittg_wait_graph *graph,
@@ -136,6 +139,7 @@ static void measure_cpu(struct ittg_headroom *headroom, const struct ittg_wait_g
         }
     }
     headroom->cpu_ns = llround(MAX(most_ns, side.path_ns));
+    headroom->budget_ns = MAX(median_length_ns(run, paced), 1);
     g_free(stages);
 }
 
@@ -182,16 +186,15 @@ struct ittg_headroom ittg_headroom_of(const struct ittg_timeline *timeline,
     struct sampled_run run = choose_run(series, pacing);
     struct ittg_presentation_record shown = pacing->presentation;
     int64_t asked_ns = (int64_t)shown.refresh_ns * shown.interval;
-    struct ittg_headroom headroom = {.budget_ns = MAX(median_length_ns(run), 1),
-                                     .thread = ITTG_NO_INDEX,
+    struct ittg_headroom headroom = {.thread = ITTG_NO_INDEX,
                                      .gpu_ns = pacing->typical_gpu_sure_ns,
                                      .clock_share = clock_share_of(timeline, run)};
 
+    measure_cpu(&headroom, ittg_wait_graph_of(timeline), meter, run);
     if (pacing->typical.paced_by == ITTG_PACER_VSYNC && asked_ns) {
         headroom.misses_refreshes = headroom.budget_ns > asked_ns + shown.refresh_ns / 2;
         headroom.budget_ns = asked_ns;
     }
-    measure_cpu(&headroom, ittg_wait_graph_of(timeline), meter, run);
     return headroom;
 }
 

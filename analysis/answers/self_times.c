@@ -6,6 +6,9 @@
 
 #define MAX_SURROUNDINGS 16
 
+/* Tasks that are never ended pile up lanes by the thousand, which are passed over in blocks. */
+#define LANES_IN_BLOCK 64
+
 struct time_piece {
     int64_t begin_ns;
     int64_t end_ns;
@@ -25,6 +28,8 @@ struct ittg_self_times {
     struct name_slot *slots; /* By name. */
     GArray *covered;         /* Both of struct time_piece, in order and apart. */
     GArray *merged;
+    /* By track, and then by block of lanes: the time that its spans can take. NULL until needed. */
+    struct time_piece **extents;
     uint64_t visits;
 };
 
@@ -46,6 +51,7 @@ struct ittg_self_times *ittg_self_times_new(const struct ittg_timeline *timeline
     self_times->slots = g_new0(struct name_slot, timeline->name_count);
     self_times->covered = g_array_new(false, false, sizeof(struct time_piece));
     self_times->merged = g_array_new(false, false, sizeof(struct time_piece));
+    self_times->extents = g_new0(struct time_piece *, timeline->track_count);
     return self_times;
 }
 
@@ -54,6 +60,9 @@ void ittg_self_times_free(struct ittg_self_times *self_times)
     g_array_unref(self_times->entries);
     g_array_unref(self_times->covered);
     g_array_unref(self_times->merged);
+    for (uint32_t t = 0; t < self_times->timeline->track_count; t++)
+        g_free(self_times->extents[t]);
+    g_free(self_times->extents);
     g_free(self_times->slots);
     g_free(self_times);
 }
@@ -162,10 +171,46 @@ static void sweep_lane(const struct frame_sweep *sweep, struct ittg_place place)
     self_times->merged = covered;
 }
 
-static void sweep_track(const struct frame_sweep *sweep, size_t track)
+static struct time_piece *find_extents(const struct ittg_track *track)
 {
-    for (uint32_t lane = sweep->self_times->timeline->tracks[track].lane_count; lane-- > 0;)
-        sweep_lane(sweep, (struct ittg_place){(uint32_t)track, lane, 0});
+    struct time_piece *extents = g_new(struct time_piece, track->lane_count / LANES_IN_BLOCK + 1);
+
+    for (uint32_t i = 0; i < track->lane_count; i++) {
+        const struct ittg_lane *lane = &track->lanes[i];
+        struct time_piece *extent = &extents[i / LANES_IN_BLOCK];
+        size_t count = lane->span_count;
+        if (i % LANES_IN_BLOCK == 0)
+            *extent = (struct time_piece){INT64_MAX, INT64_MIN};
+        count -= count && lane->spans[count - 1].open && track->kind != ITTG_TRACK_THREAD;
+        if (count)
+            *extent = (struct time_piece){MIN(extent->begin_ns, lane->spans->begin_ns),
+                                          MAX(extent->end_ns, lane->spans[count - 1].end_ns)};
+    }
+    return extents;
+}
+
+static bool is_all_covered(const struct frame_sweep *sweep)
+{
+    const GArray *covered = sweep->self_times->covered;
+    const struct time_piece *first = (const struct time_piece *)covered->data;
+
+    return covered->len == 1 && first->begin_ns <= sweep->within.begin_ns &&
+           first->end_ns >= sweep->within.end_ns;
+}
+
+static void sweep_track(const struct frame_sweep *sweep, size_t index)
+{
+    const struct ittg_track *track = &sweep->self_times->timeline->tracks[index];
+    struct time_piece **extents = &sweep->self_times->extents[index];
+
+    *extents = *extents ?: find_extents(track);
+    for (uint32_t lane = track->lane_count; lane-- > 0 && !is_all_covered(sweep);) {
+        struct time_piece extent = (*extents)[lane / LANES_IN_BLOCK];
+        if (extent.begin_ns < sweep->within.end_ns && extent.end_ns > sweep->within.begin_ns)
+            sweep_lane(sweep, (struct ittg_place){(uint32_t)index, lane, 0});
+        else
+            lane -= lane % LANES_IN_BLOCK;
+    }
 }
 
 static void sweep_thread(const struct frame_sweep *sweep, uint32_t thread)

@@ -1,6 +1,7 @@
 /* Holds the frames of a replay to the beat of the display or the limiter that paced them. */
 #include "analysis/answers/beat.h"
 #include "analysis/causal/stretch.h"
+#include "analysis/round_rate.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -54,4 +54,8 @@ void ittg_graph_infer_from_timing(struct ittg_wait_graph *graph);
 /* preemption.c: sets an actor's `queued`, once it has all its waits. */
 void ittg_graph_add_queued_totals(const struct ittg_wait_graph *graph, uint32_t index);
 
+/* Whether the thread's polling of the clock stands in for work, and so is no wait. It needs the
+ * thread's exact waits. */
+bool ittg_graph_clock_spins_are_work(const struct ittg_wait_graph *graph, uint32_t actor);
+
 #endif

@@ -130,10 +130,12 @@ static GArray *list_recorded_waits(const struct ittg_wait_graph *graph, const GA
 {
     const struct ittg_sampled_thread *thread = graph->actors[actor].sampled;
     GArray *waits = ittg_graph_waits_new();
+    bool spins_are_work = estimated && ittg_graph_clock_spins_are_work(graph, actor);
 
     for (size_t i = 0; thread && i < thread->wait_count; i++) {
         const struct ittg_recorded_wait *recorded = &thread->waits[i];
-        if ((bool)(recorded->flags & ITTG_WAIT_ESTIMATED) != estimated)
+        if ((bool)(recorded->flags & ITTG_WAIT_ESTIMATED) != estimated ||
+            (spins_are_work && recorded->kind == ITTG_WAIT_CLOCK_SPIN))
             continue;
         struct ittg_graph_wait wait = ittg_graph_wait_new(recorded->begin_ns, recorded->end_ns,
                                                           recorded->kind, ITTG_WAIT_FROM_RECORD);
@@ -212,6 +214,29 @@ static void list_itt_waits(const struct ittg_timeline *timeline, uint32_t track,
 
 /* ---- All of a thread's ---- */
 
+/* A GL driver waits for the display's events, and not for a time. So a sleep in a swap is that of a
+ * limiter that was preloaded, and it counts though the swap lies around it. */
+static GArray *sleeps_in_swaps(const struct ittg_timeline *timeline, const GArray *recorded,
+                               const GArray *calls)
+{
+    const struct ittg_graph_wait *all = (const struct ittg_graph_wait *)recorded->data;
+    GArray *sleeps = ittg_graph_waits_new();
+
+    for (guint c = 0; c < calls->len; c++) {
+        const struct ittg_graph_wait *call = &g_array_index(calls, struct ittg_graph_wait, c);
+        if (call->source != ITTG_WAIT_FROM_SPAN ||
+            timeline->names[call->name].role != ITTG_ROLE_PRESENT ||
+            timeline->names[call->name].number != ITTG_API_LEVEL_MANAGED)
+            continue;
+        for (size_t i = ITTG_FIRST_AT_LEAST(all, recorded->len, begin_ns, call->begin_ns);
+             i < recorded->len && all[i].end_ns <= call->end_ns; i++) {
+            if (all[i].kind == ITTG_WAIT_SLEEP && !(all[i].recorded->flags & ITTG_WAIT_TIMED_OUT))
+                g_array_append_val(sleeps, all[i]);
+        }
+    }
+    return sleeps;
+}
+
 /* The watcher also sees waits that a hook saw, and its guess at their times adds nothing. */
 static GArray *without_repeats(const struct ittg_actor *actor, GArray *estimated)
 {
@@ -246,6 +271,7 @@ void ittg_graph_add_thread_waits(struct ittg_wait_graph *graph, GArray **span_wa
         }
         if (ittg_actor_has_track(graph, i)) {
             ittg_graph_find_driver_threads(graph, i, recorded, span_waits[i]);
+            ittg_actor_add_waits(actor, sleeps_in_swaps(timeline, recorded, span_waits[i]));
             ittg_actor_add_waits(actor, span_waits[i]);
         }
         ittg_actor_add_waits(actor, recorded);

@@ -113,6 +113,31 @@ static void present_twice(int frame)
     renderer_draw();
 }
 
+NAMED static void pretend_to_work(void)
+{
+    for (uint64_t end_ns = ittg_monotonic_ns() + 23000000; ittg_monotonic_ns() < end_ns;)
+        continue;
+}
+
+static void frame_of_timed_work(int frame)
+{
+    pretend_to_work();
+    renderer_draw();
+}
+
+static void timed_update(int frame)
+{
+    pretend_to_work();
+    update_physics(0.05);
+}
+
+static void spin_with_no_work(int frame)
+{
+    renderer_draw();
+    for (uint64_t deadline_ns = next_deadline_ns(); ittg_monotonic_ns() < deadline_ns;)
+        continue;
+}
+
 static void poll_until_drawn(int frame)
 {
     update_physics(0.5);
@@ -168,6 +193,9 @@ const struct scene run_scenes[] = {
     {"full-queue", {{NULL, frame_with_full_queue}}},
     {"light", {{NULL, light_frame}}},
     {"plain-stages", {{"Game", heavy_update}, {NULL, only_draw}}, GATE_CONDITION},
+    {"timed-work", {{NULL, frame_of_timed_work}}},
+    {"timed-work-stages", {{"Game", timed_update}, {NULL, only_draw}}, GATE_CONDITION},
+    {"only-spin", {{NULL, spin_with_no_work}}},
     {"fixed-sleep", {{NULL, frame_with_fixed_sleep}}},
     {"deadline-sleep", {{NULL, frame_with_deadline}}},
     {"deadline-spin", {{NULL, frame_with_spin}}},

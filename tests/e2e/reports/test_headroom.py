@@ -78,6 +78,8 @@ def test_a_limiter_with_little_to_spare_is_the_pacer_and_a_short_fixed_sleep_is_
     assert words().startswith("Held by a limiter at 50.0 fps")
     play(lambda game: game.now + 2)
     assert answer() == ("cpu", None, None, None)
+    play(lambda game: game.now + 6)
+    assert answer() == ("cpu", None, None, None)
 
 
 def test_the_headroom_is_the_busiest_stages_and_not_a_bystanders():

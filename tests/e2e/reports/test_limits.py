@@ -11,7 +11,7 @@ import pytest
 
 from c_writer import c, enumeration, macro, structure
 from harness import ITT_TRACE, SANITIZE, TEST_PROGRAMS, VIEWER, record, run, summary, table
-from written_capture import BLOCK, Category, QueueKind, with_main_thread
+from written_capture import BLOCK, Category, Edge, Pairing, QueueKind, with_main_thread
 
 MIB = 1 << 20
 LIMIT = 1_000_000
@@ -209,3 +209,19 @@ def test_a_crash_is_not_taken_for_a_lack_of_memory(reader, crash):
 
     result = run(*READERS[reader], status=-crash, env={"LD_PRELOAD": "./crash.so"})
     assert "memory" not in result.stderr
+
+
+@pytest.mark.parametrize("overlapped", [False, True])
+def test_every_hitch_has_its_cause_though_tasks_that_never_end_pile_up(overlapped):
+    capture, ms = with_main_thread(), 0
+    for frame in range(30_000):
+        capture.frame_edge(ms)
+        if overlapped:
+            capture.edge(ms, Pairing.OVERLAPPED, Edge.BEGIN, frame + 1,
+                         capture.name(Category.TASK, "engine", "leaked"))
+        else:
+            capture.begin(ms, "leaked")
+        capture.span(ms, ms := ms + (9 if frame % 30 == 20 else 1), "update")
+    capture.frame_edge(ms)
+    capture.write()
+    assert [row["cause"] for row in table("hitches")] == ["update"] * 1000

@@ -113,6 +113,24 @@ def test_a_limiter_is_the_pacer(api, scene, gpu_ms):
     assert (verdict["present_mode"], verdict["swap_interval"]) == ("immediate", 0)
 
 
+@both_apis
+@pytest.mark.parametrize("scene, thread", [("timed-work", "game-c"), ("timed-work-stages", "Game")])
+def test_work_that_polls_the_clock_for_a_fixed_time_is_no_limiter(api, scene, thread):
+    verdict = play(scene, api)
+    assert (verdict["bound"], verdict["critical_thread"]) == ("cpu", thread)
+
+
+def test_a_limiter_that_spins_is_the_pacer_though_there_is_no_work():
+    assert play("only-spin", "vulkan")["paced_by"] == "limiter"
+
+
+def test_an_overlays_limiter_within_the_swap_is_not_vsync(display, home):
+    record("mangohud", "--dlsym", "glmark2", "--size", "64x64", "-b", "clear:duration=2",
+           env={"MANGOHUD_CONFIG": "fps_limit=12,no_display"})
+    verdict = table("verdicts")[0]
+    assert (verdict["bound"], verdict["paced_by"]) == ("idle", "limiter")
+
+
 # ---- Other runs ----
 
 @both_apis

@@ -33,11 +33,16 @@ static bool has_buffer;
 static sem_t given, finished;
 static unsigned commands_given;
 
+/* It blocks as a driver does for an event, since a sleep in a swap is a limiter's. */
 static void sleep_until(uint64_t ns)
 {
     const struct timespec until = {(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
+    sem_t never;
+
+    sem_init(&never, 0, 0);
     while (ittg_monotonic_ns() < ns)
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+        sem_clockwait(&never, CLOCK_MONOTONIC, &until);
+    sem_destroy(&never);
 }
 
 /* ---- The driver's thread ---- */
