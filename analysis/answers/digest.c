@@ -70,9 +70,10 @@ struct ittg_digest *ittg_digest_new(const struct ittg_timeline *timeline,
         .bounds = g_new(uint8_t, count),
         .blocks = g_new(struct ittg_frame_peak, count / BLOCK),
     };
-    digest->verdict = ittg_verdict_of(&digest->explainer, &all);
-    digest->hitches = (struct ittg_hitch *)digest->verdict.pacing.hitches->data;
-    digest->hitch_count = digest->verdict.pacing.hitches->len;
+    struct ittg_verdict verdict = ittg_verdict_of(&digest->explainer, &all);
+    digest->verdict = verdict;
+    digest->hitches = (struct ittg_hitch *)verdict.pacing.hitches->data;
+    digest->hitch_count = verdict.pacing.hitches->len;
     for (size_t i = 0; i < count; i++)
         digest->bounds[i] =
             ittg_frame_meter_measure(digest->explainer.meter, &series->frames[i]).bound;

@@ -254,7 +254,7 @@ char **ittg_freeze_details(const struct ittg_freeze *freeze, guint most_others)
 {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autofree bool *is_told = g_new0(bool, freeze->threads->len);
+    bool *is_told = g_new0(bool, freeze->threads->len);
 
     for (guint i = 0, told = 0; i < freeze->suspect_end && told < MOST_SUSPECTS; i++) {
         const struct ittg_frozen_thread *thread = ittg_freeze_thread(freeze, i);
@@ -275,6 +275,7 @@ char **ittg_freeze_details(const struct ittg_freeze *freeze, guint most_others)
     }
 
     guint left = add_other_threads(lines, freeze, is_told, most_others);
+    g_free(is_told);
     if (left && most_others) {
         g_string_printf(text, "`--table freeze` has %u more, and every stack", left);
         add_line(lines, text);

@@ -170,8 +170,9 @@ static double clock_share_of(const struct ittg_timeline *timeline, struct sample
     for (uint32_t t = 0; t < timeline->track_count; t++) {
         const struct ittg_counter_track *counter = timeline->tracks[t].counter;
         const struct ittg_name *name = counter ? &timeline->names[counter->name] : NULL;
-        double rate =
-            name && name->flags & ITTG_NAME_GPU_CLOCK_RATE ? mean_clock_rate(counter, run) : 0;
+        if (!name || !(name->flags & ITTG_NAME_GPU_CLOCK_RATE))
+            continue;
+        double rate = mean_clock_rate(counter, run);
         if (rate > 0)
             share = !working++ && name->number ? MIN(rate / (double)name->number, 1) : NAN;
     }

@@ -112,7 +112,9 @@ static inline int64_t ittg_change_growth_ns(const int64_t ns[ITTG_SIDES])
 
 static inline const char *ittg_change_name(const struct ittg_change *change)
 {
-    return change->key.kind == ITTG_CHANGE_OF_THREAD ? change->key.thread->name : change->key.name;
+    return change->key.kind == ITTG_CHANGE_OF_THREAD && change->key.thread
+               ? change->key.thread->name
+               : change->key.name;
 }
 
 #endif

@@ -94,7 +94,7 @@ static void add_instances(const struct ittg_added_run *run, struct ittg_figure_k
     if (instances->len == 0)
         return;
 
-    g_autofree int64_t *durations_ns = g_new(int64_t, instances->len);
+    int64_t *durations_ns = g_new(int64_t, instances->len);
     for (guint i = 0; i < instances->len; i++)
         durations_ns[i] = g_array_index(instances, struct instance, i).duration_ns;
 
@@ -107,6 +107,7 @@ static void add_instances(const struct ittg_added_run *run, struct ittg_figure_k
         measured.figure.exposed_ns = run->slices.queued_ns / instances->len;
     if (key.statistic == ITTG_STATISTIC_MEAN && instances->len >= ITTG_SCENE_LEAST_SAMPLES)
         measured.course = course_of(run, instances, durations_ns);
+    g_free(durations_ns);
     ittg_measures_add(run, key, measured);
 }
 

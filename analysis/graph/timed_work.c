@@ -10,13 +10,16 @@
 
 /* A limiter that spins keeps its period this well. A loop of fixed length adds the frame's calls.
  */
-#define EXACT_SHARE 0.0003
+#define EXACT_NS 1000
+#define MOST_JITTER_SHARE 0.0003
 #define MIDDLE_FRAMES 255
 
-static bool is_exact(double period_ns)
+static bool is_exact(double period_ns, double jitter_ns)
 {
-    return period_ns > 0 && (ittg_rate_is_round(period_ns, EXACT_SHARE) ||
-                             fabs(round(period_ns / 1e6) * 1e6 / period_ns - 1) <= EXACT_SHARE);
+    double error_ns = EXACT_NS + fmin(jitter_ns, MOST_JITTER_SHARE * period_ns);
+
+    return period_ns > 0 && (ittg_rate_is_round(period_ns, error_ns / period_ns) ||
+                             fabs(round(period_ns / 1e6) * 1e6 - period_ns) <= error_ns);
 }
 
 /* Missed beats spoil the mean, and jitter the median. */
@@ -30,9 +33,11 @@ static bool holds_a_rate(const struct ittg_series *series)
         periods_ns[i] = frames[i + 1].end_ns - frames[i].end_ns;
     qsort(periods_ns, count, sizeof(*periods_ns), ittg_compare_times);
     size_t middle = count / 2;
-    return is_exact((double)periods_ns[middle]) ||
-           is_exact((double)(frames[count].end_ns - frames[middle].end_ns) /
-                    (double)(count - middle));
+    int64_t jitter_ns = periods_ns[count - 1 - count / 4] - periods_ns[count / 4];
+    double error_ns = (double)jitter_ns / sqrt((double)count);
+    double mean_ns =
+        (double)(frames[count].end_ns - frames[middle].end_ns) / (double)(count - middle);
+    return is_exact((double)periods_ns[middle], error_ns) || is_exact(mean_ns, error_ns);
 }
 
 static void *innermost_function(const struct ittg_timeline *timeline,

@@ -103,8 +103,8 @@ static void follow_present(const struct ittg_timeline *timeline, const struct it
 
 static void follow_later_work(const struct ittg_timeline *timeline)
 {
-    g_autofree uint64_t *of_waiters = g_new0(uint64_t, timeline->submit_count);
-    g_autofree const struct ittg_submit **next =
+    uint64_t *of_waiters = g_new0(uint64_t, timeline->submit_count);
+    const struct ittg_submit **next =
         g_new0(const struct ittg_submit *, timeline->track_count); /* By thread. */
     size_t wait = timeline->queue_wait_count;
 
@@ -120,6 +120,8 @@ static void follow_later_work(const struct ittg_timeline *timeline)
         for (; wait && timeline->queue_waits[wait - 1].submit == i; wait--)
             of_waiters[timeline->queue_waits[wait - 1].awaited] |= submit->windows;
     }
+    g_free(next);
+    g_free(of_waiters);
 }
 
 /* The windows of another API are no rivals: under zink they are the same ones. */
@@ -144,13 +146,14 @@ void ittg_load_submit_windows(struct ittg_timeline *timeline)
     if (!number_windows(timeline))
         return;
 
-    g_autofree bool *recorded = g_new(bool, timeline->submit_count);
+    bool *recorded = g_new(bool, timeline->submit_count);
     follow_records(timeline, recorded);
     for (uint32_t s = 0; s < timeline->series_count; s++) {
         const struct ittg_series *series = &timeline->series[s];
         for (size_t i = 0; series->window && i < series->frame_count; i++)
             follow_present(timeline, &series->frames[i], series->window, recorded);
     }
+    g_free(recorded);
     follow_later_work(timeline);
     list_other_windows(timeline);
 }

@@ -115,13 +115,19 @@ static void present_twice(int frame)
 
 NAMED static void pretend_to_work(void)
 {
-    for (uint64_t end_ns = ittg_monotonic_ns() + 23000000; ittg_monotonic_ns() < end_ns;)
+    for (uint64_t end_ns = ittg_monotonic_ns() + 23300000; ittg_monotonic_ns() < end_ns;)
         continue;
 }
 
 static void frame_of_timed_work(int frame)
 {
     pretend_to_work();
+    renderer_draw();
+}
+
+static void present_timed_work_twice(int frame)
+{
+    frame_of_timed_work(frame);
     renderer_draw();
 }
 
@@ -195,6 +201,7 @@ const struct scene run_scenes[] = {
     {"plain-stages", {{"Game", heavy_update}, {NULL, only_draw}}, GATE_CONDITION},
     {"timed-work", {{NULL, frame_of_timed_work}}},
     {"timed-work-stages", {{"Game", timed_update}, {NULL, only_draw}}, GATE_CONDITION},
+    {"timed-work-twice", {{NULL, present_timed_work_twice}}},
     {"only-spin", {{NULL, spin_with_no_work}}},
     {"fixed-sleep", {{NULL, frame_with_fixed_sleep}}},
     {"deadline-sleep", {{NULL, frame_with_deadline}}},

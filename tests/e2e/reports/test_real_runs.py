@@ -114,7 +114,8 @@ def test_a_limiter_is_the_pacer(api, scene, gpu_ms):
 
 
 @both_apis
-@pytest.mark.parametrize("scene, thread", [("timed-work", "game-c"), ("timed-work-stages", "Game")])
+@pytest.mark.parametrize("scene, thread", [
+    ("timed-work", "game-c"), ("timed-work-twice", "game-c"), ("timed-work-stages", "Game")])
 def test_work_that_polls_the_clock_for_a_fixed_time_is_no_limiter(api, scene, thread):
     verdict = play(scene, api)
     assert (verdict["bound"], verdict["critical_thread"]) == ("cpu", thread)

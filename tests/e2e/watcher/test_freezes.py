@@ -92,7 +92,9 @@ def test_a_deadlock_has_its_cycle_named(work):
 
 def test_a_deadlock_of_other_threads_is_found_though_record_is_killed():
     freeze(recording() + program("itt", "deadlock-elsewhere"), ending=signal.SIGKILL)
-    assert reason() == "a deadlock of Loader, Audio and Render"
+    # The frame's thread is not in the cycle, so any of the three may come first.
+    assert reason().removeprefix("a deadlock of ") in (
+        "Loader, Audio and Render", "Audio, Render and Loader", "Render, Loader and Audio")
     assert unfinished_hitch()["inferred"]
 
 

@@ -51,6 +51,7 @@ static inline bool burn_goes_on(struct burn *burn)
     burn->last_ns = now_ns;
     burn->left_ns -= MIN(burn->left_ns, round_ns);
     if (!burn->left_ns)
+        // NOLINTNEXTLINE(bugprone-signal-handler): the one handler that burns is raised at once.
         dprintf(STDOUT_FILENO, "burnt %" PRIu64 " %" PRIu64 "\n", burn->longest_tick_gap_ns,
                 burn->stalled_ns);
     return burn->left_ns;

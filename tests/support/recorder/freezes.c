@@ -134,7 +134,7 @@ static void loop_of_tasks(void)
 
 static void exit_at_once(int signal)
 {
-    exit(signal);
+    exit(signal); // NOLINT(bugprone-signal-handler): games do this on Ctrl-C.
 }
 
 static void exit_from_handler(void)

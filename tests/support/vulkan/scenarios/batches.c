@@ -57,7 +57,8 @@ static VkCommandBuffer record_pass(struct ittg_stage stage, const char *name)
 static void limiter_between_batches(struct ittg_stage stage)
 {
     ittg_rig_require(stage.arguments[1] && stage.arguments[2], "three arguments");
-    bool apart = strcmp(stage.arguments[2], "apart") == 0;
+    bool is_newer = strcmp(stage.arguments[1] ?: "", "vkQueueSubmit2") == 0;
+    bool apart = strcmp(stage.arguments[2] ?: "", "apart") == 0;
     struct batch plan[BATCHES] = {{record_pass(stage, "first"), 0},
                                   {record_pass(stage, "second"), 0},
                                   {NULL, 0},
@@ -66,7 +67,7 @@ static void limiter_between_batches(struct ittg_stage stage)
     for (uint64_t frame = 1; frame <= FRAMES; frame++) {
         ittg_stage_mark_frame(true);
         plan[apart ? 2 : 3].awaited = frame;
-        (strcmp(stage.arguments[1], "vkQueueSubmit2") == 0 ? submit2 : submit)(stage.rig, plan);
+        (is_newer ? submit2 : submit)(stage.rig, plan);
         usleep(LIMITER_US);
         ittg_rig_signal_timeline(stage.rig, frame);
         ittg_rig_wait(stage.rig);
