@@ -41,8 +41,8 @@ void ittg_graph_find_work_of_driver_waits(const struct ittg_wait_graph *graph)
     uint32_t queues[MOST_QUEUES], listed_process = ITTG_NO_INDEX;
     size_t count = 0;
 
-    for (const struct ittg_actor *actor = graph->actors; actor < graph->actors + graph->actor_count;
-         actor++) {
+    for (uint32_t a = 0; a < graph->actor_count; a++) {
+        const struct ittg_actor *actor = &graph->actors[a];
         for (size_t i = 0; i < actor->wait_count; i++) {
             struct ittg_graph_wait *wait = &actor->waits[i];
             if (wait->kind != ITTG_WAIT_GPU || wait->source != ITTG_WAIT_FROM_RECORD)

@@ -103,7 +103,9 @@ def test_plain_stamps_would_miss_that_compute():
 def test_an_overlay_below_the_preload_draws_unseen(display, home):
     def work_of(*command):
         record(*command, options=EVERY_CALL)
-        return draws_by_frame("gl"), gpu("submit"), gpu("pass"), gpu("draw")
+        submits = gpu("submit")
+        submits.pop("glXDestroyContext", None)  # It has a time only if it finished soon enough.
+        return draws_by_frame("gl"), submits, gpu("pass"), gpu("draw")
 
     alone = work_of("glmark2", *GLMARK2_SCENE)
     assert len(alone[0]) >= GLMARK2_FRAMES
