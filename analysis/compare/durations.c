@@ -168,8 +168,8 @@ static void gather_lane(const struct ittg_added_run *run, const struct ittg_trac
     /* A thread that ends frames has closer readings, which the slices hold. */
     const struct ittg_sampled_thread *thread = track->times_count > 1 ? NULL : actor->sampled;
 
-    for (const struct ittg_span *span = lane->spans; span < lane->spans + lane->span_count;
-         span++) {
+    for (size_t i = 0; i < lane->span_count; i++) {
+        const struct ittg_span *span = &lane->spans[i];
         struct instance instance = {
             span->begin_ns, ittg_track_busy_ns(track, span->begin_ns, span->end_ns), thread};
         if (by_name[span->name] && !span->open &&

@@ -60,8 +60,8 @@ static bool check_observation(struct ittg_loader *loader)
     const struct ittg_timeline *timeline = loader->timeline;
     uint64_t until_ns = loader->reader.header.observed_until_ns;
 
-    for (const struct ittg_series *series = timeline->series;
-         until_ns && series < timeline->series + timeline->series_count; series++) {
+    for (uint32_t s = 0; until_ns && s < timeline->series_count; s++) {
+        const struct ittg_series *series = &timeline->series[s];
         if ((uint64_t)series->frames[series->frame_count - 1].begin_ns > until_ns) {
             ittg_loader_warn(loader, "A process drew on after `itt-trace record` had left, so its "
                                      "last frames have no samples or waits.");

@@ -104,7 +104,9 @@ static const struct ittg_loose_edge *first_edge_from(const struct ittg_loader *l
     const struct ittg_loose_edge *all = (void *)loader->loose_edges->data;
     struct ittg_loose_edge key = {.ns = ns, .process = process, .series = series};
 
-    return all + ittg_lower_bound(all, loader->loose_edges->len, sizeof(key), &key, compare_edges);
+    return all ? all + ittg_lower_bound(all, loader->loose_edges->len, sizeof(key), &key,
+                                        compare_edges)
+               : NULL;
 }
 
 static const struct ittg_frame *last_frame(const struct ittg_series *series)
@@ -284,7 +286,8 @@ static void judge_first_frame(struct ittg_loader *loader)
     struct ittg_timeline *timeline = loader->timeline;
     const struct ittg_loose_edge *all = (void *)loader->loose_edges->data, *last = NULL;
 
-    for (const struct ittg_loose_edge *edge = all; edge < all + loader->loose_edges->len; edge++) {
+    for (const struct ittg_loose_edge *edge = all; all && edge < all + loader->loose_edges->len;
+         edge++) {
         if ((edge->edge == ITTG_FRAME_BEGIN || edge->edge == ITTG_FRAME_NEXT) &&
             (!last || edge->ns > last->ns))
             last = edge;

@@ -63,8 +63,8 @@ static double sampled_ns(const struct ittg_profile *profile, const struct weighe
 {
     double total_ns = 0;
 
-    for (const struct ittg_sampled_thread *thread = profile->threads;
-         thread < profile->threads + profile->thread_count; thread++) {
+    for (uint32_t t = 0; t < profile->thread_count; t++) {
+        const struct ittg_sampled_thread *thread = &profile->threads[t];
         if (thread->process != candidate->process)
             continue;
         size_t end = ittg_profile_find_sample(thread, candidate->end_ns);

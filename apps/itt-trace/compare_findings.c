@@ -12,9 +12,10 @@
 #define NOTABLE_HITCHES_NS 50e6
 
 #define DURATION(ns) ittg_format_duration(ns).text
-#define FOR_EACH_CHANGE(change, changes)                                                   \
-    for (const struct ittg_change *(change) = (const struct ittg_change *)(changes)->data; \
-         (change) < (const struct ittg_change *)(changes)->data + (changes)->len; (change)++)
+#define FOR_EACH_CHANGE(change, changes)                                                      \
+    for (const struct ittg_change *(change) = (const struct ittg_change *)(changes)->data;    \
+         (change) && (change) < (const struct ittg_change *)(changes)->data + (changes)->len; \
+         (change)++)
 
 struct findings {
     const GArray *changes;
