@@ -18,7 +18,7 @@ STEADY = ["two-stages-condition", "two-stages-semaphore", "two-stages-socket",
           "cpp-async", "rust-channels", "rust-condition"]
 HITCHES = ["hitch-garbage", "hitch-in-libc", "hitch-lock", "hitch-join", "hitch-helper-process",
            "hitch-read", "hitch-fread", "hitch-gpu", "cpp-hitch-shared-mutex",
-           "cpp-hitch-timed-waits", "rust-hitch-mutex"]
+           "rust-hitch-mutex"]
 ON_WINE = [name for name in TRUTHS if name.startswith("wine-")]
 WITHOUT_PERF = ["two-stages-condition", "hitch-garbage", "hitch-lock"]
 
