@@ -158,6 +158,8 @@ static void note_failure(struct ittg_gpu_polls *run, const struct ittg_gpu_wait_
     /* A program that is willing to block is waiting already. */
     if (known || wait->timeout_ns)
         run->repeats += run->repeats < UINT8_MAX;
+    /* It wakes from a call that timed out with caches as cold as after a sleep. */
+    run->credit_ns = MAX(run->credit_ns, (int32_t)MIN(wait->timeout_ns / 4, SLEEP_COST_NS));
     if (!is_first)
         note_return(run, wait);
 }

@@ -10,7 +10,7 @@
 
 static void heavy_update(int frame)
 {
-    update_physics(12);
+    update_physics(9);
 }
 
 static void plain_frame(int frame)
