@@ -216,3 +216,14 @@ struct ittg_frame_peak ittg_series_peak(const struct ittg_series *series, size_t
     }
     return peak;
 }
+
+const char *ittg_process_software_device(const struct ittg_timeline *timeline, uint32_t process)
+{
+    size_t end = ittg_timeline_find_tracks(timeline, process + 1);
+
+    for (size_t i = ittg_timeline_find_tracks(timeline, process); i < end; i++) {
+        if (timeline->tracks[i].in_software)
+            return timeline->tracks[i].device;
+    }
+    return NULL;
+}

@@ -125,4 +125,7 @@ struct ittg_frame_peak {
 struct ittg_frame_peak ittg_series_peak(const struct ittg_series *series, size_t first,
                                         size_t last);
 
+/* The name of a driver that draws on the CPU and that the process used, or NULL. */
+const char *ittg_process_software_device(const struct ittg_timeline *timeline, uint32_t process);
+
 #endif

@@ -314,14 +314,3 @@ void ittg_pacing_clear(struct ittg_pacing *pacing)
     g_clear_pointer(&pacing->hitches, g_array_unref);
     g_clear_pointer(&pacing->phases, g_array_unref);
 }
-
-const char *ittg_process_software_device(const struct ittg_timeline *timeline, uint32_t process)
-{
-    size_t end = ittg_timeline_find_tracks(timeline, process + 1);
-
-    for (size_t i = ittg_timeline_find_tracks(timeline, process); i < end; i++) {
-        if (timeline->tracks[i].in_software)
-            return timeline->tracks[i].device;
-    }
-    return NULL;
-}

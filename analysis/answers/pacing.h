@@ -67,7 +67,4 @@ static inline bool ittg_judgement_is_mixed(const struct ittg_judgement *judgemen
     return judgement->bound && judgement->shares[judgement->bound] < 2.0 / 3;
 }
 
-/* The name of a driver that draws on the CPU and that the process used, or NULL. */
-const char *ittg_process_software_device(const struct ittg_timeline *timeline, uint32_t process);
-
 #endif

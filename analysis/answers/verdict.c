@@ -2,6 +2,7 @@
 
 #include "analysis/answers/beat.h"
 #include "analysis/answers/hitch_text.h"
+#include "analysis/query.h"
 #include "analysis/text.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "analysis/causal/stretch.h"
 
-#include "analysis/answers/pacing.h"
+#include "analysis/query.h"
 #include "util/order.h"
 
 #include <stdlib.h>

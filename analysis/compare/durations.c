@@ -19,6 +19,16 @@ static GArray *new_instances(void)
     return g_array_new(false, false, sizeof(struct instance));
 }
 
+/* A thread's time in the run queue between two readings, as a share of its time on a core. */
+static double queued_share(const struct ittg_thread_times *first,
+                           const struct ittg_thread_times *last)
+{
+    if (first->queued_ns == ITTG_NO_TIME || last->queued_ns <= first->queued_ns)
+        return 0;
+    return (double)(last->queued_ns - first->queued_ns) /
+           (double)MAX(last->running_ns - first->running_ns, 1);
+}
+
 /* How long the last frame's thread waited for a core against how long it ran, as a logarithm. */
 static double slowdown_of(const struct ittg_added_run *run)
 {
@@ -29,12 +39,7 @@ static double slowdown_of(const struct ittg_added_run *run)
         &run->graph->timeline->tracks[selection->series->frames[selection->frames.last].thread];
     if (thread->times_count < 2)
         return 0;
-
-    const struct ittg_thread_times *first = thread->times, *last = first + thread->times_count - 1;
-    if (first->queued_ns == ITTG_NO_TIME || last->queued_ns <= first->queued_ns)
-        return 0;
-    return log1p((double)(last->queued_ns - first->queued_ns) /
-                 (double)MAX(last->running_ns - first->running_ns, 1));
+    return log1p(queued_share(thread->times, &thread->times[thread->times_count - 1]));
 }
 
 /* By what factor waiting for a core stretched the thread's time, between the readings around two
@@ -48,10 +53,7 @@ static double crowding_of(const struct ittg_sampled_thread *thread, int64_t begi
     const struct ittg_thread_times *all = thread->totals;
     size_t last = MAX(ITTG_FIRST_AT_LEAST(all, thread->totals_count - 1, time_ns, end_ns), 1);
     size_t first = MAX(ITTG_FIRST_AT_LEAST(all, last, time_ns, begin_ns), 1) - 1;
-    if (all[first].queued_ns == ITTG_NO_TIME || all[last].queued_ns <= all[first].queued_ns)
-        return 1;
-    return 1 + (double)(all[last].queued_ns - all[first].queued_ns) /
-                   (double)MAX(all[last].running_ns - all[first].running_ns, 1);
+    return 1 + queued_share(&all[first], &all[last]);
 }
 
 /* The last frame that had begun by then. */

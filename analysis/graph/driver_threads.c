@@ -10,18 +10,6 @@
 /* Totals and samples are sparse, so the load is judged over this much more on each side. */
 #define MARGIN_NS 10000000
 
-/* The threads of such a driver are its GPU, whose work has times of its own. */
-static bool draws_in_software(const struct ittg_timeline *timeline, uint32_t process)
-{
-    size_t end = ittg_timeline_find_tracks(timeline, process + 1);
-
-    for (size_t i = ittg_timeline_find_tracks(timeline, process); i < end; i++) {
-        if (timeline->tracks[i].in_software)
-            return true;
-    }
-    return false;
-}
-
 static bool was_ended_by_work(const struct ittg_wait_graph *graph,
                               const struct ittg_graph_wait *wait)
 {
@@ -50,8 +38,9 @@ static const struct ittg_graph_wait *longest_within(const GArray *recorded,
 void ittg_graph_find_driver_threads(const struct ittg_wait_graph *graph, uint32_t thread,
                                     const GArray *recorded, GArray *calls)
 {
+    /* A software driver's threads are its GPU, whose work has times of its own. */
     if (!calls->len || !recorded->len ||
-        draws_in_software(graph->timeline, graph->actors[thread].process))
+        ittg_process_software_device(graph->timeline, graph->actors[thread].process))
         return;
     for (guint i = 0; i < calls->len; i++) {
         struct ittg_graph_wait *call = &g_array_index(calls, struct ittg_graph_wait, i);

@@ -1,6 +1,7 @@
 #include "analysis/tables/frame_reports.h"
 
 #include "analysis/answers/verdict.h"
+#include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
 
 #include <math.h>
