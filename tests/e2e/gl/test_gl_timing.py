@@ -103,12 +103,13 @@ def test_plain_stamps_would_miss_that_compute():
 def test_an_overlay_below_the_preload_draws_unseen(display, home):
     def work_of(*command):
         record(*command, options=EVERY_CALL)
-        submits = gpu("submit")
-        submits.pop("glXDestroyContext", None)  # It has a time only if it finished soon enough.
-        return draws_by_frame("gl"), submits, gpu("pass"), gpu("draw")
+        # What follows the last swap has a time only if it finishes before the context goes.
+        work = {(row["kind"], row["name"]): row["calls"] for row in table("gpu", "--frames", "0-")}
+        return draws_by_frame("gl"), work
 
     alone = work_of("glmark2", *GLMARK2_SCENE)
     assert len(alone[0]) >= GLMARK2_FRAMES
+    assert sum(count for (kind, _), count in alone[1].items() if kind == "draw") == sum(alone[0])
     assert work_of("mangohud", "--dlsym", "glmark2", *GLMARK2_SCENE) == alone
 
 
