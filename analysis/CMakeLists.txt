@@ -10,6 +10,7 @@ add_library(ittg_analysis STATIC
   noise.c
   packed_samples.c
   percentiles.c
+  pipelines.c
   profile.c
   query.c
   selection.c
@@ -38,6 +39,7 @@ add_library(ittg_analysis STATIC
   answers/path_tally.c
   answers/phases.c
   answers/self_times.c
+  answers/stamp_cost.c
   answers/verdict.c
   answers/wait_sites.c
   causal/causal.c
@@ -85,6 +87,7 @@ add_library(ittg_analysis STATIC
   load/async_spans.c
   load/clock.c
   load/code.c
+  load/compiles.c
   load/completeness.c
   load/counters.c
   load/definitions.c
@@ -103,6 +106,7 @@ add_library(ittg_analysis STATIC
   load/load.c
   load/loader.c
   load/metadata.c
+  load/pass_order.c
   load/plain_spans.c
   load/records.c
   load/samples.c
@@ -120,6 +124,7 @@ add_library(ittg_analysis STATIC
   tables/freeze_report.c
   tables/gpu_counter_reports.c
   tables/path_report.c
+  tables/pipeline_reports.c
   tables/print.c
   tables/profile_reports.c
   tables/reports.c

@@ -12,6 +12,7 @@ enum ittg_reference_kind {
     ITTG_REFERS_TO_SERIES,           /* The timeline's series. */
     ITTG_REFERS_TO_FRAME,            /* The frames of the series `owner`. */
     ITTG_REFERS_TO_SUBMIT,           /* The timeline's submits. */
+    ITTG_REFERS_TO_SPAN,             /* The spans of the track `owner`, across its lanes first. */
     ITTG_REFERS_TO_MARKER,           /* The instants of the track `owner`. */
     ITTG_REFERS_TO_ARGUMENT,         /* The timeline's arguments. */
     ITTG_REFERS_TO_COUNTER,          /* The timeline's tracks. */

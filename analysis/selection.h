@@ -52,14 +52,29 @@ static inline bool ittg_selection_holds(const struct ittg_selection *selection, 
     return ns >= selection->begin_ns && ns < selection->end_ns;
 }
 
-/* A thread's span is in it if it began there; GPU work, if it was submitted there. */
+/* When a thread's span began, or when GPU work was submitted. */
+static inline int64_t ittg_span_issued_ns(const struct ittg_timeline *timeline,
+                                          const struct ittg_span *span)
+{
+    return span->submit == ITTG_NO_INDEX ? span->begin_ns
+                                         : timeline->submits[span->submit].submit_ns;
+}
+
 static inline bool ittg_selection_holds_span(const struct ittg_selection *selection,
                                              const struct ittg_timeline *timeline,
                                              const struct ittg_span *span)
 {
-    return ittg_selection_holds(selection, span->submit == ITTG_NO_INDEX
-                                               ? span->begin_ns
-                                               : timeline->submits[span->submit].submit_ns);
+    return ittg_selection_holds(selection, ittg_span_issued_ns(timeline, span));
+}
+
+/* The same, and for GPU work, whether the filter keeps the thread that submitted it. */
+static inline bool ittg_selection_keeps_span(const struct ittg_selection *selection,
+                                             const struct ittg_timeline *timeline,
+                                             const struct ittg_span *span)
+{
+    return ittg_selection_holds_span(selection, timeline, span) &&
+           (span->submit == ITTG_NO_INDEX ||
+            ittg_filter_keeps_track(selection->only, timeline->submits[span->submit].thread));
 }
 
 #endif

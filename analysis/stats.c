@@ -77,11 +77,7 @@ struct ittg_frame_times ittg_stats_frame_times(const struct ittg_selection *sele
 
 static inline bool is_selected(const struct stats_job *job, const struct ittg_span *span)
 {
-    return job->selects_all ||
-           (ittg_selection_holds_span(&job->selection, job->timeline, span) &&
-            (span->submit == ITTG_NO_INDEX ||
-             ittg_filter_keeps_track(job->selection.only,
-                                     job->timeline->submits[span->submit].thread)));
+    return job->selects_all || ittg_selection_keeps_span(&job->selection, job->timeline, span);
 }
 
 /* Takes a track's spans of the family by their begins. Returns the tally, if the span counts. */

@@ -66,11 +66,22 @@ struct ittg_span_times {
     int64_t self_ns;
 };
 
+/* What is known of a draw or a dispatch, beside its span. It is all zero for any other span. */
+struct ittg_draw {
+    uint32_t pipeline; /* Into names, or ITTG_NO_INDEX. */
+    uint32_t call;     /* Into names. */
+    uint32_t count;    /* Of the unit, in each instance. */
+    uint32_t instances;
+    uint16_t unit; /* An enum ittg_draw_unit. */
+    bool is_known;
+};
+
 /* Spans in time order that do not overlap. */
 struct ittg_lane {
     struct ittg_span *spans;
     size_t span_count;
     struct ittg_span_times *shares; /* One for each span; NULL on a thread or a queue. */
+    struct ittg_draw *draws;        /* One for each span; NULL if all would be zero. */
     uint32_t categories; /* On a thread or its calls: a bit for each that its spans have. */
 };
 
@@ -252,6 +263,16 @@ struct ittg_submit {
     uint32_t call;        /* Into names. Its domain is the API. */
     uint32_t draws;       /* Both ITTG_NO_COUNT if they were not counted. */
     uint32_t dispatches;
+    int64_t stamping_ns; /* The CPU time of our own stamps, if they were counted; else zero. */
+};
+
+/* A call's work on one shader or pipeline. A call may have several, which share its time evenly. */
+struct ittg_compile {
+    struct ittg_place place;
+    uint32_t name;     /* Into names: what it worked on. */
+    uint32_t pipeline; /* Into names: the first pipeline that this went into, or else `name`. */
+    bool is_creation;  /* It is the first in the file for an object that went into no other. */
+    bool at_first_use;
 };
 
 /* A thread's call, or run of polls, that did not end until a submission was finished. */
@@ -293,6 +314,9 @@ struct ittg_timeline {
     uint32_t series_count;
     struct ittg_submit *submits; /* By submit_ns. */
     uint32_t submit_count;
+
+    uint32_t compile_count;
+    struct ittg_compile *compiles; /* By place. */
 
     uint32_t gpu_wait_count, queue_wait_count;
     struct ittg_gpu_wait *gpu_waits;        /* By thread, and then by begin. */

@@ -263,6 +263,10 @@ enum ittg_record_kind {
     ITTG_RECORD_LINK = 45,
     ITTG_RECORD_GPU_WAIT = 46,
     ITTG_RECORD_QUEUE_WAIT = 47,
+    ITTG_RECORD_COMPILE = 48,
+    ITTG_RECORD_RENAME = 49,
+    ITTG_RECORD_DRAWS = 50,
+    ITTG_RECORD_STAMP_COST = 51,
     ITTG_RECORD_SUBMIT_TARGET = 57,
     ITTG_RECORD_PRESENTATION = 58,
     ITTG_RECORD_SAMPLE = 64,
@@ -338,6 +342,10 @@ enum ittg_category {
 
     /* What a WAIT was on, as people know it: a file's path, a lock's symbol, a system call. */
     ITTG_CATEGORY_WAIT_OBJECT = 22,
+
+    /* A pipeline, a GL program or a shader. Its number is a hash of its code, and its domain lists
+     * its shaders. */
+    ITTG_CATEGORY_PIPELINE = 23,
     ITTG_CATEGORY_COUNT,
 };
 
@@ -390,7 +398,13 @@ enum ittg_name_flags {
     /* A counter: a GPU's clock rate. Its number is the highest allowed, or zero if not known. */
     ITTG_NAME_GPU_CLOCK_RATE = 1 << 9,
 
-    ITTG_NAME_KNOWN_FLAGS = (1 << 10) - 1,
+    /* A pass: its name only describes its target, so readers number those of a frame in order. */
+    ITTG_NAME_NUMBERED_BY_ORDER = 1 << 10,
+
+    /* Such a pass: it only goes on with the queue's last, which the end of a submission cut. */
+    ITTG_NAME_RESUMES_PASS = 1 << 11,
+
+    ITTG_NAME_KNOWN_FLAGS = (1 << 12) - 1,
 };
 
 /* All that readers may conclude from a name. Its texts are only for people, and for telling one
@@ -570,6 +584,32 @@ struct ittg_command_counts_record {
     uint32_t dispatches;
 };
 
+/* The CPU time that our own stamps have taken since the queue's last such record. It follows
+ * COMMAND_COUNTS, within the same span. */
+struct ittg_stamp_cost_record {
+    uint64_t ticks;
+};
+
+enum ittg_compile_flags {
+    ITTG_COMPILE_AT_FIRST_USE = 1 << 0, /* The span is its first draw or dispatch. */
+};
+
+/* The thread's newest open span compiles a shader or a pipeline, or waits for that. One that has
+ * several such records shares its time evenly. Then an array of uint32_t: the objects that this one
+ * is made of, whose numbers are lower. */
+struct ittg_compile_record {
+    uint32_t object; /* From 1 within the writer. */
+    uint32_t name;
+    uint32_t flags;
+};
+
+/* The program has labelled an object after its COMPILE. The last name holds for all its records. */
+struct ittg_rename_record {
+    uint64_t ticks;
+    uint32_t object;
+    uint32_t name;
+};
+
 /*
  * The thread has waited until a submission was finished, or has found that it was. A wait for
  * several queues has a record for each. With no times, the wait is the thread's newest open span.
@@ -635,6 +675,31 @@ struct ittg_work_record {
     uint64_t submitted_ticks; /* Just before the driver was handed the first of the work. */
     uint64_t seen_ticks;      /* Just after the work was found finished. */
     uint32_t track;
+    uint32_t number;
+};
+
+enum ittg_draw_unit {
+    ITTG_DRAW_UNCOUNTED, /* As when the GPU reads the counts from a buffer. */
+    ITTG_DRAW_VERTICES,
+    ITTG_DRAW_INDICES,
+    ITTG_DRAW_GROUPS, /* Of a dispatch or of mesh tasks. */
+    ITTG_DRAW_RAYS,
+    ITTG_DRAW_UNITS,
+};
+
+/* What is known of a draw or a dispatch, beside its span. */
+struct ittg_draw_facts {
+    uint32_t pipeline; /* A name, or zero. */
+    uint32_t call;     /* A name. */
+    uint32_t count;    /* Of the unit, in each instance. It stops at UINT32_MAX. */
+    uint32_t instances;
+    uint16_t unit;
+    uint16_t span; /* Its place in the WORK record, from 0. */
+};
+
+/* Then an array of struct ittg_draw_facts. It follows the WORK record that has their spans. */
+struct ittg_draws_record {
+    uint32_t track; /* Both as in that record. */
     uint32_t number;
 };
 
@@ -1013,6 +1078,11 @@ ITTG_PIN_SIZE(ittg_whole_frame_record, 24);
 ITTG_PIN_SIZE(ittg_submit_record, 8);
 ITTG_PIN_SIZE(ittg_submit_target_record, 4);
 ITTG_PIN_SIZE(ittg_command_counts_record, 8);
+ITTG_PIN_SIZE(ittg_stamp_cost_record, 8);
+ITTG_PIN_SIZE(ittg_compile_record, 12);
+ITTG_PIN_SIZE(ittg_rename_record, 16);
+ITTG_PIN_SIZE(ittg_draw_facts, 20);
+ITTG_PIN_SIZE(ittg_draws_record, 8);
 ITTG_PIN_SIZE(ittg_work_span, 24);
 ITTG_PIN_SIZE(ittg_work_record, 24);
 ITTG_PIN_SIZE(ittg_counter_record, 32);

@@ -9,7 +9,9 @@ add_custom_command(
           ${GL_REGISTRY_DIR}/glx.xml)
 
 add_library(itt_trace_gl MODULE
+  bound_programs.c
   call.c
+  code_objects.c
   commands.c
   context.c
   drawable.c
@@ -18,6 +20,7 @@ add_library(itt_trace_gl MODULE
   exports.c
   fences.c
   framebuffer_names.c
+  images.c
   libraries.c
   lists.c
   look_up.c

@@ -49,9 +49,9 @@ static bool is_within_outermost(const struct ittg_gl_entry *entry, uintptr_t wra
 __attribute__((cold)) static void abandon_outermost(void)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
-    if (thread->in_span)
+    for (int open = thread->in_span + thread->in_inner_span; open; open--)
         ittg_emit_abandon();
-    thread->in_span = false;
+    thread->in_span = thread->in_inner_span = false;
     ittg_gl_thread_end_span();
     if (thread->context && thread->context->commands.in_command)
         ittg_gl_commands_end(&thread->context->commands);
@@ -97,6 +97,10 @@ void *ittg_gl_call_enter(int index, uintptr_t wrapper, const void *caller)
         ittg_gl_thread_begin_span();
     if (context && entry->effect >= ITTG_GL_FLUSH && entry->effect <= ITTG_GL_FINISH)
         end_submission(&context->commands, entry->effect);
+    bool dispatches = entry->effect == ITTG_GL_DISPATCH;
+    if (context && (dispatches || entry->effect >= ITTG_GL_DRAW) &&
+        !context->programs.is_settled[dispatches])
+        ittg_gl_bound_programs_settle(&context->programs, &context->commands, dispatches);
     if (context && context->buffer_wait.is_due && entry->effect >= ITTG_GL_PAINT &&
         !context->commands.bound_framebuffer)
         ittg_gl_buffer_wait_begin(&context->buffer_wait);

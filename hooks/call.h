@@ -2,6 +2,7 @@
 #ifndef ITTG_HOOKS_CALL_H
 #define ITTG_HOOKS_CALL_H
 
+#include "hooks/context.h"
 #include "hooks/thread.h"
 
 /* A wrapper is known by its place on the stack. A count would go wrong for good once a callback had
@@ -18,7 +19,8 @@ static inline bool ittg_gl_call_is_further_draw(void)
     return __builtin_expect(ittg_gl_thread.outermost == ITTG_GL_AFTER_DRAW, true);
 }
 
-/* For such a draw, these two take the place of the two above. */
+/* For such a draw, these two take the place of the two above. So they do for a call between two
+ * draws that changes nothing for the second. */
 static inline void *ittg_gl_call_enter_further_draw(int index, uintptr_t wrapper)
 {
     ittg_gl_thread.outermost = wrapper;
@@ -34,6 +36,13 @@ static inline void ittg_gl_call_leave_further_draw(void)
 static inline bool ittg_gl_call_is_traced(uintptr_t wrapper)
 {
     return ittg_gl_thread.outermost == wrapper && ittg_gl_thread.traced;
+}
+
+/* Whether it is a draw or a dispatch that has a span of its own on the GPU. */
+static inline bool ittg_gl_call_is_timed_command(uintptr_t wrapper)
+{
+    return ittg_gl_thread.context && ittg_gl_thread.context->commands.open.command &&
+           ittg_gl_call_is_traced(wrapper);
 }
 
 #endif

@@ -18,6 +18,7 @@ void ittg_gl_commands_start(struct ittg_gl_commands *commands, enum ittg_gl_syst
     static uint32_t track_count;
 
     commands->detail = ittg_gl_entries_detail();
+    commands->stamps.measures_cost = commands->detail == ITTG_DETAIL_CALLS;
     if (commands->detail == ITTG_DETAIL_FRAMES)
         return;
     ittg_gl_timestamps_start(&commands->stamps, system);
@@ -43,11 +44,6 @@ void ittg_gl_commands_finish(struct ittg_gl_commands *commands)
         free(commands->groups[depth].text);
 }
 
-static bool is_recording(void)
-{
-    return !ittg_run_is_paused() && !ittg_run_has_finished();
-}
-
 static bool can_stamp(const struct ittg_gl_commands *commands)
 {
     return !commands->in_primitive && !commands->list_mode && !commands->why_untimed;
@@ -69,15 +65,28 @@ static void begin_span(struct ittg_gl_commands *commands, bool *open, enum ittg_
     ittg_gl_timestamps_begin_span(&commands->stamps, kind);
 }
 
-static void end_span(struct ittg_gl_commands *commands, bool *open, enum ittg_gpu_span_kind kind,
-                     uint32_t name)
+/* False if the span is not open. Else it has its last stamp, and its end must be marked. */
+static bool close_span(struct ittg_gl_commands *commands, bool *open)
 {
     if (!*open)
-        return;
+        return false;
     *open = false;
     if (!stamp_commands(commands))
         ittg_gl_timestamps_miss(&commands->stamps);
-    ittg_gl_timestamps_end_span(&commands->stamps, kind, name);
+    return true;
+}
+
+static void end_span(struct ittg_gl_commands *commands, bool *open, enum ittg_gpu_span_kind kind,
+                     uint32_t name)
+{
+    if (close_span(commands, open))
+        ittg_gl_timestamps_end_span(&commands->stamps, kind, name);
+}
+
+static void name_pass(struct ittg_gl_commands *commands)
+{
+    commands->pass_name = ittg_gl_framebuffer_name(&commands->framebuffers, commands->pass_target,
+                                                   commands->pass_resumes);
 }
 
 static bool make_room(struct ittg_gl_commands *commands)
@@ -104,7 +113,7 @@ static void open_submission(struct ittg_gl_commands *commands)
 
     if (commands->why_untimed) {
         ittg_define_note(commands->why_untimed);
-    } else if (is_recording()) {
+    } else if (ittg_run_is_recording()) {
         if (!ittg_gl_timestamps_have_room(&commands->stamps) && !commands->in_primitive)
             ittg_gl_timestamps_collect(&commands->stamps, commands->submissions);
         commands->timed = can_stamp(commands) && make_room(commands);
@@ -142,8 +151,8 @@ static void begin_spans(struct ittg_gl_commands *commands, bool pass, bool comma
     for (; group < commands->group_depth && group < ITTG_GL_MAX_GROUPS; group++)
         begin_span(commands, &commands->open.groups[group], ITTG_GPU_SPAN_LABEL);
     if (pass) {
-        commands->pass_name =
-            ittg_gl_framebuffer_name(&commands->framebuffers, commands->pass_target);
+        commands->pass_resumes = commands->pass_is_cut;
+        name_pass(commands);
         begin_span(commands, &commands->open.pass, ITTG_GPU_SPAN_PASS);
     }
     if (command)
@@ -153,7 +162,7 @@ static void begin_spans(struct ittg_gl_commands *commands, bool pass, bool comma
 static void end_pass(struct ittg_gl_commands *commands)
 {
     end_span(commands, &commands->open.pass, ITTG_GPU_SPAN_PASS, commands->pass_name);
-    commands->in_pass = false;
+    commands->in_pass = commands->pass_is_cut = false;
 }
 
 /* A submission needs a call's span to lie in, and this call may have none. */
@@ -220,9 +229,12 @@ void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effe
     if (dispatch)
         end_pass(commands);
     commands->in_pass |= pass;
-    if (command)
+    if (command) {
         commands->command_name =
             ittg_gl_thread_gpu_name(draw ? ITTG_CATEGORY_GPU_DRAW : ITTG_CATEGORY_GPU_DISPATCH);
+        commands->command_dispatches = dispatch;
+        commands->command = (struct ittg_draw_facts){.call = ittg_gl_thread_call_name()};
+    }
     bool begins_span = pass || command || !commands->in_submission ||
                        commands->groups_begun < commands->group_depth;
     if (commands->stamps.driver.computes_apart && commands->in_submission && commands->timed)
@@ -243,8 +255,22 @@ void ittg_gl_commands_end(struct ittg_gl_commands *commands)
 {
     if (commands->may_block && ittg_gl_timestamps_after_blocking(&commands->stamps))
         stamp_if_possible(commands);
-    end_span(commands, &commands->open.command, ITTG_GPU_SPAN_COMMAND, commands->command_name);
+    if (close_span(commands, &commands->open.command)) {
+        struct ittg_gpu_code_names code = commands->code_names[commands->command_dispatches];
+        commands->command.pipeline = code.pipeline;
+        ittg_gl_timestamps_end_draw(&commands->stamps, code.span ?: commands->command_name,
+                                    &commands->command);
+    }
     commands->in_command = commands->may_block = false;
+}
+
+struct ittg_draw_facts ittg_gl_draw_size(enum ittg_draw_unit unit, GLsizei draws,
+                                         const GLsizei *counts, GLsizei instances)
+{
+    uint64_t total = 0;
+    for (GLsizei i = 0; counts && i < draws; i++)
+        total += counts[i] > 0 ? (uint64_t)counts[i] : 0;
+    return ittg_gpu_draw_size(unit, total, instances > 0 ? (uint32_t)instances : 0);
 }
 
 void ittg_gl_commands_submit(struct ittg_gl_commands *commands)
@@ -252,7 +278,9 @@ void ittg_gl_commands_submit(struct ittg_gl_commands *commands)
     if (!commands->in_submission || commands->in_primitive)
         return;
     ittg_gl_thread_begin_foreign_task();
+    bool cuts_pass = commands->in_pass || commands->pass_is_cut;
     end_pass(commands);
+    commands->pass_is_cut = cuts_pass;
     end_span(commands, &commands->open.submission, ITTG_GPU_SPAN_SUBMIT,
              commands->of_overlay ? ittg_define_overlay_name(ittg_gl_overlay.path)
                                   : ittg_gl_thread_gpu_name(ITTG_CATEGORY_GPU_SUBMIT));
@@ -263,7 +291,9 @@ void ittg_gl_commands_submit(struct ittg_gl_commands *commands)
     if (__atomic_load_n(&ittg_gl_drawable_count, __ATOMIC_RELAXED) > 1 && commands->window)
         ittg_emit_submit_target(commands->window);
     if (commands->detail == ITTG_DETAIL_CALLS && !commands->of_overlay)
-        ittg_emit_command_counts(commands->draws, commands->dispatches);
+        ittg_emit_command_counts(commands->draws, commands->dispatches,
+                                 commands->stamps.cost_ticks);
+    commands->stamps.cost_ticks = 0;
     commands->of_overlay = false;
 }
 
@@ -272,6 +302,11 @@ static char *copy_text(const char *text, GLsizei length)
     ITTG_AS_GUEST;
     return text ? strndup(text, length >= 0 && length < ITTG_MAX_TEXT ? length : ITTG_MAX_TEXT)
                 : NULL;
+}
+
+char *ittg_gl_copy_label(const char *text, GLsizei length)
+{
+    return text && length && *text ? copy_text(text, length) : NULL;
 }
 
 static uint32_t group_name(const char *text, GLsizei length)
@@ -292,7 +327,7 @@ void ittg_gl_commands_push_group(struct ittg_gl_commands *commands, const char *
     uint32_t depth = commands->group_depth++;
     if (depth >= ITTG_GL_MAX_GROUPS)
         ittg_emit_lost(2);
-    else if (is_recording())
+    else if (ittg_run_is_recording())
         commands->groups[depth].name = group_name(text, length);
     else
         commands->groups[depth].text = copy_text(text, length);
@@ -329,6 +364,8 @@ static bool is_for_drawing(GLenum target)
 
 void ittg_gl_commands_bind(struct ittg_gl_commands *commands, GLenum target, GLuint framebuffer)
 {
+    if (target == GL_FRAMEBUFFER || target == GL_READ_FRAMEBUFFER)
+        commands->read_framebuffer = framebuffer;
     if (!is_for_drawing(target))
         return;
     if (framebuffer != commands->pass_target)
@@ -340,16 +377,28 @@ void ittg_gl_commands_bind(struct ittg_gl_commands *commands, GLenum target, GLu
     commands->bound_framebuffer = framebuffer;
 }
 
-void ittg_gl_commands_end_pass_on(struct ittg_gl_commands *commands, GLuint framebuffer)
+static void end_pass_on(struct ittg_gl_commands *commands, GLuint framebuffer)
 {
     if (framebuffer == commands->pass_target)
         end_pass(commands);
 }
 
-void ittg_gl_commands_before_attach(struct ittg_gl_commands *commands, GLenum target)
+void ittg_gl_commands_attach(struct ittg_gl_commands *commands, GLuint framebuffer,
+                             GLenum attachment, ittg_gl_image image, GLint level)
 {
-    if (is_for_drawing(target))
-        ittg_gl_commands_end_pass_on(commands, commands->bound_framebuffer);
+    end_pass_on(commands, framebuffer);
+    ittg_gl_framebuffer_attach(&commands->framebuffers, framebuffer, attachment, image,
+                               (GLuint)level);
+}
+
+void ittg_gl_commands_attach_to_bound(struct ittg_gl_commands *commands, GLenum target,
+                                      GLenum attachment, ittg_gl_image image, GLint level)
+{
+    if (is_for_drawing(target) || target == GL_READ_FRAMEBUFFER)
+        ittg_gl_commands_attach(commands,
+                                is_for_drawing(target) ? commands->bound_framebuffer
+                                                       : commands->read_framebuffer,
+                                attachment, image, level);
 }
 
 void ittg_gl_commands_delete_framebuffers(struct ittg_gl_commands *commands, GLsizei count,
@@ -358,10 +407,12 @@ void ittg_gl_commands_delete_framebuffers(struct ittg_gl_commands *commands, GLs
     for (GLsizei i = 0; framebuffers && i < count; i++) {
         if (!framebuffers[i])
             continue;
-        ittg_gl_commands_end_pass_on(commands, framebuffers[i]);
+        end_pass_on(commands, framebuffers[i]);
         if (framebuffers[i] == commands->bound_framebuffer)
-            ittg_gl_commands_bind(commands, GL_FRAMEBUFFER, 0);
-        ittg_gl_framebuffer_set_label(&commands->framebuffers, framebuffers[i], NULL);
+            ittg_gl_commands_bind(commands, GL_DRAW_FRAMEBUFFER, 0);
+        if (framebuffers[i] == commands->read_framebuffer)
+            commands->read_framebuffer = 0;
+        ittg_gl_framebuffer_forget(&commands->framebuffers, framebuffers[i]);
     }
 }
 
@@ -370,8 +421,8 @@ void ittg_gl_commands_label_object(struct ittg_gl_commands *commands, GLenum typ
 {
     if (type != GL_FRAMEBUFFER)
         return;
-    char *label = text && length && *text ? copy_text(text, length) : NULL;
-    ittg_gl_framebuffer_set_label(&commands->framebuffers, object, label);
+    ittg_gl_framebuffer_set_label(&commands->framebuffers, object,
+                                  ittg_gl_copy_label(text, length));
     if (object == commands->pass_target && commands->open.pass)
-        commands->pass_name = ittg_gl_framebuffer_name(&commands->framebuffers, object);
+        name_pass(commands);
 }

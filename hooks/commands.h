@@ -11,19 +11,29 @@
 #include "hooks/entries.h"
 #include "hooks/framebuffer_names.h"
 #include "hooks/timestamps.h"
+#include "runtime/gpu_code.h"
 
 struct ittg_gl_commands {
     enum ittg_detail detail;
     uint32_t track, submissions;
     uint32_t draws, dispatches;
     bool in_submission, in_pass, in_command;
-    bool may_block;  /* The command in progress is one whose wait for the driver is measured. */
-    bool of_overlay; /* The open submission is an overlay's. */
-    uint32_t window; /* The series of the surface that it draws to, or zero. */
-    bool timed;      /* The open submission is being timed. */
-    bool unstamped;  /* It has had a command since its last stamp. */
-    uint32_t pass_name, command_name;
-    GLuint pass_target, bound_framebuffer;
+    bool may_block;    /* The command in progress is one whose wait for the driver is measured. */
+    bool of_overlay;   /* The open submission is an overlay's. */
+    uint32_t window;   /* The series of the surface that it draws to, or zero. */
+    bool timed;        /* The open submission is being timed. */
+    bool unstamped;    /* It has had a command since its last stamp. */
+    bool pass_is_cut;  /* Only the end of a submission has ended the last pass. */
+    bool pass_resumes; /* The open pass goes on from such a one. */
+    uint32_t pass_name;
+
+    /* These describe the draw or dispatch in progress, at the level of calls. */
+    uint32_t command_name;
+    bool command_dispatches;
+    struct ittg_draw_facts command;
+    struct ittg_gpu_code_names code_names[2]; /* For a draw and a dispatch: see bound_programs.h. */
+
+    GLuint pass_target, bound_framebuffer, read_framebuffer;
 
     /* No stamp can be issued in these: it would be an error, or be compiled into the list. */
     bool in_primitive;
@@ -58,6 +68,18 @@ void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effe
                             GLuint target);
 void ittg_gl_commands_end(struct ittg_gl_commands *commands);
 
+/* Gives the counts of the command that has just begun. */
+static inline void ittg_gl_commands_set_size(struct ittg_gl_commands *commands,
+                                             struct ittg_draw_facts size)
+{
+    size.call = commands->command.call;
+    commands->command = size;
+}
+
+/* The size of a multi-draw. Negative counts, which are errors, count for nothing. */
+struct ittg_draw_facts ittg_gl_draw_size(enum ittg_draw_unit unit, GLsizei draws,
+                                         const GLsizei *counts, GLsizei instances);
+
 /* Call this before a command, if there is an overlay. Its work gets submissions of its own. */
 void ittg_gl_commands_set_owner(struct ittg_gl_commands *commands, bool is_overlay);
 
@@ -73,12 +95,17 @@ void ittg_gl_commands_pop_group(struct ittg_gl_commands *commands);
 
 /* Each comes before the program's call, and ends the pass if that changes what it draws to. */
 void ittg_gl_commands_bind(struct ittg_gl_commands *commands, GLenum target, GLuint framebuffer);
-void ittg_gl_commands_before_attach(struct ittg_gl_commands *commands, GLenum target);
-void ittg_gl_commands_end_pass_on(struct ittg_gl_commands *commands, GLuint framebuffer);
+void ittg_gl_commands_attach(struct ittg_gl_commands *commands, GLuint framebuffer,
+                             GLenum attachment, ittg_gl_image image, GLint level);
+void ittg_gl_commands_attach_to_bound(struct ittg_gl_commands *commands, GLenum target,
+                                      GLenum attachment, ittg_gl_image image, GLint level);
 void ittg_gl_commands_delete_framebuffers(struct ittg_gl_commands *commands, GLsizei count,
                                           const GLuint *framebuffers);
 
 void ittg_gl_commands_label_object(struct ittg_gl_commands *commands, GLenum type, GLuint object,
                                    const char *text, GLsizei length);
+
+/* The caller frees it. NULL for a label that takes the last one away. */
+char *ittg_gl_copy_label(const char *text, GLsizei length);
 
 #endif

@@ -18,12 +18,33 @@ static void unlock_contexts(void)
     pthread_mutex_unlock(&mutex);
 }
 
+/* Returns a reference to the group, or to a new one if that is NULL. NULL without memory. */
+static struct ittg_gl_share_group *join_group(struct ittg_gl_share_group *group)
+{
+    group = group ?: calloc(1, sizeof(*group));
+    if (group)
+        __atomic_add_fetch(&group->references, 1, __ATOMIC_RELAXED);
+    return group;
+}
+
+static void leave_group(struct ittg_gl_share_group *group)
+{
+    if (!group || __atomic_sub_fetch(&group->references, 1, __ATOMIC_ACQ_REL))
+        return;
+    ittg_handle_map_finish(&group->code_objects, ittg_gl_code_object_release);
+    ittg_handle_map_finish(&group->combinations, ittg_gpu_code_free);
+    ittg_handle_map_finish(&group->images, free);
+    free(group);
+}
+
 static void drop_reference(struct ittg_gl_context *context)
 {
     if (!context || __atomic_sub_fetch(&context->references, 1, __ATOMIC_ACQ_REL))
         return;
     ittg_gl_commands_finish(&context->commands);
     ittg_gl_program_queries_finish(&context->queries);
+    ittg_gl_bound_programs_finish(&context->programs);
+    leave_group(context->group);
     free(context);
 }
 
@@ -48,25 +69,42 @@ bool ittg_gl_contexts_start(void)
            pthread_atfork(lock_contexts, unlock_contexts, unlock_contexts) == 0;
 }
 
+/* The new context has its handle's reference. `shared` may be NULL. */
+static struct ittg_gl_context *add_locked(struct ittg_gl_binding binding, void *shared)
+{
+    struct ittg_handle_map *map = &contexts[binding.system];
+    const struct ittg_gl_context *other = ittg_handle_map_find(map, (uintptr_t)shared);
+    struct ittg_gl_share_group *group = join_group(other ? other->group : NULL);
+    struct ittg_gl_context *context =
+        group ? ittg_handle_map_add(map, (uintptr_t)binding.handle, sizeof(*context)) : NULL;
+    if (!context) {
+        leave_group(group);
+        return NULL;
+    }
+    context->binding = binding;
+    context->references = 1;
+    context->polling.commands = &context->commands;
+    context->group = context->programs.group = context->commands.framebuffers.group = group;
+    return context;
+}
+
 /* Takes a reference for the calling thread, on which the context has just become current. */
 static struct ittg_gl_context *find_or_add(struct ittg_gl_binding binding)
 {
-    struct ittg_handle_map *map = &contexts[binding.system];
     lock_contexts();
-    struct ittg_gl_context *context = ittg_handle_map_find(map, (uintptr_t)binding.handle);
-    bool known = context;
-    if (known) {
+    struct ittg_gl_context *context =
+        ittg_handle_map_find(&contexts[binding.system], (uintptr_t)binding.handle)
+            ?: add_locked(binding, NULL);
+    if (context) {
         __atomic_add_fetch(&context->references, 1, __ATOMIC_RELAXED);
-    } else if ((context = ittg_handle_map_add(map, (uintptr_t)binding.handle, sizeof(*context)))) {
-        context->references = 2;
-        context->polling.commands = &context->commands;
-    }
-    if (context)
         context->binding = binding;
+    }
     unlock_contexts();
 
-    if (context && !known)
+    if (context && !context->is_started) {
+        context->is_started = true;
         ittg_gl_commands_start(&context->commands, binding.system);
+    }
     return context;
 }
 
@@ -136,12 +174,27 @@ static struct ittg_gl_context *forget(enum ittg_gl_system system, void *handle)
     return context;
 }
 
-void ittg_gl_context_created(enum ittg_gl_system system, void *handle)
+void ittg_gl_context_created(struct ittg_gl_binding binding, void *shared)
 {
-    struct ittg_gl_context *stale = forget(system, handle);
+    ITTG_AS_GUEST;
+    struct ittg_gl_context *stale = forget(binding.system, binding.handle);
     if (stale && stale == ittg_gl_thread.context)
         set_current(NULL);
     drop_reference(stale);
+
+    lock_contexts();
+    if (binding.handle)
+        add_locked(binding, shared);
+    unlock_contexts();
+}
+
+void ittg_gl_context_allocated(struct ittg_gl_context *context, GLenum target, GLenum format,
+                               GLsizei width, GLsizei height, GLsizei samples)
+{
+    if (!context->commands.in_primitive && context->commands.list_mode != GL_COMPILE)
+        ittg_gl_images_allocate(context->group,
+                                ittg_gl_image_bound_to(&context->commands.stamps.driver, target),
+                                format, width, height, samples);
 }
 
 void ittg_gl_context_destroy(enum ittg_gl_system system, void *handle)

@@ -8,6 +8,7 @@
 #ifndef ITTG_HOOKS_CONTEXT_H
 #define ITTG_HOOKS_CONTEXT_H
 
+#include "hooks/bound_programs.h"
 #include "hooks/polling.h"
 #include "hooks/program_queries.h"
 #include "hooks/vsync.h"
@@ -22,10 +23,13 @@ struct ittg_gl_binding {
 struct ittg_gl_context {
     struct ittg_gl_binding binding;
     uint32_t references; /* It is atomic. The handle holds one, and the thread another. */
+    bool is_started;     /* It has been current. */
+    struct ittg_gl_share_group *group;
     struct ittg_gl_polling polling;
     struct ittg_gl_commands commands;
     struct ittg_gl_program_queries queries;
     struct ittg_gl_buffer_wait buffer_wait;
+    struct ittg_gl_bound_programs programs;
 };
 
 /* Call once, before the rest. False on failure. */
@@ -45,7 +49,12 @@ void ittg_gl_context_set_interval(enum ittg_gl_system system, int interval);
 void ittg_gl_context_destroy(enum ittg_gl_system system, void *handle);
 void ittg_gl_contexts_destroy_all_of(void *egl_display);
 
-/* If a new context's handle is still known, the old one was ended unseen, as by XCloseDisplay. */
-void ittg_gl_context_created(enum ittg_gl_system system, void *handle);
+/* If a new context's handle is still known, the old one was ended unseen, as by XCloseDisplay.
+ * `shared` is the context whose objects it shares, or NULL. */
+void ittg_gl_context_created(struct ittg_gl_binding binding, void *shared);
+
+/* Call this after the program has allocated the image that is bound to that target. */
+void ittg_gl_context_allocated(struct ittg_gl_context *context, GLenum target, GLenum format,
+                               GLsizei width, GLsizei height, GLsizei samples);
 
 #endif

@@ -12,8 +12,6 @@ struct driver_probe {
     struct ittg_gl_driver *driver;
     void *(*get_proc_address)(const char *name);
     bool incomplete; /* A function is missing. */
-    bool embedded;
-    long version;
     const char *(*GetString)(GLenum name);
     const char *(*GetStringi)(GLenum name, GLuint index);
 };
@@ -36,8 +34,8 @@ static void read_version(struct driver_probe *probe)
     const char *text = probe->GetString(GL_VERSION) ?: "";
     char *rest;
     long major = strtol(text + strcspn(text, "0123456789"), &rest, 10);
-    probe->version = VERSION(major, *rest == '.' ? strtol(rest + 1, NULL, 10) : 0);
-    probe->embedded = strncmp(text, "OpenGL ES", strlen("OpenGL ES")) == 0;
+    probe->driver->version = VERSION(major, *rest == '.' ? strtol(rest + 1, NULL, 10) : 0);
+    probe->driver->embedded = strncmp(text, "OpenGL ES", strlen("OpenGL ES")) == 0;
 }
 
 bool ittg_gl_driver_lists(const char *list, const char *word)
@@ -66,7 +64,8 @@ static bool has_extension(const struct driver_probe *probe, const char *name)
 
 static bool desktop_has(const struct driver_probe *probe, long version, const char *extension)
 {
-    return !probe->embedded && (probe->version >= version || has_extension(probe, extension));
+    return !probe->driver->embedded &&
+           (probe->driver->version >= version || has_extension(probe, extension));
 }
 
 static bool is_named(const struct ittg_gl_driver *driver, const char *prefix)
@@ -86,12 +85,12 @@ static void find_fences(struct driver_probe *probe)
 static void find_timer(struct driver_probe *probe)
 {
     struct ittg_gl_driver *driver = probe->driver;
-    driver->reports_disjoint = probe->embedded && probe->version >= VERSION(2, 0) &&
+    driver->reports_disjoint = driver->embedded && driver->version >= VERSION(2, 0) &&
                                has_extension(probe, "GL_EXT_disjoint_timer_query");
     if (!driver->reports_disjoint && !desktop_has(probe, VERSION(3, 3), "GL_ARB_timer_query"))
         return;
 
-    const char *suffix = probe->embedded ? "EXT" : "";
+    const char *suffix = driver->embedded ? "EXT" : "";
     PFNGLGETQUERYIVPROC GetQueryiv = need(probe, "GetQueryiv", suffix);
     driver->GenQueries = need(probe, "GenQueries", suffix);
     driver->DeleteQueries = need(probe, "DeleteQueries", suffix);
@@ -99,8 +98,8 @@ static void find_timer(struct driver_probe *probe)
     driver->GetQueryObjectuiv = need(probe, "GetQueryObjectuiv", suffix);
     driver->GetQueryObjectui64v = need(probe, "GetQueryObjectui64v", suffix);
     driver->Flush = need(probe, "Flush", "");
-    if (probe->embedded ? probe->version >= VERSION(3, 0)
-                        : desktop_has(probe, VERSION(3, 2), "GL_ARB_sync"))
+    if (driver->embedded ? driver->version >= VERSION(3, 0)
+                         : desktop_has(probe, VERSION(3, 2), "GL_ARB_sync"))
         driver->GetInteger64v = need(probe, "GetInteger64v", "");
     /* That is the habit of iris and crocus. A context that can read the clock has fences too. */
     driver->computes_apart = driver->GetInteger64v && is_named(driver, "Mesa Intel");
@@ -132,12 +131,12 @@ void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system sys
     snprintf(driver->renderer, sizeof(driver->renderer), "%s", probe.GetString(GL_RENDERER) ?: "");
     driver->holds_work = is_named(driver, "llvmpipe");
     read_version(&probe);
-    if (probe.version >= VERSION(3, 0))
+    if (driver->version >= VERSION(3, 0))
         probe.GetStringi = need(&probe, "GetStringi", "");
     if (probe.incomplete)
         return;
     driver->has_query_buffer = desktop_has(&probe, VERSION(4, 4), "GL_ARB_query_buffer_object") ||
                                desktop_has(&probe, VERSION(4, 4), "GL_AMD_query_buffer_object");
-    driver->has_pack_buffer = probe.version >= (probe.embedded ? VERSION(3, 0) : VERSION(2, 1));
+    driver->has_pack_buffer = driver->version >= (driver->embedded ? VERSION(3, 0) : VERSION(2, 1));
     find_timer(&probe);
 }

@@ -19,6 +19,11 @@ class Hook:
     after: str = ""
     times_itself: bool = False  # `before` decides on the span, and has a `wait` to fill in.
     may_stall: bool = False  # See ITTG_NAME_MAY_STALL.
+    # A C condition that does all that the call needs, so that it need not break a run of draws.
+    shortcut: str = ""
+
+
+_CONTEXT = "ittg_gl_thread.context"
 
 
 def _on(part: str, function: str, *arguments: str) -> str:
@@ -29,6 +34,44 @@ def _on(part: str, function: str, *arguments: str) -> str:
 
 def _before(detail: str, function: str, *arguments: str, effect: str = "NONE") -> Hook:
     return Hook(detail, effect=effect, before=_on("commands", function, *arguments))
+
+
+def _on_group(function: str, *arguments: str) -> str:
+    return f"if ({_CONTEXT}) {function}({', '.join((f'{_CONTEXT}->group', *arguments))})"
+
+
+def _code(function: str, *arguments: str) -> Hook:
+    return Hook("PASSES", before=_on_group(f"ittg_gl_code_{function}", *arguments))
+
+
+def _compile(function: str, *arguments: str) -> Hook:
+    """The program in use may be the one that gets new code."""
+    hook = _code(function, *arguments)
+    return replace(hook, timed="PASSES",
+                   before=f"{hook.before}; {_on('programs', 'ittg_gl_bound_programs_unsettle')}")
+
+
+def _create_code(shader_type: str) -> Hook:
+    return Hook("PASSES", after=_on_group("ittg_gl_code_create", "result", shader_type))
+
+
+def _create_linked(count: str, texts: str) -> Hook:
+    return Hook("PASSES", "PASSES",
+                returned=_on_group("ittg_gl_code_create_linked", "result", "{0}", count, texts))
+
+
+def _programs(function: str, *arguments: str) -> Hook:
+    return Hook("PASSES", before=_on("programs", f"ittg_gl_bound_programs_{function}", *arguments))
+
+
+def _label(length: str) -> Hook:
+    arguments = "{0}, {1}, {3}", length
+    return Hook("PASSES", before=f"{_on('commands', 'ittg_gl_commands_label_object', *arguments)}; "
+                                 + _programs("label", *arguments).before)
+
+
+def _delete_images(kind: str) -> Hook:
+    return Hook("PASSES", before=_on_group("ittg_gl_images_delete", f"ittg_gl_{kind}", "{0}, {1}"))
 
 
 def _timed(detail: str, role: str = "NONE", effect: str = "NONE", after: str = "") -> Hook:
@@ -43,9 +86,18 @@ def _window_system(before: str = "", after: str = "") -> Hook:
     return Hook("FRAMES", "SUBMITS", before=before, after=after)
 
 
+def _binding(system: str, display: str, context: str, drawable: str) -> str:
+    return (f"(struct ittg_gl_binding){{{{ITTG_{system}, {display}, {context}, "
+            f"(uintptr_t){drawable}}}}}")
+
+
+def _create_context(system: str, display: str, shared: str) -> Hook:
+    binding = _binding(system, display, "result", "0")
+    return _window_system(after=f"ittg_gl_context_created({binding}, {shared})")
+
+
 def _make_current(system: str, display: str, context: str, drawable: str) -> Hook:
-    binding = f"(struct ittg_gl_binding){{{{ITTG_{system}, {display}, {context}, " \
-              f"(uintptr_t){drawable}}}}}"
+    binding = _binding(system, display, context, drawable)
     return _window_system(f"ittg_gl_context_before_switch({binding})",
                           f"if (result) ittg_gl_context_switched({binding})")
 
@@ -146,9 +198,11 @@ HOOKS = {
     "glXMakeAssociatedContextCurrentAMD": _make_current("GLX", "NULL", "{0}", "0"),
     "eglMakeCurrent": _make_current("EGL", "{0}", "{3}", "{1}"),
     "eglReleaseThread": _make_current("EGL", "NULL", "NULL", "0"),
-    r"glX(Create(New|Associated)?Context\w*|ImportContextEXT)":
-        _window_system(after="ittg_gl_context_created(ITTG_GLX, result)"),
-    "eglCreateContext": _window_system(after="ittg_gl_context_created(ITTG_EGL, result)"),
+    "glXCreateContext(AttribsARB)?": _create_context("GLX", "{0}", "{2}"),
+    "glXCreate(NewContext|ContextWithConfigSGIX)": _create_context("GLX", "{0}", "{3}"),
+    r"glXCreateAssociatedContext\w*": _create_context("GLX", "NULL", "{1}"),
+    "glXImportContextEXT": _create_context("GLX", "{0}", "NULL"),
+    "eglCreateContext": _create_context("EGL", "{0}", "{2}"),
     "glXDestroyContext": _window_system("ittg_gl_context_destroy(ITTG_GLX, {1})"),
     "eglDestroyContext": _window_system("ittg_gl_context_destroy(ITTG_EGL, {1})"),
     "eglTerminate": _window_system("ittg_gl_contexts_destroy_all_of({0})"),
@@ -207,8 +261,8 @@ HOOKS = {
     r"gl(Multi(Mode)?)?Draw(?!Buffer)\w+|glCallCommandListNV|glRect[dfisx]v?(OES)?"
     "|glEvalMesh[12]": _work("DRAW"),
     r"glDispatchCompute\w*": _work("DISPATCH"),
-    f"glClear|glClearBuffer(fi|fv|iv|uiv)|glBlitFramebuffer{_VENDOR}|glCopyPixels|glBitmap|glAccum"
-    r"|gl(Stencil|Cover|StencilThenCover)(Fill|Stroke)Path\w*": _work("PAINT"),
+    r"glClear|glClearBuffer(fi|fv|iv|uiv)|gl(Multicast)?BlitFramebuffer\w*|glCopyPixels|glBitmap"
+    r"|glAccum|gl(Stencil|Cover|StencilThenCover)(Fill|Stroke)Path\w*": _work("PAINT"),
     r"gl(Compressed|Copy)?(Multi)?Tex(ture)?(Sub)?Image[123]D\w*|glGenerate\w*Mipmap\w*":
         _work("TRANSFER", "PASSES"),
     r"glCopy(Image|(Named)?Buffer)SubData\w*|glClear(Tex\w*Image|(Named)?Buffer(Sub)?Data)\w*":
@@ -237,29 +291,104 @@ HOOKS = {
     "glPushGroupMarkerEXT": _before("PASSES", "ittg_gl_commands_push_group", "{1}, {0} ?: -1"),
     "glPopDebugGroup(KHR)?|glPopGroupMarkerEXT": _before("PASSES", "ittg_gl_commands_pop_group"),
     f"glBindFramebuffer{_VENDOR}": _before("SUBMITS", "ittg_gl_commands_bind", "{0}, {1}"),
-    r"glFramebuffer(Texture|Renderbuffer)\w*":
-        _before("PASSES", "ittg_gl_commands_before_attach", "{0}"),
-    r"glNamedFramebuffer(Texture|Renderbuffer)\w*":
-        _before("PASSES", "ittg_gl_commands_end_pass_on", "{0}"),
     f"glDeleteFramebuffers{_VENDOR}":
         _before("PASSES", "ittg_gl_commands_delete_framebuffers", "{0}, {1}"),
-    "glObjectLabel(KHR)?": _before("PASSES", "ittg_gl_commands_label_object", "{0}, {1}, {3}, {2}"),
-    "glLabelObjectEXT":
-        _before("PASSES", "ittg_gl_commands_label_object", "{0}, {1}, {3}, {2} ?: -1"),
+    f"glDeleteTextures{_VENDOR}": _delete_images("texture"),
+    f"glDeleteRenderbuffers{_VENDOR}": _delete_images("renderbuffer"),
+    f"glTextureView{_VENDOR}":
+        Hook("PASSES", after=_on_group("ittg_gl_images_add_view", "{0}, {2}, {3}, {4}")),
+    "glObjectLabel(KHR)?": _label("{2}"),
+    "glLabelObjectEXT": _label("{2} ?: -1"),
 
-    # The calls that can hitch. A driver that compiles on other threads waits for them when the
-    # program asks for the status.
-    r"gl(CompileShader|LinkProgram|SpecializeShader|ShaderBinary|(Get)?ProgramBinary"
-    r"|CreateShaderProgram|ProgramString)\w*|glGet(Shader|Program)iv"
-    r"|gl(Named)?BufferStorage\w*|glUnmap(Named)?Buffer\w*"
+    "glCreateShader(ObjectARB)?": _create_code("{0}"),
+    "glCreateProgram(ObjectARB)?": _create_code("0"),
+    "glDelete(Shader|Program|ObjectARB)": _programs("delete", "{0}"),
+    "glAttach(Shader|ObjectARB)": _code("attach", "{0}, {1}"),
+    "glDetach(Shader|ObjectARB)": _code("detach", "{0}, {1}"),
+    "glShaderSource(ARB)?": _code("set_source", "{0}, {1}, {2}, {3}"),
+    r"gl(CompileShader|LinkProgram)\w*": _compile("compile", "{0}"),
+    "glShaderBinary": _compile("load_shaders", "{0}, {1}, {3}, {4}"),
+    "glSpecializeShader(ARB)?": _compile("specialize", "{0}, {1}, {2}, {3}, {4}"),
+    "glProgramBinary(OES)?": _compile("load_program", "{0}, {2}, {3}"),
+    "glCreateShaderProgramv(EXT)?": _create_linked("{1}", "{2}"),
+    "glCreateShaderProgramEXT": _create_linked("1", "(const char *[]){{{1}}}"),
+    "glProgramStringARB":
+        Hook("PASSES", "PASSES", before="ittg_gl_code_compile_assembly({0}, {3}, {2})"),
+    "glGet(Shader|Program)iv|glGetObjectParameterivARB":
+        replace(_code("ask", "{0}, {1}"), timed="PASSES"),
+    "glUseProgram(ObjectARB)?": replace(
+        _programs("use", "{0}"),
+        shortcut=f"{_CONTEXT} && ittg_gl_bound_programs_use_again(&{_CONTEXT}->programs, {{0}})"),
+    "glBindProgramPipeline(EXT)?": _programs("bind_pipeline", "{0}"),
+    "glUseProgramStages(EXT)?": _programs("set_stages", "{0}, {1}, {2}"),
+    "glDeleteProgramPipelines(EXT)?": _programs("delete_pipelines", "{0}, {1}"),
+
+    # The other calls that can hitch.
+    r"glGetProgramBinary\w*|gl(Named)?BufferStorage\w*|glUnmap(Named)?Buffer\w*"
     r"|gl(Tex(ture)?|(Named)?Renderbuffer)Storage\w*": _timed("PASSES"),
     r"gl(Named)?Buffer(Sub)?Data\w*": replace(_timed("PASSES"), may_stall=True),
 }
 _PATTERNS = [(re.compile(names), hook) for names, hook in HOOKS.items()]
 
 
-def hook_of(name: str) -> Hook:
-    return next((hook for pattern, hook in _PATTERNS if pattern.fullmatch(name)), Hook())
+# The commands of each kind below differ in their parameters, but the registry names those alike.
+
+def _attachment(names: set[str]) -> Hook:
+    image = "ittg_gl_texture(texture)" if "texture" in names else \
+            "ittg_gl_renderbuffer(renderbuffer)"
+    function, whose = ("attach", "framebuffer") if "framebuffer" in names else \
+                      ("attach_to_bound", "target")
+    return _before("PASSES", f"ittg_gl_commands_{function}", whose, "attachment", image,
+                   "level" if "level" in names else "0")
+
+
+def _allocation(names: set[str]) -> str:
+    """Notes the size of an image's first level, if it has two dimensions or more."""
+    formats = names & {"internalformat", "internalFormat"}
+    samples = names & {"samples", "colorSamples"}
+    if not formats or "height" not in names:
+        return ""
+    storage = f"{formats.pop()}, width, height, {samples.pop() if samples else 0}"
+    kind = names & {"texture", "renderbuffer"}
+    note = (_on_group("ittg_gl_images_allocate", "ittg_gl_{0}({0})".format(*kind), storage) if kind
+            else f"if ({_CONTEXT}) ittg_gl_context_allocated({_CONTEXT}, target, {storage})")
+    # Uploads are hooked at a lower level too, where passes have no names.
+    is_first_level = "!level" if "level" in names else "true"
+    return f"if ({is_first_level} && ittg_gl_entries_detail() >= ITTG_DETAIL_PASSES) {note}"
+
+
+def size_of(command: Command) -> str:
+    """A C expression for the counts of a draw or a dispatch, if the CPU has them."""
+    names = {name for _, name in command.parameters}
+    if "num_groups_x" in names:
+        return "ittg_gpu_grid_size(ITTG_DRAW_GROUPS, num_groups_x, num_groups_y, num_groups_z)"
+    if command.name == "glDrawMeshTasksNV":
+        return "ittg_gpu_draw_size(ITTG_DRAW_GROUPS, count, 1)"
+    shape = re.match(r"gl(Multi(?:Mode)?)?Draw(?:Range)?(Arrays|Element)", command.name)
+    if not shape or "count" not in names:
+        return ""
+    unit = "ITTG_DRAW_VERTICES" if shape[2] == "Arrays" else "ITTG_DRAW_INDICES"
+    number = next(iter(names & {"drawcount", "instancecount", "primcount"}), "1")
+    return (f"ittg_gl_draw_size({unit}, {number}, count, 1)" if shape[1]
+            else f"ittg_gl_draw_size({unit}, 1, &(GLsizei){{count}}, {number})")
+
+
+def hook_of(command: Command) -> Hook:
+    name, names = command.name, {name for _, name in command.parameters}
+    if re.match("gl(Named)?Framebuffer(Texture|Renderbuffer)", name):
+        return _attachment(names)
+    hook = next((hook for pattern, hook in _PATTERNS if pattern.fullmatch(name)), Hook())
+    if re.match("gl(Tex(ture)?(Image|Storage)|(Named)?RenderbufferStorage)", name):
+        return replace(hook, after=_allocation(names))
+    return hook
+
+
+def _newer(name: str, count: int) -> Command:
+    return Command(name, "void", tuple(("GLint", f"argument{i}") for i in range(count)))
+
+
+# These are newer than some registries that we build with. All that they take are 32-bit numbers.
+NEWER_COMMANDS = [_newer("glBlitFramebufferLayerEXT", 12), _newer("glBlitFramebufferLayersEXT", 10)]
 
 
 def _egl(names: str, result: str, *types: str) -> list[Command]:

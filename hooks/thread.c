@@ -54,12 +54,21 @@ void ittg_gl_thread_begin_span(void)
     ittg_gl_thread.in_span = true;
 }
 
+void ittg_gl_thread_begin_inner_span(const char *text)
+{
+    struct ittg_name_facts facts = {ITTG_CATEGORY_API, .number = ITTG_API_LEVEL_MANAGED};
+    ittg_emit_begin(ittg_define_name_with(facts, ITTG_GL_DOMAIN, text));
+    ittg_gl_thread.in_inner_span = true;
+}
+
 void ittg_gl_thread_end_span(void)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
+    if (thread->in_inner_span)
+        ittg_emit_end();
     if (thread->in_span)
         ittg_emit_end();
     if (thread->in_foreign_task)
         ittg_foreign_end();
-    thread->in_span = thread->in_foreign_task = false;
+    thread->in_span = thread->in_inner_span = thread->in_foreign_task = false;
 }

@@ -12,7 +12,7 @@ extern ITTG_GL_HIDDEN __thread struct ittg_gl_thread {
     /* The wrapper that is a call of the program's. Outside one it is zero or ITTG_GL_AFTER_DRAW. */
     uintptr_t outermost;
     int index; /* This and the rest describe the outermost call. */
-    bool traced, in_span, in_foreign_task;
+    bool traced, in_span, in_inner_span, in_foreign_task;
 } ittg_gl_thread __attribute__((tls_model("initial-exec")));
 
 static inline bool ittg_gl_thread_is_in_call(void)
@@ -23,6 +23,9 @@ static inline bool ittg_gl_thread_is_in_call(void)
 /* The rest is for use within a call. A span that has not begun, or has ended, may be ended too. */
 void ittg_gl_thread_begin_span(void);
 void ittg_gl_thread_end_span(void);
+
+/* Gives the rest of the call a span of that name, within any that it has. Both end together. */
+void ittg_gl_thread_begin_inner_span(const char *text);
 
 /* Shows the rest of the call to someone else's collector, as a submission. */
 void ittg_gl_thread_begin_foreign_task(void);

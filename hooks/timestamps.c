@@ -17,8 +17,8 @@
 
 /* A submission, a pass, a command and the groups may each begin, and then stamp and end. */
 #define MAX_OPEN_SPANS (3 + ITTG_GL_MAX_GROUPS)
-#define SPARE_MARKS (4 * MAX_OPEN_SPANS)
-#define MAX_MARKS (4 * ITTG_GL_MAX_QUERIES)
+#define SPARE_MARKS (4 * MAX_OPEN_SPANS + ITTG_GPU_FACT_MARKS)
+#define MAX_MARKS ((4 + ITTG_GPU_FACT_MARKS / 2) * ITTG_GL_MAX_QUERIES)
 
 static bool read_disjoint(struct ittg_gl_timestamps *stamps)
 {
@@ -112,7 +112,7 @@ void ittg_gl_timestamps_issue(struct ittg_gl_timestamps *stamps, bool after_work
 {
     const struct ittg_gl_submission *newest =
         &stamps->submissions.items[stamps->submissions.count - 1];
-    uint64_t ticks = ittg_clock_now() - newest->work.submitted_ticks;
+    uint64_t now_ticks = ittg_clock_now(), ticks = now_ticks - newest->work.submitted_ticks;
     enum ittg_stamp_kind kind = ITTG_STAMP_ISSUED;
 
     if (stamps->flushed && !after_work) {
@@ -125,6 +125,8 @@ void ittg_gl_timestamps_issue(struct ittg_gl_timestamps *stamps, bool after_work
         kind = ITTG_STAMP_FLUSHED;
     }
     put_stamp(stamps, ittg_issue_of(kind, ticks));
+    if (stamps->measures_cost)
+        stamps->cost_ticks += ittg_gpu_ticks_since(now_ticks);
 }
 
 static struct ittg_gl_moment read_clocks(void)
@@ -169,6 +171,15 @@ void ittg_gl_timestamps_end_span(struct ittg_gl_timestamps *stamps, enum ittg_gp
         ittg_gpu_marks_share_stamp(&stamps->marks, ITTG_GPU_END(kind, name));
     else
         ittg_gpu_timing_add_late_mark(&stamps->timing, ITTG_GPU_END(kind, name));
+}
+
+void ittg_gl_timestamps_end_draw(struct ittg_gl_timestamps *stamps, uint32_t name,
+                                 const struct ittg_draw_facts *facts)
+{
+    /* A draw lies within a submission, so the list ends with a stamp. */
+    struct ittg_gpu_mark stamp = stamps->marks.items[--stamps->marks.count];
+    ittg_gpu_marks_end_draw(&stamps->marks, name, facts);
+    stamps->marks.items[stamps->marks.count++] = stamp;
 }
 
 void ittg_gl_timestamps_begin_submission(struct ittg_gl_timestamps *stamps, uint32_t track,
@@ -277,6 +288,8 @@ static void write_ready_spans(struct ittg_gl_timestamps *stamps, uint32_t wanted
         submissions[i] = submissions[i + ready];
         submissions[i].first_mark -= done;
     }
+    if (stamps->measures_cost)
+        stamps->cost_ticks += ittg_gpu_ticks_since(seen_ticks);
     ittg_gpu_clock_sync_if_due(&stamps->clock);
 }
 

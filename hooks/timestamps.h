@@ -31,6 +31,9 @@ struct ittg_gl_timestamps {
         invalid_queries; /* This many of the oldest queries in flight have worthless results. */
     uint64_t due_ns;     /* Until then, ittg_gl_timestamps_collect_if_due does nothing. */
 
+    bool measures_cost; /* The CPU time that stamps take is then added up. */
+    uint64_t cost_ticks;
+
     /* These tell what has happened since the last stamp. */
     bool flushed;           /* It was flushed, so the GPU may be waiting for what follows. */
     bool computing;         /* A driver that computes apart was given a dispatch. */
@@ -74,6 +77,8 @@ void ittg_gl_timestamps_miss(struct ittg_gl_timestamps *stamps);
 void ittg_gl_timestamps_begin_span(struct ittg_gl_timestamps *stamps, enum ittg_gpu_span_kind kind);
 void ittg_gl_timestamps_end_span(struct ittg_gl_timestamps *stamps, enum ittg_gpu_span_kind kind,
                                  uint32_t name);
+void ittg_gl_timestamps_end_draw(struct ittg_gl_timestamps *stamps, uint32_t name,
+                                 const struct ittg_draw_facts *facts);
 
 /* These write the spans of the submissions that have finished, up to the one numbered `last`. If
  * none of those is waiting they make no GL call, since some drivers flush when asked. */

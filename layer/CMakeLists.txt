@@ -21,6 +21,7 @@ add_library(VkLayer_itt_trace MODULE
   instance.c
   objects.c
   overlays.c
+  pipelines.c
   query_slots.c
   queue.c
   readback.c

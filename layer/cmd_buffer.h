@@ -9,6 +9,7 @@
 #define ITTG_LAYER_CMD_BUFFER_H
 
 #include "layer/device.h"
+#include "runtime/gpu_code.h"
 #include "runtime/gpu_timing.h"
 #include "runtime/gpu_waits.h"
 
@@ -58,8 +59,11 @@ struct ittg_vk_recording {
     VkRenderPass pass;
     uint32_t subpass, view_mask;
     uint32_t free_in_block;
-    uint32_t pipeline_names[ITTG_VK_PIPELINE_KINDS];
-    struct ittg_vk_counts counts; /* These include its secondaries'. */
+    struct ittg_gpu_code_names bound[ITTG_VK_PIPELINE_KINDS];
+    bool shaders_changed;                     /* The next draw takes its names from `shaders`. */
+    uint64_t shaders[ITTG_GPU_STAGE_COMPUTE]; /* These are the shader objects for drawing. */
+    ittg_aligned_u64 stamp_ticks;             /* It is atomic once the recording has ended. */
+    struct ittg_vk_counts counts;             /* These include its secondaries'. */
 };
 
 struct ittg_vk_cmd_buffer {
@@ -102,6 +106,12 @@ static inline uint32_t ittg_vk_cmd_buffer_overlay(const struct ittg_vk_cmd_buffe
     return buffer && buffer->layer_name && ittg_vk_overlays_are_known(&buffer->device->overlays)
                ? buffer->layer_name
                : 0;
+}
+
+/* The time that its stamps took to record, which counts only once however often it runs. */
+static inline uint64_t ittg_vk_cmd_buffer_take_stamp_ticks(struct ittg_vk_cmd_buffer *buffer)
+{
+    return __atomic_exchange_n(&buffer->recording.stamp_ticks, 0, __ATOMIC_RELAXED);
 }
 
 void ittg_vk_cmd_pool_add(struct ittg_vk_device *device, VkCommandPool handle,

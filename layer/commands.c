@@ -4,9 +4,9 @@
 #include "layer/marks.h"
 #include "layer/newer_extensions.h"
 #include "layer/objects.h"
+#include "layer/pipelines.h"
 #include "layer/signals.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static const char within_tile[] = "GPU times are left out inside per-tile execution";
@@ -150,51 +150,126 @@ void ittg_vk_commands_set_per_tile(struct ittg_vk_cmd_buffer *buffer, bool per_t
     buffer->recording.follows_draw = false;
 }
 
-static enum ittg_category category_of(enum ittg_vk_pipeline_kind kind)
+/* ITTG_VK_PIPELINE_KINDS for a bind point that the layer does not know. */
+static enum ittg_vk_pipeline_kind kind_at(VkPipelineBindPoint point)
 {
-    return kind == ITTG_VK_GRAPHICS ? ITTG_CATEGORY_GPU_DRAW : ITTG_CATEGORY_GPU_DISPATCH;
+    static const VkPipelineBindPoint points[ITTG_VK_PIPELINE_KINDS] = {
+        VK_PIPELINE_BIND_POINT_GRAPHICS, VK_PIPELINE_BIND_POINT_COMPUTE,
+        VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR};
+    enum ittg_vk_pipeline_kind kind = 0;
+    while (kind < ITTG_VK_PIPELINE_KINDS && points[kind] != point)
+        kind++;
+    return kind;
+}
+
+static void bind(struct ittg_vk_recording *recording, enum ittg_vk_pipeline_kind kind,
+                 struct ittg_gpu_code_names names)
+{
+    recording->bound[kind] = names;
+    if (kind == ITTG_VK_GRAPHICS) {
+        recording->shaders_changed = false;
+        memset(recording->shaders, 0, sizeof(recording->shaders));
+    }
 }
 
 void ittg_vk_commands_bind_pipeline(struct ittg_vk_cmd_buffer *buffer, VkPipelineBindPoint point,
                                     VkPipeline pipeline)
 {
-    static const VkPipelineBindPoint points[ITTG_VK_PIPELINE_KINDS] = {
-        VK_PIPELINE_BIND_POINT_GRAPHICS, VK_PIPELINE_BIND_POINT_COMPUTE,
-        VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR};
-    for (enum ittg_vk_pipeline_kind kind = 0; kind < ITTG_VK_PIPELINE_KINDS; kind++) {
-        if (points[kind] == point)
-            buffer->recording.pipeline_names[kind] =
-                ittg_vk_object_name(buffer->device, &buffer->device->pipelines,
-                                    ITTG_HANDLE_KEY(pipeline), category_of(kind));
-    }
+    enum ittg_vk_pipeline_kind kind = kind_at(point);
+    if (kind < ITTG_VK_PIPELINE_KINDS)
+        bind(&buffer->recording, kind,
+             ittg_vk_pipeline_names(buffer->device, pipeline, kind != ITTG_VK_GRAPHICS));
 }
 
 void ittg_vk_commands_bind_shaders(struct ittg_vk_cmd_buffer *buffer, uint32_t count,
-                                   const VkShaderStageFlagBits *stages)
+                                   const VkShaderStageFlagBits *stages, const void *shaders)
 {
+    struct ittg_vk_recording *recording = &buffer->recording;
     for (uint32_t i = 0; i < count; i++) {
-        bool computes = stages[i] == VK_SHADER_STAGE_COMPUTE_BIT;
-        buffer->recording.pipeline_names[computes ? ITTG_VK_COMPUTE : ITTG_VK_GRAPHICS] = 0;
+        enum ittg_gpu_stage stage = ittg_vk_stage_of(stages[i]);
+        uint64_t shader = shaders ? ittg_vk_handle_at(shaders, i) : 0;
+        if (stage == ITTG_GPU_STAGE_COMPUTE) {
+            bind(recording, ITTG_VK_COMPUTE,
+                 ittg_vk_shader_names(buffer->device, &shader, 1, true));
+        } else if (stage < ITTG_GPU_STAGE_COMPUTE) {
+            recording->shaders[stage] = shader;
+            recording->shaders_changed = true;
+        }
     }
 }
 
-static uint32_t shader_work_name(const struct ittg_vk_recording *recording,
-                                 enum ittg_vk_pipeline_kind kind, struct ittg_vk_call *call)
+/* Commands that choose their own pipelines also leave the binding undefined. */
+static void unbind(struct ittg_vk_device *device, VkCommandBuffer handle,
+                   enum ittg_vk_pipeline_kind kind)
 {
-    uint32_t name = recording->pipeline_names[kind];
-    if (!name)
-        name = __atomic_load_n(&call->gpu_name, __ATOMIC_RELAXED);
+    struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_timed(device, handle);
+    if (buffer)
+        bind(&buffer->recording, kind, (struct ittg_gpu_code_names){0});
+}
+
+enum ittg_vk_pipeline_kind ittg_vk_commands_generate(struct ittg_vk_device *device,
+                                                     VkCommandBuffer handle, const void *info)
+{
+    struct ittg_vk_generated_commands commands;
+    memcpy(&commands, info, sizeof(commands));
+    enum ittg_vk_pipeline_kind kind =
+        commands.shaderStages & VK_SHADER_STAGE_COMPUTE_BIT      ? ITTG_VK_COMPUTE
+        : commands.shaderStages & VK_SHADER_STAGE_RAYGEN_BIT_KHR ? ITTG_VK_RAYS
+                                                                 : ITTG_VK_GRAPHICS;
+    if (commands.indirectExecutionSet)
+        unbind(device, handle, kind);
+    return kind;
+}
+
+enum ittg_vk_pipeline_kind ittg_vk_commands_generate_nv(struct ittg_vk_device *device,
+                                                        VkCommandBuffer handle,
+                                                        const VkGeneratedCommandsInfoNV *info)
+{
+    enum ittg_vk_pipeline_kind kind = info->pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS
+                                          ? ITTG_VK_GRAPHICS
+                                          : ITTG_VK_COMPUTE;
+    if (!info->pipeline)
+        unbind(device, handle, kind);
+    return kind;
+}
+
+struct ittg_draw_facts ittg_vk_multi_draw_size(enum ittg_draw_unit unit, uint32_t count,
+                                               const void *draws, uint32_t stride,
+                                               uint32_t instances)
+{
+    size_t offset = offsetof(VkMultiDrawInfoEXT, vertexCount);
+    uint64_t total = 0;
+
+    _Static_assert(offsetof(VkMultiDrawInfoEXT, vertexCount) ==
+                       offsetof(VkMultiDrawIndexedInfoEXT, indexCount),
+                   "one loop reads both");
+    for (uint32_t i = 0; i < count; i++, offset += stride)
+        total += *(const uint32_t *)((const char *)draws + offset);
+    return ittg_gpu_draw_size(unit, total, instances);
+}
+
+static uint32_t command_name(enum ittg_vk_pipeline_kind kind, struct ittg_vk_call *call)
+{
+    bool dispatches = kind != ITTG_VK_GRAPHICS;
+    uint32_t name = __atomic_load_n(&call->gpu_names[dispatches], __ATOMIC_RELAXED);
     if (!name) {
-        name = ittg_define_name(category_of(kind), NULL, call->text);
-        __atomic_store_n(&call->gpu_name, name, __ATOMIC_RELAXED);
+        name = ittg_define_name(dispatches ? ITTG_CATEGORY_GPU_DISPATCH : ITTG_CATEGORY_GPU_DRAW,
+                                NULL, call->text);
+        __atomic_store_n(&call->gpu_names[dispatches], name, __ATOMIC_RELAXED);
     }
     return name;
 }
 
+static void stamp_draw(struct ittg_vk_cmd_buffer *buffer)
+{
+    uint64_t begin_ticks = ittg_clock_now();
+    stamp_if_legal(buffer);
+    buffer->recording.stamp_ticks += ittg_gpu_ticks_since(begin_ticks);
+}
+
 struct ittg_vk_cmd_buffer *ittg_vk_commands_begin_shaders(struct ittg_vk_device *device,
                                                           VkCommandBuffer handle,
-                                                          enum ittg_vk_pipeline_kind kind,
-                                                          struct ittg_vk_call *call)
+                                                          enum ittg_vk_pipeline_kind kind)
 {
     struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(device, handle);
     if (buffer && device->detail < ITTG_DETAIL_CALLS)
@@ -204,24 +279,39 @@ struct ittg_vk_cmd_buffer *ittg_vk_commands_begin_shaders(struct ittg_vk_device 
     struct ittg_vk_recording *recording = &buffer->recording;
     ++*(kind == ITTG_VK_GRAPHICS ? &recording->counts.draws : &recording->counts.dispatches);
     ittg_gpu_marks *marks = &buffer->marks;
-    if (buffer->untimed || !ITTG_VECTOR_RESERVE(marks, marks->count + 1))
+    /* There must be room for its begin, a stamp and its end. */
+    if (buffer->untimed ||
+        !ITTG_VECTOR_RESERVE(marks, (size_t)marks->count + 2 + ITTG_GPU_DRAW_END_MARKS))
         return NULL;
 
     learn_outside_pass(recording);
-    uint32_t name = shader_work_name(recording, kind, call);
+    if (kind == ITTG_VK_GRAPHICS && recording->shaders_changed) {
+        recording->shaders_changed = false;
+        recording->bound[kind] =
+            ittg_vk_shader_names(device, recording->shaders, ITTG_GPU_STAGE_COMPUTE, false);
+    }
     /* One stamp ends a draw and begins the next, which halves what the GPU has to do. */
-    if (recording->follows_draw)
-        ittg_gpu_marks_share_stamp(marks, ITTG_GPU_BEGIN(ITTG_GPU_SPAN_COMMAND, name));
-    else
-        add_stamped_mark(buffer, ITTG_GPU_BEGIN(ITTG_GPU_SPAN_COMMAND, name));
+    if (recording->follows_draw) {
+        ittg_gpu_marks_share_stamp(marks, ITTG_GPU_BEGIN(ITTG_GPU_SPAN_COMMAND, 0));
+    } else {
+        add_mark(buffer, ITTG_GPU_BEGIN(ITTG_GPU_SPAN_COMMAND, 0));
+        stamp_draw(buffer);
+    }
     recording->follows_draw = false;
     return buffer;
 }
 
-void ittg_vk_commands_end_shaders(struct ittg_vk_cmd_buffer *buffer)
+void ittg_vk_commands_end_shaders(struct ittg_vk_cmd_buffer *buffer,
+                                  enum ittg_vk_pipeline_kind kind, struct ittg_vk_call *call,
+                                  struct ittg_draw_facts size)
 {
     struct ittg_vk_recording *recording = &buffer->recording;
-    add_stamped_mark(buffer, ITTG_GPU_END(ITTG_GPU_SPAN_COMMAND, 0));
+    size.pipeline = recording->bound[kind].pipeline;
+    size.call = ittg_vk_call_name(call);
+    ittg_gpu_marks_end_draw(&buffer->marks, recording->bound[kind].span ?: command_name(kind, call),
+                            &size);
+    recording->awaits_stamp = true;
+    stamp_draw(buffer);
     recording->follows_draw = recording->place == ITTG_VK_PASS_INLINE && !recording->awaits_stamp;
 }
 
@@ -253,10 +343,12 @@ void ittg_vk_commands_execute(struct ittg_vk_device *device, VkCommandBuffer han
     struct ittg_vk_recording *recording = &buffer->recording;
     recording->follows_draw = false;
     for (uint32_t i = 0; i < count; i++) {
-        const struct ittg_vk_cmd_buffer *secondary = ittg_vk_cmd_buffer_of(device, secondaries[i]);
+        struct ittg_vk_cmd_buffer *secondary = ittg_vk_cmd_buffer_of(device, secondaries[i]);
         if (!secondary)
             continue;
         ittg_vk_counts_add(&recording->counts, secondary->recording.counts);
+        if (device->detail == ITTG_DETAIL_CALLS)
+            recording->stamp_ticks += ittg_vk_cmd_buffer_take_stamp_ticks(secondary);
         ittg_vk_signals_record_secondary(buffer, secondary);
         if (secondary->untimed)
             continue;
@@ -283,20 +375,17 @@ static uint32_t innermost_recent_label(const struct ittg_vk_cmd_buffer *buffer)
     return previous_end ? (uint32_t)(previous_end + 1 - texts) : 0;
 }
 
-/* `name` is the pass's own, or zero. Only a recent label can stand in: an older one covers more. */
-static void begin_pass(struct ittg_vk_cmd_buffer *buffer, uint32_t name,
-                       struct ittg_handle_map *targets, uint64_t target, VkExtent2D size)
+/* Zero if there is none. Only a recent label can name a pass: an older one covers more. */
+static uint32_t name_from_label(const struct ittg_vk_cmd_buffer *buffer)
 {
-    if (!name && buffer->recent_labels.count)
-        name = ittg_vk_mark_name(ITTG_CATEGORY_GPU_PASS,
-                                 buffer->recent_labels.items + innermost_recent_label(buffer));
-    if (!name)
-        name = ittg_vk_object_name(buffer->device, targets, target, ITTG_CATEGORY_GPU_PASS);
-    if (!name) {
-        char text[48];
-        snprintf(text, sizeof(text), "render pass %ux%u", size.width, size.height);
-        name = ittg_vk_mark_name(ITTG_CATEGORY_GPU_PASS, text);
-    }
+    return buffer->recent_labels.count
+               ? ittg_vk_mark_name(ITTG_CATEGORY_GPU_PASS,
+                                   buffer->recent_labels.items + innermost_recent_label(buffer))
+               : 0;
+}
+
+static void begin_pass(struct ittg_vk_cmd_buffer *buffer, uint32_t name)
+{
     learn_outside_pass(&buffer->recording);
     add_stamped_mark(buffer, ITTG_GPU_BEGIN(ITTG_GPU_SPAN_PASS, name));
 }
@@ -314,10 +403,8 @@ void ittg_vk_commands_begin_pass(struct ittg_vk_cmd_buffer *buffer,
                                  const VkRenderPassBeginInfo *info, VkSubpassContents contents)
 {
     struct ittg_vk_device *device = buffer->device;
-    begin_pass(buffer,
-               ittg_vk_object_name(device, &device->render_passes,
-                                   ITTG_HANDLE_KEY(info->renderPass), ITTG_CATEGORY_GPU_PASS),
-               &device->framebuffers, ITTG_HANDLE_KEY(info->framebuffer), info->renderArea.extent);
+    begin_pass(buffer, ittg_vk_object_name_of_pass(device, info->renderPass)
+                           ?: name_from_label(buffer) ?: ittg_vk_object_name_of_target(device, info));
 
     struct ittg_vk_recording *recording = &buffer->recording;
     recording->pass = info->renderPass;
@@ -344,15 +431,6 @@ void ittg_vk_commands_end_pass(struct ittg_vk_cmd_buffer *buffer)
         add_stamped_mark(buffer, ITTG_GPU_END(ITTG_GPU_SPAN_PASS, 0));
 }
 
-static VkImageView first_view(const VkRenderingInfo *info)
-{
-    for (uint32_t i = 0; i < info->colorAttachmentCount; i++) {
-        if (info->pColorAttachments[i].imageView)
-            return info->pColorAttachments[i].imageView;
-    }
-    return info->pDepthAttachment ? info->pDepthAttachment->imageView : VK_NULL_HANDLE;
-}
-
 void ittg_vk_commands_begin_rendering(struct ittg_vk_device *device, PFN_vkCmdBeginRendering next,
                                       VkCommandBuffer handle, const VkRenderingInfo *info)
 {
@@ -362,8 +440,7 @@ void ittg_vk_commands_begin_rendering(struct ittg_vk_device *device, PFN_vkCmdBe
         buffer->recording.awaits_stamp |= buffer->recording.place == ITTG_VK_PASS_UNKNOWN;
         learn_resumes_pass(&buffer->recording);
     } else if (buffer) {
-        begin_pass(buffer, 0, &device->image_views, ITTG_HANDLE_KEY(first_view(info)),
-                   info->renderArea.extent);
+        begin_pass(buffer, name_from_label(buffer) ?: ittg_vk_object_name_of_views(device, info));
     }
     next(handle, info);
     if (!buffer)

@@ -27,14 +27,27 @@ void ittg_vk_commands_set_per_tile(struct ittg_vk_cmd_buffer *buffer, bool per_t
 void ittg_vk_commands_bind_pipeline(struct ittg_vk_cmd_buffer *buffer, VkPipelineBindPoint point,
                                     VkPipeline pipeline);
 void ittg_vk_commands_bind_shaders(struct ittg_vk_cmd_buffer *buffer, uint32_t count,
-                                   const VkShaderStageFlagBits *stages);
+                                   const VkShaderStageFlagBits *stages, const void *shaders);
+
+/* These come first for device-generated commands, and tell which kind of work those are. */
+enum ittg_vk_pipeline_kind ittg_vk_commands_generate(struct ittg_vk_device *device,
+                                                     VkCommandBuffer handle, const void *info);
+enum ittg_vk_pipeline_kind ittg_vk_commands_generate_nv(struct ittg_vk_device *device,
+                                                        VkCommandBuffer handle,
+                                                        const VkGeneratedCommandsInfoNV *info);
+
+/* `draws` are of either of the structures of VK_EXT_multi_draw. */
+struct ittg_draw_facts ittg_vk_multi_draw_size(enum ittg_draw_unit unit, uint32_t count,
+                                               const void *draws, uint32_t stride,
+                                               uint32_t instances);
 
 /* These go around a draw or a dispatch. The second takes what the first returns, if not NULL. */
 struct ittg_vk_cmd_buffer *ittg_vk_commands_begin_shaders(struct ittg_vk_device *device,
                                                           VkCommandBuffer handle,
-                                                          enum ittg_vk_pipeline_kind kind,
-                                                          struct ittg_vk_call *call);
-void ittg_vk_commands_end_shaders(struct ittg_vk_cmd_buffer *buffer);
+                                                          enum ittg_vk_pipeline_kind kind);
+void ittg_vk_commands_end_shaders(struct ittg_vk_cmd_buffer *buffer,
+                                  enum ittg_vk_pipeline_kind kind, struct ittg_vk_call *call,
+                                  struct ittg_draw_facts size);
 
 void ittg_vk_commands_execute(struct ittg_vk_device *device, VkCommandBuffer handle, uint32_t count,
                               const VkCommandBuffer *secondaries);

@@ -24,7 +24,7 @@ struct ittg_vk_device {
     PFN_vkSetDeviceLoaderData set_loader_data;
 
     struct ittg_vk_queue_family *families;
-    bool has_dynamic_rendering;
+    bool has_dynamic_rendering, has_module_identifiers;
     bool lost, has_several_windows; /* These are read and written atomically. */
 
     struct ittg_vk_series *boundaries; /* NULL unless VK_EXT_frame_boundary is followed. */
@@ -38,9 +38,10 @@ struct ittg_vk_device {
     bool buffers_signal;
     struct ittg_handle_map fences, semaphores, events, query_pools;
 
-    /* These belong to layer/objects.h. */
+    /* These belong to layer/objects.h and layer/pipelines.h. */
     pthread_mutex_t names_lock;
-    struct ittg_handle_map render_passes, framebuffers, image_views, pipelines;
+    struct ittg_handle_map render_passes, framebuffers, images, image_views;
+    struct ittg_handle_map modules, shaders, pipelines, shader_sets, deferred;
 };
 
 /* Every device, by its dispatch key. */

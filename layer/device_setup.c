@@ -4,6 +4,7 @@
 #include "layer/frames.h"
 #include "layer/hook.h"
 #include "layer/objects.h"
+#include "layer/pipelines.h"
 #include "layer/queue.h"
 #include "layer/semaphores.h"
 #include "layer/signals.h"
@@ -17,6 +18,13 @@ static bool enables_dynamic_rendering(const VkDeviceCreateInfo *info)
     const VkPhysicalDeviceDynamicRenderingFeatures *own = ittg_vk_chain_find(
         info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES);
     return (core && core->dynamicRendering) || (own && own->dynamicRendering);
+}
+
+static bool enables_module_identifiers(const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT *features = ittg_vk_chain_find(
+        info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT);
+    return features && features->shaderModuleIdentifier;
 }
 
 static const char *why_untimed(const VkQueueFamilyProperties *family,
@@ -124,6 +132,7 @@ static void free_device(struct ittg_vk_device *device)
 {
     ittg_handle_map_finish(&device->swapchains, NULL);
     ittg_vk_objects_finish(device);
+    ittg_vk_pipelines_finish(device);
     ittg_vk_semaphores_finish(device);
     ittg_vk_signals_finish(device);
     free(device->boundaries);
@@ -151,6 +160,7 @@ VkResult ittg_vk_device_create(VkPhysicalDevice physical, const VkDeviceCreateIn
     device->look_up = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
     device->set_loader_data = callback->u.pfnSetDeviceLoaderData;
     device->has_dynamic_rendering = enables_dynamic_rendering(info);
+    device->has_module_identifiers = enables_module_identifiers(info);
 
     uint32_t valid_bits = 0;
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;

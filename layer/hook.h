@@ -31,6 +31,9 @@ static inline PFN_vkVoidFunction *ittg_vk_entry_in(void *table, const struct itt
     return (PFN_vkVoidFunction *)((char *)table + entry->offset);
 }
 
+/* A colour format's short name, as "RGBA16F"; or NULL. */
+const char *ittg_vk_format_name(VkFormat format);
+
 /* A timed function. Its name is written to the capture when it is first called. */
 struct ittg_vk_call {
     const char *text;
@@ -38,7 +41,7 @@ struct ittg_vk_call {
     uint32_t name_flags;
     /* These are caches, filled in atomically. */
     uint32_t name;
-    uint32_t gpu_name; /* It names a draw or a dispatch whose pipeline has no name. */
+    uint32_t gpu_names[2]; /* They name a draw and a dispatch whose pipeline is not known. */
     __itt_string_handle *foreign_name;
 };
 

@@ -30,8 +30,39 @@ def _name(kind: str, handle: str, text: str) -> str:
     return f"ittg_vk_object_set_name(owner, {kind}, pNameInfo->{handle}, pNameInfo->{text})"
 
 
-def _forget(kind: str, handle: str, detail: str = "PASSES") -> Hook:
-    return Hook(detail, before=f"ittg_vk_object_forget(&owner->{kind}, ITTG_HANDLE_KEY({handle}))")
+def _forget(kind: str, handle: str) -> Hook:
+    return Hook(before=f"ittg_vk_object_forget(&owner->{kind}, ITTG_HANDLE_KEY({handle}))")
+
+
+def _forget_code(kind: str, handle: str) -> Hook:
+    return Hook(before=f"ittg_vk_code_forget(&owner->{kind}, ITTG_HANDLE_KEY({handle}))")
+
+
+def _compile(kind: str, count: str, infos: str, handles: str, deferred: str = "0") -> Hook:
+    return Hook(role="NONE",
+                before="struct ittg_vk_new_codes *codes = "
+                       f"ittg_vk_codes_of_{kind}(owner, {count}, {infos})",
+                within="ittg_vk_codes_record(codes)",
+                after=f"ittg_vk_codes_keep(codes, result, {handles}, ITTG_HANDLE_KEY({deferred}))")
+
+
+def _pipelines(kind: str, deferred: str = "0") -> Hook:
+    return _compile(kind, "createInfoCount", "pCreateInfos", "pPipelines", deferred)
+
+
+def _shader_work(kind: str, size: str = "", before: str = "") -> Hook:
+    """`size` gives its counts, if the CPU has them."""
+    return Hook("CALLS",
+                before=f"{before}struct ittg_vk_cmd_buffer *timed = "
+                       f"ittg_vk_commands_begin_shaders(owner, commandBuffer, {kind})",
+                after=f"if (timed) ittg_vk_commands_end_shaders(timed, {kind}, &call, "
+                      f"{size or '(struct ittg_draw_facts){0}'})")
+
+
+def _generated(function: str) -> Hook:
+    choose = ("enum ittg_vk_pipeline_kind kind = "
+              f"ittg_vk_commands_{function}(owner, commandBuffer, pGeneratedCommandsInfo); ")
+    return replace(_shader_work("kind", before=choose), needed_earlier="DYNAMIC_RENDERING")
 
 
 def _if_timed(function: str, *arguments: str) -> str:
@@ -170,7 +201,31 @@ HOOKS: dict[str, Hook] = {
     "vkDestroyRenderPass": _forget("render_passes", "renderPass"),
     "vkDestroyFramebuffer": _forget("framebuffers", "framebuffer"),
     "vkDestroyImageView": _forget("image_views", "imageView"),
-    "vkDestroyPipeline": _forget("pipelines", "pipeline", "CALLS"),
+    "vkDestroyImage": _forget("images", "image"),
+    "vkCreateFramebuffer": Hook(
+        after=_if_made("ittg_vk_object_add_framebuffer(owner, *pFramebuffer, pCreateInfo)")),
+    "vkCreateImage": Hook(
+        role="NONE", after=_if_made("ittg_vk_object_add_image(owner, *pImage, pCreateInfo)")),
+    "vkCreateImageView": Hook(
+        after=_if_made("ittg_vk_object_add_view(owner, *pView, pCreateInfo)")),
+
+    # Shaders and pipelines
+    "vkCreateShaderModule": _compile("modules", "1", "pCreateInfo", "pShaderModule"),
+    "vkCreateShadersEXT": _compile("shaders", "createInfoCount", "pCreateInfos", "pShaders"),
+    "vkCreateGraphicsPipelines": _pipelines("graphics"),
+    "vkCreateComputePipelines": _pipelines("compute"),
+    "vkCreateRayTracingPipelinesKHR": _pipelines("rays", "deferredOperation"),
+    "vkCreateRayTracingPipelinesNV": _pipelines("nv_rays"),
+    "vkDeferredOperationJoinKHR": Hook(
+        role="NONE", within="ittg_vk_codes_join(owner, operation)",
+        after=_if_made("ittg_vk_codes_end_deferred(owner, operation, true)")),
+    "vkGetDeferredOperationResultKHR": Hook(
+        after="if (result != VK_NOT_READY) ittg_vk_codes_end_deferred(owner, operation, true)"),
+    "vkDestroyDeferredOperationKHR": Hook(
+        before="ittg_vk_codes_end_deferred(owner, operation, false)"),
+    "vkDestroyShaderModule": _forget_code("modules", "shaderModule"),
+    "vkDestroyShaderEXT": _forget_code("shaders", "shader"),
+    "vkDestroyPipeline": _forget_code("pipelines", "pipeline"),
 
     # The life of command buffers
     "vkCreateCommandPool": Hook(
@@ -215,7 +270,13 @@ HOOKS: dict[str, Hook] = {
         "CALLS",
         before=_if_timed("ittg_vk_commands_bind_pipeline", "pipelineBindPoint, pipeline")),
     "vkCmdBindShadersEXT": Hook(
-        "CALLS", before=_if_timed("ittg_vk_commands_bind_shaders", "stageCount, pStages")),
+        "CALLS",
+        before=_if_timed("ittg_vk_commands_bind_shaders", "stageCount, pStages, pShaders")),
+    "vkCmdBindPipelineShaderGroupNV": Hook(
+        "CALLS",
+        before=_if_timed("ittg_vk_commands_bind_pipeline", "pipelineBindPoint, pipeline")),
+    "vkCmdExecuteGeneratedCommandsEXT": _generated("generate"),
+    "vkCmdExecuteGeneratedCommandsNV": _generated("generate_nv"),
     "vkCmdBeginDebugUtilsLabelEXT": Hook(
         before=_if_timed("ittg_vk_commands_begin_label", _LABEL_TEXT)),
     "vkCmdInsertDebugUtilsLabelEXT": Hook(
@@ -228,15 +289,13 @@ HOOKS: dict[str, Hook] = {
     "vkCmdDebugMarkerEndEXT": _LABEL_END,
 }
 
-# The calls that can hitch: they compile, allocate, map or upload.
+# The other calls that can hitch: they allocate, map or upload.
 HOOKS.update(dict.fromkeys((
-    "vkCreateGraphicsPipelines", "vkCreateComputePipelines", "vkCreateRayTracingPipelinesKHR",
-    "vkCreateRayTracingPipelinesNV", "vkCreateShaderModule", "vkCreateShadersEXT",
     "vkCreatePipelineCache", "vkGetPipelineCacheData", "vkMergePipelineCaches",
-    "vkDeferredOperationJoinKHR", "vkBuildAccelerationStructuresKHR", "vkCreateDescriptorPool",
+    "vkBuildAccelerationStructuresKHR", "vkCreateDescriptorPool",
     "vkAllocateMemory", "vkFreeMemory", "vkMapMemory", "vkMapMemory2", "vkMapMemory2KHR",
     "vkUnmapMemory", "vkFlushMappedMemoryRanges", "vkInvalidateMappedMemoryRanges",
-    "vkCreateImage", "vkCopyMemoryToImage", "vkCopyMemoryToImageEXT",
+    "vkCopyMemoryToImage", "vkCopyMemoryToImageEXT",
     "vkCopyImageToMemory", "vkCopyImageToMemoryEXT",
 ), Hook(role="NONE")))
 
@@ -266,6 +325,24 @@ _SIGNALS = {
 _SHADER_WORK = {"vkCmdDraw": "GRAPHICS", "vkCmdDispatch": "COMPUTE", "vkCmdTraceRays": "RAYS"}
 
 
+def _size_of(command: Command) -> str:
+    """The registry names the counts alike in all commands."""
+    names = {name for _, name in command.parameters}
+    sizes = {
+        "vertexCount": "ittg_gpu_draw_size(ITTG_DRAW_VERTICES, vertexCount, instanceCount)",
+        "indexCount": "ittg_gpu_draw_size(ITTG_DRAW_INDICES, indexCount, instanceCount)",
+        "pVertexInfo": "ittg_vk_multi_draw_size(ITTG_DRAW_VERTICES, drawCount, pVertexInfo, "
+                       "stride, instanceCount)",
+        "pIndexInfo": "ittg_vk_multi_draw_size(ITTG_DRAW_INDICES, drawCount, pIndexInfo, stride, "
+                      "instanceCount)",
+        "taskCount": "ittg_gpu_draw_size(ITTG_DRAW_GROUPS, taskCount, 1)",
+        "groupCountX":
+            "ittg_gpu_grid_size(ITTG_DRAW_GROUPS, groupCountX, groupCountY, groupCountZ)",
+        "depth": "ittg_gpu_grid_size(ITTG_DRAW_RAYS, width, height, depth)",
+    }
+    return next((size for name, size in sizes.items() if name in names), "")
+
+
 def hook_of(command: Command) -> Hook | None:
     if command.name in _BY_HAND:
         return None
@@ -286,14 +363,11 @@ def hook_of(command: Command) -> Hook | None:
 def _plain_hook_of(command: Command) -> Hook:
     # commands.h says why the layer must see such work.
     outside = command.is_work_outside_passes and not command.name.startswith(_INSTANT_WORK)
+    outside |= command.name.startswith("vkCmdDispatch")  # Newer registries allow it in tiles too.
     need = "DYNAMIC_RENDERING" if outside else "NONE"
     for prefix, kind in _SHADER_WORK.items():
         if command.name.startswith(prefix):
-            return Hook(
-                "CALLS", needed_earlier=need,
-                before="struct ittg_vk_cmd_buffer *timed = ittg_vk_commands_begin_shaders("
-                       f"owner, commandBuffer, ITTG_VK_{kind}, &call)",
-                after="if (timed) ittg_vk_commands_end_shaders(timed)")
+            return replace(_shader_work(f"ITTG_VK_{kind}", _size_of(command)), needed_earlier=need)
     if command.is_work:
         return Hook("CALLS", needed_earlier=need,
                     before=_if_timed("ittg_vk_commands_other_work", f"{int(outside)}"))
@@ -313,6 +387,12 @@ NEWER_COMMANDS = (
                    "vkCmdBeginPerTileExecutionQCOM", "vkCmdEndPerTileExecutionQCOM")),
     _newer("vkCmdBindShadersEXT", "void", "VkCommandBuffer commandBuffer", "uint32_t stageCount",
            "const VkShaderStageFlagBits *pStages", "const void *pShaders"),
+    _newer("vkCreateShadersEXT", "VkResult", "VkDevice device", "uint32_t createInfoCount",
+           "const void *pCreateInfos", "const void *pAllocator", "void *pShaders"),
+    _newer("vkDestroyShaderEXT", "void", "VkDevice device", "uint64_t shader",
+           "const void *pAllocator"),
+    _newer("vkCmdExecuteGeneratedCommandsEXT", "void", "VkCommandBuffer commandBuffer",
+           "VkBool32 isPreprocessed", "const void *pGeneratedCommandsInfo"),
     _newer("vkGetPhysicalDeviceCalibrateableTimeDomainsKHR", "VkResult",
            "VkPhysicalDevice physicalDevice", "uint32_t *pCount", "VkTimeDomainEXT *pDomains"),
 )

@@ -30,6 +30,44 @@ struct ittg_vk_frame_boundary {
     const void *pTag;
 };
 
+/* VK_EXT_shader_object */
+#define ITTG_VK_OBJECT_TYPE_SHADER ((VkObjectType)1000482000)
+#define ITTG_VK_SHADER_CODE_SPIRV 1u
+
+struct ittg_vk_shader_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkShaderStageFlagBits stage;
+    VkShaderStageFlags nextStage;
+    uint32_t codeType;
+    size_t codeSize;
+    const void *pCode;
+    const char *pName;
+    uint32_t setLayoutCount;
+    const VkDescriptorSetLayout *pSetLayouts;
+    uint32_t pushConstantRangeCount;
+    const VkPushConstantRange *pPushConstantRanges;
+    const VkSpecializationInfo *pSpecializationInfo;
+};
+
+/* VK_EXT_device_generated_commands. This is only how the structure starts. */
+struct ittg_vk_generated_commands {
+    VkStructureType sType;
+    const void *pNext;
+    VkShaderStageFlags shaderStages;
+    uint64_t indirectExecutionSet;
+};
+
+/* VK_KHR_maintenance5 */
+#define ITTG_VK_TYPE_PIPELINE_FLAGS_2 1000470005
+
+struct ittg_vk_pipeline_flags {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags64 flags;
+};
+
 /* VK_QCOM_tile_shading */
 #define ITTG_VK_TYPE_TILE_SHADING 1000309002
 #define ITTG_VK_PER_TILE_EXECUTION_BIT 0x2u

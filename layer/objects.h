@@ -1,5 +1,5 @@
-/* What the layer remembers of the objects that spans are named after: the names that the program
- * gave them, and the views of a multiview pass. Other objects have no entry. Any thread. */
+/* What the layer remembers of the objects that passes are named after: the names that the program
+ * gave them, their sizes and formats, and the views of a multiview pass. Any thread. */
 #ifndef ITTG_LAYER_OBJECTS_H
 #define ITTG_LAYER_OBJECTS_H
 
@@ -10,10 +10,20 @@ void ittg_vk_object_set_name(struct ittg_vk_device *device, VkObjectType type, u
                              const char *text);
 void ittg_vk_object_forget(struct ittg_handle_map *map, uint64_t key);
 
-/* The object's name in the capture, or zero if it has none. An object has only one category. */
-uint32_t ittg_vk_object_name(struct ittg_vk_device *device, struct ittg_handle_map *map,
-                             uint64_t key, enum ittg_category category);
+/* Zero if the program gave it no name. */
+uint32_t ittg_vk_object_name_of_pass(struct ittg_vk_device *device, VkRenderPass pass);
 
+/* These give the name of the framebuffer or the first view, or else describe the attachments. */
+uint32_t ittg_vk_object_name_of_target(struct ittg_vk_device *device,
+                                       const VkRenderPassBeginInfo *info);
+uint32_t ittg_vk_object_name_of_views(struct ittg_vk_device *device, const VkRenderingInfo *info);
+
+void ittg_vk_object_add_image(struct ittg_vk_device *device, VkImage image,
+                              const VkImageCreateInfo *info);
+void ittg_vk_object_add_view(struct ittg_vk_device *device, VkImageView view,
+                             const VkImageViewCreateInfo *info);
+void ittg_vk_object_add_framebuffer(struct ittg_vk_device *device, VkFramebuffer framebuffer,
+                                    const VkFramebufferCreateInfo *info);
 void ittg_vk_object_add_pass(struct ittg_vk_device *device, VkRenderPass pass,
                              const VkRenderPassCreateInfo *info);
 void ittg_vk_object_add_pass2(struct ittg_vk_device *device, VkRenderPass pass,

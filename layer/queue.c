@@ -166,6 +166,8 @@ static void read_next(struct ittg_vk_queue *queue)
     } else {
         ittg_emit_lost(readback->own_count);
     }
+    if (queue->device->detail == ITTG_DETAIL_CALLS)
+        queue->stamp_ticks += ittg_gpu_ticks_since(readback->work.seen_ticks);
     __atomic_store_n(&queue->unread, readback->next, __ATOMIC_RELAXED);
     queue->unread_count--;
 }
@@ -264,7 +266,9 @@ struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, 
     queue->first_number = queue->submit_count;
     ittg_gpu_polls_note_progress();
     queue->counts = (struct ittg_vk_counts){0};
-    begin_plan(queue, ittg_run_is_paused() || ittg_run_has_finished());
+    if (device->detail == ITTG_DETAIL_CALLS)
+        queue->planning_since_ticks = ittg_clock_now();
+    begin_plan(queue, !ittg_run_is_recording());
     return queue;
 }
 
@@ -321,6 +325,8 @@ struct ittg_vk_readback *ittg_vk_queue_take_readback(struct ittg_vk_queue *queue
 VkFence ittg_vk_queue_choose_fence(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
                                    VkFence fence)
 {
+    if (queue->planning_since_ticks)
+        queue->stamp_ticks += ittg_gpu_ticks_since(queue->planning_since_ticks);
     queue->submitting = readback;
     readback->fenced = !fence && queue->unfenced_count + 1 >= SUBMITS_PER_FREE_FENCE;
     readback->work =
@@ -364,7 +370,9 @@ void ittg_vk_queue_end_submit(struct ittg_vk_queue *queue, struct ittg_vk_readba
 {
     struct ittg_vk_counts ran = result == VK_SUCCESS ? queue->counts : (struct ittg_vk_counts){0};
     if (queue->device->detail == ITTG_DETAIL_CALLS && queue->track.id)
-        ittg_emit_command_counts(saturated(ran.draws), saturated(ran.dispatches));
+        ittg_emit_command_counts(saturated(ran.draws), saturated(ran.dispatches),
+                                 queue->stamp_ticks);
+    queue->stamp_ticks = 0;
 
     /* After a loss, nothing says whether the readback was submitted; none is used again. */
     if (readback && result == VK_SUCCESS)

@@ -35,6 +35,8 @@ struct ittg_vk_queue {
     ittg_gpu_marks labels; /* Queue labels wait here for the next submission. */
     struct ittg_gpu_timing timing;
     struct ittg_vk_counts counts; /* The submit call in progress holds this many commands. */
+    uint64_t stamp_ticks; /* At the level of calls, stamps have cost this since the last submit. */
+    uint64_t planning_since_ticks;
 
     /* These are kept between calls only for their memory. */
     struct ittg_vk_submit_plan plan;

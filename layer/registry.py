@@ -71,6 +71,15 @@ def _as_provided(command: Command, provider: ElementTree.Element) -> Command:
                                                    and provider.get("type") == "instance"))
 
 
+def read_colour_formats(path: str) -> list[str]:
+    """Those that a pass could draw to, by their names in the core of Vulkan."""
+    root = ElementTree.parse(path).getroot()
+    core = {enum.attrib["name"] for enum in root.iterfind("enums[@name='VkFormat']/enum")}
+    return [form.attrib["name"] for form in root.iterfind("formats/format")
+            if form.attrib["name"] in core and not form.get("compressed")
+            and form.find("component[@name='R']") is not None]
+
+
 def read_commands(path: str) -> dict[str, Command]:
     root = ElementTree.parse(path).getroot()
     elements = [element for element in root.iterfind("commands/command") if _is_for_vulkan(element)]

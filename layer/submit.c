@@ -83,9 +83,11 @@ static enum treatment treatment_of2(const VkSubmitInfo2 *batch)
 
 static void count_commands(struct ittg_vk_queue *queue, VkCommandBuffer handle)
 {
-    const struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(queue->device, handle);
-    if (buffer && !ittg_vk_cmd_buffer_overlay(buffer))
-        ittg_vk_counts_add(&queue->counts, buffer->recording.counts);
+    struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(queue->device, handle);
+    if (!buffer || ittg_vk_cmd_buffer_overlay(buffer))
+        return;
+    ittg_vk_counts_add(&queue->counts, buffer->recording.counts);
+    queue->stamp_ticks += ittg_vk_cmd_buffer_take_stamp_ticks(buffer);
 }
 
 /* `handles` points to the first of `count` command buffers that lie `stride` bytes apart. */

@@ -42,5 +42,5 @@ target_link_libraries(itt_trace_recorder PRIVATE ittg_recorder)
 install(TARGETS itt_trace_recorder)
 
 # Linked into each library that times a graphics API, which must link to the recorder too.
-add_library(ittg_gpu_timing STATIC gpu_clock_sync.c gpu_timing.c gpu_waits.c)
+add_library(ittg_gpu_timing STATIC gpu_clock_sync.c gpu_code.c gpu_pass_name.c gpu_timing.c gpu_waits.c)
 target_link_libraries(ittg_gpu_timing PUBLIC ittg_util)

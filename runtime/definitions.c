@@ -201,6 +201,12 @@ uint32_t ittg_define_name_with(struct ittg_name_facts facts, const char *domain,
     return ITTG_MAX_ID;
 }
 
+uint32_t ittg_define_compiled_object(void)
+{
+    static uint32_t count;
+    return __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
+}
+
 void ittg_define_note(const char *text)
 {
     ittg_intern(&notes, 0, NULL, text);

@@ -24,6 +24,10 @@ ITTG_EXPORT void ittg_define_gpu_clock(struct ittg_clock_record *clock, const ch
 ITTG_EXPORT void ittg_define_gpu_clock_pair(const struct ittg_clock_pair_record *pair);
 ITTG_EXPORT void ittg_define_record(const struct ittg_record *record);
 
+/* Returns a new number for a shader or a pipeline. All the graphics APIs of a process share them.
+ */
+ITTG_EXPORT uint32_t ittg_define_compiled_object(void);
+
 /* A note tells the reader what was left out, and is written once however often it is given. Readers
  * list the items that share a heading after it. */
 ITTG_EXPORT void ittg_define_note(const char *text);

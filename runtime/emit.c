@@ -150,10 +150,25 @@ void ittg_emit_submit_target(uint32_t series)
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_SUBMIT_TARGET, target), 0, 0);
 }
 
-void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches)
+void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches, uint64_t stamp_ticks)
 {
     struct ittg_command_counts_record counts = {draws, dispatches};
+    struct ittg_stamp_cost_record cost = {stamp_ticks};
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_COMMAND_COUNTS, counts), 0, 0);
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_STAMP_COST, cost), 0, 0);
+}
+
+void ittg_emit_compile(const struct ittg_compile_record *compile, const uint32_t *parts,
+                       size_t part_count)
+{
+    ittg_thread_put(
+        ITTG_RECORD_OF(ITTG_RECORD_COMPILE, *compile, {parts, part_count * sizeof(*parts)}), 0, 0);
+}
+
+void ittg_emit_rename(uint32_t object, uint32_t name)
+{
+    struct ittg_rename_record rename = {ittg_clock_ticks(), object, name};
+    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_RENAME, rename), 0, 0);
 }
 
 void ittg_emit_gpu_wait(const struct ittg_gpu_wait_record *wait)
@@ -164,6 +179,14 @@ void ittg_emit_gpu_wait(const struct ittg_gpu_wait_record *wait)
 void ittg_emit_queue_wait(const struct ittg_queue_wait_record *wait)
 {
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_QUEUE_WAIT, *wait), 0, 0);
+}
+
+void ittg_emit_draws(const struct ittg_work_record *work, const struct ittg_draw_facts *draws,
+                     size_t count)
+{
+    struct ittg_draws_record fields = {work->track, work->number};
+    ittg_thread_put_even_if_paused(
+        ITTG_RECORD_OF(ITTG_RECORD_DRAWS, fields, {draws, count * sizeof(*draws)}), 0, 0);
 }
 
 void ittg_emit_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,

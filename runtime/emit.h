@@ -30,13 +30,20 @@ ITTG_EXPORT void ittg_emit_window_change(uint32_t series, bool is_open);
 
 ITTG_EXPORT void ittg_emit_submit(uint32_t track, uint32_t number);
 ITTG_EXPORT void ittg_emit_submit_target(uint32_t series);
-ITTG_EXPORT void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches);
+ITTG_EXPORT void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches,
+                                          uint64_t stamp_ticks);
 ITTG_EXPORT void ittg_emit_gpu_wait(const struct ittg_gpu_wait_record *wait);
 ITTG_EXPORT void ittg_emit_queue_wait(const struct ittg_queue_wait_record *wait);
+ITTG_EXPORT void ittg_emit_compile(const struct ittg_compile_record *compile, const uint32_t *parts,
+                                   size_t part_count);
+ITTG_EXPORT void ittg_emit_rename(uint32_t object, uint32_t name);
 
-/* These two write even during a pause, so the caller must know that the time lay outside one. */
+/* These three write even during a pause, so the caller must know that the time lay outside one.
+ * Draws follow the work that has their spans, of which there must then be at most 128. */
 ITTG_EXPORT void ittg_emit_work(const struct ittg_work_record *work,
                                 const struct ittg_work_span *spans, size_t span_count);
+ITTG_EXPORT void ittg_emit_draws(const struct ittg_work_record *work,
+                                 const struct ittg_draw_facts *draws, size_t count);
 ITTG_EXPORT void ittg_emit_even_if_paused(const struct ittg_record *record);
 
 /* Counts events that a producer had to drop. */

@@ -42,15 +42,40 @@ __attribute__((always_inline)) static inline bool apply_mark(struct ittg_gpu_tim
     return false;
 }
 
+/* The spans and facts that have not been written yet. */
+struct pending_work {
+    struct ittg_work_span spans[SPANS_PER_RECORD];
+    struct ittg_draw_facts draws[SPANS_PER_RECORD];
+    uint32_t draw_count;
+};
+
+static void write_pending(const struct ittg_gpu_timing *timing, struct pending_work *pending,
+                          const struct ittg_work_span *end)
+{
+    if (end != pending->spans)
+        ittg_emit_work(&timing->work, pending->spans, (size_t)(end - pending->spans));
+    if (pending->draw_count)
+        ittg_emit_draws(&timing->work, pending->draws, pending->draw_count);
+    pending->draw_count = 0;
+}
+
 /* Makes room for the next span. */
 static inline struct ittg_work_span *keep_span(const struct ittg_gpu_timing *timing,
-                                               struct ittg_work_span *spans,
+                                               struct pending_work *pending,
                                                struct ittg_work_span *span)
 {
-    if (++span < spans + SPANS_PER_RECORD)
+    if (++span < pending->spans + SPANS_PER_RECORD)
         return span;
-    ittg_emit_work(&timing->work, spans, SPANS_PER_RECORD);
-    return spans;
+    write_pending(timing, pending, span);
+    return pending->spans;
+}
+
+static void keep_facts(struct pending_work *pending, const struct ittg_gpu_mark *facts,
+                       const struct ittg_work_span *span)
+{
+    pending->draws[pending->draw_count++] = (struct ittg_draw_facts){
+        facts[0].fact, facts[1].fact,       facts[2].fact,
+        facts[3].fact, facts[0].slot_count, (uint16_t)(span - pending->spans)};
 }
 
 void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
@@ -58,9 +83,11 @@ void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
                                     const struct ittg_gpu_mark *marks, uint32_t count,
                                     ittg_gpu_stamp_reader *read, void *source)
 {
-    struct ittg_work_span spans[SPANS_PER_RECORD], *next_span = spans;
+    struct pending_work pending;
+    struct ittg_work_span *next_span = pending.spans;
     struct ittg_gpu_span_edge *now = &timing->last_stamp;
     timing->work = *work;
+    pending.draw_count = 0;
 
     /* Each round takes a stamp and the marks before it. A submission's last may find no stamp. */
     for (const struct ittg_gpu_mark *mark = marks, *end = marks + count; mark < end; mark++) {
@@ -75,26 +102,32 @@ void ittg_gpu_timing_add_submission(struct ittg_gpu_timing *timing,
                 read(source, stamp->slot, &now->ticks) ? ITTG_GPU_TIME_KNOWN : ITTG_GPU_TIME_LOST;
 
         for (; mark < stamp; mark++) {
-            if (apply_mark(timing, mark, next_span)) {
-                next_span = keep_span(timing, spans, next_span);
-                ends_span = true;
+            const struct ittg_gpu_mark *facts = NULL;
+            if (mark->kind == ITTG_GPU_MARK_FACT) {
+                facts = mark;
+                mark += ITTG_GPU_FACT_MARKS;
             }
+            if (!apply_mark(timing, mark, next_span))
+                continue;
+            if (facts)
+                keep_facts(&pending, facts, next_span);
+            next_span = keep_span(timing, &pending, next_span);
+            ends_span = true;
         }
         if (has_stamp) {
             if (timing->issue && !ends_span && now->state == ITTG_GPU_TIME_KNOWN) {
                 *next_span = (struct ittg_work_span){now->ticks, now->ticks, 0, timing->issue};
-                next_span = keep_span(timing, spans, next_span);
+                next_span = keep_span(timing, &pending, next_span);
             }
         } else if (stamp == end) {
             break;
         } else {
-            ittg_emit_work(&timing->work, spans, (size_t)(next_span - spans));
-            next_span = spans;
+            write_pending(timing, &pending, next_span);
+            next_span = pending.spans;
             timing->work.number += stamp->step;
         }
     }
-    if (next_span != spans)
-        ittg_emit_work(&timing->work, spans, (size_t)(next_span - spans));
+    write_pending(timing, &pending, next_span);
 }
 
 void ittg_gpu_timing_add_late_mark(struct ittg_gpu_timing *timing, struct ittg_gpu_mark mark)

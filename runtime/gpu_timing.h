@@ -22,6 +22,7 @@
 #define ITTG_RUNTIME_GPU_TIMING_H
 
 #include "capture/format.h"
+#include "runtime/clock.h"
 #include "util/vector.h"
 
 /* The slot of a stamp that was never asked for. The marks that take its time have none. */
@@ -37,6 +38,7 @@ enum ittg_gpu_mark_kind {
     ITTG_GPU_MARK_END,   /* It ends the innermost open span of its kind, if there is one. */
     ITTG_GPU_MARK_POINT, /* It is a span of no length. */
     ITTG_GPU_MARK_GAP,   /* Untimed work ran here, after the submission's last stamp. */
+    ITTG_GPU_MARK_FACT,  /* Only ittg_gpu_marks_end_draw makes these. */
 };
 
 /* Spans of one kind nest. Those of different kinds may overlap in any way. */
@@ -52,10 +54,12 @@ enum ittg_gpu_span_kind {
 
 struct ittg_gpu_mark {
     uint8_t kind, span_kind;
-    uint16_t slot_count; /* For the producer's own use, if one stamp may fill several slots. */
+    uint16_t
+        slot_count; /* It is the producer's, if a stamp fills several. A fact has its unit here. */
     union {
         uint32_t slot; /* A stamp has this. */
         uint32_t step;
+        uint32_t fact;
         uint32_t name; /* An end's name, unless it is zero, replaces that of its begin. */
     };
 };
@@ -66,6 +70,44 @@ typedef ITTG_VECTOR(struct ittg_gpu_mark) ittg_gpu_marks;
 #define ITTG_GPU_BEGIN(span, name) ((struct ittg_gpu_mark){ITTG_GPU_MARK_BEGIN, span, 0, {name}})
 #define ITTG_GPU_END(span, name) ((struct ittg_gpu_mark){ITTG_GPU_MARK_END, span, 0, {name}})
 #define ITTG_GPU_POINT(name) ((struct ittg_gpu_mark){ITTG_GPU_MARK_POINT, 0, 0, {name}})
+
+/* The end of a draw or a dispatch takes this many marks, which must stay together. */
+#define ITTG_GPU_FACT_MARKS 4u
+#define ITTG_GPU_DRAW_END_MARKS (ITTG_GPU_FACT_MARKS + 1)
+
+/* Adds them. `name` is as for any end. The list must have room. */
+static inline void ittg_gpu_marks_end_draw(ittg_gpu_marks *marks, uint32_t name,
+                                           const struct ittg_draw_facts *facts)
+{
+    const uint32_t words[] = {facts->pipeline, facts->call, facts->count, facts->instances};
+    for (uint32_t i = 0; i < ITTG_GPU_FACT_MARKS; i++)
+        marks->items[marks->count++] =
+            (struct ittg_gpu_mark){ITTG_GPU_MARK_FACT, 0, facts->unit, {words[i]}};
+    marks->items[marks->count++] = ITTG_GPU_END(ITTG_GPU_SPAN_COMMAND, name);
+}
+
+/* The counts of a draw or a dispatch. Its other facts are left zero. */
+static inline struct ittg_draw_facts ittg_gpu_draw_size(enum ittg_draw_unit unit, uint64_t count,
+                                                        uint32_t instances)
+{
+    return (struct ittg_draw_facts){.count = count < UINT32_MAX ? (uint32_t)count : UINT32_MAX,
+                                    .instances = instances,
+                                    .unit = unit};
+}
+
+static inline struct ittg_draw_facts ittg_gpu_grid_size(enum ittg_draw_unit unit, uint32_t x,
+                                                        uint32_t y, uint32_t z)
+{
+    return ittg_gpu_draw_size(unit,
+                              (uint64_t)ittg_gpu_draw_size(unit, (uint64_t)x * y, 1).count * z, 1);
+}
+
+/* For adding up the cost of stamps. The clock may step back when a thread changes core. */
+static inline uint64_t ittg_gpu_ticks_since(uint64_t ticks)
+{
+    uint64_t now = ittg_clock_now();
+    return now > ticks ? now - ticks : 0;
+}
 
 /* Adds a mark that shares the stamp with which the list ends. The list must have room for it. */
 static inline void ittg_gpu_marks_share_stamp(ittg_gpu_marks *marks, struct ittg_gpu_mark mark)

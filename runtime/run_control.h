@@ -19,6 +19,11 @@ ITTG_EXPORT bool ittg_run_has_finished(void);
  * GPU work that is submitted during one. */
 ITTG_EXPORT bool ittg_run_is_paused(void);
 
+static inline bool ittg_run_is_recording(void)
+{
+    return !ittg_run_is_paused() && !ittg_run_has_finished();
+}
+
 /* Counts the pauses that have begun. If it is the same at two moments, none began between them. */
 ITTG_EXPORT uint32_t ittg_run_pause_count(void);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/answers/verdict.h"
 #include "analysis/gaps.h"
+#include "analysis/pipelines.h"
 #include "analysis/profile.h"
 #include "analysis/text.h"
 #include "analysis/wait_kind.h"
@@ -146,6 +147,17 @@ static void add_release(struct ittg_details *details, const struct ittg_timeline
             return;
         }
     }
+}
+
+static void add_gpu_code(struct ittg_details *details, const struct ittg_timeline *timeline,
+                         struct ittg_place place)
+{
+    struct ittg_code_fact facts[ITTG_MAX_CODE_FACTS];
+    size_t count = ittg_code_facts_at(timeline, place, facts);
+
+    for (size_t i = 0; i < count; i++)
+        ittg_details_add(details, facts[i].label,
+                         facts[i].text ?: ittg_format_count((uint64_t)facts[i].number).text);
 }
 
 static void add_arguments(struct ittg_details *details, const struct ittg_timeline *timeline,
@@ -404,6 +416,8 @@ static void describe_event(struct ittg_details *details, const struct ittg_view 
     if (track->kind == ITTG_TRACK_WAITS && element.kind == ITTG_ELEMENT_SPAN)
         add_release(details, view->timeline, ittg_element_place(element),
                     ittg_view_span(view, element));
+    if (element.kind == ITTG_ELEMENT_SPAN)
+        add_gpu_code(details, view->timeline, ittg_element_place(element));
     add_arguments(details, view->timeline, ittg_element_place(element));
 }
 

@@ -2,13 +2,14 @@
 
 #include "analysis/answers/culprits.h"
 #include "analysis/answers/self_times.h"
+#include "analysis/pipelines.h"
 #include "analysis/query.h"
 
 const char *ittg_cause_kind_name(enum ittg_cause_kind kind)
 {
     static const char *const names[] = {NULL,       "task", "call",       "function",
                                         "pass",     "wait", "preemption", "sleep",
-                                        "untraced", "io",   "page_fault"};
+                                        "untraced", "io",   "page_fault", "compile"};
     return names[kind];
 }
 
@@ -38,8 +39,17 @@ const struct ittg_graph_wait *ittg_cause_held_lock(const struct ittg_cause *caus
     return via && via->kind == ITTG_WAIT_LOCK ? via : NULL;
 }
 
+enum ittg_cause_kind ittg_cause_kind_of_call(const struct ittg_timeline *timeline,
+                                             struct ittg_place place)
+{
+    return ittg_compiles_at(timeline, place).count ? ITTG_CAUSE_COMPILE : ITTG_CAUSE_CALL;
+}
+
 const char *ittg_cause_object(const struct ittg_timeline *timeline, const struct ittg_cause *cause)
 {
+    if (cause->kind == ITTG_CAUSE_COMPILE)
+        return timeline->names[ittg_compiles_at(timeline, cause->place).first->name].text;
+
     const struct ittg_graph_wait *own = cause->step.wait, *lock = ittg_cause_held_lock(cause);
     const char *object =
         own && cause->kind != ITTG_CAUSE_PREEMPTION ? ittg_graph_wait_object(timeline, own) : NULL;

@@ -16,6 +16,7 @@ enum ittg_cause_kind {
     ITTG_CAUSE_UNTRACED,
     ITTG_CAUSE_IO,
     ITTG_CAUSE_PAGE_FAULT,
+    ITTG_CAUSE_COMPILE, /* A call that works on a shader or a pipeline. */
 };
 
 /* The end of its name above, in lower case; NULL if unknown. */
@@ -41,7 +42,12 @@ GArray *ittg_cause_path(const struct ittg_timeline *timeline, const struct ittg_
 /* The lock that the cause's thread held while another on the path waited for it; or NULL. */
 const struct ittg_graph_wait *ittg_cause_held_lock(const struct ittg_cause *cause);
 
-/* The file, socket or lock that the cause waited on, or held; or NULL. It is not freed. */
+/* The kind of the API call at that place. */
+enum ittg_cause_kind ittg_cause_kind_of_call(const struct ittg_timeline *timeline,
+                                             struct ittg_place place);
+
+/* The shader or pipeline that the cause compiled, or the file, socket or lock that it waited on or
+ * held; or NULL. It is not freed. */
 const char *ittg_cause_object(const struct ittg_timeline *timeline, const struct ittg_cause *cause);
 
 #endif

@@ -450,7 +450,8 @@ struct ittg_cause ittg_freeze_cause(const struct ittg_freeze *freeze,
     } else if (span) {
         const struct ittg_name *name = &timeline->names[span->name];
         cause.name = name->text;
-        cause.kind = name->category == ITTG_CATEGORY_API        ? ITTG_CAUSE_CALL
+        cause.kind = name->category == ITTG_CATEGORY_API
+                         ? ittg_cause_kind_of_call(timeline, cause.place)
                      : name->category == ITTG_CATEGORY_FUNCTION ? ITTG_CAUSE_FUNCTION
                                                                 : ITTG_CAUSE_TASK;
     } else if (thread->function != ITTG_NO_INDEX) {

@@ -1,6 +1,7 @@
 #include "analysis/answers/hitch_text.h"
 
 #include "analysis/function_name.h"
+#include "analysis/pipelines.h"
 #include "analysis/text.h"
 #include "analysis/wait_kind.h"
 
@@ -86,6 +87,12 @@ static void add_manner(GString *text, const struct ittg_timeline *timeline,
 
     if (cause->kind == ITTG_CAUSE_PASS) {
         g_string_append(text, " on the GPU");
+    } else if (cause->kind == ITTG_CAUSE_COMPILE) {
+        size_t count = ittg_compiles_at(timeline, cause->place).count;
+        ittg_text_append_name(g_string_append(text, " compiling "),
+                              ittg_cause_object(timeline, cause), ITTG_NAME_WIDTH);
+        if (count > 1)
+            g_string_append_printf(text, " and %zu more", count - 1);
     } else if (cause->kind == ITTG_CAUSE_SLEEP && is_recorded && cause->function != ITTG_NO_INDEX) {
         g_string_append(text, wait->kind == ITTG_WAIT_CLOCK_SPIN ? " of spinning" : " of sleep");
     } else if (cause->kind == ITTG_CAUSE_WAIT) {

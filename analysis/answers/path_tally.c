@@ -108,7 +108,7 @@ static void add_span(struct ittg_path_tally *tally, const struct ittg_path_step 
     if (ittg_name_is_wait(name) || (step->wait && step->wait->name == entry.name))
         cause.kind = ITTG_CAUSE_WAIT;
     else if (name->category == ITTG_CATEGORY_API)
-        cause.kind = ITTG_CAUSE_CALL;
+        cause.kind = ittg_cause_kind_of_call(tally->graph->timeline, entry.place);
     else if (name->category == ITTG_CATEGORY_FUNCTION)
         cause.kind = ITTG_CAUSE_FUNCTION;
     else if (ittg_category_is_on_gpu(name->category))

@@ -2,6 +2,7 @@
 
 #include "analysis/answers/beat.h"
 #include "analysis/answers/hitch_text.h"
+#include "analysis/answers/stamp_cost.h"
 #include "analysis/query.h"
 #include "analysis/text.h"
 
@@ -390,6 +391,23 @@ char *ittg_verdict_uneven_pacing(const struct ittg_verdict *verdict)
                                  DURATION(turns->long_ns), DURATION(turns->short_ns));
 }
 
+static void add_stamp_caveat(GStrvBuilder *caveats, const struct ittg_verdict *verdict)
+{
+    struct ittg_stamp_cost cost =
+        ittg_stamp_cost_of(verdict->timeline, verdict->series, &verdict->pacing);
+    int64_t frame_ns = verdict->pacing.typical.duration_ns;
+
+    if (!cost.may_change_bound && !is_notable(MAX(cost.cpu_ns, cost.gpu_ns), frame_ns))
+        return;
+    g_autofree char *text = g_strdup_printf(
+        "Timing each draw adds up to %s to a frame on the CPU, and %s on the GPU.\n%s",
+        DURATION(cost.cpu_ns), DURATION(cost.gpu_ns),
+        cost.may_change_bound
+            ? "That is enough to change the verdict: take that from a run at the default detail."
+            : "Take frame times from a run at the default detail.");
+    g_strv_builder_add(caveats, text);
+}
+
 char **ittg_verdict_caveats(const struct ittg_verdict *verdict)
 {
     const struct ittg_pacing *pacing = &verdict->pacing;
@@ -403,6 +421,7 @@ char **ittg_verdict_caveats(const struct ittg_verdict *verdict)
                                                "It counts in the fps, but not in the verdict.",
                                                100 * pacing->between_share);
 
+    add_stamp_caveat(caveats, verdict);
     if (is_notable(frame->preempted_ns, frame->duration_ns))
         g_strv_builder_add(caveats, busy);
     if (uneven)

@@ -17,6 +17,8 @@ enum ittg_change_kind {
     ITTG_CHANGE_OF_TASK,
     ITTG_CHANGE_OF_PASS,
     ITTG_CHANGE_OF_LABEL,
+    ITTG_CHANGE_OF_DRAW,
+    ITTG_CHANGE_OF_DISPATCH,
     /* Amounts: how much time there is of it for each frame. */
     ITTG_CHANGE_OF_THREAD,
     ITTG_CHANGE_OF_FUNCTION,

@@ -27,9 +27,9 @@ static const struct ittg_column change_columns[] = {
 
 const char *ittg_change_kind_name(enum ittg_change_kind kind)
 {
-    static const char *const names[ITTG_CHANGE_KINDS] = {"frames",  "task",     "pass",   "label",
-                                                         "thread",  "function", "caller", "wait",
-                                                         "hitches", "hitch",    "bound"};
+    static const char *const names[ITTG_CHANGE_KINDS] = {
+        "frames",   "task",   "pass", "label",   "draw",  "dispatch", "thread",
+        "function", "caller", "wait", "hitches", "hitch", "bound"};
     return names[kind];
 }
 

@@ -156,10 +156,16 @@ static bool describe_name(const struct ittg_name *name, struct ittg_figure_key *
     case ITTG_CATEGORY_GPU_LABEL:
         key->kind = ITTG_CHANGE_OF_LABEL;
         break;
+    case ITTG_CATEGORY_GPU_DRAW:
+        key->kind = ITTG_CHANGE_OF_DRAW;
+        break;
+    case ITTG_CATEGORY_GPU_DISPATCH:
+        key->kind = ITTG_CHANGE_OF_DISPATCH;
+        break;
     default:
         return false;
     }
-    key->gated = key->kind != ITTG_CHANGE_OF_LABEL;
+    key->gated = key->kind == ITTG_CHANGE_OF_TASK || key->kind == ITTG_CHANGE_OF_PASS;
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/answers/frame_figures.h"
 #include "analysis/export/nesting.h"
 #include "analysis/export/trace_waits.h"
+#include "analysis/pipelines.h"
 #include "analysis/profile.h"
 #include "analysis/query.h"
 
@@ -38,6 +39,19 @@ static bool may_wait(const struct ittg_timeline *timeline, const struct ittg_spa
     return span->submit != ITTG_NO_INDEX || ittg_name_is_wait(&timeline->names[span->name]);
 }
 
+static void describe_gpu_code(struct ittg_trace_writer *writer, struct ittg_place place)
+{
+    struct ittg_code_fact facts[ITTG_MAX_CODE_FACTS];
+    size_t count = ittg_code_facts_at(writer->timeline, place, facts);
+
+    for (size_t i = 0; i < count; i++) {
+        if (facts[i].text)
+            ittg_trace_add_text(writer, facts[i].key, facts[i].text);
+        else
+            ittg_trace_add_number(writer, facts[i].key, facts[i].number);
+    }
+}
+
 static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct ittg_span *span)
 {
     struct ittg_trace_writer *writer = data;
@@ -56,6 +70,7 @@ static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct itt
     if (may_wait(writer->timeline, span) &&
         ittg_flows_inferred_at(writer->flows, place_of(writer, lane, span)))
         ittg_trace_add_number(writer, "inferred", 1);
+    describe_gpu_code(writer, place_of(writer, lane, span));
     ittg_trace_add_metadata(writer, place_of(writer, lane, span));
     ittg_flows_at(writer->flows, place_of(writer, lane, span), false, &writer->flow_ids);
     ittg_trace_emit(writer, ittg_trace_row_tid(writer, row),

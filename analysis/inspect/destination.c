@@ -179,6 +179,11 @@ struct ittg_destination ittg_destination_of(const struct ittg_timeline *timeline
     case ITTG_REFERS_TO_SUBMIT:
         return at_place(timeline, ittg_submit_call(timeline, (uint32_t)index),
                         timeline->submits[index].submit_ns);
+    case ITTG_REFERS_TO_SPAN: {
+        uint32_t lanes = timeline->tracks[reference.owner].lane_count;
+        return at_instance(ittg_instance_at(
+            timeline, (struct ittg_place){reference.owner, index % lanes, index / lanes}));
+    }
     case ITTG_REFERS_TO_MARKER:
         return at_instance(ittg_instance_at(
             timeline, (struct ittg_place){reference.owner, ITTG_INSTANTS_LANE, index}));

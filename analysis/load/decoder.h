@@ -8,6 +8,9 @@
 /* An open span's end until its writer has been read to the last event. */
 #define STILL_RUNNING ITTG_NO_TIME
 
+/* No writer puts more spans in a record that has draws. */
+#define DESCRIBED_SPANS 128
+
 struct growing_lane {
     struct ittg_span *spans;
     size_t count;
@@ -44,6 +47,11 @@ struct decoder {
     uint64_t event_count;
     bool has_more_than_counters; /* Among the records that records.c reads. */
     bool has_totals;
+
+    /* The last WORK record, and where each of its first spans is among its queue's. */
+    struct ittg_draws_record last_work;
+    uint32_t last_span_count;
+    uint32_t last_spans[DESCRIBED_SPANS];
 };
 
 /* Any record that does not change the thread's stack or its time. False if it is malformed. */

@@ -338,6 +338,9 @@ static void add_spans(const struct placement *placement, const struct submission
         for (uint32_t s = 0; s < work->span_count; s++) {
             struct ittg_layout_span span =
                 place_span(placement, submission, &spans_of(placement, work)[s]);
+            const GArray *draws = placement->queue->draws;
+            if (work->first_span + s < draws->len)
+                span.draw = &g_array_index(draws, struct ittg_draw, work->first_span + s);
             span.order = spans->len;
             g_array_append_val(spans, span);
         }

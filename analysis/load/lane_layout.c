@@ -18,6 +18,7 @@ enum band {
 struct open_lane {
     struct ittg_lane lane;
     size_t capacity;
+    GArray *draws; /* Of struct ittg_draw. It is NULL until a span has one, and may be short. */
     enum ittg_category category; /* Of its last span. */
 };
 
@@ -91,6 +92,13 @@ struct ittg_lane_layout *ittg_lane_layout_new(void)
     return layout;
 }
 
+/* It belongs to the lane's next span. */
+static void add_draw(struct open_lane *open, const struct ittg_draw *draw)
+{
+    open->draws = open->draws ?: g_array_new(false, true, sizeof(*draw));
+    g_array_append_vals(g_array_set_size(open->draws, (guint)open->lane.span_count), draw, 1);
+}
+
 void ittg_lane_layout_add(struct ittg_lane_layout *layout, GArray *spans)
 {
     ittg_bulk_sort(spans, compare_spans);
@@ -105,6 +113,8 @@ void ittg_lane_layout_add(struct ittg_lane_layout *layout, GArray *spans)
         if (open->lane.span_count == open->capacity)
             open->lane.spans =
                 ittg_bulk_grow(open->lane.spans, &open->capacity, sizeof(span->span));
+        if (span->draw && span->draw->is_known)
+            add_draw(open, span->draw);
         open->lane.spans[open->lane.span_count++] = span->span;
         open->category = span->category;
     }
@@ -116,7 +126,11 @@ void ittg_lane_layout_finish(struct ittg_lane_layout *layout, struct ittg_track 
 
     for (int band = 0; band < BAND_COUNT; band++) {
         for (guint i = 0; i < layout->lanes[band]->len; i++) {
-            struct ittg_lane lane = g_array_index(layout->lanes[band], struct open_lane, i).lane;
+            const struct open_lane *open = &g_array_index(layout->lanes[band], struct open_lane, i);
+            struct ittg_lane lane = open->lane;
+            if (open->draws)
+                lane.draws = (struct ittg_draw *)g_array_free(
+                    g_array_set_size(open->draws, (guint)lane.span_count), false);
             lane.spans = g_renew(struct ittg_span, lane.spans, lane.span_count);
             g_array_append_val(all, lane);
         }

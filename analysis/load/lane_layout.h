@@ -11,6 +11,7 @@ struct ittg_layout_span {
     bool secondary; /* A command buffer that another one executed. */
     uint32_t order; /* Of recording. Of two spans with the same bounds, the later is the outer. */
     uint32_t lane;  /* Set by ittg_lane_layout_all. */
+    const struct ittg_draw *draw; /* It is copied. It may be NULL. */
 };
 
 /* Gives `track` its lanes. Reorders `spans`, an array of struct ittg_layout_span. */

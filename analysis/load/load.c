@@ -100,6 +100,7 @@ static void read_processes(struct ittg_loader *loader)
         for (guint i = first; i < end; i++) {
             ittg_load_gpu_waits(loader, writer_at(loader, i));
             ittg_load_gpu_work(loader, writer_at(loader, i));
+            ittg_load_compiles(loader, writer_at(loader, i));
             ittg_load_frames(loader, writer_at(loader, i));
             place_annotations(loader, writer_at(loader, i));
         }
@@ -114,6 +115,7 @@ static void *take_array(GArray *array, uint32_t *count)
 
 ITTG_DEFINE_ORDER(compare_arguments, struct ittg_argument,
                   ittg_place_compare(&a->subject.place, &b->subject.place) ?: ITTG_BY(time_ns))
+ITTG_DEFINE_ORDER(compare_compiles, struct ittg_compile, ittg_place_compare(&a->place, &b->place))
 ITTG_DEFINE_ORDER(compare_links, struct ittg_link, ITTG_BY(to_ns))
 
 static void take_annotations(struct ittg_loader *loader)
@@ -122,6 +124,8 @@ static void take_annotations(struct ittg_loader *loader)
 
     ittg_bulk_sort(loader->arguments, compare_arguments);
     ittg_bulk_sort(loader->links, compare_links);
+    g_array_sort(loader->compiles, compare_compiles);
+    timeline->compiles = take_array(loader->compiles, &timeline->compile_count);
     timeline->arguments = take_array(loader->arguments, &timeline->argument_count);
     timeline->links = take_array(loader->links, &timeline->link_count);
     timeline->sync_objects = take_array(loader->sync_objects, &timeline->sync_object_count);
@@ -263,6 +267,7 @@ static void start_loading(struct ittg_loader *loader)
     loader->processes = g_array_new(false, false, sizeof(struct ittg_process));
     loader->tracks = g_array_new(false, false, sizeof(struct ittg_track));
     loader->submits = g_array_new(false, false, sizeof(struct ittg_submit));
+    loader->compiles = g_array_new(false, false, sizeof(struct ittg_compile));
     loader->gpu_waits = g_array_new(false, false, sizeof(struct ittg_gpu_wait));
     loader->queue_waits = g_array_new(false, false, sizeof(struct ittg_queue_wait));
     loader->timeline->wait_graph = g_new0(struct ittg_timeline_cache, 1);
@@ -326,6 +331,7 @@ struct ittg_timeline *ittg_load_chunks(const struct ittg_reader *reader, bool li
     take_gpu_waits(&loader);
     ittg_load_series(&loader);
     ittg_load_freezes(&loader);
+    ittg_load_pass_order(timeline);
     find_extent(timeline, ittg_stored_ns(loader.reader.header.created_ns));
     timeline->begin_ns = CLAMP(horizon_ns, timeline->begin_ns, timeline->end_ns);
     ittg_load_gaps(&loader);
@@ -382,6 +388,7 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
         for (uint32_t i = 0; i < track->lane_count; i++) {
             g_free(track->lanes[i].spans);
             g_free(track->lanes[i].shares);
+            g_free(track->lanes[i].draws);
         }
         g_free(track->lanes);
         g_free(track->instants);
@@ -399,6 +406,7 @@ void ittg_timeline_free(struct ittg_timeline *timeline)
     g_free(timeline->tracks);
     g_free(timeline->series);
     g_free(timeline->submits);
+    g_free(timeline->compiles);
     g_free(timeline->gpu_waits);
     g_free(timeline->queue_waits);
     g_free(timeline->arguments);

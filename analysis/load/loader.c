@@ -100,6 +100,7 @@ struct ittg_loaded_queue *ittg_writer_queue(struct ittg_writer *writer, uint32_t
         queue->work = g_array_new(false, false, sizeof(struct ittg_loaded_work));
         queue->spans = g_array_new(false, false, sizeof(struct ittg_work_span));
         queue->stamps = g_array_new(false, false, sizeof(struct ittg_loaded_stamp));
+        queue->draws = g_array_new(false, true, sizeof(struct ittg_draw));
         g_tree_insert(writer->queues, GUINT_TO_POINTER(id), queue);
     }
     return queue;
@@ -113,6 +114,7 @@ static void free_queue(void *data)
     g_array_unref(queue->work);
     g_array_unref(queue->spans);
     g_array_unref(queue->stamps);
+    g_array_unref(queue->draws);
     g_free(queue);
 }
 
@@ -136,6 +138,8 @@ void ittg_writer_init(struct ittg_writer *writer)
     writer->metadata = g_array_new(false, false, sizeof(struct ittg_metadata));
     writer->gpu_waits = g_array_new(false, false, sizeof(struct ittg_loaded_gpu_wait));
     writer->queue_waits = g_array_new(false, false, sizeof(struct ittg_queue_wait_record));
+    writer->compiles = g_array_new(false, false, sizeof(struct ittg_loaded_compile));
+    writer->compiled = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, g_free);
     writer->pause_times = g_array_new(false, false, sizeof(int64_t));
     writer->counters = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, g_free);
 }
@@ -154,6 +158,8 @@ void ittg_writer_clear(struct ittg_writer *writer)
     g_array_unref(writer->metadata);
     g_array_unref(writer->gpu_waits);
     g_array_unref(writer->queue_waits);
+    g_array_unref(writer->compiles);
+    g_tree_unref(writer->compiled);
     g_array_unref(writer->pause_times);
     g_tree_unref(writer->counters);
 }

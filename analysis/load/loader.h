@@ -56,6 +56,23 @@ struct ittg_loaded_queue {
     GArray *work;   /* Of struct ittg_loaded_work. */
     GArray *spans;  /* Of struct ittg_work_span, whose names index the timeline's. */
     GArray *stamps; /* Of struct ittg_loaded_stamp. */
+    GArray *draws;  /* Of struct ittg_draw, beside `spans`. It may be shorter. */
+};
+
+/* What COMPILE and RENAME records say of one shader or pipeline. */
+struct ittg_compiled_object {
+    int64_t named_ns;
+    uint32_t name;     /* Into names, or ITTG_NO_INDEX. */
+    uint32_t owner;    /* The first object that it went into; or zero. */
+    uint32_t pipeline; /* Into names, once the writer has been read. */
+    bool is_listed;
+};
+
+/* One COMPILE record. */
+struct ittg_loaded_compile {
+    struct ittg_compile compile;
+    int64_t ns;
+    uint32_t object;
 };
 
 /* A time in which none of a thread's events is missing. */
@@ -182,6 +199,8 @@ struct ittg_writer {
     uint32_t record_count;  /* So far. It orders the records that share a time. */
     GArray *gpu_waits;      /* Of struct ittg_loaded_gpu_wait. */
     GArray *queue_waits;    /* Of struct ittg_queue_wait_record. */
+    GArray *compiles;       /* Of struct ittg_loaded_compile. */
+    GTree *compiled;        /* An object's number to its struct ittg_compiled_object. */
     uint32_t totals_thread; /* The stream that holds its threads' totals; or zero. */
 };
 
@@ -206,6 +225,7 @@ struct ittg_loader {
     GArray *processes;
     GArray *tracks;
     GArray *submits;
+    GArray *compiles;
     GArray *gpu_waits;
     GArray *queue_waits;
     GArray *arguments;

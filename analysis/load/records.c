@@ -217,6 +217,62 @@ static bool read_command_counts(struct decoder *decoder, struct ittg_event *even
     return true;
 }
 
+static bool read_stamp_cost(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_clock *clock = &decoder->writer->cpu_clock;
+    struct ittg_stamp_cost_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct ittg_submit *submit = newest_submit(decoder);
+    if (submit) {
+        int64_t ns = ittg_clock_ns(clock, decoder->ticks) -
+                     ittg_clock_ns(clock, decoder->ticks - MIN(record.ticks, decoder->ticks));
+        submit->stamping_ns = CLAMP(ns, 0, ITTG_MAX_NS);
+    }
+    return true;
+}
+
+static struct ittg_place newest_place(const struct decoder *decoder)
+{
+    return (struct ittg_place){decoder->loader->tracks->len, (uint32_t)decoder->depth - 1,
+                               decoder->lanes[decoder->depth - 1].count - 1};
+}
+
+static bool read_compile(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_compile_record record;
+    const struct ittg_span *call = newest_span(decoder);
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    if (!call || is_skipped(decoder, record.name))
+        return true;
+    struct ittg_loaded_compile loaded = {
+        {newest_place(decoder), .at_first_use = record.flags & ITTG_COMPILE_AT_FIRST_USE},
+        call->begin_ns,
+        record.object};
+    ittg_load_object_name(decoder->writer, record.object,
+                          name_of(decoder, record.name, ITTG_CATEGORY_PIPELINE), call->begin_ns);
+    for (uint32_t part; ittg_event_take(event, &part, sizeof(part));)
+        ittg_load_object_part(decoder->writer, record.object, part);
+    g_array_append_val(decoder->writer->compiles, loaded);
+    return true;
+}
+
+static bool read_rename(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_rename_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    if (!is_skipped(decoder, record.name))
+        ittg_load_object_name(decoder->writer, record.object,
+                              name_of(decoder, record.name, ITTG_CATEGORY_PIPELINE),
+                              record_ns(decoder, record.ticks));
+    return true;
+}
+
 static bool read_gpu_wait(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_gpu_wait_record record;
@@ -271,6 +327,8 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
         return false;
 
     struct ittg_loaded_queue *queue = ittg_writer_queue(decoder->writer, record.track);
+    decoder->last_work = (struct ittg_draws_record){record.track, record.number};
+    decoder->last_span_count = 0;
     if (queue->skipped)
         return true;
     struct ittg_loaded_work work = {
@@ -283,9 +341,11 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
     for (uint32_t issue = 0; ittg_event_take(event, &span, sizeof(span)); issue = span.issue) {
         if (span.issue != issue)
             read_issue(decoder, &record, &span, queue->stamps);
-        if (!span.name && span.issue)
-            continue;
-        enum ittg_category category = category_of(decoder, span.name);
+        enum ittg_category category =
+            !span.name && span.issue ? ITTG_CATEGORY_NONE : category_of(decoder, span.name);
+        if (decoder->last_span_count < DESCRIBED_SPANS)
+            decoder->last_spans[decoder->last_span_count++] =
+                category == ITTG_CATEGORY_NONE ? ITTG_NO_INDEX : queue->spans->len;
         if (category == ITTG_CATEGORY_NONE)
             continue;
         bool on_gpu = category < ITTG_CATEGORY_COUNT && ittg_category_is_on_gpu(category);
@@ -296,6 +356,36 @@ static bool read_work(struct decoder *decoder, struct ittg_event *event)
     work.stamp_count = queue->stamps->len - work.first_stamp;
     if (work.span_count)
         g_array_append_val(queue->work, work);
+    return true;
+}
+
+static bool read_draws(struct decoder *decoder, struct ittg_event *event)
+{
+    struct ittg_draws_record record;
+    struct ittg_draw_facts facts;
+
+    if (!ittg_event_take(event, &record, sizeof(record)) || event->payload_size % sizeof(facts))
+        return false;
+    /* A ring may have taken their work. */
+    if (record.track != decoder->last_work.track || record.number != decoder->last_work.number)
+        return true;
+    GArray *draws = ittg_writer_queue(decoder->writer, record.track)->draws;
+    while (ittg_event_take(event, &facts, sizeof(facts))) {
+        uint32_t span =
+            facts.span < decoder->last_span_count ? decoder->last_spans[facts.span] : ITTG_NO_INDEX;
+        if (span == ITTG_NO_INDEX || is_skipped(decoder, facts.call))
+            continue;
+        g_array_set_size(draws, MAX(draws->len, span + 1));
+        g_array_index(draws, struct ittg_draw, span) =
+            (struct ittg_draw){facts.pipeline && !is_skipped(decoder, facts.pipeline)
+                                   ? name_of(decoder, facts.pipeline, ITTG_CATEGORY_PIPELINE)
+                                   : ITTG_NO_INDEX,
+                               name_of(decoder, facts.call, ITTG_CATEGORY_API),
+                               facts.count,
+                               facts.instances,
+                               facts.unit < ITTG_DRAW_UNITS ? facts.unit : ITTG_DRAW_UNCOUNTED,
+                               true};
+    }
     return true;
 }
 
@@ -388,8 +478,7 @@ static struct ittg_subject subject_at_hand(const struct decoder *decoder,
     if (kind >= ITTG_SUBJECT_THREAD && !ittg_subject_has_key(kind))
         subject.place.track = decoder->loader->tracks->len;
     if (kind == ITTG_SUBJECT_SPAN && newest_span(decoder)) {
-        subject.place.lane = (uint32_t)decoder->depth - 1;
-        subject.place.index = decoder->lanes[subject.place.lane].count - 1;
+        subject.place = newest_place(decoder);
         subject.name = open_span(decoder, subject.place.lane)->name;
     } else if (kind == ITTG_SUBJECT_INSTANT && decoder->instants->len) {
         subject.place.lane = ITTG_INSTANTS_LANE;
@@ -470,7 +559,11 @@ bool ittg_decoder_read_record(struct decoder *decoder, struct ittg_event *event)
         [ITTG_RECORD_SUBMIT] = read_submit,
         [ITTG_RECORD_SUBMIT_TARGET] = read_submit_target,
         [ITTG_RECORD_COMMAND_COUNTS] = read_command_counts,
+        [ITTG_RECORD_STAMP_COST] = read_stamp_cost,
+        [ITTG_RECORD_COMPILE] = read_compile,
+        [ITTG_RECORD_RENAME] = read_rename,
         [ITTG_RECORD_WORK] = read_work,
+        [ITTG_RECORD_DRAWS] = read_draws,
         [ITTG_RECORD_GPU_WAIT] = read_gpu_wait,
         [ITTG_RECORD_QUEUE_WAIT] = read_queue_wait,
         [ITTG_RECORD_COUNTER] = read_counter,

@@ -23,6 +23,12 @@ void ittg_load_gpu_waits(struct ittg_loader *loader, struct ittg_writer *writer)
 /* gpu_work.c: adds a track for each queue that was used. */
 void ittg_load_gpu_work(struct ittg_loader *loader, struct ittg_writer *writer);
 
+/* compiles.c: gathers what records say of shaders and pipelines, and then adds their compiles. The
+ * object is made on first use, and keeps the latest name that it is given. */
+void ittg_load_object_name(struct ittg_writer *writer, uint32_t object, uint32_t name, int64_t ns);
+void ittg_load_object_part(struct ittg_writer *writer, uint32_t object, uint32_t part);
+void ittg_load_compiles(struct ittg_loader *loader, struct ittg_writer *writer);
+
 /* async_spans.c: pairs the edges and adds their tracks. A new array of struct ittg_async_span. */
 GArray *ittg_load_async_spans(struct ittg_loader *loader, struct ittg_writer *writer);
 
@@ -90,6 +96,9 @@ void ittg_load_frame_gpu_times(struct ittg_loader *loader);
 
 /* frame_commands.c: sets each frame's draws and dispatches. */
 void ittg_load_frame_commands(struct ittg_timeline *timeline);
+
+/* pass_order.c: numbers the passes of each frame that have the same name. It adds names. */
+void ittg_load_pass_order(struct ittg_timeline *timeline);
 
 /* gaps.c: cuts the noted gaps to the timeline's extent, and joins those that overlap. */
 void ittg_load_gaps(struct ittg_loader *loader);

@@ -1,5 +1,6 @@
 #include "analysis/tables/frame_reports.h"
 
+#include "analysis/answers/stamp_cost.h"
 #include "analysis/answers/verdict.h"
 #include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
@@ -155,6 +156,7 @@ static const struct ittg_column verdict_columns[] = {
     {"present_mode", ITTG_COLUMN_TEXT},
     {"swap_interval", ITTG_COLUMN_COUNT},
     {"refresh_ns", ITTG_COLUMN_DURATION},
+    {"skewed_by_stamps", ITTG_COLUMN_FLAG},
 };
 
 static const char *const present_modes[] = {
@@ -194,7 +196,9 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
         ittg_cell_rounded(table, pacer ? 100 * ittg_headroom_gpu_share(&verdict.headroom) : NAN),
         ittg_cell_rounded(table, pacer ? 100 * verdict.headroom.clock_share : NAN),
         TEXT(present_modes[shown.mode]), NUMBER(shown.mode ? shown.interval : ITTG_NO_NUMBER),
-        NUMBER(shown.refresh_ns ? (int64_t)shown.refresh_ns : ITTG_NO_NUMBER));
+        NUMBER(shown.refresh_ns ? (int64_t)shown.refresh_ns : ITTG_NO_NUMBER),
+        NUMBER(
+            ittg_stamp_cost_of(explainer->timeline, selection->series, &pacing).may_change_bound));
     ittg_pacing_clear(&pacing);
 }
 

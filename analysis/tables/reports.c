@@ -7,6 +7,7 @@
 #include "analysis/tables/freeze_report.h"
 #include "analysis/tables/gpu_counter_reports.h"
 #include "analysis/tables/path_report.h"
+#include "analysis/tables/pipeline_reports.h"
 #include "analysis/tables/profile_reports.h"
 #include "analysis/tables/wait_report.h"
 #include "analysis/text.h"
@@ -26,6 +27,8 @@ static const struct {
     {&ittg_waits_report, ITTG_GRAIN_THREAD},
     {&ittg_submits_report, ITTG_GRAIN_THREAD},
     {&ittg_gpu_report, ITTG_GRAIN_THREAD},
+    {&ittg_pipelines_report, ITTG_GRAIN_THREAD},
+    {&ittg_draws_report, ITTG_GRAIN_THREAD},
     {&ittg_api_report, ITTG_GRAIN_THREAD},
     {&ittg_tasks_report, ITTG_GRAIN_THREAD},
     {&ittg_markers_report, ITTG_GRAIN_THREAD},

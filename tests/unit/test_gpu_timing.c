@@ -19,6 +19,8 @@ static struct {
     uint64_t lost;
     struct ittg_work_span spans[MAX_SPANS];
     struct ittg_work_record works[MAX_SPANS];
+    uint32_t first_of_record;
+    struct ittg_draw_facts draws[MAX_SPANS]; /* Beside the spans. */
 } seen;
 
 void ittg_emit_work(const struct ittg_work_record *work, const struct ittg_work_span *spans,
@@ -26,10 +28,19 @@ void ittg_emit_work(const struct ittg_work_record *work, const struct ittg_work_
 {
     assert_in_range(span_count, 1, 64);
     seen.records++;
+    seen.first_of_record = seen.count;
     for (size_t i = 0; i < span_count; i++) {
         seen.works[seen.count] = *work;
         seen.spans[seen.count++] = spans[i];
     }
+}
+
+void ittg_emit_draws(const struct ittg_work_record *work, const struct ittg_draw_facts *draws,
+                     size_t count)
+{
+    assert_int_equal(work->number, seen.works[seen.count - 1].number);
+    for (size_t i = 0; i < count; i++)
+        seen.draws[seen.first_of_record + draws[i].span] = draws[i];
 }
 
 void ittg_emit_lost(uint64_t events)
@@ -123,6 +134,29 @@ static void a_label_belongs_to_the_submission_in_which_it_ends(void **state)
     assert_span(1, 1, 10, 40);
     assert_int_equal(seen.works[0].number, 2);
     assert_int_equal(seen.works[1].number, 3);
+}
+
+static void facts_stay_with_their_draws_across_records_and_losses(void **state)
+{
+    (void)state;
+    static struct ittg_gpu_mark room[200 * (ITTG_GPU_DRAW_END_MARKS + 4)];
+    ittg_gpu_marks marks = {room, 0, sizeof(room) / sizeof(room[0])};
+    for (uint32_t i = 1; i <= 200; i++) {
+        room[marks.count++] = ITTG_GPU_POINT(1000);
+        room[marks.count++] = BEGIN(COMMAND, 0);
+        room[marks.count++] = STAMP(2 * i);
+        ittg_gpu_marks_end_draw(&marks, i,
+                                &(struct ittg_draw_facts){i + 1, i + 2, i + 3, i + 4, i % 5, 0});
+        room[marks.count++] = STAMP(i % 10 ? 2 * i + 1 : MISSING);
+    }
+    submit(room, marks.count);
+    assert_totals(200 + 180, 2 * 20);
+    for (uint32_t s = 0; s < seen.count; s++) {
+        uint32_t i = seen.spans[s].name;
+        struct ittg_draw_facts wanted = {i + 1, i + 2, i + 3, i + 4, i % 5, s % 64};
+        assert_memory_equal(&seen.draws[s], i == 1000 ? &(struct ittg_draw_facts){0} : &wanted,
+                            sizeof(wanted));
+    }
 }
 
 static void many_spans_take_several_records(void **state)
@@ -244,6 +278,7 @@ int main(void)
         TEST(spans_of_one_kind_nest_and_those_of_two_overlap),
         TEST(an_end_may_name_its_span),
         TEST(a_label_belongs_to_the_submission_in_which_it_ends),
+        TEST(facts_stay_with_their_draws_across_records_and_losses),
         TEST(many_spans_take_several_records),
         TEST(a_missing_timestamp_loses_only_the_spans_that_need_it),
         TEST(what_was_never_asked_for_is_not_lost),
