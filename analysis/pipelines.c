@@ -71,8 +71,10 @@ size_t ittg_code_facts_at(const struct ittg_timeline *timeline, struct ittg_plac
 
     if (compiles.count) {
         count = add_pipeline(&timeline->names[compiles.first->name], facts);
+        facts[0].key = "compiles";
+        facts[0].label = "Compiles";
         if (compiles.count > 1)
-            facts[count++] = (struct ittg_code_fact){"other_pipelines", "Other pipelines", NULL,
+            facts[count++] = (struct ittg_code_fact){"more_compiles", "And others", NULL,
                                                      (int64_t)compiles.count - 1};
     } else if (draw) {
         if (draw->pipeline != ITTG_NO_INDEX)

@@ -18,11 +18,11 @@ static const char *format_name(GLenum format)
 #define INTEGERS(layout) \
     NAMED(layout##8I)    \
     NAMED(layout##8UI) NAMED(layout##16I) NAMED(layout##16UI) NAMED(layout##32I) NAMED(layout##32UI)
-#define SIZES(layout)                                                                    \
-    NAMED(layout##8)                                                                     \
-    NAMED(layout##16)                                                                    \
-    NAMED(layout##8_SNORM) NAMED(layout##16_SNORM) NAMED(layout##16F) NAMED(layout##32F) \
-        INTEGERS(layout)
+#define SIZES(layout)      \
+    NAMED(layout##8)       \
+    NAMED(layout##16)      \
+    NAMED(layout##8_SNORM) \
+    NAMED(layout##16_SNORM) NAMED(layout##16F) NAMED(layout##32F) INTEGERS(layout)
 
     /* clang-format off */
     switch (format) {

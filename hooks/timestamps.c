@@ -126,7 +126,7 @@ void ittg_gl_timestamps_issue(struct ittg_gl_timestamps *stamps, bool after_work
     }
     put_stamp(stamps, ittg_issue_of(kind, ticks));
     if (stamps->measures_cost)
-        stamps->cost_ticks += ittg_gpu_ticks_since(now_ticks);
+        stamps->cost_ticks += ittg_gpu_stamp_ticks_since(now_ticks);
 }
 
 static struct ittg_gl_moment read_clocks(void)

@@ -264,7 +264,7 @@ static void stamp_draw(struct ittg_vk_cmd_buffer *buffer)
 {
     uint64_t begin_ticks = ittg_clock_now();
     stamp_if_legal(buffer);
-    buffer->recording.stamp_ticks += ittg_gpu_ticks_since(begin_ticks);
+    buffer->recording.stamp_ticks += ittg_gpu_stamp_ticks_since(begin_ticks);
 }
 
 struct ittg_vk_cmd_buffer *ittg_vk_commands_begin_shaders(struct ittg_vk_device *device,

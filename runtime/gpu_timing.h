@@ -109,6 +109,14 @@ static inline uint64_t ittg_gpu_ticks_since(uint64_t ticks)
     return now > ticks ? now - ticks : 0;
 }
 
+/* The same for one stamp. One that takes over some 50 µs has waited for a core, or on a software
+ * driver for the drawing before it, and that time is no cost of ours. */
+static inline uint64_t ittg_gpu_stamp_ticks_since(uint64_t ticks)
+{
+    const uint64_t most = 1u << 17, passed = ittg_gpu_ticks_since(ticks);
+    return passed < most ? passed : most;
+}
+
 /* Adds a mark that shares the stamp with which the list ends. The list must have room for it. */
 static inline void ittg_gpu_marks_share_stamp(ittg_gpu_marks *marks, struct ittg_gpu_mark mark)
 {

@@ -3,6 +3,8 @@
 #include "analysis/pipelines.h"
 #include "analysis/query.h"
 
+#include <math.h>
+
 /* A stamp costs the GPU no more than the shortest draw, which includes one. These limits keep a
  * program whose draws are all long from being taken for one that is slowed. A hardware GPU drains
  * its pipeline for a stamp, and a software one wakes its threads. */
@@ -36,7 +38,7 @@ static void survey_draw(void *data, struct ittg_place place)
 static bool may_change_bound(const struct ittg_pacing *pacing, struct ittg_stamp_cost cost)
 {
     const struct ittg_frame_figures *frame = &pacing->typical;
-    if (frame->duration_ns == ITTG_NO_TIME || pacing->typical_gpu_sure_ns == ITTG_NO_TIME)
+    if (pacing->typical_gpu_sure_ns == ITTG_NO_TIME)
         return false;
 
     int64_t least_ns = frame->duration_ns / LEAST_PART;
@@ -56,6 +58,14 @@ static bool may_change_bound(const struct ittg_pacing *pacing, struct ittg_stamp
     }
 }
 
+/* It has the same share of that frame as of the whole time. */
+static int64_t in_typical_frame(const struct ittg_pacing *pacing,
+                                const struct ittg_selection *frames, double total_ns)
+{
+    double share = total_ns / (double)MAX(frames->end_ns - frames->begin_ns, 1);
+    return llround(MIN(share, 1) * (double)pacing->typical.duration_ns);
+}
+
 struct ittg_stamp_cost ittg_stamp_cost_of(const struct ittg_timeline *timeline,
                                           const struct ittg_series *series,
                                           const struct ittg_pacing *pacing)
@@ -70,7 +80,7 @@ struct ittg_stamp_cost ittg_stamp_cost_of(const struct ittg_timeline *timeline,
     struct ittg_stamp_cost cost = {0};
 
     ittg_draws_visit(timeline, &frames, survey_draw, &survey);
-    if (!survey.count)
+    if (!survey.count || pacing->typical.duration_ns == ITTG_NO_TIME)
         return cost;
     size_t end = ittg_timeline_find_submit(timeline, frames.end_ns);
     for (size_t i = ittg_timeline_find_submit(timeline, frames.begin_ns); i < end; i++) {
@@ -78,8 +88,9 @@ struct ittg_stamp_cost ittg_stamp_cost_of(const struct ittg_timeline *timeline,
         if (timeline->tracks[submit->thread].process == series->process)
             cost.cpu_ns = MIN(cost.cpu_ns + submit->stamping_ns, ITTG_MAX_NS);
     }
-    cost.cpu_ns /= (int64_t)pacing->frames;
-    cost.gpu_ns = survey.shortest_ns * (int64_t)survey.count / (int64_t)pacing->frames;
+    cost.cpu_ns = in_typical_frame(pacing, &frames, (double)cost.cpu_ns);
+    cost.gpu_ns =
+        in_typical_frame(pacing, &frames, (double)survey.shortest_ns * (double)survey.count);
     cost.may_change_bound = may_change_bound(pacing, cost);
     return cost;
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/answers/pacing.h"
 
-/* Both times are upper bounds for a mean frame. All is zero below the level of calls. */
+/* Both times are upper bounds for a typical frame. All is zero below the level of calls. */
 struct ittg_stamp_cost {
     int64_t cpu_ns, gpu_ns;
     bool may_change_bound;

@@ -399,13 +399,14 @@ static void add_stamp_caveat(GStrvBuilder *caveats, const struct ittg_verdict *v
 
     if (!cost.may_change_bound && !is_notable(MAX(cost.cpu_ns, cost.gpu_ns), frame_ns))
         return;
-    g_autofree char *text = g_strdup_printf(
-        "Timing each draw adds up to %s to a frame on the CPU, and %s on the GPU.\n%s",
-        DURATION(cost.cpu_ns), DURATION(cost.gpu_ns),
-        cost.may_change_bound
-            ? "That is enough to change the verdict: take that from a run at the default detail."
-            : "Take frame times from a run at the default detail.");
+    char *text = g_strdup_printf("Timing each draw adds up to %s to a frame on the CPU,\n"
+                                 "and %s on the GPU.",
+                                 DURATION(cost.cpu_ns), DURATION(cost.gpu_ns));
     g_strv_builder_add(caveats, text);
+    g_free(text);
+    if (cost.may_change_bound)
+        g_strv_builder_add(caveats, "That is enough to change the verdict.\n"
+                                    "Take that from a run at the default detail.");
 }
 
 char **ittg_verdict_caveats(const struct ittg_verdict *verdict)

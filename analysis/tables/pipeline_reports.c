@@ -59,9 +59,8 @@ static void fill_pipelines(struct ittg_table *table, const struct ittg_report_in
         ADD_ROW(table, pipeline_columns, subject_at(timeline, row->longest), TEXT(name->text),
                 TEXT(*name->domain ? name->domain : NULL), NUMBER(row->compile_ns),
                 frame_cell(input, row->longest.track, row->first_ns),
-                NUMBER(counted ? (int64_t)row->draws : ITTG_NO_NUMBER),
-                NUMBER(row->gpu_ns), NUMBER(row->creations),
-                frame_cell(input, row->longest.track, row->first_use_ns));
+                NUMBER(counted ? (int64_t)row->draws : ITTG_NO_NUMBER), NUMBER(row->gpu_ns),
+                NUMBER(row->creations), frame_cell(input, row->longest.track, row->first_use_ns));
     }
     sort_by(table, "compile_ns");
     sort_by(table, "gpu_ns");

@@ -39,7 +39,7 @@ def agrees(hitch, samples):
     samples = [sample for sample in samples if sample.thread == hitch["track"]]
     others = Counter(sample.own for sample in samples if sample.own and
                      cause not in sample.functions)
-    if hitch["cause_kind"] in ("function", "call"):
+    if hitch["cause_kind"] in ("function", "call", "compile"):
         # perf loses the outer callers in up to a third of its samples, so the rest stand for all.
         whole = [sample for sample in samples if sample.functions & ROOTS]
         share = sum(cause in sample.functions for sample in whole) / max(len(whole), 1)

@@ -61,6 +61,11 @@ def gpu(kind):
     return calls("gpu", kind=kind)
 
 
+def commands(*options):
+    """How many timed draws and dispatches each function made."""
+    return Counter(row["command"] for row in table("draws", *options))
+
+
 def frames_by_series():
     return Counter(frame["series"] for frame in table("frames") if frame["source"] == "gl")
 

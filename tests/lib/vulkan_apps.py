@@ -20,7 +20,8 @@ CALLS = {"ITT_TRACE_DETAIL": "calls"}
 RENDER_PASS_STYLES = ["render-pass", "render-pass-2"]
 DYNAMIC_STYLES = ["dynamic", "dynamic-khr"]
 BOTH_KINDS_OF_PASS = ["render-pass", "dynamic"]
-UNNAMED_PASS = "render pass 256x128"
+UNNAMED_PASS = "256x128 RGBA8"
+VKCUBE_PASS = "500x500 BGRA8+depth"
 
 # This allows for the error of a calibration, and for a stamp that is taken a moment early or late.
 CLOCK_SLACK_NS = 1_000_000
@@ -94,6 +95,14 @@ def gpu_calls(kind):
 
 def gpu_rows(kind):
     return {row["name"]: row for row in table("gpu") if row["kind"] == kind}
+
+
+def unnamed_pipeline(stage="vertex"):
+    """The name of the only one that starts with that stage. It depends on the shader compiler."""
+    (name,) = [row["name"] for row in table("pipelines")
+               if re.fullmatch(r"pipeline [0-9a-f]{8}", row["name"])
+               and row["shaders"].startswith(stage)]
+    return name
 
 
 def frame_counts():

@@ -2,7 +2,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
 add_library(ittg_capture_fixture STATIC
-  annotation_events.c basic_events.c every_record.c frame_events.c
+  annotation_events.c basic_events.c every_record.c frame_events.c pipeline_events.c
   sample_events.c capture_fixture.c)
 target_link_libraries(ittg_capture_fixture
   PUBLIC ittg_written_capture ittg_analysis PkgConfig::CMOCKA)
@@ -28,6 +28,7 @@ add_unit_test(noise ittg_analysis m)
 add_unit_test(profile ittg_capture_fixture)
 add_unit_test(experiments ittg_capture_fixture)
 add_unit_test(causal_host ittg_causal ittg_capture_fixture)
+add_unit_test(pipelines ittg_capture_fixture)
 add_unit_test(hitches ittg_capture_fixture)
 add_unit_test(view ittg_capture_fixture ittg_viewer)
 add_unit_test(percentiles ittg_analysis)

@@ -2,6 +2,7 @@
 
 #include "tests/unit/annotation_events.h"
 #include "tests/unit/frame_events.h"
+#include "tests/unit/pipeline_events.h"
 #include "tests/unit/sample_events.h"
 
 static void annotate(struct thread *thread, int64_t ns, uint32_t step)
@@ -112,6 +113,21 @@ static void add_experiments(struct thread *definitions, int64_t ns)
     put(definitions, ITTG_RECORD_ADVICE, NULL, 0, "Try\x1b again.", NULL);
 }
 
+static void add_pipelines(struct thread *thread, int64_t ms, uint32_t submit)
+{
+    struct ittg_name_facts facts = {ITTG_CATEGORY_GPU_PASS, .flags = ITTG_NAME_NUMBERED_BY_ORDER};
+    uint32_t pass = name_with_facts(thread->process, facts, "", "8x8 depth only");
+    uint64_t at = (uint64_t)(ms + 2) * MS;
+
+    compile_in(thread, ms, ms + 1, (struct compiled){1, "shader", .parts = {0}});
+    compile_in(thread, ms + 1, ms + 2, (struct compiled){2, "pipeline", .parts = {1}});
+    rename_object(thread, (ms + 2) * MS, 2, "sky");
+    submit_draws(thread, (struct timed_draws){submit, (ms + 2) * MS, 2, 100, 50});
+    add_work_spans(
+        thread, 1, submit, (ms + 2) * MS, (ms + 3) * MS,
+        (struct ittg_work_span[]){{at, at + 100, pass, 0}, {at + 100, at + 200, pass, 0}}, 2);
+}
+
 static void add_rare_records(struct thread *thread, int64_t ns)
 {
     struct process *process = thread->process;
@@ -176,5 +192,6 @@ void write_every_record(struct capture *capture, uint32_t steps)
         wait_in_present(thread, ms + 2, ms + 3);
     }
     add_rare_records(threads[0], (steps * 5 + 50) * MS);
+    add_pipelines(threads[0], steps * 5 + 52, steps + 1);
     finish(capture);
 }

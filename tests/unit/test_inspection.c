@@ -6,6 +6,7 @@
 #include "analysis/tables/call_tree.h"
 #include "tests/unit/annotation_events.h"
 #include "tests/unit/frame_events.h"
+#include "tests/unit/pipeline_events.h"
 #include "tests/unit/sample_events.h"
 #include "util/order.h"
 
@@ -145,6 +146,8 @@ static void write_everything(struct capture *capture)
         int64_t ms = 10 * i + (i > 20 ? 30 : 0);
         present_at(thread, ms, ms, 0);
         submit_pass(thread, (struct submission){1, (uint32_t)i + 1, ms + 1, ms + 2, ms + 3, "sky"});
+        if (i == 1)
+            describe_draw(thread, 2);
         work_on(thread, ms + 2, ms + (i == 7 ? 9 : 8), "step");
     }
     put_record(other,
@@ -193,6 +196,8 @@ static void test_every_report_gives_its_rows_their_subjects(void **state)
         {"waits", 1, 6, MS},
         {"submits", 2, 21, 1},
         {"gpu", 0, 2, MS},
+        {"pipelines", 0, 12, MS},
+        {"draws", 0, 12, MS},
         {"api", 0, 1, 1},
         {"tasks", 0, 72, 7 * MS},
         {"markers", 0, 4, 0},

@@ -3,7 +3,7 @@ GL error or debug message fails a test. Those named offscreen suit any driver.""
 
 import pytest
 
-from gl_apps import APIS, FRAMES, frames_by_series, gpu, notes, play, timed_submits
+from gl_apps import APIS, FRAMES, commands, frames_by_series, gpu, notes, play, timed_submits
 from harness import table
 
 
@@ -32,7 +32,7 @@ def test_offscreen_a_bound_query_buffer_is_untouched():
 
 def test_offscreen_the_programs_own_timer_queries_work():
     play("own_timers", detail="calls")
-    assert gpu("draw") == {"glDrawArrays": FRAMES}
+    assert commands() == {"glDrawArrays": FRAMES}
 
 
 @pytest.mark.parametrize("detail", ["submits", "calls"])

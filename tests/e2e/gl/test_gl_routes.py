@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from gl_apps import DETAILS, FRAMES, PRELOAD, Said, arguments, frames_by_series, gpu, play
+from gl_apps import (DETAILS, FRAMES, PRELOAD, Said, arguments, commands, frames_by_series, gpu,
+                     play)
 from harness import BUILD, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, calls, record, run, table
 
 DRAWS = [frame + 1 for frame in range(FRAMES)]
@@ -64,6 +65,7 @@ def test_every_call_is_counted_once_by_every_route(display, program, system, api
     said = play("frames", program, "calls", system=system, api=api, route=route,
                 libraries=libraries)
     traced = calls("api")
+    assert traced.pop("first draw", 0) == (api != "es1")
     known = {name: count for name, count in said.calls.items() if name in traced or name[0] == "g"}
     assert {name: count for name, count in traced.items() if "ProcAddress" not in name} == known
     assert [frame["draws"] for frame in table("frames")] == DRAWS
@@ -72,7 +74,8 @@ def test_every_call_is_counted_once_by_every_route(display, program, system, api
 @pytest.mark.heavy
 @pytest.mark.parametrize("system, route", [("glx", "linked"), ("egl-x11", "dlsym")])
 def test_a_32bit_program_is_traced(display, system, route):
-    names = "main scenarios frames work state threads timing waits rig scene functions".split()
+    names = ("main scenarios frames work state threads timing waits programs rig scene "
+             "functions").split()
     sources = [SOURCE / f"tests/support/gl/{name}.c" for name in names]
     run("gcc", "-m32", "-D_GNU_SOURCE", f"-I{SOURCE}", *sources, "-o", "narrow",
         *["-Wl,--no-as-needed", "-l:libGL.so.1"] * (route == "linked"))
@@ -80,7 +83,7 @@ def test_a_32bit_program_is_traced(display, system, route):
                libraries=["libEGL.so.1", "libGL.so.1"] if system != "glx" else None)
     said = play("frames", detail="calls", preloads=[BUILD / "lib32" / PRELOAD.name], **how)
     assert [frame["draws"] for frame in table("frames")] == DRAWS
-    assert gpu("draw") == {"glDrawArrays": sum(DRAWS)}
+    assert commands() == {"glDrawArrays": sum(DRAWS)}
     assert said["pixels"] == play("frames", preloads=[], **how)["pixels"]
 
 

@@ -4,10 +4,11 @@
 import pytest
 
 from gl_apps import DETAILS, FRAMES, frames_by_series, gpu, play, timed_submits
-from harness import TEST_LIBRARIES, summary
+from harness import TEST_LIBRARIES, summary, table
 
 NULL_DRIVER = {"LD_LIBRARY_PATH": TEST_LIBRARIES / "drivers"}
 CONTEXTS = 4 * 20  # As in tests/support/gl/threads.c. Two threads draw with each.
+LINKED = 4 * 30  # As in tests/support/gl/programs.c.
 
 
 def play_on_null_driver(scenario, **how):
@@ -29,6 +30,14 @@ def test_contexts_move_between_threads_while_others_come_and_go(detail):
 def test_recording_may_pause_while_contexts_move():
     play_on_null_driver("moving_contexts_with_pauses", detail="calls")
     assert frames_by_series().total() < 2 * FRAMES * CONTEXTS
+
+
+@pytest.mark.parametrize("detail", ["passes", "calls"])
+def test_contexts_that_share_objects_link_and_draw_at_once(detail):
+    play_on_null_driver("sharing_threads", detail=detail)
+    each = LINKED // 2
+    assert sorted((row["made"], row["draws"]) for row in table("pipelines"))[1:] == [
+        (each, each if detail == "calls" else None)] * 2
 
 
 def test_threads_may_end_with_their_contexts_current():

@@ -89,10 +89,10 @@ def test_each_window_counts_its_own_draws(display, system):
 def test_compute_is_timed_where_it_has_a_batch_of_its_own(detail):
     play_in_batches("compute_then_draw", detail=detail)
     assert min(frames_us("gpu_busy_ns")) == pytest.approx(COMPUTE_US + DRAW_US, rel=0.02)
-    least_us = {row["name"]: row["min_ns"] / 1000 for row in table("gpu")
+    least_us = {row["kind"]: row["min_ns"] / 1000 for row in table("gpu")
                 if row["kind"] in ("label", "dispatch")}
-    names = ["simulate", "glDispatchCompute"][:DETAILS.index(detail) - 1]
-    assert least_us == pytest.approx(dict.fromkeys(names, COMPUTE_US), rel=0.02)
+    kinds = ["label", "dispatch"][:DETAILS.index(detail) - 1]
+    assert least_us == pytest.approx(dict.fromkeys(kinds, COMPUTE_US), rel=0.02)
 
 
 def test_plain_stamps_would_miss_that_compute():
@@ -103,13 +103,15 @@ def test_plain_stamps_would_miss_that_compute():
 def test_an_overlay_below_the_preload_draws_unseen(display, home):
     def work_of(*command):
         record(*command, options=EVERY_CALL)
-        # What follows the last swap has a time only if it finishes before the context goes.
-        work = {(row["kind"], row["name"]): row["calls"] for row in table("gpu", "--frames", "0-")}
-        return draws_by_frame("gl"), work
+        # A context that glmark2 gives up in frame 0 has times only if its work finished soon
+        # enough, and nothing asks for those of the last frames.
+        rows = table("gpu", "--frames", f"1-{GLMARK2_FRAMES - 10}")
+        return draws_by_frame("gl"), {(row["kind"], row["name"]): row["calls"] for row in rows}
 
     alone = work_of("glmark2", *GLMARK2_SCENE)
     assert len(alone[0]) >= GLMARK2_FRAMES
-    assert sum(count for (kind, _), count in alone[1].items() if kind == "draw") == sum(alone[0])
+    assert {(kind, count) for (kind, _), count in alone[1].items()} == {
+        (kind, GLMARK2_FRAMES - 10) for kind in ("submit", "pass", "draw")}
     assert work_of("mangohud", "--dlsym", "glmark2", *GLMARK2_SCENE) == alone
 
 

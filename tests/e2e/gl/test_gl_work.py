@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from gl_apps import (APIS, DETAILS, FRAMES, assert_work_fits_windows, frames_by_series, gpu, notes,
-                     play, play_with_quirks, timed_submits)
+from gl_apps import (APIS, DETAILS, FRAMES, assert_work_fits_windows, commands, frames_by_series,
+                     gpu, notes, play, play_with_quirks, timed_submits)
 from harness import TEST_LIBRARIES, calls, summary, table
 
 
@@ -50,8 +50,7 @@ def test_offscreen_passes_and_groups_are_named_and_charged_rightly(api):
     assert gpu("label") == {"before": FRAMES, "heavy": FRAMES, "after": FRAMES}
     passes = gpu("pass")
     assert (passes.pop("shadow"), passes.pop("default framebuffer")) == (FRAMES, FRAMES + 1)
-    assert sorted(passes.values()) == [1, FRAMES]
-    assert all(name.startswith("framebuffer ") for name in passes)
+    assert passes == {"64x64 RGBA8": FRAMES + 1}
 
     # By the shortest of each, since a descheduled thread only makes a span longer.
     least = {row["name"]: row["min_ns"] for row in table("gpu")}
@@ -77,8 +76,9 @@ def test_offscreen_groups_may_be_empty_or_span_swaps():
 
 def test_offscreen_draws_and_dispatches_are_timed_and_counted():
     said = play("dispatches", detail="calls")
-    assert gpu("dispatch") == {"glDispatchCompute": said.calls["glDispatchCompute"]}
-    assert gpu("draw") == {"glDrawArrays": FRAMES, "glDrawArraysInstanced": FRAMES}
+    assert commands() == {"glDispatchCompute": said.calls["glDispatchCompute"],
+                          "glDrawArrays": FRAMES, "glDrawArraysInstanced": FRAMES}
+    assert [*gpu("dispatch").values()] == [*gpu("draw").values()] == [2 * FRAMES]
     assert gpu("submit") == {"glFlush": FRAMES, "eglSwapBuffers": FRAMES}
     assert [(frame["draws"], frame["dispatches"]) for frame in table("frames")] == [(2, 2)] * FRAMES
 
@@ -102,7 +102,7 @@ def test_offscreen_a_fence_that_is_polled_yields_the_times_before_it(api):
 def test_offscreen_compute_work_that_is_never_flushed_is_cut_into_submissions(detail):
     dispatches = play("endless_compute", detail=detail).calls["glDispatchCompute"]
     assert gpu("submit") == {"glDispatchCompute": dispatches // 1024, "glFinish": 1}
-    assert gpu("dispatch") == ({"glDispatchCompute": dispatches} if detail == "calls" else {})
+    assert commands() == ({"glDispatchCompute": dispatches} if detail == "calls" else {})
     assert timed_submits() == [True] * (dispatches // 1024 + 1)
 
 
@@ -201,11 +201,11 @@ def test_offscreen_a_name_given_in_a_pause_is_kept_only_if_it_is_needed():
     assert b"unseen" not in Path("capture.bin").read_bytes()
 
 
-def test_offscreen_only_so_many_framebuffers_are_named_by_number():
+def test_offscreen_only_so_many_passes_are_numbered():
     draws = play("temporary_targets").calls["glDrawArrays"]
     passes = gpu("pass")
-    assert passes.pop("other framebuffers") == draws - 256
-    assert list(passes.values()) == [1] * 256
+    assert passes.pop("64x64 RGBA8 #64 and later") == draws - 63
+    assert list(passes.values()) == [1] * 63
 
 
 def test_frames_and_submissions_reach_someone_elses_collector():

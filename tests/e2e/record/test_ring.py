@@ -154,7 +154,7 @@ def small_cube(frames):
 def assert_gpu_work_is_whole(frames):
     assert 100 < len(table("frames")) < frames
     assert "approximate" not in run(ITT_TRACE, "report", "capture.bin").stderr
-    assert set(calls("gpu", kind="pass")) == {"render pass 16x16"}
+    assert set(calls("gpu", kind="pass")) == {"16x16 BGRA8+depth"}
     assert all(row["submit_ns"] < row["gpu_start_ns"] for row in table("submits"))
 
 

@@ -70,7 +70,7 @@ def test_offscreen_waiting_for_a_core_is_not_sleep(options):
 
 @pytest.mark.parametrize("kind, cause, cause_kind, path, meanwhile", [
     ("task", "Load level on main thread", "task", "Update", None),
-    ("pipeline", "vkCreateGraphicsPipelines", "call", "Update > Load materials", None),
+    ("pipeline", "vkCreateGraphicsPipelines", "compile", "Update > Load materials", None),
     ("pass", "Mist pass", "pass", "Drawing commands > Post-processing > Mist", None),
     ("lock", "Asset cache", "wait", "Update > Look up asset", "Evict assets"),
 ], ids=["task", "pipeline", "pass", "lock"])
@@ -86,6 +86,9 @@ def test_offscreen_planted_hitch_is_named(kind, cause, cause_kind, path, meanwhi
     assert (hitch["cause"], hitch["cause_kind"]) == (cause, cause_kind)
     assert (hitch["path"], hitch["meanwhile"]) == (f"{path} > {cause}", meanwhile)
     assert hitch["cause_ns"] > 150 * MS
+    if kind == "pipeline":
+        compiled = table("pipelines", "--frames", HITCH_FRAME)
+        assert hitch["object"] in [row["name"] for row in compiled]
     assert f"{cause} +" in overview()
     assert "hitch" in result.stderr
 

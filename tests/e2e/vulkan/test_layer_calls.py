@@ -8,7 +8,7 @@ import pytest
 from harness import BUILD, LAYER, calls, run, summary, table
 from vulkan_apps import (BOTH_KINDS_OF_PASS, CALLS, OFFSCREEN, Output, assert_heavier,
                          assert_submits_fit_windows, driver, frame_counts, gpu_calls, gpu_rows,
-                         play, timed, trace, warnings)
+                         play, timed, trace, unnamed_pipeline, warnings)
 
 COUNTED_FRAMES = [(3, 1), (6, 2), (3, 1), (2, 2), (0, 0)]
 LEVELS_BELOW_CALLS = ["frames", "submits", "passes"]
@@ -63,8 +63,8 @@ def test_offscreen_function_that_needs_no_hook_is_the_drivers_own(scenario, deta
 def test_offscreen_draws_and_dispatches_are_counted_as_they_run_and_named_by_pipeline(style):
     played = play("counted", style, env=CALLS)
     assert frame_counts() == COUNTED_FRAMES
-    assert gpu_calls("draw") == {"vkCmdDraw": 3 + 6, "sky": 3 + 2}
-    assert gpu_calls("dispatch") == {"vkCmdDispatch": 1 + 2, "waves": 1}
+    assert gpu_calls("draw") == {unnamed_pipeline(): 3 + 6, "sky": 3 + 2}
+    assert gpu_calls("dispatch") == {unnamed_pipeline("compute"): 1 + 2, "waves": 1}
     (warning,) = warnings()
     assert "simultaneous-use secondary" in warning
     assert_submits_fit_windows(played)
@@ -102,7 +102,7 @@ def test_offscreen_heavy_dispatch_is_not_charged_to_its_neighbours():
     ("simultaneous", "dynamic", 7)])
 def test_offscreen_draws_are_stamped_legally_in_awkward_passes(scenario, style, draws):
     played = play(scenario, style, env=CALLS)
-    assert gpu_calls("draw") == {"vkCmdDraw": draws}
+    assert gpu_calls("draw") == {unnamed_pipeline(): draws}
     assert timed(table("submits")) == [True] * played.calls["vkQueueSubmit"]
     assert summary()["lost_events"] == 0
 
@@ -111,7 +111,7 @@ def test_offscreen_draws_are_stamped_legally_in_awkward_passes(scenario, style, 
 def test_vkcube_draws_once_a_frame_from_buffers_that_it_records_once():
     trace("vkcube", "--c", "20", env=CALLS)
     assert frame_counts() == [(1, 0)] * 20
-    assert gpu_calls("draw") == {"vkCmdDraw": 20}
+    assert gpu_calls("draw") == {unnamed_pipeline(): 20}
     api = calls("api")
     assert api["vkCmdDraw"] < 20
     assert api["vkCreateXcbSurfaceKHR"] == api["vkDestroySurfaceKHR"] == 1

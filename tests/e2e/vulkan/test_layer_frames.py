@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from harness import calls, summary, table
-from vulkan_apps import WINDOWED, assert_submits_fit_windows, gpu_calls, trace, warnings
+from vulkan_apps import (VKCUBE_PASS, WINDOWED, assert_submits_fit_windows, gpu_calls, trace,
+                         warnings)
 
 pytestmark = pytest.mark.usefixtures("display")
 
@@ -27,7 +28,7 @@ def test_vkcube_has_a_frame_for_each_present_and_gpu_times_for_each_submit():
     assert [submit["frame"] for submit in submits] == [0, *range(100)]
     for submit in submits:
         assert submit["submit_ns"] < submit["gpu_start_ns"] < submit["gpu_end_ns"]
-    assert gpu_calls("pass") == {"render pass 500x500": 100}
+    assert gpu_calls("pass") == {VKCUBE_PASS: 100}
     api = calls("api")
     assert api["vkAcquireNextImageKHR"] == api["vkQueuePresentKHR"] == 100
     assert summary()["complete"]

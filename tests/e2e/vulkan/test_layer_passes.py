@@ -33,7 +33,7 @@ def test_offscreen_dynamic_pass_takes_a_label_then_the_name_of_its_first_view(st
 
 def test_offscreen_label_names_only_the_first_pass_within_it():
     play("passes-under-labels", "render-pass")
-    assert gpu_calls("pass") == {"inner": 1, UNNAMED_PASS: 2}
+    assert gpu_calls("pass") == {"inner": 1, UNNAMED_PASS: 1, f"{UNNAMED_PASS} #2": 1}
     assert gpu_calls("label") == {"outer": 1, "inner": 1, "closed": 1}
 
 
@@ -49,7 +49,7 @@ def test_offscreen_multiview_stamps_leave_their_neighbours_alone(style):
 
 def test_offscreen_subpasses_make_one_pass_and_keep_their_labels():
     play("subpasses", validated=False)
-    assert gpu_calls("pass") == {"render pass 32x16": 1}
+    assert gpu_calls("pass") == {"32x16 no attachments": 1}
     assert gpu_calls("label") == {"first": 1, "second": 1, "third": 1}
 
 

@@ -7,9 +7,9 @@ little of an extension, or where a scenario dispatches with no pipeline.
 import pytest
 
 from harness import LAYER, calls, run, table
-from vulkan_apps import (CALLS, OFFSCREEN, UNNAMED_PASS, WINDOWED, Output, all_warnings,
-                         assert_submits_fit_windows, driver, frame_counts, gpu_calls, gpu_rows,
-                         play, timed, trace)
+from vulkan_apps import (CALLS, OFFSCREEN, UNNAMED_PASS, VKCUBE_PASS, WINDOWED, Output,
+                         all_warnings, assert_submits_fit_windows, driver, frame_counts, gpu_calls,
+                         gpu_rows, play, timed, trace, unnamed_pipeline)
 
 DRAW_US, DISPATCH_US = 1000, 300
 TIMED = driver(draw_us=DRAW_US, dispatch_us=DISPATCH_US)
@@ -24,15 +24,16 @@ def lengths_us(kind):
 
 def test_offscreen_each_draw_and_dispatch_has_its_stated_time():
     played = play("counted", "dynamic", env=TIMED | CALLS)
-    assert lengths_us("draw") == {"vkCmdDraw": DRAW_US, "sky": DRAW_US}
-    assert lengths_us("dispatch") == {"vkCmdDispatch": DISPATCH_US, "waves": DISPATCH_US}
+    assert lengths_us("draw") == {unnamed_pipeline(): DRAW_US, "sky": DRAW_US}
+    assert lengths_us("dispatch") == {unnamed_pipeline("compute"): DISPATCH_US,
+                                      "waves": DISPATCH_US}
     for frame in table("frames"):
         stated_us = frame["draws"] * DRAW_US + frame["dispatches"] * DISPATCH_US
         assert round(frame["gpu_busy_ns"] / 1000) == stated_us
     assert_submits_fit_windows(played)
 
 
-def test_offscreen_draw_is_named_by_its_command_and_not_charged_with_a_clear_before_it():
+def test_offscreen_draw_with_no_shader_is_named_by_its_command_and_not_charged_with_a_clear():
     play("kinds-of-draw", "dynamic", env=TIMED | CALLS, validated=False)
     assert lengths_us("pass") == {UNNAMED_PASS: 5 * DRAW_US}
     assert lengths_us("draw") == dict.fromkeys(
@@ -43,7 +44,7 @@ def test_offscreen_suspended_pass_has_the_time_of_all_its_parts():
     play("suspended", "dynamic", env=TIMED | CALLS)
     assert lengths_us("pass") == {"before": DRAW_US, "split": 4 * DRAW_US, "after": DRAW_US}
     assert lengths_us("command_buffer") == dict.fromkeys(["first", "middle", "last"], 2 * DRAW_US)
-    assert lengths_us("draw") == {"vkCmdDraw": DRAW_US}
+    assert lengths_us("draw") == {unnamed_pipeline(): DRAW_US}
 
 
 @pytest.mark.parametrize("settings", [
@@ -134,8 +135,8 @@ def test_offscreen_secondaries_nest():
     assert lengths_us("command_buffer") == {
         "primary": 5 * DRAW_US, "outer": 3 * DRAW_US, "inner": DRAW_US}
     assert lengths_us("label") == {"in inner": DRAW_US, "inline": DRAW_US}
-    assert lengths_us("draw") == {"vkCmdDraw": DRAW_US}
-    assert gpu_calls("draw") == {"vkCmdDraw": 10}
+    assert lengths_us("draw") == {unnamed_pipeline(): DRAW_US}
+    assert gpu_calls("draw") == {unnamed_pipeline(): 10}
     assert frame_counts() == [(10, 0)]
 
 
@@ -143,8 +144,8 @@ def test_offscreen_per_tile_execution_is_timed_only_from_outside():
     play("per-tile", "dynamic", env=TIMED | CALLS, validated=False)
     assert lengths_us("pass") == {UNNAMED_PASS: 5 * DRAW_US}
     assert lengths_us("label") == {"tiles": 3 * DRAW_US}
-    assert lengths_us("draw") == {"vkCmdDraw": DRAW_US}
-    assert gpu_calls("draw") == {"vkCmdDraw": 2}
+    assert lengths_us("draw") == {unnamed_pipeline(): DRAW_US}
+    assert gpu_calls("draw") == {unnamed_pipeline(): 2}
     (warning,) = all_warnings()
     assert "per-tile" in warning
 
@@ -158,7 +159,7 @@ def test_offscreen_driver_turns_down_a_bad_setting():
 def test_vkcube_has_a_frame_in_flight_while_it_submits_the_next():
     # Newer validation layers fault vkcube 1.3.239 itself for how it reuses semaphores.
     trace("vkcube", "--c", "12", env=driver(draw_us=50_000), validated=False)
-    assert lengths_us("pass") == {"render pass 500x500": 50_000}
+    assert lengths_us("pass") == {VKCUBE_PASS: 50_000}
     _, *submits = table("submits")
     assert len(submits) == len(table("frames")) == 12
     pairs = list(zip(submits, submits[1:]))

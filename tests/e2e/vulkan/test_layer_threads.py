@@ -11,6 +11,7 @@ from vulkan_apps import OFFSCREEN, Output, driver, gpu_calls, recorded_waits, ti
 # As in tests/support/vulkan/scenarios/threads.c.
 WORKERS = [f"worker {i}" for i in range(4)]
 SWAPCHAINS_EACH, FRAMES_EACH, DEVICES_EACH = 5, 10, 5
+MAKERS, MADE_EACH = 4, 50  # As in pipelines.c there.
 
 both_drivers = pytest.mark.parametrize(
     "gpu", [driver(), driver(draw_us=100, dispatch_us=100)], ids=["instant", "timed"])
@@ -59,3 +60,9 @@ def test_offscreen_threads_take_turns_on_one_timeline(gpu):
     turns = [submit for pair in zip(first, second) for submit in pair]
     assert len(turns) == 200
     assert recorded_waits()[1] == sorted(map(list, zip(turns[1:], turns)))
+
+
+def test_offscreen_threads_make_name_and_bind_pipelines_at_once():
+    play_alone("pipelines-on-threads", "dynamic", gpu=driver(), detail="calls")
+    made = {row["name"]: row["made"] for row in table("pipelines") if "vertex" in row["shaders"]}
+    assert made == {"shared": 1, **{f"maker {i}": MADE_EACH for i in range(MAKERS)}}

@@ -5,7 +5,7 @@ import pytest
 
 from foreign_apps import EVERY_CALL
 from harness import record, table
-from vulkan_apps import CALLS, WINDOWED, driver, gpu_calls, gpu_rows, play, trace
+from vulkan_apps import CALLS, VKCUBE_PASS, WINDOWED, driver, gpu_calls, gpu_rows, play, trace
 
 DRAW_US, DISPATCH_US = 1000, 300
 TIMED = driver(draw_us=DRAW_US, dispatch_us=DISPATCH_US)
@@ -47,8 +47,8 @@ def test_each_window_counts_its_own_work(display, scenario):
 
 def test_an_overlays_work_is_not_the_games(display, home):
     record("vkcube", "--c", 30, options=EVERY_CALL, env={"MANGOHUD": 1})
-    assert gpu_calls("draw") == {"vkCmdDraw": 30}
-    assert gpu_calls("pass") == {"render pass 500x500": 30}
+    assert [*gpu_calls("draw").values()] == [30]
+    assert gpu_calls("pass") == {VKCUBE_PASS: 30}
     frames, submits = table("frames"), gpu_rows("submit")
     assert [frame["draws"] for frame in frames] == [1] * 30
     assert submits.pop("overlay libMangoHud.so")["calls"] >= 29

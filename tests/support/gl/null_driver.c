@@ -84,6 +84,13 @@ static void generate_names(GLsizei count, GLuint *names)
         names[i] = __atomic_add_fetch(&name_count, 1, __ATOMIC_RELAXED);
 }
 
+static GLuint create_name(void)
+{
+    GLuint name;
+    generate_names(1, &name);
+    return name;
+}
+
 static void get_time(GLenum name, uint64_t *ns)
 {
     *ns = ittg_monotonic_ns();
@@ -117,6 +124,8 @@ __attribute__((visibility("default"))) void (*eglGetProcAddress(const char *proc
         {"eglDestroy", destroy_handle},
         {"eglMakeCurrent", let_others_run},
         {"glClientWaitSync", wait_for_fence},
+        {"glCreateProgram", create_name},
+        {"glCreateShader", create_name},
         {"glGen", generate_names},
         {"glGetError", get_error},
         {"glGetInteger64v", get_time},

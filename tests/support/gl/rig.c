@@ -112,8 +112,8 @@ void *rig_create_context(const struct rig *rig)
                               GLX_CONTEXT_FLAGS_ARB,
                               GLX_CONTEXT_DEBUG_BIT_ARB,
                               None};
-        context = CALL_EXTENSION(glXCreateContextAttribsARB, rig->x_display, rig->config, NULL,
-                                 True, wanted);
+        context = CALL_EXTENSION(glXCreateContextAttribsARB, rig->x_display, rig->config,
+                                 rig->shared, True, wanted);
     } else {
         EGLint flags = rig_is(rig, "es1") ? 0 : EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR;
         const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION,
@@ -124,7 +124,7 @@ void *rig_create_context(const struct rig *rig)
                                  flags,
                                  EGL_NONE};
         CALL(eglBindAPI, rig->embedded ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
-        context = CALL(eglCreateContext, rig->egl_display, rig->config, NULL, wanted);
+        context = CALL(eglCreateContext, rig->egl_display, rig->config, rig->shared, wanted);
     }
     require(context, "a context");
     return context;

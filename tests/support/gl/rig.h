@@ -22,6 +22,7 @@ struct rig {
     Display *x_display;
     EGLDisplay egl_display;
     void *config;
+    void *shared;      /* A new context shares the objects of this one, unless it is NULL. */
     void *context;     /* The first of each, made current by rig_open. */
     uintptr_t surface; /* Zero if surfaceless. */
 };

@@ -21,7 +21,8 @@
     X(jumps) X(slow_thread) X(moving_contexts) X(moving_contexts_with_pauses) \
     X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint) \
     X(awaited_fences) X(awaited_contexts) X(awaited_queries) X(awaited_pixels) X(mapped_early) \
-    X(polls)
+    X(polls) X(program_routes) X(program_binaries) X(draw_counts) X(late_program) X(crowd) \
+    X(attachments) X(sharing_threads)
 // clang-format on
 
 #define DECLARE_SCENARIO(name) void play_##name(struct rig *rig);

@@ -18,13 +18,16 @@
 #define BUFFERS 3
 #define NOT_FLUSHED UINT64_MAX
 
-static uint64_t draw_ns, refresh_ns, thread_ns;
+static uint64_t draw_ns, refresh_ns, thread_ns, compile_ns, stamp_ns;
 static bool waits_late;
 
 static uint64_t stamps_ns[MAX_NAMES];
 static GLuint batch[MAX_BATCH]; /* Each is a query, or zero for a draw. */
 static size_t batch_length;
 static uint64_t gpu_free_ns;
+
+static GLuint program_in_use;
+static bool is_compiled[MAX_NAMES];
 
 static EGLint interval = 1;
 static uint64_t shown_ns[BUFFERS], swaps;
@@ -45,6 +48,13 @@ static void sleep_until(uint64_t ns)
     sem_destroy(&never);
 }
 
+static void work_for(uint64_t ns)
+{
+    uint64_t until_ns = ns ? ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) + ns : 0;
+    while (ns && ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) < until_ns)
+        continue;
+}
+
 /* ---- The driver's thread ---- */
 
 static void *run_commands(void *unused)
@@ -53,9 +63,7 @@ static void *run_commands(void *unused)
     for (;;) {
         while (sem_wait(&given))
             continue;
-        uint64_t until_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) + thread_ns;
-        while (ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID) < until_ns)
-            continue;
+        work_for(thread_ns);
         if (__atomic_sub_fetch(&commands_given, 1, __ATOMIC_ACQ_REL) == 0)
             sem_post(&finished);
     }
@@ -113,6 +121,7 @@ static void finish(void)
 
 static void take_stamp(GLuint query, GLenum target)
 {
+    work_for(stamp_ns);
     stamps_ns[query % MAX_NAMES] = NOT_FLUSHED;
     add_to_batch(query);
 }
@@ -163,8 +172,16 @@ static void clear(void)
         give_command();
 }
 
+static void use_program(GLuint program)
+{
+    program_in_use = program % MAX_NAMES;
+}
+
 static void draw(void)
 {
+    if (compile_ns && !is_compiled[program_in_use])
+        sleep_until(ittg_monotonic_ns() + compile_ns);
+    is_compiled[program_in_use] = true;
     clear();
     add_to_batch(0);
 }
@@ -206,6 +223,8 @@ __attribute__((constructor)) static void read_settings(void)
 
     draw_ns = 1000 * setting("draw-us=");
     thread_ns = 1000 * setting("thread-us=");
+    compile_ns = 1000 * setting("compile-us=");
+    stamp_ns = 1000 * setting("stamp-us=");
     refresh_ns = hz ? SECOND_NS / hz : 0;
     waits_late = setting("late-wait=");
 }
@@ -228,6 +247,7 @@ void *timed_driver_function(const char *name)
         {"glGetQueryObjectui64v", get_stamp},
         {"glGetQueryObjectuiv", get_availability},
         {"glQueryCounter", take_stamp},
+        {"glUseProgram", use_program},
     };
 
     for (size_t i = 0; i < sizeof(functions) / sizeof(functions[0]); i++) {

@@ -6,6 +6,8 @@
  *
  *   draw-us      the GPU time of each draw. As on iris, none starts before a flush
  *   refresh-hz   with a swap interval above 0, a window shows one of its three buffers per refresh
+ *   compile-us   the first draw with each program blocks for that long
+ *   stamp-us     the CPU time of each timestamp query
  *   late-wait    1 waits for a free buffer in the first clear or draw, as Mesa does on X11, and
  *                not in the swap
  *   thread-us    each clear and draw costs a thread of the driver's that much CPU time, and a swap

@@ -18,7 +18,8 @@ target_link_libraries(vulkan_rig PUBLIC PkgConfig::VULKAN Threads::Threads)
 add_executable(vulkan-offscreen
   offscreen.c scenarios/batches.c
   scenarios/buffers.c scenarios/counts.c scenarios/extensions.c scenarios/faults.c
-  scenarios/labels.c scenarios/lifetimes.c scenarios/passes.c scenarios/pauses.c scenarios/polls.c
+  scenarios/labels.c scenarios/lifetimes.c scenarios/passes.c scenarios/pauses.c
+  scenarios/pipelines.c scenarios/polls.c
   scenarios/queues.c scenarios/submits.c scenarios/threads.c scenarios/waiting.c scenarios/waits.c)
 target_link_libraries(vulkan-offscreen PRIVATE vulkan_rig ittnotify ${CMAKE_DL_LIBS})
 

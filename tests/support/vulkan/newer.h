@@ -16,6 +16,8 @@ enum {
     ITTG_QUEUE_INTERNALLY_SYNCHRONIZED = 0x4,
     ITTG_RENDERING_CONTENTS_INLINE = 0x10,
     ITTG_FRAME_BOUNDARY_INFO = 1000375001,
+    ITTG_SHADER_OBJECT_TYPE = 1000482000,
+    ITTG_SHADER_CODE_SPIRV = 1,
     ITTG_TILE_SHADING_INFO = 1000309002,
     ITTG_TILE_SHADING_ENABLE = 0x1,
     ITTG_TILE_SHADING_PER_TILE = 0x2,
@@ -39,6 +41,32 @@ struct ittg_tile_info {
     VkFlags flags;
     VkExtent2D apron;
 };
+
+struct ittg_shader_info {
+    VkBaseInStructure base;
+    VkFlags flags, stage, next_stages, code_type;
+    size_t code_size;
+    const void *code;
+    const char *entry_point;
+    struct {
+        uint32_t count;
+        const void *items;
+    } set_layouts, push_constants;
+    const VkSpecializationInfo *constants;
+};
+
+struct ittg_generated_info {
+    VkBaseInStructure base;
+    VkFlags stages;
+    uint64_t pipelines, layout, addresses_and_counts[7];
+};
+
+/* vkCreateShadersEXT and vkCmdExecuteGeneratedCommandsEXT */
+typedef VkResult (*ittg_create_shaders)(VkDevice device, uint32_t count,
+                                        const struct ittg_shader_info *infos, const void *allocator,
+                                        uint64_t *shaders);
+typedef void (*ittg_generate_commands)(VkCommandBuffer commands, VkBool32 is_preprocessed,
+                                       const struct ittg_generated_info *info);
 
 /* vkCmdEndRendering2KHR, vkCmdBeginPerTileExecutionQCOM and vkCmdEndPerTileExecutionQCOM */
 typedef void (*ittg_newer_command)(VkCommandBuffer commands, const void *info);

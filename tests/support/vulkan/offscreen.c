@@ -21,7 +21,7 @@ static const struct ittg_scenario *find_scenario(const char *name)
         ittg_fault_scenarios,  ittg_label_scenarios,  ittg_lifetime_scenarios,
         ittg_pass_scenarios,   ittg_pause_scenarios,  ittg_queue_scenarios,
         ittg_submit_scenarios, ittg_thread_scenarios, ittg_poll_scenarios,
-        ittg_wait_scenarios,   ittg_batch_scenarios,
+        ittg_wait_scenarios,   ittg_batch_scenarios,  ittg_pipeline_scenarios,
     };
     for (size_t i = 0; i < ITTG_COUNT(tables); i++) {
         for (const struct ittg_scenario *scenario = tables[i]; scenario->name; scenario++) {

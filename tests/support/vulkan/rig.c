@@ -172,6 +172,13 @@ static void create_device(struct ittg_rig *rig)
         info.enabledExtensionCount = extension_count;
         info.ppEnabledExtensionNames = extensions;
     }
+    VkPhysicalDeviceShaderModuleIdentifierFeaturesEXT identifiers = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_FEATURES_EXT, (void *)info.pNext,
+        VK_TRUE};
+    if (rig->options.module_identifiers) {
+        info.pNext = &identifiers;
+        extensions[info.enabledExtensionCount++] = VK_EXT_SHADER_MODULE_IDENTIFIER_EXTENSION_NAME;
+    }
     if (rig->options.all_gpus)
         create_device_of_all_gpus(rig, info);
     else

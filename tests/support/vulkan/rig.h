@@ -33,6 +33,7 @@ struct ittg_rig_options {
     bool transfer_queue; /* Also a queue of a transfer-only family. */
     bool second_queue;   /* Or a second of the main family. */
     bool all_gpus; /* The device is made of the first group of GPUs, which must have several. */
+    bool module_identifiers;
     VkDeviceQueueCreateFlags queue_flags;
     const char *instance_extension, *extension; /* One more of each, or null. */
     VkInstance instance;                        /* Borrowed; else the rig makes its own. */

@@ -150,30 +150,32 @@ static void create_bindings(struct ittg_scene *scene)
     vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
 }
 
-static VkPipelineShaderStageCreateInfo create_stage(VkDevice device, VkShaderStageFlagBits kind,
-                                                    const uint32_t *code, size_t code_bytes)
+VkShaderModuleCreateInfo ittg_scene_code(VkShaderStageFlagBits kind)
 {
-    VkShaderModuleCreateInfo module = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = code_bytes,
-        .pCode = code,
-    };
+    const VkStructureType type = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO;
+    if (kind == VK_SHADER_STAGE_VERTEX_BIT)
+        return (VkShaderModuleCreateInfo){type, NULL, 0, sizeof(cover_vert), cover_vert};
+    if (kind == VK_SHADER_STAGE_FRAGMENT_BIT)
+        return (VkShaderModuleCreateInfo){type, NULL, 0, sizeof(churn_frag), churn_frag};
+    return (VkShaderModuleCreateInfo){type, NULL, 0, sizeof(churn_comp), churn_comp};
+}
+
+VkPipelineShaderStageCreateInfo ittg_scene_create_stage(const struct ittg_scene *scene,
+                                                        VkShaderStageFlagBits kind)
+{
+    VkShaderModuleCreateInfo module = ittg_scene_code(kind);
     VkPipelineShaderStageCreateInfo stage = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
         .stage = kind,
         .pName = "main",
     };
-    ITTG_MUST(vkCreateShaderModule, device, &module, NULL, &stage.module);
+    ITTG_MUST(vkCreateShaderModule, scene->rig->device, &module, NULL, &stage.module);
     return stage;
 }
 
-static void create_graphics_pipeline(struct ittg_scene *scene)
+VkPipeline ittg_scene_create_pipeline(const struct ittg_scene *scene,
+                                      VkGraphicsPipelineCreateInfo given)
 {
-    VkDevice device = scene->rig->device;
-    VkPipelineShaderStageCreateInfo stages[] = {
-        create_stage(device, VK_SHADER_STAGE_VERTEX_BIT, cover_vert, sizeof(cover_vert)),
-        create_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, churn_frag, sizeof(churn_frag)),
-    };
     VkPipelineVertexInputStateCreateInfo vertices = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
     };
@@ -203,15 +205,17 @@ static void create_graphics_pipeline(struct ittg_scene *scene)
     };
     VkPipelineRenderingCreateInfo rendering = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+        .pNext = given.pNext,
         .viewMask = scene->view_mask,
         .colorAttachmentCount = 1,
         .pColorAttachmentFormats = &format,
     };
     VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .pNext = scene->render_pass ? NULL : &rendering,
-        .stageCount = ITTG_COUNT(stages),
-        .pStages = stages,
+        .pNext = scene->render_pass ? given.pNext : &rendering,
+        .flags = given.flags,
+        .stageCount = given.stageCount,
+        .pStages = given.pStages,
         .pVertexInputState = &vertices,
         .pInputAssemblyState = &assembly,
         .pViewportState = &viewport,
@@ -221,7 +225,21 @@ static void create_graphics_pipeline(struct ittg_scene *scene)
         .layout = scene->layout,
         .renderPass = scene->render_pass,
     };
-    ITTG_MUST(vkCreateGraphicsPipelines, device, VK_NULL_HANDLE, 1, &info, NULL, &scene->graphics);
+    VkPipeline pipeline;
+    ITTG_MUST(vkCreateGraphicsPipelines, scene->rig->device, VK_NULL_HANDLE, 1, &info, NULL,
+              &pipeline);
+    return pipeline;
+}
+
+static void create_graphics_pipeline(struct ittg_scene *scene)
+{
+    VkDevice device = scene->rig->device;
+    VkPipelineShaderStageCreateInfo stages[] = {
+        ittg_scene_create_stage(scene, VK_SHADER_STAGE_VERTEX_BIT),
+        ittg_scene_create_stage(scene, VK_SHADER_STAGE_FRAGMENT_BIT),
+    };
+    scene->graphics = ittg_scene_create_pipeline(
+        scene, (VkGraphicsPipelineCreateInfo){.stageCount = ITTG_COUNT(stages), .pStages = stages});
     for (size_t i = 0; i < ITTG_COUNT(stages); i++)
         vkDestroyShaderModule(device, stages[i].module, NULL);
 }
@@ -231,7 +249,7 @@ static void create_compute_pipeline(struct ittg_scene *scene)
     VkDevice device = scene->rig->device;
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = create_stage(device, VK_SHADER_STAGE_COMPUTE_BIT, churn_comp, sizeof(churn_comp)),
+        .stage = ittg_scene_create_stage(scene, VK_SHADER_STAGE_COMPUTE_BIT),
         .layout = scene->layout,
     };
     ITTG_MUST(vkCreateComputePipelines, device, VK_NULL_HANDLE, 1, &info, NULL, &scene->compute);

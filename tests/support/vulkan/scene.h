@@ -48,6 +48,15 @@ struct ittg_scene ittg_scene_create(const struct ittg_rig *rig, const char *styl
                                     uint32_t view_mask);
 void ittg_scene_destroy(struct ittg_scene *scene);
 
+/* The SPIR-V of its vertex, fragment or compute shader; and a stage with a new module of that. */
+VkShaderModuleCreateInfo ittg_scene_code(VkShaderStageFlagBits kind);
+VkPipelineShaderStageCreateInfo ittg_scene_create_stage(const struct ittg_scene *scene,
+                                                        VkShaderStageFlagBits kind);
+
+/* A pipeline for its passes. Of `given`, only the chain, the flags and the stages count. */
+VkPipeline ittg_scene_create_pipeline(const struct ittg_scene *scene,
+                                      VkGraphicsPipelineCreateInfo given);
+
 /* Makes each target ready for one pass, and the rig's buffer for one dispatch. */
 void ittg_scene_prepare(const struct ittg_scene *scene, VkCommandBuffer commands);
 

@@ -75,6 +75,7 @@ static VkResult get_device_extensions(VkPhysicalDevice gpu, const char *layer, u
     VkExtensionProperties offered[] = {
         {"VK_EXT_calibrated_timestamps", 2},
         {"VK_EXT_debug_marker", 4},
+        {"VK_EXT_shader_module_identifier", 1},
         {"VK_GOOGLE_display_timing", 1},
         {"VK_KHR_dynamic_rendering", 1},
         {"VK_KHR_present_wait", 1},

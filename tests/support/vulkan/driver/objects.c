@@ -35,6 +35,41 @@ static VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_
     return VK_SUCCESS;
 }
 
+static VkResult create_shaders(VkDevice device, uint32_t count, const void *infos,
+                               const void *allocator, uint64_t *handles)
+{
+    return create_pipelines(device, VK_NULL_HANDLE, count, infos, allocator, handles);
+}
+
+/* The size of the code is enough to tell the tests' shaders apart. */
+static void identify_code(VkDevice device, const VkShaderModuleCreateInfo *info,
+                          VkShaderModuleIdentifierEXT *found)
+{
+    found->identifierSize = sizeof(info->codeSize);
+    memcpy(found->identifier, &info->codeSize, sizeof(info->codeSize));
+}
+
+/* An operation holds the place for one pipeline, which is made when it is joined. */
+static VkResult create_operation(VkDevice device, const void *allocator, uint64_t ***operation)
+{
+    *operation = g_new0(uint64_t *, 1);
+    return VK_SUCCESS;
+}
+
+static VkResult defer_pipeline(VkDevice device, uint64_t **operation, VkPipelineCache cache,
+                               uint32_t count, const void *infos, const void *allocator,
+                               uint64_t *handles)
+{
+    *operation = handles;
+    return VK_OPERATION_DEFERRED_KHR;
+}
+
+static VkResult join_operation(VkDevice device, uint64_t **operation)
+{
+    **operation = new_handle();
+    return VK_SUCCESS;
+}
+
 static void free_object(VkDevice device, void *object, const void *allocator)
 {
     g_free(object);
@@ -159,6 +194,12 @@ const struct ittg_hook ittg_object_functions[] = {
     {"vkGetImageMemoryRequirements", (PFN_vkVoidFunction)get_needs},
     {"vkBindBufferMemory", (PFN_vkVoidFunction)bind_memory},
     {"vkBindImageMemory", (PFN_vkVoidFunction)bind_memory},
+    ITTG_HOOK(vkGetShaderModuleCreateInfoIdentifierEXT, identify_code),
+    {"vkCreateDeferredOperationKHR", (PFN_vkVoidFunction)create_operation},
+    {"vkDeferredOperationJoinKHR", (PFN_vkVoidFunction)join_operation},
+    {"vkDestroyDeferredOperationKHR", (PFN_vkVoidFunction)free_object},
+    {"vkCreateRayTracingPipelinesKHR", (PFN_vkVoidFunction)defer_pipeline},
+    {"vkCreateShadersEXT", (PFN_vkVoidFunction)create_shaders},
     {"vkCreateComputePipelines", (PFN_vkVoidFunction)create_pipelines},
     {"vkCreateGraphicsPipelines", (PFN_vkVoidFunction)create_pipelines},
     {0},

@@ -31,6 +31,7 @@ extern const struct ittg_scenario ittg_label_scenarios[];
 extern const struct ittg_scenario ittg_lifetime_scenarios[];
 extern const struct ittg_scenario ittg_pass_scenarios[];
 extern const struct ittg_scenario ittg_pause_scenarios[];
+extern const struct ittg_scenario ittg_pipeline_scenarios[];
 extern const struct ittg_scenario ittg_poll_scenarios[];
 extern const struct ittg_scenario ittg_queue_scenarios[];
 extern const struct ittg_scenario ittg_submit_scenarios[];
