@@ -26,6 +26,22 @@ struct ittg_compiles ittg_compiles_at(const struct ittg_timeline *timeline, stru
         ittg_lower_bound(&all[first], count - first, sizeof(*all), &place, compare_past_place)};
 }
 
+struct ittg_first_uses ittg_first_uses_between(const struct ittg_timeline *timeline,
+                                               uint32_t thread, int64_t begin_ns, int64_t end_ns)
+{
+    struct ittg_first_uses uses = {0};
+
+    for (uint32_t i = 0; i < timeline->compile_count; i++) {
+        const struct ittg_compile *compile = &timeline->compiles[i];
+        if (!compile->at_first_use || compile->place.track != thread)
+            continue;
+        int64_t ns = ittg_span_at(timeline, compile->place)->begin_ns;
+        if (ns >= begin_ns && ns < end_ns && !uses.count++)
+            uses.name = timeline->names[compile->name].text;
+    }
+    return uses;
+}
+
 const struct ittg_draw *ittg_draw_at(const struct ittg_timeline *timeline, struct ittg_place place)
 {
     const struct ittg_draw *draws = timeline->tracks[place.track].lanes[place.lane].draws;

@@ -14,6 +14,16 @@ struct ittg_compiles {
 struct ittg_compiles ittg_compiles_at(const struct ittg_timeline *timeline,
                                       struct ittg_place place);
 
+/* The programs whose first draw or dispatch was in some stretch of a thread's time. */
+struct ittg_first_uses {
+    const char *name; /* Of one of them; NULL if there is none. */
+    size_t count;
+};
+
+/* It visits every compile. */
+struct ittg_first_uses ittg_first_uses_between(const struct ittg_timeline *timeline,
+                                               uint32_t thread, int64_t begin_ns, int64_t end_ns);
+
 /* NULL unless the span at that place is a draw or a dispatch whose facts are in the file. */
 const struct ittg_draw *ittg_draw_at(const struct ittg_timeline *timeline, struct ittg_place place);
 

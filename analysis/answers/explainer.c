@@ -337,6 +337,17 @@ static struct ittg_explanation explain(const struct hitch_query *query, int64_t 
     return waiter.kind ? (struct ittg_explanation){waiter, .meanwhile = why.cause} : why;
 }
 
+/* GPU work counts, since a driver's thread may compile between two stamps. */
+static bool may_lie_in_driver(const struct ittg_timeline *timeline, const struct ittg_cause *cause)
+{
+    const struct ittg_span *span = cause->kind ? ittg_span_at(timeline, cause->place) : NULL;
+
+    return cause->kind != ITTG_CAUSE_COMPILE &&
+           (cause->kind == ITTG_CAUSE_PASS ||
+            (cause->step.via && cause->step.via->kind == ITTG_WAIT_DISPLAY) ||
+            (span && timeline->names[span->name].category == ITTG_CATEGORY_API));
+}
+
 static struct ittg_explanation explain_freeze(const struct ittg_timeline *timeline,
                                               const struct ittg_series *series)
 {
@@ -367,7 +378,15 @@ struct ittg_explanation ittg_hitch_explain(const struct ittg_explainer *explaine
         return (struct ittg_explanation){0};
     for (size_t i = 0; i < query.count; i++)
         query.paths[i] = path_of(explainer, series, around.first + i);
-    return explain(&query, hitch->typical_ns);
+
+    struct ittg_explanation why = explain(&query, hitch->typical_ns);
+    const struct ittg_frame *frame = &series->frames[hitch->index];
+    if (may_lie_in_driver(explainer->timeline, &why.cause)) {
+        why.first_uses = ittg_first_uses_between(explainer->timeline, frame->thread,
+                                                 frame->begin_ns, frame->end_ns);
+        explainer->recent->visits_left -= explainer->timeline->compile_count;
+    }
+    return why;
 }
 
 /* ---- The ordinary frame ---- */

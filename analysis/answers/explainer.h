@@ -6,6 +6,7 @@
 #include "analysis/answers/hitches.h"
 #include "analysis/answers/pacing.h"
 #include "analysis/answers/path_tally.h"
+#include "analysis/pipelines.h"
 
 /* One thread at a time may use it. Clear it before the timeline is freed. */
 struct ittg_explainer {
@@ -25,6 +26,10 @@ struct ittg_explanation {
     struct ittg_cause meanwhile;
     struct ittg_cause function; /* If the cause is a task: the sampled function that grew in it. */
     const char *awaited; /* In a freeze: the lock or the like that the frame waited for; or NULL. */
+
+    /* A driver with a thread of its own compiles there, where no record names the program. So if
+     * the cause may lie in a driver, these are the programs that the frame was the first to use. */
+    struct ittg_first_uses first_uses;
 };
 
 /* Hitches that are asked about in order share the work on their neighbours. The cause is unknown

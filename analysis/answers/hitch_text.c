@@ -79,6 +79,13 @@ static void add_held_lock(GString *text, const struct ittg_timeline *timeline,
     ittg_cause_text_add_name(text, cause, PATH_WIDTH);
 }
 
+static void add_first_of(GString *text, const char *name, size_t count)
+{
+    ittg_text_append_name(text, name, ITTG_NAME_WIDTH);
+    if (count > 1)
+        g_string_append_printf(text, " and %zu more", count - 1);
+}
+
 static void add_manner(GString *text, const struct ittg_timeline *timeline,
                        const struct ittg_cause *cause)
 {
@@ -88,11 +95,8 @@ static void add_manner(GString *text, const struct ittg_timeline *timeline,
     if (cause->kind == ITTG_CAUSE_PASS) {
         g_string_append(text, " on the GPU");
     } else if (cause->kind == ITTG_CAUSE_COMPILE) {
-        size_t count = ittg_compiles_at(timeline, cause->place).count;
-        ittg_text_append_name(g_string_append(text, " compiling "),
-                              ittg_cause_object(timeline, cause), ITTG_NAME_WIDTH);
-        if (count > 1)
-            g_string_append_printf(text, " and %zu more", count - 1);
+        add_first_of(g_string_append(text, " compiling "), ittg_cause_object(timeline, cause),
+                     ittg_compiles_at(timeline, cause->place).count);
     } else if (cause->kind == ITTG_CAUSE_SLEEP && is_recorded && cause->function != ITTG_NO_INDEX) {
         g_string_append(text, wait->kind == ITTG_WAIT_CLOCK_SPIN ? " of spinning" : " of sleep");
     } else if (cause->kind == ITTG_CAUSE_WAIT) {
@@ -138,6 +142,9 @@ static void add_cause(GString *text, const struct ittg_timeline *timeline,
         g_string_append(text, ";\nmostly ");
         ittg_cause_text_add_name(text, &why->function, ITTG_NAME_WIDTH);
     }
+    if (why->first_uses.count)
+        add_first_of(g_string_append(text, ";\nit is the first to draw with "),
+                     why->first_uses.name, why->first_uses.count);
     if (why->meanwhile.kind) {
         g_string_append(text, ";\nmeanwhile ");
         ittg_cause_text_add_name(text, &why->meanwhile, ITTG_NAME_WIDTH);

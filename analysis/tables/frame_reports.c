@@ -85,6 +85,7 @@ static const struct ittg_column hitch_columns[] = {
     {"inferred", ITTG_COLUMN_FLAG},
     {"loading", ITTG_COLUMN_FLAG},
     {"finished", ITTG_COLUMN_FLAG},
+    {"first_drawn", ITTG_COLUMN_TEXT},
 };
 
 static const char *keep_path(struct ittg_table *table, const struct ittg_timeline *timeline,
@@ -122,7 +123,7 @@ static void add_hitches(struct ittg_table *table, const struct ittg_explainer *e
             TEXT(ittg_wait_graph_of(timeline)->actors[actor].name), TEXT(why.meanwhile.name),
             TEXT(why.awaited ?: ittg_cause_object(timeline, &why.cause)),
             NUMBER(why.cause.kind ? inferred : ITTG_NO_NUMBER), NUMBER(hitch->while_loading),
-            NUMBER(!hitch->unfinished));
+            NUMBER(!hitch->unfinished), TEXT(why.first_uses.name));
     }
 }
 

@@ -82,6 +82,14 @@ def test_a_compile_at_the_first_draw_is_a_hitch_that_names_its_program(detail):
     assert f"compiling {late['name']}" in overview()
 
 
+def test_a_compile_on_the_drivers_own_thread_is_a_hitch_that_says_what_was_new():
+    play("late_program", env=gl_driver(draw_us=100, compile_us=300_000, thread_us=1))
+    (late,) = [row for row in table("pipelines") if row["first_draw_frame"] == LATE_FRAME]
+    (hitch,) = [row for row in table("hitches") if row["index"] == LATE_FRAME]
+    assert hitch["cause_kind"] != "compile" and hitch["first_drawn"] == late["name"]
+    assert f"it is the first to draw with {late['name']}" in overview()
+
+
 def test_the_cost_of_a_stamp_at_each_draw_is_told():
     driver = gl_driver(draw_us=1, stamp_us=25)
     play("crowd", detail="calls", env=driver)

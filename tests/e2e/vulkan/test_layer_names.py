@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from foreign_apps import EVERY_CALL, trace_until
 from harness import ITT_TRACE, run, table
 from vulkan_apps import (BOTH_KINDS_OF_PASS, CALLS, UNNAMED_PASS, driver, frame_counts, gpu_calls,
                          gpu_rows, play, unnamed_pipeline)
@@ -112,3 +113,18 @@ def test_offscreen_a_pass_is_named_by_its_attachments_and_not_its_area():
     assert gpu_calls("pass").keys() == {
         "2048x1024 depth only", "256x128 B10GR11F", "640x320 RGBA16F+RG8*2+depth 4xMSAA",
         "800x600 BGRA8_SRGB+R32UI+depth 2xMSAA"}
+
+
+@pytest.mark.usefixtures("display", "home")
+def test_direct3d_12_has_the_same_names_in_two_runs():
+    def names():
+        Path("capture.bin").unlink(missing_ok=True)
+        trace_until(10, "vkd3d-gears", options=EVERY_CALL)
+        return {(row["kind"], row["name"]): row["calls"] for row in table("gpu", "--frames", "2-5")
+                if row["kind"] in ("pass", "draw")}
+
+    first = names()
+    assert names() == first
+    assert {name for kind, name in first if kind == "pass"} == {
+        "300x300 BGRA8", "300x300 depth only", "300x300 BGRA8+depth"}
+    assert [count for (kind, _), count in first.items() if kind == "draw"] == [4 * 3] * 2

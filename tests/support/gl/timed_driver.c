@@ -35,6 +35,7 @@ static bool has_buffer;
 
 static sem_t given, finished;
 static unsigned commands_given;
+static uint64_t compile_owed_ns;
 
 /* It blocks as a driver does for an event, since a sleep in a swap is a limiter's. */
 static void sleep_until(uint64_t ns)
@@ -57,6 +58,13 @@ static void work_for(uint64_t ns)
 
 /* ---- The driver's thread ---- */
 
+static void compile_if_owed(void)
+{
+    uint64_t ns = __atomic_exchange_n(&compile_owed_ns, 0, __ATOMIC_RELAXED);
+    if (ns)
+        sleep_until(ittg_monotonic_ns() + ns);
+}
+
 static void *run_commands(void *unused)
 {
     pthread_setname_np(pthread_self(), "driver:gl0");
@@ -64,6 +72,7 @@ static void *run_commands(void *unused)
         while (sem_wait(&given))
             continue;
         work_for(thread_ns);
+        compile_if_owed();
         if (__atomic_sub_fetch(&commands_given, 1, __ATOMIC_ACQ_REL) == 0)
             sem_post(&finished);
     }
@@ -179,8 +188,10 @@ static void use_program(GLuint program)
 
 static void draw(void)
 {
-    if (compile_ns && !is_compiled[program_in_use])
-        sleep_until(ittg_monotonic_ns() + compile_ns);
+    if (!is_compiled[program_in_use])
+        __atomic_add_fetch(&compile_owed_ns, compile_ns, __ATOMIC_RELAXED);
+    if (!thread_ns)
+        compile_if_owed();
     is_compiled[program_in_use] = true;
     clear();
     add_to_batch(0);

@@ -6,7 +6,8 @@
  *
  *   draw-us      the GPU time of each draw. As on iris, none starts before a flush
  *   refresh-hz   with a swap interval above 0, a window shows one of its three buffers per refresh
- *   compile-us   the first draw with each program blocks for that long
+ *   compile-us   the first draw with each program blocks for that long; with thread-us, it makes
+ *                the driver's thread do so
  *   stamp-us     the CPU time of each timestamp query
  *   late-wait    1 waits for a free buffer in the first clear or draw, as Mesa does on X11, and
  *                not in the swap
