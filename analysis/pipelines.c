@@ -145,9 +145,9 @@ static void add_time(struct pipeline_tally *tally, int64_t *total_ns, struct itt
     }
 }
 
-static void add_compiles(struct pipeline_tallies *tallies, struct ittg_compiles compiles)
+static void add_compiles(struct pipeline_tallies *tallies, struct ittg_place place,
+                         struct ittg_compiles compiles)
 {
-    struct ittg_place place = compiles.first->place;
     const struct ittg_span *call = ittg_span_at(tallies->timeline, place);
 
     for (size_t i = 0; i < compiles.count; i++) {
@@ -194,7 +194,7 @@ GArray *ittg_pipeline_totals_of(const struct ittg_timeline *timeline,
         struct ittg_compiles compiles = ittg_compiles_at(timeline, place);
         if (ittg_selection_holds(selection, ittg_span_at(timeline, place)->begin_ns) &&
             ittg_filter_keeps_track(selection->only, place.track))
-            add_compiles(&tallies, compiles);
+            add_compiles(&tallies, place, compiles);
         i += compiles.count;
     }
     ittg_draws_visit(timeline, selection, add_draw, &tallies);

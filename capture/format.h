@@ -594,20 +594,27 @@ enum ittg_compile_flags {
     ITTG_COMPILE_AT_FIRST_USE = 1 << 0, /* The span is its first draw or dispatch. */
 };
 
-/* The thread's newest open span compiles a shader or a pipeline, or waits for that. One that has
- * several such records shares its time evenly. Then an array of uint32_t: the objects that this one
- * is made of, whose numbers are lower. */
-struct ittg_compile_record {
+/* A shader or a pipeline. It is followed, at the end of its record, by the two texts of a name of
+ * ITTG_CATEGORY_PIPELINE. A game may make so many that their names would fill a ring's share. */
+struct ittg_code_identity {
+    uint64_t hash;
     uint32_t object; /* From 1 within the writer. */
-    uint32_t name;
-    uint32_t flags;
+    uint32_t reserved;
 };
 
-/* The program has labelled an object after its COMPILE. The last name holds for all its records. */
+/* The thread's newest open span compiles it, or waits for that. A span that has several such
+ * records shares its time evenly. Then `part_count` of uint32_t: the objects that this one is made
+ * of, whose numbers are lower. */
+struct ittg_compile_record {
+    struct ittg_code_identity code;
+    uint32_t flags;
+    uint32_t part_count;
+};
+
+/* The program has labelled it after its COMPILE. The last name holds for all its records. */
 struct ittg_rename_record {
+    struct ittg_code_identity code;
     uint64_t ticks;
-    uint32_t object;
-    uint32_t name;
 };
 
 /*
@@ -1079,8 +1086,9 @@ ITTG_PIN_SIZE(ittg_submit_record, 8);
 ITTG_PIN_SIZE(ittg_submit_target_record, 4);
 ITTG_PIN_SIZE(ittg_command_counts_record, 8);
 ITTG_PIN_SIZE(ittg_stamp_cost_record, 8);
-ITTG_PIN_SIZE(ittg_compile_record, 12);
-ITTG_PIN_SIZE(ittg_rename_record, 16);
+ITTG_PIN_SIZE(ittg_code_identity, 16);
+ITTG_PIN_SIZE(ittg_compile_record, 24);
+ITTG_PIN_SIZE(ittg_rename_record, 24);
 ITTG_PIN_SIZE(ittg_draw_facts, 20);
 ITTG_PIN_SIZE(ittg_draws_record, 8);
 ITTG_PIN_SIZE(ittg_work_span, 24);

@@ -158,17 +158,9 @@ void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches, uint64_t stam
     ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_STAMP_COST, cost), 0, 0);
 }
 
-void ittg_emit_compile(const struct ittg_compile_record *compile, const uint32_t *parts,
-                       size_t part_count)
+void ittg_emit_record(const struct ittg_record *record)
 {
-    ittg_thread_put(
-        ITTG_RECORD_OF(ITTG_RECORD_COMPILE, *compile, {parts, part_count * sizeof(*parts)}), 0, 0);
-}
-
-void ittg_emit_rename(uint32_t object, uint32_t name)
-{
-    struct ittg_rename_record rename = {ittg_clock_ticks(), object, name};
-    ittg_thread_put(ITTG_RECORD_OF(ITTG_RECORD_RENAME, rename), 0, 0);
+    ittg_thread_put(record, 0, 0);
 }
 
 void ittg_emit_gpu_wait(const struct ittg_gpu_wait_record *wait)

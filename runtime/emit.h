@@ -34,9 +34,9 @@ ITTG_EXPORT void ittg_emit_command_counts(uint32_t draws, uint32_t dispatches,
                                           uint64_t stamp_ticks);
 ITTG_EXPORT void ittg_emit_gpu_wait(const struct ittg_gpu_wait_record *wait);
 ITTG_EXPORT void ittg_emit_queue_wait(const struct ittg_queue_wait_record *wait);
-ITTG_EXPORT void ittg_emit_compile(const struct ittg_compile_record *compile, const uint32_t *parts,
-                                   size_t part_count);
-ITTG_EXPORT void ittg_emit_rename(uint32_t object, uint32_t name);
+
+/* For a record whose writer is not part of the recorder. */
+ITTG_EXPORT void ittg_emit_record(const struct ittg_record *record);
 
 /* These three write even during a pause, so the caller must know that the time lay outside one.
  * Draws follow the work that has their spans, of which there must then be at most 128. */

@@ -104,32 +104,33 @@ static int print_shader(char *text, const struct ittg_gpu_listed_shader *listed)
                          : print_hash(text, stage, listed->shader.code_hash);
 }
 
-/* It returns the label, or else `text`. */
-static const char *own_text(const struct ittg_gpu_code *code, char text[SHADER_TEXT_SIZE])
-{
-    if (code->label)
-        return code->label;
-    if (code->noun)
-        print_hash(text, code->noun, code->hash);
-    else
-        print_shader(text, code->listed);
-    return text;
-}
+/* The list of its shaders and then its name, each with a terminator. */
+struct code_texts {
+    char shaders[(ITTG_GPU_LISTED_SHADERS + 1) * SHADER_TEXT_SIZE + ITTG_MAX_TEXT + 1];
+    const char *name;
+    size_t size;
+};
 
-static uint32_t define_name(const struct ittg_gpu_code *code)
+static void print_texts(const struct ittg_gpu_code *code, struct code_texts *texts)
 {
-    char own[SHADER_TEXT_SIZE], shaders[(ITTG_GPU_LISTED_SHADERS + 1) * SHADER_TEXT_SIZE] = "";
-    char *end = shaders;
+    uint32_t unlisted = code->shader_count - listed_count(code);
+    char *end = texts->shaders;
 
     for (uint32_t i = 0; i < listed_count(code); i++) {
         end = stpcpy(end, i ? ", " : "");
         end += print_shader(end, &code->listed[i]);
     }
-    if (code->shader_count > listed_count(code))
-        snprintf(end, SHADER_TEXT_SIZE, " and %u more", code->shader_count - listed_count(code));
-    return ittg_define_name_with(
-        (struct ittg_name_facts){ITTG_CATEGORY_PIPELINE, .number = code->hash}, shaders,
-        own_text(code, own));
+    if (unlisted)
+        end += snprintf(end, SHADER_TEXT_SIZE, " and %u more", unlisted);
+    *end++ = '\0';
+
+    texts->name = end;
+    if (code->label)
+        end = stpcpy(end, code->label);
+    else
+        end +=
+            code->noun ? print_hash(end, code->noun, code->hash) : print_shader(end, code->listed);
+    texts->size = (size_t)(end + 1 - texts->shaders);
 }
 
 void ittg_gpu_code_set_label(struct ittg_gpu_code *code, const char *text)
@@ -140,29 +141,43 @@ void ittg_gpu_code_set_label(struct ittg_gpu_code *code, const char *text)
     code->label = text ? strndup(text, ITTG_MAX_TEXT) : NULL;
     __atomic_store_n(&code->names[0], 0, __ATOMIC_RELAXED);
     __atomic_store_n(&code->names[1], 0, __ATOMIC_RELAXED);
-    if (code->is_recorded && ittg_run_is_recording())
-        ittg_emit_rename(code->object, define_name(code));
+    if (!code->is_recorded || !ittg_run_is_recording())
+        return;
+
+    struct ittg_rename_record rename = {{code->hash, code->object, 0}, ittg_clock_now()};
+    struct code_texts texts;
+    print_texts(code, &texts);
+    ittg_emit_record(ITTG_RECORD_OF(ITTG_RECORD_RENAME, rename, {texts.shaders, texts.size}));
 }
 
 void ittg_gpu_code_record_compile(struct ittg_gpu_code *code, uint32_t flags)
 {
     if (!code || !code->shader_count || !ittg_run_is_recording())
         return;
-    ittg_emit_compile(&(struct ittg_compile_record){code->object, define_name(code), flags},
-                      code->parts, code->is_recorded ? 0 : code->part_count);
+
+    struct ittg_compile_record compile = {
+        {code->hash, code->object, 0}, flags, code->is_recorded ? 0 : code->part_count};
+    struct code_texts texts;
+    print_texts(code, &texts);
+    ittg_emit_record(ITTG_RECORD_OF(ITTG_RECORD_COMPILE, compile,
+                                    {code->parts, compile.part_count * sizeof(*code->parts)},
+                                    {texts.shaders, texts.size}));
     code->is_recorded = true;
 }
 
 struct ittg_gpu_code_names ittg_gpu_code_names(struct ittg_gpu_code *code, bool of_dispatch)
 {
     struct ittg_gpu_code_names names = ittg_gpu_code_known_names(code, of_dispatch);
-    char own[SHADER_TEXT_SIZE];
+    struct code_texts texts;
 
     if (names.span || !code || (!code->shader_count && !code->label) || ittg_run_has_finished())
         return names;
+    print_texts(code, &texts);
     names.span = ittg_define_name(of_dispatch ? ITTG_CATEGORY_GPU_DISPATCH : ITTG_CATEGORY_GPU_DRAW,
-                                  NULL, own_text(code, own));
-    names.pipeline = define_name(code);
+                                  NULL, texts.name);
+    names.pipeline = ittg_define_name_with(
+        (struct ittg_name_facts){ITTG_CATEGORY_PIPELINE, .number = code->hash}, texts.shaders,
+        texts.name);
     __atomic_store_n(&code->names[of_dispatch], (uint64_t)names.pipeline << 32 | names.span,
                      __ATOMIC_RELAXED);
     return names;

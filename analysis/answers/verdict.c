@@ -2,7 +2,6 @@
 
 #include "analysis/answers/beat.h"
 #include "analysis/answers/hitch_text.h"
-#include "analysis/answers/stamp_cost.h"
 #include "analysis/query.h"
 #include "analysis/text.h"
 
@@ -38,11 +37,14 @@ struct ittg_verdict ittg_verdict_of(const struct ittg_explainer *explainer,
     struct ittg_pacing pacing = ittg_pacing_of(explainer->meter, selection);
 
     return (struct ittg_verdict){
-        explainer->timeline, selection->series, pacing,
+        explainer->timeline,
+        selection->series,
+        pacing,
         ittg_explainer_usual_costs(explainer, selection->series, &pacing),
         pacing.typical.paced_by
             ? ittg_headroom_of(explainer->timeline, explainer->meter, selection->series, &pacing)
-            : (struct ittg_headroom){0}};
+            : (struct ittg_headroom){0},
+        ittg_stamp_cost_of(explainer->timeline, selection->series, &pacing)};
 }
 
 const struct ittg_cause *ittg_verdict_top(const struct ittg_verdict *verdict)
@@ -393,8 +395,7 @@ char *ittg_verdict_uneven_pacing(const struct ittg_verdict *verdict)
 
 static void add_stamp_caveat(GStrvBuilder *caveats, const struct ittg_verdict *verdict)
 {
-    struct ittg_stamp_cost cost =
-        ittg_stamp_cost_of(verdict->timeline, verdict->series, &verdict->pacing);
+    struct ittg_stamp_cost cost = verdict->stamps;
     int64_t frame_ns = verdict->pacing.typical.duration_ns;
 
     if (!cost.may_change_bound && !is_notable(MAX(cost.cpu_ns, cost.gpu_ns), frame_ns))

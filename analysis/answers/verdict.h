@@ -5,6 +5,7 @@
 
 #include "analysis/answers/explainer.h"
 #include "analysis/answers/headroom.h"
+#include "analysis/answers/stamp_cost.h"
 
 /* All that is said of a run of frames. */
 struct ittg_verdict {
@@ -13,6 +14,7 @@ struct ittg_verdict {
     struct ittg_pacing pacing;
     struct ittg_usual_costs costs;
     struct ittg_headroom headroom; /* Zeros unless the run has a pacer. */
+    struct ittg_stamp_cost stamps;
 };
 
 /* The selection must have a series. Clear its pacing after use. */

@@ -239,23 +239,43 @@ static struct ittg_place newest_place(const struct decoder *decoder)
                                decoder->lanes[decoder->depth - 1].count - 1};
 }
 
+static bool read_code_name(struct decoder *decoder, struct ittg_event *event,
+                           const struct ittg_code_identity *code, int64_t ns)
+{
+    struct ittg_name name = {ITTG_CATEGORY_PIPELINE, .number = code->hash,
+                             .domain = ittg_event_take_text(event)};
+
+    name.text = name.domain ? ittg_event_take_text(event) : NULL;
+    if (name.text)
+        ittg_load_object_name(decoder->writer, code->object,
+                              ittg_loader_add_name(decoder->loader, name), ns);
+    return name.text != NULL;
+}
+
 static bool read_compile(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_compile_record record;
     const struct ittg_span *call = newest_span(decoder);
 
-    if (!ittg_event_take(event, &record, sizeof(record)))
+    if (!ittg_event_take(event, &record, sizeof(record)) ||
+        record.part_count > event->payload_size / sizeof(uint32_t))
         return false;
-    if (!call || is_skipped(decoder, record.name))
+    if (!call)
         return true;
+    struct ittg_event parts = *event;
+    for (uint32_t i = 0, part; i < record.part_count; i++)
+        ittg_event_take(event, &part, sizeof(part));
+    if (!read_code_name(decoder, event, &record.code, call->begin_ns))
+        return false;
+
+    /* Only an object that has a name may own others. */
+    for (uint32_t i = 0, part;
+         i < record.part_count && ittg_event_take(&parts, &part, sizeof(part)); i++)
+        ittg_load_object_part(decoder->writer, record.code.object, part);
     struct ittg_loaded_compile loaded = {
         {newest_place(decoder), .at_first_use = record.flags & ITTG_COMPILE_AT_FIRST_USE},
         call->begin_ns,
-        record.object};
-    ittg_load_object_name(decoder->writer, record.object,
-                          name_of(decoder, record.name, ITTG_CATEGORY_PIPELINE), call->begin_ns);
-    for (uint32_t part; ittg_event_take(event, &part, sizeof(part));)
-        ittg_load_object_part(decoder->writer, record.object, part);
+        record.code.object};
     g_array_append_val(decoder->writer->compiles, loaded);
     return true;
 }
@@ -264,13 +284,8 @@ static bool read_rename(struct decoder *decoder, struct ittg_event *event)
 {
     struct ittg_rename_record record;
 
-    if (!ittg_event_take(event, &record, sizeof(record)))
-        return false;
-    if (!is_skipped(decoder, record.name))
-        ittg_load_object_name(decoder->writer, record.object,
-                              name_of(decoder, record.name, ITTG_CATEGORY_PIPELINE),
-                              record_ns(decoder, record.ticks));
-    return true;
+    return ittg_event_take(event, &record, sizeof(record)) &&
+           read_code_name(decoder, event, &record.code, record_ns(decoder, record.ticks));
 }
 
 static bool read_gpu_wait(struct decoder *decoder, struct ittg_event *event)

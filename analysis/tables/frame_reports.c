@@ -1,6 +1,5 @@
 #include "analysis/tables/frame_reports.h"
 
-#include "analysis/answers/stamp_cost.h"
 #include "analysis/answers/verdict.h"
 #include "analysis/query.h"
 #include "analysis/tables/report_rows.h"
@@ -198,8 +197,7 @@ static void add_verdict(struct ittg_table *table, const struct ittg_explainer *e
         ittg_cell_rounded(table, pacer ? 100 * verdict.headroom.clock_share : NAN),
         TEXT(present_modes[shown.mode]), NUMBER(shown.mode ? shown.interval : ITTG_NO_NUMBER),
         NUMBER(shown.refresh_ns ? (int64_t)shown.refresh_ns : ITTG_NO_NUMBER),
-        NUMBER(
-            ittg_stamp_cost_of(explainer->timeline, selection->series, &pacing).may_change_bound));
+        NUMBER(verdict.stamps.may_change_bound));
     ittg_pacing_clear(&pacing);
 }
 

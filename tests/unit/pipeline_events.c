@@ -2,21 +2,31 @@
 
 #include "tests/unit/unit.h"
 
-static uint32_t pipeline_id(struct process *process, const char *name)
+#define SHADERS "vertex 0badc0de"
+
+static void put_with_name(struct thread *thread, struct ittg_record record, const char *name)
 {
-    return name_id(process, ITTG_CATEGORY_PIPELINE, "vertex 0badc0de", name);
+    char texts[64] = SHADERS;
+    size_t size = sizeof(SHADERS) + strlen(name) + 1;
+
+    assert_true(size <= sizeof(texts));
+    memcpy(texts + sizeof(SHADERS), name, strlen(name) + 1);
+    record.parts[2].data = texts;
+    record.parts[2].size = size;
+    put_record(thread, record);
 }
 
 void mark_compile(struct thread *thread, struct compiled compiled)
 {
-    struct ittg_compile_record record = {
-        compiled.object, pipeline_id(thread->process, compiled.name), compiled.flags};
-    size_t count = 0;
+    struct ittg_compile_record record = {{.object = compiled.object}, compiled.flags, 0};
 
-    while (count < sizeof(compiled.parts) / sizeof(uint32_t) && compiled.parts[count])
-        count++;
-    put_record(thread, *ITTG_RECORD_OF(ITTG_RECORD_COMPILE, record,
-                                       {compiled.parts, count * sizeof(uint32_t)}));
+    while (record.part_count < sizeof(compiled.parts) / sizeof(uint32_t) &&
+           compiled.parts[record.part_count])
+        record.part_count++;
+    put_with_name(thread,
+                  *ITTG_RECORD_OF(ITTG_RECORD_COMPILE, record,
+                                  {compiled.parts, record.part_count * sizeof(uint32_t)}),
+                  compiled.name);
 }
 
 void compile_in(struct thread *thread, int64_t begin_ms, int64_t end_ms, struct compiled compiled)
@@ -28,19 +38,20 @@ void compile_in(struct thread *thread, int64_t begin_ms, int64_t end_ms, struct 
 
 void rename_object(struct thread *thread, int64_t ns, uint32_t object, const char *name)
 {
-    struct ittg_rename_record record = {cpu_ticks(ns), object, pipeline_id(thread->process, name)};
-    put_record(thread, *ITTG_RECORD_OF(ITTG_RECORD_RENAME, record));
+    struct ittg_rename_record record = {{.object = object}, cpu_ticks(ns)};
+    put_with_name(thread, *ITTG_RECORD_OF(ITTG_RECORD_RENAME, record), name);
 }
 
 void describe_draw(struct thread *thread, uint32_t number)
 {
     struct ittg_draws_record record = {1, number};
-    struct ittg_draw_facts facts = {pipeline_id(thread->process, "sky"),
-                                    call_id(thread->process, ITTG_ROLE_NONE, "vkCmdDraw"),
-                                    3,
-                                    1,
-                                    ITTG_DRAW_VERTICES,
-                                    0};
+    struct ittg_draw_facts facts = {
+        name_id(thread->process, ITTG_CATEGORY_PIPELINE, SHADERS, "sky"),
+        call_id(thread->process, ITTG_ROLE_NONE, "vkCmdDraw"),
+        3,
+        1,
+        ITTG_DRAW_VERTICES,
+        0};
     put_record(thread, *ITTG_RECORD_OF(ITTG_RECORD_DRAWS, record, {&facts, sizeof(facts)}));
 }
 
