@@ -80,10 +80,23 @@ static void add_frame_number(struct ittg_details *details, const struct ittg_vie
         add_taken(details, "Frame", g_strdup_printf("%zu", frame));
 }
 
+static void add_gpu_code(struct ittg_details *details, const struct ittg_timeline *timeline,
+                         struct ittg_place place)
+{
+    struct ittg_code_fact facts[ITTG_MAX_CODE_FACTS];
+    size_t count = ittg_code_facts_at(timeline, place, facts);
+
+    for (size_t i = 0; i < count; i++)
+        ittg_details_add(details, facts[i].label,
+                         facts[i].text ?: ittg_format_count((uint64_t)facts[i].number).text);
+}
+
 static void describe_span(struct ittg_details *details, const struct ittg_view *view,
-                          const struct ittg_track *track, const struct ittg_span *span)
+                          struct ittg_element element)
 {
     const struct ittg_timeline *timeline = view->timeline;
+    const struct ittg_track *track = &timeline->tracks[element.track];
+    const struct ittg_span *span = ittg_view_span(view, element);
     add_name(details, &timeline->names[span->name]);
     const char *unended = span->cut        ? "cut by a pause, seen for "
                           : !span->open    ? ""
@@ -95,6 +108,7 @@ static void describe_span(struct ittg_details *details, const struct ittg_view *
     int64_t busy_ns = ittg_track_busy_ns(track, span->begin_ns, span->end_ns);
     if (busy_ns < span->end_ns - span->begin_ns)
         add_duration(details, "GPU at work", busy_ns);
+    add_gpu_code(details, timeline, ittg_element_place(element));
     add_time(details, view, "Start", span->begin_ns);
     if (span->submit == ITTG_NO_INDEX) {
         add_frame_number(details, view, track, span->begin_ns);
@@ -147,17 +161,6 @@ static void add_release(struct ittg_details *details, const struct ittg_timeline
             return;
         }
     }
-}
-
-static void add_gpu_code(struct ittg_details *details, const struct ittg_timeline *timeline,
-                         struct ittg_place place)
-{
-    struct ittg_code_fact facts[ITTG_MAX_CODE_FACTS];
-    size_t count = ittg_code_facts_at(timeline, place, facts);
-
-    for (size_t i = 0; i < count; i++)
-        ittg_details_add(details, facts[i].label,
-                         facts[i].text ?: ittg_format_count((uint64_t)facts[i].number).text);
 }
 
 static void add_arguments(struct ittg_details *details, const struct ittg_timeline *timeline,
@@ -412,12 +415,10 @@ static void describe_event(struct ittg_details *details, const struct ittg_view 
     if (element.kind == ITTG_ELEMENT_MARKER)
         describe_marker(details, view, track, &track->instants[element.index]);
     else
-        describe_span(details, view, track, ittg_view_span(view, element));
+        describe_span(details, view, element);
     if (track->kind == ITTG_TRACK_WAITS && element.kind == ITTG_ELEMENT_SPAN)
         add_release(details, view->timeline, ittg_element_place(element),
                     ittg_view_span(view, element));
-    if (element.kind == ITTG_ELEMENT_SPAN)
-        add_gpu_code(details, view->timeline, ittg_element_place(element));
     add_arguments(details, view->timeline, ittg_element_place(element));
 }
 

@@ -29,14 +29,14 @@ COLUMNS = {
                 "p99_ns p999_ns max_ns low_1_percentile_fps low_1_average_fps "
                 "low_01_percentile_fps low_01_average_fps bound_pct critical_thread top inferred "
                 "paced_by cpu_headroom_pct gpu_headroom_pct gpu_clock_pct present_mode "
-                "swap_interval refresh_ns",
+                "swap_interval refresh_ns skewed_by_stamps",
     "phases": "source series pid first_frame last_frame duration_ns fps bound critical_thread "
               "bound_pct loading",
     "frames": "source series pid index start_ns duration_ns cpu_busy_ns gpu_busy_ns bound draws "
               "dispatches gpu_wait_ns present_wait_ns lock_wait_ns asleep_ns preempted_ns "
               "gpu_latency_ns gpu_sure_ns critical_thread critical_tid unexplained_ns finished",
     "hitches": "source series pid index duration_ns typical_ns cause cause_ns cause_kind path "
-               "track meanwhile object inferred loading finished",
+               "track meanwhile object inferred loading finished first_drawn",
     "freeze": "track tid state kind object waited_ns holder holder_tid deadlocked submissions "
               "path function stack",
     "path": "track kind name total_ns share_pct inferred tid",

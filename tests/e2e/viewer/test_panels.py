@@ -12,6 +12,7 @@ from simulated_gpu import Machine
 from viewer_driver import (
     ACCENT, FIRST_LANE_Y, FRAMES_Y, INNER_Y, LEFT, OUTER_Y, ROW, TAB_WIDTH, TABS, Panel,
     assert_shows, count, same, to_ns, with_one_frame, write_two_series)
+from vulkan_apps import CALLS, driver, play
 from written_capture import Capture, Category, Sampler
 
 BAR = (0x4d, 0x6f, 0x9c)
@@ -374,19 +375,36 @@ def click_a_row_of_each_table(panel, clicked):
                 wait_for(lambda: window.title().split(" | ")[1] != before)
             else:
                 selected = wait_for(lambda: window.part("Selected"))
-                assert selected.startswith(rows[row].get("name") or ""), name
+                # A pipeline that has no draws leads to the call that made it.
+                start = "vkCreate" if name == "pipelines" else rows[row].get("name")
+                assert selected.startswith(start or rows[row].get("pipeline") or ""), name
         panel.key("Tab")
         wait_for(lambda: panel.facts()["Table"] != name)
     return names
 
 
+def record_draws():
+    play("draw-counts", "dynamic", env=driver(draw_us=1000) | CALLS, validated=False)
+
+
 def test_a_row_of_every_table_leads_somewhere(open_window):
     clicked = set()
-    for write in write_level, unpack_profile, record_gpu_counters, record_freeze:
+    for write in write_level, unpack_profile, record_gpu_counters, record_freeze, record_draws:
         write()
         names = click_a_row_of_each_table(Panel(open_window()), clicked)
         Path("capture.bin").unlink()
     assert clicked == set(names)
+
+
+def test_a_selected_draw_shows_its_pipeline_and_counts(open_window):
+    record_draws()
+    row = [draw["command"] for draw in table("draws")].index("vkCmdDrawIndexed")
+    panel = Panel(open_window())
+    panel.open("Tables")
+    panel.choose_table("draws")
+    panel.window.click(LEFT + 20, panel.row_y(row))
+    wait_for(lambda: panel.window.part("Selected"))
+    panel.selected(Pipeline="sky", Command="vkCmdDrawIndexed", Indices="36", Instances="500")
 
 
 def stall_sorting(monkeypatch, seconds):
