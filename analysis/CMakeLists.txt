@@ -40,6 +40,7 @@ add_library(ittg_analysis STATIC
   answers/phases.c
   answers/self_times.c
   answers/stamp_cost.c
+  answers/symbol_advice.c
   answers/verdict.c
   answers/wait_sites.c
   causal/causal.c
@@ -111,7 +112,9 @@ add_library(ittg_analysis STATIC
   load/records.c
   load/samples.c
   load/series.c
+  load/stacks.c
   load/submit_windows.c
+  load/symbols.c
   load/tail.c
   load/threads.c
   load/usage_warnings.c

@@ -12,7 +12,7 @@ static size_t bare_length(const char *name)
     const char *close = strrchr(name, ')');
     int depth = 0;
 
-    if (!close || strstr(close, SCOPE))
+    if (!close || strstr(close, SCOPE) || strchr(close, '>'))
         return strlen(name);
     for (size_t length = (size_t)(close - name) + 1; length-- > 1;) {
         depth += (name[length] == ')') - (name[length] == '(');
@@ -21,6 +21,12 @@ static size_t bare_length(const char *name)
             return name[length - 1] == ' ' ? strlen(name) : length;
     }
     return strlen(name);
+}
+
+/* Rust writes a function's result after an arrow. */
+static bool closes_bracket(const char *name, const char *at)
+{
+    return *at == '>' && at > name && at[-1] != '-';
 }
 
 static char *without_template_arguments(const char *name)
@@ -34,12 +40,27 @@ static char *without_template_arguments(const char *name)
             return g_string_free(g_string_append(kept, at), false);
         if (*at == '<' && !depth++)
             g_string_append(kept, "<…>");
-        else if (*at == '>' && depth)
+        else if (closes_bracket(name, at) && depth)
             depth--;
         else if (!depth)
             g_string_append_c(kept, *at);
     }
     return g_string_free(kept, false);
+}
+
+/* Rust's "<Grid<T> as Step>::step" becomes "Grid<T>::step". */
+static char *without_trait(const char *name)
+{
+    size_t length = strlen(name), depth = 0, type_end = 0;
+
+    for (size_t i = 0; *name == '<' && i < length; i++) {
+        depth += (name[i] == '<') - closes_bracket(name, name + i);
+        if (depth == 1 && !type_end && g_str_has_prefix(name + i, " as "))
+            type_end = i;
+        if (!depth)
+            return g_strdup_printf("%.*s%s", (int)(type_end ?: i) - 1, name + 1, name + i + 1);
+    }
+    return g_strdup(name);
 }
 
 char *ittg_function_name_brief(const char *name, size_t width)
@@ -48,12 +69,21 @@ char *ittg_function_name_brief(const char *name, size_t width)
     if (strlen(bare) <= width)
         return bare;
 
-    char *plain = without_template_arguments(bare);
+    char *of_type = without_trait(bare);
+    char *plain =
+        strlen(of_type) <= width ? g_strdup(of_type) : without_template_arguments(of_type);
     const char *rest = plain;
     for (const char *scope; strlen(rest) >= width && (scope = strstr(rest + !!*rest, SCOPE));)
         rest = scope;
     char *brief = g_strconcat(rest == plain ? "" : "…", rest, NULL);
     g_free(plain);
+    g_free(of_type);
     g_free(bare);
     return brief;
+}
+
+char *ittg_function_name_fit(const char *name, size_t width)
+{
+    return strlen(name) > width && strstr(name, SCOPE) ? ittg_function_name_brief(name, width)
+                                                       : g_strdup(name);
 }

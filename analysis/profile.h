@@ -15,6 +15,7 @@ struct ittg_stack_frame {
     uint32_t caller;   /* Into frames; ITTG_NO_INDEX for the outermost that was found. */
     uint32_t function; /* Into names. Its domain is the module's file name. */
     struct ittg_source_position position; /* Of the instruction. */
+    bool is_inlined;
 };
 
 struct ittg_stack_sample {

@@ -44,6 +44,7 @@ struct ittg_name {
     enum ittg_role role;
     uint32_t flags;     /* Of enum ittg_name_flags. */
     bool lacks_symbol;  /* A function whose text is only its address, or says that it has none. */
+    bool is_generated;  /* Such a function is in no file, but in a JIT compiler's code. */
     uint8_t origin;     /* Of a function that was on a stack: an enum ittg_function_origin. */
     uint64_t number;    /* See enum ittg_category. */
     const char *domain; /* Empty if it has none. */
@@ -124,7 +125,8 @@ struct ittg_gpu_lull {
 
 struct ittg_process {
     uint32_t pid;
-    const char *name; /* After an exec, the last program's. */
+    const char *name;       /* After an exec, the last program's. */
+    uint32_t pid_namespace; /* Zero if it is not known. */
 };
 
 enum ittg_track_kind {

@@ -1,4 +1,5 @@
 add_library(ittg_capture STATIC
+  append.c
   checksum.c
   control.c
   reader.c

@@ -241,6 +241,9 @@ enum ittg_record_kind {
     ITTG_RECORD_OBSERVER = 24, /* No payload: the writer is a command of ours, not the program. */
     ITTG_RECORD_ALIVE = 28,
     ITTG_RECORD_INTERRUPTED = 29, /* No payload: the process exits from a handler of a signal. */
+    ITTG_RECORD_SOURCE_FRAME = 80,
+    ITTG_RECORD_GENERATED_PLACE = 81,
+    ITTG_RECORD_MODULE_FAULT = 82,
     ITTG_RECORD_EXPERIMENT = 96,
     ITTG_RECORD_TARGET = 97,
     ITTG_RECORD_DELAYS = 98,
@@ -283,7 +286,8 @@ enum ittg_record_kind {
     ITTG_RECORD_FORMAT1_NOTE = 8,
 };
 
-/* Then a text: the program's name. A writer's first record. */
+/* Then a text: the program's name; and perhaps a uint32_t: the inode of its pid namespace, in which
+ * all of the writer's pids and tids hold. A writer's first record. */
 struct ittg_process_record {
     uint64_t identity; /* The same before and after an exec; different for any other process. */
     uint32_t pid;
@@ -298,9 +302,9 @@ struct ittg_process_end_record {
 /* A process still lived, while a frame was long overdue. In a ring, a writer that tells this of
  * itself adds a struct ittg_awaited_frame for each series, since its last edge may be gone. */
 struct ittg_alive_record {
-    uint64_t ns;  /* CLOCK_MONOTONIC */
-    uint32_t pid; /* Zero for the writer's own. */
-    uint32_t reserved;
+    uint64_t ns;            /* CLOCK_MONOTONIC */
+    uint32_t pid;           /* Zero for the writer's own. */
+    uint32_t pid_namespace; /* Zero if it is the writer's. */
 };
 
 struct ittg_awaited_frame {
@@ -328,8 +332,8 @@ enum ittg_category {
     ITTG_CATEGORY_CODE_OWNER = 14, /* Its number is a writer whose generated code this one has. */
 
     /* Its domain is the path of its module, its number its address in that file, and its text the
-     * file's build id in hex. With no address, the text is what to show, or is empty for code that
-     * no symbol covers. Calls are begins and ends in a stream that holds nothing else, so a thread
+     * file's build id. With no address, the text is what to show if it has no symbol.
+     * Calls are begins and ends in a stream that holds nothing else, so a thread
      * that has tasks too has two streams. */
     ITTG_CATEGORY_FUNCTION = 15,
 
@@ -404,7 +408,10 @@ enum ittg_name_flags {
     /* Such a pass: it only goes on with the queue's last, which the end of a submission cut. */
     ITTG_NAME_RESUMES_PASS = 1 << 11,
 
-    ITTG_NAME_KNOWN_FLAGS = (1 << 12) - 1,
+    /* A function with no address: it is the code that no function of its module covers. */
+    ITTG_NAME_REST_OF_MODULE = 1 << 12,
+
+    ITTG_NAME_KNOWN_FLAGS = (1 << 13) - 1,
 };
 
 /* All that readers may conclude from a name. Its texts are only for people, and for telling one
@@ -852,7 +859,47 @@ struct ittg_place_record {
     uint32_t origin;
 };
 
-/* Then two texts: the names of its process and its own. A later record with this id renames. */
+/* Then a text: its source file, which may be empty. Places with this function and address, in any
+ * writer, stand for these frames: a function and the calls that are inlined into it. Level zero is
+ * the outermost, and replaces what earlier records said. */
+struct ittg_source_frame_record {
+    uint64_t address;
+    uint32_t place_function; /* Both are names. */
+    uint32_t function;
+    uint32_t line;
+    uint16_t origin;
+    uint16_t level;
+};
+
+/* An address in a process's generated code is in this function from this time on, as its compiler's
+ * perf map or jitdump says. Of two with one time, the later record holds. */
+struct ittg_generated_place_record {
+    uint64_t address;
+    uint64_t ns; /* CLOCK_MONOTONIC */
+    uint32_t pid;
+    uint32_t pid_namespace; /* Zero if it is the writer's. */
+    uint32_t function;      /* A name. */
+    uint32_t origin;
+};
+
+/* What keeps a file from giving names. */
+enum ittg_module_fault {
+    ITTG_MODULE_SOUND,
+    ITTG_MODULE_LOST, /* It was removed or changed before it could be read. */
+    ITTG_MODULE_BROKEN,
+    ITTG_MODULE_FOREIGN_DEBUG_FILE, /* The one that it names is broken, or of another build. */
+    ITTG_MODULE_NEEDS_LLVM,
+    ITTG_MODULE_STRIPPED, /* This is told only of a file that has instrumented functions. */
+    ITTG_MODULE_FAULTS,
+};
+
+/* Then two texts: the file's path and its build id. The last record for those holds. */
+struct ittg_module_fault_record {
+    uint32_t fault;
+};
+
+/* Then two texts: the names of its process and its own. If its ids are not of the writer's pid
+ * namespace, then a uint32_t: the inode of theirs. A later record with this id renames. */
 struct ittg_sampled_thread_record {
     uint32_t id; /* From 1, in the order of the records. */
     uint32_t pid;
@@ -1100,6 +1147,9 @@ ITTG_PIN_SIZE(ittg_code_record, 40);
 ITTG_PIN_SIZE(ittg_thread_times_record, 24);
 ITTG_PIN_SIZE(ittg_symbol_record, 8);
 ITTG_PIN_SIZE(ittg_place_record, 24);
+ITTG_PIN_SIZE(ittg_source_frame_record, 24);
+ITTG_PIN_SIZE(ittg_generated_place_record, 32);
+ITTG_PIN_SIZE(ittg_module_fault_record, 4);
 ITTG_PIN_SIZE(ittg_sampled_thread_record, 12);
 ITTG_PIN_SIZE(ittg_sample_record, 16);
 ITTG_PIN_SIZE(ittg_thread_state_record, 24);

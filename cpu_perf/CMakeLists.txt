@@ -14,12 +14,14 @@ target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 # What the two preloads that hook libc have in common.
 add_library(ittg_libc_preload OBJECT
   ../capture/shared_memory.c
+  guest/checked_copy.c
   guest/hook.c
   guest/own_clock.c
   guest/own_stack.c
   guest/sandbox.c
   guest/seccomp_filter.c
   guest/thread_start.c
+  guest/wine.c
 )
 # They go into every program, and run before a sanitizer has started.
 if(ITT_TRACE_SANITIZE)

@@ -21,13 +21,14 @@ enum ittg_sample_slot_state {
 
 struct ittg_sample_slot {
     struct ittg_registers registers;
-    uint64_t ns; /* CLOCK_MONOTONIC */
+    uint64_t ns;          /* CLOCK_MONOTONIC */
+    uint64_t unloaded_ns; /* When its process last unloaded a library; or zero. */
     uint32_t periods;
     uint32_t pid;
     uint32_t tid;
     uint32_t stack_size;
     uint32_t tag; /* From the timer's client, or zero. */
-    uint32_t reserved;
+    uint32_t pid_namespace;
     char thread_name[ITTG_COMM_SIZE];
     uint8_t stack[ITTG_STACK_COPY_SIZE];
 };
@@ -36,11 +37,13 @@ struct ittg_sample_shm {
     _Alignas(8) uint64_t run_id;
     uint64_t lost;
     uint32_t period_ns;
+    uint32_t only_wine; /* Perf events sample all but the calls to Wine's Unix side. */
+    uint32_t reserved;
     uint32_t closed;                    /* The command has left, so the timers can stop. */
     uint32_t states[ITTG_SAMPLE_SLOTS]; /* The first free slot is used, so few are ever touched. */
     struct ittg_sample_slot slots[ITTG_SAMPLE_SLOTS];
 };
 
-_Static_assert(sizeof(struct ittg_sample_slot) == 336 + ITTG_STACK_COPY_SIZE, "a slot moved");
+_Static_assert(sizeof(struct ittg_sample_slot) == 360 + ITTG_STACK_COPY_SIZE, "a slot moved");
 
 #endif

@@ -73,6 +73,7 @@ struct ittg_wait_ring_header {
     _Alignas(64) uint32_t state;
     uint32_t pid;
     uint32_t tid;
+    uint32_t pid_namespace;
     uint32_t head;    /* Bytes ever written. */
     uint32_t tail;    /* Bytes ever read. Only the command changes it. */
     uint32_t counted; /* Entries left out because the thread was over its share. */
@@ -97,7 +98,7 @@ struct ittg_wait_ring {
 /* What has kept some process from being observed in full. */
 enum ittg_wait_obstacles {
     ITTG_OBSTACLE_SANDBOX = 1 << 0,
-    ITTG_OBSTACLE_NAMESPACE = 1 << 1,
+    ITTG_OBSTACLE_NO_PROC = 1 << 1,
 };
 
 struct ittg_wait_shm {

@@ -44,5 +44,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What no link shows: the viewer's font, a driver, and the library of Intel's metric sets.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core | fonts-noto-core")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "intel-gpu-tools, bash-completion")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "intel-gpu-tools, llvm, libdebuginfod1, bash-completion")
 include(CPack)

@@ -9,6 +9,7 @@
 #include "runtime/stream.h"
 #include "runtime/system.h"
 #include "util/guest.h"
+#include "util/program_name.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -112,14 +113,14 @@ static void write_note(struct ittg_interned *note)
     put_with_texts(ITTG_RECORD_NOTE, NULL, 0, note->text, note->domain);
 }
 
-/* Wine rewrites the arguments, which leaves glibc's short name pointing into the middle of them. */
-static const char *program_name(void)
+static void put_process(const struct ittg_process_record *process)
 {
-    const char *name = program_invocation_name;
+    uint32_t pid_namespace = (uint32_t)ittg_system_pid_namespace();
+    char name[NAME_MAX + 1];
 
-    for (const char *at = name; *at; at++)
-        name = *at == '/' || *at == '\\' ? at + 1 : name;
-    return name;
+    ittg_program_name_of(program_invocation_name, name, sizeof(name));
+    put(ITTG_RECORD_OF(ITTG_RECORD_PROCESS, *process, {name, strlen(name) + 1},
+                       {&pid_namespace, sizeof(pid_namespace)}));
 }
 
 uint32_t ittg_definitions_writer_locked(void)
@@ -133,7 +134,7 @@ uint32_t ittg_definitions_writer_locked(void)
     streams->lasting.writer_number = streams->overwritable.writer_number =
         ittg_run_file_add_writer(&ittg_process_file, process.identity);
     streams->overwritable.thread_number = ITTG_CLOCKS_THREAD;
-    put_with_text(ITTG_RECORD_PROCESS, &process, sizeof(process), program_name());
+    put_process(&process);
     put(ITTG_RECORD_OF(ITTG_RECORD_CLOCK_PAIR, oldest_pair));
     for (struct ittg_interned *name = names.first; name; name = name->next)
         write_name(name);

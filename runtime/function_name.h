@@ -4,7 +4,7 @@
 
 #include "runtime/runtime.h"
 
-#define ITTG_BUILD_ID_BYTES 8
+#define ITTG_BUILD_ID_BYTES 32
 
 struct ittg_build_id {
     char text[2 * ITTG_BUILD_ID_BYTES + 1];
@@ -23,12 +23,14 @@ static inline struct ittg_build_id ittg_build_id_format(const uint8_t *bytes, si
     return id;
 }
 
-/* Returns the name's id. The address is the file's own, and `path` may be NULL. */
-static inline uint32_t ittg_function_name_define(const char *path, struct ittg_build_id id,
+/* Returns the name's id. The address is the file's own, or zero for the code that is in no known
+ * function. `path` may be NULL. */
+static inline uint32_t ittg_function_name_define(const char *path, const char *build_id,
                                                  uint64_t address)
 {
-    struct ittg_name_facts facts = {ITTG_CATEGORY_FUNCTION, .number = address};
-    return ittg_define_name_with(facts, path, id.text);
+    struct ittg_name_facts facts = {
+        ITTG_CATEGORY_FUNCTION, .flags = address ? 0 : ITTG_NAME_REST_OF_MODULE, .number = address};
+    return ittg_define_name_with(facts, path, build_id);
 }
 
 #endif

@@ -19,6 +19,7 @@ LIBRARIES = {
     "json-c": ("json.h",),
     "protobuf-c": ("perfetto.pb-c.h",),
     "libdw": ("elfutils/", "dwarf.h"),
+    "libiberty": ("libiberty/",),
     "libdrm": ("xf86drm.h", "i915_drm.h"),
     "Vulkan": ("vulkan/",),
     "GL": ("GL/", "EGL/"),

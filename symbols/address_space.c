@@ -70,7 +70,7 @@ static void replace(struct ittg_address_space *space, const struct ittg_mapped_r
     insert(space, (struct code_mapping){.range = *range, .module = module});
 }
 
-static bool is_image(const struct ittg_module *module)
+static bool is_image(struct ittg_module *module)
 {
     return module && ittg_module_image_size(module);
 }
@@ -88,6 +88,9 @@ void ittg_address_space_map(struct ittg_address_space *space, const struct ittg_
     } else if (is_image(module) || !module) {
         if (is_within && (!old->module || is_image(old->module)))
             return;
+        /* The kernel lists a copied section as one range with any like memory that follows it. */
+        if (old && is_image(old->module))
+            whole.begin = old->range.end;
         module = NULL;
     }
     if (!is_within || old->module != module ||

@@ -37,7 +37,9 @@ static const char *const patterns[PATTERN_COUNT] = {
         "^_ZN(3std|4core|5alloc|9hashbrown|\\d+_\\$LT\\$(std|core|alloc|hashbrown)\\.\\.)|"
         "^_R(?>.*?C(s[0-9a-zA-Z]*_)?(?=\\d))(3std|4core|5alloc|9hashbrown)",
     [OUR_SYMBOL] = "^(__itt|itt_trace|ittg|iJIT|omnitrace_user)_",
-    [SYSTEM_SOURCE] = "^(/usr)?/(lib(32|64|x32|exec)?|include)/|^/rustc/",
+    [SYSTEM_SOURCE] =
+        "^(/usr)?/(lib(32|64|x32|exec)?|include)/|^/rustc/|/rustc-[0-9.+a-z]+/library/|"
+        "^/usr/([^/]+-mingw32|share/mingw-w64)/include/",
     [OUR_SOURCE] = "(^|/)(itt/api|include/itt-trace)/",
 };
 

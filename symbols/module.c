@@ -1,27 +1,33 @@
 #include "symbols/module.h"
 
+#include "symbols/build_id.h"
 #include "symbols/code_origin.h"
 #include "symbols/elf/cfi.h"
 #include "symbols/elf/elf_file.h"
+#include "symbols/elf/source_lines.h"
+#include "symbols/pe/llvm_symbolizer.h"
 #include "symbols/pe/pe_unwind.h"
+#include "util/time.h"
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define LARGEST_COPIED_FILE (64 << 20)
+/* Reading the lines of more than this takes a noticeable share of a core. */
+#define CHEAP_DEBUG_BYTES (16u << 20)
 
 struct ittg_module {
-    char *path;
-    int descriptor; /* Until libdw takes it. */
-    struct stat status;
-    uint64_t most_debug_bytes;
-    struct ittg_pe_file *pe;
+    char *path, *reached_at;
+    bool may_be_rewritten, is_cheap;
+    enum ittg_code_origin origin;
+    enum ittg_module_fault fault;
+    GArray *files; /* Of struct ittg_held_file: its own, and then its debug files. */
+    uint64_t checked_ns;
+    bool is_loaded, has_changed;
+    struct ittg_build_id build_id;
 
     /* Each of these is NULL until it is first needed. */
+    struct ittg_pe_file *pe;
     Dwfl *session;
     Dwfl_Module *elf;
     struct ittg_cfi *cfi;
@@ -31,59 +37,26 @@ struct ittg_module {
     GArray *variables;
 };
 
-static time_t started_s;
-
-__attribute__((constructor)) static void note_start(void)
+static struct ittg_held_file *file_at(const struct ittg_module *module, guint index)
 {
-    started_s = time(NULL);
+    return &g_array_index(module->files, struct ittg_held_file, index);
 }
 
-/* Some file systems give another inode to stat than to a mapping, so that alone proves nothing. */
-static int open_file(const char *path, uint64_t inode)
+struct ittg_module *ittg_module_new(struct ittg_held_file file, struct ittg_module_options options)
 {
-    struct stat status;
+    struct ittg_module *module = g_new(struct ittg_module, 1);
 
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (inode && inode != status.st_ino && status.st_ctime >= started_s))
-        return -1;
-    return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-static struct ittg_module *new_module(const char *path, int descriptor)
-{
-    struct ittg_module *module = g_new0(struct ittg_module, 1);
-    char mark[1];
-
-    module->path = g_strdup(path);
-    module->descriptor = descriptor;
-    module->most_debug_bytes = UINT64_MAX;
-    if (descriptor >= 0 && fstat(descriptor, &module->status) == 0 &&
-        pread(descriptor, mark, sizeof(mark), 0) > 0 && *mark != ELFMAG0)
-        module->pe = ittg_pe_file_open(descriptor);
+    *module = (struct ittg_module){
+        .path = g_strdup(options.path),
+        .reached_at = g_strdup(options.reached_at ?: options.path),
+        .may_be_rewritten = options.may_be_rewritten,
+        .is_cheap = options.is_cheap,
+        .fault = file.descriptor < 0 ? ITTG_MODULE_LOST : options.fault,
+        .files = g_array_new(false, false, sizeof(file)),
+    };
+    g_array_set_clear_func(module->files, (GDestroyNotify)ittg_held_file_close);
+    g_array_append_val(module->files, file);
     return module;
-}
-
-struct ittg_module *ittg_module_open(const char *path, uint64_t inode)
-{
-    return new_module(path, open_file(path, inode));
-}
-
-struct ittg_module *ittg_module_copy(const char *name, pid_t process, uint64_t address, size_t size)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/mem", process);
-    g_autoptr(GByteArray) image = g_byte_array_sized_new((guint)size);
-    int memory = open(path, O_RDONLY | O_CLOEXEC);
-    if (memory < 0)
-        return NULL;
-    bool whole = pread(memory, image->data, size, (off_t)address) == (ssize_t)size;
-    close(memory);
-
-    int copy = whole ? memfd_create(name, MFD_CLOEXEC) : -1;
-    if (copy >= 0 && write(copy, image->data, size) == (ssize_t)size)
-        return new_module(name, copy);
-    if (copy >= 0)
-        close(copy);
-    return NULL;
 }
 
 void ittg_module_free(struct ittg_module *module)
@@ -95,15 +68,10 @@ void ittg_module_free(struct ittg_module *module)
     g_clear_pointer(&module->cfi, ittg_cfi_free);
     g_clear_pointer(&module->pe, ittg_pe_file_free);
     dwfl_end(module->session);
-    if (module->descriptor >= 0)
-        close(module->descriptor);
+    g_array_unref(module->files);
+    g_free(module->reached_at);
     g_free(module->path);
     g_free(module);
-}
-
-void ittg_module_limit_lines(struct ittg_module *module, uint64_t most_bytes)
-{
-    module->most_debug_bytes = most_bytes;
 }
 
 const char *ittg_module_path(const struct ittg_module *module)
@@ -111,67 +79,219 @@ const char *ittg_module_path(const struct ittg_module *module)
     return module->path;
 }
 
-static bool was_rewritten(const struct stat *before, const struct stat *now)
+enum ittg_module_fault ittg_module_fault(const struct ittg_module *module)
 {
-    return before->st_ino == now->st_ino &&
-           (before->st_size != now->st_size || before->st_mtim.tv_sec != now->st_mtim.tv_sec ||
-            before->st_mtim.tv_nsec != now->st_mtim.tv_nsec);
+    return module->fault;
 }
 
-bool ittg_module_is_outdated(const struct ittg_module *module)
+/* ---- Files ---- */
+
+static int duplicate(int descriptor)
 {
-    struct stat status;
-    return *module->path == '/' && stat(module->path, &status) == 0 &&
-           was_rewritten(&module->status, &status);
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
 }
 
-/* A game that reloads its code may write over a library, and libdw would then fault in its mapping.
- * Programs cannot be written while they run, and the system's libraries are replaced whole. */
-static void take_private_copy(struct ittg_module *module)
+/* Returns the descriptor to read it by. */
+static int add_debug_file(struct ittg_module *module, int descriptor)
 {
-    size_t size = (size_t)module->status.st_size;
-    if (!strstr(module->path, ".so") || size > LARGEST_COPIED_FILE ||
-        ittg_code_origin_of(module->path, "", "") != ITTG_ORIGIN_PROGRAM)
+    struct ittg_held_file file = ittg_held_file_of(descriptor);
+
+    if (module->origin == ITTG_ORIGIN_PROGRAM)
+        ittg_held_file_make_private(&file);
+    g_array_append_val(module->files, file);
+    return file.descriptor;
+}
+
+static char *path_beside(const struct ittg_module *module, const char *name)
+{
+    g_autofree char *folder = g_path_get_dirname(module->reached_at);
+    return g_build_filename(folder, name, NULL);
+}
+
+static bool exists_beside(const struct ittg_module *module, const char *name)
+{
+    g_autofree char *path = path_beside(module, name);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+/* A search that finds nothing makes libdw load curl, which takes longer than reading most files.
+ * With neither a build id nor a link, it would go by a file's name alone. */
+static bool may_have_debug_file(const struct ittg_module *module, const char *link)
+{
+    g_autofree char *installed = ittg_build_id_installed_path(module->build_id.text);
+    if (installed && g_file_test(installed, G_FILE_TEST_IS_REGULAR))
+        return true;
+    if (!link)
+        return false;
+
+    g_autofree char *hidden = g_build_filename(".debug", link, NULL);
+    g_autofree char *beside = path_beside(module, link);
+    g_autofree char *mirrored = g_build_filename(ITTG_DEBUG_FOLDER, beside, NULL);
+    return exists_beside(module, link) || exists_beside(module, hidden) ||
+           g_file_test(mirrored, G_FILE_TEST_IS_REGULAR);
+}
+
+/* libdw compares build ids, or else the link's checksum. A link with no checksum is to the part
+ * that several debug files share. */
+static int find_debug_file(Dwfl_Module *file, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    struct ittg_module *module = *data;
+    bool is_shared_part = link && !checksum;
+    if (!is_shared_part && !may_have_debug_file(module, link))
+        return -1;
+
+    int descriptor =
+        dwfl_standard_find_debuginfo(file, data, name, base, path, link, checksum, found);
+    if (descriptor >= 0)
+        return duplicate(add_debug_file(module, descriptor));
+    if (!is_shared_part && !(link && g_str_has_suffix(module->path, link)))
+        module->fault = module->fault ?: ITTG_MODULE_FOREIGN_DEBUG_FILE;
+    return -1;
+}
+
+static void load_elf(struct ittg_module *module)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
+    int descriptor = duplicate(file_at(module, 0)->descriptor);
+    void **data;
+
+    module->session = dwfl_begin(&callbacks);
+    module->elf =
+        dwfl_report_elf(module->session, module->path, module->reached_at, descriptor, 0, true);
+    dwfl_report_end(module->session, NULL, NULL);
+    if (!module->elf) {
+        close(descriptor);
+        return;
+    }
+    dwfl_module_info(module->elf, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+    *data = module;
+
+    const unsigned char *bytes = NULL;
+    size_t code_size = 0;
+    int size = dwfl_module_build_id(module->elf, &bytes, &(GElf_Addr){0});
+    const uint8_t *code = size > 0 ? NULL : ittg_elf_file_code(module->elf, &code_size);
+    module->build_id = size > 0 ? ittg_build_id_format(bytes, (size_t)size)
+                                : ittg_build_id_of_code(code, code_size);
+}
+
+static const char *last_part_of(const char *path)
+{
+    for (const char *at = path; *at; at++)
+        path = *at == '/' || *at == '\\' ? at + 1 : path;
+    return path;
+}
+
+static bool has_pdb(const struct ittg_module *module)
+{
+    return module->pe && module->files->len > 1;
+}
+
+bool ittg_module_try_pdb(struct ittg_module *module, const char *path)
+{
+    struct ittg_pdb_id wanted, found;
+    if (has_pdb(module) || !module->pe || !ittg_pe_file_find_pdb(module->pe, &wanted))
+        return false;
+
+    struct ittg_held_file file = ittg_held_file_of(ittg_regular_file_open(path));
+    if (ittg_pdb_read_id(file.descriptor, &found) && memcmp(&found, &wanted, sizeof(found)) == 0) {
+        g_array_append_val(module->files, file);
+        module->fault = ITTG_MODULE_SOUND;
+    } else {
+        ittg_held_file_close(&file);
+    }
+    return has_pdb(module);
+}
+
+static void load_pe(struct ittg_module *module)
+{
+    struct ittg_pdb_id id;
+    size_t code_size = 0;
+    const char *pdb = ittg_pe_file_find_pdb(module->pe, &id);
+    const uint8_t *code = ittg_pe_file_code(module->pe, &code_size);
+
+    module->build_id = pdb ? ittg_build_id_format((const uint8_t *)&id, sizeof(id))
+                           : ittg_build_id_of_code(code, code_size);
+    if (!pdb || !*pdb)
         return;
 
-    struct stat status;
-    int original = module->descriptor, copy = memfd_create("module", MFD_CLOEXEC);
-    bool copied = copy >= 0 && sendfile(copy, original, &(off_t){0}, size) == (ssize_t)size;
-    bool intact = fstat(original, &status) == 0 && !was_rewritten(&module->status, &status);
-
-    module->descriptor = !intact ? -1 : copied ? copy : original;
-    if (module->descriptor != original)
-        close(original);
-    if (module->descriptor != copy && copy >= 0)
-        close(copy);
+    /* Wine's drive Z is the root. */
+    g_autofree char *beside = path_beside(module, last_part_of(pdb));
+    g_autofree char *as_linked = g_strdup(pdb + (g_ascii_strncasecmp(pdb, "Z:", 2) == 0 ? 2 : 0));
+    if (!ittg_module_try_pdb(module, beside) &&
+        !ittg_module_try_pdb(module, g_strdelimit(as_linked, "\\", '/')) &&
+        exists_beside(module, last_part_of(pdb)))
+        module->fault = ITTG_MODULE_FOREIGN_DEBUG_FILE;
 }
 
-/* NULL unless it is an ELF file that can be read. */
+static void load(struct ittg_module *module)
+{
+    struct ittg_held_file *file = file_at(module, 0);
+
+    module->is_loaded = true;
+    module->origin = ittg_code_origin_of(module->path, "", "");
+    if (module->may_be_rewritten)
+        ittg_held_file_make_private(file);
+    if (!ittg_held_file_is_intact(file))
+        return;
+    if ((module->pe = ittg_pe_file_open(file->descriptor)))
+        load_pe(module);
+    else
+        load_elf(module);
+    if (!module->pe && !module->elf)
+        module->fault = module->fault ?: ITTG_MODULE_BROKEN;
+}
+
+/* What has been mapped of a file changes with it, so all use ends then. It is looked at once in
+ * each of the kernel's ticks. */
+static bool can_read(struct ittg_module *module)
+{
+    uint64_t now_ns = ittg_read_clock_ns(CLOCK_MONOTONIC_COARSE);
+
+    if (!module->is_loaded)
+        load(module);
+    for (guint i = 0; now_ns != module->checked_ns && i < module->files->len; i++)
+        module->has_changed |= !ittg_held_file_is_intact(file_at(module, i));
+    module->checked_ns = now_ns;
+    if (module->has_changed)
+        module->fault = ITTG_MODULE_LOST;
+    return !module->has_changed;
+}
+
+/* Each is NULL unless the module is such a file, and can be read. */
 static Dwfl_Module *elf_of(struct ittg_module *module)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
-
-    if (module->session || module->pe || module->descriptor < 0 ||
-        !(module->session = dwfl_begin(&callbacks)))
-        return module->elf;
-    take_private_copy(module);
-    if (module->descriptor < 0)
-        return NULL;
-    module->elf =
-        dwfl_report_elf(module->session, module->path, module->path, module->descriptor, 0, true);
-    dwfl_report_end(module->session, NULL, NULL);
-    if (module->elf)
-        module->descriptor = -1;
-    return module->elf;
+    return can_read(module) ? module->elf : NULL;
 }
+
+static struct ittg_pe_file *pe_of(struct ittg_module *module)
+{
+    return can_read(module) ? module->pe : NULL;
+}
+
+const char *ittg_module_build_id(struct ittg_module *module)
+{
+    can_read(module);
+    return module->build_id.text;
+}
+
+/* ---- Code ---- */
 
 bool ittg_module_starts_in(struct ittg_module *module, const struct ittg_symbol *function)
 {
     return function && elf_of(module) && function->address == ittg_elf_file_entry(module->elf);
 }
 
-uint64_t ittg_module_image_size(const struct ittg_module *module)
+/* This is asked of all modules, and most are never read. */
+uint64_t ittg_module_image_size(struct ittg_module *module)
 {
+    char mark = ELFMAG0;
+
+    if (!module->is_loaded && !module->checked_ns) {
+        module->checked_ns = 1;
+        if (pread(file_at(module, 0)->descriptor, &mark, sizeof(mark), 0) > 0 && mark != ELFMAG0)
+            load(module);
+    }
     return module->pe ? ittg_pe_file_image_size(module->pe) : 0;
 }
 
@@ -182,39 +302,36 @@ uint64_t ittg_module_bias(struct ittg_module *module, uint64_t begin, uint64_t o
     return begin - offset - (module->pe ? ittg_pe_file_base(module->pe) : 0);
 }
 
-struct ittg_build_id ittg_module_build_id(struct ittg_module *module)
-{
-    const unsigned char *build_id = NULL;
-    GElf_Addr where;
-    int size = elf_of(module) ? dwfl_module_build_id(module->elf, &build_id, &where) : 0;
-
-    return ittg_build_id_format(build_id, (size_t)MAX(size, 0));
-}
-
 const uint8_t *ittg_module_bytes(struct ittg_module *module, uint64_t address, size_t *size)
 {
     if (elf_of(module))
         return ittg_elf_file_bytes(module->elf, address, size);
-    return module->pe ? ittg_pe_file_bytes(module->pe, address, size) : NULL;
+    return pe_of(module) ? ittg_pe_file_bytes(module->pe, address, size) : NULL;
 }
 
 enum ittg_step_result ittg_module_step(struct ittg_module *module, uint64_t address,
                                        struct ittg_frame_state *state)
 {
+    if (!can_read(module))
+        return ITTG_STEP_NO_RULE;
     if (module->pe)
         return ittg_pe_unwind_step(module->pe, address, state);
-    if (!module->cfi && elf_of(module))
+    if (!module->cfi && module->elf)
         module->cfi =
             ittg_cfi_new(module->elf, ittg_elf_file_section_size(module->elf, ".debug_frame") ||
                                           ittg_elf_file_section_size(module->elf, ".zdebug_frame"));
     return module->cfi ? ittg_cfi_step(module->cfi, address, state) : ITTG_STEP_NO_RULE;
 }
 
+/* ---- Symbols ---- */
+
 struct ittg_symbol *ittg_module_find_function(struct ittg_module *module, uint64_t address)
 {
+    if (!can_read(module))
+        return NULL;
     if (!module->functions) {
         module->functions = ittg_symbol_table_new();
-        if (elf_of(module))
+        if (module->elf)
             ittg_elf_file_list_symbols(module->elf, STT_FUNC, module->functions);
         else if (module->pe)
             ittg_pe_file_list_symbols(module->pe, module->functions);
@@ -250,42 +367,113 @@ struct ittg_symbol *ittg_module_find_variable(struct ittg_module *module, uint64
     return ittg_symbol_table_find(module->variables, address);
 }
 
+bool ittg_module_has_symbols(struct ittg_module *module)
+{
+    if (elf_of(module) && ittg_elf_file_section_size(module->elf, ".symtab"))
+        return true;
+    return (pe_of(module) && ittg_pe_file_has_coff_symbols(module->pe)) ||
+           ittg_module_has_lines(module);
+}
+
+/* ---- Lines ---- */
+
 static bool may_read_lines(struct ittg_module *module)
 {
-    if (!elf_of(module) || module->most_debug_bytes == UINT64_MAX)
+    if (!module->elf || !module->is_cheap)
         return module->elf;
 
     uint64_t size = ittg_elf_file_section_size(module->elf, ".debug_");
-    return size && size <= module->most_debug_bytes;
+    return module->origin == ITTG_ORIGIN_PROGRAM && size && size <= CHEAP_DEBUG_BYTES;
 }
 
-struct ittg_source_lines *ittg_module_lines(struct ittg_module *module)
+/* NULL if the module cannot be read. */
+static struct ittg_source_lines *lines_of(struct ittg_module *module)
 {
+    if (!can_read(module))
+        return NULL;
     if (!module->lines)
         module->lines = ittg_source_lines_new(may_read_lines(module) ? module->elf : NULL);
     return module->lines;
 }
 
-uint32_t ittg_module_define_function(struct ittg_module *module, struct ittg_symbol *function)
+bool ittg_module_has_lines(struct ittg_module *module)
 {
-    if (!function)
-        return ittg_define_name(ITTG_CATEGORY_FUNCTION, module->path, "");
-    if (function->name)
-        return function->name;
+    if (pe_of(module))
+        return has_pdb(module) || ittg_pe_file_has_dwarf(module->pe);
+    return lines_of(module) && ittg_source_lines_exist(module->lines);
+}
 
-    function->name =
-        ittg_function_name_define(module->path, ittg_module_build_id(module), function->address);
-    if (!*function->text)
-        return function->name;
+struct ittg_source_line ittg_module_find_first_line(struct ittg_module *module,
+                                                    const struct ittg_symbol *function)
+{
+    return lines_of(module) ? ittg_source_lines_find_function(module->lines, function->address)
+                            : ITTG_UNKNOWN_LINE;
+}
 
-    struct ittg_source_line source;
-    g_autofree char *text = ittg_symbol_demangle(function);
-    ittg_source_lines_find_function(ittg_module_lines(module), function->address, &source);
+/* A row for `operator[]` would hide the loop that spends the time. */
+static GArray *without_foreign_calls(GArray *frames)
+{
+    for (guint i = frames->len; i-- > 1;) {
+        const struct ittg_source_frame *frame = &g_array_index(frames, struct ittg_source_frame, i);
+        if (!*frame->function || ittg_code_origin_is_foreign_source(frame->begins.file) ||
+            ittg_code_origin_of("", frame->function, "") != ITTG_ORIGIN_PROGRAM)
+            g_array_remove_index(frames, i);
+    }
+    return frames;
+}
 
-    struct ittg_symbol_record record = {function->name, source.line};
-    ittg_define_record(&(struct ittg_record){ITTG_RECORD_SYMBOL,
-                                             {{&record, sizeof(record)},
-                                              {text, strlen(text) + 1},
-                                              {source.file, strlen(source.file) + 1}}});
-    return function->name;
+GArray *ittg_module_find_frames(struct ittg_module *module, uint64_t address)
+{
+    GArray *frames = g_array_sized_new(false, false, sizeof(struct ittg_source_frame), 1);
+    struct ittg_source_frame outermost = {"", ITTG_UNKNOWN_LINE, ITTG_UNKNOWN_LINE};
+
+    if (lines_of(module))
+        outermost.at = ittg_source_lines_find(module->lines, address);
+    g_array_append_val(frames, outermost);
+    if (*outermost.at.file && module->origin != ITTG_ORIGIN_RUNTIME)
+        ittg_source_lines_add_inlined(module->lines, address, frames);
+    return without_foreign_calls(frames);
+}
+
+bool ittg_module_has_late_frames(const struct ittg_module *module)
+{
+    return module->pe && module->functions && module->origin == ITTG_ORIGIN_PROGRAM &&
+           !module->has_changed && (has_pdb(module) || ittg_pe_file_has_dwarf(module->pe));
+}
+
+static GPtrArray *ask_llvm(struct ittg_module *module, const GArray *addresses)
+{
+    g_autoptr(GError) error = NULL;
+    struct ittg_pe_debug_files files = {file_at(module, 0)->descriptor, .pdb = -1};
+
+    if (has_pdb(module)) {
+        files.pdb = file_at(module, 1)->descriptor;
+        files.pdb_name = last_part_of(ittg_pe_file_find_pdb(module->pe, &(struct ittg_pdb_id){0}));
+    }
+    GPtrArray *answers = ittg_llvm_symbolizer_run(&files, addresses, &error);
+    if (!answers || !((GArray *)answers->pdata[0])->len)
+        module->fault = error ? ITTG_MODULE_NEEDS_LLVM : ITTG_MODULE_FOREIGN_DEBUG_FILE;
+    return answers;
+}
+
+/* Where DWARF says nothing, the program names the nearest symbol, however far away that is. */
+GPtrArray *ittg_module_find_late_frames(struct ittg_module *module, const GArray *addresses)
+{
+    bool asks = addresses->len && pe_of(module) && ittg_module_has_lines(module);
+    g_autoptr(GPtrArray) answers = asks ? ask_llvm(module, addresses) : NULL;
+    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+
+    for (guint i = 0; i < addresses->len; i++) {
+        GArray *frames = answers ? answers->pdata[i] : NULL;
+        if (!frames || !frames->len) {
+            g_ptr_array_add(all,
+                            ittg_module_find_frames(module, g_array_index(addresses, uint64_t, i)));
+            continue;
+        }
+        struct ittg_source_frame *outermost = (struct ittg_source_frame *)frames->data;
+        if (!has_pdb(module) && (ittg_pe_file_has_coff_symbols(module->pe) || !outermost->at.line))
+            outermost->function = "";
+        g_ptr_array_add(all, without_foreign_calls(g_array_ref(frames)));
+    }
+    return all;
 }

@@ -5,36 +5,35 @@
 
 #include "runtime/function_name.h"
 #include "symbols/frame_state.h"
-#include "symbols/source_lines.h"
+#include "symbols/held_file.h"
+#include "symbols/source_frame.h"
 #include "symbols/symbol_table.h"
 
-#include <sys/types.h>
+struct ittg_module_options {
+    const char *path;       /* As the program knows it. */
+    const char *reached_at; /* Where we found it, and so may find its debug file; or NULL. */
+    bool may_be_rewritten;  /* It is then copied before it is read. */
+    bool is_cheap;          /* Lines are read only where that takes little time. */
+    enum ittg_module_fault fault;
+};
 
-/* Holds the file open, and reads it when first asked. One that cannot be read has no symbols; nor
- * has one that was replaced during the run, and is no longer `inode`. Zero accepts any. */
-struct ittg_module *ittg_module_open(const char *path, uint64_t inode);
-
-/* Copies a module that has no file from a process's memory. NULL if that cannot be read. */
-struct ittg_module *ittg_module_copy(const char *name, pid_t process, uint64_t address,
-                                     size_t size);
-
+/* Takes the file, and reads it when first asked. One that cannot be read has no symbols. */
+struct ittg_module *ittg_module_new(struct ittg_held_file file, struct ittg_module_options options);
 void ittg_module_free(struct ittg_module *module);
-
-/* It will have lines only if its own file holds them, in at most so much debug information. */
-void ittg_module_limit_lines(struct ittg_module *module, uint64_t most_bytes);
-
-/* Whether its file has been written over since it was opened. */
-bool ittg_module_is_outdated(const struct ittg_module *module);
 
 const char *ittg_module_path(const struct ittg_module *module);
 
+/* What has so far kept it from giving names. */
+enum ittg_module_fault ittg_module_fault(const struct ittg_module *module);
+
 /* How much memory a PE file takes from its header on. Zero for any other. */
-uint64_t ittg_module_image_size(const struct ittg_module *module);
+uint64_t ittg_module_image_size(struct ittg_module *module);
 
 /* What is added to the file's addresses when its code at `offset` is mapped at `begin`. */
 uint64_t ittg_module_bias(struct ittg_module *module, uint64_t begin, uint64_t offset);
 
-struct ittg_build_id ittg_module_build_id(struct ittg_module *module);
+/* See build_id.h. It is empty if the file cannot be read. */
+const char *ittg_module_build_id(struct ittg_module *module);
 
 /* The file's bytes from the address on, which last as long as the module. NULL if it has none. */
 const uint8_t *ittg_module_bytes(struct ittg_module *module, uint64_t address, size_t *size);
@@ -50,10 +49,26 @@ struct ittg_symbol *ittg_module_find_variable(struct ittg_module *module, uint64
 /* Whether the system starts the program in this function, whose name may have been stripped. */
 bool ittg_module_starts_in(struct ittg_module *module, const struct ittg_symbol *function);
 
-struct ittg_source_lines *ittg_module_lines(struct ittg_module *module);
+/* Whether it has more names than its exports, and whether it has lines too. */
+bool ittg_module_has_symbols(struct ittg_module *module);
+bool ittg_module_has_lines(struct ittg_module *module);
 
-/* The id of the function's name, which is written with its symbol on first use. NULL stands for the
- * code that is in no known function. */
-uint32_t ittg_module_define_function(struct ittg_module *module, struct ittg_symbol *function);
+struct ittg_source_line ittg_module_find_first_line(struct ittg_module *module,
+                                                    const struct ittg_symbol *function);
+
+/* A new array of struct ittg_source_frame, outermost first, and never empty. What is inlined from
+ * the standard library, the system's headers or ours counts as the line that calls it. */
+GArray *ittg_module_find_frames(struct ittg_module *module, uint64_t address);
+
+/* ---- After the run. The debug information of a PE file takes another program to read. ---- */
+
+/* Whether it has been used, and the next would say more than ittg_module_find_frames does. */
+bool ittg_module_has_late_frames(const struct ittg_module *module);
+
+/* An array of frames, as above, for each uint64_t of `addresses`. See llvm_symbolizer.h. */
+GPtrArray *ittg_module_find_late_frames(struct ittg_module *module, const GArray *addresses);
+
+/* Keeps the file if it is the module's PDB. */
+bool ittg_module_try_pdb(struct ittg_module *module, const char *path);
 
 #endif

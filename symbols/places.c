@@ -1,19 +1,14 @@
 #include "symbols/places.h"
 
-#include "symbols/code_origin.h"
-
 #include <string.h>
-
-/* About what a function's name and symbol take, besides its text and its paths. */
-#define FUNCTION_BYTES 80
 
 /* All generated code, when there is no room to tell its addresses apart. */
 #define ANY_GENERATED_ADDRESS 1
 
 struct ittg_places {
-    GHashTable *ids;     /* By struct ittg_code_address. */
-    GHashTable *origins; /* By the id of a function's name. */
-    GHashTable *stacks;  /* By GBytes of places' ids. */
+    GHashTable *ids;    /* By struct ittg_code_address. */
+    GHashTable *stacks; /* By GBytes of places' ids. */
+    struct ittg_function_names *names;
     struct ittg_definition_room *room;
     uint32_t count;
 };
@@ -30,13 +25,14 @@ static gboolean equal_addresses(const void *left, const void *right)
     return a->module == b->module && a->address == b->address;
 }
 
-struct ittg_places *ittg_places_new(struct ittg_definition_room *room)
+struct ittg_places *ittg_places_new(struct ittg_function_names *names,
+                                    struct ittg_definition_room *room)
 {
     struct ittg_places *places = g_new(struct ittg_places, 1);
 
     *places = (struct ittg_places){
         .ids = g_hash_table_new_full(hash_address, equal_addresses, g_free, NULL),
-        .origins = g_hash_table_new(NULL, NULL),
+        .names = names,
         .stacks =
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
         .room = room,
@@ -47,7 +43,6 @@ struct ittg_places *ittg_places_new(struct ittg_definition_room *room)
 void ittg_places_free(struct ittg_places *places)
 {
     g_hash_table_unref(places->ids);
-    g_hash_table_unref(places->origins);
     g_hash_table_unref(places->stacks);
     g_free(places);
 }
@@ -69,37 +64,24 @@ uint32_t ittg_places_define_named(struct ittg_places *places, const char *module
     return write_place(places, record, "");
 }
 
-/* It goes by the symbol and not the source file, so that it holds for all of a function. */
-static enum ittg_function_origin origin_of(const char *path, const char *symbol)
-{
-    enum ittg_code_origin origin = ittg_code_origin_of(path, symbol, "");
-
-    return origin == ITTG_ORIGIN_PROGRAM   ? ITTG_FUNCTION_OF_PROGRAM
-           : origin == ITTG_ORIGIN_LIBRARY ? ITTG_FUNCTION_OF_LIBRARY
-                                           : ITTG_FUNCTION_OF_RUNTIME;
-}
-
 static uint32_t write_place_in_module(struct ittg_places *places, struct ittg_code_address code)
 {
-    const char *path = ittg_module_path(code.module);
-    struct ittg_symbol *function = ittg_module_find_function(code.module, code.address);
-    struct ittg_place_record record = {
-        .address = code.address, .function = ittg_module_define_function(code.module, function)};
-    struct ittg_source_line source;
-    void *name = GUINT_TO_POINTER(record.function), *origin;
+    struct ittg_named_module module = {code.module, ittg_module_path(code.module),
+                                       ittg_module_build_id(code.module)};
+    struct ittg_named_function function = ittg_function_names_of_symbol(
+        places->names, module, ittg_module_find_function(code.module, code.address), NULL);
+    g_autoptr(GArray) frames = ittg_module_find_frames(code.module, code.address);
+    struct ittg_source_line at = g_array_index(frames, struct ittg_source_frame, 0).at;
 
-    ittg_source_lines_find(ittg_module_lines(code.module), code.address, &source);
-    if (!g_hash_table_lookup_extended(places->origins, name, NULL, &origin)) {
-        const char *text = function ? function->text : "";
-        origin =
-            GUINT_TO_POINTER(ittg_module_starts_in(code.module, function) ? ITTG_FUNCTION_OF_RUNTIME
-                                                                          : origin_of(path, text));
-        g_hash_table_insert(places->origins, name, origin);
-        places->room->used += FUNCTION_BYTES + strlen(path) + strlen(text) + strlen(source.file);
-    }
-    record.line = source.line;
-    record.origin = GPOINTER_TO_UINT(origin);
-    return write_place(places, record, source.file);
+    if (frames->len > 1 && !ittg_definition_room_is_short(places->room))
+        ittg_function_names_define_frames(
+            places->names, module.path,
+            (struct ittg_source_frame_record){code.address, .place_function = function.id},
+            function, frames);
+    return write_place(places,
+                       (struct ittg_place_record){code.address, .function = function.id,
+                                                  .line = at.line, .origin = function.origin},
+                       at.file);
 }
 
 static uint32_t find(const struct ittg_places *places, struct ittg_code_address code)

@@ -4,11 +4,12 @@
 #ifndef ITTG_SYMBOLS_PLACES_H
 #define ITTG_SYMBOLS_PLACES_H
 
-#include "symbols/definition_room.h"
+#include "symbols/function_names.h"
 #include "symbols/unwinder.h"
 
-/* The room must outlive it. */
-struct ittg_places *ittg_places_new(struct ittg_definition_room *room);
+/* The names and the room must outlive it. */
+struct ittg_places *ittg_places_new(struct ittg_function_names *names,
+                                    struct ittg_definition_room *room);
 void ittg_places_free(struct ittg_places *places);
 
 /* Ids count from 1, with no gaps. */

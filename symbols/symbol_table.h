@@ -20,7 +20,4 @@ void ittg_symbol_table_sort(GArray *table);
 /* The symbol that covers the address, or NULL. */
 struct ittg_symbol *ittg_symbol_table_find(GArray *table, uint64_t address);
 
-/* The symbol as people write it, for g_free, cut to ITTG_MAX_TEXT. */
-char *ittg_symbol_demangle(const struct ittg_symbol *symbol);
-
 #endif

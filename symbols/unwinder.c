@@ -2,6 +2,7 @@
 #include "symbols/unwinder.h"
 
 #include "symbols/code_shape.h"
+#include "symbols/pe/wine_stack.h"
 
 /* Trying a frame pointer unwinds the rest of the stack. */
 #define MAX_GUESSES 16
@@ -129,14 +130,29 @@ static void guess_frame_pointer(struct ittg_address_space *space,
     }
 }
 
+static void add_windows_callers(struct ittg_address_space *space, struct ittg_frame_state *state,
+                                struct ittg_unwound_stack *stack)
+{
+    struct ittg_code_address code = ittg_address_space_locate(space, state->pc - 1);
+
+    if (stack->depth < ITTG_MAX_SAMPLE_DEPTH && code.module &&
+        ittg_module_image_size(code.module)) {
+        stack->frames[stack->depth++] = code;
+        add_callers(space, state, stack);
+    }
+}
+
 void ittg_unwind(struct ittg_address_space *space, const struct ittg_stack_copy *copy,
                  struct ittg_unwound_stack *stack)
 {
-    struct ittg_frame_state state = first_state(copy);
+    struct ittg_frame_state state = first_state(copy), windows;
+    bool has_windows_stack = ittg_wine_stack_split(copy->registers, &state, &windows);
 
     stack->frames[0] = ittg_address_space_locate(space, state.pc - !state.interrupted);
     stack->depth = 1;
     if (add_callers(space, &state, stack) == ITTG_STEP_LACKS_REGISTER &&
         !ittg_frame_knows(&state, ittg_frame_base_register(&state)))
         guess_frame_pointer(space, &state, stack);
+    if (has_windows_stack)
+        add_windows_callers(space, &windows, stack);
 }

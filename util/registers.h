@@ -12,6 +12,12 @@ struct ittg_registers {
     uint64_t stack; /* Where the copy of the stack starts. */
     uint32_t count;
     uint32_t word_size;
+
+    /* On Wine's Unix side, the address of the thread's struct ittg_wine_call; otherwise zero. The
+     * copy then has that struct at this offset, and after it the Windows stack. */
+    uint64_t wine_call;
+    uint32_t wine_call_offset;
+    uint32_t reserved;
 };
 
 #endif

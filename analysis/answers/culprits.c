@@ -91,9 +91,9 @@ static enum rank rank_of(const struct ittg_timeline *timeline, uint32_t frame, u
     return OWN_AND_NAMED + (function->origin != ITTG_FUNCTION_OF_PROGRAM) + function->lacks_symbol;
 }
 
-uint32_t ittg_culprit_of_stack(const struct ittg_timeline *timeline,
-                               const struct ittg_culprits *culprits, uint32_t stack,
-                               double least_ns)
+static uint32_t find_fittest(const struct ittg_timeline *timeline,
+                             const struct ittg_culprits *culprits, uint32_t stack, double least_ns,
+                             bool may_be_inlined)
 {
     const struct ittg_stack_frame *frames = timeline->profile->frames;
     uint32_t entry = entry_of(timeline, stack), best = ITTG_NO_INDEX;
@@ -101,13 +101,29 @@ uint32_t ittg_culprit_of_stack(const struct ittg_timeline *timeline,
 
     for (uint32_t frame = stack; frame != ITTG_NO_INDEX; frame = frames[frame].caller) {
         enum rank rank = rank_of(timeline, frame, entry);
-        if (rank < best_rank &&
+        if (rank < best_rank && (may_be_inlined || !frames[frame].is_inlined) &&
             (!culprits || ittg_culprits_total_ns(culprits, frame) >= least_ns)) {
             best_rank = rank;
             best = frame;
         }
     }
     return best;
+}
+
+uint32_t ittg_culprit_of_stack(const struct ittg_timeline *timeline,
+                               const struct ittg_culprits *culprits, uint32_t stack,
+                               double least_ns)
+{
+    return find_fittest(timeline, culprits, stack, least_ns, true);
+}
+
+uint32_t ittg_culprit_of_wait(const struct ittg_timeline *timeline, uint32_t stack)
+{
+    uint32_t called = find_fittest(timeline, NULL, stack, 0, false);
+
+    return called == ITTG_NO_INDEX || ittg_culprit_says_little(timeline, called)
+               ? find_fittest(timeline, NULL, stack, 0, true)
+               : called;
 }
 
 bool ittg_culprit_says_little(const struct ittg_timeline *timeline, uint32_t frame)

@@ -23,6 +23,10 @@ uint32_t ittg_culprit_of_stack(const struct ittg_timeline *timeline,
                                const struct ittg_culprits *culprits, uint32_t stack,
                                double least_ns);
 
+/* The same for a wait's stack. What is inlined there is mostly a wrapper, such as a lock's guard,
+ * which all waits would have in common. */
+uint32_t ittg_culprit_of_wait(const struct ittg_timeline *timeline, uint32_t stack);
+
 /* Whether the frame is in no function but a thread's first, such as `main`, or in a runtime's. */
 bool ittg_culprit_says_little(const struct ittg_timeline *timeline, uint32_t frame);
 

@@ -116,7 +116,7 @@ static void learn_from_glimpse(const struct inquiry *inquiry,
     thread->kind = glimpse->kind;
     thread->object = ittg_graph_wait_object(timeline, &wait);
     thread->stack = glimpse->frame;
-    thread->function = ittg_culprit_of_stack(timeline, NULL, glimpse->frame, 0);
+    thread->function = ittg_culprit_of_wait(timeline, glimpse->frame);
     thread->holder_tid = sampled->holder_tid;
 }
 
@@ -133,7 +133,7 @@ static void learn_from_last_wait(const struct inquiry *inquiry,
     thread->state = ITTG_FROZEN_POLLING;
     thread->kind = last->kind;
     thread->stack = last->frame;
-    thread->function = ittg_culprit_of_stack(inquiry->freeze->timeline, NULL, last->frame, 0);
+    thread->function = ittg_culprit_of_wait(inquiry->freeze->timeline, last->frame);
 }
 
 static void learn_from_profile(const struct inquiry *inquiry,

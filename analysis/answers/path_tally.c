@@ -190,7 +190,7 @@ static struct ittg_cause cause_of_wait(const struct ittg_timeline *timeline,
     struct ittg_cause cause = cause_in(step, kind, "(asleep)", ns);
 
     if (step->wait->source == ITTG_WAIT_FROM_RECORD)
-        cause.function = ittg_culprit_of_stack(timeline, NULL, step->wait->recorded->frame, 0);
+        cause.function = ittg_culprit_of_wait(timeline, step->wait->recorded->frame);
     if (cause.function != ITTG_NO_INDEX && ittg_culprit_is_unknown(timeline, cause.function))
         cause.function = ITTG_NO_INDEX;
     if (cause.function != ITTG_NO_INDEX)

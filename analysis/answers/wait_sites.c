@@ -23,7 +23,7 @@ const char *ittg_wait_site(struct ittg_wait_sites *sites, uint32_t actor,
     if (stack != ITTG_NO_INDEX) {
         if (!sites->by_frame[stack])
             sites->by_frame[stack] =
-                ittg_culprit_text(timeline, ittg_culprit_of_stack(timeline, NULL, stack, 0));
+                ittg_culprit_text(timeline, ittg_culprit_of_wait(timeline, stack));
         return sites->by_frame[stack];
     }
     if (wait->name != ITTG_NO_INDEX && timeline->names[wait->name].category == ITTG_CATEGORY_API)

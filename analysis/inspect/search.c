@@ -1,13 +1,20 @@
 #include "analysis/inspect/search.h"
 
+#include "analysis/function_name.h"
 #include "analysis/query.h"
 #include "util/order.h"
 
 #include <stdio.h>
 #include <string.h>
 
+#define LABEL_WIDTH 56
+
 const char *ittg_name_label(const struct ittg_name *name, GStringChunk *texts)
 {
+    if (name->category == ITTG_CATEGORY_FUNCTION && strlen(name->text) > LABEL_WIDTH) {
+        g_autofree char *fitted = ittg_function_name_fit(name->text, LABEL_WIDTH);
+        return g_string_chunk_insert(texts, fitted);
+    }
     if (!name->lacks_symbol || !*name->domain)
         return name->text;
 
@@ -36,7 +43,9 @@ bool *ittg_search_names(const struct ittg_timeline *timeline, const char *typed)
     bool *names = g_new0(bool, (size_t)timeline->name_count + 1);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
     for (uint32_t i = 0; i < timeline->name_count; i++) {
-        g_autofree char *name = fold_case(ittg_name_label(&timeline->names[i], texts));
+        const struct ittg_name *each = &timeline->names[i];
+        g_autofree char *name =
+            fold_case(each->lacks_symbol ? ittg_name_label(each, texts) : each->text);
         names[i] = strstr(name, wanted) != NULL;
     }
     return names;

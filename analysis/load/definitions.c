@@ -65,6 +65,7 @@ static bool read_process(struct ittg_loader *loader, struct ittg_writer *writer,
     writer->program = ittg_loader_keep_text(loader, program);
     writer->identity = record.identity;
     writer->pid = record.pid;
+    ittg_event_take(event, &writer->pid_namespace, sizeof(writer->pid_namespace));
     return true;
 }
 

@@ -29,6 +29,7 @@ bool ittg_load_sign_of_life(struct ittg_loader *loader, struct ittg_writer *writ
     if (!ittg_event_take(event, &record, sizeof(record)))
         return false;
     if (record.pid) {
+        record.pid_namespace = record.pid_namespace ?: writer->pid_namespace;
         g_array_append_val(loader->signs_of_life, record);
         return true;
     }
@@ -66,7 +67,7 @@ void ittg_load_awaited_frames(struct ittg_loader *loader, const struct ittg_writ
     }
 }
 
-ITTG_DEFINE_ORDER(compare_signs, struct ittg_alive_record, ITTG_BY(pid) ?: -ITTG_BY(ns))
+ITTG_DEFINE_ORDER(compare_signs, struct ittg_alive_record, ITTG_BY(pid) ?: ITTG_BY(pid_namespace) ?: -ITTG_BY(ns))
 
 void ittg_load_lifetimes(struct ittg_loader *loader)
 {
@@ -75,8 +76,11 @@ void ittg_load_lifetimes(struct ittg_loader *loader)
 
     for (guint i = 0; i < loader->writers->len; i++) {
         struct ittg_writer *writer = &g_array_index(loader->writers, struct ittg_writer, i);
-        size_t at = ITTG_FIRST_AT_LEAST(signs, loader->signs_of_life->len, pid, writer->pid);
-        if (!writer->ended && at < loader->signs_of_life->len && signs[at].pid == writer->pid)
+        struct ittg_alive_record latest = {UINT64_MAX, writer->pid, writer->pid_namespace};
+        size_t at = ittg_lower_bound(signs, loader->signs_of_life->len, sizeof(*signs), &latest,
+                                     compare_signs);
+        if (!writer->ended && at < loader->signs_of_life->len && signs[at].pid == writer->pid &&
+            signs[at].pid_namespace == writer->pid_namespace)
             writer->last_ns = MAX(writer->last_ns, ittg_stored_ns(signs[at].ns));
     }
 }

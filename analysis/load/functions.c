@@ -18,11 +18,11 @@ static void shorten_names(struct ittg_loader *loader)
         if (name->category != ITTG_CATEGORY_FUNCTION)
             continue;
         name->domain = file_name_in(name->domain);
-        name->lacks_symbol = name->number || !*name->text;
+        name->lacks_symbol = name->number || !*name->text || name->flags & ITTG_NAME_REST_OF_MODULE;
         if (name->number) {
             g_autofree char *address = g_strdup_printf("0x%" PRIx64, name->number);
             name->text = ittg_loader_keep_text(loader, address);
-        } else if (!*name->text) {
+        } else if (name->lacks_symbol) {
             name->text = ITTG_NO_SYMBOL_TEXT;
         }
     }

@@ -70,7 +70,7 @@ static void find_processes(struct ittg_loader *loader)
         }
         const char *name = writer->observes ? "GPU counters" : writer->program;
         g_array_index(loader->processes, struct ittg_process, writer->process) =
-            (struct ittg_process){writer->pid, name ?: ITTG_UNKNOWN_TEXT};
+            (struct ittg_process){writer->pid, name ?: ITTG_UNKNOWN_TEXT, writer->pid_namespace};
         if (writer->program)
             g_tree_insert(newest, writer, writer);
     }

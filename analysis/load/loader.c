@@ -37,6 +37,14 @@ uint32_t ittg_loader_add_name(struct ittg_loader *loader, struct ittg_name name)
     return loader->names->len - 1;
 }
 
+uint32_t ittg_loader_find_name(const struct ittg_loader *loader, uint32_t id,
+                               enum ittg_category category)
+{
+    uint32_t found = id <= ITTG_MAX_ID ? loader->name_by_id[id] : 0;
+    return found && ittg_loader_name(loader, found - 1)->category == category ? found - 1
+                                                                              : ITTG_NO_INDEX;
+}
+
 /* One table serves all writers in turn: one each would let a small file claim gigabytes. */
 void ittg_loader_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer,
                             bool bound)

@@ -175,6 +175,7 @@ struct ittg_writer {
     const char *program; /* NULL if it has no PROCESS record. */
     uint64_t identity;
     uint32_t pid;
+    uint32_t pid_namespace; /* Zero if it is not known. */
     uint32_t process;
     bool observes;          /* It is no part of the program. */
     bool ended;             /* It left its end mark, or an exec replaced it. */
@@ -265,6 +266,10 @@ int ittg_loader_compare_ids(const void *left, const void *right, void *unused);
 /* Fills in `name_by_id` for a writer, or clears it again. */
 void ittg_loader_bind_names(struct ittg_loader *loader, const struct ittg_writer *writer,
                             bool bound);
+
+/* ITTG_NO_INDEX unless a bound id is of a name in that category. */
+uint32_t ittg_loader_find_name(const struct ittg_loader *loader, uint32_t id,
+                               enum ittg_category category);
 
 /* The timeline's copy of `text`, made valid UTF-8. */
 const char *ittg_loader_keep_text(struct ittg_loader *loader, const char *text);

@@ -1,151 +1,33 @@
-/* What `itt-trace record` writes about the program: symbols, stack samples, and threads' states,
- * waits and wakes. */
+/* What `itt-trace record` writes about the program's threads: samples, states, waits and wakes. */
 #include "analysis/bulk.h"
-#include "analysis/code.h"
+#include "analysis/load/stacks.h"
 #include "analysis/load/steps.h"
-#include "analysis/profile.h"
 #include "util/order.h"
-
-#define JIT_MODULE "(jit)"
-#define SHARED_CALLERS 64
-
-struct sampled_place {
-    uint64_t address;
-    uint32_t function; /* Into names; ITTG_NO_INDEX for code in no file. */
-    struct ittg_source_position position;
-};
-
-struct known_caller {
-    uint32_t place; /* Its id. */
-    uint32_t frame;
-};
-
-struct defined_stack {
-    guint first_id; /* Into stack_places. */
-    guint depth;
-    uint32_t frame; /* ITTG_NO_INDEX until it is used. */
-};
 
 struct loaded_thread {
     struct ittg_sampled_thread result;
-    uint32_t pid;
+    struct ittg_stack_owner owner;
     const char *program;
     GArray *samples;
     GArray *states;
     GArray *waits;
     GArray *totals;
-    /* The last sample, outermost first, since the next one shares most of its callers. */
-    struct known_caller *last_stack;
-    size_t last_depth;
 };
 
 struct profile_reading {
     struct ittg_loader *loader;
-    GArray *definitions; /* These four make the profile. */
+    struct ittg_stack_reading *stacks;
     GArray *wakes;
-    GArray *frames;
     GArray *threads;
-    GTree *frame_index;   /* A struct ittg_stack_frame to its index plus one. */
-    GTree *process_index; /* A pid to its index plus one. */
+    GTree *
+        process_index; /* A struct ittg_process, by its pid and namespace, to its index plus one. */
 
-    /* Of the writer being read. Its ids count from 1 in these. */
+    /* Of the writer being read. */
     const struct ittg_writer *writer;
-    GArray *places;
-    GArray *stacks;
-    GArray *stack_places;
     guint first_thread;
 };
 
-static int compare_frames(const void *left, const void *right, G_GNUC_UNUSED void *unused)
-{
-    const struct ittg_stack_frame *a = left, *b = right;
-    return ITTG_COMPARE(a->caller, b->caller)
-               ?: ITTG_COMPARE(a->function, b->function)
-                  ?: ITTG_COMPARE(a->position.line, b->position.line)
-                     ?: g_strcmp0(a->position.file, b->position.file);
-}
-
 /* ---- Definitions ---- */
-
-/* ITTG_NO_INDEX unless the id is of a name in that category. */
-static uint32_t find_name(const struct profile_reading *reading, uint32_t id,
-                          enum ittg_category category)
-{
-    uint32_t found = id <= ITTG_MAX_ID ? reading->loader->name_by_id[id] : 0;
-    return found && ittg_loader_name(reading->loader, found - 1)->category == category
-               ? found - 1
-               : ITTG_NO_INDEX;
-}
-
-static uint32_t find_function(const struct profile_reading *reading, uint32_t id)
-{
-    return find_name(reading, id, ITTG_CATEGORY_FUNCTION);
-}
-
-static struct ittg_source_position position_in(struct profile_reading *reading, const char *file,
-                                               uint32_t line)
-{
-    return (struct ittg_source_position){
-        *file ? ittg_loader_keep_text(reading->loader, file) : NULL, line};
-}
-
-static bool read_symbol(struct profile_reading *reading, struct ittg_event *event)
-{
-    struct ittg_symbol_record record;
-    const char *text = ittg_event_take_with_text(event, &record, sizeof(record));
-    const char *file = text ? ittg_event_take_text(event) : NULL;
-    uint32_t name = file ? find_function(reading, record.function) : ITTG_NO_INDEX;
-
-    if (name != ITTG_NO_INDEX) {
-        ittg_loader_name(reading->loader, name)->text =
-            ittg_loader_keep_text(reading->loader, text);
-        ittg_loader_name(reading->loader, name)->lacks_symbol = false;
-        g_array_set_size(reading->definitions, MAX(reading->definitions->len, name + 1));
-        g_array_index(reading->definitions, struct ittg_source_position, name) =
-            position_in(reading, file, record.line);
-    }
-    return file;
-}
-
-/* After a damaged chunk the ids no longer follow on, and the rest stay unknown. */
-static bool read_place(struct profile_reading *reading, struct ittg_event *event)
-{
-    struct ittg_place_record record;
-    const char *file = ittg_event_take_with_text(event, &record, sizeof(record));
-
-    if (file && record.id == reading->places->len + 1) {
-        struct sampled_place place = {record.address, find_function(reading, record.function),
-                                      position_in(reading, file, record.line)};
-        g_array_append_val(reading->places, place);
-        if (place.function != ITTG_NO_INDEX && record.origin <= ITTG_FUNCTION_OF_RUNTIME)
-            ittg_loader_name(reading->loader, place.function)->origin = (uint8_t)record.origin;
-    }
-    return file;
-}
-
-static size_t take_places(struct ittg_event *event, uint32_t ids[ITTG_MAX_SAMPLE_DEPTH])
-{
-    size_t depth = MIN(event->payload_size / sizeof(*ids), ITTG_MAX_SAMPLE_DEPTH);
-
-    ittg_event_take(event, ids, depth * sizeof(*ids));
-    return depth;
-}
-
-static bool read_stack(struct profile_reading *reading, struct ittg_event *event)
-{
-    struct ittg_stack_record record;
-    uint32_t ids[ITTG_MAX_SAMPLE_DEPTH];
-
-    if (!ittg_event_take(event, &record, sizeof(record)))
-        return false;
-    if (record.id == reading->stacks->len + 1) {
-        struct defined_stack stack = {reading->stack_places->len, (guint)take_places(event, ids),
-                                      ITTG_NO_INDEX};
-        g_array_append_vals(reading->stack_places, ids, stack.depth);
-        g_array_append_val(reading->stacks, stack);
-    }
-    return true;
-}
 
 static bool read_sampling(struct profile_reading *reading, struct ittg_event *event)
 {
@@ -174,12 +56,13 @@ static bool read_thread(struct profile_reading *reading, struct ittg_event *even
     if (name && record.id == reading->threads->len - reading->first_thread + 1) {
         struct loaded_thread added = {
             .result = {.tid = record.tid},
-            .pid = record.pid,
+            .owner = {.pid = record.pid},
             .samples = g_array_new(false, false, sizeof(struct ittg_stack_sample)),
             .states = g_array_new(false, false, sizeof(struct ittg_state_interval)),
             .waits = g_array_new(false, false, sizeof(struct ittg_recorded_wait)),
             .totals = g_array_new(false, false, sizeof(struct ittg_thread_times)),
         };
+        ittg_event_take(event, &added.owner.pid_namespace, sizeof(added.owner.pid_namespace));
         g_array_append_val(reading->threads, added);
     }
     struct loaded_thread *thread = name ? find_thread(reading, record.id) : NULL;
@@ -191,22 +74,40 @@ static bool read_thread(struct profile_reading *reading, struct ittg_event *even
     return name;
 }
 
-static bool read_definition(struct profile_reading *reading, struct ittg_event *event)
+static bool read_definition(void *data, struct ittg_event *event)
 {
+    struct profile_reading *reading = data;
+
     switch (event->kind) {
-    case ITTG_RECORD_SYMBOL:
-        return read_symbol(reading, event);
-    case ITTG_RECORD_PLACE:
-        return read_place(reading, event);
     case ITTG_RECORD_SAMPLED_THREAD:
         return read_thread(reading, event);
-    case ITTG_RECORD_STACK:
-        return read_stack(reading, event);
     case ITTG_RECORD_SAMPLING:
         return read_sampling(reading, event);
     default:
-        return true;
+        return ittg_stack_reading_define(reading->stacks, event);
     }
+}
+
+static int compare_processes(const void *left, const void *right, G_GNUC_UNUSED void *unused)
+{
+    const struct ittg_process *a = left, *b = right;
+    return ITTG_COMPARE(a->pid, b->pid) ?: ITTG_COMPARE(a->pid_namespace, b->pid_namespace);
+}
+
+static void index_process(struct profile_reading *reading, uint32_t index)
+{
+    const struct ittg_process *process =
+        &g_array_index(reading->loader->processes, struct ittg_process, index);
+    g_tree_insert(reading->process_index, g_memdup2(process, sizeof(*process)),
+                  GUINT_TO_POINTER(index + 1));
+}
+
+/* Its index plus one, or zero. A process with no /proc cannot tell its namespace. */
+static uint32_t find_process(const struct profile_reading *reading, struct ittg_process process)
+{
+    return GPOINTER_TO_UINT(
+        g_tree_lookup(reading->process_index, &process)
+            ?: g_tree_lookup(reading->process_index, &(struct ittg_process){.pid = process.pid}));
 }
 
 /* A process that recorded nothing itself is known only from here. It goes before the observers. */
@@ -217,13 +118,14 @@ static void find_processes(struct profile_reading *reading)
 
     for (guint i = reading->first_thread; i < reading->threads->len; i++) {
         struct loaded_thread *thread = &g_array_index(reading->threads, struct loaded_thread, i);
-        void *pid = GUINT_TO_POINTER(thread->pid);
-        if (!g_tree_lookup(reading->process_index, pid)) {
-            struct ittg_process process = {.pid = thread->pid, .name = thread->program};
+        struct ittg_process process = {thread->owner.pid, thread->program,
+                                       thread->owner.pid_namespace
+                                           ?: reading->writer->pid_namespace};
+        if (!find_process(reading, process)) {
             g_array_insert_val(processes, *count, process);
-            g_tree_insert(reading->process_index, pid, GUINT_TO_POINTER(++*count));
+            index_process(reading, (*count)++);
         }
-        thread->result.process = GPOINTER_TO_UINT(g_tree_lookup(reading->process_index, pid)) - 1;
+        thread->result.process = thread->owner.process = find_process(reading, process) - 1;
     }
     for (guint i = 0; i < tracks->len; i++) {
         struct ittg_track *track = &g_array_index(tracks, struct ittg_track, i);
@@ -232,100 +134,6 @@ static void find_processes(struct profile_reading *reading)
 }
 
 /* ---- Events ---- */
-
-static uint32_t add_frame(struct profile_reading *reading, struct ittg_stack_frame frame)
-{
-    uint32_t found = GPOINTER_TO_UINT(g_tree_lookup(reading->frame_index, &frame));
-    if (found)
-        return found - 1;
-    g_array_append_val(reading->frames, frame);
-    g_tree_insert(reading->frame_index, g_memdup2(&frame, sizeof(frame)),
-                  GUINT_TO_POINTER(reading->frames->len));
-    return reading->frames->len - 1;
-}
-
-/* `text` is NULL for code that has no name. */
-static uint32_t name_function(struct profile_reading *reading, const char *module, const char *text)
-{
-    struct ittg_name name = {.category = ITTG_CATEGORY_FUNCTION,
-                             .lacks_symbol = !text,
-                             .domain = module,
-                             .text = text ?: ITTG_NO_SYMBOL_TEXT};
-    return ittg_loader_add_name(reading->loader, name);
-}
-
-/* A method comes with those that it is inlined into. */
-static uint32_t add_generated_frames(struct profile_reading *reading, uint32_t caller,
-                                     uint32_t process, uint64_t address, int64_t ns)
-{
-    const struct ittg_timeline *timeline = reading->loader->timeline;
-    const struct ittg_code_range *chain[ITTG_MAX_SAMPLE_DEPTH];
-    size_t count = 0;
-
-    for (const struct ittg_code_range *range = ittg_code_find(timeline, process, address, ns).range;
-         range && count < G_N_ELEMENTS(chain); range = range->parent)
-        chain[count++] = range;
-    if (!count)
-        return add_frame(
-            reading, (struct ittg_stack_frame){
-                         .caller = caller, .function = name_function(reading, JIT_MODULE, NULL)});
-
-    while (count--) {
-        const struct ittg_code_range *range = chain[count];
-        uint32_t function =
-            name_function(reading, *range->module ? range->module : JIT_MODULE, range->name);
-        struct ittg_source_position position = {*range->source ? range->source : NULL,
-                                                ittg_code_line_at(timeline, range, address)};
-        caller = add_frame(reading, (struct ittg_stack_frame){caller, function, position});
-    }
-    return caller;
-}
-
-static uint32_t add_place(struct profile_reading *reading, uint32_t caller, uint32_t id,
-                          uint32_t process, int64_t ns)
-{
-    if (id < 1 || id > reading->places->len) {
-        ittg_loader_note_undefined(reading->loader, reading->writer);
-        uint32_t unknown = name_function(reading, ITTG_UNKNOWN_TEXT, ITTG_UNKNOWN_TEXT);
-        return add_frame(reading, (struct ittg_stack_frame){.caller = caller, .function = unknown});
-    }
-
-    const struct sampled_place *place =
-        &g_array_index(reading->places, struct sampled_place, id - 1);
-    return place->function == ITTG_NO_INDEX
-               ? add_generated_frames(reading, caller, process, place->address, ns)
-               : add_frame(reading,
-                           (struct ittg_stack_frame){caller, place->function, place->position});
-}
-
-/* Generated code may have another name at another time. */
-static bool has_lasting_name(const struct profile_reading *reading, uint32_t id)
-{
-    return id >= 1 && id <= reading->places->len &&
-           g_array_index(reading->places, struct sampled_place, id - 1).function != ITTG_NO_INDEX;
-}
-
-/* Returns the innermost frame. The ids begin with the innermost. */
-static uint32_t add_stack(struct profile_reading *reading, struct loaded_thread *thread,
-                          const uint32_t *ids, size_t depth, int64_t ns)
-{
-    uint32_t frame = ITTG_NO_INDEX;
-
-    if (!thread->last_stack)
-        thread->last_stack = g_new0(struct known_caller, SHARED_CALLERS);
-    for (size_t level = 0; level < depth; level++) {
-        uint32_t id = ids[depth - 1 - level];
-        if (level < thread->last_depth && thread->last_stack[level].place == id) {
-            frame = thread->last_stack[level].frame;
-            continue;
-        }
-        frame = add_place(reading, frame, id, thread->result.process, ns);
-        thread->last_depth = MIN(thread->last_depth, level);
-        if (level == thread->last_depth && level < SHARED_CALLERS && has_lasting_name(reading, id))
-            thread->last_stack[thread->last_depth++] = (struct known_caller){id, frame};
-    }
-    return frame;
-}
 
 /* Counts the event. NULL if the file does not define its thread. */
 static struct loaded_thread *thread_of_event(const struct profile_reading *reading, uint32_t id,
@@ -346,31 +154,18 @@ static struct loaded_thread *thread_of_event(const struct profile_reading *readi
 static bool read_sample(struct profile_reading *reading, struct ittg_event *event)
 {
     struct ittg_sample_record record;
-    uint32_t ids[ITTG_MAX_SAMPLE_DEPTH];
-    size_t depth = ittg_event_take(event, &record, sizeof(record)) ? take_places(event, ids) : 0;
-    struct loaded_thread *thread = depth ? thread_of_event(reading, record.thread, true) : NULL;
 
+    if (!ittg_event_take(event, &record, sizeof(record)) || event->payload_size < sizeof(uint32_t))
+        return false;
+    struct loaded_thread *thread = thread_of_event(reading, record.thread, true);
     if (thread) {
         int64_t ns = ittg_stored_ns(record.ns);
-        struct ittg_stack_sample sample = {ns, record.weight_ns,
-                                           add_stack(reading, thread, ids, depth, ns)};
+        struct ittg_stack_sample sample = {
+            ns, record.weight_ns,
+            ittg_stack_reading_take(reading->stacks, &thread->owner, event, ns)};
         g_array_append_val(thread->samples, sample);
     }
-    return depth;
-}
-
-static uint32_t frame_of_stack(struct profile_reading *reading, struct loaded_thread *thread,
-                               uint32_t id, int64_t ns)
-{
-    if (id < 1 || id > reading->stacks->len)
-        return ITTG_NO_INDEX;
-
-    struct defined_stack *stack = &g_array_index(reading->stacks, struct defined_stack, id - 1);
-    if (stack->frame == ITTG_NO_INDEX && stack->depth)
-        stack->frame = add_stack(reading, thread,
-                                 &g_array_index(reading->stack_places, uint32_t, stack->first_id),
-                                 stack->depth, ns);
-    return stack->frame;
+    return true;
 }
 
 static struct ittg_recorded_wait wait_of(struct profile_reading *reading,
@@ -381,8 +176,9 @@ static struct ittg_recorded_wait wait_of(struct profile_reading *reading,
         .begin_ns = ittg_stored_ns(record->begin_ns),
         .end_ns = ittg_stored_ns(MAX(record->begin_ns, record->end_ns)),
         .object = record->object,
-        .frame = frame_of_stack(reading, thread, record->stack, ittg_stored_ns(record->end_ns)),
-        .name = find_name(reading, record->name, ITTG_CATEGORY_WAIT_OBJECT),
+        .frame = ittg_stack_reading_find(reading->stacks, &thread->owner, record->stack,
+                                         ittg_stored_ns(record->end_ns)),
+        .name = ittg_loader_find_name(reading->loader, record->name, ITTG_CATEGORY_WAIT_OBJECT),
         .kind = record->kind < ITTG_WAIT_KINDS ? record->kind : ITTG_WAIT_UNKNOWN,
         .flags = record->flags,
     };
@@ -469,8 +265,10 @@ static bool read_state(struct profile_reading *reading, struct ittg_event *event
     return true;
 }
 
-static bool read_event(struct profile_reading *reading, struct ittg_event *event)
+static bool read_event(void *data, struct ittg_event *event)
 {
+    struct profile_reading *reading = data;
+
     switch (event->kind) {
     case ITTG_RECORD_SAMPLE:
         return read_sample(reading, event);
@@ -491,10 +289,11 @@ static bool read_event(struct profile_reading *reading, struct ittg_event *event
 
 /* ---- All of it ---- */
 
-static void read_chunks(struct profile_reading *reading, bool definitions)
+void ittg_load_observations(struct ittg_loader *loader, const struct ittg_writer *writer,
+                            bool definitions, bool (*read)(void *data, struct ittg_event *event),
+                            void *data)
 {
-    struct ittg_reader *reader = &reading->loader->reader;
-    const struct ittg_writer *writer = reading->writer;
+    struct ittg_reader *reader = &loader->reader;
 
     for (size_t i = 0; i < writer->chunk_count; i++) {
         const struct ittg_chunk_entry *entry = &writer->chunks[i];
@@ -507,8 +306,7 @@ static void read_chunks(struct profile_reading *reading, bool definitions)
             continue;
 
         while (ittg_chunk_next_event(&chunk, &event))
-            well_formed &=
-                definitions ? read_definition(reading, &event) : read_event(reading, &event);
+            well_formed &= read(data, &event);
         if (!well_formed || chunk.next != chunk.end)
             ittg_reader_note_damage(reader, entry->offset, "a sampler's record is malformed");
     }
@@ -518,14 +316,12 @@ static void read_writer(struct profile_reading *reading, const struct ittg_write
 {
     reading->writer = writer;
     reading->first_thread = reading->threads->len;
-    g_array_set_size(reading->places, 0);
-    g_array_set_size(reading->stacks, 0);
-    g_array_set_size(reading->stack_places, 0);
+    ittg_stack_reading_enter(reading->stacks, writer);
 
     ittg_loader_bind_names(reading->loader, writer, true);
-    read_chunks(reading, true);
+    ittg_load_observations(reading->loader, writer, true, read_definition, reading);
     find_processes(reading);
-    read_chunks(reading, false);
+    ittg_load_observations(reading->loader, writer, false, read_event, reading);
     ittg_loader_bind_names(reading->loader, writer, false);
 }
 
@@ -543,7 +339,7 @@ static void take_threads(struct profile_reading *reading, struct ittg_profile *p
         ittg_bulk_sort(read->samples, compare_samples);
         ittg_bulk_sort(read->waits, compare_waits);
         ittg_bulk_sort(read->totals, compare_totals);
-        g_free(read->last_stack);
+        g_free(read->owner.last_stack);
         *thread = read->result;
         thread->sample_count = read->samples->len;
         thread->samples = (struct ittg_stack_sample *)g_array_free(read->samples, false);
@@ -611,25 +407,18 @@ static void drop_idle_observer(struct ittg_loader *loader)
 void ittg_load_profile(struct ittg_loader *loader)
 {
     struct ittg_profile *profile = loader->timeline->profile = g_new0(struct ittg_profile, 1);
+    struct ittg_loaded_symbols *symbols = ittg_loaded_symbols_read(loader);
     struct profile_reading reading = {
         .loader = loader,
-        .definitions = g_array_new(false, true, sizeof(struct ittg_source_position)),
-        .frames = g_array_new(false, false, sizeof(struct ittg_stack_frame)),
+        .stacks = ittg_stack_reading_new(loader, symbols),
         .threads = g_array_new(false, false, sizeof(struct loaded_thread)),
-        .frame_index = g_tree_new_full(compare_frames, NULL, g_free, NULL),
-        .process_index = g_tree_new_full(ittg_loader_compare_ids, NULL, NULL, NULL),
-        .places = g_array_new(false, false, sizeof(struct sampled_place)),
-        .stacks = g_array_new(false, false, sizeof(struct defined_stack)),
-        .stack_places = g_array_new(false, false, sizeof(uint32_t)),
+        .process_index = g_tree_new_full(compare_processes, NULL, g_free, NULL),
         .wakes = g_array_new(false, false, sizeof(struct ittg_recorded_wake)),
     };
 
     loader->timeline->counted_process_count = loader->timeline->traced_process_count;
     for (guint i = 0; i < loader->timeline->traced_process_count; i++)
-        g_tree_insert(
-            reading.process_index,
-            GUINT_TO_POINTER(g_array_index(loader->processes, struct ittg_process, i).pid),
-            GUINT_TO_POINTER(i + 1));
+        index_process(&reading, i);
     for (guint i = 0; i < loader->writers->len; i++) {
         const struct ittg_writer *writer = &g_array_index(loader->writers, struct ittg_writer, i);
         if (writer->observes || writer->totals_thread)
@@ -639,17 +428,11 @@ void ittg_load_profile(struct ittg_loader *loader)
     drop_idle_observer(loader);
     take_threads(&reading, profile);
     link_tracks(loader, profile);
-    profile->frame_count = reading.frames->len;
+    ittg_stack_reading_finish(reading.stacks, profile);
+    ittg_loaded_symbols_finish(symbols, profile);
     count_sampled(loader->timeline);
-    profile->frames = (struct ittg_stack_frame *)g_array_free(reading.frames, false);
-    profile->definition_count = reading.definitions->len;
-    profile->definitions = (struct ittg_source_position *)g_array_free(reading.definitions, false);
     profile->wake_count = reading.wakes->len;
     profile->wakes = (struct ittg_recorded_wake *)g_array_free(reading.wakes, false);
     g_array_unref(reading.threads);
-    g_array_unref(reading.places);
-    g_array_unref(reading.stacks);
-    g_array_unref(reading.stack_places);
-    g_tree_unref(reading.frame_index);
     g_tree_unref(reading.process_index);
 }

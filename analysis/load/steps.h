@@ -60,6 +60,12 @@ void ittg_load_functions(struct ittg_loader *loader);
 /* samples.c: reads all that goes into the profile. It may add names and processes. */
 void ittg_load_profile(struct ittg_loader *loader);
 
+/* samples.c: gives each record of the writer's definitions, or else of its observations, to `read`.
+ */
+void ittg_load_observations(struct ittg_loader *loader, const struct ittg_writer *writer,
+                            bool definitions, bool (*read)(void *data, struct ittg_event *event),
+                            void *data);
+
 /* frames.c: pairs a writer's frame edges. The series need the timeline's tracks and submits. */
 void ittg_load_frames(struct ittg_loader *loader, struct ittg_writer *writer);
 void ittg_load_series(struct ittg_loader *loader);

@@ -56,6 +56,7 @@ static void fill_causal(struct ittg_table *table, const struct ittg_report_input
 
     add_rows(table, input->timeline, causal);
     ittg_causal_free(causal);
+    table->holds_functions = true;
 }
 
 const struct ittg_report ittg_causal_report =

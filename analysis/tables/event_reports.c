@@ -150,6 +150,7 @@ static void fill_stats(struct ittg_table *table, const struct ittg_report_input 
                     STATS_CELLS(stats));
     }
     sort_by(table, "total_ns");
+    table->holds_functions = table->columns == function_columns;
 }
 
 const struct ittg_report ittg_gpu_report = VARIANT_REPORT(

@@ -267,6 +267,7 @@ static void fill_by_series(struct ittg_table *table, const struct ittg_report_in
             adders[input->variant](table, &explainer, &part);
     }
     ittg_explainer_clear(&explainer);
+    table->holds_functions = true;
 }
 
 const struct ittg_report ittg_frames_report =

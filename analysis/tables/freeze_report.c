@@ -96,6 +96,7 @@ static void fill_freeze(struct ittg_table *table, const struct ittg_report_input
             add_queue(table, &freeze, work);
     }
     ittg_freeze_clear(&freeze);
+    table->holds_functions = true;
 }
 
 const struct ittg_report ittg_freeze_report =

@@ -52,6 +52,7 @@ static void fill_path(struct ittg_table *table, const struct ittg_report_input *
     sort_by(table, "total_ns");
     ittg_self_times_free(self_times);
     ittg_path_tally_clear(&tally);
+    table->holds_functions = true;
 }
 
 const struct ittg_report ittg_path_report =

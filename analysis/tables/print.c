@@ -1,5 +1,7 @@
 #include "analysis/tables/print.h"
 
+#include "analysis/answers/self_times.h"
+#include "analysis/function_name.h"
 #include "analysis/text.h"
 
 #include <inttypes.h>
@@ -17,7 +19,30 @@ struct shown_column {
     size_t width;
 };
 
-void ittg_cell_format(GString *text, const struct ittg_table *table, size_t row, size_t column)
+/* The text may be a path of several. Within a template's arguments, " > " closes them. */
+static char *fit_functions(const char *text, size_t width)
+{
+    GString *fitted = g_string_new(NULL);
+    int depth = 0;
+
+    for (const char *name = text, *at = text;; at++) {
+        if (*at && (depth > 0 || !g_str_has_prefix(at, ITTG_PATH_SEPARATOR))) {
+            depth += (*at == '<') - (*at == '>' && depth > 0);
+            continue;
+        }
+        g_autofree char *whole = g_strndup(name, (size_t)(at - name));
+        g_autofree char *part = ittg_function_name_fit(whole, width);
+        g_string_append(fitted, part);
+        if (!*at)
+            return g_string_free(fitted, false);
+        g_string_append(fitted, ITTG_PATH_SEPARATOR);
+        name = at + strlen(ITTG_PATH_SEPARATOR);
+        at = name - 1;
+    }
+}
+
+static void format_cell(GString *text, const struct ittg_table *table, size_t row, size_t column,
+                        size_t function_width)
 {
     union ittg_cell cell = ittg_table_row(table, row)[column];
 
@@ -27,7 +52,9 @@ void ittg_cell_format(GString *text, const struct ittg_table *table, size_t row,
     }
     switch (table->columns[column].type) {
     case ITTG_COLUMN_TEXT: {
-        g_autofree char *safe = ittg_text_escape(cell.text);
+        g_autofree char *fitted =
+            table->holds_functions ? fit_functions(cell.text, function_width) : NULL;
+        g_autofree char *safe = ittg_text_escape(fitted ?: cell.text);
         g_string_assign(text, safe);
         break;
     }
@@ -56,6 +83,11 @@ void ittg_cell_format(GString *text, const struct ittg_table *table, size_t row,
     }
 }
 
+void ittg_cell_format(GString *text, const struct ittg_table *table, size_t row, size_t column)
+{
+    format_cell(text, table, row, column, MAX_ALIGNED_WIDTH);
+}
+
 /* Line 0 holds the titles. */
 static void format_line_cell(GString *text, const struct ittg_table *table,
                              const struct ittg_text_layout *layout, size_t line, size_t index)
@@ -67,7 +99,7 @@ static void format_line_cell(GString *text, const struct ittg_table *table,
         g_string_truncate(text, ittg_column_title_length(column));
         return;
     }
-    ittg_cell_format(text, table, line - 1, index);
+    format_cell(text, table, line - 1, index, layout->max_text_width ?: MAX_ALIGNED_WIDTH);
     if (layout->max_text_width && column->type == ITTG_COLUMN_TEXT)
         ittg_text_shorten(text, layout->max_text_width);
     for (size_t steps = ittg_table_indent(table, line - 1, index); steps; steps--)

@@ -83,6 +83,7 @@ static void fill_hotspots(struct ittg_table *table, const struct ittg_report_inp
     g_free(frames);
     sort_by(table, "total_ns");
     sort_by(table, "self_ns");
+    table->holds_functions = true;
 }
 
 /* ---- lines ---- */
@@ -123,6 +124,7 @@ static void fill_lines(struct ittg_table *table, const struct ittg_report_input 
     }
     g_free(frames);
     sort_by(table, "self_ns");
+    table->holds_functions = true;
 }
 
 /* ---- threads ---- */
@@ -220,6 +222,7 @@ static void fill_tree(struct ittg_table *table, const struct ittg_report_input *
             ADD_ROW(table, tasks_up, subject, NUMBER(node->depth), NUMBER(node->count),
                     NUMBER(node->total_ns), TEXT(name->domain), TEXT(name->text), TEXT(kept));
     }
+    table->holds_functions = source != ITTG_STACKS_OF_TASKS;
 }
 
 const struct ittg_report ittg_hotspots_report =

@@ -43,6 +43,7 @@ struct ittg_table {
     /* Its first column is a depth, and its last two a name and a path. People are shown the name,
      * indented, for all three. Sorting makes it a plain table. */
     bool is_tree;
+    bool holds_functions; /* People are shown long names of functions in a shorter form. */
 };
 
 struct ittg_table *ittg_table_new(const struct ittg_column *columns, size_t column_count);

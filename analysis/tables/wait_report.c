@@ -182,6 +182,7 @@ static void fill_waits(struct ittg_table *table, const struct ittg_report_input 
     ittg_wait_sites_clear(&sites);
     sort_by(table, "total_ns");
     sort_by(table, "on_path_ns");
+    table->holds_functions = true;
 }
 
 const struct ittg_report ittg_waits_report =

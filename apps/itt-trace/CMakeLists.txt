@@ -30,6 +30,7 @@ add_executable(itt-trace
   record_summary.c
   report.c
   run_options.c
+  symbolize.c
   traced_run.c
   verdict_text.c
 )

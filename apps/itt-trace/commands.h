@@ -16,7 +16,7 @@
 typedef int ittg_command_function(int argc, char **argv, GError **error);
 
 ittg_command_function ittg_causal_main, ittg_compare_main, ittg_control_main, ittg_doctor_main,
-    ittg_export_main, ittg_import_main, ittg_record_main, ittg_report_main;
+    ittg_export_main, ittg_import_main, ittg_record_main, ittg_report_main, ittg_symbolize_main;
 
 /* Sets the error and is false, as in `return ITTG_COMMAND_FAIL(error, "...")`. */
 #define ITTG_COMMAND_FAIL(error, ...) (g_set_error(error, ITTG_ERROR, 0, __VA_ARGS__), false)

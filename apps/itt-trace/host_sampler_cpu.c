@@ -7,7 +7,7 @@
 #include "cpu_perf/host/waits/wait_source.h"
 #include "cpu_perf/host/watcher/watcher_source.h"
 #include "runtime/runtime.h"
-#include "symbols/instrumented.h"
+#include "symbols/late_names.h"
 
 #include <errno.h>
 
@@ -22,6 +22,7 @@
 
 static GPtrArray *sources;
 static struct ittg_perf_request perf_request; /* Its rate is zero unless perf events are used. */
+static struct ittg_module_set *modules;
 static struct ittg_sampler *sampler;
 static char *fallback_note;
 
@@ -33,7 +34,8 @@ static void add_source(struct ittg_sample_source *source, int index, const char 
         ittg_command_say("warning: cannot %s: %s.", action, g_strerror(errno));
 }
 
-static void prepare_timer(const struct ittg_traced_run *run, uint32_t hz, char ***environment)
+static struct ittg_sample_source *prepare_timer(const struct ittg_traced_run *run, uint32_t hz,
+                                                char ***environment)
 {
     struct ittg_sample_source *source =
         ittg_timer_source_open(run->file.header->run_id, hz, environment);
@@ -41,6 +43,15 @@ static void prepare_timer(const struct ittg_traced_run *run, uint32_t hz, char *
     add_source(source, 0, "sample");
     if (source)
         ittg_environment_add_preload(environment, ITTG_TIMER_PRELOAD);
+    return source;
+}
+
+static void prepare_timer_for_wine(const struct ittg_traced_run *run, char ***environment)
+{
+    struct ittg_sample_source *source = prepare_timer(run, run->settings->sample_hz, environment);
+
+    if (source)
+        ittg_timer_source_limit_to_wine(source);
 }
 
 static void prepare_hooks(const struct ittg_traced_run *run, char ***environment)
@@ -60,6 +71,8 @@ static void prepare_dense_sampling(const struct ittg_traced_run *run, char ***en
 
     if (!error) {
         perf_request = request;
+        if (run->settings->causes && ittg_timer_source_is_harmless())
+            prepare_timer_for_wine(run, environment);
         return;
     }
     prepare_timer(run, request.hz, environment);
@@ -136,7 +149,9 @@ static void start(const struct ittg_traced_run *run, pid_t program)
         add_source(ittg_perf_source_open(program, perf_request), 0, "sample");
     if (settings->causes)
         add_source(ittg_watcher_source_open(run->file.header, program), -1, "watch the program");
+    modules = ittg_module_set_new(!settings->sample_hz);
     struct ittg_sampling_plan plan = {.header = run->file.header,
+                                      .modules = modules,
                                       .finds_spins = settings->causes,
                                       .is_light = !settings->sample_hz};
     if (sources->len)
@@ -148,11 +163,16 @@ static void start(const struct ittg_traced_run *run, pid_t program)
 static void stop(const struct ittg_traced_run *run)
 {
     g_clear_pointer(&sampler, ittg_sampler_stop);
-    if (!run->settings->functions || !ittg_traced_run_join(run))
+    if (!modules)
         return;
 
-    ittg_runtime_use_reserve();
-    if (ittg_instrumented_add_symbols(run->file.path) == 0)
+    bool lacks_functions = run->settings->functions;
+    if (lacks_functions || ittg_module_set_find_late(modules, NULL, NULL)) {
+        ittg_runtime_use_reserve();
+        lacks_functions &= ittg_late_names_finish_run(run->file.path, modules) == 0;
+    }
+    g_clear_pointer(&modules, ittg_module_set_free);
+    if (lacks_functions)
         ittg_command_say("warning: no function was recorded. --functions needs a program that is "
                          "built with -finstrument-functions and linked dynamically.");
 }

@@ -19,6 +19,8 @@ static const struct {
     {"compare", ittg_compare_main, "List what changed between captures, and gate on it"},
     {"causal", ittg_causal_main, "Find by experiment what is worth making faster"},
     {"export", ittg_export_main, "Write a capture in the format of Perfetto or another tool"},
+    {"symbolize", ittg_symbolize_main,
+     "Name a capture's addresses from debug files that came later"},
     {"control", ittg_control_main, "Pause, resume or mark a capture while it is being written"},
     {"import", ittg_import_main, "Turn a recording of i915-perf-recorder into a capture"},
     {"doctor", ittg_doctor_main, "Check the installation, the drivers and the permissions"},
@@ -30,7 +32,7 @@ static void print_usage(FILE *out)
           "Traces the frames, GPU work and ITT tasks of a program.\n\nCommands:\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs(
         "\n`itt-trace COMMAND --help` lists a command's options, and `itt-trace --version` gives\n"
         "the version. `itt-gpuview FILE` shows a capture on a timeline.\n",

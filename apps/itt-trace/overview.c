@@ -1,5 +1,6 @@
 #include "apps/itt-trace/overview.h"
 
+#include "analysis/answers/symbol_advice.h"
 #include "analysis/causal/wording.h"
 #include "analysis/code.h"
 #include "analysis/experiments.h"
@@ -203,6 +204,26 @@ static void print_first_rows(FILE *out, const char *title, const char *name,
     ittg_table_free(table);
 }
 
+static void print_sampled_functions(FILE *out, const struct ittg_timeline *timeline,
+                                    const struct ittg_selection *selection)
+{
+    static const char *const shown[] = {"name", "module", "samples", "self_ns", "total_ns", NULL};
+    struct ittg_table *table =
+        ittg_report_table_with_subjects(ittg_report_find("hotspots", NULL), timeline, selection);
+    g_autoptr(GPtrArray) unnamed = g_ptr_array_new();
+
+    if (table->rows->len) {
+        fputs("\nSampled functions, by self time", out);
+        print_leading_rows(out, table, "hotspots", "first", shown);
+    }
+    /* With frames, the advice is about their causes. */
+    if (table->rows->len && !selection->series)
+        ittg_symbol_advice_add_function(unnamed,
+                                        &timeline->names[ittg_table_subject(table, 0).index]);
+    ittg_verdict_text_print_symbol_advice(out, ittg_symbol_advice_text(unnamed));
+    ittg_table_free(table);
+}
+
 /* These are too many or too long to list, so the overview only points to their tables. */
 static void print_other_counts(FILE *out, const struct ittg_timeline *timeline)
 {
@@ -254,7 +275,7 @@ static void print_answers(FILE *out, const char *path, const struct ittg_timelin
     if (frozen)
         ittg_verdict_text_print_freeze(out, timeline, frozen);
     ittg_verdict_text_print(out, &verdict, frozen);
-    ittg_verdict_text_print_hitches(out, &explainer, selection);
+    ittg_verdict_text_print_hitches(out, &explainer, selection, &verdict);
     print_best_target(out, timeline, selection);
     fputc('\n', out);
     print_heading(out, path, timeline);
@@ -292,10 +313,7 @@ void ittg_overview_print(FILE *out, const char *path, const struct ittg_timeline
     print_top_rows(out, "Tasks", "tasks", timeline, selection, sort);
     print_top_rows(out, "Regions and events", "regions", timeline, selection, sort);
     print_top_rows(out, "Functions", "functions", timeline, selection, sort);
-    print_first_rows(
-        out, "Sampled functions, by self time", "hotspots",
-        (const char *const[]){"name", "module", "samples", "self_ns", "total_ns", NULL}, timeline,
-        selection);
+    print_sampled_functions(out, timeline, selection);
     print_first_rows(
         out, "Synchronisation, by wait time", "sync",
         (const char *const[]){"name", "waits", "wait_ns", "max_wait_ns", "address", NULL}, timeline,

@@ -2,6 +2,7 @@
 
 #include "analysis/answers/freeze_text.h"
 #include "analysis/answers/hitch_text.h"
+#include "analysis/answers/symbol_advice.h"
 #include "analysis/query.h"
 #include "analysis/text.h"
 #include "util/order.h"
@@ -143,8 +144,34 @@ static void print_longest_gap(FILE *out, const struct ittg_timeline *timeline,
     g_free(gaps.frames);
 }
 
+/* For g_free; NULL if the verdict and the listed findings have names for their causes. */
+static char *advice_on_symbols(const struct ittg_verdict *verdict,
+                               const struct ittg_findings *findings)
+{
+    g_autoptr(GPtrArray) unnamed = g_ptr_array_new();
+
+    ittg_symbol_advice_add_cause(unnamed, verdict->timeline, ittg_verdict_top(verdict));
+    for (guint i = 0; i < MIN(findings->all->len, LISTED_FINDINGS); i++) {
+        const struct ittg_explanation *why =
+            &g_array_index(findings->all, struct ittg_finding, i).why;
+        ittg_symbol_advice_add_cause(unnamed, verdict->timeline, &why->cause);
+        ittg_symbol_advice_add_cause(unnamed, verdict->timeline, &why->function);
+    }
+    return ittg_symbol_advice_text(unnamed);
+}
+
+void ittg_verdict_text_print_symbol_advice(FILE *out, char *advice)
+{
+    g_autoptr(GString) text = g_string_new(advice);
+
+    if (advice)
+        print_wrapped(out, text, 0, 2);
+    g_free(advice);
+}
+
 void ittg_verdict_text_print_hitches(FILE *out, const struct ittg_explainer *explainer,
-                                     const struct ittg_selection *selection)
+                                     const struct ittg_selection *selection,
+                                     const struct ittg_verdict *verdict)
 {
     struct ittg_findings findings = ittg_findings_of(explainer, selection);
     const struct ittg_finding *all = (const struct ittg_finding *)findings.all->data;
@@ -165,9 +192,10 @@ void ittg_verdict_text_print_hitches(FILE *out, const struct ittg_explainer *exp
         ittg_finding_text_add(text, explainer->timeline, selection->series, &all[i]);
         print_wrapped(out, text, 2, 4);
     }
-    g_array_unref(findings.all);
     if (selection->series->both_ends_marked)
         print_longest_gap(out, explainer->timeline, selection);
+    ittg_verdict_text_print_symbol_advice(out, advice_on_symbols(verdict, &findings));
+    g_array_unref(findings.all);
 }
 
 void ittg_verdict_text_print_other_series(FILE *out, const struct ittg_explainer *explainer,
@@ -231,6 +259,9 @@ char **ittg_verdict_text_in_brief(const struct ittg_timeline *timeline)
                               &g_array_index(findings.all, struct ittg_finding, i));
         g_strv_builder_add(lines, g_strdelimit(text->str, "\n", ' '));
     }
+    g_autofree char *advice = advice_on_symbols(&verdict, &findings);
+    if (advice)
+        g_strv_builder_add(lines, advice);
     g_array_unref(findings.all);
     ittg_pacing_clear(&verdict.pacing);
     ittg_explainer_clear(&explainer);

@@ -52,6 +52,7 @@ struct ittg_scheduler {
     struct ittg_shared_memory memory;
     struct ittg_experiment_shm *shm;
     struct ittg_sample_source *timer; /* It is NULL once the sampler has taken it over. */
+    struct ittg_module_set *modules;
     struct ittg_sampler *sampler;
     GThread *thread;
     GAsyncQueue *run_ends; /* Gets one item when the program has ended, to wake the thread. */
@@ -372,6 +373,7 @@ struct ittg_scheduler *ittg_scheduler_new(const struct ittg_experiment_plan *pla
                                          .memory = memory,
                                          .shm = memory.bytes,
                                          .timer = timer,
+                                         .modules = ittg_module_set_new(false),
                                          .run_ends = g_async_queue_new(),
                                          .targets = targets,
                                          .choice = {targets, plan->kind, plan->wanted},
@@ -383,7 +385,9 @@ struct ittg_scheduler *ittg_scheduler_new(const struct ittg_experiment_plan *pla
 bool ittg_scheduler_begin_run(struct ittg_scheduler *scheduler, GError **error)
 {
     struct ittg_sampling_plan sampling = {
-        .header = scheduler->header, .listener = {ittg_targets_add_sample, scheduler->targets}};
+        .header = scheduler->header,
+        .modules = scheduler->modules,
+        .listener = {ittg_targets_add_sample, scheduler->targets}};
 
     if (scheduler->timer) {
         GPtrArray *sources = g_ptr_array_new();
@@ -425,6 +429,7 @@ unsigned ittg_scheduler_finish(struct ittg_scheduler *scheduler)
         scheduler->timer->close(scheduler->timer);
     ittg_experiment_writer_clear(&scheduler->writer);
     ittg_targets_free(scheduler->targets);
+    ittg_module_set_free(scheduler->modules);
     ittg_shared_memory_close(&scheduler->memory);
     g_async_queue_unref(scheduler->run_ends);
     g_free(scheduler);

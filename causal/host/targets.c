@@ -2,17 +2,23 @@
 
 #include "causal/host/point_reader.h"
 #include "symbols/code_origin.h"
+#include "symbols/demangle.h"
 #include "util/order.h"
 #include "util/time.h"
 
 #include <math.h>
 
-/* What is known of an address that was on a sampled stack. */
-struct place_targets {
+/* One frame of an address that was on a sampled stack. */
+struct frame_targets {
     struct ittg_causal_target *function, *line; /* Either may be NULL. */
     enum ittg_code_origin origin;
-    bool is_known;
 };
+
+static void free_place(void *frames)
+{
+    if (frames)
+        g_array_unref(frames);
+}
 
 static void free_target(void *data)
 {
@@ -29,7 +35,7 @@ struct ittg_targets *ittg_targets_new(struct ittg_experiment_shm *shm)
     struct ittg_targets *targets = g_new0(struct ittg_targets, 1);
 
     targets->shm = shm;
-    targets->places = g_array_new(false, true, sizeof(struct place_targets));
+    targets->places = g_ptr_array_new_with_free_func(free_place);
     targets->tags = g_array_new(false, false, sizeof(union ittg_sample_tag));
     for (size_t i = 0; i < G_N_ELEMENTS(targets->by_name); i++)
         targets->by_name[i] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_target);
@@ -41,7 +47,7 @@ void ittg_targets_free(struct ittg_targets *targets)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(targets->by_name); i++)
         g_hash_table_unref(targets->by_name[i]);
-    g_array_unref(targets->places);
+    g_ptr_array_unref(targets->places);
     g_array_unref(targets->tags);
     g_mutex_clear(&targets->lock);
     g_free(targets);
@@ -99,30 +105,37 @@ GPtrArray *ittg_targets_list(struct ittg_targets *targets, enum ittg_recorded_ta
 
 /* ---- Samples ---- */
 
-static void learn_place(struct ittg_targets *targets, struct place_targets *place,
-                        const struct ittg_code_address *code)
+static struct frame_targets learn_frame(struct ittg_targets *targets, const char *module_path,
+                                        const char *symbol, struct ittg_source_line at)
 {
-    place->is_known = true;
-    place->origin = ITTG_ORIGIN_RUNTIME;
+    struct frame_targets frame = {.origin = ittg_code_origin_of(module_path, symbol, at.file)};
+    if (frame.origin == ITTG_ORIGIN_ITT_TRACE)
+        return frame;
+
+    g_autofree char *function = *symbol ? ittg_demangle(symbol) : NULL;
+    g_autofree char *line = at.line ? g_strdup_printf("%s:%u", at.file, at.line) : NULL;
+    frame.function = target_named(targets, ITTG_RECORDED_FUNCTION, function);
+    frame.line = target_named(targets, ITTG_RECORDED_LINE, line);
+    return frame;
+}
+
+/* A new array of struct frame_targets, innermost first. */
+static GArray *learn_place(struct ittg_targets *targets, const struct ittg_code_address *code)
+{
+    GArray *place = g_array_new(false, false, sizeof(struct frame_targets));
     if (!code->module)
-        return;
+        return place;
 
     const struct ittg_symbol *symbol = ittg_module_find_function(code->module, code->address);
-    const char *text = symbol ? symbol->text : "";
-    struct ittg_source_lines *lines = ittg_module_lines(code->module);
-    struct ittg_source_line source;
-    ittg_source_lines_find(lines, code->address, &source);
-    if (ittg_code_origin_is_foreign_source(source.file))
-        ittg_source_lines_find_inlining(lines, code->address, ittg_code_origin_is_foreign_source,
-                                        &source);
-    place->origin = ittg_code_origin_of(ittg_module_path(code->module), text, source.file);
-    if (place->origin == ITTG_ORIGIN_ITT_TRACE)
-        return;
-
-    g_autofree char *function = *text ? ittg_symbol_demangle(symbol) : NULL;
-    g_autofree char *line = source.line ? g_strdup_printf("%s:%u", source.file, source.line) : NULL;
-    place->function = target_named(targets, ITTG_RECORDED_FUNCTION, function);
-    place->line = target_named(targets, ITTG_RECORDED_LINE, line);
+    g_autoptr(GArray) frames = ittg_module_find_frames(code->module, code->address);
+    for (guint i = frames->len; i-- > 0;) {
+        const struct ittg_source_frame *frame = &g_array_index(frames, struct ittg_source_frame, i);
+        struct frame_targets learnt =
+            learn_frame(targets, ittg_module_path(code->module),
+                        i || !symbol ? frame->function : symbol->text, frame->at);
+        g_array_append_val(place, learnt);
+    }
+    return place;
 }
 
 static uint32_t hits_in(const struct ittg_causal_target *target, uint32_t context)
@@ -151,28 +164,29 @@ void ittg_targets_add_sample(void *data, uint32_t tag_bits, const struct ittg_co
     struct ittg_targets *targets = data;
     ITTG_TARGETS_LOCK(targets);
     const union ittg_sample_tag tag = {.bits = tag_bits};
-    size_t innermost = depth; /* The first frame of the user's that is outside all of ours. */
+    g_autoptr(GArray) stack = g_array_new(false, false, sizeof(struct frame_targets));
+    guint innermost = G_MAXUINT; /* The first frame of the user's that is outside all of ours. */
 
     targets->samples[tag.context]++;
     targets->sample_count++;
     if (tag.has_point)
         g_array_append_vals(targets->tags, &tag, 1);
     for (size_t i = 0; i < depth; i++) {
-        g_array_set_size(targets->places, MAX(targets->places->len, places[i] + 1));
-        struct place_targets *place =
-            &g_array_index(targets->places, struct place_targets, places[i]);
-        if (!place->is_known)
-            learn_place(targets, place, &frames[i]);
-        if (place->origin == ITTG_ORIGIN_ITT_TRACE) /* So is what it calls, whatever the names. */
-            innermost = depth;
-        else if (place->origin == ITTG_ORIGIN_PROGRAM)
+        g_ptr_array_set_size(targets->places, (int)MAX(targets->places->len, places[i] + 1));
+        GArray **place = (GArray **)&targets->places->pdata[places[i]];
+        *place = *place ?: learn_place(targets, &frames[i]);
+        g_array_append_vals(stack, (*place)->data, (*place)->len);
+    }
+    const struct frame_targets *all = (const struct frame_targets *)stack->data;
+    for (guint i = 0; i < stack->len; i++) {
+        if (all[i].origin == ITTG_ORIGIN_ITT_TRACE) /* So is what it calls, whatever the names. */
+            innermost = G_MAXUINT;
+        else if (all[i].origin == ITTG_ORIGIN_PROGRAM)
             innermost = MIN(innermost, i);
     }
-    for (size_t i = 0; i < depth; i++) {
-        struct place_targets place =
-            g_array_index(targets->places, struct place_targets, places[i]);
-        count_hit(targets, place.function, tag, i == innermost);
-        count_hit(targets, place.line, tag, i == innermost);
+    for (guint i = 0; i < stack->len; i++) {
+        count_hit(targets, all[i].function, tag, i == innermost);
+        count_hit(targets, all[i].line, tag, i == innermost);
     }
 }
 

@@ -28,7 +28,7 @@ struct ittg_targets {
 
     GMutex lock; /* Guards the rest. */
     GHashTable *by_name[ITTG_RECORDED_TARGET_KINDS];
-    GArray *places;
+    GPtrArray *places;
     uint32_t samples[ITTG_SHM_CONTEXTS];
     uint64_t sample_count;
     GArray *tags; /* Of union ittg_sample_tag: those that tell of Coz's latency points. */

@@ -94,11 +94,11 @@ static uint32_t define_name(void *function, uint32_t settled_epoch)
     struct loaded_module module;
 
     if (!find_module(function, &module))
-        return ittg_function_name_define(NULL, (struct ittg_build_id){""}, (uintptr_t)function);
+        return ittg_function_name_define(NULL, "", (uintptr_t)function);
     const char *name = module.map->l_name;
     const char *path =
         *name ? ittg_library_path(name, (uintptr_t)module.header, settled_epoch) : program_path;
-    return ittg_function_name_define(path, build_id_of(&module),
+    return ittg_function_name_define(path, build_id_of(&module).text,
                                      (uintptr_t)function - module.map->l_addr);
 }
 

@@ -7,12 +7,15 @@
 #include "cpu_perf/guest/sampling_timer.h"
 
 #include "capture/shared_memory.h"
+#include "cpu_perf/guest/checked_copy.h"
 #include "cpu_perf/guest/hook.h"
 #include "cpu_perf/guest/own_clock.h"
 #include "cpu_perf/guest/own_stack.h"
 #include "cpu_perf/guest/sandbox.h"
 #include "cpu_perf/guest/signal_stack.h"
+#include "cpu_perf/guest/wine.h"
 #include "cpu_perf/sample_shm.h"
+#include "util/atomic.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -20,7 +23,6 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -29,7 +31,8 @@
 
 static struct ittg_sample_shm *shm;
 static pthread_key_t exit_key;
-static uint32_t process_id;
+static uint32_t process_id, pid_namespace;
+static ittg_aligned_u64 unloaded_ns;
 
 /* One thread stops the timers of all when the process enters a sandbox. */
 static struct timed_thread {
@@ -73,9 +76,10 @@ void ittg_sampling_timers_stop(void)
 bool ittg_sampling_timer_open(void)
 {
     shm = ittg_shared_memory_map(ITTG_SAMPLE_SHM_VARIABLE, sizeof(*shm));
-    if (!shm || !ittg_sandbox_look_around(ITTG_SAMPLE_SHM_VARIABLE))
+    if (!shm || (shm->only_wine && !ittg_wine_runs_here()))
         return false;
 
+    ittg_sandbox_look_around();
     ITTG_OWN_CALLS(calls);
     if (!calls.are_allowed)
         return false;
@@ -86,11 +90,19 @@ bool ittg_sampling_timer_open(void)
 /* A child has none of its parent's timers, and no other thread. */
 void ittg_sampling_timer_enter_process(uint32_t pid)
 {
+    ITTG_OWN_CALLS(calls);
+
     process_id = pid;
+    pid_namespace = calls.are_allowed ? ittg_own_pid_namespace() : 0;
     for (uint32_t i = 0; i < threads_ever_used; i++) {
         threads[i].is_used = &threads[i] == own;
         threads[i].timer = NO_TIMER;
     }
+}
+
+void ittg_sampling_timer_note_unload(void)
+{
+    __atomic_store_n(&unloaded_ns, ittg_own_clock_ns(), __ATOMIC_RELAXED);
 }
 
 static struct timed_thread *claim_thread(void)
@@ -121,6 +133,8 @@ void ittg_sampling_timer_start(void)
     const long every_period[] = {0, period_ns, 0, period_ns}; /* The system call's itimerspec. */
     int timer;
 
+    if (!pid_namespace) /* The command would mistake the thread for another. */
+        return;
     own = own ?: claim_thread();
     event._sigev_un._tid = (pid_t)ittg_libc_thread_id();
     if (own && syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0) {
@@ -168,18 +182,17 @@ static size_t copy_stack(uint8_t *copy, uintptr_t from, bool may_call)
         ittg_own_stack_copy(copy, from, size);
         return size;
     }
-    if (!may_call)
-        return 0;
+    return may_call ? ittg_checked_copy(copy, from, ITTG_STACK_COPY_SIZE) : 0;
+}
 
-    struct iovec whole = {copy, ITTG_STACK_COPY_SIZE};
-    struct iovec pages[ITTG_STACK_COPY_SIZE / ITTG_SMALLEST_PAGE];
-    for (size_t i = 0; i < sizeof(pages) / sizeof(*pages); i++) {
-        pages[i] = (struct iovec){(void *)from, ITTG_SMALLEST_PAGE - from % ITTG_SMALLEST_PAGE};
-        from += pages[i].iov_len;
-    }
-    long size = syscall(SYS_process_vm_readv, process_id, &whole, 1, pages,
-                        sizeof(pages) / sizeof(*pages), 0);
-    return size > 0 ? (size_t)size : 0;
+static const struct ittg_wine_call *find_wine_call(const ucontext_t *context)
+{
+#ifdef __x86_64__
+    return ittg_wine_find_call((uintptr_t)context->uc_mcontext.gregs[REG_RSP]);
+#else
+    (void)context;
+    return NULL;
+#endif
 }
 
 static bool claim_slot(size_t index)
@@ -196,6 +209,11 @@ static void post_sample(const siginfo_t *signal, const ucontext_t *context)
     if (&ittg_sampling_client && !tag)
         return;
 
+    ITTG_OWN_CALLS(calls);
+    const struct ittg_wine_call *wine_call = calls.are_allowed ? find_wine_call(context) : NULL;
+    if (shm->only_wine && !wine_call)
+        return;
+
     size_t index = 0;
     while (index < ITTG_SAMPLE_SLOTS && !claim_slot(index))
         index++;
@@ -209,16 +227,22 @@ static void post_sample(const siginfo_t *signal, const ucontext_t *context)
     slot->tag = tag;
     slot->periods = 1 + (uint32_t)signal->si_overrun;
     slot->ns = ittg_own_clock_ns();
+    slot->unloaded_ns = __atomic_load_n(&unloaded_ns, __ATOMIC_RELAXED);
+    slot->pid_namespace = pid_namespace;
     slot->pid = process_id;
     slot->tid = ittg_libc_thread_id();
 
-    ITTG_OWN_CALLS(calls);
     slot->thread_name[0] = '\0';
     if (calls.are_allowed)
         syscall(SYS_prctl, PR_GET_NAME, slot->thread_name);
     copy_registers(&slot->registers, &context->uc_mcontext);
-    slot->stack_size =
-        (uint32_t)copy_stack(slot->stack, (uintptr_t)slot->registers.stack, calls.are_allowed);
+    slot->registers.wine_call = 0;
+    if (wine_call)
+        slot->stack_size = (uint32_t)ittg_wine_copy_stacks(wine_call, &slot->registers, slot->stack,
+                                                           sizeof(slot->stack));
+    else
+        slot->stack_size =
+            (uint32_t)copy_stack(slot->stack, (uintptr_t)slot->registers.stack, calls.are_allowed);
     __atomic_store_n(&shm->states[index], ITTG_SAMPLE_FULL, __ATOMIC_RELEASE);
 }
 

@@ -36,4 +36,7 @@ void ittg_sampling_timers_stop(void);
 /* Call from the signal's handler. Returns false if the signal is not from one of our timers. */
 bool ittg_sampling_timer_handle(const siginfo_t *signal, const ucontext_t *context);
 
+/* Code may have been unloaded, so that another library can take its place unnoticed. */
+void ittg_sampling_timer_note_unload(void);
+
 #endif

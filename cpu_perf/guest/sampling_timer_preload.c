@@ -24,7 +24,6 @@ ITTG_DECLARE_HOOK(int, sigaction, (int, const struct sigaction *, struct sigacti
 
 /* Zero unless timers run. A child of vfork has another pid, and must not change our memory. */
 static pid_t sampled_process;
-static bool is_foreign;
 
 /* What the program believes the signal's action to be. */
 static struct sigaction their_action;
@@ -80,7 +79,7 @@ static void start_thread(void)
     const uint64_t only_ours = UINT64_C(1) << (ITTG_SAMPLING_SIGNAL - 1);
     uint64_t before = 0;
 
-    if (!calls.are_allowed || is_foreign)
+    if (!calls.are_allowed)
         return;
     if (!program_handles_signal())
         syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &only_ours, &before, sizeof(before));
@@ -88,11 +87,8 @@ static void start_thread(void)
     ittg_sampling_timer_start();
 }
 
-/* The first process of a new pid namespace has the id 1 there, and the command knows it by
- * another. Its children are no better off. */
 static void start_child(void)
 {
-    is_foreign |= ittg_libc_thread_id() == 1;
     sampled_process = (pid_t)ittg_libc_thread_id();
     ittg_sampling_timer_enter_process((uint32_t)sampled_process);
     start_thread();
@@ -140,6 +136,15 @@ ITTG_HOOK(long, syscall, (long number, ...))
     ITTG_READ_ARGUMENTS(number, a, 6);
     ittg_sandbox_notice_call(number, a);
     return ITTG_NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+}
+
+ITTG_HOOK(int, dlclose, (void *library))
+{
+    int result = ITTG_NEXT(dlclose)(library);
+
+    if (sampled_process)
+        ittg_sampling_timer_note_unload();
+    return result;
 }
 
 /* ---- Masks ---- */

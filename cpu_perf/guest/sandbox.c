@@ -1,6 +1,7 @@
 /* The system calls here are bare, since libc's wrappers are cancellation points and are hooked. */
 #include "cpu_perf/guest/sandbox.h"
 
+#include "capture/shared_memory.h"
 #include "cpu_perf/guest/hook.h"
 #include "cpu_perf/guest/own_clock.h"
 #include "cpu_perf/guest/preload.h"
@@ -10,8 +11,6 @@
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -36,30 +35,6 @@ void ittg_own_calls_end(const struct ittg_own_calls *calls)
     errno = calls->error;
 }
 
-int64_t ittg_read_proc_number(const char *path, const char *label)
-{
-    long descriptor = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return -1;
-
-    char text[256];
-    const char *wanted = label;
-    int64_t number = -1;
-    bool is_done = false;
-    for (long size; !is_done && (size = syscall(SYS_read, descriptor, text, sizeof(text))) > 0;) {
-        for (long i = 0; i < size && !is_done; i++) {
-            if (*wanted)
-                wanted = text[i] == *wanted ? wanted + 1 : label + (text[i] == *label);
-            else if (text[i] >= '0' && text[i] <= '9')
-                number = (number < 0 ? 0 : number * 10) + (text[i] - '0');
-            else
-                is_done = number >= 0;
-        }
-    }
-    syscall(SYS_close, descriptor);
-    return number;
-}
-
 /* A thread's CPU clock has its id, inverted, above three bits for the kind of clock. */
 uint32_t ittg_libc_thread_id(void)
 {
@@ -69,25 +44,20 @@ uint32_t ittg_libc_thread_id(void)
     return (uint32_t) ~(clock >> 3);
 }
 
-/* Linux before 5.9 gives only the mode. */
-static int64_t count_filters(const char *status)
+void ittg_sandbox_look_around(void)
 {
-    int64_t count = ittg_read_proc_number(status, "\nSeccomp_filters:");
-    return count >= 0 ? count : ittg_read_proc_number(status, "\nSeccomp:");
+    is_sandboxed = ittg_seccomp_filters_were_added();
 }
 
-bool ittg_sandbox_look_around(const char *variable)
+uint32_t ittg_own_pid_namespace(void)
 {
-    const char *memory = secure_getenv(variable) ?: "";
-    int64_t filters = count_filters("/proc/self/status");
+    char link[32];
+    long size = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/ns/pid", link, sizeof(link));
+    uint32_t inode = 0;
 
-    if (filters > 0) {
-        char status[64];
-        snprintf(status, sizeof(status), "/proc/%ld/status",
-                 strtol(memory + __builtin_strcspn(memory, "0123456789"), NULL, 10));
-        is_sandboxed = filters > count_filters(status);
-    }
-    return ittg_read_proc_number("/proc/thread-self/stat", "") == ittg_libc_thread_id();
+    for (long i = 0; i < size; i++)
+        inode = link[i] >= '0' && link[i] <= '9' ? inode * 10 + (uint32_t)(link[i] - '0') : inode;
+    return inode;
 }
 
 static void enter_sandbox(uint32_t losses)

@@ -15,9 +15,8 @@
 #define ITTG_SYS_MMAP SYS_mmap
 #endif
 
-/* Call as the library loads, with the variable that leads to the command's shared memory. Returns
- * false if the process is in another pid namespace, where the command would mistake its threads. */
-bool ittg_sandbox_look_around(const char *variable);
+/* Call as the library loads. */
+void ittg_sandbox_look_around(void);
 
 /* Call before the program's `syscall` goes on. */
 void ittg_sandbox_notice_call(long number, const long *arguments);
@@ -36,8 +35,8 @@ void ittg_own_calls_end(const struct ittg_own_calls *calls);
     __attribute__((cleanup(ittg_own_calls_end))) const struct ittg_own_calls name = \
         ittg_own_calls_begin()
 
-/* Reads the number after `label` in a small file in /proc. Negative if there is none. */
-int64_t ittg_read_proc_number(const char *path, const char *label);
+/* The inode of the process's pid namespace; zero if there is no /proc to tell. It makes a call. */
+uint32_t ittg_own_pid_namespace(void);
 
 /* The calling thread's id as libc knows it, with no system call. */
 uint32_t ittg_libc_thread_id(void);

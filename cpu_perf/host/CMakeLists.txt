@@ -1,5 +1,6 @@
 add_library(ittg_cpu_perf STATIC
   perf_source.c
+  pid_map.c
   proc_reader.c
   sample_writer.c
   sampler.c

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -194,7 +195,9 @@ static uint64_t read_other(const struct perf_event_header *header, GPtrArray *ev
     switch (header->type) {
     case PERF_RECORD_MMAP2:
         event.kind = ITTG_CPU_MAP;
-        event.range = (struct ittg_mapped_range){words[1], words[1] + words[2], words[3], words[5]};
+        event.range = (struct ittg_mapped_range){words[1], words[1] + words[2], words[3], words[5],
+                                                 makedev(ids[8], ids[9])};
+        event.seen_ns = event.ns;
         text = (const char *)&words[8];
         break;
     case PERF_RECORD_COMM:

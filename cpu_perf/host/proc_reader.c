@@ -1,7 +1,7 @@
 /*
  * A game's maps file takes milliseconds to read, so it is read again only when the size of the
- * process's code has changed, when an address is in none of it, and at long intervals. The last is
- * for a library that takes the place of one of the same size.
+ * process's code has changed, when an address is in none of it, when the process has unloaded a
+ * library, and at long intervals. The last is for code that is replaced without libc's loader.
  */
 #include "cpu_perf/host/proc_reader.h"
 
@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -37,6 +36,7 @@ struct read_process {
     uint64_t fixed_pages; /* All but its data. */
     uint64_t code_kib;
     uint64_t next_read_ns;
+    uint64_t read_ns, unloaded_ns;
     uint64_t checked_in_round, read_in_round;
     bool is_stale;
 };
@@ -170,17 +170,19 @@ static char *read_code_lines(uint32_t pid, uint32_t tid)
 
 static void add_mappings(struct ittg_proc_reader *reader, struct read_process *process, char *lines)
 {
+    /* Samples from before an unload are of the code that was there then. */
+    bool is_new = !process->ranges->len;
     struct ittg_cpu_event event = {ITTG_CPU_MAP, process->pid, process->pid,
-                                   .ns = reader->earliest_ns};
-    struct ittg_mapped_range *range = &event.range;
+                                   .ns =
+                                       MAX(reader->earliest_ns, is_new ? 0 : process->unloaded_ns),
+                                   .seen_ns = process->read_ns};
 
     g_array_set_size(process->ranges, 0);
     for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
-        int path = 0;
-        if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 " %n",
-                   &range->begin, &range->end, &range->offset, &range->inode, &path) == 4) {
-            ittg_cpu_event_add(reader->events, event, line + path, strlen(line + path));
-            g_array_append_val(process->ranges, *range);
+        const char *name = ittg_mapped_range_parse(line, &event.range);
+        if (name) {
+            ittg_cpu_event_add(reader->events, event, name, strlen(name));
+            g_array_append_val(process->ranges, event.range);
         }
     }
 }
@@ -188,6 +190,8 @@ static void add_mappings(struct ittg_proc_reader *reader, struct read_process *p
 static void read_code(struct ittg_proc_reader *reader, struct read_process *process, uint32_t tid)
 {
     uint64_t began_ns = ittg_read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+    process->read_ns = ittg_monotonic_ns();
     g_autofree char *code = read_code_lines(process->pid, tid);
 
     /* Even the same lines are given again, as a file may have been written over. */
@@ -273,7 +277,8 @@ static void follow_process(struct ittg_proc_reader *reader, const struct ittg_cp
     }
     if (process->read_in_round == reader->round)
         return;
-    process->is_stale |= !is_new && !has_code_at(process, address);
+    process->is_stale |=
+        !is_new && (process->unloaded_ns > process->read_ns || !has_code_at(process, address));
     if (reader->now_ns >= process->next_read_ns || (process->is_stale && reader->credit_ns > 0)) {
         process->read_in_round = reader->round;
         read_code(reader, process, event->tid);
@@ -318,6 +323,10 @@ bool ittg_proc_reader_follow(struct ittg_proc_reader *reader, GPtrArray *events,
     for (guint i = first; i < count; i++) {
         const struct ittg_cpu_event *event = events->pdata[i];
         reader->earliest_ns = MIN(reader->earliest_ns, event->ns - !!event->ns);
+        if (event->kind == ITTG_CPU_SAMPLE && event->unloaded_ns) {
+            struct read_process *process = process_of(reader, event->pid);
+            process->unloaded_ns = MAX(process->unloaded_ns, event->unloaded_ns);
+        }
     }
 
     for (guint i = first; i < count; i++) {

@@ -2,6 +2,7 @@
 
 #include "cpu_perf/host/state_writer.h"
 #include "cpu_perf/host/wait_writer.h"
+#include "util/wine_call.h"
 
 /* Definitions may take this share of the capture, up to a size that also bounds our memory. */
 #define ROOM_DIVISOR 4
@@ -10,6 +11,7 @@
 struct ittg_sample_writer {
     struct ittg_sampling_plan plan;
     struct ittg_definition_room room;
+    struct ittg_function_names *names;
     struct ittg_thread_table *threads;
     struct ittg_places *places;
     struct ittg_wait_writer *waits;
@@ -25,8 +27,9 @@ struct ittg_sample_writer *ittg_sample_writer_new(const struct ittg_sampling_pla
 
     writer->plan = *plan;
     writer->room.size = MIN(plan->header->size_limit / ROOM_DIVISOR, LARGEST_ROOM) ?: LARGEST_ROOM;
-    writer->threads = ittg_thread_table_new(&writer->room, plan->is_light);
-    writer->places = ittg_places_new(&writer->room);
+    writer->names = ittg_function_names_new(&writer->room);
+    writer->threads = ittg_thread_table_new(writer->names, &writer->room, plan->is_light);
+    writer->places = ittg_places_new(writer->names, &writer->room);
     writer->waits = ittg_wait_writer_new(writer->threads, writer->places, &writer->room);
     if (source->sees_switches)
         writer->states =
@@ -40,6 +43,7 @@ void ittg_sample_writer_free(struct ittg_sample_writer *writer)
     ittg_wait_writer_free(writer->waits);
     ittg_places_free(writer->places);
     ittg_thread_table_free(writer->threads);
+    ittg_function_names_free(writer->names);
     g_free(writer);
 }
 
@@ -55,8 +59,7 @@ static void follow_sample(struct ittg_sample_writer *writer, const struct ittg_c
     struct ittg_unwound_stack stack;
     uint32_t places[ITTG_MAX_SAMPLE_DEPTH];
 
-    ittg_followed_process_unwind(ittg_thread_table_get(writer->threads, event)->process, event,
-                                 &stack);
+    ittg_thread_table_unwind(writer->threads, event, &stack);
     ittg_places_define_all(writer->places, &stack, places);
     if (listener->on_stack) {
         listener->on_stack(listener->data, event->tag, stack.frames, places, stack.depth);
@@ -103,9 +106,21 @@ static void tell_of_room(struct ittg_sample_writer *writer)
     writer->has_told_of_room = true;
 }
 
+/* Once a timer samples a thread on Wine's Unix side, perf events would count that time again. */
+static bool is_left_to_timer(struct ittg_sample_writer *writer, const struct ittg_cpu_event *event)
+{
+    struct ittg_followed_thread *thread = ittg_thread_table_get(writer->threads, event);
+
+    thread->wine_call = event->registers->wine_call ?: thread->wine_call;
+    return writer->states && thread->wine_call && !event->registers->wine_call &&
+           ittg_wine_call_may_lie_at(thread->wine_call, event->registers->stack);
+}
+
 void ittg_sample_writer_follow(struct ittg_sample_writer *writer,
                                const struct ittg_cpu_event *event)
 {
+    if (event->kind == ITTG_CPU_SAMPLE && is_left_to_timer(writer, event))
+        return;
     if (event->kind != ITTG_CPU_EXIT)
         ittg_thread_table_follow(writer->threads, event);
     if (writer->states)

@@ -5,6 +5,7 @@
 
 #include "cpu_perf/host/source.h"
 #include "symbols/address_space.h"
+#include "symbols/module_set.h"
 
 /* Gets each unwound stack in place of the capture, on the thread that unwinds, where it may use the
  * modules. `places` numbers the frames' addresses, from 1 and with no gaps. */
@@ -14,9 +15,10 @@ struct ittg_stack_listener {
     void *data;
 };
 
-/* All but the header may be zero. */
+/* All but the first two may be zero. They must outlive the sampler. */
 struct ittg_sampling_plan {
     const struct ittg_file_header *header;
+    struct ittg_module_set *modules;
     struct ittg_stack_listener listener;
     bool finds_spins;
     bool is_light; /* Cost comes before detail. */

@@ -34,6 +34,8 @@ struct ittg_sampler {
 
     /* Only the thread that takes events uses these. */
     GPtrArray *pending;
+    struct ittg_module_set *modules;
+    struct ittg_pid_map *pids;
     uint32_t control;
     uint64_t last_round_ns;
     uint64_t last_batch_ns;
@@ -112,6 +114,21 @@ static void hand_over(struct ittg_sampler *sampler, uint64_t before_ns)
         g_ptr_array_unref(batch);
 }
 
+/* This cannot wait for the thread that writes, as processes end and files change. */
+static void complete_event(struct ittg_sampler *sampler, struct ittg_cpu_event *event)
+{
+    if (event->kind == ITTG_CPU_MAP)
+        event->module = ittg_module_set_find(
+            sampler->modules,
+            (struct ittg_mapping){(pid_t)event->pid, &event->range, event->data, event->seen_ns});
+    if (event->kind == ITTG_CPU_FORK || event->kind == ITTG_CPU_EXEC)
+        ittg_pid_map_doubt(sampler->pids, event->pid, event->tid);
+    if (event->pid)
+        event->own_ids = ittg_pid_map_inward(sampler->pids, event->pid, event->tid);
+    if (event->kind == ITTG_CPU_EXIT)
+        ittg_pid_map_note_exit(sampler->pids, event->tid);
+}
+
 static void take_round(struct ittg_sampler *sampler, uint64_t now_ns)
 {
     guint first = sampler->pending->len;
@@ -124,6 +141,8 @@ static void take_round(struct ittg_sampler *sampler, uint64_t now_ns)
     if (sampler->proc_reader &&
         ittg_proc_reader_follow(sampler->proc_reader, sampler->pending, first))
         sampler->new_code_ns = now_ns;
+    for (guint i = first; i < sampler->pending->len; i++)
+        complete_event(sampler, sampler->pending->pdata[i]);
     follow_control(sampler);
     if (lost && !ittg_control_is_paused(sampler->control))
         ittg_emit_lost(lost);
@@ -211,7 +230,11 @@ struct ittg_sampler *ittg_sampler_start(GPtrArray *sources, const struct ittg_sa
                                      .batches = g_async_queue_new(),
                                      .stop_requests = g_async_queue_new(),
                                      .is_light = plan->is_light,
-                                     .pending = g_ptr_array_new()};
+                                     .pending = g_ptr_array_new(),
+                                     .modules = plan->modules,
+                                     .pids = ittg_pid_map_new()};
+    for (guint i = 0; i < sources->len; i++)
+        ((struct ittg_sample_source *)sources->pdata[i])->pids = sampler->pids;
     if (!source->describes_processes)
         sampler->proc_reader = ittg_proc_reader_new(plan->is_light ? LIGHT_IDLE_RATIO : IDLE_RATIO);
     follow_control(sampler);
@@ -241,5 +264,6 @@ void ittg_sampler_stop(struct ittg_sampler *sampler)
     g_async_queue_unref(sampler->batches);
     g_async_queue_unref(sampler->stop_requests);
     g_clear_pointer(&sampler->proc_reader, ittg_proc_reader_free);
+    ittg_pid_map_free(sampler->pids);
     g_free(sampler);
 }

@@ -10,7 +10,7 @@ struct ittg_shared_memory {
     void *bytes; /* The run's id, and then zeros. */
     size_t size;
     int descriptor;
-    char *file; /* NULL unless it needed a name. */
+    struct ittg_memory_server *server; /* It hands the descriptor to containers. Or NULL. */
 };
 
 /* Sets the variable that leads the program to it. False, with errno set, if it fails. */

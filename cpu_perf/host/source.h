@@ -4,6 +4,7 @@
 #define ITTG_CPU_PERF_HOST_SOURCE_H
 
 #include "capture/format.h"
+#include "cpu_perf/host/pid_map.h"
 #include "cpu_perf/sample_shm.h"
 #include "symbols/mapped_range.h"
 
@@ -41,24 +42,30 @@ struct ittg_observed_wait {
 
 struct ittg_cpu_event {
     enum ittg_cpu_event_kind kind;
-    uint32_t pid;
+    uint32_t pid; /* Both are of our own namespace. */
     uint32_t tid;
     uint32_t size; /* Of `data`. */
     uint64_t ns;   /* CLOCK_MONOTONIC */
     union {
-        struct ittg_mapped_range range;
+        struct {
+            struct ittg_mapped_range range;
+            uint64_t seen_ns;           /* When it is known to have been mapped. */
+            struct ittg_module *module; /* The sampler fills this in. */
+        };
         struct {
             uint32_t pid, tid;
         } parent;
         uint32_t state; /* The one that a switch leads to. */
         struct {
             uint64_t weight_ns;
-            uint32_t tag; /* From the sampling timer's client, or zero. */
+            uint64_t unloaded_ns; /* As in a timer's slot. */
+            uint32_t tag;         /* From the sampling timer's client, or zero. */
         };
         struct ittg_observed_wait wait;
         struct ittg_wake_record wake;
         struct ittg_thread_totals_record totals;
     };
+    struct ittg_thread_ids own_ids;   /* The sampler fills this in. */
     struct ittg_registers *registers; /* These two are in the same allocation, or NULL. */
     const char *object_name;
     char data[]; /* Followed by a zero. */
@@ -74,7 +81,8 @@ struct ittg_sample_source {
     /* Appends what has arrived, in any order. Returns how many events were lost. */
     uint64_t (*take)(struct ittg_sample_source *source, GPtrArray *events);
     void (*close)(struct ittg_sample_source *source);
-    bool describes_processes; /* It tells of mappings, names and exits. */
+    struct ittg_pid_map *pids; /* The sampler sets this before it first takes. */
+    bool describes_processes;  /* It tells of mappings, names and exits. */
     bool sees_switches;
     /* The sampling period, if the samples that fall in the kernel are withheld. Otherwise zero. */
     uint64_t withheld_period_ns;
@@ -95,6 +103,10 @@ struct ittg_sample_source *ittg_perf_source_open(pid_t process, struct ittg_perf
 /* Timers run in the preload, which finds the source through a variable that this sets. */
 struct ittg_sample_source *ittg_timer_source_open(uint64_t run_id, uint32_t hz,
                                                   char ***environment);
+
+/* Perf events copy one stack, which on Wine's Unix side does not lead to the program. After this,
+ * the timers sample only there, and are not even started in other programs. */
+void ittg_timer_source_limit_to_wine(struct ittg_sample_source *source);
 
 /* Whether this kernel holds a timer's signal back until the thread returns to its own code. Others
  * may interrupt a call that is about to sleep. */

@@ -1,7 +1,5 @@
 #include "cpu_perf/host/thread_table.h"
 
-#include "symbols/module_set.h"
-
 #include <string.h>
 
 #define RECORDERS_THREAD "itt-trace"
@@ -12,7 +10,8 @@
 struct ittg_thread_table {
     GHashTable *processes; /* By pid. */
     GHashTable *threads;   /* By tid. */
-    struct ittg_module_set *modules;
+    struct ittg_function_names *names;
+    time_t started_s;
     struct ittg_definition_room *room;
     uint32_t defined_count;
     bool is_light;
@@ -24,25 +23,38 @@ static void free_process(void *data)
     g_free(data);
 }
 
-struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *room, bool is_light)
+struct ittg_thread_table *ittg_thread_table_new(struct ittg_function_names *names,
+                                                struct ittg_definition_room *room, bool is_light)
 {
     struct ittg_thread_table *table = g_new(struct ittg_thread_table, 1);
 
     *table = (struct ittg_thread_table){
         .processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
         .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .modules = ittg_module_set_new(is_light),
+        .names = names,
+        .started_s = time(NULL),
         .room = room,
         .is_light = is_light,
     };
     return table;
 }
 
+static void name_generated_code(const struct ittg_thread_table *table,
+                                struct ittg_followed_process *process)
+{
+    if (process->generated)
+        ittg_generated_code_finish(g_steal_pointer(&process->generated), table->names, table->room);
+}
+
 void ittg_thread_table_free(struct ittg_thread_table *table)
 {
+    GHashTableIter each;
+
+    g_hash_table_iter_init(&each, table->processes);
+    for (void *process; g_hash_table_iter_next(&each, NULL, &process);)
+        name_generated_code(table, process);
     g_hash_table_unref(table->threads);
     g_hash_table_unref(table->processes);
-    ittg_module_set_free(table->modules);
     g_free(table);
 }
 
@@ -61,8 +73,10 @@ static void forget(struct ittg_thread_table *table, struct ittg_followed_thread 
 {
     if (!thread)
         return;
-    if (--thread->process->thread_count == 0)
+    if (--thread->process->thread_count == 0) {
+        name_generated_code(table, thread->process);
         g_hash_table_remove(table->processes, GUINT_TO_POINTER(thread->record.pid));
+    }
     g_hash_table_remove(table->threads, GUINT_TO_POINTER(thread->record.tid));
 }
 
@@ -70,8 +84,14 @@ struct ittg_followed_thread *ittg_thread_table_get(struct ittg_thread_table *tab
                                                    const struct ittg_cpu_event *event)
 {
     struct ittg_followed_thread *thread = ittg_thread_table_find(table, event->tid);
-    if (thread && thread->record.pid == event->pid)
+    if (thread && thread->record.pid == event->pid) {
+        if (event->own_ids.pid_namespace && !thread->own_ids.pid_namespace) {
+            thread->own_ids = event->own_ids;
+            thread->record.id = 0; /* The capture cannot change a thread's ids. */
+            thread->described = false;
+        }
         return thread;
+    }
     forget(table, thread);
 
     struct ittg_followed_process *process =
@@ -84,11 +104,29 @@ struct ittg_followed_thread *ittg_thread_table_get(struct ittg_thread_table *tab
     process->thread_count++;
     thread = g_new(struct ittg_followed_thread, 1);
     *thread = (struct ittg_followed_thread){.record = {.pid = event->pid, .tid = event->tid},
+                                            .own_ids = event->own_ids,
                                             .process = process,
                                             .first_seen_ns = event->ns,
                                             .state = ITTG_UNKNOWN_STATE};
     g_hash_table_insert(table->threads, GUINT_TO_POINTER(event->tid), thread);
     return thread;
+}
+
+static void write_thread(const struct ittg_thread_table *table,
+                         const struct ittg_followed_thread *thread)
+{
+    const struct ittg_thread_ids *ids = &thread->own_ids;
+    struct ittg_sampled_thread_record record = {thread->record.id, ids->pid, ids->tid};
+    const char *process_name = thread->process->name;
+    char names[2 * ITTG_COMM_SIZE];
+
+    /* One that ended before its name was read most likely had its process's. */
+    const char *end =
+        stpcpy(stpcpy(names, process_name) + 1, *thread->name ? thread->name : process_name) + 1;
+    ittg_definition_room_write(
+        table->room,
+        ITTG_RECORD_OF(ITTG_RECORD_SAMPLED_THREAD, record, {names, (size_t)(end - names)},
+                       {&ids->pid_namespace, ids->pid_namespace ? sizeof(uint32_t) : 0}));
 }
 
 uint32_t ittg_thread_table_define(struct ittg_thread_table *table,
@@ -104,14 +142,8 @@ uint32_t ittg_thread_table_define(struct ittg_thread_table *table,
          ittg_definition_room_is_full(table->room)))
         return thread->record.id;
 
-    /* One that ended before its name was read most likely had its process's. */
-    const char *process_name = thread->process->name;
-    const char *name = *thread->name ? thread->name : process_name;
     thread->record.id = thread->record.id ?: ++table->defined_count;
-    ittg_definition_room_write(table->room,
-                               ITTG_RECORD_OF(ITTG_RECORD_SAMPLED_THREAD, thread->record,
-                                              {process_name, strlen(process_name) + 1},
-                                              {name, strlen(name) + 1}));
+    write_thread(table, thread);
     thread->described = true;
     return thread->record.id;
 }
@@ -152,30 +184,55 @@ static void follow_fork(struct ittg_thread_table *table, const struct ittg_cpu_e
         rename_thread(child, parent->name);
 }
 
-void ittg_followed_process_unwind(const struct ittg_followed_process *process,
-                                  const struct ittg_cpu_event *event,
-                                  struct ittg_unwound_stack *stack)
+static struct ittg_generated_code *generated_code_of(const struct ittg_thread_table *table,
+                                                     const struct ittg_followed_thread *thread)
 {
+    struct ittg_followed_process *process = thread->process;
+
+    if (!process->generated)
+        process->generated =
+            ittg_generated_code_new((pid_t)thread->record.pid, thread->own_ids.pid_namespace,
+                                    thread->own_ids.pid, table->started_s);
+    return process->generated;
+}
+
+void ittg_thread_table_unwind(struct ittg_thread_table *table, const struct ittg_cpu_event *event,
+                              struct ittg_unwound_stack *stack)
+{
+    const struct ittg_followed_thread *thread = ittg_thread_table_get(table, event);
     struct ittg_stack_copy copy = {event->registers, event->data, event->size, false};
 
     copy.is_at_return = event->kind == ITTG_CPU_WAIT && event->registers->count &&
                         event->registers->pc == event->wait.site;
-    ittg_unwind(process->space, &copy, stack);
+    ittg_unwind(thread->process->space, &copy, stack);
+    for (size_t i = 0; i < stack->depth && !ittg_definition_room_is_short(table->room); i++) {
+        if (!stack->frames[i].module && stack->frames[i].address)
+            ittg_generated_code_add_address(generated_code_of(table, thread),
+                                            stack->frames[i].address, event->ns);
+    }
+}
+
+static void follow_mapping(struct ittg_thread_table *table, const struct ittg_cpu_event *event)
+{
+    const struct ittg_followed_thread *thread = ittg_thread_table_get(table, event);
+
+    if (ittg_generated_code_is_dump(event->data))
+        ittg_generated_code_add_dump(generated_code_of(table, thread), event->data);
+    ittg_address_space_map(thread->process->space, &event->range, event->module);
 }
 
 void ittg_thread_table_follow(struct ittg_thread_table *table, const struct ittg_cpu_event *event)
 {
     switch (event->kind) {
     case ITTG_CPU_MAP:
-        ittg_address_space_map(
-            ittg_thread_table_get(table, event)->process->space, &event->range,
-            ittg_module_set_find(table->modules, (pid_t)event->pid, &event->range, event->data));
+        follow_mapping(table, event);
         break;
     case ITTG_CPU_NAME:
         rename_thread(ittg_thread_table_get(table, event), event->data);
         break;
     case ITTG_CPU_EXEC:
         rename_thread(ittg_thread_table_get(table, event), event->data);
+        name_generated_code(table, ittg_thread_table_get(table, event)->process);
         replace_space(ittg_thread_table_get(table, event)->process, NULL);
         break;
     case ITTG_CPU_FORK:

@@ -4,13 +4,14 @@
 #define ITTG_CPU_PERF_HOST_THREAD_TABLE_H
 
 #include "cpu_perf/host/source.h"
-#include "symbols/definition_room.h"
+#include "symbols/generated/generated_code.h"
 #include "symbols/unwinder.h"
 
 #define ITTG_UNKNOWN_STATE ITTG_STATE_COUNT
 
 struct ittg_followed_process {
     struct ittg_address_space *space;
+    struct ittg_generated_code *generated; /* NULL until it shows any. */
     char name[ITTG_COMM_SIZE];
     uint32_t thread_count;
 };
@@ -18,10 +19,12 @@ struct ittg_followed_process {
 /* It lasts until its exit, or until another process has its tid. */
 struct ittg_followed_thread {
     struct ittg_sampled_thread_record record; /* Its id is zero until it is first written. */
+    struct ittg_thread_ids own_ids;           /* These are written in place of the record's. */
     struct ittg_followed_process *process;
     char name[ITTG_COMM_SIZE];
     bool described; /* The capture has its latest name. */
     uint64_t first_seen_ns;
+    uint64_t wine_call; /* That of the last sample that had one. */
 
     /* These are for state_writer.c. */
     uint32_t state;
@@ -30,9 +33,11 @@ struct ittg_followed_thread {
     uint64_t unsampled_ns; /* Running time until then for which no sample stands yet. */
 };
 
-/* The room must outlive it. If it `is_light`, it leaves out the recorder's own threads, and reads
- * lines only from the program's files, where that is cheap. */
-struct ittg_thread_table *ittg_thread_table_new(struct ittg_definition_room *room, bool is_light);
+/* The names and the room must outlive it. If it `is_light`, it leaves out the recorder's own
+ * threads. A process's generated code gets its names when the process ends, or the table is freed.
+ */
+struct ittg_thread_table *ittg_thread_table_new(struct ittg_function_names *names,
+                                                struct ittg_definition_room *room, bool is_light);
 void ittg_thread_table_free(struct ittg_thread_table *table);
 
 /* Takes in a MAP, NAME, EXEC, FORK or EXIT, and passes over other events. */
@@ -55,8 +60,7 @@ uint32_t ittg_thread_table_define(struct ittg_thread_table *table,
                                   struct ittg_followed_thread *thread, uint64_t now_ns);
 
 /* The event must have registers. */
-void ittg_followed_process_unwind(const struct ittg_followed_process *process,
-                                  const struct ittg_cpu_event *event,
-                                  struct ittg_unwound_stack *stack);
+void ittg_thread_table_unwind(struct ittg_thread_table *table, const struct ittg_cpu_event *event,
+                              struct ittg_unwound_stack *stack);
 
 #endif

@@ -19,9 +19,11 @@ static void read_slot(struct timer_source *timers, const struct ittg_sample_slot
 {
     struct ittg_registers registers = slot->registers;
     uint32_t stack_size = __atomic_load_n(&slot->stack_size, __ATOMIC_RELAXED);
+    struct ittg_thread_ids ids = ittg_pid_map_outward(
+        timers->source.pids, (struct ittg_thread_ids){slot->pid_namespace, slot->pid, slot->tid});
     struct ittg_cpu_event event = {.kind = ITTG_CPU_NAME,
-                                   .pid = slot->pid,
-                                   .tid = slot->tid,
+                                   .pid = ids.pid,
+                                   .tid = ids.tid,
                                    .ns = MIN(slot->ns, ittg_monotonic_ns())};
 
     if (slot->thread_name[0])
@@ -31,6 +33,7 @@ static void read_slot(struct timer_source *timers, const struct ittg_sample_slot
     registers.word_size = registers.word_size == 4 ? 4 : 8;
     event.kind = ITTG_CPU_SAMPLE;
     event.weight_ns = slot->periods * timers->period_ns;
+    event.unloaded_ns = MIN(slot->unloaded_ns, event.ns);
     event.tag = slot->tag;
     event.registers = &registers;
     ittg_cpu_event_add(events, event, slot->stack, MIN(stack_size, ITTG_STACK_COPY_SIZE));
@@ -75,6 +78,11 @@ struct ittg_sample_source *ittg_timer_source_open(uint64_t run_id, uint32_t hz, 
     };
     timers->shm->period_ns = (uint32_t)timers->period_ns;
     return &timers->source;
+}
+
+void ittg_timer_source_limit_to_wine(struct ittg_sample_source *source)
+{
+    ((struct timer_source *)source)->shm->only_wine = true;
 }
 
 /* These are the versions from which each has CONFIG_POSIX_CPU_TIMERS_TASK_WORK. */

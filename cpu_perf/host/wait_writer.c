@@ -1,6 +1,7 @@
 #include "cpu_perf/host/wait_writer.h"
 
 #include "cpu_perf/host/spin_finder.h"
+#include "symbols/demangle.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -209,7 +210,7 @@ static uint32_t stack_of(struct ittg_wait_writer *writer,
     stack.frames[0] = call;
     stack.depth = 1;
     if (event->registers)
-        ittg_followed_process_unwind(process, event, &stack);
+        ittg_thread_table_unwind(writer->threads, event, &stack);
 
     size_t hidden = frames_inside_hook(&stack, call);
     stack.depth -= hidden;
@@ -259,7 +260,7 @@ static uint32_t name_of(struct ittg_wait_writer *writer, struct ittg_address_spa
     if (!offset && variable->name)
         return variable->name;
 
-    g_autofree char *whole = ittg_symbol_demangle(variable);
+    g_autofree char *whole = ittg_demangle(variable->text);
     g_autofree char *part = offset ? g_strdup_printf("%s+%#" PRIx64, whole, offset) : NULL;
     return part ? define_name(writer, part) : (variable->name = define_name(writer, whole));
 }

@@ -31,6 +31,19 @@ uint64_t ittg_elf_file_entry(Dwfl_Module *file)
     return gelf_getehdr(elf_of(file), &header) ? header.e_entry : 0;
 }
 
+const uint8_t *ittg_elf_file_code(Dwfl_Module *file, size_t *size)
+{
+    GElf_Phdr segment;
+
+    for (int i = 0; gelf_getphdr(elf_of(file), i, &segment); i++) {
+        /* Where code shares the first segment, stripping changes the header at its start. */
+        uint64_t header_size = segment.p_offset ? 0 : sizeof(GElf_Ehdr);
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+            return ittg_elf_file_bytes(file, segment.p_vaddr + header_size, size);
+    }
+    return NULL;
+}
+
 const uint8_t *ittg_elf_file_bytes(Dwfl_Module *file, uint64_t address, size_t *size)
 {
     size_t file_size;

@@ -16,6 +16,9 @@ uint64_t ittg_elf_file_entry(Dwfl_Module *file);
 /* The file's bytes from an address to the end of their segment. NULL if it has none there. */
 const uint8_t *ittg_elf_file_bytes(Dwfl_Module *file, uint64_t address, size_t *size);
 
+/* The bytes of its first segment of code; or NULL. */
+const uint8_t *ittg_elf_file_code(Dwfl_Module *file, size_t *size);
+
 /* The size, once unpacked, of all sections whose names begin so. */
 uint64_t ittg_elf_file_section_size(Dwfl_Module *file, const char *prefix);
 

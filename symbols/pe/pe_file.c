@@ -2,14 +2,20 @@
  * copied out by a function that checks its bounds. */
 #include "symbols/pe/pe_file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define HEADER_POINTER_OFFSET 0x3c
 #define MAGIC_OF_64_BITS 0x20b
 #define EXPORT_DIRECTORY 0
 #define EXCEPTION_DIRECTORY 3
+#define DEBUG_DIRECTORY 6
+#define CODEVIEW_TYPE 2
 #define FUNCTION_TYPE 0x20
 #define SECTION_HOLDS_CODE 0x20
+#define CALL_INSTRUCTION 0xe8
+#define FUNCTION_ALIGNMENT 16
+#define MOST_SEARCHED_CODE (128u << 20)
 
 /* An export with no entry for unwinding has no known end. Beyond this it would name its neighbours.
  */
@@ -38,6 +44,11 @@ struct export_directory {
     uint32_t function_count, name_count, functions, names, ordinals;
 };
 
+struct debug_entry {
+    uint32_t unused[3];
+    uint32_t type, size, begin, stored_offset;
+};
+
 struct __attribute__((packed)) coff_symbol {
     union {
         char text[8];
@@ -55,7 +66,7 @@ struct ittg_pe_file {
     GMappedFile *mapped;
     struct file_header header;
     struct section *sections;
-    struct directory exports, functions;
+    struct directory exports, functions, debug;
     uint64_t base;
     uint32_t image_size;
     bool wide;
@@ -100,9 +111,10 @@ static bool read_headers(struct ittg_pe_file *file)
         !read_stored(file, directories - 4, &directory_count, sizeof(directory_count)))
         return false;
 
-    struct directory all[EXCEPTION_DIRECTORY + 1] = {0};
+    struct directory all[DEBUG_DIRECTORY + 1] = {0};
     read_stored(file, directories, all, MIN(directory_count, G_N_ELEMENTS(all)) * sizeof(*all));
     file->exports = all[EXPORT_DIRECTORY];
+    file->debug = all[DEBUG_DIRECTORY];
     file->functions = file->wide ? all[EXCEPTION_DIRECTORY] : (struct directory){0};
     return read_stored(file, optional + file->header.optional_size, file->sections,
                        file->header.section_count * sizeof(*file->sections));
@@ -162,6 +174,21 @@ bool ittg_pe_file_read(const struct ittg_pe_file *file, uint64_t offset, void *c
     return bytes && room >= size && memcpy(copy, bytes, size);
 }
 
+static const struct section *code_section(const struct ittg_pe_file *file)
+{
+    for (size_t i = 0; i < file->header.section_count; i++) {
+        if (file->sections[i].flags & SECTION_HOLDS_CODE)
+            return &file->sections[i];
+    }
+    return NULL;
+}
+
+const uint8_t *ittg_pe_file_code(const struct ittg_pe_file *file, size_t *size)
+{
+    const struct section *section = code_section(file);
+    return section ? ittg_pe_file_bytes(file, file->base + section->begin, size) : NULL;
+}
+
 static bool read_function(const struct ittg_pe_file *file, size_t index,
                           struct ittg_pe_function *function)
 {
@@ -187,6 +214,31 @@ bool ittg_pe_file_find_function(const struct ittg_pe_file *file, uint64_t addres
     return false;
 }
 
+/* A function that leaves the stack alone has no entry, nor has any in a 32-bit file. What is
+ * called, and is aligned as compilers align functions, is taken for one. */
+static void list_called(const struct ittg_pe_file *file, GArray *table)
+{
+    const struct section *section = code_section(file);
+    size_t size = 0;
+    const uint8_t *code = ittg_pe_file_code(file, &size);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    int32_t distance;
+
+    size = MIN(size, MOST_SEARCHED_CODE);
+    for (size_t at = 0; code && at + 1 + sizeof(distance) <= size; at++) {
+        if (code[at] != CALL_INSTRUCTION)
+            continue;
+        memcpy(&distance, code + at + 1, sizeof(distance));
+        uint64_t target = at + 1 + sizeof(distance) + (uint64_t)distance;
+        struct ittg_symbol symbol = {file->base + section->begin + target, size - target,
+                                     .text = ""};
+        if (target < size && target % FUNCTION_ALIGNMENT == 0 &&
+            g_hash_table_add(seen, GSIZE_TO_POINTER(target)) &&
+            !ittg_pe_file_find_function(file, symbol.address, &(struct ittg_pe_function){0}))
+            g_array_append_val(table, symbol);
+    }
+}
+
 void ittg_pe_file_list_nameless(const struct ittg_pe_file *file, GArray *table)
 {
     struct ittg_pe_function function;
@@ -197,6 +249,8 @@ void ittg_pe_file_list_nameless(const struct ittg_pe_file *file, GArray *table)
                                      .text = ""};
         g_array_append_val(table, symbol);
     }
+    list_called(file, table);
+    ittg_symbol_table_sort(table);
 }
 
 /* ---- Symbols ---- */
@@ -206,14 +260,19 @@ static const char *text_within(const uint8_t *bytes, size_t size)
     return bytes && *bytes && memchr(bytes, 0, size) ? (const char *)bytes : NULL;
 }
 
+static uint64_t offset_of_texts(const struct ittg_pe_file *file)
+{
+    return file->header.symbols_offset + sizeof(struct coff_symbol) * file->header.symbol_count;
+}
+
 static const char *text_of_symbol(struct ittg_pe_file *file, const struct coff_symbol *entry)
 {
-    uint64_t texts = file->header.symbols_offset + sizeof(*entry) * file->header.symbol_count;
     size_t size;
 
     if (entry->long_text.zero)
         return g_string_chunk_insert_len(file->texts, entry->text, sizeof(entry->text));
-    const uint8_t *bytes = stored_bytes(file, texts + entry->long_text.offset, &size);
+    const uint8_t *bytes =
+        stored_bytes(file, offset_of_texts(file) + entry->long_text.offset, &size);
     return text_within(bytes, size);
 }
 
@@ -275,4 +334,49 @@ void ittg_pe_file_list_symbols(struct ittg_pe_file *file, GArray *table)
     list_coff_symbols(file, table);
     if (!table->len)
         list_exports(file, table);
+}
+
+/* ---- Debug information ---- */
+
+bool ittg_pe_file_has_coff_symbols(const struct ittg_pe_file *file)
+{
+    return file->header.symbol_count;
+}
+
+/* A long name is a slash, and its offset among the symbols' texts. */
+bool ittg_pe_file_has_dwarf(const struct ittg_pe_file *file)
+{
+    static const char wanted[] = ".debug_info";
+
+    for (size_t i = 0; i < file->header.section_count; i++) {
+        char name[sizeof(wanted)] = "";
+        memcpy(name, file->sections[i].name, sizeof(file->sections[i].name));
+        if (*name == '/' &&
+            read_stored(file, offset_of_texts(file) + strtoul(name + 1, NULL, 10), name,
+                        sizeof(name)) &&
+            memcmp(name, wanted, sizeof(name)) == 0)
+            return true;
+    }
+    return false;
+}
+
+const char *ittg_pe_file_find_pdb(const struct ittg_pe_file *file, struct ittg_pdb_id *id)
+{
+    struct debug_entry entry;
+    char mark[4];
+
+    for (uint64_t at = 0; at < file->debug.size &&
+                          ittg_pe_file_read(file, file->debug.begin + at, &entry, sizeof(entry));
+         at += sizeof(entry)) {
+        uint64_t id_offset = entry.stored_offset + sizeof(mark);
+        size_t size;
+        if (entry.type == CODEVIEW_TYPE &&
+            read_stored(file, entry.stored_offset, mark, sizeof(mark)) &&
+            memcmp(mark, "RSDS", sizeof(mark)) == 0 &&
+            read_stored(file, id_offset, id, sizeof(*id))) {
+            const uint8_t *bytes = stored_bytes(file, id_offset + sizeof(*id), &size);
+            return text_within(bytes, size) ?: "";
+        }
+    }
+    return NULL;
 }

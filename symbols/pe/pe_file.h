@@ -3,6 +3,7 @@
 #ifndef ITTG_SYMBOLS_PE_PE_FILE_H
 #define ITTG_SYMBOLS_PE_PE_FILE_H
 
+#include "symbols/pe/pdb.h"
 #include "symbols/symbol_table.h"
 
 #include <stdbool.h>
@@ -34,7 +35,17 @@ bool ittg_pe_file_find_function(const struct ittg_pe_file *file, uint64_t addres
 /* Appends the functions that the COFF symbols name, or else the exported ones. */
 void ittg_pe_file_list_symbols(struct ittg_pe_file *file, GArray *table);
 
-/* Appends all functions that have rules for unwinding, with no names. */
+/* Appends all functions that have rules for unwinding or are called, in order and with no names. */
 void ittg_pe_file_list_nameless(const struct ittg_pe_file *file, GArray *table);
+
+/* The bytes of its first section of code; or NULL. */
+const uint8_t *ittg_pe_file_code(const struct ittg_pe_file *file, size_t *size);
+
+bool ittg_pe_file_has_coff_symbols(const struct ittg_pe_file *file);
+bool ittg_pe_file_has_dwarf(const struct ittg_pe_file *file);
+
+/* The path that its PDB had when it was linked. It is empty if the file has only an id, and NULL if
+ * it has neither. */
+const char *ittg_pe_file_find_pdb(const struct ittg_pe_file *file, struct ittg_pdb_id *id);
 
 #endif

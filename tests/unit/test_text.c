@@ -80,6 +80,9 @@ static void a_brief_function_name_keeps_its_end(G_GNUC_UNUSED void **state)
         {"video::Driver::createImageFromFile(File*)", "…::createImageFromFile"},
         {"core::heapsink<Cache::Entry<int>, Less>(int)", "core::heapsink<…>"},
         {"math::Vector<float, 4>::operator<(int)", "…::operator<"},
+        {"<w::Grid<u32> as w::Step>::step", "w::Grid<u32>::step"},
+        {"<w::Grid<fn(u8) -> long::Result> as Step>::step", "w::Grid<…>::step"},
+        {"core::ptr::drop_in_place<(u32, u64)>", "…::drop_in_place<…>"},
         {"a_name_that_is_long_and_has_no_scope", "a_name_that_is_long_and_has_no_scope"},
     };
 

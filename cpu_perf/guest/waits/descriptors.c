@@ -4,6 +4,7 @@
 
 #include "cpu_perf/guest/sandbox.h"
 #include "cpu_perf/guest/waits/ring.h"
+#include "util/proc_number.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>

@@ -1,6 +1,7 @@
 #include "cpu_perf/guest/waits/modules.h"
 
 #include "util/next_symbol.h"
+#include "util/program_name.h"
 
 #include <link.h>
 #include <stddef.h>
@@ -16,13 +17,6 @@ void ittg_modules_start(void)
         dlerror();
 }
 
-static bool has_prefix(const char *text, const char *prefix)
-{
-    while (*prefix && *text == *prefix)
-        text++, prefix++;
-    return !*prefix;
-}
-
 bool ittg_address_is_ours(uintptr_t address)
 {
     struct dl_find_object found;
@@ -35,8 +29,9 @@ bool ittg_address_is_ours(uintptr_t address)
             name = letter + 1;
     }
     /* The timer's preload never waits, but passes on the program's calls and starts its threads. */
-    return (has_prefix(name, "libitt_trace_") && !has_prefix(name, "libitt_trace_timer")) ||
-           has_prefix(name, "libVkLayer_itt_trace");
+    return (ittg_text_starts_with(name, "libitt_trace_") &&
+            !ittg_text_starts_with(name, "libitt_trace_timer")) ||
+           ittg_text_starts_with(name, "libVkLayer_itt_trace");
 }
 
 /* Linkers put the dynamic section between the code and the variables. */

@@ -2,6 +2,7 @@
 
 #include "capture/shared_memory.h"
 #include "cpu_perf/guest/sandbox.h"
+#include "util/program_name.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -19,6 +20,7 @@ ITTG_THREAD_LOCAL uint32_t ittg_ring_tid;
 
 /* Points into a page that the kernel clears in a child, since `clone` runs no handlers of fork. */
 static uint32_t *process_id;
+static uint32_t pid_namespace;
 
 /* The program can write over the shared memory, so what decides where we write is kept here. */
 static ITTG_THREAD_LOCAL struct {
@@ -43,14 +45,19 @@ void ittg_rings_tell_of(enum ittg_wait_obstacles obstacle)
     __atomic_fetch_or(&ittg_wait_shm->obstacles, obstacle, __ATOMIC_RELAXED);
 }
 
-/* The first process of a new pid namespace has the id 1 there, and the command knows it by another.
- */
+/* A child may be in a new pid namespace. If that cannot be asked, only its first process shows it,
+ * by having the id 1. */
 static void set_process_id(uint32_t pid)
 {
+    ITTG_OWN_CALLS(calls);
+
+    if (calls.are_allowed)
+        pid_namespace = ittg_own_pid_namespace();
+    bool is_known = pid_namespace && (calls.are_allowed || pid != 1);
     __atomic_store_n(process_id, pid, __ATOMIC_RELAXED);
-    if (pid == 1)
-        ittg_rings_tell_of(ITTG_OBSTACLE_NAMESPACE);
-    if (pid <= 1)
+    if (!is_known)
+        ittg_rings_tell_of(calls.are_allowed ? ITTG_OBSTACLE_NO_PROC : ITTG_OBSTACLE_SANDBOX);
+    if (!is_known || !pid)
         ittg_rings_stop();
 }
 
@@ -65,7 +72,8 @@ static void end_earlier_rings(void)
     for (uint32_t i = 0; i < LOAD(ittg_wait_shm->ring_count) && i < ITTG_WAIT_RINGS; i++) {
         struct ittg_wait_ring_header *header = &ittg_wait_shm->headers[i];
         uint32_t state = __atomic_load_n(&header->state, __ATOMIC_ACQUIRE);
-        if (state == ITTG_RING_OPEN && LOAD(header->pid) == *process_id)
+        if (state == ITTG_RING_OPEN && LOAD(header->pid) == *process_id &&
+            LOAD(header->pid_namespace) == pid_namespace)
             __atomic_compare_exchange_n(&header->state, &state, ITTG_RING_ENDED, false,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED);
     }
@@ -76,10 +84,7 @@ void ittg_rings_start(void)
     ittg_wait_shm = ittg_shared_memory_map(ITTG_WAIT_SHM_VARIABLE, sizeof(*ittg_wait_shm));
     if (!ittg_wait_shm)
         return;
-    if (!ittg_sandbox_look_around(ITTG_WAIT_SHM_VARIABLE)) {
-        ittg_rings_tell_of(ITTG_OBSTACLE_NAMESPACE);
-        return;
-    }
+    ittg_sandbox_look_around();
     process_id =
         mmap(NULL, sizeof(*process_id), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (process_id == MAP_FAILED || pthread_atfork(NULL, NULL, start_child) != 0)
@@ -93,6 +98,11 @@ void ittg_rings_start(void)
         ittg_rings_tell_of(ITTG_OBSTACLE_SANDBOX);
     }
     *process_id = calls.are_allowed ? (uint32_t)getpid() : ittg_libc_thread_id();
+    pid_namespace = ittg_own_pid_namespace();
+    if (!pid_namespace) {
+        ittg_rings_tell_of(ITTG_OBSTACLE_NO_PROC);
+        return;
+    }
     end_earlier_rings();
     __atomic_fetch_or(&ittg_hook_duties, ITTG_HOOKS_RECORD, __ATOMIC_RELEASE);
 }
@@ -129,10 +139,10 @@ static void open_ring(uint32_t index)
         __atomic_store_n(&own.ring->named[i], 0, __ATOMIC_RELAXED);
     own.header->pid = own.pid;
     own.header->tid = ittg_ring_tid;
+    own.header->pid_namespace = pid_namespace;
     own.header->head = own.header->tail = own.header->counted = 0;
-    const char *name = program_invocation_short_name ?: "";
-    for (size_t i = 0; i < sizeof(own.header->program); i++)
-        own.header->program[i] = *name ? *name++ : '\0';
+    ittg_program_name_of(program_invocation_name ?: "", own.header->program,
+                         sizeof(own.header->program));
 
     uint32_t count = LOAD(ittg_wait_shm->ring_count);
     while (count <= index &&

@@ -3,8 +3,10 @@
 #include "cpu_perf/guest/waits/wait_stack.h"
 
 #include "cpu_perf/guest/own_stack.h"
+#include "cpu_perf/guest/sandbox.h"
 #include "cpu_perf/guest/waits/modules.h"
 #include "cpu_perf/guest/waits/ring.h"
+#include "cpu_perf/guest/wine.h"
 
 #include <sys/param.h>
 
@@ -45,6 +47,25 @@ static uint64_t hash_callers(uintptr_t site_stack)
         }
     }
     return hash;
+}
+
+static uint64_t hash_windows_callers(const struct ittg_wine_call *call)
+{
+    ITTG_OWN_CALLS(calls);
+    return calls.are_allowed ? ittg_wine_hash_callers(call) : 0;
+}
+
+/* Tells apart the stacks that lead to one site. No address of a stack has the highest 16 bits. */
+static uint64_t key_of_stack(uintptr_t site_stack, const struct ittg_wine_call *wine_call,
+                             bool is_long)
+{
+    uint64_t hash = is_long ? hash_callers(site_stack) : 0;
+
+    if (!wine_call)
+        return site_stack | hash << 48;
+    hash = ittg_key_mix(hash, is_long ? hash_windows_callers(wine_call) : 0);
+    return ittg_key_mix(ittg_key_mix(ittg_key_mix(hash, site_stack), wine_call->rip),
+                        wine_call->rsp);
 }
 
 static bool is_worth_copying(const struct ittg_wait_site *site, const struct ittg_wait_site *now)
@@ -105,26 +126,41 @@ __attribute__((always_inline)) static inline void read_registers(struct ittg_reg
     registers->pc = saved[0];
     registers->stack = saved[1];
     registers->word_size = sizeof(uintptr_t);
+    registers->wine_call = 0;
+}
+
+/* Returns the copy's size. */
+static uint32_t copy_wines_stacks(const struct ittg_wine_call *call,
+                                  struct ittg_registers *registers)
+{
+    ITTG_OWN_CALLS(calls);
+    return calls.are_allowed ? (uint32_t)ittg_wine_copy_stacks(call, registers, registers + 1,
+                                                               ITTG_WAIT_STACK_SIZE)
+                             : 0;
 }
 
 /* Returns the entry's size, or zero if the ring is too full. */
 __attribute__((noinline)) static uint32_t reserve_with_stack(struct ittg_wait_entry **entry,
-                                                             uintptr_t site_stack)
+                                                             uintptr_t site_stack,
+                                                             const struct ittg_wine_call *wine_call)
 {
     struct ittg_registers registers;
 
     read_registers(&registers);
     uintptr_t from = (uintptr_t)registers.stack;
-    uint32_t size = (uint32_t)MIN(readable_end(site_stack) - from, ITTG_WAIT_STACK_SIZE) & ~7u;
-    uint32_t entry_size = (uint32_t)(sizeof(**entry) + sizeof(registers)) + size;
-    *entry = from ? ittg_ring_reserve(entry_size, SPARE_ROOM) : NULL;
+    uintptr_t readable = wine_call ? UINTPTR_MAX : readable_end(site_stack) - from;
+    uint32_t size = (uint32_t)MIN(readable, ITTG_WAIT_STACK_SIZE) & ~7u;
+    uint32_t head_size = sizeof(**entry) + sizeof(registers);
+    *entry = from ? ittg_ring_reserve(head_size + size, SPARE_ROOM) : NULL;
     if (!*entry)
         return 0;
 
     struct ittg_registers *copy = (struct ittg_registers *)(*entry + 1);
     ittg_own_stack_copy(copy, (uintptr_t)&registers, sizeof(registers));
+    if (wine_call)
+        return head_size + copy_wines_stacks(wine_call, copy);
     ittg_own_stack_copy(copy + 1, from, size);
-    return entry_size;
+    return head_size + size;
 }
 
 struct ittg_wait_entry *ittg_wait_write_with_stack(struct ittg_wait_ring *ring,
@@ -135,9 +171,8 @@ struct ittg_wait_entry *ittg_wait_write_with_stack(struct ittg_wait_ring *ring,
     uint32_t size = 0;
 
     if (wait->site) {
-        /* No address of a stack has these bits. */
-        if (length_ns >= LONG_NS)
-            site_stack |= hash_callers((uintptr_t)site_stack) << 48;
+        const struct ittg_wine_call *wine_call = ittg_wine_find_call((uintptr_t)site_stack);
+        site_stack = key_of_stack((uintptr_t)site_stack, wine_call, length_ns >= LONG_NS);
         uint64_t hash = ittg_key_mix(wait->site, site_stack);
         struct ittg_wait_site *site = &ring->sites[(hash >> 32) % ITTG_WAIT_SITE_SLOTS];
         struct ittg_wait_site now = {
@@ -145,7 +180,7 @@ struct ittg_wait_entry *ittg_wait_write_with_stack(struct ittg_wait_ring *ring,
             .period = (uint16_t)__atomic_load_n(&ittg_wait_shm->period, __ATOMIC_RELAXED),
             .length_bits = (uint16_t)(64 - __builtin_clzll(length_ns | 1))};
         if (is_worth_copying(site, &now))
-            size = reserve_with_stack(&entry, (uintptr_t)wait->site_stack);
+            size = reserve_with_stack(&entry, (uintptr_t)wait->site_stack, wine_call);
         if (size) {
             *site = now;
             own.copies++;

@@ -1,10 +1,9 @@
 #include "cpu_perf/host/waits/shared_keys.h"
 
 #include "cpu_perf/wait_shm.h"
+#include "symbols/mapped_range.h"
 
 #include <glib.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #define FRESH_NS UINT64_C(5000000000)
@@ -49,24 +48,21 @@ void ittg_shared_keys_free(struct ittg_shared_keys *keys)
 /* A process that has gone keeps the mappings that it was last seen with. */
 static void read_mappings(struct process *process, uint32_t pid, uint64_t now_ns)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%" PRIu32 "/maps", pid);
-    g_autofree char *text = NULL;
+    g_autofree char *text = ittg_mapped_range_read_all((pid_t)pid);
 
     process->read_ns = now_ns;
-    if (!g_file_get_contents(path, &text, NULL, NULL) || !*text)
+    if (!text || !*text)
         return;
     g_array_set_size(process->mappings, 0);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         const char *access = strchr(line, ' ');
-        struct writable_range mapping;
-        unsigned major, minor;
-        uint64_t inode;
+        struct ittg_mapped_range range;
         if (!access || strnlen(access, 5) < 5 || (access[2] != 'w' && access[4] != 's') ||
-            sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %x:%x %" SCNu64, &mapping.begin,
-                   &mapping.end, &mapping.offset, &major, &minor, &inode) != 6)
+            !ittg_mapped_range_parse(line, &range))
             continue;
-        uint64_t device = ittg_key_mix(ITTG_KEY_MAPPED, (uint64_t)major << 32 | minor);
-        mapping.file = access[4] == 's' ? ittg_key_mix(device, inode) : 0;
+        uint64_t file = ittg_key_mix(ittg_key_mix(ITTG_KEY_MAPPED, range.device), range.inode);
+        struct writable_range mapping = {range.begin, range.end, range.offset,
+                                         access[4] == 's' ? file : 0};
         g_array_append_val(process->mappings, mapping);
     }
 }

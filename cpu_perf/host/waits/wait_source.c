@@ -238,8 +238,11 @@ static void empty_rings(struct wait_source *waits)
         if (state != ITTG_RING_OPEN && state != ITTG_RING_ENDED)
             continue;
         if (!reader->tid) {
-            reader->pid = LOAD(header->pid);
-            reader->tid = LOAD(header->tid);
+            struct ittg_thread_ids ids = ittg_pid_map_outward(
+                waits->source.pids, (struct ittg_thread_ids){LOAD(header->pid_namespace),
+                                                             LOAD(header->pid), LOAD(header->tid)});
+            reader->pid = ids.pid;
+            reader->tid = ids.tid;
             memcpy(reader->program, header->program, sizeof(reader->program) - 1);
         }
         empty_ring(waits, i);
@@ -296,9 +299,9 @@ static void note_obstacles(struct wait_source *waits)
         ittg_define_note(
             "A process restricts its system calls with seccomp. From then on its waits "
             "may lack names and wakers, and its threads may not be sampled.");
-    if (obstacles & ITTG_OBSTACLE_NAMESPACE)
-        ittg_define_note("A process runs in a pid namespace of its own, so its waits are not "
-                         "recorded, and only perf events can sample it.");
+    if (obstacles & ITTG_OBSTACLE_NO_PROC)
+        ittg_define_note("A process has no /proc, so its waits are not recorded, and only perf "
+                         "events can sample it.");
 }
 
 static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)

@@ -2,6 +2,8 @@
 
 #include "cpu_perf/sample_shm.h"
 #include "runtime/thread_poll.h"
+#include "symbols/pe/wine_stack.h"
+#include "util/wine_call.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -113,12 +115,28 @@ bool ittg_blocked_thread_look_unprivileged(pid_t pid, pid_t tid, struct ittg_blo
     return true;
 }
 
-GBytes *ittg_blocked_thread_copy_stack(pid_t pid, pid_t tid, const struct ittg_blocked_in *in)
+/* Puts the Windows stack after the call, as struct ittg_registers says. Returns the new size. */
+static size_t add_windows_stack(pid_t pid, struct ittg_blocked_in *in, uint8_t *stack, size_t size)
 {
-    uint8_t stack[ITTG_STACK_COPY_SIZE];
-    struct ittg_system_call call;
-    size_t size = ittg_remote_memory_read(pid, in->sp, stack, sizeof(stack));
+    size_t offset = ittg_wine_stack_find_call(stack, in->sp, size);
+    struct ittg_wine_call call;
 
+    if (offset == size)
+        return size;
+    memcpy(&call, stack + offset, sizeof(call));
+    in->wine_call = in->sp + offset;
+    size = offset + sizeof(call);
+    return size + ittg_remote_memory_read(pid, call.rsp, stack + size, ITTG_STACK_COPY_SIZE);
+}
+
+GBytes *ittg_blocked_thread_copy_stack(pid_t pid, pid_t tid, struct ittg_blocked_in *in)
+{
+    uint8_t stack[2 * ITTG_STACK_COPY_SIZE];
+    struct ittg_system_call call;
+    size_t size = ittg_remote_memory_read(pid, in->sp, stack, ITTG_STACK_COPY_SIZE);
+
+    in->wine_call = 0;
+    size = add_windows_stack(pid, in, stack, size);
     return size && read_call(pid, tid, &call) == ITTG_GLIMPSE_BLOCKED && call.sp == in->sp &&
                    call.pc == in->pc
                ? g_bytes_new(stack, size)

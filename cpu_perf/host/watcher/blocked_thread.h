@@ -17,7 +17,7 @@ enum ittg_glimpse ittg_blocked_thread_look(pid_t pid, pid_t tid, struct ittg_blo
 bool ittg_blocked_thread_look_unprivileged(pid_t pid, pid_t tid, struct ittg_blocked_in *in);
 
 /* Returns NULL unless the thread is blocked in the same place after the copy. */
-GBytes *ittg_blocked_thread_copy_stack(pid_t pid, pid_t tid, const struct ittg_blocked_in *in);
+GBytes *ittg_blocked_thread_copy_stack(pid_t pid, pid_t tid, struct ittg_blocked_in *in);
 
 /* False from the moment that it begins to end. A dump of its core may take seconds after that. */
 bool ittg_thread_lives(pid_t pid, pid_t tid);

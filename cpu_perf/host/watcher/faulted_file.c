@@ -1,6 +1,7 @@
 #include "cpu_perf/host/watcher/faulted_file.h"
 
 #include "cpu_perf/host/watcher/blocked_thread.h"
+#include "symbols/mapped_range.h"
 #include "util/time.h"
 
 #include <fcntl.h>
@@ -64,44 +65,16 @@ static size_t count_present(int page_map, uint64_t first, uint64_t end)
     return present;
 }
 
-struct file_mapping {
-    uint64_t begin, end, inode;
-    const char *path;
-};
-
-/* Devices and shared memory have no disk to wait for. */
-static bool parse_mapping(const char *line, struct file_mapping *mapping)
+/* Returns its path. Devices and shared memory have no disk to wait for. */
+static const char *parse_mapping(const char *line, struct ittg_mapped_range *mapping)
 {
-    int path = 0;
+    const char *path = ittg_mapped_range_parse(line, mapping);
 
-    if (sscanf(line, "%" SCNx64 "-%" SCNx64 " r%*s %*s %*s %" SCNu64 " %n", &mapping->begin,
-               &mapping->end, &mapping->inode, &path) != 3)
-        return false;
-    mapping->path = line + path;
-    return line[path] == '/' && !g_str_has_prefix(mapping->path, "/dev/") &&
-           !g_str_has_prefix(mapping->path, "/memfd:") && !g_str_has_prefix(mapping->path, "/SYSV");
-}
-
-static char *read_maps(pid_t pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
-    char *maps = NULL;
-
-    g_file_get_contents(path, &maps, NULL, NULL);
-    return maps;
-}
-
-static uint64_t inode_at(const void *address)
-{
-    g_autofree char *maps = read_maps(getpid());
-    struct file_mapping mapping;
-
-    for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
-        if (parse_mapping(line, &mapping) && mapping.begin <= (uintptr_t)address &&
-            (uintptr_t)address < mapping.end)
-            return mapping.inode;
-    }
-    return 0;
+    return path && strchr(line, ' ')[1] == 'r' && *path == '/' &&
+                   !g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/memfd:") &&
+                   !g_str_has_prefix(path, "/SYSV")
+               ? path
+               : NULL;
 }
 
 /* No mapping may take more than half of the pages that are left to count. */
@@ -113,17 +86,18 @@ static GHashTable *count_pages(struct ittg_faulted_file *faulted)
     if (page_map < 0)
         return pages;
 
-    g_autofree char *maps = read_maps(faulted->pid);
+    g_autofree char *maps = ittg_mapped_range_read_all(faulted->pid);
     uint64_t page_size = (uint64_t)getpagesize(), left = MAX_COUNTED_PAGES;
-    struct file_mapping mapping;
+    struct ittg_mapped_range mapping;
     for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
-        if (!parse_mapping(line, &mapping) || mapping.inode == faulted->capture_inode)
+        const char *file = parse_mapping(line, &mapping);
+        if (!file || mapping.inode == faulted->capture_inode)
             continue;
         uint64_t first = mapping.begin / page_size;
         uint64_t count = MIN((mapping.end - mapping.begin) / page_size, left / 2);
-        size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(pages, mapping.path)) ?: 1;
+        size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(pages, file)) ?: 1;
         g_hash_table_insert(
-            pages, g_strdup(mapping.path),
+            pages, g_strdup(file),
             GSIZE_TO_POINTER(known + count_present(page_map, first, first + count)));
         left -= count;
     }
@@ -135,7 +109,8 @@ void ittg_faulted_file_expect(struct ittg_faulted_file *faulted)
 {
     if (faulted->pages)
         return;
-    faulted->capture_inode = faulted->capture_inode ?: inode_at(faulted->capture);
+    faulted->capture_inode =
+        faulted->capture_inode ?: ittg_mapped_range_find_own(faulted->capture).inode;
     faulted->pages = count_pages(faulted);
     faulted->major_faults = ittg_process_major_faults(faulted->pid);
 }

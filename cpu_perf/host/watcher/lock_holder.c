@@ -2,6 +2,8 @@
  * says what a futex belongs to, so each reading must be consistent to count. */
 #include "cpu_perf/host/watcher/lock_holder.h"
 
+#include "cpu_perf/host/pid_map.h"
+
 #include <linux/futex.h>
 #include <signal.h>
 
@@ -20,9 +22,21 @@ static bool read_words(pid_t pid, uint64_t address, uint32_t *words, size_t coun
     return ittg_remote_memory_read(pid, address, words, size) == size;
 }
 
+/* The id is of the process's own pid namespace. */
 static bool is_thread_of(pid_t pid, uint32_t tid)
 {
-    return tid && tid < MOST_TIDS && tgkill(pid, (pid_t)tid, 0) == 0;
+    if (!tid || tid >= MOST_TIDS)
+        return false;
+    if (!ittg_thread_ids_read((uint32_t)pid, (uint32_t)pid).pid_namespace)
+        return tgkill(pid, (pid_t)tid, 0) == 0;
+
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+    g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+    for (const char *name; threads && (name = g_dir_read_name(threads));) {
+        if (ittg_thread_ids_read((uint32_t)pid, (uint32_t)strtoul(name, NULL, 10)).tid == tid)
+            return true;
+    }
+    return false;
 }
 
 /* The owner may have ended, or be in another process. */

@@ -75,7 +75,11 @@ void ittg_stalls_send(const struct ittg_stalls_process *process, pid_t tid,
                       struct ittg_observed_wait wait, const struct ittg_blocked_in *in,
                       GBytes *stack)
 {
-    struct ittg_registers registers = {.pc = in->pc, .stack = in->sp, .word_size = in->word_size};
+    struct ittg_registers registers = {.pc = in->pc,
+                                       .stack = in->sp,
+                                       .word_size = in->word_size,
+                                       .wine_call = in->wine_call,
+                                       .wine_call_offset = (uint32_t)(in->wine_call - in->sp)};
     gsize size = 0;
     const void *bytes = stack ? g_bytes_get_data(stack, &size) : NULL;
 
@@ -144,7 +148,8 @@ static void open_wait(struct ittg_stalls *stalls, const struct ittg_blocked_in *
     stalls->open = g_new(struct seen_wait, 1);
     *stalls->open = (struct seen_wait){.in = *in, .begin_ns = begin_ns};
     for (int i = 0; i < STACK_TRIES && in->sp && !is_sent && !is_idle_worker; i++) {
-        stalls->open->stack = ittg_blocked_thread_copy_stack(process->pid, stalls->tid, in);
+        stalls->open->stack =
+            ittg_blocked_thread_copy_stack(process->pid, stalls->tid, &stalls->open->in);
         if (stalls->open->stack)
             break;
     }

@@ -19,6 +19,7 @@ struct ittg_blocked_in {
     uint64_t object;
     uint64_t pc, sp; /* Both are zero if they are not known. */
     uint32_t word_size;
+    uint64_t wine_call; /* As in struct ittg_registers, once its stack has been copied. */
     struct {
         uint64_t address; /* Zero unless it is in a futex call. */
         uint32_t value;

@@ -18,6 +18,7 @@ struct ittg_watched_process {
     struct ittg_thread_poll poll;
     struct ittg_stalls_process shared;
     struct ittg_census *census;
+    struct ittg_thread_ids own_ids;
     uint32_t next_look;
     uint64_t children_listed_ns;
 };
@@ -61,6 +62,7 @@ struct ittg_watched_process *ittg_watched_process_new(struct ittg_watch *watch, 
                    .pid = pid,
                    .faulted = ittg_faulted_file_new(pid, watch->header)},
     };
+    process->own_ids = ittg_thread_ids_read((uint32_t)pid, (uint32_t)pid);
     process->census = ittg_census_new(&process->shared, &process->poll);
     return process;
 }
@@ -132,7 +134,8 @@ static bool lives(const struct ittg_thread_poll *poll)
 
 void ittg_watched_process_witness(struct ittg_watched_process *process, bool takes_census)
 {
-    struct ittg_alive_record alive = {.ns = ittg_monotonic_ns(), .pid = process->poll.pid};
+    struct ittg_alive_record alive = {ittg_monotonic_ns(), process->own_ids.pid,
+                                      process->own_ids.pid_namespace};
 
     if (!lives(&process->poll))
         return;

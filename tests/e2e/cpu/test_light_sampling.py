@@ -84,10 +84,8 @@ def test_such_a_kernel_is_sampled_by_perf_events(plain):
 
 
 def test_a_capability_for_counters_does_not_hide_the_samples():
-    result = run("unshare", "--map-user=1", "--keep-caps", ITT_TRACE, "record", "sh", "-c",
-                 '"$0" recursion; printenv ITT_TRACE_SAMPLE_MAILBOX', SPINNER)
+    run("unshare", "--map-user=1", "--keep-caps", ITT_TRACE, "record", SPINNER, "recursion")
     assert table("hotspots")[0]["name"] == "heavy"
-    assert not Path(result.stdout.split()[-1]).exists()
 
 
 def test_a_program_that_draws_nothing_is_told_so_and_keeps_its_samples():

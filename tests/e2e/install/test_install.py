@@ -34,7 +34,7 @@ GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$|Initialize$|NotifyEve
                  "libitt_trace_causal.so": "ittg_|_coz_",
                  "libitt_trace_timer.so":
                      "(pthread|thrd)_create$|pthread_sigmask$|sig(action|altstack|procmask)$|"
-                     "(__sysv_)?signal$|syscall$|prctl$|__prctl_time64$",
+                     "(__sysv_)?signal$|dlclose$|syscall$|prctl$|__prctl_time64$",
                  "libitt_trace_waits.so": "(?!ittg_|hook_)"}
 
 
