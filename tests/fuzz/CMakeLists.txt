@@ -23,6 +23,12 @@ add_fuzzer(options
     apps/itt-trace/compare_text.c apps/itt-trace/commands.c
           apps/itt-trace/run_options.c viewer/budget.c viewer/picture_size.c
   LIBRARIES ittg_capture_fixture ittg_settings)
+find_library(LIBIBERTY iberty REQUIRED)
+add_fuzzer(symbols
+  SOURCES analysis/function_name.c symbols/demangle.c symbols/generated/jitdump.c
+          symbols/generated/method_name.c symbols/generated/perf_map.c symbols/pe/pdb.c
+          symbols/pe/pe_file.c symbols/pe/pe_unwind.c symbols/pe/wine_stack.c symbols/symbol_table.c
+  LIBRARIES ${LIBIBERTY})
 add_fuzzer(viewer SOURCES tests/fuzz/capture_mutator.c LIBRARIES ittg_viewer)
 
 # Coverage of each pixel would take most of the time, and tell the fuzzer nothing.

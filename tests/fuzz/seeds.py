@@ -2,7 +2,9 @@
 
 import lzma
 import subprocess
+import struct
 import sys
+import tempfile
 from pathlib import Path
 
 from harness import SOURCE, TEST_PROGRAMS
@@ -56,6 +58,34 @@ def options():
                  "po*", "999", "a name that the kernel cut"]:
         for name in ["vulkan:window@100", "engine", "child"]:
             yield f"{text}\0{name}".encode()
+
+
+def symbols():
+    source = SOURCE / "tests/support/symbols/split.c"
+    for machine, link in [("x86_64", ["/debug", "/export:main"]), ("x86_64", ["/debug:symtab"]),
+                          ("i686", ["/debug:symtab", "/safeseh:no"])]:
+        with tempfile.TemporaryDirectory() as folder:
+            for command in [["clang", f"--target={machine}-pc-windows-msvc", "-O2", "-c", source],
+                            ["lld-link", "/entry:main", "/Brepro", "/pdbaltpath:a.pdb", *link,
+                             "/pdbsourcepath:/", "split.o"]]:
+                subprocess.run(command, cwd=folder, check=True)
+            yield Path(folder, "split.exe").read_bytes()
+
+    # A PDB of 512-byte blocks: its header, the directory's map, the directory, and two streams.
+    blocks = [b"Microsoft C/C++ MSF 7.00\r\n\x1aDS\0\0\0" + struct.pack("<6I", 512, 0, 5, 28, 0, 1),
+              struct.pack("<I", 2), struct.pack("<7I", 4, 0, 28, 0, 64, 3, 4), b"g" * 28, b"a" * 64]
+    yield b"".join(block.ljust(512, b"\0") for block in blocks)
+
+    labels = ["JS:*update /game/main.js:12:3", "JS:~ file:///game/main.js:1:1", "Builtin:Call",
+              "instance void [game] World::Step(int32)[OptimizedTier1]", "?run@Job@game@@QEAAXXZ",
+              "_ZN4game5CacheISt6vectorIiSaIiEEE4trimEPS3_", "_RNvXNtCs1_5names5worldINtB2_4GridmE"
+              "NtB2_4Step4step", "<game::Grid<fn(u8) -> u8> as game::Step>::step"]
+    yield "".join(f"7f00{number}0 1f {label}\n" for number, label in enumerate(labels)).encode()
+    dump = struct.pack("<6I2Q", 0x4a695444, 1, 40, 62, 0, 7, 1, 0)
+    for index, label in enumerate(labels):
+        dump += struct.pack("<2I6Q", 0, 57 + len(label), 5, 0, 0, 4096, 16, index)
+        dump += label.encode() + b"\0" + struct.pack("<2I7Q", 1, 64, 6, 0, 0, 4096, 8192, 16, index)
+    yield dump
 
 
 if __name__ == "__main__":

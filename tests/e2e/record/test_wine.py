@@ -2,11 +2,13 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from harness import ITT_TRACE, SOURCE, TIMEOUT_S, record, run
+from harness import ITT_TRACE, SOURCE, TIMEOUT_S, record, run, table
 from foreign_apps import both_levels, draws_by_frame, frames_by_source, trace_beside_plain_run
+from split_apps import SOURCES as SPLIT_SOURCES, assert_split, names_in
 from sampler_records import SPIN, SamplerRecords, functions
 
 pytestmark = pytest.mark.heavy
@@ -103,3 +105,45 @@ def test_windows_code_has_its_names_and_callers(wine, flags, options):
     for stack in stacks:
         callers = chain[chain.index(stack[0]):]
         assert stack[:len(callers)] == callers and stack[-1] == "RtlUserThreadStart"
+
+
+@pytest.mark.parametrize("options", [[], ["--sample"]])
+def test_a_planted_split_has_its_lines_and_inlined_calls_from_dwarf(wine, options):
+    run("x86_64-w64-mingw32-gcc", "-O2", "-g", SPLIT_SOURCES / "split.c", "-o", "game.exe")
+    record("wine", "game.exe", options=options)
+    three_parts, _, _ = assert_split("game.exe")
+    assert three_parts["file"].endswith("split.c") and "folded_in" in names_in("game.exe")
+
+
+def test_a_planted_split_has_its_names_from_a_pdb(wine):
+    run("clang", "--target=x86_64-w64-mingw32", "-fuse-ld=lld", "-O2", "-g", "-gcodeview", "-s",
+        "-Wl,--pdb=game.pdb", *(f"-L{path}" for path in Path("/usr/lib/gcc").glob("*mingw32/*")),
+        SPLIT_SOURCES / "split.c", "-o", "game.exe")
+    record("wine", "game.exe")
+    assert_split("game.exe")
+
+
+UNIX_CALLS = """
+#include <windows.h>
+#define NAMED __attribute__((noinline))
+static volatile int sink;
+NAMED void touches_memory(void) {
+    for (DWORD end = GetTickCount() + 500; GetTickCount() < end;)
+        VirtualFree(VirtualAlloc(NULL, 1 << 16, MEM_COMMIT, PAGE_READWRITE), 0, MEM_RELEASE);
+}
+NAMED void naps(void) { Sleep(60); sink++; }
+NAMED void dozes(void) { Sleep(60); sink--; }
+int main(void) { touches_memory(); naps(); dozes(); naps(); return 0; }
+"""
+
+
+@pytest.mark.parametrize("options", [[], ["--sample"]])
+def test_stacks_lead_from_wines_unix_side_back_to_the_game(wine, options):
+    run("x86_64-w64-mingw32-gcc", "-O2", "-xc", "-", "-o", "game.exe", input=UNIX_CALLS)
+    record("wine", "game.exe", options=options)
+    on_unix_side = [functions(sample.stack) for sample in SamplerRecords().samples
+                    if "NtAllocateVirtualMemory" in functions(sample.stack)
+                    and "ntdll.so" in {place.module for place in sample.stack}]
+    assert sum("touches_memory" in stack for stack in on_unix_side) > 0.6 * len(on_unix_side) > 5
+    sleeps = {row["site"]: row["calls"] for row in table("waits") if row["kind"] == "sleep"}
+    assert (sleeps["naps"], sleeps["dozes"]) == (2, 1)
