@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define SCOPE "::"
+#define OPERATOR "operator"
 
 /* The length without the parameters, and what a compiler adds after them. */
 static size_t bare_length(const char *name)
@@ -17,8 +18,10 @@ static size_t bare_length(const char *name)
     for (size_t length = (size_t)(close - name) + 1; length-- > 1;) {
         depth += (name[length] == ')') - (name[length] == '(');
         /* After a space, the brackets are words of ours, as in "(no symbol) in (jit)". */
+        bool is_operator = length >= strlen(OPERATOR) &&
+                           g_str_has_prefix(name + length - strlen(OPERATOR), OPERATOR "()");
         if (!depth)
-            return name[length - 1] == ' ' ? strlen(name) : length;
+            return name[length - 1] == ' ' || is_operator ? strlen(name) : length;
     }
     return strlen(name);
 }
@@ -32,12 +35,26 @@ static bool closes_bracket(const char *name, const char *at)
 static char *without_template_arguments(const char *name)
 {
     GString *kept = g_string_new(NULL);
+    bool is_template = g_str_has_suffix(name, ">");
     size_t depth = 0;
+    int braces = 0;
 
     for (const char *at = name; *at; at++) {
         /* An operator's angle brackets do not pair. */
-        if (!depth && g_str_has_prefix(at, SCOPE "operator"))
-            return g_string_free(g_string_append(kept, at), false);
+        if (!depth && (at == name || at[-1] == ':' || at[-1] == ' ') &&
+            g_str_has_prefix(at, OPERATOR)) {
+            size_t length = strlen(OPERATOR) + strspn(at + strlen(OPERATOR), "<=>-");
+            g_string_append_len(kept, at, (gssize)length);
+            at += length - 1;
+            continue;
+        }
+        /* A function template begins with its result, which tells the least. */
+        if (!depth && *at == ' ' && is_template && !braces && !strstr(kept->str, OPERATOR)) {
+            g_string_truncate(kept, 0);
+            continue;
+        }
+        braces +=
+            (*at == '(' || *at == '{' || *at == '[') - (*at == ')' || *at == '}' || *at == ']');
         if (*at == '<' && !depth++)
             g_string_append(kept, "<…>");
         else if (closes_bracket(name, at) && depth)

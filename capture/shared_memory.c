@@ -26,8 +26,10 @@ int64_t ittg_seccomp_filters_count(void)
 
 bool ittg_seccomp_filters_were_added(void)
 {
-    return ittg_seccomp_filters_count() >
-           strtol(secure_getenv(ITTG_SECCOMP_FILTERS_VARIABLE) ?: "0", NULL, 10);
+    int64_t own = ittg_seccomp_filters_count();
+    int64_t commands = strtol(secure_getenv(ITTG_SECCOMP_FILTERS_VARIABLE) ?: "0", NULL, 10);
+
+    return own < 0 ? commands >= 0 : own > commands;
 }
 
 socklen_t ittg_shared_memory_address(struct sockaddr_un *address, const char *variable,

@@ -21,10 +21,11 @@ void *ittg_shared_memory_map(const char *variable, size_t size);
 socklen_t ittg_shared_memory_address(struct sockaddr_un *address, const char *variable,
                                      uint64_t run_id);
 
-/* The calling process's. It makes bare system calls. */
+/* The calling process's; negative if that is not known. It makes bare system calls. */
 int64_t ittg_seccomp_filters_count(void);
 
-/* Whether the process has more of them than the command, and so may be killed for a system call. */
+/* Whether the process has more of them than the command, or has no /proc to tell. It may then be
+ * killed for a system call. */
 bool ittg_seccomp_filters_were_added(void);
 
 #endif

@@ -98,7 +98,7 @@ struct ittg_wait_ring {
 /* What has kept some process from being observed in full. */
 enum ittg_wait_obstacles {
     ITTG_OBSTACLE_SANDBOX = 1 << 0,
-    ITTG_OBSTACLE_NO_PROC = 1 << 1,
+    ITTG_OBSTACLE_NAMESPACE = 1 << 1,
 };
 
 struct ittg_wait_shm {

@@ -4,11 +4,13 @@
 #include "symbols/code_origin.h"
 #include "symbols/elf/cfi.h"
 #include "symbols/elf/elf_file.h"
+#include "symbols/elf/loaded_image.h"
 #include "symbols/elf/source_lines.h"
 #include "symbols/pe/llvm_symbolizer.h"
 #include "symbols/pe/pe_unwind.h"
 #include "util/time.h"
 
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,8 +23,10 @@ struct ittg_module {
     bool may_be_rewritten, is_cheap;
     enum ittg_code_origin origin;
     enum ittg_module_fault fault;
+    GHashTable *offered;
     GArray *files; /* Of struct ittg_held_file: its own, and then its debug files. */
     uint64_t checked_ns;
+    uint64_t header_sum;
     bool is_loaded, has_changed;
     struct ittg_build_id build_id;
 
@@ -51,6 +55,7 @@ struct ittg_module *ittg_module_new(struct ittg_held_file file, struct ittg_modu
         .reached_at = g_strdup(options.reached_at ?: options.path),
         .may_be_rewritten = options.may_be_rewritten,
         .is_cheap = options.is_cheap,
+        .offered = options.offered ? g_hash_table_ref(options.offered) : NULL,
         .fault = file.descriptor < 0 ? ITTG_MODULE_LOST : options.fault,
         .files = g_array_new(false, false, sizeof(file)),
     };
@@ -67,6 +72,7 @@ void ittg_module_free(struct ittg_module *module)
     g_clear_pointer(&module->lines, ittg_source_lines_free);
     g_clear_pointer(&module->cfi, ittg_cfi_free);
     g_clear_pointer(&module->pe, ittg_pe_file_free);
+    g_clear_pointer(&module->offered, g_hash_table_unref);
     dwfl_end(module->session);
     g_array_unref(module->files);
     g_free(module->reached_at);
@@ -131,6 +137,19 @@ static bool may_have_debug_file(const struct ittg_module *module, const char *li
            g_file_test(mirrored, G_FILE_TEST_IS_REGULAR);
 }
 
+static int open_offered_part(const struct ittg_module *module)
+{
+    const char *name;
+    const void *id = NULL;
+    Dwarf *dwarf = module->offered ? dwfl_module_getdwarf(module->elf, &(Dwarf_Addr){0}) : NULL;
+    ssize_t size = dwarf ? dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) : 0;
+    const char *path =
+        size > 0 ? g_hash_table_lookup(module->offered, ittg_build_id_format(id, (size_t)size).text)
+                 : NULL;
+
+    return path ? ittg_regular_file_open(path) : -1;
+}
+
 /* libdw compares build ids, or else the link's checksum. A link with no checksum is to the part
  * that several debug files share. */
 static int find_debug_file(Dwfl_Module *file, void **data, const char *name, Dwarf_Addr base,
@@ -141,8 +160,10 @@ static int find_debug_file(Dwfl_Module *file, void **data, const char *name, Dwa
     if (!is_shared_part && !may_have_debug_file(module, link))
         return -1;
 
-    int descriptor =
-        dwfl_standard_find_debuginfo(file, data, name, base, path, link, checksum, found);
+    int descriptor = is_shared_part ? open_offered_part(module) : -1;
+    if (descriptor < 0)
+        descriptor =
+            dwfl_standard_find_debuginfo(file, data, name, base, path, link, checksum, found);
     if (descriptor >= 0)
         return duplicate(add_debug_file(module, descriptor));
     if (!is_shared_part && !(link && g_str_has_suffix(module->path, link)))
@@ -234,12 +255,23 @@ static void load(struct ittg_module *module)
         ittg_held_file_make_private(file);
     if (!ittg_held_file_is_intact(file))
         return;
+    module->header_sum = ittg_stored_image_header_sum(file->descriptor);
     if ((module->pe = ittg_pe_file_open(file->descriptor)))
         load_pe(module);
     else
         load_elf(module);
     if (!module->pe && !module->elf)
         module->fault = module->fault ?: ITTG_MODULE_BROKEN;
+}
+
+/* Its first page holds its build id. */
+static bool was_only_touched(const struct ittg_module *module)
+{
+    const struct ittg_held_file *file = file_at(module, 0);
+
+    return module->elf && ittg_build_id_is_linkers(module->build_id.text) &&
+           lseek(file->descriptor, 0, SEEK_END) == file->status.st_size &&
+           ittg_stored_image_header_sum(file->descriptor) == module->header_sum;
 }
 
 /* What has been mapped of a file changes with it, so all use ends then. It is looked at once in
@@ -251,7 +283,8 @@ static bool can_read(struct ittg_module *module)
     if (!module->is_loaded)
         load(module);
     for (guint i = 0; now_ns != module->checked_ns && i < module->files->len; i++)
-        module->has_changed |= !ittg_held_file_is_intact(file_at(module, i));
+        module->has_changed |=
+            !ittg_held_file_is_intact(file_at(module, i)) && (i || !was_only_touched(module));
     module->checked_ns = now_ns;
     if (module->has_changed)
         module->fault = ITTG_MODULE_LOST;
@@ -425,13 +458,20 @@ static GArray *without_foreign_calls(GArray *frames)
 GArray *ittg_module_find_frames(struct ittg_module *module, uint64_t address)
 {
     GArray *frames = g_array_sized_new(false, false, sizeof(struct ittg_source_frame), 1);
-    struct ittg_source_frame outermost = {"", ITTG_UNKNOWN_LINE, ITTG_UNKNOWN_LINE};
+    struct ittg_source_frame outermost = {"", ITTG_UNKNOWN_LINE, .at = ITTG_UNKNOWN_LINE};
 
     if (lines_of(module))
         outermost.at = ittg_source_lines_find(module->lines, address);
     g_array_append_val(frames, outermost);
     if (*outermost.at.file && module->origin != ITTG_ORIGIN_RUNTIME)
         ittg_source_lines_add_inlined(module->lines, address, frames);
+    for (guint i = 1; i < frames->len; i++) {
+        struct ittg_source_frame *frame = &g_array_index(frames, struct ittg_source_frame, i);
+        const struct ittg_symbol *copy =
+            frame->copy_address ? ittg_module_find_function(module, frame->copy_address) : NULL;
+        if (copy && *copy->text)
+            frame->function = g_intern_string(copy->text);
+    }
     return without_foreign_calls(frames);
 }
 

@@ -15,6 +15,7 @@ struct ittg_module_options {
     bool may_be_rewritten;  /* It is then copied before it is read. */
     bool is_cheap;          /* Lines are read only where that takes little time. */
     enum ittg_module_fault fault;
+    GHashTable *offered; /* Paths by build id, for the parts that debug files share; or NULL. */
 };
 
 /* Takes the file, and reads it when first asked. One that cannot be read has no symbols. */

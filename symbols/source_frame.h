@@ -16,6 +16,8 @@ struct ittg_source_frame {
     const char *function;           /* It may be mangled. Empty if only a symbol names it. */
     struct ittg_source_line begins; /* Of the function. */
     struct ittg_source_line at;     /* Of the address; or of the call of the next frame. */
+    uint64_t copy_address; /* Within a copy of it that is called, whose symbol names it better; or
+                              zero. */
 };
 
 #endif

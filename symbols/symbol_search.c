@@ -15,13 +15,16 @@ struct offered_file {
 
 struct ittg_symbol_search {
     GArray *candidates;
+    GHashTable *by_id; /* Their paths. */
     char *servers;
 };
 
-static struct ittg_module *open_as(const char *module_path, const char *path)
+static struct ittg_module *open_as(const struct ittg_symbol_search *search, const char *module_path,
+                                   const char *path)
 {
-    return ittg_module_new(ittg_held_file_of(ittg_regular_file_open(path)),
-                           (struct ittg_module_options){module_path, .reached_at = path});
+    return ittg_module_new(
+        ittg_held_file_of(ittg_regular_file_open(path)),
+        (struct ittg_module_options){module_path, .reached_at = path, .offered = search->by_id});
 }
 
 static void clear_candidate(void *data)
@@ -33,20 +36,22 @@ static void clear_candidate(void *data)
 struct ittg_symbol_search *ittg_symbol_search_new(char *const *paths)
 {
     struct ittg_symbol_search *search = g_new(struct ittg_symbol_search, 1);
-    FTS *walk = paths ? fts_open(paths, FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
+    FTS *walk = paths ? fts_open(paths, FTS_LOGICAL | FTS_NOCHDIR, NULL) : NULL;
 
     /* libdw would otherwise ask the servers before we have tried all that is at hand. */
     search->servers = g_strdup(g_getenv(DEBUGINFOD_URLS_ENV_VAR));
     g_unsetenv(DEBUGINFOD_URLS_ENV_VAR);
     search->candidates = g_array_new(false, false, sizeof(struct offered_file));
+    search->by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_array_set_clear_func(search->candidates, clear_candidate);
     for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
-        if (entry->fts_info != FTS_F && entry->fts_info != FTS_SL)
+        if (entry->fts_info != FTS_F)
             continue;
-        struct ittg_module *module = open_as(entry->fts_path, entry->fts_path);
+        struct ittg_module *module = open_as(search, entry->fts_path, entry->fts_path);
         struct offered_file candidate = {g_strdup(entry->fts_path),
                                          g_strdup(ittg_module_build_id(module))};
         g_array_append_val(search->candidates, candidate);
+        g_hash_table_insert(search->by_id, g_strdup(candidate.build_id), g_strdup(candidate.path));
         ittg_module_free(module);
     }
     if (walk)
@@ -57,6 +62,7 @@ struct ittg_symbol_search *ittg_symbol_search_new(char *const *paths)
 void ittg_symbol_search_free(struct ittg_symbol_search *search)
 {
     g_array_unref(search->candidates);
+    g_hash_table_unref(search->by_id);
     g_free(search->servers);
     g_free(search);
 }
@@ -79,7 +85,7 @@ static void consider(struct choice *choice, const char *path)
         return;
 
     const GArray *candidates = choice->search->candidates;
-    struct ittg_module *module = open_as(choice->path, path);
+    struct ittg_module *module = open_as(choice->search, choice->path, path);
     int rank = ittg_build_id_matches(choice->build_id, ittg_module_build_id(module));
     for (guint i = 0; rank && i < candidates->len; i++) {
         const struct offered_file *candidate = &g_array_index(candidates, struct offered_file, i);

@@ -13,6 +13,12 @@ static inline bool ittg_text_starts_with(const char *text, const char *start)
     return !*start;
 }
 
+static inline bool ittg_text_starts_option(const char *text)
+{
+    return ittg_text_starts_with(text, " -") &&
+           (text[2] == '-' || (text[2] >= 'a' && text[2] <= 'z'));
+}
+
 /*
  * Makes a name of argv[0], which programs rewrite. Wine puts a Windows path there. Chromium puts
  * its whole command line, in which --type says what the process is for. Servers put a title, whose
@@ -22,16 +28,12 @@ static inline void ittg_program_name_of(const char *title, char *name, size_t si
 {
     static const char type_option[] = " --type=";
     const char *begin = title, *end = title, *type = "";
-    bool is_path = false, has_space = false;
+    bool is_title = false;
     size_t length = 0;
 
-    for (; *end && !ittg_text_starts_with(end, " --") &&
-           !(is_path && ittg_text_starts_with(end, ": "));
-         end++) {
-        bool is_separator = *end == '/' || *end == '\\';
-        has_space |= *end == ' ';
-        is_path |= is_separator && !has_space;
-        begin = is_separator && is_path ? end + 1 : begin;
+    for (; *end && !ittg_text_starts_option(end); end++) {
+        is_title |= begin == title && ittg_text_starts_with(end, ": ");
+        begin = !is_title && (*end == '/' || *end == '\\') ? end + 1 : begin;
     }
     for (const char *at = end; *at && !*type; at++)
         type = ittg_text_starts_with(at, type_option) ? at + sizeof(type_option) - 1 : "";

@@ -1,5 +1,6 @@
 #include "viewer/draw_label.h"
 
+#include "analysis/function_name.h"
 #include "analysis/text.h"
 
 #include <math.h>
@@ -7,6 +8,7 @@
 #define LABEL_PADDING 4
 #define LABEL_GAP 7
 #define MIN_DURATION_WIDTH 36
+#define USUAL_LETTER_WIDTH 5.5
 
 void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, struct ittg_box box,
                      uint32_t colour, const char *name, int64_t duration_ns)
@@ -19,7 +21,10 @@ void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, s
 
     box = ittg_box_inset(box, LABEL_PADDING, 0);
     struct ittg_style style = {.font = ITTG_FONT_SMALL, .colour = colour};
-    box = ittg_box_after(box, ittg_canvas_text(canvas, box, style, name) + LABEL_GAP);
+    /* The canvas would cut a name's end, which tells more than its scopes do. */
+    g_autofree char *fitted =
+        ittg_function_name_fit(name, (size_t)(box.width / USUAL_LETTER_WIDTH));
+    box = ittg_box_after(box, ittg_canvas_text(canvas, box, style, fitted) + LABEL_GAP);
     if (box.width < MIN_DURATION_WIDTH || duration_ns == 0)
         return;
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LABEL_WIDTH 56
+#define LABEL_WIDTH 40
 
 const char *ittg_name_label(const struct ittg_name *name, GStringChunk *texts)
 {

@@ -358,8 +358,14 @@ static void link_tracks(const struct ittg_loader *loader, struct ittg_profile *p
 {
     g_autoptr(GTree) threads = g_tree_new(compare_threads);
 
-    for (uint32_t i = 0; i < profile->thread_count; i++)
-        g_tree_insert(threads, &profile->threads[i], &profile->threads[i]);
+    /* A look at a thread that has ended, but is not yet reaped, defines it once more. */
+    for (uint32_t i = 0; i < profile->thread_count; i++) {
+        struct ittg_sampled_thread *thread = &profile->threads[i];
+        const struct ittg_sampled_thread *other = g_tree_lookup(threads, thread);
+        if (!other ||
+            other->sample_count + other->wait_count <= thread->sample_count + thread->wait_count)
+            g_tree_replace(threads, thread, thread);
+    }
     profile->thread_of_track = g_new(uint32_t, loader->tracks->len);
     for (guint i = 0; i < loader->tracks->len; i++) {
         const struct ittg_track *track = &g_array_index(loader->tracks, struct ittg_track, i);

@@ -1,6 +1,7 @@
 #include "apps/itt-trace/compare_text.h"
 
 #include "analysis/compare/change_table.h"
+#include "analysis/function_name.h"
 #include "analysis/tables/print.h"
 #include "apps/itt-trace/compare_findings.h"
 
@@ -102,9 +103,12 @@ static char *name_of(const struct ittg_change *change)
 
     if (key->kind == ITTG_CHANGE_OF_FRAMES)
         return g_strconcat(key->name, ", ", ittg_statistic_name(key->statistic), NULL);
-    return key->thread && key->kind != ITTG_CHANGE_OF_THREAD
-               ? g_strconcat(key->thread->name, ": ", key->name, NULL)
-               : g_strdup(ittg_change_name(change));
+    if (!key->thread || key->kind == ITTG_CHANGE_OF_THREAD)
+        return ittg_function_name_fit(ittg_change_name(change), NAME_WIDTH);
+
+    size_t taken = MIN(strlen(key->thread->name) + strlen(": "), NAME_WIDTH / 2);
+    g_autofree char *name = ittg_function_name_fit(key->name, NAME_WIDTH - taken);
+    return g_strconcat(key->thread->name, ": ", name, NULL);
 }
 
 static const char *basis_words(const struct ittg_change *change)

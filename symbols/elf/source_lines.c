@@ -20,6 +20,7 @@ struct ittg_source_lines {
     GArray *units;         /* By address. */
     GHashTable *functions; /* By unit, once it is needed: its functions' ranges, by address. */
     GHashTable *inlined;   /* Of struct ittg_source_frame, by the DIE that describes a function. */
+    GHashTable *copies;    /* By the same: an address in its code that is not inlined. */
     Dwarf_Addr dwarf_bias;
 };
 
@@ -50,6 +51,7 @@ struct ittg_source_lines *ittg_source_lines_new(Dwfl_Module *file)
 
     lines->units = g_array_new(false, false, sizeof(struct code_range));
     lines->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    lines->copies = g_hash_table_new(NULL, NULL);
     lines->inlined = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (Dwarf_Die *unit = NULL;
          file && (unit = dwfl_module_nextcu(file, unit, &lines->dwarf_bias));)
@@ -63,6 +65,7 @@ void ittg_source_lines_free(struct ittg_source_lines *lines)
     g_array_unref(lines->units);
     g_hash_table_unref(lines->functions);
     g_hash_table_unref(lines->inlined);
+    g_hash_table_unref(lines->copies);
     g_free(lines);
 }
 
@@ -156,6 +159,28 @@ static struct ittg_source_line line_of(Dwarf_Die *entry, unsigned file_name, uns
     return line_in(&unit, dwarf_filesrc(files, index, NULL, NULL), number);
 }
 
+static void follow(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die target;
+
+    if (dwarf_formref_die(dwarf_attr(entry, name, &attribute), &target))
+        *entry = target;
+}
+
+static void add_function(struct ittg_source_lines *lines, GArray *ranges, Dwarf_Die function)
+{
+    guint first = ranges->len;
+
+    add_ranges(ranges, &function);
+    follow(&function, DW_AT_abstract_origin);
+    if (ranges->len > first && !g_hash_table_contains(lines->copies, function.addr))
+        g_hash_table_insert(
+            lines->copies, function.addr,
+            GSIZE_TO_POINTER(g_array_index(ranges, struct code_range, first).address +
+                             lines->dwarf_bias));
+}
+
 static GArray *functions_in(struct ittg_source_lines *lines, Dwarf_Die *unit)
 {
     GArray *ranges = g_hash_table_lookup(lines->functions, unit->addr);
@@ -164,13 +189,16 @@ static GArray *functions_in(struct ittg_source_lines *lines, Dwarf_Die *unit)
 
     g_autoptr(GArray) parents = g_array_new(false, false, sizeof(Dwarf_Die));
     ranges = g_array_new(false, false, sizeof(struct code_range));
-    for (g_array_append_val(parents, *unit); parents->len;) {
+    /* With -gsplit-dwarf, the unit only points to another in a .dwo file. */
+    Dwarf_Die split = {0};
+    dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    for (g_array_append_vals(parents, split.addr ? &split : unit, 1); parents->len;) {
         Dwarf_Die entry = g_array_index(parents, Dwarf_Die, parents->len - 1);
         g_array_set_size(parents, parents->len - 1);
         for (int end = dwarf_child(&entry, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
             int tag = dwarf_tag(&entry);
             if (tag == DW_TAG_subprogram)
-                add_ranges(ranges, &entry);
+                add_function(lines, ranges, entry);
             if (dwarf_haschildren(&entry) > 0 && tag != DW_TAG_inlined_subroutine &&
                 !dwarf_hasattr(&entry, DW_AT_declaration))
                 g_array_append_val(parents, entry);
@@ -179,15 +207,6 @@ static GArray *functions_in(struct ittg_source_lines *lines, Dwarf_Die *unit)
     g_array_sort(ranges, compare_ranges);
     g_hash_table_insert(lines->functions, unit->addr, ranges);
     return ranges;
-}
-
-static void follow(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Die target;
-
-    if (dwarf_formref_die(dwarf_attr(entry, name, &attribute), &target))
-        *entry = target;
 }
 
 /* Moves to the child of `scope` that the entry is in. False if the entry is a child itself. */
@@ -216,33 +235,54 @@ static void add_scopes(struct ittg_source_frame *frame, Dwarf_Die function)
     if (!dwarf_diecu(&function, &scope, NULL, NULL))
         return;
     for (int depth = 0; depth < DEEPEST_SCOPE && step_towards(&scope, &function); depth++) {
-        int tag = dwarf_tag(&scope);
-        const char *nameless = tag == DW_TAG_namespace ? "(anonymous namespace)" : "{lambda}";
-        if (tag != DW_TAG_lexical_block)
-            g_string_append(g_string_append(name, text_of(&scope, DW_AT_name) ?: nameless), "::");
+        int tag = dwarf_tag(&scope), line = 0;
+        const char *text = text_of(&scope, DW_AT_name);
+        dwarf_decl_line(&scope, &line);
+        if (text || tag == DW_TAG_namespace)
+            g_string_append_printf(name, "%s::", text ?: "(anonymous namespace)");
+        else if (tag != DW_TAG_lexical_block)
+            g_string_append_printf(name, "{lambda at line %d}::", line);
     }
     frame->function = g_intern_string(g_string_append(name, frame->function)->str);
     if (!*frame->begins.file)
         frame->begins = line_of(&scope, DW_AT_decl_file, DW_AT_decl_line);
 }
 
+static bool is_in_c(Dwarf_Die *entry)
+{
+    Dwarf_Die unit;
+    int language = dwarf_diecu(entry, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+
+    return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+}
+
+/* With only line tables, a C++ function has neither scopes nor a line of its own, and `update` may
+ * be any class's. */
+static void tell_apart_by_call(struct ittg_source_frame *frame, struct ittg_source_line call)
+{
+    g_autofree char *file = g_path_get_basename(call.file);
+    g_autofree char *name =
+        g_strdup_printf("%s [called at %s:%u]", frame->function, file, call.line);
+
+    frame->function = g_intern_string(name);
+}
+
 /* Its line `at` is not set. */
-static struct ittg_source_frame frame_of(struct ittg_source_lines *lines, Dwarf_Die *unit,
-                                         Dwarf_Die function)
+static struct ittg_source_frame frame_of(struct ittg_source_lines *lines, Dwarf_Die function)
 {
     follow(&function, DW_AT_abstract_origin);
     const struct ittg_source_frame *known = g_hash_table_lookup(lines->inlined, function.addr);
     if (known)
         return *known;
 
-    int language = dwarf_srclang(unit);
-    bool is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
     const char *symbol =
         text_of(&function, DW_AT_linkage_name) ?: text_of(&function, DW_AT_MIPS_linkage_name);
     struct ittg_source_frame frame = {g_intern_string(symbol ?: text_of(&function, DW_AT_name) ?: ""),
                                       .begins = line_of(&function, DW_AT_decl_file, DW_AT_decl_line)};
-    if (!symbol && !is_c && *frame.function)
+    if (!symbol && !is_in_c(&function) && *frame.function)
         add_scopes(&frame, function);
+    if (!symbol)
+        frame.copy_address = GPOINTER_TO_SIZE(g_hash_table_lookup(lines->copies, function.addr));
     g_hash_table_insert(lines->inlined, function.addr, g_memdup2(&frame, sizeof(frame)));
     return frame;
 }
@@ -272,10 +312,13 @@ void ittg_source_lines_add_inlined(struct ittg_source_lines *lines, uint64_t add
             continue;
         struct ittg_source_frame *caller =
             &g_array_index(frames, struct ittg_source_frame, frames->len - 1);
-        struct ittg_source_frame inlined = frame_of(lines, unit, scope);
+        struct ittg_source_frame inlined = frame_of(lines, scope);
         inlined.at = caller->at;
         inlined.begins.file = *inlined.begins.file ? inlined.begins.file : inlined.at.file;
         caller->at = line_of(&scope, DW_AT_call_file, DW_AT_call_line);
+        if (!inlined.begins.line && *inlined.function && *inlined.function != '_' &&
+            !strstr(inlined.function, "::") && !is_in_c(&scope))
+            tell_apart_by_call(&inlined, caller->at);
         g_array_append_val(frames, inlined);
     }
 }

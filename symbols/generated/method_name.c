@@ -13,7 +13,7 @@ enum label_pattern {
 static const char *const patterns[PATTERN_COUNT] = {
     /* As in "JS:*update /game/main.js:12:3". The mark after the colon is the tier. */
     [V8_FUNCTION] = "^(?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):(?:o?[~^+*]'?)?"
-                    "(?<name>(?:[gs]et )?[^ ]*) (?:file://)?(?<file>.*):(?<line>\\d+):\\d+$",
+                    "(?<name>.*?) (?:file://)?(?<file>(?:/|[a-z-]+:).*|[^ ]*):(?<line>\\d+):\\d+$",
     /* As in "instance void [game] World::Step()[OptimizedTier1]". */
     [DOTNET_METHOD] = "^.*?\\[[\\w.-]+\\] (?<name>[^ ]+::.*\\))(?:\\[\\w+\\])?$",
     [OF_RUNTIME] =

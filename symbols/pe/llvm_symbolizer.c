@@ -36,7 +36,7 @@ static GArray *parse_answer(json_object *answer)
         json_object *entry = json_object_array_get_idx(list, i);
         struct ittg_source_frame frame = {text_in(entry, "FunctionName"),
                                           line_in(entry, "StartFileName", "StartLine"),
-                                          line_in(entry, "FileName", "Line")};
+                                          .at = line_in(entry, "FileName", "Line")};
         frame.begins.file = *frame.begins.file ? frame.begins.file : frame.at.file;
         g_array_append_val(frames, frame);
     }

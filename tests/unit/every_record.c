@@ -128,6 +128,27 @@ static void add_pipelines(struct thread *thread, int64_t ms, uint32_t submit)
         (struct ittg_work_span[]){{at, at + 100, pass, 0}, {at + 100, at + 200, pass, 0}}, 2);
 }
 
+/* Inlined frames, generated code with a name, and a module's fault. */
+static void add_late_names(struct thread *stream, uint32_t pid, int64_t ns)
+{
+    struct process *command = stream->process;
+    uint32_t walk = function_id(command, 0x20, "ab"), inlined = add_symbol(command, 0, "step<a>()");
+    struct ittg_place_record place = {.address = 0x7000, .id = STRIPPED + 1};
+    struct ittg_generated_place_record generated = {place.address, .pid = pid, .function = inlined};
+    struct ittg_module_fault_record fault = {ITTG_MODULE_LOST};
+
+    for (uint16_t level = 0; level < 2; level++) {
+        struct ittg_source_frame_record frame = {0, walk, level ? inlined : walk, 7,
+                                                 .level = level};
+        put(command->definitions, ITTG_RECORD_SOURCE_FRAME, &frame, sizeof(frame), "game.c", NULL);
+    }
+    put(command->definitions, ITTG_RECORD_PLACE, &place, sizeof(place), "", NULL);
+    put(command->definitions, ITTG_RECORD_GENERATED_PLACE, &generated, sizeof(generated), NULL,
+        NULL);
+    put(command->definitions, ITTG_RECORD_MODULE_FAULT, &fault, sizeof(fault), "/opt/game", "ab");
+    add_sample(stream, ns, MS, place.id, WALK, MAIN);
+}
+
 static void add_rare_records(struct thread *thread, int64_t ns)
 {
     struct process *process = thread->process;
@@ -193,5 +214,6 @@ void write_every_record(struct capture *capture, uint32_t steps)
     }
     add_rare_records(threads[0], (steps * 5 + 50) * MS);
     add_pipelines(threads[0], steps * 5 + 52, steps + 1);
+    add_late_names(stream, capture->process->pid, (steps * 5 + 56) * MS);
     finish(capture);
 }

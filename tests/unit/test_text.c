@@ -83,6 +83,9 @@ static void a_brief_function_name_keeps_its_end(G_GNUC_UNUSED void **state)
         {"<w::Grid<u32> as w::Step>::step", "w::Grid<u32>::step"},
         {"<w::Grid<fn(u8) -> long::Result> as Step>::step", "w::Grid<…>::step"},
         {"core::ptr::drop_in_place<(u32, u64)>", "…::drop_in_place<…>"},
+        {"main::{lambda}::operator()", "…::{lambda}::operator()"},
+        {"bool operator< <long::Name, long::Other>(int)", "operator< <…>"},
+        {"std::vector<int> game::make<float>(int)", "game::make<…>"},
         {"a_name_that_is_long_and_has_no_scope", "a_name_that_is_long_and_has_no_scope"},
     };
 

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -56,7 +57,7 @@ static void set_process_id(uint32_t pid)
     bool is_known = pid_namespace && (calls.are_allowed || pid != 1);
     __atomic_store_n(process_id, pid, __ATOMIC_RELAXED);
     if (!is_known)
-        ittg_rings_tell_of(calls.are_allowed ? ITTG_OBSTACLE_NO_PROC : ITTG_OBSTACLE_SANDBOX);
+        ittg_rings_tell_of(ITTG_OBSTACLE_NAMESPACE);
     if (!is_known || !pid)
         ittg_rings_stop();
 }
@@ -84,6 +85,12 @@ void ittg_rings_start(void)
     ittg_wait_shm = ittg_shared_memory_map(ITTG_WAIT_SHM_VARIABLE, sizeof(*ittg_wait_shm));
     if (!ittg_wait_shm)
         return;
+
+    /* The loader has made this call too, so no filter forbids it. */
+    struct stat link;
+    if (stat("/proc/self/ns/pid", &link) != 0)
+        return;
+    pid_namespace = (uint32_t)link.st_ino;
     ittg_sandbox_look_around();
     process_id =
         mmap(NULL, sizeof(*process_id), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -98,11 +105,6 @@ void ittg_rings_start(void)
         ittg_rings_tell_of(ITTG_OBSTACLE_SANDBOX);
     }
     *process_id = calls.are_allowed ? (uint32_t)getpid() : ittg_libc_thread_id();
-    pid_namespace = ittg_own_pid_namespace();
-    if (!pid_namespace) {
-        ittg_rings_tell_of(ITTG_OBSTACLE_NO_PROC);
-        return;
-    }
     end_earlier_rings();
     __atomic_fetch_or(&ittg_hook_duties, ITTG_HOOKS_RECORD, __ATOMIC_RELEASE);
 }

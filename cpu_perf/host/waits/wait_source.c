@@ -299,9 +299,10 @@ static void note_obstacles(struct wait_source *waits)
         ittg_define_note(
             "A process restricts its system calls with seccomp. From then on its waits "
             "may lack names and wakers, and its threads may not be sampled.");
-    if (obstacles & ITTG_OBSTACLE_NO_PROC)
-        ittg_define_note("A process has no /proc, so its waits are not recorded, and only perf "
-                         "events can sample it.");
+    if (obstacles & ITTG_OBSTACLE_NAMESPACE)
+        ittg_define_note(
+            "A process in a sandbox cannot tell its pid namespace, so its waits are not "
+            "recorded, and only perf events can sample it.");
 }
 
 static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)

@@ -34,7 +34,7 @@ def test_rust_has_its_names_in_both_manglings(flags, element):
     assert not [name for name in names_in("split") if re.search("fold|wrapping_mul", name)]
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang", "gcc -flto"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang", "gcc -flto", "gcc -gsplit-dwarf"])
 def test_an_inlined_function_is_a_frame_and_its_caller_has_the_line_of_the_call(compiler):
     run(*compiler.split(), "-O2", "-g", "-DROUNDS=8", SOURCES / "split.c", "-o", "split")
     record("./split", options=["--sample"])
@@ -55,12 +55,15 @@ struct World {
 };
 }
 [[gnu::always_inline]] inline void both() { for (volatile int i = 0; i < 20000000; i = i + 1) {} }
-void (*volatile called)() = both;
+[[gnu::always_inline]] static inline void own() { for (volatile int i = 0; i < 20000000; i += 1); }
+void (*volatile called[])() = {both, own};
 int main() {
     std::vector<World> worlds(2);
     std::for_each(worlds.begin(), worlds.end(), [](World &world) { world.step(); });
     both();
-    called();
+    own();
+    called[0]();
+    called[1]();
 }
 """
 
@@ -70,9 +73,23 @@ def test_inlined_cxx_has_its_scopes_and_is_one_function_with_its_called_copy():
     run("g++", "-O2", "-g", "app.cpp", "-o", "app")
     record("./app", options=["--sample"])
     paths = [row["path"].partition(";main;")[2] for row in table("samples-top-down")]
-    assert "main::{lambda}::operator();(anonymous namespace)::World::step" in paths
-    assert [row["name"] for row in table("hotspots")].count("both()") == 1
+    assert ("main::{lambda at line 14}::operator();(anonymous namespace)::World::step"
+            in paths)
+    names = [row["name"] for row in table("hotspots")]
+    assert sorted(name for name in names if name.startswith(("both", "own"))) == ["both()", "own()"]
     assert not [path for path in paths if "for_each" in path]
+
+
+def test_methods_of_one_name_stay_apart_with_only_line_tables():
+    Path("app.cpp").write_text("""
+        #define UPDATE void update() { for (volatile int i = 0; i < 20000000; i = i + 1) {} }
+        struct Physics { UPDATE };
+        struct Audio { UPDATE };
+        int main() { Physics().update();
+                     Audio().update(); }""")
+    run("clang++", "-O2", "-gline-tables-only", "app.cpp", "-o", "app")
+    record("./app", options=["--sample"])
+    assert {f"update [called at app.cpp:{line}]" for line in (5, 6)} <= names_in("app")
 
 
 def test_a_long_name_is_short_for_people_and_whole_in_data():
@@ -107,7 +124,7 @@ def test_generated_code_with_no_names_is_told_how_to_get_them():
 
 
 def test_a_jitdump_gives_an_address_the_name_of_its_time():
-    record(GENERATE, "dump")
+    record(GENERATE, "dump", options=["--sample"])
     rows = by_name("hotspots")
     assert [rows[f"{which} method"]["self_ns"] / MS for which in ("first", "second")] == approx(
         [200, 200], abs=80)
@@ -158,6 +175,7 @@ def test_the_shares_agree_with_perfs_in_the_same_run(command):
     ("/opt/game/bin/game --level=maps/cave", "game"),
     ("C:\\Program Files\\My Game\\My Game.exe", "My Game.exe"),
     ("/home/me/Half - Life/game", "game"),
+    ("My Games/Portal: Revolution/game -map maps/cave", "game"),
     ("server: worker for maps/cave", "server: worker for maps/cave"),
 ])
 def test_a_process_that_rewrites_its_command_line_has_a_sensible_name(title, name):

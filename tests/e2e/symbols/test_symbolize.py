@@ -109,6 +109,9 @@ def accepts(port):
 def test_a_debuginfod_server_is_asked_by_symbolize_and_never_by_record():
     build_another()
     strip("other")
+    # A debug link that leads to the wrong file would make libdw turn to the server.
+    shutil.copy(SPLIT, "game.debug")
+    run("objcopy", "--add-gnu-debuglink=game.debug", "game")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
         env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{port}", "no_proxy": "127.0.0.1"}
