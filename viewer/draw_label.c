@@ -4,10 +4,12 @@
 #include "analysis/text.h"
 
 #include <math.h>
+#include <string.h>
 
 #define LABEL_PADDING 4
 #define LABEL_GAP 7
 #define MIN_DURATION_WIDTH 36
+#define LOST_SCOPES "…::"
 #define USUAL_LETTER_WIDTH 5.5
 
 void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, struct ittg_box box,
@@ -24,7 +26,8 @@ void ittg_draw_label(const struct ittg_view *view, struct ittg_canvas *canvas, s
     /* The canvas would cut a name's end, which tells more than its scopes do. */
     g_autofree char *fitted =
         ittg_function_name_fit(name, (size_t)(box.width / USUAL_LETTER_WIDTH));
-    box = ittg_box_after(box, ittg_canvas_text(canvas, box, style, fitted) + LABEL_GAP);
+    const char *shown = fitted + (g_str_has_prefix(fitted, LOST_SCOPES) ? strlen(LOST_SCOPES) : 0);
+    box = ittg_box_after(box, ittg_canvas_text(canvas, box, style, shown) + LABEL_GAP);
     if (box.width < MIN_DURATION_WIDTH || duration_ns == 0)
         return;
 

@@ -48,6 +48,7 @@ def own_folder(tmp_path, monkeypatch):
         ours = name.startswith("ITT_TRACE_") and name != "ITT_TRACE_BUILD"
         if ours or name.startswith(("INTEL_", "VK_INSTANCE_", "VK_LAYER_", "VK_ADD_LAYER_")):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
 

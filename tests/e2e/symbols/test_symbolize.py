@@ -19,8 +19,7 @@ NAMES = {"three_parts", "one_part", "update"}
 
 
 @pytest.fixture(autouse=True)
-def no_servers(monkeypatch, tmp_path):
-    monkeypatch.delenv("DEBUGINFOD_URLS", raising=False)
+def own_cache(monkeypatch, tmp_path):
     monkeypatch.setenv("DEBUGINFOD_CACHE_PATH", str(tmp_path / "cache"))
 
 
