@@ -126,6 +126,7 @@ def test_a_file_that_is_cut_while_record_reads_it_harms_nobody(tree):
 
 def test_a_program_that_is_only_touched_keeps_its_names():
     shutil.copy(SPLIT, "game")
-    record("sh", "-c", "./game & sleep 0.15; touch game; wait", options=["--sample"])
+    script = "./game & until grep -q split.c capture.bin; do sleep 0.02; done; touch game; wait"
+    record("sh", "-c", script, options=["--sample"])
     assert_split("game")
     assert "removed or rebuilt" not in report().stderr
