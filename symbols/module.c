@@ -173,7 +173,9 @@ static int find_debug_file(Dwfl_Module *file, void **data, const char *name, Dwa
 
 static void load_elf(struct ittg_module *module)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
+    /* libdw calls the second for an object file, of which a build's folder is full. */
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file,
+                                             .section_address = dwfl_offline_section_address};
     int descriptor = duplicate(file_at(module, 0)->descriptor);
     void **data;
 

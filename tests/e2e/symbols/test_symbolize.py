@@ -46,6 +46,9 @@ def test_a_stripped_build_gets_names_lines_and_inlined_calls(options):
     assert not NAMES & names_in("game")
     assert re.search(r"game lacks symbols\. `itt-trace symbolize`", report().stdout)
 
+    run("gcc", "-g", "-c", SOURCES / "split.c", "-o", "symbols/split.o")
+    run("ld", "--relocatable", "--build-id", "symbols/split.o", "-o", "symbols/part.o")
+    run("ar", "rc", "symbols/split.a", "symbols/split.o")
     before = Path("capture.bin").read_bytes()
     symbolize("--symbols", "symbols")
     three_parts, _, _ = assert_split("game", "named.bin")
