@@ -4,7 +4,7 @@ import os
 import signal
 import time
 
-from harness import ITT_TRACE, TEST_PROGRAMS, started, table, wait_for
+from harness import ITT_TRACE, TEST_PROGRAMS, TIMEOUT_S, started, table, wait_for
 
 SECOND = 1_000_000_000
 
@@ -30,7 +30,7 @@ def freeze(command, until=shows_all, ending=signal.SIGINT, env=None):
         time.sleep(1)
         wait_for(until)
         os.killpg(process.pid, ending)
-        errors = process.communicate()[1]
+        errors = process.communicate(timeout=TIMEOUT_S)[1]
     (last,) = (frame for frame in table("frames") if not frame["finished"])
     assert SECOND <= last["duration_ns"]
     assert last["start_ns"] + last["duration_ns"] <= time.monotonic_ns()
