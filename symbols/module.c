@@ -27,7 +27,7 @@ struct ittg_module {
     GArray *files; /* Of struct ittg_held_file: its own, and then its debug files. */
     uint64_t checked_ns;
     uint64_t header_sum;
-    bool is_loaded, has_changed;
+    bool is_loaded, has_changed, has_read_mark;
     struct ittg_build_id build_id;
 
     /* Each of these is NULL until it is first needed. */
@@ -322,8 +322,8 @@ uint64_t ittg_module_image_size(struct ittg_module *module)
 {
     char mark = ELFMAG0;
 
-    if (!module->is_loaded && !module->checked_ns) {
-        module->checked_ns = 1;
+    if (!module->is_loaded && !module->has_read_mark) {
+        module->has_read_mark = true;
         if (pread(file_at(module, 0)->descriptor, &mark, sizeof(mark), 0) > 0 && mark != ELFMAG0)
             load(module);
     }

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fts.h>
 #include <string.h>
+#include <unistd.h>
 
 struct offered_file {
     char *path;
@@ -122,7 +123,8 @@ static char *download(const char *servers, const char *build_id, char **obstacle
     IMPORT(debuginfod_end)(client);
     g_unsetenv(DEBUGINFOD_URLS_ENV_VAR);
 
-    ittg_held_file_close(&(struct ittg_held_file){.descriptor = file});
+    if (file >= 0)
+        close(file);
     if (file < 0 && file != -ENOENT)
         *obstacle = g_strdup_printf("the debuginfod server failed: %s", g_strerror(-file));
     return file < 0 ? NULL : path;

@@ -4,6 +4,7 @@
 #include "apps/itt-trace/commands.h"
 #include "capture/control.h"
 #include "cpu_perf/host/watcher/watched_process.h"
+#include "symbols/mapped_range.h"
 #include "util/time.h"
 
 #include <string.h>
@@ -56,10 +57,10 @@ static uint64_t cpu_ns_of(pid_t pid)
 /* A container has the capture at another path, but with the same inode. */
 static bool maps_capture(pid_t pid, const struct ittg_run_file *file)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid), *maps = NULL;
+    g_autofree char *maps = ittg_mapped_range_read_all(pid);
     g_autofree char *inode = g_strdup_printf(" %" G_GUINT64_FORMAT " ", (uint64_t)file->inode);
 
-    return g_file_get_contents(path, &maps, NULL, NULL) && strstr(maps, inode);
+    return maps && strstr(maps, inode);
 }
 
 static bool expects_a_frame(const struct ittg_file_header *header)
