@@ -6,7 +6,7 @@ add_custom_command(
   OUTPUT tables.h hooks.c
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${VULKAN_REGISTRY}
           ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS generate.py hooks.py registry.py ${VULKAN_REGISTRY})
+  DEPENDS generate.py hooks.py newer_commands.py registry.py ${VULKAN_REGISTRY})
 
 add_library(VkLayer_itt_trace MODULE
   calibration.c

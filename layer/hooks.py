@@ -132,7 +132,8 @@ HOOKS: dict[str, Hook] = {
               f"{_boundaries('1', 'pPresentInfo')}; {_COLLECT}"),
     "vkDestroySurfaceKHR": Hook("FRAMES", before="ittg_vk_frames_forget_surface(owner, surface)"),
     "vkGetRefreshCycleDurationGOOGLE": _refresh("pDisplayTimingProperties"),
-    "vkGetSwapchainTimingPropertiesEXT": _refresh("pSwapchainTimingProperties"),
+    "vkGetSwapchainTimingPropertiesEXT": _refresh(
+        "((struct ittg_vk_swapchain_timing *)pSwapchainTimingProperties)"),
     "vkWaitForPresentKHR": Hook("FRAMES", "PRESENT"),
     "vkWaitForPresent2KHR": Hook("FRAMES", "PRESENT"),
     "vkAcquireNextImageKHR": Hook(
@@ -343,16 +344,22 @@ def _size_of(command: Command) -> str:
     return next((size for name, size in sizes.items() if name in names), "")
 
 
+def unknown_names(commands: dict[str, Command]) -> set[str]:
+    """Those that this file has a hook for, and that would go without."""
+    return {*HOOKS, *_SIGNALS} - commands.keys()
+
+
 def hook_of(command: Command) -> Hook | None:
     if command.name in _BY_HAND:
         return None
-    if hook := HOOKS.get(command.name) or HOOKS.get(command.base):
-        return hook
+    if hooks := [HOOKS[name] for name in command.names if name in HOOKS]:
+        return hooks[0]
 
     hook = _plain_hook_of(command)
-    if command.base not in _SIGNALS:
+    signals = [_SIGNALS[name] for name in command.names if name in _SIGNALS]
+    if not signals:
         return hook
-    kind, handle, queries = _SIGNALS[command.base]
+    kind, handle, queries = signals[0]
     note = ("ittg_vk_signals_record(owner, commandBuffer, (struct ittg_vk_signalled_range)"
             f"{{&owner->{kind}, ITTG_HANDLE_KEY({handle}), {queries}}})")
     # Below CALLS, other work matters only if it shows that no pass is suspended.
@@ -363,7 +370,6 @@ def hook_of(command: Command) -> Hook | None:
 def _plain_hook_of(command: Command) -> Hook:
     # commands.h says why the layer must see such work.
     outside = command.is_work_outside_passes and not command.name.startswith(_INSTANT_WORK)
-    outside |= command.name.startswith("vkCmdDispatch")  # Newer registries allow it in tiles too.
     need = "DYNAMIC_RENDERING" if outside else "NONE"
     for prefix, kind in _SHADER_WORK.items():
         if command.name.startswith(prefix):
@@ -372,27 +378,3 @@ def _plain_hook_of(command: Command) -> Hook:
         return Hook("CALLS", needed_earlier=need,
                     before=_if_timed("ittg_vk_commands_other_work", f"{int(outside)}"))
     return Hook("CALLS")
-
-
-def _newer(name: str, result: str, *declarations: str) -> Command:
-    parameters = tuple((text, text.split()[-1].lstrip("*")) for text in declarations)
-    return Command(name, result, parameters, name)
-
-
-# Newer than some registries that we build with, and either called by the layer or a change to the
-# state that it follows.
-NEWER_COMMANDS = (
-    *(_newer(name, "void", "VkCommandBuffer commandBuffer", "const void *pInfo")
-      for name in ("vkCmdEndRendering2EXT", "vkCmdEndRendering2KHR",
-                   "vkCmdBeginPerTileExecutionQCOM", "vkCmdEndPerTileExecutionQCOM")),
-    _newer("vkCmdBindShadersEXT", "void", "VkCommandBuffer commandBuffer", "uint32_t stageCount",
-           "const VkShaderStageFlagBits *pStages", "const void *pShaders"),
-    _newer("vkCreateShadersEXT", "VkResult", "VkDevice device", "uint32_t createInfoCount",
-           "const void *pCreateInfos", "const void *pAllocator", "void *pShaders"),
-    _newer("vkDestroyShaderEXT", "void", "VkDevice device", "uint64_t shader",
-           "const void *pAllocator"),
-    _newer("vkCmdExecuteGeneratedCommandsEXT", "void", "VkCommandBuffer commandBuffer",
-           "VkBool32 isPreprocessed", "const void *pGeneratedCommandsInfo"),
-    _newer("vkGetPhysicalDeviceCalibrateableTimeDomainsKHR", "VkResult",
-           "VkPhysicalDevice physicalDevice", "uint32_t *pCount", "VkTimeDomainEXT *pDomains"),
-)

@@ -1,5 +1,5 @@
 /* What the layer reads of extensions that are newer than some headers that we build with. The
- * commands of such extensions are in hooks.py. */
+ * commands of such extensions are in newer_commands.py. */
 #ifndef ITTG_LAYER_NEWER_EXTENSIONS_H
 #define ITTG_LAYER_NEWER_EXTENSIONS_H
 
@@ -57,6 +57,13 @@ struct ittg_vk_generated_commands {
     const void *pNext;
     VkShaderStageFlags shaderStages;
     uint64_t indirectExecutionSet;
+};
+
+/* VK_EXT_present_timing. This is only how the structure starts. */
+struct ittg_vk_swapchain_timing {
+    VkStructureType sType;
+    void *pNext;
+    uint64_t refreshDuration;
 };
 
 /* VK_KHR_maintenance5 */

@@ -1,13 +1,22 @@
 """Reads the commands of the Vulkan registry, vk.xml."""
 
+import sys
 import xml.etree.ElementTree as ElementTree
 from dataclasses import dataclass, replace
+
+from newer_commands import NEWER_COMMANDS
 
 # Provisional commands are left out: the driver's may not have the signature that we were built for.
 LINUX_PLATFORMS = ("xcb", "xlib", "xlib_xrandr", "wayland", "directfb")
 # What their commands take by value, so that the build needs no window system's headers.
 FOREIGN_TYPES = {"xcb_visualid_t": "uint32_t", "VisualID": "unsigned long",
                  "RROutput": "unsigned long"}
+# Work that shows that no pass is suspended. The registry's word alone will not do, as an extension
+# can change it: 1.4.312 began to allow dispatches within a pass, for the sake of tile shading.
+WORK_OUTSIDE_PASSES = tuple(f"vkCmd{start}" for start in (
+    "Blit", "Build", "ClearColor", "ClearDepthStencil", "Convert", "Copy", "Decompress", "Dispatch",
+    "Fill", "PipelineBarrier", "Preprocess", "Resolve", "TraceRays", "Update", "WaitEvents",
+    "WriteAccelerationStructures", "WriteMicromaps"))
 
 
 @dataclass(frozen=True)
@@ -15,7 +24,7 @@ class Command:
     name: str
     result: str
     parameters: tuple[tuple[str, str], ...]  # Each a declaration and its name.
-    base: str  # The command that this is an alias of, or its own name.
+    names: tuple[str, ...]  # With its aliases. Which is the main one changes with the registry.
     is_work: bool = False  # It acts or synchronises, on a queue that the layer can time.
     is_work_outside_passes: bool = False
     of_instance_extension: bool = False  # The loader may offer it through the instance alone.
@@ -52,8 +61,18 @@ def _parse(element: ElementTree.Element) -> Command:
     synchronises = "synchronization" in tasks
     is_work = (synchronises or "action" in tasks) and any(
         kind in queues for kind in ("graphics", "compute", "transfer"))
-    return Command(name, element.findtext("proto/type", ""), parameters, name, is_work,
-                   is_work and (synchronises or element.get("renderpass") == "outside"))
+    outside = name.startswith(WORK_OUTSIDE_PASSES) or (
+        is_work and (synchronises or element.get("renderpass") == "outside"))
+    return Command(name, element.findtext("proto/type", ""), parameters, (name,),
+                   is_work or outside, outside)
+
+
+def _parse_prototype(prototype: str) -> Command:
+    head, declarations = prototype.removesuffix(")").split("(")
+    result, name = head.split()
+    parameters = tuple((text, text.split()[-1].lstrip("*")) for text in declarations.split(", "))
+    outside = name.startswith(WORK_OUTSIDE_PASSES)
+    return Command(name, result, parameters, (name,), outside, outside)
 
 
 def _without_foreign_types(declaration: str, name: str) -> tuple[str, str]:
@@ -83,12 +102,14 @@ def read_colour_formats(path: str) -> list[str]:
 def read_commands(path: str) -> dict[str, Command]:
     root = ElementTree.parse(path).getroot()
     elements = [element for element in root.iterfind("commands/command") if _is_for_vulkan(element)]
-    parsed = (_parse(element) for element in elements if not element.get("alias"))
-    commands = {command.name: command for command in parsed}
-    for element in elements:
-        if alias := element.get("alias"):
-            name = element.attrib["name"]
-            commands[name] = replace(commands[alias], name=name)
+    if not any(element.get("tasks") for element in elements):
+        sys.exit(f"{path} is too old: Vulkan headers 1.3.239 or later are needed")
+
+    aliases = [element.attrib for element in elements if element.get("alias")]
     providers = _providers(root)
-    return {name: _as_provided(command, providers[name]) for name, command in commands.items()
-            if name in providers and command.owner}
+    commands = {command.name: command for command in map(_parse_prototype, NEWER_COMMANDS)}
+    for command in (_parse(element) for element in elements if not element.get("alias")):
+        names = (command.name, *(each["name"] for each in aliases if each["alias"] == command.name))
+        commands |= {name: _as_provided(replace(command, name=name, names=names), providers[name])
+                     for name in names if name in providers and command.owner}
+    return commands
