@@ -44,12 +44,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(VULKAN REQUIRED IMPORTED_TARGET vulkan)
 
-# For a library of ours that links to the recorder, which lies beside it. An RPATH outranks
-# LD_LIBRARY_PATH, where a launcher may have put a recorder of another version.
-function(find_recorder_beside library)
-  set_target_properties(${library} PROPERTIES INSTALL_RPATH $ORIGIN)
-  target_link_options(${library} PRIVATE LINKER:--disable-new-dtags)
-endfunction()
+include(cmake/recorder.cmake)
 
 # What runs inside the traced program.
 add_subdirectory(util)

@@ -20,4 +20,4 @@ add_library(ittg_causal STATIC
   host/target_name.c
   host/targets.c
 )
-target_link_libraries(ittg_causal PUBLIC ittg_cpu_perf PRIVATE itt_trace_recorder m)
+target_link_libraries(ittg_causal PUBLIC ittg_cpu_perf PRIVATE ittg_recorder m)

@@ -7,8 +7,7 @@ target_sources(ittg_recorder PRIVATE
 )
 
 add_library(itt_trace_functions MODULE guest/functions_preload.c)
-target_link_libraries(itt_trace_functions PRIVATE itt_trace_recorder)
-find_recorder_beside(itt_trace_functions)
+hold_recorder(itt_trace_functions)
 target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 
 # What the two preloads that hook libc have in common.
@@ -62,7 +61,7 @@ endif()
 target_link_options(itt_trace_timer PRIVATE LINKER:--version-script=${timer_script})
 target_link_options(itt_trace_waits PRIVATE LINKER:--version-script=${waits_script})
 
-foreach(preload itt_trace_functions itt_trace_timer itt_trace_waits)
+foreach(preload itt_trace_timer itt_trace_waits)
   target_link_libraries(${preload} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   # Binding a symbol on first use would take kilobytes of a signal handler's stack.
   target_link_options(${preload} PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)

@@ -15,12 +15,13 @@ add_library(ittg_gpu_perf STATIC
   sampler.c
   track.c
 )
-target_link_libraries(ittg_gpu_perf PUBLIC itt_trace_recorder PkgConfig::DRM Threads::Threads
+target_link_libraries(ittg_gpu_perf PUBLIC ittg_recorder PkgConfig::DRM Threads::Threads
                                            ${CMAKE_DL_LIBS})
 
-# For a traced program that samples the GPU itself. The runtime loads it on request.
+# For a traced program that samples the GPU itself. The runtime loads it on request. It holds no
+# recorder, but comes to the process's own as libitt_trace.so does.
 add_library(itt_trace_gpu MODULE module.c)
-target_link_libraries(itt_trace_gpu PRIVATE ittg_gpu_perf)
+target_link_libraries(itt_trace_gpu PRIVATE itt_trace ittg_gpu_perf)
 target_link_options(itt_trace_gpu PRIVATE LINKER:-z,nodelete LINKER:-z,now)
-find_recorder_beside(itt_trace_gpu)
+set_target_properties(itt_trace_gpu PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS itt_trace_gpu DESTINATION ${CMAKE_INSTALL_LIBDIR})

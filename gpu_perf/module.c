@@ -59,7 +59,7 @@ void ittg_gpu_module_start(const struct ittg_settings *settings, const char *cap
     });
 }
 
-/* This library depends on the runtime, so this runs before the runtime's own destructor. */
+/* The runtime finishes only after every destructor. */
 __attribute__((destructor)) static void stop(void)
 {
     ITTG_AS_GUEST;

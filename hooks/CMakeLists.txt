@@ -42,10 +42,5 @@ set_source_files_properties(stubs.S PROPERTIES LANGUAGE C COMPILE_OPTIONS -xasse
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/wrappers.c PROPERTIES
   COMPILE_OPTIONS "-O1;-g1")
 target_include_directories(itt_trace_gl SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(itt_trace_gl PRIVATE itt_trace_recorder ittg_gpu_timing ittg_foreign_collector
-                                          ittg_settings)
-add_dependencies(itt_trace_gl itt_trace)
-target_link_options(itt_trace_gl PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
-find_recorder_beside(itt_trace_gl)
-
-install(TARGETS itt_trace_gl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+target_link_libraries(itt_trace_gl PRIVATE ittg_gpu_timing ittg_foreign_collector)
+hold_recorder(itt_trace_gl)

@@ -44,15 +44,13 @@ target_sources(ittg_recorder PRIVATE
 )
 target_include_directories(ittg_recorder PRIVATE api/include)
 
-add_library(itt_trace SHARED jit_entry.c)
+# The collector, and with what layer/ adds also the Vulkan layer. Both are opened outside the global
+# scope, so only as one library do they have one recorder. As a filter on its own name, a second copy
+# of the file gives way to the one that is already loaded.
+add_library(itt_trace SHARED entry.c)
 target_include_directories(itt_trace PRIVATE api/include)
-target_link_libraries(itt_trace PRIVATE ittg_recorder)
-target_link_options(itt_trace PRIVATE
-  LINKER:--auxiliary=$<TARGET_SONAME_FILE_NAME:itt_trace_recorder>
-  LINKER:--export-dynamic-symbol=ittg_collector_*_jit)
-set_target_properties(itt_trace PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
-add_dependencies(itt_trace itt_trace_recorder)
-install(TARGETS itt_trace)
+target_link_options(itt_trace PRIVATE LINKER:--auxiliary=$<TARGET_SONAME_FILE_NAME:itt_trace>)
+hold_recorder(itt_trace)
 
 add_library(ittg_foreign_collector STATIC foreign_collector.c)
 target_link_libraries(ittg_foreign_collector PUBLIC ittnotify)

@@ -8,7 +8,7 @@ add_custom_command(
           ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS generate.py hooks.py newer_commands.py registry.py ${VULKAN_REGISTRY})
 
-add_library(VkLayer_itt_trace MODULE
+add_library(ittg_layer OBJECT
   calibration.c
   cmd_buffer.c
   commands.c
@@ -33,14 +33,11 @@ add_library(VkLayer_itt_trace MODULE
   ${CMAKE_CURRENT_BINARY_DIR}/tables.h
   ${CMAKE_CURRENT_BINARY_DIR}/hooks.c
 )
-target_include_directories(VkLayer_itt_trace SYSTEM PRIVATE
+target_include_directories(ittg_layer SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR} ${VULKAN_INCLUDE_DIRS})
-target_compile_definitions(VkLayer_itt_trace PRIVATE VK_NO_PROTOTYPES)
-target_link_libraries(VkLayer_itt_trace PRIVATE itt_trace_recorder ittg_gpu_timing ittg_foreign_collector)
-add_dependencies(VkLayer_itt_trace itt_trace)
-# The loader unloads layers with each instance, but series numbers and ITT domains must last.
-target_link_options(VkLayer_itt_trace PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
-find_recorder_beside(VkLayer_itt_trace)
+target_compile_definitions(ittg_layer PRIVATE VK_NO_PROTOTYPES)
+target_link_libraries(ittg_layer PRIVATE ittg_gpu_timing ittg_foreign_collector)
+target_link_libraries(itt_trace PRIVATE ittg_layer)
 
 math(EXPR POINTER_BITS "${CMAKE_SIZEOF_VOID_P} * 8")
 file(RELATIVE_PATH LAYER_FOLDER_FROM_MANIFEST /prefix/${ITT_TRACE_MANIFEST_DIR}
@@ -48,5 +45,4 @@ file(RELATIVE_PATH LAYER_FOLDER_FROM_MANIFEST /prefix/${ITT_TRACE_MANIFEST_DIR}
 set(MANIFEST ${ITT_TRACE_TREE}/${ITT_TRACE_MANIFEST_DIR}/${ITT_TRACE_MANIFEST_NAME})
 configure_file(VkLayer_itt_trace.json.in ${MANIFEST} @ONLY)
 
-install(TARGETS VkLayer_itt_trace LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES ${MANIFEST} DESTINATION ${ITT_TRACE_MANIFEST_DIR})

@@ -5,7 +5,7 @@ target_link_libraries(ittg_settings PUBLIC ittg_util)
 add_library(ittg_thread_poll STATIC thread_poll.c)
 
 # The collector in itt/ adds its sources, so that it can inline the hot path.
-add_library(ittg_recorder OBJECT
+add_library(ittg_recorder STATIC
   arena.c
   background.c
   clock.c
@@ -32,15 +32,9 @@ add_library(ittg_recorder OBJECT
   warning.c
 )
 target_link_libraries(ittg_recorder PUBLIC ittg_capture ittg_settings ittg_thread_poll Threads::Threads)
-target_compile_options(ittg_recorder PRIVATE -fno-semantic-interposition)
-# Never unloaded: thread destructors, fork handlers and bound modules all point into it.
-target_link_options(ittg_recorder INTERFACE
-  LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
+# So that a call to one of its own exports takes no more instructions than any other.
+target_compile_options(ittg_recorder PRIVATE -fno-semantic-interposition -fno-plt)
 
-add_library(itt_trace_recorder SHARED)
-target_link_libraries(itt_trace_recorder PRIVATE ittg_recorder)
-install(TARGETS itt_trace_recorder)
-
-# Linked into each library that times a graphics API, which must link to the recorder too.
+# Linked into each library that times a graphics API, which must hold the recorder too.
 add_library(ittg_gpu_timing STATIC gpu_clock_sync.c gpu_code.c gpu_pass_name.c gpu_timing.c gpu_waits.c)
 target_link_libraries(ittg_gpu_timing PUBLIC ittg_util)

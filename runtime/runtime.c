@@ -130,9 +130,11 @@ void ittg_runtime_use_reserve(void)
     ittg_process_may_use_reserve = true;
 }
 
-/* Everything stays usable afterwards, for other threads and for later destructors. */
-__attribute__((destructor)) static void finish(void)
+/* Everything stays usable afterwards, for other threads. */
+static void finish(int status, void *unused)
 {
+    (void)status;
+    (void)unused;
     if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE) || ittg_thread_self() == &ittg_thread_busy)
         return;
 
@@ -144,4 +146,12 @@ __attribute__((destructor)) static void finish(void)
     ittg_thread_seal_locked(ittg_thread_self());
     ittg_definitions_finish_locked();
     ittg_process_unlock();
+}
+
+/* A preload's destructors come before those of the libraries that use it. A handler that is added
+ * now runs after them all. */
+__attribute__((destructor)) static void finish_last(void)
+{
+    if (on_exit(finish, NULL) != 0)
+        finish(0, NULL);
 }

@@ -1,6 +1,7 @@
 /*
  * The recorder, as producers see it: how to start it, and the headers for what they may do next. A
- * process has one, in libitt_trace_recorder.so, which is never unloaded. Only our own code uses it.
+ * process has one, which is never unloaded; cmake/recorder.cmake says how. Only our own code uses
+ * it.
  *
  * Any thread may call anything, but not from a signal handler. Every call keeps errno, copies its
  * texts and cannot fail: once recording has stopped, events are counted as lost.

@@ -59,25 +59,33 @@ uint64_t ittg_system_process_identity(void)
 }
 
 static int first_seccomp_mode;
+static bool knows_seccomp_mode;
 
 __attribute__((constructor(101))) static void note_seccomp_mode(void)
 {
     ITTG_AS_GUEST;
     first_seccomp_mode = prctl(PR_GET_SECCOMP);
+    __atomic_store_n(&knows_seccomp_mode, true, __ATOMIC_RELEASE);
 }
 
 bool ittg_system_is_sandboxed(void)
 {
-    return prctl(PR_GET_SECCOMP) != first_seccomp_mode;
+    return __atomic_load_n(&knows_seccomp_mode, __ATOMIC_ACQUIRE) &&
+           prctl(PR_GET_SECCOMP) != first_seccomp_mode;
 }
 
 void *ittg_system_open_library(const char *name)
 {
-    char path[PATH_MAX];
-    Dl_info recorder;
-    const char *own = dladdr(ittg_system_open_library, &recorder) ? recorder.dli_fname : "";
-    const char *slash = strrchr(own, '/');
+    void *loaded = dlopen(name, RTLD_NOW | RTLD_NOLOAD);
+    if (loaded)
+        return loaded;
 
-    snprintf(path, sizeof(path), "%.*s%s", slash ? (int)(slash + 1 - own) : 0, own, name);
-    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    char path[PATH_MAX];
+    Dl_info own;
+    char *slash = dladdr(ittg_system_open_library, &own) && realpath(own.dli_fname, path)
+                      ? strrchr(path, '/')
+                      : NULL;
+    if (slash)
+        snprintf(slash + 1, sizeof(path) - (size_t)(slash + 1 - path), "%s", name);
+    return dlopen(slash ? path : name, RTLD_NOW | RTLD_LOCAL);
 }

@@ -20,7 +20,8 @@ uint64_t ittg_system_pid_namespace(void);
  * loaded. Unlike a container's, such a filter tends to kill for any call that was not foreseen. */
 bool ittg_system_is_sandboxed(void);
 
-/* Opens one of our libraries from the recorder's own folder, outside the global scope. */
+/* Opens one of our libraries outside the global scope: the one that is loaded, or else that beside
+ * the recorder's own file, wherever a link to that may be. */
 void *ittg_system_open_library(const char *name);
 
 #endif

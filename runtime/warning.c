@@ -10,12 +10,14 @@
 #include <unistd.h>
 
 static struct stat first_stderr;
+static bool knows_stderr; /* The constructors of a program's libraries run before a preload's. */
 
 /* This runs before the other constructors, which may warn. */
 __attribute__((constructor(101))) static void note_stderr(void)
 {
     ITTG_AS_GUEST;
     fstat(STDERR_FILENO, &first_stderr);
+    __atomic_store_n(&knows_stderr, true, __ATOMIC_RELEASE);
 }
 
 static bool is_same_file(const struct stat *one, const struct stat *other)
@@ -29,7 +31,8 @@ static bool has_stderr(void)
 {
     struct stat now, output;
     return fstat(STDERR_FILENO, &now) == 0 &&
-           (is_same_file(&now, &first_stderr) ||
+           (!__atomic_load_n(&knows_stderr, __ATOMIC_ACQUIRE) ||
+            is_same_file(&now, &first_stderr) ||
             (fstat(STDOUT_FILENO, &output) == 0 && is_same_file(&now, &output)));
 }
 

@@ -36,4 +36,4 @@ add_library(ittg_symbols STATIC
   unwinder.c
 )
 target_link_libraries(ittg_symbols PUBLIC PkgConfig::GLIB PkgConfig::LIBDW
-  PRIVATE ittg_capture itt_trace_recorder PkgConfig::JSON_C ${LIBIBERTY} ${CMAKE_DL_LIBS})
+  PRIVATE ittg_capture ittg_recorder PkgConfig::JSON_C ${LIBIBERTY} ${CMAKE_DL_LIBS})

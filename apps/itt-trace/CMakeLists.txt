@@ -34,7 +34,7 @@ add_executable(itt-trace
   traced_run.c
   verdict_text.c
 )
-target_link_libraries(itt-trace PRIVATE ittg_cli ittg_settings itt_trace_recorder ${CMAKE_DL_LIBS}
+target_link_libraries(itt-trace PRIVATE ittg_cli ittg_settings ittg_recorder ${CMAKE_DL_LIBS}
   ittg_exporters ittg_gpu_perf ittg_causal ittg_cpu_perf m)
 add_dependencies(itt-trace itt_trace)
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
@@ -53,9 +53,6 @@ if(ITT_TRACE_PLATFORMS_DIR)
   define_folder(LIBRARIES_32 ${ITT_TRACE_LIBDIR_32})
 endif()
 
-set_target_properties(itt-trace PROPERTIES INSTALL_RPATH $ORIGIN/${LIBRARIES_FROM_EXECUTABLE})
-# A recorder of another version must fail now, and not in the middle of a run.
-target_link_options(itt-trace PRIVATE LINKER:-z,now)
 install(TARGETS itt-trace)
 
 set(helpers ${CMAKE_INSTALL_LIBEXECDIR}/itt-trace)

@@ -22,8 +22,6 @@ static void check_files(void)
 {
     static const char *const files[] = {
         LIBRARIES_FROM_EXECUTABLE "/libitt_trace.so",
-        LIBRARIES_FROM_EXECUTABLE "/libitt_trace_recorder.so",
-        LIBRARIES_FROM_EXECUTABLE "/libVkLayer_itt_trace.so",
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_GL_PRELOAD,
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_TIMER_PRELOAD,
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_WAITS_PRELOAD,

@@ -12,6 +12,6 @@ add_library(ittg_cpu_perf STATIC
   timer_source.c
   wait_writer.c
 )
-target_link_libraries(ittg_cpu_perf PUBLIC ittg_symbols PRIVATE ittg_capture itt_trace_recorder)
+target_link_libraries(ittg_cpu_perf PUBLIC ittg_symbols PRIVATE ittg_capture ittg_recorder)
 add_subdirectory(waits)
 add_subdirectory(watcher)

@@ -67,7 +67,7 @@ static void bind_parts(const struct ittg_itt_global *global)
     ittg_itt_metadata_bind();
 }
 
-void __itt_api_init(struct ittg_itt_global *global, int groups)
+void ittg_collector_bind_global(struct ittg_itt_global *global, int groups)
 {
     const struct ittg_settings *settings = ittg_runtime_start();
     if (settings)

@@ -65,19 +65,20 @@ static void bind_module(const struct late_module *module)
     }
     struct link_map *loaded;
     if (dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0 && loaded->l_addr == module->base)
-        module->bind(__itt_api_init);
+        module->bind(ittg_collector_bind_global);
     dlclose(handle);
 }
-
-int ittg_collector_is_binding;
 
 void ittg_collector_bind_modules(void)
 {
     ITTG_AS_GUEST;
     /* Modules that are loaded later look for the recorder by this name. */
-    if (!ittg_system_open_library(ITTG_COLLECTOR_SONAME))
+    void *collector = ittg_system_open_library(ITTG_COLLECTOR_SONAME);
+    int *is_binding = collector ? dlsym(collector, ITTG_BINDING_SYMBOL) : NULL;
+    if (is_binding)
+        __atomic_store_n(is_binding, 1, __ATOMIC_SEQ_CST);
+    else
         dlerror();
-    __atomic_store_n(&ittg_collector_is_binding, 1, __ATOMIC_SEQ_CST);
     struct late_module *modules = NULL;
     dl_iterate_phdr(list_module, &modules);
     while (modules) {

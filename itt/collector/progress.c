@@ -67,7 +67,7 @@ static void put_edge(uint32_t name, bool begins)
                       (struct ittg_key){{(uintptr_t)regions, number}});
 }
 
-void ittg_collector_progress(enum ittg_progress_call call, const char *label)
+void ittg_collector_note_progress(enum ittg_progress_call call, const char *label)
 {
     if (!ittg_runtime_start())
         return;

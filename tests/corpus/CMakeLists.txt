@@ -26,7 +26,7 @@ target_link_libraries(game-cpp PRIVATE corpus_engine Threads::Threads)
 add_custom_target(corpus)
 get_directory_property(preloads DIRECTORY ${PROJECT_SOURCE_DIR}/cpu_perf BUILDSYSTEM_TARGETS)
 add_dependencies(corpus game-c game-cpp no-perf vulkan_test_driver itt-trace itt_trace itt_trace_gl
-                 VkLayer_itt_trace ${preloads})
+                 ${preloads})
 
 find_program(RUSTC rustc)
 if(RUSTC)

@@ -59,4 +59,4 @@ target_sources(test_submit_plan PRIVATE ${PROJECT_SOURCE_DIR}/layer/submit_plan.
 # The layer's headers include its generated dispatch tables.
 target_include_directories(test_submit_plan SYSTEM PRIVATE
   ${PROJECT_BINARY_DIR}/layer ${VULKAN_INCLUDE_DIRS})
-add_dependencies(test_submit_plan VkLayer_itt_trace)
+add_dependencies(test_submit_plan ittg_layer)

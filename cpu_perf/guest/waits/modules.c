@@ -29,9 +29,8 @@ bool ittg_address_is_ours(uintptr_t address)
             name = letter + 1;
     }
     /* The timer's preload never waits, but passes on the program's calls and starts its threads. */
-    return (ittg_text_starts_with(name, "libitt_trace_") &&
-            !ittg_text_starts_with(name, "libitt_trace_timer")) ||
-           ittg_text_starts_with(name, "libVkLayer_itt_trace");
+    return ittg_text_starts_with(name, "libitt_trace") &&
+           !ittg_text_starts_with(name, "libitt_trace_timer");
 }
 
 /* Linkers put the dynamic section between the code and the variables. */

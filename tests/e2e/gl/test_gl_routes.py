@@ -216,19 +216,18 @@ def test_a_process_with_no_gl_is_left_alone():
     assert (result.stdout, result.stderr) == ("one\n", "")
 
 
-def test_it_needs_only_libc_and_the_runtime_and_exports_only_gl():
+def test_it_needs_only_libc_and_exports_only_gl_and_the_recorder():
     dynamic = run("readelf", "--dynamic", "--dyn-syms", "--wide", PRELOAD).stdout
     needed = {name for name in re.findall(r"NEEDED.*\[(.*)\]", dynamic) if "ld-linux" not in name}
-    assert needed == {"libitt_trace_recorder.so", "libc.so.6"}
+    assert needed == {"libc.so.6"}
     assert "GLIBC_PRIVATE" not in dynamic
     exports = run("nm", "--dynamic", "--defined-only", "--just-symbols", PRELOAD).stdout.split()
-    assert {name for name in exports if not re.match("e?gl[A-Z]", name)} == {
+    assert {name for name in exports if not re.match("e?gl[A-Z]|ittg_|ITT_TRACE_", name)} == {
         "dlsym", "__asan_default_options"}
 
 
 def test_the_installed_preload_is_found_by_its_bare_name():
-    for part in "runtime", "hooks":
-        run("cmake", "--install", BUILD / part, "--prefix", Path("prefix").resolve())
+    run("cmake", "--install", BUILD / "hooks", "--prefix", Path("prefix").resolve())
     play("frames", preloads=[PRELOAD.name], env={"LD_LIBRARY_PATH": Path("prefix/lib").resolve()})
     assert frames_by_series().total() == FRAMES
 

@@ -54,7 +54,7 @@ def test_this_machine_passes_and_nothing_is_left_behind(env):
 
 @pytest.mark.parametrize("path, topic, phrase", [
     ("share/vulkan/explicit_layer.d/VkLayer_itt_trace.json", "Vulkan layer", "does not find it"),
-    ("lib/libVkLayer_itt_trace.so", "Vulkan layer", "does not start"),
+    ("lib/libitt_trace.so", "Vulkan layer", "does not start"),
     ("lib/libitt_trace_gl.so", "GL preload", "does not start cleanly"),
 ])
 def test_a_missing_or_damaged_part_fails(prefix, path, topic, phrase):

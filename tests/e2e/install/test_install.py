@@ -25,12 +25,12 @@ int main(void)
 """
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 GPU_MODULE = "libitt_trace_gpu.so"  # Loaded only on request, so it may need libdrm.
-GUEST_EXPORTS = {"libitt_trace.so": "ittg_|__itt_api_init$|Initialize$|NotifyEvent$",
-                 "libitt_trace_recorder.so": "ittg_|__itt_api_init$",
-                 "libVkLayer_itt_trace.so": "vkNegotiateLoaderLayerInterfaceVersion$",
-                 "libitt_trace_gl.so": "e?gl[A-Z]|dlsym$|__asan_default_options$",
+RECORDER = "ittg_|ITT_TRACE_[0-9.]+$"
+GUEST_EXPORTS = {"libitt_trace.so": f"{RECORDER}|__itt_api_init$|Initialize$|NotifyEvent$|"
+                                    "vkNegotiateLoaderLayerInterfaceVersion$",
+                 "libitt_trace_gl.so": f"{RECORDER}|e?gl[A-Z]|dlsym$|__asan_default_options$",
                  "libitt_trace_functions.so":
-                     "__cyg_profile_func_|__cxa_begin_catch$|.*longjmp|dlclose$",
+                     f"{RECORDER}|__cyg_profile_func_|__cxa_begin_catch$|.*longjmp|dlclose$",
                  "libitt_trace_causal.so": "ittg_|_coz_",
                  "libitt_trace_timer.so":
                      "(pthread|thrd)_create$|pthread_sigmask$|sig(action|altstack|procmask)$|"
@@ -111,7 +111,7 @@ def test_code_in_the_traced_program_needs_libc_alone_and_exports_little(prefix, 
     path = prefix / folder / library
     needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", path).stdout)
     assert "libc.so.6" in needed
-    assert [name for name in needed if not re.match("libc.so|ld-linux|libitt_trace", name)] == []
+    assert [name for name in needed if not re.match("libc.so|ld-linux", name)] == []
 
     exported = symbols(path, "--dynamic")
     assert exported

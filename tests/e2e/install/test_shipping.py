@@ -110,10 +110,10 @@ def test_the_package_depends_on_the_owner_of_each_library_that_it_links(package,
     needed = set()
     for path in [*unpacked.glob("bin/*"), *unpacked.glob("lib/*.so")]:
         needed |= set(re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", path).stdout))
-    assert {"libc.so.6", "libglib-2.0.so.0", "libitt_trace_recorder.so"} < needed
+    assert {"libc.so.6", "libglib-2.0.so.0", "libitt_trace.so"} < needed
     brought = run("dpkg", "--listfiles", *(f"{name}:{architecture}" for name in depends),
                   status=None).stdout
-    assert needed - {Path(path).name for path in brought.split()} == {"libitt_trace_recorder.so"}
+    assert needed - {Path(path).name for path in brought.split()} == {"libitt_trace.so"}
     assert [name for name in depends if name.endswith("-dev")] == []
 
 

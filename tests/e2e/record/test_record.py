@@ -70,13 +70,6 @@ def test_a_straggler_finds_its_own_capture_and_never_joins_a_later_run():
     assert calls("tasks") == {"task": 2}
 
 
-def test_a_launcher_may_put_another_recorder_on_the_library_path():
-    Path("other.c").write_text("int unrelated;")
-    run("cc", "-shared", "-o", "libitt_trace_recorder.so", "other.c")
-    record("env", f"LD_LIBRARY_PATH={os.getcwd()}", SCENARIOS, "plain", 3)
-    assert calls("tasks") == {"task": 3}
-
-
 def test_a_live_run_is_left_alone():
     with started(ITT_TRACE, "record", SCENARIOS, "handshake", 3) as first:
         assert first.stdout.readline() == "ready\n"

@@ -45,7 +45,7 @@ def test_every_function_of_the_registry_that_a_device_has_is_hooked():
     assert alone.keys() == traced.keys() and len(alone) > 150
     # The loader keeps some for itself, and calls the layer from there.
     assert [name for name, place in traced.items()
-            if not re.search(r"libVkLayer_itt_trace|libvulkan\.so", place)] == []
+            if not re.search(r"libitt_trace\.so|libvulkan\.so", place)] == []
 
 
 @pytest.mark.parametrize("detail", LEVELS_BELOW_CALLS)

@@ -10,7 +10,7 @@ from harness import BUILD, LAYER, MANIFESTS, SOURCE, TEST_LIBRARIES, calls, run,
 from vulkan_apps import (OFFSCREEN, VALIDATION, Output, assert_submits_fit_windows, gpu_calls,
                          layer_stack, play, timed, warnings)
 
-LIBRARY = BUILD / "lib/libVkLayer_itt_trace.so"
+LIBRARY = BUILD / "lib/libitt_trace.so"
 
 
 def test_offscreen_watchers_are_below_the_layer():
@@ -125,14 +125,6 @@ def test_offscreen_memory_does_not_grow_with_the_number_of_submits():
     # Over 3,000 submits, of which each would leak 32 bytes at the least.
     assert growth(LAYER) < max(growth({}), 0) + 16 * 3000
     assert gpu_calls("label") == {"fill": 4000}
-
-
-def test_offscreen_layer_needs_only_libc_and_exports_one_function():
-    needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", LIBRARY).stdout)
-    allowed = r"libitt_trace_recorder\.|libc\.|ld-linux|lib(a|t|ub)san\."
-    assert needed and [name for name in needed if not re.match(allowed, name)] == []
-    exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY).stdout
-    assert exported.split() == ["vkNegotiateLoaderLayerInterfaceVersion"]
 
 
 def test_a_program_goes_on_after_its_debug_callback_throws_out_of_a_submit():
