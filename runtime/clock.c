@@ -14,7 +14,8 @@ void ittg_clock_choose(bool force_monotonic)
     char source[16];
     ittg_system_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource",
                           source, sizeof(source));
-    ittg_clock_uses_cycles = !force_monotonic && strcmp(source, "tsc\n") == 0;
+    ittg_clock_uses_cycles =
+        ITTG_CLOCK_HAS_CYCLES && !force_monotonic && strcmp(source, "tsc\n") == 0;
 }
 
 uint64_t ittg_clock_now(void)

@@ -13,15 +13,21 @@ extern __attribute__((visibility("hidden"))) bool ittg_clock_uses_cycles;
 
 void ittg_clock_choose(bool force_monotonic);
 
-/* Call this only if ittg_clock_uses_cycles is set. */
+/* Call ittg_clock_cycles only if ittg_clock_uses_cycles is set. */
+#if defined(__x86_64__) || defined(__i386__)
+#define ITTG_CLOCK_HAS_CYCLES true
 static inline uint64_t ittg_clock_cycles(void)
 {
-#if defined(__x86_64__) || defined(__i386__)
     return __builtin_ia32_rdtsc();
-#else
-    return 0;
-#endif
 }
+#else
+/* Under an emulator, the kernel may well have a clock source that this code cannot read. */
+#define ITTG_CLOCK_HAS_CYCLES false
+static inline uint64_t ittg_clock_cycles(void)
+{
+    return 0;
+}
+#endif
 
 static inline uint64_t ittg_clock_ticks(void)
 {

@@ -52,6 +52,7 @@ set_target_properties(test_round_trip PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(test_round_trip PRIVATE COLLECTOR="$<TARGET_FILE:itt_trace>")
 
 add_unit_test(gpu_timing ittg_gpu_timing)
+add_unit_test(clock_choice)
 add_unit_test(gpu_clock_sync ittg_gpu_timing -Wl,--wrap=clock_gettime)
 add_unit_test(handle_map ittg_util Threads::Threads -Wl,--wrap=calloc)
 add_unit_test(submit_plan ittg_util -Wl,--wrap=reallocarray)
