@@ -1,8 +1,9 @@
 """Pausing: itt-trace control, --paused, --delay and --duration."""
 
 import os
+import re
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -149,13 +150,25 @@ def test_a_duration_counts_from_the_first_recorded_moment_and_is_final():
     assert summary()["complete"]
 
 
+def has_written_all_causes(recorder):
+    """Causes reach a live capture in batches, after their frames. The last is handed over as the
+    thread `sampler` ends, and is written once `unwinder` sleeps again."""
+    states = {}
+    for thread in Path(f"/proc/{recorder.pid}/task").iterdir():
+        with suppress(OSError):
+            name, state = re.search(r"\((.*)\) (.)", (thread / "stat").read_text()).groups()
+            states[name] = state
+    return "sampler" not in states and states["unwinder"] == "S"
+
+
 def test_a_delay_and_a_duration_bound_a_busy_program():
     with started(ITT_TRACE, "record", "--delay", "200ms", "--duration", "300ms",
-                 TEST_PROGRAMS / "recorder-ring", "game"):
+                 TEST_PROGRAMS / "recorder-ring", "game") as recorder:
         launched_ns = time.monotonic_ns()
         wait_for(lambda: Path("capture.bin").exists() and os.path.getsize("capture.bin"))
         wait_for(lambda: control("mark", "tick") and table("frames"))
         wait_for(lambda: control("resume", status=None).returncode == 2)
+        wait_for(lambda: has_written_all_causes(recorder))
         time.sleep(0.05)
         frames = table("frames")
         assert table("frames") == frames
