@@ -244,6 +244,7 @@ enum ittg_record_kind {
     ITTG_RECORD_SOURCE_FRAME = 80,
     ITTG_RECORD_GENERATED_PLACE = 81,
     ITTG_RECORD_MODULE_FAULT = 82,
+    ITTG_RECORD_OWN_THREAD = 83,
     ITTG_RECORD_EXPERIMENT = 96,
     ITTG_RECORD_TARGET = 97,
     ITTG_RECORD_DELAYS = 98,
@@ -906,6 +907,11 @@ struct ittg_sampled_thread_record {
     uint32_t tid;
 };
 
+/* That sampled thread has turned out to be the recorder's. A reader drops what it has of it. */
+struct ittg_own_thread_record {
+    uint32_t thread;
+};
+
 #define ITTG_MAX_SAMPLE_DEPTH 256u
 
 /* Then an array of uint32_t: the ids of the places on the stack, innermost first. */
@@ -1151,6 +1157,7 @@ ITTG_PIN_SIZE(ittg_source_frame_record, 24);
 ITTG_PIN_SIZE(ittg_generated_place_record, 32);
 ITTG_PIN_SIZE(ittg_module_fault_record, 4);
 ITTG_PIN_SIZE(ittg_sampled_thread_record, 12);
+ITTG_PIN_SIZE(ittg_own_thread_record, 4);
 ITTG_PIN_SIZE(ittg_sample_record, 16);
 ITTG_PIN_SIZE(ittg_thread_state_record, 24);
 ITTG_PIN_SIZE(ittg_thread_totals_record, 32);

@@ -6,6 +6,7 @@
 #include "gpu_perf/kernel_file.h"
 #include "gpu_perf/oa_unit.h"
 #include "runtime/fd_table.h"
+#include "runtime/thread_poll.h"
 #include "util/time.h"
 
 #include <pthread.h>
@@ -277,7 +278,7 @@ static void *run(void *data)
     struct ittg_gpu_sampler *sampler = data;
 
     sampler->outer_thread = pthread_self();
-    pthread_setname_np(pthread_self(), "itt-trace-gpu");
+    pthread_setname_np(pthread_self(), ITTG_GPU_THREAD_NAME);
     if (sampler->sampling.is_in_program)
         ittg_fd_table_run_private(sample, sampler, sampler->descriptors, DESCRIPTORS);
     else

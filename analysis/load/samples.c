@@ -12,6 +12,7 @@ struct loaded_thread {
     GArray *states;
     GArray *waits;
     GArray *totals;
+    bool is_ours;
 };
 
 struct profile_reading {
@@ -74,6 +75,18 @@ static bool read_thread(struct profile_reading *reading, struct ittg_event *even
     return name;
 }
 
+static bool read_own_thread(struct profile_reading *reading, struct ittg_event *event)
+{
+    struct ittg_own_thread_record record;
+
+    if (!ittg_event_take(event, &record, sizeof(record)))
+        return false;
+    struct loaded_thread *thread = find_thread(reading, record.thread);
+    if (thread)
+        thread->is_ours = true;
+    return true;
+}
+
 static bool read_definition(void *data, struct ittg_event *event)
 {
     struct profile_reading *reading = data;
@@ -81,6 +94,8 @@ static bool read_definition(void *data, struct ittg_event *event)
     switch (event->kind) {
     case ITTG_RECORD_SAMPLED_THREAD:
         return read_thread(reading, event);
+    case ITTG_RECORD_OWN_THREAD:
+        return read_own_thread(reading, event);
     case ITTG_RECORD_SAMPLING:
         return read_sampling(reading, event);
     default:
@@ -135,13 +150,15 @@ static void find_processes(struct profile_reading *reading)
 
 /* ---- Events ---- */
 
-/* Counts the event. NULL if the file does not define its thread. */
+/* Counts the event. NULL if its thread is ours, or the file does not define it. */
 static struct loaded_thread *thread_of_event(const struct profile_reading *reading, uint32_t id,
                                              bool is_sample)
 {
     struct ittg_timeline *timeline = reading->loader->timeline;
     struct loaded_thread *thread = find_thread(reading, id);
 
+    if (thread && thread->is_ours)
+        return NULL;
     if (thread && is_sample && timeline->profile->sampling_flags != ITTG_SAMPLING_CAUSES)
         timeline->events++;
     else if (thread)
@@ -236,7 +253,7 @@ static bool read_totals(struct profile_reading *reading, struct ittg_event *even
     struct ittg_thread_times totals = {
         ittg_stored_ns(record.ns), ittg_stored_ns(record.running_ns),
         record.queued_ns == ITTG_QUEUED_UNKNOWN ? ITTG_NO_TIME : ittg_stored_ns(record.queued_ns)};
-    if (thread)
+    if (thread && !thread->is_ours)
         g_array_append_val(thread->totals, totals);
     return true;
 }
@@ -358,7 +375,7 @@ static void link_tracks(const struct ittg_loader *loader, struct ittg_profile *p
 {
     g_autoptr(GTree) threads = g_tree_new(compare_threads);
 
-    /* A look at a thread that has ended, but is not yet reaped, defines it once more. */
+    /* A later thread may have got the same id. The busier one has the track. */
     for (uint32_t i = 0; i < profile->thread_count; i++) {
         struct ittg_sampled_thread *thread = &profile->threads[i];
         const struct ittg_sampled_thread *other = g_tree_lookup(threads, thread);
@@ -389,8 +406,11 @@ static void count_sampled(struct ittg_timeline *timeline)
                                 : !profile->frame_count)
         return;
     timeline->counted_process_count = timeline->traced_process_count;
-    for (uint32_t i = 0; i < profile->thread_count; i++)
-        timeline->thread_count += !profile->threads[i].has_track;
+    for (uint32_t i = 0; i < profile->thread_count; i++) {
+        const struct ittg_sampled_thread *thread = &profile->threads[i];
+        timeline->thread_count +=
+            !thread->has_track && (thread->sample_count || thread->state_count);
+    }
 }
 
 /* The command is shown as a process only for the sake of its counters. */

@@ -28,7 +28,7 @@ struct ittg_sample_writer *ittg_sample_writer_new(const struct ittg_sampling_pla
     writer->plan = *plan;
     writer->room.size = MIN(plan->header->size_limit / ROOM_DIVISOR, LARGEST_ROOM) ?: LARGEST_ROOM;
     writer->names = ittg_function_names_new(&writer->room);
-    writer->threads = ittg_thread_table_new(writer->names, &writer->room, plan->is_light);
+    writer->threads = ittg_thread_table_new(writer->names, &writer->room);
     writer->places = ittg_places_new(writer->names, &writer->room);
     writer->waits = ittg_wait_writer_new(writer->threads, writer->places, &writer->room);
     if (source->sees_switches)

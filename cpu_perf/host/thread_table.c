@@ -1,8 +1,12 @@
 #include "cpu_perf/host/thread_table.h"
 
+#include "runtime/thread_poll.h"
+
 #include <string.h>
 
-#define RECORDERS_THREAD "itt-trace"
+/* The watcher may look at a thread until it is reaped, and tells of what it saw a little later. */
+#define AFTER_EXIT_NS 2000000000
+#define MAX_ENDED 1024
 
 /* When room is short, a thread must live this long to get any. */
 #define LASTING_NS 1000000000
@@ -10,11 +14,11 @@
 struct ittg_thread_table {
     GHashTable *processes; /* By pid. */
     GHashTable *threads;   /* By tid. */
+    GQueue ended;          /* Of those threads, the ones that have exited, oldest first. */
     struct ittg_function_names *names;
     time_t started_s;
     struct ittg_definition_room *room;
     uint32_t defined_count;
-    bool is_light;
 };
 
 static void free_process(void *data)
@@ -24,7 +28,7 @@ static void free_process(void *data)
 }
 
 struct ittg_thread_table *ittg_thread_table_new(struct ittg_function_names *names,
-                                                struct ittg_definition_room *room, bool is_light)
+                                                struct ittg_definition_room *room)
 {
     struct ittg_thread_table *table = g_new(struct ittg_thread_table, 1);
 
@@ -34,7 +38,6 @@ struct ittg_thread_table *ittg_thread_table_new(struct ittg_function_names *name
         .names = names,
         .started_s = time(NULL),
         .room = room,
-        .is_light = is_light,
     };
     return table;
 }
@@ -73,11 +76,23 @@ static void forget(struct ittg_thread_table *table, struct ittg_followed_thread 
 {
     if (!thread)
         return;
+    if (thread->exit_ns)
+        g_queue_unlink(&table->ended, &thread->among_ended);
+    else
+        thread->process->live_count--;
     if (--thread->process->thread_count == 0) {
         name_generated_code(table, thread->process);
         g_hash_table_remove(table->processes, GUINT_TO_POINTER(thread->record.pid));
     }
     g_hash_table_remove(table->threads, GUINT_TO_POINTER(thread->record.tid));
+}
+
+static void forget_long_ended(struct ittg_thread_table *table, uint64_t now_ns)
+{
+    for (struct ittg_followed_thread *oldest;
+         (oldest = g_queue_peek_head(&table->ended)) &&
+         (table->ended.length > MAX_ENDED || now_ns > oldest->exit_ns + AFTER_EXIT_NS);)
+        forget(table, oldest);
 }
 
 struct ittg_followed_thread *ittg_thread_table_get(struct ittg_thread_table *table,
@@ -102,6 +117,7 @@ struct ittg_followed_thread *ittg_thread_table_get(struct ittg_thread_table *tab
         g_hash_table_insert(table->processes, GUINT_TO_POINTER(event->pid), process);
     }
     process->thread_count++;
+    process->live_count++;
     thread = g_new(struct ittg_followed_thread, 1);
     *thread = (struct ittg_followed_thread){.record = {.pid = event->pid, .tid = event->tid},
                                             .own_ids = event->own_ids,
@@ -132,11 +148,10 @@ static void write_thread(const struct ittg_thread_table *table,
 uint32_t ittg_thread_table_define(struct ittg_thread_table *table,
                                   struct ittg_followed_thread *thread, uint64_t now_ns)
 {
+    if (thread->is_ours)
+        return 0;
     if (thread->described)
         return thread->record.id;
-    if (table->is_light && thread->record.tid != thread->record.pid &&
-        strcmp(thread->name, RECORDERS_THREAD) == 0)
-        return 0;
     if (ittg_definition_room_is_short(table->room) &&
         (thread->record.id || now_ns < thread->first_seen_ns + LASTING_NS ||
          ittg_definition_room_is_full(table->room)))
@@ -173,15 +188,59 @@ static void replace_space(struct ittg_followed_process *process,
     process->space = ittg_address_space_new(parent);
 }
 
+/* A thread of ours has its creator's name at first, and may have been written by then. */
+static void mark_as_ours(struct ittg_thread_table *table, struct ittg_followed_thread *thread)
+{
+    struct ittg_own_thread_record record = {thread->record.id};
+
+    if (record.thread && !thread->is_ours)
+        ittg_definition_room_write(table->room, ITTG_RECORD_OF(ITTG_RECORD_OWN_THREAD, record));
+    thread->is_ours = true;
+}
+
+static void follow_name(struct ittg_thread_table *table, const struct ittg_cpu_event *event)
+{
+    struct ittg_followed_thread *thread = ittg_thread_table_get(table, event);
+
+    rename_thread(thread, event->data);
+    if (event->tid != event->pid && ittg_thread_name_is_ours(thread->name))
+        mark_as_ours(table, thread);
+}
+
 static void follow_fork(struct ittg_thread_table *table, const struct ittg_cpu_event *event)
 {
     struct ittg_followed_thread *child = ittg_thread_table_get(table, event);
     const struct ittg_followed_thread *parent = ittg_thread_table_find(table, event->parent.tid);
 
-    if (parent && parent->process != child->process)
+    if (!parent || parent == child)
+        return;
+    if (parent->process != child->process)
         replace_space(child->process, parent->process->space);
-    if (parent && parent != child)
-        rename_thread(child, parent->name);
+    else if (parent->is_ours)
+        mark_as_ours(table, child);
+    rename_thread(child, parent->name);
+}
+
+static void follow_exit(struct ittg_thread_table *table, const struct ittg_cpu_event *event)
+{
+    struct ittg_followed_thread *thread = ittg_thread_table_find(table, event->tid);
+
+    if (!thread || thread->exit_ns)
+        return;
+    thread->exit_ns = event->ns;
+    thread->among_ended.data = thread;
+    g_queue_push_tail_link(&table->ended, &thread->among_ended);
+    if (--thread->process->live_count == 0)
+        name_generated_code(table, thread->process);
+}
+
+/* The id of a thread that has exited may go to a new one. */
+static void make_way_for(struct ittg_thread_table *table, const struct ittg_cpu_event *event)
+{
+    struct ittg_followed_thread *thread = ittg_thread_table_find(table, event->tid);
+
+    if (thread && thread->exit_ns)
+        forget(table, thread);
 }
 
 static struct ittg_generated_code *generated_code_of(const struct ittg_thread_table *table,
@@ -223,26 +282,29 @@ static void follow_mapping(struct ittg_thread_table *table, const struct ittg_cp
 
 void ittg_thread_table_follow(struct ittg_thread_table *table, const struct ittg_cpu_event *event)
 {
+    forget_long_ended(table, event->ns);
     switch (event->kind) {
     case ITTG_CPU_MAP:
         follow_mapping(table, event);
         break;
     case ITTG_CPU_NAME:
-        rename_thread(ittg_thread_table_get(table, event), event->data);
+        follow_name(table, event);
         break;
     case ITTG_CPU_EXEC:
+        make_way_for(table, event);
         rename_thread(ittg_thread_table_get(table, event), event->data);
         name_generated_code(table, ittg_thread_table_get(table, event)->process);
         replace_space(ittg_thread_table_get(table, event)->process, NULL);
         break;
     case ITTG_CPU_FORK:
+        make_way_for(table, event);
         follow_fork(table, event);
         break;
     case ITTG_CPU_WAIT:
         name_if_nameless(ittg_thread_table_get(table, event), event->wait.program);
         break;
     case ITTG_CPU_EXIT:
-        forget(table, ittg_thread_table_find(table, event->tid));
+        follow_exit(table, event);
         break;
     default:
         break;

@@ -13,17 +13,20 @@ struct ittg_followed_process {
     struct ittg_address_space *space;
     struct ittg_generated_code *generated; /* NULL until it shows any. */
     char name[ITTG_COMM_SIZE];
-    uint32_t thread_count;
+    uint32_t thread_count, live_count; /* The second leaves out those that have exited. */
 };
 
-/* It lasts until its exit, or until another process has its tid. */
+/* It lasts until a little after its exit, or until another thread has its tid. */
 struct ittg_followed_thread {
     struct ittg_sampled_thread_record record; /* Its id is zero until it is first written. */
     struct ittg_thread_ids own_ids;           /* These are written in place of the record's. */
     struct ittg_followed_process *process;
     char name[ITTG_COMM_SIZE];
     bool described; /* The capture has its latest name. */
+    bool is_ours;   /* It is the recorder's, and is left out. */
     uint64_t first_seen_ns;
+    uint64_t exit_ns; /* Zero while it lives. */
+    GList among_ended;
     uint64_t wine_call; /* That of the last sample that had one. */
 
     /* These are for state_writer.c. */
@@ -33,11 +36,10 @@ struct ittg_followed_thread {
     uint64_t unsampled_ns; /* Running time until then for which no sample stands yet. */
 };
 
-/* The names and the room must outlive it. If it `is_light`, it leaves out the recorder's own
- * threads. A process's generated code gets its names when the process ends, or the table is freed.
- */
+/* The names and the room must outlive it. A process's generated code gets its names when the
+ * process ends, or the table is freed. */
 struct ittg_thread_table *ittg_thread_table_new(struct ittg_function_names *names,
-                                                struct ittg_definition_room *room, bool is_light);
+                                                struct ittg_definition_room *room);
 void ittg_thread_table_free(struct ittg_thread_table *table);
 
 /* Takes in a MAP, NAME, EXEC, FORK or EXIT, and passes over other events. */

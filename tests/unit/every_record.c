@@ -50,7 +50,8 @@ static void observe(struct thread *stream, struct thread *calls, int64_t ns)
 /* The sampler's ids for the child's thread, and for one that has no track. */
 enum {
     CHILD = SAMPLED + 1,
-    TRACKLESS
+    TRACKLESS,
+    OURS
 };
 
 static void define_causes(struct process *command, const struct thread *child)
@@ -60,6 +61,9 @@ static void define_causes(struct process *command, const struct thread *child)
     put(command->definitions, ITTG_RECORD_SAMPLING, &sampling, sizeof(sampling), NULL, NULL);
     add_sampled_thread(command, CHILD, child->process->pid, child->writer.chunk->tid, "child");
     add_sampled_thread(command, TRACKLESS, child->process->pid, 999, "pool");
+    add_sampled_thread(command, OURS, child->process->pid, 1000, "child");
+    struct ittg_own_thread_record own = {OURS};
+    put(command->definitions, ITTG_RECORD_OWN_THREAD, &own, sizeof(own), NULL, NULL);
     define_stack(command, 1, (uint32_t[]){WALK, MAIN}, 2);
 }
 

@@ -123,6 +123,11 @@ def test_threads_and_children_are_sampled(sample):
     assert len({row["pid"] for row in table("threads")}) == summary()["processes"] == 2
 
 
+def test_a_c11_thread_is_sampled(sample):
+    sample("c11_thread")
+    assert by_name("threads")["worker"]["sampled_ns"] / MS == sample.about(210)
+
+
 def test_a_pause_drops_samples_and_states(sample):
     sample("paused")
     assert total_ms("heavy") == 0

@@ -17,6 +17,7 @@
 #include <sys/random.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -114,6 +115,19 @@ static void run_two_workers(void)
     CHECK(pthread_create(&workers[1], NULL, work, "worker 1") == 0);
     pthread_join(workers[0], NULL);
     pthread_join(workers[1], NULL);
+}
+
+static int work_in_c11(void *name)
+{
+    return work(name) != NULL;
+}
+
+APART static void c11_thread(void)
+{
+    thrd_t worker;
+
+    CHECK(thrd_create(&worker, work_in_c11, "worker") == thrd_success);
+    thrd_join(worker, NULL);
 }
 
 APART static void family(void)
@@ -274,12 +288,12 @@ APART static void system_calls(void)
 
 int main(int argc, char **argv)
 {
-    static const char *const names[] = {"split",  "recursion",    "frames", "paused",      "family",
-                                        "states", "plugins",      "jit",    "own_signals", "fibre",
-                                        "sleeps", "system_calls", "handler"};
-    static void (*const scenarios[])(void) = {split,  recursion,    frames, paused,      family,
-                                              states, plugins,      jit,    own_signals, fibre,
-                                              sleeps, system_calls, handler};
+    static const char *const names[] = {
+        "split", "recursion",   "frames", "paused", "family",       "states",  "plugins",
+        "jit",   "own_signals", "fibre",  "sleeps", "system_calls", "handler", "c11_thread"};
+    static void (*const scenarios[])(void) = {split,  recursion,    frames,  paused,      family,
+                                              states, plugins,      jit,     own_signals, fibre,
+                                              sleeps, system_calls, handler, c11_thread};
 
     for (size_t i = 0; argc == 2 && i < sizeof(names) / sizeof(*names); i++) {
         if (strcmp(argv[1], names[i]) == 0) {
