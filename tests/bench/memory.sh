@@ -1,4 +1,4 @@
 # Resident memory in a game of a million frames
 # shellcheck shell=bash disable=SC2154 # scripts/bench sets the folders.
-build_targets bench-layer VkLayer_itt_trace vulkan_test_driver
+build_targets bench-layer itt_trace vulkan_test_driver
 /usr/bin/python3 "$bench_dir/memory.py"

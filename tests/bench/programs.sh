@@ -1,7 +1,7 @@
 # vkcube and glmark2, beside GFXReconstruct, MangoHud and apitrace
 # shellcheck shell=bash disable=SC2154 # scripts/bench sets the folders.
 install_missing "${peer_packages[@]}" "${virtual_display_packages[@]}" vulkan-tools glmark2-x11
-build_targets itt-trace itt_trace_gl VkLayer_itt_trace vulkan_test_driver bench_turns_{xcb,xlib}
+build_targets itt-trace itt_trace_gl itt_trace vulkan_test_driver bench_turns_{xcb,xlib}
 
 # On one core, since whether the X server shares the program's would outweigh any tracer.
 core=$(grep -oP 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
