@@ -11,7 +11,7 @@ from harness import BUILD, TEST_PROGRAMS, run, started, wait_for
 from viewer_driver import Window, write_game
 
 pytest.register_assert_rewrite("foreign_apps", "vulkan_apps")
-pytest_plugins = ["sanitizers"]
+pytest_plugins = ["current_stack", "sanitizers"]
 
 
 def pytest_addoption(parser):

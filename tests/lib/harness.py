@@ -21,12 +21,21 @@ TEST_LIBRARIES = BUILD / "tests/lib"
 SCENARIOS = TEST_PROGRAMS / "itt-scenarios"
 SANITIZE = "".join(
     re.findall(r"^ITT_TRACE_SANITIZE:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M))
+CURRENT_STACK = os.environ.get("TEST_CURRENT_STACK")  # Under scripts/test-current: its packages.
 
 LAYER = {"VK_ADD_LAYER_PATH": str(MANIFESTS), "VK_INSTANCE_LAYERS": "VK_LAYER_itt_trace"}
 COLLECTOR = {"INTEL_LIBITTNOTIFY64": str(RUNTIME)}
 
 # This is only so that a hang fails instead of blocking the run.
 TIMEOUT_S = 120
+
+
+def deselect(config, items, reasons):
+    """For pytest's collection. Each reason has parts of the names of the tests to leave out."""
+    words = [word for each in reasons.values() for word in each]
+    left_out = [item for item in items if any(word in item.name for word in words)]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 def environment(env=None):

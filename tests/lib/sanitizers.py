@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SANITIZE, SOURCE, TEST_LIBRARIES
+from harness import SANITIZE, SOURCE, TEST_LIBRARIES, deselect
 from vulkan_apps import driver
 
 # Others' programs load our libraries, and with them the sanitizer, late. They and their drivers
@@ -50,10 +50,8 @@ LEFT_OUT_UNDER_THREAD = {
 
 def pytest_collection_modifyitems(config, items):
     reasons = LEFT_OUT | (LEFT_OUT_UNDER_THREAD if SANITIZE == "thread" else {})
-    words = [word for each in reasons.values() for word in each if SANITIZE]
-    left_out = [item for item in items if any(word in item.name for word in words)]
-    config.hook.pytest_deselected(items=left_out)
-    items[:] = [item for item in items if item not in left_out]
+    if SANITIZE:
+        deselect(config, items, reasons)
 
 
 @pytest.fixture(scope="session", autouse=bool(SANITIZE))

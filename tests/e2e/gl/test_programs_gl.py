@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import calls, record, run, summary, table
+from harness import CURRENT_STACK, calls, record, run, summary, table
 from foreign_apps import (EVERY_CALL, GLMARK2_FRAMES, GLMARK2_SCENE, MPV, VIDEO, WATCHED,
                           both_levels, complaints, draws_by_frame, frames_by_source,
                           trace_beside_plain_run, trace_until)
@@ -125,7 +125,7 @@ def test_zink_gives_a_series_for_each_api_and_counts_nothing_twice(display, opti
     assert table("frames")[0]["source"] == "gl"
     api = calls("api")
     assert api["glXSwapBuffers"] == api["vkQueuePresentKHR"] == GLMARK2_FRAMES
-    assert api["vkQueueSubmit"] == 201
+    assert api["vkQueueSubmit"] == (101 if CURRENT_STACK else 201)
     if options:
         assert draws_by_frame("gl") == [1] * GLMARK2_FRAMES
         assert sum(draws_by_frame("vulkan")) == GLMARK2_FRAMES

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from harness import calls, summary, table
+from harness import CURRENT_STACK, calls, summary, table
 from vulkan_apps import (VKCUBE_PASS, WINDOWED, assert_submits_fit_windows, gpu_calls, trace,
                          warnings)
 
@@ -25,7 +25,8 @@ def test_vkcube_has_a_frame_for_each_present_and_gpu_times_for_each_submit():
         assert frame["start_ns"] + frame["duration_ns"] == following["start_ns"]
 
     submits = table("submits")
-    assert [submit["frame"] for submit in submits] == [0, *range(100)]
+    upload = None if CURRENT_STACK else 0  # Current vkcube uploads before it has a swapchain.
+    assert [submit["frame"] for submit in submits] == [upload, *range(100)]
     for submit in submits:
         assert submit["submit_ns"] < submit["gpu_start_ns"] < submit["gpu_end_ns"]
     assert gpu_calls("pass") == {VKCUBE_PASS: 100}

@@ -57,7 +57,6 @@ static VkResult get_version(uint32_t *version)
     return VK_SUCCESS;
 }
 
-/* The loader makes the surfaces itself. */
 static VkResult get_instance_extensions(const char *layer, uint32_t *count,
                                         VkExtensionProperties *extensions)
 {

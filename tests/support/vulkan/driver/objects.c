@@ -82,10 +82,23 @@ static bool is_among(const char *name, const char *prefix, const char *const *en
 
 PFN_vkVoidFunction ittg_idle_function(const char *name)
 {
-    static const char *const idle_objects[] = {
-        "BufferView",  "DescriptorPool", "DescriptorSetLayout", "Framebuffer",
-        "ImageView",   "PipelineCache",  "PipelineLayout",      "RenderPass",
-        "RenderPass2", "Sampler",        "ShaderModule",        NULL};
+    static const char *const idle_objects[] = {"BufferView",
+                                               "DescriptorPool",
+                                               "DescriptorSetLayout",
+                                               "Framebuffer",
+                                               "ImageView",
+                                               "PipelineCache",
+                                               "PipelineLayout",
+                                               "RenderPass",
+                                               "RenderPass2",
+                                               "Sampler",
+                                               "ShaderModule",
+                                               "Surface",
+                                               "HeadlessSurfaceEXT",
+                                               "WaylandSurface",
+                                               "XcbSurface",
+                                               "XlibSurface",
+                                               NULL};
     static const char *const allocated_objects[] = {"Buffer",    "Event",     "Fence", "Image",
                                                     "QueryPool", "Semaphore", NULL};
     static const char *const idle_calls[] = {"DebugMarkerSetObjectNameEXT",
