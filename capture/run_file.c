@@ -369,6 +369,32 @@ static int map_range(int descriptor, uint64_t begin, uint64_t end, struct ittg_f
     return 0;
 }
 
+struct growth {
+    const struct ittg_run_file *file;
+    uint64_t begin, end;
+    int error;
+};
+
+static void grow_if_ours(void *data)
+{
+    struct growth *growth = data;
+    int descriptor = growth->file->descriptor;
+    struct stat status;
+
+    growth->error = is_our_file(growth->file, descriptor, &status)
+                        ? allocate(descriptor, growth->begin, growth->end)
+                        : EBADF;
+}
+
+static int grow(const struct ittg_run_file *file, uint64_t begin, uint64_t end)
+{
+    struct growth growth = {file, begin, end, 0};
+
+    if (!file->run_guarded || !file->run_guarded(grow_if_ours, &growth, file->descriptor))
+        grow_if_ours(&growth);
+    return growth.error;
+}
+
 /* Another thread of the program may take the descriptor meanwhile. Then the mapping may be of one
  * of its files, and must not be used. */
 static int allocate_and_map(struct ittg_run_file *file, uint64_t begin, uint64_t end,
@@ -379,8 +405,7 @@ static int allocate_and_map(struct ittg_run_file *file, uint64_t begin, uint64_t
         int error = check_descriptor(file);
         if (error)
             return error;
-        error = allocate(file->descriptor, begin, end)
-                    ?: map_range(file->descriptor, begin, end, range);
+        error = grow(file, begin, end) ?: map_range(file->descriptor, begin, end, range);
         if (is_our_file(file, file->descriptor, &status))
             return error;
         if (!error)

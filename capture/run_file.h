@@ -23,6 +23,9 @@ struct ittg_run_file {
     int descriptor;
     dev_t device;
     ino_t inode;
+    /* If set, this may run the job that grows the file where no other thread can replace the
+     * descriptor. It returns false if it has not run it. */
+    bool (*run_guarded)(void (*job)(void *), void *data, int descriptor);
     bool leaves_reserve;  /* Set it to stop short of the size limit, leaving room for symbols. */
     bool uses_other_path; /* Another run was still writing to the path asked for. */
     unsigned

@@ -12,6 +12,7 @@ add_library(ittg_recorder STATIC
   counters.c
   definitions.c
   emit.c
+  fd_snapshot.c
   fd_table.c
   frame_deadline.c
   gpu_module.c

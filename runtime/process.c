@@ -1,9 +1,10 @@
 #include "runtime/process.h"
 
 #include "runtime/arena.h"
-#include "runtime/fd_table.h"
+#include "runtime/fd_snapshot.h"
 #include "runtime/system.h"
 #include "runtime/warning.h"
+#include "util/guest.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -65,6 +66,9 @@ struct file_claim {
 static void make_claim(void *data)
 {
     struct file_claim *claim = data;
+
+    ITTG_HOLD_SIGNALS_IF(true); /* A handler could take the descriptor too. */
+    ittg_process_file.run_guarded = ittg_fd_snapshot_run;
     claim->error =
         ittg_run_file_claim(&ittg_process_file, claim->least, claim->wanted, claim->range);
 }
@@ -75,6 +79,7 @@ __attribute__((noinline)) static bool claim_by_reopening(struct file_claim *clai
 {
     struct ittg_run_file reopened = ittg_process_file;
     reopened.descriptor = -1;
+    reopened.run_guarded = NULL;
     claim->error = ittg_run_file_claim(&reopened, claim->least, claim->wanted, claim->range);
     return reopened.descriptor >= 0 && close(reopened.descriptor) == 0;
 }

@@ -284,6 +284,16 @@ def test_descriptors_that_the_program_closes_and_reuses(way, size):
     assert os.path.getsize("own") == 0
 
 
+@pytest.mark.parametrize("way", ["itt", "record-itt", "record-sample"], indirect=True)
+def test_a_descriptor_that_another_thread_takes_just_before_the_file_grows(way):
+    tasks = 1_500_000  # Enough for the tracer's own threads to start.
+    result = run(*way.launcher, TEST_PROGRAMS / "recorder-descriptor_race", tasks,
+                 env=way.settings())
+    assert int(result.stdout) >= 7 and os.path.getsize("own") == 0
+    assert [row["calls"] for row in table("tasks", capture=OUTPUT)] == [tasks]
+    assert summary(OUTPUT)["threads"] == (2 if "--sample" in way.launcher else 1)
+
+
 def test_a_warning_never_goes_into_a_file_that_took_the_number_of_stderr(way):
     result = way.run("no-stderr", MANY_STEPS, {"max_size": "256K"})
     assert steps_done(result.stdout) and ("stopped early" in result.stderr) == bool(way.launcher)

@@ -1,4 +1,4 @@
-foreach(program forks puppet ring)
+foreach(program descriptor_race forks puppet ring)
   add_executable(recorder-${program} ${program}.c)
   target_link_libraries(recorder-${program} PRIVATE ittnotify)
 endforeach()
