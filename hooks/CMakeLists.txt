@@ -24,6 +24,7 @@ add_library(itt_trace_gl MODULE
   libraries.c
   lists.c
   look_up.c
+  namesakes.c
   overlay.c
   polling.c
   program_queries.c
@@ -38,6 +39,9 @@ add_library(itt_trace_gl MODULE
 )
 # Through the C compiler, so that its flags, such as -m32, apply.
 set_source_files_properties(stubs.S PROPERTIES LANGUAGE C COMPILE_OPTIONS -xassembler-with-cpp)
+# These run before any library's constructors, even a sanitizer's.
+set_source_files_properties(entries.c libraries.c namesakes.c PROPERTIES
+  COMPILE_OPTIONS -fno-sanitize=all)
 # Thousands of functions of three calls each, on which more effort gains nothing.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/wrappers.c PROPERTIES
   COMPILE_OPTIONS "-O1;-g1")

@@ -59,5 +59,5 @@ void *ittg_gl_entry_real(const char *name)
     int index = ittg_gl_entry_index(name);
     void *known =
         index < 0 ? NULL : __atomic_load_n(&ittg_gl_entry_targets[index].next, __ATOMIC_ACQUIRE);
-    return known ?: ittg_gl_libraries_find(name, NULL);
+    return known ?: ittg_gl_libraries_find(name);
 }

@@ -6,7 +6,6 @@
 #include "util/handle_map.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdlib.h>
 
 /* This is defined in stubs.S. */
@@ -16,6 +15,7 @@ struct provider {
     void *function; /* NULL if there is none. */
     enum {
         GLOBAL_SCOPE,
+        GLOBAL_NAMESAKE, /* It shares only its name with GL's function. */
         SYSTEM_LIBRARY,
         PRIVATE_LIBRARY
     } scope;
@@ -43,13 +43,6 @@ static void unlock_known(void)
 static void prepare_for_forks(void)
 {
     pthread_atfork(lock_known, unlock_known, unlock_known);
-}
-
-static int read_unloads(struct dl_phdr_info *module, size_t size, void *unloads)
-{
-    (void)size;
-    *(uint64_t *)unloads = module->dlpi_subs;
-    return 1;
 }
 
 static bool recall(int index, const void *caller, uint64_t unloads, struct provider *provider)
@@ -82,10 +75,13 @@ static void remember(int index, const void *caller, uint64_t unloads, struct pro
 static struct provider search(int index, const void *caller)
 {
     const char *name = ittg_gl_entries[index].name;
-    if (ittg_gl_libraries_find_in_scope(name, NULL))
-        return (struct provider){ittg_gl_libraries_find(name, NULL), GLOBAL_SCOPE};
-    void *function =
-        caller ? ittg_gl_libraries_find_in_scope(name, caller) : ittg_gl_libraries_find(name, NULL);
+    void *function = ittg_gl_libraries_find_in_scope(name, NULL);
+    if (function)
+        return (struct provider){function, ittg_gl_libraries_keep_and_judge(name, function)
+                                               ? GLOBAL_SCOPE
+                                               : GLOBAL_NAMESAKE};
+    function =
+        caller ? ittg_gl_libraries_find_in_scope(name, caller) : ittg_gl_libraries_find(name);
     bool system = function && ittg_gl_libraries_keep_if_system(function);
     dlerror();
     return (struct provider){function, system ? SYSTEM_LIBRARY : PRIVATE_LIBRARY};
@@ -108,11 +104,10 @@ static struct provider provider_for(int index, const void *caller)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_for_forks);
-    uint64_t unloads = 0;
-    dl_iterate_phdr(read_unloads, &unloads);
+    uint64_t unloads = ittg_gl_libraries_count_changes().unloads;
 
     struct provider provider = find(index, caller, unloads);
-    if (provider.function && provider.scope != GLOBAL_SCOPE)
+    if (provider.function && provider.scope >= SYSTEM_LIBRARY)
         last_caller = caller;
     /* After a tail call, the return address is not in the library that made the call. */
     if (!provider.function && last_caller)
@@ -135,10 +130,10 @@ void *ittg_gl_exports_bind(int index, const void *caller)
         return do_nothing;
     if (provider.scope == SYSTEM_LIBRARY && ittg_gl_entry_needs_hook(index))
         return ittg_gl_entry_wrap(index, target, target);
-    if (provider.scope != GLOBAL_SCOPE)
+    if (provider.scope >= SYSTEM_LIBRARY)
         return target;
 
-    if (ittg_gl_entry_needs_hook(index)) {
+    if (provider.scope == GLOBAL_SCOPE && ittg_gl_entry_needs_hook(index)) {
         /* This outranks a look-up, which passes over the preloads that come after us. */
         __atomic_store_n(&ittg_gl_entry_targets[index].next, target, __ATOMIC_RELEASE);
         target = ittg_gl_wrappers[index];

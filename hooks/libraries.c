@@ -6,6 +6,10 @@
 #include <link.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static const char *const system_names[] = {"libGL.so.1",  "libOpenGL.so.0", "libGLX.so.0",
                                            "libEGL.so.1", "libGLESv2.so.2", "libGLESv1_CM.so.1"};
@@ -14,7 +18,7 @@ static const char *const system_names[] = {"libGL.so.1",  "libOpenGL.so.0", "lib
 /* These are atomic, and never closed: GLFW and SDL unload GL as they end, and may start again. */
 static void *system_handles[SYSTEM_COUNT];
 
-ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libraries_libc_dlsym(void)
+ittg_dlsym_function *ittg_gl_libraries_libc_dlsym(void)
 {
     static ittg_dlsym_function *volatile known;
     if (!known)
@@ -22,12 +26,47 @@ ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libraries_libc_dlsym(void)
     return known;
 }
 
-ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_libraries_next_dlsym(void)
+ittg_dlsym_function *ittg_gl_libraries_next_dlsym(void)
 {
     static ittg_dlsym_function *volatile known;
     if (!known)
         known = ittg_gl_libraries_libc_dlsym()(RTLD_NEXT, "dlsym");
     return known;
+}
+
+bool ittg_gl_libraries_looks_like_gl(const char *name)
+{
+    name += name[0] == 'e';
+    return name[0] == 'g' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
+static int read_changes(struct dl_phdr_info *module, size_t size, void *changes)
+{
+    (void)size;
+    *(struct ittg_gl_module_changes *)changes =
+        (struct ittg_gl_module_changes){module->dlpi_adds, module->dlpi_subs};
+    return 1;
+}
+
+struct ittg_gl_module_changes ittg_gl_libraries_count_changes(void)
+{
+    struct ittg_gl_module_changes changes = {0};
+    dl_iterate_phdr(read_changes, &changes);
+    return changes;
+}
+
+/* The loader protects only the whole pages of that part. */
+static bool is_protected_after_relocation(const struct dl_phdr_info *module, uintptr_t address)
+{
+    uintptr_t page_mask = -(uintptr_t)getpagesize();
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &module->dlpi_phdr[i];
+        uintptr_t begin = module->dlpi_addr + part->p_vaddr;
+        if (part->p_type == PT_GNU_RELRO && address >= (begin & page_mask) &&
+            address < ((begin + part->p_memsz) & page_mask))
+            return true;
+    }
+    return false;
 }
 
 struct owner_search {
@@ -43,8 +82,12 @@ static int check_owner(struct dl_phdr_info *module, size_t size, void *data)
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD &&
             search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+            bool writable =
+                segment->p_flags & PF_W && !is_protected_after_relocation(module, search->address);
             search->code = (struct ittg_gl_code){module->dlpi_addr + segment->p_vaddr,
-                                                 segment->p_memsz, module->dlpi_name};
+                                                 segment->p_memsz, module->dlpi_name,
+                                                 PROT_READ | (writable ? PROT_WRITE : 0) |
+                                                     (segment->p_flags & PF_X ? PROT_EXEC : 0)};
             return 1;
         }
     }
@@ -101,11 +144,27 @@ void *ittg_gl_libraries_find_in_scope(const char *name, const void *caller)
     return function ?: find_in(RTLD_NEXT, name);
 }
 
-void *ittg_gl_libraries_find(const char *name, const void *caller)
+/* Nobody has the names of GLX and EGL by chance, and whoever implements GL has one of these. */
+bool ittg_gl_libraries_keep_and_judge(const char *name, const void *found)
 {
-    void *function = ittg_gl_libraries_find_in_scope(name, caller);
-    if (function)
-        open_owner(function); /* Never closed. */
+    static const char *const signs[] = {"glGetString", "glXSwapBuffers", "eglSwapBuffers",
+                                        "glXGetProcAddressARB", "eglGetProcAddress"};
+    struct ittg_gl_code code = ittg_gl_libraries_code_around(found);
+    void *owner = open_owner(found); /* Never closed. */
+    bool is_gl = name[0] == 'e' || name[2] == 'X' || !owner ||
+                 strstr(getenv("LD_PRELOAD") ?: "", basename(code.path));
+
+    for (size_t i = 0; i < sizeof(signs) / sizeof(signs[0]) && !is_gl; i++)
+        is_gl = (uintptr_t)find_in(owner, signs[i]) - code.begin < code.size;
+    dlerror();
+    return is_gl && (!code.path || code.protection & PROT_EXEC);
+}
+
+void *ittg_gl_libraries_find(const char *name)
+{
+    void *function = ittg_gl_libraries_find_in_scope(name, NULL);
+    if (function && !ittg_gl_libraries_keep_and_judge(name, function))
+        function = NULL;
     for (size_t i = 0; i < SYSTEM_COUNT && !function; i++) {
         void *handle = system_handle(i);
         function = handle ? find_in(handle, name) : NULL;

@@ -6,6 +6,9 @@
 
 #include <dlfcn.h>
 
+/* A sanitizer calls dlsym before it is ready for instrumented code, or for most of libc. */
+#define ITTG_BEFORE_SANITIZERS __attribute__((no_sanitize("address", "thread", "undefined")))
+
 void *ittg_gl_look_up_substitute(const char *name, void *function)
 {
     int index = name && function ? ittg_gl_entry_index(name) : -1;
@@ -39,18 +42,12 @@ static void *look_up_gl_name(void *handle, const char *name)
     return wrapped && next ? ittg_gl_entry_wrap(index, next, real) : next;
 }
 
-/* Sanitizers ask for "glob", so the capital matters. */
-ITTG_BEFORE_SANITIZERS static bool looks_like_gl(const char *name)
-{
-    name += name[0] == 'e';
-    return name[0] == 'g' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z';
-}
-
 /* RTLD_NEXT is never ours to answer: a preload after us would be sent back to us, in a loop. */
 ITTG_BEFORE_SANITIZERS ittg_dlsym_function *ittg_gl_look_up_route_dlsym(void *handle,
                                                                         const char *name)
 {
-    if (handle != RTLD_NEXT && name && looks_like_gl(name) && ittg_gl_entry_index(name) >= 0)
+    if (handle != RTLD_NEXT && name && ittg_gl_libraries_looks_like_gl(name) &&
+        ittg_gl_entry_index(name) >= 0)
         return look_up_gl_name;
     return ittg_gl_libraries_next_dlsym();
 }

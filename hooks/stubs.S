@@ -20,33 +20,39 @@
     jmp bind_entry
 .endm
 
+/* A function that only shares its name with GL's may take vectors, or have a count of them in rax. */
 .macro each_argument operation
     .set offset, 0
-    .irp register, rdi, rsi, rdx, rcx, r8, r9, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
-    \operation \register
+    .irp register, xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7
+    \operation movups, \register
+    .set offset, offset + 16
+    .endr
+    .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+    \operation mov, \register
     .set offset, offset + 8
     .endr
 .endm
-.macro save register
-    movq %\register, offset(%rsp)
+.macro save move, register
+    \move %\register, offset(%rsp)
 .endm
-.macro restore register
-    movq offset(%rsp), %\register
+.macro restore move, register
+    \move offset(%rsp), %\register
 .endm
 
     .text
 bind_entry:
     .cfi_startproc
-    sub $120, %rsp
-    .cfi_adjust_cfa_offset 120
+    sub $184, %rsp
+    .cfi_adjust_cfa_offset 184
     each_argument save
     mov %r11d, %edi
-    mov 120(%rsp), %rsi
+    mov 184(%rsp), %rsi
     call ittg_gl_exports_bind
+    mov %rax, %r11
     each_argument restore
-    add $120, %rsp
-    .cfi_adjust_cfa_offset -120
-    jmp *%rax
+    add $184, %rsp
+    .cfi_adjust_cfa_offset -184
+    jmp *%r11
     .cfi_endproc
 
 function dlsym
@@ -172,10 +178,12 @@ function dlsym
 \name:
 .endm
 
+/* Where a program copies a library's variable of this name, the dynamic linker would complain of a
+ * greater size. */
 .macro stub name, index
     function \name
     jump_or_bind \index
-    .size \name, . - \name
+    .size \name, 1
     .pushsection .data
     .dc.a 1b
     .popsection

@@ -223,7 +223,7 @@ def test_it_needs_only_libc_and_exports_only_gl_and_the_recorder():
     assert "GLIBC_PRIVATE" not in dynamic
     exports = run("nm", "--dynamic", "--defined-only", "--just-symbols", PRELOAD).stdout.split()
     assert {name for name in exports if not re.match("e?gl[A-Z]|ittg_|ITT_TRACE_", name)} == {
-        "dlsym", "__asan_default_options"}
+        "dlsym", "__asan_default_options", "__gmon_start__"}
 
 
 def test_the_installed_preload_is_found_by_its_bare_name():
