@@ -93,7 +93,8 @@ struct ittg_file_header {
     uint64_t observed_until_ns; /* When `itt-trace record` stopped its samplers, if it had any. */
     uint64_t stop_asked_ns;     /* When `record` was first told to end the program, as by Ctrl-C. */
     uint32_t program_pid;       /* The process that exit_kind tells of; or zero. */
-    uint8_t reserved1[764];
+    uint32_t lacks_processes;   /* Not zero if one told `record` that it could not write here. */
+    uint8_t reserved1[760];
 
     /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */
     struct {

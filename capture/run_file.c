@@ -22,6 +22,7 @@
 #include <sys/stat.h>
 
 #define OPENING_WAIT_MS 5000
+#define COMMAND_WAIT_S 5
 #define MOST_TRIES 100
 #define SPARE_SLOTS 4
 #define LARGEST_RESERVE (32u << 20)
@@ -299,9 +300,8 @@ static int join_or_create(struct ittg_run_file *file, int descriptor,
     return rename_old_file(file, descriptor, &opened) ?: EAGAIN;
 }
 
-int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request *request)
+static int open_by_path(struct ittg_run_file *file, const struct ittg_run_request *request)
 {
-    *file = (struct ittg_run_file){.descriptor = -1};
     int error = make_absolute(file->path, request->path);
     if (error)
         return error;
@@ -324,6 +324,37 @@ int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request
     return error;
 }
 
+static int ask_command(const struct ittg_command_route *command)
+{
+    return ittg_fd_move_high(
+        ittg_command_socket_ask(command, ITTG_COMMAND_FILE_CAPTURE, COMMAND_WAIT_S));
+}
+
+static bool join_through_command(struct ittg_run_file *file, const struct ittg_run_request *request)
+{
+    int descriptor = ask_command(&request->command);
+    struct stat status;
+    if (descriptor < 0)
+        return false;
+
+    if (fstat(descriptor, &status) != 0 || !status.st_nlink || !may_join(descriptor, request) ||
+        become_writer(file, descriptor) != 0) {
+        close(descriptor);
+        return false;
+    }
+    file->command = request->command;
+    make_absolute(file->path, request->path);
+    return true;
+}
+
+int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request *request)
+{
+    *file = (struct ittg_run_file){.descriptor = -1};
+    int error = open_by_path(file, request);
+
+    return error && request->run_id && join_through_command(file, request) ? 0 : error;
+}
+
 uint32_t ittg_run_file_add_writer(struct ittg_run_file *file, uint64_t identity)
 {
     uint32_t writer = __atomic_add_fetch(&file->header->writers, 1, __ATOMIC_RELAXED);
@@ -343,9 +374,9 @@ static int check_descriptor(struct ittg_run_file *file)
 {
     struct stat status;
     if (!is_our_file(file, file->descriptor, &status)) {
-        int descriptor = open_high(file->path, 0);
+        int descriptor = file->command.key ? ask_command(&file->command) : open_high(file->path, 0);
         if (descriptor < 0)
-            return errno;
+            return file->command.key ? EBADF : errno;
         if (!is_our_file(file, descriptor, &status)) {
             close(descriptor);
             return ENOENT;

@@ -9,14 +9,12 @@
 #ifndef ITTG_CAPTURE_RUN_FILE_H
 #define ITTG_CAPTURE_RUN_FILE_H
 
+#include "capture/command_socket.h"
 #include "capture/format.h"
 
 #include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
-
-/* In this variable `itt-trace record` gives its process tree the run's id, in hexadecimal. */
-#define ITTG_RUN_ID_VARIABLE "ITT_TRACE_RUN_ID"
 
 struct ittg_run_file {
     struct ittg_file_header *header; /* It is mapped shared, for the life of the process. */
@@ -29,14 +27,16 @@ struct ittg_run_file {
     bool leaves_reserve;  /* Set it to stop short of the size limit, leaving room for symbols. */
     bool uses_other_path; /* Another run was still writing to the path asked for. */
     unsigned
-        moved_aside_as;  /* If this is not zero, a file that was no capture now has this number. */
-    char path[PATH_MAX]; /* It is absolute. */
+        moved_aside_as; /* If this is not zero, a file that was no capture now has this number. */
+    struct ittg_command_route command; /* It has a key if the command handed us the file. */
+    char path[PATH_MAX];               /* It is absolute. */
 };
 
 struct ittg_run_request {
     const char *path;
-    bool supervise;    /* Start a new run whatever is there. */
-    uint64_t run_id;   /* If not zero, join this run, even if renamed, or fail with ESTALE. */
+    bool supervise;  /* Start a new run whatever is there. */
+    uint64_t run_id; /* If not zero, join this run, even if renamed, or fail with ESTALE. */
+    struct ittg_command_route command; /* It is asked if the path does not lead to that run. */
     uint64_t identity; /* By this, a process rejoins a file that it wrote before an exec. */
 
     /* These apply if the file is created. */

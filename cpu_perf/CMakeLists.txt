@@ -12,6 +12,8 @@ target_compile_options(itt_trace_functions PRIVATE -fno-plt)
 
 # What the two preloads that hook libc have in common.
 add_library(ittg_libc_preload OBJECT
+  ../capture/command_socket.c
+  ../capture/seccomp.c
   ../capture/shared_memory.c
   guest/checked_copy.c
   guest/hook.c

@@ -21,7 +21,7 @@
 #define EXIT_LOCK_WAIT_S 1
 
 static struct ittg_settings settings;
-static uint64_t run_id; /* This is zero unless there is a run to join. */
+static struct ittg_command_route command; /* Its run_id is zero unless there is a run to join. */
 static bool started;
 
 /* Programs write over their environment to set their title. */
@@ -41,7 +41,7 @@ static void read_settings(void)
             ittg_warning_print("%s=\"%s\": expected %s. Using the default.", option->variable, text,
                                option->valid_forms);
     }
-    run_id = strtoull(secure_getenv(ITTG_RUN_ID_VARIABLE) ?: "0", NULL, 16);
+    command = ittg_command_route_read();
     settings.domains = lasting_copy(settings.domains);
     settings.gpu_metrics = lasting_copy(settings.gpu_metrics);
 }
@@ -50,7 +50,8 @@ static int open_capture(void)
 {
     struct ittg_run_file *file = &ittg_process_file;
     struct ittg_run_request request = ittg_settings_request(&settings);
-    request.run_id = run_id;
+    request.run_id = command.run_id;
+    request.command = command;
     request.identity = ittg_system_process_identity();
 
     int error = ittg_run_file_open(file, &request);
@@ -86,11 +87,13 @@ static void start(void)
 
     int error = ittg_process_start() ?: ittg_thread_start() ?: open_capture();
     error = error ?: ittg_definitions_start(&first_pair);
-    if (error)
+    if (error) {
         ittg_warning_print("cannot record to %s: %s. The program runs on.", settings.output,
                            ittg_run_file_error_text(error));
-    else
+        ittg_command_socket_tell_of_failure(&command, error);
+    } else {
         __atomic_store_n(&started, true, __ATOMIC_RELEASE);
+    }
 }
 
 const struct ittg_settings *ittg_runtime_start(void)
@@ -112,7 +115,7 @@ bool ittg_runtime_join(const char *path, uint64_t run)
     if (!settings.output) {
         settings = ittg_default_settings;
         settings.output = lasting_copy(path);
-        run_id = run;
+        command.run_id = run;
     }
     return ittg_runtime_start();
 }

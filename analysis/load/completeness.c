@@ -71,6 +71,14 @@ static bool check_observation(struct ittg_loader *loader)
     return true;
 }
 
+/* A note names them, if the file had room for one. */
+static bool check_absences(struct ittg_loader *loader)
+{
+    if (loader->reader.header.lacks_processes)
+        ittg_loader_warn(loader, "A process of the run could not write to this capture.");
+    return !loader->reader.header.lacks_processes;
+}
+
 static bool check_end_marks(struct ittg_loader *loader)
 {
     const struct ittg_writer *first = NULL;
@@ -137,6 +145,7 @@ void ittg_load_completeness(struct ittg_loader *loader)
     timeline->damaged = reader->damage != NULL;
     timeline->complete = check_file(loader);
     timeline->complete &= check_stop(loader);
+    timeline->complete &= check_absences(loader);
     timeline->complete &= !timeline->live;
     bool supervised = reader->header.flags & ITTG_FILE_SUPERVISED;
     if (supervised && !timeline->live)

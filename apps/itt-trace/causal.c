@@ -176,8 +176,7 @@ static void tell_results(const struct causal_session *session, const struct ittg
 static char **prepare(struct causal_session *session)
 {
     struct ittg_causal_options *options = session->options;
-    char **environment = ittg_environment_for_tracing(&session->run.file, session->run.settings,
-                                                      options->recording.flags);
+    char **environment = ittg_traced_run_environment(&session->run, options->recording.flags);
 
     options->plan.show_progress = show_progress;
     options->plan.data = session;

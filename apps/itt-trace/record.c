@@ -1,7 +1,6 @@
 /* itt-trace record: runs a program, and gathers its whole process tree in one capture. */
 #include "analysis/text.h"
 #include "apps/itt-trace/commands.h"
-#include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/gpu_metric_list.h"
 #include "apps/itt-trace/host_sampler.h"
 #include "apps/itt-trace/leftovers.h"
@@ -26,8 +25,7 @@ static void start_samplers(pid_t program, void *run)
 static struct ittg_child_end record(struct ittg_traced_run *run,
                                     const struct ittg_run_options *options)
 {
-    g_auto(GStrv) environment =
-        ittg_environment_for_tracing(&run->file, run->settings, options->flags);
+    g_auto(GStrv) environment = ittg_traced_run_environment(run, options->flags);
     const char *host_events = NULL;
 
     for (size_t i = 0; i < G_N_ELEMENTS(host_samplers); i++) {

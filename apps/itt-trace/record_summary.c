@@ -77,6 +77,8 @@ static enum contents tell_contents(const struct ittg_traced_run *run, uint64_t s
     }
     if (file->header->stop_reason != ITTG_STOP_NONE)
         g_string_append(line, "; it stopped early");
+    if (file->header->lacks_processes)
+        g_string_append(line, "; a process is missing");
     if (contents == WHAT_WAS_WANTED)
         ittg_command_say("wrote %s: %s", run->shown_path, line->str);
     for (char **each = verdict; each && *each; each++)
@@ -106,10 +108,10 @@ static void tell_why_no_calls(bool tracer_was_loaded, const char *lack, const ch
     ittg_command_say("%s: no process used Vulkan, GL or the ITT API where the tracer could see it.",
                      lack);
     ittg_command_say(
-        "if one should have, check that it is not set-user-id, of another user, in a sandbox, "
-        "started by "
-        "a launcher that was already running, or by a script that replaces LD_PRELOAD, "
-        "VK_INSTANCE_LAYERS or VK_LAYER_PATH.");
+        "if one should have, check that it is not set-user-id, that its user or sandbox can read "
+        "itt-trace's files, and that it is not started by "
+        "a launcher that was already running, or by something that replaces LD_PRELOAD, "
+        "VK_INSTANCE_LAYERS or VK_LAYER_PATH, as sudo and Flatpak do.");
     if (ittg_installation_lacks_32bit())
         ittg_command_say("for a 32-bit program, build itt-trace with -DITT_TRACE_32BIT=ON.");
 }
@@ -131,6 +133,11 @@ static void tell_why_empty(const struct ittg_traced_run *run, enum contents cont
     /* The recorder in the program has said why it stopped. */
     if (run->file.header->stop_reason != ITTG_STOP_NONE) {
         ittg_command_say("%s: recording stopped early.", lack);
+        return;
+    }
+
+    if (run->file.header->lacks_processes) {
+        ittg_command_say("%s, for the reason above.", lack);
         return;
     }
 

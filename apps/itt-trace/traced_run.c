@@ -1,11 +1,14 @@
 #include "apps/itt-trace/traced_run.h"
 
 #include "apps/itt-trace/commands.h"
+#include "apps/itt-trace/environment.h"
+#include "cpu_perf/host/command_server.h"
 #include "runtime/runtime.h"
 #include "util/time.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,6 +63,15 @@ bool ittg_traced_run_open(struct ittg_traced_run *run, const struct ittg_setting
     return true;
 }
 
+char **ittg_traced_run_environment(const struct ittg_traced_run *run, char *const *flags)
+{
+    char **environment = ittg_environment_for_tracing(&run->file, run->settings, flags);
+
+    ittg_command_server_offer(ITTG_COMMAND_FILE_CAPTURE, run->file.descriptor,
+                              run->file.header->run_id, &environment);
+    return environment;
+}
+
 bool ittg_traced_run_join(const struct ittg_traced_run *run)
 {
     static GMutex lock;
@@ -75,10 +87,44 @@ uint32_t ittg_traced_run_program_writers(const struct ittg_traced_run *run)
     return run->file.header->writers - has_joined;
 }
 
+static char *describe_absence(const struct ittg_absent_process *process, const char *path)
+{
+    if (process->user == geteuid())
+        return g_strdup_printf("%s is not recorded: it could not write to %s (%s).%s",
+                               process->name, path, ittg_run_file_error_text(process->error),
+                               process->error == ENOENT
+                                   ? " If it is in a sandbox, choose an output that it can see."
+                                   : "");
+
+    const struct passwd *account = getpwuid(process->user);
+    g_autofree char *user =
+        account ? g_strdup(account->pw_name) : g_strdup_printf("%u", process->user);
+    return g_strdup_printf(
+        "%s is not recorded: it runs as user %s, and could not write to %s (%s). Run "
+        "itt-trace as that user.",
+        process->name, user, path, ittg_run_file_error_text(process->error));
+}
+
+static void tell_of_absences(const struct ittg_traced_run *run)
+{
+    g_autoptr(GArray) absent = ittg_command_server_list_absent();
+
+    run->file.header->lacks_processes = absent->len > 0;
+    for (guint i = 0; i < absent->len; i++) {
+        g_autofree char *text = describe_absence(
+            &g_array_index(absent, struct ittg_absent_process, i), run->shown_path);
+        ittg_command_say("%s", text);
+        if (ittg_traced_run_join(run))
+            ittg_define_note(text);
+    }
+}
+
 void ittg_traced_run_end(const struct ittg_traced_run *run, const struct ittg_child_end *end)
 {
     const struct ittg_settings *settings = run->settings;
 
+    ittg_command_server_withdraw(run->file.descriptor);
+    tell_of_absences(run);
     if (settings->causes || settings->sample_hz || settings->functions)
         run->file.header->observed_until_ns = ittg_monotonic_ns();
     if (!end->left_processes)

@@ -1,7 +1,7 @@
 /* The system calls here are bare, since libc's wrappers are cancellation points and are hooked. */
 #include "cpu_perf/guest/sandbox.h"
 
-#include "capture/shared_memory.h"
+#include "capture/seccomp.h"
 #include "cpu_perf/guest/hook.h"
 #include "cpu_perf/guest/own_clock.h"
 #include "cpu_perf/guest/preload.h"

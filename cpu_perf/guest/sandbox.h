@@ -1,7 +1,7 @@
 /* Knows whether a preload may make system calls of its own. A seccomp filter can kill the process
  * for any call that the program itself would not make, so we make none under a filter that forbids
  * one of ours, or that came before an exec and cannot be read. Filters that the command runs under
- * too, such as a container's, do not count. */
+ * too, such as a container's, do not count, nor does Flatpak's. */
 #ifndef ITTG_CPU_PERF_GUEST_SANDBOX_H
 #define ITTG_CPU_PERF_GUEST_SANDBOX_H
 

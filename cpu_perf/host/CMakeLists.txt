@@ -1,4 +1,5 @@
 add_library(ittg_cpu_perf STATIC
+  command_server.c
   perf_source.c
   pid_map.c
   proc_reader.c

@@ -10,10 +10,10 @@ struct ittg_shared_memory {
     void *bytes; /* The run's id, and then zeros. */
     size_t size;
     int descriptor;
-    struct ittg_memory_server *server; /* It hands the descriptor to containers. Or NULL. */
 };
 
-/* Sets the variable that leads the program to it. False, with errno set, if it fails. */
+/* Sets the variable, a static name, that leads the program to it. False, with errno set, if it
+ * fails. */
 bool ittg_shared_memory_open(struct ittg_shared_memory *memory, size_t size, uint64_t run_id,
                              const char *variable, char ***environment);
 void ittg_shared_memory_close(const struct ittg_shared_memory *memory);

@@ -9,15 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, SCENARIOS, SOURCE, calls, run, summary, table
-
-COOKBOOK = SOURCE / "docs/cookbook"
-
-
-def commands_of(page, heading):
-    (section,) = re.findall(rf"^## {heading}\n(.*?)(?=^## |\Z)", (COOKBOOK / page).read_text(),
-                            re.MULTILINE | re.DOTALL)
-    return "\n".join(re.findall(r"^    (.*)", section, re.MULTILINE))
+from cookbook import COOKBOOK, commands_of
+from harness import BUILD, SCENARIOS, calls, run, summary, table
 
 
 def follow(heading, page="tuning.md", status=0):

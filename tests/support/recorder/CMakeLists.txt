@@ -33,3 +33,8 @@ add_freezes(gl work_gl.c gl_rig)
 add_freezes(vulkan work_vulkan.c vulkan_rig)
 target_compile_definitions(freezes-gl PRIVATE HAS_GPU)
 target_compile_definitions(freezes-vulkan PRIVATE HAS_GPU MARKS_FRAMES)
+
+add_executable(every-api every_api.c)
+target_include_directories(every-api SYSTEM PRIVATE ${VULKAN_INCLUDE_DIRS})
+target_link_libraries(every-api PRIVATE gl_rig ittnotify ${CMAKE_DL_LIBS})
+target_compile_options(every-api PRIVATE -finstrument-functions)
