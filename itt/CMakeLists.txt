@@ -1,5 +1,6 @@
 # The static part, which instrumented programs link.
-add_library(ittnotify STATIC api/early.c api/jit.c api/library.c api/progress.c api/static_part.c)
+add_library(ittnotify STATIC api/early.c api/jit.c api/library.c api/progress.c api/static_part.c
+                             api/store.c)
 set_target_properties(ittnotify PROPERTIES
   OUTPUT_NAME itt_trace_notify
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -1,17 +1,15 @@
 #include "early.h"
 
-#include <errno.h>
-#include <stdbool.h>
+#include "store.h"
+
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* A program that makes a new string per use must not grow for ever while nobody traces it. */
 #define MAX_BYTES (8u << 20)
 #define OVERFLOW_TEXT "(too many names before recording began)"
 #define FIRST_INDEX_SIZE 32u
-#define FIRST_SLAB_SIZE 4096u
 #define THREAD_NAME_SIZE 256
 
 struct early_object {
@@ -25,7 +23,7 @@ struct early_object {
 };
 
 /* This uses open addressing, and is at most half full. Threads may still be in an outgrown one. */
-struct early_index {
+struct ittg_early_index {
     size_t mask;
     struct early_object *slots[];
 };
@@ -35,32 +33,32 @@ struct named_thread {
     char name[THREAD_NAME_SIZE];
 };
 
-static struct early_index *entries;
-static size_t entry_count, used_bytes;
+static struct ittg_store *store;
+static struct ittg_early_index *entries; /* The store's, for threads that hold no lock. */
 
-/* Returns zeroed memory. It outlives the module, so leak checkers would object to malloc. */
-static void *allocate(size_t size)
+static bool take_store(struct ittg_itt_global *global)
 {
-    static char *next;
-    static size_t room;
+    if (store || !(store = ittg_store_take()))
+        return store;
+    global->threads = store->threads;
+    global->domains = store->domains;
+    global->strings = store->strings;
+    global->counters = store->counters;
+    __atomic_store_n(&entries, store->index, __ATOMIC_RELEASE);
+    return true;
+}
 
-    size = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
-    if (size > room) {
-        size_t slab_size =
-            (size + used_bytes / 4) / FIRST_SLAB_SIZE * FIRST_SLAB_SIZE + FIRST_SLAB_SIZE;
-        int saved_errno = errno;
-        char *slab =
-            mmap(NULL, slab_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        errno = saved_errno;
-        if (slab == MAP_FAILED)
-            return NULL;
-        next = slab;
-        room = slab_size;
-    }
-    used_bytes += size;
-    room -= size;
-    next += size;
-    return next - size;
+void ittg_early_leave(struct ittg_itt_global *global)
+{
+    if (!store)
+        return;
+    store->index = __atomic_exchange_n(&entries, NULL, __ATOMIC_RELAXED);
+    store->threads = __atomic_exchange_n(&global->threads, NULL, __ATOMIC_RELAXED);
+    store->domains = __atomic_exchange_n(&global->domains, NULL, __ATOMIC_RELAXED);
+    store->strings = __atomic_exchange_n(&global->strings, NULL, __ATOMIC_RELAXED);
+    store->counters = __atomic_exchange_n(&global->counters, NULL, __ATOMIC_RELAXED);
+    ittg_store_leave(store);
+    store = NULL;
 }
 
 static size_t hash_text(uint64_t hash, const char *text)
@@ -94,7 +92,7 @@ static bool same_key(const struct ittg_early_key *a, const struct ittg_early_key
 
 void *ittg_early_find(const struct ittg_early_key *key)
 {
-    struct early_index *index = __atomic_load_n(&entries, __ATOMIC_ACQUIRE);
+    struct ittg_early_index *index = __atomic_load_n(&entries, __ATOMIC_ACQUIRE);
     if (!index)
         return NULL;
     for (size_t at = hash_key(key);; at++) {
@@ -105,7 +103,7 @@ void *ittg_early_find(const struct ittg_early_key *key)
     }
 }
 
-static void place(struct early_index *index, struct early_object *entry)
+static void place(struct ittg_early_index *index, struct early_object *entry)
 {
     size_t at = hash_key(&entry->key);
     while (index->slots[at & index->mask])
@@ -116,11 +114,12 @@ static void place(struct early_index *index, struct early_object *entry)
 static bool make_room(void)
 {
     size_t old_size = entries ? entries->mask + 1 : 0;
-    if (entry_count < old_size / 2)
+    if (store->object_count < old_size / 2)
         return true;
 
     size_t size = old_size ? old_size * 2 : FIRST_INDEX_SIZE;
-    struct early_index *index = allocate(sizeof(*index) + size * sizeof(index->slots[0]));
+    struct ittg_early_index *index =
+        ittg_store_allocate(store, sizeof(*index) + size * sizeof(index->slots[0]));
     if (!index)
         return false;
     index->mask = size - 1;
@@ -155,8 +154,11 @@ static void list_object(struct ittg_itt_global *global, struct early_object *ent
 
 void *ittg_early_create(struct ittg_itt_global *global, struct ittg_early_key key)
 {
+    if (!take_store(global))
+        return NULL;
+
     struct early_object *entry = ittg_early_find(&key);
-    if (!entry && used_bytes > MAX_BYTES) {
+    if (!entry && store->used_bytes > MAX_BYTES) {
         key.domain = "";
         key.name = OVERFLOW_TEXT;
         entry = ittg_early_find(&key);
@@ -165,7 +167,7 @@ void *ittg_early_create(struct ittg_itt_global *global, struct ittg_early_key ke
         return entry;
 
     size_t name_size = strlen(key.name) + 1, domain_size = strlen(key.domain) + 1;
-    entry = allocate(sizeof(*entry) + name_size + domain_size);
+    entry = ittg_store_allocate(store, sizeof(*entry) + name_size + domain_size);
     if (!entry)
         return NULL;
     entry->key = key;
@@ -173,18 +175,22 @@ void *ittg_early_create(struct ittg_itt_global *global, struct ittg_early_key ke
     entry->key.domain = memcpy(entry->texts + name_size, key.domain, domain_size);
     list_object(global, entry);
     place(entries, entry);
-    entry_count++;
+    store->object_count++;
     return entry;
 }
 
 /* The key is the pthread_t, which libc reuses, so the list is as long as the most live threads. */
 void ittg_early_name_thread(struct ittg_itt_global *global, const char *name)
 {
+    if (!take_store(global))
+        return;
+
     struct ittg_itt_thread *thread = global->threads;
     while (thread && !pthread_equal(thread->thread, pthread_self()))
         thread = thread->next;
 
-    struct named_thread *named = thread ? (struct named_thread *)thread : allocate(sizeof(*named));
+    struct named_thread *named =
+        thread ? (struct named_thread *)thread : ittg_store_allocate(store, sizeof(*named));
     if (!named)
         return;
     snprintf(named->name, sizeof(named->name), "%s", name);

@@ -1,5 +1,5 @@
 /* The objects that a module makes while no collector is bound. They are real, so that a collector
- * which arrives later can use them, and are never freed, since other modules may hold them. */
+ * which arrives later can use them, and outlive the module, since others may hold them. */
 #ifndef ITTG_ITT_API_EARLY_H
 #define ITTG_ITT_API_EARLY_H
 
@@ -25,5 +25,9 @@ void *ittg_early_find(const struct ittg_early_key *key);
  * for all new names. */
 void *ittg_early_create(struct ittg_itt_global *global, struct ittg_early_key key);
 void ittg_early_name_thread(struct ittg_itt_global *global, const char *name);
+
+/* For the module's destructor. Its objects stay valid, and pass to the next module that makes any.
+ */
+void ittg_early_leave(struct ittg_itt_global *global);
 
 #endif

@@ -138,6 +138,17 @@ static void bind_late(ittg_itt_init_function *init)
     unlock();
 }
 
+/* This runs after the module's own destructors. At an exit another thread may hold the mutex, but
+ * then nothing needs passing on. Once a collector is bound, it makes the objects of later loads. */
+__attribute__((destructor(101))) static void pass_on_objects(void)
+{
+    if (pthread_mutex_trylock(&global.mutex) != 0)
+        return;
+    if (global.state == __itt_collection_collector_absent)
+        ittg_early_leave(&global);
+    unlock();
+}
+
 #define QUOTE(value) #value
 #define QUOTE_VALUE(macro) QUOTE(macro)
 

@@ -1,6 +1,7 @@
 """Calls that are untidy, endless, or cut by a pause, a fork or a dlclose."""
 
 import os
+import shutil
 from collections import Counter
 
 import pytest
@@ -107,6 +108,38 @@ def test_an_untraced_plugin_passes_its_hosts_leak_check():
             }
         }""", "gcc", "-fsanitize=address")
     assert run("./a.out", PLUGIN).stderr == ""
+
+
+RELOADING_HOST = """
+    #include <dlfcn.h>
+    #include <stdio.h>
+    static long pages(void) {
+        long size = 0;
+        FILE *file = fopen("/proc/self/statm", "r");
+        fscanf(file, "%ld", &size);
+        fclose(file);
+        return size;
+    }
+    static void reload(char **paths, int rounds) {
+        while (rounds--) {
+            void *plugins[] = {dlopen(paths[0], RTLD_NOW), dlopen(paths[1], RTLD_NOW)};
+            for (int i = 0; i < 2; i++)
+                ((void *(*)(void))dlsym(plugins[i], "plugin_make_objects"))();
+            dlclose(plugins[rounds % 2]);
+            dlclose(plugins[!(rounds % 2)]);
+        }
+    }
+    int main(int argc, char **argv) {
+        reload(argv + 1, 10);
+        long before = pages();
+        reload(argv + 1, 2000);
+        printf("%ld", pages() - before);
+    }"""
+
+
+def test_reloading_untraced_plugins_takes_no_memory():
+    compile_text("host.c", RELOADING_HOST, "gcc")
+    assert run("./a.out", PLUGIN, shutil.copy(PLUGIN, "./other.so")).stdout == "0"
 
 
 def test_dropped_domains_stay_dropped_and_are_named_in_one_line():

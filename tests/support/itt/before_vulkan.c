@@ -19,6 +19,9 @@ int main(int argc, char **argv)
     __itt_string_handle *handle = __itt_string_handle_create("early handle");
     __itt_thread_set_name("named early");
     void *plugin = dlopen(argv[1], RTLD_NOW);
+    work_in(plugin, "loaded before", 1); /* The next load takes over its objects. */
+    dlclose(plugin);
+    plugin = dlopen(argv[1], RTLD_NOW);
     run_tasks(domain, "before the layer", 3);
     begin(domain, "around the layer");
 
