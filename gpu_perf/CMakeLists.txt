@@ -5,6 +5,7 @@ add_library(ittg_gpu_perf STATIC
   drm_devices.c
   fdinfo.c
   i915_recording.c
+  idle_gpu.c
   metrics.c
   oa_clock.c
   oa_decoder.c

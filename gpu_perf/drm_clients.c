@@ -79,7 +79,7 @@ static bool is_same(const struct drm_client *a, const struct drm_client *b)
 static void add_if_client(struct ittg_drm_clients *clients, pid_t pid, int descriptor)
 {
     size_t device = device_of(clients->devices, pid, descriptor);
-    if (device == clients->devices->count)
+    if (device == clients->devices->count || clients->idle[device].reading == ITTG_READING_NONE)
         return;
 
     struct drm_client found = {clients->first, pid, descriptor, .device = device};
@@ -93,6 +93,7 @@ static void add_if_client(struct ittg_drm_clients *clients, pid_t pid, int descr
     if (client) {
         *client = found;
         clients->first = client;
+        clients->idle[device].used_ns = found.read_ns;
     }
 }
 
@@ -132,6 +133,22 @@ static void search_process(struct ittg_drm_clients *clients, pid_t pid, bool wit
         for (long child; (child = strtol(cursor, &cursor, 10)) > 0 && *cursor == ' ';)
             search_process(clients, (pid_t)child, true, depth + 1);
     }
+}
+
+bool ittg_drm_clients_begin_round(struct ittg_drm_clients *clients, int64_t now_ns)
+{
+    bool ends_gap = false;
+
+    for (size_t i = 0; i < clients->devices->count; i++) {
+        const struct drm_client *client = clients->first;
+        while (client && client->device != i)
+            client = client->next;
+        if (!client)
+            clients->idle[i].used_ns = now_ns;
+        ittg_idle_gpu_begin_round(&clients->idle[i], &clients->devices->each[i], now_ns);
+        ends_gap |= clients->idle[i].reading == ITTG_READING_AFTER_GAP;
+    }
+    return ends_gap;
 }
 
 void ittg_drm_clients_search(struct ittg_drm_clients *clients, bool with_self)
@@ -177,13 +194,26 @@ static void add_level(struct ittg_drm_clients *clients, const struct drm_client 
     }
 }
 
+static bool shows_use(const struct ittg_fdinfo_use *use, const struct ittg_fdinfo *before,
+                      double level)
+{
+    if (use->kind == ITTG_USE_ENGINE)
+        return level > 0;
+    const struct ittg_fdinfo_use *earlier = ittg_fdinfo_find(before, use->kind, use->name);
+    return !earlier || memcmp(earlier->values, use->values, sizeof(use->values)) != 0;
+}
+
 /* Returns false if the program has closed the descriptor. */
 static bool sample_client(struct ittg_drm_clients *clients, struct drm_client *client)
 {
     const struct drm_client before = *client;
+    struct ittg_idle_gpu *idle = &clients->idle[client->device];
 
-    if (device_of(clients->devices, client->pid, client->descriptor) != client->device ||
-        !read_client(clients, client) || !is_same(client, &before))
+    if (device_of(clients->devices, client->pid, client->descriptor) != client->device)
+        return false;
+    if (idle->reading == ITTG_READING_NONE)
+        return true;
+    if (!read_client(clients, client) || !is_same(client, &before))
         return false;
 
     uint64_t elapsed_ns = (uint64_t)(client->read_ns - before.read_ns);
@@ -192,7 +222,10 @@ static bool sample_client(struct ittg_drm_clients *clients, struct drm_client *c
         double level;
         if (!ittg_fdinfo_level(use, &before.info, elapsed_ns, &level))
             continue;
-        add_level(clients, client, use, level);
+        if (shows_use(use, &before.info, level))
+            idle->used_ns = client->read_ns;
+        if (idle->reading == ITTG_READING_USUAL)
+            add_level(clients, client, use, level);
         if (use->kind == ITTG_USE_ENGINE)
             clients->busy_ns[client->device] += level / 100 * (double)elapsed_ns;
     }
@@ -253,7 +286,7 @@ void ittg_drm_clients_sample(struct ittg_drm_clients *clients, struct ittg_pause
         sum->level = 0;
     }
     for (size_t i = 0; i < clients->devices->count; i++) {
-        if (is_wanted)
+        if (is_wanted && clients->idle[i].reading == ITTG_READING_USUAL)
             put_frequency(clients, i, now_ns);
         else
             ittg_gpu_track_close(&clients->frequencies[i]);

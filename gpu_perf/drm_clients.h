@@ -4,6 +4,7 @@
 #define ITTG_GPU_PERF_DRM_CLIENTS_H
 
 #include "gpu_perf/fdinfo.h"
+#include "gpu_perf/idle_gpu.h"
 #include "gpu_perf/pauses.h"
 #include "gpu_perf/track.h"
 
@@ -17,10 +18,15 @@ struct ittg_drm_clients {
     struct drm_client_track *first_track;
     struct ittg_gpu_track frequencies[ITTG_DRM_MAX_DEVICES];
     double busy_ns[ITTG_DRM_MAX_DEVICES]; /* This sums all clients' engine time. */
+    struct ittg_idle_gpu idle[ITTG_DRM_MAX_DEVICES];
     int64_t sampled_ns;
 
     struct ittg_problem problem; /* This keeps the first problem, and is empty until then. */
 };
+
+/* Decides which GPUs the next two may ask. Returns true if one has been passed over until now, and
+ * so is due for a search. */
+bool ittg_drm_clients_begin_round(struct ittg_drm_clients *clients, int64_t now_ns);
 
 /* Looks through this process's descendants, and the process itself if asked. */
 void ittg_drm_clients_search(struct ittg_drm_clients *clients, bool with_self);

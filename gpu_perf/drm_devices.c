@@ -77,6 +77,15 @@ bool ittg_drm_device_read_number(const struct ittg_drm_device *device, const cha
     return end != text && *text != '-' && (*end == '\n' || !*end);
 }
 
+bool ittg_drm_device_sleeps(const struct ittg_drm_device *device)
+{
+    char path[PATH_MAX], status[32];
+
+    snprintf(path, sizeof(path), DRM_CLASS "%s/device/power/runtime_status", device->card);
+    ittg_kernel_file_read(path, status, sizeof(status));
+    return strcmp(status, "suspended\n") == 0 || strcmp(status, "suspending\n") == 0;
+}
+
 /* Drivers put some files in a folder with a name of its own, such as hwmon3. */
 static bool read_in_any_folder(const struct ittg_drm_device *device, const char *parent,
                                const char *file, uint64_t *number)

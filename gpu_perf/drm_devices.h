@@ -32,6 +32,9 @@ bool ittg_drm_device_is_i915(const struct ittg_drm_device *device);
 bool ittg_drm_device_read_number(const struct ittg_drm_device *device, const char *file,
                                  uint64_t *number);
 
+/* Whether the kernel has powered it down, or is doing so. Asking does not wake it. */
+bool ittg_drm_device_sleeps(const struct ittg_drm_device *device);
+
 /* Reads the GPU's present clock rate. It is false if the driver does not say. */
 bool ittg_drm_device_read_frequency(const struct ittg_drm_device *device, uint64_t *hz);
 

@@ -158,7 +158,7 @@ static void sample_clients(struct ittg_gpu_sampler *sampler)
     bool had_problem = *clients->problem.text;
     int64_t now_ns = (int64_t)ittg_monotonic_ns();
 
-    if (now_ns >= sampler->next_search_ns) {
+    if (ittg_drm_clients_begin_round(clients, now_ns) || now_ns >= sampler->next_search_ns) {
         int64_t interval_ns = (now_ns - sampler->started_ns) / 4;
         ittg_drm_clients_search(clients, sampler->sampling.is_in_program);
         sampler->next_search_ns =

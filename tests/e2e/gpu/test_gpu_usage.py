@@ -1,6 +1,7 @@
 """Engine load, memory and frequency, which `record` takes from fdinfo and sysfs unasked."""
 
 import shlex
+import time
 
 import pytest
 
@@ -79,6 +80,33 @@ def test_a_paced_games_verdict_has_the_gpus_clock_rate(driver, file, highest):
                        str(TEST_PROGRAMS / "game-c"), "fixed-sleep"])
     watch(machine, gpu, "frequency", "sh", "-c", f'{game} >/dev/null & "$0"; wait')
     assert table("verdicts")[0]["gpu_clock_pct"] == 50
+
+
+def test_an_idle_xe_gpu_is_left_to_sleep_and_followed_again_once_it_works():
+    machine = Machine()
+    gpu = machine.add(driver="xe")
+    status = gpu.device / "power/runtime_status"
+    write(status, "suspended")
+    write(gpu.device / "power/autosuspend_delay_ms", 3_600_000)
+    gpu.set_fdinfo("drm-cycles-rcs:\t0", "drm-total-cycles-rcs:\t{0.02}", "drm-total-vram0:\t4096")
+
+    def is_left_alone():
+        readings = len(gpu.calls("fdinfo"))
+        time.sleep(0.5)
+        return len(gpu.calls("fdinfo")) == readings
+
+    with talking_to(ITT_TRACE, "record", CLIENT, env=machine.env) as client:
+        client.ask(f"open {gpu.node}")
+        assert is_left_alone() and not gpu.calls("fdinfo")
+        write(status, "active")
+        wait_for(lambda: gpu.calls("fdinfo"))
+        wait_for(is_left_alone)
+
+        gpu.set_fdinfo(*DRIVERS["xe"][0])
+        write(gpu.device / "power/autosuspend_delay_ms", 0)
+        wait_for(lambda: counters().get("rcs load", {}).get("samples", 0) >= 5)
+    # The first reading spans the gap, and here has a jump of the count too.
+    assert counters()["rcs load"]["max"] == pytest.approx(30, rel=0.01)
 
 
 def test_an_odd_line_is_named_once_and_the_rest_is_recorded():

@@ -74,8 +74,7 @@ static int read_register(int gpu, struct drm_i915_reg_read *request)
     return 0;
 }
 
-/* Tests read this file: a line for each call that changed the device. */
-static void log_call(int gpu, const char *call, const char *detail)
+void log_call(int gpu, const char *call, const char *detail)
 {
     int log = open_in_machine(O_WRONLY | O_CREAT | O_APPEND, "gpu%d/calls", gpu);
     dprintf(log, "%s %d %s\n", call, getpid(), detail);

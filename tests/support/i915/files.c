@@ -163,6 +163,7 @@ static int open_fdinfo(int gpu)
     int file = memfd_create("fdinfo", MFD_CLOEXEC);
 
     read_and_close(open_in_machine(O_RDONLY, "gpu%d/fdinfo", gpu), text, sizeof(text));
+    log_call(gpu, "fdinfo", "read");
     double now = (double)now_ns();
     for (char *cursor = text; *cursor;) {
         int plain = (int)strcspn(cursor, "{");

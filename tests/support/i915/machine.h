@@ -40,6 +40,9 @@ size_t read_and_close(int descriptor, char *text, size_t size);
 /* From the GPU's lines of "name value". Zero if it is not there. */
 int64_t setting(int gpu, const char *name);
 
+/* Tests read this file: a line for each call that changed or woke the device. */
+void log_call(int gpu, const char *call, const char *detail);
+
 /* The number of the GPU whose render node this is, or -1. */
 int gpu_of_descriptor(int descriptor);
 
