@@ -1,5 +1,8 @@
 /* Samples, context switches and mappings from perf_event_open. An event that children inherit can
- * only be mapped for one core, so there is an event and a ring for each. */
+ * only be mapped for one core, so there is an event and a ring for each.
+ *
+ * With many cores the rings are small. So a thread of this file's does nothing but empty them as
+ * they fill, and whoever takes the events may be slow. */
 #include "capture/format.h"
 #include "cpu_perf/host/source.h"
 
@@ -7,8 +10,11 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <poll.h>
+#include <pthread.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <time.h>
@@ -18,8 +24,13 @@
 #define LARGEST_RING (4u << 20)
 #define SMALLEST_RING (128u << 10)
 
-/* Beyond this rate, less of each stack is copied. */
-#define FULL_COPY_HZ 4000u
+/* Less of each stack is copied where a ring would otherwise be full sooner than this, which is
+ * several of the scheduler's turns. */
+#define RING_LASTS_MS 30u
+#define SMALLEST_COPY (ITTG_STACK_COPY_SIZE / 4)
+
+/* If nobody takes them, further events stay in the rings, and the kernel counts what it drops. */
+#define MAX_HELD_EVENTS 8192u
 
 #if defined(__x86_64__)
 #define REGISTER_MASK UINT64_C(0xff01ff) /* AX to IP, and R8 to R15. */
@@ -43,10 +54,16 @@ struct ring {
 struct perf_source {
     struct ittg_sample_source source;
     GArray *rings;
-    GArray *polled; /* A struct pollfd for each ring. */
+    GArray *polled; /* A struct pollfd for each ring, and last one for `stop`. */
     size_t ring_size;
     struct ittg_perf_request request;
     uint64_t period_ns;
+    int stop; /* An eventfd; or -1 if the thread does not run. */
+    pthread_t thread;
+
+    pthread_mutex_t lock; /* Over the rings' contents, and the rest. */
+    GPtrArray *held;
+    uint64_t lost;
     uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* Joins one that wraps its ring. */
 };
 
@@ -55,6 +72,16 @@ struct stamp {
     uint32_t pid, tid;
     uint64_t ns;
 };
+
+static uint32_t copy_size(const struct perf_source *perf)
+{
+    uint64_t samples = (uint64_t)perf->request.hz * RING_LASTS_MS / 1000;
+    uint32_t size = ITTG_STACK_COPY_SIZE;
+
+    while (size > SMALLEST_COPY && size * samples > perf->ring_size)
+        size /= 2;
+    return size;
+}
 
 static int open_event(struct perf_source *perf, pid_t process, int cpu)
 {
@@ -66,7 +93,7 @@ static int open_event(struct perf_source *perf, pid_t process, int cpu)
         .sample_type =
             PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = REGISTER_MASK,
-        .sample_stack_user = ITTG_STACK_COPY_SIZE / (perf->request.hz > FULL_COPY_HZ ? 4 : 1),
+        .sample_stack_user = copy_size(perf),
         .disabled = true,
         .enable_on_exec = true,
         .inherit = true,
@@ -250,45 +277,101 @@ static uint64_t read_ring(struct perf_source *perf, struct perf_event_mmap_page 
     return lost;
 }
 
+static void empty_rings_locked(struct perf_source *perf)
+{
+    for (guint i = 0; i < perf->rings->len; i++)
+        perf->lost += read_ring(perf, g_array_index(perf->rings, struct ring, i).page, perf->held);
+}
+
 static uint64_t take(struct ittg_sample_source *source, GPtrArray *events)
 {
     struct perf_source *perf = (struct perf_source *)source;
-    uint64_t lost = 0;
 
-    for (guint i = 0; i < perf->rings->len; i++)
-        lost += read_ring(perf, g_array_index(perf->rings, struct ring, i).page, events);
+    pthread_mutex_lock(&perf->lock);
+    empty_rings_locked(perf);
+    g_ptr_array_extend(events, perf->held, NULL, NULL);
+    g_ptr_array_set_size(perf->held, 0);
+    uint64_t lost = perf->lost;
+    perf->lost = 0;
+    pthread_mutex_unlock(&perf->lock);
     return lost;
 }
 
-static void wait_for_rings(struct ittg_sample_source *source, int timeout_ms)
+static void *empty_rings_as_they_fill(void *data)
 {
-    const struct perf_source *perf = (struct perf_source *)source;
+    struct perf_source *perf = data;
     struct pollfd *polled = (struct pollfd *)perf->polled->data;
+    guint ring_count = perf->rings->len;
 
-    poll(polled, perf->polled->len, timeout_ms);
-    for (guint i = 0; i < perf->polled->len; i++) {
-        if (polled[i].revents & POLLHUP)
-            polled[i].fd = -1;
+    pthread_setname_np(pthread_self(), "perf rings");
+    while (poll(polled, ring_count + 1, -1) < 0 || !polled[ring_count].revents) {
+        for (guint i = 0; i < ring_count; i++) {
+            if (polled[i].revents & POLLHUP)
+                polled[i].fd = -1;
+        }
+        pthread_mutex_lock(&perf->lock);
+        if (perf->held->len < MAX_HELD_EVENTS)
+            empty_rings_locked(perf);
+        pthread_mutex_unlock(&perf->lock);
     }
+    return NULL;
+}
+
+/* Returns zero or an errno value. */
+static int start_thread(struct perf_source *perf)
+{
+    struct pollfd stop = {.fd = eventfd(0, EFD_CLOEXEC), .events = POLLIN};
+
+    if (stop.fd < 0)
+        return errno;
+    g_array_append_val(perf->polled, stop);
+    int error = pthread_create(&perf->thread, NULL, empty_rings_as_they_fill, perf);
+    if (error)
+        close(stop.fd);
+    else
+        perf->stop = stop.fd;
+    return error;
 }
 
 static void close_source(struct ittg_sample_source *source)
 {
     struct perf_source *perf = (struct perf_source *)source;
 
+    if (perf->stop >= 0) {
+        eventfd_write(perf->stop, 1);
+        pthread_join(perf->thread, NULL);
+        close(perf->stop);
+    }
     close_rings(perf);
     g_array_unref(perf->rings);
     g_array_unref(perf->polled);
+    g_ptr_array_set_free_func(perf->held, g_free);
+    g_ptr_array_unref(perf->held);
     g_free(perf);
+}
+
+/* Returns zero or an errno value. The limit is put back, so that no program inherits another. */
+static int open_largest_rings(struct perf_source *perf, pid_t process)
+{
+    struct rlimit limit;
+    int error;
+
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    perf->ring_size = LARGEST_RING;
+    while ((error = open_rings(perf, process)) == ENOMEM && perf->ring_size > SMALLEST_RING) {
+        close_rings(perf);
+        perf->ring_size /= 2;
+    }
+    setrlimit(RLIMIT_MEMLOCK, &limit);
+    return error;
 }
 
 struct ittg_sample_source *ittg_perf_source_open(pid_t process, struct ittg_perf_request request)
 {
     struct perf_source *perf = g_new0(struct perf_source, 1);
-    int error;
 
-    perf->source = (struct ittg_sample_source){.wait = wait_for_rings,
-                                               .take = take,
+    perf->source = (struct ittg_sample_source){.take = take,
                                                .close = close_source,
                                                .describes_processes = true,
                                                .sees_switches = request.switches};
@@ -296,11 +379,13 @@ struct ittg_sample_source *ittg_perf_source_open(pid_t process, struct ittg_perf
     perf->polled = g_array_new(false, false, sizeof(struct pollfd));
     perf->request = request;
     perf->period_ns = G_USEC_PER_SEC * 1000 / request.hz;
-    perf->ring_size = LARGEST_RING;
-    while ((error = open_rings(perf, process)) == ENOMEM && perf->ring_size > SMALLEST_RING) {
-        close_rings(perf);
-        perf->ring_size /= 2;
-    }
+    perf->stop = -1;
+    perf->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    perf->held = g_ptr_array_new();
+
+    int error = open_largest_rings(perf, process);
+    if (!error && process) /* A probe takes nothing. */
+        error = start_thread(perf);
     if (!error)
         return &perf->source;
     close_source(&perf->source);

@@ -151,14 +151,10 @@ static void take_round(struct ittg_sampler *sampler, uint64_t now_ns)
 /* Returns false if it is time for the last round. */
 static bool wait_for_round(struct ittg_sampler *sampler, uint64_t now_ns)
 {
-    struct ittg_sample_source *source = sampler->sources->pdata[0];
     bool is_settled = sampler->is_light && now_ns - sampler->new_code_ns >= UNSETTLED_NS;
     int round_ms = is_settled ? LIGHT_ROUND_MS : ROUND_MS;
 
-    if (source->wait)
-        source->wait(source, round_ms);
-    return !g_async_queue_timeout_pop(sampler->stop_requests,
-                                      source->wait ? 0 : round_ms * G_TIME_SPAN_MILLISECOND);
+    return !g_async_queue_timeout_pop(sampler->stop_requests, round_ms * G_TIME_SPAN_MILLISECOND);
 }
 
 /* The program may run for hours after --duration or --max-size, and need not pay for that. */

@@ -76,8 +76,6 @@ void ittg_cpu_event_add(GPtrArray *events, struct ittg_cpu_event fields, const v
                         size_t size);
 
 struct ittg_sample_source {
-    /* Returns when there is much to take, or after the time. It may be NULL. */
-    void (*wait)(struct ittg_sample_source *source, int timeout_ms);
     /* Appends what has arrived, in any order. Returns how many events were lost. */
     uint64_t (*take)(struct ittg_sample_source *source, GPtrArray *events);
     void (*close)(struct ittg_sample_source *source);

@@ -3,6 +3,8 @@ own CPU clock, so the expected times hold on a busy machine."""
 
 import os
 import re
+import resource
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ from pytest import approx
 
 from cpu_apps import (CRAMPED, NOBODY, SPINNER, address_of, build_32bit, by_name, copy_plugins,
                       paths, source_line)
-from harness import BUILD, ITT_TRACE, SOURCE, VIEWER, run, summary, table
+from harness import BUILD, ITT_TRACE, SOURCE, TEST_LIBRARIES, VIEWER, run, summary, table
 from foreign_apps import needs_32bit
 
 MS = 1000000
@@ -244,6 +246,22 @@ def test_an_empty_capture_gets_advice_on_sampling(sample):
 def test_no_system_call_is_interrupted(sample):
     sample("sleeps", options=["--sample=10000"])
     assert total_ms("sleeps") > 0
+
+
+def lock_no_memory():
+    """That leaves the kernel's allowance for each core, which is about all that many cores get."""
+    resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0))
+
+
+@pytest.mark.parametrize("sample", [pytest.param("perf", marks=pytest.mark.hardware)],
+                         indirect=True)
+def test_small_perf_rings_lose_nothing_while_the_command_waits_for_a_disk(sample):
+    Path("slow-disk").touch()
+    slow = {"LD_PRELOAD": shutil.copy(TEST_LIBRARIES / "libslow_disk.so", "./slow.so")}
+    sample("recursion", options=["--sample", "--causes=off"],
+           user=dict(NOBODY, env=slow, preexec_fn=lock_no_memory))
+    assert total_ms("recursion") == sample.about(210)
+    assert ["main", "recursion", *["recurse"] * 10, "heavy"] in sampled_paths()
 
 
 def test_a_ring_keeps_the_symbols(sample):
