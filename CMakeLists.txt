@@ -55,6 +55,19 @@ add_subdirectory(layer)
 add_subdirectory(hooks)
 add_subdirectory(cpu_perf)
 add_subdirectory(causal)
+
+# A preload that needs a symbol which the program's glibc lacks stops the program, and a container's
+# may be older than ours. So these keep to glibc 2.34. Packed relocations would need 2.36.
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:--fatal-warnings,-z,nopack-relative-relocs CAN_UNPACK_RELOCATIONS)
+foreach(library itt_trace itt_trace_causal itt_trace_functions itt_trace_gl itt_trace_timer
+                itt_trace_waits)
+  target_sources(${library} PRIVATE util/old_glibc.c)
+  if(CAN_UNPACK_RELOCATIONS)
+    target_link_options(${library} PRIVATE LINKER:-z,nopack-relative-relocs)
+  endif()
+endforeach()
+
 if(ITT_TRACE_OUTER_TREE)
   return()
 endif()

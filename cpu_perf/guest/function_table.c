@@ -36,11 +36,24 @@ int ittg_function_table_start(void)
     return 0;
 }
 
+/* glibc 2.35 has a look-up that takes no lock. A link to it would stop a program on an older one.
+ */
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+static __typeof__(&_dl_find_object) find_object;
+
+__attribute__((constructor)) static void look_up_find_object(void)
+{
+    find_object = (__typeof__(find_object))dlvsym(RTLD_DEFAULT, "_dl_find_object", "GLIBC_2.35");
+    if (!find_object)
+        dlerror();
+}
+#endif
+
 static bool find_module(void *function, struct loaded_module *module)
 {
-#ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 has a look-up that takes no lock. */
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
     struct dl_find_object found;
-    if (_dl_find_object(function, &found) == 0) {
+    if (find_object && find_object(function, &found) == 0) {
         *module = (struct loaded_module){found.dlfo_link_map, found.dlfo_map_start};
         return true;
     }

@@ -53,6 +53,14 @@ def test_each_preload_lets_a_program_start_with_no_other_file_and_no_variable(pl
         assert run("./a.out", env={"LD_PRELOAD": library}, status=7).stderr == ""
 
 
+@pytest.mark.parametrize("folder", ["lib", pytest.param("lib32", marks=needs_32bit)])
+def test_no_library_needs_a_glibc_after_2_34(folder):
+    for name in *PRELOADS, RUNTIME.name:
+        needs = run("objdump", "--private-headers", BUILD / folder / name).stdout
+        versions = re.findall(r"GLIBC_(\S+)", needs.partition("Version References")[2])
+        assert max([int(part) for part in each.split(".")] for each in versions) <= [2, 34], name
+
+
 @links_and_copies
 @pytest.mark.parametrize("order", ["itt vulkan", "vulkan itt", "itt gl vulkan", "vulkan gl itt",
                                    "gl itt vulkan"])
