@@ -120,6 +120,19 @@ static int allocate(int descriptor, uint64_t begin, uint64_t end)
     return error;
 }
 
+/* The disk has shown that it has room. Where a writer can ask for a slot's pages and be refused
+ * with no signal (from Linux 5.14), the room is given back until then. */
+static int allocate_ring(int descriptor, const struct ittg_file_header *header)
+{
+    uint64_t slots = ittg_first_chunk_offset(header);
+    int error = allocate(descriptor, 0, header->size_limit);
+
+    if (!error && madvise(NULL, 0, MADV_POPULATE_WRITE) == 0)
+        fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)slots,
+                  (off_t)(header->size_limit - slots));
+    return error;
+}
+
 static void schedule(struct ittg_file_header *header, const struct ittg_run_request *request)
 {
     if (request->paused)
@@ -159,7 +172,7 @@ static int write_header(int descriptor, const struct ittg_run_request *request)
     header.claimed = header.allocated = size;
     schedule(&header, request);
 
-    int error = request->ring ? allocate(descriptor, 0, size) : 0;
+    int error = request->ring ? allocate_ring(descriptor, &header) : 0;
     if (!error) {
         ssize_t written = pwrite(descriptor, &header, sizeof(header), 0);
         error = written == sizeof(header) ? 0 : written < 0 ? errno : ENOSPC;

@@ -52,7 +52,8 @@ int ittg_run_file_open(struct ittg_run_file *file, const struct ittg_run_request
 /* Takes a writer number, and notes the identity for a later exec. */
 uint32_t ittg_run_file_add_writer(struct ittg_run_file *file, uint64_t identity);
 
-/* Maps all of a ring, for the life of the process. */
+/* Maps all of a ring, for the life of the process. A slot may have no disk space before its first
+ * MADV_POPULATE_WRITE. */
 int ittg_run_file_map_ring(const struct ittg_run_file *file, void **memory);
 
 /* Gives back the slots that a ring never reached, but for a few that this process may still take.

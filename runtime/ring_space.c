@@ -60,8 +60,11 @@ int ittg_ring_space_take(struct ittg_space *taken, uint32_t writer, uint32_t thr
 
     size_t size = ring.header->ring_slot_size;
     struct ittg_chunk_header *chunk = (void *)(ring.slots + slot.index * size);
-    if (!slot.used_before || !stays_resident())
-        madvise(chunk, size, MADV_POPULATE_WRITE); /* One call is cheaper than a fault per page. */
+    /* One call is cheaper than a fault for each page, and on a full disk it fails with no signal.
+     */
+    if ((!slot.used_before || !stays_resident()) &&
+        madvise(chunk, size, MADV_POPULATE_WRITE) != 0 && errno == EFAULT)
+        return ENOSPC;
     if (slot.used_before) {
         __atomic_store_n(&chunk->magic, 0, __ATOMIC_SEQ_CST);
         memset(chunk, 0, size);

@@ -105,6 +105,27 @@ def test_on_hitch_alone_implies_a_ring_of_which_only_the_used_part_stays():
     assert "no frame took over 10.0 s" in result.stderr
 
 
+def test_a_ring_that_nobody_cuts_off_takes_only_the_disk_space_that_it_used():
+    run(SCENARIOS, "plain", 10, env=COLLECTOR | {"ITT_TRACE_ON_HITCH": "1s"})
+    assert os.stat("capture.bin").st_blocks * 512 < 2 << 20 and calls("tasks") == {"task": 10}
+
+    result = record("sh", "-c", 'sleep 1000 >/dev/null 2>&1 & echo $!; "$0" frames 10 >&2',
+                    SCENARIOS, options=["--on-hitch", "1s"])
+    os.kill(int(result.stdout), signal.SIGKILL)
+    assert os.stat("capture.bin").st_blocks * 512 < 2 << 20
+    assert "frames (median" in result.stderr and "still running" in result.stderr
+
+
+def test_a_disk_that_fills_before_the_ring_does_stops_only_the_recording():
+    os.mkdir("disk")
+    script = ('mount -t tmpfs -o size=12M none disk && "$0" record -o disk/x.bin --ring 8M -- '
+              """sh -c 'fallocate -l 10M disk/other && "$0" plain 2000000' "$1" """
+              "&& cp disk/x.bin .")
+    result = run("unshare", "--map-root-user", "--mount", "sh", "-c", script, ITT_TRACE, SCENARIOS)
+    assert result.stderr.count("No space left") == 1
+    assert 0 < calls("tasks", capture="x.bin")["task"] < 2_000_000
+
+
 def test_the_slots_of_dead_processes_are_reused():
     result = run(RING, "children", 500, env={**COLLECTOR, "ITT_TRACE_RING": "512K"})
     assert result.stderr == ""
