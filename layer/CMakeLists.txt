@@ -17,6 +17,7 @@ add_library(ittg_layer OBJECT
   device.c
   device_setup.c
   entry.c
+  exit.c
   frames.c
   instance.c
   objects.c
@@ -29,6 +30,7 @@ add_library(ittg_layer OBJECT
   signals.c
   submit.c
   submit_plan.c
+  unwinding.c
   waits.c
   ${CMAKE_CURRENT_BINARY_DIR}/tables.h
   ${CMAKE_CURRENT_BINARY_DIR}/hooks.c

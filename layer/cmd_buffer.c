@@ -40,7 +40,7 @@ void ittg_vk_cmd_pool_add(struct ittg_vk_device *device, VkCommandPool handle,
 {
     const struct ittg_vk_queue_family *family = &device->families[info->queueFamilyIndex];
     bool untimed = !family->valid_bits || info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT ||
-                   device->detail < ITTG_DETAIL_PASSES;
+                   device->detail < ITTG_DETAIL_PASSES || ittg_vk_device_is_lost(device);
     struct ittg_vk_cmd_pool *pool =
         ittg_handle_map_add(&device->pools, ITTG_HANDLE_KEY(handle), sizeof(*pool));
     if (pool)

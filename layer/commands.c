@@ -59,13 +59,13 @@ static void stamp_if_legal(struct ittg_vk_cmd_buffer *buffer)
         return;
     uint16_t width = inside && recording->view_mask ? __builtin_popcount(recording->view_mask) : 1;
     uint32_t slot = take_slots(buffer, width);
-    buffer->marks.items[buffer->marks.count++] =
-        (struct ittg_gpu_mark){ITTG_GPU_MARK_STAMP, .slot_count = width, .slot = slot};
-    recording->awaits_stamp = false;
     if (slot != ITTG_GPU_NO_SLOT) {
         ittg_vk_slots_stamp(&buffer->device->slots, buffer->handle, slot, inside);
         recording->has_stamps = true;
     }
+    buffer->marks.items[buffer->marks.count++] =
+        (struct ittg_gpu_mark){ITTG_GPU_MARK_STAMP, .slot_count = width, .slot = slot};
+    recording->awaits_stamp = false;
 }
 
 static void add_stamped_mark(struct ittg_vk_cmd_buffer *buffer, struct ittg_gpu_mark mark)
@@ -333,10 +333,19 @@ static void append_secondary(struct ittg_vk_cmd_buffer *buffer,
     buffer->recording.awaits_stamp = secondary->recording.awaits_stamp;
 }
 
-void ittg_vk_commands_execute(struct ittg_vk_device *device, VkCommandBuffer handle, uint32_t count,
+void ittg_vk_commands_execute(struct ittg_vk_device *device, PFN_vkCmdExecuteCommands next,
+                              VkCommandBuffer handle, uint32_t count,
                               const VkCommandBuffer *secondaries)
 {
     struct ittg_vk_cmd_buffer *buffer = ittg_vk_cmd_buffer_of(device, handle);
+    const struct ittg_vk_cmd_buffer *first =
+        count ? ittg_vk_cmd_buffer_timed(device, secondaries[0]) : NULL;
+    if (buffer && first && first->recording.starts_outside) {
+        learn_outside_pass(&buffer->recording);
+        stamp_if_legal(buffer);
+    }
+    /* Their stamps are noted only if this returns: the GPU would wait for those that never run. */
+    next(handle, count, secondaries);
     if (!buffer)
         return;
 
@@ -352,12 +361,8 @@ void ittg_vk_commands_execute(struct ittg_vk_device *device, VkCommandBuffer han
         ittg_vk_signals_record_secondary(buffer, secondary);
         if (secondary->untimed)
             continue;
-        /* A stamp made now runs ahead of all the secondaries of this call. */
-        if (secondary->recording.starts_outside) {
+        if (secondary->recording.starts_outside)
             learn_outside_pass(recording);
-            if (i == 0)
-                stamp_if_legal(buffer);
-        }
         append_secondary(buffer, secondary);
         if (!secondary->recording.continues_pass &&
             secondary->recording.place != ITTG_VK_PASS_UNKNOWN) {
@@ -400,17 +405,21 @@ static void enter_subpass(struct ittg_vk_device *device, struct ittg_vk_recordin
 }
 
 void ittg_vk_commands_begin_pass(struct ittg_vk_cmd_buffer *buffer,
-                                 const VkRenderPassBeginInfo *info, VkSubpassContents contents)
+                                 const VkRenderPassBeginInfo *info)
 {
     struct ittg_vk_device *device = buffer->device;
     begin_pass(buffer, ittg_vk_object_name_of_pass(device, info->renderPass)
                            ?: name_from_label(buffer) ?: ittg_vk_object_name_of_target(device, info));
+}
 
+void ittg_vk_commands_enter_pass(struct ittg_vk_cmd_buffer *buffer, VkRenderPass pass,
+                                 VkSubpassContents contents)
+{
     struct ittg_vk_recording *recording = &buffer->recording;
-    recording->pass = info->renderPass;
+    recording->pass = pass;
     recording->subpass = 0;
     recording->will_suspend = false;
-    enter_subpass(device, recording, contents);
+    enter_subpass(buffer->device, recording, contents);
 }
 
 void ittg_vk_commands_next_subpass(struct ittg_vk_cmd_buffer *buffer, VkSubpassContents contents)

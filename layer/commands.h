@@ -49,12 +49,16 @@ void ittg_vk_commands_end_shaders(struct ittg_vk_cmd_buffer *buffer,
                                   enum ittg_vk_pipeline_kind kind, struct ittg_vk_call *call,
                                   struct ittg_draw_facts size);
 
-void ittg_vk_commands_execute(struct ittg_vk_device *device, VkCommandBuffer handle, uint32_t count,
+void ittg_vk_commands_execute(struct ittg_vk_device *device, PFN_vkCmdExecuteCommands next,
+                              VkCommandBuffer handle, uint32_t count,
                               const VkCommandBuffer *secondaries);
 
-/* A pass is begun before the program's command. The next subpass and the end come after it. */
+/* A pass is begun before the program's command. It is entered after it, and so come the next
+ * subpass and the end. */
 void ittg_vk_commands_begin_pass(struct ittg_vk_cmd_buffer *buffer,
-                                 const VkRenderPassBeginInfo *info, VkSubpassContents contents);
+                                 const VkRenderPassBeginInfo *info);
+void ittg_vk_commands_enter_pass(struct ittg_vk_cmd_buffer *buffer, VkRenderPass pass,
+                                 VkSubpassContents contents);
 void ittg_vk_commands_next_subpass(struct ittg_vk_cmd_buffer *buffer, VkSubpassContents contents);
 void ittg_vk_commands_end_pass(struct ittg_vk_cmd_buffer *buffer);
 void ittg_vk_commands_begin_rendering(struct ittg_vk_device *device, PFN_vkCmdBeginRendering next,

@@ -16,13 +16,11 @@ bool ittg_vk_device_register(struct ittg_vk_device *device)
     return true;
 }
 
-struct ittg_vk_device *ittg_vk_device_unregister(VkDevice handle)
+void ittg_vk_device_unregister(uint64_t key)
 {
-    uint64_t key = ittg_vk_dispatch_key(handle);
-
     if (__atomic_load_n(&ittg_vk_first_device.key, __ATOMIC_RELAXED) == key) {
         __atomic_store_n(&ittg_vk_first_device.key, 0, __ATOMIC_RELAXED);
         __atomic_store_n(&ittg_vk_first_device.device, NULL, __ATOMIC_RELEASE);
     }
-    return ittg_handle_map_remove(&ittg_vk_devices, key);
+    ittg_handle_map_remove(&ittg_vk_devices, key);
 }

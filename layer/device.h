@@ -6,6 +6,7 @@
 #include "layer/calibration.h"
 #include "layer/overlays.h"
 #include "layer/query_slots.h"
+#include "runtime/gpu_exit.h"
 
 #include <vulkan/vk_layer.h>
 
@@ -31,6 +32,7 @@ struct ittg_vk_device {
     struct ittg_vk_calibration calibration;
     struct ittg_vk_query_slots slots;
     struct ittg_vk_overlays overlays;
+    struct ittg_gpu_exit_baseline exit_baseline;
     struct ittg_handle_map swapchains, pools, buffers, queues;
     struct ittg_vk_queue *first_queue; /* The list only grows, atomically and at its head. */
 
@@ -56,7 +58,7 @@ extern __attribute__((visibility("hidden"))) struct ittg_vk_first_device {
 
 /* False without memory. */
 bool ittg_vk_device_register(struct ittg_vk_device *device);
-struct ittg_vk_device *ittg_vk_device_unregister(VkDevice handle);
+void ittg_vk_device_unregister(uint64_t key);
 
 /* Takes a device, a queue or a command buffer. */
 static inline struct ittg_vk_device *ittg_vk_device_of(const void *handle)

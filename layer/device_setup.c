@@ -1,6 +1,7 @@
 #include "layer/device_setup.h"
 
 #include "layer/create_info.h"
+#include "layer/exit.h"
 #include "layer/frames.h"
 #include "layer/hook.h"
 #include "layer/objects.h"
@@ -126,6 +127,7 @@ static void start_timing(struct ittg_vk_device *device, VkPhysicalDevice physica
     /* lavapipe queues a stamp with the current batch of raster work, and takes it when that batch
      * is drawn. Only a barrier keeps the next pass or dispatch from overtaking it. */
     device->slots.stamps_need_barrier = strncmp(properties.deviceName, "llvmpipe", 8) == 0;
+    ittg_vk_exit_watch(device);
 }
 
 static void free_device(struct ittg_vk_device *device)
@@ -189,16 +191,23 @@ void ittg_vk_device_destroy(VkDevice handle, const VkAllocationCallbacks *alloca
 {
     if (!handle)
         return;
-    struct ittg_vk_device *device = ittg_vk_device_unregister(handle);
+    struct ittg_vk_device *device = ittg_vk_device_of(handle);
+    uint64_t key = ittg_vk_dispatch_key(handle);
     ITTG_VK_TIME_SCOPE(device->instance->settings, vkDestroyDevice);
+    ittg_vk_exit_forget(device);
     ittg_gpu_clock_sync_make_due(&device->calibration.clock);
     ittg_vk_queues_collect(device, VK_SUCCESS);
 
     /* A program that destroys a busy device is at fault, but may get away with it. Pulling our
      * objects from under the GPU would end that, so then they go with the device. */
     bool idle = ittg_vk_queues_finish(device);
+    __atomic_store_n(&device->lost, true, __ATOMIC_RELAXED);
     ittg_vk_cmd_buffers_finish(device);
     ittg_vk_slots_finish(&device->slots, idle);
+
+    /* If a debug callback leaves this call, the device lives on, untimed. Its key is not used again
+     * until the loader has the call back. */
     device->next.DestroyDevice(handle, allocator);
+    ittg_vk_device_unregister(key);
     free_device(device);
 }

@@ -3,6 +3,7 @@
 #define ITTG_LAYER_HOOK_H
 
 #include "itt/foreign_collector.h"
+#include "layer/unwinding.h"
 #include "runtime/runtime.h"
 #include "tables.h"
 
@@ -57,19 +58,30 @@ static inline uint32_t ittg_vk_call_name(struct ittg_vk_call *call)
     return name;
 }
 
-static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
+/* The span belongs to the frame of the function that calls this. */
+__attribute__((always_inline)) static inline void ittg_vk_call_begin(struct ittg_vk_call *call)
 {
+    ITTG_VK_WATCH_UNWINDING();
+    if (ittg_vk_thread.call.address)
+        ittg_vk_abandon_call_unless_around(ITTG_GPU_FRAME_ADDRESS);
+    ittg_vk_thread.call = ITTG_GPU_FRAME;
+
     uint32_t name = ittg_vk_call_name(call);
-    if (call->role == ITTG_ROLE_SUBMIT)
+    if (call->role == ITTG_ROLE_SUBMIT) {
         ittg_foreign_begin(call->text, &call->foreign_name);
+        ittg_vk_thread.has_foreign_task = true;
+    }
     ittg_emit_begin(name);
 }
 
 static inline void ittg_vk_call_end(const struct ittg_vk_call *call)
 {
     ittg_emit_end();
-    if (call->role == ITTG_ROLE_SUBMIT)
+    ittg_vk_thread.call.address = 0;
+    if (call->role == ITTG_ROLE_SUBMIT) {
         ittg_foreign_end();
+        ittg_vk_thread.has_foreign_task = false;
+    }
 }
 
 static inline void ittg_vk_call_end_scope(struct ittg_vk_call *const *call)

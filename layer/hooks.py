@@ -71,6 +71,12 @@ def _if_timed(function: str, *arguments: str) -> str:
             f"if (timed) {function}({', '.join(('timed', *arguments))})")
 
 
+def _pass_begin(contents: str) -> Hook:
+    return Hook(before=_if_timed("ittg_vk_commands_begin_pass", "pRenderPassBegin"),
+                after="if (timed) ittg_vk_commands_enter_pass(timed, "
+                      f"pRenderPassBegin->renderPass, {contents})")
+
+
 def _queue_label(kind: str, text: str) -> Hook:
     return Hook(before=f"ittg_vk_queue_add_label(owner, queue, ITTG_GPU_MARK_{kind}, {text})")
 
@@ -154,6 +160,10 @@ HOOKS: dict[str, Hook] = {
     "vkGetFenceStatus": _poll("fence", "fence"),
     "vkGetSemaphoreCounterValue": _poll("semaphore", "next, semaphore, pValue"),
     "vkGetEventStatus": _poll("event", "event"),
+
+    # These hold a frame back until the GPU has caught up.
+    "vkAntiLagUpdateAMD": Hook("FRAMES", "GPU_WAIT"),
+    "vkLatencySleepNV": Hook("FRAMES", "GPU_WAIT"),
 
     # The objects that they wait for
     "vkImportFenceFdKHR": _signal_by_host("fences", "pImportFenceFdInfo->fence"),
@@ -246,13 +256,10 @@ HOOKS: dict[str, Hook] = {
         "SUBMITS", after=_if_made("ittg_vk_commands_begin(owner, commandBuffer, pBeginInfo)")),
     "vkEndCommandBuffer": Hook(before=_if_timed("ittg_vk_commands_end")),
     "vkCmdExecuteCommands": Hook(
-        "SUBMITS", before="ittg_vk_commands_execute(owner, commandBuffer, commandBufferCount, "
-                          "pCommandBuffers)"),
-    "vkCmdBeginRenderPass": Hook(
-        before=_if_timed("ittg_vk_commands_begin_pass", "pRenderPassBegin, contents")),
-    "vkCmdBeginRenderPass2": Hook(
-        before=_if_timed("ittg_vk_commands_begin_pass",
-                         "pRenderPassBegin, pSubpassBeginInfo->contents")),
+        "SUBMITS", instead="ittg_vk_commands_execute(owner, next, commandBuffer, "
+                           "commandBufferCount, pCommandBuffers)"),
+    "vkCmdBeginRenderPass": _pass_begin("contents"),
+    "vkCmdBeginRenderPass2": _pass_begin("pSubpassBeginInfo->contents"),
     "vkCmdNextSubpass": Hook(after=_if_timed("ittg_vk_commands_next_subpass", "contents")),
     "vkCmdNextSubpass2": Hook(
         after=_if_timed("ittg_vk_commands_next_subpass", "pSubpassBeginInfo->contents")),

@@ -119,9 +119,11 @@ void ittg_vk_instance_destroy(VkInstance handle, const VkAllocationCallbacks *al
     if (!handle)
         return;
     ITTG_VK_TIME_SCOPE(settings, vkDestroyInstance);
-    struct ittg_vk_instance *instance =
-        ittg_handle_map_remove(&instances, ittg_vk_dispatch_key(handle));
+    struct ittg_vk_instance *instance = ittg_vk_instance_of(handle);
+    uint64_t key = ittg_vk_dispatch_key(handle);
+    /* If a debug callback leaves this call, the instance lives on. */
     instance->next.DestroyInstance(handle, allocator);
+    ittg_handle_map_remove(&instances, key);
     ittg_handle_map_finish(&instance->surfaces, free);
     free(instance);
 }

@@ -37,5 +37,7 @@ NEWER_COMMANDS = (
     "uint32_t *pCount, VkTimeDomainEXT *pDomains)",
     "VkResult vkGetSwapchainTimingPropertiesEXT(VkDevice device, VkSwapchainKHR swapchain, "
     "void *pSwapchainTimingProperties, uint64_t *pCounter)",
+    "void vkAntiLagUpdateAMD(VkDevice device, const void *pData)",
+    "VkResult vkLatencySleepNV(VkDevice device, VkSwapchainKHR swapchain, const void *pSleepInfo)",
     "VkResult vkWaitForPresent2KHR(VkDevice device, VkSwapchainKHR swapchain, const void *pInfo)",
 )

@@ -66,33 +66,45 @@ static bool create_page(const struct ittg_vk_query_slots *slots, struct ittg_vk_
     return true;
 }
 
-static bool add_page_locked(struct ittg_vk_query_slots *slots)
+static bool add_page_locked(struct ittg_vk_query_slots *slots, struct ittg_vk_slot_page page)
 {
     uint32_t index = slots->page_count;
     /* With room for every block, giving one back cannot fail. */
     if (index == ITTG_VK_MAX_PAGES || !ITTG_VECTOR_RESERVE(&slots->free, (index + 1) * PAGE_BLOCKS))
         return false;
-    if (!create_page(slots, &slots->pages[index])) {
-        destroy_page(slots, &slots->pages[index]);
-        return false;
-    }
-    slots->page_count++;
+    slots->pages[slots->page_count++] = page;
     for (uint32_t block = PAGE_BLOCKS; block--;)
         slots->free.items[slots->free.count++] =
             index * ITTG_VK_PAGE_SLOTS + block * ITTG_VK_BLOCK_SLOTS;
     return true;
 }
 
+/* The driver is called without the lock, since a debug callback may never return. */
+static bool add_page(struct ittg_vk_query_slots *slots)
+{
+    struct ittg_vk_slot_page page = {0};
+    bool added = create_page(slots, &page);
+    pthread_mutex_lock(&slots->lock);
+    added = added && add_page_locked(slots, page);
+    pthread_mutex_unlock(&slots->lock);
+    if (!added)
+        destroy_page(slots, &page);
+    return added;
+}
+
 bool ittg_vk_slots_take_block(struct ittg_vk_query_slots *slots, ittg_vk_slot_blocks *blocks)
 {
     if (!ITTG_VECTOR_RESERVE(blocks, blocks->count + 1))
         return false;
-    pthread_mutex_lock(&slots->lock);
-    bool taken = slots->free.count || add_page_locked(slots);
-    if (taken)
-        blocks->items[blocks->count++] = slots->free.items[--slots->free.count];
-    pthread_mutex_unlock(&slots->lock);
-    return taken;
+    for (;;) {
+        pthread_mutex_lock(&slots->lock);
+        bool taken = slots->free.count, may_grow = slots->page_count < ITTG_VK_MAX_PAGES;
+        if (taken)
+            blocks->items[blocks->count++] = slots->free.items[--slots->free.count];
+        pthread_mutex_unlock(&slots->lock);
+        if (taken || !may_grow || !add_page(slots))
+            return taken;
+    }
 }
 
 /* Last first, so that a buffer recorded anew gets the same slots, and its plan is found again. */
@@ -111,6 +123,8 @@ void ittg_vk_slots_finish(struct ittg_vk_query_slots *slots, bool destroy_object
     for (uint32_t i = 0; destroy_objects && i < slots->page_count; i++)
         destroy_page(slots, &slots->pages[i]);
     free(slots->free.items);
+    slots->free = (ittg_vk_slot_blocks){0};
+    slots->page_count = 0;
 }
 
 static const struct ittg_vk_slot_page *page_of(const struct ittg_vk_query_slots *slots,

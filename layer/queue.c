@@ -2,7 +2,6 @@
 
 #include "layer/marks.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,22 +13,22 @@
 #define MAX_WAITING_LABELS 1024u
 #define DESTROY_WAIT_NS 1000000000u
 
-static void abandon_submitting(struct ittg_vk_queue *queue)
+void ittg_vk_queue_abandon(void *pointer)
 {
-    if (!queue->submitting)
-        return;
-    queue->submitting->next = queue->abandoned;
-    queue->abandoned = queue->submitting;
-    queue->submitting = NULL;
+    struct ittg_vk_queue *queue = pointer;
+    if (queue->submitting) {
+        queue->submitting->next = queue->abandoned;
+        queue->abandoned = queue->submitting;
+        queue->submitting = NULL;
+    }
+    pthread_mutex_unlock(&queue->lock);
 }
 
-/* The thread has the lock already if a debug callback has thrown out of its last submit. */
+/* The lock is refused to a debug callback that uses the queue within a submit to it. */
 static struct ittg_vk_queue *find_and_lock(struct ittg_vk_device *device, uint64_t key)
 {
     struct ittg_vk_queue *queue = ittg_handle_map_find(&device->queues, key);
-    if (queue && pthread_mutex_lock(&queue->lock) == EDEADLK)
-        abandon_submitting(queue);
-    return queue;
+    return queue && pthread_mutex_lock(&queue->lock) == 0 ? queue : NULL;
 }
 
 void ittg_vk_queue_add(struct ittg_vk_device *device, VkQueue handle, uint32_t family,
@@ -172,15 +171,32 @@ static void read_next(struct ittg_vk_queue *queue)
     queue->unread_count--;
 }
 
-static void try_collect(struct ittg_vk_queue *queue)
+typedef bool readiness_test(const struct ittg_vk_device *device,
+                            const struct ittg_vk_readback *readback);
+
+static inline void try_collect(struct ittg_vk_queue *queue, readiness_test *is_ready)
 {
-    const struct ittg_vk_device *device = queue->device;
     if (!__atomic_load_n(&queue->unread, __ATOMIC_RELAXED) || pthread_mutex_trylock(&queue->lock))
         return;
-    while (queue->unread &&
-           device->next.GetEventStatus(device->handle, queue->unread->event) == VK_EVENT_SET)
+    struct ittg_vk_guard guard;
+    ITTG_VK_GUARD_BEGIN(&guard, ittg_vk_queue_abandon, queue);
+    while (queue->unread && is_ready(queue->device, queue->unread))
         read_next(queue);
+    ittg_vk_guard_end(&guard);
     pthread_mutex_unlock(&queue->lock);
+}
+
+static void collect_where(struct ittg_vk_device *device, readiness_test *is_ready)
+{
+    for (struct ittg_vk_queue *queue = __atomic_load_n(&device->first_queue, __ATOMIC_ACQUIRE);
+         queue; queue = queue->next)
+        try_collect(queue, is_ready);
+}
+
+void ittg_vk_queues_collect_from_memory(struct ittg_vk_device *device)
+{
+    if (!ittg_vk_device_is_lost(device))
+        collect_where(device, ittg_vk_readback_has_results);
 }
 
 void ittg_vk_queues_collect(struct ittg_vk_device *device, VkResult result)
@@ -191,9 +207,7 @@ void ittg_vk_queues_collect(struct ittg_vk_device *device, VkResult result)
     if (ittg_vk_device_is_lost(device))
         return;
 
-    for (struct ittg_vk_queue *queue = __atomic_load_n(&device->first_queue, __ATOMIC_ACQUIRE);
-         queue; queue = queue->next)
-        try_collect(queue);
+    collect_where(device, ittg_vk_readback_is_signalled);
     ittg_gpu_clock_sync_if_due(&device->calibration.clock);
 }
 
@@ -215,12 +229,13 @@ static void reclaim(struct ittg_vk_queue *queue)
         device->next.ResetFences(device->handle, 1, &last->fence) != VK_SUCCESS)
         return;
 
+    last->fenced = false;
     for (const struct ittg_vk_readback *end = last->next; queue->oldest != end;) {
         struct ittg_vk_readback *readback = queue->oldest;
         if (readback == queue->unread)
             read_next(queue);
-        queue->oldest = readback->next;
         device->next.ResetEvent(device->handle, readback->event);
+        queue->oldest = readback->next;
         make_idle(queue, readback);
     }
 }
@@ -309,9 +324,11 @@ struct ittg_vk_readback *ittg_vk_queue_take_readback(struct ittg_vk_queue *queue
     /* Stamps in the program's buffers need their resets, however far behind the GPU is. */
     bool too_many = queue->unread_count >= MAX_UNREAD && !plan->has_program_marks;
     struct ittg_vk_readback *readback = plan->out_of_memory || too_many ? NULL : take_idle(queue);
+    queue->submitting = readback;
     if (readback && ittg_vk_readback_prepare(queue->device, readback, plan))
         return readback;
 
+    queue->submitting = NULL;
     if (readback)
         make_idle(queue, readback);
     for (readback = queue->idle; readback; readback = readback->next)
@@ -327,7 +344,6 @@ VkFence ittg_vk_queue_choose_fence(struct ittg_vk_queue *queue, struct ittg_vk_r
 {
     if (queue->planning_since_ticks)
         queue->stamp_ticks += ittg_gpu_ticks_since(queue->planning_since_ticks);
-    queue->submitting = readback;
     readback->fenced = !fence && queue->unfenced_count + 1 >= SUBMITS_PER_FREE_FENCE;
     readback->work =
         (struct ittg_work_record){.submitted_ticks = ittg_clock_now(),
@@ -366,7 +382,7 @@ static uint32_t saturated(uint64_t count)
 }
 
 void ittg_vk_queue_end_submit(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
-                              VkResult result)
+                              VkResult result, struct ittg_vk_guard *guard)
 {
     struct ittg_vk_counts ran = result == VK_SUCCESS ? queue->counts : (struct ittg_vk_counts){0};
     if (queue->device->detail == ITTG_DETAIL_CALLS && queue->track.id)
@@ -374,6 +390,7 @@ void ittg_vk_queue_end_submit(struct ittg_vk_queue *queue, struct ittg_vk_readba
                                  queue->stamp_ticks);
     queue->stamp_ticks = 0;
 
+    queue->submitting = NULL;
     /* After a loss, nothing says whether the readback was submitted; none is used again. */
     if (readback && result == VK_SUCCESS)
         add_pending(queue, readback);
@@ -381,7 +398,7 @@ void ittg_vk_queue_end_submit(struct ittg_vk_queue *queue, struct ittg_vk_readba
         make_idle(queue, readback);
     else if (result == VK_SUCCESS && queue->planned.count)
         add_gap(queue);
-    queue->submitting = NULL;
+    ittg_vk_guard_end(guard);
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -420,12 +437,13 @@ static void destroy_readbacks(struct ittg_vk_device *device, struct ittg_vk_read
 bool ittg_vk_queues_finish(struct ittg_vk_device *device)
 {
     bool all_idle = true;
-    for (struct ittg_vk_queue *queue = device->first_queue, *next; queue; queue = next) {
+    for (struct ittg_vk_queue *queue; (queue = device->first_queue);) {
         bool idle = wait_for_own_work(queue);
         all_idle &= idle;
+        device->first_queue = queue->next;
+        ittg_handle_map_remove(&device->queues, ITTG_HANDLE_KEY(queue->handle));
         destroy_readbacks(device, queue->oldest, idle);
         destroy_readbacks(device, queue->idle, true);
-        abandon_submitting(queue);
         destroy_readbacks(device, queue->abandoned, idle);
         ittg_vk_submit_plan_free(&queue->plan);
         free(queue->labels.items);
@@ -433,7 +451,6 @@ bool ittg_vk_queues_finish(struct ittg_vk_device *device)
         free(queue->results.items);
         free(queue->rewritten.items);
         free(queue->debug_name);
-        next = queue->next;
         free(queue);
     }
     ittg_handle_map_finish(&device->queues, NULL);

@@ -1,7 +1,9 @@
 /*
  * Follows a queue's submissions, each with its readback, until their times are in the capture.
  *
- * The lock is held across the program's submit, and never across a call that waits. Other threads
+ * The lock is held across the program's submit, which keeps the list in the driver's order on an
+ * internally synchronised queue, and never across a call that waits. Whoever calls down with it has
+ * a guard that releases it, and keeps the state whole at each such call. Threads that do not submit
  * only try it. The queue itself is used only inside the program's own submit to it, and in
  * vkDestroyDevice.
  */
@@ -9,6 +11,7 @@
 #define ITTG_LAYER_QUEUE_H
 
 #include "layer/readback.h"
+#include "layer/unwinding.h"
 
 struct ittg_vk_queue {
     struct ittg_vk_device *device;
@@ -30,7 +33,7 @@ struct ittg_vk_queue {
     uint32_t unread_count, unfenced_count;
     struct ittg_vk_readback *idle;
     struct ittg_vk_readback *submitting; /* The submit call in progress carries it. */
-    struct ittg_vk_readback *abandoned;  /* An exception left their calls, sent or not. */
+    struct ittg_vk_readback *abandoned;  /* Their calls never returned, sent or not. */
 
     ittg_gpu_marks labels; /* Queue labels wait here for the next submission. */
     struct ittg_gpu_timing timing;
@@ -62,6 +65,9 @@ void ittg_vk_queue_add_label(struct ittg_vk_device *device, VkQueue handle,
  * lock. `result` is that of the program's call, which may report the loss of the device. */
 void ittg_vk_queues_collect(struct ittg_vk_device *device, VkResult result);
 
+/* The same, but it goes by what the GPU has written to memory, and calls no driver. */
+void ittg_vk_queues_collect_from_memory(struct ittg_vk_device *device);
+
 /* Frees the device's queues. False if the GPU had not finished. */
 bool ittg_vk_queues_finish(struct ittg_vk_device *device);
 
@@ -70,6 +76,9 @@ bool ittg_vk_queues_finish(struct ittg_vk_device *device);
 /* Locks the queue, records the call and begins the plan, which times nothing during a pause. NULL
  * for a queue that is not known. */
 struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, VkQueue handle);
+
+/* Unlocks a queue, as a guard's `undo`. */
+void ittg_vk_queue_abandon(void *queue);
 
 /* A batch that waits for a semaphore may leave the queue idle. After any work it therefore begins
  * the call's next submission. Call this for each batch, with `has_work` false at first. */
@@ -100,8 +109,8 @@ bool ittg_vk_queue_plan_again(struct ittg_vk_queue *queue);
 VkFence ittg_vk_queue_choose_fence(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
                                    VkFence fence);
 
-/* Unlocks the queue. `readback` may be NULL. */
+/* Ends the guard and unlocks the queue. `readback` may be NULL. */
 void ittg_vk_queue_end_submit(struct ittg_vk_queue *queue, struct ittg_vk_readback *readback,
-                              VkResult result);
+                              VkResult result, struct ittg_vk_guard *guard);
 
 #endif

@@ -170,6 +170,25 @@ bool ittg_vk_readback_prepare(struct ittg_vk_device *device, struct ittg_vk_read
     return true;
 }
 
+bool ittg_vk_readback_is_signalled(const struct ittg_vk_device *device,
+                                   const struct ittg_vk_readback *readback)
+{
+    return device->next.GetEventStatus(device->handle, readback->event) == VK_EVENT_SET;
+}
+
+/* Results are cleared as they are taken, and the GPU may write their two halves in any order. */
+bool ittg_vk_readback_has_results(const struct ittg_vk_device *device,
+                                  const struct ittg_vk_readback *readback)
+{
+    for (uint32_t own = 0; own < readback->own_count; own++) {
+        const volatile struct ittg_vk_query_result *result =
+            ittg_vk_slots_result(&device->slots, own_slot(readback, own));
+        if (!result->available || !result->ticks)
+            return false;
+    }
+    return true;
+}
+
 void ittg_vk_readback_take_results(const struct ittg_vk_device *device,
                                    const struct ittg_vk_readback *readback,
                                    struct ittg_vk_query_result *results)

@@ -45,6 +45,12 @@ bool ittg_vk_readback_matches(const struct ittg_vk_readback *readback,
 bool ittg_vk_readback_prepare(struct ittg_vk_device *device, struct ittg_vk_readback *readback,
                               struct ittg_vk_submit_plan *plan);
 
+/* Each tells whether the results can be read. The second calls no driver. */
+bool ittg_vk_readback_is_signalled(const struct ittg_vk_device *device,
+                                   const struct ittg_vk_readback *readback);
+bool ittg_vk_readback_has_results(const struct ittg_vk_device *device,
+                                  const struct ittg_vk_readback *readback);
+
 /* Moves `own_count` results out of mapped memory. */
 void ittg_vk_readback_take_results(const struct ittg_vk_device *device,
                                    const struct ittg_vk_readback *readback,

@@ -192,6 +192,8 @@ VkResult ittg_vk_submit(struct ittg_vk_device *device, PFN_vkQueueSubmit next, V
     struct ittg_vk_queue *queue = ittg_vk_queue_begin_submit(device, handle);
     if (!queue)
         return next(handle, count, batches, fence);
+    struct ittg_vk_guard guard;
+    ITTG_VK_GUARD_BEGIN(&guard, ittg_vk_queue_abandon, queue);
 
     ittg_vk_dependencies_submit(queue, count, batches, fence);
     for (uint32_t i = 0; device->detail == ITTG_DETAIL_CALLS && i < count; i++) {
@@ -209,7 +211,7 @@ VkResult ittg_vk_submit(struct ittg_vk_device *device, PFN_vkQueueSubmit next, V
         fence = ittg_vk_queue_choose_fence(queue, readback, fence);
     }
     VkResult result = next(handle, count, batches, fence);
-    ittg_vk_queue_end_submit(queue, readback, result);
+    ittg_vk_queue_end_submit(queue, readback, result, &guard);
     return result;
 }
 
@@ -262,6 +264,8 @@ VkResult ittg_vk_submit2(struct ittg_vk_device *device, PFN_vkQueueSubmit2 next,
     struct ittg_vk_queue *queue = ittg_vk_queue_begin_submit(device, handle);
     if (!queue)
         return next(handle, count, batches, fence);
+    struct ittg_vk_guard guard;
+    ITTG_VK_GUARD_BEGIN(&guard, ittg_vk_queue_abandon, queue);
 
     ittg_vk_dependencies_submit2(queue, count, batches, fence);
     for (uint32_t i = 0; device->detail == ITTG_DETAIL_CALLS && i < count; i++) {
@@ -278,6 +282,6 @@ VkResult ittg_vk_submit2(struct ittg_vk_device *device, PFN_vkQueueSubmit2 next,
         fence = ittg_vk_queue_choose_fence(queue, readback, fence);
     }
     VkResult result = next(handle, count, batches, fence);
-    ittg_vk_queue_end_submit(queue, readback, result);
+    ittg_vk_queue_end_submit(queue, readback, result, &guard);
     return result;
 }

@@ -11,8 +11,10 @@ struct hooked_wait {
     struct ittg_gpu_wait_call gpu;
 };
 
-static inline void begin(struct hooked_wait *wait, struct ittg_vk_device *device,
-                         struct ittg_vk_call *call, uint64_t object, uint64_t timeout_ns)
+__attribute__((always_inline)) static inline void begin(struct hooked_wait *wait,
+                                                        struct ittg_vk_device *device,
+                                                        struct ittg_vk_call *call, uint64_t object,
+                                                        uint64_t timeout_ns)
 {
     wait->device = device;
     wait->call = call;
@@ -30,7 +32,7 @@ static inline VkResult end(const struct hooked_wait *wait, VkResult result)
         wait->device->detail >= ITTG_DETAIL_SUBMITS)
         ittg_gpu_wait_write_call(&wait->gpu);
     if (wait->has_span)
-        ittg_emit_end();
+        ittg_vk_call_end(wait->call);
     ITTG_GPU_WAIT_WRITE_RUN(&wait->gpu, ittg_vk_call_name(wait->call));
 
     bool found_nothing = result == VK_NOT_READY || result == VK_EVENT_RESET ||

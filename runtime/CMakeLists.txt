@@ -37,5 +37,6 @@ target_link_libraries(ittg_recorder PUBLIC ittg_capture ittg_settings ittg_threa
 target_compile_options(ittg_recorder PRIVATE -fno-semantic-interposition -fno-plt)
 
 # Linked into each library that times a graphics API, which must hold the recorder too.
-add_library(ittg_gpu_timing STATIC gpu_clock_sync.c gpu_code.c gpu_pass_name.c gpu_timing.c gpu_waits.c)
+add_library(ittg_gpu_timing STATIC
+  gpu_clock_sync.c gpu_code.c gpu_exit.c gpu_pass_name.c gpu_timing.c gpu_unwind.c gpu_waits.c)
 target_link_libraries(ittg_gpu_timing PUBLIC ittg_util)

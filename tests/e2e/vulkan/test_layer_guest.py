@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, LAYER, MANIFESTS, SOURCE, TEST_LIBRARIES, calls, run, summary, table
+from harness import BUILD, LAYER, MANIFESTS, TEST_LIBRARIES, calls, run, summary, table
 from vulkan_apps import (OFFSCREEN, VALIDATION, Output, assert_submits_fit_windows, gpu_calls,
                          layer_stack, play, timed, warnings)
 
@@ -125,11 +125,3 @@ def test_offscreen_memory_does_not_grow_with_the_number_of_submits():
     # Over 3,000 submits, of which each would leak 32 bytes at the least.
     assert growth(LAYER) < max(growth({}), 0) + 16 * 3000
     assert gpu_calls("label") == {"fill": 4000}
-
-
-def test_a_program_goes_on_after_its_debug_callback_throws_out_of_a_submit():
-    run("g++", SOURCE / "tests/support/vulkan/throwing.cpp", "-lvulkan", "-o", "throwing")
-    layers = "VK_LAYER_itt_trace:VK_LAYER_KHRONOS_validation"
-    result = run("./throwing", env={"VK_ADD_LAYER_PATH": MANIFESTS, "VK_INSTANCE_LAYERS": layers})
-    assert result.stdout.split() == ["VUID-vkQueueSubmit-fence-00063", "caught"] * 3
-    assert [row["gpu_start_ns"] is not None for row in table("submits")] == [True, False] * 3

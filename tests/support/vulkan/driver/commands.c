@@ -122,6 +122,7 @@ void ittg_commands_run_locked(VkCommandBuffer handle, int64_t *now_ns)
 static VkResult create_query_pool(VkDevice device, const VkQueryPoolCreateInfo *info,
                                   const VkAllocationCallbacks *allocator, VkQueryPool *pool)
 {
+    ittg_driver_call_back("vkCreateQueryPool");
     *pool = (VkQueryPool)g_new0(query, info->queryCount);
     return VK_SUCCESS;
 }
@@ -148,6 +149,7 @@ static void free_buffer(void *buffer)
 static VkResult create_pool(VkDevice device, const VkCommandPoolCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkCommandPool *handle)
 {
+    ittg_driver_call_back("vkCreateCommandPool");
     struct pool pool = {g_hash_table_new_full(NULL, NULL, free_buffer, NULL),
                         info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT};
     *handle = g_memdup2(&pool, sizeof(pool));
@@ -259,6 +261,7 @@ static void set_event(VkCommandBuffer handle, VkEvent event, VkPipelineStageFlag
 
 static void execute(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
 {
+    ittg_driver_call_back("vkCmdExecuteCommands");
     for (uint32_t i = 0; i < count; i++) {
         const GArray *commands = buffer_of(secondaries[i])->commands;
         g_array_append_vals(buffer_of(handle)->commands, commands->data, commands->len);

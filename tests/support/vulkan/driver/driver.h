@@ -46,6 +46,10 @@ extern struct ittg_driver_settings {
 
 void ittg_driver_offence(const char *text);
 
+/* Calls the program's ittg_driver_callback, if it exports one. That stands in for a debug callback,
+ * and need not return. */
+void ittg_driver_call_back(const char *function);
+
 /* For an object that Vulkan lets one thread use at a time. Under ThreadSanitizer, two uses that
  * nothing orders are reported as a race. */
 void ittg_driver_use_exclusively(void *object);

@@ -45,6 +45,14 @@ void ittg_driver_offence(const char *text)
     fprintf(stderr, "driver: offence: %s\n", text);
 }
 
+void ittg_driver_call_back(const char *function)
+{
+    extern EXPORT void ittg_driver_callback(const char *function) __attribute__((weak));
+
+    if (ittg_driver_callback)
+        ittg_driver_callback(function);
+}
+
 void ittg_driver_use_exclusively(void *object)
 {
     extern EXPORT void report_write(void *address) __asm__("__tsan_write1") __attribute__((weak));

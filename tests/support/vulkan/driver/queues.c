@@ -158,6 +158,7 @@ static void add_batch(struct queue *queue, const VkSubmitInfo *batch)
 
 static VkResult submit(VkQueue handle, uint32_t count, const VkSubmitInfo *batches, VkFence fence)
 {
+    ittg_driver_call_back("vkQueueSubmit");
     struct queue *queue = enter(handle);
     for (uint32_t i = 0; i < count; i++)
         add_batch(queue, &batches[i]);
@@ -244,6 +245,7 @@ static VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *in
 
 static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
+    ittg_driver_call_back("vkDestroyDevice");
     for (struct queue *queue = ((struct device *)handle)->queues, *next; queue; queue = next) {
         g_mutex_lock(&ittg_driver_lock);
         queue->closing = true;

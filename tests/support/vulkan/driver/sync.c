@@ -115,6 +115,7 @@ static VkResult create_event(VkDevice device, const VkEventCreateInfo *info,
 
 static VkResult get_event_status(VkDevice device, VkEvent event)
 {
+    ittg_driver_call_back("vkGetEventStatus");
     return value_of(event) ? VK_EVENT_SET : VK_EVENT_RESET;
 }
 
@@ -125,6 +126,7 @@ static VkResult set_event(VkDevice device, VkEvent event)
 
 static VkResult reset_event(VkDevice device, VkEvent event)
 {
+    ittg_driver_call_back("vkResetEvent");
     return reset(event);
 }
 

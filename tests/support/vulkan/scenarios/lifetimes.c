@@ -2,9 +2,13 @@
 
 #include <dlfcn.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static void compute(struct ittg_stage stage)
 {
@@ -26,6 +30,73 @@ static void compute_and_die(struct ittg_stage stage)
 {
     compute(stage);
     raise(SIGKILL);
+}
+
+static void exit_well(int signal_number)
+{
+    (void)signal_number;
+    exit(0); // NOLINT(bugprone-signal-handler): games do this.
+}
+
+static void submit_after(const struct ittg_rig *rig, VkCommandBuffer commands, uint64_t value)
+{
+    VkSubmitInfo batch = ittg_rig_batch(1, &commands);
+    struct ittg_timeline_use use = {.wait = value};
+    ittg_rig_use_timeline(rig, &batch, &use);
+    ITTG_MUST(vkQueueSubmit, rig->queue, 1, &batch, VK_NULL_HANDLE);
+}
+
+/* Of three submits, the second shows in memory that the first is done, and the third never runs.
+ * An argument of "signal" or "fork" says how to exit. */
+static void exit_unseen(struct ittg_stage stage)
+{
+    const struct ittg_rig *rig = stage.rig;
+    const VkDeviceSize last_word = (ITTG_RIG_BUFFER_FLOATS - 1) * sizeof(float);
+    const uint32_t sign = 0x600d600d;
+    volatile uint32_t *word;
+    ITTG_MUST(vkMapMemory, rig->device, rig->buffer_memory, last_word, 4, 0, (void **)&word);
+
+    VkCommandBuffer signalling = ittg_rig_begin(rig, NULL, 0);
+    ittg_rig_barrier(signalling);
+    vkCmdFillBuffer(signalling, rig->buffer, last_word, 4, sign);
+    submit_after(rig, ittg_rig_record_fill(rig, NULL, "unseen"), 1);
+    submit_after(rig, ittg_rig_end(signalling), 1);
+    submit_after(rig, ittg_rig_record_fill(rig, NULL, NULL), 2);
+    ittg_rig_signal_timeline(rig, 1);
+    while (*word != sign)
+        usleep(1000);
+
+    const char *ending = stage.arguments[0] ?: "";
+    signal(SIGINT, exit_well);
+    if (strcmp(ending, "signal") == 0)
+        raise(SIGINT);
+    if (strcmp(ending, "fork") == 0 && fork() != 0)
+        wait(NULL);
+    exit(0);
+}
+
+static pthread_barrier_t is_submitting;
+
+static void *submit_for_ever(void *pointer)
+{
+    const struct ittg_rig *rig = pointer;
+    VkCommandBuffer commands = ittg_rig_record_fill(rig, NULL, "fill");
+    for (int round = 0;; round++) {
+        ittg_rig_run(rig, commands);
+        if (round == 100)
+            pthread_barrier_wait(&is_submitting);
+    }
+    return NULL;
+}
+
+/* For the test driver, since a real one need not outlive this even untraced. */
+static void exit_busy(struct ittg_stage stage)
+{
+    pthread_t thread;
+    pthread_barrier_init(&is_submitting, NULL, 2);
+    pthread_create(&thread, NULL, submit_for_ever, stage.rig);
+    pthread_barrier_wait(&is_submitting);
+    exit(0);
 }
 
 /* The loader unloads its layers in between. */
@@ -106,6 +177,8 @@ static void locate(struct ittg_stage stage)
 const struct ittg_scenario ittg_lifetime_scenarios[] = {
     {"compute-and-exit", compute_and_exit, .scene = true},
     {"compute-and-die", compute_and_die, .scene = true},
+    {"exit-unseen", exit_unseen, .scene = false},
+    {"exit-busy", exit_busy, .scene = false},
     {"two-instances", two_instances, .scene = false},
     {"two-devices", two_devices, .scene = false},
     {"churn", churn, .scene = false},
