@@ -17,6 +17,7 @@ add_library(itt_trace_gl MODULE
   drawable.c
   driver.c
   entries.c
+  exit.c
   exports.c
   fences.c
   framebuffer_names.c

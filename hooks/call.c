@@ -1,6 +1,7 @@
 #include "hooks/call.h"
 
 #include "hooks/context.h"
+#include "hooks/lists.h"
 #include "hooks/overlay.h"
 #include "hooks/waits.h"
 #include "itt/collector/collector.h"
@@ -32,11 +33,11 @@ static bool start_for(const struct ittg_gl_entry *entry)
     return __atomic_load_n(&recording, __ATOMIC_ACQUIRE);
 }
 
-/* Stacks grow down. Where they do not tell, the kinds of call may: only a swap holds a swap, and a
+/* Where the stack does not tell, the kinds of call may: only a swap holds a swap, and a
  * GL command holds no change of context, which must never be missed. */
 static bool is_within_outermost(const struct ittg_gl_entry *entry, uintptr_t wrapper)
 {
-    if (wrapper >= ittg_gl_thread.outermost)
+    if (!ittg_gpu_frame_holds(ittg_gl_thread.outermost, wrapper))
         return false;
 
     const struct ittg_gl_entry *outer = &ittg_gl_entries[ittg_gl_thread.index];
@@ -45,16 +46,37 @@ static bool is_within_outermost(const struct ittg_gl_entry *entry, uintptr_t wra
     return entry->effect == ITTG_GL_LOOK_UP || !entry->of_window_system || outer->of_window_system;
 }
 
-/* The program has left that call without returning through its wrapper. */
-__attribute__((cold)) static void abandon_outermost(void)
+/* The driver may still hold its locks, so it is not called until the program calls it again. */
+static void leave_by_unwinding(void)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
-    for (int open = thread->in_span + thread->in_inner_span; open; open--)
-        ittg_emit_abandon();
-    thread->in_span = thread->in_inner_span = false;
-    ittg_gl_thread_end_span();
-    if (thread->context && thread->context->commands.in_command)
-        ittg_gl_commands_end(&thread->context->commands);
+    if (thread->inner_calls) {
+        thread->inner_calls--;
+    } else {
+        ittg_gl_thread_abandon_span();
+        thread->outermost.address = ITTG_GL_UNWOUND;
+    }
+}
+
+ITTG_GPU_DEFINE_PERSONALITY(ittg_gl_personality, leave_by_unwinding())
+
+/* The program has left the last call without returning through its wrapper. A callback does that
+ * for an error, after which a glBegin has begun nothing. */
+__attribute__((cold)) static void abandon_last_call(void)
+{
+    struct ittg_gl_thread *thread = &ittg_gl_thread;
+    ittg_gl_thread_abandon_span();
+    thread->inner_calls = 0;
+    if (!thread->context)
+        return;
+
+    struct ittg_gl_commands *commands = &thread->context->commands;
+    thread->context->buffer_wait.is_timed = false;
+    if (ittg_gl_entries[thread->index].effect == ITTG_GL_OPEN_PRIMITIVE &&
+        commands->opens_primitive)
+        ittg_gl_lists_leave_primitive(commands);
+    else if (commands->in_command)
+        ittg_gl_commands_end(commands);
 }
 
 /* A swap shows the submission that it ends. If a flush or a fence has done that, it needs a record.
@@ -66,18 +88,20 @@ static void end_submission(struct ittg_gl_commands *commands, enum ittg_gl_effec
     ittg_gl_commands_submit(commands);
 }
 
-void *ittg_gl_call_enter(int index, uintptr_t wrapper, const void *caller)
+void *ittg_gl_call_enter(int index, struct ittg_gpu_frame wrapper)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
     const struct ittg_gl_entry *entry = &ittg_gl_entries[index];
     void *next = __atomic_load_n(&ittg_gl_entry_targets[index].next, __ATOMIC_ACQUIRE);
-    if (is_within_outermost(entry, wrapper))
+    bool abandoned = thread->outermost.address > ITTG_GL_AFTER_DRAW;
+    if (__builtin_expect(abandoned, false) && is_within_outermost(entry, wrapper.address)) {
+        thread->inner_calls++;
         return __atomic_load_n(&ittg_gl_entry_targets[index].bottom, __ATOMIC_ACQUIRE) ?: next;
+    }
 
-    bool abandoned = ittg_gl_thread_is_in_call();
     thread->outermost = wrapper;
     if (abandoned)
-        abandon_outermost();
+        abandon_last_call();
     thread->index = index;
     thread->traced = __atomic_load_n(&recording, __ATOMIC_ACQUIRE) || start_for(entry);
     if (!thread->traced) {
@@ -87,9 +111,11 @@ void *ittg_gl_call_enter(int index, uintptr_t wrapper, const void *caller)
 
     /* Stamps lie outside the call's span, but a submission must be made within it. */
     struct ittg_gl_context *context = thread->context;
+    if (context && context->commands.doubts_primitive && entry->is_illegal_in_primitive)
+        ittg_gl_lists_leave_primitive(&context->commands);
     if (context && entry->effect >= ITTG_GL_TRANSFER) {
         if (ittg_gl_overlay.size)
-            ittg_gl_commands_set_owner(&context->commands, ittg_gl_overlay_holds(caller));
+            ittg_gl_commands_set_owner(&context->commands, ittg_gl_overlay_holds(wrapper.caller));
         ittg_gl_commands_begin(&context->commands, entry->effect,
                                context->commands.bound_framebuffer);
     }
@@ -110,8 +136,10 @@ void *ittg_gl_call_enter(int index, uintptr_t wrapper, const void *caller)
 void ittg_gl_call_leave(uintptr_t wrapper)
 {
     struct ittg_gl_thread *thread = &ittg_gl_thread;
-    if (thread->outermost != wrapper)
+    if (thread->outermost.address != wrapper) {
+        thread->inner_calls -= thread->inner_calls != 0;
         return;
+    }
 
     enum ittg_gl_effect effect = ittg_gl_entries[thread->index].effect;
     if (thread->traced) {
@@ -131,5 +159,5 @@ void ittg_gl_call_leave(uintptr_t wrapper)
     /* With an overlay, the next draw may not be the program's. */
     bool drew = thread->traced && effect == ITTG_GL_DRAW && detail < ITTG_DETAIL_CALLS &&
                 !ittg_gl_overlay.size;
-    thread->outermost = drew ? ITTG_GL_AFTER_DRAW : 0;
+    thread->outermost.address = drew ? ITTG_GL_AFTER_DRAW : 0;
 }

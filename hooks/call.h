@@ -5,23 +5,19 @@
 #include "hooks/context.h"
 #include "hooks/thread.h"
 
-/* A wrapper is known by its place on the stack. A count would go wrong for good once a callback had
- * left one by an exception or a longjmp. */
-#define ITTG_GL_WRAPPER ((uintptr_t)__builtin_dwarf_cfa())
-#define ITTG_GL_CALLER __builtin_return_address(0)
-
-/* Returns the function to call. The first call that is a use of GL starts the recorder. */
-void *ittg_gl_call_enter(int index, uintptr_t wrapper, const void *caller);
+/* Returns the function to call. The first call that is a use of GL starts the recorder. A wrapper
+ * is known by its place on the stack, and has ittg_gl_personality: see runtime/gpu_unwind.h. */
+void *ittg_gl_call_enter(int index, struct ittg_gpu_frame wrapper);
 void ittg_gl_call_leave(uintptr_t wrapper);
 
 static inline bool ittg_gl_call_is_further_draw(void)
 {
-    return __builtin_expect(ittg_gl_thread.outermost == ITTG_GL_AFTER_DRAW, true);
+    return __builtin_expect(ittg_gl_thread.outermost.address == ITTG_GL_AFTER_DRAW, true);
 }
 
 /* For such a draw, these two take the place of the two above. So they do for a call between two
  * draws that changes nothing for the second. */
-static inline void *ittg_gl_call_enter_further_draw(int index, uintptr_t wrapper)
+static inline void *ittg_gl_call_enter_further_draw(int index, struct ittg_gpu_frame wrapper)
 {
     ittg_gl_thread.outermost = wrapper;
     return __atomic_load_n(&ittg_gl_entry_targets[index].next, __ATOMIC_ACQUIRE);
@@ -29,13 +25,13 @@ static inline void *ittg_gl_call_enter_further_draw(int index, uintptr_t wrapper
 
 static inline void ittg_gl_call_leave_further_draw(void)
 {
-    ittg_gl_thread.outermost = ITTG_GL_AFTER_DRAW;
+    ittg_gl_thread.outermost.address = ITTG_GL_AFTER_DRAW;
 }
 
 /* Whether a wrapper that has been entered is to run its hook. */
 static inline bool ittg_gl_call_is_traced(uintptr_t wrapper)
 {
-    return ittg_gl_thread.outermost == wrapper && ittg_gl_thread.traced;
+    return ittg_gl_thread.outermost.address == wrapper && ittg_gl_thread.traced;
 }
 
 /* Whether it is a draw or a dispatch that has a span of its own on the GPU. */

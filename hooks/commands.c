@@ -209,8 +209,10 @@ void ittg_gl_commands_begin(struct ittg_gl_commands *commands, enum ittg_gl_effe
                             GLuint target)
 {
     ittg_gpu_polls_interrupt();
-    if (commands->list_mode && effect == ITTG_GL_OPEN_PRIMITIVE)
-        commands->list_in_primitive = true;
+    if (effect == ITTG_GL_OPEN_PRIMITIVE) {
+        commands->opens_primitive = !commands->in_primitive;
+        commands->list_in_primitive = commands->list_mode;
+    }
     if (commands->detail == ITTG_DETAIL_FRAMES || commands->in_primitive ||
         commands->list_mode == GL_COMPILE)
         return;

@@ -37,7 +37,10 @@ struct ittg_gl_commands {
 
     /* No stamp can be issued in these: it would be an error, or be compiled into the list. */
     bool in_primitive;
-    GLenum list_mode; /* It is zero outside glNewList and glEndList. */
+    bool doubts_primitive; /* A display list may or may not have left it in one. */
+    bool opens_primitive;  /* The latest glBegin came outside any. */
+    GLenum list_mode;      /* It is zero outside glNewList and glEndList. */
+    GLuint list;
     bool list_in_primitive;
     const char *why_untimed; /* It is set for good, to the text of a note. */
 

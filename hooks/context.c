@@ -48,6 +48,13 @@ static void drop_reference(struct ittg_gl_context *context)
     free(context);
 }
 
+static void drop_handle(struct ittg_gl_context *context)
+{
+    if (context)
+        __atomic_store_n(&context->is_destroyed, true, __ATOMIC_RELAXED);
+    drop_reference(context);
+}
+
 /* Takes over a reference. */
 static void set_current(struct ittg_gl_context *context)
 {
@@ -125,6 +132,10 @@ static void submit_and_collect(struct ittg_gl_context *context)
 void ittg_gl_context_before_switch(struct ittg_gl_binding binding)
 {
     struct ittg_gl_context *context = current_of(binding.system);
+    /* Its submission goes on. Even a question about a stamp would make the driver flush. */
+    if (context && context->commands.stamps.driver.keeps_work_on_release &&
+        context->commands.in_submission)
+        return;
     if (context && context->binding.handle != binding.handle) {
         submit_and_collect(context);
     } else if (context && context->binding.drawable != binding.drawable) {
@@ -180,7 +191,7 @@ void ittg_gl_context_created(struct ittg_gl_binding binding, void *shared)
     struct ittg_gl_context *stale = forget(binding.system, binding.handle);
     if (stale && stale == ittg_gl_thread.context)
         set_current(NULL);
-    drop_reference(stale);
+    drop_handle(stale);
 
     lock_contexts();
     if (binding.handle)
@@ -205,25 +216,37 @@ void ittg_gl_context_destroy(enum ittg_gl_system system, void *handle)
     context = forget(system, handle);
     if (context)
         ittg_gl_drawable_leave(system, context->binding.drawable);
-    drop_reference(context);
+    drop_handle(context);
 }
 
 static bool drop_if_of_display(void *context, void *display)
 {
     if (((struct ittg_gl_context *)context)->binding.display != display)
         return false;
-    drop_reference(context);
+    drop_handle(context);
     return true;
 }
 
-void ittg_gl_contexts_destroy_all_of(void *egl_display)
+static void forget_display(enum ittg_gl_system system, void *display)
+{
+    lock_contexts();
+    ittg_handle_map_remove_if(&contexts[system], drop_if_of_display, display);
+    unlock_contexts();
+    ittg_gl_drawables_forget_all_of(system, display);
+}
+
+void ittg_gl_contexts_terminate_egl_display(void *display)
 {
     struct ittg_gl_context *current = current_of(ITTG_EGL);
-    if (current && current->binding.display == egl_display)
+    if (current && current->binding.display == display)
         submit_and_collect(current);
+    forget_display(ITTG_EGL, display);
+}
 
-    lock_contexts();
-    ittg_handle_map_remove_if(&contexts[ITTG_EGL], drop_if_of_display, egl_display);
-    unlock_contexts();
-    ittg_gl_drawables_forget_all_of(egl_display);
+void ittg_gl_contexts_close_glx_display(void *display)
+{
+    const struct ittg_gl_context *current = current_of(ITTG_GLX);
+    if (current && current->binding.display == display)
+        set_current(NULL);
+    forget_display(ITTG_GLX, display);
 }

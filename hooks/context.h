@@ -24,6 +24,7 @@ struct ittg_gl_context {
     struct ittg_gl_binding binding;
     uint32_t references; /* It is atomic. The handle holds one, and the thread another. */
     bool is_started;     /* It has been current. */
+    bool is_destroyed;   /* It is atomic. */
     struct ittg_gl_share_group *group;
     struct ittg_gl_polling polling;
     struct ittg_gl_commands commands;
@@ -45,11 +46,12 @@ void ittg_gl_context_swapped(enum ittg_gl_system system, uintptr_t drawable);
 /* Call this after the program has set the swap interval of the current drawable. */
 void ittg_gl_context_set_interval(enum ittg_gl_system system, int interval);
 
-/* Call these before the program destroys a context, or all that an EGL display has. */
+/* Call these before the program destroys a context, or all that a display has. */
 void ittg_gl_context_destroy(enum ittg_gl_system system, void *handle);
-void ittg_gl_contexts_destroy_all_of(void *egl_display);
+void ittg_gl_contexts_terminate_egl_display(void *display);
+void ittg_gl_contexts_close_glx_display(void *display);
 
-/* If a new context's handle is still known, the old one was ended unseen, as by XCloseDisplay.
+/* If a new context's handle is still known, the old one was ended unseen.
  * `shared` is the context whose objects it shares, or NULL. */
 void ittg_gl_context_created(struct ittg_gl_binding binding, void *shared);
 

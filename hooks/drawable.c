@@ -183,9 +183,9 @@ static bool free_if_of_display(void *series, void *display)
     return true;
 }
 
-void ittg_gl_drawables_forget_all_of(void *egl_display)
+void ittg_gl_drawables_forget_all_of(enum ittg_gl_system system, void *display)
 {
     lock_drawables();
-    ittg_handle_map_remove_if(&drawables[ITTG_EGL], free_if_of_display, egl_display);
+    ittg_handle_map_remove_if(&drawables[system], free_if_of_display, display);
     unlock_drawables();
 }

@@ -27,7 +27,7 @@ void ittg_gl_drawable_ask_glx(void *display, void *context, uintptr_t drawable);
 
 /* Another drawable may then have the same handle. */
 void ittg_gl_drawable_forget(enum ittg_gl_system system, uintptr_t drawable);
-void ittg_gl_drawables_forget_all_of(void *egl_display);
+void ittg_gl_drawables_forget_all_of(enum ittg_gl_system system, void *display);
 
 /* Its context is being destroyed. For a plain X window, that is the only sign that it closes. */
 void ittg_gl_drawable_leave(enum ittg_gl_system system, uintptr_t drawable);

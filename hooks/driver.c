@@ -138,5 +138,9 @@ void ittg_gl_driver_probe(struct ittg_gl_driver *driver, enum ittg_gl_system sys
     driver->has_query_buffer = desktop_has(&probe, VERSION(4, 4), "GL_ARB_query_buffer_object") ||
                                desktop_has(&probe, VERSION(4, 4), "GL_AMD_query_buffer_object");
     driver->has_pack_buffer = driver->version >= (driver->embedded ? VERSION(3, 0) : VERSION(2, 1));
+    GLint release = GL_CONTEXT_RELEASE_BEHAVIOR_FLUSH;
+    if (has_extension(&probe, "GL_KHR_context_flush_control"))
+        driver->GetIntegerv(GL_CONTEXT_RELEASE_BEHAVIOR, &release);
+    driver->keeps_work_on_release = release == GL_NONE;
     find_timer(&probe);
 }

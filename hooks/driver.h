@@ -21,6 +21,7 @@ struct ittg_gl_driver {
     char renderer[128];
     long version; /* It is 403 for 4.3, and zero if the context cannot be asked anything. */
     bool embedded;
+    bool keeps_work_on_release; /* GL_KHR_context_flush_control: a release does not flush it. */
     bool has_query_buffer, has_pack_buffer; /* GetIntegerv can tell what is bound to each. */
     GLint timestamp_bits; /* Zero if there is no timer; then the rest is not to be used. */
     bool reports_disjoint;

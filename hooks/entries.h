@@ -35,6 +35,7 @@ struct ittg_gl_entry {
     uint8_t hooked, timed, role, effect;
     bool of_window_system; /* It belongs to GLX or EGL. */
     bool may_stall;
+    bool is_illegal_in_primitive; /* It is false if that is not known. */
 };
 
 /* The entries are sorted by name, and every array here has the same order. */

@@ -99,12 +99,14 @@ def _create_context(system: str, display: str, shared: str) -> Hook:
 def _make_current(system: str, display: str, context: str, drawable: str) -> Hook:
     binding = _binding(system, display, context, drawable)
     return _window_system(f"ittg_gl_context_before_switch({binding})",
-                          f"if (result) ittg_gl_context_switched({binding})")
+                          f"if (result) {{{{ ittg_gl_context_switched({binding}); "
+                          "ittg_gl_exit_watch(); }}")
 
 
 def _swap(system: str, succeeded: str = "true") -> Hook:
     return _timed("FRAMES", "PRESENT", "SWAP",
-                  f"if ({succeeded}) ittg_gl_context_swapped(ITTG_{system}, (uintptr_t){{1}})")
+                  f"if ({succeeded}) ittg_gl_context_swapped(ITTG_{system}, (uintptr_t){{1}})"
+                  + "; if (result) ittg_gl_exit_note_driver_is_loaded()" * (system == "EGL"))
 
 
 def _forget_drawable(system: str) -> Hook:
@@ -205,7 +207,7 @@ HOOKS = {
     "eglCreateContext": _create_context("EGL", "{0}", "{2}"),
     "glXDestroyContext": _window_system("ittg_gl_context_destroy(ITTG_GLX, {1})"),
     "eglDestroyContext": _window_system("ittg_gl_context_destroy(ITTG_EGL, {1})"),
-    "eglTerminate": _window_system("ittg_gl_contexts_destroy_all_of({0})"),
+    "eglTerminate": _window_system("ittg_gl_contexts_terminate_egl_display({0})"),
     "glXDestroy(Window|Pbuffer|Pixmap|GLXPixmap|GLXPbufferSGIX)": _forget_drawable("GLX"),
     "eglDestroySurface": _forget_drawable("EGL"),
 
@@ -254,7 +256,8 @@ HOOKS = {
     "eglGetSyncAttribKHR": _egl_fence_poll("int32_t"),
 
     "glBegin": _before("SUBMITS", "ittg_gl_lists_before_begin", effect="OPEN_PRIMITIVE"),
-    "glCallLists?": _before("SUBMITS", "ittg_gl_lists_before_call", effect="DRAW"),
+    "glCallList": _before("SUBMITS", "ittg_gl_lists_before_call", "{0}", effect="DRAW"),
+    "glCallLists": _before("SUBMITS", "ittg_gl_lists_before_call", "0", effect="DRAW"),
     "glEnd": Hook("SUBMITS", after=_on("commands", "ittg_gl_lists_after_end")),
     "glNewList": _before("SUBMITS", "ittg_gl_lists_before_new", "{0}, {1}"),
     "glEndList": Hook("SUBMITS", after=_on("commands", "ittg_gl_lists_after_end_list")),
@@ -371,6 +374,13 @@ def size_of(command: Command) -> str:
     number = next(iter(names & {"drawcount", "instancecount", "primcount"}), "1")
     return (f"ittg_gl_draw_size({unit}, {number}, count, 1)" if shape[1]
             else f"ittg_gl_draw_size({unit}, 1, &(GLsizei){{count}}, {number})")
+
+
+def is_illegal_in_primitive(command: Command) -> bool:
+    """Of the few commands that glBegin allows, only these three are hooked below CALLS."""
+    hook = hook_of(command)
+    return (hook.hooked != "CALLS" and hook.effect != "LOOK_UP"
+            and command.name not in ("glCallList", "glCallLists", "glEnd"))
 
 
 def hook_of(command: Command) -> Hook:

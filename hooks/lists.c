@@ -1,65 +1,68 @@
 #include "hooks/lists.h"
 
-/* It is set, atomically, once a list holds a query or an unmatched glBegin or glEnd. Contexts share
- * lists, so from then on any glCallList might do what makes our next call an error. */
-static bool has_unsafe_list;
+#include "util/guest.h"
 
-static const char unsafe_list_note[] =
-    "A GL context has no more GPU times, because one of the program's display lists holds a query, "
-    "or an unmatched glBegin or glEnd.";
+/* Contexts share lists, so these two are for all of them. The flag is atomic, and is set once any
+ * list holds half a primitive. The set has the names of those lists, and of all that call others.
+ */
+static bool has_half_primitive;
+static struct ittg_handle_map doubtful_lists;
 
-/* GL must not be between glBegin and glEnd. */
-static void stop_timing(struct ittg_gl_commands *commands)
+static void doubt_open_list(const struct ittg_gl_commands *commands)
 {
-    if (commands->why_untimed)
+    if (ittg_handle_map_find(&doubtful_lists, commands->list))
         return;
-    ittg_gl_timestamps_collect(&commands->stamps, commands->submissions);
-    struct ittg_gl_queries *queries = &commands->stamps.queries;
-    for (uint32_t slot = 0; slot < queries->names.count; slot++)
-        ittg_gl_queries_give_up(queries, &commands->stamps.driver, queries->names.items[slot]);
-    commands->why_untimed = unsafe_list_note;
-    ittg_define_note(unsafe_list_note);
+    ITTG_AS_GUEST;
+    ittg_handle_map_put(&doubtful_lists, commands->list, &doubtful_lists);
 }
 
-static void found_unsafe_list(void)
+static void found_half_primitive(const struct ittg_gl_commands *commands)
 {
-    __atomic_store_n(&has_unsafe_list, true, __ATOMIC_RELAXED);
+    doubt_open_list(commands);
+    __atomic_store_n(&has_half_primitive, true, __ATOMIC_RELAXED);
 }
 
-static bool is_at_risk(const struct ittg_gl_commands *commands)
+static void give_up_listed_queries(struct ittg_gl_commands *commands)
 {
-    return __atomic_load_n(&has_unsafe_list, __ATOMIC_RELAXED) &&
-           commands->detail > ITTG_DETAIL_FRAMES;
+    ittg_gl_queries_give_up_reserved(&commands->stamps.queries, &commands->stamps.driver);
 }
 
-/* This is the last chance to stop, should a list be called within the primitive. */
+/* This is the last chance, should a list be called within the primitive. */
 void ittg_gl_lists_before_begin(struct ittg_gl_commands *commands)
 {
-    if (is_at_risk(commands))
-        stop_timing(commands);
+    if (commands->opens_primitive)
+        give_up_listed_queries(commands);
 }
 
-void ittg_gl_lists_before_call(struct ittg_gl_commands *commands)
+void ittg_gl_lists_before_call(struct ittg_gl_commands *commands, GLuint list)
 {
-    if (!is_at_risk(commands))
+    if (commands->list_mode)
+        doubt_open_list(commands);
+    if (commands->list_mode == GL_COMPILE)
         return;
     if (!commands->in_primitive)
-        stop_timing(commands);
-    else if (!commands->why_untimed)
-        commands->why_untimed = unsafe_list_note;
-    /* The list may hold the glEnd. With no more stamps to place, a wrong guess does no harm. */
-    commands->in_primitive = false;
+        give_up_listed_queries(commands);
+
+    if (__atomic_load_n(&has_half_primitive, __ATOMIC_RELAXED) &&
+        (!list || ittg_handle_map_find(&doubtful_lists, list))) {
+        commands->in_primitive = commands->doubts_primitive = true;
+        commands->in_command = false;
+    }
+}
+
+void ittg_gl_lists_leave_primitive(struct ittg_gl_commands *commands)
+{
+    commands->in_primitive = commands->doubts_primitive = false;
+    ittg_gl_commands_end(commands);
 }
 
 void ittg_gl_lists_after_end(struct ittg_gl_commands *commands)
 {
     if (commands->list_mode && !commands->list_in_primitive)
-        found_unsafe_list();
+        found_half_primitive(commands);
     commands->list_in_primitive = false;
-    if (commands->list_mode != GL_COMPILE) {
-        commands->in_primitive = false;
-        ittg_gl_commands_end(commands);
-    }
+    if (commands->list_mode != GL_COMPILE)
+        ittg_gl_lists_leave_primitive(commands);
 }
 
 void ittg_gl_lists_before_new(struct ittg_gl_commands *commands, GLuint list, GLenum mode)
@@ -68,6 +71,7 @@ void ittg_gl_lists_before_new(struct ittg_gl_commands *commands, GLuint list, GL
         commands->in_primitive)
         return;
     ittg_gl_commands_stamp_ahead(commands, mode == GL_COMPILE_AND_EXECUTE);
+    commands->list = list;
     commands->list_mode = mode;
 }
 
@@ -76,7 +80,7 @@ void ittg_gl_lists_after_end_list(struct ittg_gl_commands *commands)
     if (commands->in_primitive)
         return;
     if (commands->list_in_primitive)
-        found_unsafe_list();
+        found_half_primitive(commands);
     commands->list_mode = 0;
     commands->list_in_primitive = false;
 }
@@ -86,10 +90,9 @@ void ittg_gl_lists_before_query(struct ittg_gl_commands *commands, GLsizei count
 {
     if (!names || commands->in_primitive)
         return;
-    if (compiled && commands->list_mode) {
-        found_unsafe_list();
-        stop_timing(commands);
-    }
-    for (GLsizei i = 0; i < count; i++)
+    for (GLsizei i = 0; i < count; i++) {
+        if (compiled && commands->list_mode)
+            ittg_gl_queries_reserve(names[i]);
         ittg_gl_queries_give_up(&commands->stamps.queries, &commands->stamps.driver, names[i]);
+    }
 }

@@ -1,5 +1,6 @@
 #include "hooks/program_queries.h"
 
+#include "hooks/queries.h"
 #include "util/guest.h"
 
 #include <stdlib.h>
@@ -56,7 +57,9 @@ void ittg_gl_program_queries_put(struct ittg_gl_program_queries *queries, GLuint
 bool ittg_gl_program_queries_find(const struct ittg_gl_program_queries *queries, GLuint name,
                                   uint32_t *submission)
 {
-    if (!name || !queries->ended || queries->ended[name % PLACES].name != name)
+    /* One in a display list ends wherever that is called. */
+    if (!name || !queries->ended || queries->ended[name % PLACES].name != name ||
+        ittg_gl_queries_is_reserved(name))
         return false;
     *submission = queries->ended[name % PLACES].submission;
     return true;

@@ -2,7 +2,8 @@
  * A context's pool of query objects, known by slot. Zero is an empty pool.
  *
  * A compatibility context lets the program use names that it never generated, and so ours. The pool
- * gives such a name up, and its slot has none until it is next taken.
+ * gives such a name up, and its slot has none until it is next taken. A name in a display list may
+ * be used at any time, by any context that shares the list, so it is reserved for good.
  */
 #ifndef ITTG_HOOKS_QUERIES_H
 #define ITTG_HOOKS_QUERIES_H
@@ -20,6 +21,7 @@ struct ittg_gl_queries {
     ITTG_VECTOR(uint32_t) issues; /* Of each slot's stamp, as a span in the capture has it. */
     ITTG_VECTOR(uint32_t) free_slots;
     uint32_t batch_count;
+    uint32_t reserved_seen; /* It has none of the first so many reserved names. */
     struct ittg_gl_name_range {
         GLuint least, greatest;
     } batches[ITTG_GL_QUERY_BATCHES];
@@ -53,6 +55,13 @@ static inline uint32_t ittg_gl_queries_left(const struct ittg_gl_queries *querie
 /* Does nothing unless the name is the pool's. */
 void ittg_gl_queries_give_up(struct ittg_gl_queries *queries, const struct ittg_gl_driver *driver,
                              GLuint name);
+
+/* Any thread may call these two. */
+void ittg_gl_queries_reserve(GLuint name);
+bool ittg_gl_queries_is_reserved(GLuint name);
+
+void ittg_gl_queries_give_up_reserved(struct ittg_gl_queries *queries,
+                                      const struct ittg_gl_driver *driver);
 
 /* Makes no GL call: the objects end with their context. */
 void ittg_gl_queries_finish(struct ittg_gl_queries *queries);

@@ -72,3 +72,12 @@ void ittg_gl_thread_end_span(void)
         ittg_foreign_end();
     thread->in_span = thread->in_inner_span = thread->in_foreign_task = false;
 }
+
+void ittg_gl_thread_abandon_span(void)
+{
+    struct ittg_gl_thread *thread = &ittg_gl_thread;
+    for (int open = thread->in_span + thread->in_inner_span; open; open--)
+        ittg_emit_abandon();
+    thread->in_span = thread->in_inner_span = false;
+    ittg_gl_thread_end_span();
+}

@@ -3,8 +3,8 @@ GL error or debug message fails a test. Those named offscreen suit any driver.""
 
 import pytest
 
-from gl_apps import APIS, FRAMES, commands, frames_by_series, gpu, notes, play, timed_submits
-from harness import table
+from gl_apps import APIS, DETAILS, FRAMES, commands, frames_by_series, gpu, play, timed_submits
+from harness import summary, table
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -42,18 +42,36 @@ def test_offscreen_query_names_that_the_program_invents_are_given_up(detail):
     assert timed[:1] + timed[2:] == [True] * FRAMES  # The second loses its opening stamp's name.
 
 
-def test_offscreen_a_query_in_a_display_list_stops_the_timing():
-    play("query_in_list", api="compatibility")
-    assert timed_submits() == [True] + [False] * (FRAMES + 1)
-    assert "display lists" in notes()
-
-
 @pytest.mark.parametrize("detail", ["submits", "calls"])
-@pytest.mark.parametrize("scenario", ["begin_in_shared_list", "end_in_list"])
-def test_offscreen_half_a_primitive_in_a_display_list_stops_only_the_timing(scenario, detail):
+def test_offscreen_a_query_in_a_display_list_keeps_its_name_and_the_timing(detail):
+    play("query_in_list", api="compatibility", detail=detail)
+    assert timed_submits() == [True] * (FRAMES + 2)
+
+
+def test_offscreen_it_keeps_them_in_a_context_that_shares_the_list():
+    play("query_in_shared_list", api="compatibility", detail="calls")
+    timed = timed_submits()
+    assert timed[:1] + timed[2:] == [True] * FRAMES  # The second loses its opening stamp's name.
+
+
+@pytest.mark.parametrize("detail", DETAILS[1:])
+@pytest.mark.parametrize("scenario",
+                         ["begin_in_shared_list", "end_in_list", "nested_half_primitives"])
+def test_offscreen_half_a_primitive_in_a_display_list_is_timed(scenario, detail):
     play(scenario, api="compatibility", detail=detail)
-    assert timed_submits() == [False] * FRAMES
-    assert "display lists" in notes()
+    assert timed_submits() == [True] * FRAMES
+    assert summary()["lost_events"] == 0
+    if (scenario, detail) == ("nested_half_primitives", "calls"):
+        assert commands() == {"glCallList": 3 * FRAMES}
+
+
+@pytest.mark.parametrize("detail", DETAILS)
+@pytest.mark.parametrize("system", ["glx", "egl-x11", "egl-pbuffer"])
+def test_a_context_that_asks_for_no_flush_at_its_release_gets_none(display, system, detail):
+    seen = [["0"], ["255"]]
+    assert play("release_without_flush", system=system, preloads=[])["red"] == seen
+    assert play("release_without_flush", system=system, detail=detail)["red"] == seen
+    assert timed_submits() == [True] * 2 * (detail != "frames")
 
 
 def test_offscreen_no_stamp_goes_into_a_primitive_or_a_display_list():

@@ -75,7 +75,7 @@ def test_every_call_is_counted_once_by_every_route(display, program, system, api
 @pytest.mark.parametrize("system, route", [("glx", "linked"), ("egl-x11", "dlsym")])
 def test_a_32bit_program_is_traced(display, system, route):
     names = ("main scenarios frames work state threads timing waits programs rig scene "
-             "functions").split()
+             "functions leaving").split()
     sources = [SOURCE / f"tests/support/gl/{name}.c" for name in names]
     run("gcc", "-m32", "-D_GNU_SOURCE", f"-I{SOURCE}", *sources, "-o", "narrow",
         *["-Wl,--no-as-needed", "-l:libGL.so.1"] * (route == "linked"))

@@ -2,7 +2,7 @@ add_library(gl_rig OBJECT functions.c rig.c scene.c)
 target_link_libraries(gl_rig PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(gl_scenarios OBJECT
-  frames.c programs.c scenarios.c state.c threads.c timing.c waits.c work.c)
+  frames.c leaving.c programs.c scenarios.c state.c threads.c timing.c waits.c work.c)
 
 # The same program, linked to each set of GL libraries. Its references to them are weak.
 function(link_gl_scenarios target)

@@ -111,6 +111,8 @@ void *rig_create_context(const struct rig *rig)
                               minor,
                               GLX_CONTEXT_FLAGS_ARB,
                               GLX_CONTEXT_DEBUG_BIT_ARB,
+                              rig->keeps_work ? GLX_CONTEXT_RELEASE_BEHAVIOR_ARB : None,
+                              GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB,
                               None};
         context = CALL_EXTENSION(glXCreateContextAttribsARB, rig->x_display, rig->config,
                                  rig->shared, True, wanted);
@@ -122,6 +124,8 @@ void *rig_create_context(const struct rig *rig)
                                  minor,
                                  EGL_CONTEXT_FLAGS_KHR,
                                  flags,
+                                 rig->keeps_work ? EGL_CONTEXT_RELEASE_BEHAVIOR_KHR : EGL_NONE,
+                                 EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR,
                                  EGL_NONE};
         CALL(eglBindAPI, rig->embedded ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
         context = CALL(eglCreateContext, rig->egl_display, rig->config, rig->shared, wanted);

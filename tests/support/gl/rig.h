@@ -23,6 +23,7 @@ struct rig {
     EGLDisplay egl_display;
     void *config;
     void *shared;      /* A new context shares the objects of this one, unless it is NULL. */
+    bool keeps_work;   /* A new context is not flushed as it is released. */
     void *context;     /* The first of each, made current by rig_open. */
     uintptr_t surface; /* Zero if surfaceless. */
 };

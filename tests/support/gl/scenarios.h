@@ -22,7 +22,9 @@
     X(errors) X(query_buffer) X(invented_names) X(query_in_list) X(own_timers) X(disjoint) \
     X(awaited_fences) X(awaited_contexts) X(awaited_queries) X(awaited_pixels) X(mapped_early) \
     X(polls) X(program_routes) X(program_binaries) X(draw_counts) X(late_program) X(crowd) \
-    X(attachments) X(sharing_threads)
+    X(attachments) X(sharing_threads) X(release_without_flush) X(query_in_shared_list) \
+    X(nested_half_primitives) X(deep_jumps) X(exceptions) X(plain_exit) X(exit_after_closing) \
+    X(exit_in_handler) X(exit_of_child) X(exit_of_thread) X(exit_beside_drawing)
 // clang-format on
 
 #define DECLARE_SCENARIO(name) void play_##name(struct rig *rig);

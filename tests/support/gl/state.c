@@ -111,6 +111,7 @@ void play_begin_in_shared_list(struct rig *rig)
         rig_swap(rig, rig->surface);
         scene_check_errors();
     }
+    CALL(glFinish);
     rig_make_current(rig, rig->context, rig->surface);
 }
 
@@ -126,6 +127,88 @@ void play_end_in_list(struct rig *rig)
         draw_frame(rig);
         scene_check_errors();
     }
+}
+
+/* The other context has made the list, with a name that is ours in this one. */
+void play_query_in_shared_list(struct rig *rig)
+{
+    draw_frame(rig);
+    CALL(glFinish);
+    rig->shared = rig->context;
+    rig_make_current(rig, rig_create_context(rig), rig->surface);
+    CALL(glNewList, 1, GL_COMPILE);
+    for (GLuint query = 1; query <= INVENTED_NAMES; query++) {
+        CALL(glBeginQuery, GL_SAMPLES_PASSED, query);
+        CALL(glEndQuery, GL_SAMPLES_PASSED);
+    }
+    CALL(glEndList);
+    rig_make_current(rig, rig->context, rig->surface);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        CALL(glCallList, 1);
+        draw_frame(rig);
+        scene_check_errors();
+    }
+}
+
+/* A list calls one that gets its glBegin only later. The last list is an ordinary one. */
+void play_nested_half_primitives(struct rig *rig)
+{
+    enum {
+        OUTER = 1,
+        BEGIN,
+        END,
+        WHOLE
+    };
+    CALL(glNewList, OUTER, GL_COMPILE);
+    CALL(glCallList, BEGIN);
+    CALL(glEndList);
+    CALL(glNewList, BEGIN, GL_COMPILE);
+    CALL(glBegin, GL_POINTS);
+    CALL(glEndList);
+    CALL(glNewList, END, GL_COMPILE);
+    CALL(glEnd);
+    CALL(glEndList);
+    CALL(glNewList, WHOLE, GL_COMPILE);
+    CALL(glRecti, 0, 0, 1, 1);
+    CALL(glEndList);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        CALL(glCallList, WHOLE);
+        CALL(glCallList, WHOLE);
+        CALL(glCallList, OUTER);
+        CALL(glVertex2f, 0, 0);
+        CALL(glCallLists, 1, GL_UNSIGNED_BYTE, &(GLubyte){END});
+        rig_swap(rig, rig->surface);
+        scene_check_errors();
+    }
+}
+
+static GLubyte read_red(void)
+{
+    GLubyte pixel[4];
+    CALL(glReadPixels, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
+    return pixel[0];
+}
+
+static void paint_red(float red)
+{
+    CALL(glClearColor, red, 0, 0, 1);
+    CALL(glClear, GL_COLOR_BUFFER_BIT);
+}
+
+/* Prints "red" and what one context sees of another's work: before that is flushed, and after. */
+void play_release_without_flush(struct rig *rig)
+{
+    rig->keeps_work = true;
+    void *first = rig_create_context(rig), *second = rig_create_context(rig);
+    rig_make_current(rig, first, rig->surface);
+    paint_red(1);
+    rig_make_current(rig, second, rig->surface);
+    paint_red(0);
+    printf("red %d\n", read_red());
+    rig_make_current(rig, first, rig->surface);
+    CALL(glFinish);
+    printf("red %d\n", read_red());
+    rig_make_current(rig, rig->context, rig->surface);
 }
 
 /* Its own query for elapsed time is active across each swap. */
