@@ -129,6 +129,13 @@ static inline uint64_t ittg_first_chunk_offset(const struct ittg_file_header *he
     return ITTG_BLOCK_SIZE + (table + ITTG_BLOCK_SIZE - 1) / ITTG_BLOCK_SIZE * ITTG_BLOCK_SIZE;
 }
 
+/* The slots that a ring's hand has not yet reached are a hole in its file. */
+static inline uint64_t ittg_used_size(const struct ittg_file_header *header, uint64_t file_size)
+{
+    uint64_t reached = ittg_first_chunk_offset(header) + header->ring_hand * header->ring_slot_size;
+    return header->ring_slot_size && reached < file_size ? reached : file_size;
+}
+
 /* ---- Chunks ---- */
 
 enum ittg_chunk_state {

@@ -1,6 +1,7 @@
 #include "runtime/on_hitch.h"
 
 #include "runtime/arena.h"
+#include "runtime/process.h"
 #include "runtime/ring_space.h"
 #include "runtime/thread.h"
 #include "util/time.h"
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Beyond this many at once, the oldest is forgotten. */
 #define MAX_OPEN_FRAMES 64
@@ -86,9 +88,22 @@ void ittg_on_hitch_keep_start(uint64_t begin_ns, uint64_t now_ns)
         ittg_ring_keep_start(ittg_ring_space(), begin_ns, now_ns - begin_ns);
 }
 
+static void keep(uint64_t begin_ns, uint64_t end_ns)
+{
+    ittg_ring_keep_hitch(ittg_ring_space(), begin_ns, end_ns,
+                         ittg_thread_self()->stream.space.slot);
+}
+
 void ittg_on_hitch_keep(uint64_t begin_ns, uint64_t end_ns)
 {
     if (is_hitch(begin_ns, end_ns))
-        ittg_ring_keep_hitch(ittg_ring_space(), begin_ns, end_ns,
-                             ittg_thread_self()->stream.space.slot);
+        keep(begin_ns, end_ns);
+}
+
+void ittg_on_hitch_keep_recent(uint64_t length_ns)
+{
+    uint64_t now_ns = ittg_monotonic_ns();
+
+    if (ittg_process_is_ring())
+        keep(now_ns - MIN(length_ns, now_ns), now_ns);
 }

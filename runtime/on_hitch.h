@@ -21,6 +21,9 @@ bool ittg_on_hitch_check_edge(const struct ittg_frame_edge_record *edge,
 /* Keeps a frame that the calling thread has just recorded, unless it is too short. */
 void ittg_on_hitch_keep(uint64_t begin_ns, uint64_t end_ns);
 
+/* Keeps the time up to now as a hitch, with the calling thread's last record. Any ring does so. */
+void ittg_on_hitch_keep_recent(uint64_t length_ns);
+
 /* For a frame that goes on. Its newest part is in the ring anyway. */
 void ittg_on_hitch_keep_start(uint64_t begin_ns, uint64_t now_ns);
 

@@ -18,7 +18,7 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
     virtual_display_packages=(xvfb xauth)
     test_packages=(vulkan-tools vulkan-validationlayers libcmocka-dev python3-pytest
         python3-pytest-xdist python3-pil
-        xdotool x11-utils clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy
+        xdotool sxhkd x11-utils clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy
         libdnnl-dev libtbb-dev uftrace coz-profiler duktape bash-completion groff-base file rustc
         nodejs llvm lld bubblewrap linux-perf
         "${gl_test_packages[@]}")

@@ -21,7 +21,8 @@ static const struct {
     {"export", ittg_export_main, "Write a capture in the format of Perfetto or another tool"},
     {"symbolize", ittg_symbolize_main,
      "Name a capture's addresses from debug files that came later"},
-    {"control", ittg_control_main, "Pause, resume or mark a capture while it is being written"},
+    {"control", ittg_control_main,
+     "Pause, resume, mark or ask about a capture while it is being written"},
     {"import", ittg_import_main, "Turn a recording of i915-perf-recorder into a capture"},
     {"doctor", ittg_doctor_main, "Check the installation, the drivers and the permissions"},
 };

@@ -169,11 +169,7 @@ void ittg_record_summary_print(const struct ittg_traced_run *run, bool left_proc
 
     g_autofree char *quoted = ittg_traced_run_quoted_path(run);
     bool froze = false;
-    /* What a ring has not yet used is a hole. */
-    uint64_t size = (uint64_t)status.st_size;
-    if (run->file.header->ring_slot_size)
-        size = MIN(size, ittg_first_chunk_offset(run->file.header) +
-                             run->file.header->ring_hand * run->file.header->ring_slot_size);
+    uint64_t size = ittg_used_size(run->file.header, (uint64_t)status.st_size);
     enum contents contents = tell_contents(run, size, left_processes, host_events, &froze);
     if (contents != WHAT_WAS_WANTED)
         tell_why_empty(run, contents);

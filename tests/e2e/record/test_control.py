@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from cookbook import commands_of
 from harness import (COLLECTOR, DEMO, ITT_TRACE, LAYER, SCENARIOS, TEST_PROGRAMS, calls, record,
                      run, started, summary, table, wait_for)
 from viewer_driver import BACKGROUND, export, runs
@@ -175,6 +176,53 @@ def test_a_delay_and_a_duration_bound_a_busy_program():
 
     assert frames[0]["start_ns"] >= launched_ns + 150_000_000
     assert frames[-1]["start_ns"] - frames[0]["start_ns"] <= 300_000_000 + 1_000_000
+
+
+def test_toggle_and_status():
+    with puppet("--ring", "1M", "--duration", "1h") as tell:
+        assert re.fullmatch(r"recording: 0 frames, \S+ KiB of a ring of 1.0 MiB; stops in 3\d+ s\n",
+                            control("status").stdout.replace("\N{NO-BREAK SPACE}", " "))
+        tell("tasks first 1")
+        assert control("toggle").stdout == "paused\n"
+        assert control("status").stdout.startswith("paused: ")
+        tell("tasks hidden 1")
+        assert control("toggle").stdout == "recording\n"
+        tell("tasks last 1")
+    assert calls("tasks") == {"first": 1, "last": 1}
+    before = Path("capture.bin").read_bytes()
+    assert control("status").stdout.startswith("ended: ")
+    assert Path("capture.bin").read_bytes() == before
+
+
+def test_status_says_why_recording_has_stopped():
+    with puppet("--max-size", "256K") as tell:
+        tell("tasks many 100000")
+        assert re.match(r"stopped: .*size limit", control("status").stdout)
+
+
+@pytest.mark.parametrize("words, is_kept", [("keep", True), ("keep 1m 30s", True),
+                                            ("mark keep", False)])
+def test_keep_saves_the_last_seconds_from_a_ring(words, is_kept):
+    with puppet("--ring", "2M") as tell:
+        tell("tasks felt 1000", f"!{words}")
+        assert "such as 10s" in control("keep", "3", status=2).stderr
+        tell("tasks later 3000000")
+    assert calls("tasks").get("felt") == (1000 if is_kept else None)
+    assert [row["name"] for row in table("markers")] == ["keep"] * is_kept
+
+
+def test_the_cookbooks_keys(display, home):
+    def press(key):
+        run("xdotool", "key", key)
+
+    path = {"PATH": f"{ITT_TRACE.parent}:{os.environ['PATH']}", "SHELL": "/bin/sh"}
+    game = home / "game.bin"
+    with puppet("--ring", "256M", "-o", game), started(
+            "bash", "-ec", commands_of("keys.md", "Marking a stutter"), env=path):
+        wait_for(lambda: press("F9") or table("markers", capture=game))  # Until it has the keys.
+        press("F10")
+        wait_for(lambda: run(ITT_TRACE, "control", game, "status").stdout.startswith("paused"))
+    assert {row["name"] for row in table("markers", capture=game)} == {"keep"}
 
 
 def test_a_pause_governs_every_process_of_the_run():
