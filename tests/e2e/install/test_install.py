@@ -28,7 +28,8 @@ GPU_MODULE = "libitt_trace_gpu.so"  # Loaded only on request, so it may need lib
 RECORDER = "ittg_|ITT_TRACE_[0-9.]+$"
 GUEST_EXPORTS = {"libitt_trace.so": f"{RECORDER}|__itt_api_init$|Initialize$|NotifyEvent$|"
                                     "vkNegotiateLoaderLayerInterfaceVersion$",
-                 "libitt_trace_gl.so": f"{RECORDER}|e?gl[A-Z]|dlsym$|__asan_default_options$",
+                 "libitt_trace_gl.so":
+                     f"{RECORDER}|e?gl[A-Z]|dlsym$|__asan_default_options$|__gmon_start__$",
                  "libitt_trace_functions.so":
                      f"{RECORDER}|__cyg_profile_func_|__cxa_begin_catch$|.*longjmp|dlclose$",
                  "libitt_trace_causal.so": "ittg_|_coz_",
