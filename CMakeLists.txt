@@ -84,6 +84,7 @@ add_subdirectory(viewer)
 add_subdirectory(apps/itt-trace)
 add_subdirectory(apps/demo)
 add_subdirectory(apps/demo/recipes)
+add_subdirectory(apps/self_check)
 add_subdirectory(packaging)
 
 if(ITT_TRACE_TESTS)

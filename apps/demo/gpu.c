@@ -46,8 +46,7 @@ void demo_gpu_init_instance(struct demo_gpu *gpu, const char **extensions, uint3
 #undef LOAD
 }
 
-/* A queue family that can do all that the demo needs, or -1. */
-static int find_family(VkPhysicalDevice physical, VkSurfaceKHR surface)
+int demo_gpu_find_family(VkPhysicalDevice physical, VkSurfaceKHR surface)
 {
     const VkQueueFlags needed = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     uint32_t count;
@@ -79,7 +78,7 @@ static void choose_device(struct demo_gpu *gpu, VkSurfaceKHR surface)
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceProperties properties;
         vkGetPhysicalDeviceProperties(devices[i], &properties);
-        if (find_family(devices[i], surface) >= 0 &&
+        if (demo_gpu_find_family(devices[i], surface) >= 0 &&
             (!gpu->physical || rank(properties.deviceType) > rank(gpu->properties.deviceType))) {
             gpu->physical = devices[i];
             gpu->properties = properties;
@@ -92,8 +91,9 @@ static void choose_device(struct demo_gpu *gpu, VkSurfaceKHR surface)
 
 void demo_gpu_init_device(struct demo_gpu *gpu, VkSurfaceKHR surface)
 {
-    choose_device(gpu, surface);
-    uint32_t family = find_family(gpu->physical, surface);
+    if (!gpu->physical)
+        choose_device(gpu, surface);
+    uint32_t family = demo_gpu_find_family(gpu->physical, surface);
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = family, .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};

@@ -43,10 +43,13 @@ enum demo_memory {
 void demo_gpu_check(VkResult result, const char *call);
 
 /* Two steps, as a window's surface needs the instance and then decides the device. Offscreen
- * there are no extensions and no surface. */
+ * there are no extensions and no surface. The caller may choose `physical` and set `properties`. */
 void demo_gpu_init_instance(struct demo_gpu *gpu, const char **extensions, uint32_t count);
 void demo_gpu_init_device(struct demo_gpu *gpu, VkSurfaceKHR surface);
 void demo_gpu_finish(struct demo_gpu *gpu);
+
+/* A queue family that can do all that the demo needs, or -1. */
+int demo_gpu_find_family(VkPhysicalDevice physical, VkSurfaceKHR surface);
 
 void demo_gpu_name(const struct demo_gpu *gpu, VkObjectType type, uint64_t handle,
                    const char *name);

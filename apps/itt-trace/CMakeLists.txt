@@ -10,9 +10,12 @@ add_executable(itt-trace
   compare_text.c
   control.c
   doctor.c
+  doctor_child.c
   doctor_gl.c
   doctor_gpus.c
+  doctor_load.c
   doctor_log.c
+  doctor_self_check.c
   doctor_vulkan.c
   environment.c
   export.c
@@ -35,7 +38,7 @@ add_executable(itt-trace
   verdict_text.c
 )
 target_link_libraries(itt-trace PRIVATE ittg_cli ittg_settings ittg_recorder ${CMAKE_DL_LIBS}
-  ittg_exporters ittg_gpu_perf ittg_causal ittg_cpu_perf m)
+  ittg_egl ittg_exporters ittg_gpu_perf ittg_causal ittg_cpu_perf m)
 add_dependencies(itt-trace itt_trace)
 target_include_directories(itt-trace PRIVATE ${PROJECT_SOURCE_DIR}/itt/api/include)
 

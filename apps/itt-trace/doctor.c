@@ -1,6 +1,7 @@
 /* itt-trace doctor: tries each part of the installation, and says how to mend what fails. */
 #include "apps/itt-trace/commands.h"
 #include "apps/itt-trace/doctor_checks.h"
+#include "apps/itt-trace/doctor_child.h"
 #include "apps/itt-trace/environment.h"
 #include "apps/itt-trace/installation.h"
 #include "cpu_perf/host/source.h"
@@ -10,13 +11,46 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define STATUS_FAILED 1
-#define LONGEST_CHECK_S 60
 #define SCRATCH_NAME ".itt-trace-doctor-XXXXXX"
+
+/* It is static for the sake of the signal handler. `folder` is NULL if there is none to remove. */
+static struct scratch {
+    const char *folder;
+    const char *captures[2];
+} scratch;
+
+static void remove_scratch(void)
+{
+    if (!scratch.folder)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(scratch.captures); i++)
+        unlink(scratch.captures[i]);
+    rmdir(scratch.folder);
+    scratch.folder = NULL;
+}
+
+static void on_stop(int number)
+{
+    remove_scratch();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void remove_scratch_if_stopped(void)
+{
+    static const int stops[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++) {
+        if (signal(stops[i], on_stop) == SIG_IGN)
+            signal(stops[i], SIG_IGN);
+    }
+}
 
 static void check_files(void)
 {
@@ -27,6 +61,8 @@ static void check_files(void)
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_WAITS_PRELOAD,
         LIBRARIES_FROM_EXECUTABLE "/" ITTG_GPU_MODULE_NAME,
         MANIFESTS_FROM_EXECUTABLE "/VkLayer_itt_trace.json",
+        HELPERS_FROM_EXECUTABLE "/gl-load",
+        HELPERS_FROM_EXECUTABLE "/vulkan-load",
         "itt-gpuview",
     };
     g_autofree char *prefix = ittg_installation_path("..");
@@ -56,8 +92,8 @@ static void check_variables(void)
     for (size_t i = 0; i < ITTG_OPTION_COUNT; i++) {
         const struct ittg_option *option = &ittg_options[i];
         const char *text = g_getenv(option->variable);
-        struct ittg_settings scratch = ittg_default_settings;
-        if (text && *text && !option->parse(&scratch, text)) {
+        struct ittg_settings unused = ittg_default_settings;
+        if (text && *text && !option->parse(&unused, text)) {
             ittg_doctor_log(ITTG_DOCTOR_FAIL, "Variables", "%s is \"%s\". Unset it, or give %s.",
                             option->variable, text, option->valid_forms);
             all_valid = false;
@@ -68,8 +104,8 @@ static void check_variables(void)
         ittg_doctor_log(ITTG_DOCTOR_OK, "Variables", "none has a bad value");
 }
 
-/* Returns an errno value. Leaves the name of a new folder in `*scratch`, or NULL. */
-static int open_capture_in(const char *parent, struct ittg_run_file *file, char **scratch)
+/* Returns an errno value. Leaves the name of a new folder in `*made`, or NULL. */
+static int open_capture_in(const char *parent, struct ittg_run_file *file, char **made)
 {
     g_autofree char *folder = g_build_filename(parent, SCRATCH_NAME, NULL);
     if (!g_mkdtemp(folder))
@@ -83,25 +119,25 @@ static int open_capture_in(const char *parent, struct ittg_run_file *file, char 
         unlink(path);
         rmdir(folder);
     } else {
-        *scratch = g_steal_pointer(&folder);
+        *made = g_steal_pointer(&folder);
     }
     return error;
 }
 
 static char *check_folder(struct ittg_run_file *file)
 {
-    char *scratch = NULL;
-    int error = open_capture_in(".", file, &scratch);
+    char *folder = NULL;
+    int error = open_capture_in(".", file, &folder);
 
     if (!error) {
         ittg_doctor_log(ITTG_DOCTOR_OK, "Captures", "this folder can hold them");
-        return scratch;
+        return folder;
     }
-    open_capture_in(g_get_tmp_dir(), file, &scratch);
-    ittg_doctor_log(scratch ? ITTG_DOCTOR_NOTE : ITTG_DOCTOR_FAIL, "Captures",
+    open_capture_in(g_get_tmp_dir(), file, &folder);
+    ittg_doctor_log(folder ? ITTG_DOCTOR_NOTE : ITTG_DOCTOR_FAIL, "Captures",
                     "this folder cannot hold them (%s)%s. Record with -o, or run from another.",
-                    ittg_run_file_error_text(error), scratch ? "" : ", nor can the temporary one");
-    return scratch;
+                    ittg_run_file_error_text(error), folder ? "" : ", nor can the temporary one");
+    return folder;
 }
 
 static void check_preload(const struct ittg_doctor *doctor)
@@ -190,45 +226,56 @@ static void check_causes(G_GNUC_UNUSED const struct ittg_doctor *doctor)
 static void check_in_child(const char *topic, void (*check)(const struct ittg_doctor *),
                            const struct ittg_doctor *doctor)
 {
-    int status = 0;
     pid_t child = fork();
 
     if (child == 0) {
-        alarm(LONGEST_CHECK_S);
+        scratch.folder = NULL;
         check(doctor);
         _exit(ittg_doctor_has_failed ? STATUS_FAILED : 0);
     }
-    if (child < 0 || waitpid(child, &status, 0) != child)
+    if (child < 0) {
         ittg_doctor_log(ITTG_DOCTOR_FAIL, topic, "the check cannot be run: %s.", g_strerror(errno));
-    else if (WIFSIGNALED(status))
-        ittg_doctor_log(ITTG_DOCTOR_FAIL, topic,
-                        "the check %s. Update the GPU's driver, and remove layers and preloads "
-                        "that you do not need.",
-                        WTERMSIG(status) == SIGALRM ? "hung" : "crashed");
+        return;
+    }
+    int status = ittg_doctor_wait_for(child);
+    if (status == ITTG_DOCTOR_HUNG || WIFSIGNALED(status))
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, topic, "the check %s. " ITTG_DOCTOR_DRIVER_ADVICE,
+                        status == ITTG_DOCTOR_HUNG ? "hung" : "crashed");
     ittg_doctor_has_failed |= status != 0;
 }
 
-static void examine(struct ittg_doctor *doctor)
+static void examine(bool self_check)
 {
+    struct ittg_doctor doctor = {0};
+
     signal(SIGCHLD, SIG_DFL);
     check_files();
     check_variables();
 
-    g_autofree char *scratch = check_folder(&doctor->file);
-    if (scratch) {
-        doctor->environment = ittg_environment_for_tracing(&doctor->file, &ittg_default_settings,
-                                                           (char *[ITTG_OPTION_COUNT]){0});
-        check_in_child("Vulkan", ittg_doctor_check_vulkan, doctor);
-        check_in_child("GL preload", check_preload, doctor);
-        g_strfreev(g_steal_pointer(&doctor->environment));
-        unlink(doctor->file.path);
-        rmdir(scratch);
+    g_autofree char *folder = check_folder(&doctor.file);
+    g_autofree char *of_loads = folder ? g_build_filename(folder, "load.bin", NULL) : NULL;
+    if (folder) {
+        scratch = (struct scratch){folder, {doctor.file.path, of_loads}};
+        remove_scratch_if_stopped();
+        doctor.environment = ittg_environment_for_tracing(&doctor.file, &ittg_default_settings,
+                                                          (char *[ITTG_OPTION_COUNT]){0});
+        check_in_child("Vulkan", ittg_doctor_check_vulkan, &doctor);
+        check_in_child("GL preload", check_preload, &doctor);
+        g_strfreev(g_steal_pointer(&doctor.environment));
     }
-    check_in_child("GL driver", ittg_doctor_check_gl, doctor);
-    check_in_child("Clock", check_clock, doctor);
-    check_in_child("Causes", check_causes, doctor);
-    check_in_child("Perf events", check_perf_events, doctor);
-    check_in_child("Intel counters", ittg_doctor_check_gpus, doctor);
+    check_in_child("GL driver", ittg_doctor_check_gl, &doctor);
+    check_in_child("Clock", check_clock, &doctor);
+    check_in_child("Causes", check_causes, &doctor);
+    check_in_child("Perf events", check_perf_events, &doctor);
+    check_in_child("Intel counters", ittg_doctor_check_gpus, &doctor);
+
+    if (self_check && folder) {
+        puts("\nThe self-check takes up to a minute. Paste its block into a bug report.\n\n```");
+        ittg_doctor_check_loads(of_loads);
+        check_in_child("Intel ratios", ittg_doctor_check_counter_ratios, &doctor);
+        puts("```");
+    }
+    remove_scratch();
 }
 
 int ittg_doctor_main(int argc, char **argv, GError **error)
@@ -236,7 +283,7 @@ int ittg_doctor_main(int argc, char **argv, GError **error)
     gboolean self_check = false;
     const GOptionEntry entries[] = {
         {"self-check", 0, 0, G_OPTION_ARG_NONE, &self_check,
-         "Also check an Intel GPU's counters against the known ratios of its set TestOa", NULL},
+         "Also record known loads on each GPU, and check the times, the blame and the cost", NULL},
         {0},
     };
     const struct ittg_command_usage usage = {
@@ -250,6 +297,6 @@ int ittg_doctor_main(int argc, char **argv, GError **error)
         ittg_command_say("unexpected argument \"%s\"; see `%s --help`", argv[1], g_get_prgname());
         return ITTG_STATUS_ERROR;
     }
-    examine(&(struct ittg_doctor){.self_check = self_check});
+    examine(self_check);
     return ittg_doctor_has_failed ? STATUS_FAILED : 0;
 }

@@ -6,7 +6,6 @@
 #include "runtime/settings.h"
 
 struct ittg_doctor {
-    bool self_check;
     struct ittg_run_file file; /* Checks may write to this scratch capture. */
     char **environment;        /* `record` would give this to a program that writes there. */
 };
@@ -15,5 +14,9 @@ struct ittg_doctor {
 void ittg_doctor_check_vulkan(const struct ittg_doctor *doctor);
 void ittg_doctor_check_gl(const struct ittg_doctor *doctor);
 void ittg_doctor_check_gpus(const struct ittg_doctor *doctor);
+void ittg_doctor_check_counter_ratios(const struct ittg_doctor *doctor);
+
+/* This one starts processes of its own. It leaves a capture at that path. */
+void ittg_doctor_check_loads(const char *capture);
 
 #endif

@@ -17,6 +17,7 @@ static const double test_fractions[ITTG_OA_B_COUNTERS] = {0,       1,       1,  
                                                           1.0 / 3, 1.0 / 3, 1.0 / 6, 2.0 / 3};
 
 struct oa_trial {
+    bool has_started;
     uint64_t intervals;
     uint64_t clocks;
     int wrong_counter; /* The first B counter that strayed from its fraction, or -1. */
@@ -47,7 +48,7 @@ static bool try_set(const struct ittg_drm_device *device, const char *set, struc
     struct ittg_oa_unit *unit = ittg_oa_unit_open(device, problem);
     bool works = unit && ittg_oa_unit_start(unit, &request, problem);
 
-    *trial = (struct oa_trial){.wrong_counter = -1};
+    *trial = (struct oa_trial){.has_started = works, .wrong_counter = -1};
     if (works) {
         g_usleep(TRIAL_US);
         works = ittg_oa_unit_drain(unit, problem);
@@ -58,26 +59,33 @@ static bool try_set(const struct ittg_drm_device *device, const char *set, struc
     return works;
 }
 
-static void run_self_check(const struct ittg_drm_device *device)
+static void check_ratios(const struct ittg_drm_device *device)
 {
     struct ittg_problem problem;
     struct oa_trial trial;
+    bool works = try_set(device, "TestOa", &trial, &problem);
 
-    if (!try_set(device, "TestOa", &trial, &problem))
-        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Self-check", "%s: %s", device->card, problem.text);
+    /* The reason is left out of the block, as it may hold a path. */
+    if (!trial.has_started)
+        ittg_doctor_log(ITTG_DOCTOR_INCONCLUSIVE, "Intel ratios",
+                        "%s: the set TestOa cannot be sampled. It needs Broadwell or later, and "
+                        "what the line on Intel counters asks for.",
+                        device->card);
+    else if (!works)
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Intel ratios", "%s: %s", device->card, problem.text);
     else if (!trial.clocks)
-        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Self-check",
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Intel ratios",
                         "%s: the GPU's clock counter stands still. Try a newer kernel.",
                         device->card);
     else if (trial.wrong_counter >= 0)
-        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Self-check",
+        ittg_doctor_log(ITTG_DOCTOR_FAIL, "Intel ratios",
                         "%s: B%d counted %" PRIu64 " in %" PRIu64 " clocks, and should count %.0f. "
                         "Do not trust this GPU's counters; try a newer kernel and intel-gpu-tools.",
                         device->card, trial.wrong_counter, trial.wrong.b[trial.wrong_counter],
                         trial.wrong.clocks,
                         test_fractions[trial.wrong_counter] * (double)trial.wrong.clocks);
     else
-        ittg_doctor_log(ITTG_DOCTOR_OK, "Self-check",
+        ittg_doctor_log(ITTG_DOCTOR_OK, "Intel ratios",
                         "%s: all %" PRIu64 " samples of TestOa have the right ratios", device->card,
                         trial.intervals);
 }
@@ -125,7 +133,7 @@ static void check_usage(const struct ittg_drm_device *device)
                         device->card, device->driver, has_frequency ? ", and its frequency" : "");
 }
 
-void ittg_doctor_check_gpus(const struct ittg_doctor *doctor)
+void ittg_doctor_check_gpus(G_GNUC_UNUSED const struct ittg_doctor *doctor)
 {
     struct ittg_drm_devices devices;
     struct ittg_problem problem;
@@ -136,10 +144,18 @@ void ittg_doctor_check_gpus(const struct ittg_doctor *doctor)
         check_usage(each);
         if (ittg_drm_device_is_i915(each))
             check_counters(each);
-        if (ittg_drm_device_is_i915(each) && doctor->self_check)
-            run_self_check(each);
     }
     if (!ittg_oa_count_units(&devices, &problem))
-        ittg_doctor_log(doctor->self_check ? ITTG_DOCTOR_FAIL : ITTG_DOCTOR_NOTE, "Intel counters",
-                        "%s", problem.text);
+        ittg_doctor_log(ITTG_DOCTOR_NOTE, "Intel counters", "%s", problem.text);
+}
+
+void ittg_doctor_check_counter_ratios(G_GNUC_UNUSED const struct ittg_doctor *doctor)
+{
+    struct ittg_drm_devices devices;
+
+    ittg_drm_devices_find(&devices);
+    for (size_t i = 0; i < devices.count; i++) {
+        if (ittg_drm_device_is_i915(&devices.each[i]))
+            check_ratios(&devices.each[i]);
+    }
 }

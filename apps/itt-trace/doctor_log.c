@@ -8,7 +8,7 @@ bool ittg_doctor_has_failed;
 
 void ittg_doctor_log(enum ittg_doctor_result result, const char *topic, const char *format, ...)
 {
-    static const char *const words[] = {"ok", "note", "FAIL"};
+    static const char *const words[] = {"ok", "note", "inconclusive", "FAIL"};
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);

@@ -8,6 +8,7 @@
 enum ittg_doctor_result {
     ITTG_DOCTOR_OK,
     ITTG_DOCTOR_NOTE, /* Tracing works, but without something. */
+    ITTG_DOCTOR_INCONCLUSIVE,
     ITTG_DOCTOR_FAIL,
 };
 

@@ -26,7 +26,8 @@ mount -t tmpfs none {source}
 mkdir -m 777 {scratch}/home
 cd {scratch}/home
 exec setpriv --reuid 65534 --regid 65534 --clear-groups \
-    env -i HOME=$PWD PATH=/usr/local/bin:/usr/bin:/bin DISPLAY=$DISPLAY sh -ec {uses}
+    env -i HOME=$PWD PATH=/usr/local/bin:/usr/bin:/bin DISPLAY=$DISPLAY \
+    DOCTOR_OPTIONS={doctor_options} sh -ec {uses}
 """
 USES = """
 frames() { itt-trace report capture.bin --table frames --format csv | tail -n +2 | wc -l; }
@@ -44,7 +45,7 @@ itt-trace report capture.bin --table causal >&2
 itt-trace compare before.bin before.bin --fail-over 5 >&2
 itt-trace export capture.bin --format perfetto -o game.pftrace
 itt-gpuview capture.bin --export picture.png
-itt-trace doctor >&2
+DISPLAY= itt-trace doctor $DOCTOR_OPTIONS >&2
 itt-trace causal --select line -- itt-trace-demo --offscreen --size 64x64 --frames 16 >&2
 frames
 itt-trace record --on-hitch 50ms --ring 4M -- vkcube --c 17
@@ -99,9 +100,11 @@ def test_a_user_who_is_not_root_traces_after_a_system_install(package, display, 
     with tempfile.TemporaryDirectory() as scratch:
         result = run("unshare", "--mount", "sh", "-ec", INSTALL_AND_USE.format(
             scratch=scratch, install=shlex.join(map(str, install)), uses=shlex.quote(USES),
-            build=shlex.quote(str(BUILD)), source=shlex.quote(str(SOURCE))))
+            build=shlex.quote(str(BUILD)), source=shlex.quote(str(SOURCE)),
+            doctor_options="--self-check" * (way == "dpkg")))
     assert result.stdout.split() == ["11", "12", "13", "14", "16", "17", "15"]
     assert "ld.so" not in result.stderr
+    assert way != "dpkg" or ("Vulkan 0 blame" in result.stderr and "GL 0 blame" in result.stderr)
 
 
 def test_the_package_depends_on_the_owner_of_each_library_that_it_links(package, unpacked):

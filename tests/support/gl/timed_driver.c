@@ -19,7 +19,7 @@
 #define NOT_FLUSHED UINT64_MAX
 
 static uint64_t draw_ns, refresh_ns, thread_ns, compile_ns, stamp_ns;
-static bool waits_late;
+static bool waits_late, stamps_lazily;
 
 static uint64_t stamps_ns[MAX_NAMES];
 static GLuint batch[MAX_BATCH]; /* Each is a query, or zero for a draw. */
@@ -111,6 +111,8 @@ static void flush(void)
         else
             gpu_free_ns += draw_ns;
     }
+    for (size_t i = 1; i < batch_length && stamps_lazily; i++)
+        stamps_ns[batch[i] % MAX_NAMES] = gpu_free_ns;
     batch_length = 0;
 }
 
@@ -237,6 +239,7 @@ __attribute__((constructor)) static void read_settings(void)
     compile_ns = 1000 * setting("compile-us=");
     stamp_ns = 1000 * setting("stamp-us=");
     refresh_ns = hz ? SECOND_NS / hz : 0;
+    stamps_lazily = setting("lazy-stamps=");
     waits_late = setting("late-wait=");
 }
 

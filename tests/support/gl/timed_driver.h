@@ -9,6 +9,7 @@
  *   compile-us   the first draw with each program blocks for that long; with thread-us, it makes
  *                the driver's thread do so
  *   stamp-us     the CPU time of each timestamp query
+ *   lazy-stamps  1 takes all stamps of a batch but the first when the batch ends, as a tiler may
  *   late-wait    1 waits for a free buffer in the first clear or draw, as Mesa does on X11, and
  *                not in the swap
  *   thread-us    each clear and draw costs a thread of the driver's that much CPU time, and a swap

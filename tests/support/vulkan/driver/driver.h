@@ -10,12 +10,12 @@
  *
  *   draw-us, dispatch-us   the GPU time of each draw or clear within a pass, and of each dispatch
  *   refresh-hz             a FIFO swapchain shows one image per refresh
- *   late-images            1 lets an acquire return before its image is free, so that the work
- * which needs the image waits, and the program blocks on that work's fence blocking-present       1
- * makes a present wait until the one before it is on the screen drift-ppm              the GPU's
- * clock runs this much faster than it claims khr-calibration        1 offers
- * VK_KHR_calibrated_timestamps in place of the EXT form rising-deviation       1 makes each
- * calibration after the first claim to be 100 times worse
+ *   late-images            1 lets an acquire return before its image is free, so that the work that
+ *                          needs the image waits, and the program blocks on that work's fence
+ *   blocking-present       1 makes a present wait until the one before it is on the screen
+ *   drift-ppm              the GPU's clock runs this much faster than it claims; or slower
+ *   khr-calibration        1 offers VK_KHR_calibrated_timestamps in place of the EXT form
+ *   rising-deviation       1 makes each calibration after the first claim to be 100 times worse
  *
  * With no time set it is a null driver: work that waits for nothing is done within the submit.
  * Otherwise a thread for each queue sleeps through the work. Timestamps follow the schedule and not

@@ -25,7 +25,7 @@ static void apply_setting(const char *text)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (g_str_has_prefix(text, settings[i].prefix) &&
-            g_ascii_string_to_signed(text + strlen(settings[i].prefix), 10, 0, INT32_MAX,
+            g_ascii_string_to_signed(text + strlen(settings[i].prefix), 10, INT32_MIN, INT32_MAX,
                                      settings[i].value, NULL))
             return;
     }
