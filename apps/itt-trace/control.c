@@ -9,6 +9,8 @@
 #include "util/parse.h"
 #include "util/time.h"
 
+#include <stdio.h>
+
 /* A player needs a moment to notice a stutter and find the key. */
 #define USUALLY_KEPT_NS UINT64_C(3000000000)
 
