@@ -72,6 +72,7 @@ def test_gl_is_traced_beside_such_a_library():
     assert commands() == {"glDrawArrays": FRAMES * (FRAMES + 1)}
 
 
+@pytest.mark.heavy
 def test_a_32bit_program_keeps_them_too():
     build("libown.so", "library.c", "-m32", "-Wl,-z,now")
     build("linked.so", "user.c", "./libown.so", "-m32")
