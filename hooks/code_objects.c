@@ -164,9 +164,19 @@ void ittg_gl_code_set_label(struct ittg_gl_share_group *group, GLuint name, char
 
 /* ---- Compiling ---- */
 
+/* GL refuses a call with a wrong name before it reads the code, whose pointers may then be
+ * anything. The code is hashed without the lock, since that may take long. */
+static bool exists(struct ittg_gl_share_group *group, GLuint name, bool is_program)
+{
+    ITTG_GL_LOCK_GROUP(group);
+    return find(group, name, is_program);
+}
+
 void ittg_gl_code_set_source(struct ittg_gl_share_group *group, GLuint shader, GLsizei count,
                              const char *const *texts, const GLint *lengths)
 {
+    if (!exists(group, shader, false))
+        return;
     uint64_t hash = hash_texts(count, texts, lengths);
     ITTG_GL_LOCK_GROUP(group);
     struct ittg_gl_code_object *object = find(group, shader, false);
@@ -201,9 +211,15 @@ void ittg_gl_code_compile(struct ittg_gl_share_group *group, GLuint name)
 void ittg_gl_code_load_shaders(struct ittg_gl_share_group *group, GLsizei count,
                                const GLuint *shaders, const void *binary, GLsizei length)
 {
+    if (count <= 0 || !shaders)
+        return;
+    for (GLsizei i = 0; i < count; i++) {
+        if (!exists(group, shaders[i], false))
+            return;
+    }
     uint64_t hash = hash_binary(binary, length);
     ITTG_GL_LOCK_GROUP(group);
-    for (GLsizei i = 0; shaders && i < count; i++) {
+    for (GLsizei i = 0; i < count; i++) {
         struct ittg_gl_code_object *object = find(group, shaders[i], false);
         if (object) {
             object->source = (struct ittg_gpu_shader){hash, 0, object->source.stage};
@@ -238,6 +254,8 @@ static struct ittg_gpu_code *new_program(uint64_t hash, enum ittg_gpu_stage stag
 void ittg_gl_code_load_program(struct ittg_gl_share_group *group, GLuint program,
                                const void *binary, GLsizei length)
 {
+    if (!exists(group, program, true))
+        return;
     uint64_t hash = hash_binary(binary, length);
     ITTG_GL_LOCK_GROUP(group);
     struct ittg_gl_code_object *object = find(group, program, true);

@@ -121,7 +121,7 @@ def _egl_fence(c_type: str) -> Hook:
     """A native fence follows the context's work too, unless it is made from a descriptor."""
     attributes = f"(({c_type} *){{2}})"
     return _fence("(uintptr_t)result",
-                  f"{{1}} == {_EGL_SYNC_FENCE} || ({{1}} == {_EGL_SYNC_NATIVE_FENCE} && "
+                  f"{{1}} == {_EGL_SYNC_FENCE} || ({{1}} == {_EGL_SYNC_NATIVE_FENCE} && result && "
                   f"(!{{2}} || {attributes}[0] == {_EGL_NONE} || {attributes}[1] == -1))")
 
 

@@ -25,6 +25,11 @@ def test_an_old_context_is_asked_nothing_that_it_lacks():
     assert set(timed_submits()) == {True}
 
 
+def test_offscreen_code_that_gl_refuses_is_not_read():
+    play("refused_code")
+    assert frames_by_series().total() == 1
+
+
 def test_offscreen_a_bound_query_buffer_is_untouched():
     play("query_buffer")
     assert timed_submits() == [True] * FRAMES

@@ -24,7 +24,8 @@
     X(polls) X(program_routes) X(program_binaries) X(draw_counts) X(late_program) X(crowd) \
     X(attachments) X(sharing_threads) X(release_without_flush) X(query_in_shared_list) \
     X(nested_half_primitives) X(deep_jumps) X(exceptions) X(plain_exit) X(exit_after_closing) \
-    X(exit_in_handler) X(exit_of_child) X(exit_of_thread) X(exit_beside_drawing)
+    X(exit_in_handler) X(exit_of_child) X(exit_of_thread) X(exit_beside_drawing) \
+    X(refused_code)
 // clang-format on
 
 #define DECLARE_SCENARIO(name) void play_##name(struct rig *rig);

@@ -49,6 +49,21 @@ void play_errors(struct rig *rig)
     draw_frame(rig);
 }
 
+/* GL finds fault with the names, and so never follows the pointers. */
+void play_refused_code(struct rig *rig)
+{
+    const void *nowhere = (const void *)8;
+    const GLuint no_object = 12345;
+
+    CALL(glDisable, GL_DEBUG_OUTPUT);
+    CALL(glShaderSource, no_object, 1, nowhere, NULL);
+    CALL(glShaderSource, CALL(glCreateProgram), 1, nowhere, NULL);
+    CALL(glShaderBinary, 1, &no_object, GL_SHADER_BINARY_FORMAT_SPIR_V, nowhere, 64);
+    CALL(glProgramBinary, no_object, 0, nowhere, 64);
+    require(CALL(glGetError) == GL_INVALID_VALUE, "the first error");
+    draw_frame(rig);
+}
+
 void play_query_buffer(struct rig *rig)
 {
     static const char filling[] = "what the program left here";
