@@ -13,17 +13,25 @@ static int compare_past_place(const void *compile, const void *place)
     return compare_to_place(compile, place) ?: -1;
 }
 
-struct ittg_compiles ittg_compiles_at(const struct ittg_timeline *timeline, struct ittg_place place)
+const struct ittg_compile *ittg_compile_from(const struct ittg_timeline *timeline,
+                                             struct ittg_place place)
 {
     const struct ittg_compile *all = timeline->compiles;
-    size_t count = timeline->compile_count;
-    size_t first = ittg_lower_bound(all, count, sizeof(*all), &place, compare_to_place);
+    size_t first =
+        ittg_lower_bound(all, timeline->compile_count, sizeof(*all), &place, compare_to_place);
 
-    if (first == count || compare_to_place(&all[first], &place))
+    return first < timeline->compile_count ? &all[first] : NULL;
+}
+
+struct ittg_compiles ittg_compiles_at(const struct ittg_timeline *timeline, struct ittg_place place)
+{
+    const struct ittg_compile *first = ittg_compile_from(timeline, place);
+
+    if (!first || compare_to_place(first, &place))
         return (struct ittg_compiles){0};
+    size_t left = (size_t)(timeline->compiles + timeline->compile_count - first);
     return (struct ittg_compiles){
-        &all[first],
-        ittg_lower_bound(&all[first], count - first, sizeof(*all), &place, compare_past_place)};
+        first, ittg_lower_bound(first, left, sizeof(*first), &place, compare_past_place)};
 }
 
 struct ittg_first_uses ittg_first_uses_between(const struct ittg_timeline *timeline,

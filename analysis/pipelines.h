@@ -14,6 +14,10 @@ struct ittg_compiles {
 struct ittg_compiles ittg_compiles_at(const struct ittg_timeline *timeline,
                                       struct ittg_place place);
 
+/* The first one at that place or a later one; or NULL. */
+const struct ittg_compile *ittg_compile_from(const struct ittg_timeline *timeline,
+                                             struct ittg_place place);
+
 /* The programs whose first draw or dispatch was in some stretch of a thread's time. */
 struct ittg_first_uses {
     const char *name; /* Of one of them; NULL if there is none. */

@@ -18,6 +18,7 @@ LIBRARIES = {
     "GLib": ("glib", "gio/"),
     "json-c": ("json.h",),
     "protobuf-c": ("perfetto.pb-c.h",),
+    "ISA-L": ("isa-l/",),
     "libdw": ("elfutils/", "dwarf.h"),
     "libiberty": ("libiberty/",),
     "libdrm": ("xf86drm.h", "i915_drm.h"),

@@ -12,7 +12,7 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
     build_packages=(build-essential cmake ninja-build pkg-config python3 glslang-tools libvulkan-dev
         libglib2.0-dev libjson-c-dev libcairo2-dev libpango1.0-dev libglfw3-dev libgl-dev
         libprotobuf-c-dev protobuf-c-compiler khronos-api libdrm-dev libdw-dev libegl-dev
-        libiberty-dev libdebuginfod-dev)
+        libiberty-dev libdebuginfod-dev libisal-dev)
     run_packages=(mesa-vulkan-drivers libgl1-mesa-dri fonts-dejavu-core)
     gl_test_packages=(libegl-dev libgles-dev libopengl-dev libegl-mesa0)
     virtual_display_packages=(xvfb xauth)

@@ -1,4 +1,5 @@
 pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 find_program(PROTOC_C protoc-c REQUIRED)
 
 add_custom_command(
@@ -11,6 +12,7 @@ add_custom_command(
 add_library(ittg_exporters STATIC
   chrome.c
   coz.c
+  deflater.c
   flows.c
   folded.c
   nesting.c
@@ -22,4 +24,5 @@ add_library(ittg_exporters STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/perfetto.pb-c.c
 )
 target_include_directories(ittg_exporters SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(ittg_exporters PUBLIC ittg_analysis PRIVATE PkgConfig::PROTOBUF_C m)
+target_link_libraries(ittg_exporters PUBLIC ittg_analysis PRIVATE PkgConfig::PROTOBUF_C
+                                                                  PkgConfig::ISAL Threads::Threads m)

@@ -194,6 +194,13 @@ void ittg_flows_at(struct ittg_flows *flows, struct ittg_place place, bool at_en
     }
 }
 
+struct ittg_place ittg_flows_next_link_end(const struct ittg_flows *flows, struct ittg_place from)
+{
+    size_t i = first_end_from(flows, from);
+    return i < flows->ends->len ? *place_of(&g_array_index(flows->ends, struct link_end, i))
+                                : ITTG_NOWHERE;
+}
+
 bool ittg_flows_inferred_at(const struct ittg_flows *flows, struct ittg_place place)
 {
     const struct link_end *end;

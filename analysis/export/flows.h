@@ -26,6 +26,9 @@ void ittg_flows_free(struct ittg_flows *flows);
 void ittg_flows_at(struct ittg_flows *flows, struct ittg_place place, bool at_end,
                    const struct ittg_flow_ids *ids);
 
+/* The first place from there on that has an arrow other than a submit's; or nowhere. */
+struct ittg_place ittg_flows_next_link_end(const struct ittg_flows *flows, struct ittg_place from);
+
 /* Whether an arrow that arrives there is from timing, and not from a record. */
 bool ittg_flows_inferred_at(const struct ittg_flows *flows, struct ittg_place place);
 

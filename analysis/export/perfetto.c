@@ -1,13 +1,15 @@
 /*
  * Perfetto's protobuf. A file is one message with a list of packets, and lists concatenate, so each
- * packet is written as a trace of its own.
+ * packet is written as a trace of its own. Blocks of those are compressed into outer packets.
  *
  * No clock is named. Readers then take the times as they are.
  */
+#include "analysis/export/deflater.h"
 #include "analysis/export/trace.h"
 #include "analysis/query.h"
 
 #include <perfetto.pb-c.h>
+#include <string.h>
 
 #define SEQUENCE_ID 1
 
@@ -23,30 +25,115 @@ static const uint32_t event_types[] = {
     [ITTG_TRACE_VALUE] = 4,
 };
 
+/* Nearly all packets differ from an earlier one only in their time. Fields concatenate too, so the
+ * others are packed once. */
+struct packed_fields {
+    uint32_t tid; /* Zero until they are packed. */
+    uint8_t size;
+    uint8_t bytes[27];
+};
+
+/* The keys of Trace.packets and Packet.timestamp. Such a packet's length takes one byte. */
+#define PACKET_KEY (1 << 3 | 2)
+#define TIMESTAMP_KEY (8 << 3)
+#define LARGEST_PLAIN_PACKET (3 + 10 + sizeof(((struct packed_fields *)0)->bytes))
+
 struct perfetto {
     FILE *out;
     bool begun;
-    bool *interned; /* By key. */
+    bool *interned;               /* By key. */
+    struct packed_fields *begins; /* By key. */
+    struct packed_fields end;
+    struct ittg_deflater *deflater;
+    uint8_t *block;
+    size_t block_used;
     GByteArray *bytes;
     GArray *annotations;
     GPtrArray *annotation_list;
 };
 
-static void write_packet(struct perfetto *perfetto, Pb__Packet *packet)
+static Pb__Trace trace_of(Pb__Packet **packet)
 {
     Pb__Trace trace = PB__TRACE__INIT;
 
+    trace.n_packets = 1;
+    trace.packets = packet;
+    return trace;
+}
+
+static void write_outer_packet(struct perfetto *perfetto, Pb__Packet *packet)
+{
+    Pb__Trace trace = trace_of(&packet);
+
+    g_byte_array_set_size(perfetto->bytes, pb__trace__get_packed_size(&trace));
+    pb__trace__pack(&trace, perfetto->bytes->data);
+    fwrite_unlocked(perfetto->bytes->data, 1, perfetto->bytes->len, perfetto->out);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): protobuf-c's field is not const.
+static void write_block(void *perfetto, uint8_t *bytes, size_t size)
+{
+    Pb__Packet packet = PB__PACKET__INIT;
+
+    packet.has_compressed_packets = true;
+    packet.compressed_packets = (ProtobufCBinaryData){size, bytes};
+    write_outer_packet(perfetto, &packet);
+}
+
+static void end_block(struct perfetto *perfetto)
+{
+    if (perfetto->block_used)
+        ittg_deflater_submit(perfetto->deflater, perfetto->block_used);
+    perfetto->block = ittg_deflater_block(perfetto->deflater);
+    perfetto->block_used = 0;
+}
+
+static uint8_t *room_for(struct perfetto *perfetto, size_t size)
+{
+    if (perfetto->block_used + size > ITTG_DEFLATER_BLOCK_SIZE)
+        end_block(perfetto);
+    return perfetto->block + perfetto->block_used;
+}
+
+static void join_sequence(const struct perfetto *perfetto, Pb__Packet *packet)
+{
+    packet->has_sequence_id = packet->has_sequence_flags = true;
     packet->sequence_id = SEQUENCE_ID;
     packet->sequence_flags = perfetto->begun ? NEEDS_STATE : STATE_CLEARED;
-    perfetto->begun = true;
-    trace.n_packets = 1;
-    trace.packets = &packet;
+}
 
+static void write_packet(struct perfetto *perfetto, Pb__Packet *packet)
+{
+    Pb__Trace trace = trace_of(&packet);
+
+    join_sequence(perfetto, packet);
     size_t size = pb__trace__get_packed_size(&trace);
-    if (size > perfetto->bytes->len)
-        g_byte_array_set_size(perfetto->bytes, size);
-    pb__trace__pack(&trace, perfetto->bytes->data);
-    fwrite_unlocked(perfetto->bytes->data, 1, size, perfetto->out);
+    /* Readers tell the format by the first packet. */
+    if (!perfetto->begun || size > ITTG_DEFLATER_BLOCK_SIZE) {
+        end_block(perfetto);
+        ittg_deflater_drain(perfetto->deflater);
+        write_outer_packet(perfetto, packet);
+    } else {
+        pb__trace__pack(&trace, room_for(perfetto, size));
+        perfetto->block_used += size;
+    }
+    perfetto->begun = true;
+}
+
+static void write_plain_packet(struct perfetto *perfetto, uint64_t ns,
+                               const struct packed_fields *fields)
+{
+    uint8_t *packet = room_for(perfetto, LARGEST_PLAIN_PACKET), *at = packet + 3;
+
+    for (; ns > 0x7f; ns >>= 7)
+        *at++ = (uint8_t)ns | 0x80;
+    *at++ = (uint8_t)ns;
+    memcpy(at, fields->bytes, sizeof(fields->bytes));
+    size_t size = (size_t)(at - packet) + fields->size;
+    packet[0] = PACKET_KEY;
+    packet[1] = (uint8_t)(size - 2);
+    packet[2] = TIMESTAMP_KEY;
+    perfetto->block_used += size;
 }
 
 static uint64_t process_uuid(uint32_t pid)
@@ -148,7 +235,9 @@ static void set_value(Pb__Event *message, const struct ittg_sample *sample)
     message->double_counter_value = (double)ittg_sample_value(sample);
 }
 
-static void write_event(void *data, const struct ittg_trace_event *event)
+/* With `fields`, it only packs the event into those, less its time. */
+static void make_packet(struct perfetto *perfetto, const struct ittg_trace_event *event,
+                        struct packed_fields *fields)
 {
     Pb__Packet packet = PB__PACKET__INIT;
     Pb__Event message = PB__EVENT__INIT;
@@ -158,18 +247,48 @@ static void write_event(void *data, const struct ittg_trace_event *event)
     if (event->type == ITTG_TRACE_VALUE)
         set_value(&message, event->sample);
     else if (event->type != ITTG_TRACE_END)
-        set_names(data, &message, event);
+        set_names(perfetto, &message, event);
     if (event->arguments->len)
-        set_annotations(data, &message, event->arguments);
+        set_annotations(perfetto, &message, event->arguments);
     message.n_flow_ids = event->flows->starting->len;
     message.flow_ids = (uint64_t *)event->flows->starting->data;
     message.n_terminating_flow_ids = event->flows->ending->len;
     message.terminating_flow_ids = (uint64_t *)event->flows->ending->data;
 
-    packet.has_timestamp = true;
+    packet.has_timestamp = !fields;
     packet.timestamp = (uint64_t)event->time_ns;
     packet.event = &message;
-    write_packet(data, &packet);
+    if (!fields) {
+        write_packet(perfetto, &packet);
+        return;
+    }
+    join_sequence(perfetto, &packet);
+    g_assert(pb__packet__get_packed_size(&packet) <= sizeof(fields->bytes));
+    fields->size = (uint8_t)pb__packet__pack(&packet, fields->bytes);
+    fields->tid = event->tid;
+}
+
+/* NULL if the event has more than its name, or is no edge of a slice. */
+static struct packed_fields *packed_fields_for(struct perfetto *perfetto,
+                                               const struct ittg_trace_event *event)
+{
+    if (event->arguments->len || event->flows->starting->len || event->flows->ending->len)
+        return NULL;
+    if (event->type == ITTG_TRACE_END)
+        return &perfetto->end;
+    return event->type == ITTG_TRACE_BEGIN && event->key != ITTG_NO_INDEX
+               ? &perfetto->begins[event->key]
+               : NULL;
+}
+
+static void write_event(void *perfetto, const struct ittg_trace_event *event)
+{
+    struct packed_fields *fields = packed_fields_for(perfetto, event);
+
+    if (!fields || fields->tid != event->tid)
+        make_packet(perfetto, event, fields);
+    if (fields)
+        write_plain_packet(perfetto, (uint64_t)event->time_ns, fields);
 }
 
 bool ittg_export_perfetto(const struct ittg_export *export, G_GNUC_UNUSED GError **error)
@@ -177,6 +296,8 @@ bool ittg_export_perfetto(const struct ittg_export *export, G_GNUC_UNUSED GError
     struct perfetto perfetto = {
         .out = export->out,
         .interned = g_new0(bool, export->timeline->name_count),
+        .begins = g_new0(struct packed_fields, export->timeline->name_count),
+        .deflater = ittg_deflater_new(write_block, &perfetto),
         .bytes = g_byte_array_new(),
         .annotations = g_array_new(false, false, sizeof(Pb__Annotation)),
         .annotation_list = g_ptr_array_new(),
@@ -185,6 +306,9 @@ bool ittg_export_perfetto(const struct ittg_export *export, G_GNUC_UNUSED GError
 
     write_packet(&perfetto, &first);
     ittg_trace_write(export, &(struct ittg_trace_sink){write_row, write_event, &perfetto});
+    end_block(&perfetto);
+    ittg_deflater_free(perfetto.deflater);
+    g_free(perfetto.begins);
     g_free(perfetto.interned);
     g_byte_array_unref(perfetto.bytes);
     g_array_unref(perfetto.annotations);

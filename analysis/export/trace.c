@@ -52,12 +52,51 @@ static void describe_gpu_code(struct ittg_trace_writer *writer, struct ittg_plac
     }
 }
 
-static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct ittg_span *span)
+static size_t index_in_lane(struct ittg_place found, struct ittg_place from)
 {
-    struct ittg_trace_writer *writer = data;
+    return found.track == from.track && found.lane == from.lane ? found.index : SIZE_MAX;
+}
 
-    if (!ittg_selection_holds_span(writer->export->selection, writer->timeline, span))
-        return true;
+/* The first span of the lane, from there on, that metadata, a compile or a link points to. */
+static size_t find_annotated(const struct ittg_trace_writer *writer, struct ittg_place from)
+{
+    const struct ittg_timeline *timeline = writer->timeline;
+    size_t argument, index = index_in_lane(ittg_flows_next_link_end(writer->flows, from), from);
+    const struct ittg_compile *compile = ittg_compile_from(timeline, from);
+
+    ittg_timeline_find_arguments(timeline, from, &argument);
+    if (argument < timeline->argument_count)
+        index = MIN(index, index_in_lane(timeline->arguments[argument].subject.place, from));
+    return compile ? MIN(index, index_in_lane(compile->place, from)) : index;
+}
+
+/* Nearly every span has only its name, and this spares it the searches. */
+static bool is_annotated(struct ittg_trace_writer *writer, struct ittg_place place)
+{
+    size_t *next = &writer->next_annotated[place.lane];
+
+    if (*next < place.index)
+        *next = find_annotated(writer, place);
+    return *next == place.index;
+}
+
+/* Only a call, and the whole of its work, have the submit's arguments and arrow. */
+static bool is_plain(struct ittg_trace_writer *writer, uint32_t lane, const struct ittg_span *span)
+{
+    const struct ittg_track *track = &writer->timeline->tracks[writer->track];
+
+    if (span->submit != ITTG_NO_INDEX) {
+        const struct ittg_submit *submit = &writer->timeline->submits[span->submit];
+        if (writer->track == submit->thread || lane == submit->gpu_lane)
+            return false;
+    }
+    return !span->open && !track->lull_count && !track->lanes[lane].draws &&
+           !is_annotated(writer, place_of(writer, lane, span));
+}
+
+static void describe_span(struct ittg_trace_writer *writer, uint32_t lane,
+                          const struct ittg_span *span)
+{
     if (span->open)
         ittg_trace_add_text(writer, "unfinished",
                             span->cut ? "cut by a pause" : "no end was recorded");
@@ -73,6 +112,16 @@ static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct itt
     describe_gpu_code(writer, place_of(writer, lane, span));
     ittg_trace_add_metadata(writer, place_of(writer, lane, span));
     ittg_flows_at(writer->flows, place_of(writer, lane, span), false, &writer->flow_ids);
+}
+
+static bool enter_span(void *data, uint32_t row, uint32_t lane, const struct ittg_span *span)
+{
+    struct ittg_trace_writer *writer = data;
+
+    if (!ittg_selection_holds_span(writer->export->selection, writer->timeline, span))
+        return true;
+    if (!is_plain(writer, lane, span))
+        describe_span(writer, lane, span);
     ittg_trace_emit(writer, ittg_trace_row_tid(writer, row),
                     ittg_trace_named_event(writer, ITTG_TRACE_BEGIN, span->name, span->begin_ns));
     return !ittg_trace_failed(writer);
@@ -84,7 +133,8 @@ static void leave_span(void *data, uint32_t row, uint32_t lane, const struct itt
 
     if (!ittg_selection_holds_span(writer->export->selection, writer->timeline, span))
         return;
-    ittg_flows_at(writer->flows, place_of(writer, lane, span), true, &writer->flow_ids);
+    if (!is_plain(writer, lane, span))
+        ittg_flows_at(writer->flows, place_of(writer, lane, span), true, &writer->flow_ids);
     ittg_trace_emit(writer, ittg_trace_row_tid(writer, row),
                     ittg_trace_named_event(writer, ITTG_TRACE_END, span->name, span->end_ns));
 }
@@ -168,6 +218,9 @@ static void write_track(struct ittg_trace_writer *writer, uint32_t index)
         writer->tids[index] = ittg_trace_row_tid(writer, 0);
     if (track->counter)
         write_counter(writer, track->counter);
+    g_autofree size_t *next_annotated = writer->next_annotated = g_new(size_t, track->lane_count);
+    for (uint32_t lane = 0; lane < track->lane_count; lane++)
+        next_annotated[lane] = find_annotated(writer, (struct ittg_place){index, lane, 0});
     ittg_nesting_walk(writer->timeline, track,
                       &(struct ittg_nesting_visitor){enter_span, leave_span, writer});
     write_instants(writer, track);

@@ -23,7 +23,8 @@ struct ittg_trace_writer {
     /* The track or series being written. */
     struct ittg_trace_row row;
     uint32_t track;
-    GArray *row_tids; /* Of uint32_t; zero for a row not yet declared. */
+    GArray *row_tids;       /* Of uint32_t; zero for a row not yet declared. */
+    size_t *next_annotated; /* By lane, while a track's spans are written: see trace.c. */
 
     /* These are gathered for the next event. */
     GArray *arguments;

@@ -2,6 +2,7 @@
 
 import os
 import struct
+import zlib
 from collections import Counter, namedtuple
 from pathlib import Path
 
@@ -60,6 +61,13 @@ def fields(data, wanted):
             yield value
 
 
+def uncompressed(path):
+    """The bytes of a trace in either format."""
+    data = Path(path).read_bytes()
+    return data if data.startswith(b"{") else b"".join(
+        next(map(zlib.decompress, fields(packet, 50)), packet) for packet in fields(data, 1))
+
+
 def packed(data):
     at = 0
     while at < len(data):
@@ -98,7 +106,7 @@ class Processor:
         flat = [cell for result in results for batch in fields(result, 3) for cell in cells(batch)]
         return [tuple(flat[i:i + width]) for i in range(0, len(flat), width)]
 
-    def load(self, path):
+    def append(self, path):
         """Fails if the processor reports any error or loss of data."""
         self.call(RESET, field(107, b""), 0)
         (result,) = self.call(APPEND, field(101, Path(path).read_bytes()), 201)
@@ -107,6 +115,8 @@ class Processor:
         assert self.query("select name, value from stats where value and (severity != 'info' or "
                           "name glob 'flow_*' or name glob '*misplaced*')") == []
 
+    def load(self, path):
+        self.append(path)
         arguments = {}
         for group, key, value in self.query("""
                 select arg_set_id, key, coalesce(string_value, int_value, real_value) from args

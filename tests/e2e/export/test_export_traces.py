@@ -1,6 +1,7 @@
 """Perfetto's trace processor must find exactly our slices, flows and counters in both exports."""
 
 import json
+import os
 import random
 from collections import Counter
 from pathlib import Path
@@ -11,8 +12,8 @@ from c_writer import c
 from cpu_apps import CALLS, SPINNER
 from export_command import ODD_NAMES, export
 from gl_apps import play
-from harness import DEMO, SCENARIOS, TEST_PROGRAMS, calls, record, summary, table
-from trace_processor import count_names, start_processor
+from harness import DEMO, ITT_TRACE, SCENARIOS, TEST_PROGRAMS, calls, record, run, summary, table
+from trace_processor import count_names, start_processor, uncompressed
 from written_capture import (ORIGIN_NS, PID, WAIT_FOR_FENCES, Category, Pairing, Sampler, Subject,
                              monotonic_ns, ns, with_main_thread)
 from written_pipeline import FRAMES, GAME, HITCH, read_level, write_pipeline
@@ -79,7 +80,7 @@ def test_tasks_frames_gpu_work_markers_and_counters(capture, load):
     assert [(pid, name.removesuffix(" heads"), ms(ts), value)
             for pid, name, ts, value in trace.counters] == [(PID, "enemies", 1, 3),
                                                             (PID, "enemies", 11, 13)]
-    assert b"heads" in Path("trace").read_bytes()
+    assert b"heads" in uncompressed("trace")
 
 
 def test_chosen_frames_keep_their_late_gpu_work_and_the_counters_value(capture, load):
@@ -277,6 +278,30 @@ def test_relations_are_arrows_even_at_equal_times(capture, load):
     trace = load()
     assert arrows(trace) == [("source", 1, "later", 3), ("twin", 1, "source", 1)]
     assert arguments(trace) == {name: {"depends on": "source"} for name in ("twin", "later")}
+
+
+@pytest.mark.parametrize("cores", [[], ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]])
+def test_perfettos_compressed_blocks_keep_their_order(processor, cores):
+    record(SCENARIOS, "plain", 200_000, options=["--causes=off"])
+    run(*cores, ITT_TRACE, "export", "capture.bin", "-o", "trace.pftrace")
+    assert os.path.getsize("trace.pftrace") < 200_000 * 15
+    (row,) = table("tasks")
+    processor.append("trace.pftrace")
+    assert processor.query("select count(*), sum(dur), max(depth) from slice") == [
+        (200_000, row["total_ns"], 0)]
+
+
+def test_a_slice_with_more_metadata_than_a_compressed_block_holds(capture, load):
+    texts = {f"note{i}": chr(ord("a") + i % 26) * 4000 for i in range(150)}
+    capture.span(0, 1, "before")
+    capture.begin(2, "wordy")
+    for name, text in texts.items():
+        capture.argument(2, name, text)
+    capture.end(3)
+    capture.span(4, 5, "wordy")
+    capture.write()
+    assert [(found.name, dict(found.args)) for found in sorted(load().slices, key=lambda s: s.ts)
+            ] == [("before", {}), ("wordy", texts), ("wordy", {})]
 
 
 def test_metadata_regions_and_counter_values(capture, load):
