@@ -89,6 +89,12 @@ def summary(capture="capture.bin"):
     return row
 
 
+def recorders(capture="capture.bin"):
+    """How many have joined, by the file's header. Reports would merge two of one process."""
+    with open(capture, "rb") as file:
+        return int.from_bytes(file.read(100)[96:], "little")
+
+
 def calls(name, capture="capture.bin", **where):
     """The `calls` column by name, of the rows whose other columns equal `where`."""
     return {row["name"]: row["calls"] for row in table(name, capture=capture)

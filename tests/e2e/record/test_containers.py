@@ -16,7 +16,7 @@ from corpus_truths import TRUTHS
 from cpu_apps import NOBODY, build_32bit
 from foreign_apps import GLMARK2_FRAMES, GLMARK2_SCENE, needs_32bit
 from harness import (BUILD, ITT_TRACE, SCENARIOS, SOURCE, TEST_LIBRARIES, TEST_PROGRAMS, calls,
-                     record, run, started, summary, table)
+                     record, recorders, run, started, summary, table)
 from vulkan_apps import driver
 
 HEADINGS = {"steam": "Steam and Proton", "flatpak": "Flatpak"}
@@ -107,12 +107,12 @@ def test_the_layer_alone_in_steam(stage):
 
 
 @both_containers
-def test_every_library_at_once_writes_as_one_process(stage, kind):
+def test_every_library_at_once_shares_one_recorder(stage, kind):
     play(stage, kind, *with_test_driver(stage),
          f"LD_LIBRARY_PATH={stage.tree}/{TEST_LIBRARIES.relative_to(BUILD)}/drivers",
          stage.program("every-api"), "itt", "vulkan", "gl",
          subcommand="record --functions --detail calls --causes off")
-    assert summary(stage.capture)["processes"] == 1
+    assert recorders(stage.capture) == 2  # The other is the command's.
     assert calls("tasks", capture=stage.capture) == {"task": 1}
     assert calls("functions", capture=stage.capture)["use_vulkan"] == 1
     assert {"vkCreateInstance", "eglSwapBuffers"} <= set(calls("api", capture=stage.capture))
@@ -135,6 +135,18 @@ def test_a_32bit_program_gets_tasks_functions_samples_and_waits(stage, kind):
     assert {"sleep", "join"} <= {row["kind"] for row in table("waits", capture=stage.capture)
                                  if row["thread"] == "old"}
     assert "old" in {row["module"] for row in table("hotspots", capture=stage.capture)}
+
+
+@pytest.mark.heavy
+@needs_32bit
+@both_containers
+def test_a_32bit_program_gets_its_vulkan_and_gl_calls(stage, kind):
+    rig = [SOURCE / "tests/support/gl" / name for name in ("functions.c", "rig.c", "scene.c")]
+    program = shutil.copy(build_32bit("../recorder/every_api.c", *rig), stage.program("old"))
+    play(stage, kind, "env", "-u", "VK_ICD_FILENAMES", "-u", "VK_DRIVER_FILES", program, "vulkan",
+         "gl", "itt", subcommand="record --detail calls")
+    assert recorders(stage.capture) == 2
+    assert {"vkCreateInstance", "eglSwapBuffers"} <= set(calls("api", capture=stage.capture))
 
 
 def hiding_the_capture(*options):

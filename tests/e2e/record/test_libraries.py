@@ -10,7 +10,7 @@ import pytest
 
 from foreign_apps import needs_32bit
 from harness import (BUILD, COLLECTOR, LAYER, MANIFESTS, RUNTIME, TEST_LIBRARIES, TEST_PROGRAMS,
-                     calls, record, run, summary)
+                     calls, record, recorders, run, summary)
 from vulkan_apps import driver
 
 EVERY_API = TEST_PROGRAMS / "every-api"
@@ -37,9 +37,8 @@ def layer_at(library):
     return LAYER | {"VK_ADD_LAYER_PATH": os.getcwd()}
 
 
-def assert_one_recorder_has(apis):
-    row = summary()
-    assert (row["processes"], row["complete"]) == (1, True)
+def assert_one_recorder_has(apis, of_command=0):
+    assert recorders() == 1 + of_command and summary()["complete"]
     assert calls("tasks") == {"task": apis.count("itt")}
     assert {CALL_OF[api] for api in apis if api != "itt"} <= set(calls("api"))
 
@@ -82,7 +81,7 @@ def test_copied_preloads_share_one_recorder_in_any_order(preloads):
                       for name in preloads)
     record("env", f"LD_PRELOAD={copies}", EVERY_API, *apis, options=["--functions"],
            env=FAST_DRIVERS)
-    assert_one_recorder_has(apis)
+    assert_one_recorder_has(apis, of_command=1)
     assert calls("functions")["main"] == 1
 
 
