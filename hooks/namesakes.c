@@ -89,22 +89,31 @@ static void *own_definition(const struct reference *reference)
                : (void *)(reference->module->l_addr + reference->symbol->st_value);
 }
 
-/* What the dynamic linker would have found if we exported nothing. */
-static void *find_definition(const struct reference *reference)
+static void *find_in_local_scope(const struct reference *reference)
 {
-    void *found = ittg_gl_libraries_find_in_scope(reference->name, NULL);
-    if (found || !startup_count)
-        return found;
-
     const struct link_map *root = root_of(reference->module);
     if (root == reference->module && own_definition(reference))
         return own_definition(reference);
+
     void *handle = dlopen(root->l_name, RTLD_LAZY | RTLD_NOLOAD);
-    if (handle) {
-        found = ittg_gl_libraries_libc_dlsym()(handle, reference->name);
+    void *found = handle ? ittg_gl_libraries_libc_dlsym()(handle, reference->name) : NULL;
+    if (handle)
         dlclose(handle);
-    }
     return found;
+}
+
+/* What the dynamic linker would have found if we exported nothing. */
+static void *find_definition(const struct reference *reference)
+{
+    void *global = ittg_gl_libraries_find_in_scope(reference->name, NULL);
+    if (!startup_count)
+        return global;
+
+    /* It would also have kept a library loaded that the module does not link to. */
+    void *local = find_in_local_scope(reference);
+    if (global && global != local)
+        ittg_gl_libraries_keep_and_judge(reference->name, global);
+    return global ?: local;
 }
 
 static void overwrite(void *slot, const void *bytes, size_t size)

@@ -78,7 +78,7 @@ bool ittg_vk_queues_finish(struct ittg_vk_device *device);
 struct ittg_vk_queue *ittg_vk_queue_begin_submit(struct ittg_vk_device *device, VkQueue handle);
 
 /* Unlocks a queue, as a guard's `undo`. */
-void ittg_vk_queue_abandon(void *queue);
+void ittg_vk_queue_abandon(void *pointer);
 
 /* A batch that waits for a semaphore may leave the queue idle. After any work it therefore begins
  * the call's next submission. Call this for each batch, with `has_work` false at first. */

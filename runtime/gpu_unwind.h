@@ -13,14 +13,15 @@
 #include <stdint.h>
 #include <unwind.h>
 
-/* Defines a routine that runs `statement` as a function is unwound, and lets the unwinding go on.
+/* Defines a routine that evaluates `expression` as a function is unwound, and lets the unwinding go
+ * on.
  */
-#define ITTG_GPU_DEFINE_PERSONALITY(name, statement)                                     \
+#define ITTG_GPU_DEFINE_PERSONALITY(name, expression)                                    \
     __attribute__((used)) _Unwind_Reason_Code name(int version, _Unwind_Action actions); \
     _Unwind_Reason_Code name(int version, _Unwind_Action actions)                        \
     {                                                                                    \
         if (version == 1 && actions & _UA_CLEANUP_PHASE)                                 \
-            statement;                                                                   \
+            (expression);                                                                \
         return _URC_CONTINUE_UNWIND;                                                     \
     }
 

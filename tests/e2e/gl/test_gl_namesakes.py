@@ -1,5 +1,6 @@
 """A library's own variables and functions stay its own, though they have the names of GL's."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,19 @@ def test_a_plugin_takes_them_from_the_global_scope():
     assert_runs_as_untraced("./host", "global", "./libown.so", "./unlinked.so")
     build("owner", "host.c", "library.c", "-rdynamic", shared=False)
     assert_runs_as_untraced("./owner", "local", "./unlinked.so")
+
+
+def test_a_library_stays_loaded_while_a_plugin_is_bound_to_its_variable():
+    Path("owner.c").write_text("int glClear = 7;")
+    Path("reader.c").write_text("extern int glClear; int get(void) { return glClear; }")
+    for name in "owner", "reader":
+        run("cc", "-fPIC", "-shared", "-o", f"{name}.so", f"{name}.c")
+    run(sys.executable, "-c", """
+import ctypes, _ctypes
+owner, reader = ctypes.CDLL("./owner.so", ctypes.RTLD_GLOBAL), ctypes.CDLL("./reader.so")
+_ctypes.dlclose(owner._handle)
+assert reader.get() == 7
+""", env={"LD_PRELOAD": PRELOAD})
 
 
 def test_gl_is_traced_beside_such_a_library():
