@@ -265,7 +265,7 @@ void *timed_driver_function(const char *name)
     };
 
     for (size_t i = 0; i < sizeof(functions) / sizeof(functions[0]); i++) {
-        if (getenv("GL_TEST_DRIVER") && strcmp(name, functions[i].name) == 0)
+        if (*(getenv("GL_TEST_DRIVER") ?: "") && strcmp(name, functions[i].name) == 0)
             return functions[i].function;
     }
     return NULL;
