@@ -1,5 +1,6 @@
 #include "runtime/fd_snapshot.h"
 
+#include "capture/seccomp.h"
 #include "runtime/system.h"
 #include "runtime/thread_poll.h"
 
@@ -63,7 +64,8 @@ bool ittg_fd_snapshot_run(ittg_fd_table_job *job, void *data, int descriptor)
     struct request request = {job, data, (unsigned)descriptor, false};
     uint64_t all = UINT64_MAX, before;
 
-    if (__libc_single_threaded || ittg_system_is_sandboxed())
+    /* A browser's filter kills for any clone but pthread_create's. */
+    if (__libc_single_threaded || ittg_system_is_sandboxed() || ittg_seccomp_filters_were_added())
         return false;
     /* The sampling timer's hook on libc's call would leave its own signal unblocked. */
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof(all));

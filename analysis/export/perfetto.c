@@ -268,27 +268,26 @@ static void make_packet(struct perfetto *perfetto, const struct ittg_trace_event
     fields->tid = event->tid;
 }
 
-/* NULL if the event has more than its name, or is no edge of a slice. */
-static struct packed_fields *packed_fields_for(struct perfetto *perfetto,
-                                               const struct ittg_trace_event *event)
+static bool is_plain_edge(const struct ittg_trace_event *event)
 {
-    if (event->arguments->len || event->flows->starting->len || event->flows->ending->len)
-        return NULL;
-    if (event->type == ITTG_TRACE_END)
-        return &perfetto->end;
-    return event->type == ITTG_TRACE_BEGIN && event->key != ITTG_NO_INDEX
-               ? &perfetto->begins[event->key]
-               : NULL;
+    return !event->arguments->len && !event->flows->starting->len && !event->flows->ending->len &&
+           (event->type == ITTG_TRACE_END ||
+            (event->type == ITTG_TRACE_BEGIN && event->key != ITTG_NO_INDEX));
 }
 
-static void write_event(void *perfetto, const struct ittg_trace_event *event)
+static void write_event(void *data, const struct ittg_trace_event *event)
 {
-    struct packed_fields *fields = packed_fields_for(perfetto, event);
+    struct perfetto *perfetto = data;
+    bool is_end = event->type == ITTG_TRACE_END;
 
-    if (!fields || fields->tid != event->tid)
+    if (!is_plain_edge(event)) {
+        make_packet(perfetto, event, NULL);
+        return;
+    }
+    struct packed_fields *fields = is_end ? &perfetto->end : &perfetto->begins[event->key];
+    if (fields->tid != event->tid)
         make_packet(perfetto, event, fields);
-    if (fields)
-        write_plain_packet(perfetto, (uint64_t)event->time_ns, fields);
+    write_plain_packet(perfetto, (uint64_t)event->time_ns, fields);
 }
 
 bool ittg_export_perfetto(const struct ittg_export *export, G_GNUC_UNUSED GError **error)
