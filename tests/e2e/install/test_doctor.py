@@ -193,7 +193,9 @@ def test_a_driver_that_draws_nothing_proves_nothing():
 
 @pytest.mark.parametrize("drift_ppm, phrase", [(1_000_000, "too long"), (-900_000, "too short")])
 def test_a_wrong_timestamp_period_fails(drift_ppm, phrase):
+    """Calibration would put it right, between any two readings."""
     env = driver(draw_us=1500, drift_ppm=drift_ppm) | without(NO_GL)
+    env |= layer_stack("no-calibration", traced=False, validated=False)
     findings = examine("--self-check", env=env)
     assert failures(findings) == {"Vulkan 0 times", "Vulkan 1 times"}
     assert phrase in findings["Vulkan 0 times"]
