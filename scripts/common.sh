@@ -27,7 +27,7 @@ build_dir=${ITT_TRACE_BUILD:-$source_dir/build}
     peer_packages=(uftrace gfxreconstruct mangohud apitrace-tracers iproute2)
     wine_packages=(wine wine64 gcc-mingw-w64-x86-64-win32)
     heavy_packages=(mpv gtk-4-examples weston glmark2-es2-wayland love "${wine_packages[@]}"
-        chromium gdb valgrind golang-go mono-mcs default-jdk-headless
+        chromium gdb valgrind golang-go mono-mcs default-jdk-headless libwaffle-1-0
         libvulkan1:i386 mesa-vulkan-drivers:i386 libgl1:i386 libgl1-mesa-dri:i386 libegl1:i386)
 }
 
@@ -79,6 +79,22 @@ build_targets() {
     log=$(cmake --build "$build_dir" --parallel "$(nproc)" --target "$@" 2>&1) && return
     echo "$log" >&2
     return 1
+}
+
+# The package would install 2 GB, nearly all of it shaders that are generated.
+unpack_piglit() {
+    local folder=$build_dir/piglit
+    [[ ! -e $folder/unpacked ]] || return 0
+
+    step "Unpacking piglit"
+    rm -rf "$folder"
+    mkdir "$folder"
+    (cd "$folder" && apt-get -qq download piglit)
+    dpkg-deb --fsys-tarfile "$folder"/piglit_*.deb |
+        tar --extract --directory "$folder" --strip-components 5 --wildcards \
+            './usr/lib/*/piglit/'{bin,lib,tests/shaders,tests/quick_gl.xml.gz}
+    rm "$folder"/piglit_*.deb
+    touch "$folder/unpacked"
 }
 
 install_test_peers() {

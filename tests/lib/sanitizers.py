@@ -32,6 +32,8 @@ LEFT_OUT = {
         "test_a_driver_that_crashes", "test_a_crash_is_not_taken"],
     "the sanitizer cannot start in a program that links the loader itself, or has no /proc": [
         "rust", "node", "told_how_to_get_them", "test_a_jail"],
+    "the sanitizer finds fault with the frames that a cancelled thread leaves behind": [
+        "has_left_a_call[cancel"],
     "the sanitizer cannot run under a cap on memory": ["a_good_capture_that_is_too_large"],
     "it compares speeds, which the sanitizer changes": [
         "when_a_task_is_a_fifth_slower", "test_a_scene_"],

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import ITT_TRACE, LAYER, SOURCE, run, summary, table
+from harness import ITT_TRACE, LAYER, SANITIZE, SOURCE, run, summary, table
 from vulkan_apps import CALLS, OFFSCREEN, driver, timed
 
 ROUNDS = 40  # tests/support/vulkan/leaving.cpp has the same.
@@ -17,7 +17,9 @@ FUNCTIONS = ["vkQueueSubmit", "vkCmdExecuteCommands", "vkCreateQueryPool", "vkCr
 @pytest.fixture(scope="module")
 def leave(tmp_path_factory):
     program = tmp_path_factory.mktemp("leaving") / "leaving"
-    run("g++", SOURCE / "tests/support/vulkan/leaving.cpp", "-rdynamic", "-lvulkan", "-o", program)
+    # A sanitizer must see the jumps, or it finds fault with the frames that they leave behind.
+    run("g++", SOURCE / "tests/support/vulkan/leaving.cpp", "-rdynamic", "-lvulkan", "-o", program,
+        *[f"-fsanitize={SANITIZE}"] * bool(SANITIZE))
 
     def play(how, function):
         result = run("timeout", 30, program, how, function, env=LAYER | CALLS | driver())
