@@ -94,7 +94,8 @@ struct ittg_file_header {
     uint64_t stop_asked_ns;     /* When `record` was first told to end the program, as by Ctrl-C. */
     uint32_t program_pid;       /* The process that exit_kind tells of; or zero. */
     uint32_t lacks_processes;   /* Not zero if one told `record` that it could not write here. */
-    uint8_t reserved1[760];
+    uint32_t frames_due_from[ITTG_DEADLINE_SLOTS]; /* The pid that last took each slot. */
+    uint8_t reserved1[728];
 
     /* Their sum is the number of events dropped. A cache line each, so threads do not contend. */
     struct {

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #define FIRST_GUESS_NS 16666667
 #define LEAST_ALLOWED_NS UINT64_C(10000000)
@@ -114,7 +115,7 @@ static bool replace(uint32_t slot, uint64_t old_ns, uint64_t new_ns)
  */
 static void publish(struct timed_series *series, uint64_t due_ns, uint64_t now_ns)
 {
-    const struct ittg_file_header *header = ittg_process_file.header;
+    struct ittg_file_header *header = ittg_process_file.header;
     uint64_t oldest_ns = now_ns;
 
     if (due_ns == series->due_ns)
@@ -131,6 +132,8 @@ static void publish(struct timed_series *series, uint64_t due_ns, uint64_t now_n
         }
     }
     series->due_ns = oldest_ns < now_ns && replace(series->slot, oldest_ns, due_ns) ? due_ns : 0;
+    if (series->due_ns)
+        __atomic_store_n(&header->frames_due_from[series->slot], getpid(), __ATOMIC_RELAXED);
 }
 
 static void set_awaited(const struct timed_series *series, uint32_t tid)

@@ -1,6 +1,6 @@
 /*
  * Keeps the header's frames_due_ns, by which `record` knows of a slow frame while it still lasts.
- * Any thread may call. Nothing here waits or makes a system call.
+ * Any thread may call. Nothing here waits, and only taking a slot makes a system call.
  *
  * Each series of any process keeps a slot for as long as it draws. The slot has the time at which
  * its next edge is overdue, or zero.

@@ -3,6 +3,7 @@
 #include "apps/itt-trace/child_process.h"
 #include "apps/itt-trace/commands.h"
 #include "capture/control.h"
+#include "cpu_perf/host/pid_map.h"
 #include "cpu_perf/host/watcher/watched_process.h"
 #include "symbols/mapped_range.h"
 #include "util/time.h"
@@ -63,10 +64,14 @@ static bool maps_capture(pid_t pid, const struct ittg_run_file *file)
     return maps && strstr(maps, inode);
 }
 
-static bool expects_a_frame(const struct ittg_file_header *header)
+/* The deadline of a process that has crashed stays in the header. */
+static bool owes_a_frame(pid_t pid, const struct ittg_file_header *header)
 {
+    uint32_t own_pid = ittg_thread_ids_read((uint32_t)pid, (uint32_t)pid).pid;
+
     for (size_t i = 0; i < ITTG_DEADLINE_SLOTS; i++) {
-        if (__atomic_load_n(&header->frames_due_ns[i], __ATOMIC_RELAXED))
+        if (__atomic_load_n(&header->frames_due_ns[i], __ATOMIC_RELAXED) &&
+            __atomic_load_n(&header->frames_due_from[i], __ATOMIC_RELAXED) == own_pid)
             return true;
     }
     return false;
@@ -87,20 +92,28 @@ static bool may_be_a_game(struct leftovers *leftovers, uint64_t now_ns)
     }
 
     g_autoptr(GArray) pids = list_descendants();
-    bool has_writer = false;
+    bool has_writer = false, is_frame_owed = false;
     for (guint i = 0; i < pids->len; i++) {
-        cpu_ns += cpu_ns_of(g_array_index(pids, pid_t, i));
-        has_writer = has_writer || maps_capture(g_array_index(pids, pid_t, i), leftovers->file);
+        pid_t pid = g_array_index(pids, pid_t, i);
+        cpu_ns += cpu_ns_of(pid);
+        if (!is_frame_owed && maps_capture(pid, leftovers->file)) {
+            has_writer = true;
+            is_frame_owed = owes_a_frame(pid, header);
+        }
     }
     if (cpu_ns > leftovers->cpu_ns + LEAST_WORK_NS && leftovers->cpu_ns)
         leftovers->worked_ns = now_ns;
     leftovers->cpu_ns = cpu_ns;
 
     /* A game that is frozen, minimised or not being recorded counts no frames for a long time. */
-    if (has_writer && leftovers->has_drawn && expects_a_frame(header))
+    if (is_frame_owed && leftovers->has_drawn)
         return true;
-    if (has_writer && ittg_control_is_paused(ittg_control_word(header)))
+    if (has_writer && ittg_control_is_paused(ittg_control_word(header))) {
         leftovers->drew_ns = now_ns;
+        /* With --delay or --paused, the user still waits for the recording to begin. */
+        if (header->paused_ns == header->created_ns)
+            leftovers->worked_ns = now_ns;
+    }
     return now_ns - leftovers->worked_ns < LONGEST_REST_NS &&
            now_ns - leftovers->drew_ns < LONGEST_LOADING_NS;
 }

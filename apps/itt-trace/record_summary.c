@@ -183,7 +183,7 @@ void ittg_record_summary_print(const struct ittg_traced_run *run, bool left_proc
             "processes that the program started are still running, and go on recording%s",
             run->settings->causes ? ", without samples and waits" : "");
     if (contents == WHAT_WAS_WANTED && run->settings->hitch_ns && !froze &&
-        !run->file.header->hitch_length_ns)
+        !run->file.header->hitch_length_ns && !run->file.header->stop_reason)
         ittg_command_say("no frame took over %s, so --on-hitch kept only the newest events",
                          ittg_format_duration((int64_t)run->settings->hitch_ns).text);
     if (contents != NOTHING)

@@ -6,10 +6,12 @@ import signal
 import pytest
 
 from corpus_truths import DRAW_US
-from harness import ITT_TRACE, TEST_PROGRAMS, record, run, started, summary, table, wait_for
+from harness import (ITT_TRACE, TEST_PROGRAMS, TIMEOUT_S, calls, record, run, started, summary,
+                     table, wait_for)
 from vulkan_apps import driver
 
 GAME = TEST_PROGRAMS / "game-c"
+PUPPET = TEST_PROGRAMS / "recorder-puppet"
 ENV = driver(draw_us=DRAW_US)
 QUIET = "</dev/null >/dev/null 2>&1"
 
@@ -28,6 +30,24 @@ def test_a_daemon_is_not_waited_for_and_the_verdict_is_given():
                     env=ENV | {"SCENE_FRAMES": 30})
     os.kill(int(result.stdout), signal.SIGKILL)
     assert "update_physics" in result.stderr and "still running" in result.stderr
+
+
+def test_a_crashed_games_last_frame_is_not_awaited_from_a_helper():
+    script = ('(echo tasks a 1; sleep 1000) | "$1" >/dev/null & '
+              f'timeout -s KILL 1 "$0" one-thread {QUIET} & exit 3')
+    with started(ITT_TRACE, "record", "sh", "-c", script, GAME, PUPPET,
+                 env=ENV | {"SCENE_FRAMES": 100_000}) as recorder:
+        try:
+            assert recorder.wait(TIMEOUT_S) == 3
+        finally:
+            os.killpg(recorder.pid, signal.SIGKILL)
+    assert calls("tasks") == {"a": 1}
+
+
+def test_a_quiet_program_is_waited_for_until_a_delay_is_over():
+    script = '(echo hello; sleep 3.5; echo tasks late 1) | "$0" >/dev/null & exit 0'
+    result = record("sh", "-c", script, PUPPET, options=["--delay", "3s"])
+    assert "still running" not in result.stderr and calls("tasks") == {"late": 1}
 
 
 def frames():

@@ -118,11 +118,12 @@ def test_a_ring_that_nobody_cuts_off_takes_only_the_disk_space_that_it_used():
 
 def test_a_disk_that_fills_before_the_ring_does_stops_only_the_recording():
     os.mkdir("disk")
-    script = ('mount -t tmpfs -o size=12M none disk && "$0" record -o disk/x.bin --ring 8M -- '
+    script = ('mount -t tmpfs -o size=12M none disk && "$0" record -o disk/x.bin --ring 8M '
+              "--on-hitch 1s -- "
               """sh -c 'fallocate -l 10M disk/other && "$0" plain 2000000' "$1" """
               "&& cp disk/x.bin .")
     result = run("unshare", "--map-root-user", "--mount", "sh", "-c", script, ITT_TRACE, SCENARIOS)
-    assert result.stderr.count("No space left") == 1
+    assert result.stderr.count("No space left") == 1 and "newest" not in result.stderr
     assert 0 < calls("tasks", capture="x.bin")["task"] < 2_000_000
 
 
