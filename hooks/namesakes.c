@@ -196,15 +196,32 @@ static void rebind_module(const struct link_map *module)
 
 /* ---- Finding the new modules ---- */
 
+/* Preloads come before the first library that the program needs, and what dlopen adds comes after.
+ */
+static bool is_loaded_with_program(const struct link_map *module)
+{
+    const struct link_map *root = root_of(module), *program = _r_debug.r_map;
+    const struct link_map *early = program;
+
+    while (early && early != root && !needs(program, early))
+        early = early->l_next;
+    return early == root;
+}
+
 /* The program comes last, since it copies what its libraries' variables hold. */
 static void rebind_at_startup(void)
 {
+    const struct link_map *last = _r_debug.r_map;
     size_t count = 1;
-    for (const struct link_map *module = _r_debug.r_map->l_next; module; module = module->l_next) {
-        rebind_module(module);
-        count++;
+    for (; last->l_next; count++) {
+        last = last->l_next;
+        rebind_module(last);
     }
     rebind_module(_r_debug.r_map);
+
+    /* Code that runs before any _init may have opened some, and may close them. */
+    for (; !is_loaded_with_program(last); count--)
+        last = last->l_prev;
     startup_count = count;
 }
 

@@ -210,6 +210,9 @@ char **ittg_environment_for_tracing(const struct ittg_run_file *file,
             environment = g_environ_setenv(environment, ittg_options[i].variable, value, true);
     }
     environment = g_environ_setenv(environment, ITTG_RUN_ID_VARIABLE, run_id, true);
+    /* The layer and the collector come by dlopen, and their thread-local variables must not use up
+     * the room that libraries of the program need. glibc's default is 512, and the later wins. */
+    add_to_list(&environment, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=1024", FIRST);
     if (ittg_settings_keep_api(settings, "vulkan"))
         add_layer(&environment);
     if (ittg_settings_keep_api(settings, "gl"))

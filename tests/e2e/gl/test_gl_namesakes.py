@@ -42,6 +42,18 @@ def test_a_program_uses_those_of_a_library_that_it_links_to(flags):
         assert_runs_as_untraced("./program")
 
 
+def test_libraries_that_were_opened_before_any_constructor_may_be_closed():
+    Path("early.c").write_text("""
+        #include <dlfcn.h>
+        static void *early;
+        static void open_early(void) { early = dlopen("libxcb.so.1", RTLD_NOW); }
+        __attribute__((section(".preinit_array"), used)) static void (*entry)(void) = open_early;
+        __attribute__((constructor)) static void close_early(void) { dlclose(early); }""")
+    build("host", "host.c", str(Path("early.c").resolve()), shared=False)
+    build("whole.so", "library.c", "user.c")
+    assert_runs_as_untraced("./host", "local", "./whole.so")
+
+
 @each_linking
 def test_a_plugin_has_them_itself_or_from_a_library(flags):
     build("host", "host.c", shared=False)

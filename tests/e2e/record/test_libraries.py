@@ -131,3 +131,27 @@ def test_a_layer_that_is_named_but_missing_lets_a_program_run(lacking):
         os.remove("layer.json")
     run(EVERY_API, "vulkan", env=env | FAST_DRIVERS)
     assert not Path("capture.bin").exists()
+
+
+def test_a_program_keeps_its_room_for_the_thread_local_variables_of_plugins():
+    Path("plugin.c").write_text("__thread char bytes[64]; char *get(void) { return bytes; }")
+    run("cc", "-shared", "-fPIC", "-ftls-model=initial-exec", "plugin.c", "-o", "plugin.so")
+    plugins = [shutil.copy("plugin.so", f"./{number}.so") for number in range(100)]
+    Path("host.c").write_text("""
+        #include <dlfcn.h>
+        #include <stdio.h>
+        #include <vulkan/vulkan.h>
+        int main(int argc, char **argv) {
+            VkInstance instance;
+            VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
+            int count = 0;
+            if (vkCreateInstance(&info, NULL, &instance))
+                return 1;
+            while (count + 1 < argc && dlopen(argv[count + 1], RTLD_NOW))
+                count++;
+            printf("%d", count);
+        }""")
+    run("cc", "host.c", "-lvulkan")
+    untraced, traced = (int(start("./a.out", *plugins, env=driver()).stdout)
+                        for start in (run, record))
+    assert 0 < untraced <= traced < len(plugins)

@@ -54,8 +54,9 @@ def test_a_device_works_on_after_its_destruction_was_left(leave, how):
     assert timed(table("submits")) == [True] * (2 * ROUNDS + 1)
 
 
-def test_offscreen_work_that_has_finished_unseen_by_the_exit_has_its_time():
-    run(OFFSCREEN, "exit-unseen", env=LAYER)
+@pytest.mark.parametrize("ending", ["plain", "blocked"])
+def test_offscreen_work_that_has_finished_unseen_by_the_exit_has_its_time(ending):
+    run(OFFSCREEN, "exit-unseen", ending, env=LAYER)
     first, _, unfinished = timed(table("submits"))
     assert first and not unfinished
 

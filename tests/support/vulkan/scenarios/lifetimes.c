@@ -70,6 +70,12 @@ static void exit_unseen(struct ittg_stage stage)
     signal(SIGINT, exit_well);
     if (strcmp(ending, "signal") == 0)
         raise(SIGINT);
+    if (strcmp(ending, "blocked") == 0) {
+        sigset_t pipe;
+        sigemptyset(&pipe);
+        sigaddset(&pipe, SIGPIPE);
+        pthread_sigmask(SIG_BLOCK, &pipe, NULL);
+    }
     if (strcmp(ending, "fork") == 0 && fork() != 0)
         wait(NULL);
     exit(0);
