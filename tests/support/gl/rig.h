@@ -19,11 +19,11 @@ struct rig {
         *system; /* glx, egl-x11, egl-pbuffer, egl-surfaceless; or egl-window, on the null driver */
     const char *api; /* core, compatibility, es1, es2 or es3 */
     bool on_glx, embedded;
+    bool keeps_work; /* A new context is not flushed as it is released. */
     Display *x_display;
     EGLDisplay egl_display;
     void *config;
     void *shared;      /* A new context shares the objects of this one, unless it is NULL. */
-    bool keeps_work;   /* A new context is not flushed as it is released. */
     void *context;     /* The first of each, made current by rig_open. */
     uintptr_t surface; /* Zero if surfaceless. */
 };
