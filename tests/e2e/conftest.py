@@ -13,6 +13,13 @@ from viewer_driver import Window, write_game
 pytest.register_assert_rewrite("foreign_apps", "vulkan_apps")
 pytest_plugins = ["current_stack", "sanitizers"]
 
+# These check counts, order or written-out captures, so scripts/test runs several at once. The rest
+# judge the times of real programs, and run one at a time.
+SHARING_CORES = ("export/", "gl/", "itt/", "vulkan/", "install/test_install.py",
+                 "install/test_shipping.py", "record/test_faults.py", "reports/test_limits.py",
+                 "viewer/test_panels.py", "viewer/test_viewer.py", "viewer/test_viewer_answers.py",
+                 "viewer/test_viewer_selection.py")
+
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
@@ -25,13 +32,18 @@ def pytest_configure(config):
     signal.signal(signal.SIGQUIT, signal.SIG_DFL)
     config.addinivalue_line("markers", "heavy: needs the packages of `scripts/test --all`")
     config.addinivalue_line("markers", "hardware: may skip itself for want of a device")
+    config.addinivalue_line("markers", "shares_cores: may run beside other tests")
 
 
 def left_out(item):
     return item.get_closest_marker("heavy") and not item.config.getoption("--all")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    for item in items:
+        if str(item.path.relative_to(Path(__file__).parent)).startswith(SHARING_CORES):
+            item.add_marker(pytest.mark.shares_cores)
     for item in filter(left_out, items):
         item.add_marker(pytest.mark.skip("needs large packages; run scripts/test --all"))
 
